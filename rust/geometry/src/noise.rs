@@ -1,0 +1,87 @@
+//! Seeded Perlin noise that does not repeat, and the easing functions used with it.
+
+use glam::DVec2;
+use noise::core::perlin::perlin_2d;
+use noise::permutationtable::NoiseHasher;
+
+use crate::Hash;
+
+/// `from` at 0 and `to` at 1.
+#[inline]
+pub fn lerp(from: f32, to: f32, share: f32) -> f32 {
+    from + (to - from) * share
+}
+
+/// Eases from 0 at `from` to 1 at `to`. The two may be in either order, but not equal.
+#[inline]
+pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
+    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}
+
+/// A noise field over the plane, anchored to the origin.
+#[derive(Clone, Copy, Debug)]
+pub struct Noise(Hash);
+
+// The crate's own table repeats every 256 cells.
+impl NoiseHasher for Noise {
+    #[inline]
+    fn hash(&self, corner: &[isize]) -> usize {
+        self.0.at(corner[0] as i32, corner[1] as i32).index(256)
+    }
+}
+
+impl Noise {
+    /// The field for `seed`.
+    pub const fn new(seed: Hash) -> Self {
+        Self(seed)
+    }
+
+    /// Octave number `index`, from -1 to 1. Its features are `2^-index` units across.
+    ///
+    /// Perlin noise is zero on its lattice, so each octave is turned and shifted off the axes and off the others.
+    #[inline]
+    pub fn octave(&self, at: DVec2, index: u32) -> f32 {
+        let turn = DVec2::new(0.8, 0.6);
+        let at = (0..index).fold(turn.rotate(at), |at, _| turn.rotate(at) * 2.0);
+        let seed = self.0.with(index.into());
+        let shift = f64::from(seed.unit());
+        perlin_2d([at.x + shift, at.y + shift * 7.0].into(), &Self(seed)) as f32
+    }
+
+    /// The sum of `octaves`, each half as strong as the last, from -1 to 1.
+    #[inline]
+    pub fn fractal(&self, at: DVec2, octaves: u32) -> f32 {
+        let (mut sum, mut total, mut strength) = (0.0, 0.0, 1.0);
+        for index in 0..octaves {
+            sum += strength * self.octave(at, index);
+            total += strength;
+            strength *= 0.5;
+        }
+        sum / total
+    }
+
+    /// Sharp crests with smooth valleys between them, from 0 to 1.
+    pub fn ridges(&self, at: DVec2, octaves: u32) -> f32 {
+        let (mut sum, mut total, mut strength, mut gate) = (0.0, 0.0, 1.0, 1.0);
+        for index in 0..octaves {
+            let crest = 1.0 - self.octave(at, index).abs();
+            let crest = crest * crest * gate;
+            sum += strength * crest;
+            total += strength;
+            strength *= 0.45;
+            gate = (crest * 1.6).min(1.0);
+        }
+        sum / total
+    }
+
+    /// Two octaves, evened out so that about a share `s` of the plane is below `s`.
+    #[inline]
+    pub fn even(&self, at: DVec2) -> f32 {
+        0.5 + 0.5 * {
+            let value = self.fractal(at, 2) * 2.75;
+            // A Padé form of tanh, which is close to the noise's own distribution function.
+            value * (27.0 + value * value) / (27.0 + 9.0 * value * value)
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! The one thing that kits make and scatter places.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::{Affine3A, Vec3};
+
+use crate::{Aabb, Mesh};
+
+/// The vertical field of view at which a [`Level`] states its reach. It is Godot's default.
+pub const REFERENCE_FOV_DEGREES: f32 = 75.0;
+
+/// How a piece meets sloping ground.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stance {
+    /// Upright, like a tree.
+    Plumb,
+    /// Along the slope, like a boulder.
+    Lying,
+}
+
+/// All that placement knows of a piece. A recipe states it from its numbers, and the meshes must fit it.
+///
+/// The pivot is the origin, on the ground line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Footprint {
+    /// Holds every vertex of every level.
+    pub bounds: Aabb,
+    /// The circle of ground that no other piece's clear circle may touch. Crowns are not in it.
+    pub clear_radius: f32,
+    /// The circle round the ground that it blocks. Zero if it can be walked through.
+    pub block_radius: f32,
+    /// The circle round its sole, the underside that must stay buried.
+    pub sole_radius: f32,
+    /// How far the sole is below the ground line.
+    pub sole_depth: f32,
+    /// How far it may be sunk for variety.
+    pub max_sink: f32,
+    /// How it stands, unless a rule says otherwise.
+    pub stance: Stance,
+}
+
+/// One level of detail.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Level {
+    /// What is drawn.
+    pub mesh: Mesh,
+    /// Where the next level takes over, at scale 1 and [`REFERENCE_FOV_DEGREES`]. The last level ignores it.
+    pub reach: f32,
+}
+
+/// A convex collision shape. Both kinds can be scaled on both of Godot's physics engines.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    /// A box.
+    Cuboid {
+        /// Its whole size.
+        size: Vec3,
+        /// Its centre and turn.
+        place: Affine3A,
+    },
+    /// The convex hull of some points.
+    Hull(Vec<Vec3>),
+}
+
+/// A finished piece of scenery.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Piece {
+    /// Finest first. There is at least one.
+    pub levels: Vec<Level>,
+    /// Empty if the piece does not block.
+    pub shapes: Vec<Shape>,
+}
+
+/// A few numbers from which a [`Piece`] can be made.
+pub trait Recipe: Send + Sync {
+    /// Cheap: no mesh is built.
+    fn footprint(&self) -> Footprint;
+    /// Slow: called on a worker.
+    fn build(&self) -> Piece;
+}
+
+/// A recipe whose piece is built once, by the first thread that asks for it.
+pub struct LazyPiece {
+    /// Known at once.
+    pub footprint: Footprint,
+    recipe: Box<dyn Recipe>,
+    built: OnceLock<Piece>,
+}
+
+impl LazyPiece {
+    /// Builds nothing yet.
+    pub fn new(recipe: impl Recipe + 'static) -> Arc<Self> {
+        Arc::new(Self { footprint: recipe.footprint(), recipe: Box::new(recipe), built: OnceLock::new() })
+    }
+
+    /// The piece, built now if need be.
+    pub fn get(&self) -> &Piece {
+        self.built.get_or_init(|| self.recipe.build())
+    }
+}

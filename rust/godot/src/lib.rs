@@ -1,0 +1,1 @@
+//! The Godot extension: thin nodes and resources.

@@ -1,0 +1,3 @@
+//! A recipe in, a [`Piece`](strewn_geometry::Piece) out. No kit imports another.
+
+pub mod stand_in;

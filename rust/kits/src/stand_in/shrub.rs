@@ -1,0 +1,36 @@
+//! A low crown with no trunk.
+
+use glam::vec3;
+use strewn_geometry::{Footprint, Piece, Stance};
+
+use super::foliage::Crown;
+use super::{Design, Workshop, levels, upright_bounds};
+
+pub(super) struct Shrub(Crown);
+
+pub(super) static SHRUBS: [Shrub; 3] = [
+    Shrub(Crown { height: 0.35, radius: 0.8, rise: 0.75, color: vec3(0.3, 0.45, 0.18) }),
+    Shrub(Crown { height: 0.18, radius: 0.95, rise: 0.5, color: vec3(0.37, 0.47, 0.19) }),
+    Shrub(Crown { height: 0.5, radius: 0.62, rise: 1.05, color: vec3(0.24, 0.4, 0.2) }),
+];
+
+impl Design for Shrub {
+    fn footprint(&self) -> Footprint {
+        let Crown { height, radius, rise, .. } = self.0;
+        let reach = rise * Crown::OVERGROWTH;
+        Footprint {
+            bounds: upright_bounds(radius * Crown::OVERGROWTH, height - reach, height + reach),
+            clear_radius: 0.25,
+            block_radius: 0.0,
+            sole_radius: radius * 0.5,
+            sole_depth: 0.1,
+            max_sink: 0.15,
+            stance: Stance::Lying,
+        }
+    }
+
+    fn build(&self, shop: &mut Workshop) -> Piece {
+        let meshes = [self.0.clumps(12, shop), self.0.clumps(4, shop), self.0.lump(6, shop)];
+        Piece { levels: levels(meshes, &[24.0, 60.0]), shapes: Vec::new() }
+    }
+}

@@ -1,0 +1,11 @@
+//! Terrain, rules, placement and streaming, with no engine.
+//!
+//! [`rules`] and a [`terrain`] make a [`place::Field`]. Workers turn its cells into [`parts`], and the [`stream`]
+//! hands those to the engine within a frame budget.
+
+pub mod limits;
+pub mod parts;
+pub mod place;
+pub mod rules;
+pub mod stream;
+pub mod terrain;

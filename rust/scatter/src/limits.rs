@@ -1,0 +1,63 @@
+//! What users may set. Input past a limit is refused, so that no setting can hang the game or exhaust its memory.
+
+use strewn_geometry::Limit;
+
+/// A chance, a share or a map value.
+pub const UNIT: Limit = Limit::new(0.0, 1.0);
+/// Slots admitted a site.
+pub const DENSITY: Limit = Limit::new(0.0, 4.0);
+/// A layer's key. An id has six bits for it; zero is "not given yet" in a resource and "planted" in an id.
+pub const LAYER_KEY: Limit = Limit::new(0.0, 63.0);
+/// A rule's key. Zero is "not given yet".
+pub const RULE_KEY: Limit = Limit::new(0.0, 1e9);
+/// Metres between sites. At the least spacing, an id's site numbers still span the largest terrain.
+pub const SPACING: Limit = Limit::new(0.25, 4096.0);
+/// Metres between blocking pieces.
+pub const GAP: Limit = Limit::new(0.0, 32.0);
+/// A piece's scale.
+pub const SCALE: Limit = Limit::new(0.01, 100.0);
+/// A slope or its soft edge, in degrees.
+pub const SLOPE: Limit = Limit::new(0.0, 90.0);
+/// A lean, in degrees.
+pub const TILT: Limit = Limit::new(0.0, 45.0);
+/// A height, or a scale or offset of heights.
+pub const HEIGHT: Limit = Limit::new(-100_000.0, 100_000.0);
+/// The soft edge of a band of heights.
+pub const HEIGHT_SOFTNESS: Limit = Limit::new(0.0, 10_000.0);
+/// Metres across a patch of noise.
+pub const PATCH_SIZE: Limit = Limit::new(1.0, 100_000.0);
+/// A channel of a tint.
+pub const TINT: Limit = Limit::new(0.0, 8.0);
+/// How far pieces are drawn. Zero is "nowhere" for a layer and "as the layer" for a rule.
+pub const VIEW_DISTANCE: Limit = Limit::new(0.0, 16_384.0);
+/// How far the ground is drawn.
+pub const GROUND_DISTANCE: Limit = Limit::new(1.0, 500_000.0);
+/// Variants of one rule.
+pub const VARIANTS: Limit = Limit::new(0.0, 64.0);
+/// Rules of one layer.
+pub const RULES: Limit = Limit::new(0.0, 1024.0);
+/// Metres along a side of a terrain.
+pub const TERRAIN_SIZE: Limit = Limit::new(1.0, 250_000.0);
+/// Pixels along a side of a heightmap.
+pub const HEIGHTMAP_PIXELS: Limit = Limit::new(2.0, 16_385.0);
+/// Metres along a side of the nearest ring's cells.
+pub const CELL_SIZE: Limit = Limit::new(16.0, 256.0);
+/// How many rings there are.
+pub const RINGS: Limit = Limit::new(1.0, 6.0);
+/// A ring's range, in its own cells.
+pub const RING_CELLS: Limit = Limit::new(1.0, 16.0);
+/// A multiplier on the distances at which levels swap.
+pub const LEVEL_BIAS: Limit = Limit::new(0.01, 100.0);
+/// Milliseconds a frame.
+pub const FRAME_BUDGET: Limit = Limit::new(0.05, 10_000.0);
+/// Worker threads of one node.
+pub const WORKERS: Limit = Limit::new(1.0, 64.0);
+/// Metres round a collision source.
+pub const COLLISION_RADIUS: Limit = Limit::new(0.0, 1024.0);
+
+/// The farthest that a layer may be drawn, in its own spacings.
+pub const VIEW_SITES: f64 = 512.0;
+/// The farthest that a piece may push others of its layer, in that layer's spacings.
+pub const APRON_SITES: f64 = 32.0;
+/// The most slots that one query may look at.
+pub const QUERY_SLOTS: f64 = 8e6;

@@ -1,0 +1,160 @@
+//! Packs a cell's pieces into MultiMesh buffers: one batch for each variant and level.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{Affine3A, DVec3, Vec3};
+use strewn_geometry::{Aabb, LazyPiece};
+
+use super::swap::{end_distance, spans};
+use super::{Lens, Part, Span};
+use crate::place::{Candidate, Field, Placed};
+use crate::stream::{Built, Cancel, Cell, Follows, Rings, TrackSpec};
+
+/// Three rows of a transform, a colour, and the shader's near, far and end.
+pub const FLOATS_PER_INSTANCE: usize = 20;
+/// The most instances in one batch. Allocating ten thousand takes longer than a whole frame's budget.
+pub const MAX_BATCH: usize = 2048;
+
+/// Instances of one level of one variant.
+pub struct Batch {
+    /// Where it belongs.
+    pub cell: Cell,
+    /// The variant.
+    pub piece: Arc<LazyPiece>,
+    /// Which of its levels.
+    pub level: usize,
+    /// What the instances are relative to, so that they keep their precision far from the world's origin.
+    pub origin: DVec3,
+    /// How many instances there are.
+    pub count: usize,
+    /// The instances, padded with zeros to one of a few sizes so that a pool can reuse the MultiMesh.
+    pub buffer: Vec<f32>,
+    /// Holds every vertex of every instance.
+    pub bounds: Aabb,
+    /// The eye's distances from the centre of `bounds`, in world metres, outside which no instance shows.
+    pub visible: [f32; 2],
+    /// Whether it casts shadows.
+    pub shadows: bool,
+}
+
+impl Batch {
+    /// How many instances the buffer has room for.
+    pub fn capacity(&self) -> usize {
+        self.buffer.len() / FLOATS_PER_INSTANCE
+    }
+}
+
+/// The next of 8, 12, 16, 24, 32 and so on.
+fn capacity_for(count: usize) -> usize {
+    let power = count.max(8).next_power_of_two();
+    if power > 8 && count <= power / 4 * 3 { power / 4 * 3 } else { power }
+}
+
+struct Instance {
+    transform: Affine3A,
+    tint: Vec3,
+    span: Span,
+}
+
+/// One layer as it is drawn.
+struct Drawing {
+    field: Arc<Field>,
+    layer: usize,
+    rings: Rings,
+    lens: Lens,
+}
+
+/// A track for each layer of `field` that is drawn.
+pub fn layer_tracks(field: &Arc<Field>, rings: &Rings, lens: Lens) -> Vec<TrackSpec<Part>> {
+    let drawn = field.layers().enumerate().filter(|(_, layer)| layer.view.distance > 0.0);
+    drawn
+        .map(|(index, layer)| {
+            let rings = rings.up_to(layer.view.distance.into());
+            let drawing = Drawing { field: field.clone(), layer: index, rings: rings.clone(), lens };
+            TrackSpec {
+                key: layer.key.into(),
+                follows: Follows::Eye,
+                rings,
+                // The shader measures to pivots, which are inside the cell.
+                overhang: 0.0,
+                extent: field.terrain().extent(),
+                build: Arc::new(move |cell, cancel| drawing.build(cell, cancel)),
+            }
+        })
+        .collect()
+}
+
+impl Drawing {
+    fn end(&self, candidate: &Candidate) -> f32 {
+        let limit = self.field.rule(candidate).view_distance.unwrap_or(f32::INFINITY).min(self.rings.reach() as f32);
+        end_distance(candidate, &self.field.layer(self.layer).view, limit)
+    }
+
+    fn build(&self, cell: Cell, cancel: &Cancel) -> Built<Part> {
+        let view = &self.field.layer(self.layer).view;
+        let (rect, inner) = (self.rings.rect(cell), self.rings.inner(cell.ring) as f32);
+        let origin = DVec3::new(rect.min.x, 0.0, rect.min.y);
+        let variants = if view.far_variants > 0 && inner >= view.thin_distance { view.far_variants } else { usize::MAX };
+        let pieces = self.field.place(self.layer, rect, cancel, |candidate| self.end(candidate) > inner);
+
+        // Keyed by the piece's address, so that rules which share a variant share its batches.
+        let mut groups = BTreeMap::new();
+        for placed in &pieces {
+            let variant = placed.candidate.variant % variants;
+            let understudy = (variant != placed.candidate.variant).then(|| self.field.seat(placed.candidate.as_variant(variant)));
+            let Placed { candidate, origin: pivot, basis, tint } = understudy.flatten().unwrap_or(*placed);
+            let piece = self.field.piece(&candidate);
+            let transform = Affine3A::from_mat3_translation(basis, (pivot - origin).as_vec3());
+            spans(&candidate, &piece.get().levels, self.lens, [inner, self.end(&candidate)], |level, span| {
+                let group = groups.entry((Arc::as_ptr(piece), level)).or_insert((piece, Vec::new()));
+                group.1.push(Instance { transform, tint, span });
+            });
+        }
+        let batches = groups.iter().flat_map(|(&(_, level), (piece, instances))| {
+            instances.chunks(MAX_BATCH).map(move |instances| {
+                let bounds = bounds(piece, instances);
+                Part::Batch(Batch {
+                    cell,
+                    piece: Arc::clone(piece),
+                    level,
+                    origin,
+                    count: instances.len(),
+                    buffer: pack(instances),
+                    bounds,
+                    visible: visible(instances, bounds.centre(), self.lens.node_scale),
+                    shadows: view.shadows,
+                })
+            })
+        });
+        Built { parts: batches.collect(), pieces: pieces.len() }
+    }
+}
+
+fn bounds(piece: &LazyPiece, instances: &[Instance]) -> Aabb {
+    // A piece shrinks towards its pivot as it eases out.
+    let own = piece.footprint.bounds.union(Aabb::around([Vec3::ZERO]));
+    instances.iter().fold(Aabb::EMPTY, |all, instance| all.union(own.transformed(&instance.transform))).grown(0.01)
+}
+
+fn visible(instances: &[Instance], centre: Vec3, node_scale: f32) -> [f32; 2] {
+    let [from, to] = instances.iter().fold([f32::INFINITY, 0.0], |[from, to], Instance { transform, span, .. }| {
+        // Half a metre covers the engine's rounding, far from the origin.
+        let offset = centre.distance(transform.translation.into()) * node_scale + 0.5;
+        [from.min(span.near - offset), to.max(span.far.min(span.end) + offset)]
+    });
+    [from.max(0.0), to]
+}
+
+fn pack(instances: &[Instance]) -> Vec<f32> {
+    let length = capacity_for(instances.len()) * FLOATS_PER_INSTANCE;
+    let mut buffer = Vec::with_capacity(length);
+    for Instance { transform, tint, span } in instances {
+        for row in 0..3 {
+            buffer.extend(transform.matrix3.row(row).extend(transform.translation[row]).to_array());
+        }
+        buffer.extend([tint.x, tint.y, tint.z, 1.0, span.near, span.far, span.end, 0.0]);
+    }
+    buffer.resize(length, 0.0);
+    buffer
+}

@@ -1,0 +1,74 @@
+//! Lists the collision shapes of a cell's blocking pieces, from every layer, for one static body.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, DVec2, DVec3};
+use strewn_geometry::{LazyPiece, Rect, Shape};
+
+use super::Part;
+use crate::limits;
+use crate::place::{Field, PieceId};
+use crate::stream::{Built, Cancel, Follows, Rings, TrackSpec};
+
+/// The side of a collision cell, whatever the rings are.
+const CELL: f64 = 64.0;
+/// The most shapes on one body, which is about what Jolt takes in half a millisecond. A fuller cell gets more bodies.
+const MAX_SHAPES: usize = 512;
+
+/// One shape of one piece.
+#[derive(Clone)]
+pub struct Collider {
+    /// Whose it is.
+    pub id: PieceId,
+    /// The variant.
+    pub piece: Arc<LazyPiece>,
+    /// Which of its shapes.
+    pub shape: usize,
+    /// Relative to the body. Its scale is uniform.
+    pub transform: Affine3A,
+}
+
+/// The collision of one cell.
+pub struct Body {
+    /// What the shapes are relative to.
+    pub origin: DVec3,
+    /// In the order of a hit's shape index.
+    pub colliders: Vec<Collider>,
+}
+
+/// The track that keeps `field` solid round the collision sources.
+pub fn body_track(field: &Arc<Field>) -> TrackSpec<Part> {
+    let rings = Rings { origin: DVec2::ZERO, near_cell: DVec2::splat(CELL), ranges: vec![limits::COLLISION_RADIUS.max] };
+    let (field, cells) = (field.clone(), rings.clone());
+    TrackSpec {
+        key: 0,
+        follows: Follows::Sources,
+        rings,
+        overhang: field.layers().map(|layer| layer.widest().block).fold(0.0, f32::max).into(),
+        extent: field.terrain().extent(),
+        build: Arc::new(move |cell, cancel| build(&field, cells.rect(cell), cancel)),
+    }
+}
+
+fn build(field: &Field, rect: Rect, cancel: &Cancel) -> Built<Part> {
+    let origin = DVec3::new(rect.min.x, 0.0, rect.min.y);
+    let (mut colliders, mut pieces) = (Vec::new(), 0);
+    for (layer, _) in field.layers().enumerate().filter(|(_, layer)| layer.widest().block > 0.0) {
+        for placed in field.place(layer, rect, cancel, |candidate| candidate.radii.block > 0.0) {
+            let piece = field.piece(&placed.candidate);
+            let whole = Affine3A::from_mat3_translation(placed.basis, (placed.origin - origin).as_vec3());
+            colliders.extend(piece.get().shapes.iter().enumerate().map(|(index, shape)| Collider {
+                id: placed.candidate.id,
+                piece: piece.clone(),
+                shape: index,
+                transform: match shape {
+                    Shape::Cuboid { place, .. } => whole * *place,
+                    Shape::Hull(_) => whole,
+                },
+            }));
+            pieces += 1;
+        }
+    }
+    let bodies = colliders.chunks(MAX_SHAPES).map(|colliders| Part::Body(Body { origin, colliders: colliders.to_vec() }));
+    Built { parts: bodies.collect(), pieces }
+}

@@ -1,0 +1,23 @@
+//! What workers hand to the main thread, finished to the last float, and the tracks that make it.
+
+mod batch;
+mod body;
+mod ground;
+mod swap;
+
+pub use batch::{Batch, FLOATS_PER_INSTANCE, MAX_BATCH, layer_tracks};
+pub use body::{Body, Collider, body_track};
+pub use ground::{Chunk, Floor, Palette, chunk_track, floor_track};
+pub use swap::{Lens, Span, zoom};
+
+/// One step's worth of a cell.
+pub enum Part {
+    /// Instances of one level of one variant.
+    Batch(Batch),
+    /// The collision of a cell's pieces.
+    Body(Body),
+    /// A square of drawn ground.
+    Chunk(Chunk),
+    /// A square of solid ground.
+    Floor(Floor),
+}

@@ -1,0 +1,59 @@
+//! Piece ids. From the top: 6 bits of layer key, 20 of site z, 20 of site x, 2 of slot and 5 of group member.
+//!
+//! That is 53 bits, which JSON and doubles hold exactly. Layer key 0 is kept for planted pieces, and id 0 is none.
+
+use glam::IVec2;
+
+const MEMBER_BITS: u32 = 5;
+const SLOT_BITS: u32 = 2;
+const SITE_BITS: u32 = 20;
+const LAYER_BITS: u32 = 6;
+
+/// Sites are numbered from `-SITE_REACH` to `SITE_REACH - 1` on each axis.
+pub const SITE_REACH: i32 = 1 << (SITE_BITS - 1);
+
+/// The lasting name of a piece.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PieceId(pub u64);
+
+/// What an id is made of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Address {
+    /// From 1 to 63.
+    pub layer_key: u8,
+    /// The lattice square that holds the piece.
+    pub site: IVec2,
+    /// From 0 to 3.
+    pub slot: u8,
+    /// From 0 to 31. A piece on its own is member 0.
+    pub member: u8,
+}
+
+impl Address {
+    /// Packs it.
+    #[inline]
+    pub fn id(self) -> PieceId {
+        let site = (self.site + SITE_REACH).as_uvec2();
+        let fields =
+            [(site.y, SITE_BITS), (site.x, SITE_BITS), (self.slot.into(), SLOT_BITS), (self.member.into(), MEMBER_BITS)];
+        PieceId(fields.iter().fold(self.layer_key.into(), |id: u64, &(value, bits)| id << bits | u64::from(value)))
+    }
+}
+
+impl PieceId {
+    /// Unpacks the id of a scattered piece. Any other number gives nothing.
+    pub fn address(self) -> Option<Address> {
+        let mut rest = self.0;
+        let [member, slot, x, z, layer_key] = [MEMBER_BITS, SLOT_BITS, SITE_BITS, SITE_BITS, LAYER_BITS].map(|bits| {
+            let field = rest & ((1 << bits) - 1);
+            rest >>= bits;
+            field as i32
+        });
+        (rest == 0 && layer_key != 0).then(|| Address {
+            layer_key: layer_key as u8,
+            site: IVec2::new(x, z) - SITE_REACH,
+            slot: slot as u8,
+            member: member as u8,
+        })
+    }
+}

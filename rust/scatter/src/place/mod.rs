@@ -1,0 +1,176 @@
+//! Placement: a pure function of world seed, density, rules, terrain and site.
+//!
+//! 1. Each slot of each site is jittered over the site's whole square, and the rules compete for it (`site`).
+//! 2. A candidate loses to any conflicting candidate of higher priority, whether or not that one survives (`spacing`).
+//! 3. Survivors are turned, tilted and seated in the ground (`seat`).
+//!
+//! Every decision has its own hash, so an edit changes only the sites that it touches and their neighbours in conflict.
+
+mod id;
+mod seat;
+mod site;
+mod spacing;
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, Mat3, Vec3};
+use strewn_geometry::{Hash, LazyPiece, Rect};
+
+pub use id::{Address, PieceId, SITE_REACH};
+use site::Lattice;
+
+use crate::limits;
+use crate::rules::{Layer, Radii, Rule, Rules, RulesError};
+use crate::stream::Cancel;
+use crate::terrain::Terrain;
+
+/// The decisions made for one slot. Stored worlds depend on these numbers.
+#[derive(Clone, Copy)]
+pub(crate) enum Choice {
+    Priority = 0,
+    JitterX = 1,
+    JitterZ = 2,
+    Claim = 3,
+    Variant = 4,
+    Scale = 5,
+    Turn = 6,
+    Tilt = 7,
+    TiltBearing = 8,
+    Tint = 9,
+    Sink = 10,
+    Thinning = 11,
+    SwapDistance = 12,
+}
+
+/// A slot that a rule has claimed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Candidate {
+    /// Its lasting name.
+    pub id: PieceId,
+    /// Its x and z.
+    pub at: DVec2,
+    /// The layer's place in [`Field::layers`].
+    pub layer: usize,
+    /// The rule's place in that layer.
+    pub rule: usize,
+    /// The variant's place in that rule.
+    pub variant: usize,
+    /// Uniform.
+    pub scale: f32,
+    /// After scaling.
+    pub radii: Radii,
+    /// The density above which it is admitted. Less is higher priority.
+    threshold: f64,
+    hash: Hash,
+}
+
+impl Candidate {
+    #[inline]
+    pub(crate) fn choose(&self, choice: Choice) -> Hash {
+        self.hash.with(choice as u64)
+    }
+
+    /// The same slot, shown as another variant of its rule.
+    pub(crate) fn as_variant(&self, variant: usize) -> Self {
+        Self { variant, ..*self }
+    }
+}
+
+/// A piece in the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placed {
+    /// What it is.
+    pub candidate: Candidate,
+    /// Its pivot, never above the ground.
+    pub origin: DVec3,
+    /// Its turn, tilt and scale.
+    pub basis: Mat3,
+    /// Multiplies its colours.
+    pub tint: Vec3,
+}
+
+/// A query would take too long.
+#[derive(Debug, thiserror::Error)]
+#[error("the area holds {0:.0} slots, and one query may cover {most}. Ask for less, or for one layer", most = limits::QUERY_SLOTS)]
+pub struct QueryTooLarge(f64);
+
+/// Everything that placement depends on.
+pub struct Field {
+    terrain: Arc<Terrain>,
+    /// Highest rank first.
+    lattices: Vec<Lattice>,
+    gap: f32,
+}
+
+impl Field {
+    /// Binds `rules` to `terrain`.
+    pub fn new(rules: &Rules, terrain: Arc<Terrain>, seed: u64, density: f64) -> Result<Self, RulesError> {
+        rules.check()?;
+        let mut layers = rules.layers.clone();
+        layers.sort_by(|a, b| b.spacing.total_cmp(&a.spacing).then(a.key.cmp(&b.key)));
+        let lattices = (0..).zip(layers).map(|(rank, layer)| Lattice::new(layer, rank, &terrain, seed, density));
+        Ok(Self { lattices: lattices.collect(), terrain, gap: rules.gap })
+    }
+
+    /// The ground.
+    pub fn terrain(&self) -> &Terrain {
+        &self.terrain
+    }
+
+    /// Coarsest first.
+    pub fn layers(&self) -> impl ExactSizeIterator<Item = &Layer> {
+        self.lattices.iter().map(|lattice| &lattice.layer)
+    }
+
+    /// The layer at that place in [`Self::layers`].
+    pub fn layer(&self, index: usize) -> &Layer {
+        &self.lattices[index].layer
+    }
+
+    /// The rule that claimed `candidate`.
+    pub fn rule(&self, candidate: &Candidate) -> &Rule {
+        &self.layer(candidate.layer).rules[candidate.rule]
+    }
+
+    /// The piece that `candidate` shows.
+    pub fn piece(&self, candidate: &Candidate) -> &Arc<LazyPiece> {
+        &self.rule(candidate).variants[candidate.variant]
+    }
+
+    /// Rules that name a biome or map that the terrain lacks, and what to do about each.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        self.lattices.iter().flat_map(|lattice| lattice.warnings.iter().map(String::as_str))
+    }
+
+    /// The pieces of one layer whose pivots are in `rect` and that `wanted` accepts, in order of id.
+    ///
+    /// After `cancel` the answer is incomplete.
+    pub fn place(&self, layer: usize, rect: Rect, cancel: &Cancel, wanted: impl Fn(&Candidate) -> bool) -> Vec<Placed> {
+        let survivors = spacing::survivors(self, layer, rect, cancel, wanted);
+        survivors.into_iter().filter_map(|candidate| self.seat(candidate)).collect()
+    }
+
+    /// The pieces in `rect` of the layers that `wanted` accepts.
+    pub fn query(&self, rect: Rect, wanted: impl Fn(&Layer) -> bool) -> Result<Vec<Placed>, QueryTooLarge> {
+        let Some(rect) = rect.clipped(self.terrain.extent()) else { return Ok(Vec::new()) };
+        let lattices = || self.lattices.iter().filter(|lattice| wanted(&lattice.layer));
+        let slots: f64 = lattices().map(|lattice| lattice.slots_in(rect)).sum();
+        if slots > limits::QUERY_SLOTS {
+            return Err(QueryTooLarge(slots));
+        }
+        Ok(lattices().flat_map(|lattice| self.place(lattice.rank, rect, &Cancel::default(), |_| true)).collect())
+    }
+
+    /// The piece with that id, if there is one.
+    pub fn find(&self, id: PieceId) -> Option<Placed> {
+        let address = id.address()?;
+        let lattice = self.lattices.iter().find(|lattice| lattice.layer.key == address.layer_key)?;
+        let at = lattice.candidate(&self.terrain, address.site, address.slot)?.at;
+        self.place(lattice.rank, Rect::around(at, 0.01), &Cancel::default(), |candidate| candidate.id == id).pop()
+    }
+
+    /// Stands `candidate` on the ground. There is no piece if its sole would be in the sea or off the terrain.
+    pub(crate) fn seat(&self, candidate: Candidate) -> Option<Placed> {
+        seat::seat(&self.terrain, self.rule(&candidate), candidate)
+    }
+}

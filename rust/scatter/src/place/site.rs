@@ -1,0 +1,162 @@
+//! Which rule, if any, claims a slot.
+//!
+//! Each rule rolls its own number for the slot and claims it if the roll is under its weight there. Of several
+//! claims, the one with the least roll over weight wins. So no rule's roll depends on any other rule.
+
+use glam::{DVec2, IVec2};
+use strewn_geometry::{Hash, Noise, Rect, smoothstep};
+
+use super::{Address, Candidate, Choice, SITE_REACH};
+use crate::rules::{Band, Layer, Patch, Radii, Rule};
+use crate::terrain::{Channel, Spot, Terrain};
+
+/// Stands where a layer key would in the chain of hashes, so that patches are shared between layers.
+const PATCHES: u64 = 1 << 32;
+
+/// A layer bound to a terrain, a seed and a density.
+pub(super) struct Lattice {
+    pub layer: Layer,
+    pub rank: usize,
+    pub widest: Radii,
+    pub warnings: Vec<String>,
+    hash: Hash,
+    density: f64,
+    /// One for each rule.
+    conditions: Vec<Conditions>,
+}
+
+/// A rule's names, looked up.
+struct Conditions {
+    biomes: Vec<Channel>,
+    maps: Vec<(Option<Channel>, Band)>,
+    patch: Option<(Noise, Patch)>,
+}
+
+impl Conditions {
+    fn new(rule: &Rule, terrain: &Terrain, world: Hash, mut missing: impl FnMut(&str, &str, &[String])) -> Self {
+        let layout = terrain.layout();
+        let mut report = |found: Option<Channel>, kind, name: &str, known| {
+            if found.is_none() {
+                missing(kind, name, known);
+            }
+            found
+        };
+        Self {
+            biomes: (rule.biomes.iter())
+                .filter_map(|name| report(terrain.biome(name), "biome", name, &layout.biomes))
+                .collect(),
+            maps: rule.maps.iter().map(|(name, &band)| (report(terrain.map(name), "map", name, &layout.maps), band)).collect(),
+            patch: rule.patch.map(|patch| (Noise::new(world.with(PATCHES).with(patch.seed)), patch)),
+        }
+    }
+
+    /// The rule's weight at a spot, or any number up to `floor` once it is known to be no more than that.
+    #[inline]
+    fn weight(&self, rule: &Rule, spot: &Spot, at: DVec2, floor: f32) -> f32 {
+        let mut weight = rule.chance;
+        if !rule.biomes.is_empty() {
+            weight *= self.biomes.iter().map(|&biome| spot.value(biome)).sum::<f32>().min(1.0);
+        }
+        for (map, band) in &self.maps {
+            weight *= band.weight(map.map_or(0.0, |map| spot.value(map)));
+        }
+        if weight > floor && rule.height != Band::ANY {
+            weight *= rule.height.weight(spot.height());
+        }
+        if weight > floor && rule.slope != Band::ANY {
+            weight *= rule.slope.weight(spot.slope_degrees());
+        }
+        if let Some((noise, patch)) = self.patch.filter(|_| weight > floor) {
+            // The edge narrows at the extremes, so that a cover of 0 is none and a cover of 1 is all.
+            let edge = (patch.softness * 0.5).min(patch.cover).min(1.0 - patch.cover).max(1e-6);
+            let inside = smoothstep(edge, -edge, noise.even(at / patch.size) - patch.cover);
+            weight *= if patch.inverted { 1.0 - inside } else { inside };
+        }
+        weight
+    }
+}
+
+impl Lattice {
+    pub fn new(layer: Layer, rank: usize, terrain: &Terrain, seed: u64, density: f64) -> Self {
+        let world = Hash::new(seed);
+        let mut warnings = Vec::new();
+        let conditions = layer.rules.iter().map(|rule| {
+            Conditions::new(rule, terrain, world, |kind, name, known| {
+                let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+                warnings.push(format!(
+                    "The {} names the {kind} \"{name}\", which this terrain lacks, so it reads as 0. The terrain has: {known}.",
+                    layer.rule_title(rule)
+                ));
+            })
+        });
+        let conditions = conditions.collect();
+        Self { widest: layer.widest(), hash: world.with(layer.key.into()), layer, rank, warnings, density, conditions }
+    }
+
+    /// How many slots of a site can be admitted.
+    pub fn slots(&self) -> u8 {
+        self.density.ceil() as u8
+    }
+
+    /// About how many slots there are in `rect`.
+    pub fn slots_in(&self, rect: Rect) -> f64 {
+        (rect.size() / self.layer.spacing + 1.0).element_product() * f64::from(self.slots())
+    }
+
+    /// The site whose square holds `at`.
+    #[inline]
+    pub fn site_at(&self, at: DVec2) -> IVec2 {
+        // Shifted so that truncating rounds down on both sides of the origin.
+        let shifted = (at / self.layer.spacing + f64::from(SITE_REACH)).as_ivec2();
+        shifted.clamp(IVec2::ZERO, IVec2::splat(2 * SITE_REACH - 1)) - SITE_REACH
+    }
+
+    #[inline]
+    pub fn candidate(&self, terrain: &Terrain, site: IVec2, slot: u8) -> Option<Candidate> {
+        let hash = self.hash.at(site.x, site.y).with(slot.into());
+        let unit = |choice: Choice| f64::from(hash.with(choice as u64).unit());
+        let threshold = f64::from(slot) + unit(Choice::Priority);
+        if threshold >= self.density {
+            return None;
+        }
+        let at = (site.as_dvec2() + DVec2::new(unit(Choice::JitterX), unit(Choice::JitterZ))) * self.layer.spacing;
+        let index = self.winner(terrain, at, hash.with(Choice::Claim as u64))?;
+        let rule = &self.layer.rules[index];
+        let variant = hash.with(Choice::Variant as u64).index(rule.variants.len());
+        let scale = hash.with(Choice::Scale as u64).between(rule.scale[0], rule.scale[1]).min(rule.scale[1]);
+        let footprint = &rule.variants[variant].footprint;
+        Some(Candidate {
+            id: Address { layer_key: self.layer.key, site, slot, member: 0 }.id(),
+            at,
+            layer: self.rank,
+            rule: index,
+            variant,
+            scale,
+            radii: Radii { clear: footprint.clear_radius * scale, block: footprint.block_radius * scale },
+            threshold,
+            hash,
+        })
+    }
+
+    #[inline]
+    fn winner(&self, terrain: &Terrain, at: DVec2, claims: Hash) -> Option<usize> {
+        let mut sampled = None;
+        let mut best: Option<((f32, u32), usize)> = None;
+        for (index, (rule, conditions)) in self.layer.rules.iter().zip(&self.conditions).enumerate() {
+            let roll = claims.with(rule.key.into()).unit();
+            if roll >= rule.chance || rule.variants.is_empty() {
+                continue;
+            }
+            if sampled.is_none() {
+                let sea = terrain.layout().sea_level;
+                sampled = terrain.spot(at).filter(|spot| sea.is_none_or(|sea| spot.height() > sea));
+            }
+            let weight = conditions.weight(rule, sampled.as_ref()?, at, roll);
+            let claim = (roll / weight, rule.key);
+            if roll < weight && best.is_none_or(|(rival, _)| claim < rival) {
+                best = Some((claim, index));
+            }
+        }
+        best.map(|(_, index)| index)
+    }
+}

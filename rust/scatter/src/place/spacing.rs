@@ -1,0 +1,81 @@
+//! The spacing rule: a candidate loses to any conflicting candidate of higher priority (Matérn's second process).
+//!
+//! Losers still push others away, so a verdict needs one apron of candidates and never a chain of them.
+
+use glam::IVec2;
+use strewn_geometry::Rect;
+
+use super::site::Lattice;
+use super::{Candidate, Field};
+use crate::stream::Cancel;
+
+/// One layer's candidates over a block of sites, in rows.
+struct Block<'a> {
+    lattice: &'a Lattice,
+    first: IVec2,
+    last: IVec2,
+    candidates: Vec<Candidate>,
+    /// Where each site's candidates start, and then where the last site's end.
+    starts: Vec<u32>,
+}
+
+impl<'a> Block<'a> {
+    fn gather(field: &Field, lattice: &'a Lattice, rect: Rect, cancel: &Cancel) -> Option<Self> {
+        // The margin covers rounding in a position that is on the edge of its site.
+        let rect = rect.grown(1e-3).clipped(field.terrain.extent().grown(1e-3))?;
+        let (first, last) = (lattice.site_at(rect.min), lattice.site_at(rect.max));
+        let mut starts = Vec::with_capacity((last - first + 1).element_product() as usize + 1);
+        let mut candidates = Vec::new();
+        let slots = lattice.slots();
+        for z in first.y..=last.y {
+            if cancel.is_set() {
+                return None;
+            }
+            for x in first.x..=last.x {
+                starts.push(candidates.len() as u32);
+                candidates.extend((0..slots).filter_map(|slot| lattice.candidate(&field.terrain, IVec2::new(x, z), slot)));
+            }
+        }
+        starts.push(candidates.len() as u32);
+        Some(Self { lattice, first, last, candidates, starts })
+    }
+
+    #[inline]
+    fn defeats(&self, candidate: &Candidate, gap: f32) -> bool {
+        let reach = candidate.radii.separation(self.lattice.widest, gap) + 1e-3;
+        let [low, high] = [candidate.at - reach, candidate.at + reach]
+            .map(|corner| self.lattice.site_at(corner).clamp(self.first, self.last) - self.first);
+        let width = self.last.x - self.first.x + 1;
+        (low.y..=high.y).any(|row| {
+            let [start, end] = [low.x, high.x + 1].map(|x| self.starts[(row * width + x) as usize] as usize);
+            self.candidates[start..end].iter().any(|rival| {
+                let separation = candidate.radii.separation(rival.radii, gap);
+                rival.at.distance_squared(candidate.at) < separation * separation
+                    && (rival.layer, rival.threshold, rival.id) < (candidate.layer, candidate.threshold, candidate.id)
+            })
+        })
+    }
+}
+
+/// The candidates of `layer` in `rect` that `wanted` accepts and that nothing defeats.
+pub(super) fn survivors(
+    field: &Field,
+    layer: usize,
+    rect: Rect,
+    cancel: &Cancel,
+    wanted: impl Fn(&Candidate) -> bool,
+) -> Vec<Candidate> {
+    let lattice = &field.lattices[layer];
+    let apron = |rival: &Lattice| lattice.widest.separation(rival.widest, field.gap);
+    let gather = |rival| Block::gather(field, rival, rect.grown(apron(rival)), cancel);
+    let Some(own) = gather(lattice).filter(|own| !own.candidates.is_empty()) else { return Vec::new() };
+    let coarser: Vec<Block> = field.lattices[..layer].iter().filter(|rival| apron(rival) > 0.0).filter_map(gather).collect();
+    let rivals: Vec<&Block> =
+        coarser.iter().chain([&own]).filter(|block| apron(block.lattice) > 0.0 && !block.candidates.is_empty()).collect();
+    (own.candidates.iter())
+        .take_while(|_| !cancel.is_set())
+        .filter(|candidate| rect.contains(candidate.at) && wanted(candidate))
+        .filter(|candidate| !rivals.iter().any(|block| block.defeats(candidate, field.gap)))
+        .copied()
+        .collect()
+}

@@ -1,0 +1,267 @@
+//! What goes where, as plain data. Each number is within its entry in [`crate::limits`].
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec3;
+use strewn_geometry::{LazyPiece, OutOfRange, Stance, smoothstep};
+
+use crate::limits;
+
+/// The version of the placement function. Stored rules record the one that they were written for.
+pub const PLACEMENT_VERSION: u32 = 1;
+
+/// A whole table of rules.
+#[derive(Clone)]
+pub struct Rules {
+    /// The clear gap between blocking pieces, edge to edge.
+    pub gap: f32,
+    /// In any order: rank comes from spacing and key.
+    pub layers: Vec<Layer>,
+}
+
+/// A lattice of sites, and the rules that compete for them.
+#[derive(Clone)]
+pub struct Layer {
+    /// Permanent, from 1 to 63. It is part of each id.
+    pub key: u8,
+    /// For people and queries only.
+    pub name: String,
+    /// Metres between sites.
+    pub spacing: f64,
+    /// How it is drawn. Placement ignores it.
+    pub view: View,
+    /// In any order.
+    pub rules: Vec<Rule>,
+}
+
+/// How a layer is drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    /// Where its last pieces have eased out.
+    pub distance: f32,
+    /// Where it starts to thin.
+    pub thin_distance: f32,
+    /// The share of pieces that reach `distance`.
+    pub far_share: f32,
+    /// How many variants of each rule are drawn in rings past `thin_distance`. Zero is all.
+    pub far_variants: usize,
+    /// Whether its pieces cast shadows.
+    pub shadows: bool,
+}
+
+/// One row of the table.
+#[derive(Clone)]
+pub struct Rule {
+    /// Permanent, and unique in its layer.
+    pub key: u32,
+    /// For people and queries only.
+    pub name: String,
+    /// Equally likely. A rule with none places nothing.
+    pub variants: Vec<Arc<LazyPiece>>,
+    /// The share of sites that it claims where every condition holds.
+    pub chance: f32,
+    /// Any of these. Empty is anywhere.
+    pub biomes: Vec<String>,
+    /// In degrees.
+    pub slope: Band,
+    /// In metres.
+    pub height: Band,
+    /// All of these. A map that the terrain lacks reads as zero.
+    pub maps: BTreeMap<String, Band>,
+    /// Patches of noise to keep to.
+    pub patch: Option<Patch>,
+    /// Least and greatest.
+    pub scale: [f32; 2],
+    /// The greatest lean, in degrees.
+    pub tilt_degrees: f32,
+    /// The greatest share of a piece's `max_sink` that it is sunk by.
+    pub sink: f32,
+    /// Each piece's tint is between these two.
+    pub tints: [Vec3; 2],
+    /// Overrides the variants' own.
+    pub stance: Option<Stance>,
+    /// Shortens the layer's view distance.
+    pub view_distance: Option<f32>,
+}
+
+/// A range with soft edges. The softness is inside, so nothing is ever outside `min..=max`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Band {
+    /// The lower edge, or negative infinity.
+    pub min: f32,
+    /// The upper edge, or infinity.
+    pub max: f32,
+    /// The width of each edge.
+    pub softness: f32,
+}
+
+/// Blotches of ground picked by noise. Rules with the same `seed` and `size` see the same noise, in any layer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Patch {
+    /// Picks the noise.
+    pub seed: u64,
+    /// Metres across a blotch.
+    pub size: f64,
+    /// The share of the ground that is inside.
+    pub cover: f32,
+    /// The share of the ground that is edge.
+    pub softness: f32,
+    /// Keep to the ground outside instead.
+    pub inverted: bool,
+}
+
+impl Default for Rule {
+    fn default() -> Self {
+        Self {
+            key: 1,
+            name: String::new(),
+            variants: Vec::new(),
+            chance: 0.5,
+            biomes: Vec::new(),
+            slope: Band::ANY,
+            height: Band::ANY,
+            maps: BTreeMap::new(),
+            patch: None,
+            scale: [0.8, 1.2],
+            tilt_degrees: 3.0,
+            sink: 0.5,
+            tints: [Vec3::ONE; 2],
+            stance: None,
+            view_distance: None,
+        }
+    }
+}
+
+impl Band {
+    /// Holds everything.
+    pub const ANY: Self = Self { min: f32::NEG_INFINITY, max: f32::INFINITY, softness: 0.0 };
+
+    /// A band of values that lie within `domain`. An edge at an end of the domain is no edge, and is not softened.
+    pub fn within(domain: strewn_geometry::Limit, min: f64, max: f64, softness: f64) -> Self {
+        Self {
+            min: if min > domain.min { min as f32 } else { Self::ANY.min },
+            max: if max < domain.max { max as f32 } else { Self::ANY.max },
+            softness: softness as f32,
+        }
+    }
+
+    /// One well inside, and zero outside.
+    #[inline]
+    pub fn weight(&self, value: f32) -> f32 {
+        let inside = (value - self.min).min(self.max - value);
+        if inside >= self.softness {
+            1.0
+        } else if inside <= 0.0 {
+            0.0
+        } else {
+            smoothstep(0.0, self.softness, inside)
+        }
+    }
+}
+
+/// Why a table of rules cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message is its own description")]
+pub enum RulesError {
+    #[error("{0} and {1} have the same key, {2}. Set the newer one's key to 0 to give it a free one")]
+    SameKey(String, String, u32),
+    #[error("{0}: {1}_min ({2}) is above {1}_max ({3}). Swap them")]
+    Backwards(String, String, f32, f32),
+    #[error("{0}: {1}")]
+    OutOfRange(String, OutOfRange),
+    #[error(
+        "{0}: its pieces push each other {1:.1} m apart, more than {sites} times its spacing. \
+         Raise the spacing, or move the large pieces to a coarser layer",
+        sites = limits::APRON_SITES
+    )]
+    TooLarge(String, f64),
+    #[error(
+        "{0}: view_distance ({1} m) is more than {sites} times its spacing. Shorten it, or raise the spacing",
+        sites = limits::VIEW_SITES
+    )]
+    TooFar(String, f32),
+}
+
+impl Rules {
+    /// Refuses what no single value shows to be wrong.
+    pub fn check(&self) -> Result<(), RulesError> {
+        unique_keys(self.layers.iter().map(|layer| (layer.key.into(), layer.title())))?;
+        self.layers.iter().try_for_each(|layer| layer.check(self.gap))
+    }
+}
+
+fn unique_keys(keyed: impl Iterator<Item = (u32, String)>) -> Result<(), RulesError> {
+    let mut seen = BTreeMap::new();
+    for (key, title) in keyed {
+        if let Some(first) = seen.insert(key, title.clone()) {
+            return Err(RulesError::SameKey(first, title, key));
+        }
+    }
+    Ok(())
+}
+
+/// The two circles by which pieces keep each other away.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Radii {
+    /// Round the ground that is kept clear.
+    pub clear: f32,
+    /// Round the ground that is blocked, or zero.
+    pub block: f32,
+}
+
+impl Radii {
+    /// The least distance between the centres of two pieces.
+    #[inline]
+    pub fn separation(self, other: Self, gap: f32) -> f64 {
+        let blocked = if self.block > 0.0 && other.block > 0.0 { self.block + other.block + gap } else { 0.0 };
+        f64::from(blocked.max(self.clear + other.clear))
+    }
+}
+
+impl Layer {
+    /// How messages name it.
+    pub fn title(&self) -> String {
+        format!("layer \"{}\"", self.name)
+    }
+
+    /// How messages name one of its rules.
+    pub fn rule_title(&self, rule: &Rule) -> String {
+        format!("rule \"{}\" of {}", rule.name, self.title())
+    }
+
+    /// The largest circles that any of its pieces can have.
+    pub fn widest(&self) -> Radii {
+        let variants = self.rules.iter().flat_map(|rule| rule.variants.iter().map(|piece| (piece, rule.scale[1])));
+        variants.fold(Radii::default(), |widest, (piece, scale)| Radii {
+            clear: widest.clear.max(piece.footprint.clear_radius * scale),
+            block: widest.block.max(piece.footprint.block_radius * scale),
+        })
+    }
+
+    fn check(&self, gap: f32) -> Result<(), RulesError> {
+        let count = |title, limit: strewn_geometry::Limit, field, count: usize| {
+            limit.check(field, count as f64).map_err(|error| RulesError::OutOfRange(title, error))
+        };
+        count(self.title(), limits::RULES, "the number of rules", self.rules.len())?;
+        unique_keys(self.rules.iter().map(|rule| (rule.key, self.rule_title(rule))))?;
+        for rule in &self.rules {
+            count(self.rule_title(rule), limits::VARIANTS, "the number of variants", rule.variants.len())?;
+            let bands = [("slope", &rule.slope), ("height", &rule.height)];
+            let ranges = bands.map(|(field, band)| (field, [band.min, band.max]));
+            for (field, [min, max]) in ranges.into_iter().chain([("scale", rule.scale)]) {
+                if min > max {
+                    return Err(RulesError::Backwards(self.rule_title(rule), field.into(), min, max));
+                }
+            }
+        }
+        let apron = self.widest().separation(self.widest(), gap);
+        if apron > limits::APRON_SITES * self.spacing {
+            return Err(RulesError::TooLarge(self.title(), apron));
+        }
+        if f64::from(self.view.distance) > limits::VIEW_SITES * self.spacing {
+            return Err(RulesError::TooFar(self.title(), self.view.distance));
+        }
+        Ok(())
+    }
+}

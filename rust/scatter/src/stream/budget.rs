@@ -1,0 +1,148 @@
+//! What a step is likely to cost, and whether it fits in what is left of the frame. Times are in microseconds.
+
+/// A source of time.
+pub trait Clock {
+    /// Microseconds since some fixed moment.
+    fn now(&self) -> f64;
+}
+
+impl Clock for std::time::Instant {
+    fn now(&self) -> f64 {
+        self.elapsed().as_secs_f64() * 1e6
+    }
+}
+
+/// A kind of step. Each learns its own cost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Task {
+    /// Work out which cells are wanted. Units are cells.
+    Plan,
+    /// Upload a mesh. Units are vertices.
+    Mesh,
+    /// Make a collision shape. Units are points.
+    Shape,
+    /// Fill a batch. Units are instances.
+    Batch,
+    /// Put shapes on a body. Units are shapes.
+    Body,
+    /// Make a tile of ground collision. Units are triangles.
+    Floor,
+    /// Show and hide batches. Units are batches.
+    Show,
+    /// Move bodies in and out of the physics space. Units are shapes.
+    Enter,
+    /// Put a batch in the pool.
+    Recycle,
+    /// Free a batch, a mesh or a body.
+    Free,
+}
+
+/// A step's kind and size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Work(pub Task, pub usize);
+
+impl Work {
+    /// The first guess at its cost: Godot 4.6 on a slow server core.
+    pub fn guess(self) -> f64 {
+        let (fixed, each) = match self.0 {
+            Task::Plan => (15.0, 0.6),
+            Task::Mesh => (60.0, 0.06),
+            Task::Shape => (20.0, 3.0),
+            Task::Batch => (12.0, 0.04),
+            Task::Body => (15.0, 0.8),
+            Task::Floor => (40.0, 0.6),
+            Task::Show => (2.0, 1.5),
+            Task::Enter => (25.0, 1.0),
+            Task::Recycle => (3.0, 0.0),
+            Task::Free => (15.0, 0.2),
+        };
+        fixed + each * self.1 as f64
+    }
+
+    /// What the engine pays later in the frame for a step that took `cost`.
+    fn echo(self, cost: f64) -> f64 {
+        match self.0 {
+            Task::Batch | Task::Show => cost,
+            Task::Free => 60.0,
+            _ => 0.0,
+        }
+    }
+}
+
+/// A step starts only if this many times its estimate fits, since the same step's time varies.
+const SAFETY: f64 = 1.5;
+/// The share of the budget that steps may fill. The rest is for the caller and for the last step's bad luck.
+const USABLE: f64 = 0.8;
+
+/// How this machine's costs compare with the first guesses.
+pub(super) struct Costs([f64; Task::Free as usize + 1]);
+
+impl Default for Costs {
+    fn default() -> Self {
+        Self([1.0; _])
+    }
+}
+
+impl Costs {
+    fn estimate(&self, work: Work) -> f64 {
+        work.guess() * self.0[work.0 as usize]
+    }
+
+    /// Rises faster than it falls. One step can only double it, for that step may just have lost its core.
+    fn learn(&mut self, work: Work, took: f64) {
+        let factor = &mut self.0[work.0 as usize];
+        let seen = (took / work.guess()).clamp(0.25, *factor * 5.0);
+        *factor += (seen - *factor) * if seen > *factor { 0.25 } else { 0.1 };
+    }
+}
+
+/// One frame's account.
+pub struct Frame<'a> {
+    clock: &'a dyn Clock,
+    start: f64,
+    budget: f64,
+    echoes: f64,
+    steps: usize,
+    /// The next step runs whatever its estimate.
+    pub(super) owed: bool,
+}
+
+impl<'a> Frame<'a> {
+    /// Starts to count now, against `budget` microseconds.
+    pub fn begin(clock: &'a dyn Clock, budget: f64) -> Self {
+        Self { clock, start: clock.now(), budget, echoes: 0.0, steps: 0, owed: false }
+    }
+
+    /// Microseconds since it began.
+    pub fn elapsed(&self) -> f64 {
+        self.clock.now() - self.start
+    }
+
+    /// How many steps have run.
+    pub fn steps(&self) -> usize {
+        self.steps
+    }
+
+    pub(super) fn is_half_spent(&self) -> bool {
+        self.elapsed() > self.budget * USABLE * 0.5
+    }
+
+    /// Runs `step` if its estimate fits.
+    pub(super) fn spend(&mut self, costs: &mut Costs, work: Work, step: impl FnOnce()) -> Result<(), OutOfTime> {
+        let estimate = costs.estimate(work);
+        let before = self.elapsed();
+        let fits = before + self.echoes + estimate * SAFETY + work.echo(estimate) <= self.budget * USABLE;
+        if !std::mem::take(&mut self.owed) && !fits {
+            return Err(OutOfTime);
+        }
+        step();
+        let took = self.elapsed() - before;
+        costs.learn(work, took);
+        self.echoes += work.echo(took);
+        self.steps += 1;
+        Ok(())
+    }
+}
+
+/// The next step does not fit in this frame.
+pub(super) struct OutOfTime;

@@ -1,0 +1,15 @@
+//! Streaming: which cells are wanted, who builds them, and how they reach the engine within a frame budget.
+//!
+//! The [`Streamer`] knows no engine. It takes viewers and a clock, and calls a [`Stage`] in small steps.
+
+mod budget;
+mod rings;
+mod streamer;
+mod track;
+mod workers;
+
+pub use budget::{Clock, Frame, Task, Work};
+pub use rings::{Cell, Rings, RingsError, Viewer};
+pub use streamer::{Counts, Stage, Streamer};
+pub use track::{Built, Follows, TrackSpec, Viewers};
+pub use workers::{Cancel, Workers};

@@ -1,0 +1,162 @@
+//! A private pool of threads that always takes the most urgent job next.
+//!
+//! The main thread only sends on a channel and writes atomics, so it never waits for a lock that a worker holds.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::{self, JoinHandle};
+
+/// Tells a running job that its result is no longer wanted.
+#[derive(Debug, Default)]
+pub struct Cancel(AtomicBool);
+
+impl Cancel {
+    /// Whether to give up.
+    #[inline]
+    pub fn is_set(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+}
+
+#[derive(Default)]
+struct Control {
+    cancel: Cancel,
+    /// Less is sooner.
+    urgency: AtomicU64,
+}
+
+/// A claim on a job's result. Dropping it cancels the job.
+pub(super) struct Ticket<T> {
+    control: Arc<Control>,
+    result: Arc<Mutex<Option<thread::Result<T>>>>,
+}
+
+impl<T> Ticket<T> {
+    pub fn set_urgency(&self, urgency: u64) {
+        self.control.urgency.store(urgency, Relaxed);
+    }
+
+    /// The result, once. It is an error if the job panicked.
+    pub fn take(&self) -> Option<thread::Result<T>> {
+        self.result.try_lock().ok()?.take()
+    }
+}
+
+impl<T> Drop for Ticket<T> {
+    fn drop(&mut self) {
+        self.control.cancel.0.store(true, Relaxed);
+    }
+}
+
+struct Job {
+    control: Arc<Control>,
+    run: Box<dyn FnOnce(&Cancel) + Send>,
+}
+
+struct Queue {
+    arrivals: Receiver<Job>,
+    waiting: Vec<Job>,
+}
+
+/// Runs the most urgent job that is still wanted, and says whether there was one.
+fn run_next(queue: &Mutex<Queue>) -> bool {
+    let job = {
+        let Queue { arrivals, waiting } = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
+        waiting.extend(arrivals.try_iter());
+        waiting.retain(|job| !job.control.cancel.is_set());
+        let next = (0..waiting.len()).min_by_key(|&index| waiting[index].control.urgency.load(Relaxed));
+        next.map(|index| waiting.swap_remove(index))
+    };
+    job.map(|job| (job.run)(&job.control.cancel)).is_some()
+}
+
+/// A woken worker must not take the main thread's core in the middle of its frame.
+fn give_way_to_the_main_thread() {
+    use thread_priority::ThreadPriority;
+    #[cfg(target_os = "linux")]
+    let lowered = thread_priority::set_thread_priority_and_policy(
+        thread_priority::thread_native_id(),
+        // The scale runs from 0 to 99, and 30 is a nice value of about 7.
+        30u8.try_into().map_or(ThreadPriority::Min, ThreadPriority::Crossplatform),
+        thread_priority::ThreadSchedulePolicy::Normal(thread_priority::NormalThreadSchedulePolicy::Batch),
+    );
+    #[cfg(windows)]
+    let lowered = ThreadPriority::Os(thread_priority::WinAPIThreadPriority::BelowNormal.into()).set_for_current();
+    #[cfg(not(any(target_os = "linux", windows)))]
+    let lowered = ThreadPriority::Min.set_for_current();
+    // Where the system refuses, the workers still work.
+    drop(lowered);
+}
+
+/// The threads, which are joined when this is dropped.
+pub struct Workers {
+    pool: Option<rayon::ThreadPool>,
+    threads: Vec<JoinHandle<()>>,
+    sender: Sender<Job>,
+    queue: Arc<Mutex<Queue>>,
+    unannounced: bool,
+}
+
+impl Workers {
+    /// No threads: jobs wait for [`Self::run_next`].
+    pub fn manual() -> Self {
+        let (sender, arrivals) = channel();
+        let queue = Arc::new(Mutex::new(Queue { arrivals, waiting: Vec::new() }));
+        Self { pool: None, threads: Vec::new(), sender, queue, unannounced: false }
+    }
+
+    /// Starts `count` threads.
+    pub fn start(count: usize) -> Result<Self, rayon::ThreadPoolBuildError> {
+        let mut workers = Self::manual();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(count.max(1))
+            .start_handler(|_| give_way_to_the_main_thread())
+            // Jobs catch their own panics. Without a handler, any other would abort the game.
+            .panic_handler(drop)
+            .spawn_handler(|worker| {
+                workers.threads.push(thread::Builder::new().name("strewn-worker".into()).spawn(|| worker.run())?);
+                Ok(())
+            })
+            .build()?;
+        workers.pool = Some(pool);
+        Ok(workers)
+    }
+
+    /// Runs the most urgent job on this thread, and says whether there was one.
+    pub fn run_next(&self) -> bool {
+        run_next(&self.queue)
+    }
+
+    /// Queues `job`. Idle threads start on it at the next [`Self::wake`].
+    pub(super) fn submit<T: Send + 'static>(&mut self, urgency: u64, job: impl FnOnce(&Cancel) -> T + Send + 'static) -> Ticket<T> {
+        let ticket = Ticket { control: Arc::default(), result: Arc::new(Mutex::new(None)) };
+        ticket.set_urgency(urgency);
+        let slot = ticket.result.clone();
+        let run = Box::new(move |cancel: &Cancel| {
+            let result = catch_unwind(AssertUnwindSafe(|| job(cancel)));
+            *slot.lock().unwrap_or_else(PoisonError::into_inner) = Some(result);
+        });
+        self.unannounced |= self.sender.send(Job { control: ticket.control.clone(), run }).is_ok();
+        ticket
+    }
+
+    /// Sets the threads to work on what has been queued. One wakes the rest, so the caller pays for one.
+    pub(super) fn wake(&mut self) {
+        if let Some(pool) = self.pool.as_ref().filter(|_| std::mem::take(&mut self.unannounced)) {
+            let queue = self.queue.clone();
+            pool.spawn(move || rayon::spawn_broadcast(move |_| while run_next(&queue) {}));
+        }
+    }
+}
+
+impl Drop for Workers {
+    fn drop(&mut self) {
+        self.pool = None;
+        for thread in self.threads.drain(..) {
+            // A thread that panicked has already said why.
+            drop(thread.join());
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Ground from a picture of heights.
+
+use std::sync::Arc;
+
+use glam::{DVec2, UVec2};
+use strewn_geometry::OutOfRange;
+
+use super::{Layout, Source, TILE_SIDE, Terrain, Tile};
+use crate::limits;
+
+/// Why a heightmap cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum HeightmapError {
+    /// Too large, too small or too high.
+    #[error(transparent)]
+    OutOfRange(#[from] OutOfRange),
+    /// A pixel is NaN or infinite.
+    #[error("the pixel at {pixel} is {value}: every height must be a finite number")]
+    NotFinite {
+        /// Its column and row.
+        pixel: UVec2,
+        /// What it holds.
+        value: f32,
+    },
+}
+
+/// Checked pixel values, in rows from -z to +z.
+pub struct Pixels {
+    size: UVec2,
+    values: Vec<f32>,
+    extremes: [f32; 2],
+}
+
+impl Pixels {
+    /// Takes the first `size.x * size.y` of `values`, which must have that many.
+    pub fn new(size: UVec2, values: impl IntoIterator<Item = f32>) -> Result<Arc<Self>, HeightmapError> {
+        limits::HEIGHTMAP_PIXELS.check("the width in pixels", size.x.into())?;
+        limits::HEIGHTMAP_PIXELS.check("the height in pixels", size.y.into())?;
+        let values: Vec<f32> = values.into_iter().take(size.element_product() as usize).collect();
+        assert_eq!(values.len(), size.element_product() as usize, "too few pixels");
+        let mut extremes = [f32::INFINITY, f32::NEG_INFINITY];
+        for (index, &value) in (0..).zip(&values) {
+            if !value.is_finite() {
+                return Err(HeightmapError::NotFinite { pixel: UVec2::new(index % size.x, index / size.x), value });
+            }
+            extremes = [extremes[0].min(value), extremes[1].max(value)];
+        }
+        Ok(Arc::new(Self { size, values, extremes }))
+    }
+}
+
+/// Pixels laid over the ground, with the corner pixels on its corners.
+pub struct Heightmap {
+    /// The values.
+    pub pixels: Arc<Pixels>,
+    /// Metres in x and z, centred on the origin.
+    pub size: DVec2,
+    /// Metres for a value of 1.
+    pub scale: f32,
+    /// Metres for a value of 0.
+    pub offset: f32,
+    /// Nothing is placed below this.
+    pub sea_level: Option<f32>,
+}
+
+impl Heightmap {
+    /// The ground that it describes.
+    pub fn into_terrain(self) -> Result<Terrain, HeightmapError> {
+        let [a, b] = self.pixels.extremes.map(|value| self.metres(value));
+        let heights = [a.min(b), a.max(b)];
+        for height in heights {
+            limits::HEIGHT.check("a pixel times height_scale plus height_offset", height.into())?;
+        }
+        let (size, quads, sea_level) = (self.size, self.pixels.size - 1, self.sea_level);
+        Ok(Terrain::new(Layout { size, quads, heights, sea_level, biomes: Vec::new(), maps: Vec::new() }, self))
+    }
+
+    fn metres(&self, value: f32) -> f32 {
+        value * self.scale + self.offset
+    }
+}
+
+impl Source for Heightmap {
+    fn tile(&self, first: UVec2) -> Tile {
+        let Pixels { size, values, .. } = &*self.pixels;
+        let side = TILE_SIDE as u32;
+        let heights = (0..side * side).map(|index| {
+            let pixel = (first + UVec2::new(index % side, index / side)).min(size - 1);
+            self.metres(values[(pixel.y * size.x + pixel.x) as usize])
+        });
+        Tile { heights: heights.collect(), channels: Box::default() }
+    }
+}
