@@ -20,7 +20,9 @@ pub fn cube_quads(cuts: u32, mut quad: impl FnMut([Vec3; 4])) {
         let (out, across, up) = (axes[axis] * side, axes[(axis + 1) % 3] * side, axes[(axis + 2) % 3]);
         let along = |index: u32| (2.0 * index as f32 - cuts as f32) / cuts as f32;
         for (u, v) in (0..cuts).flat_map(|u| (0..cuts).map(move |v| (u, v))) {
-            quad([(u, v), (u + 1, v), (u + 1, v + 1), (u, v + 1)].map(|(u, v)| out + across * along(u) + up * along(v)));
+            quad(
+                [(u, v), (u + 1, v), (u + 1, v + 1), (u, v + 1)].map(|(u, v)| out + across * along(u) + up * along(v)),
+            );
         }
     }
 }

@@ -226,8 +226,8 @@ impl Layer {
     }
 
     /// How messages name one of its rules.
-    pub fn rule_title(&self, rule: &Rule) -> String {
-        format!("rule \"{}\" of {}", rule.name, self.title())
+    pub fn rule_title(&self, name: &str) -> String {
+        format!("rule \"{name}\" of {}", self.title())
     }
 
     /// The largest circles that any of its pieces can have.
@@ -244,14 +244,14 @@ impl Layer {
             limit.check(field, count as f64).map_err(|error| RulesError::OutOfRange(title, error))
         };
         count(self.title(), limits::RULES, "the number of rules", self.rules.len())?;
-        unique_keys(self.rules.iter().map(|rule| (rule.key, self.rule_title(rule))))?;
+        unique_keys(self.rules.iter().map(|rule| (rule.key, self.rule_title(&rule.name))))?;
         for rule in &self.rules {
-            count(self.rule_title(rule), limits::VARIANTS, "the number of variants", rule.variants.len())?;
+            count(self.rule_title(&rule.name), limits::VARIANTS, "the number of variants", rule.variants.len())?;
             let bands = [("slope", &rule.slope), ("height", &rule.height)];
             let ranges = bands.map(|(field, band)| (field, [band.min, band.max]));
             for (field, [min, max]) in ranges.into_iter().chain([("scale", rule.scale)]) {
                 if min > max {
-                    return Err(RulesError::Backwards(self.rule_title(rule), field.into(), min, max));
+                    return Err(RulesError::Backwards(self.rule_title(&rule.name), field.into(), min, max));
                 }
             }
         }

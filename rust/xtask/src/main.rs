@@ -1,1 +1,46 @@
-fn main(){}
+//! Builds, runs, tests and installs Strewn.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use xtask::flight::{self, Options};
+use xtask::godot::Godot;
+use xtask::{checks, install};
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about)]
+struct Arguments {
+    #[command(subcommand)]
+    task: Task,
+}
+
+#[derive(Subcommand)]
+enum Task {
+    /// Open the island. With no display, fly the benchmark route, print the figures and save pictures.
+    Island(Options),
+    /// Run the linters, the Rust tests and the engine tests.
+    Test {
+        /// Run only the checks whose names contain this, such as "lint", "rust", "headless" or "rendered".
+        only: Option<String>,
+    },
+    /// Fly 2 km at 30 m/s with teleports, at densities 1 and 4, and report main-thread time.
+    Bench(Options),
+    /// Build the addon and put it in DIR/addons/strewn.
+    Install {
+        /// The folder that holds project.godot.
+        dir: PathBuf,
+    },
+    /// Find or get Godot, and print its path.
+    Godot,
+}
+
+fn main() -> Result<()> {
+    match Arguments::parse().task {
+        Task::Island(options) => flight::island(&options),
+        Task::Test { only } => checks::run(only.as_deref().unwrap_or_default()),
+        Task::Bench(options) => flight::bench(&options),
+        Task::Install { dir } => install::command(&dir),
+        Task::Godot => Godot::find().map(|godot| println!("{}", godot.path().display())),
+    }
+}

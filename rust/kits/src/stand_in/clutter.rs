@@ -47,9 +47,11 @@ fn grass(count: usize, width: f32, color: Vec3, shop: &mut Workshop) -> Mesh {
 /// A squat solid of two triangles a side.
 fn bead(centre: Vec3, radius: f32, rise: f32, sides: usize, color: Vec3, shop: &mut Workshop) -> Mesh {
     let turn = shop.random.between(0.0, 1.0);
-    let ring: Vec<_> =
-        (0..sides).map(|side| centre + bearing(turn + side as f32 / sides as f32) * radius * shop.random.between(0.75, 1.0)).collect();
-    let mut mesh = spindle(&ring, centre + Vec3::Y * rise + shop.random.offset(radius * 0.25), centre - Vec3::Y * rise, color);
+    let ring: Vec<_> = (0..sides)
+        .map(|side| centre + bearing(turn + side as f32 / sides as f32) * radius * shop.random.between(0.75, 1.0))
+        .collect();
+    let mut mesh =
+        spindle(&ring, centre + Vec3::Y * rise + shop.random.offset(radius * 0.25), centre - Vec3::Y * rise, color);
     mesh.shade(|_, normal, color| (normal + Vec3::Y * 0.7, color));
     mesh
 }

@@ -28,7 +28,8 @@ impl Crown {
     /// The middle of clump `index` of `count`, on a spiral from the top down.
     pub fn spot(&self, index: usize, count: usize, depth: f32) -> Vec3 {
         let up = 1.0 - 1.7 * (index as f32 + 0.4) / count as f32;
-        Vec3::Y * self.height + (bearing(index as f32 * 0.382) * (1.0 - up * up).sqrt() + Vec3::Y * up) * self.reach() * depth
+        Vec3::Y * self.height
+            + (bearing(index as f32 * 0.382) * (1.0 - up * up).sqrt() + Vec3::Y * up) * self.reach() * depth
     }
 
     /// `count` clumps of 20 triangles, sized to cover the crown between them.
@@ -51,9 +52,16 @@ impl Crown {
     pub fn lump(&self, sides: usize, shop: &Workshop) -> Mesh {
         let centre = Vec3::Y * self.height;
         let ring: Vec<_> = (0..sides)
-            .map(|side| centre + (bearing(side as f32 / sides as f32) * 1.2 + Vec3::Y * [0.3, -0.2][side % 2]) * self.reach())
+            .map(|side| {
+                centre + (bearing(side as f32 / sides as f32) * 1.2 + Vec3::Y * [0.3, -0.2][side % 2]) * self.reach()
+            })
             .collect();
-        self.light(spindle(&ring, centre + Vec3::Y * self.rise * 1.15, centre - Vec3::Y * self.rise, shop.painted(self.color)))
+        self.light(spindle(
+            &ring,
+            centre + Vec3::Y * self.rise * 1.15,
+            centre - Vec3::Y * self.rise,
+            shop.painted(self.color),
+        ))
     }
 
     /// Leans normals out from the centre, so that the crown is lit as one mass, and darkens its inside and underside.

@@ -30,8 +30,20 @@ pub(super) struct Hut {
 }
 
 pub(super) static HUTS: [Hut; 2] = [
-    Hut { half: vec2(2.6, 3.1), rise: 2.3, unit: vec2(2.6, 0.27), walls: vec3(0.52, 0.38, 0.24), roof: vec3(0.62, 0.51, 0.29) },
-    Hut { half: vec2(2.9, 3.5), rise: 1.9, unit: vec2(1.1, 0.42), walls: vec3(0.68, 0.65, 0.58), roof: vec3(0.55, 0.28, 0.2) },
+    Hut {
+        half: vec2(2.6, 3.1),
+        rise: 2.3,
+        unit: vec2(2.6, 0.27),
+        walls: vec3(0.52, 0.38, 0.24),
+        roof: vec3(0.62, 0.51, 0.29),
+    },
+    Hut {
+        half: vec2(2.9, 3.5),
+        rise: 1.9,
+        unit: vec2(1.1, 0.42),
+        walls: vec3(0.68, 0.65, 0.58),
+        roof: vec3(0.55, 0.28, 0.2),
+    },
 ];
 
 /// A box's size and place.
@@ -59,7 +71,8 @@ impl Hut {
     fn roof_block(&self, side: f32) -> Block {
         let down = vec3(self.half.x, -self.rise, 0.0).normalize();
         let length = (self.half.x + OVERHANG) / down.x;
-        let turn = Quat::from_rotation_y(if side < 0.0 { std::f32::consts::PI } else { 0.0 }) * Quat::from_rotation_arc(Vec3::X, down);
+        let turn = Quat::from_rotation_y(if side < 0.0 { std::f32::consts::PI } else { 0.0 })
+            * Quat::from_rotation_arc(Vec3::X, down);
         let centre = Vec3::Y * (EAVES + self.rise + 0.05) + turn * Vec3::X * length / 2.0;
         (vec3(length, 0.16, 2.0 * (self.half.y + OVERHANG)), Affine3A::from_rotation_translation(turn, centre))
     }
@@ -77,7 +90,9 @@ impl Hut {
                 let (from, to) = (joint(index as f32) * length, joint(index as f32 + 1.0) * length);
                 let centre = along * (from + to) / 2.0 + Vec3::Y * size.y * ((course as f32 + 0.5) / courses - 0.5);
                 let thickness = WALL + shop.random.between(0.03, 0.1);
-                let unit = along * (to - from - 0.03) + Vec3::Y * (size.y / courses - 0.03) + (vec3(1.0, 0.0, 1.0) - along) * thickness;
+                let unit = along * (to - from - 0.03)
+                    + Vec3::Y * (size.y / courses - 0.03)
+                    + (vec3(1.0, 0.0, 1.0) - along) * thickness;
                 out.push(((unit, place * Affine3A::from_translation(centre)), shop.vary(self.walls, 0.12)));
             }
         }
@@ -85,15 +100,25 @@ impl Hut {
 
     fn timbers(&self) -> Vec<Block> {
         let Vec2 { x, y: z } = self.half;
-        let mut blocks = vec![between(vec3(-0.13, EAVES + self.rise, -z - 0.6), vec3(0.13, EAVES + self.rise + 0.3, z + 0.6))];
-        blocks.push(between(vec3(-DOOR.x / 2.0 - 0.3, DOOR.y, z - 0.36), vec3(DOOR.x / 2.0 + 0.3, DOOR.y + 0.2, z + 0.1)));
+        let mut blocks =
+            vec![between(vec3(-0.13, EAVES + self.rise, -z - 0.6), vec3(0.13, EAVES + self.rise + 0.3, z + 0.6))];
+        blocks.push(between(
+            vec3(-DOOR.x / 2.0 - 0.3, DOOR.y, z - 0.36),
+            vec3(DOOR.x / 2.0 + 0.3, DOOR.y + 0.2, z + 0.1),
+        ));
         for side in [-1.0, 1.0] {
             let mirror = vec3(side, 1.0, 1.0);
-            blocks.push(between(vec3(DOOR.x / 2.0 - 0.005, -FOOTING, z - 0.37) * mirror, vec3(DOOR.x / 2.0 + 0.18, DOOR.y, z + 0.09) * mirror));
+            blocks.push(between(
+                vec3(DOOR.x / 2.0 - 0.005, -FOOTING, z - 0.37) * mirror,
+                vec3(DOOR.x / 2.0 + 0.18, DOOR.y, z + 0.09) * mirror,
+            ));
             // A shuttered window.
             blocks.push(between(vec3(x - 0.37, 1.3, -0.5) * mirror, vec3(x + 0.08, 2.1, 0.5) * mirror));
             for end in [mirror, mirror.with_z(-1.0)] {
-                blocks.push(between(vec3(x - 0.25, -FOOTING, z - 0.25) * end, vec3(x + 0.08, EAVES - 0.05, z + 0.08) * end));
+                blocks.push(between(
+                    vec3(x - 0.25, -FOOTING, z - 0.25) * end,
+                    vec3(x + 0.08, EAVES - 0.05, z + 0.08) * end,
+                ));
             }
         }
         blocks
@@ -103,12 +128,17 @@ impl Hut {
         let Vec2 { x, y: z } = self.half;
         let mut boxes: Vec<(Block, Vec3)> = self.wall_blocks(-FOOTING).map(|block| (block, FIELDSTONE * 0.75)).into();
         self.wall_blocks(0.0).into_iter().for_each(|block| self.clad(block, shop, &mut boxes));
-        boxes.extend(self.timbers().into_iter().chain([-1.0, 1.0].map(|side| self.roof_block(side))).map(|block| (block, BEAM)));
+        boxes.extend(
+            self.timbers().into_iter().chain([-1.0, 1.0].map(|side| self.roof_block(side))).map(|block| (block, BEAM)),
+        );
         for (end, board) in [-1.0, 1.0].into_iter().flat_map(|end| (0..13).map(move |board| (end, board as f32))) {
             let (from, to) = (x * (board / 6.5 - 1.0), x * ((board + 1.0) / 6.5 - 1.0));
             let top = EAVES + self.rise * (1.0 - (from + to).abs() / 2.0 / x) + 0.03;
             let face = z - shop.random.between(0.0, 0.05);
-            boxes.push((between(vec3(from, EAVES, end * (z - 0.2)), vec3(to, top, end * face)), shop.vary(BEAM * 1.5, 0.12)));
+            boxes.push((
+                between(vec3(from, EAVES, end * (z - 0.2)), vec3(to, top, end * face)),
+                shop.vary(BEAM * 1.5, 0.12),
+            ));
         }
         // Shingles take all the boxes that are left.
         let shingles = BOXES - boxes.len();
@@ -119,9 +149,16 @@ impl Hut {
             let (run, width) = (size.x / (rows / 2) as f32, size.z / count as f32);
             for index in 0..count {
                 let down = run * ((row / 2) as f32 + 0.62) + shop.random.between(-0.04, 0.04);
-                let centre = vec3(down - size.x / 2.0, 0.14 + shop.random.between(0.0, 0.025), width * (index as f32 + 0.5) - size.z / 2.0);
+                let centre = vec3(
+                    down - size.x / 2.0,
+                    0.14 + shop.random.between(0.0, 0.025),
+                    width * (index as f32 + 0.5) - size.z / 2.0,
+                );
                 let lap = Affine3A::from_rotation_translation(Quat::from_rotation_z(0.13), centre);
-                boxes.push(((vec3(run * 1.15, 0.07, width - 0.02), place * lap), shop.vary(shop.painted(self.roof), 0.11)));
+                boxes.push((
+                    (vec3(run * 1.15, 0.07, width - 0.02), place * lap),
+                    shop.vary(shop.painted(self.roof), 0.11),
+                ));
             }
         }
         solid(boxes)
@@ -149,7 +186,10 @@ impl Design for Hut {
     fn footprint(&self) -> Footprint {
         let reach = self.half + OVERHANG + 0.3;
         Footprint {
-            bounds: Aabb { min: vec3(-reach.x, -FOOTING - 1e-3, -reach.y), max: vec3(reach.x, EAVES + self.rise + 0.4, reach.y) },
+            bounds: Aabb {
+                min: vec3(-reach.x, -FOOTING - 1e-3, -reach.y),
+                max: vec3(reach.x, EAVES + self.rise + 0.4, reach.y),
+            },
             clear_radius: reach.length() + 0.4,
             block_radius: (self.half + OVERHANG + 0.1).length(),
             sole_radius: (self.half + 0.1).length(),
@@ -162,8 +202,12 @@ impl Design for Hut {
     fn build(&self, shop: &mut Workshop) -> Piece {
         let walls = self.wall_blocks(-FOOTING);
         let whole = between(vec3(-self.half.x, -FOOTING, -self.half.y), vec3(self.half.x, EAVES, self.half.y));
-        let meshes = [self.finest(shop), self.plain(&walls, self.timbers(), shop), self.plain(&[whole], Vec::new(), shop)];
+        let meshes =
+            [self.finest(shop), self.plain(&walls, self.timbers(), shop), self.plain(&[whole], Vec::new(), shop)];
         let blocks = walls.into_iter().chain([-1.0, 1.0].map(|side| self.roof_block(side)));
-        Piece { levels: levels(meshes, &[75.0, 260.0]), shapes: blocks.map(|(size, place)| Shape::Cuboid { size, place }).collect() }
+        Piece {
+            levels: levels(meshes, &[75.0, 260.0]),
+            shapes: blocks.map(|(size, place)| Shape::Cuboid { size, place }).collect(),
+        }
     }
 }

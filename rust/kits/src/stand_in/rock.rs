@@ -33,7 +33,8 @@ impl Rock {
         cube_quads(cuts, |quad| {
             let [a, b, c, d] = quad.map(|corner| self.skin(planes, corner));
             // Split along the diagonal that keeps the quad convex.
-            let halves = if (b - a).cross(c - a).dot(d - a) <= 0.0 { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] };
+            let halves =
+                if (b - a).cross(c - a).dot(d - a) <= 0.0 { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] };
             let color = shop.vary(shop.painted(STONE), 0.03);
             halves.iter().for_each(|half| mesh.push_face(half, color));
         });

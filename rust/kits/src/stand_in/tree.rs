@@ -46,7 +46,15 @@ impl Tree {
     /// The trunk's centre and radius at seven heights. It is straight as high as a body reaches.
     fn spine(&self, shop: &mut Workshop) -> [(Vec3, f32); 7] {
         let top = self.crown.height + self.crown.rise * 0.5;
-        let rings = [(-ROOT, FLARE), (0.05, FLARE * 0.92), (0.6, 1.05), (2.4, 0.92), (top * 0.5, 0.78), (top * 0.75, 0.5), (top, 0.1)];
+        let rings = [
+            (-ROOT, FLARE),
+            (0.05, FLARE * 0.92),
+            (0.6, 1.05),
+            (2.4, 0.92),
+            (top * 0.5, 0.78),
+            (top * 0.75, 0.5),
+            (top, 0.1),
+        ];
         rings.map(|(height, girth)| {
             let wander = if height > 2.5 && !self.conifer { 0.25 } else { 0.0 };
             (shop.random.offset(wander).with_y(height), self.girth * girth)
@@ -65,7 +73,9 @@ impl Tree {
             let fork = spine[3].0.lerp(spine[4].0, 1.0 - index as f32 * 0.16);
             let tip = self.crown.spot(index + 4, 10, 0.72);
             let elbow = fork.lerp(tip, 0.5) - Vec3::Y * 0.3 + shop.random.offset(0.15);
-            mesh.append(self.wood(&[(fork, self.girth * 0.5), (elbow, self.girth * 0.32), (tip, self.girth * 0.12)], 5));
+            mesh.append(
+                self.wood(&[(fork, self.girth * 0.5), (elbow, self.girth * 0.32), (tip, self.girth * 0.12)], 5),
+            );
         }
         mesh
     }
@@ -90,7 +100,12 @@ impl Tree {
             let waist = root.lerp(tip, 0.66);
             let thick = Vec3::Y * length * 0.12 * fullness;
             let ring = [root, waist + across - thick, tip, waist - across - thick];
-            mesh.append(spindle(&ring, waist + thick, waist - thick * 1.3, shop.vary(shop.painted(self.crown.color), 0.1)));
+            mesh.append(spindle(
+                &ring,
+                waist + thick,
+                waist - thick * 1.3,
+                shop.vary(shop.painted(self.crown.color), 0.1),
+            ));
         }
         self.light_needles(mesh)
     }
@@ -101,7 +116,9 @@ impl Tree {
         for tier in 0..count {
             let (hem, radius) = self.cone(tier as f32 / count as f32 * 0.9);
             let (tip, _) = self.cone(((tier as f32 + 1.7) / count as f32).min(1.04));
-            let ring: Vec<_> = (0..sides).map(|side| bearing((side as f32 + tier as f32 * 0.5) / sides as f32) * radius + Vec3::Y * hem).collect();
+            let ring: Vec<_> = (0..sides)
+                .map(|side| bearing((side as f32 + tier as f32 * 0.5) / sides as f32) * radius + Vec3::Y * hem)
+                .collect();
             mesh.append(spindle(&ring, Vec3::Y * tip, Vec3::Y * (hem - 0.2), shop.painted(self.crown.color)));
         }
         self.light_needles(mesh)
@@ -122,7 +139,10 @@ impl Tree {
     fn ball(&self, shop: &mut Workshop) -> Mesh {
         let Crown { height, radius, rise, color } = self.crown;
         let color = shop.painted(color);
-        self.crown.light(icosahedron(|corner| (corner * 1.1 + shop.random.offset(0.1)) * vec3(radius, rise, radius) + Vec3::Y * height, color))
+        self.crown.light(icosahedron(
+            |corner| (corner * 1.1 + shop.random.offset(0.1)) * vec3(radius, rise, radius) + Vec3::Y * height,
+            color,
+        ))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Vec3};
-use strewn_geometry::{Aabb, LazyPiece};
+use strewn_geometry::{Aabb, LazyPiece, Mesh};
 
 use super::swap::{end_distance, spans};
 use super::{Lens, Part, Span};
@@ -39,6 +39,11 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// What each instance shows.
+    pub fn mesh(&self) -> &Mesh {
+        &self.piece.get().levels[self.level].mesh
+    }
+
     /// How many instances the buffer has room for.
     pub fn capacity(&self) -> usize {
         self.buffer.len() / FLOATS_PER_INSTANCE
@@ -95,14 +100,16 @@ impl Drawing {
         let view = &self.field.layer(self.layer).view;
         let (rect, inner) = (self.rings.rect(cell), self.rings.inner(cell.ring) as f32);
         let origin = DVec3::new(rect.min.x, 0.0, rect.min.y);
-        let variants = if view.far_variants > 0 && inner >= view.thin_distance { view.far_variants } else { usize::MAX };
+        let variants =
+            if view.far_variants > 0 && inner >= view.thin_distance { view.far_variants } else { usize::MAX };
         let pieces = self.field.place(self.layer, rect, cancel, |candidate| self.end(candidate) > inner);
 
         // Keyed by the piece's address, so that rules which share a variant share its batches.
         let mut groups = BTreeMap::new();
         for placed in &pieces {
             let variant = placed.candidate.variant % variants;
-            let understudy = (variant != placed.candidate.variant).then(|| self.field.seat(placed.candidate.as_variant(variant)));
+            let understudy =
+                (variant != placed.candidate.variant).then(|| self.field.seat(placed.candidate.as_variant(variant)));
             let Placed { candidate, origin: pivot, basis, tint } = understudy.flatten().unwrap_or(*placed);
             let piece = self.field.piece(&candidate);
             let transform = Affine3A::from_mat3_translation(basis, (pivot - origin).as_vec3());

@@ -38,7 +38,8 @@ pub struct Body {
 
 /// The track that keeps `field` solid round the collision sources.
 pub fn body_track(field: &Arc<Field>) -> TrackSpec<Part> {
-    let rings = Rings { origin: DVec2::ZERO, near_cell: DVec2::splat(CELL), ranges: vec![limits::COLLISION_RADIUS.max] };
+    let rings =
+        Rings { origin: DVec2::ZERO, near_cell: DVec2::splat(CELL), ranges: vec![limits::COLLISION_RADIUS.max] };
     let (field, cells) = (field.clone(), rings.clone());
     TrackSpec {
         key: 0,
@@ -69,6 +70,7 @@ fn build(field: &Field, rect: Rect, cancel: &Cancel) -> Built<Part> {
             pieces += 1;
         }
     }
-    let bodies = colliders.chunks(MAX_SHAPES).map(|colliders| Part::Body(Body { origin, colliders: colliders.to_vec() }));
+    let bodies =
+        colliders.chunks(MAX_SHAPES).map(|colliders| Part::Body(Body { origin, colliders: colliders.to_vec() }));
     Built { parts: bodies.collect(), pieces }
 }

@@ -53,7 +53,8 @@ pub struct Palette {
 
 impl Palette {
     fn color(&self, spot: &Spot) -> Vec3 {
-        let mixed = self.biomes.iter().fold(self.base, |sum, &(biome, color)| sum + (color - self.base) * spot.value(biome));
+        let mixed =
+            self.biomes.iter().fold(self.base, |sum, &(biome, color)| sum + (color - self.base) * spot.value(biome));
         self.maps.iter().fold(mixed, |under, &(map, color)| under + (color - under) * spot.value(map))
     }
 }
@@ -68,7 +69,12 @@ fn local(terrain: &Terrain, offset: UVec2, height: f32) -> Vec3 {
     Vec3::new(at.x, height, at.y)
 }
 
-fn ground_track(terrain: &Arc<Terrain>, follows: Follows, rings: Rings, build: impl Fn(&Terrain, Cell, &Cancel) -> Option<Part> + Send + Sync + 'static) -> TrackSpec<Part> {
+fn ground_track(
+    terrain: &Arc<Terrain>,
+    follows: Follows,
+    rings: Rings,
+    build: impl Fn(&Terrain, Cell, &Cancel) -> Option<Part> + Send + Sync + 'static,
+) -> TrackSpec<Part> {
     let terrain = terrain.clone();
     TrackSpec {
         key: 0,
@@ -76,7 +82,10 @@ fn ground_track(terrain: &Arc<Terrain>, follows: Follows, rings: Rings, build: i
         rings,
         overhang: 0.0,
         extent: terrain.extent(),
-        build: Arc::new(move |cell, cancel| Built { parts: build(&terrain, cell, cancel).into_iter().collect(), pieces: 0 }),
+        build: Arc::new(move |cell, cancel| Built {
+            parts: build(&terrain, cell, cancel).into_iter().collect(),
+            pieces: 0,
+        }),
     }
 }
 
@@ -106,7 +115,8 @@ pub fn chunk_track(terrain: &Arc<Terrain>, palette: Palette, distance: f64) -> T
     let near_cell: DVec2 = terrain.step() * f64::from(CHUNK_QUADS);
     let chunks = terrain.layout().quads.max_element().div_ceil(CHUNK_QUADS as u32);
     // The last ring is the one whose chunk holds the whole terrain.
-    let inner = (0..chunks.next_power_of_two().ilog2()).map(|ring| near_cell.min_element() * RING_CHUNKS * f64::from(1 << ring));
+    let inner = (0..chunks.next_power_of_two().ilog2())
+        .map(|ring| near_cell.min_element() * RING_CHUNKS * f64::from(1 << ring));
     let rings = Rings { origin: terrain.extent().min, near_cell, ranges: inner.chain([f64::INFINITY]).collect() };
     ground_track(terrain, Follows::Eye, rings.up_to(distance), move |terrain, cell, cancel| {
         Mesher::new(terrain, cell)?.chunk(&palette, cancel).map(Part::Chunk)
@@ -149,7 +159,9 @@ impl<'a> Mesher<'a> {
 
     /// The terrain's vertex at the chunk's own `x` and `z`, or the nearest that there is.
     fn vertex(&self, x: i32, z: i32) -> UVec2 {
-        (self.first + IVec2::new(x, z) * self.stride).clamp(IVec2::ZERO, self.terrain.layout().quads.as_ivec2()).as_uvec2()
+        (self.first + IVec2::new(x, z) * self.stride)
+            .clamp(IVec2::ZERO, self.terrain.layout().quads.as_ivec2())
+            .as_uvec2()
     }
 
     fn relief(&self, x: i32, z: i32) -> Relief {
@@ -159,7 +171,8 @@ impl<'a> Mesher<'a> {
             return Relief::NONE;
         }
         let height = |x, z| self.terrain.vertex_height(UVec2::new(x, z));
-        let [first, next_x, next_z, far] = [height(low.x, low.y), height(high.x, low.y), height(low.x, high.y), height(high.x, high.y)];
+        let [first, next_x, next_z, far] =
+            [height(low.x, low.y), height(high.x, low.y), height(low.x, high.y), height(high.x, high.y)];
         let mut relief = Relief::NONE;
         for (x, z) in (0..=size.y).flat_map(|z| (0..=size.x).map(move |x| (x, z))) {
             let Vec2 { x: u, y: v } = UVec2::new(x, z).as_vec2() / size.as_vec2();
@@ -182,7 +195,11 @@ impl<'a> Mesher<'a> {
             let run = ((high - low).as_dvec2() * self.terrain.step()).length() as f32;
             (self.terrain.vertex_height(low) - self.terrain.vertex_height(high)) / run
         };
-        Vec3::new(fall(self.vertex(x - 1, z), self.vertex(x + 1, z)), 1.0, fall(self.vertex(x, z - 1), self.vertex(x, z + 1)))
+        Vec3::new(
+            fall(self.vertex(x - 1, z), self.vertex(x + 1, z)),
+            1.0,
+            fall(self.vertex(x, z - 1), self.vertex(x, z + 1)),
+        )
     }
 
     fn chunk(&self, palette: &Palette, cancel: &Cancel) -> Option<Chunk> {
@@ -221,7 +238,9 @@ impl<'a> Mesher<'a> {
 /// Hangs a wall from `rim`, which runs anticlockwise from above, to `overlap` below each vertex's floor.
 fn hang_skirt(mesh: &mut Mesh, rim: &[u32], floors: &[f32], overlap: f32) {
     let hem: Vec<u32> = (rim.iter().map(|&top| top as usize))
-        .map(|top| mesh.push_vertex(mesh.positions[top].with_y(floors[top] - overlap), mesh.normals[top], mesh.colors[top]))
+        .map(|top| {
+            mesh.push_vertex(mesh.positions[top].with_y(floors[top] - overlap), mesh.normals[top], mesh.colors[top])
+        })
         .collect();
     for (this, next) in (0..rim.len()).map(|index| (index, (index + 1) % rim.len())) {
         mesh.triangles.extend([[hem[this], hem[next], rim[next]], [hem[this], rim[next], rim[this]]]);

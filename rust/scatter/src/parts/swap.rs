@@ -27,6 +27,14 @@ pub struct Lens {
     pub node_scale: f32,
 }
 
+impl Lens {
+    /// Whether cells built for this lens will do for `wanted`. A sprint's kick in the field of view rebuilds nothing.
+    pub fn serves(self, wanted: Self) -> bool {
+        let within = |a: f32, b: f32, ratio: f32| a <= b * ratio && b <= a * ratio;
+        within(self.detail, wanted.detail, 1.25) && within(self.node_scale, wanted.node_scale, 1.001)
+    }
+}
+
 /// Where one level of one piece is drawn, in world metres from the eye to its pivot.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Span {
@@ -71,7 +79,8 @@ pub(super) fn spans(
     [inner, end]: [f32; 2],
     mut span: impl FnMut(usize, Span),
 ) {
-    let stretch = candidate.scale * lens.detail * candidate.choose(Choice::SwapDistance).between(1.0 - SPREAD, 1.0 + SPREAD);
+    let stretch =
+        candidate.scale * lens.detail * candidate.choose(Choice::SwapDistance).between(1.0 - SPREAD, 1.0 + SPREAD);
     let world_end = to_half(end * lens.node_scale);
     let mut near = 0.0;
     for (index, level) in levels.iter().enumerate() {

@@ -34,8 +34,12 @@ impl Address {
     #[inline]
     pub fn id(self) -> PieceId {
         let site = (self.site + SITE_REACH).as_uvec2();
-        let fields =
-            [(site.y, SITE_BITS), (site.x, SITE_BITS), (self.slot.into(), SLOT_BITS), (self.member.into(), MEMBER_BITS)];
+        let fields = [
+            (site.y, SITE_BITS),
+            (site.x, SITE_BITS),
+            (self.slot.into(), SLOT_BITS),
+            (self.member.into(), MEMBER_BITS),
+        ];
         PieceId(fields.iter().fold(self.layer_key.into(), |id: u64, &(value, bits)| id << bits | u64::from(value)))
     }
 }

@@ -24,7 +24,9 @@ static RIM: LazyLock<[Vec3; RIM_POINTS]> =
 /// The ground's normal, averaged over `reach` on each side.
 fn normal(terrain: &Terrain, at: DVec2, reach: f32) -> Option<Vec3> {
     let reach = reach.max(0.05);
-    let fall = |axis: DVec2| Some(terrain.height(at - axis * f64::from(reach))? - terrain.height(at + axis * f64::from(reach))?);
+    let fall = |axis: DVec2| {
+        Some(terrain.height(at - axis * f64::from(reach))? - terrain.height(at + axis * f64::from(reach))?)
+    };
     Some(Vec3::new(fall(DVec2::X)?, 2.0 * reach, fall(DVec2::Y)?).normalize())
 }
 

@@ -45,7 +45,11 @@ impl Conditions {
             biomes: (rule.biomes.iter())
                 .filter_map(|name| report(terrain.biome(name), "biome", name, &layout.biomes))
                 .collect(),
-            maps: rule.maps.iter().map(|(name, &band)| (report(terrain.map(name), "map", name, &layout.maps), band)).collect(),
+            maps: rule
+                .maps
+                .iter()
+                .map(|(name, &band)| (report(terrain.map(name), "map", name, &layout.maps), band))
+                .collect(),
             patch: rule.patch.map(|patch| (Noise::new(world.with(PATCHES).with(patch.seed)), patch)),
         }
     }
@@ -85,7 +89,7 @@ impl Lattice {
                 let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
                 warnings.push(format!(
                     "The {} names the {kind} \"{name}\", which this terrain lacks, so it reads as 0. The terrain has: {known}.",
-                    layer.rule_title(rule)
+                    layer.rule_title(&rule.name)
                 ));
             })
         });

@@ -33,7 +33,8 @@ impl<'a> Block<'a> {
             }
             for x in first.x..=last.x {
                 starts.push(candidates.len() as u32);
-                candidates.extend((0..slots).filter_map(|slot| lattice.candidate(&field.terrain, IVec2::new(x, z), slot)));
+                candidates
+                    .extend((0..slots).filter_map(|slot| lattice.candidate(&field.terrain, IVec2::new(x, z), slot)));
             }
         }
         starts.push(candidates.len() as u32);
@@ -69,9 +70,13 @@ pub(super) fn survivors(
     let apron = |rival: &Lattice| lattice.widest.separation(rival.widest, field.gap);
     let gather = |rival| Block::gather(field, rival, rect.grown(apron(rival)), cancel);
     let Some(own) = gather(lattice).filter(|own| !own.candidates.is_empty()) else { return Vec::new() };
-    let coarser: Vec<Block> = field.lattices[..layer].iter().filter(|rival| apron(rival) > 0.0).filter_map(gather).collect();
-    let rivals: Vec<&Block> =
-        coarser.iter().chain([&own]).filter(|block| apron(block.lattice) > 0.0 && !block.candidates.is_empty()).collect();
+    let coarser: Vec<Block> =
+        field.lattices[..layer].iter().filter(|rival| apron(rival) > 0.0).filter_map(gather).collect();
+    let rivals: Vec<&Block> = coarser
+        .iter()
+        .chain([&own])
+        .filter(|block| apron(block.lattice) > 0.0 && !block.candidates.is_empty())
+        .collect();
     (own.candidates.iter())
         .take_while(|_| !cancel.is_set())
         .filter(|candidate| rect.contains(candidate.at) && wanted(candidate))

@@ -93,7 +93,8 @@ impl<S: Stage> Streamer<S> {
         for track in self.tracks.iter_mut().filter(|track| track.spec.follows == follows && !track.retired) {
             self.totals.cancelled += track.abandon(&mut self.litter);
             track.shown.values_mut().for_each(|shown| shown.stale = true);
-            let heir = |spec: &TrackSpec<_>| spec.key == track.spec.key && spec.rings.shares_cells_with(&track.spec.rings);
+            let heir =
+                |spec: &TrackSpec<_>| spec.key == track.spec.key && spec.rings.shares_cells_with(&track.spec.rings);
             match specs.iter().position(heir) {
                 Some(index) => track.spec = specs.remove(index),
                 None => track.retired = true,
@@ -105,7 +106,8 @@ impl<S: Stage> Streamer<S> {
 
     /// Whether everything that `viewers` want is shown, and everything else is gone.
     pub fn is_settled(&self, viewers: &Viewers) -> bool {
-        self.litter.is_empty() && self.tracks.iter().all(|track| track.swaps.is_empty() && track.is_planned_for(viewers))
+        self.litter.is_empty()
+            && self.tracks.iter().all(|track| track.swaps.is_empty() && track.is_planned_for(viewers))
     }
 
     /// What it holds and has done.
@@ -204,7 +206,9 @@ impl<S: Stage> Streamer<S> {
         let work = works.reduce(|sum, work| Work(sum.0, sum.1 + work.1)).unwrap_or(Work(Task::Show, 0));
         frame.spend(&mut self.costs, work, || {
             let swap = track.swaps.remove(swap);
-            for mut handle in swap.hide.iter().filter_map(|cell| track.shown.remove(cell)).flat_map(|shown| shown.handles) {
+            for mut handle in
+                swap.hide.iter().filter_map(|cell| track.shown.remove(cell)).flat_map(|shown| shown.handles)
+            {
                 stage.switch(&mut handle, false);
                 self.litter.push(handle);
             }

@@ -165,7 +165,9 @@ impl<P: Send + 'static, H> Track<P, H> {
         let Some(planned) = &self.planned_for else { return false };
         let stride = self.spec.follows.stride();
         let mut now = self.viewers(viewers);
-        planned.iter().all(|then| now.next().is_some_and(|now| now.reach == then.reach && now.at.distance(then.at) < stride))
+        planned
+            .iter()
+            .all(|then| now.next().is_some_and(|now| now.reach == then.reach && now.at.distance(then.at) < stride))
             && now.next().is_none()
     }
 
@@ -176,7 +178,9 @@ impl<P: Send + 'static, H> Track<P, H> {
             let span = DVec2::splat(2.0 * reach.min(rings.ranges[usize::from(ring)])).min(self.spec.extent.size());
             (span / rings.cell_size(ring) + 1.0).element_product() as usize
         };
-        self.viewers(viewers).flat_map(|viewer| (0..=rings.last()).map(move |ring| in_ring(ring, viewer.reach))).sum::<usize>()
+        self.viewers(viewers)
+            .flat_map(|viewer| (0..=rings.last()).map(move |ring| in_ring(ring, viewer.reach)))
+            .sum::<usize>()
             + self.shown.len() / 2
     }
 
@@ -188,14 +192,23 @@ impl<P: Send + 'static, H> Track<P, H> {
         let mut planner = Planner {
             track: self,
             viewers: &viewers,
-            above_shown: self.shown.keys().filter(|cell| cell.ring < last).map(|cell| cell.ancestor(cell.ring + 1)).collect(),
+            above_shown: self
+                .shown
+                .keys()
+                .filter(|cell| cell.ring < last)
+                .map(|cell| cell.ancestor(cell.ring + 1))
+                .collect(),
             split: BTreeSet::new(),
             swaps: Vec::new(),
         };
         planner.close_upwards(last);
         self.roots.iter().for_each(|&root| planner.visit(root));
         let unwanted = self.shown.keys().filter(|cell| !self.roots.contains(&cell.ancestor(last)));
-        planner.swaps.extend(unwanted.map(|&cell| Swap { hide: vec![cell], show: Vec::new(), urgency: self.urgency(0) }));
+        planner.swaps.extend(unwanted.map(|&cell| Swap {
+            hide: vec![cell],
+            show: Vec::new(),
+            urgency: self.urgency(0),
+        }));
         (self.split, self.swaps) = (planner.split, planner.swaps);
         self.swaps.sort_by_key(|swap| std::cmp::Reverse(swap.urgency));
         self.planned_for = Some(viewers);
@@ -266,7 +279,8 @@ impl<P: Send + 'static, H> Planner<'_, P, H> {
     fn wants_split(&self, cell: Cell) -> bool {
         let TrackSpec { rings, follows, .. } = &self.track.spec;
         let Some(finer) = cell.ring.checked_sub(1) else { return false };
-        let slack = if self.track.split.contains(&cell) { follows.slack(rings.cell_size(finer).min_element()) } else { 0.0 };
+        let slack =
+            if self.track.split.contains(&cell) { follows.slack(rings.cell_size(finer).min_element()) } else { 0.0 };
         self.distance(cell) < rings.inner(cell.ring) + follows.lead() + slack
     }
 

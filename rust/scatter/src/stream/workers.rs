@@ -130,7 +130,11 @@ impl Workers {
     }
 
     /// Queues `job`. Idle threads start on it at the next [`Self::wake`].
-    pub(super) fn submit<T: Send + 'static>(&mut self, urgency: u64, job: impl FnOnce(&Cancel) -> T + Send + 'static) -> Ticket<T> {
+    pub(super) fn submit<T: Send + 'static>(
+        &mut self,
+        urgency: u64,
+        job: impl FnOnce(&Cancel) -> T + Send + 'static,
+    ) -> Ticket<T> {
         let ticket = Ticket { control: Arc::default(), result: Arc::new(Mutex::new(None)) };
         ticket.set_urgency(urgency);
         let slot = ticket.result.clone();

@@ -32,10 +32,15 @@ pub struct Pixels {
 }
 
 impl Pixels {
+    /// Refuses a picture that is too small or too large, before any work is spent on it.
+    pub fn check_size(size: UVec2) -> Result<(), OutOfRange> {
+        limits::HEIGHTMAP_PIXELS.check("the width in pixels", size.x.into())?;
+        limits::HEIGHTMAP_PIXELS.check("the height in pixels", size.y.into())
+    }
+
     /// Takes the first `size.x * size.y` of `values`, which must have that many.
     pub fn new(size: UVec2, values: impl IntoIterator<Item = f32>) -> Result<Arc<Self>, HeightmapError> {
-        limits::HEIGHTMAP_PIXELS.check("the width in pixels", size.x.into())?;
-        limits::HEIGHTMAP_PIXELS.check("the height in pixels", size.y.into())?;
+        Self::check_size(size)?;
         let values: Vec<f32> = values.into_iter().take(size.element_product() as usize).collect();
         assert_eq!(values.len(), size.element_product() as usize, "too few pixels");
         let mut extremes = [f32::INFINITY, f32::NEG_INFINITY];

@@ -84,7 +84,8 @@ impl Island {
             return Landform { height: SEA_FLOOR, roughness: 0.0, channels: [1.0, 0.0, 0.0, 0.0, 0.0, 0.0] };
         }
         let border = self.noise(Layer::Borders).fractal(at / 260.0, 3);
-        let beach = SEA_FLOOR * smoothstep(0.0, -900.0, inland) + (inland * 0.035).clamp(-6.0, 4.0)
+        let beach = SEA_FLOOR * smoothstep(0.0, -900.0, inland)
+            + (inland * 0.035).clamp(-6.0, 4.0)
             + 6.0 * smoothstep(-170.0, -900.0, inland);
         let hills = 48.0 + 78.0 * self.noise(Layer::Hills).fractal(at / 820.0, 4);
         let lowland = beach + hills.max(0.0) * smoothstep(40.0, 900.0, inland);

@@ -1,0 +1,63 @@
+extends Node3D
+## The demo: puts the party and the monsters on the island, and handles its three switches.
+
+const Companion: GDScript = preload("res://actors/companion.gd")
+const Leader: GDScript = preload("res://actors/leader.gd")
+const Monster: GDScript = preload("res://actors/monster.gd")
+
+const MONSTERS: int = 4
+## A monster needs only the ground under it.
+const MONSTER_COLLISION_RADIUS: float = 6.0
+const DENSITIES: Array[float] = [1.0, 2.0, 4.0]
+const COMPANIONS: Dictionary[Vector3, Color] = {
+	Vector3(-2.0, 0.0, 0.6): Color(0.7, 0.5, 0.15),
+	Vector3(2.2, 0.0, 0.9): Color(0.5, 0.25, 0.6),
+}
+
+@onready var scatter: StrewnScatter3D = $Scatter
+@onready var ground: StrewnGround3D = $Ground
+@onready var leader: Leader = $Leader
+
+
+## The value of `--NAME=VALUE` after `--` on the command line.
+static func option(option_name: String, fallback: String) -> String:
+	for argument: String in OS.get_cmdline_user_args():
+		if argument.begins_with("--%s=" % option_name):
+			return argument.split("=", true, 1)[1]
+	return fallback
+
+
+func _ready() -> void:
+	var preset: String = option("rules", "")
+	if preset:
+		scatter.rules = load("res://addons/strewn/presets/%s.tres" % preset)
+	_keep_solid(leader, 0.0)
+	for station: Vector3 in COMPANIONS:
+		var companion: Companion = Companion.new()
+		companion.terrain = leader.terrain
+		companion.leader = leader
+		companion.station = station
+		companion.color = COMPANIONS[station]
+		companion.position = leader.position + station
+		add_child(companion)
+	for _index: int in MONSTERS:
+		var monster: Monster = Monster.new()
+		monster.terrain = leader.terrain
+		monster.party = leader
+		add_child(monster)
+		monster.add_to_group("monsters")
+		_keep_solid(monster, MONSTER_COLLISION_RADIUS)
+
+
+func _unhandled_input(event: InputEvent) -> void:
+	if event.is_action_pressed("toggle_scatter"):
+		scatter.enabled = not scatter.enabled
+	elif event.is_action_pressed("cycle_debug_view"):
+		scatter.debug_view = (scatter.debug_view + 1) % (StrewnScatter3D.DEBUG_VIEW_COLLISION + 1)
+	elif event.is_action_pressed("cycle_density"):
+		scatter.density = DENSITIES[(DENSITIES.find(scatter.density) + 1) % DENSITIES.size()]
+
+
+func _keep_solid(body: Node3D, radius: float) -> void:
+	scatter.add_collision_source(body, radius)
+	ground.add_collision_source(body, radius)

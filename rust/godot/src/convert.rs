@@ -1,0 +1,39 @@
+//! Between the core's maths types and Godot's.
+
+use glam::{Affine3A, DVec2, DVec3, Vec3};
+use godot::prelude::*;
+
+pub fn vector3(v: Vec3) -> Vector3 {
+    Vector3::new(v.x, v.y, v.z)
+}
+
+pub fn dvec2(v: Vector2) -> DVec2 {
+    DVec2::new(v.x.into(), v.y.into())
+}
+
+/// A point's place on the ground plane.
+pub fn ground_point(v: Vector3) -> DVec2 {
+    DVec2::new(v.x.into(), v.z.into())
+}
+
+pub fn rgb(color: Color) -> Vec3 {
+    Vec3::new(color.r, color.g, color.b)
+}
+
+pub fn transform(t: &Affine3A) -> Transform3D {
+    let [x, y, z, origin] = [t.x_axis, t.y_axis, t.z_axis, t.translation].map(|column| vector3(column.into()));
+    Transform3D::from_cols(x, y, z, origin)
+}
+
+pub fn translation(origin: DVec3) -> Transform3D {
+    Transform3D::new(Basis::IDENTITY, vector3(origin.as_vec3()))
+}
+
+pub fn aabb(bounds: strewn_geometry::Aabb) -> Aabb {
+    Aabb::new(vector3(bounds.min), vector3(bounds.max - bounds.min))
+}
+
+/// The core's front faces are anticlockwise, and Godot's are clockwise.
+pub fn flipped<T>([a, b, c]: [T; 3]) -> [T; 3] {
+    [a, c, b]
+}

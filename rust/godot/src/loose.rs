@@ -1,0 +1,49 @@
+//! Property types that take any array or dictionary, typed or not.
+//!
+//! gdext's own refuse a plain `[layer]` from a script, and panic on an element of the wrong class. With these, the
+//! elements are checked as they are read, and the error names the one that is wrong.
+
+use godot::meta::conv::ByRef;
+use godot::meta::shape::GodotShape;
+use godot::prelude::*;
+use godot::register::property::SimpleVar;
+
+macro_rules! loose {
+    ($name:ident, $any:ty, $empty:expr) => {
+        #[derive(Clone, Debug)]
+        pub struct $name(pub $any);
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self($empty)
+            }
+        }
+
+        impl GodotConvert for $name {
+            type Via = $any;
+
+            fn godot_shape() -> GodotShape {
+                <$any>::godot_shape()
+            }
+        }
+
+        impl ToGodot for $name {
+            type Pass = ByRef;
+
+            fn to_godot(&self) -> &$any {
+                &self.0
+            }
+        }
+
+        impl FromGodot for $name {
+            fn try_from_godot(via: $any) -> Result<Self, ConvertError> {
+                Ok(Self(via))
+            }
+        }
+
+        impl SimpleVar for $name {}
+    };
+}
+
+loose!(List, AnyArray, VarArray::new().upcast_any_array());
+loose!(Table, AnyDictionary, VarDictionary::new().upcast_any_dictionary());

@@ -1,0 +1,257 @@
+//! Runs a streamer for a node, and keeps what it has made in step with the node's state in the scene tree.
+
+use std::time::Instant;
+
+use godot::classes::Camera3D;
+use godot::classes::node::ProcessMode;
+use godot::classes::notify::Node3DNotification as Notification;
+use godot::prelude::*;
+use strewn_scatter::parts::Part;
+use strewn_scatter::stream::{Follows, Frame, Streamer, TrackSpec, Viewers, Workers};
+
+use super::viewers::{self, Sources};
+use crate::servers::{Anchor, Look, Servers};
+
+/// The properties that every streaming node has.
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub look: Look,
+    pub frame_budget_ms: f64,
+    pub worker_count: i64,
+    pub collision_radius: f64,
+    pub collision_layer: u32,
+    pub collision_mask: u32,
+    pub render_layers: u32,
+}
+
+/// A node that streams.
+pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D> {
+    fn settings(&self) -> Settings;
+    fn driver(&self) -> &Driver;
+    fn driver_mut(&mut self) -> &mut Driver;
+    /// Whether [`Self::refresh`] has anything to do.
+    fn is_outdated(&self, camera: Option<&Gd<Camera3D>>) -> bool;
+    /// Brings the tracks up to date with the node's properties and resources.
+    fn refresh(&mut self, camera: Option<&Gd<Camera3D>>);
+
+    fn node(&self) -> Gd<Node3D> {
+        self.base().clone()
+    }
+
+    /// Works on internal notifications alone, so a script on the node can have its own `_process` and `_ready`.
+    fn notified(&mut self, what: Notification) {
+        match what {
+            Notification::INTERNAL_PROCESS if godot::init::is_main_thread() => self.run_frame(),
+            // A node in a threaded process group may not read the camera.
+            Notification::INTERNAL_PROCESS => {
+                later::<Self>(self.node().instance_id(), |mut this| this.bind_mut().run_frame())
+            }
+            Notification::ENTER_WORLD => {
+                self.base_mut().set_process_internal(true);
+                self.base_mut().set_notify_transform(true);
+                self.driver_mut().in_world = true;
+                self.driver_mut().announced = false;
+                self.apply_settings();
+            }
+            Notification::EXIT_WORLD => {
+                self.driver_mut().in_world = false;
+                self.apply_settings();
+            }
+            Notification::TRANSFORM_CHANGED
+            | Notification::VISIBILITY_CHANGED
+            | Notification::DISABLED
+            | Notification::ENABLED => {
+                self.apply_settings();
+            }
+            _ => {}
+        }
+    }
+
+    /// Call after any property is set.
+    fn apply_settings(&mut self) {
+        let (node, settings) = (self.node(), self.settings());
+        self.driver_mut().follow(&node, &settings);
+    }
+
+    fn run_frame(&mut self) {
+        let clock = Instant::now();
+        if !self.driver().in_world {
+            return;
+        }
+        let (node, settings) = (self.node(), self.settings());
+        let mut frame = Frame::begin(&clock, settings.frame_budget_ms * 1000.0);
+        let camera = viewers::camera(&node);
+        let refreshed = self.is_outdated(camera.as_ref());
+        if refreshed {
+            self.refresh(camera.as_ref());
+        }
+        let driver = self.driver_mut();
+        driver.eye = driver.eye(camera.as_ref());
+        let viewers = driver.viewers(camera.as_ref(), &settings);
+        let failures = driver.streamer.failures();
+        driver.streamer.update(&viewers, &mut driver.servers, &mut frame);
+        if driver.streamer.failures() > failures {
+            godot_error!(
+                "{}: a cell could not be built, and is left empty. This is a bug in Strewn.",
+                node.get_class()
+            );
+        }
+        driver.announced &= !refreshed && frame.steps() == 0;
+        if !driver.announced && driver.streamer.is_settled(&viewers) {
+            driver.announced = true;
+            // Deferred, so that a handler finds the node unborrowed and may do anything to it.
+            later::<Self>(node.instance_id(), |mut this| {
+                if this.bind().has_settled() {
+                    this.upcast::<Node3D>().emit_signal("settled", &[]);
+                } else {
+                    this.bind_mut().driver_mut().announced = false;
+                }
+            });
+        }
+        driver.steps = frame.steps();
+        driver.main_thread_ms = frame.elapsed() / 1000.0;
+    }
+
+    fn has_settled(&self) -> bool {
+        let driver = self.driver();
+        driver.in_world && driver.announced && {
+            let camera = viewers::camera(&self.node());
+            !self.is_outdated(camera.as_ref())
+                && driver.streamer.is_settled(&driver.viewers(camera.as_ref(), &self.settings()))
+        }
+    }
+
+    fn add_source(&mut self, source: Option<Gd<Node3D>>, radius: f64) {
+        if let Err(error) = self.driver_mut().sources.add(source, radius) {
+            godot_error!("{}.add_collision_source: {error}.", Self::class_id());
+        }
+    }
+}
+
+/// Calls `action` on the main thread at the end of the frame, if the node still exists.
+fn later<T: Streaming>(id: InstanceId, action: fn(Gd<T>)) {
+    let call = move |_: &[&Variant]| Gd::try_from_instance_id(id).into_iter().for_each(action);
+    Callable::from_sync_fn("strewn_later", call).call_deferred(&[]);
+}
+
+/// The streaming state of one node.
+pub struct Driver {
+    pub servers: Servers,
+    pub sources: Sources,
+    streamer: Streamer<Servers>,
+    threads: i64,
+    /// Where the camera last was, globally. Losing the camera does not empty the world.
+    eye: Option<Vector3>,
+    in_world: bool,
+    /// `settled` has been sent since there was last work to do.
+    announced: bool,
+    steps: usize,
+    main_thread_ms: f64,
+}
+
+impl Default for Driver {
+    fn default() -> Self {
+        Self {
+            servers: Servers::default(),
+            sources: Sources::default(),
+            streamer: Streamer::new(Workers::manual()),
+            threads: 0,
+            eye: None,
+            in_world: false,
+            announced: false,
+            steps: 0,
+            main_thread_ms: 0.0,
+        }
+    }
+}
+
+fn is_disabled(node: &Gd<Node3D>) -> bool {
+    let lineage = std::iter::successors(Some(node.clone().upcast::<Node>()), |node| node.get_parent());
+    lineage.map(|node| node.get_process_mode()).find(|&mode| mode != ProcessMode::INHERIT)
+        == Some(ProcessMode::DISABLED)
+}
+
+impl Driver {
+    pub fn set_tracks(&mut self, follows: Follows, specs: Vec<TrackSpec<Part>>) {
+        self.streamer.set_tracks(follows, specs);
+        self.servers.forget_unused();
+    }
+
+    /// Makes `settled` come again, even if there turns out to be nothing to do.
+    pub fn unsettle(&mut self) {
+        self.announced = false;
+    }
+
+    fn eye(&self, camera: Option<&Gd<Camera3D>>) -> Option<Vector3> {
+        camera.map(|camera| camera.get_camera_transform().origin).filter(|eye| eye.is_finite()).or(self.eye)
+    }
+
+    fn viewers(&self, camera: Option<&Gd<Camera3D>>, settings: &Settings) -> Viewers {
+        self.sources.viewers(&self.servers.anchor().transform, self.eye(camera), settings.collision_radius)
+    }
+
+    fn follow(&mut self, node: &Gd<Node3D>, settings: &Settings) {
+        let mut anchor = Anchor {
+            transform: self.servers.anchor().transform,
+            render_layers: settings.render_layers,
+            collision_layer: settings.collision_layer,
+            collision_mask: settings.collision_mask,
+            owner: Some(node.instance_id()),
+            ..Anchor::default()
+        };
+        if let Some(world) = self.in_world.then(|| node.get_world_3d()).flatten() {
+            self.servers.materials.built_in(settings.look);
+            anchor.scenario = world.get_scenario();
+            // A node that is scaled to nothing is neither seen nor solid.
+            let transform = node.get_global_transform();
+            if transform.is_finite() && transform.basis.determinant().abs() > 1e-9 {
+                anchor.transform = transform;
+                anchor.visible = node.is_visible_in_tree();
+                anchor.space = if is_disabled(node) { Rid::Invalid } else { world.get_space() };
+            }
+        }
+        self.servers.set_anchor(anchor);
+
+        // Outside a world there are no threads, so none is left when the library unloads.
+        let threads = if self.in_world { settings.worker_count } else { 0 };
+        if threads != self.threads {
+            let workers = if threads == 0 { Ok(Workers::manual()) } else { Workers::start(threads as usize) };
+            match workers {
+                Ok(workers) => {
+                    self.streamer.set_workers(workers);
+                    self.threads = threads;
+                }
+                Err(error) => godot_error!("{}: {threads} threads could not be started: {error}.", node.get_class()),
+            }
+        }
+    }
+
+    /// The entries of `get_stats` that every node has.
+    pub fn stats(&self) -> VarDictionary {
+        let counts = self.streamer.counts();
+        let (bodies, shapes) = self.servers.bodies.bodies_and_shapes();
+        vdict! {
+            "cells" => counts.cells as i64,
+            "cells_pending" => counts.pending as i64,
+            "cells_built" => counts.built as i64,
+            "cells_cancelled" => counts.cancelled as i64,
+            "bodies" => bodies as i64,
+            "shapes" => shapes as i64,
+            "steps" => self.steps as i64,
+            "main_thread_ms" => self.main_thread_ms,
+        }
+    }
+
+    /// The entries of `get_stats` for a node that draws pieces.
+    pub fn piece_stats(&self) -> VarDictionary {
+        let (batches, triangles) = self.servers.drawing.batches_and_triangles();
+        let mut stats = vdict! {
+            "pieces" => self.streamer.counts().pieces as i64,
+            "batches" => batches as i64,
+            "batches_pooled" => self.servers.drawing.pooled() as i64,
+            "triangles" => triangles as i64,
+        };
+        stats.extend_dictionary(&self.stats(), false);
+        stats
+    }
+}

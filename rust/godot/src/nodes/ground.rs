@@ -1,0 +1,272 @@
+//! `StrewnGround3D`.
+
+use std::sync::Arc;
+
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{Camera3D, Material};
+use godot::prelude::*;
+use strewn_scatter::limits;
+use strewn_scatter::parts::{Palette, chunk_track, floor_track};
+use strewn_scatter::stream::Follows;
+use strewn_scatter::terrain::{Channel, Terrain};
+
+use super::driver::{Driver, Settings, Streaming};
+use super::problems::{self, Problems};
+use crate::convert;
+use crate::loose::Table;
+use crate::properties::{named_values, setters};
+use crate::resources::{IsTerrain, TERRAIN_CLASSES, Watch, read_terrain};
+use crate::servers::Look;
+
+/// Draws a terrain out to the horizon, coloured by biome and slope.
+///
+/// Distant ground is coarser, but never lower than the true ground, so nothing that stands on it floats.
+/// It is solid only near the nodes given to `add_collision_source`.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct StrewnGround3D {
+    /// A `StrewnHeightmap` or a `StrewnIsland`. It lies in this node's own space.
+    #[var(set, hint = RESOURCE_TYPE, hint_string = TERRAIN_CLASSES, usage_flags = [DEFAULT])]
+    terrain: Option<Gd<Resource>>,
+
+    /// How far the ground is drawn.
+    #[export(range = (1.0, 500_000.0, 1.0, exp, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 16_000.0)]
+    view_distance: f64,
+
+    /// The colour of ground whose biome has none in `colors`, and of a terrain without biomes.
+    #[export_group(name = "Drawing")]
+    #[export(color_no_alpha)]
+    #[var(set)]
+    #[init(val = Color::from_rgb(0.38, 0.47, 0.22))]
+    base_color: Color,
+
+    /// A Color for each biome or map, by name. Maps are painted over biomes. Names that the terrain lacks are ignored.
+    #[var(set, hint = TYPE_STRING, hint_string = "4:;20:", usage_flags = [DEFAULT])]
+    #[init(val = island_colors())]
+    colors: Table,
+
+    /// The colour of bare stone.
+    #[export(color_no_alpha)]
+    #[var(set)]
+    #[init(val = Color::from_rgb(0.47, 0.45, 0.42))]
+    cliff_color: Color,
+
+    /// The slope at which half of the ground is bare stone.
+    #[export(range = (0.0, 90.0, 0.1, degrees))]
+    #[var(set)]
+    #[init(val = 36.0)]
+    cliff_slope: f64,
+
+    /// The render layers that the ground is on.
+    #[export(flags_3d_render)]
+    #[var(set)]
+    #[init(val = 1)]
+    render_layers: u32,
+
+    /// Draws the ground in place of the built-in material. Vertex colours are sRGB, and UVs are X and Z in metres.
+    #[export]
+    #[var(set)]
+    material_override: Option<Gd<Material>>,
+
+    /// The most that it spends on the main thread in one frame.
+    #[export_group(name = "Streaming")]
+    #[export(range = (0.05, 16.0, 0.01, or_greater, suffix = "ms"))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    frame_budget_ms: f64,
+
+    /// How many chunks are built at a time, each on a thread of its own.
+    #[export(range = (1.0, 64.0))]
+    #[var(set)]
+    #[init(val = 2)]
+    worker_count: i64,
+
+    /// How far round a collision source the ground is solid, unless the source has a radius of its own.
+    /// It reaches at most 192 of the terrain's samples.
+    #[export_group(name = "Collision", prefix = "collision_")]
+    #[export(range = (0.0, 1024.0, 0.1, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 40.0)]
+    collision_radius: f64,
+
+    /// The physics layers that the ground is in.
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = 1)]
+    collision_layer: u32,
+
+    /// The physics layers that the ground scans.
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = 1)]
+    collision_mask: u32,
+
+    driver: Driver,
+    watch: Watch,
+    problems: Problems,
+    #[init(val = true)]
+    outdated: bool,
+    base: Base<Node3D>,
+}
+
+fn island_colors() -> Table {
+    let colors = vdict! {
+        "coast" => Color::from_rgb(0.78, 0.71, 0.54),
+        "meadow" => Color::from_rgb(0.42, 0.51, 0.23),
+        "forest" => Color::from_rgb(0.29, 0.38, 0.18),
+        "highland" => Color::from_rgb(0.43, 0.45, 0.29),
+        "volcanic" => Color::from_rgb(0.22, 0.2, 0.2),
+        "meat" => Color::from_rgb(0.5, 0.2, 0.2),
+    };
+    Table(colors.upcast_any_dictionary())
+}
+
+setters! {
+    impl StrewnGround3D {
+        set_terrain(terrain: Option<Gd<Resource>>) in IsTerrain;
+        set_view_distance(view_distance: f64) in limits::GROUND_DISTANCE;
+        set_base_color(base_color: Color) in limits::UNIT;
+        set_colors(colors: Table);
+        set_cliff_color(cliff_color: Color) in limits::UNIT;
+        set_cliff_slope(cliff_slope: f64) in limits::SLOPE;
+        set_render_layers(render_layers: u32);
+        set_material_override(material_override: Option<Gd<Material>>);
+        set_frame_budget_ms(frame_budget_ms: f64) in limits::FRAME_BUDGET;
+        set_worker_count(worker_count: i64) in limits::WORKERS;
+        set_collision_radius(collision_radius: f64) in limits::COLLISION_RADIUS;
+        set_collision_layer(collision_layer: u32);
+        set_collision_mask(collision_mask: u32);
+    }
+
+    /// Emitted when it has caught up with the camera, the collision sources and its settings.
+    #[signal]
+    fn settled();
+}
+
+#[godot_api(secondary)]
+impl StrewnGround3D {
+    /// Keeps the ground solid within `radius` metres of `source`. At 0, `collision_radius` is used.
+    /// Adding a source again changes its radius, and a freed source is forgotten.
+    #[func]
+    fn add_collision_source(&mut self, source: Option<Gd<Node3D>>, #[opt(default = 0.0)] radius: f64) {
+        self.add_source(source, radius);
+    }
+
+    /// Undoes `add_collision_source`.
+    #[func]
+    fn remove_collision_source(&mut self, source: Option<Gd<Node3D>>) {
+        self.driver.sources.remove(source.as_ref());
+    }
+
+    /// Whether everything that should be drawn or solid is. If it is not, `settled` will follow.
+    #[func]
+    fn is_settled(&self) -> bool {
+        self.has_settled()
+    }
+
+    /// Reads the terrain and `colors` again, and rebuilds every chunk. It is needed only after a script changes
+    /// `colors` in place.
+    #[func]
+    fn rebuild(&mut self) {
+        self.outdated = true;
+    }
+
+    /// What it holds now: `cells`, `bodies`, `shapes` and `cells_pending`. Since it was made: `cells_built` and
+    /// `cells_cancelled`. In the last frame: `steps` and `main_thread_ms`.
+    #[func]
+    fn get_stats(&self) -> VarDictionary {
+        self.driver.stats()
+    }
+}
+
+#[godot_api]
+impl INode3D for StrewnGround3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        self.notified(what);
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        problems::warnings(&self.node(), self.read(&mut Watch::default()).err().as_slice())
+    }
+}
+
+impl StrewnGround3D {
+    fn edited(&mut self, property: &str) {
+        self.outdated |= !(property.starts_with("collision_")
+            || matches!(property, "frame_budget_ms" | "worker_count" | "render_layers"));
+        self.driver.unsettle();
+        self.apply_settings();
+    }
+
+    fn read(&self, watch: &mut Watch) -> Result<(Arc<Terrain>, Palette), String> {
+        let terrain = read_terrain(self.terrain.as_ref(), watch)?;
+        let colors =
+            named_values::<Color>("colors", &self.colors, limits::UNIT).map_err(|error| format!("{error}."))?;
+        let found = |find: fn(&Terrain, &str) -> Option<Channel>| {
+            colors.iter().filter_map(|(name, color)| Some((find(&terrain, name)?, convert::rgb(*color)))).collect()
+        };
+        let palette =
+            Palette { base: convert::rgb(self.base_color), biomes: found(Terrain::biome), maps: found(Terrain::map) };
+        Ok((terrain, palette))
+    }
+}
+
+impl Streaming for StrewnGround3D {
+    fn settings(&self) -> Settings {
+        let Self {
+            frame_budget_ms,
+            worker_count,
+            collision_radius,
+            collision_layer,
+            collision_mask,
+            render_layers,
+            ..
+        } = *self;
+        Settings {
+            look: Look::Ground,
+            frame_budget_ms,
+            worker_count,
+            collision_radius,
+            collision_layer,
+            collision_mask,
+            render_layers,
+        }
+    }
+
+    fn driver(&self) -> &Driver {
+        &self.driver
+    }
+
+    fn driver_mut(&mut self) -> &mut Driver {
+        &mut self.driver
+    }
+
+    fn is_outdated(&self, _camera: Option<&Gd<Camera3D>>) -> bool {
+        self.outdated || self.watch.has_changed()
+    }
+
+    fn refresh(&mut self, _camera: Option<&Gd<Camera3D>>) {
+        let materials = &mut self.driver.servers.materials;
+        materials.user.clone_from(&self.material_override);
+        let material = materials.built_in(Look::Ground);
+        material.set_shader_parameter("cliff_color", &convert::vector3(convert::rgb(self.cliff_color)).to_variant());
+        material.set_shader_parameter("cliff_degrees", &self.cliff_slope.to_variant());
+
+        let mut watch = Watch::default();
+        let read = self.read(&mut watch);
+        (self.watch, self.outdated) = (watch, false);
+        self.problems.report(&self.node(), read.as_ref().err().cloned().as_slice());
+        let (floors, chunks) = match read {
+            Ok((terrain, palette)) => {
+                (vec![floor_track(&terrain)], vec![chunk_track(&terrain, palette, self.view_distance)])
+            }
+            Err(_) if self.terrain.is_none() => (Vec::new(), Vec::new()),
+            // The last good ground stays.
+            Err(_) => return,
+        };
+        self.driver.set_tracks(Follows::Sources, floors);
+        self.driver.set_tracks(Follows::Eye, chunks);
+    }
+}

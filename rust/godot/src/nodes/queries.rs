@@ -1,0 +1,79 @@
+//! Answers questions about pieces in global space, streamed or not.
+
+use glam::{Affine3A, DVec2};
+use godot::prelude::*;
+use strewn_geometry::Rect;
+use strewn_scatter::place::{Field, PieceId, Placed};
+
+use super::viewers::scale_of;
+use crate::convert;
+
+/// A field, and where its node is.
+pub struct Queries<'a> {
+    pub field: &'a Field,
+    pub transform: Transform3D,
+}
+
+impl Queries<'_> {
+    fn global(&self, placed: &Placed) -> Transform3D {
+        self.transform * convert::transform(&Affine3A::from_mat3_translation(placed.basis, placed.origin.as_vec3()))
+    }
+
+    fn describe(&self, placed: &Placed) -> VarDictionary {
+        let candidate = &placed.candidate;
+        vdict! {
+            "id" => candidate.id.0 as i64,
+            "layer" => self.field.layer(candidate.layer).name.as_str(),
+            "name" => self.field.rule(candidate).name.as_str(),
+            "variant" => candidate.variant as i64,
+            "transform" => self.global(placed),
+            "radius" => candidate.radii.block * scale_of(&self.transform),
+            "blocking" => candidate.radii.block > 0.0,
+        }
+    }
+
+    pub fn piece(&self, id: PieceId) -> Option<VarDictionary> {
+        self.field.find(id).map(|placed| self.describe(&placed))
+    }
+
+    /// The pieces whose pivots are over `rect`, from the layer called `layer`, or from all if that is empty.
+    pub fn in_rect(&self, rect: Rect2, layer: &str) -> Result<Array<VarDictionary>, String> {
+        if !rect.is_finite() || rect.size.x < 0.0 || rect.size.y < 0.0 {
+            return Err(format!("rect cannot be {rect}: it must be finite, with no negative size"));
+        }
+        if !layer.is_empty() && self.field.layers().all(|known| known.name != layer) {
+            let known: Vec<_> = self.field.layers().map(|known| known.name.as_str()).collect();
+            return Err(format!("there is no layer \"{layer}\". The rules have: {}", known.join(", ")));
+        }
+        let Some(local) = self.local_cover(rect) else { return Ok(Array::new()) };
+        let pieces = self
+            .field
+            .query(local, |known| layer.is_empty() || known.name == layer)
+            .map_err(|error| error.to_string())?;
+        let inside = pieces.iter().filter(|placed| {
+            let pivot = self.global(placed).origin;
+            rect.contains_point(Vector2::new(pivot.x, pivot.z))
+        });
+        Ok(inside.map(|placed| self.describe(placed)).collect())
+    }
+
+    /// A rectangle of the node's own ground that holds every pivot over the global `rect`, however the node is turned.
+    fn local_cover(&self, rect: Rect2) -> Option<Rect> {
+        let terrain = self.field.terrain();
+        let (extent, [low, high]) = (terrain.extent(), terrain.layout().heights);
+        let corner = |at: DVec2, height: f32| Vector3::new(at.x as f32, height, at.y as f32);
+        // Pivots may be sunk below the lowest ground.
+        let ground =
+            self.transform * Aabb::from_position_end(corner(extent.min, low - 100.0), corner(extent.max, high));
+        let shadow =
+            Rect2::new(Vector2::new(ground.position.x, ground.position.z), Vector2::new(ground.size.x, ground.size.z));
+        let rect = rect.intersect(shadow).filter(|_| self.transform.basis.determinant().is_normal())?;
+        let column = Aabb::new(
+            Vector3::new(rect.position.x, ground.position.y, rect.position.y),
+            Vector3::new(rect.size.x, ground.size.y, rect.size.y),
+        );
+        let local = self.transform.affine_inverse() * column;
+        // The margin covers rounding in the transforms.
+        Some(Rect { min: convert::ground_point(local.position), max: convert::ground_point(local.end()) }.grown(0.25))
+    }
+}

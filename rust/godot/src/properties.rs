@@ -1,0 +1,108 @@
+//! Setters that refuse bad values, so that a property always holds its last good one.
+
+use godot::prelude::*;
+use strewn_geometry::Limit;
+
+use crate::loose::Table;
+
+/// A test that a property's new value must pass.
+pub trait Allows<T> {
+    /// The error names `field`, the value and what is allowed.
+    fn allows(&self, field: &str, value: &T) -> Result<(), String>;
+}
+
+impl Allows<f64> for Limit {
+    fn allows(&self, field: &str, value: &f64) -> Result<(), String> {
+        self.check(field, *value).map_err(|error| error.to_string())
+    }
+}
+
+impl Allows<i64> for Limit {
+    fn allows(&self, field: &str, value: &i64) -> Result<(), String> {
+        self.allows(field, &(*value as f64))
+    }
+}
+
+fn each(limit: Limit, field: &str, parts: &[(char, f32)]) -> Result<(), String> {
+    parts.iter().try_for_each(|&(part, value)| limit.allows(&format!("{field}.{part}"), &f64::from(value)))
+}
+
+impl Allows<Vector2> for Limit {
+    fn allows(&self, field: &str, value: &Vector2) -> Result<(), String> {
+        each(*self, field, &[('x', value.x), ('y', value.y)])
+    }
+}
+
+impl Allows<Color> for Limit {
+    fn allows(&self, field: &str, value: &Color) -> Result<(), String> {
+        each(*self, field, &[('r', value.r), ('g', value.g), ('b', value.b), ('a', value.a)])
+    }
+}
+
+/// An index into these names, which are in the order of the property's enum hint.
+pub struct OneOf(pub &'static [&'static str]);
+
+impl Allows<i64> for OneOf {
+    fn allows(&self, field: &str, value: &i64) -> Result<(), String> {
+        if usize::try_from(*value).is_ok_and(|index| index < self.0.len()) {
+            return Ok(());
+        }
+        let choices: Vec<_> = self.0.iter().enumerate().map(|(index, name)| format!("{index} ({name})")).collect();
+        Err(format!("{field} cannot be {value}: it must be one of {}", choices.join(", ")))
+    }
+}
+
+/// The entries of a dictionary from names to `T`, each within `limit`.
+///
+/// Scripts can write to a dictionary without its setter, so it is checked when it is read.
+pub fn named_values<T: FromGodot>(field: &str, entries: &Table, limit: Limit) -> Result<Vec<(String, T)>, String>
+where
+    Limit: Allows<T>,
+{
+    let kind = std::any::type_name::<T>().rsplit("::").next().unwrap_or_default();
+    let entry = |(name, value): (Variant, Variant)| {
+        if !matches!(name.get_type(), VariantType::STRING | VariantType::STRING_NAME) {
+            return Err(format!("{field} has the key {name}: each key must be a name"));
+        }
+        let field = format!("{field}[\"{name}\"]");
+        let value = value.try_to().map_err(|_| format!("{field} cannot be {value}: it must be a {kind}"))?;
+        limit.allows(&field, &value).map(|()| (name.to_string(), value))
+    };
+    entries.0.iter_shared().map(entry).collect()
+}
+
+/// Whether a set can be ignored, so that a script which sets a property each frame rebuilds nothing.
+pub fn is_unchanged<T: ToGodot>(old: &T, new: &T) -> bool {
+    let (old, new) = (old.to_variant(), new.to_variant());
+    // These are shared, so the one that is set again may have been edited in place.
+    !matches!(new.get_type(), VariantType::ARRAY | VariantType::DICTIONARY) && old == new
+}
+
+/// Writes a class's primary `#[godot_api]` block, with a setter for each `set_name(name: Type) in TEST;`.
+///
+/// A new value that passes is stored, and then the class's `edited(&mut self, property: &str)` is called.
+macro_rules! setters {
+    (
+        impl $class:ident { $($setter:ident($field:ident: $type:ty) $(in $test:expr)?;)* }
+        $($rest:tt)*
+    ) => {
+        #[godot_api]
+        impl $class {
+            $(
+                #[func]
+                fn $setter(&mut self, $field: $type) {
+                    $(if let Err(error) = $crate::properties::Allows::allows(&$test, stringify!($field), &$field) {
+                        return godot_error!("{}: {error}.", stringify!($class));
+                    })?
+                    if $crate::properties::is_unchanged(&self.$field, &$field) {
+                        return;
+                    }
+                    self.$field = $field;
+                    self.edited(stringify!($field));
+                }
+            )*
+            $($rest)*
+        }
+    };
+}
+pub(crate) use setters;

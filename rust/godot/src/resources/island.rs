@@ -1,0 +1,84 @@
+//! `StrewnIsland`.
+
+use std::sync::{Arc, OnceLock};
+
+use godot::prelude::*;
+use strewn_scatter::limits;
+use strewn_scatter::terrain::{Channel, Island, Terrain};
+
+use super::TerrainSource;
+use crate::convert;
+use crate::properties::setters;
+
+/// The 10 km demo ground, centred on the origin, with the sea at height 0.
+///
+/// Its biomes are `coast`, `meadow`, `forest`, `highland` and `volcanic`. Its one map is `meat`.
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct StrewnIsland {
+    /// Changes the coast, hills and woods. The highlands, the volcano and the meat keep their places.
+    #[export]
+    #[var(set)]
+    island_seed: i64,
+
+    /// How far the meat has spread, from nowhere to most of the island.
+    #[export(range = (0.0, 1.0, 0.001))]
+    #[var(set)]
+    #[init(val = 0.3)]
+    meat_spread: f64,
+
+    snapshot: OnceLock<Arc<Terrain>>,
+    base: Base<Resource>,
+}
+
+setters! {
+    impl StrewnIsland {
+        set_island_seed(island_seed: i64);
+        set_meat_spread(meat_spread: f64) in limits::UNIT;
+    }
+
+    /// The height at an X and Z, or NAN where there is no ground.
+    #[func]
+    fn get_height(&self, position: Vector2) -> f64 {
+        super::height_at(self, position)
+    }
+
+    /// How much of the ground at an X and Z is of that biome, from 0 to 1.
+    #[func]
+    fn get_biome_weight(&self, biome: GString, position: Vector2) -> f64 {
+        self.value(Terrain::biome, &self.terrain().layout().biomes, &biome, position)
+    }
+
+    /// The value of a named map at an X and Z, from 0 to 1.
+    #[func]
+    fn get_map_value(&self, map: GString, position: Vector2) -> f64 {
+        self.value(Terrain::map, &self.terrain().layout().maps, &map, position)
+    }
+}
+
+impl StrewnIsland {
+    fn edited(&mut self, _property: &str) {
+        self.snapshot.take();
+        self.base_mut().emit_changed();
+    }
+
+    fn terrain(&self) -> &Arc<Terrain> {
+        let island = Island { seed: self.island_seed as u64, meat_spread: self.meat_spread as f32 };
+        self.snapshot.get_or_init(|| Arc::new(island.into_terrain()))
+    }
+
+    fn value(&self, find: fn(&Terrain, &str) -> Option<Channel>, known: &[String], name: &GString, at: Vector2) -> f64 {
+        let Some(channel) = find(self.terrain(), &name.to_string()) else {
+            godot_error!("StrewnIsland has no \"{name}\". It has: {}.", known.join(", "));
+            return 0.0;
+        };
+        self.terrain().spot(convert::dvec2(at)).map_or(0.0, |spot| spot.value(channel).into())
+    }
+}
+
+#[godot_dyn]
+impl TerrainSource for StrewnIsland {
+    fn snapshot(&self) -> Result<Arc<Terrain>, String> {
+        Ok(self.terrain().clone())
+    }
+}

@@ -1,0 +1,147 @@
+//! `StrewnLayer`.
+
+use godot::prelude::*;
+use strewn_scatter::limits;
+use strewn_scatter::rules::{Layer, View};
+
+use super::rule::StrewnRule;
+use super::{Keyed, Watch, elements, give_keys};
+use crate::loose::List;
+use crate::properties::setters;
+
+/// A lattice of sites, and the rules that compete for them.
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct StrewnLayer {
+    /// What queries and messages call it. Renaming moves nothing.
+    #[export]
+    #[var(set = set_layer_name, get = get_layer_name)]
+    name: GString,
+
+    /// Its permanent identity, which is part of each piece's id. Changing it lays the layer out anew.
+    /// At 0, a free one is given when the layer is added to a `StrewnRules`.
+    #[export(range = (0.0, 63.0))]
+    #[var(set)]
+    key: i64,
+
+    /// The distance between sites. At density 1 a site holds at most one piece, anywhere in its square.
+    /// Usual values are 48 for structures, 6 for trees and rocks, 3 for shrubs and 1.5 for clutter.
+    #[export(range = (0.25, 4096.0, 0.01, exp, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 6.0)]
+    spacing: f64,
+
+    /// Each is a `StrewnRule`. Their order does not matter.
+    #[var(set, hint = TYPE_STRING, hint_string = "24/17:StrewnRule", usage_flags = [DEFAULT])]
+    rules: List,
+
+    /// Where its last pieces have eased out. At most 512 times `spacing`. At 0 it is placed and solid, but not drawn.
+    #[export_group(name = "Drawing")]
+    #[export(range = (0.0, 16_384.0, 1.0, exp, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 128.0)]
+    view_distance: f64,
+
+    /// Past this distance, pieces ease out one by one until only `far_share` of them is left.
+    #[export(range = (0.0, 16_384.0, 1.0, exp, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 320.0)]
+    thin_distance: f64,
+
+    /// The share of pieces that is drawn as far as `view_distance`. Thinning never changes what is placed or solid.
+    #[export(range = (0.0, 1.0, 0.001))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    far_share: f64,
+
+    /// Rings that start at or past `thin_distance` draw only this many variants of each rule, which saves draw
+    /// calls. 0 is all of them.
+    #[export(range = (0.0, 64.0))]
+    #[var(set)]
+    far_variants: i64,
+
+    /// Whether its pieces cast shadows.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    cast_shadows: bool,
+
+    base: Base<Resource>,
+}
+
+setters! {
+    impl StrewnLayer {
+        set_layer_name(name: GString);
+        set_key(key: i64) in limits::LAYER_KEY;
+        set_spacing(spacing: f64) in limits::SPACING;
+        set_rules(rules: List);
+        set_view_distance(view_distance: f64) in limits::VIEW_DISTANCE;
+        set_thin_distance(thin_distance: f64) in limits::VIEW_DISTANCE;
+        set_far_share(far_share: f64) in limits::UNIT;
+        set_far_variants(far_variants: i64) in limits::VARIANTS;
+        set_cast_shadows(cast_shadows: bool);
+    }
+
+    // Resource already has a get_name.
+    #[func]
+    fn get_layer_name(&self) -> GString {
+        self.name.clone()
+    }
+}
+
+impl StrewnLayer {
+    pub(super) fn create(name: &str, spacing: f64, view_distance: f64) -> Gd<Self> {
+        let mut layer = Self::new_gd();
+        layer.bind_mut().set_layer_name(name.into());
+        layer.bind_mut().set_spacing(spacing);
+        layer.bind_mut().set_view_distance(view_distance);
+        layer
+    }
+
+    fn edited(&mut self, property: &str) {
+        if property == "rules" {
+            // What is wrong with them is reported by the node that reads them.
+            drop(self.keyed_rules());
+        }
+        let name = self.name.clone();
+        super::announce_edit(&mut self.base_mut(), &name);
+    }
+
+    fn keyed_rules(&self) -> Result<Vec<Gd<StrewnRule>>, String> {
+        let mut rules = elements("rules", &self.rules, "a StrewnRule")?;
+        give_keys(&mut rules).map(|()| rules)
+    }
+
+    pub(super) fn read(&self, watch: &mut Watch) -> Result<Layer, String> {
+        let view = View {
+            distance: self.view_distance as f32,
+            thin_distance: self.thin_distance as f32,
+            far_share: self.far_share as f32,
+            far_variants: self.far_variants as usize,
+            shadows: self.cast_shadows,
+        };
+        let mut layer =
+            Layer { key: self.key as u8, name: self.name.to_string(), spacing: self.spacing, view, rules: Vec::new() };
+        for rule in self.keyed_rules().map_err(|error| format!("{}: {error}", layer.title()))? {
+            watch.add(&rule);
+            let rule = rule.bind();
+            let read = rule
+                .read(watch)
+                .map_err(|error| format!("{}: {error}", layer.rule_title(&rule.get_rule_name().to_string())));
+            layer.rules.push(read?);
+        }
+        Ok(layer)
+    }
+}
+
+impl Keyed for StrewnLayer {
+    const LAST_KEY: i64 = limits::LAYER_KEY.max as i64;
+
+    fn key(&self) -> i64 {
+        self.key
+    }
+
+    fn give_key(&mut self, key: i64) {
+        self.key = key;
+    }
+}

@@ -1,0 +1,41 @@
+//! Notices when any resource that a node has read is edited.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use godot::prelude::*;
+
+/// Listens to `changed` until it is dropped. The handler only sets a flag, so it is safe at any time.
+#[derive(Default)]
+pub struct Watch {
+    changed: Arc<AtomicBool>,
+    handler: Option<Callable>,
+    watched: HashSet<Gd<Resource>>,
+}
+
+impl Watch {
+    pub fn add(&mut self, resource: &Gd<impl Inherits<Resource>>) {
+        let mut resource = resource.clone().upcast();
+        let changed = self.changed.clone();
+        let handler = self
+            .handler
+            .get_or_insert_with(|| Callable::from_sync_fn("strewn_watch", move |_| changed.store(true, Relaxed)));
+        if self.watched.insert(resource.clone()) {
+            resource.connect("changed", &*handler);
+        }
+    }
+
+    pub fn has_changed(&self) -> bool {
+        self.changed.load(Relaxed)
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        let Some(handler) = &self.handler else { return };
+        for mut resource in self.watched.drain() {
+            resource.disconnect("changed", handler);
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Puts finished parts on Godot's rendering and physics servers. There is no node for any of them.
+
+mod anchor;
+mod bodies;
+mod drawing;
+mod materials;
+mod meshes;
+mod piece_cache;
+
+use godot::prelude::*;
+use strewn_scatter::parts::Part;
+use strewn_scatter::stream::{Stage, Task, Work};
+
+pub use anchor::Anchor;
+pub use bodies::Bodies;
+pub use drawing::Drawing;
+pub use materials::{DebugView, Look, Materials};
+
+/// A part that has been stood up.
+pub enum Handle {
+    /// A rendering instance.
+    Drawn(Rid),
+    /// A physics body, and its outline in the collision view.
+    Solid(Rid, Option<Rid>),
+}
+
+/// All that one node has on the servers. It is freed when this is dropped.
+#[derive(Default)]
+pub struct Servers {
+    pub drawing: Drawing,
+    pub bodies: Bodies,
+    /// After `drawing`, whose instances use them.
+    pub materials: Materials,
+    anchor: Anchor,
+}
+
+impl Servers {
+    pub fn anchor(&self) -> &Anchor {
+        &self.anchor
+    }
+
+    /// Moves, hides or rehouses everything at once, as a built-in node would.
+    pub fn set_anchor(&mut self, anchor: Anchor) {
+        let old = std::mem::replace(&mut self.anchor, anchor);
+        if old != anchor {
+            self.drawing.follow(&old, &anchor);
+            self.bodies.follow(&old, &anchor);
+        }
+    }
+
+    /// Frees the meshes and shapes of recipes that are gone.
+    pub fn forget_unused(&mut self) {
+        self.drawing.forget_unused();
+        self.bodies.forget_unused();
+    }
+}
+
+impl Stage for Servers {
+    type Part = Part;
+    type Handle = Handle;
+
+    fn upload_work(&self, part: &Part) -> Option<Work> {
+        match part {
+            Part::Batch(batch) => self.drawing.upload_work(batch),
+            Part::Body(body) => self.bodies.upload_work(body),
+            Part::Chunk(_) | Part::Floor(_) => None,
+        }
+    }
+
+    fn upload(&mut self, part: &Part) {
+        match part {
+            Part::Batch(batch) => self.drawing.upload(batch),
+            Part::Body(body) => self.bodies.upload(body),
+            Part::Chunk(_) | Part::Floor(_) => {}
+        }
+    }
+
+    fn raise_work(&self, part: &Part) -> Work {
+        match part {
+            Part::Batch(batch) => Work(Task::Batch, batch.capacity()),
+            Part::Body(body) => Work(Task::Body, body.colliders.len()),
+            Part::Chunk(chunk) => Work(Task::Mesh, chunk.mesh.positions.len()),
+            Part::Floor(floor) => Work(Task::Floor, floor.triangles.len()),
+        }
+    }
+
+    fn raise(&mut self, part: Part) -> Handle {
+        let Self { drawing, bodies, materials, anchor } = self;
+        match part {
+            Part::Batch(batch) => {
+                Handle::Drawn(drawing.raise_batch(&batch, materials.for_part(batch.cell, batch.level), anchor))
+            }
+            Part::Chunk(chunk) => {
+                let mesh = meshes::surface(&chunk.mesh, Some(chunk.origin));
+                Handle::Drawn(drawing.raise_mesh(mesh, chunk.origin, materials.for_part(chunk.cell, 0), anchor))
+            }
+            Part::Floor(floor) => Handle::Solid(bodies.raise_floor(&floor, anchor), None),
+            Part::Body(body) => {
+                let outline = (materials.for_outlines()).map(|material| {
+                    drawing.raise_mesh(meshes::lines(&bodies.outline(&body)), body.origin, material, anchor)
+                });
+                Handle::Solid(bodies.raise_body(&body, anchor), outline)
+            }
+        }
+    }
+
+    fn switch_work(&self, handle: &Handle) -> Work {
+        match handle {
+            Handle::Drawn(_) => Work(Task::Show, 1),
+            Handle::Solid(body, _) => Work(Task::Enter, self.bodies.weight(*body)),
+        }
+    }
+
+    fn switch(&mut self, handle: &mut Handle, shown: bool) {
+        if let Handle::Solid(body, _) = handle {
+            self.bodies.switch(*body, shown, &self.anchor);
+        }
+        if let Handle::Drawn(instance) | Handle::Solid(_, Some(instance)) = handle {
+            self.drawing.switch(*instance, shown, &self.anchor);
+        }
+    }
+
+    fn free_work(&self, handle: &Handle) -> Work {
+        match handle {
+            Handle::Drawn(instance) if self.drawing.would_pool(*instance) => Work(Task::Recycle, 1),
+            Handle::Drawn(_) => Work(Task::Free, 1),
+            Handle::Solid(body, _) => Work(Task::Free, self.bodies.weight(*body)),
+        }
+    }
+
+    fn free(&mut self, handle: Handle) {
+        if let Handle::Solid(body, _) = handle {
+            self.bodies.free(body);
+        }
+        if let Handle::Drawn(instance) | Handle::Solid(_, Some(instance)) = handle {
+            self.drawing.free(instance);
+        }
+    }
+}

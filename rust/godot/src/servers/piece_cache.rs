@@ -1,0 +1,33 @@
+//! What has been uploaded for each piece, so that it is uploaded once.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Weak};
+
+use strewn_geometry::LazyPiece;
+
+/// Keyed by a piece and the index of one of its levels or shapes.
+pub struct PieceCache<T> {
+    /// The weak pointer keeps its address from being given to another piece.
+    entries: BTreeMap<(*const LazyPiece, usize), (Weak<LazyPiece>, T)>,
+}
+
+impl<T> Default for PieceCache<T> {
+    fn default() -> Self {
+        Self { entries: BTreeMap::new() }
+    }
+}
+
+impl<T> PieceCache<T> {
+    pub fn get(&self, piece: &Arc<LazyPiece>, index: usize) -> Option<&T> {
+        self.entries.get(&(Arc::as_ptr(piece), index)).map(|(_, value)| value)
+    }
+
+    pub fn insert(&mut self, piece: &Arc<LazyPiece>, index: usize, value: T) {
+        self.entries.insert((Arc::as_ptr(piece), index), (Arc::downgrade(piece), value));
+    }
+
+    /// Drops the entries of pieces that no rule or recipe holds any more.
+    pub fn forget_unused(&mut self) {
+        self.entries.retain(|_, (piece, _)| piece.strong_count() > 0);
+    }
+}

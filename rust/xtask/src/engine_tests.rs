@@ -1,0 +1,114 @@
+//! Runs each GDScript suite under `tests/engine` in a real Godot. A suite's folder says how it is run.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use crate::checks::Check;
+use crate::godot::Godot;
+use crate::screen::Screen;
+use crate::{files, install, log, process};
+
+/// A script error can leave Godot running for ever.
+const TIME_LIMIT: Duration = Duration::from_secs(420);
+
+#[derive(Clone, Copy)]
+enum Mode {
+    Headless { physics: &'static str },
+    Rendered { method: &'static str },
+    Editor,
+}
+
+const JOLT: Mode = Mode::Headless { physics: "Jolt Physics" };
+
+/// A folder, a name for the way that it is run, and that way.
+const RUNS: [(&str, &str, Mode); 7] = [
+    ("headless", "", JOLT),
+    ("physics", "/jolt", JOLT),
+    ("physics", "/godot_physics", Mode::Headless { physics: "GodotPhysics3D" }),
+    ("rendered", "/forward_plus", Mode::Rendered { method: "forward_plus" }),
+    ("rendered", "/mobile", Mode::Rendered { method: "mobile" }),
+    ("rendered", "/gl_compatibility", Mode::Rendered { method: "gl_compatibility" }),
+    ("editor", "", Mode::Editor),
+];
+
+/// What all the suites share. It is made when the first one runs.
+struct Lab {
+    godot: Godot,
+    project: PathBuf,
+}
+
+/// One check for each suite and each way of running it.
+pub fn checks() -> Result<Vec<Check>> {
+    let lab = Rc::new(OnceCell::new());
+    let mut checks: Vec<Check> = Vec::new();
+    for (folder, way, mode) in RUNS {
+        for file in files::list(&files::root().join("tests/engine").join(folder), "")? {
+            let Some(suite) = file.to_string_lossy().strip_suffix(".gd").map(|stem| format!("{folder}/{stem}")) else {
+                continue;
+            };
+            let lab = lab.clone();
+            let name = format!("engine/{suite}{way}");
+            let check = move || match lab.get_or_init(Lab::new) {
+                Ok(lab) => lab.run(&suite, mode),
+                Err(error) => bail!("{error:#}"),
+            };
+            checks.push((name, Box::new(check)));
+        }
+    }
+    Ok(checks)
+}
+
+impl Lab {
+    fn new() -> Result<Self> {
+        let (godot, project) = (Godot::find()?, install::copy_of_the_demo("tests")?);
+        files::copy_all(&files::root().join("tests/engine"), &project.join("tests"), "")?;
+        Ok(Self { godot, project })
+    }
+
+    /// The demo's settings, with a physics engine, and without its demand for types.
+    fn configure(&self, physics: &str) -> Result<()> {
+        let settings = String::from_utf8(files::read(&files::root().join("godot_project/project.godot"))?)?;
+        let kept: Vec<_> = settings.lines().filter(|line| !line.starts_with("gdscript/warnings/")).collect();
+        files::write(&self.project.join("project.godot"), kept.join("\n").replace("Jolt Physics", physics))
+    }
+
+    fn run(&self, suite: &str, mode: Mode) -> Result<()> {
+        self.configure(if let Mode::Headless { physics } = mode { physics } else { "Jolt Physics" })?;
+        let mut command = self.godot.command(&self.project);
+        let screen = if let Mode::Rendered { .. } = mode { Some(Screen::open()?) } else { None };
+        screen.iter().for_each(|screen| screen.show(&mut command));
+        match mode {
+            // Physics then runs as fast as it can, one tick a frame.
+            Mode::Headless { .. } => command.args(["--headless", "--fixed-fps", "60"]),
+            Mode::Rendered { method } => command.args(["--rendering-method", method, "--resolution", "320x240"]),
+            Mode::Editor => keep_editor_settings_in(&self.project, command.args(["--headless", "--editor"])),
+        };
+        command.args(["--script", "res://tests/runner.gd", "--", &format!("res://tests/{suite}.gd")]);
+
+        let (printed, status) = process::capture(&mut command, TIME_LIMIT)?;
+        let mut faults = log::faults(&printed);
+        match status {
+            None => faults.push(format!("it was stopped after {} s", TIME_LIMIT.as_secs())),
+            Some(status) if !status.success() => faults.push(format!("Godot ended with {status}")),
+            Some(_) => {}
+        }
+        match log::passed(&printed) {
+            Some(count) if faults.is_empty() => println!("{count} passed, 0 failed"),
+            Some(_) => bail!("{printed}\n{}", faults.join("\n")),
+            None => bail!("{printed}\n{}\nthe suite did not end with every test passed", faults.join("\n")),
+        }
+        Ok(())
+    }
+}
+
+/// Keeps the editor away from the developer's own settings, on the systems where that can be done.
+fn keep_editor_settings_in<'a>(
+    project: &Path,
+    command: &'a mut std::process::Command,
+) -> &'a mut std::process::Command {
+    command.envs(["XDG_CONFIG_HOME", "XDG_DATA_HOME", "APPDATA"].map(|name| (name, project.join(".home"))))
+}

@@ -1,0 +1,13 @@
+//! The work behind `cargo xtask`.
+
+pub mod checks;
+mod engine_tests;
+pub mod files;
+pub mod flight;
+pub mod godot;
+pub mod install;
+mod lint;
+pub mod log;
+mod process;
+mod screen;
+mod system;

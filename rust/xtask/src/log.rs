@@ -1,0 +1,32 @@
+//! Judges a Godot log. Godot exits with 0 after a script error, so its status proves little.
+
+/// A test prints this, and then some text, before each error that it causes on purpose.
+const EXPECTATION: &str = "EXPECT ERROR: ";
+/// What a software renderer or a bare X server says, and that is no fault of ours.
+const HARMLESS: [&str; 2] = ["Could not set V-Sync mode", "XOpenIM failed"];
+
+/// Every error, warning and leak that was not expected, and every expected error that did not come.
+pub fn faults(log: &str) -> Vec<String> {
+    let mut expected: Vec<&str> = log.lines().filter_map(|line| line.strip_prefix(EXPECTATION)).collect();
+    let mut faults = Vec::new();
+    for line in log.lines().filter(|line| !line.starts_with(EXPECTATION)) {
+        let alarming = ["ERROR:", "WARNING:", "FAILED ", "panicked", "leaked", "handle_crash"]
+            .iter()
+            .any(|word| line.contains(word));
+        if !alarming || HARMLESS.iter().any(|text| line.contains(text)) {
+            continue;
+        }
+        match expected.iter().position(|text| line.contains(text)) {
+            Some(index) => drop(expected.remove(index)),
+            None => faults.push(line.to_owned()),
+        }
+    }
+    faults.extend(expected.iter().map(|text| format!("an error was expected, and did not come: {text}")));
+    faults
+}
+
+/// How many tests passed, if the run reached its closing line, ran some, and none failed.
+pub fn passed(log: &str) -> Option<usize> {
+    let mut counts = log.lines().rev().filter_map(|line| line.strip_suffix(" passed, 0 failed")?.parse().ok());
+    counts.next().filter(|&count| count > 0)
+}

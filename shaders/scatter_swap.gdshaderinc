@@ -1,0 +1,27 @@
+// Swaps a scattered piece's levels of detail, one piece at a time.
+//
+//     #include "res://addons/strewn/shaders/scatter_swap.gdshaderinc"
+//     void vertex() { STREWN_SWAP; }
+//
+// Call it last in vertex(), with VERTEX in model space. It needs no uniform: StrewnScatter3D gives each instance the
+// distances at which its level starts (INSTANCE_CUSTOM.x) and stops (y), and at which the piece is gone (z).
+// A mesh that was not scattered has none, and is left as it is.
+
+// The share of its last distance at which a piece starts to shrink away.
+const float STREWN_EASE_FROM = 0.85;
+
+// How much of its size a piece has: zero where this level is not the one to draw.
+float strewn_presence(vec3 pivot, vec3 eye, vec4 span) {
+	if (span.z <= 0.0) {
+		return 1.0;
+	}
+	float away = distance(pivot, eye);
+	if (away < span.x || away >= span.y) {
+		return 0.0;
+	}
+	return 1.0 - smoothstep(span.z * STREWN_EASE_FROM, span.z, away);
+}
+
+// MAIN_CAM_INV_VIEW_MATRIX is the player's eye in shadow passes too, so shadows show the level that is seen.
+// TIME changes nothing here, but reading it stops Godot from keeping a lamp's shadow map of an earlier level.
+#define STREWN_SWAP VERTEX *= strewn_presence(MODEL_MATRIX[3].xyz, MAIN_CAM_INV_VIEW_MATRIX[3].xyz, INSTANCE_CUSTOM) + min(TIME, 0.0)
