@@ -7,7 +7,7 @@ shader_type spatial;
 // In sRGB.
 uniform vec3 cliff_color = vec3(0.47, 0.45, 0.42);
 // The slope at which half of the ground is bare.
-uniform float cliff_degrees = 36.0;
+uniform float cliff_degrees = 39.0;
 
 // In the node's own space, so that the mottling moves with it. A vertex's x and z in that space are its UV.
 varying vec3 place;
@@ -41,10 +41,11 @@ void fragment() {
 	float patchy = mottle(place.xz, 4.7, pixel) * 0.6 + mottle(place.zx, 1.3, pixel) * 0.4;
 	float grain = mottle(place.xz, 0.31, pixel) * 0.5 + mottle(place.zx, 0.09, pixel) * 0.5;
 
-	vec3 soil = COLOR.rgb * (1.0 + vec3(0.13, 0.07, 0.03) * broad + vec3(0.12, 0.08, 0.06) * patchy + 0.09 * grain);
+	vec3 soil = COLOR.rgb * (1.0 + vec3(0.2, 0.1, 0.06) * broad + vec3(0.12, 0.08, 0.06) * patchy + 0.09 * grain);
 	float beds = mottle(vec2(place.y + 5.0 * broad, (place.x + place.z) * 0.12), 3.0, pixel);
 	// Stone under dark ground is dark too.
-	vec3 stone = mix(cliff_color, COLOR.rgb, 0.3) * (1.0 + 0.13 * beds + 0.1 * patchy + 0.08 * grain + 0.08 * broad);
+	vec3 stone = mix(cliff_color, COLOR.rgb, 0.15) * min(dot(COLOR.rgb, vec3(1.1)), 1.0);
+	stone *= 1.0 + 0.1 * beds + 0.1 * patchy + 0.08 * grain + 0.16 * broad;
 	float bare = smoothstep(-4.0, 4.0, slope_degrees - cliff_degrees + 6.0 * broad + 5.0 * patchy);
 
 	ALBEDO = strewn_albedo(mix(soil, stone, bare), OUTPUT_IS_SRGB);

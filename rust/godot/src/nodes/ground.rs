@@ -39,7 +39,7 @@ pub struct StrewnGround3D {
     #[export_group(name = "Drawing")]
     #[export(color_no_alpha)]
     #[var(set)]
-    #[init(val = Color::from_rgb(0.38, 0.47, 0.22))]
+    #[init(val = Color::from_rgb(0.37, 0.45, 0.25))]
     base_color: Color,
 
     /// A Color for each biome or map, by name. Maps are painted over biomes. Names that the terrain lacks are ignored.
@@ -56,7 +56,7 @@ pub struct StrewnGround3D {
     /// The slope at which half of the ground is bare stone.
     #[export(range = (0.0, 90.0, 0.1, degrees))]
     #[var(set)]
-    #[init(val = 36.0)]
+    #[init(val = 39.0)]
     cliff_slope: f64,
 
     /// The render layers that the ground is on.
@@ -114,11 +114,11 @@ pub struct StrewnGround3D {
 fn island_colors() -> Table {
     let colors = vdict! {
         "coast" => Color::from_rgb(0.78, 0.71, 0.54),
-        "meadow" => Color::from_rgb(0.42, 0.51, 0.23),
-        "forest" => Color::from_rgb(0.29, 0.38, 0.18),
+        "meadow" => Color::from_rgb(0.41, 0.49, 0.26),
+        "forest" => Color::from_rgb(0.27, 0.35, 0.2),
         "highland" => Color::from_rgb(0.43, 0.45, 0.29),
-        "volcanic" => Color::from_rgb(0.22, 0.2, 0.2),
-        "meat" => Color::from_rgb(0.5, 0.2, 0.2),
+        "volcanic" => Color::from_rgb(0.24, 0.21, 0.2),
+        "meat" => Color::from_rgb(0.45, 0.22, 0.21),
     };
     Table(colors.upcast_any_dictionary())
 }

@@ -1,6 +1,9 @@
 //! Rendering instances: pooled MultiMeshes for batches, and plain meshes for the rest.
+//!
+//! A MultiMesh is only ever reused for the same mesh. Giving a filled one another mesh makes Godot read its buffer
+//! back from the video card, which stalls the frame.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use glam::DVec3;
@@ -15,60 +18,64 @@ use super::meshes::{self, Owned};
 use super::piece_cache::PieceCache;
 use crate::convert;
 
-/// The most instances that the pool's MultiMeshes may have room for between them: about 5 MB.
-const POOL_ROOM: usize = 65_536;
+/// The most batches that wait to be reused.
+const POOL_BATCHES: usize = 1024;
+/// The most instances that they may have room for between them: about 8 MB.
+const POOL_ROOM: usize = 100_000;
 
-/// An instance, with the MultiMesh that it draws if it is a batch. Fields are freed in this order.
-struct Vessel {
-    instance: Owned,
-    multimesh: Option<Owned>,
-    capacity: usize,
-}
-
+/// An instance and what it draws. Fields are freed in this order, users before what they use.
 struct Drawn {
-    vessel: Vessel,
-    /// Held so that they outlive the instance.
-    assets: (Rc<Owned>, Gd<Material>),
+    instance: Owned,
+    /// With its capacity, if this is a batch.
+    multimesh: Option<(Owned, usize)>,
+    mesh: Rc<Owned>,
+    material: Option<Gd<Material>>,
     origin: DVec3,
     triangles: usize,
     shown: bool,
+}
+
+impl Drawn {
+    fn hidden(mesh: Rc<Owned>, multimesh: Option<(Owned, usize)>, anchor: &Anchor) -> Self {
+        let mut server = RenderingServer::singleton();
+        let instance = Owned(server.instance_create());
+        server.instance_set_visible(instance.0, false);
+        server.instance_set_base(instance.0, multimesh.as_ref().map_or(mesh.0, |(multimesh, _)| multimesh.0));
+        server.instance_set_scenario(instance.0, anchor.scenario);
+        Self { instance, multimesh, mesh, material: None, origin: DVec3::ZERO, triangles: 0, shown: false }
+    }
+
+    fn capacity(&self) -> usize {
+        self.multimesh.as_ref().map_or(0, |&(_, capacity)| capacity)
+    }
+
+    fn place(&self, anchor: &Anchor) {
+        let mut server = RenderingServer::singleton();
+        server.instance_set_transform(self.instance.0, anchor.transform * convert::translation(self.origin));
+        server.instance_set_layer_mask(self.instance.0, anchor.render_layers);
+    }
 }
 
 /// Everything that one node draws.
 #[derive(Default)]
 pub struct Drawing {
     live: BTreeMap<Rid, Drawn>,
-    /// Hidden batches, by capacity.
-    pool: BTreeMap<usize, Vec<Vessel>>,
+    /// Hidden batches, oldest first.
+    pool: VecDeque<Drawn>,
     pooled_room: usize,
     meshes: PieceCache<Rc<Owned>>,
-}
-
-fn hidden_instance(base: Rid, anchor: &Anchor) -> Owned {
-    let mut server = RenderingServer::singleton();
-    let instance = Owned(server.instance_create());
-    server.instance_set_visible(instance.0, false);
-    server.instance_set_base(instance.0, base);
-    server.instance_set_scenario(instance.0, anchor.scenario);
-    instance
-}
-
-fn place(instance: Rid, origin: DVec3, anchor: &Anchor) {
-    let mut server = RenderingServer::singleton();
-    server.instance_set_transform(instance, anchor.transform * convert::translation(origin));
-    server.instance_set_layer_mask(instance, anchor.render_layers);
 }
 
 impl Drawing {
     /// The batches that are shown, and the triangles in all their instances.
     pub fn batches_and_triangles(&self) -> (usize, usize) {
-        let batches = self.live.values().filter(|drawn| drawn.shown && drawn.vessel.multimesh.is_some());
+        let batches = self.live.values().filter(|drawn| drawn.shown && drawn.multimesh.is_some());
         batches.fold((0, 0), |(count, triangles), drawn| (count + 1, triangles + drawn.triangles))
     }
 
     /// The batches that wait to be reused.
     pub fn pooled(&self) -> usize {
-        self.pool.values().map(Vec::len).sum()
+        self.pool.len()
     }
 
     pub(super) fn upload_work(&self, batch: &Batch) -> Option<Work> {
@@ -82,26 +89,26 @@ impl Drawing {
 
     pub(super) fn raise_batch(&mut self, batch: &Batch, material: Gd<Material>, anchor: &Anchor) -> Rid {
         let mut server = RenderingServer::singleton();
-        let mesh = self.meshes.get(&batch.piece, batch.level).expect("uploaded before it is raised").clone();
-        let vessel = self.batch_vessel(batch.capacity(), anchor);
-        let (instance, multimesh) = (vessel.instance.0, vessel.multimesh.as_ref().expect("a batch has one").0);
+        let mut drawn = self.empty_batch(batch, anchor);
+        let (instance, multimesh) = (drawn.instance.0, drawn.multimesh.as_ref().expect("a batch has one").0.0);
         // Bounds come first: without them, Godot works out its own from the buffer.
         server.multimesh_set_custom_aabb(multimesh, convert::aabb(batch.bounds));
-        server.multimesh_set_mesh(multimesh, mesh.0);
         server.multimesh_set_buffer(multimesh, &PackedFloat32Array::from(&batch.buffer[..]));
         server.multimesh_set_visible_instances(multimesh, batch.count as i32);
         let [from, to] = batch.visible;
         server.instance_geometry_set_visibility_range(instance, from, to, 0.0, 0.0, VisibilityRangeFadeMode::DISABLED);
         let shadows = if batch.shadows { ShadowCastingSetting::ON } else { ShadowCastingSetting::OFF };
         server.instance_geometry_set_cast_shadows_setting(instance, shadows);
-        let triangles = batch.count * batch.mesh().triangles.len();
-        self.add(Drawn { vessel, assets: (mesh, material), origin: batch.origin, triangles, shown: false }, anchor)
+        drawn.triangles = batch.count * batch.mesh().triangles.len();
+        self.add(drawn, batch.origin, material, anchor)
     }
 
-    fn batch_vessel(&mut self, capacity: usize, anchor: &Anchor) -> Vessel {
-        if let Some(vessel) = self.pool.get_mut(&capacity).and_then(Vec::pop) {
-            self.pooled_room -= capacity;
-            return vessel;
+    fn empty_batch(&mut self, batch: &Batch, anchor: &Anchor) -> Drawn {
+        let mesh = self.meshes.get(&batch.piece, batch.level).expect("uploaded before it is raised").clone();
+        let capacity = batch.capacity();
+        let pooled = self.pool.iter().rposition(|drawn| drawn.capacity() == capacity && Rc::ptr_eq(&drawn.mesh, &mesh));
+        if let Some(drawn) = pooled.and_then(|index| self.take_pooled(index)) {
+            return drawn;
         }
         let mut server = RenderingServer::singleton();
         let multimesh = Owned(server.multimesh_create());
@@ -110,18 +117,23 @@ impl Drawing {
             .color_format(true)
             .custom_data_format(true)
             .done();
-        Vessel { instance: hidden_instance(multimesh.0, anchor), multimesh: Some(multimesh), capacity }
+        server.multimesh_set_mesh(multimesh.0, mesh.0);
+        Drawn::hidden(mesh, Some((multimesh, capacity)), anchor)
+    }
+
+    fn take_pooled(&mut self, index: usize) -> Option<Drawn> {
+        self.pool.remove(index).inspect(|drawn| self.pooled_room -= drawn.capacity())
     }
 
     pub(super) fn raise_mesh(&mut self, mesh: Owned, origin: DVec3, material: Gd<Material>, anchor: &Anchor) -> Rid {
-        let vessel = Vessel { instance: hidden_instance(mesh.0, anchor), multimesh: None, capacity: 0 };
-        self.add(Drawn { vessel, assets: (Rc::new(mesh), material), origin, triangles: 0, shown: false }, anchor)
+        self.add(Drawn::hidden(Rc::new(mesh), None, anchor), origin, material, anchor)
     }
 
-    fn add(&mut self, drawn: Drawn, anchor: &Anchor) -> Rid {
-        let instance = drawn.vessel.instance.0;
-        RenderingServer::singleton().instance_geometry_set_material_override(instance, drawn.assets.1.get_rid());
-        place(instance, drawn.origin, anchor);
+    fn add(&mut self, mut drawn: Drawn, origin: DVec3, material: Gd<Material>, anchor: &Anchor) -> Rid {
+        let instance = drawn.instance.0;
+        RenderingServer::singleton().instance_geometry_set_material_override(instance, material.get_rid());
+        (drawn.material, drawn.origin) = (Some(material), origin);
+        drawn.place(anchor);
         self.live.insert(instance, drawn);
         instance
     }
@@ -131,33 +143,36 @@ impl Drawing {
         RenderingServer::singleton().instance_set_visible(instance, shown && anchor.visible);
     }
 
-    pub(super) fn would_pool(&self, instance: Rid) -> bool {
-        let vessel = &self.live[&instance].vessel;
-        vessel.multimesh.is_some() && self.pooled_room + vessel.capacity <= POOL_ROOM
+    fn has_room_for(&self, drawn: &Drawn) -> bool {
+        drawn.multimesh.is_some() && self.pool.len() < POOL_BATCHES && self.pooled_room + drawn.capacity() <= POOL_ROOM
+    }
+
+    pub(super) fn free_work(&self, instance: Rid) -> Work {
+        Work(if self.has_room_for(&self.live[&instance]) { Task::Recycle } else { Task::Free }, 1)
     }
 
     pub(super) fn free(&mut self, instance: Rid) {
-        let pooled = self.would_pool(instance);
-        let Some(Drawn { vessel, assets: _assets, .. }) = self.live.remove(&instance) else { return };
-        let Some(multimesh) = vessel.multimesh.as_ref().filter(|_| pooled) else { return drop(vessel) };
-        // Its mesh and material may be freed while it waits.
-        let mut server = RenderingServer::singleton();
-        server.multimesh_set_mesh(multimesh.0, Rid::Invalid);
-        server.instance_geometry_set_material_override(instance, Rid::Invalid);
-        self.pooled_room += vessel.capacity;
-        self.pool.entry(vessel.capacity).or_default().push(vessel);
+        let Some(drawn) = self.live.remove(&instance).filter(|drawn| drawn.multimesh.is_some()) else { return };
+        // The oldest makes way, or the pool would fill with the meshes of places left behind.
+        if !self.has_room_for(&drawn) {
+            self.take_pooled(0);
+        }
+        if self.has_room_for(&drawn) {
+            self.pooled_room += drawn.capacity();
+            self.pool.push_back(drawn);
+        }
     }
 
     pub(super) fn follow(&self, old: &Anchor, new: &Anchor) {
         let mut server = RenderingServer::singleton();
         if old.scenario != new.scenario {
-            for vessel in self.live.values().map(|drawn| &drawn.vessel).chain(self.pool.values().flatten()) {
-                server.instance_set_scenario(vessel.instance.0, new.scenario);
+            for drawn in self.live.values().chain(&self.pool) {
+                server.instance_set_scenario(drawn.instance.0, new.scenario);
             }
         }
         for (&instance, drawn) in &self.live {
             if (old.transform, old.render_layers) != (new.transform, new.render_layers) {
-                place(instance, drawn.origin, new);
+                drawn.place(new);
             }
             if old.visible != new.visible && drawn.shown {
                 server.instance_set_visible(instance, new.visible);

@@ -29,7 +29,6 @@ pub enum Handle {
 pub struct Servers {
     pub drawing: Drawing,
     pub bodies: Bodies,
-    /// After `drawing`, whose instances use them.
     pub materials: Materials,
     anchor: Anchor,
 }
@@ -122,8 +121,7 @@ impl Stage for Servers {
 
     fn free_work(&self, handle: &Handle) -> Work {
         match handle {
-            Handle::Drawn(instance) if self.drawing.would_pool(*instance) => Work(Task::Recycle, 1),
-            Handle::Drawn(_) => Work(Task::Free, 1),
+            Handle::Drawn(instance) => self.drawing.free_work(*instance),
             Handle::Solid(body, _) => Work(Task::Free, self.bodies.weight(*body)),
         }
     }

@@ -6,7 +6,7 @@ use strewn_geometry::{Footprint, Mesh, Piece, Stance};
 
 use super::{Design, Workshop, levels, upright_bounds};
 
-const GRASS: Vec3 = vec3(0.42, 0.54, 0.22);
+const GRASS: Vec3 = vec3(0.42, 0.52, 0.26);
 const PETALS: Vec3 = vec3(0.95, 0.9, 0.62);
 const PEBBLE: Vec3 = vec3(0.5, 0.48, 0.45);
 /// How far from the pivot anything is rooted.
@@ -29,8 +29,8 @@ fn root(index: usize, count: usize) -> Vec3 {
 
 /// One triangle with two faces, both lit as the ground is.
 fn blade(mesh: &mut Mesh, root: Vec3, tip: Vec3, across: Vec3, color: Vec3) {
-    let [a, b] = [root - across, root + across].map(|corner| mesh.push_vertex(corner, Vec3::Y, color * 0.72));
-    let c = mesh.push_vertex(tip, Vec3::Y, (color * vec3(1.25, 1.16, 1.1)).min(Vec3::ONE));
+    let [a, b] = [root - across, root + across].map(|corner| mesh.push_vertex(corner, Vec3::Y, color * 0.8));
+    let c = mesh.push_vertex(tip, Vec3::Y, (color * vec3(1.16, 1.1, 1.08)).min(Vec3::ONE));
     mesh.triangles.extend([[a, b, c], [b, a, c]]);
 }
 

@@ -11,7 +11,9 @@ use super::{Design, Workshop, levels, upright_bounds};
 const ROOT: f32 = 0.7;
 /// The foot's radius, in trunk radii.
 const FLARE: f32 = 1.55;
-const REACHES: [f32; 3] = [48.0, 130.0, 330.0];
+const REACHES: [f32; 3] = [48.0, 150.0, 340.0];
+/// A coarse crown has no gaps to cast shadows in, so it is painted darker to match the finest.
+const SHADES: [f32; 4] = [1.0, 0.93, 0.82, 0.76];
 
 pub(super) struct Tree {
     /// The trunk's radius at chest height.
@@ -25,19 +27,19 @@ pub(super) static TREES: [Tree; 3] = [
     Tree {
         girth: 0.36,
         bark: vec3(0.36, 0.28, 0.21),
-        crown: Crown { height: 6.9, radius: 4.2, rise: 3.5, color: vec3(0.31, 0.46, 0.16) },
+        crown: Crown { height: 6.9, radius: 4.2, rise: 3.5, color: vec3(0.3, 0.44, 0.19) },
         conifer: false,
     },
     Tree {
         girth: 0.3,
         bark: vec3(0.33, 0.23, 0.17),
-        crown: Crown { height: 8.2, radius: 3.1, rise: 5.9, color: vec3(0.18, 0.34, 0.2) },
+        crown: Crown { height: 8.2, radius: 3.1, rise: 5.9, color: vec3(0.2, 0.33, 0.21) },
         conifer: true,
     },
     Tree {
         girth: 0.22,
         bark: vec3(0.72, 0.7, 0.63),
-        crown: Crown { height: 7.6, radius: 2.6, rise: 4.3, color: vec3(0.43, 0.54, 0.19) },
+        crown: Crown { height: 7.6, radius: 2.6, rise: 4.3, color: vec3(0.39, 0.5, 0.22) },
         conifer: false,
     },
 ];
@@ -177,7 +179,10 @@ impl Design for Tree {
             meshes[0].append(self.limbs(&spine, shop));
             [self.crown.clumps(50, shop), self.crown.clumps(13, shop), self.ball(shop), self.crown.lump(4, shop)]
         };
-        meshes.iter_mut().zip(crowns).for_each(|(mesh, crown)| mesh.append(crown));
+        for ((mesh, mut crown), shade) in meshes.iter_mut().zip(crowns).zip(SHADES) {
+            crown.shade(|_, normal, color| (normal, color * shade));
+            mesh.append(crown);
+        }
         let post = [-ROOT, spine[4].0.y].into_iter().flat_map(|height| {
             (0..8).map(move |side| bearing(side as f32 / 8.0) * self.girth * 1.08 + Vec3::Y * height)
         });

@@ -44,7 +44,7 @@ struct Landform {
 }
 
 #[derive(Clone, Copy)]
-enum Layer {
+enum Feature {
     Shore,
     Hills,
     Ranges,
@@ -54,6 +54,7 @@ enum Layer {
     Borders,
     Meat,
     Bumps,
+    Crags,
 }
 
 impl Island {
@@ -70,42 +71,48 @@ impl Island {
         Terrain::new(layout, self)
     }
 
-    fn noise(&self, layer: Layer) -> Noise {
-        Noise::new(Hash::new(self.seed).with(layer as u64))
+    fn noise(&self, feature: Feature) -> Noise {
+        Noise::new(Hash::new(self.seed).with(feature as u64))
     }
 
     fn landform(&self, at: DVec2) -> Landform {
         let from = |centre: DVec2| at.distance(centre) as f32;
         let radius = from(DVec2::ZERO);
         // Roughly the metres to the shore. The last term keeps the land off the terrain's edge.
-        let inland = 4450.0 - radius + 1700.0 * self.noise(Layer::Shore).fractal(at / 2300.0, 5)
+        let inland = 4450.0 - radius + 1700.0 * self.noise(Feature::Shore).fractal(at / 2300.0, 5)
             - 1500.0 * smoothstep(4500.0, 5100.0, radius);
         if inland < -900.0 {
             return Landform { height: SEA_FLOOR, roughness: 0.0, channels: [1.0, 0.0, 0.0, 0.0, 0.0, 0.0] };
         }
-        let border = self.noise(Layer::Borders).fractal(at / 260.0, 3);
+        let border = self.noise(Feature::Borders).fractal(at / 260.0, 3);
         let beach = SEA_FLOOR * smoothstep(0.0, -900.0, inland)
             + (inland * 0.035).clamp(-6.0, 4.0)
             + 6.0 * smoothstep(-170.0, -900.0, inland);
-        let hills = 48.0 + 78.0 * self.noise(Layer::Hills).fractal(at / 820.0, 4);
+        let hills = 48.0 + 78.0 * self.noise(Feature::Hills).fractal(at / 820.0, 4);
         let lowland = beach + hills.max(0.0) * smoothstep(40.0, 900.0, inland);
 
-        let ranges = 700.0 * self.noise(Layer::Ranges).fractal(at / 1500.0, 2);
+        let ranges = 700.0 * self.noise(Feature::Ranges).fractal(at / 1500.0, 2);
         let upland = smoothstep(2300.0, 500.0, from(HIGHLANDS) + ranges) * smoothstep(0.0, 900.0, inland);
-        let crests = if upland > 0.0 { 90.0 + 560.0 * self.noise(Layer::Crests).ridges(at / 1700.0, 6) } else { 0.0 };
+        let crests = if upland > 0.0 { self.crests(at) } else { 0.0 };
         let height = lowland + upland * crests + self.volcano(at) * smoothstep(-100.0, 600.0, inland);
 
         let coast = smoothstep(4.2, 2.4, height + 1.5 * border);
         let volcanic = smoothstep(1450.0, 1150.0, from(VOLCANO) + 500.0 * border) * (1.0 - coast);
         let highland = smoothstep(130.0, 210.0, height + 110.0 * border) * (1.0 - coast - volcanic);
         let low = 1.0 - coast - volcanic - highland;
-        let wooded = smoothstep(-0.06, 0.03, self.noise(Layer::Woods).fractal(at / 900.0, 3) + 0.16 * border);
+        let wooded = smoothstep(-0.06, 0.03, self.noise(Feature::Woods).fractal(at / 900.0, 3) + 0.16 * border);
         let forest = low * wooded * smoothstep(100.0, 350.0, inland);
         Landform {
             height,
             roughness: lerp(0.35, 1.3, highland + volcanic) * (1.0 - 0.8 * coast),
             channels: [coast, low - forest, forest, highland, volcanic, self.meat(at, border)],
         }
+    }
+
+    /// Long ranges, with crags and gullies that grow with height.
+    fn crests(&self, at: DVec2) -> f32 {
+        let ranges = self.noise(Feature::Crests).ridges(at / 1700.0, 4);
+        40.0 + 480.0 * ranges + 130.0 * (0.25 + ranges) * self.noise(Feature::Crags).ridges(at / 330.0, 3)
     }
 
     /// A concave cone with a crater, and gullies that run down it.
@@ -116,8 +123,8 @@ impl Island {
         if rise <= 0.0 {
             return 0.0;
         }
-        let gullies = self.noise(Layer::Gullies).ridges(offset.normalize_or_zero() * 2.6 + at / 900.0, 3);
-        let cone = 800.0 * rise * rise * (0.55 + 0.45 * rise) + 62.0 * rise * gullies * smoothstep(60.0, 420.0, radius);
+        let gullies = self.noise(Feature::Gullies).ridges(offset.normalize_or_zero() * 2.6 + at / 900.0, 3);
+        let cone = 800.0 * rise * rise * (0.55 + 0.45 * rise) + 95.0 * rise * gullies * smoothstep(60.0, 420.0, radius);
         cone - 120.0 * smoothstep(200.0, 30.0, radius)
     }
 
@@ -128,7 +135,7 @@ impl Island {
         if distance >= reach {
             return 0.0;
         }
-        let veins = self.noise(Layer::Meat).ridges(at / 520.0, 3);
+        let veins = self.noise(Feature::Meat).ridges(at / 520.0, 3);
         let depth = 1.0 - distance / reach;
         smoothstep(0.62, 1.0, depth * 1.05 + (0.75 * veins + 0.3 * border) * smoothstep(0.0, 0.25, depth))
     }
@@ -151,7 +158,7 @@ impl Source for Island {
             forms.iter().map(|row| array::from_fn(|x| spline(|sample| of(&row[sample]), x))).collect()
         };
         let (heights, roughness) = (smooth_rows(|form| form.height), smooth_rows(|form| form.roughness));
-        let bumps = self.noise(Layer::Bumps);
+        let bumps = self.noise(Feature::Bumps);
         let heights = (0..TILE_SIDE * TILE_SIDE).map(|index| {
             let (x, z) = (index % TILE_SIDE, index / TILE_SIDE);
             let roughness = spline(|row| roughness[row][x], z);
