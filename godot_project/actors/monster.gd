@@ -39,5 +39,7 @@ func _party_place() -> Vector2:
 
 
 func _turn_up() -> void:
-	var offset: Vector2 = Vector2.from_angle(_random.randf() * TAU) * _random.randf_range(30.0, 120.0)
+	var offset: Vector2 = (
+		Vector2.from_angle(_random.randf() * TAU) * _random.randf_range(30.0, 120.0)
+	)
 	put_at(_party_place() + offset)

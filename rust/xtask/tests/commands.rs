@@ -1,0 +1,69 @@
+//! Installing, finding Godot, and judging its logs.
+
+use std::fs;
+use std::process::Command;
+
+use xtask::{files, install, log};
+
+#[test]
+fn installing_again_keeps_the_users_work() {
+    let project = tempfile::tempdir().unwrap();
+    let path = |name: &str| project.path().join(name);
+    let read = |name: &str| fs::read_to_string(path(name)).unwrap();
+    files::write(&path("library"), "code").unwrap();
+    files::write(&path(".godot/extension_list.cfg"), "res://other.gdextension\r\n").unwrap();
+    install::assemble(&path("library"), project.path()).unwrap();
+    fs::write(path("addons/strewn/presets/temperate.tres"), "edited").unwrap();
+    install::assemble(&path("library"), project.path()).unwrap();
+
+    assert_eq!(read("addons/strewn/presets/temperate.tres.1.bak"), "edited");
+    assert!(!path("addons/strewn/presets/island.tres.1.bak").exists());
+    assert_eq!(read(".godot/extension_list.cfg"), "res://other.gdextension\nres://addons/strewn/strewn.gdextension\n");
+    let manifest = read("addons/strewn/strewn.gdextension");
+    assert_eq!(read(&format!("addons/strewn/{}", manifest.rsplit('"').nth(1).unwrap())), "code");
+    assert!(install::assemble(&path("library"), &files::root()).is_err());
+}
+
+#[cfg(unix)]
+#[test]
+fn godot_comes_from_the_variable_then_path_then_the_cache() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let home = tempfile::tempdir().unwrap();
+    let path = |name: &str| home.path().join(name);
+    for (name, version) in
+        [("named", "4.6.3"), ("new/godot", "4.4.stable"), ("old/godot", "3.6.1"), ("cache/godot-debian/godot", "4.6.3")]
+    {
+        files::write(&path(name), format!("#!/bin/sh\necho {version}\n")).unwrap();
+        fs::set_permissions(path(name), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    let find = |named: Option<&str>, folder: &str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_xtask"));
+        command.arg("godot").env("STREWN_CACHE", path("cache")).env("PATH", path(folder));
+        let output = command.env("GODOT", named.map(path).unwrap_or_default()).output().unwrap();
+        let text = String::from_utf8(if output.status.success() { output.stdout } else { output.stderr }).unwrap();
+        (output.status.success(), text)
+    };
+    let found = |name: &str| (true, format!("{}\n", path(name).display()));
+    assert_eq!(find(Some("named"), "new"), found("named"));
+    assert_eq!(find(None, "new"), found("new/godot"));
+    assert_eq!(find(None, "old"), found("cache/godot-debian/godot"));
+    assert!(matches!(find(Some("missing"), "new"), (false, error) if error.contains("GODOT is set to")));
+    assert!(matches!(find(Some("old/godot"), "new"), (false, error) if error.contains("it is Godot 3.6")));
+}
+
+#[test]
+fn a_log_passes_only_with_a_closing_line_and_exactly_the_expected_errors() {
+    assert_eq!(log::passed("ok a\n3 passed, 0 failed\n"), Some(3));
+    assert!(["ok a\n", "0 passed, 0 failed", "3 passed, 10 failed"].iter().all(|log| log::passed(log).is_none()));
+    assert!(log::faults("EXPECT ERROR: too big\nERROR: size is too big\n   at: here\n").is_empty());
+    for bad in [
+        "SCRIPT ERROR: Invalid call",
+        "WARNING: ObjectDB instances leaked at exit",
+        "thread 'strewn-worker' panicked at",
+        "EXPECT ERROR: too big\n",
+        "EXPECT ERROR: too big\nERROR: too big\nERROR: too big\n",
+    ] {
+        assert_eq!(log::faults(bad).len(), 1, "{bad}");
+    }
+}

@@ -1,0 +1,53 @@
+//! The frame budget, proved with a fake clock.
+
+use glam::DVec2;
+use proptest::prelude::*;
+
+use crate::cases;
+use crate::fake_stage::token_rig;
+
+proptest! {
+    #![proptest_config(cases(24))]
+
+    /// The machine is up to twice as slow as first guessed, and each step varies by 30% on top of that.
+    #[test]
+    fn no_frame_overruns_in_flight_or_after_a_teleport(
+        budget in prop_oneof![Just(1500.0), 1000.0..4000.0], slowness in 0.3..2.0_f32, jobs in 4..200_usize,
+        teleports in prop::collection::vec((-3000.0..3000.0, -3000.0..3000.0), 3),
+    ) {
+        let mut rig = token_rig(budget);
+        (rig.stage.slowness, rig.jobs_a_frame) = ([slowness * 0.7, slowness * 1.3], jobs);
+        let mut worst = 0.0_f64;
+        for start in teleports {
+            for frame in 0..200 {
+                rig.go(DVec2::from(start) + DVec2::X * f64::from(frame) * 0.5);
+                worst = worst.max(rig.frame());
+            }
+        }
+        prop_assert!(worst <= budget, "a frame took {worst} of {budget}");
+        prop_assert!(worst > budget * 0.2, "the budget was hardly used");
+        rig.settle();
+    }
+}
+
+#[test]
+fn a_far_slower_machine_is_learnt() {
+    let mut rig = token_rig(1500.0);
+    rig.streamer.set_tracks(strewn_scatter::stream::Follows::Sources, Vec::new());
+    rig.stage.slowness = [12.0; 2];
+    let frames: Vec<f64> = (0..1500).map(|_| rig.frame()).collect();
+    assert!(frames[20..].iter().all(|&took| took <= 1500.0));
+    assert!(rig.streamer.counts().built > 100);
+}
+
+#[test]
+fn steps_too_large_for_the_budget_get_a_frame_each() {
+    let mut rig = token_rig(5.0);
+    let mut raised = 0;
+    for _ in 0..500 {
+        rig.frame();
+        assert!(rig.stage.raised - std::mem::replace(&mut raised, rig.stage.raised) <= 1);
+    }
+    rig.settle();
+    assert!(rig.streamer.counts().cells > 100);
+}

@@ -1,0 +1,202 @@
+//! A stage with no engine, whose clock moves only when a step is charged to it.
+
+use std::cell::Cell as Mutable;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use glam::DVec2;
+use strewn_geometry::{Hash, Rect};
+use strewn_scatter::parts::Part;
+use strewn_scatter::stream::{
+    Built, Cell, Clock, Follows, Frame, Rings, Stage, Streamer, Task, TrackSpec, Viewers, Work, Workers,
+};
+
+#[derive(Clone, Default)]
+pub struct FakeClock(Rc<Mutable<f64>>);
+
+impl Clock for FakeClock {
+    fn now(&self) -> f64 {
+        self.0.get()
+    }
+}
+
+pub trait Weighed: Send + 'static {
+    fn work(&self) -> Work;
+}
+
+impl Weighed for Part {
+    fn work(&self) -> Work {
+        Work(Task::Batch, 1)
+    }
+}
+
+/// A part that only says where it belongs.
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub track: u32,
+    pub cell: Cell,
+    pub work: Work,
+}
+
+impl Weighed for Token {
+    fn work(&self) -> Work {
+        self.work
+    }
+}
+
+/// Parts in each cell of a token track.
+pub const TOKENS: usize = 6;
+
+/// A track of endless ground, whose parts have sizes up to the real caps.
+pub fn token_track(key: u32, follows: Follows, rings: Rings) -> TrackSpec<Token> {
+    let build = move |cell: Cell, _: &_| {
+        let size = |index: usize, most| Hash::new(index as u64).at(cell.x, cell.z).index(most);
+        let token = |work| Token { track: key, cell, work };
+        let parts = match follows {
+            Follows::Eye => (0..TOKENS).map(|index| token(Work(Task::Batch, size(index, 2048)))).collect(),
+            Follows::Sources => vec![token(Work(Task::Body, size(0, 300)))],
+        };
+        Built { parts, pieces: 1 }
+    };
+    TrackSpec { key, follows, rings, overhang: 0.0, extent: Rect::around(DVec2::ZERO, 1e6), build: Arc::new(build) }
+}
+
+pub struct FakeStage<P> {
+    clock: FakeClock,
+    /// Each part that is up, and whether it is shown.
+    pub parts: BTreeMap<u64, (P, bool)>,
+    /// Parts raised since the start. It is also the next handle.
+    pub raised: u64,
+    /// Steps take between these two multiples of the streamer's first guess.
+    pub slowness: [f32; 2],
+    luck: Hash,
+}
+
+impl<P> FakeStage<P> {
+    fn charge(&mut self, micros: f64) {
+        self.luck = self.luck.with(0);
+        self.clock.0.set(self.clock.now() + micros * f64::from(self.luck.between(self.slowness[0], self.slowness[1])));
+    }
+}
+
+impl<P: Weighed> Stage for FakeStage<P> {
+    type Part = P;
+    type Handle = u64;
+
+    fn upload_work(&self, _: &P) -> Option<Work> {
+        None
+    }
+
+    fn upload(&mut self, _: &P) {
+        unreachable!("nothing needs uploading");
+    }
+
+    fn raise_work(&self, part: &P) -> Work {
+        part.work()
+    }
+
+    fn raise(&mut self, part: P) -> u64 {
+        self.charge(part.work().guess());
+        self.raised += 1;
+        self.parts.insert(self.raised, (part, false));
+        self.raised
+    }
+
+    fn switch_work(&self, handle: &u64) -> Work {
+        match self.parts[handle].0.work() {
+            Work(Task::Body, shapes) => Work(Task::Enter, shapes),
+            _ => Work(Task::Show, 1),
+        }
+    }
+
+    fn switch(&mut self, handle: &mut u64, shown: bool) {
+        let work = self.switch_work(handle);
+        self.charge(work.guess() - Work(work.0, 0).guess());
+        assert_ne!(std::mem::replace(&mut self.parts.get_mut(handle).unwrap().1, shown), shown);
+    }
+
+    fn free_work(&self, _: &u64) -> Work {
+        Work(Task::Free, 1)
+    }
+
+    fn free(&mut self, handle: u64) {
+        self.charge(self.free_work(&handle).guess());
+        assert!(!self.parts.remove(&handle).unwrap().1, "a shown part was freed");
+    }
+}
+
+/// A streamer on a fake stage.
+pub struct Rig<P: Weighed> {
+    pub streamer: Streamer<FakeStage<P>>,
+    pub stage: FakeStage<P>,
+    pub viewers: Viewers,
+    /// In microseconds.
+    pub budget: f64,
+    /// How many jobs are run on this thread after each frame.
+    pub jobs_a_frame: usize,
+}
+
+impl<P: Weighed> Rig<P> {
+    pub fn new(workers: Workers, budget: f64) -> Self {
+        let stage = FakeStage {
+            clock: FakeClock::default(),
+            parts: BTreeMap::new(),
+            raised: 0,
+            slowness: [1.0; 2],
+            luck: Hash::new(0),
+        };
+        Self { streamer: Streamer::new(workers), stage, viewers: Viewers::default(), budget, jobs_a_frame: 0 }
+    }
+
+    /// Runs one frame, and gives the microseconds that it took.
+    pub fn frame(&mut self) -> f64 {
+        let clock = self.stage.clock.clone();
+        let mut frame = Frame::begin(&clock, self.budget);
+        self.streamer.update(&self.viewers, &mut self.stage, &mut frame);
+        (0..self.jobs_a_frame).take_while(|_| self.streamer.workers().run_next()).count();
+        frame.elapsed()
+    }
+
+    pub fn settle(&mut self) {
+        for _ in 0..200_000 {
+            self.frame();
+            if self.streamer.is_settled(&self.viewers) {
+                return;
+            }
+            if self.jobs_a_frame == 0 {
+                std::thread::sleep(std::time::Duration::from_millis(1));
+            }
+        }
+        panic!("it never settled: {:?}", self.streamer.counts());
+    }
+
+    /// The parts that are shown, in the order that they were raised.
+    pub fn shown(&self) -> impl Iterator<Item = &P> {
+        self.stage.parts.values().filter(|(_, shown)| *shown).map(|(part, _)| part)
+    }
+}
+
+/// The key of [`token_rig`]'s collision track. Its two layers are 1 and 2.
+pub const SOLID: u32 = 0;
+
+/// Collision, a layer of four rings and a layer of one, with jobs run by hand.
+pub fn token_rig(budget: f64) -> Rig<Token> {
+    let mut rig = Rig::new(Workers::manual(), budget);
+    let rings = strewn_tests::rings();
+    rig.streamer.set_tracks(Follows::Sources, vec![token_track(SOLID, Follows::Sources, rings.up_to(128.0))]);
+    rig.streamer.set_tracks(
+        Follows::Eye,
+        vec![token_track(1, Follows::Eye, rings.clone()), token_track(2, Follows::Eye, rings.up_to(96.0))],
+    );
+    rig.jobs_a_frame = 8;
+    rig.go(DVec2::ZERO);
+    rig
+}
+
+impl Rig<Token> {
+    /// Puts the eye and one collision source at `at`.
+    pub fn go(&mut self, at: DVec2) {
+        self.viewers = Viewers { eye: Some(at), sources: vec![strewn_scatter::stream::Viewer { at, reach: 40.0 }] };
+    }
+}

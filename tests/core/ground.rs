@@ -1,0 +1,117 @@
+//! Drawn ground is never below the true ground, has no cracks, and matches its collision.
+
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use proptest::prelude::*;
+use strewn_geometry::Hash;
+use strewn_scatter::parts::{Chunk, Palette, Part, chunk_track, floor_track};
+use strewn_scatter::stream::{Cancel, Cell, TrackSpec};
+use strewn_scatter::terrain::Terrain;
+use strewn_tests::hills;
+
+use crate::cases;
+
+fn chunk(track: &TrackSpec<Part>, cell: Cell) -> Option<Chunk> {
+    let Part::Chunk(chunk) = (track.build)(cell, &Cancel::default()).parts.pop()? else { panic!("not a chunk") };
+    Some(chunk)
+}
+
+fn triangles(chunk: &Chunk) -> impl Iterator<Item = [DVec3; 3]> {
+    chunk
+        .mesh
+        .triangles
+        .iter()
+        .map(|triangle| triangle.map(|index| chunk.origin + chunk.mesh.positions[index as usize].as_dvec3()))
+}
+
+fn normal([a, b, c]: [DVec3; 3]) -> DVec3 {
+    (b - a).cross(c - a)
+}
+
+/// How far `point` is above the true ground.
+fn lift(terrain: &Terrain, point: DVec3) -> f64 {
+    let extent = terrain.extent();
+    point.y - f64::from(terrain.height(point.xz().clamp(extent.min, extent.max)).unwrap())
+}
+
+proptest! {
+    #![proptest_config(cases(4))]
+
+    #[test]
+    fn every_ring_covers_the_terrain_and_is_nowhere_below_it(seed: u64, rise in 5.0..80.0_f32) {
+        let terrain = hills(seed, rise);
+        let track = chunk_track(&terrain, Palette::default(), 16_000.0);
+        prop_assert_eq!(track.rings.last(), 4);
+        let mut random = Hash::new(seed);
+        for ring in 0..=4 {
+            let (mut area, mut highest) = (0.0, 0.0_f64);
+            let chunks: Vec<_> = (0..121).filter_map(|index| chunk(&track, Cell { ring, x: index % 11, z: index / 11 })).collect();
+            for [a, b, c] in chunks.iter().flat_map(triangles).filter(|&triangle| normal(triangle).y > 0.0) {
+                area += normal([a, b, c]).y / 2.0;
+                for _ in 0..1 << (2 * ring) {
+                    random = random.with(0);
+                    let point = a.lerp(b.lerp(c, random.unit().into()), random.with(1).unit().sqrt().into());
+                    prop_assert!(lift(&terrain, point) > -1e-3, "ring {ring} is {} m under", lift(&terrain, point));
+                    highest = highest.max(lift(&terrain, point));
+                }
+            }
+            prop_assert!((area / terrain.extent().size().element_product() - 1.0).abs() < 1e-5);
+            prop_assert!(ring > 0 || highest < 1e-3, "the nearest ring is not the true ground");
+        }
+    }
+}
+
+/// Every neighbour is at or above the true ground, so a skirt that reaches below it leaves no crack.
+#[test]
+fn skirts_go_all_round_face_out_and_reach_below_the_true_ground() {
+    let terrain = hills(1, 60.0);
+    let track = chunk_track(&terrain, Palette::default(), 16_000.0);
+    for ring in 0..=4 {
+        let chunk = chunk(&track, Cell { ring, x: i32::from(ring < 4), z: 0 }).unwrap();
+        let bounds = chunk.mesh.bounds();
+        let (centre, size) = (chunk.origin + bounds.centre().as_dvec3(), (bounds.max - bounds.min).xz().as_dvec2());
+        let walls: Vec<_> = triangles(&chunk).filter(|&triangle| normal(triangle).y == 0.0).collect();
+        assert!(walls.iter().all(|&wall| normal(wall).dot(wall[0] - centre) > 0.0));
+        // Each length of wall is two triangles, and the first starts with its hem.
+        let hems = walls.iter().step_by(2);
+        let length: f64 = hems.clone().map(|[from, to, _]| from.xz().distance(to.xz())).sum();
+        assert!((length - 2.0 * size.element_sum()).abs() < 0.01);
+        assert!(
+            hems.flat_map(|[from, to, _]| (0..=16).map(|step| from.lerp(*to, f64::from(step) / 16.0)))
+                .all(|point| lift(&terrain, point) < 0.0)
+        );
+    }
+}
+
+#[test]
+fn collision_is_the_true_ground() {
+    let terrain = hills(2, 40.0);
+    let track = floor_track(&terrain);
+    let mut area = 0.0;
+    for part in (0..1600)
+        .flat_map(|index| (track.build)(Cell { ring: 0, x: index % 40, z: index / 40 }, &Cancel::default()).parts)
+    {
+        let Part::Floor(floor) = part else { panic!("not a floor") };
+        for corners in floor.triangles.iter().map(|triangle| triangle.map(|corner| floor.origin + corner.as_dvec3())) {
+            assert!(lift(&terrain, corners.iter().sum::<DVec3>() / 3.0).abs() < 1e-3);
+            area += normal(corners).y / 2.0;
+        }
+    }
+    assert!((area / terrain.extent().size().element_product() - 1.0).abs() < 1e-5);
+}
+
+#[test]
+fn ground_takes_its_biomes_colour_with_maps_over_it() {
+    let island = std::sync::Arc::new(strewn_scatter::terrain::Island::default().into_terrain());
+    let (biomes, maps) =
+        (vec![(island.biome("volcanic").unwrap(), Vec3::X)], vec![(island.map("meat").unwrap(), Vec3::Z)]);
+    let track = chunk_track(&island, Palette { base: Vec3::Y, biomes, maps }, 100.0);
+    for (at, color) in [
+        (DVec2::new(2150.0, -1350.0), Vec3::X),
+        (DVec2::new(-2000.0, 2000.0), Vec3::Y),
+        (DVec2::new(1900.0, 1500.0), Vec3::Z),
+    ] {
+        let cell = ((at + 5120.0) / 128.0).as_ivec2();
+        let chunk = chunk(&track, Cell { ring: 0, x: cell.x, z: cell.y }).unwrap();
+        assert!(chunk.mesh.colors[0].distance(color) < 0.1, "{} at {at}", chunk.mesh.colors[0]);
+    }
+}

@@ -1,0 +1,28 @@
+//! Tests of the engine-free crates.
+
+mod batches;
+mod budget;
+mod conditions;
+mod fake_stage;
+mod ground;
+mod placement;
+mod refusals;
+mod stand_ins;
+mod streaming;
+
+use glam::DVec2;
+use proptest::test_runner::{Config, RngSeed};
+use strewn_geometry::Rect;
+use strewn_scatter::place::{Field, Placed};
+
+/// The same few cases on every run.
+fn cases(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(2), failure_persistence: None, max_shrink_iters: 16, ..Config::default() }
+}
+
+/// Every piece within `reach` of `centre` on each axis, in order of id.
+fn around(field: &Field, centre: DVec2, reach: f64) -> Vec<Placed> {
+    let mut pieces = field.query(Rect::around(centre, reach), |_| true).unwrap();
+    pieces.sort_by_key(|piece| piece.candidate.id);
+    pieces
+}

@@ -1,0 +1,184 @@
+extends "res://tests/suite.gd"
+## Freeing, loading and re-entering never hang, crash or leak.
+
+
+func worker_threads():
+	var count = 0
+	for task in DirAccess.get_directories_at("/proc/self/task"):
+		var file = FileAccess.open("/proc/self/task/%s/comm" % task, FileAccess.READ)
+		count += int(file != null and file.get_line() == "strewn-worker")
+	return count
+
+
+func has_workers(count):
+	if OS.get_name() != "Linux":
+		return true
+	# A thread names itself after it starts, and is listed for a moment after it is joined.
+	for _attempt in 500:
+		if worker_threads() == count:
+			return true
+		OS.delay_msec(2)
+	return false
+
+
+func test_two_hundred_rounds_of_freeing_and_rebuilding_mid_build():
+	var random = RandomNumberGenerator.new()
+	random.seed = 2
+	var island = StrewnIsland.new()
+	var rules = preset("island")
+	var objects = Performance.get_monitor(Performance.OBJECT_COUNT)
+	var interrupted = 0
+	for turn in 200:
+		var node = StrewnGround3D.new() if turn % 4 == 0 else scatter_of(island, rules, null)
+		node.terrain = island
+		node.add_collision_source(camera)
+		add_child(node)
+		camera.position = Vector3(random.randf_range(-3000, 3000), 0, random.randf_range(-99, 99))
+		await frames(random.randi_range(0, 5))
+		match random.randi_range(0, 3):
+			0:
+				remove_child(node)
+				add_child(node)
+			1:
+				node.rebuild()
+			2:
+				node.worker_count = random.randi_range(1, 6)
+		await frames(random.randi_range(0, 2))
+		interrupted += int(node.get_stats().cells_pending > 0)
+		if turn % 2:
+			node.free()
+		else:
+			node.queue_free()
+	await frames(2)
+	check(interrupted > 100, "most rounds end mid-build")
+	check(has_workers(0), "no worker is left")
+	equal(Performance.get_monitor(Performance.OBJECT_COUNT), objects, "the number of objects")
+	equal(rules.changed.get_connections(), [], "what listens to the rules")
+
+
+func test_threads_exist_only_in_the_tree():
+	var scatter = scatter_of(ground(100.0), preset("temperate"), null)
+	check(has_workers(0), "there are none at first")
+	add_child(scatter)
+	check(has_workers(4), "there are four by default")
+	scatter.worker_count = 2
+	check(has_workers(2), "they follow worker_count")
+	remove_child(scatter)
+	check(has_workers(0), "they leave with the node")
+	scatter.free()
+
+
+func test_a_scene_with_every_class_loads_in_the_background():
+	var scene = Node3D.new()
+	var expected = near(scatter_of(StrewnIsland.new(), preset("island"), scene), 20.0)
+	var drawn = StrewnGround3D.new()
+	drawn.terrain = ground(64.0)
+	scene.add_child(drawn)
+	for child in scene.get_children():
+		child.owner = scene
+	var packed = PackedScene.new()
+	packed.pack(scene)
+	scene.free()
+	for sub_threads in [false, true]:
+		var path = "res://every_class_%s.tscn" % sub_threads
+		ResourceSaver.save(packed, path)
+		var text = FileAccess.get_file_as_string(path)
+		text += FileAccess.get_file_as_string("res://addons/strewn/presets/island.tres")
+		for title in ClassDB.get_class_list():
+			check(not title.begins_with("Strewn") or '"%s"' % title in text, "it has a " + title)
+		ResourceLoader.load_threaded_request(path, "", sub_threads)
+		var loading = ResourceLoader.THREAD_LOAD_IN_PROGRESS
+		while ResourceLoader.load_threaded_get_status(path) == loading:
+			await frames(1)
+		var copy = ResourceLoader.load_threaded_get(path).instantiate()
+		add_child(copy)
+		check(near(copy.get_child(0), 20.0) == expected, "the copy has the same pieces")
+		await settle(copy.get_child(1))
+		copy.free()
+
+
+func test_a_settled_handler_may_query_set_and_free():
+	var drawn = with(StrewnGround3D.new(), {terrain = ground(100.0)})
+	add_child(drawn)
+	for node in [drawn, scatter_of(ground(100.0), preset("temperate"))]:
+		var calls = []
+		var handler = func():
+			calls.append(node.is_settled() and node.get_stats().cells > 0)
+			if node is StrewnScatter3D:
+				check(near(node, 10.0).size() > 0, "a query answers")
+			if calls.size() == 1:
+				node.terrain = ground(80.0)
+			else:
+				node.get_parent().remove_child(node)
+				node.queue_free()
+		node.settled.connect(handler)
+		node.rebuild()
+		while is_instance_valid(node):
+			await frames(1)
+		equal(calls, [true, true], "what the handler saw")
+
+
+func test_a_changed_handler_may_query_set_and_free():
+	var rules = rules_of(StrewnStandIn.KIND_ROCK, 6.0)
+	var rule = rules.layers[0].rules[0]
+	var terrain = ground(100.0)
+	for edit in [
+		[terrain, "height_offset", 1.0],
+		[StrewnIsland.new(), "meat_spread", 0.5],
+		[rules, "gap", 1.0],
+		[rules.layers[0], "name", "stones"],
+		[rule, "chance", 0.75],
+		[rule.variants[0], "variant", 1],
+	]:
+		var scatter = scatter_of(edit[0] if edit[0] is StrewnIsland else terrain, rules)
+		await frames(1)
+		var handler = func():
+			check(near(scatter, 20.0).size() > 0, "a query answers")
+			edit[0].set(edit[1], edit[0].get(edit[1]))
+			scatter.density = 2.0
+			scatter.free()
+		edit[0].changed.connect(handler, CONNECT_ONE_SHOT)
+		edit[0].set(edit[1], edit[2])
+		check(not is_instance_valid(scatter), "setting %s emits changed" % edit[1])
+
+
+func test_settled_follows_whenever_is_settled_is_false():
+	var scatter = scatter_of(ground(4000.0), preset("trial"))
+	var count = [0]
+	scatter.settled.connect(func(): count[0] += 1)
+	await settle(scatter)
+	await frames(20)
+	equal(count[0], 1, "the number of signals at rest")
+	for change in [
+		func(): camera.position.x += 3.0,
+		func(): camera.position.x += 900.0,
+		func(): camera.fov = 30.0,
+		func(): scatter.collision_mask = 3,
+		func(): scatter.add_collision_source(camera),
+		func(): scatter.rules.gap = 3.0,
+	]:
+		count[0] = 0
+		change.call()
+		check(not scatter.is_settled(), "it is unsettled at once")
+		await settle(scatter)
+		equal(count[0], 1, "the number of signals after a change")
+
+
+func test_memory_stays_flat_and_pacing_rebuilds_nothing():
+	var scatter = scatter_of(ground(200000.0), preset("trial"))
+	scatter.add_collision_source(camera)
+	var used = []
+	for stop in 24:
+		camera.position = Vector3(stop * 3072.0, 0, 0)
+		await settle(scatter)
+		used.append(OS.get_static_memory_usage())
+	var growth = used.slice(16).max() - used.slice(4, 12).max()
+	check(growth < 3e6, "memory is flat, but grew by %d bytes" % growth)
+	check(scatter.get_stats().batches_pooled > 0, "batches are pooled")
+	var built = []
+	for _lap in 3:
+		for step in [-10.0, 10.0]:
+			camera.position.x += step
+			await settle(scatter)
+		built.append(scatter.get_stats().cells_built)
+	equal(built[2], built[0], "the number of cells built")

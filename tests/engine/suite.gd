@@ -1,0 +1,138 @@
+@tool
+extends Node3D
+## What every suite has. Each test gets a new one, which is freed with its children afterwards.
+
+const SETTLE_MSEC = 60000
+
+var checks = 0
+var failures = 0
+## Leaves the suite in the tree when the test ends.
+var keep = false
+var camera = Camera3D.new()
+
+
+func _init():
+	add_child(camera)
+
+
+func check(condition, what):
+	checks += 1
+	if not condition:
+		failures += 1
+		if failures < 10:
+			print("  not so: ", what)
+	return condition
+
+
+func equal(value, expected, what):
+	return check(value == expected, "%s is %s, not %s" % [what, value, expected])
+
+
+## The log must have one error with this text in it. Any other error fails the run.
+func expect_error(text):
+	print("EXPECT ERROR: ", text)
+
+
+func frames(count):
+	for _frame in count:
+		await get_tree().process_frame
+
+
+func ticks(count):
+	for _tick in count:
+		await get_tree().physics_frame
+
+
+func settle(node):
+	var deadline = Time.get_ticks_msec() + SETTLE_MSEC
+	while not node.is_settled():
+		if Time.get_ticks_msec() > deadline:
+			return check(false, "%s settles" % node)
+		# Frames with nothing to draw would otherwise leave the workers no core.
+		OS.delay_msec(1)
+		await get_tree().process_frame
+	await ticks(2)
+
+
+func preset(title):
+	var path = "res://addons/strewn/presets/%s.tres" % title
+	return ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
+
+
+func with(object, properties):
+	for property in properties:
+		check(property in object, "%s has %s" % [object, property])
+		object.set(property, properties[property])
+	return object
+
+
+## Ground of `size` metres, with heights from a function of X and Z.
+func ground(size, height = func(_at): return 0.0, pixels = 33):
+	var image = Image.create_empty(pixels, pixels, false, Image.FORMAT_RF)
+	for z in pixels:
+		for x in pixels:
+			var at = (Vector2(x, z) / (pixels - 1) - Vector2(0.5, 0.5)) * size
+			image.set_pixel(x, z, Color(height.call(at), 0, 0))
+	var terrain = StrewnHeightmap.new()
+	terrain.image = image
+	terrain.size = Vector2(size, size)
+	return terrain
+
+
+func stand_in(kind, variant = 0):
+	var recipe = StrewnStandIn.new()
+	recipe.kind = kind
+	recipe.variant = variant
+	return recipe
+
+
+## One layer with one rule, which fills every site with upright pieces of scale 1.
+func rules_of(kind, spacing, changes = {}):
+	var rule = StrewnRule.new()
+	var plain = {chance = 1.0, scale_min = 1.0, scale_max = 1.0, tilt = 0.0, sink = 0.0}
+	plain.variants = [stand_in(kind)]
+	plain.merge(changes, true)
+	for property in plain:
+		rule.set(property, plain[property])
+	var layer = StrewnLayer.new()
+	layer.spacing = spacing
+	layer.view_distance = minf(500.0, spacing * 500.0)
+	layer.rules = [rule]
+	var rules = StrewnRules.new()
+	rules.layers = [layer]
+	return rules
+
+
+func scatter_of(terrain, rules, parent = self):
+	var scatter = StrewnScatter3D.new()
+	scatter.terrain = terrain
+	scatter.rules = rules
+	scatter.frame_budget_ms = 100.0
+	if parent:
+		parent.add_child(scatter)
+	return scatter
+
+
+func near(scatter, reach, centre = Vector2.ZERO):
+	return scatter.get_pieces_in_rect(Rect2(centre, Vector2.ZERO).grow(reach))
+
+
+## A scatter with exactly one piece, which is put at the origin, facing +Z, on level ground.
+func lone(kind, variant = 0):
+	var rules = rules_of(kind, 48.0, {variants = [stand_in(kind, variant)]})
+	var scatter = scatter_of(ground(40.0), rules)
+	while near(scatter, 100.0).size() != 1:
+		scatter.world_seed += 1
+	scatter.transform = near(scatter, 100.0)[0].transform.affine_inverse()
+	return scatter
+
+
+func ray(from, to, mask = 1, world = get_world_3d()):
+	var query = PhysicsRayQueryParameters3D.create(from, to, mask)
+	return world.direct_space_state.intersect_ray(query)
+
+
+## What a ray straight down on a piece hits.
+func ray_on(piece, mask = 1, world = get_world_3d()):
+	var pivot = piece.transform.origin
+	return ray(pivot + Vector3.UP * 30.0, pivot, mask, world)
