@@ -1,16 +1,16 @@
 @tool
-extends SceneTree
+extends Node
 ## Runs each `test_` method of the suite named after `--`, and ends with a count.
 
 
-func _initialize():
+func _ready():
 	_run.call_deferred()
 
 
 func _run():
 	var script = load(OS.get_cmdline_user_args()[0])
 	if script == null or not script.can_instantiate():
-		quit(1)
+		get_tree().quit(1)
 		return
 	var passed = 0
 	var failed = 0
@@ -18,7 +18,7 @@ func _run():
 		if not method.name.begins_with("test_"):
 			continue
 		var suite = script.new()
-		root.add_child(suite)
+		add_child(suite)
 		await suite.call(method.name)
 		if suite.checks > 0 and suite.failures == 0:
 			print("ok ", method.name)
@@ -29,4 +29,4 @@ func _run():
 		if not suite.keep:
 			suite.free()
 	print("%d passed, %d failed" % [passed, failed])
-	quit(1 if failed else 0)
+	get_tree().quit(1 if failed else 0)

@@ -121,7 +121,7 @@ func near(scatter, reach, centre = Vector2.ZERO):
 func lone(kind, variant = 0):
 	var rules = rules_of(kind, 48.0, {variants = [stand_in(kind, variant)]})
 	var scatter = scatter_of(ground(40.0), rules)
-	while near(scatter, 100.0).size() != 1:
+	while near(scatter, 100.0).size() != 1 or near(scatter, 10.0).is_empty():
 		scatter.world_seed += 1
 	scatter.transform = near(scatter, 100.0)[0].transform.affine_inverse()
 	return scatter

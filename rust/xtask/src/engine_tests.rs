@@ -69,15 +69,23 @@ impl Lab {
         Ok(Self { godot, project })
     }
 
-    /// The demo's settings, with a physics engine, and without its demand for types.
-    fn configure(&self, physics: &str) -> Result<()> {
+    /// The demo's settings without its demand for types, and with the runner in place of the island.
+    fn configure(&self, mode: Mode) -> Result<()> {
         let settings = String::from_utf8(files::read(&files::root().join("godot_project/project.godot"))?)?;
         let kept: Vec<_> = settings.lines().filter(|line| !line.starts_with("gdscript/warnings/")).collect();
-        files::write(&self.project.join("project.godot"), kept.join("\n").replace("Jolt Physics", physics))
+        // The editor would open a main scene, and so start a second runner.
+        let main_scene = if let Mode::Editor = mode { "" } else { "res://tests/runner.tscn" };
+        let mut settings = kept.join("\n").replace("res://island.tscn", main_scene);
+        match mode {
+            Mode::Headless { physics } => settings = settings.replace("Jolt Physics", physics),
+            Mode::Rendered { .. } => {}
+            Mode::Editor => settings += "\n[editor_plugins]\nenabled=PackedStringArray(\"res://tests/plugin.cfg\")\n",
+        }
+        files::write(&self.project.join("project.godot"), settings)
     }
 
     fn run(&self, suite: &str, mode: Mode) -> Result<()> {
-        self.configure(if let Mode::Headless { physics } = mode { physics } else { "Jolt Physics" })?;
+        self.configure(mode)?;
         let mut command = self.godot.command(&self.project);
         let screen = if let Mode::Rendered { .. } = mode { Some(Screen::open()?) } else { None };
         screen.iter().for_each(|screen| screen.show(&mut command));
@@ -87,7 +95,7 @@ impl Lab {
             Mode::Rendered { method } => command.args(["--rendering-method", method, "--resolution", "320x240"]),
             Mode::Editor => keep_editor_settings_in(&self.project, command.args(["--headless", "--editor"])),
         };
-        command.args(["--script", "res://tests/runner.gd", "--", &format!("res://tests/{suite}.gd")]);
+        command.args(["--", &format!("res://tests/{suite}.gd")]);
 
         let (printed, status) = process::capture(&mut command, TIME_LIMIT)?;
         let mut faults = log::faults(&printed);

@@ -1,8 +1,8 @@
 //! Builds, runs, tests and installs Strewn.
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
-use anyhow::Result;
 use clap::{Parser, Subcommand};
 use xtask::flight::{self, Options};
 use xtask::godot::Godot;
@@ -35,12 +35,13 @@ enum Task {
     Godot,
 }
 
-fn main() -> Result<()> {
-    match Arguments::parse().task {
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().task {
         Task::Island(options) => flight::island(&options),
         Task::Test { only } => checks::run(only.as_deref().unwrap_or_default()),
         Task::Bench(options) => flight::bench(&options),
         Task::Install { dir } => install::command(&dir),
         Task::Godot => Godot::find().map(|godot| println!("{}", godot.path().display())),
-    }
+    };
+    outcome.inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -7,6 +7,7 @@ func open(node, path):
 	while EditorInterface.get_resource_filesystem().is_scanning():
 		await frames(1)
 	await frames(30)
+	node.name = "Scatter"
 	var packed = PackedScene.new()
 	packed.pack(node)
 	node.free()

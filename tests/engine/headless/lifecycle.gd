@@ -26,6 +26,9 @@ func test_two_hundred_rounds_of_freeing_and_rebuilding_mid_build():
 	random.seed = 2
 	var island = StrewnIsland.new()
 	var rules = preset("island")
+	# A function's first two awaits each leave an object alive.
+	for _wait in 2:
+		await frames(2)
 	var objects = Performance.get_monitor(Performance.OBJECT_COUNT)
 	var interrupted = 0
 	for turn in 200:
@@ -90,6 +93,8 @@ func test_a_scene_with_every_class_loads_in_the_background():
 		var loading = ResourceLoader.THREAD_LOAD_IN_PROGRESS
 		while ResourceLoader.load_threaded_get_status(path) == loading:
 			await frames(1)
+		# Godot leaks its load token if the result is taken before the loading thread has let go.
+		OS.delay_msec(300)
 		var copy = ResourceLoader.load_threaded_get(path).instantiate()
 		add_child(copy)
 		check(near(copy.get_child(0), 20.0) == expected, "the copy has the same pieces")

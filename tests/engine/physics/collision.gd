@@ -107,7 +107,9 @@ func test_a_thousand_tilted_scaled_pieces_are_hit_within_two_centimetres():
 		)
 		var corner = piece.transform * corners[piece.id / 128 % corners.size()]
 		var pivot = piece.transform.origin
-		hit = ray(corner + pivot.direction_to(corner) * 0.5, pivot)
+		# A ray exactly through a corner can slip between the faces.
+		var aside = Vector3(0.0007, 0.0011, 0.0005)
+		hit = ray(corner + pivot.direction_to(corner) * 0.5 + aside, pivot + aside)
 		worst = maxf(worst, hit.position.distance_to(corner))
 	check(worst < 0.02, "the worst hit is %s m out" % worst)
 

@@ -1,12 +1,13 @@
 extends "res://tests/suite.gd"
 ## The nodes follow the scene tree as built-in ones do. What is drawn is in `rendered/following.gd`.
 
-var holder = Node3D.new()
+var holder
 var scatter
 var drawn
 
 
 func start():
+	holder = Node3D.new()
 	add_child(holder)
 	scatter = scatter_of(ground(2000.0), rules_of(StrewnStandIn.KIND_ROCK, 12.0), holder)
 	drawn = with(StrewnGround3D.new(), {terrain = scatter.terrain, collision_layer = 2})
@@ -82,15 +83,17 @@ func test_leaving_the_tree_and_coming_back_rebuilds_nothing():
 
 func test_they_move_to_another_world():
 	await start()
-	var viewport = with(SubViewport.new(), {own_world_3d = true})
+	var viewport = with(SubViewport.new(), {world_3d = World3D.new()})
 	add_child(viewport)
 	holder.reparent(viewport)
 	await both_settle()
 	check(solid(viewport.find_world_3d()), "it is solid in the new world")
 	equal(hits(), [null, null], "what is hit in the old world")
-	viewport.own_world_3d = false
+	var old_world = viewport.world_3d
+	viewport.world_3d = World3D.new()
 	await both_settle()
-	check(solid(), "it follows when the viewport gives up its world")
+	check(solid(viewport.world_3d), "it follows when the viewport changes its world")
+	equal(hits(old_world), [null, null], "what is hit in the world that was given up")
 
 
 func test_a_transform_carries_pieces_bodies_and_queries():

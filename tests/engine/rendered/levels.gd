@@ -47,7 +47,7 @@ func test_the_swap_follows_field_of_view_bias_and_scale():
 	]:
 		with(step[0], step[1])
 		var image = await settled_picture(scatter)
-		equal(debug_index(image, near(scatter, 1.0)[0]), step[2], "the level with %s" % step[1])
+		equal(debug_index(image, near(scatter, 5.0)[0]), step[2], "the level with %s" % step[1])
 
 
 func test_the_last_level_eases_out():
@@ -104,8 +104,9 @@ func check_shadows(light):
 
 
 func test_sun_shadows_show_the_level_that_the_eye_sees():
-	var mode = DirectionalLight3D.SHADOW_ORTHOGONAL
-	await check_shadows(with(DirectionalLight3D.new(), {directional_shadow_mode = mode}))
+	var sun = with(DirectionalLight3D.new(), {directional_shadow_fade_start = 1.0})
+	sun.directional_shadow_mode = DirectionalLight3D.SHADOW_ORTHOGONAL
+	await check_shadows(sun)
 
 
 func test_lamp_shadows_show_the_level_that_the_eye_sees():

@@ -22,7 +22,8 @@ impl Watch {
             .handler
             .get_or_insert_with(|| Callable::from_sync_fn("strewn_watch", move |_| changed.store(true, Relaxed)));
         if self.watched.insert(resource.clone()) {
-            resource.connect("changed", &*handler);
+            // By name, because in the editor gdext keeps a record of each `connect` for ever, and warns of it at exit.
+            resource.call("connect", vslice!["changed", *handler]);
         }
     }
 
