@@ -10,8 +10,8 @@ const MONSTERS: int = 4
 const MONSTER_COLLISION_RADIUS: float = 6.0
 const DENSITIES: Array[float] = [1.0, 2.0, 4.0]
 const COMPANIONS: Dictionary[Vector3, Color] = {
-	Vector3(-2.0, 0.0, 0.6): Color(0.7, 0.5, 0.15),
-	Vector3(2.2, 0.0, 0.9): Color(0.5, 0.25, 0.6),
+	Vector3(-2.0, 0.0, 0.6): Color(0.62, 0.44, 0.18),
+	Vector3(2.2, 0.0, 0.9): Color(0.5, 0.22, 0.24),
 }
 
 @onready var scatter: StrewnScatter3D = $Scatter
@@ -31,6 +31,9 @@ func _ready() -> void:
 	var preset: String = option("rules", "")
 	if preset:
 		scatter.rules = load("res://addons/strewn/presets/%s.tres" % preset)
+	if RenderingServer.get_current_rendering_method() == "gl_compatibility":
+		# It adds a light with shadows after tone mapping, which makes that light far brighter.
+		($Sun as Light3D).light_energy *= 0.4
 	_keep_solid(leader, 0.0)
 	for station: Vector3 in COMPANIONS:
 		var companion: Companion = Companion.new()

@@ -5,7 +5,7 @@ shader_type spatial;
 #include "color.gdshaderinc"
 
 // In sRGB.
-uniform vec3 cliff_color = vec3(0.47, 0.45, 0.42);
+uniform vec3 cliff_color = vec3(0.42, 0.4, 0.37);
 // The slope at which half of the ground is bare.
 uniform float cliff_degrees = 39.0;
 
@@ -46,7 +46,15 @@ void fragment() {
 	// Stone under dark ground is dark too.
 	vec3 stone = mix(cliff_color, COLOR.rgb, 0.15) * min(dot(COLOR.rgb, vec3(1.1)), 1.0);
 	stone *= 1.0 + 0.1 * beds + 0.1 * patchy + 0.08 * grain + 0.16 * broad;
-	float bare = smoothstep(-4.0, 4.0, slope_degrees - cliff_degrees + 6.0 * broad + 5.0 * patchy);
+	float bare = smoothstep(-2.5, 2.5, slope_degrees - cliff_degrees + 8.0 * broad + 5.0 * patchy);
+
+	// Crags on the stone: the surface is lit as if it stood out by this many metres.
+	float crags = 7.0 * abs(mottle(place.xy, 47.0, pixel * 2.0) + mottle(place.zy, 41.0, pixel * 2.0));
+	crags += 1.5 * abs(mottle(place.xy, 9.0, pixel * 2.0) + mottle(place.zy, 11.0, pixel * 2.0)) + 0.25 * beds;
+	vec3 across = cross(dFdy(VERTEX), NORMAL);
+	vec3 down = cross(NORMAL, dFdx(VERTEX));
+	float area = dot(dFdx(VERTEX), across);
+	NORMAL = normalize(abs(area) * NORMAL - sign(area) * bare * (dFdx(crags) * across + dFdy(crags) * down));
 
 	ALBEDO = strewn_albedo(mix(soil, stone, bare), OUTPUT_IS_SRGB);
 	ROUGHNESS = 1.0;

@@ -7,8 +7,8 @@ const ALTITUDE: float = 18.0
 const LEG_LENGTH: float = 500.0
 
 ## Each leg's start in X and Z, and its bearing in degrees. A teleport joins one to the next.
-## They are forest, a summit, a village by the sea, and from forest into meat. The second teleport
-## is far enough to replace every cell, and the first only to change most cells' rings.
+## They are forest, a summit, a village by the sea, and from forest into meat. The first teleport
+## changes the ring of most cells, and the others replace nearly all of them.
 const LEGS: Array[Vector3] = [
 	Vector3(-400.0, 700.0, 20.0),
 	Vector3(-900.0, -700.0, 30.0),
@@ -18,10 +18,9 @@ const LEGS: Array[Vector3] = [
 
 ## X, Z, height above the ground and bearing.
 const VIEWS: Dictionary[String, Vector4] = {
-	"island": Vector4(0.0, 0.0, 60.0, 35.0),
-	"village": Vector4(-2470.0, 1850.0, 2.2, -50.0),
+	"highland": Vector4(-1050.0, -880.0, 34.0, 5.0),
+	"village": Vector4(-2482.0, 1862.0, 5.0, -46.0),
 	"forest": Vector4(-400.0, 700.0, 2.2, 20.0),
-	"coast": Vector4(-1690.0, 3120.0, 22.0, -42.0),
 	"meat": Vector4(1500.0, 1900.0, 30.0, -15.0),
 }
 

@@ -13,9 +13,10 @@ var _seconds_to_turn: float = 0.0
 
 
 func _init() -> void:
-	color = Color(0.45, 0.12, 0.16)
+	color = Color(0.42, 0.2, 0.22)
 	radius = 1.0
 	height = 2.6
+	horned = true
 
 
 func _ready() -> void:

@@ -1,16 +1,19 @@
 extends CharacterBody3D
 ## A body that walks on the island. Its origin is between its feet.
 
+const Figure: GDScript = preload("res://actors/figure.gd")
+
 const GRAVITY: float = 22.0
 ## Walkers wade no deeper than this.
 const WADING_HEIGHT: float = -1.0
 
 @export var terrain: StrewnIsland
-@export var color: Color = Color(0.2, 0.35, 0.7)
+@export var color: Color = Color(0.22, 0.33, 0.55)
 @export var radius: float = 0.35
 @export var height: float = 1.8
+@export var horned: bool = false
 
-var _figure: Node3D = Node3D.new()
+var _figure: Figure = Figure.new()
 
 
 func _ready() -> void:
@@ -26,8 +29,7 @@ func _ready() -> void:
 	shape.position.y = height / 2.0
 	add_child(shape)
 	add_child(_figure)
-	_add_lump(Vector3(0.0, 0.4, 0.0), radius, height * 0.8, color)
-	_add_lump(Vector3(0.0, 0.88, -0.03), radius * 0.55, radius * 1.2, color.lightened(0.55))
+	_figure.build(color, radius, height, horned)
 	put_at(Vector2(position.x, position.z))
 
 
@@ -61,21 +63,4 @@ func move(wanted: Vector3) -> void:
 	if position.y < ground:
 		position.y = ground
 		velocity.y = maxf(velocity.y, 0.0)
-	if Vector2(wanted.x, wanted.z).length() > 0.1:
-		_figure.rotation.y = lerp_angle(_figure.rotation.y, atan2(-wanted.x, -wanted.z), 0.2)
-
-
-## `centre` is in body heights.
-func _add_lump(centre: Vector3, lump_radius: float, lump_height: float, lump_color: Color) -> void:
-	var material: StandardMaterial3D = StandardMaterial3D.new()
-	material.albedo_color = lump_color
-	var mesh: SphereMesh = SphereMesh.new()
-	mesh.radius = lump_radius
-	mesh.height = lump_height
-	mesh.radial_segments = 12
-	mesh.rings = 6
-	mesh.material = material
-	var lump: MeshInstance3D = MeshInstance3D.new()
-	lump.mesh = mesh
-	lump.position = centre * height
-	_figure.add_child(lump)
+	_figure.stride(Vector2(wanted.x, wanted.z) * get_physics_process_delta_time())

@@ -17,7 +17,7 @@ void fragment() {
 	vec2 tilt = vec2(0.0);
 	vec2 wave = vec2(0.21, 0.09);
 	for (int octave = 0; octave < 5; octave++) {
-		float phase = dot(place, wave) + 6.0 * tilt.x + TIME * 3.1 * sqrt(length(wave));
+		float phase = dot(place, wave) + 2.5 * sin(dot(place, wave.yx) * 0.37) + 30.0 * tilt.x + TIME * 3.1 * sqrt(length(wave));
 		tilt += normalize(wave) * cos(phase) * 0.05 * (1.0 - smoothstep(0.1, 0.8, fwidth(phase)));
 		wave = mat2(vec2(0.5, 1.6), vec2(-1.6, 0.5)) * wave;
 	}

@@ -1,6 +1,7 @@
 //! `cargo xtask island` and `cargo xtask bench`.
 
 use std::path::PathBuf;
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -35,9 +36,15 @@ pub fn island(options: &Options) -> Result<()> {
     process::run(godot.command(&project).args(["--rendering-method", &options.renderer, "--", &rules]))
 }
 
-/// Flies the route at densities 1 and 4.
+/// Flies the route at densities 1 and 4, and then times collision bodies on each physics engine.
 pub fn bench(options: &Options) -> Result<()> {
-    fly(options, "1,4", None)
+    fly(options, "1,4", None)?;
+    let (godot, project) = (Godot::find()?, install::copy_of_the_demo("bodies")?);
+    for physics in ["Jolt Physics", "GodotPhysics3D"] {
+        files::write(&project.join("override.cfg"), format!("[physics]\n3d/physics_engine=\"{physics}\"\n"))?;
+        report(godot.command(&project).args(["--headless", "--no-header", "--script", "res://benches/bodies.gd"]))?;
+    }
+    Ok(())
 }
 
 fn fly(options: &Options, densities: &str, pictures: Option<PathBuf>) -> Result<()> {
@@ -48,9 +55,14 @@ fn fly(options: &Options, densities: &str, pictures: Option<PathBuf>) -> Result<
     command.args([format!("--rules={}", options.rules), format!("--densities={densities}")]);
     command.args(pictures.map(|folder| format!("--pictures={}", folder.display())));
     eprintln!("Flying the route. It takes a few minutes.");
-    let (printed, status) = process::capture(&mut command, TIME_LIMIT)?;
+    report(&mut command)
+}
+
+/// Runs a benchmark and prints what it says.
+fn report(command: &mut Command) -> Result<()> {
+    let (printed, status) = process::capture(command, TIME_LIMIT)?;
     print!("{printed}");
-    ensure!(status.is_some_and(|status| status.success()), "the flight did not finish");
+    ensure!(status.is_some_and(|status| status.success()), "the benchmark did not finish");
     ensure!(log::faults(&printed).is_empty(), "Godot reported errors");
     Ok(())
 }

@@ -50,7 +50,7 @@ pub struct StrewnGround3D {
     /// The colour of bare stone.
     #[export(color_no_alpha)]
     #[var(set)]
-    #[init(val = Color::from_rgb(0.47, 0.45, 0.42))]
+    #[init(val = Color::from_rgb(0.42, 0.4, 0.37))]
     cliff_color: Color,
 
     /// The slope at which half of the ground is bare stone.
@@ -115,10 +115,10 @@ fn island_colors() -> Table {
     let colors = vdict! {
         "coast" => Color::from_rgb(0.78, 0.71, 0.54),
         "meadow" => Color::from_rgb(0.41, 0.49, 0.26),
-        "forest" => Color::from_rgb(0.27, 0.35, 0.2),
+        "forest" => Color::from_rgb(0.29, 0.36, 0.21),
         "highland" => Color::from_rgb(0.43, 0.45, 0.29),
         "volcanic" => Color::from_rgb(0.24, 0.21, 0.2),
-        "meat" => Color::from_rgb(0.45, 0.22, 0.21),
+        "meat" => Color::from_rgb(0.43, 0.25, 0.23),
     };
     Table(colors.upcast_any_dictionary())
 }

@@ -6,7 +6,7 @@ use strewn_geometry::{Footprint, Mesh, Piece, Shape, Stance, lerp, smoothstep};
 
 use super::{Design, Workshop, levels, upright_bounds};
 
-const STONE: Vec3 = vec3(0.52, 0.51, 0.49);
+const STONE: Vec3 = vec3(0.46, 0.45, 0.42);
 /// How far it goes below the ground line.
 const DEPTH: f32 = 0.4;
 
