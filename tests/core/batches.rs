@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use strewn_kits::stand_in::Kind;
 use strewn_scatter::parts::{Batch, FLOATS_PER_INSTANCE, Lens, MAX_BATCH, Part, Span, body_track, layer_tracks};
 use strewn_scatter::place::Field;
-use strewn_scatter::stream::{Cancel, Cell, Follows, Rings, Viewer, Workers};
+use strewn_scatter::stream::{Cancel, Cell, Follows, Rings, Source, Workers};
 use strewn_tests::{field, hills, only, plain, rings, rule, woodland};
 
 use crate::fake_stage::Rig;
@@ -29,7 +29,7 @@ fn streamed(world: &Arc<Field>, rings: &Rings, lens: Lens, threads: usize, route
     rig.streamer.set_tracks(Follows::Sources, vec![body_track(world)]);
     for &stop in route {
         rig.viewers.eye = Some(stop);
-        rig.viewers.sources = vec![Viewer { at: stop, reach: 40.0 }];
+        rig.viewers.sources = [(0, Source { at: stop, reach: 40.0 })].into();
         rig.frame();
     }
     rig.settle();

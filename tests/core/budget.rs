@@ -2,9 +2,10 @@
 
 use glam::DVec2;
 use proptest::prelude::*;
+use strewn_scatter::stream::{Follows, Source};
 
 use crate::cases;
-use crate::fake_stage::token_rig;
+use crate::fake_stage::{SOLID, token_rig};
 
 proptest! {
     #![proptest_config(cases(24))]
@@ -33,7 +34,7 @@ proptest! {
 #[test]
 fn a_far_slower_machine_is_learnt() {
     let mut rig = token_rig(1500.0);
-    rig.streamer.set_tracks(strewn_scatter::stream::Follows::Sources, Vec::new());
+    rig.streamer.set_tracks(Follows::Sources, Vec::new());
     rig.stage.slowness = [12.0; 2];
     let frames: Vec<f64> = (0..1500).map(|_| rig.frame()).collect();
     assert!(frames[20..].iter().all(|&took| took <= 1500.0));
@@ -50,4 +51,25 @@ fn steps_too_large_for_the_budget_get_a_frame_each() {
     }
     rig.settle();
     assert!(rig.streamer.counts().cells > 100);
+}
+
+/// Planning costs time here, as it does in life: each look at the clock takes two microseconds.
+#[test]
+fn a_thousand_moving_sources_starve_nothing() {
+    let mut rig = token_rig(1500.0);
+    (rig.stage.clock.tick, rig.jobs_a_frame) = (2.0, 100);
+    let mut at = DVec2::ZERO;
+    for frame in 0..1500 {
+        at = DVec2::new(f64::from(frame) * 0.5 + if frame > 700 { 5000.0 } else { 0.0 }, 0.0);
+        rig.go(at);
+        let pace = f64::from(frame % 2);
+        let crowd = (1..1000).map(|id| (id, Source { at: DVec2::new(id as f64 * 3.0 + pace, 900.0), reach: 6.0 }));
+        rig.viewers.sources.extend(crowd);
+        assert!(rig.frame() <= 1500.0);
+    }
+    for track in [SOLID, 1, 2] {
+        assert!(rig.shown().any(|token| token.track == track
+            && token.cell.ring == 0
+            && strewn_tests::rings().rect(token.cell).contains(at)));
+    }
 }

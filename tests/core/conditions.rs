@@ -58,6 +58,13 @@ fn slopes_are_in_degrees_and_level_ground_is_not_an_edge() {
 }
 
 #[test]
+fn a_band_narrower_than_its_soft_edge_still_has_full_weight() {
+    for (min, max, value) in [(0.0, 0.0, 0.0), (1.0, 1.0, 1.0), (0.0, 0.0625, 0.0), (0.5, 0.625, 0.5625)] {
+        assert_eq!(Band::within(limits::UNIT, min, max, 0.2).weight(value), 1.0);
+    }
+}
+
+#[test]
 fn patches_cover_their_share_and_an_inverted_one_the_rest() {
     for cover in [0.0, 0.05, 0.25, 0.5, 0.8] {
         let patch = Patch { seed: 3, size: 12.0, cover, softness: 0.0, inverted: false };

@@ -9,15 +9,20 @@ use glam::DVec2;
 use strewn_geometry::{Hash, Rect};
 use strewn_scatter::parts::Part;
 use strewn_scatter::stream::{
-    Built, Cell, Clock, Follows, Frame, Rings, Stage, Streamer, Task, TrackSpec, Viewers, Work, Workers,
+    Built, Cell, Clock, Follows, Frame, Rings, Source, Stage, Streamer, Task, TrackSpec, Viewers, Work, Workers,
 };
 
 #[derive(Clone, Default)]
-pub struct FakeClock(Rc<Mutable<f64>>);
+pub struct FakeClock {
+    time: Rc<Mutable<f64>>,
+    /// How long it takes to read.
+    pub tick: f64,
+}
 
 impl Clock for FakeClock {
     fn now(&self) -> f64 {
-        self.0.get()
+        self.time.update(|time| time + self.tick);
+        self.time.get()
     }
 }
 
@@ -63,7 +68,7 @@ pub fn token_track(key: u32, follows: Follows, rings: Rings) -> TrackSpec<Token>
 }
 
 pub struct FakeStage<P> {
-    clock: FakeClock,
+    pub clock: FakeClock,
     /// Each part that is up, and whether it is shown.
     pub parts: BTreeMap<u64, (P, bool)>,
     /// Parts raised since the start. It is also the next handle.
@@ -76,7 +81,7 @@ pub struct FakeStage<P> {
 impl<P> FakeStage<P> {
     fn charge(&mut self, micros: f64) {
         self.luck = self.luck.with(0);
-        self.clock.0.set(self.clock.now() + micros * f64::from(self.luck.between(self.slowness[0], self.slowness[1])));
+        self.clock.time.update(|time| time + micros * f64::from(self.luck.between(self.slowness[0], self.slowness[1])));
     }
 }
 
@@ -110,7 +115,7 @@ impl<P: Weighed> Stage for FakeStage<P> {
         }
     }
 
-    fn switch(&mut self, handle: &mut u64, shown: bool) {
+    fn switch(&mut self, handle: &u64, shown: bool) {
         let work = self.switch_work(handle);
         self.charge(work.guess() - Work(work.0, 0).guess());
         assert_ne!(std::mem::replace(&mut self.parts.get_mut(handle).unwrap().1, shown), shown);
@@ -197,6 +202,6 @@ pub fn token_rig(budget: f64) -> Rig<Token> {
 impl Rig<Token> {
     /// Puts the eye and one collision source at `at`.
     pub fn go(&mut self, at: DVec2) {
-        self.viewers = Viewers { eye: Some(at), sources: vec![strewn_scatter::stream::Viewer { at, reach: 40.0 }] };
+        self.viewers = Viewers { eye: Some(at), sources: [(0, Source { at, reach: 40.0 })].into() };
     }
 }

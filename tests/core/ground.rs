@@ -83,20 +83,22 @@ fn skirts_go_all_round_face_out_and_reach_below_the_true_ground() {
 }
 
 #[test]
-fn collision_is_the_true_ground() {
+fn collision_is_the_true_ground_and_covers_its_cell() {
     let terrain = hills(2, 40.0);
     let track = floor_track(&terrain);
-    let mut area = 0.0;
-    for part in (0..1600)
-        .flat_map(|index| (track.build)(Cell { ring: 0, x: index % 40, z: index / 40 }, &Cancel::default()).parts)
-    {
-        let Part::Floor(floor) = part else { panic!("not a floor") };
-        for corners in floor.triangles.iter().map(|triangle| triangle.map(|corner| floor.origin + corner.as_dvec3())) {
-            assert!(lift(&terrain, corners.iter().sum::<DVec3>() / 3.0).abs() < 1e-3);
-            area += normal(corners).y / 2.0;
+    for cell in (0..90).map(|index| Cell { ring: 0, x: index % 10, z: index / 10 }) {
+        let Some(Part::Floor(floor)) = (track.build)(cell, &Cancel::default()).parts.pop() else { panic!("no floor") };
+        let half = ((floor.size - 1).as_vec2() * floor.step / 2.0).as_dvec2();
+        let wanted = track.rings.rect(cell).clipped(terrain.extent()).unwrap();
+        assert!(
+            [wanted.min, wanted.max].iter().all(|&corner| (corner - floor.origin.xz()).abs().cmple(half + 1e-3).all())
+        );
+        for (index, &height) in (0..).zip(&floor.heights) {
+            let at = floor.origin.xz() - half
+                + (glam::UVec2::new(index % floor.size.x, index / floor.size.x).as_vec2() * floor.step).as_dvec2();
+            assert!(lift(&terrain, DVec3::new(at.x, height.into(), at.y)).abs() < 1e-3);
         }
     }
-    assert!((area / terrain.extent().size().element_product() - 1.0).abs() < 1e-5);
 }
 
 #[test]

@@ -55,5 +55,9 @@ fn bad_pixels_are_named() {
 fn a_huge_query_is_refused_unless_it_is_for_a_coarse_layer() {
     let (world, rect) = (field(&woodland(), &plain(), 1, 1.0), Rect::around(DVec2::ZERO, 3000.0));
     assert_refused(world.query(rect, |_| true), "Ask for less");
+    assert_refused(
+        world.query(Rect::around(DVec2::ZERO, 1200.0), |layer| layer.name == "clutter"),
+        "pieces, and one query",
+    );
     assert!(world.query(rect, |layer| layer.name == "structures").unwrap().len() > 1000);
 }

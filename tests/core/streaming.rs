@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use glam::DVec2;
 use proptest::prelude::*;
-use strewn_scatter::stream::{Built, Cell, Follows, Rings, TrackSpec, Viewer, Workers};
+use strewn_scatter::stream::{Built, Cell, Follows, Rings, Source, TrackSpec, Workers};
 use strewn_tests::rings;
 
 use crate::cases;
@@ -88,11 +88,16 @@ fn collision_comes_first_and_then_near_before_far() {
 #[test]
 fn each_source_has_its_own_radius_and_bodies_leave_with_it() {
     let mut rig = token_rig(1500.0);
-    let sources = [(DVec2::new(32.0, 32.0), 5.0), (DVec2::new(-992.0, 32.0), 40.0), (DVec2::splat(f64::NAN), 40.0)];
-    rig.viewers.sources = sources.map(|(at, reach)| Viewer { at, reach }).into();
+    let sources = [
+        (DVec2::new(32.0, 32.0), 5.0),
+        (DVec2::new(-992.0, 32.0), 40.0),
+        (DVec2::splat(500.0), 0.0),
+        (DVec2::new(30.0, 30.0), 5.0),
+    ];
+    rig.viewers.sources = (0..).zip(sources.map(|(at, reach)| Source { at, reach })).collect();
     rig.settle();
     assert_eq!(cells(&rig, SOLID).len(), 1 + 5);
-    rig.viewers.sources.remove(1);
+    rig.viewers.sources.retain(|&id, _| id > 1);
     assert!(!rig.streamer.is_settled(&rig.viewers));
     rig.settle();
     assert_eq!(cells(&rig, SOLID).into_keys().collect::<Vec<_>>(), [Cell { ring: 0, x: 0, z: 0 }]);
@@ -127,6 +132,35 @@ fn other_rings_replace_a_track_and_no_tracks_free_everything() {
     [Follows::Eye, Follows::Sources].into_iter().for_each(|follows| rig.streamer.set_tracks(follows, Vec::new()));
     rig.settle();
     assert!(rig.stage.parts.is_empty());
+}
+
+#[test]
+fn changing_a_layers_range_leaves_no_hole() {
+    let mut rig = token_rig(1500.0);
+    rig.settle();
+    for reach in [700.0, 100.0, 2048.0] {
+        let near = |rig: &Rig<Token>| {
+            cover(rig).into_iter().filter(|&cell| rings().rect(cell).distance(DVec2::ZERO) < reach).count()
+        };
+        let before = near(&rig);
+        rig.streamer.set_tracks(Follows::Eye, vec![token_track(1, Follows::Eye, rings().up_to(reach))]);
+        while !rig.streamer.is_settled(&rig.viewers) {
+            rig.frame();
+            assert!(near(&rig) >= before);
+        }
+        assert_eq!(cells(&rig, 1).keys().map(|cell| cell.ring).max(), Some(rings().up_to(reach).last()));
+    }
+}
+
+#[test]
+fn tiny_cells_are_not_wanted_by_the_thousand() {
+    let mut rig = token_rig(1e9);
+    let tiny = Rings { near_cell: DVec2::splat(0.01), ranges: vec![0.05], ..rings() };
+    for follows in [Follows::Sources, Follows::Eye] {
+        rig.streamer.set_tracks(follows, vec![token_track(1, follows, tiny.clone())]);
+    }
+    rig.frame();
+    assert!((100..400).contains(&rig.streamer.counts().pending));
 }
 
 fn rig_with(
@@ -185,5 +219,5 @@ fn a_panic_on_a_worker_costs_one_cell() {
     let mut rig = rig_with(Workers::start(2).unwrap(), |cell, _| assert_ne!((cell.x, cell.z), (0, 0)));
     rig.settle();
     let counts = rig.streamer.counts();
-    assert_eq!((counts.failed, counts.pieces), (1, counts.cells - 1));
+    assert_eq!((rig.streamer.failures(), counts.pieces), (1, counts.cells - 1));
 }

@@ -60,4 +60,6 @@ pub const VIEW_SITES: f64 = 512.0;
 /// The farthest that a piece may push others of its layer, in that layer's spacings.
 pub const APRON_SITES: f64 = 32.0;
 /// The most slots that one query may look at.
-pub const QUERY_SLOTS: f64 = 8e6;
+pub const QUERY_SLOTS: usize = 8_000_000;
+/// The most pieces that one query may give. Godot takes about a kilobyte for each.
+pub const QUERY_PIECES: usize = 1_000_000;

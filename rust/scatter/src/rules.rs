@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
-use strewn_geometry::{LazyPiece, OutOfRange, Stance, smoothstep};
+use strewn_geometry::{LazyPiece, Limit, OutOfRange, Stance, smoothstep};
 
 use crate::limits;
 
@@ -138,11 +138,13 @@ impl Band {
     pub const ANY: Self = Self { min: f32::NEG_INFINITY, max: f32::INFINITY, softness: 0.0 };
 
     /// A band of values that lie within `domain`. An edge at an end of the domain is no edge, and is not softened.
-    pub fn within(domain: strewn_geometry::Limit, min: f64, max: f64, softness: f64) -> Self {
+    /// A narrow band's edges are narrowed to fit, so that it reaches its full weight somewhere.
+    pub fn within(domain: Limit, min: f64, max: f64, softness: f64) -> Self {
+        let both = min > domain.min && max < domain.max;
         Self {
             min: if min > domain.min { min as f32 } else { Self::ANY.min },
             max: if max < domain.max { max as f32 } else { Self::ANY.max },
-            softness: softness as f32,
+            softness: softness.min((max - min).max(0.0) / if both { 2.0 } else { 1.0 }) as f32,
         }
     }
 
@@ -240,7 +242,7 @@ impl Layer {
     }
 
     fn check(&self, gap: f32) -> Result<(), RulesError> {
-        let count = |title, limit: strewn_geometry::Limit, field, count: usize| {
+        let count = |title, limit: Limit, field, count: usize| {
             limit.check(field, count as f64).map_err(|error| RulesError::OutOfRange(title, error))
         };
         count(self.title(), limits::RULES, "the number of rules", self.rules.len())?;

@@ -46,7 +46,13 @@ pub fn assemble(library: &Path, project: &Path) -> Result<()> {
     let installed = format!("bin/{DLL_PREFIX}strewn.{platform}{DLL_SUFFIX}");
     files::write(&addon.join(&installed), files::read(library)?)?;
     let manifest = String::from_utf8(files::read(&source.join(MANIFEST))?)?;
-    files::write(&addon.join(MANIFEST), format!("{manifest}\n[libraries]\n\n{platform} = \"{installed}\"\n"))?;
+    // A team may share the project, so the libraries that were installed on other systems stay listed.
+    let libraries = files::list(&addon.join("bin"), "")?.into_iter().filter_map(|file| {
+        let name = file.to_str()?;
+        let (platform, suffix) = name.trim_start_matches("lib").strip_prefix("strewn.")?.rsplit_once('.')?;
+        ["so", "dll", "dylib"].contains(&suffix).then(|| format!("{platform} = \"bin/{name}\"\n"))
+    });
+    files::write(&addon.join(MANIFEST), format!("{manifest}\n[libraries]\n\n{}", libraries.collect::<String>()))?;
     register(project)
 }
 

@@ -14,13 +14,16 @@ fn installing_again_keeps_the_users_work() {
     files::write(&path(".godot/extension_list.cfg"), "res://other.gdextension\r\n").unwrap();
     install::assemble(&path("library"), project.path()).unwrap();
     fs::write(path("addons/strewn/presets/temperate.tres"), "edited").unwrap();
+    fs::write(path("addons/strewn/bin/strewn.windows.x86_32.dll"), "code").unwrap();
     install::assemble(&path("library"), project.path()).unwrap();
 
     assert_eq!(read("addons/strewn/presets/temperate.tres.1.bak"), "edited");
     assert!(!path("addons/strewn/presets/island.tres.1.bak").exists());
     assert_eq!(read(".godot/extension_list.cfg"), "res://other.gdextension\nres://addons/strewn/strewn.gdextension\n");
     let manifest = read("addons/strewn/strewn.gdextension");
-    assert_eq!(read(&format!("addons/strewn/{}", manifest.rsplit('"').nth(1).unwrap())), "code");
+    let libraries = manifest.split('"').filter(|text| text.starts_with("bin/"));
+    assert_eq!(libraries.map(|name| read(&format!("addons/strewn/{name}"))).collect::<Vec<_>>(), ["code"; 2]);
+    assert!(manifest.contains("windows.x86_32 = "));
     assert!(install::assemble(&path("library"), &files::root()).is_err());
 }
 

@@ -94,6 +94,15 @@ func test_spoiled_rules_leave_the_last_good_world():
 		await settle(scatter)
 
 
+func test_bad_rings_do_not_freeze_the_drawing():
+	var scatter = scatter_of(ground(100.0), rules_of(StrewnStandIn.KIND_ROCK, 6.0))
+	await settle(scatter)
+	expect_error("whose cells are 200 m wide")
+	with(scatter, {cell_size = 200.0, density = 0.3})
+	await settle(scatter)
+	equal(scatter.get_stats().pieces, near(scatter, 99.0).size(), "the number of pieces drawn")
+
+
 func test_empty_slots_and_unknown_names():
 	var rules = rules_of(StrewnStandIn.KIND_ROCK, 6.0)
 	rules.layers += [null]

@@ -95,6 +95,9 @@ func test_keys_are_given_once_and_outlast_order_and_names():
 	scatter.rules.layers = layers
 	equal(layers.map(func(layer): return layer.key), [4, 3, 2, 1, 5], "the keys")
 	check(ids(near(scatter, 30.0)) == before, "the ids are the same")
+	scatter.rules.layers = layers.slice(0, 4)
+	scatter.rules.layers += [StrewnLayer.new()]
+	equal(scatter.rules.layers[4].key, 6, "the key that follows a removed layer's")
 
 
 func test_edits_reach_a_running_scatter():

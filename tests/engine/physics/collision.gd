@@ -115,13 +115,37 @@ func test_a_thousand_tilted_scaled_pieces_are_hit_within_two_centimetres():
 
 
 func test_the_ground_is_solid_at_its_own_height():
-	var drawn = with(StrewnGround3D.new(), {terrain = StrewnIsland.new(), view_distance = 100.0})
+	# Rough, with oblong quads, and so small that collision reaches its edges.
+	var oblong = ground(100.0, func(at): return sin(at.x * 0.9) * cos(at.y * 0.7), 45)
+	oblong.size = Vector2(90, 140)
+	var tiny = ground(90.0, func(at): return at.x * at.y / 900.0, 2)
+	for way in [
+		[StrewnIsland.new(), Vector2(-1300, -1500)], [oblong, Vector2(4, 20)], [tiny, Vector2.ZERO]
+	]:
+		var drawn = with(StrewnGround3D.new(), {terrain = way[0], view_distance = 100.0})
+		add_child(drawn)
+		camera.position = Vector3(way[1].x, 0, way[1].y)
+		drawn.add_collision_source(camera)
+		await settle(drawn)
+		for index in range(1, 300):
+			var at = way[1] + Vector2.from_angle(index) * index * 40.0 / 300.0
+			var hit = ray(Vector3(at.x, 900, at.y), Vector3(at.x, -50, at.y))
+			var error = hit.position.y - drawn.terrain.get_height(at)
+			# Jolt keeps a height in 8 bits of its block's range, which shows on this steep ground.
+			check(absf(error) < 0.04, "the height at %s is %s m out" % [at, error])
+		equal(ray(Vector3(-900, 900, -1500), Vector3(-900, -50, -1500)), {}, "a hit far away")
+		var walker = walker_at(camera.position + Vector3.UP * (way[0].get_height(way[1]) + 3.0))
+		var fall = walker.move_and_collide(Vector3.DOWN * 3.5)
+		check(fall != null and fall.get_travel().length() > 2.3, "a body lands on it")
+		drawn.free()
+
+
+func test_recolouring_the_ground_keeps_its_bodies():
+	var drawn = with(StrewnGround3D.new(), {terrain = ground(100.0)})
 	add_child(drawn)
-	camera.position = Vector3(-1300, 0, -1500)
 	drawn.add_collision_source(camera)
 	await settle(drawn)
-	for index in 300:
-		var at = Vector2(-1300, -1500) + Vector2.from_angle(index) * index * 40.0 / 300.0
-		var hit = ray(Vector3(at.x, 900, at.y), Vector3(at.x, -50, at.y))
-		check(absf(hit.position.y - drawn.terrain.get_height(at)) < 0.01, "the height at %s" % at)
-	equal(ray(Vector3(-1100, 900, -1500), Vector3(-1100, -50, -1500)), {}, "a hit far away")
+	var body = ray(Vector3(1, 1, 2), Vector3(1, -1, 2)).rid
+	with(drawn, {cliff_slope = 20.0, base_color = Color.RED, view_distance = 900.0})
+	await settle(drawn)
+	equal(ray(Vector3(1, 1, 2), Vector3(1, -1, 2)).rid, body, "the body")

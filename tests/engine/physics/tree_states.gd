@@ -61,6 +61,9 @@ func test_a_pause_stops_streaming_and_keeps_the_bodies():
 	equal(scatter.get_stats().cells_built + scatter.get_stats().cells_pending, built, "cells")
 	camera.position.x = 0.0
 	check(solid(), "the bodies stay")
+	scatter.enabled = false
+	equal(hits(), [null, drawn], "what is hit when the scatter is turned off in the pause")
+	scatter.enabled = true
 	scatter.process_mode = PROCESS_MODE_ALWAYS
 	camera.position.x = 500.0
 	await settle(scatter)

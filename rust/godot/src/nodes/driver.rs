@@ -16,6 +16,7 @@ use crate::servers::{Anchor, Look, Servers};
 #[derive(Clone, Copy)]
 pub struct Settings {
     pub look: Look,
+    pub enabled: bool,
     pub frame_budget_ms: f64,
     pub worker_count: i64,
     pub collision_radius: f64,
@@ -88,6 +89,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         let driver = self.driver_mut();
         driver.eye = driver.eye(camera.as_ref());
         let viewers = driver.viewers(camera.as_ref(), &settings);
+        driver.sources.forget_freed();
         let failures = driver.streamer.failures();
         driver.streamer.update(&viewers, &mut driver.servers, &mut frame);
         if driver.streamer.failures() > failures {
@@ -156,6 +158,7 @@ impl Default for Driver {
             sources: Sources::default(),
             streamer: Streamer::new(Workers::manual()),
             threads: 0,
+
             eye: None,
             in_world: false,
             announced: false,
@@ -206,8 +209,8 @@ impl Driver {
             let transform = node.get_global_transform();
             if transform.is_finite() && transform.basis.determinant().abs() > 1e-9 {
                 anchor.transform = transform;
-                anchor.visible = node.is_visible_in_tree();
-                anchor.space = if is_disabled(node) { Rid::Invalid } else { world.get_space() };
+                anchor.visible = settings.enabled && node.is_visible_in_tree();
+                anchor.space = if settings.enabled && !is_disabled(node) { world.get_space() } else { Rid::Invalid };
             }
         }
         self.servers.set_anchor(anchor);

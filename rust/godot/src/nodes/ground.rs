@@ -16,7 +16,7 @@ use crate::convert;
 use crate::loose::Table;
 use crate::properties::{named_values, setters};
 use crate::resources::{IsTerrain, TERRAIN_CLASSES, Watch, read_terrain};
-use crate::servers::Look;
+use crate::servers::{DebugView, Look};
 
 /// Draws a terrain out to the horizon, coloured by biome and slope.
 ///
@@ -84,7 +84,7 @@ pub struct StrewnGround3D {
     worker_count: i64,
 
     /// How far round a collision source the ground is solid, unless the source has a radius of its own.
-    /// It reaches at most 192 of the terrain's samples.
+    /// It reaches at most 248 of the terrain's samples.
     #[export_group(name = "Collision", prefix = "collision_")]
     #[export(range = (0.0, 1024.0, 0.1, suffix = "m"))]
     #[var(set)]
@@ -104,6 +104,8 @@ pub struct StrewnGround3D {
     collision_mask: u32,
 
     driver: Driver,
+    /// The terrain that the collision is of.
+    solid: Option<Arc<Terrain>>,
     watch: Watch,
     problems: Problems,
     #[init(val = true)]
@@ -185,6 +187,9 @@ impl StrewnGround3D {
 impl INode3D for StrewnGround3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         self.notified(what);
+        if what == Node3DNotification::ENTER_WORLD {
+            self.paint_cliffs();
+        }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -194,10 +199,22 @@ impl INode3D for StrewnGround3D {
 
 impl StrewnGround3D {
     fn edited(&mut self, property: &str) {
-        self.outdated |= !(property.starts_with("collision_")
-            || matches!(property, "frame_budget_ms" | "worker_count" | "render_layers"));
+        match property {
+            "terrain" | "view_distance" | "base_color" | "colors" => self.outdated = true,
+            "material_override" => {
+                self.driver.servers.set_materials(self.material_override.clone(), DebugView::None);
+            }
+            "cliff_color" | "cliff_slope" if self.base().is_inside_tree() => self.paint_cliffs(),
+            _ => {}
+        }
         self.driver.unsettle();
         self.apply_settings();
+    }
+
+    fn paint_cliffs(&mut self) {
+        let material = self.driver.servers.materials.built_in(Look::Ground);
+        material.set_shader_parameter("cliff_color", &convert::vector3(convert::rgb(self.cliff_color)).to_variant());
+        material.set_shader_parameter("cliff_degrees", &self.cliff_slope.to_variant());
     }
 
     fn read(&self, watch: &mut Watch) -> Result<(Arc<Terrain>, Palette), String> {
@@ -226,6 +243,7 @@ impl Streaming for StrewnGround3D {
         } = *self;
         Settings {
             look: Look::Ground,
+            enabled: true,
             frame_budget_ms,
             worker_count,
             collision_radius,
@@ -248,25 +266,21 @@ impl Streaming for StrewnGround3D {
     }
 
     fn refresh(&mut self, _camera: Option<&Gd<Camera3D>>) {
-        let materials = &mut self.driver.servers.materials;
-        materials.user.clone_from(&self.material_override);
-        let material = materials.built_in(Look::Ground);
-        material.set_shader_parameter("cliff_color", &convert::vector3(convert::rgb(self.cliff_color)).to_variant());
-        material.set_shader_parameter("cliff_degrees", &self.cliff_slope.to_variant());
-
         let mut watch = Watch::default();
         let read = self.read(&mut watch);
         (self.watch, self.outdated) = (watch, false);
         self.problems.report(&self.node(), read.as_ref().err().cloned().as_slice());
-        let (floors, chunks) = match read {
-            Ok((terrain, palette)) => {
-                (vec![floor_track(&terrain)], vec![chunk_track(&terrain, palette, self.view_distance)])
-            }
-            Err(_) if self.terrain.is_none() => (Vec::new(), Vec::new()),
-            // The last good ground stays.
-            Err(_) => return,
-        };
-        self.driver.set_tracks(Follows::Sources, floors);
-        self.driver.set_tracks(Follows::Eye, chunks);
+        // If it has been spoiled, the last good ground stays.
+        let ground = read.ok();
+        if ground.is_none() && self.terrain.is_some() {
+            return;
+        }
+        let terrain = ground.as_ref().map(|(terrain, _)| terrain.clone());
+        if terrain.as_ref().map(Arc::as_ptr) != self.solid.as_ref().map(Arc::as_ptr) {
+            self.driver.set_tracks(Follows::Sources, terrain.iter().map(floor_track).collect());
+            self.solid = terrain;
+        }
+        let chunks = ground.map(|(terrain, palette)| chunk_track(&terrain, palette, self.view_distance));
+        self.driver.set_tracks(Follows::Eye, chunks.into_iter().collect());
     }
 }

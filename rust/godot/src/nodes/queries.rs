@@ -1,5 +1,7 @@
 //! Answers questions about pieces in global space, streamed or not.
 
+use std::collections::BTreeMap;
+
 use glam::{Affine3A, DVec2};
 use godot::prelude::*;
 use strewn_geometry::Rect;
@@ -10,34 +12,47 @@ use crate::convert;
 
 /// A field, and where its node is.
 pub struct Queries<'a> {
-    pub field: &'a Field,
-    pub transform: Transform3D,
+    field: &'a Field,
+    transform: Transform3D,
+    /// Each text is made once and shared, for an answer may have a million pieces.
+    texts: BTreeMap<&'a str, Variant>,
 }
 
-impl Queries<'_> {
+impl<'a> Queries<'a> {
+    pub fn new(field: &'a Field, transform: Transform3D) -> Self {
+        Self { field, transform, texts: BTreeMap::new() }
+    }
+
+    fn text(&mut self, text: &'a str) -> Variant {
+        self.texts.entry(text).or_insert_with(|| text.to_variant()).clone()
+    }
+
     fn global(&self, placed: &Placed) -> Transform3D {
         self.transform * convert::transform(&Affine3A::from_mat3_translation(placed.basis, placed.origin.as_vec3()))
     }
 
-    fn describe(&self, placed: &Placed) -> VarDictionary {
-        let candidate = &placed.candidate;
-        vdict! {
-            "id" => candidate.id.0 as i64,
-            "layer" => self.field.layer(candidate.layer).name.as_str(),
-            "name" => self.field.rule(candidate).name.as_str(),
-            "variant" => candidate.variant as i64,
-            "transform" => self.global(placed),
-            "radius" => candidate.radii.block * scale_of(&self.transform),
-            "blocking" => candidate.radii.block > 0.0,
-        }
+    fn describe(&mut self, placed: &Placed) -> VarDictionary {
+        let (field, candidate) = (self.field, &placed.candidate);
+        let entries = [
+            ("id", (candidate.id.0 as i64).to_variant()),
+            ("layer", self.text(&field.layer(candidate.layer).name)),
+            ("name", self.text(&field.rule(candidate).name)),
+            ("variant", (candidate.variant as i64).to_variant()),
+            ("transform", self.global(placed).to_variant()),
+            ("radius", (candidate.radii.block * scale_of(&self.transform)).to_variant()),
+            ("blocking", (candidate.radii.block > 0.0).to_variant()),
+        ];
+        let mut piece = VarDictionary::new();
+        entries.iter().for_each(|(key, value)| piece.set(&self.text(key), value));
+        piece
     }
 
-    pub fn piece(&self, id: PieceId) -> Option<VarDictionary> {
+    pub fn piece(&mut self, id: PieceId) -> Option<VarDictionary> {
         self.field.find(id).map(|placed| self.describe(&placed))
     }
 
     /// The pieces whose pivots are over `rect`, from the layer called `layer`, or from all if that is empty.
-    pub fn in_rect(&self, rect: Rect2, layer: &str) -> Result<Array<VarDictionary>, String> {
+    pub fn in_rect(&mut self, rect: Rect2, layer: &str) -> Result<Array<VarDictionary>, String> {
         if !rect.is_finite() || rect.size.x < 0.0 || rect.size.y < 0.0 {
             return Err(format!("rect cannot be {rect}: it must be finite, with no negative size"));
         }
@@ -46,15 +61,15 @@ impl Queries<'_> {
             return Err(format!("there is no layer \"{layer}\". The rules have: {}", known.join(", ")));
         }
         let Some(local) = self.local_cover(rect) else { return Ok(Array::new()) };
-        let pieces = self
+        let mut pieces = self
             .field
             .query(local, |known| layer.is_empty() || known.name == layer)
             .map_err(|error| error.to_string())?;
-        let inside = pieces.iter().filter(|placed| {
+        pieces.retain(|placed| {
             let pivot = self.global(placed).origin;
             rect.contains_point(Vector2::new(pivot.x, pivot.z))
         });
-        Ok(inside.map(|placed| self.describe(placed)).collect())
+        Ok(pieces.iter().map(|placed| self.describe(placed)).collect())
     }
 
     /// A rectangle of the node's own ground that holds every pivot over the global `rect`, however the node is turned.

@@ -128,6 +128,8 @@ pub struct StrewnScatter3D {
     /// What the drawn cells were planned for.
     #[init(val = Lens { detail: 1.0, node_scale: 1.0 })]
     lens: Lens,
+    /// The last that could be used.
+    good_rings: Option<Rings>,
     base: Base<Node3D>,
 }
 
@@ -215,10 +217,10 @@ impl StrewnScatter3D {
     }
 
     /// The pieces whose pivots are over a global rectangle of X and Z, streamed or not, as `get_piece` gives them.
-    /// With a `layer` name, only that layer's. It blocks, and refuses an area of more than 8 million slots.
+    /// With a `layer` name, only that layer's. It blocks, and refuses more than 8 million slots or a million pieces.
     #[func]
     fn get_pieces_in_rect(&mut self, rect: Rect2, #[opt(default = "")] layer: GString) -> Array<VarDictionary> {
-        let pieces = self.queries().map(|queries| queries.in_rect(rect, &layer.to_string())).transpose();
+        let pieces = self.queries().map(|mut queries| queries.in_rect(rect, &layer.to_string())).transpose();
         pieces
             .map_err(|error| godot_error!("StrewnScatter3D.get_pieces_in_rect: {error}."))
             .ok()
@@ -230,7 +232,7 @@ impl StrewnScatter3D {
     /// `variant`, `transform` (global), `blocking`, and `radius` (of the circle round the ground that it blocks).
     #[func]
     fn get_piece(&mut self, id: i64) -> VarDictionary {
-        self.queries().and_then(|queries| queries.piece(PieceId(id as u64))).unwrap_or_default()
+        self.queries().and_then(|mut queries| queries.piece(PieceId(id as u64))).unwrap_or_default()
     }
 
     /// The piece that a ray or a body hit, from the hit's `rid` and `shape`, or an empty dictionary.
@@ -256,10 +258,17 @@ impl StrewnScatter3D {
     fn edited(&mut self, property: &str) {
         self.outdated = self.outdated.max(match property {
             "terrain" | "rules" | "world_seed" | "density" => Outdated::Field,
-            "enabled" | "debug_view" => Outdated::Bodies,
-            "cell_size" | "ring_ranges" | "lod_bias" | "material_override" => Outdated::Drawing,
+            "enabled" => Outdated::Bodies,
+            "cell_size" | "ring_ranges" | "lod_bias" => Outdated::Drawing,
             _ => Outdated::Nothing,
         });
+        if matches!(property, "material_override" | "debug_view") {
+            let view =
+                [DebugView::None, DebugView::Levels, DebugView::Cells, DebugView::Collision][self.debug_view as usize];
+            if self.driver.servers.set_materials(self.material_override.clone(), view) {
+                self.outdated = self.outdated.max(Outdated::Bodies);
+            }
+        }
         self.driver.unsettle();
         self.apply_settings();
     }
@@ -292,7 +301,7 @@ impl StrewnScatter3D {
         self.update_field();
         let node = self.node();
         let transform = if node.is_inside_tree() { node.get_global_transform() } else { node.get_transform() };
-        self.setup.field.as_deref().map(|field| Queries { field, transform })
+        self.setup.field.as_deref().map(|field| Queries::new(field, transform))
     }
 
     fn lens_for(&self, camera: Option<&Gd<Camera3D>>) -> Lens {
@@ -316,6 +325,7 @@ impl Streaming for StrewnScatter3D {
         } = *self;
         Settings {
             look: Look::Pieces,
+            enabled: self.enabled,
             frame_budget_ms,
             worker_count,
             collision_radius,
@@ -340,18 +350,12 @@ impl Streaming for StrewnScatter3D {
     fn refresh(&mut self, camera: Option<&Gd<Camera3D>>) {
         self.update_field();
         self.lens = self.lens_for(camera);
-        let materials = &mut self.driver.servers.materials;
-        materials.user.clone_from(&self.material_override);
-        materials.debug_view =
-            [DebugView::None, DebugView::Levels, DebugView::Cells, DebugView::Collision][self.debug_view as usize];
+        self.good_rings = self.rings().ok().or(self.good_rings.take());
         let field = self.setup.field.as_ref().filter(|_| self.enabled);
         if std::mem::replace(&mut self.outdated, Outdated::Nothing) >= Outdated::Bodies {
             self.driver.set_tracks(Follows::Sources, field.map(body_track).into_iter().collect());
         }
-        match (field, self.rings()) {
-            (None, _) => self.driver.set_tracks(Follows::Eye, Vec::new()),
-            (Some(field), Ok(rings)) => self.driver.set_tracks(Follows::Eye, layer_tracks(field, &rings, self.lens)),
-            (Some(_), Err(_)) => {}
-        }
+        let layers = field.zip(self.good_rings.as_ref()).map(|(field, rings)| layer_tracks(field, rings, self.lens));
+        self.driver.set_tracks(Follows::Eye, layers.unwrap_or_default());
     }
 }

@@ -109,7 +109,8 @@ impl StrewnLayer {
 
     fn keyed_rules(&self) -> Result<Vec<Gd<StrewnRule>>, String> {
         let mut rules = elements("rules", &self.rules, "a StrewnRule")?;
-        give_keys(&mut rules).map(|()| rules)
+        // A rule's key is in no id, so a removed rule's can be used again.
+        give_keys(&mut rules, &mut 0).map(|()| rules)
     }
 
     pub(super) fn read(&self, watch: &mut Watch) -> Result<Layer, String> {

@@ -79,14 +79,17 @@ trait Keyed: GodotClass<Declarer = godot::obj::bounds::DeclUser> {
     fn give_key(&mut self, key: i64);
 }
 
-/// Gives a key to each of `items` that has none: the next after the highest in use, or failing that any free one.
-fn give_keys<T: Keyed>(items: &mut [Gd<T>]) -> Result<(), String> {
+/// Gives a key to each of `items` that has none: the next after the `highest` ever used, so that a removed
+/// item's key is not inherited, or failing that any free one.
+fn give_keys<T: Keyed>(items: &mut [Gd<T>], highest: &mut i64) -> Result<(), String> {
     let mut used: std::collections::BTreeSet<i64> = items.iter().map(|item| item.bind().key()).collect();
+    *highest = used.last().map_or(*highest, |&key| key.max(*highest));
     for item in items.iter_mut().filter(|item| item.bind().key() == 0) {
-        let next = used.last().map_or(1, |highest| highest + 1);
+        let next = *highest + 1;
         let free = (next..=T::LAST_KEY).chain(1..next).find(|key| !used.contains(key));
         let key = free.ok_or_else(|| format!("there can be at most {} of {}", T::LAST_KEY, T::class_id()))?;
         used.insert(key);
+        *highest = key.max(*highest);
         item.bind_mut().give_key(key);
     }
     Ok(())

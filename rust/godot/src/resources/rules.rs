@@ -23,6 +23,11 @@ pub struct StrewnRules {
     #[var(set)]
     placement_version: i64,
 
+    /// The highest key that any of its layers has had, so that a new layer does not take over a removed one's ids.
+    #[export(storage)]
+    #[var(set)]
+    highest_layer_key: i64,
+
     /// The clear gap between blocking pieces, edge to edge: the widest body that must get through, and a little more.
     #[export(range = (0.0, 32.0, 0.01, suffix = "m"))]
     #[var(set)]
@@ -39,6 +44,7 @@ pub struct StrewnRules {
 setters! {
     impl StrewnRules {
         set_placement_version(placement_version: i64) in Limit::new(0.0, u32::MAX.into());
+        set_highest_layer_key(highest_layer_key: i64) in limits::LAYER_KEY;
         set_gap(gap: f64) in limits::GAP;
         set_layers(layers: List);
     }
@@ -69,7 +75,7 @@ impl StrewnRules {
         if self.placement_version == 0 && !layers.is_empty() {
             self.placement_version = PLACEMENT_VERSION.into();
         }
-        give_keys(&mut layers).map(|()| layers)
+        give_keys(&mut layers, &mut self.highest_layer_key).map(|()| layers)
     }
 
     /// The rules as plain data. Every resource that is read is added to `watch`.

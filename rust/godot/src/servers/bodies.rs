@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
-use godot::classes::{BoxShape3D, ConcavePolygonShape3D, ConvexPolygonShape3D, PhysicsServer3D, Shape3D};
+use godot::classes::{BoxShape3D, ConvexPolygonShape3D, HeightMapShape3D, PhysicsServer3D, Shape3D};
 use godot::prelude::*;
 use strewn_geometry::Shape;
 use strewn_scatter::parts::{Body, Collider, Floor};
@@ -14,6 +14,9 @@ use strewn_scatter::stream::{Task, Work};
 use super::Anchor;
 use super::piece_cache::PieceCache;
 use crate::convert;
+
+/// What a tile of ground costs to put in a space, in shapes.
+const FLOOR_WEIGHT: usize = 100;
 
 struct Solid {
     body: Rid,
@@ -50,6 +53,8 @@ impl Drop for Solid {
 pub struct Bodies {
     live: BTreeMap<Rid, Solid>,
     shapes: PieceCache<Gd<Shape3D>>,
+    /// For the collision view.
+    edges: PieceCache<Vec<Vector3>>,
 }
 
 impl Bodies {
@@ -103,11 +108,13 @@ impl Bodies {
     }
 
     pub(super) fn raise_floor(&mut self, floor: &Floor, anchor: &Anchor) -> Rid {
-        let corners: Vec<_> =
-            floor.triangles.iter().copied().flat_map(convert::flipped).map(convert::vector3).collect();
-        let mut shape = ConcavePolygonShape3D::new_gd();
-        shape.set_faces(&corners.into());
-        self.add(vec![(shape.upcast(), Transform3D::IDENTITY, None)], floor.triangles.len(), floor.origin, anchor)
+        let mut shape = HeightMapShape3D::new_gd();
+        shape.set_map_width(floor.size.x as i32);
+        shape.set_map_depth(floor.size.y as i32);
+        // Its vertices are a metre apart, so it is scaled: evenly, if the terrain's quads are square.
+        shape.set_map_data(&floor.heights.iter().map(|height| height / floor.step.x).collect::<Vec<_>>().into());
+        let scale = Transform3D::IDENTITY.scaled(Vector3::new(floor.step.x, floor.step.x, floor.step.y));
+        self.add(vec![(shape.upcast(), scale, None)], FLOOR_WEIGHT, floor.origin, anchor)
     }
 
     fn add(
@@ -132,13 +139,19 @@ impl Bodies {
     }
 
     /// The ends of lines along every edge of `body`'s shapes.
-    pub(super) fn outline(&self, body: &Body) -> Vec<Vector3> {
+    pub(super) fn outline(&mut self, body: &Body) -> Vec<Vector3> {
         let mut ends = Vec::new();
         for collider in &body.colliders {
-            let Some(mesh) = self.shape(collider).clone().get_debug_mesh() else { continue };
-            let edges = mesh.surface_get_arrays(0).get(0).and_then(|edges| edges.try_to::<PackedVector3Array>().ok());
+            if self.edges.get(&collider.piece, collider.shape).is_none() {
+                let lines =
+                    self.shape(collider).clone().get_debug_mesh().and_then(|mesh| mesh.surface_get_arrays(0).get(0));
+                let edges = lines.and_then(|lines| lines.try_to::<PackedVector3Array>().ok()).unwrap_or_default();
+                self.edges.insert(&collider.piece, collider.shape, edges.to_vec());
+            }
             let transform = convert::transform(&collider.transform);
-            ends.extend(edges.unwrap_or_default().as_slice().iter().map(|&end| transform * end));
+            ends.extend(
+                self.edges.get(&collider.piece, collider.shape).into_iter().flatten().map(|&end| transform * end),
+            );
         }
         ends
     }
@@ -169,5 +182,6 @@ impl Bodies {
 
     pub(super) fn forget_unused(&mut self) {
         self.shapes.forget_unused();
+        self.edges.forget_unused();
     }
 }

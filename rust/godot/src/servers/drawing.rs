@@ -14,6 +14,7 @@ use strewn_scatter::parts::Batch;
 use strewn_scatter::stream::{Task, Work};
 
 use super::Anchor;
+use super::materials::{Materials, Paint};
 use super::meshes::{self, Owned};
 use super::piece_cache::PieceCache;
 use crate::convert;
@@ -30,6 +31,7 @@ struct Drawn {
     multimesh: Option<(Owned, usize)>,
     mesh: Rc<Owned>,
     material: Option<Gd<Material>>,
+    paint: Paint,
     origin: DVec3,
     triangles: usize,
     shown: bool,
@@ -42,11 +44,26 @@ impl Drawn {
         server.instance_set_visible(instance.0, false);
         server.instance_set_base(instance.0, multimesh.as_ref().map_or(mesh.0, |(multimesh, _)| multimesh.0));
         server.instance_set_scenario(instance.0, anchor.scenario);
-        Self { instance, multimesh, mesh, material: None, origin: DVec3::ZERO, triangles: 0, shown: false }
+        Self {
+            instance,
+            multimesh,
+            mesh,
+            material: None,
+            paint: Paint::Outline,
+            origin: DVec3::ZERO,
+            triangles: 0,
+            shown: false,
+        }
     }
 
     fn capacity(&self) -> usize {
         self.multimesh.as_ref().map_or(0, |&(_, capacity)| capacity)
+    }
+
+    fn repaint(&mut self, materials: &mut Materials) {
+        let material = materials.for_paint(self.paint);
+        RenderingServer::singleton().instance_geometry_set_material_override(self.instance.0, material.get_rid());
+        self.material = Some(material);
     }
 
     fn place(&self, anchor: &Anchor) {
@@ -87,7 +104,7 @@ impl Drawing {
         self.meshes.insert(&batch.piece, batch.level, Rc::new(meshes::surface(batch.mesh(), None)));
     }
 
-    pub(super) fn raise_batch(&mut self, batch: &Batch, material: Gd<Material>, anchor: &Anchor) -> Rid {
+    pub(super) fn raise_batch(&mut self, batch: &Batch, materials: &mut Materials, anchor: &Anchor) -> Rid {
         let mut server = RenderingServer::singleton();
         let mut drawn = self.empty_batch(batch, anchor);
         let (instance, multimesh) = (drawn.instance.0, drawn.multimesh.as_ref().expect("a batch has one").0.0);
@@ -100,7 +117,7 @@ impl Drawing {
         let shadows = if batch.shadows { ShadowCastingSetting::ON } else { ShadowCastingSetting::OFF };
         server.instance_geometry_set_cast_shadows_setting(instance, shadows);
         drawn.triangles = batch.count * batch.mesh().triangles.len();
-        self.add(drawn, batch.origin, material, anchor)
+        self.add(drawn, batch.origin, Paint::Surface { cell: batch.cell, level: batch.level }, materials, anchor)
     }
 
     fn empty_batch(&mut self, batch: &Batch, anchor: &Anchor) -> Drawn {
@@ -125,17 +142,35 @@ impl Drawing {
         self.pool.remove(index).inspect(|drawn| self.pooled_room -= drawn.capacity())
     }
 
-    pub(super) fn raise_mesh(&mut self, mesh: Owned, origin: DVec3, material: Gd<Material>, anchor: &Anchor) -> Rid {
-        self.add(Drawn::hidden(Rc::new(mesh), None, anchor), origin, material, anchor)
+    pub(super) fn raise_mesh(
+        &mut self,
+        mesh: Owned,
+        origin: DVec3,
+        paint: Paint,
+        materials: &mut Materials,
+        anchor: &Anchor,
+    ) -> Rid {
+        self.add(Drawn::hidden(Rc::new(mesh), None, anchor), origin, paint, materials, anchor)
     }
 
-    fn add(&mut self, mut drawn: Drawn, origin: DVec3, material: Gd<Material>, anchor: &Anchor) -> Rid {
+    fn add(
+        &mut self,
+        mut drawn: Drawn,
+        origin: DVec3,
+        paint: Paint,
+        materials: &mut Materials,
+        anchor: &Anchor,
+    ) -> Rid {
         let instance = drawn.instance.0;
-        RenderingServer::singleton().instance_geometry_set_material_override(instance, material.get_rid());
-        (drawn.material, drawn.origin) = (Some(material), origin);
+        (drawn.paint, drawn.origin) = (paint, origin);
+        drawn.repaint(materials);
         drawn.place(anchor);
         self.live.insert(instance, drawn);
         instance
+    }
+
+    pub(super) fn repaint(&mut self, materials: &mut Materials) {
+        self.live.values_mut().for_each(|drawn| drawn.repaint(materials));
     }
 
     pub(super) fn switch(&mut self, instance: Rid, shown: bool, anchor: &Anchor) {

@@ -52,12 +52,20 @@ pub enum DebugView {
     Collision,
 }
 
-/// Picks the material for each part as it is stood up.
+/// What an instance's material depends on.
+#[derive(Clone, Copy)]
+pub(super) enum Paint {
+    Surface { cell: Cell, level: usize },
+    Outline,
+}
+
+/// Picks the material for each instance.
 #[derive(Default)]
 pub struct Materials {
-    pub user: Option<Gd<Material>>,
-    pub debug_view: DebugView,
+    pub(super) user: Option<Gd<Material>>,
+    pub(super) debug_view: DebugView,
     built_in: Option<Gd<ShaderMaterial>>,
+    outline: Option<Gd<Material>>,
     /// By colour, and whether it is the darker of a chequer.
     tinted: BTreeMap<(usize, bool), Gd<ShaderMaterial>>,
 }
@@ -74,7 +82,10 @@ impl Materials {
         })
     }
 
-    pub(super) fn for_part(&mut self, cell: Cell, level: usize) -> Gd<Material> {
+    pub(super) fn for_paint(&mut self, paint: Paint) -> Gd<Material> {
+        let Paint::Surface { cell, level } = paint else {
+            return self.outline.get_or_insert_with(outline_material).clone();
+        };
         let built_in = self.built_in.as_ref().expect("a node makes its material as it enters the tree");
         let (index, dark) = match self.debug_view {
             DebugView::Levels => (level, false),
@@ -93,15 +104,12 @@ impl Materials {
         });
         tinted.clone().upcast()
     }
+}
 
-    /// The material for collision shapes, if they are being shown.
-    pub(super) fn for_outlines(&self) -> Option<Gd<Material>> {
-        (self.debug_view == DebugView::Collision).then(|| {
-            let mut material = StandardMaterial3D::new_gd();
-            material.set_shading_mode(ShadingMode::UNSHADED);
-            material.set_flag(Flags::DISABLE_DEPTH_TEST, true);
-            material.set_albedo(Color::CYAN);
-            material.upcast()
-        })
-    }
+fn outline_material() -> Gd<Material> {
+    let mut material = StandardMaterial3D::new_gd();
+    material.set_shading_mode(ShadingMode::UNSHADED);
+    material.set_flag(Flags::DISABLE_DEPTH_TEST, true);
+    material.set_albedo(Color::CYAN);
+    material.upcast()
 }

@@ -7,6 +7,7 @@ mod materials;
 mod meshes;
 mod piece_cache;
 
+use godot::classes::Material;
 use godot::prelude::*;
 use strewn_scatter::parts::Part;
 use strewn_scatter::stream::{Stage, Task, Work};
@@ -14,6 +15,7 @@ use strewn_scatter::stream::{Stage, Task, Work};
 pub use anchor::Anchor;
 pub use bodies::Bodies;
 pub use drawing::Drawing;
+use materials::Paint;
 pub use materials::{DebugView, Look, Materials};
 
 /// A part that has been stood up.
@@ -45,6 +47,15 @@ impl Servers {
             self.drawing.follow(&old, &anchor);
             self.bodies.follow(&old, &anchor);
         }
+    }
+
+    /// Changes what everything is drawn with, at once. Says whether bodies must be rebuilt to gain or lose outlines.
+    pub fn set_materials(&mut self, user: Option<Gd<Material>>, debug_view: DebugView) -> bool {
+        let outlines_change =
+            (self.materials.debug_view == DebugView::Collision) != (debug_view == DebugView::Collision);
+        (self.materials.user, self.materials.debug_view) = (user, debug_view);
+        self.drawing.repaint(&mut self.materials);
+        outlines_change
     }
 
     /// Frees the meshes and shapes of recipes that are gone.
@@ -79,25 +90,25 @@ impl Stage for Servers {
             Part::Batch(batch) => Work(Task::Batch, batch.capacity()),
             Part::Body(body) => Work(Task::Body, body.colliders.len()),
             Part::Chunk(chunk) => Work(Task::Mesh, chunk.mesh.positions.len()),
-            Part::Floor(floor) => Work(Task::Floor, floor.triangles.len()),
+            Part::Floor(floor) => Work(Task::Floor, floor.heights.len()),
         }
     }
 
     fn raise(&mut self, part: Part) -> Handle {
         let Self { drawing, bodies, materials, anchor } = self;
         match part {
-            Part::Batch(batch) => {
-                Handle::Drawn(drawing.raise_batch(&batch, materials.for_part(batch.cell, batch.level), anchor))
-            }
+            Part::Batch(batch) => Handle::Drawn(drawing.raise_batch(&batch, materials, anchor)),
             Part::Chunk(chunk) => {
-                let mesh = meshes::surface(&chunk.mesh, Some(chunk.origin));
-                Handle::Drawn(drawing.raise_mesh(mesh, chunk.origin, materials.for_part(chunk.cell, 0), anchor))
+                let (mesh, paint) =
+                    (meshes::surface(&chunk.mesh, Some(chunk.origin)), Paint::Surface { cell: chunk.cell, level: 0 });
+                Handle::Drawn(drawing.raise_mesh(mesh, chunk.origin, paint, materials, anchor))
             }
             Part::Floor(floor) => Handle::Solid(bodies.raise_floor(&floor, anchor), None),
             Part::Body(body) => {
-                let outline = (materials.for_outlines()).map(|material| {
-                    drawing.raise_mesh(meshes::lines(&bodies.outline(&body)), body.origin, material, anchor)
-                });
+                let lines =
+                    (materials.debug_view == DebugView::Collision).then(|| meshes::lines(&bodies.outline(&body)));
+                let outline =
+                    lines.map(|lines| drawing.raise_mesh(lines, body.origin, Paint::Outline, materials, anchor));
                 Handle::Solid(bodies.raise_body(&body, anchor), outline)
             }
         }
@@ -110,7 +121,7 @@ impl Stage for Servers {
         }
     }
 
-    fn switch(&mut self, handle: &mut Handle, shown: bool) {
+    fn switch(&mut self, handle: &Handle, shown: bool) {
         if let Handle::Solid(body, _) = handle {
             self.bodies.switch(*body, shown, &self.anchor);
         }

@@ -17,10 +17,10 @@ use crate::terrain::{Channel, Spot, Terrain};
 const CHUNK_QUADS: i32 = 32;
 /// How far each ring reaches, in its own chunks.
 const RING_CHUNKS: f64 = 2.5;
-/// Quads along a side of a tile of collision, so that one is made well inside a frame's budget.
-const FLOOR_QUADS: u32 = 8;
+/// Quads along a side of a tile of collision. Jolt works in blocks of vertices, and this makes 32 of them.
+const FLOOR_QUADS: u32 = 31;
 /// The farthest that collision reaches, in its own tiles.
-const FLOOR_TILES: f64 = 24.0;
+const FLOOR_TILES: f64 = 8.0;
 
 /// A square of drawn ground.
 pub struct Chunk {
@@ -34,10 +34,14 @@ pub struct Chunk {
 
 /// A square of solid ground.
 pub struct Floor {
-    /// What the triangles are relative to.
+    /// Its middle, at height zero.
     pub origin: DVec3,
-    /// The terrain's own.
-    pub triangles: Vec<[Vec3; 3]>,
+    /// Metres between its vertices.
+    pub step: Vec2,
+    /// Its vertices in x and z.
+    pub size: UVec2,
+    /// The terrain's own, in rows. Both physics engines split a quad as the terrain does.
+    pub heights: Vec<f32>,
 }
 
 /// The ground's colours, in sRGB.
@@ -94,14 +98,17 @@ pub fn floor_track(terrain: &Arc<Terrain>) -> TrackSpec<Part> {
     let near_cell = terrain.step() * f64::from(FLOOR_QUADS);
     let rings = Rings { origin: terrain.extent().min, near_cell, ranges: vec![near_cell.min_element() * FLOOR_TILES] };
     ground_track(terrain, Follows::Sources, rings, |terrain, cell, _| {
-        let first = IVec2::new(cell.x, cell.z).as_uvec2() * FLOOR_QUADS;
-        let quads = terrain.layout().quads.saturating_sub(first).min(UVec2::splat(FLOOR_QUADS));
-        let point = |x, z| local(terrain, UVec2::new(x, z), terrain.vertex_height(first + UVec2::new(x, z)));
-        let triangles: Vec<_> = (0..quads.y)
-            .flat_map(|z| (0..quads.x).map(move |x| (x, z)))
-            .flat_map(|(x, z)| quad_triangles([point(x, z), point(x + 1, z), point(x, z + 1), point(x + 1, z + 1)]))
-            .collect();
-        (!triangles.is_empty()).then(|| Part::Floor(Floor { origin: corner(terrain, first), triangles }))
+        // A tile at a far edge overlaps its neighbour to stay square, since Jolt makes a slow mesh of any other.
+        let quads = terrain.layout().quads.min(UVec2::splat(FLOOR_QUADS));
+        let first =
+            (IVec2::new(cell.x, cell.z).max(IVec2::ZERO).as_uvec2() * FLOOR_QUADS).min(terrain.layout().quads - quads);
+        let vertices = (0..=quads.y).flat_map(|z| (0..=quads.x).map(move |x| first + UVec2::new(x, z)));
+        Some(Part::Floor(Floor {
+            origin: corner(terrain, first).midpoint(corner(terrain, first + quads)),
+            step: terrain.step().as_vec2(),
+            size: quads + 1,
+            heights: vertices.map(|vertex| terrain.vertex_height(vertex)).collect(),
+        }))
     })
 }
 

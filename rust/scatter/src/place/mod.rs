@@ -89,10 +89,20 @@ pub struct Placed {
     pub tint: Vec3,
 }
 
-/// A query would take too long.
+/// A query would take too long, or too much memory.
 #[derive(Debug, thiserror::Error)]
-#[error("the area holds {0:.0} slots, and one query may cover {most}. Ask for less, or for one layer", most = limits::QUERY_SLOTS)]
-pub struct QueryTooLarge(f64);
+#[error("the area holds {count} {unit}, and one query may cover {most}. Ask for less, or for one layer")]
+pub struct QueryTooLarge {
+    count: usize,
+    unit: &'static str,
+    most: usize,
+}
+
+impl QueryTooLarge {
+    fn check(count: usize, unit: &'static str, most: usize) -> Result<(), Self> {
+        if count > most { Err(Self { count, unit, most }) } else { Ok(()) }
+    }
+}
 
 /// Everything that placement depends on.
 pub struct Field {
@@ -155,10 +165,11 @@ impl Field {
         let Some(rect) = rect.clipped(self.terrain.extent()) else { return Ok(Vec::new()) };
         let lattices = || self.lattices.iter().filter(|lattice| wanted(&lattice.layer));
         let slots: f64 = lattices().map(|lattice| lattice.slots_in(rect)).sum();
-        if slots > limits::QUERY_SLOTS {
-            return Err(QueryTooLarge(slots));
-        }
-        Ok(lattices().flat_map(|lattice| self.place(lattice.rank, rect, &Cancel::default(), |_| true)).collect())
+        QueryTooLarge::check(slots as usize, "slots", limits::QUERY_SLOTS)?;
+        let survivors = |lattice: &Lattice| spacing::survivors(self, lattice.rank, rect, &Cancel::default(), |_| true);
+        let survivors: Vec<Candidate> = lattices().flat_map(survivors).collect();
+        QueryTooLarge::check(survivors.len(), "pieces", limits::QUERY_PIECES)?;
+        Ok(survivors.into_iter().filter_map(|candidate| self.seat(candidate)).collect())
     }
 
     /// The piece with that id, if there is one.

@@ -25,7 +25,7 @@ pub enum Task {
     Batch,
     /// Put shapes on a body. Units are shapes.
     Body,
-    /// Make a tile of ground collision. Units are triangles.
+    /// Make a tile of ground collision. Units are heights.
     Floor,
     /// Show and hide batches. Units are batches.
     Show,
@@ -45,12 +45,12 @@ impl Work {
     /// The first guess at its cost: Godot 4.6 on a slow server core.
     pub fn guess(self) -> f64 {
         let (fixed, each) = match self.0 {
-            Task::Plan => (15.0, 0.6),
+            Task::Plan => (3.0, 0.6),
             Task::Mesh => (60.0, 0.06),
             Task::Shape => (20.0, 3.0),
             Task::Batch => (12.0, 0.04),
             Task::Body => (15.0, 0.8),
-            Task::Floor => (40.0, 0.6),
+            Task::Floor => (40.0, 0.02),
             Task::Show => (2.0, 1.5),
             Task::Enter => (25.0, 1.0),
             Task::Recycle => (3.0, 0.0),
@@ -103,14 +103,12 @@ pub struct Frame<'a> {
     budget: f64,
     echoes: f64,
     steps: usize,
-    /// The next step runs whatever its estimate.
-    pub(super) owed: bool,
 }
 
 impl<'a> Frame<'a> {
     /// Starts to count now, against `budget` microseconds.
     pub fn begin(clock: &'a dyn Clock, budget: f64) -> Self {
-        Self { clock, start: clock.now(), budget, echoes: 0.0, steps: 0, owed: false }
+        Self { clock, start: clock.now(), budget, echoes: 0.0, steps: 0 }
     }
 
     /// Microseconds since it began.
@@ -127,12 +125,12 @@ impl<'a> Frame<'a> {
         self.elapsed() > self.budget * USABLE * 0.5
     }
 
-    /// Runs `step` if its estimate fits.
+    /// Runs `step` if its estimate fits. A frame's first step always runs, since it would never fit better.
     pub(super) fn spend(&mut self, costs: &mut Costs, work: Work, step: impl FnOnce()) -> Result<(), OutOfTime> {
         let estimate = costs.estimate(work);
         let before = self.elapsed();
         let fits = before + self.echoes + estimate * SAFETY + work.echo(estimate) <= self.budget * USABLE;
-        if !std::mem::take(&mut self.owed) && !fits {
+        if !fits && self.steps > 0 {
             return Err(OutOfTime);
         }
         step();

@@ -3,13 +3,16 @@
 //! The [`Streamer`] knows no engine. It takes viewers and a clock, and calls a [`Stage`] in small steps.
 
 mod budget;
+mod claims;
+mod plan;
+mod quadtree;
 mod rings;
 mod streamer;
 mod track;
 mod workers;
 
 pub use budget::{Clock, Frame, Task, Work};
-pub use rings::{Cell, Rings, RingsError, Viewer};
+pub use rings::{Cell, Rings, RingsError};
 pub use streamer::{Counts, Stage, Streamer};
-pub use track::{Built, Follows, TrackSpec, Viewers};
+pub use track::{Built, Follows, Source, TrackSpec, Viewers};
 pub use workers::{Cancel, Workers};

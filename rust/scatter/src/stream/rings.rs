@@ -30,15 +30,6 @@ impl Cell {
     }
 }
 
-/// A point round which cells are wanted.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Viewer {
-    /// Its x and z.
-    pub at: DVec2,
-    /// How far it wants cells.
-    pub reach: f64,
-}
-
 /// The sizes and ranges of a set of rings. Distances are level, to a cell's nearest edge.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rings {
@@ -118,6 +109,6 @@ impl Rings {
 
     /// Whether a cell of one can stand in for the same cell of the other.
     pub(super) fn shares_cells_with(&self, other: &Self) -> bool {
-        (self.origin, self.near_cell, self.last()) == (other.origin, other.near_cell, other.last())
+        (self.origin, self.near_cell) == (other.origin, other.near_cell)
     }
 }

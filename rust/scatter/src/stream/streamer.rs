@@ -1,7 +1,10 @@
 //! Spends each frame's budget: plans first, then collision, then near before far, then what is left to free.
 
+use std::ops::Bound;
+
 use super::budget::{Costs, OutOfTime};
-use super::track::{Shown, Track};
+use super::plan::Planner;
+use super::track::{Shown, SwapKey, Track, Yard};
 use super::{Cell, Follows, Frame, Task, TrackSpec, Viewers, Work, Workers};
 
 /// The engine's side of streaming. Each `_work` method sizes the step that is named after it.
@@ -22,7 +25,7 @@ pub trait Stage {
     /// Sizes [`Self::switch`].
     fn switch_work(&self, handle: &Self::Handle) -> Work;
     /// Shows or hides it.
-    fn switch(&mut self, handle: &mut Self::Handle, shown: bool);
+    fn switch(&mut self, handle: &Self::Handle, shown: bool);
     /// Sizes [`Self::free`].
     fn free_work(&self, handle: &Self::Handle) -> Work;
     /// Disposes of a hidden handle.
@@ -42,23 +45,26 @@ pub struct Counts {
     pub built: usize,
     /// Cells given up before they were shown, since the start.
     pub cancelled: usize,
-    /// Cells whose build panicked, since the start. They are shown empty.
-    pub failed: usize,
 }
+
+/// How many swaps that wait for workers are passed over in a frame. Workers go in the same order, so few later ones
+/// are ready.
+const MAX_WAITING: usize = 128;
+
+type Planned<S> = (Track<<S as Stage>::Part, <S as Stage>::Handle>, Planner);
 
 /// Keeps a [`Stage`] supplied with the cells that its viewers want.
 pub struct Streamer<S: Stage> {
-    /// Before `workers`, so that jobs are cancelled before the threads are joined.
-    tracks: Vec<Track<S::Part, S::Handle>>,
-    workers: Workers,
-    /// Hidden handles that wait to be freed.
-    litter: Vec<S::Handle>,
+    /// Before `yard`, so that jobs are cancelled before the threads are joined.
+    tracks: Vec<Planned<S>>,
+    yard: Yard<S::Handle>,
     costs: Costs,
-    totals: Counts,
-    /// The drawing track that is planned first next time, so that none is starved.
+    built: usize,
+    failed: usize,
+    /// The track that is planned first next time, so that none is starved.
     next_to_plan: usize,
-    /// The last frame had work and could start none of it.
-    stalled: bool,
+    /// In the last frame, planning left no time for anything else.
+    crowded_out: bool,
 }
 
 impl<S: Stage> Streamer<S> {
@@ -66,174 +72,178 @@ impl<S: Stage> Streamer<S> {
     pub fn new(workers: Workers) -> Self {
         Self {
             tracks: Vec::new(),
-            workers,
-            litter: Vec::new(),
+            yard: Yard { workers, litter: Vec::new(), cancelled: 0 },
             costs: Costs::default(),
-            totals: Counts::default(),
+            built: 0,
+            failed: 0,
             next_to_plan: 0,
-            stalled: false,
+            crowded_out: false,
         }
     }
 
     /// Its threads.
     pub fn workers(&self) -> &Workers {
-        &self.workers
+        &self.yard.workers
+    }
+
+    /// Gives up every cell that is not shown yet.
+    fn abandon((track, planner): &mut Planned<S>, yard: &mut Yard<S::Handle>) {
+        track.swaps.retain(|_, swap| swap.show.is_empty());
+        track.cancel(.., |_| true, yard);
+        planner.invalidate();
     }
 
     /// Cancels what the old threads were doing, joins them, and uses these instead.
     pub fn set_workers(&mut self, workers: Workers) {
-        for track in &mut self.tracks {
-            self.totals.cancelled += track.abandon(&mut self.litter);
-        }
-        self.workers = workers;
+        self.tracks.iter_mut().for_each(|planned| Self::abandon(planned, &mut self.yard));
+        self.yard.workers = workers;
     }
 
-    /// Replaces the tracks that follow `follows`. Cells of a track with the same key stay until they are rebuilt.
+    /// Replaces the tracks that follow `follows`. Where the key and the cell size are the same, old cells stay until
+    /// they are rebuilt.
     pub fn set_tracks(&mut self, follows: Follows, mut specs: Vec<TrackSpec<S::Part>>) {
-        for track in self.tracks.iter_mut().filter(|track| track.spec.follows == follows && !track.retired) {
-            self.totals.cancelled += track.abandon(&mut self.litter);
+        for planned in self.tracks.iter_mut().filter(|(track, _)| track.spec.follows == follows && !track.retired) {
+            Self::abandon(planned, &mut self.yard);
+            let track = &mut planned.0;
             track.shown.values_mut().for_each(|shown| shown.stale = true);
             let heir =
                 |spec: &TrackSpec<_>| spec.key == track.spec.key && spec.rings.shares_cells_with(&track.spec.rings);
-            match specs.iter().position(heir) {
-                Some(index) => track.spec = specs.remove(index),
-                None => track.retired = true,
+            if let Some(index) = specs.iter().position(heir) {
+                track.spec = specs.remove(index);
+            } else {
+                track.retired = true;
+                track.swaps.clear();
+                Vec::from_iter(track.shown.keys().copied()).into_iter().for_each(|cell| track.schedule_hiding(cell));
             }
         }
-        self.tracks.extend(specs.into_iter().map(Track::new));
-        self.tracks.sort_by_key(|track| track.spec.follows);
+        self.tracks.extend(specs.into_iter().map(|spec| (Track::new(spec), Planner::new(follows))));
+        self.tracks.sort_by_key(|(track, _)| track.spec.follows);
     }
 
     /// Whether everything that `viewers` want is shown, and everything else is gone.
     pub fn is_settled(&self, viewers: &Viewers) -> bool {
-        self.litter.is_empty()
-            && self.tracks.iter().all(|track| track.swaps.is_empty() && track.is_planned_for(viewers))
+        self.yard.litter.is_empty()
+            && self
+                .tracks
+                .iter()
+                .all(|(track, planner)| track.swaps.is_empty() && planner.due(track, viewers).next().is_none())
+    }
+
+    fn tracks(&self) -> impl Iterator<Item = &Track<S::Part, S::Handle>> {
+        self.tracks.iter().map(|(track, _)| track)
     }
 
     /// What it holds and has done.
     pub fn counts(&self) -> Counts {
-        let drawn = || self.tracks.iter().filter(|track| track.spec.follows == Follows::Eye);
+        let drawn = || self.tracks().filter(|track| track.spec.follows == Follows::Eye);
         Counts {
             pieces: drawn().flat_map(|track| track.shown.values()).map(|shown| shown.pieces).sum(),
             cells: drawn().map(|track| track.shown.len()).sum(),
-            pending: self.tracks.iter().map(|track| track.coming.len()).sum(),
-            ..self.totals
+            pending: self.tracks().map(|track| track.coming.len()).sum(),
+            built: self.built,
+            cancelled: self.yard.cancelled,
         }
     }
 
-    /// How many cells' builds have panicked.
+    /// How many cells' builds have panicked. They are shown empty.
     pub fn failures(&self) -> usize {
-        self.totals.failed
-    }
-
-    /// The handles that are shown.
-    pub fn shown(&self) -> impl Iterator<Item = &S::Handle> {
-        self.tracks.iter().flat_map(|track| track.shown.values()).flat_map(|shown| &shown.handles)
+        self.failed
     }
 
     /// Runs steps until there are none, or the next does not fit in `frame`.
-    ///
-    /// A step that is too large to fit beside anything else gets a frame of its own, whatever its estimate.
     pub fn update(&mut self, viewers: &Viewers, stage: &mut S, frame: &mut Frame) {
-        frame.owed = self.stalled;
-        if self.stalled {
+        if self.crowded_out {
             // Whether it ran out of time shows again below.
             let _ = self.advance(stage, frame);
         }
-        let owed_steps = frame.steps();
-        let planned = self.plan(viewers, frame);
-        let plans = frame.steps() - owed_steps;
-        let advanced = self.advance(stage, frame);
-        self.stalled = advanced.is_err() && frame.steps() == plans || planned.is_err() && frame.steps() == 0;
-        self.tracks.retain(|track| !(track.retired && track.shown.is_empty()));
-        self.workers.wake();
+        let advanced_first = frame.steps() > 0;
+        self.plan(viewers, frame);
+        let plans = frame.steps();
+        self.crowded_out = self.advance(stage, frame).is_err() && frame.steps() == plans && !advanced_first;
+        self.tracks.retain(|(track, _)| !(track.retired && track.shown.is_empty()));
+        self.yard.workers.wake();
     }
 
-    fn plan(&mut self, viewers: &Viewers, frame: &mut Frame) -> Result<(), OutOfTime> {
-        let solid = self.tracks.partition_point(|track| track.spec.follows == Follows::Sources);
-        let (drawn, first) = (self.tracks.len() - solid, self.next_to_plan);
-        let mut planned_a_drawn_track = false;
-        for index in (0..solid).chain((0..drawn).map(|turn| solid + (first + turn) % drawn)) {
-            let track = &mut self.tracks[index];
-            if track.is_planned_for(viewers) {
-                continue;
-            }
-            if index >= solid {
-                self.next_to_plan = index - solid;
-                if std::mem::replace(&mut planned_a_drawn_track, true) && frame.is_half_spent() {
-                    break;
+    /// Plans for up to half of the frame. Collision is first, unless the last frame's planning was cut short.
+    fn plan(&mut self, viewers: &Viewers, frame: &mut Frame) {
+        let (count, first, steps) = (self.tracks.len(), std::mem::take(&mut self.next_to_plan), frame.steps());
+        for index in (0..count).map(|turn| (first + turn) % count) {
+            let (track, planner) = &mut self.tracks[index];
+            for (done, (viewer, work)) in planner.due(track, viewers).enumerate() {
+                let step = || planner.plan(track, viewer, viewers, &mut self.yard);
+                if frame.steps() > steps && frame.is_half_spent() || frame.spend(&mut self.costs, work, step).is_err() {
+                    self.next_to_plan = index + usize::from(done > 0);
+                    return;
                 }
             }
-            frame.spend(&mut self.costs, Work(Task::Plan, track.plan_size(viewers)), || {
-                self.totals.cancelled += track.plan(viewers, &mut self.workers, &mut self.litter);
-            })?;
         }
-        Ok(())
     }
 
     /// Goes once through every track's swaps, most urgent first.
     fn advance(&mut self, stage: &mut S, frame: &mut Frame) -> Result<(), OutOfTime> {
-        // New cells could double those of a retired track that has not been planned away yet.
-        let retiring = self.tracks.iter().any(|track| track.retired && track.planned_for.is_none());
-        if !retiring && self.tracks.iter().any(|track| !track.swaps.is_empty()) {
-            let mut unvisited: Vec<usize> = self.tracks.iter().map(|track| track.swaps.len()).collect();
-            while let Some(track) = (0..unvisited.len())
-                .filter(|&track| unvisited[track] > 0)
-                .min_by_key(|&track| self.tracks[track].swaps[unvisited[track] - 1].urgency)
-            {
-                unvisited[track] -= 1;
-                self.advance_swap(track, unvisited[track], stage, frame)?;
-            }
+        let mut next: Vec<(SwapKey, usize)> =
+            self.tracks().zip(0..).filter_map(|(track, index)| Some((*track.swaps.keys().next()?, index))).collect();
+        let mut waiting = 0;
+        while let Some(turn) = (0..next.len()).min_by_key(|&turn| next[turn]).filter(|_| waiting < MAX_WAITING) {
+            let (key, track) = next.swap_remove(turn);
+            waiting += usize::from(!self.advance_swap(track, key, stage, frame)?);
+            let mut later = self.tracks[track].0.swaps.range((Bound::Excluded(key), Bound::Unbounded));
+            next.extend(later.next().map(|(&key, _)| (key, track)));
         }
-        while !self.litter.is_empty() {
-            self.free_one(stage, frame)?;
+        while !self.yard.litter.is_empty() {
+            self.yard.free_one(stage, &mut self.costs, frame)?;
         }
         Ok(())
     }
 
-    fn advance_swap(&mut self, track: usize, swap: usize, stage: &mut S, frame: &mut Frame) -> Result<(), OutOfTime> {
+    /// Does what can be done of a swap, and says whether that was all of it.
+    fn advance_swap(
+        &mut self,
+        track: usize,
+        key: SwapKey,
+        stage: &mut S,
+        frame: &mut Frame,
+    ) -> Result<bool, OutOfTime> {
         let mut ready = true;
-        for index in 0..self.tracks[track].swaps[swap].show.len() {
-            ready &= self.raise_cell(track, self.tracks[track].swaps[swap].show[index], stage, frame)?;
+        for cell in self.tracks[track].0.swaps[&key].show.clone() {
+            ready &= self.raise_cell(track, cell, stage, frame)?;
         }
         if !ready {
-            return Ok(());
+            return Ok(false);
         }
-        let track = &mut self.tracks[track];
-        let hidden = track.swaps[swap].hide.iter().flat_map(|cell| &track.shown[cell].handles);
-        let shown = track.swaps[swap].show.iter().flat_map(|cell| &track.coming[cell].handles);
+        let (track, planner) = &mut self.tracks[track];
+        let hidden = track.swaps[&key].hide.iter().flat_map(|cell| &track.shown[cell].handles);
+        let shown = track.swaps[&key].show.iter().flat_map(|cell| &track.coming[cell].handles);
         let works = hidden.chain(shown).map(|handle| stage.switch_work(handle));
         let work = works.reduce(|sum, work| Work(sum.0, sum.1 + work.1)).unwrap_or(Work(Task::Show, 0));
         frame.spend(&mut self.costs, work, || {
-            let swap = track.swaps.remove(swap);
-            for mut handle in
-                swap.hide.iter().filter_map(|cell| track.shown.remove(cell)).flat_map(|shown| shown.handles)
-            {
-                stage.switch(&mut handle, false);
-                self.litter.push(handle);
+            let swap = track.swaps.remove(&key).expect("it was looked up above");
+            for handle in swap.hide.iter().filter_map(|cell| track.shown.remove(cell)).flat_map(|shown| shown.handles) {
+                stage.switch(&handle, false);
+                self.yard.litter.push(handle);
             }
-            for (cell, mut coming) in swap.show.iter().filter_map(|cell| track.coming.remove_entry(cell)) {
-                coming.handles.iter_mut().for_each(|handle| stage.switch(handle, true));
+            for (cell, coming) in swap.show.iter().filter_map(|cell| track.coming.remove_entry(cell)) {
+                coming.handles.iter().for_each(|handle| stage.switch(handle, true));
                 track.shown.insert(cell, Shown { handles: coming.handles, pieces: coming.built.pieces, stale: false });
-                self.totals.built += 1;
+                self.built += 1;
             }
             // A change of ring may be one of several.
             if !swap.hide.is_empty() && !swap.show.is_empty() && swap.hide != swap.show {
-                track.planned_for = None;
+                planner.invalidate();
             }
-        })
+        })?;
+        Ok(true)
     }
 
     /// Stands up what there is of `cell`, and says whether that is all of it.
     fn raise_cell(&mut self, track: usize, cell: Cell, stage: &mut S, frame: &mut Frame) -> Result<bool, OutOfTime> {
         loop {
-            let solid = self.tracks[track].spec.follows == Follows::Sources;
-            let coming = self.tracks[track].coming.get_mut(&cell).expect("every planned cell is coming");
+            let coming = self.tracks[track].0.coming.get_mut(&cell).expect("every planned cell is coming");
             if let Some(ticket) = &coming.ticket {
                 match ticket.take() {
                     None => return Ok(false),
                     Some(Ok(built)) => coming.built = built,
-                    Some(Err(_)) => self.totals.failed += 1,
+                    Some(Err(_)) => self.failed += 1,
                 }
                 coming.ticket = None;
             }
@@ -242,18 +252,23 @@ impl<S: Stage> Streamer<S> {
                 frame.spend(&mut self.costs, work, || stage.upload(part))?;
                 continue;
             }
+            // One out before each one in feeds the pool, and keeps memory flat when there is never time to spare.
+            self.yard.free_one(stage, &mut self.costs, frame)?;
             frame.spend(&mut self.costs, stage.raise_work(part), || {
                 coming.handles.extend(coming.built.parts.pop().map(|part| stage.raise(part)));
             })?;
-            // One out for each one in feeds the pool, and keeps memory flat when there is never time to spare.
-            if !solid && !self.litter.is_empty() {
-                self.free_one(stage, frame)?;
-            }
         }
     }
+}
 
-    fn free_one(&mut self, stage: &mut S, frame: &mut Frame) -> Result<(), OutOfTime> {
+impl<H> Yard<H> {
+    fn free_one(
+        &mut self,
+        stage: &mut impl Stage<Handle = H>,
+        costs: &mut Costs,
+        frame: &mut Frame,
+    ) -> Result<(), OutOfTime> {
         let Some(work) = self.litter.last().map(|handle| stage.free_work(handle)) else { return Ok(()) };
-        frame.spend(&mut self.costs, work, || self.litter.pop().into_iter().for_each(|handle| stage.free(handle)))
+        frame.spend(costs, work, || self.litter.pop().into_iter().for_each(|handle| stage.free(handle)))
     }
 }

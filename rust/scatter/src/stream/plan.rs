@@ -1,0 +1,55 @@
+//! Gives each track the planner that suits whom it follows.
+
+use super::claims::Claims;
+use super::quadtree::Quadtree;
+use super::track::{Track, Yard};
+use super::{Follows, Task, Viewers, Work};
+
+pub(super) enum Planner {
+    Eye(Quadtree),
+    Sources(Claims),
+}
+
+impl Planner {
+    pub fn new(follows: Follows) -> Self {
+        match follows {
+            Follows::Eye => Self::Eye(Quadtree::default()),
+            Follows::Sources => Self::Sources(Claims::default()),
+        }
+    }
+
+    /// Makes every viewer due.
+    pub fn invalidate(&mut self) {
+        match self {
+            Self::Eye(quadtree) => quadtree.invalidate(),
+            Self::Sources(claims) => claims.invalidate(),
+        }
+    }
+
+    /// The steps of planning that are due, most urgent first, each with the number to give to [`Self::plan`].
+    ///
+    /// With no eye, what has been drawn stays.
+    pub fn due<P, H>(&self, track: &Track<P, H>, viewers: &Viewers) -> impl Iterator<Item = (u64, Work)> + use<P, H> {
+        let due = match self {
+            _ if track.retired => Vec::new(),
+            Self::Eye(quadtree) => {
+                viewers.eye.and_then(|eye| Some((0, quadtree.due(track, eye)?))).into_iter().collect()
+            }
+            Self::Sources(claims) => claims.due(track, viewers),
+        };
+        due.into_iter().map(|(viewer, cells)| (viewer, Work(Task::Plan, cells)))
+    }
+
+    pub fn plan<P: Send + 'static, H>(
+        &mut self,
+        track: &mut Track<P, H>,
+        viewer: u64,
+        viewers: &Viewers,
+        yard: &mut Yard<H>,
+    ) {
+        match self {
+            Self::Eye(quadtree) => viewers.eye.into_iter().for_each(|eye| quadtree.plan(track, eye, yard)),
+            Self::Sources(claims) => claims.plan(track, viewer, viewers.sources.get(&viewer).copied(), yard),
+        }
+    }
+}
