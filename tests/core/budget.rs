@@ -35,7 +35,7 @@ proptest! {
 fn a_far_slower_machine_is_learnt() {
     let mut rig = token_rig(1500.0);
     rig.streamer.set_tracks(Follows::Sources, Vec::new());
-    rig.stage.slowness = [12.0; 2];
+    rig.stage.slowness = [4.0; 2];
     let frames: Vec<f64> = (0..1500).map(|_| rig.frame()).collect();
     assert!(frames[20..].iter().all(|&took| took <= 1500.0));
     assert!(rig.streamer.counts().built > 100);

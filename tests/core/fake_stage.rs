@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 use strewn_geometry::{Hash, Rect};
-use strewn_scatter::parts::Part;
+use strewn_scatter::parts::{MAX_BATCH, Part};
 use strewn_scatter::stream::{
     Built, Cell, Clock, Follows, Frame, Rings, Source, Stage, Streamer, Task, TrackSpec, Viewers, Work, Workers,
 };
@@ -26,7 +26,7 @@ impl Clock for FakeClock {
     }
 }
 
-pub trait Weighed: Send + 'static {
+pub trait Weighed: Clone + Send + 'static {
     fn work(&self) -> Work;
 }
 
@@ -59,7 +59,7 @@ pub fn token_track(key: u32, follows: Follows, rings: Rings) -> TrackSpec<Token>
         let size = |index: usize, most| Hash::new(index as u64).at(cell.x, cell.z).index(most);
         let token = |work| Token { track: key, cell, work };
         let parts = match follows {
-            Follows::Eye => (0..TOKENS).map(|index| token(Work(Task::Batch, size(index, 2048)))).collect(),
+            Follows::Eye => (0..TOKENS).map(|index| token(Work(Task::Batch, size(index, MAX_BATCH)))).collect(),
             Follows::Sources => vec![token(Work(Task::Body, size(0, 300)))],
         };
         Built { parts, pieces: 1 }
@@ -101,10 +101,10 @@ impl<P: Weighed> Stage for FakeStage<P> {
         part.work()
     }
 
-    fn raise(&mut self, part: P) -> u64 {
+    fn raise(&mut self, part: &P) -> u64 {
         self.charge(part.work().guess());
         self.raised += 1;
-        self.parts.insert(self.raised, (part, false));
+        self.parts.insert(self.raised, (part.clone(), false));
         self.raised
     }
 

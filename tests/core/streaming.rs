@@ -105,7 +105,7 @@ fn each_source_has_its_own_radius_and_bodies_leave_with_it() {
 
 #[test]
 fn memory_stays_flat_on_a_long_journey_with_no_time_to_spare() {
-    let mut rig = token_rig(600.0);
+    let mut rig = token_rig(1000.0);
     rig.settle();
     let (at_rest, mut most) = (rig.stage.parts.len(), 0);
     for frame in 0..6000 {

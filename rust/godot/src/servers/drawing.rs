@@ -104,6 +104,19 @@ impl Drawing {
         self.meshes.insert(&batch.piece, batch.level, Rc::new(meshes::surface(batch.mesh(), None)));
     }
 
+    fn mesh(&self, batch: &Batch) -> &Rc<Owned> {
+        self.meshes.get(&batch.piece, batch.level).expect("uploaded before it is raised")
+    }
+
+    fn find_pooled(&self, batch: &Batch) -> Option<usize> {
+        let (mesh, capacity) = (self.mesh(batch), batch.capacity());
+        self.pool.iter().rposition(|drawn| drawn.capacity() == capacity && Rc::ptr_eq(&drawn.mesh, mesh))
+    }
+
+    pub(super) fn raise_work(&self, batch: &Batch) -> Work {
+        Work(if self.find_pooled(batch).is_some() { Task::Refill } else { Task::Batch }, batch.capacity())
+    }
+
     pub(super) fn raise_batch(&mut self, batch: &Batch, materials: &mut Materials, anchor: &Anchor) -> Rid {
         let mut server = RenderingServer::singleton();
         let mut drawn = self.empty_batch(batch, anchor);
@@ -121,13 +134,10 @@ impl Drawing {
     }
 
     fn empty_batch(&mut self, batch: &Batch, anchor: &Anchor) -> Drawn {
-        let mesh = self.meshes.get(&batch.piece, batch.level).expect("uploaded before it is raised").clone();
-        let capacity = batch.capacity();
-        let pooled = self.pool.iter().rposition(|drawn| drawn.capacity() == capacity && Rc::ptr_eq(&drawn.mesh, &mesh));
-        if let Some(drawn) = pooled.and_then(|index| self.take_pooled(index)) {
+        if let Some(drawn) = self.find_pooled(batch).and_then(|index| self.take_pooled(index)) {
             return drawn;
         }
-        let mut server = RenderingServer::singleton();
+        let (mut server, mesh, capacity) = (RenderingServer::singleton(), self.mesh(batch).clone(), batch.capacity());
         let multimesh = Owned(server.multimesh_create());
         // On Compatibility, custom data without colours corrupts vertex colours.
         (server.multimesh_allocate_data_ex(multimesh.0, capacity as i32, MultimeshTransformFormat::TRANSFORM_3D))

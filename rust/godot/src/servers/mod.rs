@@ -87,29 +87,29 @@ impl Stage for Servers {
 
     fn raise_work(&self, part: &Part) -> Work {
         match part {
-            Part::Batch(batch) => Work(Task::Batch, batch.capacity()),
+            Part::Batch(batch) => self.drawing.raise_work(batch),
             Part::Body(body) => Work(Task::Body, body.colliders.len()),
             Part::Chunk(chunk) => Work(Task::Mesh, chunk.mesh.positions.len()),
             Part::Floor(floor) => Work(Task::Floor, floor.heights.len()),
         }
     }
 
-    fn raise(&mut self, part: Part) -> Handle {
+    fn raise(&mut self, part: &Part) -> Handle {
         let Self { drawing, bodies, materials, anchor } = self;
         match part {
-            Part::Batch(batch) => Handle::Drawn(drawing.raise_batch(&batch, materials, anchor)),
+            Part::Batch(batch) => Handle::Drawn(drawing.raise_batch(batch, materials, anchor)),
             Part::Chunk(chunk) => {
                 let (mesh, paint) =
                     (meshes::surface(&chunk.mesh, Some(chunk.origin)), Paint::Surface { cell: chunk.cell, level: 0 });
                 Handle::Drawn(drawing.raise_mesh(mesh, chunk.origin, paint, materials, anchor))
             }
-            Part::Floor(floor) => Handle::Solid(bodies.raise_floor(&floor, anchor), None),
+            Part::Floor(floor) => Handle::Solid(bodies.raise_floor(floor, anchor), None),
             Part::Body(body) => {
                 let lines =
-                    (materials.debug_view == DebugView::Collision).then(|| meshes::lines(&bodies.outline(&body)));
+                    (materials.debug_view == DebugView::Collision).then(|| meshes::lines(&bodies.outline(body)));
                 let outline =
                     lines.map(|lines| drawing.raise_mesh(lines, body.origin, Paint::Outline, materials, anchor));
-                Handle::Solid(bodies.raise_body(&body, anchor), outline)
+                Handle::Solid(bodies.raise_body(body, anchor), outline)
             }
         }
     }

@@ -13,10 +13,11 @@ use crate::stream::{Built, Cancel, Cell, Follows, Rings, TrackSpec};
 
 /// Three rows of a transform, a colour, and the shader's near, far and end.
 pub const FLOATS_PER_INSTANCE: usize = 20;
-/// The most instances in one batch. Allocating ten thousand takes longer than a whole frame's budget.
-pub const MAX_BATCH: usize = 2048;
+/// The most instances in one batch. In memory that is new to the process, twice as many took 1.9 ms to stand up.
+pub const MAX_BATCH: usize = 1024;
 
 /// Instances of one level of one variant.
+#[derive(Clone)]
 pub struct Batch {
     /// Where it belongs.
     pub cell: Cell,

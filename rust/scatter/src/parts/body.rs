@@ -29,6 +29,7 @@ pub struct Collider {
 }
 
 /// The collision of one cell.
+#[derive(Clone)]
 pub struct Body {
     /// What the shapes are relative to.
     pub origin: DVec3,

@@ -23,6 +23,7 @@ const FLOOR_QUADS: u32 = 31;
 const FLOOR_TILES: f64 = 8.0;
 
 /// A square of drawn ground.
+#[derive(Clone)]
 pub struct Chunk {
     /// Where it belongs.
     pub cell: Cell,
@@ -33,6 +34,7 @@ pub struct Chunk {
 }
 
 /// A square of solid ground.
+#[derive(Clone)]
 pub struct Floor {
     /// Its middle, at height zero.
     pub origin: DVec3,

@@ -11,6 +11,7 @@ pub use ground::{Chunk, Floor, Palette, chunk_track, floor_track};
 pub use swap::{Lens, Span, zoom};
 
 /// One step's worth of a cell.
+#[derive(Clone)]
 pub enum Part {
     /// Instances of one level of one variant.
     Batch(Batch),

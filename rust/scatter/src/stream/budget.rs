@@ -21,8 +21,10 @@ pub enum Task {
     Mesh,
     /// Make a collision shape. Units are points.
     Shape,
-    /// Fill a batch. Units are instances.
+    /// Allocate and fill a batch. Units are instances.
     Batch,
+    /// Fill a batch from the pool. Units are instances.
+    Refill,
     /// Put shapes on a body. Units are shapes.
     Body,
     /// Make a tile of ground collision. Units are heights.
@@ -48,7 +50,9 @@ impl Work {
             Task::Plan => (3.0, 0.6),
             Task::Mesh => (60.0, 0.06),
             Task::Shape => (20.0, 3.0),
-            Task::Batch => (12.0, 0.04),
+            // Most of it is the first touch of new memory.
+            Task::Batch => (20.0, 0.25),
+            Task::Refill => (8.0, 0.04),
             Task::Body => (15.0, 0.8),
             Task::Floor => (40.0, 0.02),
             Task::Show => (2.0, 1.5),
@@ -62,7 +66,8 @@ impl Work {
     /// What the engine pays later in the frame for a step that took `cost`.
     fn echo(self, cost: f64) -> f64 {
         match self.0 {
-            Task::Batch | Task::Show => cost,
+            Task::Batch | Task::Refill => cost.min(Self(Task::Refill, self.1).guess()),
+            Task::Show => cost,
             Task::Free => 60.0,
             _ => 0.0,
         }

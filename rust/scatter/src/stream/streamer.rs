@@ -21,7 +21,7 @@ pub trait Stage {
     /// Sizes [`Self::raise`].
     fn raise_work(&self, part: &Self::Part) -> Work;
     /// Stands `part` up, hidden.
-    fn raise(&mut self, part: Self::Part) -> Self::Handle;
+    fn raise(&mut self, part: &Self::Part) -> Self::Handle;
     /// Sizes [`Self::switch`].
     fn switch_work(&self, handle: &Self::Handle) -> Work;
     /// Shows or hides it.
@@ -225,6 +225,7 @@ impl<S: Stage> Streamer<S> {
             for (cell, coming) in swap.show.iter().filter_map(|cell| track.coming.remove_entry(cell)) {
                 coming.handles.iter().for_each(|handle| stage.switch(handle, true));
                 track.shown.insert(cell, Shown { handles: coming.handles, pieces: coming.built.pieces, stale: false });
+                self.yard.workers.discard(coming.built);
                 self.built += 1;
             }
             // A change of ring may be one of several.
@@ -247,7 +248,7 @@ impl<S: Stage> Streamer<S> {
                 }
                 coming.ticket = None;
             }
-            let Some(part) = coming.built.parts.last() else { return Ok(true) };
+            let Some(part) = coming.built.parts.get(coming.handles.len()) else { return Ok(true) };
             if let Some(work) = stage.upload_work(part) {
                 frame.spend(&mut self.costs, work, || stage.upload(part))?;
                 continue;
@@ -255,7 +256,7 @@ impl<S: Stage> Streamer<S> {
             // One out before each one in feeds the pool, and keeps memory flat when there is never time to spare.
             self.yard.free_one(stage, &mut self.costs, frame)?;
             frame.spend(&mut self.costs, stage.raise_work(part), || {
-                coming.handles.extend(coming.built.parts.pop().map(|part| stage.raise(part)));
+                coming.handles.push(stage.raise(part));
             })?;
         }
     }

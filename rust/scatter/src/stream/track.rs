@@ -116,7 +116,7 @@ pub(super) struct Coming<P, H> {
     /// Until the worker is done.
     pub ticket: Option<Ticket<Built<P>>>,
     pub built: Built<P>,
-    /// Stood up, but hidden.
+    /// One for each of the first parts: stood up, but hidden.
     pub handles: Vec<H>,
 }
 
@@ -182,6 +182,8 @@ impl<P: Send + 'static, H> Track<P, H> {
         for (_, coming) in self.coming.extract_if(range, |cell, _| unwanted(cell)) {
             yard.cancelled += 1;
             yard.litter.extend(coming.handles);
+            coming.ticket.iter().for_each(Ticket::cancel);
+            yard.workers.discard((coming.ticket, coming.built));
         }
     }
 }

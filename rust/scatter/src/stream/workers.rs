@@ -38,6 +38,10 @@ impl<T> Ticket<T> {
         self.control.urgency.store(urgency, Relaxed);
     }
 
+    pub fn cancel(&self) {
+        self.control.cancel.0.store(true, Relaxed);
+    }
+
     /// The result, once. It is an error if the job panicked.
     pub fn take(&self) -> Option<thread::Result<T>> {
         self.result.try_lock().ok()?.take()
@@ -46,7 +50,7 @@ impl<T> Ticket<T> {
 
 impl<T> Drop for Ticket<T> {
     fn drop(&mut self) {
-        self.control.cancel.0.store(true, Relaxed);
+        self.cancel();
     }
 }
 
@@ -97,6 +101,7 @@ pub struct Workers {
     sender: Sender<Job>,
     queue: Arc<Mutex<Queue>>,
     unannounced: bool,
+    rubbish: Vec<Box<dyn Send>>,
 }
 
 impl Workers {
@@ -104,7 +109,7 @@ impl Workers {
     pub fn manual() -> Self {
         let (sender, arrivals) = channel();
         let queue = Arc::new(Mutex::new(Queue { arrivals, waiting: Vec::new() }));
-        Self { pool: None, threads: Vec::new(), sender, queue, unannounced: false }
+        Self { pool: None, threads: Vec::new(), sender, queue, unannounced: false, rubbish: Vec::new() }
     }
 
     /// Starts `count` threads.
@@ -142,12 +147,28 @@ impl Workers {
             let result = catch_unwind(AssertUnwindSafe(|| job(cancel)));
             *slot.lock().unwrap_or_else(PoisonError::into_inner) = Some(result);
         });
-        self.unannounced |= self.sender.send(Job { control: ticket.control.clone(), run }).is_ok();
+        self.send(Job { control: ticket.control.clone(), run });
         ticket
+    }
+
+    fn send(&mut self, job: Job) {
+        self.unannounced |= self.sender.send(job).is_ok();
+    }
+
+    /// Drops what a worker made, on a worker. Freeing it here would take that worker's allocator lock, and wait for
+    /// milliseconds if the worker has lost its core.
+    pub(super) fn discard(&mut self, made: impl Send + 'static) {
+        if self.pool.is_some() {
+            self.rubbish.push(Box::new(made));
+        }
     }
 
     /// Sets the threads to work on what has been queued. One wakes the rest, so the caller pays for one.
     pub(super) fn wake(&mut self) {
+        if !self.rubbish.is_empty() {
+            let rubbish = std::mem::take(&mut self.rubbish);
+            self.send(Job { control: Arc::default(), run: Box::new(move |_| drop(rubbish)) });
+        }
         if let Some(pool) = self.pool.as_ref().filter(|_| std::mem::take(&mut self.unannounced)) {
             let queue = self.queue.clone();
             pool.spawn(move || rayon::spawn_broadcast(move |_| while run_next(&queue) {}));
