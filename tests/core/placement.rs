@@ -46,9 +46,9 @@ proptest! {
         let mut rules = woodland();
         rules.gap = gap;
         let world = field(&rules, &plain(), seed, density);
-        // Four cells that know nothing of each other.
-        let cells = [(-32.0, -32.0), (32.0, -32.0), (-32.0, 32.0), (32.0, 32.0)];
-        let pieces: Vec<_> = cells.iter().flat_map(|&centre| around(&world, centre.into(), 32.0)).collect();
+        // Small cells that know nothing of each other, with borders that cut through sites.
+        let cells = (0..64).map(|index| IVec2::new(index % 8, index / 8).as_dvec2() * 16.0 - 55.5);
+        let pieces: Vec<_> = cells.flat_map(|centre| around(&world, centre, 8.0)).collect();
         let mut tightest = f64::INFINITY;
         for a in pieces.iter().filter(|piece| world.piece(&piece.candidate).footprint.block_radius > 0.0) {
             let radius = |piece: &Placed| f64::from(world.piece(&piece.candidate).footprint.block_radius * piece.basis.x_axis.length());
