@@ -130,7 +130,7 @@ func _take_pictures(folder: String, software: bool) -> void:
 		var view: Vector4 = Route.VIEWS[title]
 		_look_from(Vector2(view.x, view.y), view.z, view.w)
 		_island.leader.heading = deg_to_rad(view.w)
-		_island.leader.put_at(Vector2(view.x, view.y) + Route.direction(view.w) * 11.0)
+		_island.leader.put_at(Vector2(view.x, view.y) + Route.direction(view.w) * 7.0)
 		root.disable_3d = software
 		await create_timer(1.5).timeout
 		await _settle()

@@ -19,7 +19,7 @@ const LEGS: Array[Vector3] = [
 ## X, Z, height above the ground and bearing.
 const VIEWS: Dictionary[String, Vector4] = {
 	"highland": Vector4(-1050.0, -880.0, 34.0, 5.0),
-	"village": Vector4(-2482.0, 1862.0, 5.0, -46.0),
+	"village": Vector4(-2470.0, 1850.0, 2.2, -50.0),
 	"forest": Vector4(-400.0, 700.0, 2.2, 20.0),
 	"meat": Vector4(1500.0, 1900.0, 30.0, -15.0),
 }
