@@ -73,3 +73,17 @@ fn a_thousand_moving_sources_starve_nothing() {
             && strewn_tests::rings().rect(token.cell).contains(at)));
     }
 }
+
+/// Shaders that compile can make a few steps very slow, and then no batch seems to fit.
+#[test]
+fn it_recovers_from_a_slow_spell_without_waiting_for_everything_to_be_freed() {
+    let mut rig = token_rig(1500.0);
+    rig.settle();
+    rig.viewers.eye = Some(DVec2::splat(9000.0));
+    rig.stage.batch_slowness = 100.0;
+    (0..40).for_each(|_| _ = rig.frame());
+    rig.stage.batch_slowness = 1.0;
+    let raised = rig.stage.raised;
+    (0..200).for_each(|_| _ = rig.frame());
+    assert!(rig.stage.raised > raised + 100, "{} were raised", rig.stage.raised - raised);
+}

@@ -75,6 +75,8 @@ pub struct FakeStage<P> {
     pub raised: u64,
     /// Steps take between these two multiples of the streamer's first guess.
     pub slowness: [f32; 2],
+    /// Raising takes this many times longer again.
+    pub batch_slowness: f64,
     luck: Hash,
 }
 
@@ -102,7 +104,7 @@ impl<P: Weighed> Stage for FakeStage<P> {
     }
 
     fn raise(&mut self, part: &P) -> u64 {
-        self.charge(part.work().guess());
+        self.charge(part.work().guess() * self.batch_slowness);
         self.raised += 1;
         self.parts.insert(self.raised, (part.clone(), false));
         self.raised
@@ -149,6 +151,7 @@ impl<P: Weighed> Rig<P> {
             parts: BTreeMap::new(),
             raised: 0,
             slowness: [1.0; 2],
+            batch_slowness: 1.0,
             luck: Hash::new(0),
         };
         Self { streamer: Streamer::new(workers), stage, viewers: Viewers::default(), budget, jobs_a_frame: 0 }

@@ -79,25 +79,36 @@ const SAFETY: f64 = 1.5;
 /// The share of the budget that steps may fill. The rest is for the caller and for the last step's bad luck.
 const USABLE: f64 = 0.8;
 
-/// How this machine's costs compare with the first guesses.
-pub(super) struct Costs([f64; Task::Free as usize + 1]);
+/// Each is four times as large as the last.
+const SIZE_CLASSES: usize = 8;
 
-impl Default for Costs {
-    fn default() -> Self {
-        Self([1.0; _])
-    }
-}
+/// How this machine's costs compare with the first guesses.
+///
+/// Each size of step learns apart, since renderers differ in how much of their cost is fixed.
+#[derive(Default)]
+pub(super) struct Costs([[Option<f64>; SIZE_CLASSES]; Task::Free as usize + 1]);
 
 impl Costs {
+    fn class(work: Work) -> usize {
+        (work.1.max(1).ilog2() as usize / 2).min(SIZE_CLASSES - 1)
+    }
+
+    /// A size that has not been seen yet goes by the nearest that has.
+    fn factor(&self, work: Work) -> f64 {
+        let seen = self.0[work.0 as usize].iter().enumerate().filter_map(|(class, factor)| Some((class, (*factor)?)));
+        seen.min_by_key(|(class, _)| class.abs_diff(Self::class(work))).map_or(1.0, |(_, factor)| factor)
+    }
+
     fn estimate(&self, work: Work) -> f64 {
-        work.guess() * self.0[work.0 as usize]
+        work.guess() * self.factor(work)
     }
 
     /// Rises faster than it falls. One step can only double it, for that step may just have lost its core.
     fn learn(&mut self, work: Work, took: f64) {
-        let factor = &mut self.0[work.0 as usize];
-        let seen = (took / work.guess()).clamp(0.25, *factor * 5.0);
-        *factor += (seen - *factor) * if seen > *factor { 0.25 } else { 0.1 };
+        let factor = self.factor(work);
+        let seen = (took / work.guess()).clamp(0.25, factor * 5.0);
+        let learnt = factor + (seen - factor) * if seen > factor { 0.25 } else { 0.1 };
+        self.0[work.0 as usize][Self::class(work)] = Some(learnt);
     }
 }
 

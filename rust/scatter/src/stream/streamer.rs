@@ -65,6 +65,8 @@ pub struct Streamer<S: Stage> {
     next_to_plan: usize,
     /// In the last frame, planning left no time for anything else.
     crowded_out: bool,
+    /// Something has been freed for the next raise, so a raise that needs a whole frame can be its first step.
+    made_room: bool,
 }
 
 impl<S: Stage> Streamer<S> {
@@ -78,6 +80,7 @@ impl<S: Stage> Streamer<S> {
             failed: 0,
             next_to_plan: 0,
             crowded_out: false,
+            made_room: false,
         }
     }
 
@@ -254,9 +257,13 @@ impl<S: Stage> Streamer<S> {
                 continue;
             }
             // One out before each one in feeds the pool, and keeps memory flat when there is never time to spare.
-            self.yard.free_one(stage, &mut self.costs, frame)?;
+            if !self.made_room {
+                self.yard.free_one(stage, &mut self.costs, frame)?;
+                self.made_room = true;
+            }
             frame.spend(&mut self.costs, stage.raise_work(part), || {
                 coming.handles.push(stage.raise(part));
+                self.made_room = false;
             })?;
         }
     }
