@@ -2,8 +2,14 @@
 
 /// A test prints this, and then some text, before each error that it causes on purpose.
 const EXPECTATION: &str = "EXPECT ERROR: ";
-/// What a software renderer or a bare X server says, and that is no fault of ours.
-const HARMLESS: [&str; 2] = ["Could not set V-Sync mode", "XOpenIM failed"];
+/// Warnings that are no fault of ours.
+const HARMLESS: [&str; 3] = [
+    // From a software renderer and a bare X server.
+    "Could not set V-Sync mode",
+    "XOpenIM failed",
+    // The tests tick physics flat out, which on two cores can outrun Godot's job threads. It waits, and goes on.
+    "Jolt Physics job system exceeded the maximum number of jobs",
+];
 
 /// Every error, warning and leak that was not expected, and every expected error that did not come.
 pub fn faults(log: &str) -> Vec<String> {
