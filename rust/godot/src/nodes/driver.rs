@@ -51,8 +51,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
                 self.base_mut().set_process_internal(true);
                 self.base_mut().set_notify_transform(true);
                 self.driver_mut().in_world = true;
-                self.driver_mut().announced = false;
-                self.apply_settings();
+                self.reconfigure();
             }
             Notification::EXIT_WORLD => {
                 self.driver_mut().in_world = false;
@@ -68,7 +67,12 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         }
     }
 
-    /// Call after any property is set.
+    /// Call after any property is set. `settled` comes again, even if there turns out to be nothing to do.
+    fn reconfigure(&mut self) {
+        self.driver_mut().announced = false;
+        self.apply_settings();
+    }
+
     fn apply_settings(&mut self) {
         let (node, settings) = (self.node(), self.settings());
         self.driver_mut().follow(&node, &settings);
@@ -178,11 +182,6 @@ impl Driver {
     pub fn set_tracks(&mut self, follows: Follows, specs: Vec<TrackSpec<Part>>) {
         self.streamer.set_tracks(follows, specs);
         self.servers.forget_unused();
-    }
-
-    /// Makes `settled` come again, even if there turns out to be nothing to do.
-    pub fn unsettle(&mut self) {
-        self.announced = false;
     }
 
     fn eye(&self, camera: Option<&Gd<Camera3D>>) -> Option<Vector3> {

@@ -207,8 +207,7 @@ impl StrewnGround3D {
             "cliff_color" | "cliff_slope" if self.base().is_inside_tree() => self.paint_cliffs(),
             _ => {}
         }
-        self.driver.unsettle();
-        self.apply_settings();
+        self.reconfigure();
     }
 
     fn paint_cliffs(&mut self) {
@@ -232,24 +231,15 @@ impl StrewnGround3D {
 
 impl Streaming for StrewnGround3D {
     fn settings(&self) -> Settings {
-        let Self {
-            frame_budget_ms,
-            worker_count,
-            collision_radius,
-            collision_layer,
-            collision_mask,
-            render_layers,
-            ..
-        } = *self;
         Settings {
             look: Look::Ground,
             enabled: true,
-            frame_budget_ms,
-            worker_count,
-            collision_radius,
-            collision_layer,
-            collision_mask,
-            render_layers,
+            frame_budget_ms: self.frame_budget_ms,
+            worker_count: self.worker_count,
+            collision_radius: self.collision_radius,
+            collision_layer: self.collision_layer,
+            collision_mask: self.collision_mask,
+            render_layers: self.render_layers,
         }
     }
 

@@ -269,8 +269,7 @@ impl StrewnScatter3D {
                 self.outdated = self.outdated.max(Outdated::Bodies);
             }
         }
-        self.driver.unsettle();
-        self.apply_settings();
+        self.reconfigure();
     }
 
     fn read(&self) -> Setup {
@@ -314,24 +313,15 @@ impl StrewnScatter3D {
 
 impl Streaming for StrewnScatter3D {
     fn settings(&self) -> Settings {
-        let Self {
-            frame_budget_ms,
-            worker_count,
-            collision_radius,
-            collision_layer,
-            collision_mask,
-            render_layers,
-            ..
-        } = *self;
         Settings {
             look: Look::Pieces,
             enabled: self.enabled,
-            frame_budget_ms,
-            worker_count,
-            collision_radius,
-            collision_layer,
-            collision_mask,
-            render_layers,
+            frame_budget_ms: self.frame_budget_ms,
+            worker_count: self.worker_count,
+            collision_radius: self.collision_radius,
+            collision_layer: self.collision_layer,
+            collision_mask: self.collision_mask,
+            render_layers: self.render_layers,
         }
     }
 
