@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, UVec2, Vec3, Vec4};
 use strewn_geometry::{Hash, LazyPiece, Noise};
+use strewn_kits::rock::{Family, Form, Rock};
 use strewn_kits::stand_in::{Kind, StandIn};
 use strewn_scatter::place::Field;
 use strewn_scatter::rules::{Band, Layer, Patch, Rule, Rules, View};
@@ -34,6 +35,11 @@ pub fn hills(seed: u64, rise: f32) -> Arc<Terrain> {
 /// Every variant of a kind of stand-in.
 pub fn stand_ins(kind: Kind) -> Vec<Arc<LazyPiece>> {
     (0..kind.variants()).map(|variant| LazyPiece::new(StandIn { kind, variant, color: Vec4::ZERO })).collect()
+}
+
+/// A rock with its piece's own size and budgets.
+pub fn rock(piece: &str, family: &str, seed: i64) -> Rock {
+    Rock { seed, ..Rock::new(Form::named(piece).unwrap(), Family::named(family).unwrap()) }
 }
 
 /// A rule with no conditions.

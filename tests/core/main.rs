@@ -1,14 +1,20 @@
 //! Tests of the engine-free crates.
 
+mod audit;
 mod batches;
 mod budget;
 mod conditions;
 mod fake_stage;
 mod ground;
 mod placement;
+mod recipe_files;
 mod refusals;
+mod rock_maps;
+mod rocks;
+mod shells;
 mod stand_ins;
 mod streaming;
+mod tipping;
 
 use glam::DVec2;
 use proptest::test_runner::{Config, RngSeed};

@@ -1,8 +1,9 @@
 //! The stand-ins cost what they claim, and fit their footprints.
 
 use glam::{Vec3, Vec3Swizzles};
-use strewn_geometry::solids::{cube_quads, cuboid, icosahedron, tube};
-use strewn_geometry::{Mesh, Shape};
+use strewn_geometry::Shape;
+use strewn_geometry::audit::audit;
+use strewn_geometry::solids::cube_quads;
 use strewn_kits::stand_in::Kind;
 use strewn_tests::stand_ins;
 
@@ -54,20 +55,12 @@ fn meshes_and_shapes_fit_the_footprint() {
 }
 
 #[test]
-fn solids_face_outwards() {
-    let outward = |mesh: &Mesh| {
-        let centre = mesh.bounds().centre();
-        mesh.triangles
-            .iter()
-            .map(|triangle| triangle.map(|index| mesh.positions[index as usize]))
-            .all(|[a, b, c]| (b - a).cross(c - a).dot(a - centre) > 0.0)
-    };
-    assert!(outward(&cuboid(Vec3::ONE, glam::Affine3A::IDENTITY, Vec3::ONE)));
-    assert!(outward(&icosahedron(|corner| corner, Vec3::ONE)));
-    assert!([Vec3::Y, Vec3::ONE, Vec3::NEG_X].iter().all(|&end| outward(&tube(
-        &[(Vec3::ZERO, 0.2), (end, 0.2)],
-        6,
-        Vec3::ONE
-    ))));
-    assert!(stand_ins(Kind::Rock).iter().all(|rock| rock.get().levels.iter().all(|level| outward(&level.mesh))));
+fn every_level_passes_the_audit() {
+    for (kind, piece) in
+        Kind::ALL.into_iter().flat_map(|kind| stand_ins(kind).into_iter().map(move |piece| (kind, piece)))
+    {
+        for (index, level) in piece.get().levels.iter().enumerate() {
+            assert_eq!(audit(&level.mesh), [], "level {index} of {kind:?}");
+        }
+    }
 }

@@ -2,19 +2,32 @@
 //!
 //! Metres, +Y up. Front faces are anticlockwise.
 
+pub mod atlas;
+pub mod audit;
+mod convex;
+pub mod gltf;
+mod groups;
 mod hash;
+mod image;
 mod limit;
 mod mesh;
 mod noise;
 mod piece;
 mod random;
 mod rect;
+pub mod shell;
+pub mod solid_noise;
 pub mod solids;
+pub mod thumbnail;
+pub mod triangle;
 
+pub use convex::{Convex, Plane};
 pub use hash::Hash;
+pub use image::{Channels, Image};
 pub use limit::{Limit, OutOfRange};
 pub use mesh::{Aabb, Mesh};
 pub use noise::{Noise, lerp, smoothstep};
-pub use piece::{Footprint, LazyPiece, Level, Piece, REFERENCE_FOV_DEGREES, Recipe, Shape, Stance};
+pub use piece::{Detail, Footprint, LazyPiece, Level, Maps, Piece, REFERENCE_FOV_DEGREES, Recipe, Shape, Stance};
 pub use random::Random;
 pub use rect::Rect;
+pub use shell::Shell;

@@ -1,7 +1,7 @@
 //! The allowed range of a number that users can set.
 
 /// An inclusive range. NaN is outside every range.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limit {
     /// The least value allowed.
     pub min: f64,

@@ -1,6 +1,8 @@
 //! Indexed triangle meshes and their bounds.
 
-use glam::{Affine3A, Vec3};
+use std::ops::Range;
+
+use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,6 +39,18 @@ impl Aabb {
         (self.min + self.max) * 0.5
     }
 
+    /// Its width, height and depth.
+    #[inline]
+    pub fn size(self) -> Vec3 {
+        self.max - self.min
+    }
+
+    /// Whether the two share a point.
+    #[inline]
+    pub fn touches(self, other: Self) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
+
     /// Whether `point` is inside or on a face.
     pub fn contains(self, point: Vec3) -> bool {
         point.cmpge(self.min).all() && point.cmple(self.max).all()
@@ -58,10 +72,16 @@ pub struct Mesh {
     pub positions: Vec<Vec3>,
     /// One for each vertex, of unit length.
     pub normals: Vec<Vec3>,
-    /// One for each vertex, in sRGB.
+    /// One for each vertex, in sRGB, or none if its colour is all in a map.
     pub colors: Vec<Vec3>,
+    /// One for each vertex, or none. The origin is a map's top left corner.
+    pub uvs: Vec<Vec2>,
+    /// One for each of `uvs`, pointing along u. Up the map is `normal.cross(tangent) * w`.
+    pub tangents: Vec<Vec4>,
     /// Indices into the vertex lists.
     pub triangles: Vec<[u32; 3]>,
+    /// The runs of triangles that are open on purpose, such as leaves. All others belong to closed solids.
+    pub sheets: Vec<Range<usize>>,
 }
 
 impl Mesh {
@@ -89,7 +109,21 @@ impl Mesh {
         self.positions.extend(other.positions);
         self.normals.extend(other.normals);
         self.colors.extend(other.colors);
+        self.uvs.extend(other.uvs);
+        self.tangents.extend(other.tangents);
+        let before = self.triangles.len();
+        self.sheets.extend(other.sheets.iter().map(|sheet| sheet.start + before..sheet.end + before));
         self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|index| index + first)));
+    }
+
+    /// The same mesh, all of it marked as open on purpose.
+    pub fn into_sheet(self) -> Self {
+        Self { sheets: std::iter::once(0..self.triangles.len()).collect(), ..self }
+    }
+
+    /// The corners of each triangle.
+    pub fn faces(&self) -> impl ExactSizeIterator<Item = [Vec3; 3]> {
+        self.triangles.iter().map(|triangle| triangle.map(|index| self.positions[index as usize]))
     }
 
     /// Gives each vertex a new normal and colour from its position, normal and colour.

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec3};
 
-use crate::{Aabb, Mesh};
+use crate::{Aabb, Image, Mesh};
 
 /// The vertical field of view at which a [`Level`] states its reach. It is Godot's default.
 pub const REFERENCE_FOV_DEGREES: f32 = 75.0;
@@ -37,6 +37,8 @@ pub struct Footprint {
     pub max_sink: f32,
     /// How it stands, unless a rule says otherwise.
     pub stance: Stance,
+    /// Whether it is a whole body that looks right from below, so that it may be tipped onto another face.
+    pub tips: bool,
 }
 
 /// One level of detail.
@@ -62,6 +64,45 @@ pub enum Shape {
     Hull(Vec<Vec3>),
 }
 
+impl Shape {
+    /// Where it goes in its piece.
+    pub fn place(&self) -> Affine3A {
+        match self {
+            Self::Cuboid { place, .. } => *place,
+            Self::Hull(_) => Affine3A::IDENTITY,
+        }
+    }
+}
+
+/// The pictures that all the levels of a piece share.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Maps {
+    /// In sRGB.
+    pub color: Image,
+    /// In tangent space, with green pointing up the picture.
+    pub normal: Image,
+    /// What is laid over them for close views.
+    pub detail: Detail,
+}
+
+/// A small tile that repeats over a piece's maps, blended as Godot blends a detail layer that multiplies.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Detail {
+    /// In sRGB, about [`Self::NEUTRAL`] on average. Its alpha is [`Self::SHARE`].
+    pub color: Image,
+    /// As for the main maps.
+    pub normal: Image,
+    /// How many times it fits across them.
+    pub repeats: f32,
+}
+
+impl Detail {
+    /// How much of the blend it takes. What that costs the main maps is given back by the material.
+    pub const SHARE: f32 = 0.4;
+    /// The grey that changes nothing.
+    pub const NEUTRAL: f32 = 0.7;
+}
+
 /// A finished piece of scenery.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Piece {
@@ -69,6 +110,8 @@ pub struct Piece {
     pub levels: Vec<Level>,
     /// Empty if the piece does not block.
     pub shapes: Vec<Shape>,
+    /// None if its colours are all in its vertices.
+    pub maps: Option<Maps>,
 }
 
 /// A few numbers from which a [`Piece`] can be made.
@@ -77,6 +120,18 @@ pub trait Recipe: Send + Sync {
     fn footprint(&self) -> Footprint;
     /// Slow: called on a worker.
     fn build(&self) -> Piece;
+    /// The shapes that `build` gives. A recipe with maps to bake finds them sooner.
+    fn shapes(&self) -> Vec<Shape> {
+        self.build().shapes
+    }
+    /// The most triangles that each level may have, if it has budgets.
+    fn budgets(&self) -> Vec<u32> {
+        Vec::new()
+    }
+    /// The boxes that a body can pass through from front to back, such as the opening of an arch.
+    fn passages(&self) -> Vec<Aabb> {
+        Vec::new()
+    }
 }
 
 /// A recipe whose piece is built once, by the first thread that asks for it.
@@ -85,12 +140,29 @@ pub struct LazyPiece {
     pub footprint: Footprint,
     recipe: Box<dyn Recipe>,
     built: OnceLock<Piece>,
+    shapes: OnceLock<Vec<Shape>>,
 }
 
 impl LazyPiece {
     /// Builds nothing yet.
     pub fn new(recipe: impl Recipe + 'static) -> Arc<Self> {
-        Arc::new(Self { footprint: recipe.footprint(), recipe: Box::new(recipe), built: OnceLock::new() })
+        let footprint = recipe.footprint();
+        Arc::new(Self { footprint, recipe: Box::new(recipe), built: OnceLock::new(), shapes: OnceLock::new() })
+    }
+
+    /// What it is built from.
+    pub fn recipe(&self) -> &dyn Recipe {
+        &*self.recipe
+    }
+
+    /// Its collision, which does not wait for its meshes and maps.
+    pub fn shapes(&self) -> &[Shape] {
+        self.shapes.get_or_init(|| self.built.get().map_or_else(|| self.recipe.shapes(), |piece| piece.shapes.clone()))
+    }
+
+    /// The piece, if it has been built.
+    pub fn if_built(&self) -> Option<&Piece> {
+        self.built.get()
     }
 
     /// The piece, built now if need be.

@@ -34,23 +34,29 @@ pub fn cuboid(size: Vec3, place: Affine3A, color: Vec3) -> Mesh {
     mesh
 }
 
-/// An open tube through `spine`, a list of centres and radii. `2 * sides` triangles a segment.
+/// A tube through `spine`, a list of centres and radii, with a flat foot and a pointed tip. `2 * sides` triangles a segment.
 pub fn tube(spine: &[(Vec3, f32)], sides: u32, color: Vec3) -> Mesh {
     let mut mesh = Mesh::default();
     let along = (spine[spine.len() - 1].0 - spine[0].0).normalize();
     // An upright tube has level rings, so that its foot lies flat.
     let along = if along.y > 0.95 { Vec3::Y } else { along };
     let across = along.any_orthonormal_vector();
-    for &(centre, radius) in spine {
+    let rings = spine.len() as u32 - 1;
+    for &(centre, radius) in &spine[..rings as usize] {
         for side in 0..sides {
             let round = bearing(side as f32 / sides as f32);
             let out = across * round.x + across.cross(along) * round.z;
             mesh.push_vertex(centre + out * radius, out, color);
         }
     }
-    for (ring, side) in (0..spine.len() as u32 - 1).flat_map(|ring| (0..sides).map(move |side| (ring, side))) {
+    for (ring, side) in (0..rings - 1).flat_map(|ring| (0..sides).map(move |side| (ring, side))) {
         let (a, b) = (ring * sides + side, ring * sides + (side + 1) % sides);
         mesh.triangles.extend([[a, b, b + sides], [a, b + sides, a + sides]]);
+    }
+    let (foot, tip) =
+        (mesh.push_vertex(spine[0].0, -along, color), mesh.push_vertex(spine[rings as usize].0, along, color));
+    for (a, b) in (0..sides).map(|side| (side, (side + 1) % sides)) {
+        mesh.triangles.extend([[b, a, foot], [a + (rings - 1) * sides, b + (rings - 1) * sides, tip]]);
     }
     mesh
 }

@@ -7,6 +7,10 @@ pub fn vector3(v: Vec3) -> Vector3 {
     Vector3::new(v.x, v.y, v.z)
 }
 
+pub fn vec3(v: Vector3) -> Vec3 {
+    Vec3::new(v.x, v.y, v.z)
+}
+
 pub fn dvec2(v: Vector2) -> DVec2 {
     DVec2::new(v.x.into(), v.y.into())
 }

@@ -1,11 +1,14 @@
 //! The Godot extension: thin nodes and resources over the engine-free crates.
 
+mod background;
 mod convert;
+mod editor;
 mod loose;
 mod nodes;
 mod properties;
 mod resources;
 mod servers;
+mod upload;
 
 #[allow(unsafe_code, missing_docs, reason = "gdext's entry point is an unsafe trait, and generates a public function")]
 mod entry {
@@ -14,5 +17,11 @@ mod entry {
     struct Strewn;
 
     #[gdextension]
-    unsafe impl ExtensionLibrary for Strewn {}
+    unsafe impl ExtensionLibrary for Strewn {
+        fn on_stage_deinit(stage: InitStage) {
+            if stage == InitStage::Scene {
+                crate::background::stop();
+            }
+        }
+    }
 }

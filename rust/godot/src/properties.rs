@@ -33,6 +33,32 @@ impl Allows<Vector2> for Limit {
     }
 }
 
+/// A limit on each axis, which may also be 0, for a default.
+pub struct ZeroOr(pub Limit);
+
+impl Allows<Vector3> for ZeroOr {
+    fn allows(&self, field: &str, value: &Vector3) -> Result<(), String> {
+        let mut parts = vec![('x', value.x), ('y', value.y), ('z', value.z)];
+        parts.retain(|&(_, value)| value != 0.0);
+        each(self.0, field, &parts).map_err(|error| format!("{error}, or 0 for the default"))
+    }
+}
+
+impl Allows<Vector3i> for ZeroOr {
+    fn allows(&self, field: &str, value: &Vector3i) -> Result<(), String> {
+        self.allows(field, &value.to_vector3())
+    }
+}
+
+/// Any test, written in place.
+pub struct Passes<F>(pub F);
+
+impl<T, F: Fn(&T) -> Result<(), String>> Allows<T> for Passes<F> {
+    fn allows(&self, _field: &str, value: &T) -> Result<(), String> {
+        self.0(value)
+    }
+}
+
 impl Allows<Color> for Limit {
     fn allows(&self, field: &str, value: &Color) -> Result<(), String> {
         each(*self, field, &[('r', value.r), ('g', value.g), ('b', value.b), ('a', value.a)])

@@ -1,3 +1,6 @@
 //! A recipe in, a [`Piece`](strewn_geometry::Piece) out. No kit imports another.
 
+pub mod names;
+pub mod recipe;
+pub mod rock;
 pub mod stand_in;

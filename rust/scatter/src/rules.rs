@@ -7,6 +7,7 @@ use glam::Vec3;
 use strewn_geometry::{LazyPiece, Limit, OutOfRange, Stance, smoothstep};
 
 use crate::limits;
+use crate::place::Pose;
 
 /// The version of the placement function. Stored rules record the one that they were written for.
 pub const PLACEMENT_VERSION: u32 = 1;
@@ -75,6 +76,8 @@ pub struct Rule {
     pub scale: [f32; 2],
     /// The greatest lean, in degrees.
     pub tilt_degrees: f32,
+    /// The share of its pieces that are tipped onto another face, of those that can be.
+    pub tip: f32,
     /// The greatest share of a piece's `max_sink` that it is sunk by.
     pub sink: f32,
     /// Each piece's tint is between these two.
@@ -125,6 +128,7 @@ impl Default for Rule {
             patch: None,
             scale: [0.8, 1.2],
             tilt_degrees: 3.0,
+            tip: 0.0,
             sink: 0.5,
             tints: [Vec3::ONE; 2],
             stance: None,
@@ -234,11 +238,15 @@ impl Layer {
 
     /// The largest circles that any of its pieces can have.
     pub fn widest(&self) -> Radii {
-        let variants = self.rules.iter().flat_map(|rule| rule.variants.iter().map(|piece| (piece, rule.scale[1])));
-        variants.fold(Radii::default(), |widest, (piece, scale)| Radii {
-            clear: widest.clear.max(piece.footprint.clear_radius * scale),
-            block: widest.block.max(piece.footprint.block_radius * scale),
-        })
+        let mut widest = Radii::default();
+        for (rule, piece) in self.rules.iter().flat_map(|rule| rule.variants.iter().map(move |piece| (rule, piece))) {
+            let tipped = Pose::tipped(&piece.footprint).filter(|_| rule.tip > 0.0).map(|pose| pose.footprint);
+            for footprint in tipped.chain([piece.footprint]) {
+                widest.clear = widest.clear.max(footprint.clear_radius * rule.scale[1]);
+                widest.block = widest.block.max(footprint.block_radius * rule.scale[1]);
+            }
+        }
+        widest
     }
 
     fn check(&self, gap: f32) -> Result<(), RulesError> {

@@ -2,8 +2,11 @@
 
 mod driver;
 mod ground;
+mod piece;
 mod problems;
 mod queries;
 mod scatter;
 mod scatter_setup;
 mod viewers;
+
+pub use piece::StrewnPiece3D;

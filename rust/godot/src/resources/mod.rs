@@ -3,6 +3,9 @@
 mod heightmap;
 mod island;
 mod layer;
+mod recipe;
+mod rock;
+mod rock_family;
 mod rule;
 mod rules;
 mod stand_in;
@@ -12,12 +15,12 @@ use std::sync::Arc;
 
 use godot::meta::FromGodot;
 use godot::prelude::*;
-use strewn_geometry::LazyPiece;
 use strewn_scatter::terrain::Terrain;
 
 use crate::loose::List;
 use crate::properties::Allows;
 
+pub use recipe::{IsRecipe, RECIPE_CLASSES, read_recipe};
 pub use rules::StrewnRules;
 pub use watch::Watch;
 
@@ -46,12 +49,6 @@ pub fn read_terrain(terrain: Option<&Gd<Resource>>, watch: &mut Watch) -> Result
     let terrain = terrain.ok_or("It has no ground. Set terrain to a StrewnHeightmap or a StrewnIsland.")?;
     watch.add(&terrain);
     terrain.dyn_bind().snapshot()
-}
-
-/// A resource that can be scattered.
-trait RecipeSource {
-    /// The same piece until the resource is edited.
-    fn piece(&self) -> Arc<LazyPiece>;
 }
 
 /// What each terrain's `get_height` returns.

@@ -5,7 +5,8 @@ use strewn_geometry::Stance;
 use strewn_scatter::limits;
 use strewn_scatter::rules::{Band, Patch, Rule};
 
-use super::{Keyed, RecipeSource, Watch, elements};
+use super::recipe::{RECIPE_CLASSES, RecipeSource};
+use super::{Keyed, Watch, elements};
 use crate::convert;
 use crate::loose::{List, Table};
 use crate::properties::{OneOf, named_values, setters};
@@ -28,8 +29,8 @@ pub struct StrewnRule {
     #[var(set)]
     key: i64,
 
-    /// Recipes, such as `StrewnStandIn`. Each piece is one of them, all equally likely. Each costs draw calls.
-    #[var(set, hint = TYPE_STRING, hint_string = "24/17:StrewnStandIn", usage_flags = [DEFAULT])]
+    /// Recipes, such as `StrewnRock`. Each piece is one of them, all equally likely. Each costs draw calls.
+    #[var(set, hint = TYPE_STRING, hint_string = &format!("24/17:{RECIPE_CLASSES}"), usage_flags = [DEFAULT])]
     variants: List,
 
     /// The share of sites that it claims where every condition holds.
@@ -143,6 +144,12 @@ pub struct StrewnRule {
     #[init(val = 3.0)]
     tilt: f64,
 
+    /// The share of its pieces that are tipped onto another face, so that one boulder passes for six. Only boulders
+    /// and litter can be. One on its side keeps others further off.
+    #[export(range = (0.0, 1.0, 0.001))]
+    #[var(set)]
+    tip: f64,
+
     /// The most that a piece is sunk, as a share of how far its recipe allows.
     #[export(range = (0.0, 1.0, 0.001))]
     #[var(set)]
@@ -193,6 +200,7 @@ setters! {
         set_scale_max(scale_max: f64) in limits::SCALE;
         set_stance(stance: i64) in OneOf(&["auto", "plumb", "lying"]);
         set_tilt(tilt: f64) in limits::TILT;
+        set_tip(tip: f64) in limits::UNIT;
         set_sink(sink: f64) in limits::UNIT;
         set_tint_from(tint_from: Color) in limits::TINT;
         set_tint_to(tint_to: Color) in limits::TINT;
@@ -224,8 +232,12 @@ impl StrewnRule {
 
     pub(super) fn read(&self, watch: &mut Watch) -> Result<Rule, String> {
         let recipes: Vec<DynGd<Resource, dyn RecipeSource>> =
-            elements("variants", &self.variants, "a recipe, such as a StrewnStandIn")?;
+            elements("variants", &self.variants, "a recipe, such as a StrewnRock")?;
         recipes.iter().for_each(|recipe| watch.add(recipe));
+        let variants = recipes.iter().enumerate().map(|(index, recipe)| {
+            recipe.dyn_bind().piece(watch).map_err(|error| format!("variants[{index}]: {error}"))
+        });
+        let variants = variants.collect::<Result<_, _>>()?;
         let maps = named_values::<Vector2>("maps", &self.maps, limits::UNIT)?.into_iter().map(|(name, range)| {
             if range.x > range.y {
                 return Err(format!(
@@ -237,7 +249,7 @@ impl StrewnRule {
         Ok(Rule {
             key: self.key as u32,
             name: self.name.to_string(),
-            variants: recipes.iter().map(|recipe| recipe.dyn_bind().piece()).collect(),
+            variants,
             chance: self.chance as f32,
             biomes: self.biomes.as_slice().iter().filter(|name| !name.is_empty()).map(GString::to_string).collect(),
             slope: Band::within(limits::SLOPE, self.slope_min, self.slope_max, self.slope_softness),
@@ -252,6 +264,7 @@ impl StrewnRule {
             }),
             scale: [self.scale_min as f32, self.scale_max as f32],
             tilt_degrees: self.tilt as f32,
+            tip: self.tip as f32,
             sink: self.sink as f32,
             tints: [self.tint_from, self.tint_to].map(convert::rgb),
             stance: [None, Some(Stance::Plumb), Some(Stance::Lying)][self.stance as usize],

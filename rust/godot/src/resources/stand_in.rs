@@ -7,7 +7,8 @@ use strewn_geometry::{LazyPiece, Limit};
 use strewn_kits::stand_in::{Kind, StandIn};
 use strewn_scatter::limits;
 
-use super::RecipeSource;
+use super::Watch;
+use super::recipe::{RecipeSource, builders};
 use crate::convert;
 use crate::properties::{OneOf, setters};
 
@@ -62,6 +63,8 @@ setters! {
     const KIND_CLUTTER: i64 = 4;
 }
 
+builders!(StrewnStandIn);
+
 impl StrewnStandIn {
     fn edited(&mut self, _property: &str) {
         self.piece.take();
@@ -71,9 +74,9 @@ impl StrewnStandIn {
 
 #[godot_dyn]
 impl RecipeSource for StrewnStandIn {
-    fn piece(&self) -> Arc<LazyPiece> {
+    fn piece(&self, _watch: &mut Watch) -> Result<Arc<LazyPiece>, String> {
         let color = convert::rgb(self.color).extend(self.color.a);
         let recipe = StandIn { kind: Kind::ALL[self.kind as usize], variant: self.variant as usize, color };
-        self.piece.get_or_init(|| LazyPiece::new(recipe)).clone()
+        Ok(self.piece.get_or_init(|| LazyPiece::new(recipe)).clone())
     }
 }

@@ -12,10 +12,19 @@ pub struct Watch {
     changed: Arc<AtomicBool>,
     handler: Option<Callable>,
     watched: HashSet<Gd<Resource>>,
+    unheeded: bool,
 }
 
 impl Watch {
+    /// One that listens to nothing, for a reader that reads once.
+    pub fn unheeded() -> Self {
+        Self { changed: Arc::default(), handler: None, watched: HashSet::new(), unheeded: true }
+    }
+
     pub fn add(&mut self, resource: &Gd<impl Inherits<Resource>>) {
+        if self.unheeded {
+            return;
+        }
         let mut resource = resource.clone().upcast();
         let changed = self.changed.clone();
         let handler = self

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
-use godot::classes::{BoxShape3D, ConvexPolygonShape3D, HeightMapShape3D, PhysicsServer3D, Shape3D};
+use godot::classes::{HeightMapShape3D, PhysicsServer3D, Shape3D};
 use godot::prelude::*;
 use strewn_geometry::Shape;
 use strewn_scatter::parts::{Body, Collider, Floor};
@@ -12,8 +12,8 @@ use strewn_scatter::place::PieceId;
 use strewn_scatter::stream::{Task, Work};
 
 use super::Anchor;
-use super::piece_cache::PieceCache;
 use crate::convert;
+use crate::upload::{PieceCache, shapes};
 
 /// What a tile of ground costs to put in a space, in shapes.
 const FLOOR_WEIGHT: usize = 100;
@@ -78,7 +78,7 @@ impl Bodies {
     }
 
     pub(super) fn upload_work(&self, body: &Body) -> Option<Work> {
-        self.first_missing(body).map(|collider| match &collider.piece.get().shapes[collider.shape] {
+        self.first_missing(body).map(|collider| match &collider.piece.shapes()[collider.shape] {
             Shape::Cuboid { .. } => Work(Task::Shape, 0),
             Shape::Hull(points) => Work(Task::Shape, points.len()),
         })
@@ -86,19 +86,7 @@ impl Bodies {
 
     pub(super) fn upload(&mut self, body: &Body) {
         let Some(Collider { piece, shape: index, .. }) = self.first_missing(body) else { return };
-        let shape = match &piece.get().shapes[*index] {
-            Shape::Cuboid { size, .. } => {
-                let mut shape = BoxShape3D::new_gd();
-                shape.set_size(convert::vector3(*size));
-                shape.upcast()
-            }
-            Shape::Hull(points) => {
-                let mut shape = ConvexPolygonShape3D::new_gd();
-                shape.set_points(&points.iter().copied().map(convert::vector3).collect());
-                shape.upcast()
-            }
-        };
-        self.shapes.insert(piece, *index, shape);
+        self.shapes.insert(piece, *index, shapes::shape(&piece.shapes()[*index]));
     }
 
     pub(super) fn raise_body(&mut self, body: &Body, anchor: &Anchor) -> Rid {
@@ -143,10 +131,7 @@ impl Bodies {
         let mut ends = Vec::new();
         for collider in &body.colliders {
             if self.edges.get(&collider.piece, collider.shape).is_none() {
-                let lines =
-                    self.shape(collider).clone().get_debug_mesh().and_then(|mesh| mesh.surface_get_arrays(0).get(0));
-                let edges = lines.and_then(|lines| lines.try_to::<PackedVector3Array>().ok()).unwrap_or_default();
-                self.edges.insert(&collider.piece, collider.shape, edges.to_vec());
+                self.edges.insert(&collider.piece, collider.shape, shapes::edges(self.shape(collider)));
             }
             let transform = convert::transform(&collider.transform);
             ends.extend(

@@ -16,8 +16,8 @@ use strewn_scatter::stream::{Task, Work};
 use super::Anchor;
 use super::materials::{Materials, Paint};
 use super::meshes::{self, Owned};
-use super::piece_cache::PieceCache;
 use crate::convert;
+use crate::upload::PieceCache;
 
 /// The most batches that wait to be reused.
 const POOL_BATCHES: usize = 1024;
@@ -61,7 +61,7 @@ impl Drawn {
     }
 
     fn repaint(&mut self, materials: &mut Materials) {
-        let material = materials.for_paint(self.paint);
+        let material = materials.for_paint(&self.paint);
         RenderingServer::singleton().instance_geometry_set_material_override(self.instance.0, material.get_rid());
         self.material = Some(material);
     }
@@ -130,7 +130,8 @@ impl Drawing {
         let shadows = if batch.shadows { ShadowCastingSetting::ON } else { ShadowCastingSetting::OFF };
         server.instance_geometry_set_cast_shadows_setting(instance, shadows);
         drawn.triangles = batch.count * batch.mesh().triangles.len();
-        self.add(drawn, batch.origin, Paint::Surface { cell: batch.cell, level: batch.level }, materials, anchor)
+        let paint = Paint::Surface { cell: batch.cell, level: batch.level, own: materials.own(&batch.piece) };
+        self.add(drawn, batch.origin, paint, materials, anchor)
     }
 
     fn empty_batch(&mut self, batch: &Batch, anchor: &Anchor) -> Drawn {

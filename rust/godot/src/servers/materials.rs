@@ -1,11 +1,14 @@
 //! The materials that a node draws with, and its debug views.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use godot::classes::base_material_3d::{Flags, ShadingMode};
-use godot::classes::{Material, Shader, ShaderMaterial, StandardMaterial3D};
+use godot::classes::{Material, Shader, ShaderMaterial};
 use godot::prelude::*;
-use strewn_scatter::stream::Cell;
+use strewn_geometry::{Image, LazyPiece};
+use strewn_scatter::stream::{Cell, Task, Work};
+
+use crate::upload::{PieceCache, maps, shapes};
 
 macro_rules! shader_file {
     ($name:literal) => {
@@ -24,6 +27,7 @@ const DEBUG_COLORS: [[f32; 3]; 6] =
 #[derive(Clone, Copy)]
 pub enum Look {
     Pieces,
+    MappedPieces,
     Ground,
 }
 
@@ -31,6 +35,7 @@ impl Look {
     fn shader(self) -> Gd<Shader> {
         let (_, code) = match self {
             Self::Pieces => shader_file!("scatter_piece.gdshader"),
+            Self::MappedPieces => shader_file!("scatter_mapped.gdshader"),
             Self::Ground => shader_file!("ground.gdshader"),
         };
         let code = INCLUDES
@@ -53,9 +58,13 @@ pub enum DebugView {
 }
 
 /// What an instance's material depends on.
-#[derive(Clone, Copy)]
 pub(super) enum Paint {
-    Surface { cell: Cell, level: usize },
+    /// `own` is the material of a piece that has maps.
+    Surface {
+        cell: Cell,
+        level: usize,
+        own: Option<Gd<ShaderMaterial>>,
+    },
     Outline,
 }
 
@@ -65,6 +74,9 @@ pub struct Materials {
     pub(super) user: Option<Gd<Material>>,
     pub(super) debug_view: DebugView,
     built_in: Option<Gd<ShaderMaterial>>,
+    mapped: Option<Gd<Shader>>,
+    /// Each piece's material, under the number of each map that it has been given so far.
+    own: PieceCache<Gd<ShaderMaterial>>,
     outline: Option<Gd<Material>>,
     /// By colour, and whether it is the darker of a chequer.
     tinted: BTreeMap<(usize, bool), Gd<ShaderMaterial>>,
@@ -73,6 +85,9 @@ pub struct Materials {
 impl Materials {
     /// The built-in material. Making it takes milliseconds, so nodes call this as they enter the tree.
     pub fn built_in(&mut self, look: Look) -> &mut Gd<ShaderMaterial> {
+        if matches!(look, Look::Pieces) {
+            self.mapped.get_or_insert_with(|| Look::MappedPieces.shader()).get_rid();
+        }
         self.built_in.get_or_insert_with(|| {
             let mut material = ShaderMaterial::new_gd();
             material.set_shader(&look.shader());
@@ -82,16 +97,49 @@ impl Materials {
         })
     }
 
-    pub(super) fn for_paint(&mut self, paint: Paint) -> Gd<Material> {
-        let Paint::Surface { cell, level } = paint else {
-            return self.outline.get_or_insert_with(outline_material).clone();
+    /// The number, uniform and picture of the next map of `piece` to upload. Each is a step of its own.
+    fn next_map<'a>(&self, piece: &'a Arc<LazyPiece>) -> Option<(usize, (&'static str, &'a Image))> {
+        let maps = piece.get().maps.as_ref()?;
+        let uniforms = ["color_map", "normal_map", "detail_color_map", "detail_normal_map"];
+        let images = [&maps.color, &maps.normal, &maps.detail.color, &maps.detail.normal];
+        uniforms.into_iter().zip(images).enumerate().find(|&(number, _)| self.own.get(piece, number).is_none())
+    }
+
+    pub(super) fn upload_work(&self, piece: &Arc<LazyPiece>) -> Option<Work> {
+        self.next_map(piece).map(|(_, (_, image))| Work(Task::Map, image.bytes.len() / 1024))
+    }
+
+    pub(super) fn upload(&mut self, piece: &Arc<LazyPiece>) {
+        let Some((number, (uniform, image))) = self.next_map(piece) else { return };
+        let mut material = self.own(piece).unwrap_or_else(|| {
+            let mut material = ShaderMaterial::new_gd();
+            material.set_shader(self.mapped.as_ref());
+            let repeats = piece.get().maps.as_ref().map(|maps| maps.detail.repeats);
+            material.set_shader_parameter("detail_repeats", &repeats.unwrap_or_default().to_variant());
+            material
+        });
+        material.set_shader_parameter(uniform, &maps::texture(image).to_variant());
+        self.own.insert(piece, number, material);
+    }
+
+    pub(super) fn own(&self, piece: &Arc<LazyPiece>) -> Option<Gd<ShaderMaterial>> {
+        self.own.get(piece, 0).cloned()
+    }
+
+    pub(super) fn forget_unused(&mut self) {
+        self.own.forget_unused();
+    }
+
+    pub(super) fn for_paint(&mut self, paint: &Paint) -> Gd<Material> {
+        let &Paint::Surface { cell, level, ref own } = paint else {
+            return self.outline.get_or_insert_with(shapes::outline_material).clone();
         };
         let built_in = self.built_in.as_ref().expect("a node makes its material as it enters the tree");
         let (index, dark) = match self.debug_view {
             DebugView::Levels => (level, false),
             DebugView::Cells => (cell.ring.into(), (cell.x + cell.z) % 2 != 0),
             DebugView::None | DebugView::Collision => {
-                return self.user.clone().unwrap_or_else(|| built_in.clone().upcast());
+                return self.user.clone().unwrap_or_else(|| own.as_ref().unwrap_or(built_in).clone().upcast());
             }
         };
         let tinted = self.tinted.entry((index, dark)).or_insert_with(|| {
@@ -104,12 +152,4 @@ impl Materials {
         });
         tinted.clone().upcast()
     }
-}
-
-fn outline_material() -> Gd<Material> {
-    let mut material = StandardMaterial3D::new_gd();
-    material.set_shading_mode(ShadingMode::UNSHADED);
-    material.set_flag(Flags::DISABLE_DEPTH_TEST, true);
-    material.set_albedo(Color::CYAN);
-    material.upcast()
 }

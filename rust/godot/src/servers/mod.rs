@@ -5,7 +5,6 @@ mod bodies;
 mod drawing;
 mod materials;
 mod meshes;
-mod piece_cache;
 
 use godot::classes::Material;
 use godot::prelude::*;
@@ -58,9 +57,10 @@ impl Servers {
         outlines_change
     }
 
-    /// Frees the meshes and shapes of recipes that are gone.
+    /// Frees the meshes, maps and shapes of recipes that are gone.
     pub fn forget_unused(&mut self) {
         self.drawing.forget_unused();
+        self.materials.forget_unused();
         self.bodies.forget_unused();
     }
 }
@@ -71,7 +71,7 @@ impl Stage for Servers {
 
     fn upload_work(&self, part: &Part) -> Option<Work> {
         match part {
-            Part::Batch(batch) => self.drawing.upload_work(batch),
+            Part::Batch(batch) => self.materials.upload_work(&batch.piece).or_else(|| self.drawing.upload_work(batch)),
             Part::Body(body) => self.bodies.upload_work(body),
             Part::Chunk(_) | Part::Floor(_) => None,
         }
@@ -79,6 +79,9 @@ impl Stage for Servers {
 
     fn upload(&mut self, part: &Part) {
         match part {
+            Part::Batch(batch) if self.materials.upload_work(&batch.piece).is_some() => {
+                self.materials.upload(&batch.piece)
+            }
             Part::Batch(batch) => self.drawing.upload(batch),
             Part::Body(body) => self.bodies.upload(body),
             Part::Chunk(_) | Part::Floor(_) => {}
@@ -99,8 +102,10 @@ impl Stage for Servers {
         match part {
             Part::Batch(batch) => Handle::Drawn(drawing.raise_batch(batch, materials, anchor)),
             Part::Chunk(chunk) => {
-                let (mesh, paint) =
-                    (meshes::surface(&chunk.mesh, Some(chunk.origin)), Paint::Surface { cell: chunk.cell, level: 0 });
+                let (mesh, paint) = (
+                    meshes::surface(&chunk.mesh, Some(chunk.origin)),
+                    Paint::Surface { cell: chunk.cell, level: 0, own: None },
+                );
                 Handle::Drawn(drawing.raise_mesh(mesh, chunk.origin, paint, materials, anchor))
             }
             Part::Floor(floor) => Handle::Solid(bodies.raise_floor(floor, anchor), None),

@@ -31,6 +31,7 @@ fn root(index: usize, count: usize) -> Vec3 {
 fn blade(mesh: &mut Mesh, root: Vec3, tip: Vec3, across: Vec3, color: Vec3) {
     let [a, b] = [root - across, root + across].map(|corner| mesh.push_vertex(corner, Vec3::Y, color * 0.8));
     let c = mesh.push_vertex(tip, Vec3::Y, (color * vec3(1.16, 1.1, 1.08)).min(Vec3::ONE));
+    mesh.sheets.push(mesh.triangles.len()..mesh.triangles.len() + 2);
     mesh.triangles.extend([[a, b, c], [b, a, c]]);
 }
 
@@ -87,6 +88,7 @@ impl Design for Clutter {
             sole_depth: if matches!(self, Self::Pebbles) { 0.03 } else { ROOT },
             max_sink: 0.04,
             stance: Stance::Lying,
+            tips: false,
         }
     }
 
@@ -97,6 +99,6 @@ impl Design for Clutter {
             Self::Flowers => [flowers(4, 0.05, shop), flowers(1, 0.09, shop)],
             Self::Pebbles => [pebbles(4, 6, shop), pebbles(2, 3, shop)],
         };
-        Piece { levels: levels(meshes, &[26.0]), shapes: Vec::new() }
+        Piece { maps: None, levels: levels(meshes, &[26.0]), shapes: Vec::new() }
     }
 }

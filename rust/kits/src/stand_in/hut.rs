@@ -151,7 +151,7 @@ impl Hut {
                 let down = run * ((row / 2) as f32 + 0.62) + shop.random.between(-0.04, 0.04);
                 let centre = vec3(
                     down - size.x / 2.0,
-                    0.14 + shop.random.between(0.0, 0.025),
+                    0.115 + shop.random.between(0.0, 0.025),
                     width * (index as f32 + 0.5) - size.z / 2.0,
                 );
                 let lap = Affine3A::from_rotation_translation(Quat::from_rotation_z(0.13), centre);
@@ -170,7 +170,9 @@ impl Hut {
         let mut mesh = solid(walls.chain(roof).chain(timbers.into_iter().map(|block| (block, BEAM))));
         for end in [-1.0, 1.0] {
             let (x, z) = (self.half.x * end, self.half.y * end);
-            mesh.push_face(&[vec3(-x, EAVES, z), vec3(x, EAVES, z), vec3(0.0, EAVES + self.rise, z)], BEAM * 1.5);
+            let mut gable = Mesh::default();
+            gable.push_face(&[vec3(-x, EAVES, z), vec3(x, EAVES, z), vec3(0.0, EAVES + self.rise, z)], BEAM * 1.5);
+            mesh.append(gable.into_sheet());
         }
         mesh
     }
@@ -178,7 +180,10 @@ impl Hut {
 
 fn solid(boxes: impl IntoIterator<Item = (Block, Vec3)>) -> Mesh {
     let mut mesh = Mesh::default();
-    boxes.into_iter().for_each(|((size, place), color)| mesh.append(cuboid(size, place, color)));
+    for (index, ((size, place), color)) in boxes.into_iter().enumerate() {
+        // Each is a different hair smaller, so that no two faces are flush.
+        mesh.append(cuboid(size - (index as f32 * 0.618_034).fract() * 0.007, place, color));
+    }
     mesh
 }
 
@@ -196,6 +201,7 @@ impl Design for Hut {
             sole_depth: FOOTING,
             max_sink: 0.0,
             stance: Stance::Plumb,
+            tips: false,
         }
     }
 
@@ -206,6 +212,7 @@ impl Design for Hut {
             [self.finest(shop), self.plain(&walls, self.timbers(), shop), self.plain(&[whole], Vec::new(), shop)];
         let blocks = walls.into_iter().chain([-1.0, 1.0].map(|side| self.roof_block(side)));
         Piece {
+            maps: None,
             levels: levels(meshes, &[75.0, 260.0]),
             shapes: blocks.map(|(size, place)| Shape::Cuboid { size, place }).collect(),
         }

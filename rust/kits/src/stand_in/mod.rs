@@ -30,6 +30,11 @@ impl Kind {
     /// Every kind.
     pub const ALL: [Self; 5] = [Self::Rock, Self::Tree, Self::Hut, Self::Shrub, Self::Clutter];
 
+    /// As users write it.
+    pub fn name(self) -> &'static str {
+        ["rock", "tree", "hut", "shrub", "clutter"][self as usize]
+    }
+
     /// How many variants it has.
     pub fn variants(self) -> usize {
         if self == Self::Hut { 2 } else { 3 }

@@ -56,6 +56,7 @@ impl Design for Rock {
             sole_depth: DEPTH * 0.5,
             max_sink: self.reach.y * 0.25,
             stance: Stance::Lying,
+            tips: false,
         }
     }
 
@@ -76,6 +77,6 @@ impl Design for Rock {
             }
         });
         let meshes = [5, 2, 1].map(|cuts| self.mesh(&planes, cuts, shop));
-        Piece { levels: levels(meshes, &[32.0, 130.0]), shapes: vec![Shape::Hull(hull)] }
+        Piece { maps: None, levels: levels(meshes, &[32.0, 130.0]), shapes: vec![Shape::Hull(hull)] }
     }
 }

@@ -26,11 +26,12 @@ impl Design for Shrub {
             sole_depth: 0.1,
             max_sink: 0.15,
             stance: Stance::Lying,
+            tips: false,
         }
     }
 
     fn build(&self, shop: &mut Workshop) -> Piece {
         let meshes = [self.0.clumps(12, shop), self.0.clumps(4, shop), self.0.lump(6, shop)];
-        Piece { levels: levels(meshes, &[24.0, 60.0]), shapes: Vec::new() }
+        Piece { maps: None, levels: levels(meshes, &[24.0, 60.0]), shapes: Vec::new() }
     }
 }

@@ -55,7 +55,7 @@ impl Tree {
             (2.4, 0.92),
             (top * 0.5, 0.78),
             (top * 0.75, 0.5),
-            (top, 0.1),
+            (if self.conifer { self.crown.height + self.crown.rise * 1.14 } else { top }, 0.1),
         ];
         rings.map(|(height, girth)| {
             let wander = if height > 2.5 && !self.conifer { 0.25 } else { 0.0 };
@@ -159,6 +159,7 @@ impl Design for Tree {
             sole_depth: ROOT,
             max_sink: 0.25,
             stance: Stance::Plumb,
+            tips: false,
         }
     }
 
@@ -167,12 +168,13 @@ impl Design for Tree {
         let mut meshes = [
             self.wood(&spine, 7),
             self.wood(&[spine[0], spine[2], spine[4], spine[6]], 4),
-            self.wood(&[spine[0], spine[5]], 3),
+            self.wood(&[spine[0], spine[6]], 3),
             Mesh::default(),
         ];
         // From afar the trunk is a three-sided spike.
         let foot = [0.0, 1.0, 2.0].map(|side| spine[0].0 + bearing(side / 3.0) * spine[0].1);
         (0..3).for_each(|side| meshes[3].push_face(&[foot[side], foot[(side + 1) % 3], spine[6].0], self.bark * 0.8));
+        meshes[3].push_face(&[foot[2], foot[1], foot[0]], self.bark);
         let crowns = if self.conifer {
             [self.boughs(140, shop), self.boughs(32, shop), self.tiers(3, 5, shop), self.tiers(1, 4, shop)]
         } else {
@@ -186,6 +188,6 @@ impl Design for Tree {
         let post = [-ROOT, spine[4].0.y].into_iter().flat_map(|height| {
             (0..8).map(move |side| bearing(side as f32 / 8.0) * self.girth * 1.08 + Vec3::Y * height)
         });
-        Piece { levels: levels(meshes, &REACHES), shapes: vec![Shape::Hull(post.collect())] }
+        Piece { maps: None, levels: levels(meshes, &REACHES), shapes: vec![Shape::Hull(post.collect())] }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, DVec2, DVec3};
-use strewn_geometry::{LazyPiece, Rect, Shape};
+use strewn_geometry::{LazyPiece, Rect};
 
 use super::Part;
 use crate::limits;
@@ -59,14 +59,11 @@ fn build(field: &Field, rect: Rect, cancel: &Cancel) -> Built<Part> {
         for placed in field.place(layer, rect, cancel, |candidate| candidate.radii.block > 0.0) {
             let piece = field.piece(&placed.candidate);
             let whole = Affine3A::from_mat3_translation(placed.basis, (placed.origin - origin).as_vec3());
-            colliders.extend(piece.get().shapes.iter().enumerate().map(|(index, shape)| Collider {
+            colliders.extend(piece.shapes().iter().enumerate().map(|(index, shape)| Collider {
                 id: placed.candidate.id,
                 piece: piece.clone(),
                 shape: index,
-                transform: match shape {
-                    Shape::Cuboid { place, .. } => whole * *place,
-                    Shape::Hull(_) => whole,
-                },
+                transform: whole * shape.place(),
             }));
             pieces += 1;
         }

@@ -10,14 +10,16 @@ mod id;
 mod seat;
 mod site;
 mod spacing;
+mod tip;
 
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Mat3, Vec3};
-use strewn_geometry::{Hash, LazyPiece, Rect};
+use strewn_geometry::{Footprint, Hash, LazyPiece, Rect};
 
 pub use id::{Address, PieceId, SITE_REACH};
 use site::Lattice;
+pub(crate) use tip::Pose;
 
 use crate::limits;
 use crate::rules::{Layer, Radii, Rule, Rules, RulesError};
@@ -40,6 +42,8 @@ pub(crate) enum Choice {
     Sink = 10,
     Thinning = 11,
     SwapDistance = 12,
+    Tip = 13,
+    TipFace = 14,
 }
 
 /// A slot that a rule has claimed.
@@ -76,12 +80,20 @@ impl Candidate {
     }
 }
 
+/// How the piece with this `footprint` lies in the slot with this `hash`.
+#[inline]
+fn pose(rule: &Rule, footprint: &Footprint, hash: Hash) -> Pose {
+    let tipped = (rule.tip > 0.0 && hash.with(Choice::Tip as u64).unit() < rule.tip).then(|| Pose::tipped(footprint));
+    let chosen = tipped.and_then(|mut poses| poses.nth(hash.with(Choice::TipFace as u64).index(poses.clone().count())));
+    chosen.unwrap_or_else(|| Pose::upright(footprint))
+}
+
 /// A piece in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placed {
     /// What it is.
     pub candidate: Candidate,
-    /// Its pivot, never above the ground.
+    /// Its pivot, never above the ground unless it is tipped.
     pub origin: DVec3,
     /// Its turn, tilt and scale.
     pub basis: Mat3,

@@ -32,7 +32,8 @@ fn normal(terrain: &Terrain, at: DVec2, reach: f32) -> Option<Vec3> {
 
 pub(super) fn seat(terrain: &Terrain, rule: &Rule, candidate: Candidate) -> Option<Placed> {
     let Candidate { at, scale, .. } = candidate;
-    let footprint = &rule.variants[candidate.variant].footprint;
+    let pose = super::pose(rule, &rule.variants[candidate.variant].footprint, candidate.hash);
+    let footprint = &pose.footprint;
     let unit = |choice| candidate.choose(choice).unit();
     let sole_radius = footprint.sole_radius * scale;
 
@@ -55,6 +56,8 @@ pub(super) fn seat(terrain: &Terrain, rule: &Rule, candidate: Candidate) -> Opti
         height = height.min(ground - offset.y);
     }
     height -= footprint.max_sink * scale * rule.sink * unit(Choice::Sink);
+    let basis = if pose.turn == Quat::IDENTITY { basis } else { basis * Mat3::from_quat(pose.turn) };
+    height += pose.lift * scale;
 
     let tint = rule.tints[0] + (rule.tints[1] - rule.tints[0]) * unit(Choice::Tint);
     Some(Placed { candidate, origin: DVec3::new(at.x, height.into(), at.y), basis, tint })

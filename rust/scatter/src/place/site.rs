@@ -128,7 +128,7 @@ impl Lattice {
         let rule = &self.layer.rules[index];
         let variant = hash.with(Choice::Variant as u64).index(rule.variants.len());
         let scale = hash.with(Choice::Scale as u64).between(rule.scale[0], rule.scale[1]).min(rule.scale[1]);
-        let footprint = &rule.variants[variant].footprint;
+        let footprint = super::pose(rule, &rule.variants[variant].footprint, hash).footprint;
         Some(Candidate {
             id: Address { layer_key: self.layer.key, site, slot, member: 0 }.id(),
             at,

@@ -19,6 +19,8 @@ pub enum Task {
     Plan,
     /// Upload a mesh. Units are vertices.
     Mesh,
+    /// Upload a map with its mips. Units are kilobytes.
+    Map,
     /// Make a collision shape. Units are points.
     Shape,
     /// Allocate and fill a batch. Units are instances.
@@ -49,6 +51,7 @@ impl Work {
         let (fixed, each) = match self.0 {
             Task::Plan => (3.0, 0.6),
             Task::Mesh => (60.0, 0.06),
+            Task::Map => (60.0, 0.2),
             Task::Shape => (20.0, 3.0),
             // Most of it is the first touch of new memory.
             Task::Batch => (20.0, 0.25),

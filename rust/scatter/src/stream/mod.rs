@@ -15,4 +15,4 @@ pub use budget::{Clock, Frame, Task, Work};
 pub use rings::{Cell, Rings, RingsError};
 pub use streamer::{Counts, Stage, Streamer};
 pub use track::{Built, Follows, Source, TrackSpec, Viewers};
-pub use workers::{Cancel, Workers};
+pub use workers::{Cancel, Ticket, Workers};

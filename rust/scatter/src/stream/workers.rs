@@ -28,17 +28,17 @@ struct Control {
 }
 
 /// A claim on a job's result. Dropping it cancels the job.
-pub(super) struct Ticket<T> {
+pub struct Ticket<T> {
     control: Arc<Control>,
     result: Arc<Mutex<Option<thread::Result<T>>>>,
 }
 
 impl<T> Ticket<T> {
-    pub fn set_urgency(&self, urgency: u64) {
+    pub(super) fn set_urgency(&self, urgency: u64) {
         self.control.urgency.store(urgency, Relaxed);
     }
 
-    pub fn cancel(&self) {
+    pub(super) fn cancel(&self) {
         self.control.cancel.0.store(true, Relaxed);
     }
 
@@ -135,7 +135,7 @@ impl Workers {
     }
 
     /// Queues `job`. Idle threads start on it at the next [`Self::wake`].
-    pub(super) fn submit<T: Send + 'static>(
+    pub fn submit<T: Send + 'static>(
         &mut self,
         urgency: u64,
         job: impl FnOnce(&Cancel) -> T + Send + 'static,
@@ -164,7 +164,7 @@ impl Workers {
     }
 
     /// Sets the threads to work on what has been queued. One wakes the rest, so the caller pays for one.
-    pub(super) fn wake(&mut self) {
+    pub fn wake(&mut self) {
         if !self.rubbish.is_empty() {
             let rubbish = std::mem::take(&mut self.rubbish);
             self.send(Job { control: Arc::default(), run: Box::new(move |_| drop(rubbish)) });

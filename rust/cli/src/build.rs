@@ -1,0 +1,93 @@
+//! `strewn build`.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::json;
+use strewn_kits::recipe::{self, Draft};
+
+use crate::piece_file;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A name from `strewn list`, or a recipe file.
+    recipe: PathBuf,
+    /// The folder to write to. It is made if need be.
+    #[arg(long, default_value = ".", value_name = "DIR")]
+    out: PathBuf,
+    /// In place of the recipe's seed.
+    #[arg(long, allow_negative_numbers = true)]
+    seed: Option<i64>,
+    /// In place of a rock's family.
+    #[arg(long)]
+    family: Option<String>,
+    /// In place of a rock's size: width, height above the ground and depth, in metres.
+    #[arg(long, value_name = "X,Y,Z", value_parser = size, allow_hyphen_values = true)]
+    size: Option<[f64; 3]>,
+}
+
+fn size(text: &str) -> Result<[f64; 3], &'static str> {
+    let numbers: Option<Vec<f64>> =
+        text.split(',').map(|part| part.trim().parse().ok().filter(|number: &f64| number.is_finite())).collect();
+    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or("it must be three numbers, such as 2.2,1.9,1.8")
+}
+
+fn read_draft(path: &Path) -> Result<Draft> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(recipe::MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(Draft::parse(&bytes)?)
+}
+
+/// The recipe, and the name of its files.
+fn find(recipe: &Path) -> Result<(Draft, OsString)> {
+    let is_file = recipe.extension().is_some() || (recipe.exists() && !recipe.is_dir());
+    if !is_file {
+        let (draft, name) = Draft::named(&recipe.to_string_lossy().replace('\\', "/"))?;
+        return Ok((draft, name.into()));
+    }
+    let draft = read_draft(recipe).with_context(|| recipe.display().to_string())?;
+    ensure!(
+        !piece_file::is_one(&draft),
+        "{} describes a built piece. Its recipe is under \"recipe\"",
+        recipe.display()
+    );
+    Ok((draft, recipe.file_stem().unwrap_or_default().into()))
+}
+
+/// The files that it wrote.
+pub fn run(options: &Options) -> Result<Vec<String>> {
+    let (mut draft, name) = find(&options.recipe)?;
+    let changes = [("seed", json!(options.seed)), ("family", json!(options.family)), ("size", json!(options.size))];
+    draft
+        .0
+        .extend(changes.into_iter().filter(|(_, value)| !value.is_null()).map(|(field, value)| (field.into(), value)));
+    let recipe = draft.finish().with_context(|| options.recipe.display().to_string())?;
+
+    let paths = ["glb", "json"].map(|extension| options.out.join(&name).with_added_extension(extension));
+    if paths[1].is_file() && read_draft(&paths[1]).is_ok_and(|old| old.0.contains_key("kit")) {
+        bail!("{} is a recipe, and would be overwritten. Give another folder with --out", paths[1].display());
+    }
+    fs::create_dir_all(&options.out).with_context(|| format!("the folder {} cannot be made", options.out.display()))?;
+    let (piece, name) = (recipe.recipe().build(), name.to_string_lossy());
+    let contents = [
+        strewn_geometry::gltf::write(&piece, &name),
+        format!("{:#}\n", piece_file::describe(&recipe, &piece, &name)).into_bytes(),
+    ];
+
+    // Both are written in full before either replaces an old one.
+    let unwritable = |path: &Path| format!("{} cannot be written", path.display());
+    let mut ready = Vec::new();
+    for (path, bytes) in paths.iter().zip(contents) {
+        ensure!(!path.is_dir(), "{}: it is a folder", unwritable(path));
+        // Made as any file is, since a temporary one would be private to its owner.
+        let file = tempfile::Builder::new().make_in(&options.out, |temporary| File::create_new(temporary));
+        ready.push(file.and_then(|mut file| file.write_all(&bytes).map(|()| file)).with_context(|| unwritable(path))?);
+    }
+    for (path, file) in paths.iter().zip(ready) {
+        file.persist(path).with_context(|| unwritable(path))?;
+    }
+    Ok(paths.iter().map(|path| path.display().to_string()).collect())
+}

@@ -1,0 +1,90 @@
+//! Square pictures with their mip chains, laid out as Godot takes them.
+
+/// What a texel holds, a byte for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channels {
+    /// Red, green, blue and alpha.
+    Color,
+    /// The x and y of a unit vector whose z is positive.
+    Normal,
+}
+
+impl Channels {
+    /// Bytes in a texel.
+    pub fn count(self) -> usize {
+        if self == Self::Color { 4 } else { 2 }
+    }
+}
+
+/// A picture whose side is a power of two.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Image {
+    /// Texels along a side.
+    pub size: usize,
+    /// What each holds.
+    pub channels: Channels,
+    /// Rows from the top, then the same for each smaller mip down to one texel.
+    pub bytes: Vec<u8>,
+}
+
+/// Half the size. Each texel is the mean of those under it that are painted.
+fn halved(texels: &[[u8; 4]], size: usize) -> Vec<[u8; 4]> {
+    let half = size / 2;
+    let mean = |index: usize| {
+        let corner = index / half * 2 * size + index % half * 2;
+        let (mut sum, mut count) = ([0; 4], 0);
+        for texel in [0, 1, size, size + 1].map(|step| texels[corner + step]).iter().filter(|texel| texel[3] > 0) {
+            sum = std::array::from_fn(|channel| sum[channel] + u16::from(texel[channel]));
+            count += 1;
+        }
+        sum.map(|total| ((total + count / 2) / count.max(1)) as u8)
+    };
+    (0..half * half).map(mean).collect()
+}
+
+impl Image {
+    /// From texels that are painted where their fourth byte is 255 and not where it is 0. The gaps take the colours
+    /// round them in every mip, so that nothing foreign bleeds into an island of an atlas.
+    pub fn from_islands(texels: Vec<[u8; 4]>, channels: Channels) -> Self {
+        let size = texels.len().isqrt();
+        let mut mips = vec![texels];
+        for level in 0..size.ilog2() as usize {
+            mips.push(halved(&mips[level], size >> level));
+        }
+        for level in (0..mips.len() - 1).rev() {
+            let ([.., fine], [coarse, ..]) = mips.split_at_mut(level + 1) else { continue };
+            let side = size >> level;
+            for (index, texel) in fine.iter_mut().enumerate().filter(|(_, texel)| texel[3] == 0) {
+                *texel = coarse[index / side / 2 * (side / 2) + index % side / 2];
+            }
+        }
+        let mut bytes = Vec::with_capacity(size * size * channels.count() * 4 / 3);
+        for mip in &mips {
+            match channels {
+                Channels::Color => bytes.extend_from_slice(mip.as_flattened()),
+                Channels::Normal => bytes.extend(mip.iter().flat_map(|texel| [texel[0], texel[1]])),
+            }
+        }
+        Self { size, channels, bytes }
+    }
+
+    /// The red, green and blue of the texel in that column and row of the largest mip.
+    pub fn rgb(&self, column: usize, row: usize) -> [u8; 3] {
+        let texel = &self.bytes[(row * self.size + column) * self.channels.count()..];
+        if self.channels == Channels::Color {
+            return [texel[0], texel[1], texel[2]];
+        }
+        let [x, y] = [texel[0], texel[1]].map(|byte| f32::from(byte) / 127.5 - 1.0);
+        [texel[0], texel[1], ((1.0 - x * x - y * y).max(0.0).sqrt() * 127.5 + 128.0) as u8]
+    }
+
+    /// The largest mip as an opaque PNG file.
+    pub fn to_png(&self) -> Vec<u8> {
+        let rgb: Vec<u8> = (0..self.size * self.size).flat_map(|at| self.rgb(at % self.size, at / self.size)).collect();
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, self.size as u32, self.size as u32);
+        encoder.set_color(png::ColorType::Rgb);
+        (encoder.write_header().and_then(|mut writer| writer.write_image_data(&rgb))).expect("memory takes any write");
+        file
+    }
+}

@@ -1,0 +1,95 @@
+//! Builds single pieces on worker threads, for `build_async` and `StrewnPiece3D`.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use godot::classes::Engine;
+use godot::prelude::*;
+use strewn_geometry::LazyPiece;
+use strewn_scatter::stream::{Ticket, Workers};
+
+use crate::upload::StrewnPiece;
+
+const MOST_THREADS: usize = 4;
+
+/// With the number of jobs so far, so that they are taken in turn.
+static WORKERS: Mutex<Option<(Workers, u64)>> = Mutex::new(None);
+
+/// Joins the threads, which must be gone before the library is unloaded.
+pub fn stop() {
+    WORKERS.lock().unwrap_or_else(PoisonError::into_inner).take();
+}
+
+/// A piece on its way. Dropping this cancels the build, unless it has started.
+pub struct Job {
+    pub piece: Arc<LazyPiece>,
+    ticket: Ticket<()>,
+}
+
+impl Job {
+    pub fn start(piece: Arc<LazyPiece>) -> Result<Self, String> {
+        let mut slot = WORKERS.lock().unwrap_or_else(PoisonError::into_inner);
+        let (workers, count) = match &mut *slot {
+            Some(started) => started,
+            None => {
+                let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1).min(MOST_THREADS);
+                slot.insert((Workers::start(threads).map_err(|error| format!("no thread would start: {error}"))?, 0))
+            }
+        };
+        *count += 1;
+        let wanted = piece.clone();
+        let ticket = workers.submit(*count, move |_| _ = wanted.get());
+        workers.wake();
+        Ok(Self { piece, ticket })
+    }
+
+    /// None while it is being built.
+    pub fn outcome(&self) -> Option<Result<(), String>> {
+        if self.piece.if_built().is_some() {
+            return Some(Ok(()));
+        }
+        Some(self.ticket.take()?.map_err(|_| "it could not be built, which is a fault in Strewn".to_owned()))
+    }
+}
+
+/// The object whose signal a recipe's `build_async` returns.
+#[derive(GodotClass)]
+#[class(init, tool, internal, base = RefCounted)]
+pub struct StrewnBuild {
+    job: Option<Job>,
+    base: Base<RefCounted>,
+}
+
+#[godot_api]
+impl StrewnBuild {
+    /// The piece is ready. It is null if it could not be built.
+    #[signal]
+    fn finished(piece: Option<Gd<StrewnPiece>>);
+
+    /// Emits `finished` if the job has, and otherwise looks again next frame. `kept` keeps the object alive till then.
+    #[func(gd_self)]
+    fn _poll(mut this: Gd<Self>, kept: Variant) {
+        let tree = Engine::singleton().get_main_loop().and_then(|main| main.try_cast::<SceneTree>().ok());
+        let job = this.bind_mut().job.take();
+        let outcome = job.as_ref().map(Job::outcome);
+        if let (Some(None), Some(mut tree)) = (&outcome, tree)
+            && let Some(mut timer) = tree.create_timer_ex(0.0).ignore_time_scale(true).done()
+        {
+            this.bind_mut().job = job;
+            timer.call("connect", vslice!["timeout", this.callable("_poll").bind(&[kept])]);
+            return;
+        }
+        let failure = outcome.flatten().and_then(Result::err).inspect(|error| godot_error!("build_async: {error}."));
+        let piece = job.filter(|_| failure.is_none()).map(|job| StrewnPiece::upload(&job.piece));
+        this.emit_signal("finished", vslice![piece]);
+    }
+}
+
+impl StrewnBuild {
+    /// A signal that is emitted once, and never before the caller has had the chance to await it.
+    pub fn signal_for(job: Option<Job>) -> Signal {
+        let mut build = Gd::from_init_fn(|base| Self { job, base });
+        let kept = build.to_variant();
+        build.call_deferred("_poll", &[kept]);
+        Signal::from_object_signal(&build, "finished")
+    }
+}

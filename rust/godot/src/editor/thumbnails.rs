@@ -1,0 +1,35 @@
+//! Thumbnails of recipes. The editor asks for them on a thread of its own.
+
+use godot::classes::image::Format;
+use godot::classes::{IEditorResourcePreviewGenerator, Image, ImageTexture, Texture2D};
+use godot::prelude::*;
+use strewn_geometry::thumbnail;
+
+use crate::resources::{RECIPE_CLASSES, Watch, read_recipe};
+
+#[derive(GodotClass)]
+#[class(init, tool, internal, base = EditorResourcePreviewGenerator)]
+pub struct StrewnThumbnails;
+
+#[godot_api]
+impl IEditorResourcePreviewGenerator for StrewnThumbnails {
+    fn handles(&self, class: GString) -> bool {
+        RECIPE_CLASSES.split(',').any(|recipe| class == recipe)
+    }
+
+    fn generate(
+        &self,
+        resource: Option<Gd<Resource>>,
+        size: Vector2i,
+        _metadata: VarDictionary,
+    ) -> Option<Gd<Texture2D>> {
+        let (piece, side) = (read_recipe(resource.as_ref(), &mut Watch::unheeded()).ok()?, size.x.clamp(1, 1024));
+        let pixels = PackedByteArray::from(thumbnail::draw(piece.get(), side as usize));
+        ImageTexture::create_from_image(&Image::create_from_data(side, side, false, Format::RGBA8, &pixels)?)
+            .map(Gd::upcast)
+    }
+
+    fn generate_small_preview_automatically(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,62 @@
+//! What all recipes have in common.
+
+use std::sync::Arc;
+
+use godot::prelude::*;
+use strewn_geometry::LazyPiece;
+
+use super::Watch;
+use crate::properties::Allows;
+
+/// A resource that can be built and scattered.
+pub(super) trait RecipeSource {
+    /// The same piece until the resource is edited, or what is wrong with it. What it holds is added to `watch`.
+    fn piece(&self, watch: &mut Watch) -> Result<Arc<LazyPiece>, String>;
+}
+
+/// The classes that are a [`RecipeSource`], as the inspector wants them.
+pub const RECIPE_CLASSES: &str = "StrewnRock,StrewnStandIn";
+
+/// Allows any recipe, or none.
+pub struct IsRecipe;
+
+impl Allows<Option<Gd<Resource>>> for IsRecipe {
+    fn allows(&self, field: &str, value: &Option<Gd<Resource>>) -> Result<(), String> {
+        let Some(Err(other)) = value.clone().map(Gd::try_dynify::<dyn RecipeSource>) else { return Ok(()) };
+        Err(format!("{field} cannot be a {}: it must be one of {RECIPE_CLASSES}", other.get_class()))
+    }
+}
+
+/// The piece of a `recipe`, which is added to `watch`.
+pub fn read_recipe(recipe: Option<&Gd<Resource>>, watch: &mut Watch) -> Result<Arc<LazyPiece>, String> {
+    let recipe = recipe.and_then(|recipe| recipe.clone().try_dynify::<dyn RecipeSource>().ok());
+    let recipe = recipe.ok_or("It has nothing to show. Set recipe to a StrewnRock or a StrewnStandIn")?;
+    watch.add(&recipe);
+    recipe.dyn_bind().piece(watch)
+}
+
+/// Gives a recipe's class `build` and `build_async`.
+macro_rules! builders {
+    ($class:ident) => {
+        #[godot_api(secondary)]
+        impl $class {
+            /// Makes its meshes, materials and shapes, and waits for them. Each call gives resources of its own.
+            /// If the recipe is wrong, it reports why and returns null.
+            #[func]
+            fn build(&self) -> Option<Gd<$crate::upload::StrewnPiece>> {
+                let piece = self.piece(&mut Watch::unheeded());
+                let piece = piece.inspect_err(|error| godot_error!("{}: {error}.", stringify!($class)));
+                piece.ok().map(|piece| $crate::upload::StrewnPiece::upload(&piece))
+            }
+
+            /// The same on a worker thread, for the recipe as it is now: `var piece = await recipe.build_async()`.
+            #[func]
+            fn build_async(&self) -> Signal {
+                let job = self.piece(&mut Watch::unheeded()).and_then($crate::background::Job::start);
+                let job = job.inspect_err(|error| godot_error!("{}: {error}.", stringify!($class)));
+                $crate::background::StrewnBuild::signal_for(job.ok())
+            }
+        }
+    };
+}
+pub(super) use builders;

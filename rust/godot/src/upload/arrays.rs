@@ -1,0 +1,46 @@
+//! The arrays from which Godot makes a mesh's surface.
+
+use glam::DVec3;
+use godot::classes::rendering_server::ArrayType;
+use godot::prelude::*;
+use strewn_geometry::Mesh;
+
+use crate::convert;
+
+fn column<T: godot::meta::PackedElement>(values: impl Iterator<Item = T>) -> Variant {
+    // From a Vec it is one copy, and not a call for each element.
+    let values: Vec<T> = values.collect();
+    if values.is_empty() { Variant::nil() } else { PackedArray::from(values).to_variant() }
+}
+
+fn table(columns: impl IntoIterator<Item = (ArrayType, Variant)>) -> VarArray {
+    let mut arrays = VarArray::new();
+    arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
+    for (kind, column) in columns {
+        arrays.set(kind.ord() as usize, &column);
+    }
+    arrays
+}
+
+/// Triangles. With an `origin`, each vertex's UV is its x and z in the node's space.
+pub fn surface(mesh: &Mesh, origin: Option<DVec3>) -> VarArray {
+    let uvs = match origin {
+        Some(origin) => {
+            column(mesh.positions.iter().map(|&at| at + origin.as_vec3()).map(|at| Vector2::new(at.x, at.z)))
+        }
+        None => column(mesh.uvs.iter().map(|uv| Vector2::new(uv.x, uv.y))),
+    };
+    table([
+        (ArrayType::VERTEX, column(mesh.positions.iter().copied().map(convert::vector3))),
+        (ArrayType::NORMAL, column(mesh.normals.iter().copied().map(convert::vector3))),
+        (ArrayType::TANGENT, column(mesh.tangents.iter().flat_map(|tangent| tangent.to_array()))),
+        (ArrayType::COLOR, column(mesh.colors.iter().map(|color| Color::from_rgb(color.x, color.y, color.z)))),
+        (ArrayType::TEX_UV, uvs),
+        (ArrayType::INDEX, column(mesh.triangles.iter().copied().flat_map(convert::flipped).map(|index| index as i32))),
+    ])
+}
+
+/// A line for each pair of `ends`.
+pub fn lines(ends: &[Vector3]) -> VarArray {
+    table([(ArrayType::VERTEX, column(ends.iter().copied()))])
+}

@@ -1,0 +1,10 @@
+//! Turns the core's meshes, maps and shapes into Godot's.
+
+pub mod arrays;
+pub mod maps;
+mod piece;
+mod piece_cache;
+pub mod shapes;
+
+pub use piece::StrewnPiece;
+pub use piece_cache::PieceCache;

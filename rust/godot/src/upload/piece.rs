@@ -1,0 +1,149 @@
+//! `StrewnPiece`.
+
+use godot::classes::mesh::{ArrayType, PrimitiveType};
+use godot::classes::{ArrayMesh, CollisionShape3D, Material, MeshInstance3D, Shape3D, StaticBody3D};
+use godot::prelude::*;
+use strewn_geometry::{LazyPiece, Shape};
+
+use super::{arrays, maps, shapes};
+use crate::convert;
+
+/// What a recipe's `build` gives: ordinary meshes, materials and shapes, which need nothing of the addon.
+///
+/// The origin is the pivot, on the ground line.
+#[derive(GodotClass)]
+#[class(init, tool, base = RefCounted)]
+pub struct StrewnPiece {
+    /// A mesh for each level of detail, finest first, with its material set.
+    #[var(no_set)]
+    pub meshes: Array<Gd<ArrayMesh>>,
+
+    /// The material of each surface. All levels share them.
+    #[var(no_set)]
+    materials: Array<Gd<Material>>,
+
+    /// Its collision. Empty if it blocks nothing.
+    #[var(no_set)]
+    shapes: Array<Gd<Shape3D>>,
+
+    /// Where each of `shapes` goes.
+    #[var(no_set)]
+    shape_transforms: Array<Transform3D>,
+
+    /// For each level, the distance in metres at which the next takes over. The last is INF.
+    #[var(no_set)]
+    reaches: PackedFloat32Array,
+
+    /// How many triangles each level has.
+    #[var(no_set)]
+    triangles: PackedInt32Array,
+
+    /// The most that each level may have. Empty if its recipe has no budgets.
+    #[var(no_set)]
+    budgets: PackedInt32Array,
+
+    /// Holds every level, with what is below the ground.
+    #[var(no_set)]
+    bounds: Aabb,
+
+    /// The boxes that are clear from front to back, such as the opening of an arch.
+    #[var(no_set)]
+    passages: Array<Aabb>,
+
+    /// How far it may be sunk, in metres.
+    #[var(no_set)]
+    max_sink: f32,
+}
+
+#[godot_api]
+impl StrewnPiece {
+    /// Ordinary nodes that show it: a MeshInstance3D for each level, with visibility ranges, and a StaticBody3D if it
+    /// blocks. The root owns them all, so it can be packed as a scene.
+    #[func]
+    pub fn instantiate(&self) -> Gd<Node3D> {
+        let mut root = Node3D::new_alloc();
+        root.set_name("Piece");
+        let owner = root.clone();
+        let add = |parent: &mut Node, mut child: Gd<Node>, name: String| {
+            child.set_name(&name);
+            parent.add_child(&child);
+            child.set_owner(&owner);
+        };
+        let mut nearest = 0.0;
+        for (level, (mesh, &reach)) in self.meshes.iter_shared().zip(self.reaches.as_slice()).enumerate() {
+            let mut instance = MeshInstance3D::new_alloc();
+            instance.set_mesh(&mesh);
+            // Ranges are measured to the middle of the bounds, so with one box no two levels show at once.
+            instance.set_custom_aabb(self.bounds);
+            instance.set_visibility_range_begin(nearest);
+            instance.set_visibility_range_end(if reach.is_finite() { reach } else { 0.0 });
+            add(&mut root, instance.upcast(), format!("Lod{level}"));
+            nearest = reach;
+        }
+        if !self.shapes.is_empty() {
+            let mut body = StaticBody3D::new_alloc();
+            add(&mut root, body.clone().upcast(), "Body".into());
+            for (index, (shape, place)) in
+                self.shapes.iter_shared().zip(self.shape_transforms.iter_shared()).enumerate()
+            {
+                let mut collider = CollisionShape3D::new_alloc();
+                collider.set_shape(&shape);
+                collider.set_transform(place);
+                add(&mut body, collider.upcast(), format!("Shape{index}"));
+            }
+        }
+        root
+    }
+}
+
+impl StrewnPiece {
+    /// Builds `lazy` on this thread if it has not been built.
+    pub fn upload(lazy: &LazyPiece) -> Gd<Self> {
+        let piece = lazy.get();
+        let material: Gd<Material> = maps::material(piece.maps.as_ref()).upcast();
+        let meshes = piece.levels.iter().map(|level| {
+            let mut mesh = ArrayMesh::new_gd();
+            let mut arrays = arrays::surface(&level.mesh, None);
+            // The standard material can only scale its detail layer on the second UV set.
+            arrays.set(ArrayType::TEX_UV2.ord() as usize, &arrays.at(ArrayType::TEX_UV.ord() as usize));
+            mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays);
+            mesh.surface_set_material(0, &material);
+            mesh
+        });
+        let place = |shape: &Shape| convert::transform(&shape.place());
+        Gd::from_object(Self {
+            meshes: meshes.collect(),
+            materials: array![&material],
+            shapes: piece.shapes.iter().map(shapes::shape).collect(),
+            shape_transforms: piece.shapes.iter().map(place).collect(),
+            reaches: piece.levels.iter().map(|level| level.reach).collect(),
+            triangles: piece.levels.iter().map(|level| level.mesh.triangles.len() as i32).collect(),
+            budgets: lazy.recipe().budgets().into_iter().map(|budget| budget as i32).collect(),
+            bounds: convert::aabb(lazy.footprint.bounds),
+            passages: lazy.recipe().passages().into_iter().map(convert::aabb).collect(),
+            max_sink: lazy.footprint.max_sink,
+        })
+    }
+
+    /// A line of text for each level.
+    pub fn cost_lines(&self) -> Vec<String> {
+        let line = |(level, triangles): (usize, &i32)| match self.budgets.get(level) {
+            Some(budget) => format!("Level {level}: {triangles} of {budget} triangles"),
+            None => format!("Level {level}: {triangles} triangles"),
+        };
+        self.triangles.as_slice().iter().enumerate().map(line).collect()
+    }
+
+    /// Lines along the edges of its shapes, if it has any.
+    pub fn outline(&self) -> Option<Gd<ArrayMesh>> {
+        let placed = self.shapes.iter_shared().zip(self.shape_transforms.iter_shared());
+        let ends: Vec<_> =
+            placed.flat_map(|(shape, place)| shapes::edges(&shape).into_iter().map(move |end| place * end)).collect();
+        (!ends.is_empty()).then(|| {
+            let mut mesh = ArrayMesh::new_gd();
+            mesh.add_surface_from_arrays(PrimitiveType::LINES, &arrays::lines(&ends));
+            mesh.surface_set_material(0, &shapes::outline_material());
+            mesh
+        })
+    }
+}

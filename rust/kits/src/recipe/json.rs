@@ -1,0 +1,114 @@
+//! Reads JSON as people save it: in UTF-8 or UTF-16, with or without a byte-order mark, with names in any case.
+
+use std::fmt;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use schemars::JsonSchema;
+use serde::de::{self, DeserializeOwned, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value};
+
+use super::RecipeError;
+use crate::names;
+
+/// A value with its keys in lower case, no key twice, and whole numbers as integers however they were written.
+struct Tidy(Value);
+
+struct Tidier;
+
+impl<'de> Visitor<'de> for Tidier {
+    type Value = Value;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("JSON")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Value, E> {
+        Ok(if value.fract() == 0.0 && value.abs() < 9e15 { (value as i64).into() } else { value.into() })
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        std::iter::from_fn(|| items.next_element().map(|item| item.map(|Tidy(value)| value)).transpose()).collect()
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
+        let mut object = Map::new();
+        while let Some((key, Tidy(value))) = entries.next_entry::<String, _>()? {
+            if object.insert(key.to_lowercase(), value).is_some() {
+                return Err(de::Error::custom(format_args!("{key:?} is given twice")));
+            }
+        }
+        Ok(object.into())
+    }
+}
+
+impl<'de> Deserialize<'de> for Tidy {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        source.deserialize_any(Tidier).map(Self)
+    }
+}
+
+/// The object that a file holds.
+pub fn parse(bytes: &[u8]) -> Result<Map<String, Value>, RecipeError> {
+    // JSON starts with an ASCII character, so a zero beside it gives away UTF-16 that has no mark.
+    let unmarked = match bytes {
+        [0, _, ..] => UTF_16BE,
+        [_, 0, ..] => UTF_16LE,
+        _ => UTF_8,
+    };
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((unmarked, 0));
+    let text =
+        encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]).ok_or(RecipeError::Encoding)?;
+    match serde_json::from_str(&text).map_err(RecipeError::Syntax)? {
+        Tidy(Value::Object(object)) => Ok(object),
+        _ => Err(RecipeError::NotAnObject),
+    }
+}
+
+/// Refuses a field of `value` that `T` lacks, with the nearest that it has. `path` leads to `value`.
+pub fn check_fields<T: JsonSchema>(path: &str, value: &Value) -> Result<(), RecipeError> {
+    let schema = schemars::schema_for!(T);
+    let known = || schema.get("properties").and_then(Value::as_object).into_iter().flat_map(Map::keys);
+    let field = if path.is_empty() { "a field".to_owned() } else { format!("a field of {path}") };
+    let mut given = value.as_object().into_iter().flat_map(Map::keys);
+    Ok(given.try_for_each(|name| names::find(&field, name, known().map(|known| (known.as_str(), ()))))?)
+}
+
+/// `value` as a `T`. An error names the field, from `path` on.
+pub fn decode<T: DeserializeOwned + JsonSchema>(path: &str, value: Value) -> Result<T, RecipeError> {
+    check_fields::<T>(path, &value)?;
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let field = format!("{path}.{}", error.path()).trim_matches('.').to_owned();
+        // Serde speaks of Rust's types.
+        let words = [
+            ("f32", "a number"),
+            ("i64", "a whole number"),
+            ("u32", "a whole number from 0"),
+            ("usize", "a whole number from 0"),
+        ];
+        let problem = words.iter().fold(error.into_inner().to_string(), |text, (from, to)| {
+            text.replace(&format!("expected {from}"), &format!("expected {to}"))
+        });
+        RecipeError::Field { field: if field.is_empty() { "the recipe".into() } else { field }, problem }
+    })
+}

@@ -1,0 +1,152 @@
+//! Recipe files: one flat JSON object, whose `kit` says what its other fields are.
+
+mod json;
+mod rock;
+mod stand_in;
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+use strewn_geometry::Recipe;
+
+use crate::names::{self, UnknownName};
+use crate::rock::{FORMS, Rock, RockError};
+use crate::stand_in::{Kind, StandIn};
+
+/// The version of the format. A file that gives none is version 1.
+pub const VERSION: u32 = 1;
+/// The most bytes in a file.
+pub const MOST_BYTES: usize = 1 << 20;
+
+/// Why a recipe was refused.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message says it")]
+pub enum RecipeError {
+    #[error("it is too large: a recipe may have {MOST_BYTES} bytes")]
+    TooLarge,
+    #[error("it is not text in UTF-8 or UTF-16")]
+    Encoding,
+    #[error("it is not valid JSON: {0}")]
+    Syntax(serde_json::Error),
+    #[error(r#"it must be one JSON object, such as {{"kit": "rock", "piece": "boulder"}}"#)]
+    NotAnObject,
+    #[error("version cannot be {0}: this Strewn reads version {VERSION}")]
+    Version(Value),
+    #[error("{field}: {problem}")]
+    Field { field: String, problem: String },
+    #[error(transparent)]
+    Name(#[from] UnknownName),
+    #[error(transparent)]
+    Rock(#[from] RockError),
+}
+
+/// A checked recipe of any kit.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "each is its kit's recipe")]
+pub enum AnyRecipe {
+    Rock(Box<Rock>),
+    StandIn(StandIn),
+}
+
+/// The fields of a recipe, not yet checked, so that a caller can change some first.
+pub struct Draft(pub Map<String, Value>);
+
+/// Each built-in recipe, as `kit/name`.
+pub fn built_in() -> Vec<String> {
+    let rocks = FORMS.iter().map(|form| format!("rock/{}", form.name));
+    rocks.chain(Kind::ALL.map(|kind| format!("stand_in/{}", kind.name()))).collect()
+}
+
+impl Draft {
+    /// From a file's bytes.
+    pub fn parse(bytes: &[u8]) -> Result<Self, RecipeError> {
+        if bytes.len() > MOST_BYTES { Err(RecipeError::TooLarge) } else { json::parse(bytes).map(Self) }
+    }
+
+    /// For one of [`built_in`], with its piece's name.
+    pub fn named(name: &str) -> Result<(Self, String), RecipeError> {
+        let known = built_in();
+        let parts = known.iter().filter_map(|whole| Some((whole.as_str(), whole.split_once('/')?)));
+        let (kit, piece) = names::find("the recipe", name, parts)?;
+        Ok((Self(Map::from_iter([("kit".into(), kit.into()), ("piece".into(), piece.into())])), piece.into()))
+    }
+
+    /// Checks every field.
+    pub fn finish(mut self) -> Result<AnyRecipe, RecipeError> {
+        self.0.remove("$schema");
+        if let Some(version) = self.0.remove("version").filter(|version| *version != VERSION) {
+            return Err(RecipeError::Version(version));
+        }
+        let Some(Value::String(kit)) = self.0.remove("kit") else {
+            return Err(RecipeError::Field {
+                field: "kit".into(),
+                problem: r#"it must be given, as "rock" or "stand_in""#.into(),
+            });
+        };
+        Ok(match names::find("kit", &kit, [("rock", true), ("stand_in", false)])? {
+            true => AnyRecipe::Rock(rock::read(self.0.into())?.into()),
+            false => AnyRecipe::StandIn(stand_in::read(self.0.into())?),
+        })
+    }
+}
+
+impl AnyRecipe {
+    /// What builds it.
+    pub fn recipe(&self) -> &dyn Recipe {
+        match self {
+            Self::Rock(rock) => &**rock,
+            Self::StandIn(stand_in) => stand_in,
+        }
+    }
+
+    /// A file that gives this recipe, with nothing left to a default.
+    pub fn to_json(&self) -> Value {
+        let (kit, fields) = match self {
+            Self::Rock(rock) => ("rock", rock::write(rock)),
+            Self::StandIn(stand_in) => ("stand_in", stand_in::write(stand_in)),
+        };
+        let header = [("version".to_owned(), json!(VERSION)), ("kit".to_owned(), json!(kit))];
+        header
+            .into_iter()
+            .chain(fields.as_object().into_iter().flatten().map(|(key, value)| (key.clone(), value.clone())))
+            .collect()
+    }
+}
+
+/// `value` as JSON, with each `f32` in its own shortest digits and not those of the nearest `f64`.
+pub fn written(value: &impl Serialize) -> Value {
+    serde_json::to_string(value).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
+}
+
+/// The JSON Schema of a recipe file.
+pub fn schema() -> Value {
+    let mut generator = schemars::generate::SchemaSettings::draft07()
+        .with(|settings| settings.inline_subschemas = true)
+        .into_generator();
+    let kits = [
+        ("rock", generator.subschema_for::<rock::RockFile>()),
+        ("stand_in", generator.subschema_for::<stand_in::StandInFile>()),
+    ];
+    let kits = kits.map(|(kit, schema)| {
+        let mut schema = written(&schema);
+        schema["properties"]["$schema"] = json!({"type": "string"});
+        schema["properties"]["version"] = json!({"const": VERSION});
+        schema["properties"]["kit"] = json!({"const": kit});
+        schema["required"] = json!(["kit", "piece"]);
+        tidy(&mut schema);
+        schema
+    });
+    json!({"$schema": "http://json-schema.org/draft-07/schema#", "title": "Strewn recipe", "oneOf": kits})
+}
+
+/// Drops what the generator says of Rust's types, and gives numbers in their shortest digits.
+fn tidy(schema: &mut Value) {
+    match schema {
+        Value::Object(object) => {
+            object.retain(|key, value| key != "format" && !value.is_null());
+            object.values_mut().for_each(tidy);
+        }
+        Value::Array(items) => items.iter_mut().for_each(tidy),
+        Value::Number(number) if number.is_f64() => *schema = written(&number.as_f64().map(|number| number as f32)),
+        _ => {}
+    }
+}

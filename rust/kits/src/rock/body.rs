@@ -1,0 +1,116 @@
+//! Builds a rock's blocks, fits them to its frame, and joins them into one skin.
+//!
+//! Blocks that are set far in can part a leg from its arch. Such a body is drawn again, a little calmer each time.
+
+use glam::DVec3;
+use strewn_geometry::{Convex, Hash, Random, Shell};
+
+use super::blocks::Mason;
+use super::field::Field;
+use super::fit;
+use super::frame::Frame;
+use super::joints::{Grain, Splitter};
+use super::{Family, Pattern, Rock};
+
+/// Bodies tried with the rock's own family, and then again with the default one.
+const ATTEMPTS: u32 = 6;
+/// A piece is drawn within this many times of its usual proportions, and stretched the rest of the way.
+const DISTORTION: f64 = 2.2;
+
+pub struct Body {
+    /// Those that are part of the skin.
+    pub blocks: Vec<Convex>,
+    pub skin: Shell,
+}
+
+impl Body {
+    pub fn new(rock: &Rock) -> Self {
+        let frame = Frame::new(rock);
+        let sound = |rock: &Rock| {
+            (0..ATTEMPTS).find_map(|attempt| {
+                let (calm, hash) = (f64::from(attempt) / f64::from(ATTEMPTS - 1), rock.hash().with(attempt.into()));
+                Self::join(
+                    fit::fitted(blocks(rock, &frame, hash, calm), drawn_size(rock), rock, &frame),
+                    rock,
+                    &frame,
+                    hash,
+                )
+            })
+        };
+        let ordinary = || sound(&Rock { family: Family::default(), ..rock.clone() });
+        sound(rock).or_else(ordinary).unwrap_or_else(|| Self::plain(rock, &frame))
+    }
+
+    /// None unless it is one body that has most of the rock's size, and stands on both sides of each passage.
+    fn join(mut blocks: Vec<Convex>, rock: &Rock, frame: &Frame, salt: Hash) -> Option<Self> {
+        let skin = Shell::union(&blocks, salt)?.parts().into_iter().max_by(|a, b| a.volume().total_cmp(&b.volume()))?;
+        let near = f64::from(frame.radius) * 1e-3;
+        blocks.retain(|block| {
+            block.corners().any(|corner| skin.points.iter().any(|point| point.distance_squared(corner) < near * near))
+        });
+        let fills = fit::shown(&blocks, frame).size().cmpge(rock.size * 0.8).all();
+        let feet = || skin.points.iter().map(|point| point.as_vec3()).filter(|point| frame.is_on_sole(*point));
+        let astride = |passage: &strewn_geometry::Aabb| {
+            feet().any(|foot| foot.x < passage.min.x) && feet().any(|foot| foot.x > passage.max.x)
+        };
+        let stands = frame.lying || (feet().count() > 0 && frame.passages.iter().all(astride));
+        (fills && stands).then_some(Self { blocks, skin })
+    }
+
+    /// The last resort: boxes that fill the frame round its passages.
+    fn plain(rock: &Rock, frame: &Frame) -> Self {
+        let (min, max) = (frame.bounds.min.as_dvec3(), frame.bounds.max.as_dvec3());
+        let jambs = frame.passages.iter().flat_map(|passage| [passage.min.x, passage.max.x].map(f64::from));
+        let sides: Vec<f64> = [min.x].into_iter().chain(jambs).chain([max.x]).collect();
+        let legs = sides.chunks(2).map(|side| Convex::cuboid(min.with_x(side[0]), max.with_x(side[1])));
+        let lintel = frame.passages.iter().map(|passage| f64::from(passage.max.y)).reduce(f64::max);
+        let blocks = fit::trimmed(
+            legs.chain(lintel.map(|height| Convex::cuboid(min.with_y(height), max))).collect(),
+            rock,
+            frame,
+        );
+        let skin = (0..100).find_map(|salt| Shell::union(&blocks, Hash::new(salt))).unwrap_or_default();
+        Self { blocks, skin }
+    }
+}
+
+/// The size at which a rock is drawn.
+fn drawn_size(rock: &Rock) -> DVec3 {
+    let ratios = (rock.size / rock.form.size).as_dvec3();
+    let middle = ratios.element_sum() - ratios.min_element() - ratios.max_element();
+    let distortion = if rock.form.holes.is_empty() { DISTORTION } else { DISTORTION.sqrt() };
+    ratios.clamp(DVec3::splat(middle / distortion), DVec3::splat(middle * distortion)) * rock.form.size.as_dvec3()
+}
+
+fn blocks(rock: &Rock, frame: &Frame, hash: Hash, calm: f64) -> Vec<Convex> {
+    let (form, size, mut random) = (rock.form, drawn_size(rock), Random::new(hash));
+    let foot = if frame.lying { -f64::from(frame.depth() / rock.size.y) * size.y } else { 0.0 };
+    let whole_size = size - DVec3::Y * foot;
+    let mut grain = Grain::new(rock);
+    let whole_columns = grain.pattern == Pattern::Columns && !frame.lying;
+    if form.prisms {
+        grain.thicknesses = vec![size.y * 100.0];
+    }
+    let more =
+        if (whole_columns && !form.prisms) || (grain.pattern == Pattern::Rubble && !frame.lying) { 1.6 } else { 1.0 };
+    grain.fit(whole_size, form.blocks.map(|count| count * more));
+    let field = Field::new(form, size, foot, &grain.planes(), &mut random);
+
+    let bottom = if frame.lying { foot - whole_size.y * 0.25 } else { -size.y * fit::HEM * 1.5 };
+    let reach = (size * 0.6).with_y(size.y + whole_size.y * 0.25);
+    let whole = Convex::cuboid((-reach).with_y(bottom), reach);
+    let mut splitter =
+        Splitter { grain: &grain, field: &field, random: &mut random, overlap: 0.05 + 0.15 * calm, worn: form.worn };
+    let cells = splitter.cells(whole, hash, form.blocks[1] * more);
+    let mason = Mason {
+        field: &field,
+        grain: &grain,
+        hash,
+        size: whole_size,
+        weathering: f64::from(rock.family.weathering) * (1.0 - 0.5 * calm),
+        ledges: f64::from(rock.family.ledges) * form.ledges * (1.0 - 0.8 * calm),
+        worn: form.worn,
+        whole_columns: whole_columns && calm < 0.7,
+    };
+    cells.into_iter().enumerate().flat_map(|(number, cell)| mason.blocks(number, &cell)).collect()
+}

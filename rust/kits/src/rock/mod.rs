@@ -1,0 +1,148 @@
+//! Rocks made from how their stone breaks.
+//!
+//! 1. The body is a distance field: a few masses, each cut by the family's planes, melted together (`field`).
+//! 2. The family's beds and joints divide space into cells (`joints`).
+//! 3. Rays from the heart of each cell find the field's surface, and each hit gives the cell a face. The block that is
+//!    left is set in by its own amount and its edges are worn (`blocks`).
+//! 4. The skin is the exact surface of all the blocks, so every edge of the mesh is where two planes meet (`body`).
+//! 5. The skin is simplified to each budget in turn, and the maps are painted from noise through space (`bake`).
+//!
+//! Every level is one closed solid, inside the footprint and clear of the passages. Collision depends on neither the
+//! budgets nor the surface, and has the same bits on every system.
+
+mod bake;
+mod blocks;
+mod body;
+mod collision;
+mod families;
+mod family;
+mod field;
+mod fit;
+mod form;
+mod forms;
+mod frame;
+mod joints;
+mod levels;
+pub mod limits;
+mod surface;
+
+use glam::Vec3;
+use strewn_geometry::{Aabb, Footprint, Hash, Level, Limit, Maps, Mesh, OutOfRange, Piece, Recipe, Shape};
+
+use crate::names::{self, UnknownName};
+use body::Body;
+pub use families::FAMILIES;
+pub use family::{Family, Joint, Pattern};
+pub use form::Form;
+pub use forms::FORMS;
+use frame::Frame;
+pub use surface::Surface;
+
+/// A number or a list that a rock cannot have.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message says it")]
+pub enum RockError {
+    #[error(transparent)]
+    Range(#[from] OutOfRange),
+    #[error("{field} cannot have {count} entries: it must have from 1 to {most}")]
+    Count { field: &'static str, count: usize, most: usize },
+    #[error("texture_size cannot be {0}: it must be one of {sizes:?}", sizes = limits::TEXTURE_SIZES)]
+    TextureSize(i64),
+}
+
+/// The recipe for a rock. It must pass [`Rock::check`] before it is built.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rock {
+    /// Which piece it is.
+    pub form: &'static Form,
+    /// Its stone.
+    pub family: Family,
+    /// Its width, its height above the ground, and its depth.
+    pub size: Vec3,
+    /// Which of all such rocks it is.
+    pub seed: i64,
+    /// How rough its maps are.
+    pub surface: Surface,
+    /// The most triangles in each level. No level has more than the one before.
+    pub budgets: [u32; 3],
+    /// Texels along the side of its maps.
+    pub texture_size: u32,
+}
+
+impl Form {
+    /// The piece of that name.
+    pub fn named(name: &str) -> Result<&'static Self, UnknownName> {
+        names::find("piece", name, FORMS.iter().map(|form| (form.name, form)))
+    }
+
+    /// What each of its budgets may be.
+    pub fn budget_limit(&self) -> Limit {
+        Limit::new(self.least_budget.into(), limits::MOST_TRIANGLES.into())
+    }
+}
+
+impl Rock {
+    /// With the piece's own size and budgets, and seed 0.
+    pub fn new(form: &'static Form, family: Family) -> Self {
+        let Form { size, budgets, texture_size, .. } = *form;
+        Self { form, family, size, seed: 0, surface: Surface::ROUGH, budgets, texture_size }
+    }
+
+    /// Refuses the first value that is outside its limit.
+    pub fn check(&self) -> Result<(), RockError> {
+        let name = self.form.name;
+        for (axis, size) in "xyz".chars().zip(self.size.to_array()) {
+            limits::check(self.form.sizes, &format!("size.{axis} of {name}"), size)?;
+        }
+        for (level, budget) in self.budgets.into_iter().enumerate() {
+            self.form.budget_limit().check(&format!("budgets[{level}] of {name}"), budget.into())?;
+        }
+        if !limits::TEXTURE_SIZES.contains(&self.texture_size) {
+            return Err(RockError::TextureSize(self.texture_size.into()));
+        }
+        self.surface.check()?;
+        self.family.check()
+    }
+
+    /// Its three levels, finest first, laid out on one map.
+    pub fn meshes(&self) -> Vec<Mesh> {
+        levels::meshes(self, Body::new(self).skin)
+    }
+
+    /// The maps for its own `meshes`.
+    pub fn maps(&self, meshes: &[Mesh]) -> Maps {
+        bake::bake(self, meshes)
+    }
+
+    /// The root of all its choices. It is the piece's name that counts, so rows can be added anywhere.
+    fn hash(&self) -> Hash {
+        self.form.name.bytes().fold(Hash::new(self.seed as u64), |hash, byte| hash.with(byte.into()))
+    }
+}
+
+impl Recipe for Rock {
+    fn footprint(&self) -> Footprint {
+        Frame::new(self).footprint()
+    }
+
+    fn build(&self) -> Piece {
+        let body = Body::new(self);
+        let shapes = collision::shapes(self, &body);
+        let meshes = levels::meshes(self, body.skin);
+        let maps = Some(self.maps(&meshes));
+        let levels = meshes.into_iter().zip(levels::reaches(self)).map(|(mesh, reach)| Level { mesh, reach });
+        Piece { levels: levels.collect(), shapes, maps }
+    }
+
+    fn shapes(&self) -> Vec<Shape> {
+        collision::shapes(self, &Body::new(self))
+    }
+
+    fn budgets(&self) -> Vec<u32> {
+        self.budgets.into()
+    }
+
+    fn passages(&self) -> Vec<Aabb> {
+        Frame::new(self).passages
+    }
+}
