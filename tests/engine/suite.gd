@@ -43,15 +43,23 @@ func ticks(count):
 		await get_tree().physics_frame
 
 
-func settle(node):
+func until(condition, what):
 	var deadline = Time.get_ticks_msec() + SETTLE_MSEC
-	while not node.is_settled():
+	while not condition.call():
 		if Time.get_ticks_msec() > deadline:
-			return check(false, "%s settles" % node)
+			return check(false, what)
 		# Frames with nothing to draw would otherwise leave the workers no core.
 		OS.delay_msec(1)
 		await get_tree().process_frame
+
+
+func settle(node):
+	await until(node.is_settled, "%s settles" % node)
 	await ticks(2)
+
+
+func built(node):
+	await until(node.is_built, "%s is built" % node)
 
 
 func preset(title):
@@ -84,6 +92,18 @@ func stand_in(kind, variant = 0):
 	recipe.kind = kind
 	recipe.variant = variant
 	return recipe
+
+
+## With small maps, which are quick to bake.
+func rock(kind, changes = {}):
+	return with(with(StrewnRock.new(), {piece = kind, texture_size = 64}), changes)
+
+
+func piece_node(recipe):
+	var node = with(StrewnPiece3D.new(), {recipe = recipe})
+	add_child(node)
+	await built(node)
+	return node
 
 
 ## One layer with one rule, which fills every site with upright pieces of scale 1.

@@ -17,22 +17,30 @@ const TIME_LIMIT: Duration = Duration::from_secs(420);
 
 #[derive(Clone, Copy)]
 enum Mode {
-    Headless { physics: &'static str },
-    Rendered { method: &'static str },
-    Editor,
+    Headless {
+        physics: &'static str,
+    },
+    Rendered {
+        method: &'static str,
+    },
+    /// The editor makes no thumbnails without a screen.
+    Editor {
+        on_screen: bool,
+    },
 }
 
 const JOLT: Mode = Mode::Headless { physics: "Jolt Physics" };
 
 /// A folder, a name for the way that it is run, and that way.
-const RUNS: [(&str, &str, Mode); 7] = [
+const RUNS: [(&str, &str, Mode); 8] = [
     ("headless", "", JOLT),
     ("physics", "/jolt", JOLT),
     ("physics", "/godot_physics", Mode::Headless { physics: "GodotPhysics3D" }),
     ("rendered", "/forward_plus", Mode::Rendered { method: "forward_plus" }),
     ("rendered", "/mobile", Mode::Rendered { method: "mobile" }),
     ("rendered", "/gl_compatibility", Mode::Rendered { method: "gl_compatibility" }),
-    ("editor", "", Mode::Editor),
+    ("editor", "", Mode::Editor { on_screen: false }),
+    ("editor_on_screen", "", Mode::Editor { on_screen: true }),
 ];
 
 /// What all the suites share. It is made when the first one runs.
@@ -74,12 +82,14 @@ impl Lab {
         let settings = String::from_utf8(files::read(&files::root().join("godot_project/project.godot"))?)?;
         let kept: Vec<_> = settings.lines().filter(|line| !line.starts_with("gdscript/warnings/")).collect();
         // The editor would open a main scene, and so start a second runner.
-        let main_scene = if let Mode::Editor = mode { "" } else { "res://tests/runner.tscn" };
+        let main_scene = if let Mode::Editor { .. } = mode { "" } else { "res://tests/runner.tscn" };
         let mut settings = kept.join("\n").replace("res://island.tscn", main_scene);
         match mode {
             Mode::Headless { physics } => settings = settings.replace("Jolt Physics", physics),
             Mode::Rendered { .. } => {}
-            Mode::Editor => settings += "\n[editor_plugins]\nenabled=PackedStringArray(\"res://tests/plugin.cfg\")\n",
+            Mode::Editor { .. } => {
+                settings += "\n[editor_plugins]\nenabled=PackedStringArray(\"res://tests/plugin.cfg\")\n"
+            }
         }
         files::write(&self.project.join("project.godot"), settings)
     }
@@ -87,13 +97,18 @@ impl Lab {
     fn run(&self, suite: &str, mode: Mode) -> Result<()> {
         self.configure(mode)?;
         let mut command = self.godot.command(&self.project);
-        let screen = if let Mode::Rendered { .. } = mode { Some(Screen::open()?) } else { None };
+        let screen =
+            matches!(mode, Mode::Rendered { .. } | Mode::Editor { on_screen: true }).then(Screen::open).transpose()?;
         screen.iter().for_each(|screen| screen.show(&mut command));
         match mode {
             // Physics then runs as fast as it can, one tick a frame.
             Mode::Headless { .. } => command.args(["--headless", "--fixed-fps", "60"]),
             Mode::Rendered { method } => command.args(["--rendering-method", method, "--resolution", "320x240"]),
-            Mode::Editor => keep_editor_settings_in(&self.project, command.args(["--headless", "--editor"])),
+            Mode::Editor { on_screen } => {
+                let display: &[&str] =
+                    if on_screen { &["--rendering-method", "gl_compatibility"] } else { &["--headless"] };
+                keep_editor_settings_in(&self.project, command.args(display).arg("--editor"))
+            }
         };
         command.args(["--", &format!("res://tests/{suite}.gd")]);
 
@@ -114,7 +129,7 @@ impl Lab {
 }
 
 /// Keeps the editor away from the developer's own settings, on the systems where that can be done.
-fn keep_editor_settings_in<'a>(
+pub(crate) fn keep_editor_settings_in<'a>(
     project: &Path,
     command: &'a mut std::process::Command,
 ) -> &'a mut std::process::Command {

@@ -58,11 +58,11 @@ fn fly(options: &Options, densities: &str, pictures: Option<PathBuf>) -> Result<
     report(&mut command)
 }
 
-/// Runs a benchmark and prints what it says.
-fn report(command: &mut Command) -> Result<()> {
+/// Runs Godot and prints what it says.
+pub(crate) fn report(command: &mut Command) -> Result<()> {
     let (printed, status) = process::capture(command, TIME_LIMIT)?;
     print!("{printed}");
-    ensure!(status.is_some_and(|status| status.success()), "the benchmark did not finish");
+    ensure!(status.is_some_and(|status| status.success()), "Godot did not finish");
     ensure!(log::faults(&printed).is_empty(), "Godot reported errors");
     Ok(())
 }

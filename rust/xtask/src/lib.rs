@@ -2,8 +2,10 @@
 
 pub mod checks;
 mod engine_tests;
+mod export;
 pub mod files;
 pub mod flight;
+pub mod gallery;
 pub mod godot;
 pub mod install;
 mod lint;

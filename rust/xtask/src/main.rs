@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use xtask::flight::{self, Options};
 use xtask::godot::Godot;
-use xtask::{checks, install};
+use xtask::{checks, gallery, install};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about)]
@@ -26,6 +26,8 @@ enum Task {
     },
     /// Fly 2 km at 30 m/s with teleports, at densities 1 and 4, and report main-thread time.
     Bench(Options),
+    /// Render contact sheets of the kits' pieces into target/gallery.
+    Gallery(gallery::Options),
     /// Build the addon and put it in DIR/addons/strewn.
     Install {
         /// The folder that holds project.godot.
@@ -40,6 +42,7 @@ fn main() -> ExitCode {
         Task::Island(options) => flight::island(&options),
         Task::Test { only } => checks::run(only.as_deref().unwrap_or_default()),
         Task::Bench(options) => flight::bench(&options),
+        Task::Gallery(options) => gallery::render(&options),
         Task::Install { dir } => install::command(&dir),
         Task::Godot => Godot::find().map(|godot| println!("{}", godot.path().display())),
     };

@@ -1,32 +1,6 @@
 @tool
-extends "res://tests/suite.gd"
+extends "res://tests/workbench.gd"
 ## The nodes and resources in a running editor.
-
-
-func open(node, path):
-	while EditorInterface.get_resource_filesystem().is_scanning():
-		await frames(1)
-	await frames(30)
-	node.name = "Scatter"
-	var packed = PackedScene.new()
-	packed.pack(node)
-	node.free()
-	ResourceSaver.save(packed, path)
-	EditorInterface.open_scene_from_path(path)
-	await frames(10)
-	return EditorInterface.get_edited_scene_root()
-
-
-## What the scene dock's warning sign says of the scene's root.
-func warning():
-	await get_tree().create_timer(1.2).timeout
-	var text = ""
-	var dock = get_tree().root.find_children("*", "SceneTreeDock", true, false)[0]
-	for tree in dock.find_children("*", "Tree", true, false):
-		var item = tree.get_root()
-		for index in item.get_button_count(0) if item else 0:
-			text += item.get_button_tooltip_text(0, index)
-	return text.replace("\n", " ")
 
 
 func test_mistakes_are_warnings_that_clear_when_mended():
@@ -51,7 +25,14 @@ func test_the_inspector_has_an_editor_for_every_property():
 	var rules = preset("island")
 	var rule = rules.layers[1].rules[0]
 	for resource in [
-		rules, rules.layers[1], rule, rule.variants[0], ground(9.0), StrewnIsland.new()
+		rules,
+		rules.layers[1],
+		rule,
+		rule.variants[0],
+		rock("arch"),
+		StrewnRockFamily.new(),
+		ground(9.0),
+		StrewnIsland.new()
 	]:
 		EditorInterface.inspect_object(resource)
 		await frames(3)

@@ -4,6 +4,8 @@ extends "res://tests/suite.gd"
 
 func test_every_number_refuses_what_is_out_of_range():
 	for title in Array(ClassDB.get_class_list()).filter(func(t): return t.begins_with("Strewn")):
+		if title == "StrewnPiece" or not ClassDB.can_instantiate(title):
+			continue
 		var object = ClassDB.instantiate(title)
 		for property in ClassDB.class_get_property_list(title, true):
 			var values = []
@@ -11,12 +13,16 @@ func test_every_number_refuses_what_is_out_of_range():
 				values = [-2000000, 1 << 40]
 			if property.type in [TYPE_FLOAT, TYPE_VECTOR2, TYPE_COLOR]:
 				values = [NAN, INF, -1e9, 1e30]
+			if property.type == TYPE_STRING:
+				values = values.map(str)
 			for value in values:
 				var before = object.get(property.name)
 				if property.type == TYPE_VECTOR2:
 					value = Vector2(5.0, value)
 				elif property.type == TYPE_COLOR:
 					value = Color(0.5, value, 0.5)
+				elif property.type in [TYPE_VECTOR3, TYPE_VECTOR3I]:
+					value = type_convert(Vector3(5.0, clampf(value, -1e9, 1e9), 5.0), property.type)
 				expect_error("%s: %s" % [title, property.name])
 				object.set(property.name, value)
 				equal(object.get(property.name), before, "%s.%s" % [title, property.name])

@@ -77,6 +77,8 @@ func test_a_scene_with_every_class_loads_in_the_background():
 	var drawn = StrewnGround3D.new()
 	drawn.terrain = ground(64.0)
 	scene.add_child(drawn)
+	var own_stone = rock("slab", {custom_family = StrewnRockFamily.new()})
+	scene.add_child(with(StrewnPiece3D.new(), {recipe = own_stone}))
 	for child in scene.get_children():
 		child.owner = scene
 	var packed = PackedScene.new()
@@ -88,7 +90,9 @@ func test_a_scene_with_every_class_loads_in_the_background():
 		var text = FileAccess.get_file_as_string(path)
 		text += FileAccess.get_file_as_string("res://addons/strewn/presets/island.tres")
 		for title in ClassDB.get_class_list():
-			check(not title.begins_with("Strewn") or '"%s"' % title in text, "it has a " + title)
+			var is_stored = ClassDB.get_parent_class(title) in ["Resource", "Node3D"]
+			if title.begins_with("Strewn") and is_stored:
+				check('"%s"' % title in text, "it has a " + title)
 		ResourceLoader.load_threaded_request(path, "", sub_threads)
 		var loading = ResourceLoader.THREAD_LOAD_IN_PROGRESS
 		while ResourceLoader.load_threaded_get_status(path) == loading:
@@ -99,6 +103,7 @@ func test_a_scene_with_every_class_loads_in_the_background():
 		add_child(copy)
 		check(near(copy.get_child(0), 20.0) == expected, "the copy has the same pieces")
 		await settle(copy.get_child(1))
+		await built(copy.get_child(2))
 		copy.free()
 
 

@@ -13,5 +13,7 @@ func test_quitting_mid_build():
 	while scatter.get_stats().batches == 0:
 		await frames(1)
 	scatter.world_seed += 1
+	StrewnRock.new().build_async()
+	add_child(with(StrewnPiece3D.new(), {recipe = rock("bridge", {texture_size = 1024})}))
 	await frames(2)
 	check(scatter.get_stats().cells_pending > 0, "cells are being built")

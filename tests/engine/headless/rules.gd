@@ -21,8 +21,9 @@ func test_the_presets_and_the_default_have_the_usual_lattices():
 	for rules in [
 		preset("island"), preset("temperate"), preset("trial"), StrewnRules.create_default()
 	]:
-		equal(rules.layers.map(func(layer): return layer.spacing), [48.0, 6.0, 3.0, 1.5], "spacing")
-		equal(rules.layers.map(func(layer): return layer.key), [1, 2, 3, 4], "keys")
+		var usual = rules.layers.slice(0, 4)
+		equal(usual.map(func(layer): return layer.spacing), [48.0, 6.0, 3.0, 1.5], "spacing")
+		equal(usual.map(func(layer): return layer.key), [1, 2, 3, 4], "keys")
 		equal(rules.gap, 2.4, "the gap")
 
 
@@ -48,8 +49,8 @@ func test_the_island_is_dressed_by_biome_and_not_in_the_sea():
 		names[piece.name] = true
 		check(island.get_height(at) > 0.0, "it is on land")
 		check(piece.name != "meat_tree" or island.get_map_value("meat", at) > 0.29, "meat")
-		check(piece.name != "clinker" or island.get_biome_weight("volcanic", at) > 0.0, "ash")
-	check(names.has_all(["meat_tree", "clinker", "broad_tree", "boulder"]), "all are met")
+		check(piece.name != "basalt" or island.get_biome_weight("volcanic", at) > 0.0, "ash")
+	check(names.has_all(["meat_tree", "basalt", "broad_tree", "boulder"]), "all are met")
 	scatter.free()
 
 

@@ -1,0 +1,31 @@
+extends SceneTree
+## Renders contact sheets. It takes a folder, a seed, and parts of the wanted sheets' names.
+
+const Studio: GDScript = preload("studio.gd")
+const RockSheets: GDScript = preload("rock_sheets.gd")
+
+const JPEG_QUALITY: float = 0.84
+
+
+func _initialize() -> void:
+	var arguments: PackedStringArray = OS.get_cmdline_user_args()
+	var folder: String = arguments[0]
+	var wanted: Array = Array(arguments.slice(2))
+	DirAccess.make_dir_recursive_absolute(folder)
+	root.disable_3d = true
+	var studio: Studio = Studio.new()
+	root.add_child(studio)
+	await process_frame
+	var kit: RockSheets = RockSheets.new(studio, arguments[1].to_int())
+	var sheets: Dictionary[String, Callable] = kit.sheets()
+	var names: Array = sheets.keys().filter(
+		func(sheet: String) -> bool: return wanted.is_empty() or wanted.any(sheet.contains)
+	)
+	if names.is_empty():
+		printerr("No sheet's name contains that. They are: %s" % ", ".join(sheets.keys()))
+	for sheet: String in names:
+		var picture: Image = await sheets[sheet].call()
+		var path: String = folder.path_join(sheet + ".jpg")
+		if picture.save_jpg(path, JPEG_QUALITY) == OK:
+			print(path)
+	quit(1 if names.is_empty() else 0)

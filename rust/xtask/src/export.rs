@@ -1,0 +1,55 @@
+//! Exports every built-in recipe with the `strewn` command, and has other people's tools read the files.
+
+use std::env::consts::EXE_SUFFIX;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::godot::Godot;
+use crate::{engine_tests, files, flight, process, system};
+
+const VALIDATORS: [&str; 2] = ["gltf-validator@2.0.0-dev.3.10", "ajv@8.17.1"];
+
+/// The folder that holds the validators.
+fn node_modules() -> Result<PathBuf> {
+    system::need_programs(&[("node", "nodejs"), ("npm", "npm")])?;
+    let home = files::cache()?.join(VALIDATORS.join("-"));
+    let finished = home.join("node_modules/.package-lock.json");
+    if !finished.exists() {
+        eprintln!("Installing {} in {}", VALIDATORS.join(" and "), home.display());
+        process::output(
+            Command::new(which::which("npm")?)
+                .args(["install", "--ignore-scripts", "--prefix"])
+                .arg(&home)
+                .args(VALIDATORS),
+        )?;
+    }
+    Ok(home.join("node_modules"))
+}
+
+/// The audit, the Khronos validator, the JSON Schema, and Godot's importer.
+pub fn check() -> Result<()> {
+    process::run(&mut process::cargo(&["build", "--locked", "--package", "strewn-cli"]))?;
+    let strewn = || Command::new(files::target().join(format!("debug/strewn{EXE_SUFFIX}")));
+    let (root, project) = (files::root(), files::target().join("projects/export"));
+    let models = project.join("models");
+    files::clear(&project)?;
+    for recipe in process::output(strewn().arg("list"))?.lines() {
+        let model = models.join(recipe).with_extension("glb");
+        process::output(strewn().args(["build", recipe, "--seed", "1", "--out"]).args(model.parent()))?;
+        process::output(strewn().arg("audit").arg(model))?;
+    }
+
+    let mut node = Command::new("node");
+    node.env("NODE_PATH", node_modules()?).arg(root.join("tests/export/validate.js"));
+    process::run(node.arg(&models).arg(root.join("addons/strewn/recipe.schema.json")))?;
+
+    files::write(&project.join("project.godot"), "config_version=5\n")?;
+    files::write(&project.join("imported.gd"), files::read(&root.join("tests/export/imported.gd"))?)?;
+    let godot = Godot::find()?;
+    process::output(
+        engine_tests::keep_editor_settings_in(&project, &mut godot.command(&project)).args(["--headless", "--import"]),
+    )?;
+    flight::report(godot.command(&project).args(["--headless", "--no-header", "--script", "imported.gd"]))
+}
