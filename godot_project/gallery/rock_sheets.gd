@@ -131,19 +131,21 @@ func _field() -> Image:
 	for index: int in 14:
 		var piece: StrewnPiece = pieces[index % 3]
 		var boulder: Node3D = _node(piece)
-		var tip: Basis = Basis(Vector3.RIGHT, PI * (index % 2) + random.randf_range(-0.2, 0.2))
+		# A slabby one is only turned over.
+		var quarters: int = index % 2 * 2 if index % 3 == 2 else index % 4
+		var tip: Basis = Basis(Vector3.RIGHT, PI / 2.0 * quarters + random.randf_range(-0.2, 0.2))
 		var turn: Basis = Basis(Vector3.UP, random.randf() * TAU) * random.randf_range(0.5, 1.25)
-		var middle: Vector3 = piece.bounds.get_center()
+		var tipped: AABB = Transform3D(tip) * piece.bounds
+		var middle: Vector3 = tipped.get_center() - Vector3.UP * tipped.size.y * 0.2
 		var place: Vector2 = Vector2.from_angle(index * 2.4) * 2.1 * sqrt(index + 0.4)
 		boulder.transform = (
-			Transform3D(turn, Vector3(place.x * 1.15, -0.12, place.y))
-			* Transform3D(tip, middle - tip * middle)
+			Transform3D(turn, Vector3(place.x * 1.15, 0.0, place.y)) * Transform3D(tip, -middle)
 		)
 		field.add_child(boulder)
 	var shot: Studio.Shot = Studio.Shot.new()
 	shot.target = Vector3.ZERO
-	shot.distance = 18.0
-	shot.rise_degrees = 20.0
+	shot.distance = 15.5
+	shot.rise_degrees = 24.0
 	shot.figure = Vector2(3.4, 4.4)
 	return await _studio.take(field, shot, Vector2i(1500, 720))
 

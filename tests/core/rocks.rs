@@ -271,6 +271,6 @@ fn the_golden_digest_of_footprints_and_collision_holds() {
         .filter_map(|word| word.parse::<f32>().ok());
     assert_eq!(
         numbers.map(|number| number.to_bits().into()).fold(Hash::new(0), Hash::with).bits(),
-        4_685_437_094_436_024_467
+        8_287_095_971_446_953_248
     );
 }

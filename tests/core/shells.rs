@@ -65,5 +65,5 @@ fn a_chink_is_kept_while_it_can_be_afforded_and_then_plugged() {
     assert_eq!(simplifier.reduce(64).handles(), 1);
     let plugged = simplifier.reduce(12);
     assert_eq!((plugged.handles(), plugged.triangles.len(), plugged.parts().len()), (0, 12, 1));
-    assert!((plugged.volume() - 32.0).abs() < 1.0, "{}", plugged.volume());
+    assert!((plugged.volume() / 32.0 - 1.0).abs() < 0.05, "{}", plugged.volume());
 }

@@ -2,19 +2,22 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
 use strewn_geometry::audit::audit;
 
-use crate::glb;
+use crate::{Outcome, glb};
 
 /// The most faults that are listed for one model.
 const MOST_LISTED: usize = 40;
 
-/// What to print, and whether every file is sound.
-pub fn run(files: &[PathBuf]) -> Result<(Vec<String>, bool)> {
-    let (mut lines, mut all_sound) = (Vec::new(), true);
+/// What to print, and the worst outcome.
+pub fn run(files: &[PathBuf]) -> (Vec<String>, Outcome) {
+    let (mut lines, mut outcome) = (Vec::new(), Outcome::Done);
     for file in files {
-        let (models, before) = (glb::read(file).with_context(|| file.display().to_string())?, lines.len());
+        let Ok(models) = glb::read(file).inspect_err(|error| eprintln!("error: {}: {error:#}", file.display())) else {
+            outcome = Outcome::BadInput;
+            continue;
+        };
+        let before = lines.len();
         for model in &models {
             let findings = audit(&model.mesh);
             let listed = findings.iter().take(MOST_LISTED);
@@ -27,11 +30,12 @@ pub fn run(files: &[PathBuf]) -> Result<(Vec<String>, bool)> {
                     .then(|| format!("{}: and {} more", file.display(), findings.len() - MOST_LISTED)),
             );
         }
-        all_sound &= lines.len() == before;
-        if lines.len() == before {
+        if lines.len() > before {
+            outcome = outcome.max(Outcome::Faults);
+        } else {
             let triangles: usize = models.iter().map(|model| model.mesh.triangles.len()).sum();
             lines.push(format!("{}: sound, {triangles} triangles in all", file.display()));
         }
     }
-    Ok((lines, all_sound))
+    (lines, outcome)
 }

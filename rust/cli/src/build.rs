@@ -67,8 +67,11 @@ pub fn run(options: &Options) -> Result<Vec<String>> {
     let recipe = draft.finish().with_context(|| options.recipe.display().to_string())?;
 
     let paths = ["glb", "json"].map(|extension| options.out.join(&name).with_added_extension(extension));
-    if paths[1].is_file() && read_draft(&paths[1]).is_ok_and(|old| old.0.contains_key("kit")) {
-        bail!("{} is a recipe, and would be overwritten. Give another folder with --out", paths[1].display());
+    if paths[1].is_file() && !read_draft(&paths[1]).is_ok_and(|old| piece_file::is_one(&old)) {
+        bail!(
+            "{} would be overwritten, and is not a file that strewn built. Give another folder with --out",
+            paths[1].display()
+        );
     }
     fs::create_dir_all(&options.out).with_context(|| format!("the folder {} cannot be made", options.out.display()))?;
     let (piece, name) = (recipe.recipe().build(), name.to_string_lossy());

@@ -136,7 +136,7 @@ impl<'a> Reader<'a> {
 /// The JSON and the binary chunk.
 fn chunks(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
     let Some(body) = bytes.strip_prefix(b"glTF\x02\0\0\0").and_then(|rest| rest.get(4..)) else {
-        bail!("it is not a binary glTF 2.0 file")
+        bail!("it is not a binary glTF 2.0 file. Export the model as .glb")
     };
     fn chunk(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
         let length = bytes.first_chunk().map(|&length| u32::from_le_bytes(length) as usize);

@@ -13,8 +13,13 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 use strewn_kits::recipe;
 
-/// The exit code for input that cannot be used. A mesh that fails its audit gives 1.
-const BAD_INPUT: u8 = 2;
+/// The exit code.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    Done = 0,
+    Faults = 1,
+    BadInput = 2,
+}
 
 #[derive(Parser)]
 #[command(name = "strewn", version, about)]
@@ -39,25 +44,21 @@ enum Command {
     Schema,
 }
 
-/// What to print, and whether all was well.
-fn run(command: Command) -> Result<(Vec<String>, bool)> {
-    Ok(match command {
-        Command::List => (recipe::built_in(), true),
-        Command::Build(options) => (build::run(&options)?, true),
-        Command::Audit { files } => audit::run(&files)?,
-        Command::Schema => (vec![format!("{:#}", recipe::schema())], true),
-    })
+fn run(command: Command) -> Result<Outcome> {
+    let (lines, outcome) = match command {
+        Command::List => (recipe::built_in(), Outcome::Done),
+        Command::Build(options) => (build::run(&options)?, Outcome::Done),
+        Command::Audit { files } => audit::run(&files),
+        Command::Schema => (vec![format!("{:#}", recipe::schema())], Outcome::Done),
+    };
+    match lines.iter().try_for_each(|line| writeln!(std::io::stdout(), "{line}")) {
+        // A reader such as `head` may stop early.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(outcome),
+    }
 }
 
 fn main() -> ExitCode {
-    let outcome = run(Arguments::parse().command).and_then(|(lines, sound)| {
-        match writeln!(std::io::stdout(), "{}", lines.join("\n")) {
-            // A reader such as `head` may stop early.
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(sound),
-        }
-    });
-    ExitCode::from(
-        outcome.inspect_err(|error| eprintln!("error: {error:#}")).map_or(BAD_INPUT, |sound| u8::from(!sound)),
-    )
+    let outcome = run(Arguments::parse().command).inspect_err(|error| eprintln!("error: {error:#}"));
+    ExitCode::from(outcome.unwrap_or(Outcome::BadInput) as u8)
 }

@@ -51,7 +51,12 @@ fn audit(file: &[u8]) -> (i32, String) {
 fn a_listed_recipe_builds_the_same_files_twice() {
     let folder = TempDir::new().unwrap();
     assert!(strewn(&folder, "list").1.lines().any(|line| line == "rock/litter"));
-    for arguments in ["rock/litter --seed -3 --out a/b", "Rock/LITTER --seed -3 --out c", "rock/litter --out d"] {
+    for arguments in [
+        "rock/litter --out a/b",
+        "rock/litter --seed -3 --out a/b",
+        "Rock/LITTER --seed -3 --out c",
+        "rock/litter --out d",
+    ] {
         assert_eq!(strewn(&folder, &format!("build {arguments}")).0, 0);
     }
     for file in ["litter.glb", "litter.json"] {
@@ -84,11 +89,13 @@ fn the_json_file_describes_the_glb() {
 #[test]
 fn bad_input_is_named_and_nothing_is_lost() {
     let folder = folder_with("arch.json", RECIPE);
+    fs::write(folder.path().join("slab.json"), "{broken").unwrap();
     fs::create_dir_all(folder.path().join("taken/litter.json")).unwrap();
     fs::write(folder.path().join("taken/litter.glb"), "old").unwrap();
     for (arguments, expected) in [
-        ("build arch.json", "arch.json is a recipe, and would be overwritten"),
-        ("build rock/arch", "arch.json is a recipe, and would be overwritten"),
+        ("build arch.json", "arch.json would be overwritten"),
+        ("build rock/arch", "arch.json would be overwritten"),
+        ("build rock/slab", "slab.json would be overwritten"),
         ("build rock/bolder", r#"did you mean "rock/boulder"?"#),
         ("build missing.json", "missing.json"),
         ("build rock/litter --size 1,2,1", "size.y of litter cannot be 2.0"),
@@ -96,13 +103,14 @@ fn bad_input_is_named_and_nothing_is_lost() {
         ("build rock/litter --out arch.json", "the folder arch.json cannot be made"),
         ("build rock/litter --out taken", "it is a folder"),
         ("audit arch.json", "not a binary glTF"),
+        ("audit missing.glb arch.json", "not a binary glTF"),
     ] {
         let (code, printed) = strewn(&folder, arguments);
         assert!(code == 2 && printed.contains(expected), "{arguments}: {printed}");
     }
     let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
     assert_eq!([read("arch.json"), read("taken/litter.glb")], [RECIPE, "old"]);
-    assert_eq!(["", "taken"].map(|name| fs::read_dir(folder.path().join(name)).unwrap().count()), [2, 2]);
+    assert_eq!(["", "taken"].map(|name| fs::read_dir(folder.path().join(name)).unwrap().count()), [3, 2]);
 }
 
 #[test]

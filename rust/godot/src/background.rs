@@ -1,6 +1,7 @@
 //! Builds single pieces on worker threads, for `build_async` and `StrewnPiece3D`.
 
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use godot::classes::Engine;
 use godot::prelude::*;
@@ -10,6 +11,8 @@ use strewn_scatter::stream::{Ticket, Workers};
 use crate::upload::StrewnPiece;
 
 const MOST_THREADS: usize = 4;
+/// How long a finished piece is kept for a caller who has not yet awaited it.
+const PATIENCE: Duration = Duration::from_secs(600);
 
 /// With the number of jobs so far, so that they are taken in turn.
 static WORKERS: Mutex<Option<(Workers, u64)>> = Mutex::new(None);
@@ -55,7 +58,9 @@ impl Job {
 #[derive(GodotClass)]
 #[class(init, tool, internal, base = RefCounted)]
 pub struct StrewnBuild {
+    /// None if it could not be built.
     job: Option<Job>,
+    finished_at: Option<Instant>,
     base: Base<RefCounted>,
 }
 
@@ -65,29 +70,37 @@ impl StrewnBuild {
     #[signal]
     fn finished(piece: Option<Gd<StrewnPiece>>);
 
-    /// Emits `finished` if the job has, and otherwise looks again next frame. `kept` keeps the object alive till then.
+    /// Emits `finished` once the job has and someone is listening. `kept` keeps the object alive till then.
     #[func(gd_self)]
     fn _poll(mut this: Gd<Self>, kept: Variant) {
+        let finished_at = this.bind_mut().finished_at();
         let tree = Engine::singleton().get_main_loop().and_then(|main| main.try_cast::<SceneTree>().ok());
-        let job = this.bind_mut().job.take();
-        let outcome = job.as_ref().map(Job::outcome);
-        if let (Some(None), Some(mut tree)) = (&outcome, tree)
-            && let Some(mut timer) = tree.create_timer_ex(0.0).ignore_time_scale(true).done()
+        if this.has_connections("finished") && (finished_at.is_some() || tree.is_none()) {
+            let job = this.bind_mut().job.take();
+            this.emit_signal("finished", vslice![job.map(|job| StrewnPiece::upload(&job.piece))]);
+        } else if finished_at.is_none_or(|time| time.elapsed() < PATIENCE)
+            && let Some(mut timer) = tree.and_then(|mut tree| tree.create_timer_ex(0.0).ignore_time_scale(true).done())
         {
-            this.bind_mut().job = job;
             timer.call("connect", vslice!["timeout", this.callable("_poll").bind(&[kept])]);
-            return;
         }
-        let failure = outcome.flatten().and_then(Result::err).inspect(|error| godot_error!("build_async: {error}."));
-        let piece = job.filter(|_| failure.is_none()).map(|job| StrewnPiece::upload(&job.piece));
-        this.emit_signal("finished", vslice![piece]);
     }
 }
 
 impl StrewnBuild {
-    /// A signal that is emitted once, and never before the caller has had the chance to await it.
+    fn finished_at(&mut self) -> Option<Instant> {
+        if self.finished_at.is_none() {
+            if let Err(error) = self.job.as_ref().map_or(Some(Ok(())), Job::outcome)? {
+                godot_error!("build_async: {error}.");
+                self.job = None;
+            }
+            self.finished_at = Some(Instant::now());
+        }
+        self.finished_at
+    }
+
+    /// A signal that is emitted once.
     pub fn signal_for(job: Option<Job>) -> Signal {
-        let mut build = Gd::from_init_fn(|base| Self { job, base });
+        let mut build = Gd::from_init_fn(|base| Self { job, finished_at: None, base });
         let kept = build.to_variant();
         build.call_deferred("_poll", &[kept]);
         Signal::from_object_signal(&build, "finished")

@@ -5,11 +5,12 @@ const LONGEST: usize = 60;
 
 /// A name that is not one of those allowed.
 #[derive(Debug, thiserror::Error)]
-#[error("{field} cannot be {name:?}: did you mean {nearest:?}? It must be one of {known}")]
+#[error("{field} cannot be {name:?}: {suggestion} must be one of {known}")]
 pub struct UnknownName {
     field: String,
     name: String,
-    nearest: String,
+    /// Leads into "must be one of".
+    suggestion: String,
     known: String,
 }
 
@@ -27,6 +28,10 @@ pub fn find<'a, T>(field: &str, name: &str, choices: impl IntoIterator<Item = (&
     let likeness = |choice: &str| {
         strsim::normalized_damerau_levenshtein(choice, &typed) + f64::from(choice.contains(&typed)) * 0.5
     };
-    let nearest = known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).copied().unwrap_or_default();
-    Err(UnknownName { field: field.into(), name, nearest: nearest.into(), known: known.join(", ") })
+    let nearest = known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let suggestion = match nearest {
+        Some(nearest) if likeness(nearest) > 0.35 => format!("did you mean {nearest:?}? It"),
+        _ => "it".into(),
+    };
+    Err(UnknownName { field: field.into(), name, suggestion, known: known.join(", ") })
 }

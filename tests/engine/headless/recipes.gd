@@ -38,6 +38,50 @@ func test_build_async_gives_the_recipe_as_it_was_and_lets_frames_pass():
 	check((await stand_in(0).build_async()) is StrewnPiece, "a stand-in builds too")
 
 
+func test_builds_can_be_awaited_in_any_order():
+	var first = rock("litter").build_async()
+	var second = rock("outcrop").build_async()
+	var pieces = []
+	var gather = func():
+		pieces.append(await second)
+		await frames(5)
+		pieces.append(await first)
+	gather.call()
+	await until(func(): return pieces.size() == 2, "both come")
+	equal(pieces.map(func(piece): return piece.budgets[0]), [1000, 80], "their budgets")
+
+
+func test_the_node_builds_under_a_script_and_a_pause():
+	var script = with(
+		GDScript.new(), {source_code = "extends StrewnPiece3D\nfunc _process(_d):pass"}
+	)
+	script.reload()
+	var node = with(script.new(), {recipe = rock("litter")})
+	get_tree().paused = true
+	add_child(node)
+	await built(node)
+	get_tree().paused = false
+	var heard = []
+	node.built.connect(func(): heard.append(node.is_built()))
+	node.recipe.seed = 5
+	node.recipe.seed = 0
+	await built(node)
+	equal(heard, [true], "what is heard after an edit that changes nothing")
+
+
+func test_handlers_may_set_and_free():
+	var parent = Node3D.new()
+	var node = with(StrewnPiece3D.new(), {recipe = rock("slab")})
+	node.child_entered_tree.connect(func(_child): with(node, {show_collision = true, level = 1}))
+	parent.add_child(node)
+	add_child(parent)
+	await node.built
+	equal(shown_levels(node), ["Lod1"], "what is shown")
+	expect_error("was freed or unreferenced while a signal is being emitted")
+	parent.free()
+	await frames(2)
+
+
 func test_a_copied_family_gives_the_same_rock_and_survives_saving():
 	for title in StrewnRock.get_family_names():
 		var own = rock("boulder", {custom_family = StrewnRockFamily.new(), size = Vector3(3, 0, 0)})
@@ -101,10 +145,12 @@ func test_the_level_picker_the_overlay_and_copies():
 	for level in [[1, ["Lod1"]], [3, ["Lod2"]], [-1, ["Lod0", "Lod1", "Lod2"]]]:
 		node.level = level[0]
 		equal(shown_levels(node), level[1], "what is shown")
-	equal(node.find_child("Outline", true, false), null, "the overlay")
+	equal(node.find_child("Outline", true, false).mesh, null, "the overlay")
+	var body = node.find_child("Body", true, false)
 	node.show_collision = true
 	var box = node.find_child("Outline", true, false).mesh.get_aabb()
 	check(box.is_equal_approx(node.get_piece().bounds), "the overlay is the slab's box")
+	equal(node.find_child("Body", true, false), body, "the body")
 	var copy = node.duplicate()
 	add_child(copy)
 	await built(copy)

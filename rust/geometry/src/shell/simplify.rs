@@ -8,9 +8,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 
 use super::Shell;
+use super::quadric::Quadric;
 use crate::audit;
 
 /// A face that turns further than this cosine in a collapse is out of place, and the collapse costs more.
@@ -25,42 +26,6 @@ const FLAT_FOLD: f64 = -0.99;
 const LEAST_FULLNESS: f64 = 0.1;
 /// An edge shorter than this share of the shell's size, or a triangle thinner, is collapsed whatever the budget.
 const SLIVER: f64 = 4e-4;
-
-/// The summed squares of a point's distances from some planes.
-#[derive(Clone, Copy)]
-pub(super) struct Quadric {
-    square: DMat3,
-    linear: DVec3,
-    constant: f64,
-}
-
-impl Quadric {
-    const ZERO: Self = Self { square: DMat3::ZERO, linear: DVec3::ZERO, constant: 0.0 };
-
-    fn of_plane(normal: DVec3, point: DVec3, weight: f64) -> Self {
-        let (scaled, offset) = (normal * weight, normal.dot(point));
-        let square = DMat3::from_cols(scaled * normal.x, scaled * normal.y, scaled * normal.z);
-        Self { square, linear: scaled * offset, constant: weight * offset * offset }
-    }
-
-    fn plus(&self, other: &Self) -> Self {
-        Self {
-            square: self.square + other.square,
-            linear: self.linear + other.linear,
-            constant: self.constant + other.constant,
-        }
-    }
-
-    fn error(&self, at: DVec3) -> f64 {
-        (at.dot(self.square * at - self.linear * 2.0) + self.constant).max(0.0)
-    }
-
-    /// Where the error is least. Along directions that the planes leave free, it stays by `near`.
-    fn best(&self, near: DVec3) -> DVec3 {
-        let pull = (self.square.x_axis.x + self.square.y_axis.y + self.square.z_axis.z) * 1e-3 + 1e-30;
-        (self.square + DMat3::from_diagonal(DVec3::splat(pull))).inverse() * (self.linear + near * pull)
-    }
-}
 
 /// An edge that may be collapsed, as it was when its ends had been changed `age` times between them.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -105,14 +70,6 @@ fn doubled_area([a, b, c]: [DVec3; 3]) -> DVec3 {
 impl<'a> Simplifier<'a> {
     /// `shell` must be in one part.
     pub fn new(shell: Shell, rules: Rules<'a>) -> Self {
-        let mut quadrics = vec![Quadric::ZERO; shell.points.len()];
-        for (triangle, face) in shell.triangles.iter().zip(shell.faces()) {
-            let area = doubled_area(face);
-            let plane = Quadric::of_plane(area.normalize_or_zero(), face[0], area.length() * (rules.weight)(face));
-            for &point in triangle {
-                quadrics[point as usize] = quadrics[point as usize].plus(&plane);
-            }
-        }
         let size = crate::Aabb::around(shell.points.iter().map(|point| point.as_vec3())).size();
         Self {
             alive: vec![true; shell.triangles.len()],
@@ -123,7 +80,7 @@ impl<'a> Simplifier<'a> {
             fans: shell.fans(),
             ages: vec![0; shell.points.len()],
             sliver: f64::from(size.max_element().min(size.min_element() * 8.0)) * SLIVER,
-            quadrics,
+            quadrics: vec![Quadric::ZERO; shell.points.len()],
             rules,
             shell,
         }
@@ -131,8 +88,11 @@ impl<'a> Simplifier<'a> {
 
     /// The shell with at most `budget` triangles, or as few as it can have. Whatever the audit finds is collapsed too.
     pub fn reduce(&mut self, budget: usize) -> Shell {
+        self.measure_afresh();
         loop {
-            while self.count > budget && self.sweep(budget) {}
+            while self.count > budget && self.sweep(budget) {
+                self.measure_afresh();
+            }
             let living: Vec<usize> = (0..self.alive.len()).filter(|&index| self.alive[index]).collect();
             if self.remove(living.iter().copied(), Self::is_sliver) {
                 continue;
@@ -140,6 +100,18 @@ impl<'a> Simplifier<'a> {
             let shell = Shell::gather(&self.shell.points, living.iter().map(|&index| self.shell.triangles[index]));
             if !self.remove(audit::flawed_faces(&shell).into_iter().map(|index| living[index]), |_, _| true) {
                 return shell;
+            }
+        }
+    }
+
+    /// Forgets the faces that have gone. Otherwise the floor of a crevice holds it open long after it is a mere slit.
+    fn measure_afresh(&mut self) {
+        self.quadrics.fill(Quadric::ZERO);
+        for index in (0..self.alive.len()).filter(|&index| self.alive[index]) {
+            let (face, area) = (self.face(index), doubled_area(self.face(index)));
+            let plane = Quadric::of_plane(area.normalize_or_zero(), face[0], area.length() * (self.rules.weight)(face));
+            for point in self.shell.triangles[index].map(|point| point as usize) {
+                self.quadrics[point] = self.quadrics[point].plus(&plane);
             }
         }
     }
@@ -185,12 +157,14 @@ impl<'a> Simplifier<'a> {
         self.places(ends).next().map(|(_, cost)| self.offer(ends, cost))
     }
 
-    /// Offers every edge, and collapses those that pass until the budget is met. Says whether any did.
+    /// Offers every edge, and collapses the cheapest of those that pass. Says whether any did.
     fn sweep(&mut self, budget: usize) -> bool {
         let before = (self.handles, self.count);
         let edges = (0..self.fans.len() as u32).flat_map(|a| self.ring(a).filter(move |&b| a < b).map(move |b| [a, b]));
         let mut offers: BinaryHeap<_> = edges.filter_map(|ends| self.best_offer(ends)).collect();
-        while self.count > budget
+        // An edge that was blocked may have come free, so all are offered afresh now and then, and after any cut.
+        while self.count > budget.max(before.1 * 2 / 3)
+            && self.handles == before.0
             && let Some(Reverse(Offer { cost, ends: [a, b], age })) = offers.pop()
         {
             if age != self.ages[a as usize] + self.ages[b as usize] {

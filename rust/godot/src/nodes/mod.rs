@@ -1,8 +1,10 @@
 //! The nodes, and what they share.
 
+mod bake;
 mod driver;
 mod ground;
 mod piece;
+mod piece_view;
 mod problems;
 mod queries;
 mod scatter;

@@ -3,13 +3,14 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use godot::classes::geometry_instance_3d::ShadowCastingSetting;
+use godot::classes::INode3D;
 use godot::classes::node::InternalMode;
-use godot::classes::{INode3D, MeshInstance3D, PackedScene, ResourceSaver, StaticBody3D};
+use godot::classes::notify::Node3DNotification;
 use godot::global::Error;
 use godot::prelude::*;
 use strewn_geometry::{LazyPiece, Limit};
 
+use super::piece_view::{self, Look};
 use super::problems::{self, Problems};
 use crate::background::Job;
 use crate::properties::setters;
@@ -25,7 +26,8 @@ thread_local! {
 
 /// Shows one recipe, in the editor and in a game, with its levels of detail and its collision.
 ///
-/// It builds on a worker thread and again after each edit, showing the old piece meanwhile. Only the recipe is saved
+/// It builds on a worker thread and again after each edit, showing the old piece meanwhile, and does so while the
+/// tree is paused too. Only the recipe is saved
 /// with the scene.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
@@ -55,6 +57,8 @@ pub struct StrewnPiece3D {
     job: Option<Job>,
     shown: Option<(Arc<LazyPiece>, Gd<StrewnPiece>)>,
     nodes: Option<InstanceId>,
+    /// Connected to the tree's `process_frame`, which neither a script's `_process` nor a pause can stop.
+    ticker: Option<Callable>,
     problem: Option<String>,
     problems: Problems,
     base: Base<Node3D>,
@@ -68,7 +72,7 @@ setters! {
         set_collision_layer(collision_layer: i64) in LAYERS;
     }
 
-    /// It has begun to show a new piece.
+    /// It has caught up with an edit, or has built its first piece.
     #[signal]
     fn built();
 
@@ -85,23 +89,22 @@ setters! {
     }
 
     /// Saves its recipe's piece as an ordinary scene at `path`, a .scn or .tscn file, which opens without the addon.
-    #[func]
-    pub fn bake(&self, path: GString) -> Error {
-        let piece = match read_recipe(self.recipe.as_ref(), &mut Watch::unheeded()) {
+    #[func(gd_self)]
+    fn bake(this: Gd<Self>, path: GString) -> Error {
+        let (recipe, look) = (this.bind().recipe.clone(), Look { level: None, ..this.bind().look() });
+        let piece = match read_recipe(recipe.as_ref(), &mut Watch::unheeded()) {
             Ok(piece) => StrewnPiece::upload(&piece),
             Err(error) => {
                 godot_error!("StrewnPiece3D: {error}.");
                 return Error::ERR_UNCONFIGURED;
             }
         };
-        let (mut root, mut scene) = (piece.bind().instantiate(), PackedScene::new_gd());
-        if !self.base().get_name().is_empty() {
-            root.set_name(&self.base().get_name().to_string());
+        let mut root = piece.bind().instantiate();
+        if !this.get_name().is_empty() {
+            root.set_name(&this.get_name().to_string());
         }
-        self.set_layers(&root);
-        scene.pack(&root);
-        root.free();
-        let outcome = ResourceSaver::singleton().save_ex(&scene).path(&path).done();
+        piece_view::apply(&root, &piece.bind(), look);
+        let outcome = super::bake::save(root, &path);
         if outcome != Error::OK {
             godot_error!("StrewnPiece3D: \"{path}\" could not be saved ({outcome:?}). It must be a .scn or .tscn file in a folder that exists.");
         }
@@ -111,23 +114,13 @@ setters! {
 
 #[godot_api]
 impl INode3D for StrewnPiece3D {
-    fn process(&mut self, _delta: f64) {
-        // A build that has started is seen through, so that a slider in motion still shows results.
-        if self.job.is_none() && self.is_stale() {
-            self.start();
-        }
-        let outcome = self.job.as_ref().and_then(Job::outcome);
-        let finished = self.job.take_if(|_| outcome.is_some());
-        if let Some(Err(error)) = outcome {
-            self.problem = Some(format!("{error}."));
-        }
-        let node = self.base().clone();
-        self.problems.report(&node, self.problem.as_slice());
-        if let Some(Job { piece, .. }) = finished.filter(|_| self.problem.is_none()) {
-            let uploaded = shared_upload(&piece);
-            self.shown = Some((piece, uploaded));
-            self.show();
-            self.base_mut().emit_signal("built", &[]);
+    fn on_notification(&mut self, what: Node3DNotification) {
+        let entering = what == Node3DNotification::ENTER_TREE;
+        if entering || what == Node3DNotification::EXIT_TREE {
+            let (id, mut tree) = (self.base().instance_id(), self.base().get_tree());
+            let tick = move |_: &[&Variant]| Gd::try_from_instance_id(id).into_iter().for_each(Self::tick);
+            let ticker = self.ticker.get_or_insert_with(|| Callable::from_sync_fn("strewn_tick", tick));
+            tree.call(if entering { "connect" } else { "disconnect" }, vslice!["process_frame", *ticker]);
         }
     }
 
@@ -152,9 +145,12 @@ impl StrewnPiece3D {
     fn edited(&mut self, property: &str) {
         if property == "recipe" {
             (self.watch, self.job) = (None, None);
-            self.shown.take_if(|_| self.recipe.is_none());
+        } else if let Some((nodes, piece)) = self.nodes().zip(self.get_piece()) {
+            let look = self.look();
+            // Lets go of the node, since a change of visibility runs other people's handlers.
+            let _unborrowed = self.base_mut();
+            piece_view::apply(&nodes, &piece.bind(), look);
         }
-        self.show();
     }
 
     pub fn is_building(&self) -> bool {
@@ -165,51 +161,64 @@ impl StrewnPiece3D {
         self.watch.as_ref().is_none_or(Watch::has_changed)
     }
 
-    fn start(&mut self) {
-        let read = read_recipe(self.recipe.as_ref(), self.watch.insert(Watch::default()));
-        let job = read.and_then(|piece| {
-            let is_shown = self.shown.as_ref().is_some_and(|(shown, _)| Arc::ptr_eq(shown, &piece));
-            (!is_shown).then(|| Job::start(piece)).transpose()
-        });
-        (self.problem, self.job) = (job.as_ref().err().map(|error| format!("{error}.")), job.ok().flatten());
-    }
-
-    fn set_layers(&self, nodes: &Gd<Node3D>) {
-        if let Some(mut body) = nodes.try_get_node_as::<StaticBody3D>("Body") {
-            body.set_collision_layer(self.collision_layer as u32);
+    fn look(&self) -> Look {
+        Look {
+            level: self.level.try_into().ok(),
+            outlined: self.show_collision,
+            collision_layer: self.collision_layer as u32,
         }
     }
 
-    /// Replaces its hidden children. They have no owner, so they are never saved.
-    fn show(&mut self) {
-        if let Some(mut old) = self.nodes.take().and_then(|id| Gd::<Node3D>::try_from_instance_id(id).ok()) {
-            self.base_mut().remove_child(&old);
-            old.queue_free();
-        }
-        let Some(piece) = self.get_piece() else { return };
-        let (piece, mut nodes) = (piece.bind(), piece.bind().instantiate());
-        self.set_layers(&nodes);
-        if let Ok(level) = usize::try_from(self.level) {
-            let instances = nodes
-                .get_children()
-                .iter_shared()
-                .filter_map(|child| child.try_cast().ok())
-                .collect::<Vec<Gd<MeshInstance3D>>>();
-            for (index, mut instance) in instances.into_iter().enumerate() {
-                instance.set_visibility_range_begin(0.0);
-                instance.set_visibility_range_end(0.0);
-                instance.set_visible(index == level.min(piece.meshes.len() - 1));
+    fn nodes(&self) -> Option<Gd<Node3D>> {
+        Gd::try_from_instance_id(self.nodes?).ok()
+    }
+
+    /// The node is not borrowed while children come and go or `built` is emitted, so handlers may do anything.
+    fn tick(mut this: Gd<Self>) {
+        let old = this.bind().nodes();
+        let caught_up = this.bind_mut().advance();
+        let new = this.bind().nodes();
+        if old != new {
+            if let Some(mut old) = old {
+                old.queue_free();
+                this.remove_child(&old);
+            }
+            match new {
+                Some(new) if this.is_instance_valid() => this.add_child_ex(&new).internal(InternalMode::FRONT).done(),
+                Some(orphan) => orphan.free(),
+                None => {}
             }
         }
-        if let Some(lines) = self.show_collision.then(|| piece.outline()).flatten() {
-            let mut outline = MeshInstance3D::new_alloc();
-            outline.set_name("Outline");
-            outline.set_mesh(&lines);
-            outline.set_cast_shadows_setting(ShadowCastingSetting::OFF);
-            nodes.add_child(&outline);
+        if caught_up && this.is_instance_valid() {
+            this.update_gizmos();
+            this.emit_signal("built", &[]);
         }
-        self.nodes = Some(nodes.instance_id());
-        self.base_mut().add_child_ex(&nodes).internal(InternalMode::FRONT).done();
-        self.base_mut().update_gizmos();
+    }
+
+    /// Starts or finishes a build, and says whether it finished one.
+    fn advance(&mut self) -> bool {
+        // A build that has started is seen through, so that a slider in motion still shows results.
+        if self.job.is_none() && self.is_stale() {
+            let job = read_recipe(self.recipe.as_ref(), self.watch.insert(Watch::default())).and_then(Job::start);
+            (self.problem, self.job) = (job.as_ref().err().map(|error| format!("{error}.")), job.ok());
+            if self.recipe.is_none() {
+                (self.shown, self.nodes) = (None, None);
+            }
+        }
+        let outcome = self.job.as_ref().and_then(Job::outcome);
+        let finished = self.job.take_if(|_| outcome.is_some());
+        if let Some(Err(error)) = outcome {
+            self.problem = Some(format!("{error}."));
+        }
+        let node = self.base().clone();
+        self.problems.report(&node, self.problem.as_slice());
+        let Some(Job { piece, .. }) = finished.filter(|_| self.problem.is_none()) else { return false };
+        if !self.shown.as_ref().is_some_and(|(shown, _)| Arc::ptr_eq(shown, &piece)) {
+            let uploaded = shared_upload(&piece);
+            let nodes = piece_view::make(&uploaded.bind());
+            piece_view::apply(&nodes, &uploaded.bind(), self.look());
+            (self.shown, self.nodes) = (Some((piece, uploaded)), Some(nodes.instance_id()));
+        }
+        true
     }
 }

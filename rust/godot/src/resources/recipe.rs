@@ -42,14 +42,16 @@ macro_rules! builders {
         impl $class {
             /// Makes its meshes, materials and shapes, and waits for them. Each call gives resources of its own.
             /// If the recipe is wrong, it reports why and returns null.
-            #[func]
-            fn build(&self) -> Option<Gd<$crate::upload::StrewnPiece>> {
-                let piece = self.piece(&mut Watch::unheeded());
+            #[func(gd_self)]
+            fn build(this: Gd<Self>) -> Option<Gd<$crate::upload::StrewnPiece>> {
+                // Not borrowed while it builds, so that another thread can edit it meanwhile.
+                let piece = this.bind().piece(&mut Watch::unheeded());
                 let piece = piece.inspect_err(|error| godot_error!("{}: {error}.", stringify!($class)));
                 piece.ok().map(|piece| $crate::upload::StrewnPiece::upload(&piece))
             }
 
             /// The same on a worker thread, for the recipe as it is now: `var piece = await recipe.build_async()`.
+            /// Several can be started first and awaited later. A finished piece waits ten minutes to be awaited.
             #[func]
             fn build_async(&self) -> Signal {
                 let job = self.piece(&mut Watch::unheeded()).and_then($crate::background::Job::start);

@@ -69,16 +69,14 @@ impl StrewnPiece {
             parent.add_child(&child);
             child.set_owner(&owner);
         };
-        let mut nearest = 0.0;
-        for (level, (mesh, &reach)) in self.meshes.iter_shared().zip(self.reaches.as_slice()).enumerate() {
+        for (level, mesh) in self.meshes.iter_shared().enumerate() {
             let mut instance = MeshInstance3D::new_alloc();
             instance.set_mesh(&mesh);
             // Ranges are measured to the middle of the bounds, so with one box no two levels show at once.
             instance.set_custom_aabb(self.bounds);
-            instance.set_visibility_range_begin(nearest);
-            instance.set_visibility_range_end(if reach.is_finite() { reach } else { 0.0 });
+            instance.set_visibility_range_begin(self.range(level)[0]);
+            instance.set_visibility_range_end(self.range(level)[1]);
             add(&mut root, instance.upcast(), format!("Lod{level}"));
-            nearest = reach;
         }
         if !self.shapes.is_empty() {
             let mut body = StaticBody3D::new_alloc();
@@ -123,6 +121,12 @@ impl StrewnPiece {
             passages: lazy.recipe().passages().into_iter().map(convert::aabb).collect(),
             max_sink: lazy.footprint.max_sink,
         })
+    }
+
+    /// The distances between which a level shows. To Godot, 0 is no limit.
+    pub fn range(&self, level: usize) -> [f32; 2] {
+        let reach = |level: usize| self.reaches.get(level).filter(|reach| reach.is_finite());
+        [level.checked_sub(1).and_then(reach), reach(level)].map(Option::unwrap_or_default)
     }
 
     /// A line of text for each level.

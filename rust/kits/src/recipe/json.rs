@@ -104,7 +104,8 @@ pub fn decode<T: DeserializeOwned + JsonSchema>(path: &str, value: Value) -> Res
             ("f32", "a number"),
             ("i64", "a whole number"),
             ("u32", "a whole number from 0"),
-            ("usize", "a whole number from 0"),
+            ("fewer elements in array", "three numbers"),
+            ("struct Joint", "an object of bearing_degrees, dip_degrees and spacing"),
         ];
         let problem = words.iter().fold(error.into_inner().to_string(), |text, (from, to)| {
             text.replace(&format!("expected {from}"), &format!("expected {to}"))

@@ -82,6 +82,12 @@ impl Draft {
                 problem: r#"it must be given, as "rock" or "stand_in""#.into(),
             });
         };
+        if !self.0.contains_key("piece") {
+            return Err(RecipeError::Field {
+                field: "piece".into(),
+                problem: "it must be given. `strewn list` names them".into(),
+            });
+        }
         Ok(match names::find("kit", &kit, [("rock", true), ("stand_in", false)])? {
             true => AnyRecipe::Rock(rock::read(self.0.into())?.into()),
             false => AnyRecipe::StandIn(stand_in::read(self.0.into())?),

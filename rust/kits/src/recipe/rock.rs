@@ -63,7 +63,8 @@ fn family(value: Value) -> Result<Family, RecipeError> {
         Value::Object(_) => value,
         _ => return Err(neither("family", &value)),
     };
-    if let Some(Value::String(name)) = row.get("pattern") {
+    if let Some(given) = row.get("pattern") {
+        let name = &given.as_str().map_or_else(|| given.to_string(), str::to_owned);
         let written = Pattern::ALL.map(|pattern| json!(pattern));
         row["pattern"] =
             names::find("family.pattern", name, written.iter().filter_map(|name| Some((name.as_str()?, name))))?

@@ -40,6 +40,9 @@ impl Mason<'_> {
         };
         let stands_out = f64::from(dice.with(2).unit()) >= self.worn * 0.6;
         let own = if stands_out { f64::from(dice.with(3).between(self.worn as f32 * 0.3, 1.0)) } else { 0.0 };
+        // A block on top that stood out further than those under it would look like a lid.
+        let height = cell.space.span(DVec3::Y).0 / self.size.y;
+        let own = if height > 0.3 && self.worn < 1.0 && !self.whole_columns { own.midpoint(1.0) } else { own };
         // Hard and soft beds take turns, or half the ledges would be too slight to see.
         let softness = f64::from(self.hash.at(cell.bed as i32, 2).between(0.3, 1.0)) * (cell.bed % 2) as f64;
         let (own_share, bed_share) = match self.grain.pattern {
@@ -57,7 +60,7 @@ impl Mason<'_> {
             * (self.size.min_element() * 2.0 / self.size).min(DVec3::ONE);
 
         // A narrow cell that was set far in would be a slot.
-        let deepest = cell.space.thickness() * 0.45;
+        let deepest = cell.space.thickness() * 0.45 / self.worn.max(0.4);
         let (mut blocks, mut soundings) = (Vec::new(), self.soundings(&cell.space));
         while blocks.len() < MOST_BLOCKS
             && let Some(&(heart, distance)) = soundings.iter().min_by(|a, b| a.1.total_cmp(&b.1))
@@ -76,7 +79,7 @@ impl Mason<'_> {
             soundings.retain(|&(at, distance)| distance > 0.0 || faces.iter().any(|face| face.height(at) > reach));
             for face in &mut faces {
                 let depth = (self.scale(face.normal) * 0.3 * self.ledges * inset(face.normal))
-                    .min(-face.height(heart) * 0.6)
+                    .min(-face.height(heart) * (0.95 - 0.35 * self.worn))
                     .min(deepest);
                 *face = Plane::through(heart - face.normal * (face.height(heart) + depth), face.normal + tilt);
                 block.cut(*face);

@@ -3,7 +3,7 @@
 //! Blocks that are set far in can part a leg from its arch. Such a body is drawn again, a little calmer each time.
 
 use glam::DVec3;
-use strewn_geometry::{Convex, Hash, Random, Shell};
+use strewn_geometry::{Aabb, Convex, Hash, Random, Shell, lerp};
 
 use super::blocks::Mason;
 use super::field::Field;
@@ -14,6 +14,8 @@ use super::{Family, Pattern, Rock};
 
 /// Bodies tried with the rock's own family, and then again with the default one.
 const ATTEMPTS: u32 = 6;
+/// The least section of an arch's crown, as a share of its height times its depth.
+const CROWN: f64 = 0.05;
 /// A piece is drawn within this many times of its usual proportions, and stretched the rest of the way.
 const DISTORTION: f64 = 2.2;
 
@@ -34,6 +36,7 @@ impl Body {
                     rock,
                     &frame,
                     hash,
+                    calm,
                 )
             })
         };
@@ -41,8 +44,8 @@ impl Body {
         sound(rock).or_else(ordinary).unwrap_or_else(|| Self::plain(rock, &frame))
     }
 
-    /// None unless it is one body that has most of the rock's size, and stands on both sides of each passage.
-    fn join(mut blocks: Vec<Convex>, rock: &Rock, frame: &Frame, salt: Hash) -> Option<Self> {
+    /// None unless it is one body that has most of the rock's size, and spans each passage with no thin neck.
+    fn join(mut blocks: Vec<Convex>, rock: &Rock, frame: &Frame, salt: Hash, calm: f64) -> Option<Self> {
         let skin = Shell::union(&blocks, salt)?.parts().into_iter().max_by(|a, b| a.volume().total_cmp(&b.volume()))?;
         let near = f64::from(frame.radius) * 1e-3;
         blocks.retain(|block| {
@@ -50,20 +53,26 @@ impl Body {
         });
         let fills = fit::shown(&blocks, frame).size().cmpge(rock.size * 0.8).all();
         let feet = || skin.points.iter().map(|point| point.as_vec3()).filter(|point| frame.is_on_sole(*point));
-        let astride = |passage: &strewn_geometry::Aabb| {
-            feet().any(|foot| foot.x < passage.min.x) && feet().any(|foot| foot.x > passage.max.x)
-        };
+        let astride =
+            |passage: &Aabb| feet().any(|foot| foot.x < passage.min.x) && feet().any(|foot| foot.x > passage.max.x);
         let stands = frame.lying || (feet().count() > 0 && frame.passages.iter().all(astride));
-        (fills && stands).then_some(Self { blocks, skin })
+        let least_crown = CROWN * (1.0 - 0.7 * calm) * f64::from(rock.size.y * rock.size.z);
+        let across = |passage: &Aabb| {
+            (0..=8).map(|step| lerp(passage.min.x, passage.max.x, step as f32 / 8.0)).collect::<Vec<_>>()
+        };
+        let crowned = frame.passages.iter().flat_map(across).all(|x| section(&skin, x.into()) > least_crown);
+        (fills && stands && crowned).then_some(Self { blocks, skin })
     }
 
     /// The last resort: boxes that fill the frame round its passages.
     fn plain(rock: &Rock, frame: &Frame) -> Self {
         let (min, max) = (frame.bounds.min.as_dvec3(), frame.bounds.max.as_dvec3());
-        let jambs = frame.passages.iter().flat_map(|passage| [passage.min.x, passage.max.x].map(f64::from));
+        let spare = rock.size * 0.03;
+        let jambs =
+            frame.passages.iter().flat_map(|passage| [passage.min.x - spare.x, passage.max.x + spare.x].map(f64::from));
         let sides: Vec<f64> = [min.x].into_iter().chain(jambs).chain([max.x]).collect();
         let legs = sides.chunks(2).map(|side| Convex::cuboid(min.with_x(side[0]), max.with_x(side[1])));
-        let lintel = frame.passages.iter().map(|passage| f64::from(passage.max.y)).reduce(f64::max);
+        let lintel = frame.passages.iter().map(|passage| f64::from(passage.max.y + spare.y)).reduce(f64::max);
         let blocks = fit::trimmed(
             legs.chain(lintel.map(|height| Convex::cuboid(min.with_y(height), max))).collect(),
             rock,
@@ -72,6 +81,20 @@ impl Body {
         let skin = (0..100).find_map(|salt| Shell::union(&blocks, Hash::new(salt))).unwrap_or_default();
         Self { blocks, skin }
     }
+}
+
+/// The area of the cut through `skin` at `x`.
+fn section(skin: &Shell, x: f64) -> f64 {
+    let swept = skin.faces().filter_map(|[a, b, c]| {
+        let crossing = |rising: bool| {
+            let (from, to) = [(a, b), (b, c), (c, a)]
+                .into_iter()
+                .find(|(from, to)| (from.x < x) == rising && (to.x < x) != rising)?;
+            Some(from.lerp(to, (x - from.x) / (to.x - from.x)))
+        };
+        Some(crossing(true)?.cross(crossing(false)?).x)
+    });
+    swept.sum::<f64>().abs() * 0.5
 }
 
 /// The size at which a rock is drawn.

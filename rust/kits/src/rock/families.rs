@@ -123,7 +123,7 @@ fn slate() -> Family {
         bed_bearing_degrees: 25.0,
         bed_dip_degrees: 58.0,
         bed_thicknesses: vec![0.2, 0.34, 0.14, 0.28, 0.42],
-        joints: joints(&[[112.0, 84.0, 1.6], [200.0, 42.0, 2.2]]),
+        joints: joints(&[[112.0, 84.0, 2.6], [200.0, 42.0, 4.2]]),
         pattern: Pattern::Layers,
         weathering: 0.05,
         ledges: 0.8,

@@ -176,7 +176,8 @@ impl<'a> Painter<'a> {
         shade += vary * scattered(layer ^ self.seed).x * 0.04 - grain * step * 0.13;
 
         let crack = (1.0 - large.border * self.chips[0].texels * sharpness * 0.7).max(0.0) * sharpness;
-        let crack = crack * smoothstep(0.0, 0.25, fracture * 1.25 - (0.5 + 0.5 * broad.0 * 1.3).clamp(0.0, 1.0));
+        let crack =
+            crack * smoothstep(0.0, 0.25, fracture * 1.25 - (0.5 + 0.25 * broad.0 + 0.55 * patchy.0).clamp(0.0, 1.0));
         shade -= crack * 0.5;
         slope -= self.chips[0].back * large.offset * crack * 0.8;
 

@@ -1,0 +1,42 @@
+//! The hidden nodes with which a `StrewnPiece3D` shows a piece. They have no owner, so they are never saved.
+
+use godot::classes::geometry_instance_3d::ShadowCastingSetting;
+use godot::classes::{MeshInstance3D, StaticBody3D};
+use godot::prelude::*;
+
+use crate::upload::StrewnPiece;
+
+/// The node's own settings.
+#[derive(Clone, Copy)]
+pub struct Look {
+    /// None chooses by distance.
+    pub level: Option<usize>,
+    pub outlined: bool,
+    pub collision_layer: u32,
+}
+
+pub fn make(piece: &StrewnPiece) -> Gd<Node3D> {
+    let (mut root, mut outline) = (piece.instantiate(), MeshInstance3D::new_alloc());
+    outline.set_name("Outline");
+    outline.set_cast_shadows_setting(ShadowCastingSetting::OFF);
+    root.add_child(&outline);
+    root
+}
+
+/// Changes the nodes in place, so that a body keeps its contacts.
+pub fn apply(root: &Gd<Node3D>, piece: &StrewnPiece, look: Look) {
+    let last = piece.meshes.len() - 1;
+    for level in 0..=last {
+        let Some(mut instance) = root.try_get_node_as::<MeshInstance3D>(&format!("Lod{level}")) else { continue };
+        let [begin, end] = if look.level.is_none() { piece.range(level) } else { [0.0; 2] };
+        instance.set_visibility_range_begin(begin);
+        instance.set_visibility_range_end(end);
+        instance.set_visible(look.level.is_none_or(|chosen| chosen.min(last) == level));
+    }
+    if let Some(mut body) = root.try_get_node_as::<StaticBody3D>("Body") {
+        body.set_collision_layer(look.collision_layer);
+    }
+    if let Some(mut outline) = root.try_get_node_as::<MeshInstance3D>("Outline") {
+        outline.set_mesh(look.outlined.then(|| piece.outline()).flatten().as_ref());
+    }
+}
