@@ -21,9 +21,8 @@ const VIEWS: Dictionary[String, Vector4] = {
 	"highland": Vector4(-1050.0, -880.0, 34.0, 5.0),
 	"village": Vector4(-2470.0, 1850.0, 2.2, -50.0),
 	"forest": Vector4(-400.0, 700.0, 2.2, 20.0),
-	"coast": Vector4(944.0, 3952.0, 3.0, -28.0),
+	"coast": Vector4(955.0, 3942.0, 2.2, -22.0),
 	"volcano": Vector4(2700.0, -1490.0, 4.0, -5.0),
-	"crags": Vector4(-690.0, -1130.0, 4.0, -8.0),
 	"meat": Vector4(1500.0, 1900.0, 30.0, -15.0),
 }
 

@@ -89,7 +89,7 @@ fn a_bad_file_is_refused() {
         (&b""[..], "not valid JSON"),
         (b"[1]", "one JSON object"),
         (b"{}", "kit: it must be given"),
-        (br#"{"kit": "rocks"}"#, r#"did you mean "rock"?"#),
+        (br#"{"kit": "rocks", "piece": "slab"}"#, r#"did you mean "rock"?"#),
         (br#"{"kit": "rock"}"#, "piece: it must be given"),
         (b"{\"kit\": \"r\xf6ck\"}", "not text in UTF-8"),
         (&[b'['; 100_000], "recursion limit"),
