@@ -143,8 +143,8 @@ func _field() -> Image:
 		)
 		field.add_child(boulder)
 	var shot: Studio.Shot = Studio.Shot.new()
-	shot.target = Vector3.ZERO
-	shot.distance = 15.5
+	shot.target = Vector3(0.0, 0.0, 1.2)
+	shot.distance = 16.0
 	shot.rise_degrees = 24.0
 	shot.figure = Vector2(3.4, 4.4)
 	return await _studio.take(field, shot, Vector2i(1500, 720))
