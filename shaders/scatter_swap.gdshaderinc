@@ -5,6 +5,7 @@
 //
 // Call it last in vertex(), with VERTEX in model space. It needs no uniform: StrewnScatter3D gives each instance the
 // distances at which its level starts (INSTANCE_CUSTOM.x) and stops (y), and at which the piece is gone (z).
+// Its w is how stained with meat it is, from 0 to 1.
 // A mesh that was not scattered has none, and is left as it is.
 
 // The share of its last distance at which a piece starts to shrink away.

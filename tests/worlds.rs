@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, UVec2, Vec3, Vec4};
 use strewn_geometry::{Hash, LazyPiece, Noise};
+use strewn_kits::plant::{Plant, Species};
 use strewn_kits::rock::{Family, Form, Rock};
 use strewn_kits::stand_in::{Kind, StandIn};
 use strewn_scatter::place::Field;
@@ -40,6 +41,11 @@ pub fn stand_ins(kind: Kind) -> Vec<Arc<LazyPiece>> {
 /// A rock with its piece's own size and budgets.
 pub fn rock(piece: &str, family: &str, seed: i64) -> Rock {
     Rock { seed, ..Rock::new(Form::named(piece).unwrap(), Family::named(family).unwrap()) }
+}
+
+/// A plant with its species' own size and budgets.
+pub fn plant(species: &str, seed: i64) -> Plant {
+    Plant { seed, ..Plant::new(Species::named(species).unwrap()) }
 }
 
 /// A rule with no conditions.

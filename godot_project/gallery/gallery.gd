@@ -3,6 +3,7 @@ extends SceneTree
 
 const Studio: GDScript = preload("studio.gd")
 const RockSheets: GDScript = preload("rock_sheets.gd")
+const PlantSheets: GDScript = preload("plant_sheets.gd")
 
 const JPEG_QUALITY: float = 0.84
 
@@ -15,9 +16,14 @@ func _initialize() -> void:
 	root.disable_3d = true
 	var studio: Studio = Studio.new()
 	root.add_child(studio)
+	var calm: StrewnWind = StrewnWind.new()
+	calm.strength = 0.0
+	root.add_child(calm)
 	await process_frame
-	var kit: RockSheets = RockSheets.new(studio, arguments[1].to_int())
-	var sheets: Dictionary[String, Callable] = kit.sheets()
+	var rocks: RockSheets = RockSheets.new(studio, arguments[1].to_int())
+	var plants: PlantSheets = PlantSheets.new(studio, arguments[1].to_int())
+	var sheets: Dictionary[String, Callable] = rocks.sheets()
+	sheets.merge(plants.sheets())
 	var names: Array = sheets.keys().filter(
 		func(sheet: String) -> bool: return wanted.is_empty() or wanted.any(sheet.contains)
 	)

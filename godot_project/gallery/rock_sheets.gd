@@ -1,7 +1,6 @@
-extends RefCounted
+extends "sheets.gd"
 ## The contact sheets of the rock kit.
 
-const Studio: GDScript = preload("studio.gd")
 const NoiseBall: GDScript = preload("noise_ball.gd")
 
 const TILE: Vector2i = Vector2i(400, 300)
@@ -22,14 +21,6 @@ const SHOWN_IN: Dictionary[String, String] = {
 	"buttress": "granite",
 	"tunnel": "granite",
 }
-
-var _studio: Studio
-var _seed: int
-
-
-func _init(studio: Studio, first_seed: int) -> void:
-	_studio = studio
-	_seed = first_seed
 
 
 func sheets() -> Dictionary[String, Callable]:
@@ -60,27 +51,11 @@ func _build(
 	return rock.build()
 
 
-func _node(piece: StrewnPiece, level: int = 0) -> MeshInstance3D:
-	var instance: MeshInstance3D = MeshInstance3D.new()
-	instance.mesh = piece.meshes[level]
-	return instance
-
-
 func _framed(piece: StrewnPiece, label: String, tile: Vector2i = TILE) -> Studio.Shot:
 	var shot: Studio.Shot = Studio.Shot.new().frame(piece.bounds, tile.aspect())
 	shot.label = label
 	shot.rise_degrees = 24.0 if piece.bounds.end.y < 1.0 else 9.0
 	return shot
-
-
-## The names in order, or for a blind check in an order that is printed and not shown.
-func _ordered(names: PackedStringArray, labelled: bool) -> Array:
-	var ordered: Array = Array(names)
-	if not labelled:
-		seed(_seed)
-		ordered.shuffle()
-		print("In order: ", ", ".join(ordered))
-	return ordered
 
 
 func _pieces(labelled: bool) -> Image:

@@ -7,6 +7,8 @@ mod conditions;
 mod fake_stage;
 mod ground;
 mod placement;
+mod plant_picture;
+mod plants;
 mod recipe_files;
 mod refusals;
 mod rock_maps;

@@ -125,6 +125,23 @@ fn any_seed_size_family_and_budget_is_sound() {
 }
 
 #[test]
+fn a_flat_face_that_cannot_be_collapsed_is_opened_up() {
+    let joint = |bearing_degrees, dip_degrees, spacing| Joint { bearing_degrees, dip_degrees, spacing };
+    let family = Family {
+        bed_bearing_degrees: 40.0,
+        bed_dip_degrees: 83.394295,
+        bed_thicknesses: vec![50.0],
+        joints: vec![joint(90.0, 90.0, 0.02), joint(315.0, 45.0, 50.0), joint(45.0, 90.0, 47.112133)],
+        pattern: Pattern::Layers,
+        weathering: 0.72546566,
+        ledges: 0.39134657,
+        ..Family::default()
+    };
+    let (size, seed, budgets) = (Vec3::new(7.067146, 2.0, 40.0), -937734630357345801, [3000, 287, 3000]);
+    assert_sound(&Rock { size, seed, budgets, ..Rock::new(Form::named("double_arch").unwrap(), family) });
+}
+
+#[test]
 fn every_piece_in_every_family_is_sound_and_has_its_size_at_each_level() {
     for rock in every_kind() {
         assert_sound(&rock);

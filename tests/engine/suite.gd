@@ -99,6 +99,22 @@ func rock(kind, changes = {}):
 	return with(with(StrewnRock.new(), {piece = kind, texture_size = 64}), changes)
 
 
+func plant(species, changes = {}):
+	return with(with(StrewnPlant.new(), {species = species}), changes)
+
+
+## One level of a built piece, and what casts its shadow, at every distance.
+func level_node(piece, level):
+	var node = piece.instantiate()
+	for part in node.get_children():
+		if part is MeshInstance3D and part.name.ends_with(str(level)):
+			part.visibility_range_begin = 0.0
+			part.visibility_range_end = 0.0
+		else:
+			part.free()
+	return node
+
+
 func piece_node(recipe):
 	var node = with(StrewnPiece3D.new(), {recipe = recipe})
 	add_child(node)

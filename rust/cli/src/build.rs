@@ -24,14 +24,20 @@ pub struct Options {
     /// In place of a rock's family.
     #[arg(long)]
     family: Option<String>,
-    /// In place of a rock's size: width, height above the ground and depth, in metres.
+    /// In place of its size: width, height above the ground and depth, in metres.
     #[arg(long, value_name = "X,Y,Z", value_parser = size, allow_hyphen_values = true)]
     size: Option<[f64; 3]>,
+    /// In place of a plant's stage of meat, from 0 to 3.
+    #[arg(long, value_name = "STAGE", allow_negative_numbers = true, value_parser = number)]
+    meat: Option<f64>,
+}
+
+fn number(text: &str) -> Result<f64, &'static str> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or("it must be a number")
 }
 
 fn size(text: &str) -> Result<[f64; 3], &'static str> {
-    let numbers: Option<Vec<f64>> =
-        text.split(',').map(|part| part.trim().parse().ok().filter(|number: &f64| number.is_finite())).collect();
+    let numbers: Option<Vec<f64>> = text.split(',').map(|part| number(part).ok()).collect();
     numbers.and_then(|numbers| numbers.try_into().ok()).ok_or("it must be three numbers, such as 2.2,1.9,1.8")
 }
 
@@ -60,7 +66,12 @@ fn find(recipe: &Path) -> Result<(Draft, OsString)> {
 /// The files that it wrote.
 pub fn run(options: &Options) -> Result<Vec<String>> {
     let (mut draft, name) = find(&options.recipe)?;
-    let changes = [("seed", json!(options.seed)), ("family", json!(options.family)), ("size", json!(options.size))];
+    let changes = [
+        ("seed", json!(options.seed)),
+        ("family", json!(options.family)),
+        ("size", json!(options.size)),
+        ("meat", json!(options.meat)),
+    ];
     draft
         .0
         .extend(changes.into_iter().filter(|(_, value)| !value.is_null()).map(|(field, value)| (field.into(), value)));

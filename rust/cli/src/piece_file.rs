@@ -41,7 +41,7 @@ fn blocked(shapes: &[Shape]) -> Value {
 pub fn describe(any: &AnyRecipe, piece: &Piece, name: &str) -> Value {
     let recipe = any.recipe();
     let (footprint, budgets) = (recipe.footprint(), recipe.budgets());
-    let level = |(number, level): (usize, &Level)| json!({"mesh": format!("lod{number}"), "triangles": level.mesh.triangles.len(), "budget": budgets.get(number), "reach": written(&level.reach)});
+    let level = |(number, level): (usize, &Level)| json!({"mesh": format!("lod{number}"), "triangles": level.mesh.triangles.len(), "budget": budgets.get(number), "reach": written(&level.reach), "shadow": level.shadow});
     json!({
         "format": FORMAT,
         "version": VERSION,

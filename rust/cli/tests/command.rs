@@ -7,7 +7,7 @@ use std::process::Command;
 use glam::{Affine3A, Vec3};
 use serde_json::{Value, json};
 use strewn_geometry::solids::cuboid;
-use strewn_geometry::{Level, Mesh, Piece};
+use strewn_geometry::{Finish, Level, Mesh, Piece};
 use tempfile::TempDir;
 
 const RECIPE: &str = r#"{"kit": "rock", "piece": "arch", "seed": 3, "texture_size": 64}"#;
@@ -30,8 +30,8 @@ fn cube(height: f32) -> Mesh {
 }
 
 fn glb(meshes: impl IntoIterator<Item = Mesh>) -> Vec<u8> {
-    let levels = meshes.into_iter().map(|mesh| Level { mesh, reach: 1.0 }).collect();
-    strewn_geometry::gltf::write(&Piece { levels, shapes: Vec::new(), maps: None }, "test")
+    let levels = Level::series(meshes, std::iter::repeat(1.0));
+    strewn_geometry::gltf::write(&Piece { levels, shapes: Vec::new(), finish: Finish::Plain }, "test")
 }
 
 /// `file` with its JSON changed.

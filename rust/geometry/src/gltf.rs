@@ -2,11 +2,11 @@
 //!
 //! The meshes are named `lod0`, `lod1` and so on, and the only scene shows `lod0`. A primitive lists the runs of its
 //! triangles that are sheets in its extras, as `"strewn_sheets": [[first, past the last], ...]`. glTF has no detail
-//! layer, so the maps' detail tile is left out.
+//! layer, so the maps' detail tile is left out. Sway and flutter are the second UV set.
 
 use serde_json::{Value, json};
 
-use crate::{Image, Mesh, Piece};
+use crate::{Finish, Image, Mesh, Piece, to_linear};
 
 /// The key of a primitive's extras that lists its sheets.
 pub const SHEETS: &str = "strewn_sheets";
@@ -60,7 +60,8 @@ impl Buffer {
             ("NORMAL", self.vectors(mesh.normals.iter().map(|normal| normal.to_array()))),
             ("TANGENT", self.vectors(mesh.tangents.iter().map(|tangent| tangent.to_array()))),
             ("TEXCOORD_0", self.vectors(mesh.uvs.iter().map(|uv| uv.to_array()))),
-            ("COLOR_0", self.vectors(mesh.colors.iter().map(|color| color.to_array().map(linear)))),
+            ("TEXCOORD_1", self.vectors(mesh.sways.iter().map(|sway| sway.to_array()))),
+            ("COLOR_0", self.vectors(mesh.colors.iter().map(|color| color.to_array().map(to_linear)))),
         ];
         let attributes: Value = attributes.into_iter().filter_map(|(name, accessor)| Some((name, accessor?))).collect();
         let view = self.view(mesh.triangles.iter().flatten().flat_map(|index| index.to_le_bytes()), Some(INDICES));
@@ -73,13 +74,9 @@ impl Buffer {
         primitive
     }
 
-    fn image(&mut self, name: &str, image: &Image) -> Value {
-        json!({"name": name, "mimeType": "image/png", "bufferView": self.view(image.to_png(), None)})
+    fn image(&mut self, name: &str, image: &Image, with_alpha: bool) -> Value {
+        json!({"name": name, "mimeType": "image/png", "bufferView": self.view(image.to_png(with_alpha), None)})
     }
-}
-
-fn linear(srgb: f32) -> f32 {
-    if srgb <= 0.04045 { srgb / 12.92 } else { libm::powf((srgb + 0.055) / 1.055, 2.4).min(1.0) }
 }
 
 /// The file's bytes. `name` is given to its scene and its material.
@@ -97,12 +94,25 @@ pub fn write(piece: &Piece, name: &str) -> Vec<u8> {
         "meshes": meshes,
         "materials": [{"name": name, "pbrMetallicRoughness": {"metallicFactor": 0.0, "roughnessFactor": 1.0}}],
     });
-    if let Some(maps) = &piece.maps {
-        root["images"] = json!([buffer.image("color", &maps.color), buffer.image("normal", &maps.normal)]);
+    let images = match &piece.finish {
+        Finish::Plain => Vec::new(),
+        Finish::Mapped(maps) => {
+            root["materials"][0]["normalTexture"] = json!({"index": 1});
+            vec![buffer.image("color", &maps.color, false), buffer.image("normal", &maps.normal, false)]
+        }
+        Finish::Cutout(picture) => {
+            let material = &mut root["materials"][0];
+            material["alphaMode"] = "MASK".into();
+            material["alphaCutoff"] = 0.5.into();
+            material["doubleSided"] = true.into();
+            vec![buffer.image("color", picture, true)]
+        }
+    };
+    if !images.is_empty() {
         root["samplers"] = json!([{"magFilter": LINEAR, "minFilter": LINEAR_MIPMAP_LINEAR}]);
-        root["textures"] = json!([{"source": 0, "sampler": 0}, {"source": 1, "sampler": 0}]);
+        root["textures"] = (0..images.len()).map(|source| json!({"source": source, "sampler": 0})).collect();
+        root["images"] = images.into();
         root["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = json!({"index": 0});
-        root["materials"][0]["normalTexture"] = json!({"index": 1});
     }
     root["accessors"] = buffer.accessors.into();
     root["bufferViews"] = buffer.views.into();

@@ -27,6 +27,11 @@ pub struct Image {
     pub bytes: Vec<u8>,
 }
 
+/// An sRGB channel in linear light.
+pub fn to_linear(srgb: f32) -> f32 {
+    if srgb <= 0.04045 { srgb / 12.92 } else { libm::powf((srgb + 0.055) / 1.055, 2.4).min(1.0) }
+}
+
 /// Half the size. Each texel is the mean of those under it that are painted.
 fn halved(texels: &[[u8; 4]], size: usize) -> Vec<[u8; 4]> {
     let half = size / 2;
@@ -78,13 +83,25 @@ impl Image {
         [texel[0], texel[1], ((1.0 - x * x - y * y).max(0.0).sqrt() * 127.5 + 128.0) as u8]
     }
 
-    /// The largest mip as an opaque PNG file.
-    pub fn to_png(&self) -> Vec<u8> {
-        let rgb: Vec<u8> = (0..self.size * self.size).flat_map(|at| self.rgb(at % self.size, at / self.size)).collect();
+    /// The texels of the mip that has that side, which is no more than its own.
+    pub fn mip(&self, side: usize) -> &[u8] {
+        let before = (self.size * self.size - side * side) * 4 / 3;
+        &self.bytes[before * self.channels.count()..][..side * side * self.channels.count()]
+    }
+
+    /// The largest mip as a PNG file. Only a colour picture can keep its alpha.
+    pub fn to_png(&self, with_alpha: bool) -> Vec<u8> {
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, self.size as u32, self.size as u32);
-        encoder.set_color(png::ColorType::Rgb);
-        (encoder.write_header().and_then(|mut writer| writer.write_image_data(&rgb))).expect("memory takes any write");
+        let texels: Vec<u8> = if with_alpha {
+            encoder.set_color(png::ColorType::Rgba);
+            self.mip(self.size).into()
+        } else {
+            encoder.set_color(png::ColorType::Rgb);
+            (0..self.size * self.size).flat_map(|at| self.rgb(at % self.size, at / self.size)).collect()
+        };
+        let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&texels));
+        written.expect("memory takes any write");
         file
     }
 }

@@ -23,11 +23,13 @@ pub mod triangle;
 
 pub use convex::{Convex, Plane};
 pub use hash::Hash;
-pub use image::{Channels, Image};
+pub use image::{Channels, Image, to_linear};
 pub use limit::{Limit, OutOfRange};
 pub use mesh::{Aabb, Mesh};
 pub use noise::{Noise, lerp, smoothstep};
-pub use piece::{Detail, Footprint, LazyPiece, Level, Maps, Piece, REFERENCE_FOV_DEGREES, Recipe, Shape, Stance};
+pub use piece::{
+    Detail, Finish, Footprint, LazyPiece, Level, Maps, Piece, REFERENCE_FOV_DEGREES, Recipe, Shape, Stance,
+};
 pub use random::Random;
 pub use rect::Rect;
 pub use shell::Shell;

@@ -32,4 +32,9 @@ impl Limit {
             Err(OutOfRange { field: field.to_owned(), value, limit: self })
         }
     }
+
+    /// The same for `value` as it was written, which is not quite what it becomes when it is widened.
+    pub fn check_single(self, field: &str, value: f32) -> Result<(), OutOfRange> {
+        self.check(field, value.to_string().parse().unwrap_or(f64::NAN))
+    }
 }

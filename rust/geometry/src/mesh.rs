@@ -78,6 +78,10 @@ pub struct Mesh {
     pub uvs: Vec<Vec2>,
     /// One for each of `uvs`, pointing along u. Up the map is `normal.cross(tangent) * w`.
     pub tangents: Vec<Vec4>,
+    /// One for each vertex, or none: the metres by which it sways and flutters in a full wind. It is the second UV set.
+    pub sways: Vec<Vec2>,
+    /// One for each of `sways`: from 1 where meat yellows it to -1 where meat reddens it.
+    pub stains: Vec<f32>,
     /// Indices into the vertex lists.
     pub triangles: Vec<[u32; 3]>,
     /// The runs of triangles that are open on purpose, such as leaves. All others belong to closed solids.
@@ -111,6 +115,8 @@ impl Mesh {
         self.colors.extend(other.colors);
         self.uvs.extend(other.uvs);
         self.tangents.extend(other.tangents);
+        self.sways.extend(other.sways);
+        self.stains.extend(other.stains);
         let before = self.triangles.len();
         self.sheets.extend(other.sheets.iter().map(|sheet| sheet.start + before..sheet.end + before));
         self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|index| index + first)));

@@ -48,6 +48,16 @@ pub struct Level {
     pub mesh: Mesh,
     /// Where the next level takes over, at scale 1 and [`REFERENCE_FOV_DEGREES`]. The last level ignores it.
     pub reach: f32,
+    /// The level whose mesh casts this one's shadow, if it has one.
+    pub shadow: Option<usize>,
+}
+
+impl Level {
+    /// Levels that each cast their own shadow. The last needs no reach.
+    pub fn series(meshes: impl IntoIterator<Item = Mesh>, reaches: impl IntoIterator<Item = f32>) -> Vec<Self> {
+        let levels = meshes.into_iter().zip(reaches.into_iter().chain([f32::INFINITY])).enumerate();
+        levels.map(|(number, (mesh, reach))| Self { mesh, reach, shadow: Some(number) }).collect()
+    }
 }
 
 /// A convex collision shape. Both kinds can be scaled on both of Godot's physics engines.
@@ -103,6 +113,24 @@ impl Detail {
     pub const NEUTRAL: f32 = 0.7;
 }
 
+/// Where a piece's colours come from.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Finish {
+    /// Its vertices alone.
+    Plain,
+    /// Maps of its own.
+    Mapped(Box<Maps>),
+    /// Its vertices, times a picture that others share. It has a hole where that has under half alpha, and two sides.
+    Cutout(Arc<Image>),
+}
+
+impl Finish {
+    /// Its own maps, if it has them.
+    pub fn maps(&self) -> Option<&Maps> {
+        if let Self::Mapped(maps) = self { Some(maps) } else { None }
+    }
+}
+
 /// A finished piece of scenery.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Piece {
@@ -110,8 +138,15 @@ pub struct Piece {
     pub levels: Vec<Level>,
     /// Empty if the piece does not block.
     pub shapes: Vec<Shape>,
-    /// None if its colours are all in its vertices.
-    pub maps: Option<Maps>,
+    /// What all its levels show.
+    pub finish: Finish,
+}
+
+impl Piece {
+    /// Whether that level casts its own shadow and no other's, so that it needs no second mesh to cast it.
+    pub fn casts_alone(&self, level: usize) -> bool {
+        self.levels.iter().enumerate().all(|(other, own)| (own.shadow == Some(level)) == (other == level))
+    }
 }
 
 /// A few numbers from which a [`Piece`] can be made.
@@ -132,6 +167,10 @@ pub trait Recipe: Send + Sync {
     fn passages(&self) -> Vec<Aabb> {
         Vec::new()
     }
+    /// The same with that much meat, if that changes it. Its footprint and shapes are the same.
+    fn with_meat(&self, _meat: f32) -> Option<Box<dyn Recipe>> {
+        None
+    }
 }
 
 /// A recipe whose piece is built once, by the first thread that asks for it.
@@ -141,13 +180,26 @@ pub struct LazyPiece {
     recipe: Box<dyn Recipe>,
     built: OnceLock<Piece>,
     shapes: OnceLock<Vec<Shape>>,
+    /// At stages 2 and 3 of the meat.
+    stages: [OnceLock<Option<Arc<LazyPiece>>>; 2],
 }
 
 impl LazyPiece {
     /// Builds nothing yet.
     pub fn new(recipe: impl Recipe + 'static) -> Arc<Self> {
-        let footprint = recipe.footprint();
-        Arc::new(Self { footprint, recipe: Box::new(recipe), built: OnceLock::new(), shapes: OnceLock::new() })
+        Self::of(Box::new(recipe))
+    }
+
+    fn of(recipe: Box<dyn Recipe>) -> Arc<Self> {
+        let (footprint, stages) = (recipe.footprint(), Default::default());
+        Arc::new(Self { footprint, recipe, built: OnceLock::new(), shapes: OnceLock::new(), stages })
+    }
+
+    /// The piece to draw with that much meat, from 0 to 3. Under 2 it is this one, which the shader stains.
+    pub fn with_meat(self: &Arc<Self>, meat: f32) -> &Arc<Self> {
+        let stage = (meat as usize).checked_sub(2).and_then(|index| self.stages.get(index));
+        let changed = stage.map(|stage| stage.get_or_init(|| self.recipe.with_meat(meat.floor()).map(Self::of)));
+        changed.and_then(Option::as_ref).unwrap_or(self)
     }
 
     /// What it is built from.

@@ -2,7 +2,7 @@
 
 use glam::{EulerRot, Mat3, Vec3, Vec3Swizzles};
 
-use crate::{Aabb, Piece};
+use crate::{Aabb, Finish, Image, Piece};
 
 /// Samples along the side of a pixel.
 const SAMPLES: usize = 2;
@@ -31,13 +31,17 @@ pub fn draw(piece: &Piece, size: usize) -> Vec<u8> {
             if depth <= depths[index] || blend(&|at| mesh.positions[at]).y < 0.0 {
                 continue;
             }
-            let color = piece.maps.as_ref().map_or_else(
-                || blend(&|at| mesh.colors[at]),
-                |maps| {
-                    let texel = (blend(&|at| mesh.uvs[at].extend(0.0)) * (maps.color.size as f32 - 0.01)).as_uvec3();
-                    Vec3::from(maps.color.rgb(texel.x as usize, texel.y as usize).map(f32::from)) / 255.0
-                },
-            );
+            let texel = |image: &Image| {
+                let texel = (blend(&|at| mesh.uvs[at].extend(0.0)) * (image.size as f32 - 0.01)).as_uvec3();
+                let bytes = &image.bytes[(texel.y as usize * image.size + texel.x as usize) * 4..];
+                (Vec3::from([bytes[0], bytes[1], bytes[2]].map(f32::from)) / 255.0, bytes[3])
+            };
+            let color = match &piece.finish {
+                Finish::Plain => blend(&|at| mesh.colors[at]),
+                Finish::Mapped(maps) => texel(&maps.color).0,
+                Finish::Cutout(picture) if texel(picture).1 < 128 => continue,
+                Finish::Cutout(picture) => texel(picture).0 * blend(&|at| mesh.colors[at]),
+            };
             let lit = (view * blend(&|at| mesh.normals[at])).normalize_or_zero().dot(LIGHT).max(0.0);
             (samples[index], depths[index]) = (Some(color * (0.65 + 0.75 * lit)), depth);
         }

@@ -23,7 +23,7 @@ pub fn hit([a, b, c]: [Vec3; 3], origin: Vec3, direction: Vec3) -> Option<(f32, 
 
 /// The point between `from` and `to` that is nearest to `point`.
 #[inline]
-fn nearest_on_segment([from, to]: [Vec3; 2], point: Vec3) -> Vec3 {
+pub fn nearest_on_segment([from, to]: [Vec3; 2], point: Vec3) -> Vec3 {
     let along = to - from;
     from + along * ((point - from).dot(along) / along.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)
 }
@@ -61,4 +61,15 @@ pub fn overlap(a: &[Vec2; 3], b: &[Vec2; 3]) -> bool {
         })
     };
     !divides(a, b) && !divides(b, a)
+}
+
+/// Whether two triangles cross, or a corner of one is within `reach` of the other.
+pub fn touch(a: [Vec3; 3], b: [Vec3; 3], reach: f32) -> bool {
+    let reaches = |own: [Vec3; 3], other: [Vec3; 3]| {
+        (0..3).any(|index| {
+            let crossing = hit(other, own[index], own[(index + 1) % 3] - own[index]);
+            crossing.is_some_and(|(share, _)| (0.0..=1.0).contains(&share)) || distance(other, own[index]) <= reach
+        })
+    };
+    reaches(a, b) || reaches(b, a)
 }

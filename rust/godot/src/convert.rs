@@ -41,3 +41,8 @@ pub fn aabb(bounds: strewn_geometry::Aabb) -> Aabb {
 pub fn flipped<T>([a, b, c]: [T; 3]) -> [T; 3] {
     [a, c, b]
 }
+
+/// The number as it would be written, so that the inspector shows 0.55 and not 0.550000012.
+pub fn widened(number: f32) -> f64 {
+    number.to_string().parse().unwrap_or(number.into())
+}

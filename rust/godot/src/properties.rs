@@ -24,7 +24,7 @@ impl Allows<i64> for Limit {
 }
 
 fn each(limit: Limit, field: &str, parts: &[(char, f32)]) -> Result<(), String> {
-    parts.iter().try_for_each(|&(part, value)| limit.allows(&format!("{field}.{part}"), &f64::from(value)))
+    parts.iter().try_for_each(|&(part, value)| known(limit.check_single(&format!("{field}.{part}"), value)))
 }
 
 impl Allows<Vector2> for Limit {
@@ -48,6 +48,35 @@ impl Allows<Vector3i> for ZeroOr {
     fn allows(&self, field: &str, value: &Vector3i) -> Result<(), String> {
         self.allows(field, &value.to_vector3())
     }
+}
+
+impl Allows<Vector4i> for ZeroOr {
+    fn allows(&self, field: &str, value: &Vector4i) -> Result<(), String> {
+        self.allows(field, &Vector3i::new(value.x, value.y, value.z))?;
+        let last = each(self.0, field, &[('w', value.w as f32)][..usize::from(value.w != 0)]);
+        last.map_err(|error| format!("{error}, or 0 for the default"))
+    }
+}
+
+impl Allows<Vector3> for Limit {
+    fn allows(&self, field: &str, value: &Vector3) -> Result<(), String> {
+        each(*self, field, &[('x', value.x), ('y', value.y), ('z', value.z)])
+    }
+}
+
+impl Allows<Vector4i> for Limit {
+    fn allows(&self, field: &str, value: &Vector4i) -> Result<(), String> {
+        each(
+            *self,
+            field,
+            &[('x', value.x), ('y', value.y), ('z', value.z), ('w', value.w)].map(|(part, value)| (part, value as f32)),
+        )
+    }
+}
+
+/// What a test gives for a name that was or was not `found`.
+pub fn known<T>(found: Result<T, impl ToString>) -> Result<(), String> {
+    found.map(drop).map_err(|error| error.to_string())
 }
 
 /// Any test, written in place.

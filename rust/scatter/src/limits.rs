@@ -26,6 +26,8 @@ pub const HEIGHT: Limit = Limit::new(-100_000.0, 100_000.0);
 pub const HEIGHT_SOFTNESS: Limit = Limit::new(0.0, 10_000.0);
 /// Metres across a patch of noise.
 pub const PATCH_SIZE: Limit = Limit::new(1.0, 100_000.0);
+/// A stage of the meat.
+pub const MEAT: Limit = Limit::new(0.0, 3.0);
 /// A channel of a tint.
 pub const TINT: Limit = Limit::new(0.0, 8.0);
 /// How far pieces are drawn. Zero is "nowhere" for a layer and "as the layer" for a rule.

@@ -82,6 +82,8 @@ pub struct Rule {
     pub sink: f32,
     /// Each piece's tint is between these two.
     pub tints: [Vec3; 2],
+    /// The stage, from 0 to 3, that its pieces reach where the terrain's `meat` map is full.
+    pub meat: f32,
     /// Overrides the variants' own.
     pub stance: Option<Stance>,
     /// Shortens the layer's view distance.
@@ -131,6 +133,7 @@ impl Default for Rule {
             tip: 0.0,
             sink: 0.5,
             tints: [Vec3::ONE; 2],
+            meat: 3.0,
             stance: None,
             view_distance: None,
         }

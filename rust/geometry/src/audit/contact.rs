@@ -33,17 +33,6 @@ fn coincide(a: [Vec3; 3], b: [Vec3; 3], flush: f32) -> bool {
         || (triangle::doubled_area(b).dot(normal) > 0.0 && triangle::overlap(&flat(a), &flat(b)))
 }
 
-fn touch(a: [Vec3; 3], b: [Vec3; 3], reach: f32) -> bool {
-    let reaches = |own: [Vec3; 3], other: [Vec3; 3]| {
-        (0..3).any(|index| {
-            let crossing = triangle::hit(other, own[index], own[(index + 1) % 3] - own[index]);
-            crossing.is_some_and(|(share, _)| (0.0..=1.0).contains(&share))
-                || triangle::distance(other, own[index]) <= reach
-        })
-    };
-    reaches(a, b) || reaches(b, a)
-}
-
 /// The solids that hold `point`: those that a line up from it leaves more often than it enters.
 fn holders(parts: &Parts, tree: &Tree, point: Vec3) -> Vec<usize> {
     let mut crossings: Vec<(usize, f32)> = near(tree, Aabb { min: point, max: point.with_y(f32::MAX) })
@@ -75,7 +64,7 @@ pub(super) fn faults(parts: &Parts) -> Vec<(Fault, usize)> {
             let (theirs, owner) = (parts.faces[other], parts.owners[other]);
             // A sheet may be drawn once for each of its sides.
             let backed = parts.sheets[part] && triangle::doubled_area(face).dot(triangle::doubled_area(theirs)) < 0.0;
-            if links.root(part) != links.root(owner) && touch(face, theirs, reach) {
+            if links.root(part) != links.root(owner) && triangle::touch(face, theirs, reach) {
                 links.link(part, owner);
             }
             if !backed && coincide(face, theirs, size * FLUSH) {

@@ -14,6 +14,9 @@ use super::Shell;
 use super::quadric::Quadric;
 use crate::audit;
 
+/// A share of its length that opens a triangle past what the audit calls degenerate, and how many may need that.
+const NUDGE: f64 = 5e-5;
+const MOST_NUDGES: usize = 16;
 /// A face that turns further than this cosine in a collapse is out of place, and the collapse costs more.
 const TURNED: f64 = 0.4;
 /// What the square of such a face's area adds to the cost. Forbidding it would leave crevices that never close.
@@ -89,6 +92,7 @@ impl<'a> Simplifier<'a> {
     /// The shell with at most `budget` triangles, or as few as it can have. Whatever the audit finds is collapsed too.
     pub fn reduce(&mut self, budget: usize) -> Shell {
         self.measure_afresh();
+        let mut nudges = 0..MOST_NUDGES;
         loop {
             while self.count > budget && self.sweep(budget) {
                 self.measure_afresh();
@@ -98,10 +102,30 @@ impl<'a> Simplifier<'a> {
                 continue;
             }
             let shell = Shell::gather(&self.shell.points, living.iter().map(|&index| self.shell.triangles[index]));
-            if !self.remove(audit::flawed_faces(&shell).into_iter().map(|index| living[index]), |_, _| true) {
-                return shell;
+            let flawed: Vec<usize> = audit::flawed_faces(&shell).into_iter().map(|index| living[index]).collect();
+            if !self.remove(flawed.iter().copied(), |_, _| true) {
+                match flawed.first().zip(nudges.next()) {
+                    Some((&index, _)) => self.nudge(index),
+                    None => return shell,
+                }
             }
         }
+    }
+
+    /// Opens up a flawed triangle that cannot be collapsed, by moving the corner opposite its longest side a little.
+    fn nudge(&mut self, index: usize) {
+        let face = self.face(index);
+        let opposite = |corner: usize| face[(corner + 1) % 3] - face[(corner + 2) % 3];
+        let corner = (0..3).max_by(|&a, &b| opposite(a).length().total_cmp(&opposite(b).length())).unwrap_or_default();
+        let point = self.shell.triangles[index][corner] as usize;
+        let (first, second) = opposite(corner).normalize_or(DVec3::X).any_orthonormal_pair();
+        for aside in [first, -first, second, -second] {
+            self.shell.points[point] = face[corner] + aside * opposite(corner).length() * NUDGE;
+            if self.fans[point].iter().all(|&index| (self.rules.allows)(self.face(index))) {
+                return;
+            }
+        }
+        self.shell.points[point] = face[corner];
     }
 
     /// Forgets the faces that have gone. Otherwise the floor of a crevice holds it open long after it is a mere slit.

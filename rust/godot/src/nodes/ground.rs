@@ -117,7 +117,7 @@ fn island_colors() -> Table {
     let colors = vdict! {
         "coast" => Color::from_rgb(0.78, 0.71, 0.54),
         "meadow" => Color::from_rgb(0.41, 0.49, 0.26),
-        "forest" => Color::from_rgb(0.29, 0.36, 0.21),
+        "forest" => Color::from_rgb(0.33, 0.34, 0.2),
         "highland" => Color::from_rgb(0.43, 0.45, 0.29),
         "volcanic" => Color::from_rgb(0.24, 0.21, 0.2),
         "meat" => Color::from_rgb(0.43, 0.25, 0.23),

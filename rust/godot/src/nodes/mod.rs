@@ -12,3 +12,4 @@ mod scatter_setup;
 mod viewers;
 
 pub use piece::StrewnPiece3D;
+mod wind;

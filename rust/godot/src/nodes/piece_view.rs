@@ -26,8 +26,8 @@ pub fn make(piece: &StrewnPiece) -> Gd<Node3D> {
 /// Changes the nodes in place, so that a body keeps its contacts.
 pub fn apply(root: &Gd<Node3D>, piece: &StrewnPiece, look: Look) {
     let last = piece.meshes.len() - 1;
-    for level in 0..=last {
-        let Some(mut instance) = root.try_get_node_as::<MeshInstance3D>(&format!("Lod{level}")) else { continue };
+    for (level, name) in (0..=last).flat_map(|level| [(level, "Lod"), (level, "Shadow")]) {
+        let Some(mut instance) = root.try_get_node_as::<MeshInstance3D>(&format!("{name}{level}")) else { continue };
         let [begin, end] = if look.level.is_none() { piece.range(level) } else { [0.0; 2] };
         instance.set_visibility_range_begin(begin);
         instance.set_visibility_range_end(end);

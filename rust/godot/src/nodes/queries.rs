@@ -40,6 +40,7 @@ impl<'a> Queries<'a> {
             ("variant", (candidate.variant as i64).to_variant()),
             ("transform", self.global(placed).to_variant()),
             ("radius", (candidate.radii.block * scale_of(&self.transform)).to_variant()),
+            ("meat", placed.meat.to_variant()),
             ("blocking", (candidate.radii.block > 0.0).to_variant()),
         ];
         let mut piece = VarDictionary::new();

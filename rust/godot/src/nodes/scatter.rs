@@ -229,7 +229,8 @@ impl StrewnScatter3D {
     }
 
     /// The piece with that id, or an empty dictionary. It has `id`, `layer` and `name` (its layer's and rule's),
-    /// `variant`, `transform` (global), `blocking`, and `radius` (of the circle round the ground that it blocks).
+    /// `variant`, `transform` (global), `blocking`, `radius` (of the circle round the ground that it blocks), and `meat`
+    /// (the stage that the terrain gives it, from 0 to 3).
     #[func]
     fn get_piece(&mut self, id: i64) -> VarDictionary {
         self.queries().and_then(|mut queries| queries.piece(PieceId(id as u64))).unwrap_or_default()

@@ -3,11 +3,13 @@
 mod heightmap;
 mod island;
 mod layer;
+mod plant;
 mod recipe;
 mod rock;
 mod rock_family;
 mod rule;
 mod rules;
+mod species;
 mod stand_in;
 mod watch;
 

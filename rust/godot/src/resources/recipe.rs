@@ -1,9 +1,9 @@
 //! What all recipes have in common.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use godot::prelude::*;
-use strewn_geometry::LazyPiece;
+use strewn_geometry::{LazyPiece, Recipe};
 
 use super::Watch;
 use crate::properties::Allows;
@@ -14,8 +14,25 @@ pub(super) trait RecipeSource {
     fn piece(&self, watch: &mut Watch) -> Result<Arc<LazyPiece>, String>;
 }
 
+/// The piece that was last asked for, which is kept for as long as its numbers stay the same.
+pub(super) struct Kept<R>(Mutex<Option<(R, Arc<LazyPiece>)>>);
+
+impl<R> Default for Kept<R> {
+    fn default() -> Self {
+        Self(Mutex::new(None))
+    }
+}
+
+impl<R: Recipe + Clone + PartialEq + 'static> Kept<R> {
+    pub fn piece(&self, recipe: R) -> Arc<LazyPiece> {
+        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        last.take_if(|(old, _)| *old != recipe);
+        last.get_or_insert_with(|| (recipe.clone(), LazyPiece::new(recipe))).1.clone()
+    }
+}
+
 /// The classes that are a [`RecipeSource`], as the inspector wants them.
-pub const RECIPE_CLASSES: &str = "StrewnRock,StrewnStandIn";
+pub const RECIPE_CLASSES: &str = "StrewnPlant,StrewnRock,StrewnStandIn";
 
 /// Allows any recipe, or none.
 pub struct IsRecipe;
@@ -30,7 +47,8 @@ impl Allows<Option<Gd<Resource>>> for IsRecipe {
 /// The piece of a `recipe`, which is added to `watch`.
 pub fn read_recipe(recipe: Option<&Gd<Resource>>, watch: &mut Watch) -> Result<Arc<LazyPiece>, String> {
     let recipe = recipe.and_then(|recipe| recipe.clone().try_dynify::<dyn RecipeSource>().ok());
-    let recipe = recipe.ok_or("It has nothing to show. Set recipe to a StrewnRock or a StrewnStandIn")?;
+    let recipe =
+        recipe.ok_or("It has nothing to show. Set recipe to a StrewnPlant, a StrewnRock or a StrewnStandIn")?;
     watch.add(&recipe);
     recipe.dyn_bind().piece(watch)
 }
@@ -40,7 +58,8 @@ macro_rules! builders {
     ($class:ident) => {
         #[godot_api(secondary)]
         impl $class {
-            /// Makes its meshes, materials and shapes, and waits for them. Each call gives resources of its own.
+            /// Makes its meshes, materials and shapes, and waits for them. Each call gives resources of its own,
+            /// but for the material that plants share.
             /// If the recipe is wrong, it reports why and returns null.
             #[func(gd_self)]
             fn build(this: Gd<Self>) -> Option<Gd<$crate::upload::StrewnPiece>> {

@@ -1,6 +1,6 @@
 //! `StrewnRock`.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use glam::{IVec3, UVec3, Vec3};
 use godot::prelude::*;
@@ -8,10 +8,10 @@ use strewn_geometry::{LazyPiece, Limit};
 use strewn_kits::rock::{FAMILIES, FORMS, Family, Form, Rock, RockError, Surface, limits};
 
 use super::Watch;
-use super::recipe::{RecipeSource, builders};
+use super::recipe::{Kept, RecipeSource, builders};
 use super::rock_family::StrewnRockFamily;
 use crate::convert;
-use crate::properties::{Passes, ZeroOr, setters};
+use crate::properties::{Passes, ZeroOr, known, setters};
 
 /// A rock, made from how its stone breaks: three levels of detail, their maps, and collision.
 ///
@@ -85,13 +85,8 @@ pub struct StrewnRock {
     #[var(set, hint = ENUM, hint_string = &limits::TEXTURE_SIZES.iter().fold("Own:0".to_owned(), |all, size| format!("{all},{size}:{size}")), usage_flags = [DEFAULT])]
     texture_size: i64,
 
-    /// The piece that was last asked for, which is kept for as long as the numbers stay the same.
-    last: Mutex<Option<(Rock, Arc<LazyPiece>)>>,
+    last: Kept<Rock>,
     base: Base<Resource>,
-}
-
-fn known<T>(found: Result<T, impl ToString>) -> Result<(), String> {
-    found.map(drop).map_err(|error| error.to_string())
 }
 
 fn is_texture_size(&size: &i64) -> Result<(), String> {
@@ -163,9 +158,6 @@ impl StrewnRock {
 #[godot_dyn]
 impl RecipeSource for StrewnRock {
     fn piece(&self, watch: &mut Watch) -> Result<Arc<LazyPiece>, String> {
-        let rock = self.read(watch).map_err(|error| error.to_string())?;
-        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
-        last.take_if(|(old, _)| *old != rock);
-        Ok(last.get_or_insert_with(|| (rock.clone(), LazyPiece::new(rock))).1.clone())
+        Ok(self.last.piece(self.read(watch).map_err(|error| error.to_string())?))
     }
 }

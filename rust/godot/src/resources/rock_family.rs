@@ -3,7 +3,7 @@
 use godot::prelude::*;
 use strewn_kits::rock::{FAMILIES, Family, Joint, Pattern, limits};
 
-use crate::convert;
+use crate::convert::{self, widened};
 use crate::properties::{OneOf, setters};
 
 /// A kind of stone of your own, for `StrewnRock.custom_family`: how it breaks, and how it looks.
@@ -178,11 +178,6 @@ setters! {
             Err(error) => godot_error!("StrewnRockFamily: copy_from: {error}."),
         }
     }
-}
-
-/// The number as it would be written, so that the inspector shows 0.55 and not 0.550000012.
-fn widened(number: f32) -> f64 {
-    number.to_string().parse().unwrap_or(number.into())
 }
 
 impl StrewnRockFamily {

@@ -168,6 +168,13 @@ pub struct StrewnRule {
     #[init(val = Color::WHITE)]
     tint_to: Color,
 
+    /// The stage that its plants reach where the terrain's `meat` map is full. Up to 1 they are only stained, which
+    /// costs nothing. Stages 2 and 3 are other meshes, and cost draw calls. It moves nothing.
+    #[export(range = (0.0, 3.0, 0.01))]
+    #[var(set)]
+    #[init(val = 3.0)]
+    meat: f64,
+
     /// Where its pieces have eased out, if that is nearer than their layer's distance. 0 is the layer's.
     #[export(range = (0.0, 16_384.0, 1.0, exp, suffix = "m"))]
     #[var(set)]
@@ -204,6 +211,7 @@ setters! {
         set_sink(sink: f64) in limits::UNIT;
         set_tint_from(tint_from: Color) in limits::TINT;
         set_tint_to(tint_to: Color) in limits::TINT;
+        set_meat(meat: f64) in limits::MEAT;
         set_view_distance(view_distance: f64) in limits::VIEW_DISTANCE;
     }
 
@@ -267,6 +275,7 @@ impl StrewnRule {
             tip: self.tip as f32,
             sink: self.sink as f32,
             tints: [self.tint_from, self.tint_to].map(convert::rgb),
+            meat: self.meat as f32,
             stance: [None, Some(Stance::Plumb), Some(Stance::Lying)][self.stance as usize],
             view_distance: (self.view_distance > 0.0).then_some(self.view_distance as f32),
         })

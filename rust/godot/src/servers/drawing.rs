@@ -10,7 +10,7 @@ use glam::DVec3;
 use godot::classes::rendering_server::{MultimeshTransformFormat, ShadowCastingSetting, VisibilityRangeFadeMode};
 use godot::classes::{Material, RenderingServer};
 use godot::prelude::*;
-use strewn_scatter::parts::Batch;
+use strewn_scatter::parts::{Batch, Role};
 use strewn_scatter::stream::{Task, Work};
 
 use super::Anchor;
@@ -127,7 +127,11 @@ impl Drawing {
         server.multimesh_set_visible_instances(multimesh, batch.count as i32);
         let [from, to] = batch.visible;
         server.instance_geometry_set_visibility_range(instance, from, to, 0.0, 0.0, VisibilityRangeFadeMode::DISABLED);
-        let shadows = if batch.shadows { ShadowCastingSetting::ON } else { ShadowCastingSetting::OFF };
+        let shadows = match batch.role {
+            Role::Both => ShadowCastingSetting::ON,
+            Role::Seen => ShadowCastingSetting::OFF,
+            Role::Shadow => ShadowCastingSetting::SHADOWS_ONLY,
+        };
         server.instance_geometry_set_cast_shadows_setting(instance, shadows);
         drawn.triangles = batch.count * batch.mesh().triangles.len();
         let paint = Paint::Surface { cell: batch.cell, level: batch.level, own: materials.own(&batch.piece) };

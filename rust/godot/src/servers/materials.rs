@@ -5,47 +5,14 @@ use std::sync::Arc;
 
 use godot::classes::{Material, Shader, ShaderMaterial};
 use godot::prelude::*;
-use strewn_geometry::{Image, LazyPiece};
+use strewn_geometry::{Finish, Image, LazyPiece};
 use strewn_scatter::stream::{Cell, Task, Work};
 
-use crate::upload::{PieceCache, maps, shapes};
-
-macro_rules! shader_file {
-    ($name:literal) => {
-        ($name, include_str!(concat!("../../../../shaders/", $name)))
-    };
-}
-
-/// The shaders are built into the library, so they work wherever the addon is put and whatever an export leaves out.
-const INCLUDES: [(&str, &str); 2] = [shader_file!("scatter_swap.gdshaderinc"), shader_file!("color.gdshaderinc")];
+use crate::upload::{Look, PieceCache, flora, maps, shapes};
 
 /// Red, yellow, green, blue, violet and white: levels or rings, nearest first.
 const DEBUG_COLORS: [[f32; 3]; 6] =
     [[0.9, 0.2, 0.15], [0.95, 0.8, 0.15], [0.2, 0.8, 0.3], [0.2, 0.45, 0.95], [0.75, 0.3, 0.9], [0.9, 0.9, 0.9]];
-
-/// A built-in shader.
-#[derive(Clone, Copy)]
-pub enum Look {
-    Pieces,
-    MappedPieces,
-    Ground,
-}
-
-impl Look {
-    fn shader(self) -> Gd<Shader> {
-        let (_, code) = match self {
-            Self::Pieces => shader_file!("scatter_piece.gdshader"),
-            Self::MappedPieces => shader_file!("scatter_mapped.gdshader"),
-            Self::Ground => shader_file!("ground.gdshader"),
-        };
-        let code = INCLUDES
-            .iter()
-            .fold(code.to_owned(), |code, (name, text)| code.replace(&format!("#include \"{name}\""), text));
-        let mut shader = Shader::new_gd();
-        shader.set_code(&code);
-        shader
-    }
-}
 
 /// What is drawn in place of the pieces' own colours, or over them.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -59,7 +26,7 @@ pub enum DebugView {
 
 /// What an instance's material depends on.
 pub(super) enum Paint {
-    /// `own` is the material of a piece that has maps.
+    /// `own` is the material of a piece that has maps or a picture.
     Surface {
         cell: Cell,
         level: usize,
@@ -75,11 +42,12 @@ pub struct Materials {
     pub(super) debug_view: DebugView,
     built_in: Option<Gd<ShaderMaterial>>,
     mapped: Option<Gd<Shader>>,
+    flora: Option<Gd<Shader>>,
     /// Each piece's material, under the number of each map that it has been given so far.
     own: PieceCache<Gd<ShaderMaterial>>,
     outline: Option<Gd<Material>>,
-    /// By colour, and whether it is the darker of a chequer.
-    tinted: BTreeMap<(usize, bool), Gd<ShaderMaterial>>,
+    /// By the material that it copies, its colour, and whether it is the darker of a chequer.
+    tinted: BTreeMap<(InstanceId, usize, bool), Gd<ShaderMaterial>>,
 }
 
 impl Materials {
@@ -87,6 +55,7 @@ impl Materials {
     pub fn built_in(&mut self, look: Look) -> &mut Gd<ShaderMaterial> {
         if matches!(look, Look::Pieces) {
             self.mapped.get_or_insert_with(|| Look::MappedPieces.shader()).get_rid();
+            self.flora.get_or_insert_with(flora::shader).get_rid();
         }
         self.built_in.get_or_insert_with(|| {
             let mut material = ShaderMaterial::new_gd();
@@ -99,22 +68,29 @@ impl Materials {
 
     /// The number, uniform and picture of the next map of `piece` to upload. Each is a step of its own.
     fn next_map<'a>(&self, piece: &'a Arc<LazyPiece>) -> Option<(usize, (&'static str, &'a Image))> {
-        let maps = piece.get().maps.as_ref()?;
+        let maps = piece.get().finish.maps()?;
         let uniforms = ["color_map", "normal_map", "detail_color_map", "detail_normal_map"];
         let images = [&maps.color, &maps.normal, &maps.detail.color, &maps.detail.normal];
         uniforms.into_iter().zip(images).enumerate().find(|&(number, _)| self.own.get(piece, number).is_none())
     }
 
     pub(super) fn upload_work(&self, piece: &Arc<LazyPiece>) -> Option<Work> {
+        if let Finish::Cutout(picture) = &piece.get().finish {
+            let kilobytes = || if flora::known(picture).is_some() { 0 } else { picture.bytes.len() / 1024 };
+            return self.own.get(piece, 0).is_none().then(|| Work(Task::Map, kilobytes()));
+        }
         self.next_map(piece).map(|(_, (_, image))| Work(Task::Map, image.bytes.len() / 1024))
     }
 
     pub(super) fn upload(&mut self, piece: &Arc<LazyPiece>) {
+        if let Finish::Cutout(picture) = &piece.get().finish {
+            return self.own.insert(piece, 0, flora::material(picture));
+        }
         let Some((number, (uniform, image))) = self.next_map(piece) else { return };
         let mut material = self.own(piece).unwrap_or_else(|| {
             let mut material = ShaderMaterial::new_gd();
             material.set_shader(self.mapped.as_ref());
-            let repeats = piece.get().maps.as_ref().map(|maps| maps.detail.repeats);
+            let repeats = piece.get().finish.maps().map(|maps| maps.detail.repeats);
             material.set_shader_parameter("detail_repeats", &repeats.unwrap_or_default().to_variant());
             material
         });
@@ -142,11 +118,14 @@ impl Materials {
                 return self.user.clone().unwrap_or_else(|| own.as_ref().unwrap_or(built_in).clone().upcast());
             }
         };
-        let tinted = self.tinted.entry((index, dark)).or_insert_with(|| {
+        // Leaves keep their holes.
+        let copied = own.as_ref().filter(|own| own.get_shader() == self.flora).unwrap_or(built_in);
+        let tinted = self.tinted.entry((copied.instance_id(), index, dark)).or_insert_with(|| {
             let [r, g, b] =
                 DEBUG_COLORS[index % DEBUG_COLORS.len()].map(|channel| if dark { channel * 0.55 } else { channel });
             let mut material = ShaderMaterial::new_gd();
-            material.set_shader(built_in.get_shader().as_ref());
+            material.set_shader(copied.get_shader().as_ref());
+            material.set_shader_parameter("picture", &copied.get_shader_parameter("picture"));
             material.set_shader_parameter("debug_color", &Vector4::new(r, g, b, 1.0).to_variant());
             material
         });

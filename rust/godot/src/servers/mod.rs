@@ -15,7 +15,9 @@ pub use anchor::Anchor;
 pub use bodies::Bodies;
 pub use drawing::Drawing;
 use materials::Paint;
-pub use materials::{DebugView, Look, Materials};
+pub use materials::{DebugView, Materials};
+
+pub use crate::upload::Look;
 
 /// A part that has been stood up.
 pub enum Handle {

@@ -30,12 +30,16 @@ pub fn surface(mesh: &Mesh, origin: Option<DVec3>) -> VarArray {
         }
         None => column(mesh.uvs.iter().map(|uv| Vector2::new(uv.x, uv.y))),
     };
+    let color = |(index, color): (usize, &glam::Vec3)| {
+        Color::from_rgba(color.x, color.y, color.z, mesh.stains.get(index).map_or(1.0, |stain| 0.5 + 0.5 * stain))
+    };
     table([
         (ArrayType::VERTEX, column(mesh.positions.iter().copied().map(convert::vector3))),
         (ArrayType::NORMAL, column(mesh.normals.iter().copied().map(convert::vector3))),
         (ArrayType::TANGENT, column(mesh.tangents.iter().flat_map(|tangent| tangent.to_array()))),
-        (ArrayType::COLOR, column(mesh.colors.iter().map(|color| Color::from_rgb(color.x, color.y, color.z)))),
+        (ArrayType::COLOR, column(mesh.colors.iter().enumerate().map(color))),
         (ArrayType::TEX_UV, uvs),
+        (ArrayType::TEX_UV2, column(mesh.sways.iter().map(|sway| Vector2::new(sway.x, sway.y)))),
         (ArrayType::INDEX, column(mesh.triangles.iter().copied().flat_map(convert::flipped).map(|index| index as i32))),
     ])
 }

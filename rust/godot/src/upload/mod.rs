@@ -1,10 +1,13 @@
 //! Turns the core's meshes, maps and shapes into Godot's.
 
 pub mod arrays;
+pub mod flora;
 pub mod maps;
 mod piece;
 mod piece_cache;
+mod shaders;
 pub mod shapes;
 
 pub use piece::StrewnPiece;
 pub use piece_cache::PieceCache;
+pub use shaders::Look;

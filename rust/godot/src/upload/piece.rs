@@ -1,11 +1,12 @@
 //! `StrewnPiece`.
 
+use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::{ArrayMesh, CollisionShape3D, Material, MeshInstance3D, Shape3D, StaticBody3D};
 use godot::prelude::*;
-use strewn_geometry::{LazyPiece, Shape};
+use strewn_geometry::{Finish, LazyPiece, Shape};
 
-use super::{arrays, maps, shapes};
+use super::{arrays, flora, maps, shapes};
 use crate::convert;
 
 /// What a recipe's `build` gives: ordinary meshes, materials and shapes, which need nothing of the addon.
@@ -18,7 +19,7 @@ pub struct StrewnPiece {
     #[var(no_set)]
     pub meshes: Array<Gd<ArrayMesh>>,
 
-    /// The material of each surface. All levels share them.
+    /// The material of each surface. All levels share them, and all plants with one picture share theirs.
     #[var(no_set)]
     materials: Array<Gd<Material>>,
 
@@ -33,6 +34,10 @@ pub struct StrewnPiece {
     /// For each level, the distance in metres at which the next takes over. The last is INF.
     #[var(no_set)]
     reaches: PackedFloat32Array,
+
+    /// For each level, the level whose mesh casts its shadow, or -1 if it has none.
+    #[var(no_set)]
+    shadow_levels: PackedInt32Array,
 
     /// How many triangles each level has.
     #[var(no_set)]
@@ -57,8 +62,8 @@ pub struct StrewnPiece {
 
 #[godot_api]
 impl StrewnPiece {
-    /// Ordinary nodes that show it: a MeshInstance3D for each level, with visibility ranges, and a StaticBody3D if it
-    /// blocks. The root owns them all, so it can be packed as a scene.
+    /// Ordinary nodes that show it: a MeshInstance3D for each level and each borrowed shadow, with visibility ranges,
+    /// and a StaticBody3D if it blocks. The root owns them all, so it can be packed as a scene.
     #[func]
     pub fn instantiate(&self) -> Gd<Node3D> {
         let mut root = Node3D::new_alloc();
@@ -69,14 +74,20 @@ impl StrewnPiece {
             parent.add_child(&child);
             child.set_owner(&owner);
         };
-        for (level, mesh) in self.meshes.iter_shared().enumerate() {
-            let mut instance = MeshInstance3D::new_alloc();
-            instance.set_mesh(&mesh);
-            // Ranges are measured to the middle of the bounds, so with one box no two levels show at once.
-            instance.set_custom_aabb(self.bounds);
-            instance.set_visibility_range_begin(self.range(level)[0]);
-            instance.set_visibility_range_end(self.range(level)[1]);
-            add(&mut root, instance.upcast(), format!("Lod{level}"));
+        for (level, &caster) in self.shadow_levels.as_slice().iter().enumerate() {
+            let own = if caster == level as i32 { ShadowCastingSetting::ON } else { ShadowCastingSetting::OFF };
+            let other = usize::try_from(caster).ok().filter(|&caster| caster != level);
+            let shadow = other.map(|caster| ("Shadow", caster, ShadowCastingSetting::SHADOWS_ONLY));
+            for (name, shown, casting) in [("Lod", level, own)].into_iter().chain(shadow) {
+                let mut instance = MeshInstance3D::new_alloc();
+                instance.set_mesh(self.meshes.get(shown).as_ref());
+                instance.set_cast_shadows_setting(casting);
+                // Ranges are measured to the middle of the bounds, so with one box no two levels show at once.
+                instance.set_custom_aabb(self.bounds);
+                instance.set_visibility_range_begin(self.range(level)[0]);
+                instance.set_visibility_range_end(self.range(level)[1]);
+                add(&mut root, instance.upcast(), format!("{name}{level}"));
+            }
         }
         if !self.shapes.is_empty() {
             let mut body = StaticBody3D::new_alloc();
@@ -98,12 +109,17 @@ impl StrewnPiece {
     /// Builds `lazy` on this thread if it has not been built.
     pub fn upload(lazy: &LazyPiece) -> Gd<Self> {
         let piece = lazy.get();
-        let material: Gd<Material> = maps::material(piece.maps.as_ref()).upcast();
+        let material: Gd<Material> = match &piece.finish {
+            Finish::Cutout(picture) => flora::material(picture).upcast(),
+            finish => maps::material(finish.maps()).upcast(),
+        };
         let meshes = piece.levels.iter().map(|level| {
             let mut mesh = ArrayMesh::new_gd();
             let mut arrays = arrays::surface(&level.mesh, None);
-            // The standard material can only scale its detail layer on the second UV set.
-            arrays.set(ArrayType::TEX_UV2.ord() as usize, &arrays.at(ArrayType::TEX_UV.ord() as usize));
+            if piece.finish.maps().is_some() {
+                // The standard material can only scale its detail layer on the second UV set.
+                arrays.set(ArrayType::TEX_UV2.ord() as usize, &arrays.at(ArrayType::TEX_UV.ord() as usize));
+            }
             mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays);
             mesh.surface_set_material(0, &material);
             mesh
@@ -115,6 +131,7 @@ impl StrewnPiece {
             shapes: piece.shapes.iter().map(shapes::shape).collect(),
             shape_transforms: piece.shapes.iter().map(place).collect(),
             reaches: piece.levels.iter().map(|level| level.reach).collect(),
+            shadow_levels: piece.levels.iter().map(|level| level.shadow.map_or(-1, |caster| caster as i32)).collect(),
             triangles: piece.levels.iter().map(|level| level.mesh.triangles.len() as i32).collect(),
             budgets: lazy.recipe().budgets().into_iter().map(|budget| budget as i32).collect(),
             bounds: convert::aabb(lazy.footprint.bounds),

@@ -104,7 +104,8 @@ pub fn decode<T: DeserializeOwned + JsonSchema>(path: &str, value: Value) -> Res
             ("f32", "a number"),
             ("i64", "a whole number"),
             ("u32", "a whole number from 0"),
-            ("fewer elements in array", "three numbers"),
+            ("i32", "a whole number"),
+            ("fewer elements in array", "fewer numbers"),
             ("struct Joint", "an object of bearing_degrees, dip_degrees and spacing"),
         ];
         let problem = words.iter().fold(error.into_inner().to_string(), |text, (from, to)| {
@@ -112,4 +113,18 @@ pub fn decode<T: DeserializeOwned + JsonSchema>(path: &str, value: Value) -> Res
         });
         RecipeError::Field { field: if field.is_empty() { "the recipe".into() } else { field }, problem }
     })
+}
+
+/// The error for a `field` that may be a name or an object.
+pub fn neither(field: &str, value: &Value) -> RecipeError {
+    RecipeError::Field { field: field.into(), problem: format!("expected a name or an object, and not {value}") }
+}
+
+/// Writes the name in the last field of `path`, if `object` has it, as it is in `known`, or refuses it.
+pub fn respell(object: &mut Value, path: &str, known: &[&str]) -> Result<(), RecipeError> {
+    if let Some(given) = object.get_mut(path.rsplit('.').next().unwrap_or(path)) {
+        let name = given.as_str().map_or_else(|| given.to_string(), str::to_owned);
+        *given = names::find(path, &name, known.iter().map(|&name| (name, name)))?.into();
+    }
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! Recipe files: one flat JSON object, whose `kit` says what its other fields are.
 
 mod json;
+mod plant;
 mod rock;
 mod stand_in;
 
@@ -9,6 +10,7 @@ use serde_json::{Map, Value, json};
 use strewn_geometry::Recipe;
 
 use crate::names::{self, UnknownName};
+use crate::plant::{Plant, PlantError, SPECIES};
 use crate::rock::{FORMS, Rock, RockError};
 use crate::stand_in::{Kind, StandIn};
 
@@ -37,6 +39,8 @@ pub enum RecipeError {
     Name(#[from] UnknownName),
     #[error(transparent)]
     Rock(#[from] RockError),
+    #[error(transparent)]
+    Plant(#[from] PlantError),
 }
 
 /// A checked recipe of any kit.
@@ -44,6 +48,7 @@ pub enum RecipeError {
 #[allow(missing_docs, reason = "each is its kit's recipe")]
 pub enum AnyRecipe {
     Rock(Box<Rock>),
+    Plant(Box<Plant>),
     StandIn(StandIn),
 }
 
@@ -53,7 +58,8 @@ pub struct Draft(pub Map<String, Value>);
 /// Each built-in recipe, as `kit/name`.
 pub fn built_in() -> Vec<String> {
     let rocks = FORMS.iter().map(|form| format!("rock/{}", form.name));
-    rocks.chain(Kind::ALL.map(|kind| format!("stand_in/{}", kind.name()))).collect()
+    let plants = SPECIES.map(|(name, _)| format!("plant/{name}"));
+    rocks.chain(plants).chain(Kind::ALL.map(|kind| format!("stand_in/{}", kind.name()))).collect()
 }
 
 impl Draft {
@@ -79,18 +85,20 @@ impl Draft {
         let Some(Value::String(kit)) = self.0.remove("kit") else {
             return Err(RecipeError::Field {
                 field: "kit".into(),
-                problem: r#"it must be given, as "rock" or "stand_in""#.into(),
+                problem: r#"it must be given, as "rock", "plant" or "stand_in""#.into(),
             });
         };
-        if !self.0.contains_key("piece") {
+        let kit = names::find("kit", &kit, ["rock", "plant", "stand_in"].map(|kit| (kit, kit)))?;
+        if kit != "plant" && !self.0.contains_key("piece") {
             return Err(RecipeError::Field {
                 field: "piece".into(),
                 problem: "it must be given. `strewn list` names them".into(),
             });
         }
-        Ok(match names::find("kit", &kit, [("rock", true), ("stand_in", false)])? {
-            true => AnyRecipe::Rock(rock::read(self.0.into())?.into()),
-            false => AnyRecipe::StandIn(stand_in::read(self.0.into())?),
+        Ok(match kit {
+            "rock" => AnyRecipe::Rock(rock::read(self.0.into())?.into()),
+            "plant" => AnyRecipe::Plant(plant::read(self.0.into())?.into()),
+            _ => AnyRecipe::StandIn(stand_in::read(self.0.into())?),
         })
     }
 }
@@ -100,6 +108,7 @@ impl AnyRecipe {
     pub fn recipe(&self) -> &dyn Recipe {
         match self {
             Self::Rock(rock) => &**rock,
+            Self::Plant(plant) => &**plant,
             Self::StandIn(stand_in) => stand_in,
         }
     }
@@ -108,6 +117,7 @@ impl AnyRecipe {
     pub fn to_json(&self) -> Value {
         let (kit, fields) = match self {
             Self::Rock(rock) => ("rock", rock::write(rock)),
+            Self::Plant(plant) => ("plant", plant::write(plant)),
             Self::StandIn(stand_in) => ("stand_in", stand_in::write(stand_in)),
         };
         let header = [("version".to_owned(), json!(VERSION)), ("kit".to_owned(), json!(kit))];
@@ -130,6 +140,7 @@ pub fn schema() -> Value {
         .into_generator();
     let kits = [
         ("rock", generator.subschema_for::<rock::RockFile>()),
+        ("plant", generator.subschema_for::<plant::PlantFile>()),
         ("stand_in", generator.subschema_for::<stand_in::StandInFile>()),
     ];
     let kits = kits.map(|(kit, schema)| {
@@ -137,7 +148,10 @@ pub fn schema() -> Value {
         schema["properties"]["$schema"] = json!({"type": "string"});
         schema["properties"]["version"] = json!({"const": VERSION});
         schema["properties"]["kit"] = json!({"const": kit});
-        schema["required"] = json!(["kit", "piece"]);
+        schema["required"] = if kit == "plant" { json!(["kit"]) } else { json!(["kit", "piece"]) };
+        if kit == "plant" {
+            schema["anyOf"] = json!([{"required": ["species"]}, {"required": ["piece"]}]);
+        }
         tidy(&mut schema);
         schema
     });

@@ -4,7 +4,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::json::{check_fields, decode};
+use super::json::{check_fields, decode, neither, respell};
 use super::{RecipeError, written};
 use crate::names;
 use crate::rock::{FAMILIES, FORMS, Family, Form, Joint, Pattern, Rock, Surface, limits};
@@ -53,23 +53,14 @@ fn surface_schema(generator: &mut SchemaGenerator) -> Schema {
     json_schema!({"anyOf": [{"enum": Surface::NAMED.map(|(name, _)| name)}, generator.subschema_for::<Surface>()]})
 }
 
-fn neither(field: &str, value: &Value) -> RecipeError {
-    RecipeError::Field { field: field.into(), problem: format!("expected a name or an object, and not {value}") }
-}
-
 fn family(value: Value) -> Result<Family, RecipeError> {
     let mut row = match value {
         Value::String(name) => return Ok(Family::named(&name)?),
         Value::Object(_) => value,
         _ => return Err(neither("family", &value)),
     };
-    if let Some(given) = row.get("pattern") {
-        let name = &given.as_str().map_or_else(|| given.to_string(), str::to_owned);
-        let written = Pattern::ALL.map(|pattern| json!(pattern));
-        row["pattern"] =
-            names::find("family.pattern", name, written.iter().filter_map(|name| Some((name.as_str()?, name))))?
-                .clone();
-    }
+    let patterns = Pattern::ALL.map(|pattern| json!(pattern));
+    respell(&mut row, "family.pattern", &patterns.each_ref().map(|name| name.as_str().unwrap_or_default()))?;
     for (index, joint) in row.get("joints").and_then(Value::as_array).into_iter().flatten().enumerate() {
         check_fields::<Joint>(&format!("family.joints[{index}]"), joint)?;
     }

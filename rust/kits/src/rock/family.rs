@@ -118,7 +118,7 @@ impl Family {
     /// Refuses the first value that is outside its limit.
     pub fn check(&self) -> Result<(), RockError> {
         let check = |limit: strewn_geometry::Limit, field: &str, value: f32| {
-            limits::check(limit, &format!("family.{field}"), value)
+            limit.check_single(&format!("family.{field}"), value)
         };
         check(limits::BEARING, "bed_bearing_degrees", self.bed_bearing_degrees)?;
         check(limits::DIP, "bed_dip_degrees", self.bed_dip_degrees)?;

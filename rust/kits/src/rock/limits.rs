@@ -1,6 +1,6 @@
 //! What a rock's numbers may be. Sizes and least budgets are in each piece's row.
 
-use strewn_geometry::{Limit, OutOfRange};
+use strewn_geometry::Limit;
 
 use super::RockError;
 
@@ -24,11 +24,6 @@ pub const SIZE: Limit = Limit::new(0.1, 40.0);
 pub const MOST_TRIANGLES: u32 = 20_000;
 /// Texels along a map's side.
 pub const TEXTURE_SIZES: [u32; 6] = [64, 128, 256, 512, 1024, 2048];
-
-/// Checks `value` as it was written, which is not quite what it becomes when it is widened.
-pub(super) fn check(limit: Limit, field: &str, value: f32) -> Result<(), OutOfRange> {
-    limit.check(field, value.to_string().parse().unwrap_or(f64::NAN))
-}
 
 pub(super) fn count(field: &'static str, count: usize, most: usize) -> Result<(), RockError> {
     if (1..=most).contains(&count) { Ok(()) } else { Err(RockError::Count { field, count, most }) }

@@ -27,7 +27,7 @@ pub mod limits;
 mod surface;
 
 use glam::Vec3;
-use strewn_geometry::{Aabb, Footprint, Hash, Level, Limit, Maps, Mesh, OutOfRange, Piece, Recipe, Shape};
+use strewn_geometry::{Aabb, Finish, Footprint, Hash, Level, Limit, Maps, Mesh, OutOfRange, Piece, Recipe, Shape};
 
 use crate::names::{self, UnknownName};
 use body::Body;
@@ -92,7 +92,7 @@ impl Rock {
     pub fn check(&self) -> Result<(), RockError> {
         let name = self.form.name;
         for (axis, size) in "xyz".chars().zip(self.size.to_array()) {
-            limits::check(self.form.sizes, &format!("size.{axis} of {name}"), size)?;
+            self.form.sizes.check_single(&format!("size.{axis} of {name}"), size)?;
         }
         for (level, budget) in self.budgets.into_iter().enumerate() {
             self.form.budget_limit().check(&format!("budgets[{level}] of {name}"), budget.into())?;
@@ -129,9 +129,8 @@ impl Recipe for Rock {
         let body = Body::new(self);
         let shapes = collision::shapes(self, &body);
         let meshes = levels::meshes(self, body.skin);
-        let maps = Some(self.maps(&meshes));
-        let levels = meshes.into_iter().zip(levels::reaches(self)).map(|(mesh, reach)| Level { mesh, reach });
-        Piece { levels: levels.collect(), shapes, maps }
+        let finish = Finish::Mapped(self.maps(&meshes).into());
+        Piece { levels: Level::series(meshes, levels::reaches(self)), shapes, finish }
     }
 
     fn shapes(&self) -> Vec<Shape> {

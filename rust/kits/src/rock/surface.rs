@@ -41,7 +41,7 @@ impl Surface {
     pub(super) fn check(&self) -> Result<(), OutOfRange> {
         let Self { relief, grain, vary, edges, fracture } = *self;
         let numbers = [("relief", relief), ("grain", grain), ("vary", vary), ("edges", edges), ("fracture", fracture)];
-        numbers.into_iter().try_for_each(|(name, value)| limits::check(limits::UNIT, &format!("surface.{name}"), value))
+        numbers.into_iter().try_for_each(|(name, value)| limits::UNIT.check_single(&format!("surface.{name}"), value))
     }
 }
 

@@ -2,9 +2,9 @@
 
 use glam::{Vec3, vec3};
 use strewn_geometry::solids::{bearing, spindle};
-use strewn_geometry::{Footprint, Mesh, Piece, Stance};
+use strewn_geometry::{Finish, Footprint, Level, Mesh, Piece, Stance};
 
-use super::{Design, Workshop, levels, upright_bounds};
+use super::{Design, Workshop, upright_bounds};
 
 const GRASS: Vec3 = vec3(0.42, 0.52, 0.26);
 const PETALS: Vec3 = vec3(0.95, 0.9, 0.62);
@@ -99,6 +99,6 @@ impl Design for Clutter {
             Self::Flowers => [flowers(4, 0.05, shop), flowers(1, 0.09, shop)],
             Self::Pebbles => [pebbles(4, 6, shop), pebbles(2, 3, shop)],
         };
-        Piece { maps: None, levels: levels(meshes, &[26.0]), shapes: Vec::new() }
+        Piece { finish: Finish::Plain, levels: Level::series(meshes, [26.0]), shapes: Vec::new() }
     }
 }

@@ -9,7 +9,7 @@ mod shrub;
 mod tree;
 
 use glam::{Vec3, Vec4};
-use strewn_geometry::{Aabb, Footprint, Hash, Level, Mesh, Piece, Random, Recipe};
+use strewn_geometry::{Aabb, Footprint, Hash, Piece, Random, Recipe};
 
 /// A class of stand-in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,10 +103,4 @@ impl Recipe for StandIn {
 /// The box round an upright cylinder.
 fn upright_bounds(radius: f32, bottom: f32, top: f32) -> Aabb {
     Aabb { min: Vec3::new(-radius, bottom, -radius), max: Vec3::new(radius, top, radius) }
-}
-
-/// Pairs each mesh but the last with its reach.
-fn levels(meshes: impl IntoIterator<Item = Mesh>, reaches: &[f32]) -> Vec<Level> {
-    let reaches = reaches.iter().copied().chain([f32::INFINITY]);
-    meshes.into_iter().zip(reaches).map(|(mesh, reach)| Level { mesh, reach }).collect()
 }

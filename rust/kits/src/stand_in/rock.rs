@@ -2,9 +2,9 @@
 
 use glam::{Vec3, Vec3Swizzles, vec3};
 use strewn_geometry::solids::cube_quads;
-use strewn_geometry::{Footprint, Mesh, Piece, Shape, Stance, lerp, smoothstep};
+use strewn_geometry::{Finish, Footprint, Level, Mesh, Piece, Shape, Stance, lerp, smoothstep};
 
-use super::{Design, Workshop, levels, upright_bounds};
+use super::{Design, Workshop, upright_bounds};
 
 const STONE: Vec3 = vec3(0.46, 0.45, 0.42);
 /// How far it goes below the ground line.
@@ -77,6 +77,6 @@ impl Design for Rock {
             }
         });
         let meshes = [5, 2, 1].map(|cuts| self.mesh(&planes, cuts, shop));
-        Piece { maps: None, levels: levels(meshes, &[32.0, 130.0]), shapes: vec![Shape::Hull(hull)] }
+        Piece { finish: Finish::Plain, levels: Level::series(meshes, [32.0, 130.0]), shapes: vec![Shape::Hull(hull)] }
     }
 }

@@ -2,10 +2,10 @@
 
 use glam::{Vec3, vec3};
 use strewn_geometry::solids::{bearing, icosahedron, spindle, tube};
-use strewn_geometry::{Footprint, Mesh, Piece, Shape, Stance, lerp};
+use strewn_geometry::{Finish, Footprint, Level, Mesh, Piece, Shape, Stance, lerp};
 
 use super::foliage::Crown;
-use super::{Design, Workshop, levels, upright_bounds};
+use super::{Design, Workshop, upright_bounds};
 
 /// How far the trunk goes below the ground line.
 const ROOT: f32 = 0.7;
@@ -188,6 +188,10 @@ impl Design for Tree {
         let post = [-ROOT, spine[4].0.y].into_iter().flat_map(|height| {
             (0..8).map(move |side| bearing(side as f32 / 8.0) * self.girth * 1.08 + Vec3::Y * height)
         });
-        Piece { maps: None, levels: levels(meshes, &REACHES), shapes: vec![Shape::Hull(post.collect())] }
+        Piece {
+            finish: Finish::Plain,
+            levels: Level::series(meshes, REACHES),
+            shapes: vec![Shape::Hull(post.collect())],
+        }
     }
 }

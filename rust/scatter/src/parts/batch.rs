@@ -11,7 +11,7 @@ use super::{Lens, Part, Span};
 use crate::place::{Candidate, Field, Placed};
 use crate::stream::{Built, Cancel, Cell, Follows, Rings, TrackSpec};
 
-/// Three rows of a transform, a colour, and the shader's near, far and end.
+/// Three rows of a transform, a colour, and the shader's near, far, end and stain.
 pub const FLOATS_PER_INSTANCE: usize = 20;
 /// The most instances in one batch. In memory that is new to the process, twice as many took 1.9 ms to stand up.
 pub const MAX_BATCH: usize = 1024;
@@ -35,8 +35,19 @@ pub struct Batch {
     pub bounds: Aabb,
     /// The eye's distances from the centre of `bounds`, in world metres, outside which no instance shows.
     pub visible: [f32; 2],
-    /// Whether it casts shadows.
-    pub shadows: bool,
+    /// Whether it is seen, casts shadows, or both.
+    pub role: Role,
+}
+
+/// What a batch is drawn for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// The eye and shadows.
+    Both,
+    /// The eye alone.
+    Seen,
+    /// Shadows alone: those of its own level, and of any that leave theirs to it.
+    Shadow,
 }
 
 impl Batch {
@@ -60,6 +71,7 @@ fn capacity_for(count: usize) -> usize {
 struct Instance {
     transform: Affine3A,
     tint: Vec3,
+    stain: f32,
     span: Span,
 }
 
@@ -111,15 +123,30 @@ impl Drawing {
             let variant = placed.candidate.variant % variants;
             let understudy =
                 (variant != placed.candidate.variant).then(|| self.field.seat(placed.candidate.as_variant(variant)));
-            let Placed { candidate, origin: pivot, basis, tint } = understudy.flatten().unwrap_or(*placed);
-            let piece = self.field.piece(&candidate);
-            let transform = Affine3A::from_mat3_translation(basis, (pivot - origin).as_vec3());
-            spans(&candidate, &piece.get().levels, self.lens, [inner, self.end(&candidate)], |level, span| {
-                let group = groups.entry((Arc::as_ptr(piece), level)).or_insert((piece, Vec::new()));
-                group.1.push(Instance { transform, tint, span });
+            let Placed { candidate, origin: pivot, basis, tint, meat } = understudy.flatten().unwrap_or(*placed);
+            // Growths cannot be seen past the first ring, so stage 2 costs no batches there.
+            let piece = self.field.piece(&candidate).with_meat(if cell.ring > 0 && meat < 3.0 { 0.0 } else { meat });
+            let (built, transform) = (piece.get(), Affine3A::from_mat3_translation(basis, (pivot - origin).as_vec3()));
+            let mut add = |level, role, span| {
+                let group = groups.entry((Arc::as_ptr(piece), level, role)).or_insert((piece, Vec::new()));
+                group.1.push(Instance { transform, tint, stain: meat.min(1.0), span });
+            };
+            // The level that casts for those so far, and all of their spans.
+            let mut casting: Option<(usize, Span)> = None;
+            spans(&candidate, &built.levels, self.lens, [inner, self.end(&candidate)], |level, span| {
+                let both = view.shadows && built.casts_alone(level);
+                add(level, if both { Role::Both } else { Role::Seen }, span);
+                let caster = built.levels[level].shadow.filter(|_| view.shadows && !both);
+                casting
+                    .take_if(|(last, _)| Some(*last) != caster)
+                    .into_iter()
+                    .for_each(|(last, span)| add(last, Role::Shadow, span));
+                casting = caster
+                    .map(|caster| (caster, Span { near: casting.map_or(span.near, |(_, all)| all.near), ..span }));
             });
+            casting.into_iter().for_each(|(last, span)| add(last, Role::Shadow, span));
         }
-        let batches = groups.iter().flat_map(|(&(_, level), (piece, instances))| {
+        let batches = groups.iter().flat_map(|(&(_, level, role), (piece, instances))| {
             instances.chunks(MAX_BATCH).map(move |instances| {
                 let bounds = bounds(piece, instances);
                 Part::Batch(Batch {
@@ -131,7 +158,7 @@ impl Drawing {
                     buffer: pack(instances),
                     bounds,
                     visible: visible(instances, bounds.centre(), self.lens.node_scale),
-                    shadows: view.shadows,
+                    role,
                 })
             })
         });
@@ -157,11 +184,11 @@ fn visible(instances: &[Instance], centre: Vec3, node_scale: f32) -> [f32; 2] {
 fn pack(instances: &[Instance]) -> Vec<f32> {
     let length = capacity_for(instances.len()) * FLOATS_PER_INSTANCE;
     let mut buffer = Vec::with_capacity(length);
-    for Instance { transform, tint, span } in instances {
+    for Instance { transform, tint, stain, span } in instances {
         for row in 0..3 {
             buffer.extend(transform.matrix3.row(row).extend(transform.translation[row]).to_array());
         }
-        buffer.extend([tint.x, tint.y, tint.z, 1.0, span.near, span.far, span.end, 0.0]);
+        buffer.extend([tint.x, tint.y, tint.z, 1.0, span.near, span.far, span.end, *stain]);
     }
     buffer.resize(length, 0.0);
     buffer

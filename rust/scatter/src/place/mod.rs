@@ -24,7 +24,7 @@ pub(crate) use tip::Pose;
 use crate::limits;
 use crate::rules::{Layer, Radii, Rule, Rules, RulesError};
 use crate::stream::Cancel;
-use crate::terrain::Terrain;
+use crate::terrain::{Channel, Terrain};
 
 /// The decisions made for one slot. Stored worlds depend on these numbers.
 #[derive(Clone, Copy)]
@@ -44,6 +44,7 @@ pub(crate) enum Choice {
     SwapDistance = 12,
     Tip = 13,
     TipFace = 14,
+    Meat = 15,
 }
 
 /// A slot that a rule has claimed.
@@ -99,6 +100,8 @@ pub struct Placed {
     pub basis: Mat3,
     /// Multiplies its colours.
     pub tint: Vec3,
+    /// Its stage of the meat, from 0 to 3. Only pieces that can show it do.
+    pub meat: f32,
 }
 
 /// A query would take too long, or too much memory.
@@ -122,6 +125,7 @@ pub struct Field {
     /// Highest rank first.
     lattices: Vec<Lattice>,
     gap: f32,
+    meat_map: Option<Channel>,
 }
 
 impl Field {
@@ -131,7 +135,7 @@ impl Field {
         let mut layers = rules.layers.clone();
         layers.sort_by(|a, b| b.spacing.total_cmp(&a.spacing).then(a.key.cmp(&b.key)));
         let lattices = (0..).zip(layers).map(|(rank, layer)| Lattice::new(layer, rank, &terrain, seed, density));
-        Ok(Self { lattices: lattices.collect(), terrain, gap: rules.gap })
+        Ok(Self { lattices: lattices.collect(), meat_map: terrain.map("meat"), terrain, gap: rules.gap })
     }
 
     /// The ground.
@@ -194,6 +198,14 @@ impl Field {
 
     /// Stands `candidate` on the ground. There is no piece if its sole would be in the sea or off the terrain.
     pub(crate) fn seat(&self, candidate: Candidate) -> Option<Placed> {
-        seat::seat(&self.terrain, self.rule(&candidate), candidate)
+        let placed = seat::seat(&self.terrain, self.rule(&candidate), candidate)?;
+        Some(Placed { meat: self.meat(&candidate).unwrap_or_default(), ..placed })
+    }
+
+    /// Some pieces hold out longer than others, so that stages mingle where the map is changing.
+    fn meat(&self, candidate: &Candidate) -> Option<f32> {
+        let (map, most) = (self.meat_map?, self.rule(candidate).meat);
+        let value = self.terrain.spot(candidate.at)?.value(map);
+        Some((value * candidate.choose(Choice::Meat).between(1.0, 1.6)).min(1.0) * most)
     }
 }

@@ -60,5 +60,5 @@ pub(super) fn seat(terrain: &Terrain, rule: &Rule, candidate: Candidate) -> Opti
     height += pose.lift * scale;
 
     let tint = rule.tints[0] + (rule.tints[1] - rule.tints[0]) * unit(Choice::Tint);
-    Some(Placed { candidate, origin: DVec3::new(at.x, height.into(), at.y), basis, tint })
+    Some(Placed { candidate, origin: DVec3::new(at.x, height.into(), at.y), basis, tint, meat: 0.0 })
 }

@@ -1,0 +1,148 @@
+//! `StrewnWind`.
+
+use std::cell::RefCell;
+
+use glam::DVec2;
+use godot::classes::notify::NodeNotification;
+use godot::classes::{INode, ShaderMaterial};
+use godot::prelude::*;
+use strewn_geometry::Limit;
+use strewn_geometry::solids::bearing;
+use strewn_kits::plant::limits::UNIT;
+
+use crate::loose::List;
+use crate::properties::setters;
+use crate::upload::flora::{self, Wind};
+
+/// The gusts, and the seconds, after which `wind.gdshaderinc` repeats.
+const PERIODS: [f64; 2] = [8.0, 20.0];
+
+thread_local! {
+    /// Those that are in the tree. The last to enter blows.
+    static PRESENT: RefCell<Vec<InstanceId>> = RefCell::default();
+}
+
+/// The wind on every plant, scattered or single. Without one there is a breeze towards +X.
+///
+/// Its numbers can be changed or tweened at any time. If there are several, the last to enter the tree blows, in
+/// every world. Plants hold still while it is paused.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node)]
+pub struct StrewnWind {
+    /// Where it blows to, anticlockwise from +X as seen from above.
+    #[export(range = (-360.0, 360.0, 0.1, degrees))]
+    #[var(set)]
+    bearing: f64,
+
+    /// 0 is still air, and 1 bends each plant as far as its species can.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    #[init(val = 0.5)]
+    strength: f64,
+
+    /// 0 is steady. At 1 it dies away between gusts.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    #[init(val = 0.7)]
+    gustiness: f64,
+
+    /// The distance from one gust to the next. Unlike the rest, a change to it shows as a jump.
+    #[export(range = (1.0, 1000.0, 0.1, exp, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 40.0)]
+    gust_size: f64,
+
+    /// How fast gusts travel across the world.
+    #[export(range = (0.0, 100.0, 0.1, suffix = "m/s"))]
+    #[var(set)]
+    #[init(val = 8.0)]
+    speed: f64,
+
+    /// Other materials to blow on: a baked plant's, or any whose shader includes `shaders/wind.gdshaderinc`.
+    #[var(set, hint = TYPE_STRING, hint_string = "24/17:ShaderMaterial", usage_flags = [DEFAULT])]
+    materials: List,
+
+    gusts: DVec2,
+    seconds: f64,
+    /// What `materials` were last given, and which they were.
+    blown: Option<(Wind, Vec<InstanceId>)>,
+    base: Base<Node>,
+}
+
+setters! {
+    impl StrewnWind {
+        set_bearing(bearing: f64) in Limit::new(-360.0, 360.0);
+        set_strength(strength: f64) in UNIT;
+        set_gustiness(gustiness: f64) in UNIT;
+        set_gust_size(gust_size: f64) in Limit::new(1.0, 1000.0);
+        set_speed(speed: f64) in Limit::new(0.0, 100.0);
+        set_materials(materials: List);
+    }
+
+    /// Moves the wind on by that many seconds, as it does by itself in each frame that it is not paused.
+    #[func]
+    fn advance(&mut self, seconds: f64) {
+        if let Err(error) = Limit::new(-1e6, 1e6).check("seconds", seconds) {
+            return godot_error!("StrewnWind.advance: {error}.");
+        }
+        let travel = crate::convert::dvec2(self.direction()) * self.speed / self.gust_size * seconds;
+        self.gusts = (self.gusts + travel).rem_euclid(DVec2::splat(PERIODS[0]));
+        self.seconds = (self.seconds + seconds).rem_euclid(PERIODS[1]);
+        self.blow();
+    }
+}
+
+#[godot_api]
+impl INode for StrewnWind {
+    fn on_notification(&mut self, what: NodeNotification) {
+        match what {
+            NodeNotification::ENTER_TREE => {
+                let id = self.base().instance_id();
+                PRESENT.with_borrow_mut(|present| present.push(id));
+                // Internal, so that a script's own `_process` neither replaces nor stops it.
+                self.base_mut().set_process_internal(true);
+                self.blow();
+            }
+            NodeNotification::EXIT_TREE => {
+                self.give(Wind::BREEZE);
+                PRESENT.with_borrow_mut(|present| present.retain(|&other| other != self.base().instance_id()));
+            }
+            NodeNotification::INTERNAL_PROCESS => self.advance(self.base().get_process_delta_time()),
+            _ => {}
+        }
+    }
+}
+
+impl StrewnWind {
+    fn edited(&mut self, _property: &str) {
+        self.blow();
+    }
+
+    fn direction(&self) -> Vector2 {
+        let towards = bearing(self.bearing as f32 / 360.0);
+        Vector2::new(towards.x, towards.z)
+    }
+
+    fn blow(&mut self) {
+        let [strength, gustiness, gust_size, speed] =
+            [self.strength, self.gustiness, self.gust_size, self.speed].map(|number| number as f32);
+        let clock = Vector4::new(self.gusts.x as f32, self.gusts.y as f32, self.seconds as f32, 1.0);
+        self.give(Wind { direction: self.direction(), strength, gustiness, gust_size, speed, clock });
+    }
+
+    fn give(&mut self, wind: Wind) {
+        if PRESENT.with_borrow(|present| present.last() != Some(&self.base().instance_id())) {
+            return self.blown = None;
+        }
+        flora::set_wind(wind);
+        let (old, mut given) = (self.blown.take(), Vec::new());
+        for mut material in
+            self.materials.0.iter_shared().filter_map(|element| element.try_to::<Gd<ShaderMaterial>>().ok())
+        {
+            let old = old.as_ref().filter(|(_, known)| known.contains(&material.instance_id()));
+            wind.blow_on(&mut material, old.map(|(wind, _)| wind));
+            given.push(material.instance_id());
+        }
+        self.blown = Some((wind, given));
+    }
+}

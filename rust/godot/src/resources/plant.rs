@@ -1,0 +1,196 @@
+//! `StrewnPlant`.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use glam::{IVec4, UVec4, Vec3};
+use godot::classes::image::Format;
+use godot::classes::{Image, Texture2D};
+use godot::prelude::*;
+use strewn_geometry::LazyPiece;
+use strewn_kits::plant::picture::Picture;
+use strewn_kits::plant::{MeatForm, Plant, PlantError, SPECIES, Species, limits};
+
+use super::Watch;
+use super::recipe::{Kept, RecipeSource, builders};
+use super::species::StrewnSpecies;
+use crate::convert;
+use crate::properties::{OneOf, Passes, ZeroOr, known, setters};
+
+/// A tree or a plant: four levels of detail that move in the wind, and collision if it has a trunk.
+///
+/// Show it with a `StrewnPiece3D`, scatter it as a variant of a `StrewnRule`, or call `build`.
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct StrewnPlant {
+    /// What it is, unless `custom_species` is set.
+    #[var(set, hint = ENUM, hint_string = &SPECIES.map(|(name, _)| name).join(","), usage_flags = [DEFAULT])]
+    #[init(val = "broad_tree".into())]
+    species: GString,
+
+    /// A species of your own.
+    #[export]
+    #[var(set)]
+    custom_species: Option<Gd<StrewnSpecies>>,
+
+    /// Its width, its height above the ground, and its depth. An axis left at 0 has the species' own size. No axis
+    /// may be more than 12 times another.
+    #[var(set, hint = RANGE, hint_string = "0,80,0.01,suffix:m", usage_flags = [DEFAULT])]
+    size: Vector3,
+
+    /// Which of all such plants it is.
+    #[export]
+    #[var(set)]
+    seed: i64,
+
+    /// Its stage. By 1, a quarter of its crown has yellowed and its foot is red. From 2 it has growths, and at 3 it
+    /// takes its `meat_form`. Scatter raises it by the terrain's `meat` map.
+    #[export(range = (0.0, 3.0, 0.01))]
+    #[var(set)]
+    meat: f64,
+
+    /// What it becomes at stage 3: one of the `MEAT_FORM_` constants.
+    #[export(enum = (Any, Spined, Thorn, Husk))]
+    #[var(set)]
+    meat_form: i64,
+
+    /// A picture of your own, laid out as `get_built_in_picture` is. It is square, of 256 to 4096 px, a power of two.
+    /// Import it as lossless. Plants that share it share a material.
+    #[export]
+    #[var(set)]
+    picture: Option<Gd<Texture2D>>,
+
+    /// The most triangles in each of its four levels, finest first. One left at 0 has the species' own budget.
+    /// Raising the first gives more twigs, and more and finer sprays.
+    #[export_group(name = "Cost")]
+    #[var(set, hint = RANGE, hint_string = "0,20000,1", usage_flags = [DEFAULT])]
+    budgets: Vector4i,
+
+    /// Finer levels than this leave their shadow to it, which is cheaper.
+    #[export(range = (0.0, 3.0))]
+    #[var(set)]
+    #[init(val = 1)]
+    shadow_level: i64,
+
+    /// Coarser levels than this cast no shadow. At -1, none does.
+    #[export(range = (-1.0, 3.0))]
+    #[var(set)]
+    #[init(val = 2)]
+    last_shadow_level: i64,
+
+    last: Kept<Plant>,
+    /// `picture` as it was last read, since reading it can stall the video card, and what says when it has changed.
+    read_picture: Mutex<Option<(Arc<Picture>, Watch)>>,
+    base: Base<Resource>,
+}
+
+setters! {
+    impl StrewnPlant {
+        set_species(species: GString) in Passes(|name: &GString| known(Species::named(&name.to_string())));
+        set_custom_species(custom_species: Option<Gd<StrewnSpecies>>);
+        set_size(size: Vector3) in ZeroOr(limits::SIZE);
+        set_seed(seed: i64);
+        set_meat(meat: f64) in limits::MEAT;
+        set_meat_form(meat_form: i64) in OneOf(&["any", "spined", "thorn", "husk"]);
+        set_picture(picture: Option<Gd<Texture2D>>);
+        set_budgets(budgets: Vector4i) in ZeroOr(limits::BUDGET);
+        set_shadow_level(shadow_level: i64) in limits::LEVEL;
+        set_last_shadow_level(last_shadow_level: i64) in limits::LEVEL_OR_NONE;
+    }
+
+    /// One of the other three, by its seed.
+    #[constant]
+    const MEAT_FORM_ANY: i64 = 0;
+    /// Raw flesh and red leaves, with spines of bone.
+    #[constant]
+    const MEAT_FORM_SPINED: i64 = 1;
+    /// Black and leafless, with hooked thorns.
+    #[constant]
+    const MEAT_FORM_THORN: i64 = 2;
+    /// Bleached and dry, hung with strings of flesh.
+    #[constant]
+    const MEAT_FORM_HUSK: i64 = 3;
+
+    /// The names that `species` can have.
+    #[func]
+    fn get_species_names() -> PackedStringArray {
+        SPECIES.iter().map(|&(name, _)| name.into()).collect()
+    }
+
+    /// The picture that plants show unless they have their own, with its mips. Save it, and paint over it.
+    #[func]
+    fn get_built_in_picture() -> Option<Gd<Image>> {
+        crate::upload::maps::image(Picture::built_in().image())
+    }
+}
+
+builders!(StrewnPlant);
+
+fn read_texture(texture: &Gd<Texture2D>) -> Result<Arc<Picture>, String> {
+    let size = [texture.get_width(), texture.get_height()].map(|side| side.max(0) as usize);
+    if !limits::PICTURE_SIZES.contains(&size[0]) || size[0] != size[1] {
+        return Err(PlantError::PictureSize(size[0], size[1]).to_string());
+    }
+    let unreadable =
+        || format!("picture is a {} whose pixels cannot be read. Import it as lossless", texture.get_class());
+    // A copy, since the texture may keep the image that it gives.
+    let mut image = Image::new_gd();
+    image.copy_from(&texture.get_image().filter(|image| !image.is_empty()).ok_or_else(unreadable)?);
+    if image.is_compressed() && image.decompress() != godot::global::Error::OK {
+        return Err(unreadable());
+    }
+    image.clear_mipmaps();
+    image.convert(Format::RGBA8);
+    let size = [image.get_width(), image.get_height()].map(|side| side as usize);
+    Picture::given(size, image.get_data().as_slice()).map_err(|error| error.to_string())
+}
+
+impl StrewnPlant {
+    fn edited(&mut self, property: &str) {
+        if property == "picture" {
+            self.read_picture = Mutex::default();
+        }
+        self.base_mut().emit_changed();
+    }
+
+    fn picture(&self, watch: &mut Watch) -> Result<Arc<Picture>, String> {
+        let Some(texture) = &self.picture else { return Ok(Picture::built_in()) };
+        watch.add(texture);
+        let mut last = self.read_picture.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((picture, _)) = last.as_ref().filter(|(_, own)| !own.has_changed()) {
+            return Ok(picture.clone());
+        }
+        let (picture, mut own) = (read_texture(texture)?, Watch::default());
+        own.add(texture);
+        Ok(last.insert((picture, own)).0.clone())
+    }
+
+    fn read(&self, watch: &mut Watch) -> Result<Plant, Box<dyn std::error::Error>> {
+        let species = match &self.custom_species {
+            Some(species) => {
+                watch.add(species);
+                species.bind().read()?
+            }
+            None => Species::named(&self.species.to_string())?,
+        };
+        let (size, budgets) = (convert::vec3(self.size), IVec4::from(self.budgets.to_tuple()).as_uvec4());
+        let plant = Plant {
+            species,
+            size: Vec3::select(size.cmpeq(Vec3::ZERO), species.size.into(), size),
+            seed: self.seed,
+            meat: self.meat as f32,
+            meat_form: MeatForm::NAMED[self.meat_form as usize].1,
+            budgets: UVec4::select(budgets.cmpeq(UVec4::ZERO), species.budgets.into(), budgets).into(),
+            shadow_level: self.shadow_level as u32,
+            last_shadow_level: self.last_shadow_level as i32,
+            picture: self.picture(watch)?,
+        };
+        Ok(plant.check().map(|()| plant)?)
+    }
+}
+
+#[godot_dyn]
+impl RecipeSource for StrewnPlant {
+    fn piece(&self, watch: &mut Watch) -> Result<Arc<LazyPiece>, String> {
+        Ok(self.last.piece(self.read(watch).map_err(|error| error.to_string())?))
+    }
+}

@@ -1,0 +1,97 @@
+//! The material that all plants with one picture share, and the wind that blows on every such material.
+//!
+//! Only ids are kept here, so a material is freed when nothing shows it.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use godot::classes::{RenderingServer, Shader, ShaderMaterial};
+use godot::prelude::*;
+use strewn_geometry::Image;
+
+use super::{Look, maps};
+
+/// The uniforms of `wind.gdshaderinc`.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Wind {
+    pub direction: Vector2,
+    pub strength: f32,
+    pub gustiness: f32,
+    pub gust_size: f32,
+    pub speed: f32,
+    pub clock: Vector4,
+}
+
+impl Wind {
+    /// The include's own values.
+    pub const BREEZE: Self = Self {
+        direction: Vector2::RIGHT,
+        strength: 0.5,
+        gustiness: 0.7,
+        gust_size: 40.0,
+        speed: 8.0,
+        clock: Vector4::ZERO,
+    };
+
+    /// Sets those that differ from `old`'s.
+    pub fn blow_on(&self, material: &mut Gd<ShaderMaterial>, old: Option<&Self>) {
+        if old.is_none_or(|old| Self { clock: self.clock, ..*old } != *self) {
+            material.set_shader_parameter("wind_direction", &self.direction.to_variant());
+            let names = ["wind_strength", "wind_gustiness", "wind_gust_size", "wind_speed"];
+            for (name, value) in names.into_iter().zip([self.strength, self.gustiness, self.gust_size, self.speed]) {
+                material.set_shader_parameter(name, &value.to_variant());
+            }
+        }
+        // Only on the server, since a plant that was saved with a stopped clock would never move.
+        RenderingServer::singleton().material_set_param(material.get_rid(), "wind_clock", &self.clock.to_variant());
+    }
+}
+
+struct Shared {
+    shader: Option<InstanceId>,
+    materials: Vec<(Weak<Image>, InstanceId)>,
+    wind: Wind,
+}
+
+fn shared() -> MutexGuard<'static, Shared> {
+    static SHARED: Mutex<Shared> = Mutex::new(Shared { shader: None, materials: Vec::new(), wind: Wind::BREEZE });
+    SHARED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Making it takes milliseconds, so a node that streams holds it from when it enters the tree.
+pub fn shader() -> Gd<Shader> {
+    let known = shared().shader.and_then(|id| Gd::try_from_instance_id(id).ok());
+    known.unwrap_or_else(|| {
+        let shader = Look::Flora.shader();
+        shared().shader = Some(shader.instance_id());
+        shader
+    })
+}
+
+/// The material of `picture`, if something holds it.
+pub fn known(picture: &Arc<Image>) -> Option<Gd<ShaderMaterial>> {
+    let shared = shared();
+    let mut own = shared.materials.iter().filter(|(own, _)| own.as_ptr() == Arc::as_ptr(picture));
+    own.find_map(|&(_, id)| Gd::try_from_instance_id(id).ok())
+}
+
+/// The material of `picture`, made if need be.
+pub fn material(picture: &Arc<Image>) -> Gd<ShaderMaterial> {
+    known(picture).unwrap_or_else(|| {
+        let mut material = ShaderMaterial::new_gd();
+        material.set_shader(&shader());
+        material.set_shader_parameter("picture", &maps::texture(picture).to_variant());
+        let mut shared = shared();
+        shared.wind.blow_on(&mut material, None);
+        shared.materials.retain(|(picture, id)| picture.strong_count() > 0 && id.lookup_validity());
+        shared.materials.push((Arc::downgrade(picture), material.instance_id()));
+        material
+    })
+}
+
+/// Blows on every plant, and on those that are made later.
+pub fn set_wind(wind: Wind) {
+    let mut shared = shared();
+    let old = std::mem::replace(&mut shared.wind, wind);
+    let materials = shared.materials.iter().filter_map(|&(_, id)| Gd::try_from_instance_id(id).ok());
+    materials.for_each(|mut material| wind.blow_on(&mut material, Some(&old)));
+}

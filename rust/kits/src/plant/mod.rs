@@ -1,0 +1,144 @@
+//! Trees and plants, as wood and cards of leaves that all show one picture.
+//!
+//! 1. A species' habit grows a body of limbs and cards (`grow`), inside the room that its numbers state (`frame`).
+//! 2. Rays find how much sky each place in it sees (`shade`).
+//! 3. Each level takes what its budget allows of that body, and is matched to the finest (`levels`).
+//!
+//! Each limb is a closed solid and each card is a sheet that is attached. Footprint and collision depend on neither the
+//! budgets, the picture nor the meat.
+
+mod attach;
+mod body;
+mod builder;
+mod catalogue;
+mod fit;
+mod frame;
+mod grow;
+mod levels;
+mod likeness;
+pub mod limits;
+mod masses;
+mod meat;
+pub mod picture;
+mod sculpt;
+mod shade;
+mod shares;
+mod species;
+mod wood;
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use strewn_geometry::{Finish, Footprint, Hash, Level, OutOfRange, Piece, Recipe, Shape};
+
+pub use catalogue::SPECIES;
+use frame::Frame;
+pub use meat::MeatForm;
+use picture::Picture;
+pub use species::{Habit, Species};
+
+/// Where each level gives way: so many times the plant's size, and so many metres more.
+const REACHES: [[f32; 2]; 4] = [[2.6, 13.0], [9.5, 26.0], [24.0, 46.0], [0.0, f32::INFINITY]];
+
+/// A number or a picture that a plant cannot have.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message says it")]
+pub enum PlantError {
+    #[error(transparent)]
+    Range(#[from] OutOfRange),
+    #[error("size cannot be {0}: no axis may be more than {most} times another", most = limits::PROPORTION)]
+    Proportion(Vec3),
+    #[error("picture cannot be {0} by {1}: it must be square, with a side of one of {sizes:?}", sizes = limits::PICTURE_SIZES)]
+    PictureSize(usize, usize),
+}
+
+/// The recipe for a plant. It must pass [`Plant::check`] before it is built.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plant {
+    /// What it is.
+    pub species: Species,
+    /// Its width, its height above the ground, and its depth.
+    pub size: Vec3,
+    /// Which of all such plants it is.
+    pub seed: i64,
+    /// From 0 to 1 it is stained more and more. From 2 it has growths, and at 3 it takes its `meat_form`.
+    pub meat: f32,
+    /// What it becomes at stage 3.
+    pub meat_form: MeatForm,
+    /// The most triangles in each level. No level has more than the one before may have.
+    pub budgets: [u32; 4],
+    /// Finer levels than this have its shadow.
+    pub shadow_level: u32,
+    /// Coarser levels than this cast none. At -1, no level does.
+    pub last_shadow_level: i32,
+    /// What its wood and cards show.
+    pub picture: Arc<Picture>,
+}
+
+impl Plant {
+    /// A healthy one, with the species' own size and budgets, and seed 0.
+    pub fn new(species: Species) -> Self {
+        Self {
+            species,
+            size: species.size.into(),
+            seed: 0,
+            meat: 0.0,
+            meat_form: MeatForm::Any,
+            budgets: species.budgets,
+            shadow_level: 1,
+            last_shadow_level: 2,
+            picture: Picture::built_in(),
+        }
+    }
+
+    /// Refuses the first value that is outside its limit.
+    pub fn check(&self) -> Result<(), PlantError> {
+        self.species.check()?;
+        for (axis, size) in "xyz".chars().zip(self.size.to_array()) {
+            limits::SIZE.check_single(&format!("size.{axis}"), size)?;
+        }
+        if self.size.max_element() > self.size.min_element() * limits::PROPORTION {
+            return Err(PlantError::Proportion(self.size));
+        }
+        for (level, budget) in self.budgets.into_iter().enumerate() {
+            limits::BUDGET.check(&format!("budgets[{level}]"), budget.into())?;
+        }
+        limits::MEAT.check_single("meat", self.meat)?;
+        limits::LEVEL.check("shadow_level", self.shadow_level.into())?;
+        Ok(limits::LEVEL_OR_NONE.check("last_shadow_level", self.last_shadow_level.into())?)
+    }
+
+    /// The root of all its choices. Species differ in their leaves, so one seed gives each another shape.
+    fn hash(&self) -> Hash {
+        Hash::new(self.seed as u64).with(self.species.leaves as u64)
+    }
+}
+
+impl Recipe for Plant {
+    fn footprint(&self) -> Footprint {
+        Frame::new(self).footprint()
+    }
+
+    fn build(&self) -> Piece {
+        let (frame, bulk) = (Frame::new(self), self.size.y.max(self.size.max_element() * 0.75));
+        let level = |(number, mesh): (usize, _)| Level {
+            mesh,
+            reach: bulk * REACHES[number][0] + REACHES[number][1],
+            shadow: (number as i32 <= self.last_shadow_level).then_some(number.max(self.shadow_level as usize)),
+        };
+        let levels = levels::meshes(self, &frame).into_iter().enumerate().map(level).collect();
+        Piece { levels, shapes: frame.shapes(), finish: Finish::Cutout(self.picture.image().clone()) }
+    }
+
+    fn shapes(&self) -> Vec<Shape> {
+        Frame::new(self).shapes()
+    }
+
+    fn budgets(&self) -> Vec<u32> {
+        self.budgets.into()
+    }
+
+    fn with_meat(&self, meat: f32) -> Option<Box<dyn Recipe>> {
+        (meat > self.meat).then(|| Box::new(Self { meat, ..self.clone() }) as _)
+    }
+}

@@ -1,0 +1,171 @@
+//! The one picture that all flora shares: leaf cards in its upper half, and rows of bark in its lower.
+
+mod canvas;
+mod herbs;
+mod layout;
+mod masses;
+mod mips;
+mod outline;
+mod rows;
+mod sprays;
+
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError, Weak};
+
+use glam::{Vec2, Vec3};
+use strewn_geometry::{Hash, Image};
+
+use super::{PlantError, limits};
+use canvas::{Canvas, SIDE};
+pub use layout::{FOOT, Row, TILES_ACROSS, Tile};
+pub use mips::CUT_OFF;
+pub use outline::Outline;
+
+/// Texels along the side of the built-in picture.
+const SIZE: usize = SIDE * TILES_ACROSS;
+/// Texels along the side of the mip from which levels are compared.
+const SAMPLED: usize = 256;
+
+/// Painted, or read, by the first thread that needs it.
+pub struct Picture {
+    /// A user's own, in rows.
+    given: Option<Vec<[u8; 4]>>,
+    ready: OnceLock<Ready>,
+}
+
+struct Ready {
+    image: Arc<Image>,
+    outlines: Vec<Outline>,
+    /// In linear light. None is a hole.
+    samples: Vec<Option<Vec3>>,
+}
+
+/// Users' pictures that are in use, so that equal ones are one.
+static GIVEN: Mutex<Vec<Weak<Picture>>> = Mutex::new(Vec::new());
+
+fn paint_tile(tile: Tile, canvas: &mut Canvas) {
+    match tile {
+        Tile::Broad => sprays::BROAD.paint(canvas),
+        Tile::Oak => sprays::OAK.paint(canvas),
+        Tile::Birch => sprays::BIRCH.paint(canvas),
+        Tile::Poplar => sprays::POPLAR.paint(canvas),
+        Tile::Willow => sprays::WILLOW.paint(canvas),
+        Tile::Hazel => sprays::HAZEL.paint(canvas),
+        Tile::Privet => sprays::PRIVET.paint(canvas),
+        Tile::Holly => sprays::HOLLY.paint(canvas),
+        Tile::Blossom => sprays::BLOSSOM.paint(canvas),
+        Tile::Twigs => drop(sprays::BARE.paint(canvas, 2.0)),
+        Tile::Pine => sprays::pine(canvas),
+        Tile::Spruce => sprays::spruce(canvas),
+        Tile::Tendrils => sprays::tendrils(canvas),
+        Tile::Palm => herbs::palm(canvas),
+        Tile::Fern => herbs::fern(canvas),
+        Tile::Cap => herbs::cap(canvas),
+        Tile::Grass => drop(herbs::GRASS.paint(canvas)),
+        Tile::Sward => drop(herbs::SWARD.paint(canvas)),
+        Tile::TallGrass => herbs::tall_grass(canvas),
+        Tile::Reed => herbs::reed(canvas),
+        Tile::Poppy => herbs::poppy(canvas),
+        Tile::Daisy => herbs::daisy(canvas),
+        Tile::Lupin => herbs::lupin(canvas),
+        Tile::Heather => herbs::heather(canvas),
+        Tile::Block => masses::block(canvas),
+        Tile::Clump => masses::CLUMP.paint(canvas),
+        Tile::Airy => masses::AIRY.paint(canvas),
+        Tile::Needles => masses::NEEDLES.paint(canvas),
+        Tile::Cone => masses::cone(canvas),
+        Tile::Curtain => masses::curtain(canvas),
+        Tile::Star => masses::star(canvas),
+        Tile::Thicket => masses::thicket(canvas),
+    }
+}
+
+fn paint() -> Vec<[u8; 4]> {
+    let mut texels = vec![[0; 4]; SIZE * SIZE];
+    for (number, (_, tile)) in Tile::NAMED.into_iter().enumerate() {
+        let mut canvas = Canvas::new(Hash::new(number as u64));
+        paint_tile(tile, &mut canvas);
+        let corner = number / TILES_ACROSS * SIDE * SIZE + number % TILES_ACROSS * SIDE;
+        canvas
+            .finish()
+            .enumerate()
+            .for_each(|(index, texel)| texels[corner + index / SIDE * SIZE + index % SIDE] = texel);
+    }
+    let lines = texels[SIZE * SIZE / 2..].chunks_mut(SIZE * SIZE / 2 / layout::ROWS);
+    Row::NAMED.into_iter().zip(lines).for_each(|((_, row), lines)| rows::paint(row, lines, SIZE));
+    texels
+}
+
+impl Picture {
+    /// The one that is painted by code.
+    pub fn built_in() -> Arc<Self> {
+        static SHARED: LazyLock<Arc<Picture>> = LazyLock::new(|| Picture::unshared().into());
+        SHARED.clone()
+    }
+
+    /// The same, to be painted afresh.
+    pub fn unshared() -> Self {
+        Self { given: None, ready: OnceLock::new() }
+    }
+
+    /// A user's own, from rows of sRGB and alpha.
+    pub fn given([width, height]: [usize; 2], bytes: &[u8]) -> Result<Arc<Self>, PlantError> {
+        if width != height || !limits::PICTURE_SIZES.contains(&width) || bytes.len() != width * height * 4 {
+            return Err(PlantError::PictureSize(width, height));
+        }
+        let (texels, mut known) = (bytes.as_chunks().0, GIVEN.lock().unwrap_or_else(PoisonError::into_inner));
+        known.retain(|picture| picture.strong_count() > 0);
+        let same = known.iter().filter_map(Weak::upgrade).find(|picture| picture.given.as_deref() == Some(texels));
+        Ok(same.unwrap_or_else(|| {
+            let picture = Arc::new(Self { given: Some(texels.into()), ready: OnceLock::new() });
+            known.push(Arc::downgrade(&picture));
+            picture
+        }))
+    }
+
+    fn ready(&self) -> &Ready {
+        self.ready.get_or_init(|| {
+            let image = self.given.as_ref().map_or_else(|| mips::chain(&paint()), |texels| mips::chain(texels));
+            let linear: Vec<f32> = (0..256).map(|byte| strewn_geometry::to_linear(byte as f32 / 255.0)).collect();
+            let sample = |&[r, g, b, alpha]: &[u8; 4]| {
+                (alpha >= CUT_OFF).then(|| Vec3::from([r, g, b].map(|byte| linear[usize::from(byte)])))
+            };
+            Ready {
+                outlines: (0..Tile::NAMED.len()).map(|tile| Outline::find(&image, tile)).collect(),
+                samples: image.mip(SAMPLED).as_chunks().0.iter().map(sample).collect(),
+                image: image.into(),
+            }
+        })
+    }
+
+    /// With its mips.
+    pub fn image(&self) -> &Arc<Image> {
+        &self.ready().image
+    }
+
+    /// What `tile` shows.
+    pub fn outline(&self, tile: Tile) -> &Outline {
+        &self.ready().outlines[tile as usize]
+    }
+
+    /// What gives the colour at a place, in linear light and as it is seen from afar, or none for a hole.
+    pub(super) fn sampler(&self) -> impl Fn(Vec2) -> Option<Vec3> {
+        let samples = &self.ready().samples;
+        |uv| {
+            let texel = (uv * SAMPLED as f32).as_uvec2().min([SAMPLED as u32 - 1; 2].into());
+            samples[texel.y as usize * SAMPLED + texel.x as usize]
+        }
+    }
+}
+
+/// Equal pictures are one, so they are told apart by their place in memory.
+impl PartialEq for Picture {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl std::fmt::Debug for Picture {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(if self.given.is_some() { "a given picture" } else { "the built-in picture" })
+    }
+}

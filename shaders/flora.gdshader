@@ -1,0 +1,91 @@
+// What all plants are drawn with: wood from the lower half of one picture, and leaves cut out of its upper half.
+shader_type spatial;
+render_mode cull_disabled;
+
+#include "scatter_swap.gdshaderinc"
+#include "wind.gdshaderinc"
+#include "color.gdshaderinc"
+
+uniform sampler2D picture : source_color, filter_linear_mipmap, repeat_disable;
+// How much light comes through a leaf from behind.
+uniform float translucency : hint_range(0.0, 1.0) = 0.55;
+// An sRGB colour that replaces the plant's own by its alpha. The debug views set it.
+uniform vec4 debug_color = vec4(0.0);
+
+// What the meat tints leaves and wood.
+const vec3 YELLOW = vec3(1.0, 0.83, 0.6);
+const vec3 RED = vec3(1.0, 0.45, 0.45);
+
+varying vec3 place;
+// The normal, which is not flipped on a back face. It grows shorter towards the middle of a mass.
+varying vec3 lean;
+
+void vertex() {
+	// A vertex's alpha says how the meat stains it, and scatter says how much.
+	float stain = (COLOR.a * 2.0 - 1.0) * INSTANCE_CUSTOM.w;
+	float brightest = max(COLOR.r, max(COLOR.g, COLOR.b));
+	vec3 stained = stain > 0.0 ? YELLOW * min(COLOR.g * 1.4, 1.0) : RED * min(brightest * 1.3, 1.0);
+	COLOR.rgb = strewn_albedo(mix(COLOR.rgb, stained, abs(stain)), OUTPUT_IS_SRGB);
+	place = VERTEX;
+	lean = normalize(mat3(MODELVIEW_MATRIX) * NORMAL);
+	STREWN_WIND;
+	STREWN_SWAP;
+}
+
+// Value noise from 0 to 1.
+float blotches(vec3 at) {
+	uvec3 corner = uvec3(ivec3(floor(at)) + 0x10000);
+	uvec4 keys = uvec4(corner.x + corner.y * 57u + corner.z * 1013u) + uvec4(0u, 57u, 1013u, 1070u);
+	uvec4 near = keys * 0x9e3779b1u;
+	uvec4 far = near + 0x9e3779b1u;
+	vec3 share = smoothstep(0.0, 1.0, fract(at));
+	vec4 edges = mix(vec4((near ^ near >> 15u) * 0x85ebca77u >> 16u), vec4((far ^ far >> 15u) * 0x85ebca77u >> 16u), share.x);
+	vec2 faces = mix(edges.xz, edges.yw, share.y);
+	return mix(faces.x, faces.y, share.z) / 65535.0;
+}
+
+void fragment() {
+	bool is_leaf = UV.y < 0.5;
+	vec3 across = cross(dFdx(VERTEX), dFdy(VERTEX));
+	vec2 uv_x = dFdx(UV);
+	vec2 uv_y = dFdy(UV);
+	float uv_area = max(abs(uv_x.x * uv_y.y - uv_x.y * uv_y.x), 1e-14);
+	// The share of the picture that a pixel spans. A tile is never read at under 8 texels, where its leaves would
+	// dissolve, nor a row at under 2, and neither bleeds into its neighbours.
+	float size = float(textureSize(picture, 0).x);
+	float span = is_leaf ? sqrt(sqrt(uv_area) * max(length(uv_x), length(uv_y))) : length(vec2(uv_x.x, uv_y.x));
+	span = clamp(span, 1.0 / size, 1.0 / 64.0);
+	vec2 cell = is_leaf ? vec2(0.125) : vec2(1.0, 0.03125);
+	vec2 corner = floor(UV / cell) * cell;
+	vec2 uv = clamp(UV, corner + span * 0.6, corner + cell - span * 0.6);
+	float mip = log2(span * size);
+
+	vec4 texel = textureLod(picture, uv, mip);
+	// Shadows are looked up a little way out, since a coarser level may have cast them.
+	float clearance = 0.1;
+	if (is_leaf) {
+		clearance = 0.04 * sqrt(length(across) / uv_area);
+		// A mass that is seen edge on would show as a line.
+		texel.a *= UV.y < 0.375 ? 1.0 : smoothstep(0.04, 0.22, abs(dot(normalize(across), VIEW)));
+	} else if (span < 1.0 / 65.0) {
+		// A row is only stripes. Changing between two stretches of it breaks them into plates.
+		float row = floor(UV.y * 32.0) - 16.0;
+		bool is_ringed = row == 6.0 || row == 9.0 || row == 12.0;
+		float blotch = blotches(place * (is_ringed ? vec3(9.0, 7.0, 9.0) : vec3(12.0, 5.0, 12.0)));
+		float grain = blotches(place * vec3(23.0, 14.0, 23.0));
+		uv.x += (grain - 0.5) * (is_ringed ? 0.0025 : 0.012);
+		vec4 other = textureLod(picture, vec2(fract(uv.x + 0.25), uv.y), mip);
+		texel = mix(textureLod(picture, uv, mip), other, smoothstep(0.45, 0.55, blotch));
+		texel.rgb *= 0.8 + 0.25 * blotch + 0.15 * grain;
+	}
+
+	vec3 normal = normalize(lean + VIEW * (1.0 - length(lean)) * 1.4);
+	NORMAL = normal;
+	LIGHT_VERTEX = VERTEX + normal * clearance;
+	ALBEDO = mix(COLOR.rgb * texel.rgb, strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);
+	BACKLIGHT = is_leaf ? translucency * vec3(1.0, 1.0, 0.45) * min(COLOR.g * 2.0, 1.0) : vec3(0.0);
+	ALPHA = texel.a;
+	ALPHA_SCISSOR_THRESHOLD = 0.5;
+	ROUGHNESS = 1.0;
+	SPECULAR = 0.05;
+}

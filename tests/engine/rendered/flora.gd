@@ -1,0 +1,83 @@
+extends "res://tests/studio.gd"
+## How plants are drawn: their levels, the light through them, their stain and their shadows.
+
+## Copies of a level in one picture, each turned another way.
+const COPIES = 8
+const SCREEN_HEIGHT = 720.0
+
+var sun = with(DirectionalLight3D.new(), {shadow_enabled = true, rotation = Vector3(-0.7, -0.8, 0)})
+
+
+func _init():
+	super()
+	environment.ambient_light_energy = 0.45
+	sun.directional_shadow_mode = DirectionalLight3D.SHADOW_ORTHOGONAL
+	add_child(sun)
+	add_child(with(StrewnWind.new(), {strength = 0.0}))
+
+
+## The mean of a picture whose sides are powers of two.
+func mean(image):
+	image.convert(Image.FORMAT_RGBAF)
+	image.generate_mipmaps()
+	var last = image.get_data().slice(-16).to_float32_array()
+	return Color(last[0], last[1], last[2], last[3])
+
+
+## The pixels that a level covers and their mean colour, as large as it is at `distance`.
+func sight(view, piece, level, distance, from_above):
+	var pixel = distance * 2.0 * tan(deg_to_rad(37.5)) / SCREEN_HEIGHT
+	var bounds = piece.meshes[0].get_aabb()
+	var step = nearest_po2(ceili(maxf(bounds.size.x, bounds.size.z) * 1.3 / pixel))
+	var tall = step if from_above else nearest_po2(ceili(bounds.end.y * 1.15 / pixel))
+	view.size = Vector2i(step * COPIES, maxi(tall, 2))
+	var row = Node3D.new()
+	for index in COPIES:
+		var copy = level_node(piece, level)
+		copy.position.x = (index + 0.5 - COPIES / 2.0) * (step + 0.13) * pixel * 0.98
+		copy.position.y = 0.0 if from_above else -pixel * index / COPIES
+		copy.rotation.y = index * 2.4
+		row.add_child(copy)
+	add_child(row)
+	var eye = view.get_camera_3d()
+	var back = bounds.size.length() * 2.0
+	# What is under the ground is out of the picture.
+	eye.set_orthogonal(view.size.y * pixel, 0.05, back if from_above else back * 2.0)
+	eye.rotation.x = -PI / 2.0 if from_above else 0.0
+	eye.position = Vector3(0, back, 0) if from_above else Vector3(0, eye.size / 2.0, back)
+	view.render_target_update_mode = SubViewport.UPDATE_ONCE
+	await RenderingServer.frame_post_draw
+	row.free()
+	var sum = mean(view.get_texture().get_image())
+	return {area = sum.a, color = Vector3(sum.r, sum.g, sum.b) / sum.a}
+
+
+func test_neighbouring_levels_look_alike_where_they_swap():
+	var view = with(SubViewport.new(), {transparent_bg = true})
+	var eye = with(Camera3D.new(), {environment = environment})
+	environment.background_color = Color.BLACK
+	view.add_child(eye)
+	add_child(view)
+	get_viewport().disable_3d = true
+	var names = StrewnPlant.get_species_names()
+	if RenderingServer.get_current_rendering_method() != "forward_plus":
+		names = ["broad_tree"]
+	var worst = Vector2.ZERO
+	for species in names:
+		var piece = plant(species, {seed = int(OS.get_environment("STREWN_SEED"))}).build()
+		var line = species
+		for from_above in [false, true]:
+			for level in 3:
+				var near = await sight(view, piece, level, piece.reaches[level], from_above)
+				var far = await sight(view, piece, level + 1, piece.reaches[level], from_above)
+				var gap = Vector2(
+					absf(far.area / near.area - 1.0),
+					(far.color - near.color).length() / near.color.length()
+				)
+				line += " %+3d/%+3d" % [(far.area / near.area - 1.0)*100, gap.y*100*signf(far.color.length()-near.color.length())]
+				var which = [species, level, "above" if from_above else "the side", gap]
+				check(gap.x < 0.15 and gap.y < 0.1, "%s past level %d from %s differs by %s" % which)
+				worst = worst.max(gap)
+		print(line)
+	print("  the worst differences in area and colour: ", worst)
+	get_viewport().disable_3d = false
