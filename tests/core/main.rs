@@ -7,6 +7,7 @@ mod conditions;
 mod fake_stage;
 mod ground;
 mod placement;
+mod plant_batches;
 mod plant_picture;
 mod plants;
 mod recipe_files;

@@ -1,9 +1,11 @@
 //! Reading recipe files.
 
 use proptest::prelude::*;
+use strewn_kits::plant::picture::Tile;
+use strewn_kits::plant::{MeatForm, Plant, Species};
 use strewn_kits::recipe::{self, AnyRecipe, Draft};
 use strewn_kits::rock::{Family, Pattern, Rock, Surface};
-use strewn_tests::rock;
+use strewn_tests::{plant, rock};
 
 const CLEAN: &str = "{\"kit\": \"rock\", \"piece\": \"boulder\",\n\"family\": \"plug_basalt\", \"size\": [2.2, 1.9, 1.8], \"seed\": 3}\n";
 const OWN_STONE: &str = r#"{"kit": "rock", "piece": "spire", "surface": {"fracture": 1}, "budgets": [90, 60, 30],
@@ -55,7 +57,7 @@ fn a_bad_field_is_named_with_its_value_and_what_is_allowed() {
         ),
         (r#""relief": 1"#, r#"a field cannot be "relief": it must be one of piece,"#),
         (r#""family": {"pattern": 2}"#, "must be one of blocks, layers, columns, rubble"),
-        (r#""size": [1, 1, 1, 1]"#, "size: invalid length 4, expected three numbers"),
+        (r#""size": [1, 1, 1, 1]"#, "size: invalid length 4, expected fewer numbers"),
         (r#""family": 7"#, "family: expected a name or an object, and not 7"),
         (r#""family": {"colour": [1, 1, 1]}"#, r#"a field of family cannot be "colour": did you mean "color"?"#),
         (r#""family": {"pattern": "colums"}"#, r#"family.pattern cannot be "colums": did you mean "columns"?"#),
@@ -79,6 +81,35 @@ fn a_bad_field_is_named_with_its_value_and_what_is_allowed() {
         (r#""seed": NaN"#, "not valid JSON: expected value at line 1"),
     ] {
         let error = read(format!(r#"{{"kit": "rock", "piece": "boulder", {fields}}}"#)).unwrap_err();
+        assert!(error.contains(expected), "{error}");
+    }
+}
+
+#[test]
+fn a_species_of_ones_own_changes_a_shipped_one_and_is_written_back() {
+    let text = r#"{"kit": "plant", "piece": "pine", "species": {"leaves": "Holly", "mass": null, "droop": 0.7},
+        "meat": 3, "meat_form": "HUSK"}"#;
+    let species = Species { leaves: Tile::Holly, mass: None, droop: 0.7, ..plant("pine", 0).species };
+    let expected = AnyRecipe::Plant(Plant { meat: 3.0, meat_form: MeatForm::Husk, ..Plant::new(species) }.into());
+    assert_eq!(read(text), Ok(expected.clone()));
+    assert_eq!(read(expected.to_json().to_string()), Ok(expected));
+    assert_eq!(read(r#"{"kit": "plant", "species": "oak", "seed": 2}"#), Ok(AnyRecipe::Plant(plant("oak", 2).into())));
+}
+
+#[test]
+fn a_bad_field_of_a_plant_is_named() {
+    for (fields, expected) in [
+        (r#""seed": 1"#, "species: it must be given"),
+        (r#""species": "oka""#, r#"did you mean "oak"?"#),
+        (r#""species": "oak", "piece": "fern""#, "it names another plant than piece does"),
+        (r#""species": {"dropp": 1}"#, r#"a field of species cannot be "dropp": did you mean "droop"?"#),
+        (r#""species": {"bark": "oak"}"#, r#"species.bark cannot be "oak""#),
+        (r#""species": {"cards": 9000}"#, "species.cards cannot be 9000"),
+        (r#""species": "oak", "size": [1, 40, 1]"#, "no axis may be more than 12 times another"),
+        (r#""species": "oak", "budgets": [900, 90, 20, 2]"#, "budgets[3] cannot be 2"),
+        (r#""species": "oak", "meat": 4"#, "meat cannot be 4"),
+    ] {
+        let error = read(format!(r#"{{"kit": "plant", {fields}}}"#)).unwrap_err();
         assert!(error.contains(expected), "{error}");
     }
 }

@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::godot::Godot;
-use crate::{engine_tests, files, flight, process, system};
+use crate::{engine_tests, files, flight, install, process, system};
 
 const VALIDATORS: [&str; 2] = ["gltf-validator@2.0.0-dev.3.10", "ajv@8.17.1"];
 
@@ -28,7 +28,7 @@ fn node_modules() -> Result<PathBuf> {
     Ok(home.join("node_modules"))
 }
 
-/// The audit, the Khronos validator, the JSON Schema, and Godot's importer.
+/// The audit, the Khronos validator, the JSON Schema, and Godot's importer. Baked scenes are opened there too.
 pub fn check() -> Result<()> {
     process::run(&mut process::cargo(&["build", "--locked", "--package", "strewn-cli"]))?;
     let strewn = || Command::new(files::target().join(format!("debug/strewn{EXE_SUFFIX}")));
@@ -47,7 +47,9 @@ pub fn check() -> Result<()> {
 
     files::write(&project.join("project.godot"), "config_version=5\n")?;
     files::write(&project.join("imported.gd"), files::read(&root.join("tests/export/imported.gd"))?)?;
-    let godot = Godot::find()?;
+    let (godot, baker) = (Godot::find()?, install::copy_of_the_demo("baking")?);
+    files::write(&baker.join("baking.gd"), files::read(&root.join("tests/export/baking.gd"))?)?;
+    flight::report(godot.command(&baker).args(["--headless", "--no-header", "--script", "baking.gd", "--"]).arg(&project))?;
     process::output(
         engine_tests::keep_editor_settings_in(&project, &mut godot.command(&project)).args(["--headless", "--import"]),
     )?;

@@ -31,6 +31,8 @@ func test_the_inspector_has_an_editor_for_every_property():
 		rule.variants[0],
 		rock("arch"),
 		StrewnRockFamily.new(),
+		plant("oak"),
+		StrewnSpecies.new(),
 		ground(9.0),
 		StrewnIsland.new()
 	]:

@@ -34,6 +34,14 @@ func test_it_previews_counts_its_triangles_and_saves_only_the_recipe():
 	check("budgets[0] of columns cannot be 5" in await warning(), "a mistake is pointed out")
 
 
+func test_a_plant_previews_and_takes_a_new_seed():
+	var node = await inspected(plant("birch"), "res://birch.tscn")
+	check(control("Label", "Level 3: 10 of 10 triangles"), "the inspector counts four levels")
+	control("Button", "New Seed").pressed.emit()
+	check(node.recipe.seed != 0, "it is another tree")
+	await built(node)
+
+
 func test_a_new_seed_can_be_undone():
 	var node = await inspected(rock("boulder", {seed = 7}), "res://seeded.tscn")
 	var first = node.get_piece()
@@ -59,7 +67,7 @@ func test_the_bake_button_asks_where_and_saves():
 
 
 func test_recipes_have_thumbnails():
-	var recipes = {spire = rock("spire"), slab = rock("slab"), tree = stand_in(1)}
+	var recipes = {spire = rock("spire"), slab = rock("slab"), tree = plant("broad_tree")}
 	for key in recipes:
 		EditorInterface.get_resource_previewer().queue_edited_resource_preview(
 			recipes[key], self, "keep_preview", key

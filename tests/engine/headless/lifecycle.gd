@@ -79,6 +79,9 @@ func test_a_scene_with_every_class_loads_in_the_background():
 	scene.add_child(drawn)
 	var own_stone = rock("slab", {custom_family = StrewnRockFamily.new()})
 	scene.add_child(with(StrewnPiece3D.new(), {recipe = own_stone}))
+	var own_tree = plant("oak", {custom_species = StrewnSpecies.new()})
+	scene.add_child(with(StrewnPiece3D.new(), {recipe = own_tree}))
+	scene.add_child(StrewnWind.new())
 	for child in scene.get_children():
 		child.owner = scene
 	var packed = PackedScene.new()
@@ -90,7 +93,7 @@ func test_a_scene_with_every_class_loads_in_the_background():
 		var text = FileAccess.get_file_as_string(path)
 		text += FileAccess.get_file_as_string("res://addons/strewn/presets/island.tres")
 		for title in ClassDB.get_class_list():
-			var is_stored = ClassDB.get_parent_class(title) in ["Resource", "Node3D"]
+			var is_stored = ClassDB.get_parent_class(title) in ["Resource", "Node", "Node3D"]
 			if title.begins_with("Strewn") and is_stored:
 				check('"%s"' % title in text, "it has a " + title)
 		ResourceLoader.load_threaded_request(path, "", sub_threads)
@@ -104,6 +107,7 @@ func test_a_scene_with_every_class_loads_in_the_background():
 		check(near(copy.get_child(0), 20.0) == expected, "the copy has the same pieces")
 		await settle(copy.get_child(1))
 		await built(copy.get_child(2))
+		await built(copy.get_child(3))
 		copy.free()
 
 

@@ -199,7 +199,7 @@ func test_the_island_has_rocks_by_biome_and_rare_landmarks():
 			for recipe in rule.variants:
 				if recipe is StrewnRock:
 					families[recipe.family] = true
-				else:
-					check(recipe.kind != StrewnStandIn.KIND_ROCK, "%s is no stand-in" % rule.name)
+				elif recipe is StrewnStandIn:
+					equal(recipe.kind, StrewnStandIn.KIND_HUT, "the stand-in for " + rule.name)
 	equal(families.size(), 6, "the number of families")
 	scatter.free()

@@ -81,3 +81,48 @@ func test_neighbouring_levels_look_alike_where_they_swap():
 		print(line)
 	print("  the worst differences in area and colour: ", worst)
 	get_viewport().disable_3d = false
+
+
+## The mean colour of what is not the backdrop.
+func tone(image):
+	var sum = Color(0, 0, 0, 0)
+	for index in range(0, 320 * 240, 3):
+		var color = image.get_pixel(index % 320, index / 320)
+		if not is_backdrop(color):
+			sum += color
+	return sum / sum.a
+
+
+func test_light_comes_through_leaves_from_behind():
+	var piece = plant("hazel").build()
+	add_child(level_node(piece, 0))
+	camera.position = Vector3(0, 1.7, 3.5)
+	with(sun, {rotation = Vector3(-0.2, PI, 0), shadow_enabled = false})
+	environment.ambient_light_energy = 0.1
+	var glowing = tone(await picture())
+	piece.materials[0].set_shader_parameter("translucency", 0.0)
+	var opaque = tone(await picture())
+	check(glowing.g > opaque.g * 1.25, "they are %s, against %s" % [glowing, opaque])
+
+
+func test_scatter_stains_a_plant_as_its_recipe_would_in_one_draw_call():
+	var island = with(StrewnIsland.new(), {meat_spread = 1.0})
+	var recipe = plant("broad_tree", {last_shadow_level = -1})
+	var rules = rules_of(0, 200.0, {variants = [recipe], meat = 1.0})
+	rules.layers[0].view_distance = 60.0
+	var scatter = scatter_of(island, rules)
+	var piece = near(scatter, 200.0, Vector2(1900, 1500))[0]
+	equal(piece.meat, 1.0, "its stage")
+	camera.transform = piece.transform.translated_local(Vector3(0, 6, 10))
+	var scattered = await settled_picture(scatter)
+	var calls = RenderingServer.RENDERING_INFO_TOTAL_DRAW_CALLS_IN_FRAME
+	equal(RenderingServer.get_rendering_info(calls), 1, "the number of draw calls")
+	scatter.free()
+	var gaps = []
+	for meat in [1.0, 0.0]:
+		var node = level_node(with(recipe, {meat = meat}).build(), 0)
+		node.transform = piece.transform
+		add_child(node)
+		gaps.append(difference(await picture(), scattered))
+		node.free()
+	check(gaps[0] < 60 and gaps[1] > 500, "it differs from stained and healthy by %s" % [gaps])

@@ -1,0 +1,81 @@
+extends "res://tests/suite.gd"
+## Plants, as a script sees them.
+
+
+func arrays(recipe):
+	return recipe.build().meshes[0].surface_get_arrays(0)
+
+
+func texture(side, color = Color.RED):
+	var image = Image.create_empty(side, side, false, Image.FORMAT_RGBA8)
+	image.fill(color)
+	return ImageTexture.create_from_image(image)
+
+
+func test_every_species_has_four_levels_of_one_surface_and_one_material():
+	var first = plant("fern").build()
+	for species in StrewnPlant.get_species_names():
+		var piece = plant(species).build()
+		equal(piece.meshes.size(), 4, "the number of levels of " + species)
+		for level in 4:
+			var mesh = piece.meshes[level]
+			equal(mesh.get_surface_count(), 1, "the number of surfaces")
+			equal(mesh.surface_get_material(0), first.materials[0], "the material")
+			check(mesh.surface_get_format(0) & Mesh.ARRAY_FORMAT_TEX_UV2, "it has sway")
+			check(piece.triangles[level] <= piece.budgets[level], "it is within its budget")
+
+
+func test_a_copied_species_gives_the_same_plant_and_survives_saving():
+	for species in StrewnPlant.get_species_names():
+		var own = plant("broad_tree", {custom_species = StrewnSpecies.new()})
+		own.custom_species.copy_from = species
+		ResourceSaver.save(own, "user://own.tres")
+		var loaded = ResourceLoader.load("user://own.tres", "", ResourceLoader.CACHE_MODE_IGNORE)
+		check(arrays(loaded) == arrays(plant(species)), species)
+
+
+func test_the_node_follows_its_species_and_its_picture():
+	var recipe = plant("oak", {custom_species = StrewnSpecies.new(), picture = texture(256)})
+	var node = await piece_node(recipe)
+	var shown = func(): return node.get_piece().materials[0].get_shader_parameter("picture")
+	equal(shown.call().get_image().get_pixel(9, 9), Color.RED, "its picture's colour")
+	var other = plant("fern", {picture = recipe.picture}).build()
+	equal(other.materials, node.get_piece().materials, "another plant's material")
+	recipe.picture.set_image(texture(512, Color.BLUE).get_image())
+	await node.built
+	equal(shown.call().get_image().get_pixel(9, 9), Color.BLUE, "its new picture's colour")
+	recipe.custom_species.cards = 0
+	await node.built
+	var uvs = node.get_piece().meshes[0].surface_get_arrays(0)[Mesh.ARRAY_TEX_UV]
+	check(Array(uvs).all(func(uv): return uv.y > 0.5), "it is all wood")
+
+
+func test_a_wrong_plant_builds_nothing_and_says_why():
+	expect_error('species cannot be "oaks": did you mean "oak"?')
+	equal(plant("oaks").species, "broad_tree", "the species")
+	for bad in [
+		[{size = Vector3(0.1, 0, 0)}, "no axis may be more than 12 times another"],
+		[{picture = texture(300)}, "picture cannot be 300 by 300"],
+		[{picture = ImageTexture.new()}, "picture cannot be 0 by 0"],
+		[{picture = with(PlaceholderTexture2D.new(), {size = Vector2(256, 256)})}, "be read"],
+	]:
+		expect_error(bad[1])
+		equal(plant("oak", bad[0]).build(), null, "the piece")
+	var clear = plant("oak", {picture = texture(256, Color.TRANSPARENT)}).build()
+	check(clear.meshes[3].get_aabb().is_finite(), "a blank picture does no harm")
+
+
+func test_the_islands_woods_fill_about_three_fifths_of_their_sites_and_have_clearings():
+	var island = StrewnIsland.new()
+	var scatter = scatter_of(island, preset("island"), null)
+	var shares = []
+	for index in 2500:
+		var plot = Rect2(Vector2(index % 50, index / 50) * 160.0 - Vector2(4000, 4000), Vector2(48, 48))
+		if island.get_biome_weight("forest", plot.get_center()) > 0.95:
+			shares.append(scatter.get_pieces_in_rect(plot, "trees").size() / 64.0)
+	shares.sort()
+	print("  quartiles ", [0.1, 0.25, 0.5, 0.75, 0.9].map(func(s): return shares[shares.size() * s]))
+	var median = shares[shares.size() / 2]
+	check(median > 0.52 and median < 0.68, "the middle plot is %s full" % median)
+	check(shares[shares.size() / 20] < 0.2, "some are clearings")
+	scatter.free()
