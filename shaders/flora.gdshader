@@ -46,6 +46,8 @@ float blotches(vec3 at) {
 
 void fragment() {
 	bool is_leaf = UV.y < 0.5;
+	// VIEW points at the camera even without perspective, as in the sun's shadow.
+	vec3 view = PROJECTION_MATRIX[3][3] == 1.0 ? vec3(0.0, 0.0, 1.0) : VIEW;
 	vec3 across = cross(dFdx(VERTEX), dFdy(VERTEX));
 	vec2 uv_x = dFdx(UV);
 	vec2 uv_y = dFdy(UV);
@@ -66,7 +68,7 @@ void fragment() {
 	if (is_leaf) {
 		clearance = 0.04 * sqrt(length(across) / uv_area);
 		// A mass that is seen edge on would show as a line.
-		texel.a *= UV.y < 0.375 ? 1.0 : smoothstep(0.04, 0.22, abs(dot(normalize(across), VIEW)));
+		texel.a *= UV.y < 0.375 ? 1.0 : smoothstep(0.04, 0.22, abs(dot(normalize(across), view)));
 	} else if (span < 1.0 / 65.0) {
 		// A row is only stripes. Changing between two stretches of it breaks them into plates.
 		float row = floor(UV.y * 32.0) - 16.0;
@@ -79,7 +81,7 @@ void fragment() {
 		texel.rgb *= 0.8 + 0.25 * blotch + 0.15 * grain;
 	}
 
-	vec3 normal = normalize(lean + VIEW * (1.0 - length(lean)) * 1.4);
+	vec3 normal = normalize(lean + view * (1.0 - length(lean)) * 1.4);
 	NORMAL = normal;
 	LIGHT_VERTEX = VERTEX + normal * clearance;
 	ALBEDO = mix(COLOR.rgb * texel.rgb, strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);

@@ -277,5 +277,5 @@ fn the_golden_digest_of_footprints_and_collision_holds() {
             );
             (text + &format!("{:?}", plant.shapes())).bytes().fold(hash, |hash, byte| hash.with(byte.into()))
         });
-    assert_eq!(digest.bits(), 0);
+    assert_eq!(digest.bits(), 4758665586009240442);
 }

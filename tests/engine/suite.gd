@@ -103,6 +103,12 @@ func plant(species, changes = {}):
 	return with(with(StrewnPlant.new(), {species = species}), changes)
 
 
+func texture(side, color = Color.RED):
+	var image = Image.create_empty(side, side, false, Image.FORMAT_RGBA8)
+	image.fill(color)
+	return ImageTexture.create_from_image(image)
+
+
 ## One level of a built piece, and what casts its shadow, at every distance.
 func level_node(piece, level):
 	var node = piece.instantiate()

@@ -49,7 +49,9 @@ pub fn check() -> Result<()> {
     files::write(&project.join("imported.gd"), files::read(&root.join("tests/export/imported.gd"))?)?;
     let (godot, baker) = (Godot::find()?, install::copy_of_the_demo("baking")?);
     files::write(&baker.join("baking.gd"), files::read(&root.join("tests/export/baking.gd"))?)?;
-    flight::report(godot.command(&baker).args(["--headless", "--no-header", "--script", "baking.gd", "--"]).arg(&project))?;
+    flight::report(
+        godot.command(&baker).args(["--headless", "--no-header", "--script", "baking.gd", "--"]).arg(&project),
+    )?;
     process::output(
         engine_tests::keep_editor_settings_in(&project, &mut godot.command(&project)).args(["--headless", "--import"]),
     )?;

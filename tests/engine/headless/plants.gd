@@ -6,12 +6,6 @@ func arrays(recipe):
 	return recipe.build().meshes[0].surface_get_arrays(0)
 
 
-func texture(side, color = Color.RED):
-	var image = Image.create_empty(side, side, false, Image.FORMAT_RGBA8)
-	image.fill(color)
-	return ImageTexture.create_from_image(image)
-
-
 func test_every_species_has_four_levels_of_one_surface_and_one_material():
 	var first = plant("fern").build()
 	for species in StrewnPlant.get_species_names():
@@ -32,22 +26,6 @@ func test_a_copied_species_gives_the_same_plant_and_survives_saving():
 		ResourceSaver.save(own, "user://own.tres")
 		var loaded = ResourceLoader.load("user://own.tres", "", ResourceLoader.CACHE_MODE_IGNORE)
 		check(arrays(loaded) == arrays(plant(species)), species)
-
-
-func test_the_node_follows_its_species_and_its_picture():
-	var recipe = plant("oak", {custom_species = StrewnSpecies.new(), picture = texture(256)})
-	var node = await piece_node(recipe)
-	var shown = func(): return node.get_piece().materials[0].get_shader_parameter("picture")
-	equal(shown.call().get_image().get_pixel(9, 9), Color.RED, "its picture's colour")
-	var other = plant("fern", {picture = recipe.picture}).build()
-	equal(other.materials, node.get_piece().materials, "another plant's material")
-	recipe.picture.set_image(texture(512, Color.BLUE).get_image())
-	await node.built
-	equal(shown.call().get_image().get_pixel(9, 9), Color.BLUE, "its new picture's colour")
-	recipe.custom_species.cards = 0
-	await node.built
-	var uvs = node.get_piece().meshes[0].surface_get_arrays(0)[Mesh.ARRAY_TEX_UV]
-	check(Array(uvs).all(func(uv): return uv.y > 0.5), "it is all wood")
 
 
 func test_a_wrong_plant_builds_nothing_and_says_why():
@@ -74,7 +52,6 @@ func test_the_islands_woods_fill_about_three_fifths_of_their_sites_and_have_clea
 		if island.get_biome_weight("forest", plot.get_center()) > 0.95:
 			shares.append(scatter.get_pieces_in_rect(plot, "trees").size() / 64.0)
 	shares.sort()
-	print("  quartiles ", [0.1, 0.25, 0.5, 0.75, 0.9].map(func(s): return shares[shares.size() * s]))
 	var median = shares[shares.size() / 2]
 	check(median > 0.52 and median < 0.68, "the middle plot is %s full" % median)
 	check(shares[shares.size() / 20] < 0.2, "some are clearings")

@@ -1,8 +1,6 @@
 extends "res://tests/studio.gd"
 ## How plants are drawn: their levels, the light through them, their stain and their shadows.
 
-## Copies of a level in one picture, each turned another way.
-const COPIES = 8
 const SCREEN_HEIGHT = 720.0
 
 var sun = with(DirectionalLight3D.new(), {shadow_enabled = true, rotation = Vector3(-0.7, -0.8, 0)})
@@ -28,14 +26,18 @@ func mean(image):
 func sight(view, piece, level, distance, from_above):
 	var pixel = distance * 2.0 * tan(deg_to_rad(37.5)) / SCREEN_HEIGHT
 	var bounds = piece.meshes[0].get_aabb()
-	var step = nearest_po2(ceili(maxf(bounds.size.x, bounds.size.z) * 1.3 / pixel))
-	var tall = step if from_above else nearest_po2(ceili(bounds.end.y * 1.15 / pixel))
-	view.size = Vector2i(step * COPIES, maxi(tall, 2))
+	var step = nearest_po2(ceili(maxf(bounds.size.x, bounds.size.z) * 1.4 / pixel))
+	var tall = step if from_above else nearest_po2(ceili(bounds.end.y * 1.3 / pixel))
+	# Each copy is turned another way. The fewer pixels it has, the more it takes for a steady mean.
+	var copies = clampi(1024 / step, 8, 64)
+	view.size = Vector2i(step * copies, maxi(tall, 2))
 	var row = Node3D.new()
-	for index in COPIES:
+	for index in copies:
 		var copy = level_node(piece, level)
-		copy.position.x = (index + 0.5 - COPIES / 2.0) * (step + 0.13) * pixel * 0.98
-		copy.position.y = 0.0 if from_above else -pixel * index / COPIES
+		copy.position.x = (index + 0.5 - copies / 2.0) * step * pixel
+		var jitter = (Vector2(0.755, 0.57) * index).posmod(1.0) - Vector2(0.5, 0.5)
+		copy.position += Vector3(jitter.x, jitter.y, jitter.y) * pixel
+		copy.scale *= 0.88 + 0.24 * index / copies
 		copy.rotation.y = index * 2.4
 		row.add_child(copy)
 	add_child(row)
@@ -64,8 +66,7 @@ func test_neighbouring_levels_look_alike_where_they_swap():
 		names = ["broad_tree"]
 	var worst = Vector2.ZERO
 	for species in names:
-		var piece = plant(species, {seed = int(OS.get_environment("STREWN_SEED"))}).build()
-		var line = species
+		var piece = plant(species).build()
 		for from_above in [false, true]:
 			for level in 3:
 				var near = await sight(view, piece, level, piece.reaches[level], from_above)
@@ -74,11 +75,9 @@ func test_neighbouring_levels_look_alike_where_they_swap():
 					absf(far.area / near.area - 1.0),
 					(far.color - near.color).length() / near.color.length()
 				)
-				line += " %+3d/%+3d" % [(far.area / near.area - 1.0)*100, gap.y*100*signf(far.color.length()-near.color.length())]
 				var which = [species, level, "above" if from_above else "the side", gap]
 				check(gap.x < 0.15 and gap.y < 0.1, "%s past level %d from %s differs by %s" % which)
 				worst = worst.max(gap)
-		print(line)
 	print("  the worst differences in area and colour: ", worst)
 	get_viewport().disable_3d = false
 
@@ -126,3 +125,19 @@ func test_scatter_stains_a_plant_as_its_recipe_would_in_one_draw_call():
 		gaps.append(difference(await picture(), scattered))
 		node.free()
 	check(gaps[0] < 60 and gaps[1] > 500, "it differs from stained and healthy by %s" % [gaps])
+
+
+func test_the_node_follows_its_species_and_its_picture():
+	var recipe = plant("oak", {custom_species = StrewnSpecies.new(), picture = texture(256)})
+	var node = await piece_node(recipe)
+	var shown = func(): return node.get_piece().materials[0].get_shader_parameter("picture")
+	equal(shown.call().get_image().get_pixel(9, 9), Color.RED, "its picture's colour")
+	var other = plant("fern", {picture = recipe.picture}).build()
+	equal(other.materials, node.get_piece().materials, "another plant's material")
+	recipe.picture.set_image(texture(512, Color.BLUE).get_image())
+	await built(node)
+	equal(shown.call().get_image().get_pixel(9, 9), Color.BLUE, "its new picture's colour")
+	recipe.custom_species.cards = 0
+	await built(node)
+	var uvs = node.get_piece().meshes[0].surface_get_arrays(0)[Mesh.ARRAY_TEX_UV]
+	check(Array(uvs).all(func(uv): return uv.y > 0.5), "it is all wood")

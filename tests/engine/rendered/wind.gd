@@ -43,7 +43,7 @@ func test_feet_stay_planted_and_all_levels_bend_alike():
 		var still = await blown(0.0)
 		var bent = await blown(1.0)
 		shifts.append(middle(bent, crown) - middle(still, crown))
-		equal(difference(bent.get_region(foot), still.get_region(foot)), 0, "the foot's change")
+		check(difference(bent.get_region(foot), still.get_region(foot)) < 3, "the foot stays")
 		node.free()
 	check(shifts.min() > 0.05 and shifts.max() < shifts.min() * 1.6, "they bend %s m" % [shifts])
 

@@ -54,7 +54,13 @@ impl Builder<'_> {
     }
 
     fn wood(&self, budget: usize, level: usize) -> Vec<Limb> {
-        wood::select(&self.body.limbs, budget, ROUNDNESS[level])
+        let mut limbs = wood::select(&self.body.limbs, budget, ROUNDNESS[level]);
+        // A log of three sides might not reach the ground.
+        if self.species.habit == Habit::Log && limbs.first().is_some_and(|log| log.sides == 3) {
+            let drop = self.sculptor.frame.radius * 0.35;
+            limbs.iter_mut().flat_map(|limb| &mut limb.knots).for_each(|knot| knot.at.y -= drop);
+        }
+        limbs
     }
 
     /// What makes a level of cards, for any fit.
@@ -123,12 +129,13 @@ impl Builder<'_> {
         let quads = (budget - for_wood) / 2;
         let masses =
             self.masses(if masses::is_whole(tile) { 1 } else { (quads / 3).min(self.body.cards.len().div_ceil(4)) });
-        let uprights = (quads / masses.len() - 1).min(5);
+        let uprights = (quads / masses.len() - 1).min(3);
         let mut wood = Mesh::default();
         if trunk {
             // Straight into the middle of the crown, whichever limb the trunk runs on into.
             let frame = self.sculptor.frame;
-            let top = masses.iter().map(|mass| mass.centre.y).sum::<f32>() / masses.len() as f32 * 1.2;
+            let top = masses.iter().map(|mass| mass.centre.y).sum::<f32>() / masses.len() as f32
+                * if tile == Tile::Star { 1.1 } else { 1.0 };
             let knots = [(-frame.depth, 1.35), (top * 0.7, 0.7), (top, 0.0)];
             let knots = knots.map(|(height, girth)| Knot::new(frame.axis(height), frame.radius * girth));
             let trunk = [Limb::new(knots.into(), None, self.species.bark, 4)];
@@ -139,11 +146,10 @@ impl Builder<'_> {
         }
         move |fit| {
             let (mut mesh, mut cards) = (wood.clone(), Vec::new());
-            // Mostly in width, so that it keeps its height.
-            let scale = vec2(
-                libm::powf(fit.area.x, 0.7),
-                libm::powf(fit.area.x, 0.3) * if masses.len() > 1 { 1.08 } else { 1.0 },
-            );
+            // A tree keeps its height, and a sward its width.
+            let wider = if self.species.habit == Habit::Tuft { 0.1 } else { 0.7 };
+            let overlap = if masses.len() > 1 { 1.08 } else { 1.0 };
+            let scale = vec2(libm::powf(fit.area.x, wider), libm::powf(fit.area.x, 1.0 - wider) * overlap);
             for mass in &masses {
                 if self.species.habit == Habit::Hedge {
                     cards = mass.boxed(tile, size * fit.scale(), ((quads - 2) / 3).min(4), picture);

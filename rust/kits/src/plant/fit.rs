@@ -1,4 +1,4 @@
-//! Adjusts a level's size and colour until it looks as the finest does.
+//! Adjusts a level's size and colour until it looks as another does.
 
 use glam::{Vec2, Vec3, vec3};
 use strewn_geometry::Mesh;
@@ -38,15 +38,14 @@ pub fn fitted(make: impl Fn(&Fit) -> Mesh, look: impl Fn(&Mesh) -> Likeness, wan
         let got = look(&mesh);
         let area = Vec2::from([0, 1].map(|view| (wanted[view].area + 1.0) / (got[view].area + 1.0)));
         let colors = [0, 1].map(|view| (wanted[view].color + 1e-4) / (got[view].color + 1e-4));
-        // Colours are compared in linear light, where they differ by about twice as much as they seem to.
-        let color_error = (colors[0] - 1.0).abs().max((colors[1] - 1.0).abs()).max_element() * 0.5;
+        let color_error = (colors[0] - 1.0).abs().max((colors[1] - 1.0).abs()).max_element();
         let error = (area - 1.0).abs().max_element().max(color_error);
         best = best.filter(|&(least, _)| least <= error).or(Some((error, mesh)));
         if error < CLOSE {
             break;
         }
         fit.area = (fit.area * area.powf(1.1)).clamp(Vec2::splat(0.15), Vec2::splat(3.5));
-        let gain = |view: usize| (fit.gains[view] * colors[view].powf(0.48)).clamp(Vec3::splat(0.4), Vec3::splat(2.0));
+        let gain = |view: usize| (fit.gains[view] * colors[view].powf(0.96)).clamp(Vec3::splat(0.4), Vec3::splat(2.0));
         fit.gains = [0, 1].map(gain);
     }
     best.map(|(_, mesh)| mesh).unwrap_or_default()

@@ -102,13 +102,23 @@ impl Frame {
 
     /// Eases a point that is near or past the edge of the room back inside it.
     pub fn confine(&self, at: Vec3) -> Vec3 {
-        let half = self.room.size() * 0.5;
-        let (offset, soft) =
-            (at - self.room.centre(), (half * 0.08).min(Vec3::splat(self.radius * 1.5).with_x(half.x).with_z(half.z)));
-        let past = (offset.abs() - (half - soft)).max(Vec3::ZERO);
+        self.eased(at, 1.0).clamp(self.room.min, self.room.max)
+    }
+
+    /// The same for a limb's axis, to where [`Self::confine`] moves nothing. That would bend it off its twigs.
+    pub fn confine_axis(&self, at: Vec3) -> Vec3 {
+        let eased = self.eased(at, 2.0);
+        if at.y < 0.0 { eased.with_y(at.y) } else { eased }
+    }
+
+    /// `margins` is how far inside the room the easing starts. It ends one margin farther out.
+    fn eased(&self, at: Vec3, margins: f32) -> Vec3 {
+        let (half, offset) = (self.room.size() * 0.5, at - self.room.centre());
+        let soft = (half * 0.08).min(half.with_y(self.radius * 1.5));
+        let past = (offset.abs() - (half - soft * margins)).max(Vec3::ZERO);
         // It never quite stops moving, so no two cards are flattened into one plane.
         let eased = (offset.abs() - past + soft * past / (past + soft)) * offset.signum() + self.room.centre();
-        Vec3::select(past.cmpgt(Vec3::ZERO), eased, at).clamp(self.room.min, self.room.max)
+        Vec3::select(past.cmpgt(Vec3::ZERO), eased, at)
     }
 
     /// The corners of its one shape, if it blocks.

@@ -1,7 +1,7 @@
 //! A plant's four levels, all from one body.
 //!
 //! Level 1 keeps some of the cards, enlarged. Levels 2 and 3 put masses in their place. Each is then drawn from the side
-//! and from above, and fitted to the finest.
+//! and from above, and fitted to the one before, at the distance where they swap.
 
 use glam::{Vec2, Vec3, vec2};
 use strewn_geometry::Mesh;
@@ -67,11 +67,12 @@ pub fn meshes(plant: &Plant, frame: &Frame) -> Vec<Mesh> {
     let sculptor = Sculptor { frame, picture: &plant.picture, shade, stain, bark_tint: species.bark_tint.into() };
     let (cards, builder) = (body.cards.len(), Builder { species, body, sculptor });
 
-    let look = |mesh: &Mesh| likeness::of(mesh, &plant.picture, frame.room);
     let mut meshes = vec![builder.of_cards(0, finest)(&Fit::NONE)];
-    let (wanted, mut budget) = (look(&meshes[0]), plant.budgets[0] as usize);
+    let mut budget = plant.budgets[0] as usize;
     for level in 1..plant.budgets.len() {
         budget = budget.min(plant.budgets[level] as usize);
+        let look = |mesh: &Mesh| likeness::of(mesh, &plant.picture, frame.room, plant.reach(level - 1));
+        let wanted = look(&meshes[level - 1]);
         meshes.push(match species.mass.filter(|_| level > 1 && cards > 0) {
             Some(tile) => fitted(builder.of_masses(budget, tile), look, &wanted),
             None => fitted(builder.of_cards(level, Shares::new(&species, level, budget, cards)), look, &wanted),

@@ -1,21 +1,26 @@
 //! Draws a level from the side and from above, small and without a renderer, to compare it with another.
 
-use glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
+use glam::{Mat2, Mat3, Vec2, Vec3, Vec3Swizzles};
 use strewn_geometry::solids::bearing;
-use strewn_geometry::{Aabb, Mesh, to_linear};
+use strewn_geometry::{Aabb, Mesh, to_linear, triangle};
 
 use super::picture::Picture;
 
 /// Pixels along each side of a view.
 const SIDE: usize = 56;
-const BEARINGS: usize = 3;
+/// Evenly spread round two crossed cards, and round three.
+const BEARINGS: usize = 4;
+/// The metres that a pixel spans for each metre of distance, at 720 lines and a field of view of 75 degrees.
+const PIXEL: f32 = 0.00213;
+/// From the side, sprays shade each other more than masses do. This is half of what a sun with shadows makes of that.
+const SPRAY_SHADE: f32 = 0.91;
 
 /// How a level looks from one direction.
 #[derive(Clone, Copy, Default)]
 pub struct Sight {
     /// In pixels.
     pub area: f32,
-    /// The mean, in linear light.
+    /// The mean of the square root of linear light, which is nearly how bright it seems.
     pub color: Vec3,
 }
 
@@ -29,17 +34,36 @@ fn brightness(normal: Vec3, facing: Vec3) -> f32 {
     0.72 + 0.33 * normal.y
 }
 
-fn draw(mesh: &Mesh, colors: &[Vec3], sample: &impl Fn(Vec2) -> Option<Vec3>, view: Mat3, room: Aabb) -> (f32, Vec3) {
+/// The share of the picture that a pixel spans on a face, as the shader finds it. `flat` is in pixels.
+fn span(flat: [Vec2; 3], uvs: [Vec2; 3]) -> f32 {
+    let sides = |[a, b, c]: [Vec2; 3]| Mat2::from_cols(b - a, c - a);
+    let steps = sides(uvs) * sides(flat).inverse();
+    (steps.determinant().abs().sqrt() * steps.x_axis.length().max(steps.y_axis.length())).sqrt()
+}
+
+fn draw(mesh: &Mesh, colors: &[Vec3], picture: &Picture, view: Mat3, room: Aabb, distance: f32) -> (f32, Vec3) {
     let half = view.abs() * (room.size() * 0.5);
     let scale = (SIDE as f32 * 0.5 / half.xy()).extend(1.0);
     let flat: Vec<Vec3> =
         mesh.positions.iter().map(|&at| view * (at - room.centre()) * scale + SIDE as f32 * 0.5).collect();
     // The depth, colour and normal at each pixel.
     let mut pixels = vec![(f32::MIN, Vec3::ZERO, Vec3::ZERO); SIDE * SIDE];
-    for corners in mesh.triangles.iter().map(|triangle| triangle.map(|index| index as usize)) {
+    // Nearest first, so that few pixels are read twice.
+    let mut faces: Vec<_> = mesh.triangles.iter().map(|triangle| triangle.map(|index| index as usize)).collect();
+    faces.sort_by(|a, b| flat[b[0]].z.total_cmp(&flat[a[0]].z));
+    for corners in faces {
         let [a, b, c] = corners.map(|index| flat[index]);
         let (ab, ac) = ((b - a).xy(), (c - a).xy());
         let inverse = ab.perp_dot(ac).recip();
+        let uvs = corners.map(|index| mesh.uvs[index]);
+        let is_spray = uvs[0].y < 0.375;
+        // The shader fades a mass that is edge on.
+        let facing = triangle::doubled_area(corners.map(|index| mesh.positions[index])).normalize_or_zero();
+        if !is_spray && uvs[0].y < 0.5 && facing.dot(view.row(2)).abs() < 0.14 {
+            continue;
+        }
+        let sample = picture.samples().reader(span([a, b, c].map(|at| at.xy() / (scale.xy() * distance * PIXEL)), uvs));
+        let shade = if is_spray && view.row(2).y < 0.5 { SPRAY_SHADE } else { 1.0 };
         let [low, high] =
             [a.min(b).min(c), a.max(b).max(c)].map(|at| (at.xy() + 0.5).as_uvec2().min([SIDE as u32; 2].into()));
         for (y, x) in (low.y..high.y).flat_map(|y| (low.x..high.x).map(move |x| (y, x))) {
@@ -52,31 +76,30 @@ fn draw(mesh: &Mesh, colors: &[Vec3], sample: &impl Fn(Vec2) -> Option<Vec3>, vi
             let blend = |values: &[Vec3]| values[corners[0]] * u + values[corners[1]] * v + values[corners[2]] * w;
             let depth = a.z * u + b.z * v + c.z * w;
             if depth > pixel.0
-                && let Some(color) =
-                    sample(mesh.uvs[corners[0]] * u + mesh.uvs[corners[1]] * v + mesh.uvs[corners[2]] * w)
+                && let Some(color) = sample(uvs[0] * u + uvs[1] * v + uvs[2] * w)
                 && blend(&mesh.positions).y >= 0.0
             {
-                *pixel = (depth, color * blend(colors), blend(&mesh.normals));
+                *pixel = (depth, color * blend(colors) * shade, blend(&mesh.normals));
             }
         }
     }
     let drawn = pixels.iter().filter(|pixel| pixel.0 > f32::MIN);
     drawn.fold((0.0, Vec3::ZERO), |(area, sum), &(_, color, normal)| {
-        (area + 1.0, sum + color * brightness(normal, view.row(2)))
+        (area + 1.0, sum + (color * brightness(normal, view.row(2))).map(f32::sqrt))
     })
 }
 
-/// Of what is above the ground. `room` frames the views, and must be the same for levels that are compared.
-pub fn of(mesh: &Mesh, picture: &Picture, room: Aabb) -> Likeness {
-    let (colors, sample): (Vec<Vec3>, _) =
-        (mesh.colors.iter().map(|color| color.map(to_linear)).collect(), picture.sampler());
+/// Of what is above the ground, from `distance`. `room` frames the views, and must be the same for levels that are
+/// compared.
+pub fn of(mesh: &Mesh, picture: &Picture, room: Aabb, distance: f32) -> Likeness {
+    let colors: Vec<Vec3> = mesh.colors.iter().map(|color| color.map(to_linear)).collect();
     let sight = |views: &[[Vec3; 2]]| {
         let drawn = views.iter().map(|&[right, up]| {
-            draw(mesh, &colors, &sample, Mat3::from_cols(right, up, right.cross(up)).transpose(), room)
+            draw(mesh, &colors, picture, Mat3::from_cols(right, up, right.cross(up)).transpose(), room, distance)
         });
         let (area, sum) = drawn.fold((0.0, Vec3::ZERO), |all, one| (all.0 + one.0, all.1 + one.1));
         Sight { area: area / views.len() as f32, color: sum / area.max(1.0) }
     };
-    let sides: [_; BEARINGS] = std::array::from_fn(|index| [bearing(0.03 + index as f32 * 0.32), Vec3::Y]);
+    let sides: [_; BEARINGS] = std::array::from_fn(|index| [bearing(0.02 + index as f32 * 0.375), Vec3::Y]);
     [sight(&sides), sight(&[[Vec3::X, Vec3::NEG_Z], [bearing(0.11), bearing(0.36)]])]
 }

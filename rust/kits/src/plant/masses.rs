@@ -74,7 +74,12 @@ impl Mass {
         let points: Vec<Vec3> = members().flat_map(outline).collect();
         let color =
             members().map(|card| card.tint * picture.outline(card.tile).color).sum::<Vec3>() / group.len() as f32;
-        Self { centre: points.iter().sum::<Vec3>() / points.len() as f32, points, color, turn: group[0] as f32 * 0.137 }
+        Self {
+            centre: points.iter().sum::<Vec3>() / points.len() as f32,
+            points,
+            color,
+            turn: (group[0] + 1) as f32 * 0.137,
+        }
     }
 
     /// How far its middle is from its centre along `axis`, and its length.
@@ -98,10 +103,10 @@ impl Mass {
         (0..count).map(move |index| self.card(tile, [across(index), Vec3::Y], scale, picture))
     }
 
-    /// A card that lies almost level.
+    /// A card that lies almost level. It is almost square to the room, whose corners it may need.
     pub fn lid(&self, tile: Tile, scale: f32, picture: &Picture) -> Card {
-        let across = bearing(self.turn + 0.1);
-        let along = (Vec3::Y.cross(across) + Vec3::Y * 0.04).normalize();
+        let across = bearing((self.turn * 4.0).round() / 4.0 + 0.01);
+        let along = (Vec3::Y.cross(across) + Vec3::Y * (0.02 + 0.03 * self.turn.fract())).normalize();
         self.card(from_above(tile), [across, along], Vec2::splat(scale), picture)
     }
 

@@ -2,7 +2,7 @@
 //!
 //! 1. A species' habit grows a body of limbs and cards (`grow`), inside the room that its numbers state (`frame`).
 //! 2. Rays find how much sky each place in it sees (`shade`).
-//! 3. Each level takes what its budget allows of that body, and is matched to the finest (`levels`).
+//! 3. Each level takes what its budget allows of that body, and is matched to the one before (`levels`).
 //!
 //! Each limb is a closed solid and each card is a sheet that is attached. Footprint and collision depend on neither the
 //! budgets, the picture nor the meat.
@@ -108,6 +108,11 @@ impl Plant {
         Ok(limits::LEVEL_OR_NONE.check("last_shadow_level", self.last_shadow_level.into())?)
     }
 
+    /// The distance at which that level gives way.
+    fn reach(&self, level: usize) -> f32 {
+        self.size.y.max(self.size.max_element() * 0.75) * REACHES[level][0] + REACHES[level][1]
+    }
+
     /// The root of all its choices. Species differ in their leaves, so one seed gives each another shape.
     fn hash(&self) -> Hash {
         Hash::new(self.seed as u64).with(self.species.leaves as u64)
@@ -120,10 +125,10 @@ impl Recipe for Plant {
     }
 
     fn build(&self) -> Piece {
-        let (frame, bulk) = (Frame::new(self), self.size.y.max(self.size.max_element() * 0.75));
+        let frame = Frame::new(self);
         let level = |(number, mesh): (usize, _)| Level {
             mesh,
-            reach: bulk * REACHES[number][0] + REACHES[number][1],
+            reach: self.reach(number),
             shadow: (number as i32 <= self.last_shadow_level).then_some(number.max(self.shadow_level as usize)),
         };
         let levels = levels::meshes(self, &frame).into_iter().enumerate().map(level).collect();

@@ -16,6 +16,8 @@ use super::wood;
 const BARK_SCALE: [f32; 2] = [0.42, 0.085];
 /// How bright the most shaded leaf is, beside one in the open.
 const DARKEST_LEAF: f32 = 0.62;
+/// The least radius of wood, as a share of its length. Thinner faces would be degenerate.
+const THINNEST: f32 = 5e-4;
 const MOSS: Vec3 = vec3(0.72, 0.98, 0.5);
 
 pub struct Sculptor<'a> {
@@ -105,8 +107,11 @@ impl Sculptor<'_> {
             let taper = (knots[before].radius - knots[after].radius) / span;
             run += step(before, index).length();
             // A polygon looks as wide as the circle that has its perimeter.
-            let radius =
-                if sides == 0 { 0.0 } else { knot.radius * PI / (sides as f32 * libm::sinf(PI / sides as f32)) };
+            let radius = if sides == 0 {
+                0.0
+            } else {
+                knot.radius.max(length * THINNEST) * PI / (sides as f32 * libm::sinf(PI / sides as f32))
+            };
             rings.push((mesh.positions.len() as u32, sides));
             directions.push(direction);
             for side in 0..=sides {

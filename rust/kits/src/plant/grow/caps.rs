@@ -22,7 +22,8 @@ pub fn limbs(plot: &Plot) -> Vec<Limb> {
         let stalk = [
             (foot, 0.34),
             (foot.with_y(0.0).lerp(neck, 0.35) - out * width * 0.06, 0.22),
-            (neck + up * dome * 0.1, 0.17), (neck + up * dome * 0.7, 0.0),
+            (neck + up * dome * 0.1, 0.17),
+            (neck + up * dome * 0.7, 0.0),
         ];
         limbs.push(Limb::new(stalk.map(|(at, girth)| Knot::new(at, width * girth)).into(), None, species.bark, 5));
         let cap = [(0.0, 1.0), (0.45, 0.88), (0.82, 0.52), (1.0, 0.0)];

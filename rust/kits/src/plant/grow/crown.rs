@@ -51,7 +51,7 @@ fn stems(plot: &Plot, envelope: &Envelope, step: f32, random: &mut Random) -> Sk
             if height > frame.straight {
                 stray = stray * 0.85 + random.offset(step * species.wander * 0.45).with_y(0.0);
             }
-            let at = frame.axis(height) + stray + out * (0.1 + 0.6 * height / frame.size.y);
+            let at = frame.axis(height) + stray + out * (0.15 + 1.6 * height / frame.size.y).min(0.6);
             let fertile = height > envelope.heights[0] * 0.85 - step * 0.5 || height + step > top;
             last = skeleton.add(at, Some(last), fertile);
         }

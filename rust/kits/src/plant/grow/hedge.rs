@@ -36,7 +36,8 @@ pub fn body(plot: &Plot) -> Body {
             let middle = centre + out * (size.dot(out.abs()) * 0.5 - length * 0.1) + across * place.x + up * place.y;
             let turn = random.between(-1.0, 1.0) * if out.y > 0.0 { std::f32::consts::PI } else { 1.1 };
             let turn = Vec2::from_angle(turn);
-            let direction = up * turn.x + across * turn.y + out * random.between(0.12, 0.2 + species.unevenness * (1.5 - out.y));
+            let direction =
+                up * turn.x + across * turn.y + out * random.between(0.12, 0.2 + species.unevenness * (1.5 - out.y));
             let foot = middle - direction.normalize() * length * 0.55;
             let card = Card::new(
                 species.leaves,
@@ -46,8 +47,8 @@ pub fn body(plot: &Plot) -> Body {
                 [length, length * species.card_width],
             );
             let inner = (size * 0.5 - size.min_element() * 0.4).max(Vec3::ZERO);
-            let heart =
-                centre + (middle - centre).clamp((-inner).with_y(-size.y), inner) - out * size.min_element() * 0.5;
+            let heart = centre + (middle - centre).clamp((-inner).with_y(-size.y), inner)
+                - out * size.min_element() * (0.5 + 2.0 * out.y);
             cards.push(Card { heart: Some(heart), tint: plot.tint(&mut random, 0.025), ..card });
         }
     }

@@ -58,7 +58,9 @@ enum Purpose {
 pub fn body(plot: &Plot) -> Body {
     let in_leaf = |grow: fn(&Plot, &Envelope) -> Vec<Limb>| {
         let envelope = Envelope::new(plot);
-        let limbs = wood::select(&grow(plot, &envelope), plot.wood_budget, 1.0);
+        let mut limbs = grow(plot, &envelope);
+        limbs.iter_mut().flat_map(|limb| &mut limb.knots).for_each(|knot| knot.at = plot.frame.confine_axis(knot.at));
+        let limbs = wood::select(&limbs, plot.wood_budget, 1.0);
         Body { cards: twigs::hang(plot, &envelope, &limbs), limbs }
     };
     let bare = |limbs| Body { limbs, cards: Vec::new() };

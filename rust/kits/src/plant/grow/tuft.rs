@@ -18,7 +18,7 @@ pub fn cards(plot: &Plot) -> Vec<Card> {
         let round = bearing(start + index as f32 * 0.382 + random.between(-0.08, 0.08));
         let foot = (round * out * patch).with_y(-plot.frame.depth * random.between(0.2, 0.5));
         // Bearings are spread evenly, so that it is as thick from every side.
-        let facing = bearing(start + index as f32 * 0.309 + random.between(-0.04, 0.04));
+        let facing = bearing(start + index as f32 * 0.2071 + random.between(-0.04, 0.04));
         let facing = facing * (facing.dot(round) + 0.3).signum();
         let lean = (1.0 - species.rise) * random.between(0.6, 2.0);
         let scale = 1.0 - species.unevenness * lerp(random.between(0.0, 0.7), out * 0.6, 0.4);

@@ -16,6 +16,10 @@ fn places(plot: &Plot, envelope: &Envelope, limbs: &[Limb], random: &mut Random)
         (0..limbs.len().min(plot.cards)).map(|limb| (limb * limbs.len() / limbs.len().min(plot.cards), 1.0)).collect();
     let leafy = |limb: &Limb| {
         let longest = if plot.species.habit == Habit::Whorls { envelope.radius() } else { envelope.card * 2.2 };
+        // A shrub's stems are in leaf nearly to the ground.
+        if limb.parent.is_none() && !plot.species.has_trunk() {
+            return limb.length() * plot.species.leafy.max(0.05);
+        }
         let bare_foot = if limb.parent.is_none() { 0.5 } else { 1.0 };
         // A conifer's short boughs have smaller cards, and need more of them.
         let least = if plot.species.habit == Habit::Whorls { longest * 0.45 } else { 0.0 };
@@ -53,7 +57,7 @@ pub fn hang(plot: &Plot, envelope: &Envelope, limbs: &[Limb]) -> Vec<Card> {
             let side = if share == 1.0 { 0.0 } else { [0.55, -0.55][number % 2] };
             aside = onward.cross(Vec3::Y).normalize_or(Vec3::X) * side;
             direction = onward + aside + Vec3::Y * (0.22 - species.hang * lerp(0.3, 1.5, width) * (1.0 + side.abs()));
-            length *= lerp(0.42, 1.08, width.sqrt());
+            length *= lerp(0.36, 1.1, width.sqrt());
             facing = (Vec3::Y + aside * 2.4) * 1.5;
         }
         let weeping = species.weeps();

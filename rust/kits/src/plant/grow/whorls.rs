@@ -50,7 +50,8 @@ pub fn limbs(plot: &Plot, envelope: &Envelope) -> Vec<Limb> {
             // Tiers are closer near the top, where the boughs are short.
             let up = lerp(up, 1.0 - (1.0 - up) * (1.0 - up), 0.3);
             let round = bearing(start + (index as f32 + random.between(-0.25, 0.25)) / count) * envelope.radii;
-            let reach = envelope.width(up * 0.94) * (1.0 - species.unevenness * random.between(-0.15, 0.55));
+            let reach =
+                envelope.width(up.max(0.0) * 0.94).max(0.03) * (1.0 - species.unevenness * random.between(-0.15, 0.55));
             let out = round * reach * (1.0 - (envelope.card * 0.4 / envelope.radius()).min(0.4));
             let lifted = envelope.heights[0] + species.droop * envelope.radius() * 0.25;
             let (mut from, _) = limbs[0].along((lerp(lifted.min(top * 0.95), top, up) - foot) / (top - foot));

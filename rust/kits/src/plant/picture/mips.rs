@@ -12,7 +12,7 @@ pub const CUT_OFF: u8 = 128;
 /// Alpha gained for each unit of average past the threshold. Steeper edges keep their place under bilinear filtering.
 const CONTRAST: f32 = 1.6;
 /// In tiles of this many texels a side or fewer, filtering alone can change the coverage by a tenth.
-const COARSE: usize = 16;
+const COARSE: usize = 32;
 
 fn halved(alphas: &[f32], side: usize) -> Vec<f32> {
     let half = side / 2;
@@ -34,7 +34,8 @@ fn covering(alphas: &[f32], share: f32) -> Vec<u8> {
         let mut bytes = vec![0; alphas.len()];
         for (rank, &index) in ranked.iter().enumerate() {
             let past = (alphas[index] - threshold) * slope;
-            let alpha = (f32::from(CUT_OFF) + past * if past > 0.0 { bias } else { bias.recip() }) as u8;
+            let alpha =
+                (f32::from(CUT_OFF) + past * if past > 0.0 { bias } else { bias.recip() } + (bias - 1.0) * 20.0) as u8;
             bytes[index] = if rank < count { alpha.max(CUT_OFF) } else { alpha.min(CUT_OFF - 1) };
         }
         bytes
@@ -42,8 +43,15 @@ fn covering(alphas: &[f32], share: f32) -> Vec<u8> {
     if alphas.len() > COARSE * COARSE {
         return with_bias(1.0);
     }
-    let tries = [1.0, 0.8, 1.25, 0.6, 1.6, 0.4, 2.2].map(with_bias).map(|bytes| ((filtered(&bytes) - share).abs(), bytes));
-    tries.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, bytes)| bytes).unwrap_or_default()
+    let mut best = (f32::INFINITY, Vec::new());
+    for bytes in [1.0, 0.8, 1.25, 0.6, 1.6, 0.4, 2.2].into_iter().map(with_bias) {
+        let error = (filtered(&bytes) - share).abs();
+        best = if error < best.0 { (error, bytes) } else { best };
+        if error <= share * 0.03 {
+            break;
+        }
+    }
+    best.1
 }
 
 /// The share of a tile that is at or over the cut-off between its texels.
@@ -56,7 +64,8 @@ fn filtered(alphas: &[u8]) -> f32 {
     };
     let drawn = (0..alphas.len() * STEPS * STEPS).filter(|index| {
         let ((columns, across), (rows, down)) = (between(index % (side * STEPS)), between(index / (side * STEPS)));
-        let [above, below] = rows.map(|row| lerp(alphas[row * side + columns[0]].into(), alphas[row * side + columns[1]].into(), across));
+        let [above, below] = rows
+            .map(|row| lerp(alphas[row * side + columns[0]].into(), alphas[row * side + columns[1]].into(), across));
         lerp(above, below, down) >= f32::from(CUT_OFF) - 0.5
     });
     drawn.count() as f32 / (alphas.len() * STEPS * STEPS) as f32

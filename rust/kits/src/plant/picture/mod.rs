@@ -7,11 +7,11 @@ mod masses;
 mod mips;
 mod outline;
 mod rows;
+mod samples;
 mod sprays;
 
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError, Weak};
 
-use glam::{Vec2, Vec3};
 use strewn_geometry::{Hash, Image};
 
 use super::{PlantError, limits};
@@ -19,12 +19,10 @@ use canvas::{Canvas, SIDE};
 pub use layout::{FOOT, Row, TILES_ACROSS, Tile};
 pub use mips::CUT_OFF;
 pub use outline::Outline;
+use samples::Samples;
 
 /// Texels along the side of the built-in picture.
 const SIZE: usize = SIDE * TILES_ACROSS;
-/// Texels along the side of the mip from which levels are compared.
-const SAMPLED: usize = 256;
-
 /// Painted, or read, by the first thread that needs it.
 pub struct Picture {
     /// A user's own, in rows.
@@ -35,8 +33,7 @@ pub struct Picture {
 struct Ready {
     image: Arc<Image>,
     outlines: Vec<Outline>,
-    /// In linear light. None is a hole.
-    samples: Vec<Option<Vec3>>,
+    samples: Samples,
 }
 
 /// Users' pictures that are in use, so that equal ones are one.
@@ -125,13 +122,9 @@ impl Picture {
     fn ready(&self) -> &Ready {
         self.ready.get_or_init(|| {
             let image = self.given.as_ref().map_or_else(|| mips::chain(&paint()), |texels| mips::chain(texels));
-            let linear: Vec<f32> = (0..256).map(|byte| strewn_geometry::to_linear(byte as f32 / 255.0)).collect();
-            let sample = |&[r, g, b, alpha]: &[u8; 4]| {
-                (alpha >= CUT_OFF).then(|| Vec3::from([r, g, b].map(|byte| linear[usize::from(byte)])))
-            };
             Ready {
                 outlines: (0..Tile::NAMED.len()).map(|tile| Outline::find(&image, tile)).collect(),
-                samples: image.mip(SAMPLED).as_chunks().0.iter().map(sample).collect(),
+                samples: Samples::new(&image),
                 image: image.into(),
             }
         })
@@ -147,13 +140,9 @@ impl Picture {
         &self.ready().outlines[tile as usize]
     }
 
-    /// What gives the colour at a place, in linear light and as it is seen from afar, or none for a hole.
-    pub(super) fn sampler(&self) -> impl Fn(Vec2) -> Option<Vec3> {
-        let samples = &self.ready().samples;
-        |uv| {
-            let texel = (uv * SAMPLED as f32).as_uvec2().min([SAMPLED as u32 - 1; 2].into());
-            samples[texel.y as usize * SAMPLED + texel.x as usize]
-        }
+    /// Its small mips.
+    pub(super) fn samples(&self) -> &Samples {
+        &self.ready().samples
     }
 }
 
