@@ -67,8 +67,8 @@ void fragment() {
 	float clearance = 0.1;
 	if (is_leaf) {
 		clearance = 0.04 * sqrt(length(across) / uv_area);
-		// A mass that is seen edge on would show as a line.
-		texel.a *= UV.y < 0.375 ? 1.0 : smoothstep(0.04, 0.22, abs(dot(normalize(across), view)));
+		// A card that is seen edge on would show as a streak.
+		texel.a *= smoothstep(0.04, 0.22, abs(dot(across, view)) / max(length(across), 1e-18));
 	} else if (span < 1.0 / 65.0) {
 		// A row is only stripes. Changing between two stretches of it breaks them into plates.
 		float row = floor(UV.y * 32.0) - 16.0;

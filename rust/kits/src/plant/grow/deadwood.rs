@@ -23,9 +23,9 @@ pub fn stump(plot: &Plot) -> Vec<Limb> {
         let (reach, curl, girth) = (random.between(0.9, 1.15), random.between(-0.05, 0.05), random.between(0.8, 1.15));
         let top = (height * 0.75).min(radius * 1.5);
         let line = [
-            (0.22, top, 0.36),
-            (0.4, top * 0.36, 0.4),
-            (0.6, top * 0.08, 0.28),
+            (0.16, top * 0.8, 0.5),
+            (0.38, top * 0.16, 0.46),
+            (0.6, 0.0, 0.3),
             (0.85, -radius * 0.04, 0.17),
             (1.1, -radius * 0.35, 0.0),
         ];
