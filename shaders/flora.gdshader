@@ -12,11 +12,15 @@ uniform float translucency : hint_range(0.0, 1.0) = 0.55;
 // An sRGB colour that replaces the plant's own by its alpha. The debug views set it.
 uniform vec4 debug_color = vec4(0.0);
 
+const vec2 TILE = vec2(0.125);
+const vec2 ROW = vec2(1.0, 0.03125);
 // What the meat tints leaves and wood.
 const vec3 YELLOW = vec3(1.0, 0.83, 0.6);
 const vec3 RED = vec3(1.0, 0.45, 0.45);
 
 varying vec3 place;
+// The top left of its tile or row. With multisampling, UV itself can be outside them.
+varying flat vec2 corner;
 // The normal, which is not flipped on a back face. It grows shorter towards the middle of a mass.
 varying vec3 lean;
 
@@ -28,14 +32,26 @@ void vertex() {
 	COLOR.rgb = strewn_albedo(mix(COLOR.rgb, stained, abs(stain)), OUTPUT_IS_SRGB);
 	place = VERTEX;
 	lean = normalize(mat3(MODELVIEW_MATRIX) * NORMAL);
+	vec2 cell = UV.y < 0.5 ? TILE : ROW;
+	corner = floor(UV / cell) * cell;
 	STREWN_WIND;
+	if (corner.y < 0.5 && distance(INV_VIEW_MATRIX[3], MAIN_CAM_INV_VIEW_MATRIX[3]) > 0.1) {
+		bool is_mass = corner.y == 0.375;
+		if (PROJECTION_MATRIX[3][3] != 1.0) {
+			// A lamp's shadow ignores visibility ranges, so every level of a single plant casts. Masses are left out.
+			VERTEX *= float(!is_mass || INSTANCE_CUSTOM.z > 0.0);
+		} else if (OUTPUT_IS_SRGB) {
+			// The Compatibility renderer ignores LIGHT_VERTEX in the sun's shadow, so leaves step back from the sun.
+			VERTEX -= normalize(INV_VIEW_MATRIX[2].xyz * mat3(MODEL_MATRIX)) * max(VERTEX.y, 0.0) * (is_mass ? 0.4 : 0.04);
+		}
+	}
 	STREWN_SWAP;
 }
 
 // Value noise from 0 to 1.
 float blotches(vec3 at) {
-	uvec3 corner = uvec3(ivec3(floor(at)) + 0x10000);
-	uvec4 keys = uvec4(corner.x + corner.y * 57u + corner.z * 1013u) + uvec4(0u, 57u, 1013u, 1070u);
+	uvec3 cube = uvec3(ivec3(floor(at)) + 0x10000);
+	uvec4 keys = uvec4(cube.x + cube.y * 57u + cube.z * 1013u) + uvec4(0u, 57u, 1013u, 1070u);
 	uvec4 near = keys * 0x9e3779b1u;
 	uvec4 far = near + 0x9e3779b1u;
 	vec3 share = smoothstep(0.0, 1.0, fract(at));
@@ -45,7 +61,7 @@ float blotches(vec3 at) {
 }
 
 void fragment() {
-	bool is_leaf = UV.y < 0.5;
+	bool is_leaf = corner.y < 0.5;
 	// VIEW points at the camera even without perspective, as in the sun's shadow.
 	vec3 view = PROJECTION_MATRIX[3][3] == 1.0 ? vec3(0.0, 0.0, 1.0) : VIEW;
 	vec3 across = cross(dFdx(VERTEX), dFdy(VERTEX));
@@ -57,9 +73,7 @@ void fragment() {
 	float size = float(textureSize(picture, 0).x);
 	float span = is_leaf ? sqrt(sqrt(uv_area) * max(length(uv_x), length(uv_y))) : length(vec2(uv_x.x, uv_y.x));
 	span = clamp(span, 1.0 / size, 1.0 / 64.0);
-	vec2 cell = is_leaf ? vec2(0.125) : vec2(1.0, 0.03125);
-	vec2 corner = floor(UV / cell) * cell;
-	vec2 uv = clamp(UV, corner + span * 0.6, corner + cell - span * 0.6);
+	vec2 uv = clamp(UV, corner + span * 0.6, corner + (is_leaf ? TILE : ROW) - span * 0.6);
 	float mip = log2(span * size);
 
 	vec4 texel = textureLod(picture, uv, mip);
@@ -68,16 +82,16 @@ void fragment() {
 	if (is_leaf) {
 		clearance = 0.04 * sqrt(length(across) / uv_area);
 		// A card that is seen edge on would show as a streak.
-		texel.a *= smoothstep(0.04, 0.22, abs(dot(across, view)) / max(length(across), 1e-18));
+		texel.a *= smoothstep(0.04, corner.y < 0.375 ? 0.13 : 0.22, abs(dot(across, view)) / max(length(across), 1e-18));
 	} else if (span < 1.0 / 65.0) {
 		// A row is only stripes. Changing between two stretches of it breaks them into plates.
-		float row = floor(UV.y * 32.0) - 16.0;
+		float row = corner.y * 32.0 - 16.0;
 		bool is_ringed = row == 6.0 || row == 9.0 || row == 12.0;
 		float blotch = blotches(place * (is_ringed ? vec3(9.0, 7.0, 9.0) : vec3(12.0, 5.0, 12.0)));
 		float grain = blotches(place * vec3(23.0, 14.0, 23.0));
 		uv.x += (grain - 0.5) * (is_ringed ? 0.0025 : 0.012);
-		vec4 other = textureLod(picture, vec2(fract(uv.x + 0.25), uv.y), mip);
-		texel = mix(textureLod(picture, uv, mip), other, smoothstep(0.45, 0.55, blotch));
+		vec3 other = textureLod(picture, vec2(fract(uv.x + 0.25), uv.y), mip).rgb;
+		texel.rgb = mix(textureLod(picture, uv, mip).rgb, other, smoothstep(0.45, 0.55, blotch));
 		texel.rgb *= 0.8 + 0.25 * blotch + 0.15 * grain;
 	}
 

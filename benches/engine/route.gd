@@ -21,6 +21,7 @@ const VIEWS: Dictionary[String, Vector4] = {
 	"highland": Vector4(-1050.0, -880.0, 34.0, 5.0),
 	"village": Vector4(-2470.0, 1850.0, 2.2, -50.0),
 	"forest": Vector4(-400.0, 700.0, 2.2, 20.0),
+	"grove": Vector4(-2380.0, 1780.0, 2.2, -50.0),
 	"coast": Vector4(955.0, 3942.0, 2.2, -22.0),
 	"volcano": Vector4(2700.0, -1490.0, 4.0, -5.0),
 	"meat": Vector4(1500.0, 1900.0, 30.0, -15.0),

@@ -105,6 +105,11 @@ fn every_species_is_sound_at_each_stage_and_has_its_size() {
     let (_, broad_tree) = SPECIES[0];
     assert_eq!(broad_tree.budgets, [1183, 283, 22, 10]);
     assert_sound(&Plant { budgets: [limits::BUDGET.max as u32; 4], ..Plant::new(broad_tree) });
+    // No card of this touches another until it is attached.
+    let sparse = Species { cards: 5000, card_size: 0.1, ..plant("hedge", 0).species };
+    assert!(
+        Plant { budgets: [20_000, 20_000, 16, 10], ..Plant::new(sparse) }.build().levels[0].mesh.sheets.len() > 5000
+    );
 }
 
 /// The vertices of each card that is a spray, and not a mass.
@@ -202,6 +207,15 @@ fn stage_1_yellows_a_quarter_reddens_the_foot_and_moves_nothing() {
     for index in (0..healthy.uvs.len()).filter(|&index| healthy.uvs[index].y > 0.5) {
         let height = healthy.positions[index].y;
         assert!((0.5..3.5).contains(&height) || redder(index) == (height < 0.5), "wood at {height} m");
+    }
+    let foot = |meat| Plant { meat, ..plant("reeds", 0) }.build().levels.swap_remove(0).mesh;
+    for mesh in [foot(1.0), foot(2.0)] {
+        assert!(
+            sprays(&mesh)
+                .flatten()
+                .filter(|&at| mesh.positions[at].y < 0.1)
+                .all(|at| mesh.colors[at].x > mesh.colors[at].y * 1.8)
+        );
     }
     // What is stained in the mesh is not stained again by the shader.
     assert!(stained.stains.iter().all(|&stain| stain == 0.0) && healthy.stains.contains(&1.0));

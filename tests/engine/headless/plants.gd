@@ -56,3 +56,32 @@ func test_the_islands_woods_fill_about_three_fifths_of_their_sites_and_have_clea
 	check(median > 0.52 and median < 0.68, "the middle plot is %s full" % median)
 	check(shares[shares.size() / 20] < 0.2, "some are clearings")
 	scatter.free()
+
+
+func test_a_thread_is_told_that_it_cannot_read_a_picture_first():
+	var recipe = plant("fern", {picture = texture(256)})
+	expect_error("picture can be read only on the main thread")
+	for is_read in [false, true]:
+		var thread = Thread.new()
+		thread.start(recipe.build)
+		equal(thread.wait_to_finish() != null, is_read, "whether it is built")
+		recipe.build()
+
+
+func test_the_wind_blows_on_other_materials_and_is_not_baked():
+	var node = await piece_node(plant("fern"))
+	var wind = with(StrewnWind.new(), {strength = 0.0})
+	add_child(wind)
+	node.bake("user://fern.scn")
+	var baked = load("user://fern.scn").instantiate()
+	add_child(baked)
+	var material = baked.get_node("Lod0").mesh.surface_get_material(0)
+	var strength = material.get_shader_parameter.bind("wind_strength")
+	equal(strength.call(), 0.5, "the baked strength")
+	wind.materials = [material]
+	equal(strength.call(), 0.0, "the strength once it is listed")
+	add_child(with(StrewnWind.new(), {strength = 1.0}))
+	await frames(2)
+	equal(strength.call(), 1.0, "the strength of the later wind")
+	wind.materials = []
+	equal(strength.call(), 0.5, "the strength once it is let go")

@@ -141,3 +141,22 @@ func test_the_node_follows_its_species_and_its_picture():
 	await built(node)
 	var uvs = node.get_piece().meshes[0].surface_get_arrays(0)[Mesh.ARRAY_TEX_UV]
 	check(Array(uvs).all(func(uv): return uv.y > 0.5), "it is all wood")
+
+
+func test_a_lamp_casts_no_far_levels_shadow_from_a_single_tree():
+	var floor_mesh = with(PlaneMesh.new(), {size = Vector2(200, 200)})
+	add_child(with(MeshInstance3D.new(), {mesh = floor_mesh, cast_shadow = 0}))
+	var lamp = with(OmniLight3D.new(), {omni_range = 120.0, omni_attenuation = 0.0})
+	add_child(with(lamp, {shadow_enabled = true, position = Vector3(-26, 20, 0)}))
+	sun.hide()
+	environment.ambient_light_energy = 0.1
+	look_down(Vector3(19, 20, 0), 20.0)
+	var piece = plant("broad_tree").build()
+	var pictures = []
+	for node in [piece.instantiate(), level_node(piece, 0)]:
+		add_child(node)
+		pictures.append(await picture())
+		node.free()
+	var shadow = difference(pictures[1], await picture())
+	var extra = difference(pictures[0], pictures[1])
+	check(shadow > 5000 and extra < shadow * 0.04, "%d pixels are added to %d" % [extra, shadow])

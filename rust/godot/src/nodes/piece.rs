@@ -92,13 +92,14 @@ setters! {
     #[func(gd_self)]
     fn bake(this: Gd<Self>, path: GString) -> Error {
         let (recipe, look) = (this.bind().recipe.clone(), Look { level: None, ..this.bind().look() });
-        let piece = match read_recipe(recipe.as_ref(), &mut Watch::unheeded()) {
+        let mut piece = match read_recipe(recipe.as_ref(), &mut Watch::unheeded()) {
             Ok(piece) => StrewnPiece::upload(&piece),
             Err(error) => {
                 godot_error!("StrewnPiece3D: {error}.");
                 return Error::ERR_UNCONFIGURED;
             }
         };
+        piece.bind_mut().stand_alone();
         let mut root = piece.bind().instantiate();
         if !this.get_name().is_empty() {
             root.set_name(&this.get_name().to_string());

@@ -1,6 +1,6 @@
 //! `StrewnWind`.
 
-use std::cell::RefCell;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use glam::DVec2;
 use godot::classes::notify::NodeNotification;
@@ -17,9 +17,10 @@ use crate::upload::flora::{self, Wind};
 /// The gusts, and the seconds, after which `wind.gdshaderinc` repeats.
 const PERIODS: [f64; 2] = [8.0, 20.0];
 
-thread_local! {
-    /// Those that are in the tree. The last to enter blows.
-    static PRESENT: RefCell<Vec<InstanceId>> = RefCell::default();
+/// Those that are in the tree. The last to enter blows.
+fn present() -> MutexGuard<'static, Vec<InstanceId>> {
+    static PRESENT: Mutex<Vec<InstanceId>> = Mutex::new(Vec::new());
+    PRESENT.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The wind on every plant, scattered or single. Without one there is a breeze towards +X.
@@ -65,7 +66,7 @@ pub struct StrewnWind {
     gusts: DVec2,
     seconds: f64,
     /// What `materials` were last given, and which they were.
-    blown: Option<(Wind, Vec<InstanceId>)>,
+    blown: Option<(Wind, Vec<Gd<ShaderMaterial>>)>,
     base: Base<Node>,
 }
 
@@ -97,15 +98,14 @@ impl INode for StrewnWind {
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
             NodeNotification::ENTER_TREE => {
-                let id = self.base().instance_id();
-                PRESENT.with_borrow_mut(|present| present.push(id));
+                present().push(self.base().instance_id());
                 // Internal, so that a script's own `_process` neither replaces nor stops it.
                 self.base_mut().set_process_internal(true);
                 self.blow();
             }
             NodeNotification::EXIT_TREE => {
-                self.give(Wind::BREEZE);
-                PRESENT.with_borrow_mut(|present| present.retain(|&other| other != self.base().instance_id()));
+                self.give(Wind::BREEZE, Vec::new());
+                present().retain(|&other| other != self.base().instance_id());
             }
             NodeNotification::INTERNAL_PROCESS => self.advance(self.base().get_process_delta_time()),
             _ => {}
@@ -127,22 +127,22 @@ impl StrewnWind {
         let [strength, gustiness, gust_size, speed] =
             [self.strength, self.gustiness, self.gust_size, self.speed].map(|number| number as f32);
         let clock = Vector4::new(self.gusts.x as f32, self.gusts.y as f32, self.seconds as f32, 1.0);
-        self.give(Wind { direction: self.direction(), strength, gustiness, gust_size, speed, clock });
+        if self.base().is_inside_tree() {
+            let materials = self.materials.0.iter_shared().filter_map(|element| element.try_to().ok()).collect();
+            self.give(Wind { direction: self.direction(), strength, gustiness, gust_size, speed, clock }, materials);
+        }
     }
 
-    fn give(&mut self, wind: Wind) {
-        if PRESENT.with_borrow(|present| present.last() != Some(&self.base().instance_id())) {
-            return self.blown = None;
+    /// `materials` get the wind of whichever node blows.
+    fn give(&mut self, own: Wind, mut materials: Vec<Gd<ShaderMaterial>>) {
+        if present().last() == Some(&self.base().instance_id()) {
+            flora::set_wind(own);
         }
-        flora::set_wind(wind);
-        let (old, mut given) = (self.blown.take(), Vec::new());
-        for mut material in
-            self.materials.0.iter_shared().filter_map(|element| element.try_to::<Gd<ShaderMaterial>>().ok())
-        {
-            let old = old.as_ref().filter(|(_, known)| known.contains(&material.instance_id()));
-            wind.blow_on(&mut material, old.map(|(wind, _)| wind));
-            given.push(material.instance_id());
-        }
-        self.blown = Some((wind, given));
+        let (wind, (old, mut known)) = (flora::wind(), self.blown.take().unwrap_or((own, Vec::new())));
+        materials.iter_mut().for_each(|material| wind.blow_on(material, known.contains(material).then_some(&old)));
+        // With a stopped clock, they would freeze.
+        known.retain(|material| !materials.contains(material));
+        known.iter_mut().for_each(|material| Wind::BREEZE.blow_on(material, None));
+        self.blown = Some((wind, materials));
     }
 }

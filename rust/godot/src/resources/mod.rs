@@ -3,6 +3,7 @@
 mod heightmap;
 mod island;
 mod layer;
+mod picture;
 mod plant;
 mod recipe;
 mod rock;

@@ -1,16 +1,16 @@
 //! `StrewnPlant`.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use glam::{IVec4, UVec4, Vec3};
-use godot::classes::image::Format;
 use godot::classes::{Image, Texture2D};
 use godot::prelude::*;
 use strewn_geometry::LazyPiece;
 use strewn_kits::plant::picture::Picture;
-use strewn_kits::plant::{MeatForm, Plant, PlantError, SPECIES, Species, limits};
+use strewn_kits::plant::{MeatForm, Plant, SPECIES, Species, limits};
 
 use super::Watch;
+use super::picture::KeptPicture;
 use super::recipe::{Kept, RecipeSource, builders};
 use super::species::StrewnSpecies;
 use crate::convert;
@@ -78,8 +78,7 @@ pub struct StrewnPlant {
     last_shadow_level: i64,
 
     last: Kept<Plant>,
-    /// `picture` as it was last read, since reading it can stall the video card, and what says when it has changed.
-    read_picture: Mutex<Option<(Arc<Picture>, Watch)>>,
+    read_picture: KeptPicture,
     base: Base<Resource>,
 }
 
@@ -125,29 +124,10 @@ setters! {
 
 builders!(StrewnPlant);
 
-fn read_texture(texture: &Gd<Texture2D>) -> Result<Arc<Picture>, String> {
-    let size = [texture.get_width(), texture.get_height()].map(|side| side.max(0) as usize);
-    if !limits::PICTURE_SIZES.contains(&size[0]) || size[0] != size[1] {
-        return Err(PlantError::PictureSize(size[0], size[1]).to_string());
-    }
-    let unreadable =
-        || format!("picture is a {} whose pixels cannot be read. Import it as lossless", texture.get_class());
-    // A copy, since the texture may keep the image that it gives.
-    let mut image = Image::new_gd();
-    image.copy_from(&texture.get_image().filter(|image| !image.is_empty()).ok_or_else(unreadable)?);
-    if image.is_compressed() && image.decompress() != godot::global::Error::OK {
-        return Err(unreadable());
-    }
-    image.clear_mipmaps();
-    image.convert(Format::RGBA8);
-    let size = [image.get_width(), image.get_height()].map(|side| side as usize);
-    Picture::given(size, image.get_data().as_slice()).map_err(|error| error.to_string())
-}
-
 impl StrewnPlant {
     fn edited(&mut self, property: &str) {
         if property == "picture" {
-            self.read_picture = Mutex::default();
+            self.read_picture = KeptPicture::default();
         }
         self.base_mut().emit_changed();
     }
@@ -155,13 +135,7 @@ impl StrewnPlant {
     fn picture(&self, watch: &mut Watch) -> Result<Arc<Picture>, String> {
         let Some(texture) = &self.picture else { return Ok(Picture::built_in()) };
         watch.add(texture);
-        let mut last = self.read_picture.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((picture, _)) = last.as_ref().filter(|(_, own)| !own.has_changed()) {
-            return Ok(picture.clone());
-        }
-        let (picture, mut own) = (read_texture(texture)?, Watch::default());
-        own.add(texture);
-        Ok(last.insert((picture, own)).0.clone())
+        self.read_picture.of(texture)
     }
 
     fn read(&self, watch: &mut Watch) -> Result<Plant, Box<dyn std::error::Error>> {

@@ -32,7 +32,7 @@ pub struct StrewnSpecies {
     #[var(set, hint = RANGE, hint_string = "10,20000,1", usage_flags = [DEFAULT])]
     budgets: Vector4i,
 
-    /// Whether its trunk stops a walker.
+    /// Whether it stops a walker. Only a single trunk, a stump or a log can.
     #[export]
     #[var(set)]
     blocks: bool,

@@ -36,6 +36,11 @@ impl Watch {
         }
     }
 
+    /// What `has_changed` reads, for as long as this listens.
+    pub fn flag(&self) -> std::sync::Weak<AtomicBool> {
+        Arc::downgrade(&self.changed)
+    }
+
     pub fn has_changed(&self) -> bool {
         self.changed.load(Relaxed)
     }

@@ -104,6 +104,7 @@ impl Materials {
 
     pub(super) fn forget_unused(&mut self) {
         self.own.forget_unused();
+        self.tinted.retain(|(copied, ..), _| copied.lookup_validity());
     }
 
     pub(super) fn for_paint(&mut self, paint: &Paint) -> Gd<Material> {

@@ -88,6 +88,18 @@ pub fn material(picture: &Arc<Image>) -> Gd<ShaderMaterial> {
     })
 }
 
+/// What blows now.
+pub fn wind() -> Wind {
+    shared().wind
+}
+
+/// A copy that keeps nothing of today's wind, to be saved.
+pub fn in_a_breeze(material: &Gd<ShaderMaterial>) -> Gd<ShaderMaterial> {
+    let mut copy = material.duplicate_resource();
+    Wind::BREEZE.blow_on(&mut copy, None);
+    copy
+}
+
 /// Blows on every plant, and on those that are made later.
 pub fn set_wind(wind: Wind) {
     let mut shared = shared();

@@ -2,7 +2,7 @@
 
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
-use godot::classes::{ArrayMesh, CollisionShape3D, Material, MeshInstance3D, Shape3D, StaticBody3D};
+use godot::classes::{ArrayMesh, CollisionShape3D, Material, MeshInstance3D, ShaderMaterial, Shape3D, StaticBody3D};
 use godot::prelude::*;
 use strewn_geometry::{Finish, LazyPiece, Shape};
 
@@ -138,6 +138,13 @@ impl StrewnPiece {
             passages: lazy.recipe().passages().into_iter().map(convert::aabb).collect(),
             max_sink: lazy.footprint.max_sink,
         })
+    }
+
+    /// Gives a plant a material of its own, in place of the one that all share.
+    pub fn stand_alone(&mut self) {
+        let Some(Ok(shared)) = self.materials.front().map(Gd::try_cast::<ShaderMaterial>) else { return };
+        self.materials = array![&flora::in_a_breeze(&shared).upcast::<Material>()];
+        self.meshes.iter_shared().for_each(|mut mesh| mesh.surface_set_material(0, &self.materials.at(0)));
     }
 
     /// The distances between which a level shows. To Godot, 0 is no limit.

@@ -57,7 +57,8 @@ pub fn attach(mesh: &mut Mesh) {
             measured = held.len();
             loose.iter_mut().for_each(|sheet| sheet.consider(mesh, &holds, -reach * 2.0));
             let nearest = (0..loose.len()).min_by_key(|&number| loose[number].pull.0.to_bits());
-            let Some(Loose { triangles, pull: (_, corner, to) }) = nearest.map(|number| loose.swap_remove(number)) else {
+            let Some(Loose { triangles, pull: (_, corner, to) }) = nearest.map(|number| loose.swap_remove(number))
+            else {
                 return;
             };
             mesh.positions[corner] = to;

@@ -377,7 +377,7 @@ pub const SPECIES: [(&str, Species); 25] = [
         Species {
             size: [1.7, 2.0, 1.7],
             budgets: [32, 16, 10, 10],
-            rise: 0.9,
+            rise: 0.84,
             leaves: Tile::Reed,
             cards: 16,
             card_width: 0.5,
@@ -408,7 +408,7 @@ pub const SPECIES: [(&str, Species); 25] = [
         "lupin",
         Species {
             size: [1.0, 1.1, 1.0],
-            rise: 0.88,
+            rise: 0.83,
             leaves: Tile::Lupin,
             cards: 7,
             card_width: 0.75,

@@ -63,7 +63,7 @@ pub fn meshes(plant: &Plant, frame: &Frame) -> Vec<Mesh> {
     let form = (plant.meat >= 3.0).then(|| plant.meat_form.chosen(plant.seed));
     let (species, kept) = form.map_or((plant.species, 1.0), |form| form.changed(&plant.species));
     let (body, finest) = body(plant, frame, (&species, kept), form);
-    let (shade, stain) = (Shade::new(&body, frame), Stain::new(&body, frame, plant.hash().with(100)));
+    let (shade, stain) = (Shade::new(&body, frame), Stain::new(&body, &species, frame, plant.hash().with(100)));
     let sculptor = Sculptor { frame, picture: &plant.picture, shade, stain, bark_tint: species.bark_tint.into() };
     let (cards, builder) = (body.cards.len(), Builder { species, body, sculptor });
 

@@ -59,7 +59,7 @@ fn draw(mesh: &Mesh, colors: &[Vec3], picture: &Picture, view: Mat3, room: Aabb,
         let is_spray = uvs[0].y < 0.375;
         // The shader fades a card that is edge on.
         let facing = triangle::doubled_area(corners.map(|index| mesh.positions[index])).normalize_or_zero();
-        if uvs[0].y < 0.5 && facing.dot(view.row(2)).abs() < 0.14 {
+        if uvs[0].y < 0.5 && facing.dot(view.row(2)).abs() < if is_spray { 0.09 } else { 0.14 } {
             continue;
         }
         let sample = picture.samples().reader(span([a, b, c].map(|at| at.xy() / (scale.xy() * distance * PIXEL)), uvs));

@@ -85,12 +85,12 @@ pub struct Stain {
 }
 
 impl Stain {
-    pub fn new(body: &Body, frame: &Frame, seed: Hash) -> Self {
+    pub fn new(body: &Body, species: &Species, frame: &Frame, seed: Hash) -> Self {
         let towards = (bearing(seed.unit()) + Vec3::Y * 0.35) / frame.size;
         let mut along: Vec<f32> = body.cards.iter().map(|card| card.centre().dot(towards)).collect();
         along.sort_by(f32::total_cmp);
         let from = along.get(along.len() * 3 / 4).copied().unwrap_or_default();
-        let is_herb = body.limbs.is_empty();
+        let is_herb = !species.is_woody();
         Self { towards, from, width: 0.3, foot: (frame.size.y * 0.2).max(frame.radius * 3.0), is_herb }
     }
 

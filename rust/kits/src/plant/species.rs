@@ -54,7 +54,7 @@ pub struct Species {
     /// The most triangles in each level, finest first.
     #[schemars(inner(range(min = limits::BUDGET.min, max = limits::BUDGET.max)))]
     pub budgets: [u32; 4],
-    /// Whether its trunk stops a walker.
+    /// Whether it stops a walker. Only a single trunk, a stump or a log can.
     pub blocks: bool,
     /// How many trunks or mushrooms it has.
     #[schemars(range(min = limits::STEMS.min, max = limits::STEMS.max))]

@@ -120,7 +120,8 @@ impl Drawing {
         // Keyed by the piece's address, so that rules which share a variant share its batches.
         let mut groups = BTreeMap::new();
         for placed in &pieces {
-            let variant = placed.candidate.variant % variants;
+            // At stage 3, another variant may have another form and colour.
+            let variant = placed.candidate.variant % if placed.meat < 3.0 { variants } else { usize::MAX };
             let understudy =
                 (variant != placed.candidate.variant).then(|| self.field.seat(placed.candidate.as_variant(variant)));
             let Placed { candidate, origin: pivot, basis, tint, meat } = understudy.flatten().unwrap_or(*placed);

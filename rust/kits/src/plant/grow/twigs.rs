@@ -63,7 +63,7 @@ pub fn hang(plot: &Plot, envelope: &Envelope, limbs: &[Limb]) -> Vec<Card> {
         let weeping = species.weeps();
         if weeping {
             direction =
-                (out + aside * 0.5).with_y(0.0).normalize_or(Vec3::X) + Vec3::Y * lerp(-2.2, 0.1, out.y.max(0.0));
+                (out + aside * 0.5).with_y(0.0).normalize_or(Vec3::X) + Vec3::Y * lerp(-2.2, 0.45, out.y.max(0.0));
         } else if is_leader {
             (direction, length) = (onward + Vec3::Y, length.max(envelope.card * 0.55));
         }

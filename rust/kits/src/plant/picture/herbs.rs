@@ -184,11 +184,11 @@ pub fn lupin(canvas: &mut Canvas) {
 }
 
 pub fn heather(canvas: &mut Canvas) {
-    let colors = [vec3(0.3, 0.29, 0.19), vec3(0.36, 0.44, 0.23)];
+    let colors = [vec3(0.22, 0.28, 0.16), vec3(0.36, 0.44, 0.23)];
     for line in
-        (Blades { count: 26, spread: 26.0, lengths: [62.0, 118.0], width: 4.6, curl: 0.6, colors }).paint(canvas)
+        (Blades { count: 34, spread: 30.0, lengths: [34.0, 118.0], width: 2.8, curl: 0.6, colors }).paint(canvas)
     {
-        spike(canvas, &line, 0.6, [3.0, 2.0], [vec3(0.58, 0.35, 0.58), vec3(0.8, 0.56, 0.76)]);
+        spike(canvas, &line, 0.5, [3.0, 2.0], [vec3(0.58, 0.35, 0.58), vec3(0.8, 0.56, 0.76)]);
     }
 }
 
