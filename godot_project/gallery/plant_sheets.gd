@@ -139,7 +139,9 @@ func _lights() -> Image:
 
 func _picture() -> Image:
 	var picture: Image = StrewnPlant.get_built_in_picture()
-	var sheet: Image = Image.create_empty(picture.get_width(), picture.get_height(), false, picture.get_format())
+	var sheet: Image = Image.create_empty(
+		picture.get_width(), picture.get_height(), false, picture.get_format()
+	)
 	sheet.fill(Color(0.3, 0.36, 0.45))
 	sheet.blend_rect(picture, Rect2i(Vector2i.ZERO, picture.get_size()), Vector2i.ZERO)
 	return sheet

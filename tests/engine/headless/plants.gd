@@ -48,7 +48,9 @@ func test_the_islands_woods_fill_about_three_fifths_of_their_sites_and_have_clea
 	var scatter = scatter_of(island, preset("island"), null)
 	var shares = []
 	for index in 2500:
-		var plot = Rect2(Vector2(index % 50, index / 50) * 160.0 - Vector2(4000, 4000), Vector2(48, 48))
+		var plot = Rect2(
+			Vector2(index % 50, index / 50) * 160.0 - Vector2(4000, 4000), Vector2(48, 48)
+		)
 		if island.get_biome_weight("forest", plot.get_center()) > 0.95:
 			shares.append(scatter.get_pieces_in_rect(plot, "trees").size() / 64.0)
 	shares.sort()

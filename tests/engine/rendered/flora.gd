@@ -76,7 +76,9 @@ func test_neighbouring_levels_look_alike_where_they_swap():
 					(far.color - near.color).length() / near.color.length()
 				)
 				var which = [species, level, "above" if from_above else "the side", gap]
-				check(gap.x < 0.15 and gap.y < 0.1, "%s past level %d from %s differs by %s" % which)
+				check(
+					gap.x < 0.15 and gap.y < 0.1, "%s past level %d from %s differs by %s" % which
+				)
 				worst = worst.max(gap)
 	print("  the worst differences in area and colour: ", worst)
 	get_viewport().disable_3d = false

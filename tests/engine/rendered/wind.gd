@@ -71,7 +71,9 @@ func test_it_moves_scatter_in_time_and_by_its_bearing_and_leaves_a_breeze_behind
 func test_shadows_follow():
 	var floor_mesh = with(PlaneMesh.new(), {size = Vector2(200, 200)})
 	add_child(with(MeshInstance3D.new(), {mesh = floor_mesh, cast_shadow = 0}))
-	var sun = with(DirectionalLight3D.new(), {shadow_enabled = true, rotation = Vector3(-0.5, 0, 0)})
+	var sun = with(
+		DirectionalLight3D.new(), {shadow_enabled = true, rotation = Vector3(-0.5, 0, 0)}
+	)
 	sun.directional_shadow_mode = DirectionalLight3D.SHADOW_ORTHOGONAL
 	add_child(sun)
 	add_child(level_node(plant("birch").build(), 0))
