@@ -2,9 +2,9 @@ extends SceneTree
 ## Bakes a rock and a tree into the folder that is named after `--`.
 
 
-func _initialize():
-	for recipe in [StrewnRock.new(), StrewnPlant.new()]:
-		var node = StrewnPiece3D.new()
+func _initialize() -> void:
+	for recipe: Resource in [StrewnRock.new(), StrewnPlant.new()]:
+		var node: StrewnPiece3D = StrewnPiece3D.new()
 		node.recipe = recipe
 		node.bake(OS.get_cmdline_user_args()[0].path_join(recipe.get_class() + ".scn"))
 		node.free()

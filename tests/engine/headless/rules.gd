@@ -48,9 +48,10 @@ func test_the_island_is_dressed_by_biome_and_not_in_the_sea():
 		var at = Vector2(piece.transform.origin.x, piece.transform.origin.z)
 		names[piece.name] = true
 		check(island.get_height(at) > 0.0, "it is on land")
-		check(piece.name != "meat_tree" or island.get_map_value("meat", at) > 0.29, "meat")
+		names["meat"] = names.get("meat") or piece.meat == 3.0
+		check(piece.meat < 3.0 or island.get_map_value("meat", at) > 0.6, "meat")
 		check(piece.name != "basalt" or island.get_biome_weight("volcanic", at) > 0.0, "ash")
-	check(names.has_all(["meat_tree", "basalt", "broad_tree", "boulder"]), "all are met")
+	check(names.meat and names.has_all(["basalt", "broad_tree", "boulder"]), "all are met")
 	scatter.free()
 
 

@@ -11,8 +11,10 @@ use strewn_kits::plant::{PlantError, limits};
 
 use super::Watch;
 
-/// Each texture that a plant has read, its picture, and whether it has changed since.
-static READ: Mutex<Vec<(InstanceId, Weak<Picture>, Weak<AtomicBool>)>> = Mutex::new(Vec::new());
+/// A texture that a plant has read, its picture, and whether it has changed since.
+type Read = (InstanceId, Weak<Picture>, Weak<AtomicBool>);
+
+static READ: Mutex<Vec<Read>> = Mutex::new(Vec::new());
 
 fn read_texture(texture: &Gd<Texture2D>) -> Result<Arc<Picture>, String> {
     let size = [texture.get_width(), texture.get_height()].map(|side| side.max(0) as usize);
