@@ -90,3 +90,15 @@ pub fn field(rules: &Rules, terrain: &Arc<Terrain>, seed: u64, density: f64) -> 
 pub fn rings() -> Rings {
     Rings::new(64.0, vec![128.0, 320.0, 768.0, 2048.0]).unwrap()
 }
+
+/// A wood on the plain, with that many trees removed from a few square kilometres.
+pub fn felled(count: usize) -> Field {
+    let mut world = field(&only(6.0, vec![rule(1, Kind::Tree, 0.8)]), &plain(), 1, 1.0);
+    let trees = world.query(strewn_geometry::Rect::around(DVec2::ZERO, 3000.0), |_| true).unwrap();
+    trees
+        .iter()
+        .step_by(trees.len() / count)
+        .take(count)
+        .for_each(|tree| assert!(world.remove(tree.candidate.id).is_some()));
+    world
+}

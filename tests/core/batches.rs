@@ -14,8 +14,6 @@ use strewn_tests::{field, hills, only, plain, rings, rule, woodland};
 use crate::fake_stage::Rig;
 use crate::{around, cases};
 
-const PLAIN_LENS: Lens = Lens { detail: 1.0, node_scale: 1.0 };
-
 fn instances(batch: &Batch) -> impl Iterator<Item = (Affine3A, Span)> {
     batch.buffer.chunks(FLOATS_PER_INSTANCE).take(batch.count).map(|floats| {
         let columns = std::array::from_fn(|index| floats[index % 3 * 4 + index / 3]);
@@ -82,8 +80,8 @@ proptest! {
             seen
         };
         let other_rings = Rings::new(cell, vec![140.0, 300.0, 1000.0, 2048.0]).unwrap();
-        let usual = seen(streamed(&world, &rings(), PLAIN_LENS, 1, &[stop]));
-        let other = seen(streamed(&world, &other_rings, PLAIN_LENS, threads, &[DVec2::splat(detour), stop + 40.0, stop]));
+        let usual = seen(streamed(&world, &rings(), Lens::PLAIN, 1, &[stop]));
+        let other = seen(streamed(&world, &other_rings, Lens::PLAIN, threads, &[DVec2::splat(detour), stop + 40.0, stop]));
         prop_assert!(usual.len() > 5000);
         prop_assert_eq!(usual.len(), other.len());
         prop_assert!(usual.iter().zip(&other).all(|(a, b)| (a.0, a.1, a.2) == (b.0, b.1, b.2) && a.3.distance(b.3) < 1e-3));
@@ -94,7 +92,7 @@ proptest! {
         seed: u64, detail in 0.2..6.0_f32, node_scale in prop_oneof![Just(1.0), 0.3..3.0_f32],
         eyes in prop::collection::vec((-600.0..600.0, prop_oneof![0.0..30.0, 30.0..1500.0], -600.0..600.0), 4),
     ) {
-        let (world, lens) = (Arc::new(field(&woodland(), &hills(seed, 40.0), seed, 1.0)), Lens { detail, node_scale });
+        let (world, lens) = (Arc::new(field(&woodland(), &hills(seed, 40.0), seed, 1.0)), Lens { detail, node_scale, quality: 1.0 });
         let rig = streamed(&world, &rings(), lens, 2, &[DVec3::from(eyes[0]).xz()]);
         // The other eyes are where a camera may be in the frames after a teleport.
         for eye in eyes {
@@ -109,7 +107,7 @@ proptest! {
         rules.layers.iter_mut().flat_map(|layer| &mut layer.rules).for_each(|rule| (rule.tilt_degrees, rule.scale[1]) = (tilt_degrees, 3.0));
         let world = Arc::new(field(&rules, &hills(seed, 40.0), seed, 1.0));
         let mut vertices = 0;
-        for track in layer_tracks(&world, &rings(), PLAIN_LENS) {
+        for track in layer_tracks(&world, &rings(), Lens::PLAIN) {
             for part in (track.build)(Cell { ring: ring.min(track.rings.last()), x: -1, z: 0 }, &Cancel::default()).parts {
                 let Part::Batch(batch) = part else { panic!("not a batch") };
                 for (transform, _) in instances(&batch) {
@@ -126,8 +124,8 @@ proptest! {
 #[test]
 fn near_pieces_are_all_drawn_and_far_ones_thin_to_their_share() {
     let world = Arc::new(field(&woodland(), &plain(), 4, 1.0));
-    let rig = streamed(&world, &rings(), PLAIN_LENS, 2, &[DVec2::ZERO]);
-    let pieces = drawn(&rig, DVec3::ZERO, PLAIN_LENS);
+    let rig = streamed(&world, &rings(), Lens::PLAIN, 2, &[DVec2::ZERO]);
+    let pieces = drawn(&rig, DVec3::ZERO, Lens::PLAIN);
     let share = |centre: DVec2, reach: f64| {
         let seen = pieces.iter().filter(|(at, (levels, _))| {
             !levels.is_empty()
@@ -155,7 +153,7 @@ fn near_pieces_are_all_drawn_and_far_ones_thin_to_their_share() {
 fn swap_distances_follow_scale_and_zoom_and_vary_a_little() {
     let world = Arc::new(field(&only(6.0, vec![rule(1, Kind::Rock, 0.8)]), &plain(), 1, 1.0));
     for detail in [1.0, 1.7] {
-        let rig = streamed(&world, &rings(), Lens { detail, node_scale: 1.0 }, 1, &[DVec2::ZERO]);
+        let rig = streamed(&world, &rings(), Lens { detail, ..Lens::PLAIN }, 1, &[DVec2::ZERO]);
         let ratios = batches(&rig).filter(|batch| batch.level == 0).flat_map(|batch| {
             instances(batch).map(|(transform, span)| {
                 span.far / (batch.piece.get().levels[0].reach * transform.x_axis.length() * detail)
@@ -170,7 +168,8 @@ fn swap_distances_follow_scale_and_zoom_and_vary_a_little() {
 #[test]
 fn a_crowded_cell_is_split_into_capped_batches() {
     let world = Arc::new(field(&only(0.5, vec![rule(1, Kind::Clutter, 1.0)]), &plain(), 1, 1.0));
-    let built = (layer_tracks(&world, &rings(), PLAIN_LENS)[0].build)(Cell { ring: 0, x: 0, z: 0 }, &Cancel::default());
+    let built =
+        (layer_tracks(&world, &rings(), Lens::PLAIN)[0].build)(Cell { ring: 0, x: 0, z: 0 }, &Cancel::default());
     let sizes: Vec<_> =
         built.parts.iter().map(|part| if let Part::Batch(batch) = part { batch.capacity() } else { 0 }).collect();
     assert_eq!((built.pieces, sizes.into_iter().max()), (128 * 128, Some(MAX_BATCH)));
@@ -179,7 +178,7 @@ fn a_crowded_cell_is_split_into_capped_batches() {
 #[test]
 fn one_body_holds_a_cells_blocking_pieces_from_every_layer() {
     let world = Arc::new(field(&woodland(), &plain(), 3, 4.0));
-    let rig = streamed(&world, &rings().up_to(64.0), PLAIN_LENS, 2, &[DVec2::splat(32.0)]);
+    let rig = streamed(&world, &rings().up_to(64.0), Lens::PLAIN, 2, &[DVec2::splat(32.0)]);
     let bodies: Vec<_> =
         rig.shown().filter_map(|part| if let Part::Body(body) = part { Some(body) } else { None }).collect();
     assert_eq!(bodies.len(), 9);

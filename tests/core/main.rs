@@ -3,13 +3,16 @@
 mod audit;
 mod batches;
 mod budget;
+mod changes;
 mod conditions;
 mod fake_stage;
 mod ground;
+mod keep_outs;
 mod placement;
 mod plant_batches;
 mod plant_picture;
 mod plants;
+mod rays;
 mod recipe_files;
 mod refusals;
 mod rock_maps;

@@ -26,7 +26,7 @@ fn rules_of(plant: Plant, meat: f32) -> Rules {
 }
 
 fn batches(world: Field, cell: Cell) -> Vec<Batch> {
-    let tracks = layer_tracks(&Arc::new(world), &rings(), Lens { detail: 1.0, node_scale: 1.0 });
+    let tracks = layer_tracks(&Arc::new(world), &rings(), Lens::PLAIN);
     let parts = (tracks[0].build)(cell, &Cancel::default()).parts.into_iter();
     parts.filter_map(|part| if let Part::Batch(batch) = part { Some(batch) } else { None }).collect()
 }

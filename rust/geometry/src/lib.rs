@@ -8,6 +8,7 @@ mod convex;
 pub mod gltf;
 mod groups;
 mod hash;
+mod hull;
 mod image;
 mod limit;
 mod mesh;

@@ -180,6 +180,7 @@ pub struct LazyPiece {
     recipe: Box<dyn Recipe>,
     built: OnceLock<Piece>,
     shapes: OnceLock<Vec<Shape>>,
+    faces: OnceLock<Vec<[Vec3; 3]>>,
     /// At stages 2 and 3 of the meat.
     stages: [OnceLock<Option<Arc<LazyPiece>>>; 2],
 }
@@ -192,7 +193,14 @@ impl LazyPiece {
 
     fn of(recipe: Box<dyn Recipe>) -> Arc<Self> {
         let (footprint, stages) = (recipe.footprint(), Default::default());
-        Arc::new(Self { footprint, recipe, built: OnceLock::new(), shapes: OnceLock::new(), stages })
+        Arc::new(Self {
+            footprint,
+            recipe,
+            built: OnceLock::new(),
+            shapes: OnceLock::new(),
+            faces: OnceLock::new(),
+            stages,
+        })
     }
 
     /// The piece to draw with that much meat, from 0 to 3. Under 2 it is this one, which the shader stains.
@@ -210,6 +218,11 @@ impl LazyPiece {
     /// Its collision, which does not wait for its meshes and maps.
     pub fn shapes(&self) -> &[Shape] {
         self.shapes.get_or_init(|| self.built.get().map_or_else(|| self.recipe.shapes(), |piece| piece.shapes.clone()))
+    }
+
+    /// The triangles of all its shapes.
+    pub fn collision_faces(&self) -> &[[Vec3; 3]] {
+        self.faces.get_or_init(|| self.shapes().iter().flat_map(Shape::faces).collect())
     }
 
     /// The piece, if it has been built.

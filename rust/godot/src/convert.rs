@@ -46,3 +46,8 @@ pub fn flipped<T>([a, b, c]: [T; 3]) -> [T; 3] {
 pub fn widened(number: f32) -> f64 {
     number.to_string().parse().unwrap_or(number.into())
 }
+
+pub fn affine(t: &Transform3D) -> Affine3A {
+    let [x, y, z] = [t.basis.col_a(), t.basis.col_b(), t.basis.col_c()].map(vec3);
+    Affine3A::from_mat3_translation(glam::Mat3::from_cols(x, y, z), vec3(t.origin))
+}

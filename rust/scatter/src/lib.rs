@@ -3,6 +3,7 @@
 //! [`rules`] and a [`terrain`] make a [`place::Field`]. Workers turn its cells into [`parts`], and the [`stream`]
 //! hands those to the engine within a frame budget.
 
+pub mod changes;
 pub mod limits;
 pub mod parts;
 pub mod place;

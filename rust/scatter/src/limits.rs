@@ -54,6 +54,12 @@ pub const LEVEL_BIAS: Limit = Limit::new(0.01, 100.0);
 pub const FRAME_BUDGET: Limit = Limit::new(0.05, 10_000.0);
 /// Worker threads of one node.
 pub const WORKERS: Limit = Limit::new(1.0, 64.0);
+/// A keep-out's size, width or soft edge.
+pub const KEEP_OUT_SIZE: Limit = Limit::new(0.0, 100_000.0);
+/// Metres along a ray.
+pub const RAY_LENGTH: Limit = Limit::new(0.0, 20_000.0);
+/// The graphics quality.
+pub const QUALITY: Limit = Limit::new(0.1, 1.0);
 /// Metres round a collision source.
 pub const COLLISION_RADIUS: Limit = Limit::new(0.0, 1024.0);
 
@@ -65,3 +71,7 @@ pub const APRON_SITES: f64 = 32.0;
 pub const QUERY_SLOTS: usize = 8_000_000;
 /// The most pieces that one query may give. Godot takes about a kilobyte for each.
 pub const QUERY_PIECES: usize = 1_000_000;
+/// The most pieces that a game may have planted at one time.
+pub const PLANTED_PIECES: usize = 1_000_000;
+/// The most corners or segments that one keep-out may have.
+pub const KEEP_OUT_POINTS: usize = 100_000;

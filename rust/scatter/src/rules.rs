@@ -84,6 +84,8 @@ pub struct Rule {
     pub tints: [Vec3; 2],
     /// The stage, from 0 to 3, that its pieces reach where the terrain's `meat` map is full.
     pub meat: f32,
+    /// Whether a game is told when its pieces come near a collision source, and when they leave.
+    pub announced: bool,
     /// Overrides the variants' own.
     pub stance: Option<Stance>,
     /// Shortens the layer's view distance.
@@ -134,6 +136,7 @@ impl Default for Rule {
             sink: 0.5,
             tints: [Vec3::ONE; 2],
             meat: 3.0,
+            announced: false,
             stance: None,
             view_distance: None,
         }

@@ -6,6 +6,7 @@ use godot::classes::Camera3D;
 use godot::classes::node::ProcessMode;
 use godot::classes::notify::Node3DNotification as Notification;
 use godot::prelude::*;
+use strewn_geometry::Rect;
 use strewn_scatter::parts::Part;
 use strewn_scatter::stream::{Follows, Frame, Streamer, TrackSpec, Viewers, Workers};
 
@@ -35,6 +36,9 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
     /// Brings the tracks up to date with the node's properties and resources.
     fn refresh(&mut self, camera: Option<&Gd<Camera3D>>);
 
+    /// Called at the end of each frame's work, and when the node enters or leaves a world.
+    fn worked(&mut self) {}
+
     fn node(&self) -> Gd<Node3D> {
         self.base().clone()
     }
@@ -52,10 +56,12 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
                 self.base_mut().set_notify_transform(true);
                 self.driver_mut().in_world = true;
                 self.reconfigure();
+                self.worked();
             }
             Notification::EXIT_WORLD => {
                 self.driver_mut().in_world = false;
                 self.apply_settings();
+                self.worked();
             }
             Notification::TRANSFORM_CHANGED
             | Notification::VISIBILITY_CHANGED
@@ -116,6 +122,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         }
         driver.steps = frame.steps();
         driver.main_thread_ms = frame.elapsed() / 1000.0;
+        self.worked();
     }
 
     fn has_settled(&self) -> bool {
@@ -127,6 +134,32 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         }
     }
 
+    /// Does at once what the next frame would start with.
+    fn catch_up(&mut self) {
+        self.apply_settings();
+        let camera = viewers::camera(&self.node());
+        if self.is_outdated(camera.as_ref()) {
+            self.refresh(camera.as_ref());
+            self.driver_mut().announced = false;
+        }
+    }
+
+    fn hold_solid(&mut self, position: Vector3, radius: f64) {
+        let refuse = |error: String| godot_error!("{}.make_solid: {error}.", Self::class_id());
+        if let Err(error) = strewn_scatter::limits::COLLISION_RADIUS.check("radius", radius) {
+            return refuse(error.to_string());
+        } else if !position.is_finite() {
+            return refuse(format!("position cannot be {position}: it must be finite"));
+        } else if !self.driver().in_world {
+            return refuse("the node is not in the scene tree".into());
+        }
+        self.catch_up();
+        let (settings, driver) = (self.settings(), self.driver_mut());
+        driver.sources.held = (radius > 0.0).then_some((position, radius));
+        driver.streamer.solidify(&driver.viewers(None, &settings), viewers::HELD, &mut driver.servers);
+        driver.announced = false;
+    }
+
     fn add_source(&mut self, source: Option<Gd<Node3D>>, radius: f64) {
         if let Err(error) = self.driver_mut().sources.add(source, radius) {
             godot_error!("{}.add_collision_source: {error}.", Self::class_id());
@@ -135,7 +168,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
 }
 
 /// Calls `action` on the main thread at the end of the frame, if the node still exists.
-fn later<T: Streaming>(id: InstanceId, action: fn(Gd<T>)) {
+pub fn later<T: Streaming>(id: InstanceId, action: fn(Gd<T>)) {
     let call = move |_: &[&Variant]| Gd::try_from_instance_id(id).into_iter().for_each(action);
     Callable::from_sync_fn("strewn_later", call).call_deferred(&[]);
 }
@@ -148,7 +181,7 @@ pub struct Driver {
     threads: i64,
     /// Where the camera last was, globally. Losing the camera does not empty the world.
     eye: Option<Vector3>,
-    in_world: bool,
+    pub in_world: bool,
     /// `settled` has been sent since there was last work to do.
     announced: bool,
     steps: usize,
@@ -162,7 +195,6 @@ impl Default for Driver {
             sources: Sources::default(),
             streamer: Streamer::new(Workers::manual()),
             threads: 0,
-
             eye: None,
             in_world: false,
             announced: false,
@@ -182,6 +214,15 @@ impl Driver {
     pub fn set_tracks(&mut self, follows: Follows, specs: Vec<TrackSpec<Part>>) {
         self.streamer.set_tracks(follows, specs);
         self.servers.forget_unused();
+    }
+
+    /// Rebuilds only the cells that are `touched`, and up to `at_once` of those before it returns.
+    pub fn amend(&mut self, specs: Vec<TrackSpec<Part>>, at_once: usize, touched: impl Fn(u32, Rect) -> bool) {
+        self.streamer.amend(specs, &touched);
+        if self.in_world {
+            self.streamer.rebuild_now(&mut self.servers, at_once, touched);
+        }
+        self.announced = false;
     }
 
     fn eye(&self, camera: Option<&Gd<Camera3D>>) -> Option<Vector3> {

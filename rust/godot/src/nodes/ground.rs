@@ -156,6 +156,13 @@ impl StrewnGround3D {
         self.add_source(source, radius);
     }
 
+    /// Makes the ground within `radius` metres of a global `position` solid before it returns, as for a teleport. It stays
+    /// so until the next call, which with a radius of 0 only lets go.
+    #[func]
+    fn make_solid(&mut self, position: Vector3, radius: f64) {
+        self.hold_solid(position, radius);
+    }
+
     /// Undoes `add_collision_source`.
     #[func]
     fn remove_collision_source(&mut self, source: Option<Gd<Node3D>>) {

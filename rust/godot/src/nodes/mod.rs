@@ -3,13 +3,13 @@
 mod bake;
 mod driver;
 mod ground;
+mod keep_out;
 mod piece;
 mod piece_view;
 mod problems;
-mod queries;
 mod scatter;
-mod scatter_setup;
 mod viewers;
-
-pub use piece::StrewnPiece3D;
 mod wind;
+
+pub use keep_out::StrewnKeepOut3D;
+pub use piece::StrewnPiece3D;

@@ -33,33 +33,43 @@ pub fn zoom_of(camera: &Gd<Camera3D>) -> f32 {
 
 /// The nodes that need collision round them, each with its own radius if it has one.
 #[derive(Default)]
-pub struct Sources(BTreeMap<InstanceId, Option<f64>>);
+pub struct Sources {
+    nodes: BTreeMap<InstanceId, Option<f64>>,
+    /// The global place and the radius that `make_solid` was last given.
+    pub held: Option<(Vector3, f64)>,
+}
+
+/// The number of the source that is [`Sources::held`]. No object has it for an id.
+pub const HELD: u64 = 0;
 
 impl Sources {
     /// Adds `source`, or changes its radius. A radius of zero is the default one.
     pub fn add(&mut self, source: Option<Gd<Node3D>>, radius: f64) -> Result<(), String> {
         let source = source.ok_or("source cannot be null: it must be a Node3D")?;
         limits::COLLISION_RADIUS.check("radius", radius).map_err(|error| error.to_string())?;
-        self.0.insert(source.instance_id(), (radius > 0.0).then_some(radius));
+        self.nodes.insert(source.instance_id(), (radius > 0.0).then_some(radius));
         Ok(())
     }
 
     pub fn remove(&mut self, source: Option<&Gd<Node3D>>) {
-        source.and_then(|source| self.0.remove(&source.instance_id()));
+        source.and_then(|source| self.nodes.remove(&source.instance_id()));
     }
 
     pub fn forget_freed(&mut self) {
-        self.0.retain(|id, _| id.lookup_validity());
+        self.nodes.retain(|id, _| id.lookup_validity());
     }
 
     /// Everyone who wants cells of a node whose global transform is `transform`.
     pub fn viewers(&self, transform: &Transform3D, eye: Option<Vector3>, default_radius: f64) -> Viewers {
         let inverse = transform.affine_inverse();
         let scale = f64::from(scale_of(transform));
-        let sources = self.0.iter().filter_map(|(&id, radius)| {
+        let nodes = self.nodes.iter().filter_map(|(&id, radius)| {
             let source = Gd::<Node3D>::try_from_instance_id(id).ok().filter(|source| source.is_inside_tree())?;
-            let at = convert::ground_point(inverse * source.get_global_position());
-            at.is_finite().then(|| (id.to_i64() as u64, Source { at, reach: radius.unwrap_or(default_radius) / scale }))
+            Some((id.to_i64() as u64, source.get_global_position(), radius.unwrap_or(default_radius)))
+        });
+        let sources = nodes.chain(self.held.map(|(at, radius)| (HELD, at, radius))).filter_map(|(id, at, radius)| {
+            let at = convert::ground_point(inverse * at);
+            at.is_finite().then_some((id, Source { at, reach: radius / scale }))
         });
         Viewers {
             eye: eye.map(|eye| convert::ground_point(inverse * eye)).filter(|eye| eye.is_finite()),

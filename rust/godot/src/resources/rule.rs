@@ -175,6 +175,11 @@ pub struct StrewnRule {
     #[init(val = 3.0)]
     meat: f64,
 
+    /// Whether the scatter emits `piece_neared` and `piece_left` for its pieces, so that a game can attach scenes.
+    #[export]
+    #[var(set)]
+    announced: bool,
+
     /// Where its pieces have eased out, if that is nearer than their layer's distance. 0 is the layer's.
     #[export(range = (0.0, 16_384.0, 1.0, exp, suffix = "m"))]
     #[var(set)]
@@ -212,6 +217,7 @@ setters! {
         set_tint_from(tint_from: Color) in limits::TINT;
         set_tint_to(tint_to: Color) in limits::TINT;
         set_meat(meat: f64) in limits::MEAT;
+        set_announced(announced: bool);
         set_view_distance(view_distance: f64) in limits::VIEW_DISTANCE;
     }
 
@@ -276,6 +282,7 @@ impl StrewnRule {
             sink: self.sink as f32,
             tints: [self.tint_from, self.tint_to].map(convert::rgb),
             meat: self.meat as f32,
+            announced: self.announced,
             stance: [None, Some(Stance::Plumb), Some(Stance::Lying)][self.stance as usize],
             view_distance: (self.view_distance > 0.0).then_some(self.view_distance as f32),
         })

@@ -5,10 +5,12 @@ mod bodies;
 mod drawing;
 mod materials;
 mod meshes;
+mod roll;
 
 use godot::classes::Material;
 use godot::prelude::*;
 use strewn_scatter::parts::Part;
+use strewn_scatter::place::PieceId;
 use strewn_scatter::stream::{Stage, Task, Work};
 
 pub use anchor::Anchor;
@@ -25,6 +27,8 @@ pub enum Handle {
     Drawn(Rid),
     /// A physics body, and its outline in the collision view.
     Solid(Rid, Option<Rid>),
+    /// Pieces that are announced.
+    Roll(Vec<PieceId>),
 }
 
 /// All that one node has on the servers. It is freed when this is dropped.
@@ -33,6 +37,7 @@ pub struct Servers {
     pub drawing: Drawing,
     pub bodies: Bodies,
     pub materials: Materials,
+    pub roll: roll::Roll,
     anchor: Anchor,
 }
 
@@ -75,7 +80,7 @@ impl Stage for Servers {
         match part {
             Part::Batch(batch) => self.materials.upload_work(&batch.piece).or_else(|| self.drawing.upload_work(batch)),
             Part::Body(body) => self.bodies.upload_work(body),
-            Part::Chunk(_) | Part::Floor(_) => None,
+            Part::Chunk(_) | Part::Floor(_) | Part::Roll(_) => None,
         }
     }
 
@@ -86,7 +91,7 @@ impl Stage for Servers {
             }
             Part::Batch(batch) => self.drawing.upload(batch),
             Part::Body(body) => self.bodies.upload(body),
-            Part::Chunk(_) | Part::Floor(_) => {}
+            Part::Chunk(_) | Part::Floor(_) | Part::Roll(_) => {}
         }
     }
 
@@ -96,12 +101,14 @@ impl Stage for Servers {
             Part::Body(body) => Work(Task::Body, body.colliders.len()),
             Part::Chunk(chunk) => Work(Task::Mesh, chunk.mesh.positions.len()),
             Part::Floor(floor) => Work(Task::Floor, floor.heights.len()),
+            Part::Roll(_) => Work(Task::Recycle, 1),
         }
     }
 
     fn raise(&mut self, part: &Part) -> Handle {
-        let Self { drawing, bodies, materials, anchor } = self;
+        let Self { drawing, bodies, materials, anchor, .. } = self;
         match part {
+            Part::Roll(ids) => Handle::Roll(ids.clone()),
             Part::Batch(batch) => Handle::Drawn(drawing.raise_batch(batch, materials, anchor)),
             Part::Chunk(chunk) => {
                 let (mesh, paint) = (
@@ -125,10 +132,14 @@ impl Stage for Servers {
         match handle {
             Handle::Drawn(_) => Work(Task::Show, 1),
             Handle::Solid(body, _) => Work(Task::Enter, self.bodies.weight(*body)),
+            Handle::Roll(ids) => Work(Task::Enter, ids.len() / 4),
         }
     }
 
     fn switch(&mut self, handle: &Handle, shown: bool) {
+        if let Handle::Roll(ids) = handle {
+            self.roll.switch(ids, shown);
+        }
         if let Handle::Solid(body, _) = handle {
             self.bodies.switch(*body, shown, &self.anchor);
         }
@@ -141,6 +152,7 @@ impl Stage for Servers {
         match handle {
             Handle::Drawn(instance) => self.drawing.free_work(*instance),
             Handle::Solid(body, _) => Work(Task::Free, self.bodies.weight(*body)),
+            Handle::Roll(_) => Work(Task::Recycle, 1),
         }
     }
 

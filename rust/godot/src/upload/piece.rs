@@ -2,7 +2,9 @@
 
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
-use godot::classes::{ArrayMesh, CollisionShape3D, Material, MeshInstance3D, ShaderMaterial, Shape3D, StaticBody3D};
+use godot::classes::{
+    ArrayMesh, CollisionShape3D, Material, MeshInstance3D, RigidBody3D, ShaderMaterial, Shape3D, StaticBody3D,
+};
 use godot::prelude::*;
 use strewn_geometry::{Finish, LazyPiece, Shape};
 
@@ -138,6 +140,29 @@ impl StrewnPiece {
             passages: lazy.recipe().passages().into_iter().map(convert::aabb).collect(),
             max_sink: lazy.footprint.max_sink,
         })
+    }
+
+    /// A frozen body at `transform`. Physics cannot scale a body, so its parts take the scale.
+    pub fn as_body(&self, transform: Transform3D) -> Gd<RigidBody3D> {
+        let (mut body, mut look) = (RigidBody3D::new_alloc(), self.instantiate());
+        let scale = Transform3D::IDENTITY.scaled(Vector3::splat(transform.basis.col_a().length()));
+        body.set_name("Piece");
+        body.set_freeze_enabled(true);
+        body.set_transform(transform.orthonormalized());
+        look.set_name("Look");
+        look.set_transform(scale);
+        body.add_child(&look);
+        if let Some(mut solid) = look.try_get_node_as::<StaticBody3D>("Body") {
+            for mut shape in solid.get_children().iter_shared().map(Gd::cast::<Node3D>) {
+                let place = scale * shape.get_transform();
+                solid.remove_child(&shape);
+                shape.set_owner(Gd::null_arg());
+                shape.set_transform(place);
+                body.add_child(&shape);
+            }
+            solid.free();
+        }
+        body
     }
 
     /// Gives a plant a material of its own, in place of the one that all share.

@@ -8,13 +8,16 @@ use strewn_geometry::{Aabb, LazyPiece, Mesh};
 
 use super::swap::{end_distance, spans};
 use super::{Lens, Part, Span};
-use crate::place::{Candidate, Field, Placed};
+use crate::place::{Candidate, Choice, Field, Placed};
 use crate::stream::{Built, Cancel, Cell, Follows, Rings, TrackSpec};
 
 /// Three rows of a transform, a colour, and the shader's near, far, end and stain.
 pub const FLOATS_PER_INSTANCE: usize = 20;
 /// The most instances in one batch. In memory that is new to the process, twice as many took 1.9 ms to stand up.
 pub const MAX_BATCH: usize = 1024;
+
+/// Within this many metres, no quality setting hides a blocking piece.
+const ALWAYS_SEEN: f32 = 100.0;
 
 /// Instances of one level of one variant.
 #[derive(Clone)]
@@ -88,8 +91,9 @@ pub fn layer_tracks(field: &Arc<Field>, rings: &Rings, lens: Lens) -> Vec<TrackS
     let drawn = field.layers().enumerate().filter(|(_, layer)| layer.view.distance > 0.0);
     drawn
         .map(|(index, layer)| {
-            let rings = rings.up_to(layer.view.distance.into());
-            let drawing = Drawing { field: field.clone(), layer: index, rings: rings.clone(), lens };
+            let whole = rings.up_to(layer.view.distance.into());
+            let rings = whole.up_to((whole.reach() * f64::from(lens.range_share())).max(ALWAYS_SEEN.into()));
+            let drawing = Drawing { field: field.clone(), layer: index, rings: whole, lens };
             TrackSpec {
                 key: layer.key.into(),
                 follows: Follows::Eye,
@@ -106,7 +110,13 @@ pub fn layer_tracks(field: &Arc<Field>, rings: &Rings, lens: Lens) -> Vec<TrackS
 impl Drawing {
     fn end(&self, candidate: &Candidate) -> f32 {
         let limit = self.field.rule(candidate).view_distance.unwrap_or(f32::INFINITY).min(self.rings.reach() as f32);
-        end_distance(candidate, &self.field.layer(self.layer).view, limit)
+        let is_thinned = candidate.radii.block == 0.0
+            && candidate.id.address().is_some()
+            && candidate.choose(Choice::Quality).unit() >= self.lens.quality;
+        let end = end_distance(candidate, &self.field.layer(self.layer).view, limit) * self.lens.range_share();
+        // What blocks stays in sight for as far as it is likely to be solid.
+        let least = if candidate.radii.block > 0.0 { ALWAYS_SEEN.min(end / self.lens.range_share()) } else { 0.0 };
+        if is_thinned { 0.0 } else { end.max(least) }
     }
 
     fn build(&self, cell: Cell, cancel: &Cancel) -> Built<Part> {
@@ -120,8 +130,9 @@ impl Drawing {
         // Keyed by the piece's address, so that rules which share a variant share its batches.
         let mut groups = BTreeMap::new();
         for placed in &pieces {
-            // At stage 3, another variant may have another form and colour.
-            let variant = placed.candidate.variant % if placed.meat < 3.0 { variants } else { usize::MAX };
+            // At stage 3, another variant may have another form and colour. A planted piece cannot be seated anew.
+            let variant = placed.candidate.variant
+                % if placed.meat < 3.0 && placed.candidate.id.address().is_some() { variants } else { usize::MAX };
             let understudy =
                 (variant != placed.candidate.variant).then(|| self.field.seat(placed.candidate.as_variant(variant)));
             let Placed { candidate, origin: pivot, basis, tint, meat } = understudy.flatten().unwrap_or(*placed);

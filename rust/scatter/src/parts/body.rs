@@ -1,4 +1,5 @@
-//! Lists the collision shapes of a cell's blocking pieces, from every layer, for one static body.
+//! Lists the collision shapes of a cell's blocking pieces, from every layer, for one static body, and the
+//! pieces there that are announced.
 
 use std::sync::Arc;
 
@@ -70,5 +71,9 @@ fn build(field: &Field, rect: Rect, cancel: &Cancel) -> Built<Part> {
     }
     let bodies =
         colliders.chunks(MAX_SHAPES).map(|colliders| Part::Body(Body { origin, colliders: colliders.to_vec() }));
-    Built { parts: bodies.collect(), pieces }
+    let told = field.layers().enumerate().filter(|(_, layer)| layer.rules.iter().any(|rule| rule.announced));
+    let told =
+        told.flat_map(|(layer, _)| field.place(layer, rect, cancel, |candidate| field.rule(candidate).announced));
+    let told: Vec<PieceId> = told.map(|placed| placed.candidate.id).collect();
+    Built { parts: bodies.chain(told.chunks(MAX_SHAPES).map(|ids| Part::Roll(ids.into()))).collect(), pieces }
 }

@@ -17,6 +17,8 @@ pub enum Part {
     Batch(Batch),
     /// The collision of a cell's pieces.
     Body(Body),
+    /// The pieces of a collision cell that are announced.
+    Roll(Vec<crate::place::PieceId>),
     /// A square of drawn ground.
     Chunk(Chunk),
     /// A square of solid ground.

@@ -25,13 +25,24 @@ pub struct Lens {
     pub detail: f32,
     /// World metres in one metre of the node's own space.
     pub node_scale: f32,
+    /// The share of the pieces that do not block which are drawn. Less also shortens every range.
+    pub quality: f32,
 }
 
 impl Lens {
+    /// The reference field of view, at full size and quality.
+    pub const PLAIN: Self = Self { detail: 1.0, node_scale: 1.0, quality: 1.0 };
+
+    pub(super) fn range_share(self) -> f32 {
+        self.quality.sqrt()
+    }
+
     /// Whether cells built for this lens will do for `wanted`. A sprint's kick in the field of view rebuilds nothing.
     pub fn serves(self, wanted: Self) -> bool {
         let within = |a: f32, b: f32, ratio: f32| a <= b * ratio && b <= a * ratio;
-        within(self.detail, wanted.detail, 1.25) && within(self.node_scale, wanted.node_scale, 1.001)
+        within(self.detail, wanted.detail, 1.25)
+            && within(self.node_scale, wanted.node_scale, 1.001)
+            && self.quality == wanted.quality
     }
 }
 

@@ -2,11 +2,15 @@
 //!
 //! 1. Each slot of each site is jittered over the site's whole square, and the rules compete for it (`site`).
 //! 2. A candidate loses to any conflicting candidate of higher priority, whether or not that one survives (`spacing`).
-//! 3. Survivors are turned, tilted and seated in the ground (`seat`).
+//! 3. Those that are removed or kept out go, and planted pieces are added (`edits`).
+//! 4. Survivors are turned, tilted and seated in the ground (`seat`).
 //!
 //! Every decision has its own hash, so an edit changes only the sites that it touches and their neighbours in conflict.
 
+mod edits;
 mod id;
+mod keep_out;
+mod rays;
 mod seat;
 mod site;
 mod spacing;
@@ -18,9 +22,12 @@ use glam::{DVec2, DVec3, Mat3, Vec3};
 use strewn_geometry::{Footprint, Hash, LazyPiece, Rect};
 
 pub use id::{Address, PieceId, SITE_REACH};
+pub use keep_out::KeepOut;
+pub use rays::Hit;
 use site::Lattice;
 pub(crate) use tip::Pose;
 
+use crate::changes::Changes;
 use crate::limits;
 use crate::rules::{Layer, Radii, Rule, Rules, RulesError};
 use crate::stream::Cancel;
@@ -45,6 +52,8 @@ pub(crate) enum Choice {
     Tip = 13,
     TipFace = 14,
     Meat = 15,
+    KeepOut = 16,
+    Quality = 17,
 }
 
 /// A slot that a rule has claimed.
@@ -119,11 +128,15 @@ impl QueryTooLarge {
     }
 }
 
-/// Everything that placement depends on.
+/// Everything that placement depends on. A copy is cheap.
+#[derive(Clone)]
 pub struct Field {
     terrain: Arc<Terrain>,
     /// Highest rank first.
-    lattices: Vec<Lattice>,
+    lattices: Arc<[Lattice]>,
+    seed: u64,
+    changes: Changes,
+    keep_outs: Arc<[Arc<KeepOut>]>,
     gap: f32,
     meat_map: Option<Channel>,
 }
@@ -135,7 +148,20 @@ impl Field {
         let mut layers = rules.layers.clone();
         layers.sort_by(|a, b| b.spacing.total_cmp(&a.spacing).then(a.key.cmp(&b.key)));
         let lattices = (0..).zip(layers).map(|(rank, layer)| Lattice::new(layer, rank, &terrain, seed, density));
-        Ok(Self { lattices: lattices.collect(), meat_map: terrain.map("meat"), terrain, gap: rules.gap })
+        Ok(Self {
+            lattices: lattices.collect(),
+            seed,
+            changes: Changes::new(seed),
+            keep_outs: Arc::default(),
+            meat_map: terrain.map("meat"),
+            terrain,
+            gap: rules.gap,
+        })
+    }
+
+    /// The world seed.
+    pub fn seed(&self) -> u64 {
+        self.seed
     }
 
     /// The ground.
@@ -168,12 +194,28 @@ impl Field {
         self.lattices.iter().flat_map(|lattice| lattice.warnings.iter().map(String::as_str))
     }
 
-    /// The pieces of one layer whose pivots are in `rect` and that `wanted` accepts, in order of id.
+    /// The pieces of one layer whose pivots are in `rect` and that `wanted` accepts: scattered and then planted, each in
+    /// order of id.
     ///
     /// After `cancel` the answer is incomplete.
     pub fn place(&self, layer: usize, rect: Rect, cancel: &Cancel, wanted: impl Fn(&Candidate) -> bool) -> Vec<Placed> {
-        let survivors = spacing::survivors(self, layer, rect, cancel, wanted);
-        survivors.into_iter().filter_map(|candidate| self.seat(candidate)).collect()
+        let scattered =
+            self.standing(layer, rect, cancel, &wanted).into_iter().filter_map(|candidate| self.seat(candidate));
+        scattered.chain(self.planted_in(layer, rect).filter(|placed| wanted(&placed.candidate))).collect()
+    }
+
+    /// The survivors that are neither removed nor kept out.
+    fn standing(
+        &self,
+        layer: usize,
+        rect: Rect,
+        cancel: &Cancel,
+        wanted: impl Fn(&Candidate) -> bool,
+    ) -> Vec<Candidate> {
+        let kept_out = self.kept_out(layer, rect);
+        spacing::survivors(self, layer, rect, cancel, |candidate| {
+            wanted(candidate) && !self.changes.is_removed(candidate.id) && !kept_out(candidate)
+        })
     }
 
     /// The pieces in `rect` of the layers that `wanted` accepts.
@@ -182,15 +224,16 @@ impl Field {
         let lattices = || self.lattices.iter().filter(|lattice| wanted(&lattice.layer));
         let slots: f64 = lattices().map(|lattice| lattice.slots_in(rect)).sum();
         QueryTooLarge::check(slots as usize, "slots", limits::QUERY_SLOTS)?;
-        let survivors = |lattice: &Lattice| spacing::survivors(self, lattice.rank, rect, &Cancel::default(), |_| true);
+        let survivors = |lattice: &Lattice| self.standing(lattice.rank, rect, &Cancel::default(), |_| true);
         let survivors: Vec<Candidate> = lattices().flat_map(survivors).collect();
         QueryTooLarge::check(survivors.len(), "pieces", limits::QUERY_PIECES)?;
-        Ok(survivors.into_iter().filter_map(|candidate| self.seat(candidate)).collect())
+        let planted = lattices().flat_map(|lattice| self.planted_in(lattice.rank, rect));
+        Ok(survivors.into_iter().filter_map(|candidate| self.seat(candidate)).chain(planted).collect())
     }
 
     /// The piece with that id, if there is one.
     pub fn find(&self, id: PieceId) -> Option<Placed> {
-        let address = id.address()?;
+        let Some(address) = id.address() else { return self.grown(id, self.changes.planted(id)?) };
         let lattice = self.lattices.iter().find(|lattice| lattice.layer.key == address.layer_key)?;
         let at = lattice.candidate(&self.terrain, address.site, address.slot)?.at;
         self.place(lattice.rank, Rect::around(at, 0.01), &Cancel::default(), |candidate| candidate.id == id).pop()

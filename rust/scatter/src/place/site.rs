@@ -18,6 +18,10 @@ pub(super) struct Lattice {
     pub layer: Layer,
     pub rank: usize,
     pub widest: Radii,
+    /// The same for its soles too.
+    pub broadest: f64,
+    /// How far from its pivot any part of a blocking piece can be, however it leans.
+    pub overhang: f64,
     pub warnings: Vec<String>,
     hash: Hash,
     density: f64,
@@ -94,7 +98,28 @@ impl Lattice {
             })
         });
         let conditions = conditions.collect();
-        Self { widest: layer.widest(), hash: world.with(layer.key.into()), layer, rank, warnings, density, conditions }
+        let soles = layer
+            .rules
+            .iter()
+            .flat_map(|rule| rule.variants.iter().map(|piece| piece.footprint.sole_radius * rule.scale[1]));
+        let widest = layer.widest();
+        let broadest = soles.fold(widest.clear.max(widest.block), f32::max).into();
+        let reaches = layer.rules.iter().flat_map(|rule| {
+            let own = rule.variants.iter().map(|piece| piece.footprint).filter(|own| own.block_radius > 0.0);
+            own.map(|own| own.bounds.min.abs().max(own.bounds.max.abs()).length() * rule.scale[1])
+        });
+        let overhang = reaches.fold(0.0, f32::max).into();
+        Self {
+            widest,
+            broadest,
+            overhang,
+            hash: world.with(layer.key.into()),
+            layer,
+            rank,
+            warnings,
+            density,
+            conditions,
+        }
     }
 
     /// How many slots of a site can be admitted.

@@ -9,6 +9,7 @@ mod quadtree;
 mod rings;
 mod streamer;
 mod track;
+mod urgent;
 mod workers;
 
 pub use budget::{Clock, Frame, Task, Work};

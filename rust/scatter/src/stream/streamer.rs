@@ -56,10 +56,10 @@ type Planned<S> = (Track<<S as Stage>::Part, <S as Stage>::Handle>, Planner);
 /// Keeps a [`Stage`] supplied with the cells that its viewers want.
 pub struct Streamer<S: Stage> {
     /// Before `yard`, so that jobs are cancelled before the threads are joined.
-    tracks: Vec<Planned<S>>,
-    yard: Yard<S::Handle>,
+    pub(super) tracks: Vec<Planned<S>>,
+    pub(super) yard: Yard<S::Handle>,
     costs: Costs,
-    built: usize,
+    pub(super) built: usize,
     failed: usize,
     /// The track that is planned first next time, so that none is starved.
     next_to_plan: usize,

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use glam::{Affine3A, DVec2};
 use godot::prelude::*;
 use strewn_geometry::Rect;
+use strewn_scatter::limits;
 use strewn_scatter::place::{Field, PieceId, Placed};
 
-use super::viewers::scale_of;
 use crate::convert;
+use crate::nodes::viewers::scale_of;
 
 /// A field, and where its node is.
 pub struct Queries<'a> {
@@ -16,6 +17,13 @@ pub struct Queries<'a> {
     transform: Transform3D,
     /// Each text is made once and shared, for an answer may have a million pieces.
     texts: BTreeMap<&'a str, Variant>,
+}
+
+fn check_rect(rect: Rect2) -> Result<(), String> {
+    if !rect.is_finite() || rect.size.x < 0.0 || rect.size.y < 0.0 {
+        return Err(format!("rect cannot be {rect}: it must be finite, with no negative size"));
+    }
+    Ok(())
 }
 
 impl<'a> Queries<'a> {
@@ -27,7 +35,7 @@ impl<'a> Queries<'a> {
         self.texts.entry(text).or_insert_with(|| text.to_variant()).clone()
     }
 
-    fn global(&self, placed: &Placed) -> Transform3D {
+    pub fn global(&self, placed: &Placed) -> Transform3D {
         self.transform * convert::transform(&Affine3A::from_mat3_translation(placed.basis, placed.origin.as_vec3()))
     }
 
@@ -54,9 +62,7 @@ impl<'a> Queries<'a> {
 
     /// The pieces whose pivots are over `rect`, from the layer called `layer`, or from all if that is empty.
     pub fn in_rect(&mut self, rect: Rect2, layer: &str) -> Result<Array<VarDictionary>, String> {
-        if !rect.is_finite() || rect.size.x < 0.0 || rect.size.y < 0.0 {
-            return Err(format!("rect cannot be {rect}: it must be finite, with no negative size"));
-        }
+        check_rect(rect)?;
         if !layer.is_empty() && self.field.layers().all(|known| known.name != layer) {
             let known: Vec<_> = self.field.layers().map(|known| known.name.as_str()).collect();
             return Err(format!("there is no layer \"{layer}\". The rules have: {}", known.join(", ")));
@@ -71,6 +77,34 @@ impl<'a> Queries<'a> {
             rect.contains_point(Vector2::new(pivot.x, pivot.z))
         });
         Ok(pieces.iter().map(|placed| self.describe(placed)).collect())
+    }
+
+    /// From global space to the node's own.
+    pub fn inverse(&self) -> Result<Transform3D, String> {
+        let is_sound = self.transform.is_finite() && self.transform.basis.determinant().is_normal();
+        is_sound.then(|| self.transform.affine_inverse()).ok_or_else(|| "the node is scaled to nothing".into())
+    }
+
+    /// The `position`, `normal` and `piece` of the first thing between two global points, or nothing.
+    pub fn cast(&mut self, from: Vector3, to: Vector3) -> Result<VarDictionary, String> {
+        let inverse = self.inverse()?;
+        let [from, to] = [from, to].map(|end| convert::vec3(inverse * end).as_dvec3());
+        limits::RAY_LENGTH.check("the ray's length", from.distance(to)).map_err(|error| error.to_string())?;
+        Ok(self.field.cast(from, to).map_or_else(VarDictionary::new, |hit| {
+            vdict! {
+                "position" => self.transform * convert::vector3(hit.at.as_vec3()),
+                "normal" => (self.transform.basis * convert::vector3(hit.normal)).normalized_or_zero(),
+                "piece" => &hit.piece.map(|placed| self.describe(&placed)).unwrap_or_default(),
+            }
+        }))
+    }
+
+    /// The global corners of the triangles of what blocks in and round `rect`, in Godot's order.
+    pub fn blocking_faces(&self, rect: Rect2) -> Result<PackedVector3Array, String> {
+        check_rect(rect)?;
+        let faces = self.local_cover(rect).map(|local| self.field.blocking_faces(local)).transpose();
+        let corners = faces.map_err(|error| error.to_string())?.into_iter().flatten().flat_map(convert::flipped);
+        Ok(corners.map(|corner| self.transform * convert::vector3(corner)).collect())
     }
 
     /// A rectangle of the node's own ground that holds every pivot over the global `rect`, however the node is turned.

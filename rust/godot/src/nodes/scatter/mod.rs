@@ -1,25 +1,37 @@
 //! `StrewnScatter3D`.
 
+mod asking;
+mod editing;
+mod keep_outs;
+mod monitors;
+mod queries;
+mod setup;
+
+use std::sync::Arc;
+
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Camera3D, Material};
+use godot::classes::{Camera3D, Material, Os};
 use godot::prelude::*;
+use strewn_scatter::changes::Changes;
 use strewn_scatter::limits;
 use strewn_scatter::parts::{Lens, body_track, layer_tracks};
-use strewn_scatter::place::PieceId;
+use strewn_scatter::place::{Field, KeepOut};
 use strewn_scatter::stream::{Follows, Rings};
 
-use super::driver::{Driver, Settings, Streaming};
+use super::driver::{Driver, Settings, Streaming, later};
 use super::problems::{self, Problems};
-use super::queries::Queries;
-use super::scatter_setup::Setup;
 use super::viewers;
 use crate::properties::{OneOf, setters};
 use crate::resources::{IsTerrain, StrewnRules, TERRAIN_CLASSES};
 use crate::servers::{DebugView, Look};
+use keep_outs::KeepOuts;
+use queries::Queries;
+use setup::Setup;
 
 /// Dresses a terrain with pieces placed by rule, streamed round the active camera.
 ///
-/// Nothing is saved: the same terrain, rules, seed and density always give the same pieces, with the same ids.
+/// No piece is saved: the same terrain, rules, seed and density always give the same pieces, with the same ids.
+/// What a game removes and plants is kept by `save_changes`.
 /// Pieces are solid only near the nodes given to `add_collision_source`.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
@@ -77,8 +89,21 @@ pub struct StrewnScatter3D {
     #[init(val = PackedFloat32Array::from([128.0, 320.0, 768.0, 2048.0]))]
     ring_ranges: PackedFloat32Array,
 
-    /// Multiplies the distances at which pieces swap to coarser levels.
+    /// While this is off, pieces are solid but no mesh, map or batch is made. A dedicated server's export never draws.
     #[export_group(name = "Drawing")]
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    drawn: bool,
+
+    /// A player's graphics setting: the share that is drawn of the pieces that do not block. Less also shortens every
+    /// range, by its square root. It changes no collision and no query.
+    #[export(range = (0.1, 1.0, 0.01))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    quality: f64,
+
+    /// Multiplies the distances at which pieces swap to coarser levels.
     #[export(range = (0.01, 100.0, 0.01, exp))]
     #[var(set)]
     #[init(val = 1.0)]
@@ -123,10 +148,18 @@ pub struct StrewnScatter3D {
     driver: Driver,
     setup: Setup,
     problems: Problems,
+    keep_outs: KeepOuts,
+    /// What the field had, while there is none.
+    spare_changes: Changes,
+    /// Where pieces have been removed or planted since cells were last brought up to date, with each one's layer key.
+    edits: Vec<(u8, glam::DVec2)>,
+    /// The same for keep-outs: each as it was, and as it is.
+    moved: Vec<Arc<KeepOut>>,
+    is_monitored: bool,
     #[init(val = Outdated::Field)]
     outdated: Outdated,
     /// What the drawn cells were planned for.
-    #[init(val = Lens { detail: 1.0, node_scale: 1.0 })]
+    #[init(val = Lens::PLAIN)]
     lens: Lens,
     /// The last that could be used.
     good_rings: Option<Rings>,
@@ -153,6 +186,8 @@ setters! {
         set_worker_count(worker_count: i64) in limits::WORKERS;
         set_cell_size(cell_size: f64) in limits::CELL_SIZE;
         set_ring_ranges(ring_ranges: PackedFloat32Array);
+        set_drawn(drawn: bool);
+        set_quality(quality: f64) in limits::QUALITY;
         set_lod_bias(lod_bias: f64) in limits::LEVEL_BIAS;
         set_render_layers(render_layers: u32);
         set_material_override(material_override: Option<Gd<Material>>);
@@ -165,6 +200,15 @@ setters! {
     /// Emitted when it has caught up with the camera, the collision sources and its settings.
     #[signal]
     fn settled();
+
+    /// Emitted when a piece of an `announced` rule comes near a collision source, or is planted or restored there.
+    /// Near is in the same 64 m cells as collision.
+    #[signal]
+    fn piece_neared(piece: VarDictionary);
+
+    /// Emitted when that piece is near none any more, or is removed.
+    #[signal]
+    fn piece_left(id: i64);
 
     /// Pieces have their own colours.
     #[constant]
@@ -187,6 +231,13 @@ impl StrewnScatter3D {
     #[func]
     fn add_collision_source(&mut self, source: Option<Gd<Node3D>>, #[opt(default = 0.0)] radius: f64) {
         self.add_source(source, radius);
+    }
+
+    /// Makes the pieces within `radius` metres of a global `position` solid before it returns, as for a teleport. It stays
+    /// so until the next call, which with a radius of 0 only lets go.
+    #[func]
+    fn make_solid(&mut self, position: Vector3, radius: f64) {
+        self.hold_solid(position, radius);
     }
 
     /// Undoes `add_collision_source`.
@@ -215,33 +266,6 @@ impl StrewnScatter3D {
     fn get_stats(&self) -> VarDictionary {
         self.driver.piece_stats()
     }
-
-    /// The pieces whose pivots are over a global rectangle of X and Z, streamed or not, as `get_piece` gives them.
-    /// With a `layer` name, only that layer's. It blocks, and refuses more than 8 million slots or a million pieces.
-    #[func]
-    fn get_pieces_in_rect(&mut self, rect: Rect2, #[opt(default = "")] layer: GString) -> Array<VarDictionary> {
-        let pieces = self.queries().map(|mut queries| queries.in_rect(rect, &layer.to_string())).transpose();
-        pieces
-            .map_err(|error| godot_error!("StrewnScatter3D.get_pieces_in_rect: {error}."))
-            .ok()
-            .flatten()
-            .unwrap_or_default()
-    }
-
-    /// The piece with that id, or an empty dictionary. It has `id`, `layer` and `name` (its layer's and rule's),
-    /// `variant`, `transform` (global), `blocking`, `radius` (of the circle round the ground that it blocks), and `meat`
-    /// (the stage that the terrain gives it, from 0 to 3).
-    #[func]
-    fn get_piece(&mut self, id: i64) -> VarDictionary {
-        self.queries().and_then(|mut queries| queries.piece(PieceId(id as u64))).unwrap_or_default()
-    }
-
-    /// The piece that a ray or a body hit, from the hit's `rid` and `shape`, or an empty dictionary.
-    #[func]
-    fn get_piece_at_hit(&mut self, body: Rid, shape: i64) -> VarDictionary {
-        let id = usize::try_from(shape).ok().and_then(|shape| self.driver.servers.bodies.piece_at(body, shape));
-        id.map(|id| self.get_piece(id.0 as i64)).unwrap_or_default()
-    }
 }
 
 #[godot_api]
@@ -260,7 +284,7 @@ impl StrewnScatter3D {
         self.outdated = self.outdated.max(match property {
             "terrain" | "rules" | "world_seed" | "density" => Outdated::Field,
             "enabled" => Outdated::Bodies,
-            "cell_size" | "ring_ranges" | "lod_bias" => Outdated::Drawing,
+            "cell_size" | "ring_ranges" | "lod_bias" | "drawn" | "quality" => Outdated::Drawing,
             _ => Outdated::Nothing,
         });
         if matches!(property, "material_override" | "debug_view") {
@@ -283,18 +307,35 @@ impl StrewnScatter3D {
     }
 
     fn all_problems(&self, setup: &Setup) -> Vec<String> {
-        setup.problems.iter().cloned().chain(self.rings().err()).collect()
+        let strangers = setup.field.iter().flat_map(|field| self.keep_outs.problems(field));
+        setup.problems.iter().cloned().chain(self.rings().err()).chain(strangers).collect()
     }
 
-    /// Reads the resources if they have changed. If they have been spoiled, the last good field stays.
+    /// Reads the resources and keep-outs if they have changed. If they have been spoiled, the last good field stays.
     fn update_field(&mut self) {
-        if self.outdated == Outdated::Field || self.setup.watch.has_changed() {
+        let is_new = self.outdated == Outdated::Field || self.setup.watch.has_changed();
+        if is_new {
+            self.setup.field.iter().for_each(|field| self.spare_changes = field.changes().clone());
             let last_good = self.setup.field.take().filter(|_| self.terrain.is_some() && self.rules.is_some());
             self.setup = self.read();
             self.setup.field = self.setup.field.take().or(last_good);
             self.outdated = Outdated::Bodies;
         }
+        let moved = self.keep_outs.update(&self.node());
+        if let Some(field) = self.setup.field.as_mut().filter(|_| is_new || !moved.is_empty()).map(Arc::make_mut) {
+            field.set_keep_outs(self.keep_outs.all());
+            self.moved.extend(moved);
+            if is_new {
+                let kept = std::mem::take(&mut self.spare_changes).kept_in(field);
+                field.set_changes(kept).expect("only what fits was kept");
+            }
+        }
         self.problems.report(&self.node(), &self.all_problems(&self.setup));
+    }
+
+    fn drawn_tracks(&self, field: &Arc<Field>) -> Vec<strewn_scatter::stream::TrackSpec<strewn_scatter::parts::Part>> {
+        let rings = self.good_rings.as_ref().filter(|_| self.drawn && !Os::singleton().has_feature("dedicated_server"));
+        rings.map(|rings| layer_tracks(field, rings, self.lens)).unwrap_or_default()
     }
 
     fn queries(&mut self) -> Option<Queries<'_>> {
@@ -308,6 +349,7 @@ impl StrewnScatter3D {
         Lens {
             detail: camera.map_or(self.lens.detail, |camera| viewers::zoom_of(camera) * self.lod_bias as f32),
             node_scale: viewers::scale_of(&self.driver.servers.anchor().transform),
+            quality: self.quality as f32,
         }
     }
 }
@@ -335,18 +377,34 @@ impl Streaming for StrewnScatter3D {
     }
 
     fn is_outdated(&self, camera: Option<&Gd<Camera3D>>) -> bool {
-        self.outdated != Outdated::Nothing || self.setup.watch.has_changed() || !self.lens.serves(self.lens_for(camera))
+        self.outdated != Outdated::Nothing
+            || self.setup.watch.has_changed()
+            || !self.lens.serves(self.lens_for(camera))
+            || !self.edits.is_empty()
+            || !self.moved.is_empty()
+            || self.keep_outs.are_outdated(&self.node())
     }
-
     fn refresh(&mut self, camera: Option<&Gd<Camera3D>>) {
         self.update_field();
-        self.lens = self.lens_for(camera);
-        self.good_rings = self.rings().ok().or(self.good_rings.take());
-        let field = self.setup.field.as_ref().filter(|_| self.enabled);
-        if std::mem::replace(&mut self.outdated, Outdated::Nothing) >= Outdated::Bodies {
-            self.driver.set_tracks(Follows::Sources, field.map(body_track).into_iter().collect());
+        let (outdated, lens) = (std::mem::replace(&mut self.outdated, Outdated::Nothing), self.lens_for(camera));
+        let field = self.setup.field.clone().filter(|_| self.enabled);
+        if outdated >= Outdated::Bodies {
+            self.driver.set_tracks(Follows::Sources, field.iter().map(body_track).collect());
         }
-        let layers = field.zip(self.good_rings.as_ref()).map(|(field, rings)| layer_tracks(field, rings, self.lens));
-        self.driver.set_tracks(Follows::Eye, layers.unwrap_or_default());
+        if outdated >= Outdated::Drawing || !self.lens.serves(lens) {
+            (self.lens, self.good_rings) = (lens, self.rings().ok().or(self.good_rings.take()));
+            self.driver.set_tracks(Follows::Eye, field.iter().flat_map(|field| self.drawn_tracks(field)).collect());
+        }
+        self.rebuild_touched(field);
+    }
+
+    fn worked(&mut self) {
+        if self.is_monitored != self.driver.in_world {
+            self.is_monitored = self.driver.in_world;
+            monitors::set_counted(self.node().instance_id(), self.is_monitored);
+        }
+        if self.driver.servers.roll.has_news() {
+            later(self.node().instance_id(), Self::announce);
+        }
     }
 }

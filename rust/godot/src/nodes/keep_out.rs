@@ -1,0 +1,265 @@
+//! `StrewnKeepOut3D`, and the list of those that are in the tree.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use glam::DVec2;
+use godot::classes::Path3D;
+use godot::classes::notify::Node3DNotification as Notification;
+use godot::prelude::*;
+use strewn_scatter::limits;
+use strewn_scatter::place::KeepOut;
+
+use super::problems::Problems;
+use super::viewers::scale_of;
+use crate::convert;
+use crate::properties::{OneOf, setters};
+
+/// Places are rounded to this many a metre, so that rounding in a transform moves no piece.
+const STEPS: f64 = 256.0;
+
+#[derive(Default)]
+struct Registry {
+    /// Goes up with every change to any.
+    revision: u64,
+    /// Each with the revision at which it last changed.
+    present: BTreeMap<InstanceId, u64>,
+}
+
+fn registry() -> MutexGuard<'static, Registry> {
+    static REGISTRY: Mutex<Registry> = Mutex::new(Registry { revision: 0, present: BTreeMap::new() });
+    REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn revision() -> u64 {
+    registry().revision
+}
+
+pub fn present() -> BTreeMap<InstanceId, u64> {
+    registry().present.clone()
+}
+
+/// Notes a change to one that is in the tree.
+fn touch(id: InstanceId) {
+    let Registry { revision, present } = &mut *registry();
+    if let Some(own) = present.get_mut(&id) {
+        *revision += 1;
+        *own = *revision;
+    }
+}
+
+/// Ground that scattered pieces keep off, at any height, for every `StrewnScatter3D` in its world.
+///
+/// Nothing changes outside its soft edge, and moving it rebuilds only the cells that it touches.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct StrewnKeepOut3D {
+    /// One of the `SHAPE_` constants. Each reads only its own size.
+    #[export(enum = (Box, Circle, Polygon, Path))]
+    #[var(set)]
+    shape: i64,
+
+    /// A box's size in X and Z.
+    #[export(range = (0.0, 100_000.0, 0.01, hide_slider, suffix = "m"))]
+    #[var(set)]
+    #[init(val = Vector2::new(10.0, 10.0))]
+    size: Vector2,
+
+    /// A circle's radius.
+    #[export(range = (0.0, 100_000.0, 0.01, hide_slider, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 5.0)]
+    radius: f64,
+
+    /// A polygon's corners in X and Z.
+    #[export]
+    #[var(set)]
+    polygon: PackedVector2Array,
+
+    /// A path's whole width.
+    #[export(range = (0.0, 100_000.0, 0.01, hide_slider, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 4.0)]
+    width: f64,
+
+    /// How far outside it pieces are thinned.
+    #[export(range = (0.0, 100_000.0, 0.01, hide_slider, suffix = "m"))]
+    #[var(set)]
+    softness: f64,
+
+    /// The names of the layers that keep off it. With none, all do.
+    #[export]
+    #[var(set)]
+    layers: PackedStringArray,
+
+    /// While this is off, it does nothing.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    enabled: bool,
+
+    /// Its parent, if that is a path, and what listens to its curve.
+    listening: Option<(Gd<Path3D>, Callable)>,
+    problems: Problems,
+    base: Base<Node3D>,
+}
+
+setters! {
+    impl StrewnKeepOut3D {
+        set_shape(shape: i64) in OneOf(&["box", "circle", "polygon", "path"]);
+        set_size(size: Vector2) in limits::KEEP_OUT_SIZE;
+        set_radius(radius: f64) in limits::KEEP_OUT_SIZE;
+        set_polygon(polygon: PackedVector2Array);
+        set_width(width: f64) in limits::KEEP_OUT_SIZE;
+        set_softness(softness: f64) in limits::KEEP_OUT_SIZE;
+        set_layers(layers: PackedStringArray);
+        set_enabled(enabled: bool);
+    }
+
+    /// A rectangle of `size`.
+    #[constant]
+    const SHAPE_BOX: i64 = 0;
+    /// A circle of `radius`.
+    #[constant]
+    const SHAPE_CIRCLE: i64 = 1;
+    /// What `polygon` encloses.
+    #[constant]
+    const SHAPE_POLYGON: i64 = 2;
+    /// A road of `width` along the curve of its parent, which is a Path3D.
+    #[constant]
+    const SHAPE_PATH: i64 = 3;
+}
+
+#[godot_api]
+impl INode3D for StrewnKeepOut3D {
+    fn on_notification(&mut self, what: Notification) {
+        match what {
+            Notification::ENTER_WORLD => {
+                let id = self.base().instance_id();
+                registry().present.insert(id, 0);
+                self.base_mut().set_notify_transform(true);
+                // This one comes at once, so a query sees a move that was made just before it.
+                self.base_mut().set_notify_local_transform(true);
+                self.listening = self.path().map(|mut path| {
+                    let listener = Callable::from_sync_fn("strewn_curve", move |_| curve_changed(id));
+                    path.call("connect", vslice!["curve_changed", listener]);
+                    (path, listener)
+                });
+                self.edited("shape");
+            }
+            Notification::EXIT_WORLD => {
+                touch(self.base().instance_id());
+                registry().present.remove(&self.base().instance_id());
+                self.listening
+                    .take()
+                    .into_iter()
+                    .for_each(|(mut path, listener)| path.disconnect("curve_changed", &listener));
+            }
+            Notification::TRANSFORM_CHANGED | Notification::LOCAL_TRANSFORM_CHANGED => touch(self.base().instance_id()),
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.points().err().iter().map(GString::from).collect()
+    }
+}
+
+fn curve_changed(id: InstanceId) {
+    Gd::<StrewnKeepOut3D>::try_from_instance_id(id).into_iter().for_each(|mut this| this.bind_mut().edited("shape"));
+}
+
+impl StrewnKeepOut3D {
+    fn edited(&mut self, _property: &str) {
+        let id = self.base().instance_id();
+        touch(id);
+        if !self.base().is_inside_tree() {
+            return;
+        }
+        // Once a script has set all that it is going to.
+        let check = move |_: &[&Variant]| {
+            let Ok(mut this) = Gd::<Self>::try_from_instance_id(id) else { return };
+            let (node, problem) = (this.clone().upcast::<Node3D>(), this.bind().points().err());
+            this.bind_mut().problems.report(&node, problem.filter(|_| node.is_inside_tree()).as_slice());
+            node.clone().update_gizmos();
+        };
+        Callable::from_sync_fn("strewn_check", check).call_deferred(&[]);
+    }
+
+    fn path(&self) -> Option<Gd<Path3D>> {
+        self.base().get_parent()?.try_cast().ok()
+    }
+
+    /// Its corners or its middle line, in its own space or a path's, or what is wrong with them.
+    fn points(&self) -> Result<Vec<Vector3>, String> {
+        let flat = |corner: Vector2| Vector3::new(corner.x, 0.0, corner.y);
+        let points = match self.shape {
+            Self::SHAPE_BOX => [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
+                .map(|corner| flat(Vector2::from_tuple(corner) * self.size))
+                .into(),
+            Self::SHAPE_CIRCLE => vec![Vector3::ZERO],
+            Self::SHAPE_POLYGON if self.polygon.len() < 3 => {
+                return Err("Its polygon needs three corners or more.".into());
+            }
+            Self::SHAPE_POLYGON => self.polygon.as_slice().iter().copied().map(flat).collect(),
+            _ => {
+                let path = self.path().ok_or("Its shape is a path, so it must be the child of a Path3D.")?;
+                path.get_curve()
+                    .map(|curve| curve.tessellate_ex().tolerance_degrees(2.0).done().to_vec())
+                    .unwrap_or_default()
+            }
+        };
+        if points.len() > limits::KEEP_OUT_POINTS || !points.iter().all(|point| point.is_finite()) {
+            return Err(format!("Its points must be finite, and at most {}.", limits::KEEP_OUT_POINTS));
+        }
+        Ok(points)
+    }
+
+    /// What it covers, if anything, in the space that `inverse` takes global points to. It must be in the tree.
+    pub fn area(&self, inverse: Transform3D) -> Result<Option<KeepOut>, String> {
+        let transform = inverse * self.frame();
+        let rounded = |metres: f64| (metres * STEPS).round() / STEPS;
+        let scaled = |metres: f64| rounded(metres * f64::from(scale_of(&transform)));
+        let points = self.points()?.into_iter().map(|point| convert::ground_point(transform * point).map(rounded));
+        let points: Vec<DVec2> = points.collect();
+        let mut area = match self.shape {
+            Self::SHAPE_CIRCLE => KeepOut::line(&points, scaled(self.radius)),
+            Self::SHAPE_PATH => KeepOut::line(&points, scaled(self.width / 2.0)),
+            _ => KeepOut::polygon(&points),
+        };
+        area.softness = scaled(self.softness);
+        area.layers = self.layers.as_slice().iter().map(GString::to_string).collect();
+        Ok((self.enabled && transform.is_finite() && !points.is_empty()).then_some(area))
+    }
+
+    /// The global transform of its points.
+    fn frame(&self) -> Transform3D {
+        let path = self.path().filter(|_| self.shape == Self::SHAPE_PATH);
+        path.map_or_else(|| self.base().get_global_transform(), |path| path.get_global_transform())
+    }
+
+    /// The ends of lines along its edge, in its own space.
+    pub fn outline(&self) -> PackedVector3Array {
+        let points = self.points().unwrap_or_default();
+        let lines: Vec<Vec<Vector3>> = match self.shape {
+            Self::SHAPE_CIRCLE => {
+                let rim = |step: u8| convert::vector3(strewn_geometry::solids::bearing(f32::from(step) / 48.0));
+                vec![(0..=48).map(|step| rim(step) * self.radius as f32).collect()]
+            }
+            Self::SHAPE_PATH if self.base().get_transform().basis.determinant().is_normal() => {
+                let verge = |side: f32| {
+                    let beside = |index: usize| {
+                        let onward = points[(index + 1).min(points.len() - 1)] - points[index.saturating_sub(1)];
+                        points[index] + onward.cross(Vector3::UP).normalized_or_zero() * side * self.width as f32
+                    };
+                    (0..points.len())
+                        .map(|index| self.base().get_transform().affine_inverse() * beside(index))
+                        .collect()
+                };
+                vec![verge(-0.5), verge(0.5)]
+            }
+            _ => vec![points.iter().chain(points.first()).copied().collect()],
+        };
+        lines.iter().flat_map(|line| line.windows(2)).flatten().copied().collect()
+    }
+}

@@ -1,0 +1,186 @@
+//! The methods of `StrewnScatter3D` that remove, plant and save, and the rebuilding of the cells that they touch.
+
+use std::sync::Arc;
+
+use godot::classes::RigidBody3D;
+use godot::global::Error;
+use godot::prelude::*;
+use strewn_geometry::Rect;
+use strewn_kits::names;
+use strewn_scatter::changes::{BlobError, Changes, Planted};
+use strewn_scatter::parts::body_track;
+use strewn_scatter::place::{Field, PieceId, Placed};
+
+use super::asking::NO_WORLD;
+use super::{Outdated, StrewnScatter3D};
+use crate::convert;
+use crate::nodes::driver::{Streaming, later};
+use crate::upload::StrewnPiece;
+
+/// The most cells that edits rebuild in one frame, outside the budget. The rest stream in.
+const CELLS_AT_ONCE: usize = 32;
+
+#[godot_api(secondary)]
+impl StrewnScatter3D {
+    /// Takes a piece out of the world, and says whether there was one. Nothing grows in its place. Queries know at
+    /// once, and drawing and collision by the next frame.
+    #[func]
+    fn remove_piece(&mut self, id: i64) -> bool {
+        self.edit("remove_piece", |field| Ok(field.remove(PieceId(id as u64)))).is_some()
+    }
+
+    /// Undoes `remove_piece`, and says whether the piece is back. A planted piece must be planted again.
+    #[func]
+    fn restore_piece(&mut self, id: i64) -> bool {
+        self.edit("restore_piece", |field| Ok(field.restore(PieceId(id as u64)))).is_some()
+    }
+
+    /// Adds a piece of the rule called `name` in `layer`, exactly at a global `transform`, whatever is there. It gives
+    /// the new piece's id, or 0 after an error.
+    #[func]
+    fn plant_piece(
+        &mut self,
+        layer: GString,
+        name: GString,
+        transform: Transform3D,
+        #[opt(default = 0)] variant: i64,
+    ) -> i64 {
+        let inverse = self.queries().map_or(Ok(Transform3D::IDENTITY), |queries| queries.inverse());
+        let plant = |field: &mut Field| {
+            let planted = planted(field, [layer, name].map(|name| name.to_string()), inverse? * transform, variant)?;
+            field.plant(planted).map(Some)
+        };
+        self.edit("plant_piece", plant).map_or(0, |placed| placed.candidate.id.0 as i64)
+    }
+
+    /// Removes a piece, and gives it as a frozen RigidBody3D with its meshes and shapes, or null if there is none. The
+    /// body's transform is global. Add it to the tree, and tween it or unfreeze it.
+    #[func]
+    fn take_piece(&mut self, id: i64) -> Option<Gd<RigidBody3D>> {
+        let placed = self.edit("take_piece", |field| Ok(field.remove(PieceId(id as u64))))?;
+        let (transform, field) = (self.queries()?.global(&placed), self.setup.field.as_ref()?);
+        let piece = StrewnPiece::upload(field.piece(&placed.candidate).with_meat(placed.meat));
+        let mut body = piece.bind().as_body(transform);
+        body.set_collision_layer(self.collision_layer);
+        body.set_collision_mask(self.collision_mask);
+        Some(body)
+    }
+
+    /// All that has been removed and planted, for a saved game or another player.
+    #[func]
+    fn save_changes(&mut self) -> PackedByteArray {
+        self.update_field();
+        self.setup.field.as_ref().map_or(&self.spare_changes, |field| field.changes()).to_bytes().into()
+    }
+
+    /// Replaces all changes with those that `save_changes` gave. Set the terrain, rules and seed first. Bytes that are
+    /// damaged, or from another seed or spacing, are refused with an error, and nothing changes. Queries know at once,
+    /// and `settled` follows.
+    #[func]
+    fn load_changes(&mut self, bytes: PackedByteArray) -> Error {
+        let changes = Changes::from_bytes(bytes.as_slice()).map_err(|error| match error {
+            BlobError::Damaged(_) => (Error::ERR_FILE_CORRUPT, error.to_string()),
+            _ => (Error::ERR_FILE_UNRECOGNIZED, error.to_string()),
+        });
+        let outcome = changes.and_then(|changes| self.replace_changes(changes));
+        outcome.map_or_else(
+            |(code, why)| {
+                godot_error!("StrewnScatter3D.load_changes: the changes are refused, because {why}.");
+                code
+            },
+            |()| Error::OK,
+        )
+    }
+
+    /// Forgets all changes. Another `world_seed` does that too.
+    #[func]
+    fn clear_changes(&mut self) {
+        self.spare_changes = Changes::new(self.world_seed as u64);
+        drop(self.replace_changes(Changes::new(self.world_seed as u64)));
+    }
+}
+
+fn planted(field: &Field, [layer, name]: [String; 2], transform: Transform3D, variant: i64) -> Result<Planted, String> {
+    let text = |error: names::UnknownName| error.to_string();
+    let layer = names::find("layer", &layer, field.layers().map(|layer| (layer.name.as_str(), layer))).map_err(text)?;
+    let rule = names::find("name", &name, layer.rules.iter().map(|rule| (rule.name.as_str(), rule))).map_err(text)?;
+    if !(0..rule.variants.len() as i64).contains(&variant) {
+        return Err(format!("variant cannot be {variant}: the rule has {}", rule.variants.len()));
+    }
+    if !transform.is_finite() || !transform.basis.determinant().is_normal() {
+        return Err(format!("transform cannot be {transform}: it must be finite, with a scale"));
+    }
+    let (scale, turn, origin) = convert::affine(&transform).to_scale_rotation_translation();
+    if scale.min_element() < scale.max_element() * 0.99 {
+        return Err(format!("its scale cannot be {scale}: it must be the same on each axis"));
+    }
+    let (origin, turn) = (origin.into(), turn.normalize().into());
+    Ok(Planted { layer_key: layer.key, rule_key: rule.key, variant: variant as u8, origin, turn, scale: scale.x })
+}
+
+impl StrewnScatter3D {
+    fn field_mut(&mut self) -> Option<&mut Field> {
+        self.update_field();
+        self.setup.field.as_mut().map(Arc::make_mut)
+    }
+
+    fn replace_changes(&mut self, changes: Changes) -> Result<(), (Error, String)> {
+        let field = self.field_mut().ok_or((Error::ERR_UNCONFIGURED, NO_WORLD.to_owned()))?;
+        field.set_changes(changes).map_err(|error| (Error::ERR_INVALID_DATA, error.to_string()))?;
+        self.outdated = self.outdated.max(Outdated::Bodies);
+        Ok(())
+    }
+
+    /// `change` gives the piece that it changed, if any. A failure is reported under the name of `method`.
+    fn edit(
+        &mut self,
+        method: &str,
+        change: impl FnOnce(&mut Field) -> Result<Option<Placed>, String>,
+    ) -> Option<Placed> {
+        let changed = self.field_mut().ok_or_else(|| NO_WORLD.to_owned()).and_then(change);
+        let placed = changed.map_err(|error| godot_error!("StrewnScatter3D.{method}: {error}.")).ok()??;
+        if self.edits.is_empty() {
+            // Before the next physics tick, and even in a pause.
+            later::<Self>(self.node().instance_id(), |mut this| {
+                let mut this = this.bind_mut();
+                if this.driver.in_world {
+                    this.catch_up();
+                    this.worked();
+                }
+            });
+        }
+        self.edits.push((self.setup.field.as_ref()?.layer(placed.candidate.layer).key, placed.candidate.at));
+        Some(placed)
+    }
+
+    /// Brings the cells that edits and keep-outs have touched up to date with `field`.
+    pub(super) fn rebuild_touched(&mut self, field: Option<Arc<Field>>) {
+        let (mut edits, moved) = (std::mem::take(&mut self.edits), std::mem::take(&mut self.moved));
+        let Some(field) = field else { return };
+        let specs = |this: &Self| this.drawn_tracks(&field).into_iter().chain([body_track(&field)]).collect();
+        // The collision track's key is 0, and holds the layers that block or are announced.
+        let holds = |key: u32, layer: &strewn_scatter::rules::Layer| {
+            key == u32::from(layer.key)
+                || key == 0 && (layer.widest().block > 0.0 || layer.rules.iter().any(|rule| rule.announced))
+        };
+        let mut layers_of = std::collections::BTreeMap::<u32, Vec<usize>>::new();
+        for key in field.layers().map(|layer| layer.key.into()).chain([0]) {
+            layers_of.insert(key, (0..field.layers().len()).filter(|&layer| holds(key, field.layer(layer))).collect());
+        }
+        let layers = |key: u32| layers_of.get(&key).into_iter().flatten().copied();
+        if !moved.is_empty() {
+            let felt =
+                |key, rect| layers(key).any(|layer| moved.iter().any(|keep_out| field.feels(keep_out, layer, rect)));
+            self.driver.amend(specs(self), 0, felt);
+        }
+        if !edits.is_empty() {
+            edits.sort_by(|a, b| a.1.x.total_cmp(&b.1.x));
+            let edited = |key, rect: Rect| {
+                let strip = edits[edits.partition_point(|edit| edit.1.x < rect.min.x)..].iter();
+                let mut inside = strip.take_while(|edit| edit.1.x < rect.max.x).filter(|edit| rect.contains(edit.1));
+                inside.any(|edit| layers(key).any(|layer| field.layer(layer).key == edit.0))
+            };
+            self.driver.amend(specs(self), CELLS_AT_ONCE, edited);
+        }
+    }
+}

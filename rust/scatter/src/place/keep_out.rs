@@ -1,0 +1,82 @@
+//! Ground that pieces keep off. It applies after the spacing rule, so it changes nothing outside its own edge.
+
+use glam::DVec2;
+use strewn_geometry::{Rect, smoothstep};
+
+/// An area of the ground: all that is within `radius` of its edges, and if it is `filled`, all that they enclose.
+#[derive(Clone, Debug, PartialEq)]
+pub struct KeepOut {
+    edges: Vec<[DVec2; 2]>,
+    filled: bool,
+    radius: f64,
+    bounds: Rect,
+    /// The metres outside it over which pieces thin out.
+    pub softness: f64,
+    /// The names of the layers that keep off it. Empty is all.
+    pub layers: Vec<String>,
+}
+
+fn distance_to_edge([from, to]: [DVec2; 2], point: DVec2) -> f64 {
+    let share = (point - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
+    point.distance(from.lerp(to, share.clamp(0.0, 1.0)))
+}
+
+impl KeepOut {
+    fn new(edges: Vec<[DVec2; 2]>, filled: bool, radius: f64) -> Self {
+        let ends = || edges.iter().flatten().copied();
+        let bounds = Rect { min: ends().fold(DVec2::MAX, DVec2::min), max: ends().fold(DVec2::MIN, DVec2::max) };
+        Self { edges, filled, radius, bounds, softness: 0.0, layers: Vec::new() }
+    }
+
+    /// What `corners` enclose.
+    pub fn polygon(corners: &[DVec2]) -> Self {
+        Self::new(corners.iter().zip(corners.iter().cycle().skip(1)).map(|(&a, &b)| [a, b]).collect(), true, 0.0)
+    }
+
+    /// What is within `radius` of the line through `points`. One point gives a circle.
+    pub fn line(points: &[DVec2], radius: f64) -> Self {
+        let nexts = points.iter().skip(usize::from(points.len() > 1));
+        Self::new(points.iter().zip(nexts).map(|(&a, &b)| [a, b]).collect(), false, radius)
+    }
+
+    /// Whether the layer of that name keeps off it.
+    pub fn binds(&self, layer: &str) -> bool {
+        self.layers.is_empty() || self.layers.iter().any(|name| name == layer)
+    }
+
+    fn encloses(&self, point: DVec2) -> bool {
+        let crosses = |[a, b]: &&[DVec2; 2]| {
+            (a.y > point.y) != (b.y > point.y) && point.x < a.x + (point.y - a.y) / (b.y - a.y) * (b.x - a.x)
+        };
+        self.filled && self.edges.iter().filter(crosses).count() % 2 == 1
+    }
+
+    /// The part of it that can matter to pieces up to `reach` wide with their pivots in `rect`, if any can.
+    pub fn part_in(&self, rect: Rect, reach: f64) -> Option<Part<'_>> {
+        let margin = self.radius + self.softness + reach;
+        self.bounds.grown(margin + 1e-6).clipped(rect)?;
+        let (middle, within) = (rect.min.midpoint(rect.max), rect.size().length() / 2.0 + margin);
+        let edges: Vec<_> =
+            self.edges.iter().copied().filter(|&edge| distance_to_edge(edge, middle) <= within).collect();
+        (!edges.is_empty() || self.encloses(middle)).then_some(Part { whole: self, edges })
+    }
+}
+
+/// The edges of a keep-out that are near one rectangle.
+pub struct Part<'a> {
+    whole: &'a KeepOut,
+    edges: Vec<[DVec2; 2]>,
+}
+
+impl Part<'_> {
+    /// The share of pieces that stay, of those with that radius at `point`.
+    pub fn share(&self, point: DVec2, radius: f64) -> f32 {
+        let nearest = self.edges.iter().map(|&edge| distance_to_edge(edge, point)).fold(f64::INFINITY, f64::min);
+        let clear = nearest - self.whole.radius - radius;
+        // With no edge near, the whole rectangle is inside.
+        if clear <= 0.0 || self.edges.is_empty() || self.whole.encloses(point) {
+            return 0.0;
+        }
+        smoothstep(0.0, 1.0, (clear / self.whole.softness).min(1.0) as f32)
+    }
+}

@@ -1,0 +1,107 @@
+//! Rays against the ground and the shapes of blocking pieces, and those shapes as triangles. Neither needs physics.
+
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use strewn_geometry::{Rect, triangle};
+
+use super::{Field, Placed, QueryTooLarge};
+use crate::limits;
+use crate::stream::Cancel;
+
+/// Metres of a ray for which pieces are placed at one time.
+const STRETCH: f64 = 48.0;
+
+/// Where a ray stopped.
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    /// The point.
+    pub at: DVec3,
+    /// Out of what it hit.
+    pub normal: Vec3,
+    /// None is the ground.
+    pub piece: Option<Placed>,
+}
+
+impl Field {
+    /// The blocking pieces that may reach into `rect`.
+    fn blocking_near(&self, rect: Rect) -> impl Iterator<Item = Placed> {
+        let solid = (0..self.lattices.len()).filter(|&layer| self.lattices[layer].widest.block > 0.0);
+        solid.flat_map(move |layer| {
+            let near = rect.grown(self.lattices[layer].overhang);
+            self.place(layer, near, &Cancel::default(), |candidate| candidate.radii.block > 0.0)
+        })
+    }
+
+    /// The first thing that is met between `from` and `to`. A ray that starts inside a thing passes out of it.
+    pub fn cast(&self, from: DVec3, to: DVec3) -> Option<Hit> {
+        let (direction, length) = (to - from).normalize_and_length();
+        (0..(length / STRETCH).ceil() as usize).find_map(|number| {
+            let start = from + direction * (number as f64 * STRETCH);
+            let run = STRETCH.min(length - number as f64 * STRETCH);
+            let ends = [start.xz(), (start + direction * run).xz()];
+            let rect = Rect { min: ends[0].min(ends[1]), max: ends[0].max(ends[1]) };
+            let pieces = self.blocking_near(rect).filter_map(|placed| self.hit_on(placed, start, direction));
+            let hits = pieces.chain(self.hit_on_ground(rect, start, direction));
+            let hits = hits.filter(|hit| hit.at.distance(start) <= run + 1e-3);
+            hits.min_by(|a, b| a.at.distance(start).total_cmp(&b.at.distance(start)))
+        })
+    }
+
+    fn hit_on(&self, placed: Placed, start: DVec3, direction: DVec3) -> Option<Hit> {
+        let (piece, offset) = (self.piece(&placed.candidate), (start - placed.origin).as_vec3());
+        let bounds = piece.footprint.bounds;
+        let reach = bounds.min.abs().max(bounds.max.abs()).length() * placed.candidate.scale;
+        if offset.reject_from_normalized(direction.as_vec3()).length() > reach {
+            return None;
+        }
+        let faces = piece.collision_faces().iter().map(|face| face.map(|corner| placed.basis * corner - offset));
+        first_face(faces, start, direction).map(|hit| Hit { piece: Some(placed), ..hit })
+    }
+
+    fn hit_on_ground(&self, rect: Rect, start: DVec3, direction: DVec3) -> Option<Hit> {
+        let (terrain, rect) = (&self.terrain, rect.grown(1e-3).clipped(self.terrain.extent())?);
+        let quad =
+            |at: DVec2| ((at - terrain.extent().min) / terrain.step()).as_uvec2().min(terrain.layout().quads - 1);
+        let (first, last, across) = (quad(rect.min), quad(rect.max), direction.xz().perp().normalize_or_zero());
+        let place = |vertex: glam::UVec2| terrain.extent().min + vertex.as_dvec2() * terrain.step() - start.xz();
+        let quads = (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| glam::uvec2(x, z)));
+        let faces = quads.filter(|&quad| place(quad).dot(across).abs() <= terrain.step().length()).flat_map(|quad| {
+            let [near, right, down, far] = [[0, 0], [1, 0], [0, 1], [1, 1]].map(|step| {
+                let vertex = quad + glam::UVec2::from(step);
+                let at = place(vertex);
+                DVec3::new(at.x, f64::from(terrain.vertex_height(vertex)) - start.y, at.y).as_vec3()
+            });
+            [[near, down, right], [right, down, far]]
+        });
+        first_face(faces, start, direction)
+    }
+
+    /// The triangles of the shapes of every blocking piece that may reach into `rect`, anticlockwise from outside.
+    pub fn blocking_faces(&self, rect: Rect) -> Result<Vec<[Vec3; 3]>, QueryTooLarge> {
+        let Some(rect) = rect.clipped(self.terrain.extent()) else { return Ok(Vec::new()) };
+        let solid = self.lattices.iter().filter(|lattice| lattice.widest.block > 0.0);
+        QueryTooLarge::check(
+            solid.map(|lattice| lattice.slots_in(rect)).sum::<f64>() as usize,
+            "slots",
+            limits::QUERY_SLOTS,
+        )?;
+        let pieces: Vec<Placed> = self.blocking_near(rect).collect();
+        let own = |placed: &Placed| self.piece(&placed.candidate).collision_faces();
+        QueryTooLarge::check(pieces.iter().map(|placed| own(placed).len()).sum(), "triangles", limits::QUERY_SLOTS)?;
+        let moved =
+            |placed: &Placed, face: &[Vec3; 3]| face.map(|corner| placed.basis * corner + placed.origin.as_vec3());
+        Ok(pieces.iter().flat_map(|placed| own(placed).iter().map(move |face| moved(placed, face))).collect())
+    }
+}
+
+/// The nearest of `faces`, which are relative to `start`, that the ray meets from the front.
+fn first_face(faces: impl Iterator<Item = [Vec3; 3]>, start: DVec3, direction: DVec3) -> Option<Hit> {
+    let hits = faces.filter_map(|face| {
+        let normal = triangle::doubled_area(face).normalize_or_zero();
+        // A little larger, so that no ray slips between two.
+        let middle = face.iter().sum::<Vec3>() / 3.0;
+        let (distance, _) = triangle::hit(face.map(|at| middle.lerp(at, 1.0002)), Vec3::ZERO, direction.as_vec3())?;
+        (distance >= 0.0 && normal.dot(direction.as_vec3()) < 0.0).then_some((distance, normal))
+    });
+    let (distance, normal) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
+    Some(Hit { at: start + direction * f64::from(distance), normal, piece: None })
+}

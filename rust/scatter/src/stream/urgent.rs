@@ -1,0 +1,76 @@
+//! Work on a few cells: rebuilding those that an edit touched, and finishing at once those that cannot wait.
+
+use strewn_geometry::Rect;
+
+use super::track::{Shown, Track, Yard};
+use super::{Cancel, Cell, Follows, Stage, Streamer, TrackSpec, Viewers};
+
+impl<S: Stage> Streamer<S> {
+    /// Gives the tracks the builders of `specs`, which differ from theirs only in the cells that are `touched`. Those
+    /// are rebuilt in their turn, and the rest stay. `touched` gets a track's key and a cell's ground.
+    pub fn amend(&mut self, specs: Vec<TrackSpec<S::Part>>, touched: impl Fn(u32, Rect) -> bool) {
+        for spec in specs {
+            let own = |track: &Track<_, _>| {
+                (track.spec.follows, track.spec.key) == (spec.follows, spec.key) && !track.retired
+            };
+            let Some((track, planner)) = self.tracks.iter_mut().find(|(track, _)| own(track)) else { continue };
+            let is_touched = |cell: &Cell| touched(spec.key, spec.rings.rect(*cell));
+            let coming: Vec<Cell> = track.coming.keys().copied().filter(is_touched).collect();
+            track.swaps.retain(|_, swap| !swap.show.iter().any(|cell| coming.binary_search(cell).is_ok()));
+            track.cancel(.., |cell| coming.binary_search(cell).is_ok(), &mut self.yard);
+            let shown = track.shown.iter_mut().filter(|(cell, _)| is_touched(cell));
+            if shown.map(|(_, shown)| shown.stale = true).count() + coming.len() > 0 {
+                planner.invalidate();
+            }
+            track.spec.build = spec.build;
+        }
+    }
+
+    /// Rebuilds up to `most` of the shown cells that are `touched`, collision first, on this thread and whatever the
+    /// budget. Call it after [`Self::amend`].
+    pub fn rebuild_now(&mut self, stage: &mut S, mut most: usize, touched: impl Fn(u32, Rect) -> bool) {
+        for (track, _) in self.tracks.iter_mut().filter(|(track, _)| !track.retired) {
+            let cells =
+                track.shown.keys().copied().filter(|&cell| touched(track.spec.key, track.spec.rings.rect(cell)));
+            for cell in cells.take(most).collect::<Vec<_>>() {
+                show_now(track, cell, stage, &mut self.yard);
+                (self.built, most) = (self.built + 1, most - 1);
+            }
+        }
+    }
+
+    /// Makes solid all that the source with that number wants, on this thread and whatever the budget.
+    pub fn solidify(&mut self, viewers: &Viewers, source: u64, stage: &mut S) {
+        let solid = |track: &Track<_, _>| track.spec.follows == Follows::Sources && !track.retired;
+        for (track, planner) in self.tracks.iter_mut().filter(|(track, _)| solid(track)) {
+            planner.plan(track, source, viewers, &mut self.yard);
+            let Some(wanted) = viewers.sources.get(&source) else { continue };
+            let is_near =
+                |cell: &Cell| track.spec.rings.rect(*cell).distance(wanted.at) <= wanted.reach + track.spec.overhang;
+            for cell in track.coming.keys().copied().filter(is_near).collect::<Vec<_>>() {
+                show_now(track, cell, stage, &mut self.yard);
+                self.built += 1;
+            }
+        }
+    }
+}
+
+/// Builds `cell`, and shows it in place of itself.
+fn show_now<S: Stage>(track: &mut Track<S::Part, S::Handle>, cell: Cell, stage: &mut S, yard: &mut Yard<S::Handle>) {
+    track.swaps.retain(|_, swap| !swap.show.contains(&cell));
+    track.cancel(cell..=cell, |_| true, yard);
+    let built = (track.spec.build)(cell, &Cancel::default());
+    let raise = |part| {
+        while stage.upload_work(part).is_some() {
+            stage.upload(part);
+        }
+        stage.raise(part)
+    };
+    let handles: Vec<_> = built.parts.iter().map(raise).collect();
+    handles.iter().for_each(|handle| stage.switch(handle, true));
+    let old = track.shown.insert(cell, Shown { handles, pieces: built.pieces, stale: false });
+    for handle in old.into_iter().flat_map(|old| old.handles) {
+        stage.switch(&handle, false);
+        stage.free(handle);
+    }
+}

@@ -1,0 +1,117 @@
+//! Keep-outs, and rebuilding only the cells that an edit touches.
+
+use std::sync::Arc;
+
+use glam::{DVec2, dvec2};
+use proptest::prelude::*;
+use strewn_geometry::Rect;
+use strewn_scatter::parts::{Lens, Part, body_track, layer_tracks};
+use strewn_scatter::place::{Field, KeepOut};
+use strewn_scatter::stream::{Cancel, Follows, Source, Workers};
+use strewn_tests::{field, plain, rings, woodland};
+
+use crate::fake_stage::Rig;
+use crate::{around, cases};
+
+fn with(keep_out: &KeepOut) -> Field {
+    let mut world = field(&woodland(), &plain(), 3, 1.0);
+    world.set_keep_outs(vec![Arc::new(keep_out.clone())]);
+    world
+}
+
+fn any_keep_out() -> impl Strategy<Value = KeepOut> {
+    let points = prop::collection::vec((-90.0..90.0, -90.0..90.0).prop_map(DVec2::from), 1..6);
+    (points, 0.0..20.0, prop_oneof![Just(0.0), 0.0..15.0]).prop_map(|(points, radius, softness)| {
+        let mut area = if radius < 8.0 { KeepOut::polygon(&points) } else { KeepOut::line(&points, radius) };
+        area.softness = softness;
+        area
+    })
+}
+
+fn shown(rig: &Rig<Part>) -> Vec<String> {
+    let mut parts: Vec<String> = rig
+        .shown()
+        .map(|part| match part {
+            Part::Batch(batch) => format!("{:?} {} {:?}", batch.cell, batch.level, batch.buffer.iter().sum::<f32>()),
+            Part::Body(body) => format!("{:?}", body.colliders.iter().map(|shape| shape.id).collect::<Vec<_>>()),
+            _ => String::new(),
+        })
+        .collect();
+    parts.sort();
+    parts
+}
+
+fn rig_of(world: &Arc<Field>) -> Rig<Part> {
+    let mut rig = Rig::new(Workers::manual(), 1e9);
+    rig.streamer.set_tracks(Follows::Eye, layer_tracks(world, &rings().up_to(250.0), Lens::PLAIN));
+    rig.streamer.set_tracks(Follows::Sources, vec![body_track(world)]);
+    rig.viewers.eye = Some(DVec2::ZERO);
+    rig.viewers.sources.insert(0, Source { at: DVec2::ZERO, reach: 70.0 });
+    rig.jobs_a_frame = 9;
+    rig
+}
+
+proptest! {
+    #![proptest_config(cases(12))]
+
+    #[test]
+    fn any_cut_into_cells_gives_the_same_pieces_and_none_that_are_new(keep_out in any_keep_out(), side in 9.0..70.0) {
+        let (world, bare) = (with(&keep_out), field(&woodland(), &plain(), 3, 1.0));
+        let whole = around(&world, DVec2::ZERO, side * 2.0);
+        let mut parts = Vec::new();
+        for (index, layer) in (0..16).flat_map(|index| (0..4).map(move |layer| (index, layer))) {
+            let rect = Rect::around((dvec2(f64::from(index % 4), f64::from(index / 4)) - 1.5) * side, side / 2.0);
+            let [kept, all] = [&world, &bare].map(|world| world.place(layer, rect, &Cancel::default(), |_| true));
+            prop_assert!(kept.iter().all(|piece| all.binary_search_by_key(&piece.candidate.id, |other| other.candidate.id).is_ok()));
+            prop_assert!(kept.len() == all.len() || world.feels(&keep_out, layer, rect));
+            parts.extend(kept);
+        }
+        parts.sort_by_key(|piece| piece.candidate.id);
+        prop_assert!(parts == whole);
+    }
+
+    #[test]
+    fn amending_at_any_moment_ends_as_a_fresh_start_does(
+        old in any_keep_out(), new in any_keep_out(), frames in 0..25_usize, at_once in 0..40_usize,
+    ) {
+        let (mut rig, world) = (rig_of(&Arc::new(with(&old))), Arc::new(with(&new)));
+        (0..frames).for_each(|_| _ = rig.frame());
+        let touched = |key: u32, rect| {
+            let mut layers = (0..4).filter(|&layer| key == 0 || key == u32::from(world.layer(layer).key));
+            layers.any(|layer| world.feels(&old, layer, rect) || world.feels(&new, layer, rect))
+        };
+        let mut specs = layer_tracks(&world, &rings().up_to(250.0), Lens::PLAIN);
+        specs.push(body_track(&world));
+        rig.streamer.amend(specs, touched);
+        rig.streamer.rebuild_now(&mut rig.stage, at_once, touched);
+        rig.settle();
+        let mut fresh = rig_of(&world);
+        fresh.settle();
+        prop_assert!(shown(&rig) == shown(&fresh));
+        prop_assert_eq!(rig.stage.parts.len(), fresh.stage.parts.len());
+    }
+}
+
+#[test]
+fn nothing_reaches_a_road_and_pieces_thin_towards_it() {
+    let mut road = KeepOut::line(&[dvec2(-500.0, 0.0), dvec2(0.0, 0.0), dvec2(500.0, 0.0)], 4.0);
+    road.softness = 20.0;
+    let [kept, all] =
+        [with(&road), field(&woodland(), &plain(), 3, 1.0)].map(|world| around(&world, DVec2::ZERO, 150.0));
+    assert!(kept.iter().all(|piece| piece.origin.z.abs() > 4.0 + f64::from(piece.candidate.radii.clear)));
+    let share = |band: std::ops::Range<f64>| {
+        let [kept, all] =
+            [&kept, &all].map(|pieces| pieces.iter().filter(|piece| band.contains(&piece.origin.z.abs())).count());
+        kept as f64 / all as f64
+    };
+    assert!(share(4.0..9.0) < 0.1 && (0.35..0.6).contains(&share(12.0..17.0)) && share(35.0..150.0) == 1.0);
+}
+
+#[test]
+fn a_polygon_keeps_its_hollow_and_binds_only_its_layers() {
+    let corners = [[-60, -60], [60, -60], [60, 60], [20, 60], [20, -20], [-20, -20], [-20, 60], [-60, 60]];
+    let mut area = KeepOut::polygon(&corners.map(|corner| DVec2::from(corner.map(f64::from))));
+    area.layers = vec!["clutter".into()];
+    let layers = |x, z| around(&with(&area), dvec2(x, z), 15.0).iter().map(|piece| piece.candidate.layer).max();
+    assert_eq!([layers(0.0, 20.0), layers(40.0, 20.0), layers(0.0, -40.0)], [Some(3), Some(2), Some(2)]);
+}
