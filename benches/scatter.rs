@@ -37,5 +37,9 @@ fn main() {
     criterion.bench_function("first read of a 256 m island tile", |bencher| {
         bencher.iter(|| Island::default().into_terrain().height(black_box(DVec2::new(-1500.0, -1500.0))));
     });
+    let bytes = strewn_tests::felled(100_000).changes().to_bytes();
+    criterion.bench_function(&format!("load 100,000 removals of {} bytes", bytes.len()), |bencher| {
+        bencher.iter(|| strewn_scatter::changes::Changes::from_bytes(black_box(&bytes)));
+    });
     criterion.final_summary();
 }

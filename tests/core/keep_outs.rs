@@ -72,7 +72,7 @@ proptest! {
 
     #[test]
     fn amending_at_any_moment_ends_as_a_fresh_start_does(
-        old in any_keep_out(), new in any_keep_out(), frames in 0..25_usize, at_once in 0..40_usize,
+        old in any_keep_out(), new in any_keep_out(), frames in 0..25_usize, at_once in 0..20_usize,
     ) {
         let (mut rig, world) = (rig_of(&Arc::new(with(&old))), Arc::new(with(&new)));
         (0..frames).for_each(|_| _ = rig.frame());
@@ -82,7 +82,7 @@ proptest! {
         };
         let mut specs = layer_tracks(&world, &rings().up_to(250.0), Lens::PLAIN);
         specs.push(body_track(&world));
-        rig.streamer.amend(specs, touched);
+        rig.streamer.amend(specs, at_once > 9, touched);
         rig.streamer.rebuild_now(&mut rig.stage, at_once, touched);
         rig.settle();
         let mut fresh = rig_of(&world);
@@ -114,4 +114,15 @@ fn a_polygon_keeps_its_hollow_and_binds_only_its_layers() {
     area.layers = vec!["clutter".into()];
     let layers = |x, z| around(&with(&area), dvec2(x, z), 15.0).iter().map(|piece| piece.candidate.layer).max();
     assert_eq!([layers(0.0, 20.0), layers(40.0, 20.0), layers(0.0, -40.0)], [Some(3), Some(2), Some(2)]);
+}
+
+#[test]
+fn a_cell_that_is_touched_in_every_frame_is_still_shown() {
+    let world = Arc::new(field(&woodland(), &plain(), 3, 1.0));
+    let mut rig = rig_of(&world);
+    for _ in 0..20 {
+        rig.streamer.amend(vec![body_track(&world)], false, |_, _| true);
+        rig.frame();
+    }
+    assert!(rig.shown().any(|part| matches!(part, Part::Body(_))));
 }

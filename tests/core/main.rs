@@ -7,6 +7,7 @@ mod changes;
 mod conditions;
 mod fake_stage;
 mod ground;
+mod height_files;
 mod keep_outs;
 mod placement;
 mod plant_batches;

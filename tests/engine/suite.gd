@@ -109,6 +109,35 @@ func texture(side, color = Color.RED):
 	return ImageTexture.create_from_image(image)
 
 
+## A trunk with a shape, and two crowns with one textured material, the second mirrored.
+func nested_tree():
+	var root = StaticBody3D.new()
+	var holes = texture(8, Color.GREEN).get_image()
+	holes.fill_rect(Rect2i(0, 0, 2, 8), Color.TRANSPARENT)
+	var leaves = with(StandardMaterial3D.new(), {uv1_scale = Vector3(3, 1, 1), roughness = 0.6})
+	leaves.albedo_texture = ImageTexture.create_from_image(holes)
+	var bark = with(ORMMaterial3D.new(), {albedo_color = Color.SADDLE_BROWN})
+	bark.orm_texture = texture(8, Color(1, 0.8, 0))
+	var post = with(CylinderMesh.new(), {top_radius = 0.2, bottom_radius = 0.3, material = bark})
+	var trunk = with(MeshInstance3D.new(), {mesh = post, position = Vector3.UP})
+	var crown = with(MeshInstance3D.new(), {mesh = SphereMesh.new(), material_override = leaves})
+	with(
+		crown,
+		{position = Vector3(0, 2, 0), scale = Vector3(3, 2.4, 2), rotation = Vector3(0, 1, 0)}
+	)
+	var bough = with(MeshInstance3D.new(), {mesh = crown.mesh, material_override = leaves})
+	with(bough, {position = Vector3(0.4, 0.3, 0), scale = Vector3(-0.5, -0.5, -0.5)})
+	var shape = with(CollisionShape3D.new(), {position = Vector3.UP})
+	shape.shape = with(CylinderShape3D.new(), {radius = 0.3})
+	for pair in [[root, trunk], [trunk, crown], [crown, bough], [root, shape]]:
+		pair[0].add_child(pair[1])
+		pair[1].owner = root
+	var scene = PackedScene.new()
+	scene.pack(root)
+	root.free()
+	return scene
+
+
 ## One level of a built piece, and what casts its shadow, at every distance.
 func level_node(piece, level):
 	var node = piece.instantiate()

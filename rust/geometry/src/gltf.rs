@@ -95,7 +95,7 @@ pub fn write(piece: &Piece, name: &str) -> Vec<u8> {
         "materials": [{"name": name, "pbrMetallicRoughness": {"metallicFactor": 0.0, "roughnessFactor": 1.0}}],
     });
     let images = match &piece.finish {
-        Finish::Plain => Vec::new(),
+        Finish::Plain | Finish::Given { .. } => Vec::new(),
         Finish::Mapped(maps) => {
             root["materials"][0]["normalTexture"] = json!({"index": 1});
             vec![buffer.image("color", &maps.color, false), buffer.image("normal", &maps.normal, false)]

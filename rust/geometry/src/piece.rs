@@ -122,6 +122,13 @@ pub enum Finish {
     Mapped(Box<Maps>),
     /// Its vertices, times a picture that others share. It has a hole where that has under half alpha, and two sides.
     Cutout(Arc<Image>),
+    /// A user's own materials, on meshes that the engine holds.
+    Given {
+        /// The engine's number for each level's mesh.
+        meshes: Vec<i64>,
+        /// Whether those materials can swap each piece's level. If not, whole cells swap.
+        swaps: bool,
+    },
 }
 
 impl Finish {

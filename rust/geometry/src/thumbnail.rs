@@ -37,7 +37,7 @@ pub fn draw(piece: &Piece, size: usize) -> Vec<u8> {
                 (Vec3::from([bytes[0], bytes[1], bytes[2]].map(f32::from)) / 255.0, bytes[3])
             };
             let color = match &piece.finish {
-                Finish::Plain => blend(&|at| mesh.colors[at]),
+                Finish::Plain | Finish::Given { .. } => blend(&|at| mesh.colors[at]),
                 Finish::Mapped(maps) => texel(&maps.color).0,
                 Finish::Cutout(picture) if texel(picture).1 < 128 => continue,
                 Finish::Cutout(picture) => texel(picture).0 * blend(&|at| mesh.colors[at]),

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-use crate::{engine_tests, export, lint, process};
+use crate::{engine_tests, export, game, lint, process};
 
 /// A check's name, and how to run it.
 pub(crate) type Check = (String, Box<dyn Fn() -> Result<()>>);
@@ -23,6 +23,7 @@ pub fn run(only: &str) -> Result<()> {
         ("rust/tests".into(), Box::new(rust_tests)),
         ("lint/types".into(), Box::new(lint::types)),
         ("export".into(), Box::new(export::check)),
+        ("game".into(), Box::new(game::check)),
     ];
     checks.extend(engine_tests::checks()?);
     let names: Vec<_> = checks.iter().map(|(name, _)| name.as_str()).collect();

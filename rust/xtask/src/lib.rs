@@ -6,6 +6,7 @@ mod export;
 pub mod files;
 pub mod flight;
 pub mod gallery;
+mod game;
 pub mod godot;
 pub mod install;
 mod lint;

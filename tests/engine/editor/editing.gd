@@ -33,6 +33,7 @@ func test_the_inspector_has_an_editor_for_every_property():
 		StrewnRockFamily.new(),
 		plant("oak"),
 		StrewnSpecies.new(),
+		StrewnModel.new(),
 		ground(9.0),
 		StrewnIsland.new()
 	]:

@@ -42,6 +42,13 @@ func test_a_plant_previews_and_takes_a_new_seed():
 	await built(node)
 
 
+func test_a_keep_out_is_outlined_and_warns():
+	var node = await open(StrewnKeepOut3D.new(), "res://keep_out.tscn")
+	check(node.get_gizmos().size() > 0, "it has an outline")
+	node.shape = StrewnKeepOut3D.SHAPE_PATH
+	check("child of a Path3D" in await warning(), "a mistake is pointed out")
+
+
 func test_a_new_seed_can_be_undone():
 	var node = await inspected(rock("boulder", {seed = 7}), "res://seeded.tscn")
 	var first = node.get_piece()

@@ -65,7 +65,7 @@ func test_missing_resources_are_reported_once_and_it_still_settles():
 	await frames(5)
 	expect_error("there is no world to ask")
 	equal(near(scatter, 10.0), [], "the pieces")
-	expect_error("StrewnHeightmap has no heights. Set its image")
+	expect_error("StrewnHeightmap has no heights. Set its file or its image")
 	with(scatter, {terrain = StrewnHeightmap.new(), rules = preset("temperate")})
 	await settle(scatter)
 	expect_error("terrain cannot be a Curve")

@@ -82,6 +82,8 @@ func test_a_scene_with_every_class_loads_in_the_background():
 	var own_tree = plant("oak", {custom_species = StrewnSpecies.new()})
 	scene.add_child(with(StrewnPiece3D.new(), {recipe = own_tree}))
 	scene.add_child(StrewnWind.new())
+	var own_model = with(StrewnModel.new(), {source = BoxMesh.new()})
+	scene.add_child(with(StrewnPiece3D.new(), {recipe = own_model}))
 	scene.add_child(with(StrewnKeepOut3D.new(), {position = Vector3(90, 0, 0)}))
 	for child in scene.get_children():
 		child.owner = scene

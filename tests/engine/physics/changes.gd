@@ -167,3 +167,36 @@ func test_signals_tell_of_each_piece_once_and_handlers_may_edit():
 	scatter.remove_collision_source(camera)
 	var held = weakref(scatter)
 	await until(func(): return held.get_ref() == null, "a handler frees it")
+
+
+func test_handlers_that_undo_each_other_do_not_hang_and_a_new_world_is_told_afresh():
+	var scatter = wood({announced = true})
+	var places = {}
+	scatter.piece_neared.connect(func(piece): places[piece.id] = piece.transform)
+	scatter.piece_left.connect(func(id): places.erase(id))
+	for world_seed in [0, 1]:
+		scatter.world_seed = world_seed
+		await settle(scatter)
+		check(near(scatter, 20.0).all(func(each): return places[each.id] == each.transform), "all")
+	scatter.piece_neared.connect(func(piece): scatter.remove_piece(piece.id))
+	scatter.piece_left.connect(scatter.restore_piece)
+	scatter.remove_piece(places.keys()[0])
+	await frames(6)
+	check(scatter.get_stats().cells_built < 2000, "it goes a step a frame")
+
+
+func test_changes_come_back_with_their_seed_and_survive_fewer_rings():
+	var scatter = wood()
+	await settle(scatter)
+	scatter.ring_ranges = [128.0]
+	scatter.remove_piece(near(scatter, 20.0, Vector2(400, 0))[0].id)
+	var bytes = scatter.save_changes()
+	await ticks(1)
+	for change in [[scatter, "world_seed", 4], [scatter.rules.layers[0], "spacing", 11.0]]:
+		var before = change[0].get(change[1])
+		change[0].set(change[1], change[2])
+		check(scatter.save_changes().size() < bytes.size(), "they are set aside")
+		change[0].set(change[1], before)
+		equal(scatter.save_changes(), bytes, "the changes")
+	scatter.plant_piece("rocks", "stone", Transform3D().scaled(Vector3.ONE * 30.0))
+	check(scatter.cast_ray(Vector3(12, 90, 0), Vector3(12, 3, 0)).has("piece"), "a giant is hit")

@@ -1,5 +1,6 @@
 //! The editor's tools. Godot starts the plugin by itself, so there is nothing to enable.
 
+mod export;
 mod gizmo;
 mod keep_out_gizmo;
 mod panel;
@@ -19,6 +20,7 @@ type Tools = (Gd<StrewnPieceInspector>, [Gd<EditorNode3DGizmoPlugin>; 2], Gd<Str
 #[class(init, tool, internal, base = EditorPlugin)]
 struct StrewnEditorPlugin {
     tools: Option<Tools>,
+    export: Option<Gd<export::StrewnExport>>,
     base: Base<EditorPlugin>,
 }
 
@@ -32,10 +34,13 @@ impl IEditorPlugin for StrewnEditorPlugin {
         if let Some(mut previews) = EditorInterface::singleton().get_resource_previewer() {
             previews.add_preview_generator(&thumbnails);
         }
+        let export = self.export.insert(export::StrewnExport::new_gd()).clone();
+        self.base_mut().add_export_plugin(&export);
         self.tools = Some((inspector, gizmos, thumbnails));
     }
 
     fn exit_tree(&mut self) {
+        self.export.take().iter().for_each(|export| self.base_mut().remove_export_plugin(export));
         let Some((inspector, gizmos, thumbnails)) = self.tools.take() else { return };
         self.base_mut().remove_inspector_plugin(&inspector);
         gizmos.iter().for_each(|gizmo| self.base_mut().remove_node_3d_gizmo_plugin(gizmo));

@@ -218,7 +218,7 @@ impl Driver {
 
     /// Rebuilds only the cells that are `touched`, and up to `at_once` of those before it returns.
     pub fn amend(&mut self, specs: Vec<TrackSpec<Part>>, at_once: usize, touched: impl Fn(u32, Rect) -> bool) {
-        self.streamer.amend(specs, &touched);
+        self.streamer.amend(specs, at_once > 0, &touched);
         if self.in_world {
             self.streamer.rebuild_now(&mut self.servers, at_once, touched);
         }

@@ -39,6 +39,14 @@ pub fn present() -> BTreeMap<InstanceId, u64> {
     registry().present.clone()
 }
 
+/// Notices those whose parents have moved, which Godot would tell of only later in the frame.
+pub fn catch_up() {
+    let nodes = present().into_keys().filter_map(|id| Gd::<Node3D>::try_from_instance_id(id).ok());
+    nodes
+        .filter(|node| godot::init::is_main_thread() && node.is_inside_tree())
+        .for_each(|mut node| node.force_update_transform());
+}
+
 /// Notes a change to one that is in the tree.
 fn touch(id: InstanceId) {
     let Registry { revision, present } = &mut *registry();
@@ -101,6 +109,7 @@ pub struct StrewnKeepOut3D {
     /// Its parent, if that is a path, and what listens to its curve.
     listening: Option<(Gd<Path3D>, Callable)>,
     problems: Problems,
+    check_is_due: bool,
     base: Base<Node3D>,
 }
 
@@ -173,12 +182,13 @@ impl StrewnKeepOut3D {
     fn edited(&mut self, _property: &str) {
         let id = self.base().instance_id();
         touch(id);
-        if !self.base().is_inside_tree() {
+        if !self.base().is_inside_tree() || std::mem::replace(&mut self.check_is_due, true) {
             return;
         }
         // Once a script has set all that it is going to.
         let check = move |_: &[&Variant]| {
             let Ok(mut this) = Gd::<Self>::try_from_instance_id(id) else { return };
+            this.bind_mut().check_is_due = false;
             let (node, problem) = (this.clone().upcast::<Node3D>(), this.bind().points().err());
             this.bind_mut().problems.report(&node, problem.filter(|_| node.is_inside_tree()).as_slice());
             node.clone().update_gizmos();

@@ -3,10 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use glam::IVec2;
-use godot::classes::{Image, image::Format};
+use godot::classes::{FileAccess, Image, Os, ResourceUid, file_access::ModeFlags, image::Format};
 use godot::prelude::*;
 use strewn_scatter::limits;
-use strewn_scatter::terrain::{Heightmap, Pixels, Terrain};
+use strewn_scatter::terrain::{Heightmap, MOST_FILE_BYTES, Pixels, Terrain, read_heights};
 
 use super::TerrainSource;
 use crate::convert;
@@ -18,7 +18,19 @@ use crate::properties::setters;
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnHeightmap {
+    /// A grey PNG of 8 or 16 bits, an EXR, or a raw `.r16`, with the top row at -Z. It is read at full precision,
+    /// however it is imported, and is used in place of `image`.
+    #[export(file = "*.png,*.exr,*.r16,*.raw")]
+    #[var(set)]
+    file: GString,
+
+    /// The width in pixels of a raw file that is not square.
+    #[export(range = (0.0, 16_385.0))]
+    #[var(set)]
+    raw_width: i64,
+
     /// The heights, with the top row at -Z. They are copied when this is set, so set it again after painting on it.
+    /// Godot loads a 16-bit PNG as 8 bits, so use `file` for one.
     #[export]
     #[var(set)]
     image: Option<Gd<Image>>,
@@ -52,17 +64,26 @@ pub struct StrewnHeightmap {
     sea_level: f64,
 
     pixels: Option<Arc<Pixels>>,
+    from_file: OnceLock<Result<Arc<Pixels>, String>>,
     snapshot: OnceLock<Result<Arc<Terrain>, String>>,
     base: Base<Resource>,
 }
 
 setters! {
     impl StrewnHeightmap {
+        set_raw_width(raw_width: i64) in strewn_geometry::Limit::new(0.0, limits::HEIGHTMAP_PIXELS.max);
         set_size(size: Vector2) in limits::TERRAIN_SIZE;
         set_height_scale(height_scale: f64) in limits::HEIGHT;
         set_height_offset(height_offset: f64) in limits::HEIGHT;
         set_sea_enabled(sea_enabled: bool);
         set_sea_level(sea_level: f64) in limits::HEIGHT;
+    }
+
+    /// Setting it again reads the file again.
+    #[func]
+    fn set_file(&mut self, file: GString) {
+        self.file = file;
+        self.edited("file");
     }
 
     #[func]
@@ -85,14 +106,21 @@ setters! {
 }
 
 impl StrewnHeightmap {
-    fn edited(&mut self, _property: &str) {
+    fn edited(&mut self, property: &str) {
+        if matches!(property, "file" | "raw_width") {
+            self.from_file.take();
+        }
         self.snapshot.take();
         self.base_mut().emit_changed();
     }
 
     fn terrain(&self) -> Result<Arc<Terrain>, String> {
+        let pixels = match self.file.is_empty() {
+            true => self.pixels.clone().ok_or("StrewnHeightmap has no heights. Set its file or its image.")?,
+            false => self.from_file.get_or_init(|| read_file(&self.file, self.raw_width as u32)).clone()?,
+        };
         let heightmap = Heightmap {
-            pixels: self.pixels.clone().ok_or("StrewnHeightmap has no heights. Set its image.")?,
+            pixels,
             size: convert::dvec2(self.size),
             scale: self.height_scale as f32,
             offset: self.height_offset as f32,
@@ -102,9 +130,33 @@ impl StrewnHeightmap {
     }
 }
 
+/// The inspector stores a file by its UID.
+pub fn path_of(file: &GString) -> GString {
+    let uids = ResourceUid::singleton();
+    let id = file.begins_with("uid://").then(|| uids.text_to_id(file)).filter(|&id| uids.has_id(id));
+    id.map_or_else(|| file.clone(), |id| uids.get_id_path(id))
+}
+
+fn read_file(file: &GString, raw_width: u32) -> Result<Arc<Pixels>, String> {
+    let path = path_of(file);
+    let read = || {
+        let missing = if Os::singleton().has_feature("template") {
+            "it is not in the exported game. Name it in a scene or script that has the word StrewnHeightmap, or import it as Keep File"
+        } else {
+            "there is no such file"
+        };
+        let opened = FileAccess::open(&path, ModeFlags::READ).ok_or(missing)?;
+        if opened.get_length() > MOST_FILE_BYTES as u64 {
+            return Err("it is too large".to_owned());
+        }
+        read_heights(&path.to_string(), FileAccess::get_file_as_bytes(&path).as_slice(), raw_width)
+    };
+    read().map_err(|error| format!("StrewnHeightmap: the file \"{path}\" cannot be used: {error}."))
+}
+
 fn read_pixels(image: &Gd<Image>) -> Result<Arc<Pixels>, String> {
     if image.is_compressed() {
-        return Err("it is compressed, which spoils heights. Import it as an Image, or as Lossless".into());
+        return Err("it is compressed, which spoils heights. Set file to it instead".into());
     }
     let size = IVec2::new(image.get_width(), image.get_height()).as_uvec2();
     Pixels::check_size(size).map_err(|error| error.to_string())?;

@@ -3,6 +3,7 @@
 mod heightmap;
 mod island;
 mod layer;
+mod model;
 mod picture;
 mod plant;
 mod recipe;
@@ -23,6 +24,7 @@ use strewn_scatter::terrain::Terrain;
 use crate::loose::List;
 use crate::properties::Allows;
 
+pub use heightmap::path_of;
 pub use recipe::{IsRecipe, RECIPE_CLASSES, read_recipe};
 pub use rules::StrewnRules;
 pub use watch::Watch;

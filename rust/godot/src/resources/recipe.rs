@@ -32,7 +32,7 @@ impl<R: Recipe + Clone + PartialEq + 'static> Kept<R> {
 }
 
 /// The classes that are a [`RecipeSource`], as the inspector wants them.
-pub const RECIPE_CLASSES: &str = "StrewnPlant,StrewnRock,StrewnStandIn";
+pub const RECIPE_CLASSES: &str = "StrewnModel,StrewnPlant,StrewnRock,StrewnStandIn";
 
 /// Allows any recipe, or none.
 pub struct IsRecipe;
@@ -47,8 +47,8 @@ impl Allows<Option<Gd<Resource>>> for IsRecipe {
 /// The piece of a `recipe`, which is added to `watch`.
 pub fn read_recipe(recipe: Option<&Gd<Resource>>, watch: &mut Watch) -> Result<Arc<LazyPiece>, String> {
     let recipe = recipe.and_then(|recipe| recipe.clone().try_dynify::<dyn RecipeSource>().ok());
-    let recipe =
-        recipe.ok_or("It has nothing to show. Set recipe to a StrewnPlant, a StrewnRock or a StrewnStandIn")?;
+    let recipe = recipe
+        .ok_or("It has nothing to show. Set recipe to a StrewnModel, a StrewnPlant, a StrewnRock or a StrewnStandIn")?;
     watch.add(&recipe);
     recipe.dyn_bind().piece(watch)
 }

@@ -13,12 +13,14 @@ pub struct Watch {
     handler: Option<Callable>,
     watched: HashSet<Gd<Resource>>,
     unheeded: bool,
+    /// What is amiss with those that could be read all the same.
+    pub warnings: Vec<String>,
 }
 
 impl Watch {
     /// One that listens to nothing, for a reader that reads once.
     pub fn unheeded() -> Self {
-        Self { changed: Arc::default(), handler: None, watched: HashSet::new(), unheeded: true }
+        Self { changed: Arc::default(), handler: None, watched: HashSet::new(), unheeded: true, warnings: Vec::new() }
     }
 
     pub fn add(&mut self, resource: &Gd<impl Inherits<Resource>>) {

@@ -15,9 +15,9 @@ use strewn_scatter::stream::{Task, Work};
 
 use super::Anchor;
 use super::materials::{Materials, Paint};
-use super::meshes::{self, Owned};
+use super::meshes::{self, Held, Owned};
 use crate::convert;
-use crate::upload::PieceCache;
+use crate::upload::{PieceCache, given};
 
 /// The most batches that wait to be reused.
 const POOL_BATCHES: usize = 1024;
@@ -29,7 +29,7 @@ struct Drawn {
     instance: Owned,
     /// With its capacity, if this is a batch.
     multimesh: Option<(Owned, usize)>,
-    mesh: Rc<Owned>,
+    mesh: Rc<Held>,
     material: Option<Gd<Material>>,
     paint: Paint,
     origin: DVec3,
@@ -38,11 +38,11 @@ struct Drawn {
 }
 
 impl Drawn {
-    fn hidden(mesh: Rc<Owned>, multimesh: Option<(Owned, usize)>, anchor: &Anchor) -> Self {
+    fn hidden(mesh: Rc<Held>, multimesh: Option<(Owned, usize)>, anchor: &Anchor) -> Self {
         let mut server = RenderingServer::singleton();
         let instance = Owned(server.instance_create());
         server.instance_set_visible(instance.0, false);
-        server.instance_set_base(instance.0, multimesh.as_ref().map_or(mesh.0, |(multimesh, _)| multimesh.0));
+        server.instance_set_base(instance.0, multimesh.as_ref().map_or(mesh.rid(), |(multimesh, _)| multimesh.0));
         server.instance_set_scenario(instance.0, anchor.scenario);
         Self {
             instance,
@@ -61,9 +61,11 @@ impl Drawn {
     }
 
     fn repaint(&mut self, materials: &mut Materials) {
-        let material = materials.for_paint(&self.paint);
-        RenderingServer::singleton().instance_geometry_set_material_override(self.instance.0, material.get_rid());
-        self.material = Some(material);
+        let keeps_its_own = matches!(*self.mesh, Held::Given(_)) && !materials.override_all();
+        let material = (!keeps_its_own).then(|| materials.for_paint(&self.paint));
+        let rid = material.as_ref().map_or(Rid::Invalid, |material| material.get_rid());
+        RenderingServer::singleton().instance_geometry_set_material_override(self.instance.0, rid);
+        self.material = material;
     }
 
     fn place(&self, anchor: &Anchor) {
@@ -80,7 +82,7 @@ pub struct Drawing {
     /// Hidden batches, oldest first.
     pool: VecDeque<Drawn>,
     pooled_room: usize,
-    meshes: PieceCache<Rc<Owned>>,
+    meshes: PieceCache<Rc<Held>>,
 }
 
 impl Drawing {
@@ -101,10 +103,15 @@ impl Drawing {
     }
 
     pub(super) fn upload(&mut self, batch: &Batch) {
-        self.meshes.insert(&batch.piece, batch.level, Rc::new(meshes::surface(batch.mesh(), None)));
+        let given = given::mesh(&batch.piece.get().finish, batch.level).map(Held::Given);
+        self.meshes.insert(
+            &batch.piece,
+            batch.level,
+            Rc::new(given.unwrap_or_else(|| meshes::surface(batch.mesh(), None))),
+        );
     }
 
-    fn mesh(&self, batch: &Batch) -> &Rc<Owned> {
+    fn mesh(&self, batch: &Batch) -> &Rc<Held> {
         self.meshes.get(&batch.piece, batch.level).expect("uploaded before it is raised")
     }
 
@@ -149,7 +156,7 @@ impl Drawing {
             .color_format(true)
             .custom_data_format(true)
             .done();
-        server.multimesh_set_mesh(multimesh.0, mesh.0);
+        server.multimesh_set_mesh(multimesh.0, mesh.rid());
         Drawn::hidden(mesh, Some((multimesh, capacity)), anchor)
     }
 
@@ -159,7 +166,7 @@ impl Drawing {
 
     pub(super) fn raise_mesh(
         &mut self,
-        mesh: Owned,
+        mesh: Held,
         origin: DVec3,
         paint: Paint,
         materials: &mut Materials,

@@ -102,6 +102,11 @@ impl Materials {
         self.own.get(piece, 0).cloned()
     }
 
+    /// Whether a model's own materials are replaced too.
+    pub(super) fn override_all(&self) -> bool {
+        self.user.is_some() || matches!(self.debug_view, DebugView::Levels | DebugView::Cells)
+    }
+
     pub(super) fn forget_unused(&mut self) {
         self.own.forget_unused();
         self.tinted.retain(|(copied, ..), _| copied.lookup_validity());

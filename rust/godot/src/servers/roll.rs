@@ -11,6 +11,8 @@ pub struct Roll {
     told: BTreeSet<PieceId>,
     /// Those whose state may differ from what was told.
     unsure: BTreeSet<PieceId>,
+    /// Those that were told of in an earlier world.
+    leaving: BTreeSet<PieceId>,
 }
 
 impl Roll {
@@ -27,12 +29,22 @@ impl Roll {
         self.told.remove(&id);
     }
 
-    pub fn has_news(&self) -> bool {
-        !self.unsure.is_empty()
+    /// Ids may now name other pieces, so all leave, and those that are near come again.
+    pub fn retell(&mut self) {
+        self.leaving.append(&mut self.told);
+        self.unsure.extend(self.near.keys());
+    }
+
+    /// There is no more to tell than this.
+    pub fn most_news(&self) -> usize {
+        self.unsure.len() + self.leaving.len()
     }
 
     /// A piece that has come near (true) or left. It counts as told.
     pub fn next_news(&mut self) -> Option<(PieceId, bool)> {
+        if let Some(id) = self.leaving.pop_first() {
+            return Some((id, false));
+        }
         std::iter::from_fn(|| self.unsure.pop_first()).find_map(|id| {
             let is_near = self.near.contains_key(&id);
             (if is_near { self.told.insert(id) } else { self.told.remove(&id) }).then_some((id, is_near))

@@ -49,11 +49,14 @@ impl Wind {
 struct Shared {
     shader: Option<InstanceId>,
     materials: Vec<(Weak<Image>, InstanceId)>,
+    /// Models' materials that sway.
+    others: Vec<InstanceId>,
     wind: Wind,
 }
 
 fn shared() -> MutexGuard<'static, Shared> {
-    static SHARED: Mutex<Shared> = Mutex::new(Shared { shader: None, materials: Vec::new(), wind: Wind::BREEZE });
+    static SHARED: Mutex<Shared> =
+        Mutex::new(Shared { shader: None, materials: Vec::new(), others: Vec::new(), wind: Wind::BREEZE });
     SHARED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -88,6 +91,14 @@ pub fn material(picture: &Arc<Image>) -> Gd<ShaderMaterial> {
     })
 }
 
+/// Blows on `material` too, for as long as it lasts.
+pub fn add_to_the_wind(material: &mut Gd<ShaderMaterial>) {
+    let mut shared = shared();
+    shared.wind.blow_on(material, None);
+    shared.others.retain(|id| id.lookup_validity());
+    shared.others.push(material.instance_id());
+}
+
 /// What blows now.
 pub fn wind() -> Wind {
     shared().wind
@@ -104,6 +115,7 @@ pub fn in_a_breeze(material: &Gd<ShaderMaterial>) -> Gd<ShaderMaterial> {
 pub fn set_wind(wind: Wind) {
     let mut shared = shared();
     let old = std::mem::replace(&mut shared.wind, wind);
-    let materials = shared.materials.iter().filter_map(|&(_, id)| Gd::try_from_instance_id(id).ok());
+    let ids = shared.materials.iter().map(|(_, id)| id).chain(&shared.others);
+    let materials = ids.filter_map(|&id| Gd::try_from_instance_id(id).ok());
     materials.for_each(|mut material| wind.blow_on(&mut material, Some(&old)));
 }

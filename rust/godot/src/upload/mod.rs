@@ -2,6 +2,7 @@
 
 pub mod arrays;
 pub mod flora;
+pub mod given;
 pub mod maps;
 mod piece;
 mod piece_cache;

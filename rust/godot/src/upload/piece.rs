@@ -8,7 +8,7 @@ use godot::classes::{
 use godot::prelude::*;
 use strewn_geometry::{Finish, LazyPiece, Shape};
 
-use super::{arrays, flora, maps, shapes};
+use super::{arrays, flora, given, maps, shapes};
 use crate::convert;
 
 /// What a recipe's `build` gives: ordinary meshes, materials and shapes, which need nothing of the addon.
@@ -115,7 +115,10 @@ impl StrewnPiece {
             Finish::Cutout(picture) => flora::material(picture).upcast(),
             finish => maps::material(finish.maps()).upcast(),
         };
-        let meshes = piece.levels.iter().map(|level| {
+        let meshes = piece.levels.iter().enumerate().map(|(number, level)| {
+            if let Some(given) = given::mesh(&piece.finish, number) {
+                return given;
+            }
             let mut mesh = ArrayMesh::new_gd();
             let mut arrays = arrays::surface(&level.mesh, None);
             if piece.finish.maps().is_some() {
@@ -126,10 +129,14 @@ impl StrewnPiece {
             mesh.surface_set_material(0, &material);
             mesh
         });
+        let meshes: Array<Gd<ArrayMesh>> = meshes.collect();
+        let materials = (0..meshes.at(0).get_surface_count())
+            .filter_map(|surface| meshes.at(0).surface_get_material(surface))
+            .collect();
         let place = |shape: &Shape| convert::transform(&shape.place());
         Gd::from_object(Self {
-            meshes: meshes.collect(),
-            materials: array![&material],
+            meshes,
+            materials,
             shapes: piece.shapes.iter().map(shapes::shape).collect(),
             shape_transforms: piece.shapes.iter().map(place).collect(),
             reaches: piece.levels.iter().map(|level| level.reach).collect(),
@@ -168,6 +175,9 @@ impl StrewnPiece {
     /// Gives a plant a material of its own, in place of the one that all share.
     pub fn stand_alone(&mut self) {
         let Some(Ok(shared)) = self.materials.front().map(Gd::try_cast::<ShaderMaterial>) else { return };
+        if shared.get_shader() != Some(flora::shader()) {
+            return;
+        }
         self.materials = array![&flora::in_a_breeze(&shared).upcast::<Material>()];
         self.meshes.iter_shared().for_each(|mut mesh| mesh.surface_set_material(0, &self.materials.at(0)));
     }

@@ -20,22 +20,25 @@ pub enum Look {
     MappedPieces,
     Flora,
     Ground,
+    Model,
 }
 
 impl Look {
     /// With its includes written out, so that it can be saved in a scene that has no addon.
     pub fn shader(self) -> Gd<Shader> {
+        let mut shader = Shader::new_gd();
+        shader.set_code(&self.code());
+        shader
+    }
+
+    pub fn code(self) -> String {
         let (_, code) = match self {
             Self::Pieces => shader_file!("scatter_piece.gdshader"),
             Self::MappedPieces => shader_file!("scatter_mapped.gdshader"),
             Self::Flora => shader_file!("flora.gdshader"),
+            Self::Model => shader_file!("model.gdshader"),
             Self::Ground => shader_file!("ground.gdshader"),
         };
-        let code = INCLUDES
-            .iter()
-            .fold(code.to_owned(), |code, (name, text)| code.replace(&format!("#include \"{name}\""), text));
-        let mut shader = Shader::new_gd();
-        shader.set_code(&code);
-        shader
+        INCLUDES.iter().fold(code.to_owned(), |code, (name, text)| code.replace(&format!("#include \"{name}\""), text))
     }
 }

@@ -99,6 +99,8 @@ pub struct Changes {
     planted: BTreeMap<u64, Arc<BTreeMap<PieceId, Planted>>>,
     /// Never goes down, so no id is used twice.
     last_serial: u32,
+    /// No planted piece has a greater scale.
+    pub(crate) largest_scale: f32,
 }
 
 impl Changes {
@@ -177,6 +179,7 @@ impl Changes {
 
     fn insert(&mut self, planted: Planted, serial: u32) -> PieceId {
         let id = planted_id(&planted, serial);
+        self.largest_scale = self.largest_scale.max(planted.scale);
         Arc::make_mut(self.planted.entry(id.0 >> SERIAL_BITS).or_default()).insert(id, planted);
         id
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Vec3};
-use strewn_geometry::{Aabb, LazyPiece, Mesh};
+use strewn_geometry::{Aabb, Finish, LazyPiece, Mesh};
 
 use super::swap::{end_distance, spans};
 use super::{Lens, Part, Span};
@@ -143,6 +143,11 @@ impl Drawing {
                 let group = groups.entry((Arc::as_ptr(piece), level, role)).or_insert((piece, Vec::new()));
                 group.1.push(Instance { transform, tint, stain: meat.min(1.0), span });
             };
+            if swaps_by_cell(piece) {
+                let (whole, roles) = (Span::whole(self.end(&candidate), self.lens), [Role::Seen, Role::Both]);
+                (0..built.levels.len()).for_each(|level| add(level, roles[usize::from(view.shadows)], whole));
+                continue;
+            }
             // The level that casts for those so far, and all of their spans.
             let mut casting: Option<(usize, Span)> = None;
             spans(&candidate, &built.levels, self.lens, [inner, self.end(&candidate)], |level, span| {
@@ -161,6 +166,16 @@ impl Drawing {
         let batches = groups.iter().flat_map(|(&(_, level, role), (piece, instances))| {
             instances.chunks(MAX_BATCH).map(move |instances| {
                 let bounds = bounds(piece, instances);
+                let mut visible = visible(instances, bounds.centre(), self.lens.node_scale);
+                if swaps_by_cell(piece) {
+                    // Its levels have the same instances, so their ranges are measured to one point.
+                    let slack = bounds.size().length() * 0.25;
+                    let reach = |level: usize| {
+                        (piece.get().levels[level].reach * self.lens.detail + slack) * self.lens.node_scale
+                    };
+                    visible =
+                        [level.checked_sub(1).map_or(0.0, reach), reach(level)].map(|range| range.min(visible[1]));
+                }
                 Part::Batch(Batch {
                     cell,
                     piece: Arc::clone(piece),
@@ -169,13 +184,19 @@ impl Drawing {
                     count: instances.len(),
                     buffer: pack(instances),
                     bounds,
-                    visible: visible(instances, bounds.centre(), self.lens.node_scale),
+                    visible,
                     role,
                 })
             })
         });
+        let batches =
+            batches.filter(|part| !matches!(part, Part::Batch(batch) if batch.visible[0] >= batch.visible[1]));
         Built { parts: batches.collect(), pieces: pieces.len() }
     }
+}
+
+fn swaps_by_cell(piece: &LazyPiece) -> bool {
+    matches!(piece.get().finish, Finish::Given { swaps: false, .. })
 }
 
 fn bounds(piece: &LazyPiece, instances: &[Instance]) -> Aabb {

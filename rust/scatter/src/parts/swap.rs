@@ -58,6 +58,11 @@ pub struct Span {
 }
 
 impl Span {
+    /// Every distance up to `end`, which is in the node's metres.
+    pub(super) fn whole(end: f32, lens: Lens) -> Self {
+        Self { near: 0.0, far: FOREVER, end: to_half(end * lens.node_scale) }
+    }
+
     /// The test that `scatter_swap.gdshaderinc` makes.
     pub fn shows(&self, distance: f32) -> bool {
         distance >= self.near && distance < self.far && distance < self.end

@@ -26,7 +26,8 @@ impl Field {
     fn blocking_near(&self, rect: Rect) -> impl Iterator<Item = Placed> {
         let solid = (0..self.lattices.len()).filter(|&layer| self.lattices[layer].widest.block > 0.0);
         solid.flat_map(move |layer| {
-            let near = rect.grown(self.lattices[layer].overhang);
+            let [scattered, plain] = self.lattices[layer].overhang;
+            let near = rect.grown(scattered.max(plain * self.changes.largest_scale).into());
             self.place(layer, near, &Cancel::default(), |candidate| candidate.radii.block > 0.0)
         })
     }

@@ -20,8 +20,8 @@ pub(super) struct Lattice {
     pub widest: Radii,
     /// The same for its soles too.
     pub broadest: f64,
-    /// How far from its pivot any part of a blocking piece can be, however it leans.
-    pub overhang: f64,
+    /// How far from its pivot any part of a blocking piece can be, however it leans: as scattered, and at a scale of 1.
+    pub overhang: [f32; 2],
     pub warnings: Vec<String>,
     hash: Hash,
     density: f64,
@@ -104,11 +104,15 @@ impl Lattice {
             .flat_map(|rule| rule.variants.iter().map(|piece| piece.footprint.sole_radius * rule.scale[1]));
         let widest = layer.widest();
         let broadest = soles.fold(widest.clear.max(widest.block), f32::max).into();
-        let reaches = layer.rules.iter().flat_map(|rule| {
-            let own = rule.variants.iter().map(|piece| piece.footprint).filter(|own| own.block_radius > 0.0);
-            own.map(|own| own.bounds.min.abs().max(own.bounds.max.abs()).length() * rule.scale[1])
-        });
-        let overhang = reaches.fold(0.0, f32::max).into();
+        let reach = |scale: &dyn Fn(&Rule) -> f32| {
+            let all =
+                layer.rules.iter().flat_map(|rule| rule.variants.iter().map(move |piece| (rule, piece.footprint)));
+            let blocking = all.filter(|(_, own)| own.block_radius > 0.0);
+            blocking
+                .map(|(rule, own)| own.bounds.min.abs().max(own.bounds.max.abs()).length() * scale(rule))
+                .fold(0.0, f32::max)
+        };
+        let overhang = [reach(&|rule| rule.scale[1]), reach(&|_| 1.0)];
         Self {
             widest,
             broadest,

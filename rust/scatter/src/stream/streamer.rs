@@ -227,7 +227,12 @@ impl<S: Stage> Streamer<S> {
             }
             for (cell, coming) in swap.show.iter().filter_map(|cell| track.coming.remove_entry(cell)) {
                 coming.handles.iter().for_each(|handle| stage.switch(handle, true));
-                track.shown.insert(cell, Shown { handles: coming.handles, pieces: coming.built.pieces, stale: false });
+                track
+                    .shown
+                    .insert(cell, Shown { handles: coming.handles, pieces: coming.built.pieces, stale: coming.stale });
+                if coming.stale {
+                    planner.invalidate();
+                }
                 self.yard.workers.discard(coming.built);
                 self.built += 1;
             }

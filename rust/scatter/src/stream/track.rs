@@ -118,6 +118,8 @@ pub(super) struct Coming<P, H> {
     pub built: Built<P>,
     /// One for each of the first parts: stood up, but hidden.
     pub handles: Vec<H>,
+    /// It is being built from an earlier spec.
+    pub stale: bool,
 }
 
 /// Cells that are hidden and shown in one step.
@@ -160,7 +162,7 @@ impl<P: Send + 'static, H> Track<P, H> {
             let coming = self.coming.entry(cell).or_insert_with(|| {
                 let build = self.spec.build.clone();
                 let ticket = Some(yard.workers.submit(key.0, move |cancel| build(cell, cancel)));
-                Coming { ticket, built: Built { parts: Vec::new(), pieces: 0 }, handles: Vec::new() }
+                Coming { ticket, built: Built { parts: Vec::new(), pieces: 0 }, handles: Vec::new(), stale: false }
             });
             coming.ticket.iter().for_each(|ticket| ticket.set_urgency(key.0));
         }

@@ -8,14 +8,24 @@ use super::{Cancel, Cell, Follows, Stage, Streamer, TrackSpec, Viewers};
 impl<S: Stage> Streamer<S> {
     /// Gives the tracks the builders of `specs`, which differ from theirs only in the cells that are `touched`. Those
     /// are rebuilt in their turn, and the rest stay. `touched` gets a track's key and a cell's ground.
-    pub fn amend(&mut self, specs: Vec<TrackSpec<S::Part>>, touched: impl Fn(u32, Rect) -> bool) {
+    ///
+    /// Builds that are under way start again if `restart` is set. If not, they are shown first, so that something
+    /// which changes in every frame cannot keep a cell from ever being shown.
+    pub fn amend(&mut self, specs: Vec<TrackSpec<S::Part>>, restart: bool, touched: impl Fn(u32, Rect) -> bool) {
         for spec in specs {
             let own = |track: &Track<_, _>| {
                 (track.spec.follows, track.spec.key) == (spec.follows, spec.key) && !track.retired
             };
             let Some((track, planner)) = self.tracks.iter_mut().find(|(track, _)| own(track)) else { continue };
             let is_touched = |cell: &Cell| touched(spec.key, spec.rings.rect(*cell));
-            let coming: Vec<Cell> = track.coming.keys().copied().filter(is_touched).collect();
+            let coming = track.coming.iter_mut().filter(|(cell, _)| is_touched(cell));
+            let mut coming: Vec<Cell> = coming
+                .map(|(&cell, coming)| {
+                    coming.stale = true;
+                    cell
+                })
+                .collect();
+            coming.retain(|_| restart);
             track.swaps.retain(|_, swap| !swap.show.iter().any(|cell| coming.binary_search(cell).is_ok()));
             track.cancel(.., |cell| coming.binary_search(cell).is_ok(), &mut self.yard);
             let shown = track.shown.iter_mut().filter(|(cell, _)| is_touched(cell));
@@ -30,8 +40,10 @@ impl<S: Stage> Streamer<S> {
     /// budget. Call it after [`Self::amend`].
     pub fn rebuild_now(&mut self, stage: &mut S, mut most: usize, touched: impl Fn(u32, Rect) -> bool) {
         for (track, _) in self.tracks.iter_mut().filter(|(track, _)| !track.retired) {
-            let cells =
-                track.shown.keys().copied().filter(|&cell| touched(track.spec.key, track.spec.rings.rect(cell)));
+            // Those of rings that the track has lost are about to go.
+            let cells = track.shown.keys().copied().filter(|&cell| {
+                cell.ring <= track.spec.rings.last() && touched(track.spec.key, track.spec.rings.rect(cell))
+            });
             for cell in cells.take(most).collect::<Vec<_>>() {
                 show_now(track, cell, stage, &mut self.yard);
                 (self.built, most) = (self.built + 1, most - 1);

@@ -3,6 +3,7 @@
 //! Each quad is two flat triangles, split from its +x corner to its +z corner. Placement, the nearest drawn ground
 //! and its collision all use exactly this surface. Tiles are filled from a [`Source`] when they are first read.
 
+mod files;
 mod heightmap;
 mod island;
 
@@ -11,6 +12,7 @@ use std::sync::OnceLock;
 use glam::{DVec2, UVec2, Vec2};
 use strewn_geometry::{Rect, lerp};
 
+pub use files::{MOST_FILE_BYTES, read_heights};
 pub use heightmap::{Heightmap, HeightmapError, Pixels};
 pub use island::Island;
 

@@ -13,8 +13,10 @@ use crate::{files, process, system};
 
 const SUITE: &str = "forky";
 const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
-const PACKAGES: [&str; 7] =
-    ["godot", "libvulkan1", "mesa-vulkan-drivers", "libgl1", "libegl1", "libglx-mesa0", "libgl1-mesa-dri"];
+/// The name of the release template's package and program.
+pub const TEMPLATE: &str = "godot-template-release";
+const PACKAGES: [&str; 8] =
+    ["godot", TEMPLATE, "libvulkan1", "mesa-vulkan-drivers", "libgl1", "libegl1", "libglx-mesa0", "libgl1-mesa-dri"];
 
 /// The script that starts the editor. It is written last, so a folder that has it is complete.
 pub fn launcher(folder: &Path) -> PathBuf {
@@ -100,5 +102,5 @@ fn relink(tree: &Path) -> Result<()> {
     let search = env::join_paths([libraries.join("pulseaudio"), libraries])?;
     let mut patchelf = Command::new("patchelf");
     patchelf.arg("--set-interpreter").arg(loader).args(["--force-rpath", "--set-rpath"]).arg(search);
-    process::output(patchelf.arg(tree.join("usr/bin/godot"))).map(drop)
+    process::output(patchelf.args(["godot", TEMPLATE].map(|program| tree.join("usr/bin").join(program)))).map(drop)
 }

@@ -68,6 +68,16 @@ impl Godot {
         &self.0
     }
 
+    /// The program that a game is exported for Linux with: `$GODOT_TEMPLATE`, or Debian's, if that is beside it.
+    pub fn release_template(&self) -> Option<PathBuf> {
+        let folders =
+            self.0.ancestors().skip(1).take(2).flat_map(|folder| [folder.join("tree/usr/bin"), folder.into()]);
+        let beside = folders
+            .map(|folder| folder.join(debian::TEMPLATE))
+            .filter(|path| path.metadata().is_ok_and(|file| file.len() > 100_000));
+        env::var_os("GODOT_TEMPLATE").map(PathBuf::from).into_iter().chain(beside).next()
+    }
+
     /// A command that runs it on `project`.
     pub fn command(&self, project: &Path) -> Command {
         let mut command = Command::new(&self.0);

@@ -5,6 +5,7 @@ use strewn_scatter::place::PieceId;
 
 use super::StrewnScatter3D;
 use super::queries::Queries;
+use crate::nodes::keep_out;
 
 #[godot_api(secondary)]
 impl StrewnScatter3D {
@@ -12,6 +13,7 @@ impl StrewnScatter3D {
     /// With a `layer` name, only that layer's. It blocks, and refuses more than 8 million slots or a million pieces.
     #[func]
     fn get_pieces_in_rect(&mut self, rect: Rect2, #[opt(default = "")] layer: GString) -> Array<VarDictionary> {
+        keep_out::catch_up();
         self.ask("get_pieces_in_rect", |queries| queries.in_rect(rect, &layer.to_string()))
     }
 
@@ -34,6 +36,7 @@ impl StrewnScatter3D {
     /// or not. It gives `position`, `normal` and `piece`, which is empty for the ground, or an empty dictionary.
     #[func]
     fn cast_ray(&mut self, from: Vector3, to: Vector3) -> VarDictionary {
+        keep_out::catch_up();
         self.ask("cast_ray", |queries| queries.cast(from, to))
     }
 
@@ -41,6 +44,7 @@ impl StrewnScatter3D {
     /// not. To bake navigation round them, give them to `NavigationMeshSourceGeometryData3D.add_faces`.
     #[func]
     fn get_blocking_faces(&mut self, rect: Rect2) -> PackedVector3Array {
+        keep_out::catch_up();
         self.ask("get_blocking_faces", |queries| queries.blocking_faces(rect))
     }
 }
@@ -58,7 +62,12 @@ impl StrewnScatter3D {
 
     /// Emits what there is to tell, with the node unborrowed, so that a handler may do anything.
     pub(super) fn announce(mut this: Gd<Self>) {
-        while this.is_instance_valid() {
+        // What handlers bring about waits for the next frame.
+        let most = this.bind().driver.servers.roll.most_news();
+        for _ in 0..most {
+            if !this.is_instance_valid() {
+                return;
+            }
             let Some((id, is_near)) = this.bind_mut().driver.servers.roll.next_news() else { return };
             let piece = is_near.then(|| this.bind_mut().queries()?.piece(id)).flatten();
             let mut node = this.clone().upcast::<Node3D>();

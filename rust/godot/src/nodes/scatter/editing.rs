@@ -70,7 +70,9 @@ impl StrewnScatter3D {
     #[func]
     fn save_changes(&mut self) -> PackedByteArray {
         self.update_field();
-        self.setup.field.as_ref().map_or(&self.spare_changes, |field| field.changes()).to_bytes().into()
+        let none = Changes::new(self.world_seed as u64);
+        let spare = if self.spare_changes.counts() == [0, 0] { &none } else { &self.spare_changes };
+        self.setup.field.as_ref().map_or(spare, |field| field.changes()).to_bytes().into()
     }
 
     /// Replaces all changes with those that `save_changes` gave. Set the terrain, rules and seed first. Bytes that are
@@ -92,10 +94,11 @@ impl StrewnScatter3D {
         )
     }
 
-    /// Forgets all changes. Another `world_seed` does that too.
+    /// Forgets all changes. Another `world_seed` sets them aside, as another spacing does a layer's removals: they come
+    /// back with the old value, unless there has been an edit since.
     #[func]
     fn clear_changes(&mut self) {
-        self.spare_changes = Changes::new(self.world_seed as u64);
+        (self.spare_changes, self.set_aside) = (Changes::default(), None);
         drop(self.replace_changes(Changes::new(self.world_seed as u64)));
     }
 }
@@ -127,6 +130,8 @@ impl StrewnScatter3D {
     fn replace_changes(&mut self, changes: Changes) -> Result<(), (Error, String)> {
         let field = self.field_mut().ok_or((Error::ERR_UNCONFIGURED, NO_WORLD.to_owned()))?;
         field.set_changes(changes).map_err(|error| (Error::ERR_INVALID_DATA, error.to_string()))?;
+        self.set_aside = None;
+        self.driver.servers.roll.retell();
         self.outdated = self.outdated.max(Outdated::Bodies);
         Ok(())
     }
@@ -139,13 +144,13 @@ impl StrewnScatter3D {
     ) -> Option<Placed> {
         let changed = self.field_mut().ok_or_else(|| NO_WORLD.to_owned()).and_then(change);
         let placed = changed.map_err(|error| godot_error!("StrewnScatter3D.{method}: {error}.")).ok()??;
+        self.set_aside = None;
         if self.edits.is_empty() {
             // Before the next physics tick, and even in a pause.
             later::<Self>(self.node().instance_id(), |mut this| {
                 let mut this = this.bind_mut();
                 if this.driver.in_world {
                     this.catch_up();
-                    this.worked();
                 }
             });
         }

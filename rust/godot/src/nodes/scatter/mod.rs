@@ -151,6 +151,8 @@ pub struct StrewnScatter3D {
     keep_outs: KeepOuts,
     /// What the field had, while there is none.
     spare_changes: Changes,
+    /// What it had before its seed or a spacing changed.
+    set_aside: Option<Changes>,
     /// Where pieces have been removed or planted since cells were last brought up to date, with each one's layer key.
     edits: Vec<(u8, glam::DVec2)>,
     /// The same for keep-outs: each as it was, and as it is.
@@ -326,8 +328,11 @@ impl StrewnScatter3D {
             field.set_keep_outs(self.keep_outs.all());
             self.moved.extend(moved);
             if is_new {
-                let kept = std::mem::take(&mut self.spare_changes).kept_in(field);
-                field.set_changes(kept).expect("only what fits was kept");
+                let last = std::mem::take(&mut self.spare_changes);
+                let whole = self.set_aside.take().unwrap_or(last);
+                field.set_changes(whole.kept_in(field)).expect("only what fits was kept");
+                self.set_aside = whole.fit(field).is_err().then_some(whole);
+                self.driver.servers.roll.retell();
             }
         }
         self.problems.report(&self.node(), &self.all_problems(&self.setup));
@@ -403,7 +408,7 @@ impl Streaming for StrewnScatter3D {
             self.is_monitored = self.driver.in_world;
             monitors::set_counted(self.node().instance_id(), self.is_monitored);
         }
-        if self.driver.servers.roll.has_news() {
+        if self.driver.servers.roll.most_news() > 0 {
             later(self.node().instance_id(), Self::announce);
         }
     }

@@ -37,7 +37,8 @@ impl Setup {
         };
         match field {
             Ok(field) => {
-                Self { problems: field.warnings().map(str::to_owned).collect(), field: Some(Arc::new(field)), watch }
+                let problems = field.warnings().map(str::to_owned).chain(std::mem::take(&mut watch.warnings)).collect();
+                Self { problems, field: Some(Arc::new(field)), watch }
             }
             Err(problems) => Self { field: None, problems, watch },
         }

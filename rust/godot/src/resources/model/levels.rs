@@ -1,0 +1,74 @@
+//! A model's levels, and the distances at which they swap. Those that are not given come from Godot's own simplifier,
+//! or where hard edges defeat that, from merging vertices that are close.
+
+use godot::classes::base_material_3d::Transparency;
+use godot::classes::mesh::PrimitiveType;
+use godot::classes::{BaseMaterial3D, ImporterMesh};
+use godot::prelude::*;
+use strewn_geometry::Aabb;
+use strewn_kits::model::clustered;
+
+use super::surface::Surface;
+
+/// The share of the finest level's triangles that each made level aims for.
+const SHARES: [f32; 2] = [0.35, 0.1];
+/// The share of its size by which each may stray from the finest: about two pixels, where it takes over.
+const STRAYS: [f32; 2] = [0.02, 0.06];
+/// A level is made only if it has no more than this share of the triangles of the one before.
+const WORTHWHILE: f32 = 0.8;
+
+fn triangles(surfaces: &[Surface]) -> f32 {
+    surfaces.iter().map(|surface| surface.indices.len() as f32 / 3.0).sum()
+}
+
+/// Simplifying would take away whole leaves.
+fn has_holes(surface: &Surface) -> bool {
+    let standard = surface.material.clone().and_then(|material| material.try_cast::<BaseMaterial3D>().ok());
+    standard.is_some_and(|standard| standard.get_transparency() != Transparency::DISABLED)
+}
+
+/// Coarser indices for `surface`, finest first, each with its error in metres.
+fn simplified(surface: &Surface) -> Vec<(Vec<i32>, f32)> {
+    let mut mesh = ImporterMesh::new_gd();
+    mesh.add_surface(PrimitiveType::TRIANGLES, &surface.arrays());
+    mesh.generate_lods(60.0, 60.0, &VarArray::new());
+    let all = (0..mesh.get_surface_lod_count(0))
+        .map(|lod| (mesh.get_surface_lod_indices(0, lod).to_vec(), mesh.get_surface_lod_size(0, lod)));
+    // Godot 4.4 may add vertices of its own.
+    let is_own = |indices: &[i32]| {
+        !indices.is_empty() && indices.iter().all(|&index| (index as usize) < surface.positions.len())
+    };
+    all.filter(|(indices, _)| is_own(indices)).collect()
+}
+
+/// Each level, with the distance at which it gives way.
+pub fn all(mut levels: Vec<Vec<Surface>>, bounds: Aabb) -> Vec<(Vec<Surface>, f32)> {
+    let size = bounds.size().max_element();
+    let mut reaches: Vec<f32> = (0..levels.len() as i32 - 1)
+        .map(|level| (size * 3.0 + 12.0) * (0..level).fold(1.0, |more, _| more * 2.6))
+        .collect();
+    if levels.len() == 1 {
+        let choices: Vec<_> = levels[0].iter().map(simplified).collect();
+        for (number, (share, stray)) in SHARES.into_iter().zip(STRAYS).enumerate() {
+            let coarser = |(surface, choices): (&Surface, &Vec<(Vec<i32>, f32)>)| {
+                let near = || choices.iter().filter(|(_, error)| *error <= size * stray);
+                let small = near().find(|(indices, _)| indices.len() as f32 <= surface.indices.len() as f32 * share);
+                let mut coarser = surface.clone();
+                small.or(near().next_back()).into_iter().for_each(|(indices, _)| coarser.indices.clone_from(indices));
+                if coarser.indices.len() as f32 > surface.indices.len() as f32 * share * 1.5 {
+                    let (positions, indices) = clustered(&surface.positions, &surface.indices, size * stray * 1.5);
+                    if !indices.is_empty() && indices.len() < coarser.indices.len() {
+                        (coarser.positions, coarser.indices) = (positions, indices);
+                    }
+                }
+                if has_holes(surface) { surface.clone() } else { coarser }
+            };
+            let level: Vec<Surface> = levels[0].iter().zip(&choices).map(coarser).collect();
+            if triangles(&level) <= triangles(&levels[levels.len() - 1]) * WORTHWHILE {
+                levels.push(level);
+                reaches.push(size * [5.0, 14.0][number] + 12.0);
+            }
+        }
+    }
+    levels.into_iter().zip(reaches.into_iter().chain([f32::INFINITY])).collect()
+}

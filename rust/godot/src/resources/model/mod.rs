@@ -1,0 +1,167 @@
+//! `StrewnModel`.
+
+mod levels;
+mod materials;
+mod scene;
+mod surface;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use godot::classes::ArrayMesh;
+use godot::prelude::*;
+use strewn_geometry::{Aabb, Finish, LazyPiece, Level, Limit, Piece, Stance};
+use strewn_kits::model::{Collision, Model};
+use strewn_kits::plant::limits::FLEX;
+
+use super::recipe::{RecipeSource, builders};
+use super::{Watch, elements};
+use crate::loose::List;
+use crate::properties::{OneOf, Passes, setters};
+use materials::Converter;
+
+/// The most levels that may be given.
+const MOST_LEVELS: usize = 5;
+
+/// Your own Mesh or PackedScene, to scatter as a variant of a `StrewnRule`.
+///
+/// Its origin is where it meets the ground. Its meshes are joined, and cost one draw call for each material.
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct StrewnModel {
+    /// A Mesh, or a scene, of which the visible MeshInstance3D nodes and the CollisionShape3D nodes are used.
+    /// It is copied when it is first read, so set it again after changing one of its materials.
+    #[var(set, hint = RESOURCE_TYPE, hint_string = "Mesh,PackedScene", usage_flags = [DEFAULT])]
+    source: Option<Gd<Resource>>,
+
+    /// Multiplies its size.
+    #[export(range = (0.001, 1000.0, 0.001, exp))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    scale: f64,
+
+    /// Up to five coarser Meshes or scenes, nearest first. With none, they are made by simplifying it.
+    #[var(set, hint = TYPE_STRING, hint_string = "24/17:Mesh,PackedScene", usage_flags = [DEFAULT])]
+    levels: List,
+
+    /// One of the `COLLISION_` constants.
+    #[export(enum = (Own, None, Hull, Trunk))]
+    #[var(set)]
+    collision: i64,
+
+    /// Whether it lies along the slope, as a rock does, or stands upright.
+    #[export]
+    #[var(set)]
+    lying: bool,
+
+    /// The share of its height by which its top moves in a full wind. Only standard materials are moved.
+    #[export(range = (0.0, 0.5, 0.001))]
+    #[var(set)]
+    flex: f64,
+
+    last: Mutex<Option<Reading>>,
+    base: Base<Resource>,
+}
+
+/// The model as it was last read.
+struct Reading {
+    piece: Arc<LazyPiece>,
+    /// The piece has only their numbers.
+    _meshes: Vec<Gd<ArrayMesh>>,
+    watch: Watch,
+}
+
+setters! {
+    impl StrewnModel {
+        set_source(source: Option<Gd<Resource>>) in Passes(|source: &Option<Gd<Resource>>| source.iter().try_for_each(scene::check));
+        set_scale(scale: f64) in Limit::new(0.001, 1000.0);
+        set_levels(levels: List);
+        set_collision(collision: i64) in OneOf(&["own", "none", "hull", "trunk"]);
+        set_lying(lying: bool);
+        set_flex(flex: f64) in FLEX;
+    }
+
+    /// The shapes in its scene, each made convex. With none, it does not block.
+    #[constant]
+    const COLLISION_OWN: i64 = 0;
+    /// It does not block.
+    #[constant]
+    const COLLISION_NONE: i64 = 1;
+    /// One convex shape round all of it.
+    #[constant]
+    const COLLISION_HULL: i64 = 2;
+    /// A post as wide as its foot, and half as tall as it is.
+    #[constant]
+    const COLLISION_TRUNK: i64 = 3;
+}
+
+builders!(StrewnModel);
+
+impl StrewnModel {
+    fn edited(&mut self, _property: &str) {
+        self.last = Mutex::default();
+        self.base_mut().emit_changed();
+    }
+
+    /// Its source, and then its given levels.
+    fn sources(&self) -> Result<Vec<Gd<Resource>>, String> {
+        let source = self.source.clone().ok_or("the StrewnModel has no source. Set that to a Mesh or a PackedScene")?;
+        let levels: Vec<Gd<Resource>> = elements("levels", &self.levels, "a Mesh or a PackedScene")?;
+        if levels.len() > MOST_LEVELS {
+            return Err(format!("levels cannot have {} entries: it may have up to {MOST_LEVELS}", levels.len()));
+        }
+        Ok([source].into_iter().chain(levels).collect())
+    }
+
+    fn read(&self, sources: &[Gd<Resource>]) -> Result<Reading, String> {
+        // Another thread would wait for the main one, which may be waiting for this model.
+        if !godot::init::is_main_thread() {
+            return Err(
+                "a model can be read only on the main thread. Call build_async there, in place of a thread".into()
+            );
+        }
+        let (mut watch, scale) = (Watch::default(), Transform3D::IDENTITY.scaled(Vector3::splat(self.scale as f32)));
+        sources.iter().for_each(|source| watch.add(source));
+        let contents: Vec<_> = sources.iter().map(|source| scene::read(source, scale)).collect::<Result<_, _>>()?;
+        let shapes = if self.collision == Self::COLLISION_OWN { contents[0].shapes()? } else { Vec::new() };
+        let bounds = Aabb::around(contents[0].surfaces.iter().flat_map(|surface| surface.positions.iter().copied()));
+        let levels = levels::all(contents.into_iter().map(|content| content.surfaces).collect(), bounds);
+
+        let sway = self.flex as f32 * bounds.max.y.max(0.0);
+        let mut converter = Converter::new(Vector2::new(bounds.max.y.max(1e-3), sway));
+        let meshes: Vec<_> = levels.iter().map(|(surfaces, _)| surface::mesh(surfaces, &mut converter)).collect();
+        let name = sources[0].get_path().get_file();
+        watch
+            .warnings
+            .extend(converter.warning().map(|why| format!("The model \"{name}\" swaps levels by whole cells: {why}.")));
+        let finish = Finish::Given {
+            meshes: meshes.iter().map(|mesh| mesh.instance_id().to_i64()).collect(),
+            swaps: watch.warnings.is_empty(),
+        };
+        let levels =
+            Level::series(levels.iter().map(|level| surface::joined(&level.0)), levels.iter().map(|level| level.1));
+        let collision = [Collision::Own, Collision::None, Collision::Hull, Collision::Trunk][self.collision as usize];
+        let stance = if self.lying { Stance::Lying } else { Stance::Plumb };
+        Ok(Reading {
+            piece: LazyPiece::new(Model::new(Piece { levels, shapes, finish }, collision, stance, sway)),
+            _meshes: meshes,
+            watch,
+        })
+    }
+}
+
+#[godot_dyn]
+impl RecipeSource for StrewnModel {
+    fn piece(&self, watch: &mut Watch) -> Result<Arc<LazyPiece>, String> {
+        let sources = self.sources()?;
+        sources.iter().for_each(|source| watch.add(source));
+        let last = || self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        if last().as_ref().is_none_or(|last| last.watch.has_changed()) {
+            let reading = self.read(&sources)?;
+            *last() = Some(reading);
+        }
+        let last = last();
+        let reading = last.as_ref().ok_or("the model was edited while it was being read")?;
+        watch.warnings.extend(reading.watch.warnings.iter().cloned());
+        Ok(reading.piece.clone())
+    }
+}

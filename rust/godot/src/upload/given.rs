@@ -1,0 +1,12 @@
+//! The meshes of a user's model. Its resource holds them, and a piece has only their numbers, since workers drop pieces.
+
+use godot::classes::ArrayMesh;
+use godot::prelude::*;
+use strewn_geometry::Finish;
+
+/// The mesh of that level, if `finish` is a model's. It is empty if the model has been edited or freed since.
+pub fn mesh(finish: &Finish, level: usize) -> Option<Gd<ArrayMesh>> {
+    let Finish::Given { meshes, .. } = finish else { return None };
+    let held = InstanceId::try_from_i64(meshes[level]).and_then(|id| Gd::try_from_instance_id(id).ok());
+    Some(held.unwrap_or_else(ArrayMesh::new_gd))
+}

@@ -1,0 +1,53 @@
+// A StandardMaterial3D's common features, with the level swap and the wind. StrewnModel sets the uniforms from a
+// model's own material, and replaces the render mode and the lines that are marked, where that material needs it.
+shader_type spatial;
+render_mode cull_back;
+
+#include "scatter_swap.gdshaderinc"
+#include "wind.gdshaderinc"
+#include "color.gdshaderinc"
+
+uniform vec4 albedo_color : source_color = vec4(1.0);
+uniform sampler2D albedo_texture : source_color, filter_linear_mipmap, repeat_enable;
+uniform bool vertex_color_is_srgb = true;
+uniform float alpha_scissor_threshold = 0.5;
+uniform float metallic = 0.0;
+uniform float metallic_specular = 0.5;
+uniform sampler2D metallic_texture : hint_default_white, filter_linear_mipmap, repeat_enable;
+uniform vec4 metallic_channel = vec4(1.0, 0.0, 0.0, 0.0);
+uniform float roughness = 1.0;
+uniform sampler2D roughness_texture : hint_default_white, filter_linear_mipmap, repeat_enable;
+uniform vec4 roughness_channel = vec4(1.0, 0.0, 0.0, 0.0);
+uniform sampler2D normal_texture : hint_normal, filter_linear_mipmap, repeat_enable;
+uniform float normal_scale = 1.0;
+uniform sampler2D ao_texture : hint_default_white, filter_linear_mipmap, repeat_enable;
+uniform vec4 ao_channel = vec4(1.0, 0.0, 0.0, 0.0);
+uniform float ao_light_affect = 0.0;
+uniform vec4 emission : source_color = vec4(0.0);
+uniform sampler2D emission_texture : source_color, hint_default_black, filter_linear_mipmap, repeat_enable;
+uniform float emission_energy_multiplier = 1.0;
+uniform vec4 backlight : source_color = vec4(0.0);
+uniform vec3 uv1_scale = vec3(1.0);
+uniform vec3 uv1_offset = vec3(0.0);
+// Its height, and the metres by which its top sways in a full wind.
+uniform vec2 model_sway = vec2(1.0, 0.0);
+
+void vertex() {
+	COLOR.rgb = strewn_albedo(COLOR.rgb, OUTPUT_IS_SRGB || !vertex_color_is_srgb);
+	UV = UV * uv1_scale.xy + uv1_offset.xy;
+	VERTEX += strewn_wind(VERTEX, vec2(model_sway.y * pow(clamp(VERTEX.y / model_sway.x, 0.0, 1.0), 2.0), 0.0), MODEL_MATRIX, TIME); // wind
+	STREWN_SWAP;
+}
+
+void fragment() {
+	vec4 albedo = albedo_color * texture(albedo_texture, UV) * COLOR;
+	ALBEDO = albedo.rgb;
+	METALLIC = metallic * dot(texture(metallic_texture, UV), metallic_channel);
+	ROUGHNESS = roughness * dot(texture(roughness_texture, UV), roughness_channel);
+	SPECULAR = metallic_specular;
+	ALPHA = albedo.a; ALPHA_SCISSOR_THRESHOLD = alpha_scissor_threshold; // scissor
+	NORMAL_MAP = texture(normal_texture, UV).rgb; NORMAL_MAP_DEPTH = normal_scale; // normal
+	AO = dot(texture(ao_texture, UV), ao_channel); AO_LIGHT_AFFECT = ao_light_affect; // ao
+	EMISSION = (emission.rgb + texture(emission_texture, UV).rgb) * emission_energy_multiplier; // emission
+	BACKLIGHT = backlight.rgb; // backlight
+}

@@ -1,0 +1,85 @@
+extends "res://tests/studio.gd"
+## Users' own models, as they are drawn.
+
+const OWN_SHADER = """
+shader_type spatial;
+#include "res://addons/strewn/shaders/scatter_swap.gdshaderinc"
+void vertex() { STREWN_SWAP; }
+void fragment() { ALBEDO = vec3(0.0, 0.0, 1.0); }
+"""
+
+
+func _init():
+	super()
+	environment.ambient_light_energy = 0.3
+	add_child(with(DirectionalLight3D.new(), {rotation = Vector3(-0.6, 0.9, 0.0)}))
+
+
+func scattered(recipe):
+	var scatter = lone(0)
+	scatter.rules.layers[0].rules[0].variants = [recipe]
+	return scatter
+
+
+func plain(mesh, color, properties = {}):
+	mesh.material = with(with(StandardMaterial3D.new(), {albedo_color = color}), properties)
+	return mesh
+
+
+func test_nested_meshes_match_the_plain_scene_and_swap_levels():
+	var scene = nested_tree()
+	camera.look_at_from_position(Vector3(3, 4, 6), Vector3(0, 2.5, 0))
+	var node = scene.instantiate()
+	add_child(node)
+	var expected = await picture()
+	node.free()
+	var recipe = with(StrewnModel.new(), {source = scene})
+	var scatter = scattered(recipe)
+	var image = await settled_picture(scatter)
+	var gap = difference(image, expected)
+	check(covered(image) > 3000 and gap < 40, "%d pixels differ" % gap)
+	var piece = recipe.build()
+	equal(piece.materials.size(), 2, "the number of materials")
+	check(piece.triangles[-1] < piece.triangles[0] * 0.3, "levels are made: %s" % piece.triangles)
+	scatter.debug_view = StrewnScatter3D.DEBUG_VIEW_LEVELS
+	for step in [[9.0, 0], [300.0, piece.meshes.size() - 1]]:
+		look_down(Vector3(0, step[0], 0), 6.0)
+		image = await settled_picture(scatter)
+		equal(debug_index(image, near(scatter, 5.0)[0]), step[1], "the level")
+
+
+func test_given_levels_show_one_at_a_time_with_any_material():
+	var own = with(ShaderMaterial.new(), {shader = with(Shader.new(), {code = OWN_SHADER})})
+	var lacking = with(Shader.new(), {code = OWN_SHADER.replace("STREWN_SWAP;", "")})
+	for way in [
+		[plain(BoxMesh.new(), Color.BLUE).material, ""],
+		[own, ""],
+		[with(ShaderMaterial.new(), {shader = lacking}), "does not call STREWN_SWAP"],
+		[plain(BoxMesh.new(), Color.BLUE, {rim_enabled = true}).material, "uses rim_enabled"],
+	]:
+		var far = plain(with(BoxMesh.new(), {size = Vector3(3, 0.5, 0.4)}), Color.GREEN)
+		var source = with(BoxMesh.new(), {material = way[0]})
+		if way[1]:
+			expect_error(way[1])
+		var scatter = scattered(with(StrewnModel.new(), {source = source, levels = [far]}))
+		for height in [8.0, 60.0]:
+			look_down(Vector3(0, height, 0), 6.0)
+			var image = await settled_picture(scatter)
+			var blue = count(image, func(color): return color.b > color.r + color.g + 0.1)
+			var green = count(image, func(color): return color.g > color.r + color.b + 0.1)
+			equal([blue > 0, green > 0], [height < 9.0, height > 9.0], "what shows")
+		scatter.free()
+
+
+func test_flex_moves_a_model_in_the_wind():
+	var wind = with(StrewnWind.new(), {strength = 0.0, process_mode = PROCESS_MODE_DISABLED})
+	add_child(wind)
+	camera.position = Vector3(0, 2.5, 7)
+	var recipe = with(StrewnModel.new(), {source = nested_tree()})
+	var scatter = scattered(recipe)
+	for flex in [0.0, 0.2]:
+		recipe.flex = flex
+		wind.strength = 0.0
+		var still = await settled_picture(scatter)
+		wind.strength = 1.0
+		equal(difference(await picture(), still) > 100, flex > 0.0, "whether it moves")
