@@ -37,7 +37,7 @@ fn instances(batch: &Batch) -> impl Iterator<Item = &[f32]> {
 
 #[test]
 fn at_each_distance_a_plant_has_one_level_and_the_shadow_that_it_asks_for() {
-    for (shadow_level, last_shadow_level) in [(1, 2), (0, 3), (2, 0), (3, 1), (1, -1)] {
+    for (shadow_level, last_shadow_level) in [(1, 2), (0, 3), (3, 3), (2, 0), (3, 1), (1, -1)] {
         let rules = rules_of(Plant { shadow_level, last_shadow_level, ..plant("sapling", 0) }, 0.0);
         let all = batches(field(&rules, &plain(), 1, 1.0), Cell { ring: 0, x: 0, z: 0 });
         for distance in (0..300).map(|step| step as f32 * 0.7) {
