@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-use crate::{engine_tests, export, game, lint, process};
+use crate::{engine_tests, export, game, install, lint, process};
 
 /// A check's name, and how to run it.
 pub(crate) type Check = (String, Box<dyn Fn() -> Result<()>>);
@@ -33,6 +33,9 @@ pub fn run(only: &str) -> Result<()> {
         names.join("\n")
     );
 
+    // Each build has long stretches on one core, so the library is built beside the first checks. If that fails, the
+    // first check that needs it builds it again and says why.
+    let library = only.is_empty().then(|| std::thread::spawn(install::build_quietly));
     let (mut passed, mut failed) = (0, Vec::new());
     for (name, check) in checks.iter().filter(|(name, _)| name.contains(only)) {
         println!("== {name}");
@@ -48,6 +51,7 @@ pub fn run(only: &str) -> Result<()> {
             }
         }
     }
+    drop(library.map(std::thread::JoinHandle::join));
     println!("checks: {passed} passed, {} failed", failed.len());
     ensure!(failed.is_empty(), "these failed: {}", failed.join(", "));
     Ok(())

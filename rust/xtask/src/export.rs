@@ -11,6 +11,9 @@ use crate::{engine_tests, files, flight, install, process, system};
 
 const VALIDATORS: [&str; 2] = ["gltf-validator@2.0.0-dev.3.10", "ajv@8.17.1"];
 
+/// Godot takes seconds over each file's pictures, so it imports only some of each kit.
+const IMPORTED: [&str; 7] = ["boulder", "litter", "sea_arch", "broad_tree", "grass", "mushrooms", "hut"];
+
 /// The folder that holds the validators.
 fn node_modules() -> Result<PathBuf> {
     system::need_programs(&[("node", "nodejs"), ("npm", "npm")])?;
@@ -45,6 +48,12 @@ pub fn check() -> Result<()> {
     node.env("NODE_PATH", node_modules()?).arg(root.join("tests/export/validate.js"));
     process::run(node.arg(&models).arg(root.join("addons/strewn/recipe.schema.json")))?;
 
+    for file in files::list(&models, "")? {
+        let name = file.file_stem().unwrap_or_default();
+        if !IMPORTED.iter().any(|wanted| name == *wanted) {
+            std::fs::remove_file(models.join(file))?;
+        }
+    }
     files::write(&project.join("project.godot"), "config_version=5\n")?;
     files::write(&project.join("imported.gd"), files::read(&root.join("tests/export/imported.gd"))?)?;
     let (godot, baker) = (Godot::find()?, install::copy_of_the_demo("baking")?);

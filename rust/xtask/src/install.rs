@@ -9,6 +9,7 @@ use anyhow::{Result, ensure};
 use crate::{files, process};
 
 const MANIFEST: &str = "strewn.gdextension";
+const BUILD: [&str; 4] = ["build", "--release", "--package", "strewn-godot"];
 
 /// `cargo xtask install`.
 pub fn command(project: &Path) -> Result<()> {
@@ -23,8 +24,13 @@ pub fn command(project: &Path) -> Result<()> {
 
 /// Builds the library, optimised because the editor runs it too, and gives its path.
 pub fn build() -> Result<PathBuf> {
-    process::run(&mut process::cargo(&["build", "--release", "--package", "strewn-godot"]))?;
+    process::run(&mut process::cargo(&BUILD))?;
     Ok(files::target().join(format!("release/{DLL_PREFIX}strewn{DLL_SUFFIX}")))
+}
+
+/// The same build, which prints nothing.
+pub(crate) fn build_quietly() -> Result<()> {
+    process::output(&mut process::cargo(&BUILD)).map(drop)
 }
 
 /// Puts the addon, with `library`, in `project`. Other files there are left alone.
