@@ -242,6 +242,11 @@ impl Layer {
         format!("rule \"{name}\" of {}", self.title())
     }
 
+    /// Whether any of its rules is announced.
+    pub fn announces(&self) -> bool {
+        self.rules.iter().any(|rule| rule.announced)
+    }
+
     /// The largest circles that any of its pieces can have.
     pub fn widest(&self) -> Radii {
         let mut widest = Radii::default();

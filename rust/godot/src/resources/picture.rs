@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use godot::classes::image::Format;
-use godot::classes::{Image, Os, Texture2D};
+use godot::classes::{Image, Texture2D};
 use godot::prelude::*;
 use strewn_kits::plant::picture::Picture;
 use strewn_kits::plant::{PlantError, limits};
@@ -22,7 +22,7 @@ fn read_texture(texture: &Gd<Texture2D>) -> Result<Arc<Picture>, String> {
         return Err(PlantError::PictureSize(size[0], size[1]).to_string());
     }
     // Another thread would wait for the main one, which may be waiting for this plant.
-    if Os::singleton().get_thread_caller_id() != Os::singleton().get_main_thread_id() {
+    if !godot::init::is_main_thread() {
         return Err("picture can be read only on the main thread. Call build_async there, in place of a thread".into());
     }
     let unreadable =

@@ -110,13 +110,15 @@ pub fn layer_tracks(field: &Arc<Field>, rings: &Rings, lens: Lens) -> Vec<TrackS
 impl Drawing {
     fn end(&self, candidate: &Candidate) -> f32 {
         let limit = self.field.rule(candidate).view_distance.unwrap_or(f32::INFINITY).min(self.rings.reach() as f32);
-        let is_thinned = candidate.radii.block == 0.0
-            && candidate.id.address().is_some()
-            && candidate.choose(Choice::Quality).unit() >= self.lens.quality;
-        let end = end_distance(candidate, &self.field.layer(self.layer).view, limit) * self.lens.range_share();
-        // What blocks stays in sight for as far as it is likely to be solid.
-        let least = if candidate.radii.block > 0.0 { ALWAYS_SEEN.min(end / self.lens.range_share()) } else { 0.0 };
-        if is_thinned { 0.0 } else { end.max(least) }
+        let full = end_distance(candidate, &self.field.layer(self.layer).view, limit);
+        let end = full * self.lens.range_share();
+        if candidate.radii.block > 0.0 {
+            // What blocks stays in sight for as far as it is likely to be solid.
+            return end.max(ALWAYS_SEEN.min(full));
+        }
+        let is_thinned =
+            candidate.id.address().is_some() && candidate.choose(Choice::Quality).unit() >= self.lens.quality;
+        if is_thinned { 0.0 } else { end }
     }
 
     fn build(&self, cell: Cell, cancel: &Cancel) -> Built<Part> {

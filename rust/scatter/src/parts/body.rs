@@ -71,7 +71,7 @@ fn build(field: &Field, rect: Rect, cancel: &Cancel) -> Built<Part> {
     }
     let bodies =
         colliders.chunks(MAX_SHAPES).map(|colliders| Part::Body(Body { origin, colliders: colliders.to_vec() }));
-    let told = field.layers().enumerate().filter(|(_, layer)| layer.rules.iter().any(|rule| rule.announced));
+    let told = field.layers().enumerate().filter(|(_, layer)| layer.announces());
     let told =
         told.flat_map(|(layer, _)| field.place(layer, rect, cancel, |candidate| field.rule(candidate).announced));
     let told: Vec<PieceId> = told.map(|placed| placed.candidate.id).collect();

@@ -165,8 +165,7 @@ impl StrewnScatter3D {
         let specs = |this: &Self| this.drawn_tracks(&field).into_iter().chain([body_track(&field)]).collect();
         // The collision track's key is 0, and holds the layers that block or are announced.
         let holds = |key: u32, layer: &strewn_scatter::rules::Layer| {
-            key == u32::from(layer.key)
-                || key == 0 && (layer.widest().block > 0.0 || layer.rules.iter().any(|rule| rule.announced))
+            key == u32::from(layer.key) || key == 0 && (layer.widest().block > 0.0 || layer.announces())
         };
         let mut layers_of = std::collections::BTreeMap::<u32, Vec<usize>>::new();
         for key in field.layers().map(|layer| layer.key.into()).chain([0]) {

@@ -389,6 +389,7 @@ impl Streaming for StrewnScatter3D {
             || !self.moved.is_empty()
             || self.keep_outs.are_outdated(&self.node())
     }
+
     fn refresh(&mut self, camera: Option<&Gd<Camera3D>>) {
         self.update_field();
         let (outdated, lens) = (std::mem::replace(&mut self.outdated, Outdated::Nothing), self.lens_for(camera));

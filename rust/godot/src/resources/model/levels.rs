@@ -1,9 +1,9 @@
 //! A model's levels, and the distances at which they swap. Those that are not given come from Godot's own simplifier,
 //! or where hard edges defeat that, from merging vertices that are close.
 
+use godot::classes::ImporterMesh;
 use godot::classes::base_material_3d::Transparency;
 use godot::classes::mesh::PrimitiveType;
-use godot::classes::{BaseMaterial3D, ImporterMesh};
 use godot::prelude::*;
 use strewn_geometry::Aabb;
 use strewn_kits::model::clustered;
@@ -23,8 +23,7 @@ fn triangles(surfaces: &[Surface]) -> f32 {
 
 /// Simplifying would take away whole leaves.
 fn has_holes(surface: &Surface) -> bool {
-    let standard = surface.material.clone().and_then(|material| material.try_cast::<BaseMaterial3D>().ok());
-    standard.is_some_and(|standard| standard.get_transparency() != Transparency::DISABLED)
+    surface.standard().is_some_and(|standard| standard.get_transparency() != Transparency::DISABLED)
 }
 
 /// Coarser indices for `surface`, finest first, each with its error in metres.
@@ -48,9 +47,13 @@ pub fn all(mut levels: Vec<Vec<Surface>>, bounds: Aabb) -> Vec<(Vec<Surface>, f3
         .map(|level| (size * 3.0 + 12.0) * (0..level).fold(1.0, |more, _| more * 2.6))
         .collect();
     if levels.len() == 1 {
-        let choices: Vec<_> = levels[0].iter().map(simplified).collect();
+        let choices: Vec<_> =
+            levels[0].iter().map(|surface| if has_holes(surface) { Vec::new() } else { simplified(surface) }).collect();
         for (number, (share, stray)) in SHARES.into_iter().zip(STRAYS).enumerate() {
             let coarser = |(surface, choices): (&Surface, &Vec<(Vec<i32>, f32)>)| {
+                if has_holes(surface) {
+                    return surface.clone();
+                }
                 let near = || choices.iter().filter(|(_, error)| *error <= size * stray);
                 let small = near().find(|(indices, _)| indices.len() as f32 <= surface.indices.len() as f32 * share);
                 let mut coarser = surface.clone();
@@ -61,7 +64,7 @@ pub fn all(mut levels: Vec<Vec<Surface>>, bounds: Aabb) -> Vec<(Vec<Surface>, f3
                         (coarser.positions, coarser.indices) = (positions, indices);
                     }
                 }
-                if has_holes(surface) { surface.clone() } else { coarser }
+                coarser
             };
             let level: Vec<Surface> = levels[0].iter().zip(&choices).map(coarser).collect();
             if triangles(&level) <= triangles(&levels[levels.len() - 1]) * WORTHWHILE {

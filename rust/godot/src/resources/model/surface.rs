@@ -31,6 +31,11 @@ impl Surface {
         Self { material, ..Self::default() }
     }
 
+    /// Its material, if that is a standard or an ORM one.
+    pub fn standard(&self) -> Option<Gd<BaseMaterial3D>> {
+        self.material.clone()?.try_cast().ok()
+    }
+
     /// Adds a surface's `arrays`, moved by `transform`. What they lack is filled in.
     pub fn add(&mut self, arrays: &VarArray, transform: &Affine3A) {
         let (first, positions) = (self.positions.len(), column::<Vector3>(arrays, ArrayType::VERTEX));
@@ -48,8 +53,10 @@ impl Surface {
         self.tangents
             .extend([1.0, 0.0, 0.0, 1.0].into_iter().cycle().take((count * 4).saturating_sub(self.tangents.len())));
         // Scatter's tint arrives in the vertex colour, so colours that the material ignores must not.
-        let standard = self.material.clone().and_then(|material| material.try_cast::<BaseMaterial3D>().ok());
-        if standard.map_or(self.material.is_some(), |standard| standard.get_flag(Flags::ALBEDO_FROM_VERTEX_COLOR)) {
+        if self
+            .standard()
+            .map_or(self.material.is_some(), |standard| standard.get_flag(Flags::ALBEDO_FROM_VERTEX_COLOR))
+        {
             self.colors.extend(column::<Color>(arrays, ArrayType::COLOR));
         }
         self.colors.resize(count, Color::WHITE);
@@ -101,8 +108,7 @@ pub fn joined(surfaces: &[Surface]) -> Mesh {
     let mut mesh = Mesh::default();
     for surface in surfaces {
         let first = mesh.positions.len() as u32;
-        let standard = surface.material.clone().and_then(|material| material.try_cast::<BaseMaterial3D>().ok());
-        let color = standard.map_or(Vec3::ONE, |standard| convert::rgb(standard.get_albedo())) * 0.8;
+        let color = surface.standard().map_or(Vec3::ONE, |standard| convert::rgb(standard.get_albedo())) * 0.8;
         for (&at, &normal) in surface.positions.iter().zip(&surface.normals) {
             mesh.push_vertex(at, convert::vec3(normal), color);
         }
