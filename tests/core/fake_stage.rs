@@ -64,7 +64,15 @@ pub fn token_track(key: u32, follows: Follows, rings: Rings) -> TrackSpec<Token>
         };
         Built { parts, pieces: 1 }
     };
-    TrackSpec { key, follows, rings, overhang: 0.0, extent: Rect::around(DVec2::ZERO, 1e6), build: Arc::new(build) }
+    TrackSpec {
+        key,
+        follows,
+        rings,
+        overhang: 0.0,
+        extent: Rect::around(DVec2::ZERO, 1e6),
+        footing: None,
+        build: Arc::new(build),
+    }
 }
 
 pub struct FakeStage<P> {

@@ -188,6 +188,10 @@ func near(scatter, reach, centre = Vector2.ZERO):
 	return scatter.get_pieces_in_rect(Rect2(centre, Vector2.ZERO).grow(reach))
 
 
+func ground_point(piece):
+	return Vector2(piece.transform.origin.x, piece.transform.origin.z)
+
+
 ## A scatter with exactly one piece, which is put at the origin, facing +Z, on level ground.
 func lone(kind, variant = 0):
 	var rules = rules_of(kind, 48.0, {variants = [stand_in(kind, variant)]})

@@ -12,6 +12,9 @@ pub struct Rect {
 }
 
 impl Rect {
+    /// Holds all ground.
+    pub const EVERYWHERE: Self = Self { min: DVec2::splat(-1e9), max: DVec2::splat(1e9) };
+
     /// The square that reaches `reach` from `centre`.
     pub fn around(centre: DVec2, reach: f64) -> Self {
         Self { min: centre - reach, max: centre + reach }
@@ -26,6 +29,11 @@ impl Rect {
     pub fn clipped(self, other: Self) -> Option<Self> {
         let (min, max) = (self.min.max(other.min), self.max.min(other.max));
         min.cmplt(max).all().then_some(Self { min, max })
+    }
+
+    /// The least that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     /// Width and depth.

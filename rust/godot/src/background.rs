@@ -1,4 +1,4 @@
-//! Builds single pieces on worker threads, for `build_async` and `StrewnPiece3D`.
+//! Worker threads for single pieces, as for `build_async` and `StrewnPiece3D`, and for queries that do not block.
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use godot::classes::Engine;
 use godot::prelude::*;
 use strewn_geometry::LazyPiece;
-use strewn_scatter::stream::{Ticket, Workers};
+use strewn_scatter::stream::{Cancel, Ticket, Workers};
 
 use crate::upload::StrewnPiece;
 
@@ -28,21 +28,26 @@ pub struct Job {
     ticket: Ticket<()>,
 }
 
+/// Queues `job` behind those that there are.
+pub fn submit<T: Send + 'static>(job: impl FnOnce(&Cancel) -> T + Send + 'static) -> Result<Ticket<T>, String> {
+    let mut slot = WORKERS.lock().unwrap_or_else(PoisonError::into_inner);
+    let (workers, count) = match &mut *slot {
+        Some(started) => started,
+        None => {
+            let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1).min(MOST_THREADS);
+            slot.insert((Workers::start(threads).map_err(|error| format!("no thread would start: {error}"))?, 0))
+        }
+    };
+    *count += 1;
+    let ticket = workers.submit(*count, job);
+    workers.wake();
+    Ok(ticket)
+}
+
 impl Job {
     pub fn start(piece: Arc<LazyPiece>) -> Result<Self, String> {
-        let mut slot = WORKERS.lock().unwrap_or_else(PoisonError::into_inner);
-        let (workers, count) = match &mut *slot {
-            Some(started) => started,
-            None => {
-                let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1).min(MOST_THREADS);
-                slot.insert((Workers::start(threads).map_err(|error| format!("no thread would start: {error}"))?, 0))
-            }
-        };
-        *count += 1;
         let wanted = piece.clone();
-        let ticket = workers.submit(*count, move |_| _ = wanted.get());
-        workers.wake();
-        Ok(Self { piece, ticket })
+        Ok(Self { piece, ticket: submit(move |_| _ = wanted.get())? })
     }
 
     /// None while it is being built.

@@ -51,3 +51,17 @@ pub fn affine(t: &Transform3D) -> Affine3A {
     let [x, y, z] = [t.basis.col_a(), t.basis.col_b(), t.basis.col_c()].map(vec3);
     Affine3A::from_mat3_translation(glam::Mat3::from_cols(x, y, z), vec3(t.origin))
 }
+
+/// The error names the argument as `rect`.
+pub fn checked_rect(rect: Rect2) -> Result<strewn_geometry::Rect, String> {
+    if !rect.is_finite() || rect.size.x < 0.0 || rect.size.y < 0.0 {
+        return Err(format!("rect cannot be {rect}: it must be finite, with no negative size"));
+    }
+    Ok(strewn_geometry::Rect { min: dvec2(rect.position), max: dvec2(rect.position) + dvec2(rect.size) })
+}
+
+/// The ground under a box.
+pub fn shadow(bounds: Aabb) -> strewn_geometry::Rect {
+    let bounds = bounds.abs();
+    strewn_geometry::Rect { min: ground_point(bounds.position), max: ground_point(bounds.end()) }
+}

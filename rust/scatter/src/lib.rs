@@ -5,8 +5,10 @@
 
 pub mod changes;
 pub mod limits;
+pub mod maps;
 pub mod parts;
 pub mod place;
 pub mod rules;
+mod sealed;
 pub mod stream;
 pub mod terrain;

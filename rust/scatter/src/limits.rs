@@ -42,6 +42,14 @@ pub const RULES: Limit = Limit::new(0.0, 1024.0);
 pub const TERRAIN_SIZE: Limit = Limit::new(1.0, 250_000.0);
 /// Pixels along a side of a heightmap.
 pub const HEIGHTMAP_PIXELS: Limit = Limit::new(2.0, 16_385.0);
+/// Metres between the samples of ground that is read from a scene or a script.
+pub const SAMPLE_SPACING: Limit = Limit::new(0.05, 1000.0);
+/// Where such ground may end.
+pub const GROUND_EDGE: Limit = Limit::new(-TERRAIN_SIZE.max / 2.0, TERRAIN_SIZE.max / 2.0);
+/// Its samples along a side.
+pub const GROUND_SAMPLES: Limit = Limit::new(1.0, 32_768.0);
+/// Metres along a side of a painted texel.
+pub const TEXEL_SIZE: Limit = Limit::new(0.125, 256.0);
 /// Metres along a side of the nearest ring's cells.
 pub const CELL_SIZE: Limit = Limit::new(16.0, 256.0);
 /// How many rings there are.
@@ -75,3 +83,7 @@ pub const QUERY_PIECES: usize = 1_000_000;
 pub const PLANTED_PIECES: usize = 1_000_000;
 /// The most corners or segments that one keep-out may have.
 pub const KEEP_OUT_POINTS: usize = 100_000;
+/// The most tiles of ground that the main thread may read for one call that blocks.
+pub const QUERY_TILES: usize = 1024;
+/// The most texels from the middle of a dab of paint to its edge.
+pub const BRUSH_TEXELS: f64 = 512.0;

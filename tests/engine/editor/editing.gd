@@ -35,6 +35,11 @@ func test_the_inspector_has_an_editor_for_every_property():
 		StrewnSpecies.new(),
 		StrewnModel.new(),
 		ground(9.0),
+		StrewnMap.new(),
+		StrewnPaint.new(),
+		StrewnScriptTerrain.new(),
+		StrewnMeshTerrain.new(),
+		StrewnTerrain3DAdapter.new(),
 		StrewnIsland.new()
 	]:
 		EditorInterface.inspect_object(resource)

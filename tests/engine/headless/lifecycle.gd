@@ -85,6 +85,11 @@ func test_a_scene_with_every_class_loads_in_the_background():
 	var own_model = with(StrewnModel.new(), {source = BoxMesh.new()})
 	scene.add_child(with(StrewnPiece3D.new(), {recipe = own_model}))
 	scene.add_child(with(StrewnKeepOut3D.new(), {position = Vector3(90, 0, 0)}))
+	var map = with(StrewnMap.new(), {name = "paths", paint = StrewnPaint.new()})
+	map.image = texture(4).get_image()
+	scene.get_child(0).maps = [map]
+	var others = [StrewnScriptTerrain.new(), StrewnMeshTerrain.new(), StrewnTerrain3DAdapter.new()]
+	scene.set_meta("terrains", others)
 	for child in scene.get_children():
 		child.owner = scene
 	var packed = PackedScene.new()

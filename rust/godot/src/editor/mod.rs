@@ -5,20 +5,28 @@ mod gizmo;
 mod keep_out_gizmo;
 mod panel;
 mod thumbnails;
+mod tools;
 
-use godot::classes::{EditorInterface, EditorNode3DGizmoPlugin, EditorPlugin, IEditorPlugin};
+use godot::classes::editor_plugin::{AfterGuiInput, CustomControlContainer};
+use godot::classes::{Camera3D, EditorInterface, EditorNode3DGizmoPlugin, EditorPlugin, IEditorPlugin, InputEvent};
 use godot::prelude::*;
 
 use gizmo::StrewnPieceGizmo;
 use keep_out_gizmo::StrewnKeepOutGizmo;
 use panel::StrewnPieceInspector;
 use thumbnails::StrewnThumbnails;
+use tools::Tools;
 
-type Tools = (Gd<StrewnPieceInspector>, [Gd<EditorNode3DGizmoPlugin>; 2], Gd<StrewnThumbnails>);
+/// Where each of [`Tools::controls`] goes.
+const PLACES: [CustomControlContainer; 2] =
+    [CustomControlContainer::SPATIAL_EDITOR_MENU, CustomControlContainer::SPATIAL_EDITOR_BOTTOM];
+
+type Plugins = (Gd<StrewnPieceInspector>, [Gd<EditorNode3DGizmoPlugin>; 2], Gd<StrewnThumbnails>);
 
 #[derive(GodotClass)]
 #[class(init, tool, internal, base = EditorPlugin)]
 struct StrewnEditorPlugin {
+    plugins: Option<Plugins>,
     tools: Option<Tools>,
     export: Option<Gd<export::StrewnExport>>,
     base: Base<EditorPlugin>,
@@ -36,16 +44,58 @@ impl IEditorPlugin for StrewnEditorPlugin {
         }
         let export = self.export.insert(export::StrewnExport::new_gd()).clone();
         self.base_mut().add_export_plugin(&export);
-        self.tools = Some((inspector, gizmos, thumbnails));
+        self.plugins = Some((inspector, gizmos, thumbnails));
+        let mut tools = Tools::new(&mut self.base_mut().clone().upcast());
+        for (place, control) in PLACES.into_iter().zip(tools.controls()) {
+            self.base_mut().add_control_to_container(place, &control);
+        }
+        tools.update();
+        self.tools = Some(tools);
+    }
+
+    fn handles(&self, object: Gd<Object>) -> bool {
+        object.is_class("StrewnScatter3D")
+    }
+
+    fn edit(&mut self, object: Option<Gd<Object>>) {
+        self.with_tools(|tools| tools.select(object.map(|object| object.instance_id())));
+    }
+
+    fn process(&mut self, _delta: f64) {
+        self.with_tools(Tools::update);
+    }
+
+    fn forward_3d_gui_input(&mut self, camera: Option<Gd<Camera3D>>, event: Option<Gd<InputEvent>>) -> i32 {
+        let is_used =
+            camera.zip(event).and_then(|(camera, event)| self.with_tools(|tools| tools.input(&camera, event)));
+        if is_used == Some(true) { AfterGuiInput::STOP } else { AfterGuiInput::PASS }.ord()
     }
 
     fn exit_tree(&mut self) {
         self.export.take().iter().for_each(|export| self.base_mut().remove_export_plugin(export));
-        let Some((inspector, gizmos, thumbnails)) = self.tools.take() else { return };
+        if let Some(tools) = self.tools.take() {
+            for (place, control) in PLACES.into_iter().zip(tools.controls()) {
+                self.base_mut().remove_control_from_container(place, &control);
+            }
+            tools.free();
+        }
+        let Some((inspector, gizmos, thumbnails)) = self.plugins.take() else { return };
         self.base_mut().remove_inspector_plugin(&inspector);
         gizmos.iter().for_each(|gizmo| self.base_mut().remove_node_3d_gizmo_plugin(gizmo));
         if let Some(mut previews) = EditorInterface::singleton().get_resource_previewer() {
             previews.remove_preview_generator(&thumbnails);
         }
+    }
+}
+
+impl StrewnEditorPlugin {
+    /// The editor may call the plugin back, as when a file is saved or an action is committed.
+    fn with_tools<T>(&mut self, work: impl FnOnce(&mut Tools) -> T) -> Option<T> {
+        let mut tools = self.tools.take()?;
+        let unborrowed = self.base_mut();
+        let outcome = work(&mut tools);
+        drop(unborrowed);
+        self.tools = Some(tools);
+        Some(outcome)
     }
 }

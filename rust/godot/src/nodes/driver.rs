@@ -8,8 +8,9 @@ use godot::classes::notify::Node3DNotification as Notification;
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_scatter::parts::Part;
-use strewn_scatter::stream::{Follows, Frame, Streamer, TrackSpec, Viewers, Workers};
+use strewn_scatter::stream::{Follows, Frame, OutOfTime, Streamer, TrackSpec, Viewers, Workers};
 
+use super::footing::{Footing, Halt};
 use super::viewers::{self, Sources};
 use crate::servers::{Anchor, Look, Servers};
 
@@ -35,6 +36,11 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
     fn is_outdated(&self, camera: Option<&Gd<Camera3D>>) -> bool;
     /// Brings the tracks up to date with the node's properties and resources.
     fn refresh(&mut self, camera: Option<&Gd<Camera3D>>);
+
+    /// Spends some of `frame` on what a game has asked, and gives any ground that that waits for.
+    fn answer(&mut self, _frame: &mut Frame, _goes_on: fn(&Frame) -> bool) -> Result<Option<Rect>, OutOfTime> {
+        Ok(None)
+    }
 
     /// Called at the end of each frame's work, and when the node enters or leaves a world.
     fn worked(&mut self) {}
@@ -96,7 +102,12 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         if refreshed {
             self.refresh(camera.as_ref());
         }
-        let driver = self.driver_mut();
+        // Whichever was crowded out goes first, so that neither is starved.
+        if self.driver().is_reading_behind {
+            let _ = self.read_and_answer(&mut frame, |frame| !frame.is_half_spent());
+        }
+        let (driver, steps_before) = (self.driver_mut(), frame.steps());
+        driver.footing.tick();
         driver.eye = driver.eye(camera.as_ref());
         let viewers = driver.viewers(camera.as_ref(), &settings);
         driver.sources.forget_freed();
@@ -108,8 +119,8 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
                 node.get_class()
             );
         }
-        driver.announced &= !refreshed && frame.steps() == 0;
-        if !driver.announced && driver.streamer.is_settled(&viewers) {
+        driver.announced &= !refreshed && frame.steps() == steps_before;
+        if !driver.announced && !driver.footing.is_waiting() && driver.streamer.is_settled(&viewers) {
             driver.announced = true;
             // Deferred, so that a handler finds the node unborrowed and may do anything to it.
             later::<Self>(node.instance_id(), |mut this| {
@@ -120,9 +131,32 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
                 }
             });
         }
-        driver.steps = frame.steps();
+        let steps = frame.steps();
+        let is_behind =
+            self.read_and_answer(&mut frame, |_| true).is_err() && frame.steps() == steps && steps_before == 0;
+        let driver = self.driver_mut();
+        (driver.is_reading_behind, driver.steps) = (is_behind, frame.steps());
         driver.main_thread_ms = frame.elapsed() / 1000.0;
         self.worked();
+    }
+
+    /// Reads the ground that collision waits for, then that of queries, and then that of drawing.
+    fn read_and_answer(&mut self, frame: &mut Frame, goes_on: fn(&Frame) -> bool) -> Result<(), OutOfTime> {
+        loop {
+            let asked = self.answer(frame, goes_on)?;
+            let Some(reader) = self.driver().footing.reader() else { return Ok(()) };
+            let rect = match (self.driver_mut().streamer.next_unread(), asked) {
+                (Some((Follows::Sources, rect)), _) | (_, Some(rect)) | (Some((_, rect)), None) => rect,
+                (None, None) => return Ok(()),
+            };
+            // The terrain's script may call this node.
+            let _unborrowed = self.base_mut();
+            match reader.read_within(rect, frame, goes_on) {
+                Ok(true) => {}
+                Ok(false) | Err(Halt::Fault(_)) => return Ok(()),
+                Err(Halt::OutOfTime) => return Err(OutOfTime),
+            }
+        }
     }
 
     fn has_settled(&self) -> bool {
@@ -156,7 +190,14 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         self.catch_up();
         let (settings, driver) = (self.settings(), self.driver_mut());
         driver.sources.held = (radius > 0.0).then_some((position, radius));
-        driver.streamer.solidify(&driver.viewers(None, &settings), viewers::HELD, &mut driver.servers);
+        let viewers = driver.viewers(None, &settings);
+        if let Some((mut reader, held)) = driver.footing.reader().zip(viewers.sources.get(&viewers::HELD)) {
+            let unread = driver.streamer.unread_round(held.at, held.reach);
+            let _unborrowed = self.base_mut();
+            unread.into_iter().try_for_each(|rect| reader.read_now(rect)).unwrap_or_else(refuse);
+        }
+        let driver = self.driver_mut();
+        driver.streamer.solidify(&viewers, viewers::HELD, &mut driver.servers);
         driver.announced = false;
     }
 
@@ -177,6 +218,9 @@ pub fn later<T: Streaming>(id: InstanceId, action: fn(Gd<T>)) {
 pub struct Driver {
     pub servers: Servers,
     pub sources: Sources,
+    pub footing: Footing,
+    /// In the last frame, streaming left no time for reading ground or answering.
+    is_reading_behind: bool,
     streamer: Streamer<Servers>,
     threads: i64,
     /// Where the camera last was, globally. Losing the camera does not empty the world.
@@ -193,6 +237,8 @@ impl Default for Driver {
         Self {
             servers: Servers::default(),
             sources: Sources::default(),
+            footing: Footing::default(),
+            is_reading_behind: false,
             streamer: Streamer::new(Workers::manual()),
             threads: 0,
             eye: None,
@@ -223,6 +269,15 @@ impl Driver {
             self.streamer.rebuild_now(&mut self.servers, at_once, touched);
         }
         self.announced = false;
+    }
+
+    /// Rebuilds the cells of `specs` that depend on any of the ground in `parts`.
+    pub fn amend_over(&mut self, specs: Vec<TrackSpec<Part>>, parts: &[Rect]) {
+        for spec in specs {
+            let footing = spec.footing.clone();
+            let under = |rect| footing.as_ref().map_or(rect, |footing| footing.under(rect));
+            self.amend(vec![spec], 0, |_, rect| parts.iter().any(|&part| under(rect).clipped(part).is_some()));
+        }
     }
 
     fn eye(&self, camera: Option<&Gd<Camera3D>>) -> Option<Vector3> {

@@ -1,7 +1,5 @@
 //! `StrewnGround3D`.
 
-use std::sync::Arc;
-
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Camera3D, Material};
 use godot::prelude::*;
@@ -11,11 +9,12 @@ use strewn_scatter::stream::Follows;
 use strewn_scatter::terrain::{Channel, Terrain};
 
 use super::driver::{Driver, Settings, Streaming};
-use super::problems::{self, Problems};
+use super::footing::Revision;
+use super::problems::Problems;
 use crate::convert;
 use crate::loose::Table;
 use crate::properties::{named_values, setters};
-use crate::resources::{IsTerrain, TERRAIN_CLASSES, Watch, read_terrain};
+use crate::resources::{IsTerrain, TERRAIN_CLASSES};
 use crate::servers::{DebugView, Look};
 
 /// Draws a terrain out to the horizon, coloured by biome and slope.
@@ -25,7 +24,7 @@ use crate::servers::{DebugView, Look};
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct StrewnGround3D {
-    /// A `StrewnHeightmap` or a `StrewnIsland`. It lies in this node's own space.
+    /// Any terrain, such as a `StrewnHeightmap`. It lies in this node's own space.
     #[var(set, hint = RESOURCE_TYPE, hint_string = TERRAIN_CLASSES, usage_flags = [DEFAULT])]
     terrain: Option<Gd<Resource>>,
 
@@ -104,9 +103,9 @@ pub struct StrewnGround3D {
     collision_mask: u32,
 
     driver: Driver,
-    /// The terrain that the collision is of.
-    solid: Option<Arc<Terrain>>,
-    watch: Watch,
+    /// The last good ones.
+    named_colors: Vec<(String, Color)>,
+    color_problem: Option<String>,
     problems: Problems,
     #[init(val = true)]
     outdated: bool,
@@ -179,6 +178,7 @@ impl StrewnGround3D {
     /// `colors` in place.
     #[func]
     fn rebuild(&mut self) {
+        self.edited("terrain");
         self.outdated = true;
     }
 
@@ -200,14 +200,15 @@ impl INode3D for StrewnGround3D {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        problems::warnings(&self.node(), self.read(&mut Watch::default()).err().as_slice())
+        self.problems.warnings(&self.node())
     }
 }
 
 impl StrewnGround3D {
     fn edited(&mut self, property: &str) {
         match property {
-            "terrain" | "view_distance" | "base_color" | "colors" => self.outdated = true,
+            "terrain" => self.driver.footing.set_resource(self.terrain.clone()),
+            "view_distance" | "base_color" | "colors" => self.outdated = true,
             "material_override" => {
                 self.driver.servers.set_materials(self.material_override.clone(), DebugView::None);
             }
@@ -223,16 +224,12 @@ impl StrewnGround3D {
         material.set_shader_parameter("cliff_degrees", &self.cliff_slope.to_variant());
     }
 
-    fn read(&self, watch: &mut Watch) -> Result<(Arc<Terrain>, Palette), String> {
-        let terrain = read_terrain(self.terrain.as_ref(), watch)?;
-        let colors =
-            named_values::<Color>("colors", &self.colors, limits::UNIT).map_err(|error| format!("{error}."))?;
+    fn palette(&self, terrain: &Terrain) -> Palette {
         let found = |find: fn(&Terrain, &str) -> Option<Channel>| {
-            colors.iter().filter_map(|(name, color)| Some((find(&terrain, name)?, convert::rgb(*color)))).collect()
+            let colors = self.named_colors.iter();
+            colors.filter_map(|(name, color)| Some((find(terrain, name)?, convert::rgb(*color)))).collect()
         };
-        let palette =
-            Palette { base: convert::rgb(self.base_color), biomes: found(Terrain::biome), maps: found(Terrain::map) };
-        Ok((terrain, palette))
+        Palette { base: convert::rgb(self.base_color), biomes: found(Terrain::biome), maps: found(Terrain::map) }
     }
 }
 
@@ -259,25 +256,38 @@ impl Streaming for StrewnGround3D {
     }
 
     fn is_outdated(&self, _camera: Option<&Gd<Camera3D>>) -> bool {
-        self.outdated || self.watch.has_changed()
+        self.outdated || self.driver.footing.is_outdated(&self.node())
     }
 
     fn refresh(&mut self, _camera: Option<&Gd<Camera3D>>) {
-        let mut watch = Watch::default();
-        let read = self.read(&mut watch);
-        (self.watch, self.outdated) = (watch, false);
-        self.problems.report(&self.node(), read.as_ref().err().cloned().as_slice());
-        // If it has been spoiled, the last good ground stays.
-        let ground = read.ok();
-        if ground.is_none() && self.terrain.is_some() {
-            return;
+        let is_repainted = std::mem::take(&mut self.outdated);
+        if is_repainted {
+            let read = named_values::<Color>("colors", &self.colors, limits::UNIT);
+            self.color_problem = read.map(|colors| self.named_colors = colors).err().map(|error| format!("{error}."));
         }
-        let terrain = ground.as_ref().map(|(terrain, _)| terrain.clone());
-        if terrain.as_ref().map(Arc::as_ptr) != self.solid.as_ref().map(Arc::as_ptr) {
-            self.driver.set_tracks(Follows::Sources, terrain.iter().map(floor_track).collect());
-            self.solid = terrain;
+        let (node, extent) = (self.node(), self.driver.footing.terrain().map(|terrain| terrain.extent()));
+        let revision = self.driver.footing.update(&node);
+        let terrain = self.driver.footing.terrain().cloned();
+        let floors = terrain.iter().map(floor_track).collect();
+        let chunks = terrain.iter().map(|own| chunk_track(own, self.palette(own), self.view_distance)).collect();
+        match revision {
+            // Its cells are counted from the terrain's corner.
+            Revision::Parts(parts) if extent == terrain.map(|terrain| terrain.extent()) => {
+                self.driver.amend_over(floors, &parts);
+                match is_repainted {
+                    true => self.driver.set_tracks(Follows::Eye, chunks),
+                    false => self.driver.amend_over(chunks, &parts),
+                }
+            }
+            _ => {
+                self.driver.set_tracks(Follows::Sources, floors);
+                self.driver.set_tracks(Follows::Eye, chunks);
+            }
         }
-        let chunks = ground.map(|(terrain, palette)| chunk_track(&terrain, palette, self.view_distance));
-        self.driver.set_tracks(Follows::Eye, chunks.into_iter().collect());
+    }
+
+    fn worked(&mut self) {
+        let problems: Vec<_> = self.driver.footing.problems().into_iter().chain(self.color_problem.clone()).collect();
+        self.problems.report(&self.node(), &problems);
     }
 }

@@ -2,6 +2,7 @@
 
 mod bake;
 mod driver;
+mod footing;
 mod ground;
 mod keep_out;
 mod piece;
@@ -13,3 +14,4 @@ mod wind;
 
 pub use keep_out::StrewnKeepOut3D;
 pub use piece::StrewnPiece3D;
+pub use scatter::StrewnScatter3D;

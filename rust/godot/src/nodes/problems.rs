@@ -22,6 +22,11 @@ impl Problems {
         }
         self.0 = problems.to_vec();
     }
+
+    /// The configuration warnings of `node`, as they were last reported.
+    pub fn warnings(&self, node: &Gd<Node3D>) -> PackedStringArray {
+        warnings(node, &self.0)
+    }
 }
 
 /// The configuration warnings of a node with these `problems`.

@@ -1,9 +1,9 @@
 //! What users edit in the inspector and save: terrains, rules and recipes. Nodes read them into plain data.
 
-mod heightmap;
-mod island;
 mod layer;
+mod map;
 mod model;
+mod paint;
 mod picture;
 mod plant;
 mod recipe;
@@ -13,54 +13,20 @@ mod rule;
 mod rules;
 mod species;
 mod stand_in;
+mod terrain;
 mod watch;
-
-use std::sync::Arc;
 
 use godot::meta::FromGodot;
 use godot::prelude::*;
-use strewn_scatter::terrain::Terrain;
 
 use crate::loose::List;
-use crate::properties::Allows;
 
-pub use heightmap::path_of;
+pub use map::{StrewnMap, read_maps};
+pub use paint::StrewnPaint;
 pub use recipe::{IsRecipe, RECIPE_CLASSES, read_recipe};
 pub use rules::StrewnRules;
+pub use terrain::{IsTerrain, Link, TERRAIN_CLASSES, Trouble, link_to, path_of};
 pub use watch::Watch;
-
-/// A resource that can be the ground.
-trait TerrainSource {
-    /// The same snapshot until the resource is edited, or what is wrong with it.
-    fn snapshot(&self) -> Result<Arc<Terrain>, String>;
-}
-
-/// The classes that are a [`TerrainSource`], as the inspector wants them.
-pub const TERRAIN_CLASSES: &str = "StrewnHeightmap,StrewnIsland";
-
-/// Allows any terrain, or none.
-pub struct IsTerrain;
-
-impl Allows<Option<Gd<Resource>>> for IsTerrain {
-    fn allows(&self, field: &str, value: &Option<Gd<Resource>>) -> Result<(), String> {
-        let Some(Err(other)) = value.clone().map(Gd::try_dynify::<dyn TerrainSource>) else { return Ok(()) };
-        Err(format!("{field} cannot be a {}: it must be one of {TERRAIN_CLASSES}", other.get_class()))
-    }
-}
-
-/// The snapshot of a node's `terrain` property, which is added to `watch`.
-pub fn read_terrain(terrain: Option<&Gd<Resource>>, watch: &mut Watch) -> Result<Arc<Terrain>, String> {
-    let terrain = terrain.and_then(|terrain| terrain.clone().try_dynify::<dyn TerrainSource>().ok());
-    let terrain = terrain.ok_or("It has no ground. Set terrain to a StrewnHeightmap or a StrewnIsland.")?;
-    watch.add(&terrain);
-    terrain.dyn_bind().snapshot()
-}
-
-/// What each terrain's `get_height` returns.
-fn height_at(source: &impl TerrainSource, position: Vector2) -> f64 {
-    let terrain = source.snapshot().map_err(|error| godot_error!("{error}")).ok();
-    terrain.and_then(|terrain| terrain.height(crate::convert::dvec2(position))).map_or(f64::NAN, f64::from)
-}
 
 /// The elements of an exported array. Empty slots, which the inspector adds first and fills later, are left out.
 fn elements<T: FromGodot>(field: &str, array: &List, expected: &str) -> Result<Vec<T>, String> {

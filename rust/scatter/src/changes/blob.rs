@@ -1,4 +1,4 @@
-//! Changes as bytes: a signature, a version, the fields of [`Stored`] in postcard's format, and a CRC-32 of all that.
+//! Changes as bytes: the fields of [`Stored`], sealed.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,9 +9,9 @@ use super::{Changes, Planted, SERIAL_BITS, SHARDS, shard};
 use crate::limits;
 use crate::place::PieceId;
 use crate::rules::PLACEMENT_VERSION;
+use crate::sealed::{BlobError, Seal};
 
-const SIGNATURE: &[u8; 8] = b"STREWNCH";
-const VERSION: u8 = 1;
+const SEAL: Seal = Seal { signature: b"STREWNCH", version: 1, maker: "save_changes" };
 
 /// Saved games hold these fields, in this order.
 #[derive(Deserialize, Serialize)]
@@ -24,18 +24,6 @@ struct Stored {
     last_serial: u32,
     /// Each with its serial number.
     planted: Vec<(u32, Planted)>,
-}
-
-/// Why bytes are not changes.
-#[derive(Debug, thiserror::Error, PartialEq)]
-#[allow(missing_docs, reason = "each message says it")]
-pub enum BlobError {
-    #[error("they did not come from save_changes")]
-    Unknown,
-    #[error("they are damaged or cut short: {0}")]
-    Damaged(String),
-    #[error("they were saved by a newer Strewn. Update the addon")]
-    Newer,
 }
 
 impl Changes {
@@ -58,22 +46,13 @@ impl Changes {
             last_serial: self.last_serial,
             planted: planted.map(|(id, &planted)| ((id.0 % (1 << SERIAL_BITS)) as u32, planted)).collect(),
         };
-        let header = [&SIGNATURE[..], &[VERSION]].concat();
-        let mut bytes = postcard::to_extend(&stored, header).expect("plain numbers can always be written");
-        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-        bytes
+        SEAL.close(&stored)
     }
 
     /// Reads what [`Self::to_bytes`] wrote.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, BlobError> {
         let damaged = |how: &str| BlobError::Damaged(how.into());
-        let rest = bytes.strip_prefix(SIGNATURE).ok_or(BlobError::Unknown)?;
-        let (rest, sum) = rest.split_last_chunk().ok_or_else(|| damaged("the checksum is missing"))?;
-        if crc32fast::hash(&bytes[..bytes.len() - sum.len()]) != u32::from_le_bytes(*sum) {
-            return Err(damaged("the checksum is wrong"));
-        }
-        let [VERSION, body @ ..] = rest else { return Err(BlobError::Newer) };
-        let stored: Stored = postcard::from_bytes(body).map_err(|error| damaged(&error.to_string()))?;
+        let stored: Stored = SEAL.open(bytes)?;
         if stored.placement_version > PLACEMENT_VERSION {
             return Err(BlobError::Newer);
         }

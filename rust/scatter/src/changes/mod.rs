@@ -12,7 +12,7 @@ use glam::{DVec2, IVec2, Quat, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 use strewn_geometry::{Hash, Rect};
 
-pub use blob::BlobError;
+pub use crate::sealed::BlobError;
 
 use crate::limits;
 use crate::place::{Field, PieceId};

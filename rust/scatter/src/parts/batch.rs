@@ -9,7 +9,7 @@ use strewn_geometry::{Aabb, Finish, LazyPiece, Mesh};
 use super::swap::{end_distance, spans};
 use super::{Lens, Part, Span};
 use crate::place::{Candidate, Choice, Field, Placed};
-use crate::stream::{Built, Cancel, Cell, Follows, Rings, TrackSpec};
+use crate::stream::{Built, Cancel, Cell, Follows, Footing, Rings, TrackSpec};
 
 /// Three rows of a transform, a colour, and the shader's near, far, end and stain.
 pub const FLOATS_PER_INSTANCE: usize = 20;
@@ -101,6 +101,7 @@ pub fn layer_tracks(field: &Arc<Field>, rings: &Rings, lens: Lens) -> Vec<TrackS
                 // The shader measures to pivots, which are inside the cell.
                 overhang: 0.0,
                 extent: field.terrain().extent(),
+                footing: Some(Footing { terrain: field.terrain().clone(), margin: field.margin(index), share: 0.0 }),
                 build: Arc::new(move |cell, cancel| drawing.build(cell, cancel)),
             }
         })

@@ -9,12 +9,15 @@ use strewn_geometry::{LazyPiece, Rect};
 use super::Part;
 use crate::limits;
 use crate::place::{Field, PieceId};
-use crate::stream::{Built, Cancel, Follows, Rings, TrackSpec};
+use crate::stream::{Built, Cancel, Follows, Footing, Rings, TrackSpec};
 
 /// The side of a collision cell, whatever the rings are.
 const CELL: f64 = 64.0;
 /// The most shapes on one body, which is about what Jolt takes in half a millisecond. A fuller cell gets more bodies.
 const MAX_SHAPES: usize = 512;
+
+/// No layer has this key, so it tells the collision track from those that draw.
+const BODY_KEY: u32 = 0;
 
 /// One shape of one piece.
 #[derive(Clone)]
@@ -38,17 +41,30 @@ pub struct Body {
     pub colliders: Vec<Collider>,
 }
 
+/// The layers that the cells of the track with that key are made from.
+pub fn layers_of(field: &Field, key: u32) -> impl Iterator<Item = usize> {
+    (0..field.layers().len()).filter(move |&index| {
+        let layer = field.layer(index);
+        key == u32::from(layer.key) || key == BODY_KEY && (layer.announces() || layer.widest().block > 0.0)
+    })
+}
+
 /// The track that keeps `field` solid round the collision sources.
 pub fn body_track(field: &Arc<Field>) -> TrackSpec<Part> {
     let rings =
         Rings { origin: DVec2::ZERO, near_cell: DVec2::splat(CELL), ranges: vec![limits::COLLISION_RADIUS.max] };
     let (field, cells) = (field.clone(), rings.clone());
     TrackSpec {
-        key: 0,
+        key: BODY_KEY,
         follows: Follows::Sources,
         rings,
         overhang: field.layers().map(|layer| layer.widest().block).fold(0.0, f32::max).into(),
         extent: field.terrain().extent(),
+        footing: Some(Footing {
+            terrain: field.terrain().clone(),
+            margin: layers_of(&field, BODY_KEY).map(|layer| field.margin(layer)).fold(0.0, f64::max),
+            share: 0.0,
+        }),
         build: Arc::new(move |cell, cancel| build(&field, cells.rect(cell), cancel)),
     }
 }

@@ -10,7 +10,7 @@ use glam::{DVec2, DVec3, IVec2, UVec2, Vec2, Vec3};
 use strewn_geometry::Mesh;
 
 use super::Part;
-use crate::stream::{Built, Cancel, Cell, Follows, Rings, TrackSpec};
+use crate::stream::{Built, Cancel, Cell, Follows, Footing, Rings, TrackSpec};
 use crate::terrain::{Channel, Spot, Terrain};
 
 /// Quads along a side of a drawn chunk.
@@ -42,7 +42,7 @@ pub struct Floor {
     pub step: Vec2,
     /// Its vertices in x and z.
     pub size: UVec2,
-    /// The terrain's own, in rows. Both physics engines split a quad as the terrain does.
+    /// The terrain's own, in rows, with NaN at holes. Both physics engines split a quad as the terrain does.
     pub heights: Vec<f32>,
 }
 
@@ -88,6 +88,12 @@ fn ground_track(
         rings,
         overhang: 0.0,
         extent: terrain.extent(),
+        // A chunk has an apron of one of its quads, and a floor at a far edge overlaps its neighbour.
+        footing: Some(Footing {
+            terrain: terrain.clone(),
+            margin: terrain.step().max_element(),
+            share: if follows == Follows::Eye { 1.0 / f64::from(CHUNK_QUADS) } else { 1.0 },
+        }),
         build: Arc::new(move |cell, cancel| Built {
             parts: build(&terrain, cell, cancel).into_iter().collect(),
             pieces: 0,
@@ -105,12 +111,15 @@ pub fn floor_track(terrain: &Arc<Terrain>) -> TrackSpec<Part> {
         let first =
             (IVec2::new(cell.x, cell.z).max(IVec2::ZERO).as_uvec2() * FLOOR_QUADS).min(terrain.layout().quads - quads);
         let vertices = (0..=quads.y).flat_map(|z| (0..=quads.x).map(move |x| first + UVec2::new(x, z)));
-        Some(Part::Floor(Floor {
-            origin: corner(terrain, first).midpoint(corner(terrain, first + quads)),
-            step: terrain.step().as_vec2(),
-            size: quads + 1,
-            heights: vertices.map(|vertex| terrain.vertex_height(vertex)).collect(),
-        }))
+        let heights: Vec<f32> = vertices.map(|vertex| terrain.vertex_height(vertex)).collect();
+        heights.iter().any(|height| !height.is_nan()).then(|| {
+            Part::Floor(Floor {
+                origin: corner(terrain, first).midpoint(corner(terrain, first + quads)),
+                step: terrain.step().as_vec2(),
+                size: quads + 1,
+                heights,
+            })
+        })
     })
 }
 
@@ -202,7 +211,8 @@ impl<'a> Mesher<'a> {
     fn normal(&self, x: i32, z: i32) -> Vec3 {
         let fall = |low: UVec2, high: UVec2| {
             let run = ((high - low).as_dvec2() * self.terrain.step()).length() as f32;
-            (self.terrain.vertex_height(low) - self.terrain.vertex_height(high)) / run
+            let fall = (self.terrain.vertex_height(low) - self.terrain.vertex_height(high)) / run;
+            if fall.is_nan() { 0.0 } else { fall }
         };
         Vec3::new(
             fall(self.vertex(x - 1, z), self.vertex(x + 1, z)),
@@ -230,7 +240,7 @@ impl<'a> Mesher<'a> {
             let height = self.terrain.vertex_height(vertex) + relief.bulge;
             let position = local(self.terrain, vertex - self.vertex(0, 0), height);
             mesh.push_vertex(position, self.normal(x, z), palette.color(&self.terrain.vertex(vertex)));
-            floors.push(relief.floor);
+            floors.push(if height.is_nan() { height } else { relief.floor });
         }
         let index = |x: i32, z: i32| (z * (across + 1) + x) as u32;
         for (x, z) in (0..deep).flat_map(|z| (0..across).map(move |x| (x, z))) {
@@ -240,6 +250,7 @@ impl<'a> Mesher<'a> {
             .chain((0..deep).map(|z| index(across, deep - z)).chain((0..across).map(|x| index(across - x, 0))))
             .collect();
         hang_skirt(&mut mesh, &rim, &floors, self.terrain.step().min_element() as f32 * 0.1);
+        cut_holes(&mut mesh)?;
         Some(Chunk { cell: self.cell, origin: corner(self.terrain, self.vertex(0, 0)), mesh })
     }
 }
@@ -254,4 +265,12 @@ fn hang_skirt(mesh: &mut Mesh, rim: &[u32], floors: &[f32], overlap: f32) {
     for (this, next) in (0..rim.len()).map(|index| (index, (index + 1) % rim.len())) {
         mesh.triangles.extend([[hem[this], hem[next], rim[next]], [hem[this], rim[next], rim[this]]]);
     }
+}
+
+/// Drops the triangles that touch a hole, and moves its vertices onto one that is left, if any is.
+fn cut_holes(mesh: &mut Mesh) -> Option<()> {
+    mesh.triangles.retain(|corners| corners.iter().all(|&corner| mesh.positions[corner as usize].is_finite()));
+    let kept = mesh.positions[mesh.triangles.first()?[0] as usize];
+    mesh.positions.iter_mut().filter(|position| !position.is_finite()).for_each(|position| *position = kept);
+    Some(())
 }

@@ -6,7 +6,7 @@ mod ground;
 mod swap;
 
 pub use batch::{Batch, FLOATS_PER_INSTANCE, MAX_BATCH, Role, layer_tracks};
-pub use body::{Body, Collider, body_track};
+pub use body::{Body, Collider, body_track, layers_of};
 pub use ground::{Chunk, Floor, Palette, chunk_track, floor_track};
 pub use swap::{Lens, Span, zoom};
 

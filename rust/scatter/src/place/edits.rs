@@ -37,7 +37,7 @@ impl Field {
 
     /// Adds a piece, whatever is there already.
     pub fn plant(&mut self, planted: Planted) -> Result<Placed, String> {
-        if !self.terrain.extent().contains(planted.at()) {
+        if !self.terrain().extent().contains(planted.at()) {
             return Err(format!("its place cannot be {}: it must be over the terrain", planted.at()));
         }
         self.grown(PieceId(0), &planted).ok_or("its rule has no variants")?;

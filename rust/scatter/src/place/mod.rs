@@ -7,9 +7,13 @@
 //!
 //! Every decision has its own hash, so an edit changes only the sites that it touches and their neighbours in conflict.
 
+mod conditions;
 mod edits;
+mod explain;
 mod id;
 mod keep_out;
+mod land;
+mod question;
 mod rays;
 mod seat;
 mod site;
@@ -21,8 +25,12 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Mat3, Vec3};
 use strewn_geometry::{Footprint, Hash, LazyPiece, Rect};
 
+pub use explain::{Outcome, Verdict, Weighing};
 pub use id::{Address, PieceId, SITE_REACH};
 pub use keep_out::KeepOut;
+use land::Input;
+pub use land::Land;
+pub use question::{Answer, Question, Refusal};
 pub use rays::Hit;
 use site::Lattice;
 pub(crate) use tip::Pose;
@@ -31,7 +39,7 @@ use crate::changes::Changes;
 use crate::limits;
 use crate::rules::{Layer, Radii, Rule, Rules, RulesError};
 use crate::stream::Cancel;
-use crate::terrain::{Channel, Terrain};
+use crate::terrain::Terrain;
 
 /// The decisions made for one slot. Stored worlds depend on these numbers.
 #[derive(Clone, Copy)]
@@ -131,30 +139,31 @@ impl QueryTooLarge {
 /// Everything that placement depends on. A copy is cheap.
 #[derive(Clone)]
 pub struct Field {
-    terrain: Arc<Terrain>,
+    land: Land,
     /// Highest rank first.
     lattices: Arc<[Lattice]>,
     seed: u64,
     changes: Changes,
     keep_outs: Arc<[Arc<KeepOut>]>,
     gap: f32,
-    meat_map: Option<Channel>,
+    meat_map: Option<Input>,
 }
 
 impl Field {
-    /// Binds `rules` to `terrain`.
-    pub fn new(rules: &Rules, terrain: Arc<Terrain>, seed: u64, density: f64) -> Result<Self, RulesError> {
+    /// Binds `rules` to `land`.
+    pub fn new(rules: &Rules, land: impl Into<Land>, seed: u64, density: f64) -> Result<Self, RulesError> {
+        let land = land.into();
         rules.check()?;
         let mut layers = rules.layers.clone();
         layers.sort_by(|a, b| b.spacing.total_cmp(&a.spacing).then(a.key.cmp(&b.key)));
-        let lattices = (0..).zip(layers).map(|(rank, layer)| Lattice::new(layer, rank, &terrain, seed, density));
+        let lattices = (0..).zip(layers).map(|(rank, layer)| Lattice::new(layer, rank, &land, seed, density));
         Ok(Self {
             lattices: lattices.collect(),
             seed,
             changes: Changes::new(seed),
             keep_outs: Arc::default(),
-            meat_map: terrain.map("meat"),
-            terrain,
+            meat_map: land.input("meat"),
+            land,
             gap: rules.gap,
         })
     }
@@ -165,8 +174,26 @@ impl Field {
     }
 
     /// The ground.
-    pub fn terrain(&self) -> &Terrain {
-        &self.terrain
+    pub fn terrain(&self) -> &Arc<Terrain> {
+        &self.land.terrain
+    }
+
+    /// The ground and its maps.
+    pub fn land(&self) -> &Land {
+        &self.land
+    }
+
+    /// Replaces them with others that are [like](Land::is_like) them.
+    pub fn set_land(&mut self, land: Land) {
+        assert!(land.is_like(&self.land), "the rules were bound to other names");
+        self.land = land;
+    }
+
+    /// How far from its pivot the land can matter to a piece of `layer`: under its sole, or under a rival.
+    pub fn margin(&self, layer: usize) -> f64 {
+        let own = &self.lattices[layer];
+        let aprons = self.lattices[..=layer].iter().map(|rival| own.widest.separation(rival.widest, self.gap));
+        aprons.fold(own.tread, f64::max) + 0.1
     }
 
     /// Coarsest first.
@@ -220,11 +247,26 @@ impl Field {
 
     /// The pieces in `rect` of the layers that `wanted` accepts.
     pub fn query(&self, rect: Rect, wanted: impl Fn(&Layer) -> bool) -> Result<Vec<Placed>, QueryTooLarge> {
-        let Some(rect) = rect.clipped(self.terrain.extent()) else { return Ok(Vec::new()) };
+        self.query_unless(&Cancel::default(), rect, wanted)
+    }
+
+    fn check_slots(&self, rect: Rect, wanted: impl Fn(&Lattice) -> bool) -> Result<(), QueryTooLarge> {
+        let Some(rect) = rect.clipped(self.terrain().extent()) else { return Ok(()) };
+        let slots: f64 =
+            self.lattices.iter().filter(|lattice| wanted(lattice)).map(|lattice| lattice.slots_in(rect)).sum();
+        QueryTooLarge::check(slots as usize, "slots", limits::QUERY_SLOTS)
+    }
+
+    fn query_unless(
+        &self,
+        cancel: &Cancel,
+        rect: Rect,
+        wanted: impl Fn(&Layer) -> bool,
+    ) -> Result<Vec<Placed>, QueryTooLarge> {
+        self.check_slots(rect, |lattice| wanted(&lattice.layer))?;
+        let Some(rect) = rect.clipped(self.terrain().extent()) else { return Ok(Vec::new()) };
         let lattices = || self.lattices.iter().filter(|lattice| wanted(&lattice.layer));
-        let slots: f64 = lattices().map(|lattice| lattice.slots_in(rect)).sum();
-        QueryTooLarge::check(slots as usize, "slots", limits::QUERY_SLOTS)?;
-        let survivors = |lattice: &Lattice| self.standing(lattice.rank, rect, &Cancel::default(), |_| true);
+        let survivors = |lattice: &Lattice| self.standing(lattice.rank, rect, cancel, |_| true);
         let survivors: Vec<Candidate> = lattices().flat_map(survivors).collect();
         QueryTooLarge::check(survivors.len(), "pieces", limits::QUERY_PIECES)?;
         let planted = lattices().flat_map(|lattice| self.planted_in(lattice.rank, rect));
@@ -233,22 +275,30 @@ impl Field {
 
     /// The piece with that id, if there is one.
     pub fn find(&self, id: PieceId) -> Option<Placed> {
-        let Some(address) = id.address() else { return self.grown(id, self.changes.planted(id)?) };
+        if let Some(planted) = self.changes.planted(id) {
+            return self.grown(id, planted);
+        }
+        let (layer, at) = self.home_of(id)?;
+        self.place(layer, Rect::around(at, 0.01), &Cancel::default(), |candidate| candidate.id == id).pop()
+    }
+
+    /// The layer and the place of a scattered piece with that id, whether or not there is one.
+    fn home_of(&self, id: PieceId) -> Option<(usize, DVec2)> {
+        let address = id.address()?;
         let lattice = self.lattices.iter().find(|lattice| lattice.layer.key == address.layer_key)?;
-        let at = lattice.candidate(&self.terrain, address.site, address.slot)?.at;
-        self.place(lattice.rank, Rect::around(at, 0.01), &Cancel::default(), |candidate| candidate.id == id).pop()
+        Some((lattice.rank, lattice.slot(address.site, address.slot)?.at))
     }
 
     /// Stands `candidate` on the ground. There is no piece if its sole would be in the sea or off the terrain.
     pub(crate) fn seat(&self, candidate: Candidate) -> Option<Placed> {
-        let placed = seat::seat(&self.terrain, self.rule(&candidate), candidate)?;
+        let placed = seat::seat(self.terrain(), self.rule(&candidate), candidate)?;
         Some(Placed { meat: self.meat(&candidate).unwrap_or_default(), ..placed })
     }
 
     /// Some pieces hold out longer than others, so that stages mingle where the map is changing.
     fn meat(&self, candidate: &Candidate) -> Option<f32> {
         let (map, most) = (self.meat_map?, self.rule(candidate).meat);
-        let value = self.terrain.spot(candidate.at)?.value(map);
+        let value = self.land.value(map, &self.terrain().spot(candidate.at)?, candidate.at);
         Some((value * candidate.choose(Choice::Meat).between(1.0, 1.6)).min(1.0) * most)
     }
 }

@@ -21,30 +21,58 @@ pub struct Hit {
     pub piece: Option<Placed>,
 }
 
+/// A part of a ray.
+#[derive(Clone, Copy)]
+pub(super) struct Stretch {
+    start: DVec3,
+    direction: DVec3,
+    run: f64,
+    /// The ground under it.
+    pub rect: Rect,
+}
+
+impl Stretch {
+    pub fn all(from: DVec3, to: DVec3) -> impl Iterator<Item = Self> {
+        let (direction, length) = (to - from).normalize_and_length();
+        (0..(length / STRETCH).ceil() as usize).map(move |number| {
+            let start = from + direction * (number as f64 * STRETCH);
+            let run = STRETCH.min(length - number as f64 * STRETCH);
+            let ends = [start.xz(), (start + direction * run).xz()];
+            Self { start, direction, run, rect: Rect { min: ends[0].min(ends[1]), max: ends[0].max(ends[1]) } }
+        })
+    }
+}
+
 impl Field {
+    /// Each layer that blocks, and the ground that holds the pivots of its pieces that may reach into `rect`.
+    pub(super) fn blocking_round(&self, rect: Rect) -> impl Iterator<Item = (usize, Rect)> {
+        self.lattices.iter().filter(|lattice| lattice.widest.block > 0.0).map(move |lattice| {
+            let [scattered, plain] = lattice.overhang;
+            (lattice.rank, rect.grown(scattered.max(plain * self.changes.largest_scale).into()))
+        })
+    }
+
     /// The blocking pieces that may reach into `rect`.
     fn blocking_near(&self, rect: Rect) -> impl Iterator<Item = Placed> {
-        let solid = (0..self.lattices.len()).filter(|&layer| self.lattices[layer].widest.block > 0.0);
-        solid.flat_map(move |layer| {
-            let [scattered, plain] = self.lattices[layer].overhang;
-            let near = rect.grown(scattered.max(plain * self.changes.largest_scale).into());
-            self.place(layer, near, &Cancel::default(), |candidate| candidate.radii.block > 0.0)
-        })
+        let blocking =
+            |(layer, near)| self.place(layer, near, &Cancel::default(), |candidate| candidate.radii.block > 0.0);
+        self.blocking_round(rect).flat_map(blocking)
     }
 
     /// The first thing that is met between `from` and `to`. A ray that starts inside a thing passes out of it.
     pub fn cast(&self, from: DVec3, to: DVec3) -> Option<Hit> {
-        let (direction, length) = (to - from).normalize_and_length();
-        (0..(length / STRETCH).ceil() as usize).find_map(|number| {
-            let start = from + direction * (number as f64 * STRETCH);
-            let run = STRETCH.min(length - number as f64 * STRETCH);
-            let ends = [start.xz(), (start + direction * run).xz()];
-            let rect = Rect { min: ends[0].min(ends[1]), max: ends[0].max(ends[1]) };
-            let pieces = self.blocking_near(rect).filter_map(|placed| self.hit_on(placed, start, direction));
-            let hits = pieces.chain(self.hit_on_ground(rect, start, direction));
-            let hits = hits.filter(|hit| hit.at.distance(start) <= run + 1e-3);
-            hits.min_by(|a, b| a.at.distance(start).total_cmp(&b.at.distance(start)))
-        })
+        Stretch::all(from, to).find_map(|stretch| self.hit_in(stretch, true))
+    }
+
+    pub(super) fn hit_in(&self, Stretch { start, direction, run, rect }: Stretch, pieces: bool) -> Option<Hit> {
+        let pieces = pieces
+            .then(|| self.blocking_near(rect))
+            .into_iter()
+            .flatten()
+            .filter_map(|placed| self.hit_on(placed, start, direction));
+        let hits = pieces.chain(self.hit_on_ground(rect, start, direction));
+        let hits = hits.filter(|hit| hit.at.distance(start) <= run + 1e-3);
+        hits.min_by(|a, b| a.at.distance(start).total_cmp(&b.at.distance(start)))
     }
 
     fn hit_on(&self, placed: Placed, start: DVec3, direction: DVec3) -> Option<Hit> {
@@ -59,7 +87,7 @@ impl Field {
     }
 
     fn hit_on_ground(&self, rect: Rect, start: DVec3, direction: DVec3) -> Option<Hit> {
-        let (terrain, rect) = (&self.terrain, rect.grown(1e-3).clipped(self.terrain.extent())?);
+        let (terrain, rect) = (self.terrain(), rect.grown(1e-3).clipped(self.terrain().extent())?);
         let quad =
             |at: DVec2| ((at - terrain.extent().min) / terrain.step()).as_uvec2().min(terrain.layout().quads - 1);
         let (first, last, across) = (quad(rect.min), quad(rect.max), direction.xz().perp().normalize_or_zero());
@@ -71,20 +99,16 @@ impl Field {
                 let at = place(vertex);
                 DVec3::new(at.x, f64::from(terrain.vertex_height(vertex)) - start.y, at.y).as_vec3()
             });
-            [[near, down, right], [right, down, far]]
+            let is_whole = (near + right + down + far).is_finite();
+            [[near, down, right], [right, down, far]].into_iter().filter(move |_| is_whole)
         });
         first_face(faces, start, direction)
     }
 
     /// The triangles of the shapes of every blocking piece that may reach into `rect`, anticlockwise from outside.
     pub fn blocking_faces(&self, rect: Rect) -> Result<Vec<[Vec3; 3]>, QueryTooLarge> {
-        let Some(rect) = rect.clipped(self.terrain.extent()) else { return Ok(Vec::new()) };
-        let solid = self.lattices.iter().filter(|lattice| lattice.widest.block > 0.0);
-        QueryTooLarge::check(
-            solid.map(|lattice| lattice.slots_in(rect)).sum::<f64>() as usize,
-            "slots",
-            limits::QUERY_SLOTS,
-        )?;
+        self.check_slots(rect, |lattice| lattice.widest.block > 0.0)?;
+        let Some(rect) = rect.clipped(self.terrain().extent()) else { return Ok(Vec::new()) };
         let pieces: Vec<Placed> = self.blocking_near(rect).collect();
         let own = |placed: &Placed| self.piece(&placed.candidate).collision_faces();
         QueryTooLarge::check(pieces.iter().map(|placed| own(placed).len()).sum(), "triangles", limits::QUERY_SLOTS)?;

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, Mat3, Quat, Vec3, Vec3Swizzles};
 use strewn_geometry::Stance;
 use strewn_geometry::solids::bearing;
 
-use super::{Candidate, Choice, Placed};
+use super::{Candidate, Choice, Placed, Pose};
 use crate::rules::Rule;
 use crate::terrain::Terrain;
 
@@ -28,6 +28,14 @@ fn normal(terrain: &Terrain, at: DVec2, reach: f32) -> Option<Vec3> {
         Some(terrain.height(at - axis * f64::from(reach))? - terrain.height(at + axis * f64::from(reach))?)
     };
     Some(Vec3::new(fall(DVec2::X)?, 2.0 * reach, fall(DVec2::Y)?).normalize())
+}
+
+/// How far from a pivot [`seat`] may sample the ground for a piece of `rule`.
+pub(super) fn tread(rule: &Rule) -> f64 {
+    let poses =
+        rule.variants.iter().flat_map(|piece| Pose::tipped(&piece.footprint).chain([Pose::upright(&piece.footprint)]));
+    let reaches = poses.map(|Pose { footprint, .. }| footprint.sole_radius * RIM_MARGIN + footprint.sole_depth.abs());
+    f64::from(reaches.fold(0.0, f32::max) * rule.scale[1]) + 0.1
 }
 
 pub(super) fn seat(terrain: &Terrain, rule: &Rule, candidate: Candidate) -> Option<Placed> {

@@ -4,14 +4,11 @@
 //! claims, the one with the least roll over weight wins. So no rule's roll depends on any other rule.
 
 use glam::{DVec2, IVec2};
-use strewn_geometry::{Hash, Noise, Rect, smoothstep};
+use strewn_geometry::{Hash, Rect};
 
-use super::{Address, Candidate, Choice, SITE_REACH};
-use crate::rules::{Band, Layer, Patch, Radii, Rule};
-use crate::terrain::{Channel, Spot, Terrain};
-
-/// Stands where a layer key would in the chain of hashes, so that patches are shared between layers.
-const PATCHES: u64 = 1 << 32;
+use super::conditions::Conditions;
+use super::{Address, Candidate, Choice, Land, SITE_REACH};
+use crate::rules::{Layer, Radii, Rule};
 
 /// A layer bound to a terrain, a seed and a density.
 pub(super) struct Lattice {
@@ -22,74 +19,39 @@ pub(super) struct Lattice {
     pub broadest: f64,
     /// How far from its pivot any part of a blocking piece can be, however it leans: as scattered, and at a scale of 1.
     pub overhang: [f32; 2],
+    /// How far from a pivot the ground is sampled to seat its piece.
+    pub tread: f64,
     pub warnings: Vec<String>,
     hash: Hash,
     density: f64,
     /// One for each rule.
-    conditions: Vec<Conditions>,
+    pub conditions: Vec<Conditions>,
 }
 
-/// A rule's names, looked up.
-struct Conditions {
-    biomes: Vec<Channel>,
-    maps: Vec<(Option<Channel>, Band)>,
-    patch: Option<(Noise, Patch)>,
+/// A slot that the density admits.
+#[derive(Clone, Copy)]
+pub(super) struct Slot {
+    pub at: DVec2,
+    site: IVec2,
+    number: u8,
+    threshold: f64,
+    hash: Hash,
 }
 
-impl Conditions {
-    fn new(rule: &Rule, terrain: &Terrain, world: Hash, mut missing: impl FnMut(&str, &str, &[String])) -> Self {
-        let layout = terrain.layout();
-        let mut report = |found: Option<Channel>, kind, name: &str, known| {
-            if found.is_none() {
-                missing(kind, name, known);
-            }
-            found
-        };
-        Self {
-            biomes: (rule.biomes.iter())
-                .filter_map(|name| report(terrain.biome(name), "biome", name, &layout.biomes))
-                .collect(),
-            maps: rule
-                .maps
-                .iter()
-                .map(|(name, &band)| (report(terrain.map(name), "map", name, &layout.maps), band))
-                .collect(),
-            patch: rule.patch.map(|patch| (Noise::new(world.with(PATCHES).with(patch.seed)), patch)),
-        }
-    }
-
-    /// The rule's weight at a spot, or any number up to `floor` once it is known to be no more than that.
+impl Slot {
+    /// A rule claims it if this is under its weight there.
     #[inline]
-    fn weight(&self, rule: &Rule, spot: &Spot, at: DVec2, floor: f32) -> f32 {
-        let mut weight = rule.chance;
-        if !rule.biomes.is_empty() {
-            weight *= self.biomes.iter().map(|&biome| spot.value(biome)).sum::<f32>().min(1.0);
-        }
-        for (map, band) in &self.maps {
-            weight *= band.weight(map.map_or(0.0, |map| spot.value(map)));
-        }
-        if weight > floor && rule.height != Band::ANY {
-            weight *= rule.height.weight(spot.height());
-        }
-        if weight > floor && rule.slope != Band::ANY {
-            weight *= rule.slope.weight(spot.slope_degrees());
-        }
-        if let Some((noise, patch)) = self.patch.filter(|_| weight > floor) {
-            // The edge narrows at the extremes, so that a cover of 0 is none and a cover of 1 is all.
-            let edge = (patch.softness * 0.5).min(patch.cover).min(1.0 - patch.cover).max(1e-6);
-            let inside = smoothstep(edge, -edge, noise.even(at / patch.size) - patch.cover);
-            weight *= if patch.inverted { 1.0 - inside } else { inside };
-        }
-        weight
+    pub fn roll(&self, rule: &Rule) -> f32 {
+        self.hash.with(Choice::Claim as u64).with(rule.key.into()).unit()
     }
 }
 
 impl Lattice {
-    pub fn new(layer: Layer, rank: usize, terrain: &Terrain, seed: u64, density: f64) -> Self {
+    pub fn new(layer: Layer, rank: usize, land: &Land, seed: u64, density: f64) -> Self {
         let world = Hash::new(seed);
         let mut warnings = Vec::new();
         let conditions = layer.rules.iter().map(|rule| {
-            Conditions::new(rule, terrain, world, |kind, name, known| {
+            Conditions::new(rule, land, world, |kind, name, known| {
                 let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
                 warnings.push(format!(
                     "The {} names the {kind} \"{name}\", which this terrain lacks, so it reads as 0. The terrain has: {known}.",
@@ -114,6 +76,7 @@ impl Lattice {
         };
         let overhang = [reach(&|rule| rule.scale[1]), reach(&|_| 1.0)];
         Self {
+            tread: layer.rules.iter().map(super::seat::tread).fold(0.0, f64::max),
             widest,
             broadest,
             overhang,
@@ -145,15 +108,19 @@ impl Lattice {
     }
 
     #[inline]
-    pub fn candidate(&self, terrain: &Terrain, site: IVec2, slot: u8) -> Option<Candidate> {
-        let hash = self.hash.at(site.x, site.y).with(slot.into());
+    pub fn slot(&self, site: IVec2, number: u8) -> Option<Slot> {
+        let hash = self.hash.at(site.x, site.y).with(number.into());
         let unit = |choice: Choice| f64::from(hash.with(choice as u64).unit());
-        let threshold = f64::from(slot) + unit(Choice::Priority);
-        if threshold >= self.density {
-            return None;
-        }
-        let at = (site.as_dvec2() + DVec2::new(unit(Choice::JitterX), unit(Choice::JitterZ))) * self.layer.spacing;
-        let index = self.winner(terrain, at, hash.with(Choice::Claim as u64))?;
+        let threshold = f64::from(number) + unit(Choice::Priority);
+        (threshold < self.density).then(|| {
+            let at = (site.as_dvec2() + DVec2::new(unit(Choice::JitterX), unit(Choice::JitterZ))) * self.layer.spacing;
+            Slot { at, site, number, threshold, hash }
+        })
+    }
+
+    #[inline]
+    pub fn candidate(&self, land: &Land, slot: Slot) -> Option<Candidate> {
+        let (index, Slot { at, site, number: slot, threshold, hash }) = (self.winner(land, &slot)?, slot);
         let rule = &self.layer.rules[index];
         let variant = hash.with(Choice::Variant as u64).index(rule.variants.len());
         let scale = hash.with(Choice::Scale as u64).between(rule.scale[0], rule.scale[1]).min(rule.scale[1]);
@@ -172,11 +139,12 @@ impl Lattice {
     }
 
     #[inline]
-    fn winner(&self, terrain: &Terrain, at: DVec2, claims: Hash) -> Option<usize> {
+    fn winner(&self, land: &Land, slot: &Slot) -> Option<usize> {
+        let (terrain, at) = (&land.terrain, slot.at);
         let mut sampled = None;
         let mut best: Option<((f32, u32), usize)> = None;
         for (index, (rule, conditions)) in self.layer.rules.iter().zip(&self.conditions).enumerate() {
-            let roll = claims.with(rule.key.into()).unit();
+            let roll = slot.roll(rule);
             if roll >= rule.chance || rule.variants.is_empty() {
                 continue;
             }
@@ -184,7 +152,7 @@ impl Lattice {
                 let sea = terrain.layout().sea_level;
                 sampled = terrain.spot(at).filter(|spot| sea.is_none_or(|sea| spot.height() > sea));
             }
-            let weight = conditions.weight(rule, sampled.as_ref()?, at, roll);
+            let weight = conditions.weight(rule, land, sampled.as_ref()?, at, roll);
             let claim = (roll / weight, rule.key);
             if roll < weight && best.is_none_or(|(rival, _)| claim < rival) {
                 best = Some((claim, index));

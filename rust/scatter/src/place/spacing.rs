@@ -22,7 +22,7 @@ struct Block<'a> {
 impl<'a> Block<'a> {
     fn gather(field: &Field, lattice: &'a Lattice, rect: Rect, cancel: &Cancel) -> Option<Self> {
         // The margin covers rounding in a position that is on the edge of its site.
-        let rect = rect.grown(1e-3).clipped(field.terrain.extent().grown(1e-3))?;
+        let rect = rect.grown(1e-3).clipped(field.terrain().extent().grown(1e-3))?;
         let (first, last) = (lattice.site_at(rect.min), lattice.site_at(rect.max));
         let mut starts = Vec::with_capacity((last - first + 1).element_product() as usize + 1);
         let mut candidates = Vec::new();
@@ -33,8 +33,11 @@ impl<'a> Block<'a> {
             }
             for x in first.x..=last.x {
                 starts.push(candidates.len() as u32);
-                candidates
-                    .extend((0..slots).filter_map(|slot| lattice.candidate(&field.terrain, IVec2::new(x, z), slot)));
+                // No ground is sampled outside the rectangle, however wide a site is.
+                let inside = (0..slots)
+                    .filter_map(|slot| lattice.slot(IVec2::new(x, z), slot))
+                    .filter(|slot| rect.contains(slot.at));
+                candidates.extend(inside.filter_map(|slot| lattice.candidate(&field.land, slot)));
             }
         }
         starts.push(candidates.len() as u32);
@@ -42,14 +45,14 @@ impl<'a> Block<'a> {
     }
 
     #[inline]
-    fn defeats(&self, candidate: &Candidate, gap: f32) -> bool {
+    fn victor_over(&self, candidate: &Candidate, gap: f32) -> Option<&Candidate> {
         let reach = candidate.radii.separation(self.lattice.widest, gap) + 1e-3;
         let [low, high] = [candidate.at - reach, candidate.at + reach]
             .map(|corner| self.lattice.site_at(corner).clamp(self.first, self.last) - self.first);
         let width = self.last.x - self.first.x + 1;
-        (low.y..=high.y).any(|row| {
+        (low.y..=high.y).find_map(|row| {
             let [start, end] = [low.x, high.x + 1].map(|x| self.starts[(row * width + x) as usize] as usize);
-            self.candidates[start..end].iter().any(|rival| {
+            self.candidates[start..end].iter().find(|rival| {
                 let separation = candidate.radii.separation(rival.radii, gap);
                 rival.at.distance_squared(candidate.at) < separation * separation
                     && (rival.layer, rival.threshold, rival.id) < (candidate.layer, candidate.threshold, candidate.id)
@@ -80,7 +83,15 @@ pub(super) fn survivors(
     (own.candidates.iter())
         .take_while(|_| !cancel.is_set())
         .filter(|candidate| rect.contains(candidate.at) && wanted(candidate))
-        .filter(|candidate| !rivals.iter().any(|block| block.defeats(candidate, field.gap)))
+        .filter(|candidate| !rivals.iter().any(|block| block.victor_over(candidate, field.gap).is_some()))
         .copied()
         .collect()
+}
+
+/// A candidate that defeats this one, if any does.
+pub(super) fn victor_over(field: &Field, candidate: &Candidate) -> Option<Candidate> {
+    field.lattices[..=candidate.layer].iter().find_map(|rival| {
+        let near = Rect::around(candidate.at, candidate.radii.separation(rival.widest, field.gap));
+        Block::gather(field, rival, near, &Cancel::default())?.victor_over(candidate, field.gap).copied()
+    })
 }

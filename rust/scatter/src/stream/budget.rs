@@ -17,6 +17,12 @@ impl Clock for std::time::Instant {
 pub enum Task {
     /// Work out which cells are wanted. Units are cells.
     Plan,
+    /// Ask a script about the ground. Units are calls.
+    Sample,
+    /// Copy ground out of the scene. Units are vertices.
+    Copy,
+    /// Put some of an answer in Godot's types. Units are values.
+    Describe,
     /// Upload a mesh. Units are vertices.
     Mesh,
     /// Upload a map with its mips. Units are kilobytes.
@@ -50,6 +56,9 @@ impl Work {
     pub fn guess(self) -> f64 {
         let (fixed, each) = match self.0 {
             Task::Plan => (3.0, 0.6),
+            Task::Sample => (1.0, 1.0),
+            Task::Copy => (20.0, 0.01),
+            Task::Describe => (2.0, 0.3),
             Task::Mesh => (60.0, 0.06),
             Task::Map => (60.0, 0.2),
             Task::Shape => (20.0, 3.0),
@@ -89,7 +98,7 @@ const SIZE_CLASSES: usize = 8;
 ///
 /// Each size of step learns apart, since renderers differ in how much of their cost is fixed.
 #[derive(Default)]
-pub(super) struct Costs([[Option<f64>; SIZE_CLASSES]; Task::Free as usize + 1]);
+pub struct Costs([[Option<f64>; SIZE_CLASSES]; Task::Free as usize + 1]);
 
 impl Costs {
     fn class(work: Work) -> usize {
@@ -140,12 +149,13 @@ impl<'a> Frame<'a> {
         self.steps
     }
 
-    pub(super) fn is_half_spent(&self) -> bool {
+    /// Whether half of what steps may fill has gone.
+    pub fn is_half_spent(&self) -> bool {
         self.elapsed() > self.budget * USABLE * 0.5
     }
 
     /// Runs `step` if its estimate fits. A frame's first step always runs, since it would never fit better.
-    pub(super) fn spend(&mut self, costs: &mut Costs, work: Work, step: impl FnOnce()) -> Result<(), OutOfTime> {
+    pub fn spend(&mut self, costs: &mut Costs, work: Work, step: impl FnOnce()) -> Result<(), OutOfTime> {
         let estimate = costs.estimate(work);
         let before = self.elapsed();
         let fits = before + self.echoes + estimate * SAFETY + work.echo(estimate) <= self.budget * USABLE;
@@ -162,4 +172,5 @@ impl<'a> Frame<'a> {
 }
 
 /// The next step does not fit in this frame.
-pub(super) struct OutOfTime;
+#[derive(Debug)]
+pub struct OutOfTime;

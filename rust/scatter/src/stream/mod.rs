@@ -4,6 +4,7 @@
 
 mod budget;
 mod claims;
+mod footing;
 mod plan;
 mod quadtree;
 mod rings;
@@ -12,7 +13,8 @@ mod track;
 mod urgent;
 mod workers;
 
-pub use budget::{Clock, Frame, Task, Work};
+pub use budget::{Clock, Costs, Frame, OutOfTime, Task, Work};
+pub use footing::Footing;
 pub use rings::{Cell, Rings, RingsError};
 pub use streamer::{Counts, Stage, Streamer};
 pub use track::{Built, Follows, Source, TrackSpec, Viewers};

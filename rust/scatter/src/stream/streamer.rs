@@ -248,6 +248,9 @@ impl<S: Stage> Streamer<S> {
     fn raise_cell(&mut self, track: usize, cell: Cell, stage: &mut S, frame: &mut Frame) -> Result<bool, OutOfTime> {
         loop {
             let coming = self.tracks[track].0.coming.get_mut(&cell).expect("every planned cell is coming");
+            if coming.is_held {
+                return Ok(false);
+            }
             if let Some(ticket) = &coming.ticket {
                 match ticket.take() {
                     None => return Ok(false),

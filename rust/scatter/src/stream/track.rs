@@ -7,7 +7,7 @@ use glam::DVec2;
 use strewn_geometry::Rect;
 
 use super::workers::Ticket;
-use super::{Cancel, Cell, Rings, Workers};
+use super::{Cancel, Cell, Footing, Rings, Workers};
 
 /// What a worker makes of a cell.
 pub struct Built<P> {
@@ -59,6 +59,8 @@ pub struct TrackSpec<P> {
     pub overhang: f64,
     /// No cell is wanted outside this.
     pub extent: Rect,
+    /// The ground that `build` samples, if it samples any.
+    pub footing: Option<Footing>,
     /// Called on a worker.
     pub build: Builder<P>,
 }
@@ -113,6 +115,8 @@ pub(super) struct Shown<H> {
 
 /// A cell on its way to being shown.
 pub(super) struct Coming<P, H> {
+    /// Its ground has not been read, so no worker has it yet.
+    pub is_held: bool,
     /// Until the worker is done.
     pub ticket: Option<Ticket<Built<P>>>,
     pub built: Built<P>,
@@ -120,6 +124,19 @@ pub(super) struct Coming<P, H> {
     pub handles: Vec<H>,
     /// It is being built from an earlier spec.
     pub stale: bool,
+}
+
+impl<P: Send + 'static, H> Coming<P, H> {
+    /// Gives a held cell to the workers. The error is the ground that it still waits for.
+    pub fn start(&mut self, spec: &TrackSpec<P>, cell: Cell, urgency: u64, yard: &mut Yard<H>) -> Result<(), Rect> {
+        if self.is_held {
+            spec.unread_under(cell).map_or(Ok(()), Err)?;
+            let build = spec.build.clone();
+            self.ticket = Some(yard.workers.submit(urgency, move |cancel| build(cell, cancel)));
+            (self.is_held, self.stale) = (false, false);
+        }
+        Ok(())
+    }
 }
 
 /// Cells that are hidden and shown in one step.
@@ -156,14 +173,20 @@ impl<P: Send + 'static, H> Track<P, H> {
         Self { spec, shown: BTreeMap::new(), coming: BTreeMap::new(), swaps: BTreeMap::new(), retired: false }
     }
 
+    /// Whether it keeps collision round the sources.
+    pub fn is_solid(&self) -> bool {
+        self.spec.follows == Follows::Sources && !self.retired
+    }
+
     /// Adds a swap, and starts or hurries the builds that it needs.
     pub fn schedule(&mut self, key: SwapKey, swap: Swap, yard: &mut Yard<H>) {
         for &cell in &swap.show {
             let coming = self.coming.entry(cell).or_insert_with(|| {
-                let build = self.spec.build.clone();
-                let ticket = Some(yard.workers.submit(key.0, move |cancel| build(cell, cancel)));
-                Coming { ticket, built: Built { parts: Vec::new(), pieces: 0 }, handles: Vec::new(), stale: false }
+                let built = Built { parts: Vec::new(), pieces: 0 };
+                Coming { is_held: true, ticket: None, built, handles: Vec::new(), stale: false }
             });
+            // If it stays held, `Streamer::next_unread` finds it.
+            let _ = coming.start(&self.spec, cell, key.0, yard);
             coming.ticket.iter().for_each(|ticket| ticket.set_urgency(key.0));
         }
         self.swaps.insert(key, swap);

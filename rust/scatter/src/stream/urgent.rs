@@ -3,7 +3,7 @@
 use strewn_geometry::Rect;
 
 use super::track::{Shown, Track, Yard};
-use super::{Cancel, Cell, Follows, Stage, Streamer, TrackSpec, Viewers};
+use super::{Cancel, Cell, Stage, Streamer, TrackSpec, Viewers};
 
 impl<S: Stage> Streamer<S> {
     /// Gives the tracks the builders of `specs`, which differ from theirs only in the cells that are `touched`. Those
@@ -29,10 +29,11 @@ impl<S: Stage> Streamer<S> {
             track.swaps.retain(|_, swap| !swap.show.iter().any(|cell| coming.binary_search(cell).is_ok()));
             track.cancel(.., |cell| coming.binary_search(cell).is_ok(), &mut self.yard);
             let shown = track.shown.iter_mut().filter(|(cell, _)| is_touched(cell));
-            if shown.map(|(_, shown)| shown.stale = true).count() + coming.len() > 0 {
+            if shown.map(|(_, shown)| shown.stale = true).count() + coming.len() > 0 || spec.extent != track.spec.extent
+            {
                 planner.invalidate();
             }
-            track.spec.build = spec.build;
+            track.spec = TrackSpec { rings: track.spec.rings.clone(), ..spec };
         }
     }
 
@@ -53,8 +54,7 @@ impl<S: Stage> Streamer<S> {
 
     /// Makes solid all that the source with that number wants, on this thread and whatever the budget.
     pub fn solidify(&mut self, viewers: &Viewers, source: u64, stage: &mut S) {
-        let solid = |track: &Track<_, _>| track.spec.follows == Follows::Sources && !track.retired;
-        for (track, planner) in self.tracks.iter_mut().filter(|(track, _)| solid(track)) {
+        for (track, planner) in self.tracks.iter_mut().filter(|(track, _)| track.is_solid()) {
             planner.plan(track, source, viewers, &mut self.yard);
             let Some(wanted) = viewers.sources.get(&source) else { continue };
             let is_near =
@@ -67,8 +67,11 @@ impl<S: Stage> Streamer<S> {
     }
 }
 
-/// Builds `cell`, and shows it in place of itself.
+/// Builds `cell`, and shows it in place of itself. One whose ground has not been read is left to take its turn.
 fn show_now<S: Stage>(track: &mut Track<S::Part, S::Handle>, cell: Cell, stage: &mut S, yard: &mut Yard<S::Handle>) {
+    if track.spec.unread_under(cell).is_some() {
+        return;
+    }
     track.swaps.retain(|_, swap| !swap.show.contains(&cell));
     track.cancel(cell..=cell, |_| true, yard);
     let built = (track.spec.build)(cell, &Cancel::default());

@@ -76,8 +76,8 @@ impl Heightmap {
         for height in heights {
             limits::HEIGHT.check("a pixel times height_scale plus height_offset", height.into())?;
         }
-        let (size, quads, sea_level) = (self.size, self.pixels.size - 1, self.sea_level);
-        Ok(Terrain::new(Layout { size, quads, heights, sea_level, biomes: Vec::new(), maps: Vec::new() }, self))
+        let layout = Layout { sea_level: self.sea_level, ..Layout::centred(self.size, self.pixels.size - 1, heights) };
+        Ok(Terrain::new(layout, Some(Arc::new(self))))
     }
 
     fn metres(&self, value: f32) -> f32 {
@@ -93,6 +93,6 @@ impl Source for Heightmap {
             let pixel = (first + UVec2::new(index % side, index / side)).min(size - 1);
             self.metres(values[(pixel.y * size.x + pixel.x) as usize])
         });
-        Tile { heights: heights.collect(), channels: Box::default() }
+        Tile::new(heights.collect(), [])
     }
 }

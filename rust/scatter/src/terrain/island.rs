@@ -4,11 +4,12 @@
 //! The landforms are worked out every 16 m and smoothed to 4 m with Catmull-Rom splines; one octave of bumps is added.
 
 use std::array;
+use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
 use strewn_geometry::{Hash, Noise, lerp, smoothstep};
 
-use super::{Layout, MAP_SIDE, MAP_STRIDE, Source, TILE_SIDE, Terrain, Tile};
+use super::{Layout, Source, TILE_QUADS, TILE_SIDE, Terrain, Tile, byte};
 
 const SIZE: f64 = 10_240.0;
 const STEP: f64 = 4.0;
@@ -17,6 +18,10 @@ const BIOMES: [&str; 5] = ["coast", "meadow", "forest", "highland", "volcanic"];
 const HIGHLANDS: DVec2 = DVec2::new(-1500.0, -1900.0);
 const VOLCANO: DVec2 = DVec2::new(2150.0, -1350.0);
 const MEAT_HEART: DVec2 = DVec2::new(1900.0, 1500.0);
+/// Quads between samples of a landform, a biome or a map.
+const MAP_STRIDE: usize = 4;
+/// Samples of a biome or map along a side of a tile.
+const MAP_SIDE: usize = TILE_QUADS / MAP_STRIDE + 1;
 /// Landform samples along a tile: its own, one before and two after for the splines.
 const FORM_SIDE: usize = MAP_SIDE + 3;
 
@@ -61,14 +66,13 @@ impl Island {
     /// The ground that it describes.
     pub fn into_terrain(self) -> Terrain {
         let layout = Layout {
-            size: DVec2::splat(SIZE),
-            quads: UVec2::splat((SIZE / STEP) as u32),
-            heights: [SEA_FLOOR - 10.0, 1500.0],
             sea_level: Some(0.0),
             biomes: BIOMES.map(String::from).into(),
             maps: vec!["meat".into()],
+            channel_shift: MAP_STRIDE.ilog2(),
+            ..Layout::centred(DVec2::splat(SIZE), UVec2::splat((SIZE / STEP) as u32), [SEA_FLOOR - 10.0, 1500.0])
         };
-        Terrain::new(layout, self)
+        Terrain::new(layout, Some(Arc::new(self)))
     }
 
     fn noise(&self, feature: Feature) -> Noise {
@@ -165,10 +169,10 @@ impl Source for Island {
             let bump = if roughness > 0.0 { bumps.octave(place(x as f64, z as f64) / 19.0, 0) } else { 0.0 };
             spline(|row| heights[row][x], z) + roughness * bump
         });
-        let channels = (0..(BIOMES.len() + 1) * MAP_SIDE * MAP_SIDE).map(|index| {
-            let form = &forms[index / MAP_SIDE % MAP_SIDE + 1][index % MAP_SIDE + 1];
-            (form.channels[index / (MAP_SIDE * MAP_SIDE)] * 255.0 + 0.5) as u8
-        });
-        Tile { heights: heights.collect(), channels: channels.collect() }
+        let channel = |channel: usize| {
+            let form = |index: usize| &forms[index / MAP_SIDE + 1][index % MAP_SIDE + 1];
+            (0..MAP_SIDE * MAP_SIDE).map(|index| byte(form(index).channels[channel])).collect()
+        };
+        Tile::new(heights.collect(), (0..=BIOMES.len()).map(channel))
     }
 }

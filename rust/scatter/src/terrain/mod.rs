@@ -1,35 +1,35 @@
-//! The ground: a grid of heights with biomes and named maps, immutable and shared by workers.
+//! The ground: a grid of heights with biomes and named maps, shared by workers. What has been read of it never changes.
 //!
 //! Each quad is two flat triangles, split from its +x corner to its +z corner. Placement, the nearest drawn ground
-//! and its collision all use exactly this surface. Tiles are filled from a [`Source`] when they are first read.
+//! and its collision all use exactly this surface. A tile is filled when it is first sampled: from a [`Source`], or
+//! from what the main thread has `supplied` for it.
 
 mod files;
 mod heightmap;
 mod island;
+mod meshes;
+mod regions;
+mod sampling;
+mod supplied;
+mod tile;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, LazyLock, OnceLock};
 
-use glam::{DVec2, UVec2, Vec2};
-use strewn_geometry::{Rect, lerp};
+use glam::{DVec2, UVec2};
+use strewn_geometry::Rect;
 
 pub use files::{MOST_FILE_BYTES, read_heights};
 pub use heightmap::{Heightmap, HeightmapError, Pixels};
 pub use island::Island;
+pub use meshes::Sheet;
+pub use regions::{AutoShader, WINDOW_SIDE, Window};
+pub use sampling::Sampling;
+pub use supplied::{Fill, Square};
+pub(crate) use tile::byte;
+pub use tile::{Spot, TILE_QUADS, TILE_SIDE, Tile};
 
-/// Quads along a side of a tile.
-const TILE_QUADS: usize = 64;
-/// Heights along a side of a tile. Neighbours both hold their shared edge.
-const TILE_SIDE: usize = TILE_QUADS + 1;
-/// Quads between samples of a biome or map.
-const MAP_STRIDE: usize = 4;
-/// Samples of a biome or map along a side of a tile.
-const MAP_SIDE: usize = TILE_QUADS / MAP_STRIDE + 1;
-
-struct Tile {
-    heights: Box<[f32]>,
-    /// One square of samples for each channel: biomes, then maps.
-    channels: Box<[u8]>,
-}
+/// Snapshots share the tiles that an edit leaves alone, finished or not.
+type SharedTile = Arc<LazyLock<Tile, Fill>>;
 
 trait Source: Send + Sync {
     /// The tile whose first vertex is `first`.
@@ -37,10 +37,12 @@ trait Source: Send + Sync {
 }
 
 /// What a terrain is, apart from its samples.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Layout {
-    /// Metres in x and z, centred on the origin.
-    pub size: DVec2,
+    /// From its first vertex to its last.
+    pub extent: Rect,
+    /// The part of that which its user gave it.
+    pub area: Rect,
     /// Quads in x and z.
     pub quads: UVec2,
     /// No height is outside these two.
@@ -51,6 +53,17 @@ pub struct Layout {
     pub biomes: Vec<String>,
     /// Named maps, each from 0 to 1.
     pub maps: Vec<String>,
+    /// Biomes and maps have a sample for every `1 << channel_shift` quads.
+    channel_shift: u32,
+}
+
+impl Layout {
+    /// Ground of `size` metres round the origin, with no sea and no names.
+    fn centred(size: DVec2, quads: UVec2, heights: [f32; 2]) -> Self {
+        let extent = Rect { min: size * -0.5, max: size * 0.5 };
+        let (biomes, maps) = Default::default();
+        Self { extent, area: extent, quads, heights, sea_level: None, biomes, maps, channel_shift: 0 }
+    }
 }
 
 /// A biome or map of one terrain.
@@ -62,28 +75,19 @@ pub struct Terrain {
     layout: Layout,
     quads_per_metre: DVec2,
     tiles_across: usize,
-    tiles: Box<[OnceLock<Tile>]>,
-    source: Box<dyn Source>,
-}
-
-/// One point of a terrain.
-pub struct Spot<'a> {
-    tile: &'a Tile,
-    /// The quad within the tile.
-    quad: [usize; 2],
-    /// The place within the quad, from 0 to 1.
-    within: Vec2,
-    quads_per_metre: Vec2,
+    tiles: Box<[OnceLock<SharedTile>]>,
+    /// None if its tiles are supplied.
+    source: Option<Arc<dyn Source>>,
 }
 
 impl Terrain {
-    fn new(layout: Layout, source: impl Source + 'static) -> Self {
+    fn new(layout: Layout, source: Option<Arc<dyn Source>>) -> Self {
         let [across, deep] = layout.quads.to_array().map(|quads| (quads as usize).div_ceil(TILE_QUADS));
         Self {
-            quads_per_metre: layout.quads.as_dvec2() / layout.size,
+            quads_per_metre: layout.quads.as_dvec2() / layout.extent.size(),
             tiles_across: across,
             tiles: (0..across * deep).map(|_| OnceLock::new()).collect(),
-            source: Box::new(source),
+            source,
             layout,
         }
     }
@@ -93,14 +97,14 @@ impl Terrain {
         &self.layout
     }
 
-    /// Where there is ground.
+    /// Where there may be ground.
     pub fn extent(&self) -> Rect {
-        Rect { min: self.layout.size * -0.5, max: self.layout.size * 0.5 }
+        self.layout.extent
     }
 
     /// Metres between vertices.
     pub fn step(&self) -> DVec2 {
-        self.layout.size / self.layout.quads.as_dvec2()
+        self.layout.extent.size() / self.layout.quads.as_dvec2()
     }
 
     /// The biome called `name`.
@@ -113,11 +117,12 @@ impl Terrain {
         self.layout.maps.iter().position(|map| map == name).map(|index| Channel(self.layout.biomes.len() + index))
     }
 
-    /// The ground at `at`, edges included.
+    /// The ground at `at`, edges included, unless there is a hole.
     #[inline]
     pub fn spot(&self, at: DVec2) -> Option<Spot<'_>> {
-        let half = self.layout.size * 0.5;
-        at.abs().cmple(half).all().then(|| self.spot_on_grid((at + half) * self.quads_per_metre))
+        let Rect { min, max } = self.layout.extent;
+        let is_inside = at.cmpge(min).all() && at.cmple(max).all();
+        is_inside.then(|| self.spot_on_grid((at - min) * self.quads_per_metre)).filter(|spot| !spot.is_hole())
     }
 
     /// The height at `at`.
@@ -131,7 +136,7 @@ impl Terrain {
         self.spot_on_grid(vertex.min(self.layout.quads).as_dvec2())
     }
 
-    /// The height of a vertex that exists.
+    /// The height of a vertex that exists, which is NaN at a hole.
     #[inline]
     pub fn vertex_height(&self, vertex: UVec2) -> f32 {
         let quad = vertex.min(self.layout.quads - 1);
@@ -144,54 +149,22 @@ impl Terrain {
     fn spot_on_grid(&self, at: DVec2) -> Spot<'_> {
         let whole = at.as_uvec2().min(self.layout.quads - 1);
         let (tile, quad) = self.tile_of(whole);
-        Spot { tile, quad, within: (at - whole.as_dvec2()).as_vec2(), quads_per_metre: self.quads_per_metre.as_vec2() }
+        Spot {
+            tile,
+            quad,
+            within: (at - whole.as_dvec2()).as_vec2(),
+            quads_per_metre: self.quads_per_metre.as_vec2(),
+            channel_shift: self.layout.channel_shift,
+        }
     }
 
     #[inline]
     fn tile_of(&self, quad: UVec2) -> (&Tile, [usize; 2]) {
         let (x, z) = (quad.x as usize, quad.y as usize);
-        let tile = self.tiles[z / TILE_QUADS * self.tiles_across + x / TILE_QUADS]
-            .get_or_init(|| self.source.tile(quad - quad % TILE_QUADS as u32));
+        let tile = self.tiles[z / TILE_QUADS * self.tiles_across + x / TILE_QUADS].get_or_init(|| {
+            let source = self.source.clone().expect("ground is supplied before it is sampled");
+            Arc::new(LazyLock::new(Box::new(move || source.tile(quad - quad % TILE_QUADS as u32))))
+        });
         (tile, [x % TILE_QUADS, z % TILE_QUADS])
-    }
-}
-
-impl Spot<'_> {
-    /// The height, and the rise over one quad in x and z, of the triangle under the spot.
-    #[inline]
-    fn plane(&self) -> (f32, Vec2) {
-        let first = self.quad[1] * TILE_SIDE + self.quad[0];
-        let heights = &self.tile.heights[first..first + TILE_SIDE + 2];
-        let (next_x, next_z) = (heights[1], heights[TILE_SIDE]);
-        if self.within.x + self.within.y <= 1.0 {
-            let rise = Vec2::new(next_x, next_z) - heights[0];
-            (heights[0] + rise.dot(self.within), rise)
-        } else {
-            let far = heights[TILE_SIDE + 1];
-            let rise = far - Vec2::new(next_z, next_x);
-            (far - rise.dot(1.0 - self.within), rise)
-        }
-    }
-
-    /// Metres.
-    #[inline]
-    pub fn height(&self) -> f32 {
-        self.plane().0
-    }
-
-    /// Degrees from level.
-    #[inline]
-    pub fn slope_degrees(&self) -> f32 {
-        libm::atanf((self.plane().1 * self.quads_per_metre).length()).to_degrees()
-    }
-
-    /// A biome's weight or a map's value, from 0 to 1.
-    #[inline]
-    pub fn value(&self, channel: Channel) -> f32 {
-        let [x, z] = self.quad;
-        let first = (channel.0 * MAP_SIDE + z / MAP_STRIDE) * MAP_SIDE + x / MAP_STRIDE;
-        let share = (Vec2::new((x % MAP_STRIDE) as f32, (z % MAP_STRIDE) as f32) + self.within) / MAP_STRIDE as f32;
-        let row = |at: usize| lerp(self.tile.channels[at].into(), self.tile.channels[at + 1].into(), share.x);
-        lerp(row(first), row(first + MAP_SIDE), share.y) / 255.0
     }
 }

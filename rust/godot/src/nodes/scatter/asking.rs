@@ -1,10 +1,12 @@
 //! The methods of `StrewnScatter3D` that ask about pieces, and the signals that tell of them.
 
 use godot::prelude::*;
-use strewn_scatter::place::PieceId;
+use strewn_scatter::place::{Answer, Field, Question, Refusal};
+use strewn_scatter::stream::Cancel;
 
 use super::StrewnScatter3D;
-use super::queries::Queries;
+use super::queries::{Asked, Queries};
+use crate::nodes::driver::Streaming;
 use crate::nodes::keep_out;
 
 #[godot_api(secondary)]
@@ -14,7 +16,7 @@ impl StrewnScatter3D {
     #[func]
     fn get_pieces_in_rect(&mut self, rect: Rect2, #[opt(default = "")] layer: GString) -> Array<VarDictionary> {
         keep_out::catch_up();
-        self.ask("get_pieces_in_rect", |queries| queries.in_rect(rect, &layer.to_string()))
+        self.ask("get_pieces_in_rect", Asked::Pieces(rect, layer.to_string()))
     }
 
     /// The piece with that id, or an empty dictionary. It has `id`, `layer` and `name` (its layer's and rule's),
@@ -22,7 +24,7 @@ impl StrewnScatter3D {
     /// (the stage that the terrain gives it, from 0 to 3).
     #[func]
     fn get_piece(&mut self, id: i64) -> VarDictionary {
-        self.ask("get_piece", |queries| Ok(queries.piece(PieceId(id as u64)).unwrap_or_default()))
+        self.ask("get_piece", Asked::Piece(id))
     }
 
     /// The piece that a ray or a body hit, from the hit's `rid` and `shape`, or an empty dictionary.
@@ -37,7 +39,7 @@ impl StrewnScatter3D {
     #[func]
     fn cast_ray(&mut self, from: Vector3, to: Vector3) -> VarDictionary {
         keep_out::catch_up();
-        self.ask("cast_ray", |queries| queries.cast(from, to))
+        self.ask("cast_ray", Asked::Ray([from, to]))
     }
 
     /// The triangles of the collision of every piece that may reach into a global rectangle of X and Z, solid now or
@@ -45,19 +47,114 @@ impl StrewnScatter3D {
     #[func]
     fn get_blocking_faces(&mut self, rect: Rect2) -> PackedVector3Array {
         keep_out::catch_up();
-        self.ask("get_blocking_faces", |queries| queries.blocking_faces(rect))
+        self.ask("get_blocking_faces", Asked::Faces(rect))
+    }
+
+    /// `get_pieces_in_rect` without blocking: await the signal that it gives. The answer is null after an error.
+    #[func]
+    fn get_pieces_in_rect_async(&mut self, rect: Rect2, #[opt(default = "")] layer: GString) -> Signal {
+        self.ask_later("get_pieces_in_rect_async", Asked::Pieces(rect, layer.to_string()))
+    }
+
+    /// `cast_ray` without blocking: await the signal that it gives. The answer is null after an error.
+    #[func]
+    fn cast_ray_async(&mut self, from: Vector3, to: Vector3) -> Signal {
+        self.ask_later("cast_ray_async", Asked::Ray([from, to]))
+    }
+
+    /// `get_blocking_faces` without blocking: await the signal that it gives. The answer is null after an error.
+    #[func]
+    fn get_blocking_faces_async(&mut self, rect: Rect2) -> Signal {
+        self.ask_later("get_blocking_faces_async", Asked::Faces(rect))
+    }
+
+    /// Why each layer has a piece at a global `position`, or has none at its nearest site. Each entry has `layer`,
+    /// `position`, `outcome` (a word), `reason` (a sentence), `piece` and `rules`. Each of those has `name`, `weight`,
+    /// `roll` (it claims the site if this is under its weight) and `hindrance` (what lowers its weight most).
+    #[func]
+    pub fn explain(&mut self, position: Vector3) -> Array<VarDictionary> {
+        keep_out::catch_up();
+        self.ask("explain", Asked::Why(position))
+    }
+
+    /// Why the last query or edit that blocks failed, or "" if it did not. An empty answer is true only if this is "".
+    #[func]
+    fn get_query_error(&self) -> GString {
+        self.query_error.clone()
     }
 }
 
-/// Why a method that needs the world has none.
-pub(super) const NO_WORLD: &str =
-    "there is no world to ask, since the terrain or the rules are missing or cannot be used";
+pub(super) fn refusal_text(refusal: Refusal<String>) -> String {
+    match refusal {
+        Refusal::TooLarge(error) => error.to_string(),
+        Refusal::Unread(why) => format!("the ground cannot be read: {why}"),
+    }
+}
 
 impl StrewnScatter3D {
+    pub(super) fn queries(&mut self) -> Result<Queries, String> {
+        self.update_field();
+        self.queries_as_read()
+    }
+
+    pub(super) fn queries_as_read(&self) -> Result<Queries, String> {
+        let field = self.field.clone().ok_or_else(|| {
+            let why = self.driver.footing.trouble().unwrap_or("its rules or its maps cannot be used");
+            format!("there is no world to ask: {}", why.trim_end_matches('.'))
+        })?;
+        let node = self.node();
+        Ok(Queries::new(field, if node.is_inside_tree() { node.get_global_transform() } else { node.get_transform() }))
+    }
+
+    /// Blocks, and reads whatever ground the question needs.
+    fn answer_now(&mut self, field: &Field, question: &Question) -> Result<Answer, String> {
+        let mut reader = self.driver.footing.reader();
+        // The terrain's script may call this node.
+        let _unborrowed = reader.is_some().then(|| self.base_mut());
+        let read = |rect| reader.as_mut().ok_or("only the main thread can read it")?.read_now(rect);
+        field.answer(question, &Cancel::default(), read).map_err(refusal_text)
+    }
+
+    /// Leaves the field such that it can answer `question` with no more ground.
+    pub(super) fn ready_for(&mut self, question: &Question) -> Result<(), String> {
+        let field = self.queries()?.field;
+        if field.terrain().is_supplied() {
+            self.answer_now(&field, question)?;
+        }
+        Ok(())
+    }
+
+    /// Where the editor's pointer meets the ground that has been read, or with `pieces`, the pivot of any piece first.
+    pub fn point_at(&mut self, ray: [Vector3; 2], pieces: bool) -> Option<Vector3> {
+        let queries = self.queries().ok()?;
+        let ends = [queries.local(ray[0]).ok()?, queries.local(ray[1]).ok()?];
+        let question = if pieces { Question::Ray(ends) } else { Question::Ground(ends) };
+        let is_sound = ends[0].distance(ends[1]) <= strewn_scatter::limits::RAY_LENGTH.max;
+        let answer = is_sound.then(|| queries.field.answer(&question, &Cancel::default(), Err).ok())??;
+        let Answer::Ray(Some(hit)) = answer else { return None };
+        Some(queries.transform * crate::convert::vector3(hit.piece.map_or(hit.at, |piece| piece.origin).as_vec3()))
+    }
+
+    /// As it was last read.
+    pub fn field(&self) -> Option<&Field> {
+        self.field.as_deref()
+    }
+
     /// A failure is reported under the name of `method`, and gives an empty answer.
-    pub(super) fn ask<T: Default>(&mut self, method: &str, ask: impl FnOnce(&mut Queries) -> Result<T, String>) -> T {
-        let answer = self.queries().ok_or_else(|| NO_WORLD.to_owned()).and_then(|mut queries| ask(&mut queries));
-        answer.map_err(|error| godot_error!("StrewnScatter3D.{method}: {error}.")).unwrap_or_default()
+    pub(super) fn conclude<T: Default>(&mut self, method: &str, outcome: Result<T, String>) -> T {
+        self.query_error = outcome.as_ref().err().map(GString::from).unwrap_or_default();
+        outcome.map_err(|error| godot_error!("StrewnScatter3D.{method}: {error}.")).unwrap_or_default()
+    }
+
+    fn try_ask<T: FromGodot>(&mut self, asked: Asked) -> Result<T, String> {
+        let queries = self.queries()?;
+        let answer = self.answer_now(&queries.field, &queries.question(&asked)?)?;
+        Ok(queries.tell(asked, answer).advance(usize::MAX).expect("it had no limit").to())
+    }
+
+    fn ask<T: Default + FromGodot>(&mut self, method: &str, asked: Asked) -> T {
+        let answer = self.try_ask(asked);
+        self.conclude(method, answer)
     }
 
     /// Emits what there is to tell, with the node unborrowed, so that a handler may do anything.
@@ -69,7 +166,9 @@ impl StrewnScatter3D {
                 return;
             }
             let Some((id, is_near)) = this.bind_mut().driver.servers.roll.next_news() else { return };
-            let piece = is_near.then(|| this.bind_mut().queries()?.piece(id)).flatten();
+            let piece =
+                is_near.then(|| this.bind_mut().try_ask::<VarDictionary>(Asked::Piece(id.0 as i64)).ok()).flatten();
+            let piece = piece.filter(|piece| !piece.is_empty());
             let mut node = this.clone().upcast::<Node3D>();
             match piece {
                 Some(piece) => drop(node.emit_signal("piece_neared", vslice![piece])),

@@ -1,5 +1,6 @@
 //! The methods of `StrewnScatter3D` that remove, plant and save, and the rebuilding of the cells that they touch.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use godot::classes::RigidBody3D;
@@ -8,10 +9,9 @@ use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_kits::names;
 use strewn_scatter::changes::{BlobError, Changes, Planted};
-use strewn_scatter::parts::body_track;
-use strewn_scatter::place::{Field, PieceId, Placed};
+use strewn_scatter::parts::{body_track, layers_of};
+use strewn_scatter::place::{Field, PieceId, Placed, Question};
 
-use super::asking::NO_WORLD;
 use super::{Outdated, StrewnScatter3D};
 use crate::convert;
 use crate::nodes::driver::{Streaming, later};
@@ -26,13 +26,13 @@ impl StrewnScatter3D {
     /// once, and drawing and collision by the next frame.
     #[func]
     fn remove_piece(&mut self, id: i64) -> bool {
-        self.edit("remove_piece", |field| Ok(field.remove(PieceId(id as u64)))).is_some()
+        self.edit_piece("remove_piece", id, Field::remove).is_some()
     }
 
     /// Undoes `remove_piece`, and says whether the piece is back. A planted piece must be planted again.
     #[func]
     fn restore_piece(&mut self, id: i64) -> bool {
-        self.edit("restore_piece", |field| Ok(field.restore(PieceId(id as u64)))).is_some()
+        self.edit_piece("restore_piece", id, Field::restore).is_some()
     }
 
     /// Adds a piece of the rule called `name` in `layer`, exactly at a global `transform`, whatever is there. It gives
@@ -46,19 +46,23 @@ impl StrewnScatter3D {
         #[opt(default = 0)] variant: i64,
     ) -> i64 {
         let inverse = self.queries().map_or(Ok(Transform3D::IDENTITY), |queries| queries.inverse());
+        let inverse_origin = inverse.as_ref().ok().map(|&inverse| convert::vec3(inverse * transform.origin).as_dvec3());
+        let inverse_origin = inverse_origin.filter(|at| at.is_finite());
         let plant = |field: &mut Field| {
             let planted = planted(field, [layer, name].map(|name| name.to_string()), inverse? * transform, variant)?;
             field.plant(planted).map(Some)
         };
-        self.edit("plant_piece", plant).map_or(0, |placed| placed.candidate.id.0 as i64)
+        // A ray of no length would read no ground.
+        let origin = inverse_origin.map(|at| Question::Ground([at, at + glam::DVec3::Y]));
+        self.edit("plant_piece", origin, plant).map_or(0, |placed| placed.candidate.id.0 as i64)
     }
 
     /// Removes a piece, and gives it as a frozen RigidBody3D with its meshes and shapes, or null if there is none. The
     /// body's transform is global. Add it to the tree, and tween it or unfreeze it.
     #[func]
     fn take_piece(&mut self, id: i64) -> Option<Gd<RigidBody3D>> {
-        let placed = self.edit("take_piece", |field| Ok(field.remove(PieceId(id as u64))))?;
-        let (transform, field) = (self.queries()?.global(&placed), self.setup.field.as_ref()?);
+        let placed = self.edit_piece("take_piece", id, Field::remove)?;
+        let (transform, field) = (self.queries().ok()?.global(&placed), self.field.as_ref()?);
         let piece = StrewnPiece::upload(field.piece(&placed.candidate).with_meat(placed.meat));
         let mut body = piece.bind().as_body(transform);
         body.set_collision_layer(self.collision_layer);
@@ -72,7 +76,7 @@ impl StrewnScatter3D {
         self.update_field();
         let none = Changes::new(self.world_seed as u64);
         let spare = if self.spare_changes.counts() == [0, 0] { &none } else { &self.spare_changes };
-        self.setup.field.as_ref().map_or(spare, |field| field.changes()).to_bytes().into()
+        self.field.as_ref().map_or(spare, |field| field.changes()).to_bytes().into()
     }
 
     /// Replaces all changes with those that `save_changes` gave. Set the terrain, rules and seed first. Bytes that are
@@ -122,13 +126,13 @@ fn planted(field: &Field, [layer, name]: [String; 2], transform: Transform3D, va
 }
 
 impl StrewnScatter3D {
-    fn field_mut(&mut self) -> Option<&mut Field> {
-        self.update_field();
-        self.setup.field.as_mut().map(Arc::make_mut)
+    fn field_mut(&mut self) -> Result<&mut Field, String> {
+        self.queries()?;
+        Ok(Arc::make_mut(self.field.as_mut().expect("it can be asked")))
     }
 
     fn replace_changes(&mut self, changes: Changes) -> Result<(), (Error, String)> {
-        let field = self.field_mut().ok_or((Error::ERR_UNCONFIGURED, NO_WORLD.to_owned()))?;
+        let field = self.field_mut().map_err(|error| (Error::ERR_UNCONFIGURED, error))?;
         field.set_changes(changes).map_err(|error| (Error::ERR_INVALID_DATA, error.to_string()))?;
         self.set_aside = None;
         self.driver.servers.roll.retell();
@@ -136,14 +140,27 @@ impl StrewnScatter3D {
         Ok(())
     }
 
-    /// `change` gives the piece that it changed, if any. A failure is reported under the name of `method`.
+    fn edit_piece(
+        &mut self,
+        method: &str,
+        id: i64,
+        change: fn(&mut Field, PieceId) -> Option<Placed>,
+    ) -> Option<Placed> {
+        let id = PieceId(id as u64);
+        self.edit(method, Some(Question::Piece(id)), |field| Ok(change(field, id)))
+    }
+
+    /// `change` gives the piece that it changed, if any. It may sample the ground that `question` needs. A failure is
+    /// reported under the name of `method`.
     fn edit(
         &mut self,
         method: &str,
+        question: Option<Question>,
         change: impl FnOnce(&mut Field) -> Result<Option<Placed>, String>,
     ) -> Option<Placed> {
-        let changed = self.field_mut().ok_or_else(|| NO_WORLD.to_owned()).and_then(change);
-        let placed = changed.map_err(|error| godot_error!("StrewnScatter3D.{method}: {error}.")).ok()??;
+        let ready = question.map_or(Ok(()), |question| self.ready_for(&question));
+        let changed = ready.and_then(|()| self.field_mut()).and_then(change);
+        let placed = self.conclude(method, changed)?;
         self.set_aside = None;
         if self.edits.is_empty() {
             // Before the next physics tick, and even in a pause.
@@ -154,24 +171,25 @@ impl StrewnScatter3D {
                 }
             });
         }
-        self.edits.push((self.setup.field.as_ref()?.layer(placed.candidate.layer).key, placed.candidate.at));
+        self.edits.push((self.field.as_ref()?.layer(placed.candidate.layer).key, placed.candidate.at));
         Some(placed)
     }
 
-    /// Brings the cells that edits and keep-outs have touched up to date with `field`.
+    /// Brings the cells that edits, keep-outs, paint and sculpting have touched up to date with `field`.
     pub(super) fn rebuild_touched(&mut self, field: Option<Arc<Field>>) {
         let (mut edits, moved) = (std::mem::take(&mut self.edits), std::mem::take(&mut self.moved));
+        let (reshaped, has_new_ground) = (std::mem::take(&mut self.reshaped), std::mem::take(&mut self.has_new_ground));
         let Some(field) = field else { return };
-        let specs = |this: &Self| this.drawn_tracks(&field).into_iter().chain([body_track(&field)]).collect();
-        // The collision track's key is 0, and holds the layers that block or are announced.
-        let holds = |key: u32, layer: &strewn_scatter::rules::Layer| {
-            key == u32::from(layer.key) || key == 0 && (layer.widest().block > 0.0 || layer.announces())
-        };
-        let mut layers_of = std::collections::BTreeMap::<u32, Vec<usize>>::new();
-        for key in field.layers().map(|layer| layer.key.into()).chain([0]) {
-            layers_of.insert(key, (0..field.layers().len()).filter(|&layer| holds(key, field.layer(layer))).collect());
+        let specs = |this: &Self| this.drawn_tracks(&field).into_iter().chain([body_track(&field)]).collect::<Vec<_>>();
+        if has_new_ground || !reshaped.is_empty() {
+            self.driver.amend_over(specs(self), &reshaped);
         }
-        let layers = |key: u32| layers_of.get(&key).into_iter().flatten().copied();
+        if moved.is_empty() && edits.is_empty() {
+            return;
+        }
+        let layers: BTreeMap<u32, Vec<usize>> =
+            specs(self).iter().map(|spec| (spec.key, layers_of(&field, spec.key).collect())).collect();
+        let layers = |key: u32| layers.get(&key).into_iter().flatten().copied();
         if !moved.is_empty() {
             let felt =
                 |key, rect| layers(key).any(|layer| moved.iter().any(|keep_out| field.feels(keep_out, layer, rect)));

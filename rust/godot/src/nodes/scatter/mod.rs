@@ -1,32 +1,38 @@
 //! `StrewnScatter3D`.
 
 mod asking;
+mod awaited;
 mod editing;
 mod keep_outs;
 mod monitors;
 mod queries;
+mod reasons;
 mod setup;
+mod world;
 
 use std::sync::Arc;
 
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Camera3D, Material, Os};
 use godot::prelude::*;
+use strewn_geometry::Rect;
 use strewn_scatter::changes::Changes;
 use strewn_scatter::limits;
 use strewn_scatter::parts::{Lens, body_track, layer_tracks};
 use strewn_scatter::place::{Field, KeepOut};
-use strewn_scatter::stream::{Follows, Rings};
+use strewn_scatter::rules::Rules;
+use strewn_scatter::stream::{Follows, Frame, OutOfTime, Rings};
 
 use super::driver::{Driver, Settings, Streaming, later};
-use super::problems::{self, Problems};
+use super::problems::Problems;
 use super::viewers;
+use crate::loose::List;
 use crate::properties::{OneOf, setters};
 use crate::resources::{IsTerrain, StrewnRules, TERRAIN_CLASSES};
 use crate::servers::{DebugView, Look};
+use awaited::Awaited;
 use keep_outs::KeepOuts;
-use queries::Queries;
-use setup::Setup;
+use setup::{Kept, KeptMaps};
 
 /// Dresses a terrain with pieces placed by rule, streamed round the active camera.
 ///
@@ -36,7 +42,7 @@ use setup::Setup;
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct StrewnScatter3D {
-    /// The ground: a `StrewnHeightmap` or a `StrewnIsland`. It lies in this node's own space.
+    /// The ground: a heightmap, a Terrain3D, meshes, a script or the demo island. It lies in this node's own space.
     #[var(set, hint = RESOURCE_TYPE, hint_string = TERRAIN_CLASSES, usage_flags = [DEFAULT])]
     terrain: Option<Gd<Resource>>,
 
@@ -44,6 +50,10 @@ pub struct StrewnScatter3D {
     #[export]
     #[var(set)]
     rules: Option<Gd<StrewnRules>>,
+
+    /// Each is a `StrewnMap`: an image, or paint, that rules can read by name.
+    #[var(set, hint = TYPE_STRING, hint_string = "24/17:StrewnMap", usage_flags = [DEFAULT])]
+    pub maps: List,
 
     /// Each seed gives another world.
     #[export]
@@ -146,7 +156,14 @@ pub struct StrewnScatter3D {
     collision_mask: u32,
 
     driver: Driver,
-    setup: Setup,
+    kept_rules: Kept<Rules>,
+    kept_maps: KeptMaps,
+    /// None until the terrain, the maps and the rules can all be used.
+    field: Option<Arc<Field>>,
+    field_problems: Vec<String>,
+    ring_problem: Option<String>,
+    awaited: Awaited,
+    query_error: GString,
     problems: Problems,
     keep_outs: KeepOuts,
     /// What the field had, while there is none.
@@ -157,6 +174,10 @@ pub struct StrewnScatter3D {
     edits: Vec<(u8, glam::DVec2)>,
     /// The same for keep-outs: each as it was, and as it is.
     moved: Vec<Arc<KeepOut>>,
+    /// The same for the ground and the maps.
+    reshaped: Vec<Rect>,
+    /// The terrain has a new snapshot, even if none of it differs.
+    has_new_ground: bool,
     is_monitored: bool,
     #[init(val = Outdated::Field)]
     outdated: Outdated,
@@ -181,6 +202,7 @@ setters! {
     impl StrewnScatter3D {
         set_terrain(terrain: Option<Gd<Resource>>) in IsTerrain;
         set_rules(rules: Option<Gd<StrewnRules>>);
+        set_maps(maps: List);
         set_world_seed(world_seed: i64);
         set_density(density: f64) in limits::DENSITY;
         set_enabled(enabled: bool);
@@ -254,11 +276,11 @@ impl StrewnScatter3D {
         self.has_settled()
     }
 
-    /// Reads the terrain and rules again, and rebuilds every cell. It is needed only after a script changes one of
+    /// Reads the terrain, maps and rules again, and rebuilds every cell. It is needed only after a script changes one of
     /// their arrays or dictionaries in place.
     #[func]
     fn rebuild(&mut self) {
-        self.outdated = Outdated::Field;
+        ["terrain", "rules", "maps"].into_iter().for_each(|property| self.edited(property));
     }
 
     /// What it holds now: `pieces`, `cells`, `batches`, `triangles` (of every level), `bodies`, `shapes`,
@@ -277,14 +299,20 @@ impl INode3D for StrewnScatter3D {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        problems::warnings(&self.node(), &self.all_problems(&self.read()))
+        self.problems.warnings(&self.node())
     }
 }
 
 impl StrewnScatter3D {
     fn edited(&mut self, property: &str) {
+        match property {
+            "terrain" => self.driver.footing.set_resource(self.terrain.clone()),
+            "rules" => self.kept_rules.is_stale = true,
+            "maps" => self.kept_maps.is_stale = true,
+            _ => {}
+        }
         self.outdated = self.outdated.max(match property {
-            "terrain" | "rules" | "world_seed" | "density" => Outdated::Field,
+            "world_seed" | "density" => Outdated::Field,
             "enabled" => Outdated::Bodies,
             "cell_size" | "ring_ranges" | "lod_bias" | "drawn" | "quality" => Outdated::Drawing,
             _ => Outdated::Nothing,
@@ -299,55 +327,16 @@ impl StrewnScatter3D {
         self.reconfigure();
     }
 
-    fn read(&self) -> Setup {
-        Setup::read(self.terrain.as_ref(), self.rules.as_ref(), self.world_seed, self.density)
-    }
-
-    fn rings(&self) -> Result<Rings, String> {
+    /// If they cannot be used, the last good ones stay.
+    fn read_rings(&mut self) {
         let ranges = self.ring_ranges.as_slice().iter().copied().map(f64::from).collect();
-        Rings::new(self.cell_size, ranges).map_err(|error| format!("The rings cannot be used: {error}."))
-    }
-
-    fn all_problems(&self, setup: &Setup) -> Vec<String> {
-        let strangers = setup.field.iter().flat_map(|field| self.keep_outs.problems(field));
-        setup.problems.iter().cloned().chain(self.rings().err()).chain(strangers).collect()
-    }
-
-    /// Reads the resources and keep-outs if they have changed. If they have been spoiled, the last good field stays.
-    fn update_field(&mut self) {
-        let is_new = self.outdated == Outdated::Field || self.setup.watch.has_changed();
-        if is_new {
-            self.setup.field.iter().for_each(|field| self.spare_changes = field.changes().clone());
-            let last_good = self.setup.field.take().filter(|_| self.terrain.is_some() && self.rules.is_some());
-            self.setup = self.read();
-            self.setup.field = self.setup.field.take().or(last_good);
-            self.outdated = Outdated::Bodies;
-        }
-        let moved = self.keep_outs.update(&self.node());
-        if let Some(field) = self.setup.field.as_mut().filter(|_| is_new || !moved.is_empty()).map(Arc::make_mut) {
-            field.set_keep_outs(self.keep_outs.all());
-            self.moved.extend(moved);
-            if is_new {
-                let last = std::mem::take(&mut self.spare_changes);
-                let whole = self.set_aside.take().unwrap_or(last);
-                field.set_changes(whole.kept_in(field)).expect("only what fits was kept");
-                self.set_aside = whole.fit(field).is_err().then_some(whole);
-                self.driver.servers.roll.retell();
-            }
-        }
-        self.problems.report(&self.node(), &self.all_problems(&self.setup));
+        let read = Rings::new(self.cell_size, ranges).map(|rings| self.good_rings = Some(rings));
+        self.ring_problem = read.err().map(|error| format!("The rings cannot be used: {error}."));
     }
 
     fn drawn_tracks(&self, field: &Arc<Field>) -> Vec<strewn_scatter::stream::TrackSpec<strewn_scatter::parts::Part>> {
         let rings = self.good_rings.as_ref().filter(|_| self.drawn && !Os::singleton().has_feature("dedicated_server"));
         rings.map(|rings| layer_tracks(field, rings, self.lens)).unwrap_or_default()
-    }
-
-    fn queries(&mut self) -> Option<Queries<'_>> {
-        self.update_field();
-        let node = self.node();
-        let transform = if node.is_inside_tree() { node.get_global_transform() } else { node.get_transform() };
-        self.setup.field.as_deref().map(|field| Queries::new(field, transform))
     }
 
     fn lens_for(&self, camera: Option<&Gd<Camera3D>>) -> Lens {
@@ -383,28 +372,38 @@ impl Streaming for StrewnScatter3D {
 
     fn is_outdated(&self, camera: Option<&Gd<Camera3D>>) -> bool {
         self.outdated != Outdated::Nothing
-            || self.setup.watch.has_changed()
+            || self.is_field_outdated()
             || !self.lens.serves(self.lens_for(camera))
             || !self.edits.is_empty()
             || !self.moved.is_empty()
-            || self.keep_outs.are_outdated(&self.node())
+            || !self.reshaped.is_empty()
+            || self.has_new_ground
     }
 
     fn refresh(&mut self, camera: Option<&Gd<Camera3D>>) {
         self.update_field();
         let (outdated, lens) = (std::mem::replace(&mut self.outdated, Outdated::Nothing), self.lens_for(camera));
-        let field = self.setup.field.clone().filter(|_| self.enabled);
+        let field = self.field.clone().filter(|_| self.enabled);
         if outdated >= Outdated::Bodies {
             self.driver.set_tracks(Follows::Sources, field.iter().map(body_track).collect());
         }
         if outdated >= Outdated::Drawing || !self.lens.serves(lens) {
-            (self.lens, self.good_rings) = (lens, self.rings().ok().or(self.good_rings.take()));
+            self.lens = lens;
+            self.read_rings();
             self.driver.set_tracks(Follows::Eye, field.iter().flat_map(|field| self.drawn_tracks(field)).collect());
         }
         self.rebuild_touched(field);
     }
 
+    fn answer(&mut self, frame: &mut Frame, goes_on: fn(&Frame) -> bool) -> Result<Option<Rect>, OutOfTime> {
+        self.advance_awaited(frame, goes_on)
+    }
+
     fn worked(&mut self) {
+        self.report_problems();
+        if self.awaited.has_news() {
+            later(self.node().instance_id(), Self::deliver);
+        }
         if self.is_monitored != self.driver.in_world {
             self.is_monitored = self.driver.in_world;
             monitors::set_counted(self.node().instance_id(), self.is_monitored);

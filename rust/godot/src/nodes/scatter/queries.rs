@@ -1,46 +1,63 @@
-//! Answers questions about pieces in global space, streamed or not.
+//! Turns a game's questions, which are global, into a field's, and the answers into Godot's types.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use glam::{Affine3A, DVec2};
+use glam::{Affine3A, DVec2, DVec3};
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_scatter::limits;
-use strewn_scatter::place::{Field, PieceId, Placed};
+use strewn_scatter::place::{Answer, Field, PieceId, Placed, Question};
 
 use crate::convert;
 use crate::nodes::viewers::scale_of;
 
+/// What a game has asked.
+#[derive(Clone)]
+pub enum Asked {
+    Piece(i64),
+    /// An empty name is every layer.
+    Pieces(Rect2, String),
+    Faces(Rect2),
+    Ray([Vector3; 2]),
+    Why(Vector3),
+}
+
 /// A field, and where its node is.
-pub struct Queries<'a> {
-    field: &'a Field,
-    transform: Transform3D,
+pub struct Queries {
+    pub field: Arc<Field>,
+    pub transform: Transform3D,
     /// Each text is made once and shared, for an answer may have a million pieces.
-    texts: BTreeMap<&'a str, Variant>,
+    texts: BTreeMap<String, Variant>,
 }
 
-fn check_rect(rect: Rect2) -> Result<(), String> {
-    if !rect.is_finite() || rect.size.x < 0.0 || rect.size.y < 0.0 {
-        return Err(format!("rect cannot be {rect}: it must be finite, with no negative size"));
-    }
-    Ok(())
+/// An answer on its way into Godot's types.
+pub struct Telling {
+    queries: Queries,
+    asked: Asked,
+    answer: Answer,
+    /// How many of its pieces or faces have been done.
+    done: usize,
+    pieces: Array<VarDictionary>,
+    corners: PackedVector3Array,
 }
 
-impl<'a> Queries<'a> {
-    pub fn new(field: &'a Field, transform: Transform3D) -> Self {
+impl Queries {
+    pub fn new(field: Arc<Field>, transform: Transform3D) -> Self {
         Self { field, transform, texts: BTreeMap::new() }
     }
 
-    fn text(&mut self, text: &'a str) -> Variant {
-        self.texts.entry(text).or_insert_with(|| text.to_variant()).clone()
+    fn text(&mut self, text: &str) -> Variant {
+        let known = self.texts.get(text).cloned();
+        known.unwrap_or_else(|| self.texts.entry(text.into()).or_insert(text.to_variant()).clone())
     }
 
     pub fn global(&self, placed: &Placed) -> Transform3D {
         self.transform * convert::transform(&Affine3A::from_mat3_translation(placed.basis, placed.origin.as_vec3()))
     }
 
-    fn describe(&mut self, placed: &Placed) -> VarDictionary {
-        let (field, candidate) = (self.field, &placed.candidate);
+    pub fn describe(&mut self, placed: &Placed) -> VarDictionary {
+        let (field, candidate) = (self.field.clone(), &placed.candidate);
         let entries = [
             ("id", (candidate.id.0 as i64).to_variant()),
             ("layer", self.text(&field.layer(candidate.layer).name)),
@@ -56,55 +73,51 @@ impl<'a> Queries<'a> {
         piece
     }
 
-    pub fn piece(&mut self, id: PieceId) -> Option<VarDictionary> {
-        self.field.find(id).map(|placed| self.describe(&placed))
-    }
-
-    /// The pieces whose pivots are over `rect`, from the layer called `layer`, or from all if that is empty.
-    pub fn in_rect(&mut self, rect: Rect2, layer: &str) -> Result<Array<VarDictionary>, String> {
-        check_rect(rect)?;
-        if !layer.is_empty() && self.field.layers().all(|known| known.name != layer) {
-            let known: Vec<_> = self.field.layers().map(|known| known.name.as_str()).collect();
-            return Err(format!("there is no layer \"{layer}\". The rules have: {}", known.join(", ")));
-        }
-        let Some(local) = self.local_cover(rect) else { return Ok(Array::new()) };
-        let mut pieces = self
-            .field
-            .query(local, |known| layer.is_empty() || known.name == layer)
-            .map_err(|error| error.to_string())?;
-        pieces.retain(|placed| {
-            let pivot = self.global(placed).origin;
-            rect.contains_point(Vector2::new(pivot.x, pivot.z))
-        });
-        Ok(pieces.iter().map(|placed| self.describe(placed)).collect())
-    }
-
     /// From global space to the node's own.
     pub fn inverse(&self) -> Result<Transform3D, String> {
         let is_sound = self.transform.is_finite() && self.transform.basis.determinant().is_normal();
         is_sound.then(|| self.transform.affine_inverse()).ok_or_else(|| "the node is scaled to nothing".into())
     }
 
-    /// The `position`, `normal` and `piece` of the first thing between two global points, or nothing.
-    pub fn cast(&mut self, from: Vector3, to: Vector3) -> Result<VarDictionary, String> {
-        let inverse = self.inverse()?;
-        let [from, to] = [from, to].map(|end| convert::vec3(inverse * end).as_dvec3());
-        limits::RAY_LENGTH.check("the ray's length", from.distance(to)).map_err(|error| error.to_string())?;
-        Ok(self.field.cast(from, to).map_or_else(VarDictionary::new, |hit| {
-            vdict! {
-                "position" => self.transform * convert::vector3(hit.at.as_vec3()),
-                "normal" => (self.transform.basis * convert::vector3(hit.normal)).normalized_or_zero(),
-                "piece" => &hit.piece.map(|placed| self.describe(&placed)).unwrap_or_default(),
-            }
-        }))
+    pub fn local(&self, point: Vector3) -> Result<DVec3, String> {
+        Ok(convert::vec3(self.inverse()? * point).as_dvec3())
     }
 
-    /// The global corners of the triangles of what blocks in and round `rect`, in Godot's order.
-    pub fn blocking_faces(&self, rect: Rect2) -> Result<PackedVector3Array, String> {
-        check_rect(rect)?;
-        let faces = self.local_cover(rect).map(|local| self.field.blocking_faces(local)).transpose();
-        let corners = faces.map_err(|error| error.to_string())?.into_iter().flatten().flat_map(convert::flipped);
-        Ok(corners.map(|corner| self.transform * convert::vector3(corner)).collect())
+    pub fn question(&self, asked: &Asked) -> Result<Question, String> {
+        // No ground is this far out.
+        let cover = |rect: Rect2| {
+            convert::checked_rect(rect)
+                .map(|_| self.local_cover(rect).unwrap_or(Rect::around(Rect::EVERYWHERE.max, 0.0)))
+        };
+        Ok(match asked {
+            &Asked::Piece(id) => Question::Piece(PieceId(id as u64)),
+            Asked::Pieces(rect, layer) => {
+                let rect = cover(*rect)?;
+                if !layer.is_empty() && self.field.layers().all(|known| known.name != *layer) {
+                    let known: Vec<_> = self.field.layers().map(|known| known.name.as_str()).collect();
+                    return Err(format!("there is no layer \"{layer}\". The rules have: {}", known.join(", ")));
+                }
+                Question::Pieces(rect, Some(layer.clone()).filter(|layer| !layer.is_empty()))
+            }
+            &Asked::Faces(rect) => Question::Faces(cover(rect)?),
+            &Asked::Ray([from, to]) => {
+                let [from, to] = [self.local(from)?, self.local(to)?];
+                limits::RAY_LENGTH.check("the ray's length", from.distance(to)).map_err(|error| error.to_string())?;
+                Question::Ray([from, to])
+            }
+            &Asked::Why(position) => {
+                let at = self.local(position)?;
+                at.to_array()
+                    .into_iter()
+                    .try_for_each(|at| limits::GROUND_EDGE.check("position", at))
+                    .map_err(|error| error.to_string())?;
+                Question::Why(DVec2::new(at.x, at.z))
+            }
+        })
+    }
+
+    pub fn tell(self, asked: Asked, answer: Answer) -> Telling {
+        Telling { queries: self, asked, answer, done: 0, pieces: Array::new(), corners: PackedVector3Array::new() }
     }
 
     /// A rectangle of the node's own ground that holds every pivot over the global `rect`, however the node is turned.
@@ -124,6 +137,53 @@ impl<'a> Queries<'a> {
         );
         let local = self.transform.affine_inverse() * column;
         // The margin covers rounding in the transforms.
-        Some(Rect { min: convert::ground_point(local.position), max: convert::ground_point(local.end()) }.grown(0.25))
+        Some(convert::shadow(local).grown(0.25))
+    }
+}
+
+impl Telling {
+    /// Does about `values` more of it, and gives it after the last.
+    pub fn advance(&mut self, values: usize) -> Option<Variant> {
+        let Self { queries, done, .. } = self;
+        let mut next = |count: usize, each: usize| {
+            let range = *done..count.min(done.saturating_add(values.div_ceil(each)));
+            *done = range.end;
+            range
+        };
+        match &self.answer {
+            Answer::Piece(piece) => {
+                Some(piece.map(|placed| queries.describe(&placed)).unwrap_or_default().to_variant())
+            }
+            Answer::Pieces(all) => {
+                let Asked::Pieces(rect, _) = self.asked else { unreachable!("it answers what was asked") };
+                for placed in &all[next(all.len(), 8)] {
+                    let pivot = queries.global(placed).origin;
+                    if rect.contains_point(Vector2::new(pivot.x, pivot.z)) {
+                        self.pieces.push(&queries.describe(placed));
+                    }
+                }
+                (self.done == all.len()).then(|| self.pieces.to_variant())
+            }
+            Answer::Faces(all) => {
+                let corners = all[next(all.len(), 1)].iter().copied().flat_map(convert::flipped);
+                self.corners
+                    .extend_array(&corners.map(|corner| queries.transform * convert::vector3(corner)).collect());
+                (self.done == all.len()).then(|| self.corners.to_variant())
+            }
+            Answer::Ray(hit) => {
+                let described = hit.map(|hit| {
+                    vdict! {
+                        "position" => queries.transform * convert::vector3(hit.at.as_vec3()),
+                        "normal" => (queries.transform.basis * convert::vector3(hit.normal)).normalized_or_zero(),
+                        "piece" => &hit.piece.map(|placed| queries.describe(&placed)).unwrap_or_default(),
+                    }
+                });
+                Some(described.unwrap_or_else(VarDictionary::new).to_variant())
+            }
+            Answer::Why(verdicts) => {
+                let reasons = verdicts.iter().map(|verdict| super::reasons::describe(queries, verdict));
+                Some(reasons.collect::<Array<VarDictionary>>().to_variant())
+            }
+        }
     }
 }

@@ -1,46 +1,54 @@
-//! Reads a scatter node's resources into a [`Field`], and says what is wrong with them.
+//! Reads a scatter node's rules and maps, keeps the last good ones, and says what is wrong with them.
 
 use std::sync::Arc;
 
 use godot::prelude::*;
-use strewn_scatter::place::Field;
+use strewn_scatter::rules::Rules;
 
-use crate::resources::{StrewnRules, Watch, read_terrain};
+use crate::resources::{StrewnRules, Watch};
 
-/// One reading of the resources.
-#[derive(Default)]
-pub struct Setup {
-    /// Nothing if the resources cannot be used.
-    pub field: Option<Arc<Field>>,
-    pub problems: Vec<String>,
-    pub watch: Watch,
+/// The last good reading of some resources.
+pub struct Kept<T> {
+    pub value: Option<T>,
+    problem: Option<String>,
+    watch: Watch,
+    /// The property has been set, or something else that the reading depends on has changed.
+    pub is_stale: bool,
 }
 
-impl Setup {
-    pub fn read(terrain: Option<&Gd<Resource>>, rules: Option<&Gd<StrewnRules>>, seed: i64, density: f64) -> Self {
-        let unusable = |error: String| format!("The rules cannot be used: {error}.");
-        let mut watch = Watch::default();
-        let terrain = read_terrain(terrain, &mut watch);
-        let rules = rules
-            .ok_or_else(|| {
-                "It has no rules. Set rules, for a start to res://addons/strewn/presets/temperate.tres.".to_owned()
-            })
-            .and_then(|rules| {
-                watch.add(rules);
-                rules.clone().bind_mut().read(&mut watch).map_err(unusable)
-            });
-        let field = match (terrain, rules) {
-            (Ok(terrain), Ok(rules)) => {
-                Field::new(&rules, terrain, seed as u64, density).map_err(|error| vec![unusable(error.to_string())])
-            }
-            (terrain, rules) => Err(terrain.err().into_iter().chain(rules.err()).collect()),
-        };
-        match field {
-            Ok(field) => {
-                let problems = field.warnings().map(str::to_owned).chain(std::mem::take(&mut watch.warnings)).collect();
-                Self { problems, field: Some(Arc::new(field)), watch }
-            }
-            Err(problems) => Self { field: None, problems, watch },
-        }
+impl<T> Default for Kept<T> {
+    fn default() -> Self {
+        Self { value: None, problem: None, watch: Watch::default(), is_stale: true }
     }
+}
+
+impl<T> Kept<T> {
+    pub fn is_outdated(&self) -> bool {
+        self.is_stale || self.watch.has_changed()
+    }
+
+    /// Reads again if it is outdated, and says whether it did.
+    pub fn update(&mut self, read: impl FnOnce(&mut Watch) -> Result<T, String>) -> bool {
+        let is_outdated = self.is_outdated();
+        if is_outdated {
+            (self.watch, self.is_stale) = (Watch::default(), false);
+            self.problem = read(&mut self.watch).map(|value| self.value = Some(value)).err();
+        }
+        is_outdated
+    }
+
+    pub fn problems(&self) -> impl Iterator<Item = String> {
+        self.problem.iter().chain(&self.watch.warnings).cloned()
+    }
+}
+
+pub type KeptMaps = Kept<Arc<[strewn_scatter::maps::Map]>>;
+
+pub fn read_rules(rules: Option<&Gd<StrewnRules>>, watch: &mut Watch) -> Result<Rules, String> {
+    let mut rules =
+        rules.ok_or("It has no rules. Set rules, for a start to res://addons/strewn/presets/temperate.tres.")?.clone();
+    watch.add(&rules);
+    let read = rules.bind_mut().read(watch);
+    let checked = read.and_then(|rules| rules.check().map(|()| rules).map_err(|error| error.to_string()));
+    checked.map_err(|error| format!("The rules cannot be used: {error}."))
 }

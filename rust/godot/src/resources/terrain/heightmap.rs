@@ -8,7 +8,7 @@ use godot::prelude::*;
 use strewn_scatter::limits;
 use strewn_scatter::terrain::{Heightmap, MOST_FILE_BYTES, Pixels, Terrain, read_heights};
 
-use super::TerrainSource;
+use super::{Link, TerrainSource, Whole};
 use crate::convert;
 use crate::properties::setters;
 
@@ -29,7 +29,7 @@ pub struct StrewnHeightmap {
     #[var(set)]
     raw_width: i64,
 
-    /// The heights, with the top row at -Z. They are copied when this is set, so set it again after painting on it.
+    /// The heights, with the top row at -Z. They are copied when this is set, so call `invalidate` after painting on it.
     /// Godot loads a 16-bit PNG as 8 bits, so use `file` for one.
     #[export]
     #[var(set)]
@@ -88,20 +88,29 @@ setters! {
 
     #[func]
     fn set_image(&mut self, image: Option<Gd<Image>>) {
-        // The inspector makes an empty image first, and loads it later.
-        match image.as_ref().filter(|image| !image.is_empty()).map(read_pixels).transpose() {
-            Ok(pixels) => {
-                (self.image, self.pixels) = (image, pixels);
-                self.edited("image");
-            }
-            Err(error) => godot_error!("StrewnHeightmap: image cannot be used: {error}."),
+        if self.read_image(image) {
+            self.edited("image");
+        }
+    }
+
+    /// Emitted by `invalidate`.
+    #[signal]
+    fn invalidated(rect: Rect2);
+
+    /// Reads the image or the file again, and rebuilds only what is over `rect`, which must hold all that has changed.
+    #[func]
+    fn invalidate(&mut self, rect: Rect2) {
+        if self.read_image(self.image.clone()) {
+            self.from_file.take();
+            self.snapshot.take();
+            super::invalidate(self.base_mut().clone(), rect);
         }
     }
 
     /// The height at an X and Z, or NAN where there is no ground.
     #[func]
     fn get_height(&self, position: Vector2) -> f64 {
-        super::height_at(self, position)
+        self.height_at(position)
     }
 }
 
@@ -112,6 +121,14 @@ impl StrewnHeightmap {
         }
         self.snapshot.take();
         self.base_mut().emit_changed();
+    }
+
+    /// Says whether it could be used.
+    fn read_image(&mut self, image: Option<Gd<Image>>) -> bool {
+        // The inspector makes an empty image first, and loads it later.
+        let pixels = image.as_ref().filter(|image| !image.is_empty()).map(read_pixels).transpose();
+        let pixels = pixels.map_err(|error| godot_error!("StrewnHeightmap: image cannot be used: {error}."));
+        pixels.map(|pixels| (self.image, self.pixels) = (image, pixels)).is_ok()
     }
 
     fn terrain(&self) -> Result<Arc<Terrain>, String> {
@@ -171,6 +188,12 @@ fn read_pixels(image: &Gd<Image>) -> Result<Arc<Pixels>, String> {
 
 #[godot_dyn]
 impl TerrainSource for StrewnHeightmap {
+    fn link(&self) -> Box<dyn Link> {
+        Box::new(self.to_gd())
+    }
+}
+
+impl Whole for StrewnHeightmap {
     fn snapshot(&self) -> Result<Arc<Terrain>, String> {
         self.snapshot.get_or_init(|| self.terrain()).clone()
     }

@@ -6,7 +6,7 @@ use godot::prelude::*;
 use strewn_scatter::limits;
 use strewn_scatter::terrain::{Channel, Island, Terrain};
 
-use super::TerrainSource;
+use super::{Link, TerrainSource, Whole};
 use crate::convert;
 use crate::properties::setters;
 
@@ -40,7 +40,7 @@ setters! {
     /// The height at an X and Z, or NAN where there is no ground.
     #[func]
     fn get_height(&self, position: Vector2) -> f64 {
-        super::height_at(self, position)
+        self.height_at(position)
     }
 
     /// How much of the ground at an X and Z is of that biome, from 0 to 1.
@@ -78,6 +78,12 @@ impl StrewnIsland {
 
 #[godot_dyn]
 impl TerrainSource for StrewnIsland {
+    fn link(&self) -> Box<dyn Link> {
+        Box::new(self.to_gd())
+    }
+}
+
+impl Whole for StrewnIsland {
     fn snapshot(&self) -> Result<Arc<Terrain>, String> {
         Ok(self.terrain().clone())
     }

@@ -1,0 +1,119 @@
+//! The tools' buttons and settings, and the text that they show.
+
+use glam::DVec2;
+use godot::classes::{Button, ButtonGroup, Control, HBoxContainer, OptionButton, RichTextLabel, SpinBox};
+use godot::classes::{EditorInterface, node::AutoTranslateMode};
+use godot::prelude::*;
+use strewn_scatter::maps::Dab;
+
+use crate::nodes::StrewnScatter3D;
+use crate::resources::StrewnMap;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tool {
+    Why,
+    Paint,
+}
+
+pub struct Bar {
+    row: Gd<HBoxContainer>,
+    buttons: [(Tool, Gd<Button>); 2],
+    settings: Gd<HBoxContainer>,
+    maps: Gd<OptionButton>,
+    /// Radius, value and strength.
+    numbers: [Gd<SpinBox>; 3],
+    text: Gd<RichTextLabel>,
+}
+
+fn named_maps(scatter: &Gd<StrewnScatter3D>) -> Vec<Gd<StrewnMap>> {
+    let list = scatter.bind().maps.0.clone();
+    list.iter_shared()
+        .filter_map(|map| map.try_to::<Gd<StrewnMap>>().ok())
+        .filter(|map| !map.bind().name.is_empty())
+        .collect()
+}
+
+impl Bar {
+    pub fn new() -> Self {
+        let (mut row, mut settings) = (HBoxContainer::new_alloc(), HBoxContainer::new_alloc());
+        row.set_name("StrewnTools");
+        let mut group = ButtonGroup::new_gd();
+        group.set_allow_unpress(true);
+        let buttons = [
+            (Tool::Why, "Why?", "Click on a piece or on the ground, to see what each rule did there."),
+            (Tool::Paint, "Paint", "Drag over the ground to paint one of this node's maps. Shift takes paint off."),
+        ];
+        let buttons = buttons.map(|(tool, text, tip)| {
+            let mut button = Button::new_alloc();
+            button.set_text(text);
+            button.set_tooltip_text(tip);
+            button.set_toggle_mode(true);
+            button.set_button_group(&group);
+            button.set_theme_type_variation("FlatButton");
+            row.add_child(&button);
+            (tool, button)
+        });
+        let mut maps = OptionButton::new_alloc();
+        maps.set_tooltip_text("The map that is painted.");
+        maps.set_auto_translate_mode(AutoTranslateMode::DISABLED);
+        settings.add_child(&maps);
+        let numbers =
+            [("Radius", 0.25, 512.0, 0.25, 8.0), ("Value", 0.0, 1.0, 0.05, 1.0), ("Strength", 0.05, 1.0, 0.05, 0.5)];
+        let numbers = numbers.map(|(name, least, most, step, first)| {
+            let mut number = SpinBox::new_alloc();
+            number.set_name(name);
+            number.set_prefix(name);
+            number.set_min(least);
+            number.set_max(most);
+            number.set_step(step);
+            number.set_value(first);
+            number.get_line_edit().iter_mut().for_each(|line| line.set_expand_to_text_length_enabled(true));
+            settings.add_child(&number);
+            number
+        });
+        row.add_child(&settings);
+
+        let mut text = RichTextLabel::new_alloc();
+        text.set_name("StrewnReasons");
+        text.set_selection_enabled(true);
+        text.set_auto_translate_mode(AutoTranslateMode::DISABLED);
+        Self { row, buttons, settings, maps, numbers, text }
+    }
+
+    pub fn controls(&self) -> [Gd<Control>; 2] {
+        [self.row.clone().upcast(), self.text.clone().upcast()]
+    }
+
+    pub fn tool(&self) -> Option<Tool> {
+        self.buttons.iter().find(|(_, button)| button.is_pressed()).map(|&(tool, _)| tool)
+    }
+
+    /// Markup is off, so users' names stay text.
+    pub fn say(&mut self, text: &str) {
+        let height = (text.lines().count().min(8) * 24 + 12) as f32 * EditorInterface::singleton().get_editor_scale();
+        self.text.set_custom_minimum_size(Vector2::new(0.0, height));
+        self.text.set_text(text);
+    }
+
+    pub fn show_for(&mut self, scatter: Option<&Gd<StrewnScatter3D>>) {
+        let (tool, has_text) = (self.tool(), !self.text.get_text().is_empty());
+        self.row.set_visible(scatter.is_some());
+        self.settings.set_visible(tool == Some(Tool::Paint));
+        self.text.set_visible(scatter.is_some() && tool.is_some() && has_text);
+        let Some(scatter) = scatter else { return };
+        let names: Vec<GString> = named_maps(scatter).iter().map(|map| map.bind().name.clone()).collect();
+        if !(0..self.maps.get_item_count()).map(|item| self.maps.get_item_text(item)).eq(names.iter().cloned()) {
+            self.maps.clear();
+            names.iter().for_each(|name| self.maps.add_item(name));
+        }
+    }
+
+    pub fn map(&self, scatter: &Gd<StrewnScatter3D>) -> Option<Gd<StrewnMap>> {
+        named_maps(scatter).into_iter().nth(self.maps.get_selected().max(0) as usize)
+    }
+
+    pub fn dab(&self, at: DVec2, erases: bool) -> Dab {
+        let [radius, value, strength] = self.numbers.each_ref().map(|number| number.get_value());
+        Dab { at, radius, softness: 0.5, strength: strength as f32, value: (!erases).then_some(value as f32) }
+    }
+}

@@ -1,0 +1,85 @@
+//! Keeps a scatter node's field in step with its terrain, maps, rules and keep-outs.
+
+use std::sync::Arc;
+
+use strewn_scatter::changes::Changes;
+use strewn_scatter::place::{Field, Land};
+
+use super::setup::read_rules;
+use super::{Outdated, StrewnScatter3D};
+use crate::nodes::driver::Streaming;
+use crate::nodes::footing::Revision;
+use crate::resources::read_maps;
+
+impl StrewnScatter3D {
+    pub(super) fn is_field_outdated(&self) -> bool {
+        self.outdated == Outdated::Field
+            || self.kept_rules.is_outdated()
+            || self.kept_maps.is_outdated()
+            || self.driver.footing.is_outdated(&self.node())
+            || self.keep_outs.are_outdated(&self.node())
+    }
+
+    /// Reads whatever has changed. Of anything that has been spoiled, the last good state stays.
+    pub(super) fn update_field(&mut self) {
+        if !self.is_field_outdated() {
+            return;
+        }
+        let node = self.node();
+        let revision = self.driver.footing.update(&node);
+        let land = self.read_land();
+        let has_new_rules = self.kept_rules.update(|watch| read_rules(self.rules.as_ref(), watch));
+        self.kept_rules.value.take_if(|_| self.rules.is_none());
+        self.moved.extend(self.keep_outs.update(&node));
+
+        let is_bound = !has_new_rules && self.outdated < Outdated::Field;
+        match (self.field.as_mut(), land, revision) {
+            (Some(field), Some(land), Revision::Parts(parts)) if is_bound && land.is_like(field.land()) => {
+                let repainted =
+                    land.maps.iter().zip(field.land().maps.iter()).flat_map(|(new, old)| new.differences(old));
+                self.reshaped.extend(parts.into_iter().chain(repainted));
+                self.has_new_ground |= !Arc::ptr_eq(&land.terrain, field.terrain());
+                Arc::make_mut(field).set_land(land);
+                Arc::make_mut(field).set_keep_outs(self.keep_outs.all());
+            }
+            (_, land, _) => self.bind_rules(land),
+        }
+        let of_field = self
+            .field
+            .iter()
+            .flat_map(|field| field.warnings().map(str::to_owned).chain(self.keep_outs.problems(field)));
+        self.field_problems = self.kept_rules.problems().chain(self.kept_maps.problems()).chain(of_field).collect();
+        self.report_problems();
+    }
+
+    /// There is none until the maps have been good once, since without them the world would be another.
+    fn read_land(&mut self) -> Option<Land> {
+        let terrain = self.driver.footing.terrain().cloned();
+        let area = terrain.as_ref().map_or(strewn_geometry::Rect::EVERYWHERE, |terrain| terrain.layout().area);
+        self.kept_maps.is_stale |= self.field.as_ref().is_none_or(|field| field.terrain().layout().area != area);
+        let unusable = |error| format!("The maps cannot be used: {error}.");
+        self.kept_maps.update(|watch| read_maps(&self.maps, area, watch).map_err(unusable));
+        Some(Land { terrain: terrain?, maps: self.kept_maps.value.clone()? })
+    }
+
+    /// Makes the field anew, with what fits of the changes that it had.
+    fn bind_rules(&mut self, land: Option<Land>) {
+        self.field.take().iter().for_each(|field| self.spare_changes = field.changes().clone());
+        self.outdated = Outdated::Bodies;
+        let Some((rules, land)) = self.kept_rules.value.as_ref().zip(land) else { return };
+        let mut field = Field::new(rules, land, self.world_seed as u64, self.density).expect("the rules were checked");
+        field.set_keep_outs(self.keep_outs.all());
+        let last: Changes = std::mem::take(&mut self.spare_changes);
+        let whole = self.set_aside.take().unwrap_or(last);
+        field.set_changes(whole.kept_in(&field)).expect("only what fits was kept");
+        self.set_aside = whole.fit(&field).is_err().then_some(whole);
+        self.driver.servers.roll.retell();
+        self.field = Some(Arc::new(field));
+    }
+
+    pub(super) fn report_problems(&mut self) {
+        let own = self.field_problems.iter().chain(&self.ring_problem).cloned();
+        let problems: Vec<String> = self.driver.footing.problems().into_iter().chain(own).collect();
+        self.problems.report(&self.node(), &problems);
+    }
+}

@@ -1,0 +1,165 @@
+//! `StrewnMap`.
+
+use std::sync::Arc;
+
+use glam::IVec2;
+use godot::classes::{Engine, Image, Texture2D, image::Format};
+use godot::prelude::*;
+use strewn_geometry::Rect;
+use strewn_scatter::limits;
+use strewn_scatter::maps::{Map, Picture};
+
+use super::{StrewnPaint, Watch, elements};
+use crate::convert;
+use crate::loose::List;
+use crate::properties::{OneOf, Passes, known, setters};
+
+/// A value from 0 to 1 at every place, which rules ask for by name in their `maps`: an image, paint, or paint over an
+/// image. Add it to a `StrewnScatter3D`'s `maps`. It works over any terrain.
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct StrewnMap {
+    /// What rules call it. It hides any of the terrain's maps with the same name.
+    #[export]
+    #[var(set = set_map_name, get = get_map_name)]
+    pub name: GString,
+
+    /// Its value where there is no image and no paint.
+    #[export(range = (0.0, 1.0, 0.001))]
+    #[var(set)]
+    blank_value: f64,
+
+    /// An Image, or a texture that is imported as lossless, with the top row at -Z. After drawing on an Image, call its
+    /// `emit_changed`.
+    #[var(set, hint = RESOURCE_TYPE, hint_string = "Texture2D,Image", usage_flags = [DEFAULT])]
+    image: Option<Gd<Resource>>,
+
+    /// Which of the image's channels is read, so that one image can hold four maps.
+    #[export(enum = (Red, Green, Blue, Alpha))]
+    #[var(set)]
+    channel: i64,
+
+    /// The X and Z that the image covers, in the scatter's own space, with its corner pixels on the corners.
+    /// With no size, it covers the whole terrain.
+    #[export]
+    #[var(set)]
+    area: Rect2,
+
+    /// What is painted over the image. The editor's brush makes it.
+    #[export]
+    #[var(set)]
+    pub paint: Option<Gd<StrewnPaint>>,
+
+    /// The image as it was last read, and what says when it has changed.
+    picture: Option<(Arc<Picture>, Watch)>,
+    base: Base<Resource>,
+}
+
+fn check_image(image: &Option<Gd<Resource>>) -> Result<(), String> {
+    let other = image.as_ref().filter(|image| !image.is_class("Image") && !image.is_class("Texture2D"));
+    other.map_or(Ok(()), |other| {
+        Err(format!("image cannot be a {}: it must be an Image or a Texture2D", other.get_class()))
+    })
+}
+
+setters! {
+    impl StrewnMap {
+        set_map_name(name: GString);
+        set_blank_value(blank_value: f64) in limits::UNIT;
+        set_image(image: Option<Gd<Resource>>) in Passes(check_image);
+        set_channel(channel: i64) in OneOf(&["red", "green", "blue", "alpha"]);
+        set_area(area: Rect2) in Passes(|&area: &Rect2| known(convert::checked_rect(area).map_err(|error| error.replacen("rect", "area", 1))));
+        set_paint(paint: Option<Gd<StrewnPaint>>);
+    }
+
+    // Resource already has a get_name.
+    #[func]
+    fn get_map_name(&self) -> GString {
+        self.name.clone()
+    }
+}
+
+fn read_picture(source: &Gd<Resource>, channel: usize) -> Result<Picture, String> {
+    let own = match source.clone().try_cast::<Texture2D>() {
+        // Another thread would wait for the main one.
+        Ok(_) if !godot::init::is_main_thread() => return Err("a texture can be read only on the main thread".into()),
+        Ok(texture) => texture.get_image(),
+        Err(image) => image.try_cast::<Image>().ok(),
+    };
+    let own = own.filter(|image| !image.is_empty()).ok_or("its image has no pixels. Import it as an Image")?;
+    if own.is_compressed() {
+        return Err(
+            "its image is compressed, which differs between machines. Import it as lossless, or as an Image".into()
+        );
+    }
+    let size = IVec2::new(own.get_width(), own.get_height()).as_uvec2();
+    if f64::from(size.max_element()) > limits::HEIGHTMAP_PIXELS.max {
+        return Err(format!("its image is {size} pixels: a side may have up to {}", limits::HEIGHTMAP_PIXELS.max));
+    }
+    let mut image = Image::new_gd();
+    image.copy_from(&own);
+    image.clear_mipmaps();
+    image.convert([Format::R8, Format::RG8, Format::RGB8, Format::RGBA8][channel]);
+    Ok(Picture {
+        size,
+        values: image.get_data().as_slice().chunks_exact(channel + 1).map(|pixel| pixel[channel]).collect(),
+    })
+}
+
+impl StrewnMap {
+    fn edited(&mut self, property: &str) {
+        if matches!(property, "image" | "channel") {
+            self.picture = None;
+        }
+        let name = self.name.clone();
+        super::announce_edit(&mut self.base_mut(), &name);
+    }
+
+    fn read(&mut self, terrain: Rect, watch: &mut Watch) -> Result<Map, String> {
+        self.image.iter().for_each(|image| watch.add(image));
+        self.paint.iter().for_each(|paint| watch.add(paint));
+        self.picture.take_if(|(_, own)| own.has_changed());
+        if let Some(image) = self.image.as_ref().filter(|_| self.picture.is_none()) {
+            let mut own = Watch::default();
+            own.add(image);
+            self.picture = Some((Arc::new(read_picture(image, self.channel as usize)?), own));
+        }
+        let is_inside = |paint: &&Gd<StrewnPaint>| paint.is_built_in() && !paint.bind().is_empty();
+        if Engine::singleton().is_editor_hint() && self.paint.as_ref().filter(is_inside).is_some() {
+            let name = &self.name;
+            watch.warnings.push(format!(
+                "The paint of the map \"{name}\" has no file, so it swells the scene. Save it as a .res."
+            ));
+        }
+        let area = if self.area.has_area() { convert::checked_rect(self.area)? } else { terrain };
+        Ok(Map {
+            name: self.name.to_string(),
+            blank: self.blank_value as f32,
+            picture: self.picture.as_ref().map(|(picture, _)| (picture.clone(), area)),
+            paint: self
+                .paint
+                .as_ref()
+                .map(|paint| paint.bind().read())
+                .transpose()
+                .map_err(|error| format!("of its paint, {error}"))?,
+        })
+    }
+}
+
+/// A scatter's `maps`, over a terrain with that area.
+pub fn read_maps(list: &List, terrain: Rect, watch: &mut Watch) -> Result<Arc<[Map]>, String> {
+    let resources: Vec<Gd<StrewnMap>> = elements("maps", list, "a StrewnMap")?;
+    resources.iter().for_each(|map| watch.add(map));
+    let mut maps: Vec<Map> = Vec::new();
+    for mut resource in resources {
+        let name = resource.bind().name.to_string();
+        if name.is_empty() {
+            watch.warnings.push("One of its maps has no name, so no rule can read it.".into());
+        } else if maps.iter().any(|map| map.name == name) {
+            return Err(format!("two are called \"{name}\""));
+        } else {
+            maps.push(resource.bind_mut().read(terrain, watch).map_err(|error| format!("\"{name}\": {error}"))?);
+        }
+    }
+    Ok(maps.into())
+}

@@ -1,0 +1,71 @@
+//! `StrewnTerrain3DAdapter`.
+
+use godot::prelude::*;
+use strewn_scatter::limits;
+
+use super::terrain3d::Terrain3DLink;
+use super::{Link, TerrainSource};
+use crate::properties::setters;
+
+/// Ground from a Terrain3D node: its heights, its holes, and a biome for each of its textures.
+///
+/// It follows sculpting and painting. Leave the scatter at the origin, where Terrain3D always is.
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct StrewnTerrain3DAdapter {
+    /// The Terrain3D, from the node that has this terrain. If it is empty, the nearest is taken from among that node's
+    /// ancestors and their children.
+    #[export]
+    #[var(set)]
+    node: NodePath,
+
+    /// What rules call each texture, in order of id. The editor copies them from Terrain3D, which drops them in a game.
+    #[export]
+    #[var(set)]
+    pub(super) texture_names: PackedStringArray,
+
+    /// Whether there is a sea.
+    #[export_group(name = "Sea", prefix = "sea_")]
+    #[export]
+    #[var(set)]
+    sea_enabled: bool,
+
+    /// Nothing is placed below this height, if there is a sea.
+    #[export(range = (-100_000.0, 100_000.0, 0.001, hide_slider, suffix = "m"))]
+    #[var(set)]
+    sea_level: f64,
+
+    base: Base<Resource>,
+}
+
+setters! {
+    impl StrewnTerrain3DAdapter {
+        set_node(node: NodePath);
+        set_texture_names(texture_names: PackedStringArray);
+        set_sea_enabled(sea_enabled: bool);
+        set_sea_level(sea_level: f64) in limits::HEIGHT;
+    }
+
+    /// Emitted by `invalidate`.
+    #[signal]
+    fn invalidated(rect: Rect2);
+
+    /// Call it in the same frame as Terrain3D's `update_maps`, and only what is over `rect` is rebuilt. Without it, all is.
+    #[func(gd_self)]
+    fn invalidate(this: Gd<Self>, rect: Rect2) {
+        super::invalidate(this.upcast(), rect);
+    }
+}
+
+impl StrewnTerrain3DAdapter {
+    fn edited(&mut self, _property: &str) {
+        self.base_mut().emit_changed();
+    }
+}
+
+#[godot_dyn]
+impl TerrainSource for StrewnTerrain3DAdapter {
+    fn link(&self) -> Box<dyn Link> {
+        Box::new(Terrain3DLink::new(self.to_gd(), self.node.clone(), self.sea_enabled.then_some(self.sea_level as f32)))
+    }
+}

@@ -1,0 +1,157 @@
+//! Paint on endless ground, kept only where there is some. A copy shares its patches until one of the two is painted.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{DVec2, IVec2, Vec2};
+use serde::{Deserialize, Serialize};
+use strewn_geometry::{Limit, OutOfRange, Rect, smoothstep};
+
+use crate::limits;
+use crate::sealed::{BlobError, Seal};
+use crate::terrain::byte;
+
+const SEAL: Seal = Seal { signature: b"STREWNPT", version: 1, maker: "painting a map" };
+/// Texels along a side of a patch.
+const SIDE: i32 = 32;
+const TEXELS: usize = (SIDE * SIDE) as usize;
+
+/// Its value times its cover, and its cover.
+type Texel = [u8; 2];
+
+/// Texels at whole multiples of their size.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Paint {
+    texel_size: f64,
+    patches: BTreeMap<[i32; 2], Arc<[Texel; TEXELS]>>,
+}
+
+/// Stored paint holds these fields, in this order.
+#[derive(Deserialize, Serialize)]
+struct Stored {
+    texel_size: f64,
+    /// Each patch's rows, as runs of one texel.
+    patches: BTreeMap<[i32; 2], Vec<(u16, Texel)>>,
+}
+
+/// One touch of a brush.
+#[derive(Clone, Copy, Debug)]
+pub struct Dab {
+    /// Its middle.
+    pub at: DVec2,
+    /// Metres to its edge.
+    pub radius: f64,
+    /// The share of the radius over which it fades.
+    pub softness: f32,
+    /// How much of what was there it replaces.
+    pub strength: f32,
+    /// None takes paint off.
+    pub value: Option<f32>,
+}
+
+fn address(texel: IVec2) -> ([i32; 2], usize) {
+    let within = texel & (SIDE - 1);
+    ((texel >> SIDE.ilog2()).to_array(), (within.y * SIDE + within.x) as usize)
+}
+
+impl Paint {
+    /// With none yet.
+    pub fn new(texel_size: f64) -> Self {
+        Self { texel_size, patches: BTreeMap::new() }
+    }
+
+    /// Metres between texels.
+    pub fn texel_size(&self) -> f64 {
+        self.texel_size
+    }
+
+    /// Whether there is none.
+    pub fn is_empty(&self) -> bool {
+        self.patches.is_empty()
+    }
+
+    /// What shows at `at`, over a value of `under`.
+    pub fn over(&self, under: f32, at: DVec2) -> f32 {
+        let at = (at / self.texel_size).clamp(DVec2::splat(-1e9), DVec2::splat(1e9));
+        let (low, within) = (at.floor().as_ivec2(), (at - at.floor()).as_vec2());
+        let near = (address(low).0, self.patches.get(&address(low).0));
+        let texel = |x, z| {
+            let (key, index) = address(low + IVec2::new(x, z));
+            let patch = if key == near.0 { near.1 } else { self.patches.get(&key) };
+            patch.map_or(Vec2::ZERO, |patch| patch[index].map(f32::from).into())
+        };
+        let row = |z| texel(0, z) + (texel(1, z) - texel(0, z)) * within.x;
+        let (first, second) = (row(0), row(1));
+        let Vec2 { x: value, y: cover } = (first + (second - first) * within.y) / 255.0;
+        (value + under * (1.0 - cover)).clamp(0.0, 1.0)
+    }
+
+    /// Paints, unless a number is out of range.
+    pub fn dab(&mut self, dab: Dab) -> Result<(), OutOfRange> {
+        dab.at.to_array().into_iter().try_for_each(|at| limits::GROUND_EDGE.check("position", at))?;
+        Limit::new(0.0, limits::BRUSH_TEXELS * self.texel_size).check("radius", dab.radius)?;
+        for (field, share) in
+            [("value", dab.value.unwrap_or(0.0)), ("strength", dab.strength), ("softness", dab.softness)]
+        {
+            limits::UNIT.check_single(field, share)?;
+        }
+        // A brush that is finer than the texels still marks the nearest.
+        let (middle, radius) = (dab.at / self.texel_size, (dab.radius / self.texel_size).max(1.0));
+        let [first, last] = [(middle - radius).ceil(), (middle + radius).floor()].map(|corner| corner.as_ivec2());
+        let goal = dab.value.map_or([0, 0], |value| [byte(value), 255]);
+        let ([left, top], [right, bottom]) = (address(first).0, address(last).0);
+        for key in (top..=bottom).flat_map(|z| (left..=right).map(move |x| [x, z])) {
+            let mut patch = self.patches.get(&key).map_or([[0; 2]; TEXELS], |patch| **patch);
+            for (index, texel) in (0..).zip(&mut patch) {
+                let at = IVec2::from(key) * SIDE + IVec2::new(index % SIDE, index / SIDE);
+                let inside = 1.0 - (at.as_dvec2().distance(middle) / radius) as f32;
+                let share = dab.strength * smoothstep(0.0, dab.softness.max(1e-6), inside);
+                *texel = [0, 1].map(|part| towards(texel[part], goal[part], share));
+            }
+            if patch.iter().all(|texel| *texel == [0; 2]) {
+                self.patches.remove(&key);
+            } else if self.patches.get(&key).is_none_or(|old| **old != patch) {
+                self.patches.insert(key, Arc::new(patch));
+            }
+        }
+        Ok(())
+    }
+
+    /// The ground where it may look different from `other`.
+    pub fn differences(&self, other: &Self) -> Vec<Rect> {
+        let own = |one: &Self, other: &Self| {
+            let is_alike = one.texel_size == other.texel_size;
+            let odd = one.patches.iter().filter(|(key, patch)| !is_alike || other.patches.get(*key) != Some(patch));
+            let side = one.texel_size * f64::from(SIDE);
+            let rect =
+                |key: [i32; 2]| Rect::around((IVec2::from(key).as_dvec2() + 0.5) * side, side / 2.0 + one.texel_size);
+            odd.map(|(&key, _)| rect(key)).collect::<Vec<_>>()
+        };
+        [own(self, other), own(other, self)].concat()
+    }
+
+    /// The same paint always gives the same bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let runs = |patch: &[Texel; TEXELS]| patch.chunk_by(Texel::eq).map(|run| (run.len() as u16, run[0])).collect();
+        let patches = self.patches.iter().map(|(&key, patch)| (key, runs(patch))).collect();
+        SEAL.close(&Stored { texel_size: self.texel_size, patches })
+    }
+
+    /// Reads what [`Self::to_bytes`] wrote.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, BlobError> {
+        let Stored { texel_size, patches } = SEAL.open(bytes)?;
+        limits::TEXEL_SIZE.check("texel_size", texel_size).map_err(|error| BlobError::Damaged(error.to_string()))?;
+        let patch = |(key, runs): ([i32; 2], Vec<(u16, Texel)>)| {
+            let texels = runs.into_iter().flat_map(|(count, texel)| std::iter::repeat_n(texel, count.into()));
+            let whole = <[Texel; TEXELS]>::try_from(texels.take(TEXELS + 1).collect::<Vec<_>>());
+            whole.map(|texels| (key, Arc::new(texels))).map_err(|_| BlobError::Damaged("a patch is not whole".into()))
+        };
+        Ok(Self { texel_size, patches: patches.into_iter().map(patch).collect::<Result<_, _>>()? })
+    }
+}
+
+/// Rounds towards `goal`, so that a weak brush gets there in the end.
+fn towards(from: u8, goal: u8, share: f32) -> u8 {
+    let step = (f32::from(from.abs_diff(goal)) * share).ceil() as u8;
+    if goal > from { from + step } else { from - step }
+}

@@ -1,0 +1,117 @@
+//! Why a layer has a piece at a place, or has none.
+
+use glam::{DVec2, IVec2, Vec3Swizzles};
+use strewn_geometry::Rect;
+
+use super::site::Slot;
+use super::{Candidate, Field, Placed, spacing};
+use crate::stream::Cancel;
+
+/// What became of a slot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    /// A piece stands there, scattered or planted.
+    Placed(Placed),
+    /// The density admits none nearby.
+    NoSlot,
+    /// It is off the terrain, or in a hole.
+    NoGround,
+    /// It is under the sea.
+    Sea,
+    /// No rule rolled under its weight.
+    Unclaimed,
+    /// The first lost to the second.
+    Crowded(Candidate, Candidate),
+    /// A game has removed it.
+    Removed(Candidate),
+    /// A keep-out has taken it.
+    KeptOut(Candidate),
+    /// Its sole would be in the sea, over a hole or off the terrain.
+    Unseated(Candidate),
+}
+
+/// How one rule fared at a slot.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Weighing {
+    /// Its chance, times each condition.
+    pub weight: f32,
+    /// It claims the slot if this is under its weight.
+    pub roll: f32,
+    /// What its least condition found there, if that lowers its weight.
+    pub hindrance: Option<String>,
+}
+
+/// What one layer did at a place.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Verdict {
+    /// Its place in [`Field::layers`].
+    pub layer: usize,
+    /// Where the slot or the piece is.
+    pub at: DVec2,
+    /// What became of it.
+    pub outcome: Outcome,
+    /// One for each rule, if the slot is on dry ground.
+    pub weighings: Vec<Weighing>,
+}
+
+impl Field {
+    /// The verdict on the piece that covers `at`, or failing that on the nearest slot.
+    pub(super) fn explain<E>(
+        &self,
+        layer: usize,
+        at: DVec2,
+        need: &mut impl FnMut(Rect) -> Result<(), E>,
+    ) -> Result<Verdict, E> {
+        let (lattice, margin) = (&self.lattices[layer], self.margin(layer));
+        let near = Rect::around(at, lattice.broadest + 0.3);
+        need(near.grown(margin))?;
+        let covers = |own: &Candidate| {
+            let sole = self.piece(own).footprint.sole_radius * own.scale;
+            own.at.distance(at) <= f64::from(sole.max(own.radii.clear).max(own.radii.block)) + 0.3
+        };
+        let covering = self.place(layer, near, &Cancel::default(), covers).into_iter();
+        let piece = covering.min_by(|a, b| a.origin.xz().distance(at).total_cmp(&b.origin.xz().distance(at)));
+        let at = piece.map_or(at, |piece| piece.candidate.at);
+        let sites = (-1..=1).flat_map(|z| (-1..=1).map(move |x| lattice.site_at(at) + IVec2::new(x, z)));
+        let slots = sites.flat_map(|site| (0..lattice.slots()).filter_map(move |number| lattice.slot(site, number)));
+        let slot = slots.min_by(|a, b| a.at.distance(at).total_cmp(&b.at.distance(at)));
+        let Some(slot) = slot.filter(|slot| piece.is_none() || slot.at == at) else {
+            return Ok(Verdict {
+                layer,
+                at,
+                outcome: piece.map_or(Outcome::NoSlot, Outcome::Placed),
+                weighings: Vec::new(),
+            });
+        };
+        need(Rect::around(slot.at, margin))?;
+        let mut verdict = self.verdict(layer, slot);
+        verdict.outcome = piece.map_or(verdict.outcome, Outcome::Placed);
+        Ok(verdict)
+    }
+
+    fn verdict(&self, layer: usize, slot: Slot) -> Verdict {
+        let (lattice, at) = (&self.lattices[layer], slot.at);
+        let bare = |outcome| Verdict { layer, at, outcome, weighings: Vec::new() };
+        let Some(spot) = self.terrain().spot(at) else { return bare(Outcome::NoGround) };
+        if self.terrain().layout().sea_level.is_some_and(|sea| spot.height() <= sea) {
+            return bare(Outcome::Sea);
+        }
+        let weighings = lattice.layer.rules.iter().zip(&lattice.conditions).map(|(rule, conditions)| {
+            let mut factors = conditions.factors(rule, &self.land, &spot, at);
+            factors.extend(rule.variants.is_empty().then(|| (0.0, "it has no variants".into())));
+            let weight = factors.iter().fold(rule.chance, |weight, (factor, _)| weight * factor);
+            let least = factors.into_iter().filter(|(factor, _)| *factor < 1.0).min_by(|a, b| a.0.total_cmp(&b.0));
+            Weighing { weight, roll: slot.roll(rule), hindrance: least.map(|(_, found)| found) }
+        });
+        let outcome =
+            lattice.candidate(&self.land, slot).map_or(Outcome::Unclaimed, |own| {
+                match spacing::victor_over(self, &own) {
+                    Some(victor) => Outcome::Crowded(own, victor),
+                    None if self.changes.is_removed(own.id) => Outcome::Removed(own),
+                    None if self.kept_out(layer, Rect::around(at, 0.01))(&own) => Outcome::KeptOut(own),
+                    None => self.seat(own).map_or(Outcome::Unseated(own), Outcome::Placed),
+                }
+            });
+        Verdict { layer, at, outcome, weighings: weighings.collect() }
+    }
+}

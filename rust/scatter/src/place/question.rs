@@ -1,0 +1,96 @@
+//! Questions about a field whose ground may not have been read yet. Any thread can ask one.
+
+use glam::{DVec2, DVec3, Vec3};
+use strewn_geometry::Rect;
+
+use super::rays::Stretch;
+use super::{Field, Hit, PieceId, Placed, QueryTooLarge, Verdict};
+use crate::rules::Layer;
+use crate::stream::Cancel;
+
+/// What can be asked.
+#[derive(Clone, Debug)]
+pub enum Question {
+    /// The piece with an id.
+    Piece(PieceId),
+    /// The pieces in a rectangle, of the layers with a name or of all.
+    Pieces(Rect, Option<String>),
+    /// The triangles of what blocks in and round a rectangle.
+    Faces(Rect),
+    /// The first thing between two points.
+    Ray([DVec3; 2]),
+    /// The same, through any piece.
+    Ground([DVec3; 2]),
+    /// What each layer did nearest to a place.
+    Why(DVec2),
+}
+
+/// What each [`Question`] gives.
+#[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "each is named after its question")]
+pub enum Answer {
+    Piece(Option<Placed>),
+    Pieces(Vec<Placed>),
+    Faces(Vec<[Vec3; 3]>),
+    Ray(Option<Hit>),
+    Why(Vec<Verdict>),
+}
+
+/// Why there is no answer.
+#[derive(Debug)]
+pub enum Refusal<E> {
+    /// Too much was asked.
+    TooLarge(QueryTooLarge),
+    /// What the reader of the ground said.
+    Unread(E),
+}
+
+impl Field {
+    /// Calls `read` with any ground that it needs and that has not been supplied, and then answers.
+    ///
+    /// After `cancel` the answer is incomplete.
+    pub fn answer<E>(
+        &self,
+        question: &Question,
+        cancel: &Cancel,
+        mut read: impl FnMut(Rect) -> Result<(), E>,
+    ) -> Result<Answer, Refusal<E>> {
+        let mut need =
+            |rect| self.terrain().unread(rect).next().map_or(Ok(()), |_| read(rect).map_err(Refusal::Unread));
+        let under_blocking = |rect: Rect| {
+            let own = self.blocking_round(rect).map(|(layer, near)| near.grown(self.margin(layer)));
+            own.fold(rect.grown(self.terrain().step().max_element() * 2.0), Rect::union)
+        };
+        Ok(match *question {
+            Question::Piece(id) => {
+                let planted = self.changes.planted(id).map(|planted| Rect::around(planted.at(), 0.0));
+                let scattered = self.home_of(id).map(|(layer, at)| Rect::around(at, self.margin(layer)));
+                planted.or(scattered).map(need).transpose()?;
+                Answer::Piece(self.find(id))
+            }
+            Question::Pieces(rect, ref name) => {
+                let wanted = |layer: &Layer| name.as_ref().is_none_or(|name| layer.name == *name);
+                self.check_slots(rect, |lattice| wanted(&lattice.layer)).map_err(Refusal::TooLarge)?;
+                let layers = self.layers().enumerate().filter(|(_, layer)| wanted(layer));
+                need(rect.grown(layers.map(|(layer, _)| self.margin(layer)).fold(0.0, f64::max)))?;
+                Answer::Pieces(self.query_unless(cancel, rect, wanted).map_err(Refusal::TooLarge)?)
+            }
+            Question::Faces(rect) => {
+                self.check_slots(rect, |lattice| lattice.widest.block > 0.0).map_err(Refusal::TooLarge)?;
+                need(under_blocking(rect))?;
+                Answer::Faces(self.blocking_faces(rect).map_err(Refusal::TooLarge)?)
+            }
+            Question::Ray([from, to]) | Question::Ground([from, to]) => {
+                let pieces = matches!(question, Question::Ray(_));
+                let stretches = Stretch::all(from, to).take_while(|_| !cancel.is_set());
+                let mut hits =
+                    stretches.map(|stretch| need(under_blocking(stretch.rect)).map(|()| self.hit_in(stretch, pieces)));
+                Answer::Ray(hits.find_map(Result::transpose).transpose()?)
+            }
+            Question::Why(at) => {
+                let verdicts = (0..self.lattices.len()).map(|layer| self.explain(layer, at, &mut need));
+                Answer::Why(verdicts.collect::<Result<_, _>>()?)
+            }
+        })
+    }
+}

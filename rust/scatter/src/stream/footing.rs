@@ -1,0 +1,70 @@
+//! Holds a cell's build back until the main thread has read the ground under it.
+
+use std::sync::Arc;
+
+use strewn_geometry::Rect;
+
+use super::track::{Track, Yard};
+use super::{Cell, Follows, Stage, Streamer, TrackSpec};
+use crate::terrain::Terrain;
+
+/// The ground that a track's cells are built from.
+#[derive(Clone)]
+pub struct Footing {
+    /// What is sampled.
+    pub terrain: Arc<Terrain>,
+    /// How far outside a cell: this many metres,
+    pub margin: f64,
+    /// and this share of its own width.
+    pub share: f64,
+}
+
+impl Footing {
+    /// The ground that the cell over `rect` depends on.
+    pub fn under(&self, rect: Rect) -> Rect {
+        rect.grown(self.margin + self.share * rect.size().max_element())
+    }
+}
+
+impl<P> TrackSpec<P> {
+    /// The ground that `cell` is built from, if some of it has not been read.
+    pub(super) fn unread_under(&self, cell: Cell) -> Option<Rect> {
+        let footing = self.footing.as_ref()?;
+        Some(footing.under(self.rings.rect(cell))).filter(|&rect| footing.terrain.unread(rect).next().is_some())
+    }
+}
+
+impl<P: Send + 'static, H> Track<P, H> {
+    /// Starts builds in order of urgency, as far as the first whose ground is unread, and gives that one's.
+    fn first_unread(&mut self, yard: &mut Yard<H>) -> Option<(u64, Rect)> {
+        self.spec.footing.as_ref().filter(|footing| footing.terrain.is_supplied())?;
+        let mut cells = self.swaps.iter().flat_map(|(key, swap)| swap.show.iter().map(|&cell| (key.0, cell)));
+        cells.find_map(|(urgency, cell)| {
+            Some((urgency, self.coming.get_mut(&cell)?.start(&self.spec, cell, urgency, yard).err()?))
+        })
+    }
+}
+
+impl<S: Stage> Streamer<S> {
+    /// Starts the builds whose ground has been read, and gives the ground that the most urgent of the rest waits for.
+    pub fn next_unread(&mut self) -> Option<(Follows, Rect)> {
+        let firsts = self
+            .tracks
+            .iter_mut()
+            .filter_map(|(track, _)| Some((track.first_unread(&mut self.yard)?, track.spec.follows)));
+        let first = firsts.min_by_key(|&((urgency, _), _)| urgency);
+        self.yard.workers.wake();
+        first.map(|((_, rect), follows)| (follows, rect))
+    }
+
+    /// The ground that the collision within `reach` of `at` waits for.
+    pub fn unread_round(&self, at: glam::DVec2, reach: f64) -> Vec<Rect> {
+        let solid = self.tracks.iter().map(|(track, _)| track).filter(|track| track.is_solid());
+        solid
+            .flat_map(|Track { spec, .. }| {
+                let cells = spec.cells_round(at, reach.min(spec.rings.reach()), |_| false);
+                cells.filter_map(|cell| spec.unread_under(cell))
+            })
+            .collect()
+    }
+}
