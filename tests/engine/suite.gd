@@ -188,6 +188,10 @@ func near(scatter, reach, centre = Vector2.ZERO):
 	return scatter.get_pieces_in_rect(Rect2(centre, Vector2.ZERO).grow(reach))
 
 
+func digest(scatter):
+	return var_to_bytes(near(scatter, 100.0)).hex_encode().sha256_text()
+
+
 func ground_point(piece):
 	return Vector2(piece.transform.origin.x, piece.transform.origin.z)
 

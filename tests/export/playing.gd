@@ -5,6 +5,14 @@ extends Node
 var game: Node3D = load("res://example/woodcutter.tscn").instantiate()
 
 
+class Slope:
+	extends StrewnScriptTerrain
+	var has_come: bool = false
+
+	func _sample_height(position: Vector2) -> float:
+		return position.x * 0.1 if has_come else NAN
+
+
 func _ready() -> void:
 	var scatter: StrewnScatter3D = game.get_node("Scatter")
 	add_child(game)
@@ -27,8 +35,39 @@ func _ready() -> void:
 	_check(scatter.get_piece(tree.id).is_empty(), "the tree is gone")
 	if not scatter.is_settled():
 		await scatter.settled
-	print("digest ", var_to_bytes(_near(scatter)).hex_encode().sha256_text())
+	var is_server: bool = OS.has_feature("dedicated_server")
+	_check((scatter.get_stats().batches == 0) == is_server, "all but a server draw")
+	_check(scatter.get_stats().shapes > 0, "pieces are solid")
+	var worlds: Array = [_near(scatter), await _late_world(scatter.rules)]
+	print("digest ", var_to_bytes(worlds).hex_encode().sha256_text())
 	get_tree().quit()
+
+
+## A world with saved paint, on ground from a script. When it is loaded, the ground is ten frames late.
+func _late_world(rules: StrewnRules) -> Array:
+	var is_first: bool = "chop" in OS.get_cmdline_user_args()
+	if is_first:
+		var paint: StrewnPaint = StrewnPaint.new()
+		paint.paint(Vector2(9, 9), 30.0, 1.0)
+		ResourceSaver.save(paint, "res://paint.res")
+	var map: StrewnMap = StrewnMap.new()
+	map.name = "meat"
+	map.paint = load("res://paint.res")
+	var slope: Slope = Slope.new()
+	var scatter: StrewnScatter3D = StrewnScatter3D.new()
+	scatter.drawn = false
+	scatter.terrain = slope
+	scatter.rules = rules
+	scatter.maps = [map]
+	add_child(scatter)
+	for _frame: int in 0 if is_first else 10:
+		await get_tree().process_frame
+		_near(scatter)
+	slope.has_come = true
+	slope.invalidate(Rect2(-512, -512, 1024, 1024))
+	var pieces: Array = _near(scatter)
+	_check(pieces.any(func(piece: Dictionary) -> bool: return piece.meat > 1.0), "paint is read")
+	return pieces
 
 
 func _near(scatter: StrewnScatter3D) -> Array:

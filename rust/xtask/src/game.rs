@@ -1,4 +1,5 @@
-//! Plays the example game from its project, and then loads that saved game in an exported release build.
+//! Plays the example game from its project, and then loads that saved game in an exported release build, and
+//! in a dedicated server's.
 
 use std::path::Path;
 use std::process::Command;
@@ -32,9 +33,18 @@ pub fn check() -> Result<()> {
     files::write(&project.join("project.godot"), settings.replace("res://island.tscn", "res://playing.tscn"))?;
     let played = run(&project, godot.command(&project).args(["--headless", "--", "chop"]))?;
 
-    let template = godot.release_template();
+    for is_server in [false, true] {
+        let loaded = export_and_run(&godot, &project, is_server)?;
+        ensure!(digest(&played)? == digest(&loaded)?, "the exported game has other pieces (server: {is_server})");
+    }
+    Ok(())
+}
+
+fn export_and_run(godot: &Godot, project: &Path, is_server: bool) -> Result<String> {
+    let (template, filter) = (godot.release_template(), if is_server { "customized" } else { "all_resources" });
     let preset = format!(
-        "[preset.0]\nrunnable=true\nexport_path=\"\"\nname=\"game\"\nplatform=\"Linux\"\nexport_filter=\"all_resources\"\ninclude_filter=\"\"\n\
+        "[preset.0]\nrunnable=true\nexport_path=\"\"\nname=\"game\"\nplatform=\"Linux\"\ndedicated_server={is_server}\n\
+         customized_files={{\"res://\": \"strip\"}}\nexport_filter=\"{filter}\"\ninclude_filter=\"\"\n\
          exclude_filter=\"\"\n[preset.0.options]\ncustom_template/release={:?}\n",
         template.clone().unwrap_or_default()
     );
@@ -43,7 +53,7 @@ pub fn check() -> Result<()> {
     files::clear(&folder)?;
     std::fs::create_dir_all(&folder)?;
     let export =
-        |flag, file| run(&project, godot.command(&project).args(["--headless", flag, "game"]).arg(folder.join(file)));
+        |flag, file| run(project, godot.command(project).args(["--headless", flag, "game"]).arg(folder.join(file)));
     let mut game = if template.is_some() {
         export("--export-release", "game")?;
         Command::new(folder.join("game"))
@@ -57,7 +67,5 @@ pub fn check() -> Result<()> {
         command.arg("--main-pack").arg(folder.join("game.pck"));
         command
     };
-    let loaded = run(&project, game.env("GODOT_SILENCE_ROOT_WARNING", "1").current_dir(&folder).arg("--headless"))?;
-    ensure!(digest(&played)? == digest(&loaded)?, "the exported game has other pieces");
-    Ok(())
+    run(project, game.env("GODOT_SILENCE_ROOT_WARNING", "1").current_dir(&folder).arg("--headless"))
 }

@@ -10,16 +10,10 @@ var material = Settings.new()
 
 class Settings:
 	var auto_shader = false
-	var parameters = {}
+	var _shader_parameters = {}
 
 	func get_auto_shader():
 		return auto_shader
-
-	func get_shader_param(parameter):
-		return parameters.get(parameter)
-
-	func set_shader_param(parameter, value):
-		parameters[parameter] = value
 
 
 class Region:

@@ -12,13 +12,60 @@ func test_mistakes_are_warnings_that_clear_when_mended():
 	check("scale_min (9)" in await warning(), "a mistake deep in the rules is pointed out")
 
 
-func test_the_scene_previews_and_saves_no_pieces():
+func test_the_preview_follows_the_editors_camera_and_is_never_saved():
 	var made = scatter_of(StrewnIsland.new(), load("res://addons/strewn/presets/trial.tres"), null)
-	var scatter = await open(made, "res://preview.tscn")
-	await settle(scatter)
-	check(scatter.get_stats().pieces > 10000, "pieces surround the editor's camera")
-	EditorInterface.save_scene_as("res://preview.tscn", false)
-	check(FileAccess.get_file_as_bytes("res://preview.tscn").size() < 1000, "the scene is small")
+	var scatter = await open(with(made, {density = 4.0}), "res://preview.tscn")
+	var saved = []
+	for x in [0.0, -900.0]:
+		EditorInterface.get_editor_viewport_3d(0).get_camera_3d().position.x = x
+		var built_before = scatter.get_stats().cells_built
+		await settle(scatter)
+		check(scatter.get_stats().pieces > 100000, "there are %d" % scatter.get_stats().pieces)
+		check(scatter.get_stats().cells_built > built_before, "it streams")
+		EditorInterface.save_scene_as("res://preview.tscn", false)
+		saved.append(FileAccess.get_file_as_bytes("res://preview.tscn"))
+	check(saved[0].size() < 1000 and saved[0] == saved[1], "the scene is small, and the same")
+	scatter.enabled = false
+
+
+func test_switching_tabs_in_mid_build_loses_nothing():
+	var scatters = []
+	for title in ["one", "two"]:
+		var made = scatter_of(ground(400.0), rules_of(StrewnStandIn.KIND_ROCK, 4.0), null)
+		scatters.append(await open(made, "res://%s.tscn" % title))
+		EditorInterface.edit_node(scatters[-1])
+	for turn in 50:
+		EditorInterface.open_scene_from_path(scatters[turn % 2].scene_file_path)
+		scatters[turn % 2].world_seed = turn
+		await frames(turn % 4)
+	for scatter in scatters:
+		EditorInterface.open_scene_from_path(scatter.scene_file_path)
+		await settle(scatter)
+		var fresh = with(scatter_of(scatter.terrain, scatter.rules), {world_seed = 48})
+		fresh.world_seed += scatters.find(scatter)
+		equal(digest(scatter), digest(fresh), "the world")
+		equal(scatter.get_stats().pieces, near(fresh, 200.0).size(), "the pieces that are drawn")
+		fresh.free()
+
+
+func test_meshes_are_followed_and_a_script_must_be_a_tool():
+	var made = scatter_of(with(StrewnMeshTerrain.new(), {node = ^"Land"}), rules_of(0, 6.0), null)
+	var scatter = await open(made, "res://meshes.tscn")
+	check('no node at "Land"' in await warning(), "a missing node is pointed out")
+	var land = with(MeshInstance3D.new(), {name = "Land", mesh = PlaneMesh.new()})
+	scatter.add_child(land)
+	land.mesh.size = Vector2(60, 60)
+	await frames(2)
+	land.position.y = 4.0
+	check(absf(near(scatter, 20.0)[0].transform.origin.y - 4.0) < 0.1, "pieces follow it")
+	land.mesh.size = Vector2(200, 200)
+	await frames(2)
+	check(near(scatter, 20.0, Vector2(70, 70)).size() > 0, "and an edit to its mesh")
+	var script = GDScript.new()
+	script.source_code = "extends StrewnScriptTerrain\nfunc _sample_height(_at): return 0.0"
+	script.reload()
+	scatter.terrain = with(StrewnScriptTerrain.new(), {script = script})
+	check("Put @tool at its top" in await warning(), "a script that cannot run is pointed out")
 
 
 func test_the_inspector_has_an_editor_for_every_property():

@@ -84,7 +84,7 @@ func test_painted_and_automatic_textures_are_biomes_and_maps():
 	terrain.material.auto_shader = true
 	found = places(scatter)
 	check(found.size() > 500 and found.all(func(at): return at.x < 21), "the autoshader draws it")
-	terrain.material.set_shader_param("auto_overlay_texture", 0)
+	terrain.material.get("_shader_parameters").auto_overlay_texture = 0
 	equal(places(scatter), [], "what grows once it draws another")
 
 

@@ -96,3 +96,27 @@ func test_the_ground_has_no_cracks():
 			for aim in [[eye, centre + out * 600.0], [eye + out * 900.0, centre + out * 200.0]]:
 				camera.look_at_from_position(aim[0], aim[1])
 				equal(count(await picture(), is_backdrop), 0, "the number of open pixels")
+
+
+func test_reused_batches_neither_smear_nor_slide():
+	var has_taa = RenderingServer.get_current_rendering_method() == "forward_plus"
+	get_tree().physics_interpolation = true
+	camera.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
+	var rules = rules_of(StrewnStandIn.KIND_ROCK, 9.0)
+	var scatter = scatter_of(ground(127.0), rules)
+	camera.look_at_from_position(Vector3(0, 90, 1), Vector3.ZERO)
+	await settle(scatter)
+	if has_taa:
+		with(get_viewport(), {use_taa = true, debug_draw = Viewport.DEBUG_DRAW_MOTION_VECTORS})
+	await picture()
+	# Each cell's batch goes to the pool, and the next cell takes it.
+	for centre in [Vector2(-50, -50), Vector2(50, 50), Vector2(-50, 50), Vector2(50, -50)]:
+		scatter.remove_piece(near(scatter, 12.0, centre)[0].id)
+		await RenderingServer.frame_post_draw
+		var first = get_viewport().get_texture().get_image()
+		await ticks(2)
+		var moved = difference(first, await picture())
+		check(moved < 20, "%d pixels are still moving" % moved)
+	check(scatter.get_stats().batches_pooled > 0, "batches are pooled")
+	with(get_viewport(), {use_taa = false, debug_draw = Viewport.DEBUG_DRAW_DISABLED})
+	get_tree().physics_interpolation = false

@@ -83,3 +83,30 @@ func test_flex_moves_a_model_in_the_wind():
 		var still = await settled_picture(scatter)
 		wind.strength = 1.0
 		equal(difference(await picture(), still) > 100, flex > 0.0, "whether it moves")
+
+
+func test_each_standard_feature_is_drawn_as_godot_draws_it():
+	var holes = texture(8, Color.WHITE).get_image()
+	holes.fill_rect(Rect2i(0, 0, 2, 8), Color.TRANSPARENT)
+	camera.look_at_from_position(Vector3(1, 2, 1.5), Vector3.ZERO)
+	var bare = null
+	for properties in [
+		{},
+		{normal_enabled = true, normal_texture = texture(4, Color(0.1, 0.3, 0.7))},
+		{emission_enabled = true, emission = Color(0, 0, 0.6)},
+		{ao_enabled = true, ao_texture = texture(4, Color(0.1, 0, 0)), ao_light_affect = 1.0},
+		{transparency = 2, albedo_texture = ImageTexture.create_from_image(holes)},
+	]:
+		var node = with(
+			MeshInstance3D.new(), {mesh = plain(BoxMesh.new(), Color.OLIVE, properties)}
+		)
+		add_child(node)
+		var expected = await picture()
+		var scatter = scattered(with(StrewnModel.new(), {source = node.mesh}))
+		node.free()
+		scatter.global_position -= near(scatter, 1.0)[0].transform.origin
+		var gap = difference(await settled_picture(scatter), expected)
+		check(gap < 40, "%d pixels differ with %s" % [gap, properties.keys()])
+		check(bare == null or difference(bare, expected) > 200, "%s shows" % [properties.keys()])
+		bare = bare if bare else expected
+		scatter.free()

@@ -50,8 +50,10 @@ fn is_terrain(node: &Gd<Node>) -> bool {
 fn auto_shader(terrain: &Gd<Object>) -> Option<AutoShader> {
     let material =
         get::<Gd<Object>>(terrain, "get_material", &[]).filter(|own| get(own, "get_auto_shader", &[]) == Some(true))?;
-    // One that has never been set is null, and has the shader's default.
-    let number = |name: &str, default: f32| get(&material, "get_shader_param", vslice![name]).unwrap_or(default);
+    // What is saved, since get_shader_param asks the renderer, and on a server that knows nothing.
+    let saved: AnyDictionary = material.get("_shader_parameters").try_to().ok()?;
+    let number =
+        |name: &str, default: f32| saved.get(name).and_then(|own| own.try_to_relaxed().ok()).unwrap_or(default);
     Some(AutoShader {
         textures: [number("auto_base_texture", 0.0), number("auto_overlay_texture", 1.0)].map(|id| id as u32),
         slope: number("auto_slope", 1.0),

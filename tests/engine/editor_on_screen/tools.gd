@@ -1,0 +1,103 @@
+@tool
+extends "res://tests/workbench.gd"
+## The brush and the Why tool, driven by the mouse.
+
+
+func view():
+	return EditorInterface.get_editor_viewport_3d(0)
+
+
+func editor_control(title):
+	return EditorInterface.get_base_control().find_child(title, true, false)
+
+
+func choose(text):
+	for button in editor_control("StrewnTools").get_children():
+		if button is Button and button.text == text:
+			button.button_pressed = true
+	await frames(2)
+
+
+func mouse(event, at, changes = {}):
+	var point = view().get_camera_3d().unproject_position(Vector3(at.x, 0, at.y))
+	event.position = point + view().get_parent().global_position
+	get_tree().root.push_input(with(event, changes))
+
+
+func drag(from, to, shift = false):
+	var held = {button_mask = MOUSE_BUTTON_MASK_LEFT, shift_pressed = shift}
+	var left = {button_index = MOUSE_BUTTON_LEFT}
+	mouse(InputEventMouseMotion.new(), from)
+	mouse(InputEventMouseButton.new(), from, held.merged(left).merged({pressed = true}))
+	mouse(InputEventMouseMotion.new(), to, held)
+	mouse(InputEventMouseButton.new(), to, left)
+	await frames(2)
+
+
+func opened(path):
+	var rules = rules_of(StrewnStandIn.KIND_CLUTTER, 0.25, {maps = {"[b]/ow": Vector2(0.5, 1)}})
+	with(rules.layers[0], {name = "cover", view_distance = 20.0})
+	rules.layers[0].rules[0].name = "tuft"
+	var made = scatter_of(ground(20.0, func(_at): return 0.0, 2), rules, null)
+	made.maps = [with(StrewnMap.new(), {name = "[b]/ow"})]
+	var scatter = await open(made, path)
+	EditorInterface.set_main_screen_editor("3D")
+	EditorInterface.edit_node(scatter)
+	await settle(scatter)
+	await choose("Paint")
+	editor_control("StrewnTools").find_child("Radius", true, false).value = 1.0
+	return scatter
+
+
+func digest_in(arguments):
+	var output = []
+	arguments += ["--headless", "--path", ProjectSettings.globalize_path("res://")]
+	OS.execute(
+		OS.get_executable_path(), arguments + ["--", "res://tests/doubles/reopened.gd"], output
+	)
+	return output[0].get_slice("digest ", 1).left(64)
+
+
+func test_a_stroke_is_undone_redone_and_saved_beside_the_scene_for_any_process():
+	var scatter = await opened("res://painted.tscn")
+	var histories = EditorInterface.get_editor_undo_redo()
+	var history = histories.get_history_undo_redo(histories.get_object_history_id(scatter))
+	await drag(Vector2(-1.5, 0), Vector2(1.5, 0))
+	var first = digest(scatter)
+	check(near(scatter, 0.4).size() > 0, "the stroke has no gap")
+	equal(near(scatter, 1.0, Vector2(0, 4)), [], "what grows beside it")
+	await drag(Vector2(0, -1), Vector2(0, 1), true)
+	equal(near(scatter, 0.3), [], "what is left where it was erased")
+	var second = digest(scatter)
+	history.undo()
+	equal(digest(scatter), first, "the world after one undo")
+	history.undo()
+	equal(near(scatter, 9.0), [], "the world after two")
+	history.redo()
+	history.redo()
+	equal(digest(scatter), second, "the world when both are redone")
+	await settle(scatter)
+	check(scatter.get_stats().pieces > 0, "the preview follows")
+
+	var path = scatter.maps[0].paint.resource_path
+	check(path.begins_with("res://painted__b__ow") and path.ends_with(".res"), "it is in " + path)
+	EditorInterface.save_scene()
+	await frames(5)
+	check(not '"StrewnPaint" id' in FileAccess.get_file_as_string("res://painted.tscn"), "outside")
+	equal(digest_in(["--editor"]), second, "the world in a new editor")
+	equal(digest_in(["res://tests/runner.tscn"]), second, "the world in a game")
+
+
+func test_a_click_says_why():
+	var scatter = await opened("res://why.tscn")
+	await choose("Why?")
+	await drag(Vector2(1, 1), Vector2(1, 1))
+	var text = editor_control("StrewnReasons")
+	check(text.is_visible_in_tree(), "the reasons are shown")
+	var line = 'tuft had a chance of 0.0%, since the map "[b]/ow" is 0.00.'
+	check(line in text.get_parsed_text(), text.get_parsed_text())
+	equal(scatter.maps[0].paint, null, "the paint")
+	EditorInterface.get_selection().clear()
+	EditorInterface.inspect_object(null)
+	await frames(3)
+	check(not editor_control("StrewnTools").visible and not text.visible, "the tools go")
