@@ -1,7 +1,7 @@
 // A StandardMaterial3D's common features, with the level swap and the wind. StrewnModel sets the uniforms from a
 // model's own material, and replaces the render mode and the lines that are marked, where that material needs it.
 shader_type spatial;
-render_mode cull_back;
+render_mode cull_back, diffuse_burley;
 
 #include "scatter_swap.gdshaderinc"
 #include "wind.gdshaderinc"

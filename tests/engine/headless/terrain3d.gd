@@ -120,11 +120,13 @@ func test_regions_come_and_go():
 	await settle(scatter)
 	var before = scatter.get_stats()
 	terrain.data.add_region_blank(Vector2i(-2, 0))
+	sculpt(terrain, Vector2i.ZERO, func(_at): return 70.0)
 	await settle(scatter)
+	check(near(scatter, 5.0, Vector2(50, 50))[0].transform.origin.y > 69.0, "an edit is not missed")
 	check(scatter.get_stats().pieces > before.pieces * 1.8, "a new region is dressed")
 	terrain.data.remove_regionl(Vector2i(-2, 0))
 	await settle(scatter)
-	equal(scatter.get_stats().pieces, before.pieces, "the pieces once it has gone")
+	equal(scatter.get_stats().pieces, near(scatter, 128.0).size(), "the pieces once it has gone")
 
 
 func test_ground_that_is_ten_frames_late_gives_the_same_world():

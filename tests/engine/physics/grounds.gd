@@ -123,6 +123,27 @@ func test_a_script_that_misbehaves_is_an_error_and_never_an_empty_answer():
 	scatter.terrain.height = null
 
 
+func test_it_settles_on_ground_that_fails_or_is_invalidated_in_every_frame():
+	expect_error("the height cannot be inf")
+	var scatter = wood(scripted({height = func(at): return INF if at.x > 130.0 else 0.0}))
+	await settle(scatter)
+	scatter.terrain = scripted({size = Vector2(2000, 2000)})
+	scatter.rules.layers[0].view_distance = 40.0
+	with(scatter, {frame_budget_ms = 0.3, world_seed = 1})
+	var dig = func():
+		scatter.terrain.invalidate(Rect2(900, 900, 1, 1))
+		return scatter.get_stats().cells_pending == 0 and scatter.terrain.calls > 0
+	await until(dig, "digging elsewhere starves no tile")
+	var piece = near(wood(scripted()), 20.0, Vector2(200, 200))[0]
+	scatter.world_seed = 0
+	scatter.terrain.height = func(at):
+		if at == Vector2(200, 200):
+			scatter.terrain.invalidate(Rect2(190, 190, 20, 20))
+		return at.x * 0.1
+	check(scatter.remove_piece(piece.id), "a script may invalidate what an edit is reading")
+	scatter.terrain.height = null
+
+
 func test_meshes_are_ground_and_follow_invalidate():
 	var land = with(Node3D.new(), {name = "Land", position = Vector3(10, 5, 0)})
 	var slope = with(MeshInstance3D.new(), {mesh = PlaneMesh.new(), rotation = Vector3(0, 0, 0.1)})
@@ -133,6 +154,7 @@ func test_meshes_are_ground_and_follow_invalidate():
 	var scatter = wood(with(StrewnMeshTerrain.new(), {node = ^"../Land", spacing = 2.0}))
 	await frames(10)
 	add_child(land)
+	near(scatter, 9.0)
 	await settle(scatter)
 	stands_on(scatter, func(at): return 5.0 + (at.x - 10.0) * tan(0.1), Vector2(100, -60))
 	stands_on(scatter, func(_at): return 15.0, Vector2(-160, 160), 15.0)

@@ -102,11 +102,15 @@ func test_reused_batches_neither_smear_nor_slide():
 	var has_taa = RenderingServer.get_current_rendering_method() == "forward_plus"
 	get_tree().physics_interpolation = true
 	camera.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
-	var rules = rules_of(StrewnStandIn.KIND_ROCK, 9.0)
+	var rules = rules_of(StrewnStandIn.KIND_ROCK, 4.0)
+	rules.gap = 0.0
 	var scatter = scatter_of(ground(127.0), rules)
 	camera.look_at_from_position(Vector3(0, 90, 1), Vector3.ZERO)
 	await settle(scatter)
 	if has_taa:
+		# Pieces have the backdrop's colour, so that only the arrows of their motion show.
+		var flat = {albedo_color = BACKDROP, shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED}
+		scatter.material_override = with(StandardMaterial3D.new(), flat)
 		with(get_viewport(), {use_taa = true, debug_draw = Viewport.DEBUG_DRAW_MOTION_VECTORS})
 	await picture()
 	# Each cell's batch goes to the pool, and the next cell takes it.
@@ -117,6 +121,6 @@ func test_reused_batches_neither_smear_nor_slide():
 		await ticks(2)
 		var moved = difference(first, await picture())
 		check(moved < 20, "%d pixels are still moving" % moved)
-	check(scatter.get_stats().batches_pooled > 0, "batches are pooled")
+	equal(scatter.get_stats().batches_pooled > 0, not has_taa, "whether batches are pooled")
 	with(get_viewport(), {use_taa = false, debug_draw = Viewport.DEBUG_DRAW_DISABLED})
 	get_tree().physics_interpolation = false

@@ -108,6 +108,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         }
         let (driver, steps_before) = (self.driver_mut(), frame.steps());
         driver.footing.tick();
+        driver.servers.drawing.has_motion_vectors = camera.as_ref().is_some_and(viewers::has_motion_vectors);
         driver.eye = driver.eye(camera.as_ref());
         let viewers = driver.viewers(camera.as_ref(), &settings);
         driver.sources.forget_freed();
@@ -120,7 +121,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
             );
         }
         driver.announced &= !refreshed && frame.steps() == steps_before;
-        if !driver.announced && !driver.footing.is_waiting() && driver.streamer.is_settled(&viewers) {
+        if !driver.announced && driver.is_settled(&viewers) {
             driver.announced = true;
             // Deferred, so that a handler finds the node unborrowed and may do anything to it.
             later::<Self>(node.instance_id(), |mut this| {
@@ -163,8 +164,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         let driver = self.driver();
         driver.in_world && driver.announced && {
             let camera = viewers::camera(&self.node());
-            !self.is_outdated(camera.as_ref())
-                && driver.streamer.is_settled(&driver.viewers(camera.as_ref(), &self.settings()))
+            !self.is_outdated(camera.as_ref()) && driver.is_settled(&driver.viewers(camera.as_ref(), &self.settings()))
         }
     }
 
@@ -278,6 +278,16 @@ impl Driver {
             let under = |rect| footing.as_ref().map_or(rect, |footing| footing.under(rect));
             self.amend(vec![spec], 0, |_, rect| parts.iter().any(|&part| under(rect).clipped(part).is_some()));
         }
+    }
+
+    /// Ground that cannot be read has been reported, and is not waited for.
+    fn is_settled(&self, viewers: &Viewers) -> bool {
+        let is_stuck = || self.streamer.is_held_up() && self.footing.fault().is_some();
+        !self.footing.is_waiting() && (self.streamer.is_settled(viewers) || is_stuck())
+    }
+
+    pub fn waits_for_solid_ground(&mut self) -> bool {
+        matches!(self.streamer.next_unread(), Some((Follows::Sources, _)))
     }
 
     fn eye(&self, camera: Option<&Gd<Camera3D>>) -> Option<Vector3> {

@@ -89,13 +89,12 @@ impl Footing {
     }
 
     pub fn is_outdated(&self, node: &Gd<Node3D>) -> bool {
-        // It is borrowed while the terrain's own script runs.
-        let reading = self.reading.as_ref().and_then(|reading| reading.try_borrow().ok());
+        // It is borrowed while the terrain's own script runs, and nothing may change under that.
+        let Ok(reading) = self.reading.as_ref().map(|reading| reading.try_borrow()).transpose() else { return false };
         !self.is_current
             || self.watch.has_changed()
-            || reading.is_some_and(|own| {
-                self.watch.has_areas() || godot::init::is_main_thread() && own.link.has_changed(node)
-            })
+            || self.watch.has_areas()
+            || reading.is_some_and(|own| godot::init::is_main_thread() && own.link.has_changed(node))
     }
 
     /// Catches up with the resource and the scene. If they have been spoiled, the last good terrain stays.
@@ -164,6 +163,11 @@ pub enum Halt {
 }
 
 impl Reader {
+    /// One that reads no more than that many tiles outside the budget.
+    pub fn up_to(self, tiles_left: usize) -> Self {
+        Self { tiles_left, ..self }
+    }
+
     /// Reads the ground under `rect`, however long that takes.
     pub fn read_now(&mut self, rect: Rect) -> Result<(), String> {
         self.tiles_left = self.tiles_left.checked_sub(self.terrain.unread(rect).count()).ok_or_else(|| {

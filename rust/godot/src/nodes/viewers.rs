@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use godot::classes::camera_3d::ProjectionType;
+use godot::classes::viewport::Scaling3DMode;
 use godot::classes::{Camera3D, EditorInterface, Engine};
 use godot::prelude::*;
 use strewn_scatter::limits;
@@ -23,6 +24,12 @@ pub fn camera(node: &Gd<Node3D>) -> Option<Gd<Camera3D>> {
         return EditorInterface::singleton().get_editor_viewport_3d()?.get_camera_3d();
     }
     node.get_viewport()?.get_camera_3d()
+}
+
+/// Whether `camera`'s picture is smoothed or scaled up over time.
+pub fn has_motion_vectors(camera: &Gd<Camera3D>) -> bool {
+    let temporal = [Scaling3DMode::FSR2, Scaling3DMode::METALFX_TEMPORAL];
+    camera.get_viewport().is_some_and(|view| view.is_using_taa() || temporal.contains(&view.get_scaling_3d_mode()))
 }
 
 /// How much larger `camera` shows things than the reference field of view does.

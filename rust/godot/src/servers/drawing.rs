@@ -1,8 +1,10 @@
 //! Rendering instances: pooled MultiMeshes for batches, and plain meshes for the rest.
 //!
 //! A MultiMesh is only ever reused for the same mesh. Giving a filled one another mesh makes Godot read its buffer
-//! back from the video card, which stalls the frame.
+//! back from the video card, which stalls the frame. None is reused while the view has motion vectors: Godot would take
+//! the old instances for where the new ones were, and smear them.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
@@ -83,6 +85,14 @@ pub struct Drawing {
     pool: VecDeque<Drawn>,
     pooled_room: usize,
     meshes: PieceCache<Rc<Held>>,
+    jump: OnceCell<StringName>,
+    pub has_motion_vectors: bool,
+}
+
+/// The method that says that an instance has not moved smoothly. It changed in Godot 4.5.
+fn jump_method() -> StringName {
+    let is_new = RenderingServer::singleton().has_method("instance_teleport");
+    if is_new { "instance_teleport" } else { "instance_reset_physics_interpolation" }.into()
 }
 
 impl Drawing {
@@ -117,7 +127,8 @@ impl Drawing {
 
     fn find_pooled(&self, batch: &Batch) -> Option<usize> {
         let (mesh, capacity) = (self.mesh(batch), batch.capacity());
-        self.pool.iter().rposition(|drawn| drawn.capacity() == capacity && Rc::ptr_eq(&drawn.mesh, mesh))
+        let fits = |drawn: &Drawn| drawn.capacity() == capacity && Rc::ptr_eq(&drawn.mesh, mesh);
+        (!self.has_motion_vectors).then(|| self.pool.iter().rposition(fits))?
     }
 
     pub(super) fn raise_work(&self, batch: &Batch) -> Work {
@@ -197,11 +208,19 @@ impl Drawing {
 
     pub(super) fn switch(&mut self, instance: Rid, shown: bool, anchor: &Anchor) {
         self.live.entry(instance).and_modify(|drawn| drawn.shown = shown);
-        RenderingServer::singleton().instance_set_visible(instance, shown && anchor.visible);
+        let mut server = RenderingServer::singleton();
+        if shown {
+            // Or it would seem to have moved here, to TAA and to interpolation, from the origin or from its last cell.
+            server.call(self.jump.get_or_init(jump_method), vslice![instance]);
+        }
+        server.instance_set_visible(instance, shown && anchor.visible);
     }
 
     fn has_room_for(&self, drawn: &Drawn) -> bool {
-        drawn.multimesh.is_some() && self.pool.len() < POOL_BATCHES && self.pooled_room + drawn.capacity() <= POOL_ROOM
+        !self.has_motion_vectors
+            && drawn.multimesh.is_some()
+            && self.pool.len() < POOL_BATCHES
+            && self.pooled_room + drawn.capacity() <= POOL_ROOM
     }
 
     pub(super) fn free_work(&self, instance: Rid) -> Work {

@@ -57,6 +57,14 @@ impl<S: Stage> Streamer<S> {
         first.map(|((_, rect), follows)| (follows, rect))
     }
 
+    /// Whether there is work to do, and all of it waits for ground.
+    pub fn is_held_up(&self) -> bool {
+        let is_held = |(track, _): &(Track<_, _>, _)| {
+            track.swaps.values().all(|swap| swap.show.iter().any(|cell| track.coming[cell].is_held))
+        };
+        self.tracks.iter().any(|(track, _)| !track.swaps.is_empty()) && self.tracks.iter().all(is_held)
+    }
+
     /// The ground that the collision within `reach` of `at` waits for.
     pub fn unread_round(&self, at: glam::DVec2, reach: f64) -> Vec<Rect> {
         let solid = self.tracks.iter().map(|(track, _)| track).filter(|track| track.is_solid());

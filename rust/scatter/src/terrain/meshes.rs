@@ -14,9 +14,9 @@ const SLACK: f64 = 0.002;
 
 /// One surface of a mesh, in its place.
 pub struct Sheet {
-    positions: Vec<Vec3>,
+    positions: Arc<Vec<Vec3>>,
     /// None if each three positions are a triangle.
-    indices: Option<Vec<i32>>,
+    indices: Option<Arc<Vec<i32>>>,
     transform: Affine3A,
     /// Each triangle's number, under its rectangle. The first worker that needs it makes it.
     index: OnceLock<RTree<GeomWithData<Rectangle<[f64; 2]>, usize>>>,
@@ -25,7 +25,22 @@ pub struct Sheet {
 impl Sheet {
     /// Triangles that are not finite, or that name no position, are left out.
     pub fn new(positions: Vec<Vec3>, indices: Option<Vec<i32>>, transform: Affine3A) -> Arc<Self> {
-        Arc::new(Self { positions, indices, transform, index: OnceLock::new() })
+        Arc::new(Self {
+            positions: Arc::new(positions),
+            indices: indices.map(Arc::new),
+            transform,
+            index: OnceLock::new(),
+        })
+    }
+
+    /// The same triangles in another place.
+    pub fn moved(&self, transform: Affine3A) -> Arc<Self> {
+        Arc::new(Self {
+            positions: self.positions.clone(),
+            indices: self.indices.clone(),
+            transform,
+            index: OnceLock::new(),
+        })
     }
 
     /// The tile at `square` of the ground that `sheets` make together.
@@ -52,7 +67,7 @@ impl Sheet {
     }
 
     fn indexed(&self) -> RTree<GeomWithData<Rectangle<[f64; 2]>, usize>> {
-        let count = self.indices.as_ref().map_or(self.positions.len(), Vec::len) / 3;
+        let count = self.indices.as_deref().map_or(self.positions.len(), Vec::len) / 3;
         let entries = (0..count).filter_map(|number| {
             let [min, max] = corners(self.triangle(number)?);
             Some(GeomWithData::new(Rectangle::from_corners(min.to_array(), max.to_array()), number))

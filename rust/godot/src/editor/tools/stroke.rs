@@ -25,11 +25,16 @@ pub struct Stroke {
 }
 
 /// Saves `paint` beside the scene, under a name that no file has.
-fn give_a_file(paint: &mut Gd<StrewnPaint>, map: &GString) -> Result<(), String> {
+fn give_a_file(paint: &mut Gd<StrewnPaint>, map: &Gd<StrewnMap>) -> Result<(), String> {
     let scene = EditorInterface::singleton().get_edited_scene_root().map(|root| root.get_scene_file_path());
     let scene =
         scene.filter(|scene| !scene.is_empty()).ok_or("Save the scene first: paint is kept in a file beside it.")?;
-    let name: String = map.to_string().chars().take(64).map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
+    let home = map.get_path().to_string().split_once("::").map(|(home, _)| GString::from(home));
+    if let Some(other) = home.filter(|home| *home != scene && home.ends_with("scn")) {
+        return Err(format!("This map is part of {other}. Open that scene to paint it."));
+    }
+    let name: String =
+        map.bind().name.to_string().chars().take(64).map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
     let numbers = std::iter::once(String::new()).chain((2..).map(|number| format!("_{number}")));
     let mut paths = numbers.map(|number| format!("{}_{name}{number}.res", scene.get_basename()));
     let path = paths.find(|path| !FileAccess::file_exists(path)).expect("numbers do not run out");
@@ -42,10 +47,10 @@ fn give_a_file(paint: &mut Gd<StrewnPaint>, map: &GString) -> Result<(), String>
 
 impl Stroke {
     pub fn begin(scatter: &Gd<StrewnScatter3D>, mut map: Gd<StrewnMap>) -> Result<Self, String> {
-        let (old, name) = (map.bind().paint.clone(), map.bind().name.clone());
+        let old = map.bind().paint.clone();
         let mut paint = old.clone().unwrap_or_else(StrewnPaint::new_gd);
         if paint.is_built_in() {
-            give_a_file(&mut paint, &name)?;
+            give_a_file(&mut paint, &map)?;
         }
         map.set("paint", &paint.to_variant());
         let before = paint.bind().state().to_variant();

@@ -1,6 +1,9 @@
 //! The methods of `StrewnScatter3D` that ask about pieces, and the signals that tell of them.
 
+use std::sync::Arc;
+
 use godot::prelude::*;
+use strewn_scatter::limits;
 use strewn_scatter::place::{Answer, Field, Question, Refusal};
 use strewn_scatter::stream::Cancel;
 
@@ -8,6 +11,9 @@ use super::StrewnScatter3D;
 use super::queries::{Asked, Queries};
 use crate::nodes::driver::Streaming;
 use crate::nodes::keep_out;
+
+/// The most tiles of ground that one move of the pointer reads.
+const HOVER_TILES: usize = 16;
 
 #[godot_api(secondary)]
 impl StrewnScatter3D {
@@ -107,31 +113,34 @@ impl StrewnScatter3D {
     }
 
     /// Blocks, and reads whatever ground the question needs.
-    fn answer_now(&mut self, field: &Field, question: &Question) -> Result<Answer, String> {
-        let mut reader = self.driver.footing.reader();
+    fn answer_now(&mut self, field: &Field, question: &Question, tiles: usize) -> Result<Answer, String> {
+        let mut reader = self.driver.footing.reader().map(|reader| reader.up_to(tiles));
         // The terrain's script may call this node.
         let _unborrowed = reader.is_some().then(|| self.base_mut());
         let read = |rect| reader.as_mut().ok_or("only the main thread can read it")?.read_now(rect);
         field.answer(question, &Cancel::default(), read).map_err(refusal_text)
     }
 
-    /// Leaves the field such that it can answer `question` with no more ground.
-    pub(super) fn ready_for(&mut self, question: &Question) -> Result<(), String> {
+    /// The field, for editing, with the ground that `question` needs.
+    pub(super) fn ready_for(&mut self, question: Option<&Question>) -> Result<&mut Field, String> {
         let field = self.queries()?.field;
-        if field.terrain().is_supplied() {
-            self.answer_now(&field, question)?;
+        if let Some(question) = question.filter(|_| field.terrain().is_supplied()) {
+            self.answer_now(&field, question, limits::QUERY_TILES)?;
         }
-        Ok(())
+        drop(field);
+        // It is not updated again, or what the terrain's script has just invalidated would be unread.
+        self.field.as_mut().map(Arc::make_mut).ok_or_else(|| "its rules have been taken away".into())
     }
 
-    /// Where the editor's pointer meets the ground that has been read, or with `pieces`, the pivot of any piece first.
+    /// Where the editor's pointer meets the ground, or with `pieces`, the pivot of any piece first. Without them, it
+    /// reads little ground at a time, so that hovering never stalls.
     pub fn point_at(&mut self, ray: [Vector3; 2], pieces: bool) -> Option<Vector3> {
         let queries = self.queries().ok()?;
         let ends = [queries.local(ray[0]).ok()?, queries.local(ray[1]).ok()?];
-        let question = if pieces { Question::Ray(ends) } else { Question::Ground(ends) };
-        let is_sound = ends[0].distance(ends[1]) <= strewn_scatter::limits::RAY_LENGTH.max;
-        let answer = is_sound.then(|| queries.field.answer(&question, &Cancel::default(), Err).ok())??;
-        let Answer::Ray(Some(hit)) = answer else { return None };
+        limits::RAY_LENGTH.check("", ends[0].distance(ends[1])).ok()?;
+        let (question, tiles) =
+            if pieces { (Question::Ray(ends), limits::QUERY_TILES) } else { (Question::Ground(ends), HOVER_TILES) };
+        let Ok(Answer::Ray(Some(hit))) = self.answer_now(&queries.field, &question, tiles) else { return None };
         Some(queries.transform * crate::convert::vector3(hit.piece.map_or(hit.at, |piece| piece.origin).as_vec3()))
     }
 
@@ -148,7 +157,7 @@ impl StrewnScatter3D {
 
     fn try_ask<T: FromGodot>(&mut self, asked: Asked) -> Result<T, String> {
         let queries = self.queries()?;
-        let answer = self.answer_now(&queries.field, &queries.question(&asked)?)?;
+        let answer = self.answer_now(&queries.field, &queries.question(&asked)?, limits::QUERY_TILES)?;
         Ok(queries.tell(asked, answer).advance(usize::MAX).expect("it had no limit").to())
     }
 
@@ -159,6 +168,9 @@ impl StrewnScatter3D {
 
     /// Emits what there is to tell, with the node unborrowed, so that a handler may do anything.
     pub(super) fn announce(mut this: Gd<Self>) {
+        if this.bind_mut().driver.waits_for_solid_ground() {
+            return;
+        }
         // What handlers bring about waits for the next frame.
         let most = this.bind().driver.servers.roll.most_news();
         for _ in 0..most {

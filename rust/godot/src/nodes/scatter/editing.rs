@@ -126,13 +126,8 @@ fn planted(field: &Field, [layer, name]: [String; 2], transform: Transform3D, va
 }
 
 impl StrewnScatter3D {
-    fn field_mut(&mut self) -> Result<&mut Field, String> {
-        self.queries()?;
-        Ok(Arc::make_mut(self.field.as_mut().expect("it can be asked")))
-    }
-
     fn replace_changes(&mut self, changes: Changes) -> Result<(), (Error, String)> {
-        let field = self.field_mut().map_err(|error| (Error::ERR_UNCONFIGURED, error))?;
+        let field = self.ready_for(None).map_err(|error| (Error::ERR_UNCONFIGURED, error))?;
         field.set_changes(changes).map_err(|error| (Error::ERR_INVALID_DATA, error.to_string()))?;
         self.set_aside = None;
         self.driver.servers.roll.retell();
@@ -158,8 +153,7 @@ impl StrewnScatter3D {
         question: Option<Question>,
         change: impl FnOnce(&mut Field) -> Result<Option<Placed>, String>,
     ) -> Option<Placed> {
-        let ready = question.map_or(Ok(()), |question| self.ready_for(&question));
-        let changed = ready.and_then(|()| self.field_mut()).and_then(change);
+        let changed = self.ready_for(question.as_ref()).and_then(change);
         let placed = self.conclude(method, changed)?;
         self.set_aside = None;
         if self.edits.is_empty() {

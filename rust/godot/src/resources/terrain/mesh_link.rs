@@ -1,7 +1,9 @@
 //! Finds the meshes that are a node's ground, and copies each when it is first needed. Workers do the rest.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use godot::builtin::math::ApproxEq;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
@@ -14,6 +16,9 @@ use strewn_scatter::terrain::{Fill, Layout, Sheet, Square, Terrain};
 use super::{Link, Trouble};
 use crate::convert;
 use crate::resources::Watch;
+
+/// So many can be looked at in every frame.
+const QUICK_PARTS: usize = 32;
 
 /// One mesh in its place, in the space of the node that has the terrain.
 struct Part {
@@ -32,8 +37,12 @@ pub(super) struct MeshLink {
     spacing: f64,
     sea_level: Option<f32>,
     parts: Parts,
+    /// Each surface that has been read since the ground was laid out.
+    read: BTreeMap<(InstanceId, i32), Arc<Sheet>>,
     /// In the editor, for edits to the meshes themselves.
     watch: Watch,
+    /// Looking at many meshes takes no more than a hundredth of the editor's time.
+    rests_until: Cell<Option<Instant>>,
 }
 
 impl Part {
@@ -49,7 +58,7 @@ impl Part {
         Some(self.sheets.len() as i32).filter(|&surface| surface < self.mesh.get_surface_count())
     }
 
-    fn read(&mut self, surface: i32) {
+    fn read(&self, surface: i32) -> Arc<Sheet> {
         let kind = self.mesh.clone().try_cast::<ArrayMesh>().map(|mesh| mesh.surface_get_primitive_type(surface));
         let kind = kind.unwrap_or(PrimitiveType::TRIANGLES);
         let arrays = self.mesh.surface_get_arrays(surface);
@@ -65,7 +74,7 @@ impl Part {
             _ => Some(Vec::new()),
         };
         let positions = positions.as_slice().iter().copied().map(convert::vec3).collect();
-        self.sheets.push(Sheet::new(positions, indices, convert::affine(&self.transform)));
+        Sheet::new(positions, indices, convert::affine(&self.transform))
     }
 }
 
@@ -82,7 +91,15 @@ fn meshes_of(node: &Gd<Node3D>) -> Vec<(Transform3D, Gd<Mesh>)> {
 
 impl MeshLink {
     pub fn new(path: NodePath, spacing: f64, sea_level: Option<f32>) -> Self {
-        Self { path, spacing, sea_level, parts: Parts::new(), watch: Watch::default() }
+        Self {
+            path,
+            spacing,
+            sea_level,
+            parts: Parts::new(),
+            read: BTreeMap::new(),
+            watch: Watch::default(),
+            rests_until: Cell::default(),
+        }
     }
 
     fn gather(&self, node: &Gd<Node3D>) -> Result<Parts, Trouble> {
@@ -100,7 +117,15 @@ impl MeshLink {
             let spatial =
                 next.try_cast::<Node3D>().ok().filter(|own| own.is_inside_tree() && !own.is_queued_for_deletion());
             let Some(spatial) = spatial else { continue };
-            for (number, (place, mesh)) in meshes_of(&spatial).into_iter().enumerate() {
+            let meshes = meshes_of(&spatial);
+            // It is built at the end of its first frame.
+            if meshes.is_empty()
+                && spatial.is_class("CSGShape3D")
+                && spatial.clone().call("is_root_shape", &[]).booleanize()
+            {
+                return Err(Trouble::Late(format!("the CSG shape \"{}\" has no mesh yet", spatial.get_name())));
+            }
+            for (number, (place, mesh)) in meshes.into_iter().enumerate() {
                 let transform = inverse * spatial.get_global_transform() * place;
                 if mesh.get_surface_count() > 0 && transform.is_finite() {
                     let rect = convert::shadow(transform * mesh.get_aabb());
@@ -118,6 +143,7 @@ impl MeshLink {
     fn ground(&mut self, node: &Gd<Node3D>, touched: &mut Vec<Rect>) -> Result<Arc<Terrain>, Trouble> {
         let (mut old, asked) = (std::mem::take(&mut self.parts), touched.clone());
         let edited = std::mem::take(&mut self.watch).has_changed();
+        self.read.clear();
         self.parts = self.gather(node)?;
         for (key, part) in &mut self.parts {
             match old.remove(key) {
@@ -144,7 +170,14 @@ impl Link for MeshLink {
             now.len() == self.parts.len() && now.iter().zip(&self.parts).all(|(a, b)| a.0 == b.0 && a.1.is_like(b.1))
         };
         let looks = node.is_inside_tree() && (self.parts.is_empty() || Engine::singleton().is_editor_hint());
-        self.watch.has_changed() || looks && !is_same(&self.gather(node).unwrap_or_default())
+        let start = Instant::now();
+        if self.watch.has_changed() || !looks || self.rests_until.get().is_some_and(|then| start < then) {
+            return self.watch.has_changed();
+        }
+        let has_changed = !is_same(&self.gather(node).unwrap_or_default());
+        let is_slow = !has_changed && self.parts.len() > QUICK_PARTS;
+        self.rests_until.set(is_slow.then(|| start + start.elapsed() * 100));
+        has_changed
     }
 
     fn lay_out(&mut self, node: &Gd<Node3D>, touched: &mut Vec<Rect>) -> Result<Arc<Terrain>, Trouble> {
@@ -164,7 +197,10 @@ impl Link for MeshLink {
         let mut sheets = Vec::new();
         for part in self.parts.values_mut().filter(|part| part.is_over(square.rect())) {
             if let Some(surface) = part.next_surface() {
-                part.read(surface);
+                // A GridMap has the same mesh in many places, and reading one back from the video card is slow.
+                let known = self.read.entry((part.mesh.instance_id(), surface));
+                let first = known.or_insert_with(|| part.read(surface));
+                part.sheets.push(first.moved(convert::affine(&part.transform)));
                 return Ok(None);
             }
             sheets.extend(part.sheets.iter().cloned());

@@ -151,7 +151,7 @@ impl ScriptLink {
 }
 
 impl Link for ScriptLink {
-    fn lay_out(&mut self, _node: &Gd<Node3D>, _touched: &mut Vec<Rect>) -> Result<Arc<Terrain>, Trouble> {
+    fn lay_out(&mut self, _node: &Gd<Node3D>, touched: &mut Vec<Rect>) -> Result<Arc<Terrain>, Trouble> {
         let wrong = |error: String| Trouble::Wrong(format!("StrewnScriptTerrain: {error}."));
         let own = self.terrain.bind();
         let [biomes, maps] =
@@ -162,7 +162,8 @@ impl Link for ScriptLink {
         }
         self.check_script().map_err(wrong)?;
         self.area = Rect { min: convert::dvec2(own.size) * -0.5, max: convert::dvec2(own.size) * 0.5 };
-        self.started.clear();
+        let is_touched = |tile: Rect| touched.iter().any(|rect| rect.grown(own.spacing).clipped(tile).is_some());
+        self.started.retain(|sampling| !is_touched(sampling.square.rect()));
         let mut layout = Layout::covering(self.area, own.spacing).map_err(|error| wrong(error.to_string()))?;
         (layout.biomes, layout.maps, layout.sea_level) =
             (biomes, maps, own.sea_enabled.then_some(own.sea_level as f32));

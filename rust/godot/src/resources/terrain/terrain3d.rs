@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::IVec2;
 use godot::builtin::math::ApproxEq;
-use godot::classes::{Engine, Image, image::Format};
+use godot::classes::{EditorInterface, Engine, Image, image::Format};
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_scatter::stream::{Task, Work};
@@ -35,6 +35,8 @@ pub(super) struct Terrain3DLink {
     terrain: Option<InstanceId>,
     settings: Option<Settings>,
     regions: Vec<IVec2>,
+    /// As they were given, and as rules know them.
+    names: PackedStringArray,
     textures: Vec<String>,
     watch: Watch,
 }
@@ -71,8 +73,8 @@ fn texture_names(terrain: &Gd<Object>) -> PackedStringArray {
 
 impl Terrain3DLink {
     pub fn new(adapter: Gd<StrewnTerrain3DAdapter>, path: NodePath, sea_level: Option<f32>) -> Self {
-        let (terrain, settings, regions, textures, watch) = Default::default();
-        Self { adapter, path, sea_level, terrain, settings, regions, textures, watch }
+        let (terrain, settings, regions, names, textures, watch) = Default::default();
+        Self { adapter, path, sea_level, terrain, settings, regions, names, textures, watch }
     }
 
     fn find(&self, node: &Gd<Node3D>) -> Result<Gd<Object>, Trouble> {
@@ -115,21 +117,24 @@ impl Terrain3DLink {
         Ok((terrain, settings, regions.collect()))
     }
 
-    /// Terrain3D's own names, if the adapter should take them.
-    fn newer_names(&self, terrain: &Gd<Object>) -> Option<PackedStringArray> {
-        let kept = self.adapter.bind().texture_names.clone();
-        let follows = Engine::singleton().is_editor_hint();
-        follows.then(|| texture_names(terrain)).filter(|names| !names.is_empty() && *names != kept)
+    /// Terrain3D's own names in the editor, and in a game the adapter's, unless there are none.
+    fn names(&self, terrain: &Gd<Object>) -> PackedStringArray {
+        let (kept, in_editor) = (self.adapter.bind().texture_names.clone(), Engine::singleton().is_editor_hint());
+        let own = (in_editor || kept.is_empty()).then(|| texture_names(terrain));
+        own.filter(|names| !names.is_empty()).unwrap_or(kept)
     }
 
     /// A texture with no name of its own goes by its id.
     fn name_textures(&mut self, terrain: &Gd<Object>) {
-        self.newer_names(terrain).into_iter().for_each(|names| self.adapter.bind_mut().texture_names = names);
-        let kept = Some(self.adapter.bind().texture_names.clone()).filter(|names| !names.is_empty());
+        self.names = self.names(terrain);
+        if Engine::singleton().is_editor_hint() && self.names != self.adapter.bind().texture_names {
+            self.adapter.bind_mut().texture_names = self.names.clone();
+            // So that an adapter in a file of its own is saved. Godot has this from 4.6.
+            let mut editor = Some(EditorInterface::singleton()).filter(|editor| editor.has_method("set_object_edited"));
+            editor.iter_mut().for_each(|editor| drop(editor.call("set_object_edited", vslice![self.adapter, true])));
+        }
         self.textures.clear();
-        for (id, name) in
-            kept.unwrap_or_else(|| texture_names(terrain)).as_slice().iter().enumerate().take(MOST_TEXTURES)
-        {
+        for (id, name) in self.names.as_slice().iter().enumerate().take(MOST_TEXTURES) {
             let own = Some(name.to_string()).filter(|name| !name.is_empty() && !self.textures.contains(name));
             self.textures.push(own.unwrap_or_else(|| format!("texture_{id}")));
         }
@@ -141,12 +146,13 @@ impl Terrain3DLink {
         let side = f64::from(settings.region_size) * settings.spacing;
         let rect = |region: &IVec2| Rect { min: region.as_dvec2() * side, max: (region.as_dvec2() + 1.0) * side };
         touched.extend(self.watch.take_areas());
-        touched.extend(regions.iter().filter(|region| !old_regions.contains(region)).map(rect));
-        touched.extend(old_regions.iter().filter(|region| !regions.contains(region)).map(rect));
+
         // Its own tools say where they have worked, but a script's update_maps does not.
         if old_settings.as_ref() != Some(&settings) || self.watch.has_changed() && touched.is_empty() {
             touched.push(Rect::EVERYWHERE);
         }
+        touched.extend(regions.iter().filter(|region| !old_regions.contains(region)).map(rect));
+        touched.extend(old_regions.iter().filter(|region| !regions.contains(region)).map(rect));
         self.watch = Watch::default();
         let data = Gd::from_instance_id(settings.data);
         self.watch.add_areas(&data, "maps_edited");
@@ -197,7 +203,7 @@ impl Link for Terrain3DLink {
             || self.watch.has_areas()
             || Some(settings) != self.settings
             || regions != self.regions
-            || self.newer_names(&terrain).is_some()
+            || Engine::singleton().is_editor_hint() && self.names(&terrain) != self.names
     }
 
     fn lay_out(&mut self, node: &Gd<Node3D>, touched: &mut Vec<Rect>) -> Result<Arc<Terrain>, Trouble> {
