@@ -36,10 +36,11 @@ pub fn island(options: &Options) -> Result<()> {
     process::run(godot.command(&project).args(["--rendering-method", &options.renderer, "--", &rules]))
 }
 
-/// Flies the route at densities 1 and 4, and then times collision bodies on each physics engine.
+/// Flies the route at densities 1 and 4, and then times each kind of ground, and collision bodies on each physics engine.
 pub fn bench(options: &Options) -> Result<()> {
     fly(options, "1,4", None)?;
     let (godot, project) = (Godot::find()?, install::copy_of_the_demo("bodies")?);
+    report(godot.command(&project).args(["--headless", "--no-header", "--script", "res://benches/grounds.gd"]))?;
     for physics in ["Jolt Physics", "GodotPhysics3D"] {
         files::write(&project.join("override.cfg"), format!("[physics]\n3d/physics_engine=\"{physics}\"\n"))?;
         report(godot.command(&project).args(["--headless", "--no-header", "--script", "res://benches/bodies.gd"]))?;

@@ -11,6 +11,7 @@ pub mod godot;
 pub mod install;
 mod lint;
 pub mod log;
+pub mod package;
 mod process;
 mod screen;
 mod system;

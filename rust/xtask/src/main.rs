@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use xtask::flight::{self, Options};
 use xtask::godot::Godot;
-use xtask::{checks, gallery, install};
+use xtask::{checks, gallery, install, package};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about)]
@@ -33,6 +33,8 @@ enum Task {
         /// The folder that holds project.godot.
         dir: PathBuf,
     },
+    /// Build the addon for this system and zip it, as dist/strewn-VERSION.zip.
+    Package,
     /// Find or get Godot, and print its path.
     Godot,
 }
@@ -44,6 +46,7 @@ fn main() -> ExitCode {
         Task::Bench(options) => flight::bench(&options),
         Task::Gallery(options) => gallery::render(&options),
         Task::Install { dir } => install::command(&dir),
+        Task::Package => package::command(),
         Task::Godot => Godot::find().map(|godot| println!("{}", godot.path().display())),
     };
     outcome.inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)

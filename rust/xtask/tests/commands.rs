@@ -27,6 +27,21 @@ fn installing_again_keeps_the_users_work() {
     assert!(install::assemble(&path("library"), &files::root()).is_err());
 }
 
+#[test]
+fn the_zip_holds_the_addon_and_what_the_guide_names() {
+    let folder = tempfile::tempdir().unwrap();
+    files::write(&folder.path().join("library"), "code").unwrap();
+    let path = xtask::package::write(&folder.path().join("library"), folder.path()).unwrap();
+    let zip = zip::ZipArchive::new(fs::File::open(path).unwrap()).unwrap();
+    let guide = fs::read_to_string(files::root().join("docs/getting-started.md")).unwrap();
+    let named: Vec<_> = guide.split('`').filter_map(|code| code.strip_prefix("res://addons/")).collect();
+    assert!(named.len() >= 4);
+    for name in named.into_iter().chain(["strewn/strewn.gdextension"]) {
+        assert!(zip.index_for_name(&format!("addons/{name}")).is_some(), "{name}");
+    }
+    assert_eq!(zip.len(), files::list(&files::target().join("projects/package/addons"), "").unwrap().len());
+}
+
 #[cfg(unix)]
 #[test]
 fn godot_comes_from_the_variable_then_path_then_the_cache() {

@@ -24,7 +24,10 @@ func test_the_preview_follows_the_editors_camera_and_is_never_saved():
 		check(scatter.get_stats().cells_built > built_before, "it streams")
 		EditorInterface.save_scene_as("res://preview.tscn", false)
 		saved.append(FileAccess.get_file_as_bytes("res://preview.tscn"))
-	check(saved[0].size() < 1000 and saved[0] == saved[1], "it is small and the same: %s" % [saved.map(func(b): return b.get_string_from_utf8())])
+	check(
+		saved[0].size() < 1000 and saved[0] == saved[1],
+		"it is small and the same: %s" % [saved.map(func(b): return b.get_string_from_utf8())]
+	)
 	scatter.enabled = false
 
 

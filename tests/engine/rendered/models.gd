@@ -90,6 +90,7 @@ func test_each_standard_feature_is_drawn_as_godot_draws_it():
 	holes.fill_rect(Rect2i(0, 0, 2, 8), Color.TRANSPARENT)
 	camera.look_at_from_position(Vector3(1, 2, 1.5), Vector3.ZERO)
 	var bare = null
+	environment.ambient_light_energy = 0.6
 	for properties in [
 		{},
 		{normal_enabled = true, normal_texture = texture(4, Color(0.1, 0.3, 0.7))},
