@@ -34,7 +34,7 @@ func test_a_script_is_sampled_a_little_in_each_frame_and_only_in_range():
 	for _frame in 50:
 		var before = terrain.calls
 		await frames(1)
-		check(terrain.calls - before < 1000, "a frame samples less than a quarter of a tile")
+		check(terrain.calls - before < 400, "a frame samples less than a tenth of a tile")
 	check(terrain.calls > 0, "it has started")
 	scatter.frame_budget_ms = 50.0
 	await settle(scatter)

@@ -102,7 +102,7 @@ func test_reused_batches_neither_smear_nor_slide():
 	var has_taa = RenderingServer.get_current_rendering_method() == "forward_plus"
 	get_tree().physics_interpolation = true
 	camera.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
-	var rules = rules_of(StrewnStandIn.KIND_ROCK, 4.0)
+	var rules = rules_of(StrewnStandIn.KIND_TREE, 4.0)
 	rules.gap = 0.0
 	var scatter = scatter_of(ground(127.0), rules)
 	camera.look_at_from_position(Vector3(0, 90, 1), Vector3.ZERO)
