@@ -64,7 +64,7 @@ proptest! {
     #[test]
     fn a_cell_needs_no_more_ground_than_its_track_says(seed: u64, x in -3..3, z in -3..3, ring in 0..2u8) {
         for number in 0..7 {
-            let world = Arc::new(field(&woodland(), &unread(400.0, 0.5), seed, 1.0));
+            let world = Arc::new(field(&woodland(), &unread(400.0, 0.43), seed, 1.0));
             let mut tracks = layer_tracks(&world, &rings(), Lens::PLAIN);
             tracks.extend([body_track(&world), floor_track(world.terrain())]);
             tracks.push(chunk_track(world.terrain(), Palette::default(), 500.0));

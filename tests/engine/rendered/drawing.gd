@@ -113,8 +113,8 @@ func test_reused_batches_neither_smear_nor_slide():
 		scatter.material_override = with(StandardMaterial3D.new(), flat)
 		with(get_viewport(), {use_taa = true, debug_draw = Viewport.DEBUG_DRAW_MOTION_VECTORS})
 	await picture()
-	# Each cell's batch goes to the pool, and the next cell takes it.
-	for centre in [Vector2(-50, -50), Vector2(50, 50), Vector2(-50, 50), Vector2(50, -50)]:
+	# Each edit's batch goes to the pool, and the same cell or another takes it.
+	for centre in [Vector2(-50, -50), Vector2(-50, -50), Vector2(-50, -50), Vector2(50, 50)]:
 		scatter.remove_piece(near(scatter, 12.0, centre)[0].id)
 		await RenderingServer.frame_post_draw
 		var first = get_viewport().get_texture().get_image()
