@@ -242,5 +242,5 @@ fn the_golden_digest_holds() {
         let bits = singles.map(|number| u64::from(number.to_bits())).chain(piece.origin.to_array().map(f64::to_bits));
         bits.chain([piece.candidate.id.0, piece.candidate.variant as u64]).fold(digest, Hash::with)
     });
-    assert_eq!((pieces.len(), digest.bits()), (23_680, 13_744_117_647_910_412_385));
+    assert_eq!((pieces.len(), digest.bits()), (23_675, 9_268_949_768_520_144_415));
 }

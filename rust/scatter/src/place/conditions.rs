@@ -1,29 +1,31 @@
 //! A rule's weight at a place: its chance, times each of its conditions.
 
 use glam::DVec2;
-use strewn_geometry::{Hash, Noise, smoothstep};
+use strewn_geometry::Hash;
 
 use super::land::{Input, Land};
-use crate::rules::{Band, Patch, Rule};
+use super::patches::{Patches, Samples};
+use crate::rules::{Band, Rule};
 use crate::terrain::{Channel, Spot};
-
-/// Stands where a layer key would in the chain of hashes, so that patches are shared between layers.
-const PATCHES: u64 = 1 << 32;
 
 /// A rule's names, looked up.
 pub(super) struct Conditions {
     biomes: Vec<Channel>,
     maps: Vec<(Option<Input>, Band)>,
-    patch: Option<(Noise, Patch)>,
+    pub patches: Option<Patches>,
+    /// Ground whose gradient squared is under this is well inside the slopes, which saves working out its angle.
+    gentle: f32,
 }
 
 impl Conditions {
     /// `missing` is given the kind and the name of each that `land` lacks, and those that it has.
     pub fn new(rule: &Rule, land: &Land, world: Hash, mut missing: impl FnMut(&str, &str, &[String])) -> Self {
+        let steepest = libm::tanf((rule.slope.max - rule.slope.softness - 0.01).clamp(0.0, 89.0).to_radians());
         let mut conditions = Self {
             biomes: Vec::new(),
             maps: Vec::new(),
-            patch: rule.patch.map(|patch| (Noise::new(world.with(PATCHES).with(patch.seed)), patch)),
+            patches: rule.patch.map(|patch| Patches::new(patch, world)),
+            gentle: if rule.slope.weight(0.0) == 1.0 { steepest * steepest } else { 0.0 },
         };
         for name in &rule.biomes {
             match land.terrain.biome(name) {
@@ -46,8 +48,8 @@ impl Conditions {
     }
 
     /// The rule's weight at a spot, or any number up to `floor` once it is known to be no more than that.
-    #[inline]
-    pub fn weight(&self, rule: &Rule, land: &Land, spot: &Spot, at: DVec2, floor: f32) -> f32 {
+    #[inline(always)]
+    pub fn weight(&self, rule: &Rule, land: &Land, spot: &Spot, at: DVec2, floor: f32, samples: &mut Samples) -> f32 {
         let mut weight = rule.chance;
         if !rule.biomes.is_empty() {
             weight *= self.in_biomes(spot);
@@ -58,11 +60,11 @@ impl Conditions {
         if weight > floor && rule.height != Band::ANY {
             weight *= rule.height.weight(spot.height());
         }
-        if weight > floor && rule.slope != Band::ANY {
+        if weight > floor && rule.slope != Band::ANY && spot.gradient_squared() >= self.gentle {
             weight *= rule.slope.weight(spot.slope_degrees());
         }
-        if let Some((noise, patch)) = self.patch.filter(|_| weight > floor) {
-            weight *= in_patch(noise, patch, at);
+        if let Some(patches) = self.patches.as_ref().filter(|_| weight > floor) {
+            weight *= patches.share(at, samples);
         }
         weight
     }
@@ -80,17 +82,9 @@ impl Conditions {
             (rule.height.weight(height), format!("the height is {height:.1} m")),
             (rule.slope.weight(slope), format!("the slope is {slope:.0} degrees")),
         ];
-        let patch = self.patch.map(|(noise, patch)| in_patch(noise, patch, at)).map(|share| {
+        let patch = self.patches.map(|patches| patches.share(at, &mut Samples::default())).map(|share| {
             (share, format!("the place is {} its patches", if share > 0.0 { "at the edge of" } else { "outside" }))
         });
         biomes.into_iter().chain(maps).chain(ground).chain(patch).collect()
     }
-}
-
-#[inline]
-fn in_patch(noise: Noise, patch: Patch, at: DVec2) -> f32 {
-    // The edge narrows at the extremes, so that a cover of 0 is none and a cover of 1 is all.
-    let edge = (patch.softness * 0.5).min(patch.cover).min(1.0 - patch.cover).max(1e-6);
-    let inside = smoothstep(edge, -edge, noise.even(at / patch.size) - patch.cover);
-    if patch.inverted { 1.0 - inside } else { inside }
 }

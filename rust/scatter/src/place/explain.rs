@@ -103,15 +103,15 @@ impl Field {
             let least = factors.into_iter().filter(|(factor, _)| *factor < 1.0).min_by(|a, b| a.0.total_cmp(&b.0));
             Weighing { weight, roll: slot.roll(rule), hindrance: least.map(|(_, found)| found) }
         });
-        let outcome =
-            lattice.candidate(&self.land, slot).map_or(Outcome::Unclaimed, |own| {
-                match spacing::victor_over(self, &own) {
-                    Some(victor) => Outcome::Crowded(own, victor),
-                    None if self.changes.is_removed(own.id) => Outcome::Removed(own),
-                    None if self.kept_out(layer, Rect::around(at, 0.01))(&own) => Outcome::KeptOut(own),
-                    None => self.seat(own).map_or(Outcome::Unseated(own), Outcome::Placed),
-                }
-            });
+        let outcome = lattice.candidate(&self.land, slot, &mut lattice.samples_for(Rect::around(at, 0.0))).map_or(
+            Outcome::Unclaimed,
+            |own| match spacing::victor_over(self, &own) {
+                Some(victor) => Outcome::Crowded(own, victor),
+                None if self.changes.is_removed(own.id) => Outcome::Removed(own),
+                None if self.kept_out(layer, Rect::around(at, 0.01))(&own) => Outcome::KeptOut(own),
+                None => self.seat(own).map_or(Outcome::Unseated(own), Outcome::Placed),
+            },
+        );
         Verdict { layer, at, outcome, weighings: weighings.collect() }
     }
 }

@@ -13,6 +13,7 @@ mod explain;
 mod id;
 mod keep_out;
 mod land;
+mod patches;
 mod question;
 mod rays;
 mod seat;
@@ -226,9 +227,13 @@ impl Field {
     ///
     /// After `cancel` the answer is incomplete.
     pub fn place(&self, layer: usize, rect: Rect, cancel: &Cancel, wanted: impl Fn(&Candidate) -> bool) -> Vec<Placed> {
-        let scattered =
-            self.standing(layer, rect, cancel, &wanted).into_iter().filter_map(|candidate| self.seat(candidate));
-        scattered.chain(self.planted_in(layer, rect).filter(|placed| wanted(&placed.candidate))).collect()
+        let standing = self.standing(layer, rect, cancel, &wanted);
+        let mut pieces = Vec::with_capacity(standing.len());
+        standing
+            .into_iter()
+            .for_each(|candidate| self.seat(candidate).into_iter().for_each(|placed| pieces.push(placed)));
+        pieces.extend(self.planted_in(layer, rect).filter(|placed| wanted(&placed.candidate)));
+        pieces
     }
 
     /// The survivors that are neither removed nor kept out.
@@ -290,6 +295,7 @@ impl Field {
     }
 
     /// Stands `candidate` on the ground. There is no piece if its sole would be in the sea or off the terrain.
+    #[inline]
     pub(crate) fn seat(&self, candidate: Candidate) -> Option<Placed> {
         let placed = seat::seat(self.terrain(), self.rule(&candidate), candidate)?;
         Some(Placed { meat: self.meat(&candidate).unwrap_or_default(), ..placed })

@@ -3,10 +3,13 @@
 //! Each rule rolls its own number for the slot and claims it if the roll is under its weight there. Of several
 //! claims, the one with the least roll over weight wins. So no rule's roll depends on any other rule.
 
+use std::ops::RangeInclusive;
+
 use glam::{DVec2, IVec2};
 use strewn_geometry::{Hash, Rect};
 
 use super::conditions::Conditions;
+use super::patches::Samples;
 use super::{Address, Candidate, Choice, Land, SITE_REACH};
 use crate::rules::{Layer, Radii, Rule};
 
@@ -24,6 +27,8 @@ pub(super) struct Lattice {
     pub warnings: Vec<String>,
     hash: Hash,
     density: f64,
+    /// The key and the chance of each rule.
+    chances: Vec<(u64, f32)>,
     /// One for each rule.
     pub conditions: Vec<Conditions>,
 }
@@ -32,7 +37,7 @@ pub(super) struct Lattice {
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
     pub at: DVec2,
-    site: IVec2,
+    pub site: IVec2,
     number: u8,
     threshold: f64,
     hash: Hash,
@@ -77,6 +82,7 @@ impl Lattice {
         let overhang = [reach(&|rule| rule.scale[1]), reach(&|_| 1.0)];
         Self {
             tread: layer.rules.iter().map(super::seat::tread).fold(0.0, f64::max),
+            chances: layer.rules.iter().map(|rule| (rule.key.into(), rule.chance)).collect(),
             widest,
             broadest,
             overhang,
@@ -108,8 +114,49 @@ impl Lattice {
     }
 
     #[inline]
+    fn hash_of(&self, site: IVec2, number: u8) -> Hash {
+        self.hash.at(site.x, site.y).with(number.into())
+    }
+
+    #[inline]
     pub fn slot(&self, site: IVec2, number: u8) -> Option<Slot> {
-        let hash = self.hash.at(site.x, site.y).with(number.into());
+        self.slot_with(self.hash_of(site, number), site, number)
+    }
+
+    /// The slots of a row of sites for which some rule rolls under its chance, in order.
+    ///
+    /// Most slots end here, so nothing more is worked out for them, and no branch depends on their luck. `lucky` is
+    /// room to work in.
+    pub fn hopefuls(
+        &self,
+        z: i32,
+        columns: RangeInclusive<i32>,
+        lucky: &mut Vec<(Hash, i32, u8)>,
+    ) -> impl Iterator<Item = Slot> {
+        let (slots, mut count) = (self.slots(), 0);
+        lucky.resize(columns.clone().count() * usize::from(slots), (self.hash, 0, 0));
+        for x in *columns.start()..columns.end() + 1 {
+            for number in 0..slots {
+                let hash = self.hash_of(IVec2::new(x, z), number);
+                let claims = hash.with(Choice::Claim as u64);
+                lucky[count] = (hash, x, number);
+                count += usize::from(
+                    self.chances.iter().fold(false, |any, &(key, chance)| any | (claims.with(key).unit() < chance)),
+                );
+            }
+        }
+        lucky[..count].iter().filter_map(move |&(hash, x, number)| self.slot_with(hash, IVec2::new(x, z), number))
+    }
+
+    /// Room for each rule's samples of its patches over `rect`.
+    pub fn samples_for(&self, rect: Rect) -> Vec<Samples> {
+        let sites = self.slots_in(rect) as usize;
+        let own = |conditions: &Conditions| conditions.patches.map(|patches| patches.samples_for(rect, sites));
+        self.conditions.iter().map(|conditions| own(conditions).unwrap_or_default()).collect()
+    }
+
+    #[inline(always)]
+    fn slot_with(&self, hash: Hash, site: IVec2, number: u8) -> Option<Slot> {
         let unit = |choice: Choice| f64::from(hash.with(choice as u64).unit());
         let threshold = f64::from(number) + unit(Choice::Priority);
         (threshold < self.density).then(|| {
@@ -118,9 +165,10 @@ impl Lattice {
         })
     }
 
-    #[inline]
-    pub fn candidate(&self, land: &Land, slot: Slot) -> Option<Candidate> {
-        let (index, Slot { at, site, number: slot, threshold, hash }) = (self.winner(land, &slot)?, slot);
+    /// `samples` is from [`Self::samples_for`].
+    #[inline(always)]
+    pub fn candidate(&self, land: &Land, slot: Slot, samples: &mut [Samples]) -> Option<Candidate> {
+        let (index, Slot { at, site, number: slot, threshold, hash }) = (self.winner(land, &slot, samples)?, slot);
         let rule = &self.layer.rules[index];
         let variant = hash.with(Choice::Variant as u64).index(rule.variants.len());
         let scale = hash.with(Choice::Scale as u64).between(rule.scale[0], rule.scale[1]).min(rule.scale[1]);
@@ -138,8 +186,8 @@ impl Lattice {
         })
     }
 
-    #[inline]
-    fn winner(&self, land: &Land, slot: &Slot) -> Option<usize> {
+    #[inline(always)]
+    fn winner(&self, land: &Land, slot: &Slot, samples: &mut [Samples]) -> Option<usize> {
         let (terrain, at) = (&land.terrain, slot.at);
         let mut sampled = None;
         let mut best: Option<((f32, u32), usize)> = None;
@@ -152,7 +200,7 @@ impl Lattice {
                 let sea = terrain.layout().sea_level;
                 sampled = terrain.spot(at).filter(|spot| sea.is_none_or(|sea| spot.height() > sea));
             }
-            let weight = conditions.weight(rule, land, sampled.as_ref()?, at, roll);
+            let weight = conditions.weight(rule, land, sampled.as_ref()?, at, roll, &mut samples[index]);
             let claim = (roll / weight, rule.key);
             if roll < weight && best.is_none_or(|(rival, _)| claim < rival) {
                 best = Some((claim, index));

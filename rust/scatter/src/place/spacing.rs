@@ -24,23 +24,25 @@ impl<'a> Block<'a> {
         // The margin covers rounding in a position that is on the edge of its site.
         let rect = rect.grown(1e-3).clipped(field.terrain().extent().grown(1e-3))?;
         let (first, last) = (lattice.site_at(rect.min), lattice.site_at(rect.max));
-        let mut starts = Vec::with_capacity((last - first + 1).element_product() as usize + 1);
-        let mut candidates = Vec::new();
-        let slots = lattice.slots();
+        let (mut samples, mut lucky) = (lattice.samples_for(rect), Vec::new());
+        let size = last - first + 1;
+        let mut starts = vec![0; size.element_product() as usize + 1];
+        let mut candidates = Vec::with_capacity(starts.len() / 2);
         for z in first.y..=last.y {
             if cancel.is_set() {
                 return None;
             }
-            for x in first.x..=last.x {
-                starts.push(candidates.len() as u32);
+            for slot in lattice.hopefuls(z, first.x..=last.x, &mut lucky) {
                 // No ground is sampled outside the rectangle, however wide a site is.
-                let inside = (0..slots)
-                    .filter_map(|slot| lattice.slot(IVec2::new(x, z), slot))
-                    .filter(|slot| rect.contains(slot.at));
-                candidates.extend(inside.filter_map(|slot| lattice.candidate(&field.land, slot)));
+                if rect.contains(slot.at)
+                    && let Some(candidate) = lattice.candidate(&field.land, slot, &mut samples)
+                {
+                    candidates.push(candidate);
+                    starts[((z - first.y) * size.x + slot.site.x - first.x) as usize + 1] += 1;
+                }
             }
         }
-        starts.push(candidates.len() as u32);
+        (1..starts.len()).for_each(|site| starts[site] += starts[site - 1]);
         Some(Self { lattice, first, last, candidates, starts })
     }
 
@@ -80,12 +82,16 @@ pub(super) fn survivors(
         .chain([&own])
         .filter(|block| apron(block.lattice) > 0.0 && !block.candidates.is_empty())
         .collect();
-    (own.candidates.iter())
-        .take_while(|_| !cancel.is_set())
-        .filter(|candidate| rect.contains(candidate.at) && wanted(candidate))
-        .filter(|candidate| !rivals.iter().any(|block| block.victor_over(candidate, field.gap).is_some()))
-        .copied()
-        .collect()
+    let mut standing = Vec::with_capacity(own.candidates.len());
+    for candidate in own.candidates.iter().take_while(|_| !cancel.is_set()) {
+        if rect.contains(candidate.at)
+            && wanted(candidate)
+            && !rivals.iter().any(|block| block.victor_over(candidate, field.gap).is_some())
+        {
+            standing.push(*candidate);
+        }
+    }
+    standing
 }
 
 /// A candidate that defeats this one, if any does.

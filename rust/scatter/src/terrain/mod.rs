@@ -118,7 +118,7 @@ impl Terrain {
     }
 
     /// The ground at `at`, edges included, unless there is a hole.
-    #[inline]
+    #[inline(always)]
     pub fn spot(&self, at: DVec2) -> Option<Spot<'_>> {
         let Rect { min, max } = self.layout.extent;
         let is_inside = at.cmpge(min).all() && at.cmple(max).all();
@@ -145,20 +145,22 @@ impl Terrain {
         tile.heights[(z + past.y as usize) * TILE_SIDE + x + past.x as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     fn spot_on_grid(&self, at: DVec2) -> Spot<'_> {
-        let whole = at.as_uvec2().min(self.layout.quads - 1);
+        let whole = at.as_ivec2().as_uvec2().min(self.layout.quads - 1);
+        let room = (self.layout.quads - (whole & !(TILE_QUADS as u32 - 1))).min(UVec2::splat(TILE_QUADS as u32));
         let (tile, quad) = self.tile_of(whole);
         Spot {
             tile,
             quad,
             within: (at - whole.as_dvec2()).as_vec2(),
+            room: room.as_ivec2().as_vec2(),
             quads_per_metre: self.quads_per_metre.as_vec2(),
             channel_shift: self.layout.channel_shift,
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn tile_of(&self, quad: UVec2) -> (&Tile, [usize; 2]) {
         let (x, z) = (quad.x as usize, quad.y as usize);
         let tile = self.tiles[z / TILE_QUADS * self.tiles_across + x / TILE_QUADS].get_or_init(|| {

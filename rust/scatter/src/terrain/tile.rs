@@ -12,7 +12,7 @@ pub const TILE_SIDE: usize = TILE_QUADS + 1;
 
 /// Heights, biomes and maps, each in rows.
 pub struct Tile {
-    pub(super) heights: Box<[f32]>,
+    pub(super) heights: Box<[f32; TILE_SIDE * TILE_SIDE]>,
     has_holes: bool,
     /// Biomes, then maps. One that is the same all over has one sample.
     channels: Box<[Box<[u8]>]>,
@@ -24,9 +24,31 @@ impl Tile {
         let packed = |all: Box<[u8]>| if all.iter().all(|&sample| sample == all[0]) { [all[0]].into() } else { all };
         Self {
             has_holes: heights.iter().any(|height| height.is_nan()),
-            heights,
+            heights: heights.try_into().expect("a tile has a height for each vertex"),
             channels: channels.into_iter().map(packed).collect(),
         }
+    }
+
+    #[inline]
+    fn quad(&self, [x, z]: [usize; 2]) -> Quad {
+        let first = (z % TILE_QUADS) * TILE_SIDE + x % TILE_QUADS;
+        let [base, next_x, next_z, far] = [0, 1, TILE_SIDE, TILE_SIDE + 1].map(|corner| self.heights[first + corner]);
+        Quad { base, rise: Vec2::new(next_x, next_z) - base, twist: (far - next_x) - (next_z - base) }
+    }
+}
+
+/// Two triangles, as the plane of the first and how far the last corner is off it. Sampling that needs no branch.
+struct Quad {
+    base: f32,
+    rise: Vec2,
+    twist: f32,
+}
+
+impl Quad {
+    #[inline]
+    fn height(&self, within: Vec2) -> f32 {
+        let past = within.element_sum() - 1.0;
+        self.base + self.rise.dot(within) + self.twist * if past > 0.0 { past } else { 0.0 }
     }
 }
 
@@ -43,48 +65,49 @@ pub struct Spot<'a> {
     /// The place within the quad, from 0 to 1.
     pub(super) within: Vec2,
     pub(super) quads_per_metre: Vec2,
+    /// The quads of the tile that are within the terrain.
+    pub(super) room: Vec2,
     /// Channels have a sample for every `1 << channel_shift` quads.
     pub(super) channel_shift: u32,
 }
 
 impl Spot<'_> {
-    /// The heights from the quad's first corner to its last.
-    #[inline]
-    fn heights(&self) -> &[f32] {
-        let first = self.quad[1] * TILE_SIDE + self.quad[0];
-        &self.tile.heights[first..first + TILE_SIDE + 2]
-    }
-
     #[inline]
     pub(super) fn is_hole(&self) -> bool {
-        self.tile.has_holes && [0, 1, TILE_SIDE, TILE_SIDE + 1].iter().any(|&corner| self.heights()[corner].is_nan())
-    }
-
-    /// The height, and the rise over one quad in x and z, of the triangle under the spot.
-    #[inline]
-    fn plane(&self) -> (f32, Vec2) {
-        let heights = self.heights();
-        let (next_x, next_z) = (heights[1], heights[TILE_SIDE]);
-        if self.within.x + self.within.y <= 1.0 {
-            let rise = Vec2::new(next_x, next_z) - heights[0];
-            (heights[0] + rise.dot(self.within), rise)
-        } else {
-            let far = heights[TILE_SIDE + 1];
-            let rise = far - Vec2::new(next_z, next_x);
-            (far - rise.dot(1.0 - self.within), rise)
-        }
+        self.tile.has_holes && self.tile.quad(self.quad).twist.is_nan()
     }
 
     /// Metres.
     #[inline]
     pub fn height(&self) -> f32 {
-        self.plane().0
+        self.tile.quad(self.quad).height(self.within)
+    }
+
+    /// The square of the rise in one metre.
+    #[inline]
+    pub fn gradient_squared(&self) -> f32 {
+        let quad = self.tile.quad(self.quad);
+        let twist = quad.twist * f32::from(self.within.element_sum() > 1.0);
+        ((quad.rise + twist) * self.quads_per_metre).length_squared()
     }
 
     /// Degrees from level.
     #[inline]
     pub fn slope_degrees(&self) -> f32 {
-        libm::atanf((self.plane().1 * self.quads_per_metre).length()).to_degrees()
+        libm::atanf(self.gradient_squared().sqrt()).to_degrees()
+    }
+
+    /// What gives the height at any offset of up to `reach` metres, if all of that is whole ground in this tile.
+    #[inline]
+    pub fn surroundings(&self, reach: f32) -> Option<impl Fn(Vec2) -> f32> {
+        let (middle, reach) =
+            (Vec2::from(self.quad.map(|quad| quad as u8 as f32)) + self.within, self.quads_per_metre * reach);
+        let is_inside = (middle - reach).cmpgt(Vec2::ZERO).all() && (middle + reach).cmplt(self.room).all();
+        (is_inside && !self.tile.has_holes).then_some(move |offset: Vec2| {
+            let at = middle + offset * self.quads_per_metre;
+            let quad = at.as_ivec2() & (TILE_QUADS as i32 - 1);
+            self.tile.quad([quad.x as usize, quad.y as usize]).height(at - quad.as_vec2())
+        })
     }
 
     /// A biome's weight or a map's value, from 0 to 1.
