@@ -1,5 +1,5 @@
 extends Node3D
-## A wood with a road through it. Space fells the tree ahead, F5 saves and F9 loads.
+## A wood with a road through it. Space fells the tree ahead, K saves and L loads.
 
 const SAVE: String = "user://woodcutter.save"
 const REACH: float = 4.0
@@ -20,9 +20,9 @@ func _unhandled_key_input(event: InputEvent) -> void:
 		match (event as InputEventKey).keycode:
 			KEY_SPACE:
 				chop()
-			KEY_F5:
+			KEY_K:
 				save_game()
-			KEY_F9:
+			KEY_L:
 				load_game()
 
 

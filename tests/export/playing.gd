@@ -29,9 +29,9 @@ func _ready() -> void:
 		await _press(KEY_SPACE)
 		await _walk()
 		_check(game.player.is_on_floor(), "the player stands on the ground")
-		await _press(KEY_F5)
+		await _press(KEY_K)
 	else:
-		await _press(KEY_F9)
+		await _press(KEY_L)
 	_check(scatter.get_piece(tree.id).is_empty(), "the tree is gone")
 	if not scatter.is_settled():
 		await scatter.settled

@@ -101,3 +101,29 @@ func test_a_click_says_why():
 	EditorInterface.inspect_object(null)
 	await frames(3)
 	check(not editor_control("StrewnTools").visible and not text.visible, "the tools go")
+
+
+func test_a_click_on_a_crown_names_its_tree_and_trees_show_from_the_orthogonal_top():
+	var made = scatter_of(ground(400.0), rules_of(StrewnStandIn.KIND_TREE, 30.0), null)
+	made.rules.layers[0].rules[0].variants[0].color = Color.RED
+	var scatter = await open(made, "res://crowns.tscn")
+	EditorInterface.edit_node(scatter)
+	await settle(scatter)
+	var tree = near(scatter, 60.0)[0]
+	var eye = view().get_camera_3d()
+	var beside = ground_point(tree) + Vector2(1.5, 0)
+	eye.look_at_from_position(
+		Vector3(beside.x, 30, beside.y), Vector3(beside.x, 0, beside.y), Vector3.FORWARD
+	)
+	await choose("Why?")
+	await drag(beside, beside)
+	check(", 0.0 m away: The rule" in editor_control("StrewnReasons").text, "it is the tree")
+	await choose("Paint")
+	check(not editor_control("StrewnReasons").visible, "another tool clears the text")
+	eye.set_orthogonal(30.0, 0.05, 4000.0)
+	eye.position.y = 2000.0
+	await settle(scatter)
+	await RenderingServer.frame_post_draw
+	var image = view().get_texture().get_image()
+	var color = image.get_pixelv(image.get_size() / 2 + Vector2i(-9, 9))
+	check(color.r > color.g * 2.0, "the crown is drawn: %s" % color)

@@ -1,10 +1,36 @@
-//! Outlines a `StrewnKeepOut3D`, and lets it be picked by its outline.
+//! Outlines a `StrewnKeepOut3D` on the ground, and lets it be picked by its outline.
 
 use godot::classes::{EditorNode3DGizmo, IEditorNode3DGizmoPlugin};
 use godot::prelude::*;
 
-use crate::nodes::StrewnKeepOut3D;
+use crate::nodes::{StrewnKeepOut3D, StrewnScatter3D};
 use crate::upload::shapes;
+
+/// Metres along a line between the points that are put on the ground.
+const STRIDE: f32 = 3.0;
+const MOST_STRIDES: f32 = 64.0;
+
+/// Its outline, on the ground of the scene's first scatter.
+fn draped(node: &Gd<StrewnKeepOut3D>) -> PackedVector3Array {
+    let (outline, root) = (node.bind().outline(), node.get_owner().filter(|_| node.is_inside_tree()));
+    let scatter = root.and_then(|root| {
+        let under = root.find_children_ex("*").type_("StrewnScatter3D").owned(false).done();
+        std::iter::once(root).chain(under.iter_shared()).find_map(|own| own.try_cast::<StrewnScatter3D>().ok())
+    });
+    let Some(mut scatter) = scatter.filter(|_| node.get_global_basis().determinant().is_normal()) else {
+        return outline;
+    };
+    let transform = node.get_global_transform();
+    let strides = |&[from, to]: &[Vector3; 2]| {
+        let count = (from.distance_to(to) / STRIDE).ceil().clamp(1.0, MOST_STRIDES);
+        (0..count as u8)
+            .flat_map(move |step| [step, step + 1].map(|end| transform * from.lerp(to, f32::from(end) / count)))
+    };
+    let mut points: Vec<Vector3> = outline.as_slice().as_chunks().0.iter().flat_map(strides).collect();
+    scatter.bind_mut().drape(&mut points);
+    let inverse = transform.affine_inverse();
+    points.into_iter().map(|point| inverse * point).collect()
+}
 
 #[derive(GodotClass)]
 #[class(init, tool, internal, base = EditorNode3DGizmoPlugin)]
@@ -24,7 +50,7 @@ impl IEditorNode3DGizmoPlugin for StrewnKeepOutGizmo {
         let Some(mut gizmo) = gizmo else { return };
         gizmo.clear();
         let node = gizmo.get_node_3d().and_then(|node| node.try_cast::<StrewnKeepOut3D>().ok());
-        if let Some(lines) = node.map(|node| node.bind().outline()).filter(|lines| !lines.is_empty()) {
+        if let Some(lines) = node.map(|node| draped(&node)).filter(|lines| !lines.is_empty()) {
             gizmo.add_lines(&lines, &shapes::outline_material());
             gizmo.add_collision_segments(&lines);
         }

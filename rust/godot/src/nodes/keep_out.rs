@@ -164,7 +164,11 @@ impl INode3D for StrewnKeepOut3D {
                     .into_iter()
                     .for_each(|(mut path, listener)| path.disconnect("curve_changed", &listener));
             }
-            Notification::TRANSFORM_CHANGED | Notification::LOCAL_TRANSFORM_CHANGED => touch(self.base().instance_id()),
+            Notification::TRANSFORM_CHANGED | Notification::LOCAL_TRANSFORM_CHANGED => {
+                touch(self.base().instance_id());
+                // Its outline lies on the ground.
+                self.base_mut().update_gizmos();
+            }
             _ => {}
         }
     }

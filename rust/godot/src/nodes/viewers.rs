@@ -38,6 +38,15 @@ pub fn zoom_of(camera: &Gd<Camera3D>) -> f32 {
     if camera.get_projection() == ProjectionType::ORTHOGONAL || !zoom.is_normal() { 1.0 } else { zoom }
 }
 
+/// What distances are multiplied by for `camera`. The editor's orthogonal one stands half its far plane away, whatever
+/// its zoom, and should show pieces as if from a hill.
+pub fn standoff_of(camera: &Gd<Camera3D>) -> f32 {
+    const HILL: f32 = 125.0;
+    let stands_off = Engine::singleton().is_editor_hint() && camera.get_projection() == ProjectionType::ORTHOGONAL;
+    // Any more would not fit in Compatibility's half floats.
+    if stands_off { (camera.get_far() / 2.0 / HILL).clamp(1.0, 16.0) } else { 1.0 }
+}
+
 /// The nodes that need collision round them, each with its own radius if it has one.
 #[derive(Default)]
 pub struct Sources {

@@ -95,6 +95,11 @@ impl Terrain {
         slots.filter(|&slot| self.tiles[slot].get().is_none()).map(|slot| self.square(slot))
     }
 
+    /// The height at `at`, unless the ground there is still to be supplied.
+    pub fn height_if_read(&self, at: DVec2) -> Option<f32> {
+        self.unread(Rect::around(at, 0.0)).next().is_none().then(|| self.height(at))?
+    }
+
     /// Gives one of its [`Self::unread`] tiles what was read for it.
     pub fn supply(&self, square: Square, fill: Fill) {
         if let Some(slot) = self.slot_of(square) {

@@ -23,6 +23,7 @@ pub struct Bar {
     /// Radius, value and strength.
     numbers: [Gd<SpinBox>; 3],
     text: Gd<RichTextLabel>,
+    last_tool: Option<Tool>,
 }
 
 fn named_maps(scatter: &Gd<StrewnScatter3D>) -> Vec<Gd<StrewnMap>> {
@@ -49,7 +50,6 @@ impl Bar {
             button.set_tooltip_text(tip);
             button.set_toggle_mode(true);
             button.set_button_group(&group);
-            button.set_theme_type_variation("FlatButton");
             row.add_child(&button);
             (tool, button)
         });
@@ -67,7 +67,7 @@ impl Bar {
             number.set_max(most);
             number.set_step(step);
             number.set_value(first);
-            number.get_line_edit().iter_mut().for_each(|line| line.set_expand_to_text_length_enabled(true));
+            number.set_custom_minimum_size(Vector2::new(132.0 * EditorInterface::singleton().get_editor_scale(), 0.0));
             settings.add_child(&number);
             number
         });
@@ -77,7 +77,7 @@ impl Bar {
         text.set_name("StrewnReasons");
         text.set_selection_enabled(true);
         text.set_auto_translate_mode(AutoTranslateMode::DISABLED);
-        Self { row, buttons, settings, maps, numbers, text }
+        Self { row, buttons, settings, maps, numbers, text, last_tool: None }
     }
 
     pub fn controls(&self) -> [Gd<Control>; 2] {
@@ -96,7 +96,11 @@ impl Bar {
     }
 
     pub fn show_for(&mut self, scatter: Option<&Gd<StrewnScatter3D>>) {
-        let (tool, has_text) = (self.tool(), !self.text.get_text().is_empty());
+        let tool = self.tool();
+        if std::mem::replace(&mut self.last_tool, tool) != tool {
+            self.say("");
+        }
+        let has_text = !self.text.get_text().is_empty();
         self.row.set_visible(scatter.is_some());
         self.settings.set_visible(tool == Some(Tool::Paint));
         self.text.set_visible(scatter.is_some() && tool.is_some() && has_text);

@@ -1,13 +1,16 @@
 //! A ring on the ground at the pointer, and a tint round it that shows a map's values.
 
+use std::sync::Arc;
+
 use glam::DVec2;
 use godot::classes::base_material_3d::{CullMode, Flags, ShadingMode, Transparency};
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::mesh::PrimitiveType;
 use godot::classes::{ImmediateMesh, MeshInstance3D, StandardMaterial3D};
 use godot::prelude::*;
+use strewn_geometry::smoothstep;
 use strewn_geometry::solids::bearing;
-use strewn_geometry::{Rect, smoothstep};
+use strewn_scatter::maps::Map;
 
 use crate::nodes::StrewnScatter3D;
 
@@ -20,6 +23,14 @@ const TINT_REACH: f64 = 3.0;
 pub struct Cursor {
     node: Gd<MeshInstance3D>,
     mesh: Gd<ImmediateMesh>,
+    shown: Option<Shown>,
+}
+
+struct Shown {
+    at: DVec2,
+    radius: f64,
+    map: Option<String>,
+    maps: Arc<[Map]>,
 }
 
 impl Cursor {
@@ -37,7 +48,7 @@ impl Cursor {
         node.set_material_override(&material);
         node.set_cast_shadows_setting(ShadowCastingSetting::OFF);
         parent.add_child(&node);
-        Self { node, mesh }
+        Self { node, mesh, shown: None }
     }
 
     pub fn free(mut self) {
@@ -46,6 +57,17 @@ impl Cursor {
 
     pub fn hide(&mut self) {
         self.node.hide();
+        self.shown = None;
+    }
+
+    /// Draws it again if the maps have changed, as on undo.
+    pub fn follow(&mut self, scatter: &Gd<StrewnScatter3D>) {
+        let is_old = |shown: &mut Shown| {
+            scatter.bind().field().is_some_and(|field| !Arc::ptr_eq(&field.land().maps, &shown.maps))
+        };
+        if let Some(Shown { at, radius, map, .. }) = self.shown.take_if(is_old) {
+            self.show(scatter, at, radius, map);
+        }
     }
 
     /// `at` is in the scatter's own space.
@@ -55,10 +77,8 @@ impl Cursor {
         self.mesh.clear_surfaces();
         let scatter = scatter.bind();
         let Some(land) = scatter.field().map(|field| field.land()) else { return };
-        let point = |at: DVec2| {
-            let is_read = land.terrain.unread(Rect::around(at, 0.0)).next().is_none();
-            Some(Vector3::new(at.x as f32, is_read.then(|| land.terrain.height(at))??, at.y as f32))
-        };
+        self.shown = Some(Shown { at, radius, map: map.clone(), maps: land.maps.clone() });
+        let point = |at: DVec2| Some(Vector3::new(at.x as f32, land.terrain.height_if_read(at)?, at.y as f32));
         if let Some(map) = land.maps.iter().find(|own| Some(&own.name) == map.as_ref()) {
             let corner = |x: i32, z: i32| {
                 let offset = DVec2::new(x.into(), z.into()) / f64::from(TINT_QUADS);
@@ -74,7 +94,7 @@ impl Cursor {
         }
         let rim = |number: usize| {
             let out = bearing(number as f32 / RING_POINTS as f32).as_dvec3() * radius;
-            Some((point(at + DVec2::new(out.x, out.z))?, Color::CYAN))
+            Some((point(at + DVec2::new(out.x, out.z))?, Color::MAGENTA))
         };
         self.add(
             PrimitiveType::LINES,

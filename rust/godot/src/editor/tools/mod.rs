@@ -59,6 +59,7 @@ impl Tools {
             self.end_stroke();
             self.cursor.hide();
         }
+        scatter.iter().for_each(|scatter| self.cursor.follow(scatter));
     }
 
     fn end_stroke(&mut self) {

@@ -12,9 +12,6 @@ use super::queries::{Asked, Queries};
 use crate::nodes::driver::Streaming;
 use crate::nodes::keep_out;
 
-/// The most tiles of ground that one move of the pointer reads.
-const HOVER_TILES: usize = 16;
-
 #[godot_api(secondary)]
 impl StrewnScatter3D {
     /// The pieces whose pivots are over a global rectangle of X and Z, streamed or not, as `get_piece` gives them.
@@ -113,7 +110,7 @@ impl StrewnScatter3D {
     }
 
     /// Blocks, and reads whatever ground the question needs.
-    fn answer_now(&mut self, field: &Field, question: &Question, tiles: usize) -> Result<Answer, String> {
+    pub(super) fn answer_now(&mut self, field: &Field, question: &Question, tiles: usize) -> Result<Answer, String> {
         let mut reader = self.driver.footing.reader().map(|reader| reader.up_to(tiles));
         // The terrain's script may call this node.
         let _unborrowed = reader.is_some().then(|| self.base_mut());
@@ -130,23 +127,6 @@ impl StrewnScatter3D {
         drop(field);
         // It is not updated again, or what the terrain's script has just invalidated would be unread.
         self.field.as_mut().map(Arc::make_mut).ok_or_else(|| "its rules have been taken away".into())
-    }
-
-    /// Where the editor's pointer meets the ground, or with `pieces`, the pivot of any piece first. Without them, it
-    /// reads little ground at a time, so that hovering never stalls.
-    pub fn point_at(&mut self, ray: [Vector3; 2], pieces: bool) -> Option<Vector3> {
-        let queries = self.queries().ok()?;
-        let ends = [queries.local(ray[0]).ok()?, queries.local(ray[1]).ok()?];
-        limits::RAY_LENGTH.check("", ends[0].distance(ends[1])).ok()?;
-        let (question, tiles) =
-            if pieces { (Question::Ray(ends), limits::QUERY_TILES) } else { (Question::Ground(ends), HOVER_TILES) };
-        let Ok(Answer::Ray(Some(hit))) = self.answer_now(&queries.field, &question, tiles) else { return None };
-        Some(queries.transform * crate::convert::vector3(hit.piece.map_or(hit.at, |piece| piece.origin).as_vec3()))
-    }
-
-    /// As it was last read.
-    pub fn field(&self) -> Option<&Field> {
-        self.field.as_deref()
     }
 
     /// A failure is reported under the name of `method`, and gives an empty answer.

@@ -5,6 +5,7 @@ mod awaited;
 mod editing;
 mod keep_outs;
 mod monitors;
+mod pointing;
 mod queries;
 mod reasons;
 mod setup;
@@ -342,7 +343,8 @@ impl StrewnScatter3D {
     fn lens_for(&self, camera: Option<&Gd<Camera3D>>) -> Lens {
         Lens {
             detail: camera.map_or(self.lens.detail, |camera| viewers::zoom_of(camera) * self.lod_bias as f32),
-            node_scale: viewers::scale_of(&self.driver.servers.anchor().transform),
+            node_scale: viewers::scale_of(&self.driver.servers.anchor().transform)
+                * camera.map_or(1.0, viewers::standoff_of),
             quality: self.quality as f32,
         }
     }

@@ -45,15 +45,10 @@ pub fn describe(queries: &mut Queries, verdict: &Verdict) -> VarDictionary {
     });
     let piece =
         if let Outcome::Placed(placed) = &verdict.outcome { queries.describe(placed) } else { VarDictionary::new() };
-    let height = field
-        .terrain()
-        .unread(strewn_geometry::Rect::around(at, 0.0))
-        .next()
-        .is_none()
-        .then(|| field.terrain().height(at));
+    let height = field.terrain().height_if_read(at);
     vdict! {
         "layer" => layer.name.as_str(),
-        "position" => queries.transform * Vector3::new(at.x as f32, height.flatten().unwrap_or_default(), at.y as f32),
+        "position" => queries.transform * Vector3::new(at.x as f32, height.unwrap_or_default(), at.y as f32),
         "outcome" => outcome,
         "reason" => reason.as_str(),
         "piece" => &piece,
