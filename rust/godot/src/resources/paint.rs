@@ -22,8 +22,7 @@ pub struct StrewnPaint {
     texel_size: f64,
 
     /// All of it, as bytes.
-    #[export(storage)]
-    #[var(get, set)]
+    #[var(get, set, usage_flags = [STORAGE])]
     data: PhantomVar<PackedByteArray>,
 
     #[init(val = Arc::new(Paint::new(1.0)))]

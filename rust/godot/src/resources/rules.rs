@@ -19,13 +19,11 @@ use crate::properties::setters;
 pub struct StrewnRules {
     /// The version of placement that these rules were written for, so that they give the same world in later
     /// releases. It is 0 until they have layers.
-    #[export(storage)]
-    #[var(set)]
+    #[var(set, usage_flags = [STORAGE])]
     placement_version: i64,
 
     /// The highest key that any of its layers has had, so that a new layer does not take over a removed one's ids.
-    #[export(storage)]
-    #[var(set)]
+    #[var(set, usage_flags = [STORAGE])]
     highest_layer_key: i64,
 
     /// The clear gap between blocking pieces, edge to edge: the widest body that must get through, and a little more.
