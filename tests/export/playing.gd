@@ -43,7 +43,7 @@ func _ready() -> void:
 	get_tree().quit()
 
 
-## A world with saved paint, on ground from a script. When it is loaded, the ground is ten frames late.
+## A world with saved paint, on ground from a script. In an export, the ground is ten frames late.
 func _late_world(rules: StrewnRules) -> Array:
 	var is_first: bool = "chop" in OS.get_cmdline_user_args()
 	if is_first:
