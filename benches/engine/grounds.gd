@@ -1,7 +1,7 @@
 extends SceneTree
 ## Times dressing the same square kilometre from each kind of ground that needs no other addon.
 
-const Stopwatch: GDScript = preload("res://benches/stopwatch.gd")
+const Stopwatch: GDScript = preload("res://addons/strewn/trial/stopwatch.gd")
 
 const SIZE: float = 1024.0
 
@@ -32,13 +32,15 @@ func _run() -> void:
 		var scatter: StrewnScatter3D = StrewnScatter3D.new()
 		scatter.terrain = grounds[title]
 		scatter.rules = load("res://addons/strewn/presets/trial.tres")
-		var watch: Stopwatch = Stopwatch.new(scatter, 10)
+		var watch: Stopwatch = Stopwatch.new(scatter)
+		var times: PackedFloat64Array = []
 		root.add_child(scatter)
 		root.add_child(watch)
-		await scatter.settled
-		var figures: Array = [title, watch.all_ms.size(), Stopwatch.mean(watch.busy_ms)]
-		figures += [Stopwatch.percentile(watch.busy_ms, 0.99), Array(watch.busy_ms).max()]
-		print("%9s: %4d frames; busy ones %.2f ms, 99th percentile %.2f, worst %.2f" % figures)
+		while not scatter.is_settled():
+			await process_frame
+			times.append(watch.scatter_ms)
+		var figures: Array = [title, times.size(), Stopwatch.mean(times), Array(times).max()]
+		print("%9s: %4d frames; mean %.2f ms, worst %.2f" % figures)
 		watch.queue_free()
 		scatter.queue_free()
 	quit()

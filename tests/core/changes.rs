@@ -85,7 +85,7 @@ fn any_damage_is_refused_and_forged_bytes_do_no_harm() {
             assert!(Changes::from_bytes(&damaged).is_err());
             let mut world = wood();
             if Changes::from_bytes(&resealed(damaged)).is_ok_and(|forged| world.set_changes(forged).is_ok()) {
-                assert!(around(&world, DVec2::ZERO, 6.0).iter().all(|piece| piece.basis.is_finite()));
+                assert!(around(&world, DVec2::ZERO, 6.0).iter().all(|piece| piece.basis().is_finite()));
             }
         }
     }

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use strewn_geometry::{Hash, Rect};
-use strewn_scatter::parts::{MAX_BATCH, Part};
+use strewn_scatter::gather::{Batch, MAX_BATCH};
+use strewn_scatter::parts::Part;
 use strewn_scatter::stream::{
     Built, Cell, Clock, Follows, Frame, Rings, Source, Stage, Streamer, Task, TrackSpec, Viewers, Work, Workers,
 };
@@ -26,13 +27,13 @@ impl Clock for FakeClock {
     }
 }
 
-pub trait Weighed: Clone + Send + 'static {
+pub trait Weighed: Clone + From<Batch> + Send + 'static {
     fn work(&self) -> Work;
 }
 
 impl Weighed for Part {
     fn work(&self) -> Work {
-        Work(Task::Batch, 1)
+        Work(Task::Batch, if let Self::Batch(batch) = self { batch.capacity() } else { 1 })
     }
 }
 
@@ -44,6 +45,12 @@ pub struct Token {
     pub work: Work,
 }
 
+impl From<Batch> for Token {
+    fn from(batch: Batch) -> Self {
+        Self { track: batch.layer.into(), cell: batch.cell, work: Work(Task::Batch, batch.capacity()) }
+    }
+}
+
 impl Weighed for Token {
     fn work(&self) -> Work {
         self.work
@@ -53,16 +60,16 @@ impl Weighed for Token {
 /// Parts in each cell of a token track.
 pub const TOKENS: usize = 6;
 
-/// A track of endless ground, whose parts have sizes up to the real caps.
+/// A track of endless ground, whose parts have sizes up to half of the real caps.
 pub fn token_track(key: u32, follows: Follows, rings: Rings) -> TrackSpec<Token> {
     let build = move |cell: Cell, _: &_| {
         let size = |index: usize, most| Hash::new(index as u64).at(cell.x, cell.z).index(most);
         let token = |work| Token { track: key, cell, work };
         let parts = match follows {
-            Follows::Eye => (0..TOKENS).map(|index| token(Work(Task::Batch, size(index, MAX_BATCH)))).collect(),
+            Follows::Eye => (0..TOKENS).map(|index| token(Work(Task::Batch, size(index, MAX_BATCH / 2)))).collect(),
             Follows::Sources => vec![token(Work(Task::Body, size(0, 300)))],
         };
-        Built { parts, pieces: 1 }
+        Built { pieces: 1, ..Built::of(parts) }
     };
     TrackSpec {
         key,
@@ -213,6 +220,7 @@ pub fn token_rig(budget: f64) -> Rig<Token> {
 impl Rig<Token> {
     /// Puts the eye and one collision source at `at`.
     pub fn go(&mut self, at: DVec2) {
-        self.viewers = Viewers { eye: Some(at), sources: [(0, Source { at, reach: 40.0 })].into() };
+        self.viewers =
+            Viewers { eye: Some(DVec3::new(at.x, 0.0, at.y)), sources: [(0, Source { at, reach: 40.0 })].into() };
     }
 }

@@ -29,14 +29,13 @@ fn any_keep_out() -> impl Strategy<Value = KeepOut> {
 }
 
 fn shown(rig: &Rig<Part>) -> Vec<String> {
-    let mut parts: Vec<String> = rig
-        .shown()
-        .map(|part| match part {
-            Part::Batch(batch) => format!("{:?} {} {:?}", batch.cell, batch.level, batch.buffer.iter().sum::<f32>()),
-            Part::Body(body) => format!("{:?}", body.colliders.iter().map(|shape| shape.id).collect::<Vec<_>>()),
-            _ => String::new(),
-        })
-        .collect();
+    let bodies = rig.shown().filter_map(|part| if let Part::Body(body) = part { Some(body) } else { None });
+    let bodies = bodies.map(|body| format!("{:?}", body.colliders.iter().map(|shape| shape.id).collect::<Vec<_>>()));
+    let mut seen = crate::drawn::looks(rig, glam::DVec3::ZERO, Lens::PLAIN);
+    seen.retain(|(_, look)| look.is_in_range);
+    let middle = seen.iter().map(|(at, _)| DVec2::from(*at)).sum::<DVec2>() / seen.len() as f64;
+    let mut parts: Vec<String> = seen.iter().map(|(_, look)| format!("{look:?}")).chain(bodies).collect();
+    parts.push(format!("{middle:.4}"));
     parts.sort();
     parts
 }
@@ -45,7 +44,7 @@ fn rig_of(world: &Arc<Field>) -> Rig<Part> {
     let mut rig = Rig::new(Workers::manual(), 1e9);
     rig.streamer.set_tracks(Follows::Eye, layer_tracks(world, &rings().up_to(250.0), Lens::PLAIN));
     rig.streamer.set_tracks(Follows::Sources, vec![body_track(world)]);
-    rig.viewers.eye = Some(DVec2::ZERO);
+    rig.viewers.eye = Some(glam::DVec3::ZERO);
     rig.viewers.sources.insert(0, Source { at: DVec2::ZERO, reach: 70.0 });
     rig.jobs_a_frame = 9;
     rig
@@ -88,8 +87,8 @@ proptest! {
         let mut fresh = rig_of(&world);
         fresh.settle();
         prop_assert!(shown(&rig) == shown(&fresh));
-        prop_assert_eq!(rig.stage.parts.len(), fresh.stage.parts.len());
-    }
+        prop_assert_eq!(rig.stage.parts.len(), rig.shown().count());
+}
 }
 
 #[test]

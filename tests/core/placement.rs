@@ -16,7 +16,7 @@ use strewn_tests::{field, ground, hills, only, plain, rule, woodland};
 use crate::{around, cases};
 
 fn poses(pieces: &[Placed]) -> BTreeMap<PieceId, (DVec3, glam::Mat3, usize)> {
-    pieces.iter().map(|piece| (piece.candidate.id, (piece.origin, piece.basis, piece.candidate.variant))).collect()
+    pieces.iter().map(|piece| (piece.candidate.id, (piece.origin, piece.basis(), piece.candidate.variant))).collect()
 }
 
 fn named<'a>(field: &'a Field, pieces: &'a [Placed], name: &'a str) -> impl Iterator<Item = &'a Placed> {
@@ -51,7 +51,7 @@ proptest! {
         let pieces: Vec<_> = cells.flat_map(|centre| around(&world, centre, 8.0)).collect();
         let mut tightest = f64::INFINITY;
         for a in pieces.iter().filter(|piece| world.piece(&piece.candidate).footprint.block_radius > 0.0) {
-            let radius = |piece: &Placed| f64::from(world.piece(&piece.candidate).footprint.block_radius * piece.basis.x_axis.length());
+            let radius = |piece: &Placed| f64::from(world.piece(&piece.candidate).footprint.block_radius * piece.basis().x_axis.length());
             for b in pieces.iter().filter(|b| b.candidate.id != a.candidate.id) {
                 let clearance = a.origin.xz().distance(b.origin.xz()) - radius(a) - radius(b);
                 prop_assert!(clearance > -1e-4, "{:?} is inside {:?}", b.candidate, a.candidate);
@@ -93,7 +93,7 @@ proptest! {
             let (footprint, mesh) = (world.piece(&piece.candidate).footprint, &world.piece(&piece.candidate).get().levels[0].mesh);
             prop_assert!(piece.origin.y <= world.terrain().height(piece.origin.xz()).unwrap().into());
             let sole = mesh.positions.iter().filter(|at| at.y <= 1e-3 - footprint.sole_depth && at.xz().length() <= footprint.sole_radius);
-            for vertex in sole.map(|&at| piece.origin + (piece.basis * at).as_dvec3()) {
+            for vertex in sole.map(|&at| piece.origin + (piece.basis() * at).as_dvec3()) {
                 let air = vertex.y as f32 - world.terrain().height(vertex.xz()).unwrap();
                 prop_assert!(air < 0.02, "{} floats by {air} m", world.rule(&piece.candidate).name);
                 tried += 1;
@@ -165,7 +165,7 @@ fn across_the_origin_there_is_no_duplicate_gap_or_mirror_image() {
         for piece in around(&world, centre.into(), 8.0) {
             let site = (piece.origin.xz() / 2.0).floor().as_ivec2();
             assert_eq!(piece.candidate.id.address().unwrap().site, site);
-            assert!(offsets.insert(site.to_array(), piece.basis.x_axis.x.to_bits()).is_none());
+            assert!(offsets.insert(site.to_array(), piece.basis().x_axis.x.to_bits()).is_none());
         }
     }
     assert_eq!(offsets.len(), 16 * 16);
@@ -211,7 +211,7 @@ fn pieces_stand_plumb_or_lie_along_the_slope() {
         let world = field(&only(6.0, vec![Rule { stance, tilt_degrees: 5.0, ..rule(1, kind, 0.5) }]), &ramp, 1, 1.0);
         let leans = around(&world, DVec2::ZERO, 60.0)
             .into_iter()
-            .map(|piece| piece.basis.y_axis.angle_between(up).to_degrees());
+            .map(|piece| piece.basis().y_axis.angle_between(up).to_degrees());
         let most = leans.fold(0.0, f32::max);
         assert!((4.0..5.05).contains(&most), "{kind:?} leans by up to {most}");
     }
@@ -238,7 +238,7 @@ fn the_golden_digest_holds() {
         .concat();
     let digest = pieces.iter().fold(Hash::new(0), |digest, piece| {
         let singles =
-            piece.basis.to_cols_array().into_iter().chain(piece.tint.to_array()).chain([piece.candidate.radii.block]);
+            piece.basis().to_cols_array().into_iter().chain(piece.tint.to_array()).chain([piece.candidate.radii.block]);
         let bits = singles.map(|number| u64::from(number.to_bits())).chain(piece.origin.to_array().map(f64::to_bits));
         bits.chain([piece.candidate.id.0, piece.candidate.variant as u64]).fold(digest, Hash::with)
     });

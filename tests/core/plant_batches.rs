@@ -1,22 +1,22 @@
 //! What scatter adds for plants: batches that only cast shadows, and the stages of the meat.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use strewn_geometry::LazyPiece;
 use strewn_kits::plant::Plant;
-use strewn_scatter::parts::{Batch, FLOATS_PER_INSTANCE, Lens, Part, Role, Span, layer_tracks};
-use strewn_scatter::place::Field;
+use strewn_scatter::gather::{Batch, FLOATS_PER_INSTANCE};
+use strewn_scatter::parts::Lens;
 use strewn_scatter::rules::{Rule, Rules};
-use strewn_scatter::stream::{Cancel, Cell};
 use strewn_scatter::terrain::Island;
 use strewn_tests::{field, only, plain, plant, rings};
 
 use crate::around;
+use crate::drawn::{batches, looks, streamed};
 
-/// A cell of ring 0 in the heart of the island's meat.
-const IN_MEAT: Cell = Cell { ring: 0, x: 29, z: 23 };
+/// The heart of the island's meat.
+const IN_MEAT: DVec2 = DVec2::new(1888.0, 1504.0);
 
 fn rules_of(plant: Plant, meat: f32) -> Rules {
     let variants = vec![LazyPiece::new(plant)];
@@ -25,46 +25,37 @@ fn rules_of(plant: Plant, meat: f32) -> Rules {
     rules
 }
 
-fn batches(world: Field, cell: Cell) -> Vec<Batch> {
-    let tracks = layer_tracks(&Arc::new(world), &rings(), Lens::PLAIN);
-    let parts = (tracks[0].build)(cell, &Cancel::default()).parts.into_iter();
-    parts.filter_map(|part| if let Part::Batch(batch) = part { Some(batch) } else { None }).collect()
-}
-
 fn instances(batch: &Batch) -> impl Iterator<Item = &[f32]> {
     batch.buffer.chunks(FLOATS_PER_INSTANCE).take(batch.count)
 }
 
 #[test]
 fn at_each_distance_a_plant_has_one_level_and_the_shadow_that_it_asks_for() {
-    for (shadow_level, last_shadow_level) in [(1, 2), (0, 3), (3, 3), (2, 0), (3, 1), (1, -1)] {
-        let rules = rules_of(Plant { shadow_level, last_shadow_level, ..plant("sapling", 0) }, 0.0);
-        let all = batches(field(&rules, &plain(), 1, 1.0), Cell { ring: 0, x: 0, z: 0 });
-        for distance in (0..300).map(|step| step as f32 * 0.7) {
-            // For each pivot, the levels that are seen and those that cast.
-            let mut pieces = BTreeMap::<_, [Vec<usize>; 2]>::new();
-            for (batch, floats) in all.iter().flat_map(|batch| instances(batch).map(move |floats| (batch, floats))) {
-                let [seen, casting] = pieces.entry([floats[3], floats[11]].map(f32::to_bits)).or_default();
-                if (Span { near: floats[16], far: floats[17], end: floats[18] }).shows(distance) {
-                    seen.extend((batch.role != Role::Shadow).then_some(batch.level));
-                    casting.extend((batch.role != Role::Seen).then_some(batch.level));
-                }
-            }
-            assert!(pieces.len() > 80);
-            for [seen, casting] in pieces.into_values() {
-                let [level] = seen[..] else { panic!("{seen:?} are seen from {distance} m") };
-                let caster = (level as i32 <= last_shadow_level).then_some(level.max(shadow_level as usize));
-                assert_eq!(casting, Vec::from_iter(caster), "for level {level} at {distance} m");
+    for (shadow_offset, last_shadow_level) in [(1, 2), (0, 3), (3, 3), (2, 0), (3, 1), (1, -1)] {
+        let rules = rules_of(Plant { shadow_offset, last_shadow_level, ..plant("sapling", 0) }, 0.0);
+        let rig =
+            streamed(&Arc::new(field(&rules, &plain(), 1, 1.0)), &rings().up_to(200.0), Lens::PLAIN, 0, &[DVec3::ZERO]);
+        let mut levels = BTreeSet::new();
+        for eye in [0.0, 3.0, 17.0, 60.0].map(|x| DVec3::X * x) {
+            for (_, look) in looks(&rig, eye, Lens::PLAIN).into_iter().filter(|(_, look)| look.is_in_range) {
+                let [level] = look.seen[..] else { panic!("{look:?} from {eye}") };
+                let caster = (level as i32 <= last_shadow_level).then_some((level + shadow_offset as usize).min(3));
+                assert_eq!(look.casting, Vec::from_iter(caster), "for level {level} from {eye}");
+                levels.insert(level);
             }
         }
+        assert_eq!(levels.len(), 4);
     }
 }
 
 #[test]
 fn stage_1_is_instance_data_and_later_stages_are_other_meshes() {
     let island = Arc::new(Island::default().into_terrain());
-    let [healthy, stained, last] =
-        [0.0, 1.0, 3.0].map(|meat| batches(field(&rules_of(plant("sapling", 0), meat), &island, 1, 1.0), IN_MEAT));
+    let [healthy, stained, last] = [0.0, 1.0, 3.0].map(|meat| {
+        let world = Arc::new(field(&rules_of(plant("sapling", 0), meat), &island, 1, 1.0));
+        let eye = DVec3::new(IN_MEAT.x, island.height(IN_MEAT).unwrap().into(), IN_MEAT.y);
+        batches(&streamed(&world, &rings().up_to(100.0), Lens::PLAIN, 0, &[eye])).cloned().collect::<Vec<_>>()
+    });
     let stains = |all: &[Batch]| all.iter().flat_map(instances).map(|floats| floats[19]).collect::<Vec<_>>();
     assert!(stains(&healthy).iter().all(|&stain| stain == 0.0) && stains(&stained).contains(&1.0));
     let drawn = |all: &[Batch]| all.iter().map(|batch| (batch.mesh().clone(), batch.count)).collect::<Vec<_>>();
@@ -83,7 +74,7 @@ fn the_meat_rises_with_its_map_and_moves_no_piece() {
         let [before, after] = [&clean, &spread].map(|terrain| around(&field(&rules, terrain, 1, 1.0), centre, 20.0));
         assert_eq!(before.len(), after.len());
         for (before, after) in before.iter().zip(after) {
-            assert_eq!((before.origin, before.basis, before.meat), (after.origin, after.basis, 0.0));
+            assert_eq!((before.origin, before.basis(), before.meat), (after.origin, after.basis(), 0.0));
             let value = spread.spot(after.candidate.at).unwrap().value(map);
             assert!((value * 3.0 - 1e-4..=(value * 4.81).min(3.0)).contains(&after.meat), "{} at {value}", after.meat);
             stages.insert(after.meat as u8);

@@ -272,9 +272,9 @@ fn all_species_share_one_picture_and_borrow_their_nearest_shadow() {
     };
     assert!(std::sync::Arc::ptr_eq(&oak, &fern));
     let shadows = |plant: Plant| plant.build().levels.iter().map(|level| level.shadow).collect::<Vec<_>>();
-    assert_eq!(shadows(plant("fern", 0)), [Some(1), Some(1), Some(2), None]);
+    assert_eq!(shadows(plant("fern", 0)), [Some(1), Some(2), Some(3), None]);
     assert_eq!(
-        shadows(Plant { shadow_level: 3, last_shadow_level: 0, ..plant("fern", 0) }),
+        shadows(Plant { shadow_offset: 3, last_shadow_level: 0, ..plant("fern", 0) }),
         [Some(3), None, None, None]
     );
 }

@@ -170,7 +170,7 @@ fn rig_with(
     let mut rig = Rig::new(workers, 1e9);
     let build = Arc::new(move |cell, cancel: &_| {
         build(cell, cancel);
-        Built { parts: Vec::new(), pieces: 1 }
+        Built { pieces: 1, ..Built::of(Vec::new()) }
     });
     rig.streamer
         .set_tracks(Follows::Eye, vec![TrackSpec { build, ..token_track(1, Follows::Eye, rings().up_to(100.0)) }]);

@@ -120,7 +120,7 @@ fn cells_wait_for_their_ground_and_collision_asks_first() {
     let mut rig: Rig<Part> = Rig::new(Workers::manual(), 1e6);
     rig.streamer.set_tracks(Follows::Eye, layer_tracks(&world, &rings(), Lens::PLAIN));
     rig.streamer.set_tracks(Follows::Sources, vec![body_track(&world)]);
-    (rig.jobs_a_frame, rig.viewers.eye) = (99, Some(DVec2::ZERO));
+    (rig.jobs_a_frame, rig.viewers.eye) = (99, Some(glam::DVec3::ZERO));
     rig.viewers.sources.insert(1, Source { at: DVec2::splat(400.0), reach: 10.0 });
     (0..5).for_each(|_| _ = rig.frame());
     assert_eq!((rig.stage.raised, rig.streamer.is_settled(&rig.viewers)), (0, false));

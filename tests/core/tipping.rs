@@ -17,7 +17,7 @@ fn scattered(rock: &Rock, tip: f32) -> Vec<Placed> {
 
 /// The piece's own axis that points up.
 fn up(piece: &Placed) -> [i32; 3] {
-    (piece.basis.transpose() * Vec3::Y).normalize().round().as_ivec3().into()
+    (piece.basis().transpose() * Vec3::Y).normalize().round().as_ivec3().into()
 }
 
 #[test]
@@ -34,7 +34,7 @@ fn a_tipped_boulder_is_still_part_sunk_within_its_circle_and_apart_from_others()
     let boulder = rock("boulder", "granite", 0);
     let (pieces, mesh) = (scattered(&boulder, 0.8), boulder.meshes().swap_remove(0));
     for piece in &pieces {
-        let points = || mesh.positions.iter().map(|&at| piece.basis * at + Vec3::Y * piece.origin.y as f32);
+        let points = || mesh.positions.iter().map(|&at| piece.basis() * at + Vec3::Y * piece.origin.y as f32);
         let bounds = Aabb::around(points());
         assert!((0.22..0.38).contains(&(-bounds.min.y / bounds.size().y)), "{bounds:?} with {:?} up", up(piece));
         assert!(points().all(|at| at.xz().length() <= piece.candidate.radii.block * 1.001));

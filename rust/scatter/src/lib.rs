@@ -4,6 +4,7 @@
 //! hands those to the engine within a frame budget.
 
 pub mod changes;
+pub mod gather;
 pub mod limits;
 pub mod maps;
 pub mod parts;

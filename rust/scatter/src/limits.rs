@@ -87,3 +87,7 @@ pub const KEEP_OUT_POINTS: usize = 100_000;
 pub const QUERY_TILES: usize = 1024;
 /// The most texels from the middle of a dab of paint to its edge.
 pub const BRUSH_TEXELS: f64 = 512.0;
+/// The draw calls that the editor warns above. Zero is never.
+pub const BUDGET_DRAW_CALLS: Limit = Limit::new(0.0, 100_000.0);
+/// The same for millions of triangles.
+pub const BUDGET_TRIANGLES: Limit = Limit::new(0.0, 1000.0);

@@ -1,6 +1,5 @@
 //! `cargo xtask island` and `cargo xtask bench`.
 
-use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
@@ -10,7 +9,8 @@ use crate::godot::Godot;
 use crate::screen::{self, Screen};
 use crate::{files, install, log, process};
 
-const TIME_LIMIT: Duration = Duration::from_secs(1800);
+const TIME_LIMIT: Duration = Duration::from_secs(3600);
+const PARTS: [&str; 4] = ["trial", "filling", "grounds", "bodies"];
 
 /// How the island is run.
 #[derive(clap::Args)]
@@ -23,12 +23,26 @@ pub struct Options {
     renderer: String,
 }
 
-/// Opens the island, or with no display flies over it and takes pictures.
+/// What is benchmarked.
+#[derive(clap::Args)]
+pub struct Bench {
+    #[command(flatten)]
+    options: Options,
+    /// Run only this part.
+    #[arg(value_parser = PARTS)]
+    part: Option<String>,
+    /// Options for the trial, such as `--trial-densities=1`.
+    #[arg(last = true)]
+    trial: Vec<String>,
+}
+
+/// Opens the island, or with no display takes pictures of it.
 pub fn island(options: &Options) -> Result<()> {
     if !screen::has_display() {
         let pictures = files::target().join("pictures");
         files::clear(&pictures)?;
-        return fly(options, "1", Some(pictures));
+        let own = [format!("--rules={}", options.rules), format!("--pictures={}", pictures.display())];
+        return render(options, &["--script", "res://benches/pictures.gd"], own);
     }
     let (godot, project) = (Godot::find()?, files::root().join("godot_project"));
     install::assemble(&install::build()?, &project)?;
@@ -36,27 +50,41 @@ pub fn island(options: &Options) -> Result<()> {
     process::run(godot.command(&project).args(["--rendering-method", &options.renderer, "--", &rules]))
 }
 
-/// Flies the route at densities 1 and 4, and then times each kind of ground, and collision bodies on each physics engine.
-pub fn bench(options: &Options) -> Result<()> {
-    fly(options, "1,4", None)?;
-    let (godot, project) = (Godot::find()?, install::copy_of_the_demo("bodies")?);
-    report(godot.command(&project).args(["--headless", "--no-header", "--script", "res://benches/grounds.gd"]))?;
-    for physics in ["Jolt Physics", "GodotPhysics3D"] {
+/// Runs the trial, and then times a first build, each kind of ground, and collision bodies on each physics engine.
+pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
+    let wants = |name: &str| part.as_ref().is_none_or(|part| part == name);
+    if wants("trial") {
+        eprintln!("Running the trial. It takes five minutes, or twice that on a software renderer.");
+        let own = [
+            format!("--trial-rules=res://addons/strewn/presets/{}.tres", options.rules),
+            format!("--trial-folder={}", files::target().join("trial").display()),
+            "--trial-quits".into(),
+        ];
+        render(options, &["res://addons/strewn/trial/trial.tscn"], own.into_iter().chain(trial.iter().cloned()))?;
+    }
+    let (godot, project) = (Godot::find()?, install::copy_of_the_demo("benches")?);
+    let headless = |name| {
+        report(godot.command(&project).args([
+            "--headless",
+            "--no-header",
+            "--script",
+            &format!("res://benches/{name}.gd"),
+        ]))
+    };
+    ["filling", "grounds"].into_iter().filter(|name| wants(name)).try_for_each(headless)?;
+    for physics in ["Jolt Physics", "GodotPhysics3D"].into_iter().filter(|_| wants("bodies")) {
         files::write(&project.join("override.cfg"), format!("[physics]\n3d/physics_engine=\"{physics}\"\n"))?;
-        report(godot.command(&project).args(["--headless", "--no-header", "--script", "res://benches/bodies.gd"]))?;
+        headless("bodies")?;
     }
     Ok(())
 }
 
-fn fly(options: &Options, densities: &str, pictures: Option<PathBuf>) -> Result<()> {
+/// Runs a scene or a script of the demo on a screen, with its `own` arguments.
+fn render(options: &Options, what: &[&str], own: impl IntoIterator<Item = String>) -> Result<()> {
     let (godot, project, screen) = (Godot::find()?, install::copy_of_the_demo("flight")?, Screen::open()?);
     let mut command = godot.command(&project);
     screen.show(&mut command);
-    command.args(["--rendering-method", &options.renderer, "--no-header", "--script", "res://benches/flight.gd", "--"]);
-    command.args([format!("--rules={}", options.rules), format!("--densities={densities}")]);
-    command.args(pictures.map(|folder| format!("--pictures={}", folder.display())));
-    eprintln!("Flying the route. It takes a few minutes.");
-    report(&mut command)
+    report(command.args(["--rendering-method", &options.renderer, "--no-header"]).args(what).arg("--").args(own))
 }
 
 /// Runs Godot and prints what it says.

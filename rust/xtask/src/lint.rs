@@ -66,7 +66,9 @@ fn gdtoolkit() -> Result<PathBuf> {
 /// Compiles each shipped script under the demo's settings, which make an untyped declaration an error.
 pub fn types() -> Result<()> {
     let (godot, project) = (Godot::find()?, install::copy_of_the_demo("types")?);
-    for script in scripts(&project)? {
+    let in_addon =
+        scripts(&project.join("addons/strewn"))?.into_iter().map(|script| Path::new("addons/strewn").join(script));
+    for script in scripts(&project)?.into_iter().chain(in_addon) {
         let mut command = godot.command(&project);
         command.args(["--headless", "--check-only", "--script"]).arg(&script);
         let (printed, status) = process::capture(&mut command, Duration::from_secs(120))?;

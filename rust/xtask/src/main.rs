@@ -17,15 +17,15 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Task {
-    /// Open the island. With no display, fly the benchmark route, print the figures and save pictures.
+    /// Open the island. With no display, save pictures of it.
     Island(Options),
     /// Run the linters, the Rust tests and the engine tests.
     Test {
         /// Run only the checks whose names contain this, such as "lint", "rust", "headless" or "rendered".
         only: Option<String>,
     },
-    /// Fly 2 km at 30 m/s with teleports, at densities 1 and 4, and report main-thread time.
-    Bench(Options),
+    /// Run the budget trial and the other benchmarks that need the engine.
+    Bench(flight::Bench),
     /// Render contact sheets of the kits' pieces into target/gallery.
     Gallery(gallery::Options),
     /// Build the addon and put it in DIR/addons/strewn.

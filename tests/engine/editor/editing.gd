@@ -12,6 +12,24 @@ func test_mistakes_are_warnings_that_clear_when_mended():
 	check("scale_min (9)" in await warning(), "a mistake deep in the rules is pointed out")
 
 
+func test_rules_over_budget_are_warned_of():
+	var variants = range(64).map(func(_index): return stand_in(StrewnStandIn.KIND_ROCK))
+	var made = scatter_of(ground(600.0), rules_of(0, 8.0, {variants = variants}), null)
+	made.rules.layers[0].name = "boulders"
+	var scatter = await open(made, "res://costly.tscn")
+	await settle(scatter)
+	var text = await warning()
+	check("budget_draw_calls allows 470" in text and '"boulders" takes' in text, text)
+	check(not "budget_triangles" in text, "its triangles are within theirs")
+	scatter.rules.layers[0].rules[0].variants = variants.slice(0, 3)
+	scatter.budget_triangles = 0.01
+	await settle(scatter)
+	text = await warning()
+	check(not "draw calls" in text and "allows 0.01 million triangles" in text, text)
+	scatter.budget_triangles = 0.0
+	check(not "allows" in await warning(), "at 0 it never warns")
+
+
 func test_the_preview_follows_the_editors_camera_and_is_never_saved():
 	var made = scatter_of(StrewnIsland.new(), load("res://addons/strewn/presets/trial.tres"), null)
 	var scatter = await open(with(made, {density = 4.0}), "res://preview.tscn")

@@ -6,13 +6,15 @@ func test_five_thousand_batches_keep_their_colour():
 	var variants = range(64).map(func(_index): return stand_in(StrewnStandIn.KIND_SHRUB))
 	var scatter = scatter_of(ground(224.0), rules_of(0, 2.0, {variants = variants}))
 	with(scatter, {cell_size = 16.0, ring_ranges = [256.0], frame_budget_ms = 2000.0})
+	# Only in this view does each cell have batches of its own. Those of the first ring are red.
+	scatter.debug_view = StrewnScatter3D.DEBUG_VIEW_CELLS
 	look_down(Vector3(0, 90, 0), 224.0)
 	var image = await settled_picture(scatter)
 	var in_frame = RenderingServer.RENDERING_INFO_TOTAL_OBJECTS_IN_FRAME
 	check(RenderingServer.get_rendering_info(in_frame) >= 5000, "5,000 are in the frame")
-	var green = count(image, func(color): return color.g > 0.2 and color.g > color.r)
-	check(green > 10000, "they cover the ground")
-	equal(covered(image), green, "the number of pixels that are drawn")
+	var red = count(image, func(color): return color.r > 0.3 and color.r > color.b * 2.0)
+	check(red > 10000, "they cover the ground")
+	equal(covered(image), red, "the number of pixels that are drawn")
 
 
 func test_colours_and_tints_are_the_same_on_each_renderer():
@@ -112,7 +114,7 @@ func test_reused_batches_neither_smear_nor_slide():
 		var flat = {albedo_color = BACKDROP, shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED}
 		scatter.material_override = with(StandardMaterial3D.new(), flat)
 		with(get_viewport(), {use_taa = true, debug_draw = Viewport.DEBUG_DRAW_MOTION_VECTORS})
-	await picture()
+	var still = covered(await picture())
 	# Each edit's batch goes to the pool, and the same cell or another takes it.
 	for centre in [Vector2(-50, -50), Vector2(-50, -50), Vector2(-50, -50), Vector2(50, 50)]:
 		scatter.remove_piece(near(scatter, 12.0, centre)[0].id)
@@ -121,6 +123,16 @@ func test_reused_batches_neither_smear_nor_slide():
 		await ticks(2)
 		var moved = difference(first, await picture())
 		check(moved < 20, "%d pixels are still moving" % moved)
-	equal(scatter.get_stats().batches_pooled > 0, not has_taa, "whether batches are pooled")
+	# A keep-out's batches come from the pool, and are shown in their turn.
+	var keep_out = StrewnKeepOut3D.new()
+	add_child(keep_out)
+	for x in [-40.0, -20.0, 0.0]:
+		keep_out.position.x = x
+		for _frame in 8:
+			OS.delay_msec(10)
+			await RenderingServer.frame_post_draw
+			var arrows = covered(get_viewport().get_texture().get_image()) if has_taa else 0
+			check(arrows < still + 20, "%d pixels show motion, against %d" % [arrows, still])
+	check(scatter.get_stats().batches_pooled > 0, "batches are pooled")
 	with(get_viewport(), {use_taa = false, debug_draw = Viewport.DEBUG_DRAW_DISABLED})
 	get_tree().physics_interpolation = false

@@ -7,6 +7,7 @@ use godot::classes::node::ProcessMode;
 use godot::classes::notify::Node3DNotification as Notification;
 use godot::prelude::*;
 use strewn_geometry::Rect;
+use strewn_scatter::gather::Summary;
 use strewn_scatter::parts::Part;
 use strewn_scatter::stream::{Follows, Frame, OutOfTime, Streamer, TrackSpec, Viewers, Workers};
 
@@ -110,7 +111,8 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         driver.footing.tick();
         driver.servers.drawing.has_motion_vectors = camera.as_ref().is_some_and(viewers::has_motion_vectors);
         driver.eye = driver.eye(camera.as_ref());
-        let viewers = driver.viewers(camera.as_ref(), &settings);
+        let mut viewers = std::mem::take(&mut driver.last_viewers);
+        driver.sources.find(&mut viewers, &driver.servers.anchor().transform, driver.eye, settings.collision_radius);
         driver.sources.forget_freed();
         let failures = driver.streamer.failures();
         driver.streamer.update(&viewers, &mut driver.servers, &mut frame);
@@ -132,6 +134,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
                 }
             });
         }
+        driver.last_viewers = viewers;
         let steps = frame.steps();
         let is_behind =
             self.read_and_answer(&mut frame, |_| true).is_err() && frame.steps() == steps && steps_before == 0;
@@ -225,6 +228,8 @@ pub struct Driver {
     threads: i64,
     /// Where the camera last was, globally. Losing the camera does not empty the world.
     eye: Option<Vector3>,
+    /// Kept so that a frame need not allocate.
+    last_viewers: Viewers,
     pub in_world: bool,
     /// `settled` has been sent since there was last work to do.
     announced: bool,
@@ -242,6 +247,7 @@ impl Default for Driver {
             streamer: Streamer::new(Workers::manual()),
             threads: 0,
             eye: None,
+            last_viewers: Viewers::default(),
             in_world: false,
             announced: false,
             steps: 0,
@@ -295,7 +301,9 @@ impl Driver {
     }
 
     fn viewers(&self, camera: Option<&Gd<Camera3D>>, settings: &Settings) -> Viewers {
-        self.sources.viewers(&self.servers.anchor().transform, self.eye(camera), settings.collision_radius)
+        let mut viewers = Viewers::default();
+        self.sources.find(&mut viewers, &self.servers.anchor().transform, self.eye(camera), settings.collision_radius);
+        viewers
     }
 
     fn follow(&mut self, node: &Gd<Node3D>, settings: &Settings) {
@@ -345,14 +353,28 @@ impl Driver {
             "cells_cancelled" => counts.cancelled as i64,
             "bodies" => bodies as i64,
             "shapes" => shapes as i64,
+            "is_solid" => self.streamer.is_solid(&self.last_viewers),
+            "drawn_distance" => self.streamer.drawn_distance(&self.last_viewers),
             "steps" => self.steps as i64,
             "main_thread_ms" => self.main_thread_ms,
         }
     }
 
+    /// Where the camera last was, in the node's own space.
+    pub fn local_eye(&self) -> Option<glam::DVec3> {
+        self.last_viewers.eye
+    }
+
+    /// Whether it had nothing left to do in the last frame.
+    pub fn is_at_rest(&self) -> bool {
+        self.announced
+    }
+
     /// The entries of `get_stats` for a node that draws pieces.
     pub fn piece_stats(&self) -> VarDictionary {
-        let (batches, triangles) = self.servers.drawing.batches_and_triangles();
+        let add =
+            |(count, triangles), (batch, _): (&Summary, _)| (count + 1, triangles + batch.instances * batch.triangles);
+        let (batches, triangles) = self.servers.drawing.batches().fold((0_usize, 0), add);
         let mut stats = vdict! {
             "pieces" => self.streamer.counts().pieces as i64,
             "batches" => batches as i64,

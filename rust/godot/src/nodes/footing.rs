@@ -9,7 +9,7 @@ use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_scatter::limits;
 use strewn_scatter::stream::{Costs, Frame};
-use strewn_scatter::terrain::{Square, Terrain};
+use strewn_scatter::terrain::{Square, TILE_QUADS, Terrain};
 
 use crate::resources::{Link, Trouble, Watch, link_to};
 
@@ -171,7 +171,7 @@ impl Reader {
     /// Reads the ground under `rect`, however long that takes.
     pub fn read_now(&mut self, rect: Rect) -> Result<(), String> {
         self.tiles_left = self.tiles_left.checked_sub(self.terrain.unread(rect).count()).ok_or_else(|| {
-            let side = self.terrain.step().x * 64.0 * (limits::QUERY_TILES as f64).sqrt();
+            let side = self.terrain.step().x * TILE_QUADS as f64 * (limits::QUERY_TILES as f64).sqrt();
             format!("more than {side:.0} m square of ground is still to be read. Ask for less, or use the _async form")
         })?;
         self.terrain.unread(rect).try_for_each(|square| {

@@ -75,21 +75,23 @@ impl Sources {
         self.nodes.retain(|id, _| id.lookup_validity());
     }
 
-    /// Everyone who wants cells of a node whose global transform is `transform`.
-    pub fn viewers(&self, transform: &Transform3D, eye: Option<Vector3>, default_radius: f64) -> Viewers {
-        let inverse = transform.affine_inverse();
-        let scale = f64::from(scale_of(transform));
+    /// Makes `viewers` everyone who wants cells of a node whose global transform is `transform`. It allocates only for
+    /// a source that is new to them.
+    pub fn find(&self, viewers: &mut Viewers, transform: &Transform3D, eye: Option<Vector3>, default_radius: f64) {
+        let (inverse, scale) = (transform.affine_inverse(), f64::from(scale_of(transform)));
+        viewers.eye = eye.map(|eye| convert::vec3(inverse * eye).as_dvec3()).filter(|eye| eye.is_finite());
+        // No source has this reach, so it marks those that have gone.
+        viewers.sources.values_mut().for_each(|source| source.reach = -1.0);
         let nodes = self.nodes.iter().filter_map(|(&id, radius)| {
             let source = Gd::<Node3D>::try_from_instance_id(id).ok().filter(|source| source.is_inside_tree())?;
             Some((id.to_i64() as u64, source.get_global_position(), radius.unwrap_or(default_radius)))
         });
-        let sources = nodes.chain(self.held.map(|(at, radius)| (HELD, at, radius))).filter_map(|(id, at, radius)| {
+        for (id, at, radius) in nodes.chain(self.held.map(|(at, radius)| (HELD, at, radius))) {
             let at = convert::ground_point(inverse * at);
-            at.is_finite().then_some((id, Source { at, reach: radius / scale }))
-        });
-        Viewers {
-            eye: eye.map(|eye| convert::ground_point(inverse * eye)).filter(|eye| eye.is_finite()),
-            sources: sources.collect(),
+            if at.is_finite() {
+                viewers.sources.insert(id, Source { at, reach: radius / scale });
+            }
         }
+        viewers.sources.retain(|_, source| source.reach >= 0.0);
     }
 }

@@ -65,11 +65,11 @@ pub struct StrewnPlant {
     #[var(set, hint = RANGE, hint_string = "0,20000,1", usage_flags = [DEFAULT])]
     budgets: Vector4i,
 
-    /// Finer levels than this leave their shadow to it, which is cheaper.
+    /// Each level leaves its shadow to the one that is this much coarser, which is cheaper.
     #[export(range = (0.0, 3.0))]
     #[var(set)]
     #[init(val = 1)]
-    shadow_level: i64,
+    shadow_offset: i64,
 
     /// Coarser levels than this cast no shadow. At -1, none does.
     #[export(range = (-1.0, 3.0))]
@@ -92,7 +92,7 @@ setters! {
         set_meat_form(meat_form: i64) in OneOf(&["any", "spined", "thorn", "husk"]);
         set_picture(picture: Option<Gd<Texture2D>>);
         set_budgets(budgets: Vector4i) in ZeroOr(limits::BUDGET);
-        set_shadow_level(shadow_level: i64) in limits::LEVEL;
+        set_shadow_offset(shadow_offset: i64) in limits::LEVEL;
         set_last_shadow_level(last_shadow_level: i64) in limits::LEVEL_OR_NONE;
     }
 
@@ -154,7 +154,7 @@ impl StrewnPlant {
             meat: self.meat as f32,
             meat_form: MeatForm::NAMED[self.meat_form as usize].1,
             budgets: UVec4::select(budgets.cmpeq(UVec4::ZERO), species.budgets.into(), budgets).into(),
-            shadow_level: self.shadow_level as u32,
+            shadow_offset: self.shadow_offset as u32,
             last_shadow_level: self.last_shadow_level as i32,
             picture: self.picture(watch)?,
         };

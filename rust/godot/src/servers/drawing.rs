@@ -1,30 +1,26 @@
 //! Rendering instances: pooled MultiMeshes for batches, and plain meshes for the rest.
 //!
 //! A MultiMesh is only ever reused for the same mesh. Giving a filled one another mesh makes Godot read its buffer
-//! back from the video card, which stalls the frame. None is reused while the view has motion vectors: Godot would take
-//! the old instances for where the new ones were, and smear them.
+//! back from the video card, which stalls the frame. While the view has motion vectors, a batch stays hidden for a frame
+//! after it is filled: Godot would take the old instances for where the new ones were, and smear them.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use glam::DVec3;
 use godot::classes::rendering_server::{MultimeshTransformFormat, ShadowCastingSetting, VisibilityRangeFadeMode};
 use godot::classes::{Material, RenderingServer};
 use godot::prelude::*;
-use strewn_scatter::parts::{Batch, Role};
+use strewn_scatter::gather::{Batch, Role, Summary};
 use strewn_scatter::stream::{Task, Work};
 
 use super::Anchor;
 use super::materials::{Materials, Paint};
 use super::meshes::{self, Held, Owned};
+use super::pool::{Fit, Pool};
 use crate::convert;
 use crate::upload::{PieceCache, given};
-
-/// The most batches that wait to be reused.
-const POOL_BATCHES: usize = 1024;
-/// The most instances that they may have room for between them: about 8 MB.
-const POOL_ROOM: usize = 100_000;
 
 /// An instance and what it draws. Fields are freed in this order, users before what they use.
 struct Drawn {
@@ -35,7 +31,7 @@ struct Drawn {
     material: Option<Gd<Material>>,
     paint: Paint,
     origin: DVec3,
-    triangles: usize,
+    summary: Option<Summary>,
     shown: bool,
 }
 
@@ -53,7 +49,7 @@ impl Drawn {
             material: None,
             paint: Paint::Outline,
             origin: DVec3::ZERO,
-            triangles: 0,
+            summary: None,
             shown: false,
         }
     }
@@ -65,9 +61,11 @@ impl Drawn {
     fn repaint(&mut self, materials: &mut Materials) {
         let keeps_its_own = matches!(*self.mesh, Held::Given(_)) && !materials.override_all();
         let material = (!keeps_its_own).then(|| materials.for_paint(&self.paint));
-        let rid = material.as_ref().map_or(Rid::Invalid, |material| material.get_rid());
-        RenderingServer::singleton().instance_geometry_set_material_override(self.instance.0, rid);
-        self.material = material;
+        if material != self.material {
+            let rid = material.as_ref().map_or(Rid::Invalid, |material| material.get_rid());
+            RenderingServer::singleton().instance_geometry_set_material_override(self.instance.0, rid);
+            self.material = material;
+        }
     }
 
     fn place(&self, anchor: &Anchor) {
@@ -81,9 +79,7 @@ impl Drawn {
 #[derive(Default)]
 pub struct Drawing {
     live: BTreeMap<Rid, Drawn>,
-    /// Hidden batches, oldest first.
-    pool: VecDeque<Drawn>,
-    pooled_room: usize,
+    pool: Pool<Drawn>,
     meshes: PieceCache<Rc<Held>>,
     jump: OnceCell<StringName>,
     pub has_motion_vectors: bool,
@@ -96,10 +92,10 @@ fn jump_method() -> StringName {
 }
 
 impl Drawing {
-    /// The batches that are shown, and the triangles in all their instances.
-    pub fn batches_and_triangles(&self) -> (usize, usize) {
-        let batches = self.live.values().filter(|drawn| drawn.shown && drawn.multimesh.is_some());
-        batches.fold((0, 0), |(count, triangles), drawn| (count + 1, triangles + drawn.triangles))
+    /// The batches that are shown, each with its instance and its MultiMesh.
+    pub fn batches(&self) -> impl Iterator<Item = (&Summary, [Rid; 2])> + Clone {
+        let shown = self.live.values().filter(|drawn| drawn.shown);
+        shown.filter_map(|drawn| Some((drawn.summary.as_ref()?, [drawn.instance.0, drawn.multimesh.as_ref()?.0.0])))
     }
 
     /// The batches that wait to be reused.
@@ -125,19 +121,24 @@ impl Drawing {
         self.meshes.get(&batch.piece, batch.level).expect("uploaded before it is raised")
     }
 
-    fn find_pooled(&self, batch: &Batch) -> Option<usize> {
-        let (mesh, capacity) = (self.mesh(batch), batch.capacity());
-        let fits = |drawn: &Drawn| drawn.capacity() == capacity && Rc::ptr_eq(&drawn.mesh, mesh);
-        (!self.has_motion_vectors).then(|| self.pool.iter().rposition(fits))?
+    fn fit(&self, batch: &Batch) -> Fit {
+        (self.mesh(batch).rid(), batch.capacity())
     }
 
     pub(super) fn raise_work(&self, batch: &Batch) -> Work {
-        Work(if self.find_pooled(batch).is_some() { Task::Refill } else { Task::Batch }, batch.capacity())
+        Work(if self.pool.has(self.fit(batch)) { Task::Refill } else { Task::Batch }, batch.capacity())
     }
 
-    pub(super) fn raise_batch(&mut self, batch: &Batch, materials: &mut Materials, anchor: &Anchor) -> Rid {
+    pub(super) fn raise_batch(
+        &mut self,
+        batch: &Batch,
+        may_reuse: bool,
+        materials: &mut Materials,
+        anchor: &Anchor,
+    ) -> Rid {
         let mut server = RenderingServer::singleton();
-        let mut drawn = self.empty_batch(batch, anchor);
+        let pooled = may_reuse.then(|| self.pool.take(self.fit(batch))).flatten();
+        let mut drawn = pooled.unwrap_or_else(|| self.empty_batch(batch, anchor));
         let (instance, multimesh) = (drawn.instance.0, drawn.multimesh.as_ref().expect("a batch has one").0.0);
         // Bounds come first: without them, Godot works out its own from the buffer.
         server.multimesh_set_custom_aabb(multimesh, convert::aabb(batch.bounds));
@@ -150,16 +151,15 @@ impl Drawing {
             Role::Seen => ShadowCastingSetting::OFF,
             Role::Shadow => ShadowCastingSetting::SHADOWS_ONLY,
         };
-        server.instance_geometry_set_cast_shadows_setting(instance, shadows);
-        drawn.triangles = batch.count * batch.mesh().triangles.len();
+        if drawn.summary.is_none_or(|old| old.role != batch.role) {
+            server.instance_geometry_set_cast_shadows_setting(instance, shadows);
+        }
+        drawn.summary = Some(batch.summary());
         let paint = Paint::Surface { cell: batch.cell, level: batch.level, own: materials.own(&batch.piece) };
         self.add(drawn, batch.origin, paint, materials, anchor)
     }
 
-    fn empty_batch(&mut self, batch: &Batch, anchor: &Anchor) -> Drawn {
-        if let Some(drawn) = self.find_pooled(batch).and_then(|index| self.take_pooled(index)) {
-            return drawn;
-        }
+    fn empty_batch(&self, batch: &Batch, anchor: &Anchor) -> Drawn {
         let (mut server, mesh, capacity) = (RenderingServer::singleton(), self.mesh(batch).clone(), batch.capacity());
         let multimesh = Owned(server.multimesh_create());
         // On Compatibility, custom data without colours corrupts vertex colours.
@@ -169,10 +169,6 @@ impl Drawing {
             .done();
         server.multimesh_set_mesh(multimesh.0, mesh.rid());
         Drawn::hidden(mesh, Some((multimesh, capacity)), anchor)
-    }
-
-    fn take_pooled(&mut self, index: usize) -> Option<Drawn> {
-        self.pool.remove(index).inspect(|drawn| self.pooled_room -= drawn.capacity())
     }
 
     pub(super) fn raise_mesh(
@@ -216,33 +212,28 @@ impl Drawing {
         server.instance_set_visible(instance, shown && anchor.visible);
     }
 
-    fn has_room_for(&self, drawn: &Drawn) -> bool {
-        !self.has_motion_vectors
-            && drawn.multimesh.is_some()
-            && self.pool.len() < POOL_BATCHES
-            && self.pooled_room + drawn.capacity() <= POOL_ROOM
-    }
-
     pub(super) fn free_work(&self, instance: Rid) -> Work {
-        Work(if self.has_room_for(&self.live[&instance]) { Task::Recycle } else { Task::Free }, 1)
+        let drawn = &self.live[&instance];
+        Work(
+            if drawn.multimesh.is_some() && self.pool.has_room_for(drawn.capacity()) {
+                Task::Recycle
+            } else {
+                Task::Free
+            },
+            1,
+        )
     }
 
     pub(super) fn free(&mut self, instance: Rid) {
-        let Some(drawn) = self.live.remove(&instance).filter(|drawn| drawn.multimesh.is_some()) else { return };
-        // The oldest makes way, or the pool would fill with the meshes of places left behind.
-        if !self.has_room_for(&drawn) {
-            self.take_pooled(0);
-        }
-        if self.has_room_for(&drawn) {
-            self.pooled_room += drawn.capacity();
-            self.pool.push_back(drawn);
+        if let Some(drawn) = self.live.remove(&instance).filter(|drawn| drawn.multimesh.is_some()) {
+            self.pool.put((drawn.mesh.rid(), drawn.capacity()), drawn);
         }
     }
 
     pub(super) fn follow(&self, old: &Anchor, new: &Anchor) {
         let mut server = RenderingServer::singleton();
         if old.scenario != new.scenario {
-            for drawn in self.live.values().chain(&self.pool) {
+            for drawn in self.live.values().chain(self.pool.iter()) {
                 server.instance_set_scenario(drawn.instance.0, new.scenario);
             }
         }

@@ -5,6 +5,7 @@ mod bodies;
 mod drawing;
 mod materials;
 mod meshes;
+mod pool;
 mod roll;
 
 use godot::classes::Material;
@@ -109,7 +110,7 @@ impl Stage for Servers {
         let Self { drawing, bodies, materials, anchor, .. } = self;
         match part {
             Part::Roll(ids) => Handle::Roll(ids.clone()),
-            Part::Batch(batch) => Handle::Drawn(drawing.raise_batch(batch, materials, anchor)),
+            Part::Batch(batch) => Handle::Drawn(drawing.raise_batch(batch, true, materials, anchor)),
             Part::Chunk(chunk) => {
                 let (mesh, paint) = (
                     meshes::surface(&chunk.mesh, Some(chunk.origin)),
@@ -163,5 +164,19 @@ impl Stage for Servers {
         if let Handle::Drawn(instance) | Handle::Solid(_, Some(instance)) = handle {
             self.drawing.free(instance);
         }
+    }
+
+    fn raise_to_show(&mut self, part: &Part) -> Handle {
+        let Self { drawing, materials, anchor, .. } = self;
+        match part {
+            Part::Batch(batch) => {
+                Handle::Drawn(drawing.raise_batch(batch, !drawing.has_motion_vectors, materials, anchor))
+            }
+            _ => self.raise(part),
+        }
+    }
+
+    fn needs_a_frame_hidden(&self) -> bool {
+        self.drawing.has_motion_vectors
     }
 }

@@ -67,8 +67,8 @@ pub struct Plant {
     pub meat_form: MeatForm,
     /// The most triangles in each level. No level has more than the one before may have.
     pub budgets: [u32; 4],
-    /// Finer levels than this have its shadow.
-    pub shadow_level: u32,
+    /// Each level's shadow is cast by the level that is this much coarser, or else by the last.
+    pub shadow_offset: u32,
     /// Coarser levels than this cast none. At -1, no level does.
     pub last_shadow_level: i32,
     /// What its wood and cards show.
@@ -85,7 +85,7 @@ impl Plant {
             meat: 0.0,
             meat_form: MeatForm::Any,
             budgets: species.budgets,
-            shadow_level: 1,
+            shadow_offset: 1,
             last_shadow_level: 2,
             picture: Picture::built_in(),
         }
@@ -104,7 +104,7 @@ impl Plant {
             limits::BUDGET.check(&format!("budgets[{level}]"), budget.into())?;
         }
         limits::MEAT.check_single("meat", self.meat)?;
-        limits::LEVEL.check("shadow_level", self.shadow_level.into())?;
+        limits::LEVEL.check("shadow_offset", self.shadow_offset.into())?;
         Ok(limits::LEVEL_OR_NONE.check("last_shadow_level", self.last_shadow_level.into())?)
     }
 
@@ -129,7 +129,8 @@ impl Recipe for Plant {
         let level = |(number, mesh): (usize, _)| Level {
             mesh,
             reach: self.reach(number),
-            shadow: (number as i32 <= self.last_shadow_level).then_some(number.max(self.shadow_level as usize)),
+            shadow: (number as i32 <= self.last_shadow_level)
+                .then_some((number + self.shadow_offset as usize).min(REACHES.len() - 1)),
         };
         let levels = levels::meshes(self, &frame).into_iter().enumerate().map(level).collect();
         Piece { levels, shapes: frame.shapes(), finish: Finish::Cutout(self.picture.image().clone()) }

@@ -36,9 +36,9 @@ pub struct PlantFile {
     /// The most triangles in each level, finest first.
     #[schemars(inner(range(min = limits::BUDGET.min, max = limits::BUDGET.max)))]
     budgets: Option<[u32; 4]>,
-    /// Finer levels than this leave their shadow to it.
+    /// Each level leaves its shadow to the one that is this much coarser.
     #[schemars(range(min = limits::LEVEL.min, max = limits::LEVEL.max))]
-    shadow_level: Option<u32>,
+    shadow_offset: Option<u32>,
     /// Coarser levels than this cast no shadow. At -1, none does.
     #[schemars(range(min = limits::LEVEL_OR_NONE.min, max = limits::LEVEL_OR_NONE.max))]
     last_shadow_level: Option<i32>,
@@ -91,7 +91,7 @@ pub fn read(mut value: Value) -> Result<Plant, RecipeError> {
         meat: file.meat.unwrap_or_default(),
         meat_form: file.meat_form,
         budgets: file.budgets.unwrap_or(own.budgets),
-        shadow_level: file.shadow_level.unwrap_or(own.shadow_level),
+        shadow_offset: file.shadow_offset.unwrap_or(own.shadow_offset),
         last_shadow_level: file.last_shadow_level.unwrap_or(own.last_shadow_level),
         ..own
     };
@@ -109,7 +109,7 @@ pub fn write(plant: &Plant) -> Value {
         "meat": written(&plant.meat),
         "meat_form": plant.meat_form,
         "budgets": plant.budgets,
-        "shadow_level": plant.shadow_level,
+        "shadow_offset": plant.shadow_offset,
         "last_shadow_level": plant.last_shadow_level,
     })
 }

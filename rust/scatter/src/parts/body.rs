@@ -75,7 +75,7 @@ fn build(field: &Field, rect: Rect, cancel: &Cancel) -> Built<Part> {
     for (layer, _) in field.layers().enumerate().filter(|(_, layer)| layer.widest().block > 0.0) {
         for placed in field.place(layer, rect, cancel, |candidate| candidate.radii.block > 0.0) {
             let piece = field.piece(&placed.candidate);
-            let whole = Affine3A::from_mat3_translation(placed.basis, (placed.origin - origin).as_vec3());
+            let whole = Affine3A::from_mat3_translation(placed.basis(), (placed.origin - origin).as_vec3());
             colliders.extend(piece.shapes().iter().enumerate().map(|(index, shape)| Collider {
                 id: placed.candidate.id,
                 piece: piece.clone(),
@@ -91,5 +91,5 @@ fn build(field: &Field, rect: Rect, cancel: &Cancel) -> Built<Part> {
     let told =
         told.flat_map(|(layer, _)| field.place(layer, rect, cancel, |candidate| field.rule(candidate).announced));
     let told: Vec<PieceId> = told.map(|placed| placed.candidate.id).collect();
-    Built { parts: bodies.chain(told.chunks(MAX_SHAPES).map(|ids| Part::Roll(ids.into()))).collect(), pieces }
+    Built { pieces, ..Built::of(bodies.chain(told.chunks(MAX_SHAPES).map(|ids| Part::Roll(ids.into()))).collect()) }
 }

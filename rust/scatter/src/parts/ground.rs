@@ -96,6 +96,7 @@ fn ground_track(
         }),
         build: Arc::new(move |cell, cancel| Built {
             parts: build(&terrain, cell, cancel).into_iter().collect(),
+            lots: Vec::new(),
             pieces: 0,
         }),
     }

@@ -1,14 +1,16 @@
 //! What workers hand to the main thread, finished to the last float, and the tracks that make it.
 
-mod batch;
 mod body;
 mod ground;
-mod swap;
+mod lens;
+mod lots;
 
-pub use batch::{Batch, FLOATS_PER_INSTANCE, MAX_BATCH, Role, layer_tracks};
 pub use body::{Body, Collider, body_track, layers_of};
 pub use ground::{Chunk, Floor, Palette, chunk_track, floor_track};
-pub use swap::{Lens, Span, zoom};
+pub use lens::{Lens, zoom};
+pub use lots::layer_tracks;
+
+use crate::gather::Batch;
 
 /// One step's worth of a cell.
 #[derive(Clone)]
@@ -23,4 +25,10 @@ pub enum Part {
     Chunk(Chunk),
     /// A square of solid ground.
     Floor(Floor),
+}
+
+impl From<Batch> for Part {
+    fn from(batch: Batch) -> Self {
+        Self::Batch(batch)
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Mat3, Quat, Vec3};
+use glam::{Quat, Vec3};
 use strewn_geometry::{Hash, Rect};
 
 use super::{Candidate, Choice, Field, KeepOut, PieceId, Placed};
@@ -67,7 +67,7 @@ impl Field {
         Some(Placed {
             candidate,
             origin: Vec3::from(planted.origin).as_dvec3(),
-            basis: Mat3::from_quat(Quat::from_array(planted.turn)) * scale,
+            turn: Quat::from_array(planted.turn),
             tint: rules[rule].tints[0].midpoint(rules[rule].tints[1]),
             meat: self.meat(&candidate).unwrap_or_default(),
         })

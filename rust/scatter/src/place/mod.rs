@@ -23,7 +23,7 @@ mod tip;
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, Mat3, Vec3};
+use glam::{DVec2, DVec3, Mat3, Quat, Vec3};
 use strewn_geometry::{Footprint, Hash, LazyPiece, Rect};
 
 pub use explain::{Outcome, Verdict, Weighing};
@@ -114,12 +114,19 @@ pub struct Placed {
     pub candidate: Candidate,
     /// Its pivot, never above the ground unless it is tipped.
     pub origin: DVec3,
-    /// Its turn, tilt and scale.
-    pub basis: Mat3,
+    /// Its turn and tilt.
+    pub turn: Quat,
     /// Multiplies its colours.
     pub tint: Vec3,
     /// Its stage of the meat, from 0 to 3. Only pieces that can show it do.
     pub meat: f32,
+}
+
+impl Placed {
+    /// Its turn, tilt and scale.
+    pub fn basis(&self) -> Mat3 {
+        Mat3::from_quat(self.turn) * self.candidate.scale
+    }
 }
 
 /// A query would take too long, or too much memory.

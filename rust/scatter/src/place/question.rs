@@ -21,6 +21,8 @@ pub enum Question {
     Ray([DVec3; 2]),
     /// The same, through any piece.
     Ground([DVec3; 2]),
+    /// The height of the ground at a place.
+    Height(DVec2),
     /// What each layer did nearest to a place.
     Why(DVec2),
 }
@@ -33,6 +35,7 @@ pub enum Answer {
     Pieces(Vec<Placed>),
     Faces(Vec<[Vec3; 3]>),
     Ray(Option<Hit>),
+    Height(Option<f32>),
     Why(Vec<Verdict>),
 }
 
@@ -55,8 +58,7 @@ impl Field {
         cancel: &Cancel,
         mut read: impl FnMut(Rect) -> Result<(), E>,
     ) -> Result<Answer, Refusal<E>> {
-        let mut need =
-            |rect| self.terrain().unread(rect).next().map_or(Ok(()), |_| read(rect).map_err(Refusal::Unread));
+        let mut need = |rect| if self.terrain().is_read(rect) { Ok(()) } else { read(rect).map_err(Refusal::Unread) };
         let under_blocking = |rect: Rect| {
             let own = self.blocking_round(rect).map(|(layer, near)| near.grown(self.margin(layer)));
             own.fold(rect.grown(self.terrain().step().max_element() * 2.0), Rect::union)
@@ -86,6 +88,10 @@ impl Field {
                 let mut hits =
                     stretches.map(|stretch| need(under_blocking(stretch.rect)).map(|()| self.hit_in(stretch, pieces)));
                 Answer::Ray(hits.find_map(Result::transpose).transpose()?)
+            }
+            Question::Height(at) => {
+                need(Rect::around(at, 0.0))?;
+                Answer::Height(self.terrain().height(at))
             }
             Question::Why(at) => {
                 let verdicts = (0..self.lattices.len()).map(|layer| self.explain(layer, at, &mut need));

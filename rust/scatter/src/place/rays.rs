@@ -82,7 +82,7 @@ impl Field {
         if offset.reject_from_normalized(direction.as_vec3()).length() > reach {
             return None;
         }
-        let faces = piece.collision_faces().iter().map(|face| face.map(|corner| placed.basis * corner - offset));
+        let faces = piece.collision_faces().iter().map(|face| face.map(|corner| placed.basis() * corner - offset));
         first_face(faces, start, direction).map(|hit| Hit { piece: Some(placed), ..hit })
     }
 
@@ -113,7 +113,7 @@ impl Field {
         let own = |placed: &Placed| self.piece(&placed.candidate).collision_faces();
         QueryTooLarge::check(pieces.iter().map(|placed| own(placed).len()).sum(), "triangles", limits::QUERY_SLOTS)?;
         let moved =
-            |placed: &Placed, face: &[Vec3; 3]| face.map(|corner| placed.basis * corner + placed.origin.as_vec3());
+            |placed: &Placed, face: &[Vec3; 3]| face.map(|corner| placed.basis() * corner + placed.origin.as_vec3());
         Ok(pieces.iter().flat_map(|placed| own(placed).iter().map(move |face| moved(placed, face))).collect())
     }
 }

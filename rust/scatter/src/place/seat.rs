@@ -105,9 +105,9 @@ fn seat_on(
         return None;
     }
     height -= footprint.max_sink * scale * rule.sink * unit(Choice::Sink);
-    let basis = if pose.turn == Quat::IDENTITY { basis } else { basis * Mat3::from_quat(pose.turn) };
+    let turn = if pose.turn == Quat::IDENTITY { turn } else { turn * pose.turn };
     height += pose.lift * scale;
 
     let tint = rule.tints[0] + (rule.tints[1] - rule.tints[0]) * unit(Choice::Tint);
-    Some(Placed { candidate, origin: DVec3::new(at.x, height.into(), at.y), basis, tint, meat: 0.0 })
+    Some(Placed { candidate, origin: DVec3::new(at.x, height.into(), at.y), turn, tint, meat: 0.0 })
 }

@@ -17,6 +17,8 @@ impl Clock for std::time::Instant {
 pub enum Task {
     /// Work out which cells are wanted. Units are cells.
     Plan,
+    /// Ask a worker to gather a family. Units are batches.
+    Order,
     /// Ask a script about the ground. Units are calls.
     Sample,
     /// Copy ground out of the scene. Units are vertices.
@@ -56,6 +58,7 @@ impl Work {
     pub fn guess(self) -> f64 {
         let (fixed, each) = match self.0 {
             Task::Plan => (3.0, 0.6),
+            Task::Order => (3.0, 0.05),
             Task::Sample => (1.0, 1.0),
             Task::Copy => (20.0, 0.01),
             Task::Describe => (2.0, 0.3),
@@ -155,19 +158,19 @@ impl<'a> Frame<'a> {
     }
 
     /// Runs `step` if its estimate fits. A frame's first step always runs, since it would never fit better.
-    pub fn spend(&mut self, costs: &mut Costs, work: Work, step: impl FnOnce()) -> Result<(), OutOfTime> {
+    pub fn spend<T>(&mut self, costs: &mut Costs, work: Work, step: impl FnOnce() -> T) -> Result<T, OutOfTime> {
         let estimate = costs.estimate(work);
         let before = self.elapsed();
         let fits = before + self.echoes + estimate * SAFETY + work.echo(estimate) <= self.budget * USABLE;
         if !fits && self.steps > 0 {
             return Err(OutOfTime);
         }
-        step();
+        let made = step();
         let took = self.elapsed() - before;
         costs.learn(work, took);
         self.echoes += work.echo(took);
         self.steps += 1;
-        Ok(())
+        Ok(made)
     }
 }
 

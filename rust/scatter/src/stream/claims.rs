@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Cell;
-use super::track::{Source, Swap, Track, Viewers, Yard};
+use super::track::{Source, Swap, Track, Viewers};
+use super::yard::Yard;
 
 #[derive(Default)]
 struct Claim {

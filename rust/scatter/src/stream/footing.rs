@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use strewn_geometry::Rect;
 
-use super::track::{Track, Yard};
+use super::track::Track;
+use super::yard::Yard;
 use super::{Cell, Follows, Stage, Streamer, TrackSpec};
 use crate::terrain::Terrain;
 
@@ -30,7 +31,7 @@ impl<P> TrackSpec<P> {
     /// The ground that `cell` is built from, if some of it has not been read.
     pub(super) fn unread_under(&self, cell: Cell) -> Option<Rect> {
         let footing = self.footing.as_ref()?;
-        Some(footing.under(self.rings.rect(cell))).filter(|&rect| footing.terrain.unread(rect).next().is_some())
+        Some(footing.under(self.rings.rect(cell))).filter(|&rect| !footing.terrain.is_read(rect))
     }
 }
 

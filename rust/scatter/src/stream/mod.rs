@@ -5,6 +5,7 @@
 mod budget;
 mod claims;
 mod footing;
+mod gatherer;
 mod plan;
 mod quadtree;
 mod rings;
@@ -12,6 +13,7 @@ mod streamer;
 mod track;
 mod urgent;
 mod workers;
+mod yard;
 
 pub use budget::{Clock, Costs, Frame, OutOfTime, Task, Work};
 pub use footing::Footing;

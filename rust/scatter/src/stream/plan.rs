@@ -1,8 +1,11 @@
 //! Gives each track the planner that suits whom it follows.
 
+use glam::Vec3Swizzles;
+
 use super::claims::Claims;
 use super::quadtree::Quadtree;
-use super::track::{Track, Yard};
+use super::track::Track;
+use super::yard::Yard;
 use super::{Follows, Task, Viewers, Work};
 
 pub(super) enum Planner {
@@ -26,6 +29,11 @@ impl Planner {
         }
     }
 
+    /// Whether `eye` has jumped away from where it was last planned for.
+    pub fn has_lost(&self, eye: glam::DVec3) -> bool {
+        matches!(self, Self::Eye(quadtree) if quadtree.has_lost(eye.xz()))
+    }
+
     /// The steps of planning that are due, most urgent first, each with the number to give to [`Self::plan`].
     ///
     /// With no eye, what has been drawn stays.
@@ -33,7 +41,7 @@ impl Planner {
         let due = match self {
             _ if track.retired => Vec::new(),
             Self::Eye(quadtree) => {
-                viewers.eye.and_then(|eye| Some((0, quadtree.due(track, eye)?))).into_iter().collect()
+                viewers.eye.and_then(|eye| Some((0, quadtree.due(track, eye.xz())?))).into_iter().collect()
             }
             Self::Sources(claims) => claims.due(track, viewers),
         };
@@ -48,7 +56,7 @@ impl Planner {
         yard: &mut Yard<H>,
     ) {
         match self {
-            Self::Eye(quadtree) => viewers.eye.into_iter().for_each(|eye| quadtree.plan(track, eye, yard)),
+            Self::Eye(quadtree) => viewers.eye.into_iter().for_each(|eye| quadtree.plan(track, eye.xz(), yard)),
             Self::Sources(claims) => claims.plan(track, viewer, viewers.sources.get(&viewer).copied(), yard),
         }
     }

@@ -8,27 +8,33 @@ use std::collections::BTreeSet;
 use glam::DVec2;
 
 use super::Cell;
-use super::track::{Swap, SwapKey, Track, Yard};
+use super::track::{Swap, SwapKey, Track};
+use super::yard::Yard;
 
 /// What was decided last time, which the next plan holds on to for a little longer.
 #[derive(Default)]
 pub(super) struct Quadtree {
-    /// Where the eye was, or nothing if the plan is out of date.
+    /// Where the eye was.
     planned_for: Option<DVec2>,
+    is_outdated: bool,
     roots: BTreeSet<Cell>,
     split: BTreeSet<Cell>,
 }
 
 impl Quadtree {
     pub fn invalidate(&mut self) {
-        self.planned_for = None;
+        self.is_outdated = true;
+    }
+
+    pub fn has_lost(&self, eye: DVec2) -> bool {
+        self.planned_for.is_none_or(|then| then.distance(eye) > super::track::EYE_LEAD)
     }
 
     /// How many cells the next plan looks at, if one is due.
     pub fn due<P, H>(&self, track: &Track<P, H>, eye: DVec2) -> Option<usize> {
         let spec = &track.spec;
         let in_rings = (0..).zip(&spec.rings.ranges).map(|(ring, &range)| spec.cells_within(ring, range));
-        let current = self.planned_for.is_some_and(|then| then.distance(eye) < spec.stride());
+        let current = !self.is_outdated && self.planned_for.is_some_and(|then| then.distance(eye) < spec.stride());
         (!current).then(|| in_rings.sum::<usize>() + track.shown.len() / 2)
     }
 
@@ -57,7 +63,7 @@ impl Quadtree {
         }
         open_roots.into_iter().for_each(|root| walk.visit(root));
         let Walk { split, swaps, .. } = walk;
-        (self.split, self.planned_for) = (split, Some(eye));
+        (self.split, self.planned_for, self.is_outdated) = (split, Some(eye), false);
 
         let needed: BTreeSet<Cell> = swaps.iter().flat_map(|(_, swap)| &swap.show).copied().collect();
         track.cancel(.., |cell| !needed.contains(cell), yard);

@@ -2,15 +2,20 @@
 
 use std::ops::Bound;
 
+use glam::Vec3Swizzles;
+
 use super::budget::{Costs, OutOfTime};
+use super::gatherer::Gatherer;
 use super::plan::Planner;
-use super::track::{Shown, SwapKey, Track, Yard};
+use super::track::{Shown, SwapKey, Track};
+use super::yard::Yard;
 use super::{Cell, Follows, Frame, Task, TrackSpec, Viewers, Work, Workers};
+use crate::gather::Batch;
 
 /// The engine's side of streaming. Each `_work` method sizes the step that is named after it.
 pub trait Stage {
     /// What workers make.
-    type Part: Send + 'static;
+    type Part: From<Batch> + Send + 'static;
     /// A part that has been stood up.
     type Handle;
 
@@ -30,6 +35,14 @@ pub trait Stage {
     fn free_work(&self, handle: &Self::Handle) -> Work;
     /// Disposes of a hidden handle.
     fn free(&mut self, handle: Self::Handle);
+    /// Whether a batch from [`Self::raise`] must not be shown in the same frame.
+    fn needs_a_frame_hidden(&self) -> bool {
+        false
+    }
+    /// Stands up a part that is about to be shown.
+    fn raise_to_show(&mut self, part: &Self::Part) -> Self::Handle {
+        self.raise(part)
+    }
 }
 
 /// What a streamer holds and has done.
@@ -57,16 +70,15 @@ type Planned<S> = (Track<<S as Stage>::Part, <S as Stage>::Handle>, Planner);
 pub struct Streamer<S: Stage> {
     /// Before `yard`, so that jobs are cancelled before the threads are joined.
     pub(super) tracks: Vec<Planned<S>>,
+    pub(super) gatherer: Gatherer<S::Part, S::Handle>,
     pub(super) yard: Yard<S::Handle>,
     costs: Costs,
     pub(super) built: usize,
-    failed: usize,
     /// The track that is planned first next time, so that none is starved.
     next_to_plan: usize,
     /// In the last frame, planning left no time for anything else.
     crowded_out: bool,
-    /// Something has been freed for the next raise, so a raise that needs a whole frame can be its first step.
-    made_room: bool,
+    gathering_is_behind: bool,
 }
 
 impl<S: Stage> Streamer<S> {
@@ -74,13 +86,13 @@ impl<S: Stage> Streamer<S> {
     pub fn new(workers: Workers) -> Self {
         Self {
             tracks: Vec::new(),
-            yard: Yard { workers, litter: Vec::new(), cancelled: 0 },
+            gatherer: Gatherer::default(),
+            yard: Yard::new(workers),
             costs: Costs::default(),
             built: 0,
-            failed: 0,
             next_to_plan: 0,
             crowded_out: false,
-            made_room: false,
+            gathering_is_behind: false,
         }
     }
 
@@ -99,6 +111,7 @@ impl<S: Stage> Streamer<S> {
     /// Cancels what the old threads were doing, joins them, and uses these instead.
     pub fn set_workers(&mut self, workers: Workers) {
         self.tracks.iter_mut().for_each(|planned| Self::abandon(planned, &mut self.yard));
+        self.gatherer.abandon(&mut self.yard);
         self.yard.workers = workers;
     }
 
@@ -126,10 +139,32 @@ impl<S: Stage> Streamer<S> {
     /// Whether everything that `viewers` want is shown, and everything else is gone.
     pub fn is_settled(&self, viewers: &Viewers) -> bool {
         self.yard.litter.is_empty()
+            && self.gatherer.is_settled(viewers.eye)
             && self
                 .tracks
                 .iter()
                 .all(|(track, planner)| track.swaps.is_empty() && planner.due(track, viewers).next().is_none())
+    }
+
+    /// Whether all the collision that `viewers` want is there.
+    pub fn is_solid(&self, viewers: &Viewers) -> bool {
+        let mut solid = self.tracks.iter().filter(|(track, _)| track.is_solid());
+        solid.all(|(track, planner)| track.coming.is_empty() && planner.due(track, viewers).next().is_none())
+    }
+
+    /// The level distance from the eye within which everything is drawn. It is infinite when everything is.
+    pub fn drawn_distance(&self, viewers: &Viewers) -> f64 {
+        let Some(eye) = viewers.eye else { return 0.0 };
+        let drawn = self.tracks.iter().filter(|(track, _)| track.spec.follows == Follows::Eye);
+        let distances = drawn.map(|(track, planner)| match planner.due(track, viewers).next() {
+            Some(_) if track.shown.is_empty() || planner.has_lost(eye) => 0.0,
+            _ => track
+                .coming
+                .keys()
+                .map(|&cell| track.spec.rings.rect(cell).distance(eye.xz()))
+                .fold(f64::INFINITY, f64::min),
+        });
+        distances.fold(self.gatherer.nearest_change(eye), f64::min)
     }
 
     fn tracks(&self) -> impl Iterator<Item = &Track<S::Part, S::Handle>> {
@@ -150,19 +185,20 @@ impl<S: Stage> Streamer<S> {
 
     /// How many cells' builds have panicked. They are shown empty.
     pub fn failures(&self) -> usize {
-        self.failed
+        self.yard.failed
     }
 
     /// Runs steps until there are none, or the next does not fit in `frame`.
     pub fn update(&mut self, viewers: &Viewers, stage: &mut S, frame: &mut Frame) {
+        self.gatherer.tick();
         if self.crowded_out {
             // Whether it ran out of time shows again below.
-            let _ = self.advance(stage, frame);
+            let _ = self.advance(viewers, stage, frame);
         }
         let advanced_first = frame.steps() > 0;
         self.plan(viewers, frame);
         let plans = frame.steps();
-        self.crowded_out = self.advance(stage, frame).is_err() && frame.steps() == plans && !advanced_first;
+        self.crowded_out = self.advance(viewers, stage, frame).is_err() && frame.steps() == plans && !advanced_first;
         self.tracks.retain(|(track, _)| !(track.retired && track.shown.is_empty()));
         self.yard.workers.wake();
     }
@@ -182,8 +218,37 @@ impl<S: Stage> Streamer<S> {
         }
     }
 
+    /// Swaps cells, then batches, and then frees what they replaced.
+    fn advance(&mut self, viewers: &Viewers, stage: &mut S, frame: &mut Frame) -> Result<(), OutOfTime> {
+        // If cells took all of the last frame, batches go before any but those of collision.
+        let waits_for_collision = self.tracks().any(|track| track.is_solid() && !track.swaps.is_empty());
+        let gathers_first = std::mem::take(&mut self.gathering_is_behind) && !waits_for_collision;
+        if gathers_first {
+            self.gather(viewers, stage, frame)?;
+        }
+        self.advance_swaps(stage, frame).inspect_err(|_| self.gathering_is_behind = true)?;
+        if !gathers_first {
+            self.gather(viewers, stage, frame)?;
+        }
+        while !self.yard.litter.is_empty() {
+            self.yard.free_one(stage, &mut self.costs, frame)?;
+        }
+        Ok(())
+    }
+
+    fn gather(&mut self, viewers: &Viewers, stage: &mut S, frame: &mut Frame) -> Result<(), OutOfTime> {
+        let Self { tracks, gatherer, yard, costs, .. } = self;
+        let is_loading = |key: u8| {
+            let is_own = |spec: &TrackSpec<_>| (spec.follows, spec.key) == (Follows::Eye, key.into());
+            tracks.iter().any(|(track, _)| is_own(&track.spec) && !track.coming.is_empty())
+        };
+        // Each family has one order at a time, so orders cannot crowd out what has been gathered.
+        gatherer.order(viewers.eye, is_loading, yard, (costs, frame))?;
+        gatherer.advance(stage, yard, (costs, frame))
+    }
+
     /// Goes once through every track's swaps, most urgent first.
-    fn advance(&mut self, stage: &mut S, frame: &mut Frame) -> Result<(), OutOfTime> {
+    fn advance_swaps(&mut self, stage: &mut S, frame: &mut Frame) -> Result<(), OutOfTime> {
         let mut next: Vec<(SwapKey, usize)> =
             self.tracks().zip(0..).filter_map(|(track, index)| Some((*track.swaps.keys().next()?, index))).collect();
         let mut waiting = 0;
@@ -192,9 +257,6 @@ impl<S: Stage> Streamer<S> {
             waiting += usize::from(!self.advance_swap(track, key, stage, frame)?);
             let mut later = self.tracks[track].0.swaps.range((Bound::Excluded(key), Bound::Unbounded));
             next.extend(later.next().map(|(&key, _)| (key, track)));
-        }
-        while !self.yard.litter.is_empty() {
-            self.yard.free_one(stage, &mut self.costs, frame)?;
         }
         Ok(())
     }
@@ -221,21 +283,25 @@ impl<S: Stage> Streamer<S> {
         let work = works.reduce(|sum, work| Work(sum.0, sum.1 + work.1)).unwrap_or(Work(Task::Show, 0));
         frame.spend(&mut self.costs, work, || {
             let swap = track.swaps.remove(&key).expect("it was looked up above");
-            for handle in swap.hide.iter().filter_map(|cell| track.shown.remove(cell)).flat_map(|shown| shown.handles) {
-                stage.switch(&handle, false);
-                self.yard.litter.push(handle);
+            let (mut gone, mut come) = (Vec::new(), Vec::new());
+            for shown in swap.hide.iter().filter_map(|cell| track.shown.remove(cell)) {
+                shown.handles.iter().for_each(|handle| stage.switch(handle, false));
+                self.yard.litter.extend(shown.handles);
+                gone.extend(shown.lots);
             }
-            for (cell, coming) in swap.show.iter().filter_map(|cell| track.coming.remove_entry(cell)) {
+            for (cell, mut coming) in swap.show.iter().filter_map(|cell| track.coming.remove_entry(cell)) {
                 coming.handles.iter().for_each(|handle| stage.switch(handle, true));
-                track
-                    .shown
-                    .insert(cell, Shown { handles: coming.handles, pieces: coming.built.pieces, stale: coming.stale });
+                let (lots, pieces) = (std::mem::take(&mut coming.built.lots), coming.built.pieces);
+                come.extend(lots.iter().cloned());
+                track.shown.insert(cell, Shown { handles: coming.handles, lots, pieces, stale: coming.stale });
                 if coming.stale {
                     planner.invalidate();
                 }
                 self.yard.workers.discard(coming.built);
                 self.built += 1;
             }
+            self.gatherer.restock(&gone, &come);
+            self.yard.workers.discard(gone);
             // A change of ring may be one of several.
             if !swap.hide.is_empty() && !swap.show.is_empty() && swap.hide != swap.show {
                 planner.invalidate();
@@ -246,45 +312,21 @@ impl<S: Stage> Streamer<S> {
 
     /// Stands up what there is of `cell`, and says whether that is all of it.
     fn raise_cell(&mut self, track: usize, cell: Cell, stage: &mut S, frame: &mut Frame) -> Result<bool, OutOfTime> {
-        loop {
-            let coming = self.tracks[track].0.coming.get_mut(&cell).expect("every planned cell is coming");
-            if coming.is_held {
-                return Ok(false);
-            }
-            if let Some(ticket) = &coming.ticket {
-                match ticket.take() {
-                    None => return Ok(false),
-                    Some(Ok(built)) => coming.built = built,
-                    Some(Err(_)) => self.failed += 1,
-                }
-                coming.ticket = None;
-            }
-            let Some(part) = coming.built.parts.get(coming.handles.len()) else { return Ok(true) };
-            if let Some(work) = stage.upload_work(part) {
-                frame.spend(&mut self.costs, work, || stage.upload(part))?;
-                continue;
-            }
-            // One out before each one in feeds the pool, and keeps memory flat when there is never time to spare.
-            if !self.made_room {
-                self.yard.free_one(stage, &mut self.costs, frame)?;
-                self.made_room = true;
-            }
-            frame.spend(&mut self.costs, stage.raise_work(part), || {
-                coming.handles.push(stage.raise(part));
-                self.made_room = false;
-            })?;
+        let coming = self.tracks[track].0.coming.get_mut(&cell).expect("every planned cell is coming");
+        if coming.is_held {
+            return Ok(false);
         }
-    }
-}
-
-impl<H> Yard<H> {
-    fn free_one(
-        &mut self,
-        stage: &mut impl Stage<Handle = H>,
-        costs: &mut Costs,
-        frame: &mut Frame,
-    ) -> Result<(), OutOfTime> {
-        let Some(work) = self.litter.last().map(|handle| stage.free_work(handle)) else { return Ok(()) };
-        frame.spend(costs, work, || self.litter.pop().into_iter().for_each(|handle| stage.free(handle)))
+        if let Some(ticket) = &coming.ticket {
+            match ticket.take() {
+                None => return Ok(false),
+                Some(Ok(built)) => coming.built = built,
+                Some(Err(_)) => self.yard.failed += 1,
+            }
+            coming.ticket = None;
+        }
+        while let Some(part) = coming.built.parts.get(coming.handles.len()) {
+            coming.handles.push(self.yard.raise(part, stage, &mut self.costs, frame)?);
+        }
+        Ok(true)
     }
 }

@@ -3,18 +3,32 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use strewn_geometry::Rect;
 
 use super::workers::Ticket;
-use super::{Cancel, Cell, Footing, Rings, Workers};
+use super::yard::Yard;
+use super::{Cancel, Cell, Footing, Rings};
+use crate::gather::Lot;
+
+/// How many metres early the eye asks for a cell.
+pub(super) const EYE_LEAD: f64 = 8.0;
 
 /// What a worker makes of a cell.
 pub struct Built<P> {
     /// Each is stood up in one step.
     pub parts: Vec<P>,
+    /// Pieces that are drawn together with those of other cells.
+    pub lots: Vec<Arc<Lot>>,
     /// How many pieces they show between them.
     pub pieces: usize,
+}
+
+impl<P> Built<P> {
+    /// A cell that has only these.
+    pub fn of(parts: Vec<P>) -> Self {
+        Self { parts, lots: Vec::new(), pieces: 0 }
+    }
 }
 
 /// Whom a track keeps cells round.
@@ -40,7 +54,7 @@ pub struct Source {
 #[derive(Clone, Debug, Default)]
 pub struct Viewers {
     /// The camera.
-    pub eye: Option<DVec2>,
+    pub eye: Option<DVec3>,
     /// Each under a number of its own.
     pub sources: BTreeMap<u64, Source>,
 }
@@ -73,7 +87,7 @@ impl<P> TrackSpec<P> {
 
     /// How early a cell is asked for: one stride, and for the eye a little time to build it in.
     pub(super) fn lead(&self) -> f64 {
-        let usual = if self.follows == Follows::Eye { 8.0 } else { 0.5 };
+        let usual = if self.follows == Follows::Eye { EYE_LEAD } else { 0.5 };
         self.rings.near_cell.min_element().min(usual)
     }
 
@@ -108,6 +122,7 @@ impl<P> TrackSpec<P> {
 /// A cell that is on screen, or in the physics space.
 pub(super) struct Shown<H> {
     pub handles: Vec<H>,
+    pub lots: Vec<Arc<Lot>>,
     pub pieces: usize,
     /// It was built from an earlier spec.
     pub stale: bool,
@@ -148,15 +163,6 @@ pub(super) struct Swap {
 /// A swap's urgency, and the largest cell in it.
 pub(super) type SwapKey = (u64, Cell);
 
-/// What every track's plans draw on and hand back to.
-pub(super) struct Yard<H> {
-    pub workers: Workers,
-    /// Hidden handles that wait to be freed.
-    pub litter: Vec<H>,
-    /// Cells given up before they were shown.
-    pub cancelled: usize,
-}
-
 pub(super) struct Track<P, H> {
     pub spec: TrackSpec<P>,
     /// They never overlap.
@@ -181,9 +187,12 @@ impl<P: Send + 'static, H> Track<P, H> {
     /// Adds a swap, and starts or hurries the builds that it needs.
     pub fn schedule(&mut self, key: SwapKey, swap: Swap, yard: &mut Yard<H>) {
         for &cell in &swap.show {
-            let coming = self.coming.entry(cell).or_insert_with(|| {
-                let built = Built { parts: Vec::new(), pieces: 0 };
-                Coming { is_held: true, ticket: None, built, handles: Vec::new(), stale: false }
+            let coming = self.coming.entry(cell).or_insert_with(|| Coming {
+                is_held: true,
+                ticket: None,
+                built: Built::of(Vec::new()),
+                handles: Vec::new(),
+                stale: false,
             });
             // If it stays held, `Streamer::next_unread` finds it.
             let _ = coming.start(&self.spec, cell, key.0, yard);

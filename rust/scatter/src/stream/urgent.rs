@@ -1,9 +1,13 @@
 //! Work on a few cells: rebuilding those that an edit touched, and finishing at once those that cannot wait.
 
+use std::sync::Arc;
+
 use strewn_geometry::Rect;
 
-use super::track::{Shown, Track, Yard};
+use super::track::{Shown, Track};
+use super::yard::Yard;
 use super::{Cancel, Cell, Stage, Streamer, TrackSpec, Viewers};
+use crate::gather::Lot;
 
 impl<S: Stage> Streamer<S> {
     /// Gives the tracks the builders of `specs`, which differ from theirs only in the cells that are `touched`. Those
@@ -40,16 +44,22 @@ impl<S: Stage> Streamer<S> {
     /// Rebuilds up to `most` of the shown cells that are `touched`, collision first, on this thread and whatever the
     /// budget. Call it after [`Self::amend`].
     pub fn rebuild_now(&mut self, stage: &mut S, mut most: usize, touched: impl Fn(u32, Rect) -> bool) {
+        let mut lots = Vec::new();
         for (track, _) in self.tracks.iter_mut().filter(|(track, _)| !track.retired) {
             // Those of rings that the track has lost are about to go.
             let cells = track.shown.keys().copied().filter(|&cell| {
                 cell.ring <= track.spec.rings.last() && touched(track.spec.key, track.spec.rings.rect(cell))
             });
             for cell in cells.take(most).collect::<Vec<_>>() {
-                show_now(track, cell, stage, &mut self.yard);
+                let gone = show_now(track, cell, stage, &mut self.yard);
+                if let Some(gone) = gone {
+                    self.gatherer.restock(&gone, &track.shown[&cell].lots);
+                    lots.extend(gone.into_iter().chain(track.shown[&cell].lots.iter().cloned()));
+                }
                 (self.built, most) = (self.built + 1, most - 1);
             }
         }
+        self.gatherer.gather_now(&lots, stage, &mut self.yard);
     }
 
     /// Makes solid all that the source with that number wants, on this thread and whatever the budget.
@@ -67,25 +77,34 @@ impl<S: Stage> Streamer<S> {
     }
 }
 
-/// Builds `cell`, and shows it in place of itself. One whose ground has not been read is left to take its turn.
-fn show_now<S: Stage>(track: &mut Track<S::Part, S::Handle>, cell: Cell, stage: &mut S, yard: &mut Yard<S::Handle>) {
+/// Stands `part` up, with all the uploads that it needs.
+pub(super) fn raise_now<S: Stage>(part: &S::Part, stage: &mut S) -> S::Handle {
+    while stage.upload_work(part).is_some() {
+        stage.upload(part);
+    }
+    stage.raise_to_show(part)
+}
+
+/// Builds `cell`, shows it in place of itself, and gives the lots that it had. One whose ground has not been read is
+/// left to take its turn.
+fn show_now<S: Stage>(
+    track: &mut Track<S::Part, S::Handle>,
+    cell: Cell,
+    stage: &mut S,
+    yard: &mut Yard<S::Handle>,
+) -> Option<Vec<Arc<Lot>>> {
     if track.spec.unread_under(cell).is_some() {
-        return;
+        return None;
     }
     track.swaps.retain(|_, swap| !swap.show.contains(&cell));
     track.cancel(cell..=cell, |_| true, yard);
     let built = (track.spec.build)(cell, &Cancel::default());
-    let raise = |part| {
-        while stage.upload_work(part).is_some() {
-            stage.upload(part);
-        }
-        stage.raise(part)
-    };
-    let handles: Vec<_> = built.parts.iter().map(raise).collect();
+    let handles: Vec<_> = built.parts.iter().map(|part| raise_now(part, stage)).collect();
     handles.iter().for_each(|handle| stage.switch(handle, true));
-    let old = track.shown.insert(cell, Shown { handles, pieces: built.pieces, stale: false });
-    for handle in old.into_iter().flat_map(|old| old.handles) {
+    let old = track.shown.insert(cell, Shown { handles, lots: built.lots, pieces: built.pieces, stale: false })?;
+    for handle in old.handles {
         stage.switch(&handle, false);
         stage.free(handle);
     }
+    Some(old.lots)
 }

@@ -95,9 +95,14 @@ impl Terrain {
         slots.filter(|&slot| self.tiles[slot].get().is_none()).map(|slot| self.square(slot))
     }
 
+    /// Whether all the ground under `rect` can be sampled.
+    pub fn is_read(&self, rect: Rect) -> bool {
+        self.unread(rect).next().is_none()
+    }
+
     /// The height at `at`, unless the ground there is still to be supplied.
     pub fn height_if_read(&self, at: DVec2) -> Option<f32> {
-        self.unread(Rect::around(at, 0.0)).next().is_none().then(|| self.height(at))?
+        self.is_read(Rect::around(at, 0.0)).then(|| self.height(at))?
     }
 
     /// Gives one of its [`Self::unread`] tiles what was read for it.

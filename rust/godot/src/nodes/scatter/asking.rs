@@ -80,6 +80,22 @@ impl StrewnScatter3D {
         self.ask("explain", Asked::Why(position))
     }
 
+    /// The height of its terrain at an X and Z, all in the node's own space, or NAN where there is no ground. It works
+    /// for every kind of terrain, and blocks to read any that it needs.
+    #[func]
+    fn get_ground_height(&mut self, position: Vector2) -> f64 {
+        let height = if position.is_finite() { self.try_ask(Asked::Height(position)) } else { Ok(f64::NAN) };
+        self.conclude("get_ground_height", height.map(Some)).unwrap_or(f64::NAN)
+    }
+
+    /// Where its terrain may have ground, in the node's own X and Z. It is empty until the terrain and rules can be used.
+    #[func]
+    fn get_terrain_rect(&mut self) -> Rect2 {
+        let area = self.queries().ok().map(|queries| queries.field.terrain().layout().area);
+        let corner = |at: glam::DVec2| Vector2::new(at.x as f32, at.y as f32);
+        area.map_or_else(Rect2::default, |area| Rect2::new(corner(area.min), corner(area.size())))
+    }
+
     /// Why the last query or edit that blocks failed, or "" if it did not. An empty answer is true only if this is "".
     #[func]
     fn get_query_error(&self) -> GString {

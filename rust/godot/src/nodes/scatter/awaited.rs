@@ -140,7 +140,7 @@ impl StrewnScatter3D {
             };
         }
         match (&query.state, &self.field) {
-            (&State::Held(Some(rect)), Some(field)) if field.terrain().unread(rect).next().is_some() => {
+            (&State::Held(Some(rect)), Some(field)) if !field.terrain().is_read(rect) => {
                 let fault = self.driver.footing.fault();
                 fault.map_or(Ok(Step::Waiting(Some(rect))), |fault| Err(refusal_text(Refusal::Unread(fault))))
             }

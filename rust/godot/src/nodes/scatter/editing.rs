@@ -52,8 +52,7 @@ impl StrewnScatter3D {
             let planted = planted(field, [layer, name].map(|name| name.to_string()), inverse? * transform, variant)?;
             field.plant(planted).map(Some)
         };
-        // A ray of no length would read no ground.
-        let origin = inverse_origin.map(|at| Question::Ground([at, at + glam::DVec3::Y]));
+        let origin = inverse_origin.map(|at| Question::Height(glam::DVec2::new(at.x, at.z)));
         self.edit("plant_piece", origin, plant).map_or(0, |placed| placed.candidate.id.0 as i64)
     }
 

@@ -6,6 +6,7 @@ mod editing;
 mod keep_outs;
 mod monitors;
 mod pointing;
+mod profile;
 mod queries;
 mod reasons;
 mod setup;
@@ -137,6 +138,20 @@ pub struct StrewnScatter3D {
     #[var(set)]
     debug_view: i64,
 
+    /// The editor warns of rules that seem to need more draw calls than this, shadows included, anywhere that its camera
+    /// has rested. `res://addons/strewn/trial/trial.tscn` finds the figure for your game. At 0 it never warns.
+    #[export_group(name = "Budget", prefix = "budget_")]
+    #[export(range = (0.0, 100000.0, 1.0))]
+    #[var(set)]
+    #[init(val = 470)]
+    budget_draw_calls: i64,
+
+    /// The same for triangles, in millions.
+    #[export(range = (0.0, 1000.0, 0.01, suffix = "million"))]
+    #[var(set)]
+    #[init(val = 2.5)]
+    budget_triangles: f64,
+
     /// How far round a collision source pieces are solid, unless the source has a radius of its own.
     #[export_group(name = "Collision", prefix = "collision_")]
     #[export(range = (0.0, 1024.0, 0.1, suffix = "m"))]
@@ -162,7 +177,8 @@ pub struct StrewnScatter3D {
     /// None until the terrain, the maps and the rules can all be used.
     field: Option<Arc<Field>>,
     field_problems: Vec<String>,
-    ring_problem: Option<String>,
+    kept_rings: Kept<Rings>,
+    overruns: profile::Overruns,
     awaited: Awaited,
     query_error: GString,
     problems: Problems,
@@ -185,8 +201,6 @@ pub struct StrewnScatter3D {
     /// What the drawn cells were planned for.
     #[init(val = Lens::PLAIN)]
     lens: Lens,
-    /// The last that could be used.
-    good_rings: Option<Rings>,
     base: Base<Node3D>,
 }
 
@@ -217,6 +231,8 @@ setters! {
         set_render_layers(render_layers: u32);
         set_material_override(material_override: Option<Gd<Material>>);
         set_debug_view(debug_view: i64) in OneOf(&["none", "levels", "cells", "collision"]);
+        set_budget_draw_calls(budget_draw_calls: i64) in limits::BUDGET_DRAW_CALLS;
+        set_budget_triangles(budget_triangles: f64) in limits::BUDGET_TRIANGLES;
         set_collision_radius(collision_radius: f64) in limits::COLLISION_RADIUS;
         set_collision_layer(collision_layer: u32);
         set_collision_mask(collision_mask: u32);
@@ -286,7 +302,8 @@ impl StrewnScatter3D {
 
     /// What it holds now: `pieces`, `cells`, `batches`, `triangles` (of every level), `bodies`, `shapes`,
     /// `cells_pending` and `batches_pooled`. Since it was made: `cells_built` and `cells_cancelled`.
-    /// In the last frame: `steps` and `main_thread_ms`.
+    /// In the last frame: `steps`, `main_thread_ms`, whether all that should be solid was (`is_solid`), and the
+    /// `drawn_distance` within which everything was drawn, which is infinite once all is.
     #[func]
     fn get_stats(&self) -> VarDictionary {
         self.driver.piece_stats()
@@ -310,6 +327,7 @@ impl StrewnScatter3D {
             "terrain" => self.driver.footing.set_resource(self.terrain.clone()),
             "rules" => self.kept_rules.is_stale = true,
             "maps" => self.kept_maps.is_stale = true,
+            "budget_draw_calls" | "budget_triangles" => self.overruns = profile::Overruns::default(),
             _ => {}
         }
         self.outdated = self.outdated.max(match property {
@@ -331,20 +349,23 @@ impl StrewnScatter3D {
     /// If they cannot be used, the last good ones stay.
     fn read_rings(&mut self) {
         let ranges = self.ring_ranges.as_slice().iter().copied().map(f64::from).collect();
-        let read = Rings::new(self.cell_size, ranges).map(|rings| self.good_rings = Some(rings));
-        self.ring_problem = read.err().map(|error| format!("The rings cannot be used: {error}."));
+        let read = Rings::new(self.cell_size, ranges).map_err(|error| format!("The rings cannot be used: {error}."));
+        self.kept_rings.is_stale = true;
+        self.kept_rings.update(|_| read);
     }
 
     fn drawn_tracks(&self, field: &Arc<Field>) -> Vec<strewn_scatter::stream::TrackSpec<strewn_scatter::parts::Part>> {
-        let rings = self.good_rings.as_ref().filter(|_| self.drawn && !Os::singleton().has_feature("dedicated_server"));
+        let rings =
+            self.kept_rings.value.as_ref().filter(|_| self.drawn && !Os::singleton().has_feature("dedicated_server"));
         rings.map(|rings| layer_tracks(field, rings, self.lens)).unwrap_or_default()
     }
 
     fn lens_for(&self, camera: Option<&Gd<Camera3D>>) -> Lens {
         Lens {
             detail: camera.map_or(self.lens.detail, |camera| viewers::zoom_of(camera) * self.lod_bias as f32),
-            node_scale: viewers::scale_of(&self.driver.servers.anchor().transform)
-                * camera.map_or(1.0, viewers::standoff_of),
+            node_scale: viewers::scale_of(&self.driver.servers.anchor().transform),
+            standoff: camera.map_or(1.0, viewers::standoff_of),
+            by_cell: self.debug_view == Self::DEBUG_VIEW_CELLS,
             quality: self.quality as f32,
         }
     }
@@ -392,6 +413,7 @@ impl Streaming for StrewnScatter3D {
         if outdated >= Outdated::Drawing || !self.lens.serves(lens) {
             self.lens = lens;
             self.read_rings();
+            self.overruns = profile::Overruns::default();
             self.driver.set_tracks(Follows::Eye, field.iter().flat_map(|field| self.drawn_tracks(field)).collect());
         }
         self.rebuild_touched(field);
@@ -402,6 +424,7 @@ impl Streaming for StrewnScatter3D {
     }
 
     fn worked(&mut self) {
+        self.weigh_the_view();
         self.report_problems();
         if self.awaited.has_news() {
             later(self.node().instance_id(), Self::deliver);

@@ -18,7 +18,7 @@ const CROWN_REACH: f64 = 60.0;
 fn passes_through(field: &Field, piece: &Placed, [from, to]: [DVec3; 2]) -> Option<f32> {
     let bounds = field.piece(&piece.candidate).footprint.bounds;
     let own =
-        |at: DVec3| (piece.basis.inverse() * (at - piece.origin).as_vec3() - bounds.centre()) * 2.0 / bounds.size();
+        |at: DVec3| (piece.basis().inverse() * (at - piece.origin).as_vec3() - bounds.centre()) * 2.0 / bounds.size();
     let (start, run) = (own(from), own(to) - own(from));
     let share = -start.dot(run) / run.length_squared();
     ((0.0..1.0).contains(&share) && (start + run * share).length() < 1.0).then_some(share)

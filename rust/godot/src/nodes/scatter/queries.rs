@@ -20,6 +20,7 @@ pub enum Asked {
     Pieces(Rect2, String),
     Faces(Rect2),
     Ray([Vector3; 2]),
+    Height(Vector2),
     Why(Vector3),
 }
 
@@ -53,7 +54,7 @@ impl Queries {
     }
 
     pub fn global(&self, placed: &Placed) -> Transform3D {
-        self.transform * convert::transform(&Affine3A::from_mat3_translation(placed.basis, placed.origin.as_vec3()))
+        self.transform * convert::transform(&Affine3A::from_mat3_translation(placed.basis(), placed.origin.as_vec3()))
     }
 
     pub fn describe(&mut self, placed: &Placed) -> VarDictionary {
@@ -105,6 +106,7 @@ impl Queries {
                 limits::RAY_LENGTH.check("the ray's length", from.distance(to)).map_err(|error| error.to_string())?;
                 Question::Ray([from, to])
             }
+            &Asked::Height(at) => Question::Height(DVec2::new(at.x.into(), at.y.into())),
             &Asked::Why(position) => {
                 let at = self.local(position)?;
                 at.to_array()
@@ -180,6 +182,7 @@ impl Telling {
                 });
                 Some(described.unwrap_or_else(VarDictionary::new).to_variant())
             }
+            Answer::Height(height) => Some(height.unwrap_or(f32::NAN).to_variant()),
             Answer::Why(verdicts) => {
                 let reasons = verdicts.iter().map(|verdict| super::reasons::describe(queries, verdict));
                 Some(reasons.collect::<Array<VarDictionary>>().to_variant())

@@ -78,7 +78,7 @@ impl StrewnScatter3D {
     }
 
     pub(super) fn report_problems(&mut self) {
-        let own = self.field_problems.iter().chain(&self.ring_problem).cloned();
+        let own = self.field_problems.iter().cloned().chain(self.kept_rings.problems()).chain(self.overruns.warnings());
         let problems: Vec<String> = self.driver.footing.problems().into_iter().chain(own).collect();
         self.problems.report(&self.node(), &problems);
     }

@@ -1,0 +1,111 @@
+//! What one MultiMesh draws.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use strewn_geometry::{Aabb, Finish, LazyPiece, Mesh};
+
+use super::Summary;
+use crate::stream::Cell;
+
+/// Three rows of a transform, a colour, and the shader's near, far, end and stain.
+pub const FLOATS_PER_INSTANCE: usize = 20;
+/// The most instances in one batch, which is stood up in one step.
+pub const MAX_BATCH: usize = 2048;
+/// Farther than anything is drawn, and exact in a half float.
+pub(super) const FOREVER: f32 = 61_440.0;
+
+/// Instances of one level of one variant.
+#[derive(Clone)]
+pub struct Batch {
+    /// The key of its layer.
+    pub layer: u8,
+    /// One of the cells that it draws from, in the nearest ring that it does.
+    pub cell: Cell,
+    /// The variant.
+    pub piece: Arc<LazyPiece>,
+    /// Which of its levels.
+    pub level: usize,
+    /// What the instances are relative to, so that they keep their precision far from the world's origin.
+    pub origin: DVec3,
+    /// How many instances there are.
+    pub count: usize,
+    /// The instances, padded with zeros to one of a few sizes so that a pool can reuse the MultiMesh.
+    pub buffer: Vec<f32>,
+    /// Holds every vertex of every instance.
+    pub bounds: Aabb,
+    /// The eye's distances from the centre of `bounds`, in world metres, outside which no instance shows.
+    pub visible: [f32; 2],
+    /// Whether it is seen, casts shadows, or both.
+    pub role: Role,
+}
+
+/// What a batch is drawn for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// The eye and shadows.
+    Both,
+    /// The eye alone.
+    Seen,
+    /// Shadows alone: those of its own level, and of any that leave theirs to it.
+    Shadow,
+}
+
+impl Batch {
+    /// What each instance shows.
+    pub fn mesh(&self) -> &Mesh {
+        &self.piece.get().levels[self.level].mesh
+    }
+
+    /// How many instances the buffer has room for.
+    pub fn capacity(&self) -> usize {
+        self.buffer.len() / FLOATS_PER_INSTANCE
+    }
+
+    /// All that a profile needs of it.
+    pub fn summary(&self) -> Summary {
+        Summary {
+            layer: self.layer,
+            ring: self.cell.ring,
+            variant: Arc::as_ptr(&self.piece) as usize,
+            level: self.level,
+            role: self.role,
+            is_cutout: matches!(self.piece.get().finish, Finish::Cutout(_)),
+            instances: self.count,
+            triangles: self.mesh().triangles.len(),
+            origin: self.origin,
+            bounds: self.bounds,
+            visible: self.visible,
+        }
+    }
+
+    /// The next of 16, 32, 64, 96, 128, 192 and so on.
+    pub(super) fn capacity_for(count: usize) -> usize {
+        let power = count.max(16).next_power_of_two();
+        if power > 64 && count <= power / 4 * 3 { power / 4 * 3 } else { power }
+    }
+}
+
+/// Where one level of one piece is drawn, in world metres from the eye to its pivot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Span {
+    /// From here.
+    pub near: f32,
+    /// Up to here, where the next level starts.
+    pub far: f32,
+    /// Where the whole piece has eased out.
+    pub end: f32,
+}
+
+impl Span {
+    /// The test that `scatter_swap.gdshaderinc` makes.
+    pub fn shows(&self, distance: f32) -> bool {
+        distance >= self.near && distance < self.far && distance < self.end
+    }
+}
+
+/// Rounds down to a half float, which is what the Compatibility renderer stores.
+#[inline]
+pub(super) fn to_half(distance: f32) -> f32 {
+    f32::from_bits(distance.clamp(1e-3, FOREVER).to_bits() & !0x1fff)
+}

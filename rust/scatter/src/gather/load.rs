@@ -1,0 +1,82 @@
+//! Estimates what batches cost to draw, without drawing them.
+
+use std::collections::BTreeMap;
+
+use glam::{DVec3, Vec2, Vec3Swizzles};
+use strewn_geometry::Aabb;
+use strewn_geometry::solids::bearing;
+
+use super::Role;
+
+/// How many ways the eye is turned.
+const BEARINGS: usize = 8;
+/// Half the width of the view, as a share of a full turn: about that of Godot's default camera on a wide screen.
+const HALF_VIEW: f32 = 0.14;
+/// Where each of the sun's four shadow cascades ends, in world metres. These are the demo island's.
+const CASCADES: [f32; 4] = [20.0, 56.0, 168.0, 400.0];
+
+/// A batch without its instances. The fields that it shares with [`super::Batch`] mean the same.
+#[derive(Clone, Copy)]
+#[allow(missing_docs, reason = "see the batch")]
+pub struct Summary {
+    pub layer: u8,
+    pub ring: u8,
+    /// The same for batches of one variant.
+    pub variant: usize,
+    pub level: usize,
+    pub role: Role,
+    /// Whether it is alpha-tested.
+    pub is_cutout: bool,
+    pub instances: usize,
+    /// In its mesh.
+    pub triangles: usize,
+    pub origin: DVec3,
+    pub bounds: Aabb,
+    pub visible: [f32; 2],
+}
+
+/// What one frame draws, shadows included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Load {
+    /// One for each batch in each pass.
+    pub draw_calls: usize,
+    /// Collapsed ones too.
+    pub triangles: usize,
+}
+
+impl Summary {
+    /// How many passes draw it for an eye that looks along that share of a turn.
+    fn passes(&self, eye: DVec3, turn: f32, node_scale: f32) -> usize {
+        let eye = (eye - self.origin).as_vec3();
+        let [low, high] = [self.bounds.min, self.bounds.max].map(|corner| (corner - eye).xz() * node_scale);
+        let reaches = |way: Vec2| (low * way).max(high * way).element_sum();
+        let sides = [turn + HALF_VIEW - 0.25, turn - HALF_VIEW + 0.25].map(|side| bearing(side).xz());
+        let in_range = (self.visible[0]..self.visible[1]).contains(&(self.bounds.centre().distance(eye) * node_scale));
+        if !in_range || sides.into_iter().any(|inwards| reaches(inwards) < 0.0) {
+            return 0;
+        }
+        let nearest = Vec2::ZERO.clamp(low, high).length();
+        let cascades = CASCADES.into_iter().filter(|&end| nearest < end).count();
+        usize::from(self.role != Role::Shadow) + if self.role == Role::Seen { 0 } else { cascades }
+    }
+}
+
+/// The load of each layer, by its key, for an `eye` that looks the way in which their sum has the most `cost`.
+pub fn worst_load<'a>(
+    batches: impl Iterator<Item = &'a Summary> + Clone,
+    eye: DVec3,
+    node_scale: f32,
+    cost: impl Fn(&Load) -> usize,
+) -> BTreeMap<u8, Load> {
+    let looking = |step: usize| {
+        let mut layers = BTreeMap::<u8, Load>::new();
+        for batch in batches.clone() {
+            let (load, passes) =
+                (layers.entry(batch.layer).or_default(), batch.passes(eye, step as f32 / BEARINGS as f32, node_scale));
+            load.draw_calls += passes;
+            load.triangles += passes * batch.instances * batch.triangles;
+        }
+        layers
+    };
+    (0..BEARINGS).map(looking).max_by_key(|layers| layers.values().map(&cost).sum::<usize>()).unwrap_or_default()
+}

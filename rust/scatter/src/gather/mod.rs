@@ -1,0 +1,28 @@
+//! Gathers the pieces of many cells into few batches, each holding only those that can reach its level.
+//!
+//! A cell's pieces are kept in [`Lot`]s. The lots of one rule are a family, which is gathered on a worker:
+//!
+//! 1. Each edge between two levels has a post, which is where the eye was, give or take a margin (`posts`).
+//! 2. A piece that the eye can take across an edge without leaving the margin is given to the levels on both sides, and
+//!    the shader picks one. Any other is given to one level, at all distances (`lot`).
+//! 3. A level's pieces make one batch, or several if they have many triangles (`split`).
+//! 4. Only batches that differ from those on screen are packed (`order`).
+//!
+//! So a piece has exactly one level from anywhere. An eye that outruns its posts only sees levels swap late.
+
+mod batch;
+mod load;
+mod lot;
+mod order;
+mod posts;
+mod split;
+
+pub use batch::{Batch, FLOATS_PER_INSTANCE, MAX_BATCH, Role, Span};
+pub use load::{Load, Summary, worst_load};
+pub use lot::Lot;
+pub(crate) use lot::{Entry, Ladder, Rung};
+pub(crate) use order::{Gathered, Order};
+pub(crate) use posts::Posts;
+
+/// The most levels that a piece is drawn with.
+pub const MAX_LEVELS: usize = 6;

@@ -1,0 +1,61 @@
+//! Where the eye may go before a family is gathered again.
+
+use glam::DVec3;
+
+use super::MAX_LEVELS;
+
+/// The share of its margin that the eye may use up. The rest covers the frames that gathering takes.
+const STRAY: f64 = 0.75;
+/// A post is set this share of its margin ahead of a moving eye, which nearly halves how often it must be moved.
+const LEAD: f64 = 0.6;
+
+/// The eye is within `margin` of `at`. Both are in the node's own space.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Post {
+    pub at: DVec3,
+    pub margin: f64,
+}
+
+impl Post {
+    #[inline]
+    fn is_left_by(&self, eye: DVec3) -> bool {
+        self.at.distance_squared(eye) > (self.margin * STRAY) * (self.margin * STRAY)
+    }
+}
+
+/// One for the far edge of each level, nearest first. That of a last level is where pieces ease out.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Posts {
+    pub(super) all: [Post; MAX_LEVELS],
+    /// How many are set.
+    count: usize,
+}
+
+impl Posts {
+    /// The number of the farthest that `eye` has strayed from, counting from 1, or else 0.
+    #[inline]
+    pub fn strayed_from(&self, eye: DVec3) -> usize {
+        self.all[..self.count].iter().rposition(|post| post.is_left_by(eye)).map_or(0, |last| last + 1)
+    }
+
+    fn margins(&self) -> impl Iterator<Item = f64> {
+        self.all[..self.count].iter().map(|post| post.margin)
+    }
+
+    /// Moves those that `eye` has strayed from, and gives the number of bands whose edges that may change. If the
+    /// `margins` are new, that is all of them.
+    pub(super) fn follow(&mut self, eye: DVec3, margins: &[f64]) -> usize {
+        if !self.margins().eq(margins.iter().copied()) {
+            self.all.iter_mut().zip(margins).for_each(|(post, &margin)| *post = Post { at: eye, margin });
+            self.count = margins.len();
+            return MAX_LEVELS;
+        }
+        let count = self.strayed_from(eye);
+        for post in self.all[..count].iter_mut().filter(|post| post.is_left_by(eye)) {
+            let way = eye - post.at;
+            let has_jumped = way.length() > post.margin * 2.0;
+            post.at = if has_jumped { eye } else { eye + way.normalize() * post.margin * LEAD };
+        }
+        if count == 0 { 0 } else { count + 1 }
+    }
+}

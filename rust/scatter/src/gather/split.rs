@@ -1,0 +1,43 @@
+//! Cuts the instances of one mesh into batches.
+//!
+//! A cut costs draw calls, and lets the renderer skip what is out of view. Cuts are made at round numbers, so that
+//! they stay where they are as the eye moves, and most batches far away need no new upload.
+
+use glam::DVec2;
+
+use super::MAX_BATCH;
+
+/// A batch with more triangles than this is cut in two.
+const MOST_TRIANGLES: usize = 40_000;
+
+/// The number between `low` and `high` with the fewest binary digits.
+fn roundest(low: f64, high: f64) -> f64 {
+    let mut step = libm::exp2(libm::ceil(libm::log2(high - low)) + 4.0);
+    while libm::floor(high / step) * step <= low {
+        step /= 2.0;
+    }
+    libm::floor(high / step) * step
+}
+
+/// Gives `batch` each part of `all`, which are `at` some x and z, and have that many `triangles` each.
+pub(super) fn split<T>(all: &mut [T], triangles: usize, at: &impl Fn(&T) -> DVec2, batch: &mut impl FnMut(&[T])) {
+    // A few large pieces are not worth a draw call each.
+    if all.len() <= (MOST_TRIANGLES / triangles.max(1)).clamp(8, MAX_BATCH) {
+        return batch(all);
+    }
+    let [low, high] = all.iter().map(at).fold([DVec2::MAX, DVec2::MIN], |[low, high], at| [low.min(at), high.max(at)]);
+    let axis = usize::from((high - low).y > (high - low).x);
+    let quarter = (high - low)[axis] / 4.0;
+    if quarter < 0.01 {
+        return all.chunks(MAX_BATCH).for_each(batch);
+    }
+    let (cut, mut before) = (roundest(low[axis] + quarter, high[axis] - quarter), 0);
+    for index in 0..all.len() {
+        let is_before = at(&all[index])[axis] < cut;
+        all.swap(before, index);
+        before += usize::from(is_before);
+    }
+    let (first, second) = all.split_at_mut(before);
+    split(first, triangles, at, batch);
+    split(second, triangles, at, batch);
+}

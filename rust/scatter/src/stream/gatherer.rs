@@ -1,0 +1,265 @@
+//! Keeps each family's batches in step with its lots and with the eye.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use glam::DVec3;
+use strewn_geometry::LazyPiece;
+
+use super::yard::Yard;
+use super::{Cancel, Costs, Follows, Frame, OutOfTime, Stage, Task, Ticket, Work};
+use crate::gather::{Gathered, Lot, Order, Posts};
+
+/// While more cells are on their way, new lots wait for this many frames, unless they double their family.
+const PATIENCE: u64 = 12;
+
+/// The key of a layer, and of a rule in it.
+type Key = (u8, u32);
+
+/// A batch that is shown.
+struct Shown<H> {
+    handle: H,
+    digest: u64,
+    band: usize,
+    /// Its address is in the digest, and must not be given to another.
+    _piece: Arc<LazyPiece>,
+}
+
+/// A gathering on its way to being shown.
+struct Coming<P, H> {
+    /// Until the worker is done.
+    ticket: Option<Ticket<(Gathered, Vec<P>)>>,
+    gathered: Gathered,
+    parts: Vec<P>,
+    /// One for each of the first parts: stood up, but hidden.
+    handles: Vec<H>,
+    /// The frame in which the last of those was.
+    raised_in: u64,
+    changed: Arc<Vec<Arc<Lot>>>,
+}
+
+struct Family<P, H> {
+    lots: Arc<Vec<Arc<Lot>>>,
+    /// Those that have come or gone since the last order.
+    changed: Vec<Arc<Lot>>,
+    /// The frame of the first of them.
+    changed_in: u64,
+    /// How many pieces it has, and how many it had at the last order.
+    pieces: [usize; 2],
+    posts: Posts,
+    shown: Vec<Shown<H>>,
+    coming: Option<Coming<P, H>>,
+}
+
+impl<P, H> Default for Family<P, H> {
+    fn default() -> Self {
+        let (lots, changed, posts, shown) = Default::default();
+        Self { lots, changed, changed_in: 0, pieces: [0; 2], posts, shown, coming: None }
+    }
+}
+
+impl<P: Send + 'static, H> Family<P, H> {
+    fn order(&mut self, eye: DVec3) -> Order {
+        self.pieces[1] = self.pieces[0];
+        let (changed, shown) = (std::mem::take(&mut self.changed).into(), self.shown.iter().map(|own| own.digest));
+        Order { lots: self.lots.clone(), changed, posts: self.posts, eye, shown: shown.collect() }
+    }
+
+    fn abandon(&mut self, yard: &mut Yard<H>) {
+        let Some(Coming { ticket, gathered, parts, handles, changed, .. }) = self.coming.take() else { return };
+        self.changed.extend(changed.iter().cloned());
+        yard.litter.extend(handles);
+        ticket.iter().for_each(Ticket::cancel);
+        yard.workers.discard((ticket, gathered, parts));
+    }
+
+    /// Whether `gathered` replaces a batch.
+    fn goes(gathered: &Gathered) -> impl Fn(&Shown<H>) -> bool {
+        |shown| shown.band < gathered.bands && !gathered.kept.contains(&shown.digest)
+    }
+
+    /// Shows `handles`, which are those of `gathered`, and hides what they replace.
+    fn switch<S: Stage<Handle = H>>(
+        &mut self,
+        gathered: &Gathered,
+        handles: Vec<H>,
+        stage: &mut S,
+        yard: &mut Yard<H>,
+    ) {
+        let goes = Self::goes(gathered);
+        for old in self.shown.extract_if(.., |shown| goes(shown)) {
+            stage.switch(&old.handle, false);
+            yard.litter.push(old.handle);
+        }
+        for (handle, (digest, band, piece)) in handles.into_iter().zip(&gathered.new) {
+            stage.switch(&handle, true);
+            self.shown.push(Shown { handle, digest: *digest, band: *band, _piece: piece.clone() });
+        }
+        self.posts = gathered.posts;
+    }
+}
+
+/// Every family that has lots or batches.
+pub(super) struct Gatherer<P, H> {
+    families: BTreeMap<Key, Family<P, H>>,
+    /// Those that have something coming, oldest first, so that none is starved.
+    queue: VecDeque<Key>,
+    eye: DVec3,
+    /// Nothing is due while the eye stays where it is.
+    is_current: bool,
+    frame: u64,
+}
+
+impl<P, H> Default for Gatherer<P, H> {
+    fn default() -> Self {
+        Self { families: BTreeMap::new(), queue: VecDeque::new(), eye: DVec3::ZERO, is_current: true, frame: 0 }
+    }
+}
+
+impl<P: From<crate::gather::Batch> + Send + 'static, H> Gatherer<P, H> {
+    /// Takes away the lots of cells that have gone, and adds those of cells that have come.
+    pub fn restock(&mut self, gone: &[Arc<Lot>], come: &[Arc<Lot>]) {
+        let is_new = |lot: &Lot, others: &[Arc<Lot>]| others.iter().all(|other| other.digest != lot.digest);
+        for (lot, has_come) in gone.iter().map(|lot| (lot, false)).chain(come.iter().map(|lot| (lot, true))) {
+            let family = self.families.entry(lot.family).or_default();
+            let lots = Arc::make_mut(&mut family.lots);
+            if has_come {
+                lots.push(lot.clone());
+                family.pieces[0] += lot.len();
+            } else if let Some(index) = lots.iter().position(|own| Arc::ptr_eq(own, lot)) {
+                lots.swap_remove(index);
+                family.pieces[0] -= lot.len();
+            }
+            if is_new(lot, if has_come { gone } else { come }) {
+                family.changed_in = if family.changed.is_empty() { self.frame } else { family.changed_in };
+                family.changed.push(lot.clone());
+                self.is_current = false;
+            }
+        }
+    }
+
+    /// Call once in each frame.
+    pub fn tick(&mut self) {
+        self.frame += 1;
+    }
+
+    /// The least level distance from `eye` of a lot that has come or gone, and is not drawn so yet.
+    pub fn nearest_change(&self, eye: DVec3) -> f64 {
+        let all = self.families.values();
+        let changed =
+            all.flat_map(|own| own.changed.iter().chain(own.coming.iter().flat_map(|coming| &*coming.changed)));
+        changed.map(|lot| lot.level_distance(eye)).fold(f64::INFINITY, f64::min)
+    }
+
+    /// Gives up whatever is not shown yet. It is ordered again.
+    pub fn abandon(&mut self, yard: &mut Yard<H>) {
+        self.families.values_mut().for_each(|family| family.abandon(yard));
+        (self.is_current, self.queue) = (false, VecDeque::new());
+    }
+
+    pub fn is_settled(&self, eye: Option<DVec3>) -> bool {
+        let eye = eye.unwrap_or(self.eye);
+        let is_done = |family: &Family<P, H>| family.changed.is_empty() && family.posts.strayed_from(eye) == 0;
+        self.queue.is_empty() && (self.is_current && eye == self.eye || self.families.values().all(is_done))
+    }
+
+    /// Orders what is due. `is_loading` says whether more cells are on their way for the layer with that key.
+    pub fn order(
+        &mut self,
+        eye: Option<DVec3>,
+        is_loading: impl Fn(u8) -> bool,
+        yard: &mut Yard<H>,
+        (costs, frame): (&mut Costs, &mut Frame),
+    ) -> Result<(), OutOfTime> {
+        let eye = eye.unwrap_or(self.eye);
+        if std::mem::replace(&mut self.eye, eye) == eye && self.is_current {
+            return Ok(());
+        }
+        self.is_current = false;
+        let mut is_current = true;
+        for (&key, family) in self.families.iter_mut().filter(|(_, family)| family.coming.is_none()) {
+            let is_ripe = || {
+                self.frame >= family.changed_in + PATIENCE
+                    || family.pieces[0] >= family.pieces[1] * 2
+                    || !is_loading(key.0)
+            };
+            if family.posts.strayed_from(eye) == 0 && (family.changed.is_empty() || !is_ripe()) {
+                is_current &= family.changed.is_empty();
+                continue;
+            }
+            frame.spend(costs, Work(Task::Order, family.shown.len()), || {
+                let order = family.order(eye);
+                let changed = order.changed.clone();
+                // After collision, and before any cell that is drawn.
+                let ticket = yard.workers.submit((Follows::Eye as u64) << 32, move |cancel| order.fill(cancel));
+                let (gathered, parts, handles) = Default::default();
+                family.coming = Some(Coming { ticket: Some(ticket), gathered, parts, handles, raised_in: 0, changed });
+                self.queue.push_back(key);
+            })?;
+        }
+        self.is_current = is_current;
+        Ok(())
+    }
+
+    /// Stands up and shows what workers have gathered.
+    pub fn advance<S: Stage<Part = P, Handle = H>>(
+        &mut self,
+        stage: &mut S,
+        yard: &mut Yard<H>,
+        (costs, frame): (&mut Costs, &mut Frame),
+    ) -> Result<(), OutOfTime> {
+        let mut turn = 0;
+        while let Some(key) = self.queue.get(turn) {
+            let family = self.families.get_mut(key).expect("a family stays while it has something coming");
+            let coming = family.coming.as_mut().expect("it is in the queue");
+            if let Some(ticket) = &coming.ticket {
+                match ticket.take() {
+                    None => {
+                        turn += 1;
+                        continue;
+                    }
+                    Some(Ok(made)) => (coming.gathered, coming.parts) = made,
+                    // What was shown stays, and is not gathered again until its lots change.
+                    Some(Err(_)) => yard.failed += 1,
+                }
+                coming.ticket = None;
+            }
+            while let Some(part) = coming.parts.get(coming.handles.len()) {
+                coming.handles.push(yard.raise(part, stage, costs, frame)?);
+                coming.raised_in = self.frame;
+            }
+            if stage.needs_a_frame_hidden() && coming.raised_in == self.frame {
+                turn += 1;
+                continue;
+            }
+            let switches = family.shown.iter().filter(|shown| Family::<P, H>::goes(&coming.gathered)(shown)).count();
+            frame.spend(costs, Work(Task::Show, switches + coming.handles.len()), || {
+                let Coming { gathered, parts, handles, changed, .. } =
+                    family.coming.take().expect("it was there above");
+                family.switch(&gathered, handles, stage, yard);
+                yard.workers.discard((gathered, parts, changed));
+            })?;
+            if family.lots.is_empty() && family.changed.is_empty() && family.shown.is_empty() {
+                self.families.remove(key);
+            }
+            self.queue.remove(turn);
+            self.is_current = false;
+        }
+        Ok(())
+    }
+
+    /// Gathers the families of `lots`, on this thread and whatever the budget, if their lots have changed.
+    pub fn gather_now<S: Stage<Part = P, Handle = H>>(&mut self, lots: &[Arc<Lot>], stage: &mut S, yard: &mut Yard<H>) {
+        for lot in lots {
+            let Some(family) = self.families.get_mut(&lot.family) else { continue };
+            if !family.changed.iter().any(|changed| Arc::ptr_eq(changed, lot)) {
+                continue;
+            }
+            family.abandon(yard);
+            self.queue.retain(|key| *key != lot.family);
+            let (gathered, parts) = family.order(self.eye).fill(&Cancel::default());
+            let handles = parts.iter().map(|part| super::urgent::raise_now(part, stage)).collect();
+            family.switch(&gathered, handles, stage, yard);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+extends "res://tests/studio.gd"
+## The trial from start to end, and the island's counts against their targets.
+
+const Census = preload("res://addons/strewn/trial/census.gd")
+const Route = preload("res://addons/strewn/trial/route.gd")
+const Trial = preload("res://addons/strewn/trial/trial.gd")
+
+## The legs and distances of the island's views with the most triangles and the most draw calls.
+const WORST_VIEWS = [[0, 250.0], [3, 500.0]]
+
+
+func test_it_measures_a_users_scatter_and_leaves_it_as_it_was():
+	add_child(with(DirectionalLight3D.new(), {shadow_enabled = true, rotation = Vector3(-1, 0, 0)}))
+	var scatter = scatter_of(ground(300.0), rules_of(StrewnStandIn.KIND_ROCK, 12.0))
+	scatter.rules.layers[0].name = "a|b <i>"
+	scatter.density = 0.7
+	var trial = with(Trial.new(), {scatter = scatter, densities = [1.0, 3.0], leg_length = 10.0})
+	with(trial, {folder = "res://trial_results", slowdown = 1000.0})
+	trial.legs.assign([Vector3(0, 100, 0)])
+	var size = get_window().size
+	add_child(trial)
+	var results = await trial.finished
+	var as_it_was = [scatter.density, scatter.enabled, camera.current, get_window().size]
+	equal(as_it_was + [Engine.max_fps], [0.7, true, true, size, 0], "the scene")
+
+	var pieces = results.flights.map(func(flown): return flown.pieces)
+	check(pieces[0] == 0 and pieces[1] > 400 and pieces[2] > pieces[1], "it holds %s" % [pieces])
+	equal(results.flights[1].series.scatter_ms.size(), 20, "the frames that are timed")
+	var view = results.views[0]
+	var own = view.classes["a|b <i>"]
+	equal([own.draw_calls, own.triangles], [view.draw_calls, view.triangles], "its only class")
+	equal(view.triangles, results.flights[1].triangles, "the sum of the rings")
+	check(view.showing_triangles in range(view.triangles / 2, view.triangles), "some collapse")
+	check(view.shadow_draw_calls in range(1, view.draw_calls), "some draw calls are shadows'")
+	equal(results.unit_costs.draw_call_us == 1.1, results.machine.is_software, "the borrowing")
+
+	var saved = JSON.parse_string(FileAccess.get_file_as_string("res://trial_results/trial.json"))
+	equal([saved.format, saved.views[0].draw_calls], [1.0, float(view.draw_calls)], "the JSON")
+	var text = FileAccess.get_file_as_string("res://trial_results/trial.md")
+	check("| a\\|b \\<i\\> | 300 /" in text and "OVER |" in text, "the Markdown is %s" % text)
+	var labels = trial.find_children("*", "Label", true, false)
+	check(labels.any(func(label): return label.text == "a|b <i>"), "the table is on screen")
+
+
+func test_the_islands_worst_views_are_within_the_budget():
+	if RenderingServer.get_current_rendering_method() != "forward_plus":
+		return check(true, "the targets are for Forward+")
+	var stage = load("res://addons/strewn/trial/stage.tscn").instantiate()
+	stage.get_node("Ground").free()
+	var scatter = stage.get_node("Scatter")
+	with(scatter, {terrain = StrewnIsland.new(), rules = preset("island"), frame_budget_ms = 50.0})
+	add_child(stage)
+	camera.set_perspective(65.0, 0.25, 24000.0)
+	var size = get_window().size
+	get_window().size = Vector2i(128, 72)
+	var census = Census.new(scatter, camera)
+	for place in WORST_VIEWS:
+		await census.go_to(Route.new(scatter).view(Route.ISLAND[place[0]], place[1]))
+		var counts = await census.count()
+		check(counts.draw_calls in range(200, 471), "it takes %s" % counts)
+		check(counts.triangles in range(1500000, 2500001), "it takes %s" % counts)
+		var sums = Vector2()
+		for batch in scatter.get_batches():
+			sums += Vector2(batch.instances, batch.showing) * batch.triangles
+		check(sums.x < sums.y * 2.0, "%d are submitted and %d show" % [sums.x, sums.y])
+	get_window().size = size
