@@ -1,7 +1,7 @@
 extends SceneTree
 ## Times making a cell solid, to show that the cost is linear in its shapes.
 
-const Stopwatch: GDScript = preload("res://benches/stopwatch.gd")
+const Stopwatch: GDScript = preload("res://addons/strewn/trial/stopwatch.gd")
 
 const STOPS: int = 15
 
@@ -15,16 +15,17 @@ func _run() -> void:
 	for spacing: float in [12.0, 6.0, 3.0]:
 		var scatter: StrewnScatter3D = _stony_plain(spacing)
 		var source: Node3D = Node3D.new()
-		var watch: Stopwatch = Stopwatch.new(scatter, 10)
+		var watch: Stopwatch = Stopwatch.new(scatter)
 		for node: Node in [scatter, source, watch]:
 			root.add_child(node)
 		scatter.add_collision_source(source, 200.0)
 		var each_usec: PackedFloat64Array = []
 		for stop: int in STOPS:
 			source.position.x = stop * 640.0
-			watch.clear()
-			await scatter.settled
-			var total_ms: float = Stopwatch.mean(watch.busy_ms) * watch.busy_ms.size()
+			var total_ms: float = 0.0
+			while not scatter.is_settled():
+				await process_frame
+				total_ms += watch.scatter_ms if scatter.get_stats().steps > 0 else 0.0
 			each_usec.append(total_ms * 1000.0 / scatter.get_stats().shapes)
 		var shapes: int = scatter.get_stats().shapes / scatter.get_stats().bodies
 		var median: float = Stopwatch.percentile(each_usec, 0.5)

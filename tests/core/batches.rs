@@ -53,9 +53,7 @@ proptest! {
         // The other eyes are where a camera may be in the frames after a teleport.
         for eye in eyes {
             let pieces = looks(&rig, eye.into(), lens);
-            prop_assert!(pieces.iter().all(|(_, look)| look.seen.len() <= usize::from(look.is_in_range)));
-            // An understudy's pivot is a little higher or lower, which matters only to a piece right on an edge.
-            prop_assert!(pieces.iter().filter(|(_, look)| look.is_in_range && look.seen.is_empty()).count() == 0);}
+prop_assert!(pieces.iter().all(|(_, look)| look.seen.len() == usize::from(look.is_in_range)));}
     }
 
     #[test]
@@ -121,9 +119,9 @@ fn swap_distances_follow_scale_and_zoom_and_vary_a_little() {
 fn a_crowded_cell_is_split_into_capped_batches() {
     let world = Arc::new(field(&only(0.5, vec![rule(1, Kind::Clutter, 1.0)]), &plain(), 1, 1.0));
     let rig = streamed(&world, &rings(), Lens::PLAIN, 0, &[DVec3::ZERO]);
-    let largest = batches(&rig).map(|batch| batch.capacity()).max().unwrap();
+    let largest = batches(&rig).map(|batch| batch.count()).max().unwrap();
     assert!((MAX_BATCH / 2..=MAX_BATCH).contains(&largest), "{largest}");
-    assert!(batches(&rig).map(|batch| batch.count).sum::<usize>() > MAX_BATCH * 10);
+    assert!(batches(&rig).map(|batch| batch.count()).sum::<usize>() > MAX_BATCH * 10);
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::fake_stage::Rig;
 
 /// With no threads, jobs are run after each frame.
 pub fn rig_for(world: &Arc<Field>, rings: &Rings, lens: Lens, threads: usize) -> Rig<Part> {
-    let mut rig = Rig::new(if threads == 0 { Workers::manual() } else { Workers::start(threads).unwrap() }, 1e9);
+    let mut rig = Rig::new(if threads == 0 { Workers::manual() } else { Workers::for_streaming(threads).unwrap() }, 1e9);
     rig.jobs_a_frame = if threads == 0 { usize::MAX } else { 0 };
     rig.streamer.set_tracks(Follows::Eye, layer_tracks(world, rings, lens));
     rig.streamer.set_tracks(Follows::Sources, vec![body_track(world)]);
@@ -37,7 +37,7 @@ pub fn batches(rig: &Rig<Part>) -> impl Iterator<Item = &Batch> {
 }
 
 pub fn instances(batch: &Batch) -> impl Iterator<Item = (Affine3A, Span)> {
-    batch.buffer.chunks(FLOATS_PER_INSTANCE).take(batch.count).map(|floats| {
+    batch.buffer.chunks(FLOATS_PER_INSTANCE).map(|floats| {
         let columns = std::array::from_fn(|index| floats[index % 3 * 4 + index / 3]);
         (Affine3A::from_cols_array(&columns), Span { near: floats[16], far: floats[17], end: floats[18] })
     })

@@ -33,7 +33,7 @@ pub trait Weighed: Clone + From<Batch> + Send + 'static {
 
 impl Weighed for Part {
     fn work(&self) -> Work {
-        Work(Task::Batch, if let Self::Batch(batch) = self { batch.capacity() } else { 1 })
+        Work(Task::Batch, if let Self::Batch(batch) = self { batch.count() } else { 1 })
     }
 }
 
@@ -47,7 +47,7 @@ pub struct Token {
 
 impl From<Batch> for Token {
     fn from(batch: Batch) -> Self {
-        Self { track: batch.layer.into(), cell: batch.cell, work: Work(Task::Batch, batch.capacity()) }
+        Self { track: batch.layer.into(), cell: batch.cell, work: Work(Task::Batch, batch.count()) }
     }
 }
 

@@ -78,7 +78,7 @@ fn most_of_what_is_submitted_shows() {
         let shows = |(transform, span): &(glam::Affine3A, strewn_scatter::gather::Span)| {
             span.shows((batch.origin + transform.translation.as_dvec3()).distance(eye) as f32)
         };
-        submitted += batch.count * batch.mesh().triangles.len();
+        submitted += batch.count() * batch.mesh().triangles.len();
         showing += instances(batch).filter(shows).count() * batch.mesh().triangles.len();
     }
     assert!(showing > 500_000 && submitted * 10 < showing * 15, "{showing} of {submitted}");

@@ -104,6 +104,26 @@ proptest! {
 }
 
 proptest! {
+    #![proptest_config(cases(20))]
+
+    #[test]
+    fn a_neighbourhood_is_the_same_surface_as_the_terrain(seed: u64, reach in 0.01..1.5_f32) {
+        let terrain = ground(DVec2::new(200.0, 300.0), glam::UVec2::splat(101), None, |at| Hash::new(seed).at(at.x as i32, at.y as i32).between(-2.0, 2.0));
+        let mut tried = 0;
+        for luck in (0..3000).map(|number| Hash::new(seed).with(number)) {
+            let at = DVec2::new(luck.with(0).between(-101.0, 101.0).into(), luck.with(1).between(-151.0, 151.0).into());
+            let Some(near) = terrain.spot(at).and_then(|spot| spot.neighbourhood(reach)) else { continue };
+            let [x, z] = [2, 3].map(|axis| [0, 1, 2, 3].map(|lane| luck.at(axis, lane).between(-reach, reach)));
+            for (lane, height) in near.heights_at(x, z).into_iter().enumerate() {
+                prop_assert!((height - terrain.height(at + DVec2::new(x[lane].into(), z[lane].into())).unwrap()).abs() < 1e-4);
+                tried += 1;
+            }
+        }
+        prop_assert!(tried > 2000);
+    }
+}
+
+proptest! {
     #![proptest_config(cases(2000))]
 
     #[test]
@@ -242,5 +262,5 @@ fn the_golden_digest_holds() {
         let bits = singles.map(|number| u64::from(number.to_bits())).chain(piece.origin.to_array().map(f64::to_bits));
         bits.chain([piece.candidate.id.0, piece.candidate.variant as u64]).fold(digest, Hash::with)
     });
-    assert_eq!((pieces.len(), digest.bits()), (23_675, 9_268_949_768_520_144_415));
+    assert_eq!((pieces.len(), digest.bits()), (24_077, 1_653_201_617_045_230_097));
 }

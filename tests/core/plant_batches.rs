@@ -26,7 +26,7 @@ fn rules_of(plant: Plant, meat: f32) -> Rules {
 }
 
 fn instances(batch: &Batch) -> impl Iterator<Item = &[f32]> {
-    batch.buffer.chunks(FLOATS_PER_INSTANCE).take(batch.count)
+    batch.buffer.chunks(FLOATS_PER_INSTANCE)
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn stage_1_is_instance_data_and_later_stages_are_other_meshes() {
     });
     let stains = |all: &[Batch]| all.iter().flat_map(instances).map(|floats| floats[19]).collect::<Vec<_>>();
     assert!(stains(&healthy).iter().all(|&stain| stain == 0.0) && stains(&stained).contains(&1.0));
-    let drawn = |all: &[Batch]| all.iter().map(|batch| (batch.mesh().clone(), batch.count)).collect::<Vec<_>>();
+    let drawn = |all: &[Batch]| all.iter().map(|batch| (batch.mesh().clone(), batch.count())).collect::<Vec<_>>();
     assert!(drawn(&healthy) == drawn(&stained));
     let spoiled = Plant { meat: 3.0, ..plant("sapling", 0) };
     assert!(last.iter().any(|batch| batch.piece.get() == LazyPiece::new(spoiled.clone()).get()));

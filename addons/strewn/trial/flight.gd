@@ -76,13 +76,13 @@ func fly() -> Dictionary:
 	return flown
 
 
-## The scatter's mean milliseconds a frame while the camera is at rest.
+## The scatter's mean milliseconds a frame while the camera is at rest, by its own timer.
 func stand() -> float:
 	await arrive(_camera.global_transform)
 	var times: PackedFloat64Array = []
 	for _frame: int in BLOCK * 4:
 		await _next_frame()
-		times.append(_watch.scatter_ms)
+		times.append(_scatter.get_stats().main_thread_ms)
 	return Stopwatch.mean(times)
 
 

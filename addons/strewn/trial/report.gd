@@ -142,6 +142,8 @@ func _rings() -> void:
 	var text: String = "The most draw calls are %d m along leg %d." % [view.distance, view.leg + 1]
 	text += " A batch counts for the nearest ring that it draws from. In each leg's worst views,"
 	text += " the triangles submitted are at most %.2f times those that are not collapsed." % most
+	if _results.machine.renderer == "gl_compatibility":
+		text += " This renderer counts the draw calls of shadows among those that are seen."
 	_add("Rings and passes", text, rows)
 
 

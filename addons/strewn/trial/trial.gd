@@ -87,9 +87,9 @@ func _run() -> void:
 	if problem:
 		push_error("Strewn's trial: " + problem)
 		_screen.say(problem)
-	finished.emit(_results if _results.has("flights") else {})
 	if quits:
 		get_tree().quit(1 if problem else 0)
+	finished.emit(_results if _results.has("flights") else {})
 
 
 ## Sets the stage and the route, and gives what stops the trial, if anything does.

@@ -28,6 +28,13 @@ impl Hash {
         self.with((x as u32 as u64) << 32 | z as u32 as u64)
     }
 
+    /// A value of its own for each `salt`, for one multiplication. Only its high bits are well mixed, so it is for
+    /// [`Self::unit`], [`Self::between`] and [`Self::index`], and not for further hashing.
+    #[inline]
+    pub const fn rolled(self, salt: Self) -> Self {
+        Self(self.0.wrapping_mul(salt.0 | 1))
+    }
+
     /// All 64 bits.
     #[inline]
     pub const fn bits(self) -> u64 {
@@ -37,7 +44,7 @@ impl Hash {
     /// Uniform in `0..1`, in steps of 2^-24.
     #[inline]
     pub fn unit(self) -> f32 {
-        (self.0 >> 40) as f32 / (1 << 24) as f32
+        (self.0 >> 40) as i32 as f32 / (1 << 24) as f32
     }
 
     /// Uniform in `low..high`.

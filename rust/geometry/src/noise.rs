@@ -1,6 +1,6 @@
 //! Seeded Perlin noise that does not repeat, and the easing functions used with it.
 
-use glam::DVec2;
+use glam::{DVec2, IVec2};
 use noise::core::perlin::perlin_2d;
 use noise::permutationtable::NoiseHasher;
 
@@ -75,11 +75,34 @@ impl Noise {
         sum / total
     }
 
+    /// Noise like that of [`Self::octave`], with no branch. `at` must be within 2^30 of zero.
+    #[inline(always)]
+    fn quick_octave(seed: Hash, at: DVec2) -> f32 {
+        // Shifted so that truncating rounds down.
+        let shifted = at + f64::from(seed.unit()) * DVec2::new(1.0, 7.0) + f64::from(1 << 30);
+        let low = shifted.as_ivec2();
+        let within = (shifted - low.as_dvec2()).as_vec2();
+        let slope = |x: i32, z: i32| {
+            let (signs, from) = (
+                seed.at(low.x.wrapping_add(x), low.y.wrapping_add(z)).bits() as u32,
+                within - IVec2::new(x, z).as_vec2(),
+            );
+            let signed = |value: f32, sign: u32| f32::from_bits(value.to_bits() ^ (sign & 1 << 31));
+            signed(from.x, signs) + signed(from.y, signs << 1)
+        };
+        let eased = within * within * within * (within * (within * 6.0 - 15.0) + 10.0);
+        let row = |z| lerp(slope(0, z), slope(1, z), eased.x);
+        lerp(row(0), row(1), eased.y) * std::f32::consts::SQRT_2
+    }
+
     /// Two octaves, evened out so that about a share `s` of the plane is below `s`.
     #[inline]
     pub fn even(&self, at: DVec2) -> f32 {
+        let turn = DVec2::new(0.8, 0.6);
+        let coarse = turn.rotate(at);
+        let fine = Self::quick_octave(self.0.rolled(Hash::new(1)), turn.rotate(coarse) * 2.0);
         0.5 + 0.5 * {
-            let value = self.fractal(at, 2) * 2.75;
+            let value = (Self::quick_octave(self.0, coarse) + 0.5 * fine) * (2.75 / 1.5);
             // A Padé form of tanh, which is close to the noise's own distribution function.
             value * (27.0 + value * value) / (27.0 + 9.0 * value * value)
         }

@@ -73,6 +73,7 @@ func test_without_ground_it_says_so_and_changes_nothing():
 	add_child(trial)
 	equal(await trial.finished, {}, "the result")
 	check(scatter.enabled and camera.current, "the scene is as it was")
+	await frames(1)
 
 
 func test_it_says_how_far_it_has_drawn_and_whether_it_is_solid():

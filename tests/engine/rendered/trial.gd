@@ -20,6 +20,7 @@ func test_it_measures_a_users_scatter_and_leaves_it_as_it_was():
 	var size = get_window().size
 	add_child(trial)
 	var results = await trial.finished
+	await frames(1)
 	var as_it_was = [scatter.density, scatter.enabled, camera.current, get_window().size]
 	equal(as_it_was + [Engine.max_fps], [0.7, true, true, size, 0], "the scene")
 
@@ -31,7 +32,8 @@ func test_it_measures_a_users_scatter_and_leaves_it_as_it_was():
 	equal([own.draw_calls, own.triangles], [view.draw_calls, view.triangles], "its only class")
 	equal(view.triangles, results.flights[1].triangles, "the sum of the rings")
 	check(view.showing_triangles in range(view.triangles / 2, view.triangles), "some collapse")
-	check(view.shadow_draw_calls in range(1, view.draw_calls), "some draw calls are shadows'")
+	if results.machine.renderer != "gl_compatibility":
+		check(view.shadow_draw_calls in range(1, view.draw_calls), "some draw calls are shadows'")
 	equal(results.unit_costs.draw_call_us == 1.1, results.machine.is_software, "the borrowing")
 
 	var saved = JSON.parse_string(FileAccess.get_file_as_string("res://trial_results/trial.json"))

@@ -140,8 +140,8 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
             self.read_and_answer(&mut frame, |_| true).is_err() && frame.steps() == steps && steps_before == 0;
         let driver = self.driver_mut();
         (driver.is_reading_behind, driver.steps) = (is_behind, frame.steps());
-        driver.main_thread_ms = frame.elapsed() / 1000.0;
         self.worked();
+        self.driver_mut().main_thread_ms = frame.elapsed() / 1000.0;
     }
 
     /// Reads the ground that collision waits for, then that of queries, and then that of drawing.
@@ -224,7 +224,7 @@ pub struct Driver {
     pub footing: Footing,
     /// In the last frame, streaming left no time for reading ground or answering.
     is_reading_behind: bool,
-    streamer: Streamer<Servers>,
+    pub streamer: Streamer<Servers>,
     threads: i64,
     /// Where the camera last was, globally. Losing the camera does not empty the world.
     eye: Option<Vector3>,
@@ -331,7 +331,7 @@ impl Driver {
         // Outside a world there are no threads, so none is left when the library unloads.
         let threads = if self.in_world { settings.worker_count } else { 0 };
         if threads != self.threads {
-            let workers = if threads == 0 { Ok(Workers::manual()) } else { Workers::start(threads as usize) };
+            let workers = if threads == 0 { Ok(Workers::manual()) } else { Workers::for_streaming(threads as usize) };
             match workers {
                 Ok(workers) => {
                     self.streamer.set_workers(workers);

@@ -12,7 +12,7 @@ use glam::DVec3;
 use godot::classes::rendering_server::{MultimeshTransformFormat, ShadowCastingSetting, VisibilityRangeFadeMode};
 use godot::classes::{Material, RenderingServer};
 use godot::prelude::*;
-use strewn_scatter::gather::{Batch, Role, Summary};
+use strewn_scatter::gather::{Batch, FLOATS_PER_INSTANCE, Role, Summary};
 use strewn_scatter::stream::{Task, Work};
 
 use super::Anchor;
@@ -80,6 +80,8 @@ impl Drawn {
 pub struct Drawing {
     live: BTreeMap<Rid, Drawn>,
     pool: Pool<Drawn>,
+    /// One for each capacity, to carry instances to the server.
+    buffers: BTreeMap<usize, PackedFloat32Array>,
     meshes: PieceCache<Rc<Held>>,
     jump: OnceCell<StringName>,
     pub has_motion_vectors: bool,
@@ -121,12 +123,12 @@ impl Drawing {
         self.meshes.get(&batch.piece, batch.level).expect("uploaded before it is raised")
     }
 
-    fn fit(&self, batch: &Batch) -> Fit {
-        (self.mesh(batch).rid(), batch.capacity())
+    fn pooled_for(&self, batch: &Batch) -> Option<Fit> {
+        self.pool.best_for(self.mesh(batch).rid(), batch.count())
     }
 
     pub(super) fn raise_work(&self, batch: &Batch) -> Work {
-        Work(if self.pool.has(self.fit(batch)) { Task::Refill } else { Task::Batch }, batch.capacity())
+        Work(if self.pooled_for(batch).is_some() { Task::Refill } else { Task::Batch }, batch.count())
     }
 
     pub(super) fn raise_batch(
@@ -137,13 +139,17 @@ impl Drawing {
         anchor: &Anchor,
     ) -> Rid {
         let mut server = RenderingServer::singleton();
-        let pooled = may_reuse.then(|| self.pool.take(self.fit(batch))).flatten();
+        let pooled = self.pooled_for(batch).filter(|_| may_reuse).and_then(|fit| self.pool.take(fit));
         let mut drawn = pooled.unwrap_or_else(|| self.empty_batch(batch, anchor));
         let (instance, multimesh) = (drawn.instance.0, drawn.multimesh.as_ref().expect("a batch has one").0.0);
         // Bounds come first: without them, Godot works out its own from the buffer.
         server.multimesh_set_custom_aabb(multimesh, convert::aabb(batch.bounds));
-        server.multimesh_set_buffer(multimesh, &PackedFloat32Array::from(&batch.buffer[..]));
-        server.multimesh_set_visible_instances(multimesh, batch.count as i32);
+        // What is past its instances is left from other batches, and is not drawn.
+        let buffer = self.buffers.entry(drawn.capacity()).or_default();
+        buffer.resize(drawn.capacity() * FLOATS_PER_INSTANCE);
+        buffer.as_mut_slice()[..batch.buffer.len()].copy_from_slice(&batch.buffer);
+        server.multimesh_set_buffer(multimesh, &*buffer);
+        server.multimesh_set_visible_instances(multimesh, batch.count() as i32);
         let [from, to] = batch.visible;
         server.instance_geometry_set_visibility_range(instance, from, to, 0.0, 0.0, VisibilityRangeFadeMode::DISABLED);
         let shadows = match batch.role {
@@ -160,7 +166,7 @@ impl Drawing {
     }
 
     fn empty_batch(&self, batch: &Batch, anchor: &Anchor) -> Drawn {
-        let (mut server, mesh, capacity) = (RenderingServer::singleton(), self.mesh(batch).clone(), batch.capacity());
+        let (mut server, mesh, capacity) = (RenderingServer::singleton(), self.mesh(batch).clone(), Pool::<Drawn>::capacity_for(batch.count()));
         let multimesh = Owned(server.multimesh_create());
         // On Compatibility, custom data without colours corrupts vertex colours.
         (server.multimesh_allocate_data_ex(multimesh.0, capacity as i32, MultimeshTransformFormat::TRANSFORM_3D))

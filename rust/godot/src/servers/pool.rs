@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use godot::prelude::*;
 
 /// The most batches that wait.
-const MOST_BATCHES: usize = 1024;
-/// The most instances that they may have room for between them: about 8 MB.
-const MOST_ROOM: usize = 100_000;
+const MOST_BATCHES: usize = 2048;
+/// The most instances that they may have room for between them: about 20 MB.
+const MOST_ROOM: usize = 250_000;
 
 /// What a batch can be reused for: its mesh, and its capacity.
 pub type Fit = (Rid, usize);
@@ -35,8 +35,16 @@ impl<T> Pool<T> {
         self.waiting.values().flatten().map(|(_, batch)| batch)
     }
 
-    pub fn has(&self, fit: Fit) -> bool {
-        self.waiting.get(&fit).is_some_and(|batches| !batches.is_empty())
+    /// The capacity to allocate for that many instances: the next of 16, 32, 64, 96, 128, 192 and so on.
+    pub fn capacity_for(count: usize) -> usize {
+        let power = count.max(16).next_power_of_two();
+        if power > 64 && count <= power / 4 * 3 { power / 4 * 3 } else { power }
+    }
+
+    /// The smallest that waits and holds `count` instances of `mesh`, unless it would be mostly empty.
+    pub fn best_for(&self, mesh: Rid, count: usize) -> Option<Fit> {
+        let mut fits = self.waiting.range((mesh, count)..=(mesh, (count * 2).max(128)));
+        fits.find(|(_, batches)| !batches.is_empty()).map(|(&fit, _)| fit)
     }
 
     pub fn take(&mut self, fit: Fit) -> Option<T> {

@@ -28,9 +28,7 @@ pub struct Batch {
     pub level: usize,
     /// What the instances are relative to, so that they keep their precision far from the world's origin.
     pub origin: DVec3,
-    /// How many instances there are.
-    pub count: usize,
-    /// The instances, padded with zeros to one of a few sizes so that a pool can reuse the MultiMesh.
+    /// [`FLOATS_PER_INSTANCE`] for each instance.
     pub buffer: Vec<f32>,
     /// Holds every vertex of every instance.
     pub bounds: Aabb,
@@ -57,8 +55,8 @@ impl Batch {
         &self.piece.get().levels[self.level].mesh
     }
 
-    /// How many instances the buffer has room for.
-    pub fn capacity(&self) -> usize {
+    /// How many instances there are.
+    pub fn count(&self) -> usize {
         self.buffer.len() / FLOATS_PER_INSTANCE
     }
 
@@ -71,7 +69,7 @@ impl Batch {
             level: self.level,
             role: self.role,
             is_cutout: matches!(self.piece.get().finish, Finish::Cutout(_)),
-            instances: self.count,
+            instances: self.count(),
             triangles: self.mesh().triangles.len(),
             origin: self.origin,
             bounds: self.bounds,
@@ -79,12 +77,7 @@ impl Batch {
         }
     }
 
-    /// The next of 16, 32, 64, 96, 128, 192 and so on.
-    pub(super) fn capacity_for(count: usize) -> usize {
-        let power = count.max(16).next_power_of_two();
-        if power > 64 && count <= power / 4 * 3 { power / 4 * 3 } else { power }
     }
-}
 
 /// Where one level of one piece is drawn, in world metres from the eye to its pivot.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -76,6 +76,12 @@ pub(crate) struct Rung {
     pub bands: [usize; 2],
 }
 
+impl Rung {
+    pub fn show_last_level_of(&mut self, piece: &Arc<LazyPiece>) {
+        (self.piece, self.level) = (piece.clone(), piece.get().levels.len() - 1);
+    }
+}
+
 /// How a lot's pieces are drawn at each distance.
 pub(crate) struct Ladder {
     /// Where each band but the last gives way to the next, in the node's metres.
@@ -174,6 +180,9 @@ impl Lot {
             let is_within = |band: usize, distance: f32| {
                 entry.at.distance_squared(places[band]) * squared < distance * distance.abs()
             };
+            if !is_within(reaches.len(), entry.end + margins[reaches.len()]) {
+                continue;
+            }
             // Band `n` is from edge `n` to the next. No edge is past a later one, so the bands never overlap.
             let mut edges = [0.0; MAX_LEVELS + 1];
             edges[reaches.len() + 1] = FOREVER;
@@ -187,7 +196,7 @@ impl Lot {
             }
             for (number, Rung { bands: [first, last], .. }) in rungs.iter().enumerate() {
                 let span = Span { near: edges[*first], far: edges[last + 1], end: entry.end };
-                if span.near < span.far && *first < bands && is_within(*last, entry.end + margins[*last]) {
+                if span.near < span.far && *first < bands {
                     take(entry, number, span);
                 }
             }

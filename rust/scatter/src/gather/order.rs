@@ -114,7 +114,7 @@ fn digest(rung: &Rung, picks: &[Pick]) -> u64 {
 
 fn pack(rung: &Rung, picks: &[Pick]) -> Batch {
     let first = picks[0].lot;
-    let length = Batch::capacity_for(picks.len()) * FLOATS_PER_INSTANCE;
+    let length = picks.len() * FLOATS_PER_INSTANCE;
     let (mut buffer, mut pivots, mut overhang) = (Vec::with_capacity(length), Aabb::EMPTY, Aabb::EMPTY);
     for picks in picks.chunk_by(|a, b| std::ptr::eq(a.lot, b.lot)) {
         let corner = (picks[0].lot.origin - first.origin).as_vec3();
@@ -127,14 +127,12 @@ fn pack(rung: &Rung, picks: &[Pick]) -> Batch {
     }
     let bounds = Aabb { min: pivots.min + overhang.min, max: pivots.max + overhang.max };
     let visible = visible(&buffer, bounds.centre(), first.ladder.lens.node_scale);
-    buffer.resize(length, 0.0);
     Batch {
         layer: first.family.0,
         cell: nearest_cell(picks),
         piece: rung.piece.clone(),
         level: rung.level,
         origin: first.origin,
-        count: picks.len(),
         buffer,
         bounds,
         visible,

@@ -17,10 +17,7 @@ const ALWAYS_SEEN: f32 = 100.0;
 /// A post's margin, as a share of its edge's distance. Less means fewer collapsed pieces, and more uploads.
 const MARGIN: f64 = 0.14;
 /// The least margin, in metres.
-const LEAST_MARGIN: f64 = 4.0;
-/// The growths of the meat's second stage can be seen on this many levels.
-const LEVELS_WITH_GROWTHS: usize = 2;
-
+const LEAST_MARGIN: f64 = 8.0;
 /// One layer as it is drawn.
 struct Drawing {
     field: Arc<Field>,
@@ -145,8 +142,9 @@ impl Drawing {
         }
         let from = self.reaches(self.field.piece(&placed.candidate)).next_back()?;
         let understudy = placed.candidate.as_variant(variant);
-        let both_swap = swaps(self.field.piece(&understudy)) == swaps(self.field.piece(&placed.candidate));
-        Some((self.field.seat(understudy).filter(|_| both_swap)?, from))
+        // Its pivot is at another height, and only the shader can make up for that.
+        let both_swap = swaps(self.field.piece(&understudy)) && swaps(self.field.piece(&placed.candidate));
+        Some((self.field.seat(&understudy).filter(|_| both_swap)?, from))
     }
 
     fn reaches<'a>(&self, piece: &'a LazyPiece) -> impl DoubleEndedIterator<Item = f32> + use<'a> {
@@ -164,18 +162,20 @@ impl Drawing {
             Share::All => {}
             Share::Near => rungs.retain(|rung| rung.level < reaches.len()),
             Share::Understudy(variant) => {
-                let piece = &rule.variants[variant];
                 rungs.retain(|rung| rung.level == reaches.len());
-                rungs
-                    .iter_mut()
-                    .for_each(|rung| (rung.piece, rung.level) = (piece.clone(), piece.get().levels.len() - 1));
+                rungs.iter_mut().for_each(|rung| rung.show_last_level_of(&rule.variants[variant]));
             }
         }
-        let shows_growths = |rung: &&mut Rung| rung.role != Role::Shadow && rung.level < LEVELS_WITH_GROWTHS;
+        // Pieces are built here, so that gathering never waits for a recipe.
         if kind.meat == 2 && !matches!(kind.part, Share::Understudy(_)) {
-            // Built here, so that gathering never waits for a recipe.
+            // Growths can be made out only on the nearest level.
             stage.get();
-            rungs.iter_mut().filter(shows_growths).for_each(|rung| rung.piece = stage.clone());
+            rungs[0].piece = stage.clone();
+        } else if let Some(variant) = kind.variant.checked_rem(self.layer().view.far_variants).filter(|_| kind.meat == 3) {
+            // A shadow has no colour, so even this stage can leave its last to an understudy.
+            let piece = rule.variants[variant].with_meat(3.0);
+            let is_last = |rung: &&mut Rung| rung.role == Role::Shadow && rung.level == reaches.len();
+            rungs.iter_mut().filter(is_last).for_each(|rung| rung.show_last_level_of(piece));
         }
         Ladder { margins: self.margins(rule, &reaches), reaches, rungs, swaps: swaps(own), lens: self.lens }
     }

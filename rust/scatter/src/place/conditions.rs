@@ -3,6 +3,8 @@
 use glam::DVec2;
 use strewn_geometry::Hash;
 
+use super::Choice;
+use super::claims::Bids;
 use super::land::{Input, Land};
 use super::patches::{Patches, Samples};
 use crate::rules::{Band, Rule};
@@ -10,6 +12,8 @@ use crate::terrain::{Channel, Spot};
 
 /// A rule's names, looked up.
 pub(super) struct Conditions {
+    /// What its rolls are salted with.
+    pub salt: Hash,
     biomes: Vec<Channel>,
     maps: Vec<(Option<Input>, Band)>,
     pub patches: Option<Patches>,
@@ -22,6 +26,7 @@ impl Conditions {
     pub fn new(rule: &Rule, land: &Land, world: Hash, mut missing: impl FnMut(&str, &str, &[String])) -> Self {
         let steepest = libm::tanf((rule.slope.max - rule.slope.softness - 0.01).clamp(0.0, 89.0).to_radians());
         let mut conditions = Self {
+            salt: Hash::new(Choice::Claim as u64).with(rule.key.into()),
             biomes: Vec::new(),
             maps: Vec::new(),
             patches: rule.patch.map(|patch| Patches::new(patch, world)),
@@ -47,26 +52,26 @@ impl Conditions {
         self.biomes.iter().map(|&biome| spot.value(biome)).sum::<f32>().min(1.0)
     }
 
-    /// The rule's weight at a spot, or any number up to `floor` once it is known to be no more than that.
+    /// Takes `bids` from the rule's chance to its weight, cheapest condition first.
     #[inline(always)]
-    pub fn weight(&self, rule: &Rule, land: &Land, spot: &Spot, at: DVec2, floor: f32, samples: &mut Samples) -> f32 {
-        let mut weight = rule.chance;
+    pub fn weigh(&self, rule: &Rule, land: &Land, bids: &mut Bids, samples: &mut Samples) {
         if !rule.biomes.is_empty() {
-            weight *= self.in_biomes(spot);
+            bids.weigh(|plot| self.in_biomes(&plot.spot));
         }
         for (map, band) in &self.maps {
-            weight *= band.weight(map.map_or(0.0, |map| land.value(map, spot, at)));
+            bids.weigh(|plot| band.weight(map.map_or(0.0, |map| land.value(map, &plot.spot, plot.slot.at))));
         }
-        if weight > floor && rule.height != Band::ANY {
-            weight *= rule.height.weight(spot.height());
+        if rule.height != Band::ANY {
+            bids.weigh(|plot| rule.height.weight(plot.height));
         }
-        if weight > floor && rule.slope != Band::ANY && spot.gradient_squared() >= self.gentle {
-            weight *= rule.slope.weight(spot.slope_degrees());
+        if rule.slope != Band::ANY {
+            bids.weigh(|plot| {
+                if plot.gradient_squared < self.gentle { 1.0 } else { rule.slope.weight(plot.spot.slope_degrees()) }
+            });
         }
-        if let Some(patches) = self.patches.as_ref().filter(|_| weight > floor) {
-            weight *= patches.share(at, samples);
+        if let Some(patches) = &self.patches {
+            bids.weigh(|plot| patches.share(plot.slot.at, samples));
         }
-        weight
     }
 
     /// What each condition multiplies the chance by, and what it found there.

@@ -69,7 +69,10 @@ impl Field {
             origin: Vec3::from(planted.origin).as_dvec3(),
             turn: Quat::from_array(planted.turn),
             tint: rules[rule].tints[0].midpoint(rules[rule].tints[1]),
-            meat: self.meat(&candidate).unwrap_or_default(),
+            meat: self
+                .meat_map
+                .and_then(|_| self.terrain().spot(candidate.at))
+                .map_or(0.0, |spot| self.meat(&candidate, &spot)),
         })
     }
 

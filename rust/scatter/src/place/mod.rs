@@ -7,6 +7,7 @@
 //!
 //! Every decision has its own hash, so an edit changes only the sites that it touches and their neighbours in conflict.
 
+mod claims;
 mod conditions;
 mod edits;
 mod explain;
@@ -24,7 +25,7 @@ mod tip;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Mat3, Quat, Vec3};
-use strewn_geometry::{Footprint, Hash, LazyPiece, Rect};
+use strewn_geometry::{Hash, LazyPiece, Rect};
 
 pub use explain::{Outcome, Verdict, Weighing};
 pub use id::{Address, PieceId, SITE_REACH};
@@ -40,7 +41,7 @@ use crate::changes::Changes;
 use crate::limits;
 use crate::rules::{Layer, Radii, Rule, Rules, RulesError};
 use crate::stream::Cancel;
-use crate::terrain::Terrain;
+use crate::terrain::{Spot, Terrain};
 
 /// The decisions made for one slot. Stored worlds depend on these numbers.
 #[derive(Clone, Copy)]
@@ -63,6 +64,14 @@ pub(crate) enum Choice {
     Meat = 15,
     KeepOut = 16,
     Quality = 17,
+}
+
+impl Choice {
+    /// The roll for this decision, in the slot with that `hash`.
+    #[inline(always)]
+    fn of(self, hash: Hash) -> Hash {
+        hash.rolled(Hash::new(self as u64))
+    }
 }
 
 /// A slot that a rule has claimed.
@@ -88,23 +97,15 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn choose(&self, choice: Choice) -> Hash {
-        self.hash.with(choice as u64)
+        choice.of(self.hash)
     }
 
     /// The same slot, shown as another variant of its rule.
     pub(crate) fn as_variant(&self, variant: usize) -> Self {
         Self { variant, ..*self }
     }
-}
-
-/// How the piece with this `footprint` lies in the slot with this `hash`.
-#[inline]
-fn pose(rule: &Rule, footprint: &Footprint, hash: Hash) -> Pose {
-    let tipped = (rule.tip > 0.0 && hash.with(Choice::Tip as u64).unit() < rule.tip).then(|| Pose::tipped(footprint));
-    let chosen = tipped.and_then(|mut poses| poses.nth(hash.with(Choice::TipFace as u64).index(poses.clone().count())));
-    chosen.unwrap_or_else(|| Pose::upright(footprint))
 }
 
 /// A piece in the world.
@@ -224,6 +225,17 @@ impl Field {
         &self.rule(candidate).variants[candidate.variant]
     }
 
+    /// Builds every piece that its drawn layers can show, until `cancel`.
+    pub fn build_pieces(&self, cancel: &Cancel) {
+        let rules = || self.layers().filter(|layer| layer.view.distance > 0.0).flat_map(|layer| &layer.rules);
+        let stages = [0.0, 2.0, 3.0].into_iter().take(if self.meat_map.is_some() { 3 } else { 1 });
+        let all = stages.flat_map(|meat| {
+            let reaching = rules().filter(move |rule| rule.chance > 0.0 && rule.meat >= meat);
+            reaching.flat_map(|rule| &rule.variants).map(move |piece| piece.with_meat(meat))
+        });
+        all.take_while(|_| !cancel.is_set()).for_each(|piece| _ = piece.get());
+    }
+
     /// Rules that name a biome or map that the terrain lacks, and what to do about each.
     pub fn warnings(&self) -> impl Iterator<Item = &str> {
         self.lattices.iter().flat_map(|lattice| lattice.warnings.iter().map(String::as_str))
@@ -236,9 +248,7 @@ impl Field {
     pub fn place(&self, layer: usize, rect: Rect, cancel: &Cancel, wanted: impl Fn(&Candidate) -> bool) -> Vec<Placed> {
         let standing = self.standing(layer, rect, cancel, &wanted);
         let mut pieces = Vec::with_capacity(standing.len());
-        standing
-            .into_iter()
-            .for_each(|candidate| self.seat(candidate).into_iter().for_each(|placed| pieces.push(placed)));
+        self.seat_all(&standing, &mut pieces);
         pieces.extend(self.planted_in(layer, rect).filter(|placed| wanted(&placed.candidate)));
         pieces
     }
@@ -282,7 +292,10 @@ impl Field {
         let survivors: Vec<Candidate> = lattices().flat_map(survivors).collect();
         QueryTooLarge::check(survivors.len(), "pieces", limits::QUERY_PIECES)?;
         let planted = lattices().flat_map(|lattice| self.planted_in(lattice.rank, rect));
-        Ok(survivors.into_iter().filter_map(|candidate| self.seat(candidate)).chain(planted).collect())
+        let mut pieces = Vec::with_capacity(survivors.len());
+        self.seat_all(&survivors, &mut pieces);
+        pieces.extend(planted);
+        Ok(pieces)
     }
 
     /// The piece with that id, if there is one.
@@ -301,17 +314,11 @@ impl Field {
         Some((lattice.rank, lattice.slot(address.site, address.slot)?.at))
     }
 
-    /// Stands `candidate` on the ground. There is no piece if its sole would be in the sea or off the terrain.
-    #[inline]
-    pub(crate) fn seat(&self, candidate: Candidate) -> Option<Placed> {
-        let placed = seat::seat(self.terrain(), self.rule(&candidate), candidate)?;
-        Some(Placed { meat: self.meat(&candidate).unwrap_or_default(), ..placed })
-    }
-
     /// Some pieces hold out longer than others, so that stages mingle where the map is changing.
-    fn meat(&self, candidate: &Candidate) -> Option<f32> {
-        let (map, most) = (self.meat_map?, self.rule(candidate).meat);
-        let value = self.land.value(map, &self.terrain().spot(candidate.at)?, candidate.at);
-        Some((value * candidate.choose(Choice::Meat).between(1.0, 1.6)).min(1.0) * most)
+    #[inline(always)]
+    fn meat(&self, candidate: &Candidate, spot: &Spot) -> f32 {
+        let Some(map) = self.meat_map else { return 0.0 };
+        let value = self.land.value(map, spot, candidate.at);
+        (value * candidate.choose(Choice::Meat).between(1.0, 1.6)).min(1.0) * self.rule(candidate).meat
     }
 }

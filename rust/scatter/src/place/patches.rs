@@ -1,7 +1,7 @@
 //! Patches of noise, sampled on a grid that is anchored to the world, so that neighbouring sites share their samples.
 
 use glam::{DVec2, IVec2, Vec2};
-use strewn_geometry::{Hash, Noise, Rect, lerp, smoothstep};
+use strewn_geometry::{Hash, Noise, Rect, lerp};
 
 use crate::rules::Patch;
 
@@ -18,6 +18,8 @@ pub(super) struct Patches {
     noise: Noise,
     patch: Patch,
     samples_per_metre: f64,
+    /// One over the width of an edge, in shares of the ground.
+    sharpness: f32,
 }
 
 /// The samples that have been taken so far over one rectangle. The default keeps none.
@@ -31,7 +33,10 @@ pub(super) struct Samples {
 
 impl Patches {
     pub fn new(patch: Patch, world: Hash) -> Self {
-        Self { noise: Noise::new(world.with(PATCHES).with(patch.seed)), patch, samples_per_metre: SAMPLES / patch.size }
+        // The edge narrows at the extremes, so that a cover of 0 is none and a cover of 1 is all.
+        let edge = (patch.softness * 0.5).min(patch.cover).min(1.0 - patch.cover).max(1e-6);
+        let noise = Noise::new(world.with(PATCHES).with(patch.seed));
+        Self { noise, patch, samples_per_metre: SAMPLES / patch.size, sharpness: 0.5 / edge }
     }
 
     /// The sample before `at`, and how far it is towards the next.
@@ -56,14 +61,12 @@ impl Patches {
         self.noise.even((place.as_dvec2() - SHIFT) / SAMPLES)
     }
 
-    /// How far inside them `at` is, from 0 to 1. `samples` must be for a rectangle that holds it.
-    #[inline]
-    pub fn share(&self, at: DVec2, samples: &mut Samples) -> f32 {
-        let (low, within) = self.locate(at);
-        let mut corner = |x: i32, z: i32| {
-            let place = low + IVec2::new(x, z);
-            let own = (place - samples.first).as_uvec2();
-            match samples.values.get_mut(own.y as usize * samples.width + own.x as usize) {
+    /// The four samples from `low`, of which some have not been taken.
+    #[inline(never)]
+    fn take(&self, low: IVec2, samples: &mut Samples) -> [f32; 4] {
+        [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|corner| {
+            let (place, index) = (low + corner, samples.index(low + corner));
+            match samples.values.get_mut(index) {
                 Some(value) if !value.is_nan() => *value,
                 Some(value) => {
                     *value = self.sample(place);
@@ -71,12 +74,28 @@ impl Patches {
                 }
                 None => self.sample(place),
             }
-        };
-        let rows = [lerp(corner(0, 0), corner(1, 0), within.x), lerp(corner(0, 1), corner(1, 1), within.x)];
-        let Patch { cover, softness, inverted, .. } = self.patch;
-        // The edge narrows at the extremes, so that a cover of 0 is none and a cover of 1 is all.
-        let edge = (softness * 0.5).min(cover).min(1.0 - cover).max(1e-6);
-        let inside = smoothstep(edge, -edge, lerp(rows[0], rows[1], within.y) - cover);
-        if inverted { 1.0 - inside } else { inside }
+        })
+    }
+
+    /// How far inside them `at` is, from 0 to 1. `samples` must be for a rectangle that holds it.
+    #[inline(always)]
+    pub fn share(&self, at: DVec2, samples: &mut Samples) -> f32 {
+        let (low, within) = self.locate(at);
+        let blend = |[a, b, c, d]: [f32; 4]| lerp(lerp(a, b, within.x), lerp(c, d, within.x), within.y);
+        let (first, width) = (samples.index(low), samples.width);
+        let known =
+            samples.values.get(first..first + width + 2).map(|own| blend([own[0], own[1], own[width], own[width + 1]]));
+        let value = known.filter(|value| !value.is_nan()).unwrap_or_else(|| blend(self.take(low, samples)));
+        let across = (0.5 + (self.patch.cover - value) * self.sharpness).clamp(0.0, 1.0);
+        let inside = across * across * (3.0 - 2.0 * across);
+        if self.patch.inverted { 1.0 - inside } else { inside }
+    }
+}
+
+impl Samples {
+    #[inline(always)]
+    fn index(&self, place: IVec2) -> usize {
+        let own = (place - self.first).as_uvec2();
+        own.y as usize * self.width + own.x as usize
     }
 }

@@ -1,4 +1,4 @@
-//! Which rule, if any, claims a slot.
+//! A layer's slots, and what a rule puts in one that it claims.
 //!
 //! Each rule rolls its own number for the slot and claims it if the roll is under its weight there. Of several
 //! claims, the one with the least roll over weight wins. So no rule's roll depends on any other rule.
@@ -10,7 +10,7 @@ use strewn_geometry::{Hash, Rect};
 
 use super::conditions::Conditions;
 use super::patches::Samples;
-use super::{Address, Candidate, Choice, Land, SITE_REACH};
+use super::{Address, Candidate, Choice, Land, Pose, SITE_REACH};
 use crate::rules::{Layer, Radii, Rule};
 
 /// A layer bound to a terrain, a seed and a density.
@@ -27,8 +27,11 @@ pub(super) struct Lattice {
     pub warnings: Vec<String>,
     hash: Hash,
     density: f64,
-    /// The key and the chance of each rule.
-    chances: Vec<(u64, f32)>,
+    sites_per_metre: f64,
+    /// The salt of each rule, and the bits of a roll that is just over its chance.
+    chances: Vec<(Hash, u64)>,
+    /// For each variant of each rule: upright, and then each way in which it may be tipped.
+    poses: Vec<Vec<Vec<Pose>>>,
     /// One for each rule.
     pub conditions: Vec<Conditions>,
 }
@@ -46,8 +49,8 @@ pub(super) struct Slot {
 impl Slot {
     /// A rule claims it if this is under its weight there.
     #[inline]
-    pub fn roll(&self, rule: &Rule) -> f32 {
-        self.hash.with(Choice::Claim as u64).with(rule.key.into()).unit()
+    pub fn roll(&self, rule: &Conditions) -> f32 {
+        self.hash.rolled(rule.salt).unit()
     }
 }
 
@@ -64,7 +67,15 @@ impl Lattice {
                 ));
             })
         });
-        let conditions = conditions.collect();
+        let conditions: Vec<Conditions> = conditions.collect();
+        let hopeful =
+            layer.rules.iter().zip(&conditions).filter(|(rule, _)| rule.chance > 0.0 && !rule.variants.is_empty());
+        let chances = hopeful.map(|(rule, own)| (own.salt, (f64::from(rule.chance + 1e-6) * u64::MAX as f64) as u64));
+        let poses_of = |rule: &Rule, footprint| {
+            [Pose::upright(footprint)].into_iter().chain(Pose::tipped(footprint).filter(|_| rule.tip > 0.0)).collect()
+        };
+        let poses =
+            layer.rules.iter().map(|rule| rule.variants.iter().map(|piece| poses_of(rule, &piece.footprint)).collect());
         let soles = layer
             .rules
             .iter()
@@ -82,7 +93,9 @@ impl Lattice {
         let overhang = [reach(&|rule| rule.scale[1]), reach(&|_| 1.0)];
         Self {
             tread: layer.rules.iter().map(super::seat::tread).fold(0.0, f64::max),
-            chances: layer.rules.iter().map(|rule| (rule.key.into(), rule.chance)).collect(),
+            chances: chances.collect(),
+            poses: poses.collect(),
+            sites_per_metre: 1.0 / layer.spacing,
             widest,
             broadest,
             overhang,
@@ -109,18 +122,29 @@ impl Lattice {
     #[inline]
     pub fn site_at(&self, at: DVec2) -> IVec2 {
         // Shifted so that truncating rounds down on both sides of the origin.
-        let shifted = (at / self.layer.spacing + f64::from(SITE_REACH)).as_ivec2();
+        let shifted = (at * self.sites_per_metre + f64::from(SITE_REACH)).as_ivec2();
         shifted.clamp(IVec2::ZERO, IVec2::splat(2 * SITE_REACH - 1)) - SITE_REACH
     }
 
-    #[inline]
-    fn hash_of(&self, site: IVec2, number: u8) -> Hash {
-        self.hash.at(site.x, site.y).with(number.into())
+    /// How a variant of a rule lies in the slot with that `hash`.
+    #[inline(always)]
+    pub fn pose(&self, rule: usize, variant: usize, hash: Hash) -> &Pose {
+        let poses = &self.poses[rule][variant];
+        if poses.len() == 1 || Choice::Tip.of(hash).unit() >= self.layer.rules[rule].tip {
+            return &poses[0];
+        }
+        &poses[1 + Choice::TipFace.of(hash).index(poses.len() - 1)]
     }
 
-    #[inline]
+    /// `index` is four times a site's x, plus a slot's number.
+    #[inline(always)]
+    fn hash_of(row: Hash, index: i32) -> Hash {
+        row.with(index as u64)
+    }
+
     pub fn slot(&self, site: IVec2, number: u8) -> Option<Slot> {
-        self.slot_with(self.hash_of(site, number), site, number)
+        let index = site.x * 4 + i32::from(number);
+        self.slot_with(Self::hash_of(self.hash.with(site.y as u64), index), site.y, index)
     }
 
     /// The slots of a row of sites for which some rule rolls under its chance, in order.
@@ -131,21 +155,20 @@ impl Lattice {
         &self,
         z: i32,
         columns: RangeInclusive<i32>,
-        lucky: &mut Vec<(Hash, i32, u8)>,
+        lucky: &mut Vec<(Hash, i32)>,
     ) -> impl Iterator<Item = Slot> {
-        let (slots, mut count) = (self.slots(), 0);
-        lucky.resize(columns.clone().count() * usize::from(slots), (self.hash, 0, 0));
-        for x in *columns.start()..columns.end() + 1 {
-            for number in 0..slots {
-                let hash = self.hash_of(IVec2::new(x, z), number);
-                let claims = hash.with(Choice::Claim as u64);
-                lucky[count] = (hash, x, number);
-                count += usize::from(
-                    self.chances.iter().fold(false, |any, &(key, chance)| any | (claims.with(key).unit() < chance)),
-                );
-            }
+        let (row, slots, mut count) = (self.hash.with(z as u64), i32::from(self.slots()), 0);
+        lucky.resize(columns.clone().count() * slots as usize, (row, 0));
+        let (mut index, end) = (columns.start() * 4, columns.end() * 4 + slots);
+        while index < end && slots > 0 {
+            let hash = Self::hash_of(row, index);
+            lucky[count] = (hash, index);
+            count += usize::from(
+                self.chances.iter().fold(false, |any, &(salt, most)| any | (hash.rolled(salt).bits() <= most)),
+            );
+            index += if (index & 3) + 1 == slots { 5 - slots } else { 1 };
         }
-        lucky[..count].iter().filter_map(move |&(hash, x, number)| self.slot_with(hash, IVec2::new(x, z), number))
+        lucky[..count].iter().filter_map(move |&(hash, index)| self.slot_with(hash, z, index))
     }
 
     /// Room for each rule's samples of its patches over `rect`.
@@ -156,8 +179,9 @@ impl Lattice {
     }
 
     #[inline(always)]
-    fn slot_with(&self, hash: Hash, site: IVec2, number: u8) -> Option<Slot> {
-        let unit = |choice: Choice| f64::from(hash.with(choice as u64).unit());
+    fn slot_with(&self, hash: Hash, z: i32, index: i32) -> Option<Slot> {
+        let (site, number) = (IVec2::new(index >> 2, z), index as u8 & 3);
+        let unit = |choice: Choice| f64::from(choice.of(hash).unit());
         let threshold = f64::from(number) + unit(Choice::Priority);
         (threshold < self.density).then(|| {
             let at = (site.as_dvec2() + DVec2::new(unit(Choice::JitterX), unit(Choice::JitterZ))) * self.layer.spacing;
@@ -165,15 +189,14 @@ impl Lattice {
         })
     }
 
-    /// `samples` is from [`Self::samples_for`].
+    /// What the rule with that `index` puts in `slot`.
     #[inline(always)]
-    pub fn candidate(&self, land: &Land, slot: Slot, samples: &mut [Samples]) -> Option<Candidate> {
-        let (index, Slot { at, site, number: slot, threshold, hash }) = (self.winner(land, &slot, samples)?, slot);
+    pub fn candidate(&self, Slot { at, site, number: slot, threshold, hash }: Slot, index: usize) -> Candidate {
         let rule = &self.layer.rules[index];
-        let variant = hash.with(Choice::Variant as u64).index(rule.variants.len());
-        let scale = hash.with(Choice::Scale as u64).between(rule.scale[0], rule.scale[1]).min(rule.scale[1]);
-        let footprint = super::pose(rule, &rule.variants[variant].footprint, hash).footprint;
-        Some(Candidate {
+        let variant = Choice::Variant.of(hash).index(rule.variants.len());
+        let scale = Choice::Scale.of(hash).between(rule.scale[0], rule.scale[1]).min(rule.scale[1]);
+        let footprint = &self.pose(index, variant, hash).footprint;
+        Candidate {
             id: Address { layer_key: self.layer.key, site, slot, member: 0 }.id(),
             at,
             layer: self.rank,
@@ -183,29 +206,6 @@ impl Lattice {
             radii: Radii { clear: footprint.clear_radius * scale, block: footprint.block_radius * scale },
             threshold,
             hash,
-        })
-    }
-
-    #[inline(always)]
-    fn winner(&self, land: &Land, slot: &Slot, samples: &mut [Samples]) -> Option<usize> {
-        let (terrain, at) = (&land.terrain, slot.at);
-        let mut sampled = None;
-        let mut best: Option<((f32, u32), usize)> = None;
-        for (index, (rule, conditions)) in self.layer.rules.iter().zip(&self.conditions).enumerate() {
-            let roll = slot.roll(rule);
-            if roll >= rule.chance || rule.variants.is_empty() {
-                continue;
-            }
-            if sampled.is_none() {
-                let sea = terrain.layout().sea_level;
-                sampled = terrain.spot(at).filter(|spot| sea.is_none_or(|sea| spot.height() > sea));
-            }
-            let weight = conditions.weight(rule, land, sampled.as_ref()?, at, roll, &mut samples[index]);
-            let claim = (roll / weight, rule.key);
-            if roll < weight && best.is_none_or(|(rival, _)| claim < rival) {
-                best = Some((claim, index));
-            }
         }
-        best.map(|(_, index)| index)
     }
 }

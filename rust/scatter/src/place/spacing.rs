@@ -2,12 +2,18 @@
 //!
 //! Losers still push others away, so a verdict needs one apron of candidates and never a chain of them.
 
-use glam::IVec2;
+use std::ops::Range;
+
+use glam::{DVec2, IVec2};
 use strewn_geometry::Rect;
 
+use super::claims::Claims;
 use super::site::Lattice;
 use super::{Candidate, Field};
 use crate::stream::Cancel;
+
+/// About how many slots are decided at a time. They fit in the processor's nearest cache.
+const RUN: usize = 128;
 
 /// One layer's candidates over a block of sites, in rows.
 struct Block<'a> {
@@ -24,42 +30,76 @@ impl<'a> Block<'a> {
         // The margin covers rounding in a position that is on the edge of its site.
         let rect = rect.grown(1e-3).clipped(field.terrain().extent().grown(1e-3))?;
         let (first, last) = (lattice.site_at(rect.min), lattice.site_at(rect.max));
-        let (mut samples, mut lucky) = (lattice.samples_for(rect), Vec::new());
-        let size = last - first + 1;
-        let mut starts = vec![0; size.element_product() as usize + 1];
-        let mut candidates = Vec::with_capacity(starts.len() / 2);
+        let (mut claims, mut lucky) = (Claims::new(lattice, &field.land, rect), Vec::new());
+        let mut candidates = Vec::with_capacity((last - first + 1).element_product() as usize / 2);
         for z in first.y..=last.y {
             if cancel.is_set() {
                 return None;
             }
-            for slot in lattice.hopefuls(z, first.x..=last.x, &mut lucky) {
-                // No ground is sampled outside the rectangle, however wide a site is.
-                if rect.contains(slot.at)
-                    && let Some(candidate) = lattice.candidate(&field.land, slot, &mut samples)
-                {
-                    candidates.push(candidate);
-                    starts[((z - first.y) * size.x + slot.site.x - first.x) as usize + 1] += 1;
+            // No ground is sampled outside the rectangle, however wide a site is.
+            for slot in lattice.hopefuls(z, first.x..=last.x, &mut lucky).filter(|slot| rect.contains(slot.at)) {
+                claims.enter(slot);
+            }
+            if claims.len() >= RUN || z == last.y {
+                claims.decide(&mut candidates);
+            }
+        }
+        Some(Self { lattice, first, last, candidates, starts: Vec::new() })
+    }
+
+    /// Makes it ready for [`Self::near`].
+    fn index(&mut self) {
+        let size = self.last - self.first + 1;
+        self.starts = vec![0; size.element_product() as usize + 1];
+        for site in self.candidates.iter().map(|candidate| candidate.id.site() - self.first) {
+            self.starts[(site.y * size.x + site.x) as usize + 1] += 1;
+        }
+        self.starts.iter_mut().fold(0, |before, start| {
+            *start += before;
+            *start
+        });
+    }
+
+    /// The rows of candidates that may be within `reach` of `at`, as ranges of [`Self::candidates`].
+    #[inline(always)]
+    fn near(&self, at: DVec2, reach: f64) -> impl Iterator<Item = Range<usize>> {
+        let corner = |corner| self.lattice.site_at(corner).clamp(self.first, self.last) - self.first;
+        let (low, high, width) = (corner(at - reach - 1e-3), corner(at + reach + 1e-3), self.last.x - self.first.x + 1);
+        (low.y..high.y + 1).map(move |row| {
+            let start = |x: i32| self.starts[(row * width + x) as usize] as usize;
+            start(low.x)..start(high.x + 1)
+        })
+    }
+
+    /// Clears `stands` for each of its candidates that one of `rivals` defeats.
+    ///
+    /// It goes by the rivals, since those of a coarser layer are fewer.
+    fn defeat(&self, rivals: &Self, gap: f32, stands: &mut [bool], cancel: &Cancel) {
+        let is_own = std::ptr::eq(self, rivals);
+        for (number, rival) in rivals.candidates.iter().enumerate().take_while(|_| !cancel.is_set()) {
+            for row in self.near(rival.at, rival.radii.separation(self.lattice.widest, gap)) {
+                // Within one layer, each pair is met once.
+                for index in if is_own { row.start.max(number + 1) } else { row.start }..row.end {
+                    let own = &self.candidates[index];
+                    if own.conflicts_with(rival, gap) {
+                        stands[if rival.outranks(own) { index } else { number }] = false;
+                    }
                 }
             }
         }
-        (1..starts.len()).for_each(|site| starts[site] += starts[site - 1]);
-        Some(Self { lattice, first, last, candidates, starts })
+    }
+}
+
+impl Candidate {
+    #[inline(always)]
+    fn conflicts_with(&self, other: &Self, gap: f32) -> bool {
+        let separation = self.radii.separation(other.radii, gap);
+        self.at.distance_squared(other.at) < separation * separation
     }
 
-    #[inline]
-    fn victor_over(&self, candidate: &Candidate, gap: f32) -> Option<&Candidate> {
-        let reach = candidate.radii.separation(self.lattice.widest, gap) + 1e-3;
-        let [low, high] = [candidate.at - reach, candidate.at + reach]
-            .map(|corner| self.lattice.site_at(corner).clamp(self.first, self.last) - self.first);
-        let width = self.last.x - self.first.x + 1;
-        (low.y..=high.y).find_map(|row| {
-            let [start, end] = [low.x, high.x + 1].map(|x| self.starts[(row * width + x) as usize] as usize);
-            self.candidates[start..end].iter().find(|rival| {
-                let separation = candidate.radii.separation(rival.radii, gap);
-                rival.at.distance_squared(candidate.at) < separation * separation
-                    && (rival.layer, rival.threshold, rival.id) < (candidate.layer, candidate.threshold, candidate.id)
-            })
-        })
+    #[inline(always)]
+    fn outranks(&self, other: &Self) -> bool {
+        (self.layer, self.threshold, self.id) < (other.layer, other.threshold, other.id)
     }
 }
 
@@ -74,30 +114,29 @@ pub(super) fn survivors(
     let lattice = &field.lattices[layer];
     let apron = |rival: &Lattice| lattice.widest.separation(rival.widest, field.gap);
     let gather = |rival| Block::gather(field, rival, rect.grown(apron(rival)), cancel);
-    let Some(own) = gather(lattice).filter(|own| !own.candidates.is_empty()) else { return Vec::new() };
+    let Some(mut own) = gather(lattice).filter(|own| !own.candidates.is_empty()) else { return Vec::new() };
     let coarser: Vec<Block> =
         field.lattices[..layer].iter().filter(|rival| apron(rival) > 0.0).filter_map(gather).collect();
-    let rivals: Vec<&Block> = coarser
-        .iter()
-        .chain([&own])
-        .filter(|block| apron(block.lattice) > 0.0 && !block.candidates.is_empty())
-        .collect();
-    let mut standing = Vec::with_capacity(own.candidates.len());
-    for candidate in own.candidates.iter().take_while(|_| !cancel.is_set()) {
-        if rect.contains(candidate.at)
-            && wanted(candidate)
-            && !rivals.iter().any(|block| block.victor_over(candidate, field.gap).is_some())
-        {
-            standing.push(*candidate);
-        }
+    if !coarser.is_empty() || apron(lattice) > 0.0 {
+        own.index();
     }
+    let mut stands: Vec<bool> = own.candidates.iter().map(|own| rect.contains(own.at) && wanted(own)).collect();
+    for rivals in coarser.iter().chain([&own]).filter(|block| apron(block.lattice) > 0.0) {
+        own.defeat(rivals, field.gap, &mut stands, cancel);
+    }
+    let (mut standing, mut stands) = (own.candidates, stands.into_iter());
+    standing.retain(|_| stands.next() == Some(true));
     standing
 }
 
 /// A candidate that defeats this one, if any does.
 pub(super) fn victor_over(field: &Field, candidate: &Candidate) -> Option<Candidate> {
     field.lattices[..=candidate.layer].iter().find_map(|rival| {
-        let near = Rect::around(candidate.at, candidate.radii.separation(rival.widest, field.gap));
-        Block::gather(field, rival, near, &Cancel::default())?.victor_over(candidate, field.gap).copied()
+        let reach = candidate.radii.separation(rival.widest, field.gap);
+        let block = Block::gather(field, rival, Rect::around(candidate.at, reach), &Cancel::default())?;
+        block
+            .candidates
+            .into_iter()
+            .find(|rival| rival.conflicts_with(candidate, field.gap) && rival.outranks(candidate))
     })
 }

@@ -6,6 +6,9 @@ use super::Cell;
 use super::track::{Source, Swap, Track, Viewers};
 use super::yard::Yard;
 
+/// Farther than any cell that is wanted.
+const LAST: f64 = 1e9;
+
 #[derive(Default)]
 struct Claim {
     /// Where the source was, or nothing if the claim is out of date.
@@ -51,7 +54,10 @@ impl Claims {
         source: Option<Source>,
         yard: &mut Yard<H>,
     ) {
-        let old = self.by_source.remove(&id).unwrap_or_default().cells;
+        let Claim { planned_for, cells: old } = self.by_source.remove(&id).unwrap_or_default();
+        // After a jump, what is left behind can wait until the new place is solid.
+        let has_jumped = planned_for.zip(source).is_some_and(|(then, now)| then.at.distance(now.at) > now.reach * 2.0);
+        let hiding = track.spec.urgency(has_jumped.then_some(LAST));
         if let Some(Source { at, reach }) = source {
             let wanted = track.spec.cells_round(at, reach.min(track.spec.rings.reach()), |cell| old.contains(cell));
             let cells: BTreeSet<Cell> = wanted.filter(|_| reach > 0.0).collect();
@@ -60,12 +66,13 @@ impl Claims {
             }
             self.by_source.insert(id, Claim { planned_for: source, cells });
         }
-        old.into_iter().for_each(|cell| self.release(track, cell, yard));
+        old.into_iter().for_each(|cell| self.release(track, cell, hiding, yard));
     }
 
     fn claim<P: Send + 'static, H>(&mut self, track: &mut Track<P, H>, cell: Cell, urgency: u64, yard: &mut Yard<H>) {
         let (count, soonest) = self.by_cell.entry(cell).or_insert((0, track.spec.urgency(None)));
         track.swaps.remove(&(*soonest, cell));
+        track.swaps.remove(&(track.spec.urgency(Some(LAST)), cell));
         *soonest = if *count == 0 { urgency } else { urgency.min(*soonest) };
         *count += 1;
         let shown = track.shown.get(&cell);
@@ -75,7 +82,7 @@ impl Claims {
         }
     }
 
-    fn release<P: Send + 'static, H>(&mut self, track: &mut Track<P, H>, cell: Cell, yard: &mut Yard<H>) {
+    fn release<P: Send + 'static, H>(&mut self, track: &mut Track<P, H>, cell: Cell, hiding: u64, yard: &mut Yard<H>) {
         let (count, urgency) = self.by_cell.get_mut(&cell).expect("it was claimed");
         *count -= 1;
         if *count > 0 {
@@ -85,7 +92,7 @@ impl Claims {
         track.cancel(cell..=cell, |_| true, yard);
         self.by_cell.remove(&cell);
         if track.shown.contains_key(&cell) {
-            track.schedule_hiding(cell);
+            track.hide_in_turn(cell, hiding);
         }
     }
 }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use glam::DVec3;
 use strewn_geometry::LazyPiece;
 
+use super::workers::SWIFT;
 use super::yard::Yard;
-use super::{Cancel, Costs, Follows, Frame, OutOfTime, Stage, Task, Ticket, Work};
+use super::{Cancel, Costs, Frame, OutOfTime, Stage, Task, Ticket, Work};
 use crate::gather::{Gathered, Lot, Order, Posts};
 
 /// While more cells are on their way, new lots wait for this many frames, unless they double their family.
@@ -191,7 +192,7 @@ impl<P: From<crate::gather::Batch> + Send + 'static, H> Gatherer<P, H> {
                 let order = family.order(eye);
                 let changed = order.changed.clone();
                 // After collision, and before any cell that is drawn.
-                let ticket = yard.workers.submit((Follows::Eye as u64) << 32, move |cancel| order.fill(cancel));
+                let ticket = yard.workers.submit(SWIFT, move |cancel| order.fill(cancel));
                 let (gathered, parts, handles) = Default::default();
                 family.coming = Some(Coming { ticket: Some(ticket), gathered, parts, handles, raised_in: 0, changed });
                 self.queue.push_back(key);

@@ -9,7 +9,7 @@ use super::gatherer::Gatherer;
 use super::plan::Planner;
 use super::track::{Shown, SwapKey, Track};
 use super::yard::Yard;
-use super::{Cell, Follows, Frame, Task, TrackSpec, Viewers, Work, Workers};
+use super::{Cancel, Cell, Follows, Frame, Task, Ticket, TrackSpec, Viewers, Work, Workers};
 use crate::gather::Batch;
 
 /// The engine's side of streaming. Each `_work` method sizes the step that is named after it.
@@ -71,6 +71,8 @@ pub struct Streamer<S: Stage> {
     /// Before `yard`, so that jobs are cancelled before the threads are joined.
     pub(super) tracks: Vec<Planned<S>>,
     pub(super) gatherer: Gatherer<S::Part, S::Handle>,
+    /// A long job that nothing waits for.
+    pub(super) sideline: Option<Ticket<()>>,
     pub(super) yard: Yard<S::Handle>,
     costs: Costs,
     pub(super) built: usize,
@@ -87,6 +89,7 @@ impl<S: Stage> Streamer<S> {
         Self {
             tracks: Vec::new(),
             gatherer: Gatherer::default(),
+            sideline: None,
             yard: Yard::new(workers),
             costs: Costs::default(),
             built: 0,
@@ -101,6 +104,17 @@ impl<S: Stage> Streamer<S> {
         &self.yard.workers
     }
 
+    /// Gives one worker a long `job` when it has nothing else to do, unless one has been given since the last
+    /// [`Self::stop_sideline`] or change of workers.
+    pub fn start_sideline<F: FnOnce(&Cancel) + Send + 'static>(&mut self, job: impl FnOnce() -> F) {
+        self.sideline.get_or_insert_with(|| self.yard.workers.submit(u64::MAX, job()));
+    }
+
+    /// Cancels that job.
+    pub fn stop_sideline(&mut self) {
+        self.sideline = None;
+    }
+
     /// Gives up every cell that is not shown yet.
     fn abandon((track, planner): &mut Planned<S>, yard: &mut Yard<S::Handle>) {
         track.swaps.retain(|_, swap| swap.show.is_empty());
@@ -112,6 +126,7 @@ impl<S: Stage> Streamer<S> {
     pub fn set_workers(&mut self, workers: Workers) {
         self.tracks.iter_mut().for_each(|planned| Self::abandon(planned, &mut self.yard));
         self.gatherer.abandon(&mut self.yard);
+        self.sideline = None;
         self.yard.workers = workers;
     }
 

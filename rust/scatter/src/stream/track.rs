@@ -12,7 +12,7 @@ use super::{Cancel, Cell, Footing, Rings};
 use crate::gather::Lot;
 
 /// How many metres early the eye asks for a cell.
-pub(super) const EYE_LEAD: f64 = 8.0;
+pub(super) const EYE_LEAD: f64 = 20.0;
 
 /// What a worker makes of a cell.
 pub struct Built<P> {
@@ -82,7 +82,7 @@ pub struct TrackSpec<P> {
 impl<P> TrackSpec<P> {
     /// How far a viewer moves before its cells are planned again.
     pub(super) fn stride(&self) -> f64 {
-        self.lead().min(2.0)
+        if self.follows == Follows::Eye { self.lead() * 0.7 } else { self.lead() }
     }
 
     /// How early a cell is asked for: one stride, and for the eye a little time to build it in.
@@ -201,9 +201,13 @@ impl<P: Send + 'static, H> Track<P, H> {
         self.swaps.insert(key, swap);
     }
 
-    /// Adds a swap that only hides `cell`.
+    /// Adds a swap that only hides `cell`, before any that shows one.
     pub fn schedule_hiding(&mut self, cell: Cell) {
-        self.swaps.insert((self.spec.urgency(None), cell), Swap { hide: vec![cell], show: Vec::new() });
+        self.hide_in_turn(cell, self.spec.urgency(None));
+    }
+
+    pub fn hide_in_turn(&mut self, cell: Cell, urgency: u64) {
+        self.swaps.insert((urgency, cell), Swap { hide: vec![cell], show: Vec::new() });
     }
 
     /// Gives up the coming cells in `range` that are `unwanted`.

@@ -64,14 +64,17 @@ struct Queue {
     waiting: Vec<Job>,
 }
 
-/// Runs the most urgent job that is still wanted, and says whether there was one.
-fn run_next(queue: &Mutex<Queue>) -> bool {
+/// Jobs that are at least this urgent are short: collision, and gathering batches.
+pub(super) const SWIFT: u64 = 1 << 32;
+
+/// Runs the most urgent job that is still wanted, unless its urgency is past `most`, and says whether it did.
+fn run_next(queue: &Mutex<Queue>, most: u64) -> bool {
     let job = {
         let Queue { arrivals, waiting } = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
         waiting.extend(arrivals.try_iter());
         waiting.retain(|job| !job.control.cancel.is_set());
         let next = (0..waiting.len()).min_by_key(|&index| waiting[index].control.urgency.load(Relaxed));
-        next.map(|index| waiting.swap_remove(index))
+        next.filter(|&index| waiting[index].control.urgency.load(Relaxed) <= most).map(|index| waiting.swap_remove(index))
     };
     job.map(|job| (job.run)(&job.control.cancel)).is_some()
 }
@@ -100,6 +103,8 @@ pub struct Workers {
     threads: Vec<JoinHandle<()>>,
     sender: Sender<Job>,
     queue: Arc<Mutex<Queue>>,
+    /// How many of the threads take any job.
+    for_any: usize,
     unannounced: bool,
     rubbish: Vec<Box<dyn Send>>,
 }
@@ -109,14 +114,24 @@ impl Workers {
     pub fn manual() -> Self {
         let (sender, arrivals) = channel();
         let queue = Arc::new(Mutex::new(Queue { arrivals, waiting: Vec::new() }));
-        Self { pool: None, threads: Vec::new(), sender, queue, unannounced: false, rubbish: Vec::new() }
+        Self { pool: None, threads: Vec::new(), sender, queue, for_any: 0, unannounced: false, rubbish: Vec::new() }
     }
 
     /// Starts `count` threads.
     pub fn start(count: usize) -> Result<Self, rayon::ThreadPoolBuildError> {
+        Self::with(count.max(1), 0)
+    }
+
+    /// The same, and one more for collision and batches, which would otherwise wait while every thread bakes a rock.
+    pub fn for_streaming(count: usize) -> Result<Self, rayon::ThreadPoolBuildError> {
+        Self::with(count.max(1), 1)
+    }
+
+    fn with(for_any: usize, swift: usize) -> Result<Self, rayon::ThreadPoolBuildError> {
         let mut workers = Self::manual();
+        workers.for_any = for_any;
         let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(count.max(1))
+            .num_threads(for_any + swift)
             .start_handler(|_| give_way_to_the_main_thread())
             // Jobs catch their own panics. Without a handler, any other would abort the game.
             .panic_handler(drop)
@@ -131,7 +146,7 @@ impl Workers {
 
     /// Runs the most urgent job on this thread, and says whether there was one.
     pub fn run_next(&self) -> bool {
-        run_next(&self.queue)
+        run_next(&self.queue, u64::MAX)
     }
 
     /// Queues `job`. Idle threads start on it at the next [`Self::wake`].
@@ -170,8 +185,11 @@ impl Workers {
             self.send(Job { control: Arc::default(), run: Box::new(move |_| drop(rubbish)) });
         }
         if let Some(pool) = self.pool.as_ref().filter(|_| std::mem::take(&mut self.unannounced)) {
-            let queue = self.queue.clone();
-            pool.spawn(move || rayon::spawn_broadcast(move |_| while run_next(&queue) {}));
+            let (queue, for_any) = (self.queue.clone(), self.for_any);
+            pool.spawn(move || rayon::spawn_broadcast(move |thread| {
+                let most = if thread.index() < for_any { u64::MAX } else { SWIFT };
+                while run_next(&queue, most) {}
+            }));
         }
     }
 }

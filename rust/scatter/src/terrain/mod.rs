@@ -8,6 +8,7 @@ mod files;
 mod heightmap;
 mod island;
 mod meshes;
+mod neighbourhood;
 mod regions;
 mod sampling;
 mod supplied;
@@ -22,6 +23,8 @@ pub use files::{MOST_FILE_BYTES, read_heights};
 pub use heightmap::{Heightmap, HeightmapError, Pixels};
 pub use island::Island;
 pub use meshes::Sheet;
+pub use neighbourhood::Neighbourhood;
+pub(crate) use neighbourhood::least;
 pub use regions::{AutoShader, WINDOW_SIDE, Window};
 pub use sampling::Sampling;
 pub use supplied::{Fill, Square};
@@ -154,7 +157,7 @@ impl Terrain {
             tile,
             quad,
             within: (at - whole.as_dvec2()).as_vec2(),
-            room: room.as_ivec2().as_vec2(),
+            room,
             quads_per_metre: self.quads_per_metre.as_vec2(),
             channel_shift: self.layout.channel_shift,
         }

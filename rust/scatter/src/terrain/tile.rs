@@ -3,7 +3,7 @@
 use glam::Vec2;
 use strewn_geometry::lerp;
 
-use super::Channel;
+use super::{Channel, Neighbourhood};
 
 /// Quads along a side of a tile.
 pub const TILE_QUADS: usize = 64;
@@ -66,7 +66,7 @@ pub struct Spot<'a> {
     pub(super) within: Vec2,
     pub(super) quads_per_metre: Vec2,
     /// The quads of the tile that are within the terrain.
-    pub(super) room: Vec2,
+    pub(super) room: glam::UVec2,
     /// Channels have a sample for every `1 << channel_shift` quads.
     pub(super) channel_shift: u32,
 }
@@ -97,12 +97,27 @@ impl Spot<'_> {
         libm::atanf(self.gradient_squared().sqrt()).to_degrees()
     }
 
+    /// The quads round its nearest vertex, if they are whole ground in this tile and hold all within `reach` metres.
+    #[inline(always)]
+    pub fn neighbourhood(&self, reach: f32) -> Option<Neighbourhood> {
+        let past = self.within.cmpgt(Vec2::splat(0.5));
+        let (x, z) = (self.quad[0] + usize::from(past.x), self.quad[1] + usize::from(past.y));
+        let from = self.within - Vec2::from(past);
+        let fits = (from.abs() + self.quads_per_metre * reach).cmple(Vec2::ONE).all();
+        let is_inside = (x.wrapping_sub(1) < self.room.x as usize - 1) & (z.wrapping_sub(1) < self.room.y as usize - 1);
+        (fits & is_inside & !self.tile.has_holes).then(|| {
+            let corner = &self.tile.heights[(z - 1) * TILE_SIDE + x - 1..][..2 * TILE_SIDE + 3];
+            let row = |first: usize| [corner[first], corner[first + 1], corner[first + 2]];
+            Neighbourhood::new([row(0), row(TILE_SIDE), row(2 * TILE_SIDE)], from, self.quads_per_metre)
+        })
+    }
+
     /// What gives the height at any offset of up to `reach` metres, if all of that is whole ground in this tile.
     #[inline]
     pub fn surroundings(&self, reach: f32) -> Option<impl Fn(Vec2) -> f32> {
         let (middle, reach) =
             (Vec2::from(self.quad.map(|quad| quad as u8 as f32)) + self.within, self.quads_per_metre * reach);
-        let is_inside = (middle - reach).cmpgt(Vec2::ZERO).all() && (middle + reach).cmplt(self.room).all();
+        let is_inside = (middle - reach).cmpgt(Vec2::ZERO).all() && (middle + reach).cmplt(self.room.as_vec2()).all();
         (is_inside && !self.tile.has_holes).then_some(move |offset: Vec2| {
             let at = middle + offset * self.quads_per_metre;
             let quad = at.as_ivec2() & (TILE_QUADS as i32 - 1);

@@ -15,7 +15,7 @@ mod world;
 use std::sync::Arc;
 
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Camera3D, Material, Os};
+use godot::classes::{Camera3D, Engine, Material, Os};
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_scatter::changes::Changes;
@@ -87,6 +87,13 @@ pub struct StrewnScatter3D {
     #[var(set)]
     #[init(val = 4)]
     worker_count: i64,
+
+    /// Whether, once a game's first view has settled, one worker goes on to build every other piece in the rules, so that no
+    /// later place waits for its own. That takes memory for pieces that may never be seen. It needs two workers or more.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    builds_ahead: bool,
 
     /// The width of a cell in the nearest ring. Each further ring's cells are twice as wide.
     #[export(range = (16.0, 256.0, 1.0, suffix = "m"))]
@@ -196,6 +203,7 @@ pub struct StrewnScatter3D {
     /// The terrain has a new snapshot, even if none of it differs.
     has_new_ground: bool,
     is_monitored: bool,
+    is_drawn_in_a_game: bool,
     #[init(val = Outdated::Field)]
     outdated: Outdated,
     /// What the drawn cells were planned for.
@@ -223,6 +231,7 @@ setters! {
         set_enabled(enabled: bool);
         set_frame_budget_ms(frame_budget_ms: f64) in limits::FRAME_BUDGET;
         set_worker_count(worker_count: i64) in limits::WORKERS;
+        set_builds_ahead(builds_ahead: bool);
         set_cell_size(cell_size: f64) in limits::CELL_SIZE;
         set_ring_ranges(ring_ranges: PackedFloat32Array);
         set_drawn(drawn: bool);
@@ -327,6 +336,7 @@ impl StrewnScatter3D {
             "terrain" => self.driver.footing.set_resource(self.terrain.clone()),
             "rules" => self.kept_rules.is_stale = true,
             "maps" => self.kept_maps.is_stale = true,
+            "builds_ahead" => self.driver.streamer.stop_sideline(),
             "budget_draw_calls" | "budget_triangles" => self.overruns = profile::Overruns::default(),
             _ => {}
         }
@@ -358,6 +368,15 @@ impl StrewnScatter3D {
         let rings =
             self.kept_rings.value.as_ref().filter(|_| self.drawn && !Os::singleton().has_feature("dedicated_server"));
         rings.map(|rings| layer_tracks(field, rings, self.lens)).unwrap_or_default()
+    }
+
+    fn build_ahead(&mut self) {
+        let is_wanted = self.builds_ahead && self.worker_count > 1 && self.driver.in_world && self.driver.is_at_rest();
+        let Some(field) = self.field.as_ref().filter(|_| is_wanted && self.is_drawn_in_a_game) else { return };
+        self.driver.streamer.start_sideline(|| {
+            let field = field.clone();
+            move |cancel: &_| field.build_pieces(cancel)
+        });
     }
 
     fn lens_for(&self, camera: Option<&Gd<Camera3D>>) -> Lens {
@@ -412,9 +431,12 @@ impl Streaming for StrewnScatter3D {
         }
         if outdated >= Outdated::Drawing || !self.lens.serves(lens) {
             self.lens = lens;
+            self.driver.streamer.stop_sideline();
             self.read_rings();
             self.overruns = profile::Overruns::default();
-            self.driver.set_tracks(Follows::Eye, field.iter().flat_map(|field| self.drawn_tracks(field)).collect());
+            let tracks: Vec<_> = field.iter().flat_map(|field| self.drawn_tracks(field)).collect();
+            self.is_drawn_in_a_game = !tracks.is_empty() && !Engine::singleton().is_editor_hint();
+            self.driver.set_tracks(Follows::Eye, tracks);
         }
         self.rebuild_touched(field);
     }
@@ -425,6 +447,7 @@ impl Streaming for StrewnScatter3D {
 
     fn worked(&mut self) {
         self.weigh_the_view();
+        self.build_ahead();
         self.report_problems();
         if self.awaited.has_news() {
             later(self.node().instance_id(), Self::deliver);
