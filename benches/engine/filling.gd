@@ -51,6 +51,9 @@ func _rules() -> StrewnRules:
 	var ball: SphereMesh = SphereMesh.new()
 	ball.radial_segments = 15
 	ball.rings = 9
+	# So small that the spacing rule takes none away.
+	ball.radius = 0.02
+	ball.height = 0.04
 	var model: StrewnModel = StrewnModel.new()
 	model.source = ball
 	model.collision = StrewnModel.COLLISION_NONE

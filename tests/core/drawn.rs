@@ -13,7 +13,8 @@ use crate::fake_stage::Rig;
 
 /// With no threads, jobs are run after each frame.
 pub fn rig_for(world: &Arc<Field>, rings: &Rings, lens: Lens, threads: usize) -> Rig<Part> {
-    let mut rig = Rig::new(if threads == 0 { Workers::manual() } else { Workers::for_streaming(threads).unwrap() }, 1e9);
+    let mut rig =
+        Rig::new(if threads == 0 { Workers::manual() } else { Workers::for_streaming(threads).unwrap() }, 1e9);
     rig.jobs_a_frame = if threads == 0 { usize::MAX } else { 0 };
     rig.streamer.set_tracks(Follows::Eye, layer_tracks(world, rings, lens));
     rig.streamer.set_tracks(Follows::Sources, vec![body_track(world)]);

@@ -4,6 +4,10 @@ extends RefCounted
 
 const Route: GDScript = preload("route.gd")
 
+const BLANK: String = """shader_type spatial;
+render_mode unshaded, skip_vertex_transform;
+void vertex() { POSITION = vec4(2.0, 2.0, 2.0, 1.0); }"""
+
 ## Metres between the views that are counted.
 var stride: float = 50.0
 
@@ -14,6 +18,14 @@ var _camera: Camera3D
 func _init(scatter: StrewnScatter3D, camera: Camera3D) -> void:
 	_scatter = scatter
 	_camera = camera
+
+
+## A material that draws nothing. A software renderer counts the same with it, many times sooner.
+static func blank() -> Material:
+	var material: ShaderMaterial = ShaderMaterial.new()
+	material.shader = Shader.new()
+	material.shader.code = BLANK
+	return material
 
 
 ## Every view of the route, each with its `leg`, its `distance` along that, and its counts.

@@ -33,7 +33,7 @@ const FORMAT: int = 1
 @export var legs: Array[Vector3] = []
 @export_range(10.0, 10000.0, 1.0, "suffix:m") var leg_length: float = 500.0
 ## Draw calls and triangles are counted this often along each leg.
-@export_range(10.0, 10000.0, 1.0, "suffix:m") var count_every: float = 50.0
+@export_range(10.0, 10000.0, 1.0, "suffix:m") var count_every: float = 25.0
 ## Where `trial.json` and `trial.md` are saved.
 @export var folder: String = "user://strewn_trial"
 ## Whether the game ends when the trial does.
@@ -198,6 +198,8 @@ func _count() -> void:
 	census.stride = count_every
 	_borrow(Engine, "max_fps", 0)
 	_borrow(scatter, "frame_budget_ms", 16.0)
+	if _is_software:
+		_borrow(scatter, "material_override", Census.blank())
 	if _ground and _is_software:
 		_borrow(_ground, "enabled", false)
 	for index: int in range(densities.size(), 0, -1):

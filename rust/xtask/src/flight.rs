@@ -10,7 +10,7 @@ use crate::screen::{self, Screen};
 use crate::{files, install, log, process};
 
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
-const PARTS: [&str; 4] = ["trial", "filling", "grounds", "bodies"];
+const PARTS: [&str; 5] = ["trial", "filling", "scaling", "grounds", "bodies"];
 
 /// How the island is run.
 #[derive(clap::Args)]
@@ -54,7 +54,7 @@ pub fn island(options: &Options) -> Result<()> {
 pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
     let wants = |name: &str| part.as_ref().is_none_or(|part| part == name);
     if wants("trial") {
-        eprintln!("Running the trial. It takes five minutes, or twice that on a software renderer.");
+        eprintln!("Running the trial. It takes about ten minutes.");
         let own = [
             format!("--trial-rules=res://addons/strewn/presets/{}.tres", options.rules),
             format!("--trial-folder={}", files::target().join("trial").display()),
@@ -71,7 +71,7 @@ pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
             &format!("res://benches/{name}.gd"),
         ]))
     };
-    ["filling", "grounds"].into_iter().filter(|name| wants(name)).try_for_each(headless)?;
+    ["filling", "scaling", "grounds"].into_iter().filter(|name| wants(name)).try_for_each(headless)?;
     for physics in ["Jolt Physics", "GodotPhysics3D"].into_iter().filter(|_| wants("bodies")) {
         files::write(&project.join("override.cfg"), format!("[physics]\n3d/physics_engine=\"{physics}\"\n"))?;
         headless("bodies")?;

@@ -63,9 +63,9 @@ func test_threads_exist_only_in_the_tree():
 	var scatter = scatter_of(ground(100.0), preset("temperate"), null)
 	check(has_workers(0), "there are none at first")
 	add_child(scatter)
-	check(has_workers(4), "there are four by default")
+	check(has_workers(5), "there are four by default, and one for what cannot wait")
 	scatter.worker_count = 2
-	check(has_workers(2), "they follow worker_count")
+	check(has_workers(3), "they follow worker_count")
 	remove_child(scatter)
 	check(has_workers(0), "they leave with the node")
 	scatter.free()

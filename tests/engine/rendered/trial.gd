@@ -51,6 +51,7 @@ func test_the_islands_worst_views_are_within_the_budget():
 	stage.get_node("Ground").free()
 	var scatter = stage.get_node("Scatter")
 	with(scatter, {terrain = StrewnIsland.new(), rules = preset("island"), frame_budget_ms = 50.0})
+	scatter.material_override = Census.blank()
 	add_child(stage)
 	camera.set_perspective(65.0, 0.25, 24000.0)
 	var size = get_window().size

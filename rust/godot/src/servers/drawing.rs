@@ -31,6 +31,10 @@ struct Drawn {
     material: Option<Gd<Material>>,
     paint: Paint,
     origin: DVec3,
+    /// The transform and the layers that the server has for it.
+    place: Option<(Transform3D, u32)>,
+    /// It has been moved since it was last shown.
+    has_jumped: bool,
     summary: Option<Summary>,
     shown: bool,
 }
@@ -49,6 +53,8 @@ impl Drawn {
             material: None,
             paint: Paint::Outline,
             origin: DVec3::ZERO,
+            place: None,
+            has_jumped: false,
             summary: None,
             shown: false,
         }
@@ -68,10 +74,14 @@ impl Drawn {
         }
     }
 
-    fn place(&self, anchor: &Anchor) {
-        let mut server = RenderingServer::singleton();
-        server.instance_set_transform(self.instance.0, anchor.transform * convert::translation(self.origin));
-        server.instance_set_layer_mask(self.instance.0, anchor.render_layers);
+    fn place(&mut self, anchor: &Anchor) {
+        let place = (anchor.transform * convert::translation(self.origin), anchor.render_layers);
+        if self.place.replace(place) != Some(place) {
+            let mut server = RenderingServer::singleton();
+            server.instance_set_transform(self.instance.0, place.0);
+            server.instance_set_layer_mask(self.instance.0, place.1);
+            self.has_jumped = true;
+        }
     }
 }
 
@@ -166,7 +176,8 @@ impl Drawing {
     }
 
     fn empty_batch(&self, batch: &Batch, anchor: &Anchor) -> Drawn {
-        let (mut server, mesh, capacity) = (RenderingServer::singleton(), self.mesh(batch).clone(), Pool::<Drawn>::capacity_for(batch.count()));
+        let (mut server, mesh, capacity) =
+            (RenderingServer::singleton(), self.mesh(batch).clone(), Pool::<Drawn>::capacity_for(batch.count()));
         let multimesh = Owned(server.multimesh_create());
         // On Compatibility, custom data without colours corrupts vertex colours.
         (server.multimesh_allocate_data_ex(multimesh.0, capacity as i32, MultimeshTransformFormat::TRANSFORM_3D))
@@ -209,9 +220,9 @@ impl Drawing {
     }
 
     pub(super) fn switch(&mut self, instance: Rid, shown: bool, anchor: &Anchor) {
-        self.live.entry(instance).and_modify(|drawn| drawn.shown = shown);
-        let mut server = RenderingServer::singleton();
-        if shown {
+        let (mut server, Some(drawn)) = (RenderingServer::singleton(), self.live.get_mut(&instance)) else { return };
+        drawn.shown = shown;
+        if shown && std::mem::take(&mut drawn.has_jumped) {
             // Or it would seem to have moved here, to TAA and to interpolation, from the origin or from its last cell.
             server.call(self.jump.get_or_init(jump_method), vslice![instance]);
         }
@@ -236,14 +247,14 @@ impl Drawing {
         }
     }
 
-    pub(super) fn follow(&self, old: &Anchor, new: &Anchor) {
+    pub(super) fn follow(&mut self, old: &Anchor, new: &Anchor) {
         let mut server = RenderingServer::singleton();
         if old.scenario != new.scenario {
             for drawn in self.live.values().chain(self.pool.iter()) {
                 server.instance_set_scenario(drawn.instance.0, new.scenario);
             }
         }
-        for (&instance, drawn) in &self.live {
+        for (&instance, drawn) in &mut self.live {
             if (old.transform, old.render_layers) != (new.transform, new.render_layers) {
                 drawn.place(new);
             }

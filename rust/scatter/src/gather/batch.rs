@@ -76,8 +76,7 @@ impl Batch {
             visible: self.visible,
         }
     }
-
-    }
+}
 
 /// Where one level of one piece is drawn, in world metres from the eye to its pivot.
 #[derive(Clone, Copy, Debug, PartialEq)]

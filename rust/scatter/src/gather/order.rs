@@ -10,6 +10,9 @@ use super::split::split;
 use super::{Batch, Entry, FLOATS_PER_INSTANCE, Lot, MAX_LEVELS, Posts, Rung, Span};
 use crate::stream::Cancel;
 
+/// Batches have their origins on a grid this many metres wide, so that a reused one seldom has to be moved.
+const ORIGINS: f64 = 512.0;
+
 /// What to gather.
 pub(crate) struct Order {
     /// All that the family has.
@@ -114,10 +117,11 @@ fn digest(rung: &Rung, picks: &[Pick]) -> u64 {
 
 fn pack(rung: &Rung, picks: &[Pick]) -> Batch {
     let first = picks[0].lot;
+    let origin = (first.origin / ORIGINS).round() * ORIGINS;
     let length = picks.len() * FLOATS_PER_INSTANCE;
     let (mut buffer, mut pivots, mut overhang) = (Vec::with_capacity(length), Aabb::EMPTY, Aabb::EMPTY);
     for picks in picks.chunk_by(|a, b| std::ptr::eq(a.lot, b.lot)) {
-        let corner = (picks[0].lot.origin - first.origin).as_vec3();
+        let corner = (picks[0].lot.origin - origin).as_vec3();
         overhang = overhang.union(picks[0].lot.overhang);
         for &Pick { entry, span: [near, far], .. } in picks {
             let at = corner + entry.at;
@@ -132,7 +136,7 @@ fn pack(rung: &Rung, picks: &[Pick]) -> Batch {
         cell: nearest_cell(picks),
         piece: rung.piece.clone(),
         level: rung.level,
-        origin: first.origin,
+        origin,
         buffer,
         bounds,
         visible,

@@ -5,9 +5,9 @@ use glam::DVec3;
 use super::MAX_LEVELS;
 
 /// The share of its margin that the eye may use up. The rest covers the frames that gathering takes.
-const STRAY: f64 = 0.75;
+const STRAY: f64 = 0.8;
 /// A post is set this share of its margin ahead of a moving eye, which nearly halves how often it must be moved.
-const LEAD: f64 = 0.6;
+const LEAD: f64 = 0.7;
 
 /// The eye is within `margin` of `at`. Both are in the node's own space.
 #[derive(Clone, Copy, Default)]
@@ -42,7 +42,7 @@ impl Posts {
         self.all[..self.count].iter().map(|post| post.margin)
     }
 
-    /// Moves those that `eye` has strayed from, and gives the number of bands whose edges that may change. If the
+    /// Moves those that `eye` has strayed from, and some others, and gives the number of bands whose edges that may change. If the
     /// `margins` are new, that is all of them.
     pub(super) fn follow(&mut self, eye: DVec3, margins: &[f64]) -> usize {
         if !self.margins().eq(margins.iter().copied()) {
@@ -50,12 +50,14 @@ impl Posts {
             self.count = margins.len();
             return MAX_LEVELS;
         }
-        let count = self.strayed_from(eye);
-        for post in self.all[..count].iter_mut().filter(|post| post.is_left_by(eye)) {
-            let way = eye - post.at;
-            let has_jumped = way.length() > post.margin * 2.0;
-            post.at = if has_jumped { eye } else { eye + way.normalize() * post.margin * LEAD };
-        }
-        if count == 0 { 0 } else { count + 1 }
+        let strayed = self.strayed_from(eye);
+        let Some(&Post { at, margin }) = self.all[..strayed].last() else { return 0 };
+        // Nearer posts cost nothing more to move, and farther ones with much the same margin would soon be due.
+        let count =
+            strayed + self.all[strayed..self.count].iter().take_while(|post| post.margin < margin * 1.6).count();
+        let has_jumped = at.distance(eye) > margin * 2.0;
+        let lead = if has_jumped { DVec3::ZERO } else { (eye - at).normalize() * LEAD };
+        self.all[..count].iter_mut().for_each(|post| post.at = eye + lead * post.margin);
+        count + 1
     }
 }

@@ -9,6 +9,8 @@ use super::MAX_BATCH;
 
 /// A batch with more triangles than this is cut in two.
 const MOST_TRIANGLES: usize = 40_000;
+/// Unless it has less than this part of its mesh's. Finer cuts would leave little more out of view.
+const LEAST_PART: usize = 32;
 
 /// The number between `low` and `high` with the fewest binary digits.
 fn roundest(low: f64, high: f64) -> f64 {
@@ -21,8 +23,13 @@ fn roundest(low: f64, high: f64) -> f64 {
 
 /// Gives `batch` each part of `all`, which are `at` some x and z, and have that many `triangles` each.
 pub(super) fn split<T>(all: &mut [T], triangles: usize, at: &impl Fn(&T) -> DVec2, batch: &mut impl FnMut(&[T])) {
-    // A few large pieces are not worth a draw call each.
-    if all.len() <= (MOST_TRIANGLES / triangles.max(1)).clamp(8, MAX_BATCH) {
+    // A few large pieces are not worth a draw call each. A power of two seldom changes, and nor then do the cuts.
+    let least = (all.len() / LEAST_PART).next_power_of_two().max(8);
+    cut(all, (MOST_TRIANGLES / triangles.max(1)).max(least).min(MAX_BATCH), at, batch);
+}
+
+fn cut<T>(all: &mut [T], most: usize, at: &impl Fn(&T) -> DVec2, batch: &mut impl FnMut(&[T])) {
+    if all.len() <= most {
         return batch(all);
     }
     let [low, high] = all.iter().map(at).fold([DVec2::MAX, DVec2::MIN], |[low, high], at| [low.min(at), high.max(at)]);
@@ -31,13 +38,13 @@ pub(super) fn split<T>(all: &mut [T], triangles: usize, at: &impl Fn(&T) -> DVec
     if quarter < 0.01 {
         return all.chunks(MAX_BATCH).for_each(batch);
     }
-    let (cut, mut before) = (roundest(low[axis] + quarter, high[axis] - quarter), 0);
+    let (line, mut before) = (roundest(low[axis] + quarter, high[axis] - quarter), 0);
     for index in 0..all.len() {
-        let is_before = at(&all[index])[axis] < cut;
+        let is_before = at(&all[index])[axis] < line;
         all.swap(before, index);
         before += usize::from(is_before);
     }
     let (first, second) = all.split_at_mut(before);
-    split(first, triangles, at, batch);
-    split(second, triangles, at, batch);
+    cut(first, most, at, batch);
+    cut(second, most, at, batch);
 }

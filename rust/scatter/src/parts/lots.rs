@@ -171,7 +171,9 @@ impl Drawing {
             // Growths can be made out only on the nearest level.
             stage.get();
             rungs[0].piece = stage.clone();
-        } else if let Some(variant) = kind.variant.checked_rem(self.layer().view.far_variants).filter(|_| kind.meat == 3) {
+        } else if let Some(variant) =
+            kind.variant.checked_rem(self.layer().view.far_variants).filter(|_| kind.meat == 3)
+        {
             // A shadow has no colour, so even this stage can leave its last to an understudy.
             let piece = rule.variants[variant].with_meat(3.0);
             let is_last = |rung: &&mut Rung| rung.role == Role::Shadow && rung.level == reaches.len();

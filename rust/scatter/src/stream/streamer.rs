@@ -64,6 +64,10 @@ pub struct Counts {
 /// are ready.
 const MAX_WAITING: usize = 128;
 
+/// For this many frames, cells that are drawn are not planned while collision is on its way, so that it has the budget
+/// and the cores.
+const HEAD_START: usize = 2;
+
 type Planned<S> = (Track<<S as Stage>::Part, <S as Stage>::Handle>, Planner);
 
 /// Keeps a [`Stage`] supplied with the cells that its viewers want.
@@ -81,6 +85,8 @@ pub struct Streamer<S: Stage> {
     /// In the last frame, planning left no time for anything else.
     crowded_out: bool,
     gathering_is_behind: bool,
+    /// What is left of [`HEAD_START`].
+    head_start: usize,
 }
 
 impl<S: Stage> Streamer<S> {
@@ -96,6 +102,7 @@ impl<S: Stage> Streamer<S> {
             next_to_plan: 0,
             crowded_out: false,
             gathering_is_behind: false,
+            head_start: HEAD_START,
         }
     }
 
@@ -221,14 +228,23 @@ impl<S: Stage> Streamer<S> {
     /// Plans for up to half of the frame. Collision is first, unless the last frame's planning was cut short.
     fn plan(&mut self, viewers: &Viewers, frame: &mut Frame) {
         let (count, first, steps) = (self.tracks.len(), std::mem::take(&mut self.next_to_plan), frame.steps());
+        let mut waits_for_collision = false;
         for index in (0..count).map(|turn| (first + turn) % count) {
             let (track, planner) = &mut self.tracks[index];
+            if waits_for_collision && !track.is_solid() {
+                self.head_start -= 1;
+                return;
+            }
             for (done, (viewer, work)) in planner.due(track, viewers).enumerate() {
                 let step = || planner.plan(track, viewer, viewers, &mut self.yard);
                 if frame.steps() > steps && frame.is_half_spent() || frame.spend(&mut self.costs, work, step).is_err() {
                     self.next_to_plan = index + usize::from(done > 0);
                     return;
                 }
+            }
+            if track.is_solid() {
+                self.head_start = if track.coming.is_empty() { HEAD_START } else { self.head_start };
+                waits_for_collision = !track.coming.is_empty() && self.head_start > 0;
             }
         }
     }

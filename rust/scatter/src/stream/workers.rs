@@ -74,7 +74,8 @@ fn run_next(queue: &Mutex<Queue>, most: u64) -> bool {
         waiting.extend(arrivals.try_iter());
         waiting.retain(|job| !job.control.cancel.is_set());
         let next = (0..waiting.len()).min_by_key(|&index| waiting[index].control.urgency.load(Relaxed));
-        next.filter(|&index| waiting[index].control.urgency.load(Relaxed) <= most).map(|index| waiting.swap_remove(index))
+        next.filter(|&index| waiting[index].control.urgency.load(Relaxed) <= most)
+            .map(|index| waiting.swap_remove(index))
     };
     job.map(|job| (job.run)(&job.control.cancel)).is_some()
 }
@@ -186,10 +187,12 @@ impl Workers {
         }
         if let Some(pool) = self.pool.as_ref().filter(|_| std::mem::take(&mut self.unannounced)) {
             let (queue, for_any) = (self.queue.clone(), self.for_any);
-            pool.spawn(move || rayon::spawn_broadcast(move |thread| {
-                let most = if thread.index() < for_any { u64::MAX } else { SWIFT };
-                while run_next(&queue, most) {}
-            }));
+            pool.spawn(move || {
+                rayon::spawn_broadcast(move |thread| {
+                    let most = if thread.index() < for_any { u64::MAX } else { SWIFT };
+                    while run_next(&queue, most) {}
+                })
+            });
         }
     }
 }
