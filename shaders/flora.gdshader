@@ -42,7 +42,7 @@ void vertex() {
 			VERTEX *= float(!is_mass || INSTANCE_CUSTOM.z > 0.0);
 		} else if (OUTPUT_IS_SRGB) {
 			// The Compatibility renderer ignores LIGHT_VERTEX in the sun's shadow, so leaves step back from the sun.
-			VERTEX -= normalize(INV_VIEW_MATRIX[2].xyz * mat3(MODEL_MATRIX)) * max(VERTEX.y, 0.0) * (is_mass ? 0.27 : 0.04);
+			VERTEX -= normalize(INV_VIEW_MATRIX[2].xyz * mat3(MODEL_MATRIX)) * max(VERTEX.y, 0.0) * (is_mass ? 0.33 : 0.04);
 		}
 	}
 	STREWN_SWAP;
