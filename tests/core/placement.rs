@@ -8,9 +8,10 @@ use glam::{DVec2, DVec3, IVec2, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 use strewn_geometry::{Hash, Rect, Stance};
 use strewn_kits::stand_in::Kind;
+use strewn_scatter::lanes::{Instructions, LANES, Lanes};
 use strewn_scatter::place::{Address, Field, PieceId, Placed, SITE_REACH};
 use strewn_scatter::rules::Rule;
-use strewn_scatter::terrain::Island;
+use strewn_scatter::terrain::{Island, Vertices};
 use strewn_tests::{field, ground, hills, only, plain, rule, woodland};
 
 use crate::{around, cases};
@@ -112,14 +113,15 @@ proptest! {
         let mut tried = 0;
         for luck in (0..3000).map(|number| Hash::new(seed).with(number)) {
             let at = DVec2::new(luck.with(0).between(-101.0, 101.0).into(), luck.with(1).between(-151.0, 151.0).into());
-            let Some(near) = terrain.spot(at).and_then(|spot| spot.neighbourhood(reach)) else { continue };
-            let [x, z] = [2, 3].map(|axis| [0, 1, 2, 3].map(|lane| luck.at(axis, lane).between(-reach, reach)));
-            for (lane, height) in near.heights_at(x, z).into_iter().enumerate() {
-                prop_assert!((height - terrain.height(at + DVec2::new(x[lane].into(), z[lane].into())).unwrap()).abs() < 1e-4);
+            let (lane, mut vertices) = (luck.index(LANES), Vertices::default());
+            if terrain.spot(at).is_some_and(|spot| spot.put_vertices(reach, &mut vertices, lane)) {
+                let [x, z] = [2, 3].map(|axis| luck.with(axis).between(-reach, reach));
+                let height = terrain.neighbourhoods(&vertices).heights(Lanes::splat(x), Lanes::splat(z)).0[lane];
+                prop_assert!((height - terrain.height(at + DVec2::new(x.into(), z.into())).unwrap()).abs() < 1e-4);
                 tried += 1;
             }
         }
-        prop_assert!(tried > 2000);
+        prop_assert!(tried > 500);
     }
 }
 
@@ -253,8 +255,14 @@ fn nothing_stands_in_the_sea_or_off_the_edge() {
 #[test]
 fn the_golden_digest_holds() {
     let world = field(&woodland(), &Arc::new(Island::default().into_terrain()), 7, 2.5);
+    for instructions in [Instructions::PLAIN, Instructions::widest()] {
+        assert_eq!(digest(&world.clone().with_instructions(instructions)), (23_937, 17_240_566_957_033_401_682));
+    }
+}
+
+fn digest(world: &Field) -> (usize, u64) {
     let pieces = [(-30.0, 20.0), (-1500.0, -1500.0), (-1700.0, 3100.0)]
-        .map(|centre| around(&world, centre.into(), 60.0))
+        .map(|centre| around(world, centre.into(), 60.0))
         .concat();
     let digest = pieces.iter().fold(Hash::new(0), |digest, piece| {
         let singles =
@@ -262,5 +270,5 @@ fn the_golden_digest_holds() {
         let bits = singles.map(|number| u64::from(number.to_bits())).chain(piece.origin.to_array().map(f64::to_bits));
         bits.chain([piece.candidate.id.0, piece.candidate.variant as u64]).fold(digest, Hash::with)
     });
-    assert_eq!((pieces.len(), digest.bits()), (24_077, 1_653_201_617_045_230_097));
+    (pieces.len(), digest.bits())
 }

@@ -102,6 +102,9 @@ static func _describe(batches: Array) -> Dictionary:
 
 func _count_each(batches: Array[Dictionary], groups: Array) -> Array[Dictionary]:
 	var counts: Array[Dictionary] = []
+	# Nothing else may change between the frames that are compared.
+	var was_paused: bool = _scatter.get_tree().paused
+	_scatter.get_tree().paused = true
 	_scatter.set_process_internal(false)
 	_show(batches, false)
 	var others: Vector4i = await _counters()
@@ -113,6 +116,7 @@ func _count_each(batches: Array[Dictionary], groups: Array) -> Array[Dictionary]
 		counts.append(totals.merged({shadow_draw_calls = own.y, shadow_triangles = own.w}))
 	_show(batches, true)
 	_scatter.set_process_internal(true)
+	_scatter.get_tree().paused = was_paused
 	return counts
 
 

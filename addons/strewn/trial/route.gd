@@ -6,7 +6,7 @@ const SPEED: float = 30.0
 ## Above the ground: over the crowns, and low enough for clutter and collision to matter.
 const ALTITUDE: float = 18.0
 
-## Through the densest forest, over the summit, past a village by the sea, and into the meat.
+## Through the densest forest, over the summit, inland from the sea, and into the meat.
 const ISLAND: Array[Vector3] = [
 	Vector3(3800.0, 1050.0, 0.0),
 	Vector3(2220.0, -930.0, 0.0),

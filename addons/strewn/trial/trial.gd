@@ -197,11 +197,13 @@ func _count() -> void:
 	var views: Array[Dictionary] = []
 	census.stride = count_every
 	_borrow(Engine, "max_fps", 0)
+	_borrow(get_tree(), "paused", get_tree().paused)
 	_borrow(scatter, "frame_budget_ms", 16.0)
 	if _is_software:
 		_borrow(scatter, "material_override", Census.blank())
 	if _ground and _is_software:
-		_borrow(_ground, "enabled", false)
+		_borrow(_ground, "visible", false)
+		_borrow(_ground, "process_mode", PROCESS_MODE_DISABLED)
 	for index: int in range(densities.size(), 0, -1):
 		var flown: Dictionary = _results.flights[index]
 		_screen.say("Counting at density %s" % flown.density)

@@ -82,11 +82,11 @@ impl Noise {
         let shifted = at + f64::from(seed.unit()) * DVec2::new(1.0, 7.0) + f64::from(1 << 30);
         let low = shifted.as_ivec2();
         let within = (shifted - low.as_dvec2()).as_vec2();
+        let spread = |value: i32, salt: u64| (value as u64).wrapping_mul(Hash::new(salt).bits() | 1);
         let slope = |x: i32, z: i32| {
-            let (signs, from) = (
-                seed.at(low.x.wrapping_add(x), low.y.wrapping_add(z)).bits() as u32,
-                within - IVec2::new(x, z).as_vec2(),
-            );
+            let corner = spread(low.x.wrapping_add(x), 1) ^ spread(low.y.wrapping_add(z), 2) ^ seed.bits();
+            let signs = ((corner ^ corner >> 32).wrapping_mul(Hash::new(3).bits() | 1) >> 32) as u32;
+            let from = within - IVec2::new(x, z).as_vec2();
             let signed = |value: f32, sign: u32| f32::from_bits(value.to_bits() ^ (sign & 1 << 31));
             signed(from.x, signs) + signed(from.y, signs << 1)
         };

@@ -126,7 +126,7 @@ pub enum Finish {
     Given {
         /// The engine's number for each level's mesh.
         meshes: Vec<i64>,
-        /// Whether those materials can swap each piece's level. If not, whole cells swap.
+        /// Whether those materials can swap each piece's level. If not, it is picked as batches are gathered.
         swaps: bool,
     },
 }

@@ -5,6 +5,7 @@
 
 pub mod changes;
 pub mod gather;
+pub mod lanes;
 pub mod limits;
 pub mod maps;
 pub mod parts;

@@ -45,7 +45,7 @@ pub struct View {
     pub thin_distance: f32,
     /// The share of pieces that reach `distance`.
     pub far_share: f32,
-    /// How many variants of each rule are drawn in rings past `thin_distance`. Zero is all.
+    /// How many variants of each rule are drawn at their last level. Zero is all.
     pub far_variants: usize,
     /// Whether its pieces cast shadows.
     pub shadows: bool,

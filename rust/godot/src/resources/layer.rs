@@ -54,8 +54,8 @@ pub struct StrewnLayer {
     #[init(val = 1.0)]
     far_share: f64,
 
-    /// Rings that start at or past `thin_distance` draw only this many variants of each rule, which saves draw
-    /// calls. 0 is all of them.
+    /// At their last level of detail, the pieces of each rule are drawn with only this many of its variants, which saves
+    /// draw calls. 0 is all of them.
     #[export(range = (0.0, 64.0))]
     #[var(set)]
     far_variants: i64,

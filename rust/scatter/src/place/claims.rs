@@ -83,6 +83,7 @@ impl<'a> Claims<'a> {
     }
 
     /// Adds a candidate to `candidates` for each slot that has been entered and that a rule claims, in order.
+    #[inline(always)]
     pub fn decide(&mut self, candidates: &mut Vec<Candidate>) {
         let lattice = self.lattice;
         self.bids.resize(self.plots.len(), Bid::default());
@@ -96,11 +97,15 @@ impl<'a> Claims<'a> {
             self.bids[count].plot = index;
             count += usize::from(plot.claim != u64::MAX);
         }
-        let won = self.bids[..count].iter().map(|bid| &self.plots[bid.plot as usize]);
-        candidates.extend(won.map(|plot| lattice.candidate(plot.slot, plot.rule as usize)));
+        candidates.reserve(count);
+        for bid in &self.bids[..count] {
+            let plot = &self.plots[bid.plot as usize];
+            candidates.push(lattice.candidate(plot.slot, plot.rule as usize));
+        }
         self.plots.clear();
     }
 
+    #[inline(always)]
     fn compete(&mut self, index: usize, rule: &Rule, conditions: &Conditions) {
         let mut count = 0;
         for (number, plot) in (0..).zip(&self.plots) {

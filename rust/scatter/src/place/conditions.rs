@@ -70,7 +70,10 @@ impl Conditions {
             });
         }
         if let Some(patches) = &self.patches {
-            bids.weigh(|plot| patches.share(plot.slot.at, samples));
+            bids.weigh(
+                #[inline(always)]
+                |plot| patches.share(plot.slot.at, samples),
+            );
         }
     }
 

@@ -21,6 +21,7 @@ mod seat;
 mod site;
 mod spacing;
 mod tip;
+mod turns;
 
 use std::sync::Arc;
 
@@ -38,6 +39,7 @@ use site::Lattice;
 pub(crate) use tip::Pose;
 
 use crate::changes::Changes;
+use crate::lanes::Instructions;
 use crate::limits;
 use crate::rules::{Layer, Radii, Rule, Rules, RulesError};
 use crate::stream::Cancel;
@@ -156,6 +158,7 @@ pub struct Field {
     keep_outs: Arc<[Arc<KeepOut>]>,
     gap: f32,
     meat_map: Option<Input>,
+    instructions: Instructions,
 }
 
 impl Field {
@@ -174,7 +177,13 @@ impl Field {
             meat_map: land.input("meat"),
             land,
             gap: rules.gap,
+            instructions: Instructions::widest(),
         })
+    }
+
+    /// The same field, worked out with other instructions.
+    pub fn with_instructions(self, instructions: Instructions) -> Self {
+        Self { instructions, ..self }
     }
 
     /// The world seed.
@@ -248,7 +257,7 @@ impl Field {
     pub fn place(&self, layer: usize, rect: Rect, cancel: &Cancel, wanted: impl Fn(&Candidate) -> bool) -> Vec<Placed> {
         let standing = self.standing(layer, rect, cancel, &wanted);
         let mut pieces = Vec::with_capacity(standing.len());
-        self.seat_all(&standing, &mut pieces);
+        self.seat_all(&standing, |placed| pieces.push(placed));
         pieces.extend(self.planted_in(layer, rect).filter(|placed| wanted(&placed.candidate)));
         pieces
     }
@@ -293,7 +302,7 @@ impl Field {
         QueryTooLarge::check(survivors.len(), "pieces", limits::QUERY_PIECES)?;
         let planted = lattices().flat_map(|lattice| self.planted_in(lattice.rank, rect));
         let mut pieces = Vec::with_capacity(survivors.len());
-        self.seat_all(&survivors, &mut pieces);
+        self.seat_all(&survivors, |placed| pieces.push(placed));
         pieces.extend(planted);
         Ok(pieces)
     }

@@ -147,28 +147,30 @@ impl Lattice {
         self.slot_with(Self::hash_of(self.hash.with(site.y as u64), index), site.y, index)
     }
 
-    /// The slots of a row of sites for which some rule rolls under its chance, in order.
+    /// The hash and the index of each slot in a row of sites for which some rule rolls under its chance, in order.
     ///
     /// Most slots end here, so nothing more is worked out for them, and no branch depends on their luck. `lucky` is
     /// room to work in.
-    pub fn hopefuls(
+    #[inline(always)]
+    pub fn hopefuls<'a>(
         &self,
         z: i32,
         columns: RangeInclusive<i32>,
-        lucky: &mut Vec<(Hash, i32)>,
-    ) -> impl Iterator<Item = Slot> {
+        lucky: &'a mut Vec<(Hash, i32)>,
+    ) -> &'a [(Hash, i32)] {
         let (row, slots, mut count) = (self.hash.with(z as u64), i32::from(self.slots()), 0);
         lucky.resize(columns.clone().count() * slots as usize, (row, 0));
-        let (mut index, end) = (columns.start() * 4, columns.end() * 4 + slots);
-        while index < end && slots > 0 {
-            let hash = Self::hash_of(row, index);
-            lucky[count] = (hash, index);
-            count += usize::from(
-                self.chances.iter().fold(false, |any, &(salt, most)| any | (hash.rolled(salt).bits() <= most)),
-            );
-            index += if (index & 3) + 1 == slots { 5 - slots } else { 1 };
+        let (first, others) =
+            self.chances.split_first().map_or(((row, 0), &[][..]), |(first, others)| (*first, others));
+        for x in *columns.start()..columns.end() + 1 {
+            for index in x * 4..x * 4 + slots {
+                let hash = Self::hash_of(row, index);
+                let rolls_under = |(salt, most): (Hash, u64)| hash.rolled(salt).bits() < most;
+                lucky[count] = (hash, index);
+                count += usize::from(others.iter().fold(rolls_under(first), |any, &other| any | rolls_under(other)));
+            }
         }
-        lucky[..count].iter().filter_map(move |&(hash, index)| self.slot_with(hash, z, index))
+        &lucky[..count]
     }
 
     /// Room for each rule's samples of its patches over `rect`.
@@ -178,8 +180,9 @@ impl Lattice {
         self.conditions.iter().map(|conditions| own(conditions).unwrap_or_default()).collect()
     }
 
+    /// The slot with that hash and index in row `z`, if the density admits it.
     #[inline(always)]
-    fn slot_with(&self, hash: Hash, z: i32, index: i32) -> Option<Slot> {
+    pub fn slot_with(&self, hash: Hash, z: i32, index: i32) -> Option<Slot> {
         let (site, number) = (IVec2::new(index >> 2, z), index as u8 & 3);
         let unit = |choice: Choice| f64::from(choice.of(hash).unit());
         let threshold = f64::from(number) + unit(Choice::Priority);

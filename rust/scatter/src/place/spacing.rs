@@ -27,6 +27,14 @@ struct Block<'a> {
 
 impl<'a> Block<'a> {
     fn gather(field: &Field, lattice: &'a Lattice, rect: Rect, cancel: &Cancel) -> Option<Self> {
+        field.instructions.run(
+            #[inline(always)]
+            || Self::gather_inline(field, lattice, rect, cancel),
+        )
+    }
+
+    #[inline(always)]
+    fn gather_inline(field: &Field, lattice: &'a Lattice, rect: Rect, cancel: &Cancel) -> Option<Self> {
         // The margin covers rounding in a position that is on the edge of its site.
         let rect = rect.grown(1e-3).clipped(field.terrain().extent().grown(1e-3))?;
         let (first, last) = (lattice.site_at(rect.min), lattice.site_at(rect.max));
@@ -36,9 +44,11 @@ impl<'a> Block<'a> {
             if cancel.is_set() {
                 return None;
             }
-            // No ground is sampled outside the rectangle, however wide a site is.
-            for slot in lattice.hopefuls(z, first.x..=last.x, &mut lucky).filter(|slot| rect.contains(slot.at)) {
-                claims.enter(slot);
+            for &(hash, index) in lattice.hopefuls(z, first.x..=last.x, &mut lucky) {
+                // No ground is sampled outside the rectangle, however wide a site is.
+                if let Some(slot) = lattice.slot_with(hash, z, index).filter(|slot| rect.contains(slot.at)) {
+                    claims.enter(slot);
+                }
             }
             if claims.len() >= RUN || z == last.y {
                 claims.decide(&mut candidates);

@@ -23,8 +23,7 @@ pub use files::{MOST_FILE_BYTES, read_heights};
 pub use heightmap::{Heightmap, HeightmapError, Pixels};
 pub use island::Island;
 pub use meshes::Sheet;
-pub use neighbourhood::Neighbourhood;
-pub(crate) use neighbourhood::least;
+pub use neighbourhood::{Neighbourhoods, Vertices};
 pub use regions::{AutoShader, WINDOW_SIDE, Window};
 pub use sampling::Sampling;
 pub use supplied::{Fill, Square};
@@ -151,16 +150,7 @@ impl Terrain {
     #[inline(always)]
     fn spot_on_grid(&self, at: DVec2) -> Spot<'_> {
         let whole = at.as_ivec2().as_uvec2().min(self.layout.quads - 1);
-        let room = (self.layout.quads - (whole & !(TILE_QUADS as u32 - 1))).min(UVec2::splat(TILE_QUADS as u32));
-        let (tile, quad) = self.tile_of(whole);
-        Spot {
-            tile,
-            quad,
-            within: (at - whole.as_dvec2()).as_vec2(),
-            room,
-            quads_per_metre: self.quads_per_metre.as_vec2(),
-            channel_shift: self.layout.channel_shift,
-        }
+        Spot { terrain: self, tile: self.tile_of(whole).0, whole, within: (at - whole.as_ivec2().as_dvec2()).as_vec2() }
     }
 
     #[inline(always)]

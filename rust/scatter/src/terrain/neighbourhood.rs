@@ -1,67 +1,61 @@
-//! The four quads round a vertex as one formula, which gives several heights at a time with no lookup or branch.
-//!
-//! The compiler turns its loop into SIMD. It has only sums, products and comparisons, so the bits are the same without.
+//! The four quads round a vertex as one formula, which gives heights with no lookup or branch.
 
 use glam::Vec2;
 
-/// The lesser, by a comparison that means the same on every processor.
-#[inline(always)]
-pub(crate) fn least(a: f32, b: f32) -> f32 {
-    if b < a { b } else { a }
+use crate::lanes::Lanes;
+
+/// For each lane, the heights of three rows of three vertices, and a place among them.
+#[derive(Default)]
+pub struct Vertices {
+    pub(super) heights: [Lanes; 9],
+    /// In quads from the middle one.
+    pub(super) place: [Lanes; 2],
 }
 
-#[inline(always)]
-fn above_zero(value: f32) -> f32 {
-    if value > 0.0 { value } else { 0.0 }
-}
-
-/// The ground within one quad of a vertex.
-pub struct Neighbourhood {
-    /// The place that offsets are from, in quads from the vertex.
-    from: Vec2,
+/// For each lane, the ground within one quad of a vertex.
+pub struct Neighbourhoods {
+    place: [Lanes; 2],
     quads_per_metre: Vec2,
-    middle: f32,
+    middle: Lanes,
     /// To the next vertex towards +x, -x, +z and -z.
-    rises: [f32; 4],
+    rises: [Lanes; 4],
     /// How far each corner is off the plane of those beside it: +x +z, -x -z, +x -z and -x +z.
-    twists: [f32; 4],
+    twists: [Lanes; 4],
 }
 
-impl Neighbourhood {
-    /// `rows` are the heights of three rows of three vertices.
+impl super::Terrain {
+    /// The ground round `vertices`, which are this terrain's.
     #[inline(always)]
-    pub(super) fn new(rows: [[f32; 3]; 3], from: Vec2, quads_per_metre: Vec2) -> Self {
-        let [[north_west, north, north_east], [west, middle, east], [south_west, south, south_east]] = rows;
-        let twist = |corner: f32, a: f32, b: f32| (corner - a) - (b - middle);
-        Self {
-            from,
-            quads_per_metre,
+    pub fn neighbourhoods(&self, vertices: &Vertices) -> Neighbourhoods {
+        let [north_west, north, north_east, west, middle, east, south_west, south, south_east] = vertices.heights;
+        let rises = [east - middle, west - middle, south - middle, north - middle];
+        Neighbourhoods {
+            place: vertices.place,
+            quads_per_metre: self.quads_per_metre.as_vec2(),
             middle,
-            rises: [east, west, south, north].map(|height| height - middle),
+            rises,
             twists: [
-                twist(south_east, east, south),
-                twist(north_west, west, north),
-                twist(north_east, east, north),
-                twist(south_west, west, south),
+                south_east - east - rises[2],
+                north_west - west - rises[3],
+                north_east - east - rises[3],
+                south_west - west - rises[2],
             ],
         }
     }
+}
 
-    /// At offsets in metres.
+impl Neighbourhoods {
+    /// At an offset in metres from each lane's place.
     #[inline(always)]
-    pub fn heights_at<const N: usize>(&self, x: [f32; N], z: [f32; N]) -> [f32; N] {
-        let (Self { rises, twists, .. }, mut heights) = (self, [0.0; N]);
-        for lane in 0..N {
-            let (x, z) =
-                (self.from.x + x[lane] * self.quads_per_metre.x, self.from.y + z[lane] * self.quads_per_metre.y);
-            let (east, south) = (above_zero(x), above_zero(z));
-            let (west, north) = (east - x, south - z);
-            let planes = (rises[0] * east + rises[1] * west) + (rises[2] * south + rises[3] * north);
-            // Two quads are split across from the vertex, and two through it.
-            let across = twists[0] * above_zero((x + z) - 1.0) + twists[1] * above_zero(-1.0 - (x + z));
-            let through = twists[2] * least(east, north) + twists[3] * least(west, south);
-            heights[lane] = self.middle + (planes + (across + through));
-        }
-        heights
+    pub fn heights(&self, x: Lanes, z: Lanes) -> Lanes {
+        let Self { place, rises, twists, .. } = self;
+        let (x, z) = (place[0] + x * self.quads_per_metre.x, place[1] + z * self.quads_per_metre.y);
+        let (east, south) = (x.above_zero(), z.above_zero());
+        let (west, north) = (east - x, south - z);
+        let planes = (rises[0] * east + rises[1] * west) + (rises[2] * south + rises[3] * north);
+        // Two quads are split across from the vertex, and two through it.
+        let across = twists[0] * (x + z - 1.0).above_zero() + twists[1] * (-(x + z) - 1.0).above_zero();
+        let through = twists[2] * east.least(north) + twists[3] * west.least(south);
+        self.middle + (planes + (across + through))
     }
 }

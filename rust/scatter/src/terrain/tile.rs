@@ -1,9 +1,9 @@
 //! The samples of one square of ground, and the surface through them.
 
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 use strewn_geometry::lerp;
 
-use super::{Channel, Neighbourhood};
+use super::{Channel, Terrain, Vertices};
 
 /// Quads along a side of a tile.
 pub const TILE_QUADS: usize = 64;
@@ -29,7 +29,7 @@ impl Tile {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn quad(&self, [x, z]: [usize; 2]) -> Quad {
         let first = (z % TILE_QUADS) * TILE_SIDE + x % TILE_QUADS;
         let [base, next_x, next_z, far] = [0, 1, TILE_SIDE, TILE_SIDE + 1].map(|corner| self.heights[first + corner]);
@@ -45,7 +45,7 @@ struct Quad {
 }
 
 impl Quad {
-    #[inline]
+    #[inline(always)]
     fn height(&self, within: Vec2) -> f32 {
         let past = within.element_sum() - 1.0;
         self.base + self.rise.dot(within) + self.twist * if past > 0.0 { past } else { 0.0 }
@@ -58,81 +58,99 @@ pub(crate) fn byte(share: f32) -> u8 {
 }
 
 /// One point of a terrain.
+#[derive(Clone, Copy)]
 pub struct Spot<'a> {
+    pub(super) terrain: &'a Terrain,
     pub(super) tile: &'a Tile,
-    /// The quad within the tile.
-    pub(super) quad: [usize; 2],
+    /// The quad within the terrain.
+    pub(super) whole: UVec2,
     /// The place within the quad, from 0 to 1.
     pub(super) within: Vec2,
-    pub(super) quads_per_metre: Vec2,
-    /// The quads of the tile that are within the terrain.
-    pub(super) room: glam::UVec2,
-    /// Channels have a sample for every `1 << channel_shift` quads.
-    pub(super) channel_shift: u32,
 }
 
 impl Spot<'_> {
-    #[inline]
+    /// The quad within the tile.
+    #[inline(always)]
+    fn quad(&self) -> [usize; 2] {
+        [self.whole.x as usize % TILE_QUADS, self.whole.y as usize % TILE_QUADS]
+    }
+
+    /// The quads of the tile that are within the terrain.
+    #[inline(always)]
+    fn room(&self) -> UVec2 {
+        (self.terrain.layout.quads - (self.whole & !(TILE_QUADS as u32 - 1))).min(UVec2::splat(TILE_QUADS as u32))
+    }
+
+    #[inline(always)]
+    fn quads_per_metre(&self) -> Vec2 {
+        self.terrain.quads_per_metre.as_vec2()
+    }
+
+    #[inline(always)]
     pub(super) fn is_hole(&self) -> bool {
-        self.tile.has_holes && self.tile.quad(self.quad).twist.is_nan()
+        self.tile.has_holes && self.tile.quad(self.quad()).twist.is_nan()
     }
 
     /// Metres.
-    #[inline]
+    #[inline(always)]
     pub fn height(&self) -> f32 {
-        self.tile.quad(self.quad).height(self.within)
+        self.tile.quad(self.quad()).height(self.within)
     }
 
     /// The square of the rise in one metre.
-    #[inline]
+    #[inline(always)]
     pub fn gradient_squared(&self) -> f32 {
-        let quad = self.tile.quad(self.quad);
+        let quad = self.tile.quad(self.quad());
         let twist = quad.twist * f32::from(self.within.element_sum() > 1.0);
-        ((quad.rise + twist) * self.quads_per_metre).length_squared()
+        ((quad.rise + twist) * self.quads_per_metre()).length_squared()
     }
 
     /// Degrees from level.
-    #[inline]
+    #[inline(always)]
     pub fn slope_degrees(&self) -> f32 {
         libm::atanf(self.gradient_squared().sqrt()).to_degrees()
     }
 
-    /// The quads round its nearest vertex, if they are whole ground in this tile and hold all within `reach` metres.
+    /// Puts the vertices round its nearest one in that `lane`, if their quads are whole ground in this tile and hold all
+    /// within `reach` metres. Says whether they do.
     #[inline(always)]
-    pub fn neighbourhood(&self, reach: f32) -> Option<Neighbourhood> {
-        let past = self.within.cmpgt(Vec2::splat(0.5));
-        let (x, z) = (self.quad[0] + usize::from(past.x), self.quad[1] + usize::from(past.y));
-        let from = self.within - Vec2::from(past);
-        let fits = (from.abs() + self.quads_per_metre * reach).cmple(Vec2::ONE).all();
-        let is_inside = (x.wrapping_sub(1) < self.room.x as usize - 1) & (z.wrapping_sub(1) < self.room.y as usize - 1);
-        (fits & is_inside & !self.tile.has_holes).then(|| {
+    pub fn put_vertices(&self, reach: f32, vertices: &mut Vertices, lane: usize) -> bool {
+        let (past, [x, z], room) = (self.within.cmpgt(Vec2::splat(0.5)), self.quad(), self.room());
+        let (x, z, place) = (x + usize::from(past.x), z + usize::from(past.y), self.within - Vec2::from(past));
+        let most = place.abs() + self.quads_per_metre() * reach;
+        let is_inside = (x.wrapping_sub(1) < room.x as usize - 1) & (z.wrapping_sub(1) < room.y as usize - 1);
+        let fits = (most.x <= 1.0) & (most.y <= 1.0) & is_inside & !self.tile.has_holes;
+        if fits {
             let corner = &self.tile.heights[(z - 1) * TILE_SIDE + x - 1..][..2 * TILE_SIDE + 3];
-            let row = |first: usize| [corner[first], corner[first + 1], corner[first + 2]];
-            Neighbourhood::new([row(0), row(TILE_SIDE), row(2 * TILE_SIDE)], from, self.quads_per_metre)
-        })
+            for (index, heights) in vertices.heights.iter_mut().enumerate() {
+                heights.0[lane] = corner[index / 3 * TILE_SIDE + index % 3];
+            }
+            (vertices.place[0].0[lane], vertices.place[1].0[lane]) = place.into();
+        }
+        fits
     }
 
     /// What gives the height at any offset of up to `reach` metres, if all of that is whole ground in this tile.
-    #[inline]
+    #[inline(always)]
     pub fn surroundings(&self, reach: f32) -> Option<impl Fn(Vec2) -> f32> {
         let (middle, reach) =
-            (Vec2::from(self.quad.map(|quad| quad as u8 as f32)) + self.within, self.quads_per_metre * reach);
-        let is_inside = (middle - reach).cmpgt(Vec2::ZERO).all() && (middle + reach).cmplt(self.room.as_vec2()).all();
+            (Vec2::from(self.quad().map(|quad| quad as u8 as f32)) + self.within, self.quads_per_metre() * reach);
+        let is_inside = (middle - reach).cmpgt(Vec2::ZERO).all() && (middle + reach).cmplt(self.room().as_vec2()).all();
         (is_inside && !self.tile.has_holes).then_some(move |offset: Vec2| {
-            let at = middle + offset * self.quads_per_metre;
+            let at = middle + offset * self.quads_per_metre();
             let quad = at.as_ivec2() & (TILE_QUADS as i32 - 1);
             self.tile.quad([quad.x as usize, quad.y as usize]).height(at - quad.as_vec2())
         })
     }
 
     /// A biome's weight or a map's value, from 0 to 1.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, channel: Channel) -> f32 {
         let samples = &self.tile.channels[channel.0];
         if let [even] = **samples {
             return f32::from(even) / 255.0;
         }
-        let ([x, z], shift) = (self.quad, self.channel_shift);
+        let ([x, z], shift) = (self.quad(), self.terrain.layout.channel_shift);
         let (side, stride) = ((TILE_QUADS >> shift) + 1, 1 << shift);
         let first = (z >> shift) * side + (x >> shift);
         let share = (Vec2::new((x & (stride - 1)) as f32, (z & (stride - 1)) as f32) + self.within) / stride as f32;

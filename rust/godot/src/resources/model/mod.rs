@@ -132,7 +132,7 @@ impl StrewnModel {
         let name = sources[0].get_path().get_file();
         watch
             .warnings
-            .extend(converter.warning().map(|why| format!("The model \"{name}\" swaps levels by whole cells: {why}.")));
+            .extend(converter.warning().map(|why| format!("The model \"{name}\" swaps levels in steps: {why}.")));
         let finish = Finish::Given {
             meshes: meshes.iter().map(|mesh| mesh.instance_id().to_i64()).collect(),
             swaps: watch.warnings.is_empty(),
