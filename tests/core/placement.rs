@@ -256,7 +256,7 @@ fn nothing_stands_in_the_sea_or_off_the_edge() {
 fn the_golden_digest_holds() {
     let world = field(&woodland(), &Arc::new(Island::default().into_terrain()), 7, 2.5);
     for instructions in [Instructions::PLAIN, Instructions::widest()] {
-        assert_eq!(digest(&world.clone().with_instructions(instructions)), (23_937, 17_240_566_957_033_401_682));
+        assert_eq!(digest(&world.clone().with_instructions(instructions)), (23_937, 12_626_339_642_873_683_677));
     }
 }
 

@@ -128,7 +128,7 @@ fn other_rings_replace_a_track_and_no_tracks_free_everything() {
         rig.frame();
         assert!(cells(&rig, 3).is_empty() || cells(&rig, 1).is_empty());
     }
-    assert_eq!(cells(&rig, 3).len(), 16);
+    assert_eq!(cells(&rig, 3).len(), 24);
     [Follows::Eye, Follows::Sources].into_iter().for_each(|follows| rig.streamer.set_tracks(follows, Vec::new()));
     rig.settle();
     assert!(rig.stage.parts.is_empty());

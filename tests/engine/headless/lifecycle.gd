@@ -172,7 +172,7 @@ func test_settled_follows_whenever_is_settled_is_false():
 	await frames(20)
 	equal(count[0], 1, "the number of signals at rest")
 	for change in [
-		func(): camera.position.x += 3.0,
+		func(): camera.position.x += 15.0,
 		func(): camera.position.x += 900.0,
 		func(): camera.fov = 30.0,
 		func(): scatter.collision_mask = 3,

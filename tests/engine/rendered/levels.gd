@@ -86,6 +86,7 @@ func check_shadows(light):
 	add_child(light)
 	light.look_at_from_position(Vector3(-26, 20, 0), Vector3.ZERO)
 	var scatter = lone(StrewnStandIn.KIND_TREE)
+	scatter.rules.layers[0].view_distance = 2000.0
 	var pictures = {}
 	# The first two are one level at any distance. The last is finest at 22 m and coarsest at 420.
 	for bias in [100.0, 0.01, 1.0]:

@@ -82,6 +82,7 @@ impl Field {
                 let points = RIM_POINTS[usize::from(f64::from(radius) * 2.0 >= terrain.step().min_element())];
                 odd.push(Odd { lane, spot, at: candidate.at, reach, points, has_gap: false });
             }
+            seating.height.0[lane] = spot.height();
             seating.enter(lane, rule, &pose.footprint, candidate);
             entered[lane] = Some((rule, pose, self.meat(candidate, &spot)));
         }
@@ -163,6 +164,8 @@ impl Ground<'_, '_> {
 #[derive(Default)]
 struct Seating {
     vertices: Vertices,
+    /// Of the ground under the pivot.
+    height: Lanes,
     /// The rolls for its turn and for the bearing of its tilt.
     rolls: [Lanes; 2],
     /// Half of it, in radians.
@@ -216,8 +219,7 @@ impl Seating {
     fn lower(&self, turns: &Turns, ground: &mut Ground) -> [Lanes; 2] {
         let [across, up, along] = turns.axes();
         let rim = Rim { across, up, along, radius: self.sole_radius, depth: self.sole_depth };
-        let (mut heights, mut lowest) =
-            (ground.heights(Lanes::splat(0.0), Lanes::splat(0.0)), Lanes::splat(f32::INFINITY));
+        let (mut heights, mut lowest) = (self.height, Lanes::splat(f32::INFINITY));
         for point in &RIM[..RIM_POINTS[0]] {
             let under = ground.heights(rim.offset(0, point), rim.offset(2, point));
             (heights, lowest) = (heights.least(under - rim.offset(1, point)), lowest.least(under));
