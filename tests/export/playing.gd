@@ -19,15 +19,16 @@ func _ready() -> void:
 	var trees: Array = _near(scatter).filter(
 		func(piece: Dictionary) -> bool: return piece.name == "birch"
 	)
-	# The most upright, so that the player walks squarely into it and the axe finds it.
-	trees.sort_custom(func(a: Dictionary, b: Dictionary) -> bool: return _lean(a) < _lean(b))
 	var tree: Dictionary = trees[0]
 	_check(scatter.get_pieces_in_rect(Rect2(-2, -2, 4, 4)).is_empty(), "the road is clear")
 	_check(absf(scatter.terrain.get_height(Vector2.ZERO) - 38.0) < 0.003, "heights have 16 bits")
 	if "chop" in OS.get_cmdline_user_args():
-		game.put_player_at(Vector2(tree.transform.origin.x, tree.transform.origin.z + 1.2))
+		var place: Vector2 = Vector2(tree.transform.origin.x, tree.transform.origin.z + 1.2)
+		game.put_player_at(place)
 		await _walk()
 		_check(game.player.position.z > tree.transform.origin.z, "the trunk stops the player")
+		# It may have slid some way round the trunk.
+		game.put_player_at(place)
 		await _press(KEY_SPACE)
 		await _walk()
 		_check(game.player.is_on_floor(), "the player stands on the ground")
@@ -70,10 +71,6 @@ func _late_world(rules: StrewnRules) -> Array:
 	var pieces: Array = _near(scatter)
 	_check(pieces.any(func(piece: Dictionary) -> bool: return piece.meat > 1.0), "paint is read")
 	return pieces
-
-
-func _lean(piece: Dictionary) -> float:
-	return (piece.transform as Transform3D).basis.y.angle_to(Vector3.UP)
 
 
 func _near(scatter: StrewnScatter3D) -> Array:
