@@ -109,7 +109,8 @@ func test_a_click_on_a_crown_names_its_tree_and_trees_show_from_the_orthogonal_t
 	var scatter = await open(made, "res://crowns.tscn")
 	EditorInterface.edit_node(scatter)
 	await settle(scatter)
-	var tree = near(scatter, 60.0)[0]
+	# Away from the editor's axes, which are drawn over everything.
+	var tree = near(scatter, 30.0, Vector2(70, 70))[0]
 	var eye = view().get_camera_3d()
 	var beside = ground_point(tree) + Vector2(1.5, 0)
 	eye.look_at_from_position(
@@ -123,7 +124,8 @@ func test_a_click_on_a_crown_names_its_tree_and_trees_show_from_the_orthogonal_t
 	eye.set_orthogonal(30.0, 0.05, 4000.0)
 	eye.position.y = 2000.0
 	await settle(scatter)
-	await RenderingServer.frame_post_draw
+	# An editor draws only when something has changed.
+	RenderingServer.force_draw()
 	var image = view().get_texture().get_image()
 	var color = image.get_pixelv(image.get_size() / 2 + Vector2i(-9, 9))
 	check(color.r > color.g * 2.0, "the crown is drawn: %s" % color)
