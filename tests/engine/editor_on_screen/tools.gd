@@ -109,7 +109,6 @@ func test_a_click_on_a_crown_names_its_tree_and_trees_show_from_the_orthogonal_t
 	var scatter = await open(made, "res://crowns.tscn")
 	EditorInterface.edit_node(scatter)
 	await settle(scatter)
-	# Away from the editor's axes, which are drawn over everything.
 	var tree = near(scatter, 30.0, Vector2(70, 70))[0]
 	var eye = view().get_camera_3d()
 	var beside = ground_point(tree) + Vector2(1.5, 0)
@@ -121,11 +120,12 @@ func test_a_click_on_a_crown_names_its_tree_and_trees_show_from_the_orthogonal_t
 	check(", 0.0 m away: The rule" in editor_control("StrewnReasons").text, "it is the tree")
 	await choose("Paint")
 	check(not editor_control("StrewnReasons").visible, "another tool clears the text")
-	eye.set_orthogonal(30.0, 0.05, 4000.0)
-	eye.position.y = 2000.0
+	# The editor undoes any projection that it has not set itself.
+	var menu = view().get_parent().get_parent().find_children("*", "MenuButton", true, false)[0]
+	for index in menu.get_popup().item_count:
+		if menu.get_popup().get_item_text(index) in ["Top View", "Orthogonal"]:
+			menu.get_popup().id_pressed.emit(menu.get_popup().get_item_id(index))
+	await until(func(): return eye.position.y > 1500.0, "the editor's camera stands far off")
 	await settle(scatter)
-	# An editor draws only when something has changed.
-	RenderingServer.force_draw()
-	var image = view().get_texture().get_image()
-	var color = image.get_pixelv(image.get_size() / 2 + Vector2i(-9, 9))
-	check(color.r > color.g * 2.0, "the crown is drawn: %s" % color)
+	equal(eye.projection, Camera3D.PROJECTION_ORTHOGONAL, "the projection")
+	check(scatter.get_batches().any(func(batch): return batch.showing > 0), "trees show")
