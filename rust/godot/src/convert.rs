@@ -11,6 +11,11 @@ pub fn vec3(v: Vector3) -> Vec3 {
     Vec3::new(v.x, v.y, v.z)
 }
 
+pub fn rect2(rect: strewn_geometry::Rect) -> Rect2 {
+    let [corner, size] = [rect.min, rect.size()].map(|own| Vector2::new(own.x as f32, own.y as f32));
+    Rect2::new(corner, size)
+}
+
 pub fn dvec2(v: Vector2) -> DVec2 {
     DVec2::new(v.x.into(), v.y.into())
 }

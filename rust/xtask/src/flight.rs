@@ -62,6 +62,9 @@ pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
         ];
         render(options, &["res://addons/strewn/trial/trial.tscn"], own.into_iter().chain(trial.iter().cloned()))?;
     }
+    if part.as_deref() == Some("trial") {
+        return Ok(());
+    }
     let (godot, project) = (Godot::find()?, install::copy_of_the_demo("benches")?);
     let headless = |name| {
         report(godot.command(&project).args([

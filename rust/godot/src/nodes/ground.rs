@@ -10,6 +10,7 @@ use strewn_scatter::terrain::{Channel, Terrain};
 
 use super::driver::{Driver, Settings, Streaming};
 use super::footing::Revision;
+use super::kept::Kept;
 use super::problems::Problems;
 use crate::convert;
 use crate::loose::Table;
@@ -103,9 +104,7 @@ pub struct StrewnGround3D {
     collision_mask: u32,
 
     driver: Driver,
-    /// The last good ones.
-    named_colors: Vec<(String, Color)>,
-    color_problem: Option<String>,
+    named_colors: Kept<Vec<(String, Color)>>,
     problems: Problems,
     #[init(val = true)]
     outdated: bool,
@@ -226,7 +225,7 @@ impl StrewnGround3D {
 
     fn palette(&self, terrain: &Terrain) -> Palette {
         let found = |find: fn(&Terrain, &str) -> Option<Channel>| {
-            let colors = self.named_colors.iter();
+            let colors = self.named_colors.value.iter().flatten();
             colors.filter_map(|(name, color)| Some((find(terrain, name)?, convert::rgb(*color)))).collect()
         };
         Palette { base: convert::rgb(self.base_color), biomes: found(Terrain::biome), maps: found(Terrain::map) }
@@ -263,7 +262,7 @@ impl Streaming for StrewnGround3D {
         let is_repainted = std::mem::take(&mut self.outdated);
         if is_repainted {
             let read = named_values::<Color>("colors", &self.colors, limits::UNIT);
-            self.color_problem = read.map(|colors| self.named_colors = colors).err().map(|error| format!("{error}."));
+            self.named_colors.set(read.map_err(|error| format!("{error}.")));
         }
         let (node, extent) = (self.node(), self.driver.footing.terrain().map(|terrain| terrain.extent()));
         let revision = self.driver.footing.update(&node);
@@ -287,7 +286,7 @@ impl Streaming for StrewnGround3D {
     }
 
     fn worked(&mut self) {
-        let problems: Vec<_> = self.driver.footing.problems().into_iter().chain(self.color_problem.clone()).collect();
+        let problems: Vec<_> = self.driver.footing.problems().into_iter().chain(self.named_colors.problems()).collect();
         self.problems.report(&self.node(), &problems);
     }
 }

@@ -5,6 +5,7 @@ mod driver;
 mod footing;
 mod ground;
 mod keep_out;
+mod kept;
 mod piece;
 mod piece_view;
 mod problems;

@@ -18,7 +18,7 @@ use strewn_scatter::stream::{Task, Work};
 use super::Anchor;
 use super::materials::{Materials, Paint};
 use super::meshes::{self, Held, Owned};
-use super::pool::{Fit, Pool};
+use super::pool::{Fit, Pool, capacity_for};
 use crate::convert;
 use crate::upload::{PieceCache, given};
 
@@ -177,7 +177,7 @@ impl Drawing {
 
     fn empty_batch(&self, batch: &Batch, anchor: &Anchor) -> Drawn {
         let (mut server, mesh, capacity) =
-            (RenderingServer::singleton(), self.mesh(batch).clone(), Pool::<Drawn>::capacity_for(batch.count()));
+            (RenderingServer::singleton(), self.mesh(batch).clone(), capacity_for(batch.count()));
         let multimesh = Owned(server.multimesh_create());
         // On Compatibility, custom data without colours corrupts vertex colours.
         (server.multimesh_allocate_data_ex(multimesh.0, capacity as i32, MultimeshTransformFormat::TRANSFORM_3D))

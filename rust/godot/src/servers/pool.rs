@@ -12,6 +12,12 @@ const MOST_ROOM: usize = 250_000;
 /// What a batch can be reused for: its mesh, and its capacity.
 pub type Fit = (Rid, usize);
 
+/// The capacity to allocate for that many instances: the next of 16, 32, 64, 96, 128, 192 and so on.
+pub fn capacity_for(count: usize) -> usize {
+    let power = count.max(16).next_power_of_two();
+    if power > 64 && count <= power / 4 * 3 { power / 4 * 3 } else { power }
+}
+
 pub struct Pool<T> {
     /// Each with its turn, newest last.
     waiting: BTreeMap<Fit, Vec<(u64, T)>>,
@@ -33,12 +39,6 @@ impl<T> Pool<T> {
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {
         self.waiting.values().flatten().map(|(_, batch)| batch)
-    }
-
-    /// The capacity to allocate for that many instances: the next of 16, 32, 64, 96, 128, 192 and so on.
-    pub fn capacity_for(count: usize) -> usize {
-        let power = count.max(16).next_power_of_two();
-        if power > 64 && count <= power / 4 * 3 { power / 4 * 3 } else { power }
     }
 
     /// The smallest that waits and holds `count` instances of `mesh`, unless it would be mostly empty.

@@ -234,15 +234,15 @@ impl Field {
         &self.rule(candidate).variants[candidate.variant]
     }
 
-    /// Builds every piece that its drawn layers can show, until `cancel`.
-    pub fn build_pieces(&self, cancel: &Cancel) {
+    /// Every piece that its drawn layers can show, those without meat first. None is built for this.
+    pub fn drawn_pieces(&self) -> Vec<Arc<LazyPiece>> {
         let rules = || self.layers().filter(|layer| layer.view.distance > 0.0).flat_map(|layer| &layer.rules);
         let stages = [0.0, 2.0, 3.0].into_iter().take(if self.meat_map.is_some() { 3 } else { 1 });
         let all = stages.flat_map(|meat| {
             let reaching = rules().filter(move |rule| rule.chance > 0.0 && rule.meat >= meat);
             reaching.flat_map(|rule| &rule.variants).map(move |piece| piece.with_meat(meat))
         });
-        all.take_while(|_| !cancel.is_set()).for_each(|piece| _ = piece.get());
+        all.cloned().collect()
     }
 
     /// Rules that name a biome or map that the terrain lacks, and what to do about each.

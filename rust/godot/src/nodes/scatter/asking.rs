@@ -91,9 +91,7 @@ impl StrewnScatter3D {
     /// Where its terrain may have ground, in the node's own X and Z. It is empty until the terrain and rules can be used.
     #[func]
     fn get_terrain_rect(&mut self) -> Rect2 {
-        let area = self.queries().ok().map(|queries| queries.field.terrain().layout().area);
-        let corner = |at: glam::DVec2| Vector2::new(at.x as f32, at.y as f32);
-        area.map_or_else(Rect2::default, |area| Rect2::new(corner(area.min), corner(area.size())))
+        self.queries().map(|queries| crate::convert::rect2(queries.field.terrain().layout().area)).unwrap_or_default()
     }
 
     /// Why the last query or edit that blocks failed, or "" if it did not. An empty answer is true only if this is "".

@@ -23,9 +23,10 @@ use strewn_scatter::limits;
 use strewn_scatter::parts::{Lens, body_track, layer_tracks};
 use strewn_scatter::place::{Field, KeepOut};
 use strewn_scatter::rules::Rules;
-use strewn_scatter::stream::{Follows, Frame, OutOfTime, Rings};
+use strewn_scatter::stream::{Cancel, Follows, Frame, OutOfTime, Rings};
 
 use super::driver::{Driver, Settings, Streaming, later};
+use super::kept::Kept;
 use super::problems::Problems;
 use super::viewers;
 use crate::loose::List;
@@ -34,7 +35,7 @@ use crate::resources::{IsTerrain, StrewnRules, TERRAIN_CLASSES};
 use crate::servers::{DebugView, Look};
 use awaited::Awaited;
 use keep_outs::KeepOuts;
-use setup::{Kept, KeptMaps};
+use setup::KeptMaps;
 
 /// Dresses a terrain with pieces placed by rule, streamed round the active camera.
 ///
@@ -310,12 +311,14 @@ impl StrewnScatter3D {
     }
 
     /// What it holds now: `pieces`, `cells`, `batches`, `triangles` (of every level), `bodies`, `shapes`,
-    /// `cells_pending` and `batches_pooled`. Since it was made: `cells_built` and `cells_cancelled`.
+    /// `cells_pending`, `batches_pooled` and the `variants_unbuilt` in its rules. Since it was made: `cells_built` and `cells_cancelled`.
     /// In the last frame: `steps`, `main_thread_ms`, whether all that should be solid was (`is_solid`), and the
     /// `drawn_distance` within which everything was drawn, which is infinite once all is.
     #[func]
     fn get_stats(&self) -> VarDictionary {
-        self.driver.piece_stats()
+        let (mut stats, variants) = (self.driver.piece_stats(), self.field.iter().flat_map(|own| own.drawn_pieces()));
+        stats.set("variants_unbuilt", variants.filter(|piece| piece.if_built().is_none()).count() as i64);
+        stats
     }
 }
 
@@ -360,8 +363,7 @@ impl StrewnScatter3D {
     fn read_rings(&mut self) {
         let ranges = self.ring_ranges.as_slice().iter().copied().map(f64::from).collect();
         let read = Rings::new(self.cell_size, ranges).map_err(|error| format!("The rings cannot be used: {error}."));
-        self.kept_rings.is_stale = true;
-        self.kept_rings.update(|_| read);
+        self.kept_rings.set(read);
     }
 
     fn drawn_tracks(&self, field: &Arc<Field>) -> Vec<strewn_scatter::stream::TrackSpec<strewn_scatter::parts::Part>> {
@@ -374,8 +376,8 @@ impl StrewnScatter3D {
         let is_wanted = self.builds_ahead && self.worker_count > 1 && self.driver.in_world && self.driver.is_at_rest();
         let Some(field) = self.field.as_ref().filter(|_| is_wanted && self.is_drawn_in_a_game) else { return };
         self.driver.streamer.start_sideline(|| {
-            let field = field.clone();
-            move |cancel: &_| field.build_pieces(cancel)
+            let pieces = field.drawn_pieces();
+            move |cancel: &Cancel| pieces.iter().take_while(|_| !cancel.is_set()).for_each(|piece| _ = piece.get())
         });
     }
 
@@ -429,11 +431,13 @@ impl Streaming for StrewnScatter3D {
         if outdated >= Outdated::Bodies {
             self.driver.set_tracks(Follows::Sources, field.iter().map(body_track).collect());
         }
+        if outdated >= Outdated::Drawing {
+            self.driver.streamer.stop_sideline();
+            self.overruns = profile::Overruns::default();
+        }
         if outdated >= Outdated::Drawing || !self.lens.serves(lens) {
             self.lens = lens;
-            self.driver.streamer.stop_sideline();
             self.read_rings();
-            self.overruns = profile::Overruns::default();
             let tracks: Vec<_> = field.iter().flat_map(|field| self.drawn_tracks(field)).collect();
             self.is_drawn_in_a_game = !tracks.is_empty() && !Engine::singleton().is_editor_hint();
             self.driver.set_tracks(Follows::Eye, tracks);

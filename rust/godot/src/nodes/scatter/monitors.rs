@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use godot::classes::Performance;
+use godot::classes::{Engine, Performance};
 use godot::prelude::*;
 
 use super::StrewnScatter3D;
@@ -15,9 +15,18 @@ fn counted() -> MutexGuard<'static, Vec<InstanceId>> {
     COUNTED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn sum(stat: &str) -> f64 {
-    let nodes = counted().clone().into_iter().filter_map(|id| Gd::<StrewnScatter3D>::try_from_instance_id(id).ok());
-    nodes.filter_map(|node| node.bind().driver.piece_stats().get(stat)?.try_to_relaxed::<f64>().ok()).sum()
+/// The sum for one of [`STATS`]. The monitors are read together, so all are worked out once in a frame.
+fn sum(stat: usize) -> f64 {
+    static LAST: Mutex<Option<(u64, [f64; STATS.len()])>> = Mutex::new(None);
+    let (frame, mut last) =
+        (Engine::singleton().get_process_frames(), LAST.lock().unwrap_or_else(PoisonError::into_inner));
+    last.take_if(|(then, _)| *then != frame);
+    let (_, sums) = last.get_or_insert_with(|| {
+        let nodes = counted().clone().into_iter().filter_map(|id| Gd::<StrewnScatter3D>::try_from_instance_id(id).ok());
+        let all: Vec<_> = nodes.map(|node| node.bind().driver.piece_stats()).collect();
+        (frame, STATS.map(|stat| all.iter().filter_map(|own| own.get(stat)?.try_to_relaxed::<f64>().ok()).sum()))
+    });
+    sums[stat]
 }
 
 /// The monitors exist only while a node is counted, so none is left when the library unloads.
@@ -25,10 +34,10 @@ pub fn set_counted(node: InstanceId, is_counted: bool) {
     counted().retain(|&other| other != node);
     counted().extend(is_counted.then_some(node));
     let (mut performance, wanted) = (Performance::singleton(), !counted().is_empty());
-    for stat in STATS {
+    for (index, stat) in STATS.into_iter().enumerate() {
         let id = format!("Strewn/{stat}");
         match (performance.has_custom_monitor(&id), wanted) {
-            (false, true) => performance.add_custom_monitor(&id, &Callable::from_sync_fn(stat, move |_| sum(stat))),
+            (false, true) => performance.add_custom_monitor(&id, &Callable::from_sync_fn(stat, move |_| sum(index))),
             (true, false) => performance.remove_custom_monitor(&id),
             _ => {}
         }

@@ -1,0 +1,44 @@
+//! The last good state of something that a user may spoil.
+
+use crate::resources::Watch;
+
+/// The last good reading of some resources.
+pub struct Kept<T> {
+    pub value: Option<T>,
+    problem: Option<String>,
+    watch: Watch,
+    /// The property has been set, or something else that the reading depends on has changed.
+    pub is_stale: bool,
+}
+
+impl<T> Default for Kept<T> {
+    fn default() -> Self {
+        Self { value: None, problem: None, watch: Watch::default(), is_stale: true }
+    }
+}
+
+impl<T> Kept<T> {
+    pub fn is_outdated(&self) -> bool {
+        self.is_stale || self.watch.has_changed()
+    }
+
+    /// Reads again if it is outdated, and says whether it did.
+    pub fn update(&mut self, read: impl FnOnce(&mut Watch) -> Result<T, String>) -> bool {
+        let is_outdated = self.is_outdated();
+        if is_outdated {
+            (self.watch, self.is_stale) = (Watch::default(), false);
+            let read = read(&mut self.watch);
+            self.set(read);
+        }
+        is_outdated
+    }
+
+    /// Takes a new value, or keeps the old one and notes the problem.
+    pub fn set(&mut self, read: Result<T, String>) {
+        self.problem = read.map(|value| self.value = Some(value)).err();
+    }
+
+    pub fn problems(&self) -> impl Iterator<Item = String> {
+        self.problem.iter().chain(&self.watch.warnings).cloned()
+    }
+}
