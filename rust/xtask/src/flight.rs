@@ -54,7 +54,7 @@ pub fn island(options: &Options) -> Result<()> {
 pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
     let wants = |name: &str| part.as_ref().is_none_or(|part| part == name);
     if wants("trial") {
-        eprintln!("Running the trial. It takes about ten minutes.");
+        eprintln!("Running the trial. It takes about seven minutes.");
         let own = [
             format!("--trial-rules=res://addons/strewn/presets/{}.tres", options.rules),
             format!("--trial-folder={}", files::target().join("trial").display()),

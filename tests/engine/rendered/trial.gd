@@ -6,7 +6,7 @@ const Route = preload("res://addons/strewn/trial/route.gd")
 const Trial = preload("res://addons/strewn/trial/trial.gd")
 
 ## The legs and distances of the island's views with the most triangles and the most draw calls.
-const WORST_VIEWS = [[0, 250.0], [3, 500.0]]
+const WORST_VIEWS = [[0, 250.0], [3, 425.0]]
 
 
 func test_it_measures_a_users_scatter_and_leaves_it_as_it_was():

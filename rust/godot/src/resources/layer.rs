@@ -55,7 +55,7 @@ pub struct StrewnLayer {
     far_share: f64,
 
     /// At their last level of detail, the pieces of each rule are drawn with only this many of its variants, which saves
-    /// draw calls. 0 is all of them.
+    /// draw calls. So are the shadows that plants cast with their last two. 0 is all of them.
     #[export(range = (0.0, 64.0))]
     #[var(set)]
     far_variants: i64,

@@ -171,13 +171,14 @@ impl Drawing {
             // Growths can be made out only on the nearest level.
             stage.get();
             rungs[0].piece = stage.clone();
-        } else if let Some(variant) =
-            kind.variant.checked_rem(self.layer().view.far_variants).filter(|_| kind.meat == 3)
-        {
-            // A shadow has no colour, so even this stage can leave its last to an understudy.
-            let piece = rule.variants[variant].with_meat(3.0);
-            let is_last = |rung: &&mut Rung| rung.role == Role::Shadow && rung.level == reaches.len();
-            rungs.iter_mut().filter(is_last).for_each(|rung| rung.show_last_level_of(piece));
+        }
+        if let Some(variant) = kind.variant.checked_rem(self.layer().view.far_variants) {
+            // A shadow has no colour, so it can be left to an understudy a level sooner, and at any stage.
+            let piece = rule.variants[variant].with_meat(if kind.meat == 3 { 3.0 } else { 0.0 });
+            let is_far = |rung: &&mut Rung| rung.role == Role::Shadow && rung.level + 1 >= reaches.len().max(3);
+            if piece.get().levels.len() == own.get().levels.len() {
+                rungs.iter_mut().filter(is_far).for_each(|rung| rung.piece = piece.clone());
+            }
         }
         Ladder { margins: self.margins(rule, &reaches), reaches, rungs, swaps: swaps(own), lens: self.lens }
     }
