@@ -24,6 +24,9 @@ pub struct Options {
     /// In place of a rock's family.
     #[arg(long)]
     family: Option<String>,
+    /// In place of a prop's biome.
+    #[arg(long)]
+    biome: Option<String>,
     /// In place of its size: width, height above the ground and depth, in metres.
     #[arg(long, value_name = "X,Y,Z", value_parser = size, allow_hyphen_values = true)]
     size: Option<[f64; 3]>,
@@ -69,6 +72,7 @@ pub fn run(options: &Options) -> Result<Vec<String>> {
     let changes = [
         ("seed", json!(options.seed)),
         ("family", json!(options.family)),
+        ("biome", json!(options.biome)),
         ("size", json!(options.size)),
         ("meat", json!(options.meat)),
     ];

@@ -100,6 +100,7 @@ pub fn write(piece: &Piece, name: &str) -> Vec<u8> {
             root["materials"][0]["normalTexture"] = json!({"index": 1});
             vec![buffer.image("color", &maps.color, false), buffer.image("normal", &maps.normal, false)]
         }
+        Finish::Trimmed(sheet) => vec![buffer.image("color", sheet, false)],
         Finish::Cutout(picture) => {
             let material = &mut root["materials"][0];
             material["alphaMode"] = "MASK".into();

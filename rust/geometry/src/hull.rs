@@ -33,15 +33,20 @@ fn hull(points: &[DVec3]) -> Vec<[DVec3; 3]> {
 }
 
 impl Shape {
-    /// Its triangles in its piece's space, anticlockwise from outside.
-    pub fn faces(&self) -> Vec<[Vec3; 3]> {
-        let points: Vec<DVec3> = match self {
+    /// The points that it is the hull of, in its piece's space.
+    pub fn corners(&self) -> Vec<Vec3> {
+        match self {
             Self::Cuboid { size, place } => {
                 let corner = |index: u32| Vec3::from([1, 2, 4].map(|bit| if index & bit == 0 { -0.5 } else { 0.5 }));
-                (0..8).map(|index| place.transform_point3(corner(index) * *size).as_dvec3()).collect()
+                (0..8).map(|index| place.transform_point3(corner(index) * *size)).collect()
             }
-            Self::Hull(points) => points.iter().map(|point| point.as_dvec3()).collect(),
-        };
+            Self::Hull(points) => points.clone(),
+        }
+    }
+
+    /// Its triangles in its piece's space, anticlockwise from outside.
+    pub fn faces(&self) -> Vec<[Vec3; 3]> {
+        let points: Vec<DVec3> = self.corners().into_iter().map(|corner| corner.as_dvec3()).collect();
         hull(&points).into_iter().map(|face| face.map(|corner| corner.as_vec3())).collect()
     }
 }

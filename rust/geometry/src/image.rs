@@ -32,6 +32,11 @@ pub fn to_linear(srgb: f32) -> f32 {
     if srgb <= 0.04045 { srgb / 12.92 } else { libm::powf((srgb + 0.055) / 1.055, 2.4).min(1.0) }
 }
 
+/// A channel of linear light in sRGB.
+pub fn to_srgb(light: f32) -> f32 {
+    if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055 }
+}
+
 /// Half the size. Each texel is the mean of those under it that are painted.
 fn halved(texels: &[[u8; 4]], size: usize) -> Vec<[u8; 4]> {
     let half = size / 2;

@@ -24,12 +24,12 @@ pub mod triangle;
 
 pub use convex::{Convex, Plane};
 pub use hash::Hash;
-pub use image::{Channels, Image, to_linear};
+pub use image::{Channels, Image, to_linear, to_srgb};
 pub use limit::{Limit, OutOfRange};
 pub use mesh::{Aabb, Mesh};
 pub use noise::{Noise, lerp, smoothstep};
 pub use piece::{
-    Detail, Finish, Footprint, LazyPiece, Level, Maps, Piece, REFERENCE_FOV_DEGREES, Recipe, Shape, Stance,
+    Detail, Finish, Footprint, LazyPiece, Level, Maps, Member, Piece, REFERENCE_FOV_DEGREES, Recipe, Shape, Stance,
 };
 pub use random::Random;
 pub use rect::Rect;

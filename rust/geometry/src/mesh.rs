@@ -80,8 +80,8 @@ pub struct Mesh {
     pub tangents: Vec<Vec4>,
     /// One for each vertex, or none: the metres by which it sways and flutters in a full wind. It is the second UV set.
     pub sways: Vec<Vec2>,
-    /// One for each of `sways`: from 1 where meat yellows it to -1 where meat reddens it.
-    pub stains: Vec<f32>,
+    /// One for each of `sways`, from -1 to 1. It is the vertex alpha, and tells a shader how meat stains a plant, or how a prop moves.
+    pub cues: Vec<f32>,
     /// Indices into the vertex lists.
     pub triangles: Vec<[u32; 3]>,
     /// The runs of triangles that are open on purpose, such as leaves. All others belong to closed solids.
@@ -116,7 +116,7 @@ impl Mesh {
         self.uvs.extend(other.uvs);
         self.tangents.extend(other.tangents);
         self.sways.extend(other.sways);
-        self.stains.extend(other.stains);
+        self.cues.extend(other.cues);
         let before = self.triangles.len();
         self.sheets.extend(other.sheets.iter().map(|sheet| sheet.start + before..sheet.end + before));
         self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|index| index + first)));

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 
 use crate::{Aabb, Image, Mesh};
 
@@ -122,6 +122,8 @@ pub enum Finish {
     Mapped(Box<Maps>),
     /// Its vertices, times a picture that others share. It has a hole where that has under half alpha, and two sides.
     Cutout(Arc<Image>),
+    /// Its vertices, times a trim sheet that others share, and that repeats sideways.
+    Trimmed(Arc<Image>),
     /// A user's own materials, on meshes that the engine holds.
     Given {
         /// The engine's number for each level's mesh.
@@ -132,6 +134,11 @@ pub enum Finish {
 }
 
 impl Finish {
+    /// The picture that it shares with others, if it has one.
+    pub fn picture(&self) -> Option<&Arc<Image>> {
+        if let Self::Cutout(picture) | Self::Trimmed(picture) = self { Some(picture) } else { None }
+    }
+
     /// Its own maps, if it has them.
     pub fn maps(&self) -> Option<&Maps> {
         if let Self::Mapped(maps) = self { Some(maps) } else { None }
@@ -156,6 +163,26 @@ impl Piece {
     }
 }
 
+/// One piece of a group, which is placed with the others and stands on the ground by itself.
+#[derive(Clone)]
+pub struct Member {
+    /// What it is.
+    pub name: String,
+    /// It is no group.
+    pub piece: Arc<LazyPiece>,
+    /// Its X and Z in the group.
+    pub at: Vec2,
+    /// Its share of a full turn about Y.
+    pub turn: f32,
+    /// Uniform.
+    pub scale: f32,
+}
+
+impl Member {
+    /// The most in one group, which is what an id has room for.
+    pub const MOST: usize = 31;
+}
+
 /// A few numbers from which a [`Piece`] can be made.
 pub trait Recipe: Send + Sync {
     /// Cheap: no mesh is built.
@@ -174,6 +201,10 @@ pub trait Recipe: Send + Sync {
     fn passages(&self) -> Vec<Aabb> {
         Vec::new()
     }
+    /// Those of a group. Its footprint holds them all, and it builds as all of them on level ground.
+    fn members(&self) -> Vec<Member> {
+        Vec::new()
+    }
     /// The same with that much meat, if that changes it. Its footprint and shapes are the same.
     fn with_meat(&self, _meat: f32) -> Option<Box<dyn Recipe>> {
         None
@@ -184,6 +215,8 @@ pub trait Recipe: Send + Sync {
 pub struct LazyPiece {
     /// Known at once.
     pub footprint: Footprint,
+    /// Empty unless it is a group.
+    pub members: Vec<Member>,
     recipe: Box<dyn Recipe>,
     built: OnceLock<Piece>,
     shapes: OnceLock<Vec<Shape>>,
@@ -202,6 +235,7 @@ impl LazyPiece {
         let (footprint, stages) = (recipe.footprint(), Default::default());
         Arc::new(Self {
             footprint,
+            members: recipe.members(),
             recipe,
             built: OnceLock::new(),
             shapes: OnceLock::new(),

@@ -32,7 +32,7 @@ pub fn draw(piece: &Piece, size: usize) -> Vec<u8> {
                 continue;
             }
             let texel = |image: &Image| {
-                let texel = (blend(&|at| mesh.uvs[at].extend(0.0)) * (image.size as f32 - 0.01)).as_uvec3();
+                let texel = (blend(&|at| mesh.uvs[at].extend(0.0)).fract_gl() * (image.size as f32 - 0.01)).as_uvec3();
                 let bytes = &image.bytes[(texel.y as usize * image.size + texel.x as usize) * 4..];
                 (Vec3::from([bytes[0], bytes[1], bytes[2]].map(f32::from)) / 255.0, bytes[3])
             };
@@ -40,7 +40,7 @@ pub fn draw(piece: &Piece, size: usize) -> Vec<u8> {
                 Finish::Plain | Finish::Given { .. } => blend(&|at| mesh.colors[at]),
                 Finish::Mapped(maps) => texel(&maps.color).0,
                 Finish::Cutout(picture) if texel(picture).1 < 128 => continue,
-                Finish::Cutout(picture) => texel(picture).0 * blend(&|at| mesh.colors[at]),
+                Finish::Cutout(picture) | Finish::Trimmed(picture) => texel(picture).0 * blend(&|at| mesh.colors[at]),
             };
             let lit = (view * blend(&|at| mesh.normals[at])).normalize_or_zero().dot(LIGHT).max(0.0);
             (samples[index], depths[index]) = (Some(color * (0.65 + 0.75 * lit)), depth);

@@ -1,8 +1,13 @@
 //! A recipe in, a [`Piece`](strewn_geometry::Piece) out. No kit imports another.
+//!
+//! The kits are `model`, `plant`, `prop`, `rock` and `stand_in`. The rest is what they share.
 
+pub mod assembly;
 pub mod model;
 pub mod names;
 pub mod plant;
+pub mod prop;
 pub mod recipe;
 pub mod rock;
 pub mod stand_in;
+pub mod trim;

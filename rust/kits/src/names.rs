@@ -35,3 +35,50 @@ pub fn find<'a, T>(field: &str, name: &str, choices: impl IntoIterator<Item = (&
     };
     Err(UnknownName { field: field.into(), name, suggestion, known: known.join(", ") })
 }
+
+/// Declares an enum whose values users write by name. `$field` is what errors call it.
+macro_rules! named {
+    ($(#[$doc:meta])* $type:ident, $field:literal: $($value:ident $name:literal),+) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+        #[serde(try_from = "String", into = "&str")]
+        pub enum $type {
+            $(#[doc = $name] $value),+
+        }
+
+        impl $type {
+            /// Every one, in order.
+            pub const ALL: [Self; [$($name),+].len()] = [$(Self::$value),+];
+
+            /// As users write it.
+            pub fn name(self) -> &'static str {
+                [$($name),+][self as usize]
+            }
+        }
+
+        impl From<$type> for &str {
+            fn from(value: $type) -> Self {
+                value.name()
+            }
+        }
+
+        impl TryFrom<String> for $type {
+            type Error = $crate::names::UnknownName;
+
+            fn try_from(name: String) -> Result<Self, Self::Error> {
+                $crate::names::find($field, &name, Self::ALL.map(|value| (value.name(), value)))
+            }
+        }
+
+        impl schemars::JsonSchema for $type {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($type).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!({"enum": Self::ALL.map(Self::name)})
+            }
+        }
+    };
+}
+pub(crate) use named;

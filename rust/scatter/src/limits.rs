@@ -91,3 +91,5 @@ pub const BRUSH_TEXELS: f64 = 512.0;
 pub const BUDGET_DRAW_CALLS: Limit = Limit::new(0.0, 100_000.0);
 /// The same for millions of triangles.
 pub const BUDGET_TRIANGLES: Limit = Limit::new(0.0, 1000.0);
+/// The different members of all the groups of one rule. With its variants, they are numbered in a byte.
+pub const MEMBERS: Limit = Limit::new(0.0, 192.0);

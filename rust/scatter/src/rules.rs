@@ -268,6 +268,14 @@ impl Layer {
         unique_keys(self.rules.iter().map(|rule| (rule.key, self.rule_title(&rule.name))))?;
         for rule in &self.rules {
             count(self.rule_title(&rule.name), limits::VARIANTS, "the number of variants", rule.variants.len())?;
+            let members = rule.variants.iter().flat_map(|piece| &piece.members).map(|own| Arc::as_ptr(&own.piece));
+            let members = members.collect::<std::collections::BTreeSet<_>>().len();
+            count(
+                self.rule_title(&rule.name),
+                limits::MEMBERS,
+                "the number of different props in its groups",
+                members,
+            )?;
             let bands = [("slope", &rule.slope), ("height", &rule.height)];
             let ranges = bands.map(|(field, band)| (field, [band.min, band.max]));
             for (field, [min, max]) in ranges.into_iter().chain([("scale", rule.scale)]) {

@@ -85,7 +85,7 @@ pub fn meshes(plant: &Plant, frame: &Frame) -> Vec<Mesh> {
         }
         match form {
             // Stage 3 has colours of its own.
-            Some(_) => mesh.stains.fill(0.0),
+            Some(_) => mesh.cues.fill(0.0),
             None => meat::stain(mesh, plant.meat.min(1.0)),
         }
     }

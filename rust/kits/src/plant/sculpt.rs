@@ -75,7 +75,7 @@ impl Sculptor<'_> {
         mesh.uvs.push(uv);
         // Its sway waits until its place is final.
         mesh.sways.push(vec2(0.0, flutter));
-        mesh.stains.push(stain);
+        mesh.cues.push(stain);
         mesh.push_vertex(at, normal, color.min(Vec3::ONE))
     }
 

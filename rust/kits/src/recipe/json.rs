@@ -94,6 +94,14 @@ pub fn check_fields<T: JsonSchema>(path: &str, value: &Value) -> Result<(), Reci
     Ok(given.try_for_each(|name| names::find(&field, name, known().map(|known| (known.as_str(), ()))))?)
 }
 
+/// Our own words for serde's, if it has met an unknown field deep in a file.
+fn unknown_field(problem: &str) -> Option<String> {
+    let (given, known) = problem.strip_prefix("unknown field `")?.rsplit_once("`, expected ")?;
+    names::find("a field", given, known.split('`').skip(1).step_by(2).map(|name| (name, ())))
+        .err()
+        .map(|error| error.to_string())
+}
+
 /// `value` as a `T`. An error names the field, from `path` on.
 pub fn decode<T: DeserializeOwned + JsonSchema>(path: &str, value: Value) -> Result<T, RecipeError> {
     check_fields::<T>(path, &value)?;
@@ -108,7 +116,8 @@ pub fn decode<T: DeserializeOwned + JsonSchema>(path: &str, value: Value) -> Res
             ("fewer elements in array", "fewer numbers"),
             ("struct Joint", "an object of bearing_degrees, dip_degrees and spacing"),
         ];
-        let problem = words.iter().fold(error.into_inner().to_string(), |text, (from, to)| {
+        let problem = error.into_inner().to_string();
+        let problem = words.iter().fold(unknown_field(&problem).unwrap_or(problem), |text, (from, to)| {
             text.replace(&format!("expected {from}"), &format!("expected {to}"))
         });
         RecipeError::Field { field: if field.is_empty() { "the recipe".into() } else { field }, problem }

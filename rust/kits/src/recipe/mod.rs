@@ -2,6 +2,7 @@
 
 mod json;
 mod plant;
+mod prop;
 mod rock;
 mod stand_in;
 
@@ -9,8 +10,10 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 use strewn_geometry::Recipe;
 
+use crate::assembly::PartError;
 use crate::names::{self, UnknownName};
 use crate::plant::{Plant, PlantError, SPECIES};
+use crate::prop::{Prop, Registry};
 use crate::rock::{FORMS, Rock, RockError};
 use crate::stand_in::{Kind, StandIn};
 
@@ -41,6 +44,8 @@ pub enum RecipeError {
     Rock(#[from] RockError),
     #[error(transparent)]
     Plant(#[from] PlantError),
+    #[error(transparent)]
+    Part(#[from] PartError),
 }
 
 /// A checked recipe of any kit.
@@ -49,6 +54,7 @@ pub enum RecipeError {
 pub enum AnyRecipe {
     Rock(Box<Rock>),
     Plant(Box<Plant>),
+    Prop(Box<Prop>),
     StandIn(StandIn),
 }
 
@@ -59,7 +65,8 @@ pub struct Draft(pub Map<String, Value>);
 pub fn built_in() -> Vec<String> {
     let rocks = FORMS.iter().map(|form| format!("rock/{}", form.name));
     let plants = SPECIES.map(|(name, _)| format!("plant/{name}"));
-    rocks.chain(plants).chain(Kind::ALL.map(|kind| format!("stand_in/{}", kind.name()))).collect()
+    let props = Registry::get().entries.iter().map(|entry| format!("prop/{}", entry.name));
+    rocks.chain(plants).chain(props).chain(Kind::ALL.map(|kind| format!("stand_in/{}", kind.name()))).collect()
 }
 
 impl Draft {
@@ -76,20 +83,25 @@ impl Draft {
         Ok((Self(Map::from_iter([("kit".into(), kit.into()), ("piece".into(), piece.into())])), piece.into()))
     }
 
+    fn take_version(&mut self) -> Result<(), RecipeError> {
+        self.0.remove("$schema");
+        self.0
+            .remove("version")
+            .filter(|version| *version != VERSION)
+            .map_or(Ok(()), |own| Err(RecipeError::Version(own)))
+    }
+
     /// Checks every field.
     pub fn finish(mut self) -> Result<AnyRecipe, RecipeError> {
-        self.0.remove("$schema");
-        if let Some(version) = self.0.remove("version").filter(|version| *version != VERSION) {
-            return Err(RecipeError::Version(version));
-        }
+        self.take_version()?;
         let Some(Value::String(kit)) = self.0.remove("kit") else {
             return Err(RecipeError::Field {
                 field: "kit".into(),
-                problem: r#"it must be given, as "rock", "plant" or "stand_in""#.into(),
+                problem: r#"it must be given, as "rock", "plant", "prop" or "stand_in""#.into(),
             });
         };
-        let kit = names::find("kit", &kit, ["rock", "plant", "stand_in"].map(|kit| (kit, kit)))?;
-        if kit != "plant" && !self.0.contains_key("piece") {
+        let kit = names::find("kit", &kit, ["rock", "plant", "prop", "stand_in"].map(|kit| (kit, kit)))?;
+        if matches!(kit, "rock" | "stand_in") && !self.0.contains_key("piece") {
             return Err(RecipeError::Field {
                 field: "piece".into(),
                 problem: "it must be given. `strewn list` names them".into(),
@@ -98,6 +110,7 @@ impl Draft {
         Ok(match kit {
             "rock" => AnyRecipe::Rock(rock::read(self.0.into())?.into()),
             "plant" => AnyRecipe::Plant(plant::read(self.0.into())?.into()),
+            "prop" => AnyRecipe::Prop(prop::read(self.0)?.into()),
             _ => AnyRecipe::StandIn(stand_in::read(self.0.into())?),
         })
     }
@@ -109,6 +122,7 @@ impl AnyRecipe {
         match self {
             Self::Rock(rock) => &**rock,
             Self::Plant(plant) => &**plant,
+            Self::Prop(prop) => &**prop,
             Self::StandIn(stand_in) => stand_in,
         }
     }
@@ -118,6 +132,7 @@ impl AnyRecipe {
         let (kit, fields) = match self {
             Self::Rock(rock) => ("rock", rock::write(rock)),
             Self::Plant(plant) => ("plant", plant::write(plant)),
+            Self::Prop(prop) => ("prop", prop::write(prop)),
             Self::StandIn(stand_in) => ("stand_in", stand_in::write(stand_in)),
         };
         let header = [("version".to_owned(), json!(VERSION)), ("kit".to_owned(), json!(kit))];
@@ -138,24 +153,27 @@ pub fn schema() -> Value {
     let mut generator = schemars::generate::SchemaSettings::draft07()
         .with(|settings| settings.inline_subschemas = true)
         .into_generator();
+    // Parts nest, and are many, so what they are made of is defined once.
+    let mut defining = schemars::generate::SchemaSettings::draft07().into_generator();
     let kits = [
-        ("rock", generator.subschema_for::<rock::RockFile>()),
-        ("plant", generator.subschema_for::<plant::PlantFile>()),
-        ("stand_in", generator.subschema_for::<stand_in::StandInFile>()),
+        ("rock", written(&generator.subschema_for::<rock::RockFile>()), &["piece"][..]),
+        ("plant", written(&generator.subschema_for::<plant::PlantFile>()), &["species", "piece"]),
+        ("prop", prop::schema(&mut defining), &["piece", "parts"]),
+        ("stand_in", written(&generator.subschema_for::<stand_in::StandInFile>()), &["piece"]),
     ];
-    let kits = kits.map(|(kit, schema)| {
-        let mut schema = written(&schema);
+    let kits = kits.map(|(kit, mut schema, needs_one_of)| {
         schema["properties"]["$schema"] = json!({"type": "string"});
         schema["properties"]["version"] = json!({"const": VERSION});
         schema["properties"]["kit"] = json!({"const": kit});
-        schema["required"] = if kit == "plant" { json!(["kit"]) } else { json!(["kit", "piece"]) };
-        if kit == "plant" {
-            schema["anyOf"] = json!([{"required": ["species"]}, {"required": ["piece"]}]);
-        }
-        tidy(&mut schema);
+        schema["required"] = json!(["kit"]);
+        schema["anyOf"] = needs_one_of.iter().map(|field| json!({"required": [field]})).collect();
         schema
     });
-    json!({"$schema": "http://json-schema.org/draft-07/schema#", "title": "Strewn recipe", "oneOf": kits})
+    let mut schema =
+        json!({"$schema": "http://json-schema.org/draft-07/schema#", "title": "Strewn recipe", "oneOf": kits});
+    schema["definitions"] = defining.take_definitions(true).into();
+    tidy(&mut schema);
+    schema
 }
 
 /// Drops what the generator says of Rust's types, and gives numbers in their shortest digits.

@@ -18,6 +18,10 @@ const ALWAYS_SEEN: f32 = 100.0;
 const MARGIN: f64 = 0.14;
 /// The least margin, in metres.
 const LEAST_MARGIN: f64 = 8.0;
+/// A member of a group is drawn for this many metres, and this many more for each square metre of its side. So a barrel is gone
+/// long before its farmhouse.
+const MEMBER_VIEW: [f32; 2] = [90.0, 16.0];
+
 /// One layer as it is drawn.
 struct Drawing {
     field: Arc<Field>,
@@ -87,7 +91,12 @@ impl Drawing {
 
     #[inline]
     fn end(&self, candidate: &Candidate) -> f32 {
-        let full = end_distance(candidate, &self.layer().view, self.limit(self.field.rule(candidate)));
+        let mut limit = self.limit(self.field.rule(candidate));
+        if self.field.member_name(candidate).is_some() {
+            let size = self.field.piece(candidate).footprint.bounds.size() * candidate.scale;
+            limit = limit.min(MEMBER_VIEW[0] + MEMBER_VIEW[1] * size.y * size.x.max(size.z));
+        }
+        let full = end_distance(candidate, &self.layer().view, limit);
         let end = full * self.lens.range_share();
         if candidate.radii.block > 0.0 {
             // What blocks stays in sight for as far as it is likely to be solid.
@@ -132,10 +141,16 @@ impl Drawing {
         Built { parts: Vec::new(), lots: lots.collect(), pieces: pieces.len() }
     }
 
+    /// The members of a group are all unlike, so none stands for another.
+    #[inline]
+    fn far_variants(&self, rule: &Rule) -> usize {
+        if rule.variants.iter().any(|piece| !piece.members.is_empty()) { 0 } else { self.layer().view.far_variants }
+    }
+
     /// The variant that is drawn for the last level of `placed`, if it is another, and where that starts at a scale of 1.
     #[inline]
     fn understudy(&self, placed: &Placed) -> Option<(Placed, f32)> {
-        let variant = placed.candidate.variant.checked_rem(self.layer().view.far_variants)?;
+        let variant = placed.candidate.variant.checked_rem(self.far_variants(self.field.rule(&placed.candidate)))?;
         // At stage 3, another variant may have another form and colour. A planted piece cannot be seated anew.
         if variant == placed.candidate.variant || placed.meat >= 3.0 || placed.candidate.id.address().is_none() {
             return None;
@@ -172,7 +187,7 @@ impl Drawing {
             stage.get();
             rungs[0].piece = stage.clone();
         }
-        if let Some(variant) = kind.variant.checked_rem(self.layer().view.far_variants) {
+        if let Some(variant) = kind.variant.checked_rem(self.far_variants(rule)) {
             // A shadow has no colour, so it can be left to an understudy a level sooner, and at any stage.
             let piece = rule.variants[variant].with_meat(if kind.meat == 3 { 3.0 } else { 0.0 });
             let is_far = |rung: &&mut Rung| rung.role == Role::Shadow && rung.level + 1 >= reaches.len().max(3);

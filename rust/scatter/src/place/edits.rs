@@ -60,6 +60,7 @@ impl Field {
             rule,
             variant,
             scale,
+            turn: 0.0,
             radii,
             threshold: 0.0,
             hash: Hash::new(id.0),
@@ -83,7 +84,8 @@ impl Field {
 
     /// Whether `keep_out` can matter to the pieces of `layer` whose pivots are in `rect`.
     pub fn feels(&self, keep_out: &KeepOut, layer: usize, rect: Rect) -> bool {
-        keep_out.binds(&self.layer(layer).name) && keep_out.part_in(rect, self.lattices[layer].broadest).is_some()
+        let own = &self.lattices[layer];
+        keep_out.binds(&own.layer.name) && keep_out.part_in(rect.grown(own.spread), own.broadest).is_some()
     }
 
     /// What says whether keep-outs take a candidate of `layer` in `rect`.

@@ -2,7 +2,7 @@
 //!
 //! 1. Each slot of each site is jittered over the site's whole square, and the rules compete for it (`site`).
 //! 2. A candidate loses to any conflicting candidate of higher priority, whether or not that one survives (`spacing`).
-//! 3. Those that are removed or kept out go, and planted pieces are added (`edits`).
+//! 3. Those that are removed or kept out go, and planted pieces are added (`edits`). A group becomes its members (`groups`).
 //! 4. Survivors are turned, tilted and seated in the ground (`seat`).
 //!
 //! Every decision has its own hash, so an edit changes only the sites that it touches and their neighbours in conflict.
@@ -11,6 +11,7 @@ mod claims;
 mod conditions;
 mod edits;
 mod explain;
+mod groups;
 mod id;
 mod keep_out;
 mod land;
@@ -91,6 +92,8 @@ pub struct Candidate {
     pub variant: usize,
     /// Uniform.
     pub scale: f32,
+    /// Its turn about Y, as a share of the way from minus to plus half a turn.
+    turn: f32,
     /// After scaling.
     pub radii: Radii,
     /// The density above which it is admitted. Less is higher priority.
@@ -207,11 +210,11 @@ impl Field {
         self.land = land;
     }
 
-    /// How far from its pivot the land can matter to a piece of `layer`: under its sole, or under a rival.
+    /// How far from its pivot the land can matter to a piece of `layer`: under its sole, or under a rival of it or of its group.
     pub fn margin(&self, layer: usize) -> f64 {
         let own = &self.lattices[layer];
         let aprons = self.lattices[..=layer].iter().map(|rival| own.widest.separation(rival.widest, self.gap));
-        aprons.fold(own.tread, f64::max) + 0.1
+        own.tread.max(own.spread + aprons.fold(0.0, f64::max)) + 0.1
     }
 
     /// Coarsest first.
@@ -240,7 +243,10 @@ impl Field {
         let stages = [0.0, 2.0, 3.0].into_iter().take(if self.meat_map.is_some() { 3 } else { 1 });
         let all = stages.flat_map(|meat| {
             let reaching = rules().filter(move |rule| rule.chance > 0.0 && rule.meat >= meat);
-            reaching.flat_map(|rule| &rule.variants).map(move |piece| piece.with_meat(meat))
+            reaching
+                .flat_map(|rule| &rule.variants)
+                .filter(|piece| piece.members.is_empty())
+                .map(move |piece| piece.with_meat(meat))
         });
         all.cloned().collect()
     }
@@ -270,10 +276,18 @@ impl Field {
         cancel: &Cancel,
         wanted: impl Fn(&Candidate) -> bool,
     ) -> Vec<Candidate> {
-        let kept_out = self.kept_out(layer, rect);
-        spacing::survivors(self, layer, rect, cancel, |candidate| {
-            wanted(candidate) && !self.changes.is_removed(candidate.id) && !kept_out(candidate)
-        })
+        let spread = self.lattices[layer].spread;
+        let kept_out = self.kept_out(layer, rect.grown(spread));
+        let stays = |candidate: &Candidate| wanted(candidate) && !self.changes.is_removed(candidate.id);
+        if spread == 0.0 {
+            return spacing::survivors(self, layer, rect, cancel, |candidate| stays(candidate) && !kept_out(candidate));
+        }
+        let groups = spacing::survivors(self, layer, rect.grown(spread), cancel, |group| !kept_out(group));
+        groups
+            .into_iter()
+            .flat_map(|group| self.members(group))
+            .filter(|own| rect.contains(own.at) && stays(own))
+            .collect()
     }
 
     /// The pieces in `rect` of the layers that `wanted` accepts.
@@ -312,15 +326,15 @@ impl Field {
         if let Some(planted) = self.changes.planted(id) {
             return self.grown(id, planted);
         }
-        let (layer, at) = self.home_of(id)?;
-        self.place(layer, Rect::around(at, 0.01), &Cancel::default(), |candidate| candidate.id == id).pop()
+        let (layer, home) = self.home_of(id)?;
+        self.place(layer, home, &Cancel::default(), |candidate| candidate.id == id).pop()
     }
 
-    /// The layer and the place of a scattered piece with that id, whether or not there is one.
-    fn home_of(&self, id: PieceId) -> Option<(usize, DVec2)> {
+    /// The layer of a scattered piece with that id, and ground that holds its pivot, whether or not there is one.
+    fn home_of(&self, id: PieceId) -> Option<(usize, Rect)> {
         let address = id.address()?;
         let lattice = self.lattices.iter().find(|lattice| lattice.layer.key == address.layer_key)?;
-        Some((lattice.rank, lattice.slot(address.site, address.slot)?.at))
+        Some((lattice.rank, Rect::around(lattice.slot(address.site, address.slot)?.at, lattice.spread + 0.01)))
     }
 
     /// Some pieces hold out longer than others, so that stages mingle where the map is changing.

@@ -181,7 +181,7 @@ impl Seating {
     #[inline(always)]
     fn enter(&mut self, lane: usize, rule: &Rule, footprint: &Footprint, candidate: &Candidate) {
         let (unit, radius) = (|choice| candidate.choose(choice).unit(), footprint.sole_radius * candidate.scale);
-        (self.rolls[0].0[lane], self.rolls[1].0[lane]) = (unit(Choice::Turn), unit(Choice::TiltBearing));
+        (self.rolls[0].0[lane], self.rolls[1].0[lane]) = (candidate.turn, unit(Choice::TiltBearing));
         self.tilt.0[lane] = rule.tilt_degrees * (PI / 360.0) * unit(Choice::Tilt);
         let is_lying = rule.stance.unwrap_or(footprint.stance) == Stance::Lying;
         self.feels.0[lane] = if !is_lying {

@@ -9,6 +9,7 @@ use glam::{DVec2, IVec2};
 use strewn_geometry::{Hash, Rect};
 
 use super::conditions::Conditions;
+use super::groups::Groups;
 use super::patches::Samples;
 use super::{Address, Candidate, Choice, Land, Pose, SITE_REACH};
 use crate::rules::{Layer, Radii, Rule};
@@ -24,6 +25,10 @@ pub(super) struct Lattice {
     pub overhang: [f32; 2],
     /// How far from a pivot the ground is sampled to seat its piece.
     pub tread: f64,
+    /// How far a member of a group can be from its slot. Zero if it has no groups.
+    pub spread: f64,
+    /// One for each rule.
+    pub groups: Vec<Groups>,
     pub warnings: Vec<String>,
     hash: Hash,
     density: f64,
@@ -55,8 +60,10 @@ impl Slot {
 }
 
 impl Lattice {
-    pub fn new(layer: Layer, rank: usize, land: &Land, seed: u64, density: f64) -> Self {
-        let world = Hash::new(seed);
+    pub fn new(mut layer: Layer, rank: usize, land: &Land, seed: u64, density: f64) -> Self {
+        // Taken first, since only what a slot can pick is spaced.
+        let (world, widest, (spread, most_scaled)) = (Hash::new(seed), layer.widest(), layer.spread());
+        let groups = layer.rules.iter_mut().map(Groups::seat).collect();
         let mut warnings = Vec::new();
         let conditions = layer.rules.iter().map(|rule| {
             Conditions::new(rule, land, world, |kind, name, known| {
@@ -80,7 +87,6 @@ impl Lattice {
             .rules
             .iter()
             .flat_map(|rule| rule.variants.iter().map(|piece| piece.footprint.sole_radius * rule.scale[1]));
-        let widest = layer.widest();
         let broadest = soles.fold(widest.clear.max(widest.block), f32::max).into();
         let reach = |scale: &dyn Fn(&Rule) -> f32| {
             let all =
@@ -90,9 +96,11 @@ impl Lattice {
                 .map(|(rule, own)| own.bounds.min.abs().max(own.bounds.max.abs()).length() * scale(rule))
                 .fold(0.0, f32::max)
         };
-        let overhang = [reach(&|rule| rule.scale[1]), reach(&|_| 1.0)];
+        let overhang = [reach(&|rule| rule.scale[1] * most_scaled), reach(&|_| 1.0)];
         Self {
-            tread: layer.rules.iter().map(super::seat::tread).fold(0.0, f64::max),
+            tread: layer.rules.iter().map(super::seat::tread).fold(0.0, f64::max) * f64::from(most_scaled),
+            spread,
+            groups,
             chances: chances.collect(),
             poses: poses.collect(),
             sites_per_metre: 1.0 / layer.spacing,
@@ -196,7 +204,7 @@ impl Lattice {
     #[inline(always)]
     pub fn candidate(&self, Slot { at, site, number: slot, threshold, hash }: Slot, index: usize) -> Candidate {
         let rule = &self.layer.rules[index];
-        let variant = Choice::Variant.of(hash).index(rule.variants.len());
+        let variant = Choice::Variant.of(hash).index(self.groups[index].choices());
         let scale = Choice::Scale.of(hash).between(rule.scale[0], rule.scale[1]).min(rule.scale[1]);
         let footprint = &self.pose(index, variant, hash).footprint;
         Candidate {
@@ -206,6 +214,7 @@ impl Lattice {
             rule: index,
             variant,
             scale,
+            turn: Choice::Turn.of(hash).unit(),
             radii: Radii { clear: footprint.clear_radius * scale, block: footprint.block_radius * scale },
             threshold,
             hash,

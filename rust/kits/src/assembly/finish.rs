@@ -1,0 +1,104 @@
+//! What a solid's vertices carry: colour from the palette, and their cues for `prop.gdshader`.
+
+use glam::{Affine3A, Vec2, Vec3};
+use strewn_geometry::{Aabb, Hash, Mesh, lerp, smoothstep, to_srgb};
+
+use super::palette::Color;
+use super::part::Motion;
+use super::skin::Corner;
+use super::solid::{Look, MOST_SWAY};
+use super::{Palette, Role};
+use crate::trim::{MEAN, Strip};
+
+/// A vertex's alpha, as a byte. Under [`STILL`] it spins, about an axis whose bearing is that many of these steps in half a turn.
+const BEARINGS: f32 = 120.0;
+/// It stays still, or sways.
+const STILL: f32 = 128.0;
+const GLOWS: f32 = 192.0;
+const BURNS: f32 = 254.0;
+
+/// What all the solids of one thing share.
+pub struct Setting<'a> {
+    pub palette: &'a Palette,
+    /// Things grow lighter from the ground up to this height.
+    pub height: f32,
+    /// The height of the ground under a place.
+    pub ground: &'a dyn Fn(Vec3) -> f32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Finish<'a> {
+    setting: &'a Setting<'a>,
+    color: Vec3,
+    /// With the way back to the space of the part that has it.
+    motion: Option<(Motion, Affine3A, Affine3A)>,
+    bounds: Aabb,
+    is_cloth: bool,
+    weathers: f32,
+    /// What makes up for the sheet's mean, in sRGB.
+    gain: f32,
+}
+
+impl<'a> Finish<'a> {
+    pub fn new(setting: &'a Setting, look: &Look, bounds: Aabb, is_cloth: bool, hash: Hash) -> Self {
+        let (tone, warmth) = (hash.with(1).between(0.93, 1.07) * look.shade, hash.with(2).between(-0.025, 0.025));
+        Self {
+            setting,
+            color: setting.palette.get(look.color).0 * tone * Vec3::new(1.0 + warmth, 1.0, 1.0 - warmth),
+            motion: look.motion.map(|(motion, place)| (motion, place, place.inverse())),
+            bounds,
+            is_cloth,
+            weathers: hash.with(3).between(0.5, 1.0)
+                * if matches!(look.strip, Strip::Metal | Strip::Riveted) { 0.6 } else { 1.0 },
+            gain: 1.0 / to_srgb(MEAN),
+        }
+    }
+
+    /// For the end of a timber, or of a log, which is paler.
+    pub fn sawn(&self, is_log: bool) -> Self {
+        let (sawn, bark) = [Role::Sawn, Role::Bark].map(|role| self.setting.palette.get(Color::Role(role)).0).into();
+        let darkness = (self.color.element_sum() / Vec3::element_sum(bark).max(0.01)).min(1.0);
+        Self { color: if is_log { sawn * darkness } else { self.color * 1.05 }, ..*self }
+    }
+
+    fn weathered(&self, at: Vec3, normal: Vec3, tone: f32) -> Vec3 {
+        let height = at.y - (self.setting.ground)(at);
+        let light = lerp(0.8, 1.05, smoothstep(-0.1, self.setting.height, height)) * (1.0 + 0.16 * normal.y.min(0.0));
+        let [(growth, grown), (cover, covered)] =
+            [Role::Growth, Role::Cover].map(|role| self.setting.palette.get(Color::Role(role)));
+        let own = (self.color * tone).lerp(growth, grown * self.weathers * (1.0 - smoothstep(0.0, 0.5, height)));
+        (own * light).lerp(cover, covered * self.weathers * smoothstep(0.3, 0.85, normal.y))
+    }
+
+    pub fn add_vertex(&self, mesh: &mut Mesh, &Corner { at, normal, uv }: &Corner, tone: f32) {
+        let normal = normal.normalize_or(Vec3::Y);
+        let (mut color, mut sway, mut cue) = (self.weathered(at, normal, tone), Vec2::ZERO, STILL);
+        match self.motion {
+            None => {}
+            Some((Motion::Sway, place, back)) => {
+                let reach = (back.transform_point3(at).y * place.y_axis.length()).abs();
+                let flutter = if self.is_cloth { (reach * 0.06).min(0.06) } else { 0.0 };
+                sway = Vec2::new((0.16 * reach * reach.min(1.0).sqrt()).min(MOST_SWAY - flutter), flutter);
+            }
+            Some((Motion::Spin, hub, _)) => {
+                let turns = libm::atan2f(hub.z_axis.x, hub.z_axis.z) / std::f32::consts::PI;
+                cue = (turns * BEARINGS).round().rem_euclid(BEARINGS);
+                let (sin, cos) = libm::sincosf(cue / BEARINGS * std::f32::consts::PI);
+                sway = Vec2::new(hub.translation.x * cos - hub.translation.z * sin, hub.translation.y);
+            }
+            Some((Motion::Glow, ..)) => (color, cue) = (self.color, GLOWS),
+            Some((Motion::Flame, ..)) => {
+                let (rise, height) = (at.y - self.bounds.min.y, self.bounds.size().y.max(1e-3));
+                color = self.color * Vec3::new(1.1, 1.25, 1.1).lerp(Vec3::new(1.0, 0.5, 0.3), rise / height);
+                (sway, cue) = (Vec2::new(0.0, (rise * rise / height * 0.22).min(MOST_SWAY)), BURNS);
+            }
+        }
+        let gain = if cue > STILL { 1.0 } else { self.gain };
+        mesh.positions.push(at);
+        mesh.normals.push(normal);
+        mesh.colors.push((color * gain).clamp(Vec3::ZERO, Vec3::ONE));
+        mesh.uvs.push(uv);
+        mesh.sways.push(sway);
+        mesh.cues.push((cue + 0.25) / 127.5 - 1.0);
+    }
+}

@@ -1,0 +1,124 @@
+//! One form in its place: its bounds and its collision, neither of which needs its mesh.
+
+use glam::{Affine3A, Mat3, Vec3};
+use strewn_geometry::{Aabb, Hash, Shape};
+
+use super::forms::Form;
+use super::palette::Color;
+use super::part::{Grain, Motion};
+use super::{Part, Role};
+use crate::trim::Strip;
+
+/// The most metres by which anything sways and flutters together.
+pub const MOST_SWAY: f32 = 0.45;
+
+/// What a part takes from its groups.
+#[derive(Clone, Copy)]
+pub struct Look {
+    pub strip: Strip,
+    pub color: Color,
+    pub shade: f32,
+    pub grain: Option<Grain>,
+    /// With the place of the part that has it.
+    pub motion: Option<(Motion, Affine3A)>,
+    /// A bit for each.
+    pub levels: u8,
+    pub is_hardware: bool,
+}
+
+impl Look {
+    pub const PLAIN: Self = Self {
+        strip: Strip::Timber,
+        color: Color::Role(Role::Timber),
+        shade: 1.0,
+        grain: None,
+        motion: None,
+        levels: u8::MAX,
+        is_hardware: false,
+    };
+
+    pub fn is_in(&self, level: usize) -> bool {
+        self.levels & 1 << level != 0
+    }
+
+    /// The same with another strip, in that strip's colour.
+    pub fn made_of(self, strip: Strip) -> Self {
+        Self { strip, color: Color::Role(Role::of(strip)), grain: None, ..self }
+    }
+}
+
+pub struct Solid<'a> {
+    pub form: Form,
+    pub part: &'a Part,
+    pub place: Affine3A,
+    pub look: Look,
+    pub hash: Hash,
+}
+
+fn box_corners(bounds: Aabb) -> impl Iterator<Item = Vec3> {
+    (0..8).map(move |index| Vec3::select([1, 2, 4].map(|bit| index & bit != 0).into(), bounds.max, bounds.min))
+}
+
+/// A box, or a hull if `place` shears it.
+pub fn cuboid(bounds: Aabb, place: &Affine3A) -> Shape {
+    let axes = [place.x_axis, place.y_axis, place.z_axis].map(Vec3::from);
+    let [x, y, z] = axes.map(Vec3::normalize_or_zero);
+    if [x.dot(y), y.dot(z), z.dot(x)].iter().any(|skew| skew.abs() > 1e-3) {
+        return Shape::Hull(box_corners(bounds).map(|corner| place.transform_point3(corner)).collect());
+    }
+    let (size, centre) = (bounds.size() * Vec3::from(axes.map(Vec3::length)), place.transform_point3(bounds.centre()));
+    let z = x.cross(y).normalize_or(Vec3::Z);
+    Shape::Cuboid {
+        size: size.max(Vec3::splat(0.02)),
+        place: Affine3A::from_mat3_translation(Mat3::from_cols(x, z.cross(x), z), centre),
+    }
+}
+
+impl<'a> Solid<'a> {
+    /// The form takes what it can of the scale, so that chamfers and strips keep their own size.
+    pub fn new(mut form: Form, part: &'a Part, place: Affine3A, look: Look, hash: Hash) -> Self {
+        let taken = form.scale_by(Vec3::from([place.x_axis, place.y_axis, place.z_axis].map(|axis| axis.length())));
+        Self { form, part, place: place * Affine3A::from_scale(taken.recip()), look, hash }
+    }
+
+    /// Points whose hull is about the solid.
+    pub fn corners(&self) -> impl Iterator<Item = Vec3> {
+        self.form.corners().into_iter().map(|corner| self.place.transform_point3(corner))
+    }
+
+    pub fn shape(&self) -> Shape {
+        let bounds = Aabb::around(self.form.corners());
+        if self.form.is_boxy() { cuboid(bounds, &self.place) } else { Shape::Hull(self.corners().collect()) }
+    }
+
+    /// With room for its hardware, its roughness and its motion.
+    pub fn bounds(&self) -> Aabb {
+        let own = Aabb::around(self.form.corners());
+        let own = own.grown(0.06 + self.look.strip.lap() + self.part.rough.unwrap_or_default() + self.form.slack());
+        let bounds = own.transformed(&self.place);
+        match self.look.motion {
+            Some((Motion::Spin, hub)) => {
+                let (hub, axis) = (Vec3::from(hub.translation), Vec3::from(hub.z_axis).normalize_or_zero());
+                let on_axis = |at: Vec3| hub + axis * (at - hub).dot(axis);
+                let corners = || box_corners(own).map(|corner| self.place.transform_point3(corner));
+                let radius = corners().map(|at| at.distance(on_axis(at))).fold(0.0, f32::max);
+                let (reach, axle) = (
+                    (1.0 - axis * axis).map(|part| part.max(1e-3).sqrt()) * radius,
+                    Aabb::around(corners().map(on_axis)),
+                );
+                Aabb { min: axle.min - reach, max: axle.max + reach }
+            }
+            Some((Motion::Sway | Motion::Flame, _)) => bounds.grown(MOST_SWAY),
+            _ => bounds,
+        }
+    }
+
+    /// About the most that it can have, with its courses and fittings.
+    pub fn ring_points(&self) -> usize {
+        let fittings: usize =
+            [&self.part.nails, &self.part.bands, &self.part.lashings].into_iter().flatten().map(Vec::len).sum();
+        let cuts =
+            (Aabb::around(self.form.corners()).size().element_sum() / self.look.strip.width()).min(96.0) as usize;
+        (self.form.points() + fittings * 8 + cuts) * self.part.sides.map_or(16, |sides| sides.max(8) as usize)
+    }
+}

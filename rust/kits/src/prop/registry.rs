@@ -1,0 +1,73 @@
+//! The shipped props, which are the files in `rust/kits/props`.
+
+use std::sync::{Arc, LazyLock};
+
+use serde_json::{Map, Value};
+
+use super::Design;
+use crate::assembly::{Library, Scope};
+use crate::names::{self, UnknownName};
+
+macro_rules! themes {
+    ($($name:literal),+) => {
+        [$(($name, include_str!(concat!("../../props/", $name, ".json")))),+]
+    };
+}
+
+const THEMES: [(&str, &str); 11] =
+    themes!("village", "building", "farm", "camp", "graveyard", "ruin", "dock", "mine", "roadside", "dungeon", "group");
+
+/// A shipped prop.
+pub struct Entry {
+    /// As users write it.
+    pub name: String,
+    /// Where it is most at home.
+    pub theme: &'static str,
+    /// What it is.
+    pub design: Arc<Design>,
+}
+
+/// All the shipped props and assemblies.
+pub struct Registry {
+    /// Theme by theme.
+    pub entries: Vec<Entry>,
+    shared: Library,
+    props: Library,
+}
+
+impl Registry {
+    /// It is read when it is first needed.
+    pub fn get() -> &'static Self {
+        static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
+            let entries = THEMES.into_iter().flat_map(|(theme, text)| {
+                let designs: Map<String, Value> =
+                    serde_json::from_str(text).unwrap_or_else(|error| panic!("{theme}: {error}"));
+                designs.into_iter().map(move |(name, design)| {
+                    let design =
+                        serde_path_to_error::deserialize(design).unwrap_or_else(|error| panic!("{name}: {error}"));
+                    Entry { name, theme, design: Arc::new(design) }
+                })
+            });
+            let entries: Vec<Entry> = entries.collect();
+            let props = entries.iter().map(|entry| (entry.name.clone(), entry.design.parts.clone())).collect();
+            let shared =
+                serde_json::from_str(include_str!("../../props/assemblies.json")).expect("the shipped assemblies");
+            Registry { entries, shared, props }
+        });
+        &REGISTRY
+    }
+
+    /// The one that a user has named.
+    pub fn named(&self, name: &str) -> Result<&Entry, UnknownName> {
+        names::find("piece", name, self.entries.iter().map(|entry| (entry.name.as_str(), entry)))
+    }
+
+    /// For a name that was found in [`Self::scope`].
+    pub(super) fn entry(&self, name: &str) -> &Entry {
+        self.named(name).expect("each prop in the library has an entry")
+    }
+
+    pub(super) fn scope(&self) -> Scope<'_> {
+        Scope { own: None, shared: &self.shared, props: &self.props }
+    }
+}

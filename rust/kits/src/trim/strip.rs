@@ -1,0 +1,71 @@
+//! What each strip is.
+
+use super::canvas::Canvas;
+use super::{ROW, SIZE, fibre, metal, stone, wood};
+use crate::names::named;
+
+named! {
+    /// A row of the trim sheet, from the top.
+    Strip, "strip":
+    Plank "plank", Timber "timber", Bark "bark", EndGrain "end_grain", Riveted "riveted", Metal "metal", Rope "rope",
+    Cloth "cloth", Carved "carved", Stone "stone", Masonry "masonry", Thatch "thatch", Shingle "shingle", Bone "bone",
+    Wicker "wicker", Plaster "plaster"
+}
+
+impl Strip {
+    /// The metres across it at which its painting has its natural size.
+    pub fn width(self) -> f32 {
+        match self {
+            Self::Rope => 0.04,
+            Self::Riveted => 0.08,
+            Self::Bone | Self::Wicker => 0.18,
+            Self::Plank => 0.2,
+            Self::Metal | Self::Timber | Self::EndGrain => 0.26,
+            Self::Carved | Self::Shingle => 0.3,
+            Self::Bark | Self::Masonry => 0.34,
+            Self::Thatch => 0.5,
+            Self::Cloth | Self::Stone => 0.6,
+            Self::Plaster => 1.0,
+        }
+    }
+
+    /// Whether it is laid in level courses, and not along a part.
+    pub fn is_coursed(self) -> bool {
+        matches!(self, Self::Masonry | Self::Thatch | Self::Shingle | Self::Wicker | Self::Riveted | Self::Carved)
+    }
+
+    /// How far each course stands out over the one below, in metres.
+    pub fn lap(self) -> f32 {
+        match self {
+            Self::Thatch => 0.06,
+            Self::Shingle => 0.03,
+            _ => 0.0,
+        }
+    }
+
+    /// The sheet's v for a share of the way down this strip. It keeps clear of the next.
+    pub fn v(self, share: f32) -> f32 {
+        ((self as usize * ROW) as f32 + 1.5 + share * (ROW as f32 - 3.0)) / SIZE as f32
+    }
+
+    pub(super) fn paint(self) -> Canvas {
+        match self {
+            Self::Plank => wood::plank(),
+            Self::Timber => wood::timber(),
+            Self::Bark => wood::bark(),
+            Self::EndGrain => wood::end_grain(),
+            Self::Shingle => wood::shingle(),
+            Self::Riveted => metal::riveted(),
+            Self::Metal => metal::beaten(),
+            Self::Rope => fibre::rope(),
+            Self::Cloth => fibre::cloth(),
+            Self::Thatch => fibre::thatch(),
+            Self::Wicker => fibre::wicker(),
+            Self::Carved => stone::carved(),
+            Self::Stone => stone::dressed(),
+            Self::Masonry => stone::masonry(),
+            Self::Bone => stone::bone(),
+            Self::Plaster => stone::plaster(),
+        }
+    }
+}
