@@ -103,6 +103,17 @@ func plant(species, changes = {}):
 	return with(with(StrewnPlant.new(), {species = species}), changes)
 
 
+func prop(kind, changes = {}):
+	return with(with(StrewnProp.new(), {piece = kind}), changes)
+
+
+func curve_through(points):
+	var curve = Curve3D.new()
+	for point in points:
+		curve.add_point(point)
+	return curve
+
+
 func texture(side, color = Color.RED):
 	var image = Image.create_empty(side, side, false, Image.FORMAT_RGBA8)
 	image.fill(color)

@@ -27,3 +27,17 @@ func warning():
 		for index in item.get_button_count(0) if item else 0:
 			text += item.get_button_tooltip_text(0, index)
 	return text.replace("\n", " ")
+
+
+func view():
+	return EditorInterface.get_editor_viewport_3d(0)
+
+
+func editor_control(title):
+	return EditorInterface.get_base_control().find_child(title, true, false)
+
+
+func mouse(event, at, changes = {}):
+	var point = view().get_camera_3d().unproject_position(Vector3(at.x, 0, at.y))
+	event.position = point + view().get_parent().global_position
+	get_tree().root.push_input(with(event, changes))

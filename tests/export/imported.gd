@@ -11,6 +11,7 @@ func _initialize():
 				count += 1
 	_check_baked("res://StrewnRock.scn", 3)
 	_check_baked("res://StrewnPlant.scn", 4)
+	_check_baked("res://StrewnProp.scn", 3)
 	print("%d models were imported" % count)
 	quit(0 if count > 0 else 1)
 
@@ -26,6 +27,8 @@ func _check(path):
 		push_error("%s does not show its finest level alone" % path)
 	if painted != (piece.recipe.kit == "rock"):
 		push_error("%s has the wrong maps" % path)
+	if piece.recipe.kit == "prop" and material.albedo_texture.get_width() != 2048:
+		push_error("%s lacks the trim sheet" % path)
 	var is_cut_out = material.transparency == BaseMaterial3D.TRANSPARENCY_ALPHA_SCISSOR
 	is_cut_out = is_cut_out and material.alpha_scissor_threshold == 0.5
 	is_cut_out = is_cut_out and material.cull_mode == BaseMaterial3D.CULL_DISABLED

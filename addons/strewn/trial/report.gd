@@ -16,6 +16,8 @@ func _init(results: Dictionary) -> void:
 	if results.has("classes"):
 		_rings()
 	_unit_costs()
+	if results.has("props"):
+		_props()
 
 
 ## Writes `trial.json` and `trial.md` in `folder`, and gives what went wrong, if anything did.
@@ -164,3 +166,13 @@ func _unit_costs() -> void:
 			cells.append("%.2f" % costs.cards_ms[kind] if kind in costs.cards_ms else "-")
 		rows.append(cells)
 	_add("Unit costs", text, rows)
+
+
+func _props() -> void:
+	var rows: Array = [["", "CPU, ms", "GPU, ms", "Draw calls"]]
+	for kind: String in ["moving", "still"]:
+		var own: Dictionary = _results.props[kind]
+		var times: Array = ["%.2f" % own.cpu_ms, "%.2f" % own.gpu_ms]
+		rows.append([kind.capitalize()] + times + [str(own.draw_calls)])
+	var text: String = "%d windmills, banners and fires, which move in their shader."
+	_add("Moving props", text % _results.props.count, rows)

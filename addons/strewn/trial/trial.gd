@@ -239,6 +239,7 @@ func _work_out_budget() -> void:
 	add_child(bench)
 	_borrow(get_viewport(), "disable_3d", true)
 	var costs: Dictionary = await bench.measure()
+	_results.props = await bench.measure_props()
 	bench.free()
 	# Some drivers give no times.
 	var figures: Array = [costs.draw_call_us, costs.million_triangles_ms] + costs.cards_ms.values()

@@ -1,6 +1,6 @@
 extends SubViewport
-## Measures what this machine pays for a draw call, a triangle and an alpha test, in a world of its
-## own. Each is the difference between the median frames of two scenes.
+## Measures what this machine pays for a draw call, a triangle, an alpha test and motion, in a
+## world of its own. Each is the difference between the median frames of two scenes.
 
 const Stopwatch: GDScript = preload("stopwatch.gd")
 
@@ -14,6 +14,9 @@ const PUBLISHED: Dictionary = {
 const DRAW_CALLS: int = 4000
 const TRIANGLES: int = 8_000_000
 const CARDS: int = 60_000
+const PROPS: int = 2000
+## One spins, one sways and one burns.
+const MOVING: Array[String] = ["windmill", "banner", "campfire"]
 const FRAMES: int = 40
 const SOLID: String = "void fragment() { ALBEDO = texture(leaves, UV).rgb; }"
 const TESTED: String = """void fragment() {
@@ -71,6 +74,27 @@ func measure() -> Dictionary:
 			var card: Mesh = _card(1.5, SOLID if kind == "solid" else TESTED)
 			var took: Vector2 = await _time([_crowd(card, ceili(CARDS * effort))])
 			costs.cards_ms[kind + ("_shadowed" if shadowed else "")] = took.y
+	return costs
+
+
+## The `cpu_ms`, `gpu_ms` and `draw_calls` of props that are `moving`, and of the same when `still`.
+func measure_props() -> Dictionary:
+	var costs: Dictionary = {count = ceili(PROPS * effort)}
+	var motion: RegEx = RegEx.create_from_string('"motion": "[a-z]+"')
+	_sun.shadow_enabled = false
+	for kind: String in ["still", "moving"]:
+		_luck.seed = 3
+		var crowds: Array[Node] = []
+		for index: int in MOVING.size():
+			var prop: StrewnProp = StrewnProp.new()
+			prop.source = StrewnProp.get_piece_source(MOVING[index])
+			if kind == "still":
+				prop.source = motion.sub(prop.source, '"motion": null', true)
+			var piece: StrewnPiece = await prop.build_async()
+			crowds.append(_crowd(piece.meshes[1], floori((costs.count + index) / 3.0)))
+		var took: Vector2 = await _time(crowds)
+		var calls: int = get_render_info(RENDER_INFO_TYPE_VISIBLE, RENDER_INFO_DRAW_CALLS_IN_FRAME)
+		costs[kind] = {cpu_ms = took.x, gpu_ms = took.y, draw_calls = calls}
 	return costs
 
 

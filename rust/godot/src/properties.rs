@@ -64,6 +64,12 @@ impl Allows<Vector3> for Limit {
     }
 }
 
+impl Allows<Vector2i> for Limit {
+    fn allows(&self, field: &str, value: &Vector2i) -> Result<(), String> {
+        self.allows(field, &value.to_vector2())
+    }
+}
+
 impl Allows<Vector4i> for Limit {
     fn allows(&self, field: &str, value: &Vector4i) -> Result<(), String> {
         each(

@@ -3,25 +3,11 @@ extends "res://tests/workbench.gd"
 ## The brush and the Why tool, driven by the mouse.
 
 
-func view():
-	return EditorInterface.get_editor_viewport_3d(0)
-
-
-func editor_control(title):
-	return EditorInterface.get_base_control().find_child(title, true, false)
-
-
 func choose(text):
 	for button in editor_control("StrewnTools").get_children():
 		if button is Button and button.text == text:
 			button.button_pressed = true
 	await frames(2)
-
-
-func mouse(event, at, changes = {}):
-	var point = view().get_camera_3d().unproject_position(Vector3(at.x, 0, at.y))
-	event.position = point + view().get_parent().global_position
-	get_tree().root.push_input(with(event, changes))
 
 
 func drag(from, to, shift = false):

@@ -23,6 +23,8 @@ func test_every_number_refuses_what_is_out_of_range():
 					value = Color(0.5, value, 0.5)
 				elif property.type in [TYPE_VECTOR3, TYPE_VECTOR3I]:
 					value = type_convert(Vector3(5.0, clampf(value, -1e9, 1e9), 5.0), property.type)
+				elif property.type == TYPE_VECTOR2I:
+					value = Vector2i(50, clampi(value, -1e9, 1e9))
 				elif property.type == TYPE_VECTOR4I:
 					value = Vector4i(50, clampi(value, -1e9, 1e9), 50, 50)
 				expect_error("%s: %s" % [title, property.name])

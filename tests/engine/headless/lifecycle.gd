@@ -90,6 +90,10 @@ func test_a_scene_with_every_class_loads_in_the_background():
 	scene.get_child(0).maps = [map]
 	var others = [StrewnScriptTerrain.new(), StrewnMeshTerrain.new(), StrewnTerrain3DAdapter.new()]
 	scene.set_meta("terrains", others)
+	var own_prop = prop("well", {trim_sheet = StrewnTrimSheet.new(), palette = {wood = Color.RED}})
+	scene.set_meta("dressing", with(StrewnTileDressing.new(), {props = [own_prop]}))
+	var line = curve_through([Vector3.ZERO, Vector3(9, 0, 0)])
+	scene.add_child(with(StrewnFence3D.new(), {curve = line}))
 	for child in scene.get_children():
 		child.owner = scene
 	var packed = PackedScene.new()
@@ -101,7 +105,7 @@ func test_a_scene_with_every_class_loads_in_the_background():
 		var text = FileAccess.get_file_as_string(path)
 		text += FileAccess.get_file_as_string("res://addons/strewn/presets/island.tres")
 		for title in ClassDB.get_class_list():
-			var is_stored = ClassDB.get_parent_class(title) in ["Resource", "Node", "Node3D"]
+			var is_stored = ClassDB.get_parent_class(title) in ["Resource", "Node", "Node3D", "Path3D"]
 			if title.begins_with("Strewn") and is_stored:
 				check('"%s"' % title in text, "it has a " + title)
 		ResourceLoader.load_threaded_request(path, "", sub_threads)
@@ -116,6 +120,7 @@ func test_a_scene_with_every_class_loads_in_the_background():
 		await settle(copy.get_child(1))
 		await built(copy.get_child(2))
 		await built(copy.get_child(3))
+		await built(copy.get_child(-1))
 		copy.free()
 
 

@@ -35,6 +35,8 @@ func test_it_measures_a_users_scatter_and_leaves_it_as_it_was():
 	if results.machine.renderer != "gl_compatibility":
 		check(view.shadow_draw_calls in range(1, view.draw_calls), "some draw calls are shadows'")
 	equal(results.unit_costs.draw_call_us == 1.1, results.machine.is_software, "the borrowing")
+	var props = results.props
+	equal([props.moving.draw_calls, props.still.draw_calls], [3, 3], "the draw calls of props")
 
 	var saved = JSON.parse_string(FileAccess.get_file_as_string("res://trial_results/trial.json"))
 	equal([saved.format, saved.views[0].draw_calls], [1.0, float(view.draw_calls)], "the JSON")

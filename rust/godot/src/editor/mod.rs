@@ -3,16 +3,20 @@
 mod export;
 mod gizmo;
 mod keep_out_gizmo;
+mod palette;
 mod panel;
 mod thumbnails;
 mod tools;
 
-use godot::classes::editor_plugin::{AfterGuiInput, CustomControlContainer};
-use godot::classes::{Camera3D, EditorInterface, EditorNode3DGizmoPlugin, EditorPlugin, IEditorPlugin, InputEvent};
+use godot::classes::editor_plugin::{AfterGuiInput, CustomControlContainer, DockSlot};
+use godot::classes::{
+    Camera3D, EditorInterface, EditorNode3DGizmoPlugin, EditorPlugin, IEditorPlugin, InputEvent, SpinBox,
+};
 use godot::prelude::*;
 
 use gizmo::StrewnPieceGizmo;
 use keep_out_gizmo::StrewnKeepOutGizmo;
+use palette::Palette;
 use panel::StrewnPieceInspector;
 use thumbnails::StrewnThumbnails;
 use tools::Tools;
@@ -28,6 +32,7 @@ type Plugins = (Gd<StrewnPieceInspector>, [Gd<EditorNode3DGizmoPlugin>; 2], Gd<S
 struct StrewnEditorPlugin {
     plugins: Option<Plugins>,
     tools: Option<Tools>,
+    palette: Option<Palette>,
     export: Option<Gd<export::StrewnExport>>,
     base: Base<EditorPlugin>,
 }
@@ -51,6 +56,10 @@ impl IEditorPlugin for StrewnEditorPlugin {
         }
         tools.update();
         self.tools = Some(tools);
+        let palette = Palette::new(&mut self.base_mut().clone().upcast());
+        self.base_mut().add_control_to_dock(DockSlot::LEFT_BR, &palette.control());
+        self.base_mut().set_input_event_forwarding_always_enabled();
+        self.palette = Some(palette);
     }
 
     fn handles(&self, object: Gd<Object>) -> bool {
@@ -58,21 +67,28 @@ impl IEditorPlugin for StrewnEditorPlugin {
     }
 
     fn edit(&mut self, object: Option<Gd<Object>>) {
-        self.with_tools(|tools| tools.select(object.map(|object| object.instance_id())));
+        self.with(|this| &mut this.tools, |tools| tools.select(object.map(|object| object.instance_id())));
     }
 
     fn process(&mut self, _delta: f64) {
-        self.with_tools(Tools::update);
+        self.with(|this| &mut this.tools, Tools::update);
+        self.with(|this| &mut this.palette, Palette::update);
     }
 
     fn forward_3d_gui_input(&mut self, camera: Option<Gd<Camera3D>>, event: Option<Gd<InputEvent>>) -> i32 {
-        let is_used =
-            camera.zip(event).and_then(|(camera, event)| self.with_tools(|tools| tools.input(&camera, event)));
-        if is_used == Some(true) { AfterGuiInput::STOP } else { AfterGuiInput::PASS }.ord()
+        let Some((camera, event)) = camera.zip(event) else { return AfterGuiInput::PASS.ord() };
+        let is_used = self.with(|this| &mut this.palette, |palette| palette.input(&camera, event.clone()))
+            == Some(true)
+            || self.with(|this| &mut this.tools, |tools| tools.input(&camera, event)) == Some(true);
+        if is_used { AfterGuiInput::STOP } else { AfterGuiInput::PASS }.ord()
     }
 
     fn exit_tree(&mut self) {
         self.export.take().iter().for_each(|export| self.base_mut().remove_export_plugin(export));
+        if let Some(palette) = self.palette.take() {
+            self.base_mut().remove_control_from_docks(&palette.control());
+            palette.free();
+        }
         if let Some(tools) = self.tools.take() {
             for (place, control) in PLACES.into_iter().zip(tools.controls()) {
                 self.base_mut().remove_control_from_container(place, &control);
@@ -90,12 +106,25 @@ impl IEditorPlugin for StrewnEditorPlugin {
 
 impl StrewnEditorPlugin {
     /// The editor may call the plugin back, as when a file is saved or an action is committed.
-    fn with_tools<T>(&mut self, work: impl FnOnce(&mut Tools) -> T) -> Option<T> {
-        let mut tools = self.tools.take()?;
+    fn with<T, U>(&mut self, field: fn(&mut Self) -> &mut Option<T>, work: impl FnOnce(&mut T) -> U) -> Option<U> {
+        let mut own = field(self).take()?;
         let unborrowed = self.base_mut();
-        let outcome = work(&mut tools);
+        let outcome = work(&mut own);
         drop(unborrowed);
-        self.tools = Some(tools);
+        *field(self) = Some(own);
         Some(outcome)
     }
+}
+
+/// From its name, its least, its most, its step and its first value.
+fn spin_box((name, least, most, step, first): (&str, f64, f64, f64, f64)) -> Gd<SpinBox> {
+    let mut number = SpinBox::new_alloc();
+    number.set_name(name);
+    number.set_prefix(name);
+    number.set_min(least);
+    number.set_max(most);
+    number.set_step(step);
+    number.set_value(first);
+    number.set_custom_minimum_size(Vector2::new(132.0 * EditorInterface::singleton().get_editor_scale(), 0.0));
+    number
 }

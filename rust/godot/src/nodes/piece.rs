@@ -12,6 +12,7 @@ use strewn_geometry::{LazyPiece, Limit};
 
 use super::piece_view::{self, Look};
 use super::problems::{self, Problems};
+use super::ticker::Ticker;
 use crate::background::Job;
 use crate::properties::setters;
 use crate::resources::{IsRecipe, RECIPE_CLASSES, Watch, read_recipe};
@@ -57,8 +58,7 @@ pub struct StrewnPiece3D {
     job: Option<Job>,
     shown: Option<(Arc<LazyPiece>, Gd<StrewnPiece>)>,
     nodes: Option<InstanceId>,
-    /// Connected to the tree's `process_frame`, which neither a script's `_process` nor a pause can stop.
-    ticker: Option<Callable>,
+    ticker: Ticker,
     problem: Option<String>,
     problems: Problems,
     base: Base<Node3D>,
@@ -116,13 +116,8 @@ setters! {
 #[godot_api]
 impl INode3D for StrewnPiece3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        let entering = what == Node3DNotification::ENTER_TREE;
-        if entering || what == Node3DNotification::EXIT_TREE {
-            let (id, mut tree) = (self.base().instance_id(), self.base().get_tree());
-            let tick = move |_: &[&Variant]| Gd::try_from_instance_id(id).into_iter().for_each(Self::tick);
-            let ticker = self.ticker.get_or_insert_with(|| Callable::from_sync_fn("strewn_tick", tick));
-            tree.call(if entering { "connect" } else { "disconnect" }, vslice!["process_frame", *ticker]);
-        }
+        let node = self.to_gd();
+        self.ticker.notified(what, node, Self::tick);
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

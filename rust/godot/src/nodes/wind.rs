@@ -12,7 +12,7 @@ use strewn_kits::plant::limits::UNIT;
 
 use crate::loose::List;
 use crate::properties::setters;
-use crate::upload::flora::{self, Wind};
+use crate::upload::pictured::{self, Wind};
 
 /// The gusts, and the seconds, after which `wind.gdshaderinc` repeats.
 const PERIODS: [f64; 2] = [8.0, 20.0];
@@ -136,9 +136,9 @@ impl StrewnWind {
     /// `materials` get the wind of whichever node blows.
     fn give(&mut self, own: Wind, mut materials: Vec<Gd<ShaderMaterial>>) {
         if present().last() == Some(&self.base().instance_id()) {
-            flora::set_wind(own);
+            pictured::set_wind(own);
         }
-        let (wind, (old, mut known)) = (flora::wind(), self.blown.take().unwrap_or((own, Vec::new())));
+        let (wind, (old, mut known)) = (pictured::wind(), self.blown.take().unwrap_or((own, Vec::new())));
         materials.iter_mut().for_each(|material| wind.blow_on(material, known.contains(material).then_some(&old)));
         // With a stopped clock, they would freeze.
         known.retain(|material| !materials.contains(material));

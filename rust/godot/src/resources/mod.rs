@@ -6,6 +6,7 @@ mod model;
 mod paint;
 mod picture;
 mod plant;
+mod prop;
 mod recipe;
 mod rock;
 mod rock_family;
@@ -14,6 +15,8 @@ mod rules;
 mod species;
 mod stand_in;
 mod terrain;
+mod tile_dressing;
+mod trim_sheet;
 mod watch;
 
 use godot::meta::FromGodot;
@@ -23,9 +26,11 @@ use crate::loose::List;
 
 pub use map::{StrewnMap, read_maps};
 pub use paint::StrewnPaint;
+pub use prop::StrewnProp;
 pub use recipe::{IsRecipe, RECIPE_CLASSES, read_recipe};
 pub use rules::StrewnRules;
 pub use terrain::{IsTerrain, Link, TERRAIN_CLASSES, Trouble, link_to, path_of};
+pub use trim_sheet::{StrewnTrimSheet, biome_names, read_palette, read_sheet};
 pub use watch::Watch;
 
 /// The elements of an exported array. Empty slots, which the inspector adds first and fills later, are left out.

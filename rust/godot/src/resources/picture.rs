@@ -21,12 +21,20 @@ fn read_texture(texture: &Gd<Texture2D>) -> Result<Arc<Picture>, String> {
     if !limits::PICTURE_SIZES.contains(&size[0]) || size[0] != size[1] {
         return Err(PlantError::PictureSize(size[0], size[1]).to_string());
     }
-    // Another thread would wait for the main one, which may be waiting for this plant.
+    let (size, pixels) = pixels_of("picture", texture)?;
+    Picture::given(size, pixels.as_slice()).map_err(|error| error.to_string())
+}
+
+/// The size of the texture in that `field`, and its rows of sRGB and alpha.
+pub fn pixels_of(field: &str, texture: &Gd<Texture2D>) -> Result<([usize; 2], PackedByteArray), String> {
+    // Another thread would wait for the main one, which may be waiting for this one.
     if !godot::init::is_main_thread() {
-        return Err("picture can be read only on the main thread. Call build_async there, in place of a thread".into());
+        return Err(format!(
+            "{field} can be read only on the main thread. Call build_async there, in place of a thread"
+        ));
     }
     let unreadable =
-        || format!("picture is a {} whose pixels cannot be read. Import it as lossless", texture.get_class());
+        || format!("{field} is a {} whose pixels cannot be read. Import it as lossless", texture.get_class());
     // A copy, since the texture may keep the image that it gives.
     let mut image = Image::new_gd();
     image.copy_from(&texture.get_image().filter(|image| !image.is_empty()).ok_or_else(unreadable)?);
@@ -36,7 +44,7 @@ fn read_texture(texture: &Gd<Texture2D>) -> Result<Arc<Picture>, String> {
     image.clear_mipmaps();
     image.convert(Format::RGBA8);
     let size = [image.get_width(), image.get_height()].map(|side| side as usize);
-    Picture::given(size, image.get_data().as_slice()).map_err(|error| error.to_string())
+    Ok((size, image.get_data()))
 }
 
 /// A picture, and what says when its texture has changed.

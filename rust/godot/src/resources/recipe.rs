@@ -32,7 +32,7 @@ impl<R: Recipe + Clone + PartialEq + 'static> Kept<R> {
 }
 
 /// The classes that are a [`RecipeSource`], as the inspector wants them.
-pub const RECIPE_CLASSES: &str = "StrewnModel,StrewnPlant,StrewnRock,StrewnStandIn";
+pub const RECIPE_CLASSES: &str = "StrewnModel,StrewnPlant,StrewnProp,StrewnRock,StrewnStandIn";
 
 /// Allows any recipe, or none.
 pub struct IsRecipe;
@@ -48,7 +48,7 @@ impl Allows<Option<Gd<Resource>>> for IsRecipe {
 pub fn read_recipe(recipe: Option<&Gd<Resource>>, watch: &mut Watch) -> Result<Arc<LazyPiece>, String> {
     let recipe = recipe.and_then(|recipe| recipe.clone().try_dynify::<dyn RecipeSource>().ok());
     let recipe = recipe
-        .ok_or("It has nothing to show. Set recipe to a StrewnModel, a StrewnPlant, a StrewnRock or a StrewnStandIn")?;
+        .ok_or("It has nothing to show. Set recipe to a StrewnModel, a StrewnPlant, a StrewnProp, a StrewnRock or a StrewnStandIn")?;
     watch.add(&recipe);
     recipe.dyn_bind().piece(watch)
 }
@@ -59,7 +59,7 @@ macro_rules! builders {
         #[godot_api(secondary)]
         impl $class {
             /// Makes its meshes, materials and shapes, and waits for them. Each call gives resources of its own,
-            /// but for the material that plants share.
+            /// but for the material that plants or props share.
             /// If the recipe is wrong, it reports why and returns null.
             #[func(gd_self)]
             fn build(this: Gd<Self>) -> Option<Gd<$crate::upload::StrewnPiece>> {

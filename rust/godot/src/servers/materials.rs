@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use godot::classes::{Material, Shader, ShaderMaterial};
 use godot::prelude::*;
-use strewn_geometry::{Finish, Image, LazyPiece};
+use strewn_geometry::{Image, LazyPiece};
 use strewn_scatter::stream::{Cell, Task, Work};
 
-use crate::upload::{Look, PieceCache, flora, maps, shapes};
+use crate::upload::{Look, PieceCache, maps, pictured, shapes};
 
 /// Red, yellow, green, blue, violet and white: levels or rings, nearest first.
 const DEBUG_COLORS: [[f32; 3]; 6] =
@@ -42,7 +42,7 @@ pub struct Materials {
     pub(super) debug_view: DebugView,
     built_in: Option<Gd<ShaderMaterial>>,
     mapped: Option<Gd<Shader>>,
-    flora: Option<Gd<Shader>>,
+    pictured: Option<[Gd<Shader>; 2]>,
     /// Each piece's material, under the number of each map that it has been given so far.
     own: PieceCache<Gd<ShaderMaterial>>,
     outline: Option<Gd<Material>>,
@@ -55,7 +55,7 @@ impl Materials {
     pub fn built_in(&mut self, look: Look) -> &mut Gd<ShaderMaterial> {
         if matches!(look, Look::Pieces) {
             self.mapped.get_or_insert_with(|| Look::MappedPieces.shader()).get_rid();
-            self.flora.get_or_insert_with(flora::shader).get_rid();
+            self.pictured.get_or_insert_with(pictured::shaders).iter().for_each(|shader| _ = shader.get_rid());
         }
         self.built_in.get_or_insert_with(|| {
             let mut material = ShaderMaterial::new_gd();
@@ -75,16 +75,16 @@ impl Materials {
     }
 
     pub(super) fn upload_work(&self, piece: &Arc<LazyPiece>) -> Option<Work> {
-        if let Finish::Cutout(picture) = &piece.get().finish {
-            let kilobytes = || if flora::known(picture).is_some() { 0 } else { picture.bytes.len() / 1024 };
+        if let Some(picture) = piece.get().finish.picture() {
+            let kilobytes = || if pictured::known(picture).is_some() { 0 } else { picture.bytes.len() / 1024 };
             return self.own.get(piece, 0).is_none().then(|| Work(Task::Map, kilobytes()));
         }
         self.next_map(piece).map(|(_, (_, image))| Work(Task::Map, image.bytes.len() / 1024))
     }
 
     pub(super) fn upload(&mut self, piece: &Arc<LazyPiece>) {
-        if let Finish::Cutout(picture) = &piece.get().finish {
-            return self.own.insert(piece, 0, flora::material(picture));
+        if let Some(material) = pictured::material(&piece.get().finish) {
+            return self.own.insert(piece, 0, material);
         }
         let Some((number, (uniform, image))) = self.next_map(piece) else { return };
         let mut material = self.own(piece).unwrap_or_else(|| {
@@ -124,8 +124,8 @@ impl Materials {
                 return self.user.clone().unwrap_or_else(|| own.as_ref().unwrap_or(built_in).clone().upcast());
             }
         };
-        // Leaves keep their holes.
-        let copied = own.as_ref().filter(|own| own.get_shader() == self.flora).unwrap_or(built_in);
+        // Leaves keep their holes, and sails their turning.
+        let copied = own.as_ref().filter(|own| pictured::is_one(own)).unwrap_or(built_in);
         let tinted = self.tinted.entry((copied.instance_id(), index, dark)).or_insert_with(|| {
             let [r, g, b] =
                 DEBUG_COLORS[index % DEBUG_COLORS.len()].map(|channel| if dark { channel * 0.55 } else { channel });

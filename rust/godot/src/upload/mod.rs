@@ -1,9 +1,10 @@
 //! Turns the core's meshes, maps and shapes into Godot's.
 
 pub mod arrays;
-pub mod flora;
+pub mod crowds;
 pub mod given;
 pub mod maps;
+pub mod pictured;
 mod piece;
 mod piece_cache;
 mod shaders;

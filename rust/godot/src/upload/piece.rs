@@ -6,9 +6,9 @@ use godot::classes::{
     ArrayMesh, CollisionShape3D, Material, MeshInstance3D, RigidBody3D, ShaderMaterial, Shape3D, StaticBody3D,
 };
 use godot::prelude::*;
-use strewn_geometry::{Finish, LazyPiece, Shape};
+use strewn_geometry::{LazyPiece, Shape};
 
-use super::{arrays, flora, given, maps, shapes};
+use super::{arrays, given, maps, pictured, shapes};
 use crate::convert;
 
 /// What a recipe's `build` gives: ordinary meshes, materials and shapes, which need nothing of the addon.
@@ -21,7 +21,7 @@ pub struct StrewnPiece {
     #[var(no_set)]
     pub meshes: Array<Gd<ArrayMesh>>,
 
-    /// The material of each surface. All levels share them, and all plants with one picture share theirs.
+    /// The material of each surface. All levels share them, and all plants or props with one picture share theirs.
     #[var(no_set)]
     materials: Array<Gd<Material>>,
 
@@ -39,7 +39,7 @@ pub struct StrewnPiece {
 
     /// For each level, the level whose mesh casts its shadow, or -1 if it has none.
     #[var(no_set)]
-    shadow_levels: PackedInt32Array,
+    pub shadow_levels: PackedInt32Array,
 
     /// How many triangles each level has.
     #[var(no_set)]
@@ -51,7 +51,7 @@ pub struct StrewnPiece {
 
     /// Holds every level, with what is below the ground.
     #[var(no_set)]
-    bounds: Aabb,
+    pub bounds: Aabb,
 
     /// The boxes that are clear from front to back, such as the opening of an arch.
     #[var(no_set)]
@@ -111,10 +111,8 @@ impl StrewnPiece {
     /// Builds `lazy` on this thread if it has not been built.
     pub fn upload(lazy: &LazyPiece) -> Gd<Self> {
         let piece = lazy.get();
-        let material: Gd<Material> = match &piece.finish {
-            Finish::Cutout(picture) => flora::material(picture).upcast(),
-            finish => maps::material(finish.maps()).upcast(),
-        };
+        let shared = pictured::material(&piece.finish).map(Gd::upcast::<Material>);
+        let material = shared.unwrap_or_else(|| maps::material(piece.finish.maps()).upcast());
         let meshes = piece.levels.iter().enumerate().map(|(number, level)| {
             if let Some(given) = given::mesh(&piece.finish, number) {
                 return given;
@@ -172,13 +170,13 @@ impl StrewnPiece {
         body
     }
 
-    /// Gives a plant a material of its own, in place of the one that all share.
+    /// Gives a plant or a prop a material of its own, in place of the one that all share.
     pub fn stand_alone(&mut self) {
         let Some(Ok(shared)) = self.materials.front().map(Gd::try_cast::<ShaderMaterial>) else { return };
-        if shared.get_shader() != Some(flora::shader()) {
+        if !pictured::is_one(&shared) {
             return;
         }
-        self.materials = array![&flora::in_a_breeze(&shared).upcast::<Material>()];
+        self.materials = array![&pictured::in_a_breeze(&shared).upcast::<Material>()];
         self.meshes.iter_shared().for_each(|mut mesh| mesh.surface_set_material(0, &self.materials.at(0)));
     }
 

@@ -19,6 +19,7 @@ pub enum Look {
     Pieces,
     MappedPieces,
     Flora,
+    Props,
     Ground,
     Model,
 }
@@ -36,6 +37,7 @@ impl Look {
             Self::Pieces => shader_file!("scatter_piece.gdshader"),
             Self::MappedPieces => shader_file!("scatter_mapped.gdshader"),
             Self::Flora => shader_file!("flora.gdshader"),
+            Self::Props => shader_file!("prop.gdshader"),
             Self::Model => shader_file!("model.gdshader"),
             Self::Ground => shader_file!("ground.gdshader"),
         };

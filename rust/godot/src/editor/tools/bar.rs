@@ -59,18 +59,8 @@ impl Bar {
         settings.add_child(&maps);
         let numbers =
             [("Radius", 0.25, 512.0, 0.25, 8.0), ("Value", 0.0, 1.0, 0.05, 1.0), ("Strength", 0.05, 1.0, 0.05, 0.5)];
-        let numbers = numbers.map(|(name, least, most, step, first)| {
-            let mut number = SpinBox::new_alloc();
-            number.set_name(name);
-            number.set_prefix(name);
-            number.set_min(least);
-            number.set_max(most);
-            number.set_step(step);
-            number.set_value(first);
-            number.set_custom_minimum_size(Vector2::new(132.0 * EditorInterface::singleton().get_editor_scale(), 0.0));
-            settings.add_child(&number);
-            number
-        });
+        let numbers = numbers.map(crate::editor::spin_box);
+        numbers.iter().for_each(|number| settings.add_child(number));
         row.add_child(&settings);
 
         let mut text = RichTextLabel::new_alloc();

@@ -63,6 +63,7 @@ impl Queries {
             ("id", (candidate.id.0 as i64).to_variant()),
             ("layer", self.text(&field.layer(candidate.layer).name)),
             ("name", self.text(&field.rule(candidate).name)),
+            ("member", self.text(field.member_name(candidate).unwrap_or_default())),
             ("variant", (candidate.variant as i64).to_variant()),
             ("transform", self.global(placed).to_variant()),
             ("radius", (candidate.radii.block * scale_of(&self.transform)).to_variant()),

@@ -7,7 +7,7 @@ use godot::classes::{BaseMaterial3D, Material, OrmMaterial3D, Shader, ShaderMate
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
-use crate::upload::{Look, flora};
+use crate::upload::{Look, pictured};
 
 /// The properties that the shader has a uniform of the same name for.
 const COPIED: [&str; 18] = [
@@ -169,7 +169,7 @@ impl Converter {
         copy.set_shader_parameter("vertex_color_is_srgb", &is_srgb.to_variant());
         copy.set_shader_parameter("model_sway", &self.sway.to_variant());
         if self.sway.y > 0.0 {
-            flora::add_to_the_wind(&mut copy);
+            pictured::add_to_the_wind(&mut copy);
         }
         copy
     }

@@ -1,4 +1,4 @@
-//! The material that all plants with one picture share, and the wind that blows on every such material.
+//! The material that all plants with one picture share, or all props with one trim sheet, and the wind that blows on every such material.
 //!
 //! Only ids are kept here, so a material is freed when nothing shows it.
 
@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use godot::classes::{RenderingServer, Shader, ShaderMaterial};
 use godot::prelude::*;
-use strewn_geometry::Image;
+use strewn_geometry::{Finish, Image};
 
 use super::{Look, maps};
 
@@ -47,7 +47,8 @@ impl Wind {
 }
 
 struct Shared {
-    shader: Option<InstanceId>,
+    /// That of plants, and that of props.
+    shaders: [Option<InstanceId>; 2],
     materials: Vec<(Weak<Image>, InstanceId)>,
     /// Models' materials that sway.
     others: Vec<InstanceId>,
@@ -56,18 +57,28 @@ struct Shared {
 
 fn shared() -> MutexGuard<'static, Shared> {
     static SHARED: Mutex<Shared> =
-        Mutex::new(Shared { shader: None, materials: Vec::new(), others: Vec::new(), wind: Wind::BREEZE });
+        Mutex::new(Shared { shaders: [None; 2], materials: Vec::new(), others: Vec::new(), wind: Wind::BREEZE });
     SHARED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Making it takes milliseconds, so a node that streams holds it from when it enters the tree.
-pub fn shader() -> Gd<Shader> {
-    let known = shared().shader.and_then(|id| Gd::try_from_instance_id(id).ok());
+/// That of plants, and that of props. Making them takes milliseconds, so a node that streams holds them from when it enters
+/// the tree.
+pub fn shaders() -> [Gd<Shader>; 2] {
+    [0, 1].map(shader)
+}
+
+fn shader(index: usize) -> Gd<Shader> {
+    let known = shared().shaders[index].and_then(|id| Gd::try_from_instance_id(id).ok());
     known.unwrap_or_else(|| {
-        let shader = Look::Flora.shader();
-        shared().shader = Some(shader.instance_id());
+        let shader = [Look::Flora, Look::Props][index].shader();
+        shared().shaders[index] = Some(shader.instance_id());
         shader
     })
+}
+
+/// Whether `material` has one of those shaders.
+pub fn is_one(material: &Gd<ShaderMaterial>) -> bool {
+    material.get_shader().is_some_and(|own| shared().shaders.contains(&Some(own.instance_id())))
 }
 
 /// The material of `picture`, if something holds it.
@@ -77,17 +88,18 @@ pub fn known(picture: &Arc<Image>) -> Option<Gd<ShaderMaterial>> {
     own.find_map(|&(_, id)| Gd::try_from_instance_id(id).ok())
 }
 
-/// The material of `picture`, made if need be.
-pub fn material(picture: &Arc<Image>) -> Gd<ShaderMaterial> {
-    known(picture).unwrap_or_else(|| {
+/// The material of a `finish` that has a picture, made if need be.
+pub fn material(finish: &Finish) -> Option<Gd<ShaderMaterial>> {
+    let picture = finish.picture()?;
+    known(picture).or_else(|| {
         let mut material = ShaderMaterial::new_gd();
-        material.set_shader(&shader());
+        material.set_shader(&shader(matches!(finish, Finish::Trimmed(_)).into()));
         material.set_shader_parameter("picture", &maps::texture(picture).to_variant());
         let mut shared = shared();
         shared.wind.blow_on(&mut material, None);
         shared.materials.retain(|(picture, id)| picture.strong_count() > 0 && id.lookup_validity());
         shared.materials.push((Arc::downgrade(picture), material.instance_id()));
-        material
+        Some(material)
     })
 }
 
@@ -111,7 +123,7 @@ pub fn in_a_breeze(material: &Gd<ShaderMaterial>) -> Gd<ShaderMaterial> {
     copy
 }
 
-/// Blows on every plant, and on those that are made later.
+/// Blows on every plant and prop, and on those that are made later.
 pub fn set_wind(wind: Wind) {
     let mut shared = shared();
     let old = std::mem::replace(&mut shared.wind, wind);

@@ -1,0 +1,170 @@
+//! The palette's controls: a search box, the props with their thumbnails, and the settings for placing one.
+
+use godot::classes::control::SizeFlags;
+use godot::classes::image::Format;
+use godot::classes::item_list::IconMode;
+use godot::classes::node::AutoTranslateMode;
+use godot::classes::text_server::AutowrapMode;
+use godot::classes::{
+    Control, EditorInterface, GridContainer, Image, ImageTexture, ItemList, Label, LineEdit, OptionButton, SpinBox,
+    VBoxContainer,
+};
+use godot::prelude::*;
+use strewn_geometry::{Recipe, thumbnail};
+use strewn_kits::assembly::Biome;
+use strewn_kits::prop::{Entry, Prop, Registry};
+use strewn_scatter::stream::Ticket;
+
+/// Pixels along a side of a thumbnail, at the editor's usual scale.
+const SIDE: f32 = 64.0;
+
+/// What is to be placed.
+#[derive(Clone, PartialEq)]
+pub struct Pick {
+    pub piece: &'static str,
+    pub biome: &'static str,
+    pub variant: i64,
+}
+
+pub struct Dock {
+    column: Gd<VBoxContainer>,
+    search: Gd<LineEdit>,
+    list: Gd<ItemList>,
+    biomes: Gd<OptionButton>,
+    /// Turn, scale and variant.
+    numbers: [Gd<SpinBox>; 3],
+    /// The search that the list shows, and the place in the registry of each of its items.
+    listed: Option<(String, Vec<usize>)>,
+    /// One for each prop, as far as they have been drawn for `drawn_for`.
+    thumbnails: Vec<Option<Gd<ImageTexture>>>,
+    drawn_for: usize,
+    drawing: Vec<Ticket<Vec<u8>>>,
+    side: i32,
+}
+
+fn entries() -> &'static [Entry] {
+    &Registry::get().entries
+}
+
+impl Dock {
+    pub fn new() -> Self {
+        let (mut column, mut search, mut list) =
+            (VBoxContainer::new_alloc(), LineEdit::new_alloc(), ItemList::new_alloc());
+        let side = (SIDE * EditorInterface::singleton().get_editor_scale()) as i32;
+        column.set_name("Props");
+        search.set_placeholder("Search by name or theme");
+        search.set_clear_button_enabled(true);
+        list.set_icon_mode(IconMode::TOP);
+        list.set_max_columns(0);
+        list.set_fixed_icon_size(Vector2i::splat(side));
+        list.set_fixed_column_width(side * 9 / 7);
+        list.set_max_text_lines(2);
+        list.set_auto_translate_mode(AutoTranslateMode::DISABLED);
+        list.set_v_size_flags(SizeFlags::EXPAND_FILL);
+        let (mut settings, mut biomes, mut hint) =
+            (GridContainer::new_alloc(), OptionButton::new_alloc(), Label::new_alloc());
+        settings.set_columns(2);
+        biomes.set_tooltip_text("The biome whose palette it has.");
+        Biome::all().iter().for_each(|biome| biomes.add_item(&biome.name));
+        let numbers =
+            [("Turn", -360.0, 360.0, 1.0, 0.0), ("Scale", 0.1, 10.0, 0.05, 1.0), ("Variant", 0.0, 9999.0, 1.0, 0.0)];
+        let numbers = numbers.map(crate::editor::spin_box);
+        for mut control in numbers.clone().map(Gd::upcast::<Control>).into_iter().chain([biomes.clone().upcast()]) {
+            control.set_h_size_flags(SizeFlags::EXPAND_FILL);
+            settings.add_child(&control);
+        }
+        hint.set_text("Pick a prop, and click in the 3D view. R turns it, V varies it, and Esc stops.");
+        hint.set_autowrap_mode(AutowrapMode::WORD_SMART);
+        for control in [search.clone().upcast::<Control>(), list.clone().upcast(), settings.upcast(), hint.upcast()] {
+            column.add_child(&control);
+        }
+        Self {
+            column,
+            search,
+            list,
+            biomes,
+            numbers,
+            listed: None,
+            thumbnails: Vec::new(),
+            drawn_for: usize::MAX,
+            drawing: Vec::new(),
+            side,
+        }
+    }
+
+    pub fn control(&self) -> Gd<Control> {
+        self.column.clone().upcast()
+    }
+
+    fn biome(&self) -> usize {
+        self.biomes.get_selected().max(0) as usize
+    }
+
+    /// Call in each frame. Nothing is built until the dock is seen.
+    pub fn update(&mut self) {
+        if !self.column.is_visible_in_tree() {
+            return;
+        }
+        if std::mem::replace(&mut self.drawn_for, self.biomes.get_selected().max(0) as usize) != self.drawn_for {
+            let (palette, side) = (Biome::all()[self.drawn_for].palette, self.side as usize);
+            let draw = |entry: &Entry| {
+                let prop = Prop { palette, ..Prop::new(entry.design.clone()) };
+                crate::background::submit(move |_| thumbnail::draw(&prop.build(), side)).ok()
+            };
+            (self.thumbnails, self.drawing) = (Vec::new(), entries().iter().map_while(draw).collect());
+        }
+        let drawn = self.thumbnails.len();
+        while let Some(pixels) = self.drawing.get(self.thumbnails.len()).and_then(Ticket::take) {
+            let image = pixels
+                .ok()
+                .and_then(|own| Image::create_from_data(self.side, self.side, false, Format::RGBA8, &own.into()));
+            self.thumbnails.push(image.and_then(|image| ImageTexture::create_from_image(&image)));
+        }
+        let search = self.search.get_text().to_string().to_lowercase();
+        let is_new = self.listed.as_ref().is_none_or(|(old, _)| *old != search);
+        if is_new {
+            let matches = |entry: &Entry| {
+                search.split_whitespace().all(|word| entry.name.contains(word) || entry.theme.contains(word))
+            };
+            let found: Vec<usize> = (0..entries().len()).filter(|&index| matches(&entries()[index])).collect();
+            self.list.clear();
+            for entry in found.iter().map(|&index| &entries()[index]) {
+                let item = self.list.add_item(&entry.name.replace('_', " "));
+                self.list.set_item_tooltip(item, &format!("{} ({})", entry.name, entry.theme));
+            }
+            self.listed = Some((search, found));
+        }
+        for (item, &index) in
+            (0..).zip(self.listed.iter().flat_map(|(_, found)| found)).filter(|&(_, &index)| is_new || index >= drawn)
+        {
+            self.thumbnails.get(index).into_iter().flatten().for_each(|icon| self.list.set_item_icon(item, icon));
+        }
+    }
+
+    /// None while no prop is selected, or the dock is hidden.
+    pub fn pick(&self) -> Option<Pick> {
+        let item = self.column.is_visible_in_tree().then(|| self.list.clone().get_selected_items().get(0))??;
+        let piece = &entries()[*self.listed.as_ref()?.1.get(item as usize)?].name;
+        Some(Pick { piece, biome: &Biome::all()[self.biome()].name, variant: self.numbers[2].get_value() as i64 })
+    }
+
+    /// The turn and the scale.
+    pub fn basis(&self) -> Basis {
+        let [turn, scale] = [0, 1].map(|index| self.numbers[index].get_value() as f32);
+        Basis::from_axis_angle(Vector3::UP, turn.to_radians()).scaled(Vector3::splat(scale))
+    }
+
+    pub fn turn(&mut self, degrees: f64) {
+        let turn = (self.numbers[0].get_value() + degrees).rem_euclid(360.0);
+        self.numbers[0].set_value(turn);
+    }
+
+    pub fn vary(&mut self, step: f64) {
+        let variant = self.numbers[2].get_value() + step;
+        self.numbers[2].set_value(variant);
+    }
+
+    pub fn deselect(&mut self) {
+        self.list.deselect_all();
+    }
+}

@@ -1,0 +1,289 @@
+//! `StrewnFence3D`.
+
+use std::collections::VecDeque;
+
+use godot::classes::node::InternalMode;
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{IPath3D, Path3D, StaticBody3D};
+use godot::prelude::*;
+use strewn_geometry::LazyPiece;
+use strewn_kits::assembly::Biome;
+use strewn_kits::prop::fence::{self, Fence, Post, RunError, Style};
+use strewn_kits::recipe::Draft;
+
+use super::lay::Lay;
+use super::problems::{self, Problems};
+use super::ticker::Ticker;
+use crate::background::Job;
+use crate::convert;
+use crate::loose::Table;
+use crate::properties::{Passes, known, setters};
+use crate::resources::{StrewnTrimSheet, Watch, biome_names, read_palette, read_sheet};
+use crate::upload::StrewnPiece;
+
+/// The stretches that are uploaded in one frame.
+const AT_ONCE: usize = 2;
+/// The most points in a curve.
+const MOST_POINTS: i32 = 4096;
+
+/// A fence along its curve, over the ground.
+///
+/// Posts stand upright at each corner and end and evenly between them, and the spans slope from one to the next. It builds on a
+/// worker thread and again after each edit, showing the old fence meanwhile. Only its curve and properties are saved.
+/// Give it a `StrewnKeepOut3D` with the path shape as a child, to keep scatter off it.
+#[derive(GodotClass)]
+#[class(init, tool, base = Path3D)]
+pub struct StrewnFence3D {
+    /// Which built-in fence it is, unless `source` is set.
+    #[var(set, hint = ENUM, hint_string = &style_names().collect::<Vec<_>>().join(","), usage_flags = [DEFAULT])]
+    #[init(val = "split_rail".into())]
+    style: GString,
+
+    /// A style of your own, as JSON: its `length`, and lists of parts for its `span`, `post` and `pier`.
+    #[export(multiline)]
+    #[var(set)]
+    source: GString,
+
+    /// Which of all such fences it is.
+    #[export]
+    #[var(set)]
+    seed: i64,
+
+    /// Whose palette it has.
+    #[var(set, hint = ENUM, hint_string = &biome_names(), usage_flags = [DEFAULT])]
+    #[init(val = "temperate".into())]
+    biome: GString,
+
+    /// Colours in place of the biome's, by names such as "wood" and "stone".
+    #[var(set, hint = TYPE_STRING, hint_string = "4:;20:", usage_flags = [DEFAULT])]
+    palette: Table,
+
+    /// A sheet with bands of your own. With none, it has the built-in one.
+    #[export]
+    #[var(set)]
+    trim_sheet: Option<Gd<StrewnTrimSheet>>,
+
+    /// Whether its posts stand on `ground`. If not, or if there is no such node, they stand on the curve.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    follows_ground: bool,
+
+    /// The scatter or ground node whose terrain it stands on. With none, it is the nearest among this node's ancestors and their children.
+    #[var(set, hint = NODE_PATH_VALID_TYPES, hint_string = "StrewnScatter3D,StrewnGround3D", usage_flags = [DEFAULT])]
+    ground: NodePath,
+
+    /// The physics layers that its bodies are on.
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = 1)]
+    collision_layer: u32,
+
+    /// None until its properties have been read.
+    watch: Option<Watch>,
+    /// The node that it stands on.
+    found: Option<InstanceId>,
+    /// Where it and its ground were, if it has one.
+    stood: Option<(Transform3D, Lay)>,
+    posts: Vec<Post>,
+    building: Option<Building>,
+    nodes: Option<InstanceId>,
+    ticker: Ticker,
+    problem: Option<String>,
+    problems: Problems,
+    base: Base<Path3D>,
+}
+
+/// A fence on its way, with where each stretch goes.
+struct Building {
+    posts: Vec<Post>,
+    jobs: VecDeque<(Vector3, Job)>,
+    done: Vec<(Vector3, Gd<StrewnPiece>)>,
+}
+
+fn style_names() -> impl Iterator<Item = &'static str> {
+    Style::all().iter().map(|(name, _)| name.as_str())
+}
+
+setters! {
+    impl StrewnFence3D {
+        set_style(style: GString) in Passes(|name: &GString| known(Style::named(&name.to_string())));
+        set_source(source: GString);
+        set_seed(seed: i64);
+        set_biome(biome: GString) in Passes(|name: &GString| known(Biome::named(&name.to_string())));
+        set_palette(palette: Table);
+        set_trim_sheet(trim_sheet: Option<Gd<StrewnTrimSheet>>);
+        set_follows_ground(follows_ground: bool);
+        set_ground(ground: NodePath);
+        set_collision_layer(collision_layer: u32);
+    }
+
+    /// It has caught up with an edit, or has been built for the first time.
+    #[signal]
+    fn built();
+
+    /// Whether it shows the fence that it had at the start of this frame, and has not been edited since.
+    #[func]
+    fn is_built(&self) -> bool {
+        self.nodes.is_some() && self.building.is_none() && self.problem.is_none() && !self.is_edited()
+    }
+
+    /// The foot of each post of the fence that it shows, in its own space.
+    #[func]
+    fn get_posts(&self) -> PackedVector3Array {
+        self.posts.iter().map(|post| convert::vector3(post.at.as_vec3())).collect()
+    }
+
+    /// The names that `style` can have.
+    #[func]
+    fn get_style_names() -> PackedStringArray {
+        style_names().map(GString::from).collect()
+    }
+}
+
+#[godot_api]
+impl IPath3D for StrewnFence3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        self.watch.take_if(|_| what == Node3DNotification::ENTER_TREE);
+        let node = self.to_gd();
+        self.ticker.notified(what, node, Self::tick);
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        problems::warnings(&self.base().clone().upcast(), self.problem.as_slice())
+    }
+}
+
+impl StrewnFence3D {
+    fn edited(&mut self, _property: &str) {
+        self.watch = None;
+    }
+
+    fn is_edited(&self) -> bool {
+        self.watch.as_ref().is_none_or(Watch::has_changed)
+    }
+
+    /// The node is not borrowed while children come and go, a terrain's script runs or `built` is emitted.
+    fn tick(mut this: Gd<Self>) {
+        // A build that has started is seen through, so that a handle in motion still shows results.
+        if this.bind().building.is_none() {
+            let lay = this.bind_mut().lay();
+            let stood = lay.map(|lay| lay.map(|lay| (this.get_global_transform(), lay)));
+            if this.bind().is_edited() || stood.as_ref().is_ok_and(|stood| *stood != this.bind().stood) {
+                let (read, (mut stood, trouble)) =
+                    (this.bind_mut().read(), stood.map_or_else(|error| (None, Err(error)), |own| (own, Ok(()))));
+                let building =
+                    trouble.and(read).and_then(|(fence, line)| Building::start(&fence, &line, stood.as_mut()));
+                let Some(mut this) = this.is_instance_valid().then(|| this.bind_mut()) else { return };
+                (this.problem, this.stood) = (building.as_ref().err().map(|error| format!("{error}.")), stood);
+                this.building = building.ok();
+            }
+        }
+        let old = this.bind().nodes.and_then(|id| Gd::<Node3D>::try_from_instance_id(id).ok());
+        let Some(new) = this.bind_mut().advance() else { return };
+        old.into_iter().for_each(|mut old| {
+            old.queue_free();
+            this.remove_child(&old);
+        });
+        if !this.is_instance_valid() {
+            return new.free();
+        }
+        this.add_child_ex(&new).internal(InternalMode::FRONT).done();
+        if this.is_instance_valid() {
+            this.emit_signal("built", &[]);
+        }
+    }
+
+    fn lay(&mut self) -> Result<Option<Lay>, String> {
+        let known =
+            self.found.and_then(|id| Gd::<Node>::try_from_instance_id(id).ok()).filter(|node| node.is_inside_tree());
+        // With none, it looks again only now and then, since a scene may have many nodes.
+        let looks = self.is_edited()
+            || known.is_none()
+                && (self.found.is_some() || godot::classes::Engine::singleton().get_process_frames() % 60 == 0);
+        let node = match () {
+            () if !self.follows_ground => None,
+            () if !self.ground.is_empty() => Some(
+                self.base()
+                    .get_node_or_null(&self.ground)
+                    .ok_or_else(|| format!("ground is \"{}\", where there is no node", self.ground))?,
+            ),
+            () if looks => Lay::nearest_node(self.base().clone().upcast()),
+            () => known,
+        };
+        self.found = node.as_ref().map(Gd::instance_id);
+        node.map_or(Ok(None), Lay::of)
+    }
+
+    fn read(&mut self) -> Result<(Fence, Vec<glam::DVec3>), String> {
+        let mut watch = Watch::default();
+        watch.add_signal(&self.base().clone().upcast(), "curve_changed");
+        let curve = self.base().get_curve().inspect(|curve| watch.add(curve));
+        let sheet = read_sheet(self.trim_sheet.as_ref(), self.watch.insert(watch))?;
+        let style = match self.source.to_string().trim() {
+            "" => Style::named(&self.style.to_string()).map_err(|error| error.to_string())?,
+            text => Draft::parse(text.as_bytes())
+                .and_then(Draft::into_style)
+                .map_err(|error| format!("source cannot be used: {error}"))?
+                .into(),
+        };
+        let biome = Biome::named(&self.biome.to_string()).map_err(|error| error.to_string())?;
+        if curve.as_ref().is_some_and(|curve| curve.get_point_count() > MOST_POINTS) {
+            return Err(format!("its curve has over {MOST_POINTS} points"));
+        }
+        let line = curve
+            .map(|curve| curve.tessellate_ex().max_stages(6).tolerance_degrees(3.0).done().to_vec())
+            .unwrap_or_default();
+        let fence = Fence { style, seed: self.seed, palette: read_palette(biome.palette, &self.palette)?, sheet };
+        Ok((fence, line.into_iter().map(|at| convert::vec3(at).as_dvec3()).collect()))
+    }
+
+    /// Gives the nodes of a fence that has been finished.
+    fn advance(&mut self) -> Option<Gd<Node3D>> {
+        if let Some(Err(error)) = self.building.as_mut().map(Building::advance) {
+            (self.problem, self.building) = (Some(format!("{error}.")), None);
+        }
+        let node = self.base().clone().upcast();
+        self.problems.report(&node, self.problem.as_slice());
+        let (Building { posts, done, .. }, mut root) =
+            (self.building.take_if(|own| own.jobs.is_empty())?, Node3D::new_alloc());
+        for (origin, piece) in done {
+            let mut nodes = piece.bind().instantiate();
+            nodes.set_position(origin);
+            nodes
+                .try_get_node_as::<StaticBody3D>("Body")
+                .iter_mut()
+                .for_each(|body| body.set_collision_layer(self.collision_layer));
+            root.add_child(&nodes);
+        }
+        (self.posts, self.nodes) = (posts, Some(root.instance_id()));
+        Some(root)
+    }
+}
+
+impl Building {
+    fn start(fence: &Fence, line: &[glam::DVec3], mut stood: Option<&mut (Transform3D, Lay)>) -> Result<Self, String> {
+        let ground = |at: glam::DVec3| {
+            let Some((own, lay)) = stood.as_mut().filter(|(own, _)| own.basis.determinant().is_normal()) else {
+                return Ok(at.y);
+            };
+            let point = *own * convert::vector3(at.as_vec3());
+            let under =
+                lay.under(point).map_err(RunError::Unread)?.ok_or(RunError::NoGround(convert::ground_point(point)))?;
+            Ok(f64::from((own.affine_inverse() * under).y))
+        };
+        let posts = fence::posts(line, fence.style.length, ground).map_err(|error| error.to_string())?;
+        let stretches = fence.stretches(&posts).map_err(|error| error.to_string())?.into_iter();
+        let jobs = stretches.map(|own| Ok((convert::vector3(own.origin.as_vec3()), Job::start(LazyPiece::new(own))?)));
+        Ok(Self { jobs: jobs.collect::<Result<_, String>>()?, posts, done: Vec::new() })
+    }
+
+    fn advance(&mut self) -> Result<(), String> {
+        for _ in 0..AT_ONCE {
+            let Some(outcome) = self.jobs.front().and_then(|(_, job)| job.outcome()) else { break };
+            outcome?;
+            self.done.extend(self.jobs.pop_front().map(|(origin, job)| (origin, StrewnPiece::upload(&job.piece))));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,70 @@
+//! The lay of the land, for what is stood on the ground of a scatter or of a ground node.
+
+use std::sync::Arc;
+
+use glam::Vec3Swizzles;
+use godot::prelude::*;
+use strewn_geometry::Rect;
+use strewn_scatter::terrain::Terrain;
+
+use super::StrewnScatter3D;
+use super::driver::Streaming;
+use super::footing::Reader;
+use super::ground::StrewnGround3D;
+use crate::convert;
+
+/// A node's terrain as it was last read, and where it is.
+pub struct Lay {
+    terrain: Arc<Terrain>,
+    transform: Transform3D,
+    reader: Option<Reader>,
+}
+
+impl PartialEq for Lay {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.terrain, &other.terrain) && self.transform == other.transform
+    }
+}
+
+fn has_ground(node: &Gd<Node>) -> bool {
+    node.is_class("StrewnScatter3D") || node.is_class("StrewnGround3D")
+}
+
+impl Lay {
+    /// The nearest scatter or ground node: `node` or one of its children, or else the same for its parent, and so on up.
+    pub fn nearest_node(node: Gd<Node>) -> Option<Gd<Node>> {
+        let mut lineage = std::iter::successors(Some(node), |node| node.get_parent());
+        lineage.find_map(|node| {
+            Some(node.clone()).filter(has_ground).or_else(|| node.get_children().iter_shared().find(has_ground))
+        })
+    }
+
+    /// None while it has no ground. It is an error if it is another kind of node.
+    pub fn of(node: Gd<Node>) -> Result<Option<Self>, String> {
+        fn read<T: Streaming>(node: Gd<T>) -> Option<Lay> {
+            let node = node.bind();
+            let (footing, transform) =
+                (&node.driver().footing, node.driver().in_world.then(|| node.node().get_global_transform())?);
+            let is_sound = transform.is_finite() && transform.basis.determinant().is_normal();
+            Some(Lay { terrain: footing.terrain().filter(|_| is_sound)?.clone(), transform, reader: footing.reader() })
+        }
+        let scatter = node.try_cast::<StrewnScatter3D>().map(read);
+        let either = scatter.or_else(|node| node.try_cast::<StrewnGround3D>().map(read));
+        either.map_err(|node| {
+            format!("ground cannot be a {}: it must be a StrewnScatter3D or a StrewnGround3D", node.get_class())
+        })
+    }
+
+    /// The ground above or below a global `point`, if there is any. It may run the terrain's script.
+    pub fn under(&mut self, point: Vector3) -> Result<Option<Vector3>, String> {
+        let at = convert::ground_point(self.transform.affine_inverse() * point);
+        self.reader.iter_mut().try_for_each(|reader| reader.read_now(Rect::around(at, 0.0)))?;
+        Ok(self.under_if_read(point))
+    }
+
+    /// The same, where the ground has been read.
+    pub fn under_if_read(&self, point: Vector3) -> Option<Vector3> {
+        let at = convert::vec3(self.transform.affine_inverse() * point);
+        Some(self.transform * convert::vector3(at.with_y(self.terrain.height_if_read(at.xz().as_dvec2())?)))
+    }
+}

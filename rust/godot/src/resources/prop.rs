@@ -1,0 +1,136 @@
+//! `StrewnProp`.
+
+use std::sync::Arc;
+
+use godot::prelude::*;
+use strewn_geometry::LazyPiece;
+use strewn_kits::assembly::{Biome, limits};
+use strewn_kits::prop::{Prop, Registry};
+use strewn_kits::recipe::{AnyRecipe, Draft};
+
+use super::Watch;
+use super::recipe::{Kept, RecipeSource, builders};
+use super::trim_sheet::{StrewnTrimSheet, biome_names, read_palette, read_sheet};
+use crate::loose::Table;
+use crate::properties::{Passes, ZeroOr, known, setters};
+
+/// A built thing, such as a barrel, a hut or a whole camp: three levels of detail with one material, and collision.
+///
+/// Show it with a `StrewnPiece3D`, scatter it as a variant of a `StrewnRule`, or call `build`.
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct StrewnProp {
+    /// Which built-in prop it is, unless `source` is set.
+    #[var(set, hint = ENUM, hint_string = &piece_names().collect::<Vec<_>>().join(","), usage_flags = [DEFAULT])]
+    #[init(val = "barrel".into())]
+    pub piece: GString,
+
+    /// A recipe of your own, as JSON, such as `{"parts": [{"box": [1, 1, 1]}]}`. `get_piece_source` gives one to start from.
+    /// This resource's seed and biome are used in place of any that it has.
+    #[export(multiline)]
+    #[var(set)]
+    source: GString,
+
+    /// Which of all such props it is.
+    #[export]
+    #[var(set)]
+    pub seed: i64,
+
+    /// Whose palette it has.
+    #[var(set, hint = ENUM, hint_string = &biome_names(), usage_flags = [DEFAULT])]
+    #[init(val = "temperate".into())]
+    pub biome: GString,
+
+    /// Colours in place of the biome's, by names such as "wood", "stone", "roof" and "dye".
+    #[var(set, hint = TYPE_STRING, hint_string = "4:;20:", usage_flags = [DEFAULT])]
+    palette: Table,
+
+    /// A sheet with bands of your own. With none, it has the built-in one.
+    #[export]
+    #[var(set)]
+    trim_sheet: Option<Gd<StrewnTrimSheet>>,
+
+    /// The most triangles in each of its three levels, finest first. One left at 0 has the recipe's own budget. Over budget, a
+    /// level loses its nails and rivets, then its other hardware, and then its chamfers. It never loses other parts.
+    #[var(set, hint = RANGE, hint_string = "0,100000,1", usage_flags = [DEFAULT])]
+    budgets: Vector3i,
+
+    last: Kept<Prop>,
+    base: Base<Resource>,
+}
+
+fn piece_names() -> impl Iterator<Item = &'static str> {
+    Registry::get().entries.iter().map(|entry| entry.name.as_str())
+}
+
+setters! {
+    impl StrewnProp {
+        set_piece(piece: GString) in Passes(|name: &GString| known(Registry::get().named(&name.to_string())));
+        set_source(source: GString);
+        set_seed(seed: i64);
+        set_biome(biome: GString) in Passes(|name: &GString| known(Biome::named(&name.to_string())));
+        set_palette(palette: Table);
+        set_trim_sheet(trim_sheet: Option<Gd<StrewnTrimSheet>>);
+        set_budgets(budgets: Vector3i) in ZeroOr(limits::BUDGET);
+    }
+
+    /// The names that `piece` can have: all of them, or those of a `theme`, such as "farm".
+    #[func]
+    fn get_piece_names(#[opt(default = "")] theme: GString) -> PackedStringArray {
+        let entries = Registry::get().entries.iter().filter(|entry| theme.is_empty() || theme == entry.theme);
+        entries.map(|entry| GString::from(&entry.name)).collect()
+    }
+
+    /// The themes that the built-in props are sorted into.
+    #[func]
+    fn get_theme_names() -> PackedStringArray {
+        Registry::get().entries.chunk_by(|a, b| a.theme == b.theme).map(|own| own[0].theme.into()).collect()
+    }
+
+    /// The names that `biome` can have.
+    #[func]
+    fn get_biome_names() -> PackedStringArray {
+        Biome::all().iter().map(|biome| GString::from(&biome.name)).collect()
+    }
+
+    /// The recipe of a built-in prop, as `source` takes it. After an error it is empty.
+    #[func]
+    fn get_piece_source(piece: GString) -> GString {
+        let entry = Registry::get().named(&piece.to_string()).inspect_err(|error| godot_error!("StrewnProp: {error}."));
+        entry.map(|entry| GString::from(&entry.design.to_text())).unwrap_or_default()
+    }
+}
+
+builders!(StrewnProp);
+
+impl StrewnProp {
+    fn edited(&mut self, _property: &str) {
+        self.base_mut().emit_changed();
+    }
+
+    fn read(&self, watch: &mut Watch) -> Result<Prop, Box<dyn std::error::Error>> {
+        let source = self.source.to_string();
+        let in_source = |error| format!("source cannot be used: {error}");
+        let mut draft = match source.trim() {
+            "" => Draft::named(&format!("prop/{}", self.piece.to_string().trim()))?.0,
+            text => Draft::parse(text.as_bytes()).map_err(in_source)?,
+        };
+        draft.0.entry("kit").or_insert("prop".into());
+        draft.0.extend([("seed".into(), self.seed.into()), ("biome".into(), self.biome.to_string().into())]);
+        let AnyRecipe::Prop(mut prop) = draft.finish().map_err(in_source)? else {
+            return Err(r#"source is a recipe of another kit: its kit must be "prop""#.into());
+        };
+        let given = [self.budgets.x, self.budgets.y, self.budgets.z];
+        prop.budgets.iter_mut().zip(given).filter(|(_, given)| *given > 0).for_each(|(own, given)| *own = given as u32);
+        prop.palette = read_palette(prop.palette, &self.palette)?;
+        prop.sheet = read_sheet(self.trim_sheet.as_ref(), watch)?;
+        Ok(*prop)
+    }
+}
+
+#[godot_dyn]
+impl RecipeSource for StrewnProp {
+    fn piece(&self, watch: &mut Watch) -> Result<Arc<LazyPiece>, String> {
+        Ok(self.last.piece(self.read(watch).map_err(|error| error.to_string())?))
+    }
+}

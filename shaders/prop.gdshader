@@ -1,0 +1,67 @@
+// What all props and fences are drawn with: a vertex colour, times one strip of the trim sheet.
+//
+// A vertex's alpha, as a byte, says how it moves:
+//   under 120   It spins about a level axis, whose bearing is 1.5 degrees times that. UV2 is where the axis is.
+//   128         It sways in the wind by UV2, which is nothing for most.
+//   192         It glows, and flickers.
+//   254         It burns: it glows more, and dances by UV2.y.
+shader_type spatial;
+
+#include "scatter_swap.gdshaderinc"
+#include "wind.gdshaderinc"
+#include "color.gdshaderinc"
+
+uniform sampler2D picture : source_color, filter_linear_mipmap_anisotropic;
+// Turns in a second. At a multiple of 0.05, nothing jumps when the clock wraps.
+uniform float spin_rate = 0.1;
+uniform float glow_energy = 1.6;
+// An sRGB colour that replaces the prop's own by its alpha. The debug views set it.
+uniform vec4 debug_color = vec4(0.0);
+
+// What the meat tints it.
+const vec3 RED = vec3(1.0, 0.62, 0.6);
+
+varying float glow;
+
+// `across` is level, and square to the axis.
+vec3 spun(vec3 way, vec3 across, vec2 turn) {
+	vec2 flat_way = vec2(dot(way, across), way.y);
+	vec2 step_way = vec2(flat_way.x * turn.x - flat_way.y * turn.y, flat_way.x * turn.y + flat_way.y * turn.x) - flat_way;
+	return way + across * step_way.x + vec3(0.0, step_way.y, 0.0);
+}
+
+void vertex() {
+	float cue = round(COLOR.a * 255.0);
+	float seconds = mod(wind_clock.w > 0.5 ? wind_clock.z : TIME, 20.0);
+	float beat = fract(dot(MODEL_MATRIX[3].xz, vec2(0.173, 0.291)));
+	glow = 0.0;
+	if (cue < 124.0) {
+		float bearing = cue * PI / 120.0;
+		float angle = TAU * fract(seconds * spin_rate + beat);
+		vec3 across = vec3(cos(bearing), 0.0, -sin(bearing));
+		vec3 hub = across * UV2.x + vec3(0.0, UV2.y, 0.0);
+		VERTEX = hub + spun(VERTEX - hub, across, vec2(cos(angle), sin(angle)));
+		NORMAL = spun(NORMAL, across, vec2(cos(angle), sin(angle)));
+	} else if (cue > 160.0) {
+		vec3 waves = sin(TAU * (seconds * vec3(1.35, 2.9, 4.65) + beat * vec3(1.0, 3.0, 7.0)));
+		glow = glow_energy * (cue > 220.0 ? 1.0 : 0.7) * (1.0 + dot(waves, vec3(0.1, 0.08, 0.06)));
+		VERTEX += sin(TAU * (seconds * vec3(1.9, 3.15, 2.35) + beat + VERTEX.zxx * 3.1 - VERTEX.y * 1.6)) * UV2.y * 0.57;
+		// It casts no shadow, so a light can be put inside it.
+		VERTEX *= float(distance(INV_VIEW_MATRIX[3], MAIN_CAM_INV_VIEW_MATRIX[3]) < 0.1);
+	} else if (UV2.x > 0.0) {
+		STREWN_WIND;
+	}
+	vec3 own = COLOR.rgb * mix(vec3(1.0), RED, INSTANCE_CUSTOM.w * 0.6);
+	COLOR.rgb = strewn_albedo(mix(own, debug_color.rgb, debug_color.a), OUTPUT_IS_SRGB);
+	STREWN_SWAP;
+}
+
+void fragment() {
+	vec3 color = COLOR.rgb * texture(picture, UV).rgb;
+	// The strips of metal are the fifth and the sixth.
+	float is_metal = float(abs(UV.y * 16.0 - 5.0) < 1.0);
+	ALBEDO = glow > 0.0 ? color * 0.25 : color;
+	EMISSION = color * glow * (OUTPUT_IS_SRGB ? 0.95 : 1.6);
+	ROUGHNESS = mix(0.9, 0.55, is_metal);
+	SPECULAR = mix(0.15, 0.45, is_metal);
+}
