@@ -15,6 +15,8 @@ uniform sampler2D picture : source_color, filter_linear_mipmap_anisotropic;
 // Turns in a second. At a multiple of 0.05, nothing jumps when the clock wraps.
 uniform float spin_rate = 0.1;
 uniform float glow_energy = 1.6;
+// How much it is stained and bleached, in patches that differ for each copy.
+uniform float weathering : hint_range(0.0, 2.0) = 1.0;
 // An sRGB colour that replaces the prop's own by its alpha. The debug views set it.
 uniform vec4 debug_color = vec4(0.0);
 
@@ -22,6 +24,13 @@ uniform vec4 debug_color = vec4(0.0);
 const vec3 RED = vec3(1.0, 0.62, 0.6);
 
 varying float glow;
+varying vec3 spot;
+
+// From -1 to 1, in soft patches about a metre across.
+float patches(vec3 at) {
+	at += sin(at.yzx * 2.3 + at.zxy * 1.1) * 0.55;
+	return dot(sin(at * 1.9), cos(at.zxy * 1.7)) / 1.5;
+}
 
 // `across` is level, and square to the axis.
 vec3 spun(vec3 way, vec3 across, vec2 turn) {
@@ -35,6 +44,8 @@ void vertex() {
 	float seconds = mod(wind_clock.w > 0.5 ? wind_clock.z : TIME, 20.0);
 	float beat = fract(dot(MODEL_MATRIX[3].xz, vec2(0.173, 0.291)));
 	glow = 0.0;
+	// Taller than wide, as rain leaves them.
+	spot = VERTEX * vec3(1.0, 0.55, 1.0) + beat * vec3(17.0, 5.0, 11.0);
 	if (cue < 124.0) {
 		float bearing = cue * PI / 120.0;
 		float angle = TAU * fract(seconds * spin_rate + beat);
@@ -58,6 +69,10 @@ void vertex() {
 
 void fragment() {
 	vec3 color = COLOR.rgb * texture(picture, UV).rgb;
+	float stain = (patches(spot) * 0.6 + patches(spot * 3.7) * 0.4) * weathering * float(glow == 0.0);
+	vec3 grey = vec3(0.98, 1.0, 0.84) * dot(color, vec3(0.3, 0.55, 0.15));
+	float light = max(1.0 - stain * 0.42, 0.0);
+	color = mix(color, grey, smoothstep(0.0, 0.8, stain) * 0.3) * (OUTPUT_IS_SRGB ? pow(light, 0.4545) : light);
 	// The strips of metal are the fifth and the sixth.
 	float is_metal = float(abs(UV.y * 16.0 - 5.0) < 1.0);
 	ALBEDO = glow > 0.0 ? color * 0.25 : color;

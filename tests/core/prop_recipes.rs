@@ -73,12 +73,12 @@ fn every_shipped_recipe_can_be_copied_as_text() {
 #[test]
 fn mistakes_are_named_with_their_place() {
     let nested = (0..9).fold(json!({"box": [1, 1, 1]}), |inner, _| json!({"parts": [inner]}));
-    let lathe: Vec<_> = (0..64).map(|step| json!([1 + step % 2, step])).collect();
+    let lathe: Vec<_> = (0..64).map(|step| json!([1 + step % 2, f64::from(step) / 8.0])).collect();
     for (part, expected) in [
         (json!({"box": [1, 1, 1], "tube": [[0, 0, 0], [0, 1, 0]]}), "parts[0]: it must have just one of box"),
         (json!({"parts": [{"box": [1, 1, 1]}, {"box": [1, 0, 1]}]}), "parts[0].parts[1]: box cannot be 0"),
         (json!({"box": [1, [3, 2], 1]}), "whose least is above its most"),
-        (json!({"box": [1, 1, 1], "colour": "wood"}), "unknown field `colour`"),
+        (json!({"box": [1, 1, 1], "colour": "wood"}), "did you mean \"color\"?"),
         (json!({"box": [1, 1, 1], "strip": "oak"}), "plank"),
         (json!({"box": [1, 1, 1], "color": "#12"}), "is not a colour"),
         (json!({"box": [1, 1, 1], "radius": 1}), "a box cannot have radius"),

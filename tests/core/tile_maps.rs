@@ -117,7 +117,7 @@ fn a_seed_gives_one_dressing_on_every_machine() {
     let props = map.dress().unwrap();
     assert_ne!(Dressing { seed: 5, ..map }.dress().unwrap(), props);
     let each = props.iter().flat_map(|own| [own.block.corner, own.facing, ivec2(own.choice as i32, 0)]);
-    assert_eq!(each.fold(Hash::new(0), |all, own| all.at(own.x, own.y)).bits(), 0);
+    assert_eq!(each.fold(Hash::new(0), |all, own| all.at(own.x, own.y)).bits(), 2_281_720_661_503_391_111);
 }
 
 #[test]

@@ -145,8 +145,10 @@ setters! {
 impl IPath3D for StrewnFence3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         self.watch.take_if(|_| what == Node3DNotification::ENTER_TREE);
-        let node = self.to_gd();
-        self.ticker.notified(what, node, Self::tick);
+        if Ticker::heeds(what) {
+            let node = self.to_gd();
+            self.ticker.notified(what, node, Self::tick);
+        }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

@@ -116,8 +116,10 @@ setters! {
 #[godot_api]
 impl INode3D for StrewnPiece3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        let node = self.to_gd();
-        self.ticker.notified(what, node, Self::tick);
+        if Ticker::heeds(what) {
+            let node = self.to_gd();
+            self.ticker.notified(what, node, Self::tick);
+        }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

@@ -7,15 +7,17 @@ use godot::prelude::*;
 pub struct Ticker(Option<Callable>);
 
 impl Ticker {
-    /// Give it each of the node's notifications.
+    /// Whether it needs a notification. Some others come before the node is whole, or after, when it cannot be had.
+    pub fn heeds(what: Node3DNotification) -> bool {
+        matches!(what, Node3DNotification::ENTER_TREE | Node3DNotification::EXIT_TREE)
+    }
+
+    /// Give it each of the node's notifications that it heeds.
     pub fn notified<T: Inherits<Node>>(&mut self, what: Node3DNotification, node: Gd<T>, tick: fn(Gd<T>)) {
         let (id, entering) = (node.instance_id(), what == Node3DNotification::ENTER_TREE);
-        if entering || what == Node3DNotification::EXIT_TREE {
-            let tick = move |_: &[&Variant]| Gd::try_from_instance_id(id).into_iter().for_each(tick);
-            let ticker = self.0.get_or_insert_with(|| Callable::from_sync_fn("strewn_tick", tick));
-            node.upcast::<Node>()
-                .get_tree()
-                .call(if entering { "connect" } else { "disconnect" }, vslice!["process_frame", *ticker]);
-        }
+        let tick = move |_: &[&Variant]| Gd::try_from_instance_id(id).into_iter().for_each(tick);
+        let ticker = self.0.get_or_insert_with(|| Callable::from_sync_fn("strewn_tick", tick));
+        let mut tree = node.upcast::<Node>().get_tree();
+        tree.call(if entering { "connect" } else { "disconnect" }, vslice!["process_frame", *ticker]);
     }
 }

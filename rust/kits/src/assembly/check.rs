@@ -138,7 +138,7 @@ impl Part {
             ("radius", self.radius.is_some(), &["tube"]),
             ("depth", self.depth.is_some(), &["slab"]),
             ("taper", self.taper.is_some(), &["box", "beam", "tube"]),
-            ("sides", self.sides.is_some(), &["tube", "lathe"]),
+            ("sides", self.sides.is_some(), &["tube", "lathe", "stone"]),
             ("bow", self.bow.is_some(), &["beam", "tube", "cloth"]),
             ("bevel", self.bevel.is_some(), &["box", "beam", "slab"]),
             ("rough", self.rough.is_some(), &["box", "stone", "beam", "tube", "lathe", "slab", "cloth"]),

@@ -1,14 +1,14 @@
 //! What a solid's vertices carry: colour from the palette, and their cues for `prop.gdshader`.
 
-use glam::{Affine3A, Vec2, Vec3};
-use strewn_geometry::{Aabb, Hash, Mesh, lerp, smoothstep, to_srgb};
+use glam::{Affine3A, Vec2, Vec3, Vec3A};
+use strewn_geometry::{Aabb, Hash, Mesh, lerp, smoothstep};
 
 use super::palette::Color;
 use super::part::Motion;
 use super::skin::Corner;
 use super::solid::{Look, MOST_SWAY};
 use super::{Palette, Role};
-use crate::trim::{MEAN, Strip};
+use crate::trim::Strip;
 
 /// A vertex's alpha, as a byte. Under [`STILL`] it spins, about an axis whose bearing is that many of these steps in half a turn.
 const BEARINGS: f32 = 120.0;
@@ -17,6 +17,11 @@ const STILL: f32 = 128.0;
 const GLOWS: f32 = 192.0;
 const BURNS: f32 = 254.0;
 
+/// Whether a vertex with that cue stays still or sways.
+pub fn is_plain(cue: f32) -> bool {
+    ((cue + 1.0) * 127.5 - STILL).abs() < 1.0
+}
+
 /// What all the solids of one thing share.
 pub struct Setting<'a> {
     pub palette: &'a Palette,
@@ -24,6 +29,8 @@ pub struct Setting<'a> {
     pub height: f32,
     /// The height of the ground under a place.
     pub ground: &'a dyn Fn(Vec3) -> f32,
+    /// What makes up for the sheet's mean, in sRGB.
+    pub gain: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -34,23 +41,24 @@ pub struct Finish<'a> {
     motion: Option<(Motion, Affine3A, Affine3A)>,
     bounds: Aabb,
     is_cloth: bool,
-    weathers: f32,
-    /// What makes up for the sheet's mean, in sRGB.
-    gain: f32,
+    /// What climbs it and what lies on it, each with how much.
+    weather: [(Vec3A, f32); 2],
 }
 
 impl<'a> Finish<'a> {
     pub fn new(setting: &'a Setting, look: &Look, bounds: Aabb, is_cloth: bool, hash: Hash) -> Self {
-        let (tone, warmth) = (hash.with(1).between(0.93, 1.07) * look.shade, hash.with(2).between(-0.025, 0.025));
+        let (tone, warmth) = (hash.with(1).between(0.9, 1.08) * look.shade, hash.with(2).between(-0.025, 0.025));
+        let is_metal = matches!(look.strip, Strip::Metal | Strip::Riveted);
+        let weathers = hash.with(3).between(0.5, 1.0) * if is_metal { 0.6 } else { 1.0 };
         Self {
             setting,
             color: setting.palette.get(look.color).0 * tone * Vec3::new(1.0 + warmth, 1.0, 1.0 - warmth),
             motion: look.motion.map(|(motion, place)| (motion, place, place.inverse())),
             bounds,
             is_cloth,
-            weathers: hash.with(3).between(0.5, 1.0)
-                * if matches!(look.strip, Strip::Metal | Strip::Riveted) { 0.6 } else { 1.0 },
-            gain: 1.0 / to_srgb(MEAN),
+            weather: [Role::Growth, Role::Cover]
+                .map(|role| setting.palette.get(Color::Role(role)))
+                .map(|(color, share)| (color.into(), share * weathers)),
         }
     }
 
@@ -61,13 +69,16 @@ impl<'a> Finish<'a> {
         Self { color: if is_log { sawn * darkness } else { self.color * 1.05 }, ..*self }
     }
 
-    fn weathered(&self, at: Vec3, normal: Vec3, tone: f32) -> Vec3 {
+    fn weathered(&self, at: Vec3, normal: Vec3, tone: f32) -> Vec3A {
         let height = at.y - (self.setting.ground)(at);
-        let light = lerp(0.8, 1.05, smoothstep(-0.1, self.setting.height, height)) * (1.0 + 0.16 * normal.y.min(0.0));
-        let [(growth, grown), (cover, covered)] =
-            [Role::Growth, Role::Cover].map(|role| self.setting.palette.get(Color::Role(role)));
-        let own = (self.color * tone).lerp(growth, grown * self.weathers * (1.0 - smoothstep(0.0, 0.5, height)));
-        (own * light).lerp(cover, covered * self.weathers * smoothstep(0.3, 0.85, normal.y))
+        let light = lerp(0.82, 1.05, smoothstep(-0.1, self.setting.height, height)) * (1.0 + 0.12 * normal.y.min(0.0));
+        let [(growth, grown), (cover, covered)] = self.weather;
+        let mut own = Vec3A::from(self.color) * tone;
+        if height < 0.5 {
+            own = own.lerp(growth, grown * smoothstep(0.5, 0.0, height));
+        }
+        own *= light;
+        if covered > 0.0 { own.lerp(cover, covered * smoothstep(0.3, 0.85, normal.y)) } else { own }
     }
 
     pub fn add_vertex(&self, mesh: &mut Mesh, &Corner { at, normal, uv }: &Corner, tone: f32) {
@@ -86,17 +97,22 @@ impl<'a> Finish<'a> {
                 let (sin, cos) = libm::sincosf(cue / BEARINGS * std::f32::consts::PI);
                 sway = Vec2::new(hub.translation.x * cos - hub.translation.z * sin, hub.translation.y);
             }
-            Some((Motion::Glow, ..)) => (color, cue) = (self.color, GLOWS),
+            Some((Motion::Glow, ..)) => {
+                // Light does not shade it, so its facets and its heat are painted.
+                let rise = (at.y - self.bounds.min.y) / self.bounds.size().y.max(1e-3);
+                let facet = 0.9 + 0.16 * normal.dot(Vec3::new(0.8, 0.5, 0.33));
+                (color, cue) = (Vec3A::from(self.color.lerp(self.color * self.color, 0.7 - rise * 0.9) * facet), GLOWS);
+            }
             Some((Motion::Flame, ..)) => {
                 let (rise, height) = (at.y - self.bounds.min.y, self.bounds.size().y.max(1e-3));
-                color = self.color * Vec3::new(1.1, 1.25, 1.1).lerp(Vec3::new(1.0, 0.5, 0.3), rise / height);
+                color = (self.color * Vec3::new(1.1, 1.25, 1.1).lerp(Vec3::new(1.0, 0.5, 0.3), rise / height)).into();
                 (sway, cue) = (Vec2::new(0.0, (rise * rise / height * 0.22).min(MOST_SWAY)), BURNS);
             }
         }
-        let gain = if cue > STILL { 1.0 } else { self.gain };
+        let gain = if cue > STILL { 1.0 } else { self.setting.gain };
         mesh.positions.push(at);
         mesh.normals.push(normal);
-        mesh.colors.push((color * gain).clamp(Vec3::ZERO, Vec3::ONE));
+        mesh.colors.push((color * gain).clamp(Vec3A::ZERO, Vec3A::ONE).into());
         mesh.uvs.push(uv);
         mesh.sways.push(sway);
         mesh.cues.push((cue + 0.25) / 127.5 - 1.0);

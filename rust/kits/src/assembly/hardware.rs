@@ -7,7 +7,7 @@ use super::loft::{Loft, axis, centre, girth, grown, sides};
 use crate::trim::Strip;
 
 /// Metres between rivets, at least.
-const RIVET_PITCH: f32 = 0.22;
+const RIVET_PITCH: f32 = 0.17;
 
 /// A low pyramid, whose base is under the surface that is `at`.
 fn stud(at: Vec3, out: Vec3, along: Vec3, radius: f32, count: usize) -> Loft {

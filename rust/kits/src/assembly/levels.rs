@@ -1,14 +1,15 @@
 //! Builds a layout's levels of detail, each within its budget if that can be done.
 
 use glam::{Affine3A, Quat, Vec3};
-use strewn_geometry::{Aabb, Hash, Mesh};
+use strewn_geometry::{Aabb, Hash, Mesh, to_srgb};
 
 use super::finish::{Finish, Setting};
 use super::forms::Fineness;
 use super::loft::Loft;
+use super::part::Grain;
 use super::solid::{Look, Solid};
 use super::{Layout, Palette};
-use crate::trim::Strip;
+use crate::trim::{MEAN, Strip};
 
 /// How many there are.
 pub const LEVELS: usize = 3;
@@ -47,6 +48,10 @@ impl Tiers {
         let rough = |loft: &mut Loft| part.rough.into_iter().for_each(|reach| loft.roughen(reach, solid.hash));
         let (strip, mut body) = (solid.look.strip, loft.clone());
         body.cut(strip.width() * [1.0, 1.0, 5.0][fineness.level], if fineness.level == 0 { strip.lap() } else { 0.0 });
+        if fineness.level == 0 && matches!(strip, Strip::Plank | Strip::Wicker) {
+            let way = solid.look.grain.filter(|&grain| grain != Grain::Round).map(|grain| Vec3::AXES[grain as usize]);
+            body.cut_caps(strip.width(), way);
+        }
         rough(&mut body);
         let place = solid.place * uneven(Aabb::around(loft.points.iter().copied()), solid.hash);
         let place = settled(place, solid, &body, setting);
@@ -95,7 +100,7 @@ pub fn levels(
     size: Vec3,
     ground: &dyn Fn(Vec3) -> f32,
 ) -> [Mesh; LEVELS] {
-    let setting = Setting { palette, height: size.y.clamp(0.3, 2.2), ground };
+    let setting = Setting { palette, height: size.y.clamp(0.3, 2.2), ground, gain: 1.0 / to_srgb(MEAN) };
     std::array::from_fn(|level| {
         let mut mesh = Mesh::default();
         for made_as in level..LEVELS {

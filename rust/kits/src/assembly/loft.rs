@@ -37,6 +37,8 @@ pub struct Loft {
     /// Faces as narrow as this makes them are worn bright.
     pub bevel: f32,
     pub cap: Cap,
+    /// For each point of a ring, how many boards across its cap it lies. It is empty if the caps are not cut.
+    pub rows: Vec<f32>,
 }
 
 /// The same point from either end, so that faces which share an edge share its cuts.
@@ -68,6 +70,7 @@ impl Loft {
             smooth_degrees: [20.0; 2],
             bevel: 0.0,
             cap: Cap::Whole,
+            rows: Vec::new(),
         }
     }
 

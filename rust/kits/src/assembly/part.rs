@@ -81,7 +81,7 @@ pub struct Part {
     pub(super) depth: Option<Number>,
     /// Multiplies the top of a box, or the end of a beam or a tube. At 0 it is a point, and [0, 1] is a gable.
     pub(super) taper: Option<Pair>,
-    /// The sides of a tube or a lathe. Up to 6 are flat, and stay at every level.
+    /// The sides of a tube or a lathe. Up to 6 are flat, and stay at every level. A stone that has them is smooth.
     pub(super) sides: Option<u32>,
     /// How far the middle of a beam, a tube or a cloth is moved, as when it sags.
     pub(super) bow: Option<Triple>,

@@ -49,7 +49,9 @@ impl Line {
     }
 
     /// One for each step. A smooth stretch is shared out among whole bands, and a narrow one takes the strip's edge.
-    fn bands(&self, natural: f32) -> Vec<Band> {
+    fn bands(&self, strip: Strip) -> Vec<Band> {
+        // A rope that was turned over would twist the other way.
+        let (natural, has_top) = (strip.width(), strip != Strip::Rope);
         let steps: Vec<usize> = (0..self.points.len() - 1).collect();
         let mut bands = Vec::with_capacity(steps.len());
         for stretch in steps.chunk_by(|_, &next| !self.is_sharp[next]) {
@@ -59,7 +61,7 @@ impl Line {
             for own in stretch.chunk_by(|&a, &b| band_of(a) == band_of(b)) {
                 let width = own.iter().map(|&step| self.width(step)).sum::<f32>().max(1e-6);
                 let (top, share) = if width < natural * 0.34 { (0.05, width / natural * 1.5) } else { (0.0, 1.0) };
-                let rises = self.points[own[own.len() - 1] + 1].y > self.points[own[0]].y;
+                let rises = has_top && self.points[own[own.len() - 1] + 1].y > self.points[own[0]].y;
                 let density = 1.0 / (16.0 * (width / share).clamp(natural * 0.4, natural * 2.0));
                 own.iter().fold(0.0, |gone, &step| {
                     let ends = [gone, gone + self.width(step) / width];
@@ -102,6 +104,7 @@ impl Loft {
         let cap = |ring: &[Vec3]| (super::loft::centre(ring) - origin).dot(super::loft::axis(ring));
         if walls + cap(rings[rings.len() - 1]) - cap(rings[0]) < 0.0 {
             self.points.chunks_exact_mut(around).for_each(<[Vec3]>::reverse);
+            self.rows.reverse();
         }
     }
 
@@ -116,7 +119,7 @@ impl Loft {
         let widest = self.rings().max_by(|a, b| girth(a).total_cmp(&girth(b))).unwrap_or_default();
         let round = Line::new(widest.iter().chain(&widest[..1]).copied().collect(), true, self.smooth_degrees[0]);
         let along = Line::new((0..count).map(|ring| at(ring, 0)).collect(), self.is_loop, self.smooth_degrees[1]);
-        let bands = if self.is_coursed { &along } else { &round }.bands(strip.width());
+        let bands = if self.is_coursed { &along } else { &round }.bands(strip);
         let normal =
             |(ring, side)| (at(ring + 1, side + 1) - at(ring, side)).cross(at(ring + 1, side) - at(ring, side + 1));
         let quads = || (0..count - 1).flat_map(|ring| (0..around).map(move |side| (ring, side)));

@@ -116,7 +116,8 @@ impl Recipe for Prop {
     fn build(&self) -> Piece {
         let layout = self.layout();
         let seen = Aabb::around(layout.corners().map(|corner| corner.with_y(corner.y.max(0.0))));
-        let meshes = assembly::levels(&layout, &self.palette, self.budgets, seen.size(), &|_| 0.0);
+        let mut meshes = assembly::levels(&layout, &self.palette, self.budgets, seen.size(), &|_| 0.0);
+        assembly::shade_nooks(&mut meshes);
         let reaches = REACHES.map(|[times, more]| seen.size().max_element() * times + more);
         Piece {
             levels: Level::series(meshes, reaches),

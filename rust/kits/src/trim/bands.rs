@@ -88,12 +88,16 @@ impl Bands {
     }
 }
 
-/// `line` in `count` steps. Each is the mean over its stretch, which is at least a texel wide.
-fn resampled(line: &[Vec3], count: usize, repeats: usize) -> Vec<Vec3> {
-    let step = (line.len() * repeats) as f32 / count as f32;
+/// `line` in `count` steps, `repeats` times over and round to its start, or else just once. Each is the mean over its
+/// stretch, which is at least a texel wide.
+fn resampled(line: &[Vec3], count: usize, repeats: Option<usize>) -> Vec<Vec3> {
+    let (length, step) = (line.len() as f32, (line.len() * repeats.unwrap_or(1)) as f32 / count as f32);
     let mean = |index: usize| {
         let (middle, half) = ((index as f32 + 0.5) * step, step.max(1.0) / 2.0);
-        let (from, to) = ((middle - half).max(0.0), (middle + half).min((line.len() * repeats) as f32));
+        let (from, to) = match repeats {
+            Some(_) => (middle - half + length, middle + half + length),
+            None => ((middle - half).max(0.0), (middle + half).min(length)),
+        };
         let share = |at: usize| (to.min(at as f32 + 1.0) - from.max(at as f32)).max(0.0);
         (from as usize..=to as usize).map(|at| line[at % line.len()] * share(at)).sum::<Vec3>() / (to - from)
     };
@@ -114,10 +118,10 @@ impl Band {
                 Some(tail) => tail.lerp(row[x], smoothstep(0.0, overlap as f32, x as f32)),
                 None => row[x],
             };
-            resampled(&(0..length).map(blend).collect::<Vec<_>>(), SIZE, repeats)
+            resampled(&(0..length).map(blend).collect::<Vec<_>>(), SIZE, Some(repeats))
         };
         let rows: Vec<Vec<Vec3>> = rows.iter().map(wrapped).collect();
-        let column = |x: usize| resampled(&rows.iter().map(|row| row[x]).collect::<Vec<_>>(), ROW, 1);
+        let column = |x: usize| resampled(&rows.iter().map(|row| row[x]).collect::<Vec<_>>(), ROW, None);
         let columns: Vec<Vec<Vec3>> = (0..SIZE).map(column).collect();
         (0..SIZE * ROW).map(|index| columns[index % SIZE][index / SIZE]).collect()
     }

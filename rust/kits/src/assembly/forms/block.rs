@@ -1,8 +1,8 @@
 //! Boxes and lumps.
 
 use glam::{Vec2, Vec3};
+use strewn_geometry::lerp;
 use strewn_geometry::solids::bearing;
-use strewn_geometry::{Hash, lerp};
 
 use super::{Fineness, section};
 use crate::assembly::loft::Loft;
@@ -69,9 +69,10 @@ impl Block {
         Loft { is_coursed: grain == Some(Grain::Round), bevel, ..Loft::through(rings) }
     }
 
-    /// Three uneven rings, whose points are the same at every level as far as they go.
-    pub fn lump(&self, hash: Hash, fineness: Fineness) -> Loft {
-        let (sides, start) = ([7, 5, 4][fineness.level], hash.unit());
+    /// A few uneven rings, whose points are the same at every level as far as they go. One that is given sides is smooth.
+    pub fn lump(&self, solid: &Solid, fineness: Fineness) -> Loft {
+        let (hash, is_smooth, start) = (solid.hash, solid.part.sides.is_some(), solid.hash.unit());
+        let sides = (solid.part.sides.unwrap_or(7) as i32 * [7, 5, 4][fineness.level] / 7).max(4);
         let rings: &[[f32; 2]] = match fineness.level {
             0 => &[[0.0, 0.8], [0.35, 1.08], [0.8, 0.95], [1.0, 0.55]],
             1 => &[[0.0, 0.9], [0.5, 1.15], [1.0, 0.68]],
@@ -88,6 +89,8 @@ impl Block {
             });
             (height, points)
         });
-        Loft { is_one_band: true, smooth_degrees: [28.0; 2], ..Loft::through(rings) }
+        let is_coursed = solid.look.grain == Some(Grain::Round);
+        let smooth_degrees = [if is_smooth { 100.0 } else { 28.0 }; 2];
+        Loft { is_one_band: !is_coursed, is_coursed, smooth_degrees, ..Loft::through(rings) }
     }
 }

@@ -193,7 +193,7 @@ impl Solid<'_> {
     /// Its rings, in its own space.
     pub fn loft(&self, fineness: Fineness) -> Loft {
         match &self.form {
-            Form::Block(block) if block.is_lump => block.lump(self.hash, fineness),
+            Form::Block(block) if block.is_lump => block.lump(self, fineness),
             Form::Block(block) => block.loft(self, fineness),
             Form::Sweep(sweep) => sweep.loft(self, fineness),
             Form::Lathe(lathe) => lathe.loft(self, fineness),
