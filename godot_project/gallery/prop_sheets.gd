@@ -40,7 +40,7 @@ func _framed(piece: StrewnPiece, label: String, tile: Vector2i) -> Studio.Shot:
 	var back: Basis = Basis.from_euler(turn).inverse()
 	var slope: Vector2 = Vector2(tile.aspect(), 1.0) * tan(deg_to_rad(14.0)) * 0.88
 	shot.distance = 0.0
-	for vertex: Vector3 in piece.meshes[1].get_faces():
+	for vertex: Vector3 in piece.meshes[0].get_faces():
 		var seen: Vector3 = back * (vertex.max(Vector3(-INF, 0.0, -INF)) - shot.target)
 		var needs: Vector2 = Vector2(seen.x, seen.y).abs() / slope
 		shot.distance = maxf(shot.distance, seen.z + maxf(needs.x, needs.y))
@@ -107,7 +107,9 @@ func _fences() -> Image:
 		shot.slope_degrees = 9.0
 		shot.distance = 8.5
 		shot.bearing_degrees = -15.0
-		for at: Vector2 in [Vector2(-3.2, -4.0), Vector2(-2.4, 0.8), Vector2(2.6, 1.2), Vector2(5, -4)]:
+		for at: Vector2 in [
+			Vector2(-3.2, -4.0), Vector2(-2.4, 0.8), Vector2(2.6, 1.2), Vector2(5, -4)
+		]:
 			fence.curve.add_point(Vector3(at.x, -at.x * tan(deg_to_rad(9.0)), at.y))
 		_studio.add_child(fence)
 		await fence.built

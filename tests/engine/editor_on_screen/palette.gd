@@ -6,7 +6,9 @@ extends "res://tests/workbench.gd"
 func click(at):
 	mouse(InputEventMouseMotion.new(), at)
 	for pressed in [true, false]:
-		mouse(InputEventMouseButton.new(), at, {button_index = MOUSE_BUTTON_LEFT, pressed = pressed})
+		mouse(
+			InputEventMouseButton.new(), at, {button_index = MOUSE_BUTTON_LEFT, pressed = pressed}
+		)
 	await frames(2)
 
 

@@ -32,7 +32,9 @@ func path_lengths(masks):
 	for from in LANDMARKS:
 		for to in LANDMARKS:
 			var path = grid.get_point_path(from, to)
-			var steps = range(1, path.size()).map(func(at): return path[at].distance_to(path[at - 1]))
+			var steps = range(1, path.size()).map(
+				func(at): return path[at].distance_to(path[at - 1])
+			)
 			lengths.append(roundi(steps.reduce(func(sum, step): return sum + step, 0.0) * 100.0))
 	return lengths
 

@@ -82,6 +82,7 @@ func test_a_scene_with_every_class_loads_in_the_background():
 	var own_tree = plant("oak", {custom_species = StrewnSpecies.new()})
 	scene.add_child(with(StrewnPiece3D.new(), {recipe = own_tree}))
 	scene.add_child(StrewnWind.new())
+	scene.set_meta("stand_in", stand_in(0))
 	var own_model = with(StrewnModel.new(), {source = BoxMesh.new()})
 	scene.add_child(with(StrewnPiece3D.new(), {recipe = own_model}))
 	scene.add_child(with(StrewnKeepOut3D.new(), {position = Vector3(90, 0, 0)}))
@@ -105,7 +106,9 @@ func test_a_scene_with_every_class_loads_in_the_background():
 		var text = FileAccess.get_file_as_string(path)
 		text += FileAccess.get_file_as_string("res://addons/strewn/presets/island.tres")
 		for title in ClassDB.get_class_list():
-			var is_stored = ClassDB.get_parent_class(title) in ["Resource", "Node", "Node3D", "Path3D"]
+			var is_stored = (
+				ClassDB.get_parent_class(title) in ["Resource", "Node", "Node3D", "Path3D"]
+			)
 			if title.begins_with("Strewn") and is_stored:
 				check('"%s"' % title in text, "it has a " + title)
 		ResourceLoader.load_threaded_request(path, "", sub_threads)

@@ -57,7 +57,9 @@ func test_bad_recipes_name_their_faults():
 func test_a_painted_band_replaces_its_strip_and_no_other():
 	var image = Image.create_empty(256, 96, false, Image.FORMAT_RGBA8)
 	for x in 256:
-		image.fill_rect(Rect2i(x, 16, 1, 64), Color.WHITE * (0.3 if x % 64 < 32 else 0.9) + Color.BLACK)
+		image.fill_rect(
+			Rect2i(x, 16, 1, 64), Color.WHITE * (0.3 if x % 64 < 32 else 0.9) + Color.BLACK
+		)
 	var sheet = with(StrewnTrimSheet.new(), {bands = ImageTexture.create_from_image(image)})
 	expect_error("the picture has 1 bands, and 0 strips are named")
 	equal(sheet.get_image(), null, "the sheet")
@@ -68,7 +70,8 @@ func test_a_painted_band_replaces_its_strip_and_no_other():
 		var title = StrewnTrimSheet.get_strip_names()[row]
 		equal(rows[0].get_data() != rows[1].get_data(), title == "rope", "a change in " + title)
 	var materials = [sheet, sheet, null].map(
-		func(own): return prop("crate", {trim_sheet = own}).build().meshes[0].surface_get_material(0)
+		func(own):
+			return prop("crate", {trim_sheet = own}).build().meshes[0].surface_get_material(0)
 	)
 	check(materials[0] == materials[1] and materials[0] != materials[2], "a sheet has a material")
 

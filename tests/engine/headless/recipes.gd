@@ -199,7 +199,6 @@ func test_the_island_has_rocks_by_biome_and_rare_landmarks():
 			for recipe in rule.variants:
 				if recipe is StrewnRock:
 					families[recipe.family] = true
-				elif recipe is StrewnStandIn:
-					equal(recipe.kind, StrewnStandIn.KIND_HUT, "the stand-in for " + rule.name)
+				check(not recipe is StrewnStandIn, rule.name + " is no stand-in")
 	equal(families.size(), 6, "the number of families")
 	scatter.free()

@@ -28,7 +28,9 @@ func test_a_hut_is_entered_by_its_door_and_not_through_its_walls():
 	for title in ["cottage", "stone_hut", "log_cabin", "round_hut"]:
 		var node = await piece_node(prop(title))
 		await ticks(2)
-		check(not is_stopped(body, Vector3.BACK * 6.0, Vector3.FORWARD * 5.5), title + " is entered")
+		check(
+			not is_stopped(body, Vector3.BACK * 6.0, Vector3.FORWARD * 5.5), title + " is entered"
+		)
 		for degrees in range(40, 321, 20):
 			var way = Vector3.BACK.rotated(Vector3.UP, deg_to_rad(degrees)) * 6.0
 			check(is_stopped(body, way, -way), "%s has a wall at %d degrees" % [title, degrees])
@@ -46,7 +48,10 @@ func test_every_fence_stands_on_a_hill_and_stops_a_walker_all_along():
 		for post in posts:
 			check(absf(post.y - terrain.get_height(Vector2(post.x, post.z))) < 0.01, "it stands")
 		for at in corners:
-			check(posts.any(func(post): return post.is_equal_approx(Vector3(at.x, post.y, at.z))), style)
+			check(
+				posts.any(func(post): return post.is_equal_approx(Vector3(at.x, post.y, at.z))),
+				style
+			)
 		for step in 36:
 			var from = Vector3(step * 0.5 - 9.0, 0.0, -1.5)
 			from.y = terrain.get_height(Vector2(from.x, 0.0))
@@ -74,6 +79,7 @@ func test_a_fence_follows_edits_of_its_curve_its_place_and_its_ground():
 	fence.follows_ground = false
 	await fence.built
 	equal(end.call(), Vector3(14, 0, 0), "its end on the curve")
+	await frames(1)
 
 
 func test_a_spoiled_fence_says_why_and_the_last_good_one_stays():
@@ -81,7 +87,7 @@ func test_a_spoiled_fence_says_why_and_the_last_good_one_stays():
 	var posts = fence.get_posts()
 	for bad in [
 		["curve", curve_through([Vector3.ZERO, Vector3(1e6, 0, 0)]), "at most 5000 m"],
-		["source", '{"length": 2}', "source cannot be used"],
+		["source", '{"length": }', "source cannot be used"],
 		["ground", ^"../Nowhere", "where there is no node"],
 		["palette", {wod = Color.RED}, "wod"],
 	]:

@@ -22,9 +22,13 @@ func test_sails_cloth_and_flames_move_in_one_draw_call_and_their_feet_stay():
 		wind.advance(1.3)
 		var after = await picture()
 		var moved = difference(before, after)
-		check(moved == 0 if title == "crate" else moved > 30, "%d pixels of %s move" % [moved, title])
+		check(
+			moved == 0 if title == "crate" else moved > 30, "%d pixels of %s move" % [moved, title]
+		)
 		var foot = Rect2i(0, 232, 320, 8)
-		equal(difference(before.get_region(foot), after.get_region(foot)), 0, "the change at its foot")
+		equal(
+			difference(before.get_region(foot), after.get_region(foot)), 0, "the change at its foot"
+		)
 		var calls = get_viewport().get_render_info(
 			Viewport.RENDER_INFO_TYPE_VISIBLE, Viewport.RENDER_INFO_DRAW_CALLS_IN_FRAME
 		)
@@ -53,11 +57,9 @@ func test_a_lantern_glows_in_the_dark_and_flickers():
 	environment.background_color = Color.BLACK
 	add_child(level_node(prop("lantern").build(), 0))
 	camera.set_orthogonal(0.8, 0.1, 10.0)
-	camera.position = Vector3(0, 0.3, 3)
+	camera.position = Vector3(0, 0.15, 3)
 	var glows = []
 	for _step in 4:
 		wind.advance(0.13)
-		var seen = await picture()
-		seen.resize(1, 1, Image.INTERPOLATE_TRILINEAR)
-		glows.append(seen.get_pixel(0, 0).g8)
-	check(glows.min() > 3 and glows.max() > glows.min(), "it glows by %s" % [glows])
+		glows.append((await picture()).get_pixel(160, 120).g8)
+	check(glows.min() > 80 and glows.max() > glows.min(), "it glows by %s" % [glows])

@@ -170,6 +170,9 @@ impl StrewnFence3D {
         // A build that has started is seen through, so that a handle in motion still shows results.
         if this.bind().building.is_none() {
             let lay = this.bind_mut().lay();
+            if this.bind().found.and_then(|id| Gd::try_from_instance_id(id).ok()).is_some_and(Lay::is_coming) {
+                return;
+            }
             let stood = lay.map(|lay| lay.map(|lay| (this.get_global_transform(), lay)));
             if this.bind().is_edited() || stood.as_ref().is_ok_and(|stood| *stood != this.bind().stood) {
                 let (read, (mut stood, trouble)) =

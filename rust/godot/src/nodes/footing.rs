@@ -60,6 +60,11 @@ impl Footing {
             && !Engine::singleton().is_editor_hint()
     }
 
+    /// Whether it has no ground yet, and soon may.
+    pub fn is_coming(&self) -> bool {
+        self.terrain.is_none() && (!self.is_current || self.is_waiting())
+    }
+
     /// Call once in each frame.
     pub fn tick(&mut self) {
         self.frames_late += u32::from(self.is_waiting());

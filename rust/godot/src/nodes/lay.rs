@@ -55,6 +55,16 @@ impl Lay {
         })
     }
 
+    /// Whether `node` has yet to read its ground, and is about to.
+    pub fn is_coming(node: Gd<Node>) -> bool {
+        fn asks<T: Streaming>(node: Gd<T>) -> bool {
+            node.bind().driver().footing.is_coming()
+        }
+        let runs = node.is_inside_tree() && node.can_process();
+        let scatter = node.try_cast::<StrewnScatter3D>().map(asks);
+        runs && scatter.or_else(|node| node.try_cast::<StrewnGround3D>().map(asks)).unwrap_or(false)
+    }
+
     /// The ground above or below a global `point`, if there is any. It may run the terrain's script.
     pub fn under(&mut self, point: Vector3) -> Result<Option<Vector3>, String> {
         let at = convert::ground_point(self.transform.affine_inverse() * point);

@@ -158,14 +158,14 @@ impl<'a> Layout<'a> {
                 "they have over {} points in all. Give them fewer sides, points or fittings",
                 limits::RING_POINTS
             ))
+        } else if let Some(problem) = self.solids.iter().find_map(|solid| solid.form.problem()) {
+            refuse(problem.into())
         } else if !(self.solids.is_empty() || is_near(bounds.min) && is_near(bounds.max))
             || !self.used.iter().all(|used| is_near(used.place.translation.into()))
         {
             refuse(format!("they reach over {most} m from the origin"))
         } else if self.has_tilted_spin {
             refuse("what spins turns about its own Z axis, which must be level".into())
-        } else if let Some(problem) = self.solids.iter().find_map(|solid| solid.form.problem()) {
-            refuse(problem.into())
         } else {
             Ok(())
         }

@@ -15,9 +15,11 @@ fn counted() -> MutexGuard<'static, Vec<InstanceId>> {
     COUNTED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The sum for one of [`STATS`]. The monitors are read together, so all are worked out once in a frame.
+/// The monitors are read together, so all are worked out once in a frame.
+static LAST: Mutex<Option<(u64, [f64; STATS.len()])>> = Mutex::new(None);
+
+/// The sum for one of [`STATS`].
 fn sum(stat: usize) -> f64 {
-    static LAST: Mutex<Option<(u64, [f64; STATS.len()])>> = Mutex::new(None);
     let (frame, mut last) =
         (Engine::singleton().get_process_frames(), LAST.lock().unwrap_or_else(PoisonError::into_inner));
     last.take_if(|(then, _)| *then != frame);
@@ -31,6 +33,7 @@ fn sum(stat: usize) -> f64 {
 
 /// The monitors exist only while a node is counted, so none is left when the library unloads.
 pub fn set_counted(node: InstanceId, is_counted: bool) {
+    *LAST.lock().unwrap_or_else(PoisonError::into_inner) = None;
     counted().retain(|&other| other != node);
     counted().extend(is_counted.then_some(node));
     let (mut performance, wanted) = (Performance::singleton(), !counted().is_empty());

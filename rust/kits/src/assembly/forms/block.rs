@@ -48,7 +48,7 @@ impl Block {
         };
         let across = [(axis + 1) % 3, (axis + 2) % 3];
         let (half, length) = (Vec2::from(across.map(|axis| self.size[axis] / 2.0)), self.size[axis]);
-        let is_plain = is_pointed || solid.look.strip.lap() > 0.0;
+        let is_plain = is_pointed || grain == Some(Grain::Round) && solid.look.strip.lap() > 0.0;
         let bevel = if is_plain { 0.0 } else { fineness.bevel(solid.part.bevel, self.size.min_element()) };
         // The ends of something long are seldom seen.
         let has_ends = bevel > 0.0 && (length < half.max_element() * 7.0 || solid.part.bevel.is_some());
