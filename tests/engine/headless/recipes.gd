@@ -186,13 +186,16 @@ func test_the_node_can_be_freed_mid_build():
 	node.free()
 
 
-func test_the_island_has_rocks_by_biome_and_rare_landmarks():
+func test_the_island_has_rocks_by_biome_rare_landmarks_farms_and_camps():
 	var scatter = scatter_of(StrewnIsland.new(), preset("island"), null)
 	var counts = {}
 	for piece in scatter.get_pieces_in_rect(Rect2(-5000, -5000, 10000, 10000), "landmarks"):
 		counts[piece.name] = counts.get(piece.name, 0) + 1
 	for title in ["sea_arch", "arch", "sea_stack", "plug", "spire"]:
 		check(counts.get(title, 0) in range(2, 50), "there are a few of %s: %s" % [title, counts])
+	for piece in scatter.get_pieces_in_rect(Rect2(-5000, -5000, 10000, 10000), "structures"):
+		counts[piece.member] = counts.get(piece.member, 0) + 1
+	check(counts.get("well", 0) > 20 and counts.get("cook_fire", 0) > 20, "it has farms and camps")
 	var families = {}
 	for layer in scatter.rules.layers:
 		for rule in layer.rules:

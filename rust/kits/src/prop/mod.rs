@@ -18,6 +18,8 @@ use crate::trim::Sheet;
 
 /// Where each level gives way: so many times the prop's size, and so many metres more.
 const REACHES: [[f32; 2]; LEVELS - 1] = [[4.5, 14.0], [14.0, 40.0]];
+/// A prop of under this many metres in height casts no shadow at its last level, which would take a draw call in each cascade.
+const LEAST_FAR_CASTER: f32 = 3.5;
 
 /// The recipe for a prop. It must pass [`Prop::check`] before it is built.
 #[derive(Clone, Debug, PartialEq)]
@@ -119,11 +121,9 @@ impl Recipe for Prop {
         let mut meshes = assembly::levels(&layout, &self.palette, self.budgets, seen.size(), &|_| 0.0);
         assembly::shade_nooks(&mut meshes);
         let reaches = REACHES.map(|[times, more]| seen.size().max_element() * times + more);
-        Piece {
-            levels: Level::series(meshes, reaches),
-            shapes: layout.shapes,
-            finish: Finish::Trimmed(self.sheet.image().clone()),
-        }
+        let mut levels = Level::series(meshes, reaches);
+        levels[LEVELS - 1].shadow.take_if(|_| seen.size().y < LEAST_FAR_CASTER);
+        Piece { levels, shapes: layout.shapes, finish: Finish::Trimmed(self.sheet.image().clone()) }
     }
 
     fn shapes(&self) -> Vec<Shape> {
