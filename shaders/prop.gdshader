@@ -71,7 +71,7 @@ void fragment() {
 	vec3 color = COLOR.rgb * texture(picture, UV).rgb;
 	float stain = (patches(spot) * 0.6 + patches(spot * 3.7) * 0.4) * weathering * float(glow == 0.0);
 	vec3 grey = vec3(0.98, 1.0, 0.84) * dot(color, vec3(0.3, 0.55, 0.15));
-	float light = max(1.0 - stain * 0.42, 0.0);
+	float light = max(1.0 - stain * 0.34, 0.0);
 	color = mix(color, grey, smoothstep(0.0, 0.8, stain) * 0.3) * (OUTPUT_IS_SRGB ? pow(light, 0.4545) : light);
 	// The strips of metal are the fifth and the sixth.
 	float is_metal = float(abs(UV.y * 16.0 - 5.0) < 1.0);

@@ -7,8 +7,8 @@ const Route: GDScript = preload("res://addons/strewn/trial/route.gd")
 ## X, Z, height above the ground and bearing.
 const VIEWS: Dictionary[String, Vector4] = {
 	"highland": Vector4(-1050.0, -880.0, 34.0, 5.0),
-	"camp": Vector4(-2478.0, 1850.0, 2.6, 58.0),
-	"village": Vector4(-2925.0, 1612.0, 3.5, 135.0),
+	"camp": Vector4(-2505.0, 1846.0, 3.2, -62.0),
+	"village": Vector4(-2958.0, 1619.0, 3.2, -108.0),
 	"forest": Vector4(-400.0, 700.0, 2.2, 20.0),
 	"grove": Vector4(-2380.0, 1780.0, 2.2, -50.0),
 	"coast": Vector4(955.0, 3942.0, 2.2, -22.0),

@@ -71,7 +71,7 @@ impl<'a> Finish<'a> {
 
     fn weathered(&self, at: Vec3, normal: Vec3, tone: f32) -> Vec3A {
         let height = at.y - (self.setting.ground)(at);
-        let light = lerp(0.82, 1.05, smoothstep(-0.1, self.setting.height, height)) * (1.0 + 0.12 * normal.y.min(0.0));
+        let light = lerp(0.88, 1.11, smoothstep(-0.1, self.setting.height, height)) * (1.0 + 0.12 * normal.y.min(0.0));
         let [(growth, grown), (cover, covered)] = self.weather;
         let mut own = Vec3A::from(self.color) * tone;
         if height < 0.5 {
