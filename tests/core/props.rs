@@ -193,5 +193,5 @@ fn footprints_and_collision_have_the_same_bits_everywhere() {
         let numbers = corners.chain(seats).chain([own.clear_radius, own.block_radius, own.sole_radius, own.sole_depth]);
         numbers.fold(all, |all, number| all.with(number.to_bits().into()))
     });
-    assert_eq!(digest.bits(), 3_215_940_900_365_806_757);
+    assert_eq!(digest.bits(), 3_600_969_076_690_303_530);
 }

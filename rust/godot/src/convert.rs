@@ -1,6 +1,6 @@
 //! Between the core's maths types and Godot's.
 
-use glam::{Affine3A, DVec2, DVec3, Vec3};
+use glam::{Affine3A, DVec2, DVec3, IVec2, Vec3};
 use godot::prelude::*;
 
 pub fn vector3(v: Vec3) -> Vector3 {
@@ -9,6 +9,14 @@ pub fn vector3(v: Vec3) -> Vector3 {
 
 pub fn vec3(v: Vector3) -> Vec3 {
     Vec3::new(v.x, v.y, v.z)
+}
+
+pub fn vector2i(v: IVec2) -> Vector2i {
+    Vector2i::new(v.x, v.y)
+}
+
+pub fn ivec2(v: Vector2i) -> IVec2 {
+    IVec2::new(v.x, v.y)
 }
 
 pub fn rect2(rect: strewn_geometry::Rect) -> Rect2 {

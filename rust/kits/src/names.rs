@@ -40,7 +40,7 @@ pub fn find<'a, T>(field: &str, name: &str, choices: impl IntoIterator<Item = (&
 macro_rules! named {
     ($(#[$doc:meta])* $type:ident, $field:literal: $($value:ident $name:literal),+) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, serde::Serialize)]
         #[serde(try_from = "String", into = "&str")]
         pub enum $type {
             $(#[doc = $name] $value),+

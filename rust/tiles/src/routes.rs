@@ -16,10 +16,10 @@ pub enum Moves {
     Four,
 }
 
-const STEPS: [[i32; 2]; 8] = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]];
+pub const STEPS: [[i32; 2]; 8] = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]];
 /// The costs of a straight step and of a diagonal one. Their ratio is so near the root of two that no two routes on the
 /// largest map are put in the wrong order.
-const COSTS: [u64; 2] = [15_994_428, 22_619_537];
+pub const COSTS: [u64; 2] = [15_994_428, 22_619_537];
 
 impl Moves {
     /// The steps from `tile` that can be taken, with their costs.

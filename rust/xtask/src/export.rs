@@ -13,8 +13,8 @@ const VALIDATORS: [&str; 2] = ["gltf-validator@2.0.0-dev.3.10", "ajv@8.17.1"];
 
 /// Godot takes seconds over each file's pictures, so it imports only some of each kit.
 const IMPORTED: [&str; 8] = ["boulder", "litter", "sea_arch", "broad_tree", "grass", "mushrooms", "hut", "windmill"];
-/// Each prop's file has the whole trim sheet, so only these are exported. The Rust tests audit them all.
-const PROPS: [&str; 5] = ["barrel", "banner", "cottage", "windmill", "camp"];
+/// Each prop's or wall's file has the whole trim sheet, so only these are exported. The Rust tests audit them all.
+const TRIMMED: [&str; 6] = ["barrel", "banner", "cottage", "windmill", "camp", "dwarf"];
 
 /// The folder that holds the validators.
 fn node_modules() -> Result<PathBuf> {
@@ -40,7 +40,9 @@ pub fn check() -> Result<()> {
     let (root, project) = (files::root(), files::target().join("projects/export"));
     let models = project.join("models");
     files::clear(&project)?;
-    let is_wanted = |recipe: &&str| recipe.strip_prefix("prop/").is_none_or(|name| PROPS.contains(&name));
+    let is_wanted = |recipe: &&str| {
+        recipe.strip_prefix("prop/").or(recipe.strip_prefix("wall/")).is_none_or(|name| TRIMMED.contains(&name))
+    };
     for recipe in process::output(strewn().arg("list"))?.lines().filter(is_wanted) {
         let model = models.join(recipe).with_extension("glb");
         process::output(strewn().args(["build", recipe, "--seed", "1", "--out"]).args(model.parent()))?;

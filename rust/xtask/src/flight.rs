@@ -1,16 +1,16 @@
-//! `cargo xtask island` and `cargo xtask bench`.
+//! `cargo xtask island`, `cargo xtask lab` and `cargo xtask bench`.
 
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::godot::Godot;
 use crate::screen::{self, Screen};
 use crate::{files, install, log, process};
 
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
-const PARTS: [&str; 5] = ["trial", "filling", "scaling", "grounds", "bodies"];
+const PARTS: [&str; 6] = ["trial", "filling", "scaling", "grounds", "bodies", "paths"];
 
 /// How the island is run.
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub struct Bench {
     /// Run only this part.
     #[arg(value_parser = PARTS)]
     part: Option<String>,
-    /// Options for the trial, such as `--trial-densities=1`.
+    /// Options for the trial, such as `--trial-densities=1`, or with `paths` some Moving AI maps.
     #[arg(last = true)]
     trial: Vec<String>,
 }
@@ -44,13 +44,22 @@ pub fn island(options: &Options) -> Result<()> {
         let own = [format!("--rules={}", options.rules), format!("--pictures={}", pictures.display())];
         return render(options, &["--script", "res://benches/pictures.gd"], own);
     }
-    let (godot, project) = (Godot::find()?, files::root().join("godot_project"));
-    install::assemble(&install::build()?, &project)?;
-    let rules = format!("--rules={}", options.rules);
-    process::run(godot.command(&project).args(["--rendering-method", &options.renderer, "--", &rules]))
+    open(&["--rendering-method", &options.renderer, "--", &format!("--rules={}", options.rules)])
 }
 
-/// Runs the trial, and then times a first build, each kind of ground, and collision bodies on each physics engine.
+/// Opens the lab of that name.
+pub fn lab(name: &str) -> Result<()> {
+    ensure!(screen::has_display(), "a lab needs a display. `cargo xtask gallery wall` saves pictures without one");
+    open(&[&format!("res://labs/{name}.tscn")])
+}
+
+fn open(arguments: &[&str]) -> Result<()> {
+    let (godot, project) = (Godot::find()?, files::root().join("godot_project"));
+    install::assemble(&install::build()?, &project)?;
+    process::run(godot.command(&project).args(arguments))
+}
+
+/// Runs the trial, and then times a first build, each kind of ground, paths, and collision bodies on each physics engine.
 pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
     let wants = |name: &str| part.as_ref().is_none_or(|part| part == name);
     if wants("trial") {
@@ -66,15 +75,13 @@ pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
         return Ok(());
     }
     let (godot, project) = (Godot::find()?, install::copy_of_the_demo("benches")?);
+    let maps = trial.iter().filter(|_| part.as_deref() == Some("paths")).map(std::fs::canonicalize);
+    let maps = maps.collect::<Result<Vec<_>, _>>().context("a map cannot be found")?;
     let headless = |name| {
-        report(godot.command(&project).args([
-            "--headless",
-            "--no-header",
-            "--script",
-            &format!("res://benches/{name}.gd"),
-        ]))
+        let script = format!("res://benches/{name}.gd");
+        report(godot.command(&project).args(["--headless", "--no-header", "--script", &script, "--"]).args(&maps))
     };
-    ["filling", "scaling", "grounds"].into_iter().filter(|name| wants(name)).try_for_each(headless)?;
+    ["filling", "scaling", "grounds", "paths"].into_iter().filter(|name| wants(name)).try_for_each(headless)?;
     for physics in ["Jolt Physics", "GodotPhysics3D"].into_iter().filter(|_| wants("bodies")) {
         files::write(&project.join("override.cfg"), format!("[physics]\n3d/physics_engine=\"{physics}\"\n"))?;
         headless("bodies")?;

@@ -19,6 +19,12 @@ struct Arguments {
 enum Task {
     /// Open the island. With no display, save pictures of it.
     Island(Options),
+    /// Open a lab.
+    Lab {
+        /// Which.
+        #[arg(value_parser = ["walls"])]
+        name: String,
+    },
     /// Run the linters, the Rust tests and the engine tests.
     Test {
         /// Run only the checks whose names contain this, such as "lint", "rust", "headless" or "rendered".
@@ -42,6 +48,7 @@ enum Task {
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().task {
         Task::Island(options) => flight::island(&options),
+        Task::Lab { name } => flight::lab(&name),
         Task::Test { only } => checks::run(only.as_deref().unwrap_or_default()),
         Task::Bench(options) => flight::bench(&options),
         Task::Gallery(options) => gallery::render(&options),

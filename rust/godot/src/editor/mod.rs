@@ -5,12 +5,15 @@ mod gizmo;
 mod keep_out_gizmo;
 mod palette;
 mod panel;
+mod spot;
 mod thumbnails;
 mod tools;
+mod walls;
 
 use godot::classes::editor_plugin::{AfterGuiInput, CustomControlContainer, DockSlot};
 use godot::classes::{
-    Camera3D, EditorInterface, EditorNode3DGizmoPlugin, EditorPlugin, IEditorPlugin, InputEvent, SpinBox,
+    Button, ButtonGroup, Camera3D, EditorInterface, EditorNode3DGizmoPlugin, EditorPlugin, HBoxContainer,
+    IEditorPlugin, InputEvent, SpinBox,
 };
 use godot::prelude::*;
 
@@ -20,6 +23,7 @@ use palette::Palette;
 use panel::StrewnPieceInspector;
 use thumbnails::StrewnThumbnails;
 use tools::Tools;
+use walls::WallTools;
 
 /// Where each of [`Tools::controls`] goes.
 const PLACES: [CustomControlContainer; 2] =
@@ -33,6 +37,7 @@ struct StrewnEditorPlugin {
     plugins: Option<Plugins>,
     tools: Option<Tools>,
     palette: Option<Palette>,
+    walls: Option<WallTools>,
     export: Option<Gd<export::StrewnExport>>,
     base: Base<EditorPlugin>,
 }
@@ -60,25 +65,31 @@ impl IEditorPlugin for StrewnEditorPlugin {
         self.base_mut().add_control_to_dock(DockSlot::LEFT_BR, &palette.control());
         self.base_mut().set_input_event_forwarding_always_enabled();
         self.palette = Some(palette);
+        let row = self.walls.insert(WallTools::new()).control();
+        self.base_mut().add_control_to_container(PLACES[0], &row);
     }
 
     fn handles(&self, object: Gd<Object>) -> bool {
-        object.is_class("StrewnScatter3D")
+        object.is_class("StrewnScatter3D") || object.is_class("StrewnWalls3D")
     }
 
     fn edit(&mut self, object: Option<Gd<Object>>) {
-        self.with(|this| &mut this.tools, |tools| tools.select(object.map(|object| object.instance_id())));
+        let id = |class: &str| object.as_ref().filter(|object| object.is_class(class)).map(Gd::instance_id);
+        self.with(|this| &mut this.tools, |tools| tools.select(id("StrewnScatter3D")));
+        self.with(|this| &mut this.walls, |walls| walls.select(id("StrewnWalls3D")));
     }
 
     fn process(&mut self, _delta: f64) {
         self.with(|this| &mut this.tools, Tools::update);
         self.with(|this| &mut this.palette, Palette::update);
+        self.with(|this| &mut this.walls, WallTools::update);
     }
 
     fn forward_3d_gui_input(&mut self, camera: Option<Gd<Camera3D>>, event: Option<Gd<InputEvent>>) -> i32 {
         let Some((camera, event)) = camera.zip(event) else { return AfterGuiInput::PASS.ord() };
         let is_used = self.with(|this| &mut this.palette, |palette| palette.input(&camera, event.clone()))
             == Some(true)
+            || self.with(|this| &mut this.walls, |walls| walls.input(&camera, event.clone())) == Some(true)
             || self.with(|this| &mut this.tools, |tools| tools.input(&camera, event)) == Some(true);
         if is_used { AfterGuiInput::STOP } else { AfterGuiInput::PASS }.ord()
     }
@@ -88,6 +99,10 @@ impl IEditorPlugin for StrewnEditorPlugin {
         if let Some(palette) = self.palette.take() {
             self.base_mut().remove_control_from_docks(&palette.control());
             palette.free();
+        }
+        if let Some(mut row) = self.walls.take().map(|walls| walls.control()) {
+            self.base_mut().remove_control_from_container(PLACES[0], &row);
+            row.queue_free();
         }
         if let Some(tools) = self.tools.take() {
             for (place, control) in PLACES.into_iter().zip(tools.controls()) {
@@ -127,4 +142,15 @@ fn spin_box((name, least, most, step, first): (&str, f64, f64, f64, f64)) -> Gd<
     number.set_value(first);
     number.set_custom_minimum_size(Vector2::new(132.0 * EditorInterface::singleton().get_editor_scale(), 0.0));
     number
+}
+
+/// One of a `group`, at the end of `row`.
+fn tool_button(row: &mut Gd<HBoxContainer>, group: &Gd<ButtonGroup>, text: &str, tip: &str) -> Gd<Button> {
+    let mut button = Button::new_alloc();
+    button.set_text(text);
+    button.set_tooltip_text(tip);
+    button.set_toggle_mode(true);
+    button.set_button_group(group);
+    row.add_child(&button);
+    button
 }

@@ -11,7 +11,7 @@ use strewn_kits::assembly::Biome;
 use strewn_kits::prop::fence::{self, Fence, Post, RunError, Style};
 use strewn_kits::recipe::Draft;
 
-use super::lay::Lay;
+use super::lay::{Lay, LayFinder};
 use super::problems::{self, Problems};
 use super::ticker::Ticker;
 use crate::background::Job;
@@ -81,8 +81,7 @@ pub struct StrewnFence3D {
 
     /// None until its properties have been read.
     watch: Option<Watch>,
-    /// The node that it stands on.
-    found: Option<InstanceId>,
+    finder: LayFinder,
     /// Where it and its ground were, if it has one.
     stood: Option<(Transform3D, Lay)>,
     posts: Vec<Post>,
@@ -170,7 +169,7 @@ impl StrewnFence3D {
         // A build that has started is seen through, so that a handle in motion still shows results.
         if this.bind().building.is_none() {
             let lay = this.bind_mut().lay();
-            if this.bind().found.and_then(|id| Gd::try_from_instance_id(id).ok()).is_some_and(Lay::is_coming) {
+            if this.bind().finder.is_coming() {
                 return;
             }
             let stood = lay.map(|lay| lay.map(|lay| (this.get_global_transform(), lay)));
@@ -200,24 +199,8 @@ impl StrewnFence3D {
     }
 
     fn lay(&mut self) -> Result<Option<Lay>, String> {
-        let known =
-            self.found.and_then(|id| Gd::<Node>::try_from_instance_id(id).ok()).filter(|node| node.is_inside_tree());
-        // With none, it looks again only now and then, since a scene may have many nodes.
-        let looks = self.is_edited()
-            || known.is_none()
-                && (self.found.is_some() || godot::classes::Engine::singleton().get_process_frames() % 60 == 0);
-        let node = match () {
-            () if !self.follows_ground => None,
-            () if !self.ground.is_empty() => Some(
-                self.base()
-                    .get_node_or_null(&self.ground)
-                    .ok_or_else(|| format!("ground is \"{}\", where there is no node", self.ground))?,
-            ),
-            () if looks => Lay::nearest_node(self.base().clone().upcast()),
-            () => known,
-        };
-        self.found = node.as_ref().map(Gd::instance_id);
-        node.map_or(Ok(None), Lay::of)
+        let (own, is_edited) = (self.base().clone().upcast(), self.is_edited());
+        self.finder.lay(&own, self.follows_ground.then_some(&self.ground), is_edited)
     }
 
     fn read(&mut self) -> Result<(Fence, Vec<glam::DVec3>), String> {

@@ -55,16 +55,6 @@ impl Lay {
         })
     }
 
-    /// Whether `node` has yet to read its ground, and is about to.
-    pub fn is_coming(node: Gd<Node>) -> bool {
-        fn asks<T: Streaming>(node: Gd<T>) -> bool {
-            node.bind().driver().footing.is_coming()
-        }
-        let runs = node.is_inside_tree() && node.can_process();
-        let scatter = node.try_cast::<StrewnScatter3D>().map(asks);
-        runs && scatter.or_else(|node| node.try_cast::<StrewnGround3D>().map(asks)).unwrap_or(false)
-    }
-
     /// The ground above or below a global `point`, if there is any. It may run the terrain's script.
     pub fn under(&mut self, point: Vector3) -> Result<Option<Vector3>, String> {
         let at = convert::ground_point(self.transform.affine_inverse() * point);
@@ -76,5 +66,43 @@ impl Lay {
     pub fn under_if_read(&self, point: Vector3) -> Option<Vector3> {
         let at = convert::vec3(self.transform.affine_inverse() * point);
         Some(self.transform * convert::vector3(at.with_y(self.terrain.height_if_read(at.xz().as_dvec2())?)))
+    }
+}
+
+/// Remembers which node another stands on.
+#[derive(Default)]
+pub struct LayFinder(Option<InstanceId>);
+
+impl LayFinder {
+    fn known(&self) -> Option<Gd<Node>> {
+        Gd::<Node>::try_from_instance_id(self.0?).ok().filter(|node| node.is_inside_tree())
+    }
+
+    /// That of the node at `path` from `own`, or of the nearest if the path is empty. With no path there is none.
+    pub fn lay(&mut self, own: &Gd<Node3D>, path: Option<&NodePath>, is_edited: bool) -> Result<Option<Lay>, String> {
+        // With none, it looks again only now and then, since a scene may have many nodes.
+        let is_due = self.0.is_some() || godot::classes::Engine::singleton().get_process_frames() % 60 == 0;
+        let node = match path {
+            None => None,
+            Some(path) if !path.is_empty() => own.get_node_or_null(path),
+            _ if is_edited || self.known().is_none() && is_due => Lay::nearest_node(own.clone().upcast()),
+            _ => self.known(),
+        };
+        self.0 = node.as_ref().map(Gd::instance_id);
+        match path.filter(|path| !path.is_empty() && node.is_none()) {
+            Some(path) => Err(format!("ground is \"{path}\", where there is no node")),
+            None => node.map_or(Ok(None), Lay::of),
+        }
+    }
+
+    /// Whether the node that it last found has yet to read its ground, and is about to.
+    pub fn is_coming(&self) -> bool {
+        fn asks<T: Streaming>(node: Gd<T>) -> bool {
+            node.bind().driver().footing.is_coming()
+        }
+        self.known().filter(|node| node.can_process()).is_some_and(|node| {
+            let scatter = node.try_cast::<StrewnScatter3D>().map(asks);
+            scatter.or_else(|node| node.try_cast::<StrewnGround3D>().map(asks)).unwrap_or(false)
+        })
     }
 }

@@ -14,9 +14,11 @@ mod problems;
 mod scatter;
 mod ticker;
 mod viewers;
+mod walls;
 mod wind;
 
 pub use keep_out::StrewnKeepOut3D;
 pub use lay::Lay;
 pub use piece::StrewnPiece3D;
 pub use scatter::StrewnScatter3D;
+pub use walls::StrewnWalls3D;

@@ -4,6 +4,7 @@ mod layer;
 mod map;
 mod model;
 mod paint;
+mod path_grid;
 mod picture;
 mod plant;
 mod prop;
@@ -17,6 +18,7 @@ mod stand_in;
 mod terrain;
 mod tile_dressing;
 mod trim_sheet;
+mod wall_piece;
 mod watch;
 
 use godot::meta::FromGodot;
@@ -26,15 +28,17 @@ use crate::loose::List;
 
 pub use map::{StrewnMap, read_maps};
 pub use paint::StrewnPaint;
+pub use path_grid::StrewnPathGrid;
 pub use prop::StrewnProp;
 pub use recipe::{IsRecipe, RECIPE_CLASSES, read_recipe};
 pub use rules::StrewnRules;
 pub use terrain::{IsTerrain, Link, TERRAIN_CLASSES, Trouble, link_to, path_of};
 pub use trim_sheet::{StrewnTrimSheet, biome_names, read_palette, read_sheet};
+pub use wall_piece::{read_wall_style, wall_style_names};
 pub use watch::Watch;
 
 /// The elements of an exported array. Empty slots, which the inspector adds first and fills later, are left out.
-fn elements<T: FromGodot>(field: &str, array: &List, expected: &str) -> Result<Vec<T>, String> {
+pub fn elements<T: FromGodot>(field: &str, array: &List, expected: &str) -> Result<Vec<T>, String> {
     (array.0.iter_shared().enumerate())
         .filter(|(_, element)| {
             element.booleanize() || !matches!(element.get_type(), VariantType::NIL | VariantType::OBJECT)

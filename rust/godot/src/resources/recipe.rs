@@ -32,7 +32,7 @@ impl<R: Recipe + Clone + PartialEq + 'static> Kept<R> {
 }
 
 /// The classes that are a [`RecipeSource`], as the inspector wants them.
-pub const RECIPE_CLASSES: &str = "StrewnModel,StrewnPlant,StrewnProp,StrewnRock,StrewnStandIn";
+pub const RECIPE_CLASSES: &str = "StrewnModel,StrewnPlant,StrewnProp,StrewnRock,StrewnStandIn,StrewnWallPiece";
 
 /// Allows any recipe, or none.
 pub struct IsRecipe;
@@ -48,7 +48,7 @@ impl Allows<Option<Gd<Resource>>> for IsRecipe {
 pub fn read_recipe(recipe: Option<&Gd<Resource>>, watch: &mut Watch) -> Result<Arc<LazyPiece>, String> {
     let recipe = recipe.and_then(|recipe| recipe.clone().try_dynify::<dyn RecipeSource>().ok());
     let recipe = recipe
-        .ok_or("It has nothing to show. Set recipe to a StrewnModel, a StrewnPlant, a StrewnProp, a StrewnRock or a StrewnStandIn")?;
+        .ok_or("It has nothing to show. Set recipe to a StrewnModel, a StrewnPlant, a StrewnProp, a StrewnRock, a StrewnStandIn or a StrewnWallPiece")?;
     watch.add(&recipe);
     recipe.dyn_bind().piece(watch)
 }

@@ -27,11 +27,11 @@ pub struct StrewnPiece {
 
     /// Its collision. Empty if it blocks nothing.
     #[var(no_set)]
-    shapes: Array<Gd<Shape3D>>,
+    pub shapes: Array<Gd<Shape3D>>,
 
     /// Where each of `shapes` goes.
     #[var(no_set)]
-    shape_transforms: Array<Transform3D>,
+    pub shape_transforms: Array<Transform3D>,
 
     /// For each level, the distance in metres at which the next takes over. The last is INF.
     #[var(no_set)]

@@ -2,6 +2,7 @@
 //! every level.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use glam::{Affine3A, EulerRot, Mat3, Vec3};
 use strewn_geometry::{Aabb, Hash, Shape};
@@ -29,6 +30,15 @@ pub struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
+    /// With the shipped assemblies, and nothing else.
+    pub fn shipped() -> Self {
+        static NONE: Library = Library::new();
+        static SHARED: LazyLock<Library> = LazyLock::new(|| {
+            serde_json::from_str(include_str!("../../props/assemblies.json")).expect("the shipped assemblies")
+        });
+        Self { own: None, shared: &SHARED, props: &NONE }
+    }
+
     /// The parts with that name, the scope of their own names, and the name as it is spelled if it is a prop's.
     pub(super) fn find(self, name: &str) -> Result<(&'a [Part], Self, Option<&'a str>), UnknownName> {
         let shipped = Self { own: None, ..self };
@@ -146,6 +156,12 @@ impl<'a> Layout<'a> {
     /// Adds all of `parts`, at `place`.
     pub fn add(&mut self, parts: &'a [Part], scope: Scope<'a>, place: Affine3A, seed: Hash) {
         self.list(parts, scope, (place, Look::PLAIN), seed);
+    }
+
+    /// Keeps each solid from the `first` within the box that `limits` gives for its middle. It stays closed.
+    pub fn crop(&mut self, first: usize, limits: impl Fn(Vec3) -> Aabb) {
+        let kept: Vec<_> = self.solids.drain(first..).filter_map(|solid| solid.cropped(&limits)).collect();
+        self.solids.extend(kept);
     }
 
     /// Refuses what only a seed shows to be wrong.

@@ -13,6 +13,8 @@ use crate::trim::{MEAN, Strip};
 
 /// How many there are.
 pub const LEVELS: usize = 3;
+/// The share of its depth that is left to what a crop presses flat. With none, faces would meet and it would not stay closed.
+const PRESSED: f32 = 0.004;
 
 /// One level, sorted by what is given up first.
 #[derive(Default)]
@@ -58,7 +60,13 @@ impl Tiers {
         let skin = |mut loft: Loft, mesh: &mut Mesh, look: Look, hash: Hash| {
             loft.points.iter_mut().for_each(|point| *point = place.transform_point3(*point));
             let finish = Finish::new(setting, &look, Aabb::around(loft.points.iter().copied()), loft.is_cloth, hash);
+            let first = mesh.positions.len();
             loft.skin(mesh, look.strip, &finish, hash);
+            if let Some(crop) = solid.crop {
+                mesh.positions[first..]
+                    .iter_mut()
+                    .for_each(|at| *at = at.max(crop.min).min(crop.max).lerp(*at, PRESSED));
+            }
         };
 
         let stations = |all: &Option<Vec<f32>>, last: usize| all.clone().filter(|_| level <= last).unwrap_or_default();
@@ -68,7 +76,7 @@ impl Tiers {
             .flat_map(|(all, strip)| stations(all, 1).into_iter().map(move |at| (at, strip)))
             .collect();
         let (nails, mut host) = (stations(&part.nails, 0), None);
-        if !(sleeves.is_empty() && nails.is_empty()) {
+        if solid.crop.is_none() && !(sleeves.is_empty() && nails.is_empty()) {
             rough(&mut loft);
             host = Some(loft);
         }

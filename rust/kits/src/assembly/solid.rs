@@ -11,6 +11,9 @@ use crate::trim::Strip;
 
 /// The most metres by which anything sways and flutters together.
 pub const MOST_SWAY: f32 = 0.45;
+/// Nothing under this many metres is cut, and no cut leaves less than this many.
+const SMALL: f32 = 0.4;
+const THINNEST_CUT: f32 = 0.12;
 
 /// What a part takes from its groups.
 #[derive(Clone, Copy)]
@@ -53,6 +56,8 @@ pub struct Solid<'a> {
     pub place: Affine3A,
     pub look: Look,
     pub hash: Hash,
+    /// Whatever is outside this is pressed flat against it.
+    pub crop: Option<Aabb>,
 }
 
 fn box_corners(bounds: Aabb) -> impl Iterator<Item = Vec3> {
@@ -78,7 +83,26 @@ impl<'a> Solid<'a> {
     /// The form takes what it can of the scale, so that chamfers and strips keep their own size.
     pub fn new(mut form: Form, part: &'a Part, place: Affine3A, look: Look, hash: Hash) -> Self {
         let taken = form.scale_by(Vec3::from([place.x_axis, place.y_axis, place.z_axis].map(|axis| axis.length())));
-        Self { form, part, place: place * Affine3A::from_scale(taken.recip()), look, hash }
+        Self { form, part, place: place * Affine3A::from_scale(taken.recip()), look, hash, crop: None }
+    }
+
+    /// None if too little would be left. What is small or moves is kept whole or not at all.
+    pub fn cropped(self, limits: impl Fn(Vec3) -> Aabb) -> Option<Self> {
+        let bounds = Aabb::around(self.corners());
+        // Each is cut at its own height, so that no two cuts are flush.
+        let limits = limits(bounds.centre()).grown(self.hash.with(77).between(0.0, 0.04));
+        let limits =
+            self.crop.map_or(limits, |old| Aabb { min: old.min.max(limits.min), max: old.max.min(limits.max) });
+        let left = bounds.max.min(limits.max) - bounds.min.max(limits.min);
+        if limits.contains(bounds.min) && limits.contains(bounds.max) {
+            Some(self)
+        } else if bounds.size().max_element() < SMALL || self.look.motion.is_some_and(|own| own.0 != Motion::Glow) {
+            limits.contains(bounds.centre()).then_some(self)
+        } else {
+            left.cmpge(bounds.size().min(Vec3::splat(THINNEST_CUT)) * 0.99)
+                .all()
+                .then_some(Self { crop: Some(limits), ..self })
+        }
     }
 
     /// Points whose hull is about the solid.

@@ -27,11 +27,10 @@ pub struct Entry {
     pub design: Arc<Design>,
 }
 
-/// All the shipped props and assemblies.
+/// All the shipped props.
 pub struct Registry {
     /// Theme by theme.
     pub entries: Vec<Entry>,
-    shared: Library,
     props: Library,
 }
 
@@ -50,9 +49,7 @@ impl Registry {
             });
             let entries: Vec<Entry> = entries.collect();
             let props = entries.iter().map(|entry| (entry.name.clone(), entry.design.parts.clone())).collect();
-            let shared =
-                serde_json::from_str(include_str!("../../props/assemblies.json")).expect("the shipped assemblies");
-            Registry { entries, shared, props }
+            Registry { entries, props }
         });
         &REGISTRY
     }
@@ -68,6 +65,6 @@ impl Registry {
     }
 
     pub(super) fn scope(&self) -> Scope<'_> {
-        Scope { own: None, shared: &self.shared, props: &self.props }
+        Scope { props: &self.props, ..Scope::shipped() }
     }
 }

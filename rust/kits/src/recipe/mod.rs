@@ -5,6 +5,7 @@ mod plant;
 mod prop;
 mod rock;
 mod stand_in;
+mod wall;
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -16,6 +17,7 @@ use crate::plant::{Plant, PlantError, SPECIES};
 use crate::prop::{Prop, Registry};
 use crate::rock::{FORMS, Rock, RockError};
 use crate::stand_in::{Kind, StandIn};
+use crate::wall::{Style, Wall};
 
 /// The version of the format. A file that gives none is version 1.
 pub const VERSION: u32 = 1;
@@ -56,6 +58,7 @@ pub enum AnyRecipe {
     Plant(Box<Plant>),
     Prop(Box<Prop>),
     StandIn(StandIn),
+    Wall(Box<Wall>),
 }
 
 /// The fields of a recipe, not yet checked, so that a caller can change some first.
@@ -66,7 +69,13 @@ pub fn built_in() -> Vec<String> {
     let rocks = FORMS.iter().map(|form| format!("rock/{}", form.name));
     let plants = SPECIES.map(|(name, _)| format!("plant/{name}"));
     let props = Registry::get().entries.iter().map(|entry| format!("prop/{}", entry.name));
-    rocks.chain(plants).chain(props).chain(Kind::ALL.map(|kind| format!("stand_in/{}", kind.name()))).collect()
+    let walls = Style::all().iter().map(|(name, _)| format!("wall/{name}"));
+    rocks
+        .chain(plants)
+        .chain(props)
+        .chain(walls)
+        .chain(Kind::ALL.map(|kind| format!("stand_in/{}", kind.name())))
+        .collect()
 }
 
 impl Draft {
@@ -97,10 +106,10 @@ impl Draft {
         let Some(Value::String(kit)) = self.0.remove("kit") else {
             return Err(RecipeError::Field {
                 field: "kit".into(),
-                problem: r#"it must be given, as "rock", "plant", "prop" or "stand_in""#.into(),
+                problem: r#"it must be given, as "rock", "plant", "prop", "wall" or "stand_in""#.into(),
             });
         };
-        let kit = names::find("kit", &kit, ["rock", "plant", "prop", "stand_in"].map(|kit| (kit, kit)))?;
+        let kit = names::find("kit", &kit, ["rock", "plant", "prop", "wall", "stand_in"].map(|kit| (kit, kit)))?;
         if matches!(kit, "rock" | "stand_in") && !self.0.contains_key("piece") {
             return Err(RecipeError::Field {
                 field: "piece".into(),
@@ -111,6 +120,7 @@ impl Draft {
             "rock" => AnyRecipe::Rock(rock::read(self.0.into())?.into()),
             "plant" => AnyRecipe::Plant(plant::read(self.0.into())?.into()),
             "prop" => AnyRecipe::Prop(prop::read(self.0)?.into()),
+            "wall" => AnyRecipe::Wall(wall::read(self.0)?.into()),
             _ => AnyRecipe::StandIn(stand_in::read(self.0.into())?),
         })
     }
@@ -124,6 +134,7 @@ impl AnyRecipe {
             Self::Plant(plant) => &**plant,
             Self::Prop(prop) => &**prop,
             Self::StandIn(stand_in) => stand_in,
+            Self::Wall(wall) => &**wall,
         }
     }
 
@@ -134,6 +145,7 @@ impl AnyRecipe {
             Self::Plant(plant) => ("plant", plant::write(plant)),
             Self::Prop(prop) => ("prop", prop::write(prop)),
             Self::StandIn(stand_in) => ("stand_in", stand_in::write(stand_in)),
+            Self::Wall(wall) => ("wall", wall::write(wall)),
         };
         let header = [("version".to_owned(), json!(VERSION)), ("kit".to_owned(), json!(kit))];
         header
@@ -159,6 +171,7 @@ pub fn schema() -> Value {
         ("rock", written(&generator.subschema_for::<rock::RockFile>()), &["piece"][..]),
         ("plant", written(&generator.subschema_for::<plant::PlantFile>()), &["species", "piece"]),
         ("prop", prop::schema(&mut defining), &["piece", "parts"]),
+        ("wall", written(&<wall::WallFile as schemars::JsonSchema>::json_schema(&mut defining)), &["style", "piece"]),
         ("stand_in", written(&generator.subschema_for::<stand_in::StandInFile>()), &["piece"]),
     ];
     let kits = kits.map(|(kit, mut schema, needs_one_of)| {

@@ -84,7 +84,7 @@ pub fn read(fields: Map<String, Value>) -> Result<Prop, RecipeError> {
     Ok(prop)
 }
 
-fn drop_nulls(value: &mut Value) {
+pub fn drop_nulls(value: &mut Value) {
     match value {
         Value::Object(object) => {
             object.retain(|_, value| !value.is_null());

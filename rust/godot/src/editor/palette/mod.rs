@@ -1,7 +1,6 @@
 //! The palette of props, and placing them by hand in the 3D view.
 
 mod dock;
-mod spot;
 
 use godot::classes::{
     Camera3D, Control, EditorInterface, InputEvent, InputEventKey, InputEventMouse, InputEventMouseButton,
@@ -10,10 +9,10 @@ use godot::global::{Key, MouseButton};
 use godot::prelude::*;
 use strewn_kits::prop::{Registry, Standing};
 
+use super::spot::Spot;
 use crate::nodes::StrewnPiece3D;
 use crate::resources::StrewnProp;
 use dock::{Dock, Pick};
-use spot::Spot;
 
 const TURN_STEP_DEGREES: f64 = 15.0;
 

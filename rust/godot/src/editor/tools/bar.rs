@@ -44,15 +44,7 @@ impl Bar {
             (Tool::Why, "Why?", "Click on a piece or on the ground, to see what each rule did there."),
             (Tool::Paint, "Paint", "Drag over the ground to paint one of this node's maps. Shift takes paint off."),
         ];
-        let buttons = buttons.map(|(tool, text, tip)| {
-            let mut button = Button::new_alloc();
-            button.set_text(text);
-            button.set_tooltip_text(tip);
-            button.set_toggle_mode(true);
-            button.set_button_group(&group);
-            row.add_child(&button);
-            (tool, button)
-        });
+        let buttons = buttons.map(|(tool, text, tip)| (tool, crate::editor::tool_button(&mut row, &group, text, tip)));
         let mut maps = OptionButton::new_alloc();
         maps.set_tooltip_text("The map that is painted.");
         maps.set_auto_translate_mode(AutoTranslateMode::DISABLED);

@@ -122,7 +122,8 @@ impl Form {
 
     /// Takes what it can of `scale`, and says what that was.
     pub fn scale_by(&mut self, scale: Vec3) -> Vec3 {
-        let even = scale.min_element();
+        // The middle one of the three, so that a beam which is only lengthened keeps its section.
+        let even = scale.x.min(scale.y).max(scale.x.max(scale.y).min(scale.z));
         let each = |points: &mut [Vec3], by: Vec3| {
             points.iter_mut().for_each(|point| *point *= by);
             by

@@ -1,0 +1,137 @@
+//! Gates, the units that open them, and alliances.
+
+use godot::classes::Engine;
+use godot::prelude::*;
+use strewn_tiles::Player;
+use strewn_tiles::paths::Barrier;
+use strewn_tiles::walls::{Gate, Mode, SWING_TICKS, TICK_RATE, Unit};
+
+use super::StrewnWalls3D;
+use super::building::Refusal;
+use super::doors::DoorState;
+use crate::convert::{ivec2, vector2i};
+use crate::loose::List;
+use crate::properties::{Allows, OneOf};
+use crate::resources::elements;
+
+/// The navigation layers below the players', which are the game's own.
+const FREE_LAYERS: u32 = 32 - Player::COUNT as u32;
+
+fn read_units(tiles: &List, players: &PackedInt32Array) -> Result<Vec<Unit>, Refusal> {
+    let tiles = elements::<Vector2i>("tiles", tiles, "a Vector2i")?;
+    if tiles.len() != players.len() {
+        return Err(format!(
+            "there are {} tiles and {} players: each unit needs one of each",
+            tiles.len(),
+            players.len()
+        )
+        .into());
+    }
+    let unit =
+        |(tile, &player): (Vector2i, &i32)| Ok(Unit { tile: ivec2(tile), player: Player::or_nobody(player.into())? });
+    tiles.into_iter().zip(players.as_slice()).map(unit).collect()
+}
+
+#[godot_api(secondary)]
+impl StrewnWalls3D {
+    /// Gives the gate on a tile one of the `GATE_` modes, and says whether there is one. No mode closes it on anything.
+    #[func]
+    fn set_gate_mode(&mut self, tile: Vector2i, mode: i64) -> bool {
+        self.edit("set_gate_mode", |walls| {
+            OneOf(&["automatic", "locked", "held open"]).allows("mode", &mode)?;
+            Ok(walls.set_mode(ivec2(tile), Mode::ALL[mode as usize]))
+        })
+    }
+
+    /// Makes or ends an alliance, both ways. Allies' gates open for each other, but their walls never join.
+    #[func]
+    fn set_allied(&mut self, player: i64, other: i64, #[opt(default = true)] allied: bool) {
+        self.edit("set_allied", |walls| {
+            walls.alliances.set(player.try_into()?, other.try_into()?, allied);
+            Ok(())
+        });
+    }
+
+    /// Has gates heed a node on the ground, by the tile under it. That of player -1 opens none, but no gate closes on it. Leave out
+    /// what flies. A freed node is forgotten.
+    #[func]
+    fn add_unit(&mut self, unit: Option<Gd<Node3D>>, #[opt(default = 0)] player: i64) {
+        let own = self.edit("add_unit", |_| {
+            Ok(Some((unit.ok_or("unit cannot be null")?.instance_id(), Player::or_nobody(player)?)))
+        });
+        self.units.extend(own);
+    }
+
+    /// Undoes `add_unit`.
+    #[func]
+    fn remove_unit(&mut self, unit: Option<Gd<Node3D>>) {
+        unit.into_iter().for_each(|unit| _ = self.units.remove(&unit.instance_id()));
+    }
+
+    /// Moves every gate on by a twentieth of a second. Give the tile and the player of each ground unit, or -1 for what is nobody's.
+    /// Those of `add_unit` count too.
+    #[func(gd_self)]
+    fn tick(mut this: Gd<Self>, tiles: List, players: PackedInt32Array) {
+        let units = this.bind_mut().edit("tick", |_| read_units(&tiles, &players).map(Some));
+        units.into_iter().for_each(|units| Self::step(this.clone(), units));
+    }
+
+    /// What the `navigation_layers` of that player's NavigationAgent3D should be: layer 1, and one of their own from 9 to 32. Each
+    /// gate's link has the layers of those who may pass.
+    #[func]
+    fn get_navigation_layers(&mut self, player: i64) -> i64 {
+        self.edit("get_navigation_layers", |_| Ok(1 | 1 << (FREE_LAYERS as usize + Player::try_from(player)?.index())))
+    }
+}
+
+impl StrewnWalls3D {
+    /// Call in each physics frame.
+    pub(super) fn run_gates(mut this: Gd<Self>) {
+        if !(this.bind().runs_gates && this.is_inside_tree() && this.can_process())
+            || Engine::singleton().is_editor_hint()
+        {
+            return;
+        }
+        // The nudge keeps three sixtieths from falling short of a twentieth.
+        let due = this.bind().ticks_due + this.get_physics_process_delta_time() * f64::from(TICK_RATE) + 1e-9;
+        this.bind_mut().ticks_due = due.fract();
+        (0..(due as u32).min(TICK_RATE)).for_each(|_| Self::step(this.clone(), Vec::new()));
+    }
+
+    /// The node is not borrowed while its signals are emitted, and may be freed by them.
+    fn step(mut this: Gd<Self>, units: Vec<Unit>) {
+        let arrived = if this.is_instance_valid() { this.bind_mut().move_gates(units) } else { Vec::new() };
+        for gate in arrived {
+            if this.is_instance_valid() {
+                this.emit_signal(
+                    if gate.is_open() { "gate_opened" } else { "gate_closed" },
+                    vslice![vector2i(gate.tiles()[0])],
+                );
+            }
+        }
+    }
+
+    fn move_gates(&mut self, mut units: Vec<Unit>) -> Vec<Gate> {
+        self.units.retain(|id, _| id.lookup_validity());
+        units.extend(self.units.iter().filter_map(|(&id, &player)| {
+            let node = Gd::<Node3D>::try_from_instance_id(id).ok().filter(|node| node.is_inside_tree())?;
+            Some(Unit { tile: ivec2(self.get_tile_at(node.get_global_position())), player })
+        }));
+        let arrived = self.walls.tick(units);
+        self.pass_on();
+        arrived
+    }
+
+    pub(super) fn door_states(&self) -> Vec<DoorState> {
+        let each = self.walls.gates().map(|gate| DoorState {
+            tile: gate.doorway()[0],
+            open: f32::from(gate.swing) / f32::from(SWING_TICKS),
+            navigation_layers: match gate.barrier() {
+                Barrier::ClosedDoor(owner) => self.walls.alliances.friends(Some(owner)) << FREE_LAYERS,
+                Barrier::Wall => 0,
+                Barrier::OpenDoor | Barrier::None => u32::MAX,
+            },
+        });
+        each.collect()
+    }
+}

@@ -1,0 +1,368 @@
+//! `StrewnWalls3D`. Its state is in `strewn_tiles`, and changes at once. What is drawn and solid catches up in each frame.
+
+mod batches;
+mod bodies;
+mod building;
+mod clearing;
+mod debris;
+mod doors;
+mod factory;
+mod gates;
+mod plan;
+mod view;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::IVec2;
+use godot::classes::notify::Node3DNotification;
+use godot::prelude::*;
+use strewn_geometry::Limit;
+use strewn_kits::assembly::{Hex, Role};
+use strewn_kits::wall::{Style, TILE, Wall};
+use strewn_tiles::Player;
+use strewn_tiles::walls::{FARTHEST, Walls};
+
+use super::lay::{Lay, LayFinder};
+use super::problems::{self, Problems};
+use super::ticker::Ticker;
+use crate::loose::Table;
+use crate::properties::{Passes, known, setters};
+use crate::resources::{
+    StrewnPathGrid, StrewnTrimSheet, Watch, read_palette, read_sheet, read_wall_style, wall_style_names,
+};
+use plan::Plan;
+use view::{Settings, View};
+
+const HEALTH: Limit = Limit::new(1.0, 1e9);
+
+/// Walls and gates on tiles of 2 m, for up to 24 players. Tile (0, 0) has its least corner at the origin.
+///
+/// Each tile's piece follows from its neighbours of the same owner. They are drawn in batches, have collision, and keep scatter
+/// clear. Select the node to drag walls out in the editor. Its state is whole numbers, so players in lockstep agree.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct StrewnWalls3D {
+    /// Which built-in style its walls have, unless `source` or `player_styles` says otherwise.
+    #[var(set, hint = ENUM, hint_string = &wall_style_names().collect::<Vec<_>>().join(","), usage_flags = [DEFAULT])]
+    #[init(val = "dwarf".into())]
+    style: GString,
+
+    /// A style of your own, as JSON. `StrewnWallPiece.get_style_source` gives one to start from.
+    #[export(multiline)]
+    #[var(set)]
+    source: GString,
+
+    /// For each player, a style's name or its JSON. One who has no entry, or an empty one, has the node's style.
+    #[export]
+    #[var(set)]
+    player_styles: PackedStringArray,
+
+    /// For each player, the colour of banners. One who has no entry has the style's.
+    #[export]
+    #[var(set)]
+    player_colors: PackedColorArray,
+
+    /// Colours in place of the styles', by names such as "stone" and "wood".
+    #[var(set, hint = TYPE_STRING, hint_string = "4:;20:", usage_flags = [DEFAULT])]
+    palette: Table,
+
+    /// A sheet with bands of your own. With none, it has the built-in one.
+    #[export]
+    #[var(set)]
+    trim_sheet: Option<Gd<StrewnTrimSheet>>,
+
+    /// The health of a wall at the first tier. It is doubled at the second, and tripled at the third.
+    #[export_group(name = "Rules")]
+    #[export(range = (1.0, 10_000.0, 1.0, or_greater))]
+    #[var(set)]
+    #[init(val = 100)]
+    wall_health: i64,
+
+    /// The same for a gate.
+    #[export(range = (1.0, 10_000.0, 1.0, or_greater))]
+    #[var(set)]
+    #[init(val = 400)]
+    gate_health: i64,
+
+    /// Whether gates tick by themselves, 20 times a second of physics time, for the units of `add_unit`. In a lockstep game, turn
+    /// it off and call `tick`.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    runs_gates: bool,
+
+    /// Whether its tiles stand on `ground`. If not, or if there is no such node, they stand at its own height.
+    #[export_group(name = "World")]
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    follows_ground: bool,
+
+    /// The scatter or ground node whose terrain it stands on. With none, it is the nearest among this node's ancestors and their children.
+    #[var(set, hint = NODE_PATH_VALID_TYPES, hint_string = "StrewnScatter3D,StrewnGround3D", usage_flags = [DEFAULT])]
+    ground: NodePath,
+
+    /// How far from its tiles scatter is kept.
+    #[export(range = (0.0, 32.0, 0.1, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    clearance: f64,
+
+    /// The physics layers that its walls and shut gates are on.
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = 1)]
+    collision_layer: u32,
+
+    /// All its walls and gates, as `save_state` gives them. This is what a scene stores.
+    #[var(get, set, usage_flags = [STORAGE])]
+    state: PhantomVar<PackedByteArray>,
+
+    /// A grid in which it keeps its walls, gates and alliances up to date, with the same tiles.
+    #[var(set = set_path_grid)]
+    path_grid: Option<Gd<StrewnPathGrid>>,
+
+    walls: Walls,
+    /// A stored state that could not be read, and why. It is saved again as it was, until the walls are edited.
+    unread: Option<(PackedByteArray, String)>,
+    /// The grid's count of resizes when it was last filled.
+    grid_resizes: Option<u64>,
+    units: BTreeMap<InstanceId, Option<Player>>,
+    /// Ticks of physics time that have not been run.
+    ticks_due: f64,
+    /// Tiles whose look may have changed.
+    outdated: BTreeSet<[i32; 2]>,
+    /// Those of them that have been destroyed.
+    fallen: Vec<IVec2>,
+    /// What `show_preview` has asked for, until it is shown.
+    preview: Option<Vec<Plan>>,
+    /// None until its properties have been read.
+    watch: Option<Watch>,
+    finder: LayFinder,
+    /// It is taken out while it works, since that runs scripts.
+    #[init(val = Some(View::default()))]
+    view: Option<View>,
+    is_announced: bool,
+    ticker: Ticker,
+    #[init(val = Ticker::PHYSICS)]
+    gate_ticker: Ticker,
+    /// That of its properties, and that of its ground.
+    troubles: [Option<String>; 2],
+    problems: Problems,
+    base: Base<Node3D>,
+}
+
+setters! {
+    impl StrewnWalls3D {
+        set_style(style: GString) in Passes(|name: &GString| known(Style::named(&name.to_string())));
+        set_source(source: GString);
+        set_player_styles(player_styles: PackedStringArray);
+        set_player_colors(player_colors: PackedColorArray);
+        set_palette(palette: Table);
+        set_trim_sheet(trim_sheet: Option<Gd<StrewnTrimSheet>>);
+        set_wall_health(wall_health: i64) in HEALTH;
+        set_gate_health(gate_health: i64) in HEALTH;
+        set_runs_gates(runs_gates: bool);
+        set_follows_ground(follows_ground: bool);
+        set_ground(ground: NodePath);
+        set_clearance(clearance: f64) in Limit::new(0.0, 32.0);
+        set_collision_layer(collision_layer: u32);
+    }
+
+    /// It opens for friends.
+    #[constant]
+    const GATE_AUTOMATIC: i64 = 0;
+    /// It shuts, and opens for nobody.
+    #[constant]
+    const GATE_LOCKED: i64 = 1;
+    /// It opens, and stays so.
+    #[constant]
+    const GATE_HELD_OPEN: i64 = 2;
+
+    /// What is drawn and solid has caught up with its edits.
+    #[signal]
+    fn built();
+
+    /// A wall or a gate has been destroyed. For a gate, `tile` is its least.
+    #[signal]
+    fn destroyed(tile: Vector2i, player: i64);
+
+    /// The gate whose least tile that is has come fully open.
+    #[signal]
+    fn gate_opened(tile: Vector2i);
+
+    /// The same has come fully shut.
+    #[signal]
+    fn gate_closed(tile: Vector2i);
+
+    /// Whether what is drawn and solid has caught up with its edits. If not, `built` will follow.
+    #[func]
+    fn is_built(&self) -> bool {
+        self.is_announced && self.outdated.is_empty() && self.preview.is_none() && !self.is_edited()
+    }
+
+    /// Its `tiles`, the `batches` and `preview_batches` that it draws, its falling `shards`, the `pieces` that it has built, and the `tiles_redrawn` since it was made.
+    #[func]
+    fn get_stats(&self) -> VarDictionary {
+        self.view.as_ref().map(View::stats).unwrap_or_default()
+    }
+
+    /// The tile under a global point.
+    #[func]
+    pub fn get_tile_at(&self, position: Vector3) -> Vector2i {
+        let own = Some(self.place()).filter(|own| own.basis.determinant().is_normal()).unwrap_or_default();
+        let at = own.affine_inverse() * position / TILE;
+        let whole = |tiles: f32| (tiles.floor() as i32).clamp(-FARTHEST - 1, FARTHEST + 1);
+        Vector2i::new(whole(at.x), whole(at.z))
+    }
+
+    /// The global middle of a tile, at the node's own height.
+    #[func]
+    fn get_tile_position(&self, tile: Vector2i) -> Vector3 {
+        self.place() * plan::middle(crate::convert::ivec2(tile))
+    }
+
+    #[func]
+    fn get_state(&self) -> PackedByteArray {
+        self.save_state()
+    }
+
+    #[func]
+    fn set_state(&mut self, state: PackedByteArray) {
+        let bytes = if state.is_empty() { Walls::default().save().into() } else { state };
+        self.unread = self.load(&bytes).err().map(|error| (bytes, error.to_string()));
+    }
+
+    #[func]
+    fn set_path_grid(&mut self, path_grid: Option<Gd<StrewnPathGrid>>) {
+        if let Some(mut old) = std::mem::replace(&mut self.path_grid, path_grid) {
+            self.walls.tiles().for_each(|tile| old.bind_mut().grid.set_barrier(tile, strewn_tiles::paths::Barrier::None));
+        }
+        self.grid_resizes = None;
+        self.pass_on();
+    }
+}
+
+#[godot_api]
+impl INode3D for StrewnWalls3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        if Ticker::heeds(what) {
+            let node = self.to_gd();
+            self.watch = None;
+            self.ticker.notified(what, node.clone(), Self::catch_up);
+            self.gate_ticker.notified(what, node, Self::run_gates);
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        problems::warnings(&self.base(), &self.all_troubles())
+    }
+}
+
+impl StrewnWalls3D {
+    fn edited(&mut self, _property: &str) {
+        self.walls.first_health = [self.wall_health, self.gate_health].map(|own| own as u32);
+        self.watch = None;
+    }
+
+    fn is_edited(&self) -> bool {
+        self.watch.as_ref().is_none_or(Watch::has_changed)
+    }
+
+    fn place(&self) -> Transform3D {
+        if self.base().is_inside_tree() { self.base().get_global_transform() } else { self.base().get_transform() }
+    }
+
+    fn all_troubles(&self) -> Vec<String> {
+        let unread = self.unread.iter().map(|(_, why)| format!("Its stored walls cannot be read, because {why}."));
+        self.troubles.iter().flatten().map(|own| format!("{own}.")).chain(unread).collect()
+    }
+
+    /// Tells the grid of the tiles that have changed, and notes them for the next frame.
+    fn pass_on(&mut self) {
+        let mut changed = self.walls.take_changed();
+        self.unread.take_if(|_| !changed.is_empty());
+        self.outdated.extend(changed.iter().flat_map(|&tile| Walls::affected(tile)).map(|tile| tile.to_array()));
+        let Some(mut own) = self.path_grid.as_mut().map(Gd::bind_mut) else { return };
+        if self.grid_resizes.replace(own.resizes) != Some(own.resizes) {
+            changed.extend(self.walls.tiles());
+        }
+        own.grid.set_alliances(self.walls.alliances);
+        changed.into_iter().for_each(|tile| own.grid.set_barrier(tile, self.walls.barrier(tile)));
+    }
+
+    fn read(&mut self) -> Result<Settings, String> {
+        let sheet = read_sheet(self.trim_sheet.as_ref(), self.watch.insert(Watch::default()))?;
+        let usual = read_wall_style(&self.style, &self.source)?;
+        let mut recipes: Vec<Wall> = Vec::new();
+        for index in 0..Player::COUNT {
+            let own = self.player_styles.get(index).filter(|own| !own.strip_edges().is_empty());
+            let style = own.map_or(Ok(usual.clone()), |own| {
+                read_wall_style(&own, &if own.contains("{") { own.clone() } else { GString::new() })
+            });
+            let mut wall = Wall {
+                sheet: sheet.clone(),
+                ..Wall::new(style.map_err(|error| format!("player_styles[{index}]: {error}"))?)
+            };
+            let is_shipped = Style::all().iter().any(|(_, style)| std::sync::Arc::ptr_eq(style, &wall.style));
+            if !is_shipped && recipes.iter().all(|known| known.style != wall.style) {
+                wall.check_all().map_err(|error| error.to_string())?;
+            }
+            let dye = self
+                .player_colors
+                .get(index)
+                .map(|own| (Role::Dye.name().into(), Hex([own.r8(), own.g8(), own.b8(), 255])));
+            wall.palette = read_palette(wall.palette, &self.palette)?
+                .with(&dye.into_iter().collect())
+                .map_err(|error| error.to_string())?;
+            recipes.push(wall);
+        }
+        Ok(Settings { recipes, collision_layer: self.collision_layer, clearance: self.clearance as f32 })
+    }
+
+    /// Reads what has changed into `view`, and gives the plans that it must draw. None while its ground is still to come.
+    fn prepare(&mut self, view: &mut View) -> Option<Vec<(IVec2, Option<Plan>)>> {
+        self.pass_on();
+        let (node, is_edited) = (self.base().clone(), self.is_edited());
+        let lay = self.finder.lay(&node, self.follows_ground.then_some(&self.ground), is_edited);
+        (!self.finder.is_coming()).then_some(())?;
+        self.troubles[1] = lay.as_ref().err().cloned();
+        let mut is_all_new =
+            lay.is_ok_and(|lay: Option<Lay>| view.stand_on(lay.map(|lay| (node.get_global_transform(), lay))));
+        if is_edited {
+            let settings = self.read();
+            self.troubles[0] = settings.as_ref().err().cloned();
+            is_all_new |= settings.is_ok_and(|settings| view.set_settings(settings));
+        }
+        let troubles = self.all_troubles();
+        self.problems.report(&node, &troubles);
+        view.has_settings().then_some(())?;
+        if is_all_new {
+            self.outdated.extend(self.walls.tiles().map(|tile| tile.to_array()));
+        }
+        self.is_announced &= self.outdated.is_empty() && self.preview.is_none() && !is_edited;
+        view.fell(std::mem::take(&mut self.fallen));
+        Some(
+            std::mem::take(&mut self.outdated)
+                .into_iter()
+                .map(|tile| (tile.into(), Plan::of(&self.walls, tile.into())))
+                .collect(),
+        )
+    }
+
+    fn catch_up(mut this: Gd<Self>) {
+        let Some(mut view) = this.bind_mut().view.take() else { return };
+        let plans = this.bind_mut().prepare(&mut view);
+        let is_done = plans.is_some_and(|plans| {
+            let preview = this.bind_mut().preview.take();
+            let gates = this.bind().door_states();
+            view.update(&mut this.clone().upcast(), plans, preview, &gates)
+        });
+        if this.is_instance_valid() {
+            this.bind_mut().view = Some(view);
+            if is_done && !std::mem::replace(&mut this.bind_mut().is_announced, true) {
+                this.emit_signal("built", &[]);
+            }
+        }
+    }
+}

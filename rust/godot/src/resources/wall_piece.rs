@@ -1,0 +1,133 @@
+//! `StrewnWallPiece`.
+
+use std::sync::Arc;
+
+use godot::prelude::*;
+use strewn_geometry::{LazyPiece, Limit};
+use strewn_kits::recipe::Draft;
+use strewn_kits::wall::{Form, Ornament, Section, Style, Wall};
+
+use super::Watch;
+use super::recipe::{Kept, RecipeSource, builders};
+use super::trim_sheet::{StrewnTrimSheet, read_palette, read_sheet};
+use crate::loose::Table;
+use crate::properties::{OneOf, Passes, known, setters};
+
+/// One tile of a wall, or a gate, as a `StrewnWalls3D` builds it. Use it to preview a style, or to place or bake one piece.
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct StrewnWallPiece {
+    /// Which built-in style it has, unless `source` is set.
+    #[var(set, hint = ENUM, hint_string = &wall_style_names().collect::<Vec<_>>().join(","), usage_flags = [DEFAULT])]
+    #[init(val = "dwarf".into())]
+    style: GString,
+
+    /// A style of your own, as JSON. `get_style_source` gives one to start from.
+    #[export(multiline)]
+    #[var(set)]
+    source: GString,
+
+    /// Each looks different.
+    #[export(range = (1.0, 3.0))]
+    #[var(set)]
+    #[init(val = 1)]
+    tier: i64,
+
+    /// The sides on which it is joined. North is -Z.
+    #[export(flags = (North = 1, East = 2, South = 4, West = 8))]
+    #[var(set)]
+    #[init(val = 10)]
+    mask: i64,
+
+    /// Whether it is a whole gate, four tiles along X, and not one tile.
+    #[export]
+    #[var(set)]
+    gate: bool,
+
+    /// What hangs on each free face: 0 for nothing, or a banner, a lantern or a plaque.
+    #[export(enum = (None, Banner, Lantern, Plaque))]
+    #[var(set)]
+    ornament: i64,
+
+    /// Which of all such pieces it is.
+    #[export]
+    #[var(set)]
+    seed: i64,
+
+    /// Colours in place of the style's, by names such as "stone" and "dye".
+    #[var(set, hint = TYPE_STRING, hint_string = "4:;20:", usage_flags = [DEFAULT])]
+    palette: Table,
+
+    /// A sheet with bands of your own. With none, it has the built-in one.
+    #[export]
+    #[var(set)]
+    trim_sheet: Option<Gd<StrewnTrimSheet>>,
+
+    last: Kept<Wall>,
+    base: Base<Resource>,
+}
+
+pub fn wall_style_names() -> impl Iterator<Item = &'static str> {
+    Style::all().iter().map(|(name, _)| *name)
+}
+
+/// What a `style` and a `source` property give together.
+pub fn read_wall_style(style: &GString, source: &GString) -> Result<Arc<Style>, String> {
+    match source.to_string().trim() {
+        "" => Style::named(&style.to_string()).map_err(|error| error.to_string()),
+        text => (Draft::parse(text.as_bytes()).and_then(Draft::into_wall_style))
+            .map_err(|error| format!("source cannot be used: {error}")),
+    }
+}
+
+setters! {
+    impl StrewnWallPiece {
+        set_style(style: GString) in Passes(|name: &GString| known(Style::named(&name.to_string())));
+        set_source(source: GString);
+        set_tier(tier: i64) in Limit::new(1.0, 3.0);
+        set_mask(mask: i64) in Limit::new(0.0, 15.0);
+        set_gate(gate: bool);
+        set_ornament(ornament: i64) in OneOf(&["none", "banner", "lantern", "plaque"]);
+        set_seed(seed: i64);
+        set_palette(palette: Table);
+        set_trim_sheet(trim_sheet: Option<Gd<StrewnTrimSheet>>);
+    }
+
+    /// The names that `style` can have.
+    #[func]
+    fn get_style_names() -> PackedStringArray {
+        wall_style_names().map(GString::from).collect()
+    }
+
+    /// A built-in style, as `source` takes it. After an error it is empty.
+    #[func]
+    fn get_style_source(style: GString) -> GString {
+        Style::source(&style.to_string()).inspect_err(|error| godot_error!("StrewnWallPiece: {error}.")).unwrap_or_default().into()
+    }
+}
+
+builders!(StrewnWallPiece);
+
+impl StrewnWallPiece {
+    fn edited(&mut self, _property: &str) {
+        self.base_mut().emit_changed();
+    }
+}
+
+#[godot_dyn]
+impl RecipeSource for StrewnWallPiece {
+    fn piece(&self, watch: &mut Watch) -> Result<Arc<LazyPiece>, String> {
+        let plain = Wall::new(read_wall_style(&self.style, &self.source)?);
+        let (section, ornament) =
+            (if self.gate { Section::Gate } else { Section::Tile }, Ornament::ALL[self.ornament as usize]);
+        let wall = Wall {
+            form: Form { section, tier: self.tier as u8, mask: self.mask as u8, ornament, ..plain.form },
+            seed: self.seed,
+            palette: read_palette(plain.palette, &self.palette)?,
+            sheet: read_sheet(self.trim_sheet.as_ref(), watch)?,
+            ..plain
+        };
+        wall.check().map_err(|error| error.to_string())?;
+        Ok(self.last.piece(wall))
+    }
+}

@@ -1,0 +1,280 @@
+//! Walls and gates, a tile at a time. A tile is 2 m square, with its origin in its middle, and north is -Z.
+//!
+//! A straight tile is one run of a style's body. Any other has a pier, and an arm to each side on which it is joined. Every arm
+//! is made of the same lists, so it meets any neighbour at the same height and thickness.
+
+mod form;
+mod style;
+
+use std::f32::consts::FRAC_PI_2;
+use std::sync::Arc;
+
+use glam::{Affine3A, Mat3, Vec3};
+use strewn_geometry::{Aabb, Finish, Footprint, Hash, Level, Piece, Recipe, Shape, Stance};
+
+pub use form::{ALONG_X, Form, Ornament, SHARDS, STAGES, Section};
+pub use style::{Style, TIERS, Tier};
+
+use crate::assembly::{self, LEVELS, Layout, Palette, Part, PartError, Scope, limits};
+use crate::trim::Sheet;
+
+/// The width of a tile.
+pub const TILE: f32 = 2.0;
+/// How far its footings go into the ground.
+const FOOTING: f32 = 1.2;
+/// Where each level gives way.
+const REACHES: [f32; LEVELS - 1] = [40.0, 110.0];
+/// How much larger a gate's post is than a pier.
+const POST: f32 = 1.15;
+/// The steps of a broken shoulder: where each starts and ends, and its share of the wall's height.
+const STEPS: [[f32; 3]; 3] = [[0.0, 0.36, 0.8], [0.36, 0.66, 0.52], [0.66, 0.92, 0.26]];
+/// Past anything.
+const FAR: f32 = 1e4;
+
+type List = fn(&Tier) -> &Option<Vec<Part>>;
+
+/// The recipe for one piece. It must pass [`Wall::check`] before it is built.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Wall {
+    /// It has passed its own check.
+    pub style: Arc<Style>,
+    /// Which piece.
+    pub form: Form,
+    /// Which of all such pieces it is.
+    pub seed: i64,
+    /// Its colours.
+    pub palette: Palette,
+    /// What it is painted with.
+    pub sheet: Arc<Sheet>,
+}
+
+/// Quarter turns about Y, with no rounding.
+fn turned(quarters: u8) -> Affine3A {
+    let x = [Vec3::X, Vec3::NEG_Z, Vec3::NEG_X, Vec3::Z][usize::from(quarters % 4)];
+    Affine3A::from_mat3(Mat3::from_cols(x, Vec3::Y, x.cross(Vec3::Y)))
+}
+
+/// For each side in `mask`, what takes +X to it.
+fn sides(mask: u8) -> impl Iterator<Item = (i32, Affine3A)> {
+    (0..4).filter(move |side| mask & 1 << side != 0).map(|side: u8| (side.into(), turned(5 - side)))
+}
+
+/// Takes X from -1 to 1 to between those.
+fn squeezed([from, to]: [f32; 2]) -> Affine3A {
+    Affine3A::from_translation(Vec3::X * from.midpoint(to)) * Affine3A::from_scale(Vec3::ONE.with_x((to - from) / 2.0))
+}
+
+fn below(height: f32) -> Aabb {
+    Aabb { min: Vec3::splat(-FAR), max: Vec3::splat(FAR).with_y(height) }
+}
+
+/// Where a gate's two leaves are, when it is that share open. They swing towards -Z.
+pub fn leaves(open: f32) -> [Affine3A; 2] {
+    [(0, 1.0), (2, -1.0)].map(|(turns, way)| {
+        Affine3A::from_translation(Vec3::NEG_X * TILE * way)
+            * Affine3A::from_rotation_y(open * FRAC_PI_2 * way)
+            * turned(turns)
+    })
+}
+
+impl Wall {
+    /// A plain straight tile at the first tier, in the style's own colours.
+    pub fn new(style: Arc<Style>) -> Self {
+        let palette = style.colors().unwrap_or(assembly::Biome::all()[0].palette);
+        Self { style, form: Form::default(), seed: 0, palette, sheet: Sheet::built_in() }
+    }
+
+    /// Refuses what is wrong with its numbers, or with what its seed makes of its style.
+    pub fn check(&self) -> Result<(), PartError> {
+        let Form { tier, mask, broken, .. } = self.form;
+        let refuse = |path: &str, problem: String| Err(PartError { path: path.into(), problem });
+        if !(1..=TIERS).contains(&tier.into()) {
+            return refuse("tier", format!("it cannot be {tier}: it must be from 1 to {TIERS}"));
+        } else if mask > 15 {
+            return refuse("mask", format!("it cannot be {mask}: it must be from 0 to 15"));
+        } else if broken > 15 || broken & mask != 0 {
+            return refuse("broken", format!("it cannot be {broken}: it must be from 0 to 15, with no side of mask"));
+        }
+        let layout = self.whole();
+        layout.check().map_err(|error| PartError { path: "style".into(), ..error })?;
+        match (0..LEVELS).find(|&level| !layout.shows(level)) {
+            Some(level) => {
+                refuse("style", format!("a {} of tier {tier} shows nothing at level {level}", self.form.section.name()))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Refuses a style and a seed with which some piece would be refused.
+    pub fn check_all(&self) -> Result<(), PartError> {
+        let tiles = [0, ALONG_X, 15].map(|mask| (Section::Tile, mask)).into_iter();
+        let pieces = tiles.chain([Section::Gate, Section::Frame, Section::Leaf].map(|own| (own, 0)));
+        let forms = (1..=TIERS as u8).flat_map(|tier| {
+            pieces.clone().map(move |(section, mask)| Form { section, tier, mask, ..Form::default() })
+        });
+        let hung = forms.flat_map(|form| Ornament::ALL.map(|ornament| Form { ornament, ..form }));
+        hung.into_iter().try_for_each(|form| Self { form, ..self.clone() }.check())
+    }
+
+    /// Whether it is a shard with nothing in it, which cannot be built.
+    pub fn is_empty(&self) -> bool {
+        !self.layout().shows(0)
+    }
+
+    fn size(&self, field: fn(&Tier) -> &Option<f32>) -> f32 {
+        self.style.at(self.form.tier, field).copied().unwrap_or(1.0)
+    }
+
+    fn add<'a>(&'a self, layout: &mut Layout<'a>, list: List, place: Affine3A, roll: [i32; 2]) {
+        let parts = self.style.at(self.form.tier, list).map_or(&[][..], Vec::as_slice);
+        layout.add(parts, self.style.scope(), place, Hash::new(self.seed as u64).at(roll[0], roll[1]));
+    }
+
+    fn add_shoulder<'a>(&'a self, layout: &mut Layout<'a>, place: Affine3A, side: i32) {
+        let (height, back) = (self.size(|own| &own.height), place.inverse());
+        for (number, [from, to, share]) in (10..).zip(STEPS) {
+            let first = layout.len();
+            self.add(layout, |own| &own.body, place * squeezed([from, to]), [number, side]);
+            layout.crop(first, |_| below(height * share));
+        }
+        let first = layout.len();
+        self.add(layout, |own| &own.trim, place, [2, side]);
+        let step =
+            |at: Vec3| STEPS.into_iter().rfind(|step| step[0] <= back.transform_point3(at).x).unwrap_or(STEPS[0]);
+        layout.crop(first, |middle| below(height * step(middle)[2]));
+        layout.add(&Scope::shipped().shared["wall_rubble"], Scope::shipped(), place, Hash::new(side as u64));
+    }
+
+    fn add_tile<'a>(&'a self, layout: &mut Layout<'a>, form: Form, place: Affine3A) {
+        let (form, turns) = form.unturned();
+        let (place, scale) = (place * turned(turns), if form.section == Section::Post { POST } else { 1.0 });
+        let is_run = form.is_straight() && form.broken == 0;
+        if is_run {
+            self.add(layout, |own| &own.body, place, [0, 0]);
+        } else if !form.is_straight() {
+            self.add(layout, |own| &own.pier, place * Affine3A::from_scale(Vec3::splat(scale)), [3, 0]);
+        }
+        for (side, turn) in sides(form.mask) {
+            if !is_run {
+                self.add(layout, |own| &own.body, place * turn * squeezed([0.0, 1.0]), [1, side]);
+            }
+            self.add(layout, |own| &own.trim, place * turn, [2, side]);
+        }
+        sides(form.broken).for_each(|(side, turn)| self.add_shoulder(layout, place * turn, side));
+
+        let ornament: List = match form.ornament {
+            Ornament::None if is_run => return self.add(layout, |own| &own.middle, place, [4, 0]),
+            Ornament::None => return,
+            Ornament::Banner => |own| &own.banner,
+            Ornament::Lantern => |own| &own.lantern,
+            Ornament::Plaque => |own| &own.plaque,
+        };
+        let width =
+            if form.is_straight() { self.size(|own| &own.thickness) } else { self.size(|own| &own.pier_width) * scale };
+        let mount =
+            Affine3A::from_translation(Vec3::new(width / 2.0, self.size(|own| &own.ornament_height) * scale, 0.0));
+        for (side, turn) in sides(!(form.mask | form.broken)) {
+            self.add(layout, ornament, place * turn * mount * turned(1), [5, side]);
+        }
+    }
+
+    /// As if it were finished, and not a shard.
+    fn whole(&self) -> Layout<'_> {
+        let (mut layout, section) = (Layout::default(), self.form.section);
+        match section {
+            Section::Tile | Section::Post => self.add_tile(&mut layout, self.form, Affine3A::IDENTITY),
+            Section::Frame | Section::Gate => self.add(&mut layout, |own| &own.frame, Affine3A::IDENTITY, [6, 0]),
+            Section::Leaf => self.add(&mut layout, |own| &own.leaf, Affine3A::IDENTITY, [7, 0]),
+        }
+        for (leaf, (place, post)) in leaves(0.0).into_iter().zip(self.posts()).filter(|_| section == Section::Gate) {
+            self.add(&mut layout, |own| &own.leaf, leaf, [7, 0]);
+            self.add_tile(&mut layout, post, place);
+        }
+        layout
+    }
+
+    /// Those of a gate. Its mask says which of its ends are joined.
+    fn posts(&self) -> [(Affine3A, Form); 2] {
+        [(-1.5, 2), (1.5, 8)].map(|(tiles, inner)| {
+            let form = Form { section: Section::Post, mask: self.form.mask & ALONG_X | inner, broken: 0, ..self.form };
+            (Affine3A::from_translation(Vec3::X * tiles * TILE), form)
+        })
+    }
+
+    fn layout(&self) -> Layout<'_> {
+        let mut layout = self.whole();
+        let top = Aabb::around(layout.corners()).max.y;
+        if self.form.stage < STAGES {
+            layout.crop(0, |_| below(top * f32::from(self.form.stage) / f32::from(STAGES)));
+        }
+        if let Some(shard) = self.form.shard {
+            let (row, [x, z]) = (f32::from(shard / 4), [shard & 1, shard >> 1 & 1].map(|half| f32::from(half) * FAR));
+            let high = if shard / 4 == 2 { FAR } else { top * (row + 1.0) / 3.0 };
+            layout.crop(0, |_| Aabb { min: Vec3::new(x - FAR, top * row / 3.0, z - FAR), max: Vec3::new(x, high, z) });
+        }
+        layout
+    }
+
+    /// A box for each arm and one for a pier, and for a frame the box that its shut leaves fill.
+    fn boxes(&self, form: Form, place: Affine3A) -> Vec<Shape> {
+        let height = self.size(|own| &own.height) * f32::from(form.stage) / f32::from(STAGES);
+        let block = |turn: Affine3A, [from, to]: [f32; 2], top: f32, depth: f32| Shape::Cuboid {
+            size: Vec3::new(to - from, top + FOOTING, depth),
+            place: place * turn * Affine3A::from_translation(Vec3::new(from.midpoint(to), (top - FOOTING) / 2.0, 0.0)),
+        };
+        let (thickness, level) = (self.size(|own| &own.thickness), Affine3A::IDENTITY);
+        let width = self.size(|own| &own.pier_width) * if form.section == Section::Post { POST } else { 1.0 };
+        match form.section {
+            Section::Leaf => vec![block(level, [0.0, TILE], height, 0.3)],
+            Section::Frame => vec![block(level, [-TILE, TILE], height, 0.3)],
+            Section::Gate => {
+                let frame = (level, Form { section: Section::Frame, ..form });
+                self.posts().into_iter().chain([frame]).flat_map(|(place, form)| self.boxes(form, place)).collect()
+            }
+            Section::Tile | Section::Post => {
+                let arms = sides(form.mask).map(|(_, turn)| block(turn, [0.0, 1.0], height, thickness));
+                let shoulders = sides(form.broken)
+                    .map(|(_, turn)| block(turn, [0.0, STEPS[1][1]], height * STEPS[0][2], thickness));
+                let pier = (!form.is_straight()).then(|| block(level, [-width / 2.0, width / 2.0], height, width));
+                arms.chain(shoulders).chain(pier).collect()
+            }
+        }
+    }
+}
+
+impl Recipe for Wall {
+    fn footprint(&self) -> Footprint {
+        let radius = if matches!(self.form.section, Section::Tile | Section::Post) { 1.5 } else { 2.1 * TILE };
+        Footprint {
+            bounds: self.whole().bounds(),
+            clear_radius: radius,
+            block_radius: radius,
+            sole_radius: radius,
+            sole_depth: FOOTING,
+            max_sink: 0.02,
+            stance: Stance::Plumb,
+            tips: false,
+        }
+    }
+
+    fn build(&self) -> Piece {
+        let (layout, budgets) = (self.layout(), [limits::BUDGET.max as u32; _]);
+        let mut meshes = assembly::levels(&layout, &self.palette, budgets, Vec3::splat(3.0), &|_| 0.0);
+        assembly::shade_nooks(&mut meshes);
+        // A low stage or a shard may have only what the finest level shows.
+        for level in 1..LEVELS {
+            if meshes[level].triangles.is_empty() {
+                meshes[level] = meshes[level - 1].clone();
+            }
+        }
+        Piece {
+            levels: Level::series(meshes, REACHES),
+            shapes: self.shapes(),
+            finish: Finish::Trimmed(self.sheet.image().clone()),
+        }
+    }
+
+    fn shapes(&self) -> Vec<Shape> {
+        if self.form.shard.is_some() { Vec::new() } else { self.boxes(self.form, Affine3A::IDENTITY) }
+    }
+}

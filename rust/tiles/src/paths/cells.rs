@@ -1,0 +1,131 @@
+//! What is on each tile, and where one player can go.
+
+use glam::IVec2;
+
+use crate::Player;
+use crate::routes::{COSTS, STEPS};
+
+/// What has been built on a tile, as searches see it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Barrier {
+    /// Nothing.
+    None,
+    /// A wall, or a door that is locked.
+    Wall,
+    /// A door that anyone can pass.
+    OpenDoor,
+    /// A door that is closed, and will open for this player and any ally.
+    ClosedDoor(Player),
+}
+
+/// The bit of a cell that says its ground is blocked. The rest is its barrier.
+const BLOCKED: u8 = 128;
+const WALL: u8 = 1;
+const OPEN_DOOR: u8 = 2;
+/// That of the first player.
+const CLOSED_DOOR: u8 = 3;
+
+/// One tile.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Cell(u8);
+
+impl Cell {
+    pub fn is_blocked(self) -> bool {
+        self.0 & BLOCKED != 0
+    }
+
+    /// Whether it is the same to every player, and passable.
+    pub fn is_plain(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn with_blocked(self, is_blocked: bool) -> Self {
+        Self(self.0 & !BLOCKED | if is_blocked { BLOCKED } else { 0 })
+    }
+
+    pub fn with_barrier(self, barrier: Barrier) -> Self {
+        let own = match barrier {
+            Barrier::None => 0,
+            Barrier::Wall => WALL,
+            Barrier::OpenDoor => OPEN_DOOR,
+            Barrier::ClosedDoor(owner) => CLOSED_DOOR + owner.index() as u8,
+        };
+        Self(self.0 & BLOCKED | own)
+    }
+
+    /// For one who has those `friends`, as a bit for each player.
+    #[inline]
+    pub fn admits(self, friends: u32) -> bool {
+        self.0 == 0 || self.0 < 32 && (friends << CLOSED_DOOR | 1 << OPEN_DOOR) >> self.0 & 1 != 0
+    }
+}
+
+/// A map with a blocked rim, so that no step needs to look for its edge. A node is a place in it.
+#[derive(Default)]
+pub struct Cells {
+    pub size: IVec2,
+    pub all: Vec<Cell>,
+}
+
+impl Cells {
+    pub fn new(size: IVec2) -> Self {
+        let mut cells = Self { size, all: vec![Cell(BLOCKED); (size + 2).element_product() as usize] };
+        for first in (0..size.y).filter_map(|z| cells.node(IVec2::new(0, z))).collect::<Vec<_>>() {
+            cells.all[first..][..size.x as usize].fill(Cell::default());
+        }
+        cells
+    }
+
+    /// None off the map.
+    pub fn node(&self, tile: IVec2) -> Option<usize> {
+        let is_on = tile.cmpge(IVec2::ZERO).all() && tile.cmplt(self.size).all();
+        is_on.then(|| self.offset(tile + 1) as usize)
+    }
+
+    #[inline]
+    pub fn tile(&self, node: usize) -> IVec2 {
+        IVec2::new(node as i32 % (self.size.x + 2), node as i32 / (self.size.x + 2)) - 1
+    }
+
+    /// What a step adds to a node.
+    #[inline]
+    pub fn offset(&self, step: IVec2) -> isize {
+        (step.y * (self.size.x + 2) + step.x) as isize
+    }
+}
+
+/// The map as one player sees it.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub cells: &'a Cells,
+    pub friends: u32,
+}
+
+impl View<'_> {
+    #[inline]
+    pub fn is_open(self, node: usize) -> bool {
+        self.cells.all[node].admits(self.friends)
+    }
+
+    /// None if it cannot be stood on.
+    pub fn node(self, tile: IVec2) -> Option<usize> {
+        self.cells.node(tile).filter(|&node| self.is_open(node))
+    }
+
+    /// Where each step that cuts no corner leads, and its cost.
+    #[inline]
+    pub fn steps(self, node: usize) -> impl Iterator<Item = (usize, u64)> {
+        STEPS.into_iter().enumerate().filter_map(move |(index, [x, z])| {
+            let to = |x, z| node.wrapping_add_signed(self.cells.offset(IVec2::new(x, z)));
+            let is_clear = self.is_open(to(x, z)) && (index < 4 || self.is_open(to(x, 0)) && self.is_open(to(0, z)));
+            is_clear.then(|| (to(x, z), COSTS[index / 4]))
+        })
+    }
+}
+
+/// The cost of the shortest way from `tile` into the box with those corners, if nothing is in it.
+#[inline]
+pub fn least_cost(tile: IVec2, [min, max]: [IVec2; 2]) -> u64 {
+    let gap = (min - tile).max(tile - max).max(IVec2::ZERO);
+    gap.max_element() as u64 * COSTS[0] + gap.min_element() as u64 * (COSTS[1] - COSTS[0])
+}

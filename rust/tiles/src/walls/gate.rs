@@ -1,0 +1,99 @@
+//! A gate, and how it moves from one tick to the next.
+
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+
+use super::Works;
+use crate::paths::Barrier;
+use crate::{Alliances, Player};
+
+/// The ticks in a second.
+pub const TICK_RATE: u32 = 20;
+/// The ticks from shut to open.
+pub const SWING_TICKS: u8 = 12;
+/// The ticks for which it stays open after the last friend has gone.
+pub(super) const WAIT_TICKS: u8 = TICK_RATE as u8;
+/// The tiles from its doorway within which a friend opens it.
+pub(super) const REACH: i32 = 2;
+
+/// What its owner has told it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Mode {
+    /// It opens for friends.
+    #[default]
+    Automatic,
+    /// It shuts, and opens for nobody.
+    Locked,
+    /// It opens, and stays so.
+    HeldOpen,
+}
+
+impl Mode {
+    /// Every one, in order.
+    pub const ALL: [Self; 3] = [Self::Automatic, Self::Locked, Self::HeldOpen];
+}
+
+/// Something on the ground.
+#[derive(Clone, Copy, Debug)]
+pub struct Unit {
+    /// Where it is.
+    pub tile: IVec2,
+    /// What is nobody's opens no gate, but keeps one from closing on it.
+    pub player: Option<Player>,
+}
+
+/// Four tiles in a row: a post, a doorway of two, and a post.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub struct Gate {
+    /// Its least tile.
+    pub(super) first: [i32; 2],
+    /// Whether its row is along Z, and not along X.
+    pub is_along_z: bool,
+    /// Whose it is, and its state of repair.
+    pub works: Works,
+    /// What it has been told.
+    pub mode: Mode,
+    /// From 0, when it is shut, to [`SWING_TICKS`].
+    pub swing: u8,
+    /// The ticks left before it closes.
+    pub(super) wait: u8,
+}
+
+impl Gate {
+    /// In order.
+    pub fn tiles(&self) -> [IVec2; 4] {
+        [0, 1, 2, 3].map(|step| IVec2::from(self.first) + if self.is_along_z { IVec2::Y } else { IVec2::X } * step)
+    }
+
+    /// The two in the middle.
+    pub fn doorway(&self) -> [IVec2; 2] {
+        [self.tiles()[1], self.tiles()[2]]
+    }
+
+    /// Whether it can be walked through.
+    pub fn is_open(&self) -> bool {
+        self.swing == SWING_TICKS
+    }
+
+    /// That of its doorway.
+    pub fn barrier(&self) -> Barrier {
+        match self.mode {
+            _ if self.is_open() => Barrier::OpenDoor,
+            Mode::Automatic | Mode::HeldOpen if self.works.is_finished() => Barrier::ClosedDoor(self.works.owner),
+            _ => Barrier::Wall,
+        }
+    }
+
+    /// `units` has at least all those within [`REACH`].
+    pub(super) fn tick(&mut self, units: &[Unit], alliances: &Alliances) {
+        let [min, max] = self.doorway();
+        let within = |reach: i32| units.iter().filter(move |own| own.tile.clamp(min - reach, max + reach) == own.tile);
+        let is_called = self.mode == Mode::Automatic
+            && within(REACH).any(|own| alliances.are_friends(self.works.owner, own.player));
+        let is_wanted = is_called || self.mode == Mode::Automatic && self.wait > 0 || self.mode == Mode::HeldOpen;
+        let is_in_the_way = self.swing > 0 && within(0).next().is_some();
+        self.wait = if is_called { WAIT_TICKS } else { self.wait.saturating_sub(1) };
+        let opens = is_in_the_way || is_wanted && self.works.is_finished();
+        self.swing = if opens { (self.swing + 1).min(SWING_TICKS) } else { self.swing.saturating_sub(1) };
+    }
+}

@@ -1,0 +1,193 @@
+//! Paths are shortest, doors admit only friends, capped orders arrive, and fields outlive what does not touch them.
+
+use std::collections::BTreeSet;
+
+use glam::{IVec2, ivec2};
+use proptest::prelude::*;
+use strewn_geometry::Hash;
+use strewn_tiles::paths::{Barrier, FlowField, PathGrid};
+use strewn_tiles::{Alliances, Grid, Player};
+
+use crate::cases;
+
+pub fn player(number: i64) -> Player {
+    number.try_into().unwrap()
+}
+
+fn grid_of(size: IVec2, is_blocked: impl Fn(IVec2) -> bool) -> PathGrid {
+    let mut grid = PathGrid::default();
+    grid.resize(size);
+    Grid::new(size, |_| ()).tiles().for_each(|tile| grid.set_blocked(tile, is_blocked(tile)));
+    grid
+}
+
+fn can_step(grid: &PathGrid, from: IVec2, to: IVec2, who: Option<Player>) -> bool {
+    let swept = [to, from.with_x(to.x), to.with_x(from.x)];
+    (to - from).abs().max_element() == 1 && swept.iter().all(|&tile| grid.is_passable(tile, who))
+}
+
+/// After checking each step.
+fn length(grid: &PathGrid, path: &[IVec2], who: Option<Player>) -> f64 {
+    assert!(path.windows(2).all(|pair| can_step(grid, pair[0], pair[1], who)), "{path:?}");
+    path.windows(2).map(|pair| (pair[1] - pair[0]).as_dvec2().length()).sum()
+}
+
+/// By relaxing every step until nothing changes.
+fn distances(grid: &PathGrid, goal: IVec2, who: Option<Player>) -> Grid<f64> {
+    let mut all =
+        Grid::new(grid.size(), |tile| if tile == goal && grid.is_passable(goal, who) { 0.0 } else { f64::INFINITY });
+    let mut waiting = BTreeSet::from([goal.to_array()]);
+    while let Some(tile) = waiting.pop_first().map(IVec2::from) {
+        for next in
+            (0..9).map(|index| tile + ivec2(index % 3, index / 3) - 1).filter(|&next| can_step(grid, tile, next, who))
+        {
+            let through = all.get(tile).unwrap() + (next - tile).as_dvec2().length();
+            if through < all.get(next).unwrap() - 1e-9 {
+                all.set(next, through);
+                waiting.insert(next.to_array());
+            }
+        }
+    }
+    all
+}
+
+fn followed(field: &FlowField, from: IVec2) -> Option<Vec<IVec2>> {
+    field.next(from)?;
+    Some(std::iter::successors(Some(from), |&tile| field.next(tile).filter(|&next| next != tile)).collect())
+}
+
+fn somewhere(hash: Hash, size: IVec2) -> IVec2 {
+    ivec2(hash.with(1).index(size.x as usize) as i32, hash.with(2).index(size.y as usize) as i32)
+}
+
+/// Broken walls every 24 tiles, and boulders.
+fn country() -> PathGrid {
+    grid_of(IVec2::splat(192), |tile| {
+        let is_gap = |along: i32, line: i32| Hash::new(3).at(along / 6, line).index(5) == 0;
+        let is_wall = tile.x % 24 == 12 && !is_gap(tile.y, tile.x) || tile.y % 48 == 30 && !is_gap(tile.x, -tile.y);
+        is_wall || Hash::new(4).at(tile.x / 2, tile.y / 2).unit() < 0.06
+    })
+}
+
+proptest! {
+    #![proptest_config(cases(60))]
+
+    #[test]
+    fn every_kind_of_search_agrees_with_a_plain_one_through_edits(seed: u64, x in 1..40, z in 1..40, share in 0.0..0.4_f32) {
+        let (hash, size) = (Hash::new(seed), ivec2(x, z));
+        let mut grid = grid_of(size, |tile| hash.at(tile.x, tile.y).unit() < share);
+        let barriers = [Barrier::None, Barrier::Wall, Barrier::OpenDoor, Barrier::ClosedDoor(player(0)), Barrier::ClosedDoor(player(23))];
+        for round in (0..14).map(|round| hash.with(round)) {
+            for edit in (0..3).map(|edit| round.at(edit, 0)) {
+                grid.set_barrier(somewhere(edit, size), barriers[edit.index(5)]);
+            }
+            // Few goals and starts, so that fields come from the cache.
+            let [from, to] = [5, 6].map(|own| somewhere(hash.at(own, round.with(own as u64).index(2) as i32), size));
+            let who = [None, Some(player(0)), Some(player(23))][round.index(3)];
+            let least = distances(&grid, to, who).get(from).filter(|own| own.is_finite());
+
+            grid.node_cap = None;
+            let (shortest, field) = (grid.find_path(from, to, who), grid.flow_field(&[from], to, who).unwrap());
+            grid.node_cap = Some(128);
+            let (capped, flowing) = (grid.find_path(from, to, who), followed(&field, from));
+            for (path, is_shortest) in [(&shortest, true), (&flowing, true), (&capped, false)] {
+                prop_assert_eq!(path.as_ref().map(|own| [own[0], own[own.len() - 1]]), least.map(|_| [from, to]));
+                let extra = path.as_ref().zip(least).map_or(0.0, |(path, least)| length(&grid, path, who) - least);
+                prop_assert!(extra.abs() < 1e-6 || !is_shortest);
+            }
+            if round.with(9).index(4) == 0 {
+                grid.drop_fields();
+                prop_assert!(!field.is_current());
+                prop_assert_eq!(followed(&grid.flow_field(&[from, to], to, who).unwrap(), from), flowing);
+            }
+        }
+        prop_assert!(grid.stats.most_nodes <= 128);
+    }
+}
+
+#[test]
+fn lengths_are_the_optimal_ones_of_the_moving_ai_benchmarks() {
+    for (name, count) in [("arena", 160), ("maze512-32-9", 8010)] {
+        let read = |ending| {
+            std::fs::read_to_string(format!("{}/../../shared/data/paths/{name}{ending}", env!("CARGO_MANIFEST_DIR")))
+        };
+        let (Ok(map), Ok(scenarios)) = (read(".map"), read(".map.scen")) else {
+            return eprintln!("skipped: no {name}.map");
+        };
+        let rows: Vec<&[u8]> = map.lines().skip(4).map(str::as_bytes).collect();
+        let mut grid = grid_of(ivec2(rows[0].len() as i32, rows.len() as i32), |tile| {
+            rows[tile.y as usize][tile.x as usize] != b'.'
+        });
+        assert_eq!(scenarios.lines().count() - 1, count);
+        for line in scenarios.lines().skip(1) {
+            let own: Vec<f64> = line.split_whitespace().skip(4).map(|number| number.parse().unwrap()).collect();
+            let path =
+                grid.find_path(ivec2(own[0] as i32, own[1] as i32), ivec2(own[2] as i32, own[3] as i32), None).unwrap();
+            assert!((length(&grid, &path, None) - own[4]).abs() < 1e-4 + own[4] * 1e-5, "{line}");
+        }
+    }
+}
+
+#[test]
+fn a_closed_door_admits_its_owner_and_allies_but_not_their_allies() {
+    let (mut grid, mut alliances) = (grid_of(ivec2(9, 9), |tile| tile.x == 4 && tile.y != 4), Alliances::default());
+    alliances.set(player(0), player(1), true);
+    alliances.set(player(2), player(1), true);
+    grid.set_alliances(alliances);
+    for (barrier, expected) in [
+        (Barrier::ClosedDoor(player(0)), [false, true, true, false]),
+        (Barrier::Wall, [false; 4]),
+        (Barrier::OpenDoor, [true; 4]),
+    ] {
+        grid.set_barrier(ivec2(4, 4), barrier);
+        for cap in [None, Some(128)] {
+            grid.node_cap = cap;
+            let passes = |who| grid.find_path(ivec2(0, 0), ivec2(8, 0), Player::or_nobody(who).unwrap()).is_some();
+            assert_eq!([-1, 0, 1, 2].map(passes), expected);
+        }
+    }
+}
+
+#[test]
+fn forty_long_orders_arrive_under_a_cap_with_a_gate_in_a_far_corner() {
+    let (mut grid, who) = (country(), Some(player(1)));
+    grid.set_blocked(ivec2(189, 190), false);
+    grid.set_barrier(ivec2(189, 190), Barrier::ClosedDoor(player(0)));
+    let ends = (0..).map(|order| {
+        [0, 1].map(|end| somewhere(Hash::new(order).with(end), ivec2(20, 150)) + IVec2::X * end as i32 * 160)
+    });
+    let orders: Vec<_> = ends.filter_map(|[from, to]| grid.find_path(from, to, who)).take(40).collect();
+    for (cap, most_longer) in [(128, 1.2), (1000, 1.1)] {
+        (grid.node_cap, grid.stats) = (Some(cap), Default::default());
+        let mut sums = [0.0; 2];
+        for shortest in &orders {
+            let path = grid.find_path(shortest[0], shortest[shortest.len() - 1], who).unwrap();
+            assert_eq!((path.first(), path.last()), (shortest.first(), shortest.last()));
+            sums = [sums[0] + length(&grid, &path, who), sums[1] + length(&grid, shortest, who)];
+        }
+        assert!(grid.stats.most_nodes <= cap as u64 && grid.stats.searches > 40, "{:?}", grid.stats);
+        println!("With a cap of {cap}, paths are {:.3} times as long", sums[0] / sums[1]);
+        assert!(sums[0] < sums[1] * most_longer);
+    }
+}
+
+#[test]
+fn a_toggling_gate_drops_only_the_fields_that_it_can_change() {
+    let (mut grid, gate) = (country(), ivec2(12, 20));
+    grid.set_blocked(gate, false);
+    let group: Vec<IVec2> = (0..16).map(|unit| ivec2(150 + unit % 4, 150 + unit / 4)).collect();
+    group.iter().for_each(|&tile| grid.set_blocked(tile, false));
+    let places = (0..).map(|own| somewhere(Hash::new(own), IVec2::splat(80)) + 110);
+    let goals: Vec<IVec2> = places.filter(|&goal| grid.find_path(group[0], goal, None).is_some()).take(4).collect();
+    for tick in 0..440 {
+        grid.set_barrier(gate, if tick / 10 % 2 == 0 { Barrier::OpenDoor } else { Barrier::ClosedDoor(player(0)) });
+        for &goal in &goals {
+            assert!(grid.flow_field(&group, goal, Some(player(1))).unwrap().next(group[0]).is_some());
+        }
+    }
+    assert_eq!([grid.stats.field_hits, grid.stats.field_misses], [1756, 4]);
+
+    let near = [0, 1].map(|who| grid.flow_field(&[gate - IVec2::X], gate + IVec2::X, Some(player(who))).unwrap());
+    grid.set_barrier(gate, Barrier::OpenDoor);
+    assert_eq!(near.map(|field| field.is_current()), [true, false]);
+}
