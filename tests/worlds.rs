@@ -1,5 +1,7 @@
 //! Small worlds for tests and benchmarks.
 
+pub mod tiles;
+
 use std::sync::Arc;
 
 use glam::{DVec2, UVec2, Vec3, Vec4};

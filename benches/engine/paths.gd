@@ -1,6 +1,6 @@
 extends SceneTree
-## Times StrewnPathGrid against AStarGrid2D, and its cache of flow fields against one that is
-## emptied. It makes one map itself. After `--`, give it Moving AI maps, with their `.scen` beside.
+## Times StrewnPathGrid against AStarGrid2D. It makes one map itself. After `--`, give it Moving AI
+## maps, each with its `.scen` file beside it.
 
 const SIDE: int = 192
 const ORDERS: int = 200
@@ -30,10 +30,6 @@ func _initialize() -> void:
 		_race(
 			path.get_file(), FileAccess.get_file_as_string(path).split("\n", false).slice(4), orders
 		)
-	var dropping: float = _toggle(rows, true)
-	print(
-		"A tick costs %.3f of what it does if all are dropped" % (_toggle(rows, false) / dropping)
-	)
 	quit()
 
 
@@ -49,7 +45,7 @@ func _country(luck: RandomNumberGenerator) -> PackedStringArray:
 	return rows
 
 
-func _grid(rows: PackedStringArray, theirs: AStarGrid2D = AStarGrid2D.new()) -> StrewnPathGrid:
+func _grid(rows: PackedStringArray, theirs: AStarGrid2D) -> StrewnPathGrid:
 	var ours: StrewnPathGrid = StrewnPathGrid.new()
 	ours.resize(Vector2i(rows[0].length(), rows.size()))
 	theirs.region = Rect2i(Vector2i.ZERO, ours.get_size())
@@ -77,31 +73,3 @@ func _race(title: String, rows: PackedStringArray, orders: Array[Vector4i]) -> v
 			took[turn] += (Time.get_ticks_usec() - start) / 1000.0 / orders.size()
 	var figures: Array = [title, took.x, took.y, took.z, took.y / took.x, took.z / took.x]
 	print("%18s %7.3f %7.3f %7.3f, which is %.1f and %.1f times as fast" % figures)
-
-
-## The milliseconds in a tick, in which a far group has four orders and one by the gate has one.
-func _toggle(rows: PackedStringArray, drops_all: bool) -> float:
-	var grid: StrewnPathGrid = _grid(rows)
-	var gate: Vector2i = Vector2i(12, 20)
-	var group: Array[Vector2i] = []
-	for unit: int in 16:
-		group.append(Vector2i(150 + unit % 4, 150 + floori(unit / 4.0)))
-	var goals: Array[Vector2i] = [
-		Vector2i(110, 170), Vector2i(185, 110), Vector2i(120, 121), Vector2i(185, 185)
-	]
-	for tile: Vector2i in goals + [gate, Vector2i(8, 20), Vector2i(16, 20)]:
-		grid.set_blocked(tile, false)
-	var start: int = Time.get_ticks_usec()
-	for tick: int in 440:
-		if tick % 10 == 0:
-			grid.set_door(gate, grid.DOOR_OPEN if tick % 20 == 0 else grid.DOOR_CLOSED, 0)
-			if drops_all:
-				grid.clear_flow_fields()
-		for goal: Vector2i in goals:
-			grid.get_flow_field(group, goal, 1)
-		grid.get_flow_field([Vector2i(8, 20)], Vector2i(16, 20), 1)
-	var took: float = (Time.get_ticks_usec() - start) / 440000.0
-	print(
-		"%s: %.4f ms a tick, %s" % ["All dropped" if drops_all else "Kept", took, grid.get_stats()]
-	)
-	return took

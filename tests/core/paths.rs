@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use glam::{IVec2, ivec2};
 use proptest::prelude::*;
 use strewn_geometry::Hash;
+use strewn_tests::tiles::{country, grid_of};
 use strewn_tiles::paths::{Barrier, FlowField, PathGrid};
 use strewn_tiles::{Alliances, Grid, Player};
 
@@ -12,13 +13,6 @@ use crate::cases;
 
 pub fn player(number: i64) -> Player {
     number.try_into().unwrap()
-}
-
-fn grid_of(size: IVec2, is_blocked: impl Fn(IVec2) -> bool) -> PathGrid {
-    let mut grid = PathGrid::default();
-    grid.resize(size);
-    Grid::new(size, |_| ()).tiles().for_each(|tile| grid.set_blocked(tile, is_blocked(tile)));
-    grid
 }
 
 fn can_step(grid: &PathGrid, from: IVec2, to: IVec2, who: Option<Player>) -> bool {
@@ -58,15 +52,6 @@ fn followed(field: &FlowField, from: IVec2) -> Option<Vec<IVec2>> {
 
 fn somewhere(hash: Hash, size: IVec2) -> IVec2 {
     ivec2(hash.with(1).index(size.x as usize) as i32, hash.with(2).index(size.y as usize) as i32)
-}
-
-/// Broken walls every 24 tiles, and boulders.
-fn country() -> PathGrid {
-    grid_of(IVec2::splat(192), |tile| {
-        let is_gap = |along: i32, line: i32| Hash::new(3).at(along / 6, line).index(5) == 0;
-        let is_wall = tile.x % 24 == 12 && !is_gap(tile.y, tile.x) || tile.y % 48 == 30 && !is_gap(tile.x, -tile.y);
-        is_wall || Hash::new(4).at(tile.x / 2, tile.y / 2).unit() < 0.06
-    })
 }
 
 proptest! {

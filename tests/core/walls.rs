@@ -42,8 +42,10 @@ fn a_gate_takes_the_place_of_its_owners_walls_and_is_joined_at_its_posts() {
     let seen = [ivec2(0, 0), ivec2(0, 1), ivec2(0, 3), ivec2(1, 1)]
         .map(|tile| walls.sight(tile).map(|own| (own.role, own.mask)).unwrap());
     assert_eq!(seen, [(Role::Post, 7), (Role::Doorway, 5), (Role::Post, 5), (Role::Wall, 1)]);
+    walls.remove(ivec2(0, -1), true);
+    assert_eq!(sides(&walls, IVec2::ZERO), [6, 1]);
     assert!(walls.remove(ivec2(0, 2), true));
-    assert_eq!((walls.tiles().count(), sides(&walls, ivec2(0, 4)), sides(&walls, ivec2(1, 1))), (4, [0, 1], [1, 0]));
+    assert_eq!((walls.tiles().count(), sides(&walls, ivec2(0, 4)), sides(&walls, ivec2(1, 1))), (3, [0, 1], [1, 0]));
 }
 
 #[test]

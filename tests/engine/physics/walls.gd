@@ -70,6 +70,7 @@ func test_a_gate_opens_for_a_friend_and_the_grid_knows():
 	walls.path_grid = grid
 	grid.resize(Vector2i(12, 3))
 	var door = Vector2i(5, 0)
+	check(not grid.is_passable(door, 1), "the grid knows at once")
 	var foe = unit_at(Vector2i(5, 1), 1)
 	await caught_up()
 	await ticks(45)
@@ -98,6 +99,9 @@ func test_a_gate_opens_for_a_friend_and_the_grid_knows():
 		walls.tick([Vector2i(6, 2)], [0])
 	await ticks(20)
 	equal(walls.get_tile(door).swing, 5, "the swing in lockstep")
+	check(walls.is_built(), "a moving gate builds nothing")
+	walls.free()
+	check(grid.is_open(Vector2i.ZERO), "freed walls leave the grid")
 
 
 func test_a_destroyed_wall_falls_and_leaves_a_gap_and_a_rising_one_is_low():
@@ -149,12 +153,16 @@ func test_its_state_is_saved_with_a_scene_and_bad_input_changes_nothing():
 	var copy = packed.instantiate()
 	equal([copy.get_tile(Vector2i.ZERO).health, copy.save_state()], [169, bytes], "the copy")
 	expect_error("stored walls cannot be read")
+	copy.state = PackedByteArray()
 	copy.state = bytes.slice(0, -1)
+	expect_error("player_styles[1]")
+	copy.player_styles = ["", "gobln"]
 	add_child(copy)
 	await built(copy)
 	equal(copy.state, bytes.slice(0, -1), "what could not be read")
 	for bad in [
 		["load_state", [bytes.slice(0, 30)], "damaged"],
+		["set_state", [bytes.slice(0, 30)], "damaged"],
 		["add_walls", [[Vector2i(0, 9), Vector2i.MAX]], "a tile cannot be"],
 		["add_walls", [[Vector2i(0, 9)], 0, NAN], "progress cannot be"],
 		["add_gate", [Vector2i(0, 9), true, 24], "player cannot be 24"],

@@ -25,10 +25,14 @@ impl Spot {
         hits.min_by(|a, b| a.point.distance_to(from).total_cmp(&b.point.distance_to(from))).or_else(level)
     }
 
-    /// The same with no heed of bodies, and with the plane at the height of `node`.
-    pub fn on_the_ground_of(node: &Gd<Node3D>, camera: &Gd<Camera3D>, pointer: Vector2) -> Option<Vector3> {
+    /// Where it meets `lay`, or else the plane at the height of `node`.
+    pub fn on_the_ground_of(
+        node: &Gd<Node3D>,
+        lay: Option<Lay>,
+        camera: &Gd<Camera3D>,
+        pointer: Vector2,
+    ) -> Option<Vector3> {
         let (from, way) = (camera.project_ray_origin(pointer), camera.project_ray_normal(pointer));
-        let lay = Lay::nearest_node(node.clone().upcast()).and_then(|node| Lay::of(node).ok()?);
         let level = || Plane::new(Vector3::UP, node.get_global_position().y).intersect_ray(from, way);
         let point = lay.and_then(|lay| Self::on_ground(&lay, from, way)).map(|own| own.point).or_else(level);
         point.filter(|point| point.distance_to(from) < REACH)

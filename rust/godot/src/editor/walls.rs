@@ -127,16 +127,19 @@ impl WallTools {
             return drops;
         }
         let Ok(mouse) = event.try_cast::<InputEventMouse>() else { return false };
-        let Some(point) = Spot::on_the_ground_of(&walls.clone().upcast(), camera, mouse.get_position()) else {
+        // With Alt, the left button steers the view.
+        let is_left = |own: &Gd<InputEventMouseButton>| {
+            own.get_button_index() == MouseButton::LEFT && !(own.is_alt_pressed() && own.is_pressed())
+        };
+        let pressed = mouse.clone().try_cast().ok().filter(is_left).map(|button| button.is_pressed());
+        let lay = walls.bind_mut().lay().unwrap_or_default();
+        let Some(point) = Spot::on_the_ground_of(&walls.clone().upcast(), lay, camera, mouse.get_position()) else {
+            (pressed == Some(false)).then(|| self.stop());
             return false;
         };
         let (end, player) = (walls.bind().get_tile_at(point), self.player.get_value() as i64);
         let start = self.start.unwrap_or(end);
         let (line, (first, is_along_z)) = (StrewnWalls3D::get_line(start, end), gate_between(start, end));
-        // With Alt, the left button steers the view.
-        let is_left =
-            |own: &Gd<InputEventMouseButton>| own.get_button_index() == MouseButton::LEFT && !own.is_alt_pressed();
-        let pressed = mouse.try_cast().ok().filter(is_left).map(|button| button.is_pressed());
         if pressed == Some(false) && self.start.is_some() {
             self.stop();
             match tool {
@@ -155,6 +158,6 @@ impl WallTools {
             Tool::Wall => walls.bind_mut().show_preview(list(line), player),
             _ => walls.bind_mut().show_preview(List::default(), player),
         }
-        pressed.is_some()
+        pressed == Some(true)
     }
 }

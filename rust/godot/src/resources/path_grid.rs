@@ -25,8 +25,6 @@ pub struct StrewnPathGrid {
     node_cap: i64,
 
     pub grid: PathGrid,
-    /// Goes up each time that it is emptied.
-    pub resizes: u64,
 }
 
 /// Reports an error as that of a `method`.
@@ -55,12 +53,11 @@ setters! {
     #[constant]
     const DOOR_CLOSED: i64 = 3;
 
-    /// Makes it an open map of that many tiles, up to 2,048 each way, with (0, 0) in a corner.
+    /// Gives it open ground of that many tiles, up to 2,048 each way, with (0, 0) in a corner. Walls and doors stay.
     #[func]
     fn resize(&mut self, size: Vector2i) {
         if reported("resize", paths::SIDE.allows("size", &size)).is_some() {
             self.grid.resize(ivec2(size));
-            self.resizes += 1;
         }
     }
 
@@ -161,7 +158,7 @@ impl StrewnPathGrid {
     }
 }
 
-/// The ways to one goal, which a group shares. `StrewnPathGrid.get_flow_field` gives one.
+/// The ways to one goal, which a group shares. Ask again for a unit that strays off it. `StrewnPathGrid.get_flow_field` gives one.
 #[derive(GodotClass)]
 #[class(init, tool, base = RefCounted)]
 pub struct StrewnFlowField {

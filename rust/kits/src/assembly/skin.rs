@@ -39,7 +39,7 @@ impl Line {
         let way = |step: usize| (points[step + 1] - points[step]).normalize_or_zero();
         let steps = points.len() - 1;
         let is_sharp = |index: usize| {
-            !is_loop && index % steps == 0 || way((index + steps - 1) % steps).dot(way(index % steps)) < least
+            !is_loop && index.is_multiple_of(steps) || way((index + steps - 1) % steps).dot(way(index % steps)) < least
         };
         Self { is_sharp: (0..=steps).map(is_sharp).collect(), points }
     }

@@ -113,7 +113,13 @@ impl Wall {
             pieces.clone().map(move |(section, mask)| Form { section, tier, mask, ..Form::default() })
         });
         let hung = forms.flat_map(|form| Ornament::ALL.map(|ornament| Form { ornament, ..form }));
-        hung.into_iter().try_for_each(|form| Self { form, ..self.clone() }.check())
+        hung.into_iter().try_for_each(|form| {
+            let problem = format!("a {} of tier {} must stand on the ground", form.section.name(), form.tier);
+            Self { form, ..self.clone() }.check()?;
+            let hovers =
+                form.section != Section::Leaf && Self { form: Form { stage: 1, ..form }, ..self.clone() }.is_empty();
+            if hovers { Err(PartError { path: "style".into(), problem }) } else { Ok(()) }
+        })
     }
 
     /// Whether it is a shard with nothing in it, which cannot be built.

@@ -2,7 +2,7 @@
 //!
 //! A field is a search from the goal towards the group, run on a little past its last member. So it gives shortest paths and
 //! covers little else, and no change outside the tiles that it reached can alter it. Ties go to the first step in a fixed order, so a
-//! field from the cache leads just as a new one would.
+//! field from the cache leads just as a new one would, wherever both reach.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

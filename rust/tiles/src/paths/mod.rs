@@ -6,6 +6,7 @@ mod jumps;
 mod legs;
 mod search;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::IVec2;
@@ -46,6 +47,8 @@ pub struct PathGrid {
     /// Counts that only grow.
     pub stats: Stats,
     cells: Cells,
+    /// With any that are off the map.
+    barriers: BTreeMap<[i32; 2], Barrier>,
     alliances: Alliances,
     regions: Regions,
     fields: Fields,
@@ -53,10 +56,11 @@ pub struct PathGrid {
 }
 
 impl PathGrid {
-    /// Makes it an open map of a `size` within [`SIDE`].
+    /// Gives it open ground of a `size` within [`SIDE`]. Its barriers stay.
     pub fn resize(&mut self, size: IVec2) {
         (self.cells, self.regions) = (Cells::new(size), Regions::default());
         self.drop_fields();
+        self.barriers.clone().into_iter().for_each(|(tile, barrier)| self.set_barrier(tile.into(), barrier));
     }
 
     /// Tiles along X and Z.
@@ -84,8 +88,10 @@ impl PathGrid {
         self.change(tile, |cell| cell.with_blocked(is_blocked));
     }
 
-    /// It does nothing off the map.
+    /// One that is off the map is kept for when the map grows.
     pub fn set_barrier(&mut self, tile: IVec2, barrier: Barrier) {
+        self.barriers.remove(&tile.to_array());
+        self.barriers.extend((barrier != Barrier::None).then_some((tile.to_array(), barrier)));
         self.change(tile, |cell| cell.with_barrier(barrier));
     }
 

@@ -57,6 +57,8 @@ pub struct Gate {
     pub swing: u8,
     /// The ticks left before it closes.
     pub(super) wait: u8,
+    /// Those of each post.
+    pub(super) shoulders: [u8; 2],
 }
 
 impl Gate {
@@ -68,6 +70,11 @@ impl Gate {
     /// The two in the middle.
     pub fn doorway(&self) -> [IVec2; 2] {
         [self.tiles()[1], self.tiles()[2]]
+    }
+
+    /// Which of its posts is on that tile, if either is.
+    pub(super) fn post(&self, tile: IVec2) -> Option<usize> {
+        self.tiles().into_iter().step_by(3).position(|own| own == tile)
     }
 
     /// Whether it can be walked through.

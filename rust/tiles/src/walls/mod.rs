@@ -136,12 +136,20 @@ impl Walls {
         self.changed.extend(tiles.into_iter().map(|tile| tile.to_array()));
     }
 
-    /// Breaks or mends the side of each wall that faces `tile`.
+    fn shoulders_mut(&mut self, tile: IVec2) -> Option<&mut u8> {
+        match self.gate(tile).map(|gate| (gate.first, gate.post(tile))) {
+            Some((first, post)) => Some(&mut self.gates.get_mut(&first)?.shoulders[post?]),
+            None => self.walls.get_mut(&tile.to_array()).map(|wall| &mut wall.shoulders),
+        }
+    }
+
+    /// Breaks or mends the side of each wall and post that faces `tile`.
     fn set_shoulders(&mut self, tile: IVec2, is_broken: bool, owner: Player) {
-        for (side, step) in SIDES.into_iter().enumerate() {
-            let own = self.walls.get_mut(&(tile - step).to_array()).filter(|wall| wall.works.owner == owner);
-            own.into_iter()
-                .for_each(|wall| wall.shoulders = wall.shoulders & !(1 << side) | u8::from(is_broken) << side);
+        for (side, other) in SIDES.map(|step| tile - step).into_iter().enumerate() {
+            let is_own = self.works(other).is_some_and(|works| works.owner == owner);
+            if let Some(shoulders) = self.shoulders_mut(other).filter(|_| is_own) {
+                *shoulders = *shoulders & !(1 << side) | u8::from(is_broken) << side;
+            }
         }
     }
 
@@ -170,7 +178,15 @@ impl Walls {
         progress: u16,
     ) -> Result<bool, WallError> {
         let works = Works { owner, progress, damage: 0 };
-        let gate = Gate { first: first.into(), is_along_z, works, mode: Mode::Automatic, swing: 0, wait: 0 };
+        let gate = Gate {
+            first: first.into(),
+            is_along_z,
+            works,
+            mode: Mode::Automatic,
+            swing: 0,
+            wait: 0,
+            shoulders: [0; 2],
+        };
         check(&[first]).and_then(|()| check(&gate.tiles()))?;
         let is_taken =
             |&tile: &IVec2| self.gate(tile).is_some() || self.works(tile).is_some_and(|own| own.owner != owner);

@@ -81,7 +81,9 @@ impl Walls {
             false => self.works(other).is_some_and(|works| works.owner == owner),
         };
         let mask = (0..4).filter(|&side| joins(tile + SIDES[side])).map(|side| 1 << side).sum::<u8>();
-        Some([mask, self.walls.get(&tile.to_array()).map_or(0, |wall| wall.shoulders & !mask)])
+        let of_a_post = || self.gate(tile).and_then(|gate| Some(gate.shoulders[gate.post(tile)?]));
+        let shoulders = self.walls.get(&tile.to_array()).map(|wall| wall.shoulders).or_else(of_a_post);
+        Some([mask, shoulders.unwrap_or_default() & !mask & 15])
     }
 
     /// The way in which it runs, if it is a straight wall.
@@ -105,8 +107,8 @@ impl Walls {
         let (works, [mask, broken], role) = (self.works(tile)?, self.sides(tile)?, self.role(tile));
         let hash = Hash::new(0x77A1).at(tile.x, tile.y);
         let decoration = match (role, hash.index(20)) {
+            (Role::Post, _) if works.is_finished() => Decoration::Lantern,
             _ if broken != 0 || !works.is_finished() => Decoration::Plain,
-            (Role::Post, _) => Decoration::Lantern,
             (Role::Wall, _) if mask.count_ones() == 1 => Decoration::Banner,
             // A cross has no face to hang anything on.
             (Role::Doorway, _) | (_, 6..) => Decoration::Plain,

@@ -163,7 +163,7 @@ impl StrewnWalls3D {
 
     /// Replaces all those with what `save_state` gave. Bytes that are damaged are refused with an error, and nothing changes.
     #[func]
-    fn load_state(&mut self, bytes: PackedByteArray) -> Error {
+    pub fn load_state(&mut self, bytes: PackedByteArray) -> Error {
         let Err(error) = self.load(&bytes) else { return Error::OK };
         godot_error!("StrewnWalls3D.load_state: the bytes are refused, because {error}.");
         if matches!(error, LoadError::Damaged) { Error::ERR_FILE_CORRUPT } else { Error::ERR_FILE_UNRECOGNIZED }

@@ -118,7 +118,9 @@ impl StrewnWalls3D {
             Some(Unit { tile: ivec2(self.get_tile_at(node.get_global_position())), player })
         }));
         let arrived = self.walls.tick(units);
-        self.pass_on();
+        // Nothing is drawn anew for a gate that moves.
+        let doorways = self.walls.take_changed();
+        self.tell_grid(&doorways);
         arrived
     }
 

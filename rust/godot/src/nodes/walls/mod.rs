@@ -20,6 +20,7 @@ use strewn_geometry::Limit;
 use strewn_kits::assembly::{Hex, Role};
 use strewn_kits::wall::{Style, TILE, Wall};
 use strewn_tiles::Player;
+use strewn_tiles::paths::Barrier;
 use strewn_tiles::walls::{FARTHEST, Walls};
 
 use super::lay::{Lay, LayFinder};
@@ -125,8 +126,6 @@ pub struct StrewnWalls3D {
     walls: Walls,
     /// A stored state that could not be read, and why. It is saved again as it was, until the walls are edited.
     unread: Option<(PackedByteArray, String)>,
-    /// The grid's count of resizes when it was last filled.
-    grid_resizes: Option<u64>,
     units: BTreeMap<InstanceId, Option<Player>>,
     /// Ticks of physics time that have not been run.
     ticks_due: f64,
@@ -230,16 +229,18 @@ setters! {
     #[func]
     fn set_state(&mut self, state: PackedByteArray) {
         let bytes = if state.is_empty() { Walls::default().save().into() } else { state };
-        self.unread = self.load(&bytes).err().map(|error| (bytes, error.to_string()));
+        if self.is_blank() {
+            self.unread = self.load(&bytes).err().map(|error| (bytes, error.to_string()));
+        } else {
+            self.load_state(bytes);
+        }
     }
 
     #[func]
     fn set_path_grid(&mut self, path_grid: Option<Gd<StrewnPathGrid>>) {
-        if let Some(mut old) = std::mem::replace(&mut self.path_grid, path_grid) {
-            self.walls.tiles().for_each(|tile| old.bind_mut().grid.set_barrier(tile, strewn_tiles::paths::Barrier::None));
-        }
-        self.grid_resizes = None;
-        self.pass_on();
+        self.leave_grid();
+        self.path_grid = path_grid;
+        self.tell_grid(&self.walls.tiles().collect::<Vec<_>>());
     }
 }
 
@@ -256,6 +257,12 @@ impl INode3D for StrewnWalls3D {
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
         problems::warnings(&self.base(), &self.all_troubles())
+    }
+}
+
+impl Drop for StrewnWalls3D {
+    fn drop(&mut self) {
+        self.leave_grid();
     }
 }
 
@@ -278,17 +285,36 @@ impl StrewnWalls3D {
         self.troubles.iter().flatten().map(|own| format!("{own}.")).chain(unread).collect()
     }
 
+    fn tell_grid(&mut self, tiles: &[IVec2]) {
+        let Some(mut own) = self.path_grid.as_mut().map(Gd::bind_mut) else { return };
+        own.grid.set_alliances(self.walls.alliances);
+        tiles.iter().for_each(|&tile| own.grid.set_barrier(tile, self.walls.barrier(tile)));
+    }
+
+    fn leave_grid(&mut self) {
+        if let Some(mut old) = self.path_grid.take() {
+            self.walls.tiles().for_each(|tile| old.bind_mut().grid.set_barrier(tile, Barrier::None));
+        }
+    }
+
+    fn is_blank(&self) -> bool {
+        self.walls.tiles().next().is_none() && self.walls.save() == Walls::default().save()
+    }
+
     /// Tells the grid of the tiles that have changed, and notes them for the next frame.
     fn pass_on(&mut self) {
-        let mut changed = self.walls.take_changed();
-        self.unread.take_if(|_| !changed.is_empty());
-        self.outdated.extend(changed.iter().flat_map(|&tile| Walls::affected(tile)).map(|tile| tile.to_array()));
-        let Some(mut own) = self.path_grid.as_mut().map(Gd::bind_mut) else { return };
-        if self.grid_resizes.replace(own.resizes) != Some(own.resizes) {
-            changed.extend(self.walls.tiles());
+        let changed = self.walls.take_changed();
+        if self.unread.is_some() && !self.is_blank() {
+            self.unread = None;
         }
-        own.grid.set_alliances(self.walls.alliances);
-        changed.into_iter().for_each(|tile| own.grid.set_barrier(tile, self.walls.barrier(tile)));
+        self.outdated.extend(changed.iter().flat_map(|&tile| Walls::affected(tile)).map(|tile| tile.to_array()));
+        self.tell_grid(&changed);
+    }
+
+    /// The ground that it stands on, if it has any.
+    pub fn lay(&mut self) -> Result<Option<Lay>, String> {
+        let (node, is_edited) = (self.base().clone(), self.is_edited());
+        self.finder.lay(&node, self.follows_ground.then_some(&self.ground), is_edited)
     }
 
     fn read(&mut self) -> Result<Settings, String> {
@@ -317,14 +343,16 @@ impl StrewnWalls3D {
                 .map_err(|error| error.to_string())?;
             recipes.push(wall);
         }
-        Ok(Settings { recipes, collision_layer: self.collision_layer, clearance: self.clearance as f32 })
+        Ok(self.settings(recipes))
+    }
+
+    fn settings(&self, recipes: Vec<Wall>) -> Settings {
+        Settings { recipes, collision_layer: self.collision_layer, clearance: self.clearance as f32 }
     }
 
     /// Reads what has changed into `view`, and gives the plans that it must draw. None while its ground is still to come.
     fn prepare(&mut self, view: &mut View) -> Option<Vec<(IVec2, Option<Plan>)>> {
-        self.pass_on();
-        let (node, is_edited) = (self.base().clone(), self.is_edited());
-        let lay = self.finder.lay(&node, self.follows_ground.then_some(&self.ground), is_edited);
+        let (node, is_edited, lay) = (self.base().clone(), self.is_edited(), self.lay());
         (!self.finder.is_coming()).then_some(())?;
         self.troubles[1] = lay.as_ref().err().cloned();
         let mut is_all_new =
@@ -332,11 +360,15 @@ impl StrewnWalls3D {
         if is_edited {
             let settings = self.read();
             self.troubles[0] = settings.as_ref().err().cloned();
-            is_all_new |= settings.is_ok_and(|settings| view.set_settings(settings));
+            // If there are no last good ones, it has the plain style, so that its walls are still solid.
+            let plain = || {
+                Style::named(&self.style.to_string()).ok().map(|own| self.settings(vec![Wall::new(own); Player::COUNT]))
+            };
+            let settings = settings.ok().or_else(|| plain().filter(|_| !view.has_settings()));
+            is_all_new |= settings.is_some_and(|settings| view.set_settings(settings));
         }
         let troubles = self.all_troubles();
         self.problems.report(&node, &troubles);
-        view.has_settings().then_some(())?;
         if is_all_new {
             self.outdated.extend(self.walls.tiles().map(|tile| tile.to_array()));
         }

@@ -41,7 +41,7 @@ impl Plan {
         if sight.role == Role::Doorway {
             walls.gate(tile).filter(|gate| gate.doorway()[0] == tile)?;
             form.section = Section::Frame;
-        } else if form.mask == ALONG_X && sight.is_flipped {
+        } else if sight.role == Role::Wall && form.mask == ALONG_X && sight.is_flipped {
             turns += 2;
         }
         Some(Self { tile, owner: sight.works.owner, form, turns, seat: sight.seat, is_along_z })

@@ -95,11 +95,7 @@ impl View {
 
     /// Says whether it is new.
     pub fn stand_on(&mut self, stood: Option<(Transform3D, Lay)>) -> bool {
-        let is_new = self.stood != stood;
-        if is_new {
-            self.stood = stood;
-        }
-        is_new
+        std::mem::replace(&mut self.stood, stood) != self.stood
     }
 
     /// Has what is shown on those tiles fall, when it is taken away.
