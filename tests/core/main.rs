@@ -28,6 +28,7 @@ mod recipe_files;
 mod refusals;
 mod rock_maps;
 mod rocks;
+mod rooms;
 mod shells;
 mod stand_ins;
 mod streaming;

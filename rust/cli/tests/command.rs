@@ -158,3 +158,15 @@ fn a_damaged_glb_is_refused() {
         assert!(code == 2 && printed.contains(expected), "{expected}: {printed}");
     }
 }
+
+#[test]
+fn rooms_give_the_same_bytes_in_separate_processes() {
+    let folder = TempDir::new().unwrap();
+    for name in ["hangar", "office", "well", "refinery", "home", "shop"] {
+        let [first, again] = ["a", "b"].map(|out| {
+            assert_eq!(strewn(&folder, &format!("build rooms/{name} --out {out}")).0, 0);
+            fs::read(folder.path().join(format!("{out}/{name}.glb"))).unwrap()
+        });
+        assert!(first == again, "{name}");
+    }
+}

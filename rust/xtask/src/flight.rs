@@ -10,7 +10,7 @@ use crate::screen::{self, Screen};
 use crate::{files, install, log, process};
 
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
-const PARTS: [&str; 6] = ["trial", "filling", "scaling", "grounds", "bodies", "paths"];
+const PARTS: [&str; 7] = ["trial", "filling", "scaling", "grounds", "bodies", "paths", "rooms"];
 
 /// How the island is run.
 #[derive(clap::Args)]
@@ -49,7 +49,7 @@ pub fn island(options: &Options) -> Result<()> {
 
 /// Opens the lab of that name.
 pub fn lab(name: &str) -> Result<()> {
-    ensure!(screen::has_display(), "a lab needs a display. `cargo xtask gallery wall` saves pictures without one");
+    ensure!(screen::has_display(), "a lab needs a display. `cargo xtask gallery {name}` saves pictures without one");
     open(&[&format!("res://labs/{name}.tscn")])
 }
 
@@ -59,7 +59,7 @@ fn open(arguments: &[&str]) -> Result<()> {
     process::run(godot.command(&project).args(arguments))
 }
 
-/// Runs the trial, and then times a first build, each kind of ground, paths, and collision bodies on each physics engine.
+/// Runs the trial, and then times a first build, each kind of ground, paths, rooms, and collision bodies on each physics engine.
 pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
     let wants = |name: &str| part.as_ref().is_none_or(|part| part == name);
     if wants("trial") {
@@ -81,7 +81,10 @@ pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
         let script = format!("res://benches/{name}.gd");
         report(godot.command(&project).args(["--headless", "--no-header", "--script", &script, "--"]).args(&maps))
     };
-    ["filling", "scaling", "grounds", "paths"].into_iter().filter(|name| wants(name)).try_for_each(headless)?;
+    ["filling", "scaling", "grounds", "paths", "rooms"]
+        .into_iter()
+        .filter(|name| wants(name))
+        .try_for_each(headless)?;
     for physics in ["Jolt Physics", "GodotPhysics3D"].into_iter().filter(|_| wants("bodies")) {
         files::write(&project.join("override.cfg"), format!("[physics]\n3d/physics_engine=\"{physics}\"\n"))?;
         headless("bodies")?;

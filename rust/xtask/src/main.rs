@@ -22,7 +22,7 @@ enum Task {
     /// Open a lab.
     Lab {
         /// Which.
-        #[arg(value_parser = ["walls"])]
+        #[arg(value_parser = ["walls", "rooms"])]
         name: String,
     },
     /// Run the linters, the Rust tests and the engine tests.

@@ -5,6 +5,7 @@ mod gizmo;
 mod keep_out_gizmo;
 mod palette;
 mod panel;
+mod rooms_gizmo;
 mod spot;
 mod thumbnails;
 mod tools;
@@ -21,6 +22,7 @@ use gizmo::StrewnPieceGizmo;
 use keep_out_gizmo::StrewnKeepOutGizmo;
 use palette::Palette;
 use panel::StrewnPieceInspector;
+use rooms_gizmo::StrewnRoomsGizmo;
 use thumbnails::StrewnThumbnails;
 use tools::Tools;
 use walls::WallTools;
@@ -29,7 +31,7 @@ use walls::WallTools;
 const PLACES: [CustomControlContainer; 2] =
     [CustomControlContainer::SPATIAL_EDITOR_MENU, CustomControlContainer::SPATIAL_EDITOR_BOTTOM];
 
-type Plugins = (Gd<StrewnPieceInspector>, [Gd<EditorNode3DGizmoPlugin>; 2], Gd<StrewnThumbnails>);
+type Plugins = (Gd<StrewnPieceInspector>, [Gd<EditorNode3DGizmoPlugin>; 3], Gd<StrewnThumbnails>);
 
 #[derive(GodotClass)]
 #[class(init, tool, internal, base = EditorPlugin)]
@@ -46,7 +48,11 @@ struct StrewnEditorPlugin {
 impl IEditorPlugin for StrewnEditorPlugin {
     fn enter_tree(&mut self) {
         let (inspector, thumbnails) = (StrewnPieceInspector::new_gd(), StrewnThumbnails::new_gd());
-        let gizmos = [StrewnPieceGizmo::new_gd().upcast(), StrewnKeepOutGizmo::new_gd().upcast()];
+        let gizmos = [
+            StrewnPieceGizmo::new_gd().upcast(),
+            StrewnKeepOutGizmo::new_gd().upcast(),
+            StrewnRoomsGizmo::new_gd().upcast(),
+        ];
         self.base_mut().add_inspector_plugin(&inspector);
         gizmos.iter().for_each(|gizmo| self.base_mut().add_node_3d_gizmo_plugin(gizmo));
         if let Some(mut previews) = EditorInterface::singleton().get_resource_previewer() {

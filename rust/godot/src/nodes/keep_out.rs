@@ -133,7 +133,7 @@ setters! {
     const SHAPE_CIRCLE: i64 = 1;
     /// What `polygon` encloses.
     #[constant]
-    const SHAPE_POLYGON: i64 = 2;
+    pub const SHAPE_POLYGON: i64 = 2;
     /// A road of `width` along the curve of its parent, which is a Path3D.
     #[constant]
     const SHAPE_PATH: i64 = 3;

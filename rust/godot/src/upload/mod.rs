@@ -4,9 +4,11 @@ pub mod arrays;
 pub mod crowds;
 pub mod given;
 pub mod maps;
+pub mod panels;
 pub mod pictured;
 mod piece;
 mod piece_cache;
+pub mod rooms;
 mod shaders;
 pub mod shapes;
 

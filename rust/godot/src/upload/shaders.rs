@@ -20,6 +20,7 @@ pub enum Look {
     MappedPieces,
     Flora,
     Props,
+    Panels,
     Ground,
     Model,
 }
@@ -38,6 +39,7 @@ impl Look {
             Self::MappedPieces => shader_file!("scatter_mapped.gdshader"),
             Self::Flora => shader_file!("flora.gdshader"),
             Self::Props => shader_file!("prop.gdshader"),
+            Self::Panels => shader_file!("panels.gdshader"),
             Self::Model => shader_file!("model.gdshader"),
             Self::Ground => shader_file!("ground.gdshader"),
         };

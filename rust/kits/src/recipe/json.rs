@@ -68,8 +68,7 @@ impl<'de> Deserialize<'de> for Tidy {
     }
 }
 
-/// The object that a file holds.
-pub fn parse(bytes: &[u8]) -> Result<Map<String, Value>, RecipeError> {
+fn text(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>, RecipeError> {
     // JSON starts with an ASCII character, so a zero beside it gives away UTF-16 that has no mark.
     let unmarked = match bytes {
         [0, _, ..] => UTF_16BE,
@@ -77,11 +76,26 @@ pub fn parse(bytes: &[u8]) -> Result<Map<String, Value>, RecipeError> {
         _ => UTF_8,
     };
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((unmarked, 0));
-    let text =
-        encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]).ok_or(RecipeError::Encoding)?;
-    match serde_json::from_str(&text).map_err(RecipeError::Syntax)? {
-        Tidy(Value::Object(object)) => Ok(object),
-        _ => Err(RecipeError::NotAnObject),
+    encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]).ok_or(RecipeError::Encoding)
+}
+
+fn object(Tidy(value): Tidy) -> Result<Map<String, Value>, RecipeError> {
+    if let Value::Object(object) = value { Ok(object) } else { Err(RecipeError::NotAnObject) }
+}
+
+/// The object that a file holds.
+pub fn parse(bytes: &[u8]) -> Result<Map<String, Value>, RecipeError> {
+    object(serde_json::from_str(&text(bytes)?).map_err(RecipeError::Syntax)?)
+}
+
+/// The same, but as YAML unless it starts with a brace.
+pub fn parse_either(bytes: &[u8]) -> Result<Map<String, Value>, RecipeError> {
+    match text(bytes)? {
+        text if text.trim_start().starts_with('{') => parse(bytes),
+        text => {
+            let first_line = |error: serde_saphyr::Error| error.to_string().lines().next().unwrap_or_default().into();
+            object(serde_saphyr::from_str(&text).map_err(|error| RecipeError::Yaml(first_line(error)))?)
+        }
     }
 }
 

@@ -4,8 +4,11 @@ mod json;
 mod plant;
 mod prop;
 mod rock;
+mod rooms;
 mod stand_in;
 mod wall;
+
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -16,6 +19,7 @@ use crate::names::{self, UnknownName};
 use crate::plant::{Plant, PlantError, SPECIES};
 use crate::prop::{Prop, Registry};
 use crate::rock::{FORMS, Rock, RockError};
+use crate::rooms::{Shell, SolveError};
 use crate::stand_in::{Kind, StandIn};
 use crate::wall::{Style, Wall};
 
@@ -34,6 +38,8 @@ pub enum RecipeError {
     Encoding,
     #[error("it is not valid JSON: {0}")]
     Syntax(serde_json::Error),
+    #[error("it is not valid YAML: {0}")]
+    Yaml(String),
     #[error(r#"it must be one JSON object, such as {{"kit": "rock", "piece": "boulder"}}"#)]
     NotAnObject,
     #[error("version cannot be {0}: this Strewn reads version {VERSION}")]
@@ -48,6 +54,8 @@ pub enum RecipeError {
     Plant(#[from] PlantError),
     #[error(transparent)]
     Part(#[from] PartError),
+    #[error(transparent)]
+    Solve(#[from] SolveError),
 }
 
 /// A checked recipe of any kit.
@@ -57,6 +65,7 @@ pub enum AnyRecipe {
     Rock(Box<Rock>),
     Plant(Box<Plant>),
     Prop(Box<Prop>),
+    Rooms(Arc<Shell>),
     StandIn(StandIn),
     Wall(Box<Wall>),
 }
@@ -69,11 +78,13 @@ pub fn built_in() -> Vec<String> {
     let rocks = FORMS.iter().map(|form| format!("rock/{}", form.name));
     let plants = SPECIES.map(|(name, _)| format!("plant/{name}"));
     let props = Registry::get().entries.iter().map(|entry| format!("prop/{}", entry.name));
+    let rooms = crate::rooms::shipped().iter().map(|(name, _)| format!("rooms/{name}"));
     let walls = Style::all().iter().map(|(name, _)| format!("wall/{name}"));
     rocks
         .chain(plants)
         .chain(props)
         .chain(walls)
+        .chain(rooms)
         .chain(Kind::ALL.map(|kind| format!("stand_in/{}", kind.name())))
         .collect()
 }
@@ -106,10 +117,11 @@ impl Draft {
         let Some(Value::String(kit)) = self.0.remove("kit") else {
             return Err(RecipeError::Field {
                 field: "kit".into(),
-                problem: r#"it must be given, as "rock", "plant", "prop", "wall" or "stand_in""#.into(),
+                problem: r#"it must be given, as "rock", "plant", "prop", "wall", "rooms" or "stand_in""#.into(),
             });
         };
-        let kit = names::find("kit", &kit, ["rock", "plant", "prop", "wall", "stand_in"].map(|kit| (kit, kit)))?;
+        let kit =
+            names::find("kit", &kit, ["rock", "plant", "prop", "wall", "rooms", "stand_in"].map(|kit| (kit, kit)))?;
         if matches!(kit, "rock" | "stand_in") && !self.0.contains_key("piece") {
             return Err(RecipeError::Field {
                 field: "piece".into(),
@@ -121,6 +133,7 @@ impl Draft {
             "plant" => AnyRecipe::Plant(plant::read(self.0.into())?.into()),
             "prop" => AnyRecipe::Prop(prop::read(self.0)?.into()),
             "wall" => AnyRecipe::Wall(wall::read(self.0)?.into()),
+            "rooms" => AnyRecipe::Rooms(Shell::solve(self.into_design()?, &|| false)?.into()),
             _ => AnyRecipe::StandIn(stand_in::read(self.0.into())?),
         })
     }
@@ -133,6 +146,7 @@ impl AnyRecipe {
             Self::Rock(rock) => &**rock,
             Self::Plant(plant) => &**plant,
             Self::Prop(prop) => &**prop,
+            Self::Rooms(shell) => &**shell,
             Self::StandIn(stand_in) => stand_in,
             Self::Wall(wall) => &**wall,
         }
@@ -144,6 +158,7 @@ impl AnyRecipe {
             Self::Rock(rock) => ("rock", rock::write(rock)),
             Self::Plant(plant) => ("plant", plant::write(plant)),
             Self::Prop(prop) => ("prop", prop::write(prop)),
+            Self::Rooms(shell) => ("rooms", shell.design.to_json()),
             Self::StandIn(stand_in) => ("stand_in", stand_in::write(stand_in)),
             Self::Wall(wall) => ("wall", wall::write(wall)),
         };
@@ -172,6 +187,7 @@ pub fn schema() -> Value {
         ("plant", written(&generator.subschema_for::<plant::PlantFile>()), &["species", "piece"]),
         ("prop", prop::schema(&mut defining), &["piece", "parts"]),
         ("wall", written(&<wall::WallFile as schemars::JsonSchema>::json_schema(&mut defining)), &["style", "piece"]),
+        ("rooms", rooms::schema(&mut defining), &["components", "piece"]),
         ("stand_in", written(&generator.subschema_for::<stand_in::StandInFile>()), &["piece"]),
     ];
     let kits = kits.map(|(kit, mut schema, needs_one_of)| {

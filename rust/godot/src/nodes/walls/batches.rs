@@ -50,7 +50,7 @@ impl Batches {
     pub fn draw(&mut self, root: &mut Gd<Node3D>, ghost: Option<&Gd<Material>>) {
         for key in std::mem::take(&mut self.outdated) {
             let Some(mut batch) = self.all.remove(&key) else { continue };
-            batch.nodes.take().into_iter().for_each(super::view::discard);
+            batch.nodes.take().into_iter().for_each(crate::nodes::discard);
             if batch.places.is_empty() {
                 continue;
             }

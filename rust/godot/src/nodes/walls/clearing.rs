@@ -42,6 +42,6 @@ impl Clearing {
             });
             self.0.entry(square).or_default().insert(run, node);
         }
-        old.into_values().for_each(super::view::discard);
+        old.into_values().for_each(crate::nodes::discard);
     }
 }

@@ -61,7 +61,7 @@ impl Debris {
                 own.place.scaled_local(Vector3::splat(1.0 - faded * faded * 0.9)).translated_local(-own.pivot),
             );
         }
-        self.0.extract_if(.., |own| own.age >= 1.0).for_each(|own| super::view::discard(own.node.upcast()));
+        self.0.extract_if(.., |own| own.age >= 1.0).for_each(|own| crate::nodes::discard(own.node.upcast()));
     }
 
     pub fn count(&self) -> usize {

@@ -19,7 +19,7 @@ use super::doors::{Door, DoorState};
 use super::factory::{Factory, Key};
 use super::plan::{self, Plan};
 use crate::convert;
-use crate::nodes::Lay;
+use crate::nodes::{Lay, discard};
 use crate::upload::StrewnPiece;
 
 /// What it takes from the node's properties.
@@ -63,12 +63,6 @@ pub struct View {
     clearing: Clearing,
     debris: Debris,
     tiles_redrawn: usize,
-}
-
-/// Takes a node out of the world at once.
-pub fn discard(mut node: Gd<Node3D>) {
-    node.queue_free();
-    node.get_parent().iter_mut().for_each(|parent| parent.remove_child(&node));
 }
 
 fn ghost_material() -> Gd<Material> {
