@@ -1,6 +1,6 @@
 //! `cargo xtask test`: every check, quickest first.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
@@ -9,9 +9,23 @@ use crate::{engine_tests, export, game, install, lint, process};
 /// A check's name, and how to run it.
 pub(crate) type Check = (String, Box<dyn Fn() -> Result<()>>);
 
+/// How the names of the editor's suites start.
+const EDITOR: &str = "engine/editor";
+const EDITOR_TIME_LIMIT: Duration = Duration::from_secs(1200);
+
+/// In a process of their own, whose output is kept until it ends.
+fn editor_suites() -> Result<()> {
+    let (printed, status) = process::capture(&mut process::cargo(&["xtask", "test", EDITOR]), EDITOR_TIME_LIMIT)?;
+    ensure!(status.is_some_and(|status| status.success()), "{printed}");
+    println!("{EDITOR}: {}", printed.lines().rfind(|line| line.starts_with("checks:")).unwrap_or_default());
+    Ok(())
+}
+
+/// The extension is tested in the engine. Leaving it out here saves building gdext a third time.
+pub(crate) const RUST_TESTS: [&str; 5] = ["test", "--locked", "--workspace", "--exclude", "strewn-godot"];
+
 fn rust_tests() -> Result<()> {
-    // The extension is tested in the engine. Leaving it out here saves building gdext a third time.
-    process::run(&mut process::cargo(&["test", "--locked", "--workspace", "--exclude", "strewn-godot"]))
+    process::run(&mut process::cargo(&RUST_TESTS))
 }
 
 /// Runs the checks whose names contain `only`. A failure does not stop the others.
@@ -25,7 +39,7 @@ pub fn run(only: &str) -> Result<()> {
         ("export".into(), Box::new(export::check)),
         ("game".into(), Box::new(game::check)),
     ];
-    checks.extend(engine_tests::checks()?);
+    checks.extend(engine_tests::checks(if only == EDITOR { "editor_tests" } else { "tests" })?);
     let names: Vec<_> = checks.iter().map(|(name, _)| name.as_str()).collect();
     ensure!(
         names.iter().any(|name| name.contains(only)),
@@ -36,8 +50,14 @@ pub fn run(only: &str) -> Result<()> {
     // Each build has long stretches on one core, so the library is built beside the first checks. If that fails, the
     // first check that needs it builds it again and says why.
     let library = only.is_empty().then(|| std::thread::spawn(install::build_quietly));
-    let (mut passed, mut failed) = (0, Vec::new());
+    let (mut passed, mut failed, mut editor) = (0, Vec::new(), None);
     for (name, check) in checks.iter().filter(|(name, _)| name.contains(only)) {
+        // The editor's suites and the rendered ones each mostly wait on one core, so they run side by side.
+        if only.is_empty() && name.starts_with(EDITOR) {
+            continue;
+        } else if only.is_empty() && name.starts_with("engine/rendered") {
+            editor.get_or_insert_with(|| std::thread::spawn(editor_suites));
+        }
         println!("== {name}");
         let start = Instant::now();
         match check() {
@@ -50,6 +70,14 @@ pub fn run(only: &str) -> Result<()> {
                 failed.push(name.as_str());
             }
         }
+    }
+    match editor.map(|thread| thread.join().unwrap_or_else(|_| Err(anyhow::anyhow!("their thread panicked")))) {
+        Some(Ok(())) => passed += 1,
+        Some(Err(error)) => {
+            println!("== {EDITOR}\nFAILED: {error:#}");
+            failed.push(EDITOR);
+        }
+        None => {}
     }
     drop(library.map(std::thread::JoinHandle::join));
     println!("checks: {passed} passed, {} failed", failed.len());

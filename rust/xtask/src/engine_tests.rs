@@ -49,8 +49,8 @@ struct Lab {
     project: PathBuf,
 }
 
-/// One check for each suite and each way of running it.
-pub fn checks() -> Result<Vec<Check>> {
+/// One check for each suite and each way of running it, in a copy of the demo that has that name.
+pub fn checks(project: &'static str) -> Result<Vec<Check>> {
     let lab = Rc::new(OnceCell::new());
     let mut checks: Vec<Check> = Vec::new();
     for (folder, way, mode) in RUNS {
@@ -60,7 +60,7 @@ pub fn checks() -> Result<Vec<Check>> {
             };
             let lab = lab.clone();
             let name = format!("engine/{suite}{way}");
-            let check = move || match lab.get_or_init(Lab::new) {
+            let check = move || match lab.get_or_init(|| Lab::new(project)) {
                 Ok(lab) => lab.run(&suite, mode),
                 Err(error) => bail!("{error:#}"),
             };
@@ -71,8 +71,8 @@ pub fn checks() -> Result<Vec<Check>> {
 }
 
 impl Lab {
-    fn new() -> Result<Self> {
-        let (godot, project) = (Godot::find()?, install::copy_of_the_demo("tests")?);
+    fn new(project: &str) -> Result<Self> {
+        let (godot, project) = (Godot::find()?, install::copy_of_the_demo(project)?);
         files::copy_all(&files::root().join("tests/engine"), &project.join("tests"), "")?;
         Ok(Self { godot, project })
     }

@@ -35,7 +35,8 @@ fn node_modules() -> Result<PathBuf> {
 
 /// The audit, the Khronos validator, the JSON Schema, and Godot's importer. Baked scenes are opened there too.
 pub fn check() -> Result<()> {
-    process::run(&mut process::cargo(&["build", "--locked", "--package", "strewn-cli"]))?;
+    // The tests build the command too. By itself it has other features, and would build the kits again.
+    process::run(process::cargo(&crate::checks::RUST_TESTS).args(["--no-run", "--quiet"]))?;
     let strewn = || Command::new(files::target().join(format!("debug/strewn{EXE_SUFFIX}")));
     let (root, project) = (files::root(), files::target().join("projects/export"));
     let models = project.join("models");
