@@ -7,6 +7,7 @@ const PlantSheets: GDScript = preload("plant_sheets.gd")
 const PropSheets: GDScript = preload("prop_sheets.gd")
 const WallSheets: GDScript = preload("wall_sheets.gd")
 const RoomSheets: GDScript = preload("room_sheets.gd")
+const RuinSheets: GDScript = preload("ruin_sheets.gd")
 
 const JPEG_QUALITY: float = 0.84
 
@@ -28,11 +29,13 @@ func _initialize() -> void:
 	var props: PropSheets = PropSheets.new(studio, arguments[1].to_int())
 	var walls: WallSheets = WallSheets.new(studio, arguments[1].to_int())
 	var rooms: RoomSheets = RoomSheets.new(studio, arguments[1].to_int())
+	var ruins: RuinSheets = RuinSheets.new(studio, arguments[1].to_int())
 	var sheets: Dictionary[String, Callable] = rocks.sheets()
 	sheets.merge(plants.sheets())
 	sheets.merge(props.sheets())
 	sheets.merge(walls.sheets())
 	sheets.merge(rooms.sheets())
+	sheets.merge(ruins.sheets())
 	var names: Array = sheets.keys().filter(
 		func(sheet: String) -> bool: return wanted.is_empty() or wanted.any(sheet.contains)
 	)

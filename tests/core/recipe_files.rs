@@ -124,7 +124,7 @@ fn a_bad_file_is_refused() {
         (br#"{"kit": "rock"}"#, "piece: it must be given"),
         (b"{\"kit\": \"r\xf6ck\"}", "not text in UTF-8"),
         (&[b'['; 100_000], "recursion limit"),
-        (&vec![b' '; recipe::MOST_BYTES + 1], "too large"),
+        (&vec![b' '; strewn_geometry::json::MOST_BYTES + 1], "too large"),
     ] {
         let error = read(bytes).unwrap_err();
         assert!(error.contains(expected), "{error}");

@@ -1,15 +1,13 @@
 //! `strewn build`.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
-use strewn_kits::recipe::{self, Draft};
+use strewn_kits::recipe::Draft;
 
-use crate::piece_file;
+use crate::{files, piece_file};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -45,9 +43,7 @@ fn size(text: &str) -> Result<[f64; 3], &'static str> {
 }
 
 fn read_draft(path: &Path) -> Result<Draft> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(recipe::MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(Draft::parse(&bytes)?)
+    Ok(Draft::parse(&files::read(path, strewn_geometry::json::MOST_BYTES)?)?)
 }
 
 /// The recipe, and the name of its files.
@@ -88,7 +84,7 @@ pub fn run(options: &Options) -> Result<Vec<String>> {
             paths[1].display()
         );
     }
-    fs::create_dir_all(&options.out).with_context(|| format!("the folder {} cannot be made", options.out.display()))?;
+    files::make_folder(&options.out)?;
     let (piece, name) = (recipe.recipe().build(), name.to_string_lossy());
     let contents = [
         strewn_geometry::gltf::write(&piece, &name),
@@ -96,16 +92,7 @@ pub fn run(options: &Options) -> Result<Vec<String>> {
     ];
 
     // Both are written in full before either replaces an old one.
-    let unwritable = |path: &Path| format!("{} cannot be written", path.display());
-    let mut ready = Vec::new();
-    for (path, bytes) in paths.iter().zip(contents) {
-        ensure!(!path.is_dir(), "{}: it is a folder", unwritable(path));
-        // Made as any file is, since a temporary one would be private to its owner.
-        let file = tempfile::Builder::new().make_in(&options.out, |temporary| File::create_new(temporary));
-        ready.push(file.and_then(|mut file| file.write_all(&bytes).map(|()| file)).with_context(|| unwritable(path))?);
-    }
-    for (path, file) in paths.iter().zip(ready) {
-        file.persist(path).with_context(|| unwritable(path))?;
-    }
+    let ready: Result<Vec<_>> = paths.iter().zip(contents).map(|(path, bytes)| files::stage(path, &bytes)).collect();
+    ready?.into_iter().try_for_each(files::Staged::commit)?;
     Ok(paths.iter().map(|path| path.display().to_string()).collect())
 }

@@ -2,8 +2,10 @@
 
 mod audit;
 mod build;
+mod files;
 mod glb;
 mod piece_file;
+mod ruins;
 
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
@@ -40,6 +42,8 @@ enum Command {
         #[arg(required = true, value_name = "FILE.glb")]
         files: Vec<PathBuf>,
     },
+    /// Write a world of ruins as tiles of glTF, with a manifest and the plan of its underground.
+    Ruins(ruins::Options),
     /// Print the JSON Schema of recipe files.
     Schema,
 }
@@ -49,6 +53,7 @@ fn run(command: Command) -> Result<Outcome> {
         Command::List => (recipe::built_in(), Outcome::Done),
         Command::Build(options) => (build::run(&options)?, Outcome::Done),
         Command::Audit { files } => audit::run(&files),
+        Command::Ruins(options) => (ruins::run(&options)?, Outcome::Done),
         Command::Schema => (vec![format!("{:#}", recipe::schema())], Outcome::Done),
     };
     match lines.iter().try_for_each(|line| writeln!(std::io::stdout(), "{line}")) {

@@ -18,8 +18,9 @@ const INDICES: u32 = 34963;
 const LINEAR: u32 = 9729;
 const LINEAR_MIPMAP_LINEAR: u32 = 9987;
 
+/// The binary half of a file, with its views and accessors.
 #[derive(Default)]
-struct Buffer {
+pub struct Buffer {
     bytes: Vec<u8>,
     views: Vec<Value>,
     accessors: Vec<Value>,
@@ -43,13 +44,15 @@ impl Buffer {
         self.accessors.len() - 1
     }
 
-    fn vectors<const N: usize>(&mut self, vectors: impl ExactSizeIterator<Item = [f32; N]>) -> Option<usize> {
+    /// Adds a vertex attribute, and gives its accessor, unless it is empty.
+    pub fn vectors<const N: usize>(&mut self, vectors: impl ExactSizeIterator<Item = [f32; N]>) -> Option<usize> {
         let count = Some(vectors.len()).filter(|&count| count > 0)?;
         let view = self.view(vectors.flatten().flat_map(f32::to_le_bytes), Some(VERTICES));
-        Some(self.accessor(view, FLOAT, &format!("VEC{N}"), count))
+        Some(self.accessor(view, FLOAT, &if N == 1 { "SCALAR".into() } else { format!("VEC{N}") }, count))
     }
 
-    fn primitive(&mut self, mesh: &Mesh) -> Value {
+    /// Adds a mesh, and describes it as a primitive of the first material.
+    pub fn primitive(&mut self, mesh: &Mesh) -> Value {
         let positions = self.vectors(mesh.positions.iter().map(|at| at.to_array()));
         if let Some(index) = positions {
             self.accessors[index]["min"] = json!(mesh.bounds().min.to_array());
@@ -76,6 +79,26 @@ impl Buffer {
 
     fn image(&mut self, name: &str, image: &Image, with_alpha: bool) -> Value {
         json!({"name": name, "mimeType": "image/png", "bufferView": self.view(image.to_png(with_alpha), None)})
+    }
+
+    /// The bytes of a file that has this and the rest of `root`.
+    pub fn into_file(self, mut root: Value) -> Vec<u8> {
+        if !self.bytes.is_empty() {
+            root["accessors"] = self.accessors.into();
+            root["bufferViews"] = self.views.into();
+            root["buffers"] = json!([{"byteLength": self.bytes.len()}]);
+        }
+
+        let mut text = root.to_string().into_bytes();
+        text.resize(text.len().next_multiple_of(4), b' ');
+        let length = |count: usize| (count as u32).to_le_bytes();
+        let binary = if self.bytes.is_empty() {
+            Vec::new()
+        } else {
+            [&length(self.bytes.len()), b"BIN\0"].map(|own| *own).concat()
+        };
+        let whole = length(20 + text.len() + binary.len() + self.bytes.len());
+        [b"glTF", &length(2), &whole, &length(text.len()), b"JSON", &text[..], &binary, &self.bytes].concat()
     }
 }
 
@@ -115,24 +138,5 @@ pub fn write(piece: &Piece, name: &str) -> Vec<u8> {
         root["images"] = images.into();
         root["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = json!({"index": 0});
     }
-    root["accessors"] = buffer.accessors.into();
-    root["bufferViews"] = buffer.views.into();
-    root["buffers"] = json!([{"byteLength": buffer.bytes.len()}]);
-
-    let mut text = root.to_string().into_bytes();
-    text.resize(text.len().next_multiple_of(4), b' ');
-    let length = |count: usize| (count as u32).to_le_bytes();
-    let whole = length(28 + text.len() + buffer.bytes.len());
-    [
-        b"glTF",
-        &length(2),
-        &whole,
-        &length(text.len()),
-        b"JSON",
-        &text[..],
-        &length(buffer.bytes.len()),
-        b"BIN\0",
-        &buffer.bytes,
-    ]
-    .concat()
+    buffer.into_file(root)
 }

@@ -4,6 +4,7 @@
 pub struct Links(Vec<usize>);
 
 impl Links {
+    /// That many, with no links.
     pub fn new(count: usize) -> Self {
         Self((0..count).collect())
     }
@@ -17,6 +18,7 @@ impl Links {
         thing
     }
 
+    /// Joins their groups.
     pub fn link(&mut self, a: usize, b: usize) {
         let (a, b) = (self.root(a), self.root(b));
         self.0[a.max(b)] = a.min(b);

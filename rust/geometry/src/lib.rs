@@ -6,14 +6,17 @@ pub mod atlas;
 pub mod audit;
 mod convex;
 pub mod gltf;
-mod groups;
+pub mod groups;
 mod hash;
 mod hull;
 mod image;
+pub mod json;
 mod limit;
 mod mesh;
+pub mod names;
 mod noise;
 mod piece;
+mod quadric;
 mod random;
 mod rect;
 pub mod shell;
@@ -31,6 +34,7 @@ pub use noise::{Noise, lerp, smoothstep};
 pub use piece::{
     Detail, Finish, Footprint, LazyPiece, Level, Maps, Member, Piece, REFERENCE_FOV_DEGREES, Recipe, Shape, Stance,
 };
+pub use quadric::Quadric;
 pub use random::Random;
 pub use rect::Rect;
 pub use shell::Shell;

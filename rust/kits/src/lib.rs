@@ -4,7 +4,6 @@
 
 pub mod assembly;
 pub mod model;
-pub mod names;
 pub mod plant;
 pub mod prop;
 pub mod recipe;

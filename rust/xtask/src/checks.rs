@@ -21,11 +21,11 @@ fn editor_suites() -> Result<()> {
     Ok(())
 }
 
-/// The extension is tested in the engine. Leaving it out here saves building gdext a third time.
-pub(crate) const RUST_TESTS: [&str; 5] = ["test", "--locked", "--workspace", "--exclude", "strewn-godot"];
-
+/// Each crate is tested in the profile that it has been built in already.
 fn rust_tests() -> Result<()> {
-    process::run(&mut process::cargo(&RUST_TESTS))
+    process::run(&mut process::cargo(&["test", "--locked", "--package", "xtask"]))?;
+    let others = ["--workspace", "--exclude", "xtask", "--exclude", "strewn-benches"];
+    process::run(process::cargo(&["test", "--locked", "--release"]).args(others))
 }
 
 /// Runs the checks whose names contain `only`. A failure does not stop the others.
@@ -52,10 +52,10 @@ pub fn run(only: &str) -> Result<()> {
     let library = only.is_empty().then(|| std::thread::spawn(install::build_quietly));
     let (mut passed, mut failed, mut editor) = (0, Vec::new(), None);
     for (name, check) in checks.iter().filter(|(name, _)| name.contains(only)) {
-        // The editor's suites and the rendered ones each mostly wait on one core, so they run side by side.
+        // The editor's suites mostly wait on one core, as do the checks that follow the Rust tests.
         if only.is_empty() && name.starts_with(EDITOR) {
             continue;
-        } else if only.is_empty() && name.starts_with("engine/rendered") {
+        } else if only.is_empty() && name == "lint/types" {
             editor.get_or_insert_with(|| std::thread::spawn(editor_suites));
         }
         println!("== {name}");

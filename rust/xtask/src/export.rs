@@ -1,6 +1,5 @@
 //! Exports the built-in recipes with the `strewn` command, and has other people's tools read the files.
 
-use std::env::consts::EXE_SUFFIX;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -35,9 +34,8 @@ fn node_modules() -> Result<PathBuf> {
 
 /// The audit, the Khronos validator, the JSON Schema, and Godot's importer. Baked scenes are opened there too.
 pub fn check() -> Result<()> {
-    // The tests build the command too. By itself it has other features, and would build the kits again.
-    process::run(process::cargo(&crate::checks::RUST_TESTS).args(["--no-run", "--quiet"]))?;
-    let strewn = || Command::new(files::target().join(format!("debug/strewn{EXE_SUFFIX}")));
+    let command = install::strewn()?;
+    let strewn = || Command::new(&command);
     let (root, project) = (files::root(), files::target().join("projects/export"));
     let models = project.join("models");
     files::clear(&project)?;

@@ -1,6 +1,6 @@
 //! Assembles the addon in a Godot project. The demo and the tests get theirs this way too.
 
-use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, OS};
+use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, EXE_SUFFIX, OS};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,8 @@ use anyhow::{Result, ensure};
 use crate::{files, process};
 
 const MANIFEST: &str = "strewn.gdextension";
-const BUILD: [&str; 4] = ["build", "--release", "--package", "strewn-godot"];
+/// With the command, its dependencies have the features that the tests give them, so one build serves all three.
+const BUILD: [&str; 6] = ["build", "--release", "--package", "strewn-godot", "--package", "strewn-cli"];
 
 /// `cargo xtask install`.
 pub fn command(project: &Path) -> Result<()> {
@@ -26,6 +27,11 @@ pub fn command(project: &Path) -> Result<()> {
 pub fn build() -> Result<PathBuf> {
     process::run(&mut process::cargo(&BUILD))?;
     Ok(files::target().join(format!("release/{DLL_PREFIX}strewn{DLL_SUFFIX}")))
+}
+
+/// The same build, for the `strewn` command.
+pub(crate) fn strewn() -> Result<PathBuf> {
+    Ok(build()?.with_file_name(format!("strewn{EXE_SUFFIX}")))
 }
 
 /// The same build, which prints nothing.

@@ -22,7 +22,7 @@ enum Task {
     /// Open a lab.
     Lab {
         /// Which.
-        #[arg(value_parser = ["walls", "rooms"])]
+        #[arg(value_parser = ["walls", "rooms", "ruins"])]
         name: String,
     },
     /// Run the linters, the Rust tests and the engine tests.

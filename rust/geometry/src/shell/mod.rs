@@ -1,7 +1,6 @@
 //! Closed surfaces whose triangles share their corners: the form in which solids are joined and simplified.
 
 mod handles;
-mod quadric;
 mod simplify;
 mod union;
 

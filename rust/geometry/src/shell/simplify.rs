@@ -11,8 +11,7 @@ use std::collections::BinaryHeap;
 use glam::DVec3;
 
 use super::Shell;
-use super::quadric::Quadric;
-use crate::audit;
+use crate::{Quadric, audit};
 
 /// A share of its length that opens a triangle past what the audit calls degenerate, and how many may need that.
 const NUDGE: f64 = 5e-5;

@@ -3,7 +3,6 @@
 use std::time::Instant;
 
 use godot::classes::Camera3D;
-use godot::classes::node::ProcessMode;
 use godot::classes::notify::Node3DNotification as Notification;
 use godot::prelude::*;
 use strewn_geometry::Rect;
@@ -70,12 +69,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
                 self.apply_settings();
                 self.worked();
             }
-            Notification::TRANSFORM_CHANGED
-            | Notification::VISIBILITY_CHANGED
-            | Notification::DISABLED
-            | Notification::ENABLED => {
-                self.apply_settings();
-            }
+            _ if Anchor::heeds(what) => self.apply_settings(),
             _ => {}
         }
     }
@@ -256,12 +250,6 @@ impl Default for Driver {
     }
 }
 
-fn is_disabled(node: &Gd<Node3D>) -> bool {
-    let lineage = std::iter::successors(Some(node.clone().upcast::<Node>()), |node| node.get_parent());
-    lineage.map(|node| node.get_process_mode()).find(|&mode| mode != ProcessMode::INHERIT)
-        == Some(ProcessMode::DISABLED)
-}
-
 impl Driver {
     pub fn set_tracks(&mut self, follows: Follows, specs: Vec<TrackSpec<Part>>) {
         self.streamer.set_tracks(follows, specs);
@@ -307,24 +295,11 @@ impl Driver {
     }
 
     fn follow(&mut self, node: &Gd<Node3D>, settings: &Settings) {
-        let mut anchor = Anchor {
-            transform: self.servers.anchor().transform,
-            render_layers: settings.render_layers,
-            collision_layer: settings.collision_layer,
-            collision_mask: settings.collision_mask,
-            owner: Some(node.instance_id()),
-            ..Anchor::default()
-        };
-        if let Some(world) = self.in_world.then(|| node.get_world_3d()).flatten() {
+        let Settings { render_layers, collision_layer, collision_mask, .. } = *settings;
+        let anchor = Anchor { render_layers, collision_layer, collision_mask, ..*self.servers.anchor() };
+        let anchor = anchor.following(node, self.in_world, settings.enabled);
+        if anchor.scenario.is_valid() {
             self.servers.materials.built_in(settings.look);
-            anchor.scenario = world.get_scenario();
-            // A node that is scaled to nothing is neither seen nor solid.
-            let transform = node.get_global_transform();
-            if transform.is_finite() && transform.basis.determinant().abs() > 1e-9 {
-                anchor.transform = transform;
-                anchor.visible = settings.enabled && node.is_visible_in_tree();
-                anchor.space = if settings.enabled && !is_disabled(node) { world.get_space() } else { Rid::Invalid };
-            }
         }
         self.servers.set_anchor(anchor);
 

@@ -185,10 +185,7 @@ impl StrewnFence3D {
         }
         let old = this.bind().nodes.and_then(|id| Gd::<Node3D>::try_from_instance_id(id).ok());
         let Some(new) = this.bind_mut().advance() else { return };
-        old.into_iter().for_each(|mut old| {
-            old.queue_free();
-            this.remove_child(&old);
-        });
+        old.into_iter().for_each(super::discard);
         if !this.is_instance_valid() {
             return new.free();
         }

@@ -3,13 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use godot::classes::file_access::ModeFlags;
 use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Engine, FileAccess};
 use godot::prelude::*;
 use strewn_geometry::Limit;
-use strewn_kits::recipe::MOST_BYTES;
+use strewn_geometry::json::MOST_BYTES;
 use strewn_kits::rooms::{Design, Thing, World};
 
 use super::StrewnRooms3D;
@@ -17,7 +15,7 @@ use super::problems::{self, Problems};
 use super::ticker::Ticker;
 use crate::convert;
 use crate::properties::setters;
-use crate::resources::StrewnRoomDesign;
+use crate::resources::{StrewnRoomDesign, read_text};
 use crate::upload::rooms;
 
 /// An interior is freed at this many times the distance at which it is built, so that none comes and goes at a step.
@@ -154,32 +152,19 @@ impl StrewnInteriors3D {
         }
     }
 
-    fn place(&self) -> Transform3D {
-        if self.base().is_inside_tree() { self.base().get_global_transform() } else { self.base().get_transform() }
-    }
-
     fn described(&self, own: &Thing) -> VarDictionary {
         vdict! {
             "name" => own.name.as_str(),
             "model" => own.model.as_str(),
             "structure" => own.structure.as_str(),
             "interior" => own.interior.as_str(),
-            "transform" => self.place() * transform(own),
+            "transform" => super::place_of(&self.base()) * transform(own),
         }
     }
 
     fn parse(&self) -> Result<World, String> {
-        if !self.source.strip_edges().is_empty() {
-            return World::parse(self.source.to_string().as_bytes())
-                .map_err(|error| format!("source cannot be used: {error}"));
-        } else if self.file.is_empty() {
-            return Err("It has no world. Set file or source".into());
-        }
-        let mut file = FileAccess::open(&self.file, ModeFlags::READ)
-            .ok_or_else(|| format!("file \"{}\" cannot be read", self.file))?;
-        let length = file.get_length().min(MOST_BYTES as u64 + 1);
-        let bytes = file.get_buffer(length as i64);
-        World::parse(bytes.as_slice()).map_err(|error| format!("file \"{}\" cannot be used: {error}", self.file))
+        read_text(&self.source, &self.file, MOST_BYTES, World::parse)?
+            .ok_or("It has no world. Set file or source".into())
     }
 
     /// If it is spoiled, the last good world stays.
@@ -215,14 +200,12 @@ impl StrewnInteriors3D {
     /// Where the camera and the visitors are, in its own space.
     fn people(&mut self) -> Vec<Vector3> {
         self.visitors.retain(|id| id.lookup_validity());
-        let view = match Engine::singleton().is_editor_hint() {
-            true => godot::classes::EditorInterface::singleton().get_editor_viewport_3d().map(Gd::upcast),
-            false => self.base().get_viewport(),
-        };
-        let camera = view.and_then(|view| view.get_camera_3d()).map(Gd::upcast::<Node3D>);
+        let camera = super::viewers::camera(&self.base()).map(Gd::upcast::<Node3D>);
         let nodes = self.visitors.iter().filter_map(|&id| Gd::<Node3D>::try_from_instance_id(id).ok()).chain(camera);
-        let back =
-            Some(self.place()).filter(|own| own.basis.determinant().is_normal()).unwrap_or_default().affine_inverse();
+        let back = Some(super::place_of(&self.base()))
+            .filter(|own| own.basis.determinant().is_normal())
+            .unwrap_or_default()
+            .affine_inverse();
         nodes.filter(|node| node.is_inside_tree()).map(|node| back * node.get_global_position()).collect()
     }
 

@@ -6,7 +6,7 @@ use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use strewn_geometry::{Limit, Mesh};
-use strewn_kits::rooms::{Capsule, Shell, SolveError};
+use strewn_kits::rooms::{Capsule, Shell, SolveError, names};
 use strewn_scatter::stream::Ticket;
 
 use super::problems::{self, Problems};
@@ -31,7 +31,7 @@ const REACH: Limit = Limit::new(-1e7, 1e7);
 #[class(init, tool, base = Node3D)]
 pub struct StrewnRooms3D {
     /// Pick a built-in design here, to put a copy of it in `design`.
-    #[var(get, set, hint = ENUM, hint_string = &format!("-,{}", names().join(",")), usage_flags = [EDITOR])]
+    #[var(get, set, hint = ENUM, hint_string = &format!("-,{}", names().collect::<Vec<_>>().join(",")), usage_flags = [EDITOR])]
     #[init(val = "-".into())]
     start_from: GString,
 
@@ -71,15 +71,11 @@ pub struct StrewnRooms3D {
     base: Base<Node3D>,
 }
 
-fn names() -> Vec<&'static str> {
-    strewn_kits::rooms::shipped().iter().map(|(name, _)| *name).collect()
-}
-
 setters! {
     impl StrewnRooms3D {
         set_start_from(start_from: GString) in Passes(|name: &GString| {
-            let all = names().into_iter().chain(["-"]).map(|own| (own, ()));
-            crate::properties::known(strewn_kits::names::find("start_from", &name.to_string(), all))
+            let all = names().chain(["-"]).map(|own| (own, ()));
+            crate::properties::known(strewn_geometry::names::find("start_from", &name.to_string(), all))
         });
         set_design(design: Option<Gd<StrewnRoomDesign>>);
         set_collision_layer(collision_layer: u32);

@@ -75,6 +75,15 @@ impl Sources {
         self.nodes.retain(|id, _| id.lookup_validity());
     }
 
+    /// The number, the global place and the radius of each that is in the tree.
+    pub fn places(&self, default_radius: f64) -> impl Iterator<Item = (u64, Vector3, f64)> {
+        let nodes = self.nodes.iter().filter_map(move |(&id, radius)| {
+            let source = Gd::<Node3D>::try_from_instance_id(id).ok().filter(|source| source.is_inside_tree())?;
+            Some((id.to_i64() as u64, source.get_global_position(), radius.unwrap_or(default_radius)))
+        });
+        nodes.chain(self.held.map(|(at, radius)| (HELD, at, radius)))
+    }
+
     /// Makes `viewers` everyone who wants cells of a node whose global transform is `transform`. It allocates only for
     /// a source that is new to them.
     pub fn find(&self, viewers: &mut Viewers, transform: &Transform3D, eye: Option<Vector3>, default_radius: f64) {
@@ -82,11 +91,7 @@ impl Sources {
         viewers.eye = eye.map(|eye| convert::vec3(inverse * eye).as_dvec3()).filter(|eye| eye.is_finite());
         // No source has this reach, so it marks those that have gone.
         viewers.sources.values_mut().for_each(|source| source.reach = -1.0);
-        let nodes = self.nodes.iter().filter_map(|(&id, radius)| {
-            let source = Gd::<Node3D>::try_from_instance_id(id).ok().filter(|source| source.is_inside_tree())?;
-            Some((id.to_i64() as u64, source.get_global_position(), radius.unwrap_or(default_radius)))
-        });
-        for (id, at, radius) in nodes.chain(self.held.map(|(at, radius)| (HELD, at, radius))) {
+        for (id, at, radius) in self.places(default_radius) {
             let at = convert::ground_point(inverse * at);
             if at.is_finite() {
                 viewers.sources.insert(id, Source { at, reach: radius / scale });

@@ -48,7 +48,7 @@ setters! {
     /// The names that `from_name` takes.
     #[func]
     pub fn get_design_names() -> PackedStringArray {
-        rooms::shipped().iter().map(|(name, _)| GString::from(*name)).collect()
+        rooms::names().map(GString::from).collect()
     }
 
     /// A copy of a built-in design, to use or to change. After an error it is null.

@@ -2,7 +2,7 @@
 
 use glam::{IVec4, UVec4};
 use godot::prelude::*;
-use strewn_kits::names::{self, UnknownName};
+use strewn_geometry::names::{self, UnknownName};
 use strewn_kits::plant::picture::{Row, Tile};
 use strewn_kits::plant::{Habit, SPECIES, Species, limits};
 

@@ -1,5 +1,7 @@
 //! The state of a node that its instances and bodies must follow.
 
+use godot::classes::node::ProcessMode;
+use godot::classes::notify::Node3DNotification as Notification;
 use godot::prelude::*;
 
 /// Where a node is, and how it is seen and touched.
@@ -31,5 +33,36 @@ impl Default for Anchor {
             collision_mask: 1,
             owner: None,
         }
+    }
+}
+
+fn is_disabled(node: &Gd<Node3D>) -> bool {
+    let lineage = std::iter::successors(Some(node.clone().upcast::<Node>()), |node| node.get_parent());
+    lineage.map(|node| node.get_process_mode()).find(|&mode| mode != ProcessMode::INHERIT)
+        == Some(ProcessMode::DISABLED)
+}
+
+impl Anchor {
+    /// Whether a notification may change it, apart from those of entering and leaving a world.
+    pub fn heeds(what: Notification) -> bool {
+        use Notification::{DISABLED, ENABLED, TRANSFORM_CHANGED, VISIBILITY_CHANGED};
+        matches!(what, TRANSFORM_CHANGED | VISIBILITY_CHANGED | DISABLED | ENABLED)
+    }
+
+    /// With the same layers, as `node` is now.
+    pub fn following(self, node: &Gd<Node3D>, is_in_world: bool, is_enabled: bool) -> Self {
+        let (scenario, space) = (Rid::Invalid, Rid::Invalid);
+        let mut anchor = Self { scenario, space, visible: false, owner: Some(node.instance_id()), ..self };
+        if let Some(world) = is_in_world.then(|| node.get_world_3d()).flatten() {
+            anchor.scenario = world.get_scenario();
+            // A node that is scaled to nothing is neither seen nor solid.
+            let transform = node.get_global_transform();
+            if transform.is_finite() && transform.basis.determinant().abs() > 1e-9 {
+                anchor.transform = transform;
+                anchor.visible = is_enabled && node.is_visible_in_tree();
+                anchor.space = if is_enabled && !is_disabled(node) { world.get_space() } else { Rid::Invalid };
+            }
+        }
+        anchor
     }
 }

@@ -1,17 +1,16 @@
-//! Static bodies. Shapes are added before a body enters its space: the other way round, Jolt's cost is quadratic.
+//! The bodies of scattered pieces and of the ground.
 
 use std::collections::BTreeMap;
 
 use glam::DVec3;
-use godot::classes::physics_server_3d::{BodyMode, BodyState};
-use godot::classes::{HeightMapShape3D, PhysicsServer3D, Shape3D};
+use godot::classes::{HeightMapShape3D, Shape3D};
 use godot::prelude::*;
 use strewn_geometry::Shape;
 use strewn_scatter::parts::{Body, Collider, Floor};
 use strewn_scatter::place::PieceId;
 use strewn_scatter::stream::{Task, Work};
 
-use super::Anchor;
+use super::{Anchor, StaticBody};
 use crate::convert;
 use crate::upload::{PieceCache, shapes};
 
@@ -19,7 +18,7 @@ use crate::upload::{PieceCache, shapes};
 const FLOOR_WEIGHT: usize = 100;
 
 struct Solid {
-    body: Rid,
+    body: StaticBody,
     /// In the order of a hit's shape index. They are held so that they outlive the body.
     shapes: Vec<(Gd<Shape3D>, Option<PieceId>)>,
     /// What it costs to put in a space, in shapes.
@@ -30,21 +29,11 @@ struct Solid {
 
 impl Solid {
     fn place(&self, anchor: &Anchor) {
-        let mut server = PhysicsServer3D::singleton();
-        let transform = anchor.transform * convert::translation(self.origin);
-        server.body_set_state(self.body, BodyState::TRANSFORM, &transform.to_variant());
-        server.body_set_collision_layer(self.body, anchor.collision_layer);
-        server.body_set_collision_mask(self.body, anchor.collision_mask);
+        self.body.place(anchor, anchor.transform * convert::translation(self.origin));
     }
 
     fn house(&self, anchor: &Anchor) {
-        PhysicsServer3D::singleton().body_set_space(self.body, if self.shown { anchor.space } else { Rid::Invalid });
-    }
-}
-
-impl Drop for Solid {
-    fn drop(&mut self) {
-        PhysicsServer3D::singleton().free_rid(self.body);
+        self.body.house(if self.shown { anchor.space } else { Rid::Invalid });
     }
 }
 
@@ -112,16 +101,14 @@ impl Bodies {
         origin: DVec3,
         anchor: &Anchor,
     ) -> Rid {
-        let mut server = PhysicsServer3D::singleton();
-        let body = server.body_create();
-        server.body_set_mode(body, BodyMode::STATIC);
-        server.body_attach_object_instance_id(body, anchor.owner.map_or(0, |owner| owner.to_i64() as u64));
+        let body = StaticBody::new(anchor);
         let mut solid = Solid { body, shapes: Vec::with_capacity(shapes.len()), weight, origin, shown: false };
         solid.place(anchor);
         for (shape, transform, id) in shapes {
-            server.body_add_shape_ex(body, shape.get_rid()).transform(transform).done();
+            solid.body.add_shape(shape.get_rid(), transform);
             solid.shapes.push((shape, id));
         }
+        let body = solid.body.0;
         self.live.insert(body, solid);
         body
     }

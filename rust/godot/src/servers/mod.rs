@@ -4,9 +4,10 @@ mod anchor;
 mod bodies;
 mod drawing;
 mod materials;
-mod meshes;
+pub mod meshes;
 mod pool;
 mod roll;
+mod static_body;
 
 use godot::classes::Material;
 use godot::prelude::*;
@@ -19,6 +20,7 @@ pub use bodies::Bodies;
 pub use drawing::Drawing;
 use materials::Paint;
 pub use materials::{DebugView, Materials};
+pub use static_body::StaticBody;
 
 pub use crate::upload::Look;
 

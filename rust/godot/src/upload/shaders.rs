@@ -23,6 +23,7 @@ pub enum Look {
     Panels,
     Ground,
     Model,
+    Ruins,
 }
 
 impl Look {
@@ -41,6 +42,7 @@ impl Look {
             Self::Props => shader_file!("prop.gdshader"),
             Self::Panels => shader_file!("panels.gdshader"),
             Self::Model => shader_file!("model.gdshader"),
+            Self::Ruins => shader_file!("ruins.gdshader"),
             Self::Ground => shader_file!("ground.gdshader"),
         };
         INCLUDES.iter().fold(code.to_owned(), |code, (name, text)| code.replace(&format!("#include \"{name}\""), text))

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use glam::{Affine3A, EulerRot, Mat3, Vec3};
+use strewn_geometry::names::{self, UnknownName};
 use strewn_geometry::{Aabb, Hash, Shape};
 
 use super::forms::Form;
@@ -13,7 +14,6 @@ use super::palette::Color;
 use super::part::{Mirror, Motion};
 use super::solid::{Look, Solid, cuboid};
 use super::{Part, PartError, Role, limits};
-use crate::names::{self, UnknownName};
 
 /// Assemblies, by name.
 pub type Library = BTreeMap<String, Vec<Part>>;

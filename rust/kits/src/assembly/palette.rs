@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use glam::{Vec3, Vec4};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
+use strewn_geometry::names::{self, UnknownName, named};
 
-use crate::names::{self, UnknownName, named};
 use crate::trim::Strip;
 
 named! {

@@ -2,10 +2,10 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strewn_geometry::names::named;
 
 use super::number::{Number, Pair, Scale, Triple};
 use super::palette::Color;
-use crate::names::named;
 use crate::trim::Strip;
 
 named! {

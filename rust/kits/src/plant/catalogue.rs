@@ -1,9 +1,10 @@
 //! The shipped species. A released row's `habit`, `size`, `blocks`, `stems`, `girth`, `bole` and `lean` never change,
 //! since footprints and collision come from them.
 
+use strewn_geometry::names::{self, UnknownName};
+
 use super::picture::{Row, Tile};
 use super::species::{Habit, Species};
-use crate::names::{self, UnknownName};
 
 const BROAD_TREE: Species = Species {
     habit: Habit::Crown,

@@ -2,10 +2,10 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strewn_geometry::names::named;
 
 use super::Registry;
 use crate::assembly::{self, LEVELS, Library, Part, PartError, Scope, limits};
-use crate::names::named;
 
 named! {
     /// How a prop meets sloping ground.

@@ -3,10 +3,10 @@
 use std::sync::{Arc, LazyLock};
 
 use serde_json::{Map, Value};
+use strewn_geometry::names::{self, UnknownName};
 
 use super::Design;
 use crate::assembly::{Library, Scope};
-use crate::names::{self, UnknownName};
 
 macro_rules! themes {
     ($($name:literal),+) => {

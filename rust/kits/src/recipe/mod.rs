@@ -1,6 +1,5 @@
 //! Recipe files: one flat JSON object, whose `kit` says what its other fields are.
 
-mod json;
 mod plant;
 mod prop;
 mod rock;
@@ -13,9 +12,10 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use strewn_geometry::Recipe;
+use strewn_geometry::json::{self, JsonError};
+use strewn_geometry::names::{self, UnknownName};
 
 use crate::assembly::PartError;
-use crate::names::{self, UnknownName};
 use crate::plant::{Plant, PlantError, SPECIES};
 use crate::prop::{Prop, Registry};
 use crate::rock::{FORMS, Rock, RockError};
@@ -25,23 +25,13 @@ use crate::wall::{Style, Wall};
 
 /// The version of the format. A file that gives none is version 1.
 pub const VERSION: u32 = 1;
-/// The most bytes in a file.
-pub const MOST_BYTES: usize = 1 << 20;
 
 /// Why a recipe was refused.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "each message says it")]
 pub enum RecipeError {
-    #[error("it is too large: a recipe may have {MOST_BYTES} bytes")]
-    TooLarge,
-    #[error("it is not text in UTF-8 or UTF-16")]
-    Encoding,
-    #[error("it is not valid JSON: {0}")]
-    Syntax(serde_json::Error),
-    #[error("it is not valid YAML: {0}")]
-    Yaml(String),
-    #[error(r#"it must be one JSON object, such as {{"kit": "rock", "piece": "boulder"}}"#)]
-    NotAnObject,
+    #[error(transparent)]
+    Json(#[from] JsonError),
     #[error("version cannot be {0}: this Strewn reads version {VERSION}")]
     Version(Value),
     #[error("{field}: {problem}")]
@@ -92,7 +82,7 @@ pub fn built_in() -> Vec<String> {
 impl Draft {
     /// From a file's bytes.
     pub fn parse(bytes: &[u8]) -> Result<Self, RecipeError> {
-        if bytes.len() > MOST_BYTES { Err(RecipeError::TooLarge) } else { json::parse(bytes).map(Self) }
+        Ok(Self(json::parse(bytes)?))
     }
 
     /// For one of [`built_in`], with its piece's name.

@@ -3,10 +3,10 @@
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use strewn_geometry::json::{check_fields, decode, neither, respell};
+use strewn_geometry::names;
 
-use super::json::{check_fields, decode, neither, respell};
 use super::{RecipeError, written};
-use crate::names;
 use crate::plant::picture::{Row, Tile};
 use crate::plant::{Habit, MeatForm, Plant, SPECIES, Species, limits};
 
@@ -52,7 +52,7 @@ fn species(value: Value, shipped: Species) -> Result<Species, RecipeError> {
     let changes = match value {
         Value::String(name) => return Ok(Species::named(&name)?),
         Value::Object(_) => check_fields::<Species>("species", &value).map(|()| value)?,
-        _ => return Err(neither("species", &value)),
+        _ => return Err(neither("species", &value).into()),
     };
     let mut row = written(&shipped);
     changes.as_object().into_iter().flatten().for_each(|(field, value)| row[field] = value.clone());
@@ -63,7 +63,7 @@ fn species(value: Value, shipped: Species) -> Result<Species, RecipeError> {
     if !row["mass"].is_null() {
         respell(&mut row, "species.mass", &tiles)?;
     }
-    decode("species", row)
+    Ok(decode("species", row)?)
 }
 
 pub fn read(mut value: Value) -> Result<Plant, RecipeError> {

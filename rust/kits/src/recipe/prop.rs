@@ -6,8 +6,8 @@ use std::sync::Arc;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
+use strewn_geometry::json::decode;
 
-use super::json::decode;
 use super::{Draft, RecipeError, written};
 use crate::assembly::{Biome, Hex, Role};
 use crate::prop::fence::Style;
@@ -56,7 +56,9 @@ pub fn schema(generator: &mut SchemaGenerator) -> Value {
 pub fn read(fields: Map<String, Value>) -> Result<Prop, RecipeError> {
     const OWN: [&str; 4] = ["piece", "seed", "biome", "palette"];
     let known = OWN.into_iter().chain(["parts", "assemblies", "stance", "sole", "group", "budgets"]);
-    fields.keys().try_for_each(|field| crate::names::find("a field", field, known.clone().map(|own| (own, ()))))?;
+    fields
+        .keys()
+        .try_for_each(|field| strewn_geometry::names::find("a field", field, known.clone().map(|own| (own, ()))))?;
     let (own, design): (Map<_, _>, Map<_, _>) =
         fields.into_iter().partition(|(field, _)| OWN.contains(&field.as_str()));
     let (has_budgets, has_parts) = (design.contains_key("budgets"), design.keys().any(|field| field != "budgets"));

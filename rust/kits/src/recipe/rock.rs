@@ -3,10 +3,10 @@
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use strewn_geometry::json::{check_fields, decode, neither, respell};
+use strewn_geometry::names;
 
-use super::json::{check_fields, decode, neither, respell};
 use super::{RecipeError, written};
-use crate::names;
 use crate::rock::{FAMILIES, FORMS, Family, Form, Joint, Pattern, Rock, Surface, limits};
 
 /// A rock. Whatever is left out is the piece's own.
@@ -57,21 +57,21 @@ fn family(value: Value) -> Result<Family, RecipeError> {
     let mut row = match value {
         Value::String(name) => return Ok(Family::named(&name)?),
         Value::Object(_) => value,
-        _ => return Err(neither("family", &value)),
+        _ => return Err(neither("family", &value).into()),
     };
     let patterns = Pattern::ALL.map(|pattern| json!(pattern));
     respell(&mut row, "family.pattern", &patterns.each_ref().map(|name| name.as_str().unwrap_or_default()))?;
     for (index, joint) in row.get("joints").and_then(Value::as_array).into_iter().flatten().enumerate() {
         check_fields::<Joint>(&format!("family.joints[{index}]"), joint)?;
     }
-    decode("family", row)
+    Ok(decode("family", row)?)
 }
 
 fn surface(value: Value) -> Result<Surface, RecipeError> {
     match value {
         Value::String(name) => Ok(names::find("surface", &name, Surface::NAMED)?),
-        Value::Object(_) => decode("surface", value),
-        _ => Err(neither("surface", &value)),
+        Value::Object(_) => Ok(decode("surface", value)?),
+        _ => Err(neither("surface", &value).into()),
     }
 }
 

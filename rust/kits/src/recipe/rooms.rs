@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
+use strewn_geometry::json::{decode, parse_either};
+use strewn_geometry::names;
 
-use super::json::{decode, parse_either};
-use super::{Draft, MOST_BYTES, RecipeError, written};
-use crate::names;
+use super::{Draft, RecipeError, written};
 use crate::rooms::{Component, Design, Material, World, WorldFile, shipped};
 
 pub fn schema(generator: &mut SchemaGenerator) -> Value {
@@ -66,7 +66,7 @@ impl Draft {
 impl World {
     /// From a file's bytes, which are JSON if they start with a brace, and otherwise YAML.
     pub fn parse(bytes: &[u8]) -> Result<Self, RecipeError> {
-        let mut draft = Draft(if bytes.len() > MOST_BYTES { Err(RecipeError::TooLarge) } else { parse_either(bytes) }?);
+        let mut draft = Draft(parse_either(bytes)?);
         draft.take_version()?;
         Ok(decode::<WorldFile>("", draft.0.into())?.placed()?)
     }

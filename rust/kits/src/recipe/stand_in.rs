@@ -4,10 +4,10 @@ use glam::Vec4;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use strewn_geometry::json::decode;
+use strewn_geometry::names;
 
 use super::RecipeError;
-use super::json::decode;
-use crate::names;
 use crate::stand_in::{Kind, StandIn};
 
 /// A plain piece that costs what a real one does.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
+use strewn_geometry::json::{decode, neither};
 
-use super::json::{decode, neither};
 use super::prop::drop_nulls;
 use super::{Draft, RecipeError, written};
 use crate::assembly::{Hex, Role};
@@ -65,7 +65,7 @@ pub fn read(fields: Map<String, Value>) -> Result<Wall, RecipeError> {
     let mut wall = Wall::new(match (file.style, file.piece) {
         (Some(Value::String(name)), None) | (None, Some(name)) => Style::named(&name)?,
         (Some(own @ Value::Object(_)), None) => own_style("style", own)?,
-        (Some(other), None) => return Err(neither("style", &other)),
+        (Some(other), None) => return Err(neither("style", &other).into()),
         _ => {
             return Err(refuse(
                 "style",

@@ -1,7 +1,8 @@
 //! The families that ship.
 
+use strewn_geometry::names::{self, UnknownName};
+
 use super::{Family, Joint, Pattern};
-use crate::names::{self, UnknownName};
 
 type Row = fn() -> Family;
 

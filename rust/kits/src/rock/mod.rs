@@ -27,9 +27,9 @@ pub mod limits;
 mod surface;
 
 use glam::Vec3;
+use strewn_geometry::names::{self, UnknownName};
 use strewn_geometry::{Aabb, Finish, Footprint, Hash, Level, Limit, Maps, Mesh, OutOfRange, Piece, Recipe, Shape};
 
-use crate::names::{self, UnknownName};
 use body::Body;
 pub use families::FAMILIES;
 pub use family::{Family, Joint, Pattern};

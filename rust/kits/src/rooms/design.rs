@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strewn_geometry::Limit;
+use strewn_geometry::names::{self, named};
 
 use crate::assembly::{Hex, PartError};
-use crate::names::{self, named};
 
 /// The most components, with every copy.
 pub const MOST_COMPONENTS: usize = 8192;

@@ -143,3 +143,8 @@ impl Recipe for Shell {
         Piece { levels: Level::series([mesh], []), shapes: Vec::new(), finish: Finish::Plain }
     }
 }
+
+/// The names of the built-in designs.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    shipped().iter().map(|(name, _)| *name)
+}

@@ -7,12 +7,12 @@ use glam::{DAffine3, DVec3};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use strewn_geometry::Limit;
+use strewn_geometry::names;
 
 use super::brush::rotation;
 use super::design::{limits, within};
 use super::{Design, shipped};
 use crate::assembly::PartError;
-use crate::names;
 
 /// The most interiors, and the most actors.
 const MOST: usize = 4096;

@@ -1,8 +1,9 @@
 //! What each strip is.
 
+use strewn_geometry::names::named;
+
 use super::canvas::Canvas;
 use super::{ROW, SIZE, fibre, metal, stone, wood};
-use crate::names::named;
 
 named! {
     /// A row of the trim sheet, from the top.

@@ -1,6 +1,6 @@
 //! Which piece of a wall is wanted, in any style.
 
-use crate::names::named;
+use strewn_geometry::names::named;
 
 /// The sides of a wall that runs from east to west. North is 1, east 2, south 4 and west 8.
 pub const ALONG_X: u8 = 10;

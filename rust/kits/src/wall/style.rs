@@ -6,9 +6,9 @@ use std::sync::{Arc, LazyLock};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strewn_geometry::Limit;
+use strewn_geometry::names::{self, UnknownName};
 
 use crate::assembly::{self, Biome, Hex, Library, Palette, Part, PartError, Scope};
-use crate::names::{self, UnknownName};
 
 /// How many each style has.
 pub const TIERS: usize = 3;

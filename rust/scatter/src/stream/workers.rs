@@ -173,7 +173,7 @@ impl Workers {
 
     /// Drops what a worker made, on a worker. Freeing it here would take that worker's allocator lock, and wait for
     /// milliseconds if the worker has lost its core.
-    pub(super) fn discard(&mut self, made: impl Send + 'static) {
+    pub fn discard(&mut self, made: impl Send + 'static) {
         if self.pool.is_some() {
             self.rubbish.push(Box::new(made));
         }

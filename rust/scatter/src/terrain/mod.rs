@@ -5,6 +5,7 @@
 //! from what the main thread has `supplied` for it.
 
 mod files;
+mod function;
 mod heightmap;
 mod island;
 mod meshes;

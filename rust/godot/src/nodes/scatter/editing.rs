@@ -7,7 +7,7 @@ use godot::classes::RigidBody3D;
 use godot::global::Error;
 use godot::prelude::*;
 use strewn_geometry::Rect;
-use strewn_kits::names;
+use strewn_geometry::names;
 use strewn_scatter::changes::{BlobError, Changes, Planted};
 use strewn_scatter::parts::{body_track, layers_of};
 use strewn_scatter::place::{Field, PieceId, Placed, Question};

@@ -209,7 +209,7 @@ setters! {
     /// The tile under a global point.
     #[func]
     pub fn get_tile_at(&self, position: Vector3) -> Vector2i {
-        let own = Some(self.place()).filter(|own| own.basis.determinant().is_normal()).unwrap_or_default();
+        let own = Some(super::place_of(&self.base())).filter(|own| own.basis.determinant().is_normal()).unwrap_or_default();
         let at = own.affine_inverse() * position / TILE;
         let whole = |tiles: f32| (tiles.floor() as i32).clamp(-FARTHEST - 1, FARTHEST + 1);
         Vector2i::new(whole(at.x), whole(at.z))
@@ -218,7 +218,7 @@ setters! {
     /// The global middle of a tile, at the node's own height.
     #[func]
     fn get_tile_position(&self, tile: Vector2i) -> Vector3 {
-        self.place() * plan::middle(crate::convert::ivec2(tile))
+        super::place_of(&self.base()) * plan::middle(crate::convert::ivec2(tile))
     }
 
     #[func]
@@ -274,10 +274,6 @@ impl StrewnWalls3D {
 
     fn is_edited(&self) -> bool {
         self.watch.as_ref().is_none_or(Watch::has_changed)
-    }
-
-    fn place(&self) -> Transform3D {
-        if self.base().is_inside_tree() { self.base().get_global_transform() } else { self.base().get_transform() }
     }
 
     fn all_troubles(&self) -> Vec<String> {

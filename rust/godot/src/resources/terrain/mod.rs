@@ -5,6 +5,7 @@ mod heightmap;
 mod island;
 mod mesh_link;
 mod meshes;
+mod ruins;
 mod script;
 mod terrain3d;
 
@@ -19,6 +20,7 @@ use crate::convert;
 use crate::properties::Allows;
 
 pub use heightmap::path_of;
+pub use ruins::{Planned, StrewnRuins};
 
 /// A resource that can be the ground.
 trait TerrainSource {
@@ -88,7 +90,7 @@ impl<T: Whole> Link for Gd<T> {
 
 /// The classes that are a [`TerrainSource`], as the inspector wants them.
 pub const TERRAIN_CLASSES: &str =
-    "StrewnHeightmap,StrewnTerrain3DAdapter,StrewnMeshTerrain,StrewnScriptTerrain,StrewnIsland";
+    "StrewnHeightmap,StrewnTerrain3DAdapter,StrewnMeshTerrain,StrewnScriptTerrain,StrewnIsland,StrewnRuins";
 
 /// Allows any terrain, or none.
 pub struct IsTerrain;

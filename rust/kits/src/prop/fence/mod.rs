@@ -8,13 +8,13 @@ use std::sync::{Arc, LazyLock};
 use glam::{Affine3A, DVec3, Mat3, Vec3, Vec3Swizzles};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use strewn_geometry::names::{self, UnknownName};
 use strewn_geometry::{Aabb, Finish, Footprint, Hash, Level, Limit, Piece, Recipe};
 
 pub use posts::{MOST_METRES, Post, PostKind, RunError, posts};
 
 use super::{Design, Registry, frame};
 use crate::assembly::{self, Layout, Library, Palette, Part, PartError, Scope, limits};
-use crate::names::{self, UnknownName};
 use crate::trim::Sheet;
 
 /// The spans in one stretch, which is one mesh.

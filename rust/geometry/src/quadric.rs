@@ -11,14 +11,19 @@ pub struct Quadric {
 }
 
 impl Quadric {
+    /// Of no planes.
     pub const ZERO: Self = Self { square: DMat3::ZERO, linear: DVec3::ZERO, constant: 0.0 };
 
+    /// Of the plane through `point` with that unit `normal`.
+    #[inline]
     pub fn of_plane(normal: DVec3, point: DVec3, weight: f64) -> Self {
         let (scaled, offset) = (normal * weight, normal.dot(point));
         let square = DMat3::from_cols(scaled * normal.x, scaled * normal.y, scaled * normal.z);
         Self { square, linear: scaled * offset, constant: weight * offset * offset }
     }
 
+    /// Of the planes of both.
+    #[inline]
     pub fn plus(&self, other: &Self) -> Self {
         Self {
             square: self.square + other.square,
@@ -27,6 +32,8 @@ impl Quadric {
         }
     }
 
+    /// Its value at a point.
+    #[inline]
     pub fn error(&self, at: DVec3) -> f64 {
         (at.dot(self.square * at - self.linear * 2.0) + self.constant).max(0.0)
     }

@@ -8,8 +8,30 @@ use serde::de::{self, DeserializeOwned, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
-use super::RecipeError;
-use crate::names;
+use crate::names::{self, UnknownName};
+
+/// The most bytes in a file.
+pub const MOST_BYTES: usize = 1 << 20;
+
+/// Why a file was refused.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message says it")]
+pub enum JsonError {
+    #[error("it is too large: it may have {MOST_BYTES} bytes")]
+    TooLarge,
+    #[error("it is not text in UTF-8 or UTF-16")]
+    Encoding,
+    #[error("it is not valid JSON: {0}")]
+    Syntax(serde_json::Error),
+    #[error("it is not valid YAML: {0}")]
+    Yaml(String),
+    #[error("it must be one JSON object, with its fields between braces")]
+    NotAnObject,
+    #[error("{field}: {problem}")]
+    Field { field: String, problem: String },
+    #[error(transparent)]
+    Name(#[from] UnknownName),
+}
 
 /// A value with its keys in lower case, no key twice, and whole numbers as integers however they were written.
 struct Tidy(Value);
@@ -68,7 +90,10 @@ impl<'de> Deserialize<'de> for Tidy {
     }
 }
 
-fn text(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>, RecipeError> {
+fn text(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>, JsonError> {
+    if bytes.len() > MOST_BYTES {
+        return Err(JsonError::TooLarge);
+    }
     // JSON starts with an ASCII character, so a zero beside it gives away UTF-16 that has no mark.
     let unmarked = match bytes {
         [0, _, ..] => UTF_16BE,
@@ -76,31 +101,31 @@ fn text(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>, RecipeError> {
         _ => UTF_8,
     };
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((unmarked, 0));
-    encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]).ok_or(RecipeError::Encoding)
+    encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]).ok_or(JsonError::Encoding)
 }
 
-fn object(Tidy(value): Tidy) -> Result<Map<String, Value>, RecipeError> {
-    if let Value::Object(object) = value { Ok(object) } else { Err(RecipeError::NotAnObject) }
+fn object(Tidy(value): Tidy) -> Result<Map<String, Value>, JsonError> {
+    if let Value::Object(object) = value { Ok(object) } else { Err(JsonError::NotAnObject) }
 }
 
 /// The object that a file holds.
-pub fn parse(bytes: &[u8]) -> Result<Map<String, Value>, RecipeError> {
-    object(serde_json::from_str(&text(bytes)?).map_err(RecipeError::Syntax)?)
+pub fn parse(bytes: &[u8]) -> Result<Map<String, Value>, JsonError> {
+    object(serde_json::from_str(&text(bytes)?).map_err(JsonError::Syntax)?)
 }
 
 /// The same, but as YAML unless it starts with a brace.
-pub fn parse_either(bytes: &[u8]) -> Result<Map<String, Value>, RecipeError> {
+pub fn parse_either(bytes: &[u8]) -> Result<Map<String, Value>, JsonError> {
     match text(bytes)? {
         text if text.trim_start().starts_with('{') => parse(bytes),
         text => {
             let first_line = |error: serde_saphyr::Error| error.to_string().lines().next().unwrap_or_default().into();
-            object(serde_saphyr::from_str(&text).map_err(|error| RecipeError::Yaml(first_line(error)))?)
+            object(serde_saphyr::from_str(&text).map_err(|error| JsonError::Yaml(first_line(error)))?)
         }
     }
 }
 
 /// Refuses a field of `value` that `T` lacks, with the nearest that it has. `path` leads to `value`.
-pub fn check_fields<T: JsonSchema>(path: &str, value: &Value) -> Result<(), RecipeError> {
+pub fn check_fields<T: JsonSchema>(path: &str, value: &Value) -> Result<(), JsonError> {
     let schema = schemars::schema_for!(T);
     let known = || schema.get("properties").and_then(Value::as_object).into_iter().flat_map(Map::keys);
     let field = if path.is_empty() { "a field".to_owned() } else { format!("a field of {path}") };
@@ -117,13 +142,14 @@ fn unknown_field(problem: &str) -> Option<String> {
 }
 
 /// `value` as a `T`. An error names the field, from `path` on.
-pub fn decode<T: DeserializeOwned + JsonSchema>(path: &str, value: Value) -> Result<T, RecipeError> {
+pub fn decode<T: DeserializeOwned + JsonSchema>(path: &str, value: Value) -> Result<T, JsonError> {
     check_fields::<T>(path, &value)?;
     serde_path_to_error::deserialize(value).map_err(|error| {
         let field = format!("{path}.{}", error.path()).trim_matches('.').to_owned();
         // Serde speaks of Rust's types.
         let words = [
             ("f32", "a number"),
+            ("f64", "a number"),
             ("i64", "a whole number"),
             ("u32", "a whole number from 0"),
             ("i32", "a whole number"),
@@ -134,17 +160,17 @@ pub fn decode<T: DeserializeOwned + JsonSchema>(path: &str, value: Value) -> Res
         let problem = words.iter().fold(unknown_field(&problem).unwrap_or(problem), |text, (from, to)| {
             text.replace(&format!("expected {from}"), &format!("expected {to}"))
         });
-        RecipeError::Field { field: if field.is_empty() { "the recipe".into() } else { field }, problem }
+        JsonError::Field { field: if field.is_empty() { "the file".into() } else { field }, problem }
     })
 }
 
 /// The error for a `field` that may be a name or an object.
-pub fn neither(field: &str, value: &Value) -> RecipeError {
-    RecipeError::Field { field: field.into(), problem: format!("expected a name or an object, and not {value}") }
+pub fn neither(field: &str, value: &Value) -> JsonError {
+    JsonError::Field { field: field.into(), problem: format!("expected a name or an object, and not {value}") }
 }
 
 /// Writes the name in the last field of `path`, if `object` has it, as it is in `known`, or refuses it.
-pub fn respell(object: &mut Value, path: &str, known: &[&str]) -> Result<(), RecipeError> {
+pub fn respell(object: &mut Value, path: &str, known: &[&str]) -> Result<(), JsonError> {
     if let Some(given) = object.get_mut(path.rsplit('.').next().unwrap_or(path)) {
         let name = given.as_str().map_or_else(|| given.to_string(), str::to_owned);
         *given = names::find(path, &name, known.iter().map(|&name| (name, name)))?.into();

@@ -37,6 +37,7 @@ pub fn find<'a, T>(field: &str, name: &str, choices: impl IntoIterator<Item = (&
 }
 
 /// Declares an enum whose values users write by name. `$field` is what errors call it.
+#[macro_export]
 macro_rules! named {
     ($(#[$doc:meta])* $type:ident, $field:literal: $($value:ident $name:literal),+) => {
         $(#[$doc])*
@@ -81,4 +82,4 @@ macro_rules! named {
         }
     };
 }
-pub(crate) use named;
+pub use named;

@@ -1,0 +1,179 @@
+//! Puts each view of a world on the rendering server: out of sight, a mesh at a time, and then all at once.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use glam::Vec3;
+use godot::classes::{Material, RenderingServer};
+use godot::prelude::*;
+use strewn_geometry::Mesh;
+use strewn_ruins::World;
+use strewn_ruins::mesh::Part;
+use strewn_ruins::stream::Relay;
+use strewn_scatter::stream::{Costs, Frame, OutOfTime, Task, Ticket, Work};
+
+use super::works::{Shift, Wants};
+use crate::servers::Anchor;
+use crate::servers::meshes::{self, Held, Owned};
+
+/// A new view is made when the eye has moved by this share of the detail distance.
+const SLACK: f32 = 0.12;
+/// The urgency of its first job. Collision's are less.
+const URGENCY: u64 = 1 << 32;
+
+/// One mesh of a part.
+struct Drawn {
+    instance: Owned,
+    _mesh: Held,
+    triangles: usize,
+}
+
+impl Drawn {
+    fn place(&self, anchor: &Anchor, material: Option<&Gd<Material>>) {
+        let (mut server, instance) = (RenderingServer::singleton(), self.instance.0);
+        server.instance_set_scenario(instance, anchor.scenario);
+        server.instance_set_transform(instance, anchor.transform);
+        server.instance_set_layer_mask(instance, anchor.render_layers);
+        server.instance_geometry_set_material_override(instance, material.map_or(Rid::Invalid, |own| own.get_rid()));
+    }
+
+    fn show(&self, is_shown: bool) {
+        RenderingServer::singleton().instance_set_visible(self.instance.0, is_shown);
+    }
+}
+
+/// The eye and the detail distance of a view.
+type Aim = (Option<Vec3>, f32);
+
+#[derive(Default)]
+pub struct Drawing {
+    relay: Relay<Vec<Drawn>>,
+    /// That of the latest view, whether it is shown yet or not.
+    aim: Option<Aim>,
+    choosing: Option<Ticket<Vec<Part>>>,
+    unordered: VecDeque<Part>,
+    ordered: VecDeque<(Part, Ticket<Vec<Mesh>>)>,
+    /// The part that is being uploaded, with the meshes that are left, and those that are done.
+    uploading: Option<(Part, Vec<Mesh>, Vec<Drawn>)>,
+    jobs: u64,
+    hidden: Vec<Drawn>,
+    material: Option<Gd<Material>>,
+}
+
+impl Drawing {
+    fn each(&self) -> impl Iterator<Item = &Drawn> {
+        self.relay.all().chain(self.uploading.iter().map(|(.., done)| done)).flatten()
+    }
+
+    pub fn clear(&mut self) {
+        let Self { relay, uploading, mut hidden, material, .. } = std::mem::take(self);
+        let all = relay.into_all().chain(uploading.map(|(.., done)| done)).flatten();
+        hidden.extend(all.inspect(|drawn| drawn.show(false)));
+        *self = Self { hidden, material, ..Self::default() };
+    }
+
+    pub fn follow(&self, anchor: &Anchor) {
+        self.each().for_each(|drawn| drawn.place(anchor, self.material.as_ref()));
+        self.relay.shown().flat_map(|(_, own)| own).for_each(|drawn| drawn.show(anchor.visible));
+    }
+
+    pub fn paint(&mut self, material: Option<Gd<Material>>, anchor: &Anchor) {
+        if self.material != material {
+            // The old one lives until nothing is drawn with it.
+            let _old = std::mem::replace(&mut self.material, material);
+            self.follow(anchor);
+        }
+    }
+
+    /// The view to make next, if the last will not do. The first is coarse all over, so that something shows soon.
+    fn next_aim(&self, wants: &Wants) -> Option<Aim> {
+        let eye = wants.eye?;
+        let Some((last, distance)) = self.aim else { return Some((None, wants.detail_distance)) };
+        let will_do =
+            distance == wants.detail_distance && last.is_some_and(|last| last.distance(eye) < distance * SLACK);
+        (!will_do).then_some((Some(eye), wants.detail_distance))
+    }
+
+    fn is_busy(&self) -> bool {
+        self.choosing.is_some() || self.relay.is_busy()
+    }
+
+    pub fn is_settled(&self, wants: &Wants) -> bool {
+        !self.is_busy() && self.next_aim(wants).is_none()
+    }
+
+    pub fn update(&mut self, wants: &Wants, shift: &mut Shift) -> Result<(), OutOfTime> {
+        if let Some(aim @ (eye, distance)) = self.next_aim(wants).filter(|_| !self.is_busy()) {
+            let world = shift.world.clone();
+            (self.aim, self.choosing) =
+                (Some(aim), Some(shift.workers.submit(URGENCY, move |_| world.view(eye, distance))));
+        }
+        if let Some(view) = self.choosing.as_ref().and_then(|ticket| shift.take(ticket)) {
+            (self.choosing, self.unordered) = (None, self.relay.aim(&view).into());
+        }
+        // Few are in hand at once, which bounds both this loop and the memory of meshes that wait.
+        while let Some(part) = self.unordered.pop_front_if(|_| self.ordered.len() < 48) {
+            let world = shift.world.clone();
+            self.jobs += 1;
+            let ticket = shift
+                .workers
+                .submit(URGENCY + self.jobs, move |_| world.mesh(&world.tape(), part, true).meshes(&world));
+            self.ordered.push_back((part, ticket));
+        }
+        while self.upload(shift)? {}
+        if let Some(count) = self.relay.ready() {
+            let gone = shift.frame.spend(shift.costs, Work(Task::Show, count), || {
+                let gone = self.relay.swap(|new| new.iter().for_each(|drawn| drawn.show(shift.anchor.visible)));
+                gone.into_iter().flatten().inspect(|drawn| drawn.show(false)).collect::<Vec<_>>()
+            });
+            self.hidden.extend(gone?);
+        }
+        Ok(())
+    }
+
+    /// Takes one step, and says whether there was one to take.
+    fn upload(&mut self, shift: &mut Shift) -> Result<bool, OutOfTime> {
+        let Some((part, meshes, done)) = &mut self.uploading else {
+            let Some(meshes) = self.ordered.front().and_then(|(_, ticket)| shift.take(ticket)) else {
+                return Ok(false);
+            };
+            self.uploading = self.ordered.pop_front().map(|(part, _)| (part, meshes, Vec::new()));
+            return Ok(true);
+        };
+        if let Some(mesh) = meshes.last() {
+            done.push(shift.frame.spend(shift.costs, Work(Task::Mesh, mesh.positions.len()), || {
+                let (held, mut server) = (meshes::surface(mesh, None), RenderingServer::singleton());
+                let instance = Owned(server.instance_create());
+                server.instance_set_base(instance.0, held.rid());
+                let drawn = Drawn { instance, _mesh: held, triangles: mesh.triangles.len() };
+                drawn.show(false);
+                drawn.place(shift.anchor, self.material.as_ref());
+                drawn
+            })?);
+            shift.workers.discard(meshes.pop());
+        } else {
+            self.relay.deliver(*part, std::mem::take(done));
+            self.uploading = None;
+        }
+        Ok(true)
+    }
+
+    /// Frees what is no longer shown.
+    pub fn free(&mut self, frame: &mut Frame, costs: &mut Costs) -> Result<(), OutOfTime> {
+        (0..self.hidden.len()).try_for_each(|_| frame.spend(costs, Work(Task::Free, 0), || drop(self.hidden.pop())))
+    }
+
+    pub fn stats(&self, world: Option<&World>) -> VarDictionary {
+        let (shown, mut levels) = (|| self.relay.shown().filter(|(_, own)| !own.is_empty()), BTreeMap::new());
+        shown().for_each(|(part, _)| *levels.entry(part.chunk.level).or_insert(0) += 1);
+        let mut voxels = VarDictionary::new();
+        for (world, (level, count)) in world.iter().flat_map(|world| levels.iter().map(move |each| (world, each))) {
+            voxels.set(world.lattice.voxel(*level), *count);
+        }
+        vdict! {
+            "chunks" => shown().count() as i64,
+            "meshes" => shown().map(|(_, own)| own.len() as i64).sum::<i64>(),
+            "triangles" => shown().flat_map(|(_, own)| own).map(|drawn| drawn.triangles as i64).sum::<i64>(),
+            "voxels" => &voxels,
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! `StrewnRuins3D`.
+
+mod bodies;
+mod drawing;
+mod works;
+
+use std::time::Instant;
+
+use glam::Vec3;
+use godot::classes::notify::Node3DNotification as Notification;
+use godot::classes::{Material, ShaderMaterial};
+use godot::prelude::*;
+use strewn_geometry::Limit;
+use strewn_scatter::limits;
+use strewn_scatter::stream::Frame;
+
+use self::works::{Wants, Works};
+use super::problems::Problems;
+use super::ticker::Ticker;
+use super::viewers::{self, Sources};
+use crate::convert;
+use crate::properties::setters;
+use crate::resources::{StrewnRuins, Watch};
+use crate::servers::{Anchor, Look};
+
+const DETAIL_DISTANCE: Limit = Limit::new(10.0, 4000.0);
+const COLLISION_RADIUS: Limit = Limit::new(0.0, 256.0);
+/// How many voxels from a surface a point may be, to get its record.
+const RECORD_REACH: f32 = 1.0;
+
+/// Meshes a world of ruins on worker threads and streams it round the camera, with levels that meet without a crack.
+///
+/// It is solid near each node of `add_collision_source`. To dress its ground, give its `ruins` to a `StrewnScatter3D` as the
+/// terrain, and give the two nodes the same transform.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct StrewnRuins3D {
+    /// What it shows.
+    #[export]
+    #[var(set)]
+    ruins: Option<Gd<StrewnRuins>>,
+
+    /// How far from the camera the world has its own voxel. The voxel doubles with each doubling of this.
+    #[export(range = (10.0, 4000.0, 1.0, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 300.0)]
+    detail_distance: f64,
+
+    /// Draws it in place of the built-in material. Vertex colours are sRGB, UV is the number of the material and the id of
+    /// the feature, and UV2.x is the depth under the land.
+    #[export]
+    #[var(set)]
+    material_override: Option<Gd<Material>>,
+
+    /// The render layers that it is on.
+    #[export(flags_3d_render)]
+    #[var(set)]
+    #[init(val = 1)]
+    render_layers: u32,
+
+    /// The most that it spends on the main thread in one frame.
+    #[export_group(name = "Streaming")]
+    #[export(range = (0.05, 16.0, 0.01, or_greater, suffix = "ms"))]
+    #[var(set)]
+    #[init(val = 1.5)]
+    frame_budget_ms: f64,
+
+    /// How many chunks are meshed at a time, each on a thread of its own.
+    #[export(range = (1.0, 64.0))]
+    #[var(set)]
+    #[init(val = 4)]
+    worker_count: i64,
+
+    /// It is solid within this distance of each collision source.
+    #[export_group(name = "Collision", prefix = "collision_")]
+    #[export(range = (0.0, 256.0, 0.1, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 40.0)]
+    collision_radius: f64,
+
+    /// The physics layers that it is on.
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = 1)]
+    collision_layer: u32,
+
+    /// The physics layers that it scans.
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = 1)]
+    collision_mask: u32,
+
+    /// It is dropped before the material that it draws with.
+    works: Works,
+    built_in: Option<Gd<Material>>,
+    /// None until `ruins` has been read.
+    watch: Option<Watch>,
+    sources: Sources,
+    in_world: bool,
+    /// `settled` has been sent since there was last work to do.
+    announced: bool,
+    main_thread_ms: f64,
+    ticker: Ticker,
+    problem: Option<String>,
+    problems: Problems,
+    base: Base<Node3D>,
+}
+
+setters! {
+    impl StrewnRuins3D {
+        set_ruins(ruins: Option<Gd<StrewnRuins>>);
+        set_detail_distance(detail_distance: f64) in DETAIL_DISTANCE;
+        set_material_override(material_override: Option<Gd<Material>>);
+        set_render_layers(render_layers: u32);
+        set_frame_budget_ms(frame_budget_ms: f64) in limits::FRAME_BUDGET;
+        set_worker_count(worker_count: i64) in limits::WORKERS;
+        set_collision_radius(collision_radius: f64) in COLLISION_RADIUS;
+        set_collision_layer(collision_layer: u32);
+        set_collision_mask(collision_mask: u32);
+    }
+
+    /// All that the camera and the collision sources need is there.
+    #[signal]
+    fn settled();
+
+    /// Whether all that the camera and the collision sources need is there.
+    #[func]
+    fn is_settled(&self) -> bool {
+        self.in_world && !self.is_edited() && self.works.is_settled(&self.wants())
+    }
+
+    /// Keeps it solid within `radius` metres of `source`. At 0, `collision_radius` is used. Adding a source again changes its
+    /// radius, and a freed source is forgotten.
+    #[func]
+    fn add_collision_source(&mut self, source: Option<Gd<Node3D>>, #[opt(default = 0.0)] radius: f64) {
+        let checked = COLLISION_RADIUS.check("radius", radius).map_err(|error| error.to_string());
+        if let Err(error) = checked.and_then(|()| self.sources.add(source, radius)) {
+            godot_error!("StrewnRuins3D.add_collision_source: {error}.");
+        }
+    }
+
+    /// Undoes `add_collision_source`.
+    #[func]
+    fn remove_collision_source(&mut self, source: Option<Gd<Node3D>>) {
+        self.sources.remove(source.as_ref());
+    }
+
+    /// Whether all that is within a few metres of a global `position` has its collision. Hold a body still until it has.
+    #[func]
+    fn is_solid_at(&self, position: Vector3) -> bool {
+        position.is_finite() && self.works.is_solid_at(self.own_space(position))
+    }
+
+    /// What the surface at a global `position` is, such as that of a ray's hit: the record of `StrewnRuins.get_record`, with the
+    /// name of the `material` there. It is empty away from any surface, and until the world is planned.
+    #[func]
+    fn get_record_at(&self, position: Vector3) -> VarDictionary {
+        let Some(world) = self.works.world().filter(|_| position.is_finite()) else { return VarDictionary::new() };
+        let found = world.surface_at(self.own_space(position), world.config.voxel() * RECORD_REACH);
+        found.map_or_else(VarDictionary::new, |(feature, material)| {
+            let mut record = StrewnRuins::record(world, feature.id.into());
+            record.set("material", material.name());
+            record
+        })
+    }
+
+    /// The `chunks`, `meshes` and `triangles` that are shown, the chunks of each `voxels` size, the `bodies`, and the last
+    /// frame's `main_thread_ms`.
+    #[func]
+    fn get_stats(&self) -> VarDictionary {
+        let mut stats = self.works.stats();
+        stats.set("main_thread_ms", self.main_thread_ms);
+        stats
+    }
+}
+
+#[godot_api]
+impl INode3D for StrewnRuins3D {
+    fn on_notification(&mut self, what: Notification) {
+        if Ticker::heeds(what) {
+            let node = self.to_gd();
+            self.ticker.notified(what, node, Self::tick);
+        } else if matches!(what, Notification::ENTER_WORLD | Notification::EXIT_WORLD) {
+            self.in_world = what == Notification::ENTER_WORLD;
+            self.base_mut().set_notify_transform(true);
+            self.follow();
+        } else if Anchor::heeds(what) {
+            self.follow();
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.problems.warnings(&self.base())
+    }
+}
+
+impl StrewnRuins3D {
+    fn edited(&mut self, property: &str) {
+        self.watch.take_if(|_| matches!(property, "ruins" | "worker_count"));
+        self.announced = false;
+        self.follow();
+    }
+
+    fn is_edited(&self) -> bool {
+        self.watch.as_ref().is_none_or(Watch::has_changed)
+    }
+
+    fn follow(&mut self) {
+        let (render_layers, collision_layer, collision_mask) =
+            (self.render_layers, self.collision_layer, self.collision_mask);
+        let anchor = Anchor { render_layers, collision_layer, collision_mask, ..self.works.anchor };
+        let anchor = anchor.following(&self.base(), self.in_world, true);
+        if self.in_world && self.built_in.is_none() {
+            let mut material = ShaderMaterial::new_gd();
+            material.set_shader(&Look::Ruins.shader());
+            self.built_in = Some(material.upcast());
+        }
+        self.works.follow(anchor, self.material_override.clone().or(self.built_in.clone()));
+    }
+
+    fn own_space(&self, position: Vector3) -> Vec3 {
+        convert::vec3(self.works.anchor.transform.affine_inverse() * position)
+    }
+
+    fn wants(&self) -> Wants {
+        let (node, scale) = (self.base().clone(), viewers::scale_of(&self.works.anchor.transform));
+        let eye = viewers::camera(&node).map(|camera| self.own_space(camera.get_camera_transform().origin));
+        let sources = self
+            .sources
+            .places(self.collision_radius)
+            .map(|(_, at, radius)| (self.own_space(at), radius as f32 / scale));
+        Wants {
+            eye: eye.filter(|eye| eye.is_finite()),
+            detail_distance: self.detail_distance as f32 / scale,
+            sources: sources
+                .filter(|(at, _)| at.is_finite())
+                .map(|(at, radius)| (at, radius.min(COLLISION_RADIUS.max as f32)))
+                .collect(),
+        }
+    }
+
+    /// If the resource is spoiled, the last good world stays.
+    fn read(&mut self) -> Result<(), String> {
+        let watch = self.watch.insert(Watch::default());
+        let Some(ruins) = &self.ruins else {
+            self.works.clear();
+            return Err("It has nothing to show. Set ruins to a new StrewnRuins.".into());
+        };
+        watch.add(ruins);
+        self.works.start(ruins.bind().planned()?, self.worker_count as usize)
+    }
+
+    /// Says whether it has just settled.
+    fn run_frame(&mut self) -> bool {
+        let clock = Instant::now();
+        let mut frame = Frame::begin(&clock, self.frame_budget_ms * 1000.0);
+        if self.is_edited() {
+            (self.problem, self.announced) = (self.read().err(), false);
+        }
+        self.sources.forget_freed();
+        let wants = self.wants();
+        if let Err(error) = self.works.update(&wants, &mut frame) {
+            self.problem = Some(error);
+        }
+        let (node, was_settled) = (self.base().clone(), self.announced);
+        self.problems.report(&node, self.problem.as_slice());
+        self.announced = self.works.is_settled(&wants);
+        self.main_thread_ms = frame.elapsed() / 1000.0;
+        self.announced && !was_settled
+    }
+
+    /// The node is not borrowed while `settled` is emitted.
+    fn tick(mut this: Gd<Self>) {
+        if this.bind_mut().run_frame() {
+            this.emit_signal("settled", &[]);
+        }
+    }
+}

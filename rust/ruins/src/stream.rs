@@ -1,0 +1,122 @@
+//! What a camera needs of a world, and how one such view gives way to the next.
+//!
+//! A view is the leaves of one octree, which meet with no crack. The next view is built out of sight, from the parts that
+//! differ, and is then shown in one step. So no frame ever shows parts of two.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+
+use crate::World;
+use crate::field::LAND_HEIGHTS;
+use crate::mesh::{BASE, Chunk, Octree, Part};
+
+/// No voxel is larger above the ground, since the thinner members would fall between its samples.
+const COARSEST_VOXEL: f32 = 6.0;
+/// The same for chunks that are wholly under the land, where little can be seen from afar.
+const COARSEST_BURIED_VOXEL: f32 = 12.0;
+
+impl World {
+    /// The parts that may have a surface, nearest first. Those within `distance` of `eye` have the world's own voxel, which
+    /// doubles each time that the distance does. With no eye, all are as coarse as they get.
+    pub fn view(&self, eye: Option<Vec3>, distance: f32) -> Vec<Part> {
+        let top =
+            (BASE..BASE + 5).take_while(|&level| self.lattice.voxel(level) <= COARSEST_BURIED_VOXEL).last().unwrap_or(BASE);
+        let away = |chunk: Chunk| {
+            let bounds = self.lattice.bounds(chunk);
+            eye.map_or(f32::INFINITY, |eye| eye.distance(eye.clamp(bounds.min, bounds.max)))
+        };
+        let reach = |level: u8| distance * self.lattice.voxel(level) / self.lattice.voxel(BASE + 1);
+        let is_too_coarse = |chunk: Chunk| {
+            self.lattice.voxel(chunk.level) > COARSEST_VOXEL && self.lattice.bounds(chunk).max.y > LAND_HEIGHTS[0]
+        };
+        let splits = |chunk: Chunk| is_too_coarse(chunk) || away(chunk) < reach(chunk.level) && self.is_coarse(chunk, 0);
+        let octree = Octree { top, splits };
+        let (whole, mut parts, mut leaves) = (self.tape(), Vec::new(), Vec::new());
+        for root in self.lattice.chunks_in(top, self.config.bounds()) {
+            if let (tape, true) = whole.culled(self.lattice.bounds(root), 0.0) {
+                octree.gather(root, &mut leaves);
+                parts.extend(leaves.drain(..).filter(|part| tape.culled(self.lattice.bounds(part.chunk), 0.0).1));
+            }
+        }
+        parts.sort_by_cached_key(|part| away(part.chunk).to_bits());
+        parts
+    }
+
+    /// What is solid in a chunk of the world's own voxel, in small groups of faces. It is what is drawn from near by.
+    pub fn faces(&self, chunk: Chunk) -> Vec<Vec<[Vec3; 3]>> {
+        let (tape, parts) = (self.tape(), self.parts_in(self.lattice.bounds(chunk).grown(-0.1), 0));
+        parts.into_iter().flat_map(|part| self.mesh(&tape, part, true).faces()).collect()
+    }
+}
+
+/// The view that is shown and the one that is on its way, with what the engine has made of each part.
+pub struct Relay<T> {
+    shown: BTreeMap<Part, T>,
+    /// The parts that the next view adds, each once it is ready.
+    coming: BTreeMap<Part, Option<T>>,
+    /// The parts that it drops. None if there is no next view.
+    going: Option<Vec<Part>>,
+    missing: usize,
+}
+
+impl<T> Default for Relay<T> {
+    fn default() -> Self {
+        Self { shown: BTreeMap::new(), coming: BTreeMap::new(), going: None, missing: 0 }
+    }
+}
+
+impl<T> Relay<T> {
+    /// Whether a view is on its way.
+    pub fn is_busy(&self) -> bool {
+        self.going.is_some()
+    }
+
+    /// What is shown.
+    pub fn shown(&self) -> impl Iterator<Item = (&Part, &T)> {
+        self.shown.iter()
+    }
+
+    /// What is shown, and what is ready to be.
+    pub fn all(&self) -> impl Iterator<Item = &T> {
+        self.shown.values().chain(self.coming.values().flatten())
+    }
+
+    /// The same, to keep.
+    pub fn into_all(self) -> impl Iterator<Item = T> {
+        self.shown.into_values().chain(self.coming.into_values().flatten())
+    }
+
+    /// Starts on a view, in place of any that was on its way, and gives the parts that must be made, in their order.
+    pub fn aim(&mut self, view: &[Part]) -> Vec<Part> {
+        let (new, kept): (Vec<Part>, Vec<Part>) = view.iter().partition(|part| !self.shown.contains_key(part));
+        let kept: rustc_hash::FxHashSet<Part> = kept.into_iter().collect();
+        self.going = Some(self.shown.keys().copied().filter(|part| !kept.contains(part)).collect());
+        (self.coming, self.missing) = (new.iter().map(|&part| (part, None)).collect(), new.len());
+        new
+    }
+
+    /// Takes a part that `aim` asked for.
+    pub fn deliver(&mut self, part: Part, made: T) {
+        if let Some(slot @ None) = self.coming.get_mut(&part) {
+            (*slot, self.missing) = (Some(made), self.missing - 1);
+        }
+    }
+
+    /// How many parts would be shown or hidden, if the next view is whole.
+    pub fn ready(&self) -> Option<usize> {
+        self.going.as_ref().filter(|_| self.missing == 0).map(|going| going.len() + self.coming.len())
+    }
+
+    /// If it is whole, passes each new part to `show`, and gives those that are to be hidden.
+    pub fn swap(&mut self, mut show: impl FnMut(&mut T)) -> Vec<T> {
+        let Some(going) = self.going.take_if(|_| self.missing == 0) else { return Vec::new() };
+        for (part, mut made) in
+            std::mem::take(&mut self.coming).into_iter().filter_map(|(part, made)| Some((part, made?)))
+        {
+            show(&mut made);
+            self.shown.insert(part, made);
+        }
+        going.iter().filter_map(|part| self.shown.remove(part)).collect()
+    }
+}

@@ -1,0 +1,55 @@
+//! A stair shaft: a ramp that winds round an open well, from a paved head on the surface down to a complex.
+
+use std::f32::consts::TAU;
+
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+
+use crate::Material::{Concrete, Hall};
+use crate::field::{Form, Term};
+use crate::mason::{Mason, below, drum, pier, ring};
+
+const RADIUS: f32 = 22.0;
+const WELL: f32 = 9.0;
+const HEAD: f32 = 40.0;
+/// How far round from its door the ramp leaves the floor, in turns. The ramp above is then well over the door.
+const START: f32 = 0.1;
+
+/// Carves it in the feature in hand, whose frame is `frame`, with its door towards `to_spine` along z. It gives the way
+/// down, as far as the spine.
+pub fn carve(mason: &mut Mason, frame: Affine3A, to_spine: f32) -> Vec<Vec3> {
+    let foot = Vec3::from(frame.translation);
+    let (top, slab) = (mason.ground(foot.xz()).y.round() - foot.y, mason.thick(3.0));
+    let (pitch, start) = (slab + mason.thick(9.0) + 3.0, START + 0.25 * to_spine.signum());
+
+    mason.cut(Concrete, [drum(HEAD - top * 0.5, [top, top + 70.0], -0.5)]);
+    mason.add(Concrete, [drum(HEAD + top * 0.4, [-foot.y - 8.0, top], 0.4)]);
+    let posts = pier(mason.thick(6.0) + 1.0, 60.0, mason.thick(6.0) + 1.0, 0.02).around(8, HEAD - 5.0).moved(
+        0.0,
+        top + 20.0,
+        0.0,
+    );
+    let scar = mason.scar("The posts that marked it have snapped");
+    let left = mason.ragged(top + 27.0, 17.0, 30.0, scar);
+    mason.add(Concrete, [posts, left]);
+
+    mason.cut(Hall, [drum(RADIUS, [0.0, top + 5.0], 0.0)]);
+    let helix = Term::from(Form::Helix { pitch, half_height: slab * 0.5, well: WELL }).moved(
+        0.0,
+        -start * pitch - slab * 0.5,
+        0.0,
+    );
+    let band = ring(WELL.midpoint(RADIUS + 2.0), RADIUS + 2.0 - WELL, top + 10.0).moved(0.0, top * 0.5, 0.0);
+    mason.add(Hall, [band, helix, below(top)]);
+
+    let on_ramp = |turns: f32, radius: f32| {
+        let at = Vec2::from_angle((start + turns) * TAU) * radius;
+        Vec3::new(at.x, (turns * pitch).clamp(0.0, top), at.y)
+    };
+    // It comes on to the ramp where that is level with the head, between two posts.
+    let landing = ((start + top / pitch + 0.03) * 8.0).ceil() / 8.0 + 1.0 / 16.0 - start;
+    let down = (0..).map(|step| landing - step as f32 / 16.0).take_while(|&turns| turns > -START);
+    let middle = WELL.midpoint(RADIUS);
+    let way =
+        [on_ramp(landing, HEAD - 2.0)].into_iter().chain(down.chain([-START]).map(|turns| on_ramp(turns, middle)));
+    way.chain([Vec3::Z * to_spine]).map(|at| frame.transform_point3(at)).collect()
+}
