@@ -63,7 +63,7 @@ func _close(tiles: Array[Image], columns: int) -> Image:
 func _air() -> Image:
 	_open(StrewnRuins.PRESET_DEFAULT)
 	_lab.ruins.detail_distance = 700.0
-	return _close([await _take(Vector3(-250, 520, 1150), Vector3(50, 0, 230), WIDE, 46.0)], 1)
+	return _close([await _take(Vector3(-60, 300, 1060), Vector3(60, 150, 230), WIDE, 54.0)], 1)
 
 
 ## How many of some points between two are in or near a solid.
@@ -73,6 +73,11 @@ func _blocked(from: Vector3, to: Vector3) -> int:
 		var at: Vector3 = from.lerp(to, step / 75.0)
 		count += int(not _lab.ruins.get_record_at(at).is_empty())
 	return count
+
+
+func _trees_near(place: Vector2) -> int:
+	var pieces: Array = _lab.scatter.get_pieces_in_rect(Rect2(place, Vector2.ZERO).grow(35.0))
+	return pieces.filter(func(piece: Dictionary) -> bool: return piece.blocking).size()
 
 
 ## The place on open ground from which `target` is best seen, and how well. It prefers the side of `front`.
@@ -85,7 +90,7 @@ func _vantage(target: Vector3, distance: float, front: Vector2) -> Vector4:
 		if from.y > 0.0:
 			var aside: Vector3 = Vector3(way.y, -0.4, -way.x) * distance * 0.3
 			var score: float = way.dot(front) * 6.0 + way.dot(SUNWARD) * 4.0
-			score -= _blocked(from, target) * 2.0
+			score -= _blocked(from, target) * 2.0 + _trees_near(place)
 			score -= _blocked(from, target + aside) + _blocked(from, target + aside * Vector3(-1, 1, -1))
 			best = Vector4(from.x, from.y, from.z, score) if score > best.w else best
 	return best
@@ -134,8 +139,8 @@ func _below() -> Image:
 	var freight: Array = plan.routes[0].path
 	var quarters: Vector3 = Lab.foot(_lab.features("quarters")[0])
 	var views: Array[Array] = [
-		[way[60].lerp(way[68], 0.2) + eye, way[69]],
-		[way[-2].lerp(way[-1], 0.62) + eye, hall + Vector3(6.0, 36.0, 6.0)],
+		[way[60].lerp(way[68], 0.36), way[60].lerp(way[68], 0.9) + Vector3.DOWN * 24.0],
+		[way[-2].lerp(way[-1], 0.62) + eye, hall + Vector3(6.0, 27.0, 6.0)],
 		[Lab.point(freight[1]) + eye, Lab.point(freight[2]) + eye * 3.0],
 		[cistern + eye, cistern + Vector3(40.0, 16.0, 12.0)],
 		[odd + eye + Vector3(-4.0, 0.0, -1.0), odd + Vector3(20.0, 6.0, 6.0)],

@@ -29,6 +29,7 @@ mod refusals;
 mod rock_maps;
 mod rocks;
 mod rooms;
+mod ruins;
 mod shells;
 mod stand_ins;
 mod streaming;

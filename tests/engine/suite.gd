@@ -107,6 +107,13 @@ func prop(kind, changes = {}):
 	return with(with(StrewnProp.new(), {piece = kind}), changes)
 
 
+## A world of ruins that is only land, unless `config` says more.
+func ruins_of(config = {}):
+	var plain = {size = 300, voxel = 2, structures = false, underground = false}
+	var world = with(StrewnRuins.new(), {source = JSON.stringify(plain.merged(config, true))})
+	return with(StrewnRuins3D.new(), {ruins = world, frame_budget_ms = 100.0})
+
+
 func curve_through(points):
 	var curve = Curve3D.new()
 	for point in points:

@@ -17,6 +17,7 @@ async function main() {
     const { issues } = await validator.validateBytes(new Uint8Array(fs.readFileSync(file)));
     const faults = issues.messages.filter((message) => message.severity < 2);
     assert.deepStrictEqual(faults, [], `${name} has errors or warnings: ${JSON.stringify(faults)}`);
+    if (name.includes("tile_")) continue;
     const { recipe } = JSON.parse(fs.readFileSync(file.replace(/glb$/, "json")));
     assert(fits(recipe), `${name}: ${JSON.stringify(fits.errors)}`);
   }

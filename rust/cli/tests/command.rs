@@ -1,29 +1,17 @@
 //! The `strewn` command, run as a user would.
 
+mod running;
+
 use std::fs;
-use std::path::Path;
-use std::process::Command;
 
 use glam::{Affine3A, Vec3};
+use running::{folder_with, strewn};
 use serde_json::{Value, json};
 use strewn_geometry::solids::cuboid;
 use strewn_geometry::{Finish, Level, Mesh, Piece};
 use tempfile::TempDir;
 
 const RECIPE: &str = r#"{"kit": "rock", "piece": "arch", "seed": 3, "texture_size": 64}"#;
-
-/// Its exit code, and all that it printed.
-fn strewn(folder: impl AsRef<Path>, arguments: &str) -> (i32, String) {
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_strewn")).current_dir(&folder).args(arguments.split(' ')).output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-}
-
-fn folder_with(name: &str, bytes: impl AsRef<[u8]>) -> TempDir {
-    let folder = TempDir::new().unwrap();
-    fs::write(folder.path().join(name), bytes).unwrap();
-    folder
-}
 
 fn cube(height: f32) -> Mesh {
     cuboid(Vec3::ONE, Affine3A::from_translation(Vec3::Y * height), Vec3::ONE)

@@ -20,8 +20,10 @@ impl World {
     /// The parts that may have a surface, nearest first. Those within `distance` of `eye` have the world's own voxel, which
     /// doubles each time that the distance does. With no eye, all are as coarse as they get.
     pub fn view(&self, eye: Option<Vec3>, distance: f32) -> Vec<Part> {
-        let top =
-            (BASE..BASE + 5).take_while(|&level| self.lattice.voxel(level) <= COARSEST_BURIED_VOXEL).last().unwrap_or(BASE);
+        let top = (BASE..BASE + 5)
+            .take_while(|&level| self.lattice.voxel(level) <= COARSEST_BURIED_VOXEL)
+            .last()
+            .unwrap_or(BASE);
         let away = |chunk: Chunk| {
             let bounds = self.lattice.bounds(chunk);
             eye.map_or(f32::INFINITY, |eye| eye.distance(eye.clamp(bounds.min, bounds.max)))
@@ -30,7 +32,8 @@ impl World {
         let is_too_coarse = |chunk: Chunk| {
             self.lattice.voxel(chunk.level) > COARSEST_VOXEL && self.lattice.bounds(chunk).max.y > LAND_HEIGHTS[0]
         };
-        let splits = |chunk: Chunk| is_too_coarse(chunk) || away(chunk) < reach(chunk.level) && self.is_coarse(chunk, 0);
+        let splits =
+            |chunk: Chunk| is_too_coarse(chunk) || away(chunk) < reach(chunk.level) && self.is_coarse(chunk, 0);
         let octree = Octree { top, splits };
         let (whole, mut parts, mut leaves) = (self.tape(), Vec::new(), Vec::new());
         for root in self.lattice.chunks_in(top, self.config.bounds()) {

@@ -1,4 +1,4 @@
-//! Exports the built-in recipes with the `strewn` command, and has other people's tools read the files.
+//! Exports the built-in recipes and some ruins with the `strewn` command, and has other people's tools read the files.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -46,6 +46,10 @@ pub fn check() -> Result<()> {
         let model = models.join(recipe).with_extension("glb");
         process::output(strewn().args(["build", recipe, "--seed", "1", "--out"]).args(model.parent()))?;
         process::output(strewn().arg("audit").arg(model))?;
+    }
+    // Every tile of one world, and some of the same when simplified.
+    for (folder, more) in [("ruins", &[][..]), ("simplified", &["--simplify", "--shard", "1/4"])] {
+        process::output(strewn().args(["ruins", "--preset", "quick", "--out"]).arg(models.join(folder)).args(more))?;
     }
 
     let mut node = Command::new("node");

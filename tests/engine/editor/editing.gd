@@ -12,6 +12,16 @@ func test_mistakes_are_warnings_that_clear_when_mended():
 	check("scale_min (9)" in await warning(), "a mistake deep in the rules is pointed out")
 
 
+func test_ruins_are_previewed_and_never_saved():
+	var node = await open(StrewnRuins3D.new(), "res://ruins.tscn")
+	check("Set ruins" in await warning(), "the missing resource is pointed out")
+	node.ruins = with(StrewnRuins.new(), {source = "size: 200"})
+	await settle(node)
+	check(node.get_stats().triangles > 1000 and not "Set ruins" in await warning(), "it shows")
+	EditorInterface.save_scene_as("res://ruins.tscn", false)
+	check(FileAccess.get_file_as_bytes("res://ruins.tscn").size() < 500, "the scene is small")
+
+
 func test_rules_over_budget_are_warned_of():
 	var variants = range(64).map(func(_index): return stand_in(StrewnStandIn.KIND_ROCK))
 	var made = scatter_of(ground(600.0), rules_of(0, 8.0, {variants = variants}), null)

@@ -7,7 +7,7 @@ use super::survey::Plot;
 use crate::Era::Founders;
 use crate::Material::{Interior, Masonry};
 use crate::field::Term;
-use crate::mason::{Mason, ball, block, drum, facing, pier, ring, rod, vault};
+use crate::mason::{Mason, block, drum, facing, pier, ring, rod, vault};
 
 /// Foundations go this far down, which is to below any ground.
 const FOOTING: f32 = 160.0;
@@ -154,7 +154,7 @@ fn king(site: &mut Site, frame: Affine3A, is_whole: bool) {
         both(drum(7.5, [16.0, 76.0], -0.035), 25.0).moved(32.0, 0.0, 0.0),
         block(42.0, 18.0, 34.0).moved(4.0, 72.0, 0.0),
         pier(25.0, 62.0, 40.0, -0.1).moved(-15.0, 107.0, 0.0),
-        both(ball(12.5), 20.0).moved(-9.0, 124.0, 0.0),
+        pier(27.0, 20.0, 46.0, -0.12).moved(-13.0, 126.0, 0.0),
         rod(Vec3::new(-15.0, 134.0, -24.0), Vec3::new(-15.0, 134.0, 24.0), 10.5),
         both(pier(19.0, 8.0, 13.0, 0.2), 29.0).moved(27.0, 88.0, 0.0),
     ];

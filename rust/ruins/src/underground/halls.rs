@@ -172,11 +172,14 @@ fn reactor(mason: &mut Mason, radius: f32) {
         }
     }
     mason.add(Hall, [ring(radius - 4.0, 16.0, member).moved(0.0, spring, 0.0)]);
-    mason.add(Core, [drum(9.0, [-2.0, 100.0], 0.0)]);
+    mason.add(Core, [drum(12.0, [-2.0, 100.0], 0.0)]);
     mason.add(Machine, [drum(23.0, [-2.0, 9.0], 0.4)]);
     mason.add(Machine, [drum(-30.0, [72.0, 100.0], -0.6)]);
-    mason.add(Machine, [pier(9.0, 84.0, member, 0.0).around(6, 16.0).moved(0.0, 40.0, 0.0)]);
-    mason.add(Machine, [ring(16.0, 12.0, member).repeated(Vec3::Y * 20.0, UVec3::new(1, 3, 1)).moved(0.0, 44.0, 0.0)]);
+    mason.add(Machine, [pier(member + 1.0, 84.0, member, 0.0).around(6, 17.0).moved(0.0, 40.0, 0.0)]);
+    mason.add(
+        Machine,
+        [ring(15.0, member + 3.0, member).repeated(Vec3::Y * 20.0, UVec3::new(1, 3, 1)).moved(0.0, 44.0, 0.0)],
+    );
     let braces = block(radius - 16.0, member, member).around(4, radius * 0.5 + 8.0).turned(Vec3::Y, 33.75);
     mason.add(Machine, [braces.moved(0.0, 44.0, 0.0)]);
 }

@@ -2,6 +2,7 @@
 
 use glam::{IVec3, Vec2, Vec3, Vec3Swizzles};
 use serde::Serialize;
+use strewn_geometry::Aabb;
 
 use super::grid::{Block, CELL};
 use super::network::{Network, Status};
@@ -47,12 +48,16 @@ pub fn install_machine(network: &mut Network) -> Option<Envelope> {
     // The fill reaches over the roof of a tunnel in its top layer, and stops short of the cells all round.
     let (low, high) =
         (grid.place(block.0) - Vec3::new(9.0, 4.0, 9.0), grid.place(block.1) + Vec3::new(9.0, CELL.y + 5.0, 9.0));
-    let reach = block.grown(IVec3::Y);
+    let is_filled = |ends: &[[f32; 3]]| {
+        let [from, to] = [ends[0], ends[1]].map(|at| Vec3::from(at) + Vec3::Y * 2.5);
+        let steps = from.distance(to) as u32 + 1;
+        (0..=steps).any(|step| Aabb { min: low, max: high }.contains(from.lerp(to, step as f32 / steps as f32)))
+    };
     let is_crossed = |&index: &usize| {
-        network.routes[index].status == Status::Open && network.routes[index].cells.iter().any(|&at| reach.holds(at))
+        network.routes[index].status == Status::Open && network.routes[index].path.windows(2).any(is_filled)
     };
     let seals: Vec<_> = (0..network.routes.len()).filter(is_crossed).collect();
-    network.grid.reserve(reach);
+    network.grid.reserve(block.grown(IVec3::Y));
     seals.iter().for_each(|&route| network.bypass(route));
     Some(Envelope { feature: 0, bounds: [low.into(), high.into()], seals })
 }

@@ -45,11 +45,12 @@ pub fn carve(mason: &mut Mason, frame: Affine3A, to_spine: f32) -> Vec<Vec3> {
         let at = Vec2::from_angle((start + turns) * TAU) * radius;
         Vec3::new(at.x, (turns * pitch).clamp(0.0, top), at.y)
     };
-    // It comes on to the ramp where that is level with the head, between two posts.
-    let landing = ((start + top / pitch + 0.03) * 8.0).ceil() / 8.0 + 1.0 / 16.0 - start;
+    // It comes in between two posts, and goes round the rim to where the ramp is level with that.
+    let landing = top / pitch + 0.02;
+    let gap = ((start + landing) * 8.0).floor() / 8.0 + 1.0 / 16.0 - start;
+    let head = [on_ramp(gap, HEAD - 2.0), on_ramp(gap, RADIUS + 4.0), on_ramp(landing, RADIUS + 4.0)];
     let down = (0..).map(|step| landing - step as f32 / 16.0).take_while(|&turns| turns > -START);
-    let middle = WELL.midpoint(RADIUS);
-    let way =
-        [on_ramp(landing, HEAD - 2.0)].into_iter().chain(down.chain([-START]).map(|turns| on_ramp(turns, middle)));
+    let ramp = down.chain([-START]).map(|turns| on_ramp(turns, WELL.midpoint(RADIUS)));
+    let way = head.map(|at| at.with_y(top)).into_iter().chain(ramp);
     way.chain([Vec3::Z * to_spine]).map(|at| frame.transform_point3(at)).collect()
 }
