@@ -1,5 +1,6 @@
 //! Small worlds for tests and benchmarks.
 
+pub mod spoil;
 pub mod tiles;
 
 use std::sync::Arc;

@@ -22,7 +22,7 @@ fn png_of(color: ColorType, depth: BitDepth, pixel: impl Fn(u16) -> Vec<u8>) -> 
 }
 
 /// Each with its name.
-fn files() -> [(&'static str, Vec<u8>); 4] {
+pub fn files() -> [(&'static str, Vec<u8>); 4] {
     let (all, mut exr) = (values().collect::<Vec<_>>(), std::io::Cursor::new(Vec::new()));
     let height = |at: exr::prelude::Vec2<usize>| (f32::from(all[at.1 * SIZE[0] as usize + at.0]) / 65_535.0,);
     let channels = SpecificChannels::build().with_channel("Y").with_pixel_fn(height);

@@ -1,11 +1,15 @@
 ## Lists all that a script or a shader can use of the addon, one thing a line.
 
 const SHADERS = "res://addons/strewn/shaders"
+## The other shaders' uniforms are set by the addon alone.
+const TUNABLE = ["flora", "panels", "prop", "ruins", "wind"]
+## These are hidden in the editor, and are no part of the surface.
+const INTERNAL = ["StrewnBuild", "StrewnPiecePanel", "StrewnReply"]
 
 
 static func classes():
 	var titles = Array(ClassDB.get_class_list()).filter(func(own): return own.begins_with("Strewn"))
-	return titles.filter(ClassDB.can_instantiate)
+	return titles.filter(func(own): return ClassDB.can_instantiate(own) and not own in INTERNAL)
 
 
 static func lines():
@@ -40,15 +44,18 @@ static func _members(title):
 	for property in ClassDB.class_get_property_list(title, true):
 		if property.usage & (PROPERTY_USAGE_GROUP | PROPERTY_USAGE_SUBGROUP):
 			continue
-		accessors += ["set_" + property.name, "get_" + property.name]
+		accessors.append(ClassDB.class_get_property_setter(title, property.name))
+		accessors.append(ClassDB.class_get_property_getter(title, property.name))
 		var value = object.get(property.name)
-		value = "new" if value is Callable else var_to_str(value).replace("\n", " ")
-		var names = " of " + property.hint_string if property.hint == PROPERTY_HINT_ENUM else ""
+		value = "..." if value is PackedByteArray else var_to_str(value).replace("\n", " ")
+		if property.hint == PROPERTY_HINT_ENUM and property.type == TYPE_STRING:
+			for choice in property.hint_string.split(","):
+				members.append("choice %s: %s" % [property.name, choice])
 		var stored = "stored " if property.usage & PROPERTY_USAGE_STORAGE else ""
-		members.append("%svar %s: %s = %s%s" % [stored, property.name, _type(property), value, names])
+		members.append("%svar %s: %s = %s" % [stored, property.name, _type(property), value])
 	for method in ClassDB.class_get_method_list(title, true):
 		var head = "static func" if method.flags & METHOD_FLAG_STATIC else "func"
-		if not method.name in accessors:
+		if not StringName(method.name) in accessors and method.name != "_restore":
 			members.append("%s %s -> %s" % [head, _call(method), _type(method.return)])
 	for own in ClassDB.class_get_signal_list(title, true):
 		members.append("signal " + _call(own))
@@ -67,8 +74,10 @@ static func _shaders():
 	for file in DirAccess.get_files_at(SHADERS):
 		if file.get_extension() in ["gdshader", "gdshaderinc"]:
 			var found = declared.search_all(FileAccess.get_file_as_string(SHADERS.path_join(file)))
-			all += [file] + found.map(func(own): return "%s %s" % [file, own.get_string()])
-	return all
+			all.append(file)
+			if file.ends_with("inc") or file.get_basename() in TUNABLE:
+				all += found.map(func(own): return "%s %s" % [file, own.get_string()])
+	return all.filter(func(line): return not line.ends_with("debug_color"))
 
 
 static func _trial():
@@ -79,3 +88,21 @@ static func _trial():
 		settings.map(func(own): return "trial.tscn var %s: %s" % [own.name, _type(own)])
 		+ script.get_script_signal_list().map(func(own): return "trial.tscn signal " + _call(own))
 	)
+
+
+## What a saved scene holds of the addon's objects: each property that is not at its default.
+static func stored(value):
+	if value is Array:
+		return value.map(stored)
+	if value is Dictionary:
+		return value.keys().map(func(key): return [key, stored(value[key])])
+	if not value is Object:
+		return value
+	var title = value.get_class()
+	var fields = {}
+	for property in ClassDB.class_get_property_list(title, true) if title in classes() else []:
+		var own = value.get(property.name)
+		if property.usage & PROPERTY_USAGE_STORAGE and own != ClassDB.class_get_property_default_value(title, property.name):
+			fields[property.name] = stored(own)
+	fields.sort()
+	return [title, fields, stored(value.get_children()) if value.get_class() == "Node3D" else []]

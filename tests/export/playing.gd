@@ -2,7 +2,7 @@ extends Node
 ## Plays the example game by its keys. With `chop` after `--` it fells a tree and saves, and without
 ## it loads. Either way it prints a digest of the pieces round the player.
 
-var game: Node3D = load("res://example/woodcutter.tscn").instantiate()
+var game: Node3D = load("res://woodcutter.tscn").instantiate()
 
 
 class Slope:

@@ -158,3 +158,19 @@ fn rooms_give_the_same_bytes_in_separate_processes() {
         assert!(first == again, "{name}");
     }
 }
+
+#[test]
+fn no_damage_to_a_glb_makes_the_audit_panic() {
+    let (good, mut counts) = (glb([cube(0.5), cube(0.4)]), [0; 3]);
+    for (case, mut spoiler) in strewn_tests::spoil::Spoiler::cases(400) {
+        let file = match case % 4 {
+            0 => spoiler.bytes(&good),
+            1 => [&good[..good.len() - 900], &spoiler.bytes(&good[good.len() - 900..])].concat(),
+            _ => edited(&good, |root| *root = spoiler.json(root)),
+        };
+        let (code, printed) = audit(&file);
+        assert!(code <= 2, "case {case}: {printed}");
+        counts[code as usize] += 1;
+    }
+    assert!(counts.iter().all(|&count| count > 0), "{counts:?}");
+}

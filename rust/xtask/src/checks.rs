@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
-use crate::{engine_tests, export, game, install, lint, process};
+use crate::{engine_tests, export, game, library, lint, process};
 
 /// A check's name, and how to run it.
 pub(crate) type Check = (String, Box<dyn Fn() -> Result<()>>);
@@ -37,7 +37,7 @@ pub fn run(only: &str) -> Result<()> {
         ("rust/tests".into(), Box::new(rust_tests)),
         ("lint/types".into(), Box::new(lint::types)),
         ("export".into(), Box::new(export::check)),
-        ("game".into(), Box::new(game::check)),
+        ("package".into(), Box::new(game::check)),
     ];
     checks.extend(engine_tests::checks(if only == EDITOR { "editor_tests" } else { "tests" })?);
     let names: Vec<_> = checks.iter().map(|(name, _)| name.as_str()).collect();
@@ -49,7 +49,7 @@ pub fn run(only: &str) -> Result<()> {
 
     // Each build has long stretches on one core, so the library is built beside the first checks. If that fails, the
     // first check that needs it builds it again and says why.
-    let library = only.is_empty().then(|| std::thread::spawn(install::build_quietly));
+    let building = only.is_empty().then(|| std::thread::spawn(library::build_quietly));
     let (mut passed, mut failed, mut editor) = (0, Vec::new(), None);
     for (name, check) in checks.iter().filter(|(name, _)| name.contains(only)) {
         // The editor's suites mostly wait on one core, as do the checks that follow the Rust tests.
@@ -79,7 +79,7 @@ pub fn run(only: &str) -> Result<()> {
         }
         None => {}
     }
-    drop(library.map(std::thread::JoinHandle::join));
+    drop(building.map(std::thread::JoinHandle::join));
     println!("checks: {passed} passed, {} failed", failed.len());
     ensure!(failed.is_empty(), "these failed: {}", failed.join(", "));
     Ok(())

@@ -74,12 +74,14 @@ impl Lab {
     fn new(project: &str) -> Result<Self> {
         let (godot, project) = (Godot::find()?, install::copy_of_the_demo(project)?);
         files::copy_all(&files::root().join("tests/engine"), &project.join("tests"), "")?;
+        files::copy_all(&files::root().join("tests/released"), &project.join("released"), "")?;
+        files::copy_all(&files::root().join("docs"), &project.join("docs"), "images")?;
         Ok(Self { godot, project })
     }
 
     /// The demo's settings without its demand for types, and with the runner in place of the island.
     fn configure(&self, mode: Mode) -> Result<()> {
-        let settings = String::from_utf8(files::read(&files::root().join("godot_project/project.godot"))?)?;
+        let settings = files::read_text(&files::root().join("godot_project/project.godot"))?;
         let kept: Vec<_> = settings.lines().filter(|line| !line.starts_with("gdscript/warnings/")).collect();
         // The editor would open a main scene, and so start a second runner.
         let main_scene = if let Mode::Editor { .. } = mode { "" } else { "res://tests/runner.tscn" };

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::godot::Godot;
-use crate::{engine_tests, files, flight, install, process, system};
+use crate::{engine_tests, files, flight, install, library, process, system};
 
 const VALIDATORS: [&str; 2] = ["gltf-validator@2.0.0-dev.3.10", "ajv@8.17.1"];
 
@@ -34,7 +34,7 @@ fn node_modules() -> Result<PathBuf> {
 
 /// The audit, the Khronos validator, the JSON Schema, and Godot's importer. Baked scenes are opened there too.
 pub fn check() -> Result<()> {
-    let command = install::strewn()?;
+    let command = library::strewn()?;
     let strewn = || Command::new(&command);
     let (root, project) = (files::root(), files::target().join("projects/export"));
     let models = project.join("models");

@@ -49,6 +49,11 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
+/// The same, as UTF-8.
+pub fn read_text(path: &Path) -> Result<String> {
+    String::from_utf8(read(path)?).with_context(|| format!("{} is not UTF-8", path.display()))
+}
+
 /// Writes to a temporary name and renames, so that a running Godot never sees half a file.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     let attempt = || {

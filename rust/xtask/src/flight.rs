@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::godot::Godot;
 use crate::screen::{self, Screen};
-use crate::{files, install, log, process};
+use crate::{files, install, library, log, process};
 
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
 const PARTS: [&str; 8] = ["trial", "filling", "scaling", "grounds", "bodies", "paths", "rooms", "ruins"];
@@ -55,7 +55,7 @@ pub fn lab(name: &str) -> Result<()> {
 
 fn open(arguments: &[&str]) -> Result<()> {
     let (godot, project) = (Godot::find()?, files::root().join("godot_project"));
-    install::assemble(&install::build()?, &project)?;
+    install::assemble(&[library::build()?], &project)?;
     process::run(godot.command(&project).args(arguments))
 }
 

@@ -1,6 +1,8 @@
-//! Plays the example game from its project, and then loads that saved game in an exported release build, and
-//! in a dedicated server's.
+//! Unzips the addon into an empty project and plays the example game there. It then loads that saved game in an
+//! exported release build, and in a dedicated server's.
 
+use std::env::consts::{EXE_SUFFIX, OS};
+use std::io::Cursor;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
@@ -9,13 +11,17 @@ use anyhow::{Context, Result, ensure};
 
 use crate::engine_tests::keep_editor_settings_in;
 use crate::godot::Godot;
-use crate::{files, install, log, process};
+use crate::{files, install, library, log, package, process};
+
+const SETTINGS: &str = "config_version=5\n[application]\nconfig/name=\"Strewn's game\"\nrun/main_scene=\"res://playing.tscn\"\n\
+    [physics]\n3d/physics_engine=\"Jolt Physics\"\n";
 
 /// What `command` prints, if it ends well with a clean log.
 fn run(project: &Path, command: &mut Command) -> Result<String> {
     let (printed, status) = process::capture(keep_editor_settings_in(project, command), Duration::from_secs(180))?;
-    // An exported game warns that the library holds the editor's help.
-    let faults = log::faults(&printed).into_iter().filter(|fault| !fault.contains("docs"));
+    // A game warns of the editor's help, unless it has a library of its own.
+    let has_own = files::read_text(&project.join("addons/strewn/strewn.gdextension"))?.contains(".template");
+    let faults = log::faults(&printed).into_iter().filter(|fault| has_own || !fault.contains("register-docs"));
     ensure!(status.is_some_and(|status| status.success()) && faults.count() == 0, "{printed}");
     Ok(printed)
 }
@@ -24,13 +30,27 @@ fn digest(printed: &str) -> Result<&str> {
     printed.lines().find_map(|line| line.strip_prefix("digest ")).with_context(|| format!("no digest in:\n{printed}"))
 }
 
-pub fn check() -> Result<()> {
-    let (godot, project) = (Godot::find()?, install::copy_of_the_demo("game")?);
+/// An empty project with the zip in it, as a user would have it, and the game of the guide.
+fn unzipped(zip: &Path, project: &Path) -> Result<()> {
+    files::clear(project)?;
+    zip::ZipArchive::new(Cursor::new(files::read(zip)?))?.extract(project)?;
+    let scene = files::read_text(&files::root().join("godot_project/example/woodcutter.tscn"))?;
+    files::write(&project.join("woodcutter.tscn"), scene.replace("res://example/", "res://addons/strewn/example/"))?;
     for file in ["playing.gd", "playing.tscn"] {
         files::write(&project.join(file), files::read(&files::root().join("tests/export").join(file))?)?;
     }
-    let settings = String::from_utf8(files::read(&project.join("project.godot"))?)?;
-    files::write(&project.join("project.godot"), settings.replace("res://island.tscn", "res://playing.tscn"))?;
+    files::write(&project.join("project.godot"), SETTINGS)
+}
+
+/// Of `$STREWN_ZIP`, or else of a zip with the library that the other checks use.
+pub fn check() -> Result<()> {
+    let (godot, project) = (Godot::find()?, files::target().join("projects/game"));
+    let zip = match std::env::var_os("STREWN_ZIP") {
+        Some(named) => named.into(),
+        None => package::write(&[library::build()?], &files::target().join("projects"))?,
+    };
+    unzipped(&zip, &project)?;
+    run(&project, godot.command(&project).args(["--headless", "--import"]))?;
     let played = run(&project, godot.command(&project).args(["--headless", "--", "chop"]))?;
 
     for is_server in [false, true] {
@@ -42,8 +62,9 @@ pub fn check() -> Result<()> {
 
 fn export_and_run(godot: &Godot, project: &Path, is_server: bool) -> Result<String> {
     let (template, filter) = (godot.release_template(), if is_server { "customized" } else { "all_resources" });
+    let platform = if OS == "windows" { "Windows Desktop" } else { "Linux" };
     let preset = format!(
-        "[preset.0]\nrunnable=true\nexport_path=\"\"\nname=\"game\"\nplatform=\"Linux\"\ndedicated_server={is_server}\n\
+        "[preset.0]\nrunnable=true\nexport_path=\"\"\nname=\"game\"\nplatform=\"{platform}\"\ndedicated_server={is_server}\n\
          customized_files={{\"res://\": \"strip\"}}\nexport_filter=\"{filter}\"\ninclude_filter=\"\"\n\
          exclude_filter=\"\"\n[preset.0.options]\ncustom_template/release={:?}\n",
         template.clone().unwrap_or_default()
@@ -51,18 +72,19 @@ fn export_and_run(godot: &Godot, project: &Path, is_server: bool) -> Result<Stri
     files::write(&project.join("export_presets.cfg"), preset)?;
     let folder = files::target().join("projects/exported");
     files::clear(&folder)?;
-    std::fs::create_dir_all(&folder)?;
-    let export =
-        |flag, file| run(project, godot.command(project).args(["--headless", flag, "game"]).arg(folder.join(file)));
+    let export = |flag, file: &str| {
+        run(project, godot.command(project).args(["--headless", flag, "game"]).arg(folder.join(file)))
+    };
     let mut game = if template.is_some() {
-        export("--export-release", "game")?;
-        Command::new(folder.join("game"))
+        let program = format!("game{EXE_SUFFIX}");
+        export("--export-release", &program)?;
+        Command::new(folder.join(program))
     } else {
         println!(
             "There is no release template, so the editor's program runs the exported pack. Set GODOT_TEMPLATE to one."
         );
         export("--export-pack", "game.pck")?;
-        install::assemble(&install::build()?, &folder)?;
+        files::copy_all(&project.join(install::ADDON), &folder.join(install::ADDON), "")?;
         let mut command = godot.command(&folder);
         command.arg("--main-pack").arg(folder.join("game.pck"));
         command

@@ -39,8 +39,8 @@ enum Task {
         /// The folder that holds project.godot.
         dir: PathBuf,
     },
-    /// Build the addon for this system and zip it, as dist/strewn-VERSION.zip.
-    Package,
+    /// Build the addon and zip it, as dist/strewn-VERSION.zip.
+    Package(package::Options),
     /// Find or get Godot, and print its path.
     Godot,
 }
@@ -53,7 +53,7 @@ fn main() -> ExitCode {
         Task::Bench(options) => flight::bench(&options),
         Task::Gallery(options) => gallery::render(&options),
         Task::Install { dir } => install::command(&dir),
-        Task::Package => package::command(),
+        Task::Package(options) => package::command(&options),
         Task::Godot => Godot::find().map(|godot| println!("{}", godot.path().display())),
     };
     outcome.inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)

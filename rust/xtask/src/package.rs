@@ -7,30 +7,42 @@ use anyhow::Result;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use crate::{files, install};
+use crate::install::{self, ADDON};
+use crate::library::{self, Library};
+use crate::{files, notices};
 
-const ADDON: &str = "addons/strewn";
+/// Which libraries go in the zip.
+#[derive(clap::Args)]
+pub struct Options {
+    /// Build for this Rust target, in place of this system. It may be given several times.
+    #[arg(long, value_name = "TRIPLE")]
+    target: Vec<String>,
+    /// Build nothing, and take the libraries in this folder, such as other systems left in their dist/bin.
+    #[arg(long, value_name = "DIR", conflicts_with = "target")]
+    libraries: Option<PathBuf>,
+}
 
-/// Writes the zip, with this system's library, into `dist`.
-pub fn command() -> Result<()> {
-    println!("{}", write(&install::build()?, &files::root().join("dist"))?.display());
+/// Writes the zip into `dist`, and its libraries into `dist/bin`.
+pub fn command(options: &Options) -> Result<()> {
+    let dist = files::root().join("dist");
+    let libraries =
+        options.libraries.as_deref().map_or_else(|| library::build_all(&options.target), Library::all_in)?;
+    libraries.iter().try_for_each(|own| files::write(&dist.join("bin").join(own.file_name()), &own.bytes))?;
+    println!("{}", write(&libraries, &dist)?.display());
     Ok(())
 }
 
-/// Zips the addon with `library` into `folder`, and gives the zip's path.
-pub fn write(library: &Path, folder: &Path) -> Result<PathBuf> {
-    let (stage, mut zip) = (files::target().join("projects/package"), ZipWriter::new(Cursor::new(Vec::new())));
-    files::clear(&stage)?;
-    install::assemble(library, &stage)?;
+/// Zips the addon with `libraries` into `folder`, and gives the zip's path.
+pub fn write(libraries: &[Library], folder: &Path) -> Result<PathBuf> {
+    let (stage, mut zip) = (tempfile::tempdir()?, ZipWriter::new(Cursor::new(Vec::new())));
+    let addon = stage.path().join(ADDON);
+    install::assemble(libraries, stage.path())?;
     // What the getting-started guide builds its game from. The scene is the reader's to make.
-    files::copy_all(
-        &files::root().join("godot_project/example"),
-        &stage.join(ADDON).join("example"),
-        "woodcutter.tscn",
-    )?;
-    for file in files::list(&stage.join(ADDON), "")? {
+    files::copy_all(&files::root().join("godot_project/example"), &addon.join("example"), "woodcutter.tscn")?;
+    files::write(&addon.join("THIRD_PARTY_LICENSES.txt"), notices::text()?)?;
+    for file in files::list(&addon, "")? {
         zip.start_file_from_path(Path::new(ADDON).join(&file), SimpleFileOptions::default())?;
-        zip.write_all(&files::read(&stage.join(ADDON).join(file))?)?;
+        zip.write_all(&files::read(&addon.join(file))?)?;
     }
     let path = folder.join(format!("strewn-{}.zip", env!("CARGO_PKG_VERSION")));
     files::write(&path, zip.finish()?.into_inner())?;

@@ -3,43 +3,56 @@
 use std::fs;
 use std::process::Command;
 
+use xtask::library::Library;
 use xtask::{files, install, log};
+
+fn libraries(tags: &[&str]) -> Vec<Library> {
+    tags.iter().map(|&tags| Library { tags: tags.into(), bytes: "code".into() }).collect()
+}
 
 #[test]
 fn installing_again_keeps_the_users_work() {
     let project = tempfile::tempdir().unwrap();
     let path = |name: &str| project.path().join(name);
     let read = |name: &str| fs::read_to_string(path(name)).unwrap();
-    files::write(&path("library"), "code").unwrap();
     files::write(&path(".godot/extension_list.cfg"), "res://other.gdextension\r\n").unwrap();
-    install::assemble(&path("library"), project.path()).unwrap();
+    install::assemble(&libraries(&["linux.x86_64", "linux.x86_64.template"]), project.path()).unwrap();
     fs::write(path("addons/strewn/presets/temperate.tres"), "edited").unwrap();
     fs::write(path("addons/strewn/bin/strewn.windows.x86_32.dll"), "code").unwrap();
-    install::assemble(&path("library"), project.path()).unwrap();
+    install::assemble(&libraries(&["linux.x86_64"]), project.path()).unwrap();
 
     assert_eq!(read("addons/strewn/presets/temperate.tres.1.bak"), "edited");
     assert!(!path("addons/strewn/presets/island.tres.1.bak").exists());
     assert_eq!(read(".godot/extension_list.cfg"), "res://other.gdextension\nres://addons/strewn/strewn.gdextension\n");
     let manifest = read("addons/strewn/strewn.gdextension");
-    let libraries = manifest.split('"').filter(|text| text.starts_with("bin/"));
-    assert_eq!(libraries.map(|name| read(&format!("addons/strewn/{name}"))).collect::<Vec<_>>(), ["code"; 2]);
+    let listed = manifest.split('"').filter(|text| text.starts_with("bin/"));
+    assert_eq!(listed.map(|name| read(&format!("addons/strewn/{name}"))).collect::<Vec<_>>(), ["code"; 2]);
     assert!(manifest.contains("windows.x86_32 = "));
-    assert!(install::assemble(&path("library"), &files::root()).is_err());
+    assert!(install::assemble(&[], &files::root()).is_err());
 }
 
 #[test]
 fn the_zip_holds_the_addon_and_what_the_guide_names() {
     let folder = tempfile::tempdir().unwrap();
-    files::write(&folder.path().join("library"), "code").unwrap();
-    let path = xtask::package::write(&folder.path().join("library"), folder.path()).unwrap();
-    let zip = zip::ZipArchive::new(fs::File::open(path).unwrap()).unwrap();
+    let built = libraries(&["linux.x86_64", "windows.x86_64", "windows.x86_64.template", "macos"]);
+    let path = xtask::package::write(&built, folder.path()).unwrap();
+    let mut zip = zip::ZipArchive::new(fs::File::open(path).unwrap()).unwrap();
     let guide = fs::read_to_string(files::root().join("docs/getting-started.md")).unwrap();
     let named: Vec<_> = guide.split('`').filter_map(|code| code.strip_prefix("res://addons/")).collect();
     assert!(named.len() >= 4);
     for name in named.into_iter().chain(["strewn/strewn.gdextension"]) {
         assert!(zip.index_for_name(&format!("addons/{name}")).is_some(), "{name}");
     }
-    assert_eq!(zip.len(), files::list(&files::target().join("projects/package/addons"), "").unwrap().len());
+    let mut text =
+        |name: &str| std::io::read_to_string(zip.by_name(&format!("addons/strewn/{name}")).unwrap()).unwrap();
+    let manifest = text("strewn.gdextension");
+    let paths: Vec<_> = manifest.split('"').filter(|own| own.contains('/')).collect();
+    assert!(paths.iter().all(|path| !text(path).is_empty()));
+    assert_eq!(paths.iter().filter(|path| path.starts_with("bin/")).count(), built.len());
+    assert!(manifest.contains("\nwindows.x86_64.template = \"bin/strewn.windows.x86_64.template.dll\"\n"));
+    let licences = text("THIRD_PARTY_LICENSES.txt");
+    assert!(["godot-core v0.5", "MPL-2.0", "==== glam", "Apache License"].iter().all(|own| licences.contains(own)));
+    assert!(!licences.contains("clap") && text("LICENSE").contains("MIT"));
 }
 
 #[cfg(unix)]

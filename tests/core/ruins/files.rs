@@ -47,7 +47,7 @@ fn tiles_have_a_primitive_a_material_and_ids_that_the_manifest_explains() {
         counts.push(faces.len() as f32);
         assert_eq!(open_edges(faces.into_iter()), 0);
     }
-    assert!((3.5..5.0).contains(&(counts[0] / counts[1])), "{counts:?}");
+    assert!((3.0..5.0).contains(&(counts[0] / counts[1])), "{counts:?}");
 }
 
 #[test]

@@ -142,6 +142,6 @@ fn the_golden_digest_of_ruins_holds() {
         }
         sum.finalize()
     };
-    assert_eq!(digest(&QUICK), 0);
+    assert_eq!(digest(&QUICK), 838_470_423);
     assert_ne!(digest(&world("seed: 1\nsize: 300")), digest(&world("seed: 2\nsize: 300")));
 }

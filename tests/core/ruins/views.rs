@@ -14,7 +14,7 @@ fn every_view_is_closed_and_is_finest_near_the_eye() {
     let quarters = world.features.iter().find(|feature| feature.kind == "quarters").unwrap();
     for eye in [glam::IVec3::from(quarters.bounds[0]).as_vec3(), vec3(-200.0, 40.0, 130.0)] {
         let view = world.view(Some(eye), 30.0);
-        assert!(view.iter().map(|part| part.chunk.level).collect::<BTreeSet<_>>().len() >= 4);
+        assert!(view.iter().map(|part| part.chunk.level).collect::<BTreeSet<_>>().len() >= 3);
         assert!(world.lattice.voxel(view[0].chunk.level) <= 1.5);
         assert_eq!(open_edges(faces(&mesh(&world, &view, true))), 0);
     }

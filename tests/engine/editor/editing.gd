@@ -30,13 +30,13 @@ func test_rules_over_budget_are_warned_of():
 	await settle(scatter)
 	var text = await warning()
 	check("budget_draw_calls allows 470" in text and '"boulders" takes' in text, text)
-	check(not "budget_triangles" in text, "its triangles are within theirs")
+	check(not "budget_million_triangles" in text, "its triangles are within theirs")
 	scatter.rules.layers[0].rules[0].variants = variants.slice(0, 3)
-	scatter.budget_triangles = 0.01
+	scatter.budget_million_triangles = 0.01
 	await settle(scatter)
 	text = await warning()
 	check(not "draw calls" in text and "allows 0.01 million triangles" in text, text)
-	scatter.budget_triangles = 0.0
+	scatter.budget_million_triangles = 0.0
 	check(not "allows" in await warning(), "at 0 it never warns")
 
 

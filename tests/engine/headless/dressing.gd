@@ -6,7 +6,7 @@ const LANDMARKS = [Vector2i(5, 5), Vector2i(42, 42), Vector2i(8, 40), Vector2i(3
 
 
 ## A river down the middle with two bridges, which is alike after half a turn.
-func river_map(map_seed):
+func river_map(world_seed):
 	var blocked = PackedByteArray()
 	var keep_out = PackedByteArray()
 	for z in SIDE:
@@ -17,7 +17,7 @@ func river_map(map_seed):
 			keep_out.append(int(home or bridge and x in range(21, 27)))
 	var dressing = with(StrewnTileDressing.new(), {size = Vector2i(SIDE, SIDE), density = 0.2})
 	with(dressing, {blocked = blocked, keep_out = keep_out, landmarks = LANDMARKS})
-	with(dressing, {props = [prop("barrel"), prop("cart"), prop("bone_pile")], map_seed = map_seed})
+	with(dressing, {props = [prop("barrel"), prop("cart"), prop("bone_pile")], world_seed = world_seed})
 	return with(dressing, {symmetry = StrewnTileDressing.SYMMETRY_HALF_TURN})
 
 
@@ -40,8 +40,8 @@ func path_lengths(masks):
 
 
 func test_it_is_fair_and_leaves_paths_and_random_numbers_alone():
-	for map_seed in 4:
-		var dressing = river_map(map_seed)
+	for world_seed in 4:
+		var dressing = river_map(world_seed)
 		seed(7)
 		var next = randi()
 		seed(7)

@@ -84,7 +84,7 @@ func test_a_scene_with_every_class_loads_in_the_background():
 	scene.add_child(StrewnWind.new())
 	scene.set_meta("recipes", [stand_in(0), StrewnWallPiece.new()])
 	var far = Vector3(0, 0, 300)
-	scene.add_child(with(StrewnRooms3D.new(), {start_from = "home", position = far}))
+	scene.add_child(with(StrewnRooms3D.new(), {copy_from = "home", position = far}))
 	scene.add_child(with(StrewnInteriors3D.new(), {file = "res://labs/rig.yaml", position = -far}))
 	scene.add_child(StrewnWalls3D.new())
 	scene.get_child(-1).add_gate(Vector2i(40, 0), false)

@@ -95,11 +95,11 @@ func test_it_says_how_far_it_has_drawn_and_whether_it_is_solid():
 func test_variants_that_are_not_in_view_are_built_ahead():
 	var unseen = {height_min = 50.0, variants = [plant("fern"), rock("slab")]}
 	var scatter = scatter_of(ground(100.0), rules_of(StrewnStandIn.KIND_ROCK, 12.0, unseen), null)
-	scatter.builds_ahead = false
+	scatter.build_ahead = false
 	add_child(scatter)
 	await settle(scatter)
 	await get_tree().create_timer(0.5).timeout
 	var unbuilt = func(): return scatter.get_stats().variants_unbuilt
 	equal(unbuilt.call(), 2, "the number that nothing has asked for")
-	scatter.builds_ahead = true
+	scatter.build_ahead = true
 	await until(func(): return unbuilt.call() == 0, "they are built")

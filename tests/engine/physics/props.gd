@@ -76,7 +76,7 @@ func test_a_fence_follows_edits_of_its_curve_its_place_and_its_ground():
 	land.terrain = ground(64.0, func(_at): return 3.0)
 	await fence.built
 	equal(end.call(), Vector3(14, 3, 0), "its end on new ground")
-	fence.follows_ground = false
+	fence.follow_ground = false
 	await fence.built
 	equal(end.call(), Vector3(14, 0, 0), "its end on the curve")
 	await frames(1)

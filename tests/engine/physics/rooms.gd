@@ -99,7 +99,7 @@ func test_an_edit_rebuilds_it_and_a_mistake_leaves_the_last_good_one():
 		"it"
 	)
 	equal(rooms.get_room_at(Vector3.UP), "Cell", "the room")
-	rooms.start_from = "home"
+	rooms.copy_from = "home"
 	await built(rooms)
 	equal(rooms.get_room_at(Vector3(0, 5, 0)), "Living room", "the room of a built-in design")
 

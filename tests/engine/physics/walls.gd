@@ -94,7 +94,7 @@ func test_a_gate_opens_for_a_friend_and_the_grid_knows():
 	await caught_up()
 	check(is_solid(11.0), "it is shut again")
 
-	walls.runs_gates = false
+	walls.run_gates = false
 	for _tick in 5:
 		walls.tick([Vector2i(6, 2)], [0])
 	await ticks(20)

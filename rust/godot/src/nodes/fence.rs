@@ -67,7 +67,7 @@ pub struct StrewnFence3D {
     #[export]
     #[var(set)]
     #[init(val = true)]
-    follows_ground: bool,
+    follow_ground: bool,
 
     /// The scatter or ground node whose terrain it stands on. With none, it is the nearest among this node's ancestors and their children.
     #[var(set, hint = NODE_PATH_VALID_TYPES, hint_string = "StrewnScatter3D,StrewnGround3D", usage_flags = [DEFAULT])]
@@ -112,7 +112,7 @@ setters! {
         set_biome(biome: GString) in Passes(|name: &GString| known(Biome::named(&name.to_string())));
         set_palette(palette: Table);
         set_trim_sheet(trim_sheet: Option<Gd<StrewnTrimSheet>>);
-        set_follows_ground(follows_ground: bool);
+        set_follow_ground(follow_ground: bool);
         set_ground(ground: NodePath);
         set_collision_layer(collision_layer: u32);
     }
@@ -197,7 +197,7 @@ impl StrewnFence3D {
 
     fn lay(&mut self) -> Result<Option<Lay>, String> {
         let (own, is_edited) = (self.base().clone().upcast(), self.is_edited());
-        self.finder.lay(&own, self.follows_ground.then_some(&self.ground), is_edited)
+        self.finder.lay(&own, self.follow_ground.then_some(&self.ground), is_edited)
     }
 
     fn read(&mut self) -> Result<(Fence, Vec<glam::DVec3>), String> {

@@ -54,7 +54,7 @@ pub struct StrewnInteriors3D {
     #[export]
     #[var(set)]
     #[init(val = true)]
-    keeps_scatter_out: bool,
+    keep_scatter_out: bool,
 
     world: World,
     /// Whether `world` has been read since an edit, and whether its nodes have been made since.
@@ -82,7 +82,7 @@ setters! {
         set_source(source: GString);
         set_build_distance(build_distance: f64) in Limit::new(0.0, 10_000.0);
         set_collision_layer(collision_layer: u32);
-        set_keeps_scatter_out(keeps_scatter_out: bool);
+        set_keep_scatter_out(keep_scatter_out: bool);
     }
 
     /// An interior is drawn and solid, so an actor can be let go in it.
@@ -188,7 +188,7 @@ impl StrewnInteriors3D {
             let (bounds, clearing) =
                 known.entry(Arc::as_ptr(design)).or_insert_with(|| (design.bounds(), rooms::outlines(design)));
             self.sites.push((transform(own) * convert::aabb(*bounds), None));
-            if self.keeps_scatter_out {
+            if self.keep_scatter_out {
                 let mut nodes = rooms::clearing(clearing);
                 nodes.set_transform(transform(own));
                 root.add_child(&nodes);
@@ -222,7 +222,7 @@ impl StrewnInteriors3D {
                 let mut rooms = node.insert(StrewnRooms3D::new_alloc()).clone().upcast::<Node3D>();
                 let design = self.designs.entry(Arc::as_ptr(design)).or_insert_with(|| StrewnRoomDesign::of(design));
                 rooms.set("design", &design.to_variant());
-                rooms.set("keeps_scatter_out", &false.to_variant());
+                rooms.set("keep_scatter_out", &false.to_variant());
                 rooms.set("collision_layer", &self.collision_layer.to_variant());
                 rooms.set_transform(transform(own));
                 new.push(rooms);

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use glam::DVec2;
+use godot::classes::Engine;
 use godot::classes::Path3D;
 use godot::classes::notify::Node3DNotification as Notification;
 use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use strewn_scatter::limits;
 use strewn_scatter::place::KeepOut;
 
@@ -154,7 +156,7 @@ impl INode3D for StrewnKeepOut3D {
                     path.call("connect", vslice!["curve_changed", listener]);
                     (path, listener)
                 });
-                self.edited("shape");
+                self.edited("path");
             }
             Notification::EXIT_WORLD => {
                 touch(self.base().instance_id());
@@ -173,17 +175,27 @@ impl INode3D for StrewnKeepOut3D {
         }
     }
 
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        let owner = ["size", "radius", "polygon", "width"].iter().position(|&name| property.property_name == name);
+        if owner.is_some_and(|shape| shape as i64 != self.shape) {
+            property.usage = PropertyUsageFlags::STORAGE;
+        }
+    }
+
     fn get_configuration_warnings(&self) -> PackedStringArray {
         self.points().err().iter().map(GString::from).collect()
     }
 }
 
 fn curve_changed(id: InstanceId) {
-    Gd::<StrewnKeepOut3D>::try_from_instance_id(id).into_iter().for_each(|mut this| this.bind_mut().edited("shape"));
+    Gd::<StrewnKeepOut3D>::try_from_instance_id(id).into_iter().for_each(|mut this| this.bind_mut().edited("path"));
 }
 
 impl StrewnKeepOut3D {
-    fn edited(&mut self, _property: &str) {
+    fn edited(&mut self, property: &str) {
+        if property == "shape" && Engine::singleton().is_editor_hint() {
+            self.base_mut().call_deferred("notify_property_list_changed", &[]);
+        }
         let id = self.base().instance_id();
         touch(id);
         if !self.base().is_inside_tree() || std::mem::replace(&mut self.check_is_due, true) {

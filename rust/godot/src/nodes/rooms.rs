@@ -33,7 +33,7 @@ pub struct StrewnRooms3D {
     /// Pick a built-in design here, to put a copy of it in `design`.
     #[var(get, set, hint = ENUM, hint_string = &format!("-,{}", names().collect::<Vec<_>>().join(",")), usage_flags = [EDITOR])]
     #[init(val = "-".into())]
-    start_from: GString,
+    copy_from: GString,
 
     /// What it builds.
     #[export]
@@ -50,7 +50,7 @@ pub struct StrewnRooms3D {
     #[export]
     #[var(set)]
     #[init(val = true)]
-    keeps_scatter_out: bool,
+    keep_scatter_out: bool,
 
     /// What its handles snap to. At 0 they do not.
     #[export(range = (0.0, 10.0, 0.01, suffix = "m"))]
@@ -73,13 +73,13 @@ pub struct StrewnRooms3D {
 
 setters! {
     impl StrewnRooms3D {
-        set_start_from(start_from: GString) in Passes(|name: &GString| {
+        set_copy_from(copy_from: GString) in Passes(|name: &GString| {
             let all = names().chain(["-"]).map(|own| (own, ()));
-            crate::properties::known(strewn_geometry::names::find("start_from", &name.to_string(), all))
+            crate::properties::known(strewn_geometry::names::find("copy_from", &name.to_string(), all))
         });
         set_design(design: Option<Gd<StrewnRoomDesign>>);
         set_collision_layer(collision_layer: u32);
-        set_keeps_scatter_out(keeps_scatter_out: bool);
+        set_keep_scatter_out(keep_scatter_out: bool);
         set_snap(snap: f64) in Limit::new(0.0, 10.0);
     }
 
@@ -88,7 +88,7 @@ setters! {
     fn built();
 
     #[func]
-    fn get_start_from(&self) -> GString {
+    fn get_copy_from(&self) -> GString {
         "-".into()
     }
 
@@ -162,7 +162,7 @@ impl INode3D for StrewnRooms3D {
 
 impl StrewnRooms3D {
     fn edited(&mut self, property: &str) {
-        let name = std::mem::replace(&mut self.start_from, "-".into());
+        let name = std::mem::replace(&mut self.copy_from, "-".into());
         if name.to_string().trim() != "-" {
             self.design = StrewnRoomDesign::from_name(name);
         }
@@ -196,7 +196,7 @@ impl StrewnRooms3D {
 
     fn start(&mut self) -> Result<(), String> {
         let watch = self.watch.insert(Watch::default());
-        let design = self.design.as_ref().ok_or("It has nothing to build. Set design, or pick one in start_from")?;
+        let design = self.design.as_ref().ok_or("It has nothing to build. Set design, or pick one in copy_from")?;
         watch.add(design);
         let furnished = design.bind().read(watch)?;
         let own = furnished.0.clone();
@@ -221,7 +221,7 @@ impl StrewnRooms3D {
         let Some(((design, materials), _)) = self.building.take() else { return Ok(None) };
         let (shell, surfaces) = outcome.unwrap_or(Err(SolveError::Failed)).map_err(|error| error.to_string())?;
         let mut nodes = rooms::nodes(&design, &surfaces, &materials, self.collision_layer);
-        if self.keeps_scatter_out {
+        if self.keep_scatter_out {
             nodes.add_child(&rooms::clearing(&rooms::outlines(&design)));
         }
         self.shell = Some(shell.into());

@@ -100,7 +100,7 @@ setters! {
 
     /// Whether that player's paths may cross a tile.
     #[func]
-    fn is_passable(&self, tile: Vector2i, player: i64) -> bool {
+    fn is_passable(&self, tile: Vector2i, #[opt(default = 0)] player: i64) -> bool {
         reported("is_passable", Player::or_nobody(player)).is_some_and(|player| self.grid.is_passable(ivec2(tile), player))
     }
 

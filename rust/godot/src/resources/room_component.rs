@@ -13,7 +13,7 @@ use crate::properties::{OneOf, setters};
 pub struct StrewnRoomComponent {
     /// Any text. Warnings and queries give it.
     #[export]
-    #[var(set)]
+    #[var(set = set_component_name, get = get_component_name)]
     name: GString,
 
     /// One of the `SHAPE_` constants.
@@ -88,7 +88,7 @@ pub struct StrewnRoomComponent {
 
 setters! {
     impl StrewnRoomComponent {
-        set_name(name: GString);
+        set_component_name(name: GString);
         set_shape(shape: i64) in OneOf(&["box", "cylinder", "octahedron", "prism"]);
         set_operation(operation: i64) in OneOf(&["room", "add", "subtract"]);
         set_size(size: Vector3) in limits::SIZE;
@@ -102,6 +102,12 @@ setters! {
         set_faces(faces: Table);
         set_open(open: PackedStringArray);
         set_light(light: f64) in limits::LIGHT;
+    }
+
+    // Resource already has a get_name.
+    #[func]
+    fn get_component_name(&self) -> GString {
+        self.name.clone()
     }
 
     /// Its front faces +Z.

@@ -14,7 +14,7 @@ use crate::upload::{StrewnPiece, crowds};
 
 /// Dresses a bounded tile map with props, the same for every player and on every machine.
 ///
-/// Each choice is a hash of `map_seed` and a tile, so it draws no random numbers. No prop lengthens the way between two
+/// Each choice is a hash of `world_seed` and a tile, so it draws no random numbers. No prop lengthens the way between two
 /// `landmarks`, or shuts any tile off. Tile (0, 0) has its least corner at the origin. Each mask has one entry for each tile, row
 /// after row along X, or is empty.
 #[derive(GodotClass)]
@@ -34,7 +34,7 @@ pub struct StrewnTileDressing {
     /// Each seed gives another dressing.
     #[export]
     #[var(set)]
-    map_seed: i64,
+    world_seed: i64,
 
     /// One of the `SYMMETRY_` constants. The dressing has it even where the map does not.
     #[export(enum = (None, MirrorX, MirrorZ, MirrorBoth, MirrorDiagonal, HalfTurn, QuarterTurns))]
@@ -90,7 +90,7 @@ setters! {
     impl StrewnTileDressing {
         set_size(size: Vector2i) in limits::SIDE;
         set_tile_size(tile_size: f64) in limits::TILE_SIZE;
-        set_map_seed(map_seed: i64);
+        set_world_seed(world_seed: i64);
         set_symmetry(symmetry: i64) in OneOf(&["none", "mirror x", "mirror z", "mirror both", "mirror diagonal", "half turn", "quarter turns"]);
         set_props(props: List);
         set_weights(weights: PackedFloat32Array);
@@ -210,7 +210,7 @@ impl StrewnTileDressing {
             landmarks: landmarks.into_iter().map(|tile| IVec2::new(tile.x, tile.y)).collect(),
             moves: if self.diagonal_moves { Moves::Eight } else { Moves::Four },
             symmetry: Symmetry::ALL[self.symmetry as usize],
-            seed: self.map_seed as u64,
+            seed: self.world_seed as u64,
             density: self.density as f32,
             choices: pieces.iter().enumerate().map(choice).collect(),
         };

@@ -3,19 +3,21 @@
 //! A straight tile is one run of a style's body. Any other has a pier, and an arm to each side on which it is joined. Every arm
 //! is made of the same lists, so it meets any neighbour at the same height and thickness.
 
+mod collision;
 mod form;
+mod layout;
 mod style;
 
 use std::f32::consts::FRAC_PI_2;
 use std::sync::Arc;
 
 use glam::{Affine3A, Mat3, Vec3};
-use strewn_geometry::{Aabb, Finish, Footprint, Hash, Level, Piece, Recipe, Shape, Stance};
+use strewn_geometry::{Finish, Footprint, Level, Piece, Recipe, Shape, Stance};
 
 pub use form::{ALONG_X, Form, Ornament, SHARDS, STAGES, Section};
 pub use style::{Style, TIERS, Tier};
 
-use crate::assembly::{self, LEVELS, Layout, Palette, Part, PartError, Scope, limits};
+use crate::assembly::{self, LEVELS, Palette, PartError, limits};
 use crate::trim::Sheet;
 
 /// The width of a tile.
@@ -28,11 +30,6 @@ const REACHES: [f32; LEVELS - 1] = [40.0, 110.0];
 const POST: f32 = 1.15;
 /// The steps of a broken shoulder: where each starts and ends, and its share of the wall's height.
 const STEPS: [[f32; 3]; 3] = [[0.0, 0.36, 0.8], [0.36, 0.66, 0.52], [0.66, 0.92, 0.26]];
-/// Past anything.
-const FAR: f32 = 1e4;
-
-type List = fn(&Tier) -> &Option<Vec<Part>>;
-
 /// The recipe for one piece. It must pass [`Wall::check`] before it is built.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Wall {
@@ -57,15 +54,6 @@ fn turned(quarters: u8) -> Affine3A {
 /// For each side in `mask`, what takes +X to it.
 fn sides(mask: u8) -> impl Iterator<Item = (i32, Affine3A)> {
     (0..4).filter(move |side| mask & 1 << side != 0).map(|side: u8| (side.into(), turned(5 - side)))
-}
-
-/// Takes X from -1 to 1 to between those.
-fn squeezed([from, to]: [f32; 2]) -> Affine3A {
-    Affine3A::from_translation(Vec3::X * from.midpoint(to)) * Affine3A::from_scale(Vec3::ONE.with_x((to - from) / 2.0))
-}
-
-fn below(height: f32) -> Aabb {
-    Aabb { min: Vec3::splat(-FAR), max: Vec3::splat(FAR).with_y(height) }
 }
 
 /// Where a gate's two leaves are, when it is that share open. They swing towards -Z.
@@ -129,122 +117,6 @@ impl Wall {
 
     fn size(&self, field: fn(&Tier) -> &Option<f32>) -> f32 {
         self.style.at(self.form.tier, field).copied().unwrap_or(1.0)
-    }
-
-    fn add<'a>(&'a self, layout: &mut Layout<'a>, list: List, place: Affine3A, roll: [i32; 2]) {
-        let parts = self.style.at(self.form.tier, list).map_or(&[][..], Vec::as_slice);
-        layout.add(parts, self.style.scope(), place, Hash::new(self.seed as u64).at(roll[0], roll[1]));
-    }
-
-    fn add_shoulder<'a>(&'a self, layout: &mut Layout<'a>, place: Affine3A, side: i32) {
-        let (height, back) = (self.size(|own| &own.height), place.inverse());
-        for (number, [from, to, share]) in (10..).zip(STEPS) {
-            let first = layout.len();
-            self.add(layout, |own| &own.body, place * squeezed([from, to]), [number, side]);
-            layout.crop(first, |_| below(height * share));
-        }
-        let first = layout.len();
-        self.add(layout, |own| &own.trim, place, [2, side]);
-        let step =
-            |at: Vec3| STEPS.into_iter().rfind(|step| step[0] <= back.transform_point3(at).x).unwrap_or(STEPS[0]);
-        layout.crop(first, |middle| below(height * step(middle)[2]));
-        layout.add(&Scope::shipped().shared["wall_rubble"], Scope::shipped(), place, Hash::new(side as u64));
-    }
-
-    fn add_tile<'a>(&'a self, layout: &mut Layout<'a>, form: Form, place: Affine3A) {
-        let (form, turns) = form.unturned();
-        let (place, scale) = (place * turned(turns), if form.section == Section::Post { POST } else { 1.0 });
-        let is_run = form.is_straight() && form.broken == 0;
-        if is_run {
-            self.add(layout, |own| &own.body, place, [0, 0]);
-        } else if !form.is_straight() {
-            self.add(layout, |own| &own.pier, place * Affine3A::from_scale(Vec3::splat(scale)), [3, 0]);
-        }
-        for (side, turn) in sides(form.mask) {
-            if !is_run {
-                self.add(layout, |own| &own.body, place * turn * squeezed([0.0, 1.0]), [1, side]);
-            }
-            self.add(layout, |own| &own.trim, place * turn, [2, side]);
-        }
-        sides(form.broken).for_each(|(side, turn)| self.add_shoulder(layout, place * turn, side));
-
-        let ornament: List = match form.ornament {
-            Ornament::None if is_run => return self.add(layout, |own| &own.middle, place, [4, 0]),
-            Ornament::None => return,
-            Ornament::Banner => |own| &own.banner,
-            Ornament::Lantern => |own| &own.lantern,
-            Ornament::Plaque => |own| &own.plaque,
-        };
-        let width =
-            if form.is_straight() { self.size(|own| &own.thickness) } else { self.size(|own| &own.pier_width) * scale };
-        let mount =
-            Affine3A::from_translation(Vec3::new(width / 2.0, self.size(|own| &own.ornament_height) * scale, 0.0));
-        for (side, turn) in sides(!(form.mask | form.broken)) {
-            self.add(layout, ornament, place * turn * mount * turned(1), [5, side]);
-        }
-    }
-
-    /// As if it were finished, and not a shard.
-    fn whole(&self) -> Layout<'_> {
-        let (mut layout, section) = (Layout::default(), self.form.section);
-        match section {
-            Section::Tile | Section::Post => self.add_tile(&mut layout, self.form, Affine3A::IDENTITY),
-            Section::Frame | Section::Gate => self.add(&mut layout, |own| &own.frame, Affine3A::IDENTITY, [6, 0]),
-            Section::Leaf => self.add(&mut layout, |own| &own.leaf, Affine3A::IDENTITY, [7, 0]),
-        }
-        for (leaf, (place, post)) in leaves(0.0).into_iter().zip(self.posts()).filter(|_| section == Section::Gate) {
-            self.add(&mut layout, |own| &own.leaf, leaf, [7, 0]);
-            self.add_tile(&mut layout, post, place);
-        }
-        layout
-    }
-
-    /// Those of a gate. Its mask says which of its ends are joined.
-    fn posts(&self) -> [(Affine3A, Form); 2] {
-        [(-1.5, 2), (1.5, 8)].map(|(tiles, inner)| {
-            let form = Form { section: Section::Post, mask: self.form.mask & ALONG_X | inner, broken: 0, ..self.form };
-            (Affine3A::from_translation(Vec3::X * tiles * TILE), form)
-        })
-    }
-
-    fn layout(&self) -> Layout<'_> {
-        let mut layout = self.whole();
-        let top = Aabb::around(layout.corners()).max.y;
-        if self.form.stage < STAGES {
-            layout.crop(0, |_| below(top * f32::from(self.form.stage) / f32::from(STAGES)));
-        }
-        if let Some(shard) = self.form.shard {
-            let (row, [x, z]) = (f32::from(shard / 4), [shard & 1, shard >> 1 & 1].map(|half| f32::from(half) * FAR));
-            let high = if shard / 4 == 2 { FAR } else { top * (row + 1.0) / 3.0 };
-            layout.crop(0, |_| Aabb { min: Vec3::new(x - FAR, top * row / 3.0, z - FAR), max: Vec3::new(x, high, z) });
-        }
-        layout
-    }
-
-    /// A box for each arm and one for a pier, and for a frame the box that its shut leaves fill.
-    fn boxes(&self, form: Form, place: Affine3A) -> Vec<Shape> {
-        let height = self.size(|own| &own.height) * f32::from(form.stage) / f32::from(STAGES);
-        let block = |turn: Affine3A, [from, to]: [f32; 2], top: f32, depth: f32| Shape::Cuboid {
-            size: Vec3::new(to - from, top + FOOTING, depth),
-            place: place * turn * Affine3A::from_translation(Vec3::new(from.midpoint(to), (top - FOOTING) / 2.0, 0.0)),
-        };
-        let (thickness, level) = (self.size(|own| &own.thickness), Affine3A::IDENTITY);
-        let width = self.size(|own| &own.pier_width) * if form.section == Section::Post { POST } else { 1.0 };
-        match form.section {
-            Section::Leaf => vec![block(level, [0.0, TILE], height, 0.3)],
-            Section::Frame => vec![block(level, [-TILE, TILE], height, 0.3)],
-            Section::Gate => {
-                let frame = (level, Form { section: Section::Frame, ..form });
-                self.posts().into_iter().chain([frame]).flat_map(|(place, form)| self.boxes(form, place)).collect()
-            }
-            Section::Tile | Section::Post => {
-                let arms = sides(form.mask).map(|(_, turn)| block(turn, [0.0, 1.0], height, thickness));
-                let shoulders = sides(form.broken)
-                    .map(|(_, turn)| block(turn, [0.0, STEPS[1][1]], height * STEPS[0][2], thickness));
-                let pier = (!form.is_straight()).then(|| block(level, [-width / 2.0, width / 2.0], height, width));
-                arms.chain(shoulders).chain(pier).collect()
-            }
-        }
     }
 }
 

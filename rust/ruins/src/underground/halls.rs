@@ -125,7 +125,7 @@ fn hypostyle(mason: &mut Mason, lot: &Lot) {
     let (pier_wide, [long, deep]) = (mason.thick(5.0), lot.size);
     // An odd number along the spine, so that the doorway leads into an aisle.
     let counts = [
-        ((long + pier_wide) / (span + pier_wide)) as u32 - 1 | 1,
+        (((long + pier_wide) / (span + pier_wide)) as u32 - 1) | 1,
         ((deep + pier_wide) / (span + pier_wide)).round() as u32,
     ];
     for (turn, across, count) in [(90.0, long, counts[0]), (0.0, deep, counts[1])] {

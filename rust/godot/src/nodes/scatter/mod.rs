@@ -10,29 +10,28 @@ mod profile;
 mod queries;
 mod reasons;
 mod setup;
+mod streaming;
 mod world;
 
 use std::sync::Arc;
 
+use godot::classes::Material;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Camera3D, Engine, Material, Os};
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_scatter::changes::Changes;
 use strewn_scatter::limits;
-use strewn_scatter::parts::{Lens, body_track, layer_tracks};
+use strewn_scatter::parts::Lens;
 use strewn_scatter::place::{Field, KeepOut};
 use strewn_scatter::rules::Rules;
-use strewn_scatter::stream::{Cancel, Follows, Frame, OutOfTime, Rings};
+use strewn_scatter::stream::Rings;
 
-use super::driver::{Driver, Settings, Streaming, later};
+use super::driver::{Driver, Streaming};
 use super::kept::Kept;
 use super::problems::Problems;
-use super::viewers;
 use crate::loose::List;
 use crate::properties::{OneOf, setters};
 use crate::resources::{IsTerrain, StrewnRules, TERRAIN_CLASSES};
-use crate::servers::{DebugView, Look};
 use awaited::Awaited;
 use keep_outs::KeepOuts;
 use setup::KeptMaps;
@@ -94,7 +93,7 @@ pub struct StrewnScatter3D {
     #[export]
     #[var(set)]
     #[init(val = true)]
-    builds_ahead: bool,
+    build_ahead: bool,
 
     /// The width of a cell in the nearest ring. Each further ring's cells are twice as wide.
     #[export(range = (16.0, 256.0, 1.0, suffix = "m"))]
@@ -158,7 +157,7 @@ pub struct StrewnScatter3D {
     #[export(range = (0.0, 1000.0, 0.01, suffix = "million"))]
     #[var(set)]
     #[init(val = 2.5)]
-    budget_triangles: f64,
+    budget_million_triangles: f64,
 
     /// How far round a collision source pieces are solid, unless the source has a radius of its own.
     #[export_group(name = "Collision", prefix = "collision_")]
@@ -232,7 +231,7 @@ setters! {
         set_enabled(enabled: bool);
         set_frame_budget_ms(frame_budget_ms: f64) in limits::FRAME_BUDGET;
         set_worker_count(worker_count: i64) in limits::WORKERS;
-        set_builds_ahead(builds_ahead: bool);
+        set_build_ahead(build_ahead: bool);
         set_cell_size(cell_size: f64) in limits::CELL_SIZE;
         set_ring_ranges(ring_ranges: PackedFloat32Array);
         set_drawn(drawn: bool);
@@ -242,7 +241,7 @@ setters! {
         set_material_override(material_override: Option<Gd<Material>>);
         set_debug_view(debug_view: i64) in OneOf(&["none", "levels", "cells", "collision"]);
         set_budget_draw_calls(budget_draw_calls: i64) in limits::BUDGET_DRAW_CALLS;
-        set_budget_triangles(budget_triangles: f64) in limits::BUDGET_TRIANGLES;
+        set_budget_million_triangles(budget_million_triangles: f64) in limits::BUDGET_TRIANGLES;
         set_collision_radius(collision_radius: f64) in limits::COLLISION_RADIUS;
         set_collision_layer(collision_layer: u32);
         set_collision_mask(collision_mask: u32);
@@ -330,138 +329,5 @@ impl INode3D for StrewnScatter3D {
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
         self.problems.warnings(&self.node())
-    }
-}
-
-impl StrewnScatter3D {
-    fn edited(&mut self, property: &str) {
-        match property {
-            "terrain" => self.driver.footing.set_resource(self.terrain.clone()),
-            "rules" => self.kept_rules.is_stale = true,
-            "maps" => self.kept_maps.is_stale = true,
-            "builds_ahead" => self.driver.streamer.stop_sideline(),
-            "budget_draw_calls" | "budget_triangles" => self.overruns = profile::Overruns::default(),
-            _ => {}
-        }
-        self.outdated = self.outdated.max(match property {
-            "world_seed" | "density" => Outdated::Field,
-            "enabled" => Outdated::Bodies,
-            "cell_size" | "ring_ranges" | "lod_bias" | "drawn" | "quality" => Outdated::Drawing,
-            _ => Outdated::Nothing,
-        });
-        if matches!(property, "material_override" | "debug_view") {
-            let view =
-                [DebugView::None, DebugView::Levels, DebugView::Cells, DebugView::Collision][self.debug_view as usize];
-            if self.driver.servers.set_materials(self.material_override.clone(), view) {
-                self.outdated = self.outdated.max(Outdated::Bodies);
-            }
-        }
-        self.reconfigure();
-    }
-
-    /// If they cannot be used, the last good ones stay.
-    fn read_rings(&mut self) {
-        let ranges = self.ring_ranges.as_slice().iter().copied().map(f64::from).collect();
-        let read = Rings::new(self.cell_size, ranges).map_err(|error| format!("The rings cannot be used: {error}."));
-        self.kept_rings.set(read);
-    }
-
-    fn drawn_tracks(&self, field: &Arc<Field>) -> Vec<strewn_scatter::stream::TrackSpec<strewn_scatter::parts::Part>> {
-        let rings =
-            self.kept_rings.value.as_ref().filter(|_| self.drawn && !Os::singleton().has_feature("dedicated_server"));
-        rings.map(|rings| layer_tracks(field, rings, self.lens)).unwrap_or_default()
-    }
-
-    fn build_ahead(&mut self) {
-        let is_wanted = self.builds_ahead && self.worker_count > 1 && self.driver.in_world && self.driver.is_at_rest();
-        let Some(field) = self.field.as_ref().filter(|_| is_wanted && self.is_drawn_in_a_game) else { return };
-        self.driver.streamer.start_sideline(|| {
-            let pieces = field.drawn_pieces();
-            move |cancel: &Cancel| pieces.iter().take_while(|_| !cancel.is_set()).for_each(|piece| _ = piece.get())
-        });
-    }
-
-    fn lens_for(&self, camera: Option<&Gd<Camera3D>>) -> Lens {
-        Lens {
-            detail: camera.map_or(self.lens.detail, |camera| viewers::zoom_of(camera) * self.lod_bias as f32),
-            node_scale: viewers::scale_of(&self.driver.servers.anchor().transform),
-            standoff: camera.map_or(1.0, viewers::standoff_of),
-            by_cell: self.debug_view == Self::DEBUG_VIEW_CELLS,
-            quality: self.quality as f32,
-        }
-    }
-}
-
-impl Streaming for StrewnScatter3D {
-    fn settings(&self) -> Settings {
-        Settings {
-            look: Look::Pieces,
-            enabled: self.enabled,
-            frame_budget_ms: self.frame_budget_ms,
-            worker_count: self.worker_count,
-            collision_radius: self.collision_radius,
-            collision_layer: self.collision_layer,
-            collision_mask: self.collision_mask,
-            render_layers: self.render_layers,
-        }
-    }
-
-    fn driver(&self) -> &Driver {
-        &self.driver
-    }
-
-    fn driver_mut(&mut self) -> &mut Driver {
-        &mut self.driver
-    }
-
-    fn is_outdated(&self, camera: Option<&Gd<Camera3D>>) -> bool {
-        self.outdated != Outdated::Nothing
-            || self.is_field_outdated()
-            || !self.lens.serves(self.lens_for(camera))
-            || !self.edits.is_empty()
-            || !self.moved.is_empty()
-            || !self.reshaped.is_empty()
-            || self.has_new_ground
-    }
-
-    fn refresh(&mut self, camera: Option<&Gd<Camera3D>>) {
-        self.update_field();
-        let (outdated, lens) = (std::mem::replace(&mut self.outdated, Outdated::Nothing), self.lens_for(camera));
-        let field = self.field.clone().filter(|_| self.enabled);
-        if outdated >= Outdated::Bodies {
-            self.driver.set_tracks(Follows::Sources, field.iter().map(body_track).collect());
-        }
-        if outdated >= Outdated::Drawing {
-            self.driver.streamer.stop_sideline();
-            self.overruns = profile::Overruns::default();
-        }
-        if outdated >= Outdated::Drawing || !self.lens.serves(lens) {
-            self.lens = lens;
-            self.read_rings();
-            let tracks: Vec<_> = field.iter().flat_map(|field| self.drawn_tracks(field)).collect();
-            self.is_drawn_in_a_game = !tracks.is_empty() && !Engine::singleton().is_editor_hint();
-            self.driver.set_tracks(Follows::Eye, tracks);
-        }
-        self.rebuild_touched(field);
-    }
-
-    fn answer(&mut self, frame: &mut Frame, goes_on: fn(&Frame) -> bool) -> Result<Option<Rect>, OutOfTime> {
-        self.advance_awaited(frame, goes_on)
-    }
-
-    fn worked(&mut self) {
-        self.weigh_the_view();
-        self.build_ahead();
-        self.report_problems();
-        if self.awaited.has_news() {
-            later(self.node().instance_id(), Self::deliver);
-        }
-        if self.is_monitored != self.driver.in_world {
-            self.is_monitored = self.driver.in_world;
-            monitors::set_counted(self.node().instance_id(), self.is_monitored);
-        }
-        if self.driver.servers.roll.most_news() > 0 {
-            later(self.node().instance_id(), Self::announce);
-        }
     }
 }

@@ -40,7 +40,7 @@ const MEASURES: [Measure; 2] = [
     },
     Measure {
         cost: |load| load.triangles,
-        property: "budget_triangles",
+        property: "budget_million_triangles",
         advice: "Lower its pieces' budgets or chances, or shorten its view_distance",
         text: |count| format!("{:.2} million triangles", count as f64 / 1e6),
     },
@@ -99,7 +99,7 @@ impl StrewnScatter3D {
             return;
         }
         let Some(eye) = self.driver.local_eye() else { return };
-        let budgets = [self.budget_draw_calls as usize, (self.budget_triangles * 1e6) as usize];
+        let budgets = [self.budget_draw_calls as usize, (self.budget_million_triangles * 1e6) as usize];
         for (index, (measure, budget)) in
             MEASURES.iter().zip(budgets).enumerate().filter(|(_, (_, budget))| *budget > 0)
         {

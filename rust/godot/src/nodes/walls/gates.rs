@@ -87,7 +87,7 @@ impl StrewnWalls3D {
 impl StrewnWalls3D {
     /// Call in each physics frame.
     pub(super) fn run_gates(mut this: Gd<Self>) {
-        if !(this.bind().runs_gates && this.is_inside_tree() && this.can_process())
+        if !(this.bind().run_gates && this.is_inside_tree() && this.can_process())
             || Engine::singleton().is_editor_hint()
         {
             return;

@@ -1,0 +1,136 @@
+//! Each reader on damaged files. What it takes is then used. None may panic, or hold much memory.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use glam::{DVec2, IVec2};
+use serde_json::Value;
+use strewn_geometry::json::parse_either;
+use strewn_kits::recipe::Draft;
+use strewn_kits::wall::Wall;
+use strewn_ruins::export::Tile;
+use strewn_ruins::{Config, Preset, World};
+use strewn_scatter::changes::Changes;
+use strewn_scatter::maps::Paint;
+use strewn_scatter::terrain::read_heights;
+use strewn_tests::spoil::Spoiler;
+use strewn_tests::{field, plain, woodland};
+use strewn_tiles::walls::Walls;
+
+use crate::around;
+
+/// A heightmap's header may ask for this much, since a true one of that size needs it.
+const MOST_BYTES: u64 = 1200 << 20;
+
+fn sample(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/released/0.1/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+/// `read` says whether it took a file. It must take some, and refuse some.
+fn fuzz(cases: u64, mut spoil: impl FnMut(&mut Spoiler) -> Vec<u8>, read: impl Fn(&[u8]) -> bool) {
+    let mut counts = [0; 2];
+    for (case, mut spoiler) in Spoiler::cases(cases) {
+        let (bytes, mut outcome) = (spoil(&mut spoiler), None);
+        let memory = allocation_counter::measure(|| outcome = catch_unwind(AssertUnwindSafe(|| read(&bytes))).ok());
+        let shown = || String::from_utf8_lossy(&bytes[..bytes.len().min(3000)]);
+        assert!(memory.bytes_max < MOST_BYTES, "case {case} held {} bytes: {}", memory.bytes_max, shown());
+        counts[usize::from(outcome.unwrap_or_else(|| panic!("case {case} panicked: {}", shown())))] += 1;
+    }
+    println!("{} refused and {} taken", counts[0], counts[1]);
+    assert!(counts.iter().all(|&count| count > 0), "{counts:?}");
+}
+
+/// Mostly by its values, and sometimes by its bytes.
+fn text(names: &[&str]) -> impl FnMut(&mut Spoiler) -> Vec<u8> + use<> {
+    let files: Vec<_> = names.iter().map(|name| sample(name)).collect();
+    move |spoiler| {
+        let good = &files[spoiler.below(files.len())];
+        let mut fields = Value::from(parse_either(good).unwrap());
+        // A piece's file has its recipe with every field filled in.
+        let fields = fields.get_mut("recipe").map(Value::take).unwrap_or(fields);
+        if spoiler.below(4) == 0 { spoiler.bytes(good) } else { spoiler.json(&fields).to_string().into() }
+    }
+}
+
+/// With a checksum that fits the damage.
+fn sealed(good: Vec<u8>) -> impl FnMut(&mut Spoiler) -> Vec<u8> {
+    move |spoiler| {
+        let bytes = [&good[..9], &spoiler.bytes(&good[9..good.len() - 4])].concat();
+        [&bytes[..], &crc32fast::hash(&bytes).to_le_bytes()].concat()
+    }
+}
+
+#[test]
+fn recipes() {
+    let pieces = ["rock", "plant", "prop", "wall", "stand_in"].map(|kit| format!("pieces/{kit}.json"));
+    let names: Vec<_> = pieces.iter().map(String::as_str).chain(["recipes/design.json"]).collect();
+    fuzz(600, text(&names), |bytes| {
+        Draft::parse(bytes).and_then(Draft::finish).is_ok_and(|own| {
+            assert!(own.recipe().footprint().bounds.size().is_finite());
+            !own.recipe().build().levels.is_empty()
+        })
+    });
+}
+
+#[test]
+fn styles_and_world_files() {
+    fuzz(600, text(&["fence.json"]), |bytes| Draft::parse(bytes).and_then(Draft::into_style).is_ok());
+    fuzz(200, text(&["wall_style.json"]), |bytes| {
+        Draft::parse(bytes).and_then(Draft::into_wall_style).is_ok_and(|style| Wall::new(style).check_all().is_ok())
+    });
+    fuzz(2000, text(&["world.yaml"]), |bytes| strewn_kits::rooms::World::parse(bytes).is_ok());
+}
+
+#[test]
+fn ruins_configs() {
+    let mut spoil = text(&["ruins.yaml"]);
+    fuzz(150, &mut spoil, |bytes| {
+        let small = Config::fields(bytes).and_then(|mut fields| {
+            Config::of_fields(fields.clone(), Preset::Quick, 0)?;
+            fields.insert("size".into(), 100.into());
+            Config::of_fields(fields, Preset::Quick, 0)
+        });
+        small.is_ok_and(|config| !Tile([0, 0]).write(&World::new(config), 1, true).bytes.is_empty())
+    });
+}
+
+#[test]
+fn changes() {
+    let (rules, terrain) = (woodland(), plain());
+    fuzz(3000, sealed(sample("changes.bin")), |bytes| {
+        Changes::from_bytes(bytes).is_ok_and(|changes| {
+            let mut world = field(&rules, &terrain, 11, 1.0);
+            world.set_changes(changes).is_ok() && !around(&world, DVec2::new(20.0, -10.0), 12.0).is_empty()
+        })
+    });
+}
+
+#[test]
+fn paint() {
+    let file = sample("paint.res");
+    let start = file.windows(8).position(|own| own == b"STREWNPT").unwrap();
+    let length = u32::from_le_bytes(*file[..start].last_chunk().unwrap()) as usize;
+    let good = Paint::from_bytes(&file[start..][..length]).unwrap();
+    fuzz(3000, sealed(good.to_bytes()), |bytes| {
+        Paint::from_bytes(bytes).is_ok_and(|paint| paint.differences(&good).len() < 99)
+    });
+}
+
+#[test]
+fn walls() {
+    fuzz(3000, sealed(sample("walls.bin")), |bytes| {
+        let mut walls = Walls::default();
+        let is_taken = walls.load(bytes).is_ok();
+        walls.tick(Vec::new());
+        for tile in walls.tiles().collect::<Vec<IVec2>>() {
+            std::hint::black_box((walls.barrier(tile), walls.health(tile), walls.damage(tile, 70)));
+        }
+        is_taken
+    });
+}
+
+#[test]
+fn heightmaps() {
+    for (name, good) in crate::height_files::files() {
+        fuzz(1000, |spoiler| spoiler.bytes(&good), |bytes| read_heights(name, bytes, 37).is_ok());
+    }
+}

@@ -1,0 +1,96 @@
+extends "res://tests/suite.gd"
+## What has been released still works, and gives what it gave. Nothing in `tests/released` may change, but lines
+## are added to `surface.txt`.
+
+const Surface = preload("res://tests/surface.gd")
+const FIRST = "res://released/0.1/"
+
+var pinned = JSON.parse_string(FileAccess.get_file_as_string(FIRST + "digests.json"))
+
+
+func holds(title, value):
+	equal(var_to_bytes(value).hex_encode().sha256_text().left(16), pinned.get(title), title)
+
+
+func pieces_in(scatter, rect):
+	var fields = ["id", "layer", "name", "variant", "transform", "radius", "blocking"]
+	var pieces = scatter.get_pieces_in_rect(rect).map(func(piece): return fields.map(func(own): return piece[own]))
+	check(pieces.size() > 300, "there are %d pieces" % pieces.size())
+	pieces.sort_custom(func(one, other): return one[0] < other[0])
+	return pieces
+
+
+func opened():
+	var scene = load(FIRST + "scene.tscn").instantiate()
+	add_child(scene)
+	return scene
+
+
+func test_the_surface_is_as_recorded():
+	var recorded = FileAccess.get_file_as_string("res://released/surface.txt").split("\n", false)
+	var lines = Surface.lines()
+	for line in recorded:
+		check(line in lines, "this was released, and has gone: " + line)
+	for line in lines:
+		check(line in recorded, "this is new, so add it to surface.txt: " + line)
+
+
+func test_each_class_has_an_icon():
+	var manifest = ConfigFile.new()
+	manifest.load("res://addons/strewn/strewn.gdextension")
+	for title in Surface.classes():
+		var path = "res://addons/strewn/" + manifest.get_value("icons", title, "none.svg")
+		equal(Image.new().load_svg_from_buffer(FileAccess.get_file_as_bytes(path)), OK, title)
+
+
+func test_presets_give_the_same_pieces_and_ids():
+	for title in ["island", "temperate", "trial"]:
+		var scatter = with(scatter_of(StrewnIsland.new(), preset(title), null), {world_seed = 7})
+		for density in [1.0, 2.5]:
+			scatter.density = density
+			var places = [Vector2.ZERO, Vector2(-1500, 900), Vector2(2100, -1200)]
+			var rects = places.map(func(at): return Rect2(at, Vector2(200, 200)))
+			holds("%s at %s" % [title, density], rects.map(func(rect): return pieces_in(scatter, rect)))
+		holds("%s's collision" % title, scatter.get_blocking_faces(Rect2(-1500, 900, 200, 200)))
+		scatter.free()
+
+
+func test_a_scene_opens_whole():
+	var scene = load(FIRST + "scene.tscn").instantiate()
+	holds("scene", [Surface.stored(scene), Surface.stored(scene.get_meta("others"))])
+	scene.free()
+
+
+func test_rules_paint_and_changes_give_the_same_world():
+	var scatter = opened().get_node("Scatter")
+	var rect = Rect2(-100, -100, 200, 200)
+	holds("rules and paint", pieces_in(scatter, rect))
+	var bytes = FileAccess.get_file_as_bytes(FIRST + "changes.bin")
+	equal(scatter.load_changes(bytes), OK, "loading")
+	holds("changes", pieces_in(scatter, rect))
+
+
+func test_what_is_built_is_the_same():
+	var scene = opened()
+	for title in ["Fence", "Rooms"]:
+		await built(scene.get_node(title))
+	holds("fence", scene.get_node("Fence").get_posts())
+	holds("rooms", [roundi(scene.get_node("Rooms").get_volume() * 100.0)])
+	var actors = scene.get_node("Interiors").get_actors()
+	holds("world file", actors.map(func(own): return [own.name, own.transform.origin.round()]))
+	holds("dressing", scene.get_meta("others")[0].dress().blocking)
+	var walls = scene.get_node("Walls")
+	var tiles = func(): return walls.get_tiles().map(walls.get_tile).map(func(own): return [own.player, own.health])
+	holds("walls", tiles.call())
+	equal(walls.load_state(FileAccess.get_file_as_bytes(FIRST + "walls.bin")), OK, "loading")
+	holds("saved walls", [walls.get_tiles(), tiles.call()])
+
+
+func test_a_config_and_its_manifest_give_the_same_ruins():
+	var features = JSON.parse_string(FileAccess.get_file_as_string(FIRST + "manifest.json")).features
+	for file in ["ruins.yaml", "manifest.json"]:
+		var world = with(StrewnRuins.new(), {file = FIRST + file})
+		equal(world.get_feature_count(), features.size(), "the number of features")
+		for feature in features:
+			var record = world.get_record(feature.id)
+			equal([record.kind, record.bounds], [feature.kind, feature.bounds], "a feature")
