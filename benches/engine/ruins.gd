@@ -19,10 +19,9 @@ func _run() -> void:
 	node.ruins = StrewnRuins.new()
 	node.ruins.preset = StrewnRuins.PRESET_DEFAULT
 	node.add_collision_source(camera)
-	var watch: Stopwatch = Stopwatch.new(node)
 	var start: int = Time.get_ticks_msec()
-	for child: Node in [camera, node, watch]:
-		root.add_child(child)
+	root.add_child(camera)
+	root.add_child(node)
 	print("\nStreaming 2 km of ruins")
 	while node.get_stats().triangles == 0:
 		await process_frame
@@ -33,7 +32,7 @@ func _run() -> void:
 	for _frame: int in FLIGHT_FRAMES:
 		camera.position.x += SPEED / 60.0
 		await process_frame
-		times.append(watch.scatter_ms)
+		times.append(node.get_stats().main_thread_ms)
 	var figures: Array = [0.99, 0.999, 1.0].map(func(share: float) -> float: return Stopwatch.percentile(times, share))
 	print("In flight: mean %.2f ms, 99%% %.2f, 99.9%% %.2f, worst %.2f" % ([Stopwatch.mean(times)] + figures))
 	quit()

@@ -129,7 +129,7 @@ fn what_cannot_be_planted_is_refused() {
     }
 }
 
-/// Saved games depend on these. After a release, other bytes need a new version.
+/// Saved games depend on these. Other bytes need a new version.
 #[test]
 fn the_format_holds() {
     assert_eq!(crc32fast::hash(&edited().changes().to_bytes()[8..]), 1304986624);

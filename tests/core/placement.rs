@@ -251,7 +251,7 @@ fn nothing_stands_in_the_sea_or_off_the_edge() {
     assert!(pieces.iter().all(|piece| piece.origin.xz().abs().max_element() + reach(piece) < 100.0));
 }
 
-/// If this fails, stored worlds have moved. After a release, that needs a new placement version.
+/// If this fails, stored worlds have moved. That needs a new placement version.
 #[test]
 fn the_golden_digest_holds() {
     let world = field(&woodland(), &Arc::new(Island::default().into_terrain()), 7, 2.5);

@@ -279,7 +279,7 @@ fn all_species_share_one_picture_and_borrow_their_nearest_shadow() {
     );
 }
 
-/// Worlds depend on these. After a release, a change that moves it needs a new species.
+/// Worlds depend on these. A change that moves it needs a new species.
 #[test]
 fn the_golden_digest_of_footprints_and_collision_holds() {
     let digest =

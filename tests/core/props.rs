@@ -185,7 +185,7 @@ fn sails_stay_in_bounds_all_the_way_round_and_a_banner_hangs_from_its_bar() {
 }
 
 #[test]
-fn footprints_and_collision_have_the_same_bits_everywhere() {
+fn the_golden_digest_of_footprints_and_collision_holds() {
     let digest = Registry::get().entries.iter().fold(strewn_geometry::Hash::new(0), |all, entry| {
         let (prop, own) = (shipped(&entry.name), shipped(&entry.name).footprint());
         let corners = prop.shapes().into_iter().flat_map(|shape| shape.corners()).flat_map(|at| at.to_array());

@@ -279,7 +279,7 @@ fn collision_does_not_depend_on_budgets_or_maps() {
     assert_eq!(arch.shapes(), Rock { budgets: [200, 100, 64], texture_size: 64, ..arch.clone() }.build().shapes);
 }
 
-/// If this fails, stored worlds have other collision. After a release, that needs new pieces or families.
+/// If this fails, stored worlds have other collision. That needs new pieces or families.
 #[test]
 fn the_golden_digest_of_footprints_and_collision_holds() {
     let text: String = every_kind().map(|rock| format!("{:?}{:?}", rock.footprint(), rock.shapes())).collect();

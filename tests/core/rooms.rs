@@ -204,3 +204,15 @@ fn a_world_reads_the_same_from_yaml_and_json_and_places_its_actors() {
         assert!(error.contains(expected), "{error}");
     }
 }
+
+/// A shell's triangles are its collision.
+#[test]
+fn the_golden_digest_of_shells_holds() {
+    let mut sum = crc32fast::Hasher::new();
+    for (_, design) in shipped() {
+        let mesh = &Shell::solve(design.clone(), &|| false).unwrap().build().levels[0].mesh;
+        let corners = mesh.triangles.as_flattened().iter().map(|&corner| mesh.positions[corner as usize]);
+        corners.flat_map(|at| at.to_array()).for_each(|own| sum.update(&own.to_le_bytes()));
+    }
+    assert_eq!(sum.finalize(), 0);
+}

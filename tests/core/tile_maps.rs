@@ -112,7 +112,7 @@ fn each_symmetry_gives_the_images_that_it_names() {
 }
 
 #[test]
-fn a_seed_gives_one_dressing_on_every_machine() {
+fn the_golden_digest_of_a_dressing_holds() {
     let map = generated(4, Symmetry::QuarterTurns, 48, Moves::Eight);
     let props = map.dress().unwrap();
     assert_ne!(Dressing { seed: 5, ..map }.dress().unwrap(), props);

@@ -207,3 +207,16 @@ fn recipes_are_read_written_and_refused() {
         assert!(error.contains(expected), "{error}");
     }
 }
+
+#[test]
+fn the_golden_digest_of_collision_holds() {
+    let mut sum = crc32fast::Hasher::new();
+    for ((_, style), tier) in Style::all().iter().flat_map(|style| [1, 2, 3].map(|tier| (style, tier))) {
+        for (section, mask) in (0..16).map(|mask| (Section::Tile, mask)).chain([(Section::Gate, 0)]) {
+            let wall = Wall { form: Form { section, tier, mask, ..Form::default() }, ..Wall::new(style.clone()) };
+            let corners = wall.shapes().into_iter().flat_map(|shape| shape.corners());
+            corners.flat_map(|at| at.to_array()).for_each(|own| sum.update(&own.to_le_bytes()));
+        }
+    }
+    assert_eq!(sum.finalize(), 0);
+}

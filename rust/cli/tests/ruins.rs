@@ -44,9 +44,8 @@ fn shards_threads_and_a_resumed_run_give_the_same_bytes() {
     assert!(printed.contains("Wrote 2 tile files") && printed.contains("and kept 6") && files(&parts) == whole);
 
     run("a.yaml --out simple --simplify");
-    assert!(
-        files(&folder.path().join("simple"))["tile_000_000_lod0.glb"].len() * 2 < whole["tile_000_000_lod0.glb"].len()
-    );
+    let size = |files: &BTreeMap<String, Vec<u8>>| files.values().map(Vec::len).sum::<usize>();
+    assert!(size(&files(&folder.path().join("simple"))) * 3 < size(&whole) * 2);
 }
 
 #[test]

@@ -18,6 +18,12 @@ mod entry {
 
     #[gdextension]
     unsafe impl ExtensionLibrary for Strewn {
+        fn on_stage_init(stage: InitStage) {
+            if stage == InitStage::Editor {
+                crate::editor::first_import::note_loading();
+            }
+        }
+
         fn on_stage_deinit(stage: InitStage) {
             if stage == InitStage::Scene {
                 crate::background::stop();

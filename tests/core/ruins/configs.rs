@@ -25,7 +25,13 @@ fn a_manifest_gives_back_its_config() {
     let world = land_with(
         "steps: [{shape: ring, radius: 30, width: 6.1, height: 9}]\nzones: [{position: [0, 0, 0], size: [9, 9, 9]}]",
     );
-    assert_eq!(parse(&export::manifest(&world, true).to_string()), Ok(world.config));
+    let text = export::manifest(&world, true).to_string();
+    let wide: Vec<_> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in
+        [format!("\u{feff}{text}").into(), text.replace("\"version\":1,", "\"version\":1.0,").into(), wide, text.into()]
+    {
+        assert_eq!(Config::parse(&bytes, Preset::Default, 9).unwrap(), world.config);
+    }
 }
 
 #[test]

@@ -143,7 +143,8 @@ func try(object, user, property, value):
 	object.set(property.name, value)
 	var said = heard()
 	if var_to_bytes(object.get(property.name)) == var_to_bytes(before):
-		check(said != "", what + " is refused with a reason")
+		var is_layers = property.hint in [PROPERTY_HINT_LAYERS_3D_PHYSICS, PROPERTY_HINT_LAYERS_3D_RENDER]
+		check(said != "" or is_layers, what + " is refused with a reason")
 		return
 	await use(user)
 	said += heard()

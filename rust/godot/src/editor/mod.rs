@@ -1,6 +1,7 @@
 //! The editor's tools. Godot starts the plugin by itself, so there is nothing to enable.
 
 mod export;
+pub mod first_import;
 mod gizmo;
 mod keep_out_gizmo;
 mod palette;
@@ -47,6 +48,7 @@ struct StrewnEditorPlugin {
 #[godot_api]
 impl IEditorPlugin for StrewnEditorPlugin {
     fn enter_tree(&mut self) {
+        first_import::wait_soon();
         let (inspector, thumbnails) = (StrewnPieceInspector::new_gd(), StrewnThumbnails::new_gd());
         let gizmos = [
             StrewnPieceGizmo::new_gd().upcast(),
@@ -86,6 +88,7 @@ impl IEditorPlugin for StrewnEditorPlugin {
     }
 
     fn process(&mut self, _delta: f64) {
+        first_import::wait_once();
         self.with(|this| &mut this.tools, Tools::update);
         self.with(|this| &mut this.palette, Palette::update);
         self.with(|this| &mut this.walls, WallTools::update);

@@ -16,7 +16,7 @@ use super::problems::{self, Problems};
 use super::ticker::Ticker;
 use crate::background::Job;
 use crate::convert;
-use crate::loose::Table;
+use crate::loose::{Layers, Table};
 use crate::properties::{Passes, known, setters};
 use crate::resources::{StrewnTrimSheet, Watch, biome_names, read_palette, read_sheet};
 use crate::upload::StrewnPiece;
@@ -76,8 +76,8 @@ pub struct StrewnFence3D {
     /// The physics layers that its bodies are on.
     #[export(flags_3d_physics)]
     #[var(set)]
-    #[init(val = 1)]
-    collision_layer: u32,
+    #[init(val = Layers(1))]
+    collision_layer: Layers,
 
     /// None until its properties have been read.
     watch: Option<Watch>,
@@ -114,7 +114,7 @@ setters! {
         set_trim_sheet(trim_sheet: Option<Gd<StrewnTrimSheet>>);
         set_follow_ground(follow_ground: bool);
         set_ground(ground: NodePath);
-        set_collision_layer(collision_layer: u32);
+        set_collision_layer(collision_layer: Layers);
     }
 
     /// It has caught up with an edit, or has been built for the first time.
@@ -238,7 +238,7 @@ impl StrewnFence3D {
             nodes
                 .try_get_node_as::<StaticBody3D>("Body")
                 .iter_mut()
-                .for_each(|body| body.set_collision_layer(self.collision_layer));
+                .for_each(|body| body.set_collision_layer(self.collision_layer.0));
             root.add_child(&nodes);
         }
         (self.posts, self.nodes) = (posts, Some(root.instance_id()));

@@ -13,7 +13,7 @@ use super::footing::Revision;
 use super::kept::Kept;
 use super::problems::Problems;
 use crate::convert;
-use crate::loose::Table;
+use crate::loose::{Layers, Table};
 use crate::properties::{named_values, setters};
 use crate::resources::{IsTerrain, TERRAIN_CLASSES};
 use crate::servers::{DebugView, Look};
@@ -62,8 +62,8 @@ pub struct StrewnGround3D {
     /// The render layers that the ground is on.
     #[export(flags_3d_render)]
     #[var(set)]
-    #[init(val = 1)]
-    render_layers: u32,
+    #[init(val = Layers(1))]
+    render_layers: Layers,
 
     /// Draws the ground in place of the built-in material. Vertex colours are sRGB, and UVs are X and Z in metres.
     #[export]
@@ -94,14 +94,14 @@ pub struct StrewnGround3D {
     /// The physics layers that the ground is in.
     #[export(flags_3d_physics)]
     #[var(set)]
-    #[init(val = 1)]
-    collision_layer: u32,
+    #[init(val = Layers(1))]
+    collision_layer: Layers,
 
     /// The physics layers that the ground scans.
     #[export(flags_3d_physics)]
     #[var(set)]
-    #[init(val = 1)]
-    collision_mask: u32,
+    #[init(val = Layers(1))]
+    collision_mask: Layers,
 
     driver: Driver,
     named_colors: Kept<Vec<(String, Color)>>,
@@ -131,13 +131,13 @@ setters! {
         set_colors(colors: Table);
         set_cliff_color(cliff_color: Color) in limits::UNIT;
         set_cliff_slope(cliff_slope: f64) in limits::SLOPE;
-        set_render_layers(render_layers: u32);
+        set_render_layers(render_layers: Layers);
         set_material_override(material_override: Option<Gd<Material>>);
         set_frame_budget_ms(frame_budget_ms: f64) in limits::FRAME_BUDGET;
         set_worker_count(worker_count: i64) in limits::WORKERS;
         set_collision_radius(collision_radius: f64) in limits::COLLISION_RADIUS;
-        set_collision_layer(collision_layer: u32);
-        set_collision_mask(collision_mask: u32);
+        set_collision_layer(collision_layer: Layers);
+        set_collision_mask(collision_mask: Layers);
     }
 
     /// Emitted when it has caught up with the camera, the collision sources and its settings.
@@ -240,9 +240,9 @@ impl Streaming for StrewnGround3D {
             frame_budget_ms: self.frame_budget_ms,
             worker_count: self.worker_count,
             collision_radius: self.collision_radius,
-            collision_layer: self.collision_layer,
-            collision_mask: self.collision_mask,
-            render_layers: self.render_layers,
+            collision_layer: self.collision_layer.0,
+            collision_mask: self.collision_mask.0,
+            render_layers: self.render_layers.0,
         }
     }
 

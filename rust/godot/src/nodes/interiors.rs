@@ -14,6 +14,7 @@ use super::StrewnRooms3D;
 use super::problems::{self, Problems};
 use super::ticker::Ticker;
 use crate::convert;
+use crate::loose::Layers;
 use crate::properties::setters;
 use crate::resources::{StrewnRoomDesign, read_text};
 use crate::upload::rooms;
@@ -47,8 +48,8 @@ pub struct StrewnInteriors3D {
     /// The physics layers that its interiors are on.
     #[export(flags_3d_physics)]
     #[var(set)]
-    #[init(val = 1)]
-    collision_layer: u32,
+    #[init(val = Layers(1))]
+    collision_layer: Layers,
 
     /// Whether scatter keeps off the ground under each interior, built or not.
     #[export]
@@ -81,7 +82,7 @@ setters! {
         set_file(file: GString);
         set_source(source: GString);
         set_build_distance(build_distance: f64) in Limit::new(0.0, 10_000.0);
-        set_collision_layer(collision_layer: u32);
+        set_collision_layer(collision_layer: Layers);
         set_keep_scatter_out(keep_scatter_out: bool);
     }
 
@@ -223,7 +224,7 @@ impl StrewnInteriors3D {
                 let design = self.designs.entry(Arc::as_ptr(design)).or_insert_with(|| StrewnRoomDesign::of(design));
                 rooms.set("design", &design.to_variant());
                 rooms.set("keep_scatter_out", &false.to_variant());
-                rooms.set("collision_layer", &self.collision_layer.to_variant());
+                rooms.set("collision_layer", &self.collision_layer.0.to_variant());
                 rooms.set_transform(transform(own));
                 new.push(rooms);
             }

@@ -14,11 +14,10 @@ use super::piece_view::{self, Look};
 use super::problems::{self, Problems};
 use super::ticker::Ticker;
 use crate::background::Job;
+use crate::loose::Layers;
 use crate::properties::setters;
 use crate::resources::{IsRecipe, RECIPE_CLASSES, Watch, read_recipe};
 use crate::upload::{PieceCache, StrewnPiece};
-
-const LAYERS: Limit = Limit::new(0.0, u32::MAX as f64);
 
 thread_local! {
     /// So that nodes which show the same recipe share its meshes and maps.
@@ -50,8 +49,8 @@ pub struct StrewnPiece3D {
     /// The physics layers that its body is on.
     #[export(flags_3d_physics)]
     #[var(set)]
-    #[init(val = 1)]
-    collision_layer: i64,
+    #[init(val = Layers(1))]
+    collision_layer: Layers,
 
     /// None until the recipe has been read.
     watch: Option<Watch>,
@@ -69,7 +68,7 @@ setters! {
         set_recipe(recipe: Option<Gd<Resource>>) in IsRecipe;
         set_level(level: i64) in Limit::new(-1.0, 3.0);
         set_show_collision(show_collision: bool);
-        set_collision_layer(collision_layer: i64) in LAYERS;
+        set_collision_layer(collision_layer: Layers);
     }
 
     /// It has caught up with an edit, or has built its first piece.
@@ -163,7 +162,7 @@ impl StrewnPiece3D {
         Look {
             level: self.level.try_into().ok(),
             outlined: self.show_collision,
-            collision_layer: self.collision_layer as u32,
+            collision_layer: self.collision_layer.0,
         }
     }
 

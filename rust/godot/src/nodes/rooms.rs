@@ -12,6 +12,7 @@ use strewn_scatter::stream::Ticket;
 use super::problems::{self, Problems};
 use super::ticker::Ticker;
 use super::viewers::scale_of;
+use crate::loose::Layers;
 use crate::properties::{Allows, Passes, setters};
 use crate::resources::{Furnished, StrewnRoomDesign, Watch};
 use crate::upload::rooms;
@@ -43,8 +44,8 @@ pub struct StrewnRooms3D {
     /// The physics layers that it is on.
     #[export(flags_3d_physics)]
     #[var(set)]
-    #[init(val = 1)]
-    collision_layer: u32,
+    #[init(val = Layers(1))]
+    collision_layer: Layers,
 
     /// Whether scatter keeps off the ground under it, at any height.
     #[export]
@@ -78,7 +79,7 @@ setters! {
             crate::properties::known(strewn_geometry::names::find("copy_from", &name.to_string(), all))
         });
         set_design(design: Option<Gd<StrewnRoomDesign>>);
-        set_collision_layer(collision_layer: u32);
+        set_collision_layer(collision_layer: Layers);
         set_keep_scatter_out(keep_scatter_out: bool);
         set_snap(snap: f64) in Limit::new(0.0, 10.0);
     }
@@ -220,7 +221,7 @@ impl StrewnRooms3D {
         let Some(outcome) = self.building.as_ref().and_then(|(_, ticket)| ticket.take()) else { return Ok(None) };
         let Some(((design, materials), _)) = self.building.take() else { return Ok(None) };
         let (shell, surfaces) = outcome.unwrap_or(Err(SolveError::Failed)).map_err(|error| error.to_string())?;
-        let mut nodes = rooms::nodes(&design, &surfaces, &materials, self.collision_layer);
+        let mut nodes = rooms::nodes(&design, &surfaces, &materials, self.collision_layer.0);
         if self.keep_scatter_out {
             nodes.add_child(&rooms::clearing(&rooms::outlines(&design)));
         }

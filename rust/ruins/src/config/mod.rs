@@ -117,7 +117,14 @@ impl Config {
         struct Manifest {
             config: Map<String, Value>,
         }
-        Ok(serde_json::from_slice(bytes).map(|Manifest { config }| config).or_else(|_| json::parse_either(bytes))?)
+        // A manifest may be too large to be read as a config is, so its config is first cut out.
+        let plain = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let own = serde_json::from_slice(plain).map(|Manifest { config }| Value::from(config).to_string());
+        let mut fields = json::parse_either(own.as_ref().map_or(bytes, |own| own.as_bytes()))?;
+        if let (Some(Value::Object(config)), true) = (fields.get("config"), fields.contains_key("generator")) {
+            fields = config.clone();
+        }
+        Ok(fields)
     }
 
     /// As [`Self::parse`], from those fields.

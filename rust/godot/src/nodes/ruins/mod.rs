@@ -19,6 +19,7 @@ use super::problems::Problems;
 use super::ticker::Ticker;
 use super::viewers::{self, Sources};
 use crate::convert;
+use crate::loose::Layers;
 use crate::properties::setters;
 use crate::resources::{StrewnRuins, Watch};
 use crate::servers::{Anchor, Look};
@@ -55,8 +56,8 @@ pub struct StrewnRuins3D {
     /// The render layers that it is on.
     #[export(flags_3d_render)]
     #[var(set)]
-    #[init(val = 1)]
-    render_layers: u32,
+    #[init(val = Layers(1))]
+    render_layers: Layers,
 
     /// The most that it spends on the main thread in one frame.
     #[export_group(name = "Streaming")]
@@ -81,14 +82,14 @@ pub struct StrewnRuins3D {
     /// The physics layers that it is on.
     #[export(flags_3d_physics)]
     #[var(set)]
-    #[init(val = 1)]
-    collision_layer: u32,
+    #[init(val = Layers(1))]
+    collision_layer: Layers,
 
     /// The physics layers that it scans.
     #[export(flags_3d_physics)]
     #[var(set)]
-    #[init(val = 1)]
-    collision_mask: u32,
+    #[init(val = Layers(1))]
+    collision_mask: Layers,
 
     /// It is dropped before the material that it draws with.
     works: Works,
@@ -111,12 +112,12 @@ setters! {
         set_ruins(ruins: Option<Gd<StrewnRuins>>);
         set_detail_distance(detail_distance: f64) in DETAIL_DISTANCE;
         set_material_override(material_override: Option<Gd<Material>>);
-        set_render_layers(render_layers: u32);
+        set_render_layers(render_layers: Layers);
         set_frame_budget_ms(frame_budget_ms: f64) in limits::FRAME_BUDGET;
         set_worker_count(worker_count: i64) in limits::WORKERS;
         set_collision_radius(collision_radius: f64) in COLLISION_RADIUS;
-        set_collision_layer(collision_layer: u32);
-        set_collision_mask(collision_mask: u32);
+        set_collision_layer(collision_layer: Layers);
+        set_collision_mask(collision_mask: Layers);
     }
 
     /// All that the camera and the collision sources need is there.
@@ -207,7 +208,7 @@ impl StrewnRuins3D {
 
     fn follow(&mut self) {
         let (render_layers, collision_layer, collision_mask) =
-            (self.render_layers, self.collision_layer, self.collision_mask);
+            (self.render_layers.0, self.collision_layer.0, self.collision_mask.0);
         let anchor = Anchor { render_layers, collision_layer, collision_mask, ..self.works.anchor };
         let anchor = anchor.following(&self.base(), self.in_world, true);
         if self.in_world && self.built_in.is_none() {

@@ -64,8 +64,8 @@ impl StrewnScatter3D {
         let (transform, field) = (self.queries().ok()?.global(&placed), self.field.as_ref()?);
         let piece = StrewnPiece::upload(field.piece(&placed.candidate).with_meat(placed.meat));
         let mut body = piece.bind().as_body(transform);
-        body.set_collision_layer(self.collision_layer);
-        body.set_collision_mask(self.collision_mask);
+        body.set_collision_layer(self.collision_layer.0);
+        body.set_collision_mask(self.collision_mask.0);
         Some(body)
     }
 

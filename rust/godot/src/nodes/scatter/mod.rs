@@ -29,7 +29,7 @@ use strewn_scatter::stream::Rings;
 use super::driver::{Driver, Streaming};
 use super::kept::Kept;
 use super::problems::Problems;
-use crate::loose::List;
+use crate::loose::{Layers, List};
 use crate::properties::{OneOf, setters};
 use crate::resources::{IsTerrain, StrewnRules, TERRAIN_CLASSES};
 use awaited::Awaited;
@@ -131,8 +131,8 @@ pub struct StrewnScatter3D {
     /// The render layers that pieces are on.
     #[export(flags_3d_render)]
     #[var(set)]
-    #[init(val = 1)]
-    render_layers: u32,
+    #[init(val = Layers(1))]
+    render_layers: Layers,
 
     /// Draws every piece in place of the built-in material. Its shader must call `STREWN_SWAP`, from
     /// `shaders/scatter_swap.gdshaderinc`, or all levels show at once.
@@ -169,14 +169,14 @@ pub struct StrewnScatter3D {
     /// The physics layers that pieces are in.
     #[export(flags_3d_physics)]
     #[var(set)]
-    #[init(val = 1)]
-    collision_layer: u32,
+    #[init(val = Layers(1))]
+    collision_layer: Layers,
 
     /// The physics layers that pieces scan.
     #[export(flags_3d_physics)]
     #[var(set)]
-    #[init(val = 1)]
-    collision_mask: u32,
+    #[init(val = Layers(1))]
+    collision_mask: Layers,
 
     driver: Driver,
     kept_rules: Kept<Rules>,
@@ -237,14 +237,14 @@ setters! {
         set_drawn(drawn: bool);
         set_quality(quality: f64) in limits::QUALITY;
         set_lod_bias(lod_bias: f64) in limits::LEVEL_BIAS;
-        set_render_layers(render_layers: u32);
+        set_render_layers(render_layers: Layers);
         set_material_override(material_override: Option<Gd<Material>>);
         set_debug_view(debug_view: i64) in OneOf(&["none", "levels", "cells", "collision"]);
         set_budget_draw_calls(budget_draw_calls: i64) in limits::BUDGET_DRAW_CALLS;
         set_budget_million_triangles(budget_million_triangles: f64) in limits::BUDGET_TRIANGLES;
         set_collision_radius(collision_radius: f64) in limits::COLLISION_RADIUS;
-        set_collision_layer(collision_layer: u32);
-        set_collision_mask(collision_mask: u32);
+        set_collision_layer(collision_layer: Layers);
+        set_collision_mask(collision_mask: Layers);
     }
 
     /// Emitted when it has caught up with the camera, the collision sources and its settings.

@@ -83,9 +83,9 @@ impl Streaming for StrewnScatter3D {
             frame_budget_ms: self.frame_budget_ms,
             worker_count: self.worker_count,
             collision_radius: self.collision_radius,
-            collision_layer: self.collision_layer,
-            collision_mask: self.collision_mask,
-            render_layers: self.render_layers,
+            collision_layer: self.collision_layer.0,
+            collision_mask: self.collision_mask.0,
+            render_layers: self.render_layers.0,
         }
     }
 

@@ -26,7 +26,7 @@ use strewn_tiles::walls::{FARTHEST, Walls};
 use super::lay::LayFinder;
 use super::problems::{self, Problems};
 use super::ticker::Ticker;
-use crate::loose::Table;
+use crate::loose::{Layers, Table};
 use crate::properties::{Passes, known, setters};
 use crate::resources::{StrewnPathGrid, StrewnTrimSheet, Watch, wall_style_names};
 use plan::Plan;
@@ -110,8 +110,8 @@ pub struct StrewnWalls3D {
     /// The physics layers that its walls and shut gates are on.
     #[export(flags_3d_physics)]
     #[var(set)]
-    #[init(val = 1)]
-    collision_layer: u32,
+    #[init(val = Layers(1))]
+    collision_layer: Layers,
 
     /// All its walls and gates, as `save_state` gives them. This is what a scene stores.
     #[var(get, set, usage_flags = [STORAGE])]
@@ -163,7 +163,7 @@ setters! {
         set_follow_ground(follow_ground: bool);
         set_ground(ground: NodePath);
         set_clearance(clearance: f64) in Limit::new(0.0, 32.0);
-        set_collision_layer(collision_layer: u32);
+        set_collision_layer(collision_layer: Layers);
     }
 
     /// It opens for friends.

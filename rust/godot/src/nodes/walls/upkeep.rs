@@ -48,7 +48,7 @@ impl StrewnWalls3D {
     }
 
     fn settings(&self, recipes: Vec<Wall>) -> Settings {
-        Settings { recipes, collision_layer: self.collision_layer, clearance: self.clearance as f32 }
+        Settings { recipes, collision_layer: self.collision_layer.0, clearance: self.clearance as f32 }
     }
 
     /// Reads what has changed into `view`, and gives the plans that it must draw. None while its ground is still to come.

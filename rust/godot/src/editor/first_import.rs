@@ -1,0 +1,40 @@
+//! Keeps a headless editor from crashing as it quits, in the run in which it first finds the addon.
+//!
+//! Godot then reloads its help on a thread, which ends by deferring a call. If the editor has quit by then, that call runs
+//! after the help has been freed (<https://github.com/godotengine/godot/issues/111048>). Nothing tells of the thread, so
+//! the main one waits a little for it, at each of the two points that may be its last.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use godot::classes::{DisplayServer, Engine};
+use godot::prelude::*;
+
+const WAIT: Duration = Duration::from_millis(1500);
+
+static IS_DUE: AtomicBool = AtomicBool::new(false);
+
+/// As the library is loaded. One that Godot knew of is loaded before there is a main loop.
+pub fn note_loading() {
+    IS_DUE.store(Engine::singleton().get_main_loop().is_some(), Relaxed);
+}
+
+fn wait() {
+    if DisplayServer::singleton().get_name() == "headless" {
+        std::thread::sleep(WAIT);
+    }
+}
+
+/// As the plugin enters the tree.
+pub fn wait_soon() {
+    if IS_DUE.load(Relaxed) {
+        Callable::from_fn("strewn_wait", |_| wait()).call_deferred(&[]);
+    }
+}
+
+/// In each frame.
+pub fn wait_once() {
+    if IS_DUE.swap(false, Relaxed) {
+        wait();
+    }
+}
