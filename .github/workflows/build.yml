@@ -113,9 +113,16 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        runner: [ubuntu-latest, windows-latest, macos-latest]
+        include:
+          # Debian has a release template, so there the library for games is run too.
+          - {runner: ubuntu-latest, container: "debian:bookworm"}
+          - {runner: windows-latest}
+          - {runner: macos-latest}
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     steps:
+      - if: matrix.container
+        run: apt-get update && apt-get install --yes build-essential ca-certificates curl git
       - uses: actions/checkout@v4
       - uses: dtolnay/rust-toolchain@master
         with:

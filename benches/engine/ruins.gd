@@ -33,6 +33,13 @@ func _run() -> void:
 		camera.position.x += SPEED / 60.0
 		await process_frame
 		times.append(node.get_stats().main_thread_ms)
-	var figures: Array = [0.99, 0.999, 1.0].map(func(share: float) -> float: return Stopwatch.percentile(times, share))
-	print("In flight: mean %.2f ms, 99%% %.2f, 99.9%% %.2f, worst %.2f" % ([Stopwatch.mean(times)] + figures))
+	var figures: Array = [0.99, 0.999, 1.0].map(
+		func(share: float) -> float: return Stopwatch.percentile(times, share)
+	)
+	print(
+		(
+			"In flight: mean %.2f ms, 99%% %.2f, 99.9%% %.2f, worst %.2f"
+			% ([Stopwatch.mean(times)] + figures)
+		)
+	)
 	quit()

@@ -6,7 +6,7 @@ const Lab: GDScript = preload("res://labs/ruins.gd")
 const WIDE: Vector2i = Vector2i(1280, 720)
 const TILE: Vector2i = Vector2i(720, 440)
 const SUNWARD: Vector2 = Vector2(-1.0, 0.07)
-## For each kind that is shown from the ground: how far away the eye is, and the height that it looks at.
+## For each kind that is shown from the ground: the eye's distance, and the height it looks at.
 const SUBJECTS: Dictionary[String, Vector2] = {
 	"colossus": Vector2(250.0, 115.0),
 	"arcade": Vector2(470.0, 110.0),
@@ -80,7 +80,7 @@ func _trees_near(place: Vector2) -> int:
 	return pieces.filter(func(piece: Dictionary) -> bool: return piece.blocking).size()
 
 
-## The place on open ground from which `target` is best seen, and how well. It prefers the side of `front`.
+## The open ground from which `target` is best seen, and how well. It prefers the side of `front`.
 func _vantage(target: Vector3, distance: float, front: Vector2) -> Vector4:
 	var best: Vector4 = Vector4(0.0, 0.0, 0.0, -INF)
 	for degrees: int in range(0, 360, 12):
@@ -91,7 +91,9 @@ func _vantage(target: Vector3, distance: float, front: Vector2) -> Vector4:
 			var aside: Vector3 = Vector3(way.y, -0.4, -way.x) * distance * 0.3
 			var score: float = way.dot(front) * 6.0 + way.dot(SUNWARD) * 4.0
 			score -= _blocked(from, target) * 2.0 + _trees_near(place)
-			score -= _blocked(from, target + aside) + _blocked(from, target + aside * Vector3(-1, 1, -1))
+			score -= (
+				_blocked(from, target + aside) + _blocked(from, target + aside * Vector3(-1, 1, -1))
+			)
 			best = Vector4(from.x, from.y, from.z, score) if score > best.w else best
 	return best
 
@@ -134,7 +136,8 @@ func _below() -> Image:
 	var eye: Vector3 = Vector3.UP * 1.7
 	var hall: Vector3 = Lab.foot(_lab.features("reactor_hall")[0])
 	var cistern: Vector3 = Lab.foot(_lab.features("cistern")[0])
-	var cells: Dictionary = plan.sites.filter(func(own: Dictionary) -> bool: return "anomalies" in own)[0]
+	var has_cells: Callable = func(own: Dictionary) -> bool: return "anomalies" in own
+	var cells: Dictionary = plan.sites.filter(has_cells)[0]
 	var odd: Vector3 = Lab.point(cells.anomalies[0].position)
 	var freight: Array = plan.routes[0].path
 	var quarters: Vector3 = Lab.foot(_lab.features("quarters")[0])

@@ -214,5 +214,5 @@ fn the_golden_digest_of_shells_holds() {
         let corners = mesh.triangles.as_flattened().iter().map(|&corner| mesh.positions[corner as usize]);
         corners.flat_map(|at| at.to_array()).for_each(|own| sum.update(&own.to_le_bytes()));
     }
-    assert_eq!(sum.finalize(), 0);
+    assert_eq!(sum.finalize(), 1_563_229_545);
 }

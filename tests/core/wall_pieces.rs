@@ -218,5 +218,5 @@ fn the_golden_digest_of_collision_holds() {
             corners.flat_map(|at| at.to_array()).for_each(|own| sum.update(&own.to_le_bytes()));
         }
     }
-    assert_eq!(sum.finalize(), 0);
+    assert_eq!(sum.finalize(), 646_390_039);
 }

@@ -102,7 +102,10 @@ static func stored(value):
 	var fields = {}
 	for property in ClassDB.class_get_property_list(title, true) if title in classes() else []:
 		var own = value.get(property.name)
-		if property.usage & PROPERTY_USAGE_STORAGE and own != ClassDB.class_get_property_default_value(title, property.name):
+		if (
+			property.usage & PROPERTY_USAGE_STORAGE
+			and own != ClassDB.class_get_property_default_value(title, property.name)
+		):
 			fields[property.name] = stored(own)
 	fields.sort()
 	return [title, fields, stored(value.get_children()) if value.get_class() == "Node3D" else []]

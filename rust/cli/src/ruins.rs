@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
 use strewn_ruins::export::{self, LODS, Tile};
@@ -54,6 +54,12 @@ fn config(options: &Options) -> Result<Config> {
     let read = |path: &Path| anyhow::Ok(Config::fields(&files::read(path, Config::MOST_BYTES)?)?);
     let named = || options.config.as_deref().unwrap_or(Path::new("the config")).display().to_string();
     let mut fields = options.config.as_deref().map(read).transpose().with_context(named)?.unwrap_or_default();
+    let is_measured = ["size", "voxel"].iter().all(|&field| fields.contains_key(field));
+    ensure!(
+        options.preset.is_none() || !is_measured,
+        "--preset would do nothing, since {} gives both size and voxel",
+        named()
+    );
     fields.extend(options.seed.map(|seed| ("seed".into(), seed.into())));
     fields.extend(options.preset.map(|preset| ("preset".into(), preset.name().into())));
     Config::of_fields(fields, Preset::Default, 0).with_context(named)

@@ -58,6 +58,7 @@ fn bad_input_is_refused_and_other_ruins_are_left_alone() {
         ("--config a.yaml --seed 2", "is of other ruins"),
         ("--config a.yaml --simplify", "is of other ruins"),
         ("--config bad.json", "bad.json: voxel cannot be 9"),
+        ("--config a.yaml --preset quick", "--preset would do nothing"),
         ("--config none.json", "none.json"),
         ("--config a.yaml --out a.yaml", "cannot be made"),
         ("--preset quik", "quick"),

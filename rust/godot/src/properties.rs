@@ -100,6 +100,12 @@ impl Allows<Color> for Limit {
     }
 }
 
+impl Allows<PackedColorArray> for Limit {
+    fn allows(&self, field: &str, value: &PackedColorArray) -> Result<(), String> {
+        (0..).zip(value.as_slice()).try_for_each(|(index, own)| self.allows(&format!("{field}[{index}]"), own))
+    }
+}
+
 /// An index into these names, which are in the order of the property's enum hint.
 pub struct OneOf(pub &'static [&'static str]);
 

@@ -62,7 +62,11 @@ pub fn check() -> Result<()> {
 
 fn export_and_run(godot: &Godot, project: &Path, is_server: bool) -> Result<String> {
     let (template, filter) = (godot.release_template(), if is_server { "customized" } else { "all_resources" });
-    let platform = if OS == "windows" { "Windows Desktop" } else { "Linux" };
+    let platform = match OS {
+        "windows" => "Windows Desktop",
+        "macos" => "macOS",
+        _ => "Linux",
+    };
     let preset = format!(
         "[preset.0]\nrunnable=true\nexport_path=\"\"\nname=\"game\"\nplatform=\"{platform}\"\ndedicated_server={is_server}\n\
          customized_files={{\"res://\": \"strip\"}}\nexport_filter=\"{filter}\"\ninclude_filter=\"\"\n\

@@ -75,7 +75,8 @@ fn build_for(target: Option<&str>, is_for_games: bool) -> Result<Library> {
     let (tags, mut cargo) = (tags_for(target)?, process::cargo(&BUILD));
     cargo.args(target.iter().flat_map(|target| ["--target", target]));
     process::run(cargo.args(is_for_games.then_some("--no-default-features")))?;
-    let bytes = files::read(&files::target().join(target.unwrap_or_default()).join("release").join(named(&tags, "")))?;
+    let bytes =
+        files::read(&files::target().join(target.unwrap_or_default()).join("release").join(named(&tags, "_godot")))?;
     Ok(Library { tags: tags + if is_for_games { FOR_GAMES } else { "" }, bytes })
 }
 

@@ -1,5 +1,5 @@
 extends Node3D
-## Stands for the game of someone who pastes a snippet from the docs. It has what they take for granted.
+## The game of someone who pastes a snippet from the docs. It has what those take for granted.
 
 var barrel = StrewnProp.new()
 var cart = StrewnProp.new()

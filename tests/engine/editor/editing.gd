@@ -12,6 +12,18 @@ func test_mistakes_are_warnings_that_clear_when_mended():
 	check("scale_min (9)" in await warning(), "a mistake deep in the rules is pointed out")
 
 
+func test_a_keep_out_shows_only_its_own_size():
+	var node = await open(with(StrewnKeepOut3D.new(), {radius = 2.0}), "res://clear.tscn")
+	var sizes = ["size", "radius", "polygon", "width"]
+	for shape in 4:
+		node.shape = shape
+		var shown = node.get_property_list().filter(
+			func(own): return own.name in sizes and own.usage & PROPERTY_USAGE_EDITOR
+		)
+		equal(shown.map(func(own): return own.name), [sizes[shape]], "what is shown")
+	equal(node.radius, 2.0, "a hidden size that was saved")
+
+
 func test_ruins_are_previewed_and_never_saved():
 	var node = await open(StrewnRuins3D.new(), "res://ruins.tscn")
 	check("Set ruins" in await warning(), "the missing resource is pointed out")

@@ -59,6 +59,12 @@ func test_the_ends_of_every_range_can_be_streamed():
 			object.set(property.name, before)
 
 
+func test_minus_one_is_every_layer():
+	var scatter = with(StrewnScatter3D.new(), {collision_layer = -1, render_layers = (1 << 32) + 2})
+	equal([scatter.collision_layer, scatter.render_layers], [0xffffffff, 2], "its layers")
+	scatter.free()
+
+
 func test_missing_resources_are_reported_once_and_it_still_settles():
 	expect_error("It has no ground. Set terrain")
 	expect_error("It has no rules. Set rules")

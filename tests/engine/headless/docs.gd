@@ -63,4 +63,7 @@ func test_each_shader_compiles():
 	for snippet in snippets("glsl"):
 		var head = "" if "shader_type" in snippet[1] else "shader_type spatial;\n"
 		var shader = with(Shader.new(), {code = head + snippet[1] + "uniform float compiled;"})
-		check(shader.get_shader_uniform_list().any(func(own): return own.name == "compiled"), snippet[0])
+		check(
+			shader.get_shader_uniform_list().any(func(own): return own.name == "compiled"),
+			snippet[0]
+		)

@@ -17,7 +17,10 @@ func river_map(world_seed):
 			keep_out.append(int(home or bridge and x in range(21, 27)))
 	var dressing = with(StrewnTileDressing.new(), {size = Vector2i(SIDE, SIDE), density = 0.2})
 	with(dressing, {blocked = blocked, keep_out = keep_out, landmarks = LANDMARKS})
-	with(dressing, {props = [prop("barrel"), prop("cart"), prop("bone_pile")], world_seed = world_seed})
+	with(
+		dressing,
+		{props = [prop("barrel"), prop("cart"), prop("bone_pile")], world_seed = world_seed}
+	)
 	return with(dressing, {symmetry = StrewnTileDressing.SYMMETRY_HALF_TURN})
 
 

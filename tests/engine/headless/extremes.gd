@@ -1,6 +1,7 @@
 extends "res://tests/suite.gd"
-## Sets every property of every class, in a working scene, to NaN, infinity, zero, a negative and a huge value.
-## Each is refused by name, or is taken and then used, with no panic, no hang and no error but Strewn's own.
+## Sets every property of every class, in a working scene, to NaN, infinity, zero, a negative and a
+## huge value. Each is refused with a reason, or is taken and then used, with no panic, no hang and
+## no error but Strewn's own.
 
 const Surface = preload("res://tests/surface.gd")
 const NUMBERS = [NAN, INF, -INF, 0.0, -1.0, -1e30, 1e30]
@@ -24,11 +25,25 @@ func spoiled(type, number):
 	var three = Vector3(number, number, number)
 	var color = Color(number, number, number, number)
 	var values = [
-		whole if absf(number) != 1e30 else whole << 32, number, str(number), NodePath(str(number)),
-		two, Vector2i.ONE * whole, three, Vector3i.ONE * whole, Vector4i.ONE * whole, color, Rect2(two, two),
-		[number, Vector2i.ONE * whole], {"wood": number, "meat": two, "forest": color},
-		PackedByteArray([whole]), PackedFloat32Array([number, number]), PackedStringArray([str(number)]),
-		PackedVector2Array([two, Vector2(9, 0), Vector2(0, 9)]), PackedVector3Array([three]), PackedColorArray([color]),
+		whole if absf(number) != 1e30 else whole << 32,
+		number,
+		str(number),
+		NodePath(str(number)),
+		two,
+		Vector2i.ONE * whole,
+		three,
+		Vector3i.ONE * whole,
+		Vector4i.ONE * whole,
+		color,
+		Rect2(two, two),
+		[number, Vector2i.ONE * whole],
+		{"wood": number, "meat": two, "forest": color},
+		PackedByteArray([whole]),
+		PackedFloat32Array([number, number]),
+		PackedStringArray([str(number)]),
+		PackedVector2Array([two, Vector2(9, 0), Vector2(0, 9)]),
+		PackedVector3Array([three]),
+		PackedColorArray([color]),
 	]
 	return values.filter(func(value): return typeof(value) == type)
 
@@ -66,7 +81,11 @@ func holder_of(resource):
 			var design = resource if title == "RoomDesign" else StrewnRoomDesign.new()
 			design.components = [resource if design != resource else StrewnRoomComponent.new()]
 			return placed(with(StrewnRooms3D.new(), {design = design}))
-	return resource if resource.has_method("build") or title == "TileDressing" else scatter_with(resource)
+	return (
+		resource
+		if resource.has_method("build") or title == "TileDressing"
+		else scatter_with(resource)
+	)
 
 
 func scatter_with(resource):
@@ -102,10 +121,12 @@ func user_of(node):
 		Fence3D = {curve = curve_through([Vector3.ZERO, Vector3(9, 0, 0)])},
 		Ground3D = {terrain = scatter.terrain},
 		Interiors3D = {source = "structures: [{name: A, interiors: [{name: B, design: well}]}]"},
-		KeepOut3D = {shape = StrewnKeepOut3D.SHAPE_POLYGON, polygon = [Vector2.ONE, Vector2.UP, Vector2.LEFT]},
+		KeepOut3D =
+		{shape = StrewnKeepOut3D.SHAPE_POLYGON, polygon = [Vector2.ONE, Vector2.UP, Vector2.LEFT]},
 		Piece3D = {recipe = prop("crate")},
 		Rooms3D = {design = StrewnRoomDesign.from_name("well")},
-		Ruins3D = {ruins = with(StrewnRuins.new(), {source = "size: 100"}), frame_budget_ms = 100.0},
+		Ruins3D =
+		{ruins = with(StrewnRuins.new(), {source = "size: 100"}), frame_budget_ms = 100.0},
 		Scatter3D = {terrain = scatter.terrain, rules = scatter.rules, frame_budget_ms = 100.0},
 	}
 	placed(with(node, settings.get(node.get_class().trim_prefix("Strewn"), {})))
@@ -143,7 +164,9 @@ func try(object, user, property, value):
 	object.set(property.name, value)
 	var said = heard()
 	if var_to_bytes(object.get(property.name)) == var_to_bytes(before):
-		var is_layers = property.hint in [PROPERTY_HINT_LAYERS_3D_PHYSICS, PROPERTY_HINT_LAYERS_3D_RENDER]
+		var is_layers = (
+			property.hint in [PROPERTY_HINT_LAYERS_3D_PHYSICS, PROPERTY_HINT_LAYERS_3D_RENDER]
+		)
 		check(said != "" or is_layers, what + " is refused with a reason")
 		return
 	await use(user)
@@ -166,7 +189,9 @@ func test_every_property_takes_or_refuses_every_extreme():
 		await use(user)
 		heard()
 		for property in ClassDB.class_get_property_list(title, true):
-			for number in NUMBERS if ClassDB.class_get_property_setter(title, property.name) else []:
+			for number in (
+				NUMBERS if ClassDB.class_get_property_setter(title, property.name) else []
+			):
 				for value in spoiled(property.type, number):
 					await try(object, user, property, value)
 		for child in get_children().slice(1):

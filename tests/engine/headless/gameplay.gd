@@ -10,8 +10,11 @@ func path_round(scatter, from, to):
 	var mesh = with(NavigationMesh.new(), {agent_radius = 0.25})
 	NavigationServer3D.bake_from_source_geometry_data(mesh, source)
 	var region = with(NavigationRegion3D.new(), {navigation_mesh = mesh})
-	add_child(region)
-	var map = get_world_3d().navigation_map
+	# A shared map may still hold the last test's mesh.
+	var view = with(SubViewport.new(), {own_world_3d = true})
+	add_child(view)
+	view.add_child(region)
+	var map = region.get_world_3d().navigation_map
 	var found = func(): return NavigationServer3D.map_get_path(map, from, to, true)
 	var is_ready = func(): return NavigationServer3D.map_get_iteration_id(map) > 0
 	await until(func(): return is_ready.call() and found.call().size() > 1, "there is a path")
@@ -27,7 +30,6 @@ func test_a_path_goes_round_a_trunk():
 
 
 func test_a_path_goes_through_a_doorway():
-	await ticks(10)
 	var path = await path_round(lone(StrewnStandIn.KIND_HUT), Vector3(0, 0, -9), Vector3.ZERO)
 	var by_the_door = Array(path).any(func(point): return point.z > 1.5)
 	check(path[-1].length() < 0.8 and by_the_door, "it is %s" % [path])

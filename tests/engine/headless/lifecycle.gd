@@ -100,6 +100,7 @@ func test_a_scene_with_every_class_loads_in_the_background():
 	scene.set_meta("dressing", with(StrewnTileDressing.new(), {props = [own_prop]}))
 	var line = curve_through([Vector3.ZERO, Vector3(9, 0, 0)])
 	scene.add_child(with(StrewnFence3D.new(), {curve = line}))
+	scene.add_child(with(ruins_of({size = 100}), {position = far * 2.0}))
 	for child in scene.get_children():
 		child.owner = scene
 	var packed = PackedScene.new()
@@ -128,7 +129,8 @@ func test_a_scene_with_every_class_loads_in_the_background():
 		await settle(copy.get_child(1))
 		await built(copy.get_child(2))
 		await built(copy.get_child(3))
-		await built(copy.get_child(-1))
+		await built(copy.get_child(-2))
+		await settle(copy.get_child(-1))
 		copy.free()
 
 

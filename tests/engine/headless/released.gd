@@ -1,6 +1,6 @@
 extends "res://tests/suite.gd"
-## What has been released still works, and gives what it gave. Nothing in `tests/released` may change, but lines
-## are added to `surface.txt`.
+## What has been released still works, and gives what it gave. Nothing in `tests/released` may
+## change, but lines are added to `surface.txt`.
 
 const Surface = preload("res://tests/surface.gd")
 const FIRST = "res://released/0.1/"
@@ -14,7 +14,9 @@ func holds(title, value):
 
 func pieces_in(scatter, rect):
 	var fields = ["id", "layer", "name", "variant", "transform", "radius", "blocking"]
-	var pieces = scatter.get_pieces_in_rect(rect).map(func(piece): return fields.map(func(own): return piece[own]))
+	var pieces = scatter.get_pieces_in_rect(rect).map(
+		func(piece): return fields.map(func(own): return piece[own])
+	)
 	check(pieces.size() > 300, "there are %d pieces" % pieces.size())
 	pieces.sort_custom(func(one, other): return one[0] < other[0])
 	return pieces
@@ -50,7 +52,10 @@ func test_presets_give_the_same_pieces_and_ids():
 			scatter.density = density
 			var places = [Vector2.ZERO, Vector2(-1500, 900), Vector2(2100, -1200)]
 			var rects = places.map(func(at): return Rect2(at, Vector2(200, 200)))
-			holds("%s at %s" % [title, density], rects.map(func(rect): return pieces_in(scatter, rect)))
+			holds(
+				"%s at %s" % [title, density],
+				rects.map(func(rect): return pieces_in(scatter, rect))
+			)
 		holds("%s's collision" % title, scatter.get_blocking_faces(Rect2(-1500, 900, 200, 200)))
 		scatter.free()
 
@@ -80,14 +85,17 @@ func test_what_is_built_is_the_same():
 	holds("world file", actors.map(func(own): return [own.name, own.transform.origin.round()]))
 	holds("dressing", scene.get_meta("others")[0].dress().blocking)
 	var walls = scene.get_node("Walls")
-	var tiles = func(): return walls.get_tiles().map(walls.get_tile).map(func(own): return [own.player, own.health])
+	var tiles = func():
+		return walls.get_tiles().map(walls.get_tile).map(func(own): return [own.player, own.health])
 	holds("walls", tiles.call())
 	equal(walls.load_state(FileAccess.get_file_as_bytes(FIRST + "walls.bin")), OK, "loading")
 	holds("saved walls", [walls.get_tiles(), tiles.call()])
 
 
 func test_a_config_and_its_manifest_give_the_same_ruins():
-	var features = JSON.parse_string(FileAccess.get_file_as_string(FIRST + "manifest.json")).features
+	var features = (
+		JSON.parse_string(FileAccess.get_file_as_string(FIRST + "manifest.json")).features
+	)
 	for file in ["ruins.yaml", "manifest.json"]:
 		var world = with(StrewnRuins.new(), {file = FIRST + file})
 		equal(world.get_feature_count(), features.size(), "the number of features")

@@ -37,7 +37,9 @@ func test_records_say_what_and_why():
 	var plan = world.get_plan()
 	var record = world.get_record(plan.routes[0].feature)
 	equal([record.kind, record.era, record.plan], ["freight", "works", plan.routes[0]], "a record")
-	equal([world.get_record(-1), world.get_record(world.get_feature_count())], [{}, {}], "no record")
+	equal(
+		[world.get_record(-1), world.get_record(world.get_feature_count())], [{}, {}], "no record"
+	)
 	equal(world.get_bounds().size.x, 1000.0, "its size")
 	world.world_seed = 1
 	check(world.get_plan() != plan, "another seed has another plan")
@@ -74,7 +76,9 @@ func test_a_bad_config_is_reported_and_the_last_world_stays():
 
 func test_it_may_be_edited_moved_and_freed_at_any_moment():
 	for delay in [0, 1, 3, 12, 40]:
-		var node = with(ruins_of({underground = true, structures = true, size = 520}), {frame_budget_ms = 0.3})
+		var node = with(
+			ruins_of({underground = true, structures = true, size = 520}), {frame_budget_ms = 0.3}
+		)
 		node.add_collision_source(camera)
 		add_child(node)
 		await frames(delay)

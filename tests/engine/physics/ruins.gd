@@ -3,8 +3,16 @@ extends "res://tests/suite.gd"
 
 
 func test_it_is_solid_near_a_source_and_a_hit_leads_to_its_record():
-	var slab = {kind = "slab", purpose = "A roof", size = [30, 10, 30], position = [0, 200, 0], material = "iron"}
-	var node = with(ruins_of({steps = [slab]}), {position = Vector3(500, 10, 0), collision_layer = 4})
+	var slab = {
+		kind = "slab",
+		purpose = "A roof",
+		size = [30, 10, 30],
+		position = [0, 200, 0],
+		material = "iron"
+	}
+	var node = with(
+		ruins_of({steps = [slab]}), {position = Vector3(500, 10, 0), collision_layer = 4}
+	)
 	var source = with(Node3D.new(), {position = Vector3(500, 220, 0)})
 	add_child(node)
 	add_child(source)
@@ -20,7 +28,9 @@ func test_it_is_solid_near_a_source_and_a_hit_leads_to_its_record():
 
 	source.position = Vector3(600, node.ruins.get_height(Vector2(100, 0)) + 10.0, 0)
 	await settle(node)
-	check(ray(Vector3(500, 220, 0), Vector3(500, 190, 0), 4).is_empty(), "the slab is not solid now")
+	check(
+		ray(Vector3(500, 220, 0), Vector3(500, 190, 0), 4).is_empty(), "the slab is not solid now"
+	)
 	hit = ray(source.position + Vector3.UP * 9.0, source.position + Vector3.DOWN * 9.0, 4)
 	check(hit.position.distance_to(source.position) < 0.5, "the ground is where it says")
 	source.free()

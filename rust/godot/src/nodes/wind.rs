@@ -11,7 +11,7 @@ use strewn_geometry::solids::bearing;
 use strewn_kits::plant::limits::UNIT;
 
 use crate::loose::List;
-use crate::properties::setters;
+use crate::properties::{Passes, setters};
 use crate::upload::pictured::{self, Wind};
 
 /// The gusts, and the seconds, after which `wind.gdshaderinc` repeats.
@@ -70,6 +70,13 @@ pub struct StrewnWind {
     base: Base<Node>,
 }
 
+/// An empty slot is allowed, since the inspector adds one before it is filled.
+fn are_materials(list: &List) -> Result<(), String> {
+    let is_wrong = |(_, own): &(usize, Variant)| own.try_to::<Option<Gd<ShaderMaterial>>>().is_err();
+    let wrong = list.0.iter_shared().enumerate().find(is_wrong);
+    wrong.map_or(Ok(()), |(index, own)| Err(format!("materials[{index}] cannot be {own}: it must be a ShaderMaterial")))
+}
+
 setters! {
     impl StrewnWind {
         set_bearing(bearing: f64) in Limit::new(-360.0, 360.0);
@@ -77,7 +84,7 @@ setters! {
         set_gustiness(gustiness: f64) in UNIT;
         set_gust_size(gust_size: f64) in Limit::new(1.0, 1000.0);
         set_speed(speed: f64) in Limit::new(0.0, 100.0);
-        set_materials(materials: List);
+        set_materials(materials: List) in Passes(are_materials);
     }
 
     /// Moves the wind on by that many seconds, as it does by itself in each frame that it is not paused.

@@ -154,7 +154,7 @@ setters! {
         set_style(style: GString) in Passes(|name: &GString| known(Style::named(&name.to_string())));
         set_source(source: GString);
         set_player_styles(player_styles: PackedStringArray);
-        set_player_colors(player_colors: PackedColorArray);
+        set_player_colors(player_colors: PackedColorArray) in Limit::new(0.0, 1.0);
         set_palette(palette: Table);
         set_trim_sheet(trim_sheet: Option<Gd<StrewnTrimSheet>>);
         set_wall_health(wall_health: i64) in HEALTH;
