@@ -66,7 +66,7 @@ pub struct StrewnRuins3D {
     #[init(val = 1.5)]
     frame_budget_ms: f64,
 
-    /// How many chunks are meshed at a time, each on a thread of its own.
+    /// The most chunks that are meshed at a time, each on a thread of its own. One core is always left for the game.
     #[export(range = (1.0, 64.0))]
     #[var(set)]
     #[init(val = 4)]
@@ -248,7 +248,9 @@ impl StrewnRuins3D {
             return Err("It has nothing to show. Set ruins to a new StrewnRuins.".into());
         };
         watch.add(ruins);
-        self.works.start(ruins.bind().planned()?, self.worker_count as usize)
+        // Meshing keeps its threads busy for seconds, and the main thread would wait its turn among them.
+        let spare = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1).max(1);
+        self.works.start(ruins.bind().planned()?, spare.min(self.worker_count as usize))
     }
 
     /// Says whether it has just settled.
