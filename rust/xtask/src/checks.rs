@@ -4,21 +4,22 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
+use crate::godot::Godot;
+use crate::screen::Screen;
 use crate::{engine_tests, export, game, library, lint, process};
 
 /// A check's name, and how to run it.
 pub(crate) type Check = (String, Box<dyn Fn() -> Result<()>>);
 
-/// How the names of the editor's suites start.
-const EDITOR: &str = "engine/editor";
-const EDITOR_TIME_LIMIT: Duration = Duration::from_secs(1200);
+/// Suites mostly wait on one core, so in a whole run those whose names have these go beside the rest.
+const ASIDE: [&str; 3] = ["engine/editor", "/mobile", "/gl_compatibility"];
+const ASIDE_TIME_LIMIT: Duration = Duration::from_secs(1200);
 
 /// In a process of their own, whose output is kept until it ends.
-fn editor_suites() -> Result<()> {
-    let (printed, status) = process::capture(&mut process::cargo(&["xtask", "test", EDITOR]), EDITOR_TIME_LIMIT)?;
+fn run_aside(only: &str) -> Result<String> {
+    let (printed, status) = process::capture(&mut process::cargo(&["xtask", "test", only]), ASIDE_TIME_LIMIT)?;
     ensure!(status.is_some_and(|status| status.success()), "{printed}");
-    println!("{EDITOR}: {}", printed.lines().rfind(|line| line.starts_with("checks:")).unwrap_or_default());
-    Ok(())
+    Ok(printed.lines().rfind(|line| line.starts_with("checks:")).unwrap_or_default().into())
 }
 
 /// Each crate is tested in the profile that it has been built in already.
@@ -39,7 +40,7 @@ pub fn run(only: &str) -> Result<()> {
         ("export".into(), Box::new(export::check)),
         ("package".into(), Box::new(game::check)),
     ];
-    checks.extend(engine_tests::checks(if only == EDITOR { "editor_tests" } else { "tests" })?);
+    checks.extend(engine_tests::checks(if ASIDE.contains(&only) { "tests_aside" } else { "tests" })?);
     let names: Vec<_> = checks.iter().map(|(name, _)| name.as_str()).collect();
     ensure!(
         names.iter().any(|name| name.contains(only)),
@@ -50,13 +51,16 @@ pub fn run(only: &str) -> Result<()> {
     // Each build has long stretches on one core, so the library is built beside the first checks. If that fails, the
     // first check that needs it builds it again and says why.
     let building = only.is_empty().then(|| std::thread::spawn(library::build_quietly));
-    let (mut passed, mut failed, mut editor) = (0, Vec::new(), None);
+    if only.is_empty() {
+        // Two processes must not get these at once. A failure is reported by the checks that need them.
+        drop((Godot::find(), Screen::open()));
+    }
+    let (mut passed, mut failed, mut aside) = (0, Vec::new(), None);
     for (name, check) in checks.iter().filter(|(name, _)| name.contains(only)) {
-        // The editor's suites mostly wait on one core, as do the checks that follow the Rust tests.
-        if only.is_empty() && name.starts_with(EDITOR) {
+        if only.is_empty() && ASIDE.iter().any(|own| name.contains(own)) {
             continue;
         } else if only.is_empty() && name == "lint/types" {
-            editor.get_or_insert_with(|| std::thread::spawn(editor_suites));
+            aside = Some(std::thread::spawn(|| ASIDE.map(run_aside)));
         }
         println!("== {name}");
         let start = Instant::now();
@@ -71,13 +75,18 @@ pub fn run(only: &str) -> Result<()> {
             }
         }
     }
-    match editor.map(|thread| thread.join().unwrap_or_else(|_| Err(anyhow::anyhow!("their thread panicked")))) {
-        Some(Ok(())) => passed += 1,
-        Some(Err(error)) => {
-            println!("== {EDITOR}\nFAILED: {error:#}");
-            failed.push(EDITOR);
+    let outcomes = aside.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+    for (name, outcome) in ASIDE.into_iter().zip(outcomes.into_iter().flatten()) {
+        match outcome {
+            Ok(count) => {
+                println!("== {name}\n{count}");
+                passed += 1;
+            }
+            Err(error) => {
+                println!("== {name}\nFAILED: {error:#}");
+                failed.push(name);
+            }
         }
-        None => {}
     }
     drop(building.map(std::thread::JoinHandle::join));
     println!("checks: {passed} passed, {} failed", failed.len());

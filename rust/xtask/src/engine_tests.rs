@@ -105,7 +105,11 @@ impl Lab {
         match mode {
             // Physics then runs as fast as it can, one tick a frame.
             Mode::Headless { .. } => command.args(["--headless", "--fixed-fps", "60"]),
-            Mode::Rendered { method } => command.args(["--rendering-method", method, "--resolution", "320x240"]),
+            // Two of these may run at once, so each project has its own user folder.
+            Mode::Rendered { method } => keep_editor_settings_in(
+                &self.project,
+                command.args(["--rendering-method", method, "--resolution", "320x240"]),
+            ),
             Mode::Editor { on_screen } => {
                 let display: &[&str] =
                     if on_screen { &["--rendering-method", "gl_compatibility"] } else { &["--headless"] };
