@@ -27,6 +27,8 @@ pub enum JsonError {
     Yaml(String),
     #[error("it must be one JSON object, with its fields between braces")]
     NotAnObject,
+    #[error("it has no fields: give each as `name: value`, or all as one JSON object")]
+    NoFields,
     #[error("{field}: {problem}")]
     Field { field: String, problem: String },
     #[error(transparent)]
@@ -119,7 +121,8 @@ pub fn parse_either(bytes: &[u8]) -> Result<Map<String, Value>, JsonError> {
         text if text.trim_start().starts_with('{') => parse(bytes),
         text => {
             let first_line = |error: serde_saphyr::Error| error.to_string().lines().next().unwrap_or_default().into();
-            object(serde_saphyr::from_str(&text).map_err(|error| JsonError::Yaml(first_line(error)))?)
+            let value = serde_saphyr::from_str(&text).map_err(|error| JsonError::Yaml(first_line(error)))?;
+            object(value).map_err(|_| JsonError::NoFields)
         }
     }
 }

@@ -70,6 +70,7 @@ fn a_bad_config_is_refused_with_its_cause() {
         ("size: 1e30".into(), "size cannot be"),
         ("preset: quik".into(), "quick"),
         ("[1]".into(), "object"),
+        ("# nothing yet\n".into(), "it has no fields"),
         ("zones: [{position: [0, 0, 0], size: [9, 9, 9], fineness: 3}]".into(), "zones[0].fineness"),
         ("zones: [{position: [0, 0, 0], size: [9, 900, 9]}]".into(), "zones[0].size"),
         (step("shape: sphere"), "steps[1]: radius is missing"),

@@ -56,3 +56,25 @@ func test_the_visitor_walks_from_the_surface_into_the_reactor_hall():
 	check(start.y > 0.0 and absf(lab.visitor.position.y + 156.0) < 0.2, "it is on the floor")
 	check(fastest_fall < 8.0, "it fell at %.1f m/s" % fastest_fall)
 	check(kinds.has_all(["stair_shaft", "spine", "reactor_hall"]), "it saw %s" % [kinds.keys()])
+
+
+func test_it_follows_the_tree_as_a_scatter_does():
+	var node = ruins_of({steps = [{size = [30, 10, 30], position = [0, 200, 0]}]})
+	var hit = func(): return ray(Vector3(0, 220, 0), Vector3(0, 190, 0), 1).get("collider")
+	camera.position = Vector3(0, 220, 0)
+	node.add_collision_source(camera)
+	add_child(node)
+	await settle(node)
+	node.hide()
+	equal(hit.call(), node, "what is hit while it is hidden")
+	node.process_mode = PROCESS_MODE_DISABLED
+	equal(hit.call(), null, "what is hit while it is disabled")
+	node.process_mode = PROCESS_MODE_INHERIT
+	get_tree().paused = true
+	camera.position.x = 5000.0
+	await frames(10)
+	equal(hit.call(), node, "what is hit in a pause, far from the source")
+	node.process_mode = PROCESS_MODE_ALWAYS
+	await frames(10)
+	equal(hit.call(), null, "what is hit once it goes on")
+	get_tree().paused = false

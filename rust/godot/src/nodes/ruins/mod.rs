@@ -274,7 +274,7 @@ impl StrewnRuins3D {
 
     /// The node is not borrowed while `settled` is emitted.
     fn tick(mut this: Gd<Self>) {
-        if this.bind_mut().run_frame() {
+        if this.can_process() && this.bind_mut().run_frame() {
             this.emit_signal("settled", &[]);
         }
     }
