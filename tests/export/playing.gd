@@ -22,6 +22,7 @@ func _ready() -> void:
 	var tree: Dictionary = trees[0]
 	_check(scatter.get_pieces_in_rect(Rect2(-2, -2, 4, 4)).is_empty(), "the road is clear")
 	_check(absf(scatter.terrain.get_height(Vector2.ZERO) - 38.0) < 0.003, "heights have 16 bits")
+	_check(_middle_height("res://named.png") > 0.0, "a heightmap that a script names is there")
 	if "chop" in OS.get_cmdline_user_args():
 		var place: Vector2 = Vector2(tree.transform.origin.x, tree.transform.origin.z + 1.2)
 		game.put_player_at(place)
@@ -71,6 +72,12 @@ func _late_world(rules: StrewnRules) -> Array:
 	var pieces: Array = _near(scatter)
 	_check(pieces.any(func(piece: Dictionary) -> bool: return piece.meat > 1.0), "paint is read")
 	return pieces
+
+
+func _middle_height(path: String) -> float:
+	var terrain: StrewnHeightmap = StrewnHeightmap.new()
+	terrain.file = path
+	return terrain.get_height(Vector2.ZERO)
 
 
 func _near(scatter: StrewnScatter3D) -> Array:

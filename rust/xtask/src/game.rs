@@ -39,6 +39,7 @@ fn unzipped(zip: &Path, project: &Path) -> Result<()> {
     for file in ["playing.gd", "playing.tscn"] {
         files::write(&project.join(file), files::read(&files::root().join("tests/export").join(file))?)?;
     }
+    files::write(&project.join("named.png"), files::read(&project.join(install::ADDON).join("example/hills.png"))?)?;
     files::write(&project.join("project.godot"), SETTINGS)
 }
 

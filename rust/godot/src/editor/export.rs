@@ -20,10 +20,9 @@ fn has_ending(path: &GString, endings: [&str; 4]) -> bool {
     endings.contains(&path.get_extension().to_lower().to_string().as_str())
 }
 
-/// The paths that are in quotes on those lines of `text` that set a file or a constant.
+/// The paths that are in quotes in `text`, apart from a scene's own textures.
 fn named_in(text: &str) -> impl Iterator<Item = GString> {
-    let lines =
-        text.lines().filter(|line| ["file", "const ", "var "].iter().any(|word| line.to_lowercase().contains(word)));
+    let lines = text.lines().filter(|line| !line.starts_with("[ext_resource"));
     let quoted = lines
         .flat_map(|line| line.split(['"', '\'']))
         .filter(|part| part.starts_with("res://") || part.starts_with("uid://"));
