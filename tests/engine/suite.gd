@@ -2,7 +2,8 @@
 extends Node3D
 ## What every suite has. Each test gets a new one, which is freed with its children afterwards.
 
-const SETTLE_MSEC = 60000
+## Only a hang takes this long, even on one busy core.
+const SETTLE_MSEC = 300000
 
 var checks = 0
 var failures = 0

@@ -19,7 +19,10 @@ func open(node, path):
 
 ## What the scene dock's warning sign says of the scene's root.
 func warning():
+	# The dock redraws on a timer, which starts once the node has reported.
+	await frames(5)
 	await get_tree().create_timer(1.2).timeout
+	await frames(2)
 	var text = ""
 	var dock = get_tree().root.find_children("*", "SceneTreeDock", true, false)[0]
 	for tree in dock.find_children("*", "Tree", true, false):

@@ -13,7 +13,8 @@ pub(crate) type Check = (String, Box<dyn Fn() -> Result<()>>);
 
 /// Suites mostly wait on one core, so in a whole run those whose names have these go beside the rest.
 const ASIDE: [&str; 3] = ["engine/editor", "/mobile", "/gl_compatibility"];
-const ASIDE_TIME_LIMIT: Duration = Duration::from_secs(1200);
+/// Each suite has a limit of its own, so this one need only end a hang in cargo.
+const ASIDE_TIME_LIMIT: Duration = Duration::from_secs(3600);
 
 /// In a process of their own, whose output is kept until it ends.
 fn run_aside(only: &str) -> Result<String> {

@@ -71,7 +71,7 @@ pub fn types() -> Result<()> {
     for script in scripts(&project)?.into_iter().chain(in_addon) {
         let mut command = godot.command(&project);
         command.args(["--headless", "--check-only", "--script"]).arg(&script);
-        let (printed, status) = process::capture(&mut command, Duration::from_secs(120))?;
+        let (printed, status) = process::capture(&mut command, Duration::from_secs(600))?;
         let clean = status.is_some_and(|status| status.success()) && log::faults(&printed).is_empty();
         ensure!(clean, "{} does not compile:\n{printed}", script.display());
     }

@@ -2,12 +2,15 @@
 
 use std::io::{Read, Seek};
 use std::process::{Command, ExitStatus, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use wait_timeout::ChildExt;
 
 use crate::files;
+
+/// Output past this is a loop of errors, and not progress.
+const MOST_LOG_BYTES: u64 = 1 << 20;
 
 fn cannot_start(command: &Command) -> String {
     format!("cannot start {}", command.get_program().display())
@@ -39,12 +42,22 @@ pub fn output(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-/// Runs `command` for at most `limit`. Gives all that it printed, and its status if it ended by itself.
+/// Runs `command` until it ends or has printed nothing for `limit`, so a slow machine is not taken for a hang.
+/// Gives all that it printed, and its status if it ended by itself.
 pub fn capture(command: &mut Command, limit: Duration) -> Result<(String, Option<ExitStatus>)> {
     let mut log = tempfile::tempfile()?;
     command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
     let mut child = command.spawn().with_context(|| cannot_start(command))?;
-    let status = child.wait_timeout(limit)?;
+    let (mut length, mut last_output) = (0, Instant::now());
+    let status = loop {
+        let (status, grown) = (child.wait_timeout(Duration::from_secs(1))?, log.metadata()?.len());
+        if grown > std::mem::replace(&mut length, grown) && grown < MOST_LOG_BYTES {
+            last_output = Instant::now();
+        }
+        if status.is_some() || last_output.elapsed() > limit {
+            break status;
+        }
+    };
     if status.is_none() {
         child.kill()?;
         child.wait()?;

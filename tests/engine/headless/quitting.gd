@@ -16,4 +16,7 @@ func test_quitting_mid_build():
 	StrewnRock.new().build_async()
 	add_child(with(StrewnPiece3D.new(), {recipe = rock("bridge", {texture_size = 1024})}))
 	await frames(2)
-	check(scatter.get_stats().cells_pending > 0, "cells are being built")
+	while scatter.get_stats().cells_pending == 0:
+		scatter.world_seed += 1
+		await frames(1)
+	check(not scatter.is_settled(), "cells are being built")

@@ -77,19 +77,23 @@ func test_without_ground_it_says_so_and_changes_nothing():
 
 
 func test_it_says_how_far_it_has_drawn_and_whether_it_is_solid():
-	var scatter = scatter_of(ground(6000.0), rules_of(StrewnStandIn.KIND_TREE, 6.0))
-	scatter.frame_budget_ms = 0.05
+	# Streaming stops for good at ground that cannot be read, however fast the machine is.
+	var terrain = with(load("res://tests/doubles/scripted.gd").new(), {size = Vector2(6000, 6000)})
+	with(terrain, {spacing = 2.0, height = func(at): return INF if at.length() > 450.0 else 0.0})
+	var scatter = scatter_of(terrain, rules_of(StrewnStandIn.KIND_TREE, 6.0))
 	scatter.add_collision_source(camera)
-	for x in [0.0, 2000.0]:
-		camera.position.x = x
-		await frames(2)
-		var stats = scatter.get_stats()
-		check(not stats.is_solid and stats.drawn_distance < 64.0, "at first there is nothing")
-		await until(func(): return scatter.get_stats().drawn_distance > 64.0, "the near is drawn")
-		check(scatter.get_stats().drawn_distance < 500.0, "the far comes later")
-		await settle(scatter)
-		stats = scatter.get_stats()
-		equal([stats.is_solid, stats.drawn_distance], [true, INF], "the end")
+	var progress = func(): return [scatter.get_stats().is_solid, scatter.get_stats().drawn_distance]
+	equal(progress.call()[1], 0.0, "the distance at first")
+	expect_error("the height cannot be inf")
+	await settle(scatter)
+	var near_only = progress.call()
+	check(near_only[0] and near_only[1] > 64.0 and near_only[1] < 450.0, "it is %s" % [near_only])
+	camera.position.x = 2000.0
+	await settle(scatter)
+	equal(progress.call(), [false, 0.0], "the progress far from all that it has")
+	scatter.terrain = ground(6000.0)
+	await settle(scatter)
+	equal(progress.call(), [true, INF], "the end")
 
 
 func test_variants_that_are_not_in_view_are_built_ahead():
@@ -98,7 +102,7 @@ func test_variants_that_are_not_in_view_are_built_ahead():
 	scatter.build_ahead = false
 	add_child(scatter)
 	await settle(scatter)
-	await get_tree().create_timer(0.5).timeout
+	await frames(30)
 	var unbuilt = func(): return scatter.get_stats().variants_unbuilt
 	equal(unbuilt.call(), 2, "the number that nothing has asked for")
 	scatter.build_ahead = true

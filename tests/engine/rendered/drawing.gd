@@ -133,6 +133,7 @@ func test_reused_batches_neither_smear_nor_slide():
 			await RenderingServer.frame_post_draw
 			var arrows = covered(get_viewport().get_texture().get_image()) if has_taa else 0
 			check(arrows < still + 20, "%d pixels show motion, against %d" % [arrows, still])
+	await settle(scatter)
 	check(scatter.get_stats().batches_pooled > 0, "batches are pooled")
 	with(get_viewport(), {use_taa = false, debug_draw = Viewport.DEBUG_DRAW_DISABLED})
 	get_tree().physics_interpolation = false
