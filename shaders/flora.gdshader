@@ -25,11 +25,6 @@ varying flat vec2 corner;
 varying vec3 lean;
 
 void vertex() {
-	// A vertex's alpha says how the meat stains it, and scatter says how much.
-	float stain = (COLOR.a * 2.0 - 1.0) * INSTANCE_CUSTOM.w;
-	float brightest = max(COLOR.r, max(COLOR.g, COLOR.b));
-	vec3 stained = stain > 0.0 ? YELLOW * min(COLOR.g * 1.4, 1.0) : RED * min(brightest * 1.3, 1.0);
-	COLOR.rgb = strewn_albedo(mix(COLOR.rgb, stained, abs(stain)), OUTPUT_IS_SRGB);
 	place = VERTEX;
 	lean = normalize(mat3(MODELVIEW_MATRIX) * NORMAL);
 	vec2 cell = UV.y < 0.5 ? TILE : ROW;
@@ -46,6 +41,11 @@ void vertex() {
 		}
 	}
 	STREWN_SWAP;
+	// A vertex's alpha says how the meat stains it, and scatter says how much.
+	float stain = (COLOR.a * 2.0 - 1.0) * (INSTANCE_CUSTOM.w + strewn_tint.a);
+	float brightest = max(COLOR.r, max(COLOR.g, COLOR.b));
+	vec3 stained = stain > 0.0 ? YELLOW * min(COLOR.g * 1.4, 1.0) : RED * min(brightest * 1.3, 1.0);
+	COLOR.rgb = strewn_albedo(mix(COLOR.rgb, stained, abs(stain)), OUTPUT_IS_SRGB);
 }
 
 // Value noise from 0 to 1.

@@ -33,10 +33,10 @@ uniform vec3 uv1_offset = vec3(0.0);
 uniform vec2 model_sway = vec2(1.0, 0.0);
 
 void vertex() {
-	COLOR.rgb = strewn_albedo(COLOR.rgb, OUTPUT_IS_SRGB || !vertex_color_is_srgb);
 	UV = UV * uv1_scale.xy + uv1_offset.xy;
 	VERTEX += strewn_wind(VERTEX, vec2(model_sway.y * pow(clamp(VERTEX.y / model_sway.x, 0.0, 1.0), 2.0), 0.0), MODEL_MATRIX, TIME); // wind
 	STREWN_SWAP;
+	COLOR.rgb = strewn_albedo(COLOR.rgb, OUTPUT_IS_SRGB || !vertex_color_is_srgb);
 }
 
 void fragment() {

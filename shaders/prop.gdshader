@@ -62,9 +62,9 @@ void vertex() {
 	} else if (UV2.x > 0.0) {
 		STREWN_WIND;
 	}
-	vec3 own = COLOR.rgb * mix(vec3(1.0), RED, INSTANCE_CUSTOM.w * 0.6);
-	COLOR.rgb = strewn_albedo(mix(own, debug_color.rgb, debug_color.a), OUTPUT_IS_SRGB);
 	STREWN_SWAP;
+	vec3 own = COLOR.rgb * mix(vec3(1.0), RED, (INSTANCE_CUSTOM.w + strewn_tint.a) * 0.6);
+	COLOR.rgb = strewn_albedo(mix(own, debug_color.rgb, debug_color.a), OUTPUT_IS_SRGB);
 }
 
 void fragment() {

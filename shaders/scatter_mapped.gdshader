@@ -15,8 +15,8 @@ uniform float detail_repeats = 16.0;
 const vec3 NEUTRAL = vec3(0.7);
 
 void vertex() {
-	COLOR.rgb = strewn_albedo(COLOR.rgb, OUTPUT_IS_SRGB);
 	STREWN_SWAP;
+	COLOR.rgb = strewn_albedo(COLOR.rgb, OUTPUT_IS_SRGB);
 }
 
 void fragment() {

@@ -8,8 +8,8 @@ shader_type spatial;
 uniform vec4 debug_color = vec4(0.0);
 
 void vertex() {
-	COLOR.rgb = strewn_albedo(mix(COLOR.rgb, debug_color.rgb, debug_color.a), OUTPUT_IS_SRGB);
 	STREWN_SWAP;
+	COLOR.rgb = strewn_albedo(mix(COLOR.rgb, debug_color.rgb, debug_color.a), OUTPUT_IS_SRGB);
 }
 
 void fragment() {

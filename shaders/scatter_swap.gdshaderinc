@@ -3,10 +3,13 @@
 //     #include "res://addons/strewn/shaders/scatter_swap.gdshaderinc"
 //     void vertex() { STREWN_SWAP; }
 //
-// Call it last in vertex(), with VERTEX in model space. It needs no uniform: StrewnScatter3D gives each instance the
+// Call it last in vertex(), with VERTEX in model space. You set no uniform: StrewnScatter3D gives each instance the
 // distances at which its level starts (INSTANCE_CUSTOM.x) and stops (y), and at which the piece is gone (z).
 // Its w is how stained with meat it is, from 0 to 1.
 // A mesh that was not scattered has none, and is left as it is.
+
+// The tint (rgb) and stain (a) of a piece from take_piece, which has no instance to hold them.
+uniform vec4 strewn_tint = vec4(1.0, 1.0, 1.0, 0.0);
 
 // The share of its last distance at which a piece starts to shrink away.
 const float STREWN_EASE_FROM = 0.85;
@@ -25,4 +28,4 @@ float strewn_presence(vec3 pivot, vec3 eye, vec4 span) {
 
 // MAIN_CAM_INV_VIEW_MATRIX is the player's eye in shadow passes too, so shadows show the level that is seen.
 // TIME changes nothing here, but reading it stops Godot from keeping a lamp's shadow map of an earlier level.
-#define STREWN_SWAP VERTEX *= strewn_presence(MODEL_MATRIX[3].xyz, MAIN_CAM_INV_VIEW_MATRIX[3].xyz, INSTANCE_CUSTOM) + min(TIME, 0.0)
+#define STREWN_SWAP COLOR.rgb *= strewn_tint.rgb; VERTEX *= strewn_presence(MODEL_MATRIX[3].xyz, MAIN_CAM_INV_VIEW_MATRIX[3].xyz, INSTANCE_CUSTOM) + min(TIME, 0.0)

@@ -10,6 +10,7 @@ use strewn_geometry::{Hash, LazyPiece, Noise};
 use strewn_kits::plant::{Plant, Species};
 use strewn_kits::rock::{Family, Form, Rock};
 use strewn_kits::stand_in::{Kind, StandIn};
+use strewn_scatter::changes::VariantIdentity;
 use strewn_scatter::place::Field;
 use strewn_scatter::rules::{Band, Layer, Patch, Rule, Rules, View};
 use strewn_scatter::stream::Rings;
@@ -53,13 +54,15 @@ pub fn plant(species: &str, seed: i64) -> Plant {
 
 /// A rule with no conditions.
 pub fn rule(key: u32, kind: Kind, chance: f32) -> Rule {
-    Rule { key, name: format!("{kind:?}"), variants: stand_ins(kind), chance, ..Rule::default() }
+    let names = (0..kind.variants()).map(|variant| format!("{kind:?} {variant}"));
+    let identities = names.map(|name| VariantIdentity::new(name.as_bytes(), name.as_bytes(), &name)).collect();
+    Rule { key, name: format!("{kind:?}"), variants: stand_ins(kind), identities, chance, ..Rule::default() }
 }
 
 /// A layer that is drawn unthinned as far as `distance`.
 pub fn layer(key: u8, name: &str, spacing: f64, distance: f32, rules: Vec<Rule>) -> Layer {
     let view = View { distance, thin_distance: distance, far_share: 1.0, far_variants: 0, shadows: true };
-    Layer { key, name: name.into(), spacing, view, rules }
+    Layer { key, name: name.into(), removed_rules: 0, spacing, view, rules }
 }
 
 /// The four usual layers, crowded enough that the spacing rule has work to do.

@@ -4,18 +4,21 @@ use std::collections::BTreeSet;
 
 use glam::DVec2;
 use proptest::prelude::*;
-use strewn_scatter::changes::{BlobError, Changes, OtherWorld, Planted};
+use strewn_scatter::changes::{BlobError, Changes, Counts, OtherSeed, Planted, VariantIndex};
 use strewn_scatter::place::{Field, PieceId};
+use strewn_scatter::rules::Rules;
 use strewn_tests::{field, plain, woodland};
 
 use crate::{around, cases};
+
+const TREE: VariantIndex = VariantIndex { layer: 1, rule: 0, variant: 1 };
 
 fn wood() -> Field {
     field(&woodland(), &plain(), 7, 1.0)
 }
 
 fn tree_at(x: f32, z: f32) -> Planted {
-    Planted { layer_key: 2, rule_key: 1, variant: 1, origin: [x, 0.5, z], turn: [0.0, 0.6, 0.0, 0.8], scale: 1.5 }
+    Planted { origin: [x, 0.5, z], turn: [0.0, 0.6, 0.0, 0.8], scale: 1.5 }
 }
 
 /// With one piece removed from each layer, and one planted.
@@ -24,7 +27,7 @@ fn edited() -> Field {
     let mut pieces = around(&world, DVec2::ZERO, 90.0);
     pieces.dedup_by_key(|piece| piece.candidate.layer);
     pieces.iter().for_each(|piece| assert!(world.remove(piece.candidate.id).is_some()));
-    world.plant(tree_at(-3.0, 4.0)).unwrap();
+    world.plant(TREE, tree_at(-3.0, 4.0)).unwrap();
     world
 }
 
@@ -42,7 +45,7 @@ proptest! {
             let (id, snapshot, before) = (piece.candidate.id, world.clone(), world.find(piece.candidate.id));
             match kind {
                 0 => {
-                    known.push(world.plant(tree_at(x, -x * 0.9)).unwrap());
+                    known.push(world.plant(TREE, tree_at(x, -x * 0.9)).unwrap());
                     expected.extend(known.last());
                 }
                 1 => {
@@ -89,26 +92,43 @@ fn any_damage_is_refused_and_forged_bytes_do_no_harm() {
             }
         }
     }
-    let mut newer = bytes;
-    newer[8] += 1;
-    assert_eq!(Changes::from_bytes(&resealed(newer)), Err(BlobError::Newer));
+    let with_version = |version| Changes::from_bytes(&resealed([&bytes[..8], &[version], &bytes[9..]].concat()));
+    assert_eq!(with_version(3), Err(BlobError::Newer));
+    assert_eq!(with_version(0), Err(BlobError::Damaged("no Strewn has written version 0".into())));
 }
 
 #[test]
-fn changes_fit_renamed_and_edited_rules_but_no_other_seed_or_spacing() {
+fn another_seed_or_spacing_makes_changes_dormant_and_loses_none() {
     let (changes, mut rules) = (edited().changes().clone(), woodland());
-    (rules.layers[1].name, rules.layers[2].rules[0].chance) = ("wood".into(), 0.9);
-    rules.layers.swap(0, 3);
-    assert_eq!(changes.fit(&field(&rules, &plain(), 7, 2.0)), Ok(()));
-    assert_eq!(changes.fit(&field(&rules, &plain(), 8, 1.0)), Err(OtherWorld::Seed(7, 8)));
-    assert_eq!(changes.kept_in(&field(&rules, &plain(), 8, 1.0)).counts(), [0, 0]);
+    let mut other = field(&rules, &plain(), 8, 1.0);
+    assert_eq!(other.set_changes(changes.clone()), Err(OtherSeed(7, 8)));
+    other.bind_changes(changes);
+    other.plant(TREE, tree_at(0.0, 0.0)).unwrap();
+    assert_eq!(other.changes().counts(), Counts { removed: 0, planted: 1, dormant: 5 });
     rules.layers[1].spacing = 7.0;
-    let wider = field(&rules, &plain(), 7, 1.0);
-    assert_eq!(changes.fit(&wider), Err(OtherWorld::Lattice("layer \"wood\"".into(), 6.0, 7.0)));
-    assert_eq!((changes.counts(), changes.kept_in(&wider).counts()), ([4, 1], [3, 1]));
-    // A layer that has gone may come back.
-    rules.layers.remove(1);
-    assert_eq!(changes.kept_in(&field(&rules, &plain(), 7, 1.0)), changes);
+    let mut wider = field(&rules, &plain(), 7, 1.0);
+    wider.set_changes(Changes::from_bytes(&other.changes().to_bytes()).unwrap()).unwrap();
+    assert_eq!(wider.changes().counts(), Counts { removed: 3, planted: 1, dormant: 2 });
+    let mut first = wood();
+    first.set_changes(Changes::from_bytes(&wider.changes().to_bytes()).unwrap()).unwrap();
+    assert!(around(&first, DVec2::ZERO, 90.0) == around(&edited(), DVec2::ZERO, 90.0));
+}
+
+#[test]
+fn version_1_keeps_what_the_rules_lack_until_they_have_it() {
+    let sample = Changes::from_bytes(include_bytes!("../released/0.1/changes.bin")).unwrap();
+    let counts = |rules: &Rules, changes: Changes| {
+        let mut world = field(rules, &plain(), 11, 1.0);
+        world.set_changes(changes).unwrap();
+        world.file_removals();
+        (world.changes().counts(), Changes::from_bytes(&world.changes().to_bytes()).unwrap())
+    };
+    let mut fewer = woodland();
+    fewer.layers.remove(1);
+    let (without_trees, saved_again) = counts(&fewer, sample.clone());
+    assert!(without_trees.planted == 0 && without_trees.dormant > 1 && without_trees.removed > 0);
+    let whole = Counts { removed: 57, planted: 1, dormant: 0 };
+    assert_eq!([sample, saved_again].map(|changes| counts(&woodland(), changes).0), [whole; 2]);
 }
 
 #[test]
@@ -124,7 +144,7 @@ fn what_cannot_be_planted_is_refused() {
         (Planted { scale: 500.0, ..tree_at(0.0, 0.0) }, "its scale cannot be 500"),
         (Planted { turn: [0.0; 4], ..tree_at(0.0, 0.0) }, "not a rotation"),
     ] {
-        let error = wood().plant(planted).unwrap_err();
+        let error = wood().plant(TREE, planted).unwrap_err();
         assert!(error.contains(expected), "{error}");
     }
 }
@@ -132,5 +152,5 @@ fn what_cannot_be_planted_is_refused() {
 /// Saved games depend on these. Other bytes need a new version.
 #[test]
 fn the_format_holds() {
-    assert_eq!(crc32fast::hash(&edited().changes().to_bytes()[8..]), 1304986624);
+    assert_eq!(crc32fast::hash(&edited().changes().to_bytes()[8..]), 3624429569);
 }

@@ -17,6 +17,7 @@ mod ground;
 mod groups;
 mod height_files;
 mod keep_outs;
+mod loose_bodies;
 mod maps;
 mod paths;
 mod placement;
@@ -39,6 +40,7 @@ mod supplied;
 mod tile_maps;
 mod tipping;
 mod trim;
+mod updates;
 mod wall_pieces;
 mod walls;
 

@@ -7,6 +7,7 @@ pub mod changes;
 pub mod gather;
 pub mod lanes;
 pub mod limits;
+pub mod loose_body;
 pub mod maps;
 pub mod parts;
 pub mod place;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use strewn_geometry::{LazyPiece, Limit, OutOfRange, Stance, smoothstep};
 
+use crate::changes::VariantIdentity;
 use crate::limits;
 use crate::place::Pose;
 
@@ -26,8 +27,10 @@ pub struct Rules {
 pub struct Layer {
     /// Permanent, from 1 to 63. It is part of each id.
     pub key: u8,
-    /// For people and queries only.
+    /// For people, queries and saves. Placement ignores it.
     pub name: String,
+    /// How many rules have been deleted from it.
+    pub removed_rules: u32,
     /// Metres between sites.
     pub spacing: f64,
     /// How it is drawn. Placement ignores it.
@@ -54,12 +57,18 @@ pub struct View {
 /// One row of the table.
 #[derive(Clone)]
 pub struct Rule {
-    /// Permanent, and unique in its layer.
+    /// Unique in its layer. It picks the rule's sites.
     pub key: u32,
-    /// For people and queries only.
+    /// Its layer's `removed_rules` when it got its key, which tells it from a deleted rule that had the same key.
+    pub generation: u32,
+    /// False if the key comes from the rule's place in a script's list, where an update may put another rule.
+    pub is_key_permanent: bool,
+    /// For people, queries and saves. Placement ignores it.
     pub name: String,
     /// Equally likely. A rule with none places nothing.
     pub variants: Vec<Arc<LazyPiece>>,
+    /// What saves know each variant by. A variant without one cannot be planted.
+    pub identities: Vec<VariantIdentity>,
     /// The share of sites that it claims where every condition holds.
     pub chance: f32,
     /// Any of these. Empty is anywhere.
@@ -122,8 +131,11 @@ impl Default for Rule {
     fn default() -> Self {
         Self {
             key: 1,
+            generation: 0,
+            is_key_permanent: true,
             name: String::new(),
             variants: Vec::new(),
+            identities: Vec::new(),
             chance: 0.5,
             biomes: Vec::new(),
             slope: Band::ANY,

@@ -74,13 +74,10 @@ func test_wrong_bytes_and_plantings_are_refused_and_change_nothing():
 	scatter.remove_piece(near(scatter, 20.0)[0].id)
 	var bytes = scatter.save_changes()
 	var other = with(wood(), {world_seed = 5})
-	var wider = wood()
-	wider.rules.layers[0].spacing = 9.0
 	for bad in [
 		[scatter, PackedByteArray(), "they did not come from save_changes"],
 		[scatter, bytes.slice(0, -1), "the checksum is wrong"],
 		[other, bytes, "they are from world_seed 0, and this world's is 5"],
-		[wider, bytes, 'layer "rocks" had a spacing of 8 m, and now it is 9 m'],
 	]:
 		var before = bad[0].save_changes()
 		expect_error(bad[2])
@@ -195,7 +192,7 @@ func test_changes_come_back_with_their_seed_and_survive_fewer_rings():
 	for change in [[scatter, "world_seed", 4], [scatter.rules.layers[0], "spacing", 11.0]]:
 		var before = change[0].get(change[1])
 		change[0].set(change[1], change[2])
-		check(scatter.save_changes().size() < bytes.size(), "they are set aside")
+		equal(scatter.get_change_counts().dormant, 1, "the number that are dormant")
 		change[0].set(change[1], before)
 		equal(scatter.save_changes(), bytes, "the changes")
 	scatter.plant_piece("rocks", "stone", Transform3D().scaled(Vector3.ONE * 30.0))

@@ -1,7 +1,4 @@
-//! `StrewnKeepOut3D`, and the list of those that are in the tree.
-
-use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+//! `StrewnKeepOut3D`.
 
 use glam::DVec2;
 use godot::classes::Engine;
@@ -12,51 +9,12 @@ use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use strewn_scatter::limits;
 use strewn_scatter::place::KeepOut;
 
+use super::keep_out_registry as registry;
+use super::place_of;
 use super::problems::Problems;
 use super::viewers::scale_of;
 use crate::convert;
 use crate::properties::{OneOf, setters};
-
-/// Places are rounded to this many a metre, so that rounding in a transform moves no piece.
-const STEPS: f64 = 256.0;
-
-#[derive(Default)]
-struct Registry {
-    /// Goes up with every change to any.
-    revision: u64,
-    /// Each with the revision at which it last changed.
-    present: BTreeMap<InstanceId, u64>,
-}
-
-fn registry() -> MutexGuard<'static, Registry> {
-    static REGISTRY: Mutex<Registry> = Mutex::new(Registry { revision: 0, present: BTreeMap::new() });
-    REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-pub fn revision() -> u64 {
-    registry().revision
-}
-
-pub fn present() -> BTreeMap<InstanceId, u64> {
-    registry().present.clone()
-}
-
-/// Notices those whose parents have moved, which Godot would tell of only later in the frame.
-pub fn catch_up() {
-    let nodes = present().into_keys().filter_map(|id| Gd::<Node3D>::try_from_instance_id(id).ok());
-    nodes
-        .filter(|node| godot::init::is_main_thread() && node.is_inside_tree())
-        .for_each(|mut node| node.force_update_transform());
-}
-
-/// Notes a change to one that is in the tree.
-fn touch(id: InstanceId) {
-    let Registry { revision, present } = &mut *registry();
-    if let Some(own) = present.get_mut(&id) {
-        *revision += 1;
-        *own = *revision;
-    }
-}
 
 /// Ground that scattered pieces keep off, at any height, for every `StrewnScatter3D` in its world.
 ///
@@ -144,13 +102,12 @@ setters! {
 #[godot_api]
 impl INode3D for StrewnKeepOut3D {
     fn on_notification(&mut self, what: Notification) {
+        if registry::heeds(what) {
+            registry::notified(what, &mut self.base_mut());
+        }
         match what {
             Notification::ENTER_WORLD => {
                 let id = self.base().instance_id();
-                registry().present.insert(id, 0);
-                self.base_mut().set_notify_transform(true);
-                // This one comes at once, so a query sees a move that was made just before it.
-                self.base_mut().set_notify_local_transform(true);
                 self.listening = self.path().map(|mut path| {
                     let listener = Callable::from_sync_fn("strewn_curve", move |_| curve_changed(id));
                     path.call("connect", vslice!["curve_changed", listener]);
@@ -159,15 +116,12 @@ impl INode3D for StrewnKeepOut3D {
                 self.edited("path");
             }
             Notification::EXIT_WORLD => {
-                touch(self.base().instance_id());
-                registry().present.remove(&self.base().instance_id());
                 self.listening
                     .take()
                     .into_iter()
                     .for_each(|(mut path, listener)| path.disconnect("curve_changed", &listener));
             }
             Notification::TRANSFORM_CHANGED | Notification::LOCAL_TRANSFORM_CHANGED => {
-                touch(self.base().instance_id());
                 // Its outline lies on the ground.
                 self.base_mut().update_gizmos();
             }
@@ -197,7 +151,7 @@ impl StrewnKeepOut3D {
             self.base_mut().call_deferred("notify_property_list_changed", &[]);
         }
         let id = self.base().instance_id();
-        touch(id);
+        registry::touch(id);
         if !self.base().is_inside_tree() || std::mem::replace(&mut self.check_is_due, true) {
             return;
         }
@@ -241,10 +195,10 @@ impl StrewnKeepOut3D {
         Ok(points)
     }
 
-    /// What it covers, if anything, in the space that `inverse` takes global points to. It must be in the tree.
+    /// What it covers, if anything, in the space that `inverse` takes global points to.
     pub fn area(&self, inverse: Transform3D) -> Result<Option<KeepOut>, String> {
         let transform = inverse * self.frame();
-        let rounded = |metres: f64| (metres * STEPS).round() / STEPS;
+        let rounded = KeepOut::rounded;
         let scaled = |metres: f64| rounded(metres * f64::from(scale_of(&transform)));
         let points = self.points()?.into_iter().map(|point| convert::ground_point(transform * point).map(rounded));
         let points: Vec<DVec2> = points.collect();
@@ -261,7 +215,7 @@ impl StrewnKeepOut3D {
     /// The global transform of its points.
     fn frame(&self) -> Transform3D {
         let path = self.path().filter(|_| self.shape == Self::SHAPE_PATH);
-        path.map_or_else(|| self.base().get_global_transform(), |path| path.get_global_transform())
+        place_of(&path.map_or_else(|| self.base().clone(), Gd::upcast))
     }
 
     /// The ends of lines along its edge, in its own space.

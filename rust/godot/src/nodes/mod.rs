@@ -7,9 +7,11 @@ mod footing;
 mod ground;
 mod interiors;
 mod keep_out;
+mod keep_out_registry;
 mod kept;
 mod lay;
 mod piece;
+mod piece_clearing;
 mod piece_view;
 mod problems;
 mod rooms;
@@ -28,9 +30,14 @@ pub use rooms::StrewnRooms3D;
 pub use scatter::StrewnScatter3D;
 pub use walls::StrewnWalls3D;
 
-/// A node's global transform, or outside the tree its own.
+/// A node's global transform. Outside the tree, that is what it would be if its topmost ancestor were added to the root.
 fn place_of(node: &Gd<Node3D>) -> Transform3D {
-    if node.is_inside_tree() { node.get_global_transform() } else { node.get_transform() }
+    if node.is_inside_tree() {
+        return node.get_global_transform();
+    }
+    let parent = |own: &Gd<Node3D>| own.get_parent().filter(|_| !own.is_set_as_top_level())?.try_cast().ok();
+    std::iter::successors(Some(node.clone()), parent)
+        .fold(Transform3D::IDENTITY, |inner, own| own.get_transform() * inner)
 }
 
 /// Takes a node out of the world at once, and frees it.

@@ -1,6 +1,5 @@
 //! `StrewnPiece3D`.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 use godot::classes::INode3D;
@@ -9,20 +8,19 @@ use godot::classes::notify::Node3DNotification;
 use godot::global::Error;
 use godot::prelude::*;
 use strewn_geometry::{LazyPiece, Limit};
+use strewn_scatter::place::KeepOut;
 
+use super::keep_out_registry as registry;
+use super::piece_clearing::{Clearing, is_carried};
 use super::piece_view::{self, Look};
 use super::problems::{self, Problems};
 use super::ticker::Ticker;
 use crate::background::Job;
+use crate::convert;
 use crate::loose::Layers;
 use crate::properties::setters;
 use crate::resources::{IsRecipe, RECIPE_CLASSES, Watch, read_recipe};
-use crate::upload::{PieceCache, StrewnPiece};
-
-thread_local! {
-    /// So that nodes which show the same recipe share its meshes and maps.
-    static UPLOADED: RefCell<PieceCache<InstanceId>> = RefCell::default();
-}
+use crate::upload::StrewnPiece;
 
 /// Shows one recipe, in the editor and in a game, with its levels of detail and its collision.
 ///
@@ -52,12 +50,21 @@ pub struct StrewnPiece3D {
     #[init(val = Layers(1))]
     collision_layer: Layers,
 
+    /// Whether scattered pieces keep off the ground that it stands on. If it does not block, those that block stay.
+    /// It clears nothing while it is a descendant of a moving body, a bone attachment, a PathFollow3D or a camera.
+    /// While it is animated in any other way, the clearing stays where the movement began.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    keep_scatter_out: bool,
+
     /// None until the recipe has been read.
     watch: Option<Watch>,
     job: Option<Job>,
     shown: Option<(Arc<LazyPiece>, Gd<StrewnPiece>)>,
     nodes: Option<InstanceId>,
     ticker: Ticker,
+    clearing: Clearing,
     problem: Option<String>,
     problems: Problems,
     base: Base<Node3D>,
@@ -69,6 +76,7 @@ setters! {
         set_level(level: i64) in Limit::new(-1.0, 3.0);
         set_show_collision(show_collision: bool);
         set_collision_layer(collision_layer: Layers);
+        set_keep_scatter_out(keep_scatter_out: bool);
     }
 
     /// It has caught up with an edit, or has built its first piece.
@@ -118,6 +126,9 @@ impl INode3D for StrewnPiece3D {
         if Ticker::heeds(what) {
             let node = self.to_gd();
             self.ticker.notified(what, node, Self::tick);
+        } else if registry::heeds(what) {
+            let mut node = self.base().clone();
+            self.clearing.notified(what, &mut node);
         }
     }
 
@@ -126,20 +137,9 @@ impl INode3D for StrewnPiece3D {
     }
 }
 
-fn shared_upload(piece: &Arc<LazyPiece>) -> Gd<StrewnPiece> {
-    let known = UPLOADED.with_borrow(|uploaded| uploaded.get(piece, 0).copied());
-    known.and_then(|id| Gd::try_from_instance_id(id).ok()).unwrap_or_else(|| {
-        let fresh = StrewnPiece::upload(piece);
-        UPLOADED.with_borrow_mut(|uploaded| {
-            uploaded.forget_unused();
-            uploaded.insert(piece, 0, fresh.instance_id());
-        });
-        fresh
-    })
-}
-
 impl StrewnPiece3D {
     fn edited(&mut self, property: &str) {
+        registry::touch(self.base().instance_id());
         if property == "recipe" {
             (self.watch, self.job) = (None, None);
         } else if let Some((nodes, piece)) = self.nodes().zip(self.get_piece()) {
@@ -148,6 +148,16 @@ impl StrewnPiece3D {
             let _unborrowed = self.base_mut();
             piece_view::apply(&nodes, &piece.bind(), look);
         }
+    }
+
+    /// The ground that it keeps clear, in the space that `inverse` takes global points to.
+    pub fn area(&self, inverse: Transform3D) -> Option<KeepOut> {
+        if !self.keep_scatter_out || is_carried(&self.base()) {
+            return None;
+        }
+        let piece = read_recipe(self.recipe.as_ref(), &mut Watch::unheeded()).ok();
+        let piece = piece.or_else(|| self.shown.as_ref().filter(|_| self.recipe.is_some()).map(|own| own.0.clone()))?;
+        KeepOut::under_piece(&piece.footprint, convert::affine(&(inverse * super::place_of(&self.base()))))
     }
 
     pub fn is_building(&self) -> bool {
@@ -194,8 +204,11 @@ impl StrewnPiece3D {
 
     /// Starts or finishes a build, and says whether it finished one.
     fn advance(&mut self) -> bool {
+        let id = self.base().instance_id();
+        self.clearing.tick(id);
         // A build that has started is seen through, so that a slider in motion still shows results.
         if self.job.is_none() && self.is_stale() {
+            registry::touch(id);
             let job = read_recipe(self.recipe.as_ref(), self.watch.insert(Watch::default())).and_then(Job::start);
             (self.problem, self.job) = (job.as_ref().err().map(|error| format!("{error}.")), job.ok());
             if self.recipe.is_none() {
@@ -211,7 +224,7 @@ impl StrewnPiece3D {
         self.problems.report(&node, self.problem.as_slice());
         let Some(Job { piece, .. }) = finished.filter(|_| self.problem.is_none()) else { return false };
         if !self.shown.as_ref().is_some_and(|(shown, _)| Arc::ptr_eq(shown, &piece)) {
-            let uploaded = shared_upload(&piece);
+            let uploaded = StrewnPiece::shared(&piece);
             let nodes = piece_view::make(&uploaded.bind());
             piece_view::apply(&nodes, &uploaded.bind(), self.look());
             (self.shown, self.nodes) = (Some((piece, uploaded)), Some(nodes.instance_id()));

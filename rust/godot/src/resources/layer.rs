@@ -1,6 +1,9 @@
 //! `StrewnLayer`.
 
+use std::collections::BTreeSet;
+
 use godot::prelude::*;
+use strewn_geometry::Limit;
 use strewn_scatter::limits;
 use strewn_scatter::rules::{Layer, View};
 
@@ -19,7 +22,8 @@ pub struct StrewnLayer {
     name: GString,
 
     /// Its permanent identity, which is part of each piece's id. Changing it lays the layer out anew.
-    /// At 0, a free one is given when the layer is added to a `StrewnRules`.
+    /// At 0, the next free key is given when the layer is added to a `StrewnRules`. Set it in layers that a script
+    /// makes, so that an update which reorders them moves no piece.
     #[export(range = (0.0, 63.0))]
     #[var(set)]
     key: i64,
@@ -34,6 +38,10 @@ pub struct StrewnLayer {
     /// Each is a `StrewnRule`. Their order does not matter.
     #[var(set, hint = TYPE_STRING, hint_string = "24/17:StrewnRule", usage_flags = [DEFAULT])]
     rules: List,
+
+    /// How many rules have been deleted from it, so that saves do not take a later rule for one of them.
+    #[var(set, usage_flags = [STORAGE])]
+    removed_rule_count: i64,
 
     /// Where its last pieces have eased out. At most 512 times `spacing`. At 0 it is placed and solid, but not drawn.
     #[export_group(name = "Drawing")]
@@ -66,6 +74,8 @@ pub struct StrewnLayer {
     #[init(val = true)]
     cast_shadows: bool,
 
+    /// The keys that its rules had when they were last looked at.
+    rule_keys: BTreeSet<i64>,
     base: Base<Resource>,
 }
 
@@ -75,6 +85,7 @@ setters! {
         set_key(key: i64) in limits::LAYER_KEY;
         set_spacing(spacing: f64) in limits::SPACING;
         set_rules(rules: List);
+        set_removed_rule_count(removed_rule_count: i64) in Limit::new(0.0, u32::MAX.into());
         set_view_distance(view_distance: f64) in limits::VIEW_DISTANCE;
         set_thin_distance(thin_distance: f64) in limits::VIEW_DISTANCE;
         set_far_share(far_share: f64) in limits::UNIT;
@@ -107,13 +118,20 @@ impl StrewnLayer {
         super::announce_edit(&mut self.base_mut(), &name);
     }
 
-    fn keyed_rules(&self) -> Result<Vec<Gd<StrewnRule>>, String> {
-        let mut rules = elements("rules", &self.rules, "a StrewnRule")?;
-        // A rule's key is in no id, so a removed rule's can be used again.
-        give_keys(&mut rules, &mut 0).map(|()| rules)
+    fn keyed_rules(&mut self) -> Result<Vec<Gd<StrewnRule>>, String> {
+        let mut rules: Vec<Gd<StrewnRule>> = elements("rules", &self.rules, "a StrewnRule")?;
+        let keys = |rules: &[Gd<StrewnRule>]| rules.iter().map(|rule| rule.bind().key()).collect::<BTreeSet<_>>();
+        self.removed_rule_count += self.rule_keys.difference(&keys(&rules)).count() as i64;
+        for rule in rules.iter_mut().filter(|rule| rule.bind().key() == 0) {
+            rule.bind_mut().give_generation(self.removed_rule_count);
+        }
+        // A deleted rule's key may be given again, since shipped games' worlds depend on which key a rule gets.
+        give_keys(&mut rules, &mut 0)?;
+        self.rule_keys = keys(&rules);
+        Ok(rules)
     }
 
-    pub(super) fn read(&self, watch: &mut Watch) -> Result<Layer, String> {
+    pub(super) fn read(&mut self, watch: &mut Watch) -> Result<Layer, String> {
         let view = View {
             distance: self.view_distance as f32,
             thin_distance: self.thin_distance as f32,
@@ -121,9 +139,16 @@ impl StrewnLayer {
             far_variants: self.far_variants as usize,
             shadows: self.cast_shadows,
         };
-        let mut layer =
-            Layer { key: self.key as u8, name: self.name.to_string(), spacing: self.spacing, view, rules: Vec::new() };
-        for rule in self.keyed_rules().map_err(|error| format!("{}: {error}", layer.title()))? {
+        let rules = self.keyed_rules();
+        let mut layer = Layer {
+            key: self.key as u8,
+            name: self.name.to_string(),
+            removed_rules: self.removed_rule_count as u32,
+            spacing: self.spacing,
+            view,
+            rules: Vec::new(),
+        };
+        for rule in rules.map_err(|error| format!("{}: {error}", layer.title()))? {
             watch.add(&rule);
             let rule = rule.bind();
             let read = rule

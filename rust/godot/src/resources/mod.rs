@@ -21,6 +21,7 @@ mod terrain;
 mod text;
 mod tile_dressing;
 mod trim_sheet;
+mod variant_identity;
 mod wall_piece;
 mod watch;
 

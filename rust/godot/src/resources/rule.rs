@@ -1,11 +1,12 @@
 //! `StrewnRule`.
 
 use godot::prelude::*;
-use strewn_geometry::Stance;
+use strewn_geometry::{Limit, Stance};
 use strewn_scatter::limits;
 use strewn_scatter::rules::{Band, Patch, Rule};
 
 use super::recipe::{RECIPE_CLASSES, RecipeSource};
+use super::variant_identity::variant_identity;
 use super::{Keyed, Watch, elements};
 use crate::convert;
 use crate::loose::{List, Table};
@@ -23,11 +24,15 @@ pub struct StrewnRule {
     #[var(set = set_rule_name, get = get_rule_name)]
     name: GString,
 
-    /// Its permanent identity within its layer. Changing it gives the rule other sites.
-    /// At 0, a free one is given when the rule is added to a `StrewnLayer`.
+    /// Picks its sites, and is unique in its layer. At 0, the next free key is given when the rule is added to a
+    /// `StrewnLayer`. Set it in rules that a script makes, so that an update which reorders them moves no piece.
     #[export(range = (0.0, 1e9, 1.0, hide_slider))]
     #[var(set)]
     key: i64,
+
+    /// Its layer's `removed_rule_count` when it was given its key. Saves tell it by this from a deleted rule with that key.
+    #[var(set, usage_flags = [STORAGE])]
+    generation: i64,
 
     /// Recipes, such as `StrewnRock`. Each piece is one of them, all equally likely. Each costs draw calls.
     #[var(set, hint = TYPE_STRING, hint_string = &format!("24/17:{RECIPE_CLASSES}"), usage_flags = [DEFAULT])]
@@ -185,6 +190,8 @@ pub struct StrewnRule {
     #[var(set)]
     view_distance: f64,
 
+    /// Its layer has given it its key in this run, and it has not been renamed since.
+    is_key_from_order: bool,
     base: Base<Resource>,
 }
 
@@ -192,6 +199,7 @@ setters! {
     impl StrewnRule {
         set_rule_name(name: GString);
         set_key(key: i64) in limits::RULE_KEY;
+        set_generation(generation: i64) in Limit::new(0.0, u32::MAX.into());
         set_variants(variants: List);
         set_chance(chance: f64) in limits::UNIT;
         set_biomes(biomes: PackedStringArray);
@@ -239,7 +247,12 @@ setters! {
 }
 
 impl StrewnRule {
-    fn edited(&mut self, _property: &str) {
+    pub(super) fn give_generation(&mut self, generation: i64) {
+        self.generation = generation;
+    }
+
+    fn edited(&mut self, property: &str) {
+        self.is_key_from_order &= !matches!(property, "key" | "name");
         let name = self.name.clone();
         super::announce_edit(&mut self.base_mut(), &name);
     }
@@ -251,7 +264,9 @@ impl StrewnRule {
         let variants = recipes.iter().enumerate().map(|(index, recipe)| {
             recipe.dyn_bind().piece(watch).map_err(|error| format!("variants[{index}]: {error}"))
         });
-        let variants = variants.collect::<Result<_, _>>()?;
+        let variants: Vec<_> = variants.collect::<Result<_, _>>()?;
+        let identities =
+            recipes.iter().zip(&variants).map(|(recipe, piece)| variant_identity(recipe, &piece.footprint));
         let maps = named_values::<Vector2>("maps", &self.maps, limits::UNIT)?.into_iter().map(|(name, range)| {
             if range.x > range.y {
                 return Err(format!(
@@ -262,7 +277,10 @@ impl StrewnRule {
         });
         Ok(Rule {
             key: self.key as u32,
+            generation: self.generation as u32,
+            is_key_permanent: !self.is_key_from_order,
             name: self.name.to_string(),
+            identities: identities.collect(),
             variants,
             chance: self.chance as f32,
             biomes: self.biomes.as_slice().iter().filter(|name| !name.is_empty()).map(GString::to_string).collect(),
@@ -297,6 +315,6 @@ impl Keyed for StrewnRule {
     }
 
     fn give_key(&mut self, key: i64) {
-        self.key = key;
+        (self.key, self.is_key_from_order) = (key, true);
     }
 }

@@ -84,9 +84,9 @@ impl StrewnRules {
                 self.placement_version
             ));
         }
-        let layers = self.keyed_layers()?.into_iter().map(|layer| {
+        let layers = self.keyed_layers()?.into_iter().map(|mut layer| {
             watch.add(&layer);
-            layer.bind().read(watch)
+            layer.bind_mut().read(watch)
         });
         Ok(Rules { gap: self.gap as f32, layers: layers.collect::<Result<_, _>>()? })
     }

@@ -8,6 +8,7 @@ pub mod panels;
 pub mod pictured;
 mod piece;
 mod piece_cache;
+pub mod rigid_body;
 pub mod rooms;
 mod shaders;
 pub mod shapes;

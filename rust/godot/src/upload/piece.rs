@@ -1,14 +1,15 @@
 //! `StrewnPiece`.
 
+use std::cell::RefCell;
+use std::sync::Arc;
+
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
-use godot::classes::{
-    ArrayMesh, CollisionShape3D, Material, MeshInstance3D, RigidBody3D, ShaderMaterial, Shape3D, StaticBody3D,
-};
+use godot::classes::{ArrayMesh, CollisionShape3D, Material, MeshInstance3D, ShaderMaterial, Shape3D, StaticBody3D};
 use godot::prelude::*;
 use strewn_geometry::{LazyPiece, Shape};
 
-use super::{arrays, given, maps, pictured, shapes};
+use super::{PieceCache, arrays, given, maps, pictured, shapes};
 use crate::convert;
 
 /// What a recipe's `build` gives: ordinary meshes, materials and shapes, which need nothing of the addon.
@@ -68,14 +69,35 @@ impl StrewnPiece {
     /// and a StaticBody3D if it blocks. The root owns them all, so it can be packed as a scene.
     #[func]
     pub fn instantiate(&self) -> Gd<Node3D> {
+        let mut root = self.instantiate_meshes();
+        if !self.shapes.is_empty() {
+            let (mut body, owner) = (StaticBody3D::new_alloc(), root.clone());
+            add_owned(&mut root, body.clone().upcast(), "Body", &owner);
+            for (index, (shape, place)) in
+                self.shapes.iter_shared().zip(self.shape_transforms.iter_shared()).enumerate()
+            {
+                let mut collider = CollisionShape3D::new_alloc();
+                collider.set_shape(&shape);
+                collider.set_transform(place);
+                add_owned(&mut body, collider.upcast(), &format!("Shape{index}"), &owner);
+            }
+        }
+        root
+    }
+}
+
+fn add_owned(parent: &mut Node, mut child: Gd<Node>, name: &str, owner: &Gd<Node3D>) {
+    child.set_name(name);
+    parent.add_child(&child);
+    child.set_owner(owner);
+}
+
+impl StrewnPiece {
+    /// What `instantiate` gives, without the body.
+    pub(super) fn instantiate_meshes(&self) -> Gd<Node3D> {
         let mut root = Node3D::new_alloc();
         root.set_name("Piece");
         let owner = root.clone();
-        let add = |parent: &mut Node, mut child: Gd<Node>, name: String| {
-            child.set_name(&name);
-            parent.add_child(&child);
-            child.set_owner(&owner);
-        };
         for (level, &caster) in self.shadow_levels.as_slice().iter().enumerate() {
             let own = if caster == level as i32 { ShadowCastingSetting::ON } else { ShadowCastingSetting::OFF };
             let other = usize::try_from(caster).ok().filter(|&caster| caster != level);
@@ -88,26 +110,26 @@ impl StrewnPiece {
                 instance.set_custom_aabb(self.bounds);
                 instance.set_visibility_range_begin(self.range(level)[0]);
                 instance.set_visibility_range_end(self.range(level)[1]);
-                add(&mut root, instance.upcast(), format!("{name}{level}"));
-            }
-        }
-        if !self.shapes.is_empty() {
-            let mut body = StaticBody3D::new_alloc();
-            add(&mut root, body.clone().upcast(), "Body".into());
-            for (index, (shape, place)) in
-                self.shapes.iter_shared().zip(self.shape_transforms.iter_shared()).enumerate()
-            {
-                let mut collider = CollisionShape3D::new_alloc();
-                collider.set_shape(&shape);
-                collider.set_transform(place);
-                add(&mut body, collider.upcast(), format!("Shape{index}"));
+                add_owned(&mut root, instance.upcast(), &format!("{name}{level}"), &owner);
             }
         }
         root
     }
-}
 
-impl StrewnPiece {
+    /// The upload of `piece` that something still holds, or a new one.
+    pub fn shared(piece: &Arc<LazyPiece>) -> Gd<Self> {
+        thread_local!(static UPLOADED: RefCell<PieceCache<InstanceId>> = RefCell::default());
+        let known = UPLOADED.with_borrow(|uploaded| uploaded.get(piece, 0).copied());
+        known.and_then(|id| Gd::try_from_instance_id(id).ok()).unwrap_or_else(|| {
+            let fresh = Self::upload(piece);
+            UPLOADED.with_borrow_mut(|uploaded| {
+                uploaded.forget_unused();
+                uploaded.insert(piece, 0, fresh.instance_id());
+            });
+            fresh
+        })
+    }
+
     /// Builds `lazy` on this thread if it has not been built.
     pub fn upload(lazy: &LazyPiece) -> Gd<Self> {
         let piece = lazy.get();
@@ -145,29 +167,6 @@ impl StrewnPiece {
             passages: lazy.recipe().passages().into_iter().map(convert::aabb).collect(),
             max_sink: lazy.footprint.max_sink,
         })
-    }
-
-    /// A frozen body at `transform`. Physics cannot scale a body, so its parts take the scale.
-    pub fn as_body(&self, transform: Transform3D) -> Gd<RigidBody3D> {
-        let (mut body, mut look) = (RigidBody3D::new_alloc(), self.instantiate());
-        let scale = Transform3D::IDENTITY.scaled(Vector3::splat(transform.basis.col_a().length()));
-        body.set_name("Piece");
-        body.set_freeze_enabled(true);
-        body.set_transform(transform.orthonormalized());
-        look.set_name("Look");
-        look.set_transform(scale);
-        body.add_child(&look);
-        if let Some(mut solid) = look.try_get_node_as::<StaticBody3D>("Body") {
-            for mut shape in solid.get_children().iter_shared().map(Gd::cast::<Node3D>) {
-                let place = scale * shape.get_transform();
-                solid.remove_child(&shape);
-                shape.set_owner(Gd::null_arg());
-                shape.set_transform(place);
-                body.add_child(&shape);
-            }
-            solid.free();
-        }
-        body
     }
 
     /// Gives a plant or a prop a material of its own, in place of the one that all share.

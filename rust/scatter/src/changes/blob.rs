@@ -1,87 +1,179 @@
-//! Changes as bytes: the fields of [`Stored`], sealed.
+//! Changes as bytes, in version 2 of the format. Saved games hold the fields of each `Stored` type, in order.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Changes, Planted, SERIAL_BITS, SHARDS, shard};
+use super::identity::{RuleIdentity, VariantIdentity};
+use super::plantings::{Planted, Plantings, SERIAL_BITS};
+use super::removals::{Layout, Removals};
+use super::world::{RuleChanges, VariantKeys, World};
+use super::{Changes, version_1};
 use crate::limits;
 use crate::place::PieceId;
 use crate::rules::PLACEMENT_VERSION;
 use crate::sealed::{BlobError, Seal};
 
-const SEAL: Seal = Seal { signature: b"STREWNCH", version: 1, maker: "save_changes" };
+pub(super) const SEAL: Seal = Seal { signature: b"STREWNCH", version: 2, maker: "save_changes" };
 
-/// Saved games hold these fields, in this order.
+/// For each layout, the step from each removed id to the next, starting at zero, and its member's hash.
+/// Small numbers take few bytes.
+pub(super) type StoredRemovals = BTreeMap<Layout, Vec<(u64, u32)>>;
+/// Each with its serial number.
+pub(super) type StoredPlantings = Vec<(u32, Planted)>;
+
 #[derive(Deserialize, Serialize)]
-struct Stored {
-    placement_version: u32,
-    seed: u64,
-    spacings: BTreeMap<u8, f64>,
-    /// From each removed id to the next, starting at zero. Small numbers take few bytes.
-    steps: Vec<u64>,
+pub(super) struct Stored {
+    pub placement_version: u32,
+    /// The seed that the scatter had.
+    pub seed: u64,
+    pub worlds: BTreeMap<u64, StoredWorld>,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+pub(super) struct StoredWorld {
+    pub last_serial: u32,
+    pub rules: Vec<StoredRule>,
+    pub dormant_rules: Vec<StoredRule>,
+    pub unfiled_removals: StoredRemovals,
+    pub unfiled_plantings: BTreeMap<VariantKeys, StoredPlantings>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct StoredRule {
+    identity: RuleIdentity,
+    removed: StoredRemovals,
+    variants: Vec<(VariantIdentity, StoredPlantings)>,
+    dormant_variants: Vec<(VariantIdentity, StoredPlantings)>,
+}
+
+fn damaged(how: &str) -> BlobError {
+    BlobError::Damaged(how.into())
+}
+
+fn write_removals(sets: &BTreeMap<Layout, Removals>) -> StoredRemovals {
+    let step = |last: &mut u64, (id, member): (PieceId, u32)| Some((id.0 - std::mem::replace(last, id.0), member));
+    let sets = sets.iter().filter(|(_, removed)| removed.len() > 0);
+    sets.map(|(&layout, removed)| (layout, removed.iter().scan(0, step).collect())).collect()
+}
+
+fn read_removals(stored: StoredRemovals) -> Result<BTreeMap<Layout, Removals>, BlobError> {
+    let read = |(layout, steps): (Layout, Vec<(u64, u32)>)| {
+        let (mut removed, mut last) = (Removals::default(), (PieceId(0), 0));
+        for (step, member) in steps {
+            let removal = (PieceId(last.0.0.saturating_add(step)), member);
+            if removal <= last || removal.0.address().is_none_or(|address| address.layer_key != layout.0) {
+                return Err(damaged("a removed id names no piece"));
+            }
+            removed.insert(removal);
+            last = removal;
+        }
+        Ok((layout, removed))
+    };
+    stored.into_iter().map(read).collect()
+}
+
+/// Reads the plantings of one world, by variant.
+fn read_plantings<K, C: FromIterator<(K, Plantings)>>(
+    stored: impl IntoIterator<Item = (K, StoredPlantings)>,
     last_serial: u32,
-    /// Each with its serial number.
-    planted: Vec<(u32, Planted)>,
+) -> Result<C, BlobError> {
+    let read = |(variant, pieces): (K, StoredPlantings)| {
+        let mut plantings = Plantings::default();
+        for (serial, planted) in pieces {
+            planted.check().map_err(|error| damaged(&format!("of a planted piece, {error}")))?;
+            if !(1..=last_serial).contains(&serial) {
+                return Err(damaged("a planted piece has no id"));
+            }
+            plantings.insert(serial, planted);
+        }
+        Ok((variant, plantings))
+    };
+    stored.into_iter().map(read).collect()
+}
+
+impl StoredRule {
+    /// In an order that the order of the game's layers and rules does not change.
+    fn write_all<'a>(rules: impl Iterator<Item = &'a Arc<RuleChanges>>) -> Vec<Self> {
+        let write = |all: &[(VariantIdentity, Plantings)]| {
+            all.iter().map(|(identity, planted)| (*identity, planted.iter().collect())).collect()
+        };
+        let stored = rules.map(|rule| Self {
+            identity: rule.identity.clone(),
+            removed: write_removals(&rule.removed),
+            variants: write(&rule.variants),
+            dormant_variants: write(&rule.dormant_variants),
+        });
+        let mut stored: Vec<Self> = stored.collect();
+        stored.sort_by(|a, b| a.identity.cmp(&b.identity));
+        stored
+    }
+
+    fn read(self, last_serial: u32) -> Result<Arc<RuleChanges>, BlobError> {
+        Ok(Arc::new(RuleChanges {
+            identity: self.identity,
+            removed: read_removals(self.removed)?,
+            variants: read_plantings(self.variants, last_serial)?,
+            dormant_variants: read_plantings(self.dormant_variants, last_serial)?,
+        }))
+    }
+}
+
+impl StoredWorld {
+    fn write(world: &World) -> Self {
+        if world.count() == 0 {
+            return Self { last_serial: world.last_serial, ..Self::default() };
+        }
+        let unfiled = world.unfiled_plantings.iter().map(|(&keys, planted)| (keys, planted.iter().collect()));
+        Self {
+            last_serial: world.last_serial,
+            rules: StoredRule::write_all(world.layers.iter().flatten()),
+            dormant_rules: StoredRule::write_all(world.dormant.iter()),
+            unfiled_removals: write_removals(&world.unfiled_removals),
+            unfiled_plantings: unfiled.collect(),
+        }
+    }
+
+    fn read(self) -> Result<World, BlobError> {
+        let last_serial = self.last_serial;
+        let read =
+            |rules: Vec<StoredRule>| rules.into_iter().map(|rule| rule.read(last_serial)).collect::<Result<_, _>>();
+        let world = World {
+            layers: vec![read(self.rules)?],
+            dormant: read(self.dormant_rules)?,
+            unfiled_removals: read_removals(self.unfiled_removals)?,
+            unfiled_plantings: read_plantings(self.unfiled_plantings, last_serial)?,
+            last_serial,
+        };
+        if world.plantings().map(Plantings::len).sum::<usize>() > limits::PLANTED_PIECES
+            || last_serial >= 1 << SERIAL_BITS
+        {
+            return Err(damaged("too many pieces are planted"));
+        }
+        Ok(world)
+    }
 }
 
 impl Changes {
-    /// The same changes always give the same bytes.
+    /// The same changes to the same rules always give the same bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut ids: Vec<u64> = self.removed.iter().flat_map(|list| list.iter().map(|id| id.0)).collect();
-        ids.sort_unstable();
-        let keys: Vec<u8> = ids.chunk_by(|a, b| layer_key(*a) == layer_key(*b)).map(|run| layer_key(run[0])).collect();
-        let planted = self.planted.values().flat_map(|tile| tile.iter());
-        let stored = Stored {
-            placement_version: PLACEMENT_VERSION,
-            seed: self.seed,
-            spacings: self
-                .spacings
-                .iter()
-                .filter(|(key, _)| keys.contains(key))
-                .map(|(&key, &spacing)| (key, spacing))
-                .collect(),
-            steps: ids.iter().scan(0, |last, &id| Some(id - std::mem::replace(last, id))).collect(),
-            last_serial: self.last_serial,
-            planted: planted.map(|(id, &planted)| ((id.0 % (1 << SERIAL_BITS)) as u32, planted)).collect(),
-        };
-        SEAL.close(&stored)
+        let worlds = self.other_worlds.iter().chain([(&self.seed, &self.world)]);
+        let worlds = worlds.map(|(&seed, world)| (seed, StoredWorld::write(world))).collect();
+        SEAL.close(&Stored { placement_version: PLACEMENT_VERSION, seed: self.seed, worlds })
     }
 
-    /// Reads what [`Self::to_bytes`] wrote.
+    /// Reads what [`Self::to_bytes`] wrote, in this release or an earlier one.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, BlobError> {
-        let damaged = |how: &str| BlobError::Damaged(how.into());
-        let stored: Stored = SEAL.open(bytes)?;
+        let stored: Stored = if SEAL.version_of(bytes)? == 1 { version_1::migrate(bytes)? } else { SEAL.open(bytes)? };
         if stored.placement_version > PLACEMENT_VERSION {
             return Err(BlobError::Newer);
         }
-        if stored.planted.len() > limits::PLANTED_PIECES || stored.last_serial >= 1 << SERIAL_BITS {
-            return Err(damaged("too many pieces are planted"));
-        }
-
-        let (mut lists, mut id) = (vec![Vec::new(); if stored.steps.is_empty() { 0 } else { SHARDS }], PieceId(0));
-        for &step in &stored.steps {
-            id = PieceId(id.0.saturating_add(step));
-            if step == 0 || id.address().is_none_or(|address| !stored.spacings.contains_key(&address.layer_key)) {
-                return Err(damaged("a removed id names no piece"));
-            }
-            lists[shard(id)].push(id);
-        }
-        let (Stored { seed, spacings, last_serial, .. }, removed) =
-            (&stored, lists.into_iter().map(Arc::new).collect());
-        let mut changes = Self { spacings: spacings.clone(), removed, last_serial: *last_serial, ..Self::new(*seed) };
-        for &(serial, planted) in &stored.planted {
-            planted.check().map_err(|error| damaged(&format!("of a planted piece, {error}")))?;
-            if !(1..=*last_serial).contains(&serial) {
-                return Err(damaged("a planted piece has no id"));
-            }
-            changes.insert(planted, serial);
-        }
+        let worlds = stored.worlds.into_iter().map(|(seed, world)| Ok((seed, world.read()?)));
+        let mut others: BTreeMap<u64, World> = worlds.collect::<Result<_, _>>()?;
+        let world = others.remove(&stored.seed).unwrap_or_default();
+        let mut changes = Self { world, other_worlds: others.into(), ..Self::new(stored.seed) };
+        changes.measure_plantings();
         Ok(changes)
     }
-}
-
-fn layer_key(id: u64) -> u8 {
-    PieceId(id).address().map_or(0, |address| address.layer_key)
 }

@@ -2,104 +2,74 @@
 //!
 //! They apply after the spacing rule, so felling a tree never brings up another. A copy shares almost everything with
 //! its original, which lets each edit give the workers a snapshot of their own.
+//!
+//! Each change is filed under the seed, rule and variant that it was made to. While that is missing the change is
+//! dormant: it does nothing, and is still saved. Nothing but an undo drops a change.
 
 mod blob;
+mod identity;
+mod matching;
+mod plantings;
+mod removals;
+mod version_1;
+mod world;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{DVec2, IVec2, Quat, Vec3, Vec3Swizzles};
-use serde::{Deserialize, Serialize};
-use strewn_geometry::{Hash, Rect};
+use strewn_geometry::Rect;
 
 pub use crate::sealed::BlobError;
+pub use identity::VariantIdentity;
+pub use plantings::Planted;
+pub(crate) use removals::Removal;
 
 use crate::limits;
-use crate::place::{Field, PieceId};
+use crate::place::PieceId;
+use crate::rules::Layer;
+use plantings::{Plantings, SERIAL_BITS};
+use removals::{Layout, Removals, layout_of};
+use world::{RuleChanges, World};
 
-/// Removals are spread over this many lists, so that an edit copies few of them.
-const SHARDS: usize = 256;
-/// Metres along a side of the squares in which planted pieces are kept.
-const TILE: f64 = 256.0;
-/// A planted piece's id has its tile's row and column, and then its serial number.
-const TILE_BITS: u32 = 10;
-const SERIAL_BITS: u32 = 27;
-
-/// A piece that a game has put in the world, in the scatter's own space.
-#[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq)]
-pub struct Planted {
-    /// Its layer's key.
-    pub layer_key: u8,
-    /// Its rule's key.
-    pub rule_key: u32,
-    /// Its place among the rule's variants.
-    pub variant: u8,
-    /// Its pivot.
-    pub origin: [f32; 3],
-    /// A unit quaternion.
-    pub turn: [f32; 4],
-    /// Uniform.
-    pub scale: f32,
-}
-
-impl Planted {
-    /// Its x and z.
-    pub fn at(&self) -> DVec2 {
-        Vec3::from(self.origin).xz().as_dvec2()
-    }
-
-    fn check(&self) -> Result<(), String> {
-        let half = limits::TERRAIN_SIZE.max / 2.0;
-        let text = |error: strewn_geometry::OutOfRange| error.to_string();
-        limits::SCALE.check_single("its scale", self.scale).map_err(text)?;
-        limits::HEIGHT.check_single("its height", self.origin[1]).map_err(text)?;
-        if !self.at().abs().cmple(DVec2::splat(half)).all() {
-            return Err(format!("its place cannot be {}: it must be within {half} m of the origin", self.at()));
-        }
-        Quat::from_array(self.turn).is_normalized().then_some(()).ok_or_else(|| "its turn is not a rotation".into())
-    }
-}
-
-fn tile_at(at: DVec2) -> IVec2 {
-    let reach = 1 << (TILE_BITS - 1);
-    (at / TILE).floor().as_ivec2().clamp(IVec2::splat(-reach), IVec2::splat(reach - 1)) + reach
-}
-
-fn tile_number(tile: IVec2) -> u64 {
-    (tile.y as u64) << TILE_BITS | tile.x as u64
-}
-
-fn planted_id(planted: &Planted, serial: u32) -> PieceId {
-    PieceId(tile_number(tile_at(planted.at())) << SERIAL_BITS | u64::from(serial))
-}
-
-fn shard(id: PieceId) -> usize {
-    Hash::new(id.0).index(SHARDS)
-}
-
-/// Why changes cannot be applied to a world.
+/// The changes hold nothing of the world with this seed.
 #[derive(Debug, thiserror::Error, PartialEq)]
-#[allow(missing_docs, reason = "each message says it")]
-pub enum OtherWorld {
-    #[error("they are from world_seed {0}, and this world's is {1}")]
-    Seed(i64, i64),
-    #[error("they are from a world in which {0} had a spacing of {1} m, and now it is {2} m")]
-    Lattice(String, f64, f64),
+#[error("they are from world_seed {0}, and this world's is {1}")]
+pub struct OtherSeed(pub i64, pub i64);
+
+/// A variant, by its place in a field.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct VariantIndex {
+    /// The layer's place in [`crate::place::Field::layers`].
+    pub layer: usize,
+    /// The rule's place in that layer.
+    pub rule: usize,
+    /// The variant's place in that rule.
+    pub variant: usize,
 }
 
-/// The removals and plantings of one world.
+/// How many changes there are of each kind.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Counts {
+    /// Removals whose rule and layout the world has.
+    pub removed: usize,
+    /// Plantings whose rule and variant the world has.
+    pub planted: usize,
+    /// All others.
+    pub dormant: usize,
+}
+
+/// Removals and plantings. A field binds them to its rules, and the indices in these methods are that field's.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Changes {
     seed: u64,
-    /// By key, the spacing of each layer that has removals. Their ids would name other pieces at another spacing.
-    spacings: BTreeMap<u8, f64>,
-    /// None, or [`SHARDS`] sorted lists.
-    removed: Vec<Arc<Vec<PieceId>>>,
-    /// By tile.
-    planted: BTreeMap<u64, Arc<BTreeMap<PieceId, Planted>>>,
-    /// Never goes down, so no id is used twice.
-    last_serial: u32,
-    /// No planted piece has a greater scale.
+    world: World,
+    /// By seed. All their changes are dormant.
+    other_worlds: Arc<BTreeMap<u64, World>>,
+    /// Of each bound layer.
+    layouts: Vec<Layout>,
+    /// In `world`, dormant or not.
+    planted_count: usize,
+    /// No planted piece in `world` has a greater scale.
     pub(crate) largest_scale: f32,
 }
 
@@ -109,90 +79,124 @@ impl Changes {
         Self { seed, ..Self::default() }
     }
 
-    /// Whether their ids mean in `field` what they meant. Changes to a layer that it lacks are kept, and do nothing.
-    pub fn fit(&self, field: &Field) -> Result<(), OtherWorld> {
-        if self.seed != field.seed() {
-            return Err(OtherWorld::Seed(self.seed as i64, field.seed() as i64));
+    /// Whether they were saved in the world of that seed, or have dormant changes to it.
+    pub fn check_seed(&self, seed: u64) -> Result<(), OtherSeed> {
+        let is_known = self.seed == seed || self.other_worlds.contains_key(&seed);
+        is_known.then_some(()).ok_or(OtherSeed(self.seed as i64, seed as i64))
+    }
+
+    /// Makes the changes to other seeds dormant, and wakes this seed's.
+    pub fn set_seed(&mut self, seed: u64) {
+        if seed != self.seed {
+            let others = Arc::make_mut(&mut self.other_worlds);
+            let last = std::mem::replace(&mut self.world, others.remove(&seed).unwrap_or_default());
+            others.extend((last.count() > 0).then_some((self.seed, last)));
+            (self.seed, self.layouts) = (seed, Vec::new());
+            self.measure_plantings();
         }
-        field.layers().try_for_each(|layer| match self.spacings.get(&layer.key) {
-            Some(&then) if then != layer.spacing => Err(OtherWorld::Lattice(layer.title(), then, layer.spacing)),
-            _ => Ok(()),
-        })
     }
 
-    /// What still holds in `field`: nothing under another seed, and no removal from a layer with another spacing.
-    pub fn kept_in(&self, field: &Field) -> Self {
-        let mut kept = if self.seed == field.seed() { self.clone() } else { Self::new(field.seed()) };
-        for layer in field.layers() {
-            if kept.spacings.get(&layer.key).is_some_and(|&then| then != layer.spacing) {
-                kept.spacings.remove(&layer.key);
-                let is_other = |id: &PieceId| id.address().is_some_and(|address| address.layer_key != layer.key);
-                kept.removed.iter_mut().for_each(|list| Arc::make_mut(list).retain(is_other));
-            }
+    fn measure_plantings(&mut self) {
+        let scales = self.world.plantings().flat_map(Plantings::iter).map(|(_, planted)| planted.scale);
+        (self.planted_count, self.largest_scale) =
+            scales.fold((0, 0.0), |(count, most), own| (count + 1, own.max(most)));
+    }
+
+    pub(crate) fn bind(&mut self, seed: u64, layers: &[&Layer]) {
+        self.set_seed(seed);
+        self.world.bind(layers);
+        self.layouts = layers.iter().map(|layer| layout_of(layer)).collect();
+    }
+
+    /// Makes every change dormant, as it is while there are no rules or no ground.
+    pub fn unbind(&mut self) {
+        self.layouts.clear();
+    }
+
+    /// Counts them.
+    pub fn counts(&self) -> Counts {
+        let (mut removed, mut planted) = (0, 0);
+        for (layout, rules) in self.layouts.iter().zip(&self.world.layers) {
+            let sets = rules.iter().map(|rule| &rule.removed).chain([&self.world.unfiled_removals]);
+            removed += sets.filter_map(|sets| sets.get(layout)).map(Removals::len).sum::<usize>();
+            planted += rules.iter().flat_map(|rule| &rule.variants).map(|(_, own)| own.len()).sum::<usize>();
         }
-        kept
+        let all: usize = self.other_worlds.values().chain([&self.world]).map(World::count).sum();
+        Counts { removed, planted, dormant: all - removed - planted }
     }
 
-    /// How many pieces are removed, and how many are planted.
-    pub fn counts(&self) -> [usize; 2] {
-        [self.removed.iter().map(|list| list.len()).sum(), self.planted.values().map(|tile| tile.len()).sum()]
+    fn rule_mut(&mut self, layer: usize, rule: usize) -> &mut RuleChanges {
+        Arc::make_mut(&mut self.world.layers[layer][rule])
     }
 
-    /// Whether that scattered piece is removed.
+    /// Whether that piece of that rule is removed. `member` gives the second half of its [`Removal`].
     #[inline]
-    pub fn is_removed(&self, id: PieceId) -> bool {
-        !self.removed.is_empty() && self.removed[shard(id)].binary_search(&id).is_ok()
+    pub(crate) fn is_removed(&self, layer: usize, rule: usize, id: PieceId, member: impl Fn() -> u32) -> bool {
+        let (layout, filed) = (&self.layouts[layer], &self.world.layers[layer][rule].removed);
+        filed.get(layout).is_some_and(|removed| removed.with_id(id).any(|removal| removal.1 == member()))
+            || self.world.unfiled_removals.get(layout).is_some_and(|removed| removed.with_id(id).next().is_some())
     }
 
-    /// Removes a scattered piece of a layer with that `spacing`, or forgets a planted one.
-    pub(crate) fn remove(&mut self, id: PieceId, spacing: f64) {
-        let Some(address) = id.address() else {
-            self.planted.entry(id.0 >> SERIAL_BITS).and_modify(|tile| _ = Arc::make_mut(tile).remove(&id));
-            return self.planted.retain(|_, tile| !tile.is_empty());
-        };
-        self.spacings.insert(address.layer_key, spacing);
-        self.removed.resize_with(SHARDS, Arc::default);
-        let list = Arc::make_mut(&mut self.removed[shard(id)]);
-        if let Err(place) = list.binary_search(&id) {
-            list.insert(place, id);
-        }
+    pub(crate) fn remove(&mut self, layer: usize, rule: usize, removal: Removal) {
+        let layout = self.layouts[layer];
+        self.rule_mut(layer, rule).removed.entry(layout).or_default().insert(removal);
     }
 
-    /// Undoes the removal of a scattered piece, and says whether there was one.
-    pub(crate) fn restore(&mut self, id: PieceId) -> bool {
-        let was_removed = self.is_removed(id);
-        if was_removed {
-            Arc::make_mut(&mut self.removed[shard(id)]).retain(|&other| other != id);
-        }
-        was_removed
+    /// Undoes a removal, and says whether there was one.
+    pub(crate) fn restore(&mut self, layer: usize, rule: usize, removal: Removal) -> bool {
+        let layout = self.layouts[layer];
+        let was_filed = self.rule_mut(layer, rule).removed.get_mut(&layout).is_some_and(|own| own.remove(removal));
+        self.world.unfiled_removals.get_mut(&layout).is_some_and(|own| own.remove((removal.0, 0))) || was_filed
+    }
+
+    /// The removals from a layer that came from version 1 of the format, and whose rule is not known yet.
+    pub(crate) fn unfiled_removals(&self, layer: usize) -> impl Iterator<Item = PieceId> {
+        self.world.unfiled_removals.get(&self.layouts[layer]).into_iter().flat_map(Removals::iter).map(|own| own.0)
     }
 
     /// Adds a piece, and gives its id.
-    pub(crate) fn plant(&mut self, planted: Planted) -> Result<PieceId, String> {
+    pub(crate) fn plant(&mut self, index: VariantIndex, planted: Planted) -> Result<PieceId, String> {
         planted.check()?;
-        if self.counts()[1] >= limits::PLANTED_PIECES || self.last_serial + 1 >= 1 << SERIAL_BITS {
+        let serial = self.world.last_serial + 1;
+        if self.planted_count >= limits::PLANTED_PIECES || serial >= 1 << SERIAL_BITS {
             return Err(format!("there can be at most {} planted pieces", limits::PLANTED_PIECES));
         }
-        self.last_serial += 1;
-        Ok(self.insert(planted, self.last_serial))
-    }
-
-    fn insert(&mut self, planted: Planted, serial: u32) -> PieceId {
-        let id = planted_id(&planted, serial);
+        let variant = self.rule_mut(index.layer, index.rule).variants.get_mut(index.variant);
+        let id = variant.ok_or("its rule has no such variant")?.1.insert(serial, planted);
+        (self.world.last_serial, self.planted_count) = (serial, self.planted_count + 1);
         self.largest_scale = self.largest_scale.max(planted.scale);
-        Arc::make_mut(self.planted.entry(id.0 >> SERIAL_BITS).or_default()).insert(id, planted);
-        id
+        Ok(id)
     }
 
-    pub(crate) fn planted(&self, id: PieceId) -> Option<&Planted> {
-        self.planted.get(&(id.0 >> SERIAL_BITS))?.get(&id)
+    /// Forgets a planted piece.
+    pub(crate) fn unplant(&mut self, id: PieceId) {
+        if let Some((VariantIndex { layer, rule, variant }, _)) = self.planted(id) {
+            self.rule_mut(layer, rule).variants[variant].1.remove(id);
+            self.planted_count -= 1;
+        }
     }
 
-    /// Those whose pivots are in `rect`, in order of id.
-    pub(crate) fn planted_in(&self, rect: Rect) -> impl Iterator<Item = (PieceId, &Planted)> {
-        let (first, last) = (tile_at(rect.min), tile_at(rect.max.max(rect.min)));
-        let row = move |y| self.planted.range(tile_number(first.with_y(y))..=tile_number(last.with_y(y)));
-        let all = (first.y..=last.y).flat_map(row).flat_map(|(_, tile)| tile.iter());
-        all.filter(move |(_, planted)| rect.contains(planted.at())).map(|(&id, planted)| (id, planted))
+    fn plantings_of(&self, layer: usize) -> impl Iterator<Item = (VariantIndex, &Plantings)> {
+        let rules = self.world.layers[layer].iter().enumerate().take_while(|_| self.planted_count > 0);
+        rules.flat_map(move |(rule, own)| {
+            let index = move |variant| VariantIndex { layer, rule, variant };
+            own.variants.iter().enumerate().map(move |(variant, (_, planted))| (index(variant), planted))
+        })
+    }
+
+    /// The planted piece with that id, unless it is dormant.
+    pub(crate) fn planted(&self, id: PieceId) -> Option<(VariantIndex, Planted)> {
+        let mut all =
+            (0..self.layouts.len()).take_while(|_| id.address().is_none()).flat_map(|own| self.plantings_of(own));
+        all.find_map(|(index, planted)| Some((index, *planted.get(id)?)))
+    }
+
+    /// A layer's planted pieces whose pivots are in `rect`, in order of id.
+    pub(crate) fn planted_in(&self, layer: usize, rect: Rect) -> Vec<(PieceId, VariantIndex, Planted)> {
+        let all = self.plantings_of(layer);
+        let mut all: Vec<_> =
+            all.flat_map(|(index, own)| own.within(rect).map(move |(id, &at)| (id, index, at))).collect();
+        all.sort_unstable_by_key(|planted| planted.0);
+        all
     }
 }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::{Quat, Vec3};
+use glam::{DVec2, Quat, Vec3};
 use strewn_geometry::{Hash, Rect};
 
+use super::site::{Lattice, Slot};
 use super::{Candidate, Choice, Field, KeepOut, PieceId, Placed};
-use crate::changes::{Changes, OtherWorld, Planted};
+use crate::changes::{Changes, OtherSeed, Planted, Removal, VariantIndex};
 use crate::rules::Radii;
 
 impl Field {
@@ -15,9 +16,15 @@ impl Field {
         &self.changes
     }
 
-    /// Replaces them, if the new ones are of this world.
-    pub fn set_changes(&mut self, changes: Changes) -> Result<(), OtherWorld> {
-        changes.fit(self).map(|()| self.changes = changes)
+    /// Replaces them, if the new ones are of this seed.
+    pub fn set_changes(&mut self, changes: Changes) -> Result<(), OtherSeed> {
+        changes.check_seed(self.seed).map(|()| self.bind_changes(changes))
+    }
+
+    /// Replaces them. Those that are of another seed, or of rules that it lacks, are kept dormant.
+    pub fn bind_changes(&mut self, mut changes: Changes) {
+        changes.bind(self.seed, &self.layers().collect::<Vec<_>>());
+        self.changes = changes;
     }
 
     /// Replaces the ground that scattered pieces keep off. Planted ones stay.
@@ -27,31 +34,65 @@ impl Field {
 
     /// Takes a piece away, and gives what it was.
     pub fn remove(&mut self, id: PieceId) -> Option<Placed> {
-        self.find(id).inspect(|placed| self.changes.remove(id, self.lattices[placed.candidate.layer].layer.spacing))
+        self.find(id).inspect(|&Placed { candidate: Candidate { layer, rule, .. }, .. }| match id.address() {
+            Some(_) => self.changes.remove(layer, rule, self.removal(layer, rule, id)),
+            None => self.changes.unplant(id),
+        })
     }
 
     /// Undoes a removal, if there was one, and gives the piece if it is in the world again.
     pub fn restore(&mut self, id: PieceId) -> Option<Placed> {
-        self.changes.restore(id).then(|| self.find(id)).flatten()
+        let (lattice, slot) = self.slot_of(id)?;
+        let Candidate { layer, rule, .. } = self.claim(lattice, slot)?;
+        self.changes.restore(layer, rule, self.removal(layer, rule, id)).then(|| self.find(id)).flatten()
+    }
+
+    fn removal(&self, layer: usize, rule: usize, id: PieceId) -> Removal {
+        (id, self.lattices[layer].member_hash(rule, id))
+    }
+
+    #[inline]
+    pub(super) fn is_removed(&self, &Candidate { layer, rule, id, .. }: &Candidate) -> bool {
+        self.changes.is_removed(layer, rule, id, || self.removal(layer, rule, id).1)
+    }
+
+    fn unfiled_removals(&self) -> impl Iterator<Item = (PieceId, &Lattice, Slot)> {
+        let ids = (0..self.lattices.len()).flat_map(|layer| self.changes.unfiled_removals(layer));
+        ids.filter_map(|id| self.slot_of(id).map(|(lattice, slot)| (id, lattice, slot)))
+    }
+
+    /// Where [`Self::file_removals`] needs ground.
+    pub fn unfiled_places(&self) -> impl Iterator<Item = DVec2> {
+        self.unfiled_removals().map(|(.., slot)| slot.at)
+    }
+
+    /// Files each removal from version 1 of the format under the rule that claims its slot, so that it never takes away
+    /// a later rule's piece. A removal waits if its ground has not been read.
+    pub fn file_removals(&mut self) {
+        let read = self.unfiled_removals().filter(|(.., slot)| self.terrain().is_read(Rect::around(slot.at, 0.0)));
+        let owners = read.filter_map(|(id, lattice, slot)| {
+            let rule = self.claim(lattice, slot).map(|own| own.rule).or_else(|| lattice.likeliest_rule(slot))?;
+            Some((lattice.rank, rule, self.removal(lattice.rank, rule, id)))
+        });
+        for (layer, rule, removal) in owners.collect::<Vec<_>>() {
+            self.changes.restore(layer, rule, removal);
+            self.changes.remove(layer, rule, removal);
+        }
     }
 
     /// Adds a piece, whatever is there already.
-    pub fn plant(&mut self, planted: Planted) -> Result<Placed, String> {
+    pub fn plant(&mut self, index: VariantIndex, planted: Planted) -> Result<Placed, String> {
         if !self.terrain().extent().contains(planted.at()) {
             return Err(format!("its place cannot be {}: it must be over the terrain", planted.at()));
         }
-        self.grown(PieceId(0), &planted).ok_or("its rule has no variants")?;
-        let id = self.changes.plant(planted)?;
-        Ok(self.grown(id, &planted).expect("it was grown above"))
+        self.changes.plant(index, planted).map(|id| self.grown(id, index, planted))
     }
 
-    /// A planted piece, unless its rule has gone.
-    pub(super) fn grown(&self, id: PieceId, planted: &Planted) -> Option<Placed> {
-        let layer = self.layers().position(|layer| layer.key == planted.layer_key)?;
-        let rules = &self.layer(layer).rules;
-        let rule = rules.iter().position(|rule| rule.key == planted.rule_key)?;
-        let variant = usize::from(planted.variant).checked_rem(rules[rule].variants.len())?;
-        let (footprint, scale) = (&rules[rule].variants[variant].footprint, planted.scale);
+    /// A planted piece.
+    pub(super) fn grown(&self, id: PieceId, index: VariantIndex, planted: Planted) -> Placed {
+        let VariantIndex { layer, rule, variant } = index;
+        let own = &self.layer(layer).rules[rule];
+        let (footprint, scale) = (&own.variants[variant].footprint, planted.scale);
         let radii = Radii { clear: footprint.clear_radius * scale, block: footprint.block_radius * scale };
         let candidate = Candidate {
             id,
@@ -65,21 +106,20 @@ impl Field {
             threshold: 0.0,
             hash: Hash::new(id.0),
         };
-        Some(Placed {
+        Placed {
             candidate,
             origin: Vec3::from(planted.origin).as_dvec3(),
             turn: Quat::from_array(planted.turn),
-            tint: rules[rule].tints[0].midpoint(rules[rule].tints[1]),
+            tint: own.tints[0].midpoint(own.tints[1]),
             meat: self
                 .meat_map
                 .and_then(|_| self.terrain().spot(candidate.at))
                 .map_or(0.0, |spot| self.meat(&candidate, &spot)),
-        })
+        }
     }
 
     pub(super) fn planted_in(&self, layer: usize, rect: Rect) -> impl Iterator<Item = Placed> {
-        let own = self.changes.planted_in(rect).filter(move |(_, planted)| planted.layer_key == self.layer(layer).key);
-        own.filter_map(|(id, planted)| self.grown(id, planted))
+        self.changes.planted_in(layer, rect).into_iter().map(|(id, index, planted)| self.grown(id, index, planted))
     }
 
     /// Whether `keep_out` can matter to the pieces of `layer` whose pivots are in `rect`.
@@ -97,7 +137,12 @@ impl Field {
             parts.iter().any(|part| {
                 let sole = self.piece(candidate).footprint.sole_radius * candidate.scale;
                 let radius = sole.max(candidate.radii.clear).max(candidate.radii.block);
-                candidate.choose(Choice::KeepOut).unit() >= part.share(candidate.at, radius.into())
+                let is_level = |[low, high]: [f32; 2]| {
+                    self.terrain().height(candidate.at).is_some_and(|ground| (low..=high).contains(&ground))
+                };
+                !(part.whole.spares_blocking && candidate.radii.block > 0.0)
+                    && candidate.choose(Choice::KeepOut).unit() >= part.share(candidate.at, radius.into())
+                    && part.whole.heights.is_none_or(is_level)
             })
         }
     }

@@ -3,7 +3,6 @@
 use glam::{DVec2, IVec2, Vec3Swizzles};
 use strewn_geometry::Rect;
 
-use super::claims::Claims;
 use super::site::Slot;
 use super::{Candidate, Field, Placed, spacing};
 use crate::stream::Cancel;
@@ -104,15 +103,13 @@ impl Field {
             let least = factors.into_iter().filter(|(factor, _)| *factor < 1.0).min_by(|a, b| a.0.total_cmp(&b.0));
             Weighing { weight, roll: slot.roll(conditions), hindrance: least.map(|(_, found)| found) }
         });
-        let (mut claims, mut claimed) = (Claims::new(lattice, &self.land, Rect::around(at, 0.0)), Vec::new());
-        claims.enter(slot);
-        claims.decide(&mut claimed);
-        let outcome = claimed.pop().map_or(Outcome::Unclaimed, |own| match spacing::victor_over(self, &own) {
-            Some(victor) => Outcome::Crowded(own, victor),
-            None if self.changes.is_removed(own.id) => Outcome::Removed(own),
-            None if self.kept_out(layer, Rect::around(at, 0.01))(&own) => Outcome::KeptOut(own),
-            None => self.seat(&own).map_or(Outcome::Unseated(own), Outcome::Placed),
-        });
+        let outcome =
+            self.claim(lattice, slot).map_or(Outcome::Unclaimed, |own| match spacing::victor_over(self, &own) {
+                Some(victor) => Outcome::Crowded(own, victor),
+                None if self.is_removed(&own) => Outcome::Removed(own),
+                None if self.kept_out(layer, Rect::around(at, 0.01))(&own) => Outcome::KeptOut(own),
+                None => self.seat(&own).map_or(Outcome::Unseated(own), Outcome::Placed),
+            });
         Verdict { layer, at, outcome, weighings: weighings.collect() }
     }
 }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use glam::DVec2;
 use strewn_geometry::solids::bearing;
 
+use super::site::Lattice;
 use super::{Candidate, Field, PieceId};
+use crate::changes::VariantIdentity;
 use crate::rules::{Layer, Radii, Rule};
 
 /// A member's place in its group.
@@ -35,6 +37,7 @@ impl Groups {
                 let known = rule.variants.iter().skip(own.len()).position(|piece| Arc::ptr_eq(piece, &member.piece));
                 let number = known.unwrap_or_else(|| {
                     rule.variants.push(member.piece.clone());
+                    rule.identities.push(VariantIdentity::of_member(&member.name, &member.piece.footprint));
                     groups.names.push(member.name.clone());
                     groups.names.len() - 1
                 });
@@ -60,6 +63,21 @@ impl Layer {
             members.map(|member| (f64::from(member.at.length() * rule.scale[1]) + 0.01, member.scale))
         });
         members.fold((0.0, 1.0), |most, own| (most.0.max(own.0), most.1.max(own.1)))
+    }
+}
+
+impl Lattice {
+    /// A hash of the name and seat of the member that has `id` when `rule` claims its slot, or 0 if it is no member.
+    /// A member's number alone would name something else after an update to the rule's groups.
+    pub fn member_hash(&self, rule: usize, id: PieceId) -> u32 {
+        let groups = &self.groups[rule];
+        let hash = id.address().filter(|address| address.member > 0 && groups.choices() > 0).and_then(|address| {
+            let group = self.candidate(self.slot(address.site, address.slot)?, rule);
+            let seat = groups.seats[group.variant].get(usize::from(address.member) - 1)?;
+            let [x, z] = seat.at.to_array().map(f64::to_le_bytes);
+            Some(crc32fast::hash(&[groups.names[seat.variant - groups.choices()].as_bytes(), &x, &z].concat()))
+        });
+        hash.unwrap_or(0)
     }
 }
 

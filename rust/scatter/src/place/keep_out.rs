@@ -1,7 +1,13 @@
 //! Ground that pieces keep off. It applies after the spacing rule, so it changes nothing outside its own edge.
 
-use glam::DVec2;
-use strewn_geometry::{Rect, smoothstep};
+use glam::{Affine3A, DVec2, Vec2, Vec3Swizzles, vec3};
+use strewn_geometry::solids::bearing;
+use strewn_geometry::{Footprint, Rect, smoothstep};
+
+/// Places are rounded to this many a metre, so that rounding in a transform moves no piece.
+const STEPS: f64 = 256.0;
+/// A piece that is this many metres above the ground, as on stilts or a slope, still clears it.
+const MOST_GAP: f32 = 3.0;
 
 /// An area of the ground: all that is within `radius` of its edges, and if it is `filled`, all that they enclose.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +20,10 @@ pub struct KeepOut {
     pub softness: f64,
     /// The names of the layers that keep off it. Empty is all.
     pub layers: Vec<String>,
+    /// It clears only ground between these heights, if it has them.
+    pub(super) heights: Option<[f32; 2]>,
+    /// Whether pieces that block stay.
+    pub(super) spares_blocking: bool,
 }
 
 fn distance_to_edge([from, to]: [DVec2; 2], point: DVec2) -> f64 {
@@ -25,7 +35,34 @@ impl KeepOut {
     fn new(edges: Vec<[DVec2; 2]>, filled: bool, radius: f64) -> Self {
         let ends = || edges.iter().flatten().copied();
         let bounds = Rect { min: ends().fold(DVec2::MAX, DVec2::min), max: ends().fold(DVec2::MIN, DVec2::max) };
-        Self { edges, filled, radius, bounds, softness: 0.0, layers: Vec::new() }
+        Self { edges, filled, radius, bounds, softness: 0.0, layers: Vec::new(), heights: None, spares_blocking: false }
+    }
+
+    /// Rounds a coordinate or a size that has come through a transform.
+    pub fn rounded(metres: f64) -> f64 {
+        (metres * STEPS).round() / STEPS
+    }
+
+    /// The ground under a piece at `transform`, if it takes up any: its bounds, within the circle that it keeps clear.
+    /// So a house clears its floor, and a tree only its foot.
+    pub fn under_piece(footprint: &Footprint, transform: Affine3A) -> Option<Self> {
+        let (bounds, radius) = (footprint.bounds, footprint.clear_radius.max(footprint.block_radius));
+        let ways = || (0..32).map(|step| bearing(step as f32 / 32.0).xz());
+        let on_square = |way: Vec2| (way / way.abs().max_element() + 1.0) / 2.0;
+        let rim = ways().map(|way| (bounds.min.xz() + bounds.size().xz() * on_square(way)).clamp_length_max(radius));
+        let points =
+            rim.flat_map(|at| [bounds.min.y, bounds.max.y].map(|y| transform.transform_point3(vec3(at.x, y, at.y))));
+        let points: Vec<_> = points.collect();
+        if radius == 0.0 || !points.iter().all(|point| point.is_finite()) {
+            return None;
+        }
+        let flat: Vec<DVec2> = points.iter().map(|point| point.xz().as_dvec2().map(Self::rounded)).collect();
+        let farthest = |way: DVec2| flat.iter().copied().max_by(|a, b| a.dot(way).total_cmp(&b.dot(way)));
+        let mut outline: Vec<DVec2> = ways().filter_map(|way| farthest(way.as_dvec2())).collect();
+        outline.dedup();
+        let heights = points.iter().map(|point| Self::rounded(point.y.into()) as f32);
+        let heights = heights.fold([f32::MAX, f32::MIN], |[low, high], own| [low.min(own - MOST_GAP), high.max(own)]);
+        Some(Self { heights: Some(heights), spares_blocking: footprint.block_radius == 0.0, ..Self::polygon(&outline) })
     }
 
     /// What `corners` enclose.
@@ -64,7 +101,7 @@ impl KeepOut {
 
 /// The edges of a keep-out that are near one rectangle.
 pub struct Part<'a> {
-    whole: &'a KeepOut,
+    pub(super) whole: &'a KeepOut,
     edges: Vec<[DVec2; 2]>,
 }
 

@@ -29,6 +29,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Mat3, Quat, Vec3};
 use strewn_geometry::{Hash, LazyPiece, Rect};
 
+use claims::Claims;
 pub use explain::{Outcome, Verdict, Weighing};
 pub use id::{Address, PieceId, SITE_REACH};
 pub use keep_out::KeepOut;
@@ -36,7 +37,7 @@ use land::Input;
 pub use land::Land;
 pub use question::{Answer, Question, Refusal};
 pub use rays::Hit;
-use site::Lattice;
+use site::{Lattice, Slot};
 pub(crate) use tip::Pose;
 
 use crate::changes::Changes;
@@ -172,16 +173,18 @@ impl Field {
         let mut layers = rules.layers.clone();
         layers.sort_by(|a, b| b.spacing.total_cmp(&a.spacing).then(a.key.cmp(&b.key)));
         let lattices = (0..).zip(layers).map(|(rank, layer)| Lattice::new(layer, rank, &land, seed, density));
-        Ok(Self {
+        let mut field = Self {
             lattices: lattices.collect(),
             seed,
-            changes: Changes::new(seed),
+            changes: Changes::default(),
             keep_outs: Arc::default(),
             meat_map: land.input("meat"),
             land,
             gap: rules.gap,
             instructions: Instructions::widest(),
-        })
+        };
+        field.bind_changes(Changes::new(seed));
+        Ok(field)
     }
 
     /// The same field, worked out with other instructions.
@@ -278,7 +281,7 @@ impl Field {
     ) -> Vec<Candidate> {
         let spread = self.lattices[layer].spread;
         let kept_out = self.kept_out(layer, rect.grown(spread));
-        let stays = |candidate: &Candidate| wanted(candidate) && !self.changes.is_removed(candidate.id);
+        let stays = |candidate: &Candidate| wanted(candidate) && !self.is_removed(candidate);
         if spread == 0.0 {
             return spacing::survivors(self, layer, rect, cancel, |candidate| stays(candidate) && !kept_out(candidate));
         }
@@ -323,8 +326,8 @@ impl Field {
 
     /// The piece with that id, if there is one.
     pub fn find(&self, id: PieceId) -> Option<Placed> {
-        if let Some(planted) = self.changes.planted(id) {
-            return self.grown(id, planted);
+        if let Some((index, planted)) = self.changes.planted(id) {
+            return Some(self.grown(id, index, planted));
         }
         let (layer, home) = self.home_of(id)?;
         self.place(layer, home, &Cancel::default(), |candidate| candidate.id == id).pop()
@@ -332,9 +335,22 @@ impl Field {
 
     /// The layer of a scattered piece with that id, and ground that holds its pivot, whether or not there is one.
     fn home_of(&self, id: PieceId) -> Option<(usize, Rect)> {
+        self.slot_of(id).map(|(lattice, slot)| (lattice.rank, Rect::around(slot.at, lattice.spread + 0.01)))
+    }
+
+    /// The slot that a scattered piece's id names, if the density admits it.
+    fn slot_of(&self, id: PieceId) -> Option<(&Lattice, Slot)> {
         let address = id.address()?;
         let lattice = self.lattices.iter().find(|lattice| lattice.layer.key == address.layer_key)?;
-        Some((lattice.rank, Rect::around(lattice.slot(address.site, address.slot)?.at, lattice.spread + 0.01)))
+        Some((lattice, lattice.slot(address.site, address.slot)?))
+    }
+
+    /// What the rule that claims `slot` puts there, if any does.
+    fn claim(&self, lattice: &Lattice, slot: Slot) -> Option<Candidate> {
+        let (mut claims, mut claimed) = (Claims::new(lattice, &self.land, Rect::around(slot.at, 0.0)), Vec::new());
+        claims.enter(slot);
+        claims.decide(&mut claimed);
+        claimed.pop()
     }
 
     /// Some pieces hold out longer than others, so that stages mingle where the map is changing.

@@ -65,7 +65,7 @@ impl Field {
         };
         Ok(match *question {
             Question::Piece(id) => {
-                let planted = self.changes.planted(id).map(|planted| Rect::around(planted.at(), 0.0));
+                let planted = self.changes.planted(id).map(|(_, planted)| Rect::around(planted.at(), 0.0));
                 let scattered = self.home_of(id).map(|(layer, home)| home.grown(self.margin(layer)));
                 planted.or(scattered).map(need).transpose()?;
                 Answer::Piece(self.find(id))

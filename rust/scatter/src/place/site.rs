@@ -200,6 +200,12 @@ impl Lattice {
         })
     }
 
+    /// The rule that would claim `slot` first if every rule's conditions held.
+    pub fn likeliest_rule(&self, slot: Slot) -> Option<usize> {
+        let odds = |rule: usize| slot.roll(&self.conditions[rule]) / self.layer.rules[rule].chance.max(1e-9);
+        (0..self.conditions.len()).min_by(|&a, &b| odds(a).total_cmp(&odds(b)))
+    }
+
     /// What the rule with that `index` puts in `slot`.
     #[inline(always)]
     pub fn candidate(&self, Slot { at, site, number: slot, threshold, hash }: Slot, index: usize) -> Candidate {

@@ -10,7 +10,7 @@ use strewn_scatter::stream::Cancel;
 use super::StrewnScatter3D;
 use super::queries::{Asked, Queries};
 use crate::nodes::driver::Streaming;
-use crate::nodes::keep_out;
+use crate::nodes::{keep_out_registry, place_of};
 
 #[godot_api(secondary)]
 impl StrewnScatter3D {
@@ -18,12 +18,12 @@ impl StrewnScatter3D {
     /// With a `layer` name, only that layer's. It blocks, and refuses more than 8 million slots or a million pieces.
     #[func]
     fn get_pieces_in_rect(&mut self, rect: Rect2, #[opt(default = "")] layer: GString) -> Array<VarDictionary> {
-        keep_out::catch_up();
+        keep_out_registry::catch_up();
         self.ask("get_pieces_in_rect", Asked::Pieces(rect, layer.to_string()))
     }
 
     /// The piece with that id, or an empty dictionary. It has `id`, `layer` and `name` (its layer's and rule's),
-    /// `variant`, `transform` (global), `blocking`, `radius` (of the circle round the ground that it blocks), and `meat`
+    /// `variant`, `member` (of a group), `transform` (global), `blocking`, `radius` (of the circle round the ground that it blocks), and `meat`
     /// (the stage that the terrain gives it, from 0 to 3).
     #[func]
     fn get_piece(&mut self, id: i64) -> VarDictionary {
@@ -41,7 +41,7 @@ impl StrewnScatter3D {
     /// or not. It gives `position`, `normal` and `piece`, which is empty for the ground, or an empty dictionary.
     #[func]
     fn cast_ray(&mut self, from: Vector3, to: Vector3) -> VarDictionary {
-        keep_out::catch_up();
+        keep_out_registry::catch_up();
         self.ask("cast_ray", Asked::Ray([from, to]))
     }
 
@@ -49,7 +49,7 @@ impl StrewnScatter3D {
     /// not. To bake navigation round them, give them to `NavigationMeshSourceGeometryData3D.add_faces`.
     #[func]
     fn get_blocking_faces(&mut self, rect: Rect2) -> PackedVector3Array {
-        keep_out::catch_up();
+        keep_out_registry::catch_up();
         self.ask("get_blocking_faces", Asked::Faces(rect))
     }
 
@@ -76,7 +76,7 @@ impl StrewnScatter3D {
     /// `roll` (it claims the site if this is under its weight) and `hindrance` (what lowers its weight most).
     #[func]
     pub fn explain(&mut self, position: Vector3) -> Array<VarDictionary> {
-        keep_out::catch_up();
+        keep_out_registry::catch_up();
         self.ask("explain", Asked::Why(position))
     }
 
@@ -119,8 +119,7 @@ impl StrewnScatter3D {
             let why = self.driver.footing.trouble().unwrap_or("its rules or its maps cannot be used");
             format!("there is no world to ask: {}", why.trim_end_matches('.'))
         })?;
-        let node = self.node();
-        Ok(Queries::new(field, if node.is_inside_tree() { node.get_global_transform() } else { node.get_transform() }))
+        Ok(Queries::new(field, place_of(&self.node())))
     }
 
     /// Blocks, and reads whatever ground the question needs.
@@ -150,6 +149,9 @@ impl StrewnScatter3D {
     }
 
     fn try_ask<T: FromGodot>(&mut self, asked: Asked) -> Result<T, String> {
+        if !self.node().is_inside_tree() && !matches!(asked, Asked::Height(_)) {
+            self.read_detached_keep_outs()?;
+        }
         let queries = self.queries()?;
         let answer = self.answer_now(&queries.field, &queries.question(&asked)?, limits::QUERY_TILES)?;
         Ok(queries.tell(asked, answer).advance(usize::MAX).expect("it had no limit").to())

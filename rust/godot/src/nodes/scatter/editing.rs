@@ -1,21 +1,22 @@
-//! The methods of `StrewnScatter3D` that remove, plant and save, and the rebuilding of the cells that they touch.
+//! The methods of `StrewnScatter3D` that remove and plant, and the rebuilding of the cells that they touch.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use godot::classes::RigidBody3D;
-use godot::global::Error;
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_geometry::names;
-use strewn_scatter::changes::{BlobError, Changes, Planted};
+use strewn_scatter::changes::{Planted, VariantIndex};
+use strewn_scatter::loose_body::LooseBody;
 use strewn_scatter::parts::{body_track, layers_of};
 use strewn_scatter::place::{Field, PieceId, Placed, Question};
 
-use super::{Outdated, StrewnScatter3D};
+use super::StrewnScatter3D;
 use crate::convert;
 use crate::nodes::driver::{Streaming, later};
 use crate::upload::StrewnPiece;
+use crate::upload::rigid_body::{self, Appearance};
 
 /// The most cells that edits rebuild in one frame, outside the budget. The rest stream in.
 const CELLS_AT_ONCE: usize = 32;
@@ -49,69 +50,52 @@ impl StrewnScatter3D {
         let inverse_origin = inverse.as_ref().ok().map(|&inverse| convert::vec3(inverse * transform.origin).as_dvec3());
         let inverse_origin = inverse_origin.filter(|at| at.is_finite());
         let plant = |field: &mut Field| {
-            let planted = planted(field, [layer, name].map(|name| name.to_string()), inverse? * transform, variant)?;
-            field.plant(planted).map(Some)
+            let (index, planted) =
+                planted(field, [layer, name].map(|name| name.to_string()), inverse? * transform, variant)?;
+            field.plant(index, planted).map(Some)
         };
         let origin = inverse_origin.map(|at| Question::Height(glam::DVec2::new(at.x, at.z)));
         self.edit("plant_piece", origin, plant).map_or(0, |placed| placed.candidate.id.0 as i64)
     }
 
-    /// Removes a piece, and gives it as a frozen RigidBody3D with its meshes and shapes, or null if there is none. The
-    /// body's transform is global. Add it to the tree, and tween it or unfreeze it.
+    /// Removes a piece, and gives it as a frozen RigidBody3D, or null if there is none. The body has the piece's meshes
+    /// and tint, a fitting mass, and shapes that start above the ground. Its transform is global. Add it to the tree,
+    /// and tween it or unfreeze it. An unfrozen tree topples. A piece that did not block is on no collision layer.
     #[func]
     fn take_piece(&mut self, id: i64) -> Option<Gd<RigidBody3D>> {
         let placed = self.edit_piece("take_piece", id, Field::remove)?;
         let (transform, field) = (self.queries().ok()?.global(&placed), self.field.as_ref()?);
-        let piece = StrewnPiece::upload(field.piece(&placed.candidate).with_meat(placed.meat));
-        let mut body = piece.bind().as_body(transform);
-        body.set_collision_layer(self.collision_layer.0);
+        let piece = field.piece(&placed.candidate);
+        let loose = LooseBody::new(piece, &placed, field.terrain())
+            .scaled(transform.basis.col_a().length() / placed.candidate.scale);
+        let shown = piece.with_meat(placed.meat);
+        let uploaded = StrewnPiece::shared(shown);
+        self.taken_uploads.insert(shown, 0, uploaded.clone());
+        let appearance = Appearance {
+            tint: Vector4::from_array(placed.tint.extend(placed.meat.min(1.0)).to_array()),
+            material_override: self.material_override.clone(),
+            render_layers: self.render_layers.0,
+        };
+        let mut body = rigid_body::make(&uploaded.bind(), &loose, transform, &appearance);
+        body.set_collision_layer(if piece.shapes().is_empty() { 0 } else { self.collision_layer.0 });
         body.set_collision_mask(self.collision_mask.0);
         Some(body)
     }
-
-    /// All that has been removed and planted, for a saved game or another player.
-    #[func]
-    fn save_changes(&mut self) -> PackedByteArray {
-        self.update_field();
-        let none = Changes::new(self.world_seed as u64);
-        let spare = if self.spare_changes.counts() == [0, 0] { &none } else { &self.spare_changes };
-        self.field.as_ref().map_or(spare, |field| field.changes()).to_bytes().into()
-    }
-
-    /// Replaces all changes with those that `save_changes` gave. Set the terrain, rules and seed first. Bytes that are
-    /// damaged, or from another seed or spacing, are refused with an error, and nothing changes. Queries know at once,
-    /// and `settled` follows.
-    #[func]
-    fn load_changes(&mut self, bytes: PackedByteArray) -> Error {
-        let changes = Changes::from_bytes(bytes.as_slice()).map_err(|error| match error {
-            BlobError::Damaged(_) => (Error::ERR_FILE_CORRUPT, error.to_string()),
-            _ => (Error::ERR_FILE_UNRECOGNIZED, error.to_string()),
-        });
-        let outcome = changes.and_then(|changes| self.replace_changes(changes));
-        outcome.map_or_else(
-            |(code, why)| {
-                godot_error!("StrewnScatter3D.load_changes: the changes are refused, because {why}.");
-                code
-            },
-            |()| Error::OK,
-        )
-    }
-
-    /// Forgets all changes. Another `world_seed` sets them aside, as another spacing does a layer's removals: they come
-    /// back with the old value, unless there has been an edit since.
-    #[func]
-    fn clear_changes(&mut self) {
-        (self.spare_changes, self.set_aside) = (Changes::default(), None);
-        drop(self.replace_changes(Changes::new(self.world_seed as u64)));
-    }
 }
 
-fn planted(field: &Field, [layer, name]: [String; 2], transform: Transform3D, variant: i64) -> Result<Planted, String> {
+fn planted(
+    field: &Field,
+    [layer, name]: [String; 2],
+    transform: Transform3D,
+    variant: i64,
+) -> Result<(VariantIndex, Planted), String> {
     let text = |error: names::UnknownName| error.to_string();
-    let layer = names::find("layer", &layer, field.layers().map(|layer| (layer.name.as_str(), layer))).map_err(text)?;
-    let rule = names::find("name", &name, layer.rules.iter().map(|rule| (rule.name.as_str(), rule))).map_err(text)?;
-    if !(0..rule.variants.len() as i64).contains(&variant) {
-        return Err(format!("variant cannot be {variant}: the rule has {}", rule.variants.len()));
+    let layer = names::find("layer", &layer, field.layers().map(|own| own.name.as_str()).zip(0..)).map_err(text)?;
+    let rules = &field.layer(layer).rules;
+    let rule = names::find("name", &name, rules.iter().map(|own| own.name.as_str()).zip(0..)).map_err(text)?;
+    let variants = field.layer(layer).rules[rule].variants.len();
+    if !(0..variants as i64).contains(&variant) {
+        return Err(format!("variant cannot be {variant}: the rule has {variants}"));
     }
     if !transform.is_finite() || !transform.basis.determinant().is_normal() {
         return Err(format!("transform cannot be {transform}: it must be finite, with a scale"));
@@ -121,19 +105,10 @@ fn planted(field: &Field, [layer, name]: [String; 2], transform: Transform3D, va
         return Err(format!("its scale cannot be {scale}: it must be the same on each axis"));
     }
     let (origin, turn) = (origin.into(), turn.normalize().into());
-    Ok(Planted { layer_key: layer.key, rule_key: rule.key, variant: variant as u8, origin, turn, scale: scale.x })
+    Ok((VariantIndex { layer, rule, variant: variant as usize }, Planted { origin, turn, scale: scale.x }))
 }
 
 impl StrewnScatter3D {
-    fn replace_changes(&mut self, changes: Changes) -> Result<(), (Error, String)> {
-        let field = self.ready_for(None).map_err(|error| (Error::ERR_UNCONFIGURED, error))?;
-        field.set_changes(changes).map_err(|error| (Error::ERR_INVALID_DATA, error.to_string()))?;
-        self.set_aside = None;
-        self.driver.servers.roll.retell();
-        self.outdated = self.outdated.max(Outdated::Bodies);
-        Ok(())
-    }
-
     fn edit_piece(
         &mut self,
         method: &str,
@@ -154,7 +129,6 @@ impl StrewnScatter3D {
     ) -> Option<Placed> {
         let changed = self.ready_for(question.as_ref()).and_then(change);
         let placed = self.conclude(method, changed)?;
-        self.set_aside = None;
         if self.edits.is_empty() {
             // Before the next physics tick, and even in a pause.
             later::<Self>(self.node().instance_id(), |mut this| {

@@ -6,7 +6,10 @@ use std::sync::Arc;
 use godot::prelude::*;
 use strewn_scatter::place::{Field, KeepOut};
 
-use crate::nodes::keep_out::{self, StrewnKeepOut3D};
+use crate::nodes::{keep_out_registry as registry, place_of};
+
+/// These make their keep-outs as they build, which they do only in the tree.
+const BUILDERS: [&str; 4] = ["StrewnFence3D", "StrewnInteriors3D", "StrewnRooms3D", "StrewnWalls3D"];
 
 #[derive(Default)]
 pub struct KeepOuts {
@@ -18,13 +21,20 @@ pub struct KeepOuts {
 
 fn state(node: &Gd<Node3D>) -> Option<(u64, Transform3D, Option<InstanceId>)> {
     let world = || node.get_world_3d().map(|world| world.instance_id());
-    node.is_inside_tree().then(|| (keep_out::revision(), node.get_global_transform(), world()))
+    node.is_inside_tree().then(|| (registry::revision(), node.get_global_transform(), world()))
+}
+
+/// Sets `area` to `source`'s, for a scatter at `transform`. If that is a change, it gives the old area and the new.
+fn reread(area: &mut Option<Arc<KeepOut>>, source: Option<Gd<Node3D>>, transform: Transform3D) -> Vec<Arc<KeepOut>> {
+    let source = source.filter(|_| transform.basis.determinant().is_normal());
+    let new = source.and_then(|source| registry::area(source, transform.affine_inverse())).map(Arc::new);
+    if new == *area { Vec::new() } else { std::mem::replace(area, new.clone()).into_iter().chain(new).collect() }
 }
 
 impl KeepOuts {
-    /// Out of the tree, it keeps those that it had.
+    /// Out of the tree, only [`Self::update_detached`] changes them.
     pub fn are_outdated(&self, node: &Gd<Node3D>) -> bool {
-        let is_idle = self.areas.is_empty() && self.read_for.is_some_and(|(then, ..)| then == keep_out::revision());
+        let is_idle = self.areas.is_empty() && self.read_for.is_some_and(|(then, ..)| then == registry::revision());
         !is_idle && state(node).is_some_and(|now| now.1.is_finite() && Some(now) != self.read_for)
     }
 
@@ -34,22 +44,46 @@ impl KeepOuts {
             return Vec::new();
         };
         let has_moved = self.read_for.replace(now).is_none_or(|then| (then.1, then.2) != (transform, world));
-        let inverse = transform.basis.determinant().is_normal().then(|| transform.affine_inverse());
         let (mut old, mut changed) = (std::mem::take(&mut self.areas), Vec::new());
-        for (id, revision) in keep_out::present() {
+        for (id, revision) in registry::present() {
             let (then, mut area) = old.remove(&id).unwrap_or_default();
             if has_moved || then != revision {
-                let source = Gd::<StrewnKeepOut3D>::try_from_instance_id(id).ok();
+                let source = Gd::<Node3D>::try_from_instance_id(id).ok();
                 let source = source.filter(|source| source.get_world_3d().map(|own| own.instance_id()) == world);
-                let new =
-                    source.zip(inverse).and_then(|(source, inverse)| source.bind().area(inverse).ok()?).map(Arc::new);
-                if new != area {
-                    changed.extend(std::mem::replace(&mut area, new.clone()).into_iter().chain(new));
-                }
+                changed.extend(reread(&mut area, source, transform));
             }
             self.areas.insert(id, (revision, area));
         }
         changed.into_iter().chain(old.into_values().filter_map(|(_, area)| area)).collect()
+    }
+
+    /// The same for a node that is out of the tree. It reads those that share its topmost ancestor, and keeps those
+    /// that it left behind in the tree.
+    pub fn update_detached(&mut self, node: &Gd<Node3D>) -> Result<Vec<Arc<KeepOut>>, String> {
+        let top = std::iter::successors(Some(node.clone().upcast::<Node>()), |own| own.get_parent()).last();
+        let top = top.expect("it starts with the node");
+        let all_of = |class: &str| {
+            let below = top.find_children_ex("*").type_(class).owned(false).done();
+            below.iter_shared().chain(top.is_class(class).then(|| top.clone())).collect::<Vec<_>>()
+        };
+        let clears = |own: &Gd<Node>| own.get("keep_scatter_out") != false.to_variant();
+        if let Some(builder) = BUILDERS.into_iter().flat_map(all_of).find(clears) {
+            return Err(format!(
+                "the scatter is out of the scene tree, where the {} \"{}\" cannot clear its ground. Add the scene to the tree first",
+                builder.get_class(),
+                builder.get_name()
+            ));
+        }
+        let (in_tree, transform) = (registry::present(), place_of(node));
+        let mut old: BTreeMap<_, _> = self.areas.extract_if(.., |id, _| !in_tree.contains_key(id)).collect();
+        let mut changed = Vec::new();
+        for source in registry::CLASSES.into_iter().flat_map(all_of).map(Gd::cast::<Node3D>) {
+            let (id, (_, mut area)) = (source.instance_id(), old.remove(&source.instance_id()).unwrap_or_default());
+            changed.extend(reread(&mut area, Some(source), transform));
+            self.areas.insert(id, (0, area));
+        }
+        self.read_for = None;
+        Ok(changed.into_iter().chain(old.into_values().filter_map(|(_, area)| area)).collect())
     }
 
     pub fn all(&self) -> Vec<Arc<KeepOut>> {

@@ -9,6 +9,7 @@ mod pointing;
 mod profile;
 mod queries;
 mod reasons;
+mod saving;
 mod setup;
 mod streaming;
 mod world;
@@ -32,6 +33,7 @@ use super::problems::Problems;
 use crate::loose::{Layers, List};
 use crate::properties::{OneOf, setters};
 use crate::resources::{IsTerrain, StrewnRules, TERRAIN_CLASSES};
+use crate::upload::{PieceCache, StrewnPiece};
 use awaited::Awaited;
 use keep_outs::KeepOuts;
 use setup::KeptMaps;
@@ -190,10 +192,10 @@ pub struct StrewnScatter3D {
     query_error: GString,
     problems: Problems,
     keep_outs: KeepOuts,
-    /// What the field had, while there is none.
-    spare_changes: Changes,
-    /// What it had before its seed or a spacing changed.
-    set_aside: Option<Changes>,
+    /// The changes, while there is no field to hold them.
+    unbound_changes: Changes,
+    /// The meshes and maps of the variants that `take_piece` has given, so that each is uploaded once.
+    taken_uploads: PieceCache<Gd<StrewnPiece>>,
     /// Where pieces have been removed or planted since cells were last brought up to date, with each one's layer key.
     edits: Vec<(u8, glam::DVec2)>,
     /// The same for keep-outs: each as it was, and as it is.

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use strewn_scatter::changes::Changes;
 use strewn_scatter::place::{Field, Land};
 
 use super::setup::read_rules;
@@ -52,6 +51,15 @@ impl StrewnScatter3D {
         self.report_problems();
     }
 
+    pub(super) fn read_detached_keep_outs(&mut self) -> Result<(), String> {
+        let moved = self.keep_outs.update_detached(&self.node())?;
+        if let Some(field) = self.field.as_mut().filter(|_| !moved.is_empty()) {
+            Arc::make_mut(field).set_keep_outs(self.keep_outs.all());
+            self.moved.extend(moved);
+        }
+        Ok(())
+    }
+
     /// There is none until the maps have been good once, since without them the world would be another.
     fn read_land(&mut self) -> Option<Land> {
         let terrain = self.driver.footing.terrain().cloned();
@@ -62,17 +70,19 @@ impl StrewnScatter3D {
         Some(Land { terrain: terrain?, maps: self.kept_maps.value.clone()? })
     }
 
-    /// Makes the field anew, with what fits of the changes that it had.
+    /// Makes the field anew, and files the changes under its rules.
     fn bind_rules(&mut self, land: Option<Land>) {
-        self.field.take().iter().for_each(|field| self.spare_changes = field.changes().clone());
+        if let Some(mut old) = self.field.take().map(Arc::unwrap_or_clone) {
+            old.file_removals();
+            self.unbound_changes = old.changes().clone();
+            self.unbound_changes.unbind();
+        }
+        self.taken_uploads.forget_unused();
         self.outdated = Outdated::Bodies;
         let Some((rules, land)) = self.kept_rules.value.as_ref().zip(land) else { return };
         let mut field = Field::new(rules, land, self.world_seed as u64, self.density).expect("the rules were checked");
         field.set_keep_outs(self.keep_outs.all());
-        let last: Changes = std::mem::take(&mut self.spare_changes);
-        let whole = self.set_aside.take().unwrap_or(last);
-        field.set_changes(whole.kept_in(&field)).expect("only what fits was kept");
-        self.set_aside = whole.fit(&field).is_err().then_some(whole);
+        field.bind_changes(std::mem::take(&mut self.unbound_changes));
         self.driver.servers.roll.retell();
         self.field = Some(Arc::new(field));
     }

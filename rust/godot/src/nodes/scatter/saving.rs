@@ -1,0 +1,89 @@
+//! The methods of `StrewnScatter3D` that save, load and count a game's changes.
+
+use std::sync::Arc;
+
+use godot::global::Error;
+use godot::prelude::*;
+use strewn_scatter::changes::{BlobError, Changes};
+use strewn_scatter::limits;
+use strewn_scatter::place::Question;
+
+use super::{Outdated, StrewnScatter3D};
+
+#[godot_api(secondary)]
+impl StrewnScatter3D {
+    /// All that has been removed and planted, dormant or not, for a saved game or another player.
+    #[func]
+    fn save_changes(&mut self) -> PackedByteArray {
+        self.update_field();
+        self.file_removals();
+        self.changes().to_bytes().into()
+    }
+
+    /// Replaces all changes with those that `save_changes` gave, in this version of the game or an earlier one. Set
+    /// `world_seed` first. Bytes that are damaged, or from another seed, are refused with an error, and nothing changes.
+    /// Queries know at once, and `settled` follows.
+    #[func]
+    fn load_changes(&mut self, bytes: PackedByteArray) -> Error {
+        let changes = Changes::from_bytes(bytes.as_slice()).map_err(|error| match error {
+            BlobError::Damaged(_) => (Error::ERR_FILE_CORRUPT, error.to_string()),
+            _ => (Error::ERR_FILE_UNRECOGNIZED, error.to_string()),
+        });
+        let changes = changes.and_then(|changes| match changes.check_seed(self.world_seed as u64) {
+            Ok(()) => Ok(changes),
+            Err(error) => Err((Error::ERR_INVALID_DATA, error.to_string())),
+        });
+        match changes {
+            Ok(changes) => self.replace_changes(changes),
+            Err((code, why)) => {
+                godot_error!("StrewnScatter3D.load_changes: the changes are refused, because {why}.");
+                return code;
+            }
+        }
+        Error::OK
+    }
+
+    /// Forgets all changes, dormant ones too.
+    #[func]
+    fn clear_changes(&mut self) {
+        self.replace_changes(Changes::new(self.world_seed as u64));
+    }
+
+    /// How many pieces are `removed` and `planted`, and how many other changes are `dormant`. A change is dormant while
+    /// its seed, layer, rule or variant is missing, and a removal also while its layer has another key or spacing.
+    #[func]
+    fn get_change_counts(&mut self) -> VarDictionary {
+        self.update_field();
+        let counts = self.changes().counts();
+        vdict! {
+            "removed" => counts.removed as i64,
+            "planted" => counts.planted as i64,
+            "dormant" => counts.dormant as i64,
+        }
+    }
+}
+
+impl StrewnScatter3D {
+    fn changes(&mut self) -> &Changes {
+        self.unbound_changes.set_seed(self.world_seed as u64);
+        self.field.as_ref().map_or(&self.unbound_changes, |field| field.changes())
+    }
+
+    fn replace_changes(&mut self, changes: Changes) {
+        self.update_field();
+        match self.field.as_mut() {
+            Some(field) => Arc::make_mut(field).bind_changes(changes),
+            None => self.unbound_changes = changes,
+        }
+        self.driver.servers.roll.retell();
+        self.outdated = self.outdated.max(Outdated::Bodies);
+    }
+
+    /// Finishes the migration of a save in version 1, with whatever ground can be read.
+    fn file_removals(&mut self) {
+        let Some(field) = self.field.clone().filter(|field| field.unfiled_places().next().is_some()) else { return };
+        let mut places = field.unfiled_places().filter(|_| field.terrain().is_supplied());
+        drop(places.try_for_each(|at| self.answer_now(&field, &Question::Height(at), limits::QUERY_TILES).map(drop)));
+        self.field.iter_mut().for_each(|field| Arc::make_mut(field).file_removals());
+    }
+}

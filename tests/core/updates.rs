@@ -1,0 +1,230 @@
+//! Saves survive a game's updates to its layers, rules and variants.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::DVec2;
+use proptest::prelude::*;
+use proptest::sample::Index;
+use strewn_geometry::LazyPiece;
+use strewn_kits::stand_in::Kind;
+use strewn_scatter::changes::{Changes, Counts, Planted, VariantIdentity, VariantIndex};
+use strewn_scatter::place::{Field, PieceId, Placed};
+use strewn_scatter::rules::{Layer, Rule, Rules};
+use strewn_tests::{field, layer, only, plain, rule, stand_ins};
+
+use crate::props::shipped;
+use crate::{around, cases};
+
+fn identity(recipe: u32) -> VariantIdentity {
+    VariantIdentity::new(&recipe.to_le_bytes(), &recipe.to_le_bytes(), &recipe.to_string())
+}
+
+/// The rules as a developer edits them. Each rule's `meat`, which saves do not see, is the number that really names it.
+struct Game {
+    layers: Vec<Layer>,
+    /// Whether a script makes the rules, so that their keys come from their order.
+    is_script: bool,
+    /// With the `far_variants` of its layer, which names that layer.
+    deleted: Vec<(usize, Rule)>,
+    serial: u32,
+}
+
+impl Game {
+    fn new(is_script: bool) -> Self {
+        let mut game = Self { layers: Vec::new(), is_script, deleted: Vec::new(), serial: 10 };
+        (0..2).for_each(|place| game.add_layer(place));
+        game
+    }
+
+    fn next(&mut self) -> u32 {
+        self.serial += 1;
+        self.serial
+    }
+
+    fn add_layer(&mut self, place: usize) {
+        let number = self.next();
+        let mut new = layer(number as u8 % 63 + 1, &format!("layer {number}"), 5.0, 100.0, Vec::new());
+        new.view.far_variants = number as usize;
+        self.layers.insert(place, new);
+        (0..2).for_each(|index| self.add_rule(place, index));
+    }
+
+    /// Many rules share each of the first three recipes.
+    fn add_rule(&mut self, layer: usize, place: usize) {
+        let (number, layer) = (self.next(), &mut self.layers[layer]);
+        let new = Rule {
+            name: format!("rule {number}"),
+            meat: number as f32,
+            generation: layer.removed_rules,
+            variants: stand_ins(Kind::Clutter)[..2].into(),
+            identities: vec![identity(number % 3), identity(number)],
+            ..rule(
+                layer.rules.iter().map(|own| own.key).max().unwrap_or(0) + 1,
+                Kind::Clutter,
+                0.3 + number as f32 / 999.0,
+            )
+        };
+        layer.rules.insert(place, new);
+    }
+
+    fn update(&mut self, (step, layer, pick, place): (u8, Index, Index, Index)) {
+        let (number, index, count) = (self.next(), layer.index(self.layers.len()), self.layers.len());
+        let own = &mut self.layers[index];
+        let (rules, picked) = (own.rules.len(), pick.index(own.rules.len()));
+        let rule = &mut own.rules[picked];
+        let variant = place.index(rule.variants.len());
+        match step {
+            0 => self.add_layer(place.index(count + 1)),
+            1 if count > 1 => drop(self.layers.remove(index)),
+            2 => own.name = format!("layer {number}"),
+            3 => self.layers.swap(index, place.index(count)),
+            4 => own.spacing = 11.0 - own.spacing,
+            5 | 6 => self.add_rule(index, place.index(rules + 1)),
+            7 | 8 if rules > 1 => {
+                own.removed_rules += 1;
+                self.deleted.push((own.view.far_variants, own.rules.remove(picked)));
+            }
+            9 => rule.name = format!("rule {number}"),
+            10 => own.rules.swap(picked, place.index(rules)),
+            11 => {
+                rule.variants.insert(variant, rule.variants[0].clone());
+                rule.identities.insert(variant, identity(number));
+            }
+            12 if rule.identities[variant] != identity(rule.meat as u32 % 3) => {
+                rule.variants.remove(variant);
+                rule.identities.remove(variant);
+            }
+            13 => rule.identities.reverse(),
+            14 => {
+                let returning = self.deleted.pop_if(|(layer, _)| *layer == own.view.far_variants);
+                let key = own.rules.iter().map(|own| own.key).max().unwrap_or(0) + 1;
+                own.rules.extend(returning.map(|(_, rule)| Rule { key, generation: own.removed_rules, ..rule }));
+            }
+            _ => {}
+        }
+    }
+
+    fn release(&self) -> Field {
+        let mut layers = self.layers.clone();
+        for (key, layer) in (1..).zip(&mut layers).filter(|_| self.is_script) {
+            (layer.key, layer.removed_rules) = (key, 0);
+            for (key, rule) in (1..).zip(&mut layer.rules) {
+                (rule.key, rule.generation, rule.is_key_permanent) = (key, 0, false);
+            }
+        }
+        field(&Rules { gap: 0.0, layers }, &plain(), 7, 1.0)
+    }
+}
+
+fn true_rule(world: &Field, piece: &Placed) -> u32 {
+    world.rule(&piece.candidate).meat as u32
+}
+
+/// What makes a scattered piece the same piece: its rule and its place.
+fn scattered(world: &Field, piece: &Placed) -> (u32, PieceId, [u64; 2]) {
+    (true_rule(world, piece), piece.candidate.id, piece.candidate.at.to_array().map(f64::to_bits))
+}
+
+fn at(x: f32) -> Planted {
+    Planted { origin: [x, 0.0, -x / 2.0], turn: [0.0, 0.0, 0.0, 1.0], scale: 1.0 }
+}
+
+fn load(mut world: Field, bytes: &[u8]) -> Field {
+    world.set_changes(Changes::from_bytes(bytes).unwrap()).unwrap();
+    world
+}
+
+proptest! {
+    #![proptest_config(cases(300))]
+
+    #[test]
+    fn random_updates_never_change_what_was_planted_or_removed(
+        is_script: bool,
+        releases in prop::collection::vec(prop::collection::vec((0..15_u8, any::<Index>(), any::<Index>(), any::<Index>()), 1..5), 1..5),
+    ) {
+        let (mut game, mut bytes) = (Game::new(is_script), Changes::new(7).to_bytes());
+        let (mut removed, mut planted) = (BTreeSet::new(), BTreeMap::new());
+        for updates in [Vec::new()].into_iter().chain(releases) {
+            updates.into_iter().for_each(|update| game.update(update));
+            let (fresh, mut world) = (game.release(), load(game.release(), &bytes));
+            let (scattered_now, planted_now): (Vec<_>, Vec<_>) =
+                around(&world, DVec2::ZERO, 15.0).into_iter().partition(|piece| piece.candidate.id.address().is_some());
+
+            let mut expected = around(&fresh, DVec2::ZERO, 15.0);
+            expected.retain(|piece| !removed.contains(&scattered(&fresh, piece)));
+            prop_assert_eq!(&scattered_now, &expected);
+
+            let what = |world: &Field, piece: &Placed| {
+                (true_rule(world, piece), world.rule(&piece.candidate).identities[piece.candidate.variant], piece.origin)
+            };
+            let mut expected = planted.clone();
+            expected.retain(|_, (number, variant, _)| {
+                let mut rules = world.layers().flat_map(|layer| &layer.rules);
+                rules.any(|rule| rule.meat as u32 == *number && rule.identities.contains(variant))
+            });
+            let found = planted_now.iter().map(|piece| (piece.candidate.id, what(&world, piece)));
+            prop_assert_eq!(found.collect::<BTreeMap<_, _>>(), expected);
+            let Counts { removed: felled, planted: standing, dormant } = world.changes().counts();
+            prop_assert_eq!((standing, felled + standing + dormant), (planted_now.len(), removed.len() + planted.len()));
+
+            for (number, piece) in scattered_now.iter().enumerate().step_by(3) {
+                removed.insert(scattered(&world, piece));
+                world.remove(piece.candidate.id).unwrap();
+                let index = VariantIndex { layer: piece.candidate.layer, rule: piece.candidate.rule, variant: piece.candidate.variant };
+                let new = world.plant(index, at(number as f32 / 20.0)).unwrap();
+                planted.insert(new.candidate.id, what(&world, &new));
+            }
+            bytes = world.changes().to_bytes();
+        }
+    }
+}
+
+/// What a piece of the second variant of the first of `old` is, once it is loaded under `new`.
+fn planted_after(old: Vec<Rule>, new: Vec<Rule>) -> Option<(String, usize)> {
+    let mut world = field(&only(6.0, old), &plain(), 7, 1.0);
+    let id = world.plant(VariantIndex { layer: 0, rule: 0, variant: 1 }, at(0.0)).unwrap().candidate.id;
+    let world = load(field(&only(6.0, new), &plain(), 7, 1.0), &world.changes().to_bytes());
+    world.find(id).map(|piece| (world.rule(&piece.candidate).name.clone(), piece.candidate.variant))
+}
+
+#[test]
+fn edited_rules_and_variants_keep_their_pieces() {
+    let variants =
+        |all: [[&str; 3]; 2]| all.map(|[a, b, name]| VariantIdentity::new(a.as_bytes(), b.as_bytes(), name)).into();
+    let named =
+        |name: &str, key, all| Rule { name: name.into(), identities: variants(all), ..rule(key, Kind::Tree, 0.5) };
+    let [oak, birch] = [["tall", "oak 1", "oak"], ["thin", "birch 1", "birch"]];
+    let after = |new: Rule| planted_after(vec![named("tree", 1, [oak, birch])], vec![new]);
+    let found = |name: &str, variant| Some((name.to_owned(), variant));
+
+    assert_eq!(after(named("tree", 1, [["thick", "birch 1", "birch"], oak])), found("tree", 0));
+    assert_eq!(after(named("tree", 2, [["", "birch 2", "birch"], ["", "oak 2", "oak"]])), found("tree", 0));
+    assert_eq!(after(named("tree", 1, [["thin", "birch 1", "silver"], oak])), found("tree", 0));
+    assert_eq!(after(named("tree", 1, [oak, ["", "hut 1", "hut"]])), None);
+
+    let renamed_and_edited = Rule { chance: 0.1, ..named("wood", 1, [oak, birch]) };
+    assert_eq!(after(renamed_and_edited.clone()), found("wood", 1));
+    assert_eq!(after(Rule { generation: 1, ..renamed_and_edited.clone() }), None);
+    assert_eq!(after(Rule { is_key_permanent: false, ..renamed_and_edited }), None);
+
+    let pair = |names: [&str; 2]| {
+        vec![named(names[0], 1, [oak, birch]), Rule { name: names[1].into(), ..rule(2, Kind::Hut, 0.1) }]
+    };
+    assert_eq!(planted_after(pair(["a", "b"]), pair(["b", "a"])), found("b", 1));
+}
+
+#[test]
+fn a_removed_member_stays_removed_only_while_its_group_is_the_same() {
+    let farms = |names: [&str; 2]| {
+        let variants = names.map(|name| LazyPiece::new(shipped(name))).into();
+        let identities = names.map(|name| VariantIdentity::new(name.as_bytes(), &[], name)).into();
+        field(&only(64.0, vec![Rule { variants, identities, ..rule(1, Kind::Hut, 0.8) }]), &plain(), 5, 1.0)
+    };
+    let mut world = farms(["farmstead", "camp"]);
+    let all = around(&world, DVec2::ZERO, 150.0);
+    all.iter().for_each(|piece| assert!(world.remove(piece.candidate.id).is_some()));
+    let bytes = world.changes().to_bytes();
+    assert!(all.len() > 50 && around(&load(farms(["farmstead", "camp"]), &bytes), DVec2::ZERO, 150.0).is_empty());
+    let swapped = || farms(["camp", "farmstead"]);
+    assert_eq!(around(&load(swapped(), &bytes), DVec2::ZERO, 150.0), around(&swapped(), DVec2::ZERO, 150.0));
+}
