@@ -78,6 +78,23 @@ func test_rules_paint_and_changes_give_the_same_world():
 	holds("changes", pieces_in(scatter, rect))
 
 
+## The sample has the changes of 0.1, one piece of each variant, and a removal under the next seed.
+func test_changes_of_version_2_find_their_variants_in_any_order():
+	var scatter = opened().get_node("Scatter")
+	scatter.rules = ResourceLoader.load(FIRST + "rules.tres", "", ResourceLoader.CACHE_MODE_IGNORE)
+	for rule in scatter.rules.layers[1].rules:
+		rule.variants = [rule.variants[1], rule.variants[0]]
+	var bytes = FileAccess.get_file_as_bytes("res://released/0.2/changes.bin")
+	equal(scatter.load_changes(bytes), OK, "loading")
+	equal(scatter.get_change_counts(), {"removed": 57, "planted": 7, "dormant": 1}, "the counts")
+	var planted = range(70437463654402, 70437463654408).map(scatter.get_piece)
+	equal(
+		planted.map(func(piece): return "%s %d" % [piece.name, piece.variant]),
+		["camp 0", "tree 1", "tree 0", "stone 1", "stone 0", "bush 0"],
+		"what is planted"
+	)
+
+
 func test_what_is_built_is_the_same():
 	var scene = opened()
 	for title in ["Fence", "Rooms"]:
