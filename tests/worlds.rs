@@ -55,7 +55,7 @@ pub fn plant(species: &str, seed: i64) -> Plant {
 /// A rule with no conditions.
 pub fn rule(key: u32, kind: Kind, chance: f32) -> Rule {
     let names = (0..kind.variants()).map(|variant| format!("{kind:?} {variant}"));
-    let identities = names.map(|name| VariantIdentity::new(name.as_bytes(), name.as_bytes(), &name)).collect();
+    let identities = names.map(|name| VariantIdentity::of_kind(&name)).collect();
     Rule { key, name: format!("{kind:?}"), variants: stand_ins(kind), identities, chance, ..Rule::default() }
 }
 

@@ -127,6 +127,9 @@ fn version_1_keeps_what_the_rules_lack_until_they_have_it() {
     fewer.layers.remove(1);
     let (without_trees, saved_again) = counts(&fewer, sample.clone());
     assert!(without_trees.planted == 0 && without_trees.dormant > 1 && without_trees.removed > 0);
+    let mut replaced = woodland();
+    replaced.layers[1].rules.iter_mut().for_each(|rule| rule.generation = 3);
+    assert_eq!(counts(&replaced, sample.clone()).0.planted, 0, "later rules have taken the keys");
     let whole = Counts { removed: 57, planted: 1, dormant: 0 };
     assert_eq!([sample, saved_again].map(|changes| counts(&woodland(), changes).0), [whole; 2]);
 }
@@ -152,5 +155,5 @@ fn what_cannot_be_planted_is_refused() {
 /// Saved games depend on these. Other bytes need a new version.
 #[test]
 fn the_format_holds() {
-    assert_eq!(crc32fast::hash(&edited().changes().to_bytes()[8..]), 3624429569);
+    assert_eq!(crc32fast::hash(&edited().changes().to_bytes()[8..]), 698253989);
 }

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use strewn_geometry::LazyPiece;
 use strewn_kits::stand_in::Kind;
-use strewn_scatter::changes::{Changes, Counts, Planted, VariantIdentity, VariantIndex};
+use strewn_scatter::changes::{Changes, Counts, Planted, VariantIdentity, VariantIndex, VariantTraits};
 use strewn_scatter::place::{Field, PieceId, Placed};
 use strewn_scatter::rules::{Layer, Rule, Rules};
 use strewn_tests::{field, layer, only, plain, rule, stand_ins};
@@ -16,7 +16,7 @@ use crate::props::shipped;
 use crate::{around, cases};
 
 fn identity(recipe: u32) -> VariantIdentity {
-    VariantIdentity::new(&recipe.to_le_bytes(), &recipe.to_le_bytes(), &recipe.to_string())
+    VariantIdentity::of_kind(&recipe.to_string())
 }
 
 /// The rules as a developer edits them. Each rule's `meat`, which saves do not see, is the number that really names it.
@@ -55,7 +55,7 @@ impl Game {
         let new = Rule {
             name: format!("rule {number}"),
             meat: number as f32,
-            generation: layer.removed_rules,
+            generation: layer.removed_rules + 1,
             variants: stand_ins(Kind::Clutter)[..2].into(),
             identities: vec![identity(number % 3), identity(number)],
             ..rule(
@@ -98,7 +98,7 @@ impl Game {
             14 => {
                 let returning = self.deleted.pop_if(|(layer, _)| *layer == own.view.far_variants);
                 let key = own.rules.iter().map(|own| own.key).max().unwrap_or(0) + 1;
-                own.rules.extend(returning.map(|(_, rule)| Rule { key, generation: own.removed_rules, ..rule }));
+                own.rules.extend(returning.map(|(_, rule)| Rule { key, generation: own.removed_rules + 1, ..rule }));
             }
             _ => {}
         }
@@ -109,7 +109,7 @@ impl Game {
         for (key, layer) in (1..).zip(&mut layers).filter(|_| self.is_script) {
             (layer.key, layer.removed_rules) = (key, 0);
             for (key, rule) in (1..).zip(&mut layer.rules) {
-                (rule.key, rule.generation, rule.is_key_permanent) = (key, 0, false);
+                (rule.key, rule.generation, rule.is_key_permanent) = (key, 1, false);
             }
         }
         field(&Rules { gap: 0.0, layers }, &plain(), 7, 1.0)
@@ -179,45 +179,64 @@ proptest! {
     }
 }
 
-/// What a piece of the second variant of the first of `old` is, once it is loaded under `new`.
-fn planted_after(old: Vec<Rule>, new: Vec<Rule>) -> Option<(String, usize)> {
-    let mut world = field(&only(6.0, old), &plain(), 7, 1.0);
+/// What a piece of the second variant of the first rule is, after each later release has loaded it and saved it again.
+fn planted_after(releases: &[Vec<Rule>]) -> Option<(String, usize)> {
+    let release = |rules: &Vec<Rule>| field(&only(6.0, rules.clone()), &plain(), 7, 1.0);
+    let mut world = release(&releases[0]);
     let id = world.plant(VariantIndex { layer: 0, rule: 0, variant: 1 }, at(0.0)).unwrap().candidate.id;
-    let world = load(field(&only(6.0, new), &plain(), 7, 1.0), &world.changes().to_bytes());
+    let world = releases[1..].iter().fold(world, |old, rules| load(release(rules), &old.changes().to_bytes()));
     world.find(id).map(|piece| (world.rule(&piece.candidate).name.clone(), piece.candidate.variant))
 }
 
-#[test]
-fn edited_rules_and_variants_keep_their_pieces() {
-    let variants =
-        |all: [[&str; 3]; 2]| all.map(|[a, b, name]| VariantIdentity::new(a.as_bytes(), b.as_bytes(), name)).into();
-    let named =
-        |name: &str, key, all| Rule { name: name.into(), identities: variants(all), ..rule(key, Kind::Tree, 0.5) };
-    let [oak, birch] = [["tall", "oak 1", "oak"], ["thin", "birch 1", "birch"]];
-    let after = |new: Rule| planted_after(vec![named("tree", 1, [oak, birch])], vec![new]);
-    let found = |name: &str, variant| Some((name.to_owned(), variant));
-
-    assert_eq!(after(named("tree", 1, [["thick", "birch 1", "birch"], oak])), found("tree", 0));
-    assert_eq!(after(named("tree", 2, [["", "birch 2", "birch"], ["", "oak 2", "oak"]])), found("tree", 0));
-    assert_eq!(after(named("tree", 1, [["thin", "birch 1", "silver"], oak])), found("tree", 0));
-    assert_eq!(after(named("tree", 1, [oak, ["", "hut 1", "hut"]])), None);
-
-    let renamed_and_edited = Rule { chance: 0.1, ..named("wood", 1, [oak, birch]) };
-    assert_eq!(after(renamed_and_edited.clone()), found("wood", 1));
-    assert_eq!(after(Rule { generation: 1, ..renamed_and_edited.clone() }), None);
-    assert_eq!(after(Rule { is_key_permanent: false, ..renamed_and_edited }), None);
-
-    let pair = |names: [&str; 2]| {
-        vec![named(names[0], 1, [oak, birch]), Rule { name: names[1].into(), ..rule(2, Kind::Hut, 0.1) }]
+/// Each variant is its kind, its size, its seed and perhaps its name.
+fn named(name: &str, key: u32, variants: &[&str]) -> Rule {
+    let identity = |text: &&str| {
+        let words: Vec<_> = text.split(' ').chain([""]).collect();
+        let [settings, origin] = [1, 2].map(|word| [words[0], words[word]].concat().into_bytes());
+        let (seed, kind, name) = (words[2].parse().unwrap(), words[0], words[3]);
+        VariantIdentity::new(VariantTraits { settings: &settings, seed, origin: &origin, kind, name })
     };
-    assert_eq!(planted_after(pair(["a", "b"]), pair(["b", "a"])), found("b", 1));
+    Rule { name: name.into(), identities: variants.iter().map(identity).collect(), ..rule(key, Kind::Tree, 0.5) }
+}
+
+#[test]
+fn an_edited_variant_keeps_its_pieces_and_another_never_gets_them() {
+    let cases: [(&[&[&str]], _); 12] = [
+        (&[&["oak big 1", "elm thin 1"], &["elm thick 1", "oak big 1"]], Some(0)),
+        (&[&["oak big 1", "oak thin 2"], &["oak big 2", "oak thin 7"]], Some(1)),
+        (&[&["oak big 1", "oak thin 2"], &["oak big 1", "oak thick 7"]], Some(1)),
+        (&[&["oak big 1", "oak thin 2"], &["oak thick 2"]], Some(0)),
+        (&[&["oak big 1", "oak big 2"], &["oak big 3", "oak big 1"]], None),
+        (&[&["oak big 1", "elm thin 1"], &["oak big 1", "hut thin 1"]], None),
+        (&[&["oak big 1", "elm thin 1"], &["elm thin 1 silver", "oak big 1"]], Some(0)),
+        (&[&["oak big 1", "elm thin 1"], &["model any 0 elm", "oak big 1"]], Some(0)),
+        (&[&["oak big 1", "rock big 1 iron"], &["oak big 1", "rock small 1 gold"]], None),
+        (&[&["oak big 1", "elm thin 1"], &["oak big 1"], &["oak big 1", "elm thick 1"]], None),
+        (&[&["oak big 1", "elm thin 1"], &["oak big 1"], &["elm thin 1", "oak big 1"]], Some(0)),
+        (&[&["oak big 1", "elm thin 1"], &["oak big 1"], &["model any 0 elm", "oak big 1"]], Some(0)),
+    ];
+    for (releases, expected) in cases {
+        let rules: Vec<_> = releases.iter().map(|variants| vec![named("tree", 1, variants)]).collect();
+        assert_eq!(planted_after(&rules).map(|found| found.1), expected, "{releases:?}");
+    }
+}
+
+#[test]
+fn a_permanent_key_outranks_a_name_and_a_lookalike_gets_nothing() {
+    let like = |name: &str, key| named(name, key, &["oak big 1", "elm thin 1"]);
+    let after = |new: Vec<Rule>| planted_after(&[vec![like("tree", 1)], new]).map(|found| found.0);
+    let edited = Rule { chance: 0.1, ..like("wood", 1) };
+    assert_eq!(after(vec![edited.clone(), like("tree", 2)]).as_deref(), Some("wood"));
+    assert_eq!(after(vec![Rule { generation: 2, ..edited.clone() }]), None);
+    assert_eq!(after(vec![Rule { is_key_permanent: false, ..edited }]), None);
+    assert_eq!(after(vec![like("wood", 2)]), None);
 }
 
 #[test]
 fn a_removed_member_stays_removed_only_while_its_group_is_the_same() {
     let farms = |names: [&str; 2]| {
         let variants = names.map(|name| LazyPiece::new(shipped(name))).into();
-        let identities = names.map(|name| VariantIdentity::new(name.as_bytes(), &[], name)).into();
+        let identities = names.map(VariantIdentity::of_kind).into();
         field(&only(64.0, vec![Rule { variants, identities, ..rule(1, Kind::Hut, 0.8) }]), &plain(), 5, 1.0)
     };
     let mut world = farms(["farmstead", "camp"]);

@@ -20,6 +20,10 @@ const LEAST_MASS: f32 = 0.05;
 const CLEARANCE: f32 = 0.03;
 /// A shape that is cut off at the ground keeps at least this much of its top, in metres.
 const LEAST_THICKNESS: f32 = 0.05;
+/// Godot Physics lets a shape that is thinner than this, in metres, slip through a height field.
+const LEAST_WIDTH: f32 = 0.2;
+/// A planted piece whose pivot is farther than this from the ground stands on something else, such as a floor.
+const MOST_GAP: f32 = 0.5;
 
 /// A convex shape.
 pub struct Hull {
@@ -67,6 +71,9 @@ impl GroundPlane {
             let height = terrain.height_if_read(placed.origin.xz() + DVec2::from(way.xz()));
             way.with_y(height.map_or(0.0, |height| (f64::from(height) - placed.origin.y) as f32))
         };
+        if placed.candidate.id.address().is_none() && ground(Vec3::ZERO).y.abs() > MOST_GAP {
+            return Self { up: placed.turn.inverse() * Vec3::Y, offset: 0.0 };
+        }
         let across = |way: Vec3| ground(way * radius) - ground(way * -radius);
         let up = across(Vec3::Z).cross(across(Vec3::X)).normalize_or(Vec3::Y);
         let ring = (0..24).map(|step| bearing(step as f32 / 12.0) * radius * if step < 12 { 1.0 } else { 0.5 });
@@ -89,6 +96,13 @@ impl GroundPlane {
         let kept = hulls.iter().map(|points| self.above(self.offset.min(top - LEAST_THICKNESS), points));
         kept.filter(|points| points.len() >= 3).map(Hull::new).collect()
     }
+}
+
+/// Thickens a shape along X and Z where it is too thin.
+fn widened(points: Vec<Vec3>) -> Vec<Vec3> {
+    let lack = ((LEAST_WIDTH - Aabb::around(points.iter().copied()).size()) / 2.0).max(Vec3::ZERO).with_y(0.0);
+    let ways = [lack, -lack, lack * Vec3::new(1.0, 0.0, -1.0), lack * Vec3::new(-1.0, 0.0, 1.0)];
+    if lack == Vec3::ZERO { points } else { points.iter().flat_map(|&at| ways.map(|way| at + way)).collect() }
 }
 
 fn ring(centre: Vec3, radius: f32, sides: u8) -> impl Iterator<Item = Vec3> {
@@ -129,11 +143,17 @@ impl LooseBody {
             shapes.push(rim(-0.5).chain(rim(0.4)).collect());
         }
         let solid = Aabb::around(shapes.iter().flatten().copied());
-        let ground = GroundPlane::under(placed, solid.min.xz().abs().max(solid.max.xz().abs()).max_element(), terrain);
+        // A model's own shapes may be anything, so its trunk is measured at its foot.
+        let foot_radius = piece.footprint.sole_radius * scale;
+        let is_model_tree = matches!(built.finish, Finish::Given { .. })
+            && foot_radius * 8.0 < seen.max.y
+            && foot_radius * 5.0 < seen.size().xz().min_element();
         let is_post = solid.size().xz().min_element() * 4.0 < seen.max.y && solid.max.y < seen.max.y * 0.85;
         let is_slender = solid.size().xz().max_element() * 2.0 < seen.max.y;
         let is_built = matches!(built.finish, Finish::Trimmed(_) | Finish::Mapped(_));
-        if blocks && is_post && is_slender && !is_built && ground.up.y > 0.1 {
+        let solid = if is_model_tree { Aabb::around([Vec3::ZERO]).grown(foot_radius) } else { solid };
+        let ground = GroundPlane::under(placed, solid.min.xz().abs().max(solid.max.xz().abs()).max_element(), terrain);
+        if (is_model_tree || blocks && is_post && is_slender && !is_built) && ground.up.y > 0.1 {
             // Its butt must clear the uphill side too.
             let foot = (ground.offset + solid.size().xz().min_element() * ground.up.xz().length() * 0.2) / ground.up.y;
             let [trunk, crown] = tree_hulls(solid, seen, foot.max(0.0));
@@ -142,7 +162,7 @@ impl LooseBody {
             let mass = (trunk.volume * 1.5 * WOOD).max(LEAST_MASS);
             return Self { hulls: vec![trunk, crown], mass, centre_of_mass, is_tree: true };
         }
-        let hulls = ground.trim(&shapes);
+        let hulls = ground.trim(&shapes.iter().cloned().map(widened).collect::<Vec<_>>());
         let volume: f32 = hulls.iter().map(|hull| hull.volume.max(1e-9)).sum();
         let centre_of_mass = hulls.iter().map(|hull| hull.centre * hull.volume.max(1e-9) / volume).sum();
         let whole: f32 = shapes.into_iter().map(|points| Hull::new(points).volume).sum();

@@ -59,7 +59,8 @@ pub struct View {
 pub struct Rule {
     /// Unique in its layer. It picks the rule's sites.
     pub key: u32,
-    /// Its layer's `removed_rules` when it got its key, which tells it from a deleted rule that had the same key.
+    /// One more than its layer's `removed_rules` when the layer gave it its key, which tells it from a deleted rule
+    /// that had the same key. It is 0 for a key that the user or Strewn 0.1 gave.
     pub generation: u32,
     /// False if the key comes from the rule's place in a script's list, where an update may put another rule.
     pub is_key_permanent: bool,

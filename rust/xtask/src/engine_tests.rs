@@ -12,13 +12,15 @@ use crate::godot::Godot;
 use crate::screen::Screen;
 use crate::{files, install, log, process};
 
-/// A script error can leave Godot running for ever.
-const TIME_LIMIT: Duration = Duration::from_secs(420);
+/// A script error can leave Godot running for ever. No one test takes nearly this long, even on one busy core.
+const TIME_LIMIT: Duration = Duration::from_secs(600);
 
 #[derive(Clone, Copy)]
 enum Mode {
     Headless {
         physics: &'static str,
+        /// Whether physics runs on a thread of its own.
+        is_threaded: bool,
     },
     Rendered {
         method: &'static str,
@@ -29,13 +31,15 @@ enum Mode {
     },
 }
 
-const JOLT: Mode = Mode::Headless { physics: "Jolt Physics" };
+const JOLT: Mode = Mode::Headless { physics: "Jolt Physics", is_threaded: false };
 
 /// A folder, a name for the way that it is run, and that way.
-const RUNS: [(&str, &str, Mode); 8] = [
+const RUNS: [(&str, &str, Mode); 10] = [
     ("headless", "", JOLT),
     ("physics", "/jolt", JOLT),
-    ("physics", "/godot_physics", Mode::Headless { physics: "GodotPhysics3D" }),
+    ("physics", "/godot_physics", Mode::Headless { physics: "GodotPhysics3D", is_threaded: false }),
+    ("physics_thread", "/jolt", Mode::Headless { physics: "Jolt Physics", is_threaded: true }),
+    ("physics_thread", "/godot_physics", Mode::Headless { physics: "GodotPhysics3D", is_threaded: true }),
     ("rendered", "/forward_plus", Mode::Rendered { method: "forward_plus" }),
     ("rendered", "/mobile", Mode::Rendered { method: "mobile" }),
     ("rendered", "/gl_compatibility", Mode::Rendered { method: "gl_compatibility" }),
@@ -87,7 +91,10 @@ impl Lab {
         let main_scene = if let Mode::Editor { .. } = mode { "" } else { "res://tests/runner.tscn" };
         let mut settings = kept.join("\n").replace("res://island.tscn", main_scene);
         match mode {
-            Mode::Headless { physics } => settings = settings.replace("Jolt Physics", physics),
+            Mode::Headless { physics, is_threaded } => {
+                settings = settings.replace("Jolt Physics", physics);
+                settings += &format!("\n[physics]\n3d/run_on_separate_thread={is_threaded}\n");
+            }
             Mode::Rendered { .. } => {}
             Mode::Editor { .. } => {
                 settings += "\n[editor_plugins]\nenabled=PackedStringArray(\"res://tests/plugin.cfg\")\n"
@@ -121,7 +128,7 @@ impl Lab {
         let (printed, status) = process::capture(&mut command, TIME_LIMIT)?;
         let mut faults = log::faults(&printed);
         match status {
-            None => faults.push(format!("it was stopped after {} s", TIME_LIMIT.as_secs())),
+            None => faults.push(format!("it was stopped after {} s with no test finished", TIME_LIMIT.as_secs())),
             Some(status) if !status.success() => faults.push(format!("Godot ended with {status}")),
             Some(_) => {}
         }

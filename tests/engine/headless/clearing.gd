@@ -69,6 +69,25 @@ func test_a_carried_or_animated_piece_mows_nothing_and_lets_the_scatter_settle()
 	await until(func(): return scatter.get_piece(stone.id).is_empty(), "it clears where it stops")
 
 
+func test_an_attachment_never_clears_its_host():
+	var scatter = meadow(self, StrewnStandIn.KIND_TREE, 30.0)
+	scatter.rules.layers[0].rules[0].announced = true
+	var trees = near(scatter, 60.0)
+	var attach = func(piece): placed(prop("barrel"), piece.transform.origin + Vector3.RIGHT * 0.3)
+	scatter.piece_neared.connect(attach, CONNECT_DEFERRED)
+	scatter.piece_neared.connect(
+		func(piece): placed(prop("cottage"), piece.transform.origin + Vector3.RIGHT)
+	)
+	scatter.add_collision_source(camera)
+	await settle(scatter)
+	var root = with(Node3D.new(), {transform = trees[0].transform})
+	add_child(root)
+	placed(prop("cottage"), Vector3.RIGHT, root)
+	check(get_child_count() > 6 and near(scatter, 60.0) == trees, "every tree stands")
+	root.position.x += 0.2
+	equal(scatter.get_piece(trees[0].id), {}, "a tree in a cottage that is not attached to it")
+
+
 func test_a_level_answers_the_same_before_it_is_added():
 	var level = with(Node3D.new(), {position = Vector3(1000, 5, 0), rotation = Vector3(0, 0.5, 0)})
 	var scatter = with(meadow(level), {position = Vector3(20, 0, 0)})
@@ -81,6 +100,9 @@ func test_a_level_answers_the_same_before_it_is_added():
 		var ray_hit = scatter.cast_ray(Vector3(1000, 30, 0), Vector3(1000, -30, 0))
 		return [near(scatter, 15.0, Vector2(1000, 0)).map(func(piece): return piece.id), ray_hit]
 	var first = ask.call()
+	var view = with(SubViewport.new(), {own_world_3d = true})
+	view.add_child(with(StrewnKeepOut3D.new(), {position = Vector3(1000, 0, 0)}))
+	level.add_child(view)
 	keep_out.size = Vector2(4, 4)
 	var before = ask.call()
 	check(before[0].size() > first[0].size(), "an edit to a keep-out is seen")

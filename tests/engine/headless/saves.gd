@@ -102,6 +102,24 @@ func test_a_planted_variant_is_found_by_its_recipe():
 	equal(variants_in.call(edited), [null, 0, null, 2, 3, 4], "the edited")
 
 
+func test_models_and_designs_of_ones_own_are_told_apart():
+	var model = func(path):
+		var mesh = BoxMesh.new()
+		mesh.take_over_path(path)
+		return with(StrewnModel.new(), {source = mesh})
+	var design = func(title): return prop("barrel", {source = StrewnProp.get_piece_source(title)})
+	var first = [
+		model.call("user://chest.tres"), model.call("user://a/keg.tres"), design.call("crate")
+	]
+	var old = world([rule("any", first, 0.0)])
+	var ids = range(3).map(func(own): return old.plant_piece("trees", "any", Transform3D(), own))
+	var second = [
+		model.call("user://b/keg.tres"), model.call("user://tnt.tres"), design.call("well")
+	]
+	var new = updated(old, [rule("any", second, 0.0)])
+	equal(ids.map(func(id): return new.get_piece(id).get("variant")), [null, 0, null], "they")
+
+
 func test_a_removal_takes_nothing_from_a_new_rule():
 	var old = world([rule("oak", [stand_in(TREE)], 0.8)])
 	for piece in near(old, 100.0):
@@ -157,6 +175,16 @@ func test_a_save_from_version_1_becomes_as_safe_as_any():
 	var bytes = scatter.save_changes()
 	equal([bytes[8], counts(scatter)], [2, [57, 1, 0]], "the version and the counts")
 	check(scatter.load_changes(bytes) == OK and near(scatter, 100.0) == changed, "nothing is lost")
+	var later = through_a_file(scatter.rules)
+	later.layers[1].rules += [rule("chest", [stand_in(StrewnStandIn.KIND_CLUTTER)], 0.5)]
+	var skipped = with(world(through_a_file(later)), {world_seed = scatter.world_seed})
+	var added = named(skipped, "chest")
+	skipped.load_changes(FileAccess.get_file_as_bytes("res://released/0.1/changes.bin"))
+	for _turn in 2:
+		check(
+			added and named(skipped, "chest") == added, "a rule that is added first loses nothing"
+		)
+		skipped.load_changes(skipped.save_changes())
 	for own in scatter.rules.layers:
 		own.rules = [rule("chest", [stand_in(StrewnStandIn.KIND_CLUTTER)], 1.0)]
 	var chests = near(scatter, 100.0)

@@ -29,7 +29,10 @@ func above_the_ground(scatter, body):
 
 func test_trees_topple_pushed_or_not_and_lie_on_the_ground():
 	var model = with(StrewnModel.new(), {source = nested_tree()})
-	var trees = [plant("broad_tree"), plant("spruce"), plant("birch"), plant("palm"), model]
+	var hulled = with(StrewnModel.new(), {source = nested_tree(), collision = 2, scale = 2.0})
+	var trees = (
+		[hulled] + [plant("broad_tree"), plant("spruce"), plant("birch"), plant("palm"), model]
+	)
 	var scatter = hillside(trees + [stand_in(StrewnStandIn.KIND_TREE)])
 	var bodies = let_loose(scatter)
 	var starts = bodies.map(func(body): return body.position)
@@ -48,12 +51,25 @@ func test_trees_topple_pushed_or_not_and_lie_on_the_ground():
 
 
 func test_rocks_props_and_shrubs_stay_on_the_ground():
-	var scatter = hillside([rock("boulder"), rock("slab"), prop("crate"), plant("fern")])
+	var scatter = hillside(
+		[rock("boulder"), rock("slab"), prop("crate"), plant("fern"), prop("hide_frame")]
+	)
 	var bodies = let_loose(scatter)
 	await ticks(180)
 	for body in bodies:
 		var height = above_the_ground(scatter, body)
 		check(height > 0.0 and height < 2.0, "%s kg is %s m above the ground" % [body.mass, height])
+
+
+func test_a_piece_in_a_cellar_keeps_its_whole_shape():
+	var scatter = hillside([prop("crate")], {chance = 0.0})
+	var body = scatter.take_piece(
+		scatter.plant_piece("", "", Transform3D().translated(Vector3.DOWN * 30.0))
+	)
+	var shape = body.get_node("Shape0")
+	var heights = Array(shape.shape.points).map(func(point): return point.y + shape.position.y)
+	check(absf(heights.min()) < 0.01 and heights.max() > 0.5, "it spans %s" % [heights])
+	body.free()
 
 
 func test_taken_pieces_share_their_uploads_and_a_shrub_blocks_nothing():

@@ -11,12 +11,11 @@ use strewn_geometry::{LazyPiece, Limit};
 use strewn_scatter::place::KeepOut;
 
 use super::keep_out_registry as registry;
-use super::piece_clearing::{Clearing, is_carried};
+use super::piece_clearing::Clearing;
 use super::piece_view::{self, Look};
 use super::problems::{self, Problems};
 use super::ticker::Ticker;
 use crate::background::Job;
-use crate::convert;
 use crate::loose::Layers;
 use crate::properties::setters;
 use crate::resources::{IsRecipe, RECIPE_CLASSES, Watch, read_recipe};
@@ -51,7 +50,8 @@ pub struct StrewnPiece3D {
     collision_layer: Layers,
 
     /// Whether scattered pieces keep off the ground that it stands on. If it does not block, those that block stay.
-    /// It clears nothing while it is a descendant of a moving body, a bone attachment, a PathFollow3D or a camera.
+    /// It clears nothing while it is a descendant of a moving body, a bone attachment, a PathFollow3D or a camera,
+    /// or if a handler of `piece_neared` added it. It clears while it is hidden, as it stays solid.
     /// While it is animated in any other way, the clearing stays where the movement began.
     #[export]
     #[var(set)]
@@ -142,6 +142,7 @@ impl StrewnPiece3D {
         registry::touch(self.base().instance_id());
         if property == "recipe" {
             (self.watch, self.job) = (None, None);
+            self.clearing.forget_recipe();
         } else if let Some((nodes, piece)) = self.nodes().zip(self.get_piece()) {
             let look = self.look();
             // Lets go of the node, since a change of visibility runs other people's handlers.
@@ -152,12 +153,7 @@ impl StrewnPiece3D {
 
     /// The ground that it keeps clear, in the space that `inverse` takes global points to.
     pub fn area(&self, inverse: Transform3D) -> Option<KeepOut> {
-        if !self.keep_scatter_out || is_carried(&self.base()) {
-            return None;
-        }
-        let piece = read_recipe(self.recipe.as_ref(), &mut Watch::unheeded()).ok();
-        let piece = piece.or_else(|| self.shown.as_ref().filter(|_| self.recipe.is_some()).map(|own| own.0.clone()))?;
-        KeepOut::under_piece(&piece.footprint, convert::affine(&(inverse * super::place_of(&self.base()))))
+        self.clearing.area(&self.base(), self.recipe.as_ref().filter(|_| self.keep_scatter_out)?, inverse)
     }
 
     pub fn is_building(&self) -> bool {

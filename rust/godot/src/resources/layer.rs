@@ -123,7 +123,7 @@ impl StrewnLayer {
         let keys = |rules: &[Gd<StrewnRule>]| rules.iter().map(|rule| rule.bind().key()).collect::<BTreeSet<_>>();
         self.removed_rule_count += self.rule_keys.difference(&keys(&rules)).count() as i64;
         for rule in rules.iter_mut().filter(|rule| rule.bind().key() == 0) {
-            rule.bind_mut().give_generation(self.removed_rule_count);
+            rule.bind_mut().give_generation(self.removed_rule_count + 1);
         }
         // A deleted rule's key may be given again, since shipped games' worlds depend on which key a rule gets.
         give_keys(&mut rules, &mut 0)?;

@@ -30,7 +30,8 @@ pub struct StrewnRule {
     #[var(set)]
     key: i64,
 
-    /// Its layer's `removed_rule_count` when it was given its key. Saves tell it by this from a deleted rule with that key.
+    /// One more than its layer's `removed_rule_count` when the layer gave it its key.
+    /// Saves tell it by this from a deleted rule with that key.
     #[var(set, usage_flags = [STORAGE])]
     generation: i64,
 
@@ -252,7 +253,9 @@ impl StrewnRule {
     }
 
     fn edited(&mut self, property: &str) {
-        self.is_key_from_order &= !matches!(property, "key" | "name");
+        // A script may name a rule after adding it. `resource_name` still has the name from before this edit.
+        let is_renamed = property == "name" && !self.base().get_name().is_empty();
+        self.is_key_from_order &= property != "key" && !is_renamed;
         let name = self.name.clone();
         super::announce_edit(&mut self.base_mut(), &name);
     }

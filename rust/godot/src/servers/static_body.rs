@@ -1,7 +1,7 @@
 //! One body on the physics server.
 
 use godot::classes::PhysicsServer3D;
-use godot::classes::physics_server_3d::{BodyMode, BodyState};
+use godot::classes::physics_server_3d::{BodyMode, BodyState, SpaceParameter};
 use godot::prelude::*;
 
 use super::Anchor;
@@ -28,6 +28,14 @@ impl StaticBody {
 
     pub fn add_shape(&self, shape: Rid, transform: Transform3D) {
         PhysicsServer3D::singleton().body_add_shape_ex(self.0, shape).transform(transform).done();
+    }
+
+    /// Waits until the physics server has carried out every call so far. On a thread of its own it only queues them,
+    /// but a call that returns a value waits for the queue.
+    pub fn flush(space: Rid) {
+        if space.is_valid() {
+            PhysicsServer3D::singleton().space_get_param(space, SpaceParameter::SOLVER_ITERATIONS);
+        }
     }
 
     pub fn house(&self, space: Rid) {

@@ -5,27 +5,56 @@ use strewn_geometry::Footprint;
 
 use crate::rules::{Layer, Rule};
 
-/// Three hashes of a variant's recipe, from the strictest to the loosest. Saves hold them.
+/// What says which variant a recipe is, from the strictest to the loosest.
+#[derive(Clone, Copy, Default)]
+pub struct VariantTraits<'a> {
+    /// Every setting but the seed.
+    pub settings: &'a [u8],
+    /// Its seed.
+    pub seed: i64,
+    /// What outlasts edits to its settings, such as its species and seed, or the id of its file.
+    pub origin: &'a [u8],
+    /// What kind of thing it is, such as `plant/oak`.
+    pub kind: &'a str,
+    /// The name that the user gave it, if any. It stands in for `kind`.
+    pub name: &'a str,
+}
+
+/// Hashes of a variant's [`VariantTraits`]. Saves hold these fields, in this order.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq, Eq, PartialOrd, Ord)]
 pub struct VariantIdentity {
     pub(super) settings: u32,
-    pub(super) shape: u32,
+    pub(super) unseeded: u32,
+    pub(super) origin: u32,
     pub(super) name: u32,
+    pub(super) is_named: bool,
     /// A member of one of the rule's groups. Unrelated groups share members, so a member does not identify its rule.
     pub(super) is_member: bool,
 }
 
 impl VariantIdentity {
-    /// `settings` changes with any edit to the recipe. `shape` outlasts small edits, as a species and seed do.
-    /// `name` says what kind of thing the recipe is, such as `plant/oak`.
-    pub fn new(settings: &[u8], shape: &[u8], name: &str) -> Self {
-        let [settings, shape, name] = [settings, shape, name.as_bytes()].map(crc32fast::hash);
-        Self { settings, shape, name, is_member: false }
+    /// Variants with different names are alike only if all their settings are.
+    pub fn new(VariantTraits { settings, seed, origin, kind, name }: VariantTraits) -> Self {
+        let hash = |parts: [&[u8]; 2]| crc32fast::hash(&parts.concat());
+        Self {
+            settings: hash([settings, &seed.to_le_bytes()]),
+            unseeded: hash([settings, name.as_bytes()]),
+            origin: hash([origin, name.as_bytes()]),
+            name: crc32fast::hash(if name.is_empty() { kind } else { name }.as_bytes()),
+            is_named: !name.is_empty(),
+            is_member: false,
+        }
+    }
+
+    /// For a variant that is known by its kind alone.
+    pub fn of_kind(kind: &str) -> Self {
+        Self::new(VariantTraits { settings: kind.as_bytes(), origin: kind.as_bytes(), kind, ..Default::default() })
     }
 
     pub(crate) fn of_member(name: &str, footprint: &Footprint) -> Self {
-        let shape = [name.as_bytes(), &Self::footprint_bytes(footprint)].concat();
-        Self { is_member: true, ..Self::new(&shape, &shape, name) }
+        let settings = &[name.as_bytes(), &Self::footprint_bytes(footprint)].concat();
+        let traits = VariantTraits { settings, origin: settings, name, ..Default::default() };
+        Self { is_member: true, ..Self::new(traits) }
     }
 
     /// The size of a piece, for telling apart recipes whose settings do not.
@@ -41,11 +70,12 @@ pub(super) struct RuleIdentity {
     pub layer_key: u8,
     pub key: u32,
     pub generation: u32,
+    pub is_key_permanent: bool,
     pub layer_name: String,
     pub name: String,
     /// The layer's [`Layer::removed_rules`].
     pub removed_rules: u32,
-    /// A hash of where and how often the rule grows.
+    /// A hash of where and how often the rule grows, and of its scales and tints.
     pub conditions: u32,
 }
 
@@ -54,12 +84,14 @@ impl RuleIdentity {
         let (bands, mut conditions) = ([&rule.slope, &rule.height].into_iter(), crc32fast::Hasher::new());
         let edges = bands.chain(rule.maps.values()).flat_map(|band| [band.min, band.max]);
         let numbers = edges.chain(rule.scale).chain([rule.chance, rule.patch.map_or(1.0, |patch| patch.cover)]);
+        let numbers = numbers.chain(rule.tints.into_iter().flat_map(|tint| tint.to_array()));
         numbers.for_each(|number| conditions.update(&number.to_le_bytes()));
         rule.biomes.iter().chain(rule.maps.keys()).for_each(|name| conditions.update(name.as_bytes()));
         Self {
             layer_key: layer.key,
             key: rule.key,
-            generation: rule.generation,
+            generation: rule.generation.max(1),
+            is_key_permanent: rule.is_key_permanent,
             layer_name: layer.name.clone(),
             name: rule.name.clone(),
             removed_rules: layer.removed_rules,

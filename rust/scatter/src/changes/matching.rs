@@ -22,19 +22,15 @@ pub(super) struct SavedRule<'a> {
     pub is_dormant: bool,
 }
 
-/// A rule that the game has now.
-pub(super) struct CurrentRule<'a> {
-    pub rule: RuleTraits<'a>,
-    /// See [`crate::rules::Rule::is_key_permanent`].
-    pub is_key_permanent: bool,
-}
-
 /// Which fields two rules must have in common. `NAME` also pairs two unnamed rules, and `GIVEN_NAME` does not.
 type Evidence = u16;
 const NAME: Evidence = 1;
 const GIVEN_NAME: Evidence = 1 << 1;
 const KEY: Evidence = 1 << 2;
 const PERMANENT_KEY: Evidence = 1 << 3;
+/// The key is permanent now, and was when the save was made.
+const ALWAYS_PERMANENT: Evidence = PERMANENT_KEY | WAS_PERMANENT;
+const WAS_PERMANENT: Evidence = 1 << 9;
 const CONDITIONS: Evidence = 1 << 4;
 /// At least one variant with the same settings.
 const VARIANT: Evidence = 1 << 5;
@@ -43,12 +39,15 @@ const VARIANT_NAME: Evidence = 1 << 6;
 const LAYER_NAME: Evidence = 1 << 7;
 const LAYER_KEY: Evidence = 1 << 8;
 
-const PASSES_IN_A_LAYER: [Evidence; 10] = [
+const PASSES_IN_A_LAYER: [Evidence; 14] = [
     NAME | KEY | VARIANT,
-    // Reordered in a script.
-    NAME | VARIANT,
-    // Renamed.
+    // Renamed, even if another rule has taken the name.
+    ALWAYS_PERMANENT | CONDITIONS | VARIANT,
+    ALWAYS_PERMANENT | VARIANT,
+    // Reordered or renamed in a script.
+    NAME | CONDITIONS | VARIANT,
     KEY | CONDITIONS | VARIANT,
+    NAME | VARIANT,
     PERMANENT_KEY | VARIANT,
     // Renamed and reordered in a script.
     CONDITIONS | VARIANT,
@@ -57,6 +56,7 @@ const PASSES_IN_A_LAYER: [Evidence; 10] = [
     PERMANENT_KEY | VARIANT_NAME,
     GIVEN_NAME | VARIANT_NAME,
     // Every variant replaced.
+    NAME | PERMANENT_KEY,
     GIVEN_NAME | KEY,
     GIVEN_NAME,
 ];
@@ -122,10 +122,11 @@ impl RuleTraits<'_> {
 }
 
 /// For each of `current`, which are the rules of `layers`, its index in `saved` if it has one.
-pub(super) fn pair_rules(saved: &[SavedRule], current: &[CurrentRule], layers: &[&Layer]) -> Vec<Option<usize>> {
+pub(super) fn pair_rules(saved: &[SavedRule], current: &[RuleTraits], layers: &[&Layer]) -> Vec<Option<usize>> {
     let removed_rules: BTreeMap<u8, u32> = layers.iter().map(|layer| (layer.key, layer.removed_rules)).collect();
     // A script numbers its layers and rules afresh in each run. Only rules that keep their keys show a deletion.
     let kept_their_keys = |own: &RuleIdentity| match removed_rules.get(&own.layer_key) {
+        _ if own.is_key_permanent => true,
         Some(&count) => count > own.removed_rules,
         None => removed_rules.range(own.layer_key..).next().is_some(),
     };
@@ -136,38 +137,64 @@ pub(super) fn pair_rules(saved: &[SavedRule], current: &[CurrentRule], layers: &
         let uses = |fields: Evidence| evidence & fields != 0;
         // A deleted rule must not be taken for a new one that only looks like it.
         let admits = |own: &SavedRule| match own.is_dormant {
+            _ if uses(WAS_PERMANENT) && !own.rule.identity.is_key_permanent => false,
             _ if uses(NAME | GIVEN_NAME) => true,
             true => uses(PERMANENT_KEY) && uses(VARIANT),
             false => uses(KEY | PERMANENT_KEY) || !kept_their_keys(own.rule.identity),
         };
+        let fits = |own: &RuleTraits| own.identity.is_key_permanent || !uses(PERMANENT_KEY);
         pairs.add(
             |index| if admits(&saved[index]) { saved[index].rule.signatures(evidence) } else { Vec::new() },
-            |index| match &current[index] {
-                CurrentRule { is_key_permanent: false, .. } if uses(PERMANENT_KEY) => Vec::new(),
-                CurrentRule { rule, .. } => rule.signatures(evidence),
-            },
+            |index| if fits(&current[index]) { current[index].signatures(evidence) } else { Vec::new() },
         );
     }
     pairs.saved_of_current
 }
 
-/// The same for the variants of one pair of rules. A variant that was edited is still the same kind of thing.
-pub(super) fn pair_variants(saved: &[VariantIdentity], current: &[VariantIdentity]) -> Vec<Option<usize>> {
-    let passes: [fn(&VariantIdentity) -> [u32; 2]; 5] = [
-        |own| [own.settings, own.name],
-        |own| [own.settings, 0],
-        |own| [own.shape, own.name],
-        |own| [own.shape, 0],
-        |own| [own.name, 0],
+/// Which saved variants one pass may pair with a current one.
+#[derive(Clone, Copy, PartialEq)]
+enum Among {
+    /// The one that had its place in the list. Anywhere else, a loose likeness is a deletion and an addition.
+    SamePlace,
+    NotDormant,
+    All,
+    /// All, if the user has named the current one.
+    Named,
+}
+
+/// The same for the variants of one pair of rules. Those of `saved` from `first_dormant` on are dormant.
+pub(super) fn pair_variants(
+    saved: &[VariantIdentity],
+    first_dormant: usize,
+    current: &[VariantIdentity],
+) -> Vec<Option<usize>> {
+    type Fields = fn(&VariantIdentity) -> [u32; 2];
+    let passes: [(Fields, Among); 8] = [
+        (|own| [own.settings, own.name], Among::SamePlace),
+        (|own| [own.settings, own.name], Among::All),
+        (|own| [own.settings, 0], Among::All),
+        // Given another seed, or edited in any other way.
+        (|own| [own.unseeded, 0], Among::SamePlace),
+        (|own| [own.origin, 0], Among::SamePlace),
+        (|own| [own.origin, 0], Among::NotDormant),
+        (|own| [own.name, 0], Among::SamePlace),
+        (|own| [own.name, 0], Among::Named),
     ];
     let mut pairs = Pairs::new(saved.len(), current.len());
-    for fields in passes {
-        for keeps_its_place in [true, false] {
-            let signature = |all: &[VariantIdentity], index: usize| {
-                vec![(fields(&all[index]), all[index].is_member, keeps_its_place.then_some(index))]
-            };
-            pairs.add(|index| signature(saved, index), |index| signature(current, index));
-        }
+    for (fields, among) in passes {
+        let signature = |own: &VariantIdentity, index: usize, takes_part: bool| {
+            Vec::from_iter(takes_part.then_some((
+                fields(own),
+                own.is_member,
+                (among == Among::SamePlace).then_some(index),
+            )))
+        };
+        pairs.add(
+            |index| {
+                signature(&saved[index], index, index < first_dormant || matches!(among, Among::All | Among::Named))
+            },
+            |index| signature(&current[index], index, current[index].is_named || among != Among::Named),
+        );
     }
     pairs.saved_of_current
 }

@@ -20,7 +20,7 @@ use std::sync::Arc;
 use strewn_geometry::Rect;
 
 pub use crate::sealed::BlobError;
-pub use identity::VariantIdentity;
+pub use identity::{VariantIdentity, VariantTraits};
 pub use plantings::Planted;
 pub(crate) use removals::Removal;
 
@@ -134,7 +134,12 @@ impl Changes {
     pub(crate) fn is_removed(&self, layer: usize, rule: usize, id: PieceId, member: impl Fn() -> u32) -> bool {
         let (layout, filed) = (&self.layouts[layer], &self.world.layers[layer][rule].removed);
         filed.get(layout).is_some_and(|removed| removed.with_id(id).any(|removal| removal.1 == member()))
-            || self.world.unfiled_removals.get(layout).is_some_and(|removed| removed.with_id(id).next().is_some())
+    }
+
+    /// Whether [`Self::unfiled_removals`] has that id.
+    #[inline]
+    pub(crate) fn is_unfiled(&self, layer: usize, id: PieceId) -> bool {
+        self.world.unfiled_removals.get(&self.layouts[layer]).is_some_and(|own| own.with_id(id).next().is_some())
     }
 
     pub(crate) fn remove(&mut self, layer: usize, rule: usize, removal: Removal) {

@@ -11,7 +11,17 @@ use super::blob::{SEAL, Stored, StoredWorld};
 use super::plantings::Planted;
 use super::world::VariantKeys;
 use crate::place::PieceId;
+use crate::rules::{Layer, Rule};
 use crate::sealed::{BlobError, Seal};
+
+impl Layer {
+    /// False if `rule` was added to stored rules by a later Strewn, so that no save in version 1 can mean it.
+    pub(crate) fn may_date_from_version_1(&self, rule: &Rule) -> bool {
+        // A script's rules are given their keys in each run, and a copy of them looks as stored rules do.
+        let is_all_new = || self.rules.iter().all(|own| own.generation > 0);
+        rule.generation == 0 || !rule.is_key_permanent || rule.generation == 1 && is_all_new()
+    }
+}
 
 /// Saved games hold these fields, in this order.
 #[derive(Deserialize)]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::identity::{RuleIdentity, VariantIdentity};
-use super::matching::{CurrentRule, RuleTraits, SavedRule, pair_rules, pair_variants};
+use super::matching::{RuleTraits, SavedRule, pair_rules, pair_variants};
 use super::plantings::Plantings;
 use super::removals::{Layout, Removals};
 use crate::rules::{Layer, Rule};
@@ -36,7 +36,9 @@ impl RuleChanges {
     /// Files `saved` under `rule` as it is now.
     fn of(identity: RuleIdentity, rule: &Rule, saved: Option<&Self>) -> Self {
         let mut old: Vec<_> = saved.into_iter().flat_map(Self::all_variants).cloned().collect();
-        let pairs = pair_variants(&old.iter().map(|variant| variant.0).collect::<Vec<_>>(), &rule.identities);
+        let first_dormant = saved.map_or(0, |saved| saved.variants.len());
+        let pairs =
+            pair_variants(&old.iter().map(|variant| variant.0).collect::<Vec<_>>(), first_dormant, &rule.identities);
         let planted = pairs.into_iter().map(|pair| pair.map(|index| std::mem::take(&mut old[index].1)));
         let variants = rule.identities.iter().copied().zip(planted.map(Option::unwrap_or_default)).collect();
         old.retain(|(_, planted)| planted.len() > 0);
@@ -84,10 +86,9 @@ impl World {
     pub fn bind(&mut self, layers: &[&Layer]) {
         let rules = || layers.iter().flat_map(|&layer| layer.rules.iter().map(move |rule| (layer, rule)));
         let identities: Vec<_> = rules().map(|(layer, rule)| RuleIdentity::new(layer, rule)).collect();
-        let current = identities.iter().zip(rules()).map(|(identity, (_, rule))| CurrentRule {
-            rule: RuleTraits { identity, variants: rule.identities.clone() },
-            is_key_permanent: rule.is_key_permanent,
-        });
+        let traits =
+            |(identity, (_, rule)): (_, (_, &Rule))| RuleTraits { identity, variants: rule.identities.clone() };
+        let current = identities.iter().zip(rules()).map(traits);
         let first_dormant = self.layers.iter().map(Vec::len).sum();
         let saved = self.rules().enumerate().map(|(index, own)| SavedRule {
             rule: RuleTraits { identity: &own.identity, variants: own.variants.iter().map(|own| own.0).collect() },
@@ -99,7 +100,9 @@ impl World {
         let mut bound = identities.into_iter().zip(rules()).zip(pairs).map(|((identity, (layer, rule)), pair)| {
             let mut changes = RuleChanges::of(identity, rule, pair.and_then(|index| saved[index].take()).as_deref());
             let (keys, count) = ((layer.key, rule.key, 0)..=(layer.key, rule.key, u8::MAX), changes.variants.len());
-            for ((.., variant), planted) in self.unfiled_plantings.extract_if(keys, |_, _| count > 0) {
+            for ((.., variant), planted) in
+                self.unfiled_plantings.extract_if(keys, |_, _| count > 0 && layer.may_date_from_version_1(rule))
+            {
                 // An index past the last variant wrapped round in version 1.
                 let filed = &mut changes.variants[usize::from(variant) % count].1;
                 planted.iter().for_each(|(serial, planted)| _ = filed.insert(serial, planted));

@@ -54,6 +54,7 @@ impl Field {
     #[inline]
     pub(super) fn is_removed(&self, &Candidate { layer, rule, id, .. }: &Candidate) -> bool {
         self.changes.is_removed(layer, rule, id, || self.removal(layer, rule, id).1)
+            || self.changes.is_unfiled(layer, id) && self.lattices[layer].may_date_from_version_1(rule)
     }
 
     fn unfiled_removals(&self) -> impl Iterator<Item = (PieceId, &Lattice, Slot)> {
@@ -71,7 +72,9 @@ impl Field {
     pub fn file_removals(&mut self) {
         let read = self.unfiled_removals().filter(|(.., slot)| self.terrain().is_read(Rect::around(slot.at, 0.0)));
         let owners = read.filter_map(|(id, lattice, slot)| {
-            let rule = self.claim(lattice, slot).map(|own| own.rule).or_else(|| lattice.likeliest_rule(slot))?;
+            let claimant = self.claim(lattice, slot).map(|own| own.rule);
+            let rule = claimant.filter(|&rule| lattice.may_date_from_version_1(rule));
+            let rule = rule.or_else(|| lattice.likeliest_old_rule(slot))?;
             Some((lattice.rank, rule, self.removal(lattice.rank, rule, id)))
         });
         for (layer, rule, removal) in owners.collect::<Vec<_>>() {
@@ -140,7 +143,7 @@ impl Field {
                 let is_level = |[low, high]: [f32; 2]| {
                     self.terrain().height(candidate.at).is_some_and(|ground| (low..=high).contains(&ground))
                 };
-                !(part.whole.spares_blocking && candidate.radii.block > 0.0)
+                !part.whole.spares(candidate, self.rule(candidate).announced)
                     && candidate.choose(Choice::KeepOut).unit() >= part.share(candidate.at, radius.into())
                     && part.whole.heights.is_none_or(is_level)
             })

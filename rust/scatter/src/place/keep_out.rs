@@ -4,10 +4,14 @@ use glam::{Affine3A, DVec2, Vec2, Vec3Swizzles, vec3};
 use strewn_geometry::solids::bearing;
 use strewn_geometry::{Footprint, Rect, smoothstep};
 
+use super::Candidate;
+
 /// Places are rounded to this many a metre, so that rounding in a transform moves no piece.
 const STEPS: f64 = 256.0;
 /// A piece that is this many metres above the ground, as on stilts or a slope, still clears it.
 const MOST_GAP: f32 = 3.0;
+/// A barrel, a boulder or a bush clears less than this many metres round it, and a building more.
+const SMALL_RADIUS: f32 = 2.0;
 
 /// An area of the ground: all that is within `radius` of its edges, and if it is `filled`, all that they enclose.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,7 +27,11 @@ pub struct KeepOut {
     /// It clears only ground between these heights, if it has them.
     pub(super) heights: Option<[f32; 2]>,
     /// Whether pieces that block stay.
-    pub(super) spares_blocking: bool,
+    spares_blocking: bool,
+    /// Whether announced pieces stay.
+    spares_announced: bool,
+    /// An announced piece with its pivot at one of these stays.
+    hosts: Vec<DVec2>,
 }
 
 fn distance_to_edge([from, to]: [DVec2; 2], point: DVec2) -> f64 {
@@ -35,7 +43,18 @@ impl KeepOut {
     fn new(edges: Vec<[DVec2; 2]>, filled: bool, radius: f64) -> Self {
         let ends = || edges.iter().flatten().copied();
         let bounds = Rect { min: ends().fold(DVec2::MAX, DVec2::min), max: ends().fold(DVec2::MIN, DVec2::max) };
-        Self { edges, filled, radius, bounds, softness: 0.0, layers: Vec::new(), heights: None, spares_blocking: false }
+        Self {
+            edges,
+            filled,
+            radius,
+            bounds,
+            softness: 0.0,
+            layers: Vec::new(),
+            heights: None,
+            spares_blocking: false,
+            spares_announced: false,
+            hosts: Vec::new(),
+        }
     }
 
     /// Rounds a coordinate or a size that has come through a transform.
@@ -45,7 +64,10 @@ impl KeepOut {
 
     /// The ground under a piece at `transform`, if it takes up any: its bounds, within the circle that it keeps clear.
     /// So a house clears its floor, and a tree only its foot.
-    pub fn under_piece(footprint: &Footprint, transform: Affine3A) -> Option<Self> {
+    ///
+    /// Games attach pieces to announced ones, and an attachment that cleared its host would be freed and attached again
+    /// without end. So an announced piece stays if this one is small, or if its pivot is at one of `origins`.
+    pub fn under_piece(footprint: &Footprint, transform: Affine3A, origins: Vec<DVec2>) -> Option<Self> {
         let (bounds, radius) = (footprint.bounds, footprint.clear_radius.max(footprint.block_radius));
         let ways = || (0..32).map(|step| bearing(step as f32 / 32.0).xz());
         let on_square = |way: Vec2| (way / way.abs().max_element() + 1.0) / 2.0;
@@ -62,7 +84,13 @@ impl KeepOut {
         outline.dedup();
         let heights = points.iter().map(|point| Self::rounded(point.y.into()) as f32);
         let heights = heights.fold([f32::MAX, f32::MIN], |[low, high], own| [low.min(own - MOST_GAP), high.max(own)]);
-        Some(Self { heights: Some(heights), spares_blocking: footprint.block_radius == 0.0, ..Self::polygon(&outline) })
+        Some(Self {
+            heights: Some(heights),
+            spares_blocking: footprint.block_radius == 0.0,
+            spares_announced: radius * transform.x_axis.length() < SMALL_RADIUS,
+            hosts: origins,
+            ..Self::polygon(&outline)
+        })
     }
 
     /// What `corners` enclose.
@@ -74,6 +102,11 @@ impl KeepOut {
     pub fn line(points: &[DVec2], radius: f64) -> Self {
         let nexts = points.iter().skip(usize::from(points.len() > 1));
         Self::new(points.iter().zip(nexts).map(|(&a, &b)| [a, b]).collect(), false, radius)
+    }
+
+    pub(super) fn spares(&self, candidate: &Candidate, is_announced: bool) -> bool {
+        let is_host = || self.hosts.iter().any(|host| host.distance(candidate.at) < 0.02);
+        self.spares_blocking && candidate.radii.block > 0.0 || is_announced && (self.spares_announced || is_host())
     }
 
     /// Whether the layer of that name keeps off it.

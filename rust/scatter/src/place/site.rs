@@ -200,10 +200,16 @@ impl Lattice {
         })
     }
 
-    /// The rule that would claim `slot` first if every rule's conditions held.
-    pub fn likeliest_rule(&self, slot: Slot) -> Option<usize> {
+    pub fn may_date_from_version_1(&self, rule: usize) -> bool {
+        self.layer.may_date_from_version_1(&self.layer.rules[rule])
+    }
+
+    /// Of the rules that may date from version 1 of saves, the one that would claim `slot` if all their conditions held.
+    pub fn likeliest_old_rule(&self, slot: Slot) -> Option<usize> {
         let odds = |rule: usize| slot.roll(&self.conditions[rule]) / self.layer.rules[rule].chance.max(1e-9);
-        (0..self.conditions.len()).min_by(|&a, &b| odds(a).total_cmp(&odds(b)))
+        (0..self.conditions.len())
+            .filter(|&rule| self.may_date_from_version_1(rule))
+            .min_by(|&a, &b| odds(a).total_cmp(&odds(b)))
     }
 
     /// What the rule with that `index` puts in `slot`.

@@ -10,6 +10,7 @@ use strewn_scatter::stream::Cancel;
 use super::StrewnScatter3D;
 use super::queries::{Asked, Queries};
 use crate::nodes::driver::Streaming;
+use crate::nodes::piece_clearing::while_attaching;
 use crate::nodes::{keep_out_registry, place_of};
 
 #[godot_api(secondary)]
@@ -27,6 +28,7 @@ impl StrewnScatter3D {
     /// (the stage that the terrain gives it, from 0 to 3).
     #[func]
     fn get_piece(&mut self, id: i64) -> VarDictionary {
+        keep_out_registry::catch_up();
         self.ask("get_piece", Asked::Piece(id))
     }
 
@@ -179,7 +181,7 @@ impl StrewnScatter3D {
             let piece = piece.filter(|piece| !piece.is_empty());
             let mut node = this.clone().upcast::<Node3D>();
             match piece {
-                Some(piece) => drop(node.emit_signal("piece_neared", vslice![piece])),
+                Some(piece) => while_attaching(|| _ = node.emit_signal("piece_neared", vslice![piece])),
                 // It has been removed meanwhile, so the game never hears of it.
                 None if is_near => this.bind_mut().driver.servers.roll.untell(id),
                 None => drop(node.emit_signal("piece_left", vslice![id.0 as i64])),

@@ -15,6 +15,7 @@ use strewn_scatter::place::{Field, PieceId, Placed, Question};
 use super::StrewnScatter3D;
 use crate::convert;
 use crate::nodes::driver::{Streaming, later};
+use crate::nodes::keep_out_registry;
 use crate::upload::StrewnPiece;
 use crate::upload::rigid_body::{self, Appearance};
 
@@ -116,6 +117,11 @@ impl StrewnScatter3D {
         change: fn(&mut Field, PieceId) -> Option<Placed>,
     ) -> Option<Placed> {
         let id = PieceId(id as u64);
+        keep_out_registry::catch_up();
+        if !self.node().is_inside_tree() {
+            // Removing a piece that walls will clear does no harm.
+            drop(self.read_detached_keep_outs());
+        }
         self.edit(method, Some(Question::Piece(id)), |field| Ok(change(field, id)))
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use godot::classes::Viewport;
 use godot::prelude::*;
 use strewn_scatter::place::{Field, KeepOut};
 
@@ -29,6 +30,12 @@ fn reread(area: &mut Option<Arc<KeepOut>>, source: Option<Gd<Node3D>>, transform
     let source = source.filter(|_| transform.basis.determinant().is_normal());
     let new = source.and_then(|source| registry::area(source, transform.affine_inverse())).map(Arc::new);
     if new == *area { Vec::new() } else { std::mem::replace(area, new.clone()).into_iter().chain(new).collect() }
+}
+
+fn viewport_with_own_world(node: Gd<Node>) -> Option<Gd<Viewport>> {
+    let ancestors = std::iter::successors(node.get_parent(), |own| own.get_parent());
+    let mut viewports = ancestors.filter_map(|own| own.try_cast::<Viewport>().ok());
+    viewports.find(|own| own.is_using_own_world_3d() || own.get_world_3d().is_some())
 }
 
 impl KeepOuts {
@@ -62,9 +69,11 @@ impl KeepOuts {
     pub fn update_detached(&mut self, node: &Gd<Node3D>) -> Result<Vec<Arc<KeepOut>>, String> {
         let top = std::iter::successors(Some(node.clone().upcast::<Node>()), |own| own.get_parent()).last();
         let top = top.expect("it starts with the node");
+        let own_viewport = viewport_with_own_world(node.clone().upcast());
         let all_of = |class: &str| {
             let below = top.find_children_ex("*").type_(class).owned(false).done();
-            below.iter_shared().chain(top.is_class(class).then(|| top.clone())).collect::<Vec<_>>()
+            let all = below.iter_shared().chain(top.is_class(class).then(|| top.clone()));
+            all.filter(|own| viewport_with_own_world(own.clone()) == own_viewport).collect::<Vec<_>>()
         };
         let clears = |own: &Gd<Node>| own.get("keep_scatter_out") != false.to_variant();
         if let Some(builder) = BUILDERS.into_iter().flat_map(all_of).find(clears) {
