@@ -2,7 +2,7 @@ extends RefCounted
 ## Counts what the scatter draws, with the renderer's own counters. Each count is the difference
 ## between a frame with some of its batches and one with none.
 
-const Route: GDScript = preload("route.gd")
+const StrewnRoute: GDScript = preload("route.gd")
 
 const BLANK: String = """shader_type spatial;
 render_mode unshaded, skip_vertex_transform;
@@ -29,7 +29,7 @@ static func blank() -> Material:
 
 
 ## Every view of the route, each with its `leg`, its `distance` along that, and its counts.
-func walk(route: Route) -> Array[Dictionary]:
+func walk(route: StrewnRoute) -> Array[Dictionary]:
 	var views: Array[Dictionary] = []
 	for leg: int in route.legs.size():
 		for step: int in floori(route.length / stride) + 1:

@@ -4,8 +4,8 @@ extends RefCounted
 ## Gives the main thread's milliseconds, and the scatter's share of them.
 signal flown_frame(cpu_ms: float, scatter_ms: float)
 
-const Route: GDScript = preload("route.gd")
-const Stopwatch: GDScript = preload("stopwatch.gd")
+const StrewnRoute: GDScript = preload("route.gd")
+const StrewnStopwatch: GDScript = preload("stopwatch.gd")
 
 ## A start is over when everything within this many metres is drawn.
 const NEAR: float = 128.0
@@ -14,17 +14,19 @@ const BLOCK: int = 30
 
 var _scatter: StrewnScatter3D
 var _camera: Camera3D
-var _route: Route
-var _watch: Stopwatch
+var _route: StrewnRoute
+var _watch: StrewnStopwatch
 var _step: float
 
 
-func _init(scatter: StrewnScatter3D, camera: Camera3D, route: Route, watch: Stopwatch) -> void:
+func _init(
+	scatter: StrewnScatter3D, camera: Camera3D, route: StrewnRoute, watch: StrewnStopwatch
+) -> void:
 	_scatter = scatter
 	_camera = camera
 	_route = route
 	_watch = watch
-	_step = Route.SPEED / Engine.max_fps
+	_step = StrewnRoute.SPEED / Engine.max_fps
 
 
 ## Jumps to `view`, and says how long the world took to catch up.
@@ -71,7 +73,7 @@ func fly() -> Dictionary:
 				flown.pieces = maxi(flown.pieces, stats.pieces)
 				flown.bodies = maxi(flown.bodies, stats.bodies)
 	for title: String in times:
-		flown[title] = Stopwatch.summary(times[title])
+		flown[title] = StrewnStopwatch.summary(times[title])
 		flown.series[title] = times[title]
 	return flown
 
@@ -83,7 +85,7 @@ func stand() -> float:
 	for _frame: int in BLOCK * 4:
 		await _next_frame()
 		times.append(_scatter.get_stats().main_thread_ms)
-	return Stopwatch.mean(times)
+	return StrewnStopwatch.mean(times)
 
 
 ## Flies the first leg by fits and starts, to see what streaming adds to whole frames.
@@ -107,9 +109,9 @@ func check_timer() -> Dictionary:
 			paused.append(_watch.cpu_ms)
 		_scatter.set_process_internal(true)
 	return {
-		own_ms = Stopwatch.mean(own),
-		streaming_ms = Stopwatch.mean(streaming),
-		paused_ms = Stopwatch.mean(paused),
+		own_ms = StrewnStopwatch.mean(own),
+		streaming_ms = StrewnStopwatch.mean(streaming),
+		paused_ms = StrewnStopwatch.mean(paused),
 	}
 
 

@@ -1,9 +1,9 @@
 extends CanvasLayer
 ## What the trial shows on screen: its progress, and then its graph and tables.
 
-const Graph: GDScript = preload("graph.gd")
+const StrewnGraph: GDScript = preload("graph.gd")
 
-var graph: Graph = Graph.new()
+var graph: StrewnGraph = StrewnGraph.new()
 
 var _status: Label = Label.new()
 var _sheet: PanelContainer = PanelContainer.new()

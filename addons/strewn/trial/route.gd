@@ -43,7 +43,8 @@ func survey() -> void:
 	var best: Array[Vector3] = [Vector3(0, 0, -INF), Vector3(0, 0, -INF)]
 	for index: int in SURVEY * SURVEY:
 		var share: Vector2 = Vector2(index % SURVEY, floorf(float(index) / SURVEY))
-		var place: Vector2 = area.position + area.size * (share + Vector2(0.5, 0.5)) / SURVEY
+		var cell: Vector2 = area.size / SURVEY
+		var place: Vector2 = _ground_in(Rect2(area.position + cell * share, cell))
 		var height: float = _scatter.get_ground_height(place)
 		if is_nan(height):
 			continue
@@ -74,3 +75,15 @@ func view(leg: Vector3, distance: float) -> Transform3D:
 	var turn: Basis = Basis.from_euler(Vector3(deg_to_rad(-5.4), deg_to_rad(leg.z), 0.0))
 	var own: Transform3D = Transform3D(turn, Vector3(place.x, _last_height + ALTITUDE, place.y))
 	return (_scatter.global_transform * own).orthonormalized()
+
+
+## A place in `cell` that has ground, if one is found. A cell can be wider than a Terrain3D's
+## region, so the middles of its quarters are tried after its own.
+func _ground_in(cell: Rect2) -> Vector2:
+	for quarter: Vector2 in [
+		Vector2.ZERO, Vector2(-1, -1), Vector2(1, -1), Vector2(-1, 1), Vector2.ONE
+	]:
+		var place: Vector2 = cell.get_center() + cell.size * quarter / 4.0
+		if not is_nan(_scatter.get_ground_height(place)):
+			return place
+	return cell.get_center()

@@ -3,7 +3,7 @@ extends Node
 ## runs just after, and times the whole frame round them.
 
 
-class Starter:
+class StrewnStarter:
 	extends Node
 
 	var started_usec: int = 0
@@ -24,7 +24,7 @@ var frame_ms: float = 0.0
 
 var _scatter: Node
 var _old_priority: int
-var _starter: Starter = Starter.new()
+var _starter: StrewnStarter = StrewnStarter.new()
 var _frame_usec: int = Time.get_ticks_usec()
 
 

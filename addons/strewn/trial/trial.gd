@@ -7,15 +7,15 @@ extends Node3D
 ## Gives what is saved as JSON. It is empty if the trial could not be run.
 signal finished(results: Dictionary)
 
-const Budget: GDScript = preload("budget.gd")
-const Census: GDScript = preload("census.gd")
-const Flight: GDScript = preload("flight.gd")
-const Options: GDScript = preload("options.gd")
-const Report: GDScript = preload("report.gd")
-const Route: GDScript = preload("route.gd")
-const Screen: GDScript = preload("panel.gd")
-const Stopwatch: GDScript = preload("stopwatch.gd")
-const UnitCosts: GDScript = preload("unit_costs.gd")
+const StrewnBudget: GDScript = preload("budget.gd")
+const StrewnCensus: GDScript = preload("census.gd")
+const StrewnFlight: GDScript = preload("flight.gd")
+const StrewnOptions: GDScript = preload("options.gd")
+const StrewnReport: GDScript = preload("report.gd")
+const StrewnRoute: GDScript = preload("route.gd")
+const StrewnScreen: GDScript = preload("panel.gd")
+const StrewnStopwatch: GDScript = preload("stopwatch.gd")
+const StrewnUnitCosts: GDScript = preload("unit_costs.gd")
 
 ## The version of the JSON.
 const FORMAT: int = 1
@@ -48,12 +48,12 @@ const FORMAT: int = 1
 @export_range(0.01, 1.0, 0.01) var share: float = 0.25
 
 var _camera: Camera3D = Camera3D.new()
-var _screen: Screen = Screen.new()
+var _screen: StrewnScreen = StrewnScreen.new()
 var _ground: StrewnGround3D
-var _route: Route
+var _route: StrewnRoute
 var _results: Dictionary = {format = FORMAT}
 var _is_headless: bool = DisplayServer.get_name() == "headless"
-var _is_software: bool = UnitCosts.is_software()
+var _is_software: bool = StrewnUnitCosts.is_software()
 ## What has been changed for the trial: each an object, a property and its old value.
 var _borrowed: Array[Array] = []
 
@@ -73,12 +73,12 @@ func _exit_tree() -> void:
 
 
 func _run() -> void:
-	var problem: String = Options.read(self, OS.get_cmdline_user_args())
+	var problem: String = StrewnOptions.read(self, OS.get_cmdline_user_args())
 	if not problem:
 		problem = await _prepare()
 	if not problem:
 		await _measure()
-		var report: Report = Report.new(_results)
+		var report: StrewnReport = StrewnReport.new(_results)
 		problem = report.save(folder)
 		print(report.as_markdown())
 		var place: String = ProjectSettings.globalize_path(folder)
@@ -96,9 +96,9 @@ func _run() -> void:
 func _prepare() -> String:
 	if scatter == null:
 		_make_stage()
-	_route = Route.new(scatter)
+	_route = StrewnRoute.new(scatter)
 	_route.length = leg_length
-	_route.legs.assign(Route.ISLAND if scatter.terrain is StrewnIsland and not legs else legs)
+	_route.legs.assign(StrewnRoute.ISLAND if scatter.terrain is StrewnIsland and not legs else legs)
 	if not scatter.is_inside_tree() or not scatter.get_terrain_rect().has_area():
 		return "The scatter must be in the scene, with a terrain and rules that can be used."
 	_borrow(scatter, "enabled", false)
@@ -124,7 +124,9 @@ func _measure() -> void:
 	var window: Window = get_window()
 	_results.machine = _machine()
 	_results.assumptions = {refresh_rate = refresh_rate, slowdown = slowdown, share = share}
-	_results.route = {length = _route.length, speed = Route.SPEED, altitude = Route.ALTITUDE}
+	_results.route = {
+		length = _route.length, speed = StrewnRoute.SPEED, altitude = StrewnRoute.ALTITUDE
+	}
 	_results.route.legs = _route.legs.map(func(leg: Vector3) -> Array: return [leg.x, leg.y, leg.z])
 	var vsync: DisplayServer.VSyncMode = DisplayServer.window_get_vsync_mode()
 	DisplayServer.window_set_vsync_mode(DisplayServer.VSYNC_DISABLED)
@@ -160,8 +162,8 @@ func _machine() -> Dictionary:
 
 
 func _fly() -> void:
-	var watch: Stopwatch = Stopwatch.new(scatter)
-	var flight: Flight = Flight.new(scatter, _camera, _route, watch)
+	var watch: StrewnStopwatch = StrewnStopwatch.new(scatter)
+	var flight: StrewnFlight = StrewnFlight.new(scatter, _camera, _route, watch)
 	var start: Transform3D = _route.view(_route.legs[0], 0.0)
 	add_child(watch)
 	flight.flown_frame.connect(_screen.graph.add)
@@ -193,14 +195,14 @@ func _fly() -> void:
 
 
 func _count() -> void:
-	var census: Census = Census.new(scatter, _camera)
+	var census: StrewnCensus = StrewnCensus.new(scatter, _camera)
 	var views: Array[Dictionary] = []
 	census.stride = count_every
 	_borrow(Engine, "max_fps", 0)
 	_borrow(get_tree(), "paused", get_tree().paused)
 	_borrow(scatter, "frame_budget_ms", 16.0)
 	if _is_software:
-		_borrow(scatter, "material_override", Census.blank())
+		_borrow(scatter, "material_override", StrewnCensus.blank())
 	if _ground and _is_software:
 		_borrow(_ground, "visible", false)
 		_borrow(_ground, "process_mode", PROCESS_MODE_DISABLED)
@@ -233,7 +235,7 @@ func _worst_of_each_leg(views: Array[Dictionary]) -> Array[Dictionary]:
 
 func _work_out_budget() -> void:
 	_screen.say("Measuring unit costs")
-	var bench: UnitCosts = UnitCosts.new()
+	var bench: StrewnUnitCosts = StrewnUnitCosts.new()
 	bench.size = get_window().size
 	bench.effort = 0.02 if _is_software else 1.0
 	add_child(bench)
@@ -244,13 +246,15 @@ func _work_out_budget() -> void:
 	# Some drivers give no times.
 	var figures: Array = [costs.draw_call_us, costs.million_triangles_ms] + costs.cards_ms.values()
 	_results.measured_unit_costs = costs
-	_results.unit_costs = UnitCosts.PUBLISHED if _is_software or figures.min() <= 0.0 else costs
-	_results.allowance = Budget.allowance(_results.unit_costs, _results.assumptions)
+	_results.unit_costs = (
+		StrewnUnitCosts.PUBLISHED if _is_software or figures.min() <= 0.0 else costs
+	)
+	_results.allowance = StrewnBudget.allowance(_results.unit_costs, _results.assumptions)
 	var ranges: Dictionary = {}
 	for layer: StrewnLayer in scatter.rules.layers:
 		if layer:
 			ranges[layer.name] = minf(layer.view_distance, scatter.ring_ranges[-1])
-	_results.classes = Budget.table(_results.views, _results.allowance, ranges)
+	_results.classes = StrewnBudget.table(_results.views, _results.allowance, ranges)
 
 
 ## Sets a property until the trial ends.

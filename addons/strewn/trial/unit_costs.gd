@@ -2,7 +2,7 @@ extends SubViewport
 ## Measures what this machine pays for a draw call, a triangle, an alpha test and motion, in a
 ## world of its own. Each is the difference between the median frames of two scenes.
 
-const Stopwatch: GDScript = preload("stopwatch.gd")
+const StrewnStopwatch: GDScript = preload("stopwatch.gd")
 
 ## What stands in for a software renderer's: figures for an RTX 4080 SUPER at 1280 by 720, from an
 ## article on the scatter trial of the game Blobber. It gives none for cards without shadows.
@@ -144,4 +144,4 @@ func _time(nodes: Array[Node]) -> Vector2:
 			gpu.append(RenderingServer.viewport_get_measured_render_time_gpu(get_viewport_rid()))
 	for node: Node in nodes:
 		node.free()
-	return Vector2(Stopwatch.percentile(cpu, 0.5), Stopwatch.percentile(gpu, 0.5))
+	return Vector2(StrewnStopwatch.percentile(cpu, 0.5), StrewnStopwatch.percentile(gpu, 0.5))
