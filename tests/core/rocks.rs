@@ -40,6 +40,15 @@ fn assert_sound(rock: &Rock) {
     }
 }
 
+/// Its planes are its own family's: turning them changes the rock, which granite's planes or plain boxes would not.
+fn assert_own_stone(rock: &Rock) {
+    let mut turned = rock.clone();
+    turned.family.bed_bearing_degrees += 20.0;
+    turned.family.joints.iter_mut().for_each(|joint| (joint.bearing_degrees, joint.dip_degrees) = (17.0, 80.0));
+    let shapes = rock.shapes();
+    assert!(matches!(shapes[..], [] | [Shape::Cuboid { .. }]) || shapes != turned.shapes(), "{rock:?}");
+}
+
 fn bounds(shape: &Shape) -> Aabb {
     match shape {
         Shape::Cuboid { size, place } => Aabb { min: *size * -0.5, max: *size * 0.5 }.transformed(place),
@@ -118,9 +127,41 @@ fn any_seed_size_family_and_budget_is_sound() {
         let mut runner = proptest::test_runner::TestRunner::new(crate::cases(count));
         let sound = |rock: Rock| {
             assert_sound(&rock);
+            assert_own_stone(&rock);
             Ok(())
         };
         runner.run(&any_rock(form), sound).unwrap();
+    }
+}
+
+#[test]
+fn a_family_of_thin_plates_holds_any_shape_along_its_own_planes() {
+    let plates = |bed_dip_degrees, pattern, joints: &[(f32, f32)]| Family {
+        bed_dip_degrees,
+        pattern,
+        bed_thicknesses: vec![0.02],
+        joints: joints
+            .iter()
+            .map(|&(dip_degrees, spacing)| Joint { bearing_degrees: 0.0, dip_degrees, spacing })
+            .collect(),
+        ledges: 1.0,
+        weathering: 1.0,
+        ..Family::default()
+    };
+    for (piece, size, family) in [
+        (
+            "spire",
+            vec3(2.0, 12.0, 2.0),
+            Family { joints: Family::default().joints, ..plates(80.0, Pattern::Layers, &[]) },
+        ),
+        ("arch", vec3(11.9, 6.5, 7.5), plates(73.0, Pattern::Blocks, &[(45.0, 50.0), (45.0, 30.0)])),
+        ("sea_arch", vec3(2.0, 40.0, 20.0), plates(58.0, Pattern::Layers, &[(0.0, 8.4), (90.0, 50.0)])),
+        ("bridge", vec3(5.2, 33.0, 4.6), plates(23.0, Pattern::Layers, &[(90.0, 50.0)])),
+    ] {
+        let own = Rock { size, ..Rock::new(Form::named(piece).unwrap(), family) };
+        assert_sound(&own);
+        assert_own_stone(&own);
+        assert!(own.shapes() != Rock { family: Family::default(), ..own }.shapes(), "{piece} is granite");
     }
 }
 

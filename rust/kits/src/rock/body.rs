@@ -1,6 +1,8 @@
 //! Builds a rock's blocks, fits them to its frame, and joins them into one skin.
 //!
-//! Blocks that are set far in can part a leg from its arch. Such a body is drawn again, a little calmer each time.
+//! Blocks that are set far in can part a leg from its arch. Such a body is drawn again, a little calmer each time. Blocks
+//! that are thin plates cannot hold a shape however calm they are, so later attempts also even out the family's
+//! spacings. Every attempt keeps the family's own planes and pattern.
 
 use glam::DVec3;
 use strewn_geometry::{Aabb, Convex, Hash, Random, Shell, lerp};
@@ -10,10 +12,14 @@ use super::field::Field;
 use super::fit;
 use super::frame::Frame;
 use super::joints::{Grain, Splitter};
-use super::{Family, Pattern, Rock};
+use super::{Pattern, Rock};
 
-/// Bodies tried with the rock's own family, and then again with the default one.
-const ATTEMPTS: u32 = 6;
+/// Attempts over which the body is calmed. The shipped families hardly ever need more.
+const CALMING_ATTEMPTS: u32 = 6;
+/// Further attempts over which the spacings are evened out. Beds of 2 cm with joints 50 m apart need about four.
+const EVENING_ATTEMPTS: u32 = 6;
+/// All the attempts. The rest differ only in their random choices.
+const ATTEMPTS: u32 = 48;
 /// The least section of an arch's crown, as a share of its height times its depth.
 const CROWN: f64 = 0.05;
 /// A piece is drawn within this many times of its usual proportions, and stretched the rest of the way.
@@ -28,20 +34,14 @@ pub struct Body {
 impl Body {
     pub fn new(rock: &Rock) -> Self {
         let frame = Frame::new(rock);
-        let sound = |rock: &Rock| {
-            (0..ATTEMPTS).find_map(|attempt| {
-                let (calm, hash) = (f64::from(attempt) / f64::from(ATTEMPTS - 1), rock.hash().with(attempt.into()));
-                Self::join(
-                    fit::fitted(blocks(rock, &frame, hash, calm), drawn_size(rock), rock, &frame),
-                    rock,
-                    &frame,
-                    hash,
-                    calm,
-                )
-            })
+        let attempt = |attempt: u32| {
+            let calm = (f64::from(attempt) / f64::from(CALMING_ATTEMPTS - 1)).min(1.0);
+            let evenness = f64::from(attempt.saturating_sub(CALMING_ATTEMPTS - 1)) / f64::from(EVENING_ATTEMPTS);
+            let hash = rock.hash().with(attempt.into());
+            let blocks = blocks(rock, &frame, hash, calm, evenness.min(1.0));
+            Self::join(fit::fitted(blocks, drawn_size(rock), rock, &frame), rock, &frame, hash, calm)
         };
-        let ordinary = || sound(&Rock { family: Family::default(), ..rock.clone() });
-        sound(rock).or_else(ordinary).unwrap_or_else(|| Self::plain(rock, &frame))
+        (0..ATTEMPTS).find_map(attempt).unwrap_or_else(|| Self::plain(rock, &frame))
     }
 
     /// None unless it is one body that has most of the rock's size, and spans each passage with no thin neck.
@@ -64,7 +64,7 @@ impl Body {
         (fills && stands && crowned).then_some(Self { blocks, skin })
     }
 
-    /// The last resort: boxes that fill the frame round its passages.
+    /// The last resort, which no known recipe reaches: boxes that fill the frame round its passages.
     fn plain(rock: &Rock, frame: &Frame) -> Self {
         let (min, max) = (frame.bounds.min.as_dvec3(), frame.bounds.max.as_dvec3());
         let spare = rock.size * 0.03;
@@ -105,11 +105,12 @@ fn drawn_size(rock: &Rock) -> DVec3 {
     ratios.clamp(DVec3::splat(middle / distortion), DVec3::splat(middle * distortion)) * rock.form.size.as_dvec3()
 }
 
-fn blocks(rock: &Rock, frame: &Frame, hash: Hash, calm: f64) -> Vec<Convex> {
+fn blocks(rock: &Rock, frame: &Frame, hash: Hash, calm: f64, evenness: f64) -> Vec<Convex> {
     let (form, size, mut random) = (rock.form, drawn_size(rock), Random::new(hash));
     let foot = if frame.lying { -f64::from(frame.depth() / rock.size.y) * size.y } else { 0.0 };
     let whole_size = size - DVec3::Y * foot;
     let mut grain = Grain::new(rock);
+    grain.even_out(evenness);
     let whole_columns = grain.pattern == Pattern::Columns && !frame.lying;
     if form.prisms {
         grain.thicknesses = vec![size.y * 100.0];

@@ -62,6 +62,13 @@ impl Grain {
         DVec3::new(self.joints[0].1, self.thickness(), self.joints[second].1)
     }
 
+    /// Moves each spacing towards the beds' mean thickness, by that `share` of the ratio between them.
+    pub fn even_out(&mut self, share: f64) {
+        let mean = self.thickness();
+        let spacings = self.joints.iter_mut().map(|joint| &mut joint.1).chain(&mut self.thicknesses);
+        spacings.for_each(|spacing| *spacing *= libm::pow(mean / *spacing, share));
+    }
+
     /// Scales its spacings as little as it must, for a piece of `size` to show from `fewest` to `most` cells.
     pub fn fit(&mut self, size: DVec3, [fewest, most]: [f64; 2]) {
         let across = (size * self.bed).length();
