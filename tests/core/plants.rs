@@ -93,6 +93,27 @@ fn any_species_seed_size_budget_and_stage_is_sound() {
     proptest::test_runner::TestRunner::new(crate::cases(count)).run(&any_plant(), sound).unwrap();
 }
 
+/// Cards that are far larger than the plant are flattened against the walls of its size.
+#[test]
+fn a_plant_whose_cards_do_not_fit_is_sound() {
+    for (habit, size) in
+        [(Habit::Fronds, [9.0, 12.0, 9.0]), (Habit::Fronds, [24.0, 5.0, 58.0]), (Habit::Hedge, [9.0, 12.0, 9.0])]
+    {
+        for (seed, card_size) in [(0, 0.1), (1, 4.0), (2, 4.0)] {
+            let huge = Species {
+                card_size,
+                card_width: 4.0,
+                girth: 0.002,
+                bole: 0.0,
+                droop: 1.0,
+                hang: 1.0,
+                ..Species::default()
+            };
+            assert_sound(&Plant { seed, size: size.into(), ..Plant::new(Species { habit, cards: 60, ..huge }) });
+        }
+    }
+}
+
 #[test]
 fn every_species_is_sound_at_each_stage_and_has_its_size() {
     for (name, species) in SPECIES {

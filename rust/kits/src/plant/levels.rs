@@ -13,6 +13,7 @@ use super::fit::{Fit, fitted};
 use super::frame::Frame;
 use super::grow::{self, Plot};
 use super::meat::{self, MeatForm, Stain};
+use super::prune::prune;
 use super::sculpt::Sculptor;
 use super::shade::Shade;
 use super::shares::Shares;
@@ -80,6 +81,7 @@ pub fn meshes(plant: &Plant, frame: &Frame) -> Vec<Mesh> {
     }
     for mesh in &mut meshes {
         attach(mesh);
+        prune(mesh);
         for (&at, sway) in mesh.positions.iter().zip(&mut mesh.sways) {
             *sway = if at.y > 0.0 { vec2(frame.sway(at), sway.y) } else { Vec2::ZERO };
         }

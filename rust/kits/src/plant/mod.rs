@@ -20,6 +20,7 @@ pub mod limits;
 mod masses;
 mod meat;
 pub mod picture;
+mod prune;
 mod sculpt;
 mod shade;
 mod shares;
