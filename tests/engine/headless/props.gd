@@ -40,6 +40,15 @@ func test_a_built_in_source_gives_the_same_prop_and_ones_own_is_built():
 	check(lean.triangles[0] < prop("barrel").build().triangles[0], "a budget takes its rivets")
 
 
+func test_a_seed_and_a_biome_in_a_source_count_until_the_resource_has_its_own():
+	var source = '{"piece": "well", "seed": 3, "biome": "snow"}'
+	for changes in [{}, {seed = 5}, {biome = StrewnProp.get_biome_names()[1]}]:
+		var own = prop("crate", changes.merged({source = source}))
+		var expected = prop("well", changes.merged({seed = 3, biome = "snow"}))
+		check(vertices(own) == vertices(expected), "the shape with %s" % changes)
+		check(colors(own) == colors(expected), "the colours with %s" % changes)
+
+
 func test_bad_recipes_name_their_faults():
 	for bad in [
 		[{source = '{"parts": [{"bx": [1, 1, 1]}]}'}, "bx"],
@@ -50,6 +59,8 @@ func test_bad_recipes_name_their_faults():
 	]:
 		expect_error(bad[1])
 		equal(prop("crate", bad[0]).build(), null, "the piece from %s" % bad[0])
+	expect_error('theme cannot be "farms": did you mean "farm"?')
+	equal(StrewnProp.get_piece_names("farms").size(), 0, "the props of an unknown theme")
 	expect_error("barel")
 	equal(StrewnProp.get_piece_source("barel"), "", "the source")
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use godot::prelude::*;
-use strewn_geometry::LazyPiece;
+use strewn_geometry::{LazyPiece, names};
 use strewn_kits::assembly::{Biome, limits};
 use strewn_kits::prop::{Prop, Registry};
 use strewn_kits::recipe::{AnyRecipe, Draft};
@@ -13,6 +13,8 @@ use super::recipe::{Kept, RecipeSource, builders};
 use super::trim_sheet::{StrewnTrimSheet, biome_names, read_palette, read_sheet};
 use crate::loose::Table;
 use crate::properties::{Passes, ZeroOr, known, setters};
+
+const DEFAULT_BIOME: &str = "temperate";
 
 /// A built thing, such as a barrel, a hut or a whole camp: three levels of detail with one material, and collision.
 ///
@@ -26,7 +28,7 @@ pub struct StrewnProp {
     pub piece: GString,
 
     /// A recipe of your own, as JSON, such as `{"parts": [{"box": [1, 1, 1]}]}`. `get_piece_source` gives one to start from.
-    /// This resource's seed and biome are used in place of any that it has.
+    /// A seed or a biome in it is used while this resource's own is at its default.
     #[export(multiline)]
     #[var(set)]
     source: GString,
@@ -38,7 +40,7 @@ pub struct StrewnProp {
 
     /// Whose palette it has.
     #[var(set, hint = ENUM, hint_string = &biome_names(), usage_flags = [DEFAULT])]
-    #[init(val = "temperate".into())]
+    #[init(val = DEFAULT_BIOME.into())]
     pub biome: GString,
 
     /// Colours in place of the biome's, by names such as "wood", "stone", "roof" and "dye".
@@ -74,17 +76,20 @@ setters! {
         set_budgets(budgets: Vector3i) in ZeroOr(limits::BUDGET);
     }
 
-    /// The names that `piece` can have: all of them, or those of a `theme`, such as "farm".
+    /// The names that `piece` can have: all of them, or those of a `theme`, such as "farm". After an error it is empty.
     #[func]
     fn get_piece_names(#[opt(default = "")] theme: GString) -> PackedStringArray {
-        let entries = Registry::get().entries.iter().filter(|entry| theme.is_empty() || theme == entry.theme);
+        let themes = Self::themes().map(|own| (own, own));
+        let theme = (!theme.is_empty()).then(|| names::find("theme", &theme.to_string(), themes)).transpose();
+        let Ok(theme) = theme.inspect_err(|error| godot_error!("StrewnProp: {error}.")) else { return PackedStringArray::new() };
+        let entries = Registry::get().entries.iter().filter(|entry| theme.is_none_or(|theme| theme == entry.theme));
         entries.map(|entry| GString::from(&entry.name)).collect()
     }
 
     /// The themes that the built-in props are sorted into.
     #[func]
     fn get_theme_names() -> PackedStringArray {
-        Registry::get().entries.chunk_by(|a, b| a.theme == b.theme).map(|own| own[0].theme.into()).collect()
+        Self::themes().map(GString::from).collect()
     }
 
     /// The names that `biome` can have.
@@ -104,6 +109,10 @@ setters! {
 builders!(StrewnProp);
 
 impl StrewnProp {
+    fn themes() -> impl Iterator<Item = &'static str> {
+        Registry::get().entries.chunk_by(|a, b| a.theme == b.theme).map(|own| own[0].theme)
+    }
+
     fn edited(&mut self, _property: &str) {
         self.base_mut().emit_changed();
     }
@@ -116,7 +125,12 @@ impl StrewnProp {
             text => Draft::parse(text.as_bytes()).map_err(in_source)?,
         };
         draft.0.entry("kit").or_insert("prop".into());
-        draft.0.extend([("seed".into(), self.seed.into()), ("biome".into(), self.biome.to_string().into())]);
+        if self.seed != 0 {
+            draft.0.insert("seed".into(), self.seed.into());
+        }
+        if self.biome != DEFAULT_BIOME {
+            draft.0.insert("biome".into(), self.biome.to_string().into());
+        }
         let AnyRecipe::Prop(mut prop) = draft.finish().map_err(in_source)? else {
             return Err(r#"source is a recipe of another kit: its kit must be "prop""#.into());
         };
