@@ -2,6 +2,7 @@
 
 use godot::classes::control::SizeFlags;
 use godot::classes::editor_file_dialog::FileMode;
+use godot::classes::text_server::OverrunBehavior;
 use godot::classes::{
     Button, EditorFileDialog, EditorInspectorPlugin, EditorInterface, HBoxContainer, IEditorInspectorPlugin,
     IVBoxContainer, Label, VBoxContainer,
@@ -43,10 +44,13 @@ struct StrewnPiecePanel {
 #[godot_api]
 impl IVBoxContainer for StrewnPiecePanel {
     fn ready(&mut self) {
-        let (figures, mut row) = (Label::new_alloc(), HBoxContainer::new_alloc());
+        let (mut figures, mut row) = (Label::new_alloc(), HBoxContainer::new_alloc());
+        // Text that is not clipped would widen the inspector.
+        figures.set_text_overrun_behavior(OverrunBehavior::TRIM_ELLIPSIS);
         for (text, method) in [("New Seed", "_new_seed"), ("Bake to Scene...", "_ask_where")] {
             let mut button = Button::new_alloc();
             button.set_text(text);
+            button.set_clip_text(true);
             button.set_h_size_flags(SizeFlags::EXPAND_FILL);
             button.call("connect", vslice!["pressed", self.base().callable(method)]);
             row.add_child(&button);

@@ -4,10 +4,11 @@ use godot::classes::control::SizeFlags;
 use godot::classes::image::Format;
 use godot::classes::item_list::IconMode;
 use godot::classes::node::AutoTranslateMode;
+use godot::classes::scroll_container::ScrollMode;
 use godot::classes::text_server::AutowrapMode;
 use godot::classes::{
-    Control, EditorInterface, GridContainer, Image, ImageTexture, ItemList, Label, LineEdit, OptionButton, SpinBox,
-    VBoxContainer,
+    Control, EditorInterface, HFlowContainer, Image, ImageTexture, ItemList, Label, LineEdit, OptionButton,
+    ScrollContainer, SpinBox, VBoxContainer,
 };
 use godot::prelude::*;
 use strewn_geometry::{Recipe, thumbnail};
@@ -17,6 +18,8 @@ use strewn_scatter::stream::Ticket;
 
 /// Pixels along a side of a thumbnail, at the editor's usual scale.
 const SIDE: f32 = 64.0;
+/// The least width of a setting, at the same scale. Two fit side by side in a dock of the usual width.
+const SETTING_WIDTH: f32 = 116.0;
 
 /// What is to be placed.
 #[derive(Clone, PartialEq)]
@@ -50,7 +53,8 @@ impl Dock {
     pub fn new() -> Self {
         let (mut column, mut search, mut list) =
             (VBoxContainer::new_alloc(), LineEdit::new_alloc(), ItemList::new_alloc());
-        let side = (SIDE * EditorInterface::singleton().get_editor_scale()) as i32;
+        let scale = EditorInterface::singleton().get_editor_scale();
+        let side = (SIDE * scale) as i32;
         column.set_name("Props");
         search.set_placeholder("Search by name or theme");
         search.set_clear_button_enabled(true);
@@ -60,10 +64,12 @@ impl Dock {
         list.set_fixed_column_width(side * 9 / 7);
         list.set_max_text_lines(2);
         list.set_auto_translate_mode(AutoTranslateMode::DISABLED);
+        list.set_custom_minimum_size(Vector2::new(0.0, SIDE * scale * 1.5));
         list.set_v_size_flags(SizeFlags::EXPAND_FILL);
         let (mut settings, mut biomes, mut hint) =
-            (GridContainer::new_alloc(), OptionButton::new_alloc(), Label::new_alloc());
-        settings.set_columns(2);
+            (HFlowContainer::new_alloc(), OptionButton::new_alloc(), Label::new_alloc());
+        biomes.set_fit_to_longest_item(false);
+        biomes.set_clip_text(true);
         biomes.set_tooltip_text("The biome whose palette it has.");
         Biome::all().iter().for_each(|biome| biomes.add_item(&biome.name));
         let numbers =
@@ -71,13 +77,23 @@ impl Dock {
         let numbers = numbers.map(crate::editor::spin_box);
         for mut control in numbers.clone().map(Gd::upcast::<Control>).into_iter().chain([biomes.clone().upcast()]) {
             control.set_h_size_flags(SizeFlags::EXPAND_FILL);
+            control.set_custom_minimum_size(Vector2::new(SETTING_WIDTH * scale, 0.0));
             settings.add_child(&control);
         }
         hint.set_text("Pick a prop, and click in the 3D view. R turns it, V varies it, and Esc stops.");
         hint.set_autowrap_mode(AutowrapMode::WORD_SMART);
-        for control in [search.clone().upcast::<Control>(), list.clone().upcast(), settings.upcast(), hint.upcast()] {
-            column.add_child(&control);
+        // A dock's least size is forced on the editor even while it is hidden, so all but the search box scrolls.
+        let (mut scroll, mut content) = (ScrollContainer::new_alloc(), VBoxContainer::new_alloc());
+        scroll.set_horizontal_scroll_mode(ScrollMode::DISABLED);
+        scroll.set_v_size_flags(SizeFlags::EXPAND_FILL);
+        content.set_h_size_flags(SizeFlags::EXPAND_FILL);
+        content.set_v_size_flags(SizeFlags::EXPAND_FILL);
+        for control in [list.clone().upcast::<Control>(), settings.upcast(), hint.upcast()] {
+            content.add_child(&control);
         }
+        scroll.add_child(&content);
+        column.add_child(&search);
+        column.add_child(&scroll);
         Self {
             column,
             search,

@@ -2,12 +2,17 @@
 
 use glam::DVec2;
 use godot::classes::{Button, ButtonGroup, Control, HBoxContainer, OptionButton, RichTextLabel, SpinBox};
-use godot::classes::{EditorInterface, node::AutoTranslateMode};
+use godot::classes::{EditorInterface, node::AutoTranslateMode, text_server::OverrunBehavior};
 use godot::prelude::*;
 use strewn_scatter::maps::Dab;
 
 use crate::nodes::StrewnScatter3D;
 use crate::resources::StrewnMap;
+
+/// The most lines of text that show at once.
+const MOST_LINES: usize = 8;
+/// The most of the 3D view's height that the text takes.
+const MOST_SHARE: f32 = 0.4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tool {
@@ -48,6 +53,10 @@ impl Bar {
         let mut maps = OptionButton::new_alloc();
         maps.set_tooltip_text("The map that is painted.");
         maps.set_auto_translate_mode(AutoTranslateMode::DISABLED);
+        // A long name must not widen the toolbar, which would push the docks aside.
+        maps.set_fit_to_longest_item(false);
+        maps.set_text_overrun_behavior(OverrunBehavior::TRIM_ELLIPSIS);
+        maps.set_custom_minimum_size(Vector2::new(96.0 * EditorInterface::singleton().get_editor_scale(), 0.0));
         settings.add_child(&maps);
         let numbers =
             [("Radius", 0.25, 512.0, 0.25, 8.0), ("Value", 0.0, 1.0, 0.05, 1.0), ("Strength", 0.05, 1.0, 0.05, 0.5)];
@@ -72,9 +81,16 @@ impl Bar {
 
     /// Markup is off, so users' names stay text.
     pub fn say(&mut self, text: &str) {
-        let height = (text.lines().count().min(8) * 24 + 12) as f32 * EditorInterface::singleton().get_editor_scale();
-        self.text.set_custom_minimum_size(Vector2::new(0.0, height));
         self.text.set_text(text);
+        self.fit_text();
+    }
+
+    /// The text scrolls once it would take too much of the 3D view, so that it pushes no panel off the screen.
+    fn fit_text(&mut self) {
+        let lines = self.text.get_text().to_string().lines().count().min(MOST_LINES);
+        let wanted = (lines * 24 + 12) as f32 * EditorInterface::singleton().get_editor_scale();
+        let room = self.text.get_parent_area_size().y * MOST_SHARE;
+        self.text.set_custom_minimum_size(Vector2::new(0.0, wanted.min(room).floor()));
     }
 
     pub fn show_for(&mut self, scatter: Option<&Gd<StrewnScatter3D>>) {
@@ -87,6 +103,7 @@ impl Bar {
         self.settings.set_visible(tool == Some(Tool::Paint));
         self.text.set_visible(scatter.is_some() && tool.is_some() && has_text);
         let Some(scatter) = scatter else { return };
+        self.fit_text();
         let names: Vec<GString> = named_maps(scatter).iter().map(|map| map.bind().name.clone()).collect();
         if !(0..self.maps.get_item_count()).map(|item| self.maps.get_item_text(item)).eq(names.iter().cloned()) {
             self.maps.clear();
