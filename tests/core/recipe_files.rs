@@ -27,7 +27,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
         CLEAN.replace("3}", r#"3.0, "version": 1.0, "$schema": "recipe.schema.json"}"#),
         marked.clone(),
     ];
-    let encoded = [wide(&marked, u16::to_le_bytes), wide(&marked, u16::to_be_bytes), wide(CLEAN, u16::to_le_bytes)];
+    let encoded = [wide(&marked, u16::to_le_bytes), wide(&marked, u16::to_be_bytes)];
     for bytes in texts.map(String::into_bytes).into_iter().chain(encoded) {
         assert_eq!(read(&bytes), Ok(expected.clone()), "{}", String::from_utf8_lossy(&bytes));
     }
@@ -57,7 +57,7 @@ fn a_bad_field_is_named_with_its_value_and_what_is_allowed() {
         ),
         (r#""relief": 1"#, r#"a field cannot be "relief": it must be one of piece,"#),
         (r#""family": {"pattern": 2}"#, "must be one of blocks, layers, columns, rubble"),
-        (r#""size": [1, 1, 1, 1]"#, "size: invalid length 4, expected fewer numbers"),
+        (r#""size": [1, 1, 1, 1]"#, "size: it cannot be [1,1,1,1]: it must be a list of 3"),
         (r#""family": 7"#, "family: expected a name or an object, and not 7"),
         (r#""family": {"colour": [1, 1, 1]}"#, r#"a field of family cannot be "colour": did you mean "color"?"#),
         (r#""family": {"pattern": "colums"}"#, r#"family.pattern cannot be "colums": did you mean "columns"?"#),
@@ -69,9 +69,9 @@ fn a_bad_field_is_named_with_its_value_and_what_is_allowed() {
         ),
         (r#""size": [1, -2, 1]"#, "size.y of boulder cannot be -2.0: it must be from 0.2 to 12"),
         (r#""size": [1, 1, 1e300]"#, "size.z of boulder cannot be inf"),
-        (r#""size": [1, 1]"#, "size: invalid length 2, expected an array of length 3"),
-        (r#""size": [1, "big", 1]"#, r#"size[1]: invalid type: string "big", expected a number"#),
-        (r#""seed": 1.5"#, "seed: invalid type: floating point `1.5`, expected a whole number"),
+        (r#""size": [1, 1]"#, "size: it cannot be [1,1]: it must be a list of 3"),
+        (r#""size": [1, "big", 1]"#, r#"size[1]: it cannot be "big": it must be a number"#),
+        (r#""seed": 1.5"#, "seed: it cannot be 1.5: it must be a whole number"),
         (r#""seed": 1, "SEED": 2"#, r#""SEED" is given twice"#),
         (r#""budgets": [300, 70, 4]"#, "budgets[2] of boulder cannot be 4.0: it must be from 12 to 20000"),
         (r#""texture_size": 500"#, "texture_size cannot be 500: it must be one of [64,"),
@@ -123,6 +123,8 @@ fn a_bad_file_is_refused() {
         (br#"{"kit": "rocks", "piece": "slab"}"#, r#"did you mean "rock"?"#),
         (br#"{"kit": "rock"}"#, "piece: it must be given"),
         (b"{\"kit\": \"r\xf6ck\"}", "not text in UTF-8"),
+        // UTF-16 with no byte-order mark is not guessed at.
+        (b"{\0}\0", "not valid JSON"),
         (&[b'['; 100_000], "recursion limit"),
         (&vec![b' '; strewn_geometry::json::MOST_BYTES + 1], "too large"),
     ] {

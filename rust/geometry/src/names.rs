@@ -14,11 +14,16 @@ pub struct UnknownName {
     known: String,
 }
 
+/// Whether two names differ only in letter case, in any alphabet.
+fn is_same(a: &str, b: &str) -> bool {
+    a.eq_ignore_ascii_case(b) || !a.is_ascii() && a.to_lowercase() == b.to_lowercase()
+}
+
 /// The value that `choices` gives for `name`. The error names `field`.
 pub fn find<'a, T>(field: &str, name: &str, choices: impl IntoIterator<Item = (&'a str, T)>) -> Result<T, UnknownName> {
     let mut known = Vec::new();
     for (choice, value) in choices {
-        if choice.eq_ignore_ascii_case(name.trim()) {
+        if is_same(choice, name.trim()) {
             return Ok(value);
         }
         known.push(choice);

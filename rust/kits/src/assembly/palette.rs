@@ -53,7 +53,7 @@ impl TryFrom<String> for Hex {
         let number = digits.and_then(|digits| u32::from_str_radix(&format!("{digits:f<8}"), 16).ok());
         number
             .map(|number| Self(number.to_be_bytes()))
-            .ok_or_else(|| format!("{text:.20} is not a colour such as #a03020"))
+            .ok_or_else(|| format!("\"{text:.20}\" is not a colour such as \"#a03020\", with its quotes"))
     }
 }
 

@@ -3,7 +3,7 @@
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use strewn_geometry::json::{check_fields, decode, neither, respell};
+use strewn_geometry::json::{decode, neither, respell};
 use strewn_geometry::names;
 
 use super::{RecipeError, written};
@@ -51,7 +51,7 @@ fn species_schema(generator: &mut SchemaGenerator) -> Schema {
 fn species(value: Value, shipped: Species) -> Result<Species, RecipeError> {
     let changes = match value {
         Value::String(name) => return Ok(Species::named(&name)?),
-        Value::Object(_) => check_fields::<Species>("species", &value).map(|()| value)?,
+        Value::Object(_) => value,
         _ => return Err(neither("species", &value).into()),
     };
     let mut row = written(&shipped);

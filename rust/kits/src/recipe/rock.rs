@@ -3,11 +3,11 @@
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use strewn_geometry::json::{check_fields, decode, neither, respell};
+use strewn_geometry::json::{decode, neither, respell};
 use strewn_geometry::names;
 
 use super::{RecipeError, written};
-use crate::rock::{FAMILIES, FORMS, Family, Form, Joint, Pattern, Rock, Surface, limits};
+use crate::rock::{FAMILIES, FORMS, Family, Form, Pattern, Rock, Surface, limits};
 
 /// A rock. Whatever is left out is the piece's own.
 #[derive(Deserialize, JsonSchema)]
@@ -61,9 +61,6 @@ fn family(value: Value) -> Result<Family, RecipeError> {
     };
     let patterns = Pattern::ALL.map(|pattern| json!(pattern));
     respell(&mut row, "family.pattern", &patterns.each_ref().map(|name| name.as_str().unwrap_or_default()))?;
-    for (index, joint) in row.get("joints").and_then(Value::as_array).into_iter().flatten().enumerate() {
-        check_fields::<Joint>(&format!("family.joints[{index}]"), joint)?;
-    }
     Ok(decode("family", row)?)
 }
 

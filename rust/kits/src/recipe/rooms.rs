@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
-use strewn_geometry::json::{decode, parse_either};
+use strewn_geometry::json::{decode, parse_yaml};
 use strewn_geometry::names;
 
 use super::{Draft, RecipeError, written};
@@ -64,9 +64,9 @@ impl Draft {
 }
 
 impl World {
-    /// From a file's bytes, which are JSON if they start with a brace, and otherwise YAML.
+    /// From a file's bytes, which are YAML or JSON.
     pub fn parse(bytes: &[u8]) -> Result<Self, RecipeError> {
-        let mut draft = Draft(parse_either(bytes)?);
+        let mut draft = Draft(parse_yaml::<WorldFile>(bytes)?);
         draft.take_version()?;
         Ok(decode::<WorldFile>("", draft.0.into())?.placed()?)
     }

@@ -117,14 +117,12 @@ impl Config {
         struct Manifest {
             config: Map<String, Value>,
         }
-        // A manifest may be too large to be read as a config is, so its config is first cut out.
-        let plain = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        let own = serde_json::from_slice(plain).map(|Manifest { config }| Value::from(config).to_string());
-        let mut fields = json::parse_either(own.as_ref().map_or(bytes, |own| own.as_bytes()))?;
-        if let (Some(Value::Object(config)), true) = (fields.get("config"), fields.contains_key("generator")) {
-            fields = config.clone();
+        if bytes.len() > Self::MOST_BYTES {
+            return Err(JsonError::TooLarge.into());
         }
-        Ok(fields)
+        // A manifest may be too large to be read as a config is, so its config is first cut out.
+        let own = serde_json::from_str(&json::text(bytes)?).map(|Manifest { config }| Value::from(config).to_string());
+        Ok(json::parse_yaml::<File>(own.as_ref().map_or(bytes, |own| own.as_bytes()))?)
     }
 
     /// As [`Self::parse`], from those fields.
