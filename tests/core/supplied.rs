@@ -1,4 +1,4 @@
-//! Ground that the main thread reads: from a function, from triangles, and from Terrain3D's pixels.
+//! Ground that the main thread reads: from a function, and from triangles.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use strewn_kits::stand_in::Kind;
 use strewn_scatter::parts::{Lens, Palette, Part, body_track, chunk_track, floor_track, layer_tracks};
 use strewn_scatter::place::{Answer, Field, Question};
 use strewn_scatter::stream::{Cancel, Cell, Follows, Source, Workers};
-use strewn_scatter::terrain::{AutoShader, Layout, Sampling, Sheet, Terrain, WINDOW_SIDE, Window};
+use strewn_scatter::terrain::{Layout, Sampling, Sheet, Terrain};
 use strewn_tests::{field, only, rings, rule, woodland};
 
 use crate::fake_stage::Rig;
@@ -148,28 +148,6 @@ fn drawn_ground_is_open_over_a_hole() {
         let at = chunk.origin + chunk.mesh.positions[corner as usize].as_dvec3();
         assert!(!holed(DVec2::new(at.x, at.z)).is_nan());
     }
-}
-
-#[test]
-fn terrain3d_pixels_give_holes_blends_and_the_autoshader() {
-    let weights = |control: u32, rise: f32, auto| {
-        let mut layout = Layout::covering(Rect { min: DVec2::ZERO, max: DVec2::splat(128.0) }, 2.0).unwrap();
-        layout.biomes = ["a", "b", "c"].map(String::from).into();
-        let terrain = Terrain::supplied(layout);
-        let heights = (0..WINDOW_SIDE * WINDOW_SIDE).map(|pixel| (pixel % WINDOW_SIDE) as f32 * rise).collect();
-        let window = Window { heights, controls: vec![control; WINDOW_SIDE * WINDOW_SIDE] };
-        terrain.supply(terrain.unread(Rect::EVERYWHERE).next().unwrap(), window.into_fill(2.0, 3, auto));
-        let spot = terrain.spot(DVec2::splat(20.0))?;
-        Some(["a", "b", "c"].map(|name| (spot.value(terrain.biome(name).unwrap()) * 100.0).round()))
-    };
-    let (painted, auto) =
-        (2 << 27 | 1 << 22 | 51 << 14, AutoShader { textures: [0, 1], slope: 1.0, height_reduction: 0.0 });
-    assert_eq!(weights(painted, 0.0, Some(auto)), Some([0.0, 20.0, 80.0]));
-    assert_eq!(weights(painted | 1, 0.0, None), Some([0.0, 20.0, 80.0]));
-    assert_eq!(weights(painted | 4, 0.0, None), None);
-    assert_eq!(weights(painted | 1, 1.5, Some(auto)), Some([40.0, 60.0, 0.0]));
-    assert_eq!(weights(painted | 1, 1.5, Some(AutoShader { height_reduction: 2.0, ..auto })), Some([70.0, 30.0, 0.0]));
-    assert_eq!(weights(31 << 27, 0.0, None), Some([0.0; 3]));
 }
 
 #[test]

@@ -1,19 +1,61 @@
 @tool
 extends Node3D
-## The part of Terrain3D's interface that the adapter and its tests use.
+## The part of the interface of Terrain3D 1.0 or 1.1 that the adapter and its tests use.
 
 var vertex_spacing = 1.0
 var region_size = 64
+var free_editor_textures = true
 var data = Data.new(self)
-var material = Settings.new()
+var assets = Assets.new()
+var material
 
 
 class Settings:
-	var auto_shader = false
+	var world_background = 1
 	var _shader_parameters = {}
+
+	func get_world_background():
+		return world_background
+
+	func set_shader_param(uniform, value):
+		_shader_parameters[uniform] = value
+
+
+class Settings10:
+	extends Settings
+	var auto_shader = false
 
 	func get_auto_shader():
 		return auto_shader
+
+
+class Settings11:
+	extends Settings
+	var auto_shader_enabled = false
+
+	func get_auto_shader_enabled():
+		return auto_shader_enabled
+
+
+class Asset:
+	var name = "New Texture"
+	var albedo_texture
+
+	func get_name():
+		return name
+
+	func get_albedo_texture():
+		return albedo_texture
+
+
+class Assets:
+	var textures = []
+
+	func set_texture(id, asset):
+		textures.insert(id, asset)
+
+	func get_texture_list():
+		return textures
 
 
 class Region:
@@ -59,6 +101,14 @@ class Data:
 	func update_maps():
 		height_maps_changed.emit()
 		control_maps_changed.emit()
+
+
+func _init(version = "1.0"):
+	material = Settings10.new() if version == "1.0" else Settings11.new()
+
+
+func get_assets():
+	return assets
 
 
 func get_data():

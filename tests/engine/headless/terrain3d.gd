@@ -1,52 +1,5 @@
-extends "res://tests/suite.gd"
+extends "res://tests/terrain3d_suite.gd"
 ## The adapter, against a double, or against Terrain3D itself in a project that has it.
-
-const HOLE = 4
-const AUTO = 1
-const SQUARE = [Vector2i(-1, -1), Vector2i(0, -1), Vector2i(-1, 0), Vector2i(0, 0)]
-
-
-func hills(at):
-	return 6.0 + at.x * 0.05 + 2.0 * sin(at.x / 9.0) * cos(at.y / 11.0)
-
-
-## `control` gives the bits at a place.
-func sculpt(terrain, location, height, control = func(_at): return 0):
-	var heights = PackedFloat32Array()
-	var controls = PackedInt32Array()
-	for z in 64:
-		for x in 64:
-			var at = Vector2(location * 64 + Vector2i(x, z)) * terrain.vertex_spacing
-			heights.append(height.call(at))
-			controls.append(control.call(at))
-	var region = terrain.data.get_region(location)
-	region.get_height_map().set_data(64, 64, false, Image.FORMAT_RF, heights.to_byte_array())
-	region.get_control_map().set_data(64, 64, false, Image.FORMAT_RF, controls.to_byte_array())
-
-
-func terrain_of(spacing, locations = SQUARE, control = func(_at): return 0):
-	var terrain
-	if ClassDB.class_exists("Terrain3D"):
-		terrain = with(ClassDB.instantiate("Terrain3D"), {free_editor_textures = false})
-	else:
-		terrain = load("res://tests/doubles/terrain3d.gd").new()
-	add_child(terrain)
-	with(terrain, {region_size = 64, vertex_spacing = spacing})
-	for location in locations:
-		terrain.data.add_region_blank(location)
-		sculpt(terrain, location, hills, control)
-	terrain.data.update_maps()
-	return terrain
-
-
-func clutter(changes = {}):
-	var rules = rules_of(StrewnStandIn.KIND_CLUTTER, 1.5, changes)
-	rules.layers[0].view_distance = 400.0
-	return scatter_of(StrewnTerrain3DAdapter.new(), rules)
-
-
-func places(scatter, reach = 500.0):
-	return near(scatter, reach).map(func(piece): return ground_point(piece))
 
 
 func test_pieces_stand_on_it_at_any_spacing_over_seams_and_not_in_holes():
@@ -73,19 +26,148 @@ func test_pieces_stand_on_it_at_any_spacing_over_seams_and_not_in_holes():
 		terrain.free()
 
 
+func test_heights_rays_and_pieces_follow_its_diagonal():
+	terrain_of(1.0, SQUARE, func(_at): return 0, bumps)
+	var scatter = clutter()
+	for piece in near(scatter, 20.0):
+		var at = ground_point(piece)
+		var height = drawn_height(bumps, at)
+		var hit = scatter.cast_ray(Vector3(at.x, 9, at.y), Vector3(at.x, 0, at.y))
+		check(absf(scatter.get_ground_height(at) - height) < 0.001, "the height at %s" % at)
+		check(absf(hit.position.y - height) < 0.001, "the ray at %s" % at)
+		check(piece.transform.origin.y < height + 0.001, "no piece floats at %s" % at)
+
+
 func test_painted_and_automatic_textures_are_biomes_and_maps():
-	var terrain = terrain_of(1.0, SQUARE, func(at): return 2 << 27 if at.x > 20 else AUTO)
-	var scatter = clutter({biomes = ["road"]})
-	scatter.terrain.texture_names = ["rock", "", "road"]
-	var found = places(scatter)
-	check(found.size() > 500 and found.all(func(at): return at.x > 20), "they are on the road")
-	with(scatter.rules.layers[0].rules[0], {biomes = [], maps = {texture_1 = Vector2(0.5, 1)}})
-	equal(places(scatter), [], "what grows on a texture that is not drawn")
-	terrain.material.auto_shader = true
-	found = places(scatter)
-	check(found.size() > 500 and found.all(func(at): return at.x < 21), "the autoshader draws it")
-	terrain.material.get("_shader_parameters").auto_overlay_texture = 0
-	equal(places(scatter), [], "what grows once it draws another")
+	for own in versions():
+		version = own
+		var terrain = terrain_of(1.0, SQUARE, func(at): return paint(2) if at.x > 20 else AUTO)
+		var scatter = clutter({biomes = ["road"]})
+		scatter.terrain.texture_names = ["rock", "", "road"]
+		var found = places(scatter)
+		check(found.size() > 500 and found.all(func(at): return at.x > 20), "they are on the road")
+		with(scatter.rules.layers[0].rules[0], {biomes = [], maps = {texture_1 = Vector2(0.5, 1)}})
+		equal(places(scatter), [], "what grows on a texture that is not drawn")
+		enable_auto_shader(terrain)
+		found = places(scatter)
+		check(
+			found.size() > 500 and found.all(func(at): return at.x < 21), "the autoshader draws it"
+		)
+		set_uniform(terrain, "auto_overlay_texture", 0)
+		equal(places(scatter), [], "what grows once it draws another")
+		scatter.free()
+		terrain.free()
+
+
+func test_blends_follow_the_sharpness_and_the_heights_of_the_textures():
+	for own in versions():
+		version = own
+		var terrain = terrain_of(
+			1.0, SQUARE, func(_at): return paint(0, 1, 102), func(_at): return 0
+		)
+		add_textures(terrain, {rock = Color(1, 0, 0, 0.5), grass = Color(0, 1, 0, 0.5)})
+		var everywhere = clutter()
+		var all = float(places(everywhere).size())
+		var scatter = clutter({biomes = ["grass"]})
+		check(places(scatter).size() < all * 0.02, "a blend of 40% is hardly drawn")
+		set_uniform(terrain, "blend_sharpness", 0.0)
+		var share = places(scatter).size() / all
+		var expected = {"1.0": 0.24, "1.1": 0.36}[version]
+		check(absf(share - expected) < 0.02, "%s draws %s of a soft blend" % [version, share])
+		set_uniform(terrain, "blend_sharpness", 0.5)
+		var grass = terrain.assets.get_texture_list()[1]
+		grass.albedo_texture = albedo(Color(0, 1, 0, 0.25))
+		check(places(scatter).size() < all * 0.002, "a low texture is drawn even less")
+		# As an import does. With no renderer, a texture gives its own image and not a copy.
+		grass.albedo_texture.get_image().fill(Color.GREEN)
+		grass.albedo_texture.emit_changed()
+		check(places(scatter).size() > all * 0.98, "a high texture covers a low one")
+		scatter.terrain.texture_heights = [1.0, 0.0]
+		equal(places(scatter), [], "what grows once the adapter has heights of its own")
+		[scatter, everywhere, terrain].map(func(node): node.free())
+
+
+func test_the_world_background_shapes_the_border_and_follows_new_regions():
+	for own in versions():
+		version = own
+		var terrain = terrain_of(1.0, [Vector2i.ZERO], func(_at): return 0, func(_at): return 50.0)
+		var scatter = clutter()
+		var heights = func():
+			return [Vector2(0, 32), Vector2(8, 32), Vector2(32, 32)].map(
+				func(at): return roundi(scatter.get_ground_height(at))
+			)
+		equal(heights.call(), [50, 50, 50], "the ground with no background")
+		terrain.material.world_background = Background.FLAT
+		equal(heights.call(), [50 if version == "1.0" else 0, 50, 50], "the default border")
+		set_uniform(terrain, "ground_level", 10.0)
+		set_uniform(terrain, "region_blend", 1.0)
+		equal(heights.call(), [50, 50, 50] if version == "1.0" else [10, 28, 50], "a wide border")
+		scatter.terrain.invalidate(Rect2(-60, 30, 1, 1))
+		terrain.data.add_region_blank(Vector2i(-1, 0))
+		equal(heights.call(), [50, 50, 50], "the ground beside a new region")
+		terrain.material.world_background = Background.NOISE
+		var corner = scatter.get_ground_height(Vector2(62.5, 0.5))
+		equal(is_nan(corner), version == "1.0", "whether noise covers a corner in %s" % version)
+		scatter.free()
+		terrain.free()
+
+
+func test_whatever_a_terrain3d_lacks_is_an_error():
+	var source = (Double as Script).source_code
+	var lacking = {
+		get_auto_shader_enabled = "has no method get_auto_shader_enabled or get_auto_shader",
+		_shader_parameters = "has no property _shader_parameters",
+		maps_edited = "has no signal maps_edited",
+	}
+	for method in [
+		"get_material",
+		"get_world_background",
+		"get_assets",
+		"get_texture_list",
+		"get_albedo_texture",
+		"get_region_size",
+		"get_region_locations",
+		"get_control_map",
+	]:
+		lacking[method] = "has no method " + method
+	for member in lacking:
+		var script = with(GDScript.new(), {source_code = source.replace(member, member + "_2")})
+		script.reload()
+		var terrain = script.new("1.1")
+		add_child(terrain)
+		terrain.data.add_region_blank(Vector2i.ZERO)
+		terrain.assets.set_texture(0, script.Asset.new())
+		var scatter = clutter()
+		expect_error(lacking[member])
+		equal(near(scatter, 50.0), [], "the pieces without %s" % member)
+		check(lacking[member] in scatter.get_query_error(), scatter.get_query_error())
+		scatter.free()
+		terrain.free()
+
+
+func test_bad_uniforms_and_textures_with_no_pixels_are_named():
+	var terrain = terrain_of(1.0)
+	var scatter = clutter()
+	await settle(scatter)
+	expect_error("blend_sharpness cannot be -1: it must be from 0 to 1")
+	set_uniform(terrain, "blend_sharpness", -1.0)
+	await frames(3)
+	expect_error("texture_heights[1] cannot be 2")
+	scatter.terrain.texture_heights = [0.0, 2.0]
+	scatter.free()
+	terrain.free()
+	# As on a dedicated server. Terrain3D itself has errors of its own for these.
+	terrain = Double.new("1.0")
+	add_child(terrain)
+	terrain.data.add_region_blank(Vector2i.ZERO)
+	terrain.assets.set_texture(
+		0, with(Double.Asset.new(), {albedo_texture = PlaceholderTexture2D.new()})
+	)
+	expect_error("Set texture_heights")
+	scatter = clutter()
+	await settle(scatter)
+	scatter.terrain.texture_heights = [0.5]
+	check(near(scatter, 50.0).size() > 500, "saved heights need no pixels")
 
 
 func test_sculpting_rebuilds_only_its_own_cells():
@@ -164,3 +246,16 @@ func test_mistakes_are_named():
 	expect_error("the ground cannot be read")
 	near(scatter, 500.0)
 	check("no node" in scatter.get_query_error(), "ground that has gone is an error")
+
+
+func test_the_trial_finds_regions_that_are_far_apart():
+	# These span Terrain3D's whole grid, and the highest is between the survey's first places.
+	var terrain = terrain_of(1.0, [Vector2i(-16, -16), Vector2i(15, 15), Vector2i(-15, 5)])
+	sculpt(terrain, Vector2i(-15, 5), func(_at): return 900.0)
+	terrain.data.update_maps()
+	var route = load("res://addons/strewn/trial/route.gd").new(clutter({}, 20.0))
+	await route.survey()
+	var start = Vector2(route.legs[-1].x, route.legs[-1].y)
+	check(
+		start.distance_to(Vector2(-14.5, 5.5) * 64.0) < 200.0, "the high leg starts at %s" % start
+	)

@@ -6,12 +6,12 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, IVec2, UVec2, Vec2, Vec3};
+use glam::{DVec2, DVec3, IVec2, UVec2, Vec2, Vec2Swizzles, Vec3};
 use strewn_geometry::Mesh;
 
 use super::Part;
 use crate::stream::{Built, Cancel, Cell, Follows, Footing, Rings, TrackSpec};
-use crate::terrain::{Channel, Spot, Terrain};
+use crate::terrain::{Channel, Diagonal, Spot, Terrain};
 
 /// Quads along a side of a drawn chunk.
 const CHUNK_QUADS: i32 = 32;
@@ -42,8 +42,11 @@ pub struct Floor {
     pub step: Vec2,
     /// Its vertices in x and z.
     pub size: UVec2,
-    /// The terrain's own, in rows, with NaN at holes. Both physics engines split a quad as the terrain does.
+    /// The terrain's own, in rows, with NaN at holes.
     pub heights: Vec<f32>,
+    /// Whether the rows run along -z and follow each other along +x, which is a quarter turn about +y. Both physics
+    /// engines split quads along [`Diagonal::Anti`], and turning the shape gives the other diagonal.
+    pub is_turned: bool,
 }
 
 /// The ground's colours, in sRGB.
@@ -111,22 +114,21 @@ pub fn floor_track(terrain: &Arc<Terrain>) -> TrackSpec<Part> {
         let quads = terrain.layout().quads.min(UVec2::splat(FLOOR_QUADS));
         let first =
             (IVec2::new(cell.x, cell.z).max(IVec2::ZERO).as_uvec2() * FLOOR_QUADS).min(terrain.layout().quads - quads);
-        let vertices = (0..=quads.y).flat_map(|z| (0..=quads.x).map(move |x| first + UVec2::new(x, z)));
+        let is_turned = terrain.layout().diagonal == Diagonal::Main;
+        let (own, step) = if is_turned { (quads.yx(), terrain.step().yx()) } else { (quads, terrain.step()) };
+        let vertex = move |x, z| first + if is_turned { UVec2::new(z, own.x - x) } else { UVec2::new(x, z) };
+        let vertices = (0..=own.y).flat_map(|z| (0..=own.x).map(move |x| vertex(x, z)));
         let heights: Vec<f32> = vertices.map(|vertex| terrain.vertex_height(vertex)).collect();
         heights.iter().any(|height| !height.is_nan()).then(|| {
             Part::Floor(Floor {
                 origin: corner(terrain, first).midpoint(corner(terrain, first + quads)),
-                step: terrain.step().as_vec2(),
-                size: quads + 1,
+                step: step.as_vec2(),
+                size: own + 1,
                 heights,
+                is_turned,
             })
         })
     })
-}
-
-/// The terrain's way of splitting a quad whose corners are in rows.
-fn quad_triangles<T: Copy>([first, next_x, next_z, far]: [T; 4]) -> [[T; 3]; 2] {
-    [[first, next_z, next_x], [next_x, next_z, far]]
 }
 
 /// The track that draws `terrain` as far as `distance`.
@@ -190,8 +192,11 @@ impl<'a> Mesher<'a> {
             return Relief::NONE;
         }
         let height = |x, z| self.terrain.vertex_height(UVec2::new(x, z));
+        // Mirroring the quad in x turns one diagonal into the other, so one formula serves both.
+        let is_mirrored = self.terrain.layout().diagonal == Diagonal::Main;
+        let column = |x: u32| if is_mirrored { high.x - x } else { low.x + x };
         let [first, next_x, next_z, far] =
-            [height(low.x, low.y), height(high.x, low.y), height(low.x, high.y), height(high.x, high.y)];
+            [(0, low.y), (size.x, low.y), (0, high.y), (size.x, high.y)].map(|(x, z)| height(column(x), z));
         let mut relief = Relief::NONE;
         for (x, z) in (0..=size.y).flat_map(|z| (0..=size.x).map(move |x| (x, z))) {
             let Vec2 { x: u, y: v } = UVec2::new(x, z).as_vec2() / size.as_vec2();
@@ -203,7 +208,7 @@ impl<'a> Mesher<'a> {
                 (true, false) => far_plane,
                 (false, _) => near_plane.min(far_plane),
             };
-            let true_height = height(low.x + x, low.y + z);
+            let true_height = height(column(x), low.y + z);
             relief = relief.union(Relief { bulge: true_height - coarse, floor: true_height });
         }
         relief
@@ -245,7 +250,8 @@ impl<'a> Mesher<'a> {
         }
         let index = |x: i32, z: i32| (z * (across + 1) + x) as u32;
         for (x, z) in (0..deep).flat_map(|z| (0..across).map(move |x| (x, z))) {
-            mesh.triangles.extend(quad_triangles([index(x, z), index(x + 1, z), index(x, z + 1), index(x + 1, z + 1)]));
+            let corners = [index(x, z), index(x + 1, z), index(x, z + 1), index(x + 1, z + 1)];
+            mesh.triangles.extend(self.terrain.layout().diagonal.triangles(corners));
         }
         let rim: Vec<u32> = ((0..deep).map(|z| index(0, z)).chain((0..across).map(|x| index(x, deep))))
             .chain((0..deep).map(|z| index(across, deep - z)).chain((0..across).map(|x| index(across - x, 0))))

@@ -100,7 +100,7 @@ impl Field {
                 DVec3::new(at.x, f64::from(terrain.vertex_height(vertex)) - start.y, at.y).as_vec3()
             });
             let is_whole = (near + right + down + far).is_finite();
-            [[near, down, right], [right, down, far]].into_iter().filter(move |_| is_whole)
+            terrain.layout().diagonal.triangles([near, right, down, far]).into_iter().filter(move |_| is_whole)
         });
         first_face(faces, start, direction)
     }

@@ -1,18 +1,19 @@
 //! The ground: a grid of heights with biomes and named maps, shared by workers. What has been read of it never changes.
 //!
-//! Each quad is two flat triangles, split from its +x corner to its +z corner. Placement, the nearest drawn ground
+//! Each quad is two flat triangles, split along the layout's [`Diagonal`]. Placement, the nearest drawn ground
 //! and its collision all use exactly this surface. A tile is filled when it is first sampled: from a [`Source`], or
 //! from what the main thread has `supplied` for it.
 
+mod diagonal;
 mod files;
 mod function;
 mod heightmap;
 mod island;
 mod meshes;
 mod neighbourhood;
-mod regions;
 mod sampling;
 mod supplied;
+mod terrain3d;
 mod tile;
 
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -20,14 +21,15 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use glam::{DVec2, UVec2};
 use strewn_geometry::Rect;
 
+pub use diagonal::Diagonal;
 pub use files::{MOST_FILE_BYTES, read_heights};
 pub use heightmap::{Heightmap, HeightmapError, Pixels};
 pub use island::Island;
 pub use meshes::Sheet;
 pub use neighbourhood::{Neighbourhoods, Vertices};
-pub use regions::{AutoShader, WINDOW_SIDE, Window};
 pub use sampling::Sampling;
 pub use supplied::{Fill, Square};
+pub use terrain3d::{AutoShader, Border, MOST_TEXTURES, Regions, Shading, WINDOW_SIDE, Window};
 pub(crate) use tile::byte;
 pub use tile::{Spot, TILE_QUADS, TILE_SIDE, Tile};
 
@@ -48,6 +50,8 @@ pub struct Layout {
     pub area: Rect,
     /// Quads in x and z.
     pub quads: UVec2,
+    /// How each quad is split.
+    pub diagonal: Diagonal,
     /// No height is outside these two.
     pub heights: [f32; 2],
     /// Nothing is placed below this.
@@ -64,8 +68,8 @@ impl Layout {
     /// Ground of `size` metres round the origin, with no sea and no names.
     fn centred(size: DVec2, quads: UVec2, heights: [f32; 2]) -> Self {
         let extent = Rect { min: size * -0.5, max: size * 0.5 };
-        let (biomes, maps) = Default::default();
-        Self { extent, area: extent, quads, heights, sea_level: None, biomes, maps, channel_shift: 0 }
+        let (diagonal, (biomes, maps)) = (Diagonal::Anti, Default::default());
+        Self { extent, area: extent, quads, diagonal, heights, sea_level: None, biomes, maps, channel_shift: 0 }
     }
 }
 

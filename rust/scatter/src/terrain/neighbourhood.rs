@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use super::Diagonal;
 use crate::lanes::Lanes;
 
 /// For each lane, the heights of three rows of three vertices, and a place among them.
@@ -27,11 +28,18 @@ impl super::Terrain {
     /// The ground round `vertices`, which are this terrain's.
     #[inline(always)]
     pub fn neighbourhoods(&self, vertices: &Vertices) -> Neighbourhoods {
-        let [north_west, north, north_east, west, middle, east, south_west, south, south_east] = vertices.heights;
+        let (mut heights, mut place) = (vertices.heights, vertices.place);
+        let mut quads_per_metre = self.quads_per_metre.as_vec2();
+        // Mirroring the ground in x turns one diagonal into the other, so one formula serves both.
+        if self.layout.diagonal == Diagonal::Main {
+            heights.chunks_mut(3).for_each(<[Lanes]>::reverse);
+            (place[0], quads_per_metre.x) = (-place[0], -quads_per_metre.x);
+        }
+        let [north_west, north, north_east, west, middle, east, south_west, south, south_east] = heights;
         let rises = [east - middle, west - middle, south - middle, north - middle];
         Neighbourhoods {
-            place: vertices.place,
-            quads_per_metre: self.quads_per_metre.as_vec2(),
+            place,
+            quads_per_metre,
             middle,
             rises,
             twists: [

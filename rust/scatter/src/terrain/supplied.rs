@@ -63,11 +63,13 @@ impl Terrain {
         self.source.is_none()
     }
 
-    /// Whether a rule finds the same names, sea and spacing in both.
+    /// Whether a rule finds the same names, sea, spacing and diagonal in both.
     pub fn is_like(&self, other: &Self) -> bool {
         let names =
             |terrain: &Self| (terrain.layout.biomes.clone(), terrain.layout.maps.clone(), terrain.layout.sea_level);
-        names(self) == names(other) && self.step().abs_diff_eq(other.step(), 1e-9)
+        names(self) == names(other)
+            && self.layout.diagonal == other.layout.diagonal
+            && self.step().abs_diff_eq(other.step(), 1e-9)
     }
 
     /// Takes the tiles of `old` that `touched` leaves alone, if the two are alike.

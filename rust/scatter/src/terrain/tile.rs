@@ -3,7 +3,8 @@
 use glam::{UVec2, Vec2};
 use strewn_geometry::lerp;
 
-use super::{Channel, Terrain, Vertices};
+use super::terrain3d::TextureMap;
+use super::{Channel, Diagonal, Terrain, Vertices};
 
 /// Quads along a side of a tile.
 pub const TILE_QUADS: usize = 64;
@@ -16,6 +17,8 @@ pub struct Tile {
     has_holes: bool,
     /// Biomes, then maps. One that is the same all over has one sample.
     channels: Box<[Box<[u8]>]>,
+    /// Gives the biomes that have no samples.
+    textures: Option<Box<TextureMap>>,
 }
 
 impl Tile {
@@ -26,7 +29,22 @@ impl Tile {
             has_holes: heights.iter().any(|height| height.is_nan()),
             heights: heights.try_into().expect("a tile has a height for each vertex"),
             channels: channels.into_iter().map(packed).collect(),
+            textures: None,
         }
+    }
+
+    /// With a biome for each of Terrain3D's first `count` textures.
+    pub(super) fn textured(heights: Box<[f32]>, textures: TextureMap, count: usize) -> Self {
+        let used = textures.textures_used();
+        let samples = |id: usize| -> Box<[u8]> {
+            match (used >> id & 1, used.count_ones()) {
+                (0, _) => [0].into(),
+                (_, 1) => [255].into(),
+                _ => [].into(),
+            }
+        };
+        let textures = (used.count_ones() > 1).then(|| textures.into());
+        Self { channels: (0..count).map(samples).collect(), textures, ..Self::new(heights, []) }
     }
 
     #[inline(always)]
@@ -37,7 +55,7 @@ impl Tile {
     }
 }
 
-/// Two triangles, as the plane of the first and how far the last corner is off it. Sampling that needs no branch.
+/// A quad, as the plane through its first three corners and how far the last corner is off that plane.
 struct Quad {
     base: f32,
     rise: Vec2,
@@ -46,9 +64,8 @@ struct Quad {
 
 impl Quad {
     #[inline(always)]
-    fn height(&self, within: Vec2) -> f32 {
-        let past = within.element_sum() - 1.0;
-        self.base + self.rise.dot(within) + self.twist * if past > 0.0 { past } else { 0.0 }
+    fn height(&self, within: Vec2, diagonal: Diagonal) -> f32 {
+        self.base + self.rise.dot(within) + self.twist * diagonal.far_share(within)
     }
 }
 
@@ -94,14 +111,14 @@ impl Spot<'_> {
     /// Metres.
     #[inline(always)]
     pub fn height(&self) -> f32 {
-        self.tile.quad(self.quad()).height(self.within)
+        self.tile.quad(self.quad()).height(self.within, self.terrain.layout.diagonal)
     }
 
     /// The square of the rise in one metre.
     #[inline(always)]
     pub fn gradient_squared(&self) -> f32 {
         let quad = self.tile.quad(self.quad());
-        let twist = quad.twist * f32::from(self.within.element_sum() > 1.0);
+        let twist = quad.twist * self.terrain.layout.diagonal.far_gradient(self.within);
         ((quad.rise + twist) * self.quads_per_metre()).length_squared()
     }
 
@@ -139,7 +156,7 @@ impl Spot<'_> {
         (is_inside && !self.tile.has_holes).then_some(move |offset: Vec2| {
             let at = middle + offset * self.quads_per_metre();
             let quad = at.as_ivec2() & (TILE_QUADS as i32 - 1);
-            self.tile.quad([quad.x as usize, quad.y as usize]).height(at - quad.as_vec2())
+            self.tile.quad([quad.x as usize, quad.y as usize]).height(at - quad.as_vec2(), self.terrain.layout.diagonal)
         })
     }
 
@@ -149,6 +166,8 @@ impl Spot<'_> {
         let samples = &self.tile.channels[channel.0];
         if let [even] = **samples {
             return f32::from(even) / 255.0;
+        } else if let Some(textures) = &self.tile.textures {
+            return textures.share(channel.0, self.quad(), self.within, self.height());
         }
         let ([x, z], shift) = (self.quad(), self.terrain.layout.channel_shift);
         let (side, stride) = ((TILE_QUADS >> shift) + 1, 1 << shift);

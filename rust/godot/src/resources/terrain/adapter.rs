@@ -1,13 +1,14 @@
 //! `StrewnTerrain3DAdapter`.
 
 use godot::prelude::*;
+use strewn_geometry::Limit;
 use strewn_scatter::limits;
 
 use super::terrain3d::Terrain3DLink;
 use super::{Link, TerrainSource};
-use crate::properties::setters;
+use crate::properties::{Passes, known, setters};
 
-/// Ground from a Terrain3D node: its heights, its holes, and a biome for each of its textures.
+/// Ground from a Terrain3D node, of version 1.0 or 1.1: the surface that it draws, and a biome for each of its textures.
 ///
 /// It follows sculpting and painting. Leave the scatter at the origin, where Terrain3D always is.
 #[derive(GodotClass)]
@@ -24,6 +25,12 @@ pub struct StrewnTerrain3DAdapter {
     #[var(set)]
     pub(super) texture_names: PackedStringArray,
 
+    /// The mean height of each texture, from 0 to 1, in order of id. Where two textures blend, the higher covers more.
+    /// The editor measures them from the alpha of each albedo. A texture that cannot be found counts as 0.5.
+    #[export]
+    #[var(set)]
+    pub(super) texture_heights: PackedFloat32Array,
+
     /// Whether there is a sea.
     #[export_group(name = "Sea", prefix = "sea_")]
     #[export]
@@ -38,10 +45,18 @@ pub struct StrewnTerrain3DAdapter {
     base: Base<Resource>,
 }
 
+fn are_shares(heights: &PackedFloat32Array) -> Result<(), String> {
+    let mut each = heights.as_slice().iter().enumerate();
+    each.try_for_each(|(id, &height)| {
+        known(Limit::new(0.0, 1.0).check_single(&format!("texture_heights[{id}]"), height))
+    })
+}
+
 setters! {
     impl StrewnTerrain3DAdapter {
         set_node(node: NodePath);
         set_texture_names(texture_names: PackedStringArray);
+        set_texture_heights(texture_heights: PackedFloat32Array) in Passes(are_shares);
         set_sea_enabled(sea_enabled: bool);
         set_sea_level(sea_level: f64) in limits::HEIGHT;
     }
