@@ -14,7 +14,7 @@ func editor_part(type):
 
 ## Where the editor's own parts are, and the least size that it asks for.
 func layout():
-	await frames(8)
+	await frames(4)
 	var parts = ["SceneTreeDock", "FileSystemDock", "InspectorDock", "EditorBottomPanel"]
 	var places = {"3D": editor_part("Node3DEditor").get_global_rect()}
 	for type in parts:
@@ -40,7 +40,7 @@ func select(node):
 	EditorInterface.get_selection().clear()
 	EditorInterface.get_selection().add_node(node)
 	EditorInterface.edit_node(node)
-	await frames(8)
+	await frames(2)
 
 
 func test_the_props_dock_asks_for_no_room():

@@ -138,6 +138,8 @@ func test_whatever_a_terrain3d_lacks_is_an_error():
 		terrain.data.add_region_blank(Vector2i.ZERO)
 		terrain.assets.set_texture(0, script.Asset.new())
 		var scatter = clutter()
+		# The node reports it, and so does the query.
+		expect_error(lacking[member])
 		expect_error(lacking[member])
 		equal(near(scatter, 50.0), [], "the pieces without %s" % member)
 		check(lacking[member] in scatter.get_query_error(), scatter.get_query_error())
