@@ -31,6 +31,8 @@ func begin():
 	get_window().size = Vector2i(screen)
 	var root = await open(Node3D.new(), "res://layout_%d.tscn" % get_instance_id())
 	EditorInterface.set_main_screen_editor("3D")
+	# Only the controls matter, and a software renderer is slow to draw a wood.
+	view().disable_3d = true
 	editor_part("EditorLog").make_visible()
 	await select(root)
 	return root
