@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use glam::{DVec2, IVec2};
 use serde_json::Value;
-use strewn_geometry::json::parse_either;
+use strewn_geometry::json::parse_yaml;
 use strewn_kits::recipe::Draft;
 use strewn_kits::wall::Wall;
 use strewn_ruins::export::Tile;
@@ -44,7 +44,7 @@ fn text(names: &[&str]) -> impl FnMut(&mut Spoiler) -> Vec<u8> + use<> {
     let files: Vec<_> = names.iter().map(|name| sample(name)).collect();
     move |spoiler| {
         let good = &files[spoiler.below(files.len())];
-        let mut fields = Value::from(parse_either(good).unwrap());
+        let mut fields = Value::from(parse_yaml::<Value>(good).unwrap());
         // A piece's file has its recipe with every field filled in.
         let fields = fields.get_mut("recipe").map(Value::take).unwrap_or(fields);
         if spoiler.below(4) == 0 { spoiler.bytes(good) } else { spoiler.json(&fields).to_string().into() }

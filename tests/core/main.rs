@@ -37,10 +37,12 @@ mod shells;
 mod stand_ins;
 mod streaming;
 mod supplied;
+mod terrain3d;
 mod tile_maps;
 mod tipping;
 mod trim;
 mod updates;
+mod typed_files;
 mod wall_pieces;
 mod walls;
 

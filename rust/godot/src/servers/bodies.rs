@@ -91,7 +91,9 @@ impl Bodies {
         // Its vertices are a metre apart, so it is scaled: evenly, if the terrain's quads are square.
         shape.set_map_data(&floor.heights.iter().map(|height| height / floor.step.x).collect::<Vec<_>>().into());
         let scale = Transform3D::IDENTITY.scaled(Vector3::new(floor.step.x, floor.step.x, floor.step.y));
-        self.add(vec![(shape.upcast(), scale, None)], FLOOR_WEIGHT, floor.origin, anchor)
+        let quarter_turn = Basis::from_cols(Vector3::FORWARD, Vector3::UP, Vector3::RIGHT);
+        let turn = Transform3D::new(if floor.is_turned { quarter_turn } else { Basis::IDENTITY }, Vector3::ZERO);
+        self.add(vec![(shape.upcast(), turn * scale, None)], FLOOR_WEIGHT, floor.origin, anchor)
     }
 
     fn add(
