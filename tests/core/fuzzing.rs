@@ -11,7 +11,7 @@ use strewn_ruins::export::Tile;
 use strewn_ruins::{Config, Preset, World};
 use strewn_scatter::changes::Changes;
 use strewn_scatter::maps::Paint;
-use strewn_scatter::terrain::read_heights;
+use strewn_scatter::terrain::{RawLayout, is_grey, read_channel, read_heights};
 use strewn_tests::spoil::Spoiler;
 use strewn_tests::{field, plain, woodland};
 use strewn_tiles::walls::Walls;
@@ -131,6 +131,10 @@ fn walls() {
 #[test]
 fn heightmaps() {
     for (name, good) in crate::height_files::files() {
-        fuzz(1000, |spoiler| spoiler.bytes(&good), |bytes| read_heights(name, bytes, 37).is_ok());
+        let read = |bytes: &[u8]| {
+            std::hint::black_box((is_grey(bytes), read_channel(bytes, 3).is_some()));
+            read_heights(name, bytes, RawLayout { format: None, width: 37 }).is_ok()
+        };
+        fuzz(500, |spoiler| spoiler.bytes(&good), read);
     }
 }

@@ -6,7 +6,7 @@ use glam::{DVec2, UVec2};
 use proptest::prelude::*;
 use strewn_geometry::Rect;
 use strewn_kits::stand_in::Kind;
-use strewn_scatter::maps::{Dab, Map, Paint, Picture};
+use strewn_scatter::maps::{Dab, Map, Paint, Picture, Samples};
 use strewn_scatter::place::{Field, Land};
 use strewn_scatter::rules::{Band, Rule};
 use strewn_tests::{plain, rule, woodland};
@@ -75,7 +75,7 @@ proptest! {
 
 #[test]
 fn paint_lies_over_a_picture_whose_corner_pixels_are_on_its_corners() {
-    let picture = Arc::new(Picture { size: UVec2::new(3, 2), values: vec![0, 51, 255, 102, 102, 102] });
+    let picture = Arc::new(Picture { size: UVec2::new(3, 2), values: Samples::Bits8(vec![0, 51, 255, 102, 102, 102]) });
     let paint = painted(&[dab(-32.0, 40.0, 4.0, Some(0.8)), Dab { strength: 0.5, ..dab(0.0, 40.0, 4.0, Some(0.0)) }]);
     let area = Rect::around(DVec2::ZERO, 40.0);
     let map = Map { name: String::new(), blank: 0.9, picture: Some((picture, area)), paint: Some(Arc::new(paint)) };

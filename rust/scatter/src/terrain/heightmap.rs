@@ -14,8 +14,11 @@ pub enum HeightmapError {
     /// Too large, too small or too high.
     #[error(transparent)]
     OutOfRange(#[from] OutOfRange),
-    /// A pixel is NaN or infinite.
-    #[error("the pixel at {pixel} is {value}: every height must be a finite number")]
+    /// Every pixel is a hole.
+    #[error("every pixel is NaN or has no data, so there is no ground")]
+    NoGround,
+    /// A pixel is infinite.
+    #[error("the pixel at {pixel} is {value}: a height must be a finite number, or NaN for a hole")]
     NotFinite {
         /// Its column and row.
         pixel: UVec2,
@@ -24,7 +27,7 @@ pub enum HeightmapError {
     },
 }
 
-/// Checked pixel values, in rows from -z to +z.
+/// Checked pixel values, in rows from -z to +z. NaN is a hole.
 pub struct Pixels {
     size: UVec2,
     values: Vec<f32>,
@@ -41,16 +44,34 @@ impl Pixels {
     /// Takes the first `size.x * size.y` of `values`, which must have that many.
     pub fn new(size: UVec2, values: impl IntoIterator<Item = f32>) -> Result<Arc<Self>, HeightmapError> {
         Self::check_size(size)?;
-        let values: Vec<f32> = values.into_iter().take(size.element_product() as usize).collect();
-        assert_eq!(values.len(), size.element_product() as usize, "too few pixels");
+        Self::from_rows(size, values.into_iter().take(size.element_product() as usize).collect())
+    }
+
+    /// The same with no copy. `values` must have exactly `size.x * size.y`.
+    pub fn from_rows(size: UVec2, values: Vec<f32>) -> Result<Arc<Self>, HeightmapError> {
+        Self::check_size(size)?;
+        assert_eq!(values.len(), size.element_product() as usize, "one value for each pixel");
         let mut extremes = [f32::INFINITY, f32::NEG_INFINITY];
         for (index, &value) in (0..).zip(&values) {
-            if !value.is_finite() {
+            if value.is_infinite() {
                 return Err(HeightmapError::NotFinite { pixel: UVec2::new(index % size.x, index / size.x), value });
             }
             extremes = [extremes[0].min(value), extremes[1].max(value)];
         }
+        if extremes[0] > extremes[1] {
+            return Err(HeightmapError::NoGround);
+        }
         Ok(Arc::new(Self { size, values, extremes }))
+    }
+
+    /// Its width and depth.
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    /// One for each pixel.
+    pub fn values(&self) -> &[f32] {
+        &self.values
     }
 }
 
