@@ -11,6 +11,14 @@ use crate::install::{self, ADDON};
 use crate::library::{self, Library};
 use crate::{files, notices};
 
+/// A file beside `addons`, with its text. The Asset Library drops a zip's root folder if there is only one, which would
+/// put the addon in `res://strewn`.
+const NOTE: (&str, &str) = (
+    "STREWN.txt",
+    "Strewn is installed when the folder addons is beside project.godot. There is no plugin to enable.\n\
+     You can delete this file.\n",
+);
+
 /// Which libraries go in the zip.
 #[derive(clap::Args)]
 pub struct Options {
@@ -44,6 +52,8 @@ pub fn write(libraries: &[Library], folder: &Path) -> Result<PathBuf> {
         zip.start_file_from_path(Path::new(ADDON).join(&file), SimpleFileOptions::default())?;
         zip.write_all(&files::read(&addon.join(file))?)?;
     }
+    zip.start_file(NOTE.0, SimpleFileOptions::default())?;
+    zip.write_all(NOTE.1.as_bytes())?;
     let path = folder.join(format!("strewn-{}.zip", env!("CARGO_PKG_VERSION")));
     files::write(&path, zip.finish()?.into_inner())?;
     Ok(path)

@@ -55,6 +55,17 @@ fn the_zip_holds_the_addon_and_what_the_guide_names() {
     assert!(!licences.contains("clap") && text("LICENSE").contains("MIT"));
 }
 
+/// The Asset Library leaves out a zip's root folder if every entry is in it.
+#[test]
+fn the_zip_installs_in_addons_by_hand_and_from_the_asset_library() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = xtask::package::write(&libraries(&["linux.x86_64"]), folder.path()).unwrap();
+    let unzipped = folder.path().join("project");
+    zip::ZipArchive::new(fs::File::open(path).unwrap()).unwrap().extract(&unzipped).unwrap();
+    assert!(unzipped.join("addons/strewn/strewn.gdextension").is_file());
+    assert_eq!(fs::read_dir(&unzipped).unwrap().count(), 2);
+}
+
 #[cfg(unix)]
 #[test]
 fn godot_comes_from_the_variable_then_path_then_the_cache() {
