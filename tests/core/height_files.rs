@@ -42,8 +42,10 @@ fn png_of(color: ColorType, depth: BitDepth, pixel: impl Fn(u16) -> Vec<u8>) -> 
     png_with(color, depth, &values().flat_map(pixel).collect::<Vec<_>>(), |_| {})
 }
 
-/// Each part has a name, and channels with theirs.
-fn exr_of(parts: &[(Option<&str>, &[(&str, &[f32])])]) -> Vec<u8> {
+/// Its name, and its channels with theirs.
+type ExrPart<'a> = (Option<&'a str>, &'a [(&'a str, &'a [f32])]);
+
+fn exr_of(parts: &[ExrPart]) -> Vec<u8> {
     let size = (SIZE[0] as usize, SIZE[1] as usize);
     let layers = parts.iter().map(|(name, channels)| {
         let channels = channels.iter().map(|(name, all)| AnyChannel::new(*name, FlatSamples::F32(all.to_vec())));
@@ -238,7 +240,7 @@ fn a_hole_takes_only_the_ground_round_it() {
 #[test]
 fn an_exr_s_heights_are_found_among_its_layers() {
     let (right, wrong) = (&shares()[..], &[1.0; PIXELS][..]);
-    let layouts: [&[(Option<&str>, &[(&str, &[f32])])]; 8] = [
+    let layouts: [&[ExrPart]; 8] = [
         &[(None, &[("R", right), ("G", wrong), ("Z", wrong), ("height.R", wrong)])],
         &[(None, &[("View.Combined.R", right), ("View.Combined.A", wrong), ("View.Depth.Z", wrong)])],
         &[(None, &[("View.AO.R", wrong), ("View.Combined.R", right), ("View.Normal.Y", wrong)])],

@@ -173,8 +173,11 @@ fn plain_shapes_are_judged() {
         {
             assert_reads_as_advised("a.raw", &Ground::of([side; 2], shape), format, 0);
         }
+        let spike = |x: f32, z: f32| if (x, z) == (9.0, 20.0) { 0.7 } else { 0.25 };
         let plateau = |x: f32, z: f32| f32::from(libm::hypotf(x - 30.0, z - 30.0) < 20.0);
-        for shape in [&plateau as &dyn Fn(f32, f32) -> f32, &|x, z| plateau(x, z) * (0.9 + x / 2000.0), &|_, _| 0.5] {
+        for shape in
+            [&plateau as &dyn Fn(f32, f32) -> f32, &|x, z| plateau(x, z) * (0.9 + x / 2000.0), &spike, &|_, _| 0.5]
+        {
             assert_eq!(read("a.r16", &Ground::of([side; 2], shape).stored(Uint16Le).0, None, 0).err(), None);
         }
     }

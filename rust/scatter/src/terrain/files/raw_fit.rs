@@ -65,7 +65,7 @@ impl<'a> Survey<'a> {
         let all = || (0..bytes.len()).step_by(BLOCK_BYTES);
         let is_flat = |start: usize| {
             let block = &bytes[start..bytes.len().min(start + BLOCK_BYTES + PIXEL_PERIOD)];
-            block.len() > PIXEL_PERIOD && block[PIXEL_PERIOD..] == block[..block.len() - PIXEL_PERIOD]
+            block.len() <= PIXEL_PERIOD || block[PIXEL_PERIOD..] == block[..block.len() - PIXEL_PERIOD]
         };
         let varied: Vec<usize> = all().filter(|&start| !is_flat(start)).collect();
         let count = varied.len().min(MOST_BLOCKS);
@@ -340,7 +340,8 @@ pub fn check(bytes: &[u8], default: RawFormat, raw_width: u32) -> Result<(), Str
     let (Reading { format, channels }, roughness) = survey.best_reading(default);
     let width = fitting_width(bytes.len() / default.bytes(), raw_width);
     let is_default = format == default && channels == 1;
-    let is_noise = roughness > NOISE;
+    // A few spikes on level ground are as rough as noise.
+    let is_noise = roughness > NOISE && mean(survey.word_pairs(Uint16Le).map(|[a, b]| (a != b).into())) > 0.5;
     if is_default && !is_noise && width.is_some_and(|width| survey.better_width(Reading::grey(format), width).is_none())
     {
         return Ok(());
