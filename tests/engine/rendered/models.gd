@@ -71,6 +71,25 @@ func test_given_levels_show_one_at_a_time_with_any_material():
 		scatter.free()
 
 
+func test_an_edit_to_a_material_shows():
+	look_down(Vector3(0, 8, 0), 6.0)
+	var source = plain(BoxMesh.new(), Color.BLUE)
+	var scatter = scattered(with(StrewnModel.new(), {source = source}))
+	var is_green = func(color): return color.g > color.r + color.b + 0.1
+	equal(count(await settled_picture(scatter), is_green), 0, "the green pixels of a blue box")
+	var cells = scatter.get_stats().cells_built
+	source.material.albedo_color = Color.GREEN
+	check(count(await picture(), is_green) > 100, "it turns green")
+	equal(scatter.get_stats().cells_built, cells, "the cells that a new colour rebuilds")
+	with(source.material, {emission_enabled = true, emission = Color.RED})
+	for _time in 10:
+		await settled_picture(scatter)
+	check(
+		count(await picture(), func(color): return color.r > 0.8 and color.b < 0.5) > 100,
+		"it glows"
+	)
+
+
 func test_flex_moves_a_model_in_the_wind():
 	var wind = with(StrewnWind.new(), {strength = 0.0, process_mode = PROCESS_MODE_DISABLED})
 	add_child(wind)

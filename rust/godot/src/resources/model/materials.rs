@@ -7,10 +7,11 @@ use godot::classes::{BaseMaterial3D, Material, OrmMaterial3D, Shader, ShaderMate
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
+use super::material_edits;
 use crate::upload::{Look, pictured};
 
 /// The properties that the shader has a uniform of the same name for.
-const COPIED: [&str; 18] = [
+pub const COPIED: [&str; 18] = [
     "albedo_color",
     "albedo_texture",
     "alpha_scissor_threshold",
@@ -68,6 +69,24 @@ fn shader(code: String) -> Gd<Shader> {
     })
 }
 
+/// The names of the properties that are saved with `material`.
+pub fn stored_properties(material: &Gd<BaseMaterial3D>) -> Vec<String> {
+    let name_if_stored = |property: VarDictionary| {
+        let usage = property.get("usage")?.try_to::<PropertyUsageFlags>().ok()?;
+        usage.is_set(PropertyUsageFlags::STORAGE).then(|| property.get("name").map(|name| name.to_string()))?
+    };
+    material.get_property_list().iter_shared().filter_map(name_if_stored).collect()
+}
+
+/// Gives `copy` the colours, numbers and textures of `standard`.
+pub fn copy_uniforms(standard: &Gd<BaseMaterial3D>, copy: &mut Gd<ShaderMaterial>) {
+    COPIED.into_iter().for_each(|name| copy.set_shader_parameter(name, &standard.get(name)));
+    for name in ["ao", "roughness", "metallic"].into_iter().filter(|_| standard.is_class("ORMMaterial3D")) {
+        copy.set_shader_parameter(&format!("{name}_texture"), &standard.get("orm_texture"));
+        copy.set_shader_parameter(name, &1.0.to_variant());
+    }
+}
+
 /// The first thing that `material` sets and the shader cannot do.
 fn unsupported(material: &Gd<BaseMaterial3D>) -> Option<String> {
     let plain: Gd<Material> = if material.is_class("ORMMaterial3D") {
@@ -75,17 +94,9 @@ fn unsupported(material: &Gd<BaseMaterial3D>) -> Option<String> {
     } else {
         StandardMaterial3D::new_gd().upcast()
     };
-    let stored = material
-        .get_property_list()
-        .iter_shared()
-        .filter_map(|property| {
-            let usage = property.get("usage")?.try_to::<PropertyUsageFlags>().ok()?;
-            usage.is_set(PropertyUsageFlags::STORAGE).then(|| property.get("name").map(|name| name.to_string()))?
-        })
-        .collect::<Vec<_>>();
     let is_known = |name: &str| COPIED.contains(&name) || HANDLED.contains(&name) || name.starts_with("metadata/");
     let is_blended = material.get("transparency") == 1.to_variant();
-    stored
+    stored_properties(material)
         .into_iter()
         .find(|name| !is_known(name) && material.get(name) != plain.get(name))
         .or(is_blended.then(|| "alpha blending".into()))
@@ -113,6 +124,8 @@ impl Converter {
         if let Some(done) = self.done.get(&key) {
             return done.clone();
         }
+        // A dedicated server has placeholders, and draws nothing.
+        let material = material.filter(|material| !material.is_class("PlaceholderMaterial"));
         let material = material.cloned().unwrap_or_else(|| StandardMaterial3D::new_gd().upcast());
         let converted = match material.clone().try_cast::<BaseMaterial3D>() {
             Ok(standard) => unsupported(&standard).map_or_else(
@@ -154,16 +167,13 @@ impl Converter {
 
         let mut copy = ShaderMaterial::new_gd();
         copy.set_shader(&shader(code));
-        COPIED.into_iter().for_each(|name| copy.set_shader_parameter(name, &standard.get(name)));
+        copy_uniforms(standard, &mut copy);
+        material_edits::follow(standard, &copy);
         for (orm_channel, name) in ["ao", "roughness", "metallic"].into_iter().enumerate() {
             let channel = if is_orm { orm_channel } else { number(&format!("{name}_texture_channel")) };
             let weights =
                 [0, 1, 2, 3].map(|own| if channel == 4 && own < 3 { 1.0 / 3.0 } else { f32::from(own == channel) });
             copy.set_shader_parameter(&format!("{name}_channel"), &Vector4::from_array(weights).to_variant());
-            if is_orm {
-                copy.set_shader_parameter(&format!("{name}_texture"), &standard.get("orm_texture"));
-                copy.set_shader_parameter(name, &1.0.to_variant());
-            }
         }
         let is_srgb = !is_on("vertex_color_use_as_albedo") || is_on("vertex_color_is_srgb");
         copy.set_shader_parameter("vertex_color_is_srgb", &is_srgb.to_variant());

@@ -1,13 +1,14 @@
 //! `StrewnModel`.
 
 mod levels;
+pub mod material_edits;
 mod materials;
 mod scene;
 mod surface;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use godot::classes::ArrayMesh;
+use godot::classes::{ArrayMesh, BaseMaterial3D};
 use godot::prelude::*;
 use strewn_geometry::{Aabb, Finish, LazyPiece, Level, Limit, Piece, Stance};
 use strewn_kits::model::{Collision, Model};
@@ -18,6 +19,7 @@ use super::{Watch, elements};
 use crate::loose::List;
 use crate::properties::{OneOf, Passes, setters};
 use materials::Converter;
+use surface::Surface;
 
 /// The most levels that may be given.
 const MOST_LEVELS: usize = 5;
@@ -29,7 +31,6 @@ const MOST_LEVELS: usize = 5;
 #[class(init, tool, base = Resource)]
 pub struct StrewnModel {
     /// A Mesh, or a scene, of which the visible MeshInstance3D nodes and the CollisionShape3D nodes are used.
-    /// It is copied when it is first read, so set it again after changing one of its materials.
     #[var(set, hint = RESOURCE_TYPE, hint_string = "Mesh,PackedScene", usage_flags = [DEFAULT])]
     source: Option<Gd<Resource>>,
 
@@ -67,6 +68,8 @@ struct Reading {
     piece: Arc<LazyPiece>,
     /// The piece has only their numbers.
     _meshes: Vec<Gd<ArrayMesh>>,
+    /// The standard materials of its sources.
+    materials: Vec<Gd<BaseMaterial3D>>,
     watch: Watch,
 }
 
@@ -129,6 +132,8 @@ impl StrewnModel {
         let sway = self.flex as f32 * bounds.max.y.max(0.0);
         let mut converter = Converter::new(Vector2::new(bounds.max.y.max(1e-3), sway));
         let meshes: Vec<_> = levels.iter().map(|(surfaces, _)| surface::mesh(surfaces, &mut converter)).collect();
+        let materials: Vec<_> = levels.iter().flat_map(|level| &level.0).filter_map(Surface::standard).collect();
+        materials.iter().for_each(|material| watch.add(material));
         let name = sources[0].get_path().get_file();
         watch
             .warnings
@@ -144,6 +149,7 @@ impl StrewnModel {
         Ok(Reading {
             piece: LazyPiece::new(Model::new(Piece { levels, shapes, finish }, collision, stance, sway)),
             _meshes: meshes,
+            materials,
             watch,
         })
     }
@@ -161,6 +167,7 @@ impl RecipeSource for StrewnModel {
         }
         let last = last();
         let reading = last.as_ref().ok_or("the model was edited while it was being read")?;
+        reading.materials.iter().for_each(|material| watch.add(material));
         watch.warnings.extend(reading.watch.warnings.iter().cloned());
         Ok(reading.piece.clone())
     }

@@ -1,0 +1,109 @@
+//! Notices edits to the standard materials that models have copied. Godot emits no signal for most of them.
+//!
+//! Before each frame is drawn, a game compares one material with what it last was, and the editor compares them all. A new
+//! colour, number or texture goes straight to the copy. Any other edit needs another shader, so the material is made to
+//! emit `changed`, and its models are read again.
+
+use std::collections::VecDeque;
+use std::hash::{DefaultHasher, Hasher};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use godot::classes::{BaseMaterial3D, Engine, RenderingServer, ShaderMaterial};
+use godot::prelude::*;
+
+use super::materials::{COPIED, copy_uniforms, stored_properties};
+
+/// A game compares the hundred properties that are not uniforms on one visit in this many.
+const VISITS_BETWEEN_FULL_CHECKS: u32 = 16;
+
+/// Some of a material's properties, with a hash of their values.
+struct Snapshot {
+    names: Vec<StringName>,
+    hash: u64,
+}
+
+impl Snapshot {
+    fn new(material: &Gd<BaseMaterial3D>, names: impl Iterator<Item = impl AsRef<str>>) -> Self {
+        let mut snapshot = Self { names: names.map(|name| name.as_ref().into()).collect(), hash: 0 };
+        snapshot.update(material);
+        snapshot
+    }
+
+    /// Says whether any value has changed.
+    fn update(&mut self, material: &Gd<BaseMaterial3D>) -> bool {
+        let mut hasher = DefaultHasher::new();
+        self.names.iter().for_each(|name| hasher.write_u32(material.get(name).hash_u32()));
+        std::mem::replace(&mut self.hash, hasher.finish()) != self.hash
+    }
+}
+
+struct Followed {
+    original: InstanceId,
+    copy: InstanceId,
+    uniforms: Snapshot,
+    features: Snapshot,
+    visits: u32,
+}
+
+/// In the order of their next visits.
+static FOLLOWED: Mutex<VecDeque<Followed>> = Mutex::new(VecDeque::new());
+
+thread_local! {
+    /// What is connected to `frame_pre_draw`. Models are read, and frames drawn, only on the main thread.
+    static HANDLER: std::cell::RefCell<Option<Callable>> = const { std::cell::RefCell::new(None) };
+}
+
+fn followed() -> MutexGuard<'static, VecDeque<Followed>> {
+    FOLLOWED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Keeps `copy` like `original`, for as long as both exist.
+pub fn follow(original: &Gd<BaseMaterial3D>, copy: &Gd<ShaderMaterial>) {
+    let is_feature = |name: &String| !COPIED.contains(&name.as_str()) && !name.starts_with("resource_");
+    let own = Followed {
+        original: original.instance_id(),
+        copy: copy.instance_id(),
+        uniforms: Snapshot::new(original, COPIED.into_iter()),
+        features: Snapshot::new(original, stored_properties(original).into_iter().filter(is_feature)),
+        visits: 0,
+    };
+    let mut all = followed();
+    // A headless game draws no frames, so freed copies are dropped here too, whenever the list is about to grow.
+    if all.len() == all.capacity() {
+        all.retain(|other| other.copy.lookup_validity());
+    }
+    all.push_back(own);
+    HANDLER.with_borrow_mut(|handler| {
+        handler.get_or_insert_with(|| {
+            let handler = Callable::from_fn("strewn_material_edits", |_| visit());
+            // By name, as in `Watch`.
+            RenderingServer::singleton().call("connect", vslice!["frame_pre_draw", handler]);
+            handler
+        });
+    });
+}
+
+fn visit() {
+    let is_editor = Engine::singleton().is_editor_hint();
+    let mut due = if is_editor { followed().len() } else { 1 };
+    while due > 0 {
+        let Some(mut own) = followed().pop_front() else { return };
+        let original = Gd::<BaseMaterial3D>::try_from_instance_id(own.original);
+        let (Ok(mut original), Ok(mut copy)) = (original, Gd::try_from_instance_id(own.copy)) else { continue };
+        if own.uniforms.update(&original) {
+            copy_uniforms(&original, &mut copy);
+        }
+        (due, own.visits) = (due - 1, (own.visits + 1) % VISITS_BETWEEN_FULL_CHECKS);
+        let needs_another_shader = (is_editor || own.visits == 0) && own.features.update(&original);
+        followed().push_back(own);
+        if needs_another_shader {
+            original.emit_changed();
+        }
+    }
+}
+
+/// Before the library is unloaded.
+pub fn stop() {
+    followed().clear();
+    HANDLER.take().iter().for_each(|handler| RenderingServer::singleton().disconnect("frame_pre_draw", handler));
+}
