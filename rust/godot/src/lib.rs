@@ -8,6 +8,7 @@ mod nodes;
 mod properties;
 mod resources;
 mod servers;
+mod sources;
 mod upload;
 
 #[allow(unsafe_code, missing_docs, reason = "gdext's entry point is an unsafe trait, and generates a public function")]
@@ -21,12 +22,16 @@ mod entry {
         fn on_stage_init(stage: InitStage) {
             if stage == InitStage::Editor {
                 crate::editor::first_import::note_loading();
+                crate::editor::height_loader::register();
             }
         }
 
         fn on_stage_deinit(stage: InitStage) {
-            if stage == InitStage::Scene {
+            if stage == InitStage::Editor {
+                crate::editor::height_loader::unregister();
+            } else if stage == InitStage::Scene {
                 crate::background::stop();
+                crate::resources::material_edits::stop();
             }
         }
     }

@@ -37,7 +37,7 @@ func test_an_image_covers_the_terrain_or_an_area_and_each_channel_is_a_map():
 	image.emit_changed()
 	fills(scatter, map.area, "an image that has been drawn on")
 	var squeezed = Image.create_empty(8, 8, false, Image.FORMAT_DXT1)
-	expect_error("its image is compressed")
+	expect_error("its image cannot be used: it is compressed")
 	map.image = squeezed
 	fills(scatter, map.area, "the last good map")
 	expect_error("StrewnMap: image cannot be a Curve")
@@ -45,6 +45,19 @@ func test_an_image_covers_the_terrain_or_an_area_and_each_channel_is_a_map():
 	expect_error('two are called "wood"')
 	scatter.maps = [with(StrewnMap.new(), {name = "wood"}), map]
 	await settle(scatter)
+
+
+func test_a_map_keeps_more_than_8_bits_and_can_be_part_of_an_atlas():
+	var image = Image.create_empty(4, 2, false, Image.FORMAT_RF)
+	image.fill(Color(0.5005, 0, 0))
+	image.fill_rect(Rect2i(2, 0, 2, 2), Color(0.5015, 0, 0))
+	var map = with(StrewnMap.new(), {image = image})
+	var scatter = mapped(map)
+	with(scatter.rules.layers[0].rules[0], {maps = {wood = Vector2(0.501, 1)}, map_softness = 0.0})
+	fills(scatter, Rect2(0, -200, 200, 400), "the higher half")
+	var atlas = ImageTexture.create_from_image(image)
+	map.image = with(AtlasTexture.new(), {atlas = atlas, region = Rect2(2, 0, 2, 2)})
+	fills(scatter, Rect2(-200, -200, 400, 400), "a region of the higher half")
 
 
 func test_paint_rebuilds_only_its_cells_and_is_saved_sparsely():

@@ -36,5 +36,6 @@ pub fn wait_soon() {
 pub fn wait_once() {
     if IS_DUE.swap(false, Relaxed) {
         wait();
+        super::height_loader::find_existing_files();
     }
 }

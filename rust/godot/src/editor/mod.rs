@@ -19,6 +19,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
+pub use export::height_loader;
 use gizmo::StrewnPieceGizmo;
 use keep_out_gizmo::StrewnKeepOutGizmo;
 use palette::Palette;

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::IVec2;
-use godot::classes::{Engine, Image, Texture2D, image::Format};
+use godot::classes::{Engine, Image, Texture2D};
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_scatter::limits;
@@ -13,6 +12,7 @@ use super::{StrewnPaint, Watch, elements};
 use crate::convert;
 use crate::loose::List;
 use crate::properties::{OneOf, Passes, known, setters};
+use crate::sources::images;
 
 /// A value from 0 to 1 at every place, which rules ask for by name in their `maps`: an image, paint, or paint over an
 /// image. Add it to a `StrewnScatter3D`'s `maps`. It works over any terrain.
@@ -29,8 +29,8 @@ pub struct StrewnMap {
     #[var(set)]
     blank_value: f64,
 
-    /// An Image, or a texture that is imported as lossless, with the top row at -Z. After drawing on an Image, call its
-    /// `emit_changed`.
+    /// A texture or an Image, with the top row at -Z. An imported texture is read from its file, so its import settings
+    /// make no difference. After drawing on an Image, call its `emit_changed`.
     #[var(set, hint = RESOURCE_TYPE, hint_string = "Texture2D,Image", usage_flags = [DEFAULT])]
     image: Option<Gd<Resource>>,
 
@@ -80,30 +80,11 @@ setters! {
 }
 
 fn read_picture(source: &Gd<Resource>, channel: usize) -> Result<Picture, String> {
-    let own = match source.clone().try_cast::<Texture2D>() {
-        // Another thread would wait for the main one.
-        Ok(_) if !godot::init::is_main_thread() => return Err("a texture can be read only on the main thread".into()),
-        Ok(texture) => texture.get_image(),
-        Err(image) => image.try_cast::<Image>().ok(),
+    let picture = match source.clone().try_cast::<Texture2D>() {
+        Ok(texture) => images::texture_picture(&texture, channel),
+        Err(image) => images::picture_of(&image.cast::<Image>(), channel),
     };
-    let own = own.filter(|image| !image.is_empty()).ok_or("its image has no pixels. Import it as an Image")?;
-    if own.is_compressed() {
-        return Err(
-            "its image is compressed, which differs between machines. Import it as lossless, or as an Image".into()
-        );
-    }
-    let size = IVec2::new(own.get_width(), own.get_height()).as_uvec2();
-    if f64::from(size.max_element()) > limits::HEIGHTMAP_PIXELS.max {
-        return Err(format!("its image is {size} pixels: a side may have up to {}", limits::HEIGHTMAP_PIXELS.max));
-    }
-    let mut image = Image::new_gd();
-    image.copy_from(&own);
-    image.clear_mipmaps();
-    image.convert([Format::R8, Format::RG8, Format::RGB8, Format::RGBA8][channel]);
-    Ok(Picture {
-        size,
-        values: image.get_data().as_slice().chunks_exact(channel + 1).map(|pixel| pixel[channel]).collect(),
-    })
+    picture.map_err(|error| format!("its image cannot be used: {error}"))
 }
 
 impl StrewnMap {

@@ -4,12 +4,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use godot::classes::image::Format;
-use godot::classes::{Image, Texture2D};
+use godot::classes::{AtlasTexture, Image, Os, Texture2D};
 use godot::prelude::*;
 use strewn_kits::plant::picture::Picture;
 use strewn_kits::plant::{PlantError, limits};
 
 use super::Watch;
+use crate::sources::images;
 
 /// A texture that a plant has read, its picture, and whether it has changed since.
 type Read = (InstanceId, Weak<Picture>, Weak<AtomicBool>);
@@ -21,12 +22,18 @@ fn read_texture(texture: &Gd<Texture2D>) -> Result<Arc<Picture>, String> {
     if !limits::PICTURE_SIZES.contains(&size[0]) || size[0] != size[1] {
         return Err(PlantError::PictureSize(size[0], size[1]).to_string());
     }
-    let (size, pixels) = pixels_of("picture", texture)?;
+    let Some((size, pixels)) = pixels_of("picture", texture)? else { return Ok(Picture::built_in()) };
     Picture::given(size, pixels.as_slice()).map_err(|error| error.to_string())
 }
 
-/// The size of the texture in that `field`, and its rows of sRGB and alpha.
-pub fn pixels_of(field: &str, texture: &Gd<Texture2D>) -> Result<([usize; 2], PackedByteArray), String> {
+/// The size of the texture in that `field`, and its rows of sRGB and alpha. It is None where a dedicated server's export
+/// has stripped the texture. A picture changes no piece's place or collision, so the built-in one does there.
+pub fn pixels_of(field: &str, texture: &Gd<Texture2D>) -> Result<Option<([usize; 2], PackedByteArray)>, String> {
+    let whole = texture.clone().try_cast::<AtlasTexture>().ok().and_then(|region| region.get_atlas());
+    let is_placeholder = whole.as_ref().unwrap_or(texture).is_class("PlaceholderTexture2D");
+    if is_placeholder && Os::singleton().has_feature("dedicated_server") {
+        return Ok(None);
+    }
     // Another thread would wait for the main one, which may be waiting for this one.
     if !godot::init::is_main_thread() {
         return Err(format!(
@@ -38,13 +45,16 @@ pub fn pixels_of(field: &str, texture: &Gd<Texture2D>) -> Result<([usize; 2], Pa
     // A copy, since the texture may keep the image that it gives.
     let mut image = Image::new_gd();
     image.copy_from(&texture.get_image().filter(|image| !image.is_empty()).ok_or_else(unreadable)?);
-    if image.is_compressed() && image.decompress() != godot::global::Error::OK {
-        return Err(unreadable());
+    if image.is_compressed() {
+        // Godot compresses a texture by itself once it is used in 3D, which blurs the edges of leaves and bands.
+        match images::unimported(texture).filter(|source| source.get_size() == image.get_size()) {
+            Some(source) => image = source,
+            None if image.decompress() == godot::global::Error::OK => {}
+            None => return Err(unreadable()),
+        }
     }
-    image.clear_mipmaps();
-    image.convert(Format::RGBA8);
-    let size = [image.get_width(), image.get_height()].map(|side| side as usize);
-    Ok((size, image.get_data()))
+    let size = images::size_of(&image).to_array().map(|side| side as usize);
+    Ok(Some((size, images::converted(&image, Format::RGBA8))))
 }
 
 /// A picture, and what says when its texture has changed.

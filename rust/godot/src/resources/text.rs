@@ -2,11 +2,9 @@
 
 use std::fmt::Display;
 
-use godot::classes::FileAccess;
-use godot::classes::file_access::ModeFlags;
 use godot::prelude::*;
 
-use super::path_of;
+use crate::sources;
 
 /// What `parse` makes of the property `source`, or else of `file`, if either is set. It gets one byte more than `most` at most.
 pub fn read_text<T, E: Display>(
@@ -22,9 +20,8 @@ pub fn read_text<T, E: Display>(
     } else if file.is_empty() {
         return Ok(None);
     }
-    let path = path_of(file);
-    let mut opened =
-        FileAccess::open(&path, ModeFlags::READ).ok_or_else(|| format!("file \"{path}\" cannot be read"))?;
+    let path = sources::path_of(file);
+    let mut opened = sources::open(&path).map_err(|error| format!("file \"{path}\" cannot be read: {error}"))?;
     let length = opened.get_length().min(most as u64 + 1);
     parse(opened.get_buffer(length as i64).as_slice())
         .map(Some)

@@ -19,7 +19,7 @@ use crate::properties::{named_values, setters};
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnTrimSheet {
-    /// A picture of level bands, one above another, with plain or clear gaps between them. Import it as lossless.
+    /// A picture of level bands, one above another, with plain or clear gaps between them.
     #[export]
     #[var(set)]
     bands: Option<Gd<Texture2D>>,
@@ -69,7 +69,8 @@ impl StrewnTrimSheet {
         }
         let strips = self.strips.as_slice().iter().map(|name| Strip::try_from(name.to_string()));
         let strips: Vec<Strip> = strips.collect::<Result<_, _>>().map_err(|error| error.to_string())?;
-        let ((size, pixels), mut own) = (pixels_of("bands", texture)?, Watch::default());
+        let Some((size, pixels)) = pixels_of("bands", texture)? else { return Ok(Sheet::built_in()) };
+        let mut own = Watch::default();
         let bands = Bands::find(size, pixels.as_slice(), &strips).map_err(|error| error.to_string())?;
         own.add(texture);
         Ok(kept.insert((Sheet::with(bands), own)).0.clone())

@@ -13,6 +13,7 @@ use strewn_kits::model::{outermost, rings};
 
 use super::surface::Surface;
 use crate::convert;
+use crate::sources::STRIPPED_MESH;
 
 const MOST_TRIANGLES: usize = 500_000;
 const MOST_MATERIALS: usize = 64;
@@ -24,6 +25,8 @@ const FARTHEST: f32 = 1000.0;
 pub struct Content {
     pub surfaces: Vec<Surface>,
     shapes: Vec<(Gd<Shape3D>, Affine3A)>,
+    /// Whether a dedicated server's export has left a placeholder for one of its meshes.
+    is_stripped: bool,
 }
 
 pub fn check(source: &Gd<Resource>) -> Result<(), String> {
@@ -48,7 +51,9 @@ pub fn read(source: &Gd<Resource>, transform: Transform3D) -> Result<Content, St
     content.surfaces.retain(|surface| !surface.indices.is_empty());
     let triangles: usize = content.surfaces.iter().map(|surface| surface.indices.len() / 3).sum();
     let (name, materials) = (source.get_path().get_file(), content.surfaces.len());
-    if !(1..=MOST_TRIANGLES).contains(&triangles) || materials > MOST_MATERIALS {
+    if content.is_stripped {
+        return Err(format!("the model \"{name}\" {STRIPPED_MESH}"));
+    } else if !(1..=MOST_TRIANGLES).contains(&triangles) || materials > MOST_MATERIALS {
         let limit = format!("it must have from 1 to {MOST_TRIANGLES} triangles, and up to {MOST_MATERIALS} materials");
         return Err(format!("the model \"{name}\" has {triangles} triangles in {materials} materials: {limit}"));
     }
@@ -79,6 +84,7 @@ fn points(shape: &Gd<Shape3D>) -> Option<Vec<Vec3>> {
 
 impl Content {
     fn add_mesh(&mut self, mesh: &Gd<Mesh>, transform: Transform3D, material: impl Fn(i32) -> Option<Gd<Material>>) {
+        self.is_stripped |= mesh.is_class("PlaceholderMesh");
         let array_mesh = mesh.clone().try_cast::<ArrayMesh>().ok();
         let is_triangles = |&surface: &i32| {
             array_mesh.as_ref().is_none_or(|mesh| mesh.surface_get_primitive_type(surface) == PrimitiveType::TRIANGLES)

@@ -1,36 +1,63 @@
 //! `StrewnHeightmap`.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Once, OnceLock};
 
-use glam::IVec2;
-use godot::classes::{FileAccess, Image, Os, ResourceUid, file_access::ModeFlags, image::Format};
+use godot::classes::Image;
 use godot::prelude::*;
 use strewn_scatter::limits;
-use strewn_scatter::terrain::{Heightmap, MOST_FILE_BYTES, Pixels, Terrain, read_heights};
+use strewn_scatter::terrain::{Heightmap, Pixels, RawFormat, RawLayout, Terrain, read_heights};
 
 use super::{Link, TerrainSource, Whole};
 use crate::convert;
-use crate::properties::setters;
+use crate::properties::{OneOf, setters};
+use crate::sources::{self, images, images::LostPrecision};
+
+/// Metres between the levels of an 8-bit image, above which the ground has terraces that can be seen.
+const VISIBLE_STEP: f64 = 0.05;
+const RAW_FORMAT_NAMES: [&str; 10] = [
+    "unset",
+    "uint8",
+    "uint16 LE",
+    "uint16 BE",
+    "int16 LE",
+    "int16 BE",
+    "float16 LE",
+    "float16 BE",
+    "float32 LE",
+    "float32 BE",
+];
 
 /// Ground from a picture of heights.
 ///
-/// A height is the pixel's red value times `height_scale`, plus `height_offset`. Integer formats read as 0 to 1.
+/// A height is the pixel's value times `height_scale`, plus `height_offset`. Unsigned integers read as 0 to 1. Floats,
+/// signed integers and a GeoTIFF's values read as they are. A pixel that is NaN or has no data is a hole.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnHeightmap {
-    /// A grey PNG of 8 or 16 bits, an EXR, or a raw `.r16`, with the top row at -Z. It is read at full precision,
-    /// however it is imported, and is used in place of `image`.
-    #[export(file = "*.png,*.exr,*.r16,*.raw")]
+    /// A grey PNG, a TIFF, an EXR or a raw file, with the top row at -Z. It is read at full precision, however it is
+    /// imported, and is used in place of `image`.
+    #[export(file = "*.png,*.tif,*.tiff,*.exr,*.r16,*.r32,*.raw")]
     #[var(set)]
     file: GString,
+
+    /// How a raw file stores its heights, as one of the `RAW_` constants. While it is unset, a `.r32` holds little-endian
+    /// floats, and a `.r16` or `.raw` little-endian unsigned 16-bit integers. A file that does not read as ground that way
+    /// is refused, and the error names the format that fits.
+    #[var(
+        set,
+        hint = ENUM,
+        hint_string = "Unset,8-bit,16-bit Little-Endian,16-bit Big-Endian,Signed 16-bit Little-Endian,Signed 16-bit Big-Endian,Half Float Little-Endian,Half Float Big-Endian,Float Little-Endian,Float Big-Endian",
+        usage_flags = [DEFAULT]
+    )]
+    raw_format: i64,
 
     /// The width in pixels of a raw file that is not square.
     #[export(range = (0.0, 16_385.0))]
     #[var(set)]
     raw_width: i64,
 
-    /// The heights, with the top row at -Z. They are copied when this is set, so call `invalidate` after painting on it.
-    /// Godot loads a 16-bit PNG as 8 bits, so use `file` for one.
+    /// The heights in its red channel, with the top row at -Z. They are copied when this is set, so call `invalidate`
+    /// after painting on it. A 16-bit PNG that is imported as an Image keeps all of its bits.
     #[export]
     #[var(set)]
     image: Option<Gd<Image>>,
@@ -63,14 +90,24 @@ pub struct StrewnHeightmap {
     #[var(set)]
     sea_level: f64,
 
-    pixels: Option<Arc<Pixels>>,
+    from_image: Option<ImageHeights>,
     from_file: OnceLock<Result<Arc<Pixels>, String>>,
     snapshot: OnceLock<Result<Arc<Terrain>, String>>,
     base: Base<Resource>,
 }
 
+/// The heights in `image`, as they were last read.
+struct ImageHeights {
+    pixels: Arc<Pixels>,
+    /// Kept, so that `invalidate` does not decode the image's file again.
+    lost: Option<Arc<LostPrecision>>,
+    /// For an 8-bit image with no file to show that it never had more.
+    terrace_warning: Option<Arc<Once>>,
+}
+
 setters! {
     impl StrewnHeightmap {
+        set_raw_format(raw_format: i64) in OneOf(&RAW_FORMAT_NAMES);
         set_raw_width(raw_width: i64) in strewn_geometry::Limit::new(0.0, limits::HEIGHTMAP_PIXELS.max);
         set_size(size: Vector2) in limits::TERRAIN_SIZE;
         set_height_scale(height_scale: f64) in limits::HEIGHT;
@@ -78,6 +115,37 @@ setters! {
         set_sea_enabled(sea_enabled: bool);
         set_sea_level(sea_level: f64) in limits::HEIGHT;
     }
+
+    /// The default format for the file's extension, if the file reads as ground in it.
+    #[constant]
+    const RAW_UNSET: i64 = 0;
+    /// Unsigned 8-bit integers, from 0 to 1.
+    #[constant]
+    const RAW_UINT8: i64 = 1;
+    /// Little-endian unsigned 16-bit integers, from 0 to 1.
+    #[constant]
+    const RAW_UINT16_LE: i64 = 2;
+    /// Big-endian unsigned 16-bit integers, from 0 to 1.
+    #[constant]
+    const RAW_UINT16_BE: i64 = 3;
+    /// Little-endian signed 16-bit integers, as they are.
+    #[constant]
+    const RAW_INT16_LE: i64 = 4;
+    /// Big-endian signed 16-bit integers, as they are.
+    #[constant]
+    const RAW_INT16_BE: i64 = 5;
+    /// Little-endian 16-bit half floats.
+    #[constant]
+    const RAW_FLOAT16_LE: i64 = 6;
+    /// Big-endian 16-bit half floats.
+    #[constant]
+    const RAW_FLOAT16_BE: i64 = 7;
+    /// Little-endian 32-bit floats.
+    #[constant]
+    const RAW_FLOAT32_LE: i64 = 8;
+    /// Big-endian 32-bit floats.
+    #[constant]
+    const RAW_FLOAT32_BE: i64 = 9;
 
     /// Setting it again reads the file again.
     #[func]
@@ -116,7 +184,7 @@ setters! {
 
 impl StrewnHeightmap {
     fn edited(&mut self, property: &str) {
-        if matches!(property, "file" | "raw_width") {
+        if matches!(property, "file" | "raw_format" | "raw_width") {
             self.from_file.take();
         }
         self.snapshot.take();
@@ -126,15 +194,41 @@ impl StrewnHeightmap {
     /// Says whether it could be used.
     fn read_image(&mut self, image: Option<Gd<Image>>) -> bool {
         // The inspector makes an empty image first, and loads it later.
-        let pixels = image.as_ref().filter(|image| !image.is_empty()).map(read_pixels).transpose();
-        let pixels = pixels.map_err(|error| godot_error!("StrewnHeightmap: image cannot be used: {error}."));
-        pixels.map(|pixels| (self.image, self.pixels) = (image, pixels)).is_ok()
+        let last = self.from_image.as_ref().filter(|_| image == self.image);
+        let heights = image.as_ref().filter(|image| !image.is_empty()).map(|image| ImageHeights::read(image, last));
+        let heights =
+            heights.transpose().map_err(|error| godot_error!("StrewnHeightmap: image cannot be used: {error}."));
+        heights.map(|heights| (self.image, self.from_image) = (image, heights)).is_ok()
+    }
+
+    fn read_file(&self) -> Result<Arc<Pixels>, String> {
+        let path = sources::path_of(&self.file);
+        let format = (self.raw_format as usize).checked_sub(1).map(|index| RawFormat::ALL[index]);
+        let raw = RawLayout { format, width: self.raw_width as u32 };
+        let pixels = sources::read(&path).map_err(String::from);
+        let pixels = pixels.and_then(|bytes| read_heights(&path.to_string(), bytes.as_slice(), raw));
+        pixels.map_err(|error| format!("StrewnHeightmap: the file \"{path}\" cannot be used: {error}."))
+    }
+
+    fn image_pixels(&self) -> Result<Arc<Pixels>, String> {
+        let heights = self.from_image.as_ref().ok_or("StrewnHeightmap has no heights. Set its file or its image.")?;
+        let step = self.height_scale.abs() / 255.0;
+        if let Some(warning) = heights.terrace_warning.as_ref().filter(|_| step > VISIBLE_STEP) {
+            warning.call_once(|| {
+                godot_warn!(
+                    "StrewnHeightmap: image has 8 bits, so the ground rises in steps of {step:.2} m. Godot cuts a 16-bit \
+                     PNG to 8 bits as it loads it, so set file to the PNG instead. If 8 bits are all that there are, \
+                     convert the image to FORMAT_RF."
+                );
+            });
+        }
+        Ok(heights.pixels.clone())
     }
 
     fn terrain(&self) -> Result<Arc<Terrain>, String> {
         let pixels = match self.file.is_empty() {
-            true => self.pixels.clone().ok_or("StrewnHeightmap has no heights. Set its file or its image.")?,
-            false => self.from_file.get_or_init(|| read_file(&self.file, self.raw_width as u32)).clone()?,
+            true => self.image_pixels()?,
+            false => self.from_file.get_or_init(|| self.read_file()).clone()?,
         };
         let heightmap = Heightmap {
             pixels,
@@ -147,43 +241,27 @@ impl StrewnHeightmap {
     }
 }
 
-/// The inspector stores a file by its UID.
-pub fn path_of(file: &GString) -> GString {
-    let uids = ResourceUid::singleton();
-    let id = file.begins_with("uid://").then(|| uids.text_to_id(file)).filter(|&id| uids.has_id(id));
-    id.map_or_else(|| file.clone(), |id| uids.get_id_path(id))
-}
-
-fn read_file(file: &GString, raw_width: u32) -> Result<Arc<Pixels>, String> {
-    let path = path_of(file);
-    let read = || {
-        let missing = if Os::singleton().has_feature("template") {
-            "it is not in the exported game. Name it in a scene or script that has the word StrewnHeightmap, or import it as Keep File"
-        } else {
-            "there is no such file"
-        };
-        let opened = FileAccess::open(&path, ModeFlags::READ).ok_or(missing)?;
-        if opened.get_length() > MOST_FILE_BYTES as u64 {
-            return Err("it is too large".to_owned());
+impl ImageHeights {
+    /// `last` is an earlier reading of the same image.
+    fn read(image: &Gd<Image>, last: Option<&Self>) -> Result<Self, String> {
+        if image.is_compressed() {
+            return Err("it is compressed, which spoils heights. Set file to it instead".into());
         }
-        read_heights(&path.to_string(), FileAccess::get_file_as_bytes(&path).as_slice(), raw_width)
-    };
-    read().map_err(|error| format!("StrewnHeightmap: the file \"{path}\" cannot be used: {error}."))
-}
-
-fn read_pixels(image: &Gd<Image>) -> Result<Arc<Pixels>, String> {
-    if image.is_compressed() {
-        return Err("it is compressed, which spoils heights. Set file to it instead".into());
+        let size = images::size_of(image);
+        Pixels::check_size(size).map_err(|error| error.to_string())?;
+        let lost = match last {
+            Some(last) => last.lost.clone(),
+            None => LostPrecision::find(image, 0)?.map(Arc::new),
+        };
+        let mut values = images::floats_of(image, 0);
+        let is_as_saved = match &lost {
+            Some(lost) => lost.restore(size, &mut values),
+            None => images::source_path(&image.clone().upcast()).is_some(),
+        };
+        let warning = || last.and_then(|last| last.terrace_warning.clone()).unwrap_or_else(|| Once::new().into());
+        let terrace_warning = (images::is_8_bit(image) && !is_as_saved).then(warning);
+        Ok(Self { pixels: Pixels::from_rows(size, values).map_err(|error| error.to_string())?, lost, terrace_warning })
     }
-    let size = IVec2::new(image.get_width(), image.get_height()).as_uvec2();
-    Pixels::check_size(size).map_err(|error| error.to_string())?;
-    let mut floats = Image::new_gd();
-    floats.copy_from(image);
-    floats.clear_mipmaps();
-    floats.convert(Format::RF);
-    let bytes = floats.get_data();
-    let values = bytes.as_slice().as_chunks().0.iter().copied().map(f32::from_ne_bytes);
-    Pixels::new(size, values).map_err(|error| error.to_string())
 }
 
 #[godot_dyn]

@@ -16,6 +16,7 @@ use strewn_scatter::terrain::{Fill, Layout, Sheet, Square, Terrain};
 use super::{Link, Trouble};
 use crate::convert;
 use crate::resources::Watch;
+use crate::sources::STRIPPED_MESH;
 
 /// So many can be looked at in every frame.
 const QUICK_PARTS: usize = 32;
@@ -126,6 +127,9 @@ impl MeshLink {
                 return Err(Trouble::Late(format!("the CSG shape \"{}\" has no mesh yet", spatial.get_name())));
             }
             for (number, (place, mesh)) in meshes.into_iter().enumerate() {
+                if mesh.is_class("PlaceholderMesh") {
+                    return Err(Trouble::Wrong(format!("the node \"{}\" {STRIPPED_MESH}", spatial.get_name())));
+                }
                 let transform = inverse * spatial.get_global_transform() * place;
                 if mesh.get_surface_count() > 0 && transform.is_finite() {
                     let rect = convert::shadow(transform * mesh.get_aabb());
@@ -134,8 +138,7 @@ impl MeshLink {
             }
         }
         if parts.is_empty() {
-            let hint = "A dedicated server's export must keep the ground's meshes";
-            return Err(Trouble::Late(format!("there is no mesh at or under \"{}\". {hint}", self.path)));
+            return Err(Trouble::Late(format!("there is no mesh at or under \"{}\"", self.path)));
         }
         Ok(parts)
     }
