@@ -18,6 +18,8 @@ const BLOCK_BYTES: usize = 4 * PIXEL_PERIOD;
 const MOST_BLOCKS: usize = 1024;
 /// A shorter file says too little to be judged.
 const FEWEST_BYTES: usize = 128;
+/// So does one with fewer changes from one sample to the next.
+const FEWEST_STEPS: usize = 16;
 /// Another reading must be this many times smoother than the default. Skipping every other sample, as a reading of twice
 /// the true size does, makes even jagged ground 1.4 times as rough.
 const CLEARLY: f64 = 1.25;
@@ -149,7 +151,8 @@ impl<'a> Survey<'a> {
             let big = self.word_roughness([Uint16Be, Int16Be]).min(self.roughness(Reading::grey(Float16Be)));
             big * CLEARLY < self.word_roughness([Uint16Le, Int16Le])
         };
-        big * 2.0 < little || big_wrapped * 2.0 < little && is_smoother()
+        // Random bytes take steps of 16,384, so a cliff between two levels is no evidence either.
+        big * 2.0 < little.min(16_384.0) || big_wrapped * 2.0 < little && is_smoother()
     }
 
     /// Whether the ground passes smoothly through zero into negative numbers, or has -32768 for voids. A seabed may be
@@ -334,7 +337,7 @@ pub fn width_advice(bytes: &[u8], format: RawFormat) -> String {
 /// Refuses a file that does not read as ground in its `default` format and at `raw_width`, and says what would fit.
 pub fn check(bytes: &[u8], default: RawFormat, raw_width: u32) -> Result<(), String> {
     let survey = Survey::new(bytes, raw_width);
-    if bytes.len() < FEWEST_BYTES || survey.block_starts.is_empty() {
+    if bytes.len() < FEWEST_BYTES || survey.word_pairs(Uint16Le).filter(|[a, b]| a != b).count() < FEWEST_STEPS {
         return Ok(());
     }
     let (Reading { format, channels }, roughness) = survey.best_reading(default);
