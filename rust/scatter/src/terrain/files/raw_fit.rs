@@ -20,6 +20,8 @@ const MOST_BLOCKS: usize = 1024;
 const FEWEST_BYTES: usize = 128;
 /// So does one with fewer changes from one sample to the next.
 const FEWEST_STEPS: usize = 16;
+/// No width is suggested that is more than this many times the depth.
+const MOST_ASPECT: usize = 64;
 /// Another reading must be this many times smoother than the default. Skipping every other sample, as a reading of twice
 /// the true size does, makes even jagged ground 1.4 times as rough.
 const CLEARLY: f64 = 1.25;
@@ -291,7 +293,9 @@ impl<'a> Survey<'a> {
     fn evident_width(&self, reading: Reading) -> Option<usize> {
         let count = self.bytes.len() / reading.pixel_bytes();
         let most = limits::HEIGHTMAP_PIXELS.max as usize;
-        let widths = (4..=most).filter(|&width| count.is_multiple_of(width) && (2..=most).contains(&(count / width)));
+        // Ground that repeats down its length would line up perfectly as a few very long rows.
+        let widest = most.min((count * MOST_ASPECT).isqrt());
+        let widths = (4..=widest).filter(|&width| count.is_multiple_of(width) && (2..=most).contains(&(count / width)));
         let step = |pixels: usize| self.step(reading, pixels, |_| true);
         let mut steps: Vec<_> = widths.map(|width| (width, step(width))).collect();
         steps.sort_by(|a, b| a.1.total_cmp(&b.1));
