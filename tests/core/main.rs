@@ -26,6 +26,7 @@ mod plant_picture;
 mod plants;
 mod prop_recipes;
 mod props;
+mod raw_files;
 mod rays;
 mod recipe_files;
 mod refusals;

@@ -47,7 +47,7 @@ fn bad_rings_name_the_range() {
 
 #[test]
 fn bad_pixels_are_named() {
-    assert_refused(Pixels::new(UVec2::new(2, 2), [0.0, 0.0, f32::NAN, 0.0]), "[0, 1] is NaN");
+    assert_refused(Pixels::new(UVec2::new(2, 2), [0.0, 0.0, f32::INFINITY, 0.0]), "[0, 1] is inf");
     assert_refused(Pixels::new(UVec2::new(1, 2), [0.0, 0.0]), "the width in pixels cannot be 1");
 }
 

@@ -134,10 +134,10 @@ func test_empty_slots_and_unknown_names():
 func test_bad_images_are_refused():
 	var terrain = ground(10.0, func(_at): return 4.0)
 	var holed = Image.create_empty(4, 4, false, Image.FORMAT_RF)
-	holed.set_pixel(1, 2, Color(NAN, 0, 0))
+	holed.set_pixel(1, 2, Color(INF, 0, 0))
 	var blocks = PackedByteArray([0, 0, 0, 0, 0, 0, 0, 0])
 	for bad in [
-		[holed, "the pixel at [1, 2] is NaN"],
+		[holed, "the pixel at [1, 2] is inf"],
 		[Image.create_empty(1, 9, false, Image.FORMAT_RF), "the width in pixels cannot be 1"],
 		[Image.create_from_data(4, 4, false, Image.FORMAT_DXT1, blocks), "it is compressed"],
 	]:

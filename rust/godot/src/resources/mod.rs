@@ -31,6 +31,7 @@ use godot::prelude::*;
 use crate::loose::List;
 
 pub use map::{StrewnMap, read_maps};
+pub use model::material_edits;
 pub use paint::StrewnPaint;
 pub use path_grid::StrewnPathGrid;
 pub use prop::StrewnProp;
@@ -38,7 +39,7 @@ pub use recipe::{IsRecipe, RECIPE_CLASSES, read_recipe};
 pub use room_component::StrewnRoomComponent;
 pub use room_design::{Furnished, StrewnRoomDesign};
 pub use rules::StrewnRules;
-pub use terrain::{IsTerrain, Link, Planned, StrewnRuins, TERRAIN_CLASSES, Trouble, link_to, path_of};
+pub use terrain::{IsTerrain, Link, Planned, StrewnRuins, TERRAIN_CLASSES, Trouble, link_to};
 pub use text::read_text;
 pub use trim_sheet::{StrewnTrimSheet, biome_names, read_palette, read_sheet};
 pub use wall_piece::{read_wall_style, wall_style_names};

@@ -22,7 +22,7 @@ use glam::{DVec2, UVec2};
 use strewn_geometry::Rect;
 
 pub use diagonal::Diagonal;
-pub use files::{MOST_FILE_BYTES, read_heights};
+pub use files::{MOST_FILE_BYTES, RawFormat, RawLayout, is_grey, read_channel, read_heights};
 pub use heightmap::{Heightmap, HeightmapError, Pixels};
 pub use island::Island;
 pub use meshes::Sheet;

@@ -19,7 +19,6 @@ use strewn_scatter::terrain::{Fill, Square, Terrain};
 use crate::convert;
 use crate::properties::Allows;
 
-pub use heightmap::path_of;
 pub use ruins::{Planned, StrewnRuins};
 
 /// A resource that can be the ground.
