@@ -9,7 +9,7 @@ use strewn_geometry::Recipe;
 use strewn_kits::wall::{Form, Style, Wall};
 use strewn_tests::tiles::country;
 use strewn_tiles::Player;
-use strewn_tiles::paths::Barrier;
+use strewn_tiles::paths::{Barrier, Writer};
 
 const TICKS: u32 = 440;
 
@@ -34,6 +34,7 @@ fn tick_milliseconds(drops_all: bool) -> f64 {
         grid.drop_fields();
         for tick in 0..TICKS {
             grid.set_barrier(
+                Writer::GAME,
                 gate,
                 if tick % 20 < 10 { Barrier::OpenDoor } else { Barrier::ClosedDoor(Player::default()) },
             );

@@ -6,7 +6,7 @@ use glam::{IVec2, ivec2};
 use proptest::prelude::*;
 use strewn_geometry::Hash;
 use strewn_tests::tiles::{country, grid_of};
-use strewn_tiles::paths::{Barrier, FlowField, PathGrid};
+use strewn_tiles::paths::{Barrier, FlowField, PathGrid, Writer};
 use strewn_tiles::{Alliances, Grid, Player};
 
 use crate::cases;
@@ -64,7 +64,7 @@ proptest! {
         let barriers = [Barrier::None, Barrier::Wall, Barrier::OpenDoor, Barrier::ClosedDoor(player(0)), Barrier::ClosedDoor(player(23))];
         for round in (0..14).map(|round| hash.with(round)) {
             for edit in (0..3).map(|edit| round.at(edit, 0)) {
-                grid.set_barrier(somewhere(edit, size), barriers[edit.index(5)]);
+                grid.set_barrier(Writer::GAME, somewhere(edit, size), barriers[edit.index(5)]);
             }
             // Few goals and starts, so that fields come from the cache.
             let [from, to] = [5, 6].map(|own| somewhere(hash.at(own, round.with(own as u64).index(2) as i32), size));
@@ -118,13 +118,13 @@ fn a_closed_door_admits_its_owner_and_allies_but_not_their_allies() {
     let (mut grid, mut alliances) = (grid_of(ivec2(9, 9), |tile| tile.x == 4 && tile.y != 4), Alliances::default());
     alliances.set(player(0), player(1), true);
     alliances.set(player(2), player(1), true);
-    grid.set_alliances(alliances);
+    grid.set_alliances(Writer::GAME, alliances);
     for (barrier, expected) in [
         (Barrier::ClosedDoor(player(0)), [false, true, true, false]),
         (Barrier::Wall, [false; 4]),
         (Barrier::OpenDoor, [true; 4]),
     ] {
-        grid.set_barrier(ivec2(4, 4), barrier);
+        grid.set_barrier(Writer::GAME, ivec2(4, 4), barrier);
         for cap in [None, Some(128)] {
             grid.node_cap = cap;
             let passes = |who| grid.find_path(ivec2(0, 0), ivec2(8, 0), Player::or_nobody(who).unwrap()).is_some();
@@ -137,7 +137,7 @@ fn a_closed_door_admits_its_owner_and_allies_but_not_their_allies() {
 fn forty_long_orders_arrive_under_a_cap_with_a_gate_in_a_far_corner() {
     let (mut grid, who) = (country(), Some(player(1)));
     grid.set_blocked(ivec2(189, 190), false);
-    grid.set_barrier(ivec2(189, 190), Barrier::ClosedDoor(player(0)));
+    grid.set_barrier(Writer::GAME, ivec2(189, 190), Barrier::ClosedDoor(player(0)));
     let ends = (0..).map(|order| {
         [0, 1].map(|end| somewhere(Hash::new(order).with(end), ivec2(20, 150)) + IVec2::X * end as i32 * 160)
     });
@@ -165,7 +165,11 @@ fn a_toggling_gate_drops_only_the_fields_that_it_can_change() {
     let places = (0..).map(|own| somewhere(Hash::new(own), IVec2::splat(80)) + 110);
     let goals: Vec<IVec2> = places.filter(|&goal| grid.find_path(group[0], goal, None).is_some()).take(4).collect();
     for tick in 0..440 {
-        grid.set_barrier(gate, if tick / 10 % 2 == 0 { Barrier::OpenDoor } else { Barrier::ClosedDoor(player(0)) });
+        grid.set_barrier(
+            Writer::GAME,
+            gate,
+            if tick / 10 % 2 == 0 { Barrier::OpenDoor } else { Barrier::ClosedDoor(player(0)) },
+        );
         for &goal in &goals {
             assert!(grid.flow_field(&group, goal, Some(player(1))).unwrap().next(group[0]).is_some());
         }
@@ -173,6 +177,73 @@ fn a_toggling_gate_drops_only_the_fields_that_it_can_change() {
     assert_eq!([grid.stats.field_hits, grid.stats.field_misses], [1756, 4]);
 
     let near = [0, 1].map(|who| grid.flow_field(&[gate - IVec2::X], gate + IVec2::X, Some(player(who))).unwrap());
-    grid.set_barrier(gate, Barrier::OpenDoor);
+    grid.set_barrier(Writer::GAME, gate, Barrier::OpenDoor);
     assert_eq!(near.map(|field| field.is_current()), [true, false]);
+}
+
+/// What one writer has set.
+#[derive(Clone, Default)]
+struct Written {
+    barriers: [Option<Barrier>; 3],
+    alliances: Alliances,
+}
+
+proptest! {
+    #![proptest_config(cases(40))]
+
+    #[test]
+    fn no_writer_undoes_another(seed: u64) {
+        let mut grid = grid_of(ivec2(5, 1), |_| false);
+        let mut writers = [Writer::GAME, grid.add_writer(), grid.add_writer()].map(|own| (own, Written::default()));
+        let mut blocked = [false; 3];
+        for roll in (0..120).map(|step| Hash::new(seed).with(step)) {
+            let [who, place, one, other] = [1, 2, 3, 4].map(|own| roll.with(own).index(3));
+            let ((writer, own), tile) = (&mut writers[who], ivec2(place as i32 + 1, 0));
+            match roll.index(12) {
+                0 if who > 0 => {
+                    grid.remove_writer(*writer);
+                    (*writer, *own) = (grid.add_writer(), Written::default());
+                }
+                1 => {
+                    blocked[place] = one == 0;
+                    grid.set_blocked(tile, one == 0);
+                }
+                2 => {
+                    blocked = [false; 3];
+                    grid.resize(ivec2(5, 1));
+                }
+                3..6 => {
+                    own.alliances.set(player(one as i64), player(other as i64), place > 0);
+                    grid.set_alliances(*writer, own.alliances);
+                }
+                kind => {
+                    let door = Barrier::ClosedDoor(player(one as i64));
+                    let barrier = [door, door, Barrier::OpenDoor, Barrier::Wall].get(kind.wrapping_sub(6)).copied();
+                    own.barriers[place] = barrier;
+                    grid.set_barrier(*writer, tile, barrier.unwrap_or(Barrier::None));
+                }
+            }
+            for who in [None, Some(player(0)), Some(player(1)), Some(player(2))] {
+                let passes = |place: usize| !blocked[place] && (0..3).all(|writer| match writers[writer].1.barriers[place] {
+                    Some(Barrier::Wall) => false,
+                    Some(Barrier::ClosedDoor(owner)) => (0..3).any(|other| {
+                        (writer == 0 || other == 0 || other == writer) && writers[other].1.alliances.are_friends(owner, who)
+                    }),
+                    _ => true,
+                });
+                prop_assert_eq!([1, 2, 3].map(|x| grid.is_passable(ivec2(x, 0), who)), [0, 1, 2].map(passes));
+                let field = grid.flow_field(&[IVec2::ZERO], ivec2(4, 0), who).unwrap();
+                prop_assert_eq!(field.next(IVec2::ZERO).is_some(), (0..3).all(passes));
+            }
+        }
+    }
+}
+
+#[test]
+fn allies_share_a_flow_field() {
+    let (mut grid, mut alliances) = (grid_of(ivec2(5, 1), |_| false), Alliances::default());
+    alliances.set(player(0), player(1), true);
+    grid.set_alliances(Writer::GAME, alliances);
+    (0..3).for_each(|who| drop(grid.flow_field(&[IVec2::ZERO], ivec2(4, 0), Some(player(who)))));
+    assert_eq!([grid.stats.field_hits, grid.stats.field_misses], [1, 2]);
 }

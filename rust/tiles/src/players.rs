@@ -59,6 +59,11 @@ impl Alliances {
         }
     }
 
+    /// Every alliance that either has.
+    pub fn union(self, other: Self) -> Self {
+        Self(std::array::from_fn(|player| self.0[player] | other.0[player]))
+    }
+
     /// A bit for that player, and for each ally.
     pub fn friends(&self, player: Option<Player>) -> u32 {
         player.map_or(0, |own| (self.0[own.index()] | 1 << own.0) & ((1 << Player::COUNT) - 1))

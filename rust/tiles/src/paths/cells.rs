@@ -1,29 +1,18 @@
 //! What is on each tile, and where one player can go.
 
+use std::collections::BTreeMap;
+
 use glam::IVec2;
 
-use crate::Player;
+use super::barriers::{EVERYONE, Travellers};
 use crate::routes::{COSTS, STEPS};
-
-/// What has been built on a tile, as searches see it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Barrier {
-    /// Nothing.
-    None,
-    /// A wall, or a door that is locked.
-    Wall,
-    /// A door that anyone can pass.
-    OpenDoor,
-    /// A door that is closed, and will open for this player and any ally.
-    ClosedDoor(Player),
-}
 
 /// The bit of a cell that says its ground is blocked. The rest is its barrier.
 const BLOCKED: u8 = 128;
-const WALL: u8 = 1;
-const OPEN_DOOR: u8 = 2;
-/// That of the first player.
-const CLOSED_DOOR: u8 = 3;
+const OPEN_DOOR: u8 = 1;
+/// A door that admits only some players.
+const CLOSED_DOOR: u8 = 2;
+const WALL: u8 = 3;
 
 /// One tile.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -38,26 +27,6 @@ impl Cell {
     pub fn is_plain(self) -> bool {
         self.0 == 0
     }
-
-    pub fn with_blocked(self, is_blocked: bool) -> Self {
-        Self(self.0 & !BLOCKED | if is_blocked { BLOCKED } else { 0 })
-    }
-
-    pub fn with_barrier(self, barrier: Barrier) -> Self {
-        let own = match barrier {
-            Barrier::None => 0,
-            Barrier::Wall => WALL,
-            Barrier::OpenDoor => OPEN_DOOR,
-            Barrier::ClosedDoor(owner) => CLOSED_DOOR + owner.index() as u8,
-        };
-        Self(self.0 & BLOCKED | own)
-    }
-
-    /// For one who has those `friends`, as a bit for each player.
-    #[inline]
-    pub fn admits(self, friends: u32) -> bool {
-        self.0 == 0 || self.0 < 32 && (friends << CLOSED_DOOR | 1 << OPEN_DOOR) >> self.0 & 1 != 0
-    }
 }
 
 /// A map with a blocked rim, so that no step needs to look for its edge. A node is a place in it.
@@ -65,15 +34,47 @@ impl Cell {
 pub struct Cells {
     pub size: IVec2,
     pub all: Vec<Cell>,
+    /// Whom each closed door admits, by its node.
+    doors: BTreeMap<usize, Travellers>,
 }
 
 impl Cells {
     pub fn new(size: IVec2) -> Self {
-        let mut cells = Self { size, all: vec![Cell(BLOCKED); (size + 2).element_product() as usize] };
+        let all = vec![Cell(BLOCKED); (size + 2).element_product() as usize];
+        let mut cells = Self { size, all, doors: BTreeMap::new() };
         for first in (0..size.y).filter_map(|z| cells.node(IVec2::new(0, z))).collect::<Vec<_>>() {
             cells.all[first..][..size.x as usize].fill(Cell::default());
         }
         cells
+    }
+
+    pub fn set_blocked(&mut self, node: usize, is_blocked: bool) {
+        self.all[node].0 = self.all[node].0 & !BLOCKED | if is_blocked { BLOCKED } else { 0 };
+    }
+
+    /// Gives a node a barrier that admits those travellers, or no barrier.
+    pub fn set_barrier(&mut self, node: usize, admitted: Option<Travellers>) {
+        self.doors.remove(&node);
+        let barrier = match admitted {
+            None => 0,
+            Some(0) => WALL,
+            Some(EVERYONE) => OPEN_DOOR,
+            Some(some) => {
+                self.doors.insert(node, some);
+                CLOSED_DOOR
+            }
+        };
+        self.all[node].0 = self.all[node].0 & BLOCKED | barrier;
+    }
+
+    /// Who may cross a node.
+    #[inline]
+    pub fn admitted(&self, node: usize) -> Travellers {
+        match self.all[node].0 {
+            0 | OPEN_DOOR => EVERYONE,
+            CLOSED_DOOR => self.doors[&node],
+            _ => 0,
+        }
     }
 
     /// None off the map.
@@ -98,13 +99,13 @@ impl Cells {
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub cells: &'a Cells,
-    pub friends: u32,
+    pub traveller: Travellers,
 }
 
 impl View<'_> {
     #[inline]
     pub fn is_open(self, node: usize) -> bool {
-        self.cells.all[node].admits(self.friends)
+        self.cells.admitted(node) & self.traveller != 0
     }
 
     /// None if it cannot be stood on.

@@ -11,7 +11,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use glam::IVec2;
 
 use super::Stats;
-use super::cells::{Cell, View, least_cost};
+use super::barriers::Travellers;
+use super::cells::{View, least_cost};
 use super::search::Search;
 use crate::Grid;
 use crate::routes::COSTS;
@@ -24,7 +25,7 @@ const MOST: usize = 128;
 /// The way to one goal, from the tiles round a group and between.
 pub struct FlowField {
     goal: IVec2,
-    friends: u32,
+    traveller: Travellers,
     corner: IVec2,
     /// With a tile to spare all round.
     steps: Grid<Option<[i8; 2]>>,
@@ -65,7 +66,7 @@ impl FlowField {
                 view.steps(node).find(is_nearer).map_or(IVec2::ZERO, |(next, _)| cells.tile(next) - cells.tile(node));
             steps.set(cells.tile(node) - corner, Some([step.x as i8, step.y as i8]));
         }
-        Self { goal, friends: view.friends, corner, steps, is_whole: stop.is_none(), is_current: true.into() }
+        Self { goal, traveller: view.traveller, corner, steps, is_whole: stop.is_none(), is_current: true.into() }
     }
 
     /// The tile after `tile`, or the goal at the goal. None where it does not reach.
@@ -95,7 +96,7 @@ impl Fields {
     ) -> Arc<FlowField> {
         let suits = |own: &Arc<FlowField>| {
             let covers = |&tile: &IVec2| own.next(tile).is_some() || view.node(tile).is_none();
-            (own.goal, own.friends) == (goal, view.friends) && (own.is_whole || group.iter().all(covers))
+            (own.goal, own.traveller) == (goal, view.traveller) && (own.is_whole || group.iter().all(covers))
         };
         let known = self.0.iter().rposition(suits).map(|index| self.0.remove(index));
         *(if known.is_some() { &mut stats.field_hits } else { &mut stats.field_misses }) += 1;
@@ -107,11 +108,9 @@ impl Fields {
         field
     }
 
-    /// Drops those that overlap `tile`, and whose player can tell its two states apart.
-    pub fn note_change(&mut self, tile: IVec2, [old, new]: [Cell; 2]) {
-        self.drop_if(|own| {
-            old.admits(own.friends) != new.admits(own.friends) && own.steps.get(tile - own.corner).is_some()
-        });
+    /// Drops the fields that overlap `tile`, if their player is among those for whom the tile has opened or shut.
+    pub fn note_change(&mut self, tile: IVec2, affected: Travellers) {
+        self.drop_if(|own| own.traveller & affected != 0 && own.steps.get(tile - own.corner).is_some());
     }
 
     pub fn drop_if(&mut self, mut is_stale: impl FnMut(&FlowField) -> bool) {

@@ -1,22 +1,23 @@
 //! Paths in eight directions that cut no corner, through doors that open for some players and not for others.
 
+mod barriers;
 mod cells;
 mod fields;
 mod jumps;
 mod legs;
 mod search;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::IVec2;
 use strewn_geometry::Limit;
 
-pub use cells::Barrier;
+pub use barriers::{Barrier, Writer};
 pub use fields::FlowField;
 
 use crate::{Alliances, Player};
-use cells::{Cell, Cells, View};
+use barriers::Barriers;
+use cells::{Cells, View};
 use fields::Fields;
 use legs::Regions;
 use search::Search;
@@ -47,9 +48,7 @@ pub struct PathGrid {
     /// Counts that only grow.
     pub stats: Stats,
     cells: Cells,
-    /// With any that are off the map.
-    barriers: BTreeMap<[i32; 2], Barrier>,
-    alliances: Alliances,
+    barriers: Barriers,
     regions: Regions,
     fields: Fields,
     search: Search,
@@ -60,7 +59,7 @@ impl PathGrid {
     pub fn resize(&mut self, size: IVec2) {
         (self.cells, self.regions) = (Cells::new(size), Regions::default());
         self.drop_fields();
-        self.barriers.clone().into_iter().for_each(|(tile, barrier)| self.set_barrier(tile.into(), barrier));
+        self.barriers.tiles().into_iter().for_each(|tile| self.update_cell(tile));
     }
 
     /// Tiles along X and Z.
@@ -73,26 +72,48 @@ impl PathGrid {
         self.cells.node(tile).is_some()
     }
 
-    fn change(&mut self, tile: IVec2, change: impl FnOnce(Cell) -> Cell) {
-        let Some(cell) = self.cells.node(tile).map(|node| &mut self.cells.all[node]) else { return };
-        let (old, new) = (*cell, change(*cell));
-        *cell = new;
-        self.fields.note_change(tile, [old, new]);
-        if old.is_plain() != new.is_plain() {
+    fn change(&mut self, tile: IVec2, change: impl FnOnce(&mut Cells, usize)) {
+        let Some(node) = self.cells.node(tile) else { return };
+        let (admitted, was_plain) = (self.cells.admitted(node), self.cells.all[node].is_plain());
+        change(&mut self.cells, node);
+        self.fields.note_change(tile, admitted ^ self.cells.admitted(node));
+        if was_plain != self.cells.all[node].is_plain() {
             self.regions.note_change(tile);
         }
     }
 
-    /// For its ground, apart from what is built on it. It does nothing off the map.
-    pub fn set_blocked(&mut self, tile: IVec2, is_blocked: bool) {
-        self.change(tile, |cell| cell.with_blocked(is_blocked));
+    fn update_cell(&mut self, tile: IVec2) {
+        let admitted = self.barriers.admitted(tile);
+        self.change(tile, |cells, node| cells.set_barrier(node, admitted));
     }
 
-    /// One that is off the map is kept for when the map grows.
-    pub fn set_barrier(&mut self, tile: IVec2, barrier: Barrier) {
-        self.barriers.remove(&tile.to_array());
-        self.barriers.extend((barrier != Barrier::None).then_some((tile.to_array(), barrier)));
-        self.change(tile, |cell| cell.with_barrier(barrier));
+    /// For its ground, apart from what is built on it. It does nothing off the map.
+    pub fn set_blocked(&mut self, tile: IVec2, is_blocked: bool) {
+        self.change(tile, |cells, node| cells.set_blocked(node, is_blocked));
+    }
+
+    /// Adds a writer, whose barriers and alliances are kept apart from every other writer's.
+    pub fn add_writer(&mut self) -> Writer {
+        let writer = self.barriers.new_writer();
+        self.set_alliances(writer, Alliances::default());
+        writer
+    }
+
+    /// Takes away all that a writer from [`Self::add_writer`] has set.
+    pub fn remove_writer(&mut self, writer: Writer) {
+        self.barriers.clear(writer).into_iter().for_each(|tile| self.update_cell(tile));
+        self.replace_alliances(writer, None);
+    }
+
+    /// Replaces that writer's barrier on `tile`. One that is off the map is kept for when the map grows.
+    pub fn set_barrier(&mut self, writer: Writer, tile: IVec2, barrier: Barrier) {
+        self.barriers.set(writer, tile, barrier);
+        self.update_cell(tile);
+    }
+
+    /// Whether a wall may be built on `tile`. Only blocked ground forbids that, so a tile off the map does not.
+    pub fn can_build_on(&self, tile: IVec2) -> bool {
+        !(self.has(tile) && self.is_blocked(tile))
     }
 
     /// Whether its ground is blocked, or it is off the map.
@@ -102,24 +123,29 @@ impl PathGrid {
 
     /// Whether that player's paths may cross it. For nobody, that is whether it can be stepped on now.
     pub fn is_passable(&self, tile: IVec2, player: Option<Player>) -> bool {
-        View { cells: &self.cells, friends: self.alliances.friends(player) }.node(tile).is_some()
+        View { cells: &self.cells, traveller: self.barriers.traveller(player) }.node(tile).is_some()
     }
 
-    /// Whose doors open for whom.
-    pub fn alliances(&self) -> Alliances {
-        self.alliances
+    /// The alliances that `writer` has set.
+    pub fn alliances(&self, writer: Writer) -> Alliances {
+        self.barriers.alliances(writer)
     }
 
-    /// A change drops every field.
-    pub fn set_alliances(&mut self, alliances: Alliances) {
-        if std::mem::replace(&mut self.alliances, alliances) != alliances {
+    /// Replaces that writer's alliances. A change drops every field.
+    pub fn set_alliances(&mut self, writer: Writer, alliances: Alliances) {
+        self.replace_alliances(writer, Some(alliances));
+    }
+
+    fn replace_alliances(&mut self, writer: Writer, alliances: Option<Alliances>) {
+        if self.barriers.set_alliances(writer, alliances) {
             self.drop_fields();
+            self.barriers.closed_doors().into_iter().for_each(|tile| self.update_cell(tile));
         }
     }
 
     /// Every tile, with both ends. None if there is no path, or an end cannot be stood on.
     pub fn find_path(&mut self, from: IVec2, to: IVec2, player: Option<Player>) -> Option<Vec<IVec2>> {
-        let view = View { cells: &self.cells, friends: self.alliances.friends(player) };
+        let view = View { cells: &self.cells, traveller: self.barriers.traveller(player) };
         let ends = [view.node(from)?, view.node(to)?];
         if let Some(cap) = self.node_cap {
             return self.regions.path(view, &mut self.search, ends, cap.max(legs::LEAST_CAP), &mut self.stats);
@@ -130,7 +156,7 @@ impl PathGrid {
 
     /// One that leads to `goal` from each tile of `group` that has a path there. None if the goal is off the map.
     pub fn flow_field(&mut self, group: &[IVec2], goal: IVec2, player: Option<Player>) -> Option<Arc<FlowField>> {
-        let view = View { cells: &self.cells, friends: self.alliances.friends(player) };
+        let view = View { cells: &self.cells, traveller: self.barriers.traveller(player) };
         self.has(goal).then(|| self.fields.get(view, &mut self.search, goal, group, &mut self.stats))
     }
 

@@ -64,7 +64,12 @@ pub struct Gate {
 impl Gate {
     /// In order.
     pub fn tiles(&self) -> [IVec2; 4] {
-        [0, 1, 2, 3].map(|step| IVec2::from(self.first) + if self.is_along_z { IVec2::Y } else { IVec2::X } * step)
+        Self::tiles_from(self.first.into(), self.is_along_z)
+    }
+
+    /// The tiles of a gate whose least tile is `first`.
+    pub fn tiles_from(first: IVec2, is_along_z: bool) -> [IVec2; 4] {
+        [0, 1, 2, 3].map(|step| first.saturating_add(if is_along_z { IVec2::Y } else { IVec2::X } * step))
     }
 
     /// The two in the middle.

@@ -72,6 +72,8 @@ pub struct Walls {
     pub first_health: [u32; 2],
     /// Whose gates open for whom.
     pub alliances: Alliances,
+    /// Alliances that the game has made elsewhere, which gates follow too. They are not saved.
+    pub outside_alliances: Alliances,
     tiers: [u8; Player::COUNT],
     walls: BTreeMap<[i32; 2], Wall>,
     /// By their first tiles.
@@ -81,8 +83,8 @@ pub struct Walls {
 
 impl Default for Walls {
     fn default() -> Self {
-        let (walls, gates, changed) = Default::default();
-        Self { first_health: [100, 400], alliances: Alliances::default(), tiers: [1; _], walls, gates, changed }
+        let (alliances, outside_alliances, walls, gates, changed) = Default::default();
+        Self { first_health: [100, 400], alliances, outside_alliances, tiers: [1; _], walls, gates, changed }
     }
 }
 
@@ -271,15 +273,20 @@ impl Walls {
         true
     }
 
+    /// The alliances that gates follow.
+    pub fn alliances_in_force(&self) -> Alliances {
+        self.alliances.union(self.outside_alliances)
+    }
+
     /// Moves every gate on by one tick. It gives those that have just come fully open, or fully shut.
     pub fn tick(&mut self, mut units: Vec<Unit>) -> Vec<Gate> {
         units.sort_by_key(|unit| unit.tile.x);
-        let mut arrived = Vec::new();
+        let (mut arrived, alliances) = (Vec::new(), self.alliances_in_force());
         for gate in self.gates.values_mut() {
             let (old, [min, max]) = (*gate, gate.doorway());
             let [from, to] =
                 [min.x - gate::REACH, max.x + gate::REACH + 1].map(|x| units.partition_point(|own| own.tile.x < x));
-            gate.tick(&units[from..to], &self.alliances);
+            gate.tick(&units[from..to], &alliances);
             if gate.barrier() != old.barrier() {
                 self.changed.extend(gate.doorway().map(|tile| tile.to_array()));
             }

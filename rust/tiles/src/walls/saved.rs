@@ -71,7 +71,7 @@ impl Walls {
         let mut new = saved.and_then(|saved| saved.restored(self.first_health)).ok_or(LoadError::Damaged)?;
         new.note(self.tiles().chain(new.tiles()).collect::<Vec<_>>());
         new.changed.append(&mut self.changed);
-        *self = new;
+        *self = Self { outside_alliances: self.outside_alliances, ..new };
         Ok(())
     }
 }
