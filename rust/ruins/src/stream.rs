@@ -3,7 +3,7 @@
 //! A view is the leaves of one octree, which meet with no crack. The next view is built out of sight, from the parts that
 //! differ, and is then shown in one step. So no frame ever shows parts of two.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
 
@@ -61,11 +61,13 @@ pub struct Relay<T> {
     /// The parts that it drops. None if there is no next view.
     going: Option<Vec<Part>>,
     missing: usize,
+    /// Shown parts that the next view makes again.
+    stale: BTreeSet<Part>,
 }
 
 impl<T> Default for Relay<T> {
     fn default() -> Self {
-        Self { shown: BTreeMap::new(), coming: BTreeMap::new(), going: None, missing: 0 }
+        Self { shown: BTreeMap::new(), coming: BTreeMap::new(), going: None, missing: 0, stale: BTreeSet::new() }
     }
 }
 
@@ -90,9 +92,16 @@ impl<T> Relay<T> {
         self.shown.into_values().chain(self.coming.into_values().flatten())
     }
 
+    /// Has the next view make again each shown part that `is_stale`. Returns whether any part waits for that.
+    pub fn invalidate(&mut self, is_stale: impl Fn(&Part) -> bool) -> bool {
+        self.stale.extend(self.shown.keys().filter(|part| is_stale(part)));
+        !self.stale.is_empty()
+    }
+
     /// Starts on a view, in place of any that was on its way, and gives the parts that must be made, in their order.
     pub fn aim(&mut self, view: &[Part]) -> Vec<Part> {
-        let (new, kept): (Vec<Part>, Vec<Part>) = view.iter().partition(|part| !self.shown.contains_key(part));
+        let is_new = |part: &&Part| !self.shown.contains_key(part) || self.stale.contains(part);
+        let (new, kept): (Vec<Part>, Vec<Part>) = view.iter().partition(is_new);
         let kept: rustc_hash::FxHashSet<Part> = kept.into_iter().collect();
         self.going = Some(self.shown.keys().copied().filter(|part| !kept.contains(part)).collect());
         (self.coming, self.missing) = (new.iter().map(|&part| (part, None)).collect(), new.len());
@@ -114,12 +123,14 @@ impl<T> Relay<T> {
     /// If it is whole, passes each new part to `show`, and gives those that are to be hidden.
     pub fn swap(&mut self, mut show: impl FnMut(&mut T)) -> Vec<T> {
         let Some(going) = self.going.take_if(|_| self.missing == 0) else { return Vec::new() };
+        let gone = going.iter().filter_map(|part| self.shown.remove(part)).collect();
+        going.iter().for_each(|part| _ = self.stale.remove(part));
         for (part, mut made) in
             std::mem::take(&mut self.coming).into_iter().filter_map(|(part, made)| Some((part, made?)))
         {
             show(&mut made);
             self.shown.insert(part, made);
         }
-        going.iter().filter_map(|part| self.shown.remove(part)).collect()
+        gone
     }
 }

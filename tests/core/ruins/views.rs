@@ -38,3 +38,18 @@ fn a_view_is_shown_whole_or_not_at_all_and_reuses_what_it_can() {
         assert!(shown(&relay) == wanted && !relay.is_busy());
     }
 }
+
+#[test]
+fn a_stale_part_is_made_again_and_stays_until_then() {
+    let (world, mut relay) = (land_with(""), Relay::<u8>::default());
+    let view = world.view(None, 20.0);
+    relay.aim(&view).into_iter().for_each(|part| relay.deliver(part, 1));
+    relay.swap(|_| ());
+    assert!(!relay.invalidate(|_| false) && relay.invalidate(|part| *part == view[0]));
+    assert_eq!(relay.aim(&view), [view[0]]);
+    assert_eq!(relay.shown().count(), view.len());
+    relay.deliver(view[0], 2);
+    assert_eq!(relay.swap(|_| ()), [1]);
+    assert_eq!(relay.shown().map(|(_, &made)| usize::from(made)).sum::<usize>(), view.len() + 1);
+    assert!(relay.aim(&view).is_empty());
+}

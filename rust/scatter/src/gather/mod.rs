@@ -5,12 +5,13 @@
 //! 1. Each edge between two levels has a post, which is where the eye was, give or take a margin (`posts`).
 //! 2. A piece that the eye can take across an edge without leaving the margin is given to the levels on both sides, and
 //!    the shader picks one. Any other is given to one level, at all distances (`lot`).
-//! 3. A level's pieces make one batch, or several if they have many triangles (`split`).
+//! 3. A level's pieces make one batch, or several if they have many triangles (`split`), or too many lamps.
 //! 4. Only batches that differ from those on screen are packed (`order`).
 //!
 //! So a piece has exactly one level from anywhere. An eye that outruns its posts only sees levels swap late.
 
 mod batch;
+mod chunks;
 mod load;
 mod lot;
 mod order;
@@ -18,10 +19,11 @@ mod posts;
 mod split;
 
 pub use batch::{Batch, FLOATS_PER_INSTANCE, MAX_BATCH, Role, Span};
+pub use chunks::split_chunks;
 pub use load::{Load, Summary, worst_load};
 pub use lot::Lot;
 pub(crate) use lot::{Entry, Ladder, Rung};
-pub(crate) use order::{Gathered, Order};
+pub(crate) use order::{BatchKey, Gathered, Order};
 pub(crate) use posts::Posts;
 
 /// The most levels that a piece is drawn with.

@@ -1,13 +1,14 @@
 //! One gathering of one family, as a worker does it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use strewn_geometry::lamps::Lamps;
 use strewn_geometry::{Aabb, Hash, LazyPiece};
 
 use super::split::split;
-use super::{Batch, Entry, FLOATS_PER_INSTANCE, Lot, MAX_LEVELS, Posts, Rung, Span};
+use super::{Batch, Entry, FLOATS_PER_INSTANCE, Lot, MAX_LEVELS, Posts, Role, Rung, Span};
 use crate::stream::Cancel;
 
 /// Batches have their origins on a grid this many metres wide, so that a reused one seldom has to be moved.
@@ -22,8 +23,21 @@ pub(crate) struct Order {
     /// What it was last gathered for.
     pub posts: Posts,
     pub eye: DVec3,
-    /// The digests of the batches that are shown.
-    pub shown: Vec<u64>,
+    /// The batches that are shown, in any order.
+    pub shown: Vec<BatchKey>,
+    /// The lamps that those were split for, and the lamps now.
+    pub lamps: [Arc<Lamps>; 2],
+}
+
+/// What later gatherings need to know of a batch.
+#[derive(Clone, Copy)]
+pub(crate) struct BatchKey {
+    pub digest: u64,
+    /// Its first band.
+    pub band: usize,
+    /// In the node's space. If lamps have split the batch off a larger one, these are the larger one's.
+    /// They are empty for a batch that only casts shadows.
+    whole_bounds: Aabb,
 }
 
 /// What is to be shown in place of the batches of the first few bands.
@@ -32,10 +46,17 @@ pub(crate) struct Gathered {
     pub posts: Posts,
     /// How many bands that is.
     pub bands: usize,
-    /// The digests of the batches there that stay.
-    pub kept: Vec<u64>,
-    /// The digest, the first band and the variant of each of the others.
-    pub new: Vec<(u64, usize, Arc<LazyPiece>)>,
+    /// The batches there that stay, in order of digest.
+    pub kept: Vec<BatchKey>,
+    /// Each of the others, with its variant.
+    pub new: Vec<(BatchKey, Arc<LazyPiece>)>,
+}
+
+impl Gathered {
+    /// The new key of a shown batch that is gathered again and stays.
+    pub fn kept(&self, digest: u64) -> Option<BatchKey> {
+        self.kept.binary_search_by_key(&digest, |key| key.digest).ok().map(|index| self.kept[index])
+    }
 }
 
 /// One instance, before it is packed.
@@ -55,7 +76,7 @@ impl Order {
         let mut gathered = Gathered { posts: self.posts, ..Gathered::default() };
         let moved = gathered.posts.follow(self.eye, &self.margins());
         let touched = self.changed.iter().map(|lot| lot.bands_used(&self.posts).max(lot.bands_used(&gathered.posts)));
-        gathered.bands = touched.fold(moved, usize::max);
+        gathered.bands = touched.fold(moved.max(self.bands_to_relight()), usize::max);
         let (posts, bands) = (gathered.posts, gathered.bands);
 
         // Keyed by the piece's address, so that lots which have the same mesh share its batches.
@@ -79,18 +100,39 @@ impl Order {
                 groups[own[rung]].1.push(Pick { lot, entry, at: (corner + entry.at.xz()).into(), span: [near, far] });
             });
         }
+        let shown: BTreeSet<u64> = self.shown.iter().map(|key| key.digest).collect();
         for (rung, mut picks) in groups.into_iter().filter(|(_, picks)| !picks.is_empty()) {
             let triangles = rung.piece.get().levels[rung.level].mesh.triangles.len();
             let at = |pick: &Pick| self.eye.xz() + DVec2::from(pick.at.map(f64::from));
-            split(&mut picks, triangles, &at, &mut |picks| match digest(rung, picks) {
-                digest if self.shown.contains(&digest) => gathered.kept.push(digest),
-                digest => {
-                    gathered.new.push((digest, rung.bands[0], rung.piece.clone()));
-                    parts.push(pack(rung, picks).into());
-                }
+            split(&mut picks, triangles, &at, &mut |picks| {
+                split_by_lamps(rung, picks, &self.lamps[1], &mut |picks, whole_bounds| {
+                    let key = BatchKey { digest: digest(rung, picks), band: rung.bands[0], whole_bounds };
+                    if shown.contains(&key.digest) {
+                        gathered.kept.push(key);
+                    } else {
+                        gathered.new.push((key, rung.piece.clone()));
+                        parts.push(pack(rung, picks).into());
+                    }
+                });
             });
         }
+        gathered.kept.sort_by_key(|key| key.digest);
         (gathered, parts)
+    }
+
+    /// How many bands, from the first, hold all the batches that a change to the lamps affects.
+    fn bands_to_relight(&self) -> usize {
+        let [old, new] = &self.lamps;
+        if Arc::ptr_eq(old, new) {
+            return 0;
+        }
+        let changes = new.changes_since(old);
+        self.shown
+            .iter()
+            .filter(|key| key.whole_bounds != Aabb::EMPTY && changes.affect(key.whole_bounds))
+            .map(|key| key.band + 1)
+            .max()
+            .unwrap_or(0)
     }
 
     /// For each band, the least that any lot asks for.
@@ -98,6 +140,27 @@ impl Order {
         let least = |band| self.lots.iter().filter_map(|lot| lot.ladder.margins.get(band).copied()).reduce(f64::min);
         (0..MAX_LEVELS).map_while(least).collect()
     }
+}
+
+/// Gives `batch` each part of `picks` that the renderer can light as one, and the bounds of all the parts in the node's space.
+fn split_by_lamps(rung: &Rung, picks: &mut [Pick], lamps: &Lamps, batch: &mut impl FnMut(&[Pick], Aabb)) {
+    if rung.role == Role::Shadow {
+        // No lamp's light falls on a batch that only casts shadows.
+        return batch(picks, Aabb::EMPTY);
+    }
+    let runs = || picks.chunk_by(|a, b| std::ptr::eq(a.lot, b.lot));
+    let overhang = runs().fold(Aabb::EMPTY, |all, run| all.union(run[0].lot.overhang));
+    let grown = |pivots: Aabb, corner: DVec3| Aabb {
+        min: corner.as_vec3() + pivots.min + overhang.min,
+        max: corner.as_vec3() + pivots.max + overhang.max,
+    };
+    let bounds_of_run = |run: &[Pick]| grown(Aabb::around(run.iter().map(|pick| pick.entry.at)), run[0].lot.origin);
+    let whole = runs().map(bounds_of_run).fold(Aabb::EMPTY, Aabb::union);
+    if !lamps.crowd(whole) {
+        return batch(picks, whole);
+    }
+    let bounds_of = |pick: &Pick| grown(Aabb { min: pick.entry.at, max: pick.entry.at }, pick.lot.origin);
+    lamps.split_instances(picks, &bounds_of, &mut |part, _| batch(part, whole));
 }
 
 fn nearest_cell(picks: &[Pick]) -> crate::stream::Cell {

@@ -22,13 +22,13 @@ fn roundest(low: f64, high: f64) -> f64 {
 }
 
 /// Gives `batch` each part of `all`, which are `at` some x and z, and have that many `triangles` each.
-pub(super) fn split<T>(all: &mut [T], triangles: usize, at: &impl Fn(&T) -> DVec2, batch: &mut impl FnMut(&[T])) {
+pub(super) fn split<T>(all: &mut [T], triangles: usize, at: &impl Fn(&T) -> DVec2, batch: &mut impl FnMut(&mut [T])) {
     // A few large pieces are not worth a draw call each. A power of two seldom changes, and nor then do the cuts.
     let least = (all.len() / LEAST_PART).next_power_of_two().max(8);
     cut(all, (MOST_TRIANGLES / triangles.max(1)).max(least).min(MAX_BATCH), at, batch);
 }
 
-fn cut<T>(all: &mut [T], most: usize, at: &impl Fn(&T) -> DVec2, batch: &mut impl FnMut(&[T])) {
+fn cut<T>(all: &mut [T], most: usize, at: &impl Fn(&T) -> DVec2, batch: &mut impl FnMut(&mut [T])) {
     if all.len() <= most {
         return batch(all);
     }
@@ -36,7 +36,7 @@ fn cut<T>(all: &mut [T], most: usize, at: &impl Fn(&T) -> DVec2, batch: &mut imp
     let axis = usize::from((high - low).y > (high - low).x);
     let quarter = (high - low)[axis] / 4.0;
     if quarter < 0.01 {
-        return all.chunks(MAX_BATCH).for_each(batch);
+        return all.chunks_mut(MAX_BATCH).for_each(batch);
     }
     let (line, mut before) = (roundest(low[axis] + quarter, high[axis] - quarter), 0);
     for index in 0..all.len() {

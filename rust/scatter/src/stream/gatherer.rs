@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use strewn_geometry::LazyPiece;
+use strewn_geometry::lamps::Lamps;
 
 use super::workers::SWIFT;
 use super::yard::Yard;
 use super::{Cancel, Costs, Frame, OutOfTime, Stage, Task, Ticket, Work};
-use crate::gather::{Gathered, Lot, Order, Posts};
+use crate::gather::{BatchKey, Gathered, Lot, Order, Posts};
 
 /// While more cells are on their way, new lots wait for this many frames, unless they double their family.
 const PATIENCE: u64 = 12;
@@ -20,8 +21,7 @@ type Key = (u8, u32);
 /// A batch that is shown.
 struct Shown<H> {
     handle: H,
-    digest: u64,
-    band: usize,
+    key: BatchKey,
     /// Its address is in the digest, and must not be given to another.
     _piece: Arc<LazyPiece>,
 }
@@ -37,6 +37,7 @@ struct Coming<P, H> {
     /// The frame in which the last of those was.
     raised_in: u64,
     changed: Arc<Vec<Arc<Lot>>>,
+    lamps: Arc<Lamps>,
 }
 
 struct Family<P, H> {
@@ -49,21 +50,24 @@ struct Family<P, H> {
     pieces: [usize; 2],
     posts: Posts,
     shown: Vec<Shown<H>>,
+    /// The lamps that `shown` is split for.
+    lamps: Arc<Lamps>,
     coming: Option<Coming<P, H>>,
 }
 
 impl<P, H> Default for Family<P, H> {
     fn default() -> Self {
-        let (lots, changed, posts, shown) = Default::default();
-        Self { lots, changed, changed_in: 0, pieces: [0; 2], posts, shown, coming: None }
+        let (lots, changed, posts, shown, lamps) = Default::default();
+        Self { lots, changed, changed_in: 0, pieces: [0; 2], posts, shown, lamps, coming: None }
     }
 }
 
 impl<P: Send + 'static, H> Family<P, H> {
-    fn order(&mut self, eye: DVec3) -> Order {
+    fn order(&mut self, eye: DVec3, lamps: &Arc<Lamps>) -> Order {
         self.pieces[1] = self.pieces[0];
-        let (changed, shown) = (std::mem::take(&mut self.changed).into(), self.shown.iter().map(|own| own.digest));
-        Order { lots: self.lots.clone(), changed, posts: self.posts, eye, shown: shown.collect() }
+        let (changed, shown) = (std::mem::take(&mut self.changed).into(), self.shown.iter().map(|own| own.key));
+        let lamps = [self.lamps.clone(), lamps.clone()];
+        Order { lots: self.lots.clone(), changed, posts: self.posts, eye, shown: shown.collect(), lamps }
     }
 
     fn abandon(&mut self, yard: &mut Yard<H>) {
@@ -76,7 +80,7 @@ impl<P: Send + 'static, H> Family<P, H> {
 
     /// Whether `gathered` replaces a batch.
     fn goes(gathered: &Gathered) -> impl Fn(&Shown<H>) -> bool {
-        |shown| shown.band < gathered.bands && !gathered.kept.contains(&shown.digest)
+        |shown| shown.key.band < gathered.bands && gathered.kept(shown.key.digest).is_none()
     }
 
     /// Shows `handles`, which are those of `gathered`, and hides what they replace.
@@ -92,9 +96,12 @@ impl<P: Send + 'static, H> Family<P, H> {
             stage.switch(&old.handle, false);
             yard.litter.push(old.handle);
         }
-        for (handle, (digest, band, piece)) in handles.into_iter().zip(&gathered.new) {
+        for shown in &mut self.shown {
+            shown.key = gathered.kept(shown.key.digest).unwrap_or(shown.key);
+        }
+        for (handle, (key, piece)) in handles.into_iter().zip(&gathered.new) {
             stage.switch(&handle, true);
-            self.shown.push(Shown { handle, digest: *digest, band: *band, _piece: piece.clone() });
+            self.shown.push(Shown { handle, key: *key, _piece: piece.clone() });
         }
         self.posts = gathered.posts;
     }
@@ -106,6 +113,7 @@ pub(super) struct Gatherer<P, H> {
     /// Those that have something coming, oldest first, so that none is starved.
     queue: VecDeque<Key>,
     eye: DVec3,
+    lamps: Arc<Lamps>,
     /// Nothing is due while the eye stays where it is.
     is_current: bool,
     frame: u64,
@@ -113,7 +121,8 @@ pub(super) struct Gatherer<P, H> {
 
 impl<P, H> Default for Gatherer<P, H> {
     fn default() -> Self {
-        Self { families: BTreeMap::new(), queue: VecDeque::new(), eye: DVec3::ZERO, is_current: true, frame: 0 }
+        let (families, queue, lamps) = Default::default();
+        Self { families, queue, eye: DVec3::ZERO, lamps, is_current: true, frame: 0 }
     }
 }
 
@@ -139,6 +148,16 @@ impl<P: From<crate::gather::Batch> + Send + 'static, H> Gatherer<P, H> {
         }
     }
 
+    /// Has batches split for these lamps from now on.
+    pub fn set_lamps(&mut self, lamps: Arc<Lamps>) {
+        (self.lamps, self.is_current) = (lamps, false);
+    }
+
+    /// Whether every batch that is shown is split for the latest lamps.
+    pub fn is_relit(&self) -> bool {
+        self.families.values().all(|family| Arc::ptr_eq(&family.lamps, &self.lamps))
+    }
+
     /// Call once in each frame.
     pub fn tick(&mut self) {
         self.frame += 1;
@@ -161,7 +180,8 @@ impl<P: From<crate::gather::Batch> + Send + 'static, H> Gatherer<P, H> {
     pub fn is_settled(&self, eye: Option<DVec3>) -> bool {
         let eye = eye.unwrap_or(self.eye);
         let is_done = |family: &Family<P, H>| family.changed.is_empty() && family.posts.strayed_from(eye) == 0;
-        self.queue.is_empty() && (self.is_current && eye == self.eye || self.families.values().all(is_done))
+        self.queue.is_empty()
+            && (self.is_current && eye == self.eye || self.families.values().all(is_done) && self.is_relit())
     }
 
     /// Orders what is due. `is_loading` says whether more cells are on their way for the layer with that key.
@@ -184,17 +204,19 @@ impl<P: From<crate::gather::Batch> + Send + 'static, H> Gatherer<P, H> {
                     || family.pieces[0] >= family.pieces[1] * 2
                     || !is_loading(key.0)
             };
-            if family.posts.strayed_from(eye) == 0 && (family.changed.is_empty() || !is_ripe()) {
+            let is_relit = Arc::ptr_eq(&family.lamps, &self.lamps);
+            if is_relit && family.posts.strayed_from(eye) == 0 && (family.changed.is_empty() || !is_ripe()) {
                 is_current &= family.changed.is_empty();
                 continue;
             }
             frame.spend(costs, Work(Task::Order, family.shown.len()), || {
-                let order = family.order(eye);
-                let changed = order.changed.clone();
+                let order = family.order(eye, &self.lamps);
+                let (changed, lamps) = (order.changed.clone(), self.lamps.clone());
                 // After collision, and before any cell that is drawn.
                 let ticket = yard.workers.submit(SWIFT, move |cancel| order.fill(cancel));
                 let (gathered, parts, handles) = Default::default();
-                family.coming = Some(Coming { ticket: Some(ticket), gathered, parts, handles, raised_in: 0, changed });
+                family.coming =
+                    Some(Coming { ticket: Some(ticket), gathered, parts, handles, raised_in: 0, changed, lamps });
                 self.queue.push_back(key);
             })?;
         }
@@ -235,10 +257,10 @@ impl<P: From<crate::gather::Batch> + Send + 'static, H> Gatherer<P, H> {
             }
             let switches = family.shown.iter().filter(|shown| Family::<P, H>::goes(&coming.gathered)(shown)).count();
             frame.spend(costs, Work(Task::Show, switches + coming.handles.len()), || {
-                let Coming { gathered, parts, handles, changed, .. } =
+                let Coming { gathered, parts, handles, changed, lamps, .. } =
                     family.coming.take().expect("it was there above");
                 family.switch(&gathered, handles, stage, yard);
-                yard.workers.discard((gathered, parts, changed));
+                yard.workers.discard((gathered, parts, changed, std::mem::replace(&mut family.lamps, lamps)));
             })?;
             if family.lots.is_empty() && family.changed.is_empty() && family.shown.is_empty() {
                 self.families.remove(key);
@@ -258,9 +280,10 @@ impl<P: From<crate::gather::Batch> + Send + 'static, H> Gatherer<P, H> {
             }
             family.abandon(yard);
             self.queue.retain(|key| *key != lot.family);
-            let (gathered, parts) = family.order(self.eye).fill(&Cancel::default());
+            let (gathered, parts) = family.order(self.eye, &self.lamps).fill(&Cancel::default());
             let handles = parts.iter().map(|part| super::urgent::raise_now(part, stage)).collect();
             family.switch(&gathered, handles, stage, yard);
+            family.lamps = self.lamps.clone();
         }
     }
 }

@@ -6,6 +6,7 @@ mod budget;
 mod claims;
 mod footing;
 mod gatherer;
+mod lamp_pacer;
 mod plan;
 mod quadtree;
 mod rings;
@@ -17,6 +18,7 @@ mod yard;
 
 pub use budget::{Clock, Costs, Frame, OutOfTime, Task, Work};
 pub use footing::Footing;
+pub use lamp_pacer::LampPacer;
 pub use rings::{Cell, Rings, RingsError};
 pub use streamer::{Counts, Stage, Streamer};
 pub use track::{Built, Follows, Source, TrackSpec, Viewers};

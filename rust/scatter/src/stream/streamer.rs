@@ -1,8 +1,10 @@
 //! Spends each frame's budget: plans first, then collision, then near before far, then what is left to free.
 
 use std::ops::Bound;
+use std::sync::Arc;
 
 use glam::Vec3Swizzles;
+use strewn_geometry::lamps::Lamps;
 
 use super::budget::{Costs, OutOfTime};
 use super::gatherer::Gatherer;
@@ -156,6 +158,19 @@ impl<S: Stage> Streamer<S> {
         }
         self.tracks.extend(specs.into_iter().map(|spec| (Track::new(spec), Planner::new(follows))));
         self.tracks.sort_by_key(|(track, _)| track.spec.follows);
+    }
+
+    /// Has batches split for these lamps. Only batches that the change affects are gathered again.
+    pub fn set_lamps(&mut self, lamps: Arc<Lamps>) {
+        self.gatherer.set_lamps(lamps);
+    }
+
+    /// Whether all batches are split for the latest lamps, no drawn mesh waits to be rebuilt, and what they replaced is freed.
+    pub fn is_relit(&self) -> bool {
+        let mut drawn = self.tracks().filter(|track| !track.is_solid()).flat_map(|track| track.shown.values());
+        self.yard.litter.is_empty()
+            && self.gatherer.is_relit()
+            && drawn.all(|shown| !shown.stale || shown.handles.is_empty())
     }
 
     /// Whether everything that `viewers` want is shown, and everything else is gone.
