@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3Swizzles;
+use godot::classes::Engine;
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_scatter::terrain::Terrain;
@@ -30,35 +31,67 @@ fn has_ground(node: &Gd<Node>) -> bool {
     node.is_class("StrewnScatter3D") || node.is_class("StrewnGround3D")
 }
 
+fn has_terrain(node: &Gd<Node>) -> bool {
+    !node.get("terrain").is_nil()
+}
+
 impl Lay {
-    /// The nearest scatter or ground node: `node` or one of its children, or else the same for its parent, and so on up.
+    /// The nearest scatter or ground node: `node` or one of its children, or else the same for its parent, and so on up. Of those
+    /// that are equally near, one that has a terrain comes first.
     pub fn nearest_node(node: Gd<Node>) -> Option<Gd<Node>> {
-        let mut lineage = std::iter::successors(Some(node), |node| node.get_parent());
-        lineage.find_map(|node| {
-            Some(node.clone()).filter(has_ground).or_else(|| node.get_children().iter_shared().find(has_ground))
+        std::iter::successors(Some(node), |node| node.get_parent()).find_map(|node| {
+            let children = node.get_children();
+            [node].into_iter().chain(children.iter_shared()).filter(has_ground).min_by_key(|own| !has_terrain(own))
         })
     }
 
-    /// None while it has no ground. It is an error if it is another kind of node.
+    /// None if the node has been given no terrain. It is an error if its terrain cannot be used, or it is another kind of node.
     pub fn of(node: Gd<Node>) -> Result<Option<Self>, String> {
-        fn read<T: Streaming>(node: Gd<T>) -> Option<Lay> {
-            let node = node.bind();
-            let (footing, transform) =
-                (&node.driver().footing, node.driver().in_world.then(|| node.node().get_global_transform())?);
+        fn read<T: Streaming>(mut node: Gd<T>) -> Result<Lay, String> {
+            let base = node.bind().node();
+            node.bind().driver().in_world.then_some(()).ok_or("it is not in the scene tree")?;
+            // A node that is paused or disabled would never get to its terrain.
+            if !base.can_process() && node.bind().driver().footing.is_outdated(&base) {
+                node.bind_mut().catch_up();
+            }
+            let (node, transform) = (node.bind(), base.get_global_transform());
+            let footing = &node.driver().footing;
+            let terrain = footing.terrain().ok_or_else(|| footing.trouble().unwrap_or("it has not been read yet"))?;
             let is_sound = transform.is_finite() && transform.basis.determinant().is_normal();
-            Some(Lay { terrain: footing.terrain().filter(|_| is_sound)?.clone(), transform, reader: footing.reader() })
+            is_sound.then_some(()).ok_or("its scale is zero, or its transform is not finite")?;
+            Ok(Lay { terrain: terrain.clone(), transform, reader: footing.reader() })
         }
-        let scatter = node.try_cast::<StrewnScatter3D>().map(read);
-        let either = scatter.or_else(|node| node.try_cast::<StrewnGround3D>().map(read));
-        either.map_err(|node| {
-            format!("ground cannot be a {}: it must be a StrewnScatter3D or a StrewnGround3D", node.get_class())
-        })
+        let scatter = node.clone().try_cast::<StrewnScatter3D>().map(read);
+        match scatter.or_else(|node| node.try_cast::<StrewnGround3D>().map(read)) {
+            Ok(Err(_)) if !has_terrain(&node) => Ok(None),
+            Ok(lay) => lay.map(Some).map_err(|reason| {
+                format!("The terrain of \"{}\" cannot be read: {}", node.get_name(), reason.trim_end_matches('.'))
+            }),
+            Err(node) => Err(format!(
+                "ground cannot be a {}: it must be a StrewnScatter3D or a StrewnGround3D",
+                node.get_class()
+            )),
+        }
+    }
+
+    /// The same, for a caller that limits for itself how much terrain it reads in one frame.
+    pub fn without_read_limit(self) -> Self {
+        Self { reader: self.reader.map(|reader| reader.up_to(usize::MAX)), ..self }
+    }
+
+    fn rect_under(&self, point: Vector3) -> Rect {
+        Rect::around(convert::ground_point(self.transform.affine_inverse() * point), 0.0)
+    }
+
+    /// Whether [`Self::under`] has nothing to read for that global `point`.
+    pub fn is_read(&self, point: Vector3) -> bool {
+        self.terrain.is_read(self.rect_under(point))
     }
 
     /// The ground above or below a global `point`, if there is any. It may run the terrain's script.
     pub fn under(&mut self, point: Vector3) -> Result<Option<Vector3>, String> {
-        let at = convert::ground_point(self.transform.affine_inverse() * point);
-        self.reader.iter_mut().try_for_each(|reader| reader.read_now(Rect::around(at, 0.0)))?;
+        let rect = self.rect_under(point);
+        self.reader.iter_mut().try_for_each(|reader| reader.read_now(rect))?;
         Ok(self.under_if_read(point))
     }
 
@@ -80,12 +113,13 @@ impl LayFinder {
 
     /// That of the node at `path` from `own`, or of the nearest if the path is empty. With no path there is none.
     pub fn lay(&mut self, own: &Gd<Node3D>, path: Option<&NodePath>, is_edited: bool) -> Result<Option<Lay>, String> {
-        // With none, it looks again only now and then, since a scene may have many nodes.
-        let is_due = self.0.is_some() || godot::classes::Engine::singleton().get_process_frames() % 60 == 0;
+        // With no terrain, it looks again only now and then, since a scene may have many nodes.
+        let is_due = self.0.is_some() && self.known().is_none() || Engine::singleton().get_process_frames() % 60 == 0;
+        let has_none = || self.known().is_none_or(|node| !has_terrain(&node));
         let node = match path {
             None => None,
             Some(path) if !path.is_empty() => own.get_node_or_null(path),
-            _ if is_edited || self.known().is_none() && is_due => Lay::nearest_node(own.clone().upcast()),
+            _ if is_edited || is_due && has_none() => Lay::nearest_node(own.clone().upcast()),
             _ => self.known(),
         };
         self.0 = node.as_ref().map(Gd::instance_id);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::IVec2;
 use godot::prelude::*;
 use strewn_tiles::Player;
-use strewn_tiles::paths::{self, Barrier, FlowField, PathGrid};
+use strewn_tiles::paths::{self, Barrier, FlowField, PathGrid, Writer};
 
 use super::elements;
 use crate::convert::{ivec2, vector2i};
@@ -14,7 +14,8 @@ use crate::properties::{Allows, OneOf, Passes, known, setters};
 
 /// Finds paths over tiles, in eight directions and across no blocked corner, through doors that open only for some players.
 ///
-/// Call `resize` first. Give it to a `StrewnWalls3D` as its `path_grid`, and that keeps its walls and gates up to date in it.
+/// Call `resize` first. Give it to any number of `StrewnWalls3D` nodes as their `path_grid`, and each keeps its walls and gates up
+/// to date in it. Their state and yours are kept apart, and a tile is passable only if all of them let the player through.
 /// Players are numbered from 0 to 23, and -1 is nobody. The same calls give the same paths on every machine.
 #[derive(GodotClass)]
 #[class(init, tool, base = RefCounted)]
@@ -67,7 +68,7 @@ setters! {
         vector2i(self.grid.size())
     }
 
-    /// Blocks a tile's ground, or clears it. Walls and doors are kept apart from that.
+    /// Blocks a tile's ground, or clears it. No new wall can be built on blocked ground. Walls and doors that are there stay.
     #[func]
     fn set_blocked(&mut self, tile: Vector2i, #[opt(default = true)] blocked: bool) {
         reported("set_blocked", self.tile(tile)).into_iter().for_each(|tile| self.grid.set_blocked(tile, blocked));
@@ -79,23 +80,25 @@ setters! {
         self.grid.is_blocked(ivec2(tile))
     }
 
-    /// Puts a door, a bridge or a force field of your own on a tile. `state` is one of the `DOOR_` constants.
+    /// Puts a door, a bridge or a force field of your own on a tile. `state` is one of the `DOOR_` constants. It replaces only
+    /// your own door there, and never a walls node's wall or gate.
     #[func]
     fn set_door(&mut self, tile: Vector2i, state: i64, #[opt(default = 0)] player: i64) {
         let door = OneOf(&["none", "locked", "open", "closed"]).allows("state", &state).and_then(|()| {
             let owner = Player::try_from(player).map_err(|error| error.to_string())?;
             Ok((self.tile(tile)?, [Barrier::None, Barrier::Wall, Barrier::OpenDoor, Barrier::ClosedDoor(owner)][state as usize]))
         });
-        reported("set_door", door).into_iter().for_each(|(tile, barrier)| self.grid.set_barrier(tile, barrier));
+        reported("set_door", door).into_iter().for_each(|(tile, barrier)| self.grid.set_barrier(Writer::GAME, tile, barrier));
     }
 
-    /// Makes or ends an alliance, both ways. With a `StrewnWalls3D`, tell that instead.
+    /// Makes or ends an alliance, both ways, for your doors and for the gates of every walls node on this grid. An alliance that a
+    /// walls node has made is ended on that node.
     #[func]
     fn set_allied(&mut self, player: i64, other: i64, #[opt(default = true)] allied: bool) {
         let both = Player::try_from(player).and_then(|player| Ok((player, other.try_into()?)));
-        let (Some((player, other)), mut alliances) = (reported("set_allied", both), self.grid.alliances()) else { return };
+        let (Some((player, other)), mut alliances) = (reported("set_allied", both), self.grid.alliances(Writer::GAME)) else { return };
         alliances.set(player, other, allied);
-        self.grid.set_alliances(alliances);
+        self.grid.set_alliances(Writer::GAME, alliances);
     }
 
     /// Whether that player's paths may cross a tile.

@@ -4,7 +4,7 @@ use glam::IVec2;
 use godot::global::Error;
 use godot::prelude::*;
 use strewn_tiles::Player;
-use strewn_tiles::walls::{self, FINISHED, LoadError, Role, Walls};
+use strewn_tiles::walls::{self, FINISHED, Gate, LoadError, Role, Walls};
 
 use super::StrewnWalls3D;
 use super::plan::Plan;
@@ -20,10 +20,6 @@ fn read_progress(share: f64) -> Result<u16, Refusal> {
     Ok((share * f64::from(FINISHED) + 1e-6) as u16)
 }
 
-fn read_tiles(tiles: &List) -> Result<Vec<IVec2>, Refusal> {
-    Ok(elements::<Vector2i>("tiles", tiles, "a Vector2i")?.into_iter().map(ivec2).collect())
-}
-
 #[godot_api(secondary)]
 impl StrewnWalls3D {
     /// The tiles that a drag from one to the other covers: along the longer way, and then along the other.
@@ -32,8 +28,8 @@ impl StrewnWalls3D {
         walls::line(ivec2(from), ivec2(to)).into_iter().map(vector2i).collect()
     }
 
-    /// Builds on those of `tiles`, an array of Vector2i, that are empty, and says how many that was. They block at once, whatever
-    /// their `progress`.
+    /// Builds on those of `tiles`, an array of Vector2i, that are empty and not blocked in `path_grid`, and says how many that
+    /// was. They block at once, whatever their `progress`.
     #[func]
     pub fn add_walls(
         &mut self,
@@ -41,13 +37,14 @@ impl StrewnWalls3D {
         #[opt(default = 0)] player: i64,
         #[opt(default = 1.0)] progress: f64,
     ) -> i64 {
+        let tiles = self.buildable(&tiles);
         self.edit("add_walls", |walls| {
-            Ok(walls.add_walls(&read_tiles(&tiles)?, player.try_into()?, read_progress(progress)?)? as i64)
+            Ok(walls.add_walls(&tiles?, player.try_into()?, read_progress(progress)?)? as i64)
         })
     }
 
     /// Builds a gate on four tiles from `tile`, along +X or else +Z, in place of any of that player's walls. It says false if
-    /// anything else is in the way.
+    /// anything else is in the way, or `path_grid` blocks any of the tiles.
     #[func]
     pub fn add_gate(
         &mut self,
@@ -56,8 +53,10 @@ impl StrewnWalls3D {
         #[opt(default = 0)] player: i64,
         #[opt(default = 1.0)] progress: f64,
     ) -> bool {
+        let fits = self.can_build_gate(tile, along_z);
         self.edit("add_gate", |walls| {
-            Ok(walls.add_gate(ivec2(tile), along_z, player.try_into()?, read_progress(progress)?)?)
+            let (player, progress) = (player.try_into()?, read_progress(progress)?);
+            Ok(fits && walls.add_gate(ivec2(tile), along_z, player, progress)?)
         })
     }
 
@@ -142,16 +141,22 @@ impl StrewnWalls3D {
     /// Shows, as ghosts, the walls that `add_walls` would build, in place of any last preview. With no tiles it shows nothing.
     #[func]
     pub fn show_preview(&mut self, tiles: List, #[opt(default = 0)] player: i64) {
+        let tiles = self.buildable(&tiles);
         self.preview_of("show_preview", |walls| {
-            Ok(walls.add_walls(&read_tiles(&tiles)?, player.try_into()?, FINISHED).map(drop)?)
+            Ok(walls.add_walls(&tiles?, player.try_into()?, FINISHED).map(drop)?)
         });
     }
 
     /// The same for `add_gate`.
     #[func]
     pub fn show_gate_preview(&mut self, tile: Vector2i, along_z: bool, #[opt(default = 0)] player: i64) {
+        let fits = self.can_build_gate(tile, along_z);
         self.preview_of("show_gate_preview", |walls| {
-            Ok(walls.add_gate(ivec2(tile), along_z, Player::try_from(player)?, FINISHED).map(drop)?)
+            let player = Player::try_from(player)?;
+            if fits {
+                walls.add_gate(ivec2(tile), along_z, player, FINISHED)?;
+            }
+            Ok(())
         });
     }
 
@@ -161,7 +166,7 @@ impl StrewnWalls3D {
         self.unread.as_ref().map_or_else(|| self.walls.save().into(), |(bytes, _)| bytes.clone())
     }
 
-    /// Replaces all those with what `save_state` gave. Bytes that are damaged are refused with an error, and nothing changes.
+    /// Replaces all those with what `save_state` gave, even on blocked ground. Bytes that are damaged are refused with an error, and nothing changes.
     #[func]
     pub fn load_state(&mut self, bytes: PackedByteArray) -> Error {
         let Err(error) = self.load(&bytes) else { return Error::OK };
@@ -171,6 +176,20 @@ impl StrewnWalls3D {
 }
 
 impl StrewnWalls3D {
+    fn can_build_on(&self, tile: IVec2) -> bool {
+        self.grid_link.as_ref().is_none_or(|link| link.can_build_on(tile))
+    }
+
+    /// Those of `tiles` whose ground is not blocked.
+    fn buildable(&self, tiles: &List) -> Result<Vec<IVec2>, Refusal> {
+        let tiles = elements::<Vector2i>("tiles", tiles, "a Vector2i")?.into_iter().map(ivec2);
+        Ok(tiles.filter(|&tile| self.can_build_on(tile)).collect())
+    }
+
+    fn can_build_gate(&self, first: Vector2i, is_along_z: bool) -> bool {
+        Gate::tiles_from(ivec2(first), is_along_z).into_iter().all(|tile| self.can_build_on(tile))
+    }
+
     /// Reports any error as that of `method`, which then gives a default.
     pub(super) fn edit<T: Default>(
         &mut self,

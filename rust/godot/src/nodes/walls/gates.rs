@@ -9,8 +9,10 @@ use strewn_tiles::walls::{Gate, Mode, SWING_TICKS, TICK_RATE, Unit};
 use super::StrewnWalls3D;
 use super::building::Refusal;
 use super::doors::DoorState;
+use super::grid_link::GridLink;
 use crate::convert::{ivec2, vector2i};
 use crate::loose::List;
+use crate::nodes::place_of;
 use crate::properties::{Allows, OneOf};
 use crate::resources::elements;
 
@@ -32,6 +34,11 @@ fn read_units(tiles: &List, players: &PackedInt32Array) -> Result<Vec<Unit>, Ref
     tiles.into_iter().zip(players.as_slice()).map(unit).collect()
 }
 
+/// The topmost ancestor of `node`.
+fn root_of(node: Gd<Node>) -> Option<Gd<Node>> {
+    std::iter::successors(Some(node), |node| node.get_parent()).last()
+}
+
 #[godot_api(secondary)]
 impl StrewnWalls3D {
     /// Gives the gate on a tile one of the `GATE_` modes, and says whether there is one. No mode closes it on anything.
@@ -43,7 +50,8 @@ impl StrewnWalls3D {
         })
     }
 
-    /// Makes or ends an alliance, both ways. Allies' gates open for each other, but their walls never join.
+    /// Makes or ends an alliance, both ways. Allies' gates open for each other, but their walls never join. It counts for this node's
+    /// gates, and for the doors of `StrewnPathGrid.set_door`.
     #[func]
     fn set_allied(&mut self, player: i64, other: i64, #[opt(default = true)] allied: bool) {
         self.edit("set_allied", |walls| {
@@ -113,10 +121,14 @@ impl StrewnWalls3D {
 
     fn move_gates(&mut self, mut units: Vec<Unit>) -> Vec<Gate> {
         self.units.retain(|id, _| id.lookup_validity());
+        let own_root = root_of(self.base().clone().upcast());
         units.extend(self.units.iter().filter_map(|(&id, &player)| {
-            let node = Gd::<Node3D>::try_from_instance_id(id).ok().filter(|node| node.is_inside_tree())?;
-            Some(Unit { tile: ivec2(self.get_tile_at(node.get_global_position())), player })
+            let node = Gd::<Node3D>::try_from_instance_id(id).ok()?;
+            // Outside the tree, a unit counts if it is in the same level as the walls.
+            (node.is_inside_tree() || root_of(node.clone().upcast()) == own_root).then_some(())?;
+            Some(Unit { tile: ivec2(self.get_tile_at(place_of(&node).origin)), player })
         }));
+        self.read_grid_alliances();
         let arrived = self.walls.tick(units);
         // Nothing is drawn anew for a gate that moves.
         let doorways = self.walls.take_changed();
@@ -124,12 +136,18 @@ impl StrewnWalls3D {
         arrived
     }
 
-    pub(super) fn door_states(&self) -> Vec<DoorState> {
+    fn read_grid_alliances(&mut self) {
+        self.walls.outside_alliances = self.grid_link.as_ref().map(GridLink::game_alliances).unwrap_or_default();
+    }
+
+    pub(super) fn door_states(&mut self) -> Vec<DoorState> {
+        self.read_grid_alliances();
+        let alliances = self.walls.alliances_in_force();
         let each = self.walls.gates().map(|gate| DoorState {
             tile: gate.doorway()[0],
             open: f32::from(gate.swing) / f32::from(SWING_TICKS),
             navigation_layers: match gate.barrier() {
-                Barrier::ClosedDoor(owner) => self.walls.alliances.friends(Some(owner)) << FREE_LAYERS,
+                Barrier::ClosedDoor(owner) => alliances.friends(Some(owner)) << FREE_LAYERS,
                 Barrier::Wall => 0,
                 Barrier::OpenDoor | Barrier::None => u32::MAX,
             },

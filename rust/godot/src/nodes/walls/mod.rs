@@ -8,6 +8,8 @@ mod debris;
 mod doors;
 mod factory;
 mod gates;
+mod grid_link;
+mod heights;
 mod plan;
 mod upkeep;
 mod view;
@@ -20,7 +22,6 @@ use godot::prelude::*;
 use strewn_geometry::Limit;
 use strewn_kits::wall::{Style, TILE};
 use strewn_tiles::Player;
-use strewn_tiles::paths::Barrier;
 use strewn_tiles::walls::{FARTHEST, Walls};
 
 use super::lay::LayFinder;
@@ -29,6 +30,7 @@ use super::ticker::Ticker;
 use crate::loose::{Layers, Table};
 use crate::properties::{Passes, known, setters};
 use crate::resources::{StrewnPathGrid, StrewnTrimSheet, Watch, wall_style_names};
+use grid_link::GridLink;
 use plan::Plan;
 use view::View;
 
@@ -90,7 +92,7 @@ pub struct StrewnWalls3D {
     #[init(val = true)]
     run_gates: bool,
 
-    /// Whether its tiles stand on `ground`. If not, or if there is no such node, they stand at its own height.
+    /// Whether its tiles stand on `ground`. If not, or if no node has a terrain, they stand at its own height.
     #[export_group(name = "World")]
     #[export]
     #[var(set)]
@@ -117,10 +119,12 @@ pub struct StrewnWalls3D {
     #[var(get, set, usage_flags = [STORAGE])]
     state: PhantomVar<PackedByteArray>,
 
-    /// A grid in which it keeps its walls, gates and alliances up to date, with the same tiles.
-    #[var(set = set_path_grid)]
-    path_grid: Option<Gd<StrewnPathGrid>>,
+    /// A grid in which it keeps its walls, gates and alliances up to date, with the same tiles, until it is freed or given another.
+    /// Several walls nodes can share one. Nothing can be built on the grid's blocked ground.
+    #[var(get, set)]
+    path_grid: PhantomVar<Option<Gd<StrewnPathGrid>>>,
 
+    grid_link: Option<GridLink>,
     walls: Walls,
     /// A stored state that could not be read, and why. It is saved again as it was, until the walls are edited.
     unread: Option<(PackedByteArray, String)>,
@@ -192,13 +196,15 @@ setters! {
     #[signal]
     fn gate_closed(tile: Vector2i);
 
-    /// Whether what is drawn and solid has caught up with its edits. If not, `built` will follow.
+    /// Whether what is drawn and solid has caught up with its edits. If not, `built` will follow. While its terrain cannot be read,
+    /// it reports that and waits.
     #[func]
     fn is_built(&self) -> bool {
         self.is_announced && self.outdated.is_empty() && self.preview.is_none() && !self.is_edited()
     }
 
-    /// Its `tiles`, the `batches` and `preview_batches` that it draws, its falling `shards`, the `pieces` that it has built, and the `tiles_redrawn` since it was made.
+    /// Its `tiles`, the `batches` and `preview_batches` that it draws, its falling `shards`, the `pieces` that it has built, the
+    /// `tiles_without_ground` that it cannot place, and the `tiles_redrawn` since it was made.
     #[func]
     fn get_stats(&self) -> VarDictionary {
         self.view.as_ref().map(View::stats).unwrap_or_default()
@@ -235,10 +241,15 @@ setters! {
     }
 
     #[func]
+    fn get_path_grid(&self) -> Option<Gd<StrewnPathGrid>> {
+        self.grid_link.as_ref().map(|link| link.grid.clone())
+    }
+
+    #[func]
     fn set_path_grid(&mut self, path_grid: Option<Gd<StrewnPathGrid>>) {
-        self.leave_grid();
-        self.path_grid = path_grid;
-        self.tell_grid(&self.walls.tiles().collect::<Vec<_>>());
+        if path_grid != self.get_path_grid() {
+            self.grid_link = path_grid.map(|grid| GridLink::new(grid, &self.walls));
+        }
     }
 }
 
@@ -258,12 +269,6 @@ impl INode3D for StrewnWalls3D {
     }
 }
 
-impl Drop for StrewnWalls3D {
-    fn drop(&mut self) {
-        self.leave_grid();
-    }
-}
-
 impl StrewnWalls3D {
     fn edited(&mut self, _property: &str) {
         self.walls.first_health = [self.wall_health, self.gate_health].map(|own| own as u32);
@@ -280,15 +285,7 @@ impl StrewnWalls3D {
     }
 
     fn tell_grid(&mut self, tiles: &[IVec2]) {
-        let Some(mut own) = self.path_grid.as_mut().map(Gd::bind_mut) else { return };
-        own.grid.set_alliances(self.walls.alliances);
-        tiles.iter().for_each(|&tile| own.grid.set_barrier(tile, self.walls.barrier(tile)));
-    }
-
-    fn leave_grid(&mut self) {
-        if let Some(mut old) = self.path_grid.take() {
-            self.walls.tiles().for_each(|tile| old.bind_mut().grid.set_barrier(tile, Barrier::None));
-        }
+        self.grid_link.iter_mut().for_each(|link| link.write(&self.walls, tiles.iter().copied()));
     }
 
     fn is_blank(&self) -> bool {

@@ -62,13 +62,14 @@ impl Plan {
     }
 
     /// Where it is if it is level, and the same sheared to meet its neighbours.
-    pub fn places(&self, mut height: impl FnMut(IVec2) -> f32) -> [Transform3D; 2] {
-        let [from, to] = self.seat.map(|[one, other]| height(one).midpoint(height(other)));
+    pub fn places<E>(&self, mut height: impl FnMut(IVec2) -> Result<f32, E>) -> Result<[Transform3D; 2], E> {
+        let [from, to] = self.seat.map(|[one, other]| Ok(height(one)?.midpoint(height(other)?)));
+        let (from, to) = (from?, to?);
         let x = [Vector3::RIGHT, Vector3::FORWARD, Vector3::LEFT, Vector3::BACK][usize::from(self.turns % 4)];
         let [first, last] = self.tiles().map(middle);
         let origin = (first + last) / 2.0 + Vector3::UP * from.midpoint(to);
         let rise = (to - from) / TILE * if self.is_along_z { x.z } else { x.x };
-        [0.0, rise]
-            .map(|rise| Transform3D::from_cols(x + Vector3::UP * rise, Vector3::UP, x.cross(Vector3::UP), origin))
+        Ok([0.0, rise]
+            .map(|rise| Transform3D::from_cols(x + Vector3::UP * rise, Vector3::UP, x.cross(Vector3::UP), origin)))
     }
 }

@@ -1,6 +1,7 @@
 //! Reads the node's settings, and brings its view up to its state in each frame.
 
 use super::StrewnWalls3D;
+use super::heights::Ground;
 use super::plan::Plan;
 use super::view::{Settings, View};
 use crate::nodes::lay::Lay;
@@ -55,9 +56,13 @@ impl StrewnWalls3D {
     fn prepare(&mut self, view: &mut View) -> Option<Vec<(IVec2, Option<Plan>)>> {
         let (node, is_edited, lay) = (self.base().clone(), self.is_edited(), self.lay());
         (!self.finder.is_coming()).then_some(())?;
-        self.troubles[1] = lay.as_ref().err().cloned();
-        let mut is_all_new =
-            lay.is_ok_and(|lay: Option<Lay>| view.stand_on(lay.map(|lay| (node.get_global_transform(), lay))));
+        self.troubles[1] = lay.as_ref().err().cloned().or_else(|| view.ground_trouble());
+        let mut is_all_new = view.stand_on(match lay {
+            Ok(None) => Ground::Level,
+            // Reading is spread over frames instead.
+            Ok(Some(lay)) => Ground::Terrain(node.get_global_transform(), lay.without_read_limit()),
+            Err(reason) => Ground::Unreadable(reason),
+        });
         if is_edited {
             let settings = self.read();
             self.troubles[0] = settings.as_ref().err().cloned();
@@ -88,7 +93,7 @@ impl StrewnWalls3D {
         let plans = this.bind_mut().prepare(&mut view);
         let is_done = plans.is_some_and(|plans| {
             let preview = this.bind_mut().preview.take();
-            let gates = this.bind().door_states();
+            let gates = this.bind_mut().door_states();
             view.update(&mut this.clone().upcast(), plans, preview, &gates)
         });
         if this.is_instance_valid() {

@@ -17,9 +17,10 @@ use super::clearing::Clearing;
 use super::debris::Debris;
 use super::doors::{Door, DoorState};
 use super::factory::{Factory, Key};
-use super::plan::{self, Plan};
+use super::heights::{Ground, Heights, NoHeight};
+use super::plan::Plan;
 use crate::convert;
-use crate::nodes::{Lay, discard};
+use crate::nodes::discard;
 use crate::upload::StrewnPiece;
 
 /// What it takes from the node's properties.
@@ -48,8 +49,13 @@ impl PartialEq for Shown {
 pub struct View {
     root: Option<Gd<Node3D>>,
     settings: Option<Settings>,
-    /// Where the node and its ground were, if it has one.
-    stood: Option<(Transform3D, Lay)>,
+    ground: Ground,
+    /// Waiting tiles whose terrain may still have to be read.
+    unread: Vec<IVec2>,
+    /// Tiles that could not be given a height. What was shown there before stays.
+    unplaced: BTreeMap<[i32; 2], NoHeight>,
+    /// Whether any of those is waiting for a terrain that cannot be read.
+    is_held_up: bool,
     factory: Factory,
     waiting: BTreeMap<[i32; 2], Option<Plan>>,
     waiting_ghosts: Option<Vec<Plan>>,
@@ -88,8 +94,13 @@ impl View {
     }
 
     /// Says whether it is new.
-    pub fn stand_on(&mut self, stood: Option<(Transform3D, Lay)>) -> bool {
-        std::mem::replace(&mut self.stood, stood) != self.stood
+    pub fn stand_on(&mut self, ground: Ground) -> bool {
+        std::mem::replace(&mut self.ground, ground) != self.ground
+    }
+
+    /// Why some tiles are not shown.
+    pub fn ground_trouble(&self) -> Option<String> {
+        self.unplaced.first_key_value().map(|(&tile, why)| why.describe(tile.into()))
     }
 
     /// Has what is shown on those tiles fall, when it is taken away.
@@ -122,10 +133,14 @@ impl View {
         for plan in plans.iter().flat_map(|(_, plan)| plan).chain(ghosts.iter().flatten()) {
             plan.leaf().into_iter().chain([plan.form]).for_each(|form| _ = self.factory.ask(plan.owner, form));
         }
+        self.unread.extend(plans.iter().flat_map(|(_, plan)| plan).map(|plan| plan.tile));
+        self.ground.read_ahead(&mut self.unread);
         self.waiting.extend(plans.into_iter().map(|(tile, plan)| (tile.to_array(), plan)));
         self.waiting_ghosts = ghosts.or(self.waiting_ghosts.take());
         let is_idle = self.waiting.is_empty() && self.waiting_ghosts.is_none();
-        let is_done = is_idle || self.factory.advance() && self.show(&mut root).is_some();
+        let is_done = is_idle || self.factory.advance() && self.unread.is_empty() && self.show(&mut root).is_some();
+        self.batches.light(&root);
+        self.ghosts.light(&root);
         if root.is_instance_valid() {
             let seconds = if node.can_process() { node.get_process_delta_time().min(0.1) as f32 } else { 0.0 };
             self.debris.update(seconds);
@@ -133,27 +148,26 @@ impl View {
                 self.doors.get_mut(&state.tile.to_array()).into_iter().for_each(|door| door.update(*state, seconds));
             }
         }
-        is_done
-    }
-
-    /// A tile that has no ground under it stands at the node's height.
-    fn placed(&mut self, plan: Plan) -> Shown {
-        let mut height = |tile: IVec2| {
-            let (own, lay) = self.stood.as_mut().filter(|(own, _)| own.basis.determinant().is_normal())?;
-            Some((own.affine_inverse() * lay.under(*own * plan::middle(tile)).ok()??).y)
-        };
-        let (places, key) =
-            (plan.places(|tile| height(tile).unwrap_or_default()), self.factory.ask(plan.owner, plan.form));
-        Shown { plan, piece: self.factory.get(key), places }
+        is_done && !self.is_held_up
     }
 
     fn show(&mut self, root: &mut Gd<Node3D>) -> Option<()> {
-        let tiles: Vec<_> = std::mem::take(&mut self.waiting)
-            .into_iter()
-            .map(|(tile, plan)| (tile, plan.map(|plan| self.placed(plan))))
-            .collect();
+        let mut heights = Heights::new(&mut self.ground);
+        let mut placed = |plan: Plan| {
+            let (places, key) = (plan.places(|tile| heights.get(tile))?, self.factory.ask(plan.owner, plan.form));
+            Ok(Shown { plan, piece: self.factory.get(key), places })
+        };
+        let mut tiles = Vec::new();
+        for (tile, plan) in std::mem::take(&mut self.waiting) {
+            self.unplaced.remove(&tile);
+            match plan.map(&mut placed).transpose() {
+                Ok(new) => tiles.push((tile, new)),
+                Err(why) => _ = self.unplaced.insert(tile, why),
+            }
+        }
+        self.is_held_up = self.unplaced.values().any(|why| matches!(why, NoHeight::Unreadable(_)));
         let ghosts: Option<Vec<Shown>> =
-            self.waiting_ghosts.take().map(|all| all.into_iter().map(|plan| self.placed(plan)).collect());
+            self.waiting_ghosts.take().map(|all| all.into_iter().filter_map(|plan| placed(plan).ok()).collect());
         let (layer, clearance) = self
             .settings
             .as_ref()
@@ -219,6 +233,7 @@ impl View {
     pub fn stats(&self) -> VarDictionary {
         vdict! {
             "tiles" => (self.shown.len() + self.doors.len()) as i64,
+            "tiles_without_ground" => self.unplaced.len() as i64,
             "batches" => self.batches.count() as i64,
             "preview_batches" => self.ghosts.count() as i64,
             "shards" => self.debris.count() as i64,
