@@ -72,6 +72,27 @@ func test_its_nodes_draw_each_piece_at_each_level():
 	equal(drawn, dressing.dress().pieces.size() * 3, "the number of instances")
 
 
+func test_its_saved_nodes_have_the_transforms_of_its_pieces():
+	var dressing = river_map(1)
+	var made = dressing.instantiate()
+	var scene = PackedScene.new()
+	scene.pack(made)
+	made.free()
+	equal(ResourceSaver.save(scene, "user://dressing.scn"), OK, "saving")
+	var nodes = load("user://dressing.scn").instantiate()
+	add_child(nodes)
+	var saved = []
+	for crowd in nodes.find_children("*Lod1", "MultiMeshInstance3D"):
+		var floats = crowd.multimesh.buffer
+		for first in range(0, floats.size(), 12):
+			var column = func(at): return Vector3(floats[at], floats[at + 4], floats[at + 8])
+			var axes = range(first, first + 4).map(column)
+			saved.append(Transform3D(axes[0], axes[1], axes[2], axes[3]))
+	var pieces = dressing.dress().pieces
+	equal(saved.size(), pieces.size(), "the number of transforms")
+	check(pieces.all(func(piece): return piece.transform in saved), "each piece has its own")
+
+
 func test_bad_maps_are_refused():
 	for bad in [
 		[{blocked = [1, 0]}, "blocked has 2 entries"],

@@ -6,13 +6,14 @@ use godot::classes::Camera3D;
 use godot::classes::notify::Node3DNotification as Notification;
 use godot::prelude::*;
 use strewn_geometry::Rect;
+use strewn_geometry::lamps::LampChanges;
 use strewn_scatter::gather::Summary;
 use strewn_scatter::parts::Part;
-use strewn_scatter::stream::{Follows, Frame, OutOfTime, Streamer, TrackSpec, Viewers, Workers};
+use strewn_scatter::stream::{Follows, Frame, LampPacer, OutOfTime, Streamer, TrackSpec, Viewers, Workers};
 
 use super::footing::{Footing, Halt};
 use super::viewers::{self, Sources};
-use crate::servers::{Anchor, Look, Servers};
+use crate::servers::{Anchor, LampWatch, Look, Servers};
 
 /// The properties that every streaming node has.
 #[derive(Clone, Copy)]
@@ -36,6 +37,9 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
     fn is_outdated(&self, camera: Option<&Gd<Camera3D>>) -> bool;
     /// Brings the tracks up to date with the node's properties and resources.
     fn refresh(&mut self, camera: Option<&Gd<Camera3D>>);
+
+    /// Rebuilds the meshes that a change to the lamps affects. The driver sees to batches itself.
+    fn relight(&mut self, _changes: &LampChanges) {}
 
     /// Spends some of `frame` on what a game has asked, and gives any ground that that waits for.
     fn answer(&mut self, _frame: &mut Frame, _goes_on: fn(&Frame) -> bool) -> Result<Option<Rect>, OutOfTime> {
@@ -93,6 +97,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         let (node, settings) = (self.node(), self.settings());
         let mut frame = Frame::begin(&clock, settings.frame_budget_ms * 1000.0);
         let camera = viewers::camera(&node);
+        self.follow_lamps();
         let refreshed = self.is_outdated(camera.as_ref());
         if refreshed {
             self.refresh(camera.as_ref());
@@ -138,6 +143,20 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         self.driver_mut().main_thread_ms = frame.elapsed() / 1000.0;
     }
 
+    fn follow_lamps(&mut self) {
+        let Driver { lamps, lamp_pacer, streamer, servers, .. } = self.driver_mut();
+        if !lamp_pacer.is_due(|| streamer.is_relit()) {
+            return;
+        }
+        let old = lamps.update(servers.anchor().into());
+        lamp_pacer.looked(old.is_some());
+        if let Some((old, new)) = old.map(|old| (old, lamps.lamps().clone())) {
+            streamer.set_lamps(new.clone());
+            self.driver_mut().announced = false;
+            self.relight(&new.changes_since(&old));
+        }
+    }
+
     /// Reads the ground that collision waits for, then that of queries, and then that of drawing.
     fn read_and_answer(&mut self, frame: &mut Frame, goes_on: fn(&Frame) -> bool) -> Result<(), OutOfTime> {
         loop {
@@ -159,7 +178,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
 
     fn has_settled(&self) -> bool {
         let driver = self.driver();
-        driver.in_world && driver.announced && {
+        driver.in_world && driver.announced && !driver.has_new_lamps() && {
             let camera = viewers::camera(&self.node());
             !self.is_outdated(camera.as_ref()) && driver.is_settled(&driver.viewers(camera.as_ref(), &self.settings()))
         }
@@ -219,6 +238,8 @@ pub struct Driver {
     /// In the last frame, streaming left no time for reading ground or answering.
     is_reading_behind: bool,
     pub streamer: Streamer<Servers>,
+    pub lamps: LampWatch,
+    lamp_pacer: LampPacer,
     threads: i64,
     /// Where the camera last was, globally. Losing the camera does not empty the world.
     eye: Option<Vector3>,
@@ -239,6 +260,8 @@ impl Default for Driver {
             footing: Footing::default(),
             is_reading_behind: false,
             streamer: Streamer::new(Workers::manual()),
+            lamps: LampWatch::default(),
+            lamp_pacer: LampPacer::default(),
             threads: 0,
             eye: None,
             last_viewers: Viewers::default(),
@@ -278,6 +301,10 @@ impl Driver {
     fn is_settled(&self, viewers: &Viewers) -> bool {
         let is_stuck = || self.streamer.is_held_up() && self.footing.fault().is_some();
         !self.footing.is_waiting() && (self.streamer.is_settled(viewers) || is_stuck())
+    }
+
+    fn has_new_lamps(&self) -> bool {
+        !self.lamp_pacer.is_resting() && self.lamps.is_outdated(self.servers.anchor().into())
     }
 
     pub fn waits_for_solid_ground(&mut self) -> bool {

@@ -4,15 +4,17 @@ use std::collections::VecDeque;
 
 use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{IPath3D, Path3D, StaticBody3D};
+use godot::classes::{Curve3D, GeometryInstance3D, IPath3D, Path3D, StaticBody3D};
 use godot::prelude::*;
-use strewn_geometry::LazyPiece;
+use strewn_geometry::{LazyPiece, Recipe};
 use strewn_kits::assembly::Biome;
-use strewn_kits::prop::fence::{self, Fence, Post, RunError, Style};
+use strewn_kits::prop::fence::{self, Fence, Post, RunError, Stretch, Style};
 use strewn_kits::recipe::Draft;
 
+use super::StrewnKeepOut3D;
 use super::lay::{Lay, LayFinder};
 use super::problems::{self, Problems};
+use super::splitting::{Group, Splitter};
 use super::ticker::Ticker;
 use crate::background::Job;
 use crate::convert;
@@ -26,11 +28,13 @@ const AT_ONCE: usize = 2;
 /// The most points in a curve.
 const MOST_POINTS: i32 = 4096;
 
+/// The width of the strip that scatter keeps off, in metres.
+const CLEARED_WIDTH: f64 = 1.0;
+
 /// A fence along its curve, over the ground.
 ///
 /// Posts stand upright at each corner and end and evenly between them, and the spans slope from one to the next. It builds on a
 /// worker thread and again after each edit, showing the old fence meanwhile. Only its curve and properties are saved.
-/// Give it a `StrewnKeepOut3D` with the path shape as a child, to keep scatter off it.
 #[derive(GodotClass)]
 #[class(init, tool, base = Path3D)]
 pub struct StrewnFence3D {
@@ -63,7 +67,7 @@ pub struct StrewnFence3D {
     #[var(set)]
     trim_sheet: Option<Gd<StrewnTrimSheet>>,
 
-    /// Whether its posts stand on `ground`. If not, or if there is no such node, they stand on the curve.
+    /// Whether its posts stand on `ground`. If not, or if no node has a terrain, they stand on the curve.
     #[export]
     #[var(set)]
     #[init(val = true)]
@@ -79,25 +83,35 @@ pub struct StrewnFence3D {
     #[init(val = Layers(1))]
     collision_layer: Layers,
 
+    /// Whether scatter keeps off a strip 1 m wide along it. For a wider strip, add a `StrewnKeepOut3D` with the path shape as a child.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    keep_scatter_out: bool,
+
     /// None until its properties have been read.
     watch: Option<Watch>,
     finder: LayFinder,
-    /// Where it and its ground were, if it has one.
-    stood: Option<(Transform3D, Lay)>,
+    /// Where it and its ground were, if it has one, or why that could not be read.
+    #[init(val = Ok(None))]
+    stood: Result<Option<(Transform3D, Lay)>, String>,
     posts: Vec<Post>,
     building: Option<Building>,
     nodes: Option<InstanceId>,
+    splitter: Splitter,
+    /// Its nodes are new, and `built` has not been emitted for them.
+    is_unannounced: bool,
     ticker: Ticker,
     problem: Option<String>,
     problems: Problems,
     base: Base<Path3D>,
 }
 
-/// A fence on its way, with where each stretch goes.
+/// A fence on its way.
 struct Building {
     posts: Vec<Post>,
-    jobs: VecDeque<(Vector3, Job)>,
-    done: Vec<(Vector3, Gd<StrewnPiece>)>,
+    jobs: VecDeque<(Stretch, Job)>,
+    done: Vec<(Stretch, Gd<StrewnPiece>)>,
 }
 
 fn style_names() -> impl Iterator<Item = &'static str> {
@@ -115,6 +129,7 @@ setters! {
         set_follow_ground(follow_ground: bool);
         set_ground(ground: NodePath);
         set_collision_layer(collision_layer: Layers);
+        set_keep_scatter_out(keep_scatter_out: bool);
     }
 
     /// It has caught up with an edit, or has been built for the first time.
@@ -124,12 +139,17 @@ setters! {
     /// Whether it shows the fence that it had at the start of this frame, and has not been edited since.
     #[func]
     fn is_built(&self) -> bool {
-        self.nodes.is_some() && self.building.is_none() && self.problem.is_none() && !self.is_edited()
+        self.nodes.is_some() && !self.is_unannounced && self.building.is_none() && self.problem.is_none() && !self.is_edited()
     }
 
-    /// The foot of each post of the fence that it shows, in its own space.
+    /// The foot of each post of the fence that it shows, in its own space. A fence builds only in the scene tree, so outside the tree
+    /// this is an error unless the fence has been built.
     #[func]
     fn get_posts(&self) -> PackedVector3Array {
+        if !self.base().is_inside_tree() && !self.is_built() {
+            godot_error!("StrewnFence3D.get_posts: the node is not in the scene tree, so it has not been built. Add it, and await built.");
+            return PackedVector3Array::new();
+        }
         self.posts.iter().map(|post| convert::vector3(post.at.as_vec3())).collect()
     }
 
@@ -173,24 +193,27 @@ impl StrewnFence3D {
                 return;
             }
             let stood = lay.map(|lay| lay.map(|lay| (this.get_global_transform(), lay)));
-            if this.bind().is_edited() || stood.as_ref().is_ok_and(|stood| *stood != this.bind().stood) {
-                let (read, (mut stood, trouble)) =
-                    (this.bind_mut().read(), stood.map_or_else(|error| (None, Err(error)), |own| (own, Ok(()))));
+            if this.bind().is_edited() || stood != this.bind().stood {
+                let (read, mut stood) = (this.bind_mut().read(), stood);
+                let ground = stood.as_mut().map(Option::as_mut).map_err(|reason| reason.clone());
                 let building =
-                    trouble.and(read).and_then(|(fence, line)| Building::start(&fence, &line, stood.as_mut()));
+                    ground.and_then(|ground| read.and_then(|(fence, line)| Building::start(&fence, &line, ground)));
                 let Some(mut this) = this.is_instance_valid().then(|| this.bind_mut()) else { return };
                 (this.problem, this.stood) = (building.as_ref().err().map(|error| format!("{error}.")), stood);
                 this.building = building.ok();
             }
         }
         let old = this.bind().nodes.and_then(|id| Gd::<Node3D>::try_from_instance_id(id).ok());
-        let Some(new) = this.bind_mut().advance() else { return };
-        old.into_iter().for_each(super::discard);
-        if !this.is_instance_valid() {
-            return new.free();
+        let new = this.bind_mut().advance();
+        if let Some(new) = new {
+            old.into_iter().for_each(super::discard);
+            if !this.is_instance_valid() {
+                return new.free();
+            }
+            this.add_child_ex(&new).internal(InternalMode::FRONT).done();
         }
-        this.add_child_ex(&new).internal(InternalMode::FRONT).done();
-        if this.is_instance_valid() {
+        let is_lit = Splitter::update_in(&mut this, |own| &mut own.splitter);
+        if is_lit && std::mem::take(&mut this.bind_mut().is_unannounced) {
             this.emit_signal("built", &[]);
         }
     }
@@ -232,18 +255,43 @@ impl StrewnFence3D {
         self.problems.report(&node, self.problem.as_slice());
         let (Building { posts, done, .. }, mut root) =
             (self.building.take_if(|own| own.jobs.is_empty())?, Node3D::new_alloc());
-        for (origin, piece) in done {
+        self.splitter = Splitter::default();
+        for (stretch, piece) in done {
             let mut nodes = piece.bind().instantiate();
-            nodes.set_position(origin);
+            nodes.set_position(convert::vector3(stretch.origin.as_vec3()));
+            self.splitter.insert(nodes.instance_id(), || lamp_group(&nodes, stretch, &piece.bind()));
             nodes
                 .try_get_node_as::<StaticBody3D>("Body")
                 .iter_mut()
                 .for_each(|body| body.set_collision_layer(self.collision_layer.0));
             root.add_child(&nodes);
         }
-        (self.posts, self.nodes) = (posts, Some(root.instance_id()));
+        if self.keep_scatter_out && !posts.is_empty() {
+            root.add_child(&clearing(&posts));
+        }
+        (self.posts, self.nodes, self.is_unannounced) = (posts, Some(root.instance_id()), true);
         Some(root)
     }
+}
+
+/// The LODs of one stretch, whose `nodes` show `piece`.
+fn lamp_group(nodes: &Gd<Node3D>, stretch: Stretch, piece: &StrewnPiece) -> Option<Group> {
+    let level = |level| nodes.try_get_node_as::<GeometryInstance3D>(&format!("Lod{level}"));
+    let levels = (0..piece.meshes.len()).map(level).collect::<Option<_>>()?;
+    let make = move || stretch.build().levels.into_iter().map(|level| level.mesh).collect();
+    Some(Group::of_meshes(levels, convert::affine(&nodes.get_transform()), convert::bounds(piece.bounds), false, make))
+}
+
+/// A keep-out along `posts`, with the path that it follows.
+fn clearing(posts: &[Post]) -> Gd<Path3D> {
+    let (mut curve, mut path) = (Curve3D::new_gd(), Path3D::new_alloc());
+    posts.iter().for_each(|post| curve.add_point(convert::vector3(post.at.as_vec3())));
+    path.set_curve(&curve);
+    let mut keep_out = StrewnKeepOut3D::new_alloc().upcast::<Node3D>();
+    keep_out.set("shape", &StrewnKeepOut3D::SHAPE_PATH.to_variant());
+    keep_out.set("width", &CLEARED_WIDTH.to_variant());
+    path.add_child(&keep_out);
+    path
 }
 
 impl Building {
@@ -259,7 +307,7 @@ impl Building {
         };
         let posts = fence::posts(line, fence.style.length, ground).map_err(|error| error.to_string())?;
         let stretches = fence.stretches(&posts).map_err(|error| error.to_string())?.into_iter();
-        let jobs = stretches.map(|own| Ok((convert::vector3(own.origin.as_vec3()), Job::start(LazyPiece::new(own))?)));
+        let jobs = stretches.map(|own| Ok((own.clone(), Job::start(LazyPiece::new(own))?)));
         Ok(Self { jobs: jobs.collect::<Result<_, String>>()?, posts, done: Vec::new() })
     }
 
@@ -267,7 +315,7 @@ impl Building {
         for _ in 0..AT_ONCE {
             let Some(outcome) = self.jobs.front().and_then(|(_, job)| job.outcome()) else { break };
             outcome?;
-            self.done.extend(self.jobs.pop_front().map(|(origin, job)| (origin, StrewnPiece::upload(&job.piece))));
+            self.done.extend(self.jobs.pop_front().map(|(stretch, job)| (stretch, StrewnPiece::upload(&job.piece))));
         }
         Ok(())
     }

@@ -1,11 +1,16 @@
 //! `StrewnGround3D`.
 
+use std::sync::Arc;
+
+use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Camera3D, Material};
 use godot::prelude::*;
+use strewn_geometry::lamps::LampChanges;
+use strewn_scatter::gather::split_chunks;
 use strewn_scatter::limits;
-use strewn_scatter::parts::{Palette, chunk_track, floor_track};
-use strewn_scatter::stream::Follows;
+use strewn_scatter::parts::{Palette, Part, chunk_track, floor_track};
+use strewn_scatter::stream::{Follows, TrackSpec};
 use strewn_scatter::terrain::{Channel, Terrain};
 
 use super::driver::{Driver, Settings, Streaming};
@@ -223,6 +228,10 @@ impl StrewnGround3D {
         material.set_shader_parameter("cliff_degrees", &self.cliff_slope.to_variant());
     }
 
+    fn chunks(&self, terrain: &Arc<Terrain>) -> TrackSpec<Part> {
+        split_chunks(chunk_track(terrain, self.palette(terrain), self.view_distance), self.driver.lamps.lamps())
+    }
+
     fn palette(&self, terrain: &Terrain) -> Palette {
         let found = |find: fn(&Terrain, &str) -> Option<Channel>| {
             let colors = self.named_colors.value.iter().flatten();
@@ -268,7 +277,7 @@ impl Streaming for StrewnGround3D {
         let revision = self.driver.footing.update(&node);
         let terrain = self.driver.footing.terrain().cloned();
         let floors = terrain.iter().map(floor_track).collect();
-        let chunks = terrain.iter().map(|own| chunk_track(own, self.palette(own), self.view_distance)).collect();
+        let chunks = terrain.iter().map(|own| self.chunks(own)).collect();
         match revision {
             // Its cells are counted from the terrain's corner.
             Revision::Parts(parts) if extent == terrain.map(|terrain| terrain.extent()) => {
@@ -283,6 +292,15 @@ impl Streaming for StrewnGround3D {
                 self.driver.set_tracks(Follows::Eye, chunks);
             }
         }
+    }
+
+    fn relight(&mut self, changes: &LampChanges) {
+        let chunks = self.driver.footing.terrain().map(|terrain| self.chunks(terrain)).into_iter().collect();
+        self.driver.amend(chunks, 0, |_, rect| {
+            let corner = |at: glam::DVec2, height: f64| Vec3::new(at.x as f32, height as f32, at.y as f32);
+            let [min, max] = [corner(rect.min, limits::HEIGHT.min), corner(rect.max, limits::HEIGHT.max)];
+            changes.affect(strewn_geometry::Aabb { min, max })
+        });
     }
 
     fn worked(&mut self) {

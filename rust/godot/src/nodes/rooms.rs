@@ -10,21 +10,27 @@ use strewn_kits::rooms::{Capsule, Shell, SolveError, names};
 use strewn_scatter::stream::Ticket;
 
 use super::problems::{self, Problems};
+use super::room_lamps::RoomLamps;
+use super::splitting::{Group, Splitter};
 use super::ticker::Ticker;
 use super::viewers::scale_of;
 use crate::loose::Layers;
 use crate::properties::{Allows, Passes, setters};
 use crate::resources::{Furnished, StrewnRoomDesign, Watch};
-use crate::upload::rooms;
+use crate::upload::rooms::{self, RoomNodes};
 use crate::{background, convert};
 
 /// With a mesh for each material.
 type Solved = Result<(Shell, Vec<Mesh>), SolveError>;
 
+/// The most triangles in a shell that is split by its lamps in the frame that shows it. A worker splits a larger one.
+const SMALL_SHELL: usize = 10_000;
 const BODY: Limit = Limit::new(0.01, 1000.0);
 const REACH: Limit = Limit::new(-1e7, 1e7);
 
 /// Builds a design of rooms, with its collision and its lamps, on a worker thread and again after each edit.
+///
+/// It builds only in the scene tree. Outside the tree, its queries are errors unless it has been built since its last edit.
 ///
 /// In the editor, drag the handle in the middle of a component to move it, or with Shift to raise it. That component then has a
 /// handle on each face, to size it.
@@ -66,6 +72,10 @@ pub struct StrewnRooms3D {
     building: Option<(Furnished, Ticket<Solved>)>,
     shell: Option<Arc<Shell>>,
     nodes: Option<InstanceId>,
+    lamps: RoomLamps,
+    splitter: Splitter,
+    /// Its nodes are new, and `built` has not been emitted for them.
+    is_unannounced: bool,
     ticker: Ticker,
     problem: Option<String>,
     problems: Problems,
@@ -96,32 +106,31 @@ setters! {
     /// Whether it shows its design as that is now.
     #[func]
     pub fn is_built(&self) -> bool {
-        self.nodes.is_some() && self.building.is_none() && self.problem.is_none() && !self.is_edited()
+        self.nodes.is_some() && !self.is_unannounced && self.building.is_none() && self.problem.is_none() && !self.is_edited()
     }
 
     /// The cubic metres that are solid, in its own space.
     #[func]
     fn get_volume(&self) -> f64 {
-        self.shell.as_ref().map_or(0.0, |shell| shell.volume())
+        self.shell("get_volume").map_or(0.0, |shell| shell.volume())
     }
 
     /// The box round what it shows, in its own space.
     #[func]
     fn get_bounds(&self) -> Aabb {
-        self.shell.as_ref().map(|shell| convert::aabb(shell.design.bounds())).unwrap_or_default()
+        self.shell("get_bounds").map(|shell| convert::aabb(shell.design.bounds())).unwrap_or_default()
     }
 
     /// The names of the rooms that have air which no opening leads to.
     #[func]
     fn get_unreachable_rooms(&self) -> PackedStringArray {
-        let each = self.shell.iter().flat_map(|shell| shell.unreachable().into_iter().map(|own| &shell.design.components[own].name));
-        each.map(GString::from).collect()
+        self.shell("get_unreachable_rooms").into_iter().flat_map(unreachable).map(GString::from).collect()
     }
 
     /// The name of the room or the doorway that a global point is in. It is empty outside, and in a wall.
     #[func]
     pub fn get_room_at(&self, position: Vector3) -> GString {
-        let Some((shell, back)) = self.space() else { return GString::new() };
+        let Some((shell, back)) = self.space("get_room_at") else { return GString::new() };
         let own = shell.at(convert::vec3(back * position).as_dvec3()).filter(|(_, is_solid)| !is_solid);
         own.map(|(index, _)| GString::from(&shell.design.components[index].name)).unwrap_or_default()
     }
@@ -143,6 +152,11 @@ setters! {
     }
 }
 
+/// The names of the rooms that no opening leads to.
+fn unreachable(shell: &Shell) -> impl Iterator<Item = &String> {
+    shell.unreachable().into_iter().map(|index| &shell.design.components[index].name)
+}
+
 #[godot_api]
 impl INode3D for StrewnRooms3D {
     fn on_notification(&mut self, what: Node3DNotification) {
@@ -153,8 +167,7 @@ impl INode3D for StrewnRooms3D {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        let rooms = self.get_unreachable_rooms();
-        let sealed = rooms.as_slice().iter().map(|name| {
+        let sealed = self.shell.as_deref().into_iter().flat_map(unreachable).map(|name| {
             format!("The room \"{name}\" cannot be reached. Subtract a doorway, open a face, or overlap it with another room.")
         });
         problems::warnings(&self.base(), &self.problem.iter().cloned().chain(sealed).collect::<Vec<_>>())
@@ -174,10 +187,21 @@ impl StrewnRooms3D {
         self.watch.as_ref().is_none_or(Watch::has_changed)
     }
 
-    /// With what takes global points into it.
-    fn space(&self) -> Option<(&Shell, Transform3D)> {
-        let own = self.base().is_inside_tree().then(|| self.base().get_global_transform())?;
-        Some((self.shell.as_ref()?, own.basis.determinant().is_normal().then(|| own.affine_inverse())?))
+    /// What it has built, for a `method` that a script has called.
+    fn shell(&self, method: &str) -> Option<&Shell> {
+        if !self.base().is_inside_tree() && !self.is_built() {
+            godot_error!(
+                "StrewnRooms3D.{method}: the node is not in the scene tree, so its design has not been built. Add it, and await built."
+            );
+            return None;
+        }
+        self.shell.as_deref()
+    }
+
+    /// The same, with the transform that takes global points into the shell.
+    fn space(&self, method: &str) -> Option<(&Shell, Transform3D)> {
+        let own = super::place_of(&self.base());
+        Some((self.shell(method)?, own.basis.determinant().is_normal().then(|| own.affine_inverse())?))
     }
 
     fn body(
@@ -189,7 +213,7 @@ impl StrewnRooms3D {
         let places = REACH.allows("foot", &foot).and_then(|()| REACH.allows("motion", &motion));
         let sizes = BODY.allows("radius", &f64::from(radius)).and_then(|()| BODY.allows("height", &f64::from(height)));
         places.and(sizes).inspect_err(|error| godot_error!("StrewnRooms3D.{method}: {error}.")).ok()?;
-        let (shell, back) = self.space()?;
+        let (shell, back) = self.space(method)?;
         let ends = [radius, (height - radius).max(radius)]
             .map(|up| convert::vec3(back * (foot + Vector3::UP * up)).as_dvec3());
         Some((shell, Capsule { ends, radius: (radius * scale_of(&back)).into() }, back))
@@ -221,12 +245,20 @@ impl StrewnRooms3D {
         let Some(outcome) = self.building.as_ref().and_then(|(_, ticket)| ticket.take()) else { return Ok(None) };
         let Some(((design, materials), _)) = self.building.take() else { return Ok(None) };
         let (shell, surfaces) = outcome.unwrap_or(Err(SolveError::Failed)).map_err(|error| error.to_string())?;
-        let mut nodes = rooms::nodes(&design, &surfaces, &materials, self.collision_layer.0);
+        let RoomNodes { mut root, shell: drawn, lamps } =
+            rooms::nodes(&design, &surfaces, &materials, self.collision_layer.0);
         if self.keep_scatter_out {
-            nodes.add_child(&rooms::clearing(&rooms::outlines(&design)));
+            root.add_child(&rooms::clearing(&rooms::outlines(&design)));
         }
-        self.shell = Some(shell.into());
-        Ok(Some(nodes))
+        let shell = self.shell.insert(shell.into()).clone();
+        (self.lamps, self.splitter, self.is_unannounced) = (RoomLamps::new(lamps), Splitter::default(), true);
+        self.splitter.insert(drawn.instance_id(), || {
+            let is_small = surfaces.iter().map(|own| own.triangles.len()).sum::<usize>() <= SMALL_SHELL;
+            let bounds = convert::bounds(drawn.get_aabb());
+            let make = move || shell.surfaces().iter().filter_map(rooms::drawn).collect();
+            Some(Group::of_meshes(vec![drawn.upcast()], glam::Affine3A::IDENTITY, bounds, is_small, make))
+        });
+        Ok(Some(root))
     }
 
     /// The node is not borrowed while children come and go, or `built` is emitted.
@@ -235,13 +267,16 @@ impl StrewnRooms3D {
         let new = own.advance().inspect_err(|error| own.problem = Some(format!("{error}."))).unwrap_or_default();
         let problem = own.problem.clone();
         own.problems.report(&node, problem.as_slice());
-        let Some(new) = new else { return };
-        let old = own.nodes.replace(new.instance_id()).and_then(|id| Gd::try_from_instance_id(id).ok());
+        let old = new.as_ref().and_then(|new| own.nodes.replace(new.instance_id()));
+        own.lamps.update(&node);
         drop(own);
-        this.call_deferred("update_configuration_warnings", &[]);
-        old.into_iter().for_each(super::discard);
-        this.add_child_ex(&new).internal(InternalMode::FRONT).done();
-        if this.is_instance_valid() {
+        if let Some(new) = new {
+            this.call_deferred("update_configuration_warnings", &[]);
+            old.and_then(|id| Gd::try_from_instance_id(id).ok()).into_iter().for_each(super::discard);
+            this.add_child_ex(&new).internal(InternalMode::FRONT).done();
+        }
+        let is_lit = Splitter::update_in(&mut this, |own| &mut own.splitter);
+        if is_lit && std::mem::take(&mut this.bind_mut().is_unannounced) {
             this.emit_signal("built", &[]);
         }
     }

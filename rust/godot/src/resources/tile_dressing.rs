@@ -9,6 +9,7 @@ use strewn_tiles::{Choice, Dressing, Grid, Moves, Placement, Symmetry, limits};
 
 use super::{RECIPE_CLASSES, Watch, elements, read_recipe};
 use crate::loose::List;
+use crate::nodes::StrewnBatches3D;
 use crate::properties::{OneOf, setters};
 use crate::upload::{StrewnPiece, crowds};
 
@@ -142,11 +143,12 @@ setters! {
         vdict! { "pieces" => &placements.iter().map(piece).collect::<Array<VarDictionary>>(), "blocking" => &blocking }
     }
 
-    /// Nodes that draw those pieces, with a MultiMeshInstance3D for each prop and level. They have no collision, since the game's
-    /// own tiles do the blocking. After an error it is null.
+    /// A `StrewnBatches3D` that draws those pieces, with a MultiMeshInstance3D for each prop and level. They have no collision,
+    /// since the game's own tiles do the blocking. After an error it is null.
     #[func]
     fn instantiate(&self) -> Option<Gd<Node3D>> {
-        let ((dressing, placements, pieces), mut root) = (self.dressed("instantiate")?, Node3D::new_alloc());
+        let (dressing, placements, pieces) = self.dressed("instantiate")?;
+        let mut root = StrewnBatches3D::new_alloc().upcast::<Node3D>();
         root.set_name("Dressing");
         for (index, piece) in pieces.iter().enumerate() {
             let own = placements.iter().filter(|own| own.choice == index);

@@ -3,6 +3,8 @@
 mod anchor;
 mod bodies;
 mod drawing;
+mod lamp_registry;
+mod lamp_watch;
 mod materials;
 pub mod meshes;
 mod pool;
@@ -18,6 +20,8 @@ use strewn_scatter::stream::{Stage, Task, Work};
 pub use anchor::Anchor;
 pub use bodies::Bodies;
 pub use drawing::Drawing;
+pub use lamp_registry::LampLimits;
+pub use lamp_watch::{LampQuery, LampWatch};
 use materials::Paint;
 pub use materials::{DebugView, Materials};
 pub use static_body::StaticBody;

@@ -2,15 +2,48 @@
 
 use std::collections::BTreeMap;
 
+use glam::Affine3A;
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::multi_mesh::TransformFormat;
-use godot::classes::{MultiMesh, MultiMeshInstance3D};
+use godot::classes::{Mesh, MultiMesh, MultiMeshInstance3D};
 use godot::prelude::*;
 
 use super::StrewnPiece;
+use crate::convert;
 
 /// Copies within a square of this many metres are culled together, and change level together.
 const SQUARE: f32 = 48.0;
+
+/// The floats of one instance in a MultiMesh's buffer: three rows of a transform.
+const FLOATS: usize = 12;
+
+/// The instances are set as one buffer, since a headless Godot keeps that and ignores `set_instance_transform`.
+pub fn multimesh(mesh: &Gd<Mesh>, transforms: &[Affine3A]) -> Gd<MultiMesh> {
+    let rows = |transform: &Affine3A| {
+        let columns = transform.to_cols_array_2d();
+        std::array::from_fn::<f32, FLOATS, _>(|index| columns[index % 4][index / 4])
+    };
+    let mut multimesh = MultiMesh::new_gd();
+    multimesh.set_transform_format(TransformFormat::TRANSFORM_3D);
+    multimesh.set_mesh(mesh);
+    multimesh.set_instance_count(transforms.len() as i32);
+    multimesh.set_buffer(&transforms.iter().flat_map(rows).collect::<Vec<_>>().into());
+    multimesh
+}
+
+/// The visible instances of a MultiMesh. None unless it has 3D transforms alone, with no colours or custom data.
+pub fn transforms(multimesh: &Gd<MultiMesh>) -> Option<Vec<Affine3A>> {
+    let has_extras = multimesh.is_using_colors() || multimesh.is_using_custom_data();
+    (!has_extras && multimesh.get_transform_format() == TransformFormat::TRANSFORM_3D).then_some(())?;
+    let visible = usize::try_from(multimesh.get_visible_instance_count()).unwrap_or(usize::MAX);
+    let transform = |rows: &[f32]| Affine3A::from_cols_array(&std::array::from_fn(|at| rows[at % 3 * 4 + at / 3]));
+    Some(multimesh.get_buffer().as_slice().chunks_exact(FLOATS).take(visible).map(transform).collect())
+}
+
+/// The part of a node's name that all the levels of one batch from [`add`] share.
+pub fn batch_name(node_name: &str) -> &str {
+    node_name.rsplit_once("Lod").map_or(node_name, |(batch, _)| batch)
+}
 
 /// Adds a node for each level and each square that has any of `places`. `root` owns them, so it can be packed.
 pub fn add(root: &mut Gd<Node3D>, name: &str, piece: &StrewnPiece, places: &[Transform3D]) {
@@ -23,14 +56,11 @@ pub fn add(root: &mut Gd<Node3D>, name: &str, piece: &StrewnPiece, places: &[Tra
     }
     for (number, places) in squares.values().enumerate() {
         let Some(bounds) = places.iter().map(|&place| place * piece.bounds).reduce(Aabb::merge) else { continue };
+        let transforms: Vec<Affine3A> = places.iter().map(convert::affine).collect();
         for (level, mesh) in piece.meshes.iter_shared().enumerate() {
-            let (mut crowd, mut node) = (MultiMesh::new_gd(), MultiMeshInstance3D::new_alloc());
-            crowd.set_transform_format(TransformFormat::TRANSFORM_3D);
-            crowd.set_mesh(&mesh);
-            crowd.set_instance_count(places.len() as i32);
-            (0..).zip(places).for_each(|(index, &place)| crowd.set_instance_transform(index, place));
+            let mut node = MultiMeshInstance3D::new_alloc();
             node.set_name(&format!("{name}Square{number}Lod{level}"));
-            node.set_multimesh(&crowd);
+            node.set_multimesh(&multimesh(&mesh.upcast(), &transforms));
             node.set_custom_aabb(bounds);
             // Ranges are measured to the middle of the bounds, and its nearest copy must not turn coarse too soon.
             let [begin, end] =

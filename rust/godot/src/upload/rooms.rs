@@ -17,20 +17,27 @@ use crate::nodes::StrewnKeepOut3D;
 
 /// With more outlines than this, one goes round them all.
 const MOST_KEEP_OUTS: usize = 64;
-/// The most lamps in a design.
-const MOST_LAMPS: usize = 64;
 
-/// A mesh, a body and lamps. `surfaces` has one for each of the design's materials.
-pub fn nodes(design: &Design, surfaces: &[Mesh], materials: &BTreeMap<String, Gd<Material>>, layer: u32) -> Gd<Node3D> {
+/// The nodes of one design. `root` holds the others, and a body.
+pub struct RoomNodes {
+    pub root: Gd<Node3D>,
+    pub shell: Gd<MeshInstance3D>,
+    pub lamps: Vec<Gd<OmniLight3D>>,
+}
+
+/// A material's mesh as it is drawn, or None if it is empty. The material has the colour, so the vertices have none.
+pub fn drawn(surface: &Mesh) -> Option<Mesh> {
+    (!surface.triangles.is_empty()).then(|| Mesh { colors: Vec::new(), ..surface.clone() })
+}
+
+/// `surfaces` has a mesh for each of the design's materials.
+pub fn nodes(design: &Design, surfaces: &[Mesh], materials: &BTreeMap<String, Gd<Material>>, layer: u32) -> RoomNodes {
     let (mut root, mut mesh, mut usual) = (Node3D::new_alloc(), ArrayMesh::new_gd(), None);
     for (index, (name, surface)) in
-        (0..).zip(design.material_names().zip(surfaces).filter(|(_, own)| !own.triangles.is_empty()))
+        (0..).zip(design.material_names().zip(surfaces).filter_map(|(name, own)| Some((name, drawn(own)?))))
     {
         let plain = || panels::material(&Default::default(), &Look::Panels.shader()).upcast::<Material>();
-        mesh.add_surface_from_arrays(
-            PrimitiveType::TRIANGLES,
-            &arrays::surface(&Mesh { colors: Vec::new(), ..surface.clone() }, None),
-        );
+        mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays::surface(&surface, None));
         mesh.surface_set_name(index, name);
         mesh.surface_set_material(index, materials.get(name).unwrap_or_else(|| usual.get_or_insert_with(plain)));
     }
@@ -52,15 +59,17 @@ pub fn nodes(design: &Design, surfaces: &[Mesh], materials: &BTreeMap<String, Gd
         .iter()
         .filter(|own| own.light > 0.0)
         .flat_map(|own| (0..own.count).map(move |copy| (own, copy)));
-    for (own, copy) in lit.take(MOST_LAMPS) {
+    let mut lamps = Vec::new();
+    for (own, copy) in lit {
         let mut lamp = OmniLight3D::new_alloc();
         lamp.set_position(convert::vector3(own.place(copy).translation.as_vec3()) + Vector3::UP * own.size[1] * 0.15);
         lamp.set_param(Param::RANGE, Vector3::from_array(own.size).length() * 0.7);
         lamp.set_param(Param::ATTENUATION, 0.3);
         lamp.set_param(Param::ENERGY, own.light);
         root.add_child(&lamp);
+        lamps.push(lamp);
     }
-    root
+    RoomNodes { root, shell: shown, lamps }
 }
 
 /// The ground under each of its outermost solids.

@@ -9,16 +9,19 @@ use strewn_geometry::Mesh;
 use strewn_ruins::World;
 use strewn_ruins::mesh::Part;
 use strewn_ruins::stream::Relay;
-use strewn_scatter::stream::{Costs, Frame, OutOfTime, Task, Ticket, Work};
+use strewn_scatter::stream::{Costs, Frame, LampPacer, OutOfTime, Task, Ticket, Work};
 
 use super::works::{Shift, Wants};
-use crate::servers::Anchor;
 use crate::servers::meshes::{self, Held, Owned};
+use crate::servers::{Anchor, LampWatch};
 
 /// A new view is made when the eye has moved by this share of the detail distance.
 const SLACK: f32 = 0.12;
 /// The urgency of its first job. Collision's are less.
 const URGENCY: u64 = 1 << 32;
+
+/// A part's mesh reaches into its neighbours' cells, which may be coarser, by at most this many of its own voxels.
+const OVERHANG: f32 = 4.0;
 
 /// One mesh of a part.
 struct Drawn {
@@ -57,6 +60,11 @@ pub struct Drawing {
     jobs: u64,
     hidden: Vec<Drawn>,
     material: Option<Gd<Material>>,
+    /// The lamps that the latest view is split for.
+    lamps: LampWatch,
+    lamp_pacer: LampPacer,
+    /// The lamps changed in this frame, so `settled` must come again.
+    has_new_lamps: bool,
 }
 
 impl Drawing {
@@ -97,26 +105,55 @@ impl Drawing {
         self.choosing.is_some() || self.relay.is_busy()
     }
 
-    pub fn is_settled(&self, wants: &Wants) -> bool {
-        !self.is_busy() && self.next_aim(wants).is_none()
+    pub fn is_settled(&self, wants: &Wants, anchor: &Anchor) -> bool {
+        let is_outdated =
+            || self.aim.is_some() && !self.lamp_pacer.is_resting() && self.lamps.is_outdated(anchor.into());
+        !self.is_busy() && self.next_aim(wants).is_none() && !self.has_new_lamps && !is_outdated()
     }
 
-    pub fn update(&mut self, wants: &Wants, shift: &mut Shift) -> Result<(), OutOfTime> {
-        if let Some(aim @ (eye, distance)) = self.next_aim(wants).filter(|_| !self.is_busy()) {
+    /// Takes up any change to the lamps, and returns whether parts that are shown must be made again.
+    fn follow_lamps(&mut self, world: &World, anchor: &Anchor) -> bool {
+        let Some(old) = self.lamps.update(anchor.into()) else { return false };
+        self.has_new_lamps = true;
+        let changes = self.lamps.lamps().changes_since(&old);
+        self.relay.invalidate(|&Part { chunk, .. }| {
+            changes.affect(world.lattice.bounds(chunk).grown(world.lattice.voxel(chunk.level) * OVERHANG))
+        })
+    }
+
+    /// Starts on a new view if the eye has moved, or else on the same view if the lamps have changed.
+    fn start_view(&mut self, wants: &Wants, shift: &mut Shift) {
+        if let Some(aim @ (eye, distance)) = self.next_aim(wants) {
+            self.follow_lamps(shift.world, shift.anchor);
             let world = shift.world.clone();
             (self.aim, self.choosing) =
                 (Some(aim), Some(shift.workers.submit(URGENCY, move |_| world.view(eye, distance))));
+        } else if self.lamp_pacer.is_due(|| true) {
+            let is_affected = self.follow_lamps(shift.world, shift.anchor);
+            self.lamp_pacer.looked(self.has_new_lamps);
+            if is_affected {
+                let view: Vec<Part> = self.relay.shown().map(|(&part, _)| part).collect();
+                self.unordered = self.relay.aim(&view).into();
+            }
+        }
+    }
+
+    pub fn update(&mut self, wants: &Wants, shift: &mut Shift) -> Result<(), OutOfTime> {
+        self.has_new_lamps = false;
+        if !self.is_busy() {
+            self.start_view(wants, shift);
         }
         if let Some(view) = self.choosing.as_ref().and_then(|ticket| shift.take(ticket)) {
             (self.choosing, self.unordered) = (None, self.relay.aim(&view).into());
         }
         // Few are in hand at once, which bounds both this loop and the memory of meshes that wait.
         while let Some(part) = self.unordered.pop_front_if(|_| self.ordered.len() < 48) {
-            let world = shift.world.clone();
+            let (world, lamps) = (shift.world.clone(), self.lamps.lamps().clone());
             self.jobs += 1;
-            let ticket = shift
-                .workers
-                .submit(URGENCY + self.jobs, move |_| world.mesh(&world.tape(), part, true).meshes(&world));
+            let ticket = shift.workers.submit(URGENCY + self.jobs, move |_| {
+                let meshes = world.mesh(&world.tape(), part, true).meshes(&world);
+                meshes.into_iter().flat_map(|mesh| lamps.split_mesh(mesh)).collect()
+            });
             self.ordered.push_back((part, ticket));
         }
         while self.upload(shift)? {}

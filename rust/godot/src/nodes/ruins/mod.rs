@@ -147,17 +147,26 @@ setters! {
     }
 
     /// Whether all that is within a few metres of a global `position` has its collision. Hold a body still until it has.
+    /// Outside the scene tree, and while the node is disabled, nothing is solid.
     #[func]
     fn is_solid_at(&self, position: Vector3) -> bool {
-        position.is_finite() && self.works.is_solid_at(self.own_space(position))
+        self.works.anchor.space.is_valid() && position.is_finite() && self.works.is_solid_at(self.own_space(position))
     }
 
     /// What the surface at a global `position` is, such as that of a ray's hit: the record of `StrewnRuins.get_record`, with the
-    /// name of the `material` there. It is empty away from any surface, and until the world is planned.
+    /// name of the `material` there. It is empty away from any surface, and until the world is planned. Outside the
+    /// scene tree, where the node plans nothing, this waits for the plan.
     #[func]
     fn get_record_at(&self, position: Vector3) -> VarDictionary {
-        let Some(world) = self.works.world().filter(|_| position.is_finite()) else { return VarDictionary::new() };
-        let found = world.surface_at(self.own_space(position), world.config.voxel() * RECORD_REACH);
+        let place = super::place_of(&self.base());
+        let planned = self.ruins.as_ref().filter(|_| !self.in_world).and_then(|ruins| {
+            ruins.bind().planned().inspect_err(|error| godot_error!("StrewnRuins3D.get_record_at: {error}")).ok()
+        });
+        let world = planned.as_ref().map(|world| &***world).or(self.works.world());
+        let Some(world) = world.filter(|_| position.is_finite() && place.basis.determinant().is_normal()) else {
+            return VarDictionary::new();
+        };
+        let found = world.surface_at(convert::vec3(place.affine_inverse() * position), world.config.voxel() * RECORD_REACH);
         found.map_or_else(VarDictionary::new, |(feature, material)| {
             let mut record = StrewnRuins::record(world, feature.id.into());
             record.set("material", material.name());

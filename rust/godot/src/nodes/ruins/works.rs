@@ -103,7 +103,8 @@ impl Works {
     }
 
     pub fn is_settled(&self, wants: &Wants) -> bool {
-        let is_done = |world: &World| self.drawing.is_settled(wants) && self.bodies.is_settled(world, wants);
+        let is_done =
+            |world: &World| self.drawing.is_settled(wants, &self.anchor) && self.bodies.is_settled(world, wants);
         self.planning.is_none() && self.world().is_none_or(is_done)
     }
 
