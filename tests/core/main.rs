@@ -17,6 +17,7 @@ mod ground;
 mod groups;
 mod height_files;
 mod keep_outs;
+mod lamps;
 mod loose_bodies;
 mod maps;
 mod paths;

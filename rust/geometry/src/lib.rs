@@ -11,6 +11,7 @@ mod hash;
 mod hull;
 mod image;
 pub mod json;
+pub mod lamps;
 mod limit;
 mod mesh;
 pub mod names;

@@ -50,6 +50,10 @@ pub fn aabb(bounds: strewn_geometry::Aabb) -> Aabb {
     Aabb::new(vector3(bounds.min), vector3(bounds.max - bounds.min))
 }
 
+pub fn bounds(aabb: Aabb) -> strewn_geometry::Aabb {
+    strewn_geometry::Aabb { min: vec3(aabb.position), max: vec3(aabb.end()) }
+}
+
 /// The core's front faces are anticlockwise, and Godot's are clockwise.
 pub fn flipped<T>([a, b, c]: [T; 3]) -> [T; 3] {
     [a, c, b]

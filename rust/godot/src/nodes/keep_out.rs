@@ -96,7 +96,7 @@ setters! {
     pub const SHAPE_POLYGON: i64 = 2;
     /// A road of `width` along the curve of its parent, which is a Path3D.
     #[constant]
-    const SHAPE_PATH: i64 = 3;
+    pub const SHAPE_PATH: i64 = 3;
 }
 
 #[godot_api]

@@ -1,6 +1,7 @@
 //! The nodes, and what they share.
 
 mod bake;
+mod batches;
 mod driver;
 mod fence;
 mod footing;
@@ -14,14 +15,17 @@ mod piece;
 mod piece_clearing;
 mod piece_view;
 mod problems;
+mod room_lamps;
 mod rooms;
 mod ruins;
 mod scatter;
+mod splitting;
 mod ticker;
 mod viewers;
 mod walls;
 mod wind;
 
+pub use batches::StrewnBatches3D;
 use godot::prelude::*;
 pub use keep_out::StrewnKeepOut3D;
 pub use lay::Lay;
