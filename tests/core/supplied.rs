@@ -54,7 +54,7 @@ proptest! {
         read(whole.terrain(), Rect::EVERYWHERE, holed);
         let (eye, rect) = (DVec3::new(x, 12.0, z), Rect::around(at, 9.0));
         let pieces = around(&whole, at, 9.0).into_iter().step_by(25).map(|piece| Question::Piece(piece.candidate.id));
-        let others = [Question::Pieces(rect, None), Question::Faces(rect), Question::Ray([eye, -eye]), Question::Why(at)];
+        let others = [Question::Pieces(rect, None), Question::Faces(rect.into()), Question::Ray([eye, -eye]), Question::Why(at)];
         for question in pieces.chain(others) {
             let bare = field(&woodland(), &unread(110.0, spacing), seed, 1.5);
             prop_assert_eq!(ask(&bare, &question), ask(&whole, &question));

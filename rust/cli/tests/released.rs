@@ -48,7 +48,7 @@ fn commands_flags_and_recipes_are_as_recorded() {
     }
     let recorded = fs::read_to_string(released("command.txt")).unwrap();
     let gone: Vec<_> = recorded.lines().filter(|&line| !lines.contains(&line.into())).collect();
-    assert!(gone.is_empty(), "these were released, and have gone: {gone:?}");
+    assert!(gone.is_empty(), "these have gone, so see docs/compatibility.md: {gone:?}");
     lines.retain(|line| !recorded.lines().any(|own| own == line));
     assert!(lines.is_empty(), "these are new, so add them to command.txt:\n{}", lines.join("\n"));
 }

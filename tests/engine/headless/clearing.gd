@@ -69,6 +69,18 @@ func test_a_carried_or_animated_piece_mows_nothing_and_lets_the_scatter_settle()
 	await until(func(): return scatter.get_piece(stone.id).is_empty(), "it clears where it stops")
 
 
+func test_a_cleared_square_has_no_blocking_faces_however_the_scatter_is_turned():
+	var scatter = meadow(self, StrewnStandIn.KIND_ROCK, 5.0)
+	add_child(with(StrewnKeepOut3D.new(), {size = Vector2(51, 51)}))
+	for turn in [0.0, 0.7]:
+		scatter.rotation.y = turn
+		equal(scatter.get_blocking_faces(Rect2(-25, -25, 50, 50)).size(), 0, "the corners")
+		var stone = near(scatter, 9.0, Vector2(60, 0))[0]
+		var faces = Array(scatter.get_blocking_faces(Rect2(ground_point(stone), Vector2.ONE * 0.1)))
+		var is_its_own = func(corner): return corner.distance_to(stone.transform.origin) < 2.0
+		check(faces.size() > 11 and faces.all(is_its_own), "a spot under a stone gives it whole")
+
+
 func test_an_attachment_never_clears_its_host():
 	var scatter = meadow(self, StrewnStandIn.KIND_TREE, 30.0)
 	scatter.rules.layers[0].rules[0].announced = true

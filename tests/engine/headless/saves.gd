@@ -177,7 +177,9 @@ func test_a_save_from_version_1_becomes_as_safe_as_any():
 	check(scatter.load_changes(bytes) == OK and near(scatter, 100.0) == changed, "nothing is lost")
 	var later = through_a_file(scatter.rules)
 	later.layers[1].rules += [rule("chest", [stand_in(StrewnStandIn.KIND_CLUTTER)], 0.5)]
-	var skipped = with(world(through_a_file(later)), {world_seed = scatter.world_seed})
+	var skipped = with(
+		world(through_a_file(later)), {world_seed = scatter.world_seed, maps = scatter.maps}
+	)
 	var added = named(skipped, "chest")
 	skipped.load_changes(FileAccess.get_file_as_bytes("res://released/0.1/changes.bin"))
 	for _turn in 2:

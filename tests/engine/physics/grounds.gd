@@ -31,6 +31,13 @@ func test_a_script_is_sampled_a_little_in_each_frame_and_only_in_range():
 	var terrain = scripted({size = Vector2(20000, 20000), biomes = ["east", "west"]})
 	var scatter = with(wood(terrain, {biomes = ["west"]}), {frame_budget_ms = 0.05})
 	scatter.rules.layers[0].view_distance = 40.0
+	var slope = terrain.height
+	# With each sample this slow, no machine fits many in the budget.
+	terrain.height = func(at):
+		var end = Time.get_ticks_usec() + 2
+		while Time.get_ticks_usec() < end:
+			pass
+		return slope.call(at)
 	for _frame in 50:
 		var before = terrain.calls
 		await frames(1)

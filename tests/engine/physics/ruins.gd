@@ -75,6 +75,5 @@ func test_it_follows_the_tree_as_a_scatter_does():
 	await frames(10)
 	equal(hit.call(), node, "what is hit in a pause, far from the source")
 	node.process_mode = PROCESS_MODE_ALWAYS
-	await frames(10)
-	equal(hit.call(), null, "what is hit once it goes on")
+	await until(func(): return hit.call() == null, "nothing is hit once it goes on")
 	get_tree().paused = false

@@ -13,7 +13,7 @@ use strewn_scatter::stream::{Follows, Frame, LampPacer, OutOfTime, Streamer, Tra
 
 use super::footing::{Footing, Halt};
 use super::viewers::{self, Sources};
-use crate::servers::{Anchor, LampWatch, Look, Servers};
+use crate::servers::{Anchor, LampWatch, Look, Servers, StaticBody};
 
 /// The properties that every streaming node has.
 #[derive(Clone, Copy)]
@@ -214,6 +214,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         }
         let driver = self.driver_mut();
         driver.streamer.solidify(&viewers, viewers::HELD, &mut driver.servers);
+        StaticBody::flush(driver.servers.anchor().space);
         driver.announced = false;
     }
 

@@ -29,7 +29,7 @@ const KEPT: f32 = 1.25;
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct StrewnInteriors3D {
-    /// A world file, in JSON or YAML. Add a YAML file to your export's filter of files that are not resources.
+    /// A world file, in JSON or YAML.
     #[export(file = "*.json,*.yaml,*.yml")]
     #[var(set)]
     file: GString,

@@ -54,7 +54,7 @@ pub struct StrewnPlant {
     meat_form: i64,
 
     /// A picture of your own, laid out as `get_built_in_picture` is. It is square, of 256 to 4096 px, a power of two.
-    /// Import it as lossless. Plants that share it share a material.
+    /// Plants that share it share a material.
     #[export]
     #[var(set)]
     picture: Option<Gd<Texture2D>>,

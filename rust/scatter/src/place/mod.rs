@@ -11,6 +11,7 @@ mod claims;
 mod conditions;
 mod edits;
 mod explain;
+mod faces;
 mod groups;
 mod id;
 mod keep_out;
@@ -31,6 +32,7 @@ use strewn_geometry::{Hash, LazyPiece, Rect};
 
 use claims::Claims;
 pub use explain::{Outcome, Verdict, Weighing};
+pub use faces::Area;
 pub use id::{Address, PieceId, SITE_REACH};
 pub use keep_out::KeepOut;
 use land::Input;

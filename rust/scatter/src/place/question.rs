@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Vec3};
 use strewn_geometry::Rect;
 
 use super::rays::Stretch;
-use super::{Field, Hit, PieceId, Placed, QueryTooLarge, Verdict};
+use super::{Area, Field, Hit, PieceId, Placed, QueryTooLarge, Verdict};
 use crate::rules::Layer;
 use crate::stream::Cancel;
 
@@ -15,8 +15,8 @@ pub enum Question {
     Piece(PieceId),
     /// The pieces in a rectangle, of the layers with a name or of all.
     Pieces(Rect, Option<String>),
-    /// The triangles of what blocks in and round a rectangle.
-    Faces(Rect),
+    /// The triangles of what blocks in an area.
+    Faces(Area),
     /// The first thing between two points.
     Ray([DVec3; 2]),
     /// The same, through any piece.
@@ -77,10 +77,10 @@ impl Field {
                 need(rect.grown(layers.map(|(layer, _)| self.margin(layer)).fold(0.0, f64::max)))?;
                 Answer::Pieces(self.query_unless(cancel, rect, wanted).map_err(Refusal::TooLarge)?)
             }
-            Question::Faces(rect) => {
-                self.check_slots(rect, |lattice| lattice.widest.block > 0.0).map_err(Refusal::TooLarge)?;
-                need(under_blocking(rect))?;
-                Answer::Faces(self.blocking_faces(rect).map_err(Refusal::TooLarge)?)
+            Question::Faces(area) => {
+                self.check_slots(area.cover, |lattice| lattice.widest.block > 0.0).map_err(Refusal::TooLarge)?;
+                need(under_blocking(area.cover))?;
+                Answer::Faces(self.blocking_faces(area).map_err(Refusal::TooLarge)?)
             }
             Question::Ray([from, to]) | Question::Ground([from, to]) => {
                 let pieces = matches!(question, Question::Ray(_));

@@ -1,10 +1,9 @@
-//! Rays against the ground and the shapes of blocking pieces, and those shapes as triangles. Neither needs physics.
+//! Rays against the ground and the shapes of blocking pieces. They need no physics.
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use strewn_geometry::{Rect, triangle};
 
-use super::{Field, Placed, QueryTooLarge};
-use crate::limits;
+use super::{Field, Placed};
 use crate::stream::Cancel;
 
 /// Metres of a ray for which pieces are placed at one time.
@@ -53,7 +52,7 @@ impl Field {
     }
 
     /// The blocking pieces that may reach into `rect`.
-    fn blocking_near(&self, rect: Rect) -> impl Iterator<Item = Placed> {
+    pub(super) fn blocking_near(&self, rect: Rect) -> impl Iterator<Item = Placed> {
         let blocking =
             |(layer, near)| self.place(layer, near, &Cancel::default(), |candidate| candidate.radii.block > 0.0);
         self.blocking_round(rect).flat_map(blocking)
@@ -103,18 +102,6 @@ impl Field {
             terrain.layout().diagonal.triangles([near, right, down, far]).into_iter().filter(move |_| is_whole)
         });
         first_face(faces, start, direction)
-    }
-
-    /// The triangles of the shapes of every blocking piece that may reach into `rect`, anticlockwise from outside.
-    pub fn blocking_faces(&self, rect: Rect) -> Result<Vec<[Vec3; 3]>, QueryTooLarge> {
-        self.check_slots(rect, |lattice| lattice.widest.block > 0.0)?;
-        let Some(rect) = rect.clipped(self.terrain().extent()) else { return Ok(Vec::new()) };
-        let pieces: Vec<Placed> = self.blocking_near(rect).collect();
-        let own = |placed: &Placed| self.piece(&placed.candidate).collision_faces();
-        QueryTooLarge::check(pieces.iter().map(|placed| own(placed).len()).sum(), "triangles", limits::QUERY_SLOTS)?;
-        let moved =
-            |placed: &Placed, face: &[Vec3; 3]| face.map(|corner| placed.basis() * corner + placed.origin.as_vec3());
-        Ok(pieces.iter().flat_map(|placed| own(placed).iter().map(move |face| moved(placed, face))).collect())
     }
 }
 

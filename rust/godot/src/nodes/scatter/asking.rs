@@ -47,7 +47,7 @@ impl StrewnScatter3D {
         self.ask("cast_ray", Asked::Ray([from, to]))
     }
 
-    /// The triangles of the collision of every piece that may reach into a global rectangle of X and Z, solid now or
+    /// The triangles of the collision of every piece that reaches into a global rectangle of X and Z, solid now or
     /// not. To bake navigation round them, give them to `NavigationMeshSourceGeometryData3D.add_faces`.
     #[func]
     fn get_blocking_faces(&mut self, rect: Rect2) -> PackedVector3Array {

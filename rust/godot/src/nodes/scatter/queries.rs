@@ -7,7 +7,7 @@ use glam::{Affine3A, DVec2, DVec3};
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_scatter::limits;
-use strewn_scatter::place::{Answer, Field, PieceId, Placed, Question};
+use strewn_scatter::place::{Answer, Area, Field, PieceId, Placed, Question};
 
 use crate::convert;
 use crate::nodes::viewers::scale_of;
@@ -101,7 +101,11 @@ impl Queries {
                 }
                 Question::Pieces(rect, Some(layer.clone()).filter(|layer| !layer.is_empty()))
             }
-            &Asked::Faces(rect) => Question::Faces(cover(rect)?),
+            &Asked::Faces(rect) => Question::Faces(Area {
+                cover: cover(rect)?,
+                rect: convert::checked_rect(rect)?,
+                transform: convert::affine(&self.transform),
+            }),
             &Asked::Ray([from, to]) => {
                 let [from, to] = [self.local(from)?, self.local(to)?];
                 limits::RAY_LENGTH.check("the ray's length", from.distance(to)).map_err(|error| error.to_string())?;

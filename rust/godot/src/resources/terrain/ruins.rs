@@ -33,8 +33,7 @@ pub struct StrewnRuins {
     #[var(set)]
     world_seed: i64,
 
-    /// A config in JSON or YAML, or the manifest that `strewn ruins` wrote. Add a YAML file to your export's filter of files
-    /// that are not resources. Setting it again reads it again.
+    /// A config in JSON or YAML, or the manifest that `strewn ruins` wrote. Setting it again reads it again.
     #[export(file = "*.json,*.yaml,*.yml")]
     #[var(set)]
     file: GString,

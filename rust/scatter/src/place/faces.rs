@@ -1,0 +1,53 @@
+//! The collision of blocking pieces as triangles, for baking navigation.
+
+use glam::{Affine3A, DVec2, Vec3, Vec3Swizzles};
+use strewn_geometry::Rect;
+
+use super::{Field, Placed, QueryTooLarge};
+use crate::limits;
+
+/// A rectangle of X and Z in another space, in which the field may be moved or turned.
+#[derive(Clone, Copy, Debug)]
+pub struct Area {
+    /// In the other space.
+    pub rect: Rect,
+    /// From the field's space to the other.
+    pub transform: Affine3A,
+    /// A rectangle of the field's own that holds it.
+    pub cover: Rect,
+}
+
+impl From<Rect> for Area {
+    fn from(rect: Rect) -> Self {
+        Self { rect, transform: Affine3A::IDENTITY, cover: rect }
+    }
+}
+
+impl Area {
+    /// Whether a triangle is over it: they overlap along X, along Z, and across each of the triangle's edges.
+    fn meets(&self, face: [Vec3; 3]) -> bool {
+        let (middle, half) = (self.rect.min.midpoint(self.rect.max), self.rect.size() / 2.0);
+        let [a, b, c] = face.map(|corner| self.transform.transform_point3(corner).xz().as_dvec2() - middle);
+        [DVec2::X, DVec2::Y, (b - a).perp(), (c - b).perp(), (a - c).perp()].into_iter().all(|axis| {
+            let ([a, b, c], reach) = ([a, b, c].map(|corner| corner.dot(axis)), half.dot(axis.abs()));
+            a.min(b).min(c) <= reach && a.max(b).max(c) >= -reach
+        })
+    }
+}
+
+impl Field {
+    /// All the triangles of each blocking piece that reaches into `area`, anticlockwise from outside.
+    pub fn blocking_faces(&self, area: impl Into<Area>) -> Result<Vec<[Vec3; 3]>, QueryTooLarge> {
+        let area = area.into();
+        self.check_slots(area.cover, |lattice| lattice.widest.block > 0.0)?;
+        let Some(cover) = area.cover.clipped(self.terrain().extent()) else { return Ok(Vec::new()) };
+        let own = |placed: &Placed| self.piece(&placed.candidate).collision_faces();
+        let faces = |placed: Placed| {
+            own(&placed).iter().map(move |face| face.map(|corner| placed.basis() * corner + placed.origin.as_vec3()))
+        };
+        let reaching = self.blocking_near(cover).filter(|&placed| faces(placed).any(|face| area.meets(face)));
+        let pieces: Vec<Placed> = reaching.collect();
+        QueryTooLarge::check(pieces.iter().map(|placed| own(placed).len()).sum(), "triangles", limits::QUERY_SLOTS)?;
+        Ok(pieces.into_iter().flat_map(faces).collect())
+    }
+}
