@@ -9,7 +9,10 @@ use strewn_ruins::{Config, Preset, World};
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let paths = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path()).filter(|own| own.is_file());
-    paths.chain([root.join("README.md")]).map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+    paths
+        .chain(["README.md", "CHANGELOG.md"].map(|page| root.join(page)))
+        .map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
+        .collect()
 }
 
 #[test]

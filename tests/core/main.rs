@@ -43,8 +43,8 @@ mod terrain3d;
 mod tile_maps;
 mod tipping;
 mod trim;
-mod updates;
 mod typed_files;
+mod updates;
 mod wall_pieces;
 mod walls;
 
