@@ -11,7 +11,7 @@ use strewn_scatter::parts::{Lens, layer_tracks};
 use strewn_scatter::rules::{Band, Patch, Rule, Rules};
 use strewn_scatter::stream::{Cancel, Cell};
 use strewn_scatter::terrain::Island;
-use strewn_tests::{field, ground, hills, layer, rings, rule, stand_ins, woodland};
+use strewn_tests::{ground, hills, layer, placer, rings, rule, stand_ins, woodland};
 
 /// Three layers of three variants, by height, slope and patch, which fill about a quarter of their sites. Unless it is
 /// `spaced`, no piece keeps any ground clear.
@@ -54,7 +54,7 @@ fn square_kilometre(criterion: &mut Criterion) {
     let terrain = ground(DVec2::splat(1088.0), UVec2::splat(545), None, |at| 25.0 * noise.fractal(at / 250.0, 3));
     let mut group = criterion.benchmark_group("place a square kilometre");
     for (title, spaced) in [("unspaced", false), ("spaced", true)] {
-        let field = field(&plain_rules(spaced), &terrain, 1, 1.0);
+        let field = placer(&plain_rules(spaced), &terrain, 1, 1.0);
         let cells = (0..256)
             .map(|cell| Rect::around(DVec2::new(f64::from(cell % 16), f64::from(cell / 16)) * 64.0 - 480.0, 32.0));
         let place = || -> usize {
@@ -75,7 +75,7 @@ fn square_kilometre(criterion: &mut Criterion) {
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     square_kilometre(&mut criterion);
-    let field = Arc::new(field(&woodland(), &hills(1, 20.0), 1, 1.0));
+    let field = Arc::new(placer(&woodland(), &hills(1, 20.0), 1, 1.0));
 
     let mut group = criterion.benchmark_group("place 256 m square");
     for (index, layer) in field.layers().enumerate() {

@@ -11,7 +11,7 @@ use strewn_kits::plant::{Plant, Species};
 use strewn_kits::rock::{Family, Form, Rock};
 use strewn_kits::stand_in::{Kind, StandIn};
 use strewn_scatter::changes::VariantIdentity;
-use strewn_scatter::place::Field;
+use strewn_scatter::place::Placer;
 use strewn_scatter::rules::{Band, Layer, Patch, Rule, Rules, View};
 use strewn_scatter::stream::Rings;
 use strewn_scatter::terrain::{Heightmap, Pixels, Terrain};
@@ -88,8 +88,8 @@ pub fn only(spacing: f64, rules: Vec<Rule>) -> Rules {
 }
 
 /// Binds rules that are known to be good.
-pub fn field(rules: &Rules, terrain: &Arc<Terrain>, seed: u64, density: f64) -> Field {
-    Field::new(rules, terrain.clone(), seed, density).unwrap()
+pub fn placer(rules: &Rules, terrain: &Arc<Terrain>, seed: u64, density: f64) -> Placer {
+    Placer::new(rules, terrain.clone(), seed, density).unwrap()
 }
 
 /// The node's default rings.
@@ -98,8 +98,8 @@ pub fn rings() -> Rings {
 }
 
 /// A wood on the plain, with that many trees removed from a few square kilometres.
-pub fn felled(count: usize) -> Field {
-    let mut world = field(&only(6.0, vec![rule(1, Kind::Tree, 0.8)]), &plain(), 1, 1.0);
+pub fn felled(count: usize) -> Placer {
+    let mut world = placer(&only(6.0, vec![rule(1, Kind::Tree, 0.8)]), &plain(), 1, 1.0);
     let trees = world.query(strewn_geometry::Rect::around(DVec2::ZERO, 3000.0), |_| true).unwrap();
     trees
         .iter()

@@ -8,7 +8,7 @@ use strewn_kits::stand_in::Kind;
 use strewn_scatter::gather::MAX_BATCH;
 use strewn_scatter::parts::{Lens, Part};
 use strewn_scatter::stream::Rings;
-use strewn_tests::{field, hills, only, plain, rings, rule, woodland};
+use strewn_tests::{hills, only, placer, plain, rings, rule, woodland};
 
 use crate::drawn::{batches, instances, looks, streamed};
 use crate::fake_stage::Rig;
@@ -21,7 +21,7 @@ proptest! {
     fn any_worker_count_cell_size_and_route_draws_the_same_pieces(
         seed: u64, threads in 1..9_usize, cell in prop_oneof![Just(24.0), Just(50.0), Just(128.0)], detour in -500.0..500.0,
     ) {
-        let (world, stop) = (Arc::new(field(&woodland(), &hills(seed, 20.0), seed, 1.0)), DVec3::new(-30.0, 10.0, 70.0));
+        let (world, stop) = (Arc::new(placer(&woodland(), &hills(seed, 20.0), seed, 1.0)), DVec3::new(-30.0, 10.0, 70.0));
         let seen = |rig: Rig<Part>| {
             let mut seen = Vec::new();
             for batch in batches(&rig) {
@@ -48,7 +48,7 @@ proptest! {
         seed: u64, detail in 0.2..6.0_f32, node_scale in prop_oneof![Just(1.0), 0.3..3.0_f32],
         eyes in prop::collection::vec((-600.0..600.0, prop_oneof![0.0..30.0, 30.0..1500.0], -600.0..600.0), 4),
     ) {
-        let (world, lens) = (Arc::new(field(&woodland(), &hills(seed, 40.0), seed, 1.0)), Lens { detail, node_scale, ..Lens::PLAIN });
+        let (world, lens) = (Arc::new(placer(&woodland(), &hills(seed, 40.0), seed, 1.0)), Lens { detail, node_scale, ..Lens::PLAIN });
         let rig = streamed(&world, &rings(), lens, 2, &[eyes[0].into()]);
         // The other eyes are where a camera may be in the frames after a teleport.
         for eye in eyes {
@@ -60,7 +60,7 @@ prop_assert!(pieces.iter().all(|(_, look)| look.seen.len() == usize::from(look.i
     fn every_vertex_is_inside_its_batchs_bounds(seed: u64, tilt_degrees in 0.0..45.0_f32) {
         let mut rules = woodland();
         rules.layers.iter_mut().flat_map(|layer| &mut layer.rules).for_each(|rule| (rule.tilt_degrees, rule.scale[1]) = (tilt_degrees, 3.0));
-        let world = Arc::new(field(&rules, &hills(seed, 40.0), seed, 1.0));
+        let world = Arc::new(placer(&rules, &hills(seed, 40.0), seed, 1.0));
         let mut vertices = 0;
         for batch in batches(&streamed(&world, &rings().up_to(400.0), Lens::PLAIN, 0, &[DVec3::Y * 20.0])) {
             for (transform, _) in instances(batch) {
@@ -75,7 +75,7 @@ prop_assert!(pieces.iter().all(|(_, look)| look.seen.len() == usize::from(look.i
 
 #[test]
 fn near_pieces_are_all_drawn_and_far_ones_thin_to_their_share() {
-    let world = Arc::new(field(&woodland(), &plain(), 4, 1.0));
+    let world = Arc::new(placer(&woodland(), &plain(), 4, 1.0));
     let rig = streamed(&world, &rings(), Lens::PLAIN, 2, &[DVec3::ZERO]);
     let pieces = looks(&rig, DVec3::ZERO, Lens::PLAIN);
     let share = |centre: DVec2, reach: f64| {
@@ -101,7 +101,7 @@ fn near_pieces_are_all_drawn_and_far_ones_thin_to_their_share() {
 
 #[test]
 fn swap_distances_follow_scale_and_zoom_and_vary_a_little() {
-    let world = Arc::new(field(&only(6.0, vec![rule(1, Kind::Rock, 0.8)]), &plain(), 1, 1.0));
+    let world = Arc::new(placer(&only(6.0, vec![rule(1, Kind::Rock, 0.8)]), &plain(), 1, 1.0));
     for detail in [1.0, 1.7] {
         let rig = streamed(&world, &rings(), Lens { detail, ..Lens::PLAIN }, 1, &[DVec3::ZERO]);
         let ratios = batches(&rig).filter(|batch| batch.level == 0).flat_map(|batch| {
@@ -117,7 +117,7 @@ fn swap_distances_follow_scale_and_zoom_and_vary_a_little() {
 
 #[test]
 fn a_crowded_cell_is_split_into_capped_batches() {
-    let world = Arc::new(field(&only(0.5, vec![rule(1, Kind::Clutter, 1.0)]), &plain(), 1, 1.0));
+    let world = Arc::new(placer(&only(0.5, vec![rule(1, Kind::Clutter, 1.0)]), &plain(), 1, 1.0));
     let rig = streamed(&world, &rings(), Lens::PLAIN, 0, &[DVec3::ZERO]);
     let largest = batches(&rig).map(|batch| batch.count()).max().unwrap();
     assert!((MAX_BATCH / 2..=MAX_BATCH).contains(&largest), "{largest}");
@@ -126,7 +126,7 @@ fn a_crowded_cell_is_split_into_capped_batches() {
 
 #[test]
 fn one_body_holds_a_cells_blocking_pieces_from_every_layer() {
-    let world = Arc::new(field(&woodland(), &plain(), 3, 4.0));
+    let world = Arc::new(placer(&woodland(), &plain(), 3, 4.0));
     let rig = streamed(&world, &rings().up_to(64.0), Lens::PLAIN, 2, &[DVec3::splat(32.0)]);
     let bodies: Vec<_> =
         rig.shown().filter_map(|part| if let Part::Body(body) = part { Some(body) } else { None }).collect();

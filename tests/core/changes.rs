@@ -5,16 +5,16 @@ use std::collections::BTreeSet;
 use glam::DVec2;
 use proptest::prelude::*;
 use strewn_scatter::changes::{BlobError, Changes, Counts, OtherSeed, Planted, VariantIndex};
-use strewn_scatter::place::{Field, PieceId};
+use strewn_scatter::place::{PieceId, Placer};
 use strewn_scatter::rules::Rules;
-use strewn_tests::{field, plain, woodland};
+use strewn_tests::{placer, plain, woodland};
 
 use crate::{around, cases};
 
 const TREE: VariantIndex = VariantIndex { layer: 1, rule: 0, variant: 1 };
 
-fn wood() -> Field {
-    field(&woodland(), &plain(), 7, 1.0)
+fn wood() -> Placer {
+    placer(&woodland(), &plain(), 7, 1.0)
 }
 
 fn tree_at(x: f32, z: f32) -> Planted {
@@ -22,7 +22,7 @@ fn tree_at(x: f32, z: f32) -> Planted {
 }
 
 /// With one piece removed from each layer, and one planted.
-fn edited() -> Field {
+fn edited() -> Placer {
     let mut world = wood();
     let mut pieces = around(&world, DVec2::ZERO, 90.0);
     pieces.dedup_by_key(|piece| piece.candidate.layer);
@@ -100,13 +100,13 @@ fn any_damage_is_refused_and_forged_bytes_do_no_harm() {
 #[test]
 fn another_seed_or_spacing_makes_changes_dormant_and_loses_none() {
     let (changes, mut rules) = (edited().changes().clone(), woodland());
-    let mut other = field(&rules, &plain(), 8, 1.0);
+    let mut other = placer(&rules, &plain(), 8, 1.0);
     assert_eq!(other.set_changes(changes.clone()), Err(OtherSeed(7, 8)));
     other.bind_changes(changes);
     other.plant(TREE, tree_at(0.0, 0.0)).unwrap();
     assert_eq!(other.changes().counts(), Counts { removed: 0, planted: 1, dormant: 5 });
     rules.layers[1].spacing = 7.0;
-    let mut wider = field(&rules, &plain(), 7, 1.0);
+    let mut wider = placer(&rules, &plain(), 7, 1.0);
     wider.set_changes(Changes::from_bytes(&other.changes().to_bytes()).unwrap()).unwrap();
     assert_eq!(wider.changes().counts(), Counts { removed: 3, planted: 1, dormant: 2 });
     let mut first = wood();
@@ -118,7 +118,7 @@ fn another_seed_or_spacing_makes_changes_dormant_and_loses_none() {
 fn version_1_keeps_what_the_rules_lack_until_they_have_it() {
     let sample = Changes::from_bytes(include_bytes!("../released/0.1/changes.bin")).unwrap();
     let counts = |rules: &Rules, changes: Changes| {
-        let mut world = field(rules, &plain(), 11, 1.0);
+        let mut world = placer(rules, &plain(), 11, 1.0);
         world.set_changes(changes).unwrap();
         world.file_removals();
         (world.changes().counts(), Changes::from_bytes(&world.changes().to_bytes()).unwrap())

@@ -8,7 +8,7 @@ use strewn_kits::stand_in::Kind;
 use strewn_scatter::limits;
 use strewn_scatter::rules::{Band, Patch, Rule};
 use strewn_scatter::terrain::{Island, Terrain};
-use strewn_tests::{field, ground, only, plain, rule};
+use strewn_tests::{ground, only, placer, plain, rule};
 
 use crate::around;
 
@@ -19,7 +19,7 @@ fn everywhere() -> Rule {
 /// The share of sites that `rule` fills in a strip from `from` to `to` in x.
 fn filled(rule: &Rule, terrain: &Arc<Terrain>, from: f64, to: f64) -> f64 {
     let strip = Rect { min: DVec2::new(from, -90.0), max: DVec2::new(to, 90.0) };
-    field(&only(1.0, vec![rule.clone()]), terrain, 1, 1.0).query(strip, |_| true).unwrap().len() as f64
+    placer(&only(1.0, vec![rule.clone()]), terrain, 1, 1.0).query(strip, |_| true).unwrap().len() as f64
         / strip.size().element_product()
 }
 
@@ -83,7 +83,7 @@ fn rules_keep_to_their_biomes_and_maps() {
     let ash = Rule { biomes: vec!["volcanic".into()], ..everywhere() };
     let flesh = Rule { maps: [("meat".into(), Band::within(limits::UNIT, 0.5, 1.0, 0.1))].into(), ..everywhere() };
     for (rule, channel, least) in [(ash, volcanic, 0.0), (flesh, meat, 0.5)] {
-        let pieces = around(&field(&only(30.0, vec![rule]), &island, 1, 1.0), DVec2::ZERO, 5000.0);
+        let pieces = around(&placer(&only(30.0, vec![rule]), &island, 1, 1.0), DVec2::ZERO, 5000.0);
         assert!(pieces.len() > 500);
         assert!(pieces.iter().all(|piece| island.spot(piece.candidate.at).unwrap().value(channel) > least));
     }
@@ -92,7 +92,7 @@ fn rules_keep_to_their_biomes_and_maps() {
 #[test]
 fn a_name_that_the_terrain_lacks_places_nothing_and_is_reported() {
     let typo = Rule { biomes: vec!["forrest".into()], ..everywhere() };
-    let world = field(&only(30.0, vec![typo]), &Arc::new(Island::default().into_terrain()), 1, 1.0);
+    let world = placer(&only(30.0, vec![typo]), &Arc::new(Island::default().into_terrain()), 1, 1.0);
     assert!(around(&world, DVec2::ZERO, 1000.0).is_empty());
     let warning = world.warnings().next().unwrap();
     assert!(warning.contains("\"forrest\"") && warning.contains("meadow, forest"), "{warning}");

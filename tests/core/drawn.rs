@@ -6,13 +6,13 @@ use std::sync::Arc;
 use glam::{Affine3A, DVec3, Vec3, Vec3Swizzles};
 use strewn_scatter::gather::{Batch, FLOATS_PER_INSTANCE, Role, Span};
 use strewn_scatter::parts::{Lens, Part, body_track, layer_tracks};
-use strewn_scatter::place::Field;
+use strewn_scatter::place::Placer;
 use strewn_scatter::stream::{Follows, Rings, Source, Workers};
 
 use crate::fake_stage::Rig;
 
 /// With no threads, jobs are run after each frame.
-pub fn rig_for(world: &Arc<Field>, rings: &Rings, lens: Lens, threads: usize) -> Rig<Part> {
+pub fn rig_for(world: &Arc<Placer>, rings: &Rings, lens: Lens, threads: usize) -> Rig<Part> {
     let mut rig =
         Rig::new(if threads == 0 { Workers::manual() } else { Workers::for_streaming(threads).unwrap() }, 1e9);
     rig.jobs_a_frame = if threads == 0 { usize::MAX } else { 0 };
@@ -22,7 +22,7 @@ pub fn rig_for(world: &Arc<Field>, rings: &Rings, lens: Lens, threads: usize) ->
 }
 
 /// Settled at the last stop of `route`, after one frame at each.
-pub fn streamed(world: &Arc<Field>, rings: &Rings, lens: Lens, threads: usize, route: &[DVec3]) -> Rig<Part> {
+pub fn streamed(world: &Arc<Placer>, rings: &Rings, lens: Lens, threads: usize, route: &[DVec3]) -> Rig<Part> {
     let mut rig = rig_for(world, rings, lens, threads);
     for &stop in route {
         rig.viewers.eye = Some(stop);

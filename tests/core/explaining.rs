@@ -6,13 +6,13 @@ use std::sync::Arc;
 use glam::DVec2;
 use proptest::prelude::*;
 use strewn_geometry::Hash;
-use strewn_scatter::place::{Answer, Field, KeepOut, Outcome, Question, Verdict};
+use strewn_scatter::place::{Answer, KeepOut, Outcome, Placer, Question, Verdict};
 use strewn_scatter::stream::Cancel;
-use strewn_tests::{field, hills, woodland};
+use strewn_tests::{hills, placer, woodland};
 
 use crate::{around, cases};
 
-fn why(field: &Field, at: DVec2) -> Vec<Verdict> {
+fn why(field: &Placer, at: DVec2) -> Vec<Verdict> {
     let Ok(Answer::Why(verdicts)) = field.answer(&Question::Why(at), &Cancel::default(), Err) else {
         panic!("no answer")
     };
@@ -24,7 +24,7 @@ proptest! {
 
     #[test]
     fn every_verdict_is_true(seed: u64) {
-        let (mut world, mut seen) = (field(&woodland(), &hills(2, 40.0), seed, 1.0), HashSet::new());
+        let (mut world, mut seen) = (placer(&woodland(), &hills(2, 40.0), seed, 1.0), HashSet::new());
         world.set_keep_outs(vec![Arc::new(KeepOut::line(&[DVec2::splat(200.0)], 150.0))]);
         for (number, piece) in around(&world, DVec2::splat(-100.0), 100.0).into_iter().step_by(40).enumerate() {
             let own = piece.candidate;

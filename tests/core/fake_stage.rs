@@ -77,7 +77,7 @@ pub fn token_track(key: u32, follows: Follows, rings: Rings) -> TrackSpec<Token>
         rings,
         overhang: 0.0,
         extent: Rect::around(DVec2::ZERO, 1e6),
-        footing: None,
+        dependency: None,
         build: Arc::new(build),
     }
 }

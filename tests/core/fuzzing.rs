@@ -13,7 +13,7 @@ use strewn_scatter::changes::Changes;
 use strewn_scatter::maps::Paint;
 use strewn_scatter::terrain::{RawLayout, is_grey, read_channel, read_heights};
 use strewn_tests::spoil::Spoiler;
-use strewn_tests::{field, plain, woodland};
+use strewn_tests::{placer, plain, woodland};
 use strewn_tiles::walls::Walls;
 
 use crate::around;
@@ -98,7 +98,7 @@ fn changes() {
     let (rules, terrain) = (woodland(), plain());
     fuzz(3000, sealed(sample("changes.bin")), |bytes| {
         Changes::from_bytes(bytes).is_ok_and(|changes| {
-            let mut world = field(&rules, &terrain, 11, 1.0);
+            let mut world = placer(&rules, &terrain, 11, 1.0);
             world.set_changes(changes).is_ok() && !around(&world, DVec2::new(20.0, -10.0), 12.0).is_empty()
         })
     });

@@ -7,16 +7,16 @@ use proptest::prelude::*;
 use strewn_geometry::Rect;
 use strewn_scatter::gather::Role;
 use strewn_scatter::parts::{Lens, Part, layer_tracks};
-use strewn_scatter::place::Field;
+use strewn_scatter::place::Placer;
 use strewn_scatter::stream::Follows;
-use strewn_tests::{field, hills, plain, rings, woodland};
+use strewn_tests::{hills, placer, plain, rings, woodland};
 
 use crate::cases;
 use crate::drawn::{batches, instances, looks, rig_for, streamed};
 use crate::fake_stage::Rig;
 
-fn wood(seed: u64) -> Arc<Field> {
-    Arc::new(field(&woodland(), &hills(seed, 20.0), seed, 1.0))
+fn wood(seed: u64) -> Arc<Placer> {
+    Arc::new(placer(&woodland(), &hills(seed, 20.0), seed, 1.0))
 }
 
 /// The level of each piece that is seen, in order of place.
@@ -88,7 +88,7 @@ fn most_of_what_is_submitted_shows() {
 #[test]
 fn far_batches_stay_while_near_ones_follow_the_eye() {
     let mut rig =
-        streamed(&Arc::new(field(&woodland(), &plain(), 3, 1.0)), &rings(), Lens::PLAIN, 0, &[DVec3::Y * 20.0]);
+        streamed(&Arc::new(placer(&woodland(), &plain(), 3, 1.0)), &rings(), Lens::PLAIN, 0, &[DVec3::Y * 20.0]);
     let before = rig.stage.raised;
     rig.viewers.eye = Some(DVec3::new(8.0, 20.0, 0.0));
     rig.settle();
@@ -103,7 +103,7 @@ fn far_batches_stay_while_near_ones_follow_the_eye() {
 
 #[test]
 fn an_edit_is_drawn_at_once_and_replaces_only_the_batches_that_held_the_piece() {
-    let mut world = field(&woodland(), &plain(), 1, 1.0);
+    let mut world = placer(&woodland(), &plain(), 1, 1.0);
     let mut rig = streamed(&Arc::new(world.clone()), &rings(), Lens::PLAIN, 0, &[DVec3::ZERO]);
     let felled =
         crate::around(&world, glam::DVec2::ZERO, 12.0).into_iter().find(|piece| piece.candidate.radii.block > 0.0);

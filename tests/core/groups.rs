@@ -6,18 +6,18 @@ use std::sync::Arc;
 use glam::{DVec2, Vec3, Vec3Swizzles};
 use strewn_geometry::{Aabb, LazyPiece, Recipe, Rect};
 use strewn_kits::prop::{Prop, Registry};
-use strewn_scatter::place::{Field, KeepOut, Placed};
+use strewn_scatter::place::{KeepOut, Placed, Placer};
 use strewn_scatter::rules::Rule;
 use strewn_scatter::terrain::Terrain;
-use strewn_tests::{field, hills, only, plain};
+use strewn_tests::{hills, only, placer, plain};
 
 use crate::around;
 use crate::props::shipped;
 
-fn farms(terrain: &Arc<Terrain>) -> Field {
+fn farms(terrain: &Arc<Terrain>) -> Placer {
     let variants = vec![LazyPiece::new(shipped("farmstead")), LazyPiece::new(shipped("camp"))];
     let rule = Rule { key: 1, variants, chance: 0.8, scale: [0.9, 1.2], tilt_degrees: 0.0, ..Rule::default() };
-    field(&only(64.0, vec![rule]), terrain, 5, 1.0)
+    placer(&only(64.0, vec![rule]), terrain, 5, 1.0)
 }
 
 fn by_group(pieces: &[Placed]) -> BTreeMap<u64, Vec<Placed>> {
@@ -26,7 +26,7 @@ fn by_group(pieces: &[Placed]) -> BTreeMap<u64, Vec<Placed>> {
 }
 
 /// Those that are wholly inside what was asked for.
-fn whole(world: &Field) -> Vec<Vec<Placed>> {
+fn whole(world: &Placer) -> Vec<Vec<Placed>> {
     let groups = by_group(&around(world, DVec2::ZERO, 240.0)).into_values();
     groups.filter(|own| own.iter().any(|piece| piece.candidate.at.abs().max_element() < 200.0)).collect()
 }

@@ -6,15 +6,15 @@ use glam::{DVec2, dvec2};
 use proptest::prelude::*;
 use strewn_geometry::Rect;
 use strewn_scatter::parts::{Lens, Part, body_track, layer_tracks};
-use strewn_scatter::place::{Field, KeepOut};
+use strewn_scatter::place::{KeepOut, Placer};
 use strewn_scatter::stream::{Cancel, Follows, Source, Workers};
-use strewn_tests::{field, plain, rings, woodland};
+use strewn_tests::{placer, plain, rings, woodland};
 
 use crate::fake_stage::Rig;
 use crate::{around, cases};
 
-fn with(keep_out: &KeepOut) -> Field {
-    let mut world = field(&woodland(), &plain(), 3, 1.0);
+fn with(keep_out: &KeepOut) -> Placer {
+    let mut world = placer(&woodland(), &plain(), 3, 1.0);
     world.set_keep_outs(vec![Arc::new(keep_out.clone())]);
     world
 }
@@ -40,7 +40,7 @@ fn shown(rig: &Rig<Part>) -> Vec<String> {
     parts
 }
 
-fn rig_of(world: &Arc<Field>) -> Rig<Part> {
+fn rig_of(world: &Arc<Placer>) -> Rig<Part> {
     let mut rig = Rig::new(Workers::manual(), 1e9);
     rig.streamer.set_tracks(Follows::Eye, layer_tracks(world, &rings().up_to(250.0), Lens::PLAIN));
     rig.streamer.set_tracks(Follows::Sources, vec![body_track(world)]);
@@ -55,7 +55,7 @@ proptest! {
 
     #[test]
     fn any_cut_into_cells_gives_the_same_pieces_and_none_that_are_new(keep_out in any_keep_out(), side in 9.0..70.0) {
-        let (world, bare) = (with(&keep_out), field(&woodland(), &plain(), 3, 1.0));
+        let (world, bare) = (with(&keep_out), placer(&woodland(), &plain(), 3, 1.0));
         let whole = around(&world, DVec2::ZERO, side * 2.0);
         let mut parts = Vec::new();
         for (index, layer) in (0..16).flat_map(|index| (0..4).map(move |layer| (index, layer))) {
@@ -96,7 +96,7 @@ fn nothing_reaches_a_road_and_pieces_thin_towards_it() {
     let mut road = KeepOut::line(&[dvec2(-500.0, 0.0), dvec2(0.0, 0.0), dvec2(500.0, 0.0)], 4.0);
     road.softness = 20.0;
     let [kept, all] =
-        [with(&road), field(&woodland(), &plain(), 3, 1.0)].map(|world| around(&world, DVec2::ZERO, 150.0));
+        [with(&road), placer(&woodland(), &plain(), 3, 1.0)].map(|world| around(&world, DVec2::ZERO, 150.0));
     assert!(kept.iter().all(|piece| piece.origin.z.abs() > 4.0 + f64::from(piece.candidate.radii.clear)));
     let share = |band: std::ops::Range<f64>| {
         let [kept, all] =
@@ -117,7 +117,7 @@ fn a_polygon_keeps_its_hollow_and_binds_only_its_layers() {
 
 #[test]
 fn a_cell_that_is_touched_in_every_frame_is_still_shown() {
-    let world = Arc::new(field(&woodland(), &plain(), 3, 1.0));
+    let world = Arc::new(placer(&woodland(), &plain(), 3, 1.0));
     let mut rig = rig_of(&world);
     for _ in 0..20 {
         rig.streamer.amend(vec![body_track(&world)], false, |_, _| true);

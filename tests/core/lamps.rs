@@ -9,7 +9,7 @@ use strewn_geometry::{Aabb, Hash, Mesh};
 use strewn_scatter::gather::{Role, split_chunks};
 use strewn_scatter::parts::{Lens, Palette, Part, chunk_track};
 use strewn_scatter::stream::{Cancel, Cell, LampPacer};
-use strewn_tests::{field, hills, plain, rings, woodland};
+use strewn_tests::{hills, placer, plain, rings, woodland};
 
 use crate::cases;
 use crate::drawn::{batches, instances, looks, streamed};
@@ -162,7 +162,7 @@ fn unlit(rig: &Rig<Part>, lamps: &[Lamp]) -> usize {
 
 #[test]
 fn scatter_batches_follow_the_lamps_and_join_again_when_they_go() {
-    let (world, eye) = (Arc::new(field(&woodland(), &plain(), 3, 1.0)), DVec3::Y * 20.0);
+    let (world, eye) = (Arc::new(placer(&woodland(), &plain(), 3, 1.0)), DVec3::Y * 20.0);
     let mut rig = streamed(&world, &rings().up_to(400.0), Lens::PLAIN, 0, &[eye]);
     let state = |rig: &Rig<Part>| {
         let mut seen: Vec<_> =

@@ -7,7 +7,7 @@ use strewn_geometry::LazyPiece;
 use strewn_kits::stand_in::Kind;
 use strewn_scatter::loose_body::LooseBody;
 use strewn_scatter::rules::Rule;
-use strewn_tests::{field, hills, only, plant, rock, stand_ins};
+use strewn_tests::{hills, only, placer, plant, rock, stand_ins};
 
 use crate::around;
 use crate::props::shipped;
@@ -15,7 +15,7 @@ use crate::props::shipped;
 /// Pieces of scale 1 on hills, each with the least height of its shapes above the ground, and their greatest in all.
 fn taken(piece: Arc<LazyPiece>) -> Vec<(LooseBody, f32, f32)> {
     let rule = Rule { variants: vec![piece.clone()], chance: 1.0, scale: [1.0; 2], tip: 0.3, ..Rule::default() };
-    let world = field(&only(24.0, vec![rule]), &hills(3, 14.0), 1, 1.0);
+    let world = placer(&only(24.0, vec![rule]), &hills(3, 14.0), 1, 1.0);
     let bodies = around(&world, DVec2::ZERO, 90.0).into_iter().map(|placed| {
         let body = LooseBody::new(&piece, &placed, world.terrain());
         let points: Vec<Vec3> =

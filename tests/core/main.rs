@@ -51,7 +51,7 @@ mod walls;
 use glam::DVec2;
 use proptest::test_runner::{Config, RngSeed};
 use strewn_geometry::Rect;
-use strewn_scatter::place::{Field, Placed};
+use strewn_scatter::place::{Placed, Placer};
 
 /// The same few cases on every run.
 fn cases(cases: u32) -> Config {
@@ -59,7 +59,7 @@ fn cases(cases: u32) -> Config {
 }
 
 /// Every piece within `reach` of `centre` on each axis, in order of id.
-fn around(field: &Field, centre: DVec2, reach: f64) -> Vec<Placed> {
+fn around(field: &Placer, centre: DVec2, reach: f64) -> Vec<Placed> {
     let mut pieces = field.query(Rect::around(centre, reach), |_| true).unwrap();
     pieces.sort_by_key(|piece| piece.candidate.id);
     pieces

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use strewn_geometry::Rect;
 use strewn_kits::stand_in::Kind;
 use strewn_scatter::maps::{Dab, Map, Paint, Picture, Samples};
-use strewn_scatter::place::{Field, Land};
+use strewn_scatter::place::{Land, Placer};
 use strewn_scatter::rules::{Band, Rule};
 use strewn_tests::{plain, rule, woodland};
 
@@ -60,7 +60,7 @@ proptest! {
         });
         let differences = new.differences(&old);
         prop_assert!((1..=8).contains(&differences.len()));
-        let [old, new] = [old, new].map(|map| Field::new(&rules, Land { terrain: plain(), maps: [map].into() }, seed, 1.0).unwrap());
+        let [old, new] = [old, new].map(|map| Placer::new(&rules, Land { terrain: plain(), maps: [map].into() }, seed, 1.0).unwrap());
         let [before, after] = [&old, &new].map(|field| {
             let mut pieces = around(field, DVec2::ZERO, 110.0);
             pieces.retain(|piece| differences.iter().all(|rect| rect.distance(piece.candidate.at) > field.margin(piece.candidate.layer)));

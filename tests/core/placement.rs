@@ -8,11 +8,11 @@ use glam::{DVec2, DVec3, IVec2, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 use strewn_geometry::{Hash, Rect, Stance};
 use strewn_kits::stand_in::Kind;
-use strewn_scatter::lanes::{Instructions, LANES, Lanes};
-use strewn_scatter::place::{Address, Field, PieceId, Placed, SITE_REACH};
+use strewn_scatter::place::{Address, PieceId, Placed, Placer, SITE_REACH};
 use strewn_scatter::rules::Rule;
+use strewn_scatter::simd::{Instructions, LANES, Lanes};
 use strewn_scatter::terrain::{Island, Vertices};
-use strewn_tests::{field, ground, hills, only, plain, rule, woodland};
+use strewn_tests::{ground, hills, only, placer, plain, rule, woodland};
 
 use crate::{around, cases};
 
@@ -20,7 +20,7 @@ fn poses(pieces: &[Placed]) -> BTreeMap<PieceId, (DVec3, glam::Mat3, usize)> {
     pieces.iter().map(|piece| (piece.candidate.id, (piece.origin, piece.basis(), piece.candidate.variant))).collect()
 }
 
-fn named<'a>(field: &'a Field, pieces: &'a [Placed], name: &'a str) -> impl Iterator<Item = &'a Placed> {
+fn named<'a>(field: &'a Placer, pieces: &'a [Placed], name: &'a str) -> impl Iterator<Item = &'a Placed> {
     pieces.iter().filter(move |piece| field.rule(&piece.candidate).name == name)
 }
 
@@ -29,7 +29,7 @@ proptest! {
 
     #[test]
     fn any_cell_size_and_order_gives_the_same_pieces(seed: u64, across in 2..12_i32, density in 0.5..4.0, x in -300.0..300.0) {
-        let (centre, world) = (DVec2::new(x, -20.0), field(&woodland(), &hills(seed, 20.0), seed, density));
+        let (centre, world) = (DVec2::new(x, -20.0), placer(&woodland(), &hills(seed, 20.0), seed, density));
         let edge = |x: i32, z: i32| centre - 60.0 + IVec2::new(x, z).as_dvec2() * 120.0 / f64::from(across);
         let mut cells: Vec<_> = (0..across * across).map(|index| (index % across, index / across)).collect();
         cells.sort_by_key(|&(x, z)| Hash::new(seed).at(x, z).bits());
@@ -37,7 +37,7 @@ proptest! {
         let mut by_cell: Vec<_> = by_cell.collect();
         by_cell.sort_by_key(|piece| piece.candidate.id);
 
-        let whole = around(&field(&woodland(), &hills(seed, 20.0), seed, density), centre, 60.0);
+        let whole = around(&placer(&woodland(), &hills(seed, 20.0), seed, density), centre, 60.0);
         prop_assert!(whole.len() > 500);
         prop_assert!(by_cell == whole);
     }
@@ -46,7 +46,7 @@ proptest! {
     fn blocking_pieces_keep_the_gap_and_nothing_stands_inside_another(seed: u64, density in 1.0..4.0, gap in prop_oneof![Just(2.4), 0.0..6.0_f32]) {
         let mut rules = woodland();
         rules.gap = gap;
-        let world = field(&rules, &plain(), seed, density);
+        let world = placer(&rules, &plain(), seed, density);
         // Small cells that know nothing of each other, with borders that cut through sites.
         let cells = (0..64).map(|index| IVec2::new(index % 8, index / 8).as_dvec2() * 16.0 - 55.5);
         let pieces: Vec<_> = cells.flat_map(|centre| around(&world, centre, 8.0)).collect();
@@ -68,7 +68,7 @@ proptest! {
     fn raising_the_density_only_adds_pieces_to_a_layer(seed: u64, low in 0.1..3.0, more in 0.3..1.0) {
         for layer in woodland().layers.drain(1..) {
             let rules = only(layer.spacing, layer.rules);
-            let [sparse, dense] = [low, low + more].map(|density| poses(&around(&field(&rules, &plain(), seed, density), DVec2::ZERO, 70.0)));
+            let [sparse, dense] = [low, low + more].map(|density| poses(&around(&placer(&rules, &plain(), seed, density), DVec2::ZERO, 70.0)));
             prop_assert!(dense.len() > sparse.len());
             prop_assert!(sparse.iter().all(|(id, pose)| dense.get(id) == Some(pose)));
         }
@@ -78,7 +78,7 @@ proptest! {
     fn editing_a_rule_leaves_the_other_rules_sites_alone(seed: u64, chance in 0.0..1.0_f32) {
         let others = vec![rule(1, Kind::Clutter, 0.3), rule(2, Kind::Clutter, 0.5)];
         let owners = |rules: Vec<Rule>| {
-            let world = field(&only(1.5, rules), &plain(), seed, 1.0);
+            let world = placer(&only(1.5, rules), &plain(), seed, 1.0);
             around(&world, DVec2::ZERO, 30.0).iter().map(|piece| (piece.candidate.id, world.rule(&piece.candidate).key)).collect::<BTreeMap<_, _>>()
         };
         let (before, after) = (owners(others.clone()), owners([vec![rule(7, Kind::Clutter, chance)], others].concat()));
@@ -88,7 +88,7 @@ proptest! {
 
     #[test]
     fn no_sole_shows_above_the_ground(seed: u64, rise in 10.0..45.0_f32) {
-        let world = field(&woodland(), &hills(seed, rise), seed, 1.0);
+        let world = placer(&woodland(), &hills(seed, rise), seed, 1.0);
         let mut tried = 0;
         for piece in around(&world, DVec2::ZERO, 70.0) {
             let (footprint, mesh) = (world.piece(&piece.candidate).footprint, &world.piece(&piece.candidate).get().levels[0].mesh);
@@ -138,7 +138,7 @@ proptest! {
 
 #[test]
 fn an_id_alone_finds_its_piece_and_no_other_number_does() {
-    let world = field(&woodland(), &hills(3, 20.0), 3, 2.0);
+    let world = placer(&woodland(), &hills(3, 20.0), 3, 2.0);
     let pieces = poses(&around(&world, DVec2::new(-40.0, 10.0), 30.0));
     let mut lost = 0;
     for (&id, pose) in &pieces {
@@ -161,7 +161,7 @@ fn order_and_names_change_nothing() {
         layer.rules.reverse();
     }
     let [a, b] =
-        [woodland(), shuffled].map(|rules| poses(&around(&field(&rules, &plain(), 5, 1.0), DVec2::ZERO, 80.0)));
+        [woodland(), shuffled].map(|rules| poses(&around(&placer(&rules, &plain(), 5, 1.0), DVec2::ZERO, 80.0)));
     assert_eq!(a, b);
 }
 
@@ -172,7 +172,7 @@ fn editing_the_ground_changes_only_the_pieces_near_the_edit() {
         let terrain = ground(DVec2::splat(256.0), glam::UVec2::splat(129), None, |at| {
             (mound - at.distance(spot)).max(0.0) as f32
         });
-        poses(&around(&field(&woodland(), &terrain, 5, 1.0), DVec2::ZERO, 100.0))
+        poses(&around(&placer(&woodland(), &terrain, 5, 1.0), DVec2::ZERO, 100.0))
     });
     let changed: Vec<_> = before.iter().chain(&after).filter(|(id, _)| before.get(id) != after.get(id)).collect();
     assert!(changed.len() > 50);
@@ -181,7 +181,7 @@ fn editing_the_ground_changes_only_the_pieces_near_the_edit() {
 
 #[test]
 fn across_the_origin_there_is_no_duplicate_gap_or_mirror_image() {
-    let world = field(&only(2.0, vec![rule(1, Kind::Clutter, 1.0)]), &plain(), 1, 1.0);
+    let world = placer(&only(2.0, vec![rule(1, Kind::Clutter, 1.0)]), &plain(), 1, 1.0);
     let mut offsets = BTreeMap::new();
     for centre in [(-8.0, -8.0), (8.0, -8.0), (-8.0, 8.0), (8.0, 8.0)] {
         for piece in around(&world, centre.into(), 8.0) {
@@ -200,7 +200,7 @@ fn across_the_origin_there_is_no_duplicate_gap_or_mirror_image() {
 
 #[test]
 fn no_lattice_shows() {
-    let world = field(&woodland(), &plain(), 9, 1.0);
+    let world = placer(&woodland(), &plain(), 9, 1.0);
     let pieces = around(&world, DVec2::ZERO, 300.0);
     for (name, spacing) in [("Tree", 6.0), ("Shrub", 3.0), ("Clutter", 1.5)] {
         for wave in [DVec2::X, DVec2::Y, DVec2::ONE, DVec2::X * 2.0] {
@@ -216,7 +216,7 @@ fn no_lattice_shows() {
 
 #[test]
 fn undergrowth_grows_under_crowns() {
-    let world = field(&woodland(), &plain(), 2, 1.0);
+    let world = placer(&woodland(), &plain(), 2, 1.0);
     let pieces = around(&world, DVec2::ZERO, 60.0);
     let shaded =
         |shrub: &&Placed| named(&world, &pieces, "Tree").any(|tree| tree.origin.xz().distance(shrub.origin.xz()) < 2.0);
@@ -230,7 +230,7 @@ fn pieces_stand_plumb_or_lie_along_the_slope() {
     for (kind, stance, up) in
         [(Kind::Tree, None, Vec3::Y), (Kind::Rock, None, normal), (Kind::Rock, Some(Stance::Plumb), Vec3::Y)]
     {
-        let world = field(&only(6.0, vec![Rule { stance, tilt_degrees: 5.0, ..rule(1, kind, 0.5) }]), &ramp, 1, 1.0);
+        let world = placer(&only(6.0, vec![Rule { stance, tilt_degrees: 5.0, ..rule(1, kind, 0.5) }]), &ramp, 1, 1.0);
         let leans = around(&world, DVec2::ZERO, 60.0)
             .into_iter()
             .map(|piece| piece.basis().y_axis.angle_between(up).to_degrees());
@@ -242,7 +242,7 @@ fn pieces_stand_plumb_or_lie_along_the_slope() {
 #[test]
 fn nothing_stands_in_the_sea_or_off_the_edge() {
     let beach = ground(DVec2::splat(200.0), glam::UVec2::splat(2), Some(1.0), |at| at.x as f32 * 0.1);
-    let world = field(&woodland(), &beach, 1, 2.0);
+    let world = placer(&woodland(), &beach, 1, 2.0);
     let reach =
         |piece: &Placed| f64::from(world.piece(&piece.candidate).footprint.sole_radius * piece.candidate.scale) * 0.9;
     let pieces = around(&world, DVec2::ZERO, 150.0);
@@ -254,13 +254,13 @@ fn nothing_stands_in_the_sea_or_off_the_edge() {
 /// If this fails, stored worlds have moved. That needs a new placement version.
 #[test]
 fn the_golden_digest_holds() {
-    let world = field(&woodland(), &Arc::new(Island::default().into_terrain()), 7, 2.5);
+    let world = placer(&woodland(), &Arc::new(Island::default().into_terrain()), 7, 2.5);
     for instructions in [Instructions::PLAIN, Instructions::widest()] {
         assert_eq!(digest(&world.clone().with_instructions(instructions)), (23_937, 12_626_339_642_873_683_677));
     }
 }
 
-fn digest(world: &Field) -> (usize, u64) {
+fn digest(world: &Placer) -> (usize, u64) {
     let pieces = [(-30.0, 20.0), (-1500.0, -1500.0), (-1700.0, 3100.0)]
         .map(|centre| around(world, centre.into(), 60.0))
         .concat();

@@ -10,7 +10,7 @@ use strewn_scatter::gather::{Batch, FLOATS_PER_INSTANCE};
 use strewn_scatter::parts::Lens;
 use strewn_scatter::rules::{Rule, Rules};
 use strewn_scatter::terrain::Island;
-use strewn_tests::{field, only, plain, plant, rings};
+use strewn_tests::{only, placer, plain, plant, rings};
 
 use crate::around;
 use crate::drawn::{batches, looks, streamed};
@@ -33,8 +33,13 @@ fn instances(batch: &Batch) -> impl Iterator<Item = &[f32]> {
 fn at_each_distance_a_plant_has_one_level_and_the_shadow_that_it_asks_for() {
     for (shadow_offset, last_shadow_level) in [(1, 2), (0, 3), (3, 3), (2, 0), (3, 1), (1, -1)] {
         let rules = rules_of(Plant { shadow_offset, last_shadow_level, ..plant("sapling", 0) }, 0.0);
-        let rig =
-            streamed(&Arc::new(field(&rules, &plain(), 1, 1.0)), &rings().up_to(200.0), Lens::PLAIN, 0, &[DVec3::ZERO]);
+        let rig = streamed(
+            &Arc::new(placer(&rules, &plain(), 1, 1.0)),
+            &rings().up_to(200.0),
+            Lens::PLAIN,
+            0,
+            &[DVec3::ZERO],
+        );
         let mut levels = BTreeSet::new();
         for eye in [0.0, 3.0, 17.0, 60.0].map(|x| DVec3::X * x) {
             for (_, look) in looks(&rig, eye, Lens::PLAIN).into_iter().filter(|(_, look)| look.is_in_range) {
@@ -52,7 +57,7 @@ fn at_each_distance_a_plant_has_one_level_and_the_shadow_that_it_asks_for() {
 fn stage_1_is_instance_data_and_later_stages_are_other_meshes() {
     let island = Arc::new(Island::default().into_terrain());
     let [healthy, stained, last] = [0.0, 1.0, 3.0].map(|meat| {
-        let world = Arc::new(field(&rules_of(plant("sapling", 0), meat), &island, 1, 1.0));
+        let world = Arc::new(placer(&rules_of(plant("sapling", 0), meat), &island, 1, 1.0));
         let eye = DVec3::new(IN_MEAT.x, island.height(IN_MEAT).unwrap().into(), IN_MEAT.y);
         batches(&streamed(&world, &rings().up_to(100.0), Lens::PLAIN, 0, &[eye])).cloned().collect::<Vec<_>>()
     });
@@ -71,7 +76,7 @@ fn the_meat_rises_with_its_map_and_moves_no_piece() {
     let (map, mut stages) = (spread.map("meat").unwrap(), BTreeSet::new());
     for step in 0..40 {
         let centre = DVec2::new(1900.0 - 60.0 * f64::from(step), 1500.0);
-        let [before, after] = [&clean, &spread].map(|terrain| around(&field(&rules, terrain, 1, 1.0), centre, 20.0));
+        let [before, after] = [&clean, &spread].map(|terrain| around(&placer(&rules, terrain, 1, 1.0), centre, 20.0));
         assert_eq!(before.len(), after.len());
         for (before, after) in before.iter().zip(after) {
             assert_eq!((before.origin, before.basis(), before.meat), (after.origin, after.basis(), 0.0));

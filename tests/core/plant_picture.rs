@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{UVec2, Vec2, vec2};
-use strewn_geometry::{Finish, Image, Recipe};
+use strewn_geometry::{Image, Material, Recipe};
 use strewn_kits::plant::Plant;
 use strewn_kits::plant::picture::{CUT_OFF, Picture, Row, Tile};
 use strewn_tests::plant;
@@ -86,7 +86,7 @@ fn a_given_picture_is_shown_trims_its_cards_and_is_shared() {
     let picture = Picture::given([256; 2], &striped).unwrap();
     assert!(Arc::ptr_eq(&picture, &Picture::given([256; 2], &striped).unwrap()));
     let piece = Plant { picture, ..plant("birch", 0) }.build();
-    let (Finish::Cutout(image), mesh) = (&piece.finish, &piece.levels[0].mesh) else { panic!("it is cut out") };
+    let (Material::Cutout(image), mesh) = (&piece.material, &piece.levels[0].mesh) else { panic!("it is cut out") };
     assert_eq!((image.size, image.rgb(16, 16)), (256, [0, 0, 255]));
     assert!(mesh.uvs.iter().filter(|uv| uv.y < 0.5).all(|uv| ((uv.x * 8.0).fract() - 0.5).abs() < 0.15));
 

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 use strewn_geometry::audit::audit;
-use strewn_geometry::{Finish, Hash, Mesh, Piece, Recipe, Shape};
+use strewn_geometry::{Hash, Material, Mesh, Piece, Recipe, Shape};
 use strewn_kits::plant::picture::{Row, Tile};
 use strewn_kits::plant::{Habit, MeatForm, Plant, SPECIES, Species, limits};
 use strewn_tests::plant;
@@ -288,7 +288,8 @@ fn only_trunks_block_and_each_is_where_its_shape_is() {
 
 #[test]
 fn all_species_share_one_picture_and_borrow_their_nearest_shadow() {
-    let [Finish::Cutout(oak), Finish::Cutout(fern)] = ["oak", "fern"].map(|name| plant(name, 0).build().finish) else {
+    let [Material::Cutout(oak), Material::Cutout(fern)] = ["oak", "fern"].map(|name| plant(name, 0).build().material)
+    else {
         panic!("both are cut out")
     };
     assert!(std::sync::Arc::ptr_eq(&oak, &fern));

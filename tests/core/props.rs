@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use glam::{Vec3, Vec3Swizzles};
 use strewn_geometry::audit::audit;
-use strewn_geometry::{Aabb, Finish, Level, Mesh, Piece, Recipe, thumbnail, triangle};
+use strewn_geometry::{Aabb, Level, Material, Mesh, Piece, Recipe, thumbnail, triangle};
 use strewn_kits::assembly::Biome;
 use strewn_kits::prop::{Entry, Prop, Registry};
 
@@ -93,7 +93,7 @@ fn coarser_levels_have_fewer_triangles_and_keep_the_outline() {
             let corners =
                 (0..8).map(|index| Vec3::select([1, 2, 4].map(|bit| index & bit != 0).into(), frame.min, frame.max));
             mesh.positions.extend(corners);
-            let alone = Piece { levels: Level::series([mesh], []), shapes: Vec::new(), finish: Finish::Plain };
+            let alone = Piece { levels: Level::series([mesh], []), shapes: Vec::new(), material: Material::Plain };
             thumbnail::draw(&alone, 40).into_iter().skip(3).step_by(4).map(f32::from).collect::<Vec<_>>()
         };
         let finest = cover(0);

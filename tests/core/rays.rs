@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 use strewn_geometry::audit::audit;
 use strewn_geometry::{Mesh, Recipe, Rect, Shape, triangle};
-use strewn_tests::{field, hills, plant, rock, woodland};
+use strewn_tests::{hills, placer, plant, rock, woodland};
 
 use crate::cases;
 
@@ -33,7 +33,7 @@ proptest! {
     #[test]
     fn a_ray_stops_at_the_first_face_or_the_ground(ends in [(-130.0..130.0, 0.2..6.0, -130.0..130.0), (-130.0..130.0, -1.0..6.0, -130.0..130.0)]) {
         let terrain = hills(5, 6.0);
-        let world = field(&woodland(), &terrain, 5, 1.0);
+        let world = placer(&woodland(), &terrain, 5, 1.0);
         let [from, to] = ends.map(DVec3::from).map(|at| at + DVec3::Y * f64::from(terrain.height(at.xz()).unwrap()));
         let (direction, length) = (to - from).normalize_and_length();
         let faces = world.blocking_faces(Rect::around(glam::DVec2::ZERO, 135.0)).unwrap();

@@ -5,7 +5,7 @@ use strewn_geometry::Rect;
 use strewn_scatter::rules::{Band, Rules};
 use strewn_scatter::stream::Rings;
 use strewn_scatter::terrain::Pixels;
-use strewn_tests::{field, plain, woodland};
+use strewn_tests::{placer, plain, woodland};
 
 #[track_caller]
 fn assert_refused<T>(result: Result<T, impl std::error::Error>, words: &str) {
@@ -53,7 +53,7 @@ fn bad_pixels_are_named() {
 
 #[test]
 fn a_huge_query_is_refused_unless_it_is_for_a_coarse_layer() {
-    let (world, rect) = (field(&woodland(), &plain(), 1, 1.0), Rect::around(DVec2::ZERO, 3000.0));
+    let (world, rect) = (placer(&woodland(), &plain(), 1, 1.0), Rect::around(DVec2::ZERO, 3000.0));
     assert_refused(world.query(rect, |_| true), "Ask for less");
     assert_refused(
         world.query(Rect::around(DVec2::ZERO, 1200.0), |layer| layer.name == "clutter"),

@@ -53,7 +53,7 @@ fn each_number_of_the_surface_changes_the_maps_and_none_moves_a_vertex() {
     for (surface, changed) in cases {
         let piece = boulder(surface);
         assert!(piece.levels == bare.levels && piece.shapes == bare.shapes, "{surface:?}");
-        let (maps, bare) = (piece.finish.maps().unwrap(), bare.finish.maps().unwrap());
+        let (maps, bare) = (piece.material.maps().unwrap(), bare.material.maps().unwrap());
         assert_eq!([maps.color != bare.color, maps.normal != bare.normal], changed, "{surface:?}");
     }
 }

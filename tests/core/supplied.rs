@@ -8,10 +8,10 @@ use proptest::prelude::*;
 use strewn_geometry::Rect;
 use strewn_kits::stand_in::Kind;
 use strewn_scatter::parts::{Lens, Palette, Part, body_track, chunk_track, floor_track, layer_tracks};
-use strewn_scatter::place::{Answer, Field, Question};
+use strewn_scatter::place::{Answer, Placer, Question};
 use strewn_scatter::stream::{Cancel, Cell, Follows, Source, Workers};
 use strewn_scatter::terrain::{Layout, Sampling, Sheet, Terrain};
-use strewn_tests::{field, only, rings, rule, woodland};
+use strewn_tests::{only, placer, rings, rule, woodland};
 
 use crate::fake_stage::Rig;
 use crate::{around, cases};
@@ -35,7 +35,7 @@ fn holed(at: DVec2) -> f32 {
     if at.distance(DVec2::new(20.0, -10.0)) < 15.0 { f32::NAN } else { (at.x * 0.1 - at.y * 0.05) as f32 }
 }
 
-fn ask(field: &Field, question: &Question) -> String {
+fn ask(field: &Placer, question: &Question) -> String {
     let reader = |rect| Ok::<_, Infallible>(_ = read(field.terrain(), rect, holed));
     format!("{:?}", field.answer(question, &Cancel::default(), reader).unwrap())
 }
@@ -50,13 +50,13 @@ proptest! {
         spacing in prop::sample::select(vec![0.25, 0.5, 1.0, 1.7]),
         (x, z) in (-70.0..70.0, -70.0..70.0),
     ) {
-        let (whole, at) = (field(&woodland(), &unread(110.0, spacing), seed, 1.5), DVec2::new(x, z));
+        let (whole, at) = (placer(&woodland(), &unread(110.0, spacing), seed, 1.5), DVec2::new(x, z));
         read(whole.terrain(), Rect::EVERYWHERE, holed);
         let (eye, rect) = (DVec3::new(x, 12.0, z), Rect::around(at, 9.0));
         let pieces = around(&whole, at, 9.0).into_iter().step_by(25).map(|piece| Question::Piece(piece.candidate.id));
         let others = [Question::Pieces(rect, None), Question::Faces(rect.into()), Question::Ray([eye, -eye]), Question::Why(at)];
         for question in pieces.chain(others) {
-            let bare = field(&woodland(), &unread(110.0, spacing), seed, 1.5);
+            let bare = placer(&woodland(), &unread(110.0, spacing), seed, 1.5);
             prop_assert_eq!(ask(&bare, &question), ask(&whole, &question));
         }
     }
@@ -64,21 +64,21 @@ proptest! {
     #[test]
     fn a_cell_needs_no_more_ground_than_its_track_says(seed: u64, x in -3..3, z in -3..3, ring in 0..2u8) {
         for number in 0..7 {
-            let world = Arc::new(field(&woodland(), &unread(400.0, 0.43), seed, 1.0));
+            let world = Arc::new(placer(&woodland(), &unread(400.0, 0.43), seed, 1.0));
             let mut tracks = layer_tracks(&world, &rings(), Lens::PLAIN);
             tracks.extend([body_track(&world), floor_track(world.terrain())]);
             tracks.push(chunk_track(world.terrain(), Palette::default(), 500.0));
             let track = &tracks[number];
             let shift = if number > 4 { 3 } else { 0 };
             let cell = Cell { ring: ring.min(track.rings.last()), x: x + shift, z: z + shift };
-            read(world.terrain(), track.footing.as_ref().unwrap().under(track.rings.rect(cell)), |_| 0.0);
+            read(world.terrain(), track.dependency.as_ref().unwrap().under(track.rings.rect(cell)), |_| 0.0);
             prop_assert!(!(track.build)(cell, &Cancel::default()).parts.is_empty() || number < 5);
         }
     }
 
     #[test]
     fn nothing_stands_over_a_hole_and_the_rest_is_on_the_ground(seed: u64, spacing in 0.5..2.0) {
-        let world = field(&woodland(), &unread(100.0, spacing), seed, 1.0);
+        let world = placer(&woodland(), &unread(100.0, spacing), seed, 1.0);
         read(world.terrain(), Rect::EVERYWHERE, holed);
         let pieces = around(&world, DVec2::ZERO, 60.0);
         prop_assert!(pieces.len() > 500);
@@ -116,7 +116,7 @@ fn a_revision_keeps_the_tiles_that_it_does_not_touch_though_the_ground_grows() {
 
 #[test]
 fn cells_wait_for_their_ground_and_collision_asks_first() {
-    let world = Arc::new(field(&only(6.0, vec![rule(1, Kind::Tree, 0.5)]), &unread(600.0, 1.0), 1, 1.0));
+    let world = Arc::new(placer(&only(6.0, vec![rule(1, Kind::Tree, 0.5)]), &unread(600.0, 1.0), 1, 1.0));
     let mut rig: Rig<Part> = Rig::new(Workers::manual(), 1e6);
     rig.streamer.set_tracks(Follows::Eye, layer_tracks(&world, &rings(), Lens::PLAIN));
     rig.streamer.set_tracks(Follows::Sources, vec![body_track(&world)]);
@@ -152,7 +152,7 @@ fn drawn_ground_is_open_over_a_hole() {
 
 #[test]
 fn a_question_that_is_too_large_reads_nothing() {
-    let world = field(&woodland(), &unread(5000.0, 1.0), 1, 1.0);
+    let world = placer(&woodland(), &unread(5000.0, 1.0), 1, 1.0);
     let refused = world.answer(&Question::Pieces(Rect::EVERYWHERE, None), &Cancel::default(), |_| Err::<(), _>("read"));
     assert!(matches!(refused, Err(strewn_scatter::place::Refusal::TooLarge(_))));
     let outside = Question::Pieces(Rect::around(DVec2::splat(9000.0), 5.0), None);

@@ -9,7 +9,7 @@ use strewn_kits::stand_in::Kind;
 use strewn_scatter::parts::{Palette, Part, chunk_track};
 use strewn_scatter::stream::{Cancel, Cell};
 use strewn_scatter::terrain::{AutoShader, Border, Diagonal, Layout, Regions, Shading, Terrain, WINDOW_SIDE, Window};
-use strewn_tests::{field, only, rule};
+use strewn_tests::{only, placer, rule};
 
 use crate::{around, cases};
 
@@ -72,7 +72,7 @@ proptest! {
     #[test]
     fn heights_slopes_and_rays_follow_its_triangles(seed: u64) {
         let ground = terrain(SHADING, Border::Unchanged, |pixel| (rough(seed, pixel), 0));
-        let world = field(&only(500.0, vec![rule(1, Kind::Clutter, 1.0)]), &ground, seed, 1.0);
+        let world = placer(&only(500.0, vec![rule(1, Kind::Clutter, 1.0)]), &ground, seed, 1.0);
         for index in 0..500 {
             let at = DVec2::from([0, 1].map(|axis| Hash::new(seed).at(index, axis).between(-120.0, 120.0).into()));
             let ((height, gradient), spot) = (drawn(seed, at), ground.spot(at).unwrap());
@@ -88,7 +88,7 @@ proptest! {
         let ground = terrain(SHADING, Border::Unchanged, |pixel| (rough(seed, pixel), 0));
         for (kind, spacing) in [(Kind::Clutter, 1.0), (Kind::Rock, 6.0)] {
             let rules = only(spacing, vec![rule(1, kind, 1.0)]);
-            let pieces = around(&field(&rules, &ground, seed, 1.0), DVec2::ZERO, 30.0);
+            let pieces = around(&placer(&rules, &ground, seed, 1.0), DVec2::ZERO, 30.0);
             prop_assert!(pieces.len() > 30);
             for piece in pieces {
                 let footprint = rules.layers[0].rules[0].variants[piece.candidate.variant].footprint;

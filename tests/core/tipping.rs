@@ -7,12 +7,12 @@ use strewn_geometry::{Aabb, LazyPiece};
 use strewn_kits::rock::Rock;
 use strewn_scatter::place::Placed;
 use strewn_scatter::rules::Rule;
-use strewn_tests::{field, only, plain, rock};
+use strewn_tests::{only, placer, plain, rock};
 
 fn scattered(rock: &Rock, tip: f32) -> Vec<Placed> {
     let variants = vec![LazyPiece::new(rock.clone())];
     let rule = Rule { variants, tip, chance: 1.0, tilt_degrees: 0.0, sink: 0.0, ..Rule::default() };
-    crate::around(&field(&only(5.0, vec![rule]), &plain(), 1, 1.0), DVec2::ZERO, 70.0)
+    crate::around(&placer(&only(5.0, vec![rule]), &plain(), 1, 1.0), DVec2::ZERO, 70.0)
 }
 
 /// The piece's own axis that points up.

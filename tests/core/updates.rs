@@ -8,9 +8,9 @@ use proptest::sample::Index;
 use strewn_geometry::LazyPiece;
 use strewn_kits::stand_in::Kind;
 use strewn_scatter::changes::{Changes, Counts, Planted, VariantIdentity, VariantIndex, VariantTraits};
-use strewn_scatter::place::{Field, PieceId, Placed};
+use strewn_scatter::place::{PieceId, Placed, Placer};
 use strewn_scatter::rules::{Layer, Rule, Rules};
-use strewn_tests::{field, layer, only, plain, rule, stand_ins};
+use strewn_tests::{layer, only, placer, plain, rule, stand_ins};
 
 use crate::props::shipped;
 use crate::{around, cases};
@@ -104,7 +104,7 @@ impl Game {
         }
     }
 
-    fn release(&self) -> Field {
+    fn release(&self) -> Placer {
         let mut layers = self.layers.clone();
         for (key, layer) in (1..).zip(&mut layers).filter(|_| self.is_script) {
             (layer.key, layer.removed_rules) = (key, 0);
@@ -112,16 +112,16 @@ impl Game {
                 (rule.key, rule.generation, rule.is_key_permanent) = (key, 1, false);
             }
         }
-        field(&Rules { gap: 0.0, layers }, &plain(), 7, 1.0)
+        placer(&Rules { gap: 0.0, layers }, &plain(), 7, 1.0)
     }
 }
 
-fn true_rule(world: &Field, piece: &Placed) -> u32 {
+fn true_rule(world: &Placer, piece: &Placed) -> u32 {
     world.rule(&piece.candidate).meat as u32
 }
 
 /// What makes a scattered piece the same piece: its rule and its place.
-fn scattered(world: &Field, piece: &Placed) -> (u32, PieceId, [u64; 2]) {
+fn scattered(world: &Placer, piece: &Placed) -> (u32, PieceId, [u64; 2]) {
     (true_rule(world, piece), piece.candidate.id, piece.candidate.at.to_array().map(f64::to_bits))
 }
 
@@ -129,7 +129,7 @@ fn at(x: f32) -> Planted {
     Planted { origin: [x, 0.0, -x / 2.0], turn: [0.0, 0.0, 0.0, 1.0], scale: 1.0 }
 }
 
-fn load(mut world: Field, bytes: &[u8]) -> Field {
+fn load(mut world: Placer, bytes: &[u8]) -> Placer {
     world.set_changes(Changes::from_bytes(bytes).unwrap()).unwrap();
     world
 }
@@ -154,7 +154,7 @@ proptest! {
             expected.retain(|piece| !removed.contains(&scattered(&fresh, piece)));
             prop_assert_eq!(&scattered_now, &expected);
 
-            let what = |world: &Field, piece: &Placed| {
+            let what = |world: &Placer, piece: &Placed| {
                 (true_rule(world, piece), world.rule(&piece.candidate).identities[piece.candidate.variant], piece.origin)
             };
             let mut expected = planted.clone();
@@ -181,7 +181,7 @@ proptest! {
 
 /// What a piece of the second variant of the first rule is, after each later release has loaded it and saved it again.
 fn planted_after(releases: &[Vec<Rule>]) -> Option<(String, usize)> {
-    let release = |rules: &Vec<Rule>| field(&only(6.0, rules.clone()), &plain(), 7, 1.0);
+    let release = |rules: &Vec<Rule>| placer(&only(6.0, rules.clone()), &plain(), 7, 1.0);
     let mut world = release(&releases[0]);
     let id = world.plant(VariantIndex { layer: 0, rule: 0, variant: 1 }, at(0.0)).unwrap().candidate.id;
     let world = releases[1..].iter().fold(world, |old, rules| load(release(rules), &old.changes().to_bytes()));
@@ -237,7 +237,7 @@ fn a_removed_member_stays_removed_only_while_its_group_is_the_same() {
     let farms = |names: [&str; 2]| {
         let variants = names.map(|name| LazyPiece::new(shipped(name))).into();
         let identities = names.map(VariantIdentity::of_kind).into();
-        field(&only(64.0, vec![Rule { variants, identities, ..rule(1, Kind::Hut, 0.8) }]), &plain(), 5, 1.0)
+        placer(&only(64.0, vec![Rule { variants, identities, ..rule(1, Kind::Hut, 0.8) }]), &plain(), 5, 1.0)
     };
     let mut world = farms(["farmstead", "camp"]);
     let all = around(&world, DVec2::ZERO, 150.0);

@@ -8,7 +8,7 @@ use glam::{Affine3A, Vec3};
 use running::{folder_with, strewn};
 use serde_json::{Value, json};
 use strewn_geometry::solids::cuboid;
-use strewn_geometry::{Finish, Level, Mesh, Piece};
+use strewn_geometry::{Level, Material, Mesh, Piece};
 use tempfile::TempDir;
 
 const RECIPE: &str = r#"{"kit": "rock", "piece": "arch", "seed": 3, "texture_size": 64}"#;
@@ -19,7 +19,7 @@ fn cube(height: f32) -> Mesh {
 
 fn glb(meshes: impl IntoIterator<Item = Mesh>) -> Vec<u8> {
     let levels = Level::series(meshes, std::iter::repeat(1.0));
-    strewn_geometry::gltf::write(&Piece { levels, shapes: Vec::new(), finish: Finish::Plain }, "test")
+    strewn_geometry::gltf::write(&Piece { levels, shapes: Vec::new(), material: Material::Plain }, "test")
 }
 
 /// `file` with its JSON changed.

@@ -6,7 +6,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Finish, Image, Mesh, Piece, to_linear};
+use crate::{Image, Material, Mesh, Piece, to_linear};
 
 /// The key of a primitive's extras that lists its sheets.
 pub const SHEETS: &str = "strewn_sheets";
@@ -117,14 +117,14 @@ pub fn write(piece: &Piece, name: &str) -> Vec<u8> {
         "meshes": meshes,
         "materials": [{"name": name, "pbrMetallicRoughness": {"metallicFactor": 0.0, "roughnessFactor": 1.0}}],
     });
-    let images = match &piece.finish {
-        Finish::Plain | Finish::Given { .. } => Vec::new(),
-        Finish::Mapped(maps) => {
+    let images = match &piece.material {
+        Material::Plain | Material::External { .. } => Vec::new(),
+        Material::Mapped(maps) => {
             root["materials"][0]["normalTexture"] = json!({"index": 1});
             vec![buffer.image("color", &maps.color, false), buffer.image("normal", &maps.normal, false)]
         }
-        Finish::Trimmed(sheet) => vec![buffer.image("color", sheet, false)],
-        Finish::Cutout(picture) => {
+        Material::Trimmed(sheet) => vec![buffer.image("color", sheet, false)],
+        Material::Cutout(picture) => {
             let material = &mut root["materials"][0];
             material["alphaMode"] = "MASK".into();
             material["alphaCutoff"] = 0.5.into();

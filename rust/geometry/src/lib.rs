@@ -33,7 +33,7 @@ pub use limit::{Limit, OutOfRange};
 pub use mesh::{Aabb, Mesh};
 pub use noise::{Noise, lerp, smoothstep};
 pub use piece::{
-    Detail, Finish, Footprint, LazyPiece, Level, Maps, Member, Piece, REFERENCE_FOV_DEGREES, Recipe, Shape, Stance,
+    Detail, Footprint, LazyPiece, Level, Maps, Material, Member, Piece, REFERENCE_FOV_DEGREES, Recipe, Shape, Stance,
 };
 pub use quadric::Quadric;
 pub use random::Random;

@@ -115,7 +115,7 @@ impl Detail {
 
 /// Where a piece's colours come from.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Finish {
+pub enum Material {
     /// Its vertices alone.
     Plain,
     /// Maps of its own.
@@ -125,7 +125,7 @@ pub enum Finish {
     /// Its vertices, times a trim sheet that others share, and that repeats sideways.
     Trimmed(Arc<Image>),
     /// A user's own materials, on meshes that the engine holds.
-    Given {
+    External {
         /// The engine's number for each level's mesh.
         meshes: Vec<i64>,
         /// Whether those materials can swap each piece's level. If not, it is picked as batches are gathered.
@@ -133,7 +133,7 @@ pub enum Finish {
     },
 }
 
-impl Finish {
+impl Material {
     /// The picture that it shares with others, if it has one.
     pub fn picture(&self) -> Option<&Arc<Image>> {
         if let Self::Cutout(picture) | Self::Trimmed(picture) = self { Some(picture) } else { None }
@@ -153,7 +153,7 @@ pub struct Piece {
     /// Empty if the piece does not block.
     pub shapes: Vec<Shape>,
     /// What all its levels show.
-    pub finish: Finish,
+    pub material: Material,
 }
 
 impl Piece {

@@ -2,7 +2,7 @@
 
 use glam::{EulerRot, Mat3, Vec3, Vec3Swizzles};
 
-use crate::{Aabb, Finish, Image, Piece};
+use crate::{Aabb, Image, Material, Piece};
 
 /// Samples along the side of a pixel.
 const SAMPLES: usize = 2;
@@ -36,11 +36,13 @@ pub fn draw(piece: &Piece, size: usize) -> Vec<u8> {
                 let bytes = &image.bytes[(texel.y as usize * image.size + texel.x as usize) * 4..];
                 (Vec3::from([bytes[0], bytes[1], bytes[2]].map(f32::from)) / 255.0, bytes[3])
             };
-            let color = match &piece.finish {
-                Finish::Plain | Finish::Given { .. } => blend(&|at| mesh.colors[at]),
-                Finish::Mapped(maps) => texel(&maps.color).0,
-                Finish::Cutout(picture) if texel(picture).1 < 128 => continue,
-                Finish::Cutout(picture) | Finish::Trimmed(picture) => texel(picture).0 * blend(&|at| mesh.colors[at]),
+            let color = match &piece.material {
+                Material::Plain | Material::External { .. } => blend(&|at| mesh.colors[at]),
+                Material::Mapped(maps) => texel(&maps.color).0,
+                Material::Cutout(picture) if texel(picture).1 < 128 => continue,
+                Material::Cutout(picture) | Material::Trimmed(picture) => {
+                    texel(picture).0 * blend(&|at| mesh.colors[at])
+                }
             };
             let lit = (view * blend(&|at| mesh.normals[at])).normalize_or_zero().dot(LIGHT).max(0.0);
             (samples[index], depths[index]) = (Some(color * (0.65 + 0.75 * lit)), depth);

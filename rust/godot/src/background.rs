@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use godot::classes::Engine;
 use godot::prelude::*;
 use strewn_geometry::LazyPiece;
-use strewn_scatter::stream::{Cancel, Ticket, Workers};
+use strewn_scatter::stream::{Cancel, JobHandle, Workers};
 
 use crate::upload::StrewnPiece;
 
@@ -25,11 +25,11 @@ pub fn stop() {
 /// A piece on its way. Dropping this cancels the build, unless it has started.
 pub struct Job {
     pub piece: Arc<LazyPiece>,
-    ticket: Ticket<()>,
+    ticket: JobHandle<()>,
 }
 
 /// Queues `job` behind those that there are.
-pub fn submit<T: Send + 'static>(job: impl FnOnce(&Cancel) -> T + Send + 'static) -> Result<Ticket<T>, String> {
+pub fn submit<T: Send + 'static>(job: impl FnOnce(&Cancel) -> T + Send + 'static) -> Result<JobHandle<T>, String> {
     let mut slot = WORKERS.lock().unwrap_or_else(PoisonError::into_inner);
     let (workers, count) = match &mut *slot {
         Some(started) => started,

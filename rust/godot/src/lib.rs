@@ -3,12 +3,12 @@
 mod background;
 mod convert;
 mod editor;
-mod loose;
 mod nodes;
 mod properties;
 mod resources;
 mod servers;
 mod sources;
+mod untyped_properties;
 mod upload;
 
 #[allow(unsafe_code, missing_docs, reason = "gdext's entry point is an unsafe trait, and generates a public function")]

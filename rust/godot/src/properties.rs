@@ -3,7 +3,7 @@
 use godot::prelude::*;
 use strewn_geometry::Limit;
 
-use crate::loose::Table;
+use crate::untyped_properties::Table;
 
 /// A test that a property's new value must pass.
 pub trait Allows<T> {

@@ -1,11 +1,10 @@
 //! Terrain, rules, placement and streaming, with no engine.
 //!
-//! [`rules`] and a [`terrain`] make a [`place::Field`]. Workers turn its cells into [`parts`], and the [`stream`]
+//! [`rules`] and a [`terrain`] make a [`place::Placer`]. Workers turn its cells into [`parts`], and the [`stream`]
 //! hands those to the engine within a frame budget.
 
 pub mod changes;
 pub mod gather;
-pub mod lanes;
 pub mod limits;
 pub mod loose_body;
 pub mod maps;
@@ -13,5 +12,6 @@ pub mod parts;
 pub mod place;
 pub mod rules;
 mod sealed;
+pub mod simd;
 pub mod stream;
 pub mod terrain;

@@ -5,7 +5,7 @@
 
 use glam::{DVec2, Vec3, Vec3Swizzles};
 use strewn_geometry::solids::bearing;
-use strewn_geometry::{Aabb, Finish, LazyPiece, Shape, Stance};
+use strewn_geometry::{Aabb, LazyPiece, Material, Shape, Stance};
 
 use crate::place::Placed;
 use crate::terrain::Terrain;
@@ -128,11 +128,11 @@ impl LooseBody {
         let seen = Aabb::around(built.levels[0].mesh.positions.iter().map(|&at| at * scale).chain([Vec3::ZERO]));
         let scaled = |shape: &Shape| shape.corners().into_iter().map(|at| at * scale).collect::<Vec<_>>();
         let mut shapes: Vec<_> = built.shapes.iter().map(scaled).collect();
-        let is_stone = piece.footprint.stance == Stance::Lying && !matches!(built.finish, Finish::Trimmed(_));
-        let density = match built.finish {
-            Finish::Mapped(_) => STONE,
-            Finish::Cutout(_) | Finish::Plain | Finish::Given { .. } if shapes.is_empty() => FOLIAGE,
-            Finish::Cutout(_) => WOOD,
+        let is_stone = piece.footprint.stance == Stance::Lying && !matches!(built.material, Material::Trimmed(_));
+        let density = match built.material {
+            Material::Mapped(_) => STONE,
+            Material::Cutout(_) | Material::Plain | Material::External { .. } if shapes.is_empty() => FOLIAGE,
+            Material::Cutout(_) => WOOD,
             _ if is_stone => STONE,
             _ => BUILT,
         };
@@ -145,12 +145,12 @@ impl LooseBody {
         let solid = Aabb::around(shapes.iter().flatten().copied());
         // A model's own shapes may be anything, so its trunk is measured at its foot.
         let foot_radius = piece.footprint.sole_radius * scale;
-        let is_model_tree = matches!(built.finish, Finish::Given { .. })
+        let is_model_tree = matches!(built.material, Material::External { .. })
             && foot_radius * 8.0 < seen.max.y
             && foot_radius * 5.0 < seen.size().xz().min_element();
         let is_post = solid.size().xz().min_element() * 4.0 < seen.max.y && solid.max.y < seen.max.y * 0.85;
         let is_slender = solid.size().xz().max_element() * 2.0 < seen.max.y;
-        let is_built = matches!(built.finish, Finish::Trimmed(_) | Finish::Mapped(_));
+        let is_built = matches!(built.material, Material::Trimmed(_) | Material::Mapped(_));
         let solid = if is_model_tree { Aabb::around([Vec3::ZERO]).grown(foot_radius) } else { solid };
         let ground = GroundPlane::under(placed, solid.min.xz().abs().max(solid.max.xz().abs()).max_element(), terrain);
         if (is_model_tree || blocks && is_post && is_slender && !is_built) && ground.up.y > 0.1 {

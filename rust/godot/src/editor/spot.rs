@@ -3,7 +3,7 @@
 use godot::classes::{Camera3D, PhysicsRayQueryParameters3D};
 use godot::prelude::*;
 
-use crate::nodes::Lay;
+use crate::nodes::GroundSampler;
 
 /// Metres from the editor's camera.
 const REACH: f32 = 2000.0;
@@ -17,8 +17,9 @@ pub struct Spot {
 impl Spot {
     pub fn at(root: &Gd<Node>, camera: &Gd<Camera3D>, pointer: Vector2) -> Option<Self> {
         let (from, way) = (camera.project_ray_origin(pointer), camera.project_ray_normal(pointer));
-        let lay = Lay::nearest_node(root.clone()).filter(|node| node == root || root.is_ancestor_of(node));
-        let ground = lay.and_then(|node| Lay::of(node).ok()?).and_then(|lay| Self::on_ground(&lay, from, way));
+        let lay = GroundSampler::nearest_node(root.clone()).filter(|node| node == root || root.is_ancestor_of(node));
+        let ground =
+            lay.and_then(|node| GroundSampler::of(node).ok()?).and_then(|lay| Self::on_ground(&lay, from, way));
         let hits = ground.into_iter().chain(Self::on_a_body(camera, from, way));
         let level =
             || Some(Self { point: Plane::new(Vector3::UP, 0.0).intersect_ray(from, way)?, normal: Vector3::UP });
@@ -28,7 +29,7 @@ impl Spot {
     /// Where it meets `lay`, or else the plane at the height of `node`.
     pub fn on_the_ground_of(
         node: &Gd<Node3D>,
-        lay: Option<Lay>,
+        lay: Option<GroundSampler>,
         camera: &Gd<Camera3D>,
         pointer: Vector2,
     ) -> Option<Vector3> {
@@ -44,7 +45,7 @@ impl Spot {
         Some(Self { point: hit.get("position")?.to(), normal: hit.get("normal")?.to::<Vector3>().try_normalized()? })
     }
 
-    fn on_ground(lay: &Lay, from: Vector3, way: Vector3) -> Option<Self> {
+    fn on_ground(lay: &GroundSampler, from: Vector3, way: Vector3) -> Option<Self> {
         let is_under =
             |gone: f32| lay.under_if_read(from + way * gone).is_some_and(|ground| ground.y > (from + way * gone).y);
         let mut steps = std::iter::successors(Some([0.0, 0.25]), |&[_, far]| {

@@ -9,8 +9,8 @@ use godot::prelude::*;
 use strewn_tiles::Player;
 
 use super::spot::Spot;
-use crate::loose::List;
 use crate::nodes::StrewnWalls3D;
+use crate::untyped_properties::List;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tool {

@@ -11,7 +11,7 @@ use strewn_scatter::gather::Summary;
 use strewn_scatter::parts::Part;
 use strewn_scatter::stream::{Follows, Frame, LampPacer, OutOfTime, Streamer, TrackSpec, Viewers, Workers};
 
-use super::footing::{Footing, Halt};
+use super::terrain_binding::{Halt, TerrainBinding};
 use super::viewers::{self, Sources};
 use crate::servers::{Anchor, LampWatch, Look, Servers, StaticBody};
 
@@ -107,7 +107,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
             let _ = self.read_and_answer(&mut frame, |frame| !frame.is_half_spent());
         }
         let (driver, steps_before) = (self.driver_mut(), frame.steps());
-        driver.footing.tick();
+        driver.terrain.tick();
         driver.servers.drawing.has_motion_vectors = camera.as_ref().is_some_and(viewers::has_motion_vectors);
         driver.eye = driver.eye(camera.as_ref());
         let mut viewers = std::mem::take(&mut driver.last_viewers);
@@ -161,7 +161,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
     fn read_and_answer(&mut self, frame: &mut Frame, goes_on: fn(&Frame) -> bool) -> Result<(), OutOfTime> {
         loop {
             let asked = self.answer(frame, goes_on)?;
-            let Some(reader) = self.driver().footing.reader() else { return Ok(()) };
+            let Some(reader) = self.driver().terrain.reader() else { return Ok(()) };
             let rect = match (self.driver_mut().streamer.next_unread(), asked) {
                 (Some((Follows::Sources, rect)), _) | (_, Some(rect)) | (Some((_, rect)), None) => rect,
                 (None, None) => return Ok(()),
@@ -207,7 +207,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         let (settings, driver) = (self.settings(), self.driver_mut());
         driver.sources.held = (radius > 0.0).then_some((position, radius));
         let viewers = driver.viewers(None, &settings);
-        if let Some((mut reader, held)) = driver.footing.reader().zip(viewers.sources.get(&viewers::HELD)) {
+        if let Some((mut reader, held)) = driver.terrain.reader().zip(viewers.sources.get(&viewers::HELD)) {
             let unread = driver.streamer.unread_round(held.at, held.reach);
             let _unborrowed = self.base_mut();
             unread.into_iter().try_for_each(|rect| reader.read_now(rect)).unwrap_or_else(refuse);
@@ -235,7 +235,7 @@ pub fn later<T: Streaming>(id: InstanceId, action: fn(Gd<T>)) {
 pub struct Driver {
     pub servers: Servers,
     pub sources: Sources,
-    pub footing: Footing,
+    pub terrain: TerrainBinding,
     /// In the last frame, streaming left no time for reading ground or answering.
     is_reading_behind: bool,
     pub streamer: Streamer<Servers>,
@@ -258,7 +258,7 @@ impl Default for Driver {
         Self {
             servers: Servers::default(),
             sources: Sources::default(),
-            footing: Footing::default(),
+            terrain: TerrainBinding::default(),
             is_reading_behind: false,
             streamer: Streamer::new(Workers::manual()),
             lamps: LampWatch::default(),
@@ -292,7 +292,7 @@ impl Driver {
     /// Rebuilds the cells of `specs` that depend on any of the ground in `parts`.
     pub fn amend_over(&mut self, specs: Vec<TrackSpec<Part>>, parts: &[Rect]) {
         for spec in specs {
-            let footing = spec.footing.clone();
+            let footing = spec.dependency.clone();
             let under = |rect| footing.as_ref().map_or(rect, |footing| footing.under(rect));
             self.amend(vec![spec], 0, |_, rect| parts.iter().any(|&part| under(rect).clipped(part).is_some()));
         }
@@ -300,8 +300,8 @@ impl Driver {
 
     /// Ground that cannot be read has been reported, and is not waited for.
     fn is_settled(&self, viewers: &Viewers) -> bool {
-        let is_stuck = || self.streamer.is_held_up() && self.footing.fault().is_some();
-        !self.footing.is_waiting() && (self.streamer.is_settled(viewers) || is_stuck())
+        let is_stuck = || self.streamer.is_held_up() && self.terrain.fault().is_some();
+        !self.terrain.is_waiting() && (self.streamer.is_settled(viewers) || is_stuck())
     }
 
     fn has_new_lamps(&self) -> bool {

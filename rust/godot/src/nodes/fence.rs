@@ -12,15 +12,15 @@ use strewn_kits::prop::fence::{self, Fence, Post, RunError, Stretch, Style};
 use strewn_kits::recipe::Draft;
 
 use super::StrewnKeepOut3D;
-use super::lay::{Lay, LayFinder};
+use super::ground_sampler::{GroundFinder, GroundSampler};
 use super::problems::{self, Problems};
 use super::splitting::{Group, Splitter};
 use super::ticker::Ticker;
 use crate::background::Job;
 use crate::convert;
-use crate::loose::{Layers, Table};
 use crate::properties::{Passes, known, setters};
 use crate::resources::{StrewnTrimSheet, Watch, biome_names, read_palette, read_sheet};
+use crate::untyped_properties::{Layers, Table};
 use crate::upload::StrewnPiece;
 
 /// The stretches that are uploaded in one frame.
@@ -91,10 +91,10 @@ pub struct StrewnFence3D {
 
     /// None until its properties have been read.
     watch: Option<Watch>,
-    finder: LayFinder,
+    finder: GroundFinder,
     /// Where it and its ground were, if it has one, or why that could not be read.
     #[init(val = Ok(None))]
-    stood: Result<Option<(Transform3D, Lay)>, String>,
+    stood: Result<Option<(Transform3D, GroundSampler)>, String>,
     posts: Vec<Post>,
     building: Option<Building>,
     nodes: Option<InstanceId>,
@@ -218,7 +218,7 @@ impl StrewnFence3D {
         }
     }
 
-    fn lay(&mut self) -> Result<Option<Lay>, String> {
+    fn lay(&mut self) -> Result<Option<GroundSampler>, String> {
         let (own, is_edited) = (self.base().clone().upcast(), self.is_edited());
         self.finder.lay(&own, self.follow_ground.then_some(&self.ground), is_edited)
     }
@@ -295,7 +295,11 @@ fn clearing(posts: &[Post]) -> Gd<Path3D> {
 }
 
 impl Building {
-    fn start(fence: &Fence, line: &[glam::DVec3], mut stood: Option<&mut (Transform3D, Lay)>) -> Result<Self, String> {
+    fn start(
+        fence: &Fence,
+        line: &[glam::DVec3],
+        mut stood: Option<&mut (Transform3D, GroundSampler)>,
+    ) -> Result<Self, String> {
         let ground = |at: glam::DVec3| {
             let Some((own, lay)) = stood.as_mut().filter(|(own, _)| own.basis.determinant().is_normal()) else {
                 return Ok(at.y);

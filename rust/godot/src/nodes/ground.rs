@@ -14,14 +14,14 @@ use strewn_scatter::stream::{Follows, TrackSpec};
 use strewn_scatter::terrain::{Channel, Terrain};
 
 use super::driver::{Driver, Settings, Streaming};
-use super::footing::Revision;
-use super::kept::Kept;
+use super::last_valid::LastValid;
 use super::problems::Problems;
+use super::terrain_binding::Revision;
 use crate::convert;
-use crate::loose::{Layers, Table};
 use crate::properties::{named_values, setters};
 use crate::resources::{IsTerrain, TERRAIN_CLASSES};
 use crate::servers::{DebugView, Look};
+use crate::untyped_properties::{Layers, Table};
 
 /// Draws a terrain out to the horizon, coloured by biome and slope.
 ///
@@ -109,7 +109,7 @@ pub struct StrewnGround3D {
     collision_mask: Layers,
 
     driver: Driver,
-    named_colors: Kept<Vec<(String, Color)>>,
+    named_colors: LastValid<Vec<(String, Color)>>,
     problems: Problems,
     #[init(val = true)]
     outdated: bool,
@@ -211,7 +211,7 @@ impl INode3D for StrewnGround3D {
 impl StrewnGround3D {
     fn edited(&mut self, property: &str) {
         match property {
-            "terrain" => self.driver.footing.set_resource(self.terrain.clone()),
+            "terrain" => self.driver.terrain.set_resource(self.terrain.clone()),
             "view_distance" | "base_color" | "colors" => self.outdated = true,
             "material_override" => {
                 self.driver.servers.set_materials(self.material_override.clone(), DebugView::None);
@@ -264,7 +264,7 @@ impl Streaming for StrewnGround3D {
     }
 
     fn is_outdated(&self, _camera: Option<&Gd<Camera3D>>) -> bool {
-        self.outdated || self.driver.footing.is_outdated(&self.node())
+        self.outdated || self.driver.terrain.is_outdated(&self.node())
     }
 
     fn refresh(&mut self, _camera: Option<&Gd<Camera3D>>) {
@@ -273,9 +273,9 @@ impl Streaming for StrewnGround3D {
             let read = named_values::<Color>("colors", &self.colors, limits::UNIT);
             self.named_colors.set(read.map_err(|error| format!("{error}.")));
         }
-        let (node, extent) = (self.node(), self.driver.footing.terrain().map(|terrain| terrain.extent()));
-        let revision = self.driver.footing.update(&node);
-        let terrain = self.driver.footing.terrain().cloned();
+        let (node, extent) = (self.node(), self.driver.terrain.terrain().map(|terrain| terrain.extent()));
+        let revision = self.driver.terrain.update(&node);
+        let terrain = self.driver.terrain.terrain().cloned();
         let floors = terrain.iter().map(floor_track).collect();
         let chunks = terrain.iter().map(|own| self.chunks(own)).collect();
         match revision {
@@ -295,7 +295,7 @@ impl Streaming for StrewnGround3D {
     }
 
     fn relight(&mut self, changes: &LampChanges) {
-        let chunks = self.driver.footing.terrain().map(|terrain| self.chunks(terrain)).into_iter().collect();
+        let chunks = self.driver.terrain.terrain().map(|terrain| self.chunks(terrain)).into_iter().collect();
         self.driver.amend(chunks, 0, |_, rect| {
             let corner = |at: glam::DVec2, height: f64| Vec3::new(at.x as f32, height as f32, at.y as f32);
             let [min, max] = [corner(rect.min, limits::HEIGHT.min), corner(rect.max, limits::HEIGHT.max)];
@@ -304,7 +304,7 @@ impl Streaming for StrewnGround3D {
     }
 
     fn worked(&mut self) {
-        let problems: Vec<_> = self.driver.footing.problems().into_iter().chain(self.named_colors.problems()).collect();
+        let problems: Vec<_> = self.driver.terrain.problems().into_iter().chain(self.named_colors.problems()).collect();
         self.problems.report(&self.node(), &problems);
     }
 }

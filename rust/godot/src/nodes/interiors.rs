@@ -14,9 +14,9 @@ use super::StrewnRooms3D;
 use super::problems::{self, Problems};
 use super::ticker::Ticker;
 use crate::convert;
-use crate::loose::Layers;
 use crate::properties::setters;
 use crate::resources::{StrewnRoomDesign, read_text};
+use crate::untyped_properties::Layers;
 use crate::upload::rooms;
 
 /// An interior is freed at this many times the distance at which it is built, so that none comes and goes at a step.

@@ -16,9 +16,9 @@ use super::piece_view::{self, Look};
 use super::problems::{self, Problems};
 use super::ticker::Ticker;
 use crate::background::Job;
-use crate::loose::Layers;
 use crate::properties::setters;
 use crate::resources::{IsRecipe, RECIPE_CLASSES, Watch, read_recipe};
+use crate::untyped_properties::Layers;
 use crate::upload::StrewnPiece;
 
 /// Shows one recipe, in the editor and in a game, with its levels of detail and its collision.

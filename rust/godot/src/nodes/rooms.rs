@@ -7,16 +7,16 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use strewn_geometry::{Limit, Mesh};
 use strewn_kits::rooms::{Capsule, Shell, SolveError, names};
-use strewn_scatter::stream::Ticket;
+use strewn_scatter::stream::JobHandle;
 
 use super::problems::{self, Problems};
 use super::room_lamps::RoomLamps;
 use super::splitting::{Group, Splitter};
 use super::ticker::Ticker;
 use super::viewers::scale_of;
-use crate::loose::Layers;
 use crate::properties::{Allows, Passes, setters};
 use crate::resources::{Furnished, StrewnRoomDesign, Watch};
+use crate::untyped_properties::Layers;
 use crate::upload::rooms::{self, RoomNodes};
 use crate::{background, convert};
 
@@ -69,7 +69,7 @@ pub struct StrewnRooms3D {
     pub chosen: usize,
     /// None until its properties have been read.
     watch: Option<Watch>,
-    building: Option<(Furnished, Ticket<Solved>)>,
+    building: Option<(Furnished, JobHandle<Solved>)>,
     shell: Option<Arc<Shell>>,
     nodes: Option<InstanceId>,
     lamps: RoomLamps,

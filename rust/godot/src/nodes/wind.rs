@@ -10,8 +10,8 @@ use strewn_geometry::Limit;
 use strewn_geometry::solids::bearing;
 use strewn_kits::plant::limits::UNIT;
 
-use crate::loose::List;
 use crate::properties::{Passes, setters};
+use crate::untyped_properties::List;
 use crate::upload::pictured::{self, Wind};
 
 /// The gusts, and the seconds, after which `wind.gdshaderinc` repeats.

@@ -9,8 +9,8 @@ use strewn_scatter::rules::{Layer, View};
 
 use super::rule::StrewnRule;
 use super::{Keyed, Watch, elements, give_keys};
-use crate::loose::List;
 use crate::properties::setters;
+use crate::untyped_properties::List;
 
 /// A lattice of sites, and the rules that compete for them.
 #[derive(GodotClass)]

@@ -10,9 +10,9 @@ use strewn_scatter::maps::{Map, Picture};
 
 use super::{StrewnPaint, Watch, elements};
 use crate::convert;
-use crate::loose::List;
 use crate::properties::{OneOf, Passes, known, setters};
 use crate::sources::images;
+use crate::untyped_properties::List;
 
 /// A value from 0 to 1 at every place, which rules ask for by name in their `maps`: an image, paint, or paint over an
 /// image. Add it to a `StrewnScatter3D`'s `maps`. It works over any terrain.

@@ -28,7 +28,7 @@ mod watch;
 use godot::meta::FromGodot;
 use godot::prelude::*;
 
-use crate::loose::List;
+use crate::untyped_properties::List;
 
 pub use map::{StrewnMap, read_maps};
 pub use model::material_edits;

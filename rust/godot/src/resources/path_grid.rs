@@ -9,8 +9,8 @@ use strewn_tiles::paths::{self, Barrier, FlowField, PathGrid, Writer};
 
 use super::elements;
 use crate::convert::{ivec2, vector2i};
-use crate::loose::List;
 use crate::properties::{Allows, OneOf, Passes, known, setters};
+use crate::untyped_properties::List;
 
 /// Finds paths over tiles, in eight directions and across no blocked corner, through doors that open only for some players.
 ///

@@ -11,7 +11,7 @@ use strewn_kits::plant::{MeatForm, Plant, SPECIES, Species, limits};
 
 use super::Watch;
 use super::picture::KeptPicture;
-use super::recipe::{Kept, RecipeSource, builders};
+use super::recipe::{RecipeCache, RecipeSource, builders};
 use super::species::StrewnSpecies;
 use crate::convert;
 use crate::properties::{OneOf, Passes, ZeroOr, known, setters};
@@ -77,7 +77,7 @@ pub struct StrewnPlant {
     #[init(val = 2)]
     last_shadow_level: i64,
 
-    last: Kept<Plant>,
+    last: RecipeCache<Plant>,
     read_picture: KeptPicture,
     base: Base<Resource>,
 }

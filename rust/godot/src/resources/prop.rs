@@ -9,10 +9,10 @@ use strewn_kits::prop::{Prop, Registry};
 use strewn_kits::recipe::{AnyRecipe, Draft};
 
 use super::Watch;
-use super::recipe::{Kept, RecipeSource, builders};
+use super::recipe::{RecipeCache, RecipeSource, builders};
 use super::trim_sheet::{StrewnTrimSheet, biome_names, read_palette, read_sheet};
-use crate::loose::Table;
 use crate::properties::{Passes, ZeroOr, known, setters};
+use crate::untyped_properties::Table;
 
 const DEFAULT_BIOME: &str = "temperate";
 
@@ -57,7 +57,7 @@ pub struct StrewnProp {
     #[var(set, hint = RANGE, hint_string = "0,100000,1", usage_flags = [DEFAULT])]
     budgets: Vector3i,
 
-    last: Kept<Prop>,
+    last: RecipeCache<Prop>,
     base: Base<Resource>,
 }
 

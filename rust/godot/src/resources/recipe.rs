@@ -15,15 +15,15 @@ pub(super) trait RecipeSource {
 }
 
 /// The piece that was last asked for, which is kept for as long as its numbers stay the same.
-pub(super) struct Kept<R>(Mutex<Option<(R, Arc<LazyPiece>)>>);
+pub(super) struct RecipeCache<R>(Mutex<Option<(R, Arc<LazyPiece>)>>);
 
-impl<R> Default for Kept<R> {
+impl<R> Default for RecipeCache<R> {
     fn default() -> Self {
         Self(Mutex::new(None))
     }
 }
 
-impl<R: Recipe + Clone + PartialEq + 'static> Kept<R> {
+impl<R: Recipe + Clone + PartialEq + 'static> RecipeCache<R> {
     pub fn piece(&self, recipe: R) -> Arc<LazyPiece> {
         let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         last.take_if(|(old, _)| *old != recipe);

@@ -8,7 +8,7 @@ use strewn_geometry::{LazyPiece, Limit};
 use strewn_kits::rock::{FAMILIES, FORMS, Family, Form, Rock, RockError, Surface, limits};
 
 use super::Watch;
-use super::recipe::{Kept, RecipeSource, builders};
+use super::recipe::{RecipeCache, RecipeSource, builders};
 use super::rock_family::StrewnRockFamily;
 use crate::convert;
 use crate::properties::{Passes, ZeroOr, known, setters};
@@ -85,7 +85,7 @@ pub struct StrewnRock {
     #[var(set, hint = ENUM, hint_string = &limits::TEXTURE_SIZES.iter().fold("Own:0".to_owned(), |all, size| format!("{all},{size}:{size}")), usage_flags = [DEFAULT])]
     texture_size: i64,
 
-    last: Kept<Rock>,
+    last: RecipeCache<Rock>,
     base: Base<Resource>,
 }
 

@@ -4,8 +4,8 @@ use godot::prelude::*;
 use strewn_kits::rooms::{Component, Operation, Primitive, limits};
 
 use crate::convert::widened;
-use crate::loose::Table;
 use crate::properties::{OneOf, setters};
+use crate::untyped_properties::Table;
 
 /// One shape of a `StrewnRoomDesign`. Each changes what those before it have made.
 #[derive(GodotClass)]

@@ -10,8 +10,8 @@ use strewn_kits::rooms::{self, Design, limits};
 
 use super::{StrewnRoomComponent, Watch, elements};
 use crate::convert::widened;
-use crate::loose::{List, Table};
 use crate::properties::setters;
+use crate::untyped_properties::{List, Table};
 use crate::upload::{Look, panels};
 
 /// Rooms, and what is in them and cut from them. A `StrewnRooms3D` builds it.

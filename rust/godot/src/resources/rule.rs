@@ -9,8 +9,8 @@ use super::recipe::{RECIPE_CLASSES, RecipeSource};
 use super::variant_identity::variant_identity;
 use super::{Keyed, Watch, elements};
 use crate::convert;
-use crate::loose::{List, Table};
 use crate::properties::{OneOf, named_values, setters};
+use crate::untyped_properties::{List, Table};
 
 /// One kind of piece, and where it grows.
 ///

@@ -7,8 +7,8 @@ use strewn_scatter::rules::{PLACEMENT_VERSION, Rules};
 
 use super::layer::StrewnLayer;
 use super::{Watch, elements, give_keys};
-use crate::loose::List;
 use crate::properties::setters;
+use crate::untyped_properties::List;
 
 /// The table that says what grows where: a list of layers, each with its rules.
 ///

@@ -8,9 +8,9 @@ use strewn_geometry::LazyPiece;
 use strewn_tiles::{Choice, Dressing, Grid, Moves, Placement, Symmetry, limits};
 
 use super::{RECIPE_CLASSES, Watch, elements, read_recipe};
-use crate::loose::List;
 use crate::nodes::StrewnBatches3D;
 use crate::properties::{OneOf, setters};
+use crate::untyped_properties::List;
 use crate::upload::{StrewnPiece, crowds};
 
 /// Dresses a bounded tile map with props, the same for every player and on every machine.

@@ -9,8 +9,8 @@ use strewn_kits::trim::{Bands, Sheet, Strip};
 
 use super::Watch;
 use super::picture::pixels_of;
-use crate::loose::Table;
 use crate::properties::{named_values, setters};
+use crate::untyped_properties::Table;
 
 /// The trim sheet, with some of its strips replaced by bands that you have painted.
 ///

@@ -8,10 +8,10 @@ use strewn_kits::recipe::Draft;
 use strewn_kits::wall::{Form, Ornament, Section, Style, Wall};
 
 use super::Watch;
-use super::recipe::{Kept, RecipeSource, builders};
+use super::recipe::{RecipeCache, RecipeSource, builders};
 use super::trim_sheet::{StrewnTrimSheet, read_palette, read_sheet};
-use crate::loose::Table;
 use crate::properties::{OneOf, Passes, known, setters};
+use crate::untyped_properties::Table;
 
 /// One tile of a wall, or a gate, as a `StrewnWalls3D` builds it. Use it to preview a style, or to place or bake one piece.
 #[derive(GodotClass)]
@@ -63,7 +63,7 @@ pub struct StrewnWallPiece {
     #[var(set)]
     trim_sheet: Option<Gd<StrewnTrimSheet>>,
 
-    last: Kept<Wall>,
+    last: RecipeCache<Wall>,
     base: Base<Resource>,
 }
 

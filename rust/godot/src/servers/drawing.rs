@@ -20,7 +20,7 @@ use super::materials::{Materials, Paint};
 use super::meshes::{self, Held, Owned};
 use super::pool::{Fit, Pool, capacity_for};
 use crate::convert;
-use crate::upload::{PieceCache, given};
+use crate::upload::{PieceCache, external};
 
 /// An instance and what it draws. Fields are freed in this order, users before what they use.
 struct Drawn {
@@ -65,7 +65,7 @@ impl Drawn {
     }
 
     fn repaint(&mut self, materials: &mut Materials) {
-        let keeps_its_own = matches!(*self.mesh, Held::Given(_)) && !materials.override_all();
+        let keeps_its_own = matches!(*self.mesh, Held::External(_)) && !materials.override_all();
         let material = (!keeps_its_own).then(|| materials.for_paint(&self.paint));
         if material != self.material {
             let rid = material.as_ref().map_or(Rid::Invalid, |material| material.get_rid());
@@ -121,7 +121,7 @@ impl Drawing {
     }
 
     pub(super) fn upload(&mut self, batch: &Batch) {
-        let given = given::mesh(&batch.piece.get().finish, batch.level).map(Held::Given);
+        let given = external::mesh(&batch.piece.get().material, batch.level).map(Held::External);
         self.meshes.insert(
             &batch.piece,
             batch.level,

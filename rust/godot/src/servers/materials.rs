@@ -68,14 +68,14 @@ impl Materials {
 
     /// The number, uniform and picture of the next map of `piece` to upload. Each is a step of its own.
     fn next_map<'a>(&self, piece: &'a Arc<LazyPiece>) -> Option<(usize, (&'static str, &'a Image))> {
-        let maps = piece.get().finish.maps()?;
+        let maps = piece.get().material.maps()?;
         let uniforms = ["color_map", "normal_map", "detail_color_map", "detail_normal_map"];
         let images = [&maps.color, &maps.normal, &maps.detail.color, &maps.detail.normal];
         uniforms.into_iter().zip(images).enumerate().find(|&(number, _)| self.own.get(piece, number).is_none())
     }
 
     pub(super) fn upload_work(&self, piece: &Arc<LazyPiece>) -> Option<Work> {
-        if let Some(picture) = piece.get().finish.picture() {
+        if let Some(picture) = piece.get().material.picture() {
             let kilobytes = || if pictured::known(picture).is_some() { 0 } else { picture.bytes.len() / 1024 };
             return self.own.get(piece, 0).is_none().then(|| Work(Task::Map, kilobytes()));
         }
@@ -83,14 +83,14 @@ impl Materials {
     }
 
     pub(super) fn upload(&mut self, piece: &Arc<LazyPiece>) {
-        if let Some(material) = pictured::material(&piece.get().finish) {
+        if let Some(material) = pictured::material(&piece.get().material) {
             return self.own.insert(piece, 0, material);
         }
         let Some((number, (uniform, image))) = self.next_map(piece) else { return };
         let mut material = self.own(piece).unwrap_or_else(|| {
             let mut material = ShaderMaterial::new_gd();
             material.set_shader(self.mapped.as_ref());
-            let repeats = piece.get().finish.maps().map(|maps| maps.detail.repeats);
+            let repeats = piece.get().material.maps().map(|maps| maps.detail.repeats);
             material.set_shader_parameter("detail_repeats", &repeats.unwrap_or_default().to_variant());
             material
         });

@@ -20,14 +20,14 @@ impl Drop for Owned {
 /// A mesh that lasts for as long as this does.
 pub enum Held {
     Own(Owned),
-    Given(Gd<ArrayMesh>),
+    External(Gd<ArrayMesh>),
 }
 
 impl Held {
     pub fn rid(&self) -> Rid {
         match self {
             Self::Own(mesh) => mesh.0,
-            Self::Given(mesh) => mesh.get_rid(),
+            Self::External(mesh) => mesh.get_rid(),
         }
     }
 }

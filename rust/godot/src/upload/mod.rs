@@ -2,7 +2,7 @@
 
 pub mod arrays;
 pub mod crowds;
-pub mod given;
+pub mod external;
 pub mod maps;
 pub mod panels;
 pub mod pictured;

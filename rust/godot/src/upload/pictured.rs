@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use godot::classes::{RenderingServer, Shader, ShaderMaterial};
 use godot::prelude::*;
-use strewn_geometry::{Finish, Image};
+use strewn_geometry::{Image, Material as PieceMaterial};
 
 use super::{Look, maps};
 
@@ -88,12 +88,12 @@ pub fn known(picture: &Arc<Image>) -> Option<Gd<ShaderMaterial>> {
     own.find_map(|&(_, id)| Gd::try_from_instance_id(id).ok())
 }
 
-/// The material of a `finish` that has a picture, made if need be.
-pub fn material(finish: &Finish) -> Option<Gd<ShaderMaterial>> {
-    let picture = finish.picture()?;
+/// The material of a `description` that has a picture, made if need be.
+pub fn material(description: &PieceMaterial) -> Option<Gd<ShaderMaterial>> {
+    let picture = description.picture()?;
     known(picture).or_else(|| {
         let mut material = ShaderMaterial::new_gd();
-        material.set_shader(&shader(matches!(finish, Finish::Trimmed(_)).into()));
+        material.set_shader(&shader(matches!(description, PieceMaterial::Trimmed(_)).into()));
         material.set_shader_parameter("picture", &maps::texture(picture).to_variant());
         let mut shared = shared();
         shared.wind.blow_on(&mut material, None);

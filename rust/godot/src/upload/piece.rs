@@ -9,7 +9,7 @@ use godot::classes::{ArrayMesh, CollisionShape3D, Material, MeshInstance3D, Shad
 use godot::prelude::*;
 use strewn_geometry::{LazyPiece, Shape};
 
-use super::{PieceCache, arrays, given, maps, pictured, shapes};
+use super::{PieceCache, arrays, external, maps, pictured, shapes};
 use crate::convert;
 
 /// What a recipe's `build` gives: ordinary meshes, materials and shapes, which need nothing of the addon.
@@ -133,15 +133,15 @@ impl StrewnPiece {
     /// Builds `lazy` on this thread if it has not been built.
     pub fn upload(lazy: &LazyPiece) -> Gd<Self> {
         let piece = lazy.get();
-        let shared = pictured::material(&piece.finish).map(Gd::upcast::<Material>);
-        let material = shared.unwrap_or_else(|| maps::material(piece.finish.maps()).upcast());
+        let shared = pictured::material(&piece.material).map(Gd::upcast::<Material>);
+        let material = shared.unwrap_or_else(|| maps::material(piece.material.maps()).upcast());
         let meshes = piece.levels.iter().enumerate().map(|(number, level)| {
-            if let Some(given) = given::mesh(&piece.finish, number) {
+            if let Some(given) = external::mesh(&piece.material, number) {
                 return given;
             }
             let mut mesh = ArrayMesh::new_gd();
             let mut arrays = arrays::surface(&level.mesh, None);
-            if piece.finish.maps().is_some() {
+            if piece.material.maps().is_some() {
                 // The standard material can only scale its detail layer on the second UV set.
                 arrays.set(ArrayType::TEX_UV2.ord() as usize, &arrays.at(ArrayType::TEX_UV.ord() as usize));
             }

@@ -30,7 +30,7 @@ mod wood;
 use std::sync::Arc;
 
 use glam::Vec3;
-use strewn_geometry::{Finish, Footprint, Hash, Level, OutOfRange, Piece, Recipe, Shape};
+use strewn_geometry::{Footprint, Hash, Level, Material, OutOfRange, Piece, Recipe, Shape};
 
 pub use catalogue::SPECIES;
 use frame::Frame;
@@ -134,7 +134,7 @@ impl Recipe for Plant {
                 .then_some((number + self.shadow_offset as usize).min(REACHES.len() - 1)),
         };
         let levels = levels::meshes(self, &frame).into_iter().enumerate().map(level).collect();
-        Piece { levels, shapes: frame.shapes(), finish: Finish::Cutout(self.picture.image().clone()) }
+        Piece { levels, shapes: frame.shapes(), material: Material::Cutout(self.picture.image().clone()) }
     }
 
     fn shapes(&self) -> Vec<Shape> {

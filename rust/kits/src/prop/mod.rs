@@ -8,7 +8,7 @@ mod registry;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use glam::{Affine3A, Vec3Swizzles};
-use strewn_geometry::{Aabb, Finish, Footprint, Hash, LazyPiece, Level, Member, Piece, Recipe, Shape};
+use strewn_geometry::{Aabb, Footprint, Hash, LazyPiece, Level, Material, Member, Piece, Recipe, Shape};
 
 pub use design::{Design, Standing};
 pub use registry::{Entry, Registry};
@@ -123,7 +123,7 @@ impl Recipe for Prop {
         let reaches = REACHES.map(|[times, more]| seen.size().max_element() * times + more);
         let mut levels = Level::series(meshes, reaches);
         levels[LEVELS - 1].shadow.take_if(|_| seen.size().y < LEAST_FAR_CASTER);
-        Piece { levels, shapes: layout.shapes, finish: Finish::Trimmed(self.sheet.image().clone()) }
+        Piece { levels, shapes: layout.shapes, material: Material::Trimmed(self.sheet.image().clone()) }
     }
 
     fn shapes(&self) -> Vec<Shape> {

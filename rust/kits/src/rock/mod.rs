@@ -28,7 +28,7 @@ mod surface;
 
 use glam::Vec3;
 use strewn_geometry::names::{self, UnknownName};
-use strewn_geometry::{Aabb, Finish, Footprint, Hash, Level, Limit, Maps, Mesh, OutOfRange, Piece, Recipe, Shape};
+use strewn_geometry::{Aabb, Footprint, Hash, Level, Limit, Maps, Material, Mesh, OutOfRange, Piece, Recipe, Shape};
 
 use body::Body;
 pub use families::FAMILIES;
@@ -129,8 +129,8 @@ impl Recipe for Rock {
         let body = Body::new(self);
         let shapes = collision::shapes(self, &body);
         let meshes = levels::meshes(self, body.skin);
-        let finish = Finish::Mapped(self.maps(&meshes).into());
-        Piece { levels: Level::series(meshes, levels::reaches(self)), shapes, finish }
+        let material = Material::Mapped(self.maps(&meshes).into());
+        Piece { levels: Level::series(meshes, levels::reaches(self)), shapes, material }
     }
 
     fn shapes(&self) -> Vec<Shape> {

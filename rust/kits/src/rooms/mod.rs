@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
 use glam::{DVec3, Vec3};
-use strewn_geometry::{Aabb, Finish, Footprint, Level, Mesh, Piece, Recipe, Stance};
+use strewn_geometry::{Aabb, Footprint, Level, Mesh, Piece, Recipe, Stance};
 
 pub use booleans::SolveError;
 pub use brush::Brush;
@@ -140,7 +140,7 @@ impl Recipe for Shell {
     fn build(&self) -> Piece {
         let mut mesh = Mesh::default();
         self.surfaces().into_iter().for_each(|own| mesh.append(own));
-        Piece { levels: Level::series([mesh], []), shapes: Vec::new(), finish: Finish::Plain }
+        Piece { levels: Level::series([mesh], []), shapes: Vec::new(), material: strewn_geometry::Material::Plain }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 use strewn_geometry::solids::{bearing, spindle};
-use strewn_geometry::{Finish, Footprint, Level, Mesh, Piece, Stance};
+use strewn_geometry::{Footprint, Level, Material, Mesh, Piece, Stance};
 
 use super::{Design, Workshop, upright_bounds};
 
@@ -99,6 +99,6 @@ impl Design for Clutter {
             Self::Flowers => [flowers(4, 0.05, shop), flowers(1, 0.09, shop)],
             Self::Pebbles => [pebbles(4, 6, shop), pebbles(2, 3, shop)],
         };
-        Piece { finish: Finish::Plain, levels: Level::series(meshes, [26.0]), shapes: Vec::new() }
+        Piece { material: Material::Plain, levels: Level::series(meshes, [26.0]), shapes: Vec::new() }
     }
 }

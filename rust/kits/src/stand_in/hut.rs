@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Quat, Vec2, Vec3, vec2, vec3};
 use strewn_geometry::solids::cuboid;
-use strewn_geometry::{Aabb, Finish, Footprint, Level, Mesh, Piece, Shape, Stance};
+use strewn_geometry::{Aabb, Footprint, Level, Material, Mesh, Piece, Shape, Stance};
 
 use super::{Design, Workshop};
 
@@ -212,7 +212,7 @@ impl Design for Hut {
             [self.finest(shop), self.plain(&walls, self.timbers(), shop), self.plain(&[whole], Vec::new(), shop)];
         let blocks = walls.into_iter().chain([-1.0, 1.0].map(|side| self.roof_block(side)));
         Piece {
-            finish: Finish::Plain,
+            material: Material::Plain,
             levels: Level::series(meshes, [75.0, 260.0]),
             shapes: blocks.map(|(size, place)| Shape::Cuboid { size, place }).collect(),
         }

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec3Swizzles, vec3};
 use strewn_geometry::solids::cube_quads;
-use strewn_geometry::{Finish, Footprint, Level, Mesh, Piece, Shape, Stance, lerp, smoothstep};
+use strewn_geometry::{Footprint, Level, Material, Mesh, Piece, Shape, Stance, lerp, smoothstep};
 
 use super::{Design, Workshop, upright_bounds};
 
@@ -77,6 +77,10 @@ impl Design for Rock {
             }
         });
         let meshes = [5, 2, 1].map(|cuts| self.mesh(&planes, cuts, shop));
-        Piece { finish: Finish::Plain, levels: Level::series(meshes, [32.0, 130.0]), shapes: vec![Shape::Hull(hull)] }
+        Piece {
+            material: Material::Plain,
+            levels: Level::series(meshes, [32.0, 130.0]),
+            shapes: vec![Shape::Hull(hull)],
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! A low crown with no trunk.
 
 use glam::vec3;
-use strewn_geometry::{Finish, Footprint, Level, Piece, Stance};
+use strewn_geometry::{Footprint, Level, Material, Piece, Stance};
 
 use super::foliage::Crown;
 use super::{Design, Workshop, upright_bounds};
@@ -32,6 +32,6 @@ impl Design for Shrub {
 
     fn build(&self, shop: &mut Workshop) -> Piece {
         let meshes = [self.0.clumps(12, shop), self.0.clumps(4, shop), self.0.lump(6, shop)];
-        Piece { finish: Finish::Plain, levels: Level::series(meshes, [24.0, 60.0]), shapes: Vec::new() }
+        Piece { material: Material::Plain, levels: Level::series(meshes, [24.0, 60.0]), shapes: Vec::new() }
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 use strewn_geometry::solids::{bearing, icosahedron, spindle, tube};
-use strewn_geometry::{Finish, Footprint, Level, Mesh, Piece, Shape, Stance, lerp};
+use strewn_geometry::{Footprint, Level, Material, Mesh, Piece, Shape, Stance, lerp};
 
 use super::foliage::Crown;
 use super::{Design, Workshop, upright_bounds};
@@ -189,7 +189,7 @@ impl Design for Tree {
             (0..8).map(move |side| bearing(side as f32 / 8.0) * self.girth * 1.08 + Vec3::Y * height)
         });
         Piece {
-            finish: Finish::Plain,
+            material: Material::Plain,
             levels: Level::series(meshes, REACHES),
             shapes: vec![Shape::Hull(post.collect())],
         }

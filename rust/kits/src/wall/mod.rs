@@ -12,7 +12,7 @@ use std::f32::consts::FRAC_PI_2;
 use std::sync::Arc;
 
 use glam::{Affine3A, Mat3, Vec3};
-use strewn_geometry::{Finish, Footprint, Level, Piece, Recipe, Shape, Stance};
+use strewn_geometry::{Footprint, Level, Material, Piece, Recipe, Shape, Stance};
 
 pub use form::{ALONG_X, Form, Ornament, SHARDS, STAGES, Section};
 pub use style::{Style, TIERS, Tier};
@@ -148,7 +148,7 @@ impl Recipe for Wall {
         Piece {
             levels: Level::series(meshes, REACHES),
             shapes: self.shapes(),
-            finish: Finish::Trimmed(self.sheet.image().clone()),
+            material: Material::Trimmed(self.sheet.image().clone()),
         }
     }
 

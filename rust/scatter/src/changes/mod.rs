@@ -36,10 +36,10 @@ use world::{RuleChanges, World};
 #[error("they are from world_seed {0}, and this world's is {1}")]
 pub struct OtherSeed(pub i64, pub i64);
 
-/// A variant, by its place in a field.
+/// A variant, by its place in a placer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct VariantIndex {
-    /// The layer's place in [`crate::place::Field::layers`].
+    /// The layer's place in [`crate::place::Placer::layers`].
     pub layer: usize,
     /// The rule's place in that layer.
     pub rule: usize,
@@ -58,7 +58,7 @@ pub struct Counts {
     pub dormant: usize,
 }
 
-/// Removals and plantings. A field binds them to its rules, and the indices in these methods are that field's.
+/// Removals and plantings. A placer binds them to its rules, and the indices in these methods are that placer's.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Changes {
     seed: u64,

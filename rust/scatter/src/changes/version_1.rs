@@ -1,7 +1,7 @@
 //! Migrates version 1 of the format, which named a planted piece's rule by its key alone and a removal's not at all.
 //!
 //! Its changes start unfiled. Binding files a planting under the rule that has its keys, and
-//! [`crate::place::Field::file_removals`] files a removal under the rule that claims its slot.
+//! [`crate::place::Placer::file_removals`] files a removal under the rule that claims its slot.
 
 use std::collections::BTreeMap;
 

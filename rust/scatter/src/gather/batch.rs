@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use strewn_geometry::{Aabb, Finish, LazyPiece, Mesh};
+use strewn_geometry::{Aabb, LazyPiece, Material, Mesh};
 
 use super::Summary;
 use crate::stream::Cell;
@@ -68,7 +68,7 @@ impl Batch {
             variant: Arc::as_ptr(&self.piece) as usize,
             level: self.level,
             role: self.role,
-            is_cutout: matches!(self.piece.get().finish, Finish::Cutout(_)),
+            is_cutout: matches!(self.piece.get().material, Material::Cutout(_)),
             instances: self.count(),
             triangles: self.mesh().triangles.len(),
             origin: self.origin,

@@ -8,8 +8,8 @@ use strewn_geometry::{LazyPiece, Rect};
 
 use super::Part;
 use crate::limits;
-use crate::place::{Field, PieceId};
-use crate::stream::{Built, Cancel, Follows, Footing, Rings, TrackSpec};
+use crate::place::{PieceId, Placer};
+use crate::stream::{Built, Cancel, Follows, Rings, TerrainDependency, TrackSpec};
 
 /// The side of a collision cell, whatever the rings are.
 const CELL: f64 = 64.0;
@@ -42,39 +42,39 @@ pub struct Body {
 }
 
 /// The layers that the cells of the track with that key are made from.
-pub fn layers_of(field: &Field, key: u32) -> impl Iterator<Item = usize> {
-    (0..field.layers().len()).filter(move |&index| {
-        let layer = field.layer(index);
+pub fn layers_of(placer: &Placer, key: u32) -> impl Iterator<Item = usize> {
+    (0..placer.layers().len()).filter(move |&index| {
+        let layer = placer.layer(index);
         key == u32::from(layer.key) || key == BODY_KEY && (layer.announces() || layer.widest().block > 0.0)
     })
 }
 
-/// The track that keeps `field` solid round the collision sources.
-pub fn body_track(field: &Arc<Field>) -> TrackSpec<Part> {
+/// The track that keeps `placer` solid round the collision sources.
+pub fn body_track(placer: &Arc<Placer>) -> TrackSpec<Part> {
     let rings =
         Rings { origin: DVec2::ZERO, near_cell: DVec2::splat(CELL), ranges: vec![limits::COLLISION_RADIUS.max] };
-    let (field, cells) = (field.clone(), rings.clone());
+    let (placer, cells) = (placer.clone(), rings.clone());
     TrackSpec {
         key: BODY_KEY,
         follows: Follows::Sources,
         rings,
-        overhang: field.layers().map(|layer| layer.widest().block).fold(0.0, f32::max).into(),
-        extent: field.terrain().extent(),
-        footing: Some(Footing {
-            terrain: field.terrain().clone(),
-            margin: layers_of(&field, BODY_KEY).map(|layer| field.margin(layer)).fold(0.0, f64::max),
+        overhang: placer.layers().map(|layer| layer.widest().block).fold(0.0, f32::max).into(),
+        extent: placer.terrain().extent(),
+        dependency: Some(TerrainDependency {
+            terrain: placer.terrain().clone(),
+            margin: layers_of(&placer, BODY_KEY).map(|layer| placer.margin(layer)).fold(0.0, f64::max),
             share: 0.0,
         }),
-        build: Arc::new(move |cell, cancel| build(&field, cells.rect(cell), cancel)),
+        build: Arc::new(move |cell, cancel| build(&placer, cells.rect(cell), cancel)),
     }
 }
 
-fn build(field: &Field, rect: Rect, cancel: &Cancel) -> Built<Part> {
+fn build(placer: &Placer, rect: Rect, cancel: &Cancel) -> Built<Part> {
     let origin = DVec3::new(rect.min.x, 0.0, rect.min.y);
     let (mut colliders, mut pieces) = (Vec::new(), 0);
-    for (layer, _) in field.layers().enumerate().filter(|(_, layer)| layer.widest().block > 0.0) {
-        for placed in field.place(layer, rect, cancel, |candidate| candidate.radii.block > 0.0) {
-            let piece = field.piece(&placed.candidate);
+    for (layer, _) in placer.layers().enumerate().filter(|(_, layer)| layer.widest().block > 0.0) {
+        for placed in placer.place(layer, rect, cancel, |candidate| candidate.radii.block > 0.0) {
+            let piece = placer.piece(&placed.candidate);
             let whole = Affine3A::from_mat3_translation(placed.basis(), (placed.origin - origin).as_vec3());
             colliders.extend(piece.shapes().iter().enumerate().map(|(index, shape)| Collider {
                 id: placed.candidate.id,
@@ -87,9 +87,9 @@ fn build(field: &Field, rect: Rect, cancel: &Cancel) -> Built<Part> {
     }
     let bodies =
         colliders.chunks(MAX_SHAPES).map(|colliders| Part::Body(Body { origin, colliders: colliders.to_vec() }));
-    let told = field.layers().enumerate().filter(|(_, layer)| layer.announces());
+    let told = placer.layers().enumerate().filter(|(_, layer)| layer.announces());
     let told =
-        told.flat_map(|(layer, _)| field.place(layer, rect, cancel, |candidate| field.rule(candidate).announced));
+        told.flat_map(|(layer, _)| placer.place(layer, rect, cancel, |candidate| placer.rule(candidate).announced));
     let told: Vec<PieceId> = told.map(|placed| placed.candidate.id).collect();
     Built { pieces, ..Built::of(bodies.chain(told.chunks(MAX_SHAPES).map(|ids| Part::Roll(ids.into()))).collect()) }
 }

@@ -10,7 +10,7 @@ use glam::{DVec2, DVec3, IVec2, UVec2, Vec2, Vec2Swizzles, Vec3};
 use strewn_geometry::Mesh;
 
 use super::Part;
-use crate::stream::{Built, Cancel, Cell, Follows, Footing, Rings, TrackSpec};
+use crate::stream::{Built, Cancel, Cell, Follows, Rings, TerrainDependency, TrackSpec};
 use crate::terrain::{Channel, Diagonal, Spot, Terrain};
 
 /// Quads along a side of a drawn chunk.
@@ -92,7 +92,7 @@ fn ground_track(
         overhang: 0.0,
         extent: terrain.extent(),
         // A chunk has an apron of one of its quads, and a floor at a far edge overlaps its neighbour.
-        footing: Some(Footing {
+        dependency: Some(TerrainDependency {
             terrain: terrain.clone(),
             margin: terrain.step().max_element(),
             share: if follows == Follows::Eye { 1.0 / f64::from(CHUNK_QUADS) } else { 1.0 },

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use strewn_geometry::{Finish, LazyPiece};
+use strewn_geometry::{LazyPiece, Material};
 
 use super::lens::{end_distance, spread};
 use super::{Lens, Part};
 use crate::gather::{Entry, Ladder, Lot, MAX_LEVELS, Role, Rung};
-use crate::place::{Candidate, Choice, Field, Placed};
+use crate::place::{Candidate, Choice, Placed, Placer};
 use crate::rules::{Layer, Rule};
-use crate::stream::{Built, Cancel, Cell, Follows, Footing, Rings, TrackSpec};
+use crate::stream::{Built, Cancel, Cell, Follows, Rings, TerrainDependency, TrackSpec};
 
 /// Within this many metres, no quality setting hides a blocking piece.
 const ALWAYS_SEEN: f32 = 100.0;
@@ -24,7 +24,7 @@ const MEMBER_VIEW: [f32; 2] = [90.0, 16.0];
 
 /// One layer as it is drawn.
 struct Drawing {
-    field: Arc<Field>,
+    placer: Arc<Placer>,
     layer: usize,
     rings: Rings,
     lens: Lens,
@@ -32,22 +32,27 @@ struct Drawing {
     families: Vec<usize>,
 }
 
-/// A track for each layer of `field` that is drawn.
-pub fn layer_tracks(field: &Arc<Field>, rings: &Rings, lens: Lens) -> Vec<TrackSpec<Part>> {
-    let drawn = field.layers().enumerate().filter(|(_, layer)| layer.view.distance > 0.0);
+/// A track for each layer of `placer` that is drawn.
+pub fn layer_tracks(placer: &Arc<Placer>, rings: &Rings, lens: Lens) -> Vec<TrackSpec<Part>> {
+    let drawn = placer.layers().enumerate().filter(|(_, layer)| layer.view.distance > 0.0);
     drawn
         .map(|(index, layer)| {
             let whole = rings.up_to(layer.view.distance.into());
             let rings = whole.up_to((whole.reach() * f64::from(lens.range_share())).max(ALWAYS_SEEN.into()));
-            let drawing = Drawing { field: field.clone(), layer: index, rings: whole, lens, families: families(layer) };
+            let drawing =
+                Drawing { placer: placer.clone(), layer: index, rings: whole, lens, families: families(layer) };
             TrackSpec {
                 key: layer.key.into(),
                 follows: Follows::Eye,
                 rings,
                 // The shader measures to pivots, which are inside the cell.
                 overhang: 0.0,
-                extent: field.terrain().extent(),
-                footing: Some(Footing { terrain: field.terrain().clone(), margin: field.margin(index), share: 0.0 }),
+                extent: placer.terrain().extent(),
+                dependency: Some(TerrainDependency {
+                    terrain: placer.terrain().clone(),
+                    margin: placer.margin(index),
+                    share: 0.0,
+                }),
                 build: Arc::new(move |cell, cancel| drawing.build(cell, cancel)),
             }
         })
@@ -82,7 +87,7 @@ enum Share {
 
 impl Drawing {
     fn layer(&self) -> &Layer {
-        self.field.layer(self.layer)
+        self.placer.layer(self.layer)
     }
 
     fn limit(&self, rule: &Rule) -> f32 {
@@ -91,9 +96,9 @@ impl Drawing {
 
     #[inline]
     fn end(&self, candidate: &Candidate) -> f32 {
-        let mut limit = self.limit(self.field.rule(candidate));
-        if self.field.member_name(candidate).is_some() {
-            let size = self.field.piece(candidate).footprint.bounds.size() * candidate.scale;
+        let mut limit = self.limit(self.placer.rule(candidate));
+        if self.placer.member_name(candidate).is_some() {
+            let size = self.placer.piece(candidate).footprint.bounds.size() * candidate.scale;
             limit = limit.min(MEMBER_VIEW[0] + MEMBER_VIEW[1] * size.y * size.x.max(size.z));
         }
         let full = end_distance(candidate, &self.layer().view, limit);
@@ -112,7 +117,7 @@ impl Drawing {
         let (rect, inner) = (self.rings.rect(cell), self.rings.inner(cell.ring) as f32);
         let origin = DVec3::new(rect.min.x, 0.0, rect.min.y);
         let is_whole = inner == 0.0 && self.lens.quality == 1.0;
-        let pieces = self.field.place(self.layer, rect, cancel, |candidate| is_whole || self.end(candidate) > inner);
+        let pieces = self.placer.place(self.layer, rect, cancel, |candidate| is_whole || self.end(candidate) > inner);
 
         let mut lots = std::collections::BTreeMap::<Kind, Vec<Entry>>::new();
         for placed in &pieces {
@@ -150,16 +155,16 @@ impl Drawing {
     /// The variant that is drawn for the last level of `placed`, if it is another, and where that starts at a scale of 1.
     #[inline]
     fn understudy(&self, placed: &Placed) -> Option<(Placed, f32)> {
-        let variant = placed.candidate.variant.checked_rem(self.far_variants(self.field.rule(&placed.candidate)))?;
+        let variant = placed.candidate.variant.checked_rem(self.far_variants(self.placer.rule(&placed.candidate)))?;
         // At stage 3, another variant may have another form and colour. A planted piece cannot be seated anew.
         if variant == placed.candidate.variant || placed.meat >= 3.0 || placed.candidate.id.address().is_none() {
             return None;
         }
-        let from = self.reaches(self.field.piece(&placed.candidate)).next_back()?;
+        let from = self.reaches(self.placer.piece(&placed.candidate)).next_back()?;
         let understudy = placed.candidate.as_variant(variant);
         // Its pivot is at another height, and only the shader can make up for that.
-        let both_swap = swaps(self.field.piece(&understudy)) && swaps(self.field.piece(&placed.candidate));
-        Some((self.field.seat(&understudy).filter(|_| both_swap)?, from))
+        let both_swap = swaps(self.placer.piece(&understudy)) && swaps(self.placer.piece(&placed.candidate));
+        Some((self.placer.seat(&understudy).filter(|_| both_swap)?, from))
     }
 
     fn reaches<'a>(&self, piece: &'a LazyPiece) -> impl DoubleEndedIterator<Item = f32> + use<'a> {
@@ -224,5 +229,5 @@ impl Drawing {
 }
 
 fn swaps(piece: &LazyPiece) -> bool {
-    !matches!(piece.get().finish, Finish::Given { swaps: false, .. })
+    !matches!(piece.get().material, Material::External { swaps: false, .. })
 }

@@ -1,4 +1,4 @@
-//! A field's changes and keep-outs, which have the last word on what it holds.
+//! A placer's changes and keep-outs, which have the last word on what it holds.
 
 use std::sync::Arc;
 
@@ -6,11 +6,11 @@ use glam::{DVec2, Quat, Vec3};
 use strewn_geometry::{Hash, Rect};
 
 use super::site::{Lattice, Slot};
-use super::{Candidate, Choice, Field, KeepOut, PieceId, Placed};
+use super::{Candidate, Choice, KeepOut, PieceId, Placed, Placer};
 use crate::changes::{Changes, OtherSeed, Planted, Removal, VariantIndex};
 use crate::rules::Radii;
 
-impl Field {
+impl Placer {
     /// What has been removed and planted.
     pub fn changes(&self) -> &Changes {
         &self.changes

@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2, Vec3Swizzles};
 use strewn_geometry::Rect;
 
 use super::site::Slot;
-use super::{Candidate, Field, Placed, spacing};
+use super::{Candidate, Placed, Placer, spacing};
 use crate::stream::Cancel;
 
 /// What became of a slot.
@@ -44,7 +44,7 @@ pub struct Weighing {
 /// What one layer did at a place.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Verdict {
-    /// Its place in [`Field::layers`].
+    /// Its place in [`Placer::layers`].
     pub layer: usize,
     /// Where the slot or the piece is.
     pub at: DVec2,
@@ -54,7 +54,7 @@ pub struct Verdict {
     pub weighings: Vec<Weighing>,
 }
 
-impl Field {
+impl Placer {
     /// The verdict on the piece that covers `at`, or failing that on the nearest slot.
     pub(super) fn explain<E>(
         &self,

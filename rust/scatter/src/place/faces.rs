@@ -3,17 +3,17 @@
 use glam::{Affine3A, DVec2, Vec3, Vec3Swizzles};
 use strewn_geometry::Rect;
 
-use super::{Field, Placed, QueryTooLarge};
+use super::{Placed, Placer, QueryTooLarge};
 use crate::limits;
 
-/// A rectangle of X and Z in another space, in which the field may be moved or turned.
+/// A rectangle of X and Z in another space, in which the placer may be moved or turned.
 #[derive(Clone, Copy, Debug)]
 pub struct Area {
     /// In the other space.
     pub rect: Rect,
-    /// From the field's space to the other.
+    /// From the placer's space to the other.
     pub transform: Affine3A,
-    /// A rectangle of the field's own that holds it.
+    /// A rectangle of the placer's own that holds it.
     pub cover: Rect,
 }
 
@@ -35,7 +35,7 @@ impl Area {
     }
 }
 
-impl Field {
+impl Placer {
     /// All the triangles of each blocking piece that reaches into `area`, anticlockwise from outside.
     pub fn blocking_faces(&self, area: impl Into<Area>) -> Result<Vec<[Vec3; 3]>, QueryTooLarge> {
         let area = area.into();

@@ -7,7 +7,7 @@ use glam::DVec2;
 use strewn_geometry::solids::bearing;
 
 use super::site::Lattice;
-use super::{Candidate, Field, PieceId};
+use super::{Candidate, PieceId, Placer};
 use crate::changes::VariantIdentity;
 use crate::rules::{Layer, Radii, Rule};
 
@@ -81,7 +81,7 @@ impl Lattice {
     }
 }
 
-impl Field {
+impl Placer {
     /// The members of `group`, or if it is no group, itself.
     pub(super) fn members(&self, group: Candidate) -> impl Iterator<Item = Candidate> {
         let (seats, way) =

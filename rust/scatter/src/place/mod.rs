@@ -43,9 +43,9 @@ use site::{Lattice, Slot};
 pub(crate) use tip::Pose;
 
 use crate::changes::Changes;
-use crate::lanes::Instructions;
 use crate::limits;
 use crate::rules::{Layer, Radii, Rule, Rules, RulesError};
+use crate::simd::Instructions;
 use crate::stream::Cancel;
 use crate::terrain::{Spot, Terrain};
 
@@ -87,7 +87,7 @@ pub struct Candidate {
     pub id: PieceId,
     /// Its x and z.
     pub at: DVec2,
-    /// The layer's place in [`Field::layers`].
+    /// The layer's place in [`Placer::layers`].
     pub layer: usize,
     /// The rule's place in that layer.
     pub rule: usize,
@@ -155,7 +155,7 @@ impl QueryTooLarge {
 
 /// Everything that placement depends on. A copy is cheap.
 #[derive(Clone)]
-pub struct Field {
+pub struct Placer {
     land: Land,
     /// Highest rank first.
     lattices: Arc<[Lattice]>,
@@ -167,7 +167,7 @@ pub struct Field {
     instructions: Instructions,
 }
 
-impl Field {
+impl Placer {
     /// Binds `rules` to `land`.
     pub fn new(rules: &Rules, land: impl Into<Land>, seed: u64, density: f64) -> Result<Self, RulesError> {
         let land = land.into();
@@ -175,7 +175,7 @@ impl Field {
         let mut layers = rules.layers.clone();
         layers.sort_by(|a, b| b.spacing.total_cmp(&a.spacing).then(a.key.cmp(&b.key)));
         let lattices = (0..).zip(layers).map(|(rank, layer)| Lattice::new(layer, rank, &land, seed, density));
-        let mut field = Self {
+        let mut placer = Self {
             lattices: lattices.collect(),
             seed,
             changes: Changes::default(),
@@ -185,11 +185,11 @@ impl Field {
             gap: rules.gap,
             instructions: Instructions::widest(),
         };
-        field.bind_changes(Changes::new(seed));
-        Ok(field)
+        placer.bind_changes(Changes::new(seed));
+        Ok(placer)
     }
 
-    /// The same field, worked out with other instructions.
+    /// The same placer, worked out with other instructions.
     pub fn with_instructions(self, instructions: Instructions) -> Self {
         Self { instructions, ..self }
     }

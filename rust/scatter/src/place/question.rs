@@ -1,10 +1,10 @@
-//! Questions about a field whose ground may not have been read yet. Any thread can ask one.
+//! Questions about a placer whose ground may not have been read yet. Any thread can ask one.
 
 use glam::{DVec2, DVec3, Vec3};
 use strewn_geometry::Rect;
 
 use super::rays::Stretch;
-use super::{Area, Field, Hit, PieceId, Placed, QueryTooLarge, Verdict};
+use super::{Area, Hit, PieceId, Placed, Placer, QueryTooLarge, Verdict};
 use crate::rules::Layer;
 use crate::stream::Cancel;
 
@@ -48,7 +48,7 @@ pub enum Refusal<E> {
     Unread(E),
 }
 
-impl Field {
+impl Placer {
     /// Calls `read` with any ground that it needs and that has not been supplied, and then answers.
     ///
     /// After `cancel` the answer is incomplete.

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use strewn_geometry::{Rect, triangle};
 
-use super::{Field, Placed};
+use super::{Placed, Placer};
 use crate::stream::Cancel;
 
 /// Metres of a ray for which pieces are placed at one time.
@@ -42,7 +42,7 @@ impl Stretch {
     }
 }
 
-impl Field {
+impl Placer {
     /// Each layer that blocks, and the ground that holds the pivots of its pieces that may reach into `rect`.
     pub(super) fn blocking_round(&self, rect: Rect) -> impl Iterator<Item = (usize, Rect)> {
         self.lattices.iter().filter(|lattice| lattice.widest.block > 0.0).map(move |lattice| {

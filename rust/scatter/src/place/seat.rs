@@ -8,9 +8,9 @@ use strewn_geometry::solids::bearing;
 use strewn_geometry::{Footprint, Stance};
 
 use super::turns::{Turns, sin_cos};
-use super::{Candidate, Choice, Field, Placed, Pose};
-use crate::lanes::{LANES, Lanes};
+use super::{Candidate, Choice, Placed, Placer, Pose};
 use crate::rules::Rule;
+use crate::simd::{LANES, Lanes};
 use crate::terrain::{Neighbourhoods, Spot, Terrain, Vertices};
 
 /// A rim that is small beside the terrain's quads is tried at the corners of one octagon, and any other at those of four.
@@ -37,7 +37,7 @@ pub(super) fn tread(rule: &Rule) -> f64 {
     poses.map(|pose| reach(&pose.footprint, rule.scale[1])).fold(0.0, f32::max).into()
 }
 
-impl Field {
+impl Placer {
     /// Stands each of `candidates` on the ground, and gives it to `take`. There is no piece if its sole would be in the
     /// sea or off the terrain.
     pub(crate) fn seat_all(&self, candidates: &[Candidate], mut take: impl FnMut(Placed)) {

@@ -9,7 +9,7 @@ use strewn_geometry::Rect;
 
 use super::claims::Claims;
 use super::site::Lattice;
-use super::{Candidate, Field};
+use super::{Candidate, Placer};
 use crate::stream::Cancel;
 
 /// About how many slots are decided at a time. They fit in the processor's nearest cache.
@@ -26,19 +26,19 @@ struct Block<'a> {
 }
 
 impl<'a> Block<'a> {
-    fn gather(field: &Field, lattice: &'a Lattice, rect: Rect, cancel: &Cancel) -> Option<Self> {
-        field.instructions.run(
+    fn gather(placer: &Placer, lattice: &'a Lattice, rect: Rect, cancel: &Cancel) -> Option<Self> {
+        placer.instructions.run(
             #[inline(always)]
-            || Self::gather_inline(field, lattice, rect, cancel),
+            || Self::gather_inline(placer, lattice, rect, cancel),
         )
     }
 
     #[inline(always)]
-    fn gather_inline(field: &Field, lattice: &'a Lattice, rect: Rect, cancel: &Cancel) -> Option<Self> {
+    fn gather_inline(placer: &Placer, lattice: &'a Lattice, rect: Rect, cancel: &Cancel) -> Option<Self> {
         // The margin covers rounding in a position that is on the edge of its site.
-        let rect = rect.grown(1e-3).clipped(field.terrain().extent().grown(1e-3))?;
+        let rect = rect.grown(1e-3).clipped(placer.terrain().extent().grown(1e-3))?;
         let (first, last) = (lattice.site_at(rect.min), lattice.site_at(rect.max));
-        let (mut claims, mut lucky) = (Claims::new(lattice, &field.land, rect), Vec::new());
+        let (mut claims, mut lucky) = (Claims::new(lattice, &placer.land, rect), Vec::new());
         let mut candidates = Vec::with_capacity((last - first + 1).element_product() as usize / 2);
         for z in first.y..=last.y {
             if cancel.is_set() {
@@ -115,24 +115,24 @@ impl Candidate {
 
 /// The candidates of `layer` in `rect` that `wanted` accepts and that nothing defeats.
 pub(super) fn survivors(
-    field: &Field,
+    placer: &Placer,
     layer: usize,
     rect: Rect,
     cancel: &Cancel,
     wanted: impl Fn(&Candidate) -> bool,
 ) -> Vec<Candidate> {
-    let lattice = &field.lattices[layer];
-    let apron = |rival: &Lattice| lattice.widest.separation(rival.widest, field.gap);
-    let gather = |rival| Block::gather(field, rival, rect.grown(apron(rival)), cancel);
+    let lattice = &placer.lattices[layer];
+    let apron = |rival: &Lattice| lattice.widest.separation(rival.widest, placer.gap);
+    let gather = |rival| Block::gather(placer, rival, rect.grown(apron(rival)), cancel);
     let Some(mut own) = gather(lattice).filter(|own| !own.candidates.is_empty()) else { return Vec::new() };
     let coarser: Vec<Block> =
-        field.lattices[..layer].iter().filter(|rival| apron(rival) > 0.0).filter_map(gather).collect();
+        placer.lattices[..layer].iter().filter(|rival| apron(rival) > 0.0).filter_map(gather).collect();
     if !coarser.is_empty() || apron(lattice) > 0.0 {
         own.index();
     }
     let mut stands: Vec<bool> = own.candidates.iter().map(|own| rect.contains(own.at) && wanted(own)).collect();
     for rivals in coarser.iter().chain([&own]).filter(|block| apron(block.lattice) > 0.0) {
-        own.defeat(rivals, field.gap, &mut stands, cancel);
+        own.defeat(rivals, placer.gap, &mut stands, cancel);
     }
     let (mut standing, mut stands) = (own.candidates, stands.into_iter());
     standing.retain(|_| stands.next() == Some(true));
@@ -140,13 +140,13 @@ pub(super) fn survivors(
 }
 
 /// A candidate that defeats this one, if any does.
-pub(super) fn victor_over(field: &Field, candidate: &Candidate) -> Option<Candidate> {
-    field.lattices[..=candidate.layer].iter().find_map(|rival| {
-        let reach = candidate.radii.separation(rival.widest, field.gap);
-        let block = Block::gather(field, rival, Rect::around(candidate.at, reach), &Cancel::default())?;
+pub(super) fn victor_over(placer: &Placer, candidate: &Candidate) -> Option<Candidate> {
+    placer.lattices[..=candidate.layer].iter().find_map(|rival| {
+        let reach = candidate.radii.separation(rival.widest, placer.gap);
+        let block = Block::gather(placer, rival, Rect::around(candidate.at, reach), &Cancel::default())?;
         block
             .candidates
             .into_iter()
-            .find(|rival| rival.conflicts_with(candidate, field.gap) && rival.outranks(candidate))
+            .find(|rival| rival.conflicts_with(candidate, placer.gap) && rival.outranks(candidate))
     })
 }

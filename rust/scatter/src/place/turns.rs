@@ -2,7 +2,7 @@
 
 use glam::Quat;
 
-use crate::lanes::Lanes;
+use crate::simd::Lanes;
 
 #[inline(always)]
 fn series(square: Lanes, [a, b, c, d, e, f]: [f32; 6]) -> Lanes {

@@ -9,7 +9,7 @@ use strewn_geometry::lamps::Lamps;
 
 use super::workers::SWIFT;
 use super::yard::Yard;
-use super::{Cancel, Costs, Frame, OutOfTime, Stage, Task, Ticket, Work};
+use super::{Cancel, Costs, Frame, JobHandle, OutOfTime, Stage, Task, Work};
 use crate::gather::{BatchKey, Gathered, Lot, Order, Posts};
 
 /// While more cells are on their way, new lots wait for this many frames, unless they double their family.
@@ -29,7 +29,7 @@ struct Shown<H> {
 /// A gathering on its way to being shown.
 struct Coming<P, H> {
     /// Until the worker is done.
-    ticket: Option<Ticket<(Gathered, Vec<P>)>>,
+    job: Option<JobHandle<(Gathered, Vec<P>)>>,
     gathered: Gathered,
     parts: Vec<P>,
     /// One for each of the first parts: stood up, but hidden.
@@ -71,11 +71,11 @@ impl<P: Send + 'static, H> Family<P, H> {
     }
 
     fn abandon(&mut self, yard: &mut Yard<H>) {
-        let Some(Coming { ticket, gathered, parts, handles, changed, .. }) = self.coming.take() else { return };
+        let Some(Coming { job, gathered, parts, handles, changed, .. }) = self.coming.take() else { return };
         self.changed.extend(changed.iter().cloned());
         yard.litter.extend(handles);
-        ticket.iter().for_each(Ticket::cancel);
-        yard.workers.discard((ticket, gathered, parts));
+        job.iter().for_each(JobHandle::cancel);
+        yard.workers.discard((job, gathered, parts));
     }
 
     /// Whether `gathered` replaces a batch.
@@ -213,10 +213,9 @@ impl<P: From<crate::gather::Batch> + Send + 'static, H> Gatherer<P, H> {
                 let order = family.order(eye, &self.lamps);
                 let (changed, lamps) = (order.changed.clone(), self.lamps.clone());
                 // After collision, and before any cell that is drawn.
-                let ticket = yard.workers.submit(SWIFT, move |cancel| order.fill(cancel));
+                let job = yard.workers.submit(SWIFT, move |cancel| order.fill(cancel));
                 let (gathered, parts, handles) = Default::default();
-                family.coming =
-                    Some(Coming { ticket: Some(ticket), gathered, parts, handles, raised_in: 0, changed, lamps });
+                family.coming = Some(Coming { job: Some(job), gathered, parts, handles, raised_in: 0, changed, lamps });
                 self.queue.push_back(key);
             })?;
         }
@@ -235,8 +234,8 @@ impl<P: From<crate::gather::Batch> + Send + 'static, H> Gatherer<P, H> {
         while let Some(key) = self.queue.get(turn) {
             let family = self.families.get_mut(key).expect("a family stays while it has something coming");
             let coming = family.coming.as_mut().expect("it is in the queue");
-            if let Some(ticket) = &coming.ticket {
-                match ticket.take() {
+            if let Some(job) = &coming.job {
+                match job.take() {
                     None => {
                         turn += 1;
                         continue;
@@ -245,7 +244,7 @@ impl<P: From<crate::gather::Batch> + Send + 'static, H> Gatherer<P, H> {
                     // What was shown stays, and is not gathered again until its lots change.
                     Some(Err(_)) => yard.failed += 1,
                 }
-                coming.ticket = None;
+                coming.job = None;
             }
             while let Some(part) = coming.parts.get(coming.handles.len()) {
                 coming.handles.push(yard.raise(part, stage, costs, frame)?);

@@ -4,22 +4,22 @@
 
 mod budget;
 mod claims;
-mod footing;
 mod gatherer;
 mod lamp_pacer;
 mod plan;
 mod quadtree;
 mod rings;
 mod streamer;
+mod terrain_dependency;
 mod track;
 mod urgent;
 mod workers;
 mod yard;
 
 pub use budget::{Clock, Costs, Frame, OutOfTime, Task, Work};
-pub use footing::Footing;
 pub use lamp_pacer::LampPacer;
 pub use rings::{Cell, Rings, RingsError};
 pub use streamer::{Counts, Stage, Streamer};
+pub use terrain_dependency::TerrainDependency;
 pub use track::{Built, Follows, Source, TrackSpec, Viewers};
-pub use workers::{Cancel, Ticket, Workers};
+pub use workers::{Cancel, JobHandle, Workers};

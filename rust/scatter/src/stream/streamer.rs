@@ -11,7 +11,7 @@ use super::gatherer::Gatherer;
 use super::plan::Planner;
 use super::track::{Shown, SwapKey, Track};
 use super::yard::Yard;
-use super::{Cancel, Cell, Follows, Frame, Task, Ticket, TrackSpec, Viewers, Work, Workers};
+use super::{Cancel, Cell, Follows, Frame, JobHandle, Task, TrackSpec, Viewers, Work, Workers};
 use crate::gather::Batch;
 
 /// The engine's side of streaming. Each `_work` method sizes the step that is named after it.
@@ -78,7 +78,7 @@ pub struct Streamer<S: Stage> {
     pub(super) tracks: Vec<Planned<S>>,
     pub(super) gatherer: Gatherer<S::Part, S::Handle>,
     /// A long job that nothing waits for.
-    pub(super) sideline: Option<Ticket<()>>,
+    pub(super) sideline: Option<JobHandle<()>>,
     pub(super) yard: Yard<S::Handle>,
     costs: Costs,
     pub(super) built: usize,
@@ -362,13 +362,13 @@ impl<S: Stage> Streamer<S> {
         if coming.is_held {
             return Ok(false);
         }
-        if let Some(ticket) = &coming.ticket {
-            match ticket.take() {
+        if let Some(job) = &coming.job {
+            match job.take() {
                 None => return Ok(false),
                 Some(Ok(built)) => coming.built = built,
                 Some(Err(_)) => self.yard.failed += 1,
             }
-            coming.ticket = None;
+            coming.job = None;
         }
         while let Some(part) = coming.built.parts.get(coming.handles.len()) {
             coming.handles.push(self.yard.raise(part, stage, &mut self.costs, frame)?);

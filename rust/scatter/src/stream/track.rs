@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 use strewn_geometry::Rect;
 
-use super::workers::Ticket;
+use super::workers::JobHandle;
 use super::yard::Yard;
-use super::{Cancel, Cell, Footing, Rings};
+use super::{Cancel, Cell, Rings, TerrainDependency};
 use crate::gather::Lot;
 
 /// How many metres early the eye asks for a cell.
@@ -74,7 +74,7 @@ pub struct TrackSpec<P> {
     /// No cell is wanted outside this.
     pub extent: Rect,
     /// The ground that `build` samples, if it samples any.
-    pub footing: Option<Footing>,
+    pub dependency: Option<TerrainDependency>,
     /// Called on a worker.
     pub build: Builder<P>,
 }
@@ -133,7 +133,7 @@ pub(super) struct Coming<P, H> {
     /// Its ground has not been read, so no worker has it yet.
     pub is_held: bool,
     /// Until the worker is done.
-    pub ticket: Option<Ticket<Built<P>>>,
+    pub job: Option<JobHandle<Built<P>>>,
     pub built: Built<P>,
     /// One for each of the first parts: stood up, but hidden.
     pub handles: Vec<H>,
@@ -147,7 +147,7 @@ impl<P: Send + 'static, H> Coming<P, H> {
         if self.is_held {
             spec.unread_under(cell).map_or(Ok(()), Err)?;
             let build = spec.build.clone();
-            self.ticket = Some(yard.workers.submit(urgency, move |cancel| build(cell, cancel)));
+            self.job = Some(yard.workers.submit(urgency, move |cancel| build(cell, cancel)));
             (self.is_held, self.stale) = (false, false);
         }
         Ok(())
@@ -189,14 +189,14 @@ impl<P: Send + 'static, H> Track<P, H> {
         for &cell in &swap.show {
             let coming = self.coming.entry(cell).or_insert_with(|| Coming {
                 is_held: true,
-                ticket: None,
+                job: None,
                 built: Built::of(Vec::new()),
                 handles: Vec::new(),
                 stale: false,
             });
             // If it stays held, `Streamer::next_unread` finds it.
             let _ = coming.start(&self.spec, cell, key.0, yard);
-            coming.ticket.iter().for_each(|ticket| ticket.set_urgency(key.0));
+            coming.job.iter().for_each(|job| job.set_urgency(key.0));
         }
         self.swaps.insert(key, swap);
     }
@@ -220,8 +220,8 @@ impl<P: Send + 'static, H> Track<P, H> {
         for (_, coming) in self.coming.extract_if(range, |cell, _| unwanted(cell)) {
             yard.cancelled += 1;
             yard.litter.extend(coming.handles);
-            coming.ticket.iter().for_each(Ticket::cancel);
-            yard.workers.discard((coming.ticket, coming.built));
+            coming.job.iter().for_each(JobHandle::cancel);
+            yard.workers.discard((coming.job, coming.built));
         }
     }
 }

@@ -28,12 +28,12 @@ struct Control {
 }
 
 /// A claim on a job's result. Dropping it cancels the job.
-pub struct Ticket<T> {
+pub struct JobHandle<T> {
     control: Arc<Control>,
     result: Arc<Mutex<Option<thread::Result<T>>>>,
 }
 
-impl<T> Ticket<T> {
+impl<T> JobHandle<T> {
     pub(super) fn set_urgency(&self, urgency: u64) {
         self.control.urgency.store(urgency, Relaxed);
     }
@@ -48,7 +48,7 @@ impl<T> Ticket<T> {
     }
 }
 
-impl<T> Drop for Ticket<T> {
+impl<T> Drop for JobHandle<T> {
     fn drop(&mut self) {
         self.cancel();
     }
@@ -155,8 +155,8 @@ impl Workers {
         &mut self,
         urgency: u64,
         job: impl FnOnce(&Cancel) -> T + Send + 'static,
-    ) -> Ticket<T> {
-        let ticket = Ticket { control: Arc::default(), result: Arc::new(Mutex::new(None)) };
+    ) -> JobHandle<T> {
+        let ticket = JobHandle { control: Arc::default(), result: Arc::new(Mutex::new(None)) };
         ticket.set_urgency(urgency);
         let slot = ticket.result.clone();
         let run = Box::new(move |cancel: &Cancel| {

@@ -14,7 +14,7 @@ use godot::prelude::*;
 use strewn_geometry::{Recipe, thumbnail};
 use strewn_kits::assembly::Biome;
 use strewn_kits::prop::{Entry, Prop, Registry};
-use strewn_scatter::stream::Ticket;
+use strewn_scatter::stream::JobHandle;
 
 /// Pixels along a side of a thumbnail, at the editor's usual scale.
 const SIDE: f32 = 64.0;
@@ -41,7 +41,7 @@ pub struct Dock {
     /// One for each prop, as far as they have been drawn for `drawn_for`.
     thumbnails: Vec<Option<Gd<ImageTexture>>>,
     drawn_for: usize,
-    drawing: Vec<Ticket<Vec<u8>>>,
+    drawing: Vec<JobHandle<Vec<u8>>>,
     side: i32,
 }
 
@@ -130,7 +130,7 @@ impl Dock {
             (self.thumbnails, self.drawing) = (Vec::new(), entries().iter().map_while(draw).collect());
         }
         let drawn = self.thumbnails.len();
-        while let Some(pixels) = self.drawing.get(self.thumbnails.len()).and_then(Ticket::take) {
+        while let Some(pixels) = self.drawing.get(self.thumbnails.len()).and_then(JobHandle::take) {
             let image = pixels
                 .ok()
                 .and_then(|own| Image::create_from_data(self.side, self.side, false, Format::RGBA8, &own.into()));

@@ -63,7 +63,7 @@ impl Cursor {
     /// Draws it again if the maps have changed, as on undo.
     pub fn follow(&mut self, scatter: &Gd<StrewnScatter3D>) {
         let is_old = |shown: &mut Shown| {
-            scatter.bind().field().is_some_and(|field| !Arc::ptr_eq(&field.land().maps, &shown.maps))
+            scatter.bind().placer().is_some_and(|placer| !Arc::ptr_eq(&placer.land().maps, &shown.maps))
         };
         if let Some(Shown { at, radius, map, .. }) = self.shown.take_if(is_old) {
             self.show(scatter, at, radius, map);
@@ -76,7 +76,7 @@ impl Cursor {
         self.node.set_global_transform(scatter.get_global_transform());
         self.mesh.clear_surfaces();
         let scatter = scatter.bind();
-        let Some(land) = scatter.field().map(|field| field.land()) else { return };
+        let Some(land) = scatter.placer().map(|placer| placer.land()) else { return };
         self.shown = Some(Shown { at, radius, map: map.clone(), maps: land.maps.clone() });
         let point = |at: DVec2| Some(Vector3::new(at.x as f32, land.terrain.height_if_read(at)?, at.y as f32));
         if let Some(map) = land.maps.iter().find(|own| Some(&own.name) == map.as_ref()) {

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use strewn_geometry::Aabb;
 use strewn_ruins::World;
 use strewn_ruins::mesh::{BASE, Chunk};
-use strewn_scatter::stream::{Costs, Frame, OutOfTime, Task, Ticket, Work};
+use strewn_scatter::stream::{Costs, Frame, JobHandle, OutOfTime, Task, Work};
 
 use super::works::{Shift, Wants};
 use crate::convert;
@@ -23,7 +23,7 @@ type Faces = Vec<[Vec3; 3]>;
 struct Solid(StaticBody, #[expect(dead_code, reason = "it is only held")] Gd<ConcavePolygonShape3D>);
 
 struct Entry {
-    meshing: Option<Ticket<Vec<Faces>>>,
+    meshing: Option<JobHandle<Vec<Faces>>>,
     waiting: Vec<Faces>,
     solids: Vec<Solid>,
 }

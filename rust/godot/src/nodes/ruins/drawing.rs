@@ -9,7 +9,7 @@ use strewn_geometry::Mesh;
 use strewn_ruins::World;
 use strewn_ruins::mesh::Part;
 use strewn_ruins::stream::Relay;
-use strewn_scatter::stream::{Costs, Frame, LampPacer, OutOfTime, Task, Ticket, Work};
+use strewn_scatter::stream::{Costs, Frame, JobHandle, LampPacer, OutOfTime, Task, Work};
 
 use super::works::{Shift, Wants};
 use crate::servers::meshes::{self, Held, Owned};
@@ -52,9 +52,9 @@ pub struct Drawing {
     relay: Relay<Vec<Drawn>>,
     /// That of the latest view, whether it is shown yet or not.
     aim: Option<Aim>,
-    choosing: Option<Ticket<Vec<Part>>>,
+    choosing: Option<JobHandle<Vec<Part>>>,
     unordered: VecDeque<Part>,
-    ordered: VecDeque<(Part, Ticket<Vec<Mesh>>)>,
+    ordered: VecDeque<(Part, JobHandle<Vec<Mesh>>)>,
     /// The part that is being uploaded, with the meshes that are left, and those that are done.
     uploading: Option<(Part, Vec<Mesh>, Vec<Drawn>)>,
     jobs: u64,

@@ -19,10 +19,10 @@ use super::problems::Problems;
 use super::ticker::Ticker;
 use super::viewers::{self, Sources};
 use crate::convert;
-use crate::loose::Layers;
 use crate::properties::setters;
 use crate::resources::{StrewnRuins, Watch};
 use crate::servers::{Anchor, Look};
+use crate::untyped_properties::Layers;
 
 const DETAIL_DISTANCE: Limit = Limit::new(10.0, 4000.0);
 const COLLISION_RADIUS: Limit = Limit::new(0.0, 256.0);

@@ -4,7 +4,7 @@ use glam::Vec3;
 use godot::classes::Material;
 use godot::prelude::*;
 use strewn_ruins::World;
-use strewn_scatter::stream::{Costs, Frame, OutOfTime, Ticket, Workers};
+use strewn_scatter::stream::{Costs, Frame, JobHandle, OutOfTime, Workers};
 
 use super::bodies::Bodies;
 use super::drawing::Drawing;
@@ -32,7 +32,7 @@ pub struct Shift<'a, 'b> {
 
 impl Shift<'_, '_> {
     /// A job's result, once it is done. One that has panicked gives nothing, and is reported.
-    pub fn take<T: Default>(&mut self, ticket: &Ticket<T>) -> Option<T> {
+    pub fn take<T: Default>(&mut self, ticket: &JobHandle<T>) -> Option<T> {
         Some(ticket.take()?.inspect_err(|_| self.has_failed = true).unwrap_or_default())
     }
 }
@@ -44,7 +44,7 @@ pub struct Works {
     bodies: Bodies,
     world: Option<Planned>,
     /// Planning cannot be stopped, so it is done on a thread that the node never waits for.
-    planning: Option<(Planned, Ticket<()>)>,
+    planning: Option<(Planned, JobHandle<()>)>,
     /// With their number. They are dropped after the tickets, so that they have nothing left to do.
     workers: Option<(Workers, usize)>,
     costs: Costs,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use godot::prelude::*;
 use strewn_scatter::limits;
-use strewn_scatter::place::{Answer, Field, Question, Refusal};
+use strewn_scatter::place::{Answer, Placer, Question, Refusal};
 use strewn_scatter::stream::Cancel;
 
 use super::StrewnScatter3D;
@@ -93,7 +93,7 @@ impl StrewnScatter3D {
     /// Where its terrain may have ground, in the node's own X and Z. It is empty until the terrain and rules can be used.
     #[func]
     fn get_terrain_rect(&mut self) -> Rect2 {
-        self.queries().map(|queries| crate::convert::rect2(queries.field.terrain().layout().area)).unwrap_or_default()
+        self.queries().map(|queries| crate::convert::rect2(queries.placer.terrain().layout().area)).unwrap_or_default()
     }
 
     /// Why the last query or edit that blocks failed, or "" if it did not. An empty answer is true only if this is "".
@@ -112,36 +112,36 @@ pub(super) fn refusal_text(refusal: Refusal<String>) -> String {
 
 impl StrewnScatter3D {
     pub(super) fn queries(&mut self) -> Result<Queries, String> {
-        self.update_field();
+        self.update_placer();
         self.queries_as_read()
     }
 
     pub(super) fn queries_as_read(&self) -> Result<Queries, String> {
-        let field = self.field.clone().ok_or_else(|| {
-            let why = self.driver.footing.trouble().unwrap_or("its rules or its maps cannot be used");
+        let placer = self.placer.clone().ok_or_else(|| {
+            let why = self.driver.terrain.trouble().unwrap_or("its rules or its maps cannot be used");
             format!("there is no world to ask: {}", why.trim_end_matches('.'))
         })?;
-        Ok(Queries::new(field, place_of(&self.node())))
+        Ok(Queries::new(placer, place_of(&self.node())))
     }
 
     /// Blocks, and reads whatever ground the question needs.
-    pub(super) fn answer_now(&mut self, field: &Field, question: &Question, tiles: usize) -> Result<Answer, String> {
-        let mut reader = self.driver.footing.reader().map(|reader| reader.up_to(tiles));
+    pub(super) fn answer_now(&mut self, placer: &Placer, question: &Question, tiles: usize) -> Result<Answer, String> {
+        let mut reader = self.driver.terrain.reader().map(|reader| reader.up_to(tiles));
         // The terrain's script may call this node.
         let _unborrowed = reader.is_some().then(|| self.base_mut());
         let read = |rect| reader.as_mut().ok_or("only the main thread can read it")?.read_now(rect);
-        field.answer(question, &Cancel::default(), read).map_err(refusal_text)
+        placer.answer(question, &Cancel::default(), read).map_err(refusal_text)
     }
 
-    /// The field, for editing, with the ground that `question` needs.
-    pub(super) fn ready_for(&mut self, question: Option<&Question>) -> Result<&mut Field, String> {
-        let field = self.queries()?.field;
-        if let Some(question) = question.filter(|_| field.terrain().is_supplied()) {
-            self.answer_now(&field, question, limits::QUERY_TILES)?;
+    /// The placer, for editing, with the ground that `question` needs.
+    pub(super) fn ready_for(&mut self, question: Option<&Question>) -> Result<&mut Placer, String> {
+        let placer = self.queries()?.placer;
+        if let Some(question) = question.filter(|_| placer.terrain().is_supplied()) {
+            self.answer_now(&placer, question, limits::QUERY_TILES)?;
         }
-        drop(field);
+        drop(placer);
         // It is not updated again, or what the terrain's script has just invalidated would be unread.
-        self.field.as_mut().map(Arc::make_mut).ok_or_else(|| "its rules have been taken away".into())
+        self.placer.as_mut().map(Arc::make_mut).ok_or_else(|| "its rules have been taken away".into())
     }
 
     /// A failure is reported under the name of `method`, and gives an empty answer.
@@ -155,7 +155,7 @@ impl StrewnScatter3D {
             self.read_detached_keep_outs()?;
         }
         let queries = self.queries()?;
-        let answer = self.answer_now(&queries.field, &queries.question(&asked)?, limits::QUERY_TILES)?;
+        let answer = self.answer_now(&queries.placer, &queries.question(&asked)?, limits::QUERY_TILES)?;
         Ok(queries.tell(asked, answer).advance(usize::MAX).expect("it had no limit").to())
     }
 

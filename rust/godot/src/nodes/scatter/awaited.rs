@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_scatter::place::{Answer, Refusal};
-use strewn_scatter::stream::{Costs, Frame, OutOfTime, Task, Ticket, Work};
+use strewn_scatter::stream::{Costs, Frame, JobHandle, OutOfTime, Task, Work};
 
 use super::StrewnScatter3D;
 use super::asking::refusal_text;
@@ -35,7 +35,7 @@ impl StrewnReply {
 enum State {
     /// It can start once this ground, if any, has been read.
     Held(Option<Rect>),
-    Running(Option<Queries>, Ticket<Result<Answer, Refusal<Rect>>>),
+    Running(Option<Queries>, JobHandle<Result<Answer, Refusal<Rect>>>),
     Telling(Box<Telling>),
 }
 
@@ -101,7 +101,7 @@ impl StrewnScatter3D {
         goes_on: fn(&Frame) -> bool,
     ) -> Result<Option<Rect>, OutOfTime> {
         let (mut index, mut unread) = (0, None);
-        while index < self.awaited.waiting.len() && !self.driver.footing.is_waiting() {
+        while index < self.awaited.waiting.len() && !self.driver.terrain.is_waiting() {
             let mut query = self.awaited.waiting.remove(index).expect("the index was checked");
             let mut step = self.poll(&mut query);
             if let Ok(Step::Going) = step {
@@ -139,9 +139,9 @@ impl StrewnScatter3D {
                 Err(Refusal::TooLarge(error)) => return Err(refusal_text(Refusal::TooLarge(error))),
             };
         }
-        match (&query.state, &self.field) {
-            (&State::Held(Some(rect)), Some(field)) if !field.terrain().is_read(rect) => {
-                let fault = self.driver.footing.fault();
+        match (&query.state, &self.placer) {
+            (&State::Held(Some(rect)), Some(placer)) if !placer.terrain().is_read(rect) => {
+                let fault = self.driver.terrain.fault();
                 fault.map_or(Ok(Step::Waiting(Some(rect))), |fault| Err(refusal_text(Refusal::Unread(fault))))
             }
             _ => Ok(Step::Going),
@@ -153,9 +153,9 @@ impl StrewnScatter3D {
             return Ok(telling.advance(STEP).map_or(Step::Going, Step::Done));
         }
         let queries = self.queries_as_read()?;
-        let (field, question) = (queries.field.clone(), queries.question(&query.asked)?);
+        let (placer, question) = (queries.placer.clone(), queries.question(&query.asked)?);
         query.state =
-            State::Running(Some(queries), background::submit(move |cancel| field.answer(&question, cancel, Err))?);
+            State::Running(Some(queries), background::submit(move |cancel| placer.answer(&question, cancel, Err))?);
         Ok(Step::Waiting(None))
     }
 

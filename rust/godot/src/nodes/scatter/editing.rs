@@ -10,7 +10,7 @@ use strewn_geometry::names;
 use strewn_scatter::changes::{Planted, VariantIndex};
 use strewn_scatter::loose_body::LooseBody;
 use strewn_scatter::parts::{body_track, layers_of};
-use strewn_scatter::place::{Field, PieceId, Placed, Question};
+use strewn_scatter::place::{PieceId, Placed, Placer, Question};
 
 use super::StrewnScatter3D;
 use crate::convert;
@@ -28,13 +28,13 @@ impl StrewnScatter3D {
     /// once, and drawing and collision by the next frame.
     #[func]
     fn remove_piece(&mut self, id: i64) -> bool {
-        self.edit_piece("remove_piece", id, Field::remove).is_some()
+        self.edit_piece("remove_piece", id, Placer::remove).is_some()
     }
 
     /// Undoes `remove_piece`, and says whether the piece is back. A planted piece must be planted again.
     #[func]
     fn restore_piece(&mut self, id: i64) -> bool {
-        self.edit_piece("restore_piece", id, Field::restore).is_some()
+        self.edit_piece("restore_piece", id, Placer::restore).is_some()
     }
 
     /// Adds a piece of the rule called `name` in `layer`, exactly at a global `transform`, whatever is there. It gives
@@ -50,10 +50,10 @@ impl StrewnScatter3D {
         let inverse = self.queries().map_or(Ok(Transform3D::IDENTITY), |queries| queries.inverse());
         let inverse_origin = inverse.as_ref().ok().map(|&inverse| convert::vec3(inverse * transform.origin).as_dvec3());
         let inverse_origin = inverse_origin.filter(|at| at.is_finite());
-        let plant = |field: &mut Field| {
+        let plant = |placer: &mut Placer| {
             let (index, planted) =
-                planted(field, [layer, name].map(|name| name.to_string()), inverse? * transform, variant)?;
-            field.plant(index, planted).map(Some)
+                planted(placer, [layer, name].map(|name| name.to_string()), inverse? * transform, variant)?;
+            placer.plant(index, planted).map(Some)
         };
         let origin = inverse_origin.map(|at| Question::Height(glam::DVec2::new(at.x, at.z)));
         self.edit("plant_piece", origin, plant).map_or(0, |placed| placed.candidate.id.0 as i64)
@@ -64,10 +64,10 @@ impl StrewnScatter3D {
     /// and tween it or unfreeze it. An unfrozen tree topples. A piece that did not block is on no collision layer.
     #[func]
     fn take_piece(&mut self, id: i64) -> Option<Gd<RigidBody3D>> {
-        let placed = self.edit_piece("take_piece", id, Field::remove)?;
-        let (transform, field) = (self.queries().ok()?.global(&placed), self.field.as_ref()?);
-        let piece = field.piece(&placed.candidate);
-        let loose = LooseBody::new(piece, &placed, field.terrain())
+        let placed = self.edit_piece("take_piece", id, Placer::remove)?;
+        let (transform, placer) = (self.queries().ok()?.global(&placed), self.placer.as_ref()?);
+        let piece = placer.piece(&placed.candidate);
+        let loose = LooseBody::new(piece, &placed, placer.terrain())
             .scaled(transform.basis.col_a().length() / placed.candidate.scale);
         let shown = piece.with_meat(placed.meat);
         let uploaded = StrewnPiece::shared(shown);
@@ -85,16 +85,16 @@ impl StrewnScatter3D {
 }
 
 fn planted(
-    field: &Field,
+    placer: &Placer,
     [layer, name]: [String; 2],
     transform: Transform3D,
     variant: i64,
 ) -> Result<(VariantIndex, Planted), String> {
     let text = |error: names::UnknownName| error.to_string();
-    let layer = names::find("layer", &layer, field.layers().map(|own| own.name.as_str()).zip(0..)).map_err(text)?;
-    let rules = &field.layer(layer).rules;
+    let layer = names::find("layer", &layer, placer.layers().map(|own| own.name.as_str()).zip(0..)).map_err(text)?;
+    let rules = &placer.layer(layer).rules;
     let rule = names::find("name", &name, rules.iter().map(|own| own.name.as_str()).zip(0..)).map_err(text)?;
-    let variants = field.layer(layer).rules[rule].variants.len();
+    let variants = placer.layer(layer).rules[rule].variants.len();
     if !(0..variants as i64).contains(&variant) {
         return Err(format!("variant cannot be {variant}: the rule has {variants}"));
     }
@@ -114,7 +114,7 @@ impl StrewnScatter3D {
         &mut self,
         method: &str,
         id: i64,
-        change: fn(&mut Field, PieceId) -> Option<Placed>,
+        change: fn(&mut Placer, PieceId) -> Option<Placed>,
     ) -> Option<Placed> {
         let id = PieceId(id as u64);
         keep_out_registry::catch_up();
@@ -122,7 +122,7 @@ impl StrewnScatter3D {
             // Removing a piece that walls will clear does no harm.
             drop(self.read_detached_keep_outs());
         }
-        self.edit(method, Some(Question::Piece(id)), |field| Ok(change(field, id)))
+        self.edit(method, Some(Question::Piece(id)), |placer| Ok(change(placer, id)))
     }
 
     /// `change` gives the piece that it changed, if any. It may sample the ground that `question` needs. A failure is
@@ -131,7 +131,7 @@ impl StrewnScatter3D {
         &mut self,
         method: &str,
         question: Option<Question>,
-        change: impl FnOnce(&mut Field) -> Result<Option<Placed>, String>,
+        change: impl FnOnce(&mut Placer) -> Result<Option<Placed>, String>,
     ) -> Option<Placed> {
         let changed = self.ready_for(question.as_ref()).and_then(change);
         let placed = self.conclude(method, changed)?;
@@ -144,16 +144,17 @@ impl StrewnScatter3D {
                 }
             });
         }
-        self.edits.push((self.field.as_ref()?.layer(placed.candidate.layer).key, placed.candidate.at));
+        self.edits.push((self.placer.as_ref()?.layer(placed.candidate.layer).key, placed.candidate.at));
         Some(placed)
     }
 
-    /// Brings the cells that edits, keep-outs, paint and sculpting have touched up to date with `field`.
-    pub(super) fn rebuild_touched(&mut self, field: Option<Arc<Field>>) {
+    /// Brings the cells that edits, keep-outs, paint and sculpting have touched up to date with `placer`.
+    pub(super) fn rebuild_touched(&mut self, placer: Option<Arc<Placer>>) {
         let (mut edits, moved) = (std::mem::take(&mut self.edits), std::mem::take(&mut self.moved));
         let (reshaped, has_new_ground) = (std::mem::take(&mut self.reshaped), std::mem::take(&mut self.has_new_ground));
-        let Some(field) = field else { return };
-        let specs = |this: &Self| this.drawn_tracks(&field).into_iter().chain([body_track(&field)]).collect::<Vec<_>>();
+        let Some(placer) = placer else { return };
+        let specs =
+            |this: &Self| this.drawn_tracks(&placer).into_iter().chain([body_track(&placer)]).collect::<Vec<_>>();
         if has_new_ground || !reshaped.is_empty() {
             self.driver.amend_over(specs(self), &reshaped);
         }
@@ -161,11 +162,11 @@ impl StrewnScatter3D {
             return;
         }
         let layers: BTreeMap<u32, Vec<usize>> =
-            specs(self).iter().map(|spec| (spec.key, layers_of(&field, spec.key).collect())).collect();
+            specs(self).iter().map(|spec| (spec.key, layers_of(&placer, spec.key).collect())).collect();
         let layers = |key: u32| layers.get(&key).into_iter().flatten().copied();
         if !moved.is_empty() {
             let felt =
-                |key, rect| layers(key).any(|layer| moved.iter().any(|keep_out| field.feels(keep_out, layer, rect)));
+                |key, rect| layers(key).any(|layer| moved.iter().any(|keep_out| placer.feels(keep_out, layer, rect)));
             self.driver.amend(specs(self), 0, felt);
         }
         if !edits.is_empty() {
@@ -173,7 +174,7 @@ impl StrewnScatter3D {
             let edited = |key, rect: Rect| {
                 let strip = edits[edits.partition_point(|edit| edit.1.x < rect.min.x)..].iter();
                 let mut inside = strip.take_while(|edit| edit.1.x < rect.max.x).filter(|edit| rect.contains(edit.1));
-                inside.any(|edit| layers(key).any(|layer| field.layer(layer).key == edit.0))
+                inside.any(|edit| layers(key).any(|layer| placer.layer(layer).key == edit.0))
             };
             self.driver.amend(specs(self), CELLS_AT_ONCE, edited);
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use godot::classes::Viewport;
 use godot::prelude::*;
-use strewn_scatter::place::{Field, KeepOut};
+use strewn_scatter::place::{KeepOut, Placer};
 
 use crate::nodes::{keep_out_registry as registry, place_of};
 
@@ -99,10 +99,10 @@ impl KeepOuts {
         self.areas.values().filter_map(|(_, area)| area.clone()).collect()
     }
 
-    pub fn problems(&self, field: &Field) -> Vec<String> {
+    pub fn problems(&self, placer: &Placer) -> Vec<String> {
         let names = self.areas.values().filter_map(|(_, area)| area.as_ref()).flat_map(|area| &area.layers);
-        let strangers = names.filter(|name| field.layers().all(|layer| layer.name != **name));
-        let known = || field.layers().map(|layer| layer.name.as_str()).collect::<Vec<_>>().join(", ");
+        let strangers = names.filter(|name| placer.layers().all(|layer| layer.name != **name));
+        let known = || placer.layers().map(|layer| layer.name.as_str()).collect::<Vec<_>>().join(", ");
         let problem = |name| {
             format!("A StrewnKeepOut3D names the layer \"{name}\", which these rules lack. They have: {}.", known())
         };

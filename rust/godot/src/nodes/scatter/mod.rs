@@ -23,20 +23,20 @@ use strewn_geometry::Rect;
 use strewn_scatter::changes::Changes;
 use strewn_scatter::limits;
 use strewn_scatter::parts::Lens;
-use strewn_scatter::place::{Field, KeepOut};
+use strewn_scatter::place::{KeepOut, Placer};
 use strewn_scatter::rules::Rules;
 use strewn_scatter::stream::Rings;
 
 use super::driver::{Driver, Streaming};
-use super::kept::Kept;
+use super::last_valid::LastValid;
 use super::problems::Problems;
-use crate::loose::{Layers, List};
 use crate::properties::{OneOf, setters};
 use crate::resources::{IsTerrain, StrewnRules, TERRAIN_CLASSES};
+use crate::untyped_properties::{Layers, List};
 use crate::upload::{PieceCache, StrewnPiece};
 use awaited::Awaited;
 use keep_outs::KeepOuts;
-use setup::KeptMaps;
+use setup::LastValidMaps;
 
 /// Dresses a terrain with pieces placed by rule, streamed round the active camera.
 ///
@@ -181,18 +181,18 @@ pub struct StrewnScatter3D {
     collision_mask: Layers,
 
     driver: Driver,
-    kept_rules: Kept<Rules>,
-    kept_maps: KeptMaps,
+    valid_rules: LastValid<Rules>,
+    valid_maps: LastValidMaps,
     /// None until the terrain, the maps and the rules can all be used.
-    field: Option<Arc<Field>>,
-    field_problems: Vec<String>,
-    kept_rings: Kept<Rings>,
+    placer: Option<Arc<Placer>>,
+    placer_problems: Vec<String>,
+    valid_rings: LastValid<Rings>,
     overruns: profile::Overruns,
     awaited: Awaited,
     query_error: GString,
     problems: Problems,
     keep_outs: KeepOuts,
-    /// The changes, while there is no field to hold them.
+    /// The changes, while there is no placer to hold them.
     unbound_changes: Changes,
     /// The meshes and maps of the variants that `take_piece` has given, so that each is uploaded once.
     taken_uploads: PieceCache<Gd<StrewnPiece>>,
@@ -206,7 +206,7 @@ pub struct StrewnScatter3D {
     has_new_ground: bool,
     is_monitored: bool,
     is_drawn_in_a_game: bool,
-    #[init(val = Outdated::Field)]
+    #[init(val = Outdated::Placer)]
     outdated: Outdated,
     /// What the drawn cells were planned for.
     #[init(val = Lens::PLAIN)]
@@ -220,7 +220,7 @@ enum Outdated {
     Nothing,
     Drawing,
     Bodies,
-    Field,
+    Placer,
 }
 
 setters! {
@@ -317,7 +317,7 @@ impl StrewnScatter3D {
     /// `drawn_distance` within which everything was drawn, which is infinite once all is.
     #[func]
     fn get_stats(&self) -> VarDictionary {
-        let (mut stats, variants) = (self.driver.piece_stats(), self.field.iter().flat_map(|own| own.drawn_pieces()));
+        let (mut stats, variants) = (self.driver.piece_stats(), self.placer.iter().flat_map(|own| own.drawn_pieces()));
         stats.set("variants_unbuilt", variants.filter(|piece| piece.if_built().is_none()).count() as i64);
         stats
     }

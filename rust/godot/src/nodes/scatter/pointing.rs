@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3Swizzles};
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_scatter::limits;
-use strewn_scatter::place::{Answer, Field, Placed, Question};
+use strewn_scatter::place::{Answer, Placed, Placer, Question};
 
 use super::StrewnScatter3D;
 use crate::convert;
@@ -15,8 +15,8 @@ const HOVER_TILES: usize = 16;
 const CROWN_REACH: f64 = 60.0;
 
 /// How far along the ray it passes through the egg that fills a piece's bounds, if it does.
-fn passes_through(field: &Field, piece: &Placed, [from, to]: [DVec3; 2]) -> Option<f32> {
-    let bounds = field.piece(&piece.candidate).footprint.bounds;
+fn passes_through(placer: &Placer, piece: &Placed, [from, to]: [DVec3; 2]) -> Option<f32> {
+    let bounds = placer.piece(&piece.candidate).footprint.bounds;
     let own =
         |at: DVec3| (piece.basis().inverse() * (at - piece.origin).as_vec3() - bounds.centre()) * 2.0 / bounds.size();
     let (start, run) = (own(from), own(to) - own(from));
@@ -28,17 +28,17 @@ impl StrewnScatter3D {
     /// Where a ray meets the ground, or with `pieces`, the pivot of the first blocking piece that it seems to meet.
     pub fn point_at(&mut self, ray: [Vector3; 2], pieces: bool) -> Option<Vector3> {
         let queries = self.queries().ok()?;
-        let (field, ends) = (&queries.field, [queries.local(ray[0]).ok()?, queries.local(ray[1]).ok()?]);
+        let (placer, ends) = (&queries.placer, [queries.local(ray[0]).ok()?, queries.local(ray[1]).ok()?]);
         limits::RAY_LENGTH.check("", ends[0].distance(ends[1])).ok()?;
         let (question, tiles) =
             if pieces { (Question::Ray(ends), limits::QUERY_TILES) } else { (Question::Ground(ends), HOVER_TILES) };
-        let Ok(Answer::Ray(Some(hit))) = self.answer_now(field, &question, tiles) else { return None };
+        let Ok(Answer::Ray(Some(hit))) = self.answer_now(placer, &question, tiles) else { return None };
         let mut piece = hit.piece;
         if pieces && piece.is_none() {
             let near = Question::Pieces(Rect::around(hit.at.xz(), CROWN_REACH), None);
-            let Ok(Answer::Pieces(near)) = self.answer_now(field, &near, tiles) else { return None };
+            let Ok(Answer::Pieces(near)) = self.answer_now(placer, &near, tiles) else { return None };
             let blocking = near.into_iter().filter(|own| own.candidate.radii.block > 0.0);
-            let met = blocking.filter_map(|own| Some((passes_through(field, &own, [ends[0], hit.at])?, own)));
+            let met = blocking.filter_map(|own| Some((passes_through(placer, &own, [ends[0], hit.at])?, own)));
             piece = met.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, own)| own);
         }
         Some(queries.transform * convert::vector3(piece.map_or(hit.at, |piece| piece.origin).as_vec3()))
@@ -49,13 +49,13 @@ impl StrewnScatter3D {
         let Ok(queries) = self.queries() else { return };
         for point in points {
             let Ok(at) = queries.local(*point) else { return };
-            let ground = queries.field.terrain().height_if_read(at.xz());
+            let ground = queries.placer.terrain().height_if_read(at.xz());
             *point = ground.map_or(*point, |y| queries.transform * convert::vector3(at.as_vec3().with_y(y)));
         }
     }
 
     /// As it was last read.
-    pub fn field(&self) -> Option<&Field> {
-        self.field.as_deref()
+    pub fn placer(&self) -> Option<&Placer> {
+        self.placer.as_deref()
     }
 }

@@ -77,7 +77,7 @@ impl StrewnScatter3D {
 
 impl StrewnScatter3D {
     fn layer_name(&self, key: u8) -> &str {
-        let mut layers = self.field.iter().flat_map(|field| field.layers());
+        let mut layers = self.placer.iter().flat_map(|placer| placer.layers());
         layers.find(|layer| layer.key == key).map_or("", |layer| &layer.name)
     }
 

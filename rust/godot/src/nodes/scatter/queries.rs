@@ -1,4 +1,4 @@
-//! Turns a game's questions, which are global, into a field's, and the answers into Godot's types.
+//! Turns a game's questions, which are global, into a placer's, and the answers into Godot's types.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use glam::{Affine3A, DVec2, DVec3};
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_scatter::limits;
-use strewn_scatter::place::{Answer, Area, Field, PieceId, Placed, Question};
+use strewn_scatter::place::{Answer, Area, PieceId, Placed, Placer, Question};
 
 use crate::convert;
 use crate::nodes::viewers::scale_of;
@@ -24,9 +24,9 @@ pub enum Asked {
     Why(Vector3),
 }
 
-/// A field, and where its node is.
+/// A placer, and where its node is.
 pub struct Queries {
-    pub field: Arc<Field>,
+    pub placer: Arc<Placer>,
     pub transform: Transform3D,
     /// Each text is made once and shared, for an answer may have a million pieces.
     texts: BTreeMap<String, Variant>,
@@ -44,8 +44,8 @@ pub struct Telling {
 }
 
 impl Queries {
-    pub fn new(field: Arc<Field>, transform: Transform3D) -> Self {
-        Self { field, transform, texts: BTreeMap::new() }
+    pub fn new(placer: Arc<Placer>, transform: Transform3D) -> Self {
+        Self { placer, transform, texts: BTreeMap::new() }
     }
 
     fn text(&mut self, text: &str) -> Variant {
@@ -58,12 +58,12 @@ impl Queries {
     }
 
     pub fn describe(&mut self, placed: &Placed) -> VarDictionary {
-        let (field, candidate) = (self.field.clone(), &placed.candidate);
+        let (placer, candidate) = (self.placer.clone(), &placed.candidate);
         let entries = [
             ("id", (candidate.id.0 as i64).to_variant()),
-            ("layer", self.text(&field.layer(candidate.layer).name)),
-            ("name", self.text(&field.rule(candidate).name)),
-            ("member", self.text(field.member_name(candidate).unwrap_or_default())),
+            ("layer", self.text(&placer.layer(candidate.layer).name)),
+            ("name", self.text(&placer.rule(candidate).name)),
+            ("member", self.text(placer.member_name(candidate).unwrap_or_default())),
             ("variant", (candidate.variant as i64).to_variant()),
             ("transform", self.global(placed).to_variant()),
             ("radius", (candidate.radii.block * scale_of(&self.transform)).to_variant()),
@@ -95,8 +95,8 @@ impl Queries {
             &Asked::Piece(id) => Question::Piece(PieceId(id as u64)),
             Asked::Pieces(rect, layer) => {
                 let rect = cover(*rect)?;
-                if !layer.is_empty() && self.field.layers().all(|known| known.name != *layer) {
-                    let known: Vec<_> = self.field.layers().map(|known| known.name.as_str()).collect();
+                if !layer.is_empty() && self.placer.layers().all(|known| known.name != *layer) {
+                    let known: Vec<_> = self.placer.layers().map(|known| known.name.as_str()).collect();
                     return Err(format!("there is no layer \"{layer}\". The rules have: {}", known.join(", ")));
                 }
                 Question::Pieces(rect, Some(layer.clone()).filter(|layer| !layer.is_empty()))
@@ -129,7 +129,7 @@ impl Queries {
 
     /// A rectangle of the node's own ground that holds every pivot over the global `rect`, however the node is turned.
     fn local_cover(&self, rect: Rect2) -> Option<Rect> {
-        let terrain = self.field.terrain();
+        let terrain = self.placer.terrain();
         let (extent, [low, high]) = (terrain.extent(), terrain.layout().heights);
         let corner = |at: DVec2, height: f32| Vector3::new(at.x as f32, height, at.y as f32);
         // Pivots may be sunk below the lowest ground.

@@ -1,13 +1,13 @@
 //! Puts a layer's verdict on a place into words.
 
 use godot::prelude::*;
-use strewn_scatter::place::{Candidate, Field, Outcome, Verdict};
+use strewn_scatter::place::{Candidate, Outcome, Placer, Verdict};
 
 use super::queries::Queries;
 
 /// A word for scripts, and a sentence for people.
-fn words(field: &Field, outcome: &Outcome) -> (&'static str, String) {
-    let name = |candidate: &Candidate| format!("\"{}\"", field.rule(candidate).name);
+fn words(placer: &Placer, outcome: &Outcome) -> (&'static str, String) {
+    let name = |candidate: &Candidate| format!("\"{}\"", placer.rule(candidate).name);
     let but = |own: &Candidate, what: &str| format!("The rule {} claimed the site, but {what}.", name(own));
     match outcome {
         Outcome::Placed(placed) if placed.candidate.id.address().is_none() => {
@@ -20,7 +20,7 @@ fn words(field: &Field, outcome: &Outcome) -> (&'static str, String) {
         Outcome::Unclaimed => ("unclaimed", "No rule claimed the site.".into()),
         Outcome::Crowded(own, victor) => {
             let (rival, gap) =
-                (field.layer(victor.layer).rule_title(&field.rule(victor).name), own.at.distance(victor.at));
+                (placer.layer(victor.layer).rule_title(&placer.rule(victor).name), own.at.distance(victor.at));
             ("crowded", but(own, &format!("it is {gap:.1} m from a claim of the {rival}, which outranks it")))
         }
         Outcome::Removed(own) => ("removed", but(own, "the game has removed its piece")),
@@ -33,8 +33,8 @@ fn words(field: &Field, outcome: &Outcome) -> (&'static str, String) {
 
 /// One entry of what `explain` gives.
 pub fn describe(queries: &mut Queries, verdict: &Verdict) -> VarDictionary {
-    let (field, at) = (queries.field.clone(), verdict.at);
-    let ((outcome, reason), layer) = (words(&field, &verdict.outcome), field.layer(verdict.layer));
+    let (placer, at) = (queries.placer.clone(), verdict.at);
+    let ((outcome, reason), layer) = (words(&placer, &verdict.outcome), placer.layer(verdict.layer));
     let rules = layer.rules.iter().zip(&verdict.weighings).map(|(rule, weighing)| -> VarDictionary {
         vdict! {
             "name" => rule.name.as_str(),
@@ -45,7 +45,7 @@ pub fn describe(queries: &mut Queries, verdict: &Verdict) -> VarDictionary {
     });
     let piece =
         if let Outcome::Placed(placed) = &verdict.outcome { queries.describe(placed) } else { VarDictionary::new() };
-    let height = field.terrain().height_if_read(at);
+    let height = placer.terrain().height_if_read(at);
     vdict! {
         "layer" => layer.name.as_str(),
         "position" => queries.transform * Vector3::new(at.x as f32, height.unwrap_or_default(), at.y as f32),

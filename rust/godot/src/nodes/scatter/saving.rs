@@ -15,7 +15,7 @@ impl StrewnScatter3D {
     /// All that has been removed and planted, dormant or not, for a saved game or another player.
     #[func]
     fn save_changes(&mut self) -> PackedByteArray {
-        self.update_field();
+        self.update_placer();
         self.file_removals();
         self.changes().to_bytes().into()
     }
@@ -53,7 +53,7 @@ impl StrewnScatter3D {
     /// its seed, layer, rule or variant is missing, and a removal also while its layer has another key or spacing.
     #[func]
     fn get_change_counts(&mut self) -> VarDictionary {
-        self.update_field();
+        self.update_placer();
         let counts = self.changes().counts();
         vdict! {
             "removed" => counts.removed as i64,
@@ -66,13 +66,13 @@ impl StrewnScatter3D {
 impl StrewnScatter3D {
     fn changes(&mut self) -> &Changes {
         self.unbound_changes.set_seed(self.world_seed as u64);
-        self.field.as_ref().map_or(&self.unbound_changes, |field| field.changes())
+        self.placer.as_ref().map_or(&self.unbound_changes, |placer| placer.changes())
     }
 
     fn replace_changes(&mut self, changes: Changes) {
-        self.update_field();
-        match self.field.as_mut() {
-            Some(field) => Arc::make_mut(field).bind_changes(changes),
+        self.update_placer();
+        match self.placer.as_mut() {
+            Some(placer) => Arc::make_mut(placer).bind_changes(changes),
             None => self.unbound_changes = changes,
         }
         self.driver.servers.roll.retell();
@@ -81,9 +81,11 @@ impl StrewnScatter3D {
 
     /// Finishes the migration of a save in version 1, with whatever ground can be read.
     fn file_removals(&mut self) {
-        let Some(field) = self.field.clone().filter(|field| field.unfiled_places().next().is_some()) else { return };
-        let mut places = field.unfiled_places().filter(|_| field.terrain().is_supplied());
-        drop(places.try_for_each(|at| self.answer_now(&field, &Question::Height(at), limits::QUERY_TILES).map(drop)));
-        self.field.iter_mut().for_each(|field| Arc::make_mut(field).file_removals());
+        let Some(placer) = self.placer.clone().filter(|placer| placer.unfiled_places().next().is_some()) else {
+            return;
+        };
+        let mut places = placer.unfiled_places().filter(|_| placer.terrain().is_supplied());
+        drop(places.try_for_each(|at| self.answer_now(&placer, &Question::Height(at), limits::QUERY_TILES).map(drop)));
+        self.placer.iter_mut().for_each(|placer| Arc::make_mut(placer).file_removals());
     }
 }

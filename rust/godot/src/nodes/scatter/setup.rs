@@ -5,10 +5,10 @@ use std::sync::Arc;
 use godot::prelude::*;
 use strewn_scatter::rules::Rules;
 
-use crate::nodes::kept::Kept;
+use crate::nodes::last_valid::LastValid;
 use crate::resources::{StrewnRules, Watch};
 
-pub type KeptMaps = Kept<Arc<[strewn_scatter::maps::Map]>>;
+pub type LastValidMaps = LastValid<Arc<[strewn_scatter::maps::Map]>>;
 
 pub fn read_rules(rules: Option<&Gd<StrewnRules>>, watch: &mut Watch) -> Result<Rules, String> {
     let mut rules =

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use std::sync::Arc;
 use strewn_geometry::Rect;
 use strewn_scatter::parts::{Lens, body_track, layer_tracks};
-use strewn_scatter::place::Field;
+use strewn_scatter::place::Placer;
 use strewn_scatter::stream::{Cancel, Follows, Frame, OutOfTime, Rings};
 
 use super::{Outdated, StrewnScatter3D, monitors, profile};
@@ -16,15 +16,15 @@ use super::{Outdated, StrewnScatter3D, monitors, profile};
 impl StrewnScatter3D {
     pub(super) fn edited(&mut self, property: &str) {
         match property {
-            "terrain" => self.driver.footing.set_resource(self.terrain.clone()),
-            "rules" => self.kept_rules.is_stale = true,
-            "maps" => self.kept_maps.is_stale = true,
+            "terrain" => self.driver.terrain.set_resource(self.terrain.clone()),
+            "rules" => self.valid_rules.is_stale = true,
+            "maps" => self.valid_maps.is_stale = true,
             "build_ahead" => self.driver.streamer.stop_sideline(),
             "budget_draw_calls" | "budget_million_triangles" => self.overruns = profile::Overruns::default(),
             _ => {}
         }
         self.outdated = self.outdated.max(match property {
-            "world_seed" | "density" => Outdated::Field,
+            "world_seed" | "density" => Outdated::Placer,
             "enabled" => Outdated::Bodies,
             "cell_size" | "ring_ranges" | "lod_bias" | "drawn" | "quality" => Outdated::Drawing,
             _ => Outdated::Nothing,
@@ -43,23 +43,23 @@ impl StrewnScatter3D {
     pub(super) fn read_rings(&mut self) {
         let ranges = self.ring_ranges.as_slice().iter().copied().map(f64::from).collect();
         let read = Rings::new(self.cell_size, ranges).map_err(|error| format!("The rings cannot be used: {error}."));
-        self.kept_rings.set(read);
+        self.valid_rings.set(read);
     }
 
     pub(super) fn drawn_tracks(
         &self,
-        field: &Arc<Field>,
+        placer: &Arc<Placer>,
     ) -> Vec<strewn_scatter::stream::TrackSpec<strewn_scatter::parts::Part>> {
         let rings =
-            self.kept_rings.value.as_ref().filter(|_| self.drawn && !Os::singleton().has_feature("dedicated_server"));
-        rings.map(|rings| layer_tracks(field, rings, self.lens)).unwrap_or_default()
+            self.valid_rings.value.as_ref().filter(|_| self.drawn && !Os::singleton().has_feature("dedicated_server"));
+        rings.map(|rings| layer_tracks(placer, rings, self.lens)).unwrap_or_default()
     }
 
     fn start_building_ahead(&mut self) {
         let is_wanted = self.build_ahead && self.worker_count > 1 && self.driver.in_world && self.driver.is_at_rest();
-        let Some(field) = self.field.as_ref().filter(|_| is_wanted && self.is_drawn_in_a_game) else { return };
+        let Some(placer) = self.placer.as_ref().filter(|_| is_wanted && self.is_drawn_in_a_game) else { return };
         self.driver.streamer.start_sideline(|| {
-            let pieces = field.drawn_pieces();
+            let pieces = placer.drawn_pieces();
             move |cancel: &Cancel| pieces.iter().take_while(|_| !cancel.is_set()).for_each(|piece| _ = piece.get())
         });
     }
@@ -99,7 +99,7 @@ impl Streaming for StrewnScatter3D {
 
     fn is_outdated(&self, camera: Option<&Gd<Camera3D>>) -> bool {
         self.outdated != Outdated::Nothing
-            || self.is_field_outdated()
+            || self.is_placer_outdated()
             || !self.lens.serves(self.lens_for(camera))
             || !self.edits.is_empty()
             || !self.moved.is_empty()
@@ -108,11 +108,11 @@ impl Streaming for StrewnScatter3D {
     }
 
     fn refresh(&mut self, camera: Option<&Gd<Camera3D>>) {
-        self.update_field();
+        self.update_placer();
         let (outdated, lens) = (std::mem::replace(&mut self.outdated, Outdated::Nothing), self.lens_for(camera));
-        let field = self.field.clone().filter(|_| self.enabled);
+        let placer = self.placer.clone().filter(|_| self.enabled);
         if outdated >= Outdated::Bodies {
-            self.driver.set_tracks(Follows::Sources, field.iter().map(body_track).collect());
+            self.driver.set_tracks(Follows::Sources, placer.iter().map(body_track).collect());
         }
         if outdated >= Outdated::Drawing {
             self.driver.streamer.stop_sideline();
@@ -121,11 +121,11 @@ impl Streaming for StrewnScatter3D {
         if outdated >= Outdated::Drawing || !self.lens.serves(lens) {
             self.lens = lens;
             self.read_rings();
-            let tracks: Vec<_> = field.iter().flat_map(|field| self.drawn_tracks(field)).collect();
+            let tracks: Vec<_> = placer.iter().flat_map(|placer| self.drawn_tracks(placer)).collect();
             self.is_drawn_in_a_game = !tracks.is_empty() && !Engine::singleton().is_editor_hint();
             self.driver.set_tracks(Follows::Eye, tracks);
         }
-        self.rebuild_touched(field);
+        self.rebuild_touched(placer);
     }
 
     fn answer(&mut self, frame: &mut Frame, goes_on: fn(&Frame) -> bool) -> Result<Option<Rect>, OutOfTime> {

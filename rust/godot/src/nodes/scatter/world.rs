@@ -1,60 +1,60 @@
-//! Keeps a scatter node's field in step with its terrain, maps, rules and keep-outs.
+//! Keeps a scatter node's placer in step with its terrain, maps, rules and keep-outs.
 
 use std::sync::Arc;
 
-use strewn_scatter::place::{Field, Land};
+use strewn_scatter::place::{Land, Placer};
 
 use super::setup::read_rules;
 use super::{Outdated, StrewnScatter3D};
 use crate::nodes::driver::Streaming;
-use crate::nodes::footing::Revision;
+use crate::nodes::terrain_binding::Revision;
 use crate::resources::read_maps;
 
 impl StrewnScatter3D {
-    pub(super) fn is_field_outdated(&self) -> bool {
-        self.outdated == Outdated::Field
-            || self.kept_rules.is_outdated()
-            || self.kept_maps.is_outdated()
-            || self.driver.footing.is_outdated(&self.node())
+    pub(super) fn is_placer_outdated(&self) -> bool {
+        self.outdated == Outdated::Placer
+            || self.valid_rules.is_outdated()
+            || self.valid_maps.is_outdated()
+            || self.driver.terrain.is_outdated(&self.node())
             || self.keep_outs.are_outdated(&self.node())
     }
 
     /// Reads whatever has changed. Of anything that has been spoiled, the last good state stays.
-    pub(super) fn update_field(&mut self) {
-        if !self.is_field_outdated() {
+    pub(super) fn update_placer(&mut self) {
+        if !self.is_placer_outdated() {
             return;
         }
         let node = self.node();
-        let revision = self.driver.footing.update(&node);
+        let revision = self.driver.terrain.update(&node);
         let land = self.read_land();
-        let has_new_rules = self.kept_rules.update(|watch| read_rules(self.rules.as_ref(), watch));
-        self.kept_rules.value.take_if(|_| self.rules.is_none());
+        let has_new_rules = self.valid_rules.update(|watch| read_rules(self.rules.as_ref(), watch));
+        self.valid_rules.value.take_if(|_| self.rules.is_none());
         self.moved.extend(self.keep_outs.update(&node));
 
-        let is_bound = !has_new_rules && self.outdated < Outdated::Field;
-        match (self.field.as_mut(), land, revision) {
-            (Some(field), Some(land), Revision::Parts(parts)) if is_bound && land.is_like(field.land()) => {
+        let is_bound = !has_new_rules && self.outdated < Outdated::Placer;
+        match (self.placer.as_mut(), land, revision) {
+            (Some(placer), Some(land), Revision::Parts(parts)) if is_bound && land.is_like(placer.land()) => {
                 let repainted =
-                    land.maps.iter().zip(field.land().maps.iter()).flat_map(|(new, old)| new.differences(old));
+                    land.maps.iter().zip(placer.land().maps.iter()).flat_map(|(new, old)| new.differences(old));
                 self.reshaped.extend(parts.into_iter().chain(repainted));
-                self.has_new_ground |= !Arc::ptr_eq(&land.terrain, field.terrain());
-                Arc::make_mut(field).set_land(land);
-                Arc::make_mut(field).set_keep_outs(self.keep_outs.all());
+                self.has_new_ground |= !Arc::ptr_eq(&land.terrain, placer.terrain());
+                Arc::make_mut(placer).set_land(land);
+                Arc::make_mut(placer).set_keep_outs(self.keep_outs.all());
             }
             (_, land, _) => self.bind_rules(land),
         }
-        let of_field = self
-            .field
+        let of_placer = self
+            .placer
             .iter()
-            .flat_map(|field| field.warnings().map(str::to_owned).chain(self.keep_outs.problems(field)));
-        self.field_problems = self.kept_rules.problems().chain(self.kept_maps.problems()).chain(of_field).collect();
+            .flat_map(|placer| placer.warnings().map(str::to_owned).chain(self.keep_outs.problems(placer)));
+        self.placer_problems = self.valid_rules.problems().chain(self.valid_maps.problems()).chain(of_placer).collect();
         self.report_problems();
     }
 
     pub(super) fn read_detached_keep_outs(&mut self) -> Result<(), String> {
         let moved = self.keep_outs.update_detached(&self.node())?;
-        if let Some(field) = self.field.as_mut().filter(|_| !moved.is_empty()) {
-            Arc::make_mut(field).set_keep_outs(self.keep_outs.all());
+        if let Some(placer) = self.placer.as_mut().filter(|_| !moved.is_empty()) {
+            Arc::make_mut(placer).set_keep_outs(self.keep_outs.all());
             self.moved.extend(moved);
         }
         Ok(())
@@ -62,34 +62,36 @@ impl StrewnScatter3D {
 
     /// There is none until the maps have been good once, since without them the world would be another.
     fn read_land(&mut self) -> Option<Land> {
-        let terrain = self.driver.footing.terrain().cloned();
+        let terrain = self.driver.terrain.terrain().cloned();
         let area = terrain.as_ref().map_or(strewn_geometry::Rect::EVERYWHERE, |terrain| terrain.layout().area);
-        self.kept_maps.is_stale |= self.field.as_ref().is_none_or(|field| field.terrain().layout().area != area);
+        self.valid_maps.is_stale |= self.placer.as_ref().is_none_or(|placer| placer.terrain().layout().area != area);
         let unusable = |error| format!("The maps cannot be used: {error}.");
-        self.kept_maps.update(|watch| read_maps(&self.maps, area, watch).map_err(unusable));
-        Some(Land { terrain: terrain?, maps: self.kept_maps.value.clone()? })
+        self.valid_maps.update(|watch| read_maps(&self.maps, area, watch).map_err(unusable));
+        Some(Land { terrain: terrain?, maps: self.valid_maps.value.clone()? })
     }
 
-    /// Makes the field anew, and files the changes under its rules.
+    /// Makes the placer anew, and files the changes under its rules.
     fn bind_rules(&mut self, land: Option<Land>) {
-        if let Some(mut old) = self.field.take().map(Arc::unwrap_or_clone) {
+        if let Some(mut old) = self.placer.take().map(Arc::unwrap_or_clone) {
             old.file_removals();
             self.unbound_changes = old.changes().clone();
             self.unbound_changes.unbind();
         }
         self.taken_uploads.forget_unused();
         self.outdated = Outdated::Bodies;
-        let Some((rules, land)) = self.kept_rules.value.as_ref().zip(land) else { return };
-        let mut field = Field::new(rules, land, self.world_seed as u64, self.density).expect("the rules were checked");
-        field.set_keep_outs(self.keep_outs.all());
-        field.bind_changes(std::mem::take(&mut self.unbound_changes));
+        let Some((rules, land)) = self.valid_rules.value.as_ref().zip(land) else { return };
+        let mut placer =
+            Placer::new(rules, land, self.world_seed as u64, self.density).expect("the rules were checked");
+        placer.set_keep_outs(self.keep_outs.all());
+        placer.bind_changes(std::mem::take(&mut self.unbound_changes));
         self.driver.servers.roll.retell();
-        self.field = Some(Arc::new(field));
+        self.placer = Some(Arc::new(placer));
     }
 
     pub(super) fn report_problems(&mut self) {
-        let own = self.field_problems.iter().cloned().chain(self.kept_rings.problems()).chain(self.overruns.warnings());
-        let problems: Vec<String> = self.driver.footing.problems().into_iter().chain(own).collect();
+        let own =
+            self.placer_problems.iter().cloned().chain(self.valid_rings.problems()).chain(self.overruns.warnings());
+        let problems: Vec<String> = self.driver.terrain.problems().into_iter().chain(own).collect();
         self.problems.report(&self.node(), &problems);
     }
 }

@@ -10,7 +10,7 @@ use godot::classes::{GeometryInstance3D, RenderingServer};
 use godot::prelude::*;
 use strewn_geometry::lamps::Lamps;
 use strewn_geometry::{Aabb, Mesh};
-use strewn_scatter::stream::Ticket;
+use strewn_scatter::stream::JobHandle;
 
 use super::shapes::{Part, Shape};
 use crate::background;
@@ -28,7 +28,7 @@ type ReadShape = Box<dyn FnOnce() -> Option<Shape>>;
 
 /// A split on its way to being shown.
 enum Coming {
-    Splitting(Ticket<Vec<Part>>),
+    Splitting(JobHandle<Vec<Part>>),
     /// The ids of all the new parts, and the parts that have no nodes yet.
     Uploading(BTreeSet<u64>, Vec<Part>),
 }

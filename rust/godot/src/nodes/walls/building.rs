@@ -9,8 +9,8 @@ use strewn_tiles::walls::{self, FINISHED, Gate, LoadError, Role, Walls};
 use super::StrewnWalls3D;
 use super::plan::Plan;
 use crate::convert::{ivec2, vector2i};
-use crate::loose::List;
 use crate::resources::elements;
+use crate::untyped_properties::List;
 
 pub type Refusal = Box<dyn std::error::Error>;
 

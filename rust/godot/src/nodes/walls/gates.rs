@@ -11,10 +11,10 @@ use super::building::Refusal;
 use super::doors::DoorState;
 use super::grid_link::GridLink;
 use crate::convert::{ivec2, vector2i};
-use crate::loose::List;
 use crate::nodes::place_of;
 use crate::properties::{Allows, OneOf};
 use crate::resources::elements;
+use crate::untyped_properties::List;
 
 /// The navigation layers below the players', which are the game's own.
 const FREE_LAYERS: u32 = 32 - Player::COUNT as u32;

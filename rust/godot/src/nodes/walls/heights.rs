@@ -6,7 +6,7 @@ use glam::IVec2;
 use godot::prelude::*;
 
 use super::plan::middle;
-use crate::nodes::Lay;
+use crate::nodes::GroundSampler;
 
 /// A tile over a hole, or past the terrain's edge, takes the height of the nearest ground within this many tiles.
 const REACH: i32 = 8;
@@ -20,7 +20,7 @@ pub enum Ground {
     #[default]
     Level,
     /// A terrain, with the walls node's global transform.
-    Terrain(Transform3D, Lay),
+    Terrain(Transform3D, GroundSampler),
     /// A terrain that cannot be read, and the reason.
     Unreadable(String),
 }

@@ -24,12 +24,12 @@ use strewn_kits::wall::{Style, TILE};
 use strewn_tiles::Player;
 use strewn_tiles::walls::{FARTHEST, Walls};
 
-use super::lay::LayFinder;
+use super::ground_sampler::GroundFinder;
 use super::problems::{self, Problems};
 use super::ticker::Ticker;
-use crate::loose::{Layers, Table};
 use crate::properties::{Passes, known, setters};
 use crate::resources::{StrewnPathGrid, StrewnTrimSheet, Watch, wall_style_names};
+use crate::untyped_properties::{Layers, Table};
 use grid_link::GridLink;
 use plan::Plan;
 use view::View;
@@ -139,7 +139,7 @@ pub struct StrewnWalls3D {
     preview: Option<Vec<Plan>>,
     /// None until its properties have been read.
     watch: Option<Watch>,
-    finder: LayFinder,
+    finder: GroundFinder,
     /// It is taken out while it works, since that runs scripts.
     #[init(val = Some(View::default()))]
     view: Option<View>,

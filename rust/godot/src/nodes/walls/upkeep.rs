@@ -4,7 +4,7 @@ use super::StrewnWalls3D;
 use super::heights::Ground;
 use super::plan::Plan;
 use super::view::{Settings, View};
-use crate::nodes::lay::Lay;
+use crate::nodes::ground_sampler::GroundSampler;
 use crate::resources::{Watch, read_palette, read_sheet, read_wall_style};
 use glam::IVec2;
 use godot::prelude::*;
@@ -14,7 +14,7 @@ use strewn_tiles::Player;
 
 impl StrewnWalls3D {
     /// The ground that it stands on, if it has any.
-    pub fn lay(&mut self) -> Result<Option<Lay>, String> {
+    pub fn lay(&mut self) -> Result<Option<GroundSampler>, String> {
         let (node, is_edited) = (self.base().clone(), self.is_edited());
         self.finder.lay(&node, self.follow_ground.then_some(&self.ground), is_edited)
     }

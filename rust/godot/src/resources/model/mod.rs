@@ -10,14 +10,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use godot::classes::{ArrayMesh, BaseMaterial3D};
 use godot::prelude::*;
-use strewn_geometry::{Aabb, Finish, LazyPiece, Level, Limit, Piece, Stance};
+use strewn_geometry::{Aabb, LazyPiece, Level, Limit, Material, Piece, Stance};
 use strewn_kits::model::{Collision, Model};
 use strewn_kits::plant::limits::FLEX;
 
 use super::recipe::{RecipeSource, builders};
 use super::{Watch, elements};
-use crate::loose::List;
 use crate::properties::{OneOf, Passes, setters};
+use crate::untyped_properties::List;
 use materials::Converter;
 use surface::Surface;
 
@@ -138,7 +138,7 @@ impl StrewnModel {
         watch
             .warnings
             .extend(converter.warning().map(|why| format!("The model \"{name}\" swaps levels in steps: {why}.")));
-        let finish = Finish::Given {
+        let material = Material::External {
             meshes: meshes.iter().map(|mesh| mesh.instance_id().to_i64()).collect(),
             swaps: watch.warnings.is_empty(),
         };
@@ -147,7 +147,7 @@ impl StrewnModel {
         let collision = [Collision::Own, Collision::None, Collision::Hull, Collision::Trunk][self.collision as usize];
         let stance = if self.lying { Stance::Lying } else { Stance::Plumb };
         Ok(Reading {
-            piece: LazyPiece::new(Model::new(Piece { levels, shapes, finish }, collision, stance, sway)),
+            piece: LazyPiece::new(Model::new(Piece { levels, shapes, material }, collision, stance, sway)),
             _meshes: meshes,
             materials,
             watch,

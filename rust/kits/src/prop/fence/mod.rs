@@ -9,7 +9,7 @@ use glam::{Affine3A, DVec3, Mat3, Vec3, Vec3Swizzles};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use strewn_geometry::names::{self, UnknownName};
-use strewn_geometry::{Aabb, Finish, Footprint, Hash, Level, Limit, Piece, Recipe};
+use strewn_geometry::{Aabb, Footprint, Hash, Level, Limit, Material, Piece, Recipe};
 
 pub use posts::{MOST_METRES, Post, PostKind, RunError, posts};
 
@@ -191,7 +191,7 @@ impl Recipe for Stretch {
         Piece {
             levels: Level::series(meshes, REACHES),
             shapes: layout.shapes,
-            finish: Finish::Trimmed(self.fence.sheet.image().clone()),
+            material: Material::Trimmed(self.fence.sheet.image().clone()),
         }
     }
 }

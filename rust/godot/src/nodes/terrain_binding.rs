@@ -32,7 +32,7 @@ struct Reading {
 }
 
 #[derive(Default)]
-pub struct Footing {
+pub struct TerrainBinding {
     resource: Option<Gd<Resource>>,
     watch: Watch,
     is_current: bool,
@@ -42,7 +42,7 @@ pub struct Footing {
     frames_late: u32,
 }
 
-impl Footing {
+impl TerrainBinding {
     /// Starts again from `resource` at the next update.
     pub fn set_resource(&mut self, resource: Option<Gd<Resource>>) {
         (self.resource, self.is_current) = (resource, false);

@@ -11,7 +11,7 @@ use crate::terrain::Terrain;
 
 /// The ground that a track's cells are built from.
 #[derive(Clone)]
-pub struct Footing {
+pub struct TerrainDependency {
     /// What is sampled.
     pub terrain: Arc<Terrain>,
     /// How far outside a cell: this many metres,
@@ -20,7 +20,7 @@ pub struct Footing {
     pub share: f64,
 }
 
-impl Footing {
+impl TerrainDependency {
     /// The ground that the cell over `rect` depends on.
     pub fn under(&self, rect: Rect) -> Rect {
         rect.grown(self.margin + self.share * rect.size().max_element())
@@ -30,15 +30,15 @@ impl Footing {
 impl<P> TrackSpec<P> {
     /// The ground that `cell` is built from, if some of it has not been read.
     pub(super) fn unread_under(&self, cell: Cell) -> Option<Rect> {
-        let footing = self.footing.as_ref()?;
-        Some(footing.under(self.rings.rect(cell))).filter(|&rect| !footing.terrain.is_read(rect))
+        let dependency = self.dependency.as_ref()?;
+        Some(dependency.under(self.rings.rect(cell))).filter(|&rect| !dependency.terrain.is_read(rect))
     }
 }
 
 impl<P: Send + 'static, H> Track<P, H> {
     /// Starts builds in order of urgency, as far as the first whose ground is unread, and gives that one's.
     fn first_unread(&mut self, yard: &mut Yard<H>) -> Option<(u64, Rect)> {
-        self.spec.footing.as_ref().filter(|footing| footing.terrain.is_supplied())?;
+        self.spec.dependency.as_ref().filter(|dependency| dependency.terrain.is_supplied())?;
         let mut cells = self.swaps.iter().flat_map(|(key, swap)| swap.show.iter().map(|&cell| (key.0, cell)));
         cells.find_map(|(urgency, cell)| {
             Some((urgency, self.coming.get_mut(&cell)?.start(&self.spec, cell, urgency, yard).err()?))

@@ -8,7 +8,7 @@ use godot::meta::shape::GodotShape;
 use godot::prelude::*;
 use godot::register::property::SimpleVar;
 
-macro_rules! loose {
+macro_rules! untyped {
     ($name:ident, $any:ty, $empty:expr) => {
         #[derive(Clone, Debug)]
         pub struct $name(pub $any);
@@ -45,8 +45,8 @@ macro_rules! loose {
     };
 }
 
-loose!(List, AnyArray, VarArray::new().upcast_any_array());
-loose!(Table, AnyDictionary, VarDictionary::new().upcast_any_dictionary());
+untyped!(List, AnyArray, VarArray::new().upcast_any_array());
+untyped!(Table, AnyDictionary, VarDictionary::new().upcast_any_dictionary());
 
 /// Physics or render layers. As in Godot's own nodes, they are the low 32 bits of any integer, so -1 is all of them.
 #[derive(Clone, Copy, Debug)]

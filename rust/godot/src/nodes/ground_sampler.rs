@@ -10,18 +10,18 @@ use strewn_scatter::terrain::Terrain;
 
 use super::StrewnScatter3D;
 use super::driver::Streaming;
-use super::footing::Reader;
 use super::ground::StrewnGround3D;
+use super::terrain_binding::Reader;
 use crate::convert;
 
 /// A node's terrain as it was last read, and where it is.
-pub struct Lay {
+pub struct GroundSampler {
     terrain: Arc<Terrain>,
     transform: Transform3D,
     reader: Option<Reader>,
 }
 
-impl PartialEq for Lay {
+impl PartialEq for GroundSampler {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.terrain, &other.terrain) && self.transform == other.transform
     }
@@ -35,7 +35,7 @@ fn has_terrain(node: &Gd<Node>) -> bool {
     !node.get("terrain").is_nil()
 }
 
-impl Lay {
+impl GroundSampler {
     /// The nearest scatter or ground node: `node` or one of its children, or else the same for its parent, and so on up. Of those
     /// that are equally near, one that has a terrain comes first.
     pub fn nearest_node(node: Gd<Node>) -> Option<Gd<Node>> {
@@ -47,19 +47,19 @@ impl Lay {
 
     /// None if the node has been given no terrain. It is an error if its terrain cannot be used, or it is another kind of node.
     pub fn of(node: Gd<Node>) -> Result<Option<Self>, String> {
-        fn read<T: Streaming>(mut node: Gd<T>) -> Result<Lay, String> {
+        fn read<T: Streaming>(mut node: Gd<T>) -> Result<GroundSampler, String> {
             let base = node.bind().node();
             node.bind().driver().in_world.then_some(()).ok_or("it is not in the scene tree")?;
             // A node that is paused or disabled would never get to its terrain.
-            if !base.can_process() && node.bind().driver().footing.is_outdated(&base) {
+            if !base.can_process() && node.bind().driver().terrain.is_outdated(&base) {
                 node.bind_mut().catch_up();
             }
             let (node, transform) = (node.bind(), base.get_global_transform());
-            let footing = &node.driver().footing;
+            let footing = &node.driver().terrain;
             let terrain = footing.terrain().ok_or_else(|| footing.trouble().unwrap_or("it has not been read yet"))?;
             let is_sound = transform.is_finite() && transform.basis.determinant().is_normal();
             is_sound.then_some(()).ok_or("its scale is zero, or its transform is not finite")?;
-            Ok(Lay { terrain: terrain.clone(), transform, reader: footing.reader() })
+            Ok(GroundSampler { terrain: terrain.clone(), transform, reader: footing.reader() })
         }
         let scatter = node.clone().try_cast::<StrewnScatter3D>().map(read);
         match scatter.or_else(|node| node.try_cast::<StrewnGround3D>().map(read)) {
@@ -104,35 +104,40 @@ impl Lay {
 
 /// Remembers which node another stands on.
 #[derive(Default)]
-pub struct LayFinder(Option<InstanceId>);
+pub struct GroundFinder(Option<InstanceId>);
 
-impl LayFinder {
+impl GroundFinder {
     fn known(&self) -> Option<Gd<Node>> {
         Gd::<Node>::try_from_instance_id(self.0?).ok().filter(|node| node.is_inside_tree())
     }
 
     /// That of the node at `path` from `own`, or of the nearest if the path is empty. With no path there is none.
-    pub fn lay(&mut self, own: &Gd<Node3D>, path: Option<&NodePath>, is_edited: bool) -> Result<Option<Lay>, String> {
+    pub fn lay(
+        &mut self,
+        own: &Gd<Node3D>,
+        path: Option<&NodePath>,
+        is_edited: bool,
+    ) -> Result<Option<GroundSampler>, String> {
         // With no terrain, it looks again only now and then, since a scene may have many nodes.
         let is_due = self.0.is_some() && self.known().is_none() || Engine::singleton().get_process_frames() % 60 == 0;
         let has_none = || self.known().is_none_or(|node| !has_terrain(&node));
         let node = match path {
             None => None,
             Some(path) if !path.is_empty() => own.get_node_or_null(path),
-            _ if is_edited || is_due && has_none() => Lay::nearest_node(own.clone().upcast()),
+            _ if is_edited || is_due && has_none() => GroundSampler::nearest_node(own.clone().upcast()),
             _ => self.known(),
         };
         self.0 = node.as_ref().map(Gd::instance_id);
         match path.filter(|path| !path.is_empty() && node.is_none()) {
             Some(path) => Err(format!("ground is \"{path}\", where there is no node")),
-            None => node.map_or(Ok(None), Lay::of),
+            None => node.map_or(Ok(None), GroundSampler::of),
         }
     }
 
     /// Whether the node that it last found has yet to read its ground, and is about to.
     pub fn is_coming(&self) -> bool {
         fn asks<T: Streaming>(node: Gd<T>) -> bool {
-            node.bind().driver().footing.is_coming()
+            node.bind().driver().terrain.is_coming()
         }
         self.known().filter(|node| node.can_process()).is_some_and(|node| {
             let scatter = node.try_cast::<StrewnScatter3D>().map(asks);

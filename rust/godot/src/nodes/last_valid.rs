@@ -3,7 +3,7 @@
 use crate::resources::Watch;
 
 /// The last good reading of some resources.
-pub struct Kept<T> {
+pub struct LastValid<T> {
     pub value: Option<T>,
     problem: Option<String>,
     watch: Watch,
@@ -11,13 +11,13 @@ pub struct Kept<T> {
     pub is_stale: bool,
 }
 
-impl<T> Default for Kept<T> {
+impl<T> Default for LastValid<T> {
     fn default() -> Self {
         Self { value: None, problem: None, watch: Watch::default(), is_stale: true }
     }
 }
 
-impl<T> Kept<T> {
+impl<T> LastValid<T> {
     pub fn is_outdated(&self) -> bool {
         self.is_stale || self.watch.has_changed()
     }
