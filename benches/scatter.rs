@@ -7,9 +7,10 @@ use criterion::{Criterion, Throughput};
 use glam::{DVec2, UVec2};
 use strewn_geometry::{Footprint, Hash, LazyPiece, Noise, Piece, Recipe, Rect};
 use strewn_kits::stand_in::Kind;
+use strewn_runtime::Cancel;
 use strewn_scatter::parts::{Lens, layer_tracks};
 use strewn_scatter::rules::{Band, Patch, Rule, Rules};
-use strewn_scatter::stream::{Cancel, Cell};
+use strewn_scatter::stream::Cell;
 use strewn_scatter::terrain::Island;
 use strewn_tests::{ground, hills, layer, placer, rings, rule, stand_ins, woodland};
 

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 use strewn_kits::stand_in::Kind;
-use strewn_scatter::gather::MAX_BATCH;
+use strewn_scatter::batching::MAX_BATCH;
 use strewn_scatter::parts::{Lens, Part};
 use strewn_scatter::stream::Rings;
 use strewn_tests::{hills, only, placer, plain, rings, rule, woodland};
 
 use crate::drawn::{batches, instances, looks, streamed};
-use crate::fake_stage::Rig;
+use crate::fake_backend::Rig;
 use crate::{around, cases};
 
 proptest! {

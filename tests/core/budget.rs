@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use strewn_scatter::stream::{Follows, Source};
 
 use crate::cases;
-use crate::fake_stage::{SOLID, token_rig};
+use crate::fake_backend::{SOLID, token_rig};
 
 proptest! {
     #![proptest_config(cases(24))]
@@ -17,7 +17,7 @@ proptest! {
         teleports in prop::collection::vec((-3000.0..3000.0, -3000.0..3000.0), 3),
     ) {
         let mut rig = token_rig(budget);
-        (rig.stage.slowness, rig.jobs_a_frame) = ([slowness * 0.7, slowness * 1.3], jobs);
+        (rig.backend.slowness, rig.jobs_a_frame) = ([slowness * 0.7, slowness * 1.3], jobs);
         let mut worst = 0.0_f64;
         for start in teleports {
             for frame in 0..200 {
@@ -35,7 +35,7 @@ proptest! {
 fn a_far_slower_machine_is_learnt() {
     let mut rig = token_rig(1500.0);
     rig.streamer.set_tracks(Follows::Sources, Vec::new());
-    rig.stage.slowness = [4.0; 2];
+    rig.backend.slowness = [4.0; 2];
     let frames: Vec<f64> = (0..1500).map(|_| rig.frame()).collect();
     assert!(frames[20..].iter().all(|&took| took <= 1500.0));
     assert!(rig.streamer.counts().built > 100);
@@ -44,10 +44,10 @@ fn a_far_slower_machine_is_learnt() {
 #[test]
 fn steps_too_large_for_the_budget_get_a_frame_each() {
     let mut rig = token_rig(5.0);
-    let mut raised = 0;
+    let mut created = 0;
     for _ in 0..500 {
         rig.frame();
-        assert!(rig.stage.raised - std::mem::replace(&mut raised, rig.stage.raised) <= 1);
+        assert!(rig.backend.created - std::mem::replace(&mut created, rig.backend.created) <= 1);
     }
     rig.settle();
     assert!(rig.streamer.counts().cells > 100);
@@ -57,7 +57,7 @@ fn steps_too_large_for_the_budget_get_a_frame_each() {
 #[test]
 fn a_thousand_moving_sources_starve_nothing() {
     let mut rig = token_rig(1500.0);
-    (rig.stage.clock.tick, rig.jobs_a_frame) = (2.0, 100);
+    (rig.backend.clock.tick, rig.jobs_a_frame) = (2.0, 100);
     let mut at = DVec2::ZERO;
     for frame in 0..1500 {
         at = DVec2::new(f64::from(frame) * 0.5 + if frame > 700 { 5000.0 } else { 0.0 }, 0.0);
@@ -80,10 +80,10 @@ fn it_recovers_from_a_slow_spell_without_waiting_for_everything_to_be_freed() {
     let mut rig = token_rig(1500.0);
     rig.settle();
     rig.viewers.eye = Some(glam::DVec3::new(9000.0, 0.0, 9000.0));
-    rig.stage.batch_slowness = 100.0;
+    rig.backend.batch_slowness = 100.0;
     (0..40).for_each(|_| _ = rig.frame());
-    rig.stage.batch_slowness = 1.0;
-    let raised = rig.stage.raised;
+    rig.backend.batch_slowness = 1.0;
+    let created = rig.backend.created;
     (0..200).for_each(|_| _ = rig.frame());
-    assert!(rig.stage.raised > raised + 100, "{} were raised", rig.stage.raised - raised);
+    assert!(rig.backend.created > created + 100, "{} were created", rig.backend.created - created);
 }

@@ -4,17 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Vec3, Vec3Swizzles};
-use strewn_scatter::gather::{Batch, FLOATS_PER_INSTANCE, Role, Span};
+use strewn_scatter::batching::{Batch, FLOATS_PER_INSTANCE, Role, Span};
 use strewn_scatter::parts::{Lens, Part, body_track, layer_tracks};
 use strewn_scatter::place::Placer;
-use strewn_scatter::stream::{Follows, Rings, Source, Workers};
+use strewn_scatter::stream::{Follows, Rings, Source};
 
-use crate::fake_stage::Rig;
+use crate::fake_backend::Rig;
 
 /// With no threads, jobs are run after each frame.
 pub fn rig_for(world: &Arc<Placer>, rings: &Rings, lens: Lens, threads: usize) -> Rig<Part> {
-    let mut rig =
-        Rig::new(if threads == 0 { Workers::manual() } else { Workers::for_streaming(threads).unwrap() }, 1e9);
+    let mut rig = Rig::new(threads, 1e9);
     rig.jobs_a_frame = if threads == 0 { usize::MAX } else { 0 };
     rig.streamer.set_tracks(Follows::Eye, layer_tracks(world, rings, lens));
     rig.streamer.set_tracks(Follows::Sources, vec![body_track(world)]);

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::DVec2;
 use proptest::prelude::*;
 use strewn_geometry::Hash;
+use strewn_runtime::Cancel;
 use strewn_scatter::place::{Answer, KeepOut, Outcome, Placer, Question, Verdict};
-use strewn_scatter::stream::Cancel;
 use strewn_tests::{hills, placer, woodland};
 
 use crate::{around, cases};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use proptest::prelude::*;
 use strewn_geometry::Rect;
-use strewn_scatter::gather::Role;
+use strewn_scatter::batching::Role;
 use strewn_scatter::parts::{Lens, Part, layer_tracks};
 use strewn_scatter::place::Placer;
 use strewn_scatter::stream::Follows;
@@ -13,7 +13,7 @@ use strewn_tests::{hills, placer, plain, rings, woodland};
 
 use crate::cases;
 use crate::drawn::{batches, instances, looks, rig_for, streamed};
-use crate::fake_stage::Rig;
+use crate::fake_backend::Rig;
 
 fn wood(seed: u64) -> Arc<Placer> {
     Arc::new(placer(&woodland(), &hills(seed, 20.0), seed, 1.0))
@@ -75,7 +75,7 @@ fn most_of_what_is_submitted_shows() {
     let rig = streamed(&world, &rings(), Lens::PLAIN, 0, &[eye]);
     let (mut submitted, mut showing) = (0, 0);
     for batch in batches(&rig).filter(|batch| batch.role != Role::Shadow) {
-        let shows = |(transform, span): &(glam::Affine3A, strewn_scatter::gather::Span)| {
+        let shows = |(transform, span): &(glam::Affine3A, strewn_scatter::batching::Span)| {
             span.shows((batch.origin + transform.translation.as_dvec3()).distance(eye) as f32)
         };
         submitted += batch.count() * batch.mesh().triangles.len();
@@ -89,11 +89,11 @@ fn most_of_what_is_submitted_shows() {
 fn far_batches_stay_while_near_ones_follow_the_eye() {
     let mut rig =
         streamed(&Arc::new(placer(&woodland(), &plain(), 3, 1.0)), &rings(), Lens::PLAIN, 0, &[DVec3::Y * 20.0]);
-    let before = rig.stage.raised;
+    let before = rig.backend.created;
     rig.viewers.eye = Some(DVec3::new(8.0, 20.0, 0.0));
     rig.settle();
     let rings_of = |new: bool| {
-        let parts = rig.stage.parts.iter().filter(move |(handle, _)| (**handle > before) == new);
+        let parts = rig.backend.parts.iter().filter(move |(handle, _)| (**handle > before) == new);
         parts
             .filter_map(|(_, (part, _))| if let Part::Batch(batch) = part { Some(batch.cell.ring) } else { None })
             .max()
@@ -107,16 +107,16 @@ fn an_edit_is_drawn_at_once_and_replaces_only_the_batches_that_held_the_piece() 
     let mut rig = streamed(&Arc::new(world.clone()), &rings(), Lens::PLAIN, 0, &[DVec3::ZERO]);
     let felled =
         crate::around(&world, glam::DVec2::ZERO, 12.0).into_iter().find(|piece| piece.candidate.radii.block > 0.0);
-    let (at, before) = (felled.unwrap().candidate.at, rig.stage.raised);
+    let (at, before) = (felled.unwrap().candidate.at, rig.backend.created);
     let is_drawn =
         |rig: &Rig<Part>| looks(rig, DVec3::ZERO, Lens::PLAIN).iter().any(|(own, _)| at.distance((*own).into()) < 1e-3);
     assert!(is_drawn(&rig));
     world.remove(felled.unwrap().candidate.id);
     let touched = |_, rect: Rect| rect.contains(at);
     rig.streamer.amend(layer_tracks(&Arc::new(world), &rings(), Lens::PLAIN), true, touched);
-    rig.streamer.rebuild_now(&mut rig.stage, 32, touched);
+    rig.streamer.rebuild_now(&mut rig.backend, 32, touched);
     assert!(!is_drawn(&rig));
-    let new = rig.stage.parts.range(before + 1..).filter(|(_, (part, _))| matches!(part, Part::Batch(_)));
+    let new = rig.backend.parts.range(before + 1..).filter(|(_, (part, _))| matches!(part, Part::Batch(_)));
     assert!((1..=4).contains(&new.count()));
 }
 

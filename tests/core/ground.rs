@@ -3,8 +3,9 @@
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 use strewn_geometry::Hash;
+use strewn_runtime::Cancel;
 use strewn_scatter::parts::{Chunk, Palette, Part, chunk_track, floor_track};
-use strewn_scatter::stream::{Cancel, Cell, TrackSpec};
+use strewn_scatter::stream::{Cell, TrackSpec};
 use strewn_scatter::terrain::Terrain;
 use strewn_tests::hills;
 

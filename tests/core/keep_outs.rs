@@ -5,12 +5,13 @@ use std::sync::Arc;
 use glam::{DVec2, dvec2};
 use proptest::prelude::*;
 use strewn_geometry::Rect;
+use strewn_runtime::Cancel;
 use strewn_scatter::parts::{Lens, Part, body_track, layer_tracks};
 use strewn_scatter::place::{KeepOut, Placer};
-use strewn_scatter::stream::{Cancel, Follows, Source, Workers};
+use strewn_scatter::stream::{Follows, Source};
 use strewn_tests::{placer, plain, rings, woodland};
 
-use crate::fake_stage::Rig;
+use crate::fake_backend::Rig;
 use crate::{around, cases};
 
 fn with(keep_out: &KeepOut) -> Placer {
@@ -41,7 +42,7 @@ fn shown(rig: &Rig<Part>) -> Vec<String> {
 }
 
 fn rig_of(world: &Arc<Placer>) -> Rig<Part> {
-    let mut rig = Rig::new(Workers::manual(), 1e9);
+    let mut rig = Rig::new(0, 1e9);
     rig.streamer.set_tracks(Follows::Eye, layer_tracks(world, &rings().up_to(250.0), Lens::PLAIN));
     rig.streamer.set_tracks(Follows::Sources, vec![body_track(world)]);
     rig.viewers.eye = Some(glam::DVec3::ZERO);
@@ -82,12 +83,12 @@ proptest! {
         let mut specs = layer_tracks(&world, &rings().up_to(250.0), Lens::PLAIN);
         specs.push(body_track(&world));
         rig.streamer.amend(specs, at_once > 9, touched);
-        rig.streamer.rebuild_now(&mut rig.stage, at_once, touched);
+        rig.streamer.rebuild_now(&mut rig.backend, at_once, touched);
         rig.settle();
         let mut fresh = rig_of(&world);
         fresh.settle();
         prop_assert!(shown(&rig) == shown(&fresh));
-        prop_assert_eq!(rig.stage.parts.len(), rig.shown().count());
+        prop_assert_eq!(rig.backend.parts.len(), rig.shown().count());
 }
 }
 

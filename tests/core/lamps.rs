@@ -6,14 +6,15 @@ use glam::{Affine3A, DVec3, Quat, Vec2, Vec3, vec3};
 use proptest::prelude::*;
 use strewn_geometry::lamps::{Lamp, Lamps};
 use strewn_geometry::{Aabb, Hash, Mesh};
-use strewn_scatter::gather::{Role, split_chunks};
+use strewn_runtime::Cancel;
+use strewn_scatter::batching::{Role, split_chunks};
 use strewn_scatter::parts::{Lens, Palette, Part, chunk_track};
-use strewn_scatter::stream::{Cancel, Cell, LampPacer};
+use strewn_scatter::stream::{Cell, LampPacer};
 use strewn_tests::{hills, placer, plain, rings, woodland};
 
 use crate::cases;
 use crate::drawn::{batches, instances, looks, streamed};
-use crate::fake_stage::Rig;
+use crate::fake_backend::Rig;
 
 const LIMIT: usize = 8;
 
@@ -187,10 +188,10 @@ fn scatter_batches_follow_the_lamps_and_join_again_when_they_go() {
     rig.settle();
     assert_eq!(batches(&rig).count(), whole);
 
-    let (raised, far) = (rig.stage.raised, Affine3A::from_translation(Vec3::X * 5000.0));
+    let (created, far) = (rig.backend.created, Affine3A::from_translation(Vec3::X * 5000.0));
     rig.streamer.set_lamps(tracked(far, &lamps).into());
     rig.settle();
-    assert_eq!(rig.stage.raised, raised);
+    assert_eq!(rig.backend.created, created);
 }
 
 #[test]

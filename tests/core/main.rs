@@ -8,7 +8,7 @@ mod conditions;
 mod docs;
 mod drawn;
 mod explaining;
-mod fake_stage;
+mod fake_backend;
 mod fences;
 mod fuzzing;
 mod gates;

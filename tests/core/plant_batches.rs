@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 use strewn_geometry::LazyPiece;
 use strewn_kits::plant::Plant;
-use strewn_scatter::gather::{Batch, FLOATS_PER_INSTANCE};
+use strewn_scatter::batching::{Batch, FLOATS_PER_INSTANCE};
 use strewn_scatter::parts::Lens;
 use strewn_scatter::rules::{Rule, Rules};
 use strewn_scatter::terrain::Island;

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use glam::DVec2;
 use proptest::prelude::*;
-use strewn_scatter::stream::{Built, Cell, Follows, Rings, Source, TrackSpec, Workers};
+use strewn_scatter::stream::{Built, Cell, Follows, Rings, Source, TrackSpec};
 use strewn_tests::rings;
 
 use crate::cases;
-use crate::fake_stage::{Rig, SOLID, TOKENS, Token, token_rig, token_track};
+use crate::fake_backend::{Rig, SOLID, TOKENS, Token, token_rig, token_track};
 
 fn cells(rig: &Rig<Token>, track: u32) -> BTreeMap<Cell, usize> {
     let mut cells = BTreeMap::new();
@@ -69,7 +69,7 @@ proptest! {
                 rig.go(DVec2::new(x, 64.0) + DVec2::from_angle(turn) * f64::from(step));
                 rig.settle();
             }
-            rig.stage.raised
+            rig.backend.created
         };
         prop_assert_eq!(lap(&mut rig), [(); 3].map(|()| lap(&mut rig))[2]);
     }
@@ -107,16 +107,16 @@ fn each_source_has_its_own_radius_and_bodies_leave_with_it() {
 fn memory_stays_flat_on_a_long_journey_with_no_time_to_spare() {
     let mut rig = token_rig(1000.0);
     rig.settle();
-    let (at_rest, mut most) = (rig.stage.parts.len(), 0);
+    let (at_rest, mut most) = (rig.backend.parts.len(), 0);
     for frame in 0..6000 {
         rig.go(DVec2::new(10.0, 7.0) * f64::from(frame));
         rig.frame();
-        most = most.max(rig.stage.parts.len());
+        most = most.max(rig.backend.parts.len());
     }
-    assert!(rig.stage.raised > 5 * at_rest as u64);
+    assert!(rig.backend.created > 5 * at_rest as u64);
     assert!(most < at_rest * 3 / 2, "{most} parts, against {at_rest} at rest");
     rig.settle();
-    assert_eq!(rig.shown().count(), rig.stage.parts.len());
+    assert_eq!(rig.shown().count(), rig.backend.parts.len());
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn other_rings_replace_a_track_and_no_tracks_free_everything() {
     assert_eq!(cells(&rig, 3).len(), 24);
     [Follows::Eye, Follows::Sources].into_iter().for_each(|follows| rig.streamer.set_tracks(follows, Vec::new()));
     rig.settle();
-    assert!(rig.stage.parts.is_empty());
+    assert!(rig.backend.parts.is_empty());
 }
 
 #[test]
@@ -163,11 +163,8 @@ fn tiny_cells_are_not_wanted_by_the_thousand() {
     assert!((100..400).contains(&rig.streamer.counts().pending));
 }
 
-fn rig_with(
-    workers: Workers,
-    build: impl Fn(Cell, &strewn_scatter::stream::Cancel) + Send + Sync + 'static,
-) -> Rig<Token> {
-    let mut rig = Rig::new(workers, 1e9);
+fn rig_with(threads: usize, build: impl Fn(Cell, &strewn_runtime::Cancel) + Send + Sync + 'static) -> Rig<Token> {
+    let mut rig = Rig::new(threads, 1e9);
     let build = Arc::new(move |cell, cancel: &_| {
         build(cell, cancel);
         Built { pieces: 1, ..Built::of(Vec::new()) }
@@ -183,7 +180,7 @@ fn four_cells_are_built_at_a_time_and_cancelled_when_left_behind() {
     let [started, stopped] = [(); 2].map(|()| Arc::new(AtomicUsize::new(0)));
     let counters = (started.clone(), stopped.clone());
     // Cells near the origin never finish unless they are cancelled.
-    let mut rig = rig_with(Workers::start(4).unwrap(), move |cell, cancel| {
+    let mut rig = rig_with(4, move |cell, cancel| {
         if cell.x < 100 {
             counters.0.fetch_add(1, SeqCst);
             while !cancel.is_set() {
@@ -206,17 +203,21 @@ fn four_cells_are_built_at_a_time_and_cancelled_when_left_behind() {
 
 #[test]
 fn a_cell_that_is_cancelled_while_it_waits_is_never_built() {
-    let mut rig = rig_with(Workers::manual(), |cell, _| assert!(cell.x > 100));
+    let built = Arc::new(std::sync::Mutex::new(Vec::new()));
+    let log = built.clone();
+    let mut rig = rig_with(0, move |cell, _| log.lock().unwrap().push(cell));
     rig.frame();
     rig.go(DVec2::splat(50_000.0));
     rig.frame();
-    let ran = std::iter::repeat_with(|| rig.streamer.workers().run_next()).take_while(|&ran| ran).count();
-    assert_eq!(ran, rig.streamer.counts().pending);
+    while rig.streamer.jobs().run_next() {}
+    let built = built.lock().unwrap();
+    assert_eq!(built.len(), rig.streamer.counts().pending);
+    assert!(!built.is_empty() && built.iter().all(|cell| cell.x > 100));
 }
 
 #[test]
 fn a_panic_on_a_worker_costs_one_cell() {
-    let mut rig = rig_with(Workers::start(2).unwrap(), |cell, _| assert_ne!((cell.x, cell.z), (0, 0)));
+    let mut rig = rig_with(2, |cell, _| assert_ne!((cell.x, cell.z), (0, 0)));
     rig.settle();
     let counts = rig.streamer.counts();
     assert_eq!((rig.streamer.failures(), counts.pieces), (1, counts.cells - 1));

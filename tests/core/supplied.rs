@@ -7,13 +7,14 @@ use glam::{Affine3A, DVec2, DVec3, Vec3};
 use proptest::prelude::*;
 use strewn_geometry::Rect;
 use strewn_kits::stand_in::Kind;
+use strewn_runtime::Cancel;
 use strewn_scatter::parts::{Lens, Palette, Part, body_track, chunk_track, floor_track, layer_tracks};
 use strewn_scatter::place::{Answer, Placer, Question};
-use strewn_scatter::stream::{Cancel, Cell, Follows, Source, Workers};
+use strewn_scatter::stream::{Cell, Follows, Source};
 use strewn_scatter::terrain::{Layout, Sampling, Sheet, Terrain};
 use strewn_tests::{only, placer, rings, rule, woodland};
 
-use crate::fake_stage::Rig;
+use crate::fake_backend::Rig;
 use crate::{around, cases};
 
 fn unread(reach: f64, spacing: f64) -> Arc<Terrain> {
@@ -117,13 +118,13 @@ fn a_revision_keeps_the_tiles_that_it_does_not_touch_though_the_ground_grows() {
 #[test]
 fn cells_wait_for_their_ground_and_collision_asks_first() {
     let world = Arc::new(placer(&only(6.0, vec![rule(1, Kind::Tree, 0.5)]), &unread(600.0, 1.0), 1, 1.0));
-    let mut rig: Rig<Part> = Rig::new(Workers::manual(), 1e6);
+    let mut rig: Rig<Part> = Rig::new(0, 1e6);
     rig.streamer.set_tracks(Follows::Eye, layer_tracks(&world, &rings(), Lens::PLAIN));
     rig.streamer.set_tracks(Follows::Sources, vec![body_track(&world)]);
     (rig.jobs_a_frame, rig.viewers.eye) = (99, Some(glam::DVec3::ZERO));
     rig.viewers.sources.insert(1, Source { at: DVec2::splat(400.0), reach: 10.0 });
     (0..5).for_each(|_| _ = rig.frame());
-    assert_eq!((rig.stage.raised, rig.streamer.is_settled(&rig.viewers)), (0, false));
+    assert_eq!((rig.backend.created, rig.streamer.is_settled(&rig.viewers)), (0, false));
     let mut order = Vec::new();
     while let Some((follows, rect)) = rig.streamer.next_unread() {
         assert!(read(world.terrain(), rect, |_| 0.0) > 0);

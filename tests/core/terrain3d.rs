@@ -6,8 +6,9 @@ use glam::{DVec2, DVec3, IVec2, Vec3Swizzles, dvec2};
 use proptest::prelude::*;
 use strewn_geometry::{Hash, Rect};
 use strewn_kits::stand_in::Kind;
+use strewn_runtime::Cancel;
 use strewn_scatter::parts::{Palette, Part, chunk_track};
-use strewn_scatter::stream::{Cancel, Cell};
+use strewn_scatter::stream::Cell;
 use strewn_scatter::terrain::{AutoShader, Border, Diagonal, Layout, Regions, Shading, Terrain, WINDOW_SIDE, Window};
 use strewn_tests::{only, placer, rule};
 

@@ -6,20 +6,19 @@ use std::time::{Duration, Instant};
 use godot::classes::Engine;
 use godot::prelude::*;
 use strewn_geometry::LazyPiece;
-use strewn_scatter::stream::{Cancel, JobHandle, Workers};
+use strewn_runtime::{Cancel, JobHandle, JobPool, JobQueue, Priority, spare_cores};
 
 use crate::upload::StrewnPiece;
 
-const MOST_THREADS: usize = 4;
 /// How long a finished piece is kept for a caller who has not yet awaited it.
 const PATIENCE: Duration = Duration::from_secs(600);
 
-/// With the number of jobs so far, so that they are taken in turn.
-static WORKERS: Mutex<Option<(Workers, u64)>> = Mutex::new(None);
+static QUEUE: Mutex<Option<JobQueue>> = Mutex::new(None);
 
-/// Joins the threads, which must be gone before the library is unloaded.
+/// Joins the pool's threads, which must be gone before the library is unloaded.
 pub fn stop() {
-    WORKERS.lock().unwrap_or_else(PoisonError::into_inner).take();
+    QUEUE.lock().unwrap_or_else(PoisonError::into_inner).take();
+    JobPool::stop_shared();
 }
 
 /// A piece on its way. Dropping this cancels the build, unless it has started.
@@ -28,26 +27,19 @@ pub struct Job {
     ticket: JobHandle<()>,
 }
 
-/// Queues `job` behind those that there are.
-pub fn submit<T: Send + 'static>(job: impl FnOnce(&Cancel) -> T + Send + 'static) -> Result<JobHandle<T>, String> {
-    let mut slot = WORKERS.lock().unwrap_or_else(PoisonError::into_inner);
-    let (workers, count) = match &mut *slot {
-        Some(started) => started,
-        None => {
-            let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1).min(MOST_THREADS);
-            slot.insert((Workers::start(threads).map_err(|error| format!("no thread would start: {error}"))?, 0))
-        }
-    };
-    *count += 1;
-    let ticket = workers.submit(*count, job);
-    workers.wake();
-    Ok(ticket)
+/// Queues `job` behind the other single pieces. They leave a core free, so that streaming goes on meanwhile.
+pub fn submit<T: Send + 'static>(job: impl FnOnce(&Cancel) -> T + Send + 'static) -> JobHandle<T> {
+    let mut queue = QUEUE.lock().unwrap_or_else(PoisonError::into_inner);
+    let queue = queue.get_or_insert_with(|| JobQueue::shared(spare_cores()));
+    let handle = queue.submit(Priority::PIECE, job);
+    queue.flush();
+    handle
 }
 
 impl Job {
-    pub fn start(piece: Arc<LazyPiece>) -> Result<Self, String> {
+    pub fn start(piece: Arc<LazyPiece>) -> Self {
         let wanted = piece.clone();
-        Ok(Self { piece, ticket: submit(move |_| _ = wanted.get())? })
+        Self { piece, ticket: submit(move |_| _ = wanted.get()) }
     }
 
     /// None while it is being built.

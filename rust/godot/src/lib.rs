@@ -6,8 +6,12 @@ mod editor;
 mod nodes;
 mod properties;
 mod resources;
+#[allow(dead_code)]
+mod scheduler;
 mod servers;
 mod sources;
+#[allow(dead_code)]
+mod thread_snapshots;
 mod untyped_properties;
 mod upload;
 
@@ -23,6 +27,8 @@ mod entry {
             if stage == InitStage::Editor {
                 crate::editor::first_import::note_loading();
                 crate::editor::height_loader::register();
+            } else if stage == InitStage::Scene {
+                crate::scheduler::start();
             }
         }
 
@@ -30,6 +36,7 @@ mod entry {
             if stage == InitStage::Editor {
                 crate::editor::height_loader::unregister();
             } else if stage == InitStage::Scene {
+                crate::scheduler::stop();
                 crate::background::stop();
                 crate::resources::material_edits::stop();
             }

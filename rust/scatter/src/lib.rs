@@ -3,8 +3,8 @@
 //! [`rules`] and a [`terrain`] make a [`place::Placer`]. Workers turn its cells into [`parts`], and the [`stream`]
 //! hands those to the engine within a frame budget.
 
+pub mod batching;
 pub mod changes;
-pub mod gather;
 pub mod limits;
 pub mod loose_body;
 pub mod maps;

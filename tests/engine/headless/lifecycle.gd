@@ -65,21 +65,18 @@ func test_two_hundred_rounds_of_freeing_and_rebuilding_mid_build():
 			node.queue_free()
 	await frames(2)
 	check(interrupted >= 100, "most rounds end mid-build")
-	check(has_workers(0), "no worker is left")
 	equal(Performance.get_monitor(Performance.OBJECT_COUNT), objects, "the number of objects")
 	equal(rules.changed.get_connections(), [], "what listens to the rules")
 
 
-func test_threads_exist_only_in_the_tree():
-	var scatter = scatter_of(ground(100.0), preset("temperate"), null)
-	check(has_workers(0), "there are none at first")
-	add_child(scatter)
-	check(has_workers(5), "there are four by default, and one for what cannot wait")
-	scatter.worker_count = 2
-	check(has_workers(3), "they follow worker_count")
-	remove_child(scatter)
-	check(has_workers(0), "they leave with the node")
-	scatter.free()
+func test_all_nodes_share_one_pool_of_threads():
+	var nodes = [ruins_of({size = 100}), with(StrewnGround3D.new(), {terrain = ground(64.0)})]
+	nodes.map(add_child)
+	for count in [1, 64]:
+		nodes.append(with(scatter_of(ground(100.0), preset("temperate")), {worker_count = count}))
+	add_child(with(StrewnPiece3D.new(), {recipe = stand_in(0)}))
+	await frames(5)
+	check(has_workers(OS.get_processor_count() + 1), "there is one more than the cores")
 
 
 func test_a_scene_with_every_class_loads_in_the_background():

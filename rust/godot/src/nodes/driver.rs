@@ -1,18 +1,18 @@
 //! Runs a streamer for a node, and keeps what it has made in step with the node's state in the scene tree.
 
-use std::time::Instant;
-
 use godot::classes::Camera3D;
 use godot::classes::notify::Node3DNotification as Notification;
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_geometry::lamps::LampChanges;
-use strewn_scatter::gather::Summary;
+use strewn_runtime::{Frame, JobQueue, OutOfTime};
+use strewn_scatter::batching::Summary;
 use strewn_scatter::parts::Part;
-use strewn_scatter::stream::{Follows, Frame, LampPacer, OutOfTime, Streamer, TrackSpec, Viewers, Workers};
+use strewn_scatter::stream::{Follows, LampPacer, Streamer, TrackSpec, Viewers};
 
 use super::terrain_binding::{Halt, TerrainBinding};
 use super::viewers::{self, Sources};
+use crate::scheduler::{self, later_with};
 use crate::servers::{Anchor, LampWatch, Look, Servers, StaticBody};
 
 /// The properties that every streaming node has.
@@ -53,22 +53,21 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         self.base().clone()
     }
 
-    /// Works on internal notifications alone, so a script on the node can have its own `_process` and `_ready`.
     fn notified(&mut self, what: Notification) {
         match what {
-            Notification::INTERNAL_PROCESS if godot::init::is_main_thread() => self.run_frame(),
-            // A node in a threaded process group may not read the camera.
-            Notification::INTERNAL_PROCESS => {
-                later::<Self>(self.node().instance_id(), |mut this| this.bind_mut().run_frame())
-            }
             Notification::ENTER_WORLD => {
-                self.base_mut().set_process_internal(true);
+                scheduler::add(&self.to_gd(), |mut this, frame| {
+                    if this.upcast_ref::<Node3D>().can_process() {
+                        this.bind_mut().run_frame(frame);
+                    }
+                });
                 self.base_mut().set_notify_transform(true);
                 self.driver_mut().in_world = true;
                 self.reconfigure();
                 self.worked();
             }
             Notification::EXIT_WORLD => {
+                scheduler::remove(self.node().instance_id());
                 self.driver_mut().in_world = false;
                 self.apply_settings();
                 self.worked();
@@ -89,13 +88,9 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         self.driver_mut().follow(&node, &settings);
     }
 
-    fn run_frame(&mut self) {
-        let clock = Instant::now();
-        if !self.driver().in_world {
-            return;
-        }
+    fn run_frame(&mut self, frame: &mut Frame) {
         let (node, settings) = (self.node(), self.settings());
-        let mut frame = Frame::begin(&clock, settings.frame_budget_ms * 1000.0);
+
         let camera = viewers::camera(&node);
         self.follow_lamps();
         let refreshed = self.is_outdated(camera.as_ref());
@@ -104,7 +99,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         }
         // Whichever was crowded out goes first, so that neither is starved.
         if self.driver().is_reading_behind {
-            let _ = self.read_and_answer(&mut frame, |frame| !frame.is_half_spent());
+            let _ = self.read_and_answer(frame, |frame| !frame.is_half_spent());
         }
         let (driver, steps_before) = (self.driver_mut(), frame.steps());
         driver.terrain.tick();
@@ -114,7 +109,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         driver.sources.find(&mut viewers, &driver.servers.anchor().transform, driver.eye, settings.collision_radius);
         driver.sources.forget_freed();
         let failures = driver.streamer.failures();
-        driver.streamer.update(&viewers, &mut driver.servers, &mut frame);
+        driver.streamer.update(&viewers, &mut driver.servers, frame);
         if driver.streamer.failures() > failures {
             godot_error!(
                 "{}: a cell could not be built, and is left empty. This is a bug in Strewn.",
@@ -125,7 +120,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         if !driver.announced && driver.is_settled(&viewers) {
             driver.announced = true;
             // Deferred, so that a handler finds the node unborrowed and may do anything to it.
-            later::<Self>(node.instance_id(), |mut this| {
+            later_with::<Self>(node.instance_id(), |mut this| {
                 if this.bind().has_settled() {
                     this.upcast::<Node3D>().emit_signal("settled", &[]);
                 } else {
@@ -135,8 +130,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         }
         driver.last_viewers = viewers;
         let steps = frame.steps();
-        let is_behind =
-            self.read_and_answer(&mut frame, |_| true).is_err() && frame.steps() == steps && steps_before == 0;
+        let is_behind = self.read_and_answer(frame, |_| true).is_err() && frame.steps() == steps && steps_before == 0;
         let driver = self.driver_mut();
         (driver.is_reading_behind, driver.steps) = (is_behind, frame.steps());
         self.worked();
@@ -225,12 +219,6 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
     }
 }
 
-/// Calls `action` on the main thread at the end of the frame, if the node still exists.
-pub fn later<T: Streaming>(id: InstanceId, action: fn(Gd<T>)) {
-    let call = move |_: &[&Variant]| Gd::try_from_instance_id(id).into_iter().for_each(action);
-    Callable::from_sync_fn("strewn_later", call).call_deferred(&[]);
-}
-
 /// The streaming state of one node.
 pub struct Driver {
     pub servers: Servers,
@@ -241,7 +229,7 @@ pub struct Driver {
     pub streamer: Streamer<Servers>,
     pub lamps: LampWatch,
     lamp_pacer: LampPacer,
-    threads: i64,
+
     /// Where the camera last was, globally. Losing the camera does not empty the world.
     eye: Option<Vector3>,
     /// Kept so that a frame need not allocate.
@@ -260,10 +248,10 @@ impl Default for Driver {
             sources: Sources::default(),
             terrain: TerrainBinding::default(),
             is_reading_behind: false,
-            streamer: Streamer::new(Workers::manual()),
+            streamer: Streamer::new(JobQueue::shared(1)),
             lamps: LampWatch::default(),
             lamp_pacer: LampPacer::default(),
-            threads: 0,
+
             eye: None,
             last_viewers: Viewers::default(),
             in_world: false,
@@ -331,18 +319,8 @@ impl Driver {
         }
         self.servers.set_anchor(anchor);
 
-        // Outside a world there are no threads, so none is left when the library unloads.
-        let threads = if self.in_world { settings.worker_count } else { 0 };
-        if threads != self.threads {
-            let workers = if threads == 0 { Ok(Workers::manual()) } else { Workers::for_streaming(threads as usize) };
-            match workers {
-                Ok(workers) => {
-                    self.streamer.set_workers(workers);
-                    self.threads = threads;
-                }
-                Err(error) => godot_error!("{}: {threads} threads could not be started: {error}.", node.get_class()),
-            }
-        }
+        self.streamer.jobs().set_concurrency(settings.worker_count as usize);
+        scheduler::set_budget(node.instance_id(), settings.frame_budget_ms);
     }
 
     /// The entries of `get_stats` that every node has.

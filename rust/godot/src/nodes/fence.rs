@@ -311,8 +311,8 @@ impl Building {
         };
         let posts = fence::posts(line, fence.style.length, ground).map_err(|error| error.to_string())?;
         let stretches = fence.stretches(&posts).map_err(|error| error.to_string())?.into_iter();
-        let jobs = stretches.map(|own| Ok((own.clone(), Job::start(LazyPiece::new(own))?)));
-        Ok(Self { jobs: jobs.collect::<Result<_, String>>()?, posts, done: Vec::new() })
+        let jobs = stretches.map(|own| (own.clone(), Job::start(LazyPiece::new(own))));
+        Ok(Self { jobs: jobs.collect(), posts, done: Vec::new() })
     }
 
     fn advance(&mut self) -> Result<(), String> {

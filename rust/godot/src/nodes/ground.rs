@@ -7,7 +7,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{Camera3D, Material};
 use godot::prelude::*;
 use strewn_geometry::lamps::LampChanges;
-use strewn_scatter::gather::split_chunks;
+use strewn_scatter::batching::split_chunks;
 use strewn_scatter::limits;
 use strewn_scatter::parts::{Palette, Part, chunk_track, floor_track};
 use strewn_scatter::stream::{Follows, TrackSpec};
@@ -228,8 +228,9 @@ impl StrewnGround3D {
         material.set_shader_parameter("cliff_degrees", &self.cliff_slope.to_variant());
     }
 
-    fn chunks(&self, terrain: &Arc<Terrain>) -> TrackSpec<Part> {
-        split_chunks(chunk_track(terrain, self.palette(terrain), self.view_distance), self.driver.lamps.lamps())
+    fn chunks(&self, terrain: &Arc<Terrain>) -> Option<TrackSpec<Part>> {
+        let track = || chunk_track(terrain, self.palette(terrain), self.view_distance);
+        crate::scheduler::is_drawing().then(|| split_chunks(track(), self.driver.lamps.lamps()))
     }
 
     fn palette(&self, terrain: &Terrain) -> Palette {
@@ -277,7 +278,7 @@ impl Streaming for StrewnGround3D {
         let revision = self.driver.terrain.update(&node);
         let terrain = self.driver.terrain.terrain().cloned();
         let floors = terrain.iter().map(floor_track).collect();
-        let chunks = terrain.iter().map(|own| self.chunks(own)).collect();
+        let chunks = terrain.iter().flat_map(|own| self.chunks(own)).collect();
         match revision {
             // Its cells are counted from the terrain's corner.
             Revision::Parts(parts) if extent == terrain.map(|terrain| terrain.extent()) => {
@@ -295,7 +296,7 @@ impl Streaming for StrewnGround3D {
     }
 
     fn relight(&mut self, changes: &LampChanges) {
-        let chunks = self.driver.terrain.terrain().map(|terrain| self.chunks(terrain)).into_iter().collect();
+        let chunks = self.driver.terrain.terrain().and_then(|terrain| self.chunks(terrain)).into_iter().collect();
         self.driver.amend(chunks, 0, |_, rect| {
             let corner = |at: glam::DVec2, height: f64| Vec3::new(at.x as f32, height as f32, at.y as f32);
             let [min, max] = [corner(rect.min, limits::HEIGHT.min), corner(rect.max, limits::HEIGHT.max)];

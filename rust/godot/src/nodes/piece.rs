@@ -205,7 +205,7 @@ impl StrewnPiece3D {
         // A build that has started is seen through, so that a slider in motion still shows results.
         if self.job.is_none() && self.is_stale() {
             registry::touch(id);
-            let job = read_recipe(self.recipe.as_ref(), self.watch.insert(Watch::default())).and_then(Job::start);
+            let job = read_recipe(self.recipe.as_ref(), self.watch.insert(Watch::default())).map(Job::start);
             (self.problem, self.job) = (job.as_ref().err().map(|error| format!("{error}.")), job.ok());
             if self.recipe.is_none() {
                 (self.shown, self.nodes) = (None, None);

@@ -7,7 +7,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use strewn_geometry::{Limit, Mesh};
 use strewn_kits::rooms::{Capsule, Shell, SolveError, names};
-use strewn_scatter::stream::JobHandle;
+use strewn_runtime::JobHandle;
 
 use super::problems::{self, Problems};
 use super::room_lamps::RoomLamps;
@@ -229,7 +229,7 @@ impl StrewnRooms3D {
             let shell = Shell::solve(own, &|| cancel.is_set())?;
             let surfaces = shell.surfaces();
             Ok((shell, surfaces))
-        })?;
+        });
         self.building = Some((furnished, ticket));
         Ok(())
     }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use godot::classes::Engine;
 use godot::prelude::*;
 use strewn_geometry::Rect;
+use strewn_runtime::{Costs, Frame};
 use strewn_scatter::limits;
-use strewn_scatter::stream::{Costs, Frame};
 use strewn_scatter::terrain::{Square, TILE_QUADS, Terrain};
 
 use crate::resources::{Link, Trouble, Watch, link_to};
@@ -195,7 +195,7 @@ impl Reader {
             while !self.step(square, |Reading { link, costs, .. }| {
                 let mut read = Ok(None);
                 let is_done =
-                    goes_on(frame) && frame.spend(costs, link.work(square), || read = link.read(square)).is_ok();
+                    goes_on(frame) && frame.spend_with(costs, link.work(square), || read = link.read(square)).is_ok();
                 is_done.then_some(read).ok_or(Halt::OutOfTime)
             })? {}
         }

@@ -73,7 +73,7 @@ macro_rules! builders {
             /// Several can be started first and awaited later. A finished piece waits ten minutes to be awaited.
             #[func]
             fn build_async(&self) -> Signal {
-                let job = self.piece(&mut Watch::unheeded()).and_then($crate::background::Job::start);
+                let job = self.piece(&mut Watch::unheeded()).map($crate::background::Job::start);
                 let job = job.inspect_err(|error| godot_error!("{}: {error}.", stringify!($class)));
                 $crate::background::StrewnBuild::signal_for(job.ok())
             }

@@ -6,9 +6,9 @@ use glam::DVec3;
 use godot::classes::{HeightMapShape3D, Shape3D};
 use godot::prelude::*;
 use strewn_geometry::Shape;
+use strewn_runtime::{Task, Work};
 use strewn_scatter::parts::{Body, Collider, Floor};
 use strewn_scatter::place::PieceId;
-use strewn_scatter::stream::{Task, Work};
 
 use super::{Anchor, StaticBody};
 use crate::convert;
@@ -78,13 +78,13 @@ impl Bodies {
         self.shapes.insert(piece, *index, shapes::shape(&piece.shapes()[*index]));
     }
 
-    pub(super) fn raise_body(&mut self, body: &Body, anchor: &Anchor) -> Rid {
+    pub(super) fn create_body(&mut self, body: &Body, anchor: &Anchor) -> Rid {
         let shapes = (body.colliders.iter())
             .map(|collider| (self.shape(collider).clone(), convert::transform(&collider.transform), Some(collider.id)));
         self.add(shapes.collect(), body.colliders.len(), body.origin, anchor)
     }
 
-    pub(super) fn raise_floor(&mut self, floor: &Floor, anchor: &Anchor) -> Rid {
+    pub(super) fn create_floor(&mut self, floor: &Floor, anchor: &Anchor) -> Rid {
         let mut shape = HeightMapShape3D::new_gd();
         shape.set_map_width(floor.size.x as i32);
         shape.set_map_depth(floor.size.y as i32);
@@ -134,7 +134,7 @@ impl Bodies {
         self.live[&body].weight
     }
 
-    pub(super) fn switch(&mut self, body: Rid, shown: bool, anchor: &Anchor) {
+    pub(super) fn set_shown(&mut self, body: Rid, shown: bool, anchor: &Anchor) {
         if let Some(solid) = self.live.get_mut(&body) {
             solid.shown = shown;
             solid.house(anchor);

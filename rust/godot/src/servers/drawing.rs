@@ -12,8 +12,8 @@ use glam::DVec3;
 use godot::classes::rendering_server::{MultimeshTransformFormat, ShadowCastingSetting, VisibilityRangeFadeMode};
 use godot::classes::{Material, RenderingServer};
 use godot::prelude::*;
-use strewn_scatter::gather::{Batch, FLOATS_PER_INSTANCE, Role, Summary};
-use strewn_scatter::stream::{Task, Work};
+use strewn_runtime::{Task, Work};
+use strewn_scatter::batching::{Batch, FLOATS_PER_INSTANCE, Role, Summary};
 
 use super::Anchor;
 use super::materials::{Materials, Paint};
@@ -137,11 +137,11 @@ impl Drawing {
         self.pool.best_for(self.mesh(batch).rid(), batch.count())
     }
 
-    pub(super) fn raise_work(&self, batch: &Batch) -> Work {
+    pub(super) fn create_work(&self, batch: &Batch) -> Work {
         Work(if self.pooled_for(batch).is_some() { Task::Refill } else { Task::Batch }, batch.count())
     }
 
-    pub(super) fn raise_batch(
+    pub(super) fn create_batch(
         &mut self,
         batch: &Batch,
         may_reuse: bool,
@@ -188,7 +188,7 @@ impl Drawing {
         Drawn::hidden(mesh, Some((multimesh, capacity)), anchor)
     }
 
-    pub(super) fn raise_mesh(
+    pub(super) fn create_mesh(
         &mut self,
         mesh: Held,
         origin: DVec3,
@@ -219,7 +219,7 @@ impl Drawing {
         self.live.values_mut().for_each(|drawn| drawn.repaint(materials));
     }
 
-    pub(super) fn switch(&mut self, instance: Rid, shown: bool, anchor: &Anchor) {
+    pub(super) fn set_shown(&mut self, instance: Rid, shown: bool, anchor: &Anchor) {
         let (mut server, Some(drawn)) = (RenderingServer::singleton(), self.live.get_mut(&instance)) else { return };
         drawn.shown = shown;
         if shown && std::mem::take(&mut drawn.has_jumped) {

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use godot::classes::{Material, Shader, ShaderMaterial};
 use godot::prelude::*;
 use strewn_geometry::{Image, LazyPiece};
-use strewn_scatter::stream::{Cell, Task, Work};
+use strewn_runtime::{Task, Work};
+use strewn_scatter::stream::Cell;
 
 use crate::upload::{Look, PieceCache, maps, pictured, shapes};
 

@@ -13,9 +13,10 @@ mod static_body;
 
 use godot::classes::Material;
 use godot::prelude::*;
+use strewn_runtime::{Task, Work};
 use strewn_scatter::parts::Part;
 use strewn_scatter::place::PieceId;
-use strewn_scatter::stream::{Stage, Task, Work};
+use strewn_scatter::stream::Backend;
 
 pub use anchor::Anchor;
 pub use bodies::Bodies;
@@ -79,7 +80,7 @@ impl Servers {
     }
 }
 
-impl Stage for Servers {
+impl Backend for Servers {
     type Part = Part;
     type Handle = Handle;
 
@@ -102,9 +103,9 @@ impl Stage for Servers {
         }
     }
 
-    fn raise_work(&self, part: &Part) -> Work {
+    fn create_work(&self, part: &Part) -> Work {
         match part {
-            Part::Batch(batch) => self.drawing.raise_work(batch),
+            Part::Batch(batch) => self.drawing.create_work(batch),
             Part::Body(body) => Work(Task::Body, body.colliders.len()),
             Part::Chunk(chunk) => Work(Task::Mesh, chunk.mesh.positions.len()),
             Part::Floor(floor) => Work(Task::Floor, floor.heights.len()),
@@ -112,30 +113,30 @@ impl Stage for Servers {
         }
     }
 
-    fn raise(&mut self, part: &Part) -> Handle {
+    fn create_hidden(&mut self, part: &Part) -> Handle {
         let Self { drawing, bodies, materials, anchor, .. } = self;
         match part {
             Part::Roll(ids) => Handle::Roll(ids.clone()),
-            Part::Batch(batch) => Handle::Drawn(drawing.raise_batch(batch, true, materials, anchor)),
+            Part::Batch(batch) => Handle::Drawn(drawing.create_batch(batch, true, materials, anchor)),
             Part::Chunk(chunk) => {
                 let (mesh, paint) = (
                     meshes::surface(&chunk.mesh, Some(chunk.origin)),
                     Paint::Surface { cell: chunk.cell, level: 0, own: None },
                 );
-                Handle::Drawn(drawing.raise_mesh(mesh, chunk.origin, paint, materials, anchor))
+                Handle::Drawn(drawing.create_mesh(mesh, chunk.origin, paint, materials, anchor))
             }
-            Part::Floor(floor) => Handle::Solid(bodies.raise_floor(floor, anchor), None),
+            Part::Floor(floor) => Handle::Solid(bodies.create_floor(floor, anchor), None),
             Part::Body(body) => {
                 let lines =
                     (materials.debug_view == DebugView::Collision).then(|| meshes::lines(&bodies.outline(body)));
                 let outline =
-                    lines.map(|lines| drawing.raise_mesh(lines, body.origin, Paint::Outline, materials, anchor));
-                Handle::Solid(bodies.raise_body(body, anchor), outline)
+                    lines.map(|lines| drawing.create_mesh(lines, body.origin, Paint::Outline, materials, anchor));
+                Handle::Solid(bodies.create_body(body, anchor), outline)
             }
         }
     }
 
-    fn switch_work(&self, handle: &Handle) -> Work {
+    fn set_shown_work(&self, handle: &Handle) -> Work {
         match handle {
             Handle::Drawn(_) => Work(Task::Show, 1),
             Handle::Solid(body, _) => Work(Task::Enter, self.bodies.weight(*body)),
@@ -143,15 +144,15 @@ impl Stage for Servers {
         }
     }
 
-    fn switch(&mut self, handle: &Handle, shown: bool) {
+    fn set_shown(&mut self, handle: &Handle, shown: bool) {
         if let Handle::Roll(ids) = handle {
             self.roll.switch(ids, shown);
         }
         if let Handle::Solid(body, _) = handle {
-            self.bodies.switch(*body, shown, &self.anchor);
+            self.bodies.set_shown(*body, shown, &self.anchor);
         }
         if let Handle::Drawn(instance) | Handle::Solid(_, Some(instance)) = handle {
-            self.drawing.switch(*instance, shown, &self.anchor);
+            self.drawing.set_shown(*instance, shown, &self.anchor);
         }
     }
 
@@ -172,13 +173,13 @@ impl Stage for Servers {
         }
     }
 
-    fn raise_to_show(&mut self, part: &Part) -> Handle {
+    fn create_to_show(&mut self, part: &Part) -> Handle {
         let Self { drawing, materials, anchor, .. } = self;
         match part {
             Part::Batch(batch) => {
-                Handle::Drawn(drawing.raise_batch(batch, !drawing.has_motion_vectors, materials, anchor))
+                Handle::Drawn(drawing.create_batch(batch, !drawing.has_motion_vectors, materials, anchor))
             }
-            _ => self.raise(part),
+            _ => self.create_hidden(part),
         }
     }
 

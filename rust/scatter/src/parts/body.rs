@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use glam::{Affine3A, DVec2, DVec3};
 use strewn_geometry::{LazyPiece, Rect};
+use strewn_runtime::Cancel;
 
 use super::Part;
 use crate::limits;
 use crate::place::{PieceId, Placer};
-use crate::stream::{Built, Cancel, Follows, Rings, TerrainDependency, TrackSpec};
+use crate::stream::{Built, Follows, Rings, TerrainDependency, TrackSpec};
 
 /// The side of a collision cell, whatever the rings are.
 const CELL: f64 = 64.0;

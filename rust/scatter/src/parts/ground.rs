@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, IVec2, UVec2, Vec2, Vec2Swizzles, Vec3};
 use strewn_geometry::Mesh;
+use strewn_runtime::Cancel;
 
 use super::Part;
-use crate::stream::{Built, Cancel, Cell, Follows, Rings, TerrainDependency, TrackSpec};
+use crate::stream::{Built, Cell, Follows, Rings, TerrainDependency, TrackSpec};
 use crate::terrain::{Channel, Diagonal, Spot, Terrain};
 
 /// Quads along a side of a drawn chunk.

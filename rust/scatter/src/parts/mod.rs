@@ -2,15 +2,15 @@
 
 mod body;
 mod ground;
+mod layers;
 mod lens;
-mod lots;
 
 pub use body::{Body, Collider, body_track, layers_of};
 pub use ground::{Chunk, Floor, Palette, chunk_track, floor_track};
+pub use layers::layer_tracks;
 pub use lens::{Lens, zoom};
-pub use lots::layer_tracks;
 
-use crate::gather::Batch;
+use crate::batching::Batch;
 
 /// One step's worth of a cell.
 #[derive(Clone)]

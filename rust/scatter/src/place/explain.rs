@@ -2,10 +2,10 @@
 
 use glam::{DVec2, IVec2, Vec3Swizzles};
 use strewn_geometry::Rect;
+use strewn_runtime::Cancel;
 
 use super::site::Slot;
 use super::{Candidate, Placed, Placer, spacing};
-use crate::stream::Cancel;
 
 /// What became of a slot.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -29,6 +29,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Mat3, Quat, Vec3};
 use strewn_geometry::{Hash, LazyPiece, Rect};
+use strewn_runtime::Cancel;
 
 use claims::Claims;
 pub use explain::{Outcome, Verdict, Weighing};
@@ -46,7 +47,6 @@ use crate::changes::Changes;
 use crate::limits;
 use crate::rules::{Layer, Radii, Rule, Rules, RulesError};
 use crate::simd::Instructions;
-use crate::stream::Cancel;
 use crate::terrain::{Spot, Terrain};
 
 /// The decisions made for one slot. Stored worlds depend on these numbers.

@@ -2,11 +2,11 @@
 
 use glam::{DVec2, DVec3, Vec3};
 use strewn_geometry::Rect;
+use strewn_runtime::Cancel;
 
 use super::rays::Stretch;
 use super::{Area, Hit, PieceId, Placed, Placer, QueryTooLarge, Verdict};
 use crate::rules::Layer;
-use crate::stream::Cancel;
 
 /// What can be asked.
 #[derive(Clone, Debug)]

@@ -2,9 +2,9 @@
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use strewn_geometry::{Rect, triangle};
+use strewn_runtime::Cancel;
 
 use super::{Placed, Placer};
-use crate::stream::Cancel;
 
 /// Metres of a ray for which pieces are placed at one time.
 const STRETCH: f64 = 48.0;

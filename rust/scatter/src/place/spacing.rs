@@ -6,11 +6,11 @@ use std::ops::Range;
 
 use glam::{DVec2, IVec2};
 use strewn_geometry::Rect;
+use strewn_runtime::Cancel;
 
 use super::claims::Claims;
 use super::site::Lattice;
 use super::{Candidate, Placer};
-use crate::stream::Cancel;
 
 /// About how many slots are decided at a time. They fit in the processor's nearest cache.
 const RUN: usize = 128;

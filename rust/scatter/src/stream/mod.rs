@@ -1,10 +1,9 @@
 //! Streaming: which cells are wanted, who builds them, and how they reach the engine within a frame budget.
 //!
-//! The [`Streamer`] knows no engine. It takes viewers and a clock, and calls a [`Stage`] in small steps.
+//! The [`Streamer`] knows no engine. It takes viewers and a clock, and calls a [`Backend`] in small steps.
 
-mod budget;
-mod claims;
-mod gatherer;
+mod batcher;
+mod collision_planner;
 mod lamp_pacer;
 mod plan;
 mod quadtree;
@@ -12,14 +11,12 @@ mod rings;
 mod streamer;
 mod terrain_dependency;
 mod track;
-mod urgent;
-mod workers;
-mod yard;
+mod updates;
 
-pub use budget::{Clock, Costs, Frame, OutOfTime, Task, Work};
+mod context;
+
 pub use lamp_pacer::LampPacer;
 pub use rings::{Cell, Rings, RingsError};
-pub use streamer::{Counts, Stage, Streamer};
+pub use streamer::{Backend, Counts, Streamer};
 pub use terrain_dependency::TerrainDependency;
 pub use track::{Built, Follows, Source, TrackSpec, Viewers};
-pub use workers::{Cancel, JobHandle, Workers};

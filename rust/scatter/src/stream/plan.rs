@@ -1,23 +1,24 @@
 //! Gives each track the planner that suits whom it follows.
 
 use glam::Vec3Swizzles;
+use strewn_runtime::{Task, Work};
 
-use super::claims::Claims;
+use super::collision_planner::CollisionPlanner;
+use super::context::StreamContext;
 use super::quadtree::Quadtree;
 use super::track::Track;
-use super::yard::Yard;
-use super::{Follows, Task, Viewers, Work};
+use super::{Follows, Viewers};
 
 pub(super) enum Planner {
     Eye(Quadtree),
-    Sources(Claims),
+    Sources(CollisionPlanner),
 }
 
 impl Planner {
     pub fn new(follows: Follows) -> Self {
         match follows {
             Follows::Eye => Self::Eye(Quadtree::default()),
-            Follows::Sources => Self::Sources(Claims::default()),
+            Follows::Sources => Self::Sources(CollisionPlanner::default()),
         }
     }
 
@@ -53,11 +54,11 @@ impl Planner {
         track: &mut Track<P, H>,
         viewer: u64,
         viewers: &Viewers,
-        yard: &mut Yard<H>,
+        context: &mut StreamContext<H>,
     ) {
         match self {
-            Self::Eye(quadtree) => viewers.eye.into_iter().for_each(|eye| quadtree.plan(track, eye.xz(), yard)),
-            Self::Sources(claims) => claims.plan(track, viewer, viewers.sources.get(&viewer).copied(), yard),
+            Self::Eye(quadtree) => viewers.eye.into_iter().for_each(|eye| quadtree.plan(track, eye.xz(), context)),
+            Self::Sources(claims) => claims.plan(track, viewer, viewers.sources.get(&viewer).copied(), context),
         }
     }
 }

@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 use glam::DVec2;
 
 use super::Cell;
+use super::context::StreamContext;
 use super::track::{Swap, SwapKey, Track};
-use super::yard::Yard;
 
 /// What was decided last time, which the next plan holds on to for a little longer.
 #[derive(Default)]
@@ -39,7 +39,7 @@ impl Quadtree {
     }
 
     /// Replaces the track's swaps.
-    pub fn plan<P: Send + 'static, H>(&mut self, track: &mut Track<P, H>, eye: DVec2, yard: &mut Yard<H>) {
+    pub fn plan<P: Send + 'static, H>(&mut self, track: &mut Track<P, H>, eye: DVec2, context: &mut StreamContext<H>) {
         let last = track.spec.rings.last();
         self.roots = track.spec.cells_round(eye, track.spec.rings.reach(), |cell| self.roots.contains(cell)).collect();
         let ancestors = track.shown.keys().flat_map(|cell| (cell.ring + 1..=last).map(|ring| cell.ancestor(ring)));
@@ -66,10 +66,10 @@ impl Quadtree {
         (self.split, self.planned_for, self.is_outdated) = (split, Some(eye), false);
 
         let needed: BTreeSet<Cell> = swaps.iter().flat_map(|(_, swap)| &swap.show).copied().collect();
-        track.cancel(.., |cell| !needed.contains(cell), yard);
+        track.cancel(.., |cell| !needed.contains(cell), context);
         track.swaps.clear();
         unwanted.into_iter().for_each(|cell| track.schedule_hiding(cell));
-        swaps.into_iter().for_each(|(key, swap)| track.schedule(key, swap, yard));
+        swaps.into_iter().for_each(|(key, swap)| track.schedule(key, swap, context));
     }
 }
 
@@ -89,7 +89,7 @@ impl<P, H> Walk<'_, P, H> {
     }
 
     fn swap(&mut self, at: Cell, hide: Vec<Cell>, show: Vec<Cell>) {
-        self.swaps.push(((self.track.spec.urgency(Some(self.distance(at))), at), Swap { hide, show }));
+        self.swaps.push(((self.track.spec.priority(Some(self.distance(at))), at), Swap { hide, show }));
     }
 
     fn wants_split(&self, cell: Cell) -> bool {

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use strewn_geometry::Rect;
+use strewn_runtime::Priority;
 
+use super::context::StreamContext;
 use super::track::Track;
-use super::yard::Yard;
-use super::{Cell, Follows, Stage, Streamer, TrackSpec};
+use super::{Backend, Cell, Follows, Streamer, TrackSpec};
 use crate::terrain::Terrain;
 
 /// The ground that a track's cells are built from.
@@ -36,25 +37,25 @@ impl<P> TrackSpec<P> {
 }
 
 impl<P: Send + 'static, H> Track<P, H> {
-    /// Starts builds in order of urgency, as far as the first whose ground is unread, and gives that one's.
-    fn first_unread(&mut self, yard: &mut Yard<H>) -> Option<(u64, Rect)> {
+    /// Starts builds in order of priority, as far as the first whose ground is unread, and gives that one's.
+    fn first_unread(&mut self, context: &mut StreamContext<H>) -> Option<(Priority, Rect)> {
         self.spec.dependency.as_ref().filter(|dependency| dependency.terrain.is_supplied())?;
         let mut cells = self.swaps.iter().flat_map(|(key, swap)| swap.show.iter().map(|&cell| (key.0, cell)));
-        cells.find_map(|(urgency, cell)| {
-            Some((urgency, self.coming.get_mut(&cell)?.start(&self.spec, cell, urgency, yard).err()?))
+        cells.find_map(|(priority, cell)| {
+            Some((priority, self.coming.get_mut(&cell)?.start(&self.spec, cell, priority, context).err()?))
         })
     }
 }
 
-impl<S: Stage> Streamer<S> {
+impl<S: Backend> Streamer<S> {
     /// Starts the builds whose ground has been read, and gives the ground that the most urgent of the rest waits for.
     pub fn next_unread(&mut self) -> Option<(Follows, Rect)> {
         let firsts = self
             .tracks
             .iter_mut()
-            .filter_map(|(track, _)| Some((track.first_unread(&mut self.yard)?, track.spec.follows)));
-        let first = firsts.min_by_key(|&((urgency, _), _)| urgency);
-        self.yard.workers.wake();
+            .filter_map(|(track, _)| Some((track.first_unread(&mut self.context)?, track.spec.follows)));
+        let first = firsts.min_by_key(|&((priority, _), _)| priority);
+        self.context.jobs.flush();
         first.map(|((_, rect), follows)| (follows, rect))
     }
 

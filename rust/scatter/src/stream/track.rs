@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 use strewn_geometry::Rect;
+use strewn_runtime::{Cancel, JobHandle, Priority};
 
-use super::workers::JobHandle;
-use super::yard::Yard;
-use super::{Cancel, Cell, Rings, TerrainDependency};
-use crate::gather::Lot;
+use super::context::StreamContext;
+use super::{Cell, Rings, TerrainDependency};
+use crate::batching::InstanceGroup;
 
 /// How many metres early the eye asks for a cell.
 pub(super) const EYE_LEAD: f64 = 20.0;
@@ -19,7 +19,7 @@ pub struct Built<P> {
     /// Each is stood up in one step.
     pub parts: Vec<P>,
     /// Pieces that are drawn together with those of other cells.
-    pub lots: Vec<Arc<Lot>>,
+    pub lots: Vec<Arc<InstanceGroup>>,
     /// How many pieces they show between them.
     pub pieces: usize,
 }
@@ -114,15 +114,16 @@ impl<P> TrackSpec<P> {
     }
 
     /// How soon to do a swap that shows cells at `distance`, or one that only hides. Less is sooner.
-    pub(super) fn urgency(&self, distance: Option<f64>) -> u64 {
-        (self.follows as u64) << 32 | u64::from(distance.map_or(0, |distance| (distance as u32).saturating_add(1)))
+    pub(super) fn priority(&self, distance: Option<f64>) -> Priority {
+        let rank = distance.map_or(0, |distance| (distance as u32).saturating_add(1));
+        if self.follows == Follows::Eye { Priority::drawing(rank) } else { Priority::collision(rank) }
     }
 }
 
 /// A cell that is on screen, or in the physics space.
 pub(super) struct Shown<H> {
     pub handles: Vec<H>,
-    pub lots: Vec<Arc<Lot>>,
+    pub lots: Vec<Arc<InstanceGroup>>,
     pub pieces: usize,
     /// It was built from an earlier spec.
     pub stale: bool,
@@ -142,12 +143,18 @@ pub(super) struct Coming<P, H> {
 }
 
 impl<P: Send + 'static, H> Coming<P, H> {
-    /// Gives a held cell to the workers. The error is the ground that it still waits for.
-    pub fn start(&mut self, spec: &TrackSpec<P>, cell: Cell, urgency: u64, yard: &mut Yard<H>) -> Result<(), Rect> {
+    /// Gives a held cell to the jobs. The error is the ground that it still waits for.
+    pub fn start(
+        &mut self,
+        spec: &TrackSpec<P>,
+        cell: Cell,
+        priority: Priority,
+        context: &mut StreamContext<H>,
+    ) -> Result<(), Rect> {
         if self.is_held {
             spec.unread_under(cell).map_or(Ok(()), Err)?;
             let build = spec.build.clone();
-            self.job = Some(yard.workers.submit(urgency, move |cancel| build(cell, cancel)));
+            self.job = Some(context.jobs.submit(priority, move |cancel| build(cell, cancel)));
             (self.is_held, self.stale) = (false, false);
         }
         Ok(())
@@ -160,8 +167,8 @@ pub(super) struct Swap {
     pub show: Vec<Cell>,
 }
 
-/// A swap's urgency, and the largest cell in it.
-pub(super) type SwapKey = (u64, Cell);
+/// A swap's priority, and the largest cell in it.
+pub(super) type SwapKey = (Priority, Cell);
 
 pub(super) struct Track<P, H> {
     pub spec: TrackSpec<P>,
@@ -185,7 +192,7 @@ impl<P: Send + 'static, H> Track<P, H> {
     }
 
     /// Adds a swap, and starts or hurries the builds that it needs.
-    pub fn schedule(&mut self, key: SwapKey, swap: Swap, yard: &mut Yard<H>) {
+    pub fn schedule(&mut self, key: SwapKey, swap: Swap, context: &mut StreamContext<H>) {
         for &cell in &swap.show {
             let coming = self.coming.entry(cell).or_insert_with(|| Coming {
                 is_held: true,
@@ -195,19 +202,19 @@ impl<P: Send + 'static, H> Track<P, H> {
                 stale: false,
             });
             // If it stays held, `Streamer::next_unread` finds it.
-            let _ = coming.start(&self.spec, cell, key.0, yard);
-            coming.job.iter().for_each(|job| job.set_urgency(key.0));
+            let _ = coming.start(&self.spec, cell, key.0, context);
+            coming.job.iter().for_each(|job| context.jobs.reprioritize(job, key.0));
         }
         self.swaps.insert(key, swap);
     }
 
     /// Adds a swap that only hides `cell`, before any that shows one.
     pub fn schedule_hiding(&mut self, cell: Cell) {
-        self.hide_in_turn(cell, self.spec.urgency(None));
+        self.hide_in_turn(cell, self.spec.priority(None));
     }
 
-    pub fn hide_in_turn(&mut self, cell: Cell, urgency: u64) {
-        self.swaps.insert((urgency, cell), Swap { hide: vec![cell], show: Vec::new() });
+    pub fn hide_in_turn(&mut self, cell: Cell, priority: Priority) {
+        self.swaps.insert((priority, cell), Swap { hide: vec![cell], show: Vec::new() });
     }
 
     /// Gives up the coming cells in `range` that are `unwanted`.
@@ -215,13 +222,13 @@ impl<P: Send + 'static, H> Track<P, H> {
         &mut self,
         range: impl std::ops::RangeBounds<Cell>,
         unwanted: impl Fn(&Cell) -> bool,
-        yard: &mut Yard<H>,
+        context: &mut StreamContext<H>,
     ) {
         for (_, coming) in self.coming.extract_if(range, |cell, _| unwanted(cell)) {
-            yard.cancelled += 1;
-            yard.litter.extend(coming.handles);
+            context.cancelled += 1;
+            context.pending_free.extend(coming.handles);
             coming.job.iter().for_each(JobHandle::cancel);
-            yard.workers.discard((coming.job, coming.built));
+            context.jobs.discard((coming.job, coming.built));
         }
     }
 }

@@ -14,7 +14,7 @@ use godot::prelude::*;
 use strewn_geometry::{Recipe, thumbnail};
 use strewn_kits::assembly::Biome;
 use strewn_kits::prop::{Entry, Prop, Registry};
-use strewn_scatter::stream::JobHandle;
+use strewn_runtime::JobHandle;
 
 /// Pixels along a side of a thumbnail, at the editor's usual scale.
 const SIDE: f32 = 64.0;
@@ -125,9 +125,9 @@ impl Dock {
             let (palette, side) = (Biome::all()[self.drawn_for].palette, self.side as usize);
             let draw = |entry: &Entry| {
                 let prop = Prop { palette, ..Prop::new(entry.design.clone()) };
-                crate::background::submit(move |_| thumbnail::draw(&prop.build(), side)).ok()
+                crate::background::submit(move |_| thumbnail::draw(&prop.build(), side))
             };
-            (self.thumbnails, self.drawing) = (Vec::new(), entries().iter().map_while(draw).collect());
+            (self.thumbnails, self.drawing) = (Vec::new(), entries().iter().map(draw).collect());
         }
         let drawn = self.thumbnails.len();
         while let Some(pixels) = self.drawing.get(self.thumbnails.len()).and_then(JobHandle::take) {

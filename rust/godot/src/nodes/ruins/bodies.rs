@@ -8,9 +8,9 @@ use godot::prelude::*;
 use strewn_geometry::Aabb;
 use strewn_ruins::World;
 use strewn_ruins::mesh::{BASE, Chunk};
-use strewn_scatter::stream::{Costs, Frame, JobHandle, OutOfTime, Task, Work};
+use strewn_runtime::{Frame, JobHandle, OutOfTime, Priority, Task, Work};
 
-use super::works::{Shift, Wants};
+use super::streamer::{FrameContext, Viewers};
 use crate::convert;
 use crate::servers::{Anchor, StaticBody};
 
@@ -73,12 +73,12 @@ impl Bodies {
         near(world, at, radius).all(|chunk| self.chunks.get(&chunk).is_some_and(Entry::is_whole))
     }
 
-    pub fn is_settled(&self, world: &World, wants: &Wants) -> bool {
-        wants.sources.iter().all(|&(at, radius)| radius == 0.0 || self.covers(world, at, radius))
+    pub fn is_settled(&self, world: &World, viewers: &Viewers) -> bool {
+        viewers.sources.iter().all(|&(at, radius)| radius == 0.0 || self.covers(world, at, radius))
     }
 
-    pub fn update(&mut self, wants: &Wants, shift: &mut Shift) -> Result<(), OutOfTime> {
-        let (world, sources) = (shift.world, || wants.sources.iter().filter(|(_, radius)| *radius > 0.0));
+    pub fn update(&mut self, viewers: &Viewers, context: &mut FrameContext) -> Result<(), OutOfTime> {
+        let (world, sources) = (context.world, || viewers.sources.iter().filter(|(_, radius)| *radius > 0.0));
         let is_far =
             |chunk: &Chunk, _: &mut Entry| sources().all(|&(at, radius)| distance(world, *chunk, at) > radius + KEPT);
         self.unwanted.extend(self.chunks.extract_if(.., is_far).flat_map(|(_, entry)| entry.solids));
@@ -86,34 +86,36 @@ impl Bodies {
         for chunk in sources().flat_map(|&(at, radius)| near(world, at, radius)) {
             self.chunks.entry(chunk).or_insert_with(|| {
                 let world = world.clone();
-                let ticket = shift.workers.submit(away(chunk).into(), move |_| world.faces(chunk));
-                Entry { meshing: Some(ticket), waiting: Vec::new(), solids: Vec::new() }
+                let job = context
+                    .jobs
+                    .submit(Priority::collision(f32::from_bits(away(chunk)) as u32), move |_| world.faces(chunk));
+                Entry { meshing: Some(job), waiting: Vec::new(), solids: Vec::new() }
             });
         }
 
         let mut unfinished: Vec<_> = self.chunks.iter_mut().filter(|(_, entry)| !entry.is_whole()).collect();
         unfinished.sort_by_key(|(chunk, _)| away(**chunk));
         for (_, entry) in unfinished {
-            if let Some(faces) = entry.meshing.as_ref().and_then(|ticket| shift.take(ticket)) {
+            if let Some(faces) = entry.meshing.as_ref().and_then(|job| context.take(job)) {
                 (entry.meshing, entry.waiting) = (None, faces);
             }
             while let Some(faces) = entry.waiting.last() {
                 entry.solids.push(
-                    shift.frame.spend(shift.costs, Work(Task::Shape, faces.len()), || raise(faces, shift.anchor))?,
+                    context.frame.spend(Work(Task::Trimesh, faces.len()), || create_body(faces, context.anchor))?,
                 );
-                shift.workers.discard(entry.waiting.pop());
+                context.jobs.discard(entry.waiting.pop());
             }
         }
         Ok(())
     }
 
     /// Frees the bodies that no source is near.
-    pub fn free(&mut self, frame: &mut Frame, costs: &mut Costs) -> Result<(), OutOfTime> {
-        (0..self.unwanted.len()).try_for_each(|_| frame.spend(costs, Work(Task::Free, 1), || drop(self.unwanted.pop())))
+    pub fn free(&mut self, frame: &mut Frame) -> Result<(), OutOfTime> {
+        (0..self.unwanted.len()).try_for_each(|_| frame.spend(Work(Task::Free, 1), || drop(self.unwanted.pop())))
     }
 }
 
-fn raise(faces: &Faces, anchor: &Anchor) -> Solid {
+fn create_body(faces: &Faces, anchor: &Anchor) -> Solid {
     let corners: Vec<_> = faces.iter().copied().flat_map(convert::flipped).map(convert::vector3).collect();
     let (mut shape, body) = (ConcavePolygonShape3D::new_gd(), StaticBody::new(anchor));
     shape.set_faces(&corners.into());

@@ -9,16 +9,15 @@ use strewn_geometry::Mesh;
 use strewn_ruins::World;
 use strewn_ruins::mesh::Part;
 use strewn_ruins::stream::Relay;
-use strewn_scatter::stream::{Costs, Frame, JobHandle, LampPacer, OutOfTime, Task, Work};
+use strewn_runtime::{Frame, JobHandle, OutOfTime, Priority, Task, Work};
+use strewn_scatter::stream::LampPacer;
 
-use super::works::{Shift, Wants};
+use super::streamer::{FrameContext, Viewers};
 use crate::servers::meshes::{self, Held, Owned};
 use crate::servers::{Anchor, LampWatch};
 
 /// A new view is made when the eye has moved by this share of the detail distance.
 const SLACK: f32 = 0.12;
-/// The urgency of its first job. Collision's are less.
-const URGENCY: u64 = 1 << 32;
 
 /// A part's mesh reaches into its neighbours' cells, which may be coarser, by at most this many of its own voxels.
 const OVERHANG: f32 = 4.0;
@@ -57,7 +56,7 @@ pub struct Drawing {
     ordered: VecDeque<(Part, JobHandle<Vec<Mesh>>)>,
     /// The part that is being uploaded, with the meshes that are left, and those that are done.
     uploading: Option<(Part, Vec<Mesh>, Vec<Drawn>)>,
-    jobs: u64,
+
     hidden: Vec<Drawn>,
     material: Option<Gd<Material>>,
     /// The lamps that the latest view is split for.
@@ -93,22 +92,22 @@ impl Drawing {
     }
 
     /// The view to make next, if the last will not do. The first is coarse all over, so that something shows soon.
-    fn next_aim(&self, wants: &Wants) -> Option<Aim> {
-        let eye = wants.eye?;
-        let Some((last, distance)) = self.aim else { return Some((None, wants.detail_distance)) };
+    fn next_aim(&self, viewers: &Viewers) -> Option<Aim> {
+        let eye = viewers.eye?;
+        let Some((last, distance)) = self.aim else { return Some((None, viewers.detail_distance)) };
         let will_do =
-            distance == wants.detail_distance && last.is_some_and(|last| last.distance(eye) < distance * SLACK);
-        (!will_do).then_some((Some(eye), wants.detail_distance))
+            distance == viewers.detail_distance && last.is_some_and(|last| last.distance(eye) < distance * SLACK);
+        (!will_do).then_some((Some(eye), viewers.detail_distance))
     }
 
     fn is_busy(&self) -> bool {
         self.choosing.is_some() || self.relay.is_busy()
     }
 
-    pub fn is_settled(&self, wants: &Wants, anchor: &Anchor) -> bool {
+    pub fn is_settled(&self, viewers: &Viewers, anchor: &Anchor) -> bool {
         let is_outdated =
             || self.aim.is_some() && !self.lamp_pacer.is_resting() && self.lamps.is_outdated(anchor.into());
-        !self.is_busy() && self.next_aim(wants).is_none() && !self.has_new_lamps && !is_outdated()
+        !self.is_busy() && self.next_aim(viewers).is_none() && !self.has_new_lamps && !is_outdated()
     }
 
     /// Takes up any change to the lamps, and returns whether parts that are shown must be made again.
@@ -122,14 +121,14 @@ impl Drawing {
     }
 
     /// Starts on a new view if the eye has moved, or else on the same view if the lamps have changed.
-    fn start_view(&mut self, wants: &Wants, shift: &mut Shift) {
-        if let Some(aim @ (eye, distance)) = self.next_aim(wants) {
-            self.follow_lamps(shift.world, shift.anchor);
-            let world = shift.world.clone();
+    fn start_view(&mut self, viewers: &Viewers, context: &mut FrameContext) {
+        if let Some(aim @ (eye, distance)) = self.next_aim(viewers) {
+            self.follow_lamps(context.world, context.anchor);
+            let world = context.world.clone();
             (self.aim, self.choosing) =
-                (Some(aim), Some(shift.workers.submit(URGENCY, move |_| world.view(eye, distance))));
+                (Some(aim), Some(context.jobs.submit(Priority::drawing(0), move |_| world.view(eye, distance))));
         } else if self.lamp_pacer.is_due(|| true) {
-            let is_affected = self.follow_lamps(shift.world, shift.anchor);
+            let is_affected = self.follow_lamps(context.world, context.anchor);
             self.lamp_pacer.looked(self.has_new_lamps);
             if is_affected {
                 let view: Vec<Part> = self.relay.shown().map(|(&part, _)| part).collect();
@@ -138,28 +137,28 @@ impl Drawing {
         }
     }
 
-    pub fn update(&mut self, wants: &Wants, shift: &mut Shift) -> Result<(), OutOfTime> {
+    pub fn update(&mut self, viewers: &Viewers, context: &mut FrameContext) -> Result<(), OutOfTime> {
         self.has_new_lamps = false;
         if !self.is_busy() {
-            self.start_view(wants, shift);
+            self.start_view(viewers, context);
         }
-        if let Some(view) = self.choosing.as_ref().and_then(|ticket| shift.take(ticket)) {
+        if let Some(view) = self.choosing.as_ref().and_then(|job| context.take(job)) {
             (self.choosing, self.unordered) = (None, self.relay.aim(&view).into());
         }
         // Few are in hand at once, which bounds both this loop and the memory of meshes that wait.
         while let Some(part) = self.unordered.pop_front_if(|_| self.ordered.len() < 48) {
-            let (world, lamps) = (shift.world.clone(), self.lamps.lamps().clone());
-            self.jobs += 1;
-            let ticket = shift.workers.submit(URGENCY + self.jobs, move |_| {
+            let (world, lamps) = (context.world.clone(), self.lamps.lamps().clone());
+
+            let job = context.jobs.submit(Priority::PIECE, move |_| {
                 let meshes = world.mesh(&world.tape(), part, true).meshes(&world);
                 meshes.into_iter().flat_map(|mesh| lamps.split_mesh(mesh)).collect()
             });
-            self.ordered.push_back((part, ticket));
+            self.ordered.push_back((part, job));
         }
-        while self.upload(shift)? {}
+        while self.upload(context)? {}
         if let Some(count) = self.relay.ready() {
-            let gone = shift.frame.spend(shift.costs, Work(Task::Show, count), || {
-                let gone = self.relay.swap(|new| new.iter().for_each(|drawn| drawn.show(shift.anchor.visible)));
+            let gone = context.frame.spend(Work(Task::Show, count), || {
+                let gone = self.relay.swap(|new| new.iter().for_each(|drawn| drawn.show(context.anchor.visible)));
                 gone.into_iter().flatten().inspect(|drawn| drawn.show(false)).collect::<Vec<_>>()
             });
             self.hidden.extend(gone?);
@@ -168,25 +167,25 @@ impl Drawing {
     }
 
     /// Takes one step, and says whether there was one to take.
-    fn upload(&mut self, shift: &mut Shift) -> Result<bool, OutOfTime> {
+    fn upload(&mut self, context: &mut FrameContext) -> Result<bool, OutOfTime> {
         let Some((part, meshes, done)) = &mut self.uploading else {
-            let Some(meshes) = self.ordered.front().and_then(|(_, ticket)| shift.take(ticket)) else {
+            let Some(meshes) = self.ordered.front().and_then(|(_, job)| context.take(job)) else {
                 return Ok(false);
             };
             self.uploading = self.ordered.pop_front().map(|(part, _)| (part, meshes, Vec::new()));
             return Ok(true);
         };
         if let Some(mesh) = meshes.last() {
-            done.push(shift.frame.spend(shift.costs, Work(Task::Mesh, mesh.positions.len()), || {
+            done.push(context.frame.spend(Work(Task::Mesh, mesh.positions.len()), || {
                 let (held, mut server) = (meshes::surface(mesh, None), RenderingServer::singleton());
                 let instance = Owned(server.instance_create());
                 server.instance_set_base(instance.0, held.rid());
                 let drawn = Drawn { instance, _mesh: held, triangles: mesh.triangles.len() };
                 drawn.show(false);
-                drawn.place(shift.anchor, self.material.as_ref());
+                drawn.place(context.anchor, self.material.as_ref());
                 drawn
             })?);
-            shift.workers.discard(meshes.pop());
+            context.jobs.discard(meshes.pop());
         } else {
             self.relay.deliver(*part, std::mem::take(done));
             self.uploading = None;
@@ -195,8 +194,8 @@ impl Drawing {
     }
 
     /// Frees what is no longer shown.
-    pub fn free(&mut self, frame: &mut Frame, costs: &mut Costs) -> Result<(), OutOfTime> {
-        (0..self.hidden.len()).try_for_each(|_| frame.spend(costs, Work(Task::Free, 0), || drop(self.hidden.pop())))
+    pub fn free(&mut self, frame: &mut Frame) -> Result<(), OutOfTime> {
+        (0..self.hidden.len()).try_for_each(|_| frame.spend(Work(Task::Free, 0), || drop(self.hidden.pop())))
     }
 
     pub fn stats(&self, world: Option<&World>) -> VarDictionary {

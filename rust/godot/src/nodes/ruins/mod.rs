@@ -2,25 +2,24 @@
 
 mod bodies;
 mod drawing;
-mod works;
-
-use std::time::Instant;
+mod streamer;
 
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification as Notification;
 use godot::classes::{Material, ShaderMaterial};
 use godot::prelude::*;
 use strewn_geometry::Limit;
+use strewn_runtime::Frame;
 use strewn_scatter::limits;
-use strewn_scatter::stream::Frame;
 
-use self::works::{Wants, Works};
+use self::streamer::{RuinsStreamer, Viewers};
 use super::problems::Problems;
-use super::ticker::Ticker;
+
 use super::viewers::{self, Sources};
 use crate::convert;
 use crate::properties::setters;
 use crate::resources::{StrewnRuins, Watch};
+use crate::scheduler;
 use crate::servers::{Anchor, Look};
 use crate::untyped_properties::Layers;
 
@@ -92,7 +91,7 @@ pub struct StrewnRuins3D {
     collision_mask: Layers,
 
     /// It is dropped before the material that it draws with.
-    works: Works,
+    streamer: RuinsStreamer,
     built_in: Option<Gd<Material>>,
     /// None until `ruins` has been read.
     watch: Option<Watch>,
@@ -101,7 +100,7 @@ pub struct StrewnRuins3D {
     /// `settled` has been sent since there was last work to do.
     announced: bool,
     main_thread_ms: f64,
-    ticker: Ticker,
+
     problem: Option<String>,
     problems: Problems,
     base: Base<Node3D>,
@@ -127,7 +126,7 @@ setters! {
     /// Whether all that the camera and the collision sources need is there.
     #[func]
     fn is_settled(&self) -> bool {
-        self.in_world && !self.is_edited() && self.works.is_settled(&self.wants())
+        self.in_world && !self.is_edited() && self.streamer.is_settled(&self.viewers())
     }
 
     /// Keeps it solid within `radius` metres of `source`. At 0, `collision_radius` is used. Adding a source again changes its
@@ -150,7 +149,7 @@ setters! {
     /// Outside the scene tree, and while the node is disabled, nothing is solid.
     #[func]
     fn is_solid_at(&self, position: Vector3) -> bool {
-        self.works.anchor.space.is_valid() && position.is_finite() && self.works.is_solid_at(self.own_space(position))
+        self.streamer.anchor.space.is_valid() && position.is_finite() && self.streamer.is_solid_at(self.own_space(position))
     }
 
     /// What the surface at a global `position` is, such as that of a ray's hit: the record of `StrewnRuins.get_record`, with the
@@ -162,7 +161,7 @@ setters! {
         let planned = self.ruins.as_ref().filter(|_| !self.in_world).and_then(|ruins| {
             ruins.bind().planned().inspect_err(|error| godot_error!("StrewnRuins3D.get_record_at: {error}")).ok()
         });
-        let world = planned.as_ref().map(|world| &***world).or(self.works.world());
+        let world = planned.as_ref().map(|world| &***world).or(self.streamer.world());
         let Some(world) = world.filter(|_| position.is_finite() && place.basis.determinant().is_normal()) else {
             return VarDictionary::new();
         };
@@ -178,7 +177,7 @@ setters! {
     /// frame's `main_thread_ms`.
     #[func]
     fn get_stats(&self) -> VarDictionary {
-        let mut stats = self.works.stats();
+        let mut stats = self.streamer.stats();
         stats.set("main_thread_ms", self.main_thread_ms);
         stats
     }
@@ -187,9 +186,9 @@ setters! {
 #[godot_api]
 impl INode3D for StrewnRuins3D {
     fn on_notification(&mut self, what: Notification) {
-        if Ticker::heeds(what) {
-            let node = self.to_gd();
-            self.ticker.notified(what, node, Self::tick);
+        if scheduler::heeds(what) {
+            scheduler::notified(what, &self.to_gd(), Self::tick);
+            scheduler::set_budget(self.base().instance_id(), self.frame_budget_ms);
         } else if matches!(what, Notification::ENTER_WORLD | Notification::EXIT_WORLD) {
             self.in_world = what == Notification::ENTER_WORLD;
             self.base_mut().set_notify_transform(true);
@@ -206,7 +205,7 @@ impl INode3D for StrewnRuins3D {
 
 impl StrewnRuins3D {
     fn edited(&mut self, property: &str) {
-        self.watch.take_if(|_| matches!(property, "ruins" | "worker_count"));
+        self.watch.take_if(|_| property == "ruins");
         self.announced = false;
         self.follow();
     }
@@ -216,31 +215,33 @@ impl StrewnRuins3D {
     }
 
     fn follow(&mut self) {
+        scheduler::set_budget(self.base().instance_id(), self.frame_budget_ms);
+        self.streamer.set_worker_count(self.worker_count as usize);
         let (render_layers, collision_layer, collision_mask) =
             (self.render_layers.0, self.collision_layer.0, self.collision_mask.0);
-        let anchor = Anchor { render_layers, collision_layer, collision_mask, ..self.works.anchor };
+        let anchor = Anchor { render_layers, collision_layer, collision_mask, ..self.streamer.anchor };
         let anchor = anchor.following(&self.base(), self.in_world, true);
         if self.in_world && self.built_in.is_none() {
             let mut material = ShaderMaterial::new_gd();
             material.set_shader(&Look::Ruins.shader());
             self.built_in = Some(material.upcast());
         }
-        self.works.follow(anchor, self.material_override.clone().or(self.built_in.clone()));
+        self.streamer.follow(anchor, self.material_override.clone().or(self.built_in.clone()));
     }
 
     fn own_space(&self, position: Vector3) -> Vec3 {
-        convert::vec3(self.works.anchor.transform.affine_inverse() * position)
+        convert::vec3(self.streamer.anchor.transform.affine_inverse() * position)
     }
 
-    fn wants(&self) -> Wants {
-        let (node, scale) = (self.base().clone(), viewers::scale_of(&self.works.anchor.transform));
+    fn viewers(&self) -> Viewers {
+        let (node, scale) = (self.base().clone(), viewers::scale_of(&self.streamer.anchor.transform));
         let eye = viewers::camera(&node).map(|camera| self.own_space(camera.get_camera_transform().origin));
         let sources = self
             .sources
             .places(self.collision_radius)
             .map(|(_, at, radius)| (self.own_space(at), radius as f32 / scale));
-        Wants {
-            eye: eye.filter(|eye| eye.is_finite()),
+        Viewers {
+            eye: eye.filter(|eye| eye.is_finite() && scheduler::is_drawing()),
             detail_distance: self.detail_distance as f32 / scale,
             sources: sources
                 .filter(|(at, _)| at.is_finite())
@@ -253,37 +254,34 @@ impl StrewnRuins3D {
     fn read(&mut self) -> Result<(), String> {
         let watch = self.watch.insert(Watch::default());
         let Some(ruins) = &self.ruins else {
-            self.works.clear();
+            self.streamer.clear();
             return Err("It has nothing to show. Set ruins to a new StrewnRuins.".into());
         };
         watch.add(ruins);
-        // Meshing keeps its threads busy for seconds, and the main thread would wait its turn among them.
-        let spare = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1).max(1);
-        self.works.start(ruins.bind().planned()?, spare.min(self.worker_count as usize))
+        self.streamer.start(ruins.bind().planned()?);
+        Ok(())
     }
 
     /// Says whether it has just settled.
-    fn run_frame(&mut self) -> bool {
-        let clock = Instant::now();
-        let mut frame = Frame::begin(&clock, self.frame_budget_ms * 1000.0);
+    fn run_frame(&mut self, frame: &mut Frame) -> bool {
         if self.is_edited() {
             (self.problem, self.announced) = (self.read().err(), false);
         }
         self.sources.forget_freed();
-        let wants = self.wants();
-        if let Err(error) = self.works.update(&wants, &mut frame) {
+        let viewers = self.viewers();
+        if let Err(error) = self.streamer.update(&viewers, frame) {
             self.problem = Some(error);
         }
         let (node, was_settled) = (self.base().clone(), self.announced);
         self.problems.report(&node, self.problem.as_slice());
-        self.announced = self.works.is_settled(&wants);
+        self.announced = self.streamer.is_settled(&viewers);
         self.main_thread_ms = frame.elapsed() / 1000.0;
         self.announced && !was_settled
     }
 
     /// The node is not borrowed while `settled` is emitted.
-    fn tick(mut this: Gd<Self>) {
-        if this.can_process() && this.bind_mut().run_frame() {
+    fn tick(mut this: Gd<Self>, frame: &mut Frame) {
+        if this.can_process() && this.bind_mut().run_frame(frame) {
             this.emit_signal("settled", &[]);
         }
     }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use godot::prelude::*;
+use strewn_runtime::Cancel;
 use strewn_scatter::limits;
 use strewn_scatter::place::{Answer, Placer, Question, Refusal};
-use strewn_scatter::stream::Cancel;
 
 use super::StrewnScatter3D;
 use super::queries::{Asked, Queries};

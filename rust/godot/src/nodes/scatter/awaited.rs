@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 
 use godot::prelude::*;
 use strewn_geometry::Rect;
+use strewn_runtime::{Frame, JobHandle, OutOfTime, Task, Work};
 use strewn_scatter::place::{Answer, Refusal};
-use strewn_scatter::stream::{Costs, Frame, JobHandle, OutOfTime, Task, Work};
 
 use super::StrewnScatter3D;
 use super::asking::refusal_text;
@@ -50,7 +50,6 @@ struct Query {
 pub struct Awaited {
     waiting: VecDeque<Query>,
     answered: VecDeque<(Gd<StrewnReply>, Variant)>,
-    costs: Costs,
 }
 
 impl Awaited {
@@ -105,10 +104,9 @@ impl StrewnScatter3D {
             let mut query = self.awaited.waiting.remove(index).expect("the index was checked");
             let mut step = self.poll(&mut query);
             if let Ok(Step::Going) = step {
-                let mut costs = std::mem::take(&mut self.awaited.costs);
-                let work = Work(Task::Describe, if matches!(query.state, State::Telling(_)) { STEP } else { 8 });
-                let fits = goes_on(frame) && frame.spend(&mut costs, work, || step = self.step(&mut query)).is_ok();
-                self.awaited.costs = costs;
+                let work = Work(Task::Convert, if matches!(query.state, State::Telling(_)) { STEP } else { 8 });
+                let fits = goes_on(frame) && frame.spend(work, || step = self.step(&mut query)).is_ok();
+
                 if !fits {
                     self.awaited.waiting.insert(index, query);
                     return Err(OutOfTime);
@@ -155,7 +153,7 @@ impl StrewnScatter3D {
         let queries = self.queries_as_read()?;
         let (placer, question) = (queries.placer.clone(), queries.question(&query.asked)?);
         query.state =
-            State::Running(Some(queries), background::submit(move |cancel| placer.answer(&question, cancel, Err))?);
+            State::Running(Some(queries), background::submit(move |cancel| placer.answer(&question, cancel, Err)));
         Ok(Step::Waiting(None))
     }
 

@@ -14,8 +14,9 @@ use strewn_scatter::place::{PieceId, Placed, Placer, Question};
 
 use super::StrewnScatter3D;
 use crate::convert;
-use crate::nodes::driver::{Streaming, later};
+use crate::nodes::driver::Streaming;
 use crate::nodes::keep_out_registry;
+use crate::scheduler::later_with;
 use crate::upload::StrewnPiece;
 use crate::upload::rigid_body::{self, Appearance};
 
@@ -137,7 +138,7 @@ impl StrewnScatter3D {
         let placed = self.conclude(method, changed)?;
         if self.edits.is_empty() {
             // Before the next physics tick, and even in a pause.
-            later::<Self>(self.node().instance_id(), |mut this| {
+            later_with::<Self>(self.node().instance_id(), |mut this| {
                 let mut this = this.bind_mut();
                 if this.driver.in_world {
                     this.catch_up();

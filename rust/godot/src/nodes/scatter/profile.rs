@@ -2,7 +2,7 @@
 
 use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
-use strewn_scatter::gather::{FLOATS_PER_INSTANCE, Load, Role, Span, Summary, worst_load};
+use strewn_scatter::batching::{FLOATS_PER_INSTANCE, Load, Role, Span, Summary, worst_load};
 
 use super::StrewnScatter3D;
 use crate::convert;

@@ -1,15 +1,17 @@
 //! Turns the scatter's settings into the tracks that its driver streams.
 
-use crate::nodes::driver::{Driver, Settings, Streaming, later};
+use crate::nodes::driver::{Driver, Settings, Streaming};
 use crate::nodes::viewers;
+use crate::scheduler::{self, later_with};
 use crate::servers::{DebugView, Look};
-use godot::classes::{Camera3D, Engine, Os};
+use godot::classes::{Camera3D, Engine};
 use godot::prelude::*;
 use std::sync::Arc;
 use strewn_geometry::Rect;
+use strewn_runtime::{Cancel, Frame, OutOfTime};
 use strewn_scatter::parts::{Lens, body_track, layer_tracks};
 use strewn_scatter::place::Placer;
-use strewn_scatter::stream::{Cancel, Follows, Frame, OutOfTime, Rings};
+use strewn_scatter::stream::{Follows, Rings};
 
 use super::{Outdated, StrewnScatter3D, monitors, profile};
 
@@ -50,8 +52,7 @@ impl StrewnScatter3D {
         &self,
         placer: &Arc<Placer>,
     ) -> Vec<strewn_scatter::stream::TrackSpec<strewn_scatter::parts::Part>> {
-        let rings =
-            self.valid_rings.value.as_ref().filter(|_| self.drawn && !Os::singleton().has_feature("dedicated_server"));
+        let rings = self.valid_rings.value.as_ref().filter(|_| self.drawn && scheduler::is_drawing());
         rings.map(|rings| layer_tracks(placer, rings, self.lens)).unwrap_or_default()
     }
 
@@ -137,14 +138,14 @@ impl Streaming for StrewnScatter3D {
         self.start_building_ahead();
         self.report_problems();
         if self.awaited.has_news() {
-            later(self.node().instance_id(), Self::deliver);
+            later_with(self.node().instance_id(), Self::deliver);
         }
         if self.is_monitored != self.driver.in_world {
             self.is_monitored = self.driver.in_world;
             monitors::set_counted(self.node().instance_id(), self.is_monitored);
         }
         if self.driver.servers.roll.most_news() > 0 {
-            later(self.node().instance_id(), Self::announce);
+            later_with(self.node().instance_id(), Self::announce);
         }
     }
 }

@@ -10,7 +10,7 @@ use godot::classes::{GeometryInstance3D, RenderingServer};
 use godot::prelude::*;
 use strewn_geometry::lamps::Lamps;
 use strewn_geometry::{Aabb, Mesh};
-use strewn_scatter::stream::JobHandle;
+use strewn_runtime::JobHandle;
 
 use super::shapes::{Part, Shape};
 use crate::background;
@@ -136,10 +136,7 @@ impl Group {
         if self.is_small && (self.is_new || matches!(shape, Shape::Instances { .. })) {
             return self.start_uploading(shape.split(&lamps));
         }
-        match background::submit(move |_| shape.split(&lamps)) {
-            Ok(ticket) => self.coming = Some(Coming::Splitting(ticket)),
-            Err(error) => godot_error!("A mesh could not be split by its lamps: {error}."),
-        }
+        self.coming = Some(Coming::Splitting(background::submit(move |_| shape.split(&lamps))));
     }
 
     fn start_uploading(&mut self, mut parts: Vec<Part>) {

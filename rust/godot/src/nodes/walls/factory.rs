@@ -42,8 +42,7 @@ impl Factory {
             let job = Some(Wall { form, ..wall.clone() })
                 .filter(|wall| !wall.is_empty())
                 .map(|wall| Job::start(LazyPiece::new(wall)));
-            job.and_then(|job| job.inspect_err(|error| godot_error!("StrewnWalls3D: {error}.")).ok())
-                .map_or(Stage::Done(None), Stage::Building)
+            job.map_or(Stage::Done(None), Stage::Building)
         });
         (*first, form)
     }

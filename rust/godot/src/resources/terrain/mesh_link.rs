@@ -10,7 +10,7 @@ use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::{ArrayMesh, Engine, Mesh, MeshInstance3D};
 use godot::prelude::*;
 use strewn_geometry::Rect;
-use strewn_scatter::stream::{Task, Work};
+use strewn_runtime::{Task, Work};
 use strewn_scatter::terrain::{Fill, Layout, Sheet, Square, Terrain};
 
 use super::{Link, Trouble};

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use godot::prelude::*;
 use strewn_geometry::Rect;
-use strewn_scatter::stream::{Task, Work};
+use strewn_runtime::{Task, Work};
 use strewn_scatter::terrain::{Fill, Square, Terrain};
 
 use crate::convert;

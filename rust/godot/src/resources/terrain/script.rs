@@ -6,8 +6,8 @@ use glam::DVec2;
 use godot::classes::{Engine, Script};
 use godot::prelude::*;
 use strewn_geometry::Rect;
+use strewn_runtime::{Task, Work};
 use strewn_scatter::limits;
-use strewn_scatter::stream::{Task, Work};
 use strewn_scatter::terrain::{Fill, Layout, Sampling, Square, Terrain};
 
 use super::{Link, TerrainSource, Trouble};

@@ -12,7 +12,7 @@ use godot::builtin::math::ApproxEq;
 use godot::classes::{Image, image::Format};
 use godot::prelude::*;
 use strewn_geometry::Rect;
-use strewn_scatter::stream::{Task, Work};
+use strewn_runtime::{Task, Work};
 use strewn_scatter::terrain::{
     Diagonal, Fill, Layout, Regions, Shading, Square, TILE_QUADS, Terrain, WINDOW_SIDE, Window,
 };

@@ -6,22 +6,22 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use strewn_geometry::lamps::Lamps;
 use strewn_geometry::{Aabb, Hash, LazyPiece};
+use strewn_runtime::Cancel;
 
 use super::split::split;
-use super::{Batch, Entry, FLOATS_PER_INSTANCE, Lot, MAX_LEVELS, Posts, Role, Rung, Span};
-use crate::stream::Cancel;
+use super::{Batch, FLOATS_PER_INSTANCE, InstanceGroup, LodAnchors, LodDraw, MAX_LEVELS, PackedInstance, Role, Span};
 
 /// Batches have their origins on a grid this many metres wide, so that a reused one seldom has to be moved.
 const ORIGINS: f64 = 512.0;
 
 /// What to gather.
-pub(crate) struct Order {
+pub(crate) struct BatchJob {
     /// All that the family has.
-    pub lots: Arc<Vec<Arc<Lot>>>,
+    pub lots: Arc<Vec<Arc<InstanceGroup>>>,
     /// Those that have come or gone since it was last gathered.
-    pub changed: Arc<Vec<Arc<Lot>>>,
+    pub changed: Arc<Vec<Arc<InstanceGroup>>>,
     /// What it was last gathered for.
-    pub posts: Posts,
+    pub posts: LodAnchors,
     pub eye: DVec3,
     /// The batches that are shown, in any order.
     pub shown: Vec<BatchKey>,
@@ -43,7 +43,7 @@ pub(crate) struct BatchKey {
 /// What is to be shown in place of the batches of the first few bands.
 #[derive(Default)]
 pub(crate) struct Gathered {
-    pub posts: Posts,
+    pub posts: LodAnchors,
     /// How many bands that is.
     pub bands: usize,
     /// The batches there that stay, in order of digest.
@@ -62,14 +62,14 @@ impl Gathered {
 /// One instance, before it is packed.
 #[derive(Clone, Copy)]
 struct Pick<'a> {
-    lot: &'a Lot,
-    entry: &'a Entry,
+    lot: &'a InstanceGroup,
+    entry: &'a PackedInstance,
     /// Its x and z from the eye.
     at: [f32; 2],
     span: [f32; 2],
 }
 
-impl Order {
+impl BatchJob {
     /// Gives the new batches too. After `cancel` the answer is incomplete.
     pub fn fill<P: From<Batch>>(&self, cancel: &Cancel) -> (Gathered, Vec<P>) {
         let mut parts = Vec::new();
@@ -80,14 +80,14 @@ impl Order {
         let (posts, bands) = (gathered.posts, gathered.bands);
 
         // Keyed by the piece's address, so that lots which have the same mesh share its batches.
-        let (mut numbers, mut groups) = (BTreeMap::new(), Vec::<(&Rung, Vec<Pick>)>::new());
+        let (mut numbers, mut groups) = (BTreeMap::new(), Vec::<(&LodDraw, Vec<Pick>)>::new());
         for lot in self.lots.iter().take_while(|_| !cancel.is_set()) {
             let wanted = || lot.ladder.rungs.iter().filter(|rung| rung.bands[0] < bands);
             if !wanted().any(|rung| lot.comes_within(rung.bands[1], &posts)) {
                 continue;
             }
             let group_of = |rung| {
-                let Rung { piece, level, role, bands }: &Rung = rung;
+                let LodDraw { piece, level, role, bands }: &LodDraw = rung;
                 let cell = lot.ladder.lens.by_cell.then_some(lot.cell);
                 *numbers.entry((Arc::as_ptr(piece), *level, *role, bands[0], cell)).or_insert_with(|| {
                     groups.push((rung, Vec::new()));
@@ -143,7 +143,7 @@ impl Order {
 }
 
 /// Gives `batch` each part of `picks` that the renderer can light as one, and the bounds of all the parts in the node's space.
-fn split_by_lamps(rung: &Rung, picks: &mut [Pick], lamps: &Lamps, batch: &mut impl FnMut(&[Pick], Aabb)) {
+fn split_by_lamps(rung: &LodDraw, picks: &mut [Pick], lamps: &Lamps, batch: &mut impl FnMut(&[Pick], Aabb)) {
     if rung.role == Role::Shadow {
         // No lamp's light falls on a batch that only casts shadows.
         return batch(picks, Aabb::EMPTY);
@@ -168,7 +168,7 @@ fn nearest_cell(picks: &[Pick]) -> crate::stream::Cell {
 }
 
 /// The same for the same instances in any order, from any cells of one ring.
-fn digest(rung: &Rung, picks: &[Pick]) -> u64 {
+fn digest(rung: &LodDraw, picks: &[Pick]) -> u64 {
     let (cell, lens) = (nearest_cell(picks), picks[0].lot.ladder.lens);
     let own = Hash::new(Arc::as_ptr(&rung.piece) as u64).at(rung.level as i32, rung.role as i32);
     let own = own.at(rung.bands[0] as i32, cell.ring.into()).at(lens.by_cell.into(), lens.node_scale.to_bits() as i32);
@@ -178,7 +178,7 @@ fn digest(rung: &Rung, picks: &[Pick]) -> u64 {
     })
 }
 
-fn pack(rung: &Rung, picks: &[Pick]) -> Batch {
+fn pack(rung: &LodDraw, picks: &[Pick]) -> Batch {
     let first = picks[0].lot;
     let origin = (first.origin / ORIGINS).round() * ORIGINS;
     let length = picks.len() * FLOATS_PER_INSTANCE;

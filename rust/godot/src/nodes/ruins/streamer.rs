@@ -4,7 +4,7 @@ use glam::Vec3;
 use godot::classes::Material;
 use godot::prelude::*;
 use strewn_ruins::World;
-use strewn_scatter::stream::{Costs, Frame, JobHandle, OutOfTime, Workers};
+use strewn_runtime::{Frame, JobHandle, JobQueue, OutOfTime, spare_cores};
 
 use super::bodies::Bodies;
 use super::drawing::Drawing;
@@ -13,7 +13,7 @@ use crate::resources::Planned;
 use crate::servers::Anchor;
 
 /// What is asked of the world in one frame, in its own space.
-pub struct Wants {
+pub struct Viewers {
     pub eye: Option<Vec3>,
     pub detail_distance: f32,
     /// Each with its radius.
@@ -21,36 +21,34 @@ pub struct Wants {
 }
 
 /// What drawing and collision work with in one frame.
-pub struct Shift<'a, 'b> {
+pub struct FrameContext<'a, 'b> {
     pub world: &'a Planned,
     pub anchor: &'a Anchor,
-    pub workers: &'a mut Workers,
+    pub jobs: &'a mut JobQueue,
     pub frame: &'a mut Frame<'b>,
-    pub costs: &'a mut Costs,
+
     has_failed: bool,
 }
 
-impl Shift<'_, '_> {
+impl FrameContext<'_, '_> {
     /// A job's result, once it is done. One that has panicked gives nothing, and is reported.
-    pub fn take<T: Default>(&mut self, ticket: &JobHandle<T>) -> Option<T> {
-        Some(ticket.take()?.inspect_err(|_| self.has_failed = true).unwrap_or_default())
+    pub fn take<T: Default>(&mut self, job: &JobHandle<T>) -> Option<T> {
+        Some(job.take()?.inspect_err(|_| self.has_failed = true).unwrap_or_default())
     }
 }
 
 #[derive(Default)]
-pub struct Works {
+pub struct RuinsStreamer {
     pub anchor: Anchor,
     drawing: Drawing,
     bodies: Bodies,
     world: Option<Planned>,
     /// Planning cannot be stopped, so it is done on a thread that the node never waits for.
     planning: Option<(Planned, JobHandle<()>)>,
-    /// With their number. They are dropped after the tickets, so that they have nothing left to do.
-    workers: Option<(Workers, usize)>,
-    costs: Costs,
+    jobs: Option<JobQueue>,
 }
 
-impl Works {
+impl RuinsStreamer {
     pub fn world(&self) -> Option<&World> {
         self.world.as_ref().map(|world| &***world)
     }
@@ -63,15 +61,14 @@ impl Works {
     }
 
     /// Goes over to that world once it is planned.
-    pub fn start(&mut self, world: Planned, threads: usize) -> Result<(), String> {
-        if self.workers.as_ref().is_none_or(|(_, count)| *count != threads) {
-            self.clear();
-            self.workers =
-                Some((Workers::start(threads).map_err(|error| format!("No thread would start: {error}."))?, threads));
-        }
+    pub fn start(&mut self, world: Planned) {
         let wanted = world.clone();
-        self.planning = Some((world, background::submit(move |_| _ = wanted.config.seed)?));
-        Ok(())
+        self.planning = Some((world, background::submit(move |_| _ = wanted.config.seed)));
+    }
+
+    /// Meshing keeps its threads busy for seconds, so it always leaves a core to the game and to other nodes.
+    pub fn set_worker_count(&mut self, count: usize) {
+        self.jobs.get_or_insert_with(|| JobQueue::shared(1)).set_concurrency(count.min(spare_cores()));
     }
 
     pub fn follow(&mut self, anchor: Anchor, material: Option<Gd<Material>>) {
@@ -82,29 +79,28 @@ impl Works {
         self.drawing.paint(material, &anchor);
     }
 
-    pub fn update(&mut self, wants: &Wants, frame: &mut Frame) -> Result<(), String> {
+    pub fn update(&mut self, viewers: &Viewers, frame: &mut Frame) -> Result<(), String> {
         let failure = || "A part of the world could not be built, and is left out. This is a bug in Strewn.".to_owned();
-        if let Some(outcome) = self.planning.as_ref().and_then(|(_, ticket)| ticket.take()) {
+        if let Some(outcome) = self.planning.as_ref().and_then(|(_, job)| job.take()) {
             let world = self.planning.take().map(|(world, _)| world);
             self.clear();
             self.world = outcome.map(|()| world).map_err(|_| failure())?;
         }
         let mut has_failed = false;
-        if let (Some(world), Some((workers, _))) = (&self.world, &mut self.workers) {
-            let mut shift = Shift { world, anchor: &self.anchor, workers, frame, costs: &mut self.costs, has_failed };
+        if let (Some(world), Some(jobs)) = (&self.world, &mut self.jobs) {
+            let mut context = FrameContext { world, anchor: &self.anchor, jobs, frame, has_failed };
             let _: Result<(), OutOfTime> =
-                self.bodies.update(wants, &mut shift).and_then(|()| self.drawing.update(wants, &mut shift));
-            has_failed = shift.has_failed;
-            workers.wake();
+                self.bodies.update(viewers, &mut context).and_then(|()| self.drawing.update(viewers, &mut context));
+            has_failed = context.has_failed;
+            jobs.flush();
         }
-        let _: Result<(), OutOfTime> =
-            self.bodies.free(frame, &mut self.costs).and_then(|()| self.drawing.free(frame, &mut self.costs));
+        let _: Result<(), OutOfTime> = self.bodies.free(frame).and_then(|()| self.drawing.free(frame));
         if has_failed { Err(failure()) } else { Ok(()) }
     }
 
-    pub fn is_settled(&self, wants: &Wants) -> bool {
+    pub fn is_settled(&self, viewers: &Viewers) -> bool {
         let is_done =
-            |world: &World| self.drawing.is_settled(wants, &self.anchor) && self.bodies.is_settled(world, wants);
+            |world: &World| self.drawing.is_settled(viewers, &self.anchor) && self.bodies.is_settled(world, viewers);
         self.planning.is_none() && self.world().is_none_or(is_done)
     }
 

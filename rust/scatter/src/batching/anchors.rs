@@ -11,12 +11,12 @@ const LEAD: f64 = 0.7;
 
 /// The eye is within `margin` of `at`. Both are in the node's own space.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Post {
+pub(super) struct LodAnchor {
     pub at: DVec3,
     pub margin: f64,
 }
 
-impl Post {
+impl LodAnchor {
     #[inline]
     fn is_left_by(&self, eye: DVec3) -> bool {
         self.at.distance_squared(eye) > (self.margin * STRAY) * (self.margin * STRAY)
@@ -25,13 +25,13 @@ impl Post {
 
 /// One for the far edge of each level, nearest first. That of a last level is where pieces ease out.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Posts {
-    pub(super) all: [Post; MAX_LEVELS],
+pub(crate) struct LodAnchors {
+    pub(super) all: [LodAnchor; MAX_LEVELS],
     /// How many are set.
     count: usize,
 }
 
-impl Posts {
+impl LodAnchors {
     /// The number of the farthest that `eye` has strayed from, counting from 1, or else 0.
     #[inline]
     pub fn strayed_from(&self, eye: DVec3) -> usize {
@@ -46,12 +46,12 @@ impl Posts {
     /// `margins` are new, that is all of them.
     pub(super) fn follow(&mut self, eye: DVec3, margins: &[f64]) -> usize {
         if !self.margins().eq(margins.iter().copied()) {
-            self.all.iter_mut().zip(margins).for_each(|(post, &margin)| *post = Post { at: eye, margin });
+            self.all.iter_mut().zip(margins).for_each(|(post, &margin)| *post = LodAnchor { at: eye, margin });
             self.count = margins.len();
             return MAX_LEVELS;
         }
         let strayed = self.strayed_from(eye);
-        let Some(&Post { at, margin }) = self.all[..strayed].last() else { return 0 };
+        let Some(&LodAnchor { at, margin }) = self.all[..strayed].last() else { return 0 };
         // Nearer posts cost nothing more to move, and farther ones with much the same margin would soon be due.
         let count =
             strayed + self.all[strayed..self.count].iter().take_while(|post| post.margin < margin * 1.6).count();

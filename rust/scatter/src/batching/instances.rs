@@ -6,7 +6,7 @@ use glam::{Affine3A, DVec3, Mat3, Vec3, Vec4};
 use strewn_geometry::{Aabb, Hash, LazyPiece};
 
 use super::batch::{FOREVER, to_half};
-use super::{FLOATS_PER_INSTANCE, MAX_LEVELS, Posts, Role, Span};
+use super::{FLOATS_PER_INSTANCE, LodAnchors, MAX_LEVELS, Role, Span};
 use crate::parts::Lens;
 use crate::place::Placed;
 use crate::stream::Cell;
@@ -16,7 +16,7 @@ const WHITE: f32 = 4096.0;
 
 /// One piece, in 44 bytes.
 #[derive(Clone, Copy)]
-pub(crate) struct Entry {
+pub(crate) struct PackedInstance {
     /// From the lot's origin.
     pub at: Vec3,
     turn: [i16; 4],
@@ -31,7 +31,7 @@ pub(crate) struct Entry {
     pub mark: u32,
 }
 
-impl Entry {
+impl PackedInstance {
     /// `end` is in world metres.
     #[inline]
     pub fn new(placed: &Placed, origin: DVec3, stretch: f32, end: f32) -> Self {
@@ -68,7 +68,7 @@ impl Entry {
 }
 
 /// A mesh, and the bands in which a piece is drawn with it. A band is the distances of one level.
-pub(crate) struct Rung {
+pub(crate) struct LodDraw {
     pub piece: Arc<LazyPiece>,
     pub level: usize,
     pub role: Role,
@@ -76,32 +76,32 @@ pub(crate) struct Rung {
     pub bands: [usize; 2],
 }
 
-impl Rung {
+impl LodDraw {
     pub fn show_last_level_of(&mut self, piece: &Arc<LazyPiece>) {
         (self.piece, self.level) = (piece.clone(), piece.get().levels.len() - 1);
     }
 }
 
 /// How a lot's pieces are drawn at each distance.
-pub(crate) struct Ladder {
+pub(crate) struct LodChain {
     /// Where each band but the last gives way to the next, in the node's metres.
     pub reaches: Vec<f32>,
     /// How far the eye may be from each band's post, in the node's metres.
     pub margins: Vec<f64>,
-    pub rungs: Vec<Rung>,
+    pub rungs: Vec<LodDraw>,
     /// Whether the shader can pick a level. If not, each piece is given just one.
     pub swaps: bool,
     pub lens: Lens,
 }
 
 /// Pieces of one cell that have the same meshes.
-pub struct Lot {
+pub struct InstanceGroup {
     /// The key of its layer, and of the first rule there that has its variants.
     pub(crate) family: (u8, u32),
     pub(super) cell: Cell,
     pub(super) origin: DVec3,
-    pub(super) ladder: Ladder,
-    pub(super) entries: Vec<Entry>,
+    pub(super) ladder: LodChain,
+    pub(super) entries: Vec<PackedInstance>,
     /// Holds every vertex of any of them, from its pivot.
     pub(super) overhang: Aabb,
     pivots: Aabb,
@@ -111,8 +111,14 @@ pub struct Lot {
     pub(crate) digest: u64,
 }
 
-impl Lot {
-    pub(crate) fn new(family: (u8, u32), cell: Cell, origin: DVec3, ladder: Ladder, mut entries: Vec<Entry>) -> Self {
+impl InstanceGroup {
+    pub(crate) fn new(
+        family: (u8, u32),
+        cell: Cell,
+        origin: DVec3,
+        ladder: LodChain,
+        mut entries: Vec<PackedInstance>,
+    ) -> Self {
         entries.shrink_to_fit();
         // A piece shrinks towards its pivot as it eases out.
         let own =
@@ -120,7 +126,7 @@ impl Lot {
         let (mut overhang, mut pivots, mut stretches) = (Aabb::EMPTY, Aabb::EMPTY, [f32::INFINITY, 0.0]);
         let lens = ladder.lens;
         let start = Hash::new(lens.by_cell.into()).with(lens.metres().to_bits().into());
-        let rung = |all: Hash, rung: &Rung| all.with(Arc::as_ptr(&rung.piece) as u64).with(rung.role as u64);
+        let rung = |all: Hash, rung: &LodDraw| all.with(Arc::as_ptr(&rung.piece) as u64).with(rung.role as u64);
         let start = ladder.reaches.iter().fold(start.at(cell.x, cell.z), |all, reach| all.with(reach.to_bits().into()));
         let mut digest = ladder.rungs.iter().fold(start, rung).bits();
         for entry in &entries {
@@ -155,14 +161,14 @@ impl Lot {
     }
 
     /// Whether any of its pieces may be in that band or a nearer one.
-    pub(super) fn comes_within(&self, band: usize, posts: &Posts) -> bool {
+    pub(super) fn comes_within(&self, band: usize, posts: &LodAnchors) -> bool {
         let (post, Some(reach)) = (posts.all[band], self.ladder.reaches.get(band)) else { return true };
         self.distances(post.at)[0] < reach * self.stretches[1] * self.standoff() + post.margin as f32 + 0.01
     }
 
     /// How many bands, from the first, hold all of its pieces.
-    pub(super) fn bands_used(&self, posts: &Posts) -> usize {
-        let passes = |(reach, post): (&f32, &super::posts::Post)| {
+    pub(super) fn bands_used(&self, posts: &LodAnchors) -> usize {
+        let passes = |(reach, post): (&f32, &super::anchors::LodAnchor)| {
             self.distances(post.at)[1] + post.margin as f32 >= reach * self.stretches[0] * self.standoff() * 0.99
         };
         self.ladder.reaches.iter().zip(&posts.all).rposition(passes).map_or(1, |last| last + 2)
@@ -171,8 +177,13 @@ impl Lot {
     /// Calls `take` with each entry, the number of each of its rungs that starts within `bands` and that it may be drawn
     /// with, and its span there.
     #[inline]
-    pub(super) fn select<'a>(&'a self, posts: &Posts, bands: usize, mut take: impl FnMut(&'a Entry, usize, Span)) {
-        let Ladder { reaches, rungs, swaps, lens, .. } = &self.ladder;
+    pub(super) fn select<'a>(
+        &'a self,
+        posts: &LodAnchors,
+        bands: usize,
+        mut take: impl FnMut(&'a PackedInstance, usize, Span),
+    ) {
+        let LodChain { reaches, rungs, swaps, lens, .. } = &self.ladder;
         let places = posts.all.map(|post| (post.at - self.origin).as_vec3());
         let margins = posts.all.map(|post| if *swaps { post.margin as f32 * lens.node_scale } else { 0.0 });
         let (metres, squared) = (lens.metres(), lens.node_scale * lens.node_scale);
@@ -194,7 +205,7 @@ impl Lot {
                 let is_sure = edge >= entry.end || is_within(band, edge - margins[band]);
                 edges[band + 1] = if is_sure { edges[band + 2] } else { edge.min(edges[band + 2]) };
             }
-            for (number, Rung { bands: [first, last], .. }) in rungs.iter().enumerate() {
+            for (number, LodDraw { bands: [first, last], .. }) in rungs.iter().enumerate() {
                 let span = Span { near: edges[*first], far: edges[last + 1], end: entry.end };
                 if span.near < span.far && *first < bands {
                     take(entry, number, span);

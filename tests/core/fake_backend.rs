@@ -1,4 +1,4 @@
-//! A stage with no engine, whose clock moves only when a step is charged to it.
+//! A backend with no engine, whose clock moves only when a step is charged to it.
 
 use std::cell::Cell as Mutable;
 use std::collections::BTreeMap;
@@ -7,11 +7,10 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 use strewn_geometry::{Hash, Rect};
-use strewn_scatter::gather::{Batch, MAX_BATCH};
+use strewn_runtime::{Clock, Costs, Frame, JobPool, Task, Work};
+use strewn_scatter::batching::{Batch, MAX_BATCH};
 use strewn_scatter::parts::Part;
-use strewn_scatter::stream::{
-    Built, Cell, Clock, Follows, Frame, Rings, Source, Stage, Streamer, Task, TrackSpec, Viewers, Work, Workers,
-};
+use strewn_scatter::stream::{Backend, Built, Cell, Follows, Rings, Source, Streamer, TrackSpec, Viewers};
 
 #[derive(Clone, Default)]
 pub struct FakeClock {
@@ -82,12 +81,12 @@ pub fn token_track(key: u32, follows: Follows, rings: Rings) -> TrackSpec<Token>
     }
 }
 
-pub struct FakeStage<P> {
+pub struct FakeBackend<P> {
     pub clock: FakeClock,
     /// Each part that is up, and whether it is shown.
     pub parts: BTreeMap<u64, (P, bool)>,
-    /// Parts raised since the start. It is also the next handle.
-    pub raised: u64,
+    /// Parts created since the start. It is also the next handle.
+    pub created: u64,
     /// Steps take between these two multiples of the streamer's first guess.
     pub slowness: [f32; 2],
     /// Raising takes this many times longer again.
@@ -95,14 +94,14 @@ pub struct FakeStage<P> {
     luck: Hash,
 }
 
-impl<P> FakeStage<P> {
+impl<P> FakeBackend<P> {
     fn charge(&mut self, micros: f64) {
         self.luck = self.luck.with(0);
         self.clock.time.update(|time| time + micros * f64::from(self.luck.between(self.slowness[0], self.slowness[1])));
     }
 }
 
-impl<P: Weighed> Stage for FakeStage<P> {
+impl<P: Weighed> Backend for FakeBackend<P> {
     type Part = P;
     type Handle = u64;
 
@@ -114,26 +113,26 @@ impl<P: Weighed> Stage for FakeStage<P> {
         unreachable!("nothing needs uploading");
     }
 
-    fn raise_work(&self, part: &P) -> Work {
+    fn create_work(&self, part: &P) -> Work {
         part.work()
     }
 
-    fn raise(&mut self, part: &P) -> u64 {
+    fn create_hidden(&mut self, part: &P) -> u64 {
         self.charge(part.work().guess() * self.batch_slowness);
-        self.raised += 1;
-        self.parts.insert(self.raised, (part.clone(), false));
-        self.raised
+        self.created += 1;
+        self.parts.insert(self.created, (part.clone(), false));
+        self.created
     }
 
-    fn switch_work(&self, handle: &u64) -> Work {
+    fn set_shown_work(&self, handle: &u64) -> Work {
         match self.parts[handle].0.work() {
             Work(Task::Body, shapes) => Work(Task::Enter, shapes),
             _ => Work(Task::Show, 1),
         }
     }
 
-    fn switch(&mut self, handle: &u64, shown: bool) {
-        let work = self.switch_work(handle);
+    fn set_shown(&mut self, handle: &u64, shown: bool) {
+        let work = self.set_shown_work(handle);
         self.charge(work.guess() - Work(work.0, 0).guess());
         assert_ne!(std::mem::replace(&mut self.parts.get_mut(handle).unwrap().1, shown), shown);
     }
@@ -148,36 +147,49 @@ impl<P: Weighed> Stage for FakeStage<P> {
     }
 }
 
-/// A streamer on a fake stage.
+/// A streamer on a fake backend.
 pub struct Rig<P: Weighed> {
-    pub streamer: Streamer<FakeStage<P>>,
-    pub stage: FakeStage<P>,
+    pub streamer: Streamer<FakeBackend<P>>,
+    pub backend: FakeBackend<P>,
     pub viewers: Viewers,
     /// In microseconds.
     pub budget: f64,
     /// How many jobs are run on this thread after each frame.
     pub jobs_a_frame: usize,
+    costs: Costs,
+    /// Last, so that jobs are cancelled before its threads are joined.
+    _pool: JobPool,
 }
 
 impl<P: Weighed> Rig<P> {
-    pub fn new(workers: Workers, budget: f64) -> Self {
-        let stage = FakeStage {
+    /// With no `threads`, jobs wait for `jobs_a_frame`.
+    pub fn new(threads: usize, budget: f64) -> Self {
+        let pool = JobPool::new(threads);
+        let backend = FakeBackend {
             clock: FakeClock::default(),
             parts: BTreeMap::new(),
-            raised: 0,
+            created: 0,
             slowness: [1.0; 2],
             batch_slowness: 1.0,
             luck: Hash::new(0),
         };
-        Self { streamer: Streamer::new(workers), stage, viewers: Viewers::default(), budget, jobs_a_frame: 0 }
+        Self {
+            streamer: Streamer::new(pool.queue(threads)),
+            backend,
+            viewers: Viewers::default(),
+            budget,
+            jobs_a_frame: 0,
+            costs: Costs::default(),
+            _pool: pool,
+        }
     }
 
     /// Runs one frame, and gives the microseconds that it took.
     pub fn frame(&mut self) -> f64 {
-        let clock = self.stage.clock.clone();
-        let mut frame = Frame::begin(&clock, self.budget);
-        self.streamer.update(&self.viewers, &mut self.stage, &mut frame);
-        (0..self.jobs_a_frame).take_while(|_| self.streamer.workers().run_next()).count();
+        let clock = self.backend.clock.clone();
+        let mut frame = Frame::begin(&clock, &mut self.costs, self.budget);
+        self.streamer.update(&self.viewers, &mut self.backend, &mut frame);
+        (0..self.jobs_a_frame).take_while(|_| self.streamer.jobs().run_next()).count();
         frame.elapsed()
     }
 
@@ -194,9 +206,9 @@ impl<P: Weighed> Rig<P> {
         panic!("it never settled: {:?}", self.streamer.counts());
     }
 
-    /// The parts that are shown, in the order that they were raised.
+    /// The parts that are shown, in the order that they were created.
     pub fn shown(&self) -> impl Iterator<Item = &P> {
-        self.stage.parts.values().filter(|(_, shown)| *shown).map(|(part, _)| part)
+        self.backend.parts.values().filter(|(_, shown)| *shown).map(|(part, _)| part)
     }
 }
 
@@ -205,7 +217,7 @@ pub const SOLID: u32 = 0;
 
 /// Collision, a layer of four rings and a layer of one, with jobs run by hand.
 pub fn token_rig(budget: f64) -> Rig<Token> {
-    let mut rig = Rig::new(Workers::manual(), budget);
+    let mut rig = Rig::new(0, budget);
     let rings = strewn_tests::rings();
     rig.streamer.set_tracks(Follows::Sources, vec![token_track(SOLID, Follows::Sources, rings.up_to(128.0))]);
     rig.streamer.set_tracks(

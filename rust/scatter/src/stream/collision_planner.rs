@@ -1,10 +1,11 @@
 //! Plans the cells round the collision sources, one source a step, so that any number of them fits the budget.
 
 use std::collections::{BTreeMap, BTreeSet};
+use strewn_runtime::Priority;
 
 use super::Cell;
+use super::context::StreamContext;
 use super::track::{Source, Swap, Track, Viewers};
-use super::yard::Yard;
 
 /// Farther than any cell that is wanted.
 const LAST: f64 = 1e9;
@@ -18,13 +19,13 @@ struct Claim {
 
 /// Which sources want which cells.
 #[derive(Default)]
-pub(super) struct Claims {
+pub(super) struct CollisionPlanner {
     by_source: BTreeMap<u64, Claim>,
     /// How many sources want each cell, and the most urgent that it has been.
-    by_cell: BTreeMap<Cell, (usize, u64)>,
+    by_cell: BTreeMap<Cell, (usize, Priority)>,
 }
 
-impl Claims {
+impl CollisionPlanner {
     pub fn invalidate(&mut self) {
         self.by_source.values_mut().for_each(|claim| claim.planned_for = None);
     }
@@ -52,44 +53,56 @@ impl Claims {
         track: &mut Track<P, H>,
         id: u64,
         source: Option<Source>,
-        yard: &mut Yard<H>,
+        context: &mut StreamContext<H>,
     ) {
         let Claim { planned_for, cells: old } = self.by_source.remove(&id).unwrap_or_default();
         // After a jump, what is left behind can wait until the new place is solid.
         let has_jumped = planned_for.zip(source).is_some_and(|(then, now)| then.at.distance(now.at) > now.reach * 2.0);
-        let hiding = track.spec.urgency(has_jumped.then_some(LAST));
+        let hiding = track.spec.priority(has_jumped.then_some(LAST));
         if let Some(Source { at, reach }) = source {
             let wanted = track.spec.cells_round(at, reach.min(track.spec.rings.reach()), |cell| old.contains(cell));
             let cells: BTreeSet<Cell> = wanted.filter(|_| reach > 0.0).collect();
             for &cell in &cells {
-                self.claim(track, cell, track.spec.urgency(Some(track.spec.rings.rect(cell).distance(at))), yard);
+                self.claim(track, cell, track.spec.priority(Some(track.spec.rings.rect(cell).distance(at))), context);
             }
             self.by_source.insert(id, Claim { planned_for: source, cells });
         }
-        old.into_iter().for_each(|cell| self.release(track, cell, hiding, yard));
+        old.into_iter().for_each(|cell| self.release(track, cell, hiding, context));
     }
 
-    fn claim<P: Send + 'static, H>(&mut self, track: &mut Track<P, H>, cell: Cell, urgency: u64, yard: &mut Yard<H>) {
-        let (count, soonest) = self.by_cell.entry(cell).or_insert((0, track.spec.urgency(None)));
+    fn claim<P: Send + 'static, H>(
+        &mut self,
+        track: &mut Track<P, H>,
+        cell: Cell,
+        priority: Priority,
+        context: &mut StreamContext<H>,
+    ) {
+        let (count, soonest) = self.by_cell.entry(cell).or_insert((0, track.spec.priority(None)));
         track.swaps.remove(&(*soonest, cell));
-        track.swaps.remove(&(track.spec.urgency(Some(LAST)), cell));
-        *soonest = if *count == 0 { urgency } else { urgency.min(*soonest) };
+        track.swaps.remove(&(track.spec.priority(Some(LAST)), cell));
+        *soonest = if *count == 0 { priority } else { priority.min(*soonest) };
         *count += 1;
         let shown = track.shown.get(&cell);
         if shown.is_none_or(|shown| shown.stale) {
             let swap = Swap { hide: shown.map(|_| cell).into_iter().collect(), show: vec![cell] };
-            track.schedule((*soonest, cell), swap, yard);
+            track.schedule((*soonest, cell), swap, context);
         }
     }
 
-    fn release<P: Send + 'static, H>(&mut self, track: &mut Track<P, H>, cell: Cell, hiding: u64, yard: &mut Yard<H>) {
-        let (count, urgency) = self.by_cell.get_mut(&cell).expect("it was claimed");
+    fn release<P: Send + 'static, H>(
+        &mut self,
+        track: &mut Track<P, H>,
+        cell: Cell,
+        hiding: Priority,
+        context: &mut StreamContext<H>,
+    ) {
+        let (count, priority) = self.by_cell.get_mut(&cell).expect("it was claimed");
         *count -= 1;
         if *count > 0 {
             return;
         }
-        track.swaps.remove(&(*urgency, cell));
-        track.cancel(cell..=cell, |_| true, yard);
+        track.swaps.remove(&(*priority, cell));
+        track.cancel(cell..=cell, |_| true, context);
         self.by_cell.remove(&cell);
         if track.shown.contains_key(&cell) {
             track.hide_in_turn(cell, hiding);

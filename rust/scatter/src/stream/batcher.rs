@@ -6,11 +6,11 @@ use std::sync::Arc;
 use glam::DVec3;
 use strewn_geometry::LazyPiece;
 use strewn_geometry::lamps::Lamps;
+use strewn_runtime::{Cancel, Frame, JobHandle, OutOfTime, Priority, Task, Work};
 
-use super::workers::SWIFT;
-use super::yard::Yard;
-use super::{Cancel, Costs, Frame, JobHandle, OutOfTime, Stage, Task, Work};
-use crate::gather::{BatchKey, Gathered, Lot, Order, Posts};
+use super::Backend;
+use super::context::StreamContext;
+use crate::batching::{BatchJob, BatchKey, Gathered, InstanceGroup, LodAnchors};
 
 /// While more cells are on their way, new lots wait for this many frames, unless they double their family.
 const PATIENCE: u64 = 12;
@@ -35,20 +35,20 @@ struct Coming<P, H> {
     /// One for each of the first parts: stood up, but hidden.
     handles: Vec<H>,
     /// The frame in which the last of those was.
-    raised_in: u64,
-    changed: Arc<Vec<Arc<Lot>>>,
+    created_in: u64,
+    changed: Arc<Vec<Arc<InstanceGroup>>>,
     lamps: Arc<Lamps>,
 }
 
 struct Family<P, H> {
-    lots: Arc<Vec<Arc<Lot>>>,
+    lots: Arc<Vec<Arc<InstanceGroup>>>,
     /// Those that have come or gone since the last order.
-    changed: Vec<Arc<Lot>>,
+    changed: Vec<Arc<InstanceGroup>>,
     /// The frame of the first of them.
     changed_in: u64,
     /// How many pieces it has, and how many it had at the last order.
     pieces: [usize; 2],
-    posts: Posts,
+    posts: LodAnchors,
     shown: Vec<Shown<H>>,
     /// The lamps that `shown` is split for.
     lamps: Arc<Lamps>,
@@ -63,19 +63,19 @@ impl<P, H> Default for Family<P, H> {
 }
 
 impl<P: Send + 'static, H> Family<P, H> {
-    fn order(&mut self, eye: DVec3, lamps: &Arc<Lamps>) -> Order {
+    fn order(&mut self, eye: DVec3, lamps: &Arc<Lamps>) -> BatchJob {
         self.pieces[1] = self.pieces[0];
         let (changed, shown) = (std::mem::take(&mut self.changed).into(), self.shown.iter().map(|own| own.key));
         let lamps = [self.lamps.clone(), lamps.clone()];
-        Order { lots: self.lots.clone(), changed, posts: self.posts, eye, shown: shown.collect(), lamps }
+        BatchJob { lots: self.lots.clone(), changed, posts: self.posts, eye, shown: shown.collect(), lamps }
     }
 
-    fn abandon(&mut self, yard: &mut Yard<H>) {
+    fn abandon(&mut self, context: &mut StreamContext<H>) {
         let Some(Coming { job, gathered, parts, handles, changed, .. }) = self.coming.take() else { return };
         self.changed.extend(changed.iter().cloned());
-        yard.litter.extend(handles);
+        context.pending_free.extend(handles);
         job.iter().for_each(JobHandle::cancel);
-        yard.workers.discard((job, gathered, parts));
+        context.jobs.discard((job, gathered, parts));
     }
 
     /// Whether `gathered` replaces a batch.
@@ -84,23 +84,23 @@ impl<P: Send + 'static, H> Family<P, H> {
     }
 
     /// Shows `handles`, which are those of `gathered`, and hides what they replace.
-    fn switch<S: Stage<Handle = H>>(
+    fn set_shown<S: Backend<Handle = H>>(
         &mut self,
         gathered: &Gathered,
         handles: Vec<H>,
-        stage: &mut S,
-        yard: &mut Yard<H>,
+        backend: &mut S,
+        context: &mut StreamContext<H>,
     ) {
         let goes = Self::goes(gathered);
         for old in self.shown.extract_if(.., |shown| goes(shown)) {
-            stage.switch(&old.handle, false);
-            yard.litter.push(old.handle);
+            backend.set_shown(&old.handle, false);
+            context.pending_free.push(old.handle);
         }
         for shown in &mut self.shown {
             shown.key = gathered.kept(shown.key.digest).unwrap_or(shown.key);
         }
         for (handle, (key, piece)) in handles.into_iter().zip(&gathered.new) {
-            stage.switch(&handle, true);
+            backend.set_shown(&handle, true);
             self.shown.push(Shown { handle, key: *key, _piece: piece.clone() });
         }
         self.posts = gathered.posts;
@@ -108,7 +108,7 @@ impl<P: Send + 'static, H> Family<P, H> {
 }
 
 /// Every family that has lots or batches.
-pub(super) struct Gatherer<P, H> {
+pub(super) struct Batcher<P, H> {
     families: BTreeMap<Key, Family<P, H>>,
     /// Those that have something coming, oldest first, so that none is starved.
     queue: VecDeque<Key>,
@@ -119,17 +119,18 @@ pub(super) struct Gatherer<P, H> {
     frame: u64,
 }
 
-impl<P, H> Default for Gatherer<P, H> {
+impl<P, H> Default for Batcher<P, H> {
     fn default() -> Self {
         let (families, queue, lamps) = Default::default();
         Self { families, queue, eye: DVec3::ZERO, lamps, is_current: true, frame: 0 }
     }
 }
 
-impl<P: From<crate::gather::Batch> + Send + 'static, H> Gatherer<P, H> {
+impl<P: From<crate::batching::Batch> + Send + 'static, H> Batcher<P, H> {
     /// Takes away the lots of cells that have gone, and adds those of cells that have come.
-    pub fn restock(&mut self, gone: &[Arc<Lot>], come: &[Arc<Lot>]) {
-        let is_new = |lot: &Lot, others: &[Arc<Lot>]| others.iter().all(|other| other.digest != lot.digest);
+    pub fn restock(&mut self, gone: &[Arc<InstanceGroup>], come: &[Arc<InstanceGroup>]) {
+        let is_new =
+            |lot: &InstanceGroup, others: &[Arc<InstanceGroup>]| others.iter().all(|other| other.digest != lot.digest);
         for (lot, has_come) in gone.iter().map(|lot| (lot, false)).chain(come.iter().map(|lot| (lot, true))) {
             let family = self.families.entry(lot.family).or_default();
             let lots = Arc::make_mut(&mut family.lots);
@@ -171,12 +172,6 @@ impl<P: From<crate::gather::Batch> + Send + 'static, H> Gatherer<P, H> {
         changed.map(|lot| lot.level_distance(eye)).fold(f64::INFINITY, f64::min)
     }
 
-    /// Gives up whatever is not shown yet. It is ordered again.
-    pub fn abandon(&mut self, yard: &mut Yard<H>) {
-        self.families.values_mut().for_each(|family| family.abandon(yard));
-        (self.is_current, self.queue) = (false, VecDeque::new());
-    }
-
     pub fn is_settled(&self, eye: Option<DVec3>) -> bool {
         let eye = eye.unwrap_or(self.eye);
         let is_done = |family: &Family<P, H>| family.changed.is_empty() && family.posts.strayed_from(eye) == 0;
@@ -189,8 +184,8 @@ impl<P: From<crate::gather::Batch> + Send + 'static, H> Gatherer<P, H> {
         &mut self,
         eye: Option<DVec3>,
         is_loading: impl Fn(u8) -> bool,
-        yard: &mut Yard<H>,
-        (costs, frame): (&mut Costs, &mut Frame),
+        context: &mut StreamContext<H>,
+        frame: &mut Frame,
     ) -> Result<(), OutOfTime> {
         let eye = eye.unwrap_or(self.eye);
         if std::mem::replace(&mut self.eye, eye) == eye && self.is_current {
@@ -209,13 +204,14 @@ impl<P: From<crate::gather::Batch> + Send + 'static, H> Gatherer<P, H> {
                 is_current &= family.changed.is_empty();
                 continue;
             }
-            frame.spend(costs, Work(Task::Order, family.shown.len()), || {
+            frame.spend(Work(Task::Submit, family.shown.len()), || {
                 let order = family.order(eye, &self.lamps);
                 let (changed, lamps) = (order.changed.clone(), self.lamps.clone());
                 // After collision, and before any cell that is drawn.
-                let job = yard.workers.submit(SWIFT, move |cancel| order.fill(cancel));
+                let job = context.jobs.submit(Priority::BATCH, move |cancel| order.fill(cancel));
                 let (gathered, parts, handles) = Default::default();
-                family.coming = Some(Coming { job: Some(job), gathered, parts, handles, raised_in: 0, changed, lamps });
+                family.coming =
+                    Some(Coming { job: Some(job), gathered, parts, handles, created_in: 0, changed, lamps });
                 self.queue.push_back(key);
             })?;
         }
@@ -224,11 +220,11 @@ impl<P: From<crate::gather::Batch> + Send + 'static, H> Gatherer<P, H> {
     }
 
     /// Stands up and shows what workers have gathered.
-    pub fn advance<S: Stage<Part = P, Handle = H>>(
+    pub fn advance<S: Backend<Part = P, Handle = H>>(
         &mut self,
-        stage: &mut S,
-        yard: &mut Yard<H>,
-        (costs, frame): (&mut Costs, &mut Frame),
+        backend: &mut S,
+        context: &mut StreamContext<H>,
+        frame: &mut Frame,
     ) -> Result<(), OutOfTime> {
         let mut turn = 0;
         while let Some(key) = self.queue.get(turn) {
@@ -242,24 +238,24 @@ impl<P: From<crate::gather::Batch> + Send + 'static, H> Gatherer<P, H> {
                     }
                     Some(Ok(made)) => (coming.gathered, coming.parts) = made,
                     // What was shown stays, and is not gathered again until its lots change.
-                    Some(Err(_)) => yard.failed += 1,
+                    Some(Err(_)) => context.failed += 1,
                 }
                 coming.job = None;
             }
             while let Some(part) = coming.parts.get(coming.handles.len()) {
-                coming.handles.push(yard.raise(part, stage, costs, frame)?);
-                coming.raised_in = self.frame;
+                coming.handles.push(context.create_hidden(part, backend, frame)?);
+                coming.created_in = self.frame;
             }
-            if stage.needs_a_frame_hidden() && coming.raised_in == self.frame {
+            if backend.needs_a_frame_hidden() && coming.created_in == self.frame {
                 turn += 1;
                 continue;
             }
             let switches = family.shown.iter().filter(|shown| Family::<P, H>::goes(&coming.gathered)(shown)).count();
-            frame.spend(costs, Work(Task::Show, switches + coming.handles.len()), || {
+            frame.spend(Work(Task::Show, switches + coming.handles.len()), || {
                 let Coming { gathered, parts, handles, changed, lamps, .. } =
                     family.coming.take().expect("it was there above");
-                family.switch(&gathered, handles, stage, yard);
-                yard.workers.discard((gathered, parts, changed, std::mem::replace(&mut family.lamps, lamps)));
+                family.set_shown(&gathered, handles, backend, context);
+                context.jobs.discard((gathered, parts, changed, std::mem::replace(&mut family.lamps, lamps)));
             })?;
             if family.lots.is_empty() && family.changed.is_empty() && family.shown.is_empty() {
                 self.families.remove(key);
@@ -271,17 +267,22 @@ impl<P: From<crate::gather::Batch> + Send + 'static, H> Gatherer<P, H> {
     }
 
     /// Gathers the families of `lots`, on this thread and whatever the budget, if their lots have changed.
-    pub fn gather_now<S: Stage<Part = P, Handle = H>>(&mut self, lots: &[Arc<Lot>], stage: &mut S, yard: &mut Yard<H>) {
+    pub fn gather_now<S: Backend<Part = P, Handle = H>>(
+        &mut self,
+        lots: &[Arc<InstanceGroup>],
+        backend: &mut S,
+        context: &mut StreamContext<H>,
+    ) {
         for lot in lots {
             let Some(family) = self.families.get_mut(&lot.family) else { continue };
             if !family.changed.iter().any(|changed| Arc::ptr_eq(changed, lot)) {
                 continue;
             }
-            family.abandon(yard);
+            family.abandon(context);
             self.queue.retain(|key| *key != lot.family);
             let (gathered, parts) = family.order(self.eye, &self.lamps).fill(&Cancel::default());
-            let handles = parts.iter().map(|part| super::urgent::raise_now(part, stage)).collect();
-            family.switch(&gathered, handles, stage, yard);
+            let handles = parts.iter().map(|part| super::updates::create_now(part, backend)).collect();
+            family.set_shown(&gathered, handles, backend, context);
             family.lamps = self.lamps.clone();
         }
     }

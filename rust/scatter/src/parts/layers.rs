@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use strewn_geometry::{LazyPiece, Material};
+use strewn_runtime::Cancel;
 
 use super::lens::{end_distance, spread};
 use super::{Lens, Part};
-use crate::gather::{Entry, Ladder, Lot, MAX_LEVELS, Role, Rung};
+use crate::batching::{InstanceGroup, LodChain, LodDraw, MAX_LEVELS, PackedInstance, Role};
 use crate::place::{Candidate, Choice, Placed, Placer};
 use crate::rules::{Layer, Rule};
-use crate::stream::{Built, Cancel, Cell, Follows, Rings, TerrainDependency, TrackSpec};
+use crate::stream::{Built, Cell, Follows, Rings, TerrainDependency, TrackSpec};
 
 /// Within this many metres, no quality setting hides a blocking piece.
 const ALWAYS_SEEN: f32 = 100.0;
@@ -119,7 +120,7 @@ impl Drawing {
         let is_whole = inner == 0.0 && self.lens.quality == 1.0;
         let pieces = self.placer.place(self.layer, rect, cancel, |candidate| is_whole || self.end(candidate) > inner);
 
-        let mut lots = std::collections::BTreeMap::<Kind, Vec<Entry>>::new();
+        let mut lots = std::collections::BTreeMap::<Kind, Vec<PackedInstance>>::new();
         for placed in &pieces {
             let Placed { candidate, meat, .. } = placed;
             let (end, stretch) = (self.end(candidate) * self.lens.metres(), candidate.scale * spread(candidate));
@@ -127,7 +128,7 @@ impl Drawing {
             let kind =
                 Kind { family: self.families[candidate.rule], variant: candidate.variant, meat, part: Share::All };
             let mut add = |part, placed: &Placed, stretch| {
-                lots.entry(Kind { part, ..kind }).or_default().push(Entry::new(placed, origin, stretch, end));
+                lots.entry(Kind { part, ..kind }).or_default().push(PackedInstance::new(placed, origin, stretch, end));
             };
             let Some((understudy, from)) = self.understudy(placed) else {
                 add(Share::All, placed, stretch);
@@ -141,7 +142,7 @@ impl Drawing {
         }
         let lots = lots.into_iter().map(|(kind, entries)| {
             let family = (self.layer().key, self.layer().rules[kind.family].key);
-            Arc::new(Lot::new(family, cell, origin, self.ladder(kind), entries))
+            Arc::new(InstanceGroup::new(family, cell, origin, self.ladder(kind), entries))
         });
         Built { parts: Vec::new(), lots: lots.collect(), pieces: pieces.len() }
     }
@@ -172,7 +173,7 @@ impl Drawing {
         levels[..levels.len().min(MAX_LEVELS) - 1].iter().map(move |level| level.reach * detail)
     }
 
-    fn ladder(&self, kind: Kind) -> Ladder {
+    fn ladder(&self, kind: Kind) -> LodChain {
         let rule = &self.layer().rules[kind.family];
         let stage = rule.variants[kind.variant].with_meat(kind.meat.into());
         let own = if kind.meat == 2 { &rule.variants[kind.variant] } else { stage };
@@ -195,19 +196,19 @@ impl Drawing {
         if let Some(variant) = kind.variant.checked_rem(self.far_variants(rule)) {
             // A shadow has no colour, so it can be left to an understudy a level sooner, and at any stage.
             let piece = rule.variants[variant].with_meat(if kind.meat == 3 { 3.0 } else { 0.0 });
-            let is_far = |rung: &&mut Rung| rung.role == Role::Shadow && rung.level + 1 >= reaches.len().max(3);
+            let is_far = |rung: &&mut LodDraw| rung.role == Role::Shadow && rung.level + 1 >= reaches.len().max(3);
             if piece.get().levels.len() == own.get().levels.len() {
                 rungs.iter_mut().filter(is_far).for_each(|rung| rung.piece = piece.clone());
             }
         }
-        Ladder { margins: self.margins(rule, &reaches), reaches, rungs, swaps: swaps(own), lens: self.lens }
+        LodChain { margins: self.margins(rule, &reaches), reaches, rungs, swaps: swaps(own), lens: self.lens }
     }
 
     /// A rung for each of that many levels, and one for each level that casts for others.
-    fn rungs(&self, piece: &Arc<LazyPiece>, levels: usize) -> Vec<Rung> {
+    fn rungs(&self, piece: &Arc<LazyPiece>, levels: usize) -> Vec<LodDraw> {
         let (built, shadows) = (piece.get(), self.layer().view.shadows);
         let casts_alone = |level: usize| shadows && built.casts_alone(level);
-        let rung = |level, role, bands| Rung { piece: piece.clone(), level, role, bands };
+        let rung = |level, role, bands| LodDraw { piece: piece.clone(), level, role, bands };
         let bands: Vec<usize> = (0..levels).collect();
         let seen =
             bands.iter().map(|&band| rung(band, if casts_alone(band) { Role::Both } else { Role::Seen }, [band; 2]));

@@ -1,0 +1,156 @@
+//! Calls every node once a frame, with its turn at the one main-thread budget.
+//!
+//! It runs on the tree's `process_frame` signal, so a script on a node keeps its own `_process`, and a pause does not stop it.
+//! A node that should stop in a pause checks `can_process` itself.
+
+use std::any::TypeId;
+use std::cell::RefCell;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use godot::classes::notify::Node3DNotification as Notification;
+use godot::classes::{Engine, Os, ProjectSettings};
+use godot::prelude::*;
+use strewn_runtime::{Costs, Frame, Scheduler};
+
+/// The project setting that turns all drawing off.
+const DRAWING_SETTING: &str = "strewn/drawing/enabled";
+
+type Update = Arc<dyn Fn(&mut Frame) + Send + Sync>;
+type Clients = Scheduler<i64, TypeId, Update>;
+
+static IS_DRAWING: AtomicBool = AtomicBool::new(true);
+
+/// The state of the frame loop, which only the main thread has.
+#[derive(Default)]
+struct FrameLoop {
+    costs: Costs,
+    order: Vec<i64>,
+}
+
+thread_local! {
+    static FRAME_LOOP: RefCell<FrameLoop> = RefCell::default();
+    static CONNECTION: RefCell<Option<(InstanceId, Callable)>> = const { RefCell::new(None) };
+}
+
+/// The lock is never held while a client runs.
+fn clients() -> MutexGuard<'static, Clients> {
+    static CLIENTS: Mutex<Clients> = Mutex::new(Scheduler::new());
+    CLIENTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Whether [`notified`] needs a notification. Some others come while the node cannot be borrowed.
+pub fn heeds(what: Notification) -> bool {
+    matches!(what, Notification::ENTER_TREE | Notification::EXIT_TREE)
+}
+
+/// Has `update` called in each frame while `node` is in the tree. Pass it each notification that it [`heeds`].
+pub fn notified<T: Inherits<Node>>(what: Notification, node: &Gd<T>, update: fn(Gd<T>, &mut Frame)) {
+    if what == Notification::ENTER_TREE {
+        add(node, update);
+    } else {
+        remove(node.instance_id());
+    }
+}
+
+/// Has `update` called in each frame until [`remove`]. The object is not borrowed during the call.
+pub fn add<T: GodotClass>(object: &Gd<T>, update: fn(Gd<T>, &mut Frame)) {
+    let id = object.instance_id();
+    let update = move |frame: &mut Frame| match Gd::try_from_instance_id(id) {
+        Ok(object) => update(object, frame),
+        Err(_) => remove(id),
+    };
+    clients().add(id.to_i64(), TypeId::of::<T>(), Arc::new(update));
+    if godot::init::is_main_thread() {
+        connect();
+    } else {
+        later(connect);
+    }
+}
+
+/// Undoes [`add`].
+pub fn remove(id: InstanceId) {
+    clients().remove(id.to_i64());
+}
+
+/// Stops a node's calls until [`wake`], so that an idle node costs nothing.
+pub fn sleep(id: InstanceId) {
+    clients().sleep(id.to_i64());
+}
+
+/// Has a sleeping node called again, from the next frame. Any thread may call this.
+pub fn wake(id: InstanceId) {
+    clients().wake(id.to_i64());
+}
+
+/// Sets the `frame_budget_ms` of a node that has been added. All nodes together spend at most the largest of these.
+pub fn set_budget(id: InstanceId, milliseconds: f64) {
+    clients().set_budget(id.to_i64(), milliseconds * 1000.0);
+}
+
+/// False on a dedicated server, and while the project setting is off. Nodes then make collision, but no mesh or texture.
+pub fn is_drawing() -> bool {
+    IS_DRAWING.load(Relaxed)
+}
+
+/// Calls `action` on the main thread once the current calls are over, when no node is borrowed.
+pub fn later(action: impl Fn() + Send + Sync + 'static) {
+    Callable::from_sync_fn("strewn_later", move |_: &[&Variant]| action()).call_deferred(&[]);
+}
+
+/// [`later`], with the node if it still exists.
+pub fn later_with<T: GodotClass>(id: InstanceId, action: fn(Gd<T>)) {
+    later(move || Gd::try_from_instance_id(id).into_iter().for_each(action));
+}
+
+/// Call when the library is loaded. A setting at its initial value is not written to the project's file.
+pub fn start() {
+    let mut settings = ProjectSettings::singleton();
+    if !settings.has_setting(DRAWING_SETTING) {
+        settings.set_setting(DRAWING_SETTING, &true.to_variant());
+    }
+    settings.set_initial_value(DRAWING_SETTING, &true.to_variant());
+    settings.set_as_basic(DRAWING_SETTING, true);
+    let is_enabled = settings.get_setting_with_override(DRAWING_SETTING).booleanize();
+    let is_wanted = is_enabled && !Os::singleton().has_feature("dedicated_server");
+    IS_DRAWING.store(is_wanted || Engine::singleton().is_editor_hint(), Relaxed);
+}
+
+/// Call before the library is unloaded.
+pub fn stop() {
+    if let Some((tree, callable)) = CONNECTION.take() {
+        let tree = Gd::<Object>::try_from_instance_id(tree);
+        tree.into_iter().for_each(|mut tree| tree.disconnect("process_frame", &callable));
+    }
+    *clients() = Scheduler::new();
+}
+
+fn connect() {
+    let tree = || Engine::singleton().get_main_loop().filter(|tree| tree.has_signal("process_frame"));
+    if let Some(mut tree) = CONNECTION.with_borrow(Option::is_none).then(tree).flatten() {
+        let callable = Callable::from_sync_fn("strewn_frame", |_: &[&Variant]| run_frame());
+        // By name, because in the editor gdext keeps a record of each `connect` for ever, and warns of it at exit.
+        tree.call("connect", vslice!["process_frame", callable]);
+        CONNECTION.set(Some((tree.instance_id(), callable)));
+    }
+}
+
+fn run_frame() {
+    FRAME_LOOP.with(|state| {
+        // A progress dialog in the editor runs frames from inside a call.
+        let Ok(mut state) = state.try_borrow_mut() else { return };
+        let (clock, FrameLoop { costs, order }) = (Instant::now(), &mut *state);
+        let budget = clients().begin_frame(order);
+        let mut frame = Frame::begin(&clock, costs, budget);
+        for &key in order.iter() {
+            let turn = clients().turn_of(key).map(|(update, budget)| (update.clone(), budget));
+            let Some((update, budget)) = turn else { continue };
+            frame.begin_turn(budget);
+            update(&mut frame);
+            if frame.steps() > 0 {
+                clients().note_served(key);
+            }
+        }
+    });
+}

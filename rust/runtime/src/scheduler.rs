@@ -1,0 +1,114 @@
+//! Shares one frame budget among all nodes, by round robin.
+//!
+//! Every awake client has a turn in every frame, but the first busy client may use up the budget. So that client goes last in
+//! the next frame. Clients are grouped by class, and the groups rotate in the same way. So a thousand single pieces
+//! together get the same share as one scatter.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The frame's budget in microseconds while no client states one.
+const DEFAULT_BUDGET: f64 = 1500.0;
+
+struct Client<G, T> {
+    group: G,
+    /// Its place in its group's order. Less is sooner.
+    place: u64,
+    data: T,
+}
+
+/// Clients with keys `K`, in groups `G`. Each holds a `T`, such as the function that runs its turn.
+pub struct Scheduler<K, G, T> {
+    clients: BTreeMap<K, Client<G, T>>,
+    /// Each group's awake clients, by place. The groups are in order.
+    groups: Vec<(G, BTreeSet<(u64, K)>)>,
+    budgets: BTreeMap<K, f64>,
+    places: u64,
+    /// The groups in which a client has run a step in this frame.
+    served: Vec<G>,
+}
+
+impl<K: Copy + Ord, G: Copy + Eq, T> Default for Scheduler<K, G, T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<K: Copy + Ord, G: Copy + Eq, T> Scheduler<K, G, T> {
+    /// With no clients.
+    pub const fn new() -> Self {
+        Self { clients: BTreeMap::new(), groups: Vec::new(), budgets: BTreeMap::new(), places: 0, served: Vec::new() }
+    }
+
+    /// Adds an awake client, in place of any with the same `key`.
+    pub fn add(&mut self, key: K, group: G, data: T) {
+        self.sleep(key);
+        if self.groups.iter().all(|(known, _)| *known != group) {
+            self.groups.push((group, BTreeSet::new()));
+        }
+        self.places += 1;
+        self.clients.insert(key, Client { group, place: self.places, data });
+        self.wake(key);
+    }
+
+    /// Removes a client and its budget.
+    pub fn remove(&mut self, key: K) {
+        self.sleep(key);
+        self.clients.remove(&key);
+        self.budgets.remove(&key);
+    }
+
+    fn awake_set(&mut self, key: K) -> Option<(&mut BTreeSet<(u64, K)>, (u64, K))> {
+        let client = self.clients.get(&key)?;
+        let (_, awake) = self.groups.iter_mut().find(|(group, _)| *group == client.group)?;
+        Some((awake, (client.place, key)))
+    }
+
+    /// Stops a client's turns until [`Self::wake`]. A sleeping client costs nothing in a frame.
+    pub fn sleep(&mut self, key: K) {
+        self.awake_set(key).map(|(awake, entry)| awake.remove(&entry));
+    }
+
+    /// Gives a client turns again, from the next frame.
+    pub fn wake(&mut self, key: K) {
+        self.awake_set(key).map(|(awake, entry)| awake.insert(entry));
+    }
+
+    /// Limits what a client spends in a frame, in microseconds.
+    pub fn set_budget(&mut self, key: K, budget: f64) {
+        if self.clients.contains_key(&key) {
+            self.budgets.insert(key, budget);
+        }
+    }
+
+    /// Starts a frame. It fills `order` with the awake clients, and returns the budget of the whole frame: the largest that
+    /// any client has set.
+    pub fn begin_frame(&mut self, order: &mut Vec<K>) -> f64 {
+        if let Some(first) = self.served.first().and_then(|first| self.groups.iter().position(|own| own.0 == *first)) {
+            self.groups[first..].rotate_left(1);
+        }
+        self.served.clear();
+        order.clear();
+        order.extend(self.groups.iter().flat_map(|(_, awake)| awake).map(|&(_, key)| key));
+        self.budgets.values().copied().reduce(f64::max).unwrap_or(DEFAULT_BUDGET)
+    }
+
+    /// A client's data and its own budget, unless it has been removed.
+    pub fn turn_of(&self, key: K) -> Option<(&T, f64)> {
+        Some((&self.clients.get(&key)?.data, self.budgets.get(&key).copied().unwrap_or(f64::INFINITY)))
+    }
+
+    /// Notes that a client has run a step in this frame.
+    pub fn note_served(&mut self, key: K) {
+        let Some(group) = self.clients.get(&key).map(|client| client.group) else { return };
+        if self.served.contains(&group) {
+            return;
+        }
+        self.served.push(group);
+        let was_awake = self.awake_set(key).is_some_and(|(awake, entry)| awake.remove(&entry));
+        self.places += 1;
+        self.clients.entry(key).and_modify(|client| client.place = self.places);
+        if was_awake {
+            self.wake(key);
+        }
+    }
+}
