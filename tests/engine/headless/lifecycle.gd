@@ -90,6 +90,7 @@ func test_a_scene_with_every_class_loads_in_the_background():
 	var own_tree = plant("oak", {custom_species = StrewnSpecies.new()})
 	scene.add_child(with(StrewnPiece3D.new(), {recipe = own_tree}))
 	scene.add_child(StrewnWind.new())
+	scene.add_child(StrewnBatches3D.new())
 	scene.set_meta("recipes", [stand_in(0), StrewnWallPiece.new()])
 	var far = Vector3(0, 0, 300)
 	scene.add_child(with(StrewnRooms3D.new(), {copy_from = "home", position = far}))

@@ -133,6 +133,8 @@ func test_setting_the_same_value_rebuilds_nothing():
 
 func test_a_heightmap_reads_each_format_with_its_corners_in_place():
 	for format in [Image.FORMAT_RF, Image.FORMAT_RGBH, Image.FORMAT_L8, Image.FORMAT_RGBA8]:
+		if format in [Image.FORMAT_L8, Image.FORMAT_RGBA8]:
+			expect_error("image has 8 bits")
 		var image = Image.create_empty(3, 2, false, format)
 		image.set_pixel(2, 0, Color.WHITE)
 		image.generate_mipmaps()
