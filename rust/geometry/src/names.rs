@@ -41,6 +41,11 @@ pub fn find<'a, T>(field: &str, name: &str, choices: impl IntoIterator<Item = (&
     Err(UnknownName { field: field.into(), name, suggestion, known: known.join(", ") })
 }
 
+/// The names in a table of choices.
+pub fn names_of<'a, T>(choices: impl IntoIterator<Item = (&'a str, T)>) -> impl Iterator<Item = &'a str> {
+    choices.into_iter().map(|(name, _)| name)
+}
+
 /// Declares an enum whose values users write by name. `$field` is what errors call it.
 #[macro_export]
 macro_rules! named {

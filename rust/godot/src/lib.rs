@@ -12,6 +12,7 @@ mod servers;
 mod sources;
 #[allow(dead_code)]
 mod thread_snapshots;
+mod threads;
 mod untyped_properties;
 mod upload;
 

@@ -48,6 +48,12 @@ macro_rules! untyped {
 untyped!(List, AnyArray, VarArray::new().upcast_any_array());
 untyped!(Table, AnyDictionary, VarDictionary::new().upcast_any_dictionary());
 
+impl FromIterator<(Variant, Variant)> for Table {
+    fn from_iter<I: IntoIterator<Item = (Variant, Variant)>>(entries: I) -> Self {
+        Self(entries.into_iter().collect::<VarDictionary>().upcast_any_dictionary())
+    }
+}
+
 /// Physics or render layers. As in Godot's own nodes, they are the low 32 bits of any integer, so -1 is all of them.
 #[derive(Clone, Copy, Debug)]
 pub struct Layers(pub u32);

@@ -40,7 +40,7 @@ fn component(gizmo: Option<&Gd<EditorNode3DGizmo>>, id: i32) -> Option<(Gd<Strew
 
 /// The way out through one of its six faces, and which axis that is.
 fn outward(own: &StrewnRoomComponent, face: i32) -> (Vector3, Vector3) {
-    let (axis, turn) = (WAYS[(face / 2) as usize], own.read().place(0).matrix3);
+    let (axis, turn) = (WAYS[(face / 2) as usize], own.to_core().place(0).matrix3);
     let way = turn * convert::vec3(axis).as_dvec3() * if face % 2 == 0 { 1.0 } else { -1.0 };
     (convert::vector3(way.as_vec3()), axis)
 }
@@ -91,7 +91,7 @@ impl IEditorNode3DGizmoPlugin for StrewnRoomsGizmo {
         let (all, chosen) = (components(&node), node.bind().chosen);
         let (mut lines, mut handles) = ([(); 3].map(|()| Vec::new()), Vec::new());
         for (id, own) in (0..).step_by(HANDLES as usize).zip(all.iter().map(Gd::bind)) {
-            let read = own.read();
+            let read = own.to_core();
             lines[read.operation as usize].extend(read.edges().into_iter().map(|end| convert::vector3(end.as_vec3())));
             handles.push((own.position, id + MIDDLE));
             for (face, (way, axis)) in
@@ -118,7 +118,7 @@ impl IEditorNode3DGizmoPlugin for StrewnRoomsGizmo {
     }
 
     fn get_handle_name(&self, gizmo: Option<Gd<EditorNode3DGizmo>>, id: i32, _secondary: bool) -> GString {
-        component(gizmo.as_ref(), id).map(|(_, own)| GString::from(&own.bind().read().name)).unwrap_or_default()
+        component(gizmo.as_ref(), id).map(|(_, own)| GString::from(&own.bind().to_core().name)).unwrap_or_default()
     }
 
     fn get_handle_value(&self, gizmo: Option<Gd<EditorNode3DGizmo>>, id: i32, _secondary: bool) -> Variant {

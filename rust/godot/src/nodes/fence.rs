@@ -54,7 +54,7 @@ pub struct StrewnFence3D {
     seed: i64,
 
     /// Whose palette it has.
-    #[var(set, hint = ENUM, hint_string = &biome_names(), usage_flags = [DEFAULT])]
+    #[var(set, hint = ENUM, hint_string = &crate::properties::enum_hint(biome_names()), usage_flags = [DEFAULT])]
     #[init(val = "temperate".into())]
     biome: GString,
 

@@ -3,75 +3,63 @@
 use std::collections::BTreeSet;
 
 use godot::prelude::*;
+use strewn_macros::{properties};
 use strewn_geometry::Limit;
 use strewn_scatter::limits;
 use strewn_scatter::rules::{Layer, View};
 
 use super::rule::StrewnRule;
 use super::{Keyed, Watch, elements, give_keys};
-use crate::properties::setters;
 use crate::untyped_properties::List;
 
 /// A lattice of sites, and the rules that compete for them.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnLayer {
     /// What queries and messages call it. Renaming moves nothing.
-    #[export]
-    #[var(set = set_layer_name, get = get_layer_name)]
+    #[property(accessors = layer_name)]
     name: GString,
 
     /// Its permanent identity, which is part of each piece's id. Changing it lays the layer out anew.
     /// At 0, the next free key is given when the layer is added to a `StrewnRules`. Set it in layers that a script
     /// makes, so that an update which reorders them moves no piece.
-    #[export(range = (0.0, 63.0))]
-    #[var(set)]
+    #[property(range = limits::LAYER_KEY)]
     key: i64,
 
     /// The distance between sites. At density 1 a site holds at most one piece, anywhere in its square.
     /// Usual values are 48 for structures, 6 for trees and rocks, 3 for shrubs and 1.5 for clutter.
-    #[export(range = (0.25, 4096.0, 0.01, exp, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 6.0)]
+    #[property(default = 6.0, range = limits::SPACING, step = 0.01, exp, suffix = "m")]
     spacing: f64,
 
     /// Each is a `StrewnRule`. Their order does not matter.
-    #[var(set, hint = TYPE_STRING, hint_string = "24/17:StrewnRule", usage_flags = [DEFAULT])]
+    #[property(hint = TYPE_STRING("24/17:StrewnRule"))]
     rules: List,
 
     /// How many rules have been deleted from it, so that saves do not take a later rule for one of them.
-    #[var(set, usage_flags = [STORAGE])]
+    #[property(check = Limit::new(0.0, u32::MAX.into()), usage = STORAGE)]
     removed_rule_count: i64,
 
     /// Where its last pieces have eased out. At most 512 times `spacing`. At 0 it is placed and solid, but not drawn.
     #[export_group(name = "Drawing")]
-    #[export(range = (0.0, 16_384.0, 1.0, exp, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 128.0)]
+    #[property(default = 128.0, range = limits::VIEW_DISTANCE, step = 1.0, exp, suffix = "m")]
     view_distance: f64,
 
     /// Past this distance, pieces ease out one by one until only `far_share` of them is left.
-    #[export(range = (0.0, 16_384.0, 1.0, exp, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 320.0)]
+    #[property(default = 320.0, range = limits::VIEW_DISTANCE, step = 1.0, exp, suffix = "m")]
     thin_distance: f64,
 
     /// The share of pieces that is drawn as far as `view_distance`. Thinning never changes what is placed or solid.
-    #[export(range = (0.0, 1.0, 0.001))]
-    #[var(set)]
-    #[init(val = 1.0)]
+    #[property(default = 1.0, range = limits::UNIT, step = 0.001)]
     far_share: f64,
 
     /// At their last level of detail, the pieces of each rule are drawn with only this many of its variants, which saves
     /// draw calls. So are the shadows that plants cast with their last two. 0 is all of them.
-    #[export(range = (0.0, 64.0))]
-    #[var(set)]
+    #[property(range = limits::VARIANTS)]
     far_variants: i64,
 
     /// Whether its pieces cast shadows.
-    #[export]
-    #[var(set)]
-    #[init(val = true)]
+    #[property(default = true)]
     cast_shadows: bool,
 
     /// The keys that its rules had when they were last looked at.
@@ -79,26 +67,8 @@ pub struct StrewnLayer {
     base: Base<Resource>,
 }
 
-setters! {
-    impl StrewnLayer {
-        set_layer_name(name: GString);
-        set_key(key: i64) in limits::LAYER_KEY;
-        set_spacing(spacing: f64) in limits::SPACING;
-        set_rules(rules: List);
-        set_removed_rule_count(removed_rule_count: i64) in Limit::new(0.0, u32::MAX.into());
-        set_view_distance(view_distance: f64) in limits::VIEW_DISTANCE;
-        set_thin_distance(thin_distance: f64) in limits::VIEW_DISTANCE;
-        set_far_share(far_share: f64) in limits::UNIT;
-        set_far_variants(far_variants: i64) in limits::VARIANTS;
-        set_cast_shadows(cast_shadows: bool);
-    }
-
-    // Resource already has a get_name.
-    #[func]
-    fn get_layer_name(&self) -> GString {
-        self.name.clone()
-    }
-}
+#[godot_api]
+impl StrewnLayer {}
 
 impl StrewnLayer {
     pub(super) fn create(name: &str, spacing: f64, view_distance: f64) -> Gd<Self> {

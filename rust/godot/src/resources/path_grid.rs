@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use glam::IVec2;
 use godot::prelude::*;
+use strewn_macros::{properties};
 use strewn_tiles::Player;
 use strewn_tiles::paths::{self, Barrier, FlowField, PathGrid, Writer};
 
 use super::elements;
 use crate::convert::{ivec2, vector2i};
-use crate::properties::{Allows, OneOf, Passes, known, setters};
+use crate::properties::{OneOf, Passes};
 use crate::untyped_properties::List;
 
 /// Finds paths over tiles, in eight directions and across no blocked corner, through doors that open only for some players.
@@ -17,15 +18,23 @@ use crate::untyped_properties::List;
 /// Call `resize` first. Give it to any number of `StrewnWalls3D` nodes as their `path_grid`, and each keeps its walls and gates up
 /// to date in it. Their state and yours are kept apart, and a tile is passable only if all of them let the player through.
 /// Players are numbered from 0 to 23, and -1 is nobody. The same calls give the same paths on every machine.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = RefCounted)]
 pub struct StrewnPathGrid {
     /// The most tiles that one search may settle: 0 for no limit, or at least 128. With a limit, an order is split into shorter
     /// searches. It still arrives if any path exists, but by a way that may be longer.
-    #[var(set)]
+    #[property(check = Passes(is_node_cap), usage = NONE)]
     node_cap: i64,
 
     pub grid: PathGrid,
+}
+
+fn is_node_cap(&cap: &i64) -> Result<(), String> {
+    match cap {
+        0 => Ok(()),
+        _ => paths::NODE_CAP.allows("node_cap", &cap).map_err(|error| format!("{error}, or 0 for none")),
+    }
 }
 
 /// Reports an error as that of a `method`.
@@ -33,14 +42,8 @@ fn reported<T>(method: &str, outcome: Result<T, impl ToString>) -> Option<T> {
     outcome.inspect_err(|error| godot_error!("StrewnPathGrid.{method}: {}.", error.to_string())).ok()
 }
 
-setters! {
-    impl StrewnPathGrid {
-        set_node_cap(node_cap: i64) in Passes(|&cap: &i64| match cap {
-            0 => Ok(()),
-            _ => known(paths::NODE_CAP.check("node_cap", cap as f64)).map_err(|error| format!("{error}, or 0 for none")),
-        });
-    }
-
+#[godot_api]
+impl StrewnPathGrid {
     /// There is no door.
     #[constant]
     const DOOR_NONE: i64 = 0;

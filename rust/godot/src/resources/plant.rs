@@ -5,7 +5,9 @@ use std::sync::Arc;
 use glam::{IVec4, UVec4, Vec3};
 use godot::classes::{Image, Texture2D};
 use godot::prelude::*;
+use strewn_macros::{properties};
 use strewn_geometry::LazyPiece;
+use strewn_geometry::names::names_of;
 use strewn_kits::plant::picture::Picture;
 use strewn_kits::plant::{MeatForm, Plant, SPECIES, Species, limits};
 
@@ -14,67 +16,58 @@ use super::picture::KeptPicture;
 use super::recipe::{RecipeCache, RecipeSource, builders};
 use super::species::StrewnSpecies;
 use crate::convert;
-use crate::properties::{OneOf, Passes, ZeroOr, known, setters};
+use crate::properties::{ZeroOr};
 
 /// A tree or a plant: four levels of detail that move in the wind, and collision if it has a trunk.
 ///
 /// Show it with a `StrewnPiece3D`, scatter it as a variant of a `StrewnRule`, or call `build`.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnPlant {
     /// What it is, unless `custom_species` is set.
-    #[var(set, hint = ENUM, hint_string = &SPECIES.map(|(name, _)| name).join(","), usage_flags = [DEFAULT])]
-    #[init(val = "broad_tree".into())]
+    #[property(default = "broad_tree".into(), names = names_of(SPECIES))]
     species: GString,
 
     /// A species of your own.
-    #[export]
-    #[var(set)]
+    #[property]
     custom_species: Option<Gd<StrewnSpecies>>,
 
     /// Its width, its height above the ground, and its depth. An axis left at 0 has the species' own size. No axis
     /// may be more than 12 times another.
-    #[var(set, hint = RANGE, hint_string = "0,80,0.01,suffix:m", usage_flags = [DEFAULT])]
+    #[property(range = ZeroOr(limits::SIZE), step = 0.01, suffix = "m")]
     size: Vector3,
 
     /// Which of all such plants it is.
-    #[export]
-    #[var(set)]
+    #[property]
     seed: i64,
 
     /// Its stage. By 1, a quarter of its crown has yellowed and its foot is red. From 2 it has growths, and at 3 it
     /// takes its `meat_form`. Scatter raises it by the terrain's `meat` map.
-    #[export(range = (0.0, 3.0, 0.01))]
-    #[var(set)]
+    #[property(range = limits::MEAT, step = 0.01)]
     meat: f64,
 
     /// What it becomes at stage 3: one of the `MEAT_FORM_` constants.
-    #[export(enum = (Any, Spined, Thorn, Husk))]
-    #[var(set)]
+    #[property(choices = [Any, Spined, Thorn, Husk])]
     meat_form: i64,
 
     /// A picture of your own, laid out as `get_built_in_picture` is. It is square, of 256 to 4096 px, a power of two.
     /// Plants that share it share a material.
-    #[export]
-    #[var(set)]
+    #[property]
     picture: Option<Gd<Texture2D>>,
 
     /// The most triangles in each of its four levels, finest first. One left at 0 has the species' own budget.
     /// Raising the first gives more twigs, and more and finer sprays.
     #[export_group(name = "Cost")]
-    #[var(set, hint = RANGE, hint_string = "0,20000,1", usage_flags = [DEFAULT])]
+    #[property(range = ZeroOr(limits::BUDGET), step = 1.0)]
     budgets: Vector4i,
 
     /// Each level leaves its shadow to the one that is this much coarser, which is cheaper.
-    #[export(range = (0.0, 3.0))]
-    #[var(set)]
-    #[init(val = 1)]
+    #[property(default = 1, range = limits::LEVEL)]
     shadow_offset: i64,
 
     /// Coarser levels than this cast no shadow. At -1, none does.
-    #[export(range = (-1.0, 3.0))]
-    #[var(set)]
-    #[init(val = 2)]
+    #[property(default = 2, range = limits::LEVEL_OR_NONE)]
     last_shadow_level: i64,
 
     last: RecipeCache<Plant>,
@@ -82,20 +75,8 @@ pub struct StrewnPlant {
     base: Base<Resource>,
 }
 
-setters! {
-    impl StrewnPlant {
-        set_species(species: GString) in Passes(|name: &GString| known(Species::named(&name.to_string())));
-        set_custom_species(custom_species: Option<Gd<StrewnSpecies>>);
-        set_size(size: Vector3) in ZeroOr(limits::SIZE);
-        set_seed(seed: i64);
-        set_meat(meat: f64) in limits::MEAT;
-        set_meat_form(meat_form: i64) in OneOf(&["any", "spined", "thorn", "husk"]);
-        set_picture(picture: Option<Gd<Texture2D>>);
-        set_budgets(budgets: Vector4i) in ZeroOr(limits::BUDGET);
-        set_shadow_offset(shadow_offset: i64) in limits::LEVEL;
-        set_last_shadow_level(last_shadow_level: i64) in limits::LEVEL_OR_NONE;
-    }
-
+#[godot_api]
+impl StrewnPlant {
     /// One of the other three, by its seed.
     #[constant]
     const MEAT_FORM_ANY: i64 = 0;
@@ -142,7 +123,7 @@ impl StrewnPlant {
         let species = match &self.custom_species {
             Some(species) => {
                 watch.add(species);
-                species.bind().read()?
+                species.bind().to_core()
             }
             None => Species::named(&self.species.to_string())?,
         };

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use godot::prelude::*;
+use strewn_macros::{properties};
 use strewn_geometry::{LazyPiece, names};
 use strewn_kits::assembly::{Biome, limits};
 use strewn_kits::prop::{Prop, Registry};
@@ -11,7 +12,7 @@ use strewn_kits::recipe::{AnyRecipe, Draft};
 use super::Watch;
 use super::recipe::{RecipeCache, RecipeSource, builders};
 use super::trim_sheet::{StrewnTrimSheet, biome_names, read_palette, read_sheet};
-use crate::properties::{Passes, ZeroOr, known, setters};
+use crate::properties::{ZeroOr};
 use crate::untyped_properties::Table;
 
 const DEFAULT_BIOME: &str = "temperate";
@@ -19,42 +20,38 @@ const DEFAULT_BIOME: &str = "temperate";
 /// A built thing, such as a barrel, a hut or a whole camp: three levels of detail with one material, and collision.
 ///
 /// Show it with a `StrewnPiece3D`, scatter it as a variant of a `StrewnRule`, or call `build`.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnProp {
     /// Which built-in prop it is, unless `source` is set.
-    #[var(set, hint = ENUM, hint_string = &piece_names().collect::<Vec<_>>().join(","), usage_flags = [DEFAULT])]
-    #[init(val = "barrel".into())]
+    #[property(default = "barrel".into(), names = piece_names())]
     pub piece: GString,
 
     /// A recipe of your own, as JSON, such as `{"parts": [{"box": [1, 1, 1]}]}`. `get_piece_source` gives one to start from.
     /// A seed or a biome in it is used while this resource's own is at its default.
-    #[export(multiline)]
-    #[var(set)]
+    #[property(hint = MULTILINE_TEXT)]
     source: GString,
 
     /// Which of all such props it is.
-    #[export]
-    #[var(set)]
+    #[property]
     pub seed: i64,
 
     /// Whose palette it has.
-    #[var(set, hint = ENUM, hint_string = &biome_names(), usage_flags = [DEFAULT])]
-    #[init(val = DEFAULT_BIOME.into())]
+    #[property(default = DEFAULT_BIOME.into(), names = biome_names())]
     pub biome: GString,
 
     /// Colours in place of the biome's, by names such as "wood", "stone", "roof" and "dye".
-    #[var(set, hint = TYPE_STRING, hint_string = "4:;20:", usage_flags = [DEFAULT])]
+    #[property(hint = TYPE_STRING("4:;20:"))]
     palette: Table,
 
     /// A sheet with bands of your own. With none, it has the built-in one.
-    #[export]
-    #[var(set)]
+    #[property]
     trim_sheet: Option<Gd<StrewnTrimSheet>>,
 
     /// The most triangles in each of its three levels, finest first. One left at 0 has the recipe's own budget. Over budget, a
     /// level loses its nails and rivets, then its other hardware, and then its chamfers. It never loses other parts.
-    #[var(set, hint = RANGE, hint_string = "0,100000,1", usage_flags = [DEFAULT])]
+    #[property(range = ZeroOr(limits::BUDGET), step = 1.0)]
     budgets: Vector3i,
 
     last: RecipeCache<Prop>,
@@ -65,17 +62,8 @@ fn piece_names() -> impl Iterator<Item = &'static str> {
     Registry::get().entries.iter().map(|entry| entry.name.as_str())
 }
 
-setters! {
-    impl StrewnProp {
-        set_piece(piece: GString) in Passes(|name: &GString| known(Registry::get().named(&name.to_string())));
-        set_source(source: GString);
-        set_seed(seed: i64);
-        set_biome(biome: GString) in Passes(|name: &GString| known(Biome::named(&name.to_string())));
-        set_palette(palette: Table);
-        set_trim_sheet(trim_sheet: Option<Gd<StrewnTrimSheet>>);
-        set_budgets(budgets: Vector3i) in ZeroOr(limits::BUDGET);
-    }
-
+#[godot_api]
+impl StrewnProp {
     /// The names that `piece` can have: all of them, or those of a `theme`, such as "farm". After an error it is empty.
     #[func]
     fn get_piece_names(#[opt(default = "")] theme: GString) -> PackedStringArray {
@@ -111,10 +99,6 @@ builders!(StrewnProp);
 impl StrewnProp {
     fn themes() -> impl Iterator<Item = &'static str> {
         Registry::get().entries.chunk_by(|a, b| a.theme == b.theme).map(|own| own[0].theme)
-    }
-
-    fn edited(&mut self, _property: &str) {
-        self.base_mut().emit_changed();
     }
 
     fn read(&self, watch: &mut Watch) -> Result<Prop, Box<dyn std::error::Error>> {

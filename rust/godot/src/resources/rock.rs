@@ -4,89 +4,82 @@ use std::sync::Arc;
 
 use glam::{IVec3, UVec3, Vec3};
 use godot::prelude::*;
+use strewn_macros::{properties};
 use strewn_geometry::{LazyPiece, Limit};
+use strewn_geometry::names::names_of;
 use strewn_kits::rock::{FAMILIES, FORMS, Family, Form, Rock, RockError, Surface, limits};
 
 use super::Watch;
 use super::recipe::{RecipeCache, RecipeSource, builders};
 use super::rock_family::StrewnRockFamily;
 use crate::convert;
-use crate::properties::{Passes, ZeroOr, known, setters};
+use crate::properties::{Passes, ZeroOr, known};
 
 /// A rock, made from how its stone breaks: three levels of detail, their maps, and collision.
 ///
 /// Show it with a `StrewnPiece3D`, scatter it as a variant of a `StrewnRule`, or call `build`.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnRock {
     /// What it is. Boulders, litter and slabs lie on the ground, and the rest stand plumb on a buried skirt. `arch`
     /// and all after it have an opening that runs along Z.
-    #[var(set, hint = ENUM, hint_string = &FORMS.each_ref().map(|form| form.name).join(","), usage_flags = [DEFAULT])]
-    #[init(val = "boulder".into())]
+    #[property(default = "boulder".into(), names = FORMS.each_ref().map(|form| form.name))]
     piece: GString,
 
     /// Its stone, unless `custom_family` is set.
-    #[var(set, hint = ENUM, hint_string = &FAMILIES.map(|(name, _)| name).join(","), usage_flags = [DEFAULT])]
-    #[init(val = "granite".into())]
+    #[property(default = "granite".into(), names = names_of(FAMILIES))]
     family: GString,
 
     /// A stone of your own.
-    #[export]
-    #[var(set)]
+    #[property]
     custom_family: Option<Gd<StrewnRockFamily>>,
 
     /// Its width, its height above the ground, and its depth. An axis left at 0 has the piece's own size. Each piece
     /// has a range within 0.1 to 40 m.
-    #[var(set, hint = RANGE, hint_string = "0,40,0.01,suffix:m", usage_flags = [DEFAULT])]
+    #[property(range = ZeroOr(limits::SIZE), step = 0.01, suffix = "m")]
     size: Vector3,
 
     /// Which of all such rocks it is.
-    #[export]
-    #[var(set)]
+    #[property]
     seed: i64,
 
     /// Chips, flakes, bumps and pits in the normal map. No number in this group moves a vertex.
     #[export_group(name = "Surface")]
-    #[export(range = (0.0, 1.0, 0.01))]
-    #[var(set)]
-    #[init(val = 1.0)]
+    #[property(default = 1.0, range = limits::UNIT, step = 0.01)]
     relief: f64,
 
     /// Crystals, pits and fine layers in the colour.
-    #[export(range = (0.0, 1.0, 0.01))]
-    #[var(set)]
-    #[init(val = 1.0)]
+    #[property(default = 1.0, range = limits::UNIT, step = 0.01)]
     grain: f64,
 
     /// Broad changes of colour: beds, patches, streaks and lichen.
-    #[export(range = (0.0, 1.0, 0.01))]
-    #[var(set)]
-    #[init(val = 1.0)]
+    #[property(default = 1.0, range = limits::UNIT, step = 0.01)]
     vary: f64,
 
     /// Pale, rounded edges and dark hollows.
-    #[export(range = (0.0, 1.0, 0.01))]
-    #[var(set)]
-    #[init(val = 1.0)]
+    #[property(default = 1.0, range = limits::UNIT, step = 0.01)]
     edges: f64,
 
     /// Hairline cracks. At 1 they join up into a net.
-    #[export(range = (0.0, 1.0, 0.01))]
-    #[var(set)]
-    #[init(val = 0.3)]
+    #[property(default = 0.3, range = limits::UNIT, step = 0.01)]
     fracture: f64,
 
     /// The most triangles in each of its three levels, finest first. One left at 0 has the piece's own budget.
     #[export_group(name = "Cost")]
-    #[var(set, hint = RANGE, hint_string = "0,20000,1", usage_flags = [DEFAULT])]
+    #[property(range = ZeroOr(Limit::new(1.0, limits::MOST_TRIANGLES.into())), step = 1.0)]
     budgets: Vector3i,
 
     /// Texels along the side of its two maps. At 0 it has the piece's own.
-    #[var(set, hint = ENUM, hint_string = &limits::TEXTURE_SIZES.iter().fold("Own:0".to_owned(), |all, size| format!("{all},{size}:{size}")), usage_flags = [DEFAULT])]
+    #[property(check = Passes(is_texture_size), hint = ENUM(&texture_size_hint()))]
     texture_size: i64,
 
     last: RecipeCache<Rock>,
     base: Base<Resource>,
+}
+
+fn texture_size_hint() -> String {
+    limits::TEXTURE_SIZES.iter().fold("Own:0".to_owned(), |hint, size| format!("{hint},{size}:{size}"))
 }
 
 fn is_texture_size(&size: &i64) -> Result<(), String> {
@@ -94,22 +87,8 @@ fn is_texture_size(&size: &i64) -> Result<(), String> {
     known(allowed.then_some(()).ok_or(RockError::TextureSize(size)))
 }
 
-setters! {
-    impl StrewnRock {
-        set_piece(piece: GString) in Passes(|name: &GString| known(Form::named(&name.to_string())));
-        set_family(family: GString) in Passes(|name: &GString| known(Family::named(&name.to_string())));
-        set_custom_family(custom_family: Option<Gd<StrewnRockFamily>>);
-        set_size(size: Vector3) in ZeroOr(limits::SIZE);
-        set_seed(seed: i64);
-        set_relief(relief: f64) in limits::UNIT;
-        set_grain(grain: f64) in limits::UNIT;
-        set_vary(vary: f64) in limits::UNIT;
-        set_edges(edges: f64) in limits::UNIT;
-        set_fracture(fracture: f64) in limits::UNIT;
-        set_budgets(budgets: Vector3i) in ZeroOr(Limit::new(1.0, limits::MOST_TRIANGLES.into()));
-        set_texture_size(texture_size: i64) in Passes(is_texture_size);
-    }
-
+#[godot_api]
+impl StrewnRock {
     /// The names that `piece` can have.
     #[func]
     fn get_piece_names() -> PackedStringArray {
@@ -126,16 +105,12 @@ setters! {
 builders!(StrewnRock);
 
 impl StrewnRock {
-    fn edited(&mut self, _property: &str) {
-        self.base_mut().emit_changed();
-    }
-
     fn read(&self, watch: &mut Watch) -> Result<Rock, Box<dyn std::error::Error>> {
         let form = Form::named(&self.piece.to_string())?;
         let family = match &self.custom_family {
             Some(family) => {
                 watch.add(family);
-                family.bind().read()
+                family.bind().to_core()
             }
             None => Family::named(&self.family.to_string())?,
         };

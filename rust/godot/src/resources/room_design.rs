@@ -5,31 +5,30 @@ use std::sync::Arc;
 
 use godot::classes::{Material, ShaderMaterial};
 use godot::prelude::*;
+use strewn_macros::{properties};
 use strewn_kits::recipe::Draft;
 use strewn_kits::rooms::{self, Design, limits};
 
 use super::{StrewnRoomComponent, Watch, elements};
 use crate::convert::widened;
-use crate::properties::setters;
 use crate::untyped_properties::{List, Table};
 use crate::upload::{Look, panels};
 
 /// Rooms, and what is in them and cut from them. A `StrewnRooms3D` builds it.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnRoomDesign {
     /// Its shapes, in order. With every copy, there can be 8,192.
-    #[var(set, hint = TYPE_STRING, hint_string = "24/17:StrewnRoomComponent", usage_flags = [DEFAULT])]
+    #[property(hint = TYPE_STRING("24/17:StrewnRoomComponent"))]
     pub components: List,
 
     /// The thickness of every room's walls, floor and ceiling.
-    #[export(range = (0.02, 20.0, 0.01, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 0.25)]
+    #[property(default = 0.25, range = limits::WALL, step = 0.01, suffix = "m")]
     wall: f64,
 
     /// Any materials, by the names that its components use. Its meshes have no UVs.
-    #[var(set, hint = TYPE_STRING, hint_string = "4:;24/17:Material", usage_flags = [DEFAULT])]
+    #[property(hint = TYPE_STRING("4:;24/17:Material"))]
     materials: Table,
 
     base: Base<Resource>,
@@ -38,13 +37,8 @@ pub struct StrewnRoomDesign {
 /// A design, and the materials that it names.
 pub type Furnished = (Arc<Design>, BTreeMap<String, Gd<Material>>);
 
-setters! {
-    impl StrewnRoomDesign {
-        set_components(components: List);
-        set_wall(wall: f64) in limits::WALL;
-        set_materials(materials: Table);
-    }
-
+#[godot_api]
+impl StrewnRoomDesign {
     /// The names that `from_name` takes.
     #[func]
     pub fn get_design_names() -> PackedStringArray {
@@ -77,10 +71,6 @@ setters! {
 }
 
 impl StrewnRoomDesign {
-    fn edited(&mut self, _property: &str) {
-        self.base_mut().emit_changed();
-    }
-
     fn from_draft(method: &str, draft: Result<Draft, strewn_kits::recipe::RecipeError>) -> Option<Gd<Self>> {
         let design =
             draft.and_then(Draft::into_design).inspect_err(|error| godot_error!("StrewnRoomDesign.{method}: {error}."));
@@ -93,7 +83,7 @@ impl StrewnRoomDesign {
             design.components.iter().map(StrewnRoomComponent::of).collect();
         let materials =
             design.materials.iter().map(|(name, own)| (name.to_variant(), panels::material(own, &shader).to_variant()));
-        let materials = Table(materials.collect::<VarDictionary>().upcast_any_dictionary());
+        let materials = materials.collect();
         Gd::from_init_fn(|base| Self {
             components: List(components.upcast_any_array()),
             wall: widened(design.wall),
@@ -111,7 +101,7 @@ impl StrewnRoomDesign {
         let parts = self.parts()?;
         parts.iter().for_each(|own| watch.add(own));
         let (mut design, mut materials) = (Design { wall: self.wall as f32, ..Design::default() }, BTreeMap::new());
-        design.components = parts.iter().map(|own| own.bind().read()).collect();
+        design.components = parts.iter().map(|own| own.bind().to_core()).collect();
         for (name, own) in self.materials.0.iter_shared() {
             let own: Option<Gd<Material>> =
                 own.try_to().map_err(|_| format!("materials[\"{name}\"] is {own}: it must be a Material"))?;

@@ -1,6 +1,7 @@
 //! `StrewnRule`.
 
 use godot::prelude::*;
+use strewn_macros::{properties};
 use strewn_geometry::{Limit, Stance};
 use strewn_scatter::limits;
 use strewn_scatter::rules::{Band, Patch, Rule};
@@ -9,186 +10,143 @@ use super::recipe::{RECIPE_CLASSES, RecipeSource};
 use super::variant_identity::variant_identity;
 use super::{Keyed, Watch, elements};
 use crate::convert;
-use crate::properties::{OneOf, named_values, setters};
+use crate::properties::{named_values};
 use crate::untyped_properties::{List, Table};
 
 /// One kind of piece, and where it grows.
 ///
 /// Its weight at a site is `chance` times each condition, and it claims the site with that probability. Where several
 /// rules claim a site, heavier ones win more often. Soft edges lie inside their ranges.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnRule {
     /// What queries and messages call its pieces. Renaming moves nothing.
-    #[export]
-    #[var(set = set_rule_name, get = get_rule_name)]
+    #[property(accessors = rule_name)]
     name: GString,
 
     /// Picks its sites, and is unique in its layer. At 0, the next free key is given when the rule is added to a
     /// `StrewnLayer`. Set it in rules that a script makes, so that an update which reorders them moves no piece.
-    #[export(range = (0.0, 1e9, 1.0, hide_slider))]
-    #[var(set)]
+    #[property(range = limits::RULE_KEY, step = 1.0, hide_slider)]
     key: i64,
 
     /// One more than its layer's `removed_rule_count` when the layer gave it its key.
     /// Saves tell it by this from a deleted rule with that key.
-    #[var(set, usage_flags = [STORAGE])]
+    #[property(check = Limit::new(0.0, u32::MAX.into()), usage = STORAGE)]
     generation: i64,
 
     /// Recipes, such as `StrewnRock`. Each piece is one of them, all equally likely. Each costs draw calls.
-    #[var(set, hint = TYPE_STRING, hint_string = &format!("24/17:{RECIPE_CLASSES}"), usage_flags = [DEFAULT])]
+    #[property(hint = TYPE_STRING(&format!("24/17:{RECIPE_CLASSES}")))]
     variants: List,
 
     /// The share of sites that it claims where every condition holds.
-    #[export(range = (0.0, 1.0, 0.0001))]
-    #[var(set)]
-    #[init(val = 0.5)]
+    #[property(default = 0.5, range = limits::UNIT, step = 0.0001)]
     chance: f64,
 
     /// It grows in any of these biomes of the terrain. Empty is anywhere.
-    #[export]
-    #[var(set)]
+    #[property]
     biomes: PackedStringArray,
 
     /// For each named map of the terrain, the range of values that it needs, as a Vector2 from 0 to 1.
-    #[var(set, hint = TYPE_STRING, hint_string = "4:;5:", usage_flags = [DEFAULT])]
+    #[property(hint = TYPE_STRING("4:;5:"))]
     maps: Table,
 
     /// The width of the soft edge on each range in `maps`.
-    #[export(range = (0.0, 1.0, 0.001))]
-    #[var(set)]
-    #[init(val = 0.1)]
+    #[property(default = 0.1, range = limits::UNIT, step = 0.001)]
     map_softness: f64,
 
     /// The gentlest slope that it grows on.
     #[export_group(name = "Slope", prefix = "slope_")]
-    #[export(range = (0.0, 90.0, 0.1, degrees))]
-    #[var(set)]
+    #[property(range = limits::SLOPE, step = 0.1, degrees)]
     slope_min: f64,
 
     /// The steepest slope that it grows on.
-    #[export(range = (0.0, 90.0, 0.1, degrees))]
-    #[var(set)]
-    #[init(val = 90.0)]
+    #[property(default = 90.0, range = limits::SLOPE, step = 0.1, degrees)]
     slope_max: f64,
 
     /// The width of the soft edge at each end of the slopes.
-    #[export(range = (0.0, 90.0, 0.1, degrees))]
-    #[var(set)]
-    #[init(val = 5.0)]
+    #[property(default = 5.0, range = limits::SLOPE, step = 0.1, degrees)]
     slope_softness: f64,
 
     /// The lowest ground that it grows on.
     #[export_group(name = "Height", prefix = "height_")]
-    #[export(range = (-100_000.0, 100_000.0, 0.01, hide_slider, suffix = "m"))]
-    #[var(set)]
-    #[init(val = limits::HEIGHT.min)]
+    #[property(default = limits::HEIGHT.min, range = limits::HEIGHT, step = 0.01, hide_slider, suffix = "m")]
     height_min: f64,
 
     /// The highest ground that it grows on.
-    #[export(range = (-100_000.0, 100_000.0, 0.01, hide_slider, suffix = "m"))]
-    #[var(set)]
-    #[init(val = limits::HEIGHT.max)]
+    #[property(default = limits::HEIGHT.max, range = limits::HEIGHT, step = 0.01, hide_slider, suffix = "m")]
     height_max: f64,
 
     /// The width of the soft edge at each end of the heights.
-    #[export(range = (0.0, 10_000.0, 0.01, exp, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 5.0)]
+    #[property(default = 5.0, range = limits::HEIGHT_SOFTNESS, step = 0.01, exp, suffix = "m")]
     height_softness: f64,
 
     /// The share of the ground that its patches of noise cover. At 1 it ignores patches.
     #[export_group(name = "Patches", prefix = "patch_")]
-    #[export(range = (0.0, 1.0, 0.001))]
-    #[var(set)]
-    #[init(val = 1.0)]
+    #[property(default = 1.0, range = limits::UNIT, step = 0.001)]
     patch_cover: f64,
 
     /// About how wide a patch and the gap beside it are together.
-    #[export(range = (1.0, 100_000.0, 0.1, exp, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 60.0)]
+    #[property(default = 60.0, range = limits::PATCH_SIZE, step = 0.1, exp, suffix = "m")]
     patch_size: f64,
 
     /// The share of the ground that is the soft edge of a patch.
-    #[export(range = (0.0, 1.0, 0.001))]
-    #[var(set)]
-    #[init(val = 0.2)]
+    #[property(default = 0.2, range = limits::UNIT, step = 0.001)]
     patch_softness: f64,
 
     /// Rules with the same seed and size share their patches, in any layer. That puts undergrowth under groves.
-    #[export]
-    #[var(set)]
+    #[property]
     patch_seed: i64,
 
     /// Keeps to the ground between the patches instead. That puts flowers in clearings.
-    #[export]
-    #[var(set)]
+    #[property]
     patch_inverted: bool,
 
     /// The least scale of a piece.
     #[export_group(name = "Look")]
-    #[export(range = (0.01, 100.0, 0.01, exp))]
-    #[var(set)]
-    #[init(val = 0.8)]
+    #[property(default = 0.8, range = limits::SCALE, step = 0.01, exp)]
     scale_min: f64,
 
     /// The greatest scale of a piece.
-    #[export(range = (0.01, 100.0, 0.01, exp))]
-    #[var(set)]
-    #[init(val = 1.2)]
+    #[property(default = 1.2, range = limits::SCALE, step = 0.01, exp)]
     scale_max: f64,
 
     /// How pieces meet a slope: one of the `STANCE_` constants.
-    #[export(enum = (Auto, Plumb, Lying))]
-    #[var(set)]
+    #[property(choices = [Auto, Plumb, Lying])]
     stance: i64,
 
     /// The most that a piece leans, in any direction, on top of its stance.
-    #[export(range = (0.0, 45.0, 0.1, degrees))]
-    #[var(set)]
-    #[init(val = 3.0)]
+    #[property(default = 3.0, range = limits::TILT, step = 0.1, degrees)]
     tilt: f64,
 
     /// The share of its pieces that are tipped onto another face, so that one boulder passes for six. Only boulders
     /// and litter can be. One on its side keeps others further off.
-    #[export(range = (0.0, 1.0, 0.001))]
-    #[var(set)]
+    #[property(range = limits::UNIT, step = 0.001)]
     tip: f64,
 
     /// The most that a piece is sunk, as a share of how far its recipe allows.
-    #[export(range = (0.0, 1.0, 0.001))]
-    #[var(set)]
-    #[init(val = 0.5)]
+    #[property(default = 0.5, range = limits::UNIT, step = 0.001)]
     sink: f64,
 
     /// Each piece's colours are multiplied by a tint between this and `tint_to`.
-    #[export(color_no_alpha)]
-    #[var(set)]
-    #[init(val = Color::WHITE)]
+    #[property(default = Color::WHITE, check = limits::TINT, hint = COLOR_NO_ALPHA)]
     tint_from: Color,
 
     /// The other end of the tints.
-    #[export(color_no_alpha)]
-    #[var(set)]
-    #[init(val = Color::WHITE)]
+    #[property(default = Color::WHITE, check = limits::TINT, hint = COLOR_NO_ALPHA)]
     tint_to: Color,
 
     /// The stage that its plants reach where the terrain's `meat` map is full. Up to 1 they are only stained, which
     /// costs nothing. Stages 2 and 3 are other meshes, and cost draw calls. It moves nothing.
-    #[export(range = (0.0, 3.0, 0.01))]
-    #[var(set)]
-    #[init(val = 3.0)]
+    #[property(default = 3.0, range = limits::MEAT, step = 0.01)]
     meat: f64,
 
     /// Whether the scatter emits `piece_neared` and `piece_left` for its pieces, so that a game can attach scenes.
-    #[export]
-    #[var(set)]
+    #[property]
     announced: bool,
 
     /// Where its pieces have eased out, if that is nearer than their layer's distance. 0 is the layer's.
-    #[export(range = (0.0, 16_384.0, 1.0, exp, suffix = "m"))]
-    #[var(set)]
+    #[property(range = limits::VIEW_DISTANCE, step = 1.0, exp, suffix = "m")]
     view_distance: f64,
 
     /// Its layer has given it its key in this run, and it has not been renamed since.
@@ -196,40 +154,8 @@ pub struct StrewnRule {
     base: Base<Resource>,
 }
 
-setters! {
-    impl StrewnRule {
-        set_rule_name(name: GString);
-        set_key(key: i64) in limits::RULE_KEY;
-        set_generation(generation: i64) in Limit::new(0.0, u32::MAX.into());
-        set_variants(variants: List);
-        set_chance(chance: f64) in limits::UNIT;
-        set_biomes(biomes: PackedStringArray);
-        set_maps(maps: Table);
-        set_map_softness(map_softness: f64) in limits::UNIT;
-        set_slope_min(slope_min: f64) in limits::SLOPE;
-        set_slope_max(slope_max: f64) in limits::SLOPE;
-        set_slope_softness(slope_softness: f64) in limits::SLOPE;
-        set_height_min(height_min: f64) in limits::HEIGHT;
-        set_height_max(height_max: f64) in limits::HEIGHT;
-        set_height_softness(height_softness: f64) in limits::HEIGHT_SOFTNESS;
-        set_patch_cover(patch_cover: f64) in limits::UNIT;
-        set_patch_size(patch_size: f64) in limits::PATCH_SIZE;
-        set_patch_softness(patch_softness: f64) in limits::UNIT;
-        set_patch_seed(patch_seed: i64);
-        set_patch_inverted(patch_inverted: bool);
-        set_scale_min(scale_min: f64) in limits::SCALE;
-        set_scale_max(scale_max: f64) in limits::SCALE;
-        set_stance(stance: i64) in OneOf(&["auto", "plumb", "lying"]);
-        set_tilt(tilt: f64) in limits::TILT;
-        set_tip(tip: f64) in limits::UNIT;
-        set_sink(sink: f64) in limits::UNIT;
-        set_tint_from(tint_from: Color) in limits::TINT;
-        set_tint_to(tint_to: Color) in limits::TINT;
-        set_meat(meat: f64) in limits::MEAT;
-        set_announced(announced: bool);
-        set_view_distance(view_distance: f64) in limits::VIEW_DISTANCE;
-    }
-
+#[godot_api]
+impl StrewnRule {
     /// Each variant stands as its recipe says.
     #[constant]
     const STANCE_AUTO: i64 = 0;
@@ -239,12 +165,6 @@ setters! {
     /// Along the slope, like a boulder.
     #[constant]
     const STANCE_LYING: i64 = 2;
-
-    // Resource already has a get_name.
-    #[func]
-    pub(super) fn get_rule_name(&self) -> GString {
-        self.name.clone()
-    }
 }
 
 impl StrewnRule {

@@ -1,52 +1,45 @@
 //! `StrewnRules`.
 
 use godot::prelude::*;
+use strewn_macros::{properties};
 use strewn_geometry::Limit;
 use strewn_scatter::limits;
 use strewn_scatter::rules::{PLACEMENT_VERSION, Rules};
 
 use super::layer::StrewnLayer;
 use super::{Watch, elements, give_keys};
-use crate::properties::setters;
 use crate::untyped_properties::List;
 
 /// The table that says what grows where: a list of layers, each with its rules.
 ///
 /// Edits reach a running `StrewnScatter3D` by themselves. After changing an array or dictionary in place from a
 /// script, call the node's `rebuild`.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnRules {
     /// The version of placement that these rules were written for, so that they give the same world in later
     /// releases. It is 0 until they have layers.
-    #[var(set, usage_flags = [STORAGE])]
+    #[property(check = Limit::new(0.0, u32::MAX.into()), usage = STORAGE)]
     placement_version: i64,
 
     /// The highest key that any of its layers has had, so that a new layer does not take over a removed one's ids.
-    #[var(set, usage_flags = [STORAGE])]
+    #[property(check = limits::LAYER_KEY, usage = STORAGE)]
     highest_layer_key: i64,
 
     /// The clear gap between blocking pieces, edge to edge: the widest body that must get through, and a little more.
-    #[export(range = (0.0, 32.0, 0.01, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 2.4)]
+    #[property(default = 2.4, range = limits::GAP, step = 0.01, suffix = "m")]
     gap: f64,
 
     /// Each is a `StrewnLayer`. Their order does not matter: a layer with wider spacing outranks a finer one.
-    #[var(set, hint = TYPE_STRING, hint_string = "24/17:StrewnLayer", usage_flags = [DEFAULT])]
+    #[property(hint = TYPE_STRING("24/17:StrewnLayer"))]
     layers: List,
 
     base: Base<Resource>,
 }
 
-setters! {
-    impl StrewnRules {
-        set_placement_version(placement_version: i64) in Limit::new(0.0, u32::MAX.into());
-        set_highest_layer_key(highest_layer_key: i64) in limits::LAYER_KEY;
-        set_gap(gap: f64) in limits::GAP;
-        set_layers(layers: List);
-    }
-
+#[godot_api]
+impl StrewnRules {
     /// New rules with four empty layers: structures every 48 m, trees and rocks every 6 m, shrubs every 3 m and
     /// clutter every 1.5 m.
     #[func]

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use godot::prelude::*;
+use strewn_macros::{properties};
 use strewn_geometry::{LazyPiece, Limit};
 use strewn_kits::stand_in::{Kind, StandIn};
 use strewn_scatter::limits;
@@ -10,42 +11,33 @@ use strewn_scatter::limits;
 use super::Watch;
 use super::recipe::{RecipeSource, builders};
 use crate::convert;
-use crate::properties::{OneOf, setters};
 
 /// A plain piece that costs what a real one does, for budget trials.
 ///
 /// At their nearest level a rock has 300 triangles, a tree 1,204 and a hut 5,016. Rocks, trunks and hut walls block.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnStandIn {
     /// Which class of piece it is: one of the `KIND_` constants.
-    #[export(enum = (Rock, Tree, Hut, Shrub, Clutter))]
-    #[var(set)]
+    #[property(choices = [Rock, Tree, Hut, Shrub, Clutter])]
     kind: i64,
 
     /// Rocks are squat, tall or slabby; trees broad, conifer or slender; shrubs round, low or tall; clutter is grass,
     /// flowers or pebbles. Huts are timber or stone, and variant 2 is timber again.
-    #[export(range = (0.0, 2.0))]
-    #[var(set)]
+    #[property(range = Limit::new(0.0, 2.0))]
     variant: i64,
 
     /// Painted over its stone, leaves, roof or petals. Its alpha says how thickly, so the default changes nothing.
-    #[export]
-    #[var(set)]
-    #[init(val = Color::TRANSPARENT_WHITE)]
+    #[property(default = Color::TRANSPARENT_WHITE, check = limits::UNIT)]
     color: Color,
 
     piece: OnceLock<Arc<LazyPiece>>,
     base: Base<Resource>,
 }
 
-setters! {
-    impl StrewnStandIn {
-        set_kind(kind: i64) in OneOf(&["rock", "tree", "hut", "shrub", "clutter"]);
-        set_variant(variant: i64) in Limit::new(0.0, 2.0);
-        set_color(color: Color) in limits::UNIT;
-    }
-
+#[godot_api]
+impl StrewnStandIn {
     /// A boulder, which blocks.
     #[constant]
     const KIND_ROCK: i64 = 0;

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use glam::IVec2;
 use godot::prelude::*;
+use strewn_macros::{properties};
 use strewn_geometry::LazyPiece;
 use strewn_tiles::{Choice, Dressing, Grid, Moves, Placement, Symmetry, limits};
 
 use super::{RECIPE_CLASSES, Watch, elements, read_recipe};
 use crate::nodes::StrewnBatches3D;
-use crate::properties::{OneOf, setters};
 use crate::untyped_properties::List;
 use crate::upload::{StrewnPiece, crowds};
 
@@ -18,91 +18,65 @@ use crate::upload::{StrewnPiece, crowds};
 /// Each choice is a hash of `world_seed` and a tile, so it draws no random numbers. No prop lengthens the way between two
 /// `landmarks`, or shuts any tile off. Tile (0, 0) has its least corner at the origin. Each mask has one entry for each tile, row
 /// after row along X, or is empty.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnTileDressing {
     /// Tiles along X and along Z.
-    #[var(set, hint = RANGE, hint_string = "1,1024,1", usage_flags = [DEFAULT])]
-    #[init(val = Vector2i::splat(64))]
+    #[property(default = Vector2i::splat(64), range = limits::SIDE, step = 1.0)]
     size: Vector2i,
 
     /// The width of a tile.
-    #[export(range = (0.1, 100.0, 0.01, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 2.0)]
+    #[property(default = 2.0, range = limits::TILE_SIZE, step = 0.01, suffix = "m")]
     tile_size: f64,
 
     /// Each seed gives another dressing.
-    #[export]
-    #[var(set)]
+    #[property]
     world_seed: i64,
 
     /// One of the `SYMMETRY_` constants. The dressing has it even where the map does not.
-    #[export(enum = (None, MirrorX, MirrorZ, MirrorBoth, MirrorDiagonal, HalfTurn, QuarterTurns))]
-    #[var(set)]
+    #[property(choices = [None, MirrorX, MirrorZ, MirrorBoth, MirrorDiagonal, HalfTurn, QuarterTurns])]
     symmetry: i64,
 
     /// What may be placed: any recipes. Each takes the square of tiles that holds the ground that it keeps clear, and blocks that
     /// square if it has collision.
-    #[var(set, hint = TYPE_STRING, hint_string = &format!("24/17:{RECIPE_CLASSES}"), usage_flags = [DEFAULT])]
+    #[property(hint = TYPE_STRING(&format!("24/17:{RECIPE_CLASSES}")))]
     props: List,
 
     /// How likely each of `props` is. Any that has no entry has 1.
-    #[export]
-    #[var(set)]
+    #[property]
     weights: PackedFloat32Array,
 
     /// The share of tiles that try for a prop. Those that are crowded out get none.
-    #[export(range = (0.0, 1.0, 0.001))]
-    #[var(set)]
-    #[init(val = 0.03)]
+    #[property(default = 0.03, range = limits::DENSITY, step = 0.001)]
     density: f64,
 
     /// A mask that is not 0 where units cannot go, such as water, cliffs and trees.
     #[export_group(name = "Map")]
-    #[export]
-    #[var(set)]
+    #[property]
     blocked: PackedByteArray,
 
     /// A mask that is not 0 where no prop may stand, such as round starts and mines, and on bridges and ramps.
-    #[export]
-    #[var(set)]
+    #[property]
     keep_out: PackedByteArray,
 
     /// The height of each tile, in metres. A prop stands only on tiles of one height.
-    #[export]
-    #[var(set)]
+    #[property]
     heights: PackedFloat32Array,
 
     /// The open tiles between which every shortest path must stay as long as it is, such as starts and mines.
-    #[var(set, hint = TYPE_STRING, hint_string = "6:", usage_flags = [DEFAULT])]
+    #[property(hint = TYPE_STRING("6:"))]
     landmarks: List,
 
     /// Whether those paths may go diagonally, at the root of two a step and not across the corner of a blocked tile.
-    #[export]
-    #[var(set)]
-    #[init(val = true)]
+    #[property(default = true)]
     diagonal_moves: bool,
 
     base: Base<Resource>,
 }
 
-setters! {
-    impl StrewnTileDressing {
-        set_size(size: Vector2i) in limits::SIDE;
-        set_tile_size(tile_size: f64) in limits::TILE_SIZE;
-        set_world_seed(world_seed: i64);
-        set_symmetry(symmetry: i64) in OneOf(&["none", "mirror x", "mirror z", "mirror both", "mirror diagonal", "half turn", "quarter turns"]);
-        set_props(props: List);
-        set_weights(weights: PackedFloat32Array);
-        set_density(density: f64) in limits::DENSITY;
-        set_blocked(blocked: PackedByteArray);
-        set_keep_out(keep_out: PackedByteArray);
-        set_heights(heights: PackedFloat32Array);
-        set_landmarks(landmarks: List);
-        set_diagonal_moves(diagonal_moves: bool);
-    }
-
+#[godot_api]
+impl StrewnTileDressing {
     /// Each tile is dressed by itself.
     #[constant]
     const SYMMETRY_NONE: i64 = 0;
@@ -165,10 +139,6 @@ setters! {
 type Dressed = (Dressing, Vec<Placement>, Vec<Arc<LazyPiece>>);
 
 impl StrewnTileDressing {
-    fn edited(&mut self, _property: &str) {
-        self.base_mut().emit_changed();
-    }
-
     fn grid<T: Copy + Default, U: Copy>(
         &self,
         field: &str,

@@ -4,29 +4,29 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use godot::classes::{Image, Texture2D};
 use godot::prelude::*;
+use strewn_macros::{properties};
 use strewn_kits::assembly::{Biome, Hex, Palette};
 use strewn_kits::trim::{Bands, Sheet, Strip};
 
 use super::Watch;
 use super::picture::pixels_of;
-use crate::properties::{named_values, setters};
+use crate::properties::{named_values};
 use crate::untyped_properties::Table;
 
 /// The trim sheet, with some of its strips replaced by bands that you have painted.
 ///
 /// Each band is found, made to wrap, fitted to whole repeats and evened. Its hue is taken out, since that comes from the
 /// palette. Props that share a sheet share a material.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnTrimSheet {
     /// A picture of level bands, one above another, with plain or clear gaps between them.
-    #[export]
-    #[var(set)]
+    #[property]
     bands: Option<Gd<Texture2D>>,
 
     /// The strip that each band replaces, from the top. `get_strip_names` lists them.
-    #[export]
-    #[var(set)]
+    #[property]
     strips: PackedStringArray,
 
     /// With what says when `bands` has changed.
@@ -34,12 +34,8 @@ pub struct StrewnTrimSheet {
     base: Base<Resource>,
 }
 
-setters! {
-    impl StrewnTrimSheet {
-        set_bands(bands: Option<Gd<Texture2D>>);
-        set_strips(strips: PackedStringArray);
-    }
-
+#[godot_api]
+impl StrewnTrimSheet {
     /// The sheet's rows, from the top.
     #[func]
     fn get_strip_names() -> PackedStringArray {
@@ -84,9 +80,9 @@ pub fn read_sheet(sheet: Option<&Gd<StrewnTrimSheet>>, watch: &mut Watch) -> Res
     sheet.bind().sheet(watch)
 }
 
-/// As the inspector wants them.
-pub fn biome_names() -> String {
-    Biome::all().iter().map(|biome| biome.name.as_str()).collect::<Vec<_>>().join(",")
+/// The names that a `biome` property can have.
+pub fn biome_names() -> impl Iterator<Item = &'static str> {
+    Biome::all().iter().map(|biome| biome.name.as_str())
 }
 
 /// `base`, with the changes in a `palette` property.

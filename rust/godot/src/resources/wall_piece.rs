@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use godot::prelude::*;
+use strewn_macros::{properties};
 use strewn_geometry::{LazyPiece, Limit};
 use strewn_kits::recipe::Draft;
 use strewn_kits::wall::{Form, Ornament, Section, Style, Wall};
@@ -10,57 +11,47 @@ use strewn_kits::wall::{Form, Ornament, Section, Style, Wall};
 use super::Watch;
 use super::recipe::{RecipeCache, RecipeSource, builders};
 use super::trim_sheet::{StrewnTrimSheet, read_palette, read_sheet};
-use crate::properties::{OneOf, Passes, known, setters};
 use crate::untyped_properties::Table;
 
 /// One tile of a wall, or a gate, as a `StrewnWalls3D` builds it. Use it to preview a style, or to place or bake one piece.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnWallPiece {
     /// Which built-in style it has, unless `source` is set.
-    #[var(set, hint = ENUM, hint_string = &wall_style_names().collect::<Vec<_>>().join(","), usage_flags = [DEFAULT])]
-    #[init(val = "dwarf".into())]
+    #[property(default = "dwarf".into(), names = wall_style_names())]
     style: GString,
 
     /// A style of your own, as JSON. `get_style_source` gives one to start from.
-    #[export(multiline)]
-    #[var(set)]
+    #[property(hint = MULTILINE_TEXT)]
     source: GString,
 
     /// Each looks different.
-    #[export(range = (1.0, 3.0))]
-    #[var(set)]
-    #[init(val = 1)]
+    #[property(default = 1, range = Limit::new(1.0, 3.0))]
     tier: i64,
 
     /// The sides on which it is joined. North is -Z.
-    #[export(flags = (North = 1, East = 2, South = 4, West = 8))]
-    #[var(set)]
-    #[init(val = 10)]
+    #[property(default = 10, check = Limit::new(0.0, 15.0), hint = FLAGS("North:1,East:2,South:4,West:8"))]
     mask: i64,
 
     /// Whether it is a whole gate, four tiles along X, and not one tile.
-    #[export]
-    #[var(set)]
+    #[property]
     gate: bool,
 
     /// What hangs on each free face: 0 for nothing, or a banner, a lantern or a plaque.
-    #[export(enum = (None, Banner, Lantern, Plaque))]
-    #[var(set)]
+    #[property(choices = [None, Banner, Lantern, Plaque])]
     ornament: i64,
 
     /// Which of all such pieces it is.
-    #[export]
-    #[var(set)]
+    #[property]
     seed: i64,
 
     /// Colours in place of the style's, by names such as "stone" and "dye".
-    #[var(set, hint = TYPE_STRING, hint_string = "4:;20:", usage_flags = [DEFAULT])]
+    #[property(hint = TYPE_STRING("4:;20:"))]
     palette: Table,
 
     /// A sheet with bands of your own. With none, it has the built-in one.
-    #[export]
-    #[var(set)]
+    #[property]
     trim_sheet: Option<Gd<StrewnTrimSheet>>,
 
     last: RecipeCache<Wall>,
@@ -80,19 +71,8 @@ pub fn read_wall_style(style: &GString, source: &GString) -> Result<Arc<Style>, 
     }
 }
 
-setters! {
-    impl StrewnWallPiece {
-        set_style(style: GString) in Passes(|name: &GString| known(Style::named(&name.to_string())));
-        set_source(source: GString);
-        set_tier(tier: i64) in Limit::new(1.0, 3.0);
-        set_mask(mask: i64) in Limit::new(0.0, 15.0);
-        set_gate(gate: bool);
-        set_ornament(ornament: i64) in OneOf(&["none", "banner", "lantern", "plaque"]);
-        set_seed(seed: i64);
-        set_palette(palette: Table);
-        set_trim_sheet(trim_sheet: Option<Gd<StrewnTrimSheet>>);
-    }
-
+#[godot_api]
+impl StrewnWallPiece {
     /// The names that `style` can have.
     #[func]
     fn get_style_names() -> PackedStringArray {
@@ -107,12 +87,6 @@ setters! {
 }
 
 builders!(StrewnWallPiece);
-
-impl StrewnWallPiece {
-    fn edited(&mut self, _property: &str) {
-        self.base_mut().emit_changed();
-    }
-}
 
 #[godot_dyn]
 impl RecipeSource for StrewnWallPiece {

@@ -10,13 +10,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use godot::classes::{ArrayMesh, BaseMaterial3D};
 use godot::prelude::*;
+use strewn_macros::{properties};
 use strewn_geometry::{Aabb, LazyPiece, Level, Limit, Material, Piece, Stance};
 use strewn_kits::model::{Collision, Model};
 use strewn_kits::plant::limits::FLEX;
 
 use super::recipe::{RecipeSource, builders};
 use super::{Watch, elements};
-use crate::properties::{OneOf, Passes, setters};
+use crate::properties::{Passes};
 use crate::untyped_properties::List;
 use materials::Converter;
 use surface::Surface;
@@ -27,40 +28,40 @@ const MOST_LEVELS: usize = 5;
 /// Your own Mesh or PackedScene, to scatter as a variant of a `StrewnRule`.
 ///
 /// Its origin is where it meets the ground. Its meshes are joined, and cost one draw call for each material.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnModel {
     /// A Mesh, or a scene, of which the visible MeshInstance3D nodes and the CollisionShape3D nodes are used.
-    #[var(set, hint = RESOURCE_TYPE, hint_string = "Mesh,PackedScene", usage_flags = [DEFAULT])]
+    #[property(check = Passes(is_source), hint = RESOURCE_TYPE("Mesh,PackedScene"))]
     source: Option<Gd<Resource>>,
 
     /// Multiplies its size.
-    #[export(range = (0.001, 1000.0, 0.001, exp))]
-    #[var(set)]
-    #[init(val = 1.0)]
+    #[property(default = 1.0, range = Limit::new(0.001, 1000.0), step = 0.001, exp)]
     scale: f64,
 
     /// Up to five coarser Meshes or scenes, nearest first. With none, they are made by simplifying it.
-    #[var(set, hint = TYPE_STRING, hint_string = "24/17:Mesh,PackedScene", usage_flags = [DEFAULT])]
+    #[property(hint = TYPE_STRING("24/17:Mesh,PackedScene"))]
     levels: List,
 
     /// One of the `COLLISION_` constants.
-    #[export(enum = (Own, None, Hull, Trunk))]
-    #[var(set)]
+    #[property(choices = [Own, None, Hull, Trunk])]
     collision: i64,
 
     /// Whether it lies along the slope, as a rock does, or stands upright.
-    #[export]
-    #[var(set)]
+    #[property]
     lying: bool,
 
     /// The share of its height by which its top moves in a full wind. Only standard materials are moved.
-    #[export(range = (0.0, 0.5, 0.001))]
-    #[var(set)]
+    #[property(range = FLEX, step = 0.001)]
     flex: f64,
 
     last: Mutex<Option<Reading>>,
     base: Base<Resource>,
+}
+
+fn is_source(source: &Option<Gd<Resource>>) -> Result<(), String> {
+    source.iter().try_for_each(scene::check)
 }
 
 /// The model as it was last read.
@@ -73,16 +74,8 @@ struct Reading {
     watch: Watch,
 }
 
-setters! {
-    impl StrewnModel {
-        set_source(source: Option<Gd<Resource>>) in Passes(|source: &Option<Gd<Resource>>| source.iter().try_for_each(scene::check));
-        set_scale(scale: f64) in Limit::new(0.001, 1000.0);
-        set_levels(levels: List);
-        set_collision(collision: i64) in OneOf(&["own", "none", "hull", "trunk"]);
-        set_lying(lying: bool);
-        set_flex(flex: f64) in FLEX;
-    }
-
+#[godot_api]
+impl StrewnModel {
     /// The shapes in its scene, each made convex. With none, it does not block.
     #[constant]
     const COLLISION_OWN: i64 = 0;

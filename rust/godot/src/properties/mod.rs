@@ -1,9 +1,13 @@
-//! Setters that refuse bad values, so that a property always holds its last good one.
+//! The checks and hints behind `strewn_macros::properties`. A setter refuses a bad value, so a property keeps its last good one.
 
+mod core_field;
+
+use godot::obj::WithBaseField;
 use godot::prelude::*;
-use strewn_geometry::Limit;
+use strewn_geometry::{Limit, names};
 
 use crate::untyped_properties::Table;
+pub use core_field::CoreField;
 
 /// A test that a property's new value must pass.
 pub trait Allows<T> {
@@ -35,6 +39,12 @@ impl Allows<Vector2> for Limit {
 
 /// A limit on each axis, which may also be 0, for a default.
 pub struct ZeroOr(pub Limit);
+
+impl From<ZeroOr> for Limit {
+    fn from(ZeroOr(limit): ZeroOr) -> Self {
+        Self::new(0.0, limit.max)
+    }
+}
 
 impl Allows<Vector3> for ZeroOr {
     fn allows(&self, field: &str, value: &Vector3) -> Result<(), String> {
@@ -80,7 +90,7 @@ impl Allows<Vector4i> for Limit {
     }
 }
 
-/// What a test gives for a name that was or was not `found`.
+/// Turns the result of a look-up into the result of a test.
 pub fn known<T>(found: Result<T, impl ToString>) -> Result<(), String> {
     found.map(drop).map_err(|error| error.to_string())
 }
@@ -119,6 +129,46 @@ impl Allows<i64> for OneOf {
     }
 }
 
+/// One of these names, in any letter case.
+pub struct NameIn<'a>(Vec<&'a str>);
+
+impl<'a> NameIn<'a> {
+    pub fn new(names: impl IntoIterator<Item = &'a str>) -> Self {
+        Self(names.into_iter().collect())
+    }
+}
+
+impl Allows<GString> for NameIn<'_> {
+    fn allows(&self, field: &str, value: &GString) -> Result<(), String> {
+        known(names::find(field, &value.to_string(), self.0.iter().map(|&name| (name, ()))))
+    }
+}
+
+/// The hint string of a drop-down list.
+pub fn enum_hint<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    names.into_iter().collect::<Vec<_>>().join(",")
+}
+
+/// The hint string of a range. `options` is empty, or starts with a comma.
+pub fn range_hint(limit: impl Into<Limit>, options: &str) -> String {
+    let Limit { min, max } = limit.into();
+    format!("{min},{max}{options}")
+}
+
+/// Reports a value that a setter of `class` has refused.
+pub fn report(class: &str, error: &str) {
+    godot_error!("{class}: {error}.");
+}
+
+/// What a resource does after an edit, unless it has an `edited` method of its own.
+pub trait EmitsChanged: WithBaseField<Base = Resource> {
+    fn edited(&mut self, _property: &str) {
+        self.base_mut().emit_changed();
+    }
+}
+
+impl<T: WithBaseField<Base = Resource>> EmitsChanged for T {}
+
 /// The entries of a dictionary from names to `T`, each within `limit`.
 ///
 /// Scripts can write to a dictionary without its setter, so it is checked when it is read.
@@ -141,7 +191,7 @@ where
 /// Whether a set can be ignored, so that a script which sets a property each frame rebuilds nothing.
 pub fn is_unchanged<T: ToGodot>(old: &T, new: &T) -> bool {
     let (old, new) = (old.to_variant(), new.to_variant());
-    // These are shared, so the one that is set again may have been edited in place.
+    // Arrays and dictionaries are shared, so the same one may have been edited in place.
     !matches!(new.get_type(), VariantType::ARRAY | VariantType::DICTIONARY) && old == new
 }
 
