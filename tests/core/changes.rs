@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use glam::DVec2;
 use proptest::prelude::*;
-use strewn_scatter::changes::{BlobError, Changes, Counts, OtherSeed, Planted, VariantIndex};
+use strewn_geometry::envelope::EnvelopeError;
+use strewn_scatter::changes::{Changes, Counts, OtherSeed, Planted, VariantIndex};
 use strewn_scatter::place::{PieceId, Placer};
 use strewn_scatter::rules::Rules;
 use strewn_tests::{placer, plain, woodland};
@@ -93,8 +94,8 @@ fn any_damage_is_refused_and_forged_bytes_do_no_harm() {
         }
     }
     let with_version = |version| Changes::from_bytes(&resealed([&bytes[..8], &[version], &bytes[9..]].concat()));
-    assert_eq!(with_version(3), Err(BlobError::Newer));
-    assert_eq!(with_version(0), Err(BlobError::Damaged("no Strewn has written version 0".into())));
+    assert_eq!(with_version(3), Err(EnvelopeError::Newer));
+    assert_eq!(with_version(0), Err(EnvelopeError::Damaged("no Strewn has written version 0".into())));
 }
 
 #[test]

@@ -94,7 +94,7 @@ fn bytes_that_are_foreign_newer_or_damaged_change_nothing() {
     for index in 0..bytes.len() {
         let mut flipped = bytes.clone();
         flipped[index] ^= 2;
-        let expected = ["not saved walls", "version 3", "damaged"][usize::from(index >= 8) + usize::from(index > 8)];
+        let expected = if index < 8 { "did not come from save_state" } else { "damaged" };
         assert!(
             walls.load(&flipped).unwrap_err().to_string().contains(expected) && walls.load(&bytes[..index]).is_err()
         );
@@ -103,6 +103,7 @@ fn bytes_that_are_foreign_newer_or_damaged_change_nothing() {
         let end = flipped.len() - 4;
         let sum = crc32fast::hash(&flipped[..end]);
         flipped[end..].copy_from_slice(&sum.to_le_bytes());
+        assert!(index != 8 || walls.load(&flipped).unwrap_err().to_string().contains("a newer Strewn"));
         let mut other = Walls::default();
         if other.load(&flipped).is_ok() {
             assert!(other.tiles().all(|tile| other.sight(tile).is_some() && other.health(tile).is_some()));

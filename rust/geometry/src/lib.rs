@@ -5,6 +5,7 @@
 pub mod atlas;
 pub mod audit;
 mod convex;
+pub mod envelope;
 pub mod gltf;
 pub mod groups;
 mod hash;

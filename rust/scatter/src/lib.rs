@@ -11,7 +11,6 @@ pub mod maps;
 pub mod parts;
 pub mod place;
 pub mod rules;
-mod sealed;
 pub mod simd;
 pub mod stream;
 pub mod terrain;

@@ -19,7 +19,7 @@ use super::ticker::Ticker;
 use crate::background::Job;
 use crate::convert;
 use crate::properties::{Passes, known, setters};
-use crate::resources::{StrewnTrimSheet, Watch, biome_names, read_palette, read_sheet};
+use crate::resources::{StrewnTrimSheet, Watch, biome_names, read_palette, read_sheet, read_source};
 use crate::untyped_properties::{Layers, Table};
 use crate::upload::StrewnPiece;
 
@@ -228,12 +228,9 @@ impl StrewnFence3D {
         watch.add_signal(&self.base().clone().upcast(), "curve_changed");
         let curve = self.base().get_curve().inspect(|curve| watch.add(curve));
         let sheet = read_sheet(self.trim_sheet.as_ref(), self.watch.insert(watch))?;
-        let style = match self.source.to_string().trim() {
-            "" => Style::named(&self.style.to_string()).map_err(|error| error.to_string())?,
-            text => Draft::parse(text.as_bytes())
-                .and_then(Draft::into_style)
-                .map_err(|error| format!("source cannot be used: {error}"))?
-                .into(),
+        let style = match read_source(&self.source, Draft::into_style)? {
+            Some(style) => style.into(),
+            None => Style::named(&self.style.to_string()).map_err(|error| error.to_string())?,
         };
         let biome = Biome::named(&self.biome.to_string()).map_err(|error| error.to_string())?;
         if curve.as_ref().is_some_and(|curve| curve.get_point_count() > MOST_POINTS) {

@@ -7,9 +7,9 @@ use strewn_macros::{properties};
 use strewn_geometry::{LazyPiece, names};
 use strewn_kits::assembly::{Biome, limits};
 use strewn_kits::prop::{Prop, Registry};
-use strewn_kits::recipe::{AnyRecipe, Draft};
+use strewn_kits::recipe::{AnyRecipe, Draft, RecipeError};
 
-use super::Watch;
+use super::{Watch, read_source};
 use super::recipe::{RecipeCache, RecipeSource, builders};
 use super::trim_sheet::{StrewnTrimSheet, biome_names, read_palette, read_sheet};
 use crate::properties::{ZeroOr};
@@ -101,13 +101,8 @@ impl StrewnProp {
         Registry::get().entries.chunk_by(|a, b| a.theme == b.theme).map(|own| own[0].theme)
     }
 
-    fn read(&self, watch: &mut Watch) -> Result<Prop, Box<dyn std::error::Error>> {
-        let source = self.source.to_string();
-        let in_source = |error| format!("source cannot be used: {error}");
-        let mut draft = match source.trim() {
-            "" => Draft::named(&format!("prop/{}", self.piece.to_string().trim()))?.0,
-            text => Draft::parse(text.as_bytes()).map_err(in_source)?,
-        };
+    /// Checks `draft`, after giving it this resource's seed and biome where those are not at their defaults.
+    fn finish(&self, mut draft: Draft) -> Result<AnyRecipe, RecipeError> {
         draft.0.entry("kit").or_insert("prop".into());
         if self.seed != 0 {
             draft.0.insert("seed".into(), self.seed.into());
@@ -115,7 +110,13 @@ impl StrewnProp {
         if self.biome != DEFAULT_BIOME {
             draft.0.insert("biome".into(), self.biome.to_string().into());
         }
-        let AnyRecipe::Prop(mut prop) = draft.finish().map_err(in_source)? else {
+        draft.finish()
+    }
+
+    fn read(&self, watch: &mut Watch) -> Result<Prop, Box<dyn std::error::Error>> {
+        let built_in = || self.finish(Draft::named(&format!("prop/{}", self.piece.to_string().trim()))?.0);
+        let recipe = read_source(&self.source, |draft| self.finish(draft))?.map_or_else(built_in, Ok)?;
+        let AnyRecipe::Prop(mut prop) = recipe else {
             return Err(r#"source is a recipe of another kit: its kit must be "prop""#.into());
         };
         let given = [self.budgets.x, self.budgets.y, self.budgets.z];

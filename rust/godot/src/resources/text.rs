@@ -1,29 +1,36 @@
-//! Reads what a user gives either as a file or as text.
+//! The one loader for recipes that a user gives as text, in a `source` property or in a file.
 
 use std::fmt::Display;
 
 use godot::prelude::*;
+use strewn_kits::recipe::{Draft, RecipeError};
 
 use crate::sources;
 
-/// What `parse` makes of the property `source`, or else of `file`, if either is set. It gets one byte more than `most` at most.
+/// Parses the property `source`, or else the file at `file`. None if neither is set.
+///
+/// A file is cut to `most_bytes + 1`, which is enough for `parse` to refuse it as too large.
 pub fn read_text<T, E: Display>(
     source: &GString,
     file: &GString,
-    most: usize,
-    parse: impl Fn(&[u8]) -> Result<T, E>,
+    most_bytes: usize,
+    parse: impl FnOnce(&[u8]) -> Result<T, E>,
 ) -> Result<Option<T>, String> {
-    if !source.strip_edges().is_empty() {
-        return parse(source.to_string().as_bytes())
-            .map(Some)
-            .map_err(|error| format!("source cannot be used: {error}"));
-    } else if file.is_empty() {
+    let text = source.to_string();
+    let (origin, parsed) = if !text.trim().is_empty() {
+        ("source".to_owned(), parse(text.as_bytes()))
+    } else if !file.is_empty() {
+        let path = sources::path_of(file);
+        let mut opened = sources::open(&path).map_err(|error| format!("file \"{path}\" cannot be read: {error}"))?;
+        let length = opened.get_length().min(most_bytes as u64 + 1);
+        (format!("file \"{path}\""), parse(opened.get_buffer(length as i64).as_slice()))
+    } else {
         return Ok(None);
-    }
-    let path = sources::path_of(file);
-    let mut opened = sources::open(&path).map_err(|error| format!("file \"{path}\" cannot be read: {error}"))?;
-    let length = opened.get_length().min(most as u64 + 1);
-    parse(opened.get_buffer(length as i64).as_slice())
-        .map(Some)
-        .map_err(|error| format!("file \"{path}\" cannot be used: {error}"))
+    };
+    parsed.map(Some).map_err(|error| format!("{origin} cannot be used: {error}"))
+}
+
+/// The same for a kit's JSON recipe in `source`, which `finish` checks.
+pub fn read_source<T>(source: &GString, finish: impl FnOnce(Draft) -> Result<T, RecipeError>) -> Result<Option<T>, String> {
+    read_text(source, &GString::new(), 0, |bytes| Draft::parse(bytes).and_then(finish))
 }

@@ -8,7 +8,7 @@ use strewn_geometry::{LazyPiece, Limit};
 use strewn_kits::recipe::Draft;
 use strewn_kits::wall::{Form, Ornament, Section, Style, Wall};
 
-use super::Watch;
+use super::{Watch, read_source};
 use super::recipe::{RecipeCache, RecipeSource, builders};
 use super::trim_sheet::{StrewnTrimSheet, read_palette, read_sheet};
 use crate::untyped_properties::Table;
@@ -64,11 +64,8 @@ pub fn wall_style_names() -> impl Iterator<Item = &'static str> {
 
 /// What a `style` and a `source` property give together.
 pub fn read_wall_style(style: &GString, source: &GString) -> Result<Arc<Style>, String> {
-    match source.to_string().trim() {
-        "" => Style::named(&style.to_string()).map_err(|error| error.to_string()),
-        text => (Draft::parse(text.as_bytes()).and_then(Draft::into_wall_style))
-            .map_err(|error| format!("source cannot be used: {error}")),
-    }
+    let built_in = || Style::named(&style.to_string()).map_err(|error| error.to_string());
+    read_source(source, Draft::into_wall_style)?.map_or_else(built_in, Ok)
 }
 
 #[godot_api]

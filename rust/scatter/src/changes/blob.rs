@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use strewn_geometry::envelope::{Envelope, EnvelopeError};
 
 use super::identity::{RuleIdentity, VariantIdentity};
 use super::plantings::{Planted, Plantings, SERIAL_BITS};
@@ -13,9 +14,8 @@ use super::{Changes, version_1};
 use crate::limits;
 use crate::place::PieceId;
 use crate::rules::PLACEMENT_VERSION;
-use crate::sealed::{BlobError, Seal};
 
-pub(super) const SEAL: Seal = Seal { signature: b"STREWNCH", version: 2, maker: "save_changes" };
+pub(super) const ENVELOPE: Envelope = Envelope { signature: b"STREWNCH", version: 2, maker: "save_changes" };
 
 /// For each layout, the step from each removed id to the next, starting at zero, and its member's hash.
 /// Small numbers take few bytes.
@@ -48,8 +48,8 @@ pub(super) struct StoredRule {
     dormant_variants: Vec<(VariantIdentity, StoredPlantings)>,
 }
 
-fn damaged(how: &str) -> BlobError {
-    BlobError::Damaged(how.into())
+fn damaged(how: &str) -> EnvelopeError {
+    EnvelopeError::Damaged(how.into())
 }
 
 fn write_removals(sets: &BTreeMap<Layout, Removals>) -> StoredRemovals {
@@ -58,7 +58,7 @@ fn write_removals(sets: &BTreeMap<Layout, Removals>) -> StoredRemovals {
     sets.map(|(&layout, removed)| (layout, removed.iter().scan(0, step).collect())).collect()
 }
 
-fn read_removals(stored: StoredRemovals) -> Result<BTreeMap<Layout, Removals>, BlobError> {
+fn read_removals(stored: StoredRemovals) -> Result<BTreeMap<Layout, Removals>, EnvelopeError> {
     let read = |(layout, steps): (Layout, Vec<(u64, u32)>)| {
         let (mut removed, mut last) = (Removals::default(), (PieceId(0), 0));
         for (step, member) in steps {
@@ -78,7 +78,7 @@ fn read_removals(stored: StoredRemovals) -> Result<BTreeMap<Layout, Removals>, B
 fn read_plantings<K, C: FromIterator<(K, Plantings)>>(
     stored: impl IntoIterator<Item = (K, StoredPlantings)>,
     last_serial: u32,
-) -> Result<C, BlobError> {
+) -> Result<C, EnvelopeError> {
     let read = |(variant, pieces): (K, StoredPlantings)| {
         let mut plantings = Plantings::default();
         for (serial, planted) in pieces {
@@ -110,7 +110,7 @@ impl StoredRule {
         stored
     }
 
-    fn read(self, last_serial: u32) -> Result<Arc<RuleChanges>, BlobError> {
+    fn read(self, last_serial: u32) -> Result<Arc<RuleChanges>, EnvelopeError> {
         Ok(Arc::new(RuleChanges {
             identity: self.identity,
             removed: read_removals(self.removed)?,
@@ -135,7 +135,7 @@ impl StoredWorld {
         }
     }
 
-    fn read(self) -> Result<World, BlobError> {
+    fn read(self) -> Result<World, EnvelopeError> {
         let last_serial = self.last_serial;
         let read =
             |rules: Vec<StoredRule>| rules.into_iter().map(|rule| rule.read(last_serial)).collect::<Result<_, _>>();
@@ -160,14 +160,14 @@ impl Changes {
     pub fn to_bytes(&self) -> Vec<u8> {
         let worlds = self.other_worlds.iter().chain([(&self.seed, &self.world)]);
         let worlds = worlds.map(|(&seed, world)| (seed, StoredWorld::write(world))).collect();
-        SEAL.close(&Stored { placement_version: PLACEMENT_VERSION, seed: self.seed, worlds })
+        ENVELOPE.write(&Stored { placement_version: PLACEMENT_VERSION, seed: self.seed, worlds })
     }
 
     /// Reads what [`Self::to_bytes`] wrote, in this release or an earlier one.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, BlobError> {
-        let stored: Stored = if SEAL.version_of(bytes)? == 1 { version_1::migrate(bytes)? } else { SEAL.open(bytes)? };
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, EnvelopeError> {
+        let stored: Stored = if ENVELOPE.version_of(bytes)? == 1 { version_1::migrate(bytes)? } else { ENVELOPE.read(bytes)? };
         if stored.placement_version > PLACEMENT_VERSION {
-            return Err(BlobError::Newer);
+            return Err(EnvelopeError::Newer);
         }
         let worlds = stored.worlds.into_iter().map(|(seed, world)| Ok((seed, world.read()?)));
         let mut others: BTreeMap<u64, World> = worlds.collect::<Result<_, _>>()?;

@@ -19,7 +19,6 @@ use std::sync::Arc;
 
 use strewn_geometry::Rect;
 
-pub use crate::sealed::BlobError;
 pub use identity::{VariantIdentity, VariantTraits};
 pub use plantings::Planted;
 pub(crate) use removals::Removal;

@@ -6,13 +6,13 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use strewn_geometry::envelope::{Envelope, EnvelopeError};
 
-use super::blob::{SEAL, Stored, StoredWorld};
+use super::blob::{ENVELOPE, Stored, StoredWorld};
 use super::plantings::Planted;
 use super::world::VariantKeys;
 use crate::place::PieceId;
 use crate::rules::{Layer, Rule};
-use crate::sealed::{BlobError, Seal};
 
 impl Layer {
     /// False if `rule` was added to stored rules by a later Strewn, so that no save in version 1 can mean it.
@@ -37,13 +37,13 @@ struct Version1 {
     planted: Vec<(u32, VariantKeys, Planted)>,
 }
 
-pub(super) fn migrate(bytes: &[u8]) -> Result<Stored, BlobError> {
-    let old: Version1 = Seal { version: 1, ..SEAL }.open(bytes)?;
+pub(super) fn migrate(bytes: &[u8]) -> Result<Stored, EnvelopeError> {
+    let old: Version1 = Envelope { version: 1, ..ENVELOPE }.read(bytes)?;
     let (mut world, mut id) = (StoredWorld { last_serial: old.last_serial, ..StoredWorld::default() }, 0_u64);
     for step in old.steps {
         id = id.saturating_add(step);
         let layout = PieceId(id).address().and_then(|address| old.spacings.get_key_value(&address.layer_key));
-        let (&key, spacing) = layout.ok_or_else(|| BlobError::Damaged("a removed id names no piece".into()))?;
+        let (&key, spacing) = layout.ok_or_else(|| EnvelopeError::Damaged("a removed id names no piece".into()))?;
         let steps = world.unfiled_removals.entry((key, spacing.to_bits())).or_default();
         steps.push((if steps.is_empty() { id } else { step }, 0));
     }

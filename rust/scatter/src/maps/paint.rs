@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use glam::{DVec2, IVec2, Vec2};
 use serde::{Deserialize, Serialize};
+use strewn_geometry::envelope::{Envelope, EnvelopeError};
 use strewn_geometry::{Limit, OutOfRange, Rect, smoothstep};
 
 use crate::limits;
-use crate::sealed::{BlobError, Seal};
 use crate::terrain::byte;
 
-const SEAL: Seal = Seal { signature: b"STREWNPT", version: 1, maker: "painting a map" };
+const ENVELOPE: Envelope = Envelope { signature: b"STREWNPT", version: 1, maker: "painting a map" };
 /// Texels along a side of a patch.
 const SIDE: i32 = 32;
 const TEXELS: usize = (SIDE * SIDE) as usize;
@@ -134,17 +134,17 @@ impl Paint {
     pub fn to_bytes(&self) -> Vec<u8> {
         let runs = |patch: &[Texel; TEXELS]| patch.chunk_by(Texel::eq).map(|run| (run.len() as u16, run[0])).collect();
         let patches = self.patches.iter().map(|(&key, patch)| (key, runs(patch))).collect();
-        SEAL.close(&Stored { texel_size: self.texel_size, patches })
+        ENVELOPE.write(&Stored { texel_size: self.texel_size, patches })
     }
 
     /// Reads what [`Self::to_bytes`] wrote.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, BlobError> {
-        let Stored { texel_size, patches } = SEAL.open(bytes)?;
-        limits::TEXEL_SIZE.check("texel_size", texel_size).map_err(|error| BlobError::Damaged(error.to_string()))?;
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, EnvelopeError> {
+        let Stored { texel_size, patches } = ENVELOPE.read(bytes)?;
+        limits::TEXEL_SIZE.check("texel_size", texel_size).map_err(|error| EnvelopeError::Damaged(error.to_string()))?;
         let patch = |(key, runs): ([i32; 2], Vec<(u16, Texel)>)| {
             let texels = runs.into_iter().flat_map(|(count, texel)| std::iter::repeat_n(texel, count.into()));
             let whole = <[Texel; TEXELS]>::try_from(texels.take(TEXELS + 1).collect::<Vec<_>>());
-            whole.map(|texels| (key, Arc::new(texels))).map_err(|_| BlobError::Damaged("a patch is not whole".into()))
+            whole.map(|texels| (key, Arc::new(texels))).map_err(|_| EnvelopeError::Damaged("a patch is not whole".into()))
         };
         Ok(Self { texel_size, patches: patches.into_iter().map(patch).collect::<Result<_, _>>()? })
     }

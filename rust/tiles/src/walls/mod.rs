@@ -11,7 +11,6 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
 pub use gate::{Gate, Mode, SWING_TICKS, TICK_RATE, Unit};
-pub use saved::LoadError;
 pub use sight::{Decoration, Role, SIDES, Seat, Sight, line};
 
 use crate::paths::Barrier;

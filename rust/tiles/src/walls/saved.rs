@@ -1,25 +1,13 @@
-//! Walls as bytes: a mark, a version, the state as Postcard, and a CRC-32 of all that.
+//! Saves and loads walls.
 
 use serde::{Deserialize, Serialize};
+use strewn_geometry::envelope::{Envelope, EnvelopeError};
 
 use super::gate::WAIT_TICKS;
 use super::{FINISHED, Gate, MOST, SWING_TICKS, TIERS, Wall, Walls, Works, is_in_reach};
 use crate::{Alliances, Player};
 
-const MARK: [u8; 8] = *b"STREWALL";
-const VERSION: u8 = 1;
-
-/// Why bytes were refused.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "each message says it")]
-pub enum LoadError {
-    #[error("they are not saved walls")]
-    Foreign,
-    #[error("they have version {0}, and this Strewn reads version {VERSION}")]
-    Version(u8),
-    #[error("they are damaged, or cut short")]
-    Damaged,
-}
+const ENVELOPE: Envelope = Envelope { signature: b"STREWALL", version: 1, maker: "save_state" };
 
 #[derive(Deserialize, Serialize)]
 struct Saved {
@@ -53,22 +41,13 @@ impl Walls {
     /// The same state always gives the same bytes, so players can compare them.
     pub fn save(&self) -> Vec<u8> {
         let (walls, gates) = (self.walls.clone().into_iter().collect(), self.gates().copied().collect());
-        let saved = Saved { alliances: self.alliances, tiers: self.tiers, walls, gates };
-        let mut bytes = [&MARK[..], &[VERSION], &postcard::to_allocvec(&saved).unwrap_or_default()].concat();
-        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-        bytes
+        ENVELOPE.write(&Saved { alliances: self.alliances, tiers: self.tiers, walls, gates })
     }
 
     /// Puts what was saved in place of what there is. After an error nothing has changed.
-    pub fn load(&mut self, bytes: &[u8]) -> Result<(), LoadError> {
-        let (&version, _) =
-            bytes.strip_prefix(&MARK).ok_or(LoadError::Foreign)?.split_first().ok_or(LoadError::Damaged)?;
-        if version != VERSION {
-            return Err(LoadError::Version(version));
-        }
-        let whole = bytes.split_last_chunk().filter(|(own, sum)| crc32fast::hash(own).to_le_bytes() == **sum);
-        let saved = whole.and_then(|(own, _)| postcard::from_bytes::<Saved>(own.get(MARK.len() + 1..)?).ok());
-        let mut new = saved.and_then(|saved| saved.restored(self.first_health)).ok_or(LoadError::Damaged)?;
+    pub fn load(&mut self, bytes: &[u8]) -> Result<(), EnvelopeError> {
+        let restored = ENVELOPE.read::<Saved>(bytes)?.restored(self.first_health);
+        let mut new = restored.ok_or_else(|| EnvelopeError::Damaged("no edits could have made these walls".into()))?;
         new.note(self.tiles().chain(new.tiles()).collect::<Vec<_>>());
         new.changed.append(&mut self.changed);
         *self = Self { outside_alliances: self.outside_alliances, ..new };

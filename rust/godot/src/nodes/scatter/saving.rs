@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use godot::global::Error;
 use godot::prelude::*;
-use strewn_scatter::changes::{BlobError, Changes};
+use strewn_geometry::envelope::EnvelopeError;
+use strewn_scatter::changes::{Changes};
 use strewn_scatter::limits;
 use strewn_scatter::place::Question;
 
@@ -26,7 +27,7 @@ impl StrewnScatter3D {
     #[func]
     fn load_changes(&mut self, bytes: PackedByteArray) -> Error {
         let changes = Changes::from_bytes(bytes.as_slice()).map_err(|error| match error {
-            BlobError::Damaged(_) => (Error::ERR_FILE_CORRUPT, error.to_string()),
+            EnvelopeError::Damaged(_) => (Error::ERR_FILE_CORRUPT, error.to_string()),
             _ => (Error::ERR_FILE_UNRECOGNIZED, error.to_string()),
         });
         let changes = changes.and_then(|changes| match changes.check_seed(self.world_seed as u64) {

@@ -4,7 +4,8 @@ use glam::IVec2;
 use godot::global::Error;
 use godot::prelude::*;
 use strewn_tiles::Player;
-use strewn_tiles::walls::{self, FINISHED, Gate, LoadError, Role, Walls};
+use strewn_geometry::envelope::EnvelopeError;
+use strewn_tiles::walls::{self, FINISHED, Gate, Role, Walls};
 
 use super::StrewnWalls3D;
 use super::plan::Plan;
@@ -171,7 +172,7 @@ impl StrewnWalls3D {
     pub fn load_state(&mut self, bytes: PackedByteArray) -> Error {
         let Err(error) = self.load(&bytes) else { return Error::OK };
         godot_error!("StrewnWalls3D.load_state: the bytes are refused, because {error}.");
-        if matches!(error, LoadError::Damaged) { Error::ERR_FILE_CORRUPT } else { Error::ERR_FILE_UNRECOGNIZED }
+        if matches!(error, EnvelopeError::Damaged(_)) { Error::ERR_FILE_CORRUPT } else { Error::ERR_FILE_UNRECOGNIZED }
     }
 }
 
@@ -201,7 +202,7 @@ impl StrewnWalls3D {
         outcome.unwrap_or_default()
     }
 
-    pub(super) fn load(&mut self, bytes: &PackedByteArray) -> Result<(), LoadError> {
+    pub(super) fn load(&mut self, bytes: &PackedByteArray) -> Result<(), EnvelopeError> {
         self.walls.load(bytes.as_slice())?;
         self.unread = None;
         self.pass_on();
