@@ -19,7 +19,7 @@ use crate::drawn::{batches, looks, streamed};
 const IN_MEAT: DVec2 = DVec2::new(1888.0, 1504.0);
 
 fn rules_of(plant: Plant, meat: f32) -> Rules {
-    let variants = vec![LazyPiece::new(plant)];
+    let variants = vec![LazyPiece::with_states(plant)];
     let mut rules = only(6.0, vec![Rule { key: 1, variants, chance: 1.0, meat, ..Rule::default() }]);
     (rules.layers[0].view.distance, rules.layers[0].view.thin_distance) = (2000.0, 2000.0);
     rules

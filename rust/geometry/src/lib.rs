@@ -20,10 +20,12 @@ mod noise;
 mod piece;
 mod quadric;
 mod random;
+mod recipe;
 mod rect;
 pub mod shell;
 pub mod solid_noise;
 pub mod solids;
+mod state;
 pub mod thumbnail;
 pub mod triangle;
 
@@ -34,9 +36,11 @@ pub use limit::{Limit, OutOfRange};
 pub use mesh::{Aabb, Mesh};
 pub use noise::{Noise, lerp, smoothstep};
 pub use piece::{
-    Detail, Footprint, LazyPiece, Level, Maps, Material, Member, Piece, REFERENCE_FOV_DEGREES, Recipe, Shape, Stance,
+    Detail, Footprint, Level, Maps, Material, Piece, REFERENCE_FOV_DEGREES, Shape, Stance,
 };
 pub use quadric::Quadric;
 pub use random::Random;
+pub use recipe::{LazyPiece, Member, Recipe};
 pub use rect::Rect;
 pub use shell::Shell;
+pub use state::{HasStates, VariantState};

@@ -1,8 +1,8 @@
 //! The one thing that kits make and scatter places.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Vec3};
 
 use crate::{Aabb, Image, Mesh};
 
@@ -160,119 +160,5 @@ impl Piece {
     /// Whether that level casts its own shadow and no other's, so that it needs no second mesh to cast it.
     pub fn casts_alone(&self, level: usize) -> bool {
         self.levels.iter().enumerate().all(|(other, own)| (own.shadow == Some(level)) == (other == level))
-    }
-}
-
-/// One piece of a group, which is placed with the others and stands on the ground by itself.
-#[derive(Clone)]
-pub struct Member {
-    /// What it is.
-    pub name: String,
-    /// It is no group.
-    pub piece: Arc<LazyPiece>,
-    /// Its X and Z in the group.
-    pub at: Vec2,
-    /// Its share of a full turn about Y.
-    pub turn: f32,
-    /// Uniform.
-    pub scale: f32,
-}
-
-impl Member {
-    /// The most in one group, which is what an id has room for.
-    pub const MOST: usize = 31;
-}
-
-/// A few numbers from which a [`Piece`] can be made.
-pub trait Recipe: Send + Sync {
-    /// Cheap: no mesh is built.
-    fn footprint(&self) -> Footprint;
-    /// Slow: called on a worker.
-    fn build(&self) -> Piece;
-    /// The shapes that `build` gives. A recipe with maps to bake finds them sooner.
-    fn shapes(&self) -> Vec<Shape> {
-        self.build().shapes
-    }
-    /// The most triangles that each level may have, if it has budgets.
-    fn budgets(&self) -> Vec<u32> {
-        Vec::new()
-    }
-    /// The boxes that a body can pass through from front to back, such as the opening of an arch.
-    fn passages(&self) -> Vec<Aabb> {
-        Vec::new()
-    }
-    /// Those of a group. Its footprint holds them all, and it builds as all of them on level ground.
-    fn members(&self) -> Vec<Member> {
-        Vec::new()
-    }
-    /// The same with that much meat, if that changes it. Its footprint and shapes are the same.
-    fn with_meat(&self, _meat: f32) -> Option<Box<dyn Recipe>> {
-        None
-    }
-}
-
-/// A recipe whose piece is built once, by the first thread that asks for it.
-pub struct LazyPiece {
-    /// Known at once.
-    pub footprint: Footprint,
-    /// Empty unless it is a group.
-    pub members: Vec<Member>,
-    recipe: Box<dyn Recipe>,
-    built: OnceLock<Piece>,
-    shapes: OnceLock<Vec<Shape>>,
-    faces: OnceLock<Vec<[Vec3; 3]>>,
-    /// At stages 2 and 3 of the meat.
-    stages: [OnceLock<Option<Arc<LazyPiece>>>; 2],
-}
-
-impl LazyPiece {
-    /// Builds nothing yet.
-    pub fn new(recipe: impl Recipe + 'static) -> Arc<Self> {
-        Self::of(Box::new(recipe))
-    }
-
-    fn of(recipe: Box<dyn Recipe>) -> Arc<Self> {
-        let (footprint, stages) = (recipe.footprint(), Default::default());
-        Arc::new(Self {
-            footprint,
-            members: recipe.members(),
-            recipe,
-            built: OnceLock::new(),
-            shapes: OnceLock::new(),
-            faces: OnceLock::new(),
-            stages,
-        })
-    }
-
-    /// The piece to draw with that much meat, from 0 to 3. Under 2 it is this one, which the shader stains.
-    pub fn with_meat(self: &Arc<Self>, meat: f32) -> &Arc<Self> {
-        let stage = (meat as usize).checked_sub(2).and_then(|index| self.stages.get(index));
-        let changed = stage.map(|stage| stage.get_or_init(|| self.recipe.with_meat(meat.floor()).map(Self::of)));
-        changed.and_then(Option::as_ref).unwrap_or(self)
-    }
-
-    /// What it is built from.
-    pub fn recipe(&self) -> &dyn Recipe {
-        &*self.recipe
-    }
-
-    /// Its collision, which does not wait for its meshes and maps.
-    pub fn shapes(&self) -> &[Shape] {
-        self.shapes.get_or_init(|| self.built.get().map_or_else(|| self.recipe.shapes(), |piece| piece.shapes.clone()))
-    }
-
-    /// The triangles of all its shapes.
-    pub fn collision_faces(&self) -> &[[Vec3; 3]] {
-        self.faces.get_or_init(|| self.shapes().iter().flat_map(Shape::faces).collect())
-    }
-
-    /// The piece, if it has been built.
-    pub fn if_built(&self) -> Option<&Piece> {
-        self.built.get()
-    }
-
-    /// The piece, built now if need be.
-    pub fn get(&self) -> &Piece {
-        self.built.get_or_init(|| self.recipe.build())
     }
 }

@@ -146,6 +146,6 @@ impl StrewnPlant {
 #[godot_dyn]
 impl RecipeSource for StrewnPlant {
     fn piece(&self, watch: &mut Watch) -> Result<Arc<LazyPiece>, String> {
-        Ok(self.last.piece(self.read(watch).map_err(|error| error.to_string())?))
+        Ok(self.last.piece_from(self.read(watch).map_err(|error| error.to_string())?, LazyPiece::with_states))
     }
 }

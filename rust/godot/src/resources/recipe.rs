@@ -25,9 +25,14 @@ impl<R> Default for RecipeCache<R> {
 
 impl<R: Recipe + Clone + PartialEq + 'static> RecipeCache<R> {
     pub fn piece(&self, recipe: R) -> Arc<LazyPiece> {
+        self.piece_from(recipe, LazyPiece::new)
+    }
+
+    /// The same, with another constructor.
+    pub fn piece_from(&self, recipe: R, make: fn(R) -> Arc<LazyPiece>) -> Arc<LazyPiece> {
         let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         last.take_if(|(old, _)| *old != recipe);
-        last.get_or_insert_with(|| (recipe.clone(), LazyPiece::new(recipe))).1.clone()
+        last.get_or_insert_with(|| (recipe.clone(), make(recipe))).1.clone()
     }
 }
 

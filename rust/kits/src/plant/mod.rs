@@ -30,7 +30,7 @@ mod wood;
 use std::sync::Arc;
 
 use glam::Vec3;
-use strewn_geometry::{Footprint, Hash, Level, Material, OutOfRange, Piece, Recipe, Shape};
+use strewn_geometry::{HasStates, VariantState, Footprint, Hash, Level, Material, OutOfRange, Piece, Recipe, Shape};
 
 pub use catalogue::SPECIES;
 use frame::Frame;
@@ -144,8 +144,12 @@ impl Recipe for Plant {
     fn budgets(&self) -> Vec<u32> {
         self.budgets.into()
     }
+}
 
-    fn with_meat(&self, meat: f32) -> Option<Box<dyn Recipe>> {
-        (meat > self.meat).then(|| Box::new(Self { meat, ..self.clone() }) as _)
+impl HasStates for Plant {
+    /// Below stage 2 the meat is only a stain, which the shader draws on the same meshes.
+    fn states(&self) -> Vec<(VariantState, Self)> {
+        let later_stages = [2.0, 3.0].into_iter().filter(|&meat| meat > self.meat);
+        later_stages.map(|meat| (VariantState::meat(meat), Self { meat, ..self.clone() })).collect()
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use strewn_geometry::{LazyPiece, Material};
+use strewn_geometry::{VariantState, LazyPiece, Material};
 use strewn_runtime::Cancel;
 
 use super::lens::{end_distance, spread};
@@ -175,7 +175,7 @@ impl Drawing {
 
     fn ladder(&self, kind: Kind) -> LodChain {
         let rule = &self.layer().rules[kind.family];
-        let stage = rule.variants[kind.variant].with_meat(kind.meat.into());
+        let stage = rule.variants[kind.variant].in_state(VariantState::meat(kind.meat.into()));
         let own = if kind.meat == 2 { &rule.variants[kind.variant] } else { stage };
         let reaches: Vec<f32> = self.reaches(own).collect();
         let mut rungs = self.rungs(own, reaches.len() + 1);
@@ -195,7 +195,7 @@ impl Drawing {
         }
         if let Some(variant) = kind.variant.checked_rem(self.far_variants(rule)) {
             // A shadow has no colour, so it can be left to an understudy a level sooner, and at any stage.
-            let piece = rule.variants[variant].with_meat(if kind.meat == 3 { 3.0 } else { 0.0 });
+            let piece = rule.variants[variant].in_state(VariantState::meat(if kind.meat == 3 { 3.0 } else { 0.0 }));
             let is_far = |rung: &&mut LodDraw| rung.role == Role::Shadow && rung.level + 1 >= reaches.len().max(3);
             if piece.get().levels.len() == own.get().levels.len() {
                 rungs.iter_mut().filter(is_far).for_each(|rung| rung.piece = piece.clone());

@@ -28,7 +28,7 @@ mod turns;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Mat3, Quat, Vec3};
-use strewn_geometry::{Hash, LazyPiece, Rect};
+use strewn_geometry::{VariantState, Hash, LazyPiece, Rect};
 use strewn_runtime::Cancel;
 
 use claims::Claims;
@@ -251,7 +251,7 @@ impl Placer {
             reaching
                 .flat_map(|rule| &rule.variants)
                 .filter(|piece| piece.members.is_empty())
-                .map(move |piece| piece.with_meat(meat))
+                .map(move |piece| piece.in_state(VariantState::meat(meat)))
         });
         all.cloned().collect()
     }

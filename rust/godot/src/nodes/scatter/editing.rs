@@ -7,6 +7,7 @@ use godot::classes::RigidBody3D;
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_geometry::names;
+use strewn_geometry::VariantState;
 use strewn_scatter::changes::{Planted, VariantIndex};
 use strewn_scatter::loose_body::LooseBody;
 use strewn_scatter::parts::{body_track, layers_of};
@@ -70,7 +71,7 @@ impl StrewnScatter3D {
         let piece = placer.piece(&placed.candidate);
         let loose = LooseBody::new(piece, &placed, placer.terrain())
             .scaled(transform.basis.col_a().length() / placed.candidate.scale);
-        let shown = piece.with_meat(placed.meat);
+        let shown = piece.in_state(VariantState::meat(placed.meat));
         let uploaded = StrewnPiece::shared(shown);
         self.taken_uploads.insert(shown, 0, uploaded.clone());
         let appearance = Appearance {

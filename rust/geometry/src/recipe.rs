@@ -1,0 +1,119 @@
+//! The [`Recipe`] from which a [`Piece`] is built, and the [`LazyPiece`] that builds it once.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::{Vec2, Vec3};
+
+use crate::{Aabb, Footprint, HasStates, Piece, Shape, VariantState};
+
+/// One piece of a group, which is placed with the others and stands on the ground by itself.
+#[derive(Clone)]
+pub struct Member {
+    /// What it is.
+    pub name: String,
+    /// It is no group.
+    pub piece: Arc<LazyPiece>,
+    /// Its X and Z in the group.
+    pub at: Vec2,
+    /// Its share of a full turn about Y.
+    pub turn: f32,
+    /// Uniform.
+    pub scale: f32,
+}
+
+impl Member {
+    /// The most in one group, which is what an id has room for.
+    pub const MOST: usize = 31;
+}
+
+/// A few numbers from which a [`Piece`] can be made.
+pub trait Recipe: Send + Sync {
+    /// Cheap: no mesh is built.
+    fn footprint(&self) -> Footprint;
+    /// Slow: called on a worker.
+    fn build(&self) -> Piece;
+    /// The shapes that `build` gives. A recipe with maps to bake finds them sooner.
+    fn shapes(&self) -> Vec<Shape> {
+        self.build().shapes
+    }
+    /// The most triangles that each level may have, if it has budgets.
+    fn budgets(&self) -> Vec<u32> {
+        Vec::new()
+    }
+    /// The boxes that a body can pass through from front to back, such as the opening of an arch.
+    fn passages(&self) -> Vec<Aabb> {
+        Vec::new()
+    }
+    /// Those of a group. Its footprint holds them all, and it builds as all of them on level ground.
+    fn members(&self) -> Vec<Member> {
+        Vec::new()
+    }
+}
+
+/// A recipe whose piece is built once, by the first thread that asks for it.
+pub struct LazyPiece {
+    /// Known at once.
+    pub footprint: Footprint,
+    /// Empty unless it is a group.
+    pub members: Vec<Member>,
+    recipe: Box<dyn Recipe>,
+    built: OnceLock<Piece>,
+    shapes: OnceLock<Vec<Shape>>,
+    faces: OnceLock<Vec<[Vec3; 3]>>,
+    states: Vec<(VariantState, Arc<LazyPiece>)>,
+}
+
+impl LazyPiece {
+    /// Builds nothing yet.
+    pub fn new(recipe: impl Recipe + 'static) -> Arc<Self> {
+        Arc::new(Self::unbuilt(Box::new(recipe)))
+    }
+
+    /// The same, with a lazy piece for each of the recipe's other states.
+    pub fn with_states(recipe: impl HasStates + 'static) -> Arc<Self> {
+        let states = recipe.states().into_iter().map(|(state, recipe)| (state, Self::new(recipe))).collect();
+        Arc::new(Self { states, ..Self::unbuilt(Box::new(recipe)) })
+    }
+
+    fn unbuilt(recipe: Box<dyn Recipe>) -> Self {
+        Self {
+            footprint: recipe.footprint(),
+            members: recipe.members(),
+            recipe,
+            built: OnceLock::new(),
+            shapes: OnceLock::new(),
+            faces: OnceLock::new(),
+            states: Vec::new(),
+        }
+    }
+
+    /// The piece to draw in `state`. That is this piece, unless the recipe has other meshes for the state.
+    pub fn in_state(self: &Arc<Self>, state: VariantState) -> &Arc<Self> {
+        self.states.iter().find(|(known, _)| *known == state).map_or(self, |(_, piece)| piece)
+    }
+
+    /// What it is built from.
+    pub fn recipe(&self) -> &dyn Recipe {
+        &*self.recipe
+    }
+
+    /// Its collision, which does not wait for its meshes and maps.
+    pub fn shapes(&self) -> &[Shape] {
+        self.shapes.get_or_init(|| self.built.get().map_or_else(|| self.recipe.shapes(), |piece| piece.shapes.clone()))
+    }
+
+    /// The triangles of all its shapes.
+    pub fn collision_faces(&self) -> &[[Vec3; 3]] {
+        self.faces.get_or_init(|| self.shapes().iter().flat_map(Shape::faces).collect())
+    }
+
+    /// The piece, if it has been built.
+    pub fn if_built(&self) -> Option<&Piece> {
+        self.built.get()
+    }
+
+    /// The piece, built now if need be.
+    pub fn get(&self) -> &Piece {
+        self.built.get_or_init(|| self.recipe.build())
+    }
+}
