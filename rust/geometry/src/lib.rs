@@ -35,9 +35,7 @@ pub use image::{Channels, Image, to_linear, to_srgb};
 pub use limit::{Limit, OutOfRange};
 pub use mesh::{Aabb, Mesh};
 pub use noise::{Noise, lerp, smoothstep};
-pub use piece::{
-    Detail, Footprint, Level, Maps, Material, Piece, REFERENCE_FOV_DEGREES, Shape, Stance,
-};
+pub use piece::{Detail, Footprint, Level, Maps, Material, Piece, REFERENCE_FOV_DEGREES, Shape, Stance};
 pub use quadric::Quadric;
 pub use random::Random;
 pub use recipe::{LazyPiece, Member, Recipe};

@@ -88,9 +88,9 @@ impl Shape {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Maps {
     /// In sRGB.
-    pub color: Image,
+    pub color: Arc<Image>,
     /// In tangent space, with green pointing up the picture.
-    pub normal: Image,
+    pub normal: Arc<Image>,
     /// What is laid over them for close views.
     pub detail: Detail,
 }
@@ -99,9 +99,9 @@ pub struct Maps {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Detail {
     /// In sRGB, about [`Self::NEUTRAL`] on average. Its alpha is [`Self::SHARE`].
-    pub color: Image,
+    pub color: Arc<Image>,
     /// As for the main maps.
-    pub normal: Image,
+    pub normal: Arc<Image>,
     /// How many times it fits across them.
     pub repeats: f32,
 }
@@ -134,7 +134,16 @@ pub enum Material {
 }
 
 impl Material {
-    /// The picture that it shares with others, if it has one.
+    /// The images that it shows: a shared picture, or the colour, normal, detail colour and detail normal maps.
+    pub fn images(&self) -> Vec<&Arc<Image>> {
+        match self {
+            Self::Plain | Self::External { .. } => Vec::new(),
+            Self::Mapped(maps) => vec![&maps.color, &maps.normal, &maps.detail.color, &maps.detail.normal],
+            Self::Cutout(picture) | Self::Trimmed(picture) => vec![picture],
+        }
+    }
+
+    /// The picture that it shares with other pieces, if it has one.
     pub fn picture(&self) -> Option<&Arc<Image>> {
         if let Self::Cutout(picture) | Self::Trimmed(picture) = self { Some(picture) } else { None }
     }

@@ -12,6 +12,7 @@ mod servers;
 mod sources;
 #[allow(dead_code)]
 mod thread_snapshots;
+#[allow(dead_code, reason = "the nodes do not have the guard yet")]
 mod threads;
 mod untyped_properties;
 mod upload;

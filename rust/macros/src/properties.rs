@@ -92,7 +92,8 @@ fn getter(class: &Ident, property: &Property, is_node: bool) -> TokenStream {
     if !is_node {
         return quote!(#[func] #plain);
     }
-    let (wrapper, label, method) = (format_ident!("__any_thread_{getter}"), name.to_string(), format!("{class}.{getter}"));
+    let (wrapper, label, method) =
+        (format_ident!("__any_thread_{getter}"), name.to_string(), format!("{class}.{getter}"));
     let default = keys.default.clone().unwrap_or_else(|| parse_quote!(Default::default()));
     quote! {
         #plain

@@ -3,8 +3,8 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{
-    Attribute, Error, FnArg, Ident, ImplItem, ImplItemFn, ItemImpl, Meta, Pat, PatType, ReceiverKind, Result, ReturnType,
-    Stmt, parse_quote,
+    Attribute, Error, FnArg, Ident, ImplItem, ImplItemFn, ItemImpl, Meta, Pat, PatType, ReceiverKind, Result,
+    ReturnType, Stmt, parse_quote,
 };
 
 pub fn expand(item: TokenStream) -> Result<TokenStream> {

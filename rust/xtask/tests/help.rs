@@ -5,7 +5,8 @@ use xtask::files;
 #[test]
 fn each_class_property_method_signal_and_constant_has_a_doc_comment() {
     let (source, mut count) = (files::root().join("rust/godot/src"), 0);
-    let marks = ["#[derive(GodotClass", "#[export]", "#[export(", "#[property", "#[var", "#[func", "#[signal", "#[constant"];
+    let marks =
+        ["#[derive(GodotClass", "#[export]", "#[export(", "#[property", "#[var", "#[func", "#[signal", "#[constant"];
     for file in files::list(&source, "editor").unwrap() {
         let text = files::read_text(&source.join(&file)).unwrap();
         let lines: Vec<_> = text.lines().map(str::trim).collect();

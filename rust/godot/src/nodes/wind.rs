@@ -12,7 +12,7 @@ use strewn_kits::plant::limits::UNIT;
 
 use crate::properties::{Passes, setters};
 use crate::untyped_properties::List;
-use crate::upload::pictured::{self, Wind};
+use crate::upload::wind::{self, Wind};
 
 /// The gusts, and the seconds, after which `wind.gdshaderinc` repeats.
 const PERIODS: [f64; 2] = [8.0, 20.0];
@@ -143,9 +143,9 @@ impl StrewnWind {
     /// `materials` get the wind of whichever node blows.
     fn give(&mut self, own: Wind, mut materials: Vec<Gd<ShaderMaterial>>) {
         if present().last() == Some(&self.base().instance_id()) {
-            pictured::set_wind(own);
+            wind::set(own);
         }
-        let (wind, (old, mut known)) = (pictured::wind(), self.blown.take().unwrap_or((own, Vec::new())));
+        let (wind, (old, mut known)) = (wind::current(), self.blown.take().unwrap_or((own, Vec::new())));
         materials.iter_mut().for_each(|material| wind.blow_on(material, known.contains(material).then_some(&old)));
         // With a stopped clock, they would freeze.
         known.retain(|material| !materials.contains(material));

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use godot::prelude::*;
-use strewn_macros::{properties};
 use strewn_geometry::Limit;
+use strewn_macros::properties;
 use strewn_scatter::limits;
 use strewn_scatter::rules::{Layer, View};
 

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use glam::IVec2;
 use godot::prelude::*;
-use strewn_macros::{properties};
+use strewn_macros::properties;
 use strewn_tiles::Player;
 use strewn_tiles::paths::{self, Barrier, FlowField, PathGrid, Writer};
 
 use super::elements;
 use crate::convert::{ivec2, vector2i};
-use crate::properties::{OneOf, Passes};
+use crate::properties::{Allows, OneOf, Passes};
 use crate::untyped_properties::List;
 
 /// Finds paths over tiles, in eight directions and across no blocked corner, through doors that open only for some players.
@@ -89,9 +89,14 @@ impl StrewnPathGrid {
     fn set_door(&mut self, tile: Vector2i, state: i64, #[opt(default = 0)] player: i64) {
         let door = OneOf(&["none", "locked", "open", "closed"]).allows("state", &state).and_then(|()| {
             let owner = Player::try_from(player).map_err(|error| error.to_string())?;
-            Ok((self.tile(tile)?, [Barrier::None, Barrier::Wall, Barrier::OpenDoor, Barrier::ClosedDoor(owner)][state as usize]))
+            Ok((
+                self.tile(tile)?,
+                [Barrier::None, Barrier::Wall, Barrier::OpenDoor, Barrier::ClosedDoor(owner)][state as usize],
+            ))
         });
-        reported("set_door", door).into_iter().for_each(|(tile, barrier)| self.grid.set_barrier(Writer::GAME, tile, barrier));
+        reported("set_door", door)
+            .into_iter()
+            .for_each(|(tile, barrier)| self.grid.set_barrier(Writer::GAME, tile, barrier));
     }
 
     /// Makes or ends an alliance, both ways, for your doors and for the gates of every walls node on this grid. An alliance that a
@@ -99,7 +104,10 @@ impl StrewnPathGrid {
     #[func]
     fn set_allied(&mut self, player: i64, other: i64, #[opt(default = true)] allied: bool) {
         let both = Player::try_from(player).and_then(|player| Ok((player, other.try_into()?)));
-        let (Some((player, other)), mut alliances) = (reported("set_allied", both), self.grid.alliances(Writer::GAME)) else { return };
+        let (Some((player, other)), mut alliances) = (reported("set_allied", both), self.grid.alliances(Writer::GAME))
+        else {
+            return;
+        };
         alliances.set(player, other, allied);
         self.grid.set_alliances(Writer::GAME, alliances);
     }
@@ -107,7 +115,8 @@ impl StrewnPathGrid {
     /// Whether that player's paths may cross a tile.
     #[func]
     fn is_passable(&self, tile: Vector2i, #[opt(default = 0)] player: i64) -> bool {
-        reported("is_passable", Player::or_nobody(player)).is_some_and(|player| self.grid.is_passable(ivec2(tile), player))
+        reported("is_passable", Player::or_nobody(player))
+            .is_some_and(|player| self.grid.is_passable(ivec2(tile), player))
     }
 
     /// Whether a tile can be stepped on now. If a unit's next tile is passable and not yet open, it should wait and keep its path.
@@ -119,15 +128,22 @@ impl StrewnPathGrid {
     /// Every tile of that player's path, with both ends. It is empty if there is none, or an end is blocked or off the map.
     #[func]
     fn find_path(&mut self, from: Vector2i, to: Vector2i, #[opt(default = 0)] player: i64) -> Array<Vector2i> {
-        let path = reported("find_path", Player::or_nobody(player)).and_then(|player| self.grid.find_path(ivec2(from), ivec2(to), player));
+        let path = reported("find_path", Player::or_nobody(player))
+            .and_then(|player| self.grid.find_path(ivec2(from), ivec2(to), player));
         path.into_iter().flatten().map(vector2i).collect()
     }
 
     /// The shortest ways to `goal` from each tile in `group`, an array of Vector2i. It comes from a cache if it can. After an error it is null.
     #[func]
-    fn get_flow_field(&mut self, group: List, goal: Vector2i, #[opt(default = 0)] player: i64) -> Option<Gd<StrewnFlowField>> {
-        let order = elements::<Vector2i>("group", &group, "a Vector2i")
-            .and_then(|group| Ok((group, self.tile(goal)?, Player::or_nobody(player).map_err(|error| error.to_string())?)));
+    fn get_flow_field(
+        &mut self,
+        group: List,
+        goal: Vector2i,
+        #[opt(default = 0)] player: i64,
+    ) -> Option<Gd<StrewnFlowField>> {
+        let order = elements::<Vector2i>("group", &group, "a Vector2i").and_then(|group| {
+            Ok((group, self.tile(goal)?, Player::or_nobody(player).map_err(|error| error.to_string())?))
+        });
         let (group, goal, player) = reported("get_flow_field", order)?;
         let field = self.grid.flow_field(&group.into_iter().map(ivec2).collect::<Vec<_>>(), goal, player);
         Some(Gd::from_object(StrewnFlowField { field }))

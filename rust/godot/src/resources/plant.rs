@@ -5,18 +5,18 @@ use std::sync::Arc;
 use glam::{IVec4, UVec4, Vec3};
 use godot::classes::{Image, Texture2D};
 use godot::prelude::*;
-use strewn_macros::{properties};
 use strewn_geometry::LazyPiece;
 use strewn_geometry::names::names_of;
 use strewn_kits::plant::picture::Picture;
 use strewn_kits::plant::{MeatForm, Plant, SPECIES, Species, limits};
+use strewn_macros::properties;
 
 use super::Watch;
 use super::picture::KeptPicture;
 use super::recipe::{RecipeCache, RecipeSource, builders};
 use super::species::StrewnSpecies;
 use crate::convert;
-use crate::properties::{ZeroOr};
+use crate::properties::ZeroOr;
 
 /// A tree or a plant: four levels of detail that move in the wind, and collision if it has a trunk.
 ///
@@ -99,7 +99,7 @@ impl StrewnPlant {
     /// The picture that plants show unless they have their own, with its mips. Save it, and paint over it.
     #[func]
     fn get_built_in_picture() -> Option<Gd<Image>> {
-        crate::upload::maps::image(Picture::built_in().image())
+        Some(crate::upload::textures::image(Picture::built_in().image()))
     }
 }
 

@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use godot::prelude::*;
-use strewn_macros::{properties};
 use strewn_geometry::{LazyPiece, names};
 use strewn_kits::assembly::{Biome, limits};
 use strewn_kits::prop::{Prop, Registry};
 use strewn_kits::recipe::{AnyRecipe, Draft, RecipeError};
+use strewn_macros::properties;
 
-use super::{Watch, read_source};
 use super::recipe::{RecipeCache, RecipeSource, builders};
 use super::trim_sheet::{StrewnTrimSheet, biome_names, read_palette, read_sheet};
-use crate::properties::{ZeroOr};
+use super::{Watch, read_source};
+use crate::properties::ZeroOr;
 use crate::untyped_properties::Table;
 
 const DEFAULT_BIOME: &str = "temperate";
@@ -69,7 +69,9 @@ impl StrewnProp {
     fn get_piece_names(#[opt(default = "")] theme: GString) -> PackedStringArray {
         let themes = Self::themes().map(|own| (own, own));
         let theme = (!theme.is_empty()).then(|| names::find("theme", &theme.to_string(), themes)).transpose();
-        let Ok(theme) = theme.inspect_err(|error| godot_error!("StrewnProp: {error}.")) else { return PackedStringArray::new() };
+        let Ok(theme) = theme.inspect_err(|error| godot_error!("StrewnProp: {error}.")) else {
+            return PackedStringArray::new();
+        };
         let entries = Registry::get().entries.iter().filter(|entry| theme.is_none_or(|theme| theme == entry.theme));
         entries.map(|entry| GString::from(&entry.name)).collect()
     }

@@ -64,7 +64,7 @@ macro_rules! builders {
         #[godot_api(secondary)]
         impl $class {
             /// Makes its meshes, materials and shapes, and waits for them. Each call gives resources of its own,
-            /// but for the material that plants or props share.
+            /// but for the textures, and the material that plants or props share.
             /// If the recipe is wrong, it reports why and returns null.
             #[func(gd_self)]
             fn build(this: Gd<Self>) -> Option<Gd<$crate::upload::StrewnPiece>> {

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::{IVec3, UVec3, Vec3};
 use godot::prelude::*;
-use strewn_macros::{properties};
-use strewn_geometry::{LazyPiece, Limit};
 use strewn_geometry::names::names_of;
+use strewn_geometry::{LazyPiece, Limit};
 use strewn_kits::rock::{FAMILIES, FORMS, Family, Form, Rock, RockError, Surface, limits};
+use strewn_macros::properties;
 
 use super::Watch;
 use super::recipe::{RecipeCache, RecipeSource, builders};

@@ -1,9 +1,9 @@
 //! `StrewnRockFamily`.
 
 use godot::prelude::*;
-use strewn_macros::{properties};
 use strewn_geometry::names::names_of;
 use strewn_kits::rock::{FAMILIES, Family, limits};
+use strewn_macros::properties;
 
 use crate::properties::enum_hint;
 

@@ -1,8 +1,8 @@
 //! `StrewnRoomComponent`.
 
 use godot::prelude::*;
-use strewn_macros::{properties};
 use strewn_kits::rooms::{Component, limits};
+use strewn_macros::properties;
 
 use crate::untyped_properties::Table;
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use godot::classes::{Material, ShaderMaterial};
 use godot::prelude::*;
-use strewn_macros::{properties};
 use strewn_kits::recipe::Draft;
 use strewn_kits::rooms::{self, Design, limits};
+use strewn_macros::properties;
 
 use super::{StrewnRoomComponent, Watch, elements};
 use crate::convert::widened;
@@ -60,9 +60,13 @@ impl StrewnRoomDesign {
     /// As a JSON recipe. That keeps the settings of `panels.gdshader`, and no other material. After an error it is empty.
     #[func]
     fn to_json(&self) -> GString {
-        let read = self.read(&mut Watch::unheeded()).inspect_err(|error| godot_error!("StrewnRoomDesign.to_json: {error}."));
-        let Ok((mut design, materials)) = read.map(|(design, materials)| (Design::clone(&design), materials)) else { return GString::new() };
-        let shaded = materials.into_iter().filter_map(|(name, own)| Some((name, own.try_cast::<ShaderMaterial>().ok()?)));
+        let read =
+            self.read(&mut Watch::unheeded()).inspect_err(|error| godot_error!("StrewnRoomDesign.to_json: {error}."));
+        let Ok((mut design, materials)) = read.map(|(design, materials)| (Design::clone(&design), materials)) else {
+            return GString::new();
+        };
+        let shaded =
+            materials.into_iter().filter_map(|(name, own)| Some((name, own.try_cast::<ShaderMaterial>().ok()?)));
         design.materials.extend(shaded.map(|(name, own)| (name, panels::settings(&own))));
         let mut file = design.to_json();
         file["kit"] = "rooms".into();
@@ -78,7 +82,7 @@ impl StrewnRoomDesign {
     }
 
     pub fn of(design: &Design) -> Gd<Self> {
-        let shader = Look::Panels.shader();
+        let shader = Look::Panels.new_shader();
         let components: Array<Gd<StrewnRoomComponent>> =
             design.components.iter().map(StrewnRoomComponent::of).collect();
         let materials =

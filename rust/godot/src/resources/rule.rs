@@ -1,8 +1,8 @@
 //! `StrewnRule`.
 
 use godot::prelude::*;
-use strewn_macros::{properties};
 use strewn_geometry::{Limit, Stance};
+use strewn_macros::properties;
 use strewn_scatter::limits;
 use strewn_scatter::rules::{Band, Patch, Rule};
 
@@ -10,7 +10,7 @@ use super::recipe::{RECIPE_CLASSES, RecipeSource};
 use super::variant_identity::variant_identity;
 use super::{Keyed, Watch, elements};
 use crate::convert;
-use crate::properties::{named_values};
+use crate::properties::named_values;
 use crate::untyped_properties::{List, Table};
 
 /// One kind of piece, and where it grows.

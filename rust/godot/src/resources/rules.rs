@@ -1,8 +1,8 @@
 //! `StrewnRules`.
 
 use godot::prelude::*;
-use strewn_macros::{properties};
 use strewn_geometry::Limit;
+use strewn_macros::properties;
 use strewn_scatter::limits;
 use strewn_scatter::rules::{PLACEMENT_VERSION, Rules};
 
@@ -44,8 +44,10 @@ impl StrewnRules {
     /// clutter every 1.5 m.
     #[func]
     fn create_default() -> Gd<StrewnRules> {
-        let defaults = [("structures", 48.0, 2048.0), ("trees", 6.0, 2048.0), ("shrubs", 3.0, 256.0), ("clutter", 1.5, 96.0)];
-        let layers = defaults.map(|(name, spacing, distance)| StrewnLayer::create(name, spacing, distance).to_variant());
+        let defaults =
+            [("structures", 48.0, 2048.0), ("trees", 6.0, 2048.0), ("shrubs", 3.0, 256.0), ("clutter", 1.5, 96.0)];
+        let layers =
+            defaults.map(|(name, spacing, distance)| StrewnLayer::create(name, spacing, distance).to_variant());
         let mut rules = Self::new_gd();
         rules.bind_mut().set_layers(List(VarArray::from(&layers).upcast_any_array()));
         rules

@@ -1,10 +1,10 @@
 //! `StrewnSpecies`.
 
 use godot::prelude::*;
-use strewn_macros::{properties};
 use strewn_geometry::names::{self, names_of};
 use strewn_kits::plant::picture::{Row, Tile};
 use strewn_kits::plant::{Habit, SPECIES, Species, limits};
+use strewn_macros::properties;
 
 use crate::properties::enum_hint;
 

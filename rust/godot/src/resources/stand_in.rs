@@ -3,9 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use godot::prelude::*;
-use strewn_macros::{properties};
 use strewn_geometry::{LazyPiece, Limit};
 use strewn_kits::stand_in::{Kind, StandIn};
+use strewn_macros::properties;
 use strewn_scatter::limits;
 
 use super::Watch;

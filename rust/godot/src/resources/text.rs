@@ -31,6 +31,9 @@ pub fn read_text<T, E: Display>(
 }
 
 /// The same for a kit's JSON recipe in `source`, which `finish` checks.
-pub fn read_source<T>(source: &GString, finish: impl FnOnce(Draft) -> Result<T, RecipeError>) -> Result<Option<T>, String> {
+pub fn read_source<T>(
+    source: &GString,
+    finish: impl FnOnce(Draft) -> Result<T, RecipeError>,
+) -> Result<Option<T>, String> {
     read_text(source, &GString::new(), 0, |bytes| Draft::parse(bytes).and_then(finish))
 }

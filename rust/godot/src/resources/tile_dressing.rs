@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::IVec2;
 use godot::prelude::*;
-use strewn_macros::{properties};
 use strewn_geometry::LazyPiece;
+use strewn_macros::properties;
 use strewn_tiles::{Choice, Dressing, Grid, Moves, Placement, Symmetry, limits};
 
 use super::{RECIPE_CLASSES, Watch, elements, read_recipe};
@@ -105,7 +105,8 @@ impl StrewnTileDressing {
     fn dress(&self) -> VarDictionary {
         let Some((dressing, placements, _)) = self.dressed("dress") else { return VarDictionary::new() };
         let piece = |own: &Placement| {
-            let tiles = Rect2i::new(Vector2i::new(own.block.corner.x, own.block.corner.y), Vector2i::splat(own.block.side));
+            let tiles =
+                Rect2i::new(Vector2i::new(own.block.corner.x, own.block.corner.y), Vector2i::splat(own.block.side));
             vdict! {
                 "prop" => own.choice as i64,
                 "tiles" => tiles,
@@ -113,7 +114,8 @@ impl StrewnTileDressing {
                 "blocking" => dressing.choices[own.choice].blocks,
             }
         };
-        let blocking: PackedByteArray = dressing.blocking(&placements).values().iter().map(|&own| u8::from(own)).collect();
+        let blocking: PackedByteArray =
+            dressing.blocking(&placements).values().iter().map(|&own| u8::from(own)).collect();
         vdict! { "pieces" => &placements.iter().map(piece).collect::<Array<VarDictionary>>(), "blocking" => &blocking }
     }
 

@@ -4,13 +4,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use godot::classes::{Image, Texture2D};
 use godot::prelude::*;
-use strewn_macros::{properties};
 use strewn_kits::assembly::{Biome, Hex, Palette};
 use strewn_kits::trim::{Bands, Sheet, Strip};
+use strewn_macros::properties;
 
 use super::Watch;
 use super::picture::pixels_of;
-use crate::properties::{named_values};
+use crate::properties::named_values;
 use crate::untyped_properties::Table;
 
 /// The trim sheet, with some of its strips replaced by bands that you have painted.
@@ -46,7 +46,7 @@ impl StrewnTrimSheet {
     #[func]
     fn get_image(&self) -> Option<Gd<Image>> {
         let sheet = self.sheet(&mut Watch::unheeded()).inspect_err(|error| godot_error!("StrewnTrimSheet: {error}."));
-        crate::upload::maps::image(sheet.ok()?.image())
+        Some(crate::upload::textures::image(sheet.ok()?.image()))
     }
 }
 

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use godot::prelude::*;
-use strewn_macros::{properties};
 use strewn_geometry::{LazyPiece, Limit};
 use strewn_kits::recipe::Draft;
 use strewn_kits::wall::{Form, Ornament, Section, Style, Wall};
+use strewn_macros::properties;
 
-use super::{Watch, read_source};
 use super::recipe::{RecipeCache, RecipeSource, builders};
 use super::trim_sheet::{StrewnTrimSheet, read_palette, read_sheet};
+use super::{Watch, read_source};
 use crate::untyped_properties::Table;
 
 /// One tile of a wall, or a gate, as a `StrewnWalls3D` builds it. Use it to preview a style, or to place or bake one piece.
@@ -79,7 +79,10 @@ impl StrewnWallPiece {
     /// A built-in style, as `source` takes it. After an error it is empty.
     #[func]
     fn get_style_source(style: GString) -> GString {
-        Style::source(&style.to_string()).inspect_err(|error| godot_error!("StrewnWallPiece: {error}.")).unwrap_or_default().into()
+        Style::source(&style.to_string())
+            .inspect_err(|error| godot_error!("StrewnWallPiece: {error}."))
+            .unwrap_or_default()
+            .into()
     }
 }
 

@@ -17,10 +17,12 @@ use strewn_scatter::batching::{Batch, FLOATS_PER_INSTANCE, Role, Summary};
 
 use super::Anchor;
 use super::materials::{Materials, Paint};
-use super::meshes::{self, Held, Owned};
+use super::meshes::{Held, Owned, PieceMesh};
 use super::pool::{Fit, Pool, capacity_for};
 use crate::convert;
-use crate::upload::{PieceCache, external};
+use crate::upload::materials::Usage;
+use crate::upload::meshes::MeshUpload;
+use crate::upload::{PieceCache, Progress};
 
 /// An instance and what it draws. Fields are freed in this order, users before what they use.
 struct Drawn {
@@ -92,7 +94,7 @@ pub struct Drawing {
     pool: Pool<Drawn>,
     /// One for each capacity, to carry instances to the server.
     buffers: BTreeMap<usize, PackedFloat32Array>,
-    meshes: PieceCache<Rc<Held>>,
+    meshes: PieceCache<PieceMesh>,
     jump: OnceCell<StringName>,
     pub has_motion_vectors: bool,
 }
@@ -115,22 +117,27 @@ impl Drawing {
         self.pool.len()
     }
 
-    pub(super) fn upload_work(&self, batch: &Batch) -> Option<Work> {
-        let missing = self.meshes.get(&batch.piece, batch.level).is_none();
-        missing.then(|| Work(Task::Mesh, batch.mesh().positions.len()))
+    pub(super) fn progress(&self, batch: &Batch) -> Progress {
+        match self.meshes.get(&batch.piece, batch.level) {
+            None => Progress::Next(Work(Task::Submit, 1)),
+            Some(PieceMesh::Uploading(upload)) => upload.progress(),
+            Some(PieceMesh::Ready(_)) => Progress::Done,
+        }
     }
 
     pub(super) fn upload(&mut self, batch: &Batch) {
-        let given = external::mesh(&batch.piece.get().material, batch.level).map(Held::External);
-        self.meshes.insert(
-            &batch.piece,
-            batch.level,
-            Rc::new(given.unwrap_or_else(|| meshes::surface(batch.mesh(), None))),
-        );
+        let next = match self.meshes.get(&batch.piece, batch.level) {
+            Some(PieceMesh::Uploading(upload)) => PieceMesh::Ready(Held::of_piece(&batch.piece, upload).into()),
+            _ => PieceMesh::Uploading(MeshUpload::start(&batch.piece, batch.level, Usage::Instanced)),
+        };
+        self.meshes.insert(&batch.piece, batch.level, next);
     }
 
     fn mesh(&self, batch: &Batch) -> &Rc<Held> {
-        self.meshes.get(&batch.piece, batch.level).expect("uploaded before it is raised")
+        let Some(PieceMesh::Ready(mesh)) = self.meshes.get(&batch.piece, batch.level) else {
+            unreachable!("a batch's mesh is uploaded before the batch is created")
+        };
+        mesh
     }
 
     fn pooled_for(&self, batch: &Batch) -> Option<Fit> {

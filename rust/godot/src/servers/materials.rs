@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use godot::classes::{Material, Shader, ShaderMaterial};
 use godot::prelude::*;
-use strewn_geometry::{Image, LazyPiece};
+use strewn_geometry::LazyPiece;
 use strewn_runtime::{Task, Work};
 use strewn_scatter::stream::Cell;
 
-use crate::upload::{Look, PieceCache, maps, pictured, shapes};
+use crate::upload::materials::{self, PICTURE_LOOKS, TexturesUpload};
+use crate::upload::{Look, PieceCache, Progress, shapes};
 
 /// Red, yellow, green, blue, violet and white: levels or rings, nearest first.
 const DEBUG_COLORS: [[f32; 3]; 6] =
@@ -36,16 +37,21 @@ pub(super) enum Paint {
     Outline,
 }
 
+enum PieceMaterial {
+    Uploading(TexturesUpload),
+    Ready(Option<Gd<ShaderMaterial>>),
+}
+
 /// Picks the material for each instance.
 #[derive(Default)]
 pub struct Materials {
     pub(super) user: Option<Gd<Material>>,
     pub(super) debug_view: DebugView,
     built_in: Option<Gd<ShaderMaterial>>,
-    mapped: Option<Gd<Shader>>,
-    pictured: Option<[Gd<Shader>; 2]>,
-    /// Each piece's material, under the number of each map that it has been given so far.
-    own: PieceCache<Gd<ShaderMaterial>>,
+    /// The shaders that pieces may need later, held so that no frame has to parse one.
+    prewarmed: Vec<Gd<Shader>>,
+    /// An entry for each piece, from the first step of its upload.
+    own: PieceCache<PieceMaterial>,
     outline: Option<Gd<Material>>,
     /// By the material that it copies, its colour, and whether it is the darker of a chequer.
     tinted: BTreeMap<(InstanceId, usize, bool), Gd<ShaderMaterial>>,
@@ -54,53 +60,47 @@ pub struct Materials {
 impl Materials {
     /// The built-in material. Making it takes milliseconds, so nodes call this as they enter the tree.
     pub fn built_in(&mut self, look: Look) -> &mut Gd<ShaderMaterial> {
-        if matches!(look, Look::Pieces) {
-            self.mapped.get_or_insert_with(|| Look::MappedPieces.shader()).get_rid();
-            self.pictured.get_or_insert_with(pictured::shaders).iter().for_each(|shader| _ = shader.get_rid());
+        if look == Look::Pieces && self.prewarmed.is_empty() {
+            self.prewarmed = PICTURE_LOOKS.into_iter().chain([Look::MappedPieces]).map(Look::shader).collect();
+            // Godot compiles a shader when its RID is first asked for.
+            self.prewarmed.iter().for_each(|shader| _ = shader.get_rid());
         }
         self.built_in.get_or_insert_with(|| {
-            let mut material = ShaderMaterial::new_gd();
-            material.set_shader(&look.shader());
-            // Godot compiles the shader when this is first asked for.
+            let material = look.material();
             material.get_rid();
             material
         })
     }
 
-    /// The number, uniform and picture of the next map of `piece` to upload. Each is a step of its own.
-    fn next_map<'a>(&self, piece: &'a Arc<LazyPiece>) -> Option<(usize, (&'static str, &'a Image))> {
-        let maps = piece.get().material.maps()?;
-        let uniforms = ["color_map", "normal_map", "detail_color_map", "detail_normal_map"];
-        let images = [&maps.color, &maps.normal, &maps.detail.color, &maps.detail.normal];
-        uniforms.into_iter().zip(images).enumerate().find(|&(number, _)| self.own.get(piece, number).is_none())
+    /// How far the upload of the material of `piece` has got.
+    pub(super) fn progress(&self, piece: &Arc<LazyPiece>) -> Progress {
+        match self.own.get(piece, 0) {
+            None => Progress::Next(Work(Task::Submit, 1)),
+            Some(PieceMaterial::Uploading(textures)) => textures.progress().then(Work(Task::Map, 0)),
+            Some(PieceMaterial::Ready(_)) => Progress::Done,
+        }
     }
 
     pub(super) fn upload_work(&self, piece: &Arc<LazyPiece>) -> Option<Work> {
-        if let Some(picture) = piece.get().material.picture() {
-            let kilobytes = || if pictured::known(picture).is_some() { 0 } else { picture.bytes.len() / 1024 };
-            return self.own.get(piece, 0).is_none().then(|| Work(Task::Map, kilobytes()));
-        }
-        self.next_map(piece).map(|(_, (_, image))| Work(Task::Map, image.bytes.len() / 1024))
+        self.progress(piece).work()
     }
 
+    /// Does the step that `upload_work` names.
     pub(super) fn upload(&mut self, piece: &Arc<LazyPiece>) {
-        if let Some(material) = pictured::material(&piece.get().material) {
-            return self.own.insert(piece, 0, material);
-        }
-        let Some((number, (uniform, image))) = self.next_map(piece) else { return };
-        let mut material = self.own(piece).unwrap_or_else(|| {
-            let mut material = ShaderMaterial::new_gd();
-            material.set_shader(self.mapped.as_ref());
-            let repeats = piece.get().material.maps().map(|maps| maps.detail.repeats);
-            material.set_shader_parameter("detail_repeats", &repeats.unwrap_or_default().to_variant());
-            material
-        });
-        material.set_shader_parameter(uniform, &maps::texture(image).to_variant());
-        self.own.insert(piece, number, material);
+        let material = &piece.get().material;
+        let next = match self.own.get(piece, 0) {
+            None if !material.images().is_empty() => PieceMaterial::Uploading(TexturesUpload::start(material)),
+            Some(PieceMaterial::Uploading(textures)) if textures.progress() != Progress::Done => {
+                textures.step();
+                return;
+            }
+            _ => PieceMaterial::Ready(materials::instanced(material)),
+        };
+        self.own.insert(piece, 0, next);
     }
 
     pub(super) fn own(&self, piece: &Arc<LazyPiece>) -> Option<Gd<ShaderMaterial>> {
-        self.own.get(piece, 0).cloned()
+        if let PieceMaterial::Ready(material) = self.own.get(piece, 0)? { material.clone() } else { None }
     }
 
     /// Whether a model's own materials are replaced too.
@@ -126,7 +126,7 @@ impl Materials {
             }
         };
         // Leaves keep their holes, and sails their turning.
-        let copied = own.as_ref().filter(|own| pictured::is_one(own)).unwrap_or(built_in);
+        let copied = own.as_ref().filter(|own| materials::has_picture(own)).unwrap_or(built_in);
         let tinted = self.tinted.entry((copied.instance_id(), index, dark)).or_insert_with(|| {
             let [r, g, b] =
                 DEBUG_COLORS[index % DEBUG_COLORS.len()].map(|channel| if dark { channel * 0.55 } else { channel });

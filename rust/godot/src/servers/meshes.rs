@@ -1,12 +1,15 @@
 //! Meshes on the rendering server.
 
+use std::rc::Rc;
+
 use glam::DVec3;
 use godot::classes::rendering_server::PrimitiveType;
 use godot::classes::{ArrayMesh, RenderingServer};
 use godot::prelude::*;
-use strewn_geometry::Mesh;
+use strewn_geometry::{LazyPiece, Material, Mesh};
 
 use crate::upload::arrays;
+use crate::upload::meshes::MeshUpload;
 
 /// Something on the rendering server, which is freed when this is dropped.
 pub struct Owned(pub Rid);
@@ -20,14 +23,28 @@ impl Drop for Owned {
 /// A mesh that lasts for as long as this does.
 pub enum Held {
     Own(Owned),
+    Piece(Gd<ArrayMesh>),
+    /// A user's model, which has materials of its own.
     External(Gd<ArrayMesh>),
 }
 
+/// The mesh of one LOD of a piece.
+pub enum PieceMesh {
+    Uploading(MeshUpload),
+    Ready(Rc<Held>),
+}
+
 impl Held {
+    /// Does the last step of `upload`.
+    pub fn of_piece(piece: &LazyPiece, upload: &MeshUpload) -> Self {
+        let mesh = upload.finish(piece).clone();
+        if matches!(piece.get().material, Material::External { .. }) { Self::External(mesh) } else { Self::Piece(mesh) }
+    }
+
     pub fn rid(&self) -> Rid {
         match self {
             Self::Own(mesh) => mesh.0,
-            Self::External(mesh) => mesh.get_rid(),
+            Self::Piece(mesh) | Self::External(mesh) => mesh.get_rid(),
         }
     }
 }

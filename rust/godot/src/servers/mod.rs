@@ -28,6 +28,7 @@ pub use materials::{DebugView, Materials};
 pub use static_body::StaticBody;
 
 pub use crate::upload::Look;
+use crate::upload::Progress;
 
 /// A part that has been stood up.
 pub enum Handle {
@@ -86,7 +87,9 @@ impl Backend for Servers {
 
     fn upload_work(&self, part: &Part) -> Option<Work> {
         match part {
-            Part::Batch(batch) => self.materials.upload_work(&batch.piece).or_else(|| self.drawing.upload_work(batch)),
+            Part::Batch(batch) => {
+                self.materials.upload_work(&batch.piece).or_else(|| self.drawing.progress(batch).work())
+            }
             Part::Body(body) => self.bodies.upload_work(body),
             Part::Chunk(_) | Part::Floor(_) | Part::Roll(_) => None,
         }
@@ -101,6 +104,11 @@ impl Backend for Servers {
             Part::Body(body) => self.bodies.upload(body),
             Part::Chunk(_) | Part::Floor(_) | Part::Roll(_) => {}
         }
+    }
+
+    fn is_uploaded(&self, part: &Part) -> bool {
+        let Part::Batch(batch) = part else { return true };
+        Progress::of_all([self.materials.progress(&batch.piece), self.drawing.progress(batch)]) == Progress::Done
     }
 
     fn create_work(&self, part: &Part) -> Work {

@@ -1,18 +1,30 @@
-//! Turns the core's meshes, maps and shapes into Godot's.
+//! Turns the core's meshes, textures, materials and shapes into Godot's.
+//!
+//! Each can be made at once, or by an `...Upload` in steps that fit a frame's budget. The caller asks for the upload's
+//! [`Progress`], and calls `step` if there is time for the next step. Whatever is too large for one step goes to a worker.
 
 pub mod arrays;
+mod cache;
 pub mod crowds;
-pub mod external;
-pub mod maps;
+pub mod materials;
+pub mod meshes;
 pub mod panels;
-pub mod pictured;
 mod piece;
 mod piece_cache;
+#[allow(dead_code, reason = "the nodes do not upload in steps yet")]
+mod piece_upload;
+mod progress;
 pub mod rigid_body;
 pub mod rooms;
 mod shaders;
 pub mod shapes;
+pub mod textures;
+pub mod wind;
+mod worker;
 
 pub use piece::StrewnPiece;
 pub use piece_cache::PieceCache;
-pub use shaders::Look;
+#[allow(unused_imports, reason = "the nodes do not upload in steps yet")]
+pub use piece_upload::PieceUpload;
+pub use progress::Progress;
+pub use shaders::{Look, shared_shader};

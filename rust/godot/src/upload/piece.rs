@@ -1,15 +1,16 @@
 //! `StrewnPiece`.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
-use godot::classes::mesh::{ArrayType, PrimitiveType};
+use godot::classes::mesh::PrimitiveType;
 use godot::classes::{ArrayMesh, CollisionShape3D, Material, MeshInstance3D, ShaderMaterial, Shape3D, StaticBody3D};
 use godot::prelude::*;
 use strewn_geometry::{LazyPiece, Shape};
 
-use super::{PieceCache, arrays, external, maps, pictured, shapes};
+use super::materials::{self, Usage};
+use super::wind::Wind;
+use super::{arrays, cache, meshes, shapes};
 use crate::convert;
 
 /// What a recipe's `build` gives: ordinary meshes, materials and shapes, which need nothing of the addon.
@@ -23,8 +24,8 @@ pub struct StrewnPiece {
     pub meshes: Array<Gd<ArrayMesh>>,
 
     /// The material of each surface. All levels share them, and all plants or props with one picture share theirs.
-    #[var(no_set)]
-    materials: Array<Gd<Material>>,
+    #[var(get, no_set)]
+    materials: PhantomVar<Array<Gd<Material>>>,
 
     /// Its collision. Empty if it blocks nothing.
     #[var(no_set)]
@@ -65,6 +66,12 @@ pub struct StrewnPiece {
 
 #[godot_api]
 impl StrewnPiece {
+    #[func]
+    fn get_materials(&self) -> Array<Gd<Material>> {
+        let Some(mesh) = self.meshes.front() else { return Array::new() };
+        (0..mesh.get_surface_count()).filter_map(|surface| mesh.surface_get_material(surface)).collect()
+    }
+
     /// Ordinary nodes that show it: a MeshInstance3D for each level and each borrowed shadow, with visibility ranges,
     /// and a StaticBody3D if it blocks. The root owns them all, so it can be packed as a scene.
     #[func]
@@ -116,48 +123,44 @@ impl StrewnPiece {
         root
     }
 
-    /// The upload of `piece` that something still holds, or a new one.
-    pub fn shared(piece: &Arc<LazyPiece>) -> Gd<Self> {
-        thread_local!(static UPLOADED: RefCell<PieceCache<InstanceId>> = RefCell::default());
-        let known = UPLOADED.with_borrow(|uploaded| uploaded.get(piece, 0).copied());
-        known.and_then(|id| Gd::try_from_instance_id(id).ok()).unwrap_or_else(|| {
-            let fresh = Self::upload(piece);
-            UPLOADED.with_borrow_mut(|uploaded| {
-                uploaded.forget_unused();
-                uploaded.insert(piece, 0, fresh.instance_id());
-            });
-            fresh
-        })
+    /// The upload of `lazy` that some node still holds, or a new one, made at once.
+    pub fn shared(lazy: &Arc<LazyPiece>) -> Gd<Self> {
+        // Two threads must not bind one piece.
+        if godot::init::is_main_thread() { cache::get_or_make(lazy, || Self::make(lazy)) } else { Self::make(lazy) }
     }
 
-    /// Builds `lazy` on this thread if it has not been built.
+    /// A piece with meshes and shapes of its own, made at once. Builds `lazy` on this thread if need be.
     pub fn upload(lazy: &LazyPiece) -> Gd<Self> {
+        Self::detached(Self::make(lazy), lazy)
+    }
+
+    fn make(lazy: &LazyPiece) -> Gd<Self> {
         let piece = lazy.get();
-        let shared = pictured::material(&piece.material).map(Gd::upcast::<Material>);
-        let material = shared.unwrap_or_else(|| maps::material(piece.material.maps()).upcast());
-        let meshes = piece.levels.iter().enumerate().map(|(number, level)| {
-            if let Some(given) = external::mesh(&piece.material, number) {
-                return given;
-            }
-            let mut mesh = ArrayMesh::new_gd();
-            let mut arrays = arrays::surface(&level.mesh, None);
-            if piece.material.maps().is_some() {
-                // The standard material can only scale its detail layer on the second UV set.
-                arrays.set(ArrayType::TEX_UV2.ord() as usize, &arrays.at(ArrayType::TEX_UV.ord() as usize));
-            }
-            mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays);
-            mesh.surface_set_material(0, &material);
-            mesh
-        });
-        let meshes: Array<Gd<ArrayMesh>> = meshes.collect();
-        let materials = (0..meshes.at(0).get_surface_count())
-            .filter_map(|surface| meshes.at(0).surface_get_material(surface))
-            .collect();
+        let meshes = (0..piece.levels.len()).map(|level| meshes::mesh(piece, level, Usage::Standalone));
+        Self::assemble(lazy, meshes.collect(), piece.shapes.iter().map(shapes::shape).collect())
+    }
+
+    /// Copies the meshes of a user's model, since the model refills its own after an edit to a material.
+    pub(super) fn detached(mut this: Gd<Self>, lazy: &LazyPiece) -> Gd<Self> {
+        // Another thread would wait for the main one, to read the meshes back.
+        if matches!(lazy.get().material, strewn_geometry::Material::External { .. }) && godot::init::is_main_thread() {
+            let copies = this.bind().meshes.iter_shared().map(|mesh| mesh.duplicate_resource()).collect();
+            this.bind_mut().meshes = copies;
+        }
+        this
+    }
+
+    /// Gives `meshes` their material.
+    pub(super) fn assemble(lazy: &LazyPiece, meshes: Array<Gd<ArrayMesh>>, shapes: Array<Gd<Shape3D>>) -> Gd<Self> {
+        let piece = lazy.get();
+        if let Some(material) = materials::standalone(&piece.material) {
+            meshes.iter_shared().for_each(|mut mesh| mesh.surface_set_material(0, &material));
+        }
         let place = |shape: &Shape| convert::transform(&shape.place());
         Gd::from_object(Self {
             meshes,
-            materials,
-            shapes: piece.shapes.iter().map(shapes::shape).collect(),
+            materials: PhantomVar::default(),
+            shapes,
             shape_transforms: piece.shapes.iter().map(place).collect(),
             reaches: piece.levels.iter().map(|level| level.reach).collect(),
             shadow_levels: piece.levels.iter().map(|level| level.shadow.map_or(-1, |caster| caster as i32)).collect(),
@@ -169,14 +172,13 @@ impl StrewnPiece {
         })
     }
 
-    /// Gives a plant or a prop a material of its own, in place of the one that all share.
+    /// Gives a plant or a prop a material of its own, with the default wind, in place of the one that all share.
     pub fn stand_alone(&mut self) {
-        let Some(Ok(shared)) = self.materials.front().map(Gd::try_cast::<ShaderMaterial>) else { return };
-        if !pictured::is_one(&shared) {
-            return;
+        let shared = self.get_materials().front().and_then(|material| material.try_cast::<ShaderMaterial>().ok());
+        if let Some(mut copy) = shared.filter(materials::has_picture).map(|shared| shared.duplicate_resource()) {
+            Wind::BREEZE.blow_on(&mut copy, None);
+            self.meshes.iter_shared().for_each(|mut mesh| mesh.surface_set_material(0, &copy));
         }
-        self.materials = array![&pictured::in_a_breeze(&shared).upcast::<Material>()];
-        self.meshes.iter_shared().for_each(|mut mesh| mesh.surface_set_material(0, &self.materials.at(0)));
     }
 
     /// The distances between which a level shows. To Godot, 0 is no limit.

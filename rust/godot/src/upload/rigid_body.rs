@@ -8,7 +8,7 @@ use godot::prelude::*;
 use strewn_geometry::Shape;
 use strewn_scatter::loose_body::LooseBody;
 
-use super::{StrewnPiece, pictured, shapes};
+use super::{StrewnPiece, shapes, wind};
 use crate::convert;
 
 /// Radians a second. Godot puts a body to sleep under 8 degrees a second.
@@ -94,7 +94,7 @@ fn with_tint(material: &Gd<Material>, tint: Vector4) -> Gd<Material> {
     if let Ok(mut shaded) = copy.clone().try_cast::<ShaderMaterial>() {
         shaded.set_shader_parameter("strewn_tint", &tint.to_variant());
         if !shaded.get_shader_parameter("wind_direction").is_nil() {
-            pictured::add_to_the_wind(&mut shaded);
+            wind::add(&mut shaded);
         }
     } else if let Ok(mut standard) = copy.clone().try_cast::<BaseMaterial3D>() {
         let albedo = standard.get_albedo() * Color::from_rgb(tint.x, tint.y, tint.z);

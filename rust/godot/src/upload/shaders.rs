@@ -1,8 +1,10 @@
 //! The shaders, which are built into the library, so that they work wherever the addon is put and whatever an export
 //! leaves out.
 
-use godot::classes::Shader;
+use godot::classes::{Shader, ShaderMaterial};
 use godot::prelude::*;
+
+use super::cache;
 
 macro_rules! shader_file {
     ($name:literal) => {
@@ -14,7 +16,7 @@ const INCLUDES: [(&str, &str); 3] =
     [shader_file!("scatter_swap.gdshaderinc"), shader_file!("color.gdshaderinc"), shader_file!("wind.gdshaderinc")];
 
 /// A built-in shader.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Look {
     Pieces,
     MappedPieces,
@@ -26,14 +28,36 @@ pub enum Look {
     Ruins,
 }
 
+fn compile(code: &str) -> Gd<Shader> {
+    let mut shader = Shader::new_gd();
+    shader.set_code(code);
+    shader
+}
+
+/// The shader with that `code` that all materials share.
+pub fn shared_shader(code: &str) -> Gd<Shader> {
+    cache::get_or_make(code, || compile(code))
+}
+
 impl Look {
-    /// With its includes written out, so that it can be saved in a scene that has no addon.
+    /// The one copy that all materials share. Godot takes milliseconds to parse a shader.
     pub fn shader(self) -> Gd<Shader> {
-        let mut shader = Shader::new_gd();
-        shader.set_code(&self.code());
-        shader
+        cache::get_or_make(self, || self.new_shader())
     }
 
+    /// A copy that a user may edit.
+    pub fn new_shader(self) -> Gd<Shader> {
+        compile(&self.code())
+    }
+
+    /// A new material with the shared shader.
+    pub fn material(self) -> Gd<ShaderMaterial> {
+        let mut material = ShaderMaterial::new_gd();
+        material.set_shader(&self.shader());
+        material
+    }
+
+    /// With its includes written out, so that the shader can be saved in a scene that has no addon.
     pub fn code(self) -> String {
         let (_, code) = match self {
             Self::Pieces => shader_file!("scatter_piece.gdshader"),

@@ -30,7 +30,7 @@ mod wood;
 use std::sync::Arc;
 
 use glam::Vec3;
-use strewn_geometry::{HasStates, VariantState, Footprint, Hash, Level, Material, OutOfRange, Piece, Recipe, Shape};
+use strewn_geometry::{Footprint, HasStates, Hash, Level, Material, OutOfRange, Piece, Recipe, Shape, VariantState};
 
 pub use catalogue::SPECIES;
 use frame::Frame;

@@ -165,7 +165,8 @@ impl Changes {
 
     /// Reads what [`Self::to_bytes`] wrote, in this release or an earlier one.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, EnvelopeError> {
-        let stored: Stored = if ENVELOPE.version_of(bytes)? == 1 { version_1::migrate(bytes)? } else { ENVELOPE.read(bytes)? };
+        let stored: Stored =
+            if ENVELOPE.version_of(bytes)? == 1 { version_1::migrate(bytes)? } else { ENVELOPE.read(bytes)? };
         if stored.placement_version > PLACEMENT_VERSION {
             return Err(EnvelopeError::Newer);
         }

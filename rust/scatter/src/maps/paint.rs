@@ -140,11 +140,15 @@ impl Paint {
     /// Reads what [`Self::to_bytes`] wrote.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, EnvelopeError> {
         let Stored { texel_size, patches } = ENVELOPE.read(bytes)?;
-        limits::TEXEL_SIZE.check("texel_size", texel_size).map_err(|error| EnvelopeError::Damaged(error.to_string()))?;
+        limits::TEXEL_SIZE
+            .check("texel_size", texel_size)
+            .map_err(|error| EnvelopeError::Damaged(error.to_string()))?;
         let patch = |(key, runs): ([i32; 2], Vec<(u16, Texel)>)| {
             let texels = runs.into_iter().flat_map(|(count, texel)| std::iter::repeat_n(texel, count.into()));
             let whole = <[Texel; TEXELS]>::try_from(texels.take(TEXELS + 1).collect::<Vec<_>>());
-            whole.map(|texels| (key, Arc::new(texels))).map_err(|_| EnvelopeError::Damaged("a patch is not whole".into()))
+            whole
+                .map(|texels| (key, Arc::new(texels)))
+                .map_err(|_| EnvelopeError::Damaged("a patch is not whole".into()))
         };
         Ok(Self { texel_size, patches: patches.into_iter().map(patch).collect::<Result<_, _>>()? })
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use strewn_geometry::{VariantState, LazyPiece, Material};
+use strewn_geometry::{LazyPiece, Material, VariantState};
 use strewn_runtime::Cancel;
 
 use super::lens::{end_distance, spread};

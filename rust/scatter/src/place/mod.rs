@@ -28,7 +28,7 @@ mod turns;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Mat3, Quat, Vec3};
-use strewn_geometry::{VariantState, Hash, LazyPiece, Rect};
+use strewn_geometry::{Hash, LazyPiece, Rect, VariantState};
 use strewn_runtime::Cancel;
 
 use claims::Claims;

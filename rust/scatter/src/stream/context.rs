@@ -31,6 +31,9 @@ impl<H> StreamContext<H> {
         while let Some(work) = backend.upload_work(part) {
             frame.spend(work, || backend.upload(part))?;
         }
+        if !backend.is_uploaded(part) {
+            return Err(OutOfTime);
+        }
         // One out before each one in feeds the pool, and keeps memory flat when there is never time to spare.
         if !self.made_room {
             self.free_one(backend, frame)?;

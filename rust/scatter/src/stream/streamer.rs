@@ -25,6 +25,10 @@ pub trait Backend {
     fn upload_work(&self, part: &Self::Part) -> Option<Work>;
     /// Makes that one upload: something that parts share, such as a mesh.
     fn upload(&mut self, part: &Self::Part);
+    /// False while a worker is busy with one of the uploads of `part`. Streaming then goes on in the next frame.
+    fn is_uploaded(&self, _part: &Self::Part) -> bool {
+        true
+    }
     /// Sizes [`Self::create_hidden`].
     fn create_work(&self, part: &Self::Part) -> Work;
     /// Stands `part` up, hidden.

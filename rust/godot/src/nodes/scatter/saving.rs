@@ -5,7 +5,7 @@ use std::sync::Arc;
 use godot::global::Error;
 use godot::prelude::*;
 use strewn_geometry::envelope::EnvelopeError;
-use strewn_scatter::changes::{Changes};
+use strewn_scatter::changes::Changes;
 use strewn_scatter::limits;
 use strewn_scatter::place::Question;
 

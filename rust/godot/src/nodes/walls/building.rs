@@ -3,8 +3,8 @@
 use glam::IVec2;
 use godot::global::Error;
 use godot::prelude::*;
-use strewn_tiles::Player;
 use strewn_geometry::envelope::EnvelopeError;
+use strewn_tiles::Player;
 use strewn_tiles::walls::{self, FINISHED, Gate, Role, Walls};
 
 use super::StrewnWalls3D;

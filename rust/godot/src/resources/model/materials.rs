@@ -1,14 +1,13 @@
 //! Gives a model's standard materials the level swap and the wind, by copying them onto `shaders/model.gdshader`.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
 
-use godot::classes::{BaseMaterial3D, Material, OrmMaterial3D, Shader, ShaderMaterial, StandardMaterial3D};
+use godot::classes::{BaseMaterial3D, Material, OrmMaterial3D, ShaderMaterial, StandardMaterial3D};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
 use super::material_edits;
-use crate::upload::{Look, pictured};
+use crate::upload::{Look, shared_shader, wind};
 
 /// The properties that the shader has a uniform of the same name for.
 pub const COPIED: [&str; 18] = [
@@ -57,18 +56,6 @@ const HANDLED: [&str; 20] = [
 const FILTERS: [&str; 6] =
     ["nearest", "linear", "nearest_mipmap", "linear_mipmap", "nearest_mipmap_anisotropic", "linear_mipmap_anisotropic"];
 
-/// One for each variant, for as long as something holds it.
-fn shader(code: String) -> Gd<Shader> {
-    static KNOWN: Mutex<BTreeMap<String, InstanceId>> = Mutex::new(BTreeMap::new());
-    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    known.get(&code).and_then(|&id| Gd::try_from_instance_id(id).ok()).unwrap_or_else(|| {
-        let mut shader = Shader::new_gd();
-        shader.set_code(&code);
-        known.insert(code, shader.instance_id());
-        shader
-    })
-}
-
 /// The names of the properties that are saved with `material`.
 pub fn stored_properties(material: &Gd<BaseMaterial3D>) -> Vec<String> {
     let name_if_stored = |property: VarDictionary| {
@@ -115,8 +102,8 @@ impl Converter {
     }
 
     /// Why some material cannot swap each piece's level, if one cannot.
-    pub fn warning(self) -> Option<String> {
-        self.warning
+    pub fn warning(&self) -> Option<&str> {
+        self.warning.as_deref()
     }
 
     pub fn convert(&mut self, material: Option<&Gd<Material>>) -> Gd<Material> {
@@ -166,7 +153,7 @@ impl Converter {
             .replace("repeat_enable", if is_on("texture_repeat") { "repeat_enable" } else { "repeat_disable" });
 
         let mut copy = ShaderMaterial::new_gd();
-        copy.set_shader(&shader(code));
+        copy.set_shader(&shared_shader(&code));
         copy_uniforms(standard, &mut copy);
         material_edits::follow(standard, &copy);
         for (orm_channel, name) in ["ao", "roughness", "metallic"].into_iter().enumerate() {
@@ -179,7 +166,7 @@ impl Converter {
         copy.set_shader_parameter("vertex_color_is_srgb", &is_srgb.to_variant());
         copy.set_shader_parameter("model_sway", &self.sway.to_variant());
         if self.sway.y > 0.0 {
-            pictured::add_to_the_wind(&mut copy);
+            wind::add(&mut copy);
         }
         copy
     }

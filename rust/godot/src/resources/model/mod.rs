@@ -10,14 +10,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use godot::classes::{ArrayMesh, BaseMaterial3D};
 use godot::prelude::*;
-use strewn_macros::{properties};
-use strewn_geometry::{Aabb, LazyPiece, Level, Limit, Material, Piece, Stance};
+use strewn_geometry::{Aabb, LazyPiece, Level, Limit, Material, Piece, Shape, Stance};
 use strewn_kits::model::{Collision, Model};
 use strewn_kits::plant::limits::FLEX;
+use strewn_macros::properties;
 
 use super::recipe::{RecipeSource, builders};
 use super::{Watch, elements};
-use crate::properties::{Passes};
+use crate::properties::Passes;
 use crate::untyped_properties::List;
 use materials::Converter;
 use surface::Surface;
@@ -64,11 +64,22 @@ fn is_source(source: &Option<Gd<Resource>>) -> Result<(), String> {
     source.iter().try_for_each(scene::check)
 }
 
+/// All of a reading that placement and batches depend on, apart from the resource's own properties.
+#[derive(Clone, PartialEq)]
+struct Geometry {
+    /// A hash of each LOD's vertex positions and triangles.
+    levels: Vec<u64>,
+    shapes: Vec<Shape>,
+    /// Whether every material can swap LODs for each instance.
+    swaps: bool,
+}
+
 /// The model as it was last read.
 struct Reading {
+    geometry: Geometry,
     piece: Arc<LazyPiece>,
-    /// The piece has only their numbers.
-    _meshes: Vec<Gd<ArrayMesh>>,
+    /// The piece has only their ids.
+    meshes: Vec<Gd<ArrayMesh>>,
     /// The standard materials of its sources.
     materials: Vec<Gd<BaseMaterial3D>>,
     watch: Watch,
@@ -108,7 +119,12 @@ impl StrewnModel {
         Ok([source].into_iter().chain(levels).collect())
     }
 
-    fn read(&self, sources: &[Gd<Resource>]) -> Result<Reading, String> {
+    /// Keeps the `last` piece if the geometry is the same, so that an edit to a material places nothing again.
+    fn read(
+        &self,
+        last: Option<(Geometry, Arc<LazyPiece>, Vec<Gd<ArrayMesh>>)>,
+        sources: &[Gd<Resource>],
+    ) -> Result<Reading, String> {
         // Another thread would wait for the main one, which may be waiting for this model.
         if !godot::init::is_main_thread() {
             return Err(
@@ -124,27 +140,44 @@ impl StrewnModel {
 
         let sway = self.flex as f32 * bounds.max.y.max(0.0);
         let mut converter = Converter::new(Vector2::new(bounds.max.y.max(1e-3), sway));
-        let meshes: Vec<_> = levels.iter().map(|(surfaces, _)| surface::mesh(surfaces, &mut converter)).collect();
-        let materials: Vec<_> = levels.iter().flat_map(|level| &level.0).filter_map(Surface::standard).collect();
+        let surfaces = || levels.iter().flat_map(|(surfaces, _)| surfaces);
+        surfaces().for_each(|surface| drop(converter.convert(surface.material.as_ref())));
+        let materials: Vec<_> = surfaces().filter_map(Surface::standard).collect();
         materials.iter().for_each(|material| watch.add(material));
         let name = sources[0].get_path().get_file();
-        watch
-            .warnings
-            .extend(converter.warning().map(|why| format!("The model \"{name}\" swaps levels in steps: {why}.")));
-        let material = Material::External {
-            meshes: meshes.iter().map(|mesh| mesh.instance_id().to_i64()).collect(),
-            swaps: watch.warnings.is_empty(),
+        let warning = converter.warning().map(|why| format!("The model \"{name}\" swaps levels in steps: {why}."));
+        let hashes = levels.iter().map(|(surfaces, _)| surface::geometry_hash(surfaces)).collect();
+        let geometry = Geometry { levels: hashes, shapes, swaps: warning.is_none() };
+        watch.warnings.extend(warning);
+
+        let (piece, mut meshes) = match last {
+            Some((old, piece, meshes)) if old == geometry => (piece, meshes),
+            _ => self.new_piece(&levels, &geometry, sway),
         };
-        let levels =
-            Level::series(levels.iter().map(|level| surface::joined(&level.0)), levels.iter().map(|level| level.1));
+        meshes.iter_mut().zip(&levels).for_each(|(mesh, (surfaces, _))| surface::fill(mesh, surfaces, &mut converter));
+        Ok(Reading { geometry, piece, meshes, materials, watch })
+    }
+
+    /// A piece, and an empty mesh for each of its LODs.
+    fn new_piece(
+        &self,
+        levels: &[(Vec<Surface>, f32)],
+        geometry: &Geometry,
+        sway: f32,
+    ) -> (Arc<LazyPiece>, Vec<Gd<ArrayMesh>>) {
+        let meshes: Vec<_> = levels.iter().map(|_| ArrayMesh::new_gd()).collect();
+        let ids = meshes.iter().map(|mesh| mesh.instance_id().to_i64()).collect();
+        let piece = Piece {
+            levels: Level::series(
+                levels.iter().map(|level| surface::joined(&level.0)),
+                levels.iter().map(|level| level.1),
+            ),
+            shapes: geometry.shapes.clone(),
+            material: Material::External { meshes: ids, swaps: geometry.swaps },
+        };
         let collision = [Collision::Own, Collision::None, Collision::Hull, Collision::Trunk][self.collision as usize];
         let stance = if self.lying { Stance::Lying } else { Stance::Plumb };
-        Ok(Reading {
-            piece: LazyPiece::new(Model::new(Piece { levels, shapes, material }, collision, stance, sway)),
-            _meshes: meshes,
-            materials,
-            watch,
-        })
+        (LazyPiece::new(Model::new(piece, collision, stance, sway)), meshes)
     }
 }
 
@@ -155,7 +188,8 @@ impl RecipeSource for StrewnModel {
         sources.iter().for_each(|source| watch.add(source));
         let last = || self.last.lock().unwrap_or_else(PoisonError::into_inner);
         if last().as_ref().is_none_or(|last| last.watch.has_changed()) {
-            let reading = self.read(&sources)?;
+            let old = last().as_ref().map(|old| (old.geometry.clone(), old.piece.clone(), old.meshes.clone()));
+            let reading = self.read(old, &sources)?;
             *last() = Some(reading);
         }
         let last = last();

@@ -1,5 +1,7 @@
 //! A model's triangles that share a material, in the model's own space.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use glam::{Affine3A, Vec3};
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::{ArrayMesh, BaseMaterial3D, Material, base_material_3d::Flags};
@@ -93,17 +95,26 @@ impl Surface {
     }
 }
 
-/// One level, for the engine.
-pub fn mesh(surfaces: &[Surface], converter: &mut Converter) -> Gd<ArrayMesh> {
-    let mut mesh = ArrayMesh::new_gd();
+/// Replaces the contents of `mesh` with the surfaces of one LOD.
+pub fn fill(mesh: &mut Gd<ArrayMesh>, surfaces: &[Surface], converter: &mut Converter) {
+    mesh.clear_surfaces();
     for (number, surface) in (0..).zip(surfaces) {
         mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &surface.arrays());
         mesh.surface_set_material(number, &converter.convert(surface.material.as_ref()));
     }
-    mesh
 }
 
-/// The same for the core, which measures it and draws its thumbnail.
+/// A hash of the vertex positions and the triangles of one LOD.
+pub fn geometry_hash(surfaces: &[Surface]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for surface in surfaces {
+        surface.positions.iter().for_each(|position| position.to_array().map(f32::to_bits).hash(&mut hasher));
+        surface.indices.hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+/// One LOD as one mesh for the core, which measures the model and draws its thumbnail.
 pub fn joined(surfaces: &[Surface]) -> Mesh {
     let mut mesh = Mesh::default();
     for surface in surfaces {

@@ -50,8 +50,8 @@ pub fn paint(rock: &Rock) -> Detail {
     let mut color = Image::from_islands(colors, Channels::Color);
     color.bytes.iter_mut().skip(3).step_by(4).for_each(|alpha| *alpha = (Detail::SHARE * 255.0) as u8);
     Detail {
-        color,
-        normal: Image::from_islands(normals, Channels::Normal),
+        color: color.into(),
+        normal: Image::from_islands(normals, Channels::Normal).into(),
         repeats: (rock.texture_size as usize * FINER / SIZE) as f32,
     }
 }

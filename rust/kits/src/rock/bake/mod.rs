@@ -84,8 +84,8 @@ pub fn bake(rock: &Rock, meshes: &[Mesh]) -> Maps {
         }
     }
     Maps {
-        color: Image::from_islands(colors, Channels::Color),
-        normal: Image::from_islands(normals, Channels::Normal),
+        color: Image::from_islands(colors, Channels::Color).into(),
+        normal: Image::from_islands(normals, Channels::Normal).into(),
         detail: detail::paint(rock),
     }
 }
