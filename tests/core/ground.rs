@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 use strewn_geometry::Hash;
 use strewn_runtime::Cancel;
+use strewn_scatter::maps::{Dab, Map, Paint};
 use strewn_scatter::parts::{Chunk, Palette, Part, chunk_track, floor_track};
 use strewn_scatter::stream::{Cell, TrackSpec};
 use strewn_scatter::terrain::Terrain;
@@ -105,13 +106,23 @@ fn collision_is_the_true_ground_and_covers_its_cell() {
 #[test]
 fn ground_takes_its_biomes_colour_with_maps_over_it() {
     let island = std::sync::Arc::new(strewn_scatter::terrain::Island::default().into_terrain());
-    let (biomes, maps) =
-        (vec![(island.biome("volcanic").unwrap(), Vec3::X)], vec![(island.map("meat").unwrap(), Vec3::Z)]);
-    let track = chunk_track(&island, Palette { base: Vec3::Y, biomes, maps }, 100.0);
+    let painted = |x| {
+        let mut paint = Paint::new(1.0);
+        paint
+            .dab(Dab { at: DVec2::new(x, 1024.0), radius: 9.0, softness: 0.0, strength: 1.0, value: Some(1.0) })
+            .unwrap();
+        let road = Map { name: "road".into(), paint: Some(paint.into()), ..Map::default() };
+        let colors = [("volcanic", Vec3::X), ("meat", Vec3::Z), ("road", Vec3::ONE), ("unknown", Vec3::ZERO)];
+        Palette::new(Vec3::Y, colors, &island, &[road])
+    };
+    let repainted = painted(0.0).differences(&painted(-2000.0));
+    assert!(repainted.iter().all(|rect| rect.size().x < 40.0) && repainted.iter().any(|rect| rect.max.x < -1900.0));
+    let track = chunk_track(&island, painted(0.0), 100.0);
     for (at, color) in [
         (DVec2::new(2150.0, -1350.0), Vec3::X),
         (DVec2::new(-2000.0, 2000.0), Vec3::Y),
         (DVec2::new(1900.0, 1500.0), Vec3::Z),
+        (DVec2::new(0.0, 1024.0), Vec3::ONE),
     ] {
         let cell = ((at + 5120.0) / 128.0).as_ivec2();
         let chunk = chunk(&track, Cell { ring: 0, x: cell.x, z: cell.y }).unwrap();

@@ -158,7 +158,7 @@ pub fn files() -> Vec<(&'static str, Vec<u8>)> {
 }
 
 fn heights(name: &str, bytes: &[u8]) -> Result<Vec<f32>, String> {
-    Ok(read_heights(name, bytes, RawLayout { format: None, width: SIZE[0] })?.values().to_vec())
+    Ok(read_heights(name, bytes, RawLayout { format: None, width: SIZE[0] })?.values())
 }
 
 #[track_caller]
@@ -319,11 +319,11 @@ fn real_files_agree() {
         ("_16bit.png", 1200.0),
     ] {
         let bytes = std::fs::read(format!("{folder}/jacksboro{name}")).unwrap();
-        let pixels = read_heights(name, &bytes, RawLayout::default()).unwrap();
+        let pixels = read_heights(name, &bytes, RawLayout::default()).unwrap().values();
         for (x, z, expected) in [(0, 0, 625.0), (256, 0, 585.0), (0, 256, 570.0), (128, 128, 464.0)] {
-            assert!((pixels.values()[z * 257 + x] * metres - expected).abs() < 0.02, "{name} at {x}, {z}");
+            assert!((pixels[z * 257 + x] * metres - expected).abs() < 0.02, "{name} at {x}, {z}");
         }
-        let holes = pixels.values().iter().filter(|value| value.is_nan()).count();
+        let holes = pixels.iter().filter(|value| value.is_nan()).count();
         assert_eq!(holes, if name.contains("voids") { 100 } else { 0 }, "{name}");
     }
 }

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use strewn_geometry::Rect;
 use strewn_runtime::Cancel;
 use strewn_scatter::parts::{Lens, Part, body_track, layer_tracks};
-use strewn_scatter::place::{KeepOut, Placer};
+use strewn_scatter::place::{KeepOut, KeepOutIndex, Placed, Placer};
 use strewn_scatter::stream::{Follows, Source};
 use strewn_tests::{placer, plain, rings, woodland};
 
@@ -71,6 +71,36 @@ proptest! {
     }
 
     #[test]
+    fn moving_one_corner_changes_pieces_only_in_the_areas_that_are_reported(
+        mut points in prop::collection::vec((-90.0..90.0, -90.0..90.0).prop_map(DVec2::from), 4..9),
+        corner: prop::sample::Index, shift in -30.0..30.0, softness in 0.0..9.0, is_road: bool,
+    ) {
+        let (mut index, mut current) = (KeepOutIndex::default(), Vec::new());
+        let [(before, _), (after, changed)] = [0.0, shift].map(|shift| {
+            *corner.get_mut(&mut points) += shift;
+            let soft = |mut area: KeepOut| {
+                area.softness = softness;
+                area
+            };
+            let whole = soft(if is_road { KeepOut::line(&points, 3.0) } else { KeepOut::polygon(&points) });
+            let segments = points.windows(2).map(|ends| Arc::new(soft(KeepOut::line(ends, 3.0))));
+            let changed = index.replace(&mut current, if is_road { segments.collect() } else { vec![Arc::new(whole.clone())] });
+            let mut world = placer(&woodland(), &plain(), 3, 1.0);
+            world.set_keep_outs(index.clone());
+            let pieces = around(&world, DVec2::ZERO, 130.0);
+            assert!(pieces == around(&with(&whole), DVec2::ZERO, 130.0), "segments clear what the whole road does");
+            (pieces, changed)
+        });
+        prop_assert!(changed.len() <= 4);
+        let world = placer(&woodland(), &plain(), 3, 1.0);
+        let [before, after] = [before, after].map(|mut pieces| {
+            pieces.retain(|Placed { candidate: own, .. }| !changed.iter().any(|area| world.feels(area, own.layer, Rect::around(own.at, 0.01))));
+            pieces
+        });
+        prop_assert!(before == after);
+    }
+
+    #[test]
     fn amending_at_any_moment_ends_as_a_fresh_start_does(
         old in any_keep_out(), new in any_keep_out(), frames in 0..25_usize, at_once in 0..20_usize,
     ) {
@@ -125,4 +155,14 @@ fn a_cell_that_is_touched_in_every_frame_is_still_shown() {
         rig.frame();
     }
     assert!(rig.shown().any(|part| matches!(part, Part::Body(_))));
+}
+
+#[test]
+fn moving_a_corner_of_a_polygon_leaves_the_far_side_alone() {
+    let (mut index, mut current) = (KeepOutIndex::default(), Vec::new());
+    let square =
+        |x| KeepOut::polygon(&[dvec2(-200.0, -200.0), dvec2(x, -200.0), dvec2(200.0, 200.0), dvec2(-200.0, 200.0)]);
+    let [_, changed] = [200.0, 230.0].map(|x| index.replace(&mut current, vec![Arc::new(square(x))]));
+    let is_changed = |x| changed.iter().any(|area| with(area).feels(area, 0, Rect::around(dvec2(x, -100.0), 5.0)));
+    assert_eq!([is_changed(-150.0), is_changed(210.0)], [false, true]);
 }

@@ -68,7 +68,7 @@ impl Ground {
 /// The width and the heights.
 fn read(name: &str, bytes: &[u8], format: Option<RawFormat>, width: usize) -> Result<(usize, Vec<f32>), String> {
     let pixels = read_heights(name, bytes, RawLayout { format, width: width as u32 })?;
-    Ok((pixels.size().x as usize, pixels.values().to_vec()))
+    Ok((pixels.size().x as usize, pixels.values()))
 }
 
 /// Reads with no format set, and does as the error says if there is one.

@@ -109,7 +109,7 @@ proptest! {
 fn a_revision_keeps_the_tiles_that_it_does_not_touch_though_the_ground_grows() {
     let (old, new) = (unread(217.6, 1.7), unread(435.2, 1.7));
     assert_eq!(read(&old, Rect::EVERYWHERE, |at| at.x as f32), 16);
-    new.inherit(&old, &[Rect::around(DVec2::new(50.0, 1.0), 0.5)]);
+    let new = new.following(&old, &[Rect::around(DVec2::new(50.0, 1.0), 0.5)]);
     assert_eq!(read(&new, old.extent().grown(-1.0), |_| 7.0), 2);
     assert_eq!(new.height(DVec2::new(50.0, 1.0)), Some(7.0));
     assert!((new.height(DVec2::new(-150.0, 1.0)).unwrap() + 150.0).abs() < 1e-3);

@@ -12,5 +12,6 @@ pub mod parts;
 pub mod place;
 pub mod rules;
 pub mod simd;
+pub mod spatial_index;
 pub mod stream;
 pub mod terrain;

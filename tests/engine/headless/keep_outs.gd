@@ -61,6 +61,41 @@ func test_a_road_follows_its_curve_and_rebuilds_only_the_cells_that_it_touches()
 	equal(scatter.get_stats().pieces, whole.pieces, "the number drawn once it is gone")
 
 
+func test_moving_one_point_of_a_long_road_rebuilds_only_the_cells_beside_it():
+	var scatter = meadow()
+	var path = with(Path3D.new(), {curve = Curve3D.new()})
+	for index in 41:
+		var handle = Vector3(6, 0, 9 if index % 2 else -9)
+		path.curve.add_point(Vector3(index * 20 - 400, 0, 30), -handle, handle)
+	add_child(path)
+	var road = keep_out({shape = StrewnKeepOut3D.SHAPE_PATH, softness = 3.0}, path)
+	await settle(scatter)
+	var built_cells = scatter.get_stats().cells_built
+	path.curve.set_point_position(21, Vector3(20, 0, 40))
+	await settle(scatter)
+	check(scatter.get_stats().cells_built - built_cells in [1, 2], "one or two cells are built")
+	path.curve.remove_point(19)
+	path.curve.add_point(Vector3(0, 0, -60))
+	path.curve.closed = true
+	var by_segment = digest(scatter)
+	var line = curve_through(path.curve.tessellate(5, 2.0))
+	road.enabled = false
+	check(digest(scatter) != by_segment, "the road clears some ground")
+	path.curve = line
+	road.enabled = true
+	equal(digest(scatter), by_segment, "what the line that Godot tessellates leaves")
+
+
+func test_a_scatter_that_has_missed_many_changes_catches_up():
+	var scatter = meadow()
+	var areas = [keep_out({}), keep_out({position = Vector3(50, 0, 0)})]
+	check(is_bare(scatter, 0, 0), "it is clear at first")
+	areas[0].free()
+	for step in 1200:
+		areas[1].position.z = step * 0.1
+	check(not is_bare(scatter, 0, 0) and is_bare(scatter, 50, 120), "both changes are seen")
+
+
 func test_moving_the_whole_scene_rebuilds_nothing_and_other_worlds_are_apart():
 	var scatter = meadow()
 	keep_out({position = Vector3(20, 0, 20)})

@@ -11,7 +11,7 @@ use strewn_scatter::batching::split_chunks;
 use strewn_scatter::limits;
 use strewn_scatter::parts::{Palette, Part, chunk_track, floor_track};
 use strewn_scatter::stream::{Follows, TrackSpec};
-use strewn_scatter::terrain::{Channel, Terrain};
+use strewn_scatter::terrain::Terrain;
 
 use super::driver::{Driver, Settings, Streaming};
 use super::last_valid::LastValid;
@@ -234,11 +234,8 @@ impl StrewnGround3D {
     }
 
     fn palette(&self, terrain: &Terrain) -> Palette {
-        let found = |find: fn(&Terrain, &str) -> Option<Channel>| {
-            let colors = self.named_colors.value.iter().flatten();
-            colors.filter_map(|(name, color)| Some((find(terrain, name)?, convert::rgb(*color)))).collect()
-        };
-        Palette { base: convert::rgb(self.base_color), biomes: found(Terrain::biome), maps: found(Terrain::map) }
+        let colors = self.named_colors.value.iter().flatten().map(|(name, color)| (&**name, convert::rgb(*color)));
+        Palette::new(convert::rgb(self.base_color), colors, terrain, &[])
     }
 }
 

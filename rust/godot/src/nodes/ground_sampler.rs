@@ -6,7 +6,7 @@ use glam::Vec3Swizzles;
 use godot::classes::Engine;
 use godot::prelude::*;
 use strewn_geometry::Rect;
-use strewn_scatter::terrain::Terrain;
+use strewn_scatter::terrain::{Revision, Terrain};
 
 use super::StrewnScatter3D;
 use super::driver::Streaming;
@@ -23,7 +23,8 @@ pub struct GroundSampler {
 
 impl PartialEq for GroundSampler {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.terrain, &other.terrain) && self.transform == other.transform
+        let is_same_ground = self.terrain.changes_since(&other.terrain) == Revision::Parts(Vec::new());
+        is_same_ground && self.transform == other.transform
     }
 }
 

@@ -1,6 +1,7 @@
 //! `StrewnKeepOut3D`.
 
-use glam::DVec2;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
 use godot::classes::Engine;
 use godot::classes::Path3D;
 use godot::classes::notify::Node3DNotification as Notification;
@@ -9,6 +10,7 @@ use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use strewn_scatter::limits;
 use strewn_scatter::place::KeepOut;
 
+use super::curve_segments::{AreaSettings, CurveSegments};
 use super::keep_out_registry as registry;
 use super::place_of;
 use super::problems::Problems;
@@ -68,6 +70,7 @@ pub struct StrewnKeepOut3D {
 
     /// Its parent, if that is a path, and what listens to its curve.
     listening: Option<(Gd<Path3D>, Callable)>,
+    segments: Mutex<CurveSegments>,
     problems: Problems,
     check_is_due: bool,
     base: Base<Node3D>,
@@ -137,7 +140,7 @@ impl INode3D for StrewnKeepOut3D {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.points().err().iter().map(GString::from).collect()
+        self.check().err().iter().map(GString::from).collect()
     }
 }
 
@@ -159,7 +162,7 @@ impl StrewnKeepOut3D {
         let check = move |_: &[&Variant]| {
             let Ok(mut this) = Gd::<Self>::try_from_instance_id(id) else { return };
             this.bind_mut().check_is_due = false;
-            let (node, problem) = (this.clone().upcast::<Node3D>(), this.bind().points().err());
+            let (node, problem) = (this.clone().upcast::<Node3D>(), this.bind().check().err());
             this.bind_mut().problems.report(&node, problem.filter(|_| node.is_inside_tree()).as_slice());
             node.clone().update_gizmos();
         };
@@ -170,46 +173,55 @@ impl StrewnKeepOut3D {
         self.base().get_parent()?.try_cast().ok()
     }
 
-    /// Its corners or its middle line, in its own space or a path's, or what is wrong with them.
-    fn points(&self) -> Result<Vec<Vector3>, String> {
+    fn segments(&self) -> MutexGuard<'_, CurveSegments> {
+        self.segments.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Reads a path's curve, and says what is wrong with the shape.
+    fn check(&self) -> Result<(), String> {
+        let corners = self.polygon.as_slice();
+        let count = match self.shape {
+            Self::SHAPE_POLYGON if corners.len() < 3 => return Err("Its polygon needs three corners or more.".into()),
+            Self::SHAPE_POLYGON => corners.iter().all(|corner| corner.is_finite()).then_some(corners.len()),
+            Self::SHAPE_PATH => {
+                let path = self.path().ok_or("Its shape is a path, so it must be the child of a Path3D.")?;
+                self.segments().update(path.get_curve());
+                self.segments().point_count()
+            }
+            _ => return Ok(()),
+        };
+        let is_usable = count.is_some_and(|count| count <= limits::KEEP_OUT_POINTS);
+        is_usable
+            .then_some(())
+            .ok_or_else(|| format!("Its points must be finite, and at most {}.", limits::KEEP_OUT_POINTS))
+    }
+
+    /// The corners or the centre line, in the node's own space or a path's. Call [`Self::check`] first.
+    fn points(&self) -> Vec<Vector3> {
         let flat = |corner: Vector2| Vector3::new(corner.x, 0.0, corner.y);
-        let points = match self.shape {
+        match self.shape {
             Self::SHAPE_BOX => [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
                 .map(|corner| flat(Vector2::from_tuple(corner) * self.size))
                 .into(),
             Self::SHAPE_CIRCLE => vec![Vector3::ZERO],
-            Self::SHAPE_POLYGON if self.polygon.len() < 3 => {
-                return Err("Its polygon needs three corners or more.".into());
-            }
             Self::SHAPE_POLYGON => self.polygon.as_slice().iter().copied().map(flat).collect(),
-            _ => {
-                let path = self.path().ok_or("Its shape is a path, so it must be the child of a Path3D.")?;
-                path.get_curve()
-                    .map(|curve| curve.tessellate_ex().tolerance_degrees(2.0).done().to_vec())
-                    .unwrap_or_default()
-            }
-        };
-        if points.len() > limits::KEEP_OUT_POINTS || !points.iter().all(|point| point.is_finite()) {
-            return Err(format!("Its points must be finite, and at most {}.", limits::KEEP_OUT_POINTS));
+            _ => self.segments().points(),
         }
-        Ok(points)
     }
 
-    /// What it covers, if anything, in the space that `inverse` takes global points to.
-    pub fn area(&self, inverse: Transform3D) -> Result<Option<KeepOut>, String> {
+    /// The ground that is cleared, in the space that `inverse` takes global points to. A path has an area for each segment.
+    pub fn areas(&self, inverse: Transform3D) -> Vec<Arc<KeepOut>> {
         let transform = inverse * self.frame();
-        let rounded = KeepOut::rounded;
-        let scaled = |metres: f64| rounded(metres * f64::from(scale_of(&transform)));
-        let points = self.points()?.into_iter().map(|point| convert::ground_point(transform * point).map(rounded));
-        let points: Vec<DVec2> = points.collect();
-        let mut area = match self.shape {
-            Self::SHAPE_CIRCLE => KeepOut::line(&points, scaled(self.radius)),
-            Self::SHAPE_PATH => KeepOut::line(&points, scaled(self.width / 2.0)),
-            _ => KeepOut::polygon(&points),
-        };
-        area.softness = scaled(self.softness);
-        area.layers = self.layers.as_slice().iter().map(GString::to_string).collect();
-        Ok((self.enabled && transform.is_finite() && !points.is_empty()).then_some(area))
+        let scaled = |metres: f64| KeepOut::rounded(metres * f64::from(scale_of(&transform)));
+        let radius = scaled(if self.shape == Self::SHAPE_PATH { self.width / 2.0 } else { self.radius });
+        let layers = self.layers.as_slice().iter().map(GString::to_string).collect();
+        let settings = AreaSettings { transform, radius, softness: scaled(self.softness), layers };
+        match self.shape {
+            _ if !self.enabled || !transform.is_finite() || self.check().is_err() => Vec::new(),
+            Self::SHAPE_PATH => self.segments().areas(settings),
+            Self::SHAPE_CIRCLE => vec![settings.area(&self.points(), KeepOut::line)],
+            _ => vec![settings.area(&self.points(), |corners, _| KeepOut::polygon(corners))],
+        }
     }
 
     /// The global transform of its points.
@@ -220,7 +232,7 @@ impl StrewnKeepOut3D {
 
     /// The ends of lines along its edge, in its own space.
     pub fn outline(&self) -> PackedVector3Array {
-        let points = self.points().unwrap_or_default();
+        let points = self.check().map(|()| self.points()).unwrap_or_default();
         let lines: Vec<Vec<Vector3>> = match self.shape {
             Self::SHAPE_CIRCLE => {
                 let rim = |step: u8| convert::vector3(strewn_geometry::solids::bearing(f32::from(step) / 48.0));

@@ -1,7 +1,9 @@
 //! The nodes in the scene tree that keep scatter off some ground: each `StrewnKeepOut3D` and `StrewnPiece3D`.
+//!
+//! The registry logs which nodes have changed, so that a scatter reads only those again.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use godot::classes::notify::Node3DNotification as Notification;
 use godot::prelude::*;
@@ -9,22 +11,38 @@ use strewn_scatter::place::KeepOut;
 
 use super::{StrewnKeepOut3D, StrewnPiece3D};
 
-/// The classes that [`area`] knows.
+/// The classes that [`areas`] knows.
 pub const CLASSES: [&str; 2] = ["StrewnKeepOut3D", "StrewnPiece3D"];
+/// How many parents [`catch_up`] checks. Each costs every query three calls into the engine.
+const POLLED_PARENTS: usize = 128;
+/// The log holds this many changes, and four more for each node. A scatter that falls further behind reads every node.
+const MIN_LOG: usize = 1024;
 
-#[derive(Default)]
+struct Parent {
+    /// The global transform that the children have been notified of. None if that is not known.
+    transform: Option<Transform3D>,
+    children: BTreeSet<InstanceId>,
+}
+
 struct Registry {
-    /// Goes up with every change to any node.
+    present: BTreeSet<InstanceId>,
+    /// How many changes there have ever been.
     revision: u64,
-    /// Each node, with the revision at which it last changed.
-    present: BTreeMap<InstanceId, u64>,
-    /// Their parents, each with its global transform at the last [`catch_up`], and its children among them.
-    parents: BTreeMap<InstanceId, (Option<Transform3D>, BTreeSet<InstanceId>)>,
+    /// The node of each recent change, newest first.
+    log: VecDeque<InstanceId>,
+    parents: BTreeMap<InstanceId, Parent>,
+    /// The parents whose children were last added or moved, newest first.
+    polled_parents: VecDeque<InstanceId>,
 }
 
 fn registry() -> MutexGuard<'static, Registry> {
-    static REGISTRY: Mutex<Registry> =
-        Mutex::new(Registry { revision: 0, present: BTreeMap::new(), parents: BTreeMap::new() });
+    static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
+        present: BTreeSet::new(),
+        revision: 0,
+        log: VecDeque::new(),
+        parents: BTreeMap::new(),
+        polled_parents: VecDeque::new(),
+    });
     REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -32,33 +50,54 @@ pub fn revision() -> u64 {
     registry().revision
 }
 
-pub fn present() -> BTreeMap<InstanceId, u64> {
+pub fn is_present(id: InstanceId) -> bool {
+    registry().present.contains(&id)
+}
+
+pub fn present() -> BTreeSet<InstanceId> {
     registry().present.clone()
 }
 
-/// Notices the nodes whose parents have moved, which Godot would tell of only later in the frame.
+/// The nodes that have come, changed or gone since `revision`. None if the log does not reach that far back.
+pub fn changed_since(revision: u64) -> Option<BTreeSet<InstanceId>> {
+    let registry = registry();
+    let count = (registry.revision - revision) as usize;
+    (count <= registry.log.len()).then(|| registry.log.iter().take(count).copied().collect())
+}
+
+fn global_transform(id: InstanceId) -> Option<Transform3D> {
+    let node = Gd::<Node3D>::try_from_instance_id(id).ok().filter(|node| node.is_inside_tree())?;
+    Some(node.get_global_transform())
+}
+
+/// Notices the nodes whose parents have just moved.
+///
+/// Godot reports an ancestor's move only later in the frame, and has no way to ask for pending moves, so this polls.
+/// Nodes under other parents than the [`POLLED_PARENTS`] most recent ones wait for Godot's report.
 pub fn catch_up() {
     if !godot::init::is_main_thread() {
         return;
     }
-    let mut moved = Vec::new();
-    for (&parent, (transform, children)) in &mut registry().parents {
-        let now = Gd::<Node3D>::try_from_instance_id(parent).ok().filter(|parent| parent.is_inside_tree());
-        let now = now.map(|parent| parent.get_global_transform());
-        if now != std::mem::replace(transform, now) {
-            moved.extend(children.iter().copied());
+    let (mut moved, mut guard) = (Vec::new(), registry());
+    let Registry { parents, polled_parents, .. } = &mut *guard;
+    for &id in polled_parents.iter() {
+        let (Some(parent), now) = (parents.get_mut(&id), global_transform(id)) else { continue };
+        if now != std::mem::replace(&mut parent.transform, now) {
+            moved.extend(parent.children.iter().copied());
         }
     }
+    drop(guard);
     let nodes = moved.into_iter().filter_map(|id| Gd::<Node3D>::try_from_instance_id(id).ok());
     nodes.filter(|node| node.is_inside_tree()).for_each(|mut node| node.force_update_transform());
 }
 
-/// Notes a change to a node, if it is in the tree.
+/// Logs a change to a node, if the node is in the tree.
 pub fn touch(id: InstanceId) {
-    let Registry { revision, present, .. } = &mut *registry();
-    if let Some(own) = present.get_mut(&id) {
+    let Registry { present, revision, log, .. } = &mut *registry();
+    if present.contains(&id) {
         *revision += 1;
-        *own = *revision;
+        log.push_front(id);
+        log.truncate(MIN_LOG + 4 * present.len());
     }
 }
 
@@ -69,33 +108,56 @@ pub fn heeds(what: Notification) -> bool {
 }
 
 pub fn notified(what: Notification, node: &mut Gd<Node3D>) {
-    let (id, parent) = (node.instance_id(), node.get_parent().map(|parent| parent.instance_id()));
+    let id = node.instance_id();
     if what == Notification::ENTER_WORLD {
-        registry().present.insert(id, 0);
-        parent.into_iter().for_each(|parent| _ = registry().parents.entry(parent).or_default().1.insert(id));
+        registry().present.insert(id);
         node.set_notify_transform(true);
-        // This one comes at once, so a query sees a move that was made just before it.
+        // This notification comes at once, so a query sees a move that was made just before it.
         node.set_notify_local_transform(true);
     }
     touch(id);
-    let Registry { present, parents, .. } = &mut *registry();
+    let parent = node.get_parent().filter(|parent| parent.is_class("Node3D")).map(|parent| parent.instance_id());
     if what == Notification::EXIT_WORLD {
-        present.remove(&id);
-    }
-    let Some((parent, (transform, children))) = parent.and_then(|own| Some((own, parents.get_mut(&own)?))) else {
-        return;
-    };
-    // The parent may yet go back to where it was.
-    *transform = None;
-    if what == Notification::EXIT_WORLD && children.remove(&id) && children.is_empty() {
-        parents.remove(&parent);
+        registry().remove(id, parent);
+    } else if let Some(parent) = parent.filter(|_| is_present(id)) {
+        let transform = godot::init::is_main_thread().then(|| global_transform(parent)).flatten();
+        registry().poll(parent, id, transform);
     }
 }
 
-/// The ground that `node` keeps clear, if any, in the space that `inverse` takes global points to.
-pub fn area(node: Gd<Node3D>, inverse: Transform3D) -> Option<KeepOut> {
+impl Registry {
+    fn remove(&mut self, id: InstanceId, parent: Option<InstanceId>) {
+        self.present.remove(&id);
+        let Some((parent, entry)) = parent.and_then(|parent| Some((parent, self.parents.get_mut(&parent)?))) else {
+            return;
+        };
+        if entry.children.remove(&id) && entry.children.is_empty() {
+            self.parents.remove(&parent);
+            self.polled_parents.retain(|&other| other != parent);
+        }
+    }
+
+    /// Notes that `child` has been notified while `parent` is at `transform`.
+    fn poll(&mut self, parent: InstanceId, child: InstanceId, transform: Option<Transform3D>) {
+        let entry = self.parents.entry(parent).or_insert(Parent { transform, children: BTreeSet::new() });
+        entry.children.insert(child);
+        // The parent may yet move back to where it was, which must not look like no move at all.
+        entry.transform.take_if(|known| Some(*known) != transform);
+        if self.polled_parents.front() != Some(&parent) {
+            self.polled_parents.retain(|&other| other != parent);
+            self.polled_parents.push_front(parent);
+            self.polled_parents.truncate(POLLED_PARENTS);
+        }
+    }
+}
+
+/// The ground that `node` keeps clear, in the space that `inverse` takes global points to.
+pub fn areas(node: Gd<Node3D>, inverse: Transform3D) -> Vec<Arc<KeepOut>> {
     match node.try_cast::<StrewnKeepOut3D>() {
-        Ok(keep_out) => keep_out.bind().area(inverse).ok()?,
-        Err(other) => other.try_cast::<StrewnPiece3D>().ok()?.bind().area(inverse),
+        Ok(keep_out) => keep_out.bind().areas(inverse),
+        Err(other) => {
+            let piece = other.try_cast::<StrewnPiece3D>().ok();
+            piece.and_then(|piece| piece.bind().area(inverse)).map(Arc::new).into_iter().collect()
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod bake;
 mod batches;
+mod curve_segments;
 mod driver;
 mod fence;
 mod ground;
@@ -18,9 +19,11 @@ mod room_lamps;
 mod rooms;
 mod ruins;
 mod scatter;
+mod shared_terrain;
 mod splitting;
 mod terrain_binding;
 mod ticker;
+mod tile_reader;
 mod viewers;
 mod walls;
 mod wind;

@@ -7,7 +7,7 @@ use glam::{IVec2, UVec2};
 use godot::classes::{AtlasTexture, Image, Texture2D, image::Format};
 use godot::prelude::*;
 use strewn_scatter::maps::{Picture, Samples};
-use strewn_scatter::terrain::read_channel;
+use strewn_scatter::terrain::{PixelRect, read_channel};
 
 /// Those of the image files that an exported game can decode.
 pub const EXTENSIONS: [&str; 8] = ["png", "exr", "jpg", "jpeg", "webp", "tga", "bmp", "svg"];
@@ -102,14 +102,14 @@ impl LostPrecision {
         Ok((!is_exact).then_some(Self { stored, as_loaded }))
     }
 
-    /// Puts the file's own value in each of `shares` that is still as Godot loaded it. A script has drawn on the others.
-    /// Says whether it could, which it cannot once the image has been resized.
-    pub fn restore(&self, size: UVec2, shares: &mut [f32]) -> bool {
+    /// Restores the file's own value in each of `shares`, the pixels of `rect`, that a script has not drawn on. Returns false
+    /// if the image, now of `size`, has been resized.
+    pub fn restore(&self, size: UVec2, rect: PixelRect, shares: &mut [f32]) -> bool {
         if size != self.stored.size {
             return false;
         }
-        for (index, (share, &loaded)) in shares.iter_mut().zip(&self.as_loaded).enumerate() {
-            if (*share * 255.0 - f32::from(loaded)).abs() < 1e-3 {
+        for (share, index) in shares.iter_mut().zip(rect.indices(size.x)) {
+            if (*share * 255.0 - f32::from(self.as_loaded[index])).abs() < 1e-3 {
                 *share = self.stored.values.share(index);
             }
         }
@@ -130,7 +130,7 @@ pub fn picture_of(image: &Gd<Image>, channel: usize) -> Result<Picture, String> 
         None if is_8_bit(image) => Samples::Bits8(bytes_of(image, channel)),
         lost => {
             let mut shares = floats_of(image, channel);
-            lost.map(|lost| lost.restore(size, &mut shares));
+            lost.map(|lost| lost.restore(size, PixelRect::all(size), &mut shares));
             Samples::of_shares(shares.into_iter())
         }
     };

@@ -65,3 +65,15 @@ pub fn read(path: &GString) -> Result<PackedByteArray, &'static str> {
     let length = file.get_length();
     (length <= MOST_FILE_BYTES as u64).then(|| file.get_buffer(length as i64)).ok_or("it is too large")
 }
+
+/// Like [`read`], into memory that workers can keep. The file is read in chunks, so that it is never held twice.
+pub fn read_vec(path: &GString) -> Result<Vec<u8>, &'static str> {
+    const CHUNK_BYTES: usize = 1 << 20;
+    let mut file = open(path)?;
+    let length = usize::try_from(file.get_length()).ok().filter(|&length| length <= MOST_FILE_BYTES);
+    let mut bytes = Vec::with_capacity(length.ok_or("it is too large")?);
+    for _ in 0..bytes.capacity().div_ceil(CHUNK_BYTES) {
+        bytes.extend_from_slice(file.get_buffer(CHUNK_BYTES.min(bytes.capacity() - bytes.len()) as i64).as_slice());
+    }
+    Ok(bytes)
+}

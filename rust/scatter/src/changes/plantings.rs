@@ -1,16 +1,15 @@
 //! Sets of planted pieces, and their ids.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
 use glam::{DVec2, IVec2, Quat, Vec3, Vec3Swizzles};
+use imbl::OrdMap;
 use serde::{Deserialize, Serialize};
 use strewn_geometry::Rect;
 
 use crate::limits;
 use crate::place::PieceId;
+use crate::spatial_index::SpatialIndex;
 
-/// Metres along a side of the squares in which planted pieces are kept.
+/// Side in metres of the tiles that ids are numbered by.
 const TILE: f64 = 256.0;
 /// A planted piece's id has its tile's row and column, and then its serial number.
 const TILE_BITS: u32 = 10;
@@ -54,41 +53,45 @@ fn tile_number(tile: IVec2) -> u64 {
     (tile.y as u64) << TILE_BITS | tile.x as u64
 }
 
-/// The planted pieces of one variant, by tile. A copy shares the tiles.
+/// The planted pieces of one variant. A copy is cheap.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Plantings(BTreeMap<u64, Arc<BTreeMap<PieceId, Planted>>>);
+pub(super) struct Plantings {
+    by_id: OrdMap<PieceId, Planted>,
+    by_position: SpatialIndex<PieceId>,
+}
 
 impl Plantings {
     pub fn len(&self) -> usize {
-        self.0.values().map(|tile| tile.len()).sum()
+        self.by_id.len()
     }
 
-    /// Each with its serial number, in order of id.
+    /// Each piece with its serial number, in order of id.
     pub fn iter(&self) -> impl Iterator<Item = (u32, Planted)> {
-        self.0.values().flat_map(|tile| tile.iter()).map(|(id, &planted)| ((id.0 % (1 << SERIAL_BITS)) as u32, planted))
+        self.by_id.iter().map(|(id, &planted)| ((id.0 % (1 << SERIAL_BITS)) as u32, planted))
     }
 
     pub fn insert(&mut self, serial: u32, planted: Planted) -> PieceId {
-        let tile = tile_number(tile_at(planted.at()));
-        let id = PieceId(tile << SERIAL_BITS | u64::from(serial));
-        Arc::make_mut(self.0.entry(tile).or_default()).insert(id, planted);
+        let id = PieceId(tile_number(tile_at(planted.at())) << SERIAL_BITS | u64::from(serial));
+        // A damaged save may repeat a serial number.
+        self.remove(id);
+        self.by_id.insert(id, planted);
+        self.by_position.insert(id.0, Rect::around(planted.at(), 0.0), id);
         id
     }
 
     pub fn get(&self, id: PieceId) -> Option<&Planted> {
-        self.0.get(&(id.0 >> SERIAL_BITS))?.get(&id)
+        self.by_id.get(&id)
     }
 
     pub fn remove(&mut self, id: PieceId) {
-        self.0.entry(id.0 >> SERIAL_BITS).and_modify(|tile| _ = Arc::make_mut(tile).remove(&id));
+        if let Some(planted) = self.by_id.remove(&id) {
+            self.by_position.remove(id.0, Rect::around(planted.at(), 0.0));
+        }
     }
 
-    /// Those whose pivots are in `rect`.
+    /// The pieces whose pivots are in `rect`.
     pub fn within(&self, rect: Rect) -> impl Iterator<Item = (PieceId, &Planted)> {
-        let (first, last) = (tile_at(rect.min), tile_at(rect.max.max(rect.min)));
-        let row = move |y| self.0.range(tile_number(first.with_y(y))..=tile_number(last.with_y(y)));
-        let rows = (first.y..=last.y).take_while(|_| !self.0.is_empty());
-        let all = rows.flat_map(row).flat_map(|(_, tile)| tile.iter());
-        all.filter(move |(_, planted)| rect.contains(planted.at())).map(|(&id, planted)| (id, planted))
+        let near = self.by_position.touching(rect).into_iter().map(|&id| (id, &self.by_id[&id]));
+        near.filter(move |(_, planted)| rect.contains(planted.at()))
     }
 }

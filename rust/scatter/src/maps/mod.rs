@@ -1,6 +1,7 @@
 //! Named maps that lie over any terrain: a picture, and paint over that.
 
 mod paint;
+mod palette;
 
 use std::sync::Arc;
 
@@ -8,7 +9,9 @@ use glam::{DVec2, UVec2};
 use strewn_geometry::{Rect, lerp};
 
 use crate::limits;
+use crate::terrain::PixelRect;
 pub use paint::{Dab, Paint};
+pub use palette::Palette;
 
 /// A picture's pixels, at the depth that they came in. Each runs from 0 to its type's maximum.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,8 +67,7 @@ impl Picture {
     /// The part of it that is within `size` pixels from `corner`, if there is any.
     pub fn cropped(&self, corner: UVec2, size: UVec2) -> Option<Self> {
         let size = size.min(self.size.saturating_sub(corner));
-        let rows = (0..size.y).map(|row| ((corner.y + row) * self.size.x) as usize + corner.x as usize);
-        let indices = rows.flat_map(|first| first..first + size.x as usize);
+        let indices = PixelRect { corner, size }.indices(self.size.x);
         let values = match &self.values {
             Samples::Bits8(all) => Samples::Bits8(indices.map(|index| all[index]).collect()),
             Samples::Bits16(all) => Samples::Bits16(indices.map(|index| all[index]).collect()),

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{DVec2, IVec2, Vec2};
+use imbl::OrdMap;
+use imbl::ordmap::DiffItem;
 use serde::{Deserialize, Serialize};
 use strewn_geometry::envelope::{Envelope, EnvelopeError};
 use strewn_geometry::{Limit, OutOfRange, Rect, smoothstep};
@@ -23,7 +25,7 @@ type Texel = [u8; 2];
 #[derive(Clone, Debug, PartialEq)]
 pub struct Paint {
     texel_size: f64,
-    patches: BTreeMap<[i32; 2], Arc<[Texel; TEXELS]>>,
+    patches: OrdMap<[i32; 2], Arc<[Texel; TEXELS]>>,
 }
 
 /// Stored paint holds these fields, in this order.
@@ -57,7 +59,7 @@ fn address(texel: IVec2) -> ([i32; 2], usize) {
 impl Paint {
     /// With none yet.
     pub fn new(texel_size: f64) -> Self {
-        Self { texel_size, patches: BTreeMap::new() }
+        Self { texel_size, patches: OrdMap::new() }
     }
 
     /// Metres between texels.
@@ -117,17 +119,22 @@ impl Paint {
         Ok(())
     }
 
-    /// The ground where it may look different from `other`.
+    /// The areas where this paint may differ from `other`. Patches that the two share are not visited.
     pub fn differences(&self, other: &Self) -> Vec<Rect> {
-        let own = |one: &Self, other: &Self| {
-            let is_alike = one.texel_size == other.texel_size;
-            let odd = one.patches.iter().filter(|(key, patch)| !is_alike || other.patches.get(*key) != Some(patch));
-            let side = one.texel_size * f64::from(SIDE);
-            let rect =
-                |key: [i32; 2]| Rect::around((IVec2::from(key).as_dvec2() + 0.5) * side, side / 2.0 + one.texel_size);
-            odd.map(|(&key, _)| rect(key)).collect::<Vec<_>>()
-        };
-        [own(self, other), own(other, self)].concat()
+        if self.texel_size != other.texel_size {
+            let painted = |paint: &Self| paint.patches.keys().map(|&key| paint.area_of(key)).collect::<Vec<_>>();
+            return [painted(self), painted(other)].concat();
+        }
+        let keys = self.patches.diff(&other.patches).map(|difference| match difference {
+            DiffItem::Add(key, _) | DiffItem::Remove(key, _) | DiffItem::Update { new: (key, _), .. } => *key,
+        });
+        keys.map(|key| self.area_of(key)).collect()
+    }
+
+    /// The ground whose value depends on the patch with this key.
+    fn area_of(&self, key: [i32; 2]) -> Rect {
+        let side = self.texel_size * f64::from(SIDE);
+        Rect::around((IVec2::from(key).as_dvec2() + 0.5) * side, side / 2.0 + self.texel_size)
     }
 
     /// The same paint always gives the same bytes.

@@ -11,8 +11,9 @@ use strewn_geometry::Mesh;
 use strewn_runtime::Cancel;
 
 use super::Part;
+use crate::maps::Palette;
 use crate::stream::{Built, Cell, Follows, Rings, TerrainDependency, TrackSpec};
-use crate::terrain::{Channel, Diagonal, Spot, Terrain};
+use crate::terrain::{Diagonal, TILE_QUADS, Terrain};
 
 /// Quads along a side of a drawn chunk.
 const CHUNK_QUADS: i32 = 32;
@@ -48,25 +49,6 @@ pub struct Floor {
     /// Whether the rows run along -z and follow each other along +x, which is a quarter turn about +y. Both physics
     /// engines split quads along [`Diagonal::Anti`], and turning the shape gives the other diagonal.
     pub is_turned: bool,
-}
-
-/// The ground's colours, in sRGB.
-#[derive(Clone, Debug, Default)]
-pub struct Palette {
-    /// Wherever no biome has a colour.
-    pub base: Vec3,
-    /// Mixed by weight.
-    pub biomes: Vec<(Channel, Vec3)>,
-    /// Painted over the biomes, in order.
-    pub maps: Vec<(Channel, Vec3)>,
-}
-
-impl Palette {
-    fn color(&self, spot: &Spot) -> Vec3 {
-        let mixed =
-            self.biomes.iter().fold(self.base, |sum, &(biome, color)| sum + (color - self.base) * spot.value(biome));
-        self.maps.iter().fold(mixed, |under, &(map, color)| under + (color - under) * spot.value(map))
-    }
 }
 
 fn corner(terrain: &Terrain, vertex: UVec2) -> DVec3 {
@@ -141,7 +123,9 @@ pub fn chunk_track(terrain: &Arc<Terrain>, palette: Palette, distance: f64) -> T
         .map(|ring| near_cell.min_element() * RING_CHUNKS * f64::from(1 << ring));
     let rings = Rings { origin: terrain.extent().min, near_cell, ranges: inner.chain([f64::INFINITY]).collect() };
     ground_track(terrain, Follows::Eye, rings.up_to(distance), move |terrain, cell, cancel| {
-        Mesher::new(terrain, cell)?.chunk(&palette, cancel).map(Part::Chunk)
+        // A far chunk reads all the ground under it once, which on a large terrain would fill the shared cache.
+        let private = (cell.ring >= 2).then(|| terrain.with_private_cache()).flatten();
+        Mesher::new(private.as_ref().unwrap_or(terrain), cell)?.chunk(&palette, cancel).map(Part::Chunk)
     })
 }
 
@@ -236,7 +220,10 @@ impl<'a> Mesher<'a> {
             if cancel.is_set() {
                 return None;
             }
-            reliefs.extend((-1..=across).map(|x| self.relief(x, z)));
+            // Quads that are a tile wide share few tiles with the next row, so each row drops its own.
+            let private = (self.stride >= TILE_QUADS as i32).then(|| self.terrain.with_private_cache()).flatten();
+            let row = Mesher { terrain: private.as_ref().unwrap_or(self.terrain), ..*self };
+            reliefs.extend((-1..=across).map(|x| row.relief(x, z)));
         }
         let mut mesh = Mesh::default();
         let mut floors = Vec::new();
@@ -246,7 +233,7 @@ impl<'a> Mesher<'a> {
             let vertex = self.vertex(x, z);
             let height = self.terrain.vertex_height(vertex) + relief.bulge;
             let position = local(self.terrain, vertex - self.vertex(0, 0), height);
-            mesh.push_vertex(position, self.normal(x, z), palette.color(&self.terrain.vertex(vertex)));
+            mesh.push_vertex(position, self.normal(x, z), palette.color(self.terrain, vertex));
             floors.push(if height.is_nan() { height } else { relief.floor });
         }
         let index = |x: i32, z: i32| (z * (across + 1) + x) as u32;

@@ -5,8 +5,9 @@ mod ground;
 mod layers;
 mod lens;
 
+pub use crate::maps::Palette;
 pub use body::{Body, Collider, body_track, layers_of};
-pub use ground::{Chunk, Floor, Palette, chunk_track, floor_track};
+pub use ground::{Chunk, Floor, chunk_track, floor_track};
 pub use layers::layer_tracks;
 pub use lens::{Lens, zoom};
 

@@ -1,12 +1,10 @@
 //! A placer's changes and keep-outs, which have the last word on what it holds.
 
-use std::sync::Arc;
-
 use glam::{DVec2, Quat, Vec3};
 use strewn_geometry::{Hash, Rect};
 
 use super::site::{Lattice, Slot};
-use super::{Candidate, Choice, KeepOut, PieceId, Placed, Placer};
+use super::{Candidate, Choice, KeepOut, KeepOutIndex, PieceId, Placed, Placer};
 use crate::changes::{Changes, OtherSeed, Planted, Removal, VariantIndex};
 use crate::rules::Radii;
 
@@ -28,7 +26,7 @@ impl Placer {
     }
 
     /// Replaces the ground that scattered pieces keep off. Planted ones stay.
-    pub fn set_keep_outs(&mut self, keep_outs: Vec<Arc<KeepOut>>) {
+    pub fn set_keep_outs(&mut self, keep_outs: impl Into<KeepOutIndex>) {
         self.keep_outs = keep_outs.into();
     }
 
@@ -128,14 +126,14 @@ impl Placer {
     /// Whether `keep_out` can matter to the pieces of `layer` whose pivots are in `rect`.
     pub fn feels(&self, keep_out: &KeepOut, layer: usize, rect: Rect) -> bool {
         let own = &self.lattices[layer];
-        keep_out.binds(&own.layer.name) && keep_out.part_in(rect.grown(own.spread), own.broadest).is_some()
+        keep_out.applies_to(&own.layer.name) && keep_out.clipped(rect.grown(own.spread), own.broadest).is_some()
     }
 
-    /// What says whether keep-outs take a candidate of `layer` in `rect`.
+    /// A test for whether a keep-out removes a candidate of `layer` in `rect`.
     pub(super) fn kept_out(&self, layer: usize, rect: Rect) -> impl Fn(&Candidate) -> bool {
-        let binding = self.keep_outs.iter().filter(|keep_out| keep_out.binds(&self.layer(layer).name));
-        let parts: Vec<_> =
-            binding.filter_map(|keep_out| keep_out.part_in(rect, self.lattices[layer].broadest)).collect();
+        let Lattice { layer, broadest, .. } = &self.lattices[layer];
+        let near = self.keep_outs.near(rect.grown(*broadest)).filter(|keep_out| keep_out.applies_to(&layer.name));
+        let parts: Vec<_> = near.filter_map(|keep_out| keep_out.clipped(rect, *broadest)).collect();
         move |candidate| {
             parts.iter().any(|part| {
                 let sole = self.piece(candidate).footprint.sole_radius * candidate.scale;
@@ -143,9 +141,9 @@ impl Placer {
                 let is_level = |[low, high]: [f32; 2]| {
                     self.terrain().height(candidate.at).is_some_and(|ground| (low..=high).contains(&ground))
                 };
-                !part.whole.spares(candidate, self.rule(candidate).announced)
-                    && candidate.choose(Choice::KeepOut).unit() >= part.share(candidate.at, radius.into())
-                    && part.whole.heights.is_none_or(is_level)
+                !part.keep_out.exempts(candidate, self.rule(candidate).announced)
+                    && candidate.choose(Choice::KeepOut).unit() >= part.keep_chance(candidate.at, radius.into())
+                    && part.keep_out.heights.is_none_or(is_level)
             })
         }
     }

@@ -45,9 +45,19 @@ impl Placer {
         let faces = |placed: Placed| {
             own(&placed).iter().map(move |face| face.map(|corner| placed.basis() * corner + placed.origin.as_vec3()))
         };
-        let reaching = self.blocking_near(cover).filter(|&placed| faces(placed).any(|face| area.meets(face)));
-        let pieces: Vec<Placed> = reaching.collect();
-        QueryTooLarge::check(pieces.iter().map(|placed| own(placed).len()).sum(), "triangles", limits::QUERY_SLOTS)?;
+        let (mut pieces, mut triangles) = (Vec::new(), 0);
+        for (layer, near) in self.blocking_round(cover) {
+            for placed in self.blocks(layer, near).into_iter().flat_map(|block| self.place_blocking(layer, block)) {
+                if faces(placed).any(|face| area.meets(face)) {
+                    triangles += own(&placed).len();
+                    QueryTooLarge::check(triangles, "triangles", limits::QUERY_SLOTS)?;
+                    pieces.push(placed);
+                }
+            }
+        }
+        pieces.sort_by_cached_key(|Placed { candidate, .. }| {
+            (candidate.layer, candidate.id.address().is_none(), candidate.id)
+        });
         Ok(pieces.into_iter().flat_map(faces).collect())
     }
 }

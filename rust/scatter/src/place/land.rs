@@ -1,4 +1,4 @@
-//! What rules read: a terrain, and the maps that lie over it.
+//! What rules read: a terrain, and the named maps over it.
 
 use std::sync::Arc;
 
@@ -7,12 +7,12 @@ use glam::DVec2;
 use crate::maps::Map;
 use crate::terrain::{Channel, Spot, Terrain};
 
-/// A terrain with maps over it. A copy is cheap.
+/// A terrain with named maps over it. A copy is cheap.
 #[derive(Clone)]
 pub struct Land {
-    /// The ground.
+    /// The heights, biomes and built-in maps.
     pub terrain: Arc<Terrain>,
-    /// Each hides any of the terrain's that has its name.
+    /// Each of these hides a built-in map of the same name.
     pub maps: Arc<[Map]>,
 }
 
@@ -22,18 +22,26 @@ impl From<Arc<Terrain>> for Land {
     }
 }
 
-/// A name, looked up in one land.
+/// A biome or map name, resolved for one land.
 #[derive(Clone, Copy)]
 pub(super) enum Input {
     Terrain(Channel),
     Map(usize),
 }
 
+/// The land has no biome or map with this name.
+#[derive(Debug, thiserror::Error)]
+#[error("there is no map or biome called \"{name}\". The terrain and the maps have: {known}")]
+pub struct UnknownMap {
+    name: String,
+    known: String,
+}
+
 impl Land {
-    /// What a rule's `maps` can name: a map, or failing that a biome.
+    /// Resolves a name as a rule's `maps` do: a map, or failing that a biome.
     pub(super) fn input(&self, name: &str) -> Option<Input> {
-        let own = self.maps.iter().position(|map| map.name == name).map(Input::Map);
-        own.or_else(|| self.terrain.map(name).or_else(|| self.terrain.biome(name)).map(Input::Terrain))
+        let overlay = self.maps.iter().position(|map| map.name == name).map(Input::Map);
+        overlay.or_else(|| self.terrain.map(name).or_else(|| self.terrain.biome(name)).map(Input::Terrain))
     }
 
     pub(super) fn input_names(&self) -> Vec<String> {
@@ -49,7 +57,22 @@ impl Land {
         }
     }
 
-    /// Whether rules that were bound to one fit the other.
+    /// The value from 0 to 1 that rules see for a map or biome at `at`. The terrain there must have been read.
+    ///
+    /// The terrain's own biomes and maps are 0 where there is no ground. Everything is 0 at a position that is not finite.
+    pub fn value_at(&self, name: &str, at: DVec2) -> Result<f32, UnknownMap> {
+        match self.input(name) {
+            Some(_) if !at.is_finite() => Ok(0.0),
+            Some(Input::Map(index)) => Ok(self.maps[index].value(at)),
+            Some(Input::Terrain(channel)) => Ok(self.terrain.spot(at).map_or(0.0, |spot| spot.value(channel))),
+            None => {
+                let known = Some(self.input_names().join(", ")).filter(|known| !known.is_empty());
+                Err(UnknownMap { name: name.into(), known: known.unwrap_or_else(|| "none".into()) })
+            }
+        }
+    }
+
+    /// Whether rules that were bound to one land also fit the other.
     pub fn is_like(&self, other: &Self) -> bool {
         self.terrain.is_like(&other.terrain) && self.input_names() == other.input_names()
     }

@@ -7,6 +7,7 @@
 //!
 //! Every decision has its own hash, so an edit changes only the sites that it touches and their neighbours in conflict.
 
+mod blocks;
 mod claims;
 mod conditions;
 mod edits;
@@ -15,6 +16,7 @@ mod faces;
 mod groups;
 mod id;
 mod keep_out;
+mod keep_out_index;
 mod land;
 mod patches;
 mod question;
@@ -36,8 +38,9 @@ pub use explain::{Outcome, Verdict, Weighing};
 pub use faces::Area;
 pub use id::{Address, PieceId, SITE_REACH};
 pub use keep_out::KeepOut;
+pub use keep_out_index::{KeepOutIndex, take_unchanged};
 use land::Input;
-pub use land::Land;
+pub use land::{Land, UnknownMap};
 pub use question::{Answer, Question, Refusal};
 pub use rays::Hit;
 use site::{Lattice, Slot};
@@ -140,7 +143,7 @@ impl Placed {
 
 /// A query would take too long, or too much memory.
 #[derive(Debug, thiserror::Error)]
-#[error("the area holds {count} {unit}, and one query may cover {most}. Ask for less, or for one layer")]
+#[error("the area holds at least {count} {unit}, and one query may cover {most}. Ask for less, or for one layer")]
 pub struct QueryTooLarge {
     count: usize,
     unit: &'static str,
@@ -161,7 +164,7 @@ pub struct Placer {
     lattices: Arc<[Lattice]>,
     seed: u64,
     changes: Changes,
-    keep_outs: Arc<[Arc<KeepOut>]>,
+    keep_outs: KeepOutIndex,
     gap: f32,
     meat_map: Option<Input>,
     instructions: Instructions,
@@ -179,7 +182,7 @@ impl Placer {
             lattices: lattices.collect(),
             seed,
             changes: Changes::default(),
-            keep_outs: Arc::default(),
+            keep_outs: KeepOutIndex::default(),
             meat_map: land.input("meat"),
             land,
             gap: rules.gap,
@@ -316,9 +319,15 @@ impl Placer {
         self.check_slots(rect, |lattice| wanted(&lattice.layer))?;
         let Some(rect) = rect.clipped(self.terrain().extent()) else { return Ok(Vec::new()) };
         let lattices = || self.lattices.iter().filter(|lattice| wanted(&lattice.layer));
-        let survivors = |lattice: &Lattice| self.standing(lattice.rank, rect, cancel, |_| true);
-        let survivors: Vec<Candidate> = lattices().flat_map(survivors).collect();
-        QueryTooLarge::check(survivors.len(), "pieces", limits::QUERY_PIECES)?;
+        let mut survivors = Vec::new();
+        // Finest first, since a fine layer passes the limit soonest.
+        for layer in lattices().rev().map(|lattice| lattice.rank) {
+            for block in self.blocks(layer, rect) {
+                survivors.extend(self.standing(layer, block, cancel, |_| true));
+                QueryTooLarge::check(survivors.len(), "pieces", limits::QUERY_PIECES)?;
+            }
+        }
+        survivors.sort_by_cached_key(|candidate| (candidate.layer, candidate.id));
         let planted = lattices().flat_map(|lattice| self.planted_in(lattice.rank, rect));
         let mut pieces = Vec::with_capacity(survivors.len());
         self.seat_all(&survivors, |placed| pieces.push(placed));

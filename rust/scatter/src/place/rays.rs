@@ -51,11 +51,9 @@ impl Placer {
         })
     }
 
-    /// The blocking pieces that may reach into `rect`.
-    pub(super) fn blocking_near(&self, rect: Rect) -> impl Iterator<Item = Placed> {
-        let blocking =
-            |(layer, near)| self.place(layer, near, &Cancel::default(), |candidate| candidate.radii.block > 0.0);
-        self.blocking_round(rect).flat_map(blocking)
+    /// The blocking pieces of `layer` whose pivots are in `rect`.
+    pub(super) fn place_blocking(&self, layer: usize, rect: Rect) -> Vec<Placed> {
+        self.place(layer, rect, &Cancel::default(), |candidate| candidate.radii.block > 0.0)
     }
 
     /// The first thing that is met between `from` and `to`. A ray that starts inside a thing passes out of it.
@@ -65,7 +63,7 @@ impl Placer {
 
     pub(super) fn hit_in(&self, Stretch { start, direction, run, rect }: Stretch, pieces: bool) -> Option<Hit> {
         let pieces = pieces
-            .then(|| self.blocking_near(rect))
+            .then(|| self.blocking_round(rect).flat_map(|(layer, near)| self.place_blocking(layer, near)))
             .into_iter()
             .flatten()
             .filter_map(|placed| self.hit_on(placed, start, direction));

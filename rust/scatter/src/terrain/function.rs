@@ -14,7 +14,7 @@ struct Function<F> {
 
 impl<F: Fn(DVec2, f64) -> Vec<f32> + Send + Sync> Source for Function<F> {
     fn tile(&self, first: UVec2) -> Tile {
-        Tile::new((self.heights)(self.corner + first.as_dvec2() * self.step, self.step).into(), [])
+        Tile::new(&(self.heights)(self.corner + first.as_dvec2() * self.step, self.step), [])
     }
 }
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
-use strewn_geometry::OutOfRange;
+use strewn_geometry::{OutOfRange, Rect};
 
-use super::{Layout, Source, TILE_SIDE, Terrain, Tile};
+use super::{Layout, PixelRect, Pixels, Source, TILE_SIDE, Terrain, Tile};
 use crate::limits;
 
 /// Why a heightmap cannot be used.
@@ -27,54 +27,6 @@ pub enum HeightmapError {
     },
 }
 
-/// Checked pixel values, in rows from -z to +z. NaN is a hole.
-pub struct Pixels {
-    size: UVec2,
-    values: Vec<f32>,
-    extremes: [f32; 2],
-}
-
-impl Pixels {
-    /// Refuses a picture that is too small or too large, before any work is spent on it.
-    pub fn check_size(size: UVec2) -> Result<(), OutOfRange> {
-        limits::HEIGHTMAP_PIXELS.check("the width in pixels", size.x.into())?;
-        limits::HEIGHTMAP_PIXELS.check("the height in pixels", size.y.into())
-    }
-
-    /// Takes the first `size.x * size.y` of `values`, which must have that many.
-    pub fn new(size: UVec2, values: impl IntoIterator<Item = f32>) -> Result<Arc<Self>, HeightmapError> {
-        Self::check_size(size)?;
-        Self::from_rows(size, values.into_iter().take(size.element_product() as usize).collect())
-    }
-
-    /// The same with no copy. `values` must have exactly `size.x * size.y`.
-    pub fn from_rows(size: UVec2, values: Vec<f32>) -> Result<Arc<Self>, HeightmapError> {
-        Self::check_size(size)?;
-        assert_eq!(values.len(), size.element_product() as usize, "one value for each pixel");
-        let mut extremes = [f32::INFINITY, f32::NEG_INFINITY];
-        for (index, &value) in (0..).zip(&values) {
-            if value.is_infinite() {
-                return Err(HeightmapError::NotFinite { pixel: UVec2::new(index % size.x, index / size.x), value });
-            }
-            extremes = [extremes[0].min(value), extremes[1].max(value)];
-        }
-        if extremes[0] > extremes[1] {
-            return Err(HeightmapError::NoGround);
-        }
-        Ok(Arc::new(Self { size, values, extremes }))
-    }
-
-    /// Its width and depth.
-    pub fn size(&self) -> UVec2 {
-        self.size
-    }
-
-    /// One for each pixel.
-    pub fn values(&self) -> &[f32] {
-        &self.values
-    }
-}
-
 /// Pixels laid over the ground, with the corner pixels on its corners.
 pub struct Heightmap {
     /// The values.
@@ -90,15 +42,30 @@ pub struct Heightmap {
 }
 
 impl Heightmap {
-    /// The ground that it describes.
-    pub fn into_terrain(self) -> Result<Terrain, HeightmapError> {
-        let [a, b] = self.pixels.extremes.map(|value| self.metres(value));
-        let heights = [a.min(b), a.max(b)];
-        for height in heights {
+    /// Metres that no height is below, and that none is above.
+    pub fn height_range(&self) -> Result<[f32; 2], OutOfRange> {
+        let [a, b] = self.pixels.range.map(|value| self.metres(value));
+        for height in [a.min(b), a.max(b)] {
             limits::HEIGHT.check("a pixel times height_scale plus height_offset", height.into())?;
         }
-        let layout = Layout { sea_level: self.sea_level, ..Layout::centred(self.size, self.pixels.size - 1, heights) };
+        Ok([a.min(b), a.max(b)])
+    }
+
+    /// The ground that the pixels describe.
+    pub fn into_terrain(self) -> Result<Terrain, HeightmapError> {
+        let heights = self.height_range()?;
+        let layout =
+            Layout { sea_level: self.sea_level, ..Layout::centred(self.size, self.pixels.size() - 1, heights) };
         Ok(Terrain::new(layout, Some(Arc::new(self))))
+    }
+
+    /// The pixels to read again after an edit within `area`. None if so much is edited that reading all is better.
+    pub fn pixels_under(&self, area: Rect) -> Option<PixelRect> {
+        let last = self.pixels.size() - 1;
+        let [min, max] = [area.min, area.max].map(|at| (at / self.size + 0.5) * last.as_dvec2());
+        let corner = min.floor().as_uvec2().min(last);
+        let size = max.ceil().as_uvec2().min(last) + 1 - corner;
+        (size.element_product() * 2 <= self.pixels.size().element_product()).then_some(PixelRect { corner, size })
     }
 
     fn metres(&self, value: f32) -> f32 {
@@ -108,12 +75,9 @@ impl Heightmap {
 
 impl Source for Heightmap {
     fn tile(&self, first: UVec2) -> Tile {
-        let Pixels { size, values, .. } = &*self.pixels;
-        let side = TILE_SIDE as u32;
-        let heights = (0..side * side).map(|index| {
-            let pixel = (first + UVec2::new(index % side, index / side)).min(size - 1);
-            self.metres(values[(pixel.y * size.x + pixel.x) as usize])
-        });
-        Tile::new(heights.collect(), [])
+        let mut heights = vec![0.0; TILE_SIDE * TILE_SIDE];
+        heights.chunks_mut(TILE_SIDE).zip(first.y..).for_each(|(row, z)| self.pixels.read_row(first.with_y(z), row));
+        heights.iter_mut().for_each(|value| *value = self.metres(*value));
+        Tile::new(&heights, [])
     }
 }

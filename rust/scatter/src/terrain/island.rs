@@ -173,6 +173,6 @@ impl Source for Island {
             let form = |index: usize| &forms[index / MAP_SIDE + 1][index % MAP_SIDE + 1];
             (0..MAP_SIDE * MAP_SIDE).map(|index| byte(form(index).channels[channel])).collect()
         };
-        Tile::new(heights.collect(), (0..=BIOMES.len()).map(channel))
+        Tile::new(&heights.collect::<Vec<_>>(), (0..=BIOMES.len()).map(channel))
     }
 }

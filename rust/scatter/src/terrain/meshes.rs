@@ -53,7 +53,7 @@ impl Sheet {
                 let near = sheet.index.get_or_init(|| sheet.indexed()).locate_in_envelope_intersecting(&area);
                 near.filter_map(|entry| sheet.triangle(entry.data)).for_each(|face| raise(&mut heights, square, face));
             }
-            Tile::new(heights.into(), [])
+            Tile::new(&heights, [])
         })
     }
 

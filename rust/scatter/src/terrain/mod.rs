@@ -1,8 +1,8 @@
-//! The ground: a grid of heights with biomes and named maps, shared by workers. What has been read of it never changes.
+//! The ground: a grid of heights with biomes and named maps. Workers share it as an immutable snapshot.
 //!
 //! Each quad is two flat triangles, split along the layout's [`Diagonal`]. Placement, the nearest drawn ground
-//! and its collision all use exactly this surface. A tile is filled when it is first sampled: from a [`Source`], or
-//! from what the main thread has `supplied` for it.
+//! and its collision all use exactly this surface. A tile is built when it is first sampled: by a [`Source`], or
+//! from what the main thread has `supplied`. An edit or an eviction makes a new snapshot (`snapshots`).
 
 mod diagonal;
 mod files;
@@ -11,31 +11,36 @@ mod heightmap;
 mod island;
 mod meshes;
 mod neighbourhood;
+mod pixels;
 mod sampling;
+mod snapshots;
 mod supplied;
 mod terrain3d;
 mod tile;
+mod tile_cache;
 
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
 use strewn_geometry::Rect;
 
 pub use diagonal::Diagonal;
 pub use files::{MOST_FILE_BYTES, RawFormat, RawLayout, is_grey, read_channel, read_heights};
-pub use heightmap::{Heightmap, HeightmapError, Pixels};
+pub use heightmap::{Heightmap, HeightmapError};
 pub use island::Island;
 pub use meshes::Sheet;
 pub use neighbourhood::{Neighbourhoods, Vertices};
+pub use pixels::{PixelRect, Pixels};
 pub use sampling::Sampling;
+use snapshots::EditLog;
+pub use snapshots::{LatestTerrain, Revision};
 pub use supplied::{Fill, Square};
 pub use terrain3d::{AutoShader, Border, MOST_TEXTURES, Regions, Shading, WINDOW_SIDE, Window};
 pub(crate) use tile::byte;
 pub use tile::{Spot, TILE_QUADS, TILE_SIDE, Tile};
+use tile_cache::TileCache;
 
-/// Snapshots share the tiles that an edit leaves alone, finished or not.
-type SharedTile = Arc<LazyLock<Tile, Fill>>;
-
+/// Builds tiles on any thread.
 trait Source: Send + Sync {
     /// The tile whose first vertex is `first`.
     fn tile(&self, first: UVec2) -> Tile;
@@ -71,6 +76,11 @@ impl Layout {
         let (diagonal, (biomes, maps)) = (Diagonal::Anti, Default::default());
         Self { extent, area: extent, quads, diagonal, heights, sea_level: None, biomes, maps, channel_shift: 0 }
     }
+
+    /// Tiles in x and z.
+    fn tiles(&self) -> UVec2 {
+        self.quads.map(|quads| quads.div_ceil(TILE_QUADS as u32))
+    }
 }
 
 /// A biome or map of one terrain.
@@ -81,19 +91,18 @@ pub struct Channel(usize);
 pub struct Terrain {
     layout: Layout,
     quads_per_metre: DVec2,
-    tiles_across: usize,
-    tiles: Box<[OnceLock<SharedTile>]>,
+    tiles: TileCache,
+    edits: EditLog,
     /// None if its tiles are supplied.
     source: Option<Arc<dyn Source>>,
 }
 
 impl Terrain {
     fn new(layout: Layout, source: Option<Arc<dyn Source>>) -> Self {
-        let [across, deep] = layout.quads.to_array().map(|quads| (quads as usize).div_ceil(TILE_QUADS));
         Self {
             quads_per_metre: layout.quads.as_dvec2() / layout.extent.size(),
-            tiles_across: across,
-            tiles: (0..across * deep).map(|_| OnceLock::new()).collect(),
+            tiles: TileCache::new(layout.tiles()),
+            edits: EditLog::new(),
             source,
             layout,
         }
@@ -160,11 +169,10 @@ impl Terrain {
 
     #[inline(always)]
     fn tile_of(&self, quad: UVec2) -> (&Tile, [usize; 2]) {
-        let (x, z) = (quad.x as usize, quad.y as usize);
-        let tile = self.tiles[z / TILE_QUADS * self.tiles_across + x / TILE_QUADS].get_or_init(|| {
-            let source = self.source.clone().expect("ground is supplied before it is sampled");
-            Arc::new(LazyLock::new(Box::new(move || source.tile(quad - quad % TILE_QUADS as u32))))
-        });
-        (tile, [x % TILE_QUADS, z % TILE_QUADS])
+        let tile = quad / TILE_QUADS as u32;
+        let load = move || {
+            self.source.as_ref().expect("ground is supplied before it is sampled").tile(tile * TILE_QUADS as u32)
+        };
+        (self.tiles.get_or_load(tile, load), [quad.x as usize % TILE_QUADS, quad.y as usize % TILE_QUADS])
     }
 }

@@ -39,7 +39,7 @@ impl Sampling {
         }
         Ok((self.heights.len() == VERTICES).then(|| {
             let Self { heights, channels, .. } = std::mem::replace(self, Self::new(self.square, values.len()));
-            Box::new(move || Tile::new(heights.into(), channels.into_iter().map(Vec::into))) as Fill
+            Box::new(move || Tile::new(&heights, channels.into_iter().map(Vec::into))) as Fill
         }))
     }
 }

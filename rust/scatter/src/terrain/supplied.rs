@@ -2,11 +2,10 @@
 //!
 //! The tiles are anchored to the origin, so those that an edit does not touch carry over, even if the ground grows.
 
-use std::sync::{Arc, LazyLock};
-
 use glam::{DVec2, IVec2, UVec2};
 use strewn_geometry::{OutOfRange, Rect};
 
+use super::tile_cache::grid_range;
 use super::{Layout, TILE_QUADS, Terrain, Tile};
 use crate::limits;
 
@@ -63,38 +62,10 @@ impl Terrain {
         self.source.is_none()
     }
 
-    /// Whether a rule finds the same names, sea, spacing and diagonal in both.
-    pub fn is_like(&self, other: &Self) -> bool {
-        let names =
-            |terrain: &Self| (terrain.layout.biomes.clone(), terrain.layout.maps.clone(), terrain.layout.sea_level);
-        names(self) == names(other)
-            && self.layout.diagonal == other.layout.diagonal
-            && self.step().abs_diff_eq(other.step(), 1e-9)
-    }
-
-    /// Takes the tiles of `old` that `touched` leaves alone, if the two are alike.
-    pub fn inherit(&self, old: &Self, touched: &[Rect]) {
-        if !(self.is_supplied() && old.is_supplied() && self.is_like(old)) {
-            return;
-        }
-        let mut kept: Vec<_> = old.tiles.iter().map(|slot| slot.get()).collect();
-        let stale = touched.iter().flat_map(|&rect| old.slots_under(old.felt_round(rect)));
-        stale.for_each(|slot| kept[slot] = None);
-        for (slot, tile) in kept.into_iter().enumerate().filter_map(|(slot, tile)| Some((slot, tile?))) {
-            self.slot_of(old.square(slot)).iter().for_each(|&slot| drop(self.tiles[slot].set(tile.clone())));
-        }
-    }
-
-    /// The ground that may differ once the samples in `rect` do. A biome may follow the slope, which follows the next
-    /// sample.
-    pub fn felt_round(&self, rect: Rect) -> Rect {
-        rect.grown(self.step().max_element() * 2.0)
-    }
-
     /// The tiles under `rect` that have not been supplied.
     pub fn unread(&self, rect: Rect) -> impl Iterator<Item = Square> {
-        let slots = self.is_supplied().then(|| self.slots_under(rect)).into_iter().flatten();
-        slots.filter(|&slot| self.tiles[slot].get().is_none()).map(|slot| self.square(slot))
+        let tiles = self.is_supplied().then(|| self.tile_range(rect)).flatten().into_iter().flat_map(grid_range);
+        tiles.filter(|&tile| !self.tiles.is_supplied(tile)).map(|tile| self.square(tile))
     }
 
     /// Whether all the ground under `rect` can be sampled.
@@ -109,8 +80,8 @@ impl Terrain {
 
     /// Gives one of its [`Self::unread`] tiles what was read for it.
     pub fn supply(&self, square: Square, fill: Fill) {
-        if let Some(slot) = self.slot_of(square) {
-            self.tiles[slot].get_or_init(|| Arc::new(LazyLock::new(fill)));
+        if let Some(tile) = self.tile_at(square) {
+            self.tiles.supply(tile, fill);
         }
     }
 
@@ -118,28 +89,22 @@ impl Terrain {
         (self.layout.extent.min * self.quads_per_metre).round().as_ivec2()
     }
 
-    fn square(&self, slot: usize) -> Square {
-        let tile = IVec2::new((slot % self.tiles_across) as i32, (slot / self.tiles_across) as i32);
-        // Rounded, so that it is the same whatever the extent.
+    pub(super) fn square(&self, tile: UVec2) -> Square {
+        // Rounded, so that the spacing is the same whatever the extent.
         let spacing = (self.step().x * 1e9).round() / 1e9;
-        Square { first: self.first_vertex() + tile * TILE_QUADS as i32, spacing }
+        Square { first: self.first_vertex() + tile.as_ivec2() * TILE_QUADS as i32, spacing }
     }
 
-    fn slot_of(&self, square: Square) -> Option<usize> {
+    /// The column and row of a tile, if it is within this terrain.
+    pub(super) fn tile_at(&self, square: Square) -> Option<UVec2> {
         let quad = UVec2::try_from(square.first - self.first_vertex()).ok()?;
-        let slot = quad.y as usize / TILE_QUADS * self.tiles_across + quad.x as usize / TILE_QUADS;
-        quad.cmplt(self.layout.quads).all().then_some(slot)
+        quad.cmplt(self.layout.quads).all().then_some(quad / TILE_QUADS as u32)
     }
 
-    fn slots_under(&self, rect: Rect) -> impl Iterator<Item = usize> {
-        let tile = |at: DVec2| {
-            ((at - self.layout.extent.min) * self.quads_per_metre).as_uvec2().min(self.layout.quads - 1)
-                / TILE_QUADS as u32
-        };
-        let corners = rect.grown(1e-3).clipped(self.extent()).map(|rect| (tile(rect.min), tile(rect.max)));
-        corners.into_iter().flat_map(move |(first, last)| {
-            let row = move |z| (first.x..=last.x).map(move |x| z as usize * self.tiles_across + x as usize);
-            (first.y..=last.y).flat_map(row)
-        })
+    /// The first and last tile under `rect`.
+    pub(super) fn tile_range(&self, rect: Rect) -> Option<[UVec2; 2]> {
+        let quad = |at: DVec2| ((at - self.extent().min) * self.quads_per_metre).as_uvec2().min(self.layout.quads - 1);
+        let rect = rect.grown(1e-3).clipped(self.extent())?;
+        Some([rect.min, rect.max].map(|corner| quad(corner) / TILE_QUADS as u32))
     }
 }

@@ -13,7 +13,7 @@ pub const TILE_SIDE: usize = TILE_QUADS + 1;
 
 /// Heights, biomes and maps, each in rows.
 pub struct Tile {
-    pub(super) heights: Box<[f32; TILE_SIDE * TILE_SIDE]>,
+    pub(super) heights: [f32; TILE_SIDE * TILE_SIDE],
     has_holes: bool,
     /// Biomes, then maps. One that is the same all over has one sample.
     channels: Box<[Box<[u8]>]>,
@@ -23,7 +23,7 @@ pub struct Tile {
 
 impl Tile {
     /// A height of NaN is a hole, which takes the four quads round it.
-    pub(super) fn new(heights: Box<[f32]>, channels: impl IntoIterator<Item = Box<[u8]>>) -> Self {
+    pub(super) fn new(heights: &[f32], channels: impl IntoIterator<Item = Box<[u8]>>) -> Self {
         let packed = |all: Box<[u8]>| if all.iter().all(|&sample| sample == all[0]) { [all[0]].into() } else { all };
         Self {
             has_holes: heights.iter().any(|height| height.is_nan()),
@@ -34,7 +34,7 @@ impl Tile {
     }
 
     /// With a biome for each of Terrain3D's first `count` textures.
-    pub(super) fn textured(heights: Box<[f32]>, textures: TextureMap, count: usize) -> Self {
+    pub(super) fn textured(heights: &[f32], textures: TextureMap, count: usize) -> Self {
         let used = textures.textures_used();
         let samples = |id: usize| -> Box<[u8]> {
             match (used >> id & 1, used.count_ones()) {
@@ -163,7 +163,8 @@ impl Spot<'_> {
     /// A biome's weight or a map's value, from 0 to 1.
     #[inline(always)]
     pub fn value(&self, channel: Channel) -> f32 {
-        let samples = &self.tile.channels[channel.0];
+        // A node that shares the terrain may supply a tile just after another node has seen the names change.
+        let Some(samples) = self.tile.channels.get(channel.0) else { return 0.0 };
         if let [even] = **samples {
             return f32::from(even) / 255.0;
         } else if let Some(textures) = &self.tile.textures {

@@ -1,11 +1,11 @@
 //! The keep-outs in a scatter node's world, in its own space.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use godot::classes::Viewport;
 use godot::prelude::*;
-use strewn_scatter::place::{KeepOut, Placer};
+use strewn_scatter::place::{KeepOut, KeepOutIndex, Placer};
 
 use crate::nodes::{keep_out_registry as registry, place_of};
 
@@ -16,20 +16,14 @@ const BUILDERS: [&str; 4] = ["StrewnFence3D", "StrewnInteriors3D", "StrewnRooms3
 pub struct KeepOuts {
     /// The registry's revision, and the node's global transform and world, when they were last read.
     read_for: Option<(u64, Transform3D, Option<InstanceId>)>,
-    /// Each with its own revision.
-    areas: BTreeMap<InstanceId, (u64, Option<Arc<KeepOut>>)>,
+    /// Only the nodes that clear some ground.
+    by_node: BTreeMap<InstanceId, Vec<Arc<KeepOut>>>,
+    index: KeepOutIndex,
 }
 
 fn state(node: &Gd<Node3D>) -> Option<(u64, Transform3D, Option<InstanceId>)> {
     let world = || node.get_world_3d().map(|world| world.instance_id());
     node.is_inside_tree().then(|| (registry::revision(), node.get_global_transform(), world()))
-}
-
-/// Sets `area` to `source`'s, for a scatter at `transform`. If that is a change, it gives the old area and the new.
-fn reread(area: &mut Option<Arc<KeepOut>>, source: Option<Gd<Node3D>>, transform: Transform3D) -> Vec<Arc<KeepOut>> {
-    let source = source.filter(|_| transform.basis.determinant().is_normal());
-    let new = source.and_then(|source| registry::area(source, transform.affine_inverse())).map(Arc::new);
-    if new == *area { Vec::new() } else { std::mem::replace(area, new.clone()).into_iter().chain(new).collect() }
 }
 
 fn viewport_with_own_world(node: Gd<Node>) -> Option<Gd<Viewport>> {
@@ -41,27 +35,36 @@ fn viewport_with_own_world(node: Gd<Node>) -> Option<Gd<Viewport>> {
 impl KeepOuts {
     /// Out of the tree, only [`Self::update_detached`] changes them.
     pub fn are_outdated(&self, node: &Gd<Node3D>) -> bool {
-        let is_idle = self.areas.is_empty() && self.read_for.is_some_and(|(then, ..)| then == registry::revision());
+        let is_idle = self.by_node.is_empty() && self.read_for.is_some_and(|(then, ..)| then == registry::revision());
         !is_idle && state(node).is_some_and(|now| now.1.is_finite() && Some(now) != self.read_for)
     }
 
-    /// Reads those that have changed, and gives each of them as it was and as it is.
+    /// Reads the node `id` again, for a scatter at `transform`, and returns the areas that have changed. With no `source`,
+    /// the node is forgotten.
+    fn reread(&mut self, id: InstanceId, source: Option<Gd<Node3D>>, transform: Transform3D) -> Vec<Arc<KeepOut>> {
+        let source = source.filter(|_| transform.basis.determinant().is_normal());
+        let new = source.map(|source| registry::areas(source, transform.affine_inverse())).unwrap_or_default();
+        let mut areas = self.by_node.remove(&id).unwrap_or_default();
+        let changed = self.index.replace(&mut areas, new);
+        self.by_node.extend((!areas.is_empty()).then_some((id, areas)));
+        changed
+    }
+
+    /// Reads the keep-outs that have changed, and returns the areas whose cells must be rebuilt.
     pub fn update(&mut self, node: &Gd<Node3D>) -> Vec<Arc<KeepOut>> {
         let Some(now @ (_, transform, world)) = state(node).filter(|_| self.are_outdated(node)) else {
             return Vec::new();
         };
-        let has_moved = self.read_for.replace(now).is_none_or(|then| (then.1, then.2) != (transform, world));
-        let (mut old, mut changed) = (std::mem::take(&mut self.areas), Vec::new());
-        for (id, revision) in registry::present() {
-            let (then, mut area) = old.remove(&id).unwrap_or_default();
-            if has_moved || then != revision {
-                let source = Gd::<Node3D>::try_from_instance_id(id).ok();
-                let source = source.filter(|source| source.get_world_3d().map(|own| own.instance_id()) == world);
-                changed.extend(reread(&mut area, source, transform));
-            }
-            self.areas.insert(id, (revision, area));
-        }
-        changed.into_iter().chain(old.into_values().filter_map(|(_, area)| area)).collect()
+        let then = self.read_for.replace(now).filter(|then| (then.1, then.2) == (transform, world));
+        let changed = then.and_then(|(revision, ..)| registry::changed_since(revision));
+        let changed =
+            changed.unwrap_or_else(|| registry::present().into_iter().chain(self.by_node.keys().copied()).collect());
+        let reread = |id| {
+            let source = Gd::<Node3D>::try_from_instance_id(id).ok().filter(|_| registry::is_present(id));
+            let source = source.filter(|source| source.get_world_3d().map(|own| own.instance_id()) == world);
+            self.reread(id, source, transform)
+        };
+        changed.into_iter().flat_map(reread).collect()
     }
 
     /// The same for a node that is out of the tree. It reads those that share its topmost ancestor, and keeps those
@@ -83,29 +86,27 @@ impl KeepOuts {
                 builder.get_name()
             ));
         }
-        let (in_tree, transform) = (registry::present(), place_of(node));
-        let mut old: BTreeMap<_, _> = self.areas.extract_if(.., |id, _| !in_tree.contains_key(id)).collect();
-        let mut changed = Vec::new();
+        let mut gone: BTreeSet<_> = self.by_node.keys().copied().filter(|&id| !registry::is_present(id)).collect();
+        let (mut changed, transform) = (Vec::new(), place_of(node));
         for source in registry::CLASSES.into_iter().flat_map(all_of).map(Gd::cast::<Node3D>) {
-            let (id, (_, mut area)) = (source.instance_id(), old.remove(&source.instance_id()).unwrap_or_default());
-            changed.extend(reread(&mut area, Some(source), transform));
-            self.areas.insert(id, (0, area));
+            gone.remove(&source.instance_id());
+            changed.extend(self.reread(source.instance_id(), Some(source), transform));
         }
+        changed.extend(gone.into_iter().flat_map(|id| self.reread(id, None, transform)));
         self.read_for = None;
-        Ok(changed.into_iter().chain(old.into_values().filter_map(|(_, area)| area)).collect())
+        Ok(changed)
     }
 
-    pub fn all(&self) -> Vec<Arc<KeepOut>> {
-        self.areas.values().filter_map(|(_, area)| area.clone()).collect()
+    pub fn all(&self) -> KeepOutIndex {
+        self.index.clone()
     }
 
     pub fn problems(&self, placer: &Placer) -> Vec<String> {
-        let names = self.areas.values().filter_map(|(_, area)| area.as_ref()).flat_map(|area| &area.layers);
-        let strangers = names.filter(|name| placer.layers().all(|layer| layer.name != **name));
+        let unknown = self.index.layer_names().filter(|name| placer.layers().all(|layer| layer.name != **name));
         let known = || placer.layers().map(|layer| layer.name.as_str()).collect::<Vec<_>>().join(", ");
         let problem = |name| {
             format!("A StrewnKeepOut3D names the layer \"{name}\", which these rules lack. They have: {}.", known())
         };
-        strangers.collect::<std::collections::BTreeSet<_>>().into_iter().map(problem).collect()
+        unknown.map(problem).collect()
     }
 }

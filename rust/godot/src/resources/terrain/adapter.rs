@@ -4,8 +4,8 @@ use godot::prelude::*;
 use strewn_geometry::Limit;
 use strewn_scatter::limits;
 
-use super::terrain3d::Terrain3DLink;
-use super::{Link, TerrainSource};
+use super::terrain3d::Terrain3DSource;
+use super::{TerrainResource, TerrainSource};
 use crate::properties::{Passes, known, setters};
 
 /// Ground from a Terrain3D node, of version 1.0 or 1.1: the surface that it draws, and a biome for each of its textures.
@@ -79,8 +79,12 @@ impl StrewnTerrain3DAdapter {
 }
 
 #[godot_dyn]
-impl TerrainSource for StrewnTerrain3DAdapter {
-    fn link(&self) -> Box<dyn Link> {
-        Box::new(Terrain3DLink::new(self.to_gd(), self.node.clone(), self.sea_enabled.then_some(self.sea_level as f32)))
+impl TerrainResource for StrewnTerrain3DAdapter {
+    fn source(&self) -> Box<dyn TerrainSource> {
+        Box::new(Terrain3DSource::new(
+            self.to_gd(),
+            self.node.clone(),
+            self.sea_enabled.then_some(self.sea_level as f32),
+        ))
     }
 }

@@ -4,10 +4,13 @@ use std::sync::{Arc, Once, OnceLock};
 
 use godot::classes::Image;
 use godot::prelude::*;
+use strewn_geometry::Rect;
 use strewn_scatter::limits;
-use strewn_scatter::terrain::{Heightmap, Pixels, RawFormat, RawLayout, Terrain, read_heights};
+use strewn_scatter::terrain::{
+    Heightmap, LatestTerrain, PixelRect, Pixels, RawFormat, RawLayout, Terrain, read_heights,
+};
 
-use super::{Link, TerrainSource, Whole};
+use super::{SelfContained, TerrainResource, TerrainSource};
 use crate::convert;
 use crate::properties::{OneOf, setters};
 use crate::sources::{self, images, images::LostPrecision};
@@ -92,7 +95,7 @@ pub struct StrewnHeightmap {
 
     from_image: Option<ImageHeights>,
     from_file: OnceLock<Result<Arc<Pixels>, String>>,
-    snapshot: OnceLock<Result<Arc<Terrain>, String>>,
+    snapshot: LatestTerrain,
     base: Base<Resource>,
 }
 
@@ -165,14 +168,18 @@ setters! {
     #[signal]
     fn invalidated(rect: Rect2);
 
-    /// Reads the image or the file again, and rebuilds only what is over `rect`, which must hold all that has changed.
+    /// Reads the image under `rect` again, or all of the file, and rebuilds only what is over `rect`, which must hold all
+    /// that has changed.
     #[func]
     fn invalidate(&mut self, rect: Rect2) {
-        if self.read_image(self.image.clone()) {
+        if let Ok(area) = convert::checked_rect(rect) {
+            if self.patch_image(area).is_none() && !self.read_image(self.image.clone()) {
+                return;
+            }
             self.from_file.take();
-            self.snapshot.take();
-            super::invalidate(self.base_mut().clone(), rect);
+            self.snapshot.invalidate(area);
         }
+        super::invalidate(self.base_mut().clone(), rect);
     }
 
     /// The height at an X and Z, or NAN where there is no ground.
@@ -187,11 +194,26 @@ impl StrewnHeightmap {
         if matches!(property, "file" | "raw_format" | "raw_width") {
             self.from_file.take();
         }
-        self.snapshot.take();
+        self.snapshot = LatestTerrain::default();
         self.base_mut().emit_changed();
     }
 
-    /// Says whether it could be used.
+    /// Reads only the pixels under `area` again. None if the whole image must be read, which also reports any error.
+    fn patch_image(&mut self, area: Rect) -> Option<()> {
+        let (image, heights) = self.image.as_ref().zip(self.from_image.as_ref())?;
+        let size =
+            Some(images::size_of(image)).filter(|&size| size == heights.pixels.size() && !image.is_compressed())?;
+        let rect = self.heightmap(heights.pixels.clone()).pixels_under(area)?;
+        let [corner, extent] = [rect.corner, rect.size].map(|pixels| convert::vector2i(pixels.as_ivec2()));
+        let mut values = images::floats_of(&image.get_region(Rect2i::new(corner, extent))?, 0);
+        heights.lost.iter().for_each(|lost| _ = lost.restore(size, rect, &mut values));
+        let pixels = heights.pixels.with_patch(rect, &values).ok()?;
+        // A patch only widens the range of heights, so a range that is refused may be out of date.
+        self.heightmap(pixels.clone()).height_range().ok()?;
+        self.from_image.as_mut().map(|heights| heights.pixels = pixels)
+    }
+
+    /// Returns whether the image can be used.
     fn read_image(&mut self, image: Option<Gd<Image>>) -> bool {
         // The inspector makes an empty image first, and loads it later.
         let last = self.from_image.as_ref().filter(|_| image == self.image);
@@ -205,8 +227,8 @@ impl StrewnHeightmap {
         let path = sources::path_of(&self.file);
         let format = (self.raw_format as usize).checked_sub(1).map(|index| RawFormat::ALL[index]);
         let raw = RawLayout { format, width: self.raw_width as u32 };
-        let pixels = sources::read(&path).map_err(String::from);
-        let pixels = pixels.and_then(|bytes| read_heights(&path.to_string(), bytes.as_slice(), raw));
+        let pixels = sources::read_vec(&path).map_err(String::from);
+        let pixels = pixels.and_then(|bytes| read_heights(&path.to_string(), bytes, raw));
         pixels.map_err(|error| format!("StrewnHeightmap: the file \"{path}\" cannot be used: {error}."))
     }
 
@@ -225,19 +247,22 @@ impl StrewnHeightmap {
         Ok(heights.pixels.clone())
     }
 
-    fn terrain(&self) -> Result<Arc<Terrain>, String> {
-        let pixels = match self.file.is_empty() {
-            true => self.image_pixels()?,
-            false => self.from_file.get_or_init(|| self.read_file()).clone()?,
-        };
-        let heightmap = Heightmap {
+    fn heightmap(&self, pixels: Arc<Pixels>) -> Heightmap {
+        Heightmap {
             pixels,
             size: convert::dvec2(self.size),
             scale: self.height_scale as f32,
             offset: self.height_offset as f32,
             sea_level: self.sea_enabled.then_some(self.sea_level as f32),
+        }
+    }
+
+    fn terrain(&self) -> Result<Terrain, String> {
+        let pixels = match self.file.is_empty() {
+            true => self.image_pixels()?,
+            false => self.from_file.get_or_init(|| self.read_file()).clone()?,
         };
-        heightmap.into_terrain().map(Arc::new).map_err(|error| format!("StrewnHeightmap: {error}."))
+        self.heightmap(pixels).into_terrain().map_err(|error| format!("StrewnHeightmap: {error}."))
     }
 }
 
@@ -255,7 +280,7 @@ impl ImageHeights {
         };
         let mut values = images::floats_of(image, 0);
         let is_as_saved = match &lost {
-            Some(lost) => lost.restore(size, &mut values),
+            Some(lost) => lost.restore(size, PixelRect::all(size), &mut values),
             None => images::source_path(&image.clone().upcast()).is_some(),
         };
         let warning = || last.and_then(|last| last.terrace_warning.clone()).unwrap_or_else(|| Once::new().into());
@@ -265,14 +290,14 @@ impl ImageHeights {
 }
 
 #[godot_dyn]
-impl TerrainSource for StrewnHeightmap {
-    fn link(&self) -> Box<dyn Link> {
+impl TerrainResource for StrewnHeightmap {
+    fn source(&self) -> Box<dyn TerrainSource> {
         Box::new(self.to_gd())
     }
 }
 
-impl Whole for StrewnHeightmap {
+impl SelfContained for StrewnHeightmap {
     fn snapshot(&self) -> Result<Arc<Terrain>, String> {
-        self.snapshot.get_or_init(|| self.terrain()).clone()
+        self.snapshot.get_or_build(|| self.terrain())
     }
 }

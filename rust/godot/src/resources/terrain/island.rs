@@ -1,12 +1,13 @@
 //! `StrewnIsland`.
 
-use std::sync::{Arc, OnceLock};
+use std::convert::Infallible;
+use std::sync::Arc;
 
 use godot::prelude::*;
 use strewn_scatter::limits;
-use strewn_scatter::terrain::{Channel, Island, Terrain};
+use strewn_scatter::terrain::{Channel, Island, LatestTerrain, Terrain};
 
-use super::{Link, TerrainSource, Whole};
+use super::{SelfContained, TerrainResource, TerrainSource};
 use crate::convert;
 use crate::properties::setters;
 
@@ -27,7 +28,7 @@ pub struct StrewnIsland {
     #[init(val = 0.3)]
     meat_spread: f64,
 
-    snapshot: OnceLock<Arc<Terrain>>,
+    snapshot: LatestTerrain,
     base: Base<Resource>,
 }
 
@@ -58,17 +59,18 @@ setters! {
 
 impl StrewnIsland {
     fn edited(&mut self, _property: &str) {
-        self.snapshot.take();
+        self.snapshot = LatestTerrain::default();
         self.base_mut().emit_changed();
     }
 
-    fn terrain(&self) -> &Arc<Terrain> {
+    fn terrain(&self) -> Arc<Terrain> {
         let island = Island { seed: self.island_seed as u64, meat_spread: self.meat_spread as f32 };
-        self.snapshot.get_or_init(|| Arc::new(island.into_terrain()))
+        let Ok(terrain) = self.snapshot.get_or_build(|| Ok::<_, Infallible>(island.into_terrain()));
+        terrain
     }
 
     fn value(&self, find: fn(&Terrain, &str) -> Option<Channel>, known: &[String], name: &GString, at: Vector2) -> f64 {
-        let Some(channel) = find(self.terrain(), &name.to_string()) else {
+        let Some(channel) = find(&self.terrain(), &name.to_string()) else {
             godot_error!("StrewnIsland has no \"{name}\". It has: {}.", known.join(", "));
             return 0.0;
         };
@@ -77,14 +79,14 @@ impl StrewnIsland {
 }
 
 #[godot_dyn]
-impl TerrainSource for StrewnIsland {
-    fn link(&self) -> Box<dyn Link> {
+impl TerrainResource for StrewnIsland {
+    fn source(&self) -> Box<dyn TerrainSource> {
         Box::new(self.to_gd())
     }
 }
 
-impl Whole for StrewnIsland {
+impl SelfContained for StrewnIsland {
     fn snapshot(&self) -> Result<Arc<Terrain>, String> {
-        Ok(self.terrain().clone())
+        Ok(self.terrain())
     }
 }

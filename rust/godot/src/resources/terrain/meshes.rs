@@ -3,8 +3,8 @@
 use godot::prelude::*;
 use strewn_scatter::limits;
 
-use super::mesh_link::MeshLink;
-use super::{Link, TerrainSource};
+use super::mesh_source::MeshSource;
+use super::{TerrainResource, TerrainSource};
 use crate::properties::setters;
 
 /// Ground from meshes: at each sample, the highest triangle. It needs no collision.
@@ -65,8 +65,8 @@ impl StrewnMeshTerrain {
 }
 
 #[godot_dyn]
-impl TerrainSource for StrewnMeshTerrain {
-    fn link(&self) -> Box<dyn Link> {
-        Box::new(MeshLink::new(self.node.clone(), self.spacing, self.sea_enabled.then_some(self.sea_level as f32)))
+impl TerrainResource for StrewnMeshTerrain {
+    fn source(&self) -> Box<dyn TerrainSource> {
+        Box::new(MeshSource::new(self.node.clone(), self.spacing, self.sea_enabled.then_some(self.sea_level as f32)))
     }
 }

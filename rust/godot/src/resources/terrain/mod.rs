@@ -1,9 +1,9 @@
-//! The resources that can be the ground, and the link through which one node reads one of them.
+//! The resources that can be the ground, and the sources that read them for nodes.
 
 mod adapter;
 mod heightmap;
 mod island;
-mod mesh_link;
+mod mesh_source;
 mod meshes;
 mod ruins;
 mod script;
@@ -22,43 +22,54 @@ use crate::properties::Allows;
 pub use ruins::{Planned, StrewnRuins};
 
 /// A resource that can be the ground.
-trait TerrainSource {
-    /// For one node, until the resource emits `changed`.
-    fn link(&self) -> Box<dyn Link>;
+trait TerrainResource {
+    /// A source that is valid until the resource emits `changed`.
+    fn source(&self) -> Box<dyn TerrainSource>;
 }
 
 /// Why there is no ground.
-pub enum Trouble {
-    /// The scene may yet supply it.
-    Late(String),
-    Wrong(String),
+#[derive(Clone, PartialEq)]
+pub enum TerrainError {
+    /// The scene may yet supply the ground.
+    Pending(String),
+    Invalid(String),
 }
 
-impl Trouble {
-    /// Makes a sentence of it, about `class`.
+impl TerrainError {
+    pub fn text(&self) -> &str {
+        let (Self::Pending(text) | Self::Invalid(text)) = self;
+        text
+    }
+
+    /// Makes the text a sentence about `class`.
     fn of(mut self, class: &str) -> Self {
-        let (Self::Late(text) | Self::Wrong(text)) = &mut self;
+        let (Self::Pending(text) | Self::Invalid(text)) = &mut self;
         *text = format!("{class}: {text}.");
         self
     }
 }
 
-/// Reads one terrain for one node, on the main thread. It holds no borrow of the resource between calls.
-pub trait Link {
+/// Reads one terrain resource on the main thread. A source holds no borrow of the resource between calls.
+pub trait TerrainSource {
+    /// Whether `node` would get the same ground as the node of the last [`Self::lay_out`], and so may share this source.
+    fn fits(&self, _node: &Gd<Node3D>) -> bool {
+        true
+    }
+
     /// Whether [`Self::lay_out`] would find the scene changed. It is asked in every frame.
     fn has_changed(&self, _node: &Gd<Node3D>) -> bool {
         false
     }
 
-    /// The ground as it is now. `touched` holds what has been invalidated, and gets what else has changed.
-    fn lay_out(&mut self, node: &Gd<Node3D>, touched: &mut Vec<Rect>) -> Result<Arc<Terrain>, Trouble>;
+    /// The ground as it is now. `edited` holds what has been invalidated, and gets what else has changed.
+    fn lay_out(&mut self, node: &Gd<Node3D>, edited: &mut Vec<Rect>) -> Result<Arc<Terrain>, TerrainError>;
 
-    /// What is amiss with ground that can be read all the same.
+    /// A problem that does not stop the ground from being read.
     fn warning(&self) -> Option<String> {
         None
     }
 
-    /// Sizes the next [`Self::read`].
+    /// The size of the next [`Self::read`], for the frame budget.
     fn work(&self, _square: Square) -> Work {
         Work(Task::Copy, 0)
     }
@@ -70,8 +81,8 @@ pub trait Link {
 }
 
 /// A terrain that workers can read by themselves.
-trait Whole: GodotClass<Declarer = godot::obj::bounds::DeclUser> {
-    /// The same snapshot until the resource is edited, or what is wrong with it.
+trait SelfContained: GodotClass<Declarer = godot::obj::bounds::DeclUser> {
+    /// The newest snapshot, or what is wrong with the resource.
     fn snapshot(&self) -> Result<Arc<Terrain>, String>;
 
     /// What its `get_height` returns.
@@ -81,13 +92,13 @@ trait Whole: GodotClass<Declarer = godot::obj::bounds::DeclUser> {
     }
 }
 
-impl<T: Whole> Link for Gd<T> {
-    fn lay_out(&mut self, _node: &Gd<Node3D>, _touched: &mut Vec<Rect>) -> Result<Arc<Terrain>, Trouble> {
-        self.bind().snapshot().map_err(Trouble::Wrong)
+impl<T: SelfContained> TerrainSource for Gd<T> {
+    fn lay_out(&mut self, _node: &Gd<Node3D>, _touched: &mut Vec<Rect>) -> Result<Arc<Terrain>, TerrainError> {
+        self.bind().snapshot().map_err(TerrainError::Invalid)
     }
 }
 
-/// The classes that are a [`TerrainSource`], as the inspector wants them.
+/// The classes that are a [`TerrainResource`], as the inspector wants them.
 pub const TERRAIN_CLASSES: &str =
     "StrewnHeightmap,StrewnTerrain3DAdapter,StrewnMeshTerrain,StrewnScriptTerrain,StrewnIsland,StrewnRuins";
 
@@ -96,14 +107,14 @@ pub struct IsTerrain;
 
 impl Allows<Option<Gd<Resource>>> for IsTerrain {
     fn allows(&self, field: &str, value: &Option<Gd<Resource>>) -> Result<(), String> {
-        let Some(Err(other)) = value.clone().map(Gd::try_dynify::<dyn TerrainSource>) else { return Ok(()) };
+        let Some(Err(other)) = value.clone().map(Gd::try_dynify::<dyn TerrainResource>) else { return Ok(()) };
         Err(format!("{field} cannot be a {}: it must be one of {TERRAIN_CLASSES}", other.get_class()))
     }
 }
 
-/// A link to what a node's `terrain` property holds.
-pub fn link_to(terrain: &Gd<Resource>) -> Option<Box<dyn Link>> {
-    Some(terrain.clone().try_dynify::<dyn TerrainSource>().ok()?.dyn_bind().link())
+/// A new source for what a node's `terrain` property holds.
+pub fn source_of(terrain: &Gd<Resource>) -> Option<Box<dyn TerrainSource>> {
+    Some(terrain.clone().try_dynify::<dyn TerrainResource>().ok()?.dyn_bind().source())
 }
 
 /// What each terrain's `invalidate` does.

@@ -7,9 +7,9 @@ use godot::classes::Json;
 use godot::prelude::*;
 use serde_json::Value;
 use strewn_ruins::{Config, HEIGHTS, Preset, World};
-use strewn_scatter::terrain::{TILE_SIDE, Terrain};
+use strewn_scatter::terrain::{LatestTerrain, TILE_SIDE, Terrain};
 
-use super::{Link, TerrainSource, Whole};
+use super::{SelfContained, TerrainResource, TerrainSource};
 use crate::properties::{OneOf, setters};
 use crate::resources::read_text;
 
@@ -44,7 +44,7 @@ pub struct StrewnRuins {
     source: GString,
 
     world: OnceLock<Result<(Config, Planned), String>>,
-    snapshot: OnceLock<Arc<Terrain>>,
+    snapshot: LatestTerrain,
     base: Base<Resource>,
 }
 
@@ -144,18 +144,18 @@ impl StrewnRuins {
 }
 
 #[godot_dyn]
-impl TerrainSource for StrewnRuins {
-    fn link(&self) -> Box<dyn Link> {
+impl TerrainResource for StrewnRuins {
+    fn source(&self) -> Box<dyn TerrainSource> {
         Box::new(self.to_gd())
     }
 }
 
-impl Whole for StrewnRuins {
+impl SelfContained for StrewnRuins {
     fn snapshot(&self) -> Result<Arc<Terrain>, String> {
         let (config, world) = self.read()?.clone();
         let size = config.bounds().size().x;
         let heights = move |first: DVec2, step: f64| world.ground_heights(first.as_vec2(), step as f32, TILE_SIDE);
-        let make = || Arc::new(Terrain::of_function(size.into(), (size / config.voxel()) as u32, HEIGHTS, heights));
-        Ok(self.snapshot.get_or_init(make).clone())
+        self.snapshot
+            .get_or_build(|| Ok(Terrain::of_function(size.into(), (size / config.voxel()) as u32, HEIGHTS, heights)))
     }
 }

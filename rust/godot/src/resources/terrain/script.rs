@@ -10,7 +10,7 @@ use strewn_runtime::{Task, Work};
 use strewn_scatter::limits;
 use strewn_scatter::terrain::{Fill, Layout, Sampling, Square, Terrain};
 
-use super::{Link, TerrainSource, Trouble};
+use super::{TerrainError, TerrainResource, TerrainSource};
 use crate::convert;
 use crate::properties::setters;
 
@@ -101,10 +101,10 @@ impl StrewnScriptTerrain {
 }
 
 #[godot_dyn]
-impl TerrainSource for StrewnScriptTerrain {
-    fn link(&self) -> Box<dyn Link> {
+impl TerrainResource for StrewnScriptTerrain {
+    fn source(&self) -> Box<dyn TerrainSource> {
         let methods = ["_sample_height", "_sample_map"].map(StringName::from);
-        Box::new(ScriptLink {
+        Box::new(ScriptSource {
             terrain: self.to_gd(),
             methods,
             names: Vec::new(),
@@ -114,7 +114,7 @@ impl TerrainSource for StrewnScriptTerrain {
     }
 }
 
-struct ScriptLink {
+struct ScriptSource {
     terrain: Gd<StrewnScriptTerrain>,
     /// For heights, and for maps.
     methods: [StringName; 2],
@@ -125,7 +125,7 @@ struct ScriptLink {
     started: Vec<Sampling>,
 }
 
-impl ScriptLink {
+impl ScriptSource {
     fn check_script(&self) -> Result<(), String> {
         let script = self.terrain.get("script").try_to::<Gd<Script>>();
         let script = script.map_err(|_| "it has no script. Extend it, and override _sample_height")?;
@@ -150,9 +150,9 @@ impl ScriptLink {
     }
 }
 
-impl Link for ScriptLink {
-    fn lay_out(&mut self, _node: &Gd<Node3D>, touched: &mut Vec<Rect>) -> Result<Arc<Terrain>, Trouble> {
-        let wrong = |error: String| Trouble::Wrong(format!("StrewnScriptTerrain: {error}."));
+impl TerrainSource for ScriptSource {
+    fn lay_out(&mut self, _node: &Gd<Node3D>, edited: &mut Vec<Rect>) -> Result<Arc<Terrain>, TerrainError> {
+        let wrong = |error: String| TerrainError::Invalid(format!("StrewnScriptTerrain: {error}."));
         let own = self.terrain.bind();
         let [biomes, maps] =
             [&own.biomes, &own.maps].map(|names| names.as_slice().iter().map(GString::to_string).collect::<Vec<_>>());
@@ -162,8 +162,8 @@ impl Link for ScriptLink {
         }
         self.check_script().map_err(wrong)?;
         self.area = Rect { min: convert::dvec2(own.size) * -0.5, max: convert::dvec2(own.size) * 0.5 };
-        let is_touched = |tile: Rect| touched.iter().any(|rect| rect.grown(own.spacing).clipped(tile).is_some());
-        self.started.retain(|sampling| !is_touched(sampling.square.rect()));
+        let is_edited = |tile: Rect| edited.iter().any(|rect| rect.grown(own.spacing).clipped(tile).is_some());
+        self.started.retain(|sampling| !is_edited(sampling.square.rect()));
         let mut layout = Layout::covering(self.area, own.spacing).map_err(|error| wrong(error.to_string()))?;
         (layout.biomes, layout.maps, layout.sea_level) =
             (biomes, maps, own.sea_enabled.then_some(own.sea_level as f32));

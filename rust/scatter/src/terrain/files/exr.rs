@@ -124,7 +124,7 @@ pub fn heights(bytes: &[u8]) -> Result<Heights, String> {
         FlatSamples::F32(values) if values.len() == size.element_product() as usize => values,
         _ => main.values()?.collect(),
     };
-    Ok(Heights { size, values }.without_markers())
+    Ok(Heights::new(size, move |index| values[index]).without_markers())
 }
 
 pub fn channel(bytes: &[u8], rgba_channel: usize) -> Result<Picture, String> {

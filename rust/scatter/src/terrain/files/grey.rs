@@ -1,18 +1,21 @@
 //! Turns the channels of an image into one height for each pixel, and finds the pixels that have no data.
 
+use std::sync::Arc;
+
 use glam::UVec2;
 
 use crate::terrain::Pixels;
+use crate::terrain::pixels::{Decoder, decoder, for_each_row};
 
 /// Values that GIS tools write for "no data", and that files often carry with nothing to say so.
 const NO_DATA_MARKERS: [f32; 6] = [-9999.0, -32767.0, -32768.0, -99_999.0, -999_999.0, f32::MIN];
 /// A marker is a true depth if any other height is within this many metres above it.
 const MARKER_GAP: f32 = 1000.0;
 
-/// Decoded heights in rows, with NaN for a hole.
+/// Heights in rows, with NaN for a hole.
 pub struct Heights {
     pub size: UVec2,
-    pub values: Vec<f32>,
+    pub decoder: Decoder,
 }
 
 /// Whether some tool writes `value` for "no data". Several round the lowest float, so all that are near it count.
@@ -21,15 +24,29 @@ pub fn is_no_data_marker(value: f32) -> bool {
 }
 
 impl Heights {
+    /// `value` gives the pixel at an index.
+    pub fn new(size: UVec2, value: impl Fn(usize) -> f32 + Send + Sync + 'static) -> Self {
+        Self { size, decoder: decoder(value) }
+    }
+
     /// Makes holes of the no-data markers that lie far outside the ground's own heights.
-    pub fn without_markers(mut self) -> Self {
+    pub fn without_markers(self) -> Self {
         let is_marker = |value: f32| value.abs() >= 9999.0 && is_no_data_marker(value);
-        if self.values.iter().any(|&value| is_marker(value)) {
-            let lowest = self.values.iter().copied().filter(|&value| !is_marker(value)).fold(f32::INFINITY, f32::min);
-            let is_void = |value: f32| is_marker(value) && (value > 0.0 || value < lowest - MARKER_GAP);
-            self.values.iter_mut().filter(|value| is_void(**value)).for_each(|value| *value = f32::NAN);
+        let mut has_markers = false;
+        for_each_row(self.size, &self.decoder, |_, row| has_markers |= row.iter().any(|&value| is_marker(value)));
+        if !has_markers {
+            return self;
         }
-        self
+        let mut lowest = f32::INFINITY;
+        for_each_row(self.size, &self.decoder, |_, row| {
+            lowest = row.iter().copied().filter(|&value| !is_marker(value)).fold(lowest, f32::min);
+        });
+        let is_void = move |value: f32| is_marker(value) && (value > 0.0 || value < lowest - MARKER_GAP);
+        let decoder = Arc::new(move |first, out: &mut [f32]| {
+            (self.decoder)(first, out);
+            out.iter_mut().filter(|value| is_void(**value)).for_each(|value| *value = f32::NAN);
+        });
+        Self { size: self.size, decoder }
     }
 }
 
@@ -62,7 +79,8 @@ pub fn is_colour(red: f32, other: f32) -> bool {
 
 /// Collects an image's samples. A pixel's height must be put before its other samples.
 pub struct GreyImage {
-    heights: Heights,
+    size: UVec2,
+    values: Vec<f32>,
     /// The indices of the pixels with no alpha.
     transparent: Vec<u32>,
     has_colour: bool,
@@ -72,30 +90,34 @@ impl GreyImage {
     /// Refuses a size that no heightmap may have.
     pub fn new(size: UVec2) -> Result<Self, String> {
         Pixels::check_size(size).map_err(|error| error.to_string())?;
-        let heights = Heights { size, values: vec![0.0; size.element_product() as usize] };
-        Ok(Self { heights, transparent: Vec::new(), has_colour: false })
+        Ok(Self {
+            size,
+            values: vec![0.0; size.element_product() as usize],
+            transparent: Vec::new(),
+            has_colour: false,
+        })
     }
 
     #[inline]
     pub fn put(&mut self, pixel: usize, role: Role, sample: f32) {
         match role {
-            Role::Height => self.heights.values[pixel] = sample,
-            Role::Colour => self.has_colour |= is_colour(self.heights.values[pixel], sample),
+            Role::Height => self.values[pixel] = sample,
+            Role::Colour => self.has_colour |= is_colour(self.values[pixel], sample),
             Role::Alpha => self.transparent.extend((sample == 0.0).then_some(pixel as u32)),
         }
     }
 
     /// Transparent pixels are holes if they all hold one filler value. If they hold ground, alpha is only a mask.
-    pub fn finish(mut self) -> Result<Heights, String> {
+    pub fn finish(self) -> Result<Heights, String> {
         if self.has_colour {
             return Err("it is in colour, so it is not clear what its heights are. Export them as grey".into());
         }
-        let values = &mut self.heights.values;
+        let mut values = self.values;
         let filler = self.transparent.first().map(|&pixel| values[pixel as usize]);
         let is_filled = self.transparent.iter().all(|&pixel| Some(values[pixel as usize]) == filler);
         if is_filled && self.transparent.len() < values.len() {
             self.transparent.iter().for_each(|&pixel| values[pixel as usize] = f32::NAN);
         }
-        Ok(self.heights)
+        Ok(Heights::new(self.size, move |index| values[index]))
     }
 }

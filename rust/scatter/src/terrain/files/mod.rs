@@ -10,6 +10,7 @@ mod raw;
 mod raw_fit;
 mod tiff;
 
+use std::borrow::Cow;
 use std::panic::{UnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -47,7 +48,11 @@ fn guarded<T>(decode: impl FnOnce() -> Result<T, String> + UnwindSafe) -> Result
 }
 
 /// The heights in the file called `name`. Its first bytes tell its format, and a file with no header is read by `raw`.
-pub fn read_heights(name: &str, bytes: &[u8], raw: RawLayout) -> Result<Arc<Pixels>, String> {
+///
+/// A raw file's bytes are kept as they are, so passing them by value saves a copy.
+pub fn read_heights<'a>(name: &str, file: impl Into<Cow<'a, [u8]>>, raw: RawLayout) -> Result<Arc<Pixels>, String> {
+    let file = file.into();
+    let bytes = &*file;
     if bytes.is_empty() {
         return Err("it is empty".into());
     }
@@ -58,14 +63,14 @@ pub fn read_heights(name: &str, bytes: &[u8], raw: RawLayout) -> Result<Arc<Pixe
         (Some(Container::Png), ..) => png::heights(bytes),
         (Some(Container::Exr), ..) => guarded(|| exr::heights(bytes)),
         (Some(Container::Tiff), ..) => guarded(|| tiff::heights(bytes)),
-        (None, Some(format), _) => raw::heights(bytes, format, raw.width),
+        (None, Some(format), _) => raw::heights(file.into_owned(), format, raw.width),
         (None, None, Some(format)) => {
-            raw_fit::check(bytes, format, raw.width).and_then(|()| raw::heights(bytes, format, raw.width))
+            raw_fit::check(bytes, format, raw.width).and_then(|()| raw::heights(file.into_owned(), format, raw.width))
         }
         (None, None, None) => Err("it is not a PNG, a TIFF or an EXR. If it is a raw file, set raw_format".into()),
     };
-    let Heights { size, values } = heights?;
-    Pixels::from_rows(size, values).map_err(|error| error.to_string())
+    let Heights { size, decoder } = heights?;
+    Pixels::from_decoder(size, decoder).map_err(|error| error.to_string())
 }
 
 /// The red, green, blue or alpha `channel` of a PNG or an EXR, as a map's picture. It is None for any other format.

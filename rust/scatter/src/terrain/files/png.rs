@@ -5,8 +5,8 @@ use std::io::Cursor;
 use glam::UVec2;
 use png::{BitDepth, Decoder, DecodingError, Limits, Reader, Transformations};
 
-use super::MOST_FILE_BYTES;
 use super::grey::{GreyImage, Heights, Role, is_colour};
+use super::{MOST_FILE_BYTES, RawFormat};
 use crate::maps::{Picture, Samples};
 use crate::terrain::Pixels;
 
@@ -70,7 +70,12 @@ impl<'a> Png<'a> {
 pub fn heights(bytes: &[u8]) -> Result<Heights, String> {
     let mut png = Png::open(bytes)?;
     Pixels::check_size(png.size).map_err(|error| error.to_string())?;
-    let (pixels, layout, mut image) = (png.decode()?, png.pixel, GreyImage::new(png.size)?);
+    let (pixels, layout) = (png.decode()?, png.pixel);
+    if layout.channels == 1 {
+        let format = if layout.sample_bytes == 1 { RawFormat::Uint8 } else { RawFormat::Uint16Be };
+        return Ok(format.heights(png.size, pixels));
+    }
+    let mut image = GreyImage::new(png.size)?;
     for channel in 0..layout.channels {
         let role = Role::of(channel, layout.channels, layout.has_alpha());
         for (index, pixel) in pixels.chunks_exact(layout.bytes()).enumerate() {

@@ -1,5 +1,7 @@
 //! Raw files, which are rows of samples with no header.
 
+use std::sync::Arc;
+
 use glam::UVec2;
 use half::f16;
 
@@ -113,6 +115,15 @@ impl RawFormat {
             Self::Float32Be => f32::from_be_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]),
         }
     }
+
+    /// Keeps `bytes` as they are, and decodes a sample when it is read.
+    pub(super) fn heights(self, size: UVec2, bytes: Vec<u8>) -> Heights {
+        let decoder = Arc::new(move |first: usize, out: &mut [f32]| {
+            let samples = bytes[first * self.bytes()..].chunks_exact(self.bytes());
+            out.iter_mut().zip(samples).for_each(|(out, sample)| *out = self.value(sample));
+        });
+        Heights { size, decoder }
+    }
 }
 
 /// The width of a file of `count` heights, if they fill whole rows of `raw_width`, or a square where that is 0.
@@ -122,17 +133,16 @@ pub fn fitting_width(count: usize, raw_width: u32) -> Option<usize> {
 }
 
 /// Reads the file as `format`, whatever it then looks like.
-pub fn heights(bytes: &[u8], format: RawFormat, raw_width: u32) -> Result<Heights, String> {
+pub fn heights(bytes: Vec<u8>, format: RawFormat, raw_width: u32) -> Result<Heights, String> {
     let count = bytes.len() / format.bytes();
     if !bytes.len().is_multiple_of(format.bytes()) {
         return Err(format!("its {} bytes are not a whole number of {}", bytes.len(), format.description()));
     }
     let Some(width) = fitting_width(count, raw_width) else {
         let shape = if raw_width == 0 { "a square".into() } else { format!("rows of {raw_width}") };
-        return Err(format!("its {count} heights do not make {shape}. {}", raw_fit::width_advice(bytes, format)));
+        return Err(format!("its {count} heights do not make {shape}. {}", raw_fit::width_advice(&bytes, format)));
     };
     let size = UVec2::new(width as u32, (count / width).min(1 << 30) as u32);
     Pixels::check_size(size).map_err(|error| error.to_string())?;
-    let values = bytes.chunks_exact(format.bytes()).map(|sample| format.value(sample)).collect();
-    Ok(Heights { size, values }.without_markers())
+    Ok(format.heights(size, bytes).without_markers())
 }

@@ -148,7 +148,12 @@ pub fn heights(bytes: &[u8]) -> Result<Heights, String> {
         return Err("it is a damaged TIFF: it is too short for its size".into());
     }
 
-    let (mut tiff, mut image) = (tiff.with_limits(limits), GreyImage::new(size)?);
+    // One band of small integers is kept as it is, in half the memory of floats.
+    let sample_format = number(&mut tiff, Tag::SampleFormat, 1)?;
+    let is_small = channels == 1 && bits <= 16 && matches!(sample_format, 1 | 2) && !lengths.contains(&0);
+    let bias = if sample_format == 2 { 32_768.0 } else { 0.0 };
+    let mut integers = vec![0_u16; if is_small { size.element_product() as usize } else { 0 }];
+    let (mut tiff, mut image) = (tiff.with_limits(limits), (!is_small).then(|| GreyImage::new(size)).transpose()?);
     let (mut samples, row_samples) = (DecodingResult::U8(Vec::new()), chunk_size.x as usize * interleaved);
     for chunk in 0..chunks {
         let corner = UVec2::new(chunk % across, chunk / across % down) * chunk_size;
@@ -166,11 +171,13 @@ pub fn heights(bytes: &[u8]) -> Result<Heights, String> {
             let role = Role::of(first_channel + channel, channels, has_alpha);
             let first_pixel = (corner.y as usize + row) * size.x as usize + corner.x as usize;
             let own = (row * row_samples + channel..).step_by(interleaved).take(width);
-            each_sample(&samples, own, |column, sample| {
-                let value = if let Role::Alpha = role { sample as f32 } else { units.height(sample) };
-                image.put(first_pixel + column, role, value);
+            each_sample(&samples, own, |column, sample| match (&mut image, role) {
+                (None, _) => integers[first_pixel + column] = (sample + bias) as u16,
+                (Some(image), Role::Alpha) => image.put(first_pixel + column, role, sample as f32),
+                (Some(image), _) => image.put(first_pixel + column, role, units.height(sample)),
             });
         }
     }
-    Ok(image.finish()?.without_markers())
+    let of_integers = || Ok(Heights::new(size, move |index| units.height(f64::from(integers[index]) - bias)));
+    Ok(image.map_or_else(of_integers, GreyImage::finish)?.without_markers())
 }

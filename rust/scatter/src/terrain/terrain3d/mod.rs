@@ -43,8 +43,8 @@ impl Window {
             regions.shape_border(square.first, &mut self.heights);
             let pixels = || (0..TILE_SIDE).flat_map(|z| (0..TILE_SIDE).map(move |x| z * WINDOW_SIDE + x));
             let vertices = pixels().map(|pixel| (self.controls[pixel], self.normal_y(pixel, square.spacing as f32)));
-            let heights = pixels().map(|pixel| self.height(pixel)).collect();
-            Tile::textured(heights, TextureMap::new(vertices.collect(), shading), textures)
+            let heights: Vec<_> = pixels().map(|pixel| self.height(pixel)).collect();
+            Tile::textured(&heights, TextureMap::new(vertices.collect(), shading), textures)
         })
     }
 

@@ -4,7 +4,7 @@ use godot::prelude::*;
 use strewn_scatter::terrain::{AutoShader, Border, MOST_TEXTURES, Shading};
 
 use super::calls::{get, property, unsupported};
-use crate::resources::terrain::Trouble;
+use crate::resources::terrain::TerrainError;
 
 /// The values of `Terrain3DMaterial.WorldBackground`.
 const NO_BACKGROUND: i64 = 0;
@@ -26,20 +26,24 @@ struct Uniforms(AnyDictionary);
 
 impl Uniforms {
     /// A uniform that was never set is not saved, and has the `initial` value that the shader declares.
-    fn number(&self, name: &str, initial: f32) -> Result<f32, Trouble> {
+    fn number(&self, name: &str, initial: f32) -> Result<f32, TerrainError> {
         let Some(value) = self.0.get(name).filter(|value| !value.is_nil()) else { return Ok(initial) };
         let number = value.try_to_relaxed::<f32>().ok().filter(|number| number.is_finite());
-        number.ok_or_else(|| Trouble::Wrong(format!("the material's {name} cannot be {value}: it must be a number")))
+        number.ok_or_else(|| {
+            TerrainError::Invalid(format!("the material's {name} cannot be {value}: it must be a number"))
+        })
     }
 
-    fn share(&self, name: &str, initial: f32) -> Result<f32, Trouble> {
+    fn share(&self, name: &str, initial: f32) -> Result<f32, TerrainError> {
         match self.number(name, initial)? {
             share @ 0.0..=1.0 => Ok(share),
-            other => Err(Trouble::Wrong(format!("the material's {name} cannot be {other}: it must be from 0 to 1"))),
+            other => {
+                Err(TerrainError::Invalid(format!("the material's {name} cannot be {other}: it must be from 0 to 1")))
+            }
         }
     }
 
-    fn auto_shader(&self) -> Result<AutoShader, Trouble> {
+    fn auto_shader(&self) -> Result<AutoShader, TerrainError> {
         Ok(AutoShader {
             textures: [self.number("auto_base_texture", 0.0)?, self.number("auto_overlay_texture", 1.0)?]
                 .map(|id| id as u32),
@@ -49,7 +53,7 @@ impl Uniforms {
     }
 }
 
-pub fn read(material: &Gd<Object>, texture_heights: [f32; MOST_TEXTURES]) -> Result<(Shading, Border), Trouble> {
+pub fn read(material: &Gd<Object>, texture_heights: [f32; MOST_TEXTURES]) -> Result<(Shading, Border), TerrainError> {
     let known = AUTO_SHADER_GETTERS.into_iter().find(|(_, getter)| material.has_method(*getter));
     let (version, getter) =
         known.ok_or_else(|| unsupported(material, "has no method get_auto_shader_enabled or get_auto_shader"))?;

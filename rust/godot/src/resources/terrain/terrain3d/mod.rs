@@ -5,6 +5,7 @@ mod calls;
 mod material;
 mod textures;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use glam::IVec2;
@@ -18,7 +19,7 @@ use strewn_scatter::terrain::{
 };
 
 use super::adapter::StrewnTerrain3DAdapter;
-use super::{Link, Trouble};
+use super::{TerrainError, TerrainSource};
 use crate::resources::Watch;
 use calls::{call, get, part, require_signal};
 use textures::{Assets, Textures};
@@ -46,12 +47,16 @@ impl Settings {
 
     /// The ground that is changed by each region which `other` lacks.
     fn added_to(&self, other: &Self) -> impl Iterator<Item = Rect> {
-        let added = self.regions.locations.iter().filter(|location| !other.regions.locations.contains(location));
+        let known: HashSet<_> = other.regions.locations.iter().collect();
+        let added = self.regions.locations.iter().filter(move |location| !known.contains(location));
         added.map(|&location| self.regions.affected_by(location, self.spacing))
     }
 }
 
-pub(super) struct Terrain3DLink {
+/// The Terrain3D that a node finds, and whether that node is at the origin.
+type Viewpoint = (Result<InstanceId, TerrainError>, bool);
+
+pub(super) struct Terrain3DSource {
     adapter: Gd<StrewnTerrain3DAdapter>,
     path: NodePath,
     sea_level: Option<f32>,
@@ -59,7 +64,9 @@ pub(super) struct Terrain3DLink {
     terrain: Option<InstanceId>,
     settings: Option<Settings>,
     /// Why there are no settings.
-    trouble: Option<String>,
+    error: Option<TerrainError>,
+    /// What [`Self::viewpoint`] gave at the last layout.
+    viewpoint: Option<Viewpoint>,
     textures: Textures,
     watch: Watch,
 }
@@ -68,19 +75,24 @@ fn is_terrain(node: &Gd<Node>) -> bool {
     node.is_class("Terrain3D") || node.has_method("get_vertex_spacing") && node.has_method("get_data")
 }
 
-fn describe((Trouble::Late(text) | Trouble::Wrong(text)): &Trouble) -> &String {
-    text
+fn is_at_origin(node: &Gd<Node3D>) -> bool {
+    !node.is_inside_tree() || node.get_global_transform().approx_eq(&Transform3D::IDENTITY)
 }
 
-impl Terrain3DLink {
+impl Terrain3DSource {
     pub fn new(adapter: Gd<StrewnTerrain3DAdapter>, path: NodePath, sea_level: Option<f32>) -> Self {
-        let (terrain, settings, trouble, textures, watch) = Default::default();
-        Self { adapter, path, sea_level, terrain, settings, trouble, textures, watch }
+        let (terrain, settings, error, viewpoint, textures, watch) = Default::default();
+        Self { adapter, path, sea_level, terrain, settings, error, viewpoint, textures, watch }
     }
 
-    fn find(&self, node: &Gd<Node3D>) -> Result<Gd<Object>, Trouble> {
+    fn viewpoint(&self, node: &Gd<Node3D>) -> Viewpoint {
+        (self.find(node, None).map(|terrain| terrain.instance_id()), is_at_origin(node))
+    }
+
+    /// With no path, the `last` Terrain3D that was found is used again, which saves a search.
+    fn find(&self, node: &Gd<Node3D>, last: Option<InstanceId>) -> Result<Gd<Object>, TerrainError> {
         let found = if self.path.is_empty() {
-            let last = self.terrain.and_then(|id| Gd::<Node>::try_from_instance_id(id).ok());
+            let last = last.and_then(|id| Gd::<Node>::try_from_instance_id(id).ok());
             let lineage = std::iter::successors(Some(node.clone().upcast::<Node>()), |node| node.get_parent());
             let mut near = lineage.flat_map(|node| node.get_children().iter_shared().chain([node]).collect::<Vec<_>>());
             last.filter(|last| last.is_inside_tree()).or_else(|| near.find(is_terrain))
@@ -89,21 +101,25 @@ impl Terrain3DLink {
         };
         match found {
             Some(found) if is_terrain(&found) => Ok(found.upcast()),
-            Some(other) => Err(Trouble::Wrong(format!("node is a {}: it must be a Terrain3D", other.get_class()))),
-            None if self.path.is_empty() => {
-                Err(Trouble::Late("there is no Terrain3D beside this node. Set the adapter's node".into()))
+            Some(other) => {
+                Err(TerrainError::Invalid(format!("node is a {}: it must be a Terrain3D", other.get_class())))
             }
-            None => Err(Trouble::Late(format!("there is no node at \"{}\"", self.path))),
+            None if self.path.is_empty() => {
+                Err(TerrainError::Pending("there is no Terrain3D beside this node. Set the adapter's node".into()))
+            }
+            None => Err(TerrainError::Pending(format!("there is no node at \"{}\"", self.path))),
         }
     }
 
     /// The Terrain3D and its settings.
-    fn look(&self, node: &Gd<Node3D>) -> Result<(Gd<Object>, Settings), Trouble> {
-        let terrain = self.find(node)?;
+    fn look(&self, node: &Gd<Node3D>) -> Result<(Gd<Object>, Settings), TerrainError> {
+        let terrain = self.find(node, self.terrain)?;
         let data = part(&terrain, "data")?;
         let locations: AnyArray = get(&data, "get_region_locations")?;
         if locations.is_empty() {
-            return Err(Trouble::Late("the Terrain3D has no regions. Set its data_directory, or add one".into()));
+            return Err(TerrainError::Pending(
+                "the Terrain3D has no regions. Set its data_directory, or add one".into(),
+            ));
         }
         let location = |given: Variant| match given.try_to() {
             Ok(Vector2i { x, y }) => Ok(IVec2::new(x, y)),
@@ -114,34 +130,36 @@ impl Terrain3DLink {
         let (shading, border) = material::read(&part(&terrain, "material")?, self.textures.heights())?;
         let (size, spacing): (i32, f64) = (get(&terrain, "get_region_size")?, get(&terrain, "get_vertex_spacing")?);
         if size <= 0 || size % TILE_QUADS as i32 != 0 {
-            return Err(Trouble::Wrong(format!("region_size cannot be {size}: it must be a multiple of {TILE_QUADS}")));
+            return Err(TerrainError::Invalid(format!(
+                "region_size cannot be {size}: it must be a multiple of {TILE_QUADS}"
+            )));
         }
         let allowed = strewn_scatter::limits::SAMPLE_SPACING.check("vertex_spacing", spacing);
-        allowed.map_err(|error| Trouble::Wrong(error.to_string()))?;
+        allowed.map_err(|error| TerrainError::Invalid(error.to_string()))?;
         let settings = Settings {
             data: data.instance_id(),
             spacing,
             regions: Regions { locations, size, border }.into(),
             shading,
             assets: textures::assets(&terrain, &self.adapter.bind())?,
-            is_at_origin: !node.is_inside_tree() || node.get_global_transform().approx_eq(&Transform3D::IDENTITY),
+            is_at_origin: is_at_origin(node),
         };
         Ok((terrain, settings))
     }
 
-    fn ground(&mut self, node: &Gd<Node3D>, touched: &mut Vec<Rect>) -> Result<Arc<Terrain>, Trouble> {
+    fn ground(&mut self, node: &Gd<Node3D>, edited: &mut Vec<Rect>) -> Result<Arc<Terrain>, TerrainError> {
         let (old, watch, found) = (self.settings.take(), std::mem::take(&mut self.watch), self.look(node));
-        self.trouble = found.as_ref().err().map(describe).cloned();
+        (self.error, self.viewpoint) = (found.as_ref().err().cloned(), Some(self.viewpoint(node)));
         let (terrain, mut settings) = found?;
         self.textures.update(&settings.assets, &mut self.adapter);
         settings.shading.texture_heights = self.textures.heights();
 
-        touched.extend(watch.take_areas());
+        edited.extend(watch.take_areas());
         // Its own tools say where they have worked, but a script's update_maps does not.
-        let is_located = !(watch.has_changed() && touched.is_empty());
+        let is_located = !(watch.has_changed() && edited.is_empty());
         match old.filter(|old| is_located && old.draws_like(&settings)) {
-            Some(old) => touched.extend(settings.added_to(&old).chain(old.added_to(&settings))),
-            None => touched.push(Rect::EVERYWHERE),
+            Some(old) => edited.extend(settings.added_to(&old).chain(old.added_to(&settings))),
+            None => edited.push(Rect::EVERYWHERE),
         }
         let data = Gd::from_instance_id(settings.data);
         self.watch.add_areas(&data, AREA_SIGNAL);
@@ -150,15 +168,16 @@ impl Terrain3DLink {
         let rects = settings.regions.locations.iter().map(|&at| settings.regions.rect(at, settings.spacing));
         let layout = Layout::covering(rects.reduce(Rect::union).unwrap_or(Rect::EVERYWHERE), settings.spacing);
         (self.terrain, self.settings) = (Some(terrain.instance_id()), Some(settings));
-        let mut layout = layout.map_err(|error| Trouble::Wrong(error.to_string()))?;
+        let mut layout = layout.map_err(|error| TerrainError::Invalid(error.to_string()))?;
         (layout.biomes, layout.sea_level) = (self.textures.names.clone(), self.sea_level);
         layout.diagonal = Diagonal::Main;
         Ok(Arc::new(Terrain::supplied(layout)))
     }
 
     /// Copies the part of `window` that the region at `place` holds.
-    fn copy(data: &Gd<Object>, size: i32, place: IVec2, first: IVec2, window: &mut Window) -> Result<(), Trouble> {
-        let bare = || Trouble::Wrong(format!("the region at {place} has no height and control maps of its size"));
+    fn copy(data: &Gd<Object>, size: i32, place: IVec2, first: IVec2, window: &mut Window) -> Result<(), TerrainError> {
+        let bare =
+            || TerrainError::Invalid(format!("the region at {place} has no height and control maps of its size"));
         let region: Option<Gd<Object>> = call(data, "get_region", vslice![Vector2i::new(place.x, place.y)])?;
         let region = region.ok_or_else(bare)?;
         // The bytes are shared with the image, not copied.
@@ -183,7 +202,11 @@ impl Terrain3DLink {
     }
 }
 
-impl Link for Terrain3DLink {
+impl TerrainSource for Terrain3DSource {
+    fn fits(&self, node: &Gd<Node3D>) -> bool {
+        self.viewpoint == Some(self.viewpoint(node))
+    }
+
     fn has_changed(&self, node: &Gd<Node3D>) -> bool {
         match self.look(node) {
             Ok((_, settings)) => {
@@ -192,12 +215,12 @@ impl Link for Terrain3DLink {
                     || self.textures.has_changed()
                     || Some(settings) != self.settings
             }
-            Err(trouble) => self.trouble.as_ref() != Some(describe(&trouble)),
+            Err(error) => self.error.as_ref() != Some(&error),
         }
     }
 
-    fn lay_out(&mut self, node: &Gd<Node3D>, touched: &mut Vec<Rect>) -> Result<Arc<Terrain>, Trouble> {
-        self.ground(node, touched).map_err(|trouble| trouble.of("StrewnTerrain3DAdapter"))
+    fn lay_out(&mut self, node: &Gd<Node3D>, edited: &mut Vec<Rect>) -> Result<Arc<Terrain>, TerrainError> {
+        self.ground(node, edited).map_err(|error| error.of("StrewnTerrain3DAdapter"))
     }
 
     fn warning(&self) -> Option<String> {
@@ -224,7 +247,7 @@ impl Link for Terrain3DLink {
         let mut window = Window::default();
         for place in places.filter(|place| regions.locations.contains(place)) {
             Self::copy(&data, regions.size, place, square.first, &mut window)
-                .map_err(|trouble| format!("StrewnTerrain3DAdapter: {}", describe(&trouble)))?;
+                .map_err(|error| format!("StrewnTerrain3DAdapter: {}", error.text()))?;
         }
         Ok(Some(window.into_fill(square, regions.clone(), *shading, self.textures.names.len())))
     }

@@ -11,7 +11,7 @@ use strewn_scatter::terrain::MOST_TEXTURES;
 
 use super::calls::{get, part};
 use crate::resources::Watch;
-use crate::resources::terrain::Trouble;
+use crate::resources::terrain::TerrainError;
 use crate::resources::terrain::adapter::StrewnTerrain3DAdapter;
 
 /// The height of a texture that cannot be measured.
@@ -25,7 +25,7 @@ const MIPMAP_SIDE: i32 = 128;
 pub type Assets = Vec<(GString, Option<InstanceId>)>;
 
 /// Terrain3D's own list, if the adapter needs it.
-pub fn assets(terrain: &Gd<Object>, adapter: &StrewnTerrain3DAdapter) -> Result<Assets, Trouble> {
+pub fn assets(terrain: &Gd<Object>, adapter: &StrewnTerrain3DAdapter) -> Result<Assets, TerrainError> {
     if !(Engine::singleton().is_editor_hint() || adapter.texture_names.is_empty() || adapter.texture_heights.is_empty())
     {
         return Ok(Assets::new());

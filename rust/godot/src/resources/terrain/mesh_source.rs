@@ -11,9 +11,10 @@ use godot::classes::{ArrayMesh, Engine, Mesh, MeshInstance3D};
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_runtime::{Task, Work};
+use strewn_scatter::spatial_index::SpatialIndex;
 use strewn_scatter::terrain::{Fill, Layout, Sheet, Square, Terrain};
 
-use super::{Link, Trouble};
+use super::{TerrainError, TerrainSource};
 use crate::convert;
 use crate::resources::Watch;
 use crate::sources::STRIPPED_MESH;
@@ -33,11 +34,15 @@ struct Part {
 /// Under the node that shows it, and its number there.
 type Parts = BTreeMap<(InstanceId, usize), Part>;
 
-pub(super) struct MeshLink {
+pub(super) struct MeshSource {
     path: NodePath,
     spacing: f64,
     sea_level: Option<f32>,
+    /// The node at `path`, and its transform in the space of the node that has the terrain, at the last layout.
+    root: Option<(InstanceId, Transform3D)>,
     parts: Parts,
+    /// The keys of `parts`, by position.
+    index: SpatialIndex<(InstanceId, usize)>,
     /// Each surface that has been read since the ground was laid out.
     read: BTreeMap<(InstanceId, i32), Arc<Sheet>>,
     /// In the editor, for edits to the meshes themselves.
@@ -90,28 +95,47 @@ fn meshes_of(node: &Gd<Node3D>) -> Vec<(Transform3D, Gd<Mesh>)> {
     list.as_chunks().0.iter().filter_map(|[place, mesh]| place.try_to().ok().zip(mesh.try_to().ok())).collect()
 }
 
-impl MeshLink {
+impl MeshSource {
     pub fn new(path: NodePath, spacing: f64, sea_level: Option<f32>) -> Self {
         Self {
             path,
             spacing,
             sea_level,
+            root: None,
             parts: Parts::new(),
+            index: SpatialIndex::default(),
             read: BTreeMap::new(),
             watch: Watch::default(),
             rests_until: Cell::default(),
         }
     }
 
-    fn gather(&self, node: &Gd<Node3D>) -> Result<Parts, Trouble> {
+    fn find_root(&self, node: &Gd<Node3D>) -> Option<Gd<Node>> {
+        let is_placed = node.is_inside_tree() && node.get_global_transform().basis.determinant().is_normal();
+        (is_placed && !self.path.is_empty()).then(|| node.get_node_or_null(&self.path))?
+    }
+
+    fn locate_root(&self, node: &Gd<Node3D>) -> Option<(InstanceId, Transform3D)> {
+        let root = self.find_root(node)?;
+        let spatial = root.clone().try_cast::<Node3D>().ok().filter(|root| root.is_inside_tree());
+        let global = spatial.map_or(Transform3D::IDENTITY, |root| root.get_global_transform());
+        let relative = node.get_global_transform().affine_inverse() * global;
+        Some((root.instance_id(), if relative.is_finite() { relative } else { Transform3D::IDENTITY }))
+    }
+
+    fn keys_over(&self, square: Square) -> impl Iterator<Item = (InstanceId, usize)> + use<> {
+        self.index.touching(square.rect().grown(0.02)).into_iter().copied().collect::<Vec<_>>().into_iter()
+    }
+
+    fn gather(&self, node: &Gd<Node3D>) -> Result<Parts, TerrainError> {
         if self.path.is_empty() {
-            return Err(Trouble::Wrong(
+            return Err(TerrainError::Invalid(
                 "it has no node. Set node to your ground's mesh, or to a parent of several".into(),
             ));
         }
-        let is_placed = node.is_inside_tree() && node.get_global_transform().basis.determinant().is_normal();
-        let root = is_placed.then(|| node.get_node_or_null(&self.path)).flatten();
-        let mut open = vec![root.ok_or_else(|| Trouble::Late(format!("there is no node at \"{}\"", self.path)))?];
+        let root = self.find_root(node);
+        let mut open =
+            vec![root.ok_or_else(|| TerrainError::Pending(format!("there is no node at \"{}\"", self.path)))?];
         let (inverse, mut parts) = (node.get_global_transform().affine_inverse(), Parts::new());
         while let Some(next) = open.pop() {
             open.extend(next.get_children().iter_shared());
@@ -124,11 +148,11 @@ impl MeshLink {
                 && spatial.is_class("CSGShape3D")
                 && spatial.clone().call("is_root_shape", &[]).booleanize()
             {
-                return Err(Trouble::Late(format!("the CSG shape \"{}\" has no mesh yet", spatial.get_name())));
+                return Err(TerrainError::Pending(format!("the CSG shape \"{}\" has no mesh yet", spatial.get_name())));
             }
             for (number, (place, mesh)) in meshes.into_iter().enumerate() {
                 if mesh.is_class("PlaceholderMesh") {
-                    return Err(Trouble::Wrong(format!("the node \"{}\" {STRIPPED_MESH}", spatial.get_name())));
+                    return Err(TerrainError::Invalid(format!("the node \"{}\" {STRIPPED_MESH}", spatial.get_name())));
                 }
                 let transform = inverse * spatial.get_global_transform() * place;
                 if mesh.get_surface_count() > 0 && transform.is_finite() {
@@ -138,44 +162,56 @@ impl MeshLink {
             }
         }
         if parts.is_empty() {
-            return Err(Trouble::Late(format!("there is no mesh at or under \"{}\"", self.path)));
+            return Err(TerrainError::Pending(format!("there is no mesh at or under \"{}\"", self.path)));
         }
         Ok(parts)
     }
 
-    fn ground(&mut self, node: &Gd<Node3D>, touched: &mut Vec<Rect>) -> Result<Arc<Terrain>, Trouble> {
-        let (mut old, asked) = (std::mem::take(&mut self.parts), touched.clone());
-        let edited = std::mem::take(&mut self.watch).has_changed();
+    fn ground(&mut self, node: &Gd<Node3D>, edited: &mut Vec<Rect>) -> Result<Arc<Terrain>, TerrainError> {
+        let (mut old, asked) = (std::mem::take(&mut self.parts), edited.clone());
+        let has_edited_mesh = std::mem::take(&mut self.watch).has_changed();
         self.read.clear();
+        (self.root, self.index) = (self.locate_root(node), SpatialIndex::default());
         self.parts = self.gather(node)?;
+        self.parts.iter().zip(0..).for_each(|((&key, part), id)| self.index.insert(id, part.rect, key));
         for (key, part) in &mut self.parts {
             match old.remove(key) {
-                Some(last) if last.is_like(part) && !edited => {
+                Some(last) if last.is_like(part) && !has_edited_mesh => {
                     part.sheets = if asked.iter().any(|&rect| part.is_over(rect)) { Vec::new() } else { last.sheets };
                 }
-                last => touched.extend(last.map(|last| last.rect).into_iter().chain([part.rect])),
+                last => edited.extend(last.map(|last| last.rect).into_iter().chain([part.rect])),
             }
             if Engine::singleton().is_editor_hint() {
                 self.watch.add(&part.mesh);
             }
         }
-        touched.extend(old.into_values().map(|part| part.rect));
+        edited.extend(old.into_values().map(|part| part.rect));
         let area = self.parts.values().map(|part| part.rect).reduce(Rect::union).unwrap_or(Rect::EVERYWHERE);
-        let mut layout = Layout::covering(area, self.spacing).map_err(|error| Trouble::Wrong(error.to_string()))?;
+        let mut layout =
+            Layout::covering(area, self.spacing).map_err(|error| TerrainError::Invalid(error.to_string()))?;
         layout.sea_level = self.sea_level;
         Ok(Arc::new(Terrain::supplied(layout)))
     }
 }
 
-impl Link for MeshLink {
+impl TerrainSource for MeshSource {
+    fn fits(&self, node: &Gd<Node3D>) -> bool {
+        match (self.root, self.locate_root(node)) {
+            (Some(own), Some(other)) => own.0 == other.0 && own.1.approx_eq(&other.1),
+            (own, other) => own == other,
+        }
+    }
+
     fn has_changed(&self, node: &Gd<Node3D>) -> bool {
         let is_same = |now: &Parts| {
             now.len() == self.parts.len() && now.iter().zip(&self.parts).all(|(a, b)| a.0 == b.0 && a.1.is_like(b.1))
         };
         let looks = node.is_inside_tree() && (self.parts.is_empty() || Engine::singleton().is_editor_hint());
         let start = Instant::now();
-        if self.watch.has_changed() || !looks || self.rests_until.get().is_some_and(|then| start < then) {
-            return self.watch.has_changed();
+        if self.watch.has_changed() || looks && !self.fits(node) {
+            return true;
+        } else if !looks || self.rests_until.get().is_some_and(|then| start < then) {
+            return false;
         }
         let has_changed = !is_same(&self.gather(node).unwrap_or_default());
         let is_slow = !has_changed && self.parts.len() > QUICK_PARTS;
@@ -183,13 +219,12 @@ impl Link for MeshLink {
         has_changed
     }
 
-    fn lay_out(&mut self, node: &Gd<Node3D>, touched: &mut Vec<Rect>) -> Result<Arc<Terrain>, Trouble> {
-        self.ground(node, touched).map_err(|trouble| trouble.of("StrewnMeshTerrain"))
+    fn lay_out(&mut self, node: &Gd<Node3D>, edited: &mut Vec<Rect>) -> Result<Arc<Terrain>, TerrainError> {
+        self.ground(node, edited).map_err(|error| error.of("StrewnMeshTerrain"))
     }
 
     fn work(&self, square: Square) -> Work {
-        let mut over = self.parts.values().filter(|part| part.is_over(square.rect()));
-        let vertices = over.find_map(|part| {
+        let vertices = self.keys_over(square).map(|key| &self.parts[&key]).find_map(|part| {
             let (surface, mesh) = (part.next_surface()?, part.mesh.clone().try_cast::<ArrayMesh>());
             Some(mesh.map_or(1024, |mesh| mesh.surface_get_array_len(surface)))
         });
@@ -198,7 +233,8 @@ impl Link for MeshLink {
 
     fn read(&mut self, square: Square) -> Result<Option<Fill>, String> {
         let mut sheets = Vec::new();
-        for part in self.parts.values_mut().filter(|part| part.is_over(square.rect())) {
+        for key in self.keys_over(square) {
+            let part = self.parts.get_mut(&key).expect("the index is built from the parts");
             if let Some(surface) = part.next_surface() {
                 // A GridMap has the same mesh in many places, and reading one back from the video card is slow.
                 let known = self.read.entry((part.mesh.instance_id(), surface));
