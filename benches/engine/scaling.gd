@@ -1,17 +1,39 @@
 extends SceneTree
-## Times a first build with the budget lifted, and again with ten times as much of one thing.
+## Times each job twice: as it is, and with ten times as much of one thing.
+##
+## Ten times the work may take 12 times as long, and ten times the unrelated state 1.5 times.
+## Words after `--` choose rows, by the names of their methods.
 
 const Stopwatch: GDScript = preload("res://addons/strewn/trial/stopwatch.gd")
+const Jobs: GDScript = preload("scaling_jobs.gd")
 
-const ROUNDS: int = 7
-const USUAL: Dictionary = {pieces = 1, rules = 10, keep_outs = 100, kilometres = 10}
+const ROUNDS: int = 5
+const WORK: float = 12.0
+const UNRELATED: float = 1.5
 
-
-class Plain:
-	extends StrewnScriptTerrain
-
-	func _sample_height(_position: Vector2) -> float:
-		return 0.0
+## Each row has a title, a limit, the method that times the job, and the smaller amount.
+const ROWS: Array[Array] = [
+	["A first build, by pieces a site", WORK, &"build_by_pieces", 1],
+	["A first build, by rules", WORK, &"build_by_rules", 10],
+	["A first build, by keep-outs in view", WORK, &"build_by_keep_outs", 100],
+	["A first build, by the world's width in km", UNRELATED, &"build_by_width", 10],
+	["A ray, by far keep-outs", UNRELATED, &"ray_by_keep_outs", 1000],
+	["A ray, by far keep-outs with a parent each", UNRELATED, &"ray_by_parents", 1000],
+	["Moving a keep-out, by other keep-outs", UNRELATED, &"move_keep_out", 1000],
+	["Moving a road's point, by its length in km", UNRELATED, &"move_road_point", 2],
+	["A 4 m invalidate, by a heightmap's megapixels", UNRELATED, &"invalidate_heightmap", 2],
+	["A 4 m invalidate, by a script's square km", UNRELATED, &"invalidate_script", 400],
+	["A paint stroke, by other painted patches", UNRELATED, &"paint", 1000],
+	["Planting, by earlier planted pieces", UNRELATED, &"plant_by_earlier", 5000],
+	["Planting, by pieces planted", WORK, &"plant_many", 1000],
+	["Removing, by earlier removals", UNRELATED, &"remove_by_earlier", 5000],
+	["Refusing a query, by pieces over the limit", UNRELATED, &"refuse_query", 500000],
+	["A tier change's longest frame, by walls", UNRELATED, &"wall_tier_frame", 650],
+	["A tier change, by walls", WORK, &"wall_tier", 650],
+	["Building rooms, by components", WORK, &"build_rooms", 120],
+	["contains_body, by far components", UNRELATED, &"contains_body", 120],
+	["Settling, by collision sources", WORK, &"settle_sources", 200],
+]
 
 
 func _initialize() -> void:
@@ -21,58 +43,31 @@ func _initialize() -> void:
 
 func _run() -> void:
 	root.add_child(Camera3D.new())
-	print("\nWith ten times the")
-	for what: String in USUAL:
-		var ratios: PackedFloat64Array = []
-		for _round: int in ROUNDS:
-			var usual: float = await _time(USUAL)
-			ratios.append(await _time(USUAL.merged({what: USUAL[what] * 10}, true)) / usual)
-		print("%10s, it takes %.2f times as long" % [what, Stopwatch.percentile(ratios, 0.5)])
+	var words: Array = OS.get_cmdline_user_args()
+	print("\n%-48s %7s %10s %10s %6s %6s" % ["Job", "Amount", "ms", "ms at 10x", "Ratio", "Limit"])
+	for row: Array in ROWS:
+		if words.is_empty() or words.any(func(word: String) -> bool: return word in row[2]):
+			await _report(row[0], row[1], row[2], row[3])
 	quit()
 
 
-## From making the scatter until it has settled.
-func _time(amounts: Dictionary) -> float:
-	var world: Node3D = Node3D.new()
-	var luck: RandomNumberGenerator = RandomNumberGenerator.new()
-	luck.seed = 1
-	for _index: int in amounts.keep_outs:
-		var keep_out: StrewnKeepOut3D = StrewnKeepOut3D.new()
-		keep_out.position = Vector3(luck.randf_range(-500, 500), 0, luck.randf_range(-500, 500))
-		world.add_child(keep_out)
-	var terrain: Plain = Plain.new()
-	terrain.size = Vector2.ONE * 1000.0 * amounts.kilometres
-	terrain.spacing = 8.0
-	var scatter: StrewnScatter3D = StrewnScatter3D.new()
-	scatter.frame_budget_ms = 1000.0
-	scatter.terrain = terrain
-	scatter.rules = _rules(amounts)
-	world.add_child(scatter)
-	var start_usec: int = Time.get_ticks_usec()
-	root.add_child(world)
-	await scatter.settled
-	var took: float = Time.get_ticks_usec() - start_usec
+func _report(title: String, limit: float, job: StringName, amount: int) -> void:
+	var small: PackedFloat64Array = []
+	var large: PackedFloat64Array = []
+	for _round: int in ROUNDS:
+		small.append(await _time(job, amount))
+		large.append(await _time(job, amount * 10))
+	var usual: float = Stopwatch.percentile(small, 0.5) / 1000.0
+	var scaled: float = Stopwatch.percentile(large, 0.5) / 1000.0
+	var cells: Array = [title, amount, usual, scaled, scaled / usual, limit]
+	var verdict: String = "  OVER" if scaled / usual > limit else ""
+	print("%-48s %7d %10.3f %10.3f %6.2f %6.1f" % cells, verdict)
+
+
+func _time(job: StringName, amount: int) -> float:
+	var jobs: Node3D = Jobs.new()
+	root.add_child(jobs)
+	var usec: float = await jobs.call(job, amount)
 	await process_frame
-	world.free()
-	return took
-
-
-## However many rules there are, they fill about as many sites between them.
-func _rules(amounts: Dictionary) -> StrewnRules:
-	var tuft: StrewnStandIn = StrewnStandIn.new()
-	tuft.kind = StrewnStandIn.KIND_CLUTTER
-	var layer: StrewnLayer = StrewnLayer.new()
-	layer.spacing = 4.0 / sqrt(amounts.pieces)
-	layer.view_distance = 500.0
-	var all: Array = []
-	for index: int in amounts.rules:
-		var rule: StrewnRule = StrewnRule.new()
-		rule.variants = [tuft]
-		rule.chance = 2.0 / amounts.rules
-		rule.patch_cover = 0.5
-		rule.patch_seed = index
-		all.append(rule)
-	layer.rules = all
-	var rules: StrewnRules = StrewnRules.new()
-	rules.layers = [layer]
-	return rules
+	jobs.free()
+	return usec
