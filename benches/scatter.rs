@@ -8,7 +8,7 @@ use glam::{DVec2, UVec2};
 use strewn_geometry::{Footprint, Hash, LazyPiece, Noise, Piece, Recipe, Rect};
 use strewn_kits::stand_in::Kind;
 use strewn_runtime::Cancel;
-use strewn_scatter::parts::{Lens, layer_tracks};
+use strewn_scatter::parts::layer_tracks;
 use strewn_scatter::rules::{Band, Patch, Rule, Rules};
 use strewn_scatter::stream::Cell;
 use strewn_scatter::terrain::Island;
@@ -89,7 +89,7 @@ fn main() {
     group.finish();
 
     let mut group = criterion.benchmark_group("build a cell of trees");
-    let trees = layer_tracks(&field, &rings(), Lens::PLAIN).swap_remove(1);
+    let trees = layer_tracks(&field, &rings(), 1.0).swap_remove(1);
     for ring in 0..=trees.rings.last() {
         let cell = Cell { ring, x: 0, z: 0 };
         group

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 use strewn_kits::stand_in::Kind;
+use strewn_scatter::batching::Lens;
 use strewn_scatter::batching::MAX_BATCH;
-use strewn_scatter::parts::{Lens, Part};
+use strewn_scatter::parts::Part;
 use strewn_scatter::stream::Rings;
 use strewn_tests::{hills, only, placer, plain, rings, rule, woodland};
 
@@ -48,7 +49,7 @@ proptest! {
         seed: u64, detail in 0.2..6.0_f32, node_scale in prop_oneof![Just(1.0), 0.3..3.0_f32],
         eyes in prop::collection::vec((-600.0..600.0, prop_oneof![0.0..30.0, 30.0..1500.0], -600.0..600.0), 4),
     ) {
-        let (world, lens) = (Arc::new(placer(&woodland(), &hills(seed, 40.0), seed, 1.0)), Lens { detail, node_scale, ..Lens::PLAIN });
+        let (world, lens) = (Arc::new(placer(&woodland(), &hills(seed, 40.0), seed, 1.0)), Lens { lod_bias: detail, node_scale, ..Lens::PLAIN });
         let rig = streamed(&world, &rings(), lens, 2, &[eyes[0].into()]);
         // The other eyes are where a camera may be in the frames after a teleport.
         for eye in eyes {
@@ -103,7 +104,7 @@ fn near_pieces_are_all_drawn_and_far_ones_thin_to_their_share() {
 fn swap_distances_follow_scale_and_zoom_and_vary_a_little() {
     let world = Arc::new(placer(&only(6.0, vec![rule(1, Kind::Rock, 0.8)]), &plain(), 1, 1.0));
     for detail in [1.0, 1.7] {
-        let rig = streamed(&world, &rings(), Lens { detail, ..Lens::PLAIN }, 1, &[DVec3::ZERO]);
+        let rig = streamed(&world, &rings(), Lens { lod_bias: detail, ..Lens::PLAIN }, 1, &[DVec3::ZERO]);
         let ratios = batches(&rig).filter(|batch| batch.level == 0).flat_map(|batch| {
             instances(batch).filter(|(_, span)| span.far < 1e4).map(|(transform, span)| {
                 span.far / (batch.piece.get().levels[0].reach * transform.x_axis.length() * detail)

@@ -79,7 +79,7 @@ fn a_thousand_moving_sources_starve_nothing() {
 fn it_recovers_from_a_slow_spell_without_waiting_for_everything_to_be_freed() {
     let mut rig = token_rig(1500.0);
     rig.settle();
-    rig.viewers.eye = Some(glam::DVec3::new(9000.0, 0.0, 9000.0));
+    rig.viewers.cameras = vec![glam::DVec3::new(9000.0, 0.0, 9000.0).into()];
     rig.backend.batch_slowness = 100.0;
     (0..40).for_each(|_| _ = rig.frame());
     rig.backend.batch_slowness = 1.0;

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Vec3, Vec3Swizzles};
+use strewn_scatter::batching::Lens;
 use strewn_scatter::batching::{Batch, FLOATS_PER_INSTANCE, Role, Span};
-use strewn_scatter::parts::{Lens, Part, body_track, layer_tracks};
+use strewn_scatter::parts::{Part, body_track, layer_tracks};
 use strewn_scatter::place::Placer;
 use strewn_scatter::stream::{Follows, Rings, Source};
 
@@ -15,7 +16,8 @@ use crate::fake_backend::Rig;
 pub fn rig_for(world: &Arc<Placer>, rings: &Rings, lens: Lens, threads: usize) -> Rig<Part> {
     let mut rig = Rig::new(threads, 1e9);
     rig.jobs_a_frame = if threads == 0 { usize::MAX } else { 0 };
-    rig.streamer.set_tracks(Follows::Eye, layer_tracks(world, rings, lens));
+    rig.streamer.set_lens(lens);
+    rig.streamer.set_tracks(Follows::Cameras, layer_tracks(world, rings, 1.0));
     rig.streamer.set_tracks(Follows::Sources, vec![body_track(world)]);
     rig
 }
@@ -24,7 +26,7 @@ pub fn rig_for(world: &Arc<Placer>, rings: &Rings, lens: Lens, threads: usize) -
 pub fn streamed(world: &Arc<Placer>, rings: &Rings, lens: Lens, threads: usize, route: &[DVec3]) -> Rig<Part> {
     let mut rig = rig_for(world, rings, lens, threads);
     for &stop in route {
-        rig.viewers.eye = Some(stop);
+        rig.viewers.cameras = vec![stop.into()];
         rig.viewers.sources = [(0, Source { at: stop.xz(), reach: 40.0 })].into();
         rig.frame();
     }

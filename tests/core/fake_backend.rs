@@ -19,6 +19,12 @@ pub struct FakeClock {
     pub tick: f64,
 }
 
+impl FakeClock {
+    pub fn advance(&self, micros: f64) {
+        self.time.update(|time| time + micros);
+    }
+}
+
 impl Clock for FakeClock {
     fn now(&self) -> f64 {
         self.time.update(|time| time + self.tick);
@@ -65,7 +71,7 @@ pub fn token_track(key: u32, follows: Follows, rings: Rings) -> TrackSpec<Token>
         let size = |index: usize, most| Hash::new(index as u64).at(cell.x, cell.z).index(most);
         let token = |work| Token { track: key, cell, work };
         let parts = match follows {
-            Follows::Eye => (0..TOKENS).map(|index| token(Work(Task::Batch, size(index, MAX_BATCH / 2)))).collect(),
+            Follows::Cameras => (0..TOKENS).map(|index| token(Work(Task::Batch, size(index, MAX_BATCH / 2)))).collect(),
             Follows::Sources => vec![token(Work(Task::Body, size(0, 300)))],
         };
         Built { pieces: 1, ..Built::of(parts) }
@@ -73,6 +79,7 @@ pub fn token_track(key: u32, follows: Follows, rings: Rings) -> TrackSpec<Token>
     TrackSpec {
         key,
         follows,
+        content: 0,
         rings,
         overhang: 0.0,
         extent: Rect::around(DVec2::ZERO, 1e6),
@@ -221,8 +228,8 @@ pub fn token_rig(budget: f64) -> Rig<Token> {
     let rings = strewn_tests::rings();
     rig.streamer.set_tracks(Follows::Sources, vec![token_track(SOLID, Follows::Sources, rings.up_to(128.0))]);
     rig.streamer.set_tracks(
-        Follows::Eye,
-        vec![token_track(1, Follows::Eye, rings.clone()), token_track(2, Follows::Eye, rings.up_to(96.0))],
+        Follows::Cameras,
+        vec![token_track(1, Follows::Cameras, rings.clone()), token_track(2, Follows::Cameras, rings.up_to(96.0))],
     );
     rig.jobs_a_frame = 8;
     rig.go(DVec2::ZERO);
@@ -232,7 +239,9 @@ pub fn token_rig(budget: f64) -> Rig<Token> {
 impl Rig<Token> {
     /// Puts the eye and one collision source at `at`.
     pub fn go(&mut self, at: DVec2) {
-        self.viewers =
-            Viewers { eye: Some(DVec3::new(at.x, 0.0, at.y)), sources: [(0, Source { at, reach: 40.0 })].into() };
+        self.viewers = Viewers {
+            cameras: vec![DVec3::new(at.x, 0.0, at.y).into()],
+            sources: [(0, Source { at, reach: 40.0 })].into(),
+        };
     }
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use glam::DVec3;
 use proptest::prelude::*;
 use strewn_geometry::Rect;
+use strewn_scatter::batching::Lens;
 use strewn_scatter::batching::Role;
-use strewn_scatter::parts::{Lens, Part, layer_tracks};
+use strewn_scatter::parts::{Part, layer_tracks};
 use strewn_scatter::place::Placer;
-use strewn_scatter::stream::Follows;
+use strewn_scatter::stream::{Follows, Restart};
 use strewn_tests::{hills, placer, plain, rings, woodland};
 
 use crate::cases;
@@ -42,11 +43,11 @@ proptest! {
         (rig.jobs_a_frame, rig.budget) = (jobs, budget);
         for (number, (x, z, length, frames)) in steps.into_iter().enumerate() {
             if number == 6 {
-                lens.detail = 2.0;
-                rig.streamer.set_tracks(Follows::Eye, layer_tracks(&world, &near, lens));
+                lens.lod_bias = 2.0;
+                rig.streamer.set_lens(lens);
             }
             eye += DVec3::new(x, 0.0, z) * length;
-            rig.viewers.eye = Some(eye);
+            rig.viewers.cameras = vec![eye.into()];
             (0..frames).for_each(|_| { rig.frame(); });
             let wrong = looks(&rig, eye, lens).into_iter().find(|(_, look)| look.seen.len() != usize::from(look.is_in_range));
             prop_assert_eq!(wrong, None);
@@ -60,7 +61,7 @@ proptest! {
         let way = DVec3::new(libm::cos(bearing), 0.0, libm::sin(bearing));
         for frame in 0..300 {
             let eye = DVec3::Y * 20.0 + way * 0.25 * f64::from(frame);
-            rig.viewers.eye = Some(eye);
+            rig.viewers.cameras = vec![eye.into()];
             rig.frame();
             if frame % 97 == 96 {
                 prop_assert!(levels(&rig, eye) == levels(&streamed(&world, &near, Lens::PLAIN, 0, &[eye]), eye));
@@ -90,7 +91,7 @@ fn far_batches_stay_while_near_ones_follow_the_eye() {
     let mut rig =
         streamed(&Arc::new(placer(&woodland(), &plain(), 3, 1.0)), &rings(), Lens::PLAIN, 0, &[DVec3::Y * 20.0]);
     let before = rig.backend.created;
-    rig.viewers.eye = Some(DVec3::new(8.0, 20.0, 0.0));
+    rig.viewers.cameras = vec![DVec3::new(8.0, 20.0, 0.0).into()];
     rig.settle();
     let rings_of = |new: bool| {
         let parts = rig.backend.parts.iter().filter(move |(handle, _)| (**handle > before) == new);
@@ -112,8 +113,9 @@ fn an_edit_is_drawn_at_once_and_replaces_only_the_batches_that_held_the_piece() 
         |rig: &Rig<Part>| looks(rig, DVec3::ZERO, Lens::PLAIN).iter().any(|(own, _)| at.distance((*own).into()) < 1e-3);
     assert!(is_drawn(&rig));
     world.remove(felled.unwrap().candidate.id);
-    let touched = |_, rect: Rect| rect.contains(at);
-    rig.streamer.amend(layer_tracks(&Arc::new(world), &rings(), Lens::PLAIN), true, touched);
+    let touched = |_: &_, rect: Rect| rect.contains(at);
+    rig.streamer.set_tracks(Follows::Cameras, layer_tracks(&Arc::new(world), &rings(), 1.0));
+    rig.streamer.invalidate(Restart::Always, touched);
     rig.streamer.rebuild_now(&mut rig.backend, 32, touched);
     assert!(!is_drawn(&rig));
     let new = rig.backend.parts.range(before + 1..).filter(|(_, (part, _))| matches!(part, Part::Batch(_)));
@@ -124,7 +126,7 @@ fn an_edit_is_drawn_at_once_and_replaces_only_the_batches_that_held_the_piece() 
 fn gathering_keeps_to_the_budget_and_goes_on_under_a_tiny_one() {
     for budget in [1500.0, 1.0] {
         let mut rig = rig_for(&wood(1), &rings(), Lens::PLAIN, 0);
-        (rig.budget, rig.viewers.eye) = (budget, Some(DVec3::ZERO));
+        (rig.budget, rig.viewers.cameras) = (budget, vec![DVec3::ZERO.into()]);
         let worst = (0..400).map(|_| rig.frame()).fold(0.0, f64::max);
         assert!(worst <= 1500.0 && batches(&rig).count() > 10, "{worst} and {}", batches(&rig).count());
     }
@@ -133,8 +135,8 @@ fn gathering_keeps_to_the_budget_and_goes_on_under_a_tiny_one() {
 #[test]
 fn standing_still_allocates_nothing() {
     let mut rig = streamed(&wood(1), &rings(), Lens::PLAIN, 0, &[DVec3::ZERO]);
-    let mut allocations = |eye| {
-        rig.viewers.eye = Some(eye);
+    let mut allocations = |eye: DVec3| {
+        rig.viewers.cameras[0] = eye.into();
         allocation_counter::measure(|| (0..10).for_each(|_| _ = (rig.frame(), rig.streamer.is_settled(&rig.viewers))))
             .count_total
     };

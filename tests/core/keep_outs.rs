@@ -6,9 +6,10 @@ use glam::{DVec2, dvec2};
 use proptest::prelude::*;
 use strewn_geometry::Rect;
 use strewn_runtime::Cancel;
-use strewn_scatter::parts::{Lens, Part, body_track, layer_tracks};
+use strewn_scatter::batching::Lens;
+use strewn_scatter::parts::{Part, body_track, layer_tracks};
 use strewn_scatter::place::{KeepOut, KeepOutIndex, Placed, Placer};
-use strewn_scatter::stream::{Follows, Source};
+use strewn_scatter::stream::{Follows, Restart, Source, TrackSpec};
 use strewn_tests::{placer, plain, rings, woodland};
 
 use crate::fake_backend::Rig;
@@ -43,9 +44,9 @@ fn shown(rig: &Rig<Part>) -> Vec<String> {
 
 fn rig_of(world: &Arc<Placer>) -> Rig<Part> {
     let mut rig = Rig::new(0, 1e9);
-    rig.streamer.set_tracks(Follows::Eye, layer_tracks(world, &rings().up_to(250.0), Lens::PLAIN));
+    rig.streamer.set_tracks(Follows::Cameras, layer_tracks(world, &rings().up_to(250.0), 1.0));
     rig.streamer.set_tracks(Follows::Sources, vec![body_track(world)]);
-    rig.viewers.eye = Some(glam::DVec3::ZERO);
+    rig.viewers.cameras = vec![glam::DVec3::ZERO.into()];
     rig.viewers.sources.insert(0, Source { at: DVec2::ZERO, reach: 70.0 });
     rig.jobs_a_frame = 9;
     rig
@@ -106,13 +107,13 @@ proptest! {
     ) {
         let (mut rig, world) = (rig_of(&Arc::new(with(&old))), Arc::new(with(&new)));
         (0..frames).for_each(|_| _ = rig.frame());
-        let touched = |key: u32, rect| {
+        let touched = |&TrackSpec { key, .. }: &_, rect| {
             let mut layers = (0..4).filter(|&layer| key == 0 || key == u32::from(world.layer(layer).key));
             layers.any(|layer| world.feels(&old, layer, rect) || world.feels(&new, layer, rect))
         };
-        let mut specs = layer_tracks(&world, &rings().up_to(250.0), Lens::PLAIN);
-        specs.push(body_track(&world));
-        rig.streamer.amend(specs, at_once > 9, touched);
+        rig.streamer.set_tracks(Follows::Cameras, layer_tracks(&world, &rings().up_to(250.0), 1.0));
+        rig.streamer.set_tracks(Follows::Sources, vec![body_track(&world)]);
+        rig.streamer.invalidate(if at_once > 9 { Restart::Always } else { Restart::Once }, touched);
         rig.streamer.rebuild_now(&mut rig.backend, at_once, touched);
         rig.settle();
         let mut fresh = rig_of(&world);
@@ -151,7 +152,7 @@ fn a_cell_that_is_touched_in_every_frame_is_still_shown() {
     let world = Arc::new(placer(&woodland(), &plain(), 3, 1.0));
     let mut rig = rig_of(&world);
     for _ in 0..20 {
-        rig.streamer.amend(vec![body_track(&world)], false, |_, _| true);
+        rig.streamer.invalidate(Restart::Once, |spec, _| spec.follows == Follows::Sources);
         rig.frame();
     }
     assert!(rig.shown().any(|part| matches!(part, Part::Body(_))));

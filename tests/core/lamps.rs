@@ -7,8 +7,9 @@ use proptest::prelude::*;
 use strewn_geometry::lamps::{Lamp, Lamps};
 use strewn_geometry::{Aabb, Hash, Mesh};
 use strewn_runtime::Cancel;
+use strewn_scatter::batching::Lens;
 use strewn_scatter::batching::{Role, split_chunks};
-use strewn_scatter::parts::{Lens, Palette, Part, chunk_track};
+use strewn_scatter::parts::{Palette, Part, chunk_track};
 use strewn_scatter::stream::{Cell, LampPacer};
 use strewn_tests::{hills, placer, plain, rings, woodland};
 

@@ -3,6 +3,7 @@
 mod audit;
 mod batches;
 mod budget;
+mod cameras;
 mod changes;
 mod conditions;
 mod docs;
@@ -36,8 +37,10 @@ mod rock_maps;
 mod rocks;
 mod rooms;
 mod ruins;
+mod runtime;
 mod shells;
 mod snapshots;
+mod stages;
 mod stand_ins;
 mod streaming;
 mod supplied;

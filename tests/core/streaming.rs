@@ -43,7 +43,7 @@ proptest! {
             at += DVec2::new(x, z);
             rig.go(at);
             if edit {
-                rig.streamer.set_tracks(Follows::Eye, vec![token_track(1, Follows::Eye, rings())]);
+                rig.streamer.set_tracks(Follows::Cameras, vec![TrackSpec { content: frames as u64, ..token_track(1, Follows::Cameras, rings()) }]);
             }
             for _ in 0..frames {
                 rig.frame();
@@ -123,13 +123,14 @@ fn memory_stays_flat_on_a_long_journey_with_no_time_to_spare() {
 fn other_rings_replace_a_track_and_no_tracks_free_everything() {
     let mut rig = token_rig(1500.0);
     rig.settle();
-    rig.streamer.set_tracks(Follows::Eye, vec![token_track(3, Follows::Eye, Rings::new(50.0, vec![90.0]).unwrap())]);
+    rig.streamer
+        .set_tracks(Follows::Cameras, vec![token_track(3, Follows::Cameras, Rings::new(50.0, vec![90.0]).unwrap())]);
     while !rig.streamer.is_settled(&rig.viewers) {
         rig.frame();
         assert!(cells(&rig, 3).is_empty() || cells(&rig, 1).is_empty());
     }
     assert_eq!(cells(&rig, 3).len(), 24);
-    [Follows::Eye, Follows::Sources].into_iter().for_each(|follows| rig.streamer.set_tracks(follows, Vec::new()));
+    [Follows::Cameras, Follows::Sources].into_iter().for_each(|follows| rig.streamer.set_tracks(follows, Vec::new()));
     rig.settle();
     assert!(rig.backend.parts.is_empty());
 }
@@ -143,7 +144,7 @@ fn changing_a_layers_range_leaves_no_hole() {
             cover(rig).into_iter().filter(|&cell| rings().rect(cell).distance(DVec2::ZERO) < reach).count()
         };
         let before = near(&rig);
-        rig.streamer.set_tracks(Follows::Eye, vec![token_track(1, Follows::Eye, rings().up_to(reach))]);
+        rig.streamer.set_tracks(Follows::Cameras, vec![token_track(1, Follows::Cameras, rings().up_to(reach))]);
         while !rig.streamer.is_settled(&rig.viewers) {
             rig.frame();
             assert!(near(&rig) >= before);
@@ -156,7 +157,7 @@ fn changing_a_layers_range_leaves_no_hole() {
 fn tiny_cells_are_not_wanted_by_the_thousand() {
     let mut rig = token_rig(1e9);
     let tiny = Rings { near_cell: DVec2::splat(0.01), ranges: vec![0.05], ..rings() };
-    for follows in [Follows::Sources, Follows::Eye] {
+    for follows in [Follows::Sources, Follows::Cameras] {
         rig.streamer.set_tracks(follows, vec![token_track(1, follows, tiny.clone())]);
     }
     rig.frame();
@@ -169,8 +170,10 @@ fn rig_with(threads: usize, build: impl Fn(Cell, &strewn_runtime::Cancel) + Send
         build(cell, cancel);
         Built { pieces: 1, ..Built::of(Vec::new()) }
     });
-    rig.streamer
-        .set_tracks(Follows::Eye, vec![TrackSpec { build, ..token_track(1, Follows::Eye, rings().up_to(100.0)) }]);
+    rig.streamer.set_tracks(
+        Follows::Cameras,
+        vec![TrackSpec { build, ..token_track(1, Follows::Cameras, rings().up_to(100.0)) }],
+    );
     rig.go(DVec2::ZERO);
     rig
 }

@@ -5,12 +5,12 @@ mod convert;
 mod editor;
 mod nodes;
 mod properties;
+mod replies;
 mod resources;
 #[allow(dead_code)]
 mod scheduler;
 mod servers;
 mod sources;
-#[allow(dead_code)]
 mod thread_snapshots;
 #[allow(dead_code, reason = "the nodes do not have the guard yet")]
 mod threads;

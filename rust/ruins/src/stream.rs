@@ -17,16 +17,16 @@ const COARSEST_VOXEL: f32 = 6.0;
 const COARSEST_BURIED_VOXEL: f32 = 12.0;
 
 impl World {
-    /// The parts that may have a surface, nearest first. Those within `distance` of `eye` have the world's own voxel, which
+    /// The parts that may have a surface, nearest first. Those within `distance` of any of `eyes` have the world's own voxel, which
     /// doubles each time that the distance does. With no eye, all are as coarse as they get.
-    pub fn view(&self, eye: Option<Vec3>, distance: f32) -> Vec<Part> {
+    pub fn view(&self, eyes: &[Vec3], distance: f32) -> Vec<Part> {
         let top = (BASE..BASE + 5)
             .take_while(|&level| self.lattice.voxel(level) <= COARSEST_BURIED_VOXEL)
             .last()
             .unwrap_or(BASE);
         let away = |chunk: Chunk| {
             let bounds = self.lattice.bounds(chunk);
-            eye.map_or(f32::INFINITY, |eye| eye.distance(eye.clamp(bounds.min, bounds.max)))
+            eyes.iter().map(|eye| eye.distance(eye.clamp(bounds.min, bounds.max))).fold(f32::INFINITY, f32::min)
         };
         let reach = |level: u8| distance * self.lattice.voxel(level) / self.lattice.voxel(BASE + 1);
         let is_too_coarse = |chunk: Chunk| {

@@ -77,6 +77,11 @@ impl<'a> Frame<'a> {
         self.elapsed() > self.turn.usable * 0.5
     }
 
+    /// The value of [`Self::elapsed`] at which half of the time that is left now will have gone.
+    pub fn halfway(&self) -> f64 {
+        self.elapsed().midpoint(self.turn.usable)
+    }
+
     /// Runs `step` if its estimated cost fits. A frame's first step always runs, so a tiny budget is slow but never stuck.
     pub fn spend<T>(&mut self, work: Work, step: impl FnOnce() -> T) -> Result<T, OutOfTime> {
         let (result, took) = self.run(self.costs.estimate(work), work, step)?;

@@ -4,12 +4,16 @@
 //! hands those to the engine within a frame budget.
 
 pub mod batching;
+pub mod camera;
+pub mod camera_tracker;
 pub mod changes;
+pub mod history;
 pub mod limits;
 pub mod loose_body;
 pub mod maps;
 pub mod parts;
 pub mod place;
+pub mod proximity;
 pub mod rules;
 pub mod simd;
 pub mod spatial_index;

@@ -1,17 +1,18 @@
 //! Runs a streamer for a node, and keeps what it has made in step with the node's state in the scene tree.
 
-use godot::classes::Camera3D;
 use godot::classes::notify::Node3DNotification as Notification;
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_geometry::lamps::LampChanges;
 use strewn_runtime::{Frame, JobQueue, OutOfTime};
-use strewn_scatter::batching::Summary;
-use strewn_scatter::parts::Part;
-use strewn_scatter::stream::{Follows, LampPacer, Streamer, TrackSpec, Viewers};
+use strewn_scatter::batching::{Lens, Summary};
+use strewn_scatter::camera::Camera;
+use strewn_scatter::camera_tracker::{CameraTracker, CameraView};
+use strewn_scatter::stream::{Follows, LampPacer, Restart, Streamer, Viewers};
 
+use super::collision_sources::{CollisionSources, HELD};
 use super::terrain_binding::{Halt, TerrainBinding};
-use super::viewers::{self, Sources};
+use super::viewers;
 use crate::scheduler::{self, later_with};
 use crate::servers::{Anchor, LampWatch, Look, Servers, StaticBody};
 
@@ -19,6 +20,8 @@ use crate::servers::{Anchor, LampWatch, Look, Servers, StaticBody};
 #[derive(Clone, Copy)]
 pub struct Settings {
     pub look: Look,
+    /// Its `node_scale` is ignored.
+    pub lens: Lens,
     pub enabled: bool,
     pub frame_budget_ms: f64,
     pub worker_count: i64,
@@ -34,20 +37,18 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
     fn driver(&self) -> &Driver;
     fn driver_mut(&mut self) -> &mut Driver;
     /// Whether [`Self::refresh`] has anything to do.
-    fn is_outdated(&self, camera: Option<&Gd<Camera3D>>) -> bool;
+    fn is_outdated(&self) -> bool;
     /// Brings the tracks up to date with the node's properties and resources.
-    fn refresh(&mut self, camera: Option<&Gd<Camera3D>>);
+    fn refresh(&mut self);
 
     /// Rebuilds the meshes that a change to the lamps affects. The driver sees to batches itself.
     fn relight(&mut self, _changes: &LampChanges) {}
 
-    /// Spends some of `frame` on what a game has asked, and gives any ground that that waits for.
-    fn answer(&mut self, _frame: &mut Frame, _goes_on: fn(&Frame) -> bool) -> Result<Option<Rect>, OutOfTime> {
-        Ok(None)
-    }
+    /// Called at the start of each turn, in a pause too.
+    fn before_frame(&mut self, _frame: &mut Frame) {}
 
     /// Called at the end of each frame's work, and when the node enters or leaves a world.
-    fn worked(&mut self) {}
+    fn after_frame(&mut self) {}
 
     fn node(&self) -> Gd<Node3D> {
         self.base().clone()
@@ -56,21 +57,17 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
     fn notified(&mut self, what: Notification) {
         match what {
             Notification::ENTER_WORLD => {
-                scheduler::add(&self.to_gd(), |mut this, frame| {
-                    if this.upcast_ref::<Node3D>().can_process() {
-                        this.bind_mut().run_frame(frame);
-                    }
-                });
+                scheduler::add(&self.to_gd(), |mut this, frame| this.bind_mut().run_frame(frame));
                 self.base_mut().set_notify_transform(true);
                 self.driver_mut().in_world = true;
                 self.reconfigure();
-                self.worked();
+                self.after_frame();
             }
             Notification::EXIT_WORLD => {
                 scheduler::remove(self.node().instance_id());
                 self.driver_mut().in_world = false;
                 self.apply_settings();
-                self.worked();
+                self.after_frame();
             }
             _ if Anchor::heeds(what) => self.apply_settings(),
             _ => {}
@@ -79,7 +76,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
 
     /// Call after any property is set. `settled` comes again, even if there turns out to be nothing to do.
     fn reconfigure(&mut self) {
-        self.driver_mut().announced = false;
+        self.driver_mut().has_announced = false;
         self.apply_settings();
     }
 
@@ -89,51 +86,36 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
     }
 
     fn run_frame(&mut self, frame: &mut Frame) {
+        self.before_frame(frame);
         let (node, settings) = (self.node(), self.settings());
-
-        let camera = viewers::camera(&node);
+        if !node.can_process() {
+            return;
+        }
         self.follow_lamps();
-        let refreshed = self.is_outdated(camera.as_ref());
-        if refreshed {
-            self.refresh(camera.as_ref());
+        if self.is_outdated() {
+            self.refresh();
+            self.driver_mut().has_announced = false;
         }
-        // Whichever was crowded out goes first, so that neither is starved.
+        // If streaming left no time for reading in the last frame, reading goes first, so that neither is starved.
         if self.driver().is_reading_behind {
-            let _ = self.read_and_answer(frame, |frame| !frame.is_half_spent());
+            let _ = self.read_terrain(frame, |frame| !frame.is_half_spent());
         }
-        let (driver, steps_before) = (self.driver_mut(), frame.steps());
-        driver.terrain.tick();
-        driver.servers.drawing.has_motion_vectors = camera.as_ref().is_some_and(viewers::has_motion_vectors);
-        driver.eye = driver.eye(camera.as_ref());
-        let mut viewers = std::mem::take(&mut driver.last_viewers);
-        driver.sources.find(&mut viewers, &driver.servers.anchor().transform, driver.eye, settings.collision_radius);
-        driver.sources.forget_freed();
-        let failures = driver.streamer.failures();
-        driver.streamer.update(&viewers, &mut driver.servers, frame);
-        if driver.streamer.failures() > failures {
-            godot_error!(
-                "{}: a cell could not be built, and is left empty. This is a bug in Strewn.",
-                node.get_class()
-            );
-        }
-        driver.announced &= !refreshed && frame.steps() == steps_before;
-        if !driver.announced && driver.is_settled(&viewers) {
-            driver.announced = true;
+        let has_read = frame.steps() > 0;
+        if self.driver_mut().stream(&node, &settings, frame) {
             // Deferred, so that a handler finds the node unborrowed and may do anything to it.
             later_with::<Self>(node.instance_id(), |mut this| {
                 if this.bind().has_settled() {
                     this.upcast::<Node3D>().emit_signal("settled", &[]);
                 } else {
-                    this.bind_mut().driver_mut().announced = false;
+                    this.bind_mut().driver_mut().has_announced = false;
                 }
             });
         }
-        driver.last_viewers = viewers;
         let steps = frame.steps();
-        let is_behind = self.read_and_answer(frame, |_| true).is_err() && frame.steps() == steps && steps_before == 0;
+        let is_behind = self.read_terrain(frame, |_| true).is_err() && frame.steps() == steps && !has_read;
         let driver = self.driver_mut();
         (driver.is_reading_behind, driver.steps) = (is_behind, frame.steps());
-        self.worked();
+        self.after_frame();
         self.driver_mut().main_thread_ms = frame.elapsed() / 1000.0;
     }
 
@@ -146,45 +128,55 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         lamp_pacer.looked(old.is_some());
         if let Some((old, new)) = old.map(|old| (old, lamps.lamps().clone())) {
             streamer.set_lamps(new.clone());
-            self.driver_mut().announced = false;
+            self.driver_mut().has_announced = false;
             self.relight(&new.changes_since(&old));
         }
     }
 
-    /// Reads the ground that collision waits for, then that of queries, and then that of drawing.
-    fn read_and_answer(&mut self, frame: &mut Frame, goes_on: fn(&Frame) -> bool) -> Result<(), OutOfTime> {
-        loop {
-            let asked = self.answer(frame, goes_on)?;
-            let Some(reader) = self.driver().terrain.reader() else { return Ok(()) };
-            let rect = match (self.driver_mut().streamer.next_unread(), asked) {
-                (Some((Follows::Sources, rect)), _) | (_, Some(rect)) | (Some((_, rect)), None) => rect,
-                (None, None) => return Ok(()),
-            };
-            // The terrain's script may call this node.
-            let _unborrowed = self.base_mut();
-            match reader.read_within(rect, frame, goes_on) {
-                Ok(true) => {}
-                Ok(false) | Err(Halt::Fault(_)) => return Ok(()),
-                Err(Halt::OutOfTime) => return Err(OutOfTime),
+    /// Reads the ground that streaming waits for, while there is time in `frame` and it `goes_on`.
+    fn read_terrain(&mut self, frame: &mut Frame, goes_on: fn(&Frame) -> bool) -> Result<(), OutOfTime> {
+        while let Some(rect) = self.driver_mut().next_unread() {
+            if !self.read_terrain_in(rect, frame, goes_on)? {
+                break;
             }
         }
+        Ok(())
+    }
+
+    /// The same for the ground under `rect`. It returns whether it read any.
+    fn read_terrain_in(
+        &mut self,
+        rect: Rect,
+        frame: &mut Frame,
+        goes_on: fn(&Frame) -> bool,
+    ) -> Result<bool, OutOfTime> {
+        let Some(reader) = self.driver().terrain.reader() else { return Ok(false) };
+        // The terrain's script may call this node.
+        let _unborrowed = self.base_mut();
+        reader.read_within(rect, frame, goes_on).or_else(|halt| match halt {
+            Halt::Fault(_) => Ok(false),
+            Halt::OutOfTime => Err(OutOfTime),
+        })
     }
 
     fn has_settled(&self) -> bool {
         let driver = self.driver();
-        driver.in_world && driver.announced && !driver.has_new_lamps() && {
-            let camera = viewers::camera(&self.node());
-            !self.is_outdated(camera.as_ref()) && driver.is_settled(&driver.viewers(camera.as_ref(), &self.settings()))
+        driver.in_world && driver.has_announced && !driver.has_new_lamps() && {
+            crate::resources::Watch::recheck_arrays();
+            !self.is_outdated() && {
+                let (views, transform) = (driver.camera_views(&self.node()), &driver.servers.anchor().transform);
+                let sources = driver.sources.read_all(transform, self.settings().collision_radius);
+                driver.is_settled(&views, &Viewers { cameras: driver.cameras(&views), sources })
+            }
         }
     }
 
     /// Does at once what the next frame would start with.
     fn catch_up(&mut self) {
         self.apply_settings();
-        let camera = viewers::camera(&self.node());
-        if self.is_outdated(camera.as_ref()) {
-            self.refresh(camera.as_ref());
-            self.driver_mut().announced = false;
+        if self.is_outdated() {
+            self.refresh();
+            self.driver_mut().has_announced = false;
         }
     }
 
@@ -200,16 +192,16 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         self.catch_up();
         let (settings, driver) = (self.settings(), self.driver_mut());
         driver.sources.held = (radius > 0.0).then_some((position, radius));
-        let viewers = driver.viewers(None, &settings);
-        if let Some((mut reader, held)) = driver.terrain.reader().zip(viewers.sources.get(&viewers::HELD)) {
+        driver.sources.poll(&mut driver.viewers.sources, &driver.servers.anchor().transform, settings.collision_radius);
+        if let Some((mut reader, held)) = driver.terrain.reader().zip(driver.viewers.sources.get(&HELD)) {
             let unread = driver.streamer.unread_round(held.at, held.reach);
             let _unborrowed = self.base_mut();
             unread.into_iter().try_for_each(|rect| reader.read_now(rect)).unwrap_or_else(refuse);
         }
         let driver = self.driver_mut();
-        driver.streamer.solidify(&viewers, viewers::HELD, &mut driver.servers);
+        driver.streamer.solidify(&driver.viewers, HELD, &mut driver.servers);
         StaticBody::flush(driver.servers.anchor().space);
-        driver.announced = false;
+        driver.has_announced = false;
     }
 
     fn add_source(&mut self, source: Option<Gd<Node3D>>, radius: f64) {
@@ -222,74 +214,106 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
 /// The streaming state of one node.
 pub struct Driver {
     pub servers: Servers,
-    pub sources: Sources,
+    pub sources: CollisionSources,
     pub terrain: TerrainBinding,
-    /// In the last frame, streaming left no time for reading ground or answering.
+    /// In the last frame, streaming left no time for reading the terrain.
     is_reading_behind: bool,
     pub streamer: Streamer<Servers>,
     pub lamps: LampWatch,
     lamp_pacer: LampPacer,
-
-    /// Where the camera last was, globally. Losing the camera does not empty the world.
-    eye: Option<Vector3>,
-    /// Kept so that a frame need not allocate.
-    last_viewers: Viewers,
+    camera_tracker: CameraTracker,
+    /// As of the last frame. The last cameras stay when all have gone, so that losing a camera does not empty the world.
+    viewers: Viewers,
     pub in_world: bool,
-    /// `settled` has been sent since there was last work to do.
-    announced: bool,
+    /// `settled` has been emitted since there was last work to do.
+    has_announced: bool,
     steps: usize,
     main_thread_ms: f64,
 }
 
 impl Default for Driver {
     fn default() -> Self {
+        let (servers, sources, terrain, lamps, lamp_pacer, camera_tracker, viewers) = Default::default();
+        let (is_reading_behind, in_world, has_announced, steps, main_thread_ms) = Default::default();
+        let streamer = Streamer::new(JobQueue::shared(1));
         Self {
-            servers: Servers::default(),
-            sources: Sources::default(),
-            terrain: TerrainBinding::default(),
-            is_reading_behind: false,
-            streamer: Streamer::new(JobQueue::shared(1)),
-            lamps: LampWatch::default(),
-            lamp_pacer: LampPacer::default(),
-
-            eye: None,
-            last_viewers: Viewers::default(),
-            in_world: false,
-            announced: false,
-            steps: 0,
-            main_thread_ms: 0.0,
+            servers,
+            sources,
+            terrain,
+            is_reading_behind,
+            streamer,
+            lamps,
+            lamp_pacer,
+            camera_tracker,
+            viewers,
+            in_world,
+            has_announced,
+            steps,
+            main_thread_ms,
         }
     }
 }
 
 impl Driver {
-    pub fn set_tracks(&mut self, follows: Follows, specs: Vec<TrackSpec<Part>>) {
-        self.streamer.set_tracks(follows, specs);
-        self.servers.forget_unused();
-    }
+    /// Streams for one frame, and returns whether that has just settled the node.
+    fn stream(&mut self, node: &Gd<Node3D>, settings: &Settings, frame: &mut Frame) -> bool {
+        self.terrain.tick();
+        let cameras = viewers::drawn_cameras(node, settings.render_layers);
+        self.servers.drawing.has_motion_vectors = cameras.iter().any(viewers::has_motion_vectors);
+        let views = viewers::views(&cameras, &self.servers.anchor().transform);
+        self.camera_tracker.update(&views, self.terrain.terrain(), self.streamer.jobs());
+        self.viewers.cameras = self.cameras(&views);
+        self.sources.poll(&mut self.viewers.sources, &self.servers.anchor().transform, settings.collision_radius);
 
-    /// Rebuilds only the cells that are `touched`, and up to `at_once` of those before it returns.
-    pub fn amend(&mut self, specs: Vec<TrackSpec<Part>>, at_once: usize, touched: impl Fn(u32, Rect) -> bool) {
-        self.streamer.amend(specs, at_once > 0, &touched);
-        if self.in_world {
-            self.streamer.rebuild_now(&mut self.servers, at_once, touched);
+        let (failures, steps) = (self.streamer.failures(), frame.steps());
+        self.streamer.update(&self.viewers, &mut self.servers, frame);
+        if self.streamer.failures() > failures {
+            godot_error!(
+                "{}: a cell could not be built, and is left empty. This is a bug in Strewn.",
+                node.get_class()
+            );
         }
-        self.announced = false;
+        self.has_announced &= frame.steps() == steps && self.camera_tracker.is_current(&views, self.terrain.terrain());
+        let _ = self.servers.free_unused(frame);
+        let has_just_settled = !self.has_announced && self.is_settled(&views, &self.viewers);
+        self.has_announced |= has_just_settled;
+        has_just_settled
     }
 
-    /// Rebuilds the cells of `specs` that depend on any of the ground in `parts`.
-    pub fn amend_over(&mut self, specs: Vec<TrackSpec<Part>>, parts: &[Rect]) {
-        for spec in specs {
-            let footing = spec.dependency.clone();
-            let under = |rect| footing.as_ref().map_or(rect, |footing| footing.under(rect));
-            self.amend(vec![spec], 0, |_, rect| parts.iter().any(|&part| under(rect).clipped(part).is_some()));
+    fn camera_views(&self, node: &Gd<Node3D>) -> Vec<CameraView> {
+        let anchor = self.servers.anchor();
+        viewers::views(&viewers::drawn_cameras(node, anchor.render_layers), &anchor.transform)
+    }
+
+    fn cameras(&self, views: &[CameraView]) -> Vec<Camera> {
+        let cameras: Vec<_> = self.camera_tracker.cameras(views).collect();
+        if cameras.is_empty() { self.viewers.cameras.clone() } else { cameras }
+    }
+
+    /// Rebuilds the cells that depend on any of the ground in `areas`.
+    pub fn invalidate_areas(&mut self, areas: &[Rect]) {
+        if !areas.is_empty() {
+            let is_touched = |under: Rect| areas.iter().any(|&area| under.clipped(area).is_some());
+            self.streamer.invalidate(Restart::Once, |spec, rect| is_touched(spec.ground_under(rect)));
+        }
+    }
+
+    /// The ground to read next: that of collision, then that which locates a camera, and then that of drawing.
+    fn next_unread(&mut self) -> Option<Rect> {
+        let for_camera =
+            self.camera_tracker.next_unread(self.terrain.terrain().filter(|terrain| terrain.is_supplied())?);
+        match (self.streamer.next_unread(), for_camera) {
+            (Some((Follows::Sources, rect)), _) | (_, Some(rect)) | (Some((_, rect)), None) => Some(rect),
+            (None, None) => None,
         }
     }
 
     /// Ground that cannot be read has been reported, and is not waited for.
-    fn is_settled(&self, viewers: &Viewers) -> bool {
-        let is_stuck = || self.streamer.is_held_up() && self.terrain.fault().is_some();
-        !self.terrain.is_waiting() && (self.streamer.is_settled(viewers) || is_stuck())
+    fn is_settled(&self, views: &[CameraView], viewers: &Viewers) -> bool {
+        let is_unreadable = || self.terrain.fault().is_some();
+        !self.terrain.is_waiting()
+            && (self.camera_tracker.is_current(views, self.terrain.terrain()) || is_unreadable())
+            && (self.streamer.is_settled(viewers) || self.streamer.is_held_up() && is_unreadable())
     }
 
     fn has_new_lamps(&self) -> bool {
@@ -300,25 +324,15 @@ impl Driver {
         matches!(self.streamer.next_unread(), Some((Follows::Sources, _)))
     }
 
-    fn eye(&self, camera: Option<&Gd<Camera3D>>) -> Option<Vector3> {
-        camera.map(|camera| camera.get_camera_transform().origin).filter(|eye| eye.is_finite()).or(self.eye)
-    }
-
-    fn viewers(&self, camera: Option<&Gd<Camera3D>>, settings: &Settings) -> Viewers {
-        let mut viewers = Viewers::default();
-        self.sources.find(&mut viewers, &self.servers.anchor().transform, self.eye(camera), settings.collision_radius);
-        viewers
-    }
-
     fn follow(&mut self, node: &Gd<Node3D>, settings: &Settings) {
         let Settings { render_layers, collision_layer, collision_mask, .. } = *settings;
         let anchor = Anchor { render_layers, collision_layer, collision_mask, ..*self.servers.anchor() };
         let anchor = anchor.following(node, self.in_world, settings.enabled);
-        if anchor.scenario.is_valid() {
+        if anchor.scenario.is_valid() && scheduler::is_drawing() {
             self.servers.materials.built_in(settings.look);
         }
         self.servers.set_anchor(anchor);
-
+        self.streamer.set_lens(Lens { node_scale: viewers::scale_of(&anchor.transform), ..settings.lens });
         self.streamer.jobs().set_concurrency(settings.worker_count as usize);
         scheduler::set_budget(node.instance_id(), settings.frame_budget_ms);
     }
@@ -334,21 +348,21 @@ impl Driver {
             "cells_cancelled" => counts.cancelled as i64,
             "bodies" => bodies as i64,
             "shapes" => shapes as i64,
-            "is_solid" => self.streamer.is_solid(&self.last_viewers),
-            "drawn_distance" => self.streamer.drawn_distance(&self.last_viewers),
+            "is_solid" => self.streamer.is_solid(&self.viewers),
+            "drawn_distance" => self.streamer.drawn_distance(&self.viewers),
             "steps" => self.steps as i64,
             "main_thread_ms" => self.main_thread_ms,
         }
     }
 
-    /// Where the camera last was, in the node's own space.
+    /// Where the first camera last was, in the node's own space.
     pub fn local_eye(&self) -> Option<glam::DVec3> {
-        self.last_viewers.eye
+        self.viewers.cameras.first().map(|camera| camera.at)
     }
 
     /// Whether it had nothing left to do in the last frame.
     pub fn is_at_rest(&self) -> bool {
-        self.announced
+        self.has_announced
     }
 
     /// The entries of `get_stats` for a node that draws pieces.

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use godot::classes::Material;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Camera3D, Material};
 use godot::prelude::*;
 use strewn_geometry::lamps::LampChanges;
 use strewn_scatter::batching::split_chunks;
 use strewn_scatter::limits;
 use strewn_scatter::parts::{Palette, Part, chunk_track, floor_track};
-use strewn_scatter::stream::{Follows, TrackSpec};
+use strewn_scatter::stream::{Follows, Restart, TrackSpec};
 use strewn_scatter::terrain::Terrain;
 
 use super::driver::{Driver, Settings, Streaming};
@@ -75,14 +75,14 @@ pub struct StrewnGround3D {
     #[var(set)]
     material_override: Option<Gd<Material>>,
 
-    /// The most that it spends on the main thread in one frame.
+    /// The most that it spends on the main thread in one frame. All nodes share one budget, the largest that any of them has.
     #[export_group(name = "Streaming")]
     #[export(range = (0.05, 16.0, 0.01, or_greater, suffix = "ms"))]
     #[var(set)]
     #[init(val = 1.0)]
     frame_budget_ms: f64,
 
-    /// How many chunks are built at a time, each on a thread of its own.
+    /// The most chunks that are built at a time. All nodes share one pool of threads, which has one for each core.
     #[export(range = (1.0, 64.0))]
     #[var(set)]
     #[init(val = 2)]
@@ -178,8 +178,7 @@ impl StrewnGround3D {
         self.has_settled()
     }
 
-    /// Reads the terrain and `colors` again, and rebuilds every chunk. It is needed only after a script changes
-    /// `colors` in place.
+    /// Reads the terrain again, and rebuilds every chunk. Edits are noticed without it.
     #[func]
     fn rebuild(&mut self) {
         self.edited("terrain");
@@ -212,7 +211,8 @@ impl StrewnGround3D {
     fn edited(&mut self, property: &str) {
         match property {
             "terrain" => self.driver.terrain.set_resource(self.terrain.clone()),
-            "view_distance" | "base_color" | "colors" => self.outdated = true,
+            "view_distance" | "base_color" => self.outdated = true,
+            "colors" => self.named_colors.is_stale = true,
             "material_override" => {
                 self.driver.servers.set_materials(self.material_override.clone(), DebugView::None);
             }
@@ -243,6 +243,7 @@ impl Streaming for StrewnGround3D {
     fn settings(&self) -> Settings {
         Settings {
             look: Look::Ground,
+            lens: Default::default(),
             enabled: true,
             frame_budget_ms: self.frame_budget_ms,
             worker_count: self.worker_count,
@@ -261,47 +262,45 @@ impl Streaming for StrewnGround3D {
         &mut self.driver
     }
 
-    fn is_outdated(&self, _camera: Option<&Gd<Camera3D>>) -> bool {
-        self.outdated || self.driver.terrain.is_outdated(&self.node())
+    fn is_outdated(&self) -> bool {
+        self.named_colors.is_outdated() || self.outdated || self.driver.terrain.is_outdated(&self.node())
     }
 
-    fn refresh(&mut self, _camera: Option<&Gd<Camera3D>>) {
-        let is_repainted = std::mem::take(&mut self.outdated);
-        if is_repainted {
-            let read = named_values::<Color>("colors", &self.colors, limits::UNIT);
-            self.named_colors.set(read.map_err(|error| format!("{error}.")));
-        }
+    fn refresh(&mut self) {
+        let is_recolored = self.named_colors.update(|watch| {
+            watch.add_array(&self.colors);
+            named_values::<Color>("colors", &self.colors, limits::UNIT).map_err(|error| format!("{error}."))
+        });
+        let is_redrawn = std::mem::take(&mut self.outdated) || is_recolored;
         let (node, extent) = (self.node(), self.driver.terrain.terrain().map(|terrain| terrain.extent()));
         let revision = self.driver.terrain.update(&node);
         let terrain = self.driver.terrain.terrain().cloned();
-        let floors = terrain.iter().map(floor_track).collect();
         let chunks = terrain.iter().flat_map(|own| self.chunks(own)).collect();
+        self.driver.streamer.set_tracks(Follows::Sources, terrain.iter().map(floor_track).collect());
+        self.driver.streamer.set_tracks(Follows::Cameras, chunks);
         match revision {
-            // Its cells are counted from the terrain's corner.
-            Revision::Parts(parts) if extent == terrain.map(|terrain| terrain.extent()) => {
-                self.driver.amend_over(floors, &parts);
-                match is_repainted {
-                    true => self.driver.set_tracks(Follows::Eye, chunks),
-                    false => self.driver.amend_over(chunks, &parts),
-                }
+            // Cells are counted from the terrain's corner.
+            Revision::Parts(areas) if extent == terrain.map(|terrain| terrain.extent()) => {
+                self.driver.invalidate_areas(&areas)
             }
-            _ => {
-                self.driver.set_tracks(Follows::Sources, floors);
-                self.driver.set_tracks(Follows::Eye, chunks);
-            }
+            _ => self.driver.streamer.invalidate(Restart::Once, |_, _| true),
+        }
+        if is_redrawn {
+            self.driver.streamer.invalidate(Restart::Once, |spec, _| spec.follows == Follows::Cameras);
         }
     }
 
     fn relight(&mut self, changes: &LampChanges) {
         let chunks = self.driver.terrain.terrain().and_then(|terrain| self.chunks(terrain)).into_iter().collect();
-        self.driver.amend(chunks, 0, |_, rect| {
+        self.driver.streamer.set_tracks(Follows::Cameras, chunks);
+        self.driver.streamer.invalidate(Restart::Once, |spec, rect| {
             let corner = |at: glam::DVec2, height: f64| Vec3::new(at.x as f32, height as f32, at.y as f32);
             let [min, max] = [corner(rect.min, limits::HEIGHT.min), corner(rect.max, limits::HEIGHT.max)];
-            changes.affect(strewn_geometry::Aabb { min, max })
+            spec.follows == Follows::Cameras && changes.affect(strewn_geometry::Aabb { min, max })
         });
     }
 
-    fn worked(&mut self) {
+    fn after_frame(&mut self) {
         let problems: Vec<_> = self.driver.terrain.problems().into_iter().chain(self.named_colors.problems()).collect();
         self.problems.report(&self.node(), &problems);
     }

@@ -26,11 +26,16 @@ impl<T> LastValid<T> {
     pub fn update(&mut self, read: impl FnOnce(&mut Watch) -> Result<T, String>) -> bool {
         let is_outdated = self.is_outdated();
         if is_outdated {
-            (self.watch, self.is_stale) = (Watch::default(), false);
-            let read = read(&mut self.watch);
+            self.is_stale = false;
+            let read = self.watch.reread(read);
             self.set(read);
         }
         is_outdated
+    }
+
+    /// Makes the next reading reuse nothing of the last.
+    pub fn forget(&mut self) {
+        (self.watch, self.is_stale) = (Watch::default(), true);
     }
 
     /// Takes a new value, or keeps the old one and notes the problem.

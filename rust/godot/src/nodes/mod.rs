@@ -3,6 +3,7 @@
 mod bake;
 mod batches;
 mod curve_segments;
+mod collision_sources;
 mod driver;
 mod fence;
 mod ground;

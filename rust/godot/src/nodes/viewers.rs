@@ -1,15 +1,12 @@
-//! Finds the camera and the collision sources, in a node's own space.
-
-use std::collections::BTreeMap;
+//! Finds the cameras that see a node.
 
 use godot::classes::camera_3d::ProjectionType;
 use godot::classes::sub_viewport::UpdateMode;
 use godot::classes::viewport::Scaling3DMode;
 use godot::classes::{Camera3D, Control, EditorInterface, Engine, SubViewport, Viewport, Window};
 use godot::prelude::*;
-use strewn_scatter::limits;
-use strewn_scatter::parts::zoom;
-use strewn_scatter::stream::{Source, Viewers};
+use strewn_scatter::camera::{Camera, OrthogonalView};
+use strewn_scatter::camera_tracker::CameraView;
 
 use crate::convert;
 
@@ -34,7 +31,7 @@ const IGNORED_GROUP: &str = "strewn_ignore";
 
 /// The active cameras that see `node`'s world on any of `render_layers`. The camera of the node's own viewport is first. If no
 /// camera sees those layers, it is the only one.
-#[allow(dead_code)]
+
 pub fn cameras(node: &Gd<Node3D>, render_layers: u32) -> Vec<Gd<Camera3D>> {
     if Engine::singleton().is_editor_hint() && node.is_part_of_edited_scene() {
         let viewports =
@@ -76,71 +73,31 @@ pub fn has_motion_vectors(camera: &Gd<Camera3D>) -> bool {
     camera.get_viewport().is_some_and(|view| view.is_using_taa() || temporal.contains(&view.get_scaling_3d_mode()))
 }
 
-/// How much larger `camera` shows things than the reference field of view does.
-pub fn zoom_of(camera: &Gd<Camera3D>) -> f32 {
-    let zoom = zoom(camera.get_camera_projection().cols[1].y);
-    if camera.get_projection() == ProjectionType::ORTHOGONAL || !zoom.is_normal() { 1.0 } else { zoom }
+/// [`cameras`], or none while nothing is drawn.
+pub fn drawn_cameras(node: &Gd<Node3D>, render_layers: u32) -> Vec<Gd<Camera3D>> {
+    if crate::scheduler::is_drawing() { cameras(node, render_layers) } else { Vec::new() }
 }
 
-/// What distances are multiplied by for `camera`. The editor's orthogonal one stands half its far plane away, whatever
-/// its zoom, and should show pieces as if from a hill.
-pub fn standoff_of(camera: &Gd<Camera3D>) -> f32 {
-    const HILL: f32 = 125.0;
-    let stands_off = Engine::singleton().is_editor_hint() && camera.get_projection() == ProjectionType::ORTHOGONAL;
-    // Any more would not fit in Compatibility's half floats.
-    if stands_off { (camera.get_far() / 2.0 / HILL).clamp(1.0, 16.0) } else { 1.0 }
-}
-
-/// The nodes that need collision round them, each with its own radius if it has one.
-#[derive(Default)]
-pub struct Sources {
-    nodes: BTreeMap<InstanceId, Option<f64>>,
-    /// The global place and the radius that `make_solid` was last given.
-    pub held: Option<(Vector3, f64)>,
-}
-
-/// The number of the source that is [`Sources::held`]. No object has it for an id.
-pub const HELD: u64 = 0;
-
-impl Sources {
-    /// Adds `source`, or changes its radius. A radius of zero is the default one.
-    pub fn add(&mut self, source: Option<Gd<Node3D>>, radius: f64) -> Result<(), String> {
-        let source = source.ok_or("source cannot be null: it must be a Node3D")?;
-        limits::COLLISION_RADIUS.check("radius", radius).map_err(|error| error.to_string())?;
-        self.nodes.insert(source.instance_id(), (radius > 0.0).then_some(radius));
-        Ok(())
-    }
-
-    pub fn remove(&mut self, source: Option<&Gd<Node3D>>) {
-        source.and_then(|source| self.nodes.remove(&source.instance_id()));
-    }
-
-    pub fn forget_freed(&mut self) {
-        self.nodes.retain(|id, _| id.lookup_validity());
-    }
-
-    /// The number, the global place and the radius of each that is in the tree.
-    pub fn places(&self, default_radius: f64) -> impl Iterator<Item = (u64, Vector3, f64)> {
-        let nodes = self.nodes.iter().filter_map(move |(&id, radius)| {
-            let source = Gd::<Node3D>::try_from_instance_id(id).ok().filter(|source| source.is_inside_tree())?;
-            Some((id.to_i64() as u64, source.get_global_position(), radius.unwrap_or(default_radius)))
-        });
-        nodes.chain(self.held.map(|(at, radius)| (HELD, at, radius)))
-    }
-
-    /// Makes `viewers` everyone who wants cells of a node whose global transform is `transform`. It allocates only for
-    /// a source that is new to them.
-    pub fn find(&self, viewers: &mut Viewers, transform: &Transform3D, eye: Option<Vector3>, default_radius: f64) {
-        let (inverse, scale) = (transform.affine_inverse(), f64::from(scale_of(transform)));
-        viewers.eye = eye.map(|eye| convert::vec3(inverse * eye).as_dvec3()).filter(|eye| eye.is_finite());
-        // No source has this reach, so it marks those that have gone.
-        viewers.sources.values_mut().for_each(|source| source.reach = -1.0);
-        for (id, at, radius) in self.places(default_radius) {
-            let at = convert::ground_point(inverse * at);
-            if at.is_finite() {
-                viewers.sources.insert(id, Source { at, reach: radius / scale });
-            }
+/// `cameras` in the space of a node with that global `transform`.
+pub fn views(cameras: &[Gd<Camera3D>], transform: &Transform3D) -> Vec<CameraView> {
+    let view = |camera: &Gd<Camera3D>| {
+        let (local, projection) =
+            (transform.affine_inverse() * camera.get_camera_transform(), camera.get_camera_projection());
+        let [x_scale, y_scale] = [projection.cols[0].x, projection.cols[1].y];
+        let [origin, right, up, depth] = [
+            local.origin,
+            local.basis.col_a() / x_scale,
+            local.basis.col_b() / y_scale,
+            local.basis.col_c() * -camera.get_far(),
+        ]
+        .map(|own| convert::vec3(own).as_dvec3());
+        if camera.get_projection() == ProjectionType::ORTHOGONAL && (origin + right + up + depth).is_finite() {
+            return Some(CameraView::Orthogonal(
+                camera.instance_id().to_i64() as u64,
+                OrthogonalView { origin, right, up, depth },
+            ));
         }
-        viewers.sources.retain(|_, source| source.reach >= 0.0);
-    }
+        origin.is_finite().then(|| CameraView::Perspective(Camera::perspective(origin, y_scale)))
+    };
+    cameras.iter().filter_map(view).collect()
 }

@@ -119,11 +119,9 @@ impl StrewnLayer {
             rules: Vec::new(),
         };
         for rule in rules.map_err(|error| format!("{}: {error}", layer.title()))? {
-            watch.add(&rule);
-            let rule = rule.bind();
-            let read = rule
-                .read(watch)
-                .map_err(|error| format!("{}: {error}", layer.rule_title(&rule.get_rule_name().to_string())));
+            let read = watch
+                .cached(&rule, |watch| rule.bind().read(watch))
+                .map_err(|error| format!("{}: {error}", layer.rule_title(&rule.bind().get_rule_name().to_string())));
             layer.rules.push(read?);
         }
         Ok(layer)

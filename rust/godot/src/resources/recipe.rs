@@ -80,7 +80,7 @@ macro_rules! builders {
             fn build_async(&self) -> Signal {
                 let job = self.piece(&mut Watch::unheeded()).map($crate::background::Job::start);
                 let job = job.inspect_err(|error| godot_error!("{}: {error}.", stringify!($class)));
-                $crate::background::StrewnBuild::signal_for(job.ok())
+                $crate::background::signal_for(job.ok())
             }
         }
     };

@@ -183,13 +183,14 @@ impl StrewnRule {
     pub(super) fn read(&self, watch: &mut Watch) -> Result<Rule, String> {
         let recipes: Vec<DynGd<Resource, dyn RecipeSource>> =
             elements("variants", &self.variants, "a recipe, such as a StrewnRock")?;
-        recipes.iter().for_each(|recipe| watch.add(recipe));
         let variants = recipes.iter().enumerate().map(|(index, recipe)| {
-            recipe.dyn_bind().piece(watch).map_err(|error| format!("variants[{index}]: {error}"))
+            let read = |watch: &mut Watch| {
+                let piece = recipe.dyn_bind().piece(watch)?;
+                Ok((variant_identity(recipe, &piece.footprint), piece))
+            };
+            watch.cached(recipe, read).map_err(|error| format!("variants[{index}]: {error}"))
         });
-        let variants: Vec<_> = variants.collect::<Result<_, _>>()?;
-        let identities =
-            recipes.iter().zip(&variants).map(|(recipe, piece)| variant_identity(recipe, &piece.footprint));
+        let (identities, variants) = variants.collect::<Result<_, _>>()?;
         let maps = named_values::<Vector2>("maps", &self.maps, limits::UNIT)?.into_iter().map(|(name, range)| {
             if range.x > range.y {
                 return Err(format!(
@@ -203,7 +204,7 @@ impl StrewnRule {
             generation: self.generation as u32,
             is_key_permanent: !self.is_key_from_order,
             name: self.name.to_string(),
-            identities: identities.collect(),
+            identities,
             variants,
             chance: self.chance as f32,
             biomes: self.biomes.as_slice().iter().filter(|name| !name.is_empty()).map(GString::to_string).collect(),

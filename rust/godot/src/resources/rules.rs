@@ -12,8 +12,7 @@ use crate::untyped_properties::List;
 
 /// The table that says what grows where: a list of layers, each with its rules.
 ///
-/// Edits reach a running `StrewnScatter3D` by themselves. After changing an array or dictionary in place from a
-/// script, call the node's `rebuild`.
+/// Edits reach a running `StrewnScatter3D` by themselves, also those made in place to an array or a dictionary.
 #[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]

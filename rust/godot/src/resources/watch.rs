@@ -1,18 +1,30 @@
-//! Notices when any resource that a node has read is edited.
+//! Notices when any resource that a node has read is edited, and caches what was read of those that were not.
 
-use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::any::Any;
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use godot::classes::{ClassDb, Engine};
 use godot::prelude::*;
 use strewn_geometry::Rect;
 
-use crate::convert;
+use crate::{convert, scheduler};
 
 /// More areas than this are merged, so that they cannot pile up while a node is paused.
 const MOST_AREAS: usize = 1024;
 
-/// Listens until it is dropped. Its handlers only take note, so they are safe at any time.
+static EDITS: AtomicU64 = AtomicU64::new(0);
+static RECHECKS: AtomicU64 = AtomicU64::new(1);
+
+/// What was read of one resource, with the watch over all that it was read from.
+struct Cached {
+    watch: Watch,
+    value: Option<Box<dyn Any>>,
+}
+
+/// Listens until it is dropped. Its signal handlers only take note, so they are safe at any time.
 #[derive(Default)]
 pub struct Watch {
     changed: Arc<AtomicBool>,
@@ -20,11 +32,32 @@ pub struct Watch {
     handler: Option<Callable>,
     known: BTreeSet<(InstanceId, &'static str)>,
     connections: Vec<(InstanceId, &'static str, Callable)>,
-    /// So that what was read of a resource is never mistaken for another's.
-    kept: Vec<Gd<Resource>>,
+    /// They are held so that their instance ids cannot be given to other objects.
+    resources: Vec<Gd<Resource>>,
+    /// Arrays and dictionaries, with their hashes. Godot signals no edit to these, so they are polled.
+    arrays: Vec<(Variant, u32)>,
+    /// The frame and the value of [`RECHECKS`] at the last poll.
+    polled_at: Cell<[u64; 2]>,
+    cached: BTreeMap<InstanceId, Cached>,
+    /// What the last reading had cached, until this reading has taken what it can use.
+    reusable: BTreeMap<InstanceId, Cached>,
+    /// The sleeping node that an edit wakes.
+    sleeper: Option<InstanceId>,
     unheeded: bool,
-    /// What is amiss with those that could be read all the same.
+    /// What is wrong with resources that could be read all the same.
     pub warnings: Vec<String>,
+}
+
+/// The names of the array and dictionary properties of one of the addon's classes.
+fn array_properties(class: &GString) -> Arc<[String]> {
+    static KNOWN: Mutex<BTreeMap<String, Arc<[String]>>> = Mutex::new(BTreeMap::new());
+    let list = || {
+        let is_array =
+            |own: &VarDictionary| matches!(own.at("type").to(), VariantType::ARRAY | VariantType::DICTIONARY);
+        let all = ClassDb::singleton().class_get_property_list(&StringName::from(class));
+        all.iter_shared().filter(is_array).map(|own| own.at("name").to_string()).collect()
+    };
+    KNOWN.lock().unwrap_or_else(PoisonError::into_inner).entry(class.to_string()).or_insert_with(list).clone()
 }
 
 impl Watch {
@@ -35,18 +68,87 @@ impl Watch {
         watch
     }
 
-    /// Listens to its `changed`.
+    /// One that wakes a sleeping node at any `changed` signal.
+    #[allow(dead_code)]
+    pub fn waking(node: InstanceId) -> Self {
+        let mut watch = Self::default();
+        watch.sleeper = Some(node);
+        watch
+    }
+
+    /// Goes up with each signal that any watch hears.
+    pub fn edit_count() -> u64 {
+        EDITS.load(Relaxed)
+    }
+
+    /// Arrays are polled once a frame. This makes every watch poll again, for a caller that must see an edit at once.
+    pub fn recheck_arrays() {
+        RECHECKS.fetch_add(1, Relaxed);
+    }
+
+    /// Runs `read` with a new watch in place of this one. Its [`Self::cached`] calls reuse what has not been edited.
+    pub fn reread<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let mut old = std::mem::take(self);
+        (self.reusable, self.sleeper, self.unheeded) = (std::mem::take(&mut old.cached), old.sleeper, old.unheeded);
+        let value = read(self);
+        self.reusable.clear();
+        value
+    }
+
+    /// Watches `resource`, and returns what `read` gives. It is not called if nothing that it read last time has been edited.
+    pub fn cached<T: Clone + 'static>(
+        &mut self,
+        resource: &Gd<impl Inherits<Resource>>,
+        read: impl FnOnce(&mut Self) -> Result<T, String>,
+    ) -> Result<T, String> {
+        let id = resource.instance_id();
+        let Cached { mut watch, value } =
+            self.cached.remove(&id).or_else(|| self.reusable.remove(&id)).unwrap_or_else(|| {
+                let mut watch = Self::default();
+                (watch.sleeper, watch.unheeded) = (self.sleeper, self.unheeded);
+                Cached { watch, value: None }
+            });
+        let known = value.filter(|_| !watch.has_changed()).and_then(|value| value.downcast::<T>().ok());
+        let result = known.map(|value| Ok(*value)).unwrap_or_else(|| {
+            watch.reread(|watch| {
+                watch.add(resource);
+                read(watch)
+            })
+        });
+        self.warnings.extend(watch.warnings.iter().cloned());
+        self.cached.insert(id, Cached { watch, value: result.clone().ok().map(|value| Box::new(value) as _) });
+        result
+    }
+
+    /// Listens to `resource`'s `changed`, and polls its arrays. It must not be bound mutably.
     pub fn add(&mut self, resource: &Gd<impl Inherits<Resource>>) {
         let resource = resource.clone().upcast::<Resource>();
+        if self.unheeded || self.known.contains(&(resource.instance_id(), "changed")) {
+            return;
+        }
         self.add_signal(&resource.clone().upcast(), "changed");
-        self.kept.push(resource);
+        let class = resource.get_class();
+        if class.begins_with("Strewn") {
+            array_properties(&class).iter().for_each(|name| self.add_array(&resource.get(name)));
+        }
+        self.resources.push(resource);
+    }
+
+    /// Takes an edit in place to an array or a dictionary as a change.
+    pub fn add_array(&mut self, array: &impl ToGodot) {
+        let array = array.to_variant();
+        self.arrays.push((array.clone(), array.hash_u32()));
     }
 
     /// Takes `signal` as a change, if the object has it.
     pub fn add_signal(&mut self, object: &Gd<Object>, signal: &'static str) {
-        let changed = self.changed.clone();
-        let make = || Callable::from_sync_fn("strewn_watch", move |_| changed.store(true, Relaxed));
-        let handler = self.handler.get_or_insert_with(make).clone();
+        let (changed, sleeper) = (self.changed.clone(), self.sleeper);
+        let note = move |_: &[&Variant]| {
+            changed.store(true, Relaxed);
+            EDITS.fetch_add(1, Relaxed);
+            sleeper.into_iter().for_each(scheduler::wake);
+        };
+        let handler = self.handler.get_or_insert_with(|| Callable::from_sync_fn("strewn_watch", note)).clone();
         self.connect(object, signal, handler);
     }
 
@@ -62,6 +164,7 @@ impl Watch {
             let area = area.unwrap_or(Rect::EVERYWHERE);
             let merged = if areas.len() < MOST_AREAS { area } else { areas.drain(..).fold(area, Rect::union) };
             areas.push(merged);
+            EDITS.fetch_add(1, Relaxed);
         };
         self.connect(object, signal, Callable::from_sync_fn("strewn_watch_areas", note));
     }
@@ -80,7 +183,17 @@ impl Watch {
     }
 
     pub fn has_changed(&self) -> bool {
-        self.changed.load(Relaxed)
+        if self.arrays.is_empty() && self.cached.is_empty() {
+            return self.changed.load(Relaxed);
+        }
+        self.has_changed_at([Engine::singleton().get_process_frames(), RECHECKS.load(Relaxed)])
+    }
+
+    fn has_changed_at(&self, now: [u64; 2]) -> bool {
+        if self.polled_at.replace(now) != now && self.arrays.iter().any(|(array, hash)| array.hash_u32() != *hash) {
+            self.changed.store(true, Relaxed);
+        }
+        self.changed.load(Relaxed) || self.cached.values().any(|cached| cached.watch.has_changed_at(now))
     }
 
     pub fn has_areas(&self) -> bool {

@@ -1,6 +1,7 @@
 //! The bodies of scattered pieces and of the ground.
 
 use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use glam::DVec3;
 use godot::classes::{HeightMapShape3D, Shape3D};
@@ -17,10 +18,29 @@ use crate::upload::{PieceCache, shapes};
 /// What a tile of ground costs to put in a space, in shapes.
 const FLOOR_WEIGHT: usize = 100;
 
+/// For each body, its node and the piece of each of its shapes. Any thread can look a hit up here.
+type Owners = BTreeMap<Rid, (Option<InstanceId>, Vec<PieceId>)>;
+
+fn owners() -> MutexGuard<'static, Owners> {
+    static OWNERS: Mutex<Owners> = Mutex::new(BTreeMap::new());
+    OWNERS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The piece that owns a shape of one of `node`'s bodies.
+pub fn piece_at_hit(node: InstanceId, body: Rid, shape: usize) -> Option<PieceId> {
+    owners().get(&body).filter(|(owner, _)| *owner == Some(node))?.1.get(shape).copied()
+}
+
+impl Drop for Solid {
+    fn drop(&mut self) {
+        owners().remove(&self.body.0);
+    }
+}
+
 struct Solid {
     body: StaticBody,
-    /// In the order of a hit's shape index. They are held so that they outlive the body.
-    shapes: Vec<(Gd<Shape3D>, Option<PieceId>)>,
+    /// They are held so that they outlive the body.
+    shapes: Vec<Gd<Shape3D>>,
     /// What it costs to put in a space, in shapes.
     weight: usize,
     origin: DVec3,
@@ -32,8 +52,8 @@ impl Solid {
         self.body.place(anchor, anchor.transform * convert::translation(self.origin));
     }
 
-    fn house(&self, anchor: &Anchor) {
-        self.body.house(if self.shown { anchor.space } else { Rid::Invalid });
+    fn set_space(&self, anchor: &Anchor) {
+        self.body.set_space(if self.shown { anchor.space } else { Rid::Invalid });
     }
 }
 
@@ -53,17 +73,12 @@ impl Bodies {
         shown.fold((0, 0), |(bodies, shapes), solid| (bodies + 1, shapes + solid.shapes.len()))
     }
 
-    /// The piece that owns a shape of one of these bodies.
-    pub fn piece_at(&self, body: Rid, shape: usize) -> Option<PieceId> {
-        self.live.get(&body)?.shapes.get(shape)?.1
-    }
-
     fn first_missing<'a>(&self, body: &'a Body) -> Option<&'a Collider> {
         body.colliders.iter().find(|collider| self.shapes.get(&collider.piece, collider.shape).is_none())
     }
 
     fn shape(&self, collider: &Collider) -> &Gd<Shape3D> {
-        self.shapes.get(&collider.piece, collider.shape).expect("uploaded before it is raised")
+        self.shapes.get(&collider.piece, collider.shape).expect("uploaded before it is created")
     }
 
     pub(super) fn upload_work(&self, body: &Body) -> Option<Work> {
@@ -80,8 +95,10 @@ impl Bodies {
 
     pub(super) fn create_body(&mut self, body: &Body, anchor: &Anchor) -> Rid {
         let shapes = (body.colliders.iter())
-            .map(|collider| (self.shape(collider).clone(), convert::transform(&collider.transform), Some(collider.id)));
-        self.add(shapes.collect(), body.colliders.len(), body.origin, anchor)
+            .map(|collider| (self.shape(collider).clone(), convert::transform(&collider.transform)));
+        let rid = self.add(shapes.collect(), body.colliders.len(), body.origin, anchor);
+        owners().insert(rid, (anchor.owner, body.colliders.iter().map(|collider| collider.id).collect()));
+        rid
     }
 
     pub(super) fn create_floor(&mut self, floor: &Floor, anchor: &Anchor) -> Rid {
@@ -93,22 +110,16 @@ impl Bodies {
         let scale = Transform3D::IDENTITY.scaled(Vector3::new(floor.step.x, floor.step.x, floor.step.y));
         let quarter_turn = Basis::from_cols(Vector3::FORWARD, Vector3::UP, Vector3::RIGHT);
         let turn = Transform3D::new(if floor.is_turned { quarter_turn } else { Basis::IDENTITY }, Vector3::ZERO);
-        self.add(vec![(shape.upcast(), turn * scale, None)], FLOOR_WEIGHT, floor.origin, anchor)
+        self.add(vec![(shape.upcast(), turn * scale)], FLOOR_WEIGHT, floor.origin, anchor)
     }
 
-    fn add(
-        &mut self,
-        shapes: Vec<(Gd<Shape3D>, Transform3D, Option<PieceId>)>,
-        weight: usize,
-        origin: DVec3,
-        anchor: &Anchor,
-    ) -> Rid {
+    fn add(&mut self, shapes: Vec<(Gd<Shape3D>, Transform3D)>, weight: usize, origin: DVec3, anchor: &Anchor) -> Rid {
         let body = StaticBody::new(anchor);
         let mut solid = Solid { body, shapes: Vec::with_capacity(shapes.len()), weight, origin, shown: false };
         solid.place(anchor);
-        for (shape, transform, id) in shapes {
+        for (shape, transform) in shapes {
             solid.body.add_shape(shape.get_rid(), transform);
-            solid.shapes.push((shape, id));
+            solid.shapes.push(shape);
         }
         let body = solid.body.0;
         self.live.insert(body, solid);
@@ -137,7 +148,7 @@ impl Bodies {
     pub(super) fn set_shown(&mut self, body: Rid, shown: bool, anchor: &Anchor) {
         if let Some(solid) = self.live.get_mut(&body) {
             solid.shown = shown;
-            solid.house(anchor);
+            solid.set_space(anchor);
         }
     }
 
@@ -149,13 +160,13 @@ impl Bodies {
         for solid in self.live.values() {
             solid.place(new);
             if old.space != new.space {
-                solid.house(new);
+                solid.set_space(new);
             }
         }
     }
 
-    pub(super) fn forget_unused(&mut self) {
-        self.shapes.forget_unused();
+    pub(super) fn take_unused(&mut self, unused: &mut Vec<Box<dyn std::any::Any>>) {
+        unused.extend(self.shapes.take_unused().map(|shape| Box::new(shape) as _));
         self.edges.forget_unused();
     }
 }

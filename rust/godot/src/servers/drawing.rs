@@ -4,9 +4,11 @@
 //! back from the video card, which stalls the frame. While the view has motion vectors, a batch stays hidden for a frame
 //! after it is filled: Godot would take the old instances for where the new ones were, and smear them.
 
+use std::any::Any;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::{Arc, Weak};
 
 use glam::DVec3;
 use godot::classes::rendering_server::{MultimeshTransformFormat, ShadowCastingSetting, VisibilityRangeFadeMode};
@@ -30,6 +32,8 @@ struct Drawn {
     /// With its capacity, if this is a batch.
     multimesh: Option<(Owned, usize)>,
     mesh: Rc<Held>,
+    /// The variant that a batch draws.
+    piece: Weak<strewn_geometry::LazyPiece>,
     material: Option<Gd<Material>>,
     paint: Paint,
     origin: DVec3,
@@ -52,6 +56,7 @@ impl Drawn {
             instance,
             multimesh,
             mesh,
+            piece: Weak::new(),
             material: None,
             paint: Paint::Outline,
             origin: DVec3::ZERO,
@@ -177,7 +182,7 @@ impl Drawing {
         if drawn.summary.is_none_or(|old| old.role != batch.role) {
             server.instance_geometry_set_cast_shadows_setting(instance, shadows);
         }
-        drawn.summary = Some(batch.summary());
+        (drawn.summary, drawn.piece) = (Some(batch.summary()), Arc::downgrade(&batch.piece));
         let paint = Paint::Surface { cell: batch.cell, level: batch.level, own: materials.own(&batch.piece) };
         self.add(drawn, batch.origin, paint, materials, anchor)
     }
@@ -271,7 +276,8 @@ impl Drawing {
         }
     }
 
-    pub(super) fn forget_unused(&mut self) {
-        self.meshes.forget_unused();
+    pub(super) fn take_unused(&mut self, unused: &mut Vec<Box<dyn Any>>) {
+        self.pool.take_if(|drawn| drawn.piece.strong_count() == 0, |drawn| unused.push(Box::new(drawn)));
+        unused.extend(self.meshes.take_unused().map(|mesh| Box::new(mesh) as _));
     }
 }

@@ -8,18 +8,17 @@ mod lamp_watch;
 mod materials;
 pub mod meshes;
 mod pool;
-mod roll;
 mod static_body;
 
 use godot::classes::Material;
 use godot::prelude::*;
-use strewn_runtime::{Task, Work};
+use strewn_runtime::{Frame, OutOfTime, Task, Work};
 use strewn_scatter::parts::Part;
-use strewn_scatter::place::PieceId;
+use strewn_scatter::proximity::{AnnouncedPiece, ProximityEvents};
 use strewn_scatter::stream::Backend;
 
 pub use anchor::Anchor;
-pub use bodies::Bodies;
+pub use bodies::{Bodies, piece_at_hit};
 pub use drawing::Drawing;
 pub use lamp_registry::LampLimits;
 pub use lamp_watch::{LampQuery, LampWatch};
@@ -30,14 +29,14 @@ pub use static_body::StaticBody;
 pub use crate::upload::Look;
 use crate::upload::Progress;
 
-/// A part that has been stood up.
+/// A part that exists on the servers.
 pub enum Handle {
     /// A rendering instance.
     Drawn(Rid),
     /// A physics body, and its outline in the collision view.
     Solid(Rid, Option<Rid>),
     /// Pieces that are announced.
-    Roll(Vec<PieceId>),
+    Announced(Vec<AnnouncedPiece>),
 }
 
 /// All that one node has on the servers. It is freed when this is dropped.
@@ -46,8 +45,11 @@ pub struct Servers {
     pub drawing: Drawing,
     pub bodies: Bodies,
     pub materials: Materials,
-    pub roll: roll::Roll,
+    pub proximity: ProximityEvents,
     anchor: Anchor,
+    /// Meshes, shapes and pooled batches of recipes that are gone.
+    unused: Vec<Box<dyn std::any::Any>>,
+    frames: u32,
 }
 
 impl Servers {
@@ -73,11 +75,17 @@ impl Servers {
         outlines_change
     }
 
-    /// Frees the meshes, maps and shapes of recipes that are gone.
-    pub fn forget_unused(&mut self) {
-        self.drawing.forget_unused();
-        self.materials.forget_unused();
-        self.bodies.forget_unused();
+    /// Call in each frame. It frees what was uploaded for recipes that are gone.
+    pub fn free_unused(&mut self, frame: &mut Frame) -> Result<(), OutOfTime> {
+        // Jobs and cells let go of a recipe at any time, with no signal.
+        const FRAMES_A_SWEEP: u32 = 32;
+        self.frames = (self.frames + 1) % FRAMES_A_SWEEP;
+        if self.frames == 0 {
+            self.drawing.take_unused(&mut self.unused);
+            self.bodies.take_unused(&mut self.unused);
+            self.materials.forget_unused();
+        }
+        (0..self.unused.len()).try_for_each(|_| frame.spend(Work(Task::Free, 1), || drop(self.unused.pop())))
     }
 }
 
@@ -91,7 +99,7 @@ impl Backend for Servers {
                 self.materials.upload_work(&batch.piece).or_else(|| self.drawing.progress(batch).work())
             }
             Part::Body(body) => self.bodies.upload_work(body),
-            Part::Chunk(_) | Part::Floor(_) | Part::Roll(_) => None,
+            Part::Chunk(_) | Part::Floor(_) | Part::Announced(_) => None,
         }
     }
 
@@ -102,7 +110,7 @@ impl Backend for Servers {
             }
             Part::Batch(batch) => self.drawing.upload(batch),
             Part::Body(body) => self.bodies.upload(body),
-            Part::Chunk(_) | Part::Floor(_) | Part::Roll(_) => {}
+            Part::Chunk(_) | Part::Floor(_) | Part::Announced(_) => {}
         }
     }
 
@@ -117,14 +125,14 @@ impl Backend for Servers {
             Part::Body(body) => Work(Task::Body, body.colliders.len()),
             Part::Chunk(chunk) => Work(Task::Mesh, chunk.mesh.positions.len()),
             Part::Floor(floor) => Work(Task::Floor, floor.heights.len()),
-            Part::Roll(_) => Work(Task::Recycle, 1),
+            Part::Announced(_) => Work(Task::Recycle, 1),
         }
     }
 
     fn create_hidden(&mut self, part: &Part) -> Handle {
         let Self { drawing, bodies, materials, anchor, .. } = self;
         match part {
-            Part::Roll(ids) => Handle::Roll(ids.clone()),
+            Part::Announced(pieces) => Handle::Announced(pieces.clone()),
             Part::Batch(batch) => Handle::Drawn(drawing.create_batch(batch, true, materials, anchor)),
             Part::Chunk(chunk) => {
                 let (mesh, paint) = (
@@ -148,13 +156,13 @@ impl Backend for Servers {
         match handle {
             Handle::Drawn(_) => Work(Task::Show, 1),
             Handle::Solid(body, _) => Work(Task::Enter, self.bodies.weight(*body)),
-            Handle::Roll(ids) => Work(Task::Enter, ids.len() / 4),
+            Handle::Announced(pieces) => Work(Task::Enter, pieces.len() / 4),
         }
     }
 
     fn set_shown(&mut self, handle: &Handle, shown: bool) {
-        if let Handle::Roll(ids) = handle {
-            self.roll.switch(ids, shown);
+        if let Handle::Announced(pieces) = handle {
+            self.proximity.set_shown(pieces, shown);
         }
         if let Handle::Solid(body, _) = handle {
             self.bodies.set_shown(*body, shown, &self.anchor);
@@ -168,7 +176,7 @@ impl Backend for Servers {
         match handle {
             Handle::Drawn(instance) => self.drawing.free_work(*instance),
             Handle::Solid(body, _) => Work(Task::Free, self.bodies.weight(*body)),
-            Handle::Roll(_) => Work(Task::Recycle, 1),
+            Handle::Announced(_) => Work(Task::Recycle, 1),
         }
     }
 

@@ -53,6 +53,16 @@ impl<T> Pool<T> {
         Some(batch)
     }
 
+    /// Gives `take` each batch that `is_unused` accepts. Batches that fit the same have the same mesh, so one is tested for all.
+    pub fn take_if(&mut self, is_unused: impl Fn(&T) -> bool, mut take: impl FnMut(T)) {
+        for (fit, batches) in
+            self.waiting.extract_if(.., |_, batches| batches.last().is_none_or(|(_, last)| is_unused(last)))
+        {
+            (self.count, self.room) = (self.count - batches.len(), self.room - fit.1 * batches.len());
+            batches.into_iter().for_each(|(_, batch)| take(batch));
+        }
+    }
+
     pub fn has_room_for(&self, capacity: usize) -> bool {
         self.count < MOST_BATCHES && self.room + capacity <= MOST_ROOM
     }

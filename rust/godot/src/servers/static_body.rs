@@ -38,7 +38,7 @@ impl StaticBody {
         }
     }
 
-    pub fn house(&self, space: Rid) {
+    pub fn set_space(&self, space: Rid) {
         PhysicsServer3D::singleton().body_set_space(self.0, space);
     }
 }

@@ -26,6 +26,11 @@ impl<T> PieceCache<T> {
         self.entries.insert((Arc::as_ptr(piece), index), (Arc::downgrade(piece), value));
     }
 
+    /// Takes out the entries of pieces that no rule or recipe holds any more.
+    pub fn take_unused(&mut self) -> impl Iterator<Item = T> {
+        self.entries.extract_if(.., |_, (piece, _)| piece.strong_count() == 0).map(|(_, (_, value))| value)
+    }
+
     /// Drops the entries of pieces that no rule or recipe holds any more.
     pub fn forget_unused(&mut self) {
         self.entries.retain(|_, (piece, _)| piece.strong_count() > 0);

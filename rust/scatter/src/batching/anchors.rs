@@ -1,63 +1,118 @@
-//! Where the eye may go before a family is gathered again.
+//! LOD anchors: how far a camera may move before a family's batches must be rebuilt.
 
 use glam::DVec3;
 
 use super::MAX_LEVELS;
+use crate::camera::{Camera, Projection};
 
-/// The share of its margin that the eye may use up. The rest covers the frames that gathering takes.
+/// The share of its margin that a camera may use up. The rest covers the frames that a rebuild takes.
 const STRAY: f64 = 0.8;
-/// A post is set this share of its margin ahead of a moving eye, which nearly halves how often it must be moved.
+/// An anchor is set this share of its margin ahead of a moving camera, which nearly halves how often it must be moved.
 const LEAD: f64 = 0.7;
+/// A camera may zoom by this factor with no rebuild, so that a sprint's kick in the field of view costs nothing.
+const ZOOM_SLACK: f32 = 1.25;
+/// A margin, as a share of its LOD boundary's distance. Less means fewer collapsed instances, and more uploads.
+const MARGIN: f64 = 0.14;
+/// The least margin, in metres.
+const LEAST_MARGIN: f64 = 8.0;
 
-/// The eye is within `margin` of `at`. Both are in the node's own space.
+/// The margin of an anchor for a LOD boundary at `distance`. It is in whole metres, so that similar variants agree.
+pub(super) fn margin_at(distance: f64) -> f64 {
+    libm::round((distance * MARGIN).max(LEAST_MARGIN))
+}
+
+/// Batches are right while the camera is within `margin` of `at`. Both are in the node's own space.
 #[derive(Clone, Copy, Default)]
 pub(super) struct LodAnchor {
     pub at: DVec3,
     pub margin: f64,
 }
 
-impl LodAnchor {
-    #[inline]
-    fn is_left_by(&self, eye: DVec3) -> bool {
-        self.at.distance_squared(eye) > (self.margin * STRAY) * (self.margin * STRAY)
-    }
-}
-
-/// One for the far edge of each level, nearest first. That of a last level is where pieces ease out.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct LodAnchors {
+/// The anchors of one camera.
+#[derive(Clone, Copy)]
+pub(crate) struct CameraAnchors {
+    /// The camera when all its anchors were last set. An orthogonal camera needs only this.
+    pub(super) camera: Camera,
+    /// One for the far boundary of each LOD, nearest first. The last LOD's boundary is where instances fade out.
     pub(super) all: [LodAnchor; MAX_LEVELS],
-    /// How many are set.
     count: usize,
 }
 
-impl LodAnchors {
-    /// The number of the farthest that `eye` has strayed from, counting from 1, or else 0.
+impl CameraAnchors {
+    fn new(camera: Camera, margins: &[f64]) -> Self {
+        let mut all = [LodAnchor::default(); MAX_LEVELS];
+        all.iter_mut().zip(margins).for_each(|(anchor, &margin)| *anchor = LodAnchor { at: camera.at, margin });
+        Self { camera, all, count: margins.len() }
+    }
+
+    /// Whether `camera` has a projection for which these anchors will do.
+    fn suits(&self, camera: &Camera) -> bool {
+        match (self.camera.projection, camera.projection) {
+            (Projection::Perspective { zoom: old }, Projection::Perspective { zoom: new }) => {
+                old <= new * ZOOM_SLACK && new <= old * ZOOM_SLACK
+            }
+            (Projection::Orthogonal { distance, .. }, _) => self.camera.difference(camera) <= margin_at(distance),
+            _ => false,
+        }
+    }
+
+    /// How many anchors there are up to the farthest that `camera` has left.
     #[inline]
-    pub fn strayed_from(&self, eye: DVec3) -> usize {
-        self.all[..self.count].iter().rposition(|post| post.is_left_by(eye)).map_or(0, |last| last + 1)
+    fn left_by(&self, camera: &Camera) -> usize {
+        let is_left = |own: &LodAnchor| own.at.distance_squared(camera.at) > own.margin * own.margin * (STRAY * STRAY);
+        let is_perspective = matches!(camera.projection, Projection::Perspective { .. });
+        self.all[..self.count].iter().rposition(is_left).filter(|_| is_perspective).map_or(0, |last| last + 1)
     }
 
-    fn margins(&self) -> impl Iterator<Item = f64> {
-        self.all[..self.count].iter().map(|post| post.margin)
+    /// Moves the first `count` anchors to `camera`, or ahead of it.
+    fn follow(&mut self, camera: &Camera, count: usize) {
+        let Some(&LodAnchor { at, margin }) = self.all[..self.left_by(camera).max(1).min(self.count)].last() else {
+            return;
+        };
+        let has_jumped = at.distance(camera.at) > margin * 2.0;
+        let lead = ((camera.at - at) / (margin * STRAY)).clamp_length_max(1.0) * if has_jumped { 0.0 } else { LEAD };
+        self.all[..count.min(self.count)].iter_mut().for_each(|own| own.at = camera.at + lead * own.margin);
+    }
+}
+
+/// The anchors of every camera, for one family.
+#[derive(Clone, Default)]
+pub(crate) struct LodAnchors(pub(super) Vec<CameraAnchors>);
+
+impl LodAnchors {
+    fn suit(&self, cameras: &[Camera]) -> bool {
+        self.0.len() == cameras.len() && self.0.iter().zip(cameras).all(|(own, camera)| own.suits(camera))
     }
 
-    /// Moves those that `eye` has strayed from, and some others, and gives the number of bands whose edges that may change. If the
-    /// `margins` are new, that is all of them.
-    pub(super) fn follow(&mut self, eye: DVec3, margins: &[f64]) -> usize {
-        if !self.margins().eq(margins.iter().copied()) {
-            self.all.iter_mut().zip(margins).for_each(|(post, &margin)| *post = LodAnchor { at: eye, margin });
-            self.count = margins.len();
+    /// Sets them so that they hold for `cameras` until a camera zooms, comes or goes. Use this after a job has failed.
+    pub fn assume(&mut self, cameras: &[Camera]) {
+        self.0 = cameras.iter().map(|camera| CameraAnchors::new(*camera, &[])).collect();
+    }
+
+    /// Whether batches that were built for these anchors are right for `cameras`.
+    #[inline]
+    pub fn hold(&self, cameras: &[Camera]) -> bool {
+        self.suit(cameras) && self.0.iter().zip(cameras).all(|(own, camera)| own.left_by(camera) == 0)
+    }
+
+    /// Moves the anchors that `cameras` have left, and returns how many LOD bands, from the nearest, must be rebuilt.
+    /// `margins` gives a camera's margin for each band.
+    pub(super) fn follow(&mut self, cameras: &[Camera], margins: impl Fn(&Camera) -> Vec<f64>) -> usize {
+        let has_margins =
+            |own: &CameraAnchors| own.all[..own.count].iter().map(|own| own.margin).eq(margins(&own.camera));
+        if !self.suit(cameras) || !self.0.iter().all(has_margins) {
+            self.0 = cameras.iter().map(|camera| CameraAnchors::new(*camera, &margins(camera))).collect();
             return MAX_LEVELS;
         }
-        let strayed = self.strayed_from(eye);
-        let Some(&LodAnchor { at, margin }) = self.all[..strayed].last() else { return 0 };
-        // Nearer posts cost nothing more to move, and farther ones with much the same margin would soon be due.
-        let count =
-            strayed + self.all[strayed..self.count].iter().take_while(|post| post.margin < margin * 1.6).count();
-        let has_jumped = at.distance(eye) > margin * 2.0;
-        let lead = if has_jumped { DVec3::ZERO } else { (eye - at).normalize() * LEAD };
-        self.all[..count].iter_mut().for_each(|post| post.at = eye + lead * post.margin);
+        // Farther anchors with much the same margin would soon be due too.
+        let due = |(own, camera): (&CameraAnchors, &Camera)| {
+            let left = own.left_by(camera);
+            let margin = own.all[..left].last()?.margin;
+            Some(left + own.all[left..own.count].iter().take_while(|anchor| anchor.margin < margin * 1.6).count())
+        };
+        let Some(count) = self.0.iter().zip(cameras).filter_map(due).max() else { return 0 };
+        // Those bands are rebuilt anyway, so every camera's anchors move, and cameras that travel together share rebuilds.
+        self.0.iter_mut().zip(cameras).for_each(|(own, camera)| own.follow(camera, count));
         count + 1
     }
 }

@@ -10,7 +10,7 @@ use crate::stream::Cell;
 
 /// Three rows of a transform, a colour, and the shader's near, far, end and stain.
 pub const FLOATS_PER_INSTANCE: usize = 20;
-/// The most instances in one batch, which is stood up in one step.
+/// The most instances in one batch, which is created in one step.
 pub const MAX_BATCH: usize = 2048;
 /// Farther than anything is drawn, and exact in a half float.
 pub(super) const FOREVER: f32 = 61_440.0;
@@ -32,7 +32,7 @@ pub struct Batch {
     pub buffer: Vec<f32>,
     /// Holds every vertex of every instance.
     pub bounds: Aabb,
-    /// The eye's distances from the centre of `bounds`, in world metres, outside which no instance shows.
+    /// A camera's distances from the centre of `bounds`, in world metres, outside which no instance shows.
     pub visible: [f32; 2],
     /// Whether it is seen, casts shadows, or both.
     pub role: Role,
@@ -41,9 +41,9 @@ pub struct Batch {
 /// What a batch is drawn for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
-    /// The eye and shadows.
+    /// The picture and shadows.
     Both,
-    /// The eye alone.
+    /// The picture alone.
     Seen,
     /// Shadows alone: those of its own level, and of any that leave theirs to it.
     Shadow,
@@ -78,14 +78,14 @@ impl Batch {
     }
 }
 
-/// Where one level of one piece is drawn, in world metres from the eye to its pivot.
+/// Where one level of one piece is drawn, in world metres from the camera to its pivot.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Span {
     /// From here.
     pub near: f32,
     /// Up to here, where the next level starts.
     pub far: f32,
-    /// Where the whole piece has eased out.
+    /// Where the whole piece has faded out.
     pub end: f32,
 }
 

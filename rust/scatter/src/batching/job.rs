@@ -1,4 +1,4 @@
-//! One gathering of one family, as a worker does it.
+//! The job that rebuilds one family's batches.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -8,211 +8,262 @@ use strewn_geometry::lamps::Lamps;
 use strewn_geometry::{Aabb, Hash, LazyPiece};
 use strewn_runtime::Cancel;
 
+use super::anchors::margin_at;
 use super::split::split;
-use super::{Batch, FLOATS_PER_INSTANCE, InstanceGroup, LodAnchors, LodDraw, MAX_LEVELS, PackedInstance, Role, Span};
+use super::{
+    Batch, FLOATS_PER_INSTANCE, InstanceGroup, Lens, LodAnchors, LodDraw, MAX_LEVELS, PackedInstance, Role, Span, Tints,
+};
+use crate::camera::{Camera, Projection};
+use crate::stream::Cell;
 
 /// Batches have their origins on a grid this many metres wide, so that a reused one seldom has to be moved.
 const ORIGINS: f64 = 512.0;
 
-/// What to gather.
 pub(crate) struct BatchJob {
-    /// All that the family has.
-    pub lots: Arc<Vec<Arc<InstanceGroup>>>,
-    /// Those that have come or gone since it was last gathered.
+    /// All of the family's groups.
+    pub groups: Arc<Vec<Arc<InstanceGroup>>>,
+    /// The groups that were added or removed since its batches were last built.
     pub changed: Arc<Vec<Arc<InstanceGroup>>>,
-    /// What it was last gathered for.
-    pub posts: LodAnchors,
-    pub eye: DVec3,
+    /// What the shown batches were built for. With none, every batch is rebuilt.
+    pub anchors: LodAnchors,
+    /// Whether its tints have changed, which rebuilds every band but moves no anchor.
+    pub is_retinted: bool,
+    pub cameras: Vec<Camera>,
+    pub lens: Lens,
+    pub tints: Arc<Tints>,
     /// The batches that are shown, in any order.
     pub shown: Vec<BatchKey>,
     /// The lamps that those were split for, and the lamps now.
     pub lamps: [Arc<Lamps>; 2],
 }
 
-/// What later gatherings need to know of a batch.
+/// What later jobs need to know of a batch.
 #[derive(Clone, Copy)]
 pub(crate) struct BatchKey {
     pub digest: u64,
-    /// Its first band.
+    /// Its first LOD band.
     pub band: usize,
     /// In the node's space. If lamps have split the batch off a larger one, these are the larger one's.
     /// They are empty for a batch that only casts shadows.
     whole_bounds: Aabb,
 }
 
-/// What is to be shown in place of the batches of the first few bands.
+/// What replaces the batches of the nearest few LOD bands.
 #[derive(Default)]
-pub(crate) struct Gathered {
-    pub posts: LodAnchors,
-    /// How many bands that is.
+pub(crate) struct BatchUpdate {
+    pub anchors: LodAnchors,
+    /// How many bands are replaced.
     pub bands: usize,
-    /// The batches there that stay, in order of digest.
+    /// The shown batches in those bands that stay, in order of digest.
     pub kept: Vec<BatchKey>,
-    /// Each of the others, with its variant.
+    /// Each new batch, with its variant.
     pub new: Vec<(BatchKey, Arc<LazyPiece>)>,
 }
 
-impl Gathered {
-    /// The new key of a shown batch that is gathered again and stays.
+impl BatchUpdate {
+    /// The new key of a shown batch that stays.
     pub fn kept(&self, digest: u64) -> Option<BatchKey> {
         self.kept.binary_search_by_key(&digest, |key| key.digest).ok().map(|index| self.kept[index])
     }
 }
 
-/// One instance, before it is packed.
+/// A group with its current tints.
+struct Tinted<'a> {
+    group: &'a InstanceGroup,
+    tints: [Vec3; 2],
+    tint_hash: u32,
+}
+
+/// One selected instance, before it is packed.
 #[derive(Clone, Copy)]
 struct Pick<'a> {
-    lot: &'a InstanceGroup,
-    entry: &'a PackedInstance,
-    /// Its x and z from the eye.
+    source: &'a Tinted<'a>,
+    instance: &'a PackedInstance,
+    /// Its x and z from the first camera.
     at: [f32; 2],
-    span: [f32; 2],
+    span: Span,
+}
+
+/// Runs of picks from the same group.
+fn runs<'a, 'b>(picks: &'a [Pick<'b>]) -> impl Iterator<Item = (&'b Tinted<'b>, &'a [Pick<'b>])> {
+    picks.chunk_by(|a, b| std::ptr::eq(a.source, b.source)).map(|run| (run[0].source, run))
 }
 
 impl BatchJob {
-    /// Gives the new batches too. After `cancel` the answer is incomplete.
-    pub fn fill<P: From<Batch>>(&self, cancel: &Cancel) -> (Gathered, Vec<P>) {
-        let mut parts = Vec::new();
-        let mut gathered = Gathered { posts: self.posts, ..Gathered::default() };
-        let moved = gathered.posts.follow(self.eye, &self.margins());
-        let touched = self.changed.iter().map(|lot| lot.bands_used(&self.posts).max(lot.bands_used(&gathered.posts)));
-        gathered.bands = touched.fold(moved.max(self.bands_to_relight()), usize::max);
-        let (posts, bands) = (gathered.posts, gathered.bands);
+    /// Returns the new batches too. After `cancel` the result is incomplete.
+    pub fn run<P: From<Batch>>(&self, cancel: &Cancel) -> (BatchUpdate, Vec<P>) {
+        let mut anchors = self.anchors.clone();
+        let moved = anchors.follow(&self.cameras, |camera| self.margins(camera));
+        let used = |group: &InstanceGroup| {
+            group.bands_used(&self.anchors, self.lens).max(group.bands_used(&anchors, self.lens))
+        };
+        let least = if self.is_retinted { MAX_LEVELS } else { moved.max(self.bands_to_relight()) };
+        let bands = self.changed.iter().map(|group| used(group)).fold(least, usize::max);
 
-        // Keyed by the piece's address, so that lots which have the same mesh share its batches.
-        let (mut numbers, mut groups) = (BTreeMap::new(), Vec::<(&LodDraw, Vec<Pick>)>::new());
-        for lot in self.lots.iter().take_while(|_| !cancel.is_set()) {
-            let wanted = || lot.ladder.rungs.iter().filter(|rung| rung.bands[0] < bands);
-            if !wanted().any(|rung| lot.comes_within(rung.bands[1], &posts)) {
-                continue;
-            }
-            let group_of = |rung| {
-                let LodDraw { piece, level, role, bands }: &LodDraw = rung;
-                let cell = lot.ladder.lens.by_cell.then_some(lot.cell);
-                *numbers.entry((Arc::as_ptr(piece), *level, *role, bands[0], cell)).or_insert_with(|| {
-                    groups.push((rung, Vec::new()));
-                    groups.len() - 1
-                })
-            };
-            let own: Vec<usize> = lot.ladder.rungs.iter().map(group_of).collect();
-            let corner = (lot.origin - self.eye).xz().as_vec2();
-            lot.select(&posts, bands, |entry, rung, Span { near, far, .. }| {
-                groups[own[rung]].1.push(Pick { lot, entry, at: (corner + entry.at.xz()).into(), span: [near, far] });
-            });
-        }
+        let is_needed = |group: &&Arc<InstanceGroup>| {
+            let mut draws = group.lods.draws.iter().filter(|draw| draw.bands[0] < bands);
+            draws.any(|draw| group.comes_within(draw.bands[1], &anchors, self.lens))
+        };
+        let sources: Vec<Tinted> = self.groups.iter().filter(is_needed).map(|group| self.tinted(group)).collect();
+        let (mut kept, mut new, mut parts) = (Vec::new(), Vec::new(), Vec::new());
         let shown: BTreeSet<u64> = self.shown.iter().map(|key| key.digest).collect();
-        for (rung, mut picks) in groups.into_iter().filter(|(_, picks)| !picks.is_empty()) {
-            let triangles = rung.piece.get().levels[rung.level].mesh.triangles.len();
-            let at = |pick: &Pick| self.eye.xz() + DVec2::from(pick.at.map(f64::from));
+        let centre = self.cameras.first().map_or(DVec2::ZERO, |camera| camera.at.xz());
+        for (draw, mut picks) in self.select(&sources, &anchors, bands, centre, cancel) {
+            let triangles = draw.piece.get().levels[draw.level].mesh.triangles.len();
+            let at = |pick: &Pick| centre + DVec2::from(pick.at.map(f64::from));
             split(&mut picks, triangles, &at, &mut |picks| {
-                split_by_lamps(rung, picks, &self.lamps[1], &mut |picks, whole_bounds| {
-                    let key = BatchKey { digest: digest(rung, picks), band: rung.bands[0], whole_bounds };
+                split_by_lamps(draw, picks, &self.lamps[1], &mut |picks, whole_bounds| {
+                    let key = BatchKey { digest: digest(draw, picks, self.lens), band: draw.bands[0], whole_bounds };
                     if shown.contains(&key.digest) {
-                        gathered.kept.push(key);
+                        kept.push(key);
                     } else {
-                        gathered.new.push((key, rung.piece.clone()));
-                        parts.push(pack(rung, picks).into());
+                        new.push((key, draw.piece.clone()));
+                        parts.push(pack(draw, picks, self.lens).into());
                     }
                 });
             });
         }
-        gathered.kept.sort_by_key(|key| key.digest);
-        (gathered, parts)
+        kept.sort_by_key(|key| key.digest);
+        (BatchUpdate { anchors, bands, kept, new }, parts)
     }
 
-    /// How many bands, from the first, hold all the batches that a change to the lamps affects.
+    fn tinted<'a>(&self, group: &'a InstanceGroup) -> Tinted<'a> {
+        let tints = self.tints.0.get(&(group.rule.family.0, group.rule.key)).copied().unwrap_or(group.rule.tints);
+        let channels = tints.iter().flat_map(Vec3::to_array);
+        Tinted {
+            group,
+            tints,
+            tint_hash: channels.fold(Hash::new(0), |all, own| all.with(own.to_bits().into())).bits() as u32,
+        }
+    }
+
+    /// The instances of each mesh that has any.
+    fn select<'a>(
+        &self,
+        sources: &'a [Tinted],
+        anchors: &LodAnchors,
+        bands: usize,
+        centre: DVec2,
+        cancel: &Cancel,
+    ) -> Vec<(&'a LodDraw, Vec<Pick<'a>>)> {
+        // Keyed by the piece's address, so that groups which have the same mesh share its batches.
+        let (mut indices, mut meshes) = (BTreeMap::new(), Vec::<(&LodDraw, Vec<Pick>)>::new());
+        for source @ Tinted { group, .. } in sources.iter().take_while(|_| !cancel.is_set()) {
+            let index_of = |draw: &'a LodDraw| {
+                let cell = self.lens.by_cell.then_some(group.cell);
+                *indices.entry((Arc::as_ptr(&draw.piece), draw.level, draw.role, draw.bands[0], cell)).or_insert_with(
+                    || {
+                        meshes.push((draw, Vec::new()));
+                        meshes.len() - 1
+                    },
+                )
+            };
+            let own: Vec<usize> = group.lods.draws.iter().map(index_of).collect();
+            let corner = (group.origin.xz() - centre).as_vec2();
+            group.select(anchors, self.lens, bands, |instance, draw, span| {
+                meshes[own[draw]].1.push(Pick { source, instance, at: (corner + instance.at.xz()).into(), span });
+            });
+        }
+        meshes.retain(|(_, picks)| !picks.is_empty());
+        meshes
+    }
+
+    /// How many bands, from the nearest, hold all the batches that a change to the lamps affects.
     fn bands_to_relight(&self) -> usize {
         let [old, new] = &self.lamps;
         if Arc::ptr_eq(old, new) {
             return 0;
         }
         let changes = new.changes_since(old);
-        self.shown
-            .iter()
-            .filter(|key| key.whole_bounds != Aabb::EMPTY && changes.affect(key.whole_bounds))
-            .map(|key| key.band + 1)
-            .max()
-            .unwrap_or(0)
+        let affected =
+            self.shown.iter().filter(|key| key.whole_bounds != Aabb::EMPTY && changes.affect(key.whole_bounds));
+        affected.map(|key| key.band + 1).max().unwrap_or(0)
     }
 
-    /// For each band, the least that any lot asks for.
-    fn margins(&self) -> Vec<f64> {
-        let least = |band| self.lots.iter().filter_map(|lot| lot.ladder.margins.get(band).copied()).reduce(f64::min);
-        (0..MAX_LEVELS).map_while(least).collect()
+    /// The margin of `camera`'s anchor for each band, which goes by the nearest boundary that any group has there.
+    fn margins(&self, camera: &Camera) -> Vec<f64> {
+        let Projection::Perspective { zoom } = camera.projection else { return Vec::new() };
+        let mut nearest = Vec::new();
+        for lods in self.groups.iter().map(|group| &group.lods) {
+            nearest.resize(nearest.len().max(lods.reaches.len() + 1), f32::INFINITY);
+            let boundaries = lods.reaches.iter().map(|reach| reach * lods.typical_scale * zoom * self.lens.lod_bias);
+            for (least, boundary) in nearest.iter_mut().zip(boundaries.chain([f32::INFINITY])) {
+                *least = least.min(boundary).min(lods.typical_end);
+            }
+        }
+        nearest.into_iter().map(|distance| margin_at(distance.into())).collect()
     }
 }
 
 /// Gives `batch` each part of `picks` that the renderer can light as one, and the bounds of all the parts in the node's space.
-fn split_by_lamps(rung: &LodDraw, picks: &mut [Pick], lamps: &Lamps, batch: &mut impl FnMut(&[Pick], Aabb)) {
-    if rung.role == Role::Shadow {
+fn split_by_lamps(draw: &LodDraw, picks: &mut [Pick], lamps: &Lamps, batch: &mut impl FnMut(&[Pick], Aabb)) {
+    if draw.role == Role::Shadow {
         // No lamp's light falls on a batch that only casts shadows.
         return batch(picks, Aabb::EMPTY);
     }
-    let runs = || picks.chunk_by(|a, b| std::ptr::eq(a.lot, b.lot));
-    let overhang = runs().fold(Aabb::EMPTY, |all, run| all.union(run[0].lot.overhang));
-    let grown = |pivots: Aabb, corner: DVec3| Aabb {
-        min: corner.as_vec3() + pivots.min + overhang.min,
-        max: corner.as_vec3() + pivots.max + overhang.max,
+    let overhang = runs(picks).fold(Aabb::EMPTY, |all, (source, _)| all.union(source.group.overhang));
+    let bounds_of = |picks: &[Pick]| {
+        let (pivots, corner) =
+            (Aabb::around(picks.iter().map(|pick| pick.instance.at)), picks[0].source.group.origin.as_vec3());
+        Aabb { min: corner + pivots.min + overhang.min, max: corner + pivots.max + overhang.max }
     };
-    let bounds_of_run = |run: &[Pick]| grown(Aabb::around(run.iter().map(|pick| pick.entry.at)), run[0].lot.origin);
-    let whole = runs().map(bounds_of_run).fold(Aabb::EMPTY, Aabb::union);
+    let whole = runs(picks).map(|(_, run)| bounds_of(run)).fold(Aabb::EMPTY, Aabb::union);
     if !lamps.crowd(whole) {
         return batch(picks, whole);
     }
-    let bounds_of = |pick: &Pick| grown(Aabb { min: pick.entry.at, max: pick.entry.at }, pick.lot.origin);
-    lamps.split_instances(picks, &bounds_of, &mut |part, _| batch(part, whole));
+    lamps.split_instances(picks, &|pick| bounds_of(std::slice::from_ref(pick)), &mut |part, _| batch(part, whole));
 }
 
-fn nearest_cell(picks: &[Pick]) -> crate::stream::Cell {
-    picks.iter().map(|pick| pick.lot.cell).min_by_key(|cell| cell.ring).expect("no batch is empty")
+fn nearest_cell(picks: &[Pick]) -> Cell {
+    picks.iter().map(|pick| pick.source.group.cell).min_by_key(|cell| cell.ring).expect("no batch is empty")
 }
 
 /// The same for the same instances in any order, from any cells of one ring.
-fn digest(rung: &LodDraw, picks: &[Pick]) -> u64 {
-    let (cell, lens) = (nearest_cell(picks), picks[0].lot.ladder.lens);
-    let own = Hash::new(Arc::as_ptr(&rung.piece) as u64).at(rung.level as i32, rung.role as i32);
-    let own = own.at(rung.bands[0] as i32, cell.ring.into()).at(lens.by_cell.into(), lens.node_scale.to_bits() as i32);
-    picks.iter().fold(own.bits(), |all, Pick { entry, span, .. }| {
-        let distances = span[0].to_bits() ^ span[1].to_bits().rotate_left(13) ^ entry.end.to_bits().rotate_left(23);
-        all.wrapping_add(own.at(entry.mark as i32, distances as i32).bits())
+fn digest(draw: &LodDraw, picks: &[Pick], lens: Lens) -> u64 {
+    let own = Hash::new(Arc::as_ptr(&draw.piece) as u64).at(draw.level as i32, draw.role as i32);
+    let own = own.at(draw.bands[0] as i32, nearest_cell(picks).ring.into());
+    let own = own.at(lens.by_cell.into(), lens.node_scale.to_bits() as i32);
+    picks.iter().fold(own.bits(), |all, Pick { source, instance, span, .. }| {
+        let distances = span.near.to_bits() ^ span.far.to_bits().rotate_left(13) ^ span.end.to_bits().rotate_left(23);
+        all.wrapping_add(own.at((instance.hash ^ source.tint_hash) as i32, distances as i32).bits())
     })
 }
 
-fn pack(rung: &LodDraw, picks: &[Pick]) -> Batch {
-    let first = picks[0].lot;
-    let origin = (first.origin / ORIGINS).round() * ORIGINS;
+fn pack(draw: &LodDraw, picks: &[Pick], lens: Lens) -> Batch {
+    let first = picks[0].source.group;
+    let origin: DVec3 = (first.origin / ORIGINS).round() * ORIGINS;
     let length = picks.len() * FLOATS_PER_INSTANCE;
     let (mut buffer, mut pivots, mut overhang) = (Vec::with_capacity(length), Aabb::EMPTY, Aabb::EMPTY);
-    for picks in picks.chunk_by(|a, b| std::ptr::eq(a.lot, b.lot)) {
-        let corner = (picks[0].lot.origin - origin).as_vec3();
-        overhang = overhang.union(picks[0].lot.overhang);
-        for &Pick { entry, span: [near, far], .. } in picks {
-            let at = corner + entry.at;
+    for (Tinted { group, tints, .. }, run) in runs(picks) {
+        let corner = (group.origin - origin).as_vec3();
+        overhang = overhang.union(group.overhang);
+        for Pick { instance, span, .. } in run {
+            let at = corner + instance.at;
             pivots = pivots.union(Aabb { min: at, max: at });
-            buffer.extend(entry.floats(at, Span { near, far, end: entry.end }));
+            buffer.extend(instance.floats(at, *tints, *span));
         }
     }
     let bounds = Aabb { min: pivots.min + overhang.min, max: pivots.max + overhang.max };
-    let visible = visible(&buffer, bounds.centre(), first.ladder.lens.node_scale);
     Batch {
-        layer: first.family.0,
+        layer: first.rule.family.0,
         cell: nearest_cell(picks),
-        piece: rung.piece.clone(),
-        level: rung.level,
+        piece: draw.piece.clone(),
+        level: draw.level,
         origin,
+        visible: visibility_range(&buffer, bounds.centre(), lens.node_scale),
         buffer,
         bounds,
-        visible,
-        role: rung.role,
+        role: draw.role,
     }
 }
 
-fn visible(buffer: &[f32], centre: Vec3, node_scale: f32) -> [f32; 2] {
-    let [from, to] =
-        buffer.as_chunks::<FLOATS_PER_INSTANCE>().0.iter().fold([f32::INFINITY, 0.0], |[from, to], own| {
-            // Half a metre covers the engine's rounding, far from the origin.
-            let offset = centre.distance(Vec3::new(own[3], own[7], own[11])) * node_scale + 0.5;
-            [from.min(own[16] - offset), to.max(own[17].min(own[18]) + offset)]
-        });
+/// The distances from `centre` outside which no instance in `buffer` shows.
+fn visibility_range(buffer: &[f32], centre: Vec3, node_scale: f32) -> [f32; 2] {
+    let instances = buffer.as_chunks::<FLOATS_PER_INSTANCE>().0.iter();
+    let [from, to] = instances.fold([f32::INFINITY, 0.0], |[from, to], own| {
+        // Half a metre covers the engine's rounding, far from the origin.
+        let offset = centre.distance(Vec3::new(own[3], own[7], own[11])) * node_scale + 0.5;
+        [from.min(own[16] - offset), to.max(own[17].min(own[18]) + offset)]
+    });
     [from.max(0.0), to]
 }

@@ -1,14 +1,14 @@
-//! Gathers the pieces of many cells into few batches, each holding only those that can reach its level.
+//! Sorts the pieces of many cells into few batches, each holding only the instances that can reach its LOD.
 //!
-//! A cell's pieces are kept in [`InstanceGroup`]s. The lots of one rule are a family, which is gathered on a worker:
+//! A cell keeps its pieces in [`InstanceGroup`]s. The groups of rules with the same variants are a family, and one job rebuilds
+//! a family's batches:
 //!
-//! 1. Each edge between two levels has a post, which is where the eye was, give or take a margin (`posts`).
-//! 2. A piece that the eye can take across an edge without leaving the margin is given to the levels on both sides, and
-//!    the shader picks one. Any other is given to one level, at all distances (`lot`).
-//! 3. A level's pieces make one batch, or several if they have many triangles (`split`), or too many lamps.
-//! 4. Only batches that differ from those on screen are packed (`order`).
+//! 1. Each camera has an anchor for each LOD boundary: where the camera is, give or take a margin (`anchors`).
+//! 2. Each instance gets the LODs that any camera may need before it leaves its anchors (`selection`).
+//! 3. The instances of one mesh make one batch, or several if they have many triangles (`split`) or too many lamps.
+//! 4. Only batches that differ from those on screen are packed, with their tints (`job`).
 //!
-//! So a piece has exactly one level from anywhere. An eye that outruns its posts only sees levels swap late.
+//! So cameras, zoom and tints change batches but never cells. A camera that outruns its anchors only sees LODs swap late.
 
 mod anchors;
 mod batch;
@@ -16,15 +16,18 @@ mod chunks;
 mod instances;
 mod job;
 mod load;
+mod selection;
 mod split;
+mod style;
 
 pub(crate) use anchors::LodAnchors;
 pub use batch::{Batch, FLOATS_PER_INSTANCE, MAX_BATCH, Role, Span};
 pub use chunks::split_chunks;
 pub use instances::InstanceGroup;
-pub(crate) use instances::{LodChain, LodDraw, PackedInstance};
-pub(crate) use job::{BatchJob, BatchKey, Gathered};
+pub(crate) use instances::{GroupRule, LodChain, LodDraw, PackedInstance};
+pub(crate) use job::{BatchJob, BatchKey, BatchUpdate};
 pub use load::{Load, Summary, worst_load};
+pub use style::{Lens, Tints};
 
-/// The most levels that a piece is drawn with.
+/// The most LODs that a piece is drawn with.
 pub const MAX_LEVELS: usize = 6;

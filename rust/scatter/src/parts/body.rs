@@ -4,12 +4,13 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, DVec2, DVec3};
-use strewn_geometry::{LazyPiece, Rect};
+use strewn_geometry::{Hash, LazyPiece, Rect, Shape};
 use strewn_runtime::Cancel;
 
 use super::Part;
 use crate::limits;
 use crate::place::{PieceId, Placer};
+use crate::proximity::AnnouncedPiece;
 use crate::stream::{Built, Follows, Rings, TerrainDependency, TrackSpec};
 
 /// The side of a collision cell, whatever the rings are.
@@ -58,6 +59,9 @@ pub fn body_track(placer: &Arc<Placer>) -> TrackSpec<Part> {
     TrackSpec {
         key: BODY_KEY,
         follows: Follows::Sources,
+        content: layers_of(&placer, BODY_KEY)
+            .fold(Hash::new(0), |all, layer| all.with(placer.hashes(layer).pieces))
+            .bits(),
         rings,
         overhang: placer.layers().map(|layer| layer.widest().block).fold(0.0, f32::max).into(),
         extent: placer.terrain().extent(),
@@ -88,9 +92,23 @@ fn build(placer: &Placer, rect: Rect, cancel: &Cancel) -> Built<Part> {
     }
     let bodies =
         colliders.chunks(MAX_SHAPES).map(|colliders| Part::Body(Body { origin, colliders: colliders.to_vec() }));
-    let told = placer.layers().enumerate().filter(|(_, layer)| layer.announces());
-    let told =
-        told.flat_map(|(layer, _)| placer.place(layer, rect, cancel, |candidate| placer.rule(candidate).announced));
-    let told: Vec<PieceId> = told.map(|placed| placed.candidate.id).collect();
-    Built { pieces, ..Built::of(bodies.chain(told.chunks(MAX_SHAPES).map(|ids| Part::Roll(ids.into()))).collect()) }
+    let announcing = placer.layers().enumerate().filter(|(_, layer)| layer.announces());
+    let announced = announcing
+        .flat_map(|(layer, _)| placer.place(layer, rect, cancel, |candidate| placer.rule(candidate).announced));
+    let announced: Vec<_> = announced.map(|placed| AnnouncedPiece::new(placer, &placed)).collect();
+    let digest = announced
+        .iter()
+        .fold(colliders.iter().fold(Hash::new(0), digest), |all, own| all.with(own.id.0).with(own.hash));
+    let parts = bodies.chain(announced.chunks(MAX_SHAPES).map(|pieces| Part::Announced(pieces.into()))).collect();
+    Built { pieces, digest: Some(digest.bits()), ..Built::of(parts) }
+}
+
+/// Goes by the shape's own numbers, so that an edit which only recolours a recipe leaves its bodies alone.
+fn digest(all: Hash, Collider { id, piece, shape, transform }: &Collider) -> Hash {
+    let points = match &piece.shapes()[*shape] {
+        Shape::Cuboid { size, .. } => std::slice::from_ref(size),
+        Shape::Hull(points) => points,
+    };
+    let numbers = points.iter().flat_map(|point| point.to_array()).chain(transform.to_cols_array());
+    numbers.fold(all.with(id.0), |all, number| all.with(number.to_bits().into()))
 }

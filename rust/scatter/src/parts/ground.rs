@@ -71,6 +71,7 @@ fn ground_track(
     TrackSpec {
         key: 0,
         follows,
+        content: 0,
         rings,
         overhang: 0.0,
         extent: terrain.extent(),
@@ -78,13 +79,9 @@ fn ground_track(
         dependency: Some(TerrainDependency {
             terrain: terrain.clone(),
             margin: terrain.step().max_element(),
-            share: if follows == Follows::Eye { 1.0 / f64::from(CHUNK_QUADS) } else { 1.0 },
+            share: if follows == Follows::Cameras { 1.0 / f64::from(CHUNK_QUADS) } else { 1.0 },
         }),
-        build: Arc::new(move |cell, cancel| Built {
-            parts: build(&terrain, cell, cancel).into_iter().collect(),
-            lots: Vec::new(),
-            pieces: 0,
-        }),
+        build: Arc::new(move |cell, cancel| Built::of(build(&terrain, cell, cancel).into_iter().collect())),
     }
 }
 
@@ -122,7 +119,7 @@ pub fn chunk_track(terrain: &Arc<Terrain>, palette: Palette, distance: f64) -> T
     let inner = (0..chunks.next_power_of_two().ilog2())
         .map(|ring| near_cell.min_element() * RING_CHUNKS * f64::from(1 << ring));
     let rings = Rings { origin: terrain.extent().min, near_cell, ranges: inner.chain([f64::INFINITY]).collect() };
-    ground_track(terrain, Follows::Eye, rings.up_to(distance), move |terrain, cell, cancel| {
+    ground_track(terrain, Follows::Cameras, rings.up_to(distance), move |terrain, cell, cancel| {
         // A far chunk reads all the ground under it once, which on a large terrain would fill the shared cache.
         let private = (cell.ring >= 2).then(|| terrain.with_private_cache()).flatten();
         Mesher::new(private.as_ref().unwrap_or(terrain), cell)?.chunk(&palette, cancel).map(Part::Chunk)

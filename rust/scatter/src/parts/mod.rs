@@ -1,15 +1,14 @@
-//! What workers hand to the main thread, finished to the last float, and the tracks that make it.
+//! The parts that jobs hand to the main thread, ready to upload, and the tracks that build them.
 
 mod body;
 mod ground;
 mod layers;
-mod lens;
+mod lods;
 
 pub use crate::maps::Palette;
 pub use body::{Body, Collider, body_track, layers_of};
 pub use ground::{Chunk, Floor, chunk_track, floor_track};
 pub use layers::layer_tracks;
-pub use lens::{Lens, zoom};
 
 use crate::batching::Batch;
 
@@ -21,7 +20,7 @@ pub enum Part {
     /// The collision of a cell's pieces.
     Body(Body),
     /// The pieces of a collision cell that are announced.
-    Roll(Vec<crate::place::PieceId>),
+    Announced(Vec<crate::proximity::AnnouncedPiece>),
     /// A square of drawn ground.
     Chunk(Chunk),
     /// A square of solid ground.

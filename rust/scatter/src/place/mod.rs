@@ -14,6 +14,7 @@ mod edits;
 mod explain;
 mod faces;
 mod groups;
+mod hashes;
 mod id;
 mod keep_out;
 mod keep_out_index;
@@ -36,6 +37,7 @@ use strewn_runtime::Cancel;
 use claims::Claims;
 pub use explain::{Outcome, Verdict, Weighing};
 pub use faces::Area;
+pub use hashes::LayerHashes;
 pub use id::{Address, PieceId, SITE_REACH};
 pub use keep_out::KeepOut;
 pub use keep_out_index::{KeepOutIndex, take_unchanged};
@@ -162,6 +164,7 @@ pub struct Placer {
     land: Land,
     /// Highest rank first.
     lattices: Arc<[Lattice]>,
+    hashes: Arc<[LayerHashes]>,
     seed: u64,
     changes: Changes,
     keep_outs: KeepOutIndex,
@@ -178,8 +181,10 @@ impl Placer {
         let mut layers = rules.layers.clone();
         layers.sort_by(|a, b| b.spacing.total_cmp(&a.spacing).then(a.key.cmp(&b.key)));
         let lattices = (0..).zip(layers).map(|(rank, layer)| Lattice::new(layer, rank, &land, seed, density));
+        let lattices: Arc<[Lattice]> = lattices.collect();
         let mut placer = Self {
-            lattices: lattices.collect(),
+            hashes: hashes::layer_hashes(&lattices, seed, density, rules.gap),
+            lattices,
             seed,
             changes: Changes::default(),
             keep_outs: KeepOutIndex::default(),
@@ -233,6 +238,16 @@ impl Placer {
     /// The layer at that place in [`Self::layers`].
     pub fn layer(&self, index: usize) -> &Layer {
         &self.lattices[index].layer
+    }
+
+    /// The content hashes of the layer at that place in [`Self::layers`].
+    pub fn hashes(&self, layer: usize) -> LayerHashes {
+        self.hashes[layer]
+    }
+
+    /// Whether both have the same rules, seed and density, as far as placement goes.
+    pub fn places_like(&self, other: &Self) -> bool {
+        self.hashes.iter().map(|own| own.placement).eq(other.hashes.iter().map(|own| own.placement))
     }
 
     /// The rule that claimed `candidate`.

@@ -1,12 +1,16 @@
 //! Questions about a placer whose ground may not have been read yet. Any thread can ask one.
 
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use strewn_geometry::Rect;
 use strewn_runtime::Cancel;
 
 use super::rays::Stretch;
 use super::{Area, Hit, PieceId, Placed, Placer, QueryTooLarge, Verdict};
 use crate::rules::Layer;
+
+/// The level length in metres, and the number of slots, up to which a query is small.
+const SMALL_RAY: f64 = 2000.0;
+const SMALL_SLOTS: f64 = 50_000.0;
 
 /// What can be asked.
 #[derive(Clone, Debug)]
@@ -49,6 +53,25 @@ pub enum Refusal<E> {
 }
 
 impl Placer {
+    /// A rectangle that holds the pivot of every piece that the answer to `question` can depend on.
+    pub fn area_of(&self, question: &Question) -> Rect {
+        let with_overhang = |rect| self.blocking_round(rect).map(|(_, near)| near).fold(rect, Rect::union);
+        match *question {
+            Question::Pieces(rect, _) => rect,
+            Question::Faces(area) => with_overhang(area.cover),
+            Question::Ray([from, to]) => with_overhang(Rect::around(from.xz(), 0.0).union(Rect::around(to.xz(), 0.0))),
+            _ => Rect::EVERYWHERE,
+        }
+    }
+
+    /// Whether `question` takes only a few milliseconds.
+    pub fn is_small(&self, question: &Question) -> bool {
+        let slots = |rect: Rect| self.lattices.iter().map(|lattice| lattice.slots_in(rect)).sum::<f64>();
+        match *question {
+            Question::Ray([from, to]) => from.xz().distance(to.xz()) < SMALL_RAY,
+            _ => slots(self.area_of(question)) < SMALL_SLOTS,
+        }
+    }
     /// Calls `read` with any ground that it needs and that has not been supplied, and then answers.
     ///
     /// After `cancel` the answer is incomplete.

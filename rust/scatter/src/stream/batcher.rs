@@ -1,217 +1,147 @@
-//! Keeps each family's batches in step with its lots and with the eye.
+//! Keeps each family's batches up to date with its instance groups, the cameras, the tints and the lamps.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use glam::DVec3;
-use strewn_geometry::LazyPiece;
 use strewn_geometry::lamps::Lamps;
-use strewn_runtime::{Cancel, Frame, JobHandle, OutOfTime, Priority, Task, Work};
+use strewn_runtime::{Cancel, Frame, OutOfTime, Priority, Task, Work};
 
 use super::Backend;
 use super::context::StreamContext;
-use crate::batching::{BatchJob, BatchKey, Gathered, InstanceGroup, LodAnchors};
+use super::family::{BatchSettings, Family, PendingUpdate, Restyle};
+use crate::batching::{Batch, InstanceGroup, Lens, Tints};
+use crate::camera::Camera;
 
-/// While more cells are on their way, new lots wait for this many frames, unless they double their family.
-const PATIENCE: u64 = 12;
+/// While a layer's cells are still loading, new groups wait this many frames to be batched, unless they double their family.
+const LOADING_DELAY: u64 = 12;
 
 /// The key of a layer, and of a rule in it.
-type Key = (u8, u32);
+type FamilyKey = (u8, u32);
 
-/// A batch that is shown.
-struct Shown<H> {
-    handle: H,
-    key: BatchKey,
-    /// Its address is in the digest, and must not be given to another.
-    _piece: Arc<LazyPiece>,
-}
-
-/// A gathering on its way to being shown.
-struct Coming<P, H> {
-    /// Until the worker is done.
-    job: Option<JobHandle<(Gathered, Vec<P>)>>,
-    gathered: Gathered,
-    parts: Vec<P>,
-    /// One for each of the first parts: stood up, but hidden.
-    handles: Vec<H>,
-    /// The frame in which the last of those was.
-    created_in: u64,
-    changed: Arc<Vec<Arc<InstanceGroup>>>,
-    lamps: Arc<Lamps>,
-}
-
-struct Family<P, H> {
-    lots: Arc<Vec<Arc<InstanceGroup>>>,
-    /// Those that have come or gone since the last order.
-    changed: Vec<Arc<InstanceGroup>>,
-    /// The frame of the first of them.
-    changed_in: u64,
-    /// How many pieces it has, and how many it had at the last order.
-    pieces: [usize; 2],
-    posts: LodAnchors,
-    shown: Vec<Shown<H>>,
-    /// The lamps that `shown` is split for.
-    lamps: Arc<Lamps>,
-    coming: Option<Coming<P, H>>,
-}
-
-impl<P, H> Default for Family<P, H> {
-    fn default() -> Self {
-        let (lots, changed, posts, shown, lamps) = Default::default();
-        Self { lots, changed, changed_in: 0, pieces: [0; 2], posts, shown, lamps, coming: None }
-    }
-}
-
-impl<P: Send + 'static, H> Family<P, H> {
-    fn order(&mut self, eye: DVec3, lamps: &Arc<Lamps>) -> BatchJob {
-        self.pieces[1] = self.pieces[0];
-        let (changed, shown) = (std::mem::take(&mut self.changed).into(), self.shown.iter().map(|own| own.key));
-        let lamps = [self.lamps.clone(), lamps.clone()];
-        BatchJob { lots: self.lots.clone(), changed, posts: self.posts, eye, shown: shown.collect(), lamps }
-    }
-
-    fn abandon(&mut self, context: &mut StreamContext<H>) {
-        let Some(Coming { job, gathered, parts, handles, changed, .. }) = self.coming.take() else { return };
-        self.changed.extend(changed.iter().cloned());
-        context.pending_free.extend(handles);
-        job.iter().for_each(JobHandle::cancel);
-        context.jobs.discard((job, gathered, parts));
-    }
-
-    /// Whether `gathered` replaces a batch.
-    fn goes(gathered: &Gathered) -> impl Fn(&Shown<H>) -> bool {
-        |shown| shown.key.band < gathered.bands && gathered.kept(shown.key.digest).is_none()
-    }
-
-    /// Shows `handles`, which are those of `gathered`, and hides what they replace.
-    fn set_shown<S: Backend<Handle = H>>(
-        &mut self,
-        gathered: &Gathered,
-        handles: Vec<H>,
-        backend: &mut S,
-        context: &mut StreamContext<H>,
-    ) {
-        let goes = Self::goes(gathered);
-        for old in self.shown.extract_if(.., |shown| goes(shown)) {
-            backend.set_shown(&old.handle, false);
-            context.pending_free.push(old.handle);
-        }
-        for shown in &mut self.shown {
-            shown.key = gathered.kept(shown.key.digest).unwrap_or(shown.key);
-        }
-        for (handle, (key, piece)) in handles.into_iter().zip(&gathered.new) {
-            backend.set_shown(&handle, true);
-            self.shown.push(Shown { handle, key: *key, _piece: piece.clone() });
-        }
-        self.posts = gathered.posts;
-    }
-}
-
-/// Every family that has lots or batches.
+/// Every family that has groups or batches.
 pub(super) struct Batcher<P, H> {
-    families: BTreeMap<Key, Family<P, H>>,
-    /// Those that have something coming, oldest first, so that none is starved.
-    queue: VecDeque<Key>,
-    eye: DVec3,
-    lamps: Arc<Lamps>,
-    /// Nothing is due while the eye stays where it is.
+    families: BTreeMap<FamilyKey, Family<P, H>>,
+    /// The families with a pending update, oldest first, so that none is starved.
+    queue: VecDeque<FamilyKey>,
+
+    cameras: Vec<Camera>,
+    settings: BatchSettings,
+    /// No family is due while the cameras stay where they are.
     is_current: bool,
     frame: u64,
 }
 
 impl<P, H> Default for Batcher<P, H> {
     fn default() -> Self {
-        let (families, queue, lamps) = Default::default();
-        Self { families, queue, eye: DVec3::ZERO, lamps, is_current: true, frame: 0 }
+        let (families, queue, cameras, settings) = Default::default();
+        Self { families, queue, cameras, settings, is_current: true, frame: 0 }
     }
 }
 
-impl<P: From<crate::batching::Batch> + Send + 'static, H> Batcher<P, H> {
-    /// Takes away the lots of cells that have gone, and adds those of cells that have come.
-    pub fn restock(&mut self, gone: &[Arc<InstanceGroup>], come: &[Arc<InstanceGroup>]) {
-        let is_new =
-            |lot: &InstanceGroup, others: &[Arc<InstanceGroup>]| others.iter().all(|other| other.digest != lot.digest);
-        for (lot, has_come) in gone.iter().map(|lot| (lot, false)).chain(come.iter().map(|lot| (lot, true))) {
-            let family = self.families.entry(lot.family).or_default();
-            let lots = Arc::make_mut(&mut family.lots);
-            if has_come {
-                lots.push(lot.clone());
-                family.pieces[0] += lot.len();
-            } else if let Some(index) = lots.iter().position(|own| Arc::ptr_eq(own, lot)) {
-                lots.swap_remove(index);
-                family.pieces[0] -= lot.len();
+impl<P: From<Batch> + Send + 'static, H> Batcher<P, H> {
+    /// Takes away the groups of cells that were hidden, and adds those of cells that were shown.
+    pub fn replace_groups(&mut self, removed: &[Arc<InstanceGroup>], added: &[Arc<InstanceGroup>]) {
+        let all = removed.iter().map(|group| (group, false)).chain(added.iter().map(|group| (group, true)));
+        for (group, is_added) in all {
+            let family = self.families.entry(group.rule.family).or_default();
+            let groups = Arc::make_mut(&mut family.groups);
+            if is_added {
+                groups.push(group.clone());
+                family.rules.insert(group.rule.key);
+                family.pieces[0] += group.len();
+            } else if let Some(index) = groups.iter().position(|own| Arc::ptr_eq(own, group)) {
+                groups.swap_remove(index);
+                family.pieces[0] -= group.len();
             }
-            if is_new(lot, if has_come { gone } else { come }) {
+            let is_twin =
+                |other: &Arc<InstanceGroup>| (other.digest, other.rule.family) == (group.digest, group.rule.family);
+            if !if is_added { removed } else { added }.iter().any(is_twin) {
                 family.changed_in = if family.changed.is_empty() { self.frame } else { family.changed_in };
-                family.changed.push(lot.clone());
+                family.changed.push(group.clone());
                 self.is_current = false;
             }
         }
     }
 
-    /// Has batches split for these lamps from now on.
     pub fn set_lamps(&mut self, lamps: Arc<Lamps>) {
-        (self.lamps, self.is_current) = (lamps, false);
+        (self.settings.lamps, self.is_current) = (lamps, false);
+    }
+
+    pub fn set_tints(&mut self, tints: Tints) {
+        let old = std::mem::replace(&mut self.settings.tints, tints.into());
+        for (&(layer, _), family) in &mut self.families {
+            let has_changed = |&rule: &u32| self.settings.tints.0.get(&(layer, rule)) != old.0.get(&(layer, rule));
+            if family.rules.iter().any(has_changed) {
+                (family.restyle, self.is_current) = (family.restyle.max(Restyle::Tints), false);
+            }
+        }
+    }
+
+    pub fn set_lens(&mut self, lens: Lens) {
+        if !self.settings.lens.serves(lens) {
+            (self.settings.lens, self.is_current) = (lens, false);
+            self.families.values_mut().for_each(|family| family.restyle = Restyle::Lens);
+        }
     }
 
     /// Whether every batch that is shown is split for the latest lamps.
     pub fn is_relit(&self) -> bool {
-        self.families.values().all(|family| Arc::ptr_eq(&family.lamps, &self.lamps))
+        self.families.values().all(|family| Arc::ptr_eq(&family.lamps, &self.settings.lamps))
     }
 
-    /// Call once in each frame.
-    pub fn tick(&mut self) {
+    /// With no `cameras`, the last ones stay.
+    pub fn begin_frame(&mut self, cameras: &[Camera]) {
         self.frame += 1;
+        if !cameras.is_empty() && cameras != self.cameras {
+            cameras.clone_into(&mut self.cameras);
+            self.is_current = false;
+        }
     }
 
-    /// The least level distance from `eye` of a lot that has come or gone, and is not drawn so yet.
-    pub fn nearest_change(&self, eye: DVec3) -> f64 {
+    /// The least distance from `camera` of a group that has been added or removed, and is not drawn so yet.
+    pub fn nearest_change(&self, camera: &Camera) -> f64 {
         let all = self.families.values();
         let changed =
-            all.flat_map(|own| own.changed.iter().chain(own.coming.iter().flat_map(|coming| &*coming.changed)));
-        changed.map(|lot| lot.level_distance(eye)).fold(f64::INFINITY, f64::min)
+            all.flat_map(|own| own.changed.iter().chain(own.pending.iter().flat_map(|pending| &*pending.changed)));
+        changed.map(|group| camera.apparent(group.level_distance(camera.at))).fold(f64::INFINITY, f64::min)
     }
 
-    pub fn is_settled(&self, eye: Option<DVec3>) -> bool {
-        let eye = eye.unwrap_or(self.eye);
-        let is_done = |family: &Family<P, H>| family.changed.is_empty() && family.posts.strayed_from(eye) == 0;
+    pub fn is_settled(&self, cameras: &[Camera]) -> bool {
+        let cameras = if cameras.is_empty() { &self.cameras } else { cameras };
+        let is_done =
+            |own: &Family<P, H>| own.changed.is_empty() && own.restyle == Restyle::Nothing && own.holds_for(cameras);
         self.queue.is_empty()
-            && (self.is_current && eye == self.eye || self.families.values().all(is_done) && self.is_relit())
+            && (self.is_current && cameras == self.cameras || self.families.values().all(is_done) && self.is_relit())
     }
 
-    /// Orders what is due. `is_loading` says whether more cells are on their way for the layer with that key.
-    pub fn order(
+    /// Submits a job for each family that is due. `is_loading` says whether the layer with that key has pending cells.
+    pub fn submit_due(
         &mut self,
-        eye: Option<DVec3>,
         is_loading: impl Fn(u8) -> bool,
         context: &mut StreamContext<H>,
         frame: &mut Frame,
     ) -> Result<(), OutOfTime> {
-        let eye = eye.unwrap_or(self.eye);
-        if std::mem::replace(&mut self.eye, eye) == eye && self.is_current {
+        if self.is_current {
             return Ok(());
         }
-        self.is_current = false;
         let mut is_current = true;
-        for (&key, family) in self.families.iter_mut().filter(|(_, family)| family.coming.is_none()) {
-            let is_ripe = || {
-                self.frame >= family.changed_in + PATIENCE
+        for (&key, family) in self.families.iter_mut().filter(|(_, family)| family.pending.is_none()) {
+            let has_waited = || {
+                self.frame >= family.changed_in + LOADING_DELAY
                     || family.pieces[0] >= family.pieces[1] * 2
                     || !is_loading(key.0)
             };
-            let is_relit = Arc::ptr_eq(&family.lamps, &self.lamps);
-            if is_relit && family.posts.strayed_from(eye) == 0 && (family.changed.is_empty() || !is_ripe()) {
+            if family.suits(&self.cameras, &self.settings.lamps) && (family.changed.is_empty() || !has_waited()) {
                 is_current &= family.changed.is_empty();
                 continue;
             }
             frame.spend(Work(Task::Submit, family.shown.len()), || {
-                let order = family.order(eye, &self.lamps);
-                let (changed, lamps) = (order.changed.clone(), self.lamps.clone());
-                // After collision, and before any cell that is drawn.
-                let job = context.jobs.submit(Priority::BATCH, move |cancel| order.fill(cancel));
-                let (gathered, parts, handles) = Default::default();
-                family.coming =
-                    Some(Coming { job: Some(job), gathered, parts, handles, created_in: 0, changed, lamps });
+                let (restyle, job) = (family.restyle, family.take_job(&self.cameras, &self.settings));
+                let (changed, lamps) = (job.changed.clone(), self.settings.lamps.clone());
+                let job = Some(context.jobs.submit(Priority::BATCH, move |cancel| job.run(cancel)));
+                let (update, parts, handles) = Default::default();
+                family.pending =
+                    Some(PendingUpdate { job, update, parts, handles, created_in: 0, changed, lamps, restyle });
                 self.queue.push_back(key);
             })?;
         }
@@ -219,45 +149,48 @@ impl<P: From<crate::batching::Batch> + Send + 'static, H> Batcher<P, H> {
         Ok(())
     }
 
-    /// Stands up and shows what workers have gathered.
-    pub fn advance<S: Backend<Part = P, Handle = H>>(
+    /// Creates and shows the batches of the jobs that have finished.
+    pub fn advance<B: Backend<Part = P, Handle = H>>(
         &mut self,
-        backend: &mut S,
+        backend: &mut B,
         context: &mut StreamContext<H>,
         frame: &mut Frame,
     ) -> Result<(), OutOfTime> {
         let mut turn = 0;
         while let Some(key) = self.queue.get(turn) {
-            let family = self.families.get_mut(key).expect("a family stays while it has something coming");
-            let coming = family.coming.as_mut().expect("it is in the queue");
-            if let Some(job) = &coming.job {
-                match job.take() {
-                    None => {
-                        turn += 1;
-                        continue;
-                    }
-                    Some(Ok(made)) => (coming.gathered, coming.parts) = made,
-                    // What was shown stays, and is not gathered again until its lots change.
-                    Some(Err(_)) => context.failed += 1,
+            let family = self.families.get_mut(key).expect("a family stays while it has a pending update");
+            let pending = family.pending.as_mut().expect("it is in the queue");
+            match pending.job.as_ref().map(|job| job.take()) {
+                Some(None) => {
+                    turn += 1;
+                    continue;
                 }
-                coming.job = None;
+                Some(Some(Ok(result))) => (pending.update, pending.parts) = result,
+                // The old batches stay until the family is due again.
+                Some(Some(Err(_))) => {
+                    context.failed += 1;
+                    pending.update.anchors.assume(&self.cameras);
+                }
+                None => {}
             }
-            while let Some(part) = coming.parts.get(coming.handles.len()) {
-                coming.handles.push(context.create_hidden(part, backend, frame)?);
-                coming.created_in = self.frame;
+            pending.job = None;
+            while let Some(part) = pending.parts.get(pending.handles.len()) {
+                pending.handles.push(context.create_hidden(part, backend, frame)?);
+                pending.created_in = self.frame;
             }
-            if backend.needs_a_frame_hidden() && coming.created_in == self.frame {
+            if backend.needs_a_frame_hidden() && pending.created_in == self.frame {
                 turn += 1;
                 continue;
             }
-            let switches = family.shown.iter().filter(|shown| Family::<P, H>::goes(&coming.gathered)(shown)).count();
-            frame.spend(Work(Task::Show, switches + coming.handles.len()), || {
-                let Coming { gathered, parts, handles, changed, lamps, .. } =
-                    family.coming.take().expect("it was there above");
-                family.set_shown(&gathered, handles, backend, context);
-                context.jobs.discard((gathered, parts, changed, std::mem::replace(&mut family.lamps, lamps)));
+            let replaced =
+                family.shown.iter().filter(|batch| Family::<P, H>::is_replaced(batch, &pending.update)).count();
+            frame.spend(Work(Task::Show, replaced + pending.handles.len()), || {
+                let PendingUpdate { mut update, parts, handles, changed, lamps, .. } =
+                    family.pending.take().expect("it was there above");
+                family.apply(&mut update, handles, backend, context);
+                context.jobs.discard((update, parts, changed, std::mem::replace(&mut family.lamps, lamps)));
             })?;
-            if family.lots.is_empty() && family.changed.is_empty() && family.shown.is_empty() {
+            if family.groups.is_empty() && family.changed.is_empty() && family.shown.is_empty() {
                 self.families.remove(key);
             }
             self.queue.remove(turn);
@@ -266,24 +199,24 @@ impl<P: From<crate::batching::Batch> + Send + 'static, H> Batcher<P, H> {
         Ok(())
     }
 
-    /// Gathers the families of `lots`, on this thread and whatever the budget, if their lots have changed.
-    pub fn gather_now<S: Backend<Part = P, Handle = H>>(
+    /// Rebuilds the families in which any of `groups` is a change, on this thread and whatever the budget.
+    pub fn rebuild_now<B: Backend<Part = P, Handle = H>>(
         &mut self,
-        lots: &[Arc<InstanceGroup>],
-        backend: &mut S,
+        groups: &[Arc<InstanceGroup>],
+        backend: &mut B,
         context: &mut StreamContext<H>,
     ) {
-        for lot in lots {
-            let Some(family) = self.families.get_mut(&lot.family) else { continue };
-            if !family.changed.iter().any(|changed| Arc::ptr_eq(changed, lot)) {
+        for group in groups {
+            let Some(family) = self.families.get_mut(&group.rule.family) else { continue };
+            if !family.changed.iter().any(|changed| Arc::ptr_eq(changed, group)) {
                 continue;
             }
-            family.abandon(context);
-            self.queue.retain(|key| *key != lot.family);
-            let (gathered, parts) = family.order(self.eye, &self.lamps).fill(&Cancel::default());
-            let handles = parts.iter().map(|part| super::updates::create_now(part, backend)).collect();
-            family.set_shown(&gathered, handles, backend, context);
-            family.lamps = self.lamps.clone();
+            family.cancel(context);
+            self.queue.retain(|key| *key != group.rule.family);
+            let (mut update, parts) = family.take_job(&self.cameras, &self.settings).run(&Cancel::default());
+            let handles = parts.iter().map(|part| backend.create_now(part)).collect();
+            family.apply(&mut update, handles, backend, context);
+            family.lamps = self.settings.lamps.clone();
         }
     }
 }

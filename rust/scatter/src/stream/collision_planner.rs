@@ -1,50 +1,77 @@
-//! Plans the cells round the collision sources, one source a step, so that any number of them fits the budget.
+//! Plans the cells round the collision sources. Each source is one step, so any number of sources fits the budget.
 
 use std::collections::{BTreeMap, BTreeSet};
+
 use strewn_runtime::Priority;
 
-use super::Cell;
 use super::context::StreamContext;
-use super::track::{Source, Swap, Track, Viewers};
+use super::track::{Swap, Track};
+use super::{Cell, Source, Viewers};
 
 /// Farther than any cell that is wanted.
 const LAST: f64 = 1e9;
 
+/// The cells that one source wants.
 #[derive(Default)]
-struct Claim {
-    /// Where the source was, or nothing if the claim is out of date.
-    planned_for: Option<Source>,
+struct SourcePlan {
+    /// Where the source was.
+    source: Option<Source>,
+    /// The planner's revision when this was made.
+    revision: u64,
     cells: BTreeSet<Cell>,
 }
 
-/// Which sources want which cells.
+/// Counts the sources that want each cell.
 #[derive(Default)]
 pub(super) struct CollisionPlanner {
-    by_source: BTreeMap<u64, Claim>,
-    /// How many sources want each cell, and the most urgent that it has been.
+    by_source: BTreeMap<u64, SourcePlan>,
+    /// How many sources want each cell, and the priority of its swap.
     by_cell: BTreeMap<Cell, (usize, Priority)>,
+    /// Goes up when every source must be planned again.
+    revision: u64,
 }
 
 impl CollisionPlanner {
     pub fn invalidate(&mut self) {
-        self.by_source.values_mut().for_each(|claim| claim.planned_for = None);
+        self.revision += 1;
+    }
+
+    /// The sources that are new, have moved or are outdated, each with a key that is greater the sooner it should be planned.
+    fn outdated<'a, P, H>(
+        &'a self,
+        track: &Track<P, H>,
+        viewers: &'a Viewers,
+    ) -> impl Iterator<Item = (f64, u64, Source)> + 'a {
+        // Both maps are in order of id, so one pass pairs them.
+        let (stride, mut plans) = (track.spec.stride(), self.by_source.iter().peekable());
+        viewers.sources.iter().filter_map(move |(&id, &now)| {
+            while plans.next_if(|(other, _)| **other < id).is_some() {}
+            let Some((_, plan)) = plans.next_if(|(other, _)| **other == id) else {
+                return Some((f64::INFINITY, id, now));
+            };
+            let then = plan.source.filter(|then| then.reach == now.reach);
+            // Each revision that a source has missed counts as a stride, so that none is starved.
+            let urgency = then.map_or(f64::INFINITY, |then| then.at.distance(now.at))
+                + (self.revision - plan.revision) as f64 * stride;
+            (urgency >= stride).then_some((urgency, id, now))
+        })
+    }
+
+    pub fn is_due<P, H>(&self, track: &Track<P, H>, viewers: &Viewers) -> bool {
+        self.by_source.len() != viewers.sources.len() || self.outdated(track, viewers).next().is_some()
     }
 
     /// The sources that need planning, and how many cells each looks at. Those that have moved farthest are first.
     pub fn due<P, H>(&self, track: &Track<P, H>, viewers: &Viewers) -> Vec<(u64, usize)> {
-        let spec = &track.spec;
-        let present = viewers.sources.iter().map(|(&id, now)| {
-            let then =
-                self.by_source.get(&id).and_then(|claim| claim.planned_for).filter(|then| then.reach == now.reach);
-            let moved = then.map_or(f64::INFINITY, |then| then.at.distance(now.at));
-            (moved, id, now.reach)
-        });
-        let mut due: Vec<_> = present.filter(|&(moved, ..)| moved >= spec.stride()).collect();
-        due.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let (spec, mut due) = (&track.spec, self.outdated(track, viewers).collect::<Vec<_>>());
+        due.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        let new =
+            due.iter().filter(|(urgency, id, _)| urgency.is_infinite() && !self.by_source.contains_key(id)).count();
         let gone = self.by_source.iter().filter(|(id, _)| !viewers.sources.contains_key(id));
-        (due.into_iter().map(|(_, id, reach)| (id, 2 * spec.cells_within(0, reach.min(spec.rings.reach())))))
-            .chain(gone.map(|(&id, claim)| (id, claim.cells.len())))
-            .collect()
+        let gone =
+            gone.take(self.by_source.len() + new - viewers.sources.len()).map(|(&id, plan)| (id, plan.cells.len()));
+        let cells = |source: Source| 2 * spec.cells_within(0, source.reach.min(spec.rings.reach()));
+        due.into_iter().map(|(_, id, source)| (id, cells(source))).chain(gone).collect()
     }
 
     /// Brings the swaps up to date with one source, which may have gone.
@@ -55,37 +82,37 @@ impl CollisionPlanner {
         source: Option<Source>,
         context: &mut StreamContext<H>,
     ) {
-        let Claim { planned_for, cells: old } = self.by_source.remove(&id).unwrap_or_default();
-        // After a jump, what is left behind can wait until the new place is solid.
-        let has_jumped = planned_for.zip(source).is_some_and(|(then, now)| then.at.distance(now.at) > now.reach * 2.0);
+        let SourcePlan { source: then, cells: old, .. } = self.by_source.remove(&id).unwrap_or_default();
+        // After a teleport, what is left behind can wait until the new place is solid.
+        let has_jumped = then.zip(source).is_some_and(|(then, now)| then.at.distance(now.at) > now.reach * 2.0);
         let hiding = track.spec.priority(has_jumped.then_some(LAST));
         if let Some(Source { at, reach }) = source {
             let wanted = track.spec.cells_round(at, reach.min(track.spec.rings.reach()), |cell| old.contains(cell));
             let cells: BTreeSet<Cell> = wanted.filter(|_| reach > 0.0).collect();
             for &cell in &cells {
-                self.claim(track, cell, track.spec.priority(Some(track.spec.rings.rect(cell).distance(at))), context);
+                self.acquire(track, cell, track.spec.priority(Some(track.spec.rings.rect(cell).distance(at))), context);
             }
-            self.by_source.insert(id, Claim { planned_for: source, cells });
+            self.by_source.insert(id, SourcePlan { source, revision: self.revision, cells });
         }
         old.into_iter().for_each(|cell| self.release(track, cell, hiding, context));
     }
 
-    fn claim<P: Send + 'static, H>(
+    fn acquire<P: Send + 'static, H>(
         &mut self,
         track: &mut Track<P, H>,
         cell: Cell,
         priority: Priority,
         context: &mut StreamContext<H>,
     ) {
-        let (count, soonest) = self.by_cell.entry(cell).or_insert((0, track.spec.priority(None)));
-        track.swaps.remove(&(*soonest, cell));
+        let (count, own) = self.by_cell.entry(cell).or_insert((0, track.spec.priority(None)));
+        let had_swap = track.swaps.remove(&(*own, cell)).is_some() && *count > 0;
         track.swaps.remove(&(track.spec.priority(Some(LAST)), cell));
-        *soonest = if *count == 0 { priority } else { priority.min(*soonest) };
+        *own = track.refresh_priority(cell).unwrap_or(if had_swap { priority.min(*own) } else { priority });
         *count += 1;
         let shown = track.shown.get(&cell);
-        if shown.is_none_or(|shown| shown.stale) {
+        if shown.is_none_or(|shown| shown.is_stale()) {
             let swap = Swap { hide: shown.map(|_| cell).into_iter().collect(), show: vec![cell] };
-            track.schedule((*soonest, cell), swap, context);
+            track.schedule((*own, cell), swap, context);
         }
     }
 
@@ -96,7 +123,7 @@ impl CollisionPlanner {
         hiding: Priority,
         context: &mut StreamContext<H>,
     ) {
-        let (count, priority) = self.by_cell.get_mut(&cell).expect("it was claimed");
+        let (count, priority) = self.by_cell.get_mut(&cell).expect("it was acquired");
         *count -= 1;
         if *count > 0 {
             return;
@@ -105,7 +132,7 @@ impl CollisionPlanner {
         track.cancel(cell..=cell, |_| true, context);
         self.by_cell.remove(&cell);
         if track.shown.contains_key(&cell) {
-            track.hide_in_turn(cell, hiding);
+            track.hide_at(cell, hiding);
         }
     }
 }

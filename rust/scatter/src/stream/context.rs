@@ -1,4 +1,4 @@
-//! What all tracks and families share: the jobs, and the handles that wait to be freed.
+//! What all of a streamer's tracks and families share.
 
 use strewn_runtime::{Frame, JobQueue, OutOfTime};
 
@@ -6,41 +6,39 @@ use super::Backend;
 
 pub(super) struct StreamContext<H> {
     pub jobs: JobQueue,
-    /// Hidden handles that wait to be freed.
+    /// Hidden parts that wait to be freed.
     pub pending_free: Vec<H>,
-    /// Cells given up before they were shown.
+    /// How many cells were cancelled before they were shown.
     pub cancelled: usize,
-    /// Jobs that panicked.
+    /// How many jobs panicked.
     pub failed: usize,
-    /// Something has been freed for the next raise, so a raise that needs a whole frame can be its first step.
-    made_room: bool,
+    /// A part has been freed for the next creation, so a creation that needs a whole frame can be that frame's first step.
+    has_made_room: bool,
 }
 
 impl<H> StreamContext<H> {
     pub fn new(jobs: JobQueue) -> Self {
-        Self { jobs, pending_free: Vec::new(), cancelled: 0, failed: 0, made_room: false }
+        Self { jobs, pending_free: Vec::new(), cancelled: 0, failed: 0, has_made_room: false }
     }
 
-    /// Stands `part` up, after any uploads that it needs.
-    pub fn create_hidden<S: Backend<Handle = H>>(
+    /// Creates `part`, after any uploads that it needs.
+    pub fn create_hidden<B: Backend<Handle = H>>(
         &mut self,
-        part: &S::Part,
-        backend: &mut S,
+        part: &B::Part,
+        backend: &mut B,
         frame: &mut Frame,
     ) -> Result<H, OutOfTime> {
         while let Some(work) = backend.upload_work(part) {
             frame.spend(work, || backend.upload(part))?;
         }
-        if !backend.is_uploaded(part) {
-            return Err(OutOfTime);
-        }
-        // One out before each one in feeds the pool, and keeps memory flat when there is never time to spare.
-        if !self.made_room {
+        if !backend.is_uploaded(part) { return Err(OutOfTime); }
+// Freeing one part before each creation feeds the pool, and keeps memory flat when there is never time to spare.
+        if !self.has_made_room {
             self.free_one(backend, frame)?;
-            self.made_room = true;
+            self.has_made_room = true;
         }
         let handle = frame.spend(backend.create_work(part), || backend.create_hidden(part))?;
-        self.made_room = false;
+        self.has_made_room = false;
         Ok(handle)
     }
 

@@ -1,22 +1,28 @@
-//! Streaming: which cells are wanted, who builds them, and how they reach the engine within a frame budget.
+//! Streaming: which cells are wanted, which jobs build them, and how they reach the engine within the frame's budget.
 //!
-//! The [`Streamer`] knows no engine. It takes viewers and a clock, and calls a [`Backend`] in small steps.
+//! A [`Streamer`] has tracks. For each track, a planner decides which cells the [`Viewers`] want, as swaps of old cells for new.
+//! Jobs build the new cells, and a [`Backend`] creates and shows their parts in small steps. The batcher draws their pieces.
 
+mod backend;
 mod batcher;
 mod collision_planner;
+mod context;
+mod family;
 mod lamp_pacer;
 mod plan;
 mod quadtree;
 mod rings;
+mod spec;
 mod streamer;
+mod swaps;
 mod terrain_dependency;
 mod track;
 mod updates;
 
-mod context;
-
+pub use backend::Backend;
 pub use lamp_pacer::LampPacer;
 pub use rings::{Cell, Rings, RingsError};
-pub use streamer::{Backend, Counts, Streamer};
+pub use spec::{Built, Follows, Source, TrackSpec, Viewers};
+pub use streamer::{Counts, Streamer};
 pub use terrain_dependency::TerrainDependency;
-pub use track::{Built, Follows, Source, TrackSpec, Viewers};
+pub use updates::Restart;

@@ -1,6 +1,5 @@
 //! Gives each track the planner that suits whom it follows.
 
-use glam::Vec3Swizzles;
 use strewn_runtime::{Task, Work};
 
 use super::collision_planner::CollisionPlanner;
@@ -8,16 +7,17 @@ use super::context::StreamContext;
 use super::quadtree::Quadtree;
 use super::track::Track;
 use super::{Follows, Viewers};
+use crate::camera::Camera;
 
 pub(super) enum Planner {
-    Eye(Quadtree),
+    Cameras(Quadtree),
     Sources(CollisionPlanner),
 }
 
 impl Planner {
     pub fn new(follows: Follows) -> Self {
         match follows {
-            Follows::Eye => Self::Eye(Quadtree::default()),
+            Follows::Cameras => Self::Cameras(Quadtree::default()),
             Follows::Sources => Self::Sources(CollisionPlanner::default()),
         }
     }
@@ -25,26 +25,33 @@ impl Planner {
     /// Makes every viewer due.
     pub fn invalidate(&mut self) {
         match self {
-            Self::Eye(quadtree) => quadtree.invalidate(),
-            Self::Sources(claims) => claims.invalidate(),
+            Self::Cameras(quadtree) => quadtree.invalidate(),
+            Self::Sources(planner) => planner.invalidate(),
         }
     }
 
-    /// Whether `eye` has jumped away from where it was last planned for.
-    pub fn has_lost(&self, eye: glam::DVec3) -> bool {
-        matches!(self, Self::Eye(quadtree) if quadtree.has_lost(eye.xz()))
+    /// Whether any of `cameras` has jumped away from where it was last planned for.
+    pub fn has_lost(&self, cameras: &[Camera]) -> bool {
+        matches!(self, Self::Cameras(quadtree) if !quadtree.is_planned_within(cameras, super::spec::CAMERA_LEAD))
     }
 
-    /// The steps of planning that are due, most urgent first, each with the number to give to [`Self::plan`].
-    ///
-    /// With no eye, what has been drawn stays.
+    /// Whether [`Self::due`] has any step.
+    pub fn is_due<P, H>(&self, track: &Track<P, H>, viewers: &Viewers) -> bool {
+        !track.is_retired
+            && match self {
+                Self::Cameras(quadtree) => quadtree.due(track, &viewers.cameras).is_some(),
+                Self::Sources(planner) => planner.is_due(track, viewers),
+            }
+    }
+
+    /// The planning steps that are due, most urgent first, each with the id to give to [`Self::plan`].
     pub fn due<P, H>(&self, track: &Track<P, H>, viewers: &Viewers) -> impl Iterator<Item = (u64, Work)> + use<P, H> {
         let due = match self {
-            _ if track.retired => Vec::new(),
-            Self::Eye(quadtree) => {
-                viewers.eye.and_then(|eye| Some((0, quadtree.due(track, eye.xz())?))).into_iter().collect()
+            _ if track.is_retired => Vec::new(),
+            Self::Cameras(quadtree) => {
+                quadtree.due(track, &viewers.cameras).map(|cells| (0, cells)).into_iter().collect()
             }
-            Self::Sources(claims) => claims.due(track, viewers),
+            Self::Sources(planner) => planner.due(track, viewers),
         };
         due.into_iter().map(|(viewer, cells)| (viewer, Work(Task::Plan, cells)))
     }
@@ -57,8 +64,8 @@ impl Planner {
         context: &mut StreamContext<H>,
     ) {
         match self {
-            Self::Eye(quadtree) => viewers.eye.into_iter().for_each(|eye| quadtree.plan(track, eye.xz(), context)),
-            Self::Sources(claims) => claims.plan(track, viewer, viewers.sources.get(&viewer).copied(), context),
+            Self::Cameras(quadtree) => quadtree.plan(track, &viewers.cameras, context),
+            Self::Sources(planner) => planner.plan(track, viewer, viewers.sources.get(&viewer).copied(), context),
         }
     }
 }

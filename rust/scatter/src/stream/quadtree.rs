@@ -1,21 +1,21 @@
-//! Plans the cells round the eye: coarse far away, split into finer ones nearby.
+//! Plans the cells round the cameras: coarse far away, and split into finer cells near any camera.
 //!
-//! A cell is swapped for itself, its four children or its parent, in one step. So there is no hole or double, and no
-//! swap is larger than five cells, unless the track has just lost some of its rings.
+//! A cell is swapped for itself, its four children or its parent, in one step. So there is no hole or double, and no swap is
+//! larger than five cells, unless the track has just lost some of its rings.
 
 use std::collections::BTreeSet;
 
-use glam::DVec2;
+use glam::Vec3Swizzles;
 
 use super::Cell;
 use super::context::StreamContext;
 use super::track::{Swap, SwapKey, Track};
+use crate::camera::Camera;
 
-/// What was decided last time, which the next plan holds on to for a little longer.
+/// The last plan. The next plan keeps its cells a little longer, so that a pacing camera rebuilds nothing.
 #[derive(Default)]
 pub(super) struct Quadtree {
-    /// Where the eye was.
-    planned_for: Option<DVec2>,
+    planned_for: Vec<Camera>,
     is_outdated: bool,
     roots: BTreeSet<Cell>,
     split: BTreeSet<Cell>,
@@ -26,31 +26,39 @@ impl Quadtree {
         self.is_outdated = true;
     }
 
-    pub fn has_lost(&self, eye: DVec2) -> bool {
-        self.planned_for.is_none_or(|then| then.distance(eye) > super::track::EYE_LEAD)
+    /// Whether the last plan was for these `cameras`, give or take `distance`.
+    pub fn is_planned_within(&self, cameras: &[Camera], distance: f64) -> bool {
+        self.planned_for.len() == cameras.len()
+            && self.planned_for.iter().zip(cameras).all(|(then, now)| then.difference(now) < distance)
     }
 
-    /// How many cells the next plan looks at, if one is due.
-    pub fn due<P, H>(&self, track: &Track<P, H>, eye: DVec2) -> Option<usize> {
+    /// How many cells the next plan looks at, if one is due. With no camera, what has been drawn stays.
+    pub fn due<P, H>(&self, track: &Track<P, H>, cameras: &[Camera]) -> Option<usize> {
         let spec = &track.spec;
-        let in_rings = (0..).zip(&spec.rings.ranges).map(|(ring, &range)| spec.cells_within(ring, range));
-        let current = !self.is_outdated && self.planned_for.is_some_and(|then| then.distance(eye) < spec.stride());
-        (!current).then(|| in_rings.sum::<usize>() + track.shown.len() / 2)
+        let in_rings = |camera: &Camera| {
+            let radii =
+                (0..).zip(&spec.rings.ranges).filter_map(|(ring, &range)| Some((ring, camera.radius_within(range)?)));
+            radii.map(|(ring, radius)| spec.cells_within(ring, radius)).sum::<usize>()
+        };
+        let is_due = !cameras.is_empty() && (self.is_outdated || !self.is_planned_within(cameras, spec.stride()));
+        is_due.then(|| cameras.iter().map(in_rings).max().unwrap_or(0) + track.shown.len() / 2)
     }
 
     /// Replaces the track's swaps.
-    pub fn plan<P: Send + 'static, H>(&mut self, track: &mut Track<P, H>, eye: DVec2, context: &mut StreamContext<H>) {
-        let last = track.spec.rings.last();
-        self.roots = track.spec.cells_round(eye, track.spec.rings.reach(), |cell| self.roots.contains(cell)).collect();
+    pub fn plan<P: Send + 'static, H>(
+        &mut self,
+        track: &mut Track<P, H>,
+        cameras: &[Camera],
+        context: &mut StreamContext<H>,
+    ) {
+        let (spec, last) = (&track.spec, track.spec.rings.last());
+        let circles =
+            cameras.iter().filter_map(|camera| Some((camera.at.xz(), camera.radius_within(spec.rings.reach())?)));
+        self.roots =
+            circles.flat_map(|(at, radius)| spec.cells_round(at, radius, |cell| self.roots.contains(cell))).collect();
         let ancestors = track.shown.keys().flat_map(|cell| (cell.ring + 1..=last).map(|ring| cell.ancestor(ring)));
-        let mut walk = Walk {
-            track,
-            eye,
-            was_split: &self.split,
-            above_shown: ancestors.collect(),
-            split: BTreeSet::new(),
-            swaps: Vec::new(),
-        };
+        let (above_shown, (split, swaps)) = (ancestors.collect(), Default::default());
+        let mut walk = Walk { track, cameras, was_split: &self.split, above_shown, split, swaps };
 
         let (mut open_roots, mut unwanted) = (self.roots.clone(), Vec::new());
         for &cell in track.shown.keys() {
@@ -63,7 +71,7 @@ impl Quadtree {
         }
         open_roots.into_iter().for_each(|root| walk.visit(root));
         let Walk { split, swaps, .. } = walk;
-        (self.split, self.planned_for, self.is_outdated) = (split, Some(eye), false);
+        (self.split, self.planned_for, self.is_outdated) = (split, cameras.to_vec(), false);
 
         let needed: BTreeSet<Cell> = swaps.iter().flat_map(|(_, swap)| &swap.show).copied().collect();
         track.cancel(.., |cell| !needed.contains(cell), context);
@@ -73,9 +81,10 @@ impl Quadtree {
     }
 }
 
+/// One pass down the tree, which lists the swaps.
 struct Walk<'a, P, H> {
     track: &'a Track<P, H>,
-    eye: DVec2,
+    cameras: &'a [Camera],
     was_split: &'a BTreeSet<Cell>,
     /// Cells with a shown cell somewhere inside them.
     above_shown: BTreeSet<Cell>,
@@ -85,11 +94,16 @@ struct Walk<'a, P, H> {
 
 impl<P, H> Walk<'_, P, H> {
     fn distance(&self, cell: Cell) -> f64 {
-        self.track.spec.rings.rect(cell).distance(self.eye)
+        let rect = self.track.spec.rings.rect(cell);
+        self.cameras.iter().map(|camera| camera.distance_to(rect)).fold(f64::INFINITY, f64::min)
     }
 
     fn swap(&mut self, at: Cell, hide: Vec<Cell>, show: Vec<Cell>) {
-        self.swaps.push(((self.track.spec.priority(Some(self.distance(at))), at), Swap { hide, show }));
+        let refresh = (hide == show).then(|| self.track.refresh_priority(at)).flatten();
+        self.swaps.push((
+            (refresh.unwrap_or_else(|| self.track.spec.priority(Some(self.distance(at)))), at),
+            Swap { hide, show },
+        ));
     }
 
     fn wants_split(&self, cell: Cell) -> bool {
@@ -113,7 +127,7 @@ impl<P, H> Walk<'_, P, H> {
 
     fn show_whole(&mut self, cell: Cell) {
         if let Some(shown) = self.track.shown.get(&cell) {
-            if shown.stale {
+            if shown.is_stale() {
                 self.swap(cell, vec![cell], vec![cell]);
             }
             return;

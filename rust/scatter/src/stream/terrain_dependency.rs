@@ -37,17 +37,17 @@ impl<P> TrackSpec<P> {
 }
 
 impl<P: Send + 'static, H> Track<P, H> {
-    /// Starts builds in order of priority, as far as the first whose ground is unread, and gives that one's.
+    /// Starts builds in order of priority, up to the first whose ground is unread, and returns that ground.
     fn first_unread(&mut self, context: &mut StreamContext<H>) -> Option<(Priority, Rect)> {
         self.spec.dependency.as_ref().filter(|dependency| dependency.terrain.is_supplied())?;
         let mut cells = self.swaps.iter().flat_map(|(key, swap)| swap.show.iter().map(|&cell| (key.0, cell)));
         cells.find_map(|(priority, cell)| {
-            Some((priority, self.coming.get_mut(&cell)?.start(&self.spec, cell, priority, context).err()?))
+            Some((priority, self.pending.get_mut(&cell)?.start(&self.spec, cell, priority, context).err()?))
         })
     }
 }
 
-impl<S: Backend> Streamer<S> {
+impl<B: Backend> Streamer<B> {
     /// Starts the builds whose ground has been read, and gives the ground that the most urgent of the rest waits for.
     pub fn next_unread(&mut self) -> Option<(Follows, Rect)> {
         let firsts = self
@@ -62,9 +62,9 @@ impl<S: Backend> Streamer<S> {
     /// Whether there is work to do, and all of it waits for ground.
     pub fn is_held_up(&self) -> bool {
         let is_held = |(track, _): &(Track<_, _>, _)| {
-            track.swaps.values().all(|swap| swap.show.iter().any(|cell| track.coming[cell].is_held))
+            track.swaps.values().all(|swap| swap.show.iter().any(|cell| track.pending[cell].is_held))
         };
-        self.tracks.iter().any(|(track, _)| !track.swaps.is_empty()) && self.tracks.iter().all(is_held)
+        self.tracks.iter().any(|(track, _)| !track.swaps.is_empty()) && self.tracks.iter().all(is_held) && self.batcher.is_settled(&[])
     }
 
     /// The ground that the collision within `reach` of `at` waits for.

@@ -96,7 +96,7 @@ impl Tools {
             self.cursor.hide();
             return self.bar.say("There is no ground there.");
         };
-        let verdicts = scatter.bind_mut().explain(point);
+        let verdicts = StrewnScatter3D::explain(scatter.clone(), point);
         self.bar.say(&verdicts.iter_shared().map(|verdict| report(&verdict, point)).collect::<Vec<_>>().join("\n"));
         self.cursor.show(scatter, local(scatter, point), 0.5, None);
     }

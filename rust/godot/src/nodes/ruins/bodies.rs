@@ -54,14 +54,14 @@ fn near(world: &World, at: Vec3, radius: f32) -> impl Iterator<Item = Chunk> {
 impl Bodies {
     pub fn clear(&mut self) {
         let all = std::mem::take(&mut self.chunks).into_values().flat_map(|entry| entry.solids);
-        self.unwanted.extend(all.inspect(|solid| solid.0.house(Rid::Invalid)));
+        self.unwanted.extend(all.inspect(|solid| solid.0.set_space(Rid::Invalid)));
     }
 
     pub fn follow(&mut self, anchor: &Anchor) {
-        self.unwanted.iter().for_each(|solid| solid.0.house(Rid::Invalid));
+        self.unwanted.iter().for_each(|solid| solid.0.set_space(Rid::Invalid));
         for Solid(body, _) in self.chunks.values().flat_map(|entry| &entry.solids) {
             body.place(anchor, anchor.transform);
-            body.house(anchor.space);
+            body.set_space(anchor.space);
         }
     }
 
@@ -121,6 +121,6 @@ fn create_body(faces: &Faces, anchor: &Anchor) -> Solid {
     shape.set_faces(&corners.into());
     body.place(anchor, anchor.transform);
     body.add_shape(shape.get_rid(), Transform3D::IDENTITY);
-    body.house(anchor.space);
+    body.set_space(anchor.space);
     Solid(body, shape)
 }

@@ -43,8 +43,8 @@ impl Drawn {
     }
 }
 
-/// The eye and the detail distance of a view.
-type Aim = (Option<Vec3>, f32);
+/// The cameras and the detail distance of a view.
+type Aim = (Vec<Vec3>, f32);
 
 #[derive(Default)]
 pub struct Drawing {
@@ -93,11 +93,13 @@ impl Drawing {
 
     /// The view to make next, if the last will not do. The first is coarse all over, so that something shows soon.
     fn next_aim(&self, viewers: &Viewers) -> Option<Aim> {
-        let eye = viewers.eye?;
-        let Some((last, distance)) = self.aim else { return Some((None, viewers.detail_distance)) };
-        let will_do =
-            distance == viewers.detail_distance && last.is_some_and(|last| last.distance(eye) < distance * SLACK);
-        (!will_do).then_some((Some(eye), viewers.detail_distance))
+        viewers.eyes.first()?;
+        let Some((last, distance)) = &self.aim else { return Some((Vec::new(), viewers.detail_distance)) };
+        let is_near = |(last, eye): (&Vec3, &Vec3)| last.distance(*eye) < distance * SLACK;
+        let will_do = *distance == viewers.detail_distance
+            && last.len() == viewers.eyes.len()
+            && last.iter().zip(&viewers.eyes).all(is_near);
+        (!will_do).then(|| (viewers.eyes.clone(), viewers.detail_distance))
     }
 
     fn is_busy(&self) -> bool {
@@ -122,11 +124,12 @@ impl Drawing {
 
     /// Starts on a new view if the eye has moved, or else on the same view if the lamps have changed.
     fn start_view(&mut self, viewers: &Viewers, context: &mut FrameContext) {
-        if let Some(aim @ (eye, distance)) = self.next_aim(viewers) {
+        if let Some(aim) = self.next_aim(viewers) {
+            let (eyes, distance) = aim.clone();
             self.follow_lamps(context.world, context.anchor);
             let world = context.world.clone();
             (self.aim, self.choosing) =
-                (Some(aim), Some(context.jobs.submit(Priority::drawing(0), move |_| world.view(eye, distance))));
+                (Some(aim), Some(context.jobs.submit(Priority::drawing(0), move |_| world.view(&eyes, distance))));
         } else if self.lamp_pacer.is_due(|| true) {
             let is_affected = self.follow_lamps(context.world, context.anchor);
             self.lamp_pacer.looked(self.has_new_lamps);

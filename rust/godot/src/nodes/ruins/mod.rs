@@ -10,12 +10,14 @@ use godot::classes::{Material, ShaderMaterial};
 use godot::prelude::*;
 use strewn_geometry::Limit;
 use strewn_runtime::Frame;
+use strewn_scatter::camera_tracker::CameraView;
 use strewn_scatter::limits;
 
 use self::streamer::{RuinsStreamer, Viewers};
 use super::problems::Problems;
 
-use super::viewers::{self, Sources};
+use super::collision_sources::CollisionSources;
+use super::viewers;
 use crate::convert;
 use crate::properties::setters;
 use crate::resources::{StrewnRuins, Watch};
@@ -28,7 +30,7 @@ const COLLISION_RADIUS: Limit = Limit::new(0.0, 256.0);
 /// How many voxels from a surface a point may be, to get its record.
 const RECORD_REACH: f32 = 1.0;
 
-/// Meshes a world of ruins on worker threads and streams it round the camera, with levels that meet without a crack.
+/// Meshes a world of ruins on worker threads and streams it round the cameras, with levels that meet without a crack.
 ///
 /// It is solid near each node of `add_collision_source`. To dress its ground, give its `ruins` to a `StrewnScatter3D` as the
 /// terrain, and give the two nodes the same transform.
@@ -58,14 +60,14 @@ pub struct StrewnRuins3D {
     #[init(val = Layers(1))]
     render_layers: Layers,
 
-    /// The most that it spends on the main thread in one frame.
+    /// The most that it spends on the main thread in one frame. All nodes share one budget, the largest that any of them has.
     #[export_group(name = "Streaming")]
     #[export(range = (0.05, 16.0, 0.01, or_greater, suffix = "ms"))]
     #[var(set)]
     #[init(val = 1.5)]
     frame_budget_ms: f64,
 
-    /// The most chunks that are meshed at a time, each on a thread of its own. One core is always left for the game.
+    /// The most chunks that are meshed at a time, on the threads that all nodes share. One core is always left for the game.
     #[export(range = (1.0, 64.0))]
     #[var(set)]
     #[init(val = 4)]
@@ -95,7 +97,7 @@ pub struct StrewnRuins3D {
     built_in: Option<Gd<Material>>,
     /// None until `ruins` has been read.
     watch: Option<Watch>,
-    sources: Sources,
+    sources: CollisionSources,
     in_world: bool,
     /// `settled` has been sent since there was last work to do.
     announced: bool,
@@ -235,13 +237,16 @@ impl StrewnRuins3D {
 
     fn viewers(&self) -> Viewers {
         let (node, scale) = (self.base().clone(), viewers::scale_of(&self.streamer.anchor.transform));
-        let eye = viewers::camera(&node).map(|camera| self.own_space(camera.get_camera_transform().origin));
-        let sources = self
-            .sources
-            .places(self.collision_radius)
-            .map(|(_, at, radius)| (self.own_space(at), radius as f32 / scale));
+        let views =
+            viewers::views(&viewers::drawn_cameras(&node, self.render_layers.0), &self.streamer.anchor.transform);
+        let eyes = views.iter().map(|view| match view {
+            CameraView::Perspective(camera) => camera.at.as_vec3(),
+            CameraView::Orthogonal(_, view) => view.equivalent_position(0.0).as_vec3(),
+        });
+        let sources =
+            self.sources.places(self.collision_radius).map(|(at, radius)| (self.own_space(at), radius as f32 / scale));
         Viewers {
-            eye: eye.filter(|eye| eye.is_finite() && scheduler::is_drawing()),
+            eyes: eyes.collect(),
             detail_distance: self.detail_distance as f32 / scale,
             sources: sources
                 .filter(|(at, _)| at.is_finite())
@@ -267,7 +272,7 @@ impl StrewnRuins3D {
         if self.is_edited() {
             (self.problem, self.announced) = (self.read().err(), false);
         }
-        self.sources.forget_freed();
+        self.sources.tidy();
         let viewers = self.viewers();
         if let Err(error) = self.streamer.update(&viewers, frame) {
             self.problem = Some(error);

@@ -14,7 +14,7 @@ use crate::servers::Anchor;
 
 /// What is asked of the world in one frame, in its own space.
 pub struct Viewers {
-    pub eye: Option<Vec3>,
+    pub eyes: Vec<Vec3>,
     pub detail_distance: f32,
     /// Each with its radius.
     pub sources: Vec<(Vec3, f32)>,

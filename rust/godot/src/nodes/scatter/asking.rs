@@ -1,5 +1,6 @@
-//! The methods of `StrewnScatter3D` that ask about pieces, and the signals that tell of them.
+//! The methods of `StrewnScatter3D` that  ask about pieces. Any thread may call those that block.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use godot::prelude::*;
@@ -8,99 +9,113 @@ use strewn_scatter::limits;
 use strewn_scatter::place::{Answer, Placer, Question, Refusal};
 
 use super::StrewnScatter3D;
-use super::queries::{Asked, Queries};
+use super::queries::{Queries, Request};
+use super::threads::SharedWorld;
 use crate::nodes::driver::Streaming;
-use crate::nodes::piece_clearing::while_attaching;
 use crate::nodes::{keep_out_registry, place_of};
+use crate::resources::Watch;
+use crate::servers::piece_at_hit;
 
 #[godot_api(secondary)]
 impl StrewnScatter3D {
     /// The pieces whose pivots are over a global rectangle of X and Z, streamed or not, as `get_piece` gives them.
     /// With a `layer` name, only that layer's. It blocks, and refuses more than 8 million slots or a million pieces.
-    #[func]
-    fn get_pieces_in_rect(&mut self, rect: Rect2, #[opt(default = "")] layer: GString) -> Array<VarDictionary> {
-        keep_out_registry::catch_up();
-        self.ask("get_pieces_in_rect", Asked::Pieces(rect, layer.to_string()))
+    #[func(gd_self)]
+    fn get_pieces_in_rect(this: Gd<Self>, rect: Rect2, #[opt(default = "")] layer: GString) -> Array<VarDictionary> {
+        Self::ask(this, "get_pieces_in_rect", Request::Pieces(rect, layer.to_string()))
     }
 
     /// The piece with that id, or an empty dictionary. It has `id`, `layer` and `name` (its layer's and rule's),
     /// `variant`, `member` (of a group), `transform` (global), `blocking`, `radius` (of the circle round the ground that it blocks), and `meat`
     /// (the stage that the terrain gives it, from 0 to 3).
-    #[func]
-    fn get_piece(&mut self, id: i64) -> VarDictionary {
-        keep_out_registry::catch_up();
-        self.ask("get_piece", Asked::Piece(id))
+    #[func(gd_self)]
+    fn get_piece(this: Gd<Self>, id: i64) -> VarDictionary {
+        Self::ask(this, "get_piece", Request::Piece(id))
     }
 
     /// The piece that a ray or a body hit, from the hit's `rid` and `shape`, or an empty dictionary.
-    #[func]
-    fn get_piece_at_hit(&mut self, body: Rid, shape: i64) -> VarDictionary {
-        let id = usize::try_from(shape).ok().and_then(|shape| self.driver.servers.bodies.piece_at(body, shape));
-        id.map(|id| self.get_piece(id.0 as i64)).unwrap_or_default()
+    #[func(gd_self)]
+    fn get_piece_at_hit(this: Gd<Self>, body: Rid, shape: i64) -> VarDictionary {
+        let id = usize::try_from(shape).ok().and_then(|shape| piece_at_hit(this.instance_id_unchecked(), body, shape));
+        id.map(|id| Self::get_piece(this, id.0 as i64)).unwrap_or_default()
     }
 
     /// Casts a ray of up to 20 km between two global points, against the terrain and the pieces that block, solid now
     /// or not. It gives `position`, `normal` and `piece`, which is empty for the ground, or an empty dictionary.
-    #[func]
-    fn cast_ray(&mut self, from: Vector3, to: Vector3) -> VarDictionary {
-        keep_out_registry::catch_up();
-        self.ask("cast_ray", Asked::Ray([from, to]))
+    #[func(gd_self)]
+    fn cast_ray(this: Gd<Self>, from: Vector3, to: Vector3) -> VarDictionary {
+        Self::ask(this, "cast_ray", Request::Ray([from, to]))
     }
 
     /// The triangles of the collision of every piece that reaches into a global rectangle of X and Z, solid now or
     /// not. To bake navigation round them, give them to `NavigationMeshSourceGeometryData3D.add_faces`.
-    #[func]
-    fn get_blocking_faces(&mut self, rect: Rect2) -> PackedVector3Array {
-        keep_out_registry::catch_up();
-        self.ask("get_blocking_faces", Asked::Faces(rect))
+    #[func(gd_self)]
+    fn get_blocking_faces(this: Gd<Self>, rect: Rect2) -> PackedVector3Array {
+        Self::ask(this, "get_blocking_faces", Request::Faces(rect))
     }
 
     /// `get_pieces_in_rect` without blocking: await the signal that it gives. The answer is null after an error.
     #[func]
     fn get_pieces_in_rect_async(&mut self, rect: Rect2, #[opt(default = "")] layer: GString) -> Signal {
-        self.ask_later("get_pieces_in_rect_async", Asked::Pieces(rect, layer.to_string()))
+        self.ask_later("get_pieces_in_rect_async", Request::Pieces(rect, layer.to_string()))
     }
 
     /// `cast_ray` without blocking: await the signal that it gives. The answer is null after an error.
     #[func]
     fn cast_ray_async(&mut self, from: Vector3, to: Vector3) -> Signal {
-        self.ask_later("cast_ray_async", Asked::Ray([from, to]))
+        self.ask_later("cast_ray_async", Request::Ray([from, to]))
     }
 
     /// `get_blocking_faces` without blocking: await the signal that it gives. The answer is null after an error.
     #[func]
     fn get_blocking_faces_async(&mut self, rect: Rect2) -> Signal {
-        self.ask_later("get_blocking_faces_async", Asked::Faces(rect))
+        self.ask_later("get_blocking_faces_async", Request::Faces(rect))
     }
 
     /// Why each layer has a piece at a global `position`, or has none at its nearest site. Each entry has `layer`,
     /// `position`, `outcome` (a word), `reason` (a sentence), `piece` and `rules`. Each of those has `name`, `weight`,
     /// `roll` (it claims the site if this is under its weight) and `hindrance` (what lowers its weight most).
-    #[func]
-    pub fn explain(&mut self, position: Vector3) -> Array<VarDictionary> {
-        keep_out_registry::catch_up();
-        self.ask("explain", Asked::Why(position))
+    #[func(gd_self)]
+    pub fn explain(this: Gd<Self>, position: Vector3) -> Array<VarDictionary> {
+        Self::ask(this, "explain", Request::Why(position))
     }
 
     /// The height of its terrain at an X and Z, all in the node's own space, or NAN where there is no ground. It works
     /// for every kind of terrain, and blocks to read any that it needs.
-    #[func]
-    fn get_ground_height(&mut self, position: Vector2) -> f64 {
-        let height = if position.is_finite() { self.try_ask(Asked::Height(position)) } else { Ok(f64::NAN) };
-        self.conclude("get_ground_height", height.map(Some)).unwrap_or(f64::NAN)
+    #[func(gd_self)]
+    fn get_ground_height(this: Gd<Self>, position: Vector2) -> f64 {
+        let height: Variant = Self::ask(this, "get_ground_height", Request::Height(position));
+        height.try_to().unwrap_or(f64::NAN)
     }
 
     /// Where its terrain may have ground, in the node's own X and Z. It is empty until the terrain and rules can be used.
-    #[func]
-    fn get_terrain_rect(&mut self) -> Rect2 {
-        self.queries().map(|queries| crate::convert::rect2(queries.placer.terrain().layout().area)).unwrap_or_default()
+    #[func(gd_self)]
+    fn get_terrain_rect(mut this: Gd<Self>) -> Rect2 {
+        let queries =
+            SharedWorld::for_this_thread(&this).map_or_else(|| this.bind_mut().queries(), |shared| shared.queries());
+        queries.map(|queries| crate::convert::rect2(queries.placer.terrain().layout().area)).unwrap_or_default()
     }
 
-    /// Why the last query or edit that blocks failed, or "" if it did not. An empty answer is true only if this is "".
-    #[func]
-    fn get_query_error(&self) -> GString {
-        self.query_error.clone()
+    /// Why this thread's last query or edit that blocks failed, or "" if it did not. An empty answer is true only if this is "".
+    #[func(gd_self)]
+    fn get_query_error(this: Gd<Self>) -> GString {
+        match SharedWorld::for_this_thread(&this) {
+            Some(_) => THREAD_ERROR.with_borrow(|error| error.into()),
+            None => this.bind().query_error.clone(),
+        }
     }
+}
+
+thread_local!(static THREAD_ERROR: RefCell<String> = const { RefCell::new(String::new()) });
+
+fn report<T: Default>(method: &str, outcome: Result<T, String>) -> T {
+    outcome.map_err(|error| godot_error!("StrewnScatter3D.{method}: {error}.")).unwrap_or_default()
+}
+
+/// [`StrewnScatter3D::conclude`], for a call from another thread.
+pub(super) fn conclude_on_thread<T: Default>(method: &str, outcome: Result<T, String>) -> T {
+    THREAD_ERROR.set(outcome.as_ref().err().cloned().unwrap_or_default());
+    report(method, outcome)
 }
 
 pub(super) fn refusal_text(refusal: Refusal<String>) -> String {
@@ -140,6 +155,7 @@ impl StrewnScatter3D {
             self.answer_now(&placer, question, limits::QUERY_TILES)?;
         }
         drop(placer);
+        self.shared.withdraw();
         // It is not updated again, or what the terrain's script has just invalidated would be unread.
         self.placer.as_mut().map(Arc::make_mut).ok_or_else(|| "its rules have been taken away".into())
     }
@@ -147,45 +163,36 @@ impl StrewnScatter3D {
     /// A failure is reported under the name of `method`, and gives an empty answer.
     pub(super) fn conclude<T: Default>(&mut self, method: &str, outcome: Result<T, String>) -> T {
         self.query_error = outcome.as_ref().err().map(GString::from).unwrap_or_default();
-        outcome.map_err(|error| godot_error!("StrewnScatter3D.{method}: {error}.")).unwrap_or_default()
+        report(method, outcome)
     }
 
-    fn try_ask<T: FromGodot>(&mut self, asked: Asked) -> Result<T, String> {
-        if !self.node().is_inside_tree() && !matches!(asked, Asked::Height(_)) {
-            self.read_detached_keep_outs()?;
-        }
-        let queries = self.queries()?;
-        let answer = self.answer_now(&queries.placer, &queries.question(&asked)?, limits::QUERY_TILES)?;
-        Ok(queries.tell(asked, answer).advance(usize::MAX).expect("it had no limit").to())
-    }
-
-    fn ask<T: Default + FromGodot>(&mut self, method: &str, asked: Asked) -> T {
-        let answer = self.try_ask(asked);
-        self.conclude(method, answer)
-    }
-
-    /// Emits what there is to tell, with the node unborrowed, so that a handler may do anything.
-    pub(super) fn announce(mut this: Gd<Self>) {
-        if this.bind_mut().driver.waits_for_solid_ground() {
-            return;
-        }
-        // What handlers bring about waits for the next frame.
-        let most = this.bind().driver.servers.roll.most_news();
-        for _ in 0..most {
-            if !this.is_instance_valid() {
-                return;
-            }
-            let Some((id, is_near)) = this.bind_mut().driver.servers.roll.next_news() else { return };
-            let piece =
-                is_near.then(|| this.bind_mut().try_ask::<VarDictionary>(Asked::Piece(id.0 as i64)).ok()).flatten();
-            let piece = piece.filter(|piece| !piece.is_empty());
-            let mut node = this.clone().upcast::<Node3D>();
-            match piece {
-                Some(piece) => while_attaching(|| _ = node.emit_signal("piece_neared", vslice![piece])),
-                // It has been removed meanwhile, so the game never hears of it.
-                None if is_near => this.bind_mut().driver.servers.roll.untell(id),
-                None => drop(node.emit_signal("piece_left", vslice![id.0 as i64])),
+    /// [`Self::queries`], with every edit that `request` can depend on, even those that Godot has not signalled yet.
+    pub(super) fn current_queries(&mut self, request: &Request) -> Result<Queries, String> {
+        if !matches!(request, Request::Height(_)) {
+            Watch::recheck_arrays();
+            if !self.node().is_inside_tree() {
+                self.update_placer();
+                self.read_detached_keep_outs()?;
             }
         }
+        self.queries()
+    }
+
+    pub(super) fn try_ask(&mut self, request: Request) -> Result<Variant, String> {
+        let queries = self.current_queries(&request)?;
+        let answer = self.answer_now(&queries.placer, &queries.question(&request)?, limits::QUERY_TILES)?;
+        Ok(queries.convert(request, answer).finish())
+    }
+
+    fn ask<T: Default + FromGodot>(mut this: Gd<Self>, method: &str, request: Request) -> T {
+        if let Some(shared) = SharedWorld::for_this_thread(&this) {
+            return conclude_on_thread(method, shared.ask(request).map(|answer| answer.to()));
+        }
+        if !matches!(request, Request::Height(_)) {
+            keep_out_registry::catch_up();
+        }
+        let mut this = this.bind_mut();
+        let answer = this.try_ask(request).map(|answer| answer.to());
+        this.conclude(method, answer)
     }
 }

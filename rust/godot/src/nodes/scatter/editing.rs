@@ -1,16 +1,13 @@
 //! The methods of `StrewnScatter3D` that remove and plant, and the rebuilding of the cells that they touch.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
 use godot::classes::RigidBody3D;
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_geometry::VariantState;
 use strewn_geometry::names;
 use strewn_scatter::changes::{Planted, VariantIndex};
+use strewn_scatter::history::WorldChange;
 use strewn_scatter::loose_body::LooseBody;
-use strewn_scatter::parts::{body_track, layers_of};
 use strewn_scatter::place::{PieceId, Placed, Placer, Question};
 
 use super::StrewnScatter3D;
@@ -20,9 +17,6 @@ use crate::nodes::keep_out_registry;
 use crate::scheduler::later_with;
 use crate::upload::StrewnPiece;
 use crate::upload::rigid_body::{self, Appearance};
-
-/// The most cells that edits rebuild in one frame, outside the budget. The rest stream in.
-const CELLS_AT_ONCE: usize = 32;
 
 #[godot_api(secondary)]
 impl StrewnScatter3D {
@@ -136,8 +130,9 @@ impl StrewnScatter3D {
         change: impl FnOnce(&mut Placer) -> Result<Option<Placed>, String>,
     ) -> Option<Placed> {
         let changed = self.ready_for(question.as_ref()).and_then(change);
+        self.publish();
         let placed = self.conclude(method, changed)?;
-        if self.edits.is_empty() {
+        if self.dirty.pieces.is_empty() {
             // Before the next physics tick, and even in a pause.
             later_with::<Self>(self.node().instance_id(), |mut this| {
                 let mut this = this.bind_mut();
@@ -146,39 +141,9 @@ impl StrewnScatter3D {
                 }
             });
         }
-        self.edits.push((self.placer.as_ref()?.layer(placed.candidate.layer).key, placed.candidate.at));
+        self.dirty.pieces.push((self.placer.as_ref()?.layer(placed.candidate.layer).key, placed.candidate.at));
+        self.dirty.tracks = true;
+        self.history.push(WorldChange::Area(Rect::around(placed.candidate.at, 0.01)));
         Some(placed)
-    }
-
-    /// Brings the cells that edits, keep-outs, paint and sculpting have touched up to date with `placer`.
-    pub(super) fn rebuild_touched(&mut self, placer: Option<Arc<Placer>>) {
-        let (mut edits, moved) = (std::mem::take(&mut self.edits), std::mem::take(&mut self.moved));
-        let (reshaped, has_new_ground) = (std::mem::take(&mut self.reshaped), std::mem::take(&mut self.has_new_ground));
-        let Some(placer) = placer else { return };
-        let specs =
-            |this: &Self| this.drawn_tracks(&placer).into_iter().chain([body_track(&placer)]).collect::<Vec<_>>();
-        if has_new_ground || !reshaped.is_empty() {
-            self.driver.amend_over(specs(self), &reshaped);
-        }
-        if moved.is_empty() && edits.is_empty() {
-            return;
-        }
-        let layers: BTreeMap<u32, Vec<usize>> =
-            specs(self).iter().map(|spec| (spec.key, layers_of(&placer, spec.key).collect())).collect();
-        let layers = |key: u32| layers.get(&key).into_iter().flatten().copied();
-        if !moved.is_empty() {
-            let felt =
-                |key, rect| layers(key).any(|layer| moved.iter().any(|keep_out| placer.feels(keep_out, layer, rect)));
-            self.driver.amend(specs(self), 0, felt);
-        }
-        if !edits.is_empty() {
-            edits.sort_by(|a, b| a.1.x.total_cmp(&b.1.x));
-            let edited = |key, rect: Rect| {
-                let strip = edits[edits.partition_point(|edit| edit.1.x < rect.min.x)..].iter();
-                let mut inside = strip.take_while(|edit| edit.1.x < rect.max.x).filter(|edit| rect.contains(edit.1));
-                inside.any(|edit| layers(key).any(|layer| placer.layer(layer).key == edit.0))
-            };
-            self.driver.amend(specs(self), CELLS_AT_ONCE, edited);
-        }
     }
 }

@@ -1,7 +1,8 @@
 //! `StrewnScatter3D`.
 
+mod announcing;
 mod asking;
-mod awaited;
+mod async_query;
 mod editing;
 mod keep_outs;
 mod monitors;
@@ -12,6 +13,7 @@ mod reasons;
 mod saving;
 mod setup;
 mod streaming;
+mod threads;
 mod world;
 
 use std::sync::Arc;
@@ -19,11 +21,11 @@ use std::sync::Arc;
 use godot::classes::Material;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
-use strewn_geometry::Rect;
+use strewn_runtime::JobHandle;
 use strewn_scatter::changes::Changes;
+use strewn_scatter::history::History;
 use strewn_scatter::limits;
-use strewn_scatter::parts::Lens;
-use strewn_scatter::place::{KeepOut, Placer};
+use strewn_scatter::place::Placer;
 use strewn_scatter::rules::Rules;
 use strewn_scatter::stream::Rings;
 
@@ -34,11 +36,13 @@ use crate::properties::{OneOf, setters};
 use crate::resources::{IsTerrain, StrewnRules, TERRAIN_CLASSES};
 use crate::untyped_properties::{Layers, List};
 use crate::upload::{PieceCache, StrewnPiece};
-use awaited::Awaited;
+use async_query::QueryCounts;
 use keep_outs::KeepOuts;
 use setup::LastValidMaps;
+use streaming::Dirty;
+use threads::SharedWorld;
 
-/// Dresses a terrain with pieces placed by rule, streamed round the active camera.
+/// Dresses a terrain with pieces placed by rule, streamed round every camera that sees them.
 ///
 /// No piece is saved: the same terrain, rules, seed and density always give the same pieces, with the same ids.
 /// What a game removes and plants is kept by `save_changes`.
@@ -77,14 +81,14 @@ pub struct StrewnScatter3D {
     #[init(val = true)]
     enabled: bool,
 
-    /// The most that it spends on the main thread in one frame.
+    /// The most that it spends on the main thread in one frame. All nodes share one budget, the largest that any of them has.
     #[export_group(name = "Streaming")]
     #[export(range = (0.05, 16.0, 0.01, or_greater, suffix = "ms"))]
     #[var(set)]
     #[init(val = 1.5)]
     frame_budget_ms: f64,
 
-    /// How many cells are built at a time, each on a thread of its own.
+    /// The most drawn cells that are built at a time. All nodes share one pool of threads, which has one for each core.
     #[export(range = (1.0, 64.0))]
     #[var(set)]
     #[init(val = 4)]
@@ -188,7 +192,7 @@ pub struct StrewnScatter3D {
     placer_problems: Vec<String>,
     valid_rings: LastValid<Rings>,
     overruns: profile::Overruns,
-    awaited: Awaited,
+    query_counts: QueryCounts,
     query_error: GString,
     problems: Problems,
     keep_outs: KeepOuts,
@@ -196,31 +200,16 @@ pub struct StrewnScatter3D {
     unbound_changes: Changes,
     /// The meshes and maps of the variants that `take_piece` has given, so that each is uploaded once.
     taken_uploads: PieceCache<Gd<StrewnPiece>>,
-    /// Where pieces have been removed or planted since cells were last brought up to date, with each one's layer key.
-    edits: Vec<(u8, glam::DVec2)>,
-    /// The same for keep-outs: each as it was, and as it is.
-    moved: Vec<Arc<KeepOut>>,
-    /// The same for the ground and the maps.
-    reshaped: Vec<Rect>,
-    /// The terrain has a new snapshot, even if none of it differs.
-    has_new_ground: bool,
+    #[init(val = Dirty { tracks: true, ..Dirty::default() })]
+    dirty: Dirty,
+    history: History,
+    shared: Arc<SharedWorld>,
+    /// The content hashes of the tracks that are drawn.
+    drawn_hashes: Vec<u64>,
+    /// The jobs of `build_ahead`, once they have been submitted.
+    prewarm: Option<Vec<JobHandle<()>>>,
     is_monitored: bool,
-    is_drawn_in_a_game: bool,
-    #[init(val = Outdated::Placer)]
-    outdated: Outdated,
-    /// What the drawn cells were planned for.
-    #[init(val = Lens::PLAIN)]
-    lens: Lens,
     base: Base<Node3D>,
-}
-
-/// How much has to be done again. Each includes those before it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Outdated {
-    Nothing,
-    Drawing,
-    Bodies,
-    Placer,
 }
 
 setters! {
@@ -258,7 +247,7 @@ setters! {
     #[signal]
     fn piece_neared(piece: VarDictionary);
 
-    /// Emitted when that piece is near none any more, or is removed.
+    /// Emitted when that piece is near none any more, is removed or changed, or this node leaves the tree.
     #[signal]
     fn piece_left(id: i64);
 
@@ -304,10 +293,10 @@ impl StrewnScatter3D {
         self.has_settled()
     }
 
-    /// Reads the terrain, maps and rules again, and rebuilds every cell. It is needed only after a script changes one of
-    /// their arrays or dictionaries in place.
+    /// Reads the terrain, maps and rules again, and rebuilds every cell. Edits are noticed without it.
     #[func]
     fn rebuild(&mut self) {
+        self.valid_rules.forget();
         ["terrain", "rules", "maps"].into_iter().for_each(|property| self.edited(property));
     }
 
@@ -327,6 +316,18 @@ impl StrewnScatter3D {
 impl INode3D for StrewnScatter3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         self.notified(what);
+        match what {
+            Node3DNotification::ENTER_WORLD => {
+                crate::thread_snapshots::publish(self.base().instance_id(), self.shared.clone())
+            }
+            Node3DNotification::EXIT_WORLD => {
+                crate::thread_snapshots::withdraw(self.base().instance_id());
+                self.shared.withdraw();
+                self.dismiss_pieces();
+            }
+            Node3DNotification::TRANSFORM_CHANGED => self.shared.mark_outdated(),
+            _ => {}
+        }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

@@ -12,9 +12,9 @@ use strewn_scatter::place::{Answer, Area, PieceId, Placed, Placer, Question};
 use crate::convert;
 use crate::nodes::viewers::scale_of;
 
-/// What a game has asked.
+/// What a game has request.
 #[derive(Clone)]
-pub enum Asked {
+pub enum Request {
     Piece(i64),
     /// An empty name is every layer.
     Pieces(Rect2, String),
@@ -33,9 +33,9 @@ pub struct Queries {
 }
 
 /// An answer on its way into Godot's types.
-pub struct Telling {
+pub struct Conversion {
     queries: Queries,
-    asked: Asked,
+    request: Request,
     answer: Answer,
     /// How many of its pieces or faces have been done.
     done: usize,
@@ -85,15 +85,15 @@ impl Queries {
         Ok(convert::vec3(self.inverse()? * point).as_dvec3())
     }
 
-    pub fn question(&self, asked: &Asked) -> Result<Question, String> {
+    pub fn question(&self, request: &Request) -> Result<Question, String> {
         // No ground is this far out.
         let cover = |rect: Rect2| {
             convert::checked_rect(rect)
                 .map(|_| self.local_cover(rect).unwrap_or(Rect::around(Rect::EVERYWHERE.max, 0.0)))
         };
-        Ok(match asked {
-            &Asked::Piece(id) => Question::Piece(PieceId(id as u64)),
-            Asked::Pieces(rect, layer) => {
+        Ok(match request {
+            &Request::Piece(id) => Question::Piece(PieceId(id as u64)),
+            Request::Pieces(rect, layer) => {
                 let rect = cover(*rect)?;
                 if !layer.is_empty() && self.placer.layers().all(|known| known.name != *layer) {
                     let known: Vec<_> = self.placer.layers().map(|known| known.name.as_str()).collect();
@@ -101,18 +101,20 @@ impl Queries {
                 }
                 Question::Pieces(rect, Some(layer.clone()).filter(|layer| !layer.is_empty()))
             }
-            &Asked::Faces(rect) => Question::Faces(Area {
+            &Request::Faces(rect) => Question::Faces(Area {
                 cover: cover(rect)?,
                 rect: convert::checked_rect(rect)?,
                 transform: convert::affine(&self.transform),
             }),
-            &Asked::Ray([from, to]) => {
+            &Request::Ray([from, to]) => {
                 let [from, to] = [self.local(from)?, self.local(to)?];
                 limits::RAY_LENGTH.check("the ray's length", from.distance(to)).map_err(|error| error.to_string())?;
                 Question::Ray([from, to])
             }
-            &Asked::Height(at) => Question::Height(DVec2::new(at.x.into(), at.y.into())),
-            &Asked::Why(position) => {
+            // No ground is this far out.
+            Request::Height(at) if !at.is_finite() => Question::Height(Rect::EVERYWHERE.max),
+            &Request::Height(at) => Question::Height(DVec2::new(at.x.into(), at.y.into())),
+            &Request::Why(position) => {
                 let at = self.local(position)?;
                 at.to_array()
                     .into_iter()
@@ -123,8 +125,8 @@ impl Queries {
         })
     }
 
-    pub fn tell(self, asked: Asked, answer: Answer) -> Telling {
-        Telling { queries: self, asked, answer, done: 0, pieces: Array::new(), corners: PackedVector3Array::new() }
+    pub fn convert(self, request: Request, answer: Answer) -> Conversion {
+        Conversion { queries: self, request, answer, done: 0, pieces: Array::new(), corners: PackedVector3Array::new() }
     }
 
     /// A rectangle of the node's own ground that holds every pivot over the global `rect`, however the node is turned.
@@ -148,7 +150,11 @@ impl Queries {
     }
 }
 
-impl Telling {
+impl Conversion {
+    /// Converts all of it at once.
+    pub fn finish(mut self) -> Variant {
+        self.advance(usize::MAX).expect("it had no limit")
+    }
     /// Does about `values` more of it, and gives it after the last.
     pub fn advance(&mut self, values: usize) -> Option<Variant> {
         let Self { queries, done, .. } = self;
@@ -162,7 +168,7 @@ impl Telling {
                 Some(piece.map(|placed| queries.describe(&placed)).unwrap_or_default().to_variant())
             }
             Answer::Pieces(all) => {
-                let Asked::Pieces(rect, _) = self.asked else { unreachable!("it answers what was asked") };
+                let Request::Pieces(rect, _) = self.request else { unreachable!("it answers what was asked") };
                 for placed in &all[next(all.len(), 8)] {
                     let pivot = queries.global(placed).origin;
                     if rect.contains_point(Vector2::new(pivot.x, pivot.z)) {

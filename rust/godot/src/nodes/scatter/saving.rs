@@ -9,16 +9,16 @@ use strewn_scatter::changes::Changes;
 use strewn_scatter::limits;
 use strewn_scatter::place::Question;
 
-use super::{Outdated, StrewnScatter3D};
+use super::StrewnScatter3D;
+use super::asking::conclude_on_thread;
+use super::threads::SharedWorld;
 
 #[godot_api(secondary)]
 impl StrewnScatter3D {
     /// All that has been removed and planted, dormant or not, for a saved game or another player.
-    #[func]
-    fn save_changes(&mut self) -> PackedByteArray {
-        self.update_placer();
-        self.file_removals();
-        self.changes().to_bytes().into()
+    #[func(gd_self)]
+    fn save_changes(this: Gd<Self>) -> PackedByteArray {
+        Self::read_changes(this, "save_changes", true, |changes| changes.to_bytes().into())
     }
 
     /// Replaces all changes with those that `save_changes` gave, in this version of the game or an earlier one. Set
@@ -52,10 +52,9 @@ impl StrewnScatter3D {
 
     /// How many pieces are `removed` and `planted`, and how many other changes are `dormant`. A change is dormant while
     /// its seed, layer, rule or variant is missing, and a removal also while its layer has another key or spacing.
-    #[func]
-    fn get_change_counts(&mut self) -> VarDictionary {
-        self.update_placer();
-        let counts = self.changes().counts();
+    #[func(gd_self)]
+    fn get_change_counts(this: Gd<Self>) -> VarDictionary {
+        let counts = Self::read_changes(this, "get_change_counts", false, Changes::counts);
         vdict! {
             "removed" => counts.removed as i64,
             "planted" => counts.planted as i64,
@@ -65,6 +64,19 @@ impl StrewnScatter3D {
 }
 
 impl StrewnScatter3D {
+    /// With `migrate`, it first finishes the migration of an old save. Another thread's call leaves that for later.
+    fn read_changes<T: Default>(mut this: Gd<Self>, method: &str, migrate: bool, read: fn(&Changes) -> T) -> T {
+        if let Some(shared) = SharedWorld::for_this_thread(&this) {
+            return conclude_on_thread(method, shared.queries().map(|queries| read(queries.placer.changes())));
+        }
+        let mut this = this.bind_mut();
+        this.update_placer();
+        if migrate {
+            this.file_removals();
+        }
+        read(this.changes())
+    }
+
     fn changes(&mut self) -> &Changes {
         self.unbound_changes.set_seed(self.world_seed as u64);
         self.placer.as_ref().map_or(&self.unbound_changes, |placer| placer.changes())
@@ -76,8 +88,9 @@ impl StrewnScatter3D {
             Some(placer) => Arc::make_mut(placer).bind_changes(changes),
             None => self.unbound_changes = changes,
         }
-        self.driver.servers.roll.retell();
-        self.outdated = self.outdated.max(Outdated::Bodies);
+        self.driver.servers.proximity.restart();
+        self.note_areas(vec![strewn_geometry::Rect::EVERYWHERE]);
+        self.publish();
     }
 
     /// Finishes the migration of a save in version 1, with whatever ground can be read.

@@ -1,0 +1,109 @@
+//! The nodes that need collision round them.
+
+use std::collections::BTreeMap;
+
+use godot::prelude::*;
+use strewn_scatter::limits;
+use strewn_scatter::stream::Source;
+
+use super::viewers::scale_of;
+use crate::convert;
+
+/// The most sources whose positions are read in one frame. More than this take turns.
+const POLLED_A_FRAME: usize = 256;
+/// The id of the place that `make_solid` holds. No object has this id.
+pub const HELD: u64 = 0;
+
+#[derive(Default)]
+pub struct CollisionSources {
+    /// By instance id, each with its own radius if it has one.
+    nodes: BTreeMap<u64, Option<f64>>,
+    /// The global position and the radius that `make_solid` was last given.
+    pub held: Option<(Vector3, f64)>,
+    /// Sources that have been added or removed since the last poll.
+    changed: Vec<u64>,
+    last_polled: u64,
+}
+
+impl CollisionSources {
+    /// Adds `source`, or changes its radius. A radius of zero is the default one.
+    pub fn add(&mut self, source: Option<Gd<Node3D>>, radius: f64) -> Result<(), String> {
+        let id = source.ok_or("source cannot be null: it must be a Node3D")?.instance_id().to_i64() as u64;
+        limits::COLLISION_RADIUS.check("radius", radius).map_err(|error| error.to_string())?;
+        self.nodes.insert(id, (radius > 0.0).then_some(radius));
+        self.note_change(id);
+        Ok(())
+    }
+
+    pub fn remove(&mut self, source: Option<&Gd<Node3D>>) {
+        let id = source.map(|source| source.instance_id().to_i64() as u64);
+        id.filter(|id| self.nodes.remove(id).is_some()).into_iter().for_each(|id| self.note_change(id));
+    }
+
+    fn note_change(&mut self, id: u64) {
+        if self.changed.last() != Some(&id) {
+            self.changed.push(id);
+        }
+    }
+
+    /// A source's global position and its radius, if it is in the tree.
+    fn place(&self, id: u64, default_radius: f64) -> Option<(Vector3, f64)> {
+        let Some(instance) = InstanceId::try_from_i64(id as i64) else { return self.held };
+        let radius = self.nodes.get(&id)?.unwrap_or(default_radius);
+        let node = Gd::<Node3D>::try_from_instance_id(instance).ok().filter(|node| node.is_inside_tree())?;
+        Some((node.get_global_position(), radius))
+    }
+
+    /// The global position and the radius of every source that is in the tree.
+    pub fn places(&self, default_radius: f64) -> impl Iterator<Item = (Vector3, f64)> {
+        self.nodes.keys().chain([&HELD]).filter_map(move |&id| self.place(id, default_radius))
+    }
+
+    /// Writes the sources with these `ids` to `sources`, in the space of a node with that global `transform`.
+    fn read(
+        &self,
+        ids: impl Iterator<Item = u64>,
+        sources: &mut BTreeMap<u64, Source>,
+        transform: &Transform3D,
+        radius: f64,
+    ) {
+        let (inverse, scale) = (transform.affine_inverse(), f64::from(scale_of(transform)));
+        for id in ids.chain([HELD]) {
+            let source = self
+                .place(id, radius)
+                .map(|(at, radius)| Source { at: convert::ground_point(inverse * at), reach: radius / scale });
+            match source.filter(|source| source.at.is_finite()) {
+                Some(source) => sources.insert(id, source),
+                None => sources.remove(&id),
+            };
+        }
+    }
+
+    /// Every source as it is now.
+    pub fn read_all(&self, transform: &Transform3D, default_radius: f64) -> BTreeMap<u64, Source> {
+        let mut sources = BTreeMap::new();
+        self.read(self.nodes.keys().copied(), &mut sources, transform, default_radius);
+        sources
+    }
+
+    /// Call in each frame. It updates `sources` with those that have changed and those whose turn it is, and forgets freed nodes.
+    pub fn poll(&mut self, sources: &mut BTreeMap<u64, Source>, transform: &Transform3D, default_radius: f64) {
+        let mut ids = std::mem::take(&mut self.changed);
+        let in_turn = self.nodes.range(self.last_polled + 1..).chain(self.nodes.range(..=self.last_polled));
+        ids.extend(in_turn.take(POLLED_A_FRAME).map(|(&id, _)| id));
+        self.last_polled = ids.last().copied().unwrap_or(HELD);
+        self.read(ids.iter().copied(), sources, transform, default_radius);
+        self.forget_freed(ids.drain(..).filter(|id| !sources.contains_key(id)));
+        self.changed = ids;
+    }
+
+    fn forget_freed(&mut self, ids: impl Iterator<Item = u64>) {
+        ids.filter(|&id| !InstanceId::from_i64(id as i64).lookup_validity()).for_each(|id| _ = self.nodes.remove(&id));
+    }
+
+    /// Forgets freed nodes, for a caller that does not poll.
+    pub fn tidy(&mut self) {
+        self.changed.clear();
+        self.nodes.retain(|&id, _| InstanceId::from_i64(id as i64).lookup_validity());
+    }
+}
