@@ -51,8 +51,8 @@ impl StrewnReply {
         if let Some(mut holder) = holder() {
             holder.set(this.instance_id().to_i64(), &this);
             let is_awaited = this.has_connections("answered");
-this.bind_mut().was_awaited = is_awaited;
-return scheduler::add(&this, Self::update);
+            this.bind_mut().was_awaited = is_awaited;
+            return scheduler::add(&this, Self::update);
         }
         // A main loop that is no SceneTree has no frames to wait for.
         let (clock, mut costs, mut pending) = (Instant::now(), Costs::default(), this.bind_mut().pending.take());

@@ -191,7 +191,9 @@ func on_a_thread(work):
 func test_another_thread_gets_the_main_threads_answers():
 	var terrain = with(Scripted.new(), {spacing = 4.0})
 	terrain.height = func(at): return at.x * 0.1
-	var scatter = with(scatter_of(terrain, rules_of(1, 6.0)), {drawn = false, position = Vector3.ONE})
+	var scatter = with(
+		scatter_of(terrain, rules_of(1, 6.0)), {drawn = false, position = Vector3.ONE}
+	)
 	var keep_out = with(StrewnKeepOut3D.new(), {size = Vector2(30, 30)})
 	add_child(keep_out)
 	var ask = func():
@@ -218,3 +220,14 @@ func test_another_thread_gets_the_main_threads_answers():
 		edit.call()
 		var answers = await on_a_thread(ask)
 		check(answers == ask.call(), "they are the same after an edit")
+
+
+func test_a_map_or_a_biome_can_be_read_anywhere():
+	var scatter = scatter_of(with(Scripted.new(), {biomes = ["east", "west"]}), rules_of(1, 6.0))
+	var map = with(StrewnMap.new(), {name = "paths", paint = StrewnPaint.new()})
+	scatter.maps = [map]
+	map.paint.paint(Vector2(300, 0), 20.0, 1.0)
+	var at = func(x): return ["east", "paths"].map(scatter.get_map_value.bind(Vector2(x, 0)))
+	equal([-300.0, 300.0, NAN].map(at), [[0.0, 0.0], [1.0, 1.0], [0.0, 0.0]], "the values")
+	expect_error("roads")
+	equal(scatter.get_map_value("roads", Vector2.ZERO), 0.0, "an unknown name's value")

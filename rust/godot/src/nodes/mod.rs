@@ -2,8 +2,8 @@
 
 mod bake;
 mod batches;
-mod curve_segments;
 mod collision_sources;
+mod curve_segments;
 mod driver;
 mod fence;
 mod ground;

@@ -16,8 +16,10 @@ pub trait Backend {
     /// Makes that one upload, of something that parts share, such as a mesh.
     fn upload(&mut self, part: &Self::Part);
     /// False while a job is busy with one of `part`'s uploads. Streaming then goes on in the next frame.
- fn is_uploaded(&self, _part: &Self::Part) -> bool { true }
-/// Sizes [`Self::create_hidden`].
+    fn is_uploaded(&self, _part: &Self::Part) -> bool {
+        true
+    }
+    /// Sizes [`Self::create_hidden`].
     fn create_work(&self, part: &Self::Part) -> Work;
     /// Creates `part`, hidden.
     fn create_hidden(&mut self, part: &Self::Part) -> Self::Handle;

@@ -31,8 +31,10 @@ impl<H> StreamContext<H> {
         while let Some(work) = backend.upload_work(part) {
             frame.spend(work, || backend.upload(part))?;
         }
-        if !backend.is_uploaded(part) { return Err(OutOfTime); }
-// Freeing one part before each creation feeds the pool, and keeps memory flat when there is never time to spare.
+        if !backend.is_uploaded(part) {
+            return Err(OutOfTime);
+        }
+        // Freeing one part before each creation feeds the pool, and keeps memory flat when there is never time to spare.
         if !self.has_made_room {
             self.free_one(backend, frame)?;
             self.has_made_room = true;

@@ -64,7 +64,9 @@ impl<B: Backend> Streamer<B> {
         let is_held = |(track, _): &(Track<_, _>, _)| {
             track.swaps.values().all(|swap| swap.show.iter().any(|cell| track.pending[cell].is_held))
         };
-        self.tracks.iter().any(|(track, _)| !track.swaps.is_empty()) && self.tracks.iter().all(is_held) && self.batcher.is_settled(&[])
+        self.tracks.iter().any(|(track, _)| !track.swaps.is_empty())
+            && self.tracks.iter().all(is_held)
+            && self.batcher.is_settled(&[])
     }
 
     /// The ground that the collision within `reach` of `at` waits for.

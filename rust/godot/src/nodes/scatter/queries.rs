@@ -21,6 +21,7 @@ pub enum Request {
     Faces(Rect2),
     Ray([Vector3; 2]),
     Height(Vector2),
+    MapValue(String, Vector2),
     Why(Vector3),
 }
 
@@ -41,6 +42,18 @@ pub struct Conversion {
     done: usize,
     pieces: Array<VarDictionary>,
     corners: PackedVector3Array,
+}
+
+impl Request {
+    /// Whether it is about pieces, and not only about the land.
+    pub fn is_about_pieces(&self) -> bool {
+        !matches!(self, Self::Height(_) | Self::MapValue(..))
+    }
+}
+
+/// A position that is not finite is taken as one far outside any terrain.
+fn ground_position(at: Vector2) -> DVec2 {
+    if at.is_finite() { DVec2::new(at.x.into(), at.y.into()) } else { Rect::EVERYWHERE.max }
 }
 
 impl Queries {
@@ -111,9 +124,11 @@ impl Queries {
                 limits::RAY_LENGTH.check("the ray's length", from.distance(to)).map_err(|error| error.to_string())?;
                 Question::Ray([from, to])
             }
-            // No ground is this far out.
-            Request::Height(at) if !at.is_finite() => Question::Height(Rect::EVERYWHERE.max),
-            &Request::Height(at) => Question::Height(DVec2::new(at.x.into(), at.y.into())),
+            &Request::Height(at) => Question::Height(ground_position(at)),
+            Request::MapValue(name, at) => {
+                self.placer.land().value_at(name, Rect::EVERYWHERE.max).map_err(|error| error.to_string())?;
+                Question::Height(ground_position(*at))
+            }
             &Request::Why(position) => {
                 let at = self.local(position)?;
                 at.to_array()
@@ -193,7 +208,13 @@ impl Conversion {
                 });
                 Some(described.unwrap_or_else(VarDictionary::new).to_variant())
             }
-            Answer::Height(height) => Some(height.unwrap_or(f32::NAN).to_variant()),
+            Answer::Height(height) => {
+                let value = match &self.request {
+                    Request::MapValue(name, at) => queries.placer.land().value_at(name, ground_position(*at)).ok(),
+                    _ => *height,
+                };
+                Some(value.unwrap_or(f32::NAN).to_variant())
+            }
             Answer::Why(verdicts) => {
                 let reasons = verdicts.iter().map(|verdict| super::reasons::describe(queries, verdict));
                 Some(reasons.collect::<Array<VarDictionary>>().to_variant())

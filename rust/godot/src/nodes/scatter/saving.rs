@@ -16,6 +16,7 @@ use super::threads::SharedWorld;
 #[godot_api(secondary)]
 impl StrewnScatter3D {
     /// All that has been removed and planted, dormant or not, for a saved game or another player.
+    // Any thread may call this.
     #[func(gd_self)]
     fn save_changes(this: Gd<Self>) -> PackedByteArray {
         Self::read_changes(this, "save_changes", true, |changes| changes.to_bytes().into())
@@ -52,6 +53,7 @@ impl StrewnScatter3D {
 
     /// How many pieces are `removed` and `planted`, and how many other changes are `dormant`. A change is dormant while
     /// its seed, layer, rule or variant is missing, and a removal also while its layer has another key or spacing.
+    // Any thread may call this.
     #[func(gd_self)]
     fn get_change_counts(this: Gd<Self>) -> VarDictionary {
         let counts = Self::read_changes(this, "get_change_counts", false, Changes::counts);
