@@ -1,4 +1,4 @@
-//! The lay of the land, for what is stood on the ground of a scatter or of a ground node.
+//! Ground heights for walls, fences and editor tools, from the terrain of a scatter or a ground node.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use super::ground::StrewnGround3D;
 use super::terrain_binding::Reader;
 use crate::convert;
 
-/// A node's terrain as it was last read, and where it is.
+/// A node's terrain snapshot, and the node's global transform.
 pub struct GroundSampler {
     terrain: Arc<Terrain>,
     transform: Transform3D,
@@ -56,16 +56,16 @@ impl GroundSampler {
                 node.bind_mut().catch_up();
             }
             let (node, transform) = (node.bind(), base.get_global_transform());
-            let footing = &node.driver().terrain;
-            let terrain = footing.terrain().ok_or_else(|| footing.trouble().unwrap_or("it has not been read yet"))?;
-            let is_sound = transform.is_finite() && transform.basis.determinant().is_normal();
-            is_sound.then_some(()).ok_or("its scale is zero, or its transform is not finite")?;
-            Ok(GroundSampler { terrain: terrain.clone(), transform, reader: footing.reader() })
+            let binding = &node.driver().terrain;
+            let terrain = binding.terrain().ok_or_else(|| binding.trouble().unwrap_or("it has not been read yet"))?;
+            let is_invertible = transform.is_finite() && transform.basis.determinant().is_normal();
+            is_invertible.then_some(()).ok_or("its scale is zero, or its transform is not finite")?;
+            Ok(GroundSampler { terrain: terrain.clone(), transform, reader: binding.reader() })
         }
         let scatter = node.clone().try_cast::<StrewnScatter3D>().map(read);
         match scatter.or_else(|node| node.try_cast::<StrewnGround3D>().map(read)) {
             Ok(Err(_)) if !has_terrain(&node) => Ok(None),
-            Ok(lay) => lay.map(Some).map_err(|reason| {
+            Ok(sampler) => sampler.map(Some).map_err(|reason| {
                 format!("The terrain of \"{}\" cannot be read: {}", node.get_name(), reason.trim_end_matches('.'))
             }),
             Err(node) => Err(format!(
@@ -75,7 +75,7 @@ impl GroundSampler {
         }
     }
 
-    /// The same, for a caller that limits for itself how much terrain it reads in one frame.
+    /// For a caller that itself limits how much terrain it reads in one frame.
     pub fn without_read_limit(self) -> Self {
         Self { reader: self.reader.map(|reader| reader.up_to(usize::MAX)), ..self }
     }
@@ -96,7 +96,7 @@ impl GroundSampler {
         Ok(self.under_if_read(point))
     }
 
-    /// The same, where the ground has been read.
+    /// Like [`Self::under`], but None where the ground has not been read.
     pub fn under_if_read(&self, point: Vector3) -> Option<Vector3> {
         let at = convert::vec3(self.transform.affine_inverse() * point);
         Some(self.transform * convert::vector3(at.with_y(self.terrain.height_if_read(at.xz().as_dvec2())?)))
@@ -112,14 +112,14 @@ impl GroundFinder {
         Gd::<Node>::try_from_instance_id(self.0?).ok().filter(|node| node.is_inside_tree())
     }
 
-    /// That of the node at `path` from `own`, or of the nearest if the path is empty. With no path there is none.
+    /// A sampler for the node at `path` from `own`, or for the nearest node if the path is empty. None with no path.
     pub fn lay(
         &mut self,
         own: &Gd<Node3D>,
         path: Option<&NodePath>,
         is_edited: bool,
     ) -> Result<Option<GroundSampler>, String> {
-        // With no terrain, it looks again only now and then, since a scene may have many nodes.
+        // With no terrain, the search is repeated only now and then, since a scene may have many nodes.
         let is_due = self.0.is_some() && self.known().is_none() || Engine::singleton().get_process_frames() % 60 == 0;
         let has_none = || self.known().is_none_or(|node| !has_terrain(&node));
         let node = match path {
@@ -135,14 +135,14 @@ impl GroundFinder {
         }
     }
 
-    /// Whether the node that it last found has yet to read its ground, and is about to.
+    /// Whether the node that was last found is about to read its ground.
     pub fn is_coming(&self) -> bool {
-        fn asks<T: Streaming>(node: Gd<T>) -> bool {
+        fn is_coming<T: Streaming>(node: Gd<T>) -> bool {
             node.bind().driver().terrain.is_coming()
         }
         self.known().filter(|node| node.can_process()).is_some_and(|node| {
-            let scatter = node.try_cast::<StrewnScatter3D>().map(asks);
-            scatter.or_else(|node| node.try_cast::<StrewnGround3D>().map(asks)).unwrap_or(false)
+            let scatter = node.try_cast::<StrewnScatter3D>().map(is_coming);
+            scatter.or_else(|node| node.try_cast::<StrewnGround3D>().map(is_coming)).unwrap_or(false)
         })
     }
 }

@@ -68,7 +68,7 @@ pub struct StrewnKeepOut3D {
     #[init(val = true)]
     enabled: bool,
 
-    /// Its parent, if that is a path, and what listens to its curve.
+    /// The parent, if it is a path, and the handler of its `curve_changed`.
     listening: Option<(Gd<Path3D>, Callable)>,
     segments: Mutex<CurveSegments>,
     problems: Problems,
@@ -158,7 +158,7 @@ impl StrewnKeepOut3D {
         if !self.base().is_inside_tree() || std::mem::replace(&mut self.check_is_due, true) {
             return;
         }
-        // Once a script has set all that it is going to.
+        // Deferred, so that a script can set several properties first.
         let check = move |_: &[&Variant]| {
             let Ok(mut this) = Gd::<Self>::try_from_instance_id(id) else { return };
             this.bind_mut().check_is_due = false;
@@ -211,7 +211,7 @@ impl StrewnKeepOut3D {
 
     /// The ground that is cleared, in the space that `inverse` takes global points to. A path has an area for each segment.
     pub fn areas(&self, inverse: Transform3D) -> Vec<Arc<KeepOut>> {
-        let transform = inverse * self.frame();
+        let transform = inverse * self.points_transform();
         let scaled = |metres: f64| KeepOut::rounded(metres * f64::from(scale_of(&transform)));
         let radius = scaled(if self.shape == Self::SHAPE_PATH { self.width / 2.0 } else { self.radius });
         let layers = self.layers.as_slice().iter().map(GString::to_string).collect();
@@ -224,8 +224,8 @@ impl StrewnKeepOut3D {
         }
     }
 
-    /// The global transform of its points.
-    fn frame(&self) -> Transform3D {
+    /// The global transform of the space that the points are in.
+    fn points_transform(&self) -> Transform3D {
         let path = self.path().filter(|_| self.shape == Self::SHAPE_PATH);
         place_of(&path.map_or_else(|| self.base().clone(), Gd::upcast))
     }
@@ -239,7 +239,7 @@ impl StrewnKeepOut3D {
                 vec![(0..=48).map(|step| rim(step) * self.radius as f32).collect()]
             }
             Self::SHAPE_PATH if self.base().get_transform().basis.determinant().is_normal() => {
-                let verge = |side: f32| {
+                let edge = |side: f32| {
                     let beside = |index: usize| {
                         let onward = points[(index + 1).min(points.len() - 1)] - points[index.saturating_sub(1)];
                         points[index] + onward.cross(Vector3::UP).normalized_or_zero() * side * self.width as f32
@@ -248,7 +248,7 @@ impl StrewnKeepOut3D {
                         .map(|index| self.base().get_transform().affine_inverse() * beside(index))
                         .collect()
                 };
-                vec![verge(-0.5), verge(0.5)]
+                vec![edge(-0.5), edge(0.5)]
             }
             _ => vec![points.iter().chain(points.first()).copied().collect()],
         };

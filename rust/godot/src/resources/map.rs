@@ -50,7 +50,7 @@ pub struct StrewnMap {
     #[var(set)]
     pub paint: Option<Gd<StrewnPaint>>,
 
-    /// The image as it was last read, and what says when it has changed.
+    /// The image as it was last read, and a watch for edits to it.
     picture: Option<(Arc<Picture>, Watch)>,
     base: Base<Resource>,
 }

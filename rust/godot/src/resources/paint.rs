@@ -32,7 +32,7 @@ pub struct StrewnPaint {
     base: Base<Resource>,
 }
 
-/// Paint as it once was, for the editor's history. It shares what has not changed since.
+/// A snapshot of paint, for the editor's undo history. Unchanged patches are shared.
 #[derive(GodotClass)]
 #[class(no_init, tool, internal, base = RefCounted)]
 pub struct StrewnPaintState {

@@ -4,7 +4,7 @@
 //! its original, which lets each edit give the workers a snapshot of their own.
 //!
 //! Each change is filed under the seed, rule and variant that it was made to. While that is missing the change is
-//! dormant: it does nothing, and is still saved. Nothing but an undo drops a change.
+//! dormant: it does nothing, and is still saved. Only an undo drops a change.
 
 mod blob;
 mod identity;
@@ -64,21 +64,21 @@ pub struct Changes {
     world: World,
     /// By seed. All their changes are dormant.
     other_worlds: Arc<BTreeMap<u64, World>>,
-    /// Of each bound layer.
+    /// The layout of each bound layer.
     layouts: Vec<Layout>,
-    /// In `world`, dormant or not.
+    /// The planted pieces in `world`, dormant or not.
     planted_count: usize,
     /// No planted piece in `world` has a greater scale.
     pub(crate) largest_scale: f32,
 }
 
 impl Changes {
-    /// None yet, in the world of that seed.
+    /// No changes, in the world of this seed.
     pub fn new(seed: u64) -> Self {
         Self { seed, ..Self::default() }
     }
 
-    /// Whether they were saved in the world of that seed, or have dormant changes to it.
+    /// Checks that the changes were saved with this seed, or hold dormant changes for it.
     pub fn check_seed(&self, seed: u64) -> Result<(), OtherSeed> {
         let is_known = self.seed == seed || self.other_worlds.contains_key(&seed);
         is_known.then_some(()).ok_or(OtherSeed(self.seed as i64, seed as i64))
@@ -112,7 +112,7 @@ impl Changes {
         self.layouts.clear();
     }
 
-    /// Counts them.
+    /// Counts the changes.
     pub fn counts(&self) -> Counts {
         let (mut removed, mut planted) = (0, 0);
         for (layout, rules) in self.layouts.iter().zip(&self.world.layers) {
@@ -146,7 +146,7 @@ impl Changes {
         self.rule_mut(layer, rule).removed.entry(layout).or_default().insert(removal);
     }
 
-    /// Undoes a removal, and says whether there was one.
+    /// Undoes a removal, and returns whether there was one.
     pub(crate) fn restore(&mut self, layer: usize, rule: usize, removal: Removal) -> bool {
         let layout = self.layouts[layer];
         let was_filed = self.rule_mut(layer, rule).removed.get_mut(&layout).is_some_and(|own| own.remove(removal));
@@ -158,7 +158,7 @@ impl Changes {
         self.world.unfiled_removals.get(&self.layouts[layer]).into_iter().flat_map(Removals::iter).map(|own| own.0)
     }
 
-    /// Adds a piece, and gives its id.
+    /// Adds a piece, and returns its id.
     pub(crate) fn plant(&mut self, index: VariantIndex, planted: Planted) -> Result<PieceId, String> {
         planted.check()?;
         let serial = self.world.last_serial + 1;

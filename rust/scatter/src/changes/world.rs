@@ -16,7 +16,7 @@ pub(super) struct RuleChanges {
     pub removed: BTreeMap<Layout, Removals>,
     /// In the rule's order.
     pub variants: Vec<(VariantIdentity, Plantings)>,
-    /// Those that the rule has lost.
+    /// Variants that the rule no longer has.
     pub dormant_variants: Vec<(VariantIdentity, Plantings)>,
 }
 
@@ -82,7 +82,7 @@ impl World {
         removed.map(Removals::len).chain(self.plantings().map(Plantings::len)).sum()
     }
 
-    /// Files the changes under `layers`. Its cost goes by the number of rules, and not of changes.
+    /// Files the changes under `layers`. The cost depends on the number of rules, not of changes.
     pub fn bind(&mut self, layers: &[&Layer]) {
         let rules = || layers.iter().flat_map(|&layer| layer.rules.iter().map(move |rule| (layer, rule)));
         let identities: Vec<_> = rules().map(|(layer, rule)| RuleIdentity::new(layer, rule)).collect();

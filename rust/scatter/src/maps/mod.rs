@@ -1,4 +1,4 @@
-//! Named maps that lie over any terrain: a picture, and paint over that.
+//! Named maps that lie over any terrain: an image, and paint over the image.
 
 mod paint;
 mod palette;
@@ -13,7 +13,7 @@ use crate::terrain::PixelRect;
 pub use paint::{Dab, Paint};
 pub use palette::Palette;
 
-/// A picture's pixels, at the depth that they came in. Each runs from 0 to its type's maximum.
+/// An image's pixels, at the bit depth that they came in. Each runs from 0 to its type's maximum.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Samples {
     /// One byte a pixel.
@@ -64,7 +64,7 @@ impl Picture {
         Ok(())
     }
 
-    /// The part of it that is within `size` pixels from `corner`, if there is any.
+    /// The part of the image that is within `size` pixels from `corner`, if there is any.
     pub fn cropped(&self, corner: UVec2, size: UVec2) -> Option<Self> {
         let size = size.min(self.size.saturating_sub(corner));
         let indices = PixelRect { corner, size }.indices(self.size.x);
@@ -75,7 +75,7 @@ impl Picture {
         (size.min_element() > 0).then_some(Self { size, values })
     }
 
-    /// The value at a share of its width and depth. The corner pixels are on its corners, as a heightmap's are.
+    /// The value at a UV position. The corner pixels are at UV 0 and 1, as a heightmap's are.
     fn value(&self, share: DVec2) -> f32 {
         let at = share * (self.size - 1).as_dvec2();
         let (low, within) = (at.as_uvec2(), (at - at.as_uvec2().as_dvec2()).as_vec2());
@@ -89,25 +89,25 @@ impl Picture {
 /// A value from 0 to 1 at every place.
 #[derive(Clone, Default)]
 pub struct Map {
-    /// What rules call it.
+    /// The name that rules use.
     pub name: String,
-    /// Its value where it has no picture and no paint.
+    /// The value where there is no image and no paint.
     pub blank: f32,
-    /// With the ground that it covers, edges included.
+    /// The image, and the ground that it covers, edges included.
     pub picture: Option<(Arc<Picture>, Rect)>,
-    /// Over the picture.
+    /// Drawn over the image.
     pub paint: Option<Arc<Paint>>,
 }
 
 impl Map {
-    /// Its value at `at`.
+    /// The value at `at`.
     pub fn value(&self, at: DVec2) -> f32 {
         let picture = self.picture.as_ref().filter(|(_, area)| at.cmpge(area.min).all() && at.cmple(area.max).all());
         let under = picture.map_or(self.blank, |(picture, area)| picture.value((at - area.min) / area.size()));
         self.paint.as_ref().map_or(under, |paint| paint.over(under, at))
     }
 
-    /// The ground where it may differ from `old`.
+    /// The areas where this map may differ from `old`.
     pub fn differences(&self, old: &Self) -> Vec<Rect> {
         let under = |map: &Self| (map.blank, map.picture.as_ref().map(|(picture, area)| (Arc::as_ptr(picture), *area)));
         if under(self) != under(old) {

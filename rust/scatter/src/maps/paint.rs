@@ -1,4 +1,4 @@
-//! Paint on endless ground, kept only where there is some. A copy shares its patches until one of the two is painted.
+//! A sparse paint layer over unbounded ground, stored in copy-on-write patches. A copy is cheap.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -18,7 +18,7 @@ const ENVELOPE: Envelope = Envelope { signature: b"STREWNPT", version: 1, maker:
 const SIDE: i32 = 32;
 const TEXELS: usize = (SIDE * SIDE) as usize;
 
-/// Its value times its cover, and its cover.
+/// The value premultiplied by alpha, and alpha.
 type Texel = [u8; 2];
 
 /// Texels at whole multiples of their size.
@@ -36,18 +36,18 @@ struct Stored {
     patches: BTreeMap<[i32; 2], Vec<(u16, Texel)>>,
 }
 
-/// One touch of a brush.
+/// One stamp of a brush.
 #[derive(Clone, Copy, Debug)]
 pub struct Dab {
-    /// Its middle.
+    /// The centre.
     pub at: DVec2,
-    /// Metres to its edge.
+    /// In metres.
     pub radius: f64,
-    /// The share of the radius over which it fades.
+    /// The fraction of the radius over which the brush fades.
     pub softness: f32,
-    /// How much of what was there it replaces.
+    /// The opacity.
     pub strength: f32,
-    /// None takes paint off.
+    /// None erases.
     pub value: Option<f32>,
 }
 
@@ -57,7 +57,7 @@ fn address(texel: IVec2) -> ([i32; 2], usize) {
 }
 
 impl Paint {
-    /// With none yet.
+    /// With nothing painted.
     pub fn new(texel_size: f64) -> Self {
         Self { texel_size, patches: OrdMap::new() }
     }
@@ -67,7 +67,7 @@ impl Paint {
         self.texel_size
     }
 
-    /// Whether there is none.
+    /// Whether nothing is painted.
     pub fn is_empty(&self) -> bool {
         self.patches.is_empty()
     }
@@ -84,8 +84,8 @@ impl Paint {
         };
         let row = |z| texel(0, z) + (texel(1, z) - texel(0, z)) * within.x;
         let (first, second) = (row(0), row(1));
-        let Vec2 { x: value, y: cover } = (first + (second - first) * within.y) / 255.0;
-        (value + under * (1.0 - cover)).clamp(0.0, 1.0)
+        let Vec2 { x: value, y: alpha } = (first + (second - first) * within.y) / 255.0;
+        (value + under * (1.0 - alpha)).clamp(0.0, 1.0)
     }
 
     /// Paints, unless a number is out of range.

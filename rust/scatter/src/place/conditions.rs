@@ -4,25 +4,25 @@ use glam::DVec2;
 use strewn_geometry::Hash;
 
 use super::Choice;
-use super::claims::Bids;
+use super::claims::LiveRolls;
 use super::land::{Input, Land};
-use super::patches::{Patches, Samples};
+use super::patches::{NoiseCache, Patches};
 use crate::rules::{Band, Rule};
 use crate::terrain::{Channel, Spot};
 
-/// A rule's names, looked up.
+/// A rule's conditions, with biome and map names resolved for one land.
 pub(super) struct Conditions {
-    /// What its rolls are salted with.
+    /// Makes this rule's rolls independent of other rules'.
     pub salt: Hash,
     biomes: Vec<Channel>,
     maps: Vec<(Option<Input>, Band)>,
     pub patches: Option<Patches>,
-    /// Ground whose gradient squared is under this is well inside the slopes, which saves working out its angle.
-    gentle: f32,
+    /// Ground with a squared gradient under this is well inside the slope band, so its angle is not computed.
+    flat_gradient_squared: f32,
 }
 
 impl Conditions {
-    /// `missing` is given the kind and the name of each that `land` lacks, and those that it has.
+    /// `missing` is called for each name that `land` lacks, with "biome" or "map", the name, and the known names.
     pub fn new(rule: &Rule, land: &Land, world: Hash, mut missing: impl FnMut(&str, &str, &[String])) -> Self {
         let steepest = libm::tanf((rule.slope.max - rule.slope.softness - 0.01).clamp(0.0, 89.0).to_radians());
         let mut conditions = Self {
@@ -30,7 +30,7 @@ impl Conditions {
             biomes: Vec::new(),
             maps: Vec::new(),
             patches: rule.patch.map(|patch| Patches::new(patch, world)),
-            gentle: if rule.slope.weight(0.0) == 1.0 { steepest * steepest } else { 0.0 },
+            flat_gradient_squared: if rule.slope.weight(0.0) == 1.0 { steepest * steepest } else { 0.0 },
         };
         for name in &rule.biomes {
             match land.terrain.biome(name) {
@@ -52,32 +52,36 @@ impl Conditions {
         self.biomes.iter().map(|&biome| spot.value(biome)).sum::<f32>().min(1.0)
     }
 
-    /// Takes `bids` from the rule's chance to its weight, cheapest condition first.
+    /// Multiplies the weights of `rolls` by each condition, cheapest condition first.
     #[inline(always)]
-    pub fn weigh(&self, rule: &Rule, land: &Land, bids: &mut Bids, samples: &mut Samples) {
+    pub fn weigh(&self, rule: &Rule, land: &Land, rolls: &mut LiveRolls, samples: &mut NoiseCache) {
         if !rule.biomes.is_empty() {
-            bids.weigh(|plot| self.in_biomes(&plot.spot));
+            rolls.weigh(|ground| self.in_biomes(&ground.spot));
         }
         for (map, band) in &self.maps {
-            bids.weigh(|plot| band.weight(map.map_or(0.0, |map| land.value(map, &plot.spot, plot.slot.at))));
+            rolls.weigh(|ground| band.weight(map.map_or(0.0, |map| land.value(map, &ground.spot, ground.slot.at))));
         }
         if rule.height != Band::ANY {
-            bids.weigh(|plot| rule.height.weight(plot.height));
+            rolls.weigh(|ground| rule.height.weight(ground.height));
         }
         if rule.slope != Band::ANY {
-            bids.weigh(|plot| {
-                if plot.gradient_squared < self.gentle { 1.0 } else { rule.slope.weight(plot.spot.slope_degrees()) }
+            rolls.weigh(|ground| {
+                if ground.gradient_squared < self.flat_gradient_squared {
+                    1.0
+                } else {
+                    rule.slope.weight(ground.spot.slope_degrees())
+                }
             });
         }
         if let Some(patches) = &self.patches {
-            bids.weigh(
+            rolls.weigh(
                 #[inline(always)]
-                |plot| patches.share(plot.slot.at, samples),
+                |ground| patches.share(ground.slot.at, samples),
             );
         }
     }
 
-    /// What each condition multiplies the chance by, and what it found there.
+    /// Each condition's factor, and a description of the ground that gave it.
     pub fn factors(&self, rule: &Rule, land: &Land, spot: &Spot, at: DVec2) -> Vec<(f32, String)> {
         let (height, slope, share) = (spot.height(), spot.slope_degrees(), self.in_biomes(spot));
         let biomes = (!rule.biomes.is_empty())
@@ -90,7 +94,7 @@ impl Conditions {
             (rule.height.weight(height), format!("the height is {height:.1} m")),
             (rule.slope.weight(slope), format!("the slope is {slope:.0} degrees")),
         ];
-        let patch = self.patches.map(|patches| patches.share(at, &mut Samples::default())).map(|share| {
+        let patch = self.patches.map(|patches| patches.share(at, &mut NoiseCache::default())).map(|share| {
             (share, format!("the place is {} its patches", if share > 0.0 { "at the edge of" } else { "outside" }))
         });
         biomes.into_iter().chain(maps).chain(ground).chain(patch).collect()

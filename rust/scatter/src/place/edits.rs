@@ -1,4 +1,4 @@
-//! A placer's changes and keep-outs, which have the last word on what it holds.
+//! A placer's removals, plantings and keep-outs, which apply after all other placement.
 
 use glam::{DVec2, Quat, Vec3};
 use strewn_geometry::{Hash, Rect};
@@ -14,23 +14,23 @@ impl Placer {
         &self.changes
     }
 
-    /// Replaces them, if the new ones are of this seed.
+    /// Replaces the changes, if the new ones belong to this seed.
     pub fn set_changes(&mut self, changes: Changes) -> Result<(), OtherSeed> {
         changes.check_seed(self.seed).map(|()| self.bind_changes(changes))
     }
 
-    /// Replaces them. Those that are of another seed, or of rules that it lacks, are kept dormant.
+    /// Replaces the changes. Those for another seed, or for rules that the placer lacks, are kept dormant.
     pub fn bind_changes(&mut self, mut changes: Changes) {
         changes.bind(self.seed, &self.layers().collect::<Vec<_>>());
         self.changes = changes;
     }
 
-    /// Replaces the ground that scattered pieces keep off. Planted ones stay.
+    /// Replaces the keep-outs. They do not affect planted pieces.
     pub fn set_keep_outs(&mut self, keep_outs: impl Into<KeepOutIndex>) {
         self.keep_outs = keep_outs.into();
     }
 
-    /// Takes a piece away, and gives what it was.
+    /// Removes a piece, and returns it.
     pub fn remove(&mut self, id: PieceId) -> Option<Placed> {
         self.find(id).inspect(|&Placed { candidate: Candidate { layer, rule, .. }, .. }| match id.address() {
             Some(_) => self.changes.remove(layer, rule, self.removal(layer, rule, id)),
@@ -38,7 +38,7 @@ impl Placer {
         })
     }
 
-    /// Undoes a removal, if there was one, and gives the piece if it is in the world again.
+    /// Undoes a removal, if there was one, and returns the piece if it is in the world again.
     pub fn restore(&mut self, id: PieceId) -> Option<Placed> {
         let (lattice, slot) = self.slot_of(id)?;
         let Candidate { layer, rule, .. } = self.claim(lattice, slot)?;
@@ -123,17 +123,17 @@ impl Placer {
         self.changes.planted_in(layer, rect).into_iter().map(|(id, index, planted)| self.grown(id, index, planted))
     }
 
-    /// Whether `keep_out` can matter to the pieces of `layer` whose pivots are in `rect`.
+    /// Whether `keep_out` can affect the pieces of `layer` whose pivots are in `rect`.
     pub fn feels(&self, keep_out: &KeepOut, layer: usize, rect: Rect) -> bool {
         let own = &self.lattices[layer];
-        keep_out.applies_to(&own.layer.name) && keep_out.clipped(rect.grown(own.spread), own.broadest).is_some()
+        keep_out.applies_to(&own.layer.name) && keep_out.clipped(rect.grown(own.spread), own.max_radius).is_some()
     }
 
     /// A test for whether a keep-out removes a candidate of `layer` in `rect`.
     pub(super) fn kept_out(&self, layer: usize, rect: Rect) -> impl Fn(&Candidate) -> bool {
-        let Lattice { layer, broadest, .. } = &self.lattices[layer];
-        let near = self.keep_outs.near(rect.grown(*broadest)).filter(|keep_out| keep_out.applies_to(&layer.name));
-        let parts: Vec<_> = near.filter_map(|keep_out| keep_out.clipped(rect, *broadest)).collect();
+        let Lattice { layer, max_radius, .. } = &self.lattices[layer];
+        let near = self.keep_outs.near(rect.grown(*max_radius)).filter(|keep_out| keep_out.applies_to(&layer.name));
+        let parts: Vec<_> = near.filter_map(|keep_out| keep_out.clipped(rect, *max_radius)).collect();
         move |candidate| {
             parts.iter().any(|part| {
                 let sole = self.piece(candidate).footprint.sole_radius * candidate.scale;

@@ -20,7 +20,7 @@ pub enum Outcome {
     Sea,
     /// No rule rolled under its weight.
     Unclaimed,
-    /// The first lost to the second.
+    /// The first candidate lost to the second under the spacing rule.
     Crowded(Candidate, Candidate),
     /// A game has removed it.
     Removed(Candidate),
@@ -30,32 +30,32 @@ pub enum Outcome {
     Unseated(Candidate),
 }
 
-/// How one rule fared at a slot.
+/// One rule's weight and roll at a slot.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Weighing {
     /// Its chance, times each condition.
     pub weight: f32,
-    /// It claims the slot if this is under its weight.
+    /// The rule claims the slot if this is under the weight.
     pub roll: f32,
-    /// What its least condition found there, if that lowers its weight.
+    /// Describes the condition that lowers the weight most, if any does.
     pub hindrance: Option<String>,
 }
 
 /// What one layer did at a place.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Verdict {
-    /// Its place in [`Placer::layers`].
+    /// The index in [`Placer::layers`].
     pub layer: usize,
     /// Where the slot or the piece is.
     pub at: DVec2,
-    /// What became of it.
+    /// What became of the slot.
     pub outcome: Outcome,
     /// One for each rule, if the slot is on dry ground.
     pub weighings: Vec<Weighing>,
 }
 
 impl Placer {
-    /// The verdict on the piece that covers `at`, or failing that on the nearest slot.
+    /// Explains the piece that covers `at`, or failing that the nearest slot.
     pub(super) fn explain<E>(
         &self,
         layer: usize,
@@ -63,7 +63,7 @@ impl Placer {
         need: &mut impl FnMut(Rect) -> Result<(), E>,
     ) -> Result<Verdict, E> {
         let (lattice, margin) = (&self.lattices[layer], self.margin(layer));
-        let near = Rect::around(at, lattice.broadest + 0.3);
+        let near = Rect::around(at, lattice.max_radius + 0.3);
         need(near.grown(margin))?;
         let covers = |own: &Candidate| {
             let sole = self.piece(own).footprint.sole_radius * own.scale;
@@ -84,12 +84,12 @@ impl Placer {
             });
         };
         need(Rect::around(slot.at, margin))?;
-        let mut verdict = self.verdict(layer, slot);
-        verdict.outcome = piece.map_or(verdict.outcome, Outcome::Placed);
-        Ok(verdict)
+        let mut explanation = self.explain_slot(layer, slot);
+        explanation.outcome = piece.map_or(explanation.outcome, Outcome::Placed);
+        Ok(explanation)
     }
 
-    fn verdict(&self, layer: usize, slot: Slot) -> Verdict {
+    fn explain_slot(&self, layer: usize, slot: Slot) -> Verdict {
         let (lattice, at) = (&self.lattices[layer], slot.at);
         let bare = |outcome| Verdict { layer, at, outcome, weighings: Vec::new() };
         let Some(spot) = self.terrain().spot(at) else { return bare(Outcome::NoGround) };
@@ -104,8 +104,8 @@ impl Placer {
             Weighing { weight, roll: slot.roll(conditions), hindrance: least.map(|(_, found)| found) }
         });
         let outcome =
-            self.claim(lattice, slot).map_or(Outcome::Unclaimed, |own| match spacing::victor_over(self, &own) {
-                Some(victor) => Outcome::Crowded(own, victor),
+            self.claim(lattice, slot).map_or(Outcome::Unclaimed, |own| match spacing::winner_over(self, &own) {
+                Some(winner) => Outcome::Crowded(own, winner),
                 None if self.is_removed(&own) => Outcome::Removed(own),
                 None if self.kept_out(layer, Rect::around(at, 0.01))(&own) => Outcome::KeptOut(own),
                 None => self.seat(&own).map_or(Outcome::Unseated(own), Outcome::Placed),

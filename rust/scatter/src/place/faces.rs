@@ -13,7 +13,7 @@ pub struct Area {
     pub rect: Rect,
     /// From the placer's space to the other.
     pub transform: Affine3A,
-    /// A rectangle of the placer's own that holds it.
+    /// A rectangle in the placer's space that holds `rect`.
     pub cover: Rect,
 }
 
@@ -24,8 +24,8 @@ impl From<Rect> for Area {
 }
 
 impl Area {
-    /// Whether a triangle is over it: they overlap along X, along Z, and across each of the triangle's edges.
-    fn meets(&self, face: [Vec3; 3]) -> bool {
+    /// Whether a triangle overlaps the rectangle from above, by the separating axis test.
+    fn overlaps(&self, face: [Vec3; 3]) -> bool {
         let (middle, half) = (self.rect.min.midpoint(self.rect.max), self.rect.size() / 2.0);
         let [a, b, c] = face.map(|corner| self.transform.transform_point3(corner).xz().as_dvec2() - middle);
         [DVec2::X, DVec2::Y, (b - a).perp(), (c - b).perp(), (a - c).perp()].into_iter().all(|axis| {
@@ -48,7 +48,7 @@ impl Placer {
         let (mut pieces, mut triangles) = (Vec::new(), 0);
         for (layer, near) in self.blocking_round(cover) {
             for placed in self.blocks(layer, near).into_iter().flat_map(|block| self.place_blocking(layer, block)) {
-                if faces(placed).any(|face| area.meets(face)) {
+                if faces(placed).any(|face| area.overlaps(face)) {
                     triangles += own(&placed).len();
                     QueryTooLarge::check(triangles, "triangles", limits::QUERY_SLOTS)?;
                     pieces.push(placed);

@@ -12,11 +12,11 @@ const LAYER_BITS: u32 = 6;
 /// Sites are numbered from `-SITE_REACH` to `SITE_REACH - 1` on each axis.
 pub const SITE_REACH: i32 = 1 << (SITE_BITS - 1);
 
-/// The lasting name of a piece.
+/// A piece's id, which is the same in every run and on every machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PieceId(pub u64);
 
-/// What an id is made of.
+/// The fields of a scattered piece's id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Address {
     /// From 1 to 63.
@@ -30,7 +30,7 @@ pub struct Address {
 }
 
 impl Address {
-    /// Packs it.
+    /// Packs the fields.
     #[inline]
     pub fn id(self) -> PieceId {
         let site = (self.site + SITE_REACH).as_uvec2();

@@ -3,7 +3,7 @@
 //! 1. Each slot of each site is jittered over the site's whole square, and the rules compete for it (`site`).
 //! 2. A candidate loses to any conflicting candidate of higher priority, whether or not that one survives (`spacing`).
 //! 3. Those that are removed or kept out go, and planted pieces are added (`edits`). A group becomes its members (`groups`).
-//! 4. Survivors are turned, tilted and seated in the ground (`seat`).
+//! 4. Survivors are turned, tilted and snapped to the ground (`snap`).
 //!
 //! Every decision has its own hash, so an edit changes only the sites that it touches and their neighbours in conflict.
 
@@ -20,13 +20,13 @@ mod keep_out;
 mod keep_out_index;
 mod land;
 mod patches;
+mod quat_lanes;
 mod question;
 mod rays;
-mod seat;
 mod site;
+mod snap;
 mod spacing;
 mod tip;
-mod turns;
 
 use std::sync::Arc;
 
@@ -227,7 +227,7 @@ impl Placer {
     pub fn margin(&self, layer: usize) -> f64 {
         let own = &self.lattices[layer];
         let aprons = self.lattices[..=layer].iter().map(|rival| own.widest.separation(rival.widest, self.gap));
-        own.tread.max(own.spread + aprons.fold(0.0, f64::max)) + 0.1
+        own.snap_reach.max(own.spread + aprons.fold(0.0, f64::max)) + 0.1
     }
 
     /// Coarsest first.
@@ -374,7 +374,7 @@ impl Placer {
     /// What the rule that claims `slot` puts there, if any does.
     fn claim(&self, lattice: &Lattice, slot: Slot) -> Option<Candidate> {
         let (mut claims, mut claimed) = (Claims::new(lattice, &self.land, Rect::around(slot.at, 0.0)), Vec::new());
-        claims.enter(slot);
+        claims.push(slot);
         claims.decide(&mut claimed);
         claimed.pop()
     }

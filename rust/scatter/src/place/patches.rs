@@ -5,11 +5,11 @@ use strewn_geometry::{Hash, Noise, Rect, lerp};
 
 use crate::rules::Patch;
 
-/// Stands where a layer key would in the chain of hashes, so that patches are shared between layers.
+/// Hashed in place of a layer key, so that patches are shared between layers.
 const PATCHES: u64 = 1 << 32;
 /// Samples across a patch's size, which is four across a cell of the finer octave. Stored worlds depend on it.
 const SAMPLES: f64 = 8.0;
-/// Places are moved by this many samples, so that truncating them rounds down.
+/// Coordinates are offset by this many samples, so that truncating them rounds down.
 const SHIFT: f64 = (1 << 24) as f64;
 
 /// A rule's patches in one world.
@@ -22,12 +22,12 @@ pub(super) struct Patches {
     sharpness: f32,
 }
 
-/// The samples that have been taken so far over one rectangle. The default keeps none.
+/// A cache of noise samples over one rectangle. The default caches nothing.
 #[derive(Default)]
-pub(super) struct Samples {
+pub(super) struct NoiseCache {
     first: IVec2,
     width: usize,
-    /// NaN until it is first needed.
+    /// A sample is NaN until it is first needed.
     values: Vec<f32>,
 }
 
@@ -39,21 +39,21 @@ impl Patches {
         Self { noise, patch, samples_per_metre: SAMPLES / patch.size, sharpness: 0.5 / edge }
     }
 
-    /// The sample before `at`, and how far it is towards the next.
+    /// The sample before `at`, and the fraction of the way from there to the next.
     #[inline]
     fn locate(&self, at: DVec2) -> (IVec2, Vec2) {
         let shifted = at * self.samples_per_metre + SHIFT;
         (shifted.as_ivec2(), (shifted - shifted.as_ivec2().as_dvec2()).as_vec2())
     }
 
-    /// Room for the samples over `rect`, unless so few `sites` would seldom share one.
-    pub fn samples_for(&self, rect: Rect, sites: usize) -> Samples {
+    /// A cache for `rect`. It is empty if there are so few `sites` that they would seldom share a sample.
+    pub fn samples_for(&self, rect: Rect, sites: usize) -> NoiseCache {
         let (first, last) = (self.locate(rect.min).0, self.locate(rect.max).0 + 1);
         let size = (last - first + 1).as_dvec2();
         if size.element_product() > (sites * 16) as f64 {
-            return Samples::default();
+            return NoiseCache::default();
         }
-        Samples { first, width: size.x as usize, values: vec![f32::NAN; size.element_product() as usize] }
+        NoiseCache { first, width: size.x as usize, values: vec![f32::NAN; size.element_product() as usize] }
     }
 
     #[inline(never)]
@@ -61,9 +61,9 @@ impl Patches {
         self.noise.even((place.as_dvec2() - SHIFT) / SAMPLES)
     }
 
-    /// The four samples from `low`, of which some have not been taken.
+    /// The four samples from `low`, computing those that are not cached.
     #[inline(never)]
-    fn take(&self, low: IVec2, samples: &mut Samples) -> [f32; 4] {
+    fn take(&self, low: IVec2, samples: &mut NoiseCache) -> [f32; 4] {
         [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|corner| {
             let (place, index) = (low + corner, samples.index(low + corner));
             match samples.values.get_mut(index) {
@@ -77,9 +77,9 @@ impl Patches {
         })
     }
 
-    /// How far inside them `at` is, from 0 to 1. `samples` must be for a rectangle that holds it.
+    /// How far inside a patch `at` is, from 0 to 1. `samples` must be for a rectangle that holds it.
     #[inline(always)]
-    pub fn share(&self, at: DVec2, samples: &mut Samples) -> f32 {
+    pub fn share(&self, at: DVec2, samples: &mut NoiseCache) -> f32 {
         let (low, within) = self.locate(at);
         let blend = |[a, b, c, d]: [f32; 4]| lerp(lerp(a, b, within.x), lerp(c, d, within.x), within.y);
         let (first, width) = (samples.index(low), samples.width);
@@ -92,7 +92,7 @@ impl Patches {
     }
 }
 
-impl Samples {
+impl NoiseCache {
     #[inline(always)]
     fn index(&self, place: IVec2) -> usize {
         let own = (place - self.first).as_uvec2();

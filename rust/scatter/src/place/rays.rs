@@ -7,37 +7,37 @@ use strewn_runtime::Cancel;
 use super::{Placed, Placer};
 
 /// Metres of a ray for which pieces are placed at one time.
-const STRETCH: f64 = 48.0;
+const SEGMENT_LENGTH: f64 = 48.0;
 
 /// Where a ray stopped.
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
     /// The point.
     pub at: DVec3,
-    /// Out of what it hit.
+    /// Points out of the surface that was hit.
     pub normal: Vec3,
-    /// None is the ground.
+    /// None if the ground was hit.
     pub piece: Option<Placed>,
 }
 
-/// A part of a ray.
+/// A part of a ray, short enough to place the pieces along it at once.
 #[derive(Clone, Copy)]
 pub(super) struct Stretch {
     start: DVec3,
     direction: DVec3,
-    run: f64,
-    /// The ground under it.
+    span: f64,
+    /// The ground under the segment.
     pub rect: Rect,
 }
 
 impl Stretch {
     pub fn all(from: DVec3, to: DVec3) -> impl Iterator<Item = Self> {
         let (direction, length) = (to - from).normalize_and_length();
-        (0..(length / STRETCH).ceil() as usize).map(move |number| {
-            let start = from + direction * (number as f64 * STRETCH);
-            let run = STRETCH.min(length - number as f64 * STRETCH);
-            let ends = [start.xz(), (start + direction * run).xz()];
-            Self { start, direction, run, rect: Rect { min: ends[0].min(ends[1]), max: ends[0].max(ends[1]) } }
+        (0..(length / SEGMENT_LENGTH).ceil() as usize).map(move |number| {
+            let start = from + direction * (number as f64 * SEGMENT_LENGTH);
+            let span = SEGMENT_LENGTH.min(length - number as f64 * SEGMENT_LENGTH);
+            let ends = [start.xz(), (start + direction * span).xz()];
+            Self { start, direction, span, rect: Rect { min: ends[0].min(ends[1]), max: ends[0].max(ends[1]) } }
         })
     }
 }
@@ -61,14 +61,14 @@ impl Placer {
         Stretch::all(from, to).find_map(|stretch| self.hit_in(stretch, true))
     }
 
-    pub(super) fn hit_in(&self, Stretch { start, direction, run, rect }: Stretch, pieces: bool) -> Option<Hit> {
+    pub(super) fn hit_in(&self, Stretch { start, direction, span, rect }: Stretch, pieces: bool) -> Option<Hit> {
         let pieces = pieces
             .then(|| self.blocking_round(rect).flat_map(|(layer, near)| self.place_blocking(layer, near)))
             .into_iter()
             .flatten()
             .filter_map(|placed| self.hit_on(placed, start, direction));
         let hits = pieces.chain(self.hit_on_ground(rect, start, direction));
-        let hits = hits.filter(|hit| hit.at.distance(start) <= run + 1e-3);
+        let hits = hits.filter(|hit| hit.at.distance(start) <= span + 1e-3);
         hits.min_by(|a, b| a.at.distance(start).total_cmp(&b.at.distance(start)))
     }
 
@@ -107,7 +107,7 @@ impl Placer {
 fn first_face(faces: impl Iterator<Item = [Vec3; 3]>, start: DVec3, direction: DVec3) -> Option<Hit> {
     let hits = faces.filter_map(|face| {
         let normal = triangle::doubled_area(face).normalize_or_zero();
-        // A little larger, so that no ray slips between two.
+        // A little larger, so that no ray slips between two triangles.
         let middle = face.iter().sum::<Vec3>() / 3.0;
         let (distance, _) = triangle::hit(face.map(|at| middle.lerp(at, 1.0002)), Vec3::ZERO, direction.as_vec3())?;
         (distance >= 0.0 && normal.dot(direction.as_vec3()) < 0.0).then_some((distance, normal))

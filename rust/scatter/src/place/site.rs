@@ -10,22 +10,24 @@ use strewn_geometry::{Hash, Rect};
 
 use super::conditions::Conditions;
 use super::groups::Groups;
-use super::patches::Samples;
+use super::patches::NoiseCache;
 use super::{Address, Candidate, Choice, Land, Pose, SITE_REACH};
 use crate::rules::{Layer, Radii, Rule};
 
 /// A layer bound to a terrain, a seed and a density.
 pub(super) struct Lattice {
     pub layer: Layer,
+    /// The layer's index in the placer. A lower rank wins conflicts.
     pub rank: usize,
+    /// The largest radii of any piece.
     pub widest: Radii,
-    /// The same for its soles too.
-    pub broadest: f64,
-    /// How far from its pivot any part of a blocking piece can be, however it leans: as scattered, and at a scale of 1.
+    /// The largest of those and of any piece's sole radius.
+    pub max_radius: f64,
+    /// The bounding radius of a blocking piece round its pivot: as scattered, and at a scale of 1.
     pub overhang: [f32; 2],
-    /// How far from a pivot the ground is sampled to seat its piece.
-    pub tread: f64,
-    /// How far a member of a group can be from its slot. Zero if it has no groups.
+    /// How far from a pivot the ground is sampled to snap the piece to the ground.
+    pub snap_reach: f64,
+    /// How far a member of a group can be from its slot. Zero if the layer has no groups.
     pub spread: f64,
     /// One for each rule.
     pub groups: Vec<Groups>,
@@ -52,7 +54,7 @@ pub(super) struct Slot {
 }
 
 impl Slot {
-    /// A rule claims it if this is under its weight there.
+    /// A rule claims the slot if this roll is under the rule's weight there.
     #[inline]
     pub fn roll(&self, rule: &Conditions) -> f32 {
         self.hash.rolled(rule.salt).unit()
@@ -61,9 +63,9 @@ impl Slot {
 
 impl Lattice {
     pub fn new(mut layer: Layer, rank: usize, land: &Land, seed: u64, density: f64) -> Self {
-        // Taken first, since only what a slot can pick is spaced.
+        // Measured before group members are added to the variants, since members are not spaced.
         let (world, widest, (spread, most_scaled)) = (Hash::new(seed), layer.widest(), layer.spread());
-        let groups = layer.rules.iter_mut().map(Groups::seat).collect();
+        let groups = layer.rules.iter_mut().map(Groups::expand).collect();
         let mut warnings = Vec::new();
         let conditions = layer.rules.iter().map(|rule| {
             Conditions::new(rule, land, world, |kind, name, known| {
@@ -75,9 +77,9 @@ impl Lattice {
             })
         });
         let conditions: Vec<Conditions> = conditions.collect();
-        let hopeful =
+        let active =
             layer.rules.iter().zip(&conditions).filter(|(rule, _)| rule.chance > 0.0 && !rule.variants.is_empty());
-        let chances = hopeful.map(|(rule, own)| (own.salt, (f64::from(rule.chance + 1e-6) * u64::MAX as f64) as u64));
+        let chances = active.map(|(rule, own)| (own.salt, (f64::from(rule.chance + 1e-6) * u64::MAX as f64) as u64));
         let poses_of = |rule: &Rule, footprint| {
             [Pose::upright(footprint)].into_iter().chain(Pose::tipped(footprint).filter(|_| rule.tip > 0.0)).collect()
         };
@@ -87,7 +89,7 @@ impl Lattice {
             .rules
             .iter()
             .flat_map(|rule| rule.variants.iter().map(|piece| piece.footprint.sole_radius * rule.scale[1]));
-        let broadest = soles.fold(widest.clear.max(widest.block), f32::max).into();
+        let max_radius = soles.fold(widest.clear.max(widest.block), f32::max).into();
         let reach = |scale: &dyn Fn(&Rule) -> f32| {
             let all =
                 layer.rules.iter().flat_map(|rule| rule.variants.iter().map(move |piece| (rule, piece.footprint)));
@@ -98,14 +100,14 @@ impl Lattice {
         };
         let overhang = [reach(&|rule| rule.scale[1] * most_scaled), reach(&|_| 1.0)];
         Self {
-            tread: layer.rules.iter().map(super::seat::tread).fold(0.0, f64::max) * f64::from(most_scaled),
+            snap_reach: layer.rules.iter().map(super::snap::snap_reach).fold(0.0, f64::max) * f64::from(most_scaled),
             spread,
             groups,
             chances: chances.collect(),
             poses: poses.collect(),
             sites_per_metre: 1.0 / layer.spacing,
             widest,
-            broadest,
+            max_radius,
             overhang,
             hash: world.with(layer.key.into()),
             layer,
@@ -157,32 +159,32 @@ impl Lattice {
 
     /// The hash and the index of each slot in a row of sites for which some rule rolls under its chance, in order.
     ///
-    /// Most slots end here, so nothing more is worked out for them, and no branch depends on their luck. `lucky` is
-    /// room to work in.
+    /// Most slots are rejected here, with no further work and no branch on random data. `scratch` is
+    /// a scratch buffer.
     #[inline(always)]
-    pub fn hopefuls<'a>(
+    pub fn slots_under_chance<'a>(
         &self,
         z: i32,
         columns: RangeInclusive<i32>,
-        lucky: &'a mut Vec<(Hash, i32)>,
+        scratch: &'a mut Vec<(Hash, i32)>,
     ) -> &'a [(Hash, i32)] {
         let (row, slots, mut count) = (self.hash.with(z as u64), i32::from(self.slots()), 0);
-        lucky.resize(columns.clone().count() * slots as usize, (row, 0));
+        scratch.resize(columns.clone().count() * slots as usize, (row, 0));
         let (first, others) =
             self.chances.split_first().map_or(((row, 0), &[][..]), |(first, others)| (*first, others));
         for x in *columns.start()..columns.end() + 1 {
             for index in x * 4..x * 4 + slots {
                 let hash = Self::hash_of(row, index);
                 let rolls_under = |(salt, most): (Hash, u64)| hash.rolled(salt).bits() < most;
-                lucky[count] = (hash, index);
+                scratch[count] = (hash, index);
                 count += usize::from(others.iter().fold(rolls_under(first), |any, &other| any | rolls_under(other)));
             }
         }
-        &lucky[..count]
+        &scratch[..count]
     }
 
-    /// Room for each rule's samples of its patches over `rect`.
-    pub fn samples_for(&self, rect: Rect) -> Vec<Samples> {
+    /// A patch noise cache over `rect` for each rule.
+    pub fn samples_for(&self, rect: Rect) -> Vec<NoiseCache> {
         let sites = self.slots_in(rect) as usize;
         let own = |conditions: &Conditions| conditions.patches.map(|patches| patches.samples_for(rect, sites));
         self.conditions.iter().map(|conditions| own(conditions).unwrap_or_default()).collect()

@@ -1,6 +1,6 @@
 //! The spacing rule: a candidate loses to any conflicting candidate of higher priority (Matérn's second process).
 //!
-//! Losers still push others away, so a verdict needs one apron of candidates and never a chain of them.
+//! A rejected candidate still rejects weaker ones. So a cell can be decided from a one-radius border, with no recursion.
 
 use std::ops::Range;
 
@@ -12,8 +12,8 @@ use super::claims::Claims;
 use super::site::Lattice;
 use super::{Candidate, Placer};
 
-/// About how many slots are decided at a time. They fit in the processor's nearest cache.
-const RUN: usize = 128;
+/// About how many slots are decided at a time. This many fit in the L1 cache.
+const BATCH: usize = 128;
 
 /// One layer's candidates over a block of sites, in rows.
 struct Block<'a> {
@@ -38,26 +38,26 @@ impl<'a> Block<'a> {
         // The margin covers rounding in a position that is on the edge of its site.
         let rect = rect.grown(1e-3).clipped(placer.terrain().extent().grown(1e-3))?;
         let (first, last) = (lattice.site_at(rect.min), lattice.site_at(rect.max));
-        let (mut claims, mut lucky) = (Claims::new(lattice, &placer.land, rect), Vec::new());
+        let (mut claims, mut scratch) = (Claims::new(lattice, &placer.land, rect), Vec::new());
         let mut candidates = Vec::with_capacity((last - first + 1).element_product() as usize / 2);
         for z in first.y..=last.y {
             if cancel.is_set() {
                 return None;
             }
-            for &(hash, index) in lattice.hopefuls(z, first.x..=last.x, &mut lucky) {
+            for &(hash, index) in lattice.slots_under_chance(z, first.x..=last.x, &mut scratch) {
                 // No ground is sampled outside the rectangle, however wide a site is.
                 if let Some(slot) = lattice.slot_with(hash, z, index).filter(|slot| rect.contains(slot.at)) {
-                    claims.enter(slot);
+                    claims.push(slot);
                 }
             }
-            if claims.len() >= RUN || z == last.y {
+            if claims.len() >= BATCH || z == last.y {
                 claims.decide(&mut candidates);
             }
         }
         Some(Self { lattice, first, last, candidates, starts: Vec::new() })
     }
 
-    /// Makes it ready for [`Self::near`].
+    /// Builds `starts`, for [`Self::near`].
     fn index(&mut self) {
         let size = self.last - self.first + 1;
         self.starts = vec![0; size.element_product() as usize + 1];
@@ -81,10 +81,10 @@ impl<'a> Block<'a> {
         })
     }
 
-    /// Clears `stands` for each of its candidates that one of `rivals` defeats.
+    /// Clears `survives` for each candidate that loses to one of `rivals`.
     ///
-    /// It goes by the rivals, since those of a coarser layer are fewer.
-    fn defeat(&self, rivals: &Self, gap: f32, stands: &mut [bool], cancel: &Cancel) {
+    /// The outer loop is over the rivals, since a coarser layer has fewer candidates.
+    fn reject_losers(&self, rivals: &Self, gap: f32, survives: &mut [bool], cancel: &Cancel) {
         let is_own = std::ptr::eq(self, rivals);
         for (number, rival) in rivals.candidates.iter().enumerate().take_while(|_| !cancel.is_set()) {
             for row in self.near(rival.at, rival.radii.separation(self.lattice.widest, gap)) {
@@ -92,7 +92,7 @@ impl<'a> Block<'a> {
                 for index in if is_own { row.start.max(number + 1) } else { row.start }..row.end {
                     let own = &self.candidates[index];
                     if own.conflicts_with(rival, gap) {
-                        stands[if rival.outranks(own) { index } else { number }] = false;
+                        survives[if rival.outranks(own) { index } else { number }] = false;
                     }
                 }
             }
@@ -122,25 +122,25 @@ pub(super) fn survivors(
     wanted: impl Fn(&Candidate) -> bool,
 ) -> Vec<Candidate> {
     let lattice = &placer.lattices[layer];
-    let apron = |rival: &Lattice| lattice.widest.separation(rival.widest, placer.gap);
-    let gather = |rival| Block::gather(placer, rival, rect.grown(apron(rival)), cancel);
+    let border = |rival: &Lattice| lattice.widest.separation(rival.widest, placer.gap);
+    let gather = |rival| Block::gather(placer, rival, rect.grown(border(rival)), cancel);
     let Some(mut own) = gather(lattice).filter(|own| !own.candidates.is_empty()) else { return Vec::new() };
     let coarser: Vec<Block> =
-        placer.lattices[..layer].iter().filter(|rival| apron(rival) > 0.0).filter_map(gather).collect();
-    if !coarser.is_empty() || apron(lattice) > 0.0 {
+        placer.lattices[..layer].iter().filter(|rival| border(rival) > 0.0).filter_map(gather).collect();
+    if !coarser.is_empty() || border(lattice) > 0.0 {
         own.index();
     }
-    let mut stands: Vec<bool> = own.candidates.iter().map(|own| rect.contains(own.at) && wanted(own)).collect();
-    for rivals in coarser.iter().chain([&own]).filter(|block| apron(block.lattice) > 0.0) {
-        own.defeat(rivals, placer.gap, &mut stands, cancel);
+    let mut survives: Vec<bool> = own.candidates.iter().map(|own| rect.contains(own.at) && wanted(own)).collect();
+    for rivals in coarser.iter().chain([&own]).filter(|block| border(block.lattice) > 0.0) {
+        own.reject_losers(rivals, placer.gap, &mut survives, cancel);
     }
-    let (mut standing, mut stands) = (own.candidates, stands.into_iter());
-    standing.retain(|_| stands.next() == Some(true));
-    standing
+    let (mut survivors, mut survives) = (own.candidates, survives.into_iter());
+    survivors.retain(|_| survives.next() == Some(true));
+    survivors
 }
 
-/// A candidate that defeats this one, if any does.
-pub(super) fn victor_over(placer: &Placer, candidate: &Candidate) -> Option<Candidate> {
+/// A candidate that `candidate` loses to, if there is one.
+pub(super) fn winner_over(placer: &Placer, candidate: &Candidate) -> Option<Candidate> {
     placer.lattices[..=candidate.layer].iter().find_map(|rival| {
         let reach = candidate.radii.separation(rival.widest, placer.gap);
         let block = Block::gather(placer, rival, Rect::around(candidate.at, reach), &Cancel::default())?;

@@ -1,4 +1,4 @@
-//! The ways in which a whole body can be tipped onto another face. Each is turned about the pivot and then raised.
+//! The poses of a piece that is tipped onto another face. Each is a rotation about the pivot, and then a lift.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
@@ -17,13 +17,13 @@ const TURNS: [Quat; 5] = [
     Quat::from_xyzw(0.0, 0.0, -FRAC_1_SQRT_2, FRAC_1_SQRT_2),
 ];
 
-/// One way for a piece to lie.
+/// One pose that a piece can rest in.
 #[derive(Clone, Copy)]
 pub(crate) struct Pose {
     pub turn: Quat,
-    /// The height of its pivot, at which as much of it is buried as when it is upright.
+    /// The pivot height at which as much of the piece is buried as when upright.
     pub lift: f32,
-    /// Its radii and depths as it lies. Its bounds are still its own.
+    /// The radii and depths in this pose. The bounds are not rotated.
     pub footprint: Footprint,
 }
 
@@ -32,7 +32,7 @@ impl Pose {
         Self { turn: Quat::IDENTITY, lift: 0.0, footprint: *footprint }
     }
 
-    /// None if it cannot be tipped.
+    /// Empty if the piece cannot be tipped.
     pub fn tipped(footprint: &Footprint) -> impl Iterator<Item = Self> + Clone {
         let own = footprint.bounds;
         TURNS.into_iter().enumerate().filter(|_| footprint.tips).filter_map(move |(number, turn)| {

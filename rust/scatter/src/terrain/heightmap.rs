@@ -1,4 +1,4 @@
-//! Ground from a picture of heights.
+//! Ground from a heightmap image.
 
 use std::sync::Arc;
 
@@ -27,7 +27,7 @@ pub enum HeightmapError {
     },
 }
 
-/// Pixels laid over the ground, with the corner pixels on its corners.
+/// Pixels stretched over the ground, with the corner pixels on the ground's corners.
 pub struct Heightmap {
     /// The values.
     pub pixels: Arc<Pixels>,

@@ -1,4 +1,4 @@
-//! Fills a tile from triangles: each vertex takes the highest that is over it.
+//! Rasterises triangles into a tile: each vertex takes the height of the highest triangle over it.
 
 use std::sync::{Arc, OnceLock};
 
@@ -12,13 +12,13 @@ use crate::limits;
 /// A vertex this many metres outside a triangle is still on it, so that none falls between two meshes.
 const SLACK: f64 = 0.002;
 
-/// One surface of a mesh, in its place.
+/// One surface of a mesh, with its transform.
 pub struct Sheet {
     positions: Arc<Vec<Vec3>>,
     /// None if each three positions are a triangle.
     indices: Option<Arc<Vec<i32>>>,
     transform: Affine3A,
-    /// Each triangle's number, under its rectangle. The first worker that needs it makes it.
+    /// Triangle numbers by bounding rectangle. The first worker that needs the tree builds it.
     index: OnceLock<RTree<GeomWithData<Rectangle<[f64; 2]>, usize>>>,
 }
 
@@ -33,7 +33,7 @@ impl Sheet {
         })
     }
 
-    /// The same triangles in another place.
+    /// The same triangles with another transform.
     pub fn moved(&self, transform: Affine3A) -> Arc<Self> {
         Arc::new(Self {
             positions: self.positions.clone(),
@@ -43,15 +43,16 @@ impl Sheet {
         })
     }
 
-    /// The tile at `square` of the ground that `sheets` make together.
-    pub fn fill(sheets: Vec<Arc<Self>>, square: Square) -> Fill {
+    /// Builds one tile of the ground that `surfaces` make together.
+    pub fn fill(surfaces: Vec<Arc<Self>>, square: Square) -> Fill {
         Box::new(move || {
             let mut heights = vec![f32::NAN; TILE_SIDE * TILE_SIDE];
             let rect = square.rect().grown(SLACK);
             let area = AABB::from_corners(rect.min.to_array(), rect.max.to_array());
-            for sheet in &sheets {
-                let near = sheet.index.get_or_init(|| sheet.indexed()).locate_in_envelope_intersecting(&area);
-                near.filter_map(|entry| sheet.triangle(entry.data)).for_each(|face| raise(&mut heights, square, face));
+            for surface in &surfaces {
+                let near = surface.index.get_or_init(|| surface.indexed()).locate_in_envelope_intersecting(&area);
+                near.filter_map(|entry| surface.triangle(entry.data))
+                    .for_each(|face| rasterise(&mut heights, square, face));
             }
             Tile::new(&heights, [])
         })
@@ -82,7 +83,7 @@ fn corners(face: [DVec3; 3]) -> [DVec2; 2] {
 }
 
 /// Lifts the vertices that are under `face` onto it. The order of faces does not matter.
-fn raise(heights: &mut [f32], square: Square, face: [DVec3; 3]) {
+fn rasterise(heights: &mut [f32], square: Square, face: [DVec3; 3]) {
     let flat = face.map(Vec3Swizzles::xz);
     let area = (flat[1] - flat[0]).perp_dot(flat[2] - flat[0]);
     if area.abs() < 1e-9 {

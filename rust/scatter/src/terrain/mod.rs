@@ -46,12 +46,12 @@ trait Source: Send + Sync {
     fn tile(&self, first: UVec2) -> Tile;
 }
 
-/// What a terrain is, apart from its samples.
+/// A terrain's size, sea level and names.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layout {
-    /// From its first vertex to its last.
+    /// From the first vertex to the last.
     pub extent: Rect,
-    /// The part of that which its user gave it.
+    /// The part of `extent` that the user asked for. Supplied terrains are padded to whole tiles.
     pub area: Rect,
     /// Quads in x and z.
     pub quads: UVec2,
@@ -93,7 +93,7 @@ pub struct Terrain {
     quads_per_metre: DVec2,
     tiles: TileCache,
     edits: EditLog,
-    /// None if its tiles are supplied.
+    /// None if the tiles are supplied.
     source: Option<Arc<dyn Source>>,
 }
 
@@ -108,7 +108,7 @@ impl Terrain {
         }
     }
 
-    /// Its size, sea and names.
+    /// The size, sea level and names.
     pub fn layout(&self) -> &Layout {
         &self.layout
     }

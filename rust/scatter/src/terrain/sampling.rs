@@ -1,4 +1,4 @@
-//! Fills a tile from a function that is slow, a few samples at a time.
+//! Builds a tile from a slow function, a few samples at a time.
 
 use glam::DVec2;
 use strewn_geometry::Rect;
@@ -9,7 +9,7 @@ const VERTICES: usize = TILE_SIDE * TILE_SIDE;
 
 /// A tile that is partly sampled.
 pub struct Sampling {
-    /// Which it is.
+    /// Which tile is being sampled.
     pub square: Square,
     heights: Vec<f32>,
     channels: Vec<Vec<u8>>,
@@ -21,7 +21,7 @@ impl Sampling {
         Self { square, heights: Vec::with_capacity(VERTICES), channels: vec![Vec::new(); channels] }
     }
 
-    /// Samples up to `count` more vertices of those in `area`, and gives the tile after the last. `sample` gives the
+    /// Samples up to `count` more vertices of those in `area`, and returns the tile after the last. `sample` returns the
     /// height at a place, which is NaN for a hole, and sets the biomes and maps there, which start at zero.
     pub fn advance<E>(
         &mut self,

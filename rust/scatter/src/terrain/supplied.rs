@@ -1,4 +1,4 @@
-//! Ground that only the main thread can read. It supplies each tile before any worker samples there.
+//! Ground that only the main thread can read. The main thread supplies each tile before any worker samples there.
 //!
 //! The tiles are anchored to the origin, so those that an edit does not touch carry over, even if the ground grows.
 
@@ -9,25 +9,25 @@ use super::tile_cache::grid_range;
 use super::{Layout, TILE_QUADS, Terrain, Tile};
 use crate::limits;
 
-/// What was read for a tile. The first thread to sample there finishes it.
+/// Builds a tile from the data that the main thread has read. The first thread to sample there calls it.
 pub type Fill = Box<dyn FnOnce() -> Tile + Send>;
 
 /// Where one tile of a supplied terrain is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Square {
-    /// Its first vertex, counted from the origin.
+    /// The first vertex, counted from the origin.
     pub first: IVec2,
     /// Metres between vertices.
     pub spacing: f64,
 }
 
 impl Square {
-    /// Where its vertex in that column and row is.
+    /// The position of the vertex in this column and row.
     pub fn place(self, x: usize, z: usize) -> DVec2 {
         (self.first + IVec2::new(x as i32, z as i32)).as_dvec2() * self.spacing
     }
 
-    /// From its first vertex to its last.
+    /// From the first vertex to the last.
     pub fn rect(self) -> Rect {
         Rect { min: self.place(0, 0), max: self.place(TILE_QUADS, TILE_QUADS) }
     }
@@ -52,12 +52,12 @@ impl Layout {
 }
 
 impl Terrain {
-    /// With no tile yet. `layout` is from [`Layout::covering`].
+    /// A terrain with no tile yet. `layout` is from [`Layout::covering`].
     pub fn supplied(layout: Layout) -> Self {
         Self::new(layout, None)
     }
 
-    /// Whether its tiles must be supplied.
+    /// Whether the main thread must supply the tiles.
     pub fn is_supplied(&self) -> bool {
         self.source.is_none()
     }
@@ -78,7 +78,7 @@ impl Terrain {
         self.is_read(Rect::around(at, 0.0)).then(|| self.height(at))?
     }
 
-    /// Gives one of its [`Self::unread`] tiles what was read for it.
+    /// Supplies one of the [`Self::unread`] tiles.
     pub fn supply(&self, square: Square, fill: Fill) {
         if let Some(tile) = self.tile_at(square) {
             self.tiles.supply(tile, fill);

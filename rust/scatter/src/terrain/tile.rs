@@ -15,9 +15,9 @@ pub const TILE_SIDE: usize = TILE_QUADS + 1;
 pub struct Tile {
     pub(super) heights: [f32; TILE_SIDE * TILE_SIDE],
     has_holes: bool,
-    /// Biomes, then maps. One that is the same all over has one sample.
+    /// Biomes, then maps. A channel that is uniform over the tile has one sample.
     channels: Box<[Box<[u8]>]>,
-    /// Gives the biomes that have no samples.
+    /// Computes the Terrain3D biomes, which have no samples.
     textures: Option<Box<TextureMap>>,
 }
 
@@ -69,12 +69,12 @@ impl Quad {
     }
 }
 
-/// A share from 0 to 1, as a tile holds it.
+/// Quantises a value from 0 to 1.
 pub(crate) fn byte(share: f32) -> u8 {
     (share * 255.0 + 0.5) as u8
 }
 
-/// One point of a terrain.
+/// A point on a terrain's surface, with its tile already looked up.
 #[derive(Clone, Copy)]
 pub struct Spot<'a> {
     pub(super) terrain: &'a Terrain,
@@ -94,7 +94,7 @@ impl Spot<'_> {
 
     /// The quads of the tile that are within the terrain.
     #[inline(always)]
-    fn room(&self) -> UVec2 {
+    fn tile_quads(&self) -> UVec2 {
         (self.terrain.layout.quads - (self.whole & !(TILE_QUADS as u32 - 1))).min(UVec2::splat(TILE_QUADS as u32))
     }
 
@@ -108,7 +108,7 @@ impl Spot<'_> {
         self.tile.has_holes && self.tile.quad(self.quad()).twist.is_nan()
     }
 
-    /// Metres.
+    /// The height in metres.
     #[inline(always)]
     pub fn height(&self) -> f32 {
         self.tile.quad(self.quad()).height(self.within, self.terrain.layout.diagonal)
@@ -128,14 +128,15 @@ impl Spot<'_> {
         libm::atanf(self.gradient_squared().sqrt()).to_degrees()
     }
 
-    /// Puts the vertices round its nearest one in that `lane`, if their quads are whole ground in this tile and hold all
-    /// within `reach` metres. Says whether they do.
+    /// Copies the 3 by 3 vertices round the nearest vertex into `lane`, if they are in this tile, have no hole, and cover
+    /// everything within `reach` metres. Returns whether it did.
     #[inline(always)]
     pub fn put_vertices(&self, reach: f32, vertices: &mut Vertices, lane: usize) -> bool {
-        let (past, [x, z], room) = (self.within.cmpgt(Vec2::splat(0.5)), self.quad(), self.room());
+        let (past, [x, z], tile_quads) = (self.within.cmpgt(Vec2::splat(0.5)), self.quad(), self.tile_quads());
         let (x, z, place) = (x + usize::from(past.x), z + usize::from(past.y), self.within - Vec2::from(past));
         let most = place.abs() + self.quads_per_metre() * reach;
-        let is_inside = (x.wrapping_sub(1) < room.x as usize - 1) & (z.wrapping_sub(1) < room.y as usize - 1);
+        let is_inside =
+            (x.wrapping_sub(1) < tile_quads.x as usize - 1) & (z.wrapping_sub(1) < tile_quads.y as usize - 1);
         let fits = (most.x <= 1.0) & (most.y <= 1.0) & is_inside & !self.tile.has_holes;
         if fits {
             let corner = &self.tile.heights[(z - 1) * TILE_SIDE + x - 1..][..2 * TILE_SIDE + 3];
@@ -147,12 +148,13 @@ impl Spot<'_> {
         fits
     }
 
-    /// What gives the height at any offset of up to `reach` metres, if all of that is whole ground in this tile.
+    /// A function from an offset of up to `reach` metres to the height, if that area is in this tile and has no hole.
     #[inline(always)]
     pub fn surroundings(&self, reach: f32) -> Option<impl Fn(Vec2) -> f32> {
         let (middle, reach) =
             (Vec2::from(self.quad().map(|quad| quad as u8 as f32)) + self.within, self.quads_per_metre() * reach);
-        let is_inside = (middle - reach).cmpgt(Vec2::ZERO).all() && (middle + reach).cmplt(self.room().as_vec2()).all();
+        let is_inside =
+            (middle - reach).cmpgt(Vec2::ZERO).all() && (middle + reach).cmplt(self.tile_quads().as_vec2()).all();
         (is_inside && !self.tile.has_holes).then_some(move |offset: Vec2| {
             let at = middle + offset * self.quads_per_metre();
             let quad = at.as_ivec2() & (TILE_QUADS as i32 - 1);
@@ -165,8 +167,8 @@ impl Spot<'_> {
     pub fn value(&self, channel: Channel) -> f32 {
         // A node that shares the terrain may supply a tile just after another node has seen the names change.
         let Some(samples) = self.tile.channels.get(channel.0) else { return 0.0 };
-        if let [even] = **samples {
-            return f32::from(even) / 255.0;
+        if let [uniform] = **samples {
+            return f32::from(uniform) / 255.0;
         } else if let Some(textures) = &self.tile.textures {
             return textures.share(channel.0, self.quad(), self.within, self.height());
         }

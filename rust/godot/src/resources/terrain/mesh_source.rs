@@ -19,20 +19,20 @@ use crate::convert;
 use crate::resources::Watch;
 use crate::sources::STRIPPED_MESH;
 
-/// So many can be looked at in every frame.
-const QUICK_PARTS: usize = 32;
+/// Up to this many meshes are polled in every frame.
+const ALWAYS_POLLED: usize = 32;
 
-/// One mesh in its place, in the space of the node that has the terrain.
-struct Part {
+/// One mesh instance, in the space of the node that has the terrain.
+struct Instance {
     mesh: Gd<Mesh>,
     transform: Transform3D,
     rect: Rect,
-    /// One for each of its first surfaces.
-    sheets: Vec<Arc<Sheet>>,
+    /// The surfaces that have been read so far.
+    surfaces: Vec<Arc<Sheet>>,
 }
 
-/// Under the node that shows it, and its number there.
-type Parts = BTreeMap<(InstanceId, usize), Part>;
+/// By the node that shows the mesh, and the mesh's number in that node.
+type Instances = BTreeMap<(InstanceId, usize), Instance>;
 
 pub(super) struct MeshSource {
     path: NodePath,
@@ -40,18 +40,18 @@ pub(super) struct MeshSource {
     sea_level: Option<f32>,
     /// The node at `path`, and its transform in the space of the node that has the terrain, at the last layout.
     root: Option<(InstanceId, Transform3D)>,
-    parts: Parts,
-    /// The keys of `parts`, by position.
+    instances: Instances,
+    /// The keys of `instances`, by position.
     index: SpatialIndex<(InstanceId, usize)>,
     /// Each surface that has been read since the ground was laid out.
     read: BTreeMap<(InstanceId, i32), Arc<Sheet>>,
     /// In the editor, for edits to the meshes themselves.
     watch: Watch,
-    /// Looking at many meshes takes no more than a hundredth of the editor's time.
-    rests_until: Cell<Option<Instant>>,
+    /// Limits the polling of many meshes to a hundredth of the editor's time.
+    next_poll: Cell<Option<Instant>>,
 }
 
-impl Part {
+impl Instance {
     fn is_like(&self, other: &Self) -> bool {
         self.mesh == other.mesh && self.transform.approx_eq(&other.transform)
     }
@@ -61,7 +61,7 @@ impl Part {
     }
 
     fn next_surface(&self) -> Option<i32> {
-        Some(self.sheets.len() as i32).filter(|&surface| surface < self.mesh.get_surface_count())
+        Some(self.surfaces.len() as i32).filter(|&surface| surface < self.mesh.get_surface_count())
     }
 
     fn read(&self, surface: i32) -> Arc<Sheet> {
@@ -84,7 +84,7 @@ impl Part {
     }
 }
 
-/// What `node` shows, each in the node's own space.
+/// The meshes that `node` shows, each with its transform in the node's space.
 fn meshes_of(node: &Gd<Node3D>) -> Vec<(Transform3D, Gd<Mesh>)> {
     if let Ok(instance) = node.clone().try_cast::<MeshInstance3D>() {
         return instance.get_mesh().map(|mesh| (Transform3D::IDENTITY, mesh)).into_iter().collect();
@@ -102,11 +102,11 @@ impl MeshSource {
             spacing,
             sea_level,
             root: None,
-            parts: Parts::new(),
+            instances: Instances::new(),
             index: SpatialIndex::default(),
             read: BTreeMap::new(),
             watch: Watch::default(),
-            rests_until: Cell::default(),
+            next_poll: Cell::default(),
         }
     }
 
@@ -127,7 +127,7 @@ impl MeshSource {
         self.index.touching(square.rect().grown(0.02)).into_iter().copied().collect::<Vec<_>>().into_iter()
     }
 
-    fn gather(&self, node: &Gd<Node3D>) -> Result<Parts, TerrainError> {
+    fn gather(&self, node: &Gd<Node3D>) -> Result<Instances, TerrainError> {
         if self.path.is_empty() {
             return Err(TerrainError::Invalid(
                 "it has no node. Set node to your ground's mesh, or to a parent of several".into(),
@@ -136,14 +136,14 @@ impl MeshSource {
         let root = self.find_root(node);
         let mut open =
             vec![root.ok_or_else(|| TerrainError::Pending(format!("there is no node at \"{}\"", self.path)))?];
-        let (inverse, mut parts) = (node.get_global_transform().affine_inverse(), Parts::new());
+        let (inverse, mut instances) = (node.get_global_transform().affine_inverse(), Instances::new());
         while let Some(next) = open.pop() {
             open.extend(next.get_children().iter_shared());
             let spatial =
                 next.try_cast::<Node3D>().ok().filter(|own| own.is_inside_tree() && !own.is_queued_for_deletion());
             let Some(spatial) = spatial else { continue };
             let meshes = meshes_of(&spatial);
-            // It is built at the end of its first frame.
+            // Godot builds a CSG mesh at the end of the shape's first frame.
             if meshes.is_empty()
                 && spatial.is_class("CSGShape3D")
                 && spatial.clone().call("is_root_shape", &[]).booleanize()
@@ -157,36 +157,41 @@ impl MeshSource {
                 let transform = inverse * spatial.get_global_transform() * place;
                 if mesh.get_surface_count() > 0 && transform.is_finite() {
                     let rect = convert::shadow(transform * mesh.get_aabb());
-                    parts.insert((spatial.instance_id(), number), Part { mesh, transform, rect, sheets: Vec::new() });
+                    instances.insert(
+                        (spatial.instance_id(), number),
+                        Instance { mesh, transform, rect, surfaces: Vec::new() },
+                    );
                 }
             }
         }
-        if parts.is_empty() {
+        if instances.is_empty() {
             return Err(TerrainError::Pending(format!("there is no mesh at or under \"{}\"", self.path)));
         }
-        Ok(parts)
+        Ok(instances)
     }
 
     fn ground(&mut self, node: &Gd<Node3D>, edited: &mut Vec<Rect>) -> Result<Arc<Terrain>, TerrainError> {
-        let (mut old, asked) = (std::mem::take(&mut self.parts), edited.clone());
+        let (mut old, asked) = (std::mem::take(&mut self.instances), edited.clone());
         let has_edited_mesh = std::mem::take(&mut self.watch).has_changed();
         self.read.clear();
         (self.root, self.index) = (self.locate_root(node), SpatialIndex::default());
-        self.parts = self.gather(node)?;
-        self.parts.iter().zip(0..).for_each(|((&key, part), id)| self.index.insert(id, part.rect, key));
-        for (key, part) in &mut self.parts {
+        self.instances = self.gather(node)?;
+        self.instances.iter().zip(0..).for_each(|((&key, instance), id)| self.index.insert(id, instance.rect, key));
+        for (key, instance) in &mut self.instances {
             match old.remove(key) {
-                Some(last) if last.is_like(part) && !has_edited_mesh => {
-                    part.sheets = if asked.iter().any(|&rect| part.is_over(rect)) { Vec::new() } else { last.sheets };
+                Some(last) if last.is_like(instance) && !has_edited_mesh => {
+                    instance.surfaces =
+                        if asked.iter().any(|&rect| instance.is_over(rect)) { Vec::new() } else { last.surfaces };
                 }
-                last => edited.extend(last.map(|last| last.rect).into_iter().chain([part.rect])),
+                last => edited.extend(last.map(|last| last.rect).into_iter().chain([instance.rect])),
             }
             if Engine::singleton().is_editor_hint() {
-                self.watch.add(&part.mesh);
+                self.watch.add(&instance.mesh);
             }
         }
-        edited.extend(old.into_values().map(|part| part.rect));
-        let area = self.parts.values().map(|part| part.rect).reduce(Rect::union).unwrap_or(Rect::EVERYWHERE);
+        edited.extend(old.into_values().map(|instance| instance.rect));
+        let area =
+            self.instances.values().map(|instance| instance.rect).reduce(Rect::union).unwrap_or(Rect::EVERYWHERE);
         let mut layout =
             Layout::covering(area, self.spacing).map_err(|error| TerrainError::Invalid(error.to_string()))?;
         layout.sea_level = self.sea_level;
@@ -203,19 +208,20 @@ impl TerrainSource for MeshSource {
     }
 
     fn has_changed(&self, node: &Gd<Node3D>) -> bool {
-        let is_same = |now: &Parts| {
-            now.len() == self.parts.len() && now.iter().zip(&self.parts).all(|(a, b)| a.0 == b.0 && a.1.is_like(b.1))
+        let is_same = |now: &Instances| {
+            now.len() == self.instances.len()
+                && now.iter().zip(&self.instances).all(|(a, b)| a.0 == b.0 && a.1.is_like(b.1))
         };
-        let looks = node.is_inside_tree() && (self.parts.is_empty() || Engine::singleton().is_editor_hint());
+        let polls = node.is_inside_tree() && (self.instances.is_empty() || Engine::singleton().is_editor_hint());
         let start = Instant::now();
-        if self.watch.has_changed() || looks && !self.fits(node) {
+        if self.watch.has_changed() || polls && !self.fits(node) {
             return true;
-        } else if !looks || self.rests_until.get().is_some_and(|then| start < then) {
+        } else if !polls || self.next_poll.get().is_some_and(|then| start < then) {
             return false;
         }
         let has_changed = !is_same(&self.gather(node).unwrap_or_default());
-        let is_slow = !has_changed && self.parts.len() > QUICK_PARTS;
-        self.rests_until.set(is_slow.then(|| start + start.elapsed() * 100));
+        let is_slow = !has_changed && self.instances.len() > ALWAYS_POLLED;
+        self.next_poll.set(is_slow.then(|| start + start.elapsed() * 100));
         has_changed
     }
 
@@ -224,26 +230,26 @@ impl TerrainSource for MeshSource {
     }
 
     fn work(&self, square: Square) -> Work {
-        let vertices = self.keys_over(square).map(|key| &self.parts[&key]).find_map(|part| {
-            let (surface, mesh) = (part.next_surface()?, part.mesh.clone().try_cast::<ArrayMesh>());
+        let vertices = self.keys_over(square).map(|key| &self.instances[&key]).find_map(|instance| {
+            let (surface, mesh) = (instance.next_surface()?, instance.mesh.clone().try_cast::<ArrayMesh>());
             Some(mesh.map_or(1024, |mesh| mesh.surface_get_array_len(surface)))
         });
         vertices.map_or(Work(Task::Copy, 0), |vertices| Work(Task::Mesh, vertices as usize))
     }
 
     fn read(&mut self, square: Square) -> Result<Option<Fill>, String> {
-        let mut sheets = Vec::new();
+        let mut surfaces = Vec::new();
         for key in self.keys_over(square) {
-            let part = self.parts.get_mut(&key).expect("the index is built from the parts");
-            if let Some(surface) = part.next_surface() {
+            let instance = self.instances.get_mut(&key).expect("the index is built from the parts");
+            if let Some(surface) = instance.next_surface() {
                 // A GridMap has the same mesh in many places, and reading one back from the video card is slow.
-                let known = self.read.entry((part.mesh.instance_id(), surface));
-                let first = known.or_insert_with(|| part.read(surface));
-                part.sheets.push(first.moved(convert::affine(&part.transform)));
+                let known = self.read.entry((instance.mesh.instance_id(), surface));
+                let first = known.or_insert_with(|| instance.read(surface));
+                instance.surfaces.push(first.moved(convert::affine(&instance.transform)));
                 return Ok(None);
             }
-            sheets.extend(part.sheets.iter().cloned());
+            surfaces.extend(instance.surfaces.iter().cloned());
         }
-        Ok(Some(Sheet::fill(sheets, square)))
+        Ok(Some(Sheet::fill(surfaces, square)))
     }
 }

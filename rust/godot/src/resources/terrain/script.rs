@@ -121,7 +121,7 @@ struct ScriptSource {
     /// Biomes, then maps.
     names: Vec<Variant>,
     area: Rect,
-    /// Tiles that something more urgent has interrupted.
+    /// Tiles that are partly sampled. There are several if a more urgent tile has interrupted one.
     started: Vec<Sampling>,
 }
 
@@ -132,8 +132,8 @@ impl ScriptSource {
         if Engine::singleton().is_editor_hint() && !script.is_tool() {
             return Err("its script does not run in the editor, so there is no preview. Put @tool at its top".into());
         }
-        let lineage = || std::iter::successors(Some(script.clone()), |script| script.get_base_script());
-        let defined: Vec<Variant> = lineage()
+        let scripts = || std::iter::successors(Some(script.clone()), |script| script.get_base_script());
+        let defined: Vec<Variant> = scripts()
             .flat_map(|script| script.get_script_method_list().iter_shared().collect::<Vec<_>>())
             .map(|method| method.get_or_nil("name"))
             .collect();

@@ -1,6 +1,6 @@
 //! The share of each texture that Terrain3D draws at a point.
 //!
-//! Each corner of a quad offers a base and an overlay texture. An offer's score is the sum of the corner's nearness, the
+//! Each corner of a quad has two candidates: a base and an overlay texture. A candidate's score is the sum of the corner's nearness, the
 //! texture's interpolated paint and the texture's height, and an overlay's height counts for less on a slope. Scores are
 //! raised to a high power, so the borders between textures are far sharper than the paint.
 //!
@@ -14,7 +14,7 @@ use crate::terrain::{TILE_SIDE, byte};
 pub const MOST_TEXTURES: usize = 32;
 
 const AUTO: u32 = 1;
-/// An offer that weighs less than this share of the best one is left out.
+/// A candidate that weighs less than this share of the best one is left out.
 const NEGLIGIBLE: f32 = 1e-4;
 
 /// The settings by which Terrain3D chooses between two textures, where none is painted.
@@ -33,7 +33,7 @@ pub struct AutoShader {
 pub struct Shading {
     /// The power that scores are raised to. Each version has its own scale for the material's `blend_sharpness`.
     pub power: f32,
-    /// Whether an overlay feels the slope at the point, as in 1.1, or at its own corner, as in 1.0.
+    /// Whether an overlay uses the slope at the point, as in 1.1, or at its own corner, as in 1.0.
     pub has_smooth_slope: bool,
     /// None while the autoshader is off.
     pub auto: Option<AutoShader>,
@@ -46,7 +46,7 @@ pub struct TextureMap {
     /// Each vertex's control word, and the Y of its normal.
     vertices: Box<[(u32, f32)]>,
     shading: Shading,
-    /// The share of the best score below which an offer is [`NEGLIGIBLE`].
+    /// The share of the best score below which a candidate is [`NEGLIGIBLE`].
     least_score: f32,
 }
 
@@ -94,8 +94,8 @@ impl TextureMap {
             interpolated[overlay as usize] += near * f32::from(blend) / 255.0;
         }
 
-        // Each is a texture, its corner's nearness and its score. An offer that is not made has a score of zero.
-        let offers: [(usize, f32, f32); 8] = std::array::from_fn(|index| {
+        // Each is a texture, its corner's nearness and its score. A missing candidate has a score of zero.
+        let candidates: [(usize, f32, f32); 8] = std::array::from_fn(|index| {
             let (corner, is_overlay) = (index / 2, index % 2 == 1);
             let ((ids, blend), near) = (paints[corner], nearness[corner]);
             let id = ids[index % 2] as usize;
@@ -108,11 +108,11 @@ impl TextureMap {
             };
             (id, near, f32::from(is_made) * (near + interpolated[id] + self.shading.texture_heights[id] * upness))
         });
-        let best = offers.iter().map(|offer| offer.2).fold(0.0, f32::max);
-        let rivals = || offers.iter().filter(|offer| offer.2 > best * self.least_score);
-        if rivals().all(|offer| offer.0 != texture) {
+        let best = candidates.iter().map(|candidate| candidate.2).fold(0.0, f32::max);
+        let rivals = || candidates.iter().filter(|candidate| candidate.2 > best * self.least_score);
+        if rivals().all(|candidate| candidate.0 != texture) {
             return 0.0;
-        } else if rivals().all(|offer| offer.0 == texture) {
+        } else if rivals().all(|candidate| candidate.0 == texture) {
             return 1.0;
         }
         let weights = rivals().map(|&(id, near, score)| (id, near * libm::powf(score / best, self.shading.power)));

@@ -1,4 +1,4 @@
-//! Reads a Terrain3D. It is called by name, since a project need not have it, and only on the main thread, since it has
+//! Reads a Terrain3D: by method name, since a project need not have the addon, and on the main thread, since it has
 //! no locks.
 
 mod calls;
@@ -27,7 +27,7 @@ use textures::{Assets, Textures};
 const AREA_SIGNAL: &str = "maps_edited";
 const CHANGE_SIGNALS: [&str; 2] = ["height_maps_changed", "control_maps_changed"];
 
-/// All that is read of a Terrain3D apart from its pixels. It has no signal for most of this.
+/// All that is read of a Terrain3D apart from its pixels. Terrain3D has no signal for most of this.
 #[derive(PartialEq)]
 struct Settings {
     data: InstanceId,
@@ -60,7 +60,7 @@ pub(super) struct Terrain3DSource {
     adapter: Gd<StrewnTerrain3DAdapter>,
     path: NodePath,
     sea_level: Option<f32>,
-    /// Where it was last found.
+    /// The Terrain3D that was last found.
     terrain: Option<InstanceId>,
     settings: Option<Settings>,
     /// Why there are no settings.
@@ -112,7 +112,7 @@ impl Terrain3DSource {
     }
 
     /// The Terrain3D and its settings.
-    fn look(&self, node: &Gd<Node3D>) -> Result<(Gd<Object>, Settings), TerrainError> {
+    fn read_settings(&self, node: &Gd<Node3D>) -> Result<(Gd<Object>, Settings), TerrainError> {
         let terrain = self.find(node, self.terrain)?;
         let data = part(&terrain, "data")?;
         let locations: AnyArray = get(&data, "get_region_locations")?;
@@ -148,14 +148,14 @@ impl Terrain3DSource {
     }
 
     fn ground(&mut self, node: &Gd<Node3D>, edited: &mut Vec<Rect>) -> Result<Arc<Terrain>, TerrainError> {
-        let (old, watch, found) = (self.settings.take(), std::mem::take(&mut self.watch), self.look(node));
+        let (old, watch, found) = (self.settings.take(), std::mem::take(&mut self.watch), self.read_settings(node));
         (self.error, self.viewpoint) = (found.as_ref().err().cloned(), Some(self.viewpoint(node)));
         let (terrain, mut settings) = found?;
         self.textures.update(&settings.assets, &mut self.adapter);
         settings.shading.texture_heights = self.textures.heights();
 
         edited.extend(watch.take_areas());
-        // Its own tools say where they have worked, but a script's update_maps does not.
+        // Terrain3D's editor tools report the edited area, but a script's update_maps does not.
         let is_located = !(watch.has_changed() && edited.is_empty());
         match old.filter(|old| is_located && old.draws_like(&settings)) {
             Some(old) => edited.extend(settings.added_to(&old).chain(old.added_to(&settings))),
@@ -208,7 +208,7 @@ impl TerrainSource for Terrain3DSource {
     }
 
     fn has_changed(&self, node: &Gd<Node3D>) -> bool {
-        match self.look(node) {
+        match self.read_settings(node) {
             Ok((_, settings)) => {
                 self.watch.has_changed()
                     || self.watch.has_areas()

@@ -1,4 +1,4 @@
-//! A quaternion in each lane.
+//! A quaternion in each SIMD lane.
 
 use glam::Quat;
 
@@ -17,24 +17,24 @@ pub(super) fn sin_cos(angle: Lanes) -> (Lanes, Lanes) {
     (sin * angle, series(square, [1.0, -0.5, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0, -1.0 / 3_628_800.0]))
 }
 
-pub(super) struct Turns {
+pub(super) struct QuatLanes {
     x: Lanes,
     y: Lanes,
     z: Lanes,
     w: Lanes,
 }
 
-impl Turns {
-    /// By twice `half_angle`.
+impl QuatLanes {
+    /// Rotations by twice `half_angle`.
     #[inline(always)]
     pub fn about_y(half_angle: Lanes) -> Self {
         let (y, w) = sin_cos(half_angle);
         Self { x: Lanes::splat(0.0), y, z: Lanes::splat(0.0), w }
     }
 
-    /// These, and then turns about level axes, whose quaternions have that x, z and w.
+    /// These rotations, followed by rotations about horizontal axes, whose quaternions have this x, z and w.
     #[inline(always)]
-    pub fn leant(&self, [x, z, w]: [Lanes; 3]) -> Self {
+    pub fn tilted(&self, [x, z, w]: [Lanes; 3]) -> Self {
         Self {
             x: w * self.x + x * self.w - z * self.y,
             y: w * self.y + z * self.x - x * self.z,
@@ -43,7 +43,7 @@ impl Turns {
         }
     }
 
-    /// Where they take the three axes.
+    /// The columns of the rotation matrices.
     #[inline(always)]
     pub fn axes(&self) -> [[Lanes; 3]; 3] {
         let (&Self { x, y, z, w }, one) = (self, Lanes::splat(1.0));
