@@ -1,6 +1,6 @@
-//! Convex solids, whittled from a box by one plane at a time.
+//! Convex solids, made by clipping a box with one plane at a time.
 //!
-//! Exactly three planes meet at each corner, so a corner is those three and the faces follow from the corners.
+//! Exactly three planes meet at each corner. So a corner is stored as three planes, and the faces follow from the corners.
 
 use glam::{DAffine3, DVec3};
 
@@ -22,7 +22,7 @@ impl Plane {
         Self { normal, offset: normal.dot(point) }
     }
 
-    /// How far `point` is in front.
+    /// The signed distance of `point` in front of the plane.
     #[inline]
     pub fn height(self, point: DVec3) -> f64 {
         self.normal.dot(point) - self.offset
@@ -47,7 +47,7 @@ struct Corner {
 }
 
 impl Corner {
-    /// The two planes of each edge that leaves it. The corner at the edge's other end lists them the other way round.
+    /// The two planes of each edge at this corner. The corner at the edge's other end lists them in reverse order.
     fn edges(self) -> [[u16; 2]; 3] {
         let [a, b, c] = self.planes;
         [[a, b], [b, c], [c, a]]
@@ -73,7 +73,7 @@ impl Convex {
         Self { planes: planes.collect(), corners: (0..8).map(corner).collect() }
     }
 
-    /// Whether all of it has been cut away.
+    /// Whether the whole solid has been cut away.
     pub fn is_empty(&self) -> bool {
         self.corners.is_empty()
     }
@@ -129,7 +129,7 @@ impl Convex {
         along.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)))
     }
 
-    /// The least distance from one of its faces to the corner furthest behind it.
+    /// The solid's least extent along any face normal.
     pub fn thickness(&self) -> f64 {
         let behind = |plane: u16| self.planes[usize::from(plane)];
         self.used_planes()
@@ -139,12 +139,12 @@ impl Convex {
             .fold(f64::INFINITY, f64::min)
     }
 
-    /// The least box round it.
+    /// The bounding box of it.
     pub fn bounds(&self) -> Aabb {
         Aabb::around(self.corners().map(|at| at.as_vec3()))
     }
 
-    /// Moves it by `transform`, which must not mirror.
+    /// Moves the solid by `transform`, which must not mirror.
     pub fn transform(&mut self, transform: &DAffine3) {
         let normals = transform.matrix3.inverse().transpose();
         for plane in &mut self.planes {
@@ -155,7 +155,7 @@ impl Convex {
         }
     }
 
-    /// The same, with each plane moved in by what `depth` gives for its number.
+    /// A copy with each plane moved inwards by `depth(plane index)`.
     pub(crate) fn shrunk(&self, depth: impl Fn(usize) -> f64) -> Self {
         let bounds = self.bounds().grown(self.bounds().size().max_element());
         let mut shrunk = Self::cuboid(bounds.min.as_dvec3(), bounds.max.as_dvec3());
@@ -171,7 +171,7 @@ impl Convex {
             .collect()
     }
 
-    /// Each face's plane and its corners, anticlockwise, with the number of the face beyond the side that leaves each.
+    /// Each face's plane and corners, anticlockwise. With each corner is the index of the face across the next edge.
     pub fn faces(&self) -> Vec<(Plane, Vec<(DVec3, usize)>)> {
         let used = self.used_planes();
         let face = |&face: &u16| {

@@ -44,7 +44,7 @@ impl Buffer {
         self.accessors.len() - 1
     }
 
-    /// Adds a vertex attribute, and gives its accessor, unless it is empty.
+    /// Adds a vertex attribute and returns its accessor. None if `vectors` is empty.
     pub fn vectors<const N: usize>(&mut self, vectors: impl ExactSizeIterator<Item = [f32; N]>) -> Option<usize> {
         let count = Some(vectors.len()).filter(|&count| count > 0)?;
         let view = self.view(vectors.flatten().flat_map(f32::to_le_bytes), Some(VERTICES));
@@ -81,7 +81,7 @@ impl Buffer {
         json!({"name": name, "mimeType": "image/png", "bufferView": self.view(image.to_png(with_alpha), None)})
     }
 
-    /// The bytes of a file that has this and the rest of `root`.
+    /// The bytes of a GLB file with this buffer and the JSON in `root`.
     pub fn into_file(self, mut root: Value) -> Vec<u8> {
         if !self.bytes.is_empty() {
             root["accessors"] = self.accessors.into();

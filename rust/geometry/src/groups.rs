@@ -1,15 +1,15 @@
-//! Sorts things into groups that are linked to each other (union-find).
+//! Union-find, and the connected parts of a mesh.
 
-/// Which of some numbered things have been linked, directly or not.
+/// Disjoint sets of indices.
 pub struct Links(Vec<usize>);
 
 impl Links {
-    /// That many, with no links.
+    /// `count` sets of one index each.
     pub fn new(count: usize) -> Self {
         Self((0..count).collect())
     }
 
-    /// The lowest number in the group of `thing`.
+    /// The lowest index in the set that holds `thing`.
     pub fn root(&mut self, mut thing: usize) -> usize {
         while self.0[thing] != thing {
             self.0[thing] = self.0[self.0[thing]];
@@ -18,14 +18,14 @@ impl Links {
         thing
     }
 
-    /// Joins their groups.
+    /// Merges the sets of `a` and `b`.
     pub fn link(&mut self, a: usize, b: usize) {
         let (a, b) = (self.root(a), self.root(b));
         self.0[a.max(b)] = a.min(b);
     }
 }
 
-/// The places in `triangles` of each set that shares corners, in order of first triangle.
+/// The indices into `triangles` of each connected part, in order of first triangle.
 pub fn connected(points: usize, triangles: impl Iterator<Item = [usize; 3]> + Clone) -> Vec<Vec<usize>> {
     let mut links = Links::new(points);
     for [a, b, c] in triangles.clone() {

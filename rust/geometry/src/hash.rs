@@ -28,8 +28,8 @@ impl Hash {
         self.with((x as u32 as u64) << 32 | z as u32 as u64)
     }
 
-    /// A value of its own for each `salt`, for one multiplication. Only its high bits are well mixed, so it is for
-    /// [`Self::unit`], [`Self::between`] and [`Self::index`], and not for further hashing.
+    /// A cheap value for each `salt`, at the cost of one multiplication. Only the high bits are well mixed, so use the
+    /// result for [`Self::unit`], [`Self::between`] and [`Self::index`], and not for further hashing.
     #[inline]
     pub const fn rolled(self, salt: Self) -> Self {
         Self(self.0.wrapping_mul(salt.0 | 1))

@@ -1,10 +1,10 @@
-//! The faces of a collision shape, for rays and navigation. A hull is grown one point at a time.
+//! The triangles of a collision shape, for rays and navigation. Convex hulls are built incrementally.
 
 use glam::{DVec3, Vec3};
 
 use crate::Shape;
 
-/// Points within this share of the hull's size of a face are on it.
+/// A point is on a face if its distance is under this fraction of the hull's size.
 const FLUSH: f64 = 1e-7;
 
 fn normal([a, b, c]: [DVec3; 3]) -> DVec3 {
@@ -33,7 +33,7 @@ fn hull(points: &[DVec3]) -> Vec<[DVec3; 3]> {
 }
 
 impl Shape {
-    /// The points that it is the hull of, in its piece's space.
+    /// The points whose convex hull is this shape, in the piece's space.
     pub fn corners(&self) -> Vec<Vec3> {
         match self {
             Self::Cuboid { size, place } => {

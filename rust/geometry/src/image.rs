@@ -1,4 +1,4 @@
-//! Square pictures with their mip chains, laid out as Godot takes them.
+//! Square images with their mip chains, laid out as Godot takes them.
 
 /// What a texel holds, a byte for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,12 +16,12 @@ impl Channels {
     }
 }
 
-/// A picture whose side is a power of two.
+/// An image whose side is a power of two.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Image {
     /// Texels along a side.
     pub size: usize,
-    /// What each holds.
+    /// The texel format.
     pub channels: Channels,
     /// Rows from the top, then the same for each smaller mip down to one texel.
     pub bytes: Vec<u8>,
@@ -37,7 +37,7 @@ pub fn to_srgb(light: f32) -> f32 {
     if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055 }
 }
 
-/// Half the size. Each texel is the mean of those under it that are painted.
+/// The next mip. Each texel is the mean of the painted texels under it.
 fn halved(texels: &[[u8; 4]], size: usize) -> Vec<[u8; 4]> {
     let half = size / 2;
     let mean = |index: usize| {
@@ -53,8 +53,8 @@ fn halved(texels: &[[u8; 4]], size: usize) -> Vec<[u8; 4]> {
 }
 
 impl Image {
-    /// From texels that are painted where their fourth byte is 255 and not where it is 0. The gaps take the colours
-    /// round them in every mip, so that nothing foreign bleeds into an island of an atlas.
+    /// Builds mips from an atlas, in which alpha is 255 for painted texels and 0 for gaps. In every mip the gaps are filled
+    /// with the neighbouring colours, so that no other colour bleeds into a UV island.
     pub fn from_islands(texels: Vec<[u8; 4]>, channels: Channels) -> Self {
         let size = texels.len().isqrt();
         let mut mips = vec![texels];
@@ -88,7 +88,7 @@ impl Image {
         [texel[0], texel[1], ((1.0 - x * x - y * y).max(0.0).sqrt() * 127.5 + 128.0) as u8]
     }
 
-    /// The texels of the mip that has that side, which is no more than its own.
+    /// The texels of the mip that is `side` texels across.
     pub fn mip(&self, side: usize) -> &[u8] {
         let before = (self.size * self.size - side * side) * 4 / 3;
         &self.bytes[before * self.channels.count()..][..side * side * self.channels.count()]

@@ -33,7 +33,7 @@ impl Limit {
         }
     }
 
-    /// The same for `value` as it was written, which is not quite what it becomes when it is widened.
+    /// [`Self::check`] for an `f32`, by its shortest decimal form. Widening 0.1 to `f64` would put it past a limit of 0.1.
     pub fn check_single(self, field: &str, value: f32) -> Result<(), OutOfRange> {
         self.check(field, value.to_string().parse().unwrap_or(f64::NAN))
     }

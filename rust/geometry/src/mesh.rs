@@ -14,15 +14,15 @@ pub struct Aabb {
 }
 
 impl Aabb {
-    /// Holds nothing, and adds nothing to a union.
+    /// The empty box, which adds nothing to a union.
     pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
 
-    /// The least box round `points`.
+    /// The bounding box of `points`.
     pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
         points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self { min: point, max: point }))
     }
 
-    /// The least box round both.
+    /// The bounding box of both.
     #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
@@ -56,7 +56,7 @@ impl Aabb {
         point.cmpge(self.min).all() && point.cmple(self.max).all()
     }
 
-    /// The least box round this one after `transform`.
+    /// The bounding box of this box after `transform`.
     #[inline]
     pub fn transformed(self, transform: &Affine3A) -> Self {
         let centre = transform.transform_point3(self.centre());
@@ -78,9 +78,10 @@ pub struct Mesh {
     pub uvs: Vec<Vec2>,
     /// One for each of `uvs`, pointing along u. Up the map is `normal.cross(tangent) * w`.
     pub tangents: Vec<Vec4>,
-    /// One for each vertex, or none: the metres by which it sways and flutters in a full wind. It is the second UV set.
+    /// One for each vertex, or none: the metres by which the vertex sways and flutters in a full wind. Uploaded as UV2.
     pub sways: Vec<Vec2>,
-    /// One for each of `sways`, from -1 to 1. It is the vertex alpha, and tells a shader how meat stains a plant, or how a prop moves.
+    /// One for each of `sways`, from -1 to 1, uploaded as vertex alpha. It tells the shader how the meat stains a plant, or
+    /// how a prop moves.
     pub cues: Vec<f32>,
     /// Indices into the vertex lists.
     pub triangles: Vec<[u32; 3]>,
@@ -122,7 +123,7 @@ impl Mesh {
         self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|index| index + first)));
     }
 
-    /// The same mesh, all of it marked as open on purpose.
+    /// The same mesh, with every triangle marked as open on purpose.
     pub fn into_sheet(self) -> Self {
         Self { sheets: std::iter::once(0..self.triangles.len()).collect(), ..self }
     }
@@ -140,7 +141,7 @@ impl Mesh {
         }
     }
 
-    /// The least box round the vertices.
+    /// The bounding box of the vertices.
     pub fn bounds(&self) -> Aabb {
         Aabb::around(self.positions.iter().copied())
     }

@@ -46,7 +46,7 @@ pub fn names_of<'a, T>(choices: impl IntoIterator<Item = (&'a str, T)>) -> impl 
     choices.into_iter().map(|(name, _)| name)
 }
 
-/// Declares an enum whose values users write by name. `$field` is what errors call it.
+/// Declares an enum whose values users write by name. Errors call the value `$field`.
 #[macro_export]
 macro_rules! named {
     ($(#[$doc:meta])* $type:ident, $field:literal: $($value:ident $name:literal),+) => {

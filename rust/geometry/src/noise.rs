@@ -95,7 +95,7 @@ impl Noise {
         lerp(row(0), row(1), eased.y) * std::f32::consts::SQRT_2
     }
 
-    /// Two octaves, evened out so that about a share `s` of the plane is below `s`.
+    /// Two octaves, remapped to a nearly uniform distribution: about a fraction `s` of the plane is below `s`.
     #[inline]
     pub fn even(&self, at: DVec2) -> f32 {
         let turn = DVec2::new(0.8, 0.6);

@@ -1,4 +1,4 @@
-//! The one thing that kits make and scatter places.
+//! The [`Piece`]: the meshes, material and collision that kits make and scatter places.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3};
 
 use crate::{Aabb, Image, Mesh};
 
-/// The vertical field of view at which a [`Level`] states its reach. It is Godot's default.
+/// The vertical field of view for which a [`Level`] states its `reach`. This is Godot's default.
 pub const REFERENCE_FOV_DEGREES: f32 = 75.0;
 
 /// How a piece meets sloping ground.
@@ -18,42 +18,43 @@ pub enum Stance {
     Lying,
 }
 
-/// All that placement knows of a piece. A recipe states it from its numbers, and the meshes must fit it.
+/// All that placement knows of a piece. A recipe works out its footprint without building a mesh, and the meshes must fit
+/// inside.
 ///
-/// The pivot is the origin, on the ground line.
+/// The pivot is the origin, at ground level.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Footprint {
-    /// Holds every vertex of every level.
+    /// The bounding box of every LOD.
     pub bounds: Aabb,
-    /// The circle of ground that no other piece's clear circle may touch. Crowns are not in it.
+    /// The radius of ground that no other piece's clear circle may touch. A tree's crown may overhang it.
     pub clear_radius: f32,
-    /// The circle round the ground that it blocks. Zero if it can be walked through.
+    /// The radius of ground that the piece blocks. Zero if the piece can be walked through.
     pub block_radius: f32,
-    /// The circle round its sole, the underside that must stay buried.
+    /// The radius of the sole: the underside, which must stay buried.
     pub sole_radius: f32,
     /// How far the sole is below the ground line.
     pub sole_depth: f32,
-    /// How far it may be sunk for variety.
+    /// How far the piece may be sunk, for variety.
     pub max_sink: f32,
-    /// How it stands, unless a rule says otherwise.
+    /// How the piece stands, unless a rule says otherwise.
     pub stance: Stance,
-    /// Whether it is a whole body that looks right from below, so that it may be tipped onto another face.
+    /// Whether the piece looks right from below, so that it may be tipped onto another face.
     pub tips: bool,
 }
 
-/// One level of detail.
+/// One level of detail (LOD).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Level {
     /// What is drawn.
     pub mesh: Mesh,
-    /// Where the next level takes over, at scale 1 and [`REFERENCE_FOV_DEGREES`]. The last level ignores it.
+    /// The distance at which the next LOD takes over, at scale 1 and [`REFERENCE_FOV_DEGREES`]. The last LOD ignores this.
     pub reach: f32,
-    /// The level whose mesh casts this one's shadow, if it has one.
+    /// The LOD whose mesh casts this LOD's shadow, if there is a shadow.
     pub shadow: Option<usize>,
 }
 
 impl Level {
-    /// Levels that each cast their own shadow. The last needs no reach.
+    /// LODs that each cast their own shadow. The last needs no entry in `reaches`.
     pub fn series(meshes: impl IntoIterator<Item = Mesh>, reaches: impl IntoIterator<Item = f32>) -> Vec<Self> {
         let levels = meshes.into_iter().zip(reaches.into_iter().chain([f32::INFINITY])).enumerate();
         levels.map(|(number, (mesh, reach))| Self { mesh, reach, shadow: Some(number) }).collect()
@@ -65,9 +66,9 @@ impl Level {
 pub enum Shape {
     /// A box.
     Cuboid {
-        /// Its whole size.
+        /// The full size, not the half extents.
         size: Vec3,
-        /// Its centre and turn.
+        /// The box's transform in the piece.
         place: Affine3A,
     },
     /// The convex hull of some points.
@@ -75,7 +76,7 @@ pub enum Shape {
 }
 
 impl Shape {
-    /// Where it goes in its piece.
+    /// The shape's transform in the piece.
     pub fn place(&self) -> Affine3A {
         match self {
             Self::Cuboid { place, .. } => *place,
@@ -84,14 +85,14 @@ impl Shape {
     }
 }
 
-/// The pictures that all the levels of a piece share.
+/// The textures that all the LODs of a piece share.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Maps {
     /// In sRGB.
     pub color: Arc<Image>,
     /// In tangent space, with green pointing up the picture.
     pub normal: Arc<Image>,
-    /// What is laid over them for close views.
+    /// The detail layer, for close views.
     pub detail: Detail,
 }
 
@@ -102,12 +103,12 @@ pub struct Detail {
     pub color: Arc<Image>,
     /// As for the main maps.
     pub normal: Arc<Image>,
-    /// How many times it fits across them.
+    /// How many times the tile repeats across the main maps.
     pub repeats: f32,
 }
 
 impl Detail {
-    /// How much of the blend it takes. What that costs the main maps is given back by the material.
+    /// The detail layer's weight in the blend. The material makes up for the brightness and relief that the main maps lose.
     pub const SHARE: f32 = 0.4;
     /// The grey that changes nothing.
     pub const NEUTRAL: f32 = 0.7;
@@ -116,25 +117,25 @@ impl Detail {
 /// Where a piece's colours come from.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Material {
-    /// Its vertices alone.
+    /// Vertex colours alone.
     Plain,
-    /// Maps of its own.
+    /// Colour and normal maps of the piece's own.
     Mapped(Box<Maps>),
-    /// Its vertices, times a picture that others share. It has a hole where that has under half alpha, and two sides.
+    /// Vertex colours times a shared atlas. Two-sided, and alpha-tested at one half.
     Cutout(Arc<Image>),
-    /// Its vertices, times a trim sheet that others share, and that repeats sideways.
+    /// Vertex colours times a shared trim sheet, which repeats sideways.
     Trimmed(Arc<Image>),
     /// A user's own materials, on meshes that the engine holds.
     External {
-        /// The engine's number for each level's mesh.
+        /// The instance id of each LOD's mesh.
         meshes: Vec<i64>,
-        /// Whether those materials can swap each piece's level. If not, it is picked as batches are gathered.
+        /// Whether the materials' shaders can swap LODs for each instance. If not, LODs are picked when batches are made.
         swaps: bool,
     },
 }
 
 impl Material {
-    /// The images that it shows: a shared picture, or the colour, normal, detail colour and detail normal maps.
+    /// The images that the material uses: a shared atlas, or the colour, normal, detail colour and detail normal maps.
     pub fn images(&self) -> Vec<&Arc<Image>> {
         match self {
             Self::Plain | Self::External { .. } => Vec::new(),
@@ -143,12 +144,12 @@ impl Material {
         }
     }
 
-    /// The picture that it shares with other pieces, if it has one.
+    /// The atlas or trim sheet that is shared with other pieces, if there is one.
     pub fn picture(&self) -> Option<&Arc<Image>> {
         if let Self::Cutout(picture) | Self::Trimmed(picture) = self { Some(picture) } else { None }
     }
 
-    /// Its own maps, if it has them.
+    /// The piece's own maps, if it has any.
     pub fn maps(&self) -> Option<&Maps> {
         if let Self::Mapped(maps) = self { Some(maps) } else { None }
     }
@@ -161,12 +162,12 @@ pub struct Piece {
     pub levels: Vec<Level>,
     /// Empty if the piece does not block.
     pub shapes: Vec<Shape>,
-    /// What all its levels show.
+    /// The material of every LOD.
     pub material: Material,
 }
 
 impl Piece {
-    /// Whether that level casts its own shadow and no other's, so that it needs no second mesh to cast it.
+    /// Whether LOD `level` casts its own shadow and no other LOD's, so that it needs no separate shadow mesh.
     pub fn casts_alone(&self, level: usize) -> bool {
         self.levels.iter().enumerate().all(|(other, own)| (own.shadow == Some(level)) == (other == level))
     }

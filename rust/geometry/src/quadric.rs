@@ -1,4 +1,4 @@
-//! The error by which a collapse is judged.
+//! The quadric error metric, by which edge collapses are ranked.
 
 use glam::{DMat3, DVec3};
 
@@ -32,13 +32,13 @@ impl Quadric {
         }
     }
 
-    /// Its value at a point.
+    /// The error at a point.
     #[inline]
     pub fn error(&self, at: DVec3) -> f64 {
         (at.dot(self.square * at - self.linear * 2.0) + self.constant).max(0.0)
     }
 
-    /// Where the error is least. Along directions that the planes leave free, it stays by `near`.
+    /// The point with the least error. In directions that the planes leave free, the point stays close to `near`.
     pub fn best(&self, near: DVec3) -> DVec3 {
         let pull = (self.square.x_axis.x + self.square.y_axis.y + self.square.z_axis.z) * 1e-3 + 1e-30;
         (self.square + DMat3::from_diagonal(DVec3::splat(pull))).inverse() * (self.linear + near * pull)

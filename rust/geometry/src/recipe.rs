@@ -9,34 +9,34 @@ use crate::{Aabb, Footprint, HasStates, Piece, Shape, VariantState};
 /// One piece of a group, which is placed with the others and stands on the ground by itself.
 #[derive(Clone)]
 pub struct Member {
-    /// What it is.
+    /// The name that queries give.
     pub name: String,
-    /// It is no group.
+    /// Never a group itself.
     pub piece: Arc<LazyPiece>,
-    /// Its X and Z in the group.
+    /// X and Z in the group's space.
     pub at: Vec2,
-    /// Its share of a full turn about Y.
+    /// The rotation about Y, as a fraction of a full turn.
     pub turn: f32,
-    /// Uniform.
+    /// A uniform scale.
     pub scale: f32,
 }
 
 impl Member {
-    /// The most in one group, which is what an id has room for.
+    /// The most members in one group. A piece id has no bits for more.
     pub const MOST: usize = 31;
 }
 
-/// A few numbers from which a [`Piece`] can be made.
+/// The parameters from which a [`Piece`] is built.
 pub trait Recipe: Send + Sync {
     /// Cheap: no mesh is built.
     fn footprint(&self) -> Footprint;
     /// Slow: called on a worker.
     fn build(&self) -> Piece;
-    /// The shapes that `build` gives. A recipe with maps to bake finds them sooner.
+    /// The collision shapes that `build` gives. A recipe that bakes maps overrides this, to skip the baking.
     fn shapes(&self) -> Vec<Shape> {
         self.build().shapes
     }
-    /// The most triangles that each level may have, if it has budgets.
+    /// The most triangles that each LOD may have, if it has budgets.
     fn budgets(&self) -> Vec<u32> {
         Vec::new()
     }
@@ -44,7 +44,7 @@ pub trait Recipe: Send + Sync {
     fn passages(&self) -> Vec<Aabb> {
         Vec::new()
     }
-    /// Those of a group. Its footprint holds them all, and it builds as all of them on level ground.
+    /// A group's members, or nothing. A group's footprint holds all its members, and `build` gives them on flat ground.
     fn members(&self) -> Vec<Member> {
         Vec::new()
     }
@@ -54,7 +54,7 @@ pub trait Recipe: Send + Sync {
 pub struct LazyPiece {
     /// Known at once.
     pub footprint: Footprint,
-    /// Empty unless it is a group.
+    /// Empty unless the piece is a group.
     pub members: Vec<Member>,
     recipe: Box<dyn Recipe>,
     built: OnceLock<Piece>,
@@ -92,17 +92,17 @@ impl LazyPiece {
         self.states.iter().find(|(known, _)| *known == state).map_or(self, |(_, piece)| piece)
     }
 
-    /// What it is built from.
+    /// The recipe that the piece is built from.
     pub fn recipe(&self) -> &dyn Recipe {
         &*self.recipe
     }
 
-    /// Its collision, which does not wait for its meshes and maps.
+    /// The collision shapes, found without building the meshes and maps.
     pub fn shapes(&self) -> &[Shape] {
         self.shapes.get_or_init(|| self.built.get().map_or_else(|| self.recipe.shapes(), |piece| piece.shapes.clone()))
     }
 
-    /// The triangles of all its shapes.
+    /// The triangles of all the collision shapes.
     pub fn collision_faces(&self) -> &[[Vec3; 3]] {
         self.faces.get_or_init(|| self.shapes().iter().flat_map(Shape::faces).collect())
     }

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-/// Holds its low edges and not its high ones, so that neighbours share no point.
+/// Includes its low edges and not its high ones, so that neighbours share no point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rect {
     /// The low corner.
@@ -25,13 +25,13 @@ impl Rect {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
-    /// The part that is also in `other`, if there is one.
+    /// The intersection with `other`, if there is one.
     pub fn clipped(self, other: Self) -> Option<Self> {
         let (min, max) = (self.min.max(other.min), self.max.min(other.max));
         min.cmplt(max).all().then_some(Self { min, max })
     }
 
-    /// The least that holds both.
+    /// The bounding rectangle of both.
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }

@@ -1,7 +1,7 @@
-//! Noise through space, cheap enough to call a dozen times for each texel of a map.
+//! 3D noise that is cheap enough to call a dozen times for each texel of a map.
 //!
-//! A map painted from it has no seams, because the two sides of a cut in the atlas are the same place. Texels
-//! that follow each other are mostly in the same lattice cell, so each noise remembers the last cell's corners.
+//! A map painted from 3D noise has no seams, because both sides of a UV seam have the same position. Neighbouring texels are
+//! mostly in the same lattice cell, so each noise caches the last cell's corners.
 
 use glam::{IVec3, Vec3, Vec4};
 
@@ -44,19 +44,19 @@ fn corner(number: i32) -> IVec3 {
 }
 
 /// Smooth value noise from -1 to 1, with features one unit across.
-pub struct Lumps {
+pub struct ValueNoise {
     seed: u32,
     cell: Vec3,
     corners: [f32; 8],
 }
 
-impl Lumps {
+impl ValueNoise {
     /// The noise for `seed`.
     pub fn new(seed: u32) -> Self {
         Self { seed, cell: Vec3::NAN, corners: [0.0; 8] }
     }
 
-    /// Its value and its gradient.
+    /// The value and the gradient.
     #[inline(always)]
     pub fn at(&mut self, at: Vec3) -> (f32, Vec3) {
         if !is_within(at - self.cell) {
@@ -84,7 +84,7 @@ fn is_within(place: Vec3) -> bool {
     (place.cmpge(Vec3::ZERO) & place.cmplt(Vec3::ONE)).all()
 }
 
-/// The same along a line, and its slope.
+/// Value noise along a line, and its slope.
 #[inline]
 pub fn bands(at: f32, seed: u32) -> (f32, f32) {
     let (cell, Vec3 { x: within, .. }) = split(Vec3::X * at);
@@ -93,19 +93,19 @@ pub fn bands(at: f32, seed: u32) -> (f32, f32) {
     (low + (high - low) * within * within * (3.0 - 2.0 * within), (high - low) * 6.0 * within * (1.0 - within))
 }
 
-/// The nearest of a set of points that are about one unit apart.
+/// The Worley cell around a position. Cells are about one unit across.
 #[derive(Clone, Copy, Debug)]
-pub struct Cell {
-    /// The same all over the point's cell, for [`scattered`].
+pub struct WorleyCell {
+    /// Random bits that are the same all over the cell, for [`scattered`].
     pub bits: u32,
-    /// From the point to the place that was asked about.
+    /// From the cell's feature point to the position.
     pub offset: Vec3,
-    /// About how far it is to the next cell.
+    /// The approximate distance to the next cell.
     pub border: f32,
 }
 
-/// Worley's cells. Only eight points are tried, so they stray from their lattice by no more than a third.
-pub struct Cells {
+/// Worley noise. Only eight feature points are tested, so each is jittered by no more than a third of a cell.
+pub struct WorleyNoise {
     seed: u32,
     cell: Vec3,
     bits: [u32; 8],
@@ -113,7 +113,7 @@ pub struct Cells {
     points: [[f32; 8]; 3],
 }
 
-impl Cells {
+impl WorleyNoise {
     /// The cells for `seed`.
     pub fn new(seed: u32) -> Self {
         Self { seed, cell: Vec3::NAN, bits: [0; 8], points: [[0.0; 8]; 3] }
@@ -121,7 +121,7 @@ impl Cells {
 
     /// The cell that holds a place.
     #[inline(always)]
-    pub fn at(&mut self, at: Vec3) -> Cell {
+    pub fn at(&mut self, at: Vec3) -> WorleyCell {
         if !is_within(at - self.cell) {
             let cell = split(at).0;
             let first = key(cell, self.seed);
@@ -141,6 +141,6 @@ impl Cells {
             (nearest, second) = (nearest.min(ranked), second.min(nearest.max(ranked)));
         }
         let (number, border) = (nearest as usize & 7, (f32::from_bits(second) - f32::from_bits(nearest)) * 0.5);
-        Cell { bits: mixed(self.bits[number]), offset: away(number), border }
+        WorleyCell { bits: mixed(self.bits[number]), offset: away(number), border }
     }
 }

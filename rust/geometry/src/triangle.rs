@@ -1,17 +1,16 @@
-//! Questions about a triangle or two.
+//! Geometric queries on one or two triangles.
 
 use glam::{Vec2, Vec3};
 
 use crate::Aabb;
 
-/// Its normal, twice as long as its area.
+/// The face normal, with a length of twice the area.
 #[inline]
 pub fn doubled_area([a, b, c]: [Vec3; 3]) -> Vec3 {
     (b - a).cross(c - a)
 }
 
-/// How many times `direction` takes `origin` to the triangle's plane, and the weights of its corners there.
-/// None if the line misses it.
+/// Intersects a line with a triangle. Returns the multiple of `direction` from `origin`, and the barycentric weights.
 #[inline]
 pub fn hit([a, b, c]: [Vec3; 3], origin: Vec3, direction: Vec3) -> Option<(f32, Vec3)> {
     let (ab, ac, from) = (b - a, c - a, origin - a);
@@ -28,7 +27,7 @@ pub fn nearest_on_segment([from, to]: [Vec3; 2], point: Vec3) -> Vec3 {
     from + along * ((point - from).dot(along) / along.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)
 }
 
-/// How far `point` is from it.
+/// The distance from `point` to the triangle.
 pub fn distance(face @ [a, b, c]: [Vec3; 3], point: Vec3) -> f32 {
     match hit(face, point, doubled_area(face).normalize_or_zero()) {
         Some((height, _)) => height.abs(),
@@ -39,7 +38,7 @@ pub fn distance(face @ [a, b, c]: [Vec3; 3], point: Vec3) -> f32 {
     }
 }
 
-/// Whether it reaches into `bounds`, by the separating axis test.
+/// Whether the triangle intersects `bounds`, by the separating axis test.
 pub fn enters(face: [Vec3; 3], bounds: Aabb) -> bool {
     if !Aabb::around(face).touches(bounds) {
         return false;

@@ -14,6 +14,7 @@ mod sources;
 mod thread_snapshots;
 #[allow(dead_code, reason = "the nodes do not have the guard yet")]
 mod threads;
+mod tile_dressing;
 mod untyped_properties;
 mod upload;
 

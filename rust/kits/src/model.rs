@@ -6,25 +6,25 @@ use glam::{Vec3, Vec3Swizzles, Vec4, vec3};
 use strewn_geometry::solids::bearing;
 use strewn_geometry::{Aabb, Footprint, Piece, Recipe, Shape, Stance};
 
-/// The share of its height above the ground that is its foot.
+/// The foot is the lowest part of the model, up to this fraction of its height above the ground.
 const FOOT: f32 = 0.12;
 /// What is above this does not block the ground.
 const HEADROOM: f32 = 2.6;
 
-/// Which collision it has.
+/// Where a model's collision comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Collision {
-    /// The shapes that it came with.
+    /// The shapes in the model's scene.
     Own,
     /// None.
     None,
-    /// One convex shape round all of it.
+    /// One convex hull around the whole model.
     Hull,
-    /// A post as wide as its foot.
+    /// A cylinder as wide as the foot.
     Trunk,
 }
 
-/// Levels that have been read already.
+/// A model whose LODs have been read from the engine.
 #[derive(Clone)]
 pub struct Model {
     piece: Piece,
@@ -50,8 +50,8 @@ pub fn outermost(points: &[Vec3]) -> Vec<Vec3> {
     kept
 }
 
-/// `positions` moved to the mean of those in each cube of that `side`, and the triangles that still have three corners
-/// (Rossignac and Borrel, 1993).
+/// Simplifies by vertex clustering (Rossignac and Borrel, 1993). Returns `positions` moved to the mean of each grid cube of
+/// that `side`, and the triangles that are not degenerate.
 pub fn clustered(positions: &[Vec3], indices: &[i32], side: f32) -> (Vec<Vec3>, Vec<i32>) {
     let cube = |at: Vec3| (at / side).floor().as_ivec3().to_array();
     let mut sums = BTreeMap::<_, Vec4>::new();
@@ -66,7 +66,7 @@ pub fn clustered(positions: &[Vec3], indices: &[i32], side: f32) -> (Vec<Vec3>, 
 }
 
 impl Model {
-    /// `piece` has a vertex at least, and its own shapes. The wind moves it by up to `sway` metres.
+    /// `piece` has at least one vertex, and the shapes of its scene. The wind moves vertices by up to `sway` metres.
     pub fn new(mut piece: Piece, collision: Collision, stance: Stance, sway: f32) -> Self {
         let points = &piece.levels[0].mesh.positions;
         let own = Aabb::around(points.iter().copied());

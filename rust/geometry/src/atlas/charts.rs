@@ -1,32 +1,32 @@
-//! Cuts a shell into charts: patches that do not overlap themselves when seen square on.
+//! Cuts a shell into UV charts: patches that do not overlap themselves when projected onto a plane.
 
 use glam::{Vec2, Vec3};
 
-use super::Skin;
+use super::UnwrapInput;
 use crate::triangle::{doubled_area, overlap};
 
-/// The least cosine between a face and its chart, which bounds the stretch of its texels at 1.6.
+/// The least cosine between a face's normal and its chart's. This limits texel stretch to 1.6.
 const FACING: f32 = 0.62;
-/// Large charts pack badly. None is wider than this share of the square root of the shell's area.
+/// Large charts pack badly. None is wider than this fraction of the square root of the shell's area.
 const WIDEST: f32 = 0.42;
 
 pub struct Chart {
     pub triangles: Vec<usize>,
     pub normal: Vec3,
-    /// The way that u grows.
+    /// The direction in which u grows.
     pub across: Vec3,
-    /// Its triangles, flattened.
+    /// The chart's triangles, projected.
     pub flat: Vec<[Vec2; 3]>,
     density: f32,
 }
 
 impl Chart {
-    /// With y up, scaled by the chart's density.
+    /// Projects `point` with y up, scaled by the chart's density.
     pub fn flatten(&self, point: Vec3) -> Vec2 {
         Vec2::new(point.dot(self.across), point.dot(self.normal.cross(self.across))) * self.density
     }
 
-    /// Turns it to the way in which its box is least, lying on its long side.
+    /// Rotates the chart so that its bounding box is smallest, and wider than it is tall.
     fn square_up(&mut self, faces: &[[Vec3; 3]]) {
         let size = |way: Vec2| {
             let corners = self.flat.iter().flatten().map(|corner| Vec2::new(corner.dot(way), corner.dot(way.perp())));
@@ -44,11 +44,11 @@ impl Chart {
     }
 }
 
-pub fn grow(skin: &Skin) -> Vec<Chart> {
-    let (faces, neighbours) = (super::faces(skin.shell), skin.shell.neighbours());
+pub fn grow(input: &UnwrapInput) -> Vec<Chart> {
+    let (faces, neighbours) = (super::faces(input.shell), input.shell.neighbours());
     let areas: Vec<f32> = faces.iter().map(|&face| doubled_area(face).length() * 0.5).collect();
     let normals: Vec<Vec3> = faces.iter().map(|&face| doubled_area(face).normalize_or(Vec3::Y)).collect();
-    let densities: Vec<f32> = faces.iter().map(|&face| (skin.density)(face)).collect();
+    let densities: Vec<f32> = faces.iter().map(|&face| (input.density)(face)).collect();
     let reach = areas.iter().sum::<f32>().sqrt() * WIDEST * 0.5;
     let middle = |index: usize| faces[index].iter().sum::<Vec3>() / 3.0;
     let mut largest_first: Vec<usize> = (0..faces.len()).collect();

@@ -1,4 +1,4 @@
-//! Packs charts into a square, each dropped as low as its outline lets it fall on those before it.
+//! Packs charts into a square with a skyline algorithm: each chart goes to the lowest place where its outline fits.
 
 use glam::Vec2;
 
@@ -9,16 +9,16 @@ const COLUMN_TEXELS: usize = 4;
 /// The most columns, which bounds the time that a large map takes.
 const MOST_COLUMNS: usize = 256;
 
-/// Takes a flattened chart into the unit square. A negative scale is a half turn.
+/// Maps a projected chart into the unit square. A negative scale rotates the chart by 180 degrees.
 #[derive(Clone, Copy, Default)]
-pub struct Place {
+pub struct ChartTransform {
     pub scale: f32,
     pub offset: Vec2,
 }
 
-/// A chart as columns, with half a column's margin all round.
+/// A chart's outline in skyline columns, with a margin of half a column.
 struct Outline {
-    place: Place,
+    place: ChartTransform,
     bottoms: Vec<f32>,
     tops: Vec<f32>,
 }
@@ -40,17 +40,17 @@ impl Outline {
                 }
             }
         }
-        Self { place: Place { scale, offset }, bottoms, tops }
+        Self { place: ChartTransform { scale, offset }, bottoms, tops }
     }
 
     fn half_turned(&self) -> Self {
         let corner = Vec2::new(self.tops.len() as f32, highest(&self.tops));
         let flipped = |heights: &[f32]| heights.iter().rev().map(|height| corner.y - height).collect();
-        let place = Place { scale: -self.place.scale, offset: corner - self.place.offset };
+        let place = ChartTransform { scale: -self.place.scale, offset: corner - self.place.offset };
         Self { place, bottoms: flipped(&self.tops), tops: flipped(&self.bottoms) }
     }
 
-    /// The column and height at which it rests lowest.
+    /// The column and the height of the lowest place where the chart fits.
     fn lowest(&self, skyline: &[f32]) -> Option<(usize, f32)> {
         let mut rests = vec![0.0; skyline.len().checked_sub(self.bottoms.len())? + 1];
         for (column, bottom) in self.bottoms.iter().enumerate() {
@@ -66,9 +66,9 @@ fn highest(heights: &[f32]) -> f32 {
     heights.iter().copied().fold(0.0, f32::max)
 }
 
-/// The places, and the share of the square's height that they fill.
-fn try_scale(charts: &[&Chart], order: &[usize], scale: f32, columns: usize) -> Option<(Vec<Place>, f32)> {
-    let (mut places, mut skyline) = (vec![Place::default(); charts.len()], vec![0.0; columns]);
+/// Each chart's transform, and the fraction of the square's height that the charts fill.
+fn try_scale(charts: &[&Chart], order: &[usize], scale: f32, columns: usize) -> Option<(Vec<ChartTransform>, f32)> {
+    let (mut places, mut skyline) = (vec![ChartTransform::default(); charts.len()], vec![0.0; columns]);
     let side = columns as f32;
     for &index in order {
         let upright = Outline::new(charts[index], scale * side);
@@ -78,13 +78,14 @@ fn try_scale(charts: &[&Chart], order: &[usize], scale: f32, columns: usize) -> 
         for (height, top) in skyline[column..].iter_mut().zip(&outline.tops) {
             *height = height.max(rest + top);
         }
-        let Place { scale, offset } = outline.place;
-        places[index] = Place { scale: scale / side, offset: (offset + Vec2::new(column as f32, rest)) / side };
+        let ChartTransform { scale, offset } = outline.place;
+        places[index] =
+            ChartTransform { scale: scale / side, offset: (offset + Vec2::new(column as f32, rest)) / side };
     }
     Some((places, highest(&skyline) / side))
 }
 
-pub fn pack(charts: &[&Chart], size: usize) -> Vec<Place> {
+pub fn pack(charts: &[&Chart], size: usize) -> Vec<ChartTransform> {
     let area = |chart: &&Chart| chart.flat.iter().map(|&[a, b, c]| (b - a).perp_dot(c - a) * 0.5).sum::<f32>();
     let areas: Vec<f32> = charts.iter().map(area).collect();
     let mut order: Vec<usize> = (0..charts.len()).collect();

@@ -10,9 +10,9 @@ const MARGIN: f32 = 1.5;
 /// One texel of one triangle.
 #[derive(Clone, Copy)]
 pub struct Texel {
-    /// Its place in the map, row by row.
+    /// The texel's index in the map, row by row.
     pub index: usize,
-    /// The weights of the triangle's corners at its centre. Past the chart's border some are negative.
+    /// Barycentric weights at the texel's centre. Past the chart's border some are negative.
     pub weights: Vec3,
 }
 
@@ -26,7 +26,7 @@ pub struct Coverage {
     owners: Vec<u32>,
 }
 
-/// Calls `visit` with each texel near a triangle, and how far outside it is.
+/// Calls `visit` with each texel near a triangle, and the texel's distance outside the triangle.
 #[inline]
 fn scan(corners: [Vec2; 3], size: usize, mut visit: impl FnMut(Texel, f32)) {
     let [a, b, c] = corners;

@@ -8,9 +8,9 @@ use super::{Fault, Parts};
 use crate::groups::Links;
 use crate::{Aabb, triangle};
 
-/// Parts touch within this share of the whole mesh's size.
+/// Parts touch within this fraction of the whole mesh's size.
 const TOUCHING: f32 = 1e-3;
-/// Faces are in one plane within this share of it.
+/// Faces are coplanar within this fraction of the mesh's size.
 const FLUSH: f32 = 2e-6;
 
 type Tree = RTree<GeomWithData<Rectangle<[f32; 3]>, usize>>;
@@ -20,7 +20,7 @@ fn near(tree: &Tree, bounds: Aabb) -> impl Iterator<Item = usize> {
         .map(|entry| entry.data)
 }
 
-/// The same triangle twice, either way round, or two that face the same way and would flicker through each other.
+/// Whether two triangles are duplicates, in either winding, or face the same way and would z-fight.
 fn coincide(a: [Vec3; 3], b: [Vec3; 3], flush: f32) -> bool {
     let normal = triangle::doubled_area(a).normalize_or_zero();
     if normal == Vec3::ZERO || b.iter().any(|&corner| (corner - a[0]).dot(normal).abs() > flush) {
@@ -33,7 +33,7 @@ fn coincide(a: [Vec3; 3], b: [Vec3; 3], flush: f32) -> bool {
         || (triangle::doubled_area(b).dot(normal) > 0.0 && triangle::overlap(&flat(a), &flat(b)))
 }
 
-/// The solids that hold `point`: those that a line up from it leaves more often than it enters.
+/// The solids that contain `point`: an upward ray leaves such a solid more often than it enters.
 fn holders(parts: &Parts, tree: &Tree, point: Vec3) -> Vec<usize> {
     let mut crossings: Vec<(usize, f32)> = near(tree, Aabb { min: point, max: point.with_y(f32::MAX) })
         .filter(|&index| triangle::hit(parts.faces[index], point, Vec3::Y).is_some_and(|(height, _)| height > 0.0))

@@ -1,9 +1,9 @@
-//! Checks that a mesh is a sound piece of scenery.
+//! Validates a mesh.
 //!
-//! Vertices at the very same place are one point, and triangles that share an edge are one part. Each part must be
-//! closed and face outward, unless it is a sheet. No face may be degenerate or lie on another. Each part must reach
-//! the ground at y = 0, itself or through those that it touches. Solids may pass through each other, and nothing
-//! looks for one that passes through itself.
+//! Vertices at exactly the same position are one point, and triangles that share an edge are one part. Each part must be
+//! closed and face outward, unless it is a sheet (open on purpose, such as a leaf). No face may be degenerate or lie on
+//! another. Each part must reach the ground at y = 0, directly or through other parts. Solids may intersect each other.
+//! Self-intersection is not checked.
 
 mod contact;
 
@@ -15,7 +15,7 @@ use glam::Vec3;
 use crate::groups::Links;
 use crate::{Aabb, Mesh, Shell, triangle};
 
-/// A triangle is degenerate if it is thinner than this share of its length.
+/// A triangle is degenerate if it is thinner than this fraction of its length.
 const THINNEST: f32 = 1e-5;
 
 /// What can be wrong with a part.
@@ -43,7 +43,7 @@ pub struct Finding {
     pub fault: Fault,
     /// The part's number, from 1, in order of first triangle.
     pub part: usize,
-    /// A triangle that shows it.
+    /// A triangle that has the fault.
     pub triangle: usize,
     /// That triangle's middle.
     pub at: Vec3,
@@ -67,7 +67,7 @@ struct Parts {
     sheets: Vec<bool>,
 }
 
-/// Each fault of each part once. It is empty if the mesh is sound.
+/// Each fault of each part, once. Empty if the mesh is valid.
 pub fn audit(mesh: &Mesh) -> Vec<Finding> {
     let readable =
         |&index: &u32| mesh.positions.get(index as usize).is_some_and(|at| at.abs().cmplt(Vec3::splat(1e9)).all());
@@ -99,7 +99,7 @@ pub fn audit(mesh: &Mesh) -> Vec<Finding> {
         parts.members[owner].push(index);
     }
 
-    // What is not closed has no inside.
+    // An open part has no inside.
     let mut closed: Vec<bool> = parts.sheets.iter().map(|is_sheet| !is_sheet).collect();
     faults.iter().for_each(|&(_, index)| closed[parts.owners[index]] = false);
     let inverted =
@@ -130,7 +130,7 @@ pub(crate) fn flawed_faces(shell: &Shell) -> Vec<usize> {
     coincident.map(|(_, index)| index).chain(degenerate).collect()
 }
 
-/// Which edge it is, whether it runs forward, and its face.
+/// An edge's key, whether the edge runs forward, and its face.
 type Edge = ((bool, [[u32; 3]; 2]), bool, usize);
 
 /// Sorted, so that the faces along one edge are together. A sheet's edges are never a solid's.

@@ -8,7 +8,7 @@ use super::JsonError;
 use super::schema::Expected;
 use crate::names;
 
-/// Refuses an unknown field, with the nearest that there is, and a value of the wrong type. `path` leads to `value`.
+/// Refuses a value of the wrong type, and an unknown field, suggesting the nearest known one. `path` leads to `value`.
 pub fn conform(path: &str, value: &mut Value, expected: Expected) -> Result<(), JsonError> {
     match (expected.kind(), &mut *value) {
         (None, _) | (Some("string"), Value::String(_)) | (Some("boolean"), Value::Bool(_)) => {}

@@ -1,8 +1,8 @@
 //! Reads JSON and YAML as people save them: in UTF-8, or in UTF-16 with a byte-order mark, with names in any case.
 
 mod conform;
+mod reader;
 mod schema;
-mod tree;
 
 use std::borrow::Cow;
 
@@ -10,8 +10,8 @@ use schemars::JsonSchema;
 use serde::de::{DeserializeOwned, DeserializeSeed};
 use serde_json::{Map, Value};
 
+use self::reader::ValueReader;
 use self::schema::Expected;
-use self::tree::Tree;
 use crate::names::{self, UnknownName};
 
 /// The most bytes in a file.
@@ -61,7 +61,7 @@ fn limited_text(bytes: &[u8]) -> Result<Cow<'_, str>, JsonError> {
 pub fn parse(bytes: &[u8]) -> Result<Map<String, Value>, JsonError> {
     let text = limited_text(bytes)?;
     let mut reader = serde_json::Deserializer::from_str(&text);
-    let value = Tree(Expected::ANYTHING).deserialize(&mut reader).and_then(|value| reader.end().map(|()| value));
+    let value = ValueReader(Expected::ANYTHING).deserialize(&mut reader).and_then(|value| reader.end().map(|()| value));
     if let Value::Object(object) = value.map_err(JsonError::Syntax)? { Ok(object) } else { Err(JsonError::NotAnObject) }
 }
 
@@ -75,7 +75,7 @@ fn yaml<T: JsonSchema>(bytes: &[u8]) -> Result<Map<String, Value>, JsonError> {
     let (schema, mut track) = (schemars::schema_for!(T), serde_path_to_error::Track::new());
     let options = serde_saphyr::options! { with_snippet: false };
     let value = serde_saphyr::with_deserializer_from_str_with_options(&limited_text(bytes)?, options, |reader| {
-        Tree(Expected::root(&schema)).deserialize(serde_path_to_error::Deserializer::new(reader, &mut track))
+        ValueReader(Expected::root(&schema)).deserialize(serde_path_to_error::Deserializer::new(reader, &mut track))
     });
     match value {
         Ok(Value::Object(object)) => Ok(object),
@@ -101,7 +101,8 @@ pub fn neither(field: &str, value: &Value) -> JsonError {
     JsonError::Field { field: field.into(), problem: format!("expected a name or an object, and not {value}") }
 }
 
-/// Writes the name in the last field of `path`, if `object` has it, as it is in `known`, or refuses it.
+/// Respells the name in the last field of `path` as `known` spells it. An unknown name is refused, and a missing field is
+/// ignored.
 pub fn respell(object: &mut Value, path: &str, known: &[&str]) -> Result<(), JsonError> {
     if let Some(given) = object.get_mut(path.rsplit('.').next().unwrap_or(path)) {
         let name = given.as_str().map_or_else(|| given.to_string(), str::to_owned);

@@ -6,10 +6,10 @@ use serde_json::{Map, Value};
 /// The schema of one place.
 #[derive(Clone, Copy)]
 pub struct Expected<'a> {
-    /// Where references lead.
+    /// The whole schema, in which references are resolved.
     root: &'a Value,
     own: &'a Value,
-    /// Whether it may be null as well.
+    /// Whether the value may be null.
     pub is_optional: bool,
 }
 
@@ -32,7 +32,7 @@ impl<'a> Expected<'a> {
         }
     }
 
-    /// The name of its JSON type. None if it has several forms, or is one of a list of names.
+    /// The name of the JSON type. None if several types are allowed, or if the value is one of a list of names.
     pub fn kind(self) -> Option<&'a str> {
         self.own["type"].as_str().or_else(|| self.own["type"][0].as_str().filter(|_| self.is_optional))
     }
@@ -42,7 +42,7 @@ impl<'a> Expected<'a> {
         self.own["format"].as_str().is_some_and(|format| format.starts_with("uint"))
     }
 
-    /// The length of a list that has only one, such as a position.
+    /// The fixed length of a list, such as a position, if it has one.
     pub fn length(self) -> Option<usize> {
         self.own["minItems"].as_u64().filter(|_| self.own["minItems"] == self.own["maxItems"]).map(|own| own as usize)
     }

@@ -17,9 +17,9 @@ pub use triangles::MeshPart;
 
 use crate::Aabb;
 
-/// No part is cut that is shorter than this many metres.
+/// A part that is shorter than this many metres is not cut.
 const LEAST_SIZE: f32 = 0.25;
-/// A lost lamp matters where its distance is under this share of a kept lamp's. At 1, a chandelier would cut the floor under it
+/// A lost lamp matters where its distance is under this fraction of a kept lamp's. At 1, a chandelier would cut the floor under it
 /// into hundreds of parts. At 0.5, a grid of overlapping lamps shows clear seams.
 const CLEARLY_NEARER: f32 = 0.75;
 
@@ -38,9 +38,9 @@ pub struct Lamp {
     pub id: u64,
     /// Spot and omni lamps are counted apart.
     pub is_spot: bool,
-    /// Holds all that the lamp can light.
+    /// The bounding box of all that the lamp can light.
     pub bounds: Aabb,
-    /// Its range times its energy. The renderer divides distances by this when it picks lamps.
+    /// Range times energy. The renderer divides distances by this when it picks lamps.
     pub strength: f32,
 }
 
@@ -51,7 +51,7 @@ impl Lamp {
     }
 }
 
-/// The lamps round one node. The default has none, and splits nothing.
+/// The lamps around one node. The default has none, and splits nothing.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lamps {
     /// In order of id. Their boxes have the world's axes, as the renderer's do, and are measured from the node's origin.
@@ -93,7 +93,7 @@ impl Lamps {
 
     /// Where to cut a part, as an axis and a coordinate, or None if the part loses no lamp that matters.
     ///
-    /// `self` has only the lamps that touch `bounds`. `spread` is the box round the part's vertices, or its instances' centres.
+    /// `self` has only the lamps that touch `bounds`. `spread` is the bounding box of the part's vertices, or its instances' centres.
     fn cut(&self, bounds: Aabb, spread: Aabb) -> Option<(usize, f32)> {
         let (axis, length) = (spread.size().max_position(), spread.size().max_element());
         let loses = |is_spot| self.loses_a_lamp(is_spot, bounds, spread);

@@ -1,15 +1,15 @@
-//! Follows lamps as they move, with enough slack that a small move splits nothing again.
+//! Tracks moving lamps, with padded boxes, so that a small move splits nothing again.
 
 use glam::{Affine3A, Mat3A, Vec3};
 
 use super::{Lamp, Lamps};
 use crate::Aabb;
 
-/// A lamp's box is padded by this share of its half width, which covers rounding and the node's own slight turns.
+/// A lamp's box is padded by this fraction of its half width, which covers rounding and the node's own slight turns.
 const STILL_PADDING: f32 = 0.02;
 /// The padding of a lamp that has moved or changed its range, since it will probably do so again.
 const MOVING_PADDING: f32 = 0.25;
-/// A node's axes may drift by this share of their length before its lamps are measured against the new axes.
+/// A node's axes may drift by this fraction of their length before its lamps are measured against the new axes.
 const AXIS_DRIFT: f32 = 0.02;
 
 fn padded(bounds: Aabb, share: f32) -> Aabb {
@@ -69,7 +69,7 @@ impl Lamps {
 
 /// The difference between two states of a node's lamps.
 pub struct LampChanges<'a> {
-    /// The lamps that only the old state has, and those that only the new one has, each with the box round them.
+    /// The lamps that only the old state has, and those that only the new one has, each with the bounding box of them.
     differences: [(Aabb, Lamps); 2],
     states: [&'a Lamps; 2],
 }

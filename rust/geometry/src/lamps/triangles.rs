@@ -15,7 +15,7 @@ const OVERLAP: f32 = 0.002;
 pub struct MeshPart {
     /// Two parts of the same meshes that have the same id have the same triangles, whatever the lamps were.
     pub id: u64,
-    /// The box round all of `meshes`.
+    /// The bounding box of all of `meshes`.
     pub bounds: Aabb,
     /// One for each mesh that was split. Some may be empty.
     pub meshes: Vec<Mesh>,
@@ -95,7 +95,7 @@ fn clip(mesh: &mut Mesh, triangle: [u32; 3], axis: usize, [at, side]: [f32; 2], 
     kept.extend((2..polygon.len()).map(|next| [polygon[0], polygon[next - 1], polygon[next]]));
 }
 
-/// Adds a vertex that is a `share` of the way from one vertex to another, and gives its index.
+/// Adds a vertex that is a `share` of the way from one vertex to another, and returns its index.
 fn push_between(mesh: &mut Mesh, ends: [u32; 2], share: f32) -> u32 {
     fn push<T>(values: &mut Vec<T>, [from, to]: [u32; 2], share: f32)
     where

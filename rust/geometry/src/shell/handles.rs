@@ -1,6 +1,7 @@
-//! Removes a handle from a shell that is being simplified, once it has shrunk to a loop of three edges.
+//! Removes a handle (a through-hole) from a shell that is being simplified, once the handle has shrunk to a loop of three
+//! edges.
 //!
-//! The shell is cut along the loop and both sides are capped, which plugs a chink or snaps a thin bridge.
+//! The shell is cut along the loop and both sides are capped, which plugs a small hole or breaks a thin bridge.
 
 use glam::DVec3;
 
@@ -30,7 +31,7 @@ impl Simplifier<'_> {
                 shell.triangles[index] =
                     shell.triangles[index].map(|old| if old == point { first + place as u32 } else { old });
             }
-            // The two sides are drawn apart, or they would still share their corners.
+            // The two sides are moved apart, or they would still share their corners.
             let at = shell.points[point as usize];
             let [kept, copy] = [false, true].map(|side| {
                 let faces = fan.iter().filter(|index| left.contains(index) == side);

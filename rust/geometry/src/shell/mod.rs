@@ -1,4 +1,4 @@
-//! Closed surfaces whose triangles share their corners: the form in which solids are joined and simplified.
+//! Closed manifold meshes with shared vertices: the form in which solids are joined and simplified.
 
 mod handles;
 mod simplify;
@@ -38,17 +38,17 @@ impl Shell {
         self.triangles.iter().map(|triangle| triangle.map(|index| self.points[index as usize]))
     }
 
-    /// What it holds. Negative if it faces inward.
+    /// The enclosed volume. Negative if the shell faces inward.
     pub fn volume(&self) -> f64 {
         self.faces().map(|[a, b, c]| a.dot(b.cross(c))).sum::<f64>() / 6.0
     }
 
-    /// How many holes pass through it, if it is all one part.
+    /// The genus: how many holes pass through the shell. The shell must be connected.
     pub fn handles(&self) -> usize {
         (self.triangles.len() / 2 + 2).saturating_sub(self.points.len()) / 2
     }
 
-    /// For each triangle, the one across the edge from each of its corners to the next.
+    /// For each triangle, the neighbour across each of its three edges.
     pub fn neighbours(&self) -> Vec<[usize; 3]> {
         let fans = self.fans();
         let across = |index: usize, from: u32, to: u32| {
@@ -59,7 +59,7 @@ impl Shell {
         each.map(|(index, &[a, b, c])| [across(index, a, b), across(index, b, c), across(index, c, a)]).collect()
     }
 
-    /// The triangles round each point.
+    /// The triangles around each point.
     pub fn fans(&self) -> Vec<Vec<usize>> {
         let mut fans: Vec<_> = self.points.iter().map(|_| Vec::with_capacity(8)).collect();
         for (index, triangle) in self.triangles.iter().enumerate() {
@@ -68,7 +68,7 @@ impl Shell {
         fans
     }
 
-    /// Its separate parts. The wall of a hollow is a part too.
+    /// The connected parts. The wall of an inner cavity is a part too.
     pub fn parts(&self) -> Vec<Self> {
         let groups = crate::groups::connected(
             self.points.len(),

@@ -13,32 +13,32 @@ use glam::DVec3;
 use super::Shell;
 use crate::{Quadric, audit};
 
-/// A share of its length that opens a triangle past what the audit calls degenerate, and how many may need that.
+/// How far a degenerate triangle's corner is moved, as a fraction of the triangle's length, and how many may need that.
 const NUDGE: f64 = 5e-5;
 const MOST_NUDGES: usize = 16;
-/// A face that turns further than this cosine in a collapse is out of place, and the collapse costs more.
-const TURNED: f64 = 0.4;
-/// What the square of such a face's area adds to the cost. Forbidding it would leave crevices that never close.
-const BLEMISH: f64 = 0.05;
-/// Faces that meet with a lower cosine than this are folded, which is a blemish too.
+/// A face whose normal turns past this cosine in a collapse has flipped, and the collapse costs more.
+const FLIPPED: f64 = 0.4;
+/// The cost for each squared unit of flipped area. Forbidding flips would leave crevices that never close.
+const FLIP_COST: f64 = 0.05;
+/// Faces that meet with a lower cosine than this are folded, which costs as much as a flip.
 const FOLDED: f64 = -0.85;
-/// With a lower one than this, the smaller is collapsed whatever the budget.
+/// If the cosine is lower than this, the smaller face is collapsed whatever the budget.
 const FLAT_FOLD: f64 = -0.99;
-/// It keeps this share of its volume, so that a thin shell is never turned inside out.
+/// The shell keeps this fraction of its volume, so that a thin shell is never turned inside out.
 const LEAST_FULLNESS: f64 = 0.1;
-/// An edge shorter than this share of the shell's size, or a triangle thinner, is collapsed whatever the budget.
+/// An edge shorter than this fraction of the shell's size, or a triangle thinner, is collapsed whatever the budget.
 const SLIVER: f64 = 4e-4;
 
-/// An edge that may be collapsed, as it was when its ends had been changed `age` times between them.
+/// A candidate edge collapse. `age` counts the changes to the edge's two ends when it was queued, and shows if it is stale.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Offer {
+struct Collapse {
     /// The bits of a positive float, which sort as it does.
     cost: u32,
     ends: [u32; 2],
     age: u32,
 }
 
-/// A shell on its way down through smaller and smaller budgets.
+/// Simplifies one shell to smaller and smaller budgets.
 pub struct Simplifier<'a> {
     pub(super) shell: Shell,
     pub(super) alive: Vec<bool>,
@@ -48,7 +48,7 @@ pub struct Simplifier<'a> {
     pub(super) quadrics: Vec<Quadric>,
     pub(super) ages: Vec<u32>,
     pub(super) sliver: f64,
-    /// What it holds, as a share of what it first held.
+    /// The volume, as a fraction of the first volume.
     fullness: f64,
     first_volume: f64,
     pub(super) rules: Rules<'a>,
@@ -90,11 +90,11 @@ impl<'a> Simplifier<'a> {
 
     /// The shell with at most `budget` triangles, or as few as it can have. Whatever the audit finds is collapsed too.
     pub fn reduce(&mut self, budget: usize) -> Shell {
-        self.measure_afresh();
+        self.rebuild_quadrics();
         let mut nudges = 0..MOST_NUDGES;
         loop {
             while self.count > budget && self.sweep(budget) {
-                self.measure_afresh();
+                self.rebuild_quadrics();
             }
             let living: Vec<usize> = (0..self.alive.len()).filter(|&index| self.alive[index]).collect();
             if self.remove(living.iter().copied(), Self::is_sliver) {
@@ -111,7 +111,7 @@ impl<'a> Simplifier<'a> {
         }
     }
 
-    /// Opens up a flawed triangle that cannot be collapsed, by moving the corner opposite its longest side a little.
+    /// Widens a degenerate triangle that cannot be collapsed, by moving the corner opposite its longest side a little.
     fn nudge(&mut self, index: usize) {
         let face = self.face(index);
         let opposite = |corner: usize| face[(corner + 1) % 3] - face[(corner + 2) % 3];
@@ -127,8 +127,9 @@ impl<'a> Simplifier<'a> {
         self.shell.points[point] = face[corner];
     }
 
-    /// Forgets the faces that have gone. Otherwise the floor of a crevice holds it open long after it is a mere slit.
-    fn measure_afresh(&mut self) {
+    /// Rebuilds the quadrics from the faces that are left. Otherwise the lost floor of a crevice would hold the crevice
+    /// open.
+    fn rebuild_quadrics(&mut self) {
         self.quadrics.fill(Quadric::ZERO);
         for index in (0..self.alive.len()).filter(|&index| self.alive[index]) {
             let (face, area) = (self.face(index), doubled_area(self.face(index)));
@@ -157,7 +158,7 @@ impl<'a> Simplifier<'a> {
         }
     }
 
-    /// Where the edge's ends might meet, and at what cost. The best is first.
+    /// The candidate positions for the merged vertex, with their costs, best first.
     fn places(&self, [a, b]: [u32; 2]) -> impl Iterator<Item = (DVec3, f64)> + use<> {
         let quadric = self.quadrics[a as usize].plus(&self.quadrics[b as usize]);
         let (a, b) = (self.shell.points[a as usize], self.shell.points[b as usize]);
@@ -171,24 +172,24 @@ impl<'a> Simplifier<'a> {
         })
     }
 
-    fn offer(&self, ends: [u32; 2], cost: f64) -> Reverse<Offer> {
+    fn offer(&self, ends: [u32; 2], cost: f64) -> Reverse<Collapse> {
         let age = self.ages[ends[0] as usize] + self.ages[ends[1] as usize];
-        Reverse(Offer { cost: (cost as f32).to_bits(), ends, age })
+        Reverse(Collapse { cost: (cost as f32).to_bits(), ends, age })
     }
 
-    fn best_offer(&self, ends: [u32; 2]) -> Option<Reverse<Offer>> {
+    fn best_offer(&self, ends: [u32; 2]) -> Option<Reverse<Collapse>> {
         self.places(ends).next().map(|(_, cost)| self.offer(ends, cost))
     }
 
-    /// Offers every edge, and collapses the cheapest of those that pass. Says whether any did.
+    /// Queues every edge, and collapses the cheapest that are allowed. Returns whether any collapsed.
     fn sweep(&mut self, budget: usize) -> bool {
         let before = (self.handles, self.count);
         let edges = (0..self.fans.len() as u32).flat_map(|a| self.ring(a).filter(move |&b| a < b).map(move |b| [a, b]));
         let mut offers: BinaryHeap<_> = edges.filter_map(|ends| self.best_offer(ends)).collect();
-        // An edge that was blocked may have come free, so all are offered afresh now and then, and after any cut.
+        // A blocked edge may have come free, so all edges are queued again now and then, and after any cut.
         while self.count > budget.max(before.1 * 2 / 3)
             && self.handles == before.0
-            && let Some(Reverse(Offer { cost, ends: [a, b], age })) = offers.pop()
+            && let Some(Reverse(Collapse { cost, ends: [a, b], age })) = offers.pop()
         {
             if age != self.ages[a as usize] + self.ages[b as usize] {
                 continue;
@@ -217,16 +218,16 @@ impl<'a> Simplifier<'a> {
         self.count > 4 && self.ring(a).filter(|&near| self.ring(b).any(|other| other == near)).count() == 2
     }
 
-    /// The best place that is allowed, and its whole cost.
+    /// The best position that is allowed, and its whole cost.
     fn cheapest(&self, ends: [u32; 2]) -> Option<(DVec3, f64)> {
         let mut best: Option<(DVec3, f64)> = None;
         for (place, error) in self.places(ends) {
             if best.is_some_and(|(_, least)| error >= least) {
                 break;
             }
-            let Some(blemished) = self.blemished_area(ends, place) else { continue };
+            let Some(blemished) = self.flipped_area(ends, place) else { continue };
             let cost = if blemished > 0.0 {
-                error * 2.0 + blemished * (blemished + self.sliver * self.sliver * 1e5) * BLEMISH
+                error * 2.0 + blemished * (blemished + self.sliver * self.sliver * 1e5) * FLIP_COST
             } else {
                 error
             };
@@ -235,8 +236,8 @@ impl<'a> Simplifier<'a> {
         best
     }
 
-    /// The area of the faces that a collapse would turn or fold. None if it would make one that is not allowed.
-    fn blemished_area(&self, [a, b]: [u32; 2], place: DVec3) -> Option<f64> {
+    /// The area of the faces that a collapse would flip or fold. None if the collapse would make a forbidden face.
+    fn flipped_area(&self, [a, b]: [u32; 2], place: DVec3) -> Option<f64> {
         let point = |index: u32| self.shell.points[index as usize];
         if !(self.rules.anchored)(place) && [a, b].iter().any(|&end| (self.rules.anchored)(point(end))) {
             return None;
@@ -244,7 +245,7 @@ impl<'a> Simplifier<'a> {
         if self.fullness_after([a, b], place) < LEAST_FULLNESS {
             return None;
         }
-        // Each triangle that would be left round the new point: its far side, its area, and whether it has turned.
+        // Each triangle that would be left around the new vertex: its far edge, its area, and whether it has flipped.
         let mut fan = Vec::with_capacity(16);
         for (end, other) in [(a, b), (b, a)] {
             for &index in &self.fans[end as usize] {
@@ -262,7 +263,7 @@ impl<'a> Simplifier<'a> {
                     from,
                     to,
                     new,
-                    !was_sliver && was.dot(new) < TURNED * (was.length_squared() * new.length_squared()).sqrt(),
+                    !was_sliver && was.dot(new) < FLIPPED * (was.length_squared() * new.length_squared()).sqrt(),
                 ));
             }
         }
@@ -326,7 +327,7 @@ impl<'a> Simplifier<'a> {
             .map(|&index| doubled_area(self.face(index)))
     }
 
-    /// Collapses the cheapest edge of each of `triangles` that `unwanted` picks. Says whether anything changed.
+    /// Collapses the cheapest edge of each of `triangles` that `unwanted` picks. Returns whether anything changed.
     fn remove(&mut self, triangles: impl Iterator<Item = usize>, unwanted: impl Fn(&Self, usize) -> bool) -> bool {
         let before = (self.handles, self.count);
         for index in triangles {

@@ -1,9 +1,9 @@
 //! The exact surface of a union of convex solids.
 //!
-//! Each face is worked out alone. What is left of it is bounded by its own sides and by the lines where other solids
-//! rise through it, less whatever of those lies inside a third. A point is named by the three planes that meet there,
-//! so faces join up without any distance being compared. That needs no four planes to meet at a point, so every plane
-//! is first moved in by a hair of its own.
+//! Each face is clipped by itself. Its visible region is bounded by its own edges and by the lines where other solids pass
+//! through it, less any parts of those lines that lie inside a third solid. A vertex is identified by the three planes that
+//! meet there, so faces join up with no distance test. No four planes may meet at a point, so every plane is first moved
+//! inwards by a tiny random amount.
 
 use std::collections::BTreeMap;
 
@@ -13,8 +13,8 @@ use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 use super::Shell;
 use crate::{Aabb, Convex, Hash, Plane};
 
-/// The most that a plane is moved, as a share of its solid's least size.
-const HAIR: f64 = 1e-5;
+/// The most that a plane is moved, as a fraction of its solid's least size.
+const PERTURBATION: f64 = 1e-5;
 
 /// A convex polygon: each corner, and the plane along the side that leaves it.
 type Ring = Vec<(DVec3, u32)>;
@@ -23,7 +23,7 @@ type Ring = Vec<(DVec3, u32)>;
 #[derive(Clone, Copy)]
 struct Border {
     side: u32,
-    /// Each end, and the plane that makes it one.
+    /// Each end, and the third plane that defines that end.
     ends: [(DVec3, u32); 2],
 }
 
@@ -34,7 +34,7 @@ fn borders(ring: &Ring) -> impl Iterator<Item = Border> {
     })
 }
 
-/// What of `ring` is behind the planes with these numbers.
+/// The part of `ring` that is behind the planes with these indices.
 fn clipped(ring: &Ring, numbers: std::ops::Range<u32>, planes: &[Plane]) -> Ring {
     let outside = |number: u32| ring.iter().all(|corner| planes[number as usize].height(corner.0) > 0.0);
     if numbers.clone().any(outside) {
@@ -59,7 +59,7 @@ fn clipped(ring: &Ring, numbers: std::ops::Range<u32>, planes: &[Plane]) -> Ring
 }
 
 impl Border {
-    /// What of it is before and after the solid that these planes bound.
+    /// The parts of the border before and after the solid that these planes bound.
     fn outside(self, bounds: impl Iterator<Item = u32>, planes: &[Plane]) -> [Option<Self>; 2] {
         let [start, end] = self.ends;
         let (mut enters, mut leaves) = ((0.0, None), (1.0, None));
@@ -81,7 +81,7 @@ impl Border {
     }
 }
 
-/// The borders of what is left of `ring` outside `covers`, each of which is within it.
+/// The borders of the part of `ring` that is outside `covers`. Each cover lies within `ring`.
 fn uncovered(ring: &Ring, covers: &[Ring], planes: &[Plane]) -> Vec<Border> {
     let foreign = |side: &u32| ring.iter().all(|own| own.1 != *side);
     let own = borders(ring).map(|border| (border, usize::MAX));
@@ -102,7 +102,7 @@ fn uncovered(ring: &Ring, covers: &[Ring], planes: &[Plane]) -> Vec<Border> {
     left.into_iter().map(|(border, _)| border).collect()
 }
 
-/// Fills the region to the left of `edges`, which may have holes. None if they cross.
+/// Triangulates the region to the left of `edges`, which may have holes. None if the edges cross.
 fn fill(edges: &[[u32; 2]], points: &[DVec3], normal: DVec3) -> Option<Vec<[u32; 3]>> {
     let across = normal.any_orthonormal_vector();
     let (mut net, up) = (ConstrainedDelaunayTriangulation::<Point2<f64>>::new(), normal.cross(across));
@@ -132,13 +132,13 @@ fn fill(edges: &[[u32; 2]], points: &[DVec3], normal: DVec3) -> Option<Vec<[u32;
 }
 
 impl Shell {
-    /// The surface of all that `solids` hold. They must overlap, not abut.
+    /// The surface of the union of `solids`, which must overlap, and not just touch.
     ///
-    /// None in the rare case that rounding leaves it open, when another `salt` will do.
+    /// None in the rare case that rounding leaves the surface open. Try again with another `salt`.
     pub fn union(solids: &[Convex], salt: Hash) -> Option<Self> {
         let (mut planes, mut rings, mut members) = (Vec::new(), Vec::new(), Vec::new());
         for (index, solid) in (0..).zip(solids) {
-            let (hair, hash) = (f64::from(solid.bounds().size().min_element()) * HAIR, salt.with(index));
+            let (hair, hash) = (f64::from(solid.bounds().size().min_element()) * PERTURBATION, salt.with(index));
             let solid = solid.shrunk(|plane| hair * f64::from(hash.with(plane as u64).between(0.1, 1.0)));
             let (first, faces) = (planes.len() as u32, solid.faces());
             for (plane, ring) in faces {
@@ -173,7 +173,7 @@ impl Shell {
         shell.is_closed().then_some(shell)
     }
 
-    /// Whether each edge is run along once each way.
+    /// Whether each edge is used once in each direction.
     fn is_closed(&self) -> bool {
         let mut edges: Vec<_> = self.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).collect();
         edges.sort_unstable();

@@ -14,7 +14,7 @@ const WAIT: Duration = Duration::from_millis(1500);
 
 static IS_DUE: AtomicBool = AtomicBool::new(false);
 
-/// As the library is loaded. One that Godot knew of is loaded before there is a main loop.
+/// Call when the library is loaded. A library that Godot already knew of is loaded before there is a main loop.
 pub fn note_loading() {
     IS_DUE.store(Engine::singleton().get_main_loop().is_some(), Relaxed);
 }
@@ -25,14 +25,14 @@ fn wait() {
     }
 }
 
-/// As the plugin enters the tree.
+/// Call when the plugin enters the tree.
 pub fn wait_soon() {
     if IS_DUE.load(Relaxed) {
         Callable::from_fn("strewn_wait", |_| wait()).call_deferred(&[]);
     }
 }
 
-/// In each frame.
+/// Call in each frame.
 pub fn wait_once() {
     if IS_DUE.swap(false, Relaxed) {
         wait();

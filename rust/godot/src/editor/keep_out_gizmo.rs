@@ -1,4 +1,4 @@
-//! Outlines a `StrewnKeepOut3D` on the ground, and lets it be picked by its outline.
+//! Outlines a `StrewnKeepOut3D` on the ground. Clicking on the outline selects the node.
 
 use godot::classes::{EditorNode3DGizmo, IEditorNode3DGizmoPlugin};
 use godot::prelude::*;
@@ -10,7 +10,7 @@ use crate::upload::shapes;
 const STRIDE: f32 = 3.0;
 const MOST_STRIDES: f32 = 64.0;
 
-/// Its outline, on the ground of the scene's first scatter.
+/// The node's outline, projected onto the ground of the scene's first scatter.
 fn draped(node: &Gd<StrewnKeepOut3D>) -> PackedVector3Array {
     let (outline, root) = (node.bind().outline(), node.get_owner().filter(|_| node.is_inside_tree()));
     let scatter = root.and_then(|root| {

@@ -141,7 +141,7 @@ impl StrewnEditorPlugin {
     }
 }
 
-/// From its name, its least, its most, its step and its first value.
+/// A spin box from its name, minimum, maximum, step and first value.
 fn spin_box((name, least, most, step, first): (&str, f64, f64, f64, f64)) -> Gd<SpinBox> {
     let mut number = SpinBox::new_alloc();
     number.set_name(name);
@@ -154,7 +154,7 @@ fn spin_box((name, least, most, step, first): (&str, f64, f64, f64, f64)) -> Gd<
     number
 }
 
-/// One of a `group`, at the end of `row`.
+/// Adds a toggle button of `group` to the end of `row`.
 fn tool_button(row: &mut Gd<HBoxContainer>, group: &Gd<ButtonGroup>, text: &str, tip: &str) -> Gd<Button> {
     let mut button = Button::new_alloc();
     button.set_text(text);

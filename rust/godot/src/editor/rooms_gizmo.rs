@@ -11,7 +11,7 @@ use crate::convert;
 use crate::nodes::StrewnRooms3D;
 use crate::resources::StrewnRoomComponent;
 
-/// A handle's id is its component's place times this, plus its face, or plus [`MIDDLE`].
+/// A handle's id is its component's index times this, plus its face's index or [`MIDDLE`].
 const HANDLES: i32 = 7;
 const MIDDLE: i32 = 6;
 /// The outlines of rooms, of what is added and of what is subtracted.
@@ -38,20 +38,20 @@ fn component(gizmo: Option<&Gd<EditorNode3DGizmo>>, id: i32) -> Option<(Gd<Strew
     components(&node).get((id / HANDLES) as usize).cloned().map(|own| (node, own))
 }
 
-/// The way out through one of its six faces, and which axis that is.
+/// The outward direction of one of a component's six faces, and that face's axis.
 fn outward(own: &StrewnRoomComponent, face: i32) -> (Vector3, Vector3) {
     let (axis, turn) = (WAYS[(face / 2) as usize], own.to_core().place(0).matrix3);
     let way = turn * convert::vec3(axis).as_dvec3() * if face % 2 == 0 { 1.0 } else { -1.0 };
     (convert::vector3(way.as_vec3()), axis)
 }
 
-/// How far along the line from `origin` the ray comes nearest to it.
+/// The distance from `origin` along `way` of the point that is closest to the mouse ray.
 fn along(origin: Vector3, way: Vector3, [from, ray]: [Vector3; 2]) -> Option<f32> {
     let across = way.cross(ray);
     (across.length() > 0.02).then(|| (from - origin).cross(ray).dot(across) / across.length_squared())
 }
 
-/// Its position and size when a handle is dragged to `ray`. A face's opposite stays where it is.
+/// A component's position and size when a handle is dragged to `ray`. The opposite face stays in place.
 fn dragged(own: &StrewnRoomComponent, handle: i32, ray: [Vector3; 2], snap: f32) -> Option<[Vector3; 2]> {
     let snapped = |metres: f32| if snap > 0.0 { (metres / snap).round() * snap } else { metres };
     if handle != MIDDLE {
@@ -60,7 +60,7 @@ fn dragged(own: &StrewnRoomComponent, handle: i32, ray: [Vector3; 2], snap: f32)
         let length = snapped(along(back, way, ray)?).clamp(snap.max(0.01), limits::SIZE.max as f32);
         return Some([back + way * length / 2.0, own.size + axis * (length - own.size.dot(axis))]);
     }
-    // It moves by whole steps, so that faces which were flush can be again.
+    // The component moves by whole snap steps, so that faces which were flush can be flush again.
     let gone = match Input::singleton().is_key_pressed(Key::SHIFT) {
         true => Vector3::UP * snapped(along(own.position, Vector3::UP, ray)?),
         false => {

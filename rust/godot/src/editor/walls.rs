@@ -42,7 +42,7 @@ fn list(tiles: Array<Vector2i>) -> List {
     List(tiles.upcast_any_array())
 }
 
-/// The least tile of a gate that runs from `start` towards `end`, and whether that is along Z.
+/// The first tile of a gate that runs from `start` towards `end`, and whether the gate lies along Z.
 fn gate_between(start: Vector2i, end: Vector2i) -> (Vector2i, bool) {
     let (gone, is_along_z) = (end - start, (end - start).y.abs() > (end - start).x.abs());
     let back = if is_along_z { Vector2i::new(0, gone.y.signum()) } else { Vector2i::new(gone.x.signum(), 0) };
@@ -118,7 +118,7 @@ impl WallTools {
         }
     }
 
-    /// Says whether it used the event.
+    /// Returns whether it used the event.
     pub fn input(&mut self, camera: &Gd<Camera3D>, event: Gd<InputEvent>) -> bool {
         let Some((mut walls, tool)) = self.walls().zip(self.tool()) else { return false };
         if let Ok(key) = event.clone().try_cast::<InputEventKey>() {

@@ -85,7 +85,7 @@ impl StrewnLayer {
             drop(self.keyed_rules());
         }
         let name = self.name.clone();
-        super::announce_edit(&mut self.base_mut(), &name);
+        super::emit_changed_with_name(&mut self.base_mut(), &name);
     }
 
     fn keyed_rules(&mut self) -> Result<Vec<Gd<StrewnRule>>, String> {

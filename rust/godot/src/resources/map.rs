@@ -93,7 +93,7 @@ impl StrewnMap {
             self.picture = None;
         }
         let name = self.name.clone();
-        super::announce_edit(&mut self.base_mut(), &name);
+        super::emit_changed_with_name(&mut self.base_mut(), &name);
     }
 
     fn read(&mut self, terrain: Rect, watch: &mut Watch) -> Result<Map, String> {

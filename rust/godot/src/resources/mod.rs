@@ -19,7 +19,6 @@ mod species;
 mod stand_in;
 mod terrain;
 mod text;
-mod tile_dressing;
 mod trim_sheet;
 mod variant_identity;
 mod wall_piece;
@@ -81,7 +80,7 @@ fn give_keys<T: Keyed>(items: &mut [Gd<T>], highest: &mut i64) -> Result<(), Str
 }
 
 /// Emits `changed`, and keeps `resource_name` at `name`, since that is what the inspector shows in a list.
-fn announce_edit(resource: &mut Gd<Resource>, name: &GString) {
+fn emit_changed_with_name(resource: &mut Gd<Resource>, name: &GString) {
     if resource.get_name() == *name {
         resource.emit_changed();
     } else {

@@ -57,11 +57,11 @@ pub fn pixels_of(field: &str, texture: &Gd<Texture2D>) -> Result<Option<([usize;
     Ok(Some((size, images::converted(&image, Format::RGBA8))))
 }
 
-/// A picture, and what says when its texture has changed.
+/// Caches a plant's picture until the texture changes.
 #[derive(Default)]
-pub struct KeptPicture(Mutex<Option<(Arc<Picture>, Watch)>>);
+pub struct PictureCache(Mutex<Option<(Arc<Picture>, Watch)>>);
 
-impl KeptPicture {
+impl PictureCache {
     pub fn of(&self, texture: &Gd<Texture2D>) -> Result<Arc<Picture>, String> {
         let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((picture, _)) = last.as_ref().filter(|(_, own)| !own.has_changed()) {

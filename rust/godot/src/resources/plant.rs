@@ -12,7 +12,7 @@ use strewn_kits::plant::{MeatForm, Plant, SPECIES, Species, limits};
 use strewn_macros::properties;
 
 use super::Watch;
-use super::picture::KeptPicture;
+use super::picture::PictureCache;
 use super::recipe::{RecipeCache, RecipeSource, builders};
 use super::species::StrewnSpecies;
 use crate::convert;
@@ -42,7 +42,7 @@ pub struct StrewnPlant {
     #[property]
     seed: i64,
 
-    /// Its stage. By 1, a quarter of its crown has yellowed and its foot is red. From 2 it has growths, and at 3 it
+    /// Its stage of the meat, a blight. By 1, a quarter of its crown has yellowed and its foot is red. From 2 it has growths, and at 3 it
     /// takes its `meat_form`. Scatter raises it by the terrain's `meat` map.
     #[property(range = limits::MEAT, step = 0.01)]
     meat: f64,
@@ -51,7 +51,7 @@ pub struct StrewnPlant {
     #[property(choices = [Any, Spined, Thorn, Husk])]
     meat_form: i64,
 
-    /// A picture of your own, laid out as `get_built_in_picture` is. It is square, of 256 to 4096 px, a power of two.
+    /// A picture (texture atlas) of your own, laid out as `get_built_in_picture` is. It is square, of 256 to 4096 px, a power of two.
     /// Plants that share it share a material.
     #[property]
     picture: Option<Gd<Texture2D>>,
@@ -71,7 +71,7 @@ pub struct StrewnPlant {
     last_shadow_level: i64,
 
     last: RecipeCache<Plant>,
-    read_picture: KeptPicture,
+    read_picture: PictureCache,
     base: Base<Resource>,
 }
 
@@ -108,7 +108,7 @@ builders!(StrewnPlant);
 impl StrewnPlant {
     fn edited(&mut self, property: &str) {
         if property == "picture" {
-            self.read_picture = KeptPicture::default();
+            self.read_picture = PictureCache::default();
         }
         self.base_mut().emit_changed();
     }

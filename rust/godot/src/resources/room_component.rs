@@ -98,7 +98,7 @@ impl StrewnRoomComponent {
 impl StrewnRoomComponent {
     fn edited(&mut self, _property: &str) {
         let name = self.name.clone();
-        super::announce_edit(&mut self.base_mut(), &name);
+        super::emit_changed_with_name(&mut self.base_mut(), &name);
     }
 
     pub fn of(component: &Component) -> Gd<Self> {

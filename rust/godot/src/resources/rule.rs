@@ -141,7 +141,8 @@ pub struct StrewnRule {
     #[property(default = 3.0, range = limits::MEAT, step = 0.01)]
     meat: f64,
 
-    /// Whether the scatter emits `piece_neared` and `piece_left` for its pieces, so that a game can attach scenes.
+    /// Whether the scatter emits the proximity signals `piece_neared` and `piece_left` for its pieces, so that a game can
+    /// attach scenes.
     #[property]
     announced: bool,
 
@@ -177,7 +178,7 @@ impl StrewnRule {
         let is_renamed = property == "name" && !self.base().get_name().is_empty();
         self.is_key_from_order &= property != "key" && !is_renamed;
         let name = self.name.clone();
-        super::announce_edit(&mut self.base_mut(), &name);
+        super::emit_changed_with_name(&mut self.base_mut(), &name);
     }
 
     pub(super) fn read(&self, watch: &mut Watch) -> Result<Rule, String> {

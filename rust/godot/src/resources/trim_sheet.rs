@@ -29,8 +29,8 @@ pub struct StrewnTrimSheet {
     #[property]
     strips: PackedStringArray,
 
-    /// With what says when `bands` has changed.
-    kept: Mutex<Option<(Arc<Sheet>, Watch)>>,
+    /// The finished sheet, and a watch on `bands`.
+    cached: Mutex<Option<(Arc<Sheet>, Watch)>>,
     base: Base<Resource>,
 }
 
@@ -52,15 +52,15 @@ impl StrewnTrimSheet {
 
 impl StrewnTrimSheet {
     fn edited(&mut self, _property: &str) {
-        self.kept = Mutex::default();
+        self.cached = Mutex::default();
         self.base_mut().emit_changed();
     }
 
     fn sheet(&self, watch: &mut Watch) -> Result<Arc<Sheet>, String> {
         let Some(texture) = &self.bands else { return Ok(Sheet::built_in()) };
         watch.add(texture);
-        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((sheet, _)) = kept.as_ref().filter(|(_, own)| !own.has_changed()) {
+        let mut cached = self.cached.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((sheet, _)) = cached.as_ref().filter(|(_, own)| !own.has_changed()) {
             return Ok(sheet.clone());
         }
         let strips = self.strips.as_slice().iter().map(|name| Strip::try_from(name.to_string()));
@@ -69,7 +69,7 @@ impl StrewnTrimSheet {
         let mut own = Watch::default();
         let bands = Bands::find(size, pixels.as_slice(), &strips).map_err(|error| error.to_string())?;
         own.add(texture);
-        Ok(kept.insert((Sheet::with(bands), own)).0.clone())
+        Ok(cached.insert((Sheet::with(bands), own)).0.clone())
     }
 }
 

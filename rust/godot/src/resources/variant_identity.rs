@@ -1,4 +1,4 @@
-//! What saves know a recipe by. Saves hold hashes of these bytes, so the same recipe must always give the same ones.
+//! How saves identify a recipe. Saves hold hashes of these bytes, so the same recipe must always give the same bytes.
 
 use godot::classes::{ClassDb, Resource, ResourceLoader};
 use godot::global::var_to_bytes;
@@ -8,7 +8,7 @@ use strewn_geometry::Footprint;
 use strewn_kits::stand_in::Kind;
 use strewn_scatter::changes::{VariantIdentity, VariantTraits};
 
-/// Enough for a model's list of levels, a mesh and its material. A material's `next_pass` could go on for ever.
+/// Enough for a model's list of LODs, a mesh and its material. A material's `next_pass` could go on for ever.
 const MOST_DEPTH: usize = 4;
 
 pub fn variant_identity(recipe: &Gd<Resource>, footprint: &Footprint) -> VariantIdentity {
@@ -23,7 +23,7 @@ pub fn variant_identity(recipe: &Gd<Resource>, footprint: &Footprint) -> Variant
         let uid = Some(ResourceLoader::singleton().get_resource_uid(&file)).filter(|&uid| uid >= 0);
         (file.to_string(), uid.map_or_else(|| format!("{} {size:?}", file.get_file()), |uid| uid.to_string()))
     } else {
-        // Nothing says what a user's own design is, so it is known by its size and by where it is stored.
+        // A user's own design has no name, so it is identified by its size and by where it is stored.
         settings.extend(recipe.is_class("StrewnModel").then_some(&size).into_iter().flatten());
         let (kind, path) = (format!("{} {size:?}", recipe.get_class()), recipe.get_path().get_file());
         (kind.clone(), if path.is_empty() { format!("{settings:?}") } else { path.to_string() })

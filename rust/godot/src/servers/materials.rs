@@ -53,7 +53,8 @@ pub struct Materials {
     /// An entry for each piece, from the first step of its upload.
     own: PieceCache<PieceMaterial>,
     outline: Option<Gd<Material>>,
-    /// By the material that it copies, its colour, and whether it is the darker of a chequer.
+    /// Debug materials, by the material that is copied, the colour's index, and whether the cell is a dark square of the
+    /// checkerboard.
     tinted: BTreeMap<(InstanceId, usize, bool), Gd<ShaderMaterial>>,
 }
 
@@ -125,7 +126,7 @@ impl Materials {
                 return self.user.clone().unwrap_or_else(|| own.as_ref().unwrap_or(built_in).clone().upcast());
             }
         };
-        // Leaves keep their holes, and sails their turning.
+        // Leaves keep their alpha test, and windmill sails their rotation.
         let copied = own.as_ref().filter(|own| materials::has_picture(own)).unwrap_or(built_in);
         let tinted = self.tinted.entry((copied.instance_id(), index, dark)).or_insert_with(|| {
             let [r, g, b] =

@@ -1,4 +1,4 @@
-//! Many copies of one piece as ordinary nodes, for a map that is too small to stream.
+//! Many copies of one piece as MultiMeshInstance3D nodes, for a map that is too small to stream.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use godot::prelude::*;
 use super::StrewnPiece;
 use crate::convert;
 
-/// Copies within a square of this many metres are culled together, and change level together.
+/// Copies within a square of this many metres are culled together, and change LOD together.
 const SQUARE: f32 = 48.0;
 
 /// The floats of one instance in a MultiMesh's buffer: three rows of a transform.
@@ -40,12 +40,12 @@ pub fn transforms(multimesh: &Gd<MultiMesh>) -> Option<Vec<Affine3A>> {
     Some(multimesh.get_buffer().as_slice().chunks_exact(FLOATS).take(visible).map(transform).collect())
 }
 
-/// The part of a node's name that all the levels of one batch from [`add`] share.
+/// The part of a node's name that all the LODs of one batch from [`add`] share.
 pub fn batch_name(node_name: &str) -> &str {
     node_name.rsplit_once("Lod").map_or(node_name, |(batch, _)| batch)
 }
 
-/// Adds a node for each level and each square that has any of `places`. `root` owns them, so it can be packed.
+/// Adds a node for each LOD and each square that has any of `places`. `root` owns them, so it can be packed.
 pub fn add(root: &mut Gd<Node3D>, name: &str, piece: &StrewnPiece, places: &[Transform3D]) {
     let mut squares = BTreeMap::<[i32; 2], Vec<Transform3D>>::new();
     for place in places {
@@ -62,7 +62,7 @@ pub fn add(root: &mut Gd<Node3D>, name: &str, piece: &StrewnPiece, places: &[Tra
             node.set_name(&format!("{name}Square{number}Lod{level}"));
             node.set_multimesh(&multimesh(&mesh.upcast(), &transforms));
             node.set_custom_aabb(bounds);
-            // Ranges are measured to the middle of the bounds, and its nearest copy must not turn coarse too soon.
+            // Visibility ranges are measured to the centre of the bounds, and the nearest copy must not change LOD too soon.
             let [begin, end] =
                 piece.range(level).map(|reach| if reach > 0.0 { reach + bounds.size.length() / 2.0 } else { 0.0 });
             node.set_visibility_range_begin(begin);

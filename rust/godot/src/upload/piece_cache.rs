@@ -1,13 +1,13 @@
-//! What has been uploaded for each piece, so that it is uploaded once.
+//! One node's map from pieces to what it has uploaded for them.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
 use strewn_geometry::LazyPiece;
 
-/// Keyed by a piece and the index of one of its levels or shapes.
+/// Keyed by a piece and the index of one of its LODs or shapes.
 pub struct PieceCache<T> {
-    /// The weak pointer keeps its address from being given to another piece.
+    /// The weak pointer keeps the piece's address from being reused.
     entries: BTreeMap<(*const LazyPiece, usize), (Weak<LazyPiece>, T)>,
 }
 

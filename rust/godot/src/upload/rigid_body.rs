@@ -18,7 +18,7 @@ const TREE_ANGULAR_DAMP: f32 = 0.3;
 
 /// How a scatter draws one piece.
 pub struct Appearance {
-    /// Its tint, and then its stain.
+    /// The tint in x, y and z, and the meat's stain in w.
     pub tint: Vector4,
     pub material_override: Option<Gd<Material>>,
     pub render_layers: u32,
@@ -58,7 +58,8 @@ pub fn make(
     body
 }
 
-/// A tall tree starts to fall so slowly that Godot puts it to sleep. This sends it on the way that it was going.
+/// A tall tree starts to fall so slowly that Godot puts it to sleep. This wakes the tree, and pushes it the way that it
+/// leans.
 fn topple(mut body: Gd<RigidBody3D>) {
     let basis = body.get_global_basis();
     if body.is_sleeping() && !body.is_freeze_enabled() && basis.col_b().y > 0.97 {

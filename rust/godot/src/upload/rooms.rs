@@ -15,7 +15,7 @@ use super::{Look, arrays, panels};
 use crate::convert;
 use crate::nodes::StrewnKeepOut3D;
 
-/// With more outlines than this, one goes round them all.
+/// With more outlines than this, one goes around them all.
 const MOST_KEEP_OUTS: usize = 64;
 
 /// The nodes of one design. `root` holds the others, and a body.

@@ -3,14 +3,14 @@
 use glam::{Vec2, Vec3};
 use strewn_geometry::{Aabb, Hash, Mesh};
 
-use super::finish::Finish;
 use super::loft::{Cap, Loft, axis, centre, sides};
+use super::painter::VertexPainter;
 use super::skin::{Corner, add_face};
 use crate::trim::Strip;
 
 const MOST_BOARDS: f32 = 16.0;
 
-/// The unit way along `ring`, which lies square to `normal`, across which it is narrowest.
+/// The unit direction in which `ring` is longest. The ring is perpendicular to `normal`.
 fn longest_way(ring: &[Vec3], normal: Vec3) -> Vec3 {
     let ways = sides(ring).filter_map(|[from, to]| (to - from).try_normalize());
     let width = |way: &Vec3| Aabb::around(ring.iter().map(|at| Vec3::splat(at.dot(normal.cross(*way))))).size().x;
@@ -18,8 +18,8 @@ fn longest_way(ring: &[Vec3], normal: Vec3) -> Vec3 {
 }
 
 impl Loft {
-    /// Adds points to its rings, so that its caps can be boards about `width` wide, along `way` or else their longest way.
-    /// It leaves alone a cap that some board would cross twice.
+    /// Adds points to the rings, so that each cap can be made of boards about `width` wide. The boards run along `way`, or
+    /// else along the cap's longest direction. A cap that some board would cross twice is left whole.
     pub fn cut_caps(&mut self, width: f32, way: Option<Vec3>) {
         let Some(ring) = self.rings().next_back().filter(|_| self.is_coursed && !self.is_loop) else { return };
         let normal = axis(ring).normalize_or_zero();
@@ -50,8 +50,8 @@ impl Loft {
         }
     }
 
-    /// It must face outward.
-    pub fn add_caps(&self, mesh: &mut Mesh, strip: Strip, finish: &Finish, hash: Hash) {
+    /// Adds both end caps. The loft must face outward.
+    pub fn add_caps(&self, mesh: &mut Mesh, strip: Strip, painter: &VertexPainter, hash: Hash) {
         for (end, ring) in [self.rings().next(), self.rings().next_back()].into_iter().flatten().enumerate() {
             let (mut ring, mut rows) = (ring.to_vec(), self.rows.clone());
             if end == 0 {
@@ -61,22 +61,22 @@ impl Loft {
             let (normal, hash) = (axis(&ring).normalize_or_zero(), hash.at(end as i32, 9));
             let is_sawn = !self.is_coursed && matches!(strip, Strip::Timber | Strip::Bark);
             if self.cap == Cap::Boards {
-                boards(mesh, &ring, normal, (strip, finish, hash));
+                boards(mesh, &ring, normal, (strip, painter, hash));
             } else if is_sawn {
-                whole(mesh, ring, normal, (Strip::EndGrain, &finish.sawn(strip == Strip::Bark), hash));
+                whole(mesh, ring, normal, (Strip::EndGrain, &painter.sawn(strip == Strip::Bark), hash));
             } else if rows.is_empty() {
-                whole(mesh, ring, normal, (strip, finish, hash));
+                whole(mesh, ring, normal, (strip, painter, hash));
             } else {
                 for board in 0..rows.iter().fold(0.0, |most, row| row.max(most)) as usize {
                     let own = ring.iter().zip(&rows).filter(|(_, row)| (0.0..=1.0).contains(&(*row - board as f32)));
-                    whole(mesh, own.map(|(&at, _)| at).collect(), normal, (strip, finish, hash.with(board as u64)));
+                    whole(mesh, own.map(|(&at, _)| at).collect(), normal, (strip, painter, hash.with(board as u64)));
                 }
             }
         }
     }
 }
 
-fn boards(mesh: &mut Mesh, ring: &[Vec3], normal: Vec3, (strip, finish, hash): (Strip, &Finish, Hash)) {
+fn boards(mesh: &mut Mesh, ring: &[Vec3], normal: Vec3, (strip, painter, hash): (Strip, &VertexPainter, Hash)) {
     let last = ring.len() - 1;
     for index in 0..last / 2 {
         let points = [index, index + 1, last - index - 1, last - index].map(|index| ring[index]);
@@ -87,12 +87,12 @@ fn boards(mesh: &mut Mesh, ring: &[Vec3], normal: Vec3, (strip, finish, hash): (
             uv: Vec2::new(own.unit() + at.dot(way) / (16.0 * strip.width()), strip.v(down)),
         };
         let corners = [0, 1, 2, 3].map(|index| corner((points[index], [0.0, 1.0, 1.0, 0.0][index])));
-        add_face(mesh, &corners, finish, own.with(1).between(0.88, 1.1));
+        add_face(mesh, &corners, painter, own.with(1).between(0.88, 1.1));
     }
 }
 
-/// The strip runs along its longest way, or for end grain one sawn end is fitted to it.
-fn whole(mesh: &mut Mesh, mut ring: Vec<Vec3>, normal: Vec3, (strip, finish, hash): (Strip, &Finish, Hash)) {
+/// Adds a cap as one face. The strip runs along the longest direction. For end grain, one sawn end is fitted to the cap.
+fn whole(mesh: &mut Mesh, mut ring: Vec<Vec3>, normal: Vec3, (strip, painter, hash): (Strip, &VertexPainter, Hash)) {
     ring.dedup();
     ring.truncate(ring.len() - usize::from(ring.len() > 1 && ring.first() == ring.last()));
     if ring.len() < 3 || sides(&ring).all(|[from, to]| (from - ring[0]).cross(to - ring[0]).length() <= 1e-9) {
@@ -124,5 +124,5 @@ fn whole(mesh: &mut Mesh, mut ring: Vec<Vec3>, normal: Vec3, (strip, finish, has
         mesh.triangles
             .extend(indices.as_chunks().0.iter().map(|triangle: &[u32; 3]| triangle.map(|index| first + index)));
     }
-    corners.iter().for_each(|corner| finish.add_vertex(mesh, corner, 1.0));
+    corners.iter().for_each(|corner| painter.add_vertex(mesh, corner, 1.0));
 }

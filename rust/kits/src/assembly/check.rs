@@ -23,7 +23,7 @@ pub fn check(parts: &[Part], scope: Scope) -> Result<(), PartError> {
     list(parts, "parts", scope, (1, 1), &mut count)
 }
 
-/// `copies` of each of `parts` are made, at that `depth`.
+/// Checks `parts` at a nesting `depth`, where `copies` of each part are made.
 fn list(
     parts: &[Part],
     name: &str,
@@ -113,7 +113,7 @@ impl Part {
         Ok(())
     }
 
-    /// It must be one kind of thing, and have no field that means nothing for that kind.
+    /// A part must be of exactly one kind, and have no field that means nothing for that kind.
     fn check_kind(&self) -> Result<(), String> {
         let kinds = [
             ("box", self.r#box.is_some()),

@@ -19,7 +19,7 @@ fn stud(at: Vec3, out: Vec3, along: Vec3, radius: f32, count: usize) -> Loft {
     Loft { smooth_degrees: [if count > 4 { 90.0 } else { 20.0 }; 2], ..Loft::through(rings) }
 }
 
-/// The middle of each side of `ring`, the way out from it, and the side itself.
+/// For each edge of `ring`: its midpoint, its outward normal, and the edge vector.
 fn faces(ring: &[Vec3]) -> impl Iterator<Item = (Vec3, Vec3, Vec3)> + Clone {
     let axis = axis(ring);
     let faces = sides(ring)
@@ -28,13 +28,13 @@ fn faces(ring: &[Vec3]) -> impl Iterator<Item = (Vec3, Vec3, Vec3)> + Clone {
 }
 
 impl Loft {
-    /// The metres over which its stations go from 0 to 1.
+    /// The loft's length in metres, over which its stations go from 0 to 1.
     fn length(&self) -> f32 {
         let [from, to] = [0.4, 0.6].map(|station| centre(&self.section(station)));
         (from.distance(to) * 5.0).max(1e-3)
     }
 
-    /// A row across its front, or across its top if that is wider.
+    /// A row of nails across the front, or across the top if the top is wider.
     pub fn nails(&self, station: f32) -> Vec<Loft> {
         let ring = self.section(station);
         let showing = |&(_, out, side): &(Vec3, Vec3, Vec3)| side.length() * (out.z + out.y * 0.95 + out.x * 0.9);
@@ -48,7 +48,7 @@ impl Loft {
             .collect()
     }
 
-    /// A sleeve round it, whose thickness is `share` of the usual. None if it has no girth there.
+    /// A band around the loft, `share` times as thick as usual. None if the loft has no girth at `station`.
     pub fn sleeve(&self, station: f32, strip: Strip, share: f32) -> Option<Loft> {
         let (girth, length) = (girth(&self.section(station)), self.length());
         let (width, thickness) = match strip {
@@ -69,7 +69,7 @@ impl Loft {
         Some(Loft { is_loop: self.is_hollow, is_coursed: true, smooth_degrees: [self.smooth_degrees[0], 20.0], ..loft })
     }
 
-    /// Those of a sleeve.
+    /// The rivets of a band.
     pub fn rivets(&self) -> Vec<Loft> {
         let (ring, mut since) = (self.section(0.5), RIVET_PITCH);
         let radius = (self.length() * 0.3).min(0.022);

@@ -1,5 +1,5 @@
-//! Turns a list of parts and a seed into solids. Each roll is hashed from the part's place in the list, so it is the same at
-//! every level.
+//! Turns a list of parts and a seed into solids. Each random choice is hashed from the part's path in the list, so all LODs
+//! agree.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -12,7 +12,7 @@ use super::forms::Form;
 use super::number::draw;
 use super::palette::Color;
 use super::part::{Mirror, Motion};
-use super::solid::{Look, Solid, cuboid};
+use super::solid::{Inherited, Solid, cuboid};
 use super::{Part, PartError, Role, limits};
 
 /// Assemblies, by name.
@@ -21,16 +21,16 @@ pub type Library = BTreeMap<String, Vec<Part>>;
 /// Where the name in a `use` is looked up.
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
-    /// A recipe's own assemblies. Those that are shipped cannot see them.
+    /// A recipe's own assemblies. Built-in assemblies cannot use these.
     pub own: Option<&'a Library>,
-    /// The shipped assemblies.
+    /// The built-in assemblies.
     pub shared: &'a Library,
-    /// The shipped props.
+    /// The built-in props.
     pub props: &'a Library,
 }
 
 impl<'a> Scope<'a> {
-    /// With the shipped assemblies, and nothing else.
+    /// With the built-in assemblies, and nothing else.
     pub fn shipped() -> Self {
         static NONE: Library = Library::new();
         static SHARED: LazyLock<Library> = LazyLock::new(|| {
@@ -39,7 +39,7 @@ impl<'a> Scope<'a> {
         Self { own: None, shared: &SHARED, props: &NONE }
     }
 
-    /// The parts with that name, the scope of their own names, and the name as it is spelled if it is a prop's.
+    /// Looks up `name`. Returns its parts, the scope for the names in them, and the canonical name if it is a prop's.
     pub(super) fn find(self, name: &str) -> Result<(&'a [Part], Self, Option<&'a str>), UnknownName> {
         let shipped = Self { own: None, ..self };
         let libraries = self.own.map(|own| (own, self, false)).into_iter();
@@ -59,31 +59,31 @@ impl<'a> Scope<'a> {
 /// A prop that a group uses.
 #[derive(Clone, Copy)]
 pub struct Used<'a> {
-    /// Which.
+    /// The prop's name.
     pub name: &'a str,
-    /// Its seed.
+    /// The prop's seed.
     pub variant: i64,
-    /// Where.
+    /// The prop's transform in the group.
     pub place: Affine3A,
 }
 
-/// What one seed makes of a list of parts.
+/// The solids that one seed makes of a list of parts.
 #[derive(Default)]
 pub struct Layout<'a> {
     pub(super) solids: Vec<Solid<'a>>,
-    /// Its collision.
+    /// The collision shapes.
     pub shapes: Vec<Shape>,
     /// The boxes that are declared clear.
     pub passages: Vec<Aabb>,
-    /// In a group of props, its members. Their solids are not among its own.
+    /// The members, if this is a group of props. Their solids are not in `solids`.
     pub used: Vec<Used<'a>>,
     is_group: bool,
     has_tilted_spin: bool,
 }
 
-/// What is rolled for one copy of a part.
+/// The random choices for one copy of a part.
 #[derive(Clone, Copy)]
-enum Roll {
+enum Choice {
     Repeat,
     Chance,
     At,
@@ -115,14 +115,14 @@ fn turned(degrees: Vec3) -> Mat3 {
 impl Part {
     /// Where copy `number` of `count` is in its group.
     fn place(&self, [number, count]: [usize; 2], hash: Hash) -> Affine3A {
-        let roll = |roll: Roll| hash.with(roll as u64);
+        let roll = |roll: Choice| hash.with(roll as u64);
         let triple = |triple: &Option<_>, own| triple.as_ref().map(|triple| draw(triple, roll(own)));
-        let wobble = Vec3::from_array([0, 1, 2].map(|axis| roll(Roll::Wobble).with(axis).between(-1.0, 1.0)));
+        let wobble = Vec3::from_array([0, 1, 2].map(|axis| roll(Choice::Wobble).with(axis).between(-1.0, 1.0)));
         let turn =
-            turned(triple(&self.turn, Roll::Turn).unwrap_or_default() + wobble * self.wobble.unwrap_or_default());
-        let own = turn * Mat3::from_diagonal(self.scale.map_or(Vec3::ONE, |scale| scale.draw(roll(Roll::Scale))));
-        let (at, share) = (triple(&self.at, Roll::At).unwrap_or_default(), number as f32 / (count.max(2) - 1) as f32);
-        match triple(&self.to, Roll::To) {
+            turned(triple(&self.turn, Choice::Turn).unwrap_or_default() + wobble * self.wobble.unwrap_or_default());
+        let own = turn * Mat3::from_diagonal(self.scale.map_or(Vec3::ONE, |scale| scale.draw(roll(Choice::Scale))));
+        let (at, share) = (triple(&self.at, Choice::At).unwrap_or_default(), number as f32 / (count.max(2) - 1) as f32);
+        match triple(&self.to, Choice::To) {
             Some(to) => Affine3A::from_mat3_translation(own, at + (to - at) * share),
             None => {
                 let round = turned(Vec3::Y * self.arc.map_or(360.0 * number as f32 / count as f32, |arc| arc * share));
@@ -131,12 +131,12 @@ impl Part {
         }
     }
 
-    fn look(&self, outer: Look, place: Affine3A, hash: Hash) -> Look {
+    fn look(&self, outer: Inherited, place: Affine3A, hash: Hash) -> Inherited {
         let levels = self.levels.as_ref().map(|levels| levels.iter().fold(0, |mask, level| mask | 1 << level));
-        Look {
+        Inherited {
             strip: self.strip.unwrap_or(outer.strip),
             color: self.color.or(self.strip.map(|strip| Color::Role(Role::of(strip)))).unwrap_or(outer.color),
-            shade: outer.shade * self.shade.map_or(1.0, |shade| shade.draw(hash.with(Roll::Shade as u64))),
+            shade: outer.shade * self.shade.map_or(1.0, |shade| shade.draw(hash.with(Choice::Shade as u64))),
             grain: self.grain.or(outer.grain),
             motion: self.motion.map(|motion| (motion, place)).or(outer.motion),
             levels: outer.levels & levels.unwrap_or(u8::MAX),
@@ -155,10 +155,10 @@ impl<'a> Layout<'a> {
 
     /// Adds all of `parts`, at `place`.
     pub fn add(&mut self, parts: &'a [Part], scope: Scope<'a>, place: Affine3A, seed: Hash) {
-        self.list(parts, scope, (place, Look::PLAIN), seed);
+        self.list(parts, scope, (place, Inherited::PLAIN), seed);
     }
 
-    /// Keeps each solid from the `first` within the box that `limits` gives for its middle. It stays closed.
+    /// Crops each solid from index `first` on, to the box that `limits` gives for the solid's centre. Solids stay closed.
     pub fn crop(&mut self, first: usize, limits: impl Fn(Vec3) -> Aabb) {
         let kept: Vec<_> = self.solids.drain(first..).filter_map(|solid| solid.cropped(&limits)).collect();
         self.solids.extend(kept);
@@ -187,17 +187,17 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// How many solids it has.
+    /// The number of solids.
     pub fn len(&self) -> usize {
         self.solids.len()
     }
 
-    /// Whether it has no solid, seen or unseen.
+    /// Whether there is no solid, visible or not.
     pub fn is_empty(&self) -> bool {
         self.solids.is_empty()
     }
 
-    /// Whether that level would show anything.
+    /// Whether that LOD would show anything.
     pub fn shows(&self, level: usize) -> bool {
         self.solids.iter().any(|solid| solid.look.is_in(level) && !solid.look.is_hardware)
     }
@@ -207,22 +207,22 @@ impl<'a> Layout<'a> {
         self.solids.iter().flat_map(Solid::corners)
     }
 
-    /// Holds every level, however it moves.
+    /// The bounding box of every LOD, with room for motion.
     pub fn bounds(&self) -> Aabb {
         self.solids.iter().map(Solid::bounds).fold(Aabb::EMPTY, Aabb::union)
     }
 
-    fn list(&mut self, parts: &'a [Part], scope: Scope<'a>, outer: (Affine3A, Look), hash: Hash) {
+    fn list(&mut self, parts: &'a [Part], scope: Scope<'a>, outer: (Affine3A, Inherited), hash: Hash) {
         for (index, part) in parts.iter().enumerate() {
             let hash = hash.with(index as u64);
             let count = part.repeat.map_or(1, |repeat| {
                 let [least, most] = repeat.range().map(|end| end as usize);
-                least + hash.with(Roll::Repeat as u64).index(most - least + 1)
+                least + hash.with(Choice::Repeat as u64).index(most - least + 1)
             });
             for (side, &signs) in part.mirror.map_or(&[[1.0; 3]][..], Mirror::signs).iter().enumerate() {
                 for number in 0..count {
                     let hash = hash.at(side as i32 + 1, number as i32);
-                    if hash.with(Roll::Chance as u64).unit() < part.chance.unwrap_or(1.0) {
+                    if hash.with(Choice::Chance as u64).unit() < part.chance.unwrap_or(1.0) {
                         let place = outer.0 * Affine3A::from_scale(signs.into()) * part.place([number, count], hash);
                         self.copy(part, scope, (place, part.look(outer.1, place, hash)), hash);
                     }
@@ -231,8 +231,8 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn copy(&mut self, part: &'a Part, scope: Scope<'a>, (place, look): (Affine3A, Look), hash: Hash) {
-        let (first, inner, own) = (self.solids.len(), hash.with(Roll::Inner as u64), hash.with(Roll::Form as u64));
+    fn copy(&mut self, part: &'a Part, scope: Scope<'a>, (place, look): (Affine3A, Inherited), hash: Hash) {
+        let (first, inner, own) = (self.solids.len(), hash.with(Choice::Inner as u64), hash.with(Choice::Form as u64));
         self.has_tilted_spin |= part.motion == Some(Motion::Spin) && place.z_axis.normalize_or_zero().y.abs() > 0.02;
         if let Some(form) = Form::of(part, own) {
             let solid = Solid::new(form, part, place, look, own);
@@ -244,7 +244,7 @@ impl<'a> Layout<'a> {
         } else if let Some(parts) = &part.parts {
             self.list(parts, scope, (place, look), inner);
         } else if let Some(parts) = part.one_of.as_ref().filter(|parts| !parts.is_empty()) {
-            self.list(&parts[hash.with(Roll::Pick as u64).index(parts.len())..][..1], scope, (place, look), inner);
+            self.list(&parts[hash.with(Choice::Pick as u64).index(parts.len())..][..1], scope, (place, look), inner);
         } else if let Some(Ok((parts, scope, prop))) = part.r#use.as_ref().map(|name| scope.find(name)) {
             match prop.filter(|_| self.is_group) {
                 Some(name) => self.used.push(Used { name, variant: part.variant.unwrap_or_default(), place }),

@@ -1,24 +1,24 @@
-//! Builds a layout's levels of detail, each within its budget if that can be done.
+//! Builds a layout's LODs, each within its budget if that can be done.
 
 use glam::{Affine3A, Quat, Vec3};
 use strewn_geometry::{Aabb, Hash, Mesh, to_srgb};
 
-use super::finish::{Finish, Setting};
-use super::forms::Fineness;
+use super::forms::Tessellation;
 use super::loft::Loft;
+use super::painter::{PaintContext, VertexPainter};
 use super::part::Grain;
-use super::solid::{Look, Solid};
+use super::solid::{Inherited, Solid};
 use super::{Layout, Palette};
 use crate::trim::{MEAN, Strip};
 
-/// How many there are.
+/// The number of LODs.
 pub const LEVELS: usize = 3;
-/// The share of its depth that is left to what a crop presses flat. With none, faces would meet and it would not stay closed.
+/// A cropped region keeps this fraction of its depth. At 0, faces would coincide and the solid would not stay closed.
 const PRESSED: f32 = 0.004;
 
-/// One level, sorted by what is given up first.
+/// The meshes of one LOD, grouped by which are dropped first when the LOD is over budget.
 #[derive(Default)]
-struct Tiers {
+struct LodParts {
     body: Mesh,
     /// Bands, lashings and parts that are marked as hardware.
     fittings: Mesh,
@@ -26,7 +26,7 @@ struct Tiers {
     studs: Mesh,
 }
 
-/// Up to 3 mm larger on each side, and turned by a hair.
+/// A transform that grows a solid by up to 3 mm on each side and rotates it very slightly, to avoid z-fighting.
 fn uneven(bounds: Aabb, hash: Hash) -> Affine3A {
     let rolls = |purpose, low, high| Vec3::from([0, 1, 2].map(|axis| hash.at(purpose, axis).between(low, high)));
     let size = bounds.size().max(Vec3::splat(0.004));
@@ -36,32 +36,36 @@ fn uneven(bounds: Aabb, hash: Hash) -> Affine3A {
         * Affine3A::from_translation(-bounds.centre())
 }
 
-/// What is written as touching the ground is lowered to it, if roughness or fewer sides have lifted it off.
-fn settled(place: Affine3A, solid: &Solid, loft: &Loft, setting: &Setting) -> Affine3A {
+/// Lowers a solid that was written as touching the ground, if roughness or fewer sides have lifted it off.
+fn settled(place: Affine3A, solid: &Solid, loft: &Loft, setting: &PaintContext) -> Affine3A {
     let height = |at: Vec3| at.y - (setting.ground)(at);
     let gap = loft.points.iter().map(|&at| height(place.transform_point3(at))).fold(f32::MAX, f32::min);
     let is_lifted = (0.0..0.06).contains(&gap) && solid.corners().any(|corner| height(corner) < 0.001);
     if is_lifted { Affine3A::from_translation(Vec3::NEG_Y * (gap + 0.002)) * place } else { place }
 }
 
-impl Tiers {
-    fn add(&mut self, solid: &Solid, level: usize, fineness: Fineness, setting: &Setting) {
-        let (mut loft, part) = (solid.loft(fineness), solid.part);
+impl LodParts {
+    fn add(&mut self, solid: &Solid, level: usize, tessellation: Tessellation, setting: &PaintContext) {
+        let (mut loft, part) = (solid.loft(tessellation), solid.part);
         let rough = |loft: &mut Loft| part.rough.into_iter().for_each(|reach| loft.roughen(reach, solid.hash));
         let (strip, mut body) = (solid.look.strip, loft.clone());
-        body.cut(strip.width() * [1.0, 1.0, 5.0][fineness.level], if fineness.level == 0 { strip.lap() } else { 0.0 });
-        if fineness.level == 0 && matches!(strip, Strip::Plank | Strip::Wicker) {
+        body.cut(
+            strip.width() * [1.0, 1.0, 5.0][tessellation.level],
+            if tessellation.level == 0 { strip.lap() } else { 0.0 },
+        );
+        if tessellation.level == 0 && matches!(strip, Strip::Plank | Strip::Wicker) {
             let way = solid.look.grain.filter(|&grain| grain != Grain::Round).map(|grain| Vec3::AXES[grain as usize]);
             body.cut_caps(strip.width(), way);
         }
         rough(&mut body);
         let place = solid.place * uneven(Aabb::around(loft.points.iter().copied()), solid.hash);
         let place = settled(place, solid, &body, setting);
-        let skin = |mut loft: Loft, mesh: &mut Mesh, look: Look, hash: Hash| {
+        let skin = |mut loft: Loft, mesh: &mut Mesh, look: Inherited, hash: Hash| {
             loft.points.iter_mut().for_each(|point| *point = place.transform_point3(*point));
-            let finish = Finish::new(setting, &look, Aabb::around(loft.points.iter().copied()), loft.is_cloth, hash);
+            let painter =
+                VertexPainter::new(setting, &look, Aabb::around(loft.points.iter().copied()), loft.is_cloth, hash);
             let first = mesh.positions.len();
-            loft.skin(mesh, look.strip, &finish, hash);
+            loft.skin(mesh, look.strip, &painter, hash);
             if let Some(crop) = solid.crop {
                 mesh.positions[first..]
                     .iter_mut()
@@ -80,9 +84,9 @@ impl Tiers {
             rough(&mut loft);
             host = Some(loft);
         }
-        let iron = Look { shade: solid.look.shade * 1.15, ..solid.look.made_of(Strip::Metal) };
+        let iron = Inherited { shade: solid.look.shade * 1.15, ..solid.look.made_of(Strip::Metal) };
         for (host, (number, (station, strip))) in host.iter().cycle().zip(sleeves.into_iter().enumerate()) {
-            // Those that overlap are not flush.
+            // Overlapping bands differ in thickness, so that they do not z-fight.
             let Some(mut sleeve) = host.sleeve(station, strip, [1.0, 1.3, 0.75][number % 3]) else { continue };
             let (hash, has_rivets) = (solid.hash.at(number as i32, 5), strip == Strip::Riveted && level == 0);
             for rivet in if has_rivets { sleeve.rivets() } else { Vec::new() } {
@@ -99,8 +103,8 @@ impl Tiers {
     }
 }
 
-/// Over budget, a level loses its nails and rivets, then its other hardware, and then is made as coarsely as the next. If that
-/// is not enough, it stays over. `ground` gives the height of the ground under a place.
+/// Over budget, a LOD loses its nails and rivets, then its other hardware, and then is tessellated like the next LOD. If
+/// that is not enough, the LOD stays over budget. `ground` gives the height of the ground under a position.
 pub fn levels(
     layout: &Layout,
     palette: &Palette,
@@ -108,16 +112,16 @@ pub fn levels(
     size: Vec3,
     ground: &dyn Fn(Vec3) -> f32,
 ) -> [Mesh; LEVELS] {
-    let setting = Setting { palette, height: size.y.clamp(0.3, 2.2), ground, gain: 1.0 / to_srgb(MEAN) };
+    let setting = PaintContext { palette, height: size.y.clamp(0.3, 2.2), ground, gain: 1.0 / to_srgb(MEAN) };
     std::array::from_fn(|level| {
         let mut mesh = Mesh::default();
         for made_as in level..LEVELS {
-            let (fineness, mut tiers) = (
-                Fineness { level: made_as, tolerance: size.max_element() * [0.0, 0.012, 0.035][made_as] },
-                Tiers::default(),
+            let (tessellation, mut tiers) = (
+                Tessellation { level: made_as, tolerance: size.max_element() * [0.0, 0.012, 0.035][made_as] },
+                LodParts::default(),
             );
             let shown = layout.solids.iter().filter(|solid| solid.look.is_in(level));
-            shown.for_each(|solid| tiers.add(solid, level, fineness, &setting));
+            shown.for_each(|solid| tiers.add(solid, level, tessellation, &setting));
             let room = |mesh: &Mesh| (budgets[level] as usize).checked_sub(mesh.triangles.len());
             mesh = tiers.body;
             for hardware in [tiers.fittings, tiers.studs] {

@@ -28,9 +28,9 @@ pub const TURN: Limit = Limit::new(-720.0, 720.0);
 pub const SCALE: Limit = Limit::new(0.01, 100.0);
 /// A taper or a shade.
 pub const FACTOR: Limit = Limit::new(0.0, 4.0);
-/// A chance, or a share of a length.
+/// A chance, or a fraction of a length.
 pub const SHARE: Limit = Limit::new(0.0, 1.0);
 /// A level of detail.
 pub const LEVEL: Limit = Limit::new(0.0, super::LEVELS as f64 - 1.0);
-/// Triangles in one level.
+/// Triangles in one LOD.
 pub const BUDGET: Limit = Limit::new(12.0, 100_000.0);

@@ -1,6 +1,6 @@
-//! A closed surface through rings of points, which is what every form is made as.
+//! A loft: a closed surface through rings of points. Every form is built as one.
 //!
-//! Points may coincide, as at a tip. The faces that are left with no area are dropped when it is skinned.
+//! Points may coincide, as at a tip. Faces with no area are dropped when the loft is meshed.
 
 use glam::{Vec3, Vec3Swizzles};
 use strewn_geometry::{Aabb, Hash};
@@ -21,27 +21,27 @@ pub enum Cap {
 pub struct Loft {
     /// Ring after ring.
     pub points: Vec<Vec3>,
-    /// For each ring, its share of the length.
+    /// For each ring, its fraction of the length.
     pub stations: Vec<f32>,
     /// The last ring is the first, and there are no caps.
     pub is_loop: bool,
-    /// It can be seen into, so nothing may pass through it.
+    /// The loft can be seen into, so nothing may pass through it.
     pub is_hollow: bool,
-    /// Its strips run round it, and not along it.
+    /// Trim strips run around the loft, and not along it.
     pub is_coursed: bool,
-    /// It is never cut into bands.
+    /// The faces are never cut into bands.
     pub is_one_band: bool,
     pub is_cloth: bool,
-    /// The sharpest bends that are shaded smoothly: round it, and along it.
+    /// The sharpest bends that are shaded smoothly: around the loft, and along it.
     pub smooth_degrees: [f32; 2],
-    /// Faces as narrow as this makes them are worn bright.
+    /// The chamfer width. Faces this narrow are painted as worn edges.
     pub bevel: f32,
     pub cap: Cap,
-    /// For each point of a ring, how many boards across its cap it lies. It is empty if the caps are not cut.
+    /// For each point of a ring, its distance across the cap, in boards. Empty if the caps are not cut.
     pub rows: Vec<f32>,
 }
 
-/// The same point from either end, so that faces which share an edge share its cuts.
+/// Interpolates to the same bits from either end, so that faces which share an edge share its cuts.
 fn between(a: Vec3, b: Vec3, [step, steps]: [usize; 2]) -> Vec3 {
     if a == b || step == 0 { a } else { (a * (steps - step) as f32 + b * step as f32) / steps as f32 }
 }
@@ -83,7 +83,7 @@ impl Loft {
         self.points.chunks_exact(self.around())
     }
 
-    /// Cuts its faces into bands that are about `band` wide. If it is coursed, each stands out by `lap` over the one below.
+    /// Cuts the faces into bands that are about `band` wide. In a coursed loft, each band overhangs the one below by `lap`.
     pub fn cut(&mut self, band: f32, lap: f32) {
         if self.is_one_band || self.is_cloth {
             return;
@@ -153,7 +153,7 @@ impl Loft {
         }
     }
 
-    /// Its widest ring at that share of its length.
+    /// The widest ring at a fraction `station` of the length.
     pub fn section(&self, station: f32) -> Vec<Vec3> {
         let (rings, station): (Vec<&[Vec3]>, _) = (self.rings().collect(), station.clamp(1e-3, 0.999));
         let there = rings.windows(2).zip(self.stations.windows(2)).filter_map(|(pair, ends)| {
@@ -185,7 +185,7 @@ pub fn girth(ring: &[Vec3]) -> f32 {
     sides(ring).map(|[from, to]| from.distance(to)).sum()
 }
 
-/// The axis about which `ring` runs anticlockwise, as long as twice its area.
+/// The normal of `ring`, with a length of twice the ring's area.
 pub fn axis(ring: &[Vec3]) -> Vec3 {
     sides(ring).map(|[from, to]| (from - ring[0]).cross(to - ring[0])).sum()
 }

@@ -1,23 +1,24 @@
-//! Built things, written as a list of parts. It is no kit, but what kits of built things share.
+//! The language of parts, in which props, fences and walls are written.
 //!
-//! 1. A list is read (`part`) and checked against its limits, whatever the seed (`check`).
-//! 2. A seed turns it into solids, each a form in a place (`layout`). That is enough for footprint and collision.
-//! 3. At each level of detail, a form is lofted through rings of points (`forms`), given its hardware (`hardware`), and
-//!    skinned with faces that each lie along one strip of the trim sheet (`skin`).
+//! 1. A list of parts is read (`part`) and checked against its limits, for any seed (`check`).
+//! 2. A seed turns the list into solids, each a form with a transform (`layout`). That is enough for footprint and
+//!    collision.
+//! 3. For each LOD, a form is lofted through rings of points (`forms`), given its hardware (`hardware`), and meshed with
+//!    faces that each lie along one strip of the trim sheet (`skin`).
 //!
-//! Every solid is closed, and is a hair larger than it is written, so solids that abut overlap and no two faces are flush.
+//! Every solid is closed, and is slightly larger than written. So solids that touch overlap, and no two faces z-fight.
 
 mod caps;
 mod check;
-mod finish;
 mod forms;
 mod hardware;
 mod layout;
 mod levels;
 pub mod limits;
 mod loft;
-mod nooks;
 mod number;
+mod occlusion;
+mod painter;
 mod palette;
 mod part;
 mod skin;
@@ -26,6 +27,6 @@ mod solid;
 pub use check::{PartError, check};
 pub use layout::{Layout, Library, Scope, Used};
 pub use levels::{LEVELS, levels};
-pub use nooks::shade_nooks;
+pub use occlusion::bake_occlusion;
 pub use palette::{Biome, Hex, Palette, Role};
 pub use part::Part;

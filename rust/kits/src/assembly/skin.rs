@@ -1,10 +1,10 @@
-//! Gives a loft its faces, each laid along one strip of the trim sheet.
+//! Meshes a loft, with UVs that lay each face along one strip of the trim sheet.
 
 use glam::{Vec2, Vec3};
 use strewn_geometry::{Hash, Mesh, triangle};
 
-use super::finish::Finish;
 use super::loft::{Loft, girth};
+use super::painter::VertexPainter;
 use crate::trim::Strip;
 
 /// A face's corner.
@@ -18,15 +18,15 @@ pub struct Corner {
 /// How the faces between two lines of a loft lie on their strip.
 #[derive(Clone, Copy, Default)]
 struct Band {
-    /// The share of the way down the strip at each line.
+    /// The fraction of the way down the strip at each line.
     downs: [f32; 2],
     /// Repeats of the strip in a metre.
     density: f32,
-    /// The same for all that make up one plank or one course.
+    /// The same for all the bands of one plank or one course.
     number: usize,
 }
 
-/// A line of points round a loft or along it.
+/// A line of points around a loft or along it.
 struct Line {
     points: Vec<Vec3>,
     /// For each point, whether it is a corner.
@@ -48,7 +48,7 @@ impl Line {
         self.points[step].distance(self.points[step + 1])
     }
 
-    /// One for each step. A smooth stretch is shared out among whole bands, and a narrow one takes the strip's edge.
+    /// A band for each segment. A smooth stretch is divided into whole bands, and a narrow one takes the strip's edge.
     fn bands(&self, strip: Strip) -> Vec<Band> {
         // A rope that was turned over would twist the other way.
         let (natural, has_top) = (strip.width(), strip != Strip::Rope);
@@ -76,7 +76,7 @@ impl Line {
 }
 
 /// Adds a triangle or a quad, less any half that has no area.
-pub fn add_face(mesh: &mut Mesh, corners: &[Corner], finish: &Finish, tone: f32) {
+pub fn add_face(mesh: &mut Mesh, corners: &[Corner], painter: &VertexPainter, tone: f32) {
     let first = mesh.positions.len() as u32;
     let is_whole = |[a, b, c]: [usize; 3]| {
         corners[a].at != corners[b].at && corners[b].at != corners[c].at && corners[c].at != corners[a].at
@@ -85,12 +85,12 @@ pub fn add_face(mesh: &mut Mesh, corners: &[Corner], finish: &Finish, tone: f32)
     let fan = (2..corners.len()).map(|next| [0, next - 1, next]).filter(|&triangle| is_whole(triangle));
     mesh.triangles.extend(fan.map(|triangle| triangle.map(|corner| first + corner as u32)));
     if mesh.triangles.len() > count {
-        corners.iter().for_each(|corner| finish.add_vertex(mesh, corner, tone));
+        corners.iter().for_each(|corner| painter.add_vertex(mesh, corner, tone));
     }
 }
 
 impl Loft {
-    /// Turns it right side out, if it is not.
+    /// Reverses the loft if it is inside out.
     fn face_outward(&mut self) {
         let (around, origin) = (self.around(), self.points[0]);
         let cone = |corners: [Vec3; 3]| (corners[0] - origin).dot(triangle::doubled_area(corners));
@@ -108,8 +108,8 @@ impl Loft {
         }
     }
 
-    /// Adds it to `mesh`. Its points are where they will stay.
-    pub fn skin(mut self, mesh: &mut Mesh, strip: Strip, finish: &Finish, hash: Hash) {
+    /// Adds the loft's faces to `mesh`. The points must be in their final positions.
+    pub fn skin(mut self, mesh: &mut Mesh, strip: Strip, painter: &VertexPainter, hash: Hash) {
         let (around, count) = (self.around(), self.stations.len());
         if self.is_loop {
             self.points.copy_within(..around, (count - 1) * around);
@@ -156,10 +156,10 @@ impl Loft {
             gone[index] += from.distance(to);
             let is_worn = round.width(side).min(along.width(ring)) < self.bevel * 2.0;
             let variety = if strip == Strip::Plank && !self.is_coursed { own.with(1).between(0.88, 1.1) } else { 1.0 };
-            add_face(mesh, &corners, finish, variety * if is_worn { 1.22 } else { 1.0 });
+            add_face(mesh, &corners, painter, variety * if is_worn { 1.22 } else { 1.0 });
         }
         if !self.is_loop {
-            self.add_caps(mesh, strip, finish, hash);
+            self.add_caps(mesh, strip, painter, hash);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! One form in its place: its bounds and its collision, neither of which needs its mesh.
+//! One form with its transform. Its bounds and collision are found without meshing it.
 
 use glam::{Affine3A, Mat3, Vec3};
 use strewn_geometry::{Aabb, Hash, Shape};
@@ -15,21 +15,21 @@ pub const MOST_SWAY: f32 = 0.45;
 const SMALL: f32 = 0.4;
 const THINNEST_CUT: f32 = 0.12;
 
-/// What a part takes from its groups.
+/// The settings that a part inherits from its groups.
 #[derive(Clone, Copy)]
-pub struct Look {
+pub struct Inherited {
     pub strip: Strip,
     pub color: Color,
     pub shade: f32,
     pub grain: Option<Grain>,
-    /// With the place of the part that has it.
+    /// The motion, with the transform of the part that moves.
     pub motion: Option<(Motion, Affine3A)>,
-    /// A bit for each.
+    /// A bit for each LOD that shows the part.
     pub levels: u8,
     pub is_hardware: bool,
 }
 
-impl Look {
+impl Inherited {
     pub const PLAIN: Self = Self {
         strip: Strip::Timber,
         color: Color::Role(Role::Timber),
@@ -54,9 +54,9 @@ pub struct Solid<'a> {
     pub form: Form,
     pub part: &'a Part,
     pub place: Affine3A,
-    pub look: Look,
+    pub look: Inherited,
     pub hash: Hash,
-    /// Whatever is outside this is pressed flat against it.
+    /// Vertices outside this box are flattened against it.
     pub crop: Option<Aabb>,
 }
 
@@ -80,13 +80,13 @@ pub fn cuboid(bounds: Aabb, place: &Affine3A) -> Shape {
 }
 
 impl<'a> Solid<'a> {
-    /// The form takes what it can of the scale, so that chamfers and strips keep their own size.
-    pub fn new(mut form: Form, part: &'a Part, place: Affine3A, look: Look, hash: Hash) -> Self {
+    /// As much of the scale as possible is baked into the form, so that chamfers and strips keep their own size.
+    pub fn new(mut form: Form, part: &'a Part, place: Affine3A, look: Inherited, hash: Hash) -> Self {
         let taken = form.scale_by(Vec3::from([place.x_axis, place.y_axis, place.z_axis].map(|axis| axis.length())));
         Self { form, part, place: place * Affine3A::from_scale(taken.recip()), look, hash, crop: None }
     }
 
-    /// None if too little would be left. What is small or moves is kept whole or not at all.
+    /// None if too little would be left. A small or moving solid is kept whole or not at all.
     pub fn cropped(self, limits: impl Fn(Vec3) -> Aabb) -> Option<Self> {
         let bounds = Aabb::around(self.corners());
         // Each is cut at its own height, so that no two cuts are flush.
@@ -105,7 +105,7 @@ impl<'a> Solid<'a> {
         }
     }
 
-    /// Points whose hull is about the solid.
+    /// Points whose convex hull approximates the solid.
     pub fn corners(&self) -> impl Iterator<Item = Vec3> {
         self.form.corners().into_iter().map(|corner| self.place.transform_point3(corner))
     }
@@ -115,7 +115,7 @@ impl<'a> Solid<'a> {
         if self.form.is_boxy() { cuboid(bounds, &self.place) } else { Shape::Hull(self.corners().collect()) }
     }
 
-    /// With room for its hardware, its roughness and its motion.
+    /// The bounding box, with room for hardware, roughness and motion.
     pub fn bounds(&self) -> Aabb {
         let own = Aabb::around(self.form.corners());
         let own = own.grown(0.06 + self.look.strip.lap() + self.part.rough.unwrap_or_default() + self.form.slack());
@@ -137,7 +137,7 @@ impl<'a> Solid<'a> {
         }
     }
 
-    /// About the most that it can have, with its courses and fittings.
+    /// An estimate of the most ring points that the solid can have, with its courses and fittings.
     pub fn ring_points(&self) -> usize {
         let fittings: usize =
             [&self.part.nails, &self.part.bands, &self.part.lashings].into_iter().flatten().map(Vec::len).sum();

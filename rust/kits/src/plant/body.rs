@@ -10,7 +10,7 @@ pub struct Knot {
     pub at: Vec3,
     /// Zero at a pointed tip.
     pub radius: f32,
-    /// How far every other corner of its ring stands out, as buttresses do.
+    /// How far every second vertex of the ring stands out, for buttress roots.
     pub fluting: f32,
 }
 
@@ -20,11 +20,11 @@ impl Knot {
     }
 }
 
-/// What a limb shows.
+/// The region of the atlas that a limb shows.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Skin {
     Row(Row),
-    /// Laid on from its tip, like a mushroom's cap.
+    /// A tile, projected from the limb's tip, as on a mushroom's cap.
     Tile(Tile),
 }
 
@@ -33,19 +33,19 @@ pub enum Skin {
 pub struct Limb {
     /// Two or more, from its foot.
     pub knots: Vec<Knot>,
-    /// An earlier limb, on whose axis its foot is.
+    /// The parent limb, which comes earlier. This limb starts on the parent's axis.
     pub parent: Option<usize>,
     pub skin: Skin,
-    /// What its flat ends show, if they are meant to be seen.
+    /// The atlas row on the flat ends, if they are meant to be seen.
     pub ends: Option<Row>,
-    /// Where it is thickest. Thinner rings have fewer.
+    /// The sides of the thickest ring. Thinner rings have fewer.
     pub sides: usize,
-    /// Multiplies its claim to a place in a budget.
+    /// Multiplies the limb's priority when the triangle budget is shared out.
     pub worth: f32,
-    /// The same for its bends and swellings.
+    /// Multiplies the priority of the limb's bends and swellings.
     pub detail: f32,
     pub tint: Vec3,
-    /// How green its upper side is.
+    /// How green the upper side is.
     pub moss: f32,
 }
 
@@ -59,7 +59,7 @@ impl Limb {
         self.knots.windows(2).map(|pair| pair[0].at.distance(pair[1].at)).sum()
     }
 
-    /// The knot at that share of its length, and its direction there.
+    /// The knot at a fraction of the limb's length, and the limb's direction there.
     pub fn along(&self, share: f32) -> (Knot, Vec3) {
         let mut left = share * self.length();
         for (index, pair) in self.knots.windows(2).enumerate() {
@@ -76,21 +76,21 @@ impl Limb {
     }
 }
 
-/// A sheet that shows one tile.
+/// A leaf card, which shows one tile of the atlas.
 #[derive(Clone, Copy)]
 pub struct Card {
     pub tile: Tile,
     /// Where the tile's twig starts.
     pub foot: Vec3,
-    /// From the tile's bottom to its top, before it arches.
+    /// From the tile's bottom to its top, before the card arches.
     pub along: Vec3,
-    /// From its left to its right.
+    /// From the tile's left to its right.
     pub across: Vec3,
-    /// Radians by which it turns away from its [`Self::face`], over its length.
+    /// Radians by which the card bends away from its [`Self::face`], over its length.
     pub arch: f32,
-    /// How far its edges fall below its middle line, as a share of their distance from it.
+    /// How far the edges droop below the middle line, as a fraction of their distance from that line.
     pub fold: f32,
-    /// The point from which its normals lean out. With none, it is lit as a ball of its own.
+    /// The point from which the normals radiate. With none, the card is lit as a ball of its own.
     pub heart: Option<Vec3>,
     pub tint: Vec3,
 }
@@ -114,7 +114,7 @@ impl Card {
         self.across.cross(self.along).normalize_or(Vec3::Y)
     }
 
-    /// The point that is that share of the tile's length from its foot.
+    /// The point that is that fraction of the tile's length from its foot.
     pub fn spine(&self, run: f32) -> Vec3 {
         if self.arch.abs() < 0.01 {
             return self.foot + self.along * run;

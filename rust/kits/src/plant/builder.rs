@@ -1,37 +1,37 @@
-//! Makes one level of a body, of cards or of masses.
+//! Makes one LOD of a plant's body, from leaf cards or from foliage masses.
 
 use glam::{Vec2, Vec3, vec2, vec3};
 use strewn_geometry::Mesh;
 
+use super::allocation::Allocation;
 use super::body::{Body, Card, Knot, Limb};
 use super::fit::Fit;
 use super::masses::{self, Mass};
+use super::mesher::{Mesher, Subdivision};
 use super::picture::Tile;
-use super::sculpt::{Cut, Sculptor};
-use super::shares::Shares;
 use super::species::{Habit, Species};
 use super::wood;
 
-/// The share of each level's sides that its wood keeps.
+/// The fraction of a limb's sides that each LOD keeps.
 const ROUNDNESS: [f32; 4] = [1.0, 0.62, 0.5, 0.4];
 
 pub struct Builder<'a> {
     pub species: Species,
     pub body: Body,
-    pub sculptor: Sculptor<'a>,
+    pub mesher: Mesher<'a>,
 }
 
 impl Builder<'_> {
     fn masses(&self, count: usize) -> Vec<Mass> {
         let groups = if count == 0 { Vec::new() } else { masses::groups(&self.body.cards, count) };
-        groups.iter().map(|group| Mass::new(&self.body.cards, group, self.sculptor.picture)).collect()
+        groups.iter().map(|group| Mass::new(&self.body.cards, group, self.mesher.picture)).collect()
     }
 
     /// The dark cards that close a crown's gaps.
     fn cores(&self, count: usize) -> Vec<Card> {
-        let (picture, Some(mass)) = (self.sculptor.picture, self.species.mass) else { return Vec::new() };
+        let (picture, Some(mass)) = (self.mesher.picture, self.species.mass) else { return Vec::new() };
         if self.species.habit == Habit::Hedge {
-            let size = self.sculptor.frame.size;
+            let size = self.mesher.extents.size;
             let inner = size - vec3(2.0, 1.0, 2.0) * size.min_element() * 0.11;
             let faces = self.masses(count.min(1)).pop().map(|all| all.boxed(mass, inner, count, picture));
             return faces.into_iter().flatten().map(|card| Card { tint: card.tint * 0.92, ..card }).collect();
@@ -57,33 +57,33 @@ impl Builder<'_> {
         let mut limbs = wood::select(&self.body.limbs, budget, ROUNDNESS[level]);
         // A log of three sides might not reach the ground.
         if self.species.habit == Habit::Log && limbs.first().is_some_and(|log| log.sides == 3) {
-            let drop = self.sculptor.frame.radius * 0.35;
+            let drop = self.mesher.extents.radius * 0.35;
             limbs.iter_mut().flat_map(|limb| &mut limb.knots).for_each(|knot| knot.at.y -= drop);
         }
         limbs
     }
 
-    /// What makes a level of cards, for any fit.
-    pub fn of_cards(&self, level: usize, shares: Shares) -> impl Fn(&Fit) -> Mesh {
+    /// A function that makes a LOD of leaf cards for any `Fit`.
+    pub fn of_cards(&self, level: usize, allocation: Allocation) -> impl Fn(&Fit) -> Mesh {
         let (all, habit) = (&self.body.cards, self.species.habit);
-        let kept = masses::spread(&all.iter().map(Card::centre).collect::<Vec<_>>(), shares.cards);
+        let kept = masses::spread(&all.iter().map(Card::centre).collect::<Vec<_>>(), allocation.cards);
         let thinning = all.len() as f32 / kept.len().max(1) as f32;
-        let (limbs, cores) = (self.wood(shares.wood, level), self.cores(shares.cores));
+        let (limbs, cores) = (self.wood(allocation.wood, level), self.cores(allocation.cores));
         let middle = all.iter().map(Card::centre).sum::<Vec3>() / all.len().max(1) as f32;
         let mut wood = Mesh::default();
-        limbs.iter().for_each(|limb| self.sculptor.limb(&mut wood, limb));
+        limbs.iter().for_each(|limb| self.mesher.limb(&mut wood, limb));
         move |fit| {
             let mut mesh = wood.clone();
             if all.is_empty() {
                 mesh.positions
                     .iter_mut()
-                    .for_each(|at| *at = self.sculptor.frame.confine(*at * fit.scale().min(Vec3::splat(1.4))));
+                    .for_each(|at| *at = self.mesher.extents.confine(*at * fit.scale().min(Vec3::splat(1.4))));
                 let gains = mesh.normals.iter().map(|normal| fit.gain(normal.y.max(0.0)));
                 mesh.colors.iter_mut().zip(gains).for_each(|(color, gain)| *color = (*color * gain).min(Vec3::ONE));
             }
             let enlarged = |card: &Card| {
                 if matches!(habit, Habit::Tuft | Habit::Fronds) {
-                    // It keeps its foot, and grows wider and leans more.
+                    // The card keeps its foot, and grows wider and leans more.
                     let wider = libm::powf(thinning, 0.55) * fit.area.x;
                     let along = card.along
                         * vec3(fit.area.y / fit.area.x, 1.0, fit.area.y / fit.area.x)
@@ -95,7 +95,7 @@ impl Builder<'_> {
                     };
                     return Card { foot, along, across: card.across * wider, ..*card };
                 }
-                // It grows inwards from near its tip, so that the outline stays.
+                // The card grows inwards from near its tip, so that the plant keeps its silhouette.
                 let (larger, scale) = (libm::powf(thinning, 0.36), fit.scale());
                 let foot = card.foot - (card.spine(0.72) - card.foot) * (larger - 1.0);
                 Card {
@@ -109,16 +109,16 @@ impl Builder<'_> {
                 let upward =
                     card.heart.map_or(0.5, |heart| (card.centre() - heart).normalize_or_zero().y.clamp(0.0, 1.0));
                 let gain = fit.gain(if habit == Habit::Tuft { 0.5 } else { upward });
-                self.sculptor.card(&mut mesh, &Card { tint: card.tint * gain, ..card }, shares.cut);
+                self.mesher.card(&mut mesh, &Card { tint: card.tint * gain, ..card }, allocation.cut);
             }
-            cores.iter().for_each(|card| self.sculptor.card(&mut mesh, card, Cut::FLAT));
+            cores.iter().for_each(|card| self.mesher.card(&mut mesh, card, Subdivision::FLAT));
             mesh
         }
     }
 
-    /// What makes a level of masses, for any fit.
+    /// A function that makes a LOD of foliage masses for any `Fit`.
     pub fn of_masses(&self, budget: usize, tile: Tile) -> impl Fn(&Fit) -> Mesh {
-        let (picture, size, trunk) = (self.sculptor.picture, self.sculptor.frame.size, self.species.has_trunk());
+        let (picture, size, trunk) = (self.mesher.picture, self.mesher.extents.size, self.species.has_trunk());
         let for_wood = if !trunk {
             0
         } else if budget < 16 {
@@ -133,15 +133,15 @@ impl Builder<'_> {
         let mut wood = Mesh::default();
         if trunk {
             // Straight into the middle of the crown, whichever limb the trunk runs on into.
-            let frame = self.sculptor.frame;
+            let extents = self.mesher.extents;
             let top = masses.iter().map(|mass| mass.centre.y).sum::<f32>() / masses.len() as f32
                 * if tile == Tile::Star { 1.1 } else { 1.0 };
-            let knots = [(-frame.depth, 1.35), (top * 0.7, 0.7), (top, 0.0)];
-            let knots = knots.map(|(height, girth)| Knot::new(frame.axis(height), frame.radius * girth));
+            let knots = [(-extents.depth, 1.35), (top * 0.7, 0.7), (top, 0.0)];
+            let knots = knots.map(|(height, girth)| Knot::new(extents.axis(height), extents.radius * girth));
             let trunk = [Limb::new(knots.into(), None, self.species.bark, 4)];
             match wood::select(&trunk, budget - (uprights + 1) * 2 * masses.len(), 1.0).first() {
-                Some(solid) => self.sculptor.limb(&mut wood, solid),
-                None => self.sculptor.pole(&mut wood, &trunk[0]),
+                Some(solid) => self.mesher.limb(&mut wood, solid),
+                None => self.mesher.pole(&mut wood, &trunk[0]),
             }
         }
         move |fit| {
@@ -164,10 +164,10 @@ impl Builder<'_> {
             for card in cards {
                 // Grass is lit as the ground is, and not as a ball.
                 let heart = if self.species.habit == Habit::Tuft { self.body.cards[0].heart } else { card.heart };
-                self.sculptor.card(
+                self.mesher.card(
                     &mut mesh,
                     &Card { heart, tint: card.tint * fit.gain(card.face().y.abs()), ..card },
-                    Cut::FLAT,
+                    Subdivision::FLAT,
                 );
             }
             mesh

@@ -1,4 +1,4 @@
-//! The shipped species. A released row's `habit`, `size`, `blocks`, `stems`, `girth`, `bole` and `lean` never change,
+//! The built-in species. A released row's `habit`, `size`, `blocks`, `stems`, `girth`, `bole` and `lean` never change,
 //! since footprints and collision come from them.
 
 use strewn_geometry::names::{self, UnknownName};
@@ -453,7 +453,7 @@ impl Default for Species {
 }
 
 impl Species {
-    /// The shipped species of that name.
+    /// The built-in species of that name.
     pub fn named(name: &str) -> Result<Self, UnknownName> {
         names::find("species", name, SPECIES)
     }

@@ -1,15 +1,15 @@
-//! Adjusts a level's size and colour until it looks as another does.
+//! Adjusts a LOD's size and colour until it matches another LOD.
 
 use glam::{Vec2, Vec3, vec3};
 use strewn_geometry::Mesh;
 
-use super::likeness::Likeness;
+use super::silhouette::Silhouettes;
 
 const TRIES: usize = 5;
-/// The share by which area and colour may differ, for a match to be tried no more.
+/// Fitting stops once area and colour differ by less than this fraction.
 const CLOSE: f32 = 0.025;
 
-/// What is adjusted until a level matches: each for the side and for the top.
+/// The adjustments to a LOD. Each has one value for the side view and one for the top view.
 #[derive(Clone, Copy)]
 pub struct Fit {
     pub area: Vec2,
@@ -24,14 +24,14 @@ impl Fit {
         vec3(self.area.y.sqrt(), self.area.x / self.area.y.sqrt(), self.area.y.sqrt())
     }
 
-    /// The gain of something that faces that far up.
+    /// The colour gain of a surface whose normal has a y of `upward`.
     pub fn gain(&self, upward: f32) -> Vec3 {
         self.gains[0].lerp(self.gains[1], upward)
     }
 }
 
-/// The best match to `wanted` that `make` gives, as `look` sees them.
-pub fn fitted(make: impl Fn(&Fit) -> Mesh, look: impl Fn(&Mesh) -> Likeness, wanted: &Likeness) -> Mesh {
+/// The mesh from `make` that best matches `wanted`, as `look` measures it.
+pub fn fitted(make: impl Fn(&Fit) -> Mesh, look: impl Fn(&Mesh) -> Silhouettes, wanted: &Silhouettes) -> Mesh {
     let (mut fit, mut best) = (Fit::NONE, None);
     for _ in 0..TRIES {
         let mesh = make(&fit);

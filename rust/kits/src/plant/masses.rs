@@ -1,4 +1,4 @@
-//! Crossed cards that stand in for groups of sprays: dark ones inside a crown, and all the leaves of a far level.
+//! Foliage masses: crossed cards that replace groups of leaf cards. Dark ones fill a crown, and far LODs have nothing else.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use strewn_geometry::Aabb;
@@ -20,7 +20,7 @@ pub fn spread(points: &[Vec3], count: usize) -> Vec<usize> {
     (0..count.min(points.len())).filter_map(next).collect()
 }
 
-/// The numbers of `cards`, in up to `count` groups of neighbours (Lloyd's method).
+/// The indices of `cards`, in up to `count` clusters (Lloyd's algorithm).
 pub fn groups(cards: &[Card], count: usize) -> Vec<Vec<usize>> {
     let points: Vec<Vec3> = cards.iter().map(Card::centre).collect();
     let mut centres: Vec<Vec3> = spread(&points, count).into_iter().map(|index| points[index]).collect();
@@ -49,7 +49,7 @@ pub fn from_above(mass: Tile) -> Tile {
     }
 }
 
-/// Whether it shows a whole plant, and not a clump of which there may be many.
+/// Whether the tile shows a whole plant, and not one clump of many.
 pub fn is_whole(mass: Tile) -> bool {
     matches!(mass, Tile::Cone | Tile::Curtain | Tile::Star | Tile::Thicket | Tile::Sward | Tile::Block)
 }
@@ -61,7 +61,7 @@ pub struct Mass {
     pub centre: Vec3,
     /// Their mean colour, in sRGB.
     color: Vec3,
-    /// Turns its cards, so that no two masses have cards in one plane.
+    /// The rotation of the cards, so that no two masses have coplanar cards.
     turn: f32,
 }
 
@@ -103,7 +103,7 @@ impl Mass {
         (0..count).map(move |index| self.card(tile, [across(index), Vec3::Y], scale, picture))
     }
 
-    /// A card that lies almost level. It is almost square to the room, whose corners it may need.
+    /// An almost horizontal card. It is almost aligned with the plant's bounds, whose corners it may need.
     pub fn lid(&self, tile: Tile, scale: f32, picture: &Picture) -> Card {
         let across = bearing((self.turn * 4.0).round() / 4.0 + 0.01);
         let along = (Vec3::Y.cross(across) + Vec3::Y * (0.02 + 0.03 * self.turn.fract())).normalize();

@@ -1,4 +1,5 @@
-//! What the meat does to a plant. Stage 1 is only colour, so that scatter can show it without another mesh.
+//! The meat, a blight that turns plants to flesh in three stages. Stage 1 is only colour, so scatter shows it without
+//! another mesh.
 
 use glam::{Vec3, vec3};
 use schemars::JsonSchema;
@@ -7,7 +8,7 @@ use strewn_geometry::solids::bearing;
 use strewn_geometry::{Hash, Mesh, Random, lerp, smoothstep};
 
 use super::body::{Body, Knot, Limb};
-use super::frame::Frame;
+use super::extents::Extents;
 use super::picture::{Row, Tile};
 use super::species::{Habit, Species};
 use super::wood;
@@ -85,13 +86,13 @@ pub struct Stain {
 }
 
 impl Stain {
-    pub fn new(body: &Body, species: &Species, frame: &Frame, seed: Hash) -> Self {
-        let towards = (bearing(seed.unit()) + Vec3::Y * 0.35) / frame.size;
+    pub fn new(body: &Body, species: &Species, extents: &Extents, seed: Hash) -> Self {
+        let towards = (bearing(seed.unit()) + Vec3::Y * 0.35) / extents.size;
         let mut along: Vec<f32> = body.cards.iter().map(|card| card.centre().dot(towards)).collect();
         along.sort_by(f32::total_cmp);
         let from = along.get(along.len() * 3 / 4).copied().unwrap_or_default();
         let is_herb = !species.is_woody();
-        Self { towards, from, width: 0.3, foot: (frame.size.y * 0.2).max(frame.radius * 3.0), is_herb }
+        Self { towards, from, width: 0.3, foot: (extents.size.y * 0.2).max(extents.radius * 3.0), is_herb }
     }
 
     pub fn on_leaves(&self, centre: Vec3) -> f32 {
@@ -145,13 +146,13 @@ fn growth(form: Option<MeatForm>, foot: Knot, out: Vec3, size: f32, sides: usize
 pub fn add_growths(
     body: &mut Body,
     species: &Species,
-    frame: &Frame,
+    extents: &Extents,
     form: Option<MeatForm>,
     mut budget: usize,
     seed: Hash,
 ) {
     let mut random = Random::new(seed);
-    let thick = |limb: &Limb| limb.knots[0].radius >= frame.radius * 0.3;
+    let thick = |limb: &Limb| limb.knots[0].radius >= extents.radius * 0.3;
     let hosts: Vec<usize> = (0..body.limbs.len()).filter(|&index| thick(&body.limbs[index])).collect();
     let sides = match budget {
         0..14 => 3,
@@ -164,18 +165,18 @@ pub fn add_growths(
         let round = bearing(number as f32 * 0.382 + seed.unit());
         let (host, foot, out, size) = if hosts.is_empty() || hidden {
             let foot = Knot::new(
-                (round * frame.size * random.between(0.1, 0.4) * if hidden { 1.3 } else { 1.0 })
-                    .with_y(-frame.depth * random.between(0.3, 0.6)),
+                (round * extents.size * random.between(0.1, 0.4) * if hidden { 1.3 } else { 1.0 })
+                    .with_y(-extents.depth * random.between(0.3, 0.6)),
                 0.0,
             );
-            (None, foot, (Vec3::Y + round * 0.4).normalize(), frame.size.min_element() * random.between(0.12, 0.22))
+            (None, foot, (Vec3::Y + round * 0.4).normalize(), extents.size.min_element() * random.between(0.12, 0.22))
         } else {
             // Most are on the trunk, where they are seen.
             let host = hosts[if number % 3 == 2 { (number / 3 + 1) % hosts.len() } else { 0 }];
             let (foot, onward) = body.limbs[host].along(lerp(0.07, 0.5, (number as f32 * 0.755 + 0.05).fract()));
             let out = (round + random.offset(0.4) + Vec3::Y * 0.3).reject_from_normalized(onward).normalize_or(round);
-            let size =
-                (frame.radius.max(frame.size.y * 0.03) * random.between(0.7, 1.5)).min(frame.size.min_element() * 0.2);
+            let size = (extents.radius.max(extents.size.y * 0.03) * random.between(0.7, 1.5))
+                .min(extents.size.min_element() * 0.2);
             (Some(host), foot, out, size)
         };
         let limb = growth(form.filter(|_| number % 5 != 1), foot, out, size, sides);

@@ -1,29 +1,29 @@
-//! Trees and plants, as wood and cards of leaves that all show one picture.
+//! Trees and plants, as wood and leaf cards that all use one texture atlas, the `picture`.
 //!
-//! 1. A species' habit grows a body of limbs and cards (`grow`), inside the room that its numbers state (`frame`).
-//! 2. Rays find how much sky each place in it sees (`shade`).
-//! 3. Each level takes what its budget allows of that body, and is matched to the one before (`levels`).
+//! 1. A species' habit grows a body of limbs and cards (`grow`), inside the bounds that its parameters give (`extents`).
+//! 2. Rays bake ambient occlusion into a grid (`occlusion`).
+//! 3. Each LOD takes as much of the body as its budget allows, and is matched to the LOD before (`levels`).
 //!
-//! Each limb is a closed solid and each card is a sheet that is attached. Footprint and collision depend on neither the
-//! budgets, the picture nor the meat.
+//! Each limb is a closed solid, and each card touches something. Footprint and collision do not depend on the budgets, the
+//! atlas or the meat.
 
+mod allocation;
 mod attach;
 mod body;
 mod builder;
 mod catalogue;
+mod extents;
 mod fit;
-mod frame;
 mod grow;
 mod levels;
-mod likeness;
 pub mod limits;
 mod masses;
 mod meat;
+mod mesher;
+mod occlusion;
 pub mod picture;
 mod prune;
-mod sculpt;
-mod shade;
-mod shares;
+mod silhouette;
 mod species;
 mod wood;
 
@@ -33,12 +33,12 @@ use glam::Vec3;
 use strewn_geometry::{Footprint, HasStates, Hash, Level, Material, OutOfRange, Piece, Recipe, Shape, VariantState};
 
 pub use catalogue::SPECIES;
-use frame::Frame;
+use extents::Extents;
 pub use meat::MeatForm;
 use picture::Picture;
 pub use species::{Habit, Species};
 
-/// Where each level gives way: so many times the plant's size, and so many metres more.
+/// The distance at which each LOD ends: a multiple of the plant's size, plus some metres.
 const REACHES: [[f32; 2]; 4] = [[2.6, 13.0], [9.5, 26.0], [24.0, 46.0], [0.0, f32::INFINITY]];
 
 /// A number or a picture that a plant cannot have.
@@ -56,28 +56,28 @@ pub enum PlantError {
 /// The recipe for a plant. It must pass [`Plant::check`] before it is built.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plant {
-    /// What it is.
+    /// The species.
     pub species: Species,
     /// Its width, its height above the ground, and its depth.
     pub size: Vec3,
-    /// Which of all such plants it is.
+    /// The random seed.
     pub seed: i64,
     /// From 0 to 1 it is stained more and more. From 2 it has growths, and at 3 it takes its `meat_form`.
     pub meat: f32,
     /// What it becomes at stage 3.
     pub meat_form: MeatForm,
-    /// The most triangles in each level. No level has more than the one before may have.
+    /// The most triangles in each LOD. No LOD has more than the budget of the LOD before.
     pub budgets: [u32; 4],
-    /// Each level's shadow is cast by the level that is this much coarser, or else by the last.
+    /// Each LOD's shadow is cast by the LOD that is this much coarser, or else by the last.
     pub shadow_offset: u32,
-    /// Coarser levels than this cast none. At -1, no level does.
+    /// Coarser LODs than this cast none. At -1, no LOD does.
     pub last_shadow_level: i32,
-    /// What its wood and cards show.
+    /// The texture atlas of the wood and the cards.
     pub picture: Arc<Picture>,
 }
 
 impl Plant {
-    /// A healthy one, with the species' own size and budgets, and seed 0.
+    /// A healthy plant, with the species' own size and budgets, and seed 0.
     pub fn new(species: Species) -> Self {
         Self {
             species,
@@ -109,12 +109,12 @@ impl Plant {
         Ok(limits::LEVEL_OR_NONE.check("last_shadow_level", self.last_shadow_level.into())?)
     }
 
-    /// The distance at which that level gives way.
+    /// The distance at which LOD `level` ends.
     fn reach(&self, level: usize) -> f32 {
         self.size.y.max(self.size.max_element() * 0.75) * REACHES[level][0] + REACHES[level][1]
     }
 
-    /// The root of all its choices. Species differ in their leaves, so one seed gives each another shape.
+    /// The root of all random choices. Species differ in their leaves, so one seed gives each species another shape.
     fn hash(&self) -> Hash {
         Hash::new(self.seed as u64).with(self.species.leaves as u64)
     }
@@ -122,23 +122,23 @@ impl Plant {
 
 impl Recipe for Plant {
     fn footprint(&self) -> Footprint {
-        Frame::new(self).footprint()
+        Extents::new(self).footprint()
     }
 
     fn build(&self) -> Piece {
-        let frame = Frame::new(self);
+        let extents = Extents::new(self);
         let level = |(number, mesh): (usize, _)| Level {
             mesh,
             reach: self.reach(number),
             shadow: (number as i32 <= self.last_shadow_level)
                 .then_some((number + self.shadow_offset as usize).min(REACHES.len() - 1)),
         };
-        let levels = levels::meshes(self, &frame).into_iter().enumerate().map(level).collect();
-        Piece { levels, shapes: frame.shapes(), material: Material::Cutout(self.picture.image().clone()) }
+        let levels = levels::meshes(self, &extents).into_iter().enumerate().map(level).collect();
+        Piece { levels, shapes: extents.shapes(), material: Material::Cutout(self.picture.image().clone()) }
     }
 
     fn shapes(&self) -> Vec<Shape> {
-        Frame::new(self).shapes()
+        Extents::new(self).shapes()
     }
 
     fn budgets(&self) -> Vec<u32> {

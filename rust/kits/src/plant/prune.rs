@@ -7,7 +7,7 @@ use strewn_geometry::Mesh;
 use strewn_geometry::audit::{Fault, Finding, audit};
 use strewn_geometry::groups::connected;
 
-/// Removes faulty cards and floating wood, and then whatever only they held up.
+/// Removes faulty cards and floating wood, and then whatever only they supported.
 pub fn prune(mesh: &mut Mesh) {
     loop {
         let mut is_kept = vec![true; mesh.triangles.len()];

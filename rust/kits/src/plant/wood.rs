@@ -1,7 +1,7 @@
-//! Chooses the limbs, and the knots of each, that a budget has room for.
+//! Chooses the limbs, and the knots of each limb, that a triangle budget has room for.
 //!
-//! A knot's claim is the error that leaving it out would make (Douglas and Peucker, 1973), and a limb's follows its
-//! size. Everything whose claim is over one tolerance is kept, and the tolerance is found by bisection.
+//! A knot's priority is the error of leaving it out (Douglas and Peucker, 1973), and a limb's priority follows its size.
+//! Everything with a priority over one tolerance is kept. The tolerance is found by bisection.
 
 use strewn_geometry::triangle::nearest_on_segment;
 
@@ -50,7 +50,7 @@ fn knot_claims(limb: &Limb) -> Vec<f32> {
     claims
 }
 
-/// The best of `limbs` in `budget` triangles, with that share of their sides. The first is always kept.
+/// The best of `limbs` in `budget` triangles, with that fraction of their sides. The first is always kept.
 pub fn select(limbs: &[Limb], budget: usize, roundness: f32) -> Vec<Limb> {
     let mut claims: Vec<f32> = Vec::new();
     for limb in limbs {
@@ -97,7 +97,7 @@ pub fn select(limbs: &[Limb], budget: usize, roundness: f32) -> Vec<Limb> {
         let mut limb = kept(index, range[1], roundness);
         limb.parent = limb.parent.map(|parent| numbers[parent]);
         if let Some(parent) = limb.parent {
-            // Its parent is straighter now, so it moves along to stay on it.
+            // The parent is straighter now, so the limb moves to stay on it.
             let (foot, axis) = (limb.knots[0].at, selected[parent].knots.windows(2));
             let nearest = axis.map(|pair| nearest_on_segment([pair[0].at, pair[1].at], foot));
             let shift =

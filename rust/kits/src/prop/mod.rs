@@ -2,7 +2,7 @@
 
 mod design;
 pub mod fence;
-mod frame;
+mod footprint;
 mod registry;
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
@@ -16,23 +16,23 @@ pub use registry::{Entry, Registry};
 use crate::assembly::{self, Biome, LEVELS, Layout, Palette, PartError, Used, limits};
 use crate::trim::Sheet;
 
-/// Where each level gives way: so many times the prop's size, and so many metres more.
+/// The distance at which each LOD ends: a multiple of the prop's size, plus some metres.
 const REACHES: [[f32; 2]; LEVELS - 1] = [[4.5, 14.0], [14.0, 40.0]];
-/// A prop of under this many metres in height casts no shadow at its last level, which would take a draw call in each cascade.
+/// A prop of under this many metres in height casts no shadow at its last LOD, which would take a draw call in each cascade.
 const LEAST_FAR_CASTER: f32 = 3.5;
 
 /// The recipe for a prop. It must pass [`Prop::check`] before it is built.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Prop {
-    /// What it is. That has passed its own check.
+    /// The design, which has passed its own check.
     pub design: Arc<Design>,
-    /// Which of all such props it is.
+    /// The random seed.
     pub seed: i64,
     /// Its colours.
     pub palette: Palette,
-    /// The most triangles in each level.
+    /// The most triangles in each LOD.
     pub budgets: [u32; LEVELS],
-    /// What it is painted with.
+    /// The trim sheet.
     pub sheet: Arc<Sheet>,
 }
 
@@ -42,7 +42,7 @@ impl Prop {
         Self { budgets: design.budgets, design, seed: 0, palette: Biome::all()[0].palette, sheet: Sheet::built_in() }
     }
 
-    /// Refuses what is wrong with its numbers, or with what its seed makes of its design.
+    /// Refuses bad parameters, and any fault in the solids that the seed makes of the design.
     pub fn check(&self) -> Result<(), PartError> {
         let refuse = |path: &str, problem: String| Err(PartError { path: path.into(), problem });
         if let Some(error) = self.budgets.iter().find_map(|&own| limits::BUDGET.check("a budget", own.into()).err()) {
@@ -101,7 +101,7 @@ impl Prop {
     }
 }
 
-/// A member stands on the ground, so it keeps only its X and Z, its share of a turn about Y, and an even scale.
+/// A member stands on the ground, so it keeps only its X and Z, its rotation about Y, and a uniform scale.
 fn stance(Used { place, .. }: &Used) -> (glam::Vec2, f32, f32) {
     (
         place.translation.xz(),
@@ -112,14 +112,14 @@ fn stance(Used { place, .. }: &Used) -> (glam::Vec2, f32, f32) {
 
 impl Recipe for Prop {
     fn footprint(&self) -> Footprint {
-        frame::footprint(&self.layout(), &self.design)
+        footprint::footprint(&self.layout(), &self.design)
     }
 
     fn build(&self) -> Piece {
         let layout = self.layout();
         let seen = Aabb::around(layout.corners().map(|corner| corner.with_y(corner.y.max(0.0))));
         let mut meshes = assembly::levels(&layout, &self.palette, self.budgets, seen.size(), &|_| 0.0);
-        assembly::shade_nooks(&mut meshes);
+        assembly::bake_occlusion(&mut meshes);
         let reaches = REACHES.map(|[times, more]| seen.size().max_element() * times + more);
         let mut levels = Level::series(meshes, reaches);
         levels[LEVELS - 1].shadow.take_if(|_| seen.size().y < LEAST_FAR_CASTER);

@@ -1,4 +1,4 @@
-//! The shipped props, which are the files in `rust/kits/props`.
+//! The built-in props, which are the files in `rust/kits/props`.
 
 use std::sync::{Arc, LazyLock};
 
@@ -17,17 +17,17 @@ macro_rules! themes {
 const THEMES: [(&str, &str); 11] =
     themes!("village", "building", "farm", "camp", "graveyard", "ruin", "dock", "mine", "roadside", "dungeon", "group");
 
-/// A shipped prop.
+/// A built-in prop.
 pub struct Entry {
     /// As users write it.
     pub name: String,
-    /// Where it is most at home.
+    /// The theme that the prop is listed under.
     pub theme: &'static str,
-    /// What it is.
+    /// The prop's parts.
     pub design: Arc<Design>,
 }
 
-/// All the shipped props.
+/// All the built-in props.
 pub struct Registry {
     /// Theme by theme.
     pub entries: Vec<Entry>,
@@ -35,7 +35,7 @@ pub struct Registry {
 }
 
 impl Registry {
-    /// It is read when it is first needed.
+    /// The registry, which is parsed on first use.
     pub fn get() -> &'static Self {
         static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
             let entries = THEMES.into_iter().flat_map(|(theme, text)| {

@@ -1,4 +1,4 @@
-//! Turns a cell into a block of stone, or a few: faced, set in and worn.
+//! Turns a cell into one or a few blocks of stone: cut to the surface, inset and bevelled.
 
 use glam::DVec3;
 use strewn_geometry::solids::bearing;
@@ -10,12 +10,12 @@ use super::joints::{Cell, Grain};
 
 /// The most faces that rays give a block.
 const MOST_FACES: usize = 16;
-/// The most blocks in a cell. It needs more than one where the body is hollow there, since a block cannot be.
+/// The most blocks in a cell. A block is convex, so a cell needs several where the body is concave.
 const MOST_BLOCKS: usize = 4;
-/// A cell is sounded at this many places along each axis.
-const SOUNDINGS: usize = 5;
+/// The distance field is sampled at this many points along each axis of a cell.
+const SAMPLES: usize = 5;
 
-pub struct Mason<'a> {
+pub struct BlockCutter<'a> {
     pub field: &'a Field,
     pub grain: &'a Grain,
     pub hash: Hash,
@@ -28,11 +28,11 @@ pub struct Mason<'a> {
     pub whole_columns: bool,
 }
 
-impl Mason<'_> {
+impl BlockCutter<'_> {
     /// None if too little of the cell is in the body.
     pub fn blocks(&self, number: usize, cell: &Cell) -> Vec<Convex> {
         let mut random = Random::new(self.hash.with(number as u64));
-        // In a worn body most cells go with their rib, and most ribs are flush.
+        // In a worn body most cells are inset with the rest of their rib, and most ribs are flush.
         let dice = if f64::from(random.between(0.0, 1.0)) < self.worn * 0.85 {
             cell.rib
         } else {
@@ -61,22 +61,22 @@ impl Mason<'_> {
 
         // A narrow cell that was set far in would be a slot.
         let deepest = cell.space.thickness() * 0.45 / self.worn.max(0.4);
-        let (mut blocks, mut soundings) = (Vec::new(), self.soundings(&cell.space));
+        let (mut blocks, mut samples) = (Vec::new(), self.samples(&cell.space));
         while blocks.len() < MOST_BLOCKS
-            && let Some(&(heart, distance)) = soundings.iter().min_by(|a, b| a.1.total_cmp(&b.1))
+            && let Some(&(heart, distance)) = samples.iter().min_by(|a, b| a.1.total_cmp(&b.1))
             && distance < -self.scale(self.field.normal(heart)) * if blocks.is_empty() { 0.05 } else { 0.14 }
         {
             let mut block = cell.space.clone();
             let mut faces = if self.whole_columns { self.ends(&block, heart, &mut random) } else { Vec::new() };
             faces.iter().for_each(|&end| block.cut(end));
             while faces.len() < MOST_FACES
-                && let Some(face) = self.next_face(&block, heart, &soundings)
+                && let Some(face) = self.next_face(&block, heart, &samples)
             {
                 block.cut(face);
                 faces.push(face);
             }
             let reach = if self.whole_columns { self.scale(self.grain.bed) } else { 0.0 };
-            soundings.retain(|&(at, distance)| distance > 0.0 || faces.iter().any(|face| face.height(at) > reach));
+            samples.retain(|&(at, distance)| distance > 0.0 || faces.iter().any(|face| face.height(at) > reach));
             for face in &mut faces {
                 let depth = (self.scale(face.normal) * 0.3 * self.ledges * inset(face.normal))
                     .min(-face.height(heart) * (0.95 - 0.35 * self.worn))
@@ -111,11 +111,11 @@ impl Mason<'_> {
         (cell.x.min(cell.z) * 0.6 + cell.min_element() * 0.4).min((self.size * normal).length() * 0.45)
     }
 
-    /// Places spread through the cell, and the field at each.
-    fn soundings(&self, space: &Convex) -> Vec<(DVec3, f64)> {
+    /// Points spread through the cell, and the distance field at each.
+    fn samples(&self, space: &Convex) -> Vec<(DVec3, f64)> {
         let (middle, share) = (space.middle(), |step: usize, count: usize| (step as f64 + 0.5) / count as f64);
         let places: Vec<DVec3> = if self.whole_columns {
-            let ((low, high), count) = (space.span(self.grain.bed), SOUNDINGS * 4);
+            let ((low, high), count) = (space.span(self.grain.bed), SAMPLES * 4);
             (0..count)
                 .map(|step| {
                     middle + self.grain.bed * (low + (high - low) * share(step, count) - middle.dot(self.grain.bed))
@@ -123,9 +123,8 @@ impl Mason<'_> {
                 .collect()
         } else {
             let bounds = space.bounds();
-            let grid = (0..SOUNDINGS.pow(3)).map(|index| {
-                [1, SOUNDINGS, SOUNDINGS * SOUNDINGS].map(|stride| share(index / stride % SOUNDINGS, SOUNDINGS))
-            });
+            let grid = (0..SAMPLES.pow(3))
+                .map(|index| [1, SAMPLES, SAMPLES * SAMPLES].map(|stride| share(index / stride % SAMPLES, SAMPLES)));
             let grid = grid.map(|shares| bounds.min.as_dvec3() + bounds.size().as_dvec3() * DVec3::from(shares));
             grid.chain(space.corners().map(|corner| middle.lerp(corner, 0.75))).collect()
         };
@@ -146,9 +145,9 @@ impl Mason<'_> {
 
     /// Shoots a ray at the part of `block` that stands furthest out of the body, if that is too far, and returns the
     /// plane that it hits.
-    fn next_face(&self, block: &Convex, heart: DVec3, soundings: &[(DVec3, f64)]) -> Option<Plane> {
+    fn next_face(&self, block: &Convex, heart: DVec3, samples: &[(DVec3, f64)]) -> Option<Plane> {
         let edges = block.edges().map(|([from, to], _)| from.midpoint(to));
-        let within = soundings.iter().copied().filter(|&(at, distance)| distance > 0.0 && block.contains(at));
+        let within = samples.iter().copied().filter(|&(at, distance)| distance > 0.0 && block.contains(at));
         let scored = block.corners().chain(edges).map(|at| (at, self.field.distance(at))).chain(within);
         let (proud, distance) = scored.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, distance)| *distance > 0.0)?;
         let hit = crossing(|at| self.field.distance(at), heart, proud);
@@ -168,7 +167,7 @@ impl Mason<'_> {
         faces.find(|face| face.height(proud) > distance * 0.3 && face.height(heart) < 0.0)
     }
 
-    /// Bevels its sharp outer edges, which opens the joints between it and its neighbours.
+    /// Bevels the block's sharp outer edges, which opens the joints between blocks.
     fn wear(&self, block: &mut Convex, faces: &[Plane], heart: DVec3, random: &mut Random) {
         let shallow =
             |&end: &DVec3| !self.whole_columns && self.field.distance(end) > -0.2 * self.grain.cell().min_element();

@@ -1,82 +1,84 @@
-//! Builds a rock's blocks, fits them to its frame, and joins them into one skin.
+//! Builds a rock's blocks, fits them to the rock's extents, and joins them into one surface.
 //!
-//! Blocks that are set far in can part a leg from its arch. Such a body is drawn again, a little calmer each time. Blocks
-//! that are thin plates cannot hold a shape however calm they are, so later attempts also even out the family's
-//! spacings. Every attempt keeps the family's own planes and pattern.
+//! Deeply inset blocks can separate a leg from its arch. Such a body is generated again, with less variation each time. Thin
+//! plates cannot hold a shape at all, so later attempts also even out the family's spacings. Every attempt keeps the
+//! family's own planes and pattern.
 
 use glam::DVec3;
 use strewn_geometry::{Aabb, Convex, Hash, Random, Shell, lerp};
 
-use super::blocks::Mason;
+use super::blocks::BlockCutter;
+use super::extents::Extents;
 use super::field::Field;
 use super::fit;
-use super::frame::Frame;
 use super::joints::{Grain, Splitter};
 use super::{Pattern, Rock};
 
-/// Attempts over which the body is calmed. The shipped families hardly ever need more.
+/// Attempts over which the variation is reduced. The built-in families hardly ever need more.
 const CALMING_ATTEMPTS: u32 = 6;
 /// Further attempts over which the spacings are evened out. Beds of 2 cm with joints 50 m apart need about four.
 const EVENING_ATTEMPTS: u32 = 6;
 /// All the attempts. The rest differ only in their random choices.
 const ATTEMPTS: u32 = 48;
-/// The least section of an arch's crown, as a share of its height times its depth.
+/// The least section of an arch's crown, as a fraction of its height times its depth.
 const CROWN: f64 = 0.05;
-/// A piece is drawn within this many times of its usual proportions, and stretched the rest of the way.
+/// A piece is generated within this factor of its usual proportions, and stretched the rest of the way.
 const DISTORTION: f64 = 2.2;
 
 pub struct Body {
-    /// Those that are part of the skin.
+    /// The blocks that are part of the surface.
     pub blocks: Vec<Convex>,
     pub skin: Shell,
 }
 
 impl Body {
     pub fn new(rock: &Rock) -> Self {
-        let frame = Frame::new(rock);
+        let extents = Extents::new(rock);
         let attempt = |attempt: u32| {
             let calm = (f64::from(attempt) / f64::from(CALMING_ATTEMPTS - 1)).min(1.0);
             let evenness = f64::from(attempt.saturating_sub(CALMING_ATTEMPTS - 1)) / f64::from(EVENING_ATTEMPTS);
             let hash = rock.hash().with(attempt.into());
-            let blocks = blocks(rock, &frame, hash, calm, evenness.min(1.0));
-            Self::join(fit::fitted(blocks, drawn_size(rock), rock, &frame), rock, &frame, hash, calm)
+            let blocks = blocks(rock, &extents, hash, calm, evenness.min(1.0));
+            Self::join(fit::fitted(blocks, drawn_size(rock), rock, &extents), rock, &extents, hash, calm)
         };
-        (0..ATTEMPTS).find_map(attempt).unwrap_or_else(|| Self::plain(rock, &frame))
+        (0..ATTEMPTS).find_map(attempt).unwrap_or_else(|| Self::plain(rock, &extents))
     }
 
-    /// None unless it is one body that has most of the rock's size, and spans each passage with no thin neck.
-    fn join(mut blocks: Vec<Convex>, rock: &Rock, frame: &Frame, salt: Hash, calm: f64) -> Option<Self> {
+    /// None unless the blocks form one body that has most of the rock's size, and spans each passage with no thin neck.
+    fn join(mut blocks: Vec<Convex>, rock: &Rock, extents: &Extents, salt: Hash, calm: f64) -> Option<Self> {
         let skin = Shell::union(&blocks, salt)?.parts().into_iter().max_by(|a, b| a.volume().total_cmp(&b.volume()))?;
-        let near = f64::from(frame.radius) * 1e-3;
+        let near = f64::from(extents.radius) * 1e-3;
         blocks.retain(|block| {
             block.corners().any(|corner| skin.points.iter().any(|point| point.distance_squared(corner) < near * near))
         });
-        let fills = fit::shown(&blocks, frame).size().cmpge(rock.size * 0.8).all();
-        let feet = || skin.points.iter().map(|point| point.as_vec3()).filter(|point| frame.is_on_sole(*point));
+        let fills = fit::shown(&blocks, extents).size().cmpge(rock.size * 0.8).all();
+        let feet = || skin.points.iter().map(|point| point.as_vec3()).filter(|point| extents.is_on_sole(*point));
         let astride =
             |passage: &Aabb| feet().any(|foot| foot.x < passage.min.x) && feet().any(|foot| foot.x > passage.max.x);
-        let stands = frame.lying || (feet().count() > 0 && frame.passages.iter().all(astride));
+        let stands = extents.lying || (feet().count() > 0 && extents.passages.iter().all(astride));
         let least_crown = CROWN * (1.0 - 0.7 * calm) * f64::from(rock.size.y * rock.size.z);
         let across = |passage: &Aabb| {
             (0..=8).map(|step| lerp(passage.min.x, passage.max.x, step as f32 / 8.0)).collect::<Vec<_>>()
         };
-        let crowned = frame.passages.iter().flat_map(across).all(|x| section(&skin, x.into()) > least_crown);
+        let crowned = extents.passages.iter().flat_map(across).all(|x| section(&skin, x.into()) > least_crown);
         (fills && stands && crowned).then_some(Self { blocks, skin })
     }
 
-    /// The last resort, which no known recipe reaches: boxes that fill the frame round its passages.
-    fn plain(rock: &Rock, frame: &Frame) -> Self {
-        let (min, max) = (frame.bounds.min.as_dvec3(), frame.bounds.max.as_dvec3());
+    /// The last resort, which no known recipe reaches: boxes that fill the extents around its passages.
+    fn plain(rock: &Rock, extents: &Extents) -> Self {
+        let (min, max) = (extents.bounds.min.as_dvec3(), extents.bounds.max.as_dvec3());
         let spare = rock.size * 0.03;
-        let jambs =
-            frame.passages.iter().flat_map(|passage| [passage.min.x - spare.x, passage.max.x + spare.x].map(f64::from));
+        let jambs = extents
+            .passages
+            .iter()
+            .flat_map(|passage| [passage.min.x - spare.x, passage.max.x + spare.x].map(f64::from));
         let sides: Vec<f64> = [min.x].into_iter().chain(jambs).chain([max.x]).collect();
         let legs = sides.chunks(2).map(|side| Convex::cuboid(min.with_x(side[0]), max.with_x(side[1])));
-        let lintel = frame.passages.iter().map(|passage| f64::from(passage.max.y + spare.y)).reduce(f64::max);
+        let lintel = extents.passages.iter().map(|passage| f64::from(passage.max.y + spare.y)).reduce(f64::max);
         let blocks = fit::trimmed(
             legs.chain(lintel.map(|height| Convex::cuboid(min.with_y(height), max))).collect(),
             rock,
-            frame,
+            extents,
         );
         let skin = (0..100).find_map(|salt| Shell::union(&blocks, Hash::new(salt))).unwrap_or_default();
         Self { blocks, skin }
@@ -97,7 +99,7 @@ fn section(skin: &Shell, x: f64) -> f64 {
     swept.sum::<f64>().abs() * 0.5
 }
 
-/// The size at which a rock is drawn.
+/// The size at which a rock is generated, before it is stretched.
 fn drawn_size(rock: &Rock) -> DVec3 {
     let ratios = (rock.size / rock.form.size).as_dvec3();
     let middle = ratios.element_sum() - ratios.min_element() - ratios.max_element();
@@ -105,28 +107,28 @@ fn drawn_size(rock: &Rock) -> DVec3 {
     ratios.clamp(DVec3::splat(middle / distortion), DVec3::splat(middle * distortion)) * rock.form.size.as_dvec3()
 }
 
-fn blocks(rock: &Rock, frame: &Frame, hash: Hash, calm: f64, evenness: f64) -> Vec<Convex> {
+fn blocks(rock: &Rock, extents: &Extents, hash: Hash, calm: f64, evenness: f64) -> Vec<Convex> {
     let (form, size, mut random) = (rock.form, drawn_size(rock), Random::new(hash));
-    let foot = if frame.lying { -f64::from(frame.depth() / rock.size.y) * size.y } else { 0.0 };
+    let foot = if extents.lying { -f64::from(extents.depth() / rock.size.y) * size.y } else { 0.0 };
     let whole_size = size - DVec3::Y * foot;
     let mut grain = Grain::new(rock);
     grain.even_out(evenness);
-    let whole_columns = grain.pattern == Pattern::Columns && !frame.lying;
+    let whole_columns = grain.pattern == Pattern::Columns && !extents.lying;
     if form.prisms {
         grain.thicknesses = vec![size.y * 100.0];
     }
     let more =
-        if (whole_columns && !form.prisms) || (grain.pattern == Pattern::Rubble && !frame.lying) { 1.6 } else { 1.0 };
+        if (whole_columns && !form.prisms) || (grain.pattern == Pattern::Rubble && !extents.lying) { 1.6 } else { 1.0 };
     grain.fit(whole_size, form.blocks.map(|count| count * more));
     let field = Field::new(form, size, foot, &grain.planes(), &mut random);
 
-    let bottom = if frame.lying { foot - whole_size.y * 0.25 } else { -size.y * fit::HEM * 1.5 };
+    let bottom = if extents.lying { foot - whole_size.y * 0.25 } else { -size.y * fit::HEM * 1.5 };
     let reach = (size * 0.6).with_y(size.y + whole_size.y * 0.25);
     let whole = Convex::cuboid((-reach).with_y(bottom), reach);
     let mut splitter =
         Splitter { grain: &grain, field: &field, random: &mut random, overlap: 0.05 + 0.15 * calm, worn: form.worn };
     let cells = splitter.cells(whole, hash, form.blocks[1] * more);
-    let mason = Mason {
+    let cutter = BlockCutter {
         field: &field,
         grain: &grain,
         hash,
@@ -136,5 +138,5 @@ fn blocks(rock: &Rock, frame: &Frame, hash: Hash, calm: f64, evenness: f64) -> V
         worn: form.worn,
         whole_columns: whole_columns && calm < 0.7,
     };
-    cells.into_iter().enumerate().flat_map(|(number, cell)| mason.blocks(number, &cell)).collect()
+    cells.into_iter().enumerate().flat_map(|(number, cell)| cutter.blocks(number, &cell)).collect()
 }

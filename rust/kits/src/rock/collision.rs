@@ -1,4 +1,4 @@
-//! A few convex shapes round a rock's blocks.
+//! A few convex shapes around a rock's blocks.
 //!
 //! The frame is sliced into boxes, none of which holds any of a passage, and each gets the hull of the stone in it.
 
@@ -7,25 +7,30 @@ use strewn_geometry::{Aabb, Plane, Shape};
 
 use super::Rock;
 use super::body::Body;
+use super::extents::Extents;
 use super::form::Collision;
-use super::frame::Frame;
 
 /// A hull has the furthest point in each of this many directions.
 const DIRECTIONS: usize = 40;
 
 pub fn shapes(rock: &Rock, body: &Body) -> Vec<Shape> {
-    let frame = Frame::new(rock);
+    let extents = Extents::new(rock);
     match rock.form.collision {
-        _ if !frame.blocks => Vec::new(),
+        _ if !extents.blocks => Vec::new(),
         Collision::Box => {
-            vec![Shape::Cuboid { size: frame.bounds.size(), place: Affine3A::from_translation(frame.bounds.centre()) }]
+            vec![Shape::Cuboid {
+                size: extents.bounds.size(),
+                place: Affine3A::from_translation(extents.bounds.centre()),
+            }]
         }
-        Collision::Hulls(counts) => slices(&frame, counts).into_iter().filter_map(|slice| hull(body, slice)).collect(),
+        Collision::Hulls(counts) => {
+            slices(&extents, counts).into_iter().filter_map(|slice| hull(body, slice)).collect()
+        }
     }
 }
 
-fn slices(frame: &Frame, [along, up]: [usize; 2]) -> Vec<Aabb> {
-    let Aabb { min, max } = frame.bounds;
+fn slices(extents: &Extents, [along, up]: [usize; 2]) -> Vec<Aabb> {
+    let Aabb { min, max } = extents.bounds;
     let slice = |[left, right]: [f32; 2], [bottom, top]: [f32; 2]| Aabb {
         min: Vec3::new(left, bottom, min.z),
         max: Vec3::new(right, top, max.z),
@@ -37,15 +42,15 @@ fn slices(frame: &Frame, [along, up]: [usize; 2]) -> Vec<Aabb> {
     let storeys = |top: f32, count: usize| {
         (0..count).map(move |index| part(0.0, top, index, count).map(|y| if y == 0.0 { min.y } else { y }))
     };
-    if frame.passages.is_empty() {
+    if extents.passages.is_empty() {
         return (0..along)
             .flat_map(|index| storeys(max.y, up).map(move |heights| slice(part(min.x, max.x, index, along), heights)))
             .collect();
     }
     let (mut slices, mut left) = (Vec::new(), min.x);
-    let shoulder = frame.passages[0].max.y * 0.85;
+    let shoulder = extents.passages[0].max.y * 0.85;
     let leg = |sides: [f32; 2]| [slice(sides, [min.y, shoulder]), slice(sides, [shoulder, max.y])];
-    for passage in &frame.passages {
+    for passage in &extents.passages {
         slices.extend(leg([left, passage.min.x]));
         slices.extend(
             (0..along).map(|index| slice(part(passage.min.x, passage.max.x, index, along), [passage.max.y, max.y])),
@@ -58,7 +63,7 @@ fn slices(frame: &Frame, [along, up]: [usize; 2]) -> Vec<Aabb> {
 
 /// None if the stone in `slice` is too thin to matter.
 fn hull(body: &Body, slice: Aabb) -> Option<Shape> {
-    // Short of the slice by a hair, so that rounding cannot carry a point into a passage.
+    // Short of the slice very slightly, so that rounding cannot carry a point into a passage.
     let (min, max) = (slice.min.as_dvec3() + 1e-4, slice.max.as_dvec3() - 1e-4);
     let mut points = Vec::new();
     for mut block in body.blocks.iter().filter(|block| block.bounds().touches(slice)).cloned() {

@@ -17,7 +17,7 @@ pub const FAMILIES: [(&str, Row); 6] = [
 ];
 
 impl Family {
-    /// The shipped family of that name.
+    /// The built-in family of that name.
     pub fn named(name: &str) -> Result<Self, UnknownName> {
         names::find("family", name, FAMILIES).map(|row| row())
     }

@@ -1,6 +1,7 @@
-//! The distance field: masses, cut by planes and melted together, less the scars and the holes. It is negative inside.
+//! A rock's signed distance field: masses, cut by planes and smoothly joined, less the scars and the holes. Negative is
+//! inside.
 //!
-//! Only its sign is exact. Its values are about right near the surface.
+//! Only the sign is exact. The values are about right near the surface.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use strewn_geometry::{Plane, Random};
@@ -45,7 +46,8 @@ impl Lump {
         self.cuts.iter().fold(self.uncut(at), |distance, cut| distance.max(cut.height(at)))
     }
 
-    /// Cuts it facing `normal`, taking a share `depth` of its radius there, or of `reach` if that is less.
+    /// Cuts the mass with a plane that faces `normal`. The depth is a fraction `depth` of the radius there, or of `reach` if
+    /// that is less.
     fn cut(&mut self, normal: DVec3, depth: f64, reach: f64) {
         let way = (normal * self.radii).normalize() * self.radii;
         let edge = crossing(|at| self.uncut(at), self.centre, self.centre + way * 2.0);
@@ -87,7 +89,7 @@ pub struct Field {
 }
 
 impl Field {
-    /// For a piece of `size` whose foot is at `foot`, in a stone that splits square to `planes`.
+    /// For a piece of `size` whose foot is at `foot`, in a stone that splits perpendicular to `planes`.
     pub fn new(form: &Form, size: DVec3, foot: f64, planes: &[DVec3], random: &mut Random) -> Self {
         let unit = DVec3::new(size.x * 0.5, size.y - foot, size.z * 0.5);
         // An arch must keep its legs beside its hole.
@@ -103,7 +105,7 @@ impl Field {
             let mut own = planes.iter().flat_map(|&normal| [normal, -normal]);
             let turn = random.between(0.0, 1.0);
             for index in 0..count {
-                // The rest are fresh breaks, spread round it by the golden angle.
+                // The rest are fresh breaks, spread around it by the golden angle.
                 let rise = f64::from(random.between(-0.45, 0.95));
                 let round = strewn_geometry::solids::bearing(turn + index as f32 * 0.382).as_dvec3();
                 let fresh = (round * (1.0 - rise * rise).sqrt() + DVec3::Y * rise) / radii;
@@ -138,7 +140,7 @@ impl Field {
             aim + (random.offset(1.0).as_dvec3() * DVec3::new(0.8, 0.5, 1.0)).normalize_or(DVec3::Z) * size.length();
         let radius = (size.y * size.z).sqrt() * f64::from(random.between(0.2, 0.42));
         let hit = (self.distance(aim) < 0.0).then(|| crossing(|at| self.distance(at), aim, from))?;
-        // No deeper than a share of the stone behind it, so that nothing thin is eaten through.
+        // No deeper than a fraction of the stone behind it, so that nothing thin is eaten through.
         let normal = self.normal(hit);
         let behind =
             crossing(|at| self.distance(at), hit - normal * self.melt * 0.3, hit - normal * size.z).distance(hit);
@@ -164,7 +166,7 @@ impl Field {
         })
     }
 
-    /// The way out at `at`.
+    /// The outward normal at `at`.
     pub fn normal(&self, at: DVec3) -> DVec3 {
         let (step, here) = (self.melt * 1e-4, self.distance(at));
         DVec3::from(DVec3::AXES.map(|axis| self.distance(at + axis * step) - here)).normalize_or(DVec3::Y)

@@ -1,6 +1,6 @@
 //! What a row of the table of pieces holds.
 //!
-//! Places and radii are shares of the piece: x and z run from -1 to 1, and y from 0 at its foot to 1 at its top.
+//! Places and radii are fractions of the piece: x and z run from -1 to 1, and y from 0 at its foot to 1 at its top.
 
 use glam::Vec3;
 use strewn_geometry::Limit;
@@ -20,13 +20,13 @@ pub struct Form {
     pub least_budget: u32,
     /// The default side of its maps.
     pub texture_size: u32,
-    /// The share of its height that is below the ground, if it lies. A plumb piece has a skirt instead.
+    /// The fraction of its height that is below the ground, if it lies. A plumb piece has a skirt instead.
     pub(super) sunk: Option<f32>,
     pub(super) masses: &'static [Mass],
     pub(super) holes: &'static [Hole],
     /// The fewest and most blocks at its surface. The family's spacings are scaled to keep within them.
     pub(super) blocks: [f64; 2],
-    /// How many planes cut each mass, and the greatest share of its radius that one takes.
+    /// How many planes cut each mass, and the greatest fraction of its radius that one takes.
     pub(super) cuts: (usize, f64),
     /// How many tries it has at a scar where a slab has fallen away. With any, its masses are tilted too.
     pub(super) scars: usize,

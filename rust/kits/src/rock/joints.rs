@@ -95,7 +95,7 @@ pub struct Cell {
     pub space: Convex,
     /// The number of the bed that its middle is in.
     pub bed: usize,
-    /// The same for cells that only beds divide.
+    /// Identifies the rib: a stack of cells that only beds divide.
     pub rib: Hash,
 }
 
@@ -143,7 +143,7 @@ impl Splitter<'_> {
         self.random.between(low, high).into()
     }
 
-    /// What of `space` is behind `plane`, and a little more.
+    /// The part of `space` that is behind `plane`, and a little more.
     fn behind(&mut self, mut space: Convex, plane: Plane, spacing: f64) -> Convex {
         space.cut(plane.advanced(spacing * self.overlap * self.between(0.7, 1.3)));
         space
@@ -191,7 +191,7 @@ impl Splitter<'_> {
         Some((plane, spacing))
     }
 
-    /// The Voronoi cells of a jittered hexagonal lattice, drawn out square to the beds.
+    /// The Voronoi cells of a jittered hexagonal lattice, drawn out perpendicular to the beds.
     fn prisms(&mut self, whole: &Convex) -> Vec<Convex> {
         let (axis, (first, spacing)) = (self.grain.bed, self.grain.joints[0]);
         let across = first.reject_from(axis).normalize_or(axis.any_orthonormal_vector());

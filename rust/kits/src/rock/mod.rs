@@ -1,26 +1,26 @@
 //! Rocks made from how their stone breaks.
 //!
-//! 1. The body is a distance field: a few masses, each cut by the family's planes, melted together (`field`).
+//! 1. The body is a distance field: a few masses, each cut by the family's planes, smoothly joined (`field`).
 //! 2. The family's beds and joints divide space into cells (`joints`).
-//! 3. Rays from the heart of each cell find the field's surface, and each hit gives the cell a face. The block that is
-//!    left is set in by its own amount and its edges are worn (`blocks`).
-//! 4. The skin is the exact surface of all the blocks, so every edge of the mesh is where two planes meet (`body`).
-//! 5. The skin is simplified to each budget in turn, and the maps are painted from noise through space (`bake`).
+//! 3. Rays from inside each cell find the field's surface, and each hit gives the cell a face. The block that is left is
+//!    inset by a random amount, and its edges are bevelled (`blocks`).
+//! 4. The mesh is the exact union of all the blocks, so every edge is where two planes meet (`body`).
+//! 5. The mesh is simplified to each budget in turn, and the maps are painted from 3D noise (`bake`).
 //!
-//! Every level is one closed solid, inside the footprint and clear of the passages. Collision depends on neither the
-//! budgets nor the surface, and has the same bits on every system.
+//! Every LOD is one closed solid, inside the footprint and clear of the passages. Collision depends on neither the budgets
+//! nor the surface settings, and has the same bits on every system.
 
 mod bake;
 mod blocks;
 mod body;
 mod collision;
+mod extents;
 mod families;
 mod family;
 mod field;
 mod fit;
 mod form;
 mod forms;
-mod frame;
 mod joints;
 mod levels;
 pub mod limits;
@@ -31,11 +31,11 @@ use strewn_geometry::names::{self, UnknownName};
 use strewn_geometry::{Aabb, Footprint, Hash, Level, Limit, Maps, Material, Mesh, OutOfRange, Piece, Recipe, Shape};
 
 use body::Body;
+use extents::Extents;
 pub use families::FAMILIES;
 pub use family::{Family, Joint, Pattern};
 pub use form::Form;
 pub use forms::FORMS;
-use frame::Frame;
 pub use surface::Surface;
 
 /// A number or a list that a rock cannot have.
@@ -53,17 +53,17 @@ pub enum RockError {
 /// The recipe for a rock. It must pass [`Rock::check`] before it is built.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rock {
-    /// Which piece it is.
+    /// The kind of piece.
     pub form: &'static Form,
-    /// Its stone.
+    /// The kind of stone.
     pub family: Family,
     /// Its width, its height above the ground, and its depth.
     pub size: Vec3,
-    /// Which of all such rocks it is.
+    /// The random seed.
     pub seed: i64,
     /// How rough its maps are.
     pub surface: Surface,
-    /// The most triangles in each level. No level has more than the one before.
+    /// The most triangles in each LOD. No LOD has more than the one before.
     pub budgets: [u32; 3],
     /// Texels along the side of its maps.
     pub texture_size: u32,
@@ -104,7 +104,7 @@ impl Rock {
         self.family.check()
     }
 
-    /// Its three levels, finest first, laid out on one map.
+    /// The three LODs, finest first, unwrapped into one atlas.
     pub fn meshes(&self) -> Vec<Mesh> {
         levels::meshes(self, Body::new(self).skin)
     }
@@ -114,7 +114,7 @@ impl Rock {
         bake::bake(self, meshes)
     }
 
-    /// The root of all its choices. It is the piece's name that counts, so rows can be added anywhere.
+    /// The root of all random choices. The hash uses the piece's name, not its index, so rows can be added anywhere.
     fn hash(&self) -> Hash {
         self.form.name.bytes().fold(Hash::new(self.seed as u64), |hash, byte| hash.with(byte.into()))
     }
@@ -122,7 +122,7 @@ impl Rock {
 
 impl Recipe for Rock {
     fn footprint(&self) -> Footprint {
-        Frame::new(self).footprint()
+        Extents::new(self).footprint()
     }
 
     fn build(&self) -> Piece {
@@ -142,6 +142,6 @@ impl Recipe for Rock {
     }
 
     fn passages(&self) -> Vec<Aabb> {
-        Frame::new(self).passages
+        Extents::new(self).passages
     }
 }

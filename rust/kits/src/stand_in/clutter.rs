@@ -4,7 +4,7 @@ use glam::{Vec3, vec3};
 use strewn_geometry::solids::{bearing, spindle};
 use strewn_geometry::{Footprint, Level, Material, Mesh, Piece, Stance};
 
-use super::{Design, Workshop, upright_bounds};
+use super::{BuildContext, Design, upright_bounds};
 
 const GRASS: Vec3 = vec3(0.42, 0.52, 0.26);
 const PETALS: Vec3 = vec3(0.95, 0.9, 0.62);
@@ -35,45 +35,45 @@ fn blade(mesh: &mut Mesh, root: Vec3, tip: Vec3, across: Vec3, color: Vec3) {
     mesh.triangles.extend([[a, b, c], [b, a, c]]);
 }
 
-fn grass(count: usize, width: f32, color: Vec3, shop: &mut Workshop) -> Mesh {
+fn grass(count: usize, width: f32, color: Vec3, context: &mut BuildContext) -> Mesh {
     let mut mesh = Mesh::default();
     for index in 0..count {
         let root = root(index, count);
-        let tip = (root * 1.3 + shop.random.offset(0.13)).with_y(shop.random.between(0.24, 0.52));
-        blade(&mut mesh, root, tip, bearing(shop.random.between(0.0, 1.0)) * width, shop.vary(color, 0.08));
+        let tip = (root * 1.3 + context.random.offset(0.13)).with_y(context.random.between(0.24, 0.52));
+        blade(&mut mesh, root, tip, bearing(context.random.between(0.0, 1.0)) * width, context.vary(color, 0.08));
     }
     mesh
 }
 
 /// A squat solid of two triangles a side.
-fn bead(centre: Vec3, radius: f32, rise: f32, sides: usize, color: Vec3, shop: &mut Workshop) -> Mesh {
-    let turn = shop.random.between(0.0, 1.0);
+fn bead(centre: Vec3, radius: f32, rise: f32, sides: usize, color: Vec3, context: &mut BuildContext) -> Mesh {
+    let turn = context.random.between(0.0, 1.0);
     let ring: Vec<_> = (0..sides)
-        .map(|side| centre + bearing(turn + side as f32 / sides as f32) * radius * shop.random.between(0.75, 1.0))
+        .map(|side| centre + bearing(turn + side as f32 / sides as f32) * radius * context.random.between(0.75, 1.0))
         .collect();
     let mut mesh =
-        spindle(&ring, centre + Vec3::Y * rise + shop.random.offset(radius * 0.25), centre - Vec3::Y * rise, color);
+        spindle(&ring, centre + Vec3::Y * rise + context.random.offset(radius * 0.25), centre - Vec3::Y * rise, color);
     mesh.shade(|_, normal, color| (normal + Vec3::Y * 0.7, color));
     mesh
 }
 
-fn flowers(count: usize, radius: f32, shop: &mut Workshop) -> Mesh {
-    let mut mesh = grass(count + 1, radius * 0.7, GRASS, shop);
+fn flowers(count: usize, radius: f32, context: &mut BuildContext) -> Mesh {
+    let mut mesh = grass(count + 1, radius * 0.7, GRASS, context);
     for index in 0..count {
         let root = root(index, count) * vec3(-1.0, 1.0, 1.0);
-        let head = (root + shop.random.offset(0.08)).with_y(shop.random.between(0.32, 0.52));
+        let head = (root + context.random.offset(0.08)).with_y(context.random.between(0.32, 0.52));
         blade(&mut mesh, root, head, bearing(index as f32 * 0.3) * 0.018, GRASS);
-        mesh.append(bead(head, radius, radius * 0.5, 4, shop.painted(PETALS), shop));
+        mesh.append(bead(head, radius, radius * 0.5, 4, context.painted(PETALS), context));
     }
     mesh
 }
 
-fn pebbles(count: usize, sides: usize, shop: &mut Workshop) -> Mesh {
+fn pebbles(count: usize, sides: usize, context: &mut BuildContext) -> Mesh {
     let mut mesh = Mesh::default();
     for index in 0..count {
         let radius = 0.2 - 0.035 * index as f32;
-        let color = shop.vary(shop.painted(PEBBLE), 0.12);
-        mesh.append(bead((root(index, 4) * 0.8).with_y(0.02), radius, radius * 0.4 + 0.03, sides, color, shop));
+        let color = context.vary(context.painted(PEBBLE), 0.12);
+        mesh.append(bead((root(index, 4) * 0.8).with_y(0.02), radius, radius * 0.4 + 0.03, sides, color, context));
     }
     mesh
 }
@@ -92,12 +92,12 @@ impl Design for Clutter {
         }
     }
 
-    fn build(&self, shop: &mut Workshop) -> Piece {
-        let color = shop.painted(GRASS);
+    fn build(&self, context: &mut BuildContext) -> Piece {
+        let color = context.painted(GRASS);
         let meshes = match self {
-            Self::Grass => [grass(24, 0.032, color, shop), grass(6, 0.08, color, shop)],
-            Self::Flowers => [flowers(4, 0.05, shop), flowers(1, 0.09, shop)],
-            Self::Pebbles => [pebbles(4, 6, shop), pebbles(2, 3, shop)],
+            Self::Grass => [grass(24, 0.032, color, context), grass(6, 0.08, color, context)],
+            Self::Flowers => [flowers(4, 0.05, context), flowers(1, 0.09, context)],
+            Self::Pebbles => [pebbles(4, 6, context), pebbles(2, 3, context)],
         };
         Piece { material: Material::Plain, levels: Level::series(meshes, [26.0]), shapes: Vec::new() }
     }

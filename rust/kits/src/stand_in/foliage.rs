@@ -4,7 +4,7 @@ use glam::Vec3;
 use strewn_geometry::solids::{bearing, icosahedron, spindle};
 use strewn_geometry::{Mesh, lerp, smoothstep};
 
-use super::Workshop;
+use super::BuildContext;
 
 /// An ellipsoid of leaves.
 #[derive(Clone, Copy)]
@@ -33,15 +33,15 @@ impl Crown {
     }
 
     /// `count` clumps of 20 triangles, sized to cover the crown between them.
-    pub fn clumps(&self, count: usize, shop: &mut Workshop) -> Mesh {
+    pub fn clumps(&self, count: usize, context: &mut BuildContext) -> Mesh {
         let size = (2.15 / (count as f32).sqrt()).min(0.62);
         let mut mesh = Mesh::default();
         for index in 0..count {
-            let centre = self.spot(index, count, (1.0 - 0.72 * size) * shop.random.between(0.78, 1.16));
-            let reach = self.reach().min(Vec3::splat(self.radius * 1.3)) * size * shop.random.between(0.8, 1.15);
-            let turn = glam::Quat::from_scaled_axis(shop.random.offset(2.0));
-            let color = shop.vary(shop.painted(self.color), 0.1);
-            let mut clump = icosahedron(|corner| centre + (turn * corner + shop.random.offset(0.13)) * reach, color);
+            let centre = self.spot(index, count, (1.0 - 0.72 * size) * context.random.between(0.78, 1.16));
+            let reach = self.reach().min(Vec3::splat(self.radius * 1.3)) * size * context.random.between(0.8, 1.15);
+            let turn = glam::Quat::from_scaled_axis(context.random.offset(2.0));
+            let color = context.vary(context.painted(self.color), 0.1);
+            let mut clump = icosahedron(|corner| centre + (turn * corner + context.random.offset(0.13)) * reach, color);
             clump.shade(|_, normal, color| (turn * normal, color));
             mesh.append(clump);
         }
@@ -49,7 +49,7 @@ impl Crown {
     }
 
     /// The whole crown as one lump, with two triangles a side.
-    pub fn lump(&self, sides: usize, shop: &Workshop) -> Mesh {
+    pub fn lump(&self, sides: usize, context: &BuildContext) -> Mesh {
         let centre = Vec3::Y * self.height;
         let ring: Vec<_> = (0..sides)
             .map(|side| {
@@ -60,7 +60,7 @@ impl Crown {
             &ring,
             centre + Vec3::Y * self.rise * 1.15,
             centre - Vec3::Y * self.rise,
-            shop.painted(self.color),
+            context.painted(self.color),
         ))
     }
 

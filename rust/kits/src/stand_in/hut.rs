@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec2, Vec3, vec2, vec3};
 use strewn_geometry::solids::cuboid;
 use strewn_geometry::{Aabb, Footprint, Level, Material, Mesh, Piece, Shape, Stance};
 
-use super::{Design, Workshop};
+use super::{BuildContext, Design};
 
 const BOXES: usize = 418;
 const WALL: f32 = 0.3;
@@ -12,7 +12,7 @@ const EAVES: f32 = 2.9;
 /// How far the roof sticks out past the walls.
 const OVERHANG: f32 = 0.5;
 /// How far the walls go below the ground line.
-const FOOTING: f32 = 1.4;
+const FOUNDATION_DEPTH: f32 = 1.4;
 /// The doorway's clear width and height.
 const DOOR: Vec2 = vec2(1.5, 2.5);
 const BEAM: Vec3 = vec3(0.27, 0.2, 0.14);
@@ -78,7 +78,7 @@ impl Hut {
     }
 
     /// Lays planks or stones in staggered courses over a wall.
-    fn clad(&self, (size, place): Block, shop: &mut Workshop, out: &mut Vec<(Block, Vec3)>) {
+    fn clad(&self, (size, place): Block, context: &mut BuildContext, out: &mut Vec<(Block, Vec3)>) {
         let along = if size.x > size.z { Vec3::X } else { Vec3::Z };
         let length = size.dot(along);
         let courses = (size.y / self.unit.y).round().max(1.0);
@@ -89,11 +89,11 @@ impl Hut {
             for index in 0..units as u32 {
                 let (from, to) = (joint(index as f32) * length, joint(index as f32 + 1.0) * length);
                 let centre = along * (from + to) / 2.0 + Vec3::Y * size.y * ((course as f32 + 0.5) / courses - 0.5);
-                let thickness = WALL + shop.random.between(0.03, 0.1);
+                let thickness = WALL + context.random.between(0.03, 0.1);
                 let unit = along * (to - from - 0.03)
                     + Vec3::Y * (size.y / courses - 0.03)
                     + (vec3(1.0, 0.0, 1.0) - along) * thickness;
-                out.push(((unit, place * Affine3A::from_translation(centre)), shop.vary(self.walls, 0.12)));
+                out.push(((unit, place * Affine3A::from_translation(centre)), context.vary(self.walls, 0.12)));
             }
         }
     }
@@ -109,14 +109,14 @@ impl Hut {
         for side in [-1.0, 1.0] {
             let mirror = vec3(side, 1.0, 1.0);
             blocks.push(between(
-                vec3(DOOR.x / 2.0 - 0.005, -FOOTING, z - 0.37) * mirror,
+                vec3(DOOR.x / 2.0 - 0.005, -FOUNDATION_DEPTH, z - 0.37) * mirror,
                 vec3(DOOR.x / 2.0 + 0.18, DOOR.y, z + 0.09) * mirror,
             ));
             // A shuttered window.
             blocks.push(between(vec3(x - 0.37, 1.3, -0.5) * mirror, vec3(x + 0.08, 2.1, 0.5) * mirror));
             for end in [mirror, mirror.with_z(-1.0)] {
                 blocks.push(between(
-                    vec3(x - 0.25, -FOOTING, z - 0.25) * end,
+                    vec3(x - 0.25, -FOUNDATION_DEPTH, z - 0.25) * end,
                     vec3(x + 0.08, EAVES - 0.05, z + 0.08) * end,
                 ));
             }
@@ -124,20 +124,21 @@ impl Hut {
         blocks
     }
 
-    fn finest(&self, shop: &mut Workshop) -> Mesh {
+    fn finest(&self, context: &mut BuildContext) -> Mesh {
         let Vec2 { x, y: z } = self.half;
-        let mut boxes: Vec<(Block, Vec3)> = self.wall_blocks(-FOOTING).map(|block| (block, FIELDSTONE * 0.75)).into();
-        self.wall_blocks(0.0).into_iter().for_each(|block| self.clad(block, shop, &mut boxes));
+        let mut boxes: Vec<(Block, Vec3)> =
+            self.wall_blocks(-FOUNDATION_DEPTH).map(|block| (block, FIELDSTONE * 0.75)).into();
+        self.wall_blocks(0.0).into_iter().for_each(|block| self.clad(block, context, &mut boxes));
         boxes.extend(
             self.timbers().into_iter().chain([-1.0, 1.0].map(|side| self.roof_block(side))).map(|block| (block, BEAM)),
         );
         for (end, board) in [-1.0, 1.0].into_iter().flat_map(|end| (0..13).map(move |board| (end, board as f32))) {
             let (from, to) = (x * (board / 6.5 - 1.0), x * ((board + 1.0) / 6.5 - 1.0));
             let top = EAVES + self.rise * (1.0 - (from + to).abs() / 2.0 / x) + 0.03;
-            let face = z - shop.random.between(0.0, 0.05);
+            let face = z - context.random.between(0.0, 0.05);
             boxes.push((
                 between(vec3(from, EAVES, end * (z - 0.2)), vec3(to, top, end * face)),
-                shop.vary(BEAM * 1.5, 0.12),
+                context.vary(BEAM * 1.5, 0.12),
             ));
         }
         // Shingles take all the boxes that are left.
@@ -148,24 +149,24 @@ impl Hut {
             let count = shingles * (row + 1) / rows - shingles * row / rows;
             let (run, width) = (size.x / (rows / 2) as f32, size.z / count as f32);
             for index in 0..count {
-                let down = run * ((row / 2) as f32 + 0.62) + shop.random.between(-0.04, 0.04);
+                let down = run * ((row / 2) as f32 + 0.62) + context.random.between(-0.04, 0.04);
                 let centre = vec3(
                     down - size.x / 2.0,
-                    0.115 + shop.random.between(0.0, 0.025),
+                    0.115 + context.random.between(0.0, 0.025),
                     width * (index as f32 + 0.5) - size.z / 2.0,
                 );
                 let lap = Affine3A::from_rotation_translation(Quat::from_rotation_z(0.13), centre);
                 boxes.push((
                     (vec3(run * 1.15, 0.07, width - 0.02), place * lap),
-                    shop.vary(shop.painted(self.roof), 0.11),
+                    context.vary(context.painted(self.roof), 0.11),
                 ));
             }
         }
         solid(boxes)
     }
 
-    fn plain(&self, walls: &[Block], timbers: Vec<Block>, shop: &Workshop) -> Mesh {
-        let roof = [-1.0, 1.0].map(|side| (self.roof_block(side), shop.painted(self.roof)));
+    fn plain(&self, walls: &[Block], timbers: Vec<Block>, context: &BuildContext) -> Mesh {
+        let roof = [-1.0, 1.0].map(|side| (self.roof_block(side), context.painted(self.roof)));
         let walls = walls.iter().map(|&block| (block, self.walls * 0.95));
         let mut mesh = solid(walls.chain(roof).chain(timbers.into_iter().map(|block| (block, BEAM))));
         for end in [-1.0, 1.0] {
@@ -181,7 +182,7 @@ impl Hut {
 fn solid(boxes: impl IntoIterator<Item = (Block, Vec3)>) -> Mesh {
     let mut mesh = Mesh::default();
     for (index, ((size, place), color)) in boxes.into_iter().enumerate() {
-        // Each is a different hair smaller, so that no two faces are flush.
+        // Each box is smaller by a different tiny amount, so that no two faces z-fight.
         mesh.append(cuboid(size - (index as f32 * 0.618_034).fract() * 0.007, place, color));
     }
     mesh
@@ -192,24 +193,27 @@ impl Design for Hut {
         let reach = self.half + OVERHANG + 0.3;
         Footprint {
             bounds: Aabb {
-                min: vec3(-reach.x, -FOOTING - 1e-3, -reach.y),
+                min: vec3(-reach.x, -FOUNDATION_DEPTH - 1e-3, -reach.y),
                 max: vec3(reach.x, EAVES + self.rise + 0.4, reach.y),
             },
             clear_radius: reach.length() + 0.4,
             block_radius: (self.half + OVERHANG + 0.1).length(),
             sole_radius: (self.half + 0.1).length(),
-            sole_depth: FOOTING,
+            sole_depth: FOUNDATION_DEPTH,
             max_sink: 0.0,
             stance: Stance::Plumb,
             tips: false,
         }
     }
 
-    fn build(&self, shop: &mut Workshop) -> Piece {
-        let walls = self.wall_blocks(-FOOTING);
-        let whole = between(vec3(-self.half.x, -FOOTING, -self.half.y), vec3(self.half.x, EAVES, self.half.y));
-        let meshes =
-            [self.finest(shop), self.plain(&walls, self.timbers(), shop), self.plain(&[whole], Vec::new(), shop)];
+    fn build(&self, context: &mut BuildContext) -> Piece {
+        let walls = self.wall_blocks(-FOUNDATION_DEPTH);
+        let whole = between(vec3(-self.half.x, -FOUNDATION_DEPTH, -self.half.y), vec3(self.half.x, EAVES, self.half.y));
+        let meshes = [
+            self.finest(context),
+            self.plain(&walls, self.timbers(), context),
+            self.plain(&[whole], Vec::new(), context),
+        ];
         let blocks = walls.into_iter().chain([-1.0, 1.0].map(|side| self.roof_block(side)));
         Piece {
             material: Material::Plain,

@@ -46,25 +46,25 @@ impl Kind {
 pub struct StandIn {
     /// Its class.
     pub kind: Kind,
-    /// Counts round [`Kind::variants`].
+    /// Wraps at [`Kind::variants`].
     pub variant: usize,
     /// Painted over its stone, leaves, roof or petals by its alpha. In sRGB.
     pub color: Vec4,
 }
 
 /// What the builders of one piece share.
-struct Workshop {
+struct BuildContext {
     random: Random,
     paint: Vec4,
 }
 
-impl Workshop {
+impl BuildContext {
     /// The piece's main colour, if its own is `own`.
     fn painted(&self, own: Vec3) -> Vec3 {
         own + (self.paint.truncate() - own) * self.paint.w
     }
 
-    /// `color`, up to a share `spread` lighter or darker.
+    /// `color`, up to a fraction `spread` lighter or darker.
     fn vary(&mut self, color: Vec3, spread: f32) -> Vec3 {
         (color * self.random.between(1.0 - spread, 1.0 + spread)).min(Vec3::ONE)
     }
@@ -73,7 +73,7 @@ impl Workshop {
 /// One variant of one kind.
 trait Design {
     fn footprint(&self) -> Footprint;
-    fn build(&self, shop: &mut Workshop) -> Piece;
+    fn build(&self, context: &mut BuildContext) -> Piece;
 }
 
 impl StandIn {
@@ -96,7 +96,7 @@ impl Recipe for StandIn {
 
     fn build(&self) -> Piece {
         let seed = Hash::new(self.kind as u64).with((self.variant % self.kind.variants()) as u64);
-        self.design().build(&mut Workshop { random: Random::new(seed), paint: self.color })
+        self.design().build(&mut BuildContext { random: Random::new(seed), paint: self.color })
     }
 }
 

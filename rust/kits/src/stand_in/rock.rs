@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles, vec3};
 use strewn_geometry::solids::cube_quads;
 use strewn_geometry::{Footprint, Level, Material, Mesh, Piece, Shape, Stance, lerp, smoothstep};
 
-use super::{Design, Workshop, upright_bounds};
+use super::{BuildContext, Design, upright_bounds};
 
 const STONE: Vec3 = vec3(0.46, 0.45, 0.42);
 /// How far it goes below the ground line.
@@ -28,14 +28,14 @@ impl Rock {
         ray * facing.map(|(normal, offset)| offset / normal.dot(ray)).fold(1.0, f32::min) * self.reach
     }
 
-    fn mesh(&self, planes: &[(Vec3, f32)], cuts: u32, shop: &mut Workshop) -> Mesh {
+    fn mesh(&self, planes: &[(Vec3, f32)], cuts: u32, context: &mut BuildContext) -> Mesh {
         let mut mesh = Mesh::default();
         cube_quads(cuts, |quad| {
             let [a, b, c, d] = quad.map(|corner| self.skin(planes, corner));
             // Split along the diagonal that keeps the quad convex.
             let halves =
                 if (b - a).cross(c - a).dot(d - a) <= 0.0 { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] };
-            let color = shop.vary(shop.painted(STONE), 0.03);
+            let color = context.vary(context.painted(STONE), 0.03);
             halves.iter().for_each(|half| mesh.push_face(half, color));
         });
         mesh.shade(|position, normal, color| {
@@ -60,12 +60,12 @@ impl Design for Rock {
         }
     }
 
-    fn build(&self, shop: &mut Workshop) -> Piece {
+    fn build(&self, context: &mut BuildContext) -> Piece {
         let planes: Vec<_> = (0..15)
             .map(|index| {
-                let side = strewn_geometry::solids::bearing(index as f32 * 0.382 + shop.random.between(0.0, 0.08));
+                let side = strewn_geometry::solids::bearing(index as f32 * 0.382 + context.random.between(0.0, 0.08));
                 let rise = 1.0 - index as f32 / 14.0;
-                ((side * (1.15 - rise * rise) + Vec3::Y * rise).normalize(), shop.random.between(0.7, 0.88))
+                ((side * (1.15 - rise * rise) + Vec3::Y * rise).normalize(), context.random.between(0.7, 0.88))
             })
             .collect();
         let mut hull = Vec::new();
@@ -76,7 +76,7 @@ impl Design for Rock {
                 }
             }
         });
-        let meshes = [5, 2, 1].map(|cuts| self.mesh(&planes, cuts, shop));
+        let meshes = [5, 2, 1].map(|cuts| self.mesh(&planes, cuts, context));
         Piece {
             material: Material::Plain,
             levels: Level::series(meshes, [32.0, 130.0]),

@@ -4,7 +4,7 @@ use glam::vec3;
 use strewn_geometry::{Footprint, Level, Material, Piece, Stance};
 
 use super::foliage::Crown;
-use super::{Design, Workshop, upright_bounds};
+use super::{BuildContext, Design, upright_bounds};
 
 pub(super) struct Shrub(Crown);
 
@@ -30,8 +30,8 @@ impl Design for Shrub {
         }
     }
 
-    fn build(&self, shop: &mut Workshop) -> Piece {
-        let meshes = [self.0.clumps(12, shop), self.0.clumps(4, shop), self.0.lump(6, shop)];
+    fn build(&self, context: &mut BuildContext) -> Piece {
+        let meshes = [self.0.clumps(12, context), self.0.clumps(4, context), self.0.lump(6, context)];
         Piece { material: Material::Plain, levels: Level::series(meshes, [24.0, 60.0]), shapes: Vec::new() }
     }
 }

@@ -5,7 +5,7 @@ use strewn_geometry::solids::{bearing, icosahedron, spindle, tube};
 use strewn_geometry::{Footprint, Level, Material, Mesh, Piece, Shape, Stance, lerp};
 
 use super::foliage::Crown;
-use super::{Design, Workshop, upright_bounds};
+use super::{BuildContext, Design, upright_bounds};
 
 /// How far the trunk goes below the ground line.
 const ROOT: f32 = 0.7;
@@ -46,7 +46,7 @@ pub(super) static TREES: [Tree; 3] = [
 
 impl Tree {
     /// The trunk's centre and radius at seven heights. It is straight as high as a body reaches.
-    fn spine(&self, shop: &mut Workshop) -> [(Vec3, f32); 7] {
+    fn spine(&self, context: &mut BuildContext) -> [(Vec3, f32); 7] {
         let top = self.crown.height + self.crown.rise * 0.5;
         let rings = [
             (-ROOT, FLARE),
@@ -59,7 +59,7 @@ impl Tree {
         ];
         rings.map(|(height, girth)| {
             let wander = if height > 2.5 && !self.conifer { 0.25 } else { 0.0 };
-            (shop.random.offset(wander).with_y(height), self.girth * girth)
+            (context.random.offset(wander).with_y(height), self.girth * girth)
         })
     }
 
@@ -69,12 +69,12 @@ impl Tree {
         mesh
     }
 
-    fn limbs(&self, spine: &[(Vec3, f32); 7], shop: &mut Workshop) -> Mesh {
+    fn limbs(&self, spine: &[(Vec3, f32); 7], context: &mut BuildContext) -> Mesh {
         let mut mesh = Mesh::default();
         for index in 0..6 {
             let fork = spine[3].0.lerp(spine[4].0, 1.0 - index as f32 * 0.16);
             let tip = self.crown.spot(index + 4, 10, 0.72);
-            let elbow = fork.lerp(tip, 0.5) - Vec3::Y * 0.3 + shop.random.offset(0.15);
+            let elbow = fork.lerp(tip, 0.5) - Vec3::Y * 0.3 + context.random.offset(0.15);
             mesh.append(
                 self.wood(&[(fork, self.girth * 0.5), (elbow, self.girth * 0.32), (tip, self.girth * 0.12)], 5),
             );
@@ -82,20 +82,20 @@ impl Tree {
         mesh
     }
 
-    /// The height and radius of a conifer's cone, a share `up` of the way from its hem to its tip.
+    /// The height and radius of a conifer's cone, a fraction `up` of the way from its hem to its tip.
     fn cone(&self, up: f32) -> (f32, f32) {
         (self.crown.height + self.crown.rise * (2.0 * up - 1.0), self.crown.radius * lerp(1.0, 0.07, up))
     }
 
     /// `count` boughs of eight triangles.
-    fn boughs(&self, count: usize, shop: &mut Workshop) -> Mesh {
+    fn boughs(&self, count: usize, context: &mut BuildContext) -> Mesh {
         let mut mesh = Mesh::default();
         let fullness = (140.0 / count as f32).sqrt();
         for index in 0..count {
             let share = index as f32 / (count - 1) as f32;
             let (height, radius) = self.cone(share * (0.6 + 0.4 * share));
-            let length = radius * shop.random.between(0.78, 1.12) + 0.1;
-            let out = bearing(index as f32 * 0.382 + shop.random.between(0.0, 0.05));
+            let length = radius * context.random.between(0.78, 1.12) + 0.1;
+            let out = bearing(index as f32 * 0.382 + context.random.between(0.0, 0.05));
             let across = out.cross(Vec3::Y) * (0.1 + length * 0.24) * fullness.min(1.9);
             let root = Vec3::Y * (height + 0.55 + 0.3 * length);
             let tip = out * length + Vec3::Y * (height - 0.1 * length);
@@ -106,14 +106,14 @@ impl Tree {
                 &ring,
                 waist + thick,
                 waist - thick * 1.3,
-                shop.vary(shop.painted(self.crown.color), 0.1),
+                context.vary(context.painted(self.crown.color), 0.1),
             ));
         }
         self.light_needles(mesh)
     }
 
     /// `count` cones, one above another, with two triangles a side.
-    fn tiers(&self, count: usize, sides: usize, shop: &Workshop) -> Mesh {
+    fn tiers(&self, count: usize, sides: usize, context: &BuildContext) -> Mesh {
         let mut mesh = Mesh::default();
         for tier in 0..count {
             let (hem, radius) = self.cone(tier as f32 / count as f32 * 0.9);
@@ -121,7 +121,7 @@ impl Tree {
             let ring: Vec<_> = (0..sides)
                 .map(|side| bearing((side as f32 + tier as f32 * 0.5) / sides as f32) * radius + Vec3::Y * hem)
                 .collect();
-            mesh.append(spindle(&ring, Vec3::Y * tip, Vec3::Y * (hem - 0.2), shop.painted(self.crown.color)));
+            mesh.append(spindle(&ring, Vec3::Y * tip, Vec3::Y * (hem - 0.2), context.painted(self.crown.color)));
         }
         self.light_needles(mesh)
     }
@@ -138,11 +138,11 @@ impl Tree {
     }
 
     /// The whole crown as one icosahedron.
-    fn ball(&self, shop: &mut Workshop) -> Mesh {
+    fn ball(&self, context: &mut BuildContext) -> Mesh {
         let Crown { height, radius, rise, color } = self.crown;
-        let color = shop.painted(color);
+        let color = context.painted(color);
         self.crown.light(icosahedron(
-            |corner| (corner * 1.1 + shop.random.offset(0.1)) * vec3(radius, rise, radius) + Vec3::Y * height,
+            |corner| (corner * 1.1 + context.random.offset(0.1)) * vec3(radius, rise, radius) + Vec3::Y * height,
             color,
         ))
     }
@@ -163,8 +163,8 @@ impl Design for Tree {
         }
     }
 
-    fn build(&self, shop: &mut Workshop) -> Piece {
-        let spine = self.spine(shop);
+    fn build(&self, context: &mut BuildContext) -> Piece {
+        let spine = self.spine(context);
         let mut meshes = [
             self.wood(&spine, 7),
             self.wood(&[spine[0], spine[2], spine[4], spine[6]], 4),
@@ -176,10 +176,15 @@ impl Design for Tree {
         (0..3).for_each(|side| meshes[3].push_face(&[foot[side], foot[(side + 1) % 3], spine[6].0], self.bark * 0.8));
         meshes[3].push_face(&[foot[2], foot[1], foot[0]], self.bark);
         let crowns = if self.conifer {
-            [self.boughs(140, shop), self.boughs(32, shop), self.tiers(3, 5, shop), self.tiers(1, 4, shop)]
+            [self.boughs(140, context), self.boughs(32, context), self.tiers(3, 5, context), self.tiers(1, 4, context)]
         } else {
-            meshes[0].append(self.limbs(&spine, shop));
-            [self.crown.clumps(50, shop), self.crown.clumps(13, shop), self.ball(shop), self.crown.lump(4, shop)]
+            meshes[0].append(self.limbs(&spine, context));
+            [
+                self.crown.clumps(50, context),
+                self.crown.clumps(13, context),
+                self.ball(context),
+                self.crown.lump(4, context),
+            ]
         };
         for ((mesh, mut crown), shade) in meshes.iter_mut().zip(crowns).zip(SHADES) {
             crown.shade(|_, normal, color| (normal, color * shade));

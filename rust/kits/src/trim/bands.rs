@@ -1,4 +1,4 @@
-//! Brings in a user's own painted bands: each is found, made to wrap, fitted to whole repeats and evened.
+//! Imports a user's painted bands. Each is found, made to tile, fitted to whole repeats and evened in brightness.
 
 use std::ops::Range;
 
@@ -13,10 +13,10 @@ const LARGEST: usize = 8192;
 const LEAST: usize = 8;
 /// A texel is background if no channel is farther than this from the corner's.
 const TOLERANCE: u8 = 14;
-/// The share of a band's length that is blended into its start.
+/// The fraction of a band's length that is blended into its start.
 const OVERLAP: usize = 10;
 
-/// Why bands cannot be brought in.
+/// Why bands cannot be imported.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "each message says it")]
 pub enum BandsError {
@@ -88,8 +88,7 @@ impl Bands {
     }
 }
 
-/// `line` in `count` steps, `repeats` times over and round to its start, or else just once. Each is the mean over its
-/// stretch, which is at least a texel wide.
+/// Resamples `line` to `count` box-filtered texels: `repeats` times over and wrapping to its start, or else just once.
 fn resampled(line: &[Vec3], count: usize, repeats: Option<usize>) -> Vec<Vec3> {
     let (length, step) = (line.len() as f32, (line.len() * repeats.unwrap_or(1)) as f32 / count as f32);
     let mean = |index: usize| {
@@ -137,7 +136,7 @@ fn level(rows: &mut [Vec<Vec3>]) {
     rows.iter_mut().flat_map(|row| row.iter_mut().zip(&gains)).for_each(|(texel, gain)| *texel *= gain);
 }
 
-/// Where, in its last half, the band looks most like its start, so that a pattern keeps its beat across the join.
+/// The point in the band's last half that looks most like its start, so that a pattern stays in step across the join.
 fn wrapping_length(rows: &[Vec<Vec3>]) -> usize {
     let (width, overlap) = (rows[0].len(), rows[0].len() / OVERLAP + 1);
     let mismatch = |length: usize| -> f32 {

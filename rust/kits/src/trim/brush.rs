@@ -6,10 +6,10 @@ use strewn_geometry::{Hash, lerp, smoothstep};
 use super::canvas::Texel;
 use super::{ROW, SIZE};
 
-/// Smooth noise from about -1 to 1, worked out for every texel.
-pub struct Wash(Vec<f32>);
+/// Smooth tiling noise from about -1 to 1, precomputed for every texel.
+pub struct TilingNoise(Vec<f32>);
 
-impl Wash {
+impl TilingNoise {
     /// With that many blotches along the strip and across it, and finer `octaves`.
     pub fn new(seed: u64, [along, across]: [usize; 2], octaves: u32) -> Self {
         let mut values = vec![0.0; SIZE * ROW];
@@ -38,7 +38,7 @@ impl Wash {
         self.0[texel.index]
     }
 
-    /// Anywhere. It is mirrored past the top and the bottom.
+    /// The noise at any point. It is mirrored past the top and the bottom.
     pub fn sample(&self, x: f32, y: f32) -> f32 {
         let last = ROW as f32 - 1.001;
         let (x, y) =

@@ -6,7 +6,7 @@ use super::{ROW, SIZE};
 
 /// One texel of a strip.
 #[derive(Clone, Copy)]
-pub struct Dab {
+pub struct Sample {
     /// In texels.
     pub height: f32,
     /// About 1.
@@ -15,7 +15,7 @@ pub struct Dab {
     pub warmth: f32,
 }
 
-/// Where a dab is.
+/// A texel's position in its strip.
 #[derive(Clone, Copy)]
 pub struct Texel {
     pub index: usize,
@@ -26,13 +26,13 @@ pub struct Texel {
 }
 
 pub struct Canvas {
-    dabs: Vec<Dab>,
+    dabs: Vec<Sample>,
     /// How much richer its darks are than its lights, as those of wood are.
     richness: f32,
 }
 
 impl Canvas {
-    pub fn paint(richness: f32, dab: impl Fn(Texel) -> Dab) -> Self {
+    pub fn paint(richness: f32, dab: impl Fn(Texel) -> Sample) -> Self {
         let texel = |index: usize| {
             let (x, y) = ((index % SIZE) as f32 + 0.5, (index / SIZE) as f32 + 0.5);
             Texel { index, x, y, inset: y.min(ROW as f32 - y) }
@@ -43,7 +43,7 @@ impl Canvas {
     /// In linear light from above, with ridges worn bright and hollows dark.
     pub fn lit(&self) -> Vec<Vec3> {
         let height = |x: usize, y: usize| self.dabs[y.min(ROW - 1) * SIZE + x % SIZE].height;
-        let lit = |(index, dab): (usize, &Dab)| {
+        let lit = |(index, dab): (usize, &Sample)| {
             let (x, y) = (index % SIZE + SIZE, index / SIZE);
             let round = |reach: usize| {
                 [height(x - reach, y), height(x + reach, y), height(x, y.saturating_sub(reach)), height(x, y + reach)]

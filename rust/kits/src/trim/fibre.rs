@@ -3,16 +3,16 @@
 use glam::Vec2;
 use strewn_geometry::{lerp, smoothstep};
 
-use super::brush::{Blocks, Wash, line, repeated, rounded, wave};
-use super::canvas::{Canvas, Dab};
+use super::brush::{Blocks, TilingNoise, line, repeated, rounded, wave};
+use super::canvas::{Canvas, Sample};
 
 pub fn rope() -> Canvas {
-    let fuzz = Wash::new(80, [120, 10], 2);
+    let fuzz = TilingNoise::new(80, [120, 10], 2);
     Canvas::paint(0.3, |texel| {
         let across = repeated(texel.x + texel.y * 0.9, 128.0) / 64.0;
         let (strand, yarn) = (1.0 - across * across, wave((texel.x + texel.y * 1.9) / 32.0));
         let tone = lerp(0.2, 1.0, rounded(strand, 0.8)) * lerp(0.45, 1.0, rounded(texel.inset, 36.0));
-        Dab {
+        Sample {
             height: strand * 14.0 + yarn * 0.9,
             tone: tone * (1.0 + 0.12 * yarn + 0.15 * fuzz.at(texel)),
             warmth: 0.0,
@@ -21,8 +21,9 @@ pub fn rope() -> Canvas {
 }
 
 pub fn cloth() -> Canvas {
-    let (folds, stains) = (Wash::new(90, [6, 4], 2), Wash::new(91, [14, 2], 4));
-    let (warp, weft, patches) = (Wash::new(92, [60, 64], 1), Wash::new(93, [1024, 5], 1), Blocks::new(94, 3));
+    let (folds, stains) = (TilingNoise::new(90, [6, 4], 2), TilingNoise::new(91, [14, 2], 4));
+    let (warp, weft, patches) =
+        (TilingNoise::new(92, [60, 64], 1), TilingNoise::new(93, [1024, 5], 1), Blocks::new(94, 3));
     Canvas::paint(0.16, |texel| {
         let stitches = |along: f32, across: f32| line(across, 1.5) * smoothstep(-0.4, 0.2, wave(along / 8.0));
         let (hem, patch) = (1.0 - smoothstep(8.5, 10.5, texel.inset), patches.at(texel.x));
@@ -31,7 +32,7 @@ pub fn cloth() -> Canvas {
         let patched = 1.0 - smoothstep(-0.8, 0.8, at.max_element());
         let sewn = stitches(texel.x, texel.inset - 6.0) + stitches(at.min_element(), at.max_element() + 3.0);
         let weave = 1.0 + 0.06 * (warp.at(texel) + weft.at(texel)) + 0.12 * stains.at(texel);
-        Dab {
+        Sample {
             height: folds.at(texel) * 3.2 + hem * 0.9 + patched * 0.8 + rounded(texel.inset, 3.0),
             tone: weave * (1.0 - 0.2 * hem - 0.22 * patched) * (1.0 - 0.5 * sewn),
             warmth: patched * 0.1 - 0.05 * stains.at(texel),
@@ -40,8 +41,9 @@ pub fn cloth() -> Canvas {
 }
 
 pub fn thatch() -> Canvas {
-    let (straws, clumps) = (Wash::new(100, [560, 1], 2), Wash::new(101, [70, 1], 2));
-    let (lean, ends, age) = (Wash::new(102, [22, 1], 1), Wash::new(103, [170, 2], 2), Wash::new(104, [10, 1], 3));
+    let (straws, clumps) = (TilingNoise::new(100, [560, 1], 2), TilingNoise::new(101, [70, 1], 2));
+    let (lean, ends, age) =
+        (TilingNoise::new(102, [22, 1], 1), TilingNoise::new(103, [170, 2], 2), TilingNoise::new(104, [10, 1], 3));
     Canvas::paint(0.35, |texel| {
         let x = texel.x + lean.at(texel) * (texel.y - 30.0) * 0.16;
         let (straw, clump) = (straws.sample(x, texel.y), clumps.sample(x, texel.y * 0.4));
@@ -51,7 +53,7 @@ pub fn thatch() -> Canvas {
         let tips: f32 =
             layers.iter().map(|&rest| if rest > 0.0 { 0.26 * line(rest, 22.0) } else { -0.3 * line(rest, 16.0) }).sum();
         let tone = lerp(0.42, 1.0, smoothstep(-5.0, 60.0, texel.y)) * (1.0 + tips) * (1.0 + 0.3 * straw + 0.2 * clump);
-        Dab {
+        Sample {
             height: straw * 0.8 + clump * 2.0,
             tone: tone * (1.0 + 0.15 * age.at(texel)),
             warmth: 0.1 * age.at(texel),
@@ -60,7 +62,7 @@ pub fn thatch() -> Canvas {
 }
 
 pub fn wicker() -> Canvas {
-    let (tones, fibres) = (Wash::new(110, [8, 16], 1), Wash::new(111, [30, 60], 1));
+    let (tones, fibres) = (TilingNoise::new(110, [8, 16], 1), TilingNoise::new(111, [30, 60], 1));
     Canvas::paint(0.3, |texel| {
         let rod = libm::floorf(texel.y / 25.6);
         let (over, across) = (wave(texel.x / 128.0 + rod * 0.5), repeated(texel.y - 12.8, 25.6) / 12.8);
@@ -68,6 +70,6 @@ pub fn wicker() -> Canvas {
         let stake = 2.0 - repeated(texel.x, 64.0) * repeated(texel.x, 64.0) / 14.0;
         let own = (1.0 + 0.25 * tones.sample(texel.x, rod * 25.0) + 0.1 * fibres.at(texel)) * (0.8 + 0.3 * over);
         let tone = if stake > weaver { 0.6 } else { own * lerp(0.25, 1.0, rounded(1.0 - across.abs(), 0.5)) };
-        Dab { height: weaver.max(stake), tone, warmth: 0.0 }
+        Sample { height: weaver.max(stake), tone, warmth: 0.0 }
     })
 }

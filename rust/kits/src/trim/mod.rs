@@ -41,7 +41,7 @@ impl PartialEq for Sheet {
 }
 
 impl Sheet {
-    /// The one that all share.
+    /// The built-in sheet, which all share.
     pub fn built_in() -> Arc<Self> {
         static SHEET: OnceLock<Arc<Sheet>> = OnceLock::new();
         SHEET.get_or_init(Arc::default).clone()
@@ -52,7 +52,7 @@ impl Sheet {
         Arc::new(Self { own: Some(bands), image: OnceLock::new() })
     }
 
-    /// Its picture.
+    /// The image, with its mips.
     pub fn image(&self) -> &Arc<Image> {
         self.image.get_or_init(|| {
             let Some(bands) = &self.own else { return painted().into() };

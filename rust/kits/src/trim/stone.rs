@@ -3,21 +3,21 @@
 use glam::Vec2;
 use strewn_geometry::{lerp, smoothstep};
 
-use super::brush::{Blocks, Cells, Wash, inside_corner, line, repeated, rounded, wave};
-use super::canvas::{Canvas, Dab, Texel};
+use super::brush::{Blocks, Cells, TilingNoise, inside_corner, line, repeated, rounded, wave};
+use super::canvas::{Canvas, Sample, Texel};
 
 /// A face with shallow flakes, pits and a few cracks, each of which is `rough` times as strong as on dressed stone.
-fn weathered(seed: u64, rough: f32) -> impl Fn(Texel) -> Dab {
-    let (mottle, grit) = (Wash::new(seed, [20, 2], 4), Wash::new(seed + 1, [400, 26], 2));
+fn weathered(seed: u64, rough: f32) -> impl Fn(Texel) -> Sample {
+    let (mottle, grit) = (TilingNoise::new(seed, [20, 2], 4), TilingNoise::new(seed + 1, [400, 26], 2));
     let (flakes, cracks) = (Cells::new(seed + 2, [40, 3]), Cells::new(seed + 3, [13, 1]));
-    let (drift, cracked) = (Wash::new(seed + 4, [70, 5], 2), Wash::new(seed + 5, [15, 2], 1));
+    let (drift, cracked) = (TilingNoise::new(seed + 4, [70, 5], 2), TilingNoise::new(seed + 5, [15, 2], 1));
     move |texel| {
         let (x, y) = (texel.x + 7.0 * drift.at(texel), texel.y + 7.0 * mottle.at(texel));
         let (flake, open) = (flakes.at(x, y), smoothstep(0.15, 0.7, cracked.at(texel)));
         let crack = if open > 0.0 { line(cracks.at(x, y).from_edge, 0.032 * open) * open.sqrt() } else { 0.0 };
         let pit = smoothstep(0.8, 1.1, grit.at(texel));
         let facet = flake.from_heart.dot(Vec2::new(flake.roll - 0.5, repeated(flake.roll * 7.0, 1.0))) * 5.0;
-        Dab {
+        Sample {
             height: (facet * smoothstep(0.0, 0.12, flake.from_edge) + mottle.at(texel) * 1.2 - pit * 0.6) * rough
                 - crack * 1.6,
             tone: (1.0 + (0.13 * (flake.roll - 0.5) + 0.04 * grit.at(texel)) * rough + 0.15 * mottle.at(texel))
@@ -32,10 +32,10 @@ fn chipped(inset: f32, chips: f32) -> f32 {
 }
 
 pub fn dressed() -> Canvas {
-    let (face, chips) = (weathered(120, 1.0), Wash::new(127, [50, 3], 2));
+    let (face, chips) = (weathered(120, 1.0), TilingNoise::new(127, [50, 3], 2));
     Canvas::paint(0.04, |texel| {
         let (face, inset) = (face(texel), chipped(texel.inset, chips.at(texel)));
-        Dab {
+        Sample {
             height: face.height + 1.6 * rounded(inset + 2.0, 5.0),
             tone: face.tone * (1.0 + 0.3 * line(inset - 1.0, 9.0)),
             ..face
@@ -44,14 +44,14 @@ pub fn dressed() -> Canvas {
 }
 
 pub fn masonry() -> Canvas {
-    let (face, blocks, chips) = (weathered(130, 1.3), Blocks::new(137, 11), Wash::new(138, [46, 3], 2));
+    let (face, blocks, chips) = (weathered(130, 1.3), Blocks::new(137, 11), TilingNoise::new(138, [46, 3], 2));
     Canvas::paint(0.04, |texel| {
         let (face, block) = (face(texel), blocks.at(texel.x + chips.at(texel) * 5.0));
         let inset = inside_corner(block.from_end - 2.0, texel.inset - 1.0 - block.rolls[2] * 4.0, 22.0);
         let inset = chipped(inset, chips.at(texel)) + chips.at(texel);
         let own =
             (0.7 + 0.6 * block.rolls[0]) * lerp(1.16, 0.84, texel.y / 128.0) * (1.0 + 0.2 * line(inset - 8.0, 8.0));
-        Dab {
+        Sample {
             height: face.height + 8.0 * rounded(inset, 15.0),
             tone: face.tone * lerp(0.3, own, smoothstep(0.0, 4.0, inset)),
             warmth: face.warmth + (block.rolls[1] - 0.5) * 0.2,
@@ -59,9 +59,9 @@ pub fn masonry() -> Canvas {
     })
 }
 
-/// Two ribbons that plait round bosses, between mouldings.
+/// Two ribbons that plait around bosses, between mouldings.
 pub fn carved() -> Canvas {
-    let (face, chips) = (weathered(140, 0.7), Wash::new(147, [40, 3], 2));
+    let (face, chips) = (weathered(140, 0.7), TilingNoise::new(147, [40, 3], 2));
     Canvas::paint(0.04, |texel| {
         let (face, y, phase) = (face(texel), texel.y - 64.0, texel.x / 128.0);
         let steepness = 1.0 + 0.5 * wave(phase + 0.25).abs();
@@ -72,16 +72,16 @@ pub fn carved() -> Canvas {
         let boss = rounded(8.0 - Vec2::new(repeated(texel.x, 64.0), y).length(), 6.0) * 4.0;
         let moulding = rounded(10.0 - (chipped(texel.inset, chips.at(texel)) - 9.0).abs(), 6.0) * 5.5;
         let relief = ribbon(1.0).max(ribbon(-1.0)).max(boss).max(moulding);
-        Dab { height: face.height + relief, tone: face.tone * lerp(0.5, 1.0, rounded(relief, 3.5)), ..face }
+        Sample { height: face.height + relief, tone: face.tone * lerp(0.5, 1.0, rounded(relief, 3.5)), ..face }
     })
 }
 
 pub fn plaster() -> Canvas {
-    let (face, trowel) = (weathered(150, 0.45), Wash::new(157, [60, 5], 3));
+    let (face, trowel) = (weathered(150, 0.45), TilingNoise::new(157, [60, 5], 3));
     Canvas::paint(0.14, |texel| {
         // Its edges are plain, so that bands of it do not show where they meet.
         let (face, inner) = (face(texel), smoothstep(0.0, 14.0, texel.inset));
-        Dab {
+        Sample {
             height: (face.height * 0.6 + trowel.at(texel) * 0.4) * inner,
             tone: lerp(1.0, face.tone, inner),
             warmth: face.warmth * inner,
@@ -90,11 +90,12 @@ pub fn plaster() -> Canvas {
 }
 
 pub fn bone() -> Canvas {
-    let (streaks, stains, open) = (Wash::new(160, [7, 7], 2), Wash::new(161, [14, 2], 4), Wash::new(162, [12, 3], 1));
+    let (streaks, stains, open) =
+        (TilingNoise::new(160, [7, 7], 2), TilingNoise::new(161, [14, 2], 4), TilingNoise::new(162, [12, 3], 1));
     Canvas::paint(0.4, |texel| {
         let crack = line(streaks.at(texel), 0.07) * smoothstep(0.1, 0.6, open.at(texel));
         let stain = smoothstep(0.0, 1.0, stains.at(texel));
         let tone = (1.0 + 0.07 * streaks.at(texel)) * (1.0 - 0.55 * crack) * (1.0 - 0.25 * stain);
-        Dab { height: streaks.at(texel) * 1.1 - crack, tone, warmth: stain * 0.08 }
+        Sample { height: streaks.at(texel) * 1.1 - crack, tone, warmth: stain * 0.08 }
     })
 }

@@ -1,6 +1,6 @@
-//! What a piece blocks with.
+//! The collision of a wall piece.
 
-use super::{FOOTING, Form, POST, STAGES, STEPS, Section, TILE, Wall, sides};
+use super::{FOUNDATION_DEPTH, Form, POST, STAGES, STEPS, Section, TILE, Wall, sides};
 use glam::{Affine3A, Vec3};
 use strewn_geometry::Shape;
 
@@ -9,8 +9,10 @@ impl Wall {
     pub(super) fn boxes(&self, form: Form, place: Affine3A) -> Vec<Shape> {
         let height = self.size(|own| &own.height) * f32::from(form.stage) / f32::from(STAGES);
         let block = |turn: Affine3A, [from, to]: [f32; 2], top: f32, depth: f32| Shape::Cuboid {
-            size: Vec3::new(to - from, top + FOOTING, depth),
-            place: place * turn * Affine3A::from_translation(Vec3::new(from.midpoint(to), (top - FOOTING) / 2.0, 0.0)),
+            size: Vec3::new(to - from, top + FOUNDATION_DEPTH, depth),
+            place: place
+                * turn
+                * Affine3A::from_translation(Vec3::new(from.midpoint(to), (top - FOUNDATION_DEPTH) / 2.0, 0.0)),
         };
         let (thickness, level) = (self.size(|own| &own.thickness), Affine3A::IDENTITY);
         let width = self.size(|own| &own.pier_width) * if form.section == Section::Post { POST } else { 1.0 };

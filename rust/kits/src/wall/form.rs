@@ -4,9 +4,9 @@ use strewn_geometry::names::named;
 
 /// The sides of a wall that runs from east to west. North is 1, east 2, south 4 and west 8.
 pub const ALONG_X: u8 = 10;
-/// The stages in which one is built. At the last it is whole.
+/// The number of construction stages. At the last, the piece is whole.
 pub const STAGES: u8 = 12;
-/// The parts into which one breaks.
+/// The number of shards into which a piece breaks.
 pub const SHARDS: u8 = 12;
 
 named! {
@@ -58,7 +58,8 @@ impl Form {
         (1 + (progress * f32::from(STAGES - 1)) as u8).min(STAGES)
     }
 
-    /// The one of its four turns that is built, and the quarter turns about Y that make this of that. So sixteen masks need six meshes.
+    /// The canonical rotation of this form, and the quarter turns about Y from that one to this. So the 16 neighbour
+    /// combinations use six meshes, rotated.
     pub fn unturned(self) -> (Self, u8) {
         let back = |sides: u8, turns: u8| (sides << turns | sides >> (4 - turns)) & 15;
         let each = (0..4)

@@ -5,12 +5,12 @@ use crate::assembly::{Layout, Part, Scope};
 use glam::{Affine3A, Vec3};
 use strewn_geometry::{Aabb, Hash};
 
-/// Past anything.
+/// A distance beyond any part.
 const FAR: f32 = 1e4;
 
 type List = fn(&Tier) -> &Option<Vec<Part>>;
 
-/// Takes X from -1 to 1 to between those.
+/// A transform that maps X from -1..1 to `from..to`.
 fn squeezed([from, to]: [f32; 2]) -> Affine3A {
     Affine3A::from_translation(Vec3::X * from.midpoint(to)) * Affine3A::from_scale(Vec3::ONE.with_x((to - from) / 2.0))
 }
@@ -88,7 +88,7 @@ impl Wall {
         layout
     }
 
-    /// Those of a gate. Its mask says which of its ends are joined.
+    /// A gate's two posts. The mask says which of the gate's ends are joined.
     pub(super) fn posts(&self) -> [(Affine3A, Form); 2] {
         [(-1.5, 2), (1.5, 8)].map(|(tiles, inner)| {
             let form = Form { section: Section::Post, mask: self.form.mask & ALONG_X | inner, broken: 0, ..self.form };

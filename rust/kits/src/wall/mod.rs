@@ -22,26 +22,26 @@ use crate::trim::Sheet;
 
 /// The width of a tile.
 pub const TILE: f32 = 2.0;
-/// How far its footings go into the ground.
-const FOOTING: f32 = 1.2;
-/// Where each level gives way.
+/// How far a wall's foundations go into the ground.
+const FOUNDATION_DEPTH: f32 = 1.2;
+/// The distance at which each LOD ends.
 const REACHES: [f32; LEVELS - 1] = [40.0, 110.0];
 /// How much larger a gate's post is than a pier.
 const POST: f32 = 1.15;
-/// The steps of a broken shoulder: where each starts and ends, and its share of the wall's height.
+/// The steps of a broken shoulder: where each starts and ends, and its fraction of the wall's height.
 const STEPS: [[f32; 3]; 3] = [[0.0, 0.36, 0.8], [0.36, 0.66, 0.52], [0.66, 0.92, 0.26]];
 /// The recipe for one piece. It must pass [`Wall::check`] before it is built.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Wall {
-    /// It has passed its own check.
+    /// The style, which has passed its own check.
     pub style: Arc<Style>,
     /// Which piece.
     pub form: Form,
-    /// Which of all such pieces it is.
+    /// The random seed.
     pub seed: i64,
     /// Its colours.
     pub palette: Palette,
-    /// What it is painted with.
+    /// The trim sheet.
     pub sheet: Arc<Sheet>,
 }
 
@@ -51,7 +51,7 @@ fn turned(quarters: u8) -> Affine3A {
     Affine3A::from_mat3(Mat3::from_cols(x, Vec3::Y, x.cross(Vec3::Y)))
 }
 
-/// For each side in `mask`, what takes +X to it.
+/// For each side in `mask`, the rotation from +X to that side.
 fn sides(mask: u8) -> impl Iterator<Item = (i32, Affine3A)> {
     (0..4).filter(move |side| mask & 1 << side != 0).map(|side: u8| (side.into(), turned(5 - side)))
 }
@@ -72,7 +72,7 @@ impl Wall {
         Self { style, form: Form::default(), seed: 0, palette, sheet: Sheet::built_in() }
     }
 
-    /// Refuses what is wrong with its numbers, or with what its seed makes of its style.
+    /// Refuses bad parameters, and any fault in the solids that the seed makes of the style.
     pub fn check(&self) -> Result<(), PartError> {
         let Form { tier, mask, broken, .. } = self.form;
         let refuse = |path: &str, problem: String| Err(PartError { path: path.into(), problem });
@@ -110,7 +110,7 @@ impl Wall {
         })
     }
 
-    /// Whether it is a shard with nothing in it, which cannot be built.
+    /// Whether this is an empty shard, which cannot be built.
     pub fn is_empty(&self) -> bool {
         !self.layout().shows(0)
     }
@@ -128,7 +128,7 @@ impl Recipe for Wall {
             clear_radius: radius,
             block_radius: radius,
             sole_radius: radius,
-            sole_depth: FOOTING,
+            sole_depth: FOUNDATION_DEPTH,
             max_sink: 0.02,
             stance: Stance::Plumb,
             tips: false,
@@ -138,8 +138,8 @@ impl Recipe for Wall {
     fn build(&self) -> Piece {
         let (layout, budgets) = (self.layout(), [limits::BUDGET.max as u32; _]);
         let mut meshes = assembly::levels(&layout, &self.palette, budgets, Vec3::splat(3.0), &|_| 0.0);
-        assembly::shade_nooks(&mut meshes);
-        // A low stage or a shard may have only what the finest level shows.
+        assembly::bake_occlusion(&mut meshes);
+        // A low stage or a shard may have only what the finest LOD shows.
         for level in 1..LEVELS {
             if meshes[level].triangles.is_empty() {
                 meshes[level] = meshes[level - 1].clone();

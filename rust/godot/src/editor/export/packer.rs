@@ -25,11 +25,11 @@ const SMALL_IMAGE_BYTES: usize = 256 << 10;
 
 pub struct Packer {
     preset: Preset,
-    /// The paths in the export that are taken, whether by this or by Godot.
+    /// The paths that are in the export already, whether the packer or Godot added them.
     taken: BTreeSet<GString>,
     /// Each file that is yet to be given to Godot, with its path in the export.
     files: Vec<(GString, PackedByteArray)>,
-    /// For each imported image that some resource holds, whether all of those only draw it. It is found on first use.
+    /// For each imported image that some resource holds, whether every holder only draws the image. Filled on first use.
     drawn_only: Option<BTreeMap<GString, bool>>,
 }
 
@@ -94,7 +94,7 @@ impl Packer {
         std::mem::take(&mut self.files)
     }
 
-    /// Packs what goes with a file that the preset exports. Says whether Godot must skip the file, since it is packed here.
+    /// Packs what goes with a file that the preset exports. Returns whether Godot must skip the file, since it is packed here.
     pub fn takes_over(&mut self, path: &GString) -> bool {
         if is_replaced_by_import(path) {
             if is_height_file(path) {
@@ -159,7 +159,7 @@ impl Packer {
         }
     }
 
-    /// Whether some resource holds the image, and each that does is one of Godot's own, such as a standard material.
+    /// Whether the image is held only by Godot's own resources, such as standard materials, and by at least one.
     fn is_drawn_only(&mut self, image: &GString) -> bool {
         let preset = &self.preset;
         let known = self.drawn_only.get_or_insert_with(|| {

@@ -22,12 +22,12 @@ impl Preset {
         Self { preset, art_filter }
     }
 
-    /// Whether it is in the mode of a dedicated server, where each file is stripped, kept or removed.
+    /// Whether the preset is in dedicated server mode, where each file is stripped, kept or removed.
     pub fn can_strip(&self) -> bool {
         self.preset.get_export_filter() == ExportFilter::EXPORT_CUSTOMIZED
     }
 
-    /// Whether it exports only chosen scenes or resources, with their dependencies.
+    /// Whether the preset exports only chosen scenes or resources, with their dependencies.
     pub fn is_selection(&self) -> bool {
         let filter = self.preset.get_export_filter();
         filter == ExportFilter::EXPORT_SELECTED_SCENES || filter == ExportFilter::EXPORT_SELECTED_RESOURCES

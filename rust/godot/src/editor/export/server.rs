@@ -17,9 +17,10 @@ pub struct ServerStripper {
     preset: Preset,
     /// The scene or resource that Godot is going through.
     file: GString,
-    /// The resources in it that are to be left as they are.
+    /// The resources in that file that must not be stripped.
     kept: BTreeSet<InstanceId>,
-    /// One for each of its materials. A model's surfaces are joined by material, which orders its hull's points.
+    /// A placeholder for each of the file's materials. They must stay distinct, since a model's surfaces are joined by
+    /// material, which orders its hull's points.
     placeholders: BTreeMap<InstanceId, Gd<Resource>>,
 }
 
@@ -60,7 +61,7 @@ impl ServerStripper {
     /// Another file's resource is stripped with that file. A placeholder here would lose the path, which a map needs.
     fn keep_reference(&mut self, resource: Gd<Resource>) -> Gd<Resource> {
         if resource.is_built_in() {
-            // Godot goes on into its properties, and those are the objects that the editor has open.
+            // Godot also visits the resource's properties, which are objects that the editor has open.
             self.kept.extend(Uses::of_resource(&resource).resources);
         }
         resource

@@ -37,7 +37,7 @@ impl Holder {
 pub struct Uses {
     /// The paths and UIDs of heightmaps, world files and configs.
     pub named_files: Vec<GString>,
-    /// The path of each imported image, and what holds it.
+    /// The path of each imported image, and the kind of object that holds the image.
     pub images: Vec<(GString, Holder)>,
     /// Every resource that was met.
     pub resources: BTreeSet<InstanceId>,

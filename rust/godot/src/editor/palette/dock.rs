@@ -21,7 +21,7 @@ const SIDE: f32 = 64.0;
 /// The least width of a setting, at the same scale. Two fit side by side in a dock of the usual width.
 const SETTING_WIDTH: f32 = 116.0;
 
-/// What is to be placed.
+/// The selected prop, and its settings.
 #[derive(Clone, PartialEq)]
 pub struct Pick {
     pub piece: &'static str,
@@ -36,7 +36,7 @@ pub struct Dock {
     biomes: Gd<OptionButton>,
     /// Turn, scale and variant.
     numbers: [Gd<SpinBox>; 3],
-    /// The search that the list shows, and the place in the registry of each of its items.
+    /// The search text that the list shows, and the registry index of each listed prop.
     listed: Option<(String, Vec<usize>)>,
     /// One for each prop, as far as they have been drawn for `drawn_for`.
     thumbnails: Vec<Option<Gd<ImageTexture>>>,
@@ -82,7 +82,7 @@ impl Dock {
         }
         hint.set_text("Pick a prop, and click in the 3D view. R turns it, V varies it, and Esc stops.");
         hint.set_autowrap_mode(AutowrapMode::WORD_SMART);
-        // A dock's least size is forced on the editor even while it is hidden, so all but the search box scrolls.
+        // A dock's minimum size is forced on the editor even while the dock is hidden, so all but the search box scrolls.
         let (mut scroll, mut content) = (ScrollContainer::new_alloc(), VBoxContainer::new_alloc());
         scroll.set_horizontal_scroll_mode(ScrollMode::DISABLED);
         scroll.set_v_size_flags(SizeFlags::EXPAND_FILL);

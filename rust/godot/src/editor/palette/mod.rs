@@ -53,7 +53,7 @@ impl Palette {
         self.ghost.queue_free();
     }
 
-    /// Where the prop that is picked would stand, globally.
+    /// The global transform that the selected prop would be placed with.
     fn transform(&self) -> Option<Transform3D> {
         let (Spot { point, normal }, entry) = (self.spot?, Registry::get().named(self.shown.as_ref()?.piece).ok()?);
         let up = if entry.design.stance == Standing::Lying { normal } else { Vector3::UP };
@@ -77,7 +77,7 @@ impl Palette {
         transform.into_iter().for_each(|transform| self.ghost.set_transform(transform));
     }
 
-    /// Says whether it used the event.
+    /// Returns whether it used the event.
     pub fn input(&mut self, camera: &Gd<Camera3D>, event: Gd<InputEvent>) -> bool {
         self.update();
         let Some(root) = EditorInterface::singleton().get_edited_scene_root().filter(|_| self.shown.is_some()) else {

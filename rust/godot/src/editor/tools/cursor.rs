@@ -1,4 +1,4 @@
-//! A ring on the ground at the pointer, and a tint round it that shows a map's values.
+//! A ring on the ground at the pointer, and a tint around it that shows a map's values.
 
 use std::sync::Arc;
 
@@ -60,7 +60,7 @@ impl Cursor {
         self.shown = None;
     }
 
-    /// Draws it again if the maps have changed, as on undo.
+    /// Redraws the cursor if the maps have changed, as on undo.
     pub fn follow(&mut self, scatter: &Gd<StrewnScatter3D>) {
         let is_old = |shown: &mut Shown| {
             scatter.bind().placer().is_some_and(|placer| !Arc::ptr_eq(&placer.land().maps, &shown.maps))

@@ -14,7 +14,7 @@ use bar::{Bar, Tool};
 use cursor::Cursor;
 use stroke::Stroke;
 
-/// Metres from the editor's camera within which it finds the ground.
+/// How far from the editor's camera the mouse ray looks for the ground, in metres.
 const REACH: f32 = 4000.0;
 
 pub struct Tools {
@@ -66,7 +66,7 @@ impl Tools {
         self.stroke.take().into_iter().for_each(Stroke::commit);
     }
 
-    /// Says whether it used the event.
+    /// Returns whether it used the event.
     pub fn input(&mut self, camera: &Gd<Camera3D>, event: Gd<InputEvent>) -> bool {
         let (Some(mut scatter), Some(tool), Ok(event)) =
             (self.scatter(), self.bar.tool(), event.try_cast::<InputEventMouse>())

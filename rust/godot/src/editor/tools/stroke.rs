@@ -9,7 +9,7 @@ use strewn_scatter::maps::Dab;
 use crate::nodes::StrewnScatter3D;
 use crate::resources::{StrewnMap, StrewnPaint};
 
-/// The share of the radius between dabs.
+/// The fraction of the radius between dabs.
 const STRIDE: f64 = 0.25;
 /// A pointer that jumps farther than this many dabs has crossed a ridge, and leaves no line.
 const MOST_DABS: f64 = 64.0;
@@ -84,7 +84,7 @@ impl Stroke {
         history.create_action_ex("Paint Map").custom_context(&scatter).done();
         // The paint has a file of its own, but it is undone with the scene.
         history.force_fixed_history();
-        // This marks the map as edited. Undoing leaves it its file.
+        // This marks the map as edited. The map keeps its paint file after an undo.
         history.add_do_property(map, "paint", &paint.to_variant());
         history.add_do_method(paint, "_restore", vslice![paint.bind().state()]);
         history.add_undo_method(paint, "_restore", std::slice::from_ref(before));

@@ -1,5 +1,5 @@
-//! A model's levels, and the distances at which they swap. Those that are not given come from Godot's own simplifier,
-//! or where hard edges defeat that, from merging vertices that are close.
+//! A model's LODs, and the distances at which they swap. LODs that the user does not give come from Godot's simplifier, or
+//! from vertex clustering where hard edges defeat the simplifier.
 
 use godot::classes::ImporterMesh;
 use godot::classes::base_material_3d::Transparency;
@@ -10,12 +10,12 @@ use strewn_kits::model::clustered;
 
 use super::surface::Surface;
 
-/// The share of the finest level's triangles that each made level aims for.
-const SHARES: [f32; 2] = [0.35, 0.1];
-/// The share of its size by which each may stray from the finest: about two pixels, where it takes over.
-const STRAYS: [f32; 2] = [0.02, 0.06];
-/// A level is made only if it has no more than this share of the triangles of the one before.
-const WORTHWHILE: f32 = 0.8;
+/// The target triangle count of each generated LOD, as a fraction of the finest LOD's.
+const TRIANGLE_FRACTIONS: [f32; 2] = [0.35, 0.1];
+/// The greatest error of each generated LOD, as a fraction of the model's size: about two pixels where the LOD takes over.
+const ERROR_FRACTIONS: [f32; 2] = [0.02, 0.06];
+/// A LOD is kept only if it has no more than this fraction of the triangles of the LOD before.
+const MOST_KEPT: f32 = 0.8;
 
 fn triangles(surfaces: &[Surface]) -> f32 {
     surfaces.iter().map(|surface| surface.indices.len() as f32 / 3.0).sum()
@@ -40,7 +40,7 @@ fn simplified(surface: &Surface) -> Vec<(Vec<i32>, f32)> {
     all.filter(|(indices, _)| is_own(indices)).collect()
 }
 
-/// Each level, with the distance at which it gives way.
+/// Each LOD, with the distance at which it ends.
 pub fn all(mut levels: Vec<Vec<Surface>>, bounds: Aabb) -> Vec<(Vec<Surface>, f32)> {
     let size = bounds.size().max_element();
     let mut reaches: Vec<f32> = (0..levels.len() as i32 - 1)
@@ -49,17 +49,18 @@ pub fn all(mut levels: Vec<Vec<Surface>>, bounds: Aabb) -> Vec<(Vec<Surface>, f3
     if levels.len() == 1 {
         let choices: Vec<_> =
             levels[0].iter().map(|surface| if has_holes(surface) { Vec::new() } else { simplified(surface) }).collect();
-        for (number, (share, stray)) in SHARES.into_iter().zip(STRAYS).enumerate() {
+        for (number, (fraction, error_fraction)) in TRIANGLE_FRACTIONS.into_iter().zip(ERROR_FRACTIONS).enumerate() {
             let coarser = |(surface, choices): (&Surface, &Vec<(Vec<i32>, f32)>)| {
                 if has_holes(surface) {
                     return surface.clone();
                 }
-                let near = || choices.iter().filter(|(_, error)| *error <= size * stray);
-                let small = near().find(|(indices, _)| indices.len() as f32 <= surface.indices.len() as f32 * share);
+                let near = || choices.iter().filter(|(_, error)| *error <= size * error_fraction);
+                let small = near().find(|(indices, _)| indices.len() as f32 <= surface.indices.len() as f32 * fraction);
                 let mut coarser = surface.clone();
                 small.or(near().next_back()).into_iter().for_each(|(indices, _)| coarser.indices.clone_from(indices));
-                if coarser.indices.len() as f32 > surface.indices.len() as f32 * share * 1.5 {
-                    let (positions, indices) = clustered(&surface.positions, &surface.indices, size * stray * 1.5);
+                if coarser.indices.len() as f32 > surface.indices.len() as f32 * fraction * 1.5 {
+                    let (positions, indices) =
+                        clustered(&surface.positions, &surface.indices, size * error_fraction * 1.5);
                     if !indices.is_empty() && indices.len() < coarser.indices.len() {
                         (coarser.positions, coarser.indices) = (positions, indices);
                     }
@@ -67,7 +68,7 @@ pub fn all(mut levels: Vec<Vec<Surface>>, bounds: Aabb) -> Vec<(Vec<Surface>, f3
                 coarser
             };
             let level: Vec<Surface> = levels[0].iter().zip(&choices).map(coarser).collect();
-            if triangles(&level) <= triangles(&levels[levels.len() - 1]) * WORTHWHILE {
+            if triangles(&level) <= triangles(&levels[levels.len() - 1]) * MOST_KEPT {
                 levels.push(level);
                 reaches.push(size * [5.0, 14.0][number] + 12.0);
             }

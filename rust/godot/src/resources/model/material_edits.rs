@@ -29,7 +29,7 @@ impl Snapshot {
         snapshot
     }
 
-    /// Says whether any value has changed.
+    /// Returns whether any value has changed.
     fn update(&mut self, material: &Gd<BaseMaterial3D>) -> bool {
         let mut hasher = DefaultHasher::new();
         self.names.iter().for_each(|name| hasher.write_u32(material.get(name).hash_u32()));

@@ -1,4 +1,4 @@
-//! Gives a model's standard materials the level swap and the wind, by copying them onto `shaders/model.gdshader`.
+//! Gives a model's standard materials LOD swapping and wind, by copying them onto `shaders/model.gdshader`.
 
 use std::collections::BTreeMap;
 
@@ -30,7 +30,7 @@ pub const COPIED: [&str; 18] = [
     "uv1_scale",
     "uv1_offset",
 ];
-/// Those that pick a variant of it, are worked into its uniforms, or do not matter to how it looks.
+/// The properties that pick a shader variant, are converted into other uniforms, or do not affect the look.
 const HANDLED: [&str; 20] = [
     "transparency",
     "cull_mode",
@@ -101,7 +101,7 @@ impl Converter {
         Self { sway, done: BTreeMap::new(), warning: None }
     }
 
-    /// Why some material cannot swap each piece's level, if one cannot.
+    /// Why some material cannot swap LODs for each instance, if one cannot.
     pub fn warning(&self) -> Option<&str> {
         self.warning.as_deref()
     }

@@ -40,7 +40,7 @@ pub struct StrewnModel {
     #[property(default = 1.0, range = Limit::new(0.001, 1000.0), step = 0.001, exp)]
     scale: f64,
 
-    /// Up to five coarser Meshes or scenes, nearest first. With none, they are made by simplifying it.
+    /// Its levels of detail (LODs): up to five coarser Meshes or scenes, nearest first. With none, they are made by simplifying it.
     #[property(hint = TYPE_STRING("24/17:Mesh,PackedScene"))]
     levels: List,
 

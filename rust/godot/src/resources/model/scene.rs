@@ -18,7 +18,7 @@ use crate::sources::STRIPPED_MESH;
 const MOST_TRIANGLES: usize = 500_000;
 const MOST_MATERIALS: usize = 64;
 const MOST_SHAPES: usize = 256;
-/// Metres from its origin.
+/// The farthest that a vertex may be from the model's origin, in metres.
 const FARTHEST: f32 = 1000.0;
 
 #[derive(Default)]
@@ -105,7 +105,7 @@ impl Content {
         if let Ok(spatial) = node.clone().try_cast::<Node3D>() {
             (transform, is_visible) = (transform * spatial.get_transform(), is_visible && spatial.is_visible());
         }
-        // A scene's own far levels and shadow meshes would be drawn over its nearest.
+        // A scene's own far LODs and shadow meshes would be drawn on top of its nearest LOD.
         let is_nearest = |part: &Gd<MeshInstance3D>| {
             part.get_visibility_range_begin() == 0.0
                 && part.get_cast_shadows_setting() != ShadowCastingSetting::SHADOWS_ONLY
@@ -124,7 +124,7 @@ impl Content {
         node.get_children().iter_shared().for_each(|child| self.add_node(&child, transform, is_visible));
     }
 
-    /// Each as a convex hull, which any transform can be put into.
+    /// Each collision shape as a convex hull, since any transform can be baked into a hull.
     pub fn shapes(&self) -> Result<Vec<Shape>, String> {
         if self.shapes.len() > MOST_SHAPES {
             return Err(format!(

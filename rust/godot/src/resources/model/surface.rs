@@ -19,7 +19,7 @@ pub struct Surface {
     tangents: Vec<f32>,
     colors: Vec<Color>,
     uvs: [Vec<Vector2>; 2],
-    /// In Godot's order.
+    /// In Godot's clockwise winding.
     pub indices: Vec<i32>,
 }
 
@@ -38,7 +38,7 @@ impl Surface {
         self.material.clone()?.try_cast().ok()
     }
 
-    /// Adds a surface's `arrays`, moved by `transform`. What they lack is filled in.
+    /// Adds a surface's `arrays`, moved by `transform`. Missing attributes get defaults.
     pub fn add(&mut self, arrays: &VarArray, transform: &Affine3A) {
         let (first, positions) = (self.positions.len(), column::<Vector3>(arrays, ArrayType::VERTEX));
         let (count, mirror) = (first + positions.len(), transform.matrix3.determinant().signum());
@@ -54,7 +54,7 @@ impl Surface {
         }
         self.tangents
             .extend([1.0, 0.0, 0.0, 1.0].into_iter().cycle().take((count * 4).saturating_sub(self.tangents.len())));
-        // Scatter's tint arrives in the vertex colour, so colours that the material ignores must not.
+        // Scatter's tint is multiplied into the vertex colour, so vertex colours that the material ignores are left white.
         if self
             .standard()
             .map_or(self.material.is_some(), |standard| standard.get_flag(Flags::ALBEDO_FROM_VERTEX_COLOR))

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 use strewn_geometry::lerp;
 use strewn_geometry::solids::bearing;
 
-use super::{Fineness, section};
+use super::{Tessellation, section};
 use crate::assembly::loft::Loft;
 use crate::assembly::part::Grain;
 use crate::assembly::solid::Solid;
@@ -17,7 +17,7 @@ pub struct Block {
 }
 
 impl Block {
-    /// From a place in the untapered box, which stands on its origin.
+    /// Tapers a point of the box, which stands on its origin.
     fn tapered(&self, at: Vec3) -> Vec3 {
         let by = Vec2::ONE + (self.taper - 1.0) * (at.y / self.size.y);
         Vec3::new(at.x * by.x, at.y, at.z * by.y)
@@ -37,7 +37,7 @@ impl Block {
             .collect()
     }
 
-    pub fn loft(&self, solid: &Solid, fineness: Fineness) -> Loft {
+    pub fn loft(&self, solid: &Solid, tessellation: Tessellation) -> Loft {
         let is_pointed = self.taper.min_element() < 0.05;
         let grain = solid.look.grain.or((solid.look.strip.is_coursed() || is_pointed).then_some(Grain::Round));
         let axis = match grain {
@@ -49,7 +49,7 @@ impl Block {
         let across = [(axis + 1) % 3, (axis + 2) % 3];
         let (half, length) = (Vec2::from(across.map(|axis| self.size[axis] / 2.0)), self.size[axis]);
         let is_plain = is_pointed || grain == Some(Grain::Round) && solid.look.strip.lap() > 0.0;
-        let bevel = if is_plain { 0.0 } else { fineness.bevel(solid.part.bevel, self.size.min_element()) };
+        let bevel = if is_plain { 0.0 } else { tessellation.bevel(solid.part.bevel, self.size.min_element()) };
         // The ends of something long are seldom seen.
         let has_ends = bevel > 0.0 && (length < half.max_element() * 7.0 || solid.part.bevel.is_some());
         let rings: &[[f32; 3]] = match has_ends {
@@ -69,11 +69,11 @@ impl Block {
         Loft { is_coursed: grain == Some(Grain::Round), bevel, ..Loft::through(rings) }
     }
 
-    /// A few uneven rings, whose points are the same at every level as far as they go. One that is given sides is smooth.
-    pub fn lump(&self, solid: &Solid, fineness: Fineness) -> Loft {
+    /// A few uneven rings. Coarser LODs use a subset of the same points. A lump that is given `sides` is smooth.
+    pub fn lump(&self, solid: &Solid, tessellation: Tessellation) -> Loft {
         let (hash, is_smooth, start) = (solid.hash, solid.part.sides.is_some(), solid.hash.unit());
-        let sides = (solid.part.sides.unwrap_or(7) as i32 * [7, 5, 4][fineness.level] / 7).max(4);
-        let rings: &[[f32; 2]] = match fineness.level {
+        let sides = (solid.part.sides.unwrap_or(7) as i32 * [7, 5, 4][tessellation.level] / 7).max(4);
+        let rings: &[[f32; 2]] = match tessellation.level {
             0 => &[[0.0, 0.8], [0.35, 1.08], [0.8, 0.95], [1.0, 0.55]],
             1 => &[[0.0, 0.9], [0.5, 1.15], [1.0, 0.68]],
             _ => &[[0.0, 1.2], [0.92, 0.9]],

@@ -3,11 +3,11 @@
 use glam::Vec3;
 use strewn_geometry::{Hash, lerp};
 
-use super::Fineness;
+use super::Tessellation;
 use crate::assembly::loft::{Cap, Loft};
 use crate::trim::Strip;
 
-/// Half its thickness.
+/// Half of a cloth's thickness.
 const THICKNESS: f32 = 0.007;
 
 pub struct Cloth {
@@ -21,7 +21,7 @@ impl Cloth {
         Some((c - a).cross(d - b)).filter(|own| own.length() > 1e-6).map_or(Vec3::ZERO, Vec3::normalize)
     }
 
-    /// How deep its pleats are.
+    /// The depth of the pleats.
     pub fn pleat(&self) -> f32 {
         (self.corners[0].distance(self.corners[1]).max(self.corners[2].distance(self.corners[3])) * 0.04).min(0.035)
     }
@@ -33,11 +33,11 @@ impl Cloth {
         points.chain(edges).flat_map(|at| [at + out, at - out]).collect()
     }
 
-    pub fn loft(&self, hash: Hash, fineness: Fineness) -> Loft {
+    pub fn loft(&self, hash: Hash, tessellation: Tessellation) -> Loft {
         let ([a, b, c, d], normal) = (self.corners, self.normal());
         let widest = a.distance(b).max(c.distance(d));
         let panels = (widest / Strip::Cloth.width()).round().clamp(1.0, 6.0) as usize;
-        let (columns, rows) = [(panels * 2 + usize::from(panels == 1), 4), (panels, 2), (1, 1)][fineness.level];
+        let (columns, rows) = [(panels * 2 + usize::from(panels == 1), 4), (panels, 2), (1, 1)][tessellation.level];
         let rings = (0..=rows).map(|row| {
             let down = row as f32 / rows as f32;
             let [left, right] =

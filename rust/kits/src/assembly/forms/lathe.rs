@@ -4,7 +4,7 @@ use glam::Vec3;
 use strewn_geometry::Aabb;
 use strewn_geometry::solids::bearing;
 
-use super::Fineness;
+use super::Tessellation;
 use crate::assembly::loft::{Cap, Loft};
 use crate::assembly::part::Grain;
 use crate::assembly::solid::Solid;
@@ -16,7 +16,7 @@ pub struct Lathe {
 }
 
 fn ring(point: Vec3, sides: usize) -> impl Iterator<Item = Vec3> {
-    // Half a side round, so that one with four has its faces to the axes.
+    // Rotated by half a side, so that the faces of a four-sided lathe are aligned with the axes.
     (0..sides).map(move |side| (bearing((side as f32 + 0.5) / sides as f32 - 0.25) * point.x).with_y(point.y))
 }
 
@@ -51,10 +51,10 @@ impl Lathe {
         points.into_iter().flat_map(octagon).collect()
     }
 
-    pub fn loft(&self, solid: &Solid, fineness: Fineness) -> Loft {
+    pub fn loft(&self, solid: &Solid, tessellation: Tessellation) -> Loft {
         let (bounds, is_loop) = (Aabb::around(self.profile.iter().copied()), self.is_loop());
-        let (sides, wider) = fineness.sides(solid.part.sides, self.radius());
-        let profile = fineness.thinned(
+        let (sides, wider) = tessellation.sides(solid.part.sides, self.radius());
+        let profile = tessellation.thinned(
             self.profile.clone(),
             bounds.size().y.min(self.radius()) * 0.2,
             if is_loop { 5 } else { 2 },

@@ -1,4 +1,4 @@
-//! The shapes that parts can have, with their numbers drawn.
+//! The shapes that parts can have, once their random ranges have been resolved.
 
 mod block;
 mod cloth;
@@ -20,17 +20,17 @@ use lathe::Lathe;
 use slab::Slab;
 use sweep::Sweep;
 
-/// How finely forms are made.
+/// How finely forms are tessellated.
 #[derive(Clone, Copy)]
-pub struct Fineness {
-    /// From 0, which is the finest.
+pub struct Tessellation {
+    /// The LOD, from 0 for the finest.
     pub level: usize,
     /// The metres by which an outline may be changed to save points.
     pub tolerance: f32,
 }
 
-impl Fineness {
-    /// The sides of something round, and what its radius is multiplied by so that it seems as wide.
+impl Tessellation {
+    /// The number of sides for a round form, and the factor on its radius that keeps its apparent width.
     fn sides(self, given: Option<u32>, radius: f32) -> (usize, f32) {
         let suited =
             [(0.02, 4), (0.05, 6), (0.16, 7), (0.28, 10), (0.7, 12)].into_iter().find(|&(most, _)| radius < most);
@@ -42,7 +42,7 @@ impl Fineness {
         (sides, 2.0 / (1.0 + bearing(0.5 / sides as f32).x))
     }
 
-    /// Drops the points that change a line least, but not its ends, down to `least`.
+    /// Simplifies a polyline down to `least` points, keeping its ends.
     fn thinned(self, mut points: Vec<Vec3>, tolerance: f32, least: usize) -> Vec<Vec3> {
         while points.len() > least {
             let changes =
@@ -109,7 +109,7 @@ impl Form {
         })
     }
 
-    /// Why it cannot be a solid, if it cannot.
+    /// Why the form cannot be a solid, if it cannot.
     pub fn problem(&self) -> Option<&'static str> {
         match self {
             Self::Block(_) => None,
@@ -120,9 +120,9 @@ impl Form {
         }
     }
 
-    /// Takes what it can of `scale`, and says what that was.
+    /// Bakes as much of `scale` into the form as it can, and returns the part that was baked.
     pub fn scale_by(&mut self, scale: Vec3) -> Vec3 {
-        // The middle one of the three, so that a beam which is only lengthened keeps its section.
+        // The median of the three, so that a beam which is only lengthened keeps its section.
         let even = scale.x.min(scale.y).max(scale.x.max(scale.y).min(scale.z));
         let each = |points: &mut [Vec3], by: Vec3| {
             points.iter_mut().for_each(|point| *point *= by);
@@ -146,7 +146,7 @@ impl Form {
         }
     }
 
-    /// A few points whose hull is about the form.
+    /// A few points whose convex hull approximates the form.
     pub fn corners(&self) -> Vec<Vec3> {
         match self {
             Self::Block(block) => block.corners(),
@@ -157,7 +157,7 @@ impl Form {
         }
     }
 
-    /// How far it may reach past the box round its corners.
+    /// How far the form may reach past the bounding box of `corners`.
     pub fn slack(&self) -> f32 {
         match self {
             Self::Block(block) => {
@@ -174,12 +174,12 @@ impl Form {
         }
     }
 
-    /// Whether a box will do for its collision.
+    /// Whether a box will do for collision.
     pub fn is_boxy(&self) -> bool {
         matches!(self, Self::Slab(_) | Self::Block(Block { taper: Vec2::ONE, is_lump: false, .. }))
     }
 
-    /// How many points it was written with, or has as a cloth.
+    /// The number of points in the path, profile, outline or cloth.
     pub fn points(&self) -> usize {
         match self {
             Self::Block(_) | Self::Cloth(_) => 6,
@@ -191,21 +191,21 @@ impl Form {
 }
 
 impl Solid<'_> {
-    /// Its rings, in its own space.
-    pub fn loft(&self, fineness: Fineness) -> Loft {
+    /// The form's rings, in its own space.
+    pub fn loft(&self, tessellation: Tessellation) -> Loft {
         match &self.form {
-            Form::Block(block) if block.is_lump => block.lump(self, fineness),
-            Form::Block(block) => block.loft(self, fineness),
-            Form::Sweep(sweep) => sweep.loft(self, fineness),
-            Form::Lathe(lathe) => lathe.loft(self, fineness),
-            Form::Slab(slab) => slab.loft(self, fineness),
-            Form::Cloth(cloth) => cloth.loft(self.hash, fineness),
+            Form::Block(block) if block.is_lump => block.lump(self, tessellation),
+            Form::Block(block) => block.loft(self, tessellation),
+            Form::Sweep(sweep) => sweep.loft(self, tessellation),
+            Form::Lathe(lathe) => lathe.loft(self, tessellation),
+            Form::Slab(slab) => slab.loft(self, tessellation),
+            Form::Cloth(cloth) => cloth.loft(self.hash, tessellation),
         }
     }
 }
 
-/// A rectangle that reaches `half` each way, with its corners cut by `cut`. With no `bevel` it has four points, and
-/// otherwise eight, which may be in pairs.
+/// A rectangle with half extents `half`, and its corners chamfered by `cut`. With no `bevel` it has four points, and
+/// otherwise eight, of which pairs may coincide.
 fn section(half: Vec2, bevel: f32, cut: f32) -> impl Iterator<Item = Vec2> {
     let corners = [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]].map(Vec2::from).into_iter().enumerate();
     corners.flat_map(move |(index, sign)| {

@@ -1,9 +1,9 @@
-//! Outlines that are given a depth.
+//! Extruded outlines.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use strewn_geometry::Aabb;
 
-use super::Fineness;
+use super::Tessellation;
 use crate::assembly::loft::Loft;
 use crate::assembly::solid::Solid;
 
@@ -49,9 +49,9 @@ impl Slab {
             .collect()
     }
 
-    pub fn loft(&self, solid: &Solid, fineness: Fineness) -> Loft {
+    pub fn loft(&self, solid: &Solid, tessellation: Tessellation) -> Loft {
         let narrowest = Aabb::around(self.outline.iter().copied()).size().xy().min_element();
-        let thinned = fineness.thinned(self.outline.clone(), narrowest * 0.08, 4);
+        let thinned = tessellation.thinned(self.outline.clone(), narrowest * 0.08, 4);
         let outline = if crosses_itself(&thinned) { &self.outline } else { &thinned };
         let ways: Vec<Vec2> = edges(outline).map(|[from, to]| (to - from).normalize_or_zero()).collect();
         let inset = |by: f32| -> Vec<Vec3> {
@@ -62,9 +62,9 @@ impl Slab {
                 })
                 .collect()
         };
-        let bevel = fineness.bevel(solid.part.bevel, self.depth.min(narrowest));
+        let bevel = tessellation.bevel(solid.part.bevel, self.depth.min(narrowest));
         let (face, half) = (inset(bevel), self.depth / 2.0);
-        // A chamfer that would turn a short edge round is left out.
+        // A chamfer that would reverse a short edge is left out.
         let fits =
             edges(&face).zip(&ways).all(|([from, to], way)| (to - from).dot(*way) > 1e-3) && !crosses_itself(&face);
         let rings: &[(f32, &Vec<Vec3>)] = match bevel > 0.0 && fits {

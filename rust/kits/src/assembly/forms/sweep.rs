@@ -3,17 +3,17 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use strewn_geometry::solids::bearing;
 
-use super::{Fineness, section};
+use super::{Tessellation, section};
 use crate::assembly::loft::Loft;
 use crate::assembly::part::Grain;
 use crate::assembly::solid::Solid;
 
-/// The steps that each stretch of a bowed path is cut into, if it has but one.
+/// The subdivisions of a bowed path that has only one segment.
 const BOW_STEPS: usize = 6;
 
 pub struct Sweep {
     pub path: Vec<Vec3>,
-    /// How far the section reaches each way.
+    /// The section's half extents.
     pub half: Vec2,
     pub taper: Vec2,
     is_round: bool,
@@ -35,7 +35,7 @@ impl Sweep {
         path.len() > 3 && path[0] == path[path.len() - 1]
     }
 
-    /// For each point of `path`, its share of the length and its ring of `section`, mitred at the bends.
+    /// For each point of `path`, its fraction of the length and its ring of `section`, mitred at the bends.
     fn rings(&self, path: &[Vec3], section: &[Vec2]) -> Vec<(f32, Vec<Vec3>)> {
         let ways: Vec<Vec3> = path.windows(2).map(|pair| (pair[1] - pair[0]).normalize_or(Vec3::Y)).collect();
         let Some((&first, &last)) = ways.first().zip(ways.last()) else { return Vec::new() };
@@ -69,14 +69,14 @@ impl Sweep {
         self.rings(&self.path, &square).into_iter().flat_map(|(_, ring)| ring).collect()
     }
 
-    pub fn loft(&self, solid: &Solid, fineness: Fineness) -> Loft {
+    pub fn loft(&self, solid: &Solid, tessellation: Tessellation) -> Loft {
         let is_loop = Self::is_loop(&self.path);
-        let tolerance = self.half.min_element() * [0.0, 0.9, 1.5][fineness.level];
-        let path = fineness.thinned(self.path.clone(), tolerance, if is_loop { 5 } else { 2 });
+        let tolerance = self.half.min_element() * [0.0, 0.9, 1.5][tessellation.level];
+        let path = tessellation.thinned(self.path.clone(), tolerance, if is_loop { 5 } else { 2 });
         let is_plain = self.is_round || self.taper.min_element() < 0.05;
-        let bevel = if is_plain { 0.0 } else { fineness.bevel(solid.part.bevel, self.half.min_element() * 2.0) };
+        let bevel = if is_plain { 0.0 } else { tessellation.bevel(solid.part.bevel, self.half.min_element() * 2.0) };
         let section: Vec<Vec2> = if self.is_round {
-            let (sides, wider) = fineness.sides(solid.part.sides, self.half.x);
+            let (sides, wider) = tessellation.sides(solid.part.sides, self.half.x);
             (0..sides).map(|side| bearing(side as f32 / sides as f32).xz() * self.half * wider).collect()
         } else {
             section(self.half, bevel, bevel).collect()

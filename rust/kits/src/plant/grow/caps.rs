@@ -4,18 +4,18 @@ use glam::Vec3;
 use strewn_geometry::lerp;
 use strewn_geometry::solids::bearing;
 
-use super::{Plot, Purpose};
+use super::{GrowthContext, Purpose};
 use crate::plant::body::{Knot, Limb, Skin};
 
-pub fn limbs(plot: &Plot) -> Vec<Limb> {
-    let (species, frame, mut random) = (plot.species, plot.frame, plot.random(Purpose::Wood));
+pub fn limbs(context: &GrowthContext) -> Vec<Limb> {
+    let (species, extents, mut random) = (context.species, context.extents, context.random(Purpose::Wood));
     let (start, mut limbs) = (random.between(0.0, 1.0), Vec::new());
     for index in 0..species.stems {
         let youth = index as f32 / species.stems as f32;
         let out = bearing(start + index as f32 * 0.382 + random.between(-0.06, 0.06));
-        let height = frame.size.y * lerp(0.95, 0.3, youth) * random.between(0.85, 1.0);
-        let width = (height * random.between(0.38, 0.5)).min(frame.size.x.min(frame.size.z) * 0.25);
-        let foot = (out * frame.size * (0.1 + 0.28 * youth.sqrt())).with_y(-frame.depth * random.between(0.7, 1.0));
+        let height = extents.size.y * lerp(0.95, 0.3, youth) * random.between(0.85, 1.0);
+        let width = (height * random.between(0.38, 0.5)).min(extents.size.x.min(extents.size.z) * 0.25);
+        let foot = (out * extents.size * (0.1 + 0.28 * youth.sqrt())).with_y(-extents.depth * random.between(0.7, 1.0));
         let up = (Vec3::Y + out * random.between(0.05, 0.3) + random.offset(0.08)).normalize();
         let dome = (width * lerp(0.5, 1.1, youth)).min(height * 0.6);
         let neck = foot.with_y(0.0) + (up + Vec3::Y) * 0.5 * (height - dome);
@@ -33,7 +33,7 @@ pub fn limbs(plot: &Plot) -> Vec<Limb> {
             ends: Some(species.bark),
             // A stalk is never left without its cap.
             worth: f32::INFINITY,
-            tint: plot.tint(&mut random, 0.04),
+            tint: context.tint(&mut random, 0.04),
             ..Limb::new(cap.into(), Some(limbs.len() - 1), species.bark, 9)
         });
     }

@@ -1,7 +1,7 @@
 //! Space colonisation (Runions, Lane and Prusinkiewicz, 2007), and radii by the pipe model (Shinozaki, 1964).
 //!
-//! Each attractor pulls on one node, and is spent when wood comes near it. It picks the node with the least distance
-//! plus a share of the way back to the root, which makes limbs fork low and leave their parent at a sharp angle.
+//! Each attractor pulls on one node, and is removed when wood comes near it. An attractor picks the node with the least sum
+//! of distance and a fraction of the path to the root. That makes limbs fork low and leave their parent at a sharp angle.
 
 use glam::Vec3;
 use strewn_geometry::Random;
@@ -17,7 +17,7 @@ pub struct Node {
     pub parent: Option<usize>,
     /// The length of wood from the root.
     run: f32,
-    /// How many more children it may have.
+    /// How many more children the node may have.
     buds: usize,
     direction: Vec3,
 }
@@ -29,14 +29,14 @@ pub struct Skeleton(pub Vec<Node>);
 pub struct Growth {
     /// From one node to the next.
     pub step: f32,
-    /// The share of the way back to the root that an attractor counts. Under 1.
-    pub thrift: f32,
-    /// How far each step strays, as a share of its length.
+    /// The weight of the path to the root in an attractor's cost. Under 1.
+    pub path_weight: f32,
+    /// How far each step strays, as a fraction of its length.
     pub wander: f32,
 }
 
 impl Skeleton {
-    /// Adds a node and gives its number. Nothing grows from one that is not `fertile`.
+    /// Adds a node and returns its index. Nothing grows from a node that is not `fertile`.
     pub fn add(&mut self, at: Vec3, parent: Option<usize>, fertile: bool) -> usize {
         let (direction, length) =
             parent.map_or((Vec3::Y, 0.0), |parent| (at - self.0[parent].at).normalize_and_length());
@@ -47,7 +47,7 @@ impl Skeleton {
     }
 
     pub fn colonise(&mut self, attractors: Vec<Vec3>, growth: &Growth, random: &mut Random) {
-        // With its node, its cost there, and how many nodes it has looked at.
+        // Each attractor has its best node, its cost there, and how many nodes it has tested.
         let mut attractors: Vec<_> = attractors.into_iter().map(|at| (at, 0, f32::MAX, 0)).collect();
         for _ in 0..MOST_ROUNDS {
             attractors.retain_mut(|(at, chosen, least, seen)| {
@@ -59,8 +59,8 @@ impl Skeleton {
                     if distance < growth.step * 0.9 {
                         return false;
                     }
-                    if node.buds > 0 && distance + node.run * growth.thrift < *least {
-                        (*chosen, *least) = (index, distance + node.run * growth.thrift);
+                    if node.buds > 0 && distance + node.run * growth.path_weight < *least {
+                        (*chosen, *least) = (index, distance + node.run * growth.path_weight);
                     }
                 }
                 *least < f32::MAX
@@ -69,7 +69,7 @@ impl Skeleton {
             for pulling in attractors.chunk_by(|a, b| a.1 == b.1) {
                 let (parent, node) = (pulling[0].1, &self.0[pulling[0].1]);
                 let towards = |attractor: &(Vec3, usize, f32, usize)| (attractor.0 - node.at).normalize();
-                // Pulls from opposite sides would cancel, so it answers those near the nearest.
+                // Pulls from opposite sides would cancel, so a node follows only the attractors close to its nearest one.
                 let pull: Vec3 = pulling.iter().map(towards).filter(|pull| pull.dot(towards(&pulling[0])) > 0.45).sum();
                 // Wood that feeds many attractors will be thick, and wanders less.
                 let wander = growth.wander * (0.45 + 0.55 / (pulling.len() as f32).sqrt());

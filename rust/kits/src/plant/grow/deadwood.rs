@@ -3,14 +3,14 @@
 use glam::{Vec3, vec3};
 use strewn_geometry::solids::bearing;
 
-use super::{Plot, Purpose};
+use super::{GrowthContext, Purpose};
 use crate::plant::body::{Knot, Limb};
 use crate::plant::picture::Row;
 
-pub fn stump(plot: &Plot) -> Vec<Limb> {
-    let (frame, bark, mut random) = (plot.frame, plot.species.bark, plot.random(Purpose::Wood));
-    let (radius, height) = (frame.radius, frame.size.y * random.between(0.72, 0.95));
-    let rings = [(-frame.depth, 1.6, 0.2), (0.0, 1.32, 0.2), (height * 0.35, 1.08, 0.1), (height * 0.8, 1.0, 0.05)];
+pub fn stump(context: &GrowthContext) -> Vec<Limb> {
+    let (extents, bark, mut random) = (context.extents, context.species.bark, context.random(Purpose::Wood));
+    let (radius, height) = (extents.radius, extents.size.y * random.between(0.72, 0.95));
+    let rings = [(-extents.depth, 1.6, 0.2), (0.0, 1.32, 0.2), (height * 0.35, 1.08, 0.1), (height * 0.8, 1.0, 0.05)];
     let mut knots: Vec<Knot> =
         rings.map(|(up, girth, fluting)| Knot { at: Vec3::Y * up, radius: radius * girth, fluting }).into();
     // The last step turns, so that the cut is on a slant.
@@ -30,21 +30,24 @@ pub fn stump(plot: &Plot) -> Vec<Limb> {
             (1.1, -radius * 0.35, 0.0),
         ];
         let knot = |(out, up, thick): (f32, f32, f32)| {
-            Knot::new((bearing(turn + curl * out) * frame.size * 0.5 * out * reach).with_y(up), radius * thick * girth)
+            Knot::new(
+                (bearing(turn + curl * out) * extents.size * 0.5 * out * reach).with_y(up),
+                radius * thick * girth,
+            )
         };
         limbs.push(Limb { moss: 0.35, ..Limb::new(line.map(knot).into(), None, bark, 5) });
     }
     limbs
 }
 
-pub fn log(plot: &Plot) -> Vec<Limb> {
-    let (frame, bark, mut random) = (plot.frame, plot.species.bark, plot.random(Purpose::Wood));
-    let radius = frame.radius;
+pub fn log(context: &GrowthContext) -> Vec<Limb> {
+    let (extents, bark, mut random) = (context.extents, context.species.bark, context.random(Purpose::Wood));
+    let radius = extents.radius;
     let knot = |index: usize| {
         let run = index as f32 / 6.0;
-        let stray = random.offset(radius * plot.species.wander * 0.6) * vec3(0.0, 0.5, 1.0);
+        let stray = random.offset(radius * context.species.wander * 0.6) * vec3(0.0, 0.5, 1.0);
         let girth = radius * (1.04 - 0.26 * run + 0.12 * (1.0 - run * 6.0).max(0.0)) * random.between(0.95, 1.05);
-        let at = vec3((run - 0.5) * frame.size.x, frame.log_height() - radius * 0.12 * run, 0.0);
+        let at = vec3((run - 0.5) * extents.size.x, extents.log_height() - radius * 0.12 * run, 0.0);
         Knot { at: at + stray, radius: girth, fluting: 0.06 }
     };
     let trunk = Limb::new((0..=6).map(knot).collect(), None, bark, 10);

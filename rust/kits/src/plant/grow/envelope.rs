@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::{Vec3, vec3};
 use strewn_geometry::lerp;
 
-use super::{Plot, Purpose};
+use super::{GrowthContext, Purpose};
 
 pub struct Envelope {
     /// The heights of its bottom and top.
@@ -19,8 +19,8 @@ pub struct Envelope {
 }
 
 impl Envelope {
-    pub fn new(plot: &Plot) -> Self {
-        let (species, size, mut random) = (plot.species, plot.frame.size, plot.random(Purpose::Envelope));
+    pub fn new(context: &GrowthContext) -> Self {
+        let (species, size, mut random) = (context.species, context.extents.size, context.random(Purpose::Envelope));
         let heights = [species.bole * random.between(0.88, 1.12), random.between(0.9, 1.0)].map(|share| share * size.y);
         let heights = [heights[0].min(heights[1] * 0.92), heights[1]];
         let radii = size * vec3(random.between(0.43, 0.52), 0.0, random.between(0.43, 0.52));
@@ -31,7 +31,8 @@ impl Envelope {
             PI * (low + high) * glam::vec2(high - low, envelope.height() / 16.0).length()
         };
         let surface: f32 = (0..16).map(band).sum();
-        envelope.card = (species.card_size * (surface / plot.cards.max(1) as f32).sqrt()).min(size.max_element() * 0.5);
+        envelope.card =
+            (species.card_size * (surface / context.cards.max(1) as f32).sqrt()).min(size.max_element() * 0.5);
         envelope
     }
 
@@ -43,12 +44,12 @@ impl Envelope {
         (self.radii.x + self.radii.z) / 2.0
     }
 
-    /// The share of its height at which `at` is.
+    /// The height of `at`, as a fraction of the crown's height.
     pub fn share(&self, at: Vec3) -> f32 {
         ((at.y - self.heights[0]) / self.height()).clamp(0.0, 1.0)
     }
 
-    /// The share of its full width that it has at that share of its height.
+    /// The crown's relative width at a fraction `up` of its height.
     pub fn width(&self, up: f32) -> f32 {
         let (from, exponent) = match up - self.widest {
             above if above >= 0.0 => (above / (1.0 - self.widest), self.exponent),
@@ -57,12 +58,12 @@ impl Envelope {
         libm::powf((1.0 - libm::powf(from, exponent)).max(0.0), exponent.recip())
     }
 
-    /// The point from which the crown faces out at `at`: on its axis, and lower where the crown narrows.
-    pub fn heart(&self, plot: &Plot, at: Vec3) -> Vec3 {
+    /// The point from which normals radiate at `at`: on the crown's axis, and lower where the crown narrows.
+    pub fn heart(&self, context: &GrowthContext, at: Vec3) -> Vec3 {
         let (up, step) = (self.share(at), 0.08);
         let narrowing = self.width((up - step).max(0.0)) - self.width((up + step).min(1.0));
         let slope = narrowing * self.radius() / (2.0 * step * self.height());
         let drop = (slope * self.width(up).max(0.3) * self.radius()).clamp(-self.radius() * 0.6, self.radius());
-        plot.frame.axis(at.y - drop)
+        context.extents.axis(at.y - drop)
     }
 }

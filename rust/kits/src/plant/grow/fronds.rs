@@ -4,28 +4,29 @@ use glam::{Vec3, vec3};
 use strewn_geometry::lerp;
 use strewn_geometry::solids::bearing;
 
-use super::{Plot, Purpose, trunk};
+use super::{GrowthContext, Purpose, trunk};
 use crate::plant::body::{Body, Card, Knot};
 
-pub fn body(plot: &Plot) -> Body {
-    let (species, frame, mut random) = (plot.species, plot.frame, plot.random(Purpose::Wood));
-    let (size, palm) = (frame.size, species.has_trunk());
-    let heart = frame.axis(if palm { species.bole * size.y * random.between(1.0, 1.08) } else { -frame.depth * 0.3 });
+pub fn body(context: &GrowthContext) -> Body {
+    let (species, extents, mut random) = (context.species, context.extents, context.random(Purpose::Wood));
+    let (size, palm) = (extents.size, species.has_trunk());
+    let heart =
+        extents.axis(if palm { species.bole * size.y * random.between(1.0, 1.08) } else { -extents.depth * 0.3 });
     let mut limbs = Vec::new();
     if palm {
         let girths = [0.95, 0.88, 0.82, 0.78, 0.74, 0.72].into_iter().zip([0.2, 0.35, 0.5, 0.65, 0.8, 0.92]);
         // It swells where the old fronds' bases cling.
         let knots = girths.chain([(1.15, 0.965), (0.9, 1.0), (0.0, 1.05)]);
         let knots: Vec<_> =
-            knots.map(|(girth, up)| Knot::new(frame.axis(heart.y * up), frame.radius * girth)).collect();
-        limbs.push(trunk::flared(frame, &knots, species.bark, 0.7));
+            knots.map(|(girth, up)| Knot::new(extents.axis(heart.y * up), extents.radius * girth)).collect();
+        limbs.push(trunk::flared(extents, &knots, species.bark, 0.7));
         limbs[0].knots.iter_mut().for_each(|knot| knot.fluting *= 0.1);
         limbs[0].detail = 3.0;
     }
     let (start, reach) = (random.between(0.0, 1.0), size.x.min(size.z) * 0.5);
     let length = species.card_size * (reach * 1.2).min((size.y - heart.y) * 1.7);
     let frond = |index: usize| {
-        let age = (index as f32 + 0.5) / plot.cards as f32;
+        let age = (index as f32 + 0.5) / context.cards as f32;
         let out = bearing(start + index as f32 * 0.382 + random.between(-0.05, 0.05) * species.unevenness * 2.0);
         let pitch = lerp(1.45, lerp(-1.3, 1.45, species.rise), age) + random.between(-0.1, 0.1);
         let (sin, cos) = libm::sincosf(pitch);
@@ -40,9 +41,9 @@ pub fn body(plot: &Plot) -> Body {
             arch: species.droop * random.between(1.9, 2.7) * if pitch < 0.0 { 0.7 } else { 1.0 },
             fold: if palm { 0.55 } else { 0.0 },
             heart: Some(heart - Vec3::Y * reach * 0.7),
-            tint: plot.tint(&mut random, 0.06) * fading,
+            tint: context.tint(&mut random, 0.06) * fading,
             ..card
         }
     };
-    Body { cards: (0..plot.cards).map(frond).collect(), limbs }
+    Body { cards: (0..context.cards).map(frond).collect(), limbs }
 }

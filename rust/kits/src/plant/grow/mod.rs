@@ -16,25 +16,25 @@ use glam::Vec3;
 use strewn_geometry::{Hash, Random};
 
 use super::body::{Body, Limb};
-use super::frame::Frame;
+use super::extents::Extents;
 use super::picture::Tile;
 use super::species::{Habit, Species};
 use super::wood;
 use envelope::Envelope;
 
 /// What the builders of one plant share.
-pub struct Plot<'a> {
+pub struct GrowthContext<'a> {
     pub species: &'a Species,
-    pub frame: &'a Frame,
+    pub extents: &'a Extents,
     pub seed: Hash,
-    /// How many cards it may have.
+    /// The most leaf cards.
     pub cards: usize,
-    /// How many triangles its wood may have.
+    /// The most triangles of wood.
     pub wood_budget: usize,
 }
 
-impl Plot<'_> {
-    /// A stream of its own for each purpose, so that a change of leaves keeps the wood.
+impl GrowthContext<'_> {
+    /// A separate random stream for each purpose, so that a change to the leaves keeps the wood.
     fn random(&self, purpose: Purpose) -> Random {
         Random::new(self.seed.with(purpose as u64))
     }
@@ -54,24 +54,27 @@ enum Purpose {
     Leaves,
 }
 
-/// Its finest level: all of its cards, and as much of its wood as the budget allows.
-pub fn body(plot: &Plot) -> Body {
-    let in_leaf = |grow: fn(&Plot, &Envelope) -> Vec<Limb>| {
-        let envelope = Envelope::new(plot);
-        let mut limbs = grow(plot, &envelope);
-        limbs.iter_mut().flat_map(|limb| &mut limb.knots).for_each(|knot| knot.at = plot.frame.confine_axis(knot.at));
-        let limbs = wood::select(&limbs, plot.wood_budget, 1.0);
-        Body { cards: twigs::hang(plot, &envelope, &limbs), limbs }
+/// The finest LOD's body: all the cards, and as much wood as the budget allows.
+pub fn body(context: &GrowthContext) -> Body {
+    let in_leaf = |grow: fn(&GrowthContext, &Envelope) -> Vec<Limb>| {
+        let envelope = Envelope::new(context);
+        let mut limbs = grow(context, &envelope);
+        limbs
+            .iter_mut()
+            .flat_map(|limb| &mut limb.knots)
+            .for_each(|knot| knot.at = context.extents.confine_axis(knot.at));
+        let limbs = wood::select(&limbs, context.wood_budget, 1.0);
+        Body { cards: twigs::hang(context, &envelope, &limbs), limbs }
     };
     let bare = |limbs| Body { limbs, cards: Vec::new() };
-    match plot.species.habit {
+    match context.species.habit {
         Habit::Crown => in_leaf(crown::limbs),
         Habit::Whorls => in_leaf(whorls::limbs),
-        Habit::Fronds => fronds::body(plot),
-        Habit::Tuft => Body { limbs: Vec::new(), cards: tuft::cards(plot) },
-        Habit::Hedge => hedge::body(plot),
-        Habit::Stump => bare(deadwood::stump(plot)),
-        Habit::Log => bare(deadwood::log(plot)),
-        Habit::Caps => bare(caps::limbs(plot)),
+        Habit::Fronds => fronds::body(context),
+        Habit::Tuft => Body { limbs: Vec::new(), cards: tuft::cards(context) },
+        Habit::Hedge => hedge::body(context),
+        Habit::Stump => bare(deadwood::stump(context)),
+        Habit::Log => bare(deadwood::log(context)),
+        Habit::Caps => bare(caps::limbs(context)),
     }
 }

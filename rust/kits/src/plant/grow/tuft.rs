@@ -4,19 +4,19 @@ use glam::Vec3;
 use strewn_geometry::lerp;
 use strewn_geometry::solids::bearing;
 
-use super::{Plot, Purpose};
+use super::{GrowthContext, Purpose};
 use crate::plant::body::Card;
 
-pub fn cards(plot: &Plot) -> Vec<Card> {
-    let (species, size, mut random) = (plot.species, plot.frame.size, plot.random(Purpose::Leaves));
+pub fn cards(context: &GrowthContext) -> Vec<Card> {
+    let (species, size, mut random) = (context.species, context.extents.size, context.random(Purpose::Leaves));
     let length = size.y * species.card_size.min(1.1);
     let width = (length * species.card_width).min(size.x.min(size.z));
     let patch = (size * 0.5 - width * 0.35).max(size * 0.1).with_y(0.0);
     let start = random.between(0.0, 1.0);
     let card = |index: usize| {
-        let out = ((index as f32 + 0.3) / plot.cards as f32).sqrt();
+        let out = ((index as f32 + 0.3) / context.cards as f32).sqrt();
         let round = bearing(start + index as f32 * 0.382 + random.between(-0.08, 0.08));
-        let foot = (round * out * patch).with_y(-plot.frame.depth * random.between(0.2, 0.5));
+        let foot = (round * out * patch).with_y(-context.extents.depth * random.between(0.2, 0.5));
         // Bearings are spread evenly, so that it is as thick from every side.
         let facing = bearing(start + index as f32 * 0.2071 + random.between(-0.04, 0.04));
         let facing = facing * (facing.dot(round) + 0.3).signum();
@@ -30,7 +30,7 @@ pub fn cards(plot: &Plot) -> Vec<Card> {
             [length * scale - foot.y, width * scale.sqrt()],
         );
         // From far below, so that it is lit as the ground is.
-        Card { heart: Some(-Vec3::Y * size.max_element() * 2.0), tint: plot.tint(&mut random, 0.05), ..card }
+        Card { heart: Some(-Vec3::Y * size.max_element() * 2.0), tint: context.tint(&mut random, 0.05), ..card }
     };
-    (0..plot.cards).map(card).collect()
+    (0..context.cards).map(card).collect()
 }

@@ -3,33 +3,34 @@
 use glam::{Quat, Vec3};
 use strewn_geometry::{Random, lerp};
 
-use super::{Envelope, Plot, Purpose};
+use super::{Envelope, GrowthContext, Purpose};
 use crate::plant::body::{Card, Limb};
 use crate::plant::species::Habit;
 
-/// Radians from one card to the next round a twig: the golden angle.
+/// Radians from one card to the next around a twig: the golden angle.
 const TURN: f32 = 2.4;
 
-/// Each card's limb, and its share of the way along that.
-fn places(plot: &Plot, envelope: &Envelope, limbs: &[Limb], random: &mut Random) -> Vec<(usize, f32)> {
-    let mut places: Vec<_> =
-        (0..limbs.len().min(plot.cards)).map(|limb| (limb * limbs.len() / limbs.len().min(plot.cards), 1.0)).collect();
+/// Each card's limb, and its fraction of the way along that.
+fn places(context: &GrowthContext, envelope: &Envelope, limbs: &[Limb], random: &mut Random) -> Vec<(usize, f32)> {
+    let mut places: Vec<_> = (0..limbs.len().min(context.cards))
+        .map(|limb| (limb * limbs.len() / limbs.len().min(context.cards), 1.0))
+        .collect();
     let leafy = |limb: &Limb| {
-        let longest = if plot.species.habit == Habit::Whorls { envelope.radius() } else { envelope.card * 2.2 };
+        let longest = if context.species.habit == Habit::Whorls { envelope.radius() } else { envelope.card * 2.2 };
         // A shrub's stems are in leaf nearly to the ground.
-        if limb.parent.is_none() && !plot.species.has_trunk() {
-            return limb.length() * plot.species.leafy.max(0.05);
+        if limb.parent.is_none() && !context.species.has_trunk() {
+            return limb.length() * context.species.leafy.max(0.05);
         }
         let bare_foot = if limb.parent.is_none() { 0.5 } else { 1.0 };
         // A conifer's short boughs have smaller cards, and need more of them.
-        let least = if plot.species.habit == Habit::Whorls { longest * 0.45 } else { 0.0 };
-        (limb.length() * bare_foot).clamp(least, longest) * plot.species.leafy.max(0.05)
+        let least = if context.species.habit == Habit::Whorls { longest * 0.45 } else { 0.0 };
+        (limb.length() * bare_foot).clamp(least, longest) * context.species.leafy.max(0.05)
     };
-    let (total, left) = (limbs.iter().map(leafy).sum::<f32>(), plot.cards - places.len());
+    let (total, left) = (limbs.iter().map(leafy).sum::<f32>(), context.cards - places.len());
     let mut owed = 0.5;
     for (index, limb) in limbs.iter().enumerate() {
         owed += leafy(limb) / total * left as f32;
-        let count = (owed as usize).min(plot.cards - places.len());
+        let count = (owed as usize).min(context.cards - places.len());
         let share = |place: usize| {
             (place as f32 + random.between(0.1, 1.0)) / count as f32 * (leafy(limb) / limb.length()).min(0.9)
         };
@@ -39,12 +40,12 @@ fn places(plot: &Plot, envelope: &Envelope, limbs: &[Limb], random: &mut Random)
     places
 }
 
-pub fn hang(plot: &Plot, envelope: &Envelope, limbs: &[Limb]) -> Vec<Card> {
-    let (species, mut random) = (plot.species, plot.random(Purpose::Leaves));
+pub fn hang(context: &GrowthContext, envelope: &Envelope, limbs: &[Limb]) -> Vec<Card> {
+    let (species, mut random) = (context.species, context.random(Purpose::Leaves));
     let conifer = species.habit == Habit::Whorls;
     let card = |(number, (limb, share)): (usize, (usize, f32))| {
         let (knot, onward) = limbs[limb].along(share);
-        let heart = envelope.heart(plot, knot.at);
+        let heart = envelope.heart(context, knot.at);
         let out = (knot.at - heart).normalize_or(Vec3::Y);
         let is_leader = limb == 0 && share == 1.0;
         let mut aside = Quat::from_axis_angle(onward, number as f32 * TURN) * onward.any_orthonormal_vector();
@@ -80,7 +81,7 @@ pub fn hang(plot: &Plot, envelope: &Envelope, limbs: &[Limb]) -> Vec<Card> {
             let kept = (knot.at.y * 0.88 / (knot.at.y * 0.88 + below)).max(0.0);
             card.along = if kept > 0.6 { card.along * kept } else { card.along.with_y(card.along.y.abs() * 0.2) };
         }
-        Card { heart: Some(heart), tint: plot.tint(&mut random, 0.07), ..card }
+        Card { heart: Some(heart), tint: context.tint(&mut random, 0.07), ..card }
     };
-    places(plot, envelope, limbs, &mut plot.random(Purpose::Envelope)).into_iter().enumerate().map(card).collect()
+    places(context, envelope, limbs, &mut context.random(Purpose::Envelope)).into_iter().enumerate().map(card).collect()
 }

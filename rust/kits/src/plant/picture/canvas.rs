@@ -24,7 +24,7 @@ pub enum Blade {
 }
 
 impl Blade {
-    /// The share of its full width that it has at that share of its length.
+    /// The fraction of its full width that it has at that fraction of its length.
     fn width(self, along: f32) -> f32 {
         let arc = |at: f32| 4.0 * at * (1.0 - at);
         let wave = |count: f32| ((along * count).fract() * 2.0 - 1.0).abs();
@@ -60,7 +60,7 @@ impl Canvas {
         at.min_element() >= MARGIN + reach && at.max_element() <= SIDE as f32 - MARGIN - reach
     }
 
-    /// `color`, up to a share `spread` lighter or darker.
+    /// `color`, up to a fraction `spread` lighter or darker.
     pub fn vary(&mut self, color: Vec3, spread: f32) -> Vec3 {
         color * self.random.between(1.0 - spread, 1.0 + spread)
     }
@@ -152,7 +152,7 @@ impl Canvas {
     }
 }
 
-/// The point at that share of the way along `points`, and the turn of the line there.
+/// The point at that fraction of the way along `points`, and the turn of the line there.
 pub fn along(points: &[Vec2], share: f32) -> (Vec2, f32) {
     let place = share.clamp(0.0, 1.0) * (points.len() - 1) as f32;
     let index = (place as usize).min(points.len() - 2);

@@ -11,7 +11,7 @@ use super::layout::FOOT;
 const GROUND: f32 = FOOT.y * SIDE as f32;
 const STEM: [Vec3; 2] = [vec3(0.27, 0.39, 0.16), vec3(0.42, 0.55, 0.24)];
 
-/// A midrib, and `count` pairs of leaflets on it. `leaflet` gets each one's share of the way up, foot and side.
+/// A midrib, and `count` pairs of leaflets on it. `leaflet` gets each one's fraction of the way up, foot and side.
 fn frond(canvas: &mut Canvas, count: usize, rib: Vec3, mut leaflet: impl FnMut(&mut Canvas, f32, Vec2, f32)) {
     let ends = [vec2(64.0, GROUND), vec2(64.0, 7.0)];
     for (index, side) in (0..count).flat_map(|index| [(index, -1.0), (index, 1.0)]) {
@@ -76,7 +76,7 @@ pub const SWARD: Blades = Blades {
 };
 
 impl Blades {
-    /// Paints them, and gives each one's line.
+    /// Paints them, and returns each one's line.
     pub fn paint(&self, canvas: &mut Canvas) -> Vec<Vec<Vec2>> {
         let blade = |index: usize| {
             let aside = if index == 0 { 0.0 } else { canvas.random.between(-1.0, 1.0) };
@@ -128,12 +128,12 @@ pub fn reed(canvas: &mut Canvas) {
     }
 }
 
-/// Leaves round the foot of some flowers.
+/// Leaves around the foot of some flowers.
 fn rosette(canvas: &mut Canvas) {
     Blades { count: 14, spread: 20.0, lengths: [26.0, 60.0], width: 3.8, curl: 1.3, colors: STEM }.paint(canvas);
 }
 
-/// `count` petals round `centre`, seen at a slant.
+/// `count` petals around `centre`, seen at a slant.
 fn head(canvas: &mut Canvas, centre: Vec2, count: usize, petal: [f32; 2], colors: [Vec3; 2]) {
     let (slant, start) = (vec2(1.0, canvas.random.between(0.65, 1.0)), canvas.random.between(0.0, TAU));
     for index in 0..count {

@@ -1,4 +1,4 @@
-//! Tiles of whole masses of foliage, for the inside of a crown and for far levels. They are pale, and take their
+//! Tiles of whole masses of foliage, for the inside of a crown and for far LODs. They are pale, and take their
 //! colour from the leaves that they stand in for.
 
 use std::f32::consts::TAU;

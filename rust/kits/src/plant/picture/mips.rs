@@ -1,7 +1,7 @@
-//! The picture's mips, in which each tile covers as much at the cut-off as it does at full size.
+//! Mips that preserve alpha-test coverage: each tile covers as much in every mip as at full size.
 //!
-//! Plain averaging wears leaves away, since a small leaf's alpha soon falls under a half. So in each mip, a tile's
-//! texels are ranked by that average, and as many as it should cover are put over the cut-off.
+//! Plain averaging erodes leaves, since a small leaf's alpha soon falls under a half. So in each mip, a tile's texels are
+//! ranked by average alpha, and enough of them are raised over the cut-off.
 
 use strewn_geometry::{Channels, Image, lerp};
 
@@ -21,7 +21,7 @@ fn halved(alphas: &[f32], side: usize) -> Vec<f32> {
     (0..half * half).map(corner).map(mean).collect()
 }
 
-/// `alphas`, with that share of them at or over the cut-off, and as nearly as can be the same once filtered.
+/// Remaps `alphas` so that a fraction `share` are at or over the cut-off, and nearly the same fraction after filtering.
 fn covering(alphas: &[f32], share: f32) -> Vec<u8> {
     let count = (share * alphas.len() as f32).round() as usize;
     let mut ranked: Vec<usize> = (0..alphas.len()).collect();
@@ -54,7 +54,7 @@ fn covering(alphas: &[f32], share: f32) -> Vec<u8> {
     best.1
 }
 
-/// The share of a tile that is at or over the cut-off between its texels.
+/// The fraction of a tile that is at or over the cut-off between its texels.
 fn filtered(alphas: &[u8]) -> f32 {
     const STEPS: usize = 4;
     let side = alphas.len().isqrt();

@@ -1,4 +1,4 @@
-//! The one picture that all flora shares: leaf cards in its upper half, and rows of bark in its lower.
+//! The texture atlas that all plants share: leaf cards in its upper half, and rows of bark in its lower half.
 
 mod canvas;
 mod herbs;
@@ -23,9 +23,9 @@ use samples::Samples;
 
 /// Texels along the side of the built-in picture.
 const SIZE: usize = SIDE * TILES_ACROSS;
-/// Painted, or read, by the first thread that needs it.
+/// A plant atlas. The first thread that needs the image paints or prepares it.
 pub struct Picture {
-    /// A user's own, in rows.
+    /// A user's own texels, in rows.
     given: Option<Vec<[u8; 4]>>,
     ready: OnceLock<Ready>,
 }
@@ -36,7 +36,7 @@ struct Ready {
     samples: Samples,
 }
 
-/// Users' pictures that are in use, so that equal ones are one.
+/// The users' atlases that are in use, so that equal ones are shared.
 static GIVEN: Mutex<Vec<Weak<Picture>>> = Mutex::new(Vec::new());
 
 fn paint_tile(tile: Tile, canvas: &mut Canvas) {
@@ -93,13 +93,13 @@ fn paint() -> Vec<[u8; 4]> {
 }
 
 impl Picture {
-    /// The one that is painted by code.
+    /// The atlas that is painted by code.
     pub fn built_in() -> Arc<Self> {
         static SHARED: LazyLock<Arc<Picture>> = LazyLock::new(|| Picture::unshared().into());
         SHARED.clone()
     }
 
-    /// The same, to be painted afresh.
+    /// A new copy of the built-in atlas, not yet painted.
     pub fn unshared() -> Self {
         Self { given: None, ready: OnceLock::new() }
     }
@@ -130,7 +130,7 @@ impl Picture {
         })
     }
 
-    /// With its mips.
+    /// The image, with its mips.
     pub fn image(&self) -> &Arc<Image> {
         &self.ready().image
     }
@@ -140,13 +140,13 @@ impl Picture {
         &self.ready().outlines[tile as usize]
     }
 
-    /// Its small mips.
+    /// The small mips, for the software rasteriser.
     pub(super) fn samples(&self) -> &Samples {
         &self.ready().samples
     }
 }
 
-/// Equal pictures are one, so they are told apart by their place in memory.
+/// Equal atlases are shared, so comparing addresses is enough.
 impl PartialEq for Picture {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)

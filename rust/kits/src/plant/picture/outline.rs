@@ -11,14 +11,14 @@ const BANDS: usize = 24;
 /// Directions that a side of the quad may face.
 const FACINGS: usize = 24;
 
-/// All as shares of the tile, from its top left corner.
+/// All as fractions of the tile, from its top left corner.
 #[derive(Clone, Debug)]
 pub struct Outline {
-    /// The least quad found that holds its leaves and its foot, anticlockwise as it is seen.
+    /// The smallest quad found that holds the leaves and the foot, anticlockwise as it is seen.
     pub quad: [Vec2; 4],
     /// The mean of what is drawn, in sRGB.
     pub color: Vec3,
-    /// How far it reaches from the middle line, in each band from the bottom up.
+    /// How far the leaves reach from the middle line, in each band from the bottom up.
     reaches: [f32; BANDS],
 }
 
@@ -26,7 +26,7 @@ fn area(quad: &[Vec2; 4]) -> f32 {
     (quad[2] - quad[0]).perp_dot(quad[3] - quad[1]).abs() / 2.0
 }
 
-/// Tries each four of the lines that touch `points`, and keeps the least that stays inside the tile.
+/// Tries every four of the lines that touch `points`, and keeps the smallest quad that stays inside the tile.
 fn least_quad(points: &[Vec2]) -> [Vec2; 4] {
     let lines: Vec<(Vec2, f32)> = (0..FACINGS)
         .map(|index| {

@@ -15,7 +15,7 @@ struct Surface {
     colors: [Vec3; 3],
     /// Texels from one furrow to the next.
     period: f32,
-    /// The share of that which is furrow.
+    /// The fraction of that which is furrow.
     furrow: f32,
     /// 0 spaces them evenly.
     uneven: f32,

@@ -1,5 +1,5 @@
 //! Reads the picture as the shader does from afar. Filtering closes small holes and wears thin twigs away, by enough
-//! to matter when levels are compared.
+//! to matter when LODs are compared.
 
 use glam::{Vec2, Vec3};
 use strewn_geometry::{Image, lerp, to_linear};
@@ -43,7 +43,7 @@ impl Samples {
         }))
     }
 
-    /// What gives the colour at a place, in linear light, or none for a hole. A pixel spans `span` of the picture.
+    /// A function from a UV to a colour in linear light, or to None for a hole. A pixel spans `span` of the atlas.
     pub fn reader(&self, span: f32) -> impl Fn(Vec2) -> Option<Vec3> {
         let finer = (-libm::log2f(span * SIDES[0] as f32)).clamp(0.0, 1.999);
         let (coarse, fine, share) = (&self.0[finer as usize], &self.0[finer as usize + 1], finer.fract());

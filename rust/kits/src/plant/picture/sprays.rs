@@ -166,7 +166,7 @@ fn side(index: usize) -> f32 {
 }
 
 impl Twig {
-    /// Paints it, and gives each of its lines, the main one last. `room` is left at the top for what they bear.
+    /// Paints it, and returns each of its lines, the main one last. `room` is left at the top for what they bear.
     pub fn paint(&self, canvas: &mut Canvas, room: f32) -> Vec<Vec<Vec2>> {
         let main = canvas.path(FOOT * SIDE as f32, [0.06, -0.14], 118.0 - room, 0.1);
         let mut lines = Vec::new();

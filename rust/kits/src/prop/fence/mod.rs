@@ -13,7 +13,7 @@ use strewn_geometry::{Aabb, Footprint, Hash, Level, Limit, Material, Piece, Reci
 
 pub use posts::{MOST_METRES, Post, PostKind, RunError, posts};
 
-use super::{Design, Registry, frame};
+use super::{Design, Registry, footprint};
 use crate::assembly::{self, Layout, Library, Palette, Part, PartError, Scope, limits};
 use crate::trim::Sheet;
 
@@ -179,7 +179,7 @@ impl Stretch {
 
 impl Recipe for Stretch {
     fn footprint(&self) -> Footprint {
-        frame::footprint(&self.layout(), &Design::default())
+        footprint::footprint(&self.layout(), &Design::default())
     }
 
     fn build(&self) -> Piece {

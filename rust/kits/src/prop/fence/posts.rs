@@ -8,7 +8,7 @@ pub const MOST_METRES: f64 = 5000.0;
 const CORNER: f64 = 0.906;
 /// A span is halved if the ground or the line at its middle is this many metres from it.
 const STRAY: f64 = 0.22;
-/// Points that are nearer than this, heights aside, are one, and so are corners.
+/// Horizontal distances under which two points, and two corners, are merged.
 const NEAR: [f64; 2] = [0.01, 0.3];
 
 /// What stands at a post.
@@ -27,7 +27,7 @@ pub enum PostKind {
 pub struct Post {
     /// Its foot.
     pub at: DVec3,
-    /// The level way that it faces along.
+    /// The fence's horizontal direction at the post.
     pub way: Vec2,
     /// What stands there.
     pub kind: PostKind,
@@ -49,14 +49,14 @@ fn way(from: DVec3, to: DVec3) -> DVec2 {
     (to - from).xz().normalize_or_zero()
 }
 
-/// The point that is `distance` along `line`, heights aside. `gone` has the distance of each of its points.
+/// The point at a horizontal `distance` along `line`. `gone` has the distance of each of the line's points.
 fn along(line: &[DVec3], gone: &[f64], distance: f64) -> DVec3 {
     let next = gone.partition_point(|&own| own < distance).clamp(1, line.len() - 1);
     line[next - 1].lerp(line[next], (distance - gone[next - 1]) / (gone[next] - gone[next - 1]))
 }
 
-/// Posts at each corner and end of `line`, and evenly between them, about `length` apart. If it ends where it starts, so do
-/// they. `ground` gives the height under a point of the line.
+/// Posts at each corner and end of `line`, and evenly between them, about `length` apart. A closed line gives a closed
+/// fence. `ground` gives the height under a point of the line.
 pub fn posts(
     line: &[DVec3],
     length: f32,
@@ -105,7 +105,7 @@ pub fn posts(
     }
     let post = |(index, &(at, kind)): (usize, &(DVec3, PostKind))| {
         let (before, after) = (way(feet[index.saturating_sub(1)].0, at), way(at, feet[last.min(index + 1)].0));
-        // A pier is square to one of its spans, and a post is between the two.
+        // A pier is perpendicular to one of its spans, and a post is between the two.
         let own = if kind == PostKind::Corner && index > 0 { before } else { before + after };
         Post { at, way: own.as_vec2().normalize_or(Vec2::X), kind }
     };

@@ -7,7 +7,7 @@ use strewn_geometry::{Aabb, triangle};
 
 struct Edge {
     ends: [Vec3; 2],
-    /// Dotted with a step from its first end, this gives the share of its length.
+    /// Dotted with a step from its first end, this gives the fraction of its length.
     per_length: Vec3,
     /// Midway between those of its faces.
     normal: Vec3,
@@ -15,10 +15,10 @@ struct Edge {
     sharpness: f32,
 }
 
-/// What the edges near a place do to it.
+/// The effect of nearby edges on one point.
 #[derive(Default)]
 pub struct Crease {
-    /// Added to its normal, this rounds them.
+    /// Adding this to the point's normal rounds the edges.
     pub rounding: Vec3,
     /// 1 on a sharp outer edge, and 0 away from any.
     pub ridge: f32,

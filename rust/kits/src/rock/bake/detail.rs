@@ -12,7 +12,7 @@ const FINER: usize = 4;
 /// The size in texels of each layer of grit, and its height.
 const LAYERS: [(usize, f32); 4] = [(16, 1.0), (8, 0.9), (4, 0.6), (2, 0.35)];
 
-/// Value noise from -1 to 1 that wraps round the tile, with features `step` texels across.
+/// Value noise from -1 to 1 that wraps around the tile, with features `step` texels across.
 fn layer(hash: Hash, step: usize) -> impl Iterator<Item = f32> {
     let count = SIZE / step;
     let knots: Vec<f32> = (0..count * count).map(|index| hash.with(index as u64).between(-1.0, 1.0)).collect();

@@ -1,11 +1,11 @@
-//! How shut in each place is: the share of the space round it that is stone, from a blurred grid.
+//! A cavity map: the fraction of the space around each point that is stone, from a blurred grid.
 
 use glam::{UVec3, Vec3, Vec3Swizzles};
 use strewn_geometry::{Aabb, triangle};
 
 use crate::rock::Rock;
 
-/// Empty cells round the rock, which is as far as the blur reaches.
+/// Empty cells around the rock, which is as far as the blur reaches.
 const BORDER: f32 = 3.0;
 
 pub struct Hollows {
@@ -29,7 +29,7 @@ impl Hollows {
             stone: vec![0.0; counts.element_product() as usize],
         };
         faces.iter().for_each(|&face| hollows.mark(face));
-        // Summed up each column, the marks give the share of each cell that is stone.
+        // Summed up each column, the marks give the fraction of each cell that is stone.
         for column in hollows.stone.chunks_mut(counts.y as usize) {
             (1..column.len()).for_each(|index| column[index] += column[index - 1]);
         }

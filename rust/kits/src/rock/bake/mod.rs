@@ -1,7 +1,7 @@
 //! Paints a rock's colour and normal maps.
 //!
-//! Every texel is painted from its place on the finest level, so the maps have no seams. A texel of a coarser level
-//! finds that place with a ray, which puts the ledges that the level has lost into its normals.
+//! Every texel is painted from its place on the finest LOD, so the maps have no seams. A texel of a coarser LOD
+//! finds that place with a ray, which puts the ledges that the LOD has lost into its normals.
 
 mod creases;
 mod detail;
@@ -30,7 +30,7 @@ fn bytes(value: Vec3) -> [u8; 4] {
     [r, g, b, 255]
 }
 
-/// The triangles of the finest level that a coarser `face` might stand for, and how far off they can be.
+/// The triangles of the finest LOD that a coarser `face` might stand for, and how far off they can be.
 fn beneath(face: [Vec3; 3], fine: &[[Vec3; 3]], size: f32) -> (Vec<usize>, f32) {
     let (normal, reach) = (triangle::doubled_area(face).normalize_or(Vec3::Y), size * 0.2);
     let bounds = Aabb::around(face.iter().flat_map(|&corner| [corner + normal * reach, corner - normal * reach]));

@@ -1,7 +1,7 @@
 //! The colour and the relief of one place on a rock.
 
 use glam::{Mat3, Quat, Vec3};
-use strewn_geometry::solid_noise::{Cell, Cells, Lumps, bands, scattered};
+use strewn_geometry::solid_noise::{ValueNoise, WorleyCell, WorleyNoise, bands, scattered};
 use strewn_geometry::{Recipe, lerp, smoothstep};
 
 use super::creases::Crease;
@@ -10,7 +10,7 @@ use crate::rock::{Family, Rock, Surface};
 
 /// The middle dimension from which a piece has its family's full pit cell.
 const FULL_PITS: f32 = 1.3;
-/// A pit is this share of its cell from rim to rim.
+/// A pit is this fraction of its cell from rim to rim.
 const PIT_WIDTH: f32 = 0.84;
 
 pub struct Spot {
@@ -18,18 +18,18 @@ pub struct Spot {
     pub normal: Vec3,
     pub crease: Crease,
     pub hollow: f32,
-    /// How many of the finest level's texels wide this one is.
+    /// The texel's width, in texels of the finest LOD.
     pub blur: f32,
 }
 
-/// Noise of one size, turned off the axes and off the others.
+/// One octave of noise, rotated off the axes and off the other octaves.
 struct Octave {
     into: Mat3,
     /// Takes a gradient back out, leaving it about one unit long.
     back: Mat3,
-    lumps: Lumps,
-    cells: Cells,
-    /// In texels of the finest level.
+    lumps: ValueNoise,
+    cells: WorleyNoise,
+    /// In texels of the finest LOD.
     texels: f32,
 }
 
@@ -46,7 +46,7 @@ impl Octave {
     }
 
     #[inline(always)]
-    fn cell(&mut self, at: Vec3) -> Cell {
+    fn cell(&mut self, at: Vec3) -> WorleyCell {
         self.cells.at(self.into * at)
     }
 
@@ -67,7 +67,7 @@ pub struct Painter<'a> {
     /// The size of the largest marks.
     scale: f32,
     seed: u32,
-    /// How much darker it is by the ground. A piece that may be tipped has no such side.
+    /// How much darker the stone is near the ground. A piece that may be tipped has no such side.
     dampness: f32,
     /// Largest first.
     octaves: [Octave; 5],
@@ -104,8 +104,8 @@ impl<'a> Painter<'a> {
             Octave {
                 into: shape / size,
                 back: shape.transpose() / squeeze.max(1.0).sqrt(),
-                lumps: Lumps::new(seed),
-                cells: Cells::new(seed),
+                lumps: ValueNoise::new(seed),
+                cells: WorleyNoise::new(seed),
                 texels: size / texel,
             }
         };
@@ -141,7 +141,7 @@ impl<'a> Painter<'a> {
         (self.scale * (0.02 + 0.045 * self.family.weathering)).max(self.texel * 2.5)
     }
 
-    /// Its colour in sRGB, and its normal.
+    /// The colour in sRGB, and the normal.
     #[inline]
     pub fn paint(&mut self, spot: &Spot) -> (Vec3, Vec3) {
         let Spot { at, normal, ref crease, hollow, blur } = *spot;

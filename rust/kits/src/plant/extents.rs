@@ -1,5 +1,5 @@
-//! What is known of a plant from its numbers alone: the room that it fills, its trunk's line, and how far it sways.
-//! Footprints and collision come from nothing else.
+//! What is known of a plant from its parameters alone: its bounds, its trunk's line, and how far it sways. Footprints and
+//! collision come from nothing else.
 
 use glam::{Vec3, Vec3Swizzles, vec3};
 use strewn_geometry::solids::bearing;
@@ -12,20 +12,20 @@ use super::species::Habit;
 pub const MOST_FLUTTER: f32 = 0.1;
 /// A trunk's radius at the bottom of its buried foot, in its own radii.
 pub const FLARE: f32 = 2.1;
-/// How much larger than its size a plant's room is, for sprays that stick out and coarse levels.
+/// How much larger than a plant's size its bounds are, to allow for stray leaf cards and coarse LODs.
 const SLACK: Vec3 = vec3(1.3, 1.2, 1.3);
 /// How much more than the top of the trunk the ends of limbs may sway.
 const LIMB_SWAY: f32 = 0.8;
 /// What is above this does not block the ground.
 const HEADROOM: f32 = 2.6;
 
-pub struct Frame {
+pub struct Extents {
     pub size: Vec3,
-    /// The trunk's, above its flare.
+    /// The trunk's radius, above the flare.
     pub radius: f32,
     /// How far its foot is buried.
     pub depth: f32,
-    /// Holds every vertex at rest.
+    /// The bounding box of every vertex, with no wind.
     pub room: Aabb,
     /// Up to here the trunk keeps to its line, and is solid.
     pub straight: f32,
@@ -37,7 +37,7 @@ pub struct Frame {
     flex: f32,
 }
 
-impl Frame {
+impl Extents {
     pub fn new(plant: &Plant) -> Self {
         let (species, size) = (&plant.species, plant.size);
         let (narrow, trunk) = (size.x.min(size.z), species.has_trunk());
@@ -82,8 +82,8 @@ impl Frame {
         self.radius * 0.72
     }
 
-    /// The metres by which a point moves in a full wind. It depends on nothing but the place, so all levels move
-    /// alike and nothing comes away from its twig.
+    /// The metres by which a point moves in a full wind. This depends only on position, so all LODs move alike and no card
+    /// leaves its twig.
     pub fn sway(&self, at: Vec3) -> f32 {
         let up = (at.y / self.size.y).clamp(0.0, 1.0);
         let out = ((at - self.axis(at.y)).xz() / self.size.xz() * 2.0).length_squared().min(1.0);
@@ -100,28 +100,29 @@ impl Frame {
         if self.flex > 0.0 { MOST_FLUTTER.min(self.size.y * 0.1) } else { 0.0 }
     }
 
-    /// Eases a point that is near or past the edge of the room back inside it.
+    /// Eases a point that is near or outside the bounds back inside them.
     pub fn confine(&self, at: Vec3) -> Vec3 {
         self.eased(at, 1.0).clamp(self.room.min, self.room.max)
     }
 
-    /// The same for a limb's axis, to where [`Self::confine`] moves nothing. That would bend it off its twigs.
+    /// The same for a limb's axis, but further in, to where [`Self::confine`] moves nothing. Otherwise the limb would be
+    /// bent away from its twigs.
     pub fn confine_axis(&self, at: Vec3) -> Vec3 {
         let eased = self.eased(at, 2.0);
         if at.y < 0.0 { eased.with_y(at.y) } else { eased }
     }
 
-    /// `margins` is how far inside the room the easing starts. It ends one margin farther out.
+    /// `margins` is how far inside the bounds the easing starts. The easing ends one margin farther out.
     fn eased(&self, at: Vec3, margins: f32) -> Vec3 {
         let (half, offset) = (self.room.size() * 0.5, at - self.room.centre());
         let soft = (half * 0.08).min(half.with_y(self.radius * 1.5));
         let past = (offset.abs() - (half - soft * margins)).max(Vec3::ZERO);
-        // It never quite stops moving, so no two cards are flattened into one plane.
+        // The easing never quite flattens, so no two cards end up in one plane.
         let eased = (offset.abs() - past + soft * past / (past + soft)) * offset.signum() + self.room.centre();
         Vec3::select(past.cmpgt(Vec3::ZERO), eased, at)
     }
 
-    /// The corners of its one shape, if it blocks.
+    /// The points of the one collision hull, if the plant blocks.
     fn hull(&self) -> Vec<Vec3> {
         let ring = |centre: Vec3, radius: f32| (0..8).map(move |side| centre + bearing(side as f32 / 8.0) * radius);
         let post = |rings: &[(f32, f32)]| {

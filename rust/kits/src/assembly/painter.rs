@@ -1,4 +1,4 @@
-//! What a solid's vertices carry: colour from the palette, and their cues for `prop.gdshader`.
+//! Paints a solid's vertices: colour from the palette, and motion codes for `prop.gdshader`.
 
 use glam::{Affine3A, Vec2, Vec3, Vec3A};
 use strewn_geometry::{Aabb, Hash, Mesh, lerp, smoothstep};
@@ -6,47 +6,48 @@ use strewn_geometry::{Aabb, Hash, Mesh, lerp, smoothstep};
 use super::palette::Color;
 use super::part::Motion;
 use super::skin::Corner;
-use super::solid::{Look, MOST_SWAY};
+use super::solid::{Inherited, MOST_SWAY};
 use super::{Palette, Role};
 use crate::trim::Strip;
 
-/// A vertex's alpha, as a byte. Under [`STILL`] it spins, about an axis whose bearing is that many of these steps in half a turn.
+/// Vertex alpha is a motion code. A byte under [`STILL`] means spinning, about an axis whose bearing is that many steps.
+/// Half a turn has this many steps.
 const BEARINGS: f32 = 120.0;
-/// It stays still, or sways.
+/// The code of a vertex that stays still, or sways.
 const STILL: f32 = 128.0;
 const GLOWS: f32 = 192.0;
 const BURNS: f32 = 254.0;
 
-/// Whether a vertex with that cue stays still or sways.
+/// Whether a vertex with that motion code stays still or sways.
 pub fn is_plain(cue: f32) -> bool {
     ((cue + 1.0) * 127.5 - STILL).abs() < 1.0
 }
 
-/// What all the solids of one thing share.
-pub struct Setting<'a> {
+/// The inputs that all the solids of one piece are painted with.
+pub struct PaintContext<'a> {
     pub palette: &'a Palette,
-    /// Things grow lighter from the ground up to this height.
+    /// Colours grow lighter from the ground up to this height.
     pub height: f32,
     /// The height of the ground under a place.
     pub ground: &'a dyn Fn(Vec3) -> f32,
-    /// What makes up for the sheet's mean, in sRGB.
+    /// The sRGB gain that makes up for the trim sheet's mean brightness.
     pub gain: f32,
 }
 
 #[derive(Clone, Copy)]
-pub struct Finish<'a> {
-    setting: &'a Setting<'a>,
+pub struct VertexPainter<'a> {
+    setting: &'a PaintContext<'a>,
     color: Vec3,
-    /// With the way back to the space of the part that has it.
+    /// The motion, with the transforms to and from the space of the part that moves.
     motion: Option<(Motion, Affine3A, Affine3A)>,
     bounds: Aabb,
     is_cloth: bool,
-    /// What climbs it and what lies on it, each with how much.
+    /// The colours of the growth at the foot and the cover on top, each with its amount.
     weather: [(Vec3A, f32); 2],
 }
 
-impl<'a> Finish<'a> {
-    pub fn new(setting: &'a Setting, look: &Look, bounds: Aabb, is_cloth: bool, hash: Hash) -> Self {
+impl<'a> VertexPainter<'a> {
+    pub fn new(setting: &'a PaintContext, look: &Inherited, bounds: Aabb, is_cloth: bool, hash: Hash) -> Self {
         let (tone, warmth) = (hash.with(1).between(0.9, 1.08) * look.shade, hash.with(2).between(-0.025, 0.025));
         let is_metal = matches!(look.strip, Strip::Metal | Strip::Riveted);
         let weathers = hash.with(3).between(0.5, 1.0) * if is_metal { 0.6 } else { 1.0 };
@@ -98,7 +99,7 @@ impl<'a> Finish<'a> {
                 sway = Vec2::new(hub.translation.x * cos - hub.translation.z * sin, hub.translation.y);
             }
             Some((Motion::Glow, ..)) => {
-                // Light does not shade it, so its facets and its heat are painted.
+                // A glowing part is unlit, so its facets and its heat are painted.
                 let rise = (at.y - self.bounds.min.y) / self.bounds.size().y.max(1e-3);
                 let facet = 0.9 + 0.16 * normal.dot(Vec3::new(0.8, 0.5, 0.33));
                 (color, cue) = (Vec3A::from(self.color.lerp(self.color * self.color, 0.7 - rise * 0.9) * facet), GLOWS);

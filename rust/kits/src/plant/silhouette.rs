@@ -1,4 +1,5 @@
-//! Draws a level from the side and from above, small and without a renderer, to compare it with another.
+//! Rasterises a LOD from the side and from above, small and in software, to compare its silhouette and colour with
+//! another's.
 
 use glam::{Mat2, Mat3, Vec2, Vec3, Vec3Swizzles};
 use strewn_geometry::solids::bearing;
@@ -8,33 +9,34 @@ use super::picture::Picture;
 
 /// Pixels along each side of a view.
 const SIDE: usize = 56;
-/// Evenly spread round two crossed cards, and round three.
+/// The number of side views. They are evenly spread for both two and three crossed cards.
 const BEARINGS: usize = 4;
 /// The metres that a pixel spans for each metre of distance, at 720 lines and a field of view of 75 degrees.
 const PIXEL: f32 = 0.00213;
-/// From the side, sprays shade each other more than masses do. This is half of what a sun with shadows makes of that.
+/// From the side, leaf cards shade each other more than masses do. This is half of the darkening that a sun with shadows
+/// gives.
 const SPRAY_SHADE: f32 = 0.91;
 
-/// How a level looks from one direction.
+/// How a LOD looks from one direction.
 #[derive(Clone, Copy, Default)]
-pub struct Sight {
+pub struct Silhouette {
     /// In pixels.
     pub area: f32,
-    /// The mean of the square root of linear light, which is nearly how bright it seems.
+    /// The mean of the square root of linear light, which approximates perceived brightness.
     pub color: Vec3,
 }
 
 /// From the side, on average, and from above.
-pub type Likeness = [Sight; 2];
+pub type Silhouettes = [Silhouette; 2];
 
-/// How bright a surface is under a sky and a sun at any bearing. `facing` is towards the eye. As in the shader, a
-/// normal that interpolation has shortened is made up towards the eye, which rounds a mass.
+/// The brightness of a surface under a sky and a sun at any bearing. `facing` points to the camera. As in the shader, a
+/// normal that interpolation has shortened is lengthened towards the camera, which rounds a mass.
 fn brightness(normal: Vec3, facing: Vec3) -> f32 {
     let normal = (normal + facing * (1.0 - normal.length()) * 1.4).normalize_or(facing);
     0.72 + 0.33 * normal.y
 }
 
-/// The share of the picture that a pixel spans on a face, as the shader finds it. `flat` is in pixels.
+/// The fraction of the picture that a pixel spans on a face, as the shader finds it. `flat` is in pixels.
 fn span(flat: [Vec2; 3], uvs: [Vec2; 3]) -> f32 {
     let sides = |[a, b, c]: [Vec2; 3]| Mat2::from_cols(b - a, c - a);
     let steps = sides(uvs) * sides(flat).inverse();
@@ -89,16 +91,16 @@ fn draw(mesh: &Mesh, colors: &[Vec3], picture: &Picture, view: Mat3, room: Aabb,
     })
 }
 
-/// Of what is above the ground, from `distance`. `room` frames the views, and must be the same for levels that are
-/// compared.
-pub fn of(mesh: &Mesh, picture: &Picture, room: Aabb, distance: f32) -> Likeness {
+/// Measures the part of `mesh` that is above the ground, from `distance`. `room` frames the views, and must be the same for
+/// LODs that are compared.
+pub fn of(mesh: &Mesh, picture: &Picture, room: Aabb, distance: f32) -> Silhouettes {
     let colors: Vec<Vec3> = mesh.colors.iter().map(|color| color.map(to_linear)).collect();
     let sight = |views: &[[Vec3; 2]]| {
         let drawn = views.iter().map(|&[right, up]| {
             draw(mesh, &colors, picture, Mat3::from_cols(right, up, right.cross(up)).transpose(), room, distance)
         });
         let (area, sum) = drawn.fold((0.0, Vec3::ZERO), |all, one| (all.0 + one.0, all.1 + one.1));
-        Sight { area: area / views.len() as f32, color: sum / area.max(1.0) }
+        Silhouette { area: area / views.len() as f32, color: sum / area.max(1.0) }
     };
     let sides: [_; BEARINGS] = std::array::from_fn(|index| [bearing(0.02 + index as f32 * 0.375), Vec3::Y]);
     [sight(&sides), sight(&[[Vec3::X, Vec3::NEG_Z], [bearing(0.11), bearing(0.36)]])]

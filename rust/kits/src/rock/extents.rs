@@ -1,4 +1,4 @@
-//! The room that a rock takes up, from its numbers alone. Placement depends on every figure here.
+//! The space that a rock takes up, from its parameters alone. Placement depends on every figure here.
 
 use glam::{Vec3, Vec3Swizzles, vec3};
 use strewn_geometry::{Aabb, Footprint, Stance};
@@ -6,17 +6,17 @@ use strewn_geometry::{Aabb, Footprint, Stance};
 use super::Rock;
 use super::form::Collision;
 
-/// A skirt's depth over its radius: the tangent of 30 degrees, and a little to spare for the coarser levels.
+/// A skirt's depth over its radius: the tangent of 30 degrees, and a little to spare for the coarser LODs.
 const SKIRT: f32 = 0.64;
 /// How far a skirt spreads for each metre that it goes down.
 pub const FLARE: f32 = 0.16;
 /// A lying piece smaller than this in every direction is stepped over, and blocks nothing.
 const UNDERFOOT: f32 = 0.5;
 
-pub struct Frame {
-    /// Holds all of it.
+pub struct Extents {
+    /// The bounding box of the whole rock.
     pub bounds: Aabb,
-    /// Holds what is above the ground.
+    /// The radius of the part above the ground.
     pub radius: f32,
     /// From the ground up.
     pub passages: Vec<Aabb>,
@@ -26,7 +26,7 @@ pub struct Frame {
     is_box: bool,
 }
 
-impl Frame {
+impl Extents {
     pub fn new(rock: &Rock) -> Self {
         let (form, size) = (rock.form, rock.size);
         let (half, is_box) = (size.xz() * 0.5, form.collision == Collision::Box);
@@ -50,7 +50,7 @@ impl Frame {
         Self { bounds, radius, passages: passages.collect(), lying, blocks, size, is_box }
     }
 
-    /// How far it goes below the ground.
+    /// How far the rock goes below the ground.
     pub fn depth(&self) -> f32 {
         -self.bounds.min.y
     }
@@ -60,7 +60,7 @@ impl Frame {
         !self.lying && point.y < self.bounds.min.y * 0.98
     }
 
-    /// The radius that holds it at `height`.
+    /// The rock's greatest radius at `height`.
     pub fn radius_at(&self, height: f32) -> f32 {
         if self.lying { self.radius } else { self.radius - height.min(0.0) * FLARE }
     }

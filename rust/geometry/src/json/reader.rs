@@ -8,10 +8,11 @@ use serde_json::{Map, Value};
 
 use super::schema::Expected;
 
-/// Reads one value. Where text is expected it asks for text, so that YAML does not take a name for a number.
-pub struct Tree<'a>(pub Expected<'a>);
+/// Deserialises one value. Where the schema expects a string, this asks for a string, so that YAML does not read a name as a
+/// number.
+pub struct ValueReader<'a>(pub Expected<'a>);
 
-impl<'de> DeserializeSeed<'de> for Tree<'_> {
+impl<'de> DeserializeSeed<'de> for ValueReader<'_> {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, source: D) -> Result<Value, D::Error> {
@@ -22,7 +23,7 @@ impl<'de> DeserializeSeed<'de> for Tree<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Tree<'_> {
+impl<'de> Visitor<'de> for ValueReader<'_> {
     type Value = Value;
 
     fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -54,14 +55,14 @@ impl<'de> Visitor<'de> for Tree<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| items.next_element_seed(Tree(self.0.item())).transpose()).collect()
+        std::iter::from_fn(|| items.next_element_seed(ValueReader(self.0.item())).transpose()).collect()
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
         let mut object = Map::new();
         while let Some(typed) = entries.next_key::<String>()? {
             let key = typed.trim().to_lowercase();
-            let value = entries.next_value_seed(Tree(self.0.entry(&key)))?;
+            let value = entries.next_value_seed(ValueReader(self.0.entry(&key)))?;
             if object.insert(key, value).is_some() {
                 return Err(de::Error::custom(format_args!("{typed:?} is given twice")));
             }

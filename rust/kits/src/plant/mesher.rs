@@ -6,36 +6,36 @@ use glam::{Quat, Vec2, Vec3, vec2, vec3};
 use strewn_geometry::{Hash, Mesh, lerp, smoothstep};
 
 use super::body::{Card, Knot, Limb, Skin};
-use super::frame::Frame;
+use super::extents::Extents;
 use super::meat::Stain;
+use super::occlusion::Occlusion;
 use super::picture::{FOOT, Picture, Row};
-use super::shade::Shade;
 use super::wood;
 
-/// The share of a row's width that goes round a metre of wood, and along one.
+/// The fraction of a row's width that goes around a metre of wood, and along one.
 const BARK_SCALE: [f32; 2] = [0.42, 0.085];
 /// How bright the most shaded leaf is, beside one in the open.
 const DARKEST_LEAF: f32 = 0.62;
-/// The least radius of wood, as a share of its length. Thinner faces would be degenerate.
+/// The least radius of wood, as a fraction of its length. Thinner faces would be degenerate.
 const THINNEST: f32 = 5e-4;
 const MOSS: Vec3 = vec3(0.72, 0.98, 0.5);
 
-pub struct Sculptor<'a> {
-    pub frame: &'a Frame,
+pub struct Mesher<'a> {
+    pub extents: &'a Extents,
     pub picture: &'a Picture,
-    pub shade: Shade,
+    pub shade: Occlusion,
     pub stain: Stain,
     pub bark_tint: Vec3,
 }
 
-/// How finely an arching card is cut.
+/// How finely an arching card is subdivided.
 #[derive(Clone, Copy)]
-pub struct Cut {
+pub struct Subdivision {
     pub segments: usize,
     pub folded: bool,
 }
 
-impl Cut {
+impl Subdivision {
     pub const FLAT: Self = Self { segments: 1, folded: false };
 
     pub fn triangles(self) -> usize {
@@ -61,7 +61,7 @@ fn stitch(mesh: &mut Mesh, (low, below): Ring, (high, above): Ring) {
     }
 }
 
-impl Sculptor<'_> {
+impl Mesher<'_> {
     fn vertex(
         &self,
         mesh: &mut Mesh,
@@ -71,9 +71,9 @@ impl Sculptor<'_> {
         uv: Vec2,
         [flutter, stain]: [f32; 2],
     ) -> u32 {
-        let at = self.frame.confine(at);
+        let at = self.extents.confine(at);
         mesh.uvs.push(uv);
-        // Its sway waits until its place is final.
+        // Sway is filled in once the vertex has its final position.
         mesh.sways.push(vec2(0.0, flutter));
         mesh.cues.push(stain);
         mesh.push_vertex(at, normal, color.min(Vec3::ONE))
@@ -194,12 +194,12 @@ impl Sculptor<'_> {
     }
 
     /// Adds one sheet, trimmed to its leaves.
-    pub fn card(&self, mesh: &mut Mesh, card: &Card, cut: Cut) {
+    pub fn card(&self, mesh: &mut Mesh, card: &Card, cut: Subdivision) {
         let (outline, first, before) =
             (self.picture.outline(card.tile), mesh.positions.len() as u32, mesh.triangles.len());
         let mut card = if cut.segments == 1 { card.flattened() } else { *card };
         card.fold *= f32::from(cut.folded);
-        let (face, flutter) = (card.face(), self.frame.flutter(card.along.length()));
+        let (face, flutter) = (card.face(), self.extents.flutter(card.along.length()));
         let stain = self.stain.on_leaves(card.centre());
         let mut vertex = |within: Vec2| {
             let (at, run) = (card.point(within), (FOOT.y - within.y).max(0.0));

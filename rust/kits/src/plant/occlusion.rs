@@ -1,22 +1,22 @@
-//! How much of the sky each place in a plant sees, found by rays through its leaves and wood.
+//! Ambient occlusion for a plant, found by casting rays through its leaves and wood.
 //!
-//! Leaves and wood are spread over a grid as a density, and rays are cast from each point of the grid. Every level
-//! reads the same grid, so all are shaded alike.
+//! Leaves and wood are spread over a grid as a density, and rays are cast from each grid point. Every LOD reads the same
+//! grid, so all are shaded alike.
 
 use glam::{IVec3, Vec3, vec3};
 use strewn_geometry::solids::bearing;
 use strewn_geometry::{Aabb, lerp, smoothstep};
 
 use super::body::Body;
-use super::frame::Frame;
+use super::extents::Extents;
 
 /// Points along each side of the grid.
 const SIDE: i32 = 12;
 const RAYS: usize = 14;
-/// The share of a card's area that stops a ray: its leaves cover two fifths, and it is seen at a slant.
+/// The fraction of a card's area that stops a ray: its leaves cover two fifths, and it is seen at a slant.
 const OPACITY: f32 = 0.2;
 
-pub struct Shade {
+pub struct Occlusion {
     bounds: Aabb,
     /// From 0 to 1, at each point of the grid.
     light: Vec<f32>,
@@ -28,7 +28,7 @@ fn index(point: IVec3) -> usize {
     ((point.z * SIDE + point.y) * SIDE + point.x) as usize
 }
 
-/// The eight points round a place in the grid, and their weights.
+/// The eight points around a place in the grid, and their weights.
 fn corners(place: Vec3) -> impl Iterator<Item = (usize, f32)> {
     let place = place.clamp(Vec3::ZERO, Vec3::splat(SIDE as f32 - 1.001));
     let (low, within) = (place.as_ivec3(), place - place.as_ivec3().as_vec3());
@@ -38,10 +38,10 @@ fn corners(place: Vec3) -> impl Iterator<Item = (usize, f32)> {
     })
 }
 
-impl Shade {
-    pub fn new(body: &Body, frame: &Frame) -> Self {
-        let bounds = Aabb { min: frame.room.min.with_y(0.0), max: frame.room.max };
-        let mut shade = Self { bounds, light: Vec::new(), contact: (frame.size.y * 0.3).min(0.7) };
+impl Occlusion {
+    pub fn new(body: &Body, extents: &Extents) -> Self {
+        let bounds = Aabb { min: extents.room.min.with_y(0.0), max: extents.room.max };
+        let mut shade = Self { bounds, light: Vec::new(), contact: (extents.size.y * 0.3).min(0.7) };
         let cell = bounds.size() / (SIDE - 1) as f32;
         let mut density = vec![0.0_f32; SIDE.pow(3) as usize];
         let leaves = body.cards.iter().flat_map(|card| {
@@ -79,7 +79,7 @@ impl Shade {
         (at - self.bounds.min) / self.bounds.size() * (SIDE - 1) as f32
     }
 
-    /// From 0 in the heart of a crown to 1 in the open.
+    /// The light on a leaf, from 0 in the middle of a crown to 1 in the open.
     pub fn on_leaves(&self, at: Vec3) -> f32 {
         let seen: f32 = corners(self.place(at)).map(|(index, weight)| self.light[index] * weight).sum();
         (seen * 1.15).min(1.0)

@@ -9,7 +9,7 @@ use crate::assembly::Layout;
 /// What is higher than this keeps no ground clear, as a windmill's sails do not.
 const HEADROOM: f32 = 2.4;
 
-/// Up to the next 5 cm, so that a small change to a part seldom moves a world.
+/// The radius is rounded up to 5 cm, so that a small change to a part seldom changes placement.
 fn radius(points: impl Iterator<Item = Vec3>) -> f32 {
     (points.map(|at| at.xz().length()).fold(0.0, f32::max) * 20.0).ceil() / 20.0
 }

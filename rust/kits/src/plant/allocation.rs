@@ -1,15 +1,15 @@
-//! How a level's triangles are shared between sprays, dark cards and wood.
+//! How a LOD's triangle budget is divided between leaf cards, dark inner cards and wood.
 
+use super::mesher::Subdivision;
 use super::picture::Tile;
-use super::sculpt::Cut;
 use super::species::{Habit, Species};
 
 /// Sprays in each group that has dark cards inside it.
 const GROUP: usize = 16;
 
 #[derive(Clone, Copy)]
-pub struct Shares {
-    pub cut: Cut,
+pub struct Allocation {
+    pub cut: Subdivision,
     pub cards: usize,
     /// Sets of dark cards.
     pub cores: usize,
@@ -17,7 +17,7 @@ pub struct Shares {
     pub wood: usize,
 }
 
-/// The ways to cut a card, best first, as segments and whether it is folded. A flat one is the last resort.
+/// The ways to subdivide a card, best first: the segments, and whether the card is folded. A flat card is the last resort.
 fn cuts(species: &Species, level: usize) -> &'static [(usize, bool)] {
     match (species.habit, level) {
         (Habit::Fronds, 0) if species.has_trunk() => &[(8, true), (5, true), (3, true), (3, false)],
@@ -29,7 +29,7 @@ fn cuts(species: &Species, level: usize) -> &'static [(usize, bool)] {
     }
 }
 
-impl Shares {
+impl Allocation {
     /// With as many as `wanted` cards, if `budget` has room for them.
     pub fn new(species: &Species, level: usize, budget: usize, wanted: usize) -> Self {
         let least_wood = match species.habit {
@@ -39,10 +39,10 @@ impl Shares {
             _ => 0,
         };
         let room = budget - least_wood;
-        // A coarser level keeps only about a third of them.
+        // A coarser LOD keeps only about a third of them.
         let count = if level == 0 { wanted } else { wanted / 3 };
-        let mut cuts = cuts(species, level).iter().map(|&(segments, folded)| Cut { segments, folded });
-        let cut = cuts.find(|cut| cut.triangles() * count.max(1) <= room).unwrap_or(Cut::FLAT);
+        let mut cuts = cuts(species, level).iter().map(|&(segments, folded)| Subdivision { segments, folded });
+        let cut = cuts.find(|cut| cut.triangles() * count.max(1) <= room).unwrap_or(Subdivision::FLAT);
         let cores = match (species.habit, species.mass) {
             (_, None | Some(Tile::Thicket)) => 0,
             (Habit::Hedge, _) => usize::from(room >= 20) + usize::from(room >= 200),

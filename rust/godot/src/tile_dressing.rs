@@ -1,4 +1,4 @@
-//! `StrewnTileDressing`.
+//! `StrewnTileDressing`. This resource makes nodes, so it sits above both `resources` and `nodes`.
 
 use std::sync::Arc;
 
@@ -8,8 +8,8 @@ use strewn_geometry::LazyPiece;
 use strewn_macros::properties;
 use strewn_tiles::{Choice, Dressing, Grid, Moves, Placement, Symmetry, limits};
 
-use super::{RECIPE_CLASSES, Watch, elements, read_recipe};
 use crate::nodes::StrewnBatches3D;
+use crate::resources::{RECIPE_CLASSES, Watch, elements, read_recipe};
 use crate::untyped_properties::List;
 use crate::upload::{StrewnPiece, crowds};
 
@@ -138,7 +138,7 @@ impl StrewnTileDressing {
 }
 
 /// A map, its props' places, and their pieces.
-type Dressed = (Dressing, Vec<Placement>, Vec<Arc<LazyPiece>>);
+type DressedMap = (Dressing, Vec<Placement>, Vec<Arc<LazyPiece>>);
 
 impl StrewnTileDressing {
     fn grid<T: Copy + Default, U: Copy>(
@@ -159,7 +159,7 @@ impl StrewnTileDressing {
         Ok(Grid::new(size, |_| read(each.next().copied().unwrap_or_default())))
     }
 
-    fn read(&self) -> Result<Dressed, String> {
+    fn read(&self) -> Result<DressedMap, String> {
         let recipe = |(index, recipe): (usize, Variant)| {
             read_recipe(recipe.try_to().ok().as_ref(), &mut Watch::unheeded())
                 .map_err(|error| format!("props[{index}]: {error}"))
@@ -191,7 +191,7 @@ impl StrewnTileDressing {
         dressing.dress().map(|placements| (dressing, placements, pieces)).map_err(|error| error.to_string())
     }
 
-    fn dressed(&self, method: &str) -> Option<Dressed> {
+    fn dressed(&self, method: &str) -> Option<DressedMap> {
         self.read().inspect_err(|error| godot_error!("StrewnTileDressing.{method}: {error}.")).ok()
     }
 

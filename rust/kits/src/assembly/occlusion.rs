@@ -1,21 +1,22 @@
-//! Darkens what has other parts in front of it, as a painter would: under eaves, between stones and indoors.
+//! Bakes ambient occlusion into vertex colours: under eaves, between stones and indoors.
 //!
-//! Surfaces are counted into a coarse grid, which is blurred. A vertex reads it just far enough out that its own face does not count.
+//! Surface area is summed into a coarse grid, which is blurred. A vertex samples the grid far enough along its normal that
+//! its own face does not count.
 
 use glam::{IVec3, Vec2, Vec3, Vec3A, Vec4};
 use strewn_geometry::{Mesh, lerp, smoothstep};
 
-use super::finish::is_plain;
+use super::painter::is_plain;
 
-/// Along the longest side.
+/// Grid cells along the longest side.
 const CELLS: f32 = 24.0;
 /// The weights of the blur, in ninths.
 const BLUR: [f32; 5] = [1.0, 2.0, 3.0, 2.0, 1.0];
-/// The cells in front of a vertex at which it reads.
+/// How many cells in front of a vertex the grid is sampled.
 const REACH: f32 = 2.7;
 /// Room for the blur on each side.
 const MARGIN: i32 = 3;
-/// What the darkest nook multiplies an sRGB colour by.
+/// What full occlusion multiplies an sRGB colour by.
 const DARKEST: Vec3 = Vec3::new(0.72, 0.73, 0.77);
 
 struct Grid {
@@ -89,8 +90,8 @@ impl Grid {
     }
 }
 
-/// Each level is shaded by the middle one, so that they match. What spins or glows neither shades nor is shaded.
-pub fn shade_nooks(levels: &mut [Mesh]) {
+/// Every LOD is occluded by the middle LOD, so that they match. Parts that spin or glow neither cast nor receive occlusion.
+pub fn bake_occlusion(levels: &mut [Mesh]) {
     let Some(grid) = levels.get(levels.len() / 2).filter(|mesh| !mesh.triangles.is_empty()).map(Grid::of) else {
         return;
     };
