@@ -62,7 +62,7 @@ fn find(recipe: &Path) -> Result<(Draft, OsString)> {
     Ok((draft, recipe.file_stem().unwrap_or_default().into()))
 }
 
-/// The files that it wrote.
+/// Builds the piece, and returns the paths of the files that were written.
 pub fn run(options: &Options) -> Result<Vec<String>> {
     let (mut draft, name) = find(&options.recipe)?;
     let changes = [
@@ -91,7 +91,7 @@ pub fn run(options: &Options) -> Result<Vec<String>> {
         format!("{:#}\n", piece_file::describe(&recipe, &piece, &name)).into_bytes(),
     ];
 
-    // Both are written in full before either replaces an old one.
+    // Both files are written in full before either replaces an old file.
     let ready: Result<Vec<_>> = paths.iter().zip(contents).map(|(path, bytes)| files::stage(path, &bytes)).collect();
     ready?.into_iter().try_for_each(files::Staged::commit)?;
     Ok(paths.iter().map(|path| path.display().to_string()).collect())

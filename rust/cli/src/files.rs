@@ -7,10 +7,10 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
-/// How the name of a file ends until it is whole.
+/// The suffix of a file that is still being written.
 pub const UNFINISHED: &str = ".part";
 
-/// A file, or one byte more of it than `most`.
+/// Reads up to `most + 1` bytes, so that the caller can tell if the file is too large.
 pub fn read(path: &Path, most: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(most as u64 + 1).read_to_end(&mut bytes)?;
@@ -25,15 +25,15 @@ fn unwritable(path: &Path) -> String {
     format!("{} cannot be written", path.display())
 }
 
-/// A file that is written, under another name. Dropping it deletes that.
+/// A file that has been written under a temporary name. Dropping this deletes the file.
 pub struct Staged<'a>(&'a Path, NamedTempFile);
 
-/// Writes `bytes` beside `path`, under a name that starts with a dot and its own.
+/// Writes `bytes` to a hidden temporary file beside `path`.
 pub fn stage<'a>(path: &'a Path, bytes: &[u8]) -> Result<Staged<'a>> {
     ensure!(!path.is_dir(), "{}: it is a folder", unwritable(path));
     let prefix =
         format!(".{}.", path.file_name().unwrap_or_default().to_string_lossy().chars().take(40).collect::<String>());
-    // Made as any file is, since a temporary one would be private to its owner.
+    // With the usual permissions, since a temporary file would be private to its owner.
     let file = tempfile::Builder::new()
         .prefix(&prefix)
         .suffix(UNFINISHED)
@@ -43,7 +43,7 @@ pub fn stage<'a>(path: &'a Path, bytes: &[u8]) -> Result<Staged<'a>> {
 }
 
 impl Staged<'_> {
-    /// Gives it its name, in place of any file that has that.
+    /// Renames the file to its final path, replacing any file there.
     pub fn commit(self) -> Result<()> {
         self.1.persist(self.0).map(drop).with_context(|| unwritable(self.0))
     }

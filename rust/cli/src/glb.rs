@@ -36,7 +36,7 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// The bytes of each element. The library's own readers trust the file's counts.
+    /// The bytes of each element, with bounds checks. The `gltf` crate's own readers trust the file's counts.
     fn elements(&mut self, accessor: &Accessor) -> Result<Vec<&'a [u8]>> {
         self.spend(accessor.count())?;
         let view = accessor
@@ -154,7 +154,7 @@ pub fn read(path: &Path) -> Result<Vec<Model>> {
     let mut root = gltf::json::Root::from_slice(json).context("its JSON is not glTF")?;
     // Materials do not matter here, and the library refuses the extensions that they need.
     root.extensions_required.clear();
-    // Its validator follows these without checking them.
+    // The `gltf` crate's validator follows these indices without checking them.
     let mut attributes =
         root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
     ensure!(

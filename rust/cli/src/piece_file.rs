@@ -7,7 +7,7 @@ use strewn_kits::recipe::{AnyRecipe, Draft, written};
 const FORMAT: &str = "strewn_piece";
 const VERSION: u32 = 1;
 
-/// Whether a file that was taken for a recipe is one of these.
+/// Whether a file that was given as a recipe is really a piece file.
 pub fn is_one(file: &Draft) -> bool {
     file.0.get("format").is_some_and(|format| format == FORMAT)
 }

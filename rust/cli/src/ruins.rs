@@ -91,7 +91,7 @@ fn claim_folder(out: &Path, manifest: &Value) -> Result<()> {
     }
 }
 
-/// Deletes what a run that was killed had begun of those files.
+/// Deletes any unfinished copies of the files in `names` that a killed run left behind.
 fn sweep(out: &Path, names: &[String]) {
     for entry in fs::read_dir(out).into_iter().flatten().flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
@@ -101,7 +101,7 @@ fn sweep(out: &Path, names: &[String]) {
     }
 }
 
-/// What it did.
+/// Exports the ruins, and returns the lines to print.
 pub fn run(options: &Options) -> Result<Vec<String>> {
     let (config, start, [own, shards]) = (config(options)?, Instant::now(), options.shard);
     let bar = ProgressBar::no_length().with_message("planning").with_style(ProgressStyle::with_template("{msg}")?);
