@@ -305,11 +305,9 @@ fn a_map_s_channel_is_read_as_it_is_stored() {
 
 /// One elevation model, as several tools wrote it.
 #[test]
+#[ignore = "needs the elevation models in ../shared/data/heightmaps"]
 fn real_files_agree() {
     let folder = format!("{}/../../shared/data/heightmaps", env!("CARGO_MANIFEST_DIR"));
-    if !std::path::Path::new(&folder).is_dir() {
-        return println!("skipped: there are no real heightmaps in {folder}");
-    }
     for (name, metres) in [
         (".exr", 1.0),
         (".r32", 1.0),

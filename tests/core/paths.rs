@@ -91,14 +91,13 @@ proptest! {
 }
 
 #[test]
+#[ignore = "needs the Moving AI maps in ../shared/data/paths"]
 fn lengths_are_the_optimal_ones_of_the_moving_ai_benchmarks() {
     for (name, count) in [("arena", 160), ("maze512-32-9", 8010)] {
         let read = |ending| {
             std::fs::read_to_string(format!("{}/../../shared/data/paths/{name}{ending}", env!("CARGO_MANIFEST_DIR")))
         };
-        let (Ok(map), Ok(scenarios)) = (read(".map"), read(".map.scen")) else {
-            return eprintln!("skipped: no {name}.map");
-        };
+        let (map, scenarios) = (read(".map").unwrap(), read(".map.scen").unwrap());
         let rows: Vec<&[u8]> = map.lines().skip(4).map(str::as_bytes).collect();
         let mut grid = grid_of(ivec2(rows[0].len() as i32, rows.len() as i32), |tile| {
             rows[tile.y as usize][tile.x as usize] != b'.'

@@ -146,12 +146,12 @@ fn any_part() -> impl Strategy<Value = Value> {
     )
 }
 
-proptest! {
-    #![proptest_config(cases(1500))]
-
-    #[test]
-    fn whatever_is_accepted_builds_with_finite_numbers(part in any_part()) {
+#[test]
+fn whatever_is_accepted_builds_with_finite_numbers() {
+    let accepted = std::cell::Cell::new(0);
+    proptest!(cases(1500), |(part in any_part())| {
         let Ok(prop) = read(json!({"parts": [part]})) else { return Ok(()) };
+        accepted.set(accepted.get() + 1);
         let (piece, footprint) = (prop.build(), prop.footprint());
         prop_assert!(footprint.bounds.size().is_finite() && footprint.clear_radius.is_finite());
         prop_assert!(piece.shapes.iter().flat_map(|shape| shape.corners()).all(Vec3::is_finite));
@@ -160,5 +160,6 @@ proptest! {
             prop_assert!(mesh.positions.iter().chain(&mesh.normals).chain(&mesh.colors).all(|own| own.is_finite()));
             prop_assert!(mesh.uvs.iter().chain(&mesh.sways).all(|own| own.is_finite()));
         }
-    }
+    });
+    assert!(accepted.get() > 5000, "only {} parts of 1500 were accepted", accepted.get());
 }

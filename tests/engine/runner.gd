@@ -7,6 +7,21 @@ func _ready():
 	_run.call_deferred()
 
 
+## With `--other-renderer`, only those that match a pattern in the suite's `ON_EVERY_RENDERER`.
+func _tests_of(script):
+	var names = script.get_script_method_list().map(func(method): return method.name)
+	var tests = names.filter(func(title): return title.begins_with("test_"))
+	if not "--other-renderer" in OS.get_cmdline_user_args():
+		return tests
+	var chosen = []
+	for pattern in script.ON_EVERY_RENDERER:
+		var matches = tests.filter(func(test): return test.match(pattern))
+		if matches.is_empty():
+			push_error("No test matches %s" % pattern)
+		chosen += matches
+	return chosen
+
+
 func _run():
 	var script = load(OS.get_cmdline_user_args()[0])
 	if script == null or not script.can_instantiate():
@@ -14,17 +29,15 @@ func _run():
 		return
 	var passed = 0
 	var failed = 0
-	for method in script.get_script_method_list():
-		if not method.name.begins_with("test_"):
-			continue
+	for test in _tests_of(script):
 		var suite = script.new()
 		add_child(suite)
-		await suite.call(method.name)
+		await suite.call(test)
 		if suite.checks > 0 and suite.failures == 0:
-			print("ok ", method.name)
+			print("ok ", test)
 			passed += 1
 		else:
-			print("FAILED %s, after %d checks" % [method.name, suite.checks])
+			print("FAILED %s, after %d checks" % [test, suite.checks])
 			failed += 1
 		if not suite.keep:
 			suite.free()

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use crate::godot::Godot;
 use crate::screen::Screen;
-use crate::{engine_tests, export, game, library, lint, process};
+use crate::{engine_tests, export, files, game, library, lint, process};
 
 /// A check's name, and how to run it.
 pub(crate) type Check = (String, Box<dyn Fn() -> Result<()>>);
@@ -27,7 +27,10 @@ fn run_aside(only: &str) -> Result<String> {
 fn rust_tests() -> Result<()> {
     process::run(&mut process::cargo(&["test", "--locked", "--package", "xtask"]))?;
     let others = ["--workspace", "--exclude", "xtask", "--exclude", "strewn-benches"];
-    process::run(process::cargo(&["test", "--locked", "--release"]).args(others))
+    // The tests that read real data are marked as ignored, so that without the data they are not counted as passed.
+    let has_data = ["paths", "heightmaps"].iter().all(|set| files::root().join("../shared/data").join(set).is_dir());
+    let mut tests = process::cargo(&["test", "--locked", "--release"]);
+    process::run(tests.args(others).arg("--").args(has_data.then_some("--include-ignored")))
 }
 
 /// Runs the checks whose names contain `only`. A failure does not stop the others.

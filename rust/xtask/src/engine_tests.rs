@@ -15,6 +15,9 @@ use crate::{files, install, log, process};
 /// A script error can leave Godot running for ever. No one test takes nearly this long, even on one busy core.
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 
+/// A rendered suite runs only on Forward+, unless it has this list of the tests that Mobile and Compatibility run too.
+const ON_EVERY_RENDERER: &str = "const ON_EVERY_RENDERER";
+
 #[derive(Clone, Copy)]
 enum Mode {
     Headless {
@@ -62,6 +65,11 @@ pub fn checks(project: &'static str) -> Result<Vec<Check>> {
             let Some(suite) = file.to_string_lossy().strip_suffix(".gd").map(|stem| format!("{folder}/{stem}")) else {
                 continue;
             };
+            if matches!(mode, Mode::Rendered { method } if method != "forward_plus")
+                && !files::read_text(&files::root().join(format!("tests/engine/{suite}.gd")))?.contains(ON_EVERY_RENDERER)
+            {
+                continue;
+            }
             let lab = lab.clone();
             let name = format!("engine/{suite}{way}");
             let check = move || match lab.get_or_init(|| Lab::new(project)) {
@@ -124,6 +132,7 @@ impl Lab {
             }
         };
         command.args(["--", &format!("res://tests/{suite}.gd")]);
+        command.args(matches!(mode, Mode::Rendered { method } if method != "forward_plus").then_some("--other-renderer"));
 
         let (printed, status) = process::capture(&mut command, TIME_LIMIT)?;
         let mut faults = log::faults(&printed);

@@ -63,17 +63,20 @@ fn gdtoolkit() -> Result<PathBuf> {
     Ok(tools)
 }
 
-/// Compiles each shipped script under the demo's settings, which make an untyped declaration an error.
+/// Compiles every shipped script in one Godot, under the demo's settings, which make an untyped declaration an error.
 pub fn types() -> Result<()> {
     let (godot, project) = (Godot::find()?, install::copy_of_the_demo("types")?);
-    let in_addon =
-        scripts(&project.join("addons/strewn"))?.into_iter().map(|script| Path::new("addons/strewn").join(script));
-    for script in scripts(&project)?.into_iter().chain(in_addon) {
-        let mut command = godot.command(&project);
-        command.args(["--headless", "--check-only", "--script"]).arg(&script);
-        let (printed, status) = process::capture(&mut command, Duration::from_secs(600))?;
-        let clean = status.is_some_and(|status| status.success()) && log::faults(&printed).is_empty();
-        ensure!(clean, "{} does not compile:\n{printed}", script.display());
-    }
+    files::write(&project.join("types.gd"), files::read(&files::root().join("tests/types.gd"))?)?;
+    // Godot ignores warnings in addons unless told otherwise. The setting has another name from 4.6 on.
+    let settings = "[debug]\ngdscript/warnings/exclude_addons=false\ngdscript/warnings/directory_rules={}\n";
+    files::write(&project.join("override.cfg"), settings)?;
+    let in_addon = scripts(&project.join(install::ADDON))?.into_iter().map(|script| Path::new(install::ADDON).join(script));
+    let all: Vec<PathBuf> = scripts(&project)?.into_iter().chain(in_addon).collect();
+    let mut command = godot.command(&project);
+    command.args(["--headless", "--script", "types.gd", "--"]).args(&all);
+    let (printed, status) = process::capture(&mut command, Duration::from_secs(600))?;
+    let is_clean = status.is_some_and(|status| status.success()) && log::faults(&printed).is_empty();
+    ensure!(is_clean && log::passed(&printed) == Some(all.len()), "some scripts do not compile:\n{printed}");
+    println!("{} scripts compile", all.len());
     Ok(())
 }

@@ -1,6 +1,8 @@
 extends "res://tests/studio.gd"
 ## Batches and ground, as they are drawn.
 
+const ON_EVERY_RENDERER = ["*colours_and_tints*", "*cell_and_collision_views"]
+
 
 func test_five_thousand_batches_keep_their_colour():
 	var variants = range(64).map(func(_index): return stand_in(StrewnStandIn.KIND_SHRUB))

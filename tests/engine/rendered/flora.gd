@@ -1,6 +1,7 @@
 extends "res://tests/studio.gd"
 ## How plants are drawn: their levels, the light through them, their stain and their shadows.
 
+const ON_EVERY_RENDERER = ["*levels_look_alike*", "*through_leaves*", "*stains*", "*lamp_casts*"]
 const SCREEN_HEIGHT = 720.0
 
 var sun = with(DirectionalLight3D.new(), {shadow_enabled = true, rotation = Vector3(-0.7, -0.8, 0)})

@@ -1,6 +1,7 @@
 extends "res://tests/studio.gd"
 ## Every lamp lights what is near it, although Mobile and Compatibility give a mesh only eight.
 
+const ON_EVERY_RENDERER = ["*"]
 const SIDE = 5
 const SPACING = 8.0
 

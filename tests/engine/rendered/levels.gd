@@ -1,6 +1,7 @@
 extends "res://tests/studio.gd"
 ## The swap between levels, as it is drawn. A stand-in rock swaps at 32 m and 130 m.
 
+const ON_EVERY_RENDERER = ["*"]
 const USER_SHADER = """
 shader_type spatial;
 render_mode unshaded;

@@ -1,6 +1,8 @@
 extends "res://tests/studio.gd"
 ## How a rock's maps are drawn.
 
+const ON_EVERY_RENDERER = ["*draws_a_rock*"]
+
 
 func _init():
 	super()

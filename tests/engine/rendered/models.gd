@@ -1,6 +1,7 @@
 extends "res://tests/studio.gd"
 ## Users' own models, as they are drawn.
 
+const ON_EVERY_RENDERER = ["*nested_meshes*", "*flex*", "*standard_feature*"]
 const OWN_SHADER = """
 shader_type spatial;
 #include "res://addons/strewn/shaders/scatter_swap.gdshaderinc"

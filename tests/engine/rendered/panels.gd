@@ -1,6 +1,8 @@
 extends "res://tests/studio.gd"
 ## The material of rooms, on a wall of 500 m.
 
+const ON_EVERY_RENDERER = ["*has_detail*"]
+
 var rooms = StrewnRooms3D.new()
 
 

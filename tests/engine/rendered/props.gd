@@ -1,6 +1,8 @@
 extends "res://tests/studio.gd"
 ## How props move. The wind's clock is paused, and moved on by hand.
 
+const ON_EVERY_RENDERER = ["*cloth_and_flames*", "*lantern*"]
+
 var wind = with(StrewnWind.new(), {strength = 1.0, process_mode = PROCESS_MODE_DISABLED})
 
 

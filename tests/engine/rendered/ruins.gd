@@ -1,6 +1,8 @@
 extends "res://tests/studio.gd"
 ## Ruins as they are drawn.
 
+const ON_EVERY_RENDERER = ["*its_colour*"]
+
 
 func test_no_frame_has_a_crack_while_the_levels_change():
 	var node = with(ruins_of({size = 400}), {detail_distance = 45.0, frame_budget_ms = 8.0})

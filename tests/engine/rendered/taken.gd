@@ -1,6 +1,7 @@
 extends "res://tests/studio.gd"
 ## A piece looks the same once it has been taken.
 
+const ON_EVERY_RENDERER = ["*"]
 const OWN_SHADER = """shader_type spatial;
 #include "res://addons/strewn/shaders/scatter_swap.gdshaderinc"
 void vertex() { STREWN_SWAP; }

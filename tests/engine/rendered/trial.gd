@@ -5,6 +5,7 @@ const Census = preload("res://addons/strewn/trial/census.gd")
 const Route = preload("res://addons/strewn/trial/route.gd")
 const Trial = preload("res://addons/strewn/trial/trial.gd")
 
+const ON_EVERY_RENDERER = ["*users_scatter*"]
 ## The legs and distances of the island's views with the most triangles and the most draw calls.
 const WORST_VIEWS = [[0, 250.0], [3, 425.0]]
 
@@ -47,8 +48,6 @@ func test_it_measures_a_users_scatter_and_leaves_it_as_it_was():
 
 
 func test_the_islands_worst_views_are_within_the_budget():
-	if RenderingServer.get_current_rendering_method() != "forward_plus":
-		return check(true, "the targets are for Forward+")
 	var stage = load("res://addons/strewn/trial/stage.tscn").instantiate()
 	stage.get_node("Ground").free()
 	var scatter = stage.get_node("Scatter")

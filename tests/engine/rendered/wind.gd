@@ -1,6 +1,8 @@
 extends "res://tests/studio.gd"
 ## How plants move. The wind is paused, and moved on by hand.
 
+const ON_EVERY_RENDERER = ["*feet_stay*", "*shadows_follow"]
+
 var wind = with(StrewnWind.new(), {gustiness = 0.0, process_mode = PROCESS_MODE_DISABLED})
 
 
