@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use strewn_geometry::audit::audit;
 use strewn_geometry::{Hash, Recipe, triangle};
 use strewn_kits::recipe::Draft;
-use strewn_kits::rooms::{Capsule, Design, Shell, SolveError, World, shipped};
+use strewn_kits::rooms::{Capsule, Design, Shell, Sites, SolveError, World, shipped};
 
 use crate::cases;
 
@@ -34,7 +34,7 @@ fn every_design_passes_the_audit_can_be_reached_and_survives_being_written() {
         assert_eq!(design(own.to_json()).as_ref(), Ok(own));
         let shell = Shell::solve(own.clone(), &|| false).unwrap();
         let mesh = shell.build().levels.remove(0).mesh;
-        assert!(shell.unreachable().is_empty(), "{name}");
+        assert!(shell.unreachable.is_empty(), "{name}");
         assert!(mesh.positions.iter().all(|&at| shell.footprint().bounds.contains(at)), "{name}");
         audit(&mesh).into_iter().map(move |fault| format!("{name}: {fault}"))
     });
@@ -49,7 +49,7 @@ fn each_shape_has_its_volume_and_a_room_its_wall_on_every_face() {
                 json!([{"shape": shape, "operation": operation, "size": [4, 5, 6], "sides": 12, "turn": [20, 30, 40]}]),
             )
         };
-        assert!((own("add").volume() / (120.0 * share) - 1.0).abs() < 2e-4, "{shape}");
+        assert!((own("add").volume / (120.0 * share) - 1.0).abs() < 2e-4, "{shape}");
         let mesh = own("room").build().levels.remove(0).mesh;
         let middle = |face: [glam::Vec3; 3]| face.iter().sum::<glam::Vec3>() / 3.0;
         for face in mesh.faces().filter(|&face| triangle::doubled_area(face).dot(middle(face)) < 0.0) {
@@ -86,7 +86,7 @@ fn rooms_that_abut_are_joined_at_any_turn_and_one_with_no_door_is_named() {
         let way = glam::DQuat::from_rotation_y(degrees.to_radians()) * DVec3::X;
         let room = |step: f64, open: &[&str]| json!({"position": (way * step).to_array(), "turn": [0, degrees, 0], "open": open});
         let own = shell(json!([room(0.0, &["left"]), room(4.0, &[]), room(8.25, &[])]));
-        assert_eq!(own.unreachable().into_iter().collect::<Vec<_>>(), [2], "{degrees}");
+        assert_eq!(own.unreachable.into_iter().collect::<Vec<_>>(), [2], "{degrees}");
         let body = standing(way * 2.0 - DVec3::Y);
         assert!(own.contains(body) && own.sweep(body, way * -2.0).is_none() && !own.contains(body.moved(way * 4.1)));
     }
@@ -132,6 +132,66 @@ proptest! {
         }
         prop_assert!(travelled > 60.0, "it is stuck after {travelled} m");
     }
+}
+
+/// Each room is followed by its door and its pillar. If `is_chained`, a pillar reaches into the next room, so order matters.
+fn row_of_rooms(count: i32, is_chained: bool) -> Shell {
+    let room = |index: i32| {
+        let (x, width) = (f64::from(index) * 5.25, if is_chained { 6.5 } else { 0.4 });
+        [
+            json!({"size": [5, 3, 5], "position": [x, 0, 0]}),
+            json!({"operation": "subtract", "size": [1, 2, 1], "position": [x + 2.6, 0, 0]}),
+            json!({"operation": "add", "size": [width, 3, 0.4], "position": [x, 0, 1.5]}),
+        ]
+    };
+    shell((0..count).flat_map(room).collect())
+}
+
+#[test]
+fn ten_times_the_rooms_allocate_about_ten_times_the_memory() {
+    for (is_chained, most) in [(false, 15), (true, 30)] {
+        let [few, many] = [12, 120].map(|count| allocation_counter::measure(|| drop(row_of_rooms(count, is_chained))));
+        assert!(many.bytes_total < few.bytes_total * most, "{few:?}, and then {many:?}");
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(12))]
+
+    #[test]
+    fn a_long_design_is_solid_just_where_its_last_component_adds(seed: u64, spread in 3.0..14.0_f32) {
+        let roll = |a: i32, b: i32, most: f32| [0, 1, 2].map(|axis| Hash::new(seed).at(a, b).with(axis).between(0.0, most));
+        let component = |index: i32| json!({
+            "operation": (["room", "add", "subtract", "add"][index as usize % 4]),
+            "size": roll(index, 0, 3.0).map(|size| size + 2.0),
+            "position": roll(index, 1, spread),
+            "turn": roll(index, 2, if seed % 2 == 0 { 0.0 } else { 180.0 }),
+        });
+        let shell = shell((0..48).map(component).collect());
+        let (mesh, brushes) = (shell.build().levels.remove(0).mesh, shell.design.brushes());
+        let mut indices = shell.chunks(100).concat();
+        indices.sort_unstable();
+        prop_assert!(indices.into_iter().eq(0..mesh.triangles.len()) && shell.chunks(100).iter().all(|chunk| chunk.len() <= 100));
+        for point in (0..200).map(|index| glam::Vec3::from(roll(index, 3, spread))) {
+            let last = brushes.iter().rfind(|brush| brush.contains(point.as_dvec3()));
+            prop_assert_eq!(shell.component_at(point.as_dvec3()), last.map(|brush| (brush.component, brush.is_solid)));
+            let crossings = mesh.faces().filter_map(|face| triangle::hit(face, point, glam::Vec3::new(0.36, 0.48, 0.8)));
+            let is_inside = crossings.filter(|hit| hit.0 > 0.0).count() % 2 == 1;
+            prop_assert_eq!(is_inside, last.is_some_and(|brush| brush.is_solid), "at {}", point);
+        }
+    }
+}
+
+#[test]
+fn an_interior_is_wanted_near_any_visitor_and_a_built_one_a_little_farther() {
+    let structure = |index: i32| {
+        json!({"name": index.to_string(), "position": [index * 100, 0, 0], "interiors": [{"name": "A", "design": "cell"}]})
+    };
+    let file = json!({"designs": {"cell": {"components": [{}]}}, "structures": (0..50).map(structure).collect::<Value>()});
+    let sites = Sites::new(World::parse(file.to_string().as_bytes()).unwrap());
+    let visitors = [[310.0, 0.0, 0.0], [700.0, 0.0, 14.0], [911.0, 0.0, 11.0], [f32::NAN; 3]].map(glam::Vec3::from);
+    assert_eq!(sites.wanted(&visitors, 10.0, |_| false), [3].into());
+    assert_eq!(sites.wanted(&visitors, 10.0, |index| index != 9), [3, 7].into());
 }
 
 #[test]
@@ -185,7 +245,7 @@ fn a_world_reads_the_same_from_yaml_and_json_and_places_its_actors() {
         .collect::<Vec<_>>();
     assert_eq!(World::parse(&wide).unwrap(), world);
     assert!(
-        world.actors[0].place.translation.distance(dvec3(89.0, 5.0, 0.0)) < 1e-6 && world.actors[0].interior == "B"
+        world.actors[0].transform.translation.distance(dvec3(89.0, 5.0, 0.0)) < 1e-6 && world.actors[0].interior == "B"
     );
 
     let laughs: String = (1..30).map(|own| format!("a{own}: &a{own} [*a{0}, *a{0}, *a{0}]\n", own - 1)).collect();

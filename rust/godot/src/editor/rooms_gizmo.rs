@@ -40,7 +40,7 @@ fn component(gizmo: Option<&Gd<EditorNode3DGizmo>>, id: i32) -> Option<(Gd<Strew
 
 /// The way out through one of its six faces, and which axis that is.
 fn outward(own: &StrewnRoomComponent, face: i32) -> (Vector3, Vector3) {
-    let (axis, turn) = (WAYS[(face / 2) as usize], own.to_core().place(0).matrix3);
+    let (axis, turn) = (WAYS[(face / 2) as usize], own.to_core().transform(0).matrix3);
     let way = turn * convert::vec3(axis).as_dvec3() * if face % 2 == 0 { 1.0 } else { -1.0 };
     (convert::vector3(way.as_vec3()), axis)
 }

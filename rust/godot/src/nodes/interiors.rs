@@ -8,7 +8,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use strewn_geometry::Limit;
 use strewn_geometry::json::MOST_BYTES;
-use strewn_kits::rooms::{Design, Thing, World};
+use strewn_kits::rooms::{Design, Entity, World};
 
 use super::StrewnRooms3D;
 use super::problems::{self, Problems};
@@ -73,8 +73,8 @@ pub struct StrewnInteriors3D {
     base: Base<Node3D>,
 }
 
-fn transform(thing: &Thing) -> Transform3D {
-    convert::transform(&glam::Affine3A::from(thing.place.as_affine3()))
+fn transform(thing: &Entity) -> Transform3D {
+    convert::transform(&glam::Affine3A::from(thing.transform.as_affine3()))
 }
 
 setters! {
@@ -126,7 +126,7 @@ setters! {
     /// The node of an interior, or null unless it is built. Do not keep it, since it is freed when nobody is near.
     #[func]
     fn get_rooms(&self, structure: GString, interior: GString) -> Option<Gd<StrewnRooms3D>> {
-        let is_it = |own: &Thing| structure == own.structure.as_str() && interior == own.name.as_str();
+        let is_it = |own: &Entity| structure == own.structure.as_str() && interior == own.name.as_str();
         let index = self.announced.iter().find(|&&index| self.world.interiors.get(index).is_some_and(|own| is_it(&own.0)))?;
         self.sites.get(*index)?.1.clone().filter(|own| self.is_current[1] && own.is_instance_valid())
     }
@@ -153,7 +153,7 @@ impl StrewnInteriors3D {
         }
     }
 
-    fn described(&self, own: &Thing) -> VarDictionary {
+    fn described(&self, own: &Entity) -> VarDictionary {
         vdict! {
             "name" => own.name.as_str(),
             "model" => own.model.as_str(),

@@ -112,7 +112,7 @@ setters! {
     /// The cubic metres that are solid, in its own space.
     #[func]
     fn get_volume(&self) -> f64 {
-        self.shell("get_volume").map_or(0.0, |shell| shell.volume())
+        self.shell("get_volume").map_or(0.0, |shell| shell.volume)
     }
 
     /// The box round what it shows, in its own space.
@@ -131,7 +131,7 @@ setters! {
     #[func]
     pub fn get_room_at(&self, position: Vector3) -> GString {
         let Some((shell, back)) = self.space("get_room_at") else { return GString::new() };
-        let own = shell.at(convert::vec3(back * position).as_dvec3()).filter(|(_, is_solid)| !is_solid);
+        let own = shell.component_at(convert::vec3(back * position).as_dvec3()).filter(|(_, is_solid)| !is_solid);
         own.map(|(index, _)| GString::from(&shell.design.components[index].name)).unwrap_or_default()
     }
 
@@ -154,7 +154,7 @@ setters! {
 
 /// The names of the rooms that no opening leads to.
 fn unreachable(shell: &Shell) -> impl Iterator<Item = &String> {
-    shell.unreachable().into_iter().map(|index| &shell.design.components[index].name)
+    shell.unreachable_names()
 }
 
 #[godot_api]

@@ -15,9 +15,6 @@ use super::{Look, arrays, panels};
 use crate::convert;
 use crate::nodes::StrewnKeepOut3D;
 
-/// With more outlines than this, one goes round them all.
-const MOST_KEEP_OUTS: usize = 64;
-
 /// The nodes of one design. `root` holds the others, and a body.
 pub struct RoomNodes {
     pub root: Gd<Node3D>,
@@ -62,7 +59,7 @@ pub fn nodes(design: &Design, surfaces: &[Mesh], materials: &BTreeMap<String, Gd
     let mut lamps = Vec::new();
     for (own, copy) in lit {
         let mut lamp = OmniLight3D::new_alloc();
-        lamp.set_position(convert::vector3(own.place(copy).translation.as_vec3()) + Vector3::UP * own.size[1] * 0.15);
+        lamp.set_position(convert::vector3(own.transform(copy).translation.as_vec3()) + Vector3::UP * own.size[1] * 0.15);
         lamp.set_param(Param::RANGE, Vector3::from_array(own.size).length() * 0.7);
         lamp.set_param(Param::ATTENUATION, 0.3);
         lamp.set_param(Param::ENERGY, own.light);
@@ -77,7 +74,7 @@ pub fn outlines(design: &Design) -> Vec<PackedVector2Array> {
     let flat =
         |corners: Vec<glam::DVec3>| corners.into_iter().map(|at| Vector2::new(at.x as f32, at.z as f32)).collect();
     design
-        .outlines(MOST_KEEP_OUTS)
+        .outlines()
         .into_iter()
         .map(|corners| Geometry2D::singleton().convex_hull(&flat(corners)))
         .collect()

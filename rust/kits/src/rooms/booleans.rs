@@ -1,15 +1,19 @@
-//! Fills and cuts brushes exactly. This alone knows the library that does it.
+//! Adds and subtracts brushes exactly. Only this file knows the CSG library.
 
 use glam::DVec3;
 use manifold_rust::manifold::Manifold;
 use manifold_rust::types::{Error, MeshGL64};
 
 use super::Brush;
+use super::box_tree::BoxTree;
+use super::passes::{FEW_PASSES, passes};
 
-/// The most that any step may have.
+/// The most triangles that the result of any boolean may have.
 const MOST_TRIANGLES: usize = 1_000_000;
-/// Steps and slivers of under this many metres are taken out.
+/// Ledges and slivers of under this many metres are removed.
 const TOLERANCE: f64 = 5e-4;
+/// More faces than any brush has.
+const FACES: usize = 128;
 
 /// Why a design that passed its check has no shell.
 #[derive(Debug, thiserror::Error)]
@@ -25,78 +29,96 @@ pub enum SolveError {
     Cancelled,
 }
 
-/// One of the result's.
+/// A triangle of the shell.
 pub struct Triangle {
-    /// Anticlockwise from the air.
+    /// Anticlockwise, as seen from the air.
     pub corners: [DVec3; 3],
-    /// The brush that it comes from, and which of that one's faces.
+    /// The indices of the brush and the face that the triangle comes from.
     pub source: [usize; 2],
-    /// Whether it looks into air that is shut off from the outside.
+    /// Whether the triangle faces air that is shut off from the outside.
     pub is_sealed: bool,
 }
 
-/// More than any brush has.
-const FACES: usize = 128;
+struct Solver<'a> {
+    brushes: &'a [Brush],
+    is_cancelled: &'a dyn Fn() -> bool,
+}
 
-fn solid((number, brush): (usize, &Brush)) -> Manifold {
-    let mut mesh = MeshGL64 {
-        num_prop: 3,
-        vert_properties: brush.corners.iter().flat_map(|at| at.to_array()).collect(),
-        ..Default::default()
-    };
-    for (index, face) in brush.faces.iter().enumerate() {
-        for pair in face.corners[1..].windows(2) {
-            mesh.tri_verts.extend([face.corners[0], pair[0], pair[1]].map(|corner| corner as u64));
-            mesh.face_id.push((number * FACES + index) as u64);
+impl Solver<'_> {
+    fn checked(&self, solid: Manifold) -> Result<Manifold, SolveError> {
+        match () {
+            () if (self.is_cancelled)() => Err(SolveError::Cancelled),
+            () if solid.status() != Error::NoError => Err(SolveError::Failed),
+            () if solid.num_tri() > MOST_TRIANGLES => Err(SolveError::TooLarge),
+            () => Ok(solid),
         }
     }
-    Manifold::from_mesh_gl64(&mesh)
+
+    fn brush(&self, number: usize) -> Manifold {
+        let brush = &self.brushes[number];
+        let mut mesh = MeshGL64 {
+            num_prop: 3,
+            vert_properties: brush.corners.iter().flat_map(|at| at.to_array()).collect(),
+            ..Default::default()
+        };
+        for (index, face) in brush.faces.iter().enumerate() {
+            for pair in face.corners[1..].windows(2) {
+                mesh.tri_verts.extend([face.corners[0], pair[0], pair[1]].map(|corner| corner as u64));
+                mesh.face_id.push((number * FACES + index) as u64);
+            }
+        }
+        Manifold::from_mesh_gl64(&mesh)
+    }
+
+    /// Joins brushes in balanced pairs, so that no small brush is joined to all the rest.
+    fn union(&self, brushes: &[usize]) -> Result<Manifold, SolveError> {
+        let (first, second) = brushes.split_at(brushes.len() / 2);
+        self.checked(match brushes {
+            [] => Manifold::empty(),
+            [only] => self.brush(*only),
+            _ => self.union(first)?.union(&self.union(second)?),
+        })
+    }
+
+    /// What `passes` leave solid, starting from nothing.
+    fn apply(&self, passes: &[Vec<usize>]) -> Result<Manifold, SolveError> {
+        let adds = |pass: &[usize]| self.brushes[pass[0]].is_solid;
+        if passes.len() > FEW_PASSES {
+            // In a long chain, the second half acts on the first only through what the second subtracts.
+            let (first, second) = passes.split_at(passes.len() / 2);
+            let cuts: Vec<usize> = second.iter().filter(|pass| !adds(pass)).flatten().copied().collect();
+            let remains = self.checked(self.apply(first)?.difference(&self.union(&cuts)?))?;
+            return self.checked(remains.union(&self.apply(second)?));
+        }
+        passes.iter().try_fold(Manifold::empty(), |whole, pass| {
+            let brushes = self.union(pass)?;
+            self.checked(if adds(pass) { whole.union(&brushes) } else { whole.difference(&brushes) })
+        })
+    }
 }
 
-/// In balanced pairs, so that no small brush is joined to all the rest.
-fn union(
-    brushes: &[(usize, &Brush)],
-    checked: &impl Fn(Manifold) -> Result<Manifold, SolveError>,
-) -> Result<Manifold, SolveError> {
-    if let [only] = brushes {
-        return checked(solid(*only));
-    }
-    let (first, second) = brushes.split_at(brushes.len() / 2);
-    checked(union(first, checked)?.union(&union(second, checked)?))
-}
-
-/// The surface of what `brushes` leave, in an order that depends on them alone.
-pub fn surface(brushes: &[Brush], is_cancelled: &dyn Fn() -> bool) -> Result<Vec<Triangle>, SolveError> {
-    let checked = |own: Manifold| match () {
-        () if is_cancelled() => Err(SolveError::Cancelled),
-        () if own.status() != Error::NoError => Err(SolveError::Failed),
-        () if own.num_tri() > MOST_TRIANGLES => Err(SolveError::TooLarge),
-        () => Ok(own),
-    };
-    let (numbered, mut whole): (Vec<_>, _) = (brushes.iter().enumerate().collect(), Manifold::empty());
-    for run in numbered.chunk_by(|a, b| a.1.is_solid == b.1.is_solid) {
-        let own = union(run, &checked)?;
-        whole = checked(if run[0].1.is_solid { whole.union(&own) } else { whole.difference(&own) })?;
-    }
-    let mut all = Vec::new();
+/// The surface of what `brushes` leave solid, in an order that depends only on the brushes. `tree` holds their bounds.
+pub fn surface(brushes: &[Brush], tree: &BoxTree, is_cancelled: &dyn Fn() -> bool) -> Result<Vec<Triangle>, SolveError> {
+    let whole = Solver { brushes, is_cancelled }.apply(&passes(brushes, tree))?;
+    let mut triangles = Vec::new();
     for part in whole.decompose() {
-        let (mesh, first) = (part.get_mesh_gl64(-1), all.len());
+        let (mesh, first) = (part.get_mesh_gl64(-1), triangles.len());
         let corner = |index: u64| DVec3::from(mesh.get_vert_pos(index as usize));
-        let each = mesh.tri_verts.as_chunks().0.iter().zip(&mesh.face_id);
-        all.extend(each.map(|(own, &id): (&[u64; 3], _)| Triangle {
-            corners: own.map(corner),
+        let faces = mesh.tri_verts.as_chunks().0.iter().zip(&mesh.face_id);
+        triangles.extend(faces.map(|(indices, &id): (&[u64; 3], _)| Triangle {
+            corners: indices.map(corner),
             source: [id as usize / FACES, id as usize % FACES],
             is_sealed: false,
         }));
-        let is_sealed = volume(&all[first..]) < 0.0;
-        all[first..].iter_mut().for_each(|own| own.is_sealed = is_sealed);
+        let is_sealed = volume(&triangles[first..]) < 0.0;
+        triangles[first..].iter_mut().for_each(|triangle| triangle.is_sealed = is_sealed);
     }
-    all.sort_by_key(|own| (own.source, own.corners.map(|at| at.to_array().map(f64::to_bits))));
-    super::slivers::remove(&mut all, TOLERANCE);
-    if all.is_empty() { Err(SolveError::Empty) } else { Ok(all) }
+    triangles.sort_by_key(|triangle| (triangle.source, triangle.corners.map(|at| at.to_array().map(f64::to_bits))));
+    super::slivers::remove(&mut triangles, TOLERANCE);
+    if triangles.is_empty() { Err(SolveError::Empty) } else { Ok(triangles) }
 }
 
-/// What closed `triangles` enclose. It is negative if they look inward.
+/// The volume that closed `triangles` enclose. It is negative if they face inward.
 pub fn volume(triangles: &[Triangle]) -> f64 {
     triangles.iter().map(|Triangle { corners: [a, b, c], .. }| a.dot(b.cross(*c)) / 6.0).sum()
 }

@@ -18,7 +18,7 @@ pub const DEFAULT_MATERIAL: &str = "panels";
 
 #[allow(missing_docs, reason = "each is that of the field of its name")]
 pub mod limits {
-    //! Those of a design's numbers.
+    //! The limits of a design's numbers.
     use super::Limit;
 
     pub const SIZE: Limit = Limit::new(0.005, 2000.0);
@@ -52,31 +52,31 @@ impl Primitive {
     }
 }
 
-/// One shape of a design. Each changes what those before it have made.
+/// One shape of a design. Each component changes what the earlier ones have made.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Component {
     /// Any text.
     pub name: String,
-    /// What it is.
+    /// Its shape.
     pub shape: Primitive,
-    /// What it does.
+    /// Whether it is a room, is added or is subtracted.
     pub operation: Operation,
-    /// In metres. For a room, that of its inside.
+    /// In metres. For a room, this is the size of the inside.
     pub size: [f32; 3],
-    /// That of its middle.
+    /// The position of its centre.
     pub position: [f32; 3],
     /// Degrees about X, Y and Z, in Godot's order.
     pub turn: [f32; 3],
-    /// Those of a cylinder.
+    /// How many sides a cylinder has.
     pub sides: u32,
     /// How many copies there are.
     pub count: u32,
-    /// From one copy to the next.
+    /// The offset from one copy to the next.
     pub step: [f32; 3],
-    /// That of its faces. If it is empty, they have "panels".
+    /// The material of its faces. If empty, they have "panels".
     pub material: String,
-    /// That of the outside of a room. If it is empty, it is the same.
+    /// The material of the outside of a room. If empty, `material` is used.
     pub outside: String,
     /// Materials for single faces, by the faces' names.
     pub faces: BTreeMap<String, String>,
@@ -198,7 +198,7 @@ impl Material {
 }
 
 impl Component {
-    /// The place of a face among its shape's.
+    /// The index of a face among its shape's faces.
     pub(super) fn face(&self, name: &str) -> Result<usize, String> {
         let field = format!("a face of a {}", self.shape.name());
         names::find(&field, name, self.shape.faces().iter().copied().zip(0..)).map_err(|error| error.to_string())
@@ -230,18 +230,18 @@ impl Component {
 }
 
 impl Design {
-    /// Its own, and then the default, which one of its own may hide.
+    /// The design's material names, and then the default, which a material of the same name hides.
     pub fn material_names(&self) -> impl Iterator<Item = &str> {
         self.materials.keys().map(String::as_str).chain([DEFAULT_MATERIAL])
     }
 
-    /// The place of one among those.
+    /// The index of a material among [`Self::material_names`].
     pub(super) fn material(&self, name: &str) -> Result<usize, String> {
         let name = if name.trim().is_empty() { DEFAULT_MATERIAL } else { name };
         names::find("material", name, self.material_names().zip(0..)).map_err(|error| error.to_string())
     }
 
-    /// Refuses what is wrong with it.
+    /// Refuses a design that is invalid.
     pub fn check(&self) -> Result<(), PartError> {
         let at = |path: String| move |problem: String| PartError { path, problem };
         within(&[("it", limits::WALL, &[self.wall])]).map_err(at("wall".into()))?;

@@ -1,4 +1,4 @@
-//! Gets rid of triangles that have next to no area: by welding their shortest edge, or by turning their longest. The surface stays closed.
+//! Removes triangles that have almost no area, by welding their shortest edge or flipping their longest. The surface stays closed.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,10 +8,10 @@ use super::booleans::Triangle;
 
 /// A sliver is thinner than this share of its length. That is a few times what the audit allows.
 const THINNEST: f64 = 4e-5;
-/// Turning an edge may leave another.
+/// Flipping an edge may leave another sliver.
 const ROUNDS: usize = 8;
 
-/// With its longest edge first, if it is one.
+/// The triangle with its longest edge first, if it is a sliver.
 fn sliver([a, b, c]: [DVec3; 3]) -> Option<[DVec3; 3]> {
     let length = |own: &[DVec3; 3]| own[0].distance_squared(own[1]);
     let longest =
@@ -23,7 +23,7 @@ fn bits(at: DVec3) -> [u64; 3] {
     at.to_array().map(f64::to_bits)
 }
 
-/// Makes one point of the ends of each edge that is under `shortest`.
+/// Welds the ends of each edge that is shorter than `shortest`.
 fn weld(all: &mut Vec<Triangle>, shortest: f64) {
     let mut moves = BTreeMap::new();
     let moved = |moves: &BTreeMap<[u64; 3], DVec3>, at: DVec3| {

@@ -1,9 +1,9 @@
-//! Where a body can be and go, with no physics engine.
+//! Capsule tests and sweeps against a shell, with no physics engine.
 //!
-//! A body is tested against the shell's own triangles, so it can straddle rooms. A move is swept: for each triangle it advances
-//! as far as the plane between the two allows, which never oversteps, since both are convex.
+//! A body is tested against the shell's own triangles, so it can straddle rooms. A sweep uses conservative advancement:
+//! the body moves as far as the separating plane allows, which never oversteps, since capsule and triangle are convex.
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use strewn_geometry::Aabb;
 
 use super::Shell;
@@ -11,10 +11,10 @@ use super::Shell;
 /// The gap that a move aims for, in metres.
 const SKIN: f64 = 1e-3;
 
-/// All that is within `radius` of a line.
+/// All that is within `radius` of a line segment.
 #[derive(Clone, Copy, Debug)]
 pub struct Capsule {
-    /// Those of the line.
+    /// The ends of the segment.
     pub ends: [DVec3; 2],
     /// Above zero.
     pub radius: f64,
@@ -24,7 +24,7 @@ fn nearest_on_line([from, to]: [DVec3; 2], point: DVec3) -> DVec3 {
     from.lerp(to, ((point - from).dot(to - from) / from.distance_squared(to).max(1e-30)).clamp(0.0, 1.0))
 }
 
-/// The shortest way from one line to another.
+/// The shortest vector from one segment to another.
 fn between_lines(from: [DVec3; 2], to: [DVec3; 2]) -> DVec3 {
     let (along, other) = (from[1] - from[0], to[1] - to[0]);
     let across = along.cross(other);
@@ -34,12 +34,12 @@ fn between_lines(from: [DVec3; 2], to: [DVec3; 2]) -> DVec3 {
 }
 
 impl Capsule {
-    /// The same somewhere else.
-    pub fn moved(self, way: DVec3) -> Self {
-        Self { ends: self.ends.map(|end| end + way), ..self }
+    /// The capsule, translated.
+    pub fn moved(self, offset: DVec3) -> Self {
+        Self { ends: self.ends.map(|end| end + offset), ..self }
     }
 
-    /// The shortest way from a triangle to its line.
+    /// The shortest vector from a triangle to the capsule's segment.
     fn away_from(&self, [a, b, c]: [DVec3; 3]) -> DVec3 {
         let (normal, edges) = ((b - a).cross(c - a).normalize_or_zero(), [[a, b], [b, c], [c, a]]);
         let is_over = |point: DVec3| {
@@ -59,8 +59,8 @@ impl Capsule {
         all.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or_default()
     }
 
-    /// The share of `motion` at which it meets a triangle, and the way back from that.
-    fn meets(&self, triangle: [DVec3; 3], motion: DVec3) -> Option<(f64, DVec3)> {
+    /// The share of `motion` at which the capsule hits a triangle, and the contact normal.
+    fn hit(&self, triangle: [DVec3; 3], motion: DVec3) -> Option<(f64, DVec3)> {
         let mut share = 0.0;
         for round in 0.. {
             let away = self.moved(motion * share).away_from(triangle);
@@ -70,7 +70,7 @@ impl Capsule {
             if closing * (1.0 - share) <= (gap - SKIN / 2.0).max(1e-9) {
                 return None;
             } else if gap <= SKIN * 1.5 || round == 32 {
-                // It rests a little farther off, so that it can slide over the joins of a flat floor.
+                // The body rests a little farther off, so that it can slide over the seams of a flat floor.
                 return Some(((share - (SKIN * 3.0 - gap).max(0.0) / closing).max(0.0), normal));
             }
             share = (share + (gap - SKIN) / closing).min(1.0);
@@ -80,50 +80,53 @@ impl Capsule {
 }
 
 impl Shell {
-    fn near(&self, body: Capsule, motion: DVec3) -> impl Iterator<Item = [DVec3; 3]> {
+    /// The triangles that `body` may touch during `motion`, each with its index.
+    fn near(&self, body: Capsule, motion: DVec3) -> impl Iterator<Item = (usize, [DVec3; 3])> {
         let ends = body.ends.into_iter().chain(body.moved(motion).ends).map(|end| end.as_vec3());
-        let reach = Aabb::around(ends).grown(body.radius as f32 + 0.01);
-        let is_near =
-            move |corners: &[DVec3; 3]| Aabb::around(corners.map(|at| -> Vec3 { at.as_vec3() })).touches(reach);
-        self.triangles.iter().map(|own| own.corners).filter(is_near)
+        let swept = Aabb::around(ends).grown(body.radius as f32 + 0.01);
+        self.triangle_tree.touching(swept).map(|index| (index, self.triangles[index].corners))
     }
 
-    /// The last component that has `point`, and whether it is solid there. None outside them all.
-    pub fn at(&self, point: DVec3) -> Option<(usize, bool)> {
-        self.brushes.iter().rfind(|brush| brush.contains(point)).map(|brush| (brush.component, brush.is_solid))
+    /// The index of the last component that contains `point`, and whether that component is solid there.
+    pub fn component_at(&self, point: DVec3) -> Option<(usize, bool)> {
+        let candidates = self.brush_tree.touching(Aabb::around([point.as_vec3()]));
+        let brush = &self.brushes[candidates.filter(|&index| self.brushes[index].contains(point)).max()?];
+        Some((brush.component, brush.is_solid))
     }
 
-    /// Whether it touches nothing solid, indoors or out.
+    /// Whether `body` touches nothing solid, indoors or out.
     pub fn fits(&self, body: Capsule) -> bool {
-        let is_buried = self.at(body.ends[0]).is_some_and(|(_, is_solid)| is_solid);
+        let is_buried = self.component_at(body.ends[0]).is_some_and(|(_, is_solid)| is_solid);
         !is_buried
             && self
                 .near(body, DVec3::ZERO)
-                .all(|triangle| body.away_from(triangle).length() >= body.radius - SKIN / 2.0)
+                .all(|(_, triangle)| body.away_from(triangle).length() >= body.radius - SKIN / 2.0)
     }
 
-    /// Whether it fits, with both ends of its line indoors.
+    /// Whether `body` fits, with both ends of its segment indoors.
     pub fn contains(&self, body: Capsule) -> bool {
-        body.ends.iter().all(|&end| self.at(end).is_some()) && self.fits(body)
+        body.ends.iter().all(|&end| self.component_at(end).is_some()) && self.fits(body)
     }
 
-    /// The share of `motion` at which it first meets something, and the way back from that.
+    /// The share of `motion` at which `body` first hits something, and the contact normal.
     pub fn sweep(&self, body: Capsule, motion: DVec3) -> Option<(f64, DVec3)> {
-        self.near(body, motion).filter_map(|triangle| body.meets(triangle, motion)).min_by(|a, b| a.0.total_cmp(&b.0))
+        let hits = self.near(body, motion).filter_map(|(index, triangle)| Some((body.hit(triangle, motion)?, index)));
+        // Ties go to the first triangle, so the result does not depend on the tree's order.
+        hits.min_by(|(a, first), (b, second)| a.0.total_cmp(&b.0).then(first.cmp(second))).map(|(hit, _)| hit)
     }
 
-    /// How far it gets of `motion`, sliding along what it meets.
+    /// How far `body` gets when it tries to move by `motion`, sliding along what it hits.
     pub fn slide(&self, body: Capsule, mut motion: DVec3) -> DVec3 {
-        let (mut gone, mut last) = (DVec3::ZERO, None);
+        let (mut travelled, mut last) = (DVec3::ZERO, None);
         for _ in 0..4 {
-            let Some((share, normal)) = self.sweep(body.moved(gone), motion) else { return gone + motion };
-            gone += motion * share;
+            let Some((share, normal)) = self.sweep(body.moved(travelled), motion) else { return travelled + motion };
+            travelled += motion * share;
             motion = (motion * (1.0 - share)).reject_from_normalized(normal);
-            // Between two faces it follows their crease.
+            // Between two faces, the body follows their crease.
             if let Some(other) = last.replace(normal).filter(|&other| motion.dot(other) < 0.0) {
                 motion = motion.project_onto_normalized(normal.cross(other).normalize_or_zero());
             }
         }
-        gone
+        travelled
     }
 }

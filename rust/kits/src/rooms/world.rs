@@ -59,48 +59,48 @@ pub struct WorldFile {
 
 /// A structure, an interior or an actor.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Thing {
-    /// Its own.
+pub struct Entity {
+    /// Its name.
     pub name: String,
     /// Whatever the game makes of it. For an interior, the name of its design.
     pub model: String,
-    /// That which it is in, if any.
+    /// The name of the structure that it is in, if any.
     pub structure: String,
-    /// The same.
+    /// The name of the interior that it is in, if any.
     pub interior: String,
     /// In the world's space.
-    pub place: DAffine3,
+    pub transform: DAffine3,
 }
 
 /// A world that has been checked.
 #[derive(Debug, Default, PartialEq)]
 pub struct World {
     /// In the file's order.
-    pub structures: Vec<Thing>,
+    pub structures: Vec<Entity>,
     /// Each with its design, which others may share.
-    pub interiors: Vec<(Thing, Arc<Design>)>,
+    pub interiors: Vec<(Entity, Arc<Design>)>,
     /// In the file's order.
-    pub actors: Vec<Thing>,
+    pub actors: Vec<Entity>,
 }
 
-/// `outer` is what it is in, and `taken` has the names of those beside it.
-fn thing(
+/// Places an entity in `outer`. `taken` has the names of its siblings.
+fn entity(
     name: &str,
     model: &str,
     (position, turn): ([f64; 3], [f32; 3]),
-    outer: &Thing,
+    outer: &Entity,
     taken: &mut BTreeSet<String>,
-) -> Result<Thing, String> {
+) -> Result<Entity, String> {
     within(&[("position", PLACE, &position.map(|own| own as f32)), ("turn", limits::TURN, &turn)])?;
     if name.trim().is_empty() || !taken.insert(name.trim().to_lowercase()) {
         return Err(format!("name cannot be {name:?}: each needs one of its own"));
     }
-    let place = outer.place * DAffine3::from_rotation_translation(rotation(turn), DVec3::from(position));
-    Ok(Thing { name: name.trim().into(), model: model.into(), place, ..outer.clone() })
+    let transform = outer.transform * DAffine3::from_rotation_translation(rotation(turn), DVec3::from(position));
+    Ok(Entity { name: name.trim().into(), model: model.into(), transform, ..outer.clone() })
 }
 
 impl WorldFile {
-    /// Checks it, and works out where everything is.
+    /// Checks the file, and works out where everything is.
     pub fn placed(self) -> Result<World, PartError> {
         let at = |path: String| move |problem: String| PartError { path, problem };
         if self.structures.len().max(self.actors.len()).max(self.structures.iter().map(|own| own.interiors.len()).sum())
@@ -117,10 +117,10 @@ impl WorldFile {
 
         let (mut world, [mut structures, mut actors]) = (World::default(), [BTreeSet::new(), BTreeSet::new()]);
         for (index, own) in self.structures.iter().enumerate() {
-            let structure = thing(&own.name, &own.model, (own.position, own.turn), &Thing::default(), &mut structures);
+            let structure = entity(&own.name, &own.model, (own.position, own.turn), &Entity::default(), &mut structures);
             let structure = structure.map_err(at(format!("structures[{index}]")))?;
             let (outer, mut taken) =
-                (Thing { structure: structure.name.clone(), ..structure.clone() }, BTreeSet::new());
+                (Entity { structure: structure.name.clone(), ..structure.clone() }, BTreeSet::new());
             for (number, own) in own.interiors.iter().enumerate() {
                 let design = names::find(
                     "design",
@@ -128,44 +128,52 @@ impl WorldFile {
                     designs.iter().map(|(name, design)| (name.as_str(), design.clone())),
                 );
                 let interior = design.map_err(|error| error.to_string()).and_then(|design| {
-                    let interior = thing(&own.name, &own.design, (own.position, own.turn), &outer, &mut taken)?;
-                    Ok((Thing { interior: interior.name.clone(), ..interior }, design))
+                    let interior = entity(&own.name, &own.design, (own.position, own.turn), &outer, &mut taken)?;
+                    Ok((Entity { interior: interior.name.clone(), ..interior }, design))
                 });
                 world.interiors.push(interior.map_err(at(format!("structures[{index}].interiors[{number}]")))?);
             }
             world.structures.push(outer);
         }
-        for (index, own) in self.actors.iter().enumerate() {
-            let actor = world
-                .host(own)
-                .and_then(|outer| thing(&own.name, &own.model, (own.position, own.turn), &outer, &mut actors));
-            world.actors.push(actor.map_err(at(format!("actors[{index}]")))?);
-        }
-        Ok(world)
+        let hosts = Hosts::new(&world);
+        let actors = self.actors.iter().enumerate().map(|(index, own)| {
+            let actor = hosts.of(own).and_then(|outer| entity(&own.name, &own.model, (own.position, own.turn), &outer, &mut actors));
+            actor.map_err(at(format!("actors[{index}]")))
+        });
+        Ok(World { actors: actors.collect::<Result<_, _>>()?, ..world })
     }
 }
 
-impl World {
-    /// What an actor is in.
-    fn host(&self, actor: &ActorEntry) -> Result<Thing, String> {
-        let find = |field, name, all: Vec<&Thing>| {
-            names::find(field, name, all.into_iter().map(|own| (own.name.as_str(), own)))
-                .cloned()
-                .map_err(|error| error.to_string())
+/// Finds the structure or the interior that an actor starts in.
+struct Hosts<'a> {
+    world: &'a World,
+    /// By the lower-case names of a structure, and of an interior in it.
+    by_name: BTreeMap<(String, Option<String>), &'a Entity>,
+}
+
+impl<'a> Hosts<'a> {
+    fn new(world: &'a World) -> Self {
+        let structures = world.structures.iter().map(|host| ((host.name.to_lowercase(), None), host));
+        let interiors =
+            world.interiors.iter().map(|(host, _)| ((host.structure.to_lowercase(), Some(host.name.to_lowercase())), host));
+        Self { world, by_name: structures.chain(interiors).collect() }
+    }
+
+    fn of(&self, actor: &ActorEntry) -> Result<Entity, String> {
+        let key = |name: &String| name.trim().to_lowercase();
+        let Some(structure) = &actor.structure else {
+            let refusal = || Err("an actor in an interior must name its structure too".into());
+            return if actor.interior.is_some() { refusal() } else { Ok(Entity::default()) };
         };
-        let structure = actor
-            .structure
-            .as_ref()
-            .map(|name| find("structure", name, self.structures.iter().collect()))
-            .transpose()?;
-        match (&actor.interior, structure) {
-            (None, structure) => Ok(structure.unwrap_or_default()),
-            (Some(_), None) => Err("an actor in an interior must name its structure too".into()),
-            (Some(name), Some(outer)) => find(
-                "interior",
-                name,
-                self.interiors.iter().map(|own| &own.0).filter(|own| own.structure == outer.name).collect(),
-            ),
+        if let Some(&host) = self.by_name.get(&(key(structure), actor.interior.as_ref().map(key))) {
+            return Ok(host.clone());
         }
+        // The search is slow, and its error suggests the nearest name.
+        let named = |host: &'a Entity| (host.name.as_str(), host);
+        let host = names::find("structure", structure, self.world.structures.iter().map(named)).and_then(|outer| {
+            let interiors = self.world.interiors.iter().map(|(host, _)| host).filter(|host| host.structure == outer.name);
+            actor.interior.as_ref().map_or(Ok(outer), |name| names::find("interior", name, interiors.map(named)))
+        });
+        host.cloned().map_err(|error| error.to_string())
     }
 }
