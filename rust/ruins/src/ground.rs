@@ -1,4 +1,4 @@
-//! The ground that is open to the sky, as a height for each place, which scatter can stand on.
+//! The ground that is open to the sky, as a height field, which scatter can stand on.
 
 use glam::{Vec2, Vec3};
 use strewn_geometry::Aabb;
@@ -6,11 +6,11 @@ use strewn_geometry::Aabb;
 use crate::World;
 use crate::field::Tape;
 
-/// Columns along the side of the least square that the program is culled for.
+/// Columns along the side of the smallest square that the program is culled for.
 const SQUARE: usize = 4;
 
 impl World {
-    /// The heights at `side` by `side` places, in rows from `first`. Where the first thing under the sky is neither rock
+    /// The heights at `side` by `side` points, in rows from `first`. Where the first thing under the sky is neither rock
     /// nor sand, the height is NaN.
     pub fn ground_heights(&self, first: Vec2, step: f32, side: usize) -> Vec<f32> {
         let (bounds, voxel, mut heights) = (self.config.bounds(), self.config.voxel, vec![f32::NAN; side * side]);
@@ -30,7 +30,7 @@ impl World {
     }
 }
 
-/// Looks for the first solid in each `open` column, from the top of `region` down, and closes those that have one.
+/// Looks for the first solid in each `open` column, from the top of `region` down, and removes the columns that have one.
 fn descend(tape: &Tape, region: Aabb, voxel: f32, open: &mut Vec<(usize, Vec2)>, heights: &mut [f32]) {
     if open.is_empty() {
         return;

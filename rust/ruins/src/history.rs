@@ -12,13 +12,13 @@ named! {
 /// What some surfaces are, and why they exist.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Feature {
-    /// Its place in the world's list, and the `_FEATURE_ID` of its vertices.
+    /// Its index in the world's list, and the `_FEATURE_ID` of its vertices.
     pub id: u32,
     /// What sort of thing it is, such as `viaduct`.
     pub kind: String,
     /// When it was made.
     pub era: Era,
-    /// Why.
+    /// Why it was made.
     pub purpose: String,
     /// The low and high corners of a box round it.
     pub bounds: [[i32; 3]; 2],

@@ -9,7 +9,7 @@ pub mod export;
 pub mod field;
 mod ground;
 mod history;
-mod mason;
+mod writer;
 mod material;
 pub mod mesh;
 pub mod stream;

@@ -3,7 +3,7 @@
 use strewn_geometry::named;
 
 named! {
-    /// A tile has a primitive for each of these that it shows.
+    /// An exported tile has a glTF primitive for each material that it shows.
     Material, "material": Rock "rock", Sand "sand", Masonry "masonry", Concrete "concrete", Iron "iron",
     Interior "interior", Broken "broken", Rubble "rubble", Glass "glass", Hall "hall", Machine "machine", Core "core",
     Freight "freight", Coolant "coolant", Power "power", Ventilation "ventilation", Maintenance "maintenance",
@@ -11,7 +11,7 @@ named! {
 }
 
 impl Material {
-    /// Its colour in sRGB, and what it is.
+    /// Its colour in sRGB, and its description.
     fn row(self) -> ([f32; 3], &'static str) {
         match self {
             Self::Rock => ([0.60, 0.43, 0.31], "The bedrock, and the plain that it has worn to"),
@@ -38,12 +38,12 @@ impl Material {
         }
     }
 
-    /// In sRGB.
+    /// Its colour in sRGB.
     pub fn color(self) -> [f32; 3] {
         self.row().0
     }
 
-    /// What it is, in a few words.
+    /// A description in a few words.
     pub fn description(self) -> &'static str {
         self.row().1
     }

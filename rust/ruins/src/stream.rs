@@ -1,7 +1,7 @@
-//! What a camera needs of a world, and how one such view gives way to the next.
+//! Which chunks a camera needs, and how one such view replaces the last.
 //!
-//! A view is the leaves of one octree, which meet with no crack. The next view is built out of sight, from the parts that
-//! differ, and is then shown in one step. So no frame ever shows parts of two.
+//! A view is the leaves of one octree, which meet with no crack. The next view is built hidden, from the parts that
+//! differ, and is then shown in one step. So no frame ever mixes two views.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,7 +13,7 @@ use crate::mesh::{BASE, Chunk, Octree, Part};
 
 /// No voxel is larger above the ground, since the thinner members would fall between its samples.
 const COARSEST_VOXEL: f32 = 6.0;
-/// The same for chunks that are wholly under the land, where little can be seen from afar.
+/// The largest voxel for chunks that are wholly underground, where little can be seen from afar.
 const COARSEST_BURIED_VOXEL: f32 = 12.0;
 
 impl World {
@@ -46,19 +46,19 @@ impl World {
         parts
     }
 
-    /// What is solid in a chunk of the world's own voxel, in small groups of faces. It is what is drawn from near by.
+    /// The collision of a chunk at the world's own voxel size, in small groups of faces. It matches what is drawn from near by.
     pub fn faces(&self, chunk: Chunk) -> Vec<Vec<[Vec3; 3]>> {
         let (tape, parts) = (self.tape(), self.parts_in(self.lattice.bounds(chunk).grown(-0.1), 0));
         parts.into_iter().flat_map(|part| self.mesh(&tape, part, true).faces()).collect()
     }
 }
 
-/// The view that is shown and the one that is on its way, with what the engine has made of each part.
+/// The view that is shown and the next one, with what the engine has made of each part.
 pub struct Relay<T> {
     shown: BTreeMap<Part, T>,
     /// The parts that the next view adds, each once it is ready.
     coming: BTreeMap<Part, Option<T>>,
-    /// The parts that it drops. None if there is no next view.
+    /// The parts that the next view drops. None if there is no next view.
     going: Option<Vec<Part>>,
     missing: usize,
     /// Shown parts that the next view makes again.
@@ -72,33 +72,33 @@ impl<T> Default for Relay<T> {
 }
 
 impl<T> Relay<T> {
-    /// Whether a view is on its way.
+    /// Whether a next view is being built.
     pub fn is_busy(&self) -> bool {
         self.going.is_some()
     }
 
-    /// What is shown.
+    /// The parts that are shown.
     pub fn shown(&self) -> impl Iterator<Item = (&Part, &T)> {
         self.shown.iter()
     }
 
-    /// What is shown, and what is ready to be.
+    /// The engine objects of both views.
     pub fn all(&self) -> impl Iterator<Item = &T> {
         self.shown.values().chain(self.coming.values().flatten())
     }
 
-    /// The same, to keep.
+    /// The engine objects of both views, to free.
     pub fn into_all(self) -> impl Iterator<Item = T> {
         self.shown.into_values().chain(self.coming.into_values().flatten())
     }
 
-    /// Has the next view make again each shown part that `is_stale`. Returns whether any part waits for that.
+    /// Marks each shown part that `is_stale`, for the next view to rebuild. Returns whether any part is marked.
     pub fn invalidate(&mut self, is_stale: impl Fn(&Part) -> bool) -> bool {
         self.stale.extend(self.shown.keys().filter(|part| is_stale(part)));
         !self.stale.is_empty()
     }
 
-    /// Starts on a view, in place of any that was on its way, and gives the parts that must be made, in their order.
+    /// Starts the next view, in place of any unfinished one. Returns the parts that must be made, in order.
     pub fn aim(&mut self, view: &[Part]) -> Vec<Part> {
         let is_new = |part: &&Part| !self.shown.contains_key(part) || self.stale.contains(part);
         let (new, kept): (Vec<Part>, Vec<Part>) = view.iter().partition(is_new);
@@ -115,12 +115,12 @@ impl<T> Relay<T> {
         }
     }
 
-    /// How many parts would be shown or hidden, if the next view is whole.
+    /// How many parts would be shown or hidden, if the next view is complete.
     pub fn ready(&self) -> Option<usize> {
         self.going.as_ref().filter(|_| self.missing == 0).map(|going| going.len() + self.coming.len())
     }
 
-    /// If it is whole, passes each new part to `show`, and gives those that are to be hidden.
+    /// If the next view is complete, passes each new part to `show`, and returns the parts to hide.
     pub fn swap(&mut self, mut show: impl FnMut(&mut T)) -> Vec<T> {
         let Some(going) = self.going.take_if(|_| self.missing == 0) else { return Vec::new() };
         let gone = going.iter().filter_map(|part| self.shown.remove(part)).collect();

@@ -1,11 +1,11 @@
-//! A config, worked out into its plan, its records and its program.
+//! A config, expanded into its plan, its records and its program.
 
 use glam::{Affine3A, Vec3};
 use serde_json::Value;
 use strewn_geometry::{Aabb, Hash};
 
 use crate::field::{Operation, Step, Tape};
-use crate::mason::{Mason, block};
+use crate::writer::{ProgramWriter, block};
 use crate::mesh::{self, BASE, Chunk, Lattice, Octree, Part, Patch};
 use crate::underground::{self, Plan};
 use crate::{Config, Era, Feature, Material, surface};
@@ -25,7 +25,7 @@ pub struct Zone {
 
 /// Everything but the triangles. Any number of threads may mesh it.
 pub struct World {
-    /// What it was made from.
+    /// The config that the world was made from.
     pub config: Config,
     /// The underground's records.
     pub plan: Plan,
@@ -33,36 +33,36 @@ pub struct World {
     pub features: Vec<Feature>,
     /// The program.
     pub steps: Vec<Step>,
-    /// Where it is sampled.
+    /// Where the field is sampled.
     pub lattice: Lattice,
     pub(crate) land: crate::field::Land,
     zones: Vec<Zone>,
 }
 
 impl World {
-    /// Plans it, which is all that cannot be done a chunk at a time.
+    /// Plans the world. Everything else can be done a chunk at a time.
     pub fn new(config: Config) -> Self {
         let (seed, bounds) = (Hash::new(config.seed as u64), config.bounds());
-        let mut mason = Mason::new(seed, config.voxel);
-        let mut plan = if config.underground { Plan::new(seed.with(2), config.size, &mason) } else { Plan::default() };
+        let mut writer = ProgramWriter::new(seed, config.voxel);
+        let mut plan = if config.underground { Plan::new(seed.with(2), config.size, &writer) } else { Plan::default() };
 
-        mason.begin(Era::Land, "land", "Bedrock, worn into mesas, scree and dry washes", Affine3A::IDENTITY);
-        mason.add(Material::Rock, [mason.land.into()]);
+        writer.begin(Era::Land, "land", "Bedrock, worn into mesas, scree and dry washes", Affine3A::IDENTITY);
+        writer.add(Material::Rock, [writer.land.into()]);
         if config.structures {
-            surface::build(&mut mason, seed.with(3), config.size, &plan.shaft_heads());
+            surface::build(&mut writer, seed.with(3), config.size, &plan.shaft_heads());
         }
-        let mut zones = underground::carve(&mut mason, &mut plan);
+        let mut zones = underground::carve(&mut writer, &mut plan);
         zones.extend(config.zones());
-        config.write_steps(&mut mason, &zones);
-        mason.begin(
+        config.write_steps(&mut writer, &zones);
+        writer.begin(
             Era::Edge,
             "edge",
             "Closes the world at its sides and bottom",
             Affine3A::from_translation(bounds.centre()),
         );
-        mason.step(Operation::Intersect, Material::Section, [block(config.size, bounds.size().y, config.size)]);
+        writer.step(Operation::Intersect, Material::Section, [block(config.size, bounds.size().y, config.size)]);
 
-        let Mason { mut steps, mut features, land, .. } = mason;
+        let ProgramWriter { mut steps, mut features, land, .. } = writer;
         steps.sort_by_key(|(era, _)| *era);
         let mut boxes = vec![Aabb::EMPTY; features.len()];
         for (_, step) in &steps {
@@ -77,7 +77,7 @@ impl World {
         Self { config, plan, features, steps, lattice, land, zones }
     }
 
-    /// Its whole program.
+    /// The whole program, with nothing culled.
     pub fn tape(&self) -> Tape<'_> {
         Tape::of(&self.steps)
     }
@@ -113,7 +113,7 @@ impl World {
         Some((&self.features[surface.feature as usize], surface.material))
     }
 
-    /// A feature as the manifest has it, with its record from the plan in place of the pointer to that.
+    /// A feature as the manifest has it, with its record from the plan in place of the JSON pointer.
     pub fn record(&self, id: u32) -> Option<Value> {
         let feature = self.features.get(id as usize)?;
         let mut record = serde_json::json!(feature);

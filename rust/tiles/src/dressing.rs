@@ -9,7 +9,7 @@ use strewn_geometry::{Hash, OutOfRange};
 
 use crate::{Block, Grid, Moves, Symmetry};
 
-/// What a dressing is held to.
+/// The limits of a dressing's numbers.
 pub mod limits {
     use strewn_geometry::Limit;
 
@@ -52,18 +52,18 @@ pub struct Choice {
     pub side: i32,
     /// Whether units must go round that square.
     pub blocks: bool,
-    /// How likely it is, beside the others.
+    /// Its relative probability.
     pub weight: f32,
 }
 
 /// A prop on the map.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
-    /// Which of the choices.
+    /// An index into the choices.
     pub choice: usize,
     /// The tiles that it takes.
     pub block: Block,
-    /// The way that its front faces, in X and Z. It is not of unit length.
+    /// The direction that its front faces, in X and Z. It is not of unit length.
     pub facing: IVec2,
 }
 
@@ -72,19 +72,19 @@ pub struct Placement {
 pub struct Dressing {
     /// The tiles that units can cross.
     pub open: Grid<bool>,
-    /// Those that must stay bare.
+    /// The tiles that must stay bare.
     pub keep_out: Grid<bool>,
     /// A prop stands only on tiles of one height.
     pub heights: Grid<f32>,
     /// The starts, the mines and whatever else must stay as far apart as it is.
     pub landmarks: Vec<IVec2>,
-    /// How those distances are measured.
+    /// How distances between landmarks are measured.
     pub moves: Moves,
-    /// What the dressing has, whether or not the map does.
+    /// The dressing's symmetry, which the map need not have.
     pub symmetry: Symmetry,
     /// The map's seed.
     pub seed: u64,
-    /// The share of tiles that try for a prop. Those that are crowded out get none.
+    /// The share of tiles that try for a prop. A tile whose prop does not fit gets none.
     pub density: f32,
     /// What may be placed.
     pub choices: Vec<Choice>,
@@ -107,8 +107,8 @@ impl Dressing {
         if self.symmetry.needs_a_square() && size.x != size.y { Err(DressingError::NotSquare(size)) } else { Ok(()) }
     }
 
-    /// What each tile tries for, in the order in which they are tried. Of a block and its images, only the first tries.
-    fn tries(&self) -> Vec<(u64, Placement)> {
+    /// Each tile's candidate prop, in order of priority. Of a block and its images, only the first has a candidate.
+    fn candidates(&self) -> Vec<(u64, Placement)> {
         let size = self.open.size();
         let totals: Vec<f32> = self
             .choices
@@ -124,14 +124,14 @@ impl Dressing {
             let choice = totals.partition_point(|&total| total <= roll);
             let block = Block { corner, side: self.choices.get(choice)?.side };
             let is_first =
-                self.symmetry.changes().all(|change| corner.to_array() <= change.block(block, size).corner.to_array());
+                self.symmetry.transforms().all(|transform| corner.to_array() <= transform.block(block, size).corner.to_array());
             let facing = (strewn_geometry::solids::bearing(hash.with(2).unit()) * 1024.0).as_ivec3();
             is_first
                 .then_some((hash.with(3).bits(), Placement { choice, block, facing: IVec2::new(facing.x, facing.z) }))
         };
-        let mut tries: Vec<_> = self.open.tiles().filter_map(tried).collect();
-        tries.sort_by_key(|(priority, _)| *priority);
-        tries
+        let mut candidates: Vec<_> = self.open.tiles().filter_map(tried).collect();
+        candidates.sort_by_key(|(priority, _)| *priority);
+        candidates
     }
 
     /// The props, each followed by its images.
@@ -139,13 +139,13 @@ impl Dressing {
         self.check()?;
         let (size, routes) = (self.open.size(), self.moves.routes(&self.landmarks, &self.open));
         let (mut taken, mut placements) = (Grid::new(size, |_| false), Vec::new());
-        for (_, first) in self.tries() {
-            let image = |change: crate::symmetry::Change| Placement {
-                block: change.block(first.block, size),
-                facing: change.way(first.facing),
+        for (_, first) in self.candidates() {
+            let image = |transform: crate::symmetry::Transform| Placement {
+                block: transform.block(first.block, size),
+                facing: transform.direction(first.facing),
                 ..first
             };
-            let images: Vec<Placement> = self.symmetry.changes().map(image).collect();
+            let images: Vec<Placement> = self.symmetry.transforms().map(image).collect();
             let all = |block: Block, grid: &Grid<bool>, value| block.tiles().all(|tile| grid.get(tile) == Some(value));
             let fits = |(index, &Placement { block, choice, .. }): (usize, &Placement)| {
                 block.ringed().tiles().all(|tile| taken.get(tile) != Some(true))

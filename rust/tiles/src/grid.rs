@@ -55,7 +55,7 @@ impl<T: Copy> Grid<T> {
         &self.values
     }
 
-    /// Every tile, in that order.
+    /// Every tile, row after row.
     pub fn tiles(&self) -> impl Iterator<Item = IVec2> + use<T> {
         tiles(IVec2::ZERO, self.size)
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// One of those who own walls and give orders.
+/// A player, who owns walls and gives orders.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(try_from = "i64", into = "i64")]
 pub struct Player(u8);
@@ -16,17 +16,17 @@ impl Player {
     /// How many there can be. Each has one of Godot's 32 navigation layers, which leaves eight to the game.
     pub const COUNT: usize = 24;
 
-    /// From 0.
+    /// The player's number, from 0.
     pub fn index(self) -> usize {
         self.0.into()
     }
 
-    /// Every one, in order.
+    /// Every player, in order.
     pub fn all() -> impl Iterator<Item = Self> {
         (0..Self::COUNT as u8).map(Self)
     }
 
-    /// The same as `try_from`, but -1 is nobody, who has no friends.
+    /// Like `try_from`, but -1 is nobody, who has no friends.
     pub fn or_nobody(number: i64) -> Result<Option<Self>, NoPlayer> {
         (number != -1).then(|| number.try_into()).transpose()
     }
@@ -46,12 +46,12 @@ impl From<Player> for i64 {
     }
 }
 
-/// An alliance goes both ways, and an ally's ally is no friend.
+/// Who is allied with whom. An alliance is mutual, but not transitive.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Alliances([u32; Player::COUNT]);
 
 impl Alliances {
-    /// Makes or ends one.
+    /// Makes or ends an alliance.
     pub fn set(&mut self, one: Player, other: Player, are_allied: bool) {
         for (own, ally) in [(one, other), (other, one)] {
             let allies = &mut self.0[own.index()];
@@ -64,7 +64,7 @@ impl Alliances {
         Self(std::array::from_fn(|player| self.0[player] | other.0[player]))
     }
 
-    /// A bit for that player, and for each ally.
+    /// A bit set of the player and each ally.
     pub fn friends(&self, player: Option<Player>) -> u32 {
         player.map_or(0, |own| (self.0[own.index()] | 1 << own.0) & ((1 << Player::COUNT) - 1))
     }

@@ -47,7 +47,7 @@ impl Moves {
         distances
     }
 
-    /// Marks one shortest route between each two of `places` that have one, with the corners that it passes.
+    /// Marks one shortest route between each connected pair of `places`, with the corners that the route passes.
     pub(crate) fn routes(self, places: &[IVec2], open: &Grid<bool>) -> Grid<bool> {
         let mut marked = Grid::new(open.size(), |_| false);
         places.iter().for_each(|&place| marked.set(place, true));

@@ -4,7 +4,7 @@ use glam::IVec2;
 
 use crate::Block;
 
-/// What leaves a map as it was.
+/// The reflections and rotations that leave a map unchanged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Symmetry {
     /// Nothing.
@@ -23,12 +23,12 @@ pub enum Symmetry {
     QuarterTurns,
 }
 
-/// One of those changes: whether X and Z are swapped, and then which are reversed.
+/// One reflection or rotation: whether X and Z are swapped, and then which are reversed.
 #[derive(Clone, Copy)]
-pub(crate) struct Change(bool, [i32; 2]);
+pub(crate) struct Transform(bool, [i32; 2]);
 
 impl Symmetry {
-    /// Every one, in order.
+    /// Every symmetry, in order.
     pub const ALL: [Self; 7] = [
         Self::None,
         Self::MirrorX,
@@ -39,38 +39,38 @@ impl Symmetry {
         Self::QuarterTurns,
     ];
 
-    /// The first changes nothing.
-    pub(crate) fn changes(self) -> impl Iterator<Item = Change> + Clone {
-        let others: &[Change] = match self {
+    /// Every transform of the symmetry, starting with the identity.
+    pub(crate) fn transforms(self) -> impl Iterator<Item = Transform> + Clone {
+        let others: &[Transform] = match self {
             Self::None => &[],
-            Self::MirrorX => &[Change(false, [-1, 1])],
-            Self::MirrorZ => &[Change(false, [1, -1])],
-            Self::MirrorBoth => &[Change(false, [-1, 1]), Change(false, [1, -1]), Change(false, [-1, -1])],
-            Self::MirrorDiagonal => &[Change(true, [1, 1])],
-            Self::HalfTurn => &[Change(false, [-1, -1])],
-            Self::QuarterTurns => &[Change(true, [-1, 1]), Change(false, [-1, -1]), Change(true, [1, -1])],
+            Self::MirrorX => &[Transform(false, [-1, 1])],
+            Self::MirrorZ => &[Transform(false, [1, -1])],
+            Self::MirrorBoth => &[Transform(false, [-1, 1]), Transform(false, [1, -1]), Transform(false, [-1, -1])],
+            Self::MirrorDiagonal => &[Transform(true, [1, 1])],
+            Self::HalfTurn => &[Transform(false, [-1, -1])],
+            Self::QuarterTurns => &[Transform(true, [-1, 1]), Transform(false, [-1, -1]), Transform(true, [1, -1])],
         };
-        [Change(false, [1, 1])].into_iter().chain(others.iter().copied())
+        [Transform(false, [1, 1])].into_iter().chain(others.iter().copied())
     }
 
-    /// Whether only a square map can have it.
+    /// Whether the symmetry needs a square map.
     pub fn needs_a_square(self) -> bool {
-        self.changes().any(|change| change.0)
+        self.transforms().any(|transform| transform.0)
     }
 
-    /// The tiles that answer to `tile` on a map of `size`, from that tile itself.
+    /// The images of `tile` on a map of `size`, starting with the tile itself.
     pub fn images(self, tile: IVec2, size: IVec2) -> impl Iterator<Item = IVec2> + Clone {
-        self.changes().map(move |change| change.block(Block { corner: tile, side: 1 }, size).corner)
+        self.transforms().map(move |transform| transform.block(Block { corner: tile, side: 1 }, size).corner)
     }
 }
 
-impl Change {
-    pub fn way(self, way: IVec2) -> IVec2 {
+impl Transform {
+    pub fn direction(self, way: IVec2) -> IVec2 {
         IVec2::from(self.1) * if self.0 { IVec2::new(way.y, way.x) } else { way }
     }
 
     pub fn block(self, Block { corner, side }: Block, size: IVec2) -> Block {
-        // In half tiles, from the middle of the map to that of the block.
-        Block { corner: (self.way(corner * 2 + side - size) + size - side) / 2, side }
+        // In half tiles, from the middle of the map to the middle of the block.
+        Block { corner: (self.direction(corner * 2 + side - size) + size - side) / 2, side }
     }
 }

@@ -4,7 +4,7 @@ use glam::{IVec3, Quat, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 use proptest::prelude::*;
 use strewn_geometry::Aabb;
 use strewn_ruins::Material;
-use strewn_ruins::field::{Cells, Form, Land, Operation, Rough, Step, Surface, Tape, Term, Violation};
+use strewn_ruins::field::{Cells, Primitive, Land, Operation, Roughness, Step, Surface, Tape, Term, Violation};
 
 use super::{FINE, QUICK};
 use crate::cases;
@@ -18,7 +18,7 @@ fn point(reach: f32) -> impl Strategy<Value = Vec3> {
 }
 
 fn ball(radius: f32, x: f32) -> Term {
-    Term::from(Form::Rod { half_length: 0.0, radius }).moved(x, 0.0, 0.0)
+    Term::from(Primitive::Rod { half_length: 0.0, radius }).moved(x, 0.0, 0.0)
 }
 
 /// From the outline of a rectangle, by its nearest point.
@@ -35,12 +35,12 @@ proptest! {
         let half = vec3(9.0, 4.0, 6.0);
         let outside = at.distance(at.clamp(-half, half));
         let forms = [
-            (Form::Block { half, batter: 0.0 }, if outside > 0.0 { outside } else { -(half - at.abs()).min_element() }),
-            (Form::Drum { radius: 7.0, half_height: 5.0, batter: 0.0 }, from_rectangle(vec2(at.xz().length(), at.y), vec2(7.0, 5.0))),
-            (Form::Ring { radius: 9.0, half: [3.0, 5.0], round: 0.0 }, from_rectangle(vec2(at.xz().length() - 9.0, at.y), vec2(3.0, 5.0))),
-            (Form::Ring { radius: 9.0, half: [3.0; 2], round: 3.0 }, at.distance(at.with_y(0.0).normalize() * 9.0) - 3.0),
-            (Form::Rod { half_length: 5.0, radius: 4.0 }, at.distance(Vec3::X * at.x.clamp(-5.0, 5.0)) - 4.0),
-            (Form::Below, at.y),
+            (Primitive::Block { half, batter: 0.0 }, if outside > 0.0 { outside } else { -(half - at.abs()).min_element() }),
+            (Primitive::Drum { radius: 7.0, half_height: 5.0, batter: 0.0 }, from_rectangle(vec2(at.xz().length(), at.y), vec2(7.0, 5.0))),
+            (Primitive::Ring { radius: 9.0, half: [3.0, 5.0], round: 0.0 }, from_rectangle(vec2(at.xz().length() - 9.0, at.y), vec2(3.0, 5.0))),
+            (Primitive::Ring { radius: 9.0, half: [3.0; 2], round: 3.0 }, at.distance(at.with_y(0.0).normalize() * 9.0) - 3.0),
+            (Primitive::Rod { half_length: 5.0, radius: 4.0 }, at.distance(Vec3::X * at.x.clamp(-5.0, 5.0)) - 4.0),
+            (Primitive::Below, at.y),
         ];
         let frame = glam::Affine3A::from_rotation_translation(Quat::from_axis_angle(vec3(0.6, 0.0, 0.8), turn), place);
         for (form, expected) in forms {
@@ -54,8 +54,8 @@ proptest! {
 
     #[test]
     fn noise_depends_on_its_seed_and_place_alone_and_keeps_its_depth(at in point(2000.0), seed: u32, is_blocky: bool) {
-        let rough = Rough { seed, depth: 3.0, scale: Vec3::splat(0.1), is_blocky };
-        let (value, other) = (rough.value(at), Rough { seed: seed ^ 1, ..rough });
+        let rough = Roughness { seed, depth: 3.0, scale: Vec3::splat(0.1), is_blocky };
+        let (value, other) = (rough.value(at), Roughness { seed: seed ^ 1, ..rough });
         prop_assert!(value.abs() <= 3.0 && value != other.value(at));
         prop_assert_eq!(value.to_bits(), rough.value(at).to_bits());
         let height = Land { seed, least_wavelength: 5.0 }.height(at.xz());
@@ -103,8 +103,8 @@ fn culling_leaves_few_steps_and_skips_pure_air_and_rock() {
 #[test]
 fn a_ring_is_culled_from_its_own_middle_and_a_sweep_from_its_corner() {
     let diagonal =
-        Term::from(Form::Rod { half_length: 100.0, radius: 3.0 }).turned(Vec3::Y, 45.0).moved(70.0, 0.0, 0.0);
-    for term in [Form::Ring { radius: 100.0, half: [4.0; 2], round: 0.0 }.into(), diagonal.moved(-20.0, 0.0, 50.0)] {
+        Term::from(Primitive::Rod { half_length: 100.0, radius: 3.0 }).turned(Vec3::Y, 45.0).moved(70.0, 0.0, 0.0);
+    for term in [Primitive::Ring { radius: 100.0, half: [4.0; 2], round: 0.0 }.into(), diagonal.moved(-20.0, 0.0, 50.0)] {
         let (steps, region) = ([step(Operation::Union, 0, term)], Aabb::around([Vec3::ZERO]).grown(8.0));
         assert!(steps[0].bounds().touches(region));
         assert_eq!(Tape::of(&steps).culled(region, 2.0).0.step_count(), 0);
@@ -130,7 +130,7 @@ fn later_steps_cut_through_and_build_over_earlier_ones() {
 #[test]
 fn about_one_cell_in_25_breaks_the_rule_and_the_field_shows_how() {
     let cells = Cells { seed: 9, count: IVec3::new(40, 5, 40), room: [12.0, 6.5], door: [4.0, 5.0], wall: 3.0 };
-    let (steps, [across, up], mut broken) = ([step(Operation::Union, 0, Form::Cells(cells))], cells.pitch(), [0; 3]);
+    let (steps, [across, up], mut broken) = ([step(Operation::Union, 0, Primitive::Cells(cells))], cells.pitch(), [0; 3]);
     for cell in strewn_ruins::underground::grid::Block(IVec3::ZERO, cells.count - 1).cells() {
         let (middle, own) = ((cell.as_vec3() + 0.5) * vec3(across, up, across), cells.violation(cell));
         let is_air = |x: f32, y: f32| Tape::of(&steps).value(middle + vec3(x, y, 0.0)) < 0.0;

@@ -11,7 +11,7 @@ use strewn_geometry::{Aabb, Limit, OutOfRange, named};
 
 use self::steps::OwnStep;
 use crate::HEIGHTS;
-use crate::mason::Mason;
+use crate::writer::ProgramWriter;
 use crate::world::Zone;
 
 const SIZE: Limit = Limit::new(100.0, 4000.0);
@@ -22,7 +22,7 @@ const MOST_STEPS: usize = 1000;
 const MOST_ZONES: usize = 64;
 
 named! {
-    /// A size and a voxel.
+    /// A named world size and voxel size.
     Preset, "preset": Quick "quick", Default "default", Underground "underground"
 }
 
@@ -45,7 +45,7 @@ pub enum ConfigError {
 struct OwnZone {
     position: [f32; 3],
     size: [f32; 3],
-    /// How many times finer it is.
+    /// How many times finer the zone's voxel is.
     #[serde(default = "twice")]
     fineness: u32,
 }
@@ -70,11 +70,11 @@ struct File {
     zones: Vec<OwnZone>,
 }
 
-/// All that a world depends on. As JSON it is a config file that gives the same.
+/// All that a world depends on. Written as JSON, it is a config file that gives the same world.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Config {
     version: u32,
-    /// Which world.
+    /// The seed of every random choice.
     pub seed: i64,
     pub(crate) size: f32,
     pub(crate) voxel: f32,
@@ -95,7 +95,7 @@ impl Config {
     /// The most bytes in a manifest. A config may have [`json::MOST_BYTES`].
     pub const MOST_BYTES: usize = 16 << 20;
 
-    /// A preset as it comes.
+    /// A preset with no changes.
     pub fn new(preset: Preset, seed: i64) -> Self {
         let (size, voxel) = match preset {
             Preset::Quick => (1000.0, 3.0),
@@ -125,7 +125,7 @@ impl Config {
         Ok(json::parse_yaml::<File>(own.as_ref().map_or(bytes, |own| own.as_bytes()))?)
     }
 
-    /// As [`Self::parse`], from those fields.
+    /// Like [`Self::parse`], from the result of [`Self::fields`].
     pub fn of_fields(fields: Map<String, Value>, preset: Preset, seed: i64) -> Result<Self, ConfigError> {
         if let Some(version) = fields.get("version").filter(|&version| *version != Self::VERSION) {
             return Err(ConfigError::Version(version.clone()));
@@ -162,7 +162,7 @@ impl Config {
         self.steps.iter().enumerate().try_for_each(|(index, step)| step.check(&format!("steps[{index}]")))
     }
 
-    /// The metres between samples, outside its zones.
+    /// The metres between samples, outside any zone.
     pub fn voxel(&self) -> f32 {
         self.voxel
     }
@@ -180,7 +180,7 @@ impl Config {
         })
     }
 
-    pub(crate) fn write_steps(&self, mason: &mut Mason, zones: &[Zone]) {
-        self.steps.iter().for_each(|step| step.write(mason, zones));
+    pub(crate) fn write_steps(&self, writer: &mut ProgramWriter, zones: &[Zone]) {
+        self.steps.iter().for_each(|step| step.write(writer, zones));
     }
 }

@@ -7,7 +7,7 @@ use strewn_geometry::{Aabb, Limit, named};
 
 use super::{ConfigError, PLACE, check_all};
 use crate::field::{Operation, Step, Term};
-use crate::mason::{Mason, ball, block, drum, ring, rod};
+use crate::writer::{ProgramWriter, ball, block, drum, ring, rod};
 use crate::world::Zone;
 use crate::{Era, Material};
 
@@ -19,12 +19,12 @@ const ROUGHNESS: Limit = Limit::new(0.0, 100.0);
 const PATH_POINTS: Limit = Limit::new(2.0, 256.0);
 
 named! {
-    /// As [`Operation`].
+    /// An [`Operation`], as a config names it.
     Verb, "operation": Union "union", Subtract "subtract", SmoothUnion "smooth_union", Intersect "intersect"
 }
 
 named! {
-    /// What a step's solid is.
+    /// The shape of a step's solid.
     Shape, "shape": Box "box", Sphere "sphere", Cylinder "cylinder", Ring "ring", Sweep "sweep"
 }
 
@@ -85,7 +85,7 @@ impl Default for OwnStep {
 }
 
 impl OwnStep {
-    /// Errors name its fields from `path` on.
+    /// Errors name the step's fields, starting with `path`.
     pub fn check(&self, path: &str) -> Result<(), ConfigError> {
         let refuse = |problem: String| Err(ConfigError::Other(format!("{path}: {problem}")));
         let needs: &[&str] = match self.shape {
@@ -137,7 +137,7 @@ impl OwnStep {
         Ok(())
     }
 
-    /// A term for each step that it becomes, with nothing thinner than `least`.
+    /// One term for each program step that this entry becomes, with nothing thinner than `least`.
     fn terms(&self, least: f32) -> Vec<Term> {
         let [radius, width, height] = [self.radius, self.width, self.height].map(Option::unwrap_or_default);
         let (radius, width, height) = (radius.max(least * 0.5), width.max(least), height.max(least));
@@ -155,11 +155,11 @@ impl OwnStep {
         vec![one.repeated(self.spacing.into(), UVec3::from(self.count))]
     }
 
-    pub fn write(&self, mason: &mut Mason, zones: &[Zone]) {
+    pub fn write(&self, writer: &mut ProgramWriter, zones: &[Zone]) {
         let ([x, y, z], at) = (self.turn.map(f32::to_radians), Vec3::from(self.position));
-        let lift = if self.on_ground { mason.land.height(Vec2::new(at.x, at.z)) } else { 0.0 };
+        let lift = if self.on_ground { writer.land.height(Vec2::new(at.x, at.z)) } else { 0.0 };
         let frame = Affine3A::from_rotation_translation(Quat::from_euler(EulerRot::YXZ, y, x, z), at + Vec3::Y * lift);
-        mason.begin(self.era, &self.kind, &self.purpose, frame);
+        writer.begin(self.era, &self.kind, &self.purpose, frame);
         let operation = match self.operation {
             Verb::Union => Operation::Union,
             Verb::Subtract => Operation::Subtract,
@@ -167,15 +167,15 @@ impl OwnStep {
             Verb::Intersect => Operation::Intersect,
         };
 
-        let box_of = |term: Term| Step::new(operation, mason.surface(self.material), vec![term.placed(frame)]).bounds();
+        let box_of = |term: Term| Step::new(operation, writer.surface(self.material), vec![term.placed(frame)]).bounds();
         let bounds = self.terms(0.0).into_iter().map(box_of).fold(Aabb::EMPTY, Aabb::union);
         let holding = zones.iter().filter(|zone| zone.bounds.contains(bounds.min) && zone.bounds.contains(bounds.max));
-        let usual = mason.least;
-        mason.least /= (1 << holding.map(|zone| zone.levels).max().unwrap_or(0)) as f32;
-        let rough = (self.roughness > 0.0).then(|| mason.rough(self.roughness, [self.wavelength; 3], false));
-        for term in self.terms(mason.least) {
-            mason.step(operation, self.material, [rough.into_iter().fold(term, Term::roughened)]);
+        let usual = writer.least;
+        writer.least /= (1 << holding.map(|zone| zone.levels).max().unwrap_or(0)) as f32;
+        let rough = (self.roughness > 0.0).then(|| writer.rough(self.roughness, [self.wavelength; 3], false));
+        for term in self.terms(writer.least) {
+            writer.step(operation, self.material, [rough.into_iter().fold(term, Term::roughened)]);
         }
-        mason.least = usual;
+        writer.least = usual;
     }
 }

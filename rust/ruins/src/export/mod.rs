@@ -1,6 +1,6 @@
 //! The files of a world: tiles, a manifest, the plan and a picture of it.
 //!
-//! Each depends on the config alone, so any process can make any of them and get the same bytes.
+//! Each file depends only on the config, so any process can make any file and get the same bytes.
 
 mod picture;
 mod tile;
@@ -14,14 +14,14 @@ use crate::{Config, Material, World};
 /// The name of the plan's file.
 pub const PLAN: &str = "underground_plan.json";
 
-/// Says what each tile, material and feature is.
+/// The manifest, which says what each tile, material and feature is.
 pub fn manifest(world: &World, is_simplified: bool) -> Value {
     let tile = |tile: Tile| {
         let bounds = tile.bounds(world);
         json!({"bounds": [bounds.min.to_array(), bounds.max.to_array()], "files": LODS.map(|lod| tile.file_name(lod))})
     };
     let material = |own: Material| (own.name(), json!({"color": own.color(), "description": own.description()}));
-    // It changes with any step, so that tiles of two programs are never mixed.
+    // The digest changes with any step, so that tiles of two programs are never mixed.
     let program = crc32fast::hash(format!("{:?}", world.steps).as_bytes());
     json!({
         "version": Config::VERSION,

@@ -8,7 +8,7 @@ use crate::underground::{Status, System};
 use crate::{HEIGHTS, Material, World};
 
 const WIDTH: usize = 1000;
-/// The rows of the view from the south, and the highest that it shows.
+/// The height in pixels of the view from the south, and the greatest world height that the view shows.
 const SECTION: usize = 260;
 const SECTION_TOP: f32 = 130.0;
 const LEGEND: usize = 24;
@@ -18,7 +18,7 @@ const INK: Vec3 = Vec3::splat(0.95);
 struct Canvas(Vec<Vec3>);
 
 impl Canvas {
-    /// Paints each pixel from `low` to `high` by the share that `cover` gives for its middle.
+    /// Paints each pixel from `low` to `high`, with the opacity that `cover` gives for the pixel's centre.
     fn paint(&mut self, [low, high]: [Vec2; 2], color: Vec3, cover: impl Fn(Vec2) -> f32) {
         let rows = low.y as usize..(high.y.ceil() as usize).min(self.0.len() / WIDTH);
         for (x, y) in rows.flat_map(|y| (low.x as usize..(high.x.ceil() as usize).min(WIDTH)).map(move |x| (x, y))) {

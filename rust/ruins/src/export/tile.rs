@@ -8,50 +8,50 @@ use strewn_geometry::{Aabb, Mesh, to_linear};
 use crate::mesh::{BASE, Chunk, Patch};
 use crate::{Material, World};
 
-/// The levels that are written. Each has twice the voxel of the last.
+/// The LODs that are written. Each has twice the voxel size of the last.
 pub const LODS: [u8; 2] = [0, 1];
 /// A tile is as wide as a chunk of this level.
 const LEVEL: u8 = BASE + 1;
 
-/// A column of the world, by its place in x and z.
+/// A column of the world, by its index in x and z.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tile(pub [i32; 2]);
 
 /// A file, and how many triangles it has.
 pub struct Written {
-    /// The whole of it.
+    /// The file's contents.
     pub bytes: Vec<u8>,
-    /// In all its primitives.
+    /// The triangle count of all its primitives.
     pub triangles: usize,
 }
 
 impl Tile {
-    /// Every one that has some of the world in it.
+    /// Every tile that holds some of the world.
     pub fn all(world: &World) -> Vec<Self> {
         let counts = world.lattice.chunk_counts(LEVEL);
         (0..counts.x).flat_map(|x| (0..counts.z).map(move |z| Self([x, z]))).collect()
     }
 
-    /// The name of its file at that level.
+    /// The tile's file name at a LOD.
     pub fn file_name(self, lod: u8) -> String {
         format!("tile_{:03}_{:03}_lod{lod}.glb", self.0[0], self.0[1])
     }
 
-    /// The box of its cells. Its triangles may reach two cells further.
+    /// The box of the tile's cells. Triangles may reach two cells further.
     pub fn bounds(self, world: &World) -> Aabb {
         let chunk =
             |y: i32| world.lattice.bounds(Chunk { level: LEVEL, at: IVec3::new(self.0[0], y, self.0[1]).into() });
         chunk(0).union(chunk(world.lattice.chunk_counts(LEVEL).y - 1))
     }
 
-    /// The meshes of its chunks, one at a time.
+    /// The meshes of the tile's chunks, one at a time.
     pub fn patches(self, world: &World, lod: u8, simplifies: bool) -> impl Iterator<Item = Patch> {
         let (bounds, voxel) = (self.bounds(world), world.lattice.voxel(BASE + lod));
         let tape = world.tape().culled(bounds.grown(voxel), voxel).0;
         world.parts_in(bounds.grown(-voxel), lod).into_iter().map(move |part| world.mesh(&tape, part, simplifies))
     }
 
-    /// Meshes it and makes its file, which has a primitive for each material.
+    /// Meshes the tile and makes its file, which has a primitive for each material.
     pub fn write(self, world: &World, lod: u8, simplifies: bool) -> Written {
         let mut meshes = Material::ALL.map(|_| (Mesh::default(), Vec::new()));
         for patch in self.patches(world, lod, simplifies) {

@@ -1,4 +1,4 @@
-//! Backrooms: one room with its doors, repeated through space, and the few cells that break the rule.
+//! Backrooms: one room with its doors, repeated through space, and a few anomalous cells.
 
 use glam::IVec3;
 use serde::Serialize;
@@ -6,31 +6,31 @@ use serde::Serialize;
 use super::noise::bits;
 use super::numbers::{Real, floor};
 
-/// The share of cells that break the rule.
+/// The share of cells that are anomalous.
 const BROKEN: f32 = 0.04;
 
 /// How a cell differs from the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Violation {
-    /// It has no door in its +x wall.
+    /// The cell has no door in its +x wall.
     MissingDoor,
-    /// It has no ceiling, so it is one room with the cell above.
+    /// The cell has no ceiling, so it is one room with the cell above.
     DoubleHeight,
-    /// A shaft goes up from it through every level.
+    /// A shaft goes up from the cell through every level.
     Shaft,
 }
 
-/// The air of a field of cells. The first has its low corner, in the middle of its walls, at the origin.
+/// The air in a grid of cells. The first cell's low corner, in the middle of its walls, is at the origin.
 #[derive(Clone, Copy, Debug)]
 pub struct Cells {
-    /// Picks the cells that break the rule.
+    /// Picks the anomalous cells.
     pub seed: u32,
     /// Cells along each axis.
     pub count: IVec3,
     /// The width and height of a room.
     pub room: [f32; 2],
-    /// Those of a door, which are no greater. A shaft is as wide.
+    /// The width and height of a door, which are no greater than a room's. A shaft is as wide as a door.
     pub door: [f32; 2],
     /// The thickness of walls and floors.
     pub wall: f32,
@@ -42,7 +42,7 @@ impl Cells {
         self.room.map(|own| own + self.wall)
     }
 
-    /// How that cell breaks the rule, if it does.
+    /// How a cell differs from the rest, if it does.
     #[inline]
     pub fn violation(&self, cell: IVec3) -> Option<Violation> {
         let roll = bits(self.seed, cell.to_array());
@@ -68,18 +68,18 @@ impl Cells {
         };
         let ((column, x), (level, y), (row, z)) = (split(at[0], across), split(at[1], up), split(at[2], across));
         let has = |x: i32, y: i32, violation| self.violation(IVec3::new(x, y, row)) == Some(violation);
-        let (wide, high) = (x.size().most(z.size()), self.room[1] * 0.5);
-        let plan = (wide - self.room[0] * 0.5).most((-high).into());
-        let lintel = (-y - high).most(y + high - self.door[1]);
-        let door = |aside: T| (aside.size() - self.door[0] * 0.5).most(lintel);
+        let (wide, high) = (x.size().greater(z.size()), self.room[1] * 0.5);
+        let plan = (wide - self.room[0] * 0.5).greater((-high).into());
+        let lintel = (-y - high).greater(y + high - self.door[1]);
+        let door = |aside: T| (aside.size() - self.door[0] * 0.5).greater(lintel);
 
-        let mut air = plan.most(y.size() - high).least(door(x));
+        let mut air = plan.greater(y.size() - high).lesser(door(x));
         if !has(column - i32::from(x.value() < 0.0), level, Violation::MissingDoor) {
-            air = air.least(door(z));
+            air = air.lesser(door(z));
         }
         if has(column, level - i32::from(y.value() < 0.0), Violation::DoubleHeight) {
-            air = air.least(plan);
+            air = air.lesser(plan);
         }
-        if has(column, 0, Violation::Shaft) { air.least(wide - self.door[0] * 0.5) } else { air }
+        if has(column, 0, Violation::Shaft) { air.lesser(wide - self.door[0] * 0.5) } else { air }
     }
 }

@@ -4,23 +4,23 @@ use glam::Vec2;
 
 use super::numbers::Number;
 
-/// No ground is lower, or higher.
+/// The lowest and the highest that any ground can be.
 pub const HEIGHTS: [f32; 2] = [-6.0, 150.0];
 
 /// Each hard bed: the upland value at which its cliff stands, and the metres of that cliff and of the scree under it.
 const BEDS: [[f32; 3]; 3] = [[0.13, 13.0, 12.0], [0.27, 24.0, 14.0], [0.42, 17.0, 9.0]];
 
-/// A height for each place.
+/// A height function.
 #[derive(Clone, Copy, Debug)]
 pub struct Land {
-    /// Which land.
+    /// The seed of its noise.
     pub seed: u32,
     /// Noise with a shorter wavelength is left out.
     pub least_wavelength: f32,
 }
 
 impl Land {
-    /// Metres.
+    /// The height at a point, in metres.
     pub fn height(&self, at: Vec2) -> f32 {
         self.at([at.x, at.y])
     }
@@ -37,14 +37,14 @@ impl Land {
         let (bays, gullies, flutes) = (wave(2, 130.0, 1.0), wave(3, 52.0, 1.0), wave(4, 19.0, 1.0));
         let broad = wave(0, 640.0, 1.0) * 0.95 + wave(1, 290.0, 1.0) * 0.42 + bays * 0.14;
         let upland = broad + gullies.size() * 0.085 + flutes.size() * 0.028 - 0.03;
-        let rise = |from: f32, over: f32| ((upland - from) * (1.0 / over)).share();
+        let rise = |from: f32, over: f32| ((upland - from) * (1.0 / over)).saturate();
 
-        let mut height = (broad + 1.0).most(0.0.into()) * 15.0 + 2.0;
+        let mut height = (broad + 1.0).greater(0.0.into()) * 15.0 + 2.0;
         for [edge, cliff, scree] in BEDS {
             let slope = rise(edge - 0.13, 0.13);
             height = height + slope * slope * scree + rise(edge, 0.016) * cliff;
         }
-        let wash = (-(wave(5, 430.0, 1.0) + bays * 0.16 + gullies * 0.04).size() * 22.0 + 1.5).share();
+        let wash = (-(wave(5, 430.0, 1.0) + bays * 0.16 + gullies * 0.04).size() * 22.0 + 1.5).saturate();
         let dunes = -(wave(6, 46.0, 2.6) + gullies * 0.2).size() * 6.0 + 2.0;
         height + (dunes * (-wash + 1.0) - wash * 6.0) * (-rise(-0.06, 0.14) + 1.0)
     }

@@ -1,10 +1,10 @@
 //! The world as one ordered program of steps over distance fields, which are evaluated and never stored.
 //!
-//! A step's solid is what its terms have in common. A [`Tape`] is the program with all that cannot matter in some box
-//! taken out.
+//! A step's solid is the intersection of its terms. A [`Tape`] is the program without the steps that cannot matter in
+//! some box, as in Keeter, "Massively parallel rendering of complex closed-primitive implicit surfaces" (2020).
 
 mod cells;
-mod form;
+mod primitive;
 mod land;
 mod noise;
 mod numbers;
@@ -12,9 +12,9 @@ mod tape;
 mod term;
 
 pub use cells::{Cells, Violation};
-pub use form::Form;
+pub use primitive::Primitive;
 pub use land::{HEIGHTS as LAND_HEIGHTS, Land};
-pub use noise::Rough;
+pub use noise::Roughness;
 use strewn_geometry::Aabb;
 pub use tape::{Probe, Tape};
 pub use term::Term;
@@ -26,7 +26,7 @@ use crate::Material;
 pub struct Surface {
     /// What it is made of.
     pub material: Material,
-    /// Its place in the list of features.
+    /// An index into the list of features.
     pub feature: u32,
 }
 
@@ -35,7 +35,7 @@ pub struct Surface {
 pub enum Operation {
     /// Adds its solid.
     Union,
-    /// The same, with a fillet where the two are within that many metres.
+    /// Adds its solid, with a fillet where the two are within that many metres.
     SmoothUnion(f32),
     /// Takes its solid away.
     Subtract,
@@ -55,7 +55,7 @@ pub struct Step {
 }
 
 impl Step {
-    /// It must have a term.
+    /// `terms` must not be empty.
     pub fn new(operation: Operation, surface: Surface, terms: Vec<Term>) -> Self {
         let everywhere = (Aabb { min: Aabb::EMPTY.max, max: Aabb::EMPTY.min }, 1.0_f32);
         let (bounds, growth) = terms.iter().filter_map(Term::bounds).fold(everywhere, |(all, most), (own, growth)| {
@@ -64,7 +64,7 @@ impl Step {
         Self { operation, surface, terms, bounds, growth }
     }
 
-    /// The box round its solid, which may be endless.
+    /// The box round its solid, which may be infinite.
     pub fn bounds(&self) -> Aabb {
         self.bounds
     }

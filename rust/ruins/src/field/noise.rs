@@ -45,27 +45,27 @@ pub fn flat<T: Real>(seed: u32, [x, z]: [T; 2]) -> T {
 
 /// Noise that is added to a shape's distance.
 #[derive(Clone, Copy, Debug)]
-pub struct Rough {
-    /// Which noise.
+pub struct Roughness {
+    /// The seed of the noise.
     pub seed: u32,
-    /// The most metres that it adds or takes.
+    /// The amplitude, in metres.
     pub depth: f32,
-    /// Lumps in a metre along each axis.
+    /// The frequency along each axis, in cycles per metre.
     pub scale: Vec3,
-    /// Whether it is level plateaus with steep steps between them, as masonry breaks.
+    /// Whether the noise is terraced, as broken masonry is.
     pub is_blocky: bool,
 }
 
-impl Rough {
-    /// A blocky step takes this share of a lump.
+impl Roughness {
+    /// The edge of a terrace takes this share of a cycle.
     const STEP: f32 = 0.25;
 
-    /// The most that it changes in a metre.
+    /// The Lipschitz bound: the most that the noise changes in a metre.
     pub(super) fn steepness(&self) -> f32 {
         self.depth * 2.0 * self.scale.length() * if self.is_blocky { 1.0 / Self::STEP } else { 1.5 }
     }
 
-    /// What it adds at a point.
+    /// The noise at a point.
     pub fn value(&self, at: Vec3) -> f32 {
         self.at(at.to_array())
     }
@@ -76,7 +76,7 @@ impl Rough {
             let own = at[axis] * self.scale[axis];
             let cell = floor(own.value());
             let share = own - cell as f32;
-            (cell, if self.is_blocky { ((share - 0.5) * (1.0 / Self::STEP) + 0.5).share() } else { eased(share) })
+            (cell, if self.is_blocky { ((share - 0.5) * (1.0 / Self::STEP) + 0.5).saturate() } else { eased(share) })
         };
         let ((x, across), (y, up), (z, deep)) = (along(0), along(1), along(2));
         let lump = |x, y, z| bits(self.seed, [x, y, z]) as i32 as f32 * (1.0 / i32::MAX as f32);

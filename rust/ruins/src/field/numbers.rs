@@ -1,11 +1,11 @@
-//! The numbers that a field is worked out in. Each formula is written once, and gives a value, a value with its exact
-//! gradient, or the range of values over a box.
+//! The number types in which a field is evaluated. Each formula is written once, and gives a value, a dual number with
+//! the exact gradient, or an interval that bounds the values over a box.
 
 use std::ops::{Add, Mul, Neg, Sub};
 
 use glam::Vec3;
 
-/// What the land's formula needs.
+/// The arithmetic that the land's formula needs.
 pub trait Number:
     Copy
     + From<f32>
@@ -17,22 +17,22 @@ pub trait Number:
     + Sub<f32, Output = Self>
     + Mul<f32, Output = Self>
 {
-    /// The lesser, by a comparison that means the same on every processor.
-    fn least(self, other: Self) -> Self;
+    /// The minimum, by a comparison that means the same on every processor.
+    fn lesser(self, other: Self) -> Self;
 
-    /// The greater.
-    fn most(self, other: Self) -> Self;
+    /// The maximum.
+    fn greater(self, other: Self) -> Self;
 
-    /// Its absolute value.
+    /// The absolute value.
     #[inline(always)]
     fn size(self) -> Self {
-        self.most(-self)
+        self.greater(-self)
     }
 
     /// Clamped from 0 to 1.
     #[inline(always)]
-    fn share(self) -> Self {
-        self.most(0.0.into()).least(1.0.into())
+    fn saturate(self) -> Self {
+        self.greater(0.0.into()).lesser(1.0.into())
     }
 
     /// Noise over a plane, from -1 to 1.
@@ -41,13 +41,13 @@ pub trait Number:
 
 /// A number at one point, which a formula may branch on.
 pub trait Real: Number {
-    /// Whether it is nothing but its value.
+    /// Whether the type is a plain number, with no gradient.
     const IS_PLAIN: bool;
 
-    /// Without its gradient.
+    /// The number without its gradient.
     fn value(self) -> f32;
 
-    /// A function of `inputs` that has this value, and these partial derivatives.
+    /// The chain rule: a function of `inputs` that has this value, and these partial derivatives.
     fn chain(value: f32, inputs: [Self; 2], slopes: [f32; 2]) -> Self;
 
     /// The length of a vector.
@@ -75,12 +75,12 @@ pub fn floor(value: f32) -> i32 {
 
 impl Number for f32 {
     #[inline(always)]
-    fn least(self, other: Self) -> Self {
+    fn lesser(self, other: Self) -> Self {
         if other < self { other } else { self }
     }
 
     #[inline(always)]
-    fn most(self, other: Self) -> Self {
+    fn greater(self, other: Self) -> Self {
         if other > self { other } else { self }
     }
 
@@ -115,12 +115,12 @@ impl Dual {
     }
 }
 
-/// Every value from the first to the second.
+/// An interval: every value from the first to the second.
 #[derive(Clone, Copy, Debug)]
-pub struct Span(pub f32, pub f32);
+pub struct Interval(pub f32, pub f32);
 
-impl Span {
-    /// Those within `reach` of `middle`.
+impl Interval {
+    /// The values within `reach` of `middle`.
     pub fn around(middle: f32, reach: f32) -> Self {
         Self(middle - reach, middle + reach)
     }
@@ -159,21 +159,21 @@ arithmetic!(Dual, |a, b, k| Dual(k, Vec3::ZERO), Dual(-a.0, -a.1),
     Mul mul: Dual(a.0 * b.0, a.1 * b.0 + b.1 * a.0), Dual(a.0 * k, a.1 * k);
 );
 
-arithmetic!(Span, |a, b, k| Span(k, k), Span(-a.1, -a.0),
-    Add add: Span(a.0 + b.0, a.1 + b.1), Span(a.0 + k, a.1 + k);
-    Sub sub: Span(a.0 - b.1, a.1 - b.0), Span(a.0 - k, a.1 - k);
-    Mul mul: Span((a * b.0).0.least((a * b.1).0), (a * b.0).1.most((a * b.1).1)),
-        Span((a.0 * k).least(a.1 * k), (a.0 * k).most(a.1 * k));
+arithmetic!(Interval, |a, b, k| Interval(k, k), Interval(-a.1, -a.0),
+    Add add: Interval(a.0 + b.0, a.1 + b.1), Interval(a.0 + k, a.1 + k);
+    Sub sub: Interval(a.0 - b.1, a.1 - b.0), Interval(a.0 - k, a.1 - k);
+    Mul mul: Interval((a * b.0).0.lesser((a * b.1).0), (a * b.0).1.greater((a * b.1).1)),
+        Interval((a.0 * k).lesser(a.1 * k), (a.0 * k).greater(a.1 * k));
 );
 
 impl Number for Dual {
     #[inline(always)]
-    fn least(self, other: Self) -> Self {
+    fn lesser(self, other: Self) -> Self {
         if other.0 < self.0 { other } else { self }
     }
 
     #[inline(always)]
-    fn most(self, other: Self) -> Self {
+    fn greater(self, other: Self) -> Self {
         if other.0 > self.0 { other } else { self }
     }
 
@@ -196,24 +196,24 @@ impl Real for Dual {
     }
 }
 
-impl Number for Span {
-    fn least(self, other: Self) -> Self {
-        Self(self.0.least(other.0), self.1.least(other.1))
+impl Number for Interval {
+    fn lesser(self, other: Self) -> Self {
+        Self(self.0.lesser(other.0), self.1.lesser(other.1))
     }
 
-    fn most(self, other: Self) -> Self {
-        Self(self.0.most(other.0), self.1.most(other.1))
+    fn greater(self, other: Self) -> Self {
+        Self(self.0.greater(other.0), self.1.greater(other.1))
     }
 
     fn size(self) -> Self {
-        self.most(-self).most(0.0.into())
+        self.greater(-self).greater(0.0.into())
     }
 
-    /// From its slope in the middle, and the most that it can bend.
+    /// Bounds the noise by its slope at the centre, and its greatest curvature.
     fn noise(seed: u32, at: [Self; 2]) -> Self {
         let ([x, z], [wide, deep]) = (at.map(|own| own.0.midpoint(own.1)), at.map(|own| (own.1 - own.0) * 0.5));
         let Dual(value, slope) = super::noise::flat(seed, [Dual(x, Vec3::X), Dual(z, Vec3::Z)]);
         let bend = super::noise::MOST_BEND * 0.5 * (wide + deep) * (wide + deep);
-        Self::around(value, slope.x.abs() * wide + slope.z.abs() * deep + bend).most((-1.0).into()).least(1.0.into())
+        Self::around(value, slope.x.abs() * wide + slope.z.abs() * deep + bend).greater((-1.0).into()).lesser(1.0.into())
     }
 }

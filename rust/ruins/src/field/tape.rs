@@ -1,18 +1,18 @@
 //! Evaluates a program, and culls it for a box.
 //!
-//! A tape has a band, and clamps its values to that. Culling drops only what cannot change a clamped value, so every tape
+//! A tape clamps its values to a narrow band round the surface. Culling drops only what cannot change a clamped value, so every tape
 //! that covers a point gives the same bits there. Seams depend on that.
 
 use glam::Vec3;
 use strewn_geometry::Aabb;
 
-use super::numbers::{Dual, Number, Real, Span};
+use super::numbers::{Dual, Number, Real, Interval};
 use super::term::LastHeight;
 use super::{Operation, Step, Surface, Term};
 
 /// Deep in the air or in the rock.
 const FAR: f32 = 1e9;
-/// Each span is wider by this, for rounding.
+/// Each interval is widened by this, to cover rounding.
 const MARGIN: f32 = 0.03;
 /// Of two surfaces that are as near as this, the older is the one that shows.
 const TIE: f32 = 0.005;
@@ -25,7 +25,7 @@ const FILLET: f32 = 0.2;
 /// The field at one point.
 #[derive(Clone, Copy, Debug)]
 pub struct Probe {
-    /// About the metres to the surface. It is negative in a solid.
+    /// The approximate distance to the surface. It is negative in a solid.
     pub value: f32,
     /// Its exact gradient.
     pub gradient: Vec3,
@@ -74,12 +74,12 @@ impl<'a> Tape<'a> {
         &self.terms[first as usize..end as usize]
     }
 
-    /// The tape for a `region` of this one's, with a `band` that is no wider, and whether a surface may pass through it.
+    /// Culls the tape for a smaller `region`, with a `band` that is no wider. Also returns whether a surface may cross the region.
     pub fn culled(&self, region: Aabb, band: f32) -> (Self, bool) {
-        let (mut tape, spans) = self.near(region, band);
+        let (mut tape, intervals) = self.near(region, band);
         // From the oldest step on, each is compared with all that came before.
-        let mut all = Span::from(tape.start);
-        for ((step, terms), own) in std::mem::take(&mut tape.steps).into_iter().zip(spans).rev() {
+        let mut all = Interval::from(tape.start);
+        for ((step, terms), own) in std::mem::take(&mut tape.steps).into_iter().zip(intervals).rev() {
             let (adds, blend) = (!matches!(step.operation, Operation::Subtract | Operation::Intersect), blend_of(step));
             let own = if step.operation == Operation::Subtract { -own } else { own };
             let (is_under, is_over) = (own.1 + blend < all.0, own.0 - blend > all.1);
@@ -89,43 +89,43 @@ impl<'a> Tape<'a> {
                 tape.steps.clear();
                 tape.start = if adds { FAR } else { -FAR };
             }
-            all = if adds { all.least(own) - Span(0.0, blend * 0.25) } else { all.most(own) };
+            all = if adds { all.lesser(own) - Interval(0.0, blend * 0.25) } else { all.greater(own) };
             tape.steps.push((step, terms));
         }
         (tape, all.0 < 0.0 && all.1 >= 0.0)
     }
 
-    /// The steps that come within the band, by box and then by shape, from the newest back, with the span of each.
-    fn near(&self, region: Aabb, band: f32) -> (Self, Vec<Span>) {
-        let (mut tape, mut spans, mut own) = (Self::empty(self.start, band), Vec::new(), Vec::new());
+    /// The steps that come within the band, by box and then by shape, from the newest back, with the interval of each.
+    fn near(&self, region: Aabb, band: f32) -> (Self, Vec<Interval>) {
+        let (mut tape, mut intervals, mut own) = (Self::empty(self.start, band), Vec::new(), Vec::new());
         let mut reach = band;
         for &(step, terms) in self.steps.iter().rev() {
             let wanted = reach + blend_of(step) * BLEND_REACH;
             own.clear();
             let is_near = region.grown(wanted * step.growth + MARGIN).touches(step.bounds)
                 && self.terms_in(terms).iter().all(|&term| {
-                    let span = term.span(region) + Span::around(0.0, MARGIN);
-                    own.push((term, span));
-                    span.0 <= wanted
+                    let interval = term.interval(region) + Interval::around(0.0, MARGIN);
+                    own.push((term, interval));
+                    interval.0 <= wanted
                 });
-            let whole = own.iter().fold(Span::from(-FAR), |all, (_, span)| all.most(*span));
+            let whole = own.iter().fold(Interval::from(-FAR), |all, (_, interval)| all.greater(*interval));
             match (step.operation, is_near, whole.1 < -wanted) {
                 (Operation::Intersect, false, _) | (Operation::Subtract, true, true) => tape.start = FAR,
                 (Operation::Intersect, true, true) | (_, false, _) => continue,
                 (_, true, true) => tape.start = -FAR,
                 (_, true, false) => {
-                    own.retain(|(_, span)| span.1 >= whole.0.max(-wanted));
+                    own.retain(|(_, interval)| interval.1 >= whole.0.max(-wanted));
                     let first = tape.terms.len() as u32;
                     tape.terms.extend(own.iter().map(|(term, _)| *term));
                     tape.steps.push((step, [first, tape.terms.len() as u32]));
-                    spans.push(own.iter().fold(Span::from(-FAR), |all, (_, span)| all.most(*span)));
+                    intervals.push(own.iter().fold(Interval::from(-FAR), |all, (_, interval)| all.greater(*interval)));
                     reach = wanted;
                     continue;
                 }
             }
             break;
         }
-        (tape, spans)
+        (tape, intervals)
     }
 
     #[inline(always)]
@@ -138,19 +138,19 @@ impl<'a> Tape<'a> {
                 if value.value() > own.value() + TIE {
                     face = term.surface;
                 }
-                own = own.most(value);
+                own = own.greater(value);
             }
             let (before, sharp) = match step.operation {
-                Operation::Union | Operation::SmoothUnion(_) => (all, all.least(own)),
-                Operation::Subtract => (all, all.most(-own)),
-                Operation::Intersect => (all, all.most(own)),
+                Operation::Union | Operation::SmoothUnion(_) => (all, all.lesser(own)),
+                Operation::Subtract => (all, all.greater(-own)),
+                Operation::Intersect => (all, all.greater(own)),
             };
             if (sharp.value() - before.value()).abs() > TIE {
                 surface = face.or(Some(step.surface));
             }
             all = sharp;
             if let Operation::SmoothUnion(blend) = step.operation {
-                let near = (-(before - own).size() + blend).most(0.0.into());
+                let near = (-(before - own).size() + blend).greater(0.0.into());
                 all = all - near * near * (0.25 / blend);
                 // The fillet is the new step's, so that sand climbs a wall, and the wall does not seem to melt.
                 surface = if near.value() > blend * FILLET { face.or(Some(step.surface)) } else { surface };
@@ -161,10 +161,10 @@ impl<'a> Tape<'a> {
 
     /// The field at a point of its region, clamped to the band.
     pub fn value(&self, at: Vec3) -> f32 {
-        self.run(at.to_array()).0.most(-self.band).least(self.band)
+        self.run(at.to_array()).0.greater(-self.band).lesser(self.band)
     }
 
-    /// The same, with its gradient and its surface.
+    /// The field at a point, with its gradient and its surface.
     pub fn probe(&self, at: Vec3) -> Probe {
         match self.run(Dual::point(at)) {
             (Dual(value, gradient), surface) if value.abs() < self.band => Probe { value, gradient, surface },

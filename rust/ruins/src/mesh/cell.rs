@@ -1,4 +1,4 @@
-//! Where the surface crosses an edge, and the one point that stands for it in a cell (Ju and others, "Dual contouring of
+//! Where the surface crosses an edge, and the one vertex that represents it in a cell (Ju and others, "Dual contouring of
 //! Hermite data", 2002).
 
 use glam::{IVec3, Mat3, Vec3};
@@ -10,12 +10,12 @@ use crate::field::{Surface, Tape};
 /// A crossing is found to this share of a voxel, or for this many tries.
 const PRECISION: f32 = 0.002;
 const MOST_TRIES: usize = 12;
-/// Planes that differ less than this do not pull a point along them.
+/// Planes that differ by less than this do not pull a vertex along them.
 const DAMPING: f32 = 0.04;
 /// How many cells outside its own a point may be. A sharp edge often clips a cell without crossing its edges.
 const STRAY: f32 = 0.9;
 
-/// The surface on one edge.
+/// Where the surface crosses one edge.
 #[derive(Clone, Copy)]
 pub struct Crossing {
     pub point: Vec3,
@@ -37,7 +37,7 @@ pub fn edge_offset(axis: usize, number: usize) -> IVec3 {
 }
 
 impl Crossing {
-    /// On the edge from `start` along `axis`, whose ends have `values` of each sign. It is the Illinois method.
+    /// Finds the crossing on the edge from `start` along `axis`, by the Illinois method. The ends' `values` differ in sign.
     pub fn find(tape: &Tape, start: Vec3, axis: usize, voxel: f32, mut values: [f32; 2]) -> Self {
         let (starts_solid, mut ends, mut moved, mut point) = (values[0] < 0.0, [0.0, voxel], 2, start);
         for _ in 0..MOST_TRIES {

@@ -12,7 +12,7 @@ use super::lattice::corner;
 use super::{CHUNK, Corner, Lattice, Part, Patch};
 use crate::field::Tape;
 
-/// Cells along the side of the least box that the program is culled for.
+/// Cells along the side of the smallest box that the program is culled for.
 const BLOCK: i32 = 4;
 /// Faces whose normals have a greater cosine than this are shaded as one.
 const SMOOTH: f32 = 0.8;
@@ -37,13 +37,13 @@ struct Mesher<'a> {
     lattice: &'a Lattice,
     part: Part,
     first: IVec3,
-    /// It covers the cells of its neighbours too.
+    /// Covers the neighbouring chunks' cells too.
     tape: Tape<'a>,
-    /// The first crossings are those of `edges`.
+    /// The first crossings are those of `edges`, in order.
     edges: Vec<Edge>,
     crossings: Vec<Crossing>,
     cells: Vec<Cell>,
-    /// For each of its own cells, one more than its place in `cells`.
+    /// For each of the chunk's own cells, one more than its index in `cells`.
     inside: Vec<u16>,
     outside: FxHashMap<(u8, IVec3), usize>,
     outside_tapes: FxHashMap<(u8, IVec3), Tape<'a>>,
@@ -84,7 +84,7 @@ pub fn contour(tape: &Tape, lattice: &Lattice, part: Part) -> Patch {
 }
 
 impl Mesher<'_> {
-    /// Finds the crossings in the eighths of a cube that are not pure air or rock.
+    /// Finds the crossings in the octants of a cube that are not pure air or rock.
     fn search(&mut self, tape: &Tape, start: IVec3, side: i32) {
         let (level, side) = (self.part.chunk.level, side / 2);
         for start in (0..8).map(|number| start + corner(number) * side) {
@@ -146,7 +146,7 @@ impl Mesher<'_> {
         self.patch.is_shared.push(is_shared);
     }
 
-    /// The cell that holds that one of the chunk's level, with its point.
+    /// The cell that contains a given cell of the chunk's level, with its point.
     fn cell(&mut self, at: IVec3) -> usize {
         let Some(slot) = slot(at) else {
             let up = self.part.step_to(at) as u8;
@@ -189,7 +189,7 @@ impl Mesher<'_> {
         cell
     }
 
-    /// The corner that the quad of `own` has in a cell. Its normal is the mean of those there that are like its own.
+    /// The corner that the quad of `own` has in a cell. Its normal is the mean of the cell's normals that are similar.
     fn corner(&mut self, cell: usize, own: &Crossing) -> u32 {
         let alike = self.crossings_of(cell).map(|other| other.normal).filter(|normal| normal.dot(own.normal) > SMOOTH);
         let normal = alike.sum::<Vec3>().normalize_or(own.normal);
@@ -220,7 +220,7 @@ impl Mesher<'_> {
         if !starts_solid {
             quad.reverse();
         }
-        // Of the two ways to split it, the one whose worse half faces most nearly as the surface does.
+        // Splits the quad along the diagonal whose worse triangle faces most nearly as the surface does.
         let facing = |half: &[u32; 3]| {
             let [a, b, c] = self.patch.positions(*half);
             (b - a).cross(c - a).normalize_or_zero().dot(own.normal)

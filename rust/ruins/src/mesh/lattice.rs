@@ -1,6 +1,6 @@
 //! The lattice of samples, and the octree of chunks over it.
 //!
-//! Every level's points are points of level 0, and a position comes from its whole-number index there alone.
+//! Every level's points are also points of level 0, and a position is computed only from its integer index at level 0.
 
 use glam::{IVec3, Vec3};
 use strewn_geometry::Aabb;
@@ -13,14 +13,14 @@ pub const BASE: u8 = 2;
 /// A cube of cells of one level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Chunk {
-    /// Its cells are `1 << level` of the finest wide.
+    /// A cell is `1 << level` of the finest cells wide.
     pub level: u8,
-    /// Its place among those of its level.
+    /// The chunk's index among the chunks of its level.
     pub at: [i32; 3],
 }
 
 impl Chunk {
-    /// The eight that it splits into.
+    /// The eight children.
     pub fn children(self) -> impl Iterator<Item = Self> {
         (0..8).map(move |number| Self { level: self.level - 1, at: (IVec3::from(self.at) * 2 + corner(number)).into() })
     }
@@ -34,14 +34,14 @@ pub fn corner(number: i32) -> IVec3 {
 /// A chunk with the levels of its neighbours, which is all that its mesh depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Part {
-    /// Where it is.
+    /// The chunk to mesh.
     pub chunk: Chunk,
-    /// For each of the 27 chunks round and including it, how many levels coarser that is, or -1 if it is finer.
+    /// For each of the 27 chunks round and including this one, how many levels coarser that chunk is, or -1 if it is finer.
     pub(super) rim: [i8; 27],
 }
 
 impl Part {
-    /// That entry of `rim` for a cell, counted from its own first.
+    /// The entry of `rim` for a cell, which is counted from the chunk's first cell.
     #[inline]
     pub(super) fn step_to(&self, cell: IVec3) -> i8 {
         self.rim[((cell >> CHUNK.ilog2()) + 1).dot(IVec3::new(1, 3, 9)) as usize]
@@ -57,9 +57,9 @@ pub struct Lattice {
 }
 
 impl Lattice {
-    /// Over a solid that lies within `bounds`.
+    /// A lattice over a solid that lies within `bounds`.
     pub fn new(bounds: Aabb, voxel: f32) -> Self {
-        // Its first point is in the air, and faces at round numbers miss its points at every level.
+        // The first point is in the air, and faces at round numbers miss the points of every level.
         let origin = bounds.min - voxel * Vec3::new(0.371, 0.389, 0.363);
         Self { origin, unit: voxel / (1 << BASE) as f32, end: bounds.max }
     }
@@ -86,12 +86,12 @@ impl Lattice {
         self.cube(chunk.level, IVec3::from(chunk.at) * CHUNK, CHUNK)
     }
 
-    /// How many chunks of that level cover it.
+    /// How many chunks of a level cover the lattice.
     pub fn chunk_counts(&self, level: u8) -> IVec3 {
         ((self.end - self.origin) / (self.voxel(level) * CHUNK as f32)).as_ivec3() + 1
     }
 
-    /// Those that touch `region`.
+    /// The chunks of a level that touch `region`.
     pub fn chunks_in(&self, level: u8, region: Aabb) -> impl Iterator<Item = Chunk> + use<> {
         let place = |at: Vec3| ((at - self.origin) / (self.voxel(level) * CHUNK as f32)).floor().as_ivec3();
         let (first, last) = (place(region.min).max(IVec3::ZERO), place(region.max).min(self.chunk_counts(level) - 1));
@@ -100,7 +100,7 @@ impl Lattice {
     }
 }
 
-/// Chunks of many levels that fill space once: those of level `top`, split wherever `splits` says.
+/// Chunks of many levels that fill space once. Chunks of level `top` are split wherever `splits` says.
 pub struct Octree<F> {
     /// The coarsest level.
     pub top: u8,

@@ -17,10 +17,10 @@ use strewn_geometry::groups::Links;
 use crate::Material;
 use crate::field::Surface;
 
-/// A point as some of the triangles round it have it.
+/// A vertex: a point with the normal and surface of some of the triangles round it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Corner {
-    /// Its place in the patch's points.
+    /// An index into the patch's points.
     pub point: u32,
     /// Of unit length.
     pub normal: Vec3,
@@ -37,7 +37,7 @@ pub struct Patch {
     pub is_shared: Vec<bool>,
     /// Some may be in no triangle.
     pub corners: Vec<Corner>,
-    /// Anticlockwise, as places in `corners`.
+    /// Anticlockwise, as indices into `corners`.
     pub triangles: Vec<[u32; 3]>,
 }
 
@@ -47,18 +47,18 @@ impl Patch {
         triangle.map(|corner| self.corners[corner as usize].point as usize)
     }
 
-    /// Where a triangle's corners are.
+    /// The positions of a triangle's corners.
     #[inline]
     pub fn positions(&self, triangle: [u32; 3]) -> [Vec3; 3] {
         self.points_of(triangle).map(|point| self.points[point])
     }
 
-    /// What a triangle shows.
+    /// A triangle's material and feature.
     pub fn surface(&self, triangle: [u32; 3]) -> Surface {
         self.corners[triangle[0] as usize].surface
     }
 
-    /// The corners that `triangles` use, and those triangles as places among them.
+    /// The corners that `triangles` use, and the triangles as indices into that list.
     pub fn compacted(&self, triangles: impl Iterator<Item = [u32; 3]>) -> (Vec<Corner>, Vec<[u32; 3]>) {
         let (mut places, mut used) = (vec![u32::MAX; self.corners.len()], Vec::new());
         let mut place = |corner: u32| {
@@ -72,7 +72,7 @@ impl Patch {
         (used, triangles)
     }
 
-    /// Drops the scraps that a break has left hanging in the air, if they are wholly in this chunk.
+    /// Drops the fragments that a break has left floating, if they are wholly in this chunk.
     pub(crate) fn drop_scraps(&mut self) {
         let is_broken = |corner: &&Corner| matches!(corner.surface.material, Material::Broken | Material::Glass);
         if !self.corners.iter().any(|corner| is_broken(&corner)) {

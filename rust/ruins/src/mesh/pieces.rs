@@ -10,7 +10,7 @@ const TRIANGLES_TO_DRAW: usize = 3000;
 const TRIANGLES_TO_TOUCH: usize = 128;
 
 impl Patch {
-    /// Its meshes. A vertex's UV is its material's number and its feature, and its second UV's x is its depth under the land.
+    /// The patch as small meshes. A vertex's UV is its material index and its feature. Its second UV's x is its depth underground.
     pub fn meshes(&self, world: &World) -> Vec<Mesh> {
         let mesh = |triangles: &[[u32; 3]]| {
             let (corners, triangles) = self.compacted(triangles.iter().copied());
@@ -27,7 +27,7 @@ impl Patch {
         self.triangles.chunks(self.triangles.len().div_ceil(pieces).max(1)).map(mesh).collect()
     }
 
-    /// Its faces, in groups that lie together. Those with no area, which physics engines refuse, are left out.
+    /// The patch's faces, in compact groups. Faces with no area are left out, since physics engines refuse them.
     pub fn faces(&self) -> Vec<Vec<[Vec3; 3]>> {
         let has_area = |[a, b, c]: &[Vec3; 3]| (b - a).cross(c - a).length() > 1e-4;
         let faces: Vec<_> = self.triangles.iter().map(|&triangle| self.positions(triangle)).filter(has_area).collect();

@@ -1,4 +1,4 @@
-//! Takes out the points of a patch that add nothing to its shape, by moving each onto a neighbour.
+//! Simplifies a patch by half-edge collapses, each of which moves a point onto a neighbour.
 //!
 //! No point that stays is moved, and shared points all stay, so seams hold. A point on a crease or between two features
 //! goes only along that line, and one where three meet stays.
@@ -9,28 +9,28 @@ use strewn_geometry::Quadric;
 use super::Patch;
 
 const NONE: u32 = u32::MAX;
-/// A point with more triangles stays.
+/// A point with more triangles than this is never collapsed.
 const MOST_AROUND: usize = 20;
 /// The least cosine between a normal and the one that replaces it, and between a normal and its new face.
 const SAME_SHADE: f32 = 0.95;
 const SAME_FACING: f32 = 0.5;
 
-/// One triangle at a point: its number, and its corners from that point on.
-type Blade = (usize, [u32; 3]);
+/// One triangle of the fan round a point: its index, and its corners starting from that point.
+type FanTriangle = (usize, [u32; 3]);
 
 struct Simplifier<'a> {
     patch: &'a mut Patch,
     tolerance: f32,
-    /// The planes that each point stands for.
+    /// For each point, the planes of the original faces that it represents.
     planes: Vec<Quadric>,
-    /// A list for each point, of three times a triangle's number plus the point's place in it.
+    /// For each point, its uses: three times a triangle's index, plus the point's index in that triangle.
     heads: Vec<u32>,
     nexts: Vec<u32>,
     is_gone: Vec<bool>,
 }
 
 impl Patch {
-    /// No point ends further than `tolerance` from the plane of a face that it stands for.
+    /// No point ends further than `tolerance` from the plane of a face that it represents.
     pub fn simplify(&mut self, tolerance: f32) {
         let (points, triangles) = (self.points.len(), self.triangles.len());
         let (mut planes, mut heads, mut nexts) = (vec![Quadric::ZERO; points], vec![NONE; points], Vec::new());
@@ -49,7 +49,7 @@ impl Patch {
         let mut work = Simplifier { patch: self, tolerance, planes, heads, nexts, is_gone: vec![false; triangles] };
         let (mut fan, mut other) = (Vec::new(), Vec::new());
         while !waiting.is_empty() {
-            // A point that has just grown waits for the next round, which keeps triangles even.
+            // A point that has just absorbed another waits for the next round, which keeps triangles even.
             let (mut has_grown, mut is_stirred) = (vec![false; points], vec![false; points]);
             for &point in &waiting {
                 if let Some(onto) = (!has_grown[point]).then(|| work.collapse(point, &mut fan, &mut other)).flatten() {
@@ -75,7 +75,7 @@ impl Simplifier<'_> {
         self.patch.points[self.point(corner)]
     }
 
-    fn gather(&self, point: usize, fan: &mut Vec<Blade>) {
+    fn gather(&self, point: usize, fan: &mut Vec<FanTriangle>) {
         fan.clear();
         let mut link = self.heads[point];
         while link != NONE {
@@ -87,8 +87,8 @@ impl Simplifier<'_> {
         }
     }
 
-    /// Puts a fan in order round its point, and says whether it is one closed ring with no point twice.
-    fn is_ring(&self, fan: &mut [Blade]) -> bool {
+    /// Sorts a fan round its point, and returns whether the fan is one closed ring with no point twice.
+    fn is_ring(&self, fan: &mut [FanTriangle]) -> bool {
         let count = fan.len();
         (4..=MOST_AROUND).contains(&count)
             && (1..count).all(|next| {
@@ -100,13 +100,13 @@ impl Simplifier<'_> {
             && self.point(fan[count - 1].1[2]) == self.point(fan[0].1[1])
     }
 
-    /// The corner that replaces `old` when the edge between those two blades goes.
+    /// The corner that replaces `old` when the edge between two triangles of a fan collapses.
     fn heir(old: u32, [before, after]: [[u32; 3]; 2]) -> u32 {
         if old == after[0] { after[1] } else { before[2] }
     }
 
-    /// Whether the fan's point may move along the edge that starts that blade. `borders` are the blades that start a side.
-    fn allows(&self, fan: &[Blade], index: usize, borders: &[usize], other: &mut Vec<Blade>) -> bool {
+    /// Whether the fan's point may move along the first edge of that triangle. `borders` are the triangles that start a crease.
+    fn allows(&self, fan: &[FanTriangle], index: usize, borders: &[usize], other: &mut Vec<FanTriangle>) -> bool {
         let count = fan.len();
         let pair @ [before, after] = [fan[(index + count - 1) % count].1, fan[index].1];
         let (from, to) = (self.position(after[0]), self.position(after[1]));
@@ -118,7 +118,7 @@ impl Simplifier<'_> {
             }
             _ => borders.is_empty() && before[2] == after[1],
         };
-        let keeps_facing = |&(_, [own, next, last]): &Blade| {
+        let keeps_facing = |&(_, [own, next, last]): &FanTriangle| {
             let (side, base) = (self.position(next) - to, self.position(last) - self.position(next));
             let face = side.cross(base);
             face.dot(normal(own)) > SAME_FACING * face.length() && face.length() > self.tolerance * base.length()
@@ -135,8 +135,8 @@ impl Simplifier<'_> {
             }
     }
 
-    /// Moves a point onto the nearest neighbour that it may, and gives that.
-    fn collapse(&mut self, point: usize, fan: &mut Vec<Blade>, other: &mut Vec<Blade>) -> Option<usize> {
+    /// Collapses a point onto the nearest neighbour that is allowed, and returns that neighbour.
+    fn collapse(&mut self, point: usize, fan: &mut Vec<FanTriangle>, other: &mut Vec<FanTriangle>) -> Option<usize> {
         self.gather(point, fan);
         if self.patch.is_shared[point] || !self.is_ring(fan) {
             return None;

@@ -1,4 +1,4 @@
-//! The demand graph: what must be joined to what, before any of it has a path.
+//! The demand graph: which sites must be connected, before any connection has a path.
 
 use glam::Vec3;
 
@@ -13,11 +13,11 @@ pub struct Link {
     /// A site, or daylight.
     pub destination: Option<usize>,
     pub purpose: &'static str,
-    /// Whether it gets as many routes as its system's redundancy says, and a maintenance gallery.
+    /// Whether the link gets as many routes as its system's redundancy says, and a maintenance gallery.
     pub is_main: bool,
 }
 
-/// Joins each of `loose` to the nearest site that is joined, from `roots` on, nearest first (Prim). It gives each parent and child.
+/// Prim's algorithm: grows a spanning tree from `roots` over the `loose` sites. Returns each parent and child.
 fn tree(sites: &[Site], roots: &[usize], mut loose: Vec<usize>, grows: bool) -> Vec<[usize; 2]> {
     let length = |&[a, b]: &[usize; 2]| Vec3::from(sites[a].position).distance(sites[b].position.into()) as u32;
     let (mut joined, mut edges) = (roots.to_vec(), Vec::new());
@@ -29,7 +29,7 @@ fn tree(sites: &[Site], roots: &[usize], mut loose: Vec<usize>, grows: bool) -> 
     edges
 }
 
-/// In the order in which they are routed: the stiffest system first.
+/// Every link, in routing order: the least flexible system first.
 pub fn links(sites: &[Site]) -> Vec<Link> {
     use Kind::{Backrooms, Exchange, Reactor, Reservoir, Works};
     let of = |kinds: &[Kind]| (0..sites.len()).filter(|&site| kinds.contains(&sites[site].kind)).collect::<Vec<_>>();

@@ -18,28 +18,28 @@ pub const SPINE: f32 = 18.0;
 /// Where the spine may lie, as shares of the depth that is left for the strips, in the order in which they are tried.
 const SPINE_PLACES: [f32; 3] = [0.5, 0.6, 0.7];
 
-/// A lot that a complex wants.
+/// A request for one building lot in a complex.
 #[derive(Clone, Copy, Debug)]
 pub struct Demand {
-    /// What for.
+    /// What the lot is for.
     pub purpose: Use,
     /// Its length along the spine and its depth, in order of preference.
     pub sizes: &'static [[f32; 2]],
-    /// Whether the complex is of any use without it.
+    /// Whether the complex is of any use without the lot.
     pub is_optional: bool,
 }
 
-/// A rectangle of a site's floor, from the site's middle, with x along the spine.
+/// A building lot: a rectangle of a site's floor, measured from the site's centre, with x along the spine.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Lot {
     /// What it is for.
     #[serde(rename = "use")]
     pub purpose: Use,
-    /// Its middle.
+    /// Its centre.
     pub at: [f32; 2],
     /// Its length and depth.
     pub size: [f32; 2],
-    /// What it is split into.
+    /// The smaller lots that it is split into.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<Lot>,
 }
@@ -50,18 +50,18 @@ pub struct Dropped {
     /// What it was for.
     #[serde(rename = "use")]
     pub purpose: Use,
-    /// Why not.
+    /// Why it did not fit.
     pub reason: String,
 }
 
 /// The outcome of the search.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Layout {
-    /// The spine, and then the demands that were met, in their order. It is empty if one that is not optional was not.
+    /// The spine, and then the lots of the demands that were met, in order. Empty if a required demand was not met.
     pub lots: Vec<Lot>,
-    /// How many choices were taken back.
+    /// How many times the search backtracked.
     pub backtracks: u32,
-    /// From the first to go.
+    /// The demands that were dropped, in the order of dropping.
     pub dropped: Vec<Dropped>,
 }
 

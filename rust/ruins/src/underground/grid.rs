@@ -4,24 +4,24 @@ use glam::{IVec3, Vec3};
 use strewn_geometry::Hash;
 
 use super::System;
-use crate::field::Rough;
+use crate::field::Roughness;
 
-/// The metres of a cell.
+/// The size of a cell, in metres.
 pub const CELL: Vec3 = Vec3::new(24.0, 12.0, 24.0);
 /// The floor of the lowest layer, and the number of layers.
 const LOWEST: f32 = -240.0;
 const LAYERS: i32 = 19;
-/// The least rock between a cell's middle and the edge of the world.
+/// The thinnest rock between a cell's centre and the edge of the world.
 const RIM: f32 = 30.0;
 
 /// What a cell costs in the softest rock, and how much more in the hardest.
 const SOFTEST: f32 = 100.0;
 const HARDNESS: f32 = 90.0;
-/// What is added for each layer outside a system's band, beside a reserved cell, and beside another system.
+/// The extra cost for each layer outside a system's band, beside a reserved cell, and beside another system.
 const OUT_OF_BAND: f32 = 26.0;
 const BY_RESERVED: f32 = 60.0;
 const BY_OTHERS: f32 = 50.0;
-/// The share of its cost that a cell has beside the route that is being served.
+/// The share of its cost that a cell has when it is beside the route that a maintenance gallery serves.
 const BY_SERVED: f32 = 0.3;
 
 const SIDEWAYS: [IVec3; 4] = [IVec3::X, IVec3::Z, IVec3::NEG_X, IVec3::NEG_Z];
@@ -31,19 +31,19 @@ const SIDEWAYS: [IVec3; 4] = [IVec3::X, IVec3::Z, IVec3::NEG_X, IVec3::NEG_Z];
 pub struct Block(pub IVec3, pub IVec3);
 
 impl Block {
-    /// Each of them.
+    /// Every cell in the box.
     pub fn cells(self) -> impl Iterator<Item = IVec3> {
         let Self(low, high) = self;
         (low.y..=high.y)
             .flat_map(move |y| (low.z..=high.z).flat_map(move |z| (low.x..=high.x).map(move |x| IVec3::new(x, y, z))))
     }
 
-    /// Whether a cell is one of them.
+    /// Whether a cell is in the box.
     pub fn holds(self, cell: IVec3) -> bool {
         cell.clamp(self.0, self.1) == cell
     }
 
-    /// With that many more on each side.
+    /// Grown by some cells on each side.
     pub fn grown(self, by: IVec3) -> Self {
         Self(self.0 - by, self.1 + by)
     }
@@ -55,13 +55,13 @@ struct Cell {
     hardness: f32,
     is_reserved: bool,
     is_by_reserved: bool,
-    /// A bit for each system that runs through it, that keeps others out of it, and that runs beside it.
+    /// Bit sets of the systems that run through the cell, that keep others out of it, and that run beside it.
     holds: u8,
     bars: u8,
     beside: u8,
 }
 
-/// The lattice.
+/// The routing lattice.
 pub struct Grid {
     /// Cells along each axis.
     pub count: IVec3,
@@ -69,11 +69,11 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Under a world of that side, with nothing in it.
+    /// An empty lattice under a world of that size.
     pub fn new(seed: Hash, size: f32) -> Self {
         let side = ((size - RIM * 2.0) / CELL.x) as i32 + 1;
         let mut grid = Self { count: IVec3::new(side, LAYERS, side), cells: Vec::new() };
-        let beds = Rough {
+        let beds = Roughness {
             seed: seed.bits() as u32,
             depth: 0.5,
             scale: Vec3::new(190.0, 40.0, 190.0).recip(),
@@ -92,7 +92,7 @@ impl Grid {
         Block(IVec3::ZERO, self.count - 1)
     }
 
-    /// Where a cell is in a list of them all, if it exists.
+    /// A cell's index, if the cell exists.
     #[inline]
     pub fn index(&self, at: IVec3) -> Option<usize> {
         at.as_uvec3()
@@ -101,7 +101,7 @@ impl Grid {
             .then(|| ((at.y * self.count.z + at.z) * self.count.x + at.x) as usize)
     }
 
-    /// The cell at that place in the list.
+    /// The cell that has an index.
     pub fn cell(&self, index: usize) -> IVec3 {
         let (index, IVec3 { x, z, .. }) = (index as i32, self.count);
         IVec3::new(index % x, index / (x * z), index / x % z)
@@ -123,7 +123,7 @@ impl Grid {
         }
     }
 
-    /// Whether none of a block is reserved.
+    /// Whether no cell of a block is reserved.
     pub fn is_free(&self, block: Block) -> bool {
         block.cells().filter_map(|at| self.index(at)).all(|index| !self.cells[index].is_reserved)
     }
@@ -150,7 +150,7 @@ impl Grid {
         }
     }
 
-    /// What each cell costs a route, or 0 where it may not go. It is drawn to run beside `served`, and keeps out of `shunned`.
+    /// What each cell costs a route, or 0 where the route may not go. Cells beside `served` are cheaper, and `shunned` are closed.
     pub fn costs(&self, system: System, served: &[IVec3], shunned: &[IVec3]) -> Vec<u16> {
         let (rules, bit, layer) = (system.rules(), system.bit(), (self.count.x * self.count.z) as usize);
         let mut costs = Vec::with_capacity(self.cells.len());

@@ -1,4 +1,4 @@
-//! What later eras did to the old works: machine envelopes, and the transit line.
+//! What later eras did to the old tunnels: machine envelopes, and the transit line.
 
 use glam::{IVec3, Vec2, Vec3, Vec3Swizzles};
 use serde::Serialize;
@@ -8,11 +8,11 @@ use super::grid::{Block, CELL};
 use super::network::{Network, Status};
 use super::sites::Site;
 
-/// The cells of an envelope, less one.
+/// The size of an envelope in cells, less one.
 const ENVELOPE: IVec3 = IVec3::new(2, 3, 2);
 /// The width and height of the transit line.
 pub const TRANSIT: [f32; 2] = [22.0, 24.0];
-/// How far it keeps from the middle of a stair shaft.
+/// How far the transit line keeps from the centre of a stair shaft.
 const SHAFT_CLEARANCE: f32 = 42.0;
 
 /// A volume that was filled in round a machine.
@@ -37,7 +37,7 @@ pub struct Transit {
     pub crosses: Vec<String>,
 }
 
-/// Puts an envelope where the most tunnels are, and bypasses them.
+/// Puts an envelope where the most tunnels are, and digs bypasses for those tunnels.
 pub fn install_machine(network: &mut Network) -> Option<Envelope> {
     let grid = &network.grid;
     // The top layers hold the feet of vents, which nothing could bypass.
@@ -69,7 +69,7 @@ fn crosses(site: &Site, on: Vec3, across: Vec2) -> bool {
     off.xz().dot(across).abs() < reach && (-TRANSIT[1]..TRANSIT[1]).contains(&off.y)
 }
 
-/// Of some lines through pairs of complexes, on the first one's floor, the one that crosses the most and spares all stairs.
+/// Tries lines through pairs of complexes, at the first one's floor. Picks the line that crosses the most complexes and no stairs.
 pub fn drive_transit(sites: &[Site], size: f32) -> Option<Transit> {
     let complexes = || sites.iter().filter(|site| site.layout.is_some());
     let (height, heads) = (sites.first()?.position[1], sites.iter().flat_map(Site::shaft_heads).collect::<Vec<_>>());
@@ -84,7 +84,7 @@ pub fn drive_transit(sites: &[Site], size: f32) -> Option<Transit> {
         heads.iter().all(|&head| (head - on.xz()).perp_dot(way.xz()).abs() > SHAFT_CLEARANCE)
     };
     let line = |(on, way): (Vec3, Vec3)| {
-        // It ends a little inside the world's sides.
+        // The line ends a little inside the world's sides.
         let room =
             |way: Vec3| ((size * 0.5 - TRANSIT[0] * 1.5 - on.xz() * way.xz().signum()) / way.xz().abs()).min_element();
         let crosses =

@@ -1,7 +1,7 @@
-//! The underground, which is planned as records first and carved from those afterwards.
+//! The underground, which is first planned as records, and then carved from the records.
 //!
 //! `sites` are chosen on the `grid` and laid out by the `grammar`. The `network` routes the `demands` between them, and
-//! `later` eras spoil it. Then `halls`, `stairs` and `tunnels` write the steps.
+//! `later` eras damage the network. Then `halls`, `stairs` and `tunnels` write the steps.
 
 mod demands;
 pub mod grammar;
@@ -27,7 +27,7 @@ pub use systems::{Rules, System};
 use self::grid::Grid;
 use self::network::Network;
 use crate::Config;
-use crate::mason::Mason;
+use crate::writer::ProgramWriter;
 use crate::world::Zone;
 
 /// Every record of the underground.
@@ -35,7 +35,7 @@ use crate::world::Zone;
 pub struct Plan {
     /// The complexes and the backrooms.
     pub sites: Vec<Site>,
-    /// The tunnels. They refer to each other by their places here.
+    /// The tunnels. They refer to each other by their indices here.
     pub routes: Vec<Route>,
     /// The machine envelopes.
     pub envelopes: Vec<Envelope>,
@@ -44,11 +44,11 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Its feature ids are not set until it is carved.
-    pub(crate) fn new(seed: Hash, size: f32, mason: &Mason) -> Self {
+    /// Plans an underground. Feature ids are not set until the plan is carved.
+    pub(crate) fn new(seed: Hash, size: f32, writer: &ProgramWriter) -> Self {
         let (mut grid, mut random) = (Grid::new(seed, size), Random::new(seed));
-        let sites = sites::choose(&mut grid, &mut random, size, mason.least);
-        let mut network = Network { grid, sites, routes: Vec::new(), random, land: mason.land };
+        let sites = sites::choose(&mut grid, &mut random, size, writer.least);
+        let mut network = Network { grid, sites, routes: Vec::new(), random, land: writer.land };
         network.lay_out();
         let envelopes =
             (0..(size / 1000.0).ceil() as usize).filter_map(|_| later::install_machine(&mut network)).collect();
@@ -60,7 +60,7 @@ impl Plan {
         self.sites.iter().flat_map(Site::shaft_heads).collect()
     }
 
-    /// As its file has it, with the systems' rules.
+    /// The plan as its file has it, with the systems' rules.
     pub fn to_json(&self) -> Value {
         let systems: Value = System::ALL.into_iter().map(|system| (system.name(), json!(system.rules()))).collect();
         let Self { sites, routes, envelopes, transit } = self;
@@ -70,7 +70,7 @@ impl Plan {
         })
     }
 
-    /// What a JSON pointer leads to in that, without making the whole of it.
+    /// The record that a JSON pointer names in the plan's file, without making the whole file.
     pub fn record(&self, pointer: &str) -> Option<Value> {
         let mut steps = pointer.splitn(4, '/').skip(1);
         let (list, index) = (steps.next()?, steps.next()?.parse::<usize>().ok()?);
@@ -86,9 +86,9 @@ impl Plan {
 }
 
 /// Writes the steps of a plan, and gives its records their features. It returns the zones that need a finer voxel.
-pub(crate) fn carve(mason: &mut Mason, plan: &mut Plan) -> Vec<Zone> {
+pub(crate) fn carve(writer: &mut ProgramWriter, plan: &mut Plan) -> Vec<Zone> {
     let mut zones = Vec::new();
-    plan.sites.iter_mut().enumerate().for_each(|(index, site)| halls::carve(mason, index, site, &mut zones));
-    tunnels::carve(mason, plan);
+    plan.sites.iter_mut().enumerate().for_each(|(index, site)| halls::carve(writer, index, site, &mut zones));
+    tunnels::carve(writer, plan);
     zones
 }

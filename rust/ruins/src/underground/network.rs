@@ -12,7 +12,7 @@ use super::sites::Site;
 use crate::Era;
 use crate::field::Land;
 
-/// How many cells from its site an airway comes up, and among how many places it may choose.
+/// How many cells from its site an airway surfaces, and how many candidate cells it has.
 const VENT_REACH: f32 = 7.0;
 const VENT_CHOICES: usize = 3;
 /// How far a vent stands above the ground.
@@ -22,7 +22,7 @@ pub const CHIMNEY: f32 = 16.0;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
-    /// From end to end.
+    /// The route is open from end to end.
     Open,
     /// A machine envelope has filled a part of it.
     Sealed,
@@ -39,21 +39,21 @@ pub struct Route {
     pub system: System,
     /// When it was dug.
     pub era: Era,
-    /// Why.
+    /// Why it was dug.
     pub purpose: String,
-    /// The name of a site.
+    /// The name of the site where it starts.
     pub origin: String,
-    /// The name of a site, or `daylight`.
+    /// The name of the site where it ends, or `daylight`.
     pub destination: String,
-    /// What has become of it.
+    /// Whether it can be travelled.
     pub status: Status,
-    /// The route that it doubles, by a separate way.
+    /// The route for which this one is the redundant alternative.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub doubles: Option<usize>,
     /// The route that it was dug to maintain.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub serves: Option<usize>,
-    /// The sealed route that it stands in for.
+    /// The sealed route that this one bypasses.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bypasses: Option<usize>,
     /// The middle of its floor, at each bend.

@@ -11,7 +11,7 @@ use super::grid::{CELL, Grid};
 
 /// What a bend costs, so that tunnels run straight. None is sharper than a right angle, or a ramp would cut its own floor.
 const BEND: u32 = 2000;
-/// A heading is one of eight level ways, or this, at the start and after going straight up or down.
+/// A heading is one of eight level directions. This value means none, at the start and after going straight up or down.
 pub const NO_HEADING: usize = 4;
 const HEADINGS: usize = 9;
 
@@ -38,7 +38,7 @@ impl Move {
         Self { offset, through, metres: (offset.as_vec3() * CELL).length().ceil() as u32 }
     }
 
-    /// Those that a system may make. Coolant drains, so it never climbs.
+    /// The moves that a system may make. Coolant drains, so it never climbs.
     pub fn all(system: System) -> Vec<Self> {
         let slope = system.rules().slope_limit;
         let run = slope.map_or(1, |slope| (CELL.y / CELL.x / slope).ceil() as i32);
@@ -55,20 +55,20 @@ impl Move {
         moves
     }
 
-    /// The heading that it leaves a path with.
+    /// A path's heading after this move.
     #[inline]
     pub fn heading(&self) -> usize {
         (self.offset.x.signum() + self.offset.z.signum() * 3 + 4) as usize
     }
 
-    /// What it costs to turn into it from a `heading`, if that is allowed.
+    /// The cost of turning into this move from `heading`, if that is allowed.
     #[inline]
     pub fn bend(&self, heading: usize) -> Option<u32> {
         let way = IVec3::new(heading as i32 % 3 - 1, 0, heading as i32 / 3 - 1);
         (way.dot(self.offset) >= 0).then(|| BEND * u32::from(heading != NO_HEADING && heading != self.heading()))
     }
 
-    /// Its length times the mean cost of its cells but the first, unless one is closed. `last` is what its last costs.
+    /// The move's length times the mean cost of its cells after the first, or None if one is closed. `last` is the last cell's cost.
     #[inline]
     pub fn cost(&self, grid: &Grid, costs: &[u16], from: IVec3, last: u16) -> Option<u32> {
         let open = |cost: u16| (cost > 0).then_some(u32::from(cost));
@@ -80,16 +80,16 @@ impl Move {
     }
 }
 
-/// What the cell that a path ends in costs, whatever is there.
+/// The cost of a path's last cell, whatever is there.
 pub const ARRIVAL: u16 = 100;
 
 /// A path, as the ends of its moves.
 pub struct Path {
     /// Where it starts, and where each move ends.
     pub corners: Vec<IVec3>,
-    /// All that it takes up, apart from its two ends.
+    /// All the cells that the path takes up, apart from its two ends.
     pub cells: Vec<IVec3>,
-    /// The sum for its moves.
+    /// The sum of its moves' costs.
     pub cost: u32,
 }
 
@@ -102,7 +102,7 @@ pub fn route(grid: &Grid, costs: &[u16], moves: &[Move], starts: &[IVec3], ends:
     let mut is_end = vec![false; costs.len()];
     ends.iter().filter_map(|&at| grid.index(at)).for_each(|index| is_end[index] = true);
 
-    // For each cell and heading that has been reached, what that cost, by which move, and from which heading.
+    // For each cell and heading that has been reached: the cost, the last move, and the heading before that move.
     let (mut best, mut open) = (FxHashMap::<u32, (u32, u8, u8)>::default(), BinaryHeap::new());
     let state = |index: usize, heading: usize| (index * HEADINGS + heading) as u32;
     for &at in starts {

@@ -1,6 +1,6 @@
 //! Chooses where the complexes and the backrooms lie, and reserves their cells.
 //!
-//! A gallery runs round each, through the outermost of its cells, and routes start and end anywhere on that.
+//! A gallery runs round each site, through its outermost cells. Routes start and end anywhere on the gallery.
 
 use glam::{Affine3A, IVec2, IVec3, Vec2, Vec3, Vec3Swizzles};
 use serde::Serialize;
@@ -9,9 +9,9 @@ use strewn_geometry::{Random, named};
 use super::grammar::{self, Demand, Layout, Use};
 use super::grid::{Block, CELL, Grid};
 use crate::field::{Cells, Violation};
-use crate::mason::facing;
+use crate::writer::facing;
 
-/// How many places are tried for a site, and of how many that are free it takes the most remote.
+/// How many positions are tried for a site, and how many free ones are compared to find the most remote.
 const TRIES: usize = 240;
 const CHOICES: usize = 4;
 /// The width and height of a gallery.
@@ -37,7 +37,7 @@ const HALL: &[[f32; 2]] = &[[84.0, 64.0], [66.0, 44.0]];
 const SERVICE: &[[f32; 2]] = &[[58.0, 64.0], [48.0, 40.0]];
 
 impl Kind {
-    /// Its cells along and across its spine, its floor, its height, and how many there are in a world of 1 km.
+    /// The kind's size in cells along and across its spine, its floor, its height, and its count in a world of 1 km.
     fn row(self) -> ([i32; 2], f32, f32, f32) {
         match self {
             Self::Reactor => ([13, 11], -156.0, 96.0, 1.0),
@@ -79,14 +79,14 @@ impl Kind {
     }
 }
 
-/// A cell of some backrooms that breaks the rule.
+/// An anomalous cell of some backrooms.
 #[derive(Clone, Debug, Serialize)]
 pub struct Anomaly {
-    /// Its place among the cells, along the site's own axes.
+    /// The cell's index along the site's own axes.
     pub cell: [i32; 3],
     /// The middle of its floor.
     pub position: [f32; 3],
-    /// How.
+    /// How the cell differs from the rest.
     pub violation: Violation,
 }
 
@@ -114,7 +114,7 @@ pub struct Site {
     /// How many cells of backrooms it has along its own axes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cell_counts: Option<[i32; 3]>,
-    /// Those that break the rule.
+    /// The anomalous cells.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub anomalies: Vec<Anomaly>,
     /// Its field, if it is backrooms.
@@ -126,7 +126,7 @@ pub struct Site {
 }
 
 impl Site {
-    /// From its own space into the world.
+    /// From the site's space into world space.
     pub fn frame(&self) -> Affine3A {
         facing(self.position.into(), self.way.into())
     }
@@ -143,7 +143,7 @@ impl Site {
         shafts.map(|lot| self.frame().transform_point3(Vec3::new(lot.at[0], 0.0, lot.at[1])).xz())
     }
 
-    /// From its own space to the low corner of its first cell of backrooms.
+    /// The offset from the site's origin to the low corner of its first backrooms cell.
     pub(super) fn first_corner(cells: &Cells) -> Vec3 {
         (cells.count.as_vec3() * cells.pitch()[0] * -0.5).with_y(cells.wall * -0.5)
     }
@@ -241,7 +241,7 @@ pub fn choose(grid: &mut Grid, random: &mut Random, size: f32, least: f32) -> Ve
                     .map(|other| (Vec3::from(own.position) - Vec3::from(other.position)).xz().length() as u32)
                     .min()
             };
-            // The first is near the middle, and backrooms are as large as there is room for.
+            // The first site is near the centre, and backrooms are as large as there is room for.
             let choices = if kind == Kind::Backrooms { 1 } else { CHOICES };
             let central = |own: &Site| u32::MAX - Vec3::from(own.position).xz().length() as u32;
             if let Some((site, blocks)) = free.take(choices).max_by_key(|(own, _)| apart(own).unwrap_or(central(own))) {

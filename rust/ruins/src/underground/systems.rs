@@ -1,4 +1,4 @@
-//! The five systems, as rows of rules.
+//! The five tunnel systems, as rows of rules.
 
 use strewn_geometry::named;
 
@@ -17,7 +17,7 @@ pub struct Rules {
     pub section: [f32; 2],
     /// The heights of floor that it prefers.
     pub band: [f32; 2],
-    /// The most that it climbs in a metre. With none, it may go straight up.
+    /// The steepest gradient. With none, a tunnel may go straight up.
     pub slope_limit: Option<f32>,
     /// How many separate routes its main demands get.
     pub redundancy: u32,
@@ -25,12 +25,12 @@ pub struct Rules {
     pub bundling: f32,
     /// The metres of rock over and under it that other systems leave.
     pub clearance: f32,
-    /// What lines it.
+    /// The material of its tunnels' walls.
     pub material: Material,
 }
 
 impl System {
-    /// Its row.
+    /// The system's rules.
     pub fn rules(self) -> Rules {
         let (section, band, slope_limit, redundancy, bundling, material) = match self {
             Self::Freight => ([16.0, 14.0], [-168.0, -120.0], Some(0.125), 2, 0.5, Material::Freight),

@@ -6,8 +6,8 @@ use super::halls::bays;
 use super::later::TRANSIT;
 use super::network::CHIMNEY;
 use super::{Plan, Route, System};
-use crate::field::{Form, Term};
-use crate::mason::{Mason, block, drum, facing, rod};
+use crate::field::{Primitive, Term};
+use crate::writer::{ProgramWriter, block, drum, facing, rod};
 use crate::{Era, Material};
 
 /// How far ribs stand out from a tunnel's wall.
@@ -16,7 +16,7 @@ const RIB: f32 = 1.6;
 /// A vault over the floor from one point to another, and its frame, in which x runs along it.
 fn straight(from: Vec3, to: Vec3, [wide, high]: [f32; 2], crown: f32) -> (Term, Affine3A) {
     let (run, half) = ((to - from).xz(), [wide * 0.5, high * 0.5]);
-    let form = Form::Vault {
+    let form = Primitive::Vault {
         half_length: run.length() * 0.5,
         half,
         crown: crown * half[0],
@@ -27,15 +27,15 @@ fn straight(from: Vec3, to: Vec3, [wide, high]: [f32; 2], crown: f32) -> (Term, 
 }
 
 /// A round vault with ribs.
-fn ribbed(mason: &mut Mason, material: Material, [from, to]: [Vec3; 2], [wide, high]: [f32; 2]) {
-    mason.cut(material, [straight(from, to, [wide - RIB * 2.0, high - RIB], 1.0).0]);
+fn ribbed(writer: &mut ProgramWriter, material: Material, [from, to]: [Vec3; 2], [wide, high]: [f32; 2]) {
+    writer.cut(material, [straight(from, to, [wide - RIB * 2.0, high - RIB], 1.0).0]);
     let (whole, frame) = straight(from, to, [wide, high], 1.0);
-    mason.cut(material, [whole, bays(mason, from.xz().distance(to.xz()), 24.0).placed(frame)]);
+    writer.cut(material, [whole, bays(writer, from.xz().distance(to.xz()), 24.0).placed(frame)]);
 }
 
-fn dig(mason: &mut Mason, route: &Route) {
+fn dig(writer: &mut ProgramWriter, route: &Route) {
     let rules = route.system.rules();
-    let (section @ [wide, _], material) = (rules.section.map(|own| mason.thick(own)), rules.material);
+    let (section @ [wide, _], material) = (rules.section.map(|own| writer.meshable(own)), rules.material);
     for ends in route.path.windows(2) {
         let [from, to] = [ends[0], ends[1]].map(Vec3::from);
         let lift = Vec3::Y * wide * 0.5;
@@ -43,23 +43,23 @@ fn dig(mason: &mut Mason, route: &Route) {
             _ if from.xz() == to.xz() => {
                 let (low, high) = (from.y.min(to.y), from.y.max(to.y));
                 if high > 0.0 {
-                    let (radius, wall) = (wide * 0.5, mason.thick(3.0));
+                    let (radius, wall) = (wide * 0.5, writer.meshable(3.0));
                     let collar = drum(radius + wall + high * 0.1, [high - CHIMNEY - 22.0, high], 0.1);
-                    mason.add(Material::Concrete, [collar.moved(to.x, 0.0, to.z)]);
+                    writer.add(Material::Concrete, [collar.moved(to.x, 0.0, to.z)]);
                 }
-                mason.cut(material, [drum(wide * 0.5, [low, high + wide], 0.0).moved(to.x, 0.0, to.z)]);
+                writer.cut(material, [drum(wide * 0.5, [low, high + wide], 0.0).moved(to.x, 0.0, to.z)]);
             }
-            System::Coolant => mason.cut(material, [rod(from + lift, to + lift, wide * 0.5)]),
-            System::Freight => ribbed(mason, material, [from, to], section),
-            System::Ventilation => mason.cut(material, [straight(from, to, section, 1.0).0]),
-            System::Power | System::Maintenance => mason.cut(material, [straight(from, to, section, 0.0).0]),
+            System::Coolant => writer.cut(material, [rod(from + lift, to + lift, wide * 0.5)]),
+            System::Freight => ribbed(writer, material, [from, to], section),
+            System::Ventilation => writer.cut(material, [straight(from, to, section, 1.0).0]),
+            System::Power | System::Maintenance => writer.cut(material, [straight(from, to, section, 0.0).0]),
         }
     }
 }
 
-pub fn carve(mason: &mut Mason, plan: &mut Plan) {
-    let begin = |mason: &mut Mason, era, kind: &str, purpose: &str, pointer: String| {
-        let feature = mason.begin(era, kind, purpose, Affine3A::IDENTITY);
+pub fn carve(writer: &mut ProgramWriter, plan: &mut Plan) {
+    let begin = |writer: &mut ProgramWriter, era, kind: &str, purpose: &str, pointer: String| {
+        let feature = writer.begin(era, kind, purpose, Affine3A::IDENTITY);
         feature.plan = Some(pointer);
         feature.id
     };
@@ -70,25 +70,25 @@ pub fn carve(mason: &mut Mason, plan: &mut Plan) {
             envelope.as_ref().is_none_or(|own| route.bypasses.is_none_or(|sealed| !own.seals.contains(&sealed)))
         };
         while let Some((number, route)) = routes.next_if(|(_, route)| is_older(route)) {
-            route.feature = begin(mason, route.era, route.system.name(), &route.purpose, format!("/routes/{number}"));
-            dig(mason, route);
+            route.feature = begin(writer, route.era, route.system.name(), &route.purpose, format!("/routes/{number}"));
+            dig(writer, route);
         }
         let Some(envelope) = envelope else { break };
         let purpose = "A machine that was put where the old works were densest, and the fill round it";
-        envelope.feature = begin(mason, Era::Machines, "envelope", purpose, format!("/envelopes/{index}"));
+        envelope.feature = begin(writer, Era::Machines, "envelope", purpose, format!("/envelopes/{index}"));
         let [low, high] = envelope.bounds.map(Vec3::from);
         let (middle, size) = (low.midpoint(high), high - low);
         let fill = block(size.x, size.y, size.z);
-        mason.add(Material::Backfill, [fill.moved(middle.x, middle.y, middle.z)]);
+        writer.add(Material::Backfill, [fill.moved(middle.x, middle.y, middle.z)]);
     }
     for (index, line) in plan.transit.iter_mut().enumerate() {
         line.feature = begin(
-            mason,
+            writer,
             Era::Transit,
             "transit",
             "A line that was driven through the older complexes",
             format!("/transit/{index}"),
         );
-        ribbed(mason, Material::Transit, line.path.map(Vec3::from), TRANSIT);
+        ribbed(writer, Material::Transit, line.path.map(Vec3::from), TRANSIT);
     }
 }

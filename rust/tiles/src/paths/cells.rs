@@ -23,13 +23,13 @@ impl Cell {
         self.0 & BLOCKED != 0
     }
 
-    /// Whether it is the same to every player, and passable.
+    /// Whether the tile is passable, and has no door.
     pub fn is_plain(self) -> bool {
         self.0 == 0
     }
 }
 
-/// A map with a blocked rim, so that no step needs to look for its edge. A node is a place in it.
+/// A map with a blocked border, so that no step needs a bounds check. A node is an index into the map.
 #[derive(Default)]
 pub struct Cells {
     pub size: IVec2,
@@ -108,7 +108,7 @@ impl View<'_> {
         self.cells.admitted(node) & self.traveller != 0
     }
 
-    /// None if it cannot be stood on.
+    /// A tile's node, or None if the tile cannot be stood on.
     pub fn node(self, tile: IVec2) -> Option<usize> {
         self.cells.node(tile).filter(|&node| self.is_open(node))
     }
@@ -124,7 +124,7 @@ impl View<'_> {
     }
 }
 
-/// The cost of the shortest way from `tile` into the box with those corners, if nothing is in it.
+/// The cost of the shortest way from `tile` into the box with those corners, if nothing is in the way.
 #[inline]
 pub fn least_cost(tile: IVec2, [min, max]: [IVec2; 2]) -> u64 {
     let gap = (min - tile).max(tile - max).max(IVec2::ZERO);

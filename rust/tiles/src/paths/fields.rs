@@ -17,9 +17,9 @@ use super::search::Search;
 use crate::Grid;
 use crate::routes::COSTS;
 
-/// How far it is run on, so that it covers those who are jostled.
+/// How far a search runs past the group, so that it covers units that are pushed aside.
 const SLACK: u64 = COSTS[0] * 6;
-/// The most that are kept.
+/// The most fields in the cache.
 const MOST: usize = 128;
 
 /// The way to one goal, from the tiles round a group and between.
@@ -29,7 +29,7 @@ pub struct FlowField {
     corner: IVec2,
     /// With a tile to spare all round.
     steps: Grid<Option<[i8; 2]>>,
-    /// It has every tile from which the goal can be reached.
+    /// Whether the field has every tile from which the goal can be reached.
     is_whole: bool,
     is_current: AtomicBool,
 }
@@ -69,18 +69,18 @@ impl FlowField {
         Self { goal, traveller: view.traveller, corner, steps, is_whole: stop.is_none(), is_current: true.into() }
     }
 
-    /// The tile after `tile`, or the goal at the goal. None where it does not reach.
+    /// The tile after `tile`, or the goal at the goal. None outside the field.
     pub fn next(&self, tile: IVec2) -> Option<IVec2> {
         self.steps.get(tile.wrapping_sub(self.corner))?.map(|[x, z]| tile + IVec2::new(x.into(), z.into()))
     }
 
-    /// False once it has been dropped from the cache, after which changes to the map go unseen.
+    /// False once the field has been dropped from the cache, after which changes to the map go unseen.
     pub fn is_current(&self) -> bool {
         self.is_current.load(Ordering::Relaxed)
     }
 }
 
-/// The one that was last used is last.
+/// A least-recently-used cache. The newest field is last.
 #[derive(Default)]
 pub struct Fields(Vec<Arc<FlowField>>);
 
@@ -108,7 +108,7 @@ impl Fields {
         field
     }
 
-    /// Drops the fields that overlap `tile`, if their player is among those for whom the tile has opened or shut.
+    /// Drops the fields that overlap `tile`, if the tile has opened or shut for their player.
     pub fn note_change(&mut self, tile: IVec2, affected: Travellers) {
         self.drop_if(|own| own.traveller & affected != 0 && own.steps.get(tile - own.corner).is_some());
     }

@@ -1,4 +1,4 @@
-//! Splits a long order into searches that each keep within a cap.
+//! Hierarchical pathfinding: splits a long order into searches that each keep within a cap.
 //!
 //! The map is cut into squares, and each square into regions that are joined within it. A door is a region by itself, so one set
 //! of regions serves every player and no door switches anything off. A route is found through regions, and then followed a few
@@ -21,7 +21,7 @@ pub const LEAST_CAP: usize = 2 * (SIDE * SIDE) as usize;
 
 #[derive(Default)]
 pub struct Regions {
-    /// For each node, the first node of its region. It is empty until it is needed.
+    /// For each node, the first node of its region. Empty until the first capped search.
     firsts: Vec<u32>,
     /// The corners of the squares that have changed.
     outdated: BTreeSet<[i32; 2]>,
@@ -49,7 +49,7 @@ impl Regions {
         }
     }
 
-    /// Steps that cut no corner join just the tiles that straight steps do.
+    /// Steps that cut no corner connect exactly the tiles that straight steps connect.
     fn flood(&mut self, cells: &Cells, own: Block, first: usize) {
         let mut waiting = vec![first];
         while let Some(node) = waiting.pop() {

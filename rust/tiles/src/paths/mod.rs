@@ -24,10 +24,10 @@ use search::Search;
 
 /// Tiles along a side of the map.
 pub const SIDE: Limit = Limit::new(1.0, 2048.0);
-/// The most tiles that one search may settle, if there is a most.
+/// The most tiles that one search may settle, if searches are capped.
 pub const NODE_CAP: Limit = Limit::new(legs::LEAST_CAP as f64, 1e9);
 
-/// What has been done so far.
+/// Counts of the searches so far.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Stats {
     /// One for each shortest path, and for each leg under a cap.
@@ -45,7 +45,7 @@ pub struct Stats {
 pub struct PathGrid {
     /// Within [`NODE_CAP`]. With one, a path is found in legs, and may be a little longer than the shortest.
     pub node_cap: Option<usize>,
-    /// Counts that only grow.
+    /// Counts of searches and cache hits.
     pub stats: Stats,
     cells: Cells,
     barriers: Barriers,
@@ -55,7 +55,7 @@ pub struct PathGrid {
 }
 
 impl PathGrid {
-    /// Gives it open ground of a `size` within [`SIDE`]. Its barriers stay.
+    /// Resets the map to open ground of a `size` within [`SIDE`]. Barriers stay.
     pub fn resize(&mut self, size: IVec2) {
         (self.cells, self.regions) = (Cells::new(size), Regions::default());
         self.drop_fields();
@@ -87,7 +87,7 @@ impl PathGrid {
         self.change(tile, |cells, node| cells.set_barrier(node, admitted));
     }
 
-    /// For its ground, apart from what is built on it. It does nothing off the map.
+    /// Blocks or frees a tile's ground, apart from what is built on it. Does nothing off the map.
     pub fn set_blocked(&mut self, tile: IVec2, is_blocked: bool) {
         self.change(tile, |cells, node| cells.set_blocked(node, is_blocked));
     }
@@ -116,12 +116,12 @@ impl PathGrid {
         !(self.has(tile) && self.is_blocked(tile))
     }
 
-    /// Whether its ground is blocked, or it is off the map.
+    /// Whether a tile's ground is blocked, or the tile is off the map.
     pub fn is_blocked(&self, tile: IVec2) -> bool {
         self.cells.node(tile).is_none_or(|node| self.cells.all[node].is_blocked())
     }
 
-    /// Whether that player's paths may cross it. For nobody, that is whether it can be stepped on now.
+    /// Whether a player's paths may cross `tile`. With no player, whether the tile can be stepped on now.
     pub fn is_passable(&self, tile: IVec2, player: Option<Player>) -> bool {
         View { cells: &self.cells, traveller: self.barriers.traveller(player) }.node(tile).is_some()
     }
@@ -143,7 +143,7 @@ impl PathGrid {
         }
     }
 
-    /// Every tile, with both ends. None if there is no path, or an end cannot be stood on.
+    /// Every tile of a path, with both ends. None if there is no path, or an end cannot be stood on.
     pub fn find_path(&mut self, from: IVec2, to: IVec2, player: Option<Player>) -> Option<Vec<IVec2>> {
         let view = View { cells: &self.cells, traveller: self.barriers.traveller(player) };
         let ends = [view.node(from)?, view.node(to)?];
@@ -154,13 +154,13 @@ impl PathGrid {
         jumps::path(view, &mut self.search, ends)
     }
 
-    /// One that leads to `goal` from each tile of `group` that has a path there. None if the goal is off the map.
+    /// A flow field that leads to `goal` from each tile of `group` that has a path there. None if the goal is off the map.
     pub fn flow_field(&mut self, group: &[IVec2], goal: IVec2, player: Option<Player>) -> Option<Arc<FlowField>> {
         let view = View { cells: &self.cells, traveller: self.barriers.traveller(player) };
         self.has(goal).then(|| self.fields.get(view, &mut self.search, goal, group, &mut self.stats))
     }
 
-    /// Empties the cache.
+    /// Empties the cache of flow fields.
     pub fn drop_fields(&mut self) {
         self.fields.drop_if(|_| true);
     }

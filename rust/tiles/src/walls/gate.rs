@@ -11,12 +11,12 @@ use crate::{Alliances, Player};
 pub const TICK_RATE: u32 = 20;
 /// The ticks from shut to open.
 pub const SWING_TICKS: u8 = 12;
-/// The ticks for which it stays open after the last friend has gone.
+/// The ticks for which a gate stays open after the last friend has gone.
 pub(super) const WAIT_TICKS: u8 = TICK_RATE as u8;
-/// The tiles from its doorway within which a friend opens it.
+/// The tiles from the doorway within which a friend opens a gate.
 pub(super) const REACH: i32 = 2;
 
-/// What its owner has told it.
+/// How a gate behaves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Mode {
     /// It opens for friends.
@@ -29,16 +29,16 @@ pub enum Mode {
 }
 
 impl Mode {
-    /// Every one, in order.
+    /// Every mode, in order.
     pub const ALL: [Self; 3] = [Self::Automatic, Self::Locked, Self::HeldOpen];
 }
 
-/// Something on the ground.
+/// A unit on the ground.
 #[derive(Clone, Copy, Debug)]
 pub struct Unit {
-    /// Where it is.
+    /// The unit's tile.
     pub tile: IVec2,
-    /// What is nobody's opens no gate, but keeps one from closing on it.
+    /// A unit with no player opens no gate, but no gate closes on it.
     pub player: Option<Player>,
 }
 
@@ -51,18 +51,18 @@ pub struct Gate {
     pub is_along_z: bool,
     /// Whose it is, and its state of repair.
     pub works: Works,
-    /// What it has been told.
+    /// How the gate behaves.
     pub mode: Mode,
     /// From 0, when it is shut, to [`SWING_TICKS`].
     pub swing: u8,
     /// The ticks left before it closes.
     pub(super) wait: u8,
-    /// Those of each post.
+    /// Each post's broken sides.
     pub(super) shoulders: [u8; 2],
 }
 
 impl Gate {
-    /// In order.
+    /// The gate's four tiles, in order.
     pub fn tiles(&self) -> [IVec2; 4] {
         Self::tiles_from(self.first.into(), self.is_along_z)
     }
@@ -72,7 +72,7 @@ impl Gate {
         [0, 1, 2, 3].map(|step| first.saturating_add(if is_along_z { IVec2::Y } else { IVec2::X } * step))
     }
 
-    /// The two in the middle.
+    /// The two tiles in the middle.
     pub fn doorway(&self) -> [IVec2; 2] {
         [self.tiles()[1], self.tiles()[2]]
     }
@@ -87,7 +87,7 @@ impl Gate {
         self.swing == SWING_TICKS
     }
 
-    /// That of its doorway.
+    /// What a path meets in the doorway.
     pub fn barrier(&self) -> Barrier {
         match self.mode {
             _ if self.is_open() => Barrier::OpenDoor,
@@ -96,7 +96,7 @@ impl Gate {
         }
     }
 
-    /// `units` has at least all those within [`REACH`].
+    /// Advances the gate by one tick. `units` includes every unit within [`REACH`].
     pub(super) fn tick(&mut self, units: &[Unit], alliances: &Alliances) {
         let [min, max] = self.doorway();
         let within = |reach: i32| units.iter().filter(move |own| own.tile.clamp(min - reach, max + reach) == own.tile);
