@@ -48,6 +48,7 @@ mod trim;
 mod typed_files;
 mod updates;
 mod wall_pieces;
+mod wall_view;
 mod walls;
 
 use glam::DVec2;

@@ -86,7 +86,7 @@ fn rooms_that_abut_are_joined_at_any_turn_and_one_with_no_door_is_named() {
         let way = glam::DQuat::from_rotation_y(degrees.to_radians()) * DVec3::X;
         let room = |step: f64, open: &[&str]| json!({"position": (way * step).to_array(), "turn": [0, degrees, 0], "open": open});
         let own = shell(json!([room(0.0, &["left"]), room(4.0, &[]), room(8.25, &[])]));
-        assert_eq!(own.unreachable.into_iter().collect::<Vec<_>>(), [2], "{degrees}");
+        assert_eq!(own.unreachable, [2].into(), "{degrees}");
         let body = standing(way * 2.0 - DVec3::Y);
         assert!(own.contains(body) && own.sweep(body, way * -2.0).is_none() && !own.contains(body.moved(way * 4.1)));
     }
@@ -184,10 +184,9 @@ proptest! {
 
 #[test]
 fn an_interior_is_wanted_near_any_visitor_and_a_built_one_a_little_farther() {
-    let structure = |index: i32| {
-        json!({"name": index.to_string(), "position": [index * 100, 0, 0], "interiors": [{"name": "A", "design": "cell"}]})
-    };
-    let file = json!({"designs": {"cell": {"components": [{}]}}, "structures": (0..50).map(structure).collect::<Value>()});
+    let structure = |index: i32| json!({"name": index.to_string(), "position": [index * 100, 0, 0], "interiors": [{"name": "A", "design": "cell"}]});
+    let file =
+        json!({"designs": {"cell": {"components": [{}]}}, "structures": (0..50).map(structure).collect::<Value>()});
     let sites = Sites::new(World::parse(file.to_string().as_bytes()).unwrap());
     let visitors = [[310.0, 0.0, 0.0], [700.0, 0.0, 14.0], [911.0, 0.0, 11.0], [f32::NAN; 3]].map(glam::Vec3::from);
     assert_eq!(sites.wanted(&visitors, 10.0, |_| false), [3].into());

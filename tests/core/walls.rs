@@ -18,7 +18,7 @@ fn with(tiles: &[IVec2]) -> Walls {
 }
 
 fn sides(walls: &Walls, tile: IVec2) -> [u8; 2] {
-    walls.sight(tile).map(|own| [own.mask, own.broken]).unwrap()
+    walls.appearance(tile).map(|own| [own.mask, own.broken]).unwrap()
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn a_gate_takes_the_place_of_its_owners_walls_and_is_joined_at_its_posts() {
     assert!(walls.add_gate(IVec2::ZERO, true, player(0), FINISHED).unwrap());
     assert!(!walls.add_gate(ivec2(-1, 3), false, player(0), FINISHED).unwrap());
     let seen = [ivec2(0, 0), ivec2(0, 1), ivec2(0, 3), ivec2(1, 1)]
-        .map(|tile| walls.sight(tile).map(|own| (own.role, own.mask)).unwrap());
+        .map(|tile| walls.appearance(tile).map(|own| (own.role, own.mask)).unwrap());
     assert_eq!(seen, [(Role::Post, 7), (Role::Doorway, 5), (Role::Post, 5), (Role::Wall, 1)]);
     walls.remove(ivec2(0, -1), true);
     assert_eq!(sides(&walls, IVec2::ZERO), [6, 1]);
@@ -51,11 +51,11 @@ fn a_gate_takes_the_place_of_its_owners_walls_and_is_joined_at_its_posts() {
 #[test]
 fn most_tiles_are_plain_and_every_dead_end_has_a_banner() {
     let (walls, mut counts) = (with(&line(ivec2(-1000, 3), ivec2(999, 3))), [0; 4]);
-    walls.tiles().for_each(|tile| counts[walls.sight(tile).unwrap().decoration as usize] += 1);
+    walls.tiles().for_each(|tile| counts[walls.appearance(tile).unwrap().decoration as usize] += 1);
     assert!(counts[0] > 1200 && counts[1] > counts[3] * 2 && counts[2] > counts[3] && counts[3] > 50, "{counts:?}");
     for x in 0..50 {
         let tiles = [ivec2(x, 0), ivec2(x, 1)];
-        assert_eq!(tiles.map(|tile| with(&tiles).sight(tile).unwrap().decoration), [Decoration::Banner; 2]);
+        assert_eq!(tiles.map(|tile| with(&tiles).appearance(tile).unwrap().decoration), [Decoration::Banner; 2]);
     }
 }
 
@@ -106,7 +106,7 @@ fn bytes_that_are_foreign_newer_or_damaged_change_nothing() {
         assert!(index != 8 || walls.load(&flipped).unwrap_err().to_string().contains("a newer Strewn"));
         let mut other = Walls::default();
         if other.load(&flipped).is_ok() {
-            assert!(other.tiles().all(|tile| other.sight(tile).is_some() && other.health(tile).is_some()));
+            assert!(other.tiles().all(|tile| other.appearance(tile).is_some() && other.health(tile).is_some()));
         }
     }
     assert_eq!(crc32fast::hash(&bytes[..bytes.len() - 4]), 3_564_391_074, "the format has changed");
@@ -129,19 +129,19 @@ proptest! {
                 5 => _ = walls.set_mode(tile, Mode::Locked),
                 own => _ = walls.remove(tile, own == 6),
             }
-            let touched: BTreeSet<_> = walls.take_changed().into_iter().flat_map(Walls::affected).map(|own| own.to_array()).collect();
+            let touched: BTreeSet<_> = walls.take_changed().into_iter().flat_map(|tile| Block { corner: tile - Walls::INFLUENCE, side: Walls::INFLUENCE * 2 + 1 }.tiles()).map(|own| own.to_array()).collect();
             let mut copy = before.clone();
             copy.load(&walls.save()).unwrap();
             for tile in area.tiles() {
-                let sight = walls.sight(tile);
-                prop_assert!(touched.contains(&tile.to_array()) || sight == before.sight(tile));
-                prop_assert_eq!((copy.sight(tile), copy.barrier(tile)), (sight, walls.barrier(tile)));
-                for (side, own) in (0..4).zip(sight.iter().cycle()).filter(|(side, own)| own.mask & 1 << side != 0) {
-                    let (next, end) = (walls.sight(tile + SIDES[side]).unwrap(), usize::from(side == 1 || side == 2));
-                    prop_assert!(next.mask & 1 << ((side + 2) % 4) != 0 && next.works.owner == own.works.owner);
-                    let slopes = [own, &next].iter().any(|own| own.seat[0] != own.seat[1]);
+                let appearance = walls.appearance(tile);
+                prop_assert!(touched.contains(&tile.to_array()) || appearance == before.appearance(tile));
+                prop_assert_eq!((copy.appearance(tile), copy.barrier(tile)), (appearance, walls.barrier(tile)));
+                for (side, own) in (0..4).zip(appearance.iter().cycle()).filter(|(side, own)| own.mask & 1 << side != 0) {
+                    let (next, end) = (walls.appearance(tile + SIDES[side]).unwrap(), usize::from(side == 1 || side == 2));
+                    prop_assert!(next.mask & 1 << ((side + 2) % 4) != 0 && next.structure.owner == own.structure.owner);
+                    let slopes = [own, &next].iter().any(|own| own.height_samples[0] != own.height_samples[1]);
                     let middle = |[a, b]: [IVec2; 2]| a + b;
-                    prop_assert!(!slopes || middle(own.seat[end]) == middle(next.seat[1 - end]));
+                    prop_assert!(!slopes || middle(own.height_samples[end]) == middle(next.height_samples[1 - end]));
                 }
             }
         }

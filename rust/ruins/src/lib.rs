@@ -9,13 +9,13 @@ pub mod export;
 pub mod field;
 mod ground;
 mod history;
-mod writer;
 mod material;
 pub mod mesh;
 pub mod stream;
 mod surface;
 pub mod underground;
 mod world;
+mod writer;
 
 pub use config::{Config, ConfigError, Preset};
 pub use history::{Era, Feature};

@@ -5,9 +5,9 @@ use serde_json::Value;
 use strewn_geometry::{Aabb, Hash};
 
 use crate::field::{Operation, Step, Tape};
-use crate::writer::{ProgramWriter, block};
 use crate::mesh::{self, BASE, Chunk, Lattice, Octree, Part, Patch};
 use crate::underground::{self, Plan};
+use crate::writer::{ProgramWriter, block};
 use crate::{Config, Era, Feature, Material, surface};
 
 /// The bottom of every world, and its top.

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use strewn_geometry::{Hash, Random};
 
-use crate::field::{Primitive, Land, Operation, Roughness, Step, Surface, Term};
+use crate::field::{Land, Operation, Primitive, Roughness, Step, Surface, Term};
 use crate::{Era, Feature, Material};
 
 /// A sampled field holds nothing thinner than this many voxels.
@@ -126,7 +126,8 @@ impl ProgramWriter {
 
     /// Noise with these wavelengths, or longer if the voxel needs that. An infinite wavelength leaves its axis alone.
     pub fn rough(&mut self, depth: f32, lumps: [f32; 3], is_blocky: bool) -> Roughness {
-        let (seed, scale) = (self.random_between(0.0, 16e6) as u32, Vec3::from(lumps).max(Vec3::splat(self.least)).recip());
+        let (seed, scale) =
+            (self.random_between(0.0, 16e6) as u32, Vec3::from(lumps).max(Vec3::splat(self.least)).recip());
         Roughness { seed, depth, scale, is_blocky }
     }
 

@@ -123,8 +123,10 @@ impl Dressing {
             let roll = hash.with(1).unit() * totals.last()?;
             let choice = totals.partition_point(|&total| total <= roll);
             let block = Block { corner, side: self.choices.get(choice)?.side };
-            let is_first =
-                self.symmetry.transforms().all(|transform| corner.to_array() <= transform.block(block, size).corner.to_array());
+            let is_first = self
+                .symmetry
+                .transforms()
+                .all(|transform| corner.to_array() <= transform.block(block, size).corner.to_array());
             let facing = (strewn_geometry::solids::bearing(hash.with(2).unit()) * 1024.0).as_ivec3();
             is_first
                 .then_some((hash.with(3).bits(), Placement { choice, block, facing: IVec2::new(facing.x, facing.z) }))

@@ -25,6 +25,8 @@ enum Mode {
         /// Whether physics runs on a thread of its own.
         is_threaded: bool,
     },
+    /// Headless, with drawing turned off as on a dedicated server.
+    Server,
     Rendered {
         method: &'static str,
     },
@@ -37,12 +39,13 @@ enum Mode {
 const JOLT: Mode = Mode::Headless { physics: "Jolt Physics", is_threaded: false };
 
 /// A folder, a name for the way that it is run, and that way.
-const RUNS: [(&str, &str, Mode); 10] = [
+const RUNS: [(&str, &str, Mode); 11] = [
     ("headless", "", JOLT),
     ("physics", "/jolt", JOLT),
     ("physics", "/godot_physics", Mode::Headless { physics: "GodotPhysics3D", is_threaded: false }),
     ("physics_thread", "/jolt", Mode::Headless { physics: "Jolt Physics", is_threaded: true }),
     ("physics_thread", "/godot_physics", Mode::Headless { physics: "GodotPhysics3D", is_threaded: true }),
+    ("server", "", Mode::Server),
     ("rendered", "/forward_plus", Mode::Rendered { method: "forward_plus" }),
     ("rendered", "/mobile", Mode::Rendered { method: "mobile" }),
     ("rendered", "/gl_compatibility", Mode::Rendered { method: "gl_compatibility" }),
@@ -66,7 +69,8 @@ pub fn checks(project: &'static str) -> Result<Vec<Check>> {
                 continue;
             };
             if matches!(mode, Mode::Rendered { method } if method != "forward_plus")
-                && !files::read_text(&files::root().join(format!("tests/engine/{suite}.gd")))?.contains(ON_EVERY_RENDERER)
+                && !files::read_text(&files::root().join(format!("tests/engine/{suite}.gd")))?
+                    .contains(ON_EVERY_RENDERER)
             {
                 continue;
             }
@@ -103,6 +107,7 @@ impl Lab {
                 settings = settings.replace("Jolt Physics", physics);
                 settings += &format!("\n[physics]\n3d/run_on_separate_thread={is_threaded}\n");
             }
+            Mode::Server => settings += "\n[strewn]\ndrawing/enabled=false\n",
             Mode::Rendered { .. } => {}
             Mode::Editor { .. } => {
                 settings += "\n[editor_plugins]\nenabled=PackedStringArray(\"res://tests/plugin.cfg\")\n"
@@ -119,7 +124,7 @@ impl Lab {
         screen.iter().for_each(|screen| screen.show(&mut command));
         match mode {
             // Physics then runs as fast as it can, one tick a frame.
-            Mode::Headless { .. } => command.args(["--headless", "--fixed-fps", "60"]),
+            Mode::Headless { .. } | Mode::Server => command.args(["--headless", "--fixed-fps", "60"]),
             // Two of these may run at once, so each project has its own user folder.
             Mode::Rendered { method } => keep_editor_settings_in(
                 &self.project,
@@ -132,7 +137,8 @@ impl Lab {
             }
         };
         command.args(["--", &format!("res://tests/{suite}.gd")]);
-        command.args(matches!(mode, Mode::Rendered { method } if method != "forward_plus").then_some("--other-renderer"));
+        command
+            .args(matches!(mode, Mode::Rendered { method } if method != "forward_plus").then_some("--other-renderer"));
 
         let (printed, status) = process::capture(&mut command, TIME_LIMIT)?;
         let mut faults = log::faults(&printed);

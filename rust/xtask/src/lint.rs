@@ -70,7 +70,8 @@ pub fn types() -> Result<()> {
     // Godot ignores warnings in addons unless told otherwise. The setting has another name from 4.6 on.
     let settings = "[debug]\ngdscript/warnings/exclude_addons=false\ngdscript/warnings/directory_rules={}\n";
     files::write(&project.join("override.cfg"), settings)?;
-    let in_addon = scripts(&project.join(install::ADDON))?.into_iter().map(|script| Path::new(install::ADDON).join(script));
+    let in_addon =
+        scripts(&project.join(install::ADDON))?.into_iter().map(|script| Path::new(install::ADDON).join(script));
     let all: Vec<PathBuf> = scripts(&project)?.into_iter().chain(in_addon).collect();
     let mut command = godot.command(&project);
     command.args(["--headless", "--script", "types.gd", "--"]).args(&all);

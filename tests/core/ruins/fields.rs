@@ -4,7 +4,7 @@ use glam::{IVec3, Quat, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 use proptest::prelude::*;
 use strewn_geometry::Aabb;
 use strewn_ruins::Material;
-use strewn_ruins::field::{Cells, Primitive, Land, Operation, Roughness, Step, Surface, Tape, Term, Violation};
+use strewn_ruins::field::{Cells, Land, Operation, Primitive, Roughness, Step, Surface, Tape, Term, Violation};
 
 use super::{FINE, QUICK};
 use crate::cases;
@@ -104,7 +104,8 @@ fn culling_leaves_few_steps_and_skips_pure_air_and_rock() {
 fn a_ring_is_culled_from_its_own_middle_and_a_sweep_from_its_corner() {
     let diagonal =
         Term::from(Primitive::Rod { half_length: 100.0, radius: 3.0 }).turned(Vec3::Y, 45.0).moved(70.0, 0.0, 0.0);
-    for term in [Primitive::Ring { radius: 100.0, half: [4.0; 2], round: 0.0 }.into(), diagonal.moved(-20.0, 0.0, 50.0)] {
+    for term in [Primitive::Ring { radius: 100.0, half: [4.0; 2], round: 0.0 }.into(), diagonal.moved(-20.0, 0.0, 50.0)]
+    {
         let (steps, region) = ([step(Operation::Union, 0, term)], Aabb::around([Vec3::ZERO]).grown(8.0));
         assert!(steps[0].bounds().touches(region));
         assert_eq!(Tape::of(&steps).culled(region, 2.0).0.step_count(), 0);
@@ -130,7 +131,8 @@ fn later_steps_cut_through_and_build_over_earlier_ones() {
 #[test]
 fn about_one_cell_in_25_breaks_the_rule_and_the_field_shows_how() {
     let cells = Cells { seed: 9, count: IVec3::new(40, 5, 40), room: [12.0, 6.5], door: [4.0, 5.0], wall: 3.0 };
-    let (steps, [across, up], mut broken) = ([step(Operation::Union, 0, Primitive::Cells(cells))], cells.pitch(), [0; 3]);
+    let (steps, [across, up], mut broken) =
+        ([step(Operation::Union, 0, Primitive::Cells(cells))], cells.pitch(), [0; 3]);
     for cell in strewn_ruins::underground::grid::Block(IVec3::ZERO, cells.count - 1).cells() {
         let (middle, own) = ((cell.as_vec3() + 0.5) * vec3(across, up, across), cells.violation(cell));
         let is_air = |x: f32, y: f32| Tape::of(&steps).value(middle + vec3(x, y, 0.0)) < 0.0;

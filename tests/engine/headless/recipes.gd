@@ -8,7 +8,8 @@ func vertices(piece):
 
 func shown_levels(node):
 	var instances = node.find_children("Lod*", "MeshInstance3D", true, false)
-	return instances.filter(func(each): return each.visible).map(func(each): return str(each.name))
+	var shown = instances.filter(func(each): return each.is_visible_in_tree())
+	return shown.map(func(each): return str(each.name))
 
 
 func test_build_gives_meshes_materials_and_shapes():

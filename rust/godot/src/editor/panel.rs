@@ -69,7 +69,7 @@ impl IVBoxContainer for StrewnPiecePanel {
             lines.push(if node.is_building() { "Building..." } else { "Nothing is built." }.into());
         }
         self.figures.iter_mut().for_each(|figures| figures.set_text(&lines.join("\n")));
-        for (button, usable) in self.buttons.iter_mut().zip([has_seed, node.is_built()]) {
+        for (button, usable) in self.buttons.iter_mut().zip([has_seed, StrewnPiece3D::is_built(node.to_gd())]) {
             button.set_disabled(!usable);
         }
     }

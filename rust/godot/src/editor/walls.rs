@@ -51,9 +51,9 @@ fn gate_between(start: Vector2i, end: Vector2i) -> (Vector2i, bool) {
 
 /// Makes a `change` as an action that can be undone, unless it changes nothing.
 fn commit(mut walls: Gd<StrewnWalls3D>, name: &str, change: impl FnOnce(&mut StrewnWalls3D)) {
-    let before = walls.bind().save_state();
+    let before = StrewnWalls3D::save_state(walls.clone());
     change(&mut walls.bind_mut());
-    let after = walls.bind().save_state();
+    let after = StrewnWalls3D::save_state(walls.clone());
     if let Some(mut history) = EditorInterface::singleton().get_editor_undo_redo().filter(|_| after != before) {
         history.create_action_ex(name).custom_context(&walls).done();
         history.add_do_property(&walls, "state", &after.to_variant());
@@ -105,14 +105,14 @@ impl WallTools {
     pub fn update(&mut self) {
         let (walls, player, tier) = (self.walls(), self.player.get_value() as i64, self.tier.get_value());
         self.row.set_visible(walls.is_some());
-        let Some(mut walls) = walls else { return };
+        let Some(walls) = walls else { return };
         if self.tool().is_none() {
             self.stop();
         }
         if tier != self.shown_tier {
             commit(walls.clone(), "Set Wall Tier", |walls| walls.set_tier(player, tier as i64));
         }
-        self.shown_tier = walls.bind_mut().get_tier(player) as f64;
+        self.shown_tier = StrewnWalls3D::get_tier(walls, player) as f64;
         if tier != self.shown_tier {
             self.tier.set_value(self.shown_tier);
         }
@@ -132,12 +132,12 @@ impl WallTools {
             own.get_button_index() == MouseButton::LEFT && !(own.is_alt_pressed() && own.is_pressed())
         };
         let pressed = mouse.clone().try_cast().ok().filter(is_left).map(|button| button.is_pressed());
-        let lay = walls.bind_mut().lay().unwrap_or_default();
+        let lay = walls.bind_mut().ground_sampler().unwrap_or_default();
         let Some(point) = Spot::on_the_ground_of(&walls.clone().upcast(), lay, camera, mouse.get_position()) else {
             (pressed == Some(false)).then(|| self.stop());
             return false;
         };
-        let (end, player) = (walls.bind().get_tile_at(point), self.player.get_value() as i64);
+        let (end, player) = (StrewnWalls3D::get_tile_at(walls.clone(), point), self.player.get_value() as i64);
         let start = self.start.unwrap_or(end);
         let (line, (first, is_along_z)) = (StrewnWalls3D::get_line(start, end), gate_between(start, end));
         if pressed == Some(false) && self.start.is_some() {

@@ -6,11 +6,11 @@ use glam::Affine3A;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{MultiMesh, MultiMeshInstance3D};
 use godot::prelude::*;
+use strewn_runtime::{Frame, OutOfTime, Task, Work};
 
 use super::splitting::{COPIED_PROPERTIES, Group, Splitter, drawn_bounds};
-use super::ticker::Ticker;
-use crate::convert;
 use crate::upload::crowds;
+use crate::{convert, scheduler};
 
 /// The root of the nodes that `StrewnTileDressing.instantiate` makes. It lets every lamp light its MultiMeshInstance3D children.
 ///
@@ -19,10 +19,9 @@ use crate::upload::crowds;
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct StrewnBatches3D {
-    /// It is taken out while it works, since adding nodes runs scripts.
+    /// Taken out during an update, since adding nodes runs scripts.
     #[init(val = Some(Children::default()))]
     children: Option<Children>,
-    ticker: Ticker,
     base: Base<Node3D>,
 }
 
@@ -38,18 +37,20 @@ impl StrewnBatches3D {
 #[godot_api]
 impl INode3D for StrewnBatches3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if Ticker::heeds(what) && Splitter::is_needed() {
-            let node = self.to_gd();
+        if scheduler::heeds(what) && Splitter::is_needed() {
             self.refresh();
-            self.ticker.notified(what, node, Self::tick);
+            scheduler::notified(what, &self.to_gd(), Self::update);
         }
     }
 }
 
 impl StrewnBatches3D {
-    fn tick(mut this: Gd<Self>) {
+    fn update(mut this: Gd<Self>, frame: &mut Frame) {
         let Some(mut children) = this.bind_mut().children.take() else { return };
-        children.update(&this.clone().upcast());
+        let root = this.clone().upcast();
+        // What does not fit in this frame goes on in the next.
+        _ = children.read(&root, frame);
+        children.splitter.update(&root, frame);
         if this.is_instance_valid() {
             this.bind_mut().children = Some(children);
         }
@@ -67,6 +68,8 @@ struct Children {
     /// How many children the node had when they were read.
     count: Option<i32>,
     batches: Vec<(InstanceId, Batch)>,
+    /// How many batches have had their settings read since then.
+    read_count: usize,
     /// The batch whose settings are checked in this frame.
     turn: usize,
     splitter: Splitter,
@@ -86,43 +89,50 @@ fn settings(levels: &[Gd<MultiMeshInstance3D>]) -> Vec<Variant> {
 }
 
 impl Children {
-    fn update(&mut self, root: &Gd<Node3D>) {
-        self.turn = (self.turn + 1) % self.batches.len().max(1);
-        let is_intact = |(_, batch): &(_, Batch)| batch.levels.iter().all(Gd::is_instance_valid);
-        if self.count.replace(root.get_child_count()) != self.count
-            || !self.batches.get(self.turn).is_none_or(is_intact)
-        {
-            self.read(root);
-        } else if let Some((key, batch)) = self.batches.get_mut(self.turn) {
-            let now = settings(&batch.levels);
-            if std::mem::replace(&mut batch.settings, now) != batch.settings {
-                self.splitter.insert(*key, || group(&batch.levels));
-            }
+    /// Reads every new batch, and checks one old batch for edits.
+    fn read(&mut self, root: &Gd<Node3D>, frame: &mut Frame) -> Result<(), OutOfTime> {
+        if self.count != Some(root.get_child_count()) {
+            frame.spend(Work(Task::Plan, root.get_child_count() as usize * 4), || self.list(root))?;
         }
-        self.splitter.update(root);
+        while self.read_count < self.batches.len() {
+            frame.spend(Work(Task::Nodes, 2), || self.read_batch(self.read_count))?;
+            self.read_count += 1;
+        }
+        // This check is always quick, and as a step it would take the frame's first from the splitter.
+        self.turn = (self.turn + 1) % self.batches.len().max(1);
+        self.read_batch(self.turn);
+        Ok(())
     }
 
-    fn read(&mut self, root: &Gd<Node3D>) {
+    fn read_batch(&mut self, index: usize) {
+        let Some((key, batch)) = self.batches.get_mut(index) else { return };
+        if !batch.levels.iter().all(Gd::is_instance_valid) {
+            self.count = None;
+        } else if std::mem::replace(&mut batch.settings, settings(&batch.levels)) != batch.settings {
+            self.splitter.insert(*key, || group(&batch.levels));
+        }
+    }
+
+    fn list(&mut self, root: &Gd<Node3D>) {
         let mut by_name = BTreeMap::<String, Vec<Gd<MultiMeshInstance3D>>>::new();
         for child in root.get_children().iter_shared().filter_map(|node| node.try_cast::<MultiMeshInstance3D>().ok()) {
             by_name.entry(crowds::batch_name(&child.get_name().to_string()).into()).or_default().push(child);
         }
         self.batches.drain(..).for_each(|(key, _)| self.splitter.remove(key));
-        for levels in by_name.into_values() {
-            let key = levels[0].instance_id();
-            self.splitter.insert(key, || group(&levels));
-            self.batches.push((key, Batch { settings: settings(&levels), levels }));
-        }
+        let batch =
+            |levels: Vec<Gd<MultiMeshInstance3D>>| (levels[0].instance_id(), Batch { levels, settings: Vec::new() });
+        self.batches.extend(by_name.into_values().map(batch));
+        (self.count, self.read_count) = (Some(root.get_child_count()), 0);
     }
 }
 
 fn group(levels: &[Gd<MultiMeshInstance3D>]) -> Option<Group> {
     let multimeshes: Vec<Gd<MultiMesh>> = levels.iter().map(|node| node.get_multimesh()).collect::<Option<_>>()?;
-    let (place, count) = (levels[0].get_transform(), multimeshes[0].get_instance_count() as usize);
+    let place = levels[0].get_transform();
     levels.iter().all(|node| node.get_transform() == place).then_some(())?;
     let nodes: Vec<_> = levels.iter().map(|node| node.clone().upcast()).collect();
     let bounds = drawn_bounds(&nodes[0]);
-    Some(Group::of_instances(nodes, convert::affine(&place), bounds, count, move || instances(&multimeshes)))
+    Some(Group::of_instances(nodes, convert::affine(&place), bounds, move || instances(&multimeshes)))
 }
 
 /// The transforms that all `levels` have, and the box round one instance. None if a game has edited them so that they differ.

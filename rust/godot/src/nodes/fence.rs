@@ -1,35 +1,26 @@
 //! `StrewnFence3D`.
 
-use std::collections::VecDeque;
-
-use godot::classes::node::InternalMode;
+use glam::DVec3;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Curve3D, GeometryInstance3D, IPath3D, Path3D, StaticBody3D};
+use godot::classes::{IPath3D, Path3D};
 use godot::prelude::*;
-use strewn_geometry::{LazyPiece, Recipe};
 use strewn_kits::assembly::Biome;
-use strewn_kits::prop::fence::{self, Fence, Post, RunError, Stretch, Style};
+use strewn_kits::prop::fence::{Fence, Style};
 use strewn_kits::recipe::Draft;
+use strewn_runtime::Frame;
 
-use super::StrewnKeepOut3D;
-use super::ground_sampler::{GroundFinder, GroundSampler};
-use super::problems::{self, Problems};
-use super::splitting::{Group, Splitter};
-use super::ticker::Ticker;
-use crate::background::Job;
-use crate::convert;
+use super::builder::{self, Builder, Builds, Halt, Stage};
+use super::fence_build::{FenceBuild, Posts};
+use super::ground_sampler::GroundFinder;
+use super::local_ground::LocalGround;
+use super::problems;
 use crate::properties::{Passes, known, setters};
 use crate::resources::{StrewnTrimSheet, Watch, biome_names, read_palette, read_sheet, read_source};
 use crate::untyped_properties::{Layers, Table};
-use crate::upload::StrewnPiece;
+use crate::{convert, scheduler, thread_snapshots};
 
-/// The stretches that are uploaded in one frame.
-const AT_ONCE: usize = 2;
 /// The most points in a curve.
 const MOST_POINTS: i32 = 4096;
-
-/// The width of the strip that scatter keeps off, in metres.
-const CLEARED_WIDTH: f64 = 1.0;
 
 /// A fence along its curve, over the ground.
 ///
@@ -89,29 +80,12 @@ pub struct StrewnFence3D {
     #[init(val = true)]
     keep_scatter_out: bool,
 
-    /// None until its properties have been read.
-    watch: Option<Watch>,
+    builder: Builder<FenceBuild>,
     finder: GroundFinder,
-    /// Where it and its ground were, if it has one, or why that could not be read.
+    /// The ground of the last build, if it had any, or why the ground could not be read.
     #[init(val = Ok(None))]
-    stood: Result<Option<(Transform3D, GroundSampler)>, String>,
-    posts: Vec<Post>,
-    building: Option<Building>,
-    nodes: Option<InstanceId>,
-    splitter: Splitter,
-    /// Its nodes are new, and `built` has not been emitted for them.
-    is_unannounced: bool,
-    ticker: Ticker,
-    problem: Option<String>,
-    problems: Problems,
+    last_ground: Result<Option<LocalGround>, String>,
     base: Base<Path3D>,
-}
-
-/// A fence on its way.
-struct Building {
-    posts: Vec<Post>,
-    jobs: VecDeque<(Stretch, Job)>,
-    done: Vec<(Stretch, Gd<StrewnPiece>)>,
 }
 
 fn style_names() -> impl Iterator<Item = &'static str> {
@@ -137,20 +111,20 @@ setters! {
     fn built();
 
     /// Whether it shows the fence that it had at the start of this frame, and has not been edited since.
-    #[func]
-    fn is_built(&self) -> bool {
-        self.nodes.is_some() && !self.is_unannounced && self.building.is_none() && self.problem.is_none() && !self.is_edited()
+    #[func(gd_self)]
+    fn is_built(this: Gd<Self>) -> bool {
+        builder::is_built(&this)
     }
 
     /// The foot of each post of the fence that it shows, in its own space. A fence builds only in the scene tree, so outside the tree
     /// this is an error unless the fence has been built.
-    #[func]
-    fn get_posts(&self) -> PackedVector3Array {
-        if !self.base().is_inside_tree() && !self.is_built() {
+    #[func(gd_self)]
+    fn get_posts(this: Gd<Self>) -> PackedVector3Array {
+        if !this.is_inside_tree() && !builder::is_built(&this) {
             godot_error!("StrewnFence3D.get_posts: the node is not in the scene tree, so it has not been built. Add it, and await built.");
             return PackedVector3Array::new();
         }
-        self.posts.iter().map(|post| convert::vector3(post.at.as_vec3())).collect()
+        thread_snapshots::read::<Posts>(this.instance_id()).map(|posts| posts.0.as_slice().into()).unwrap_or_default()
     }
 
     /// The names that `style` can have.
@@ -163,71 +137,48 @@ setters! {
 #[godot_api]
 impl IPath3D for StrewnFence3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        self.watch.take_if(|_| what == Node3DNotification::ENTER_TREE);
-        if Ticker::heeds(what) {
-            let node = self.to_gd();
-            self.ticker.notified(what, node, Self::tick);
+        if scheduler::heeds(what) {
+            scheduler::notified(what, &self.to_gd(), Self::update);
+        }
+        if what == Node3DNotification::ENTER_TREE {
+            self.edited("ground");
         }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        problems::warnings(&self.base().clone().upcast(), self.problem.as_slice())
+        problems::warnings(&self.base().clone().upcast(), self.builder.problem.as_slice())
     }
 }
 
 impl StrewnFence3D {
     fn edited(&mut self, _property: &str) {
-        self.watch = None;
+        self.builder.invalidate(self.base().instance_id());
     }
 
-    fn is_edited(&self) -> bool {
-        self.watch.as_ref().is_none_or(Watch::has_changed)
-    }
-
-    /// The node is not borrowed while children come and go, a terrain's script runs or `built` is emitted.
-    fn tick(mut this: Gd<Self>) {
-        // A build that has started is seen through, so that a handle in motion still shows results.
-        if this.bind().building.is_none() {
-            let lay = this.bind_mut().lay();
-            if this.bind().finder.is_coming() {
+    /// A fence never sleeps, since nothing signals that its ground has moved.
+    fn update(mut this: Gd<Self>, frame: &mut Frame) {
+        if !this.bind().builder.is_building() {
+            let mut node = this.bind_mut();
+            let ground = node.find_ground();
+            if node.finder.is_coming() {
                 return;
-            }
-            let stood = lay.map(|lay| lay.map(|lay| (this.get_global_transform(), lay)));
-            if this.bind().is_edited() || stood != this.bind().stood {
-                let (read, mut stood) = (this.bind_mut().read(), stood);
-                let ground = stood.as_mut().map(Option::as_mut).map_err(|reason| reason.clone());
-                let building =
-                    ground.and_then(|ground| read.and_then(|(fence, line)| Building::start(&fence, &line, ground)));
-                let Some(mut this) = this.is_instance_valid().then(|| this.bind_mut()) else { return };
-                (this.problem, this.stood) = (building.as_ref().err().map(|error| format!("{error}.")), stood);
-                this.building = building.ok();
+            } else if ground != node.last_ground {
+                node.edited("ground");
             }
         }
-        let old = this.bind().nodes.and_then(|id| Gd::<Node3D>::try_from_instance_id(id).ok());
-        let new = this.bind_mut().advance();
-        if let Some(new) = new {
-            old.into_iter().for_each(super::discard);
-            if !this.is_instance_valid() {
-                return new.free();
-            }
-            this.add_child_ex(&new).internal(InternalMode::FRONT).done();
-        }
-        let is_lit = Splitter::update_in(&mut this, |own| &mut own.splitter);
-        if is_lit && std::mem::take(&mut this.bind_mut().is_unannounced) {
-            this.emit_signal("built", &[]);
-        }
+        builder::update(&mut this, frame);
     }
 
-    fn lay(&mut self) -> Result<Option<GroundSampler>, String> {
-        let (own, is_edited) = (self.base().clone().upcast(), self.is_edited());
-        self.finder.lay(&own, self.follow_ground.then_some(&self.ground), is_edited)
+    fn find_ground(&mut self) -> Result<Option<LocalGround>, String> {
+        let node = self.base().clone().upcast();
+        let sampler = self.finder.lay(&node, self.follow_ground.then_some(&self.ground), self.builder.is_edited())?;
+        Ok(sampler.and_then(|sampler| LocalGround::new(&node, sampler)))
     }
 
-    fn read(&mut self) -> Result<(Fence, Vec<glam::DVec3>), String> {
-        let mut watch = Watch::default();
+    fn read(&self, watch: &mut Watch) -> Result<(Fence, Vec<DVec3>), String> {
         watch.add_signal(&self.base().clone().upcast(), "curve_changed");
         let curve = self.base().get_curve().inspect(|curve| watch.add(curve));
-        let sheet = read_sheet(self.trim_sheet.as_ref(), self.watch.insert(watch))?;
+        let sheet = read_sheet(self.trim_sheet.as_ref(), watch)?;
         let style = match read_source(&self.source, Draft::into_style)? {
             Some(style) => style.into(),
             None => Style::named(&self.style.to_string()).map_err(|error| error.to_string())?,
@@ -242,82 +193,27 @@ impl StrewnFence3D {
         let fence = Fence { style, seed: self.seed, palette: read_palette(biome.palette, &self.palette)?, sheet };
         Ok((fence, line.into_iter().map(|at| convert::vec3(at).as_dvec3()).collect()))
     }
-
-    /// Gives the nodes of a fence that has been finished.
-    fn advance(&mut self) -> Option<Gd<Node3D>> {
-        if let Some(Err(error)) = self.building.as_mut().map(Building::advance) {
-            (self.problem, self.building) = (Some(format!("{error}.")), None);
-        }
-        let node = self.base().clone().upcast();
-        self.problems.report(&node, self.problem.as_slice());
-        let (Building { posts, done, .. }, mut root) =
-            (self.building.take_if(|own| own.jobs.is_empty())?, Node3D::new_alloc());
-        self.splitter = Splitter::default();
-        for (stretch, piece) in done {
-            let mut nodes = piece.bind().instantiate();
-            nodes.set_position(convert::vector3(stretch.origin.as_vec3()));
-            self.splitter.insert(nodes.instance_id(), || lamp_group(&nodes, stretch, &piece.bind()));
-            nodes
-                .try_get_node_as::<StaticBody3D>("Body")
-                .iter_mut()
-                .for_each(|body| body.set_collision_layer(self.collision_layer.0));
-            root.add_child(&nodes);
-        }
-        if self.keep_scatter_out && !posts.is_empty() {
-            root.add_child(&clearing(&posts));
-        }
-        (self.posts, self.nodes, self.is_unannounced) = (posts, Some(root.instance_id()), true);
-        Some(root)
-    }
 }
 
-/// The LODs of one stretch, whose `nodes` show `piece`.
-fn lamp_group(nodes: &Gd<Node3D>, stretch: Stretch, piece: &StrewnPiece) -> Option<Group> {
-    let level = |level| nodes.try_get_node_as::<GeometryInstance3D>(&format!("Lod{level}"));
-    let levels = (0..piece.meshes.len()).map(level).collect::<Option<_>>()?;
-    let make = move || stretch.build().levels.into_iter().map(|level| level.mesh).collect();
-    Some(Group::of_meshes(levels, convert::affine(&nodes.get_transform()), convert::bounds(piece.bounds), false, make))
-}
+impl Builds for StrewnFence3D {
+    type Build = FenceBuild;
 
-/// A keep-out along `posts`, with the path that it follows.
-fn clearing(posts: &[Post]) -> Gd<Path3D> {
-    let (mut curve, mut path) = (Curve3D::new_gd(), Path3D::new_alloc());
-    posts.iter().for_each(|post| curve.add_point(convert::vector3(post.at.as_vec3())));
-    path.set_curve(&curve);
-    let mut keep_out = StrewnKeepOut3D::new_alloc().upcast::<Node3D>();
-    keep_out.set("shape", &StrewnKeepOut3D::SHAPE_PATH.to_variant());
-    keep_out.set("width", &CLEARED_WIDTH.to_variant());
-    path.add_child(&keep_out);
-    path
-}
-
-impl Building {
-    fn start(
-        fence: &Fence,
-        line: &[glam::DVec3],
-        mut stood: Option<&mut (Transform3D, GroundSampler)>,
-    ) -> Result<Self, String> {
-        let ground = |at: glam::DVec3| {
-            let Some((own, lay)) = stood.as_mut().filter(|(own, _)| own.basis.determinant().is_normal()) else {
-                return Ok(at.y);
-            };
-            let point = *own * convert::vector3(at.as_vec3());
-            let under =
-                lay.under(point).map_err(RunError::Unread)?.ok_or(RunError::NoGround(convert::ground_point(point)))?;
-            Ok(f64::from((own.affine_inverse() * under).y))
-        };
-        let posts = fence::posts(line, fence.style.length, ground).map_err(|error| error.to_string())?;
-        let stretches = fence.stretches(&posts).map_err(|error| error.to_string())?.into_iter();
-        let jobs = stretches.map(|own| (own.clone(), Job::start(LazyPiece::new(own))));
-        Ok(Self { jobs: jobs.collect(), posts, done: Vec::new() })
+    fn builder(&mut self) -> &mut Builder<FenceBuild> {
+        &mut self.builder
     }
 
-    fn advance(&mut self) -> Result<(), String> {
-        for _ in 0..AT_ONCE {
-            let Some(outcome) = self.jobs.front().and_then(|(_, job)| job.outcome()) else { break };
-            outcome?;
-            self.done.extend(self.jobs.pop_front().map(|(stretch, job)| (stretch, StrewnPiece::upload(&job.piece))));
-        }
-        Ok(())
+    fn start(&mut self, watch: &mut Watch) -> Result<FenceBuild, String> {
+        self.last_ground = self.find_ground();
+        let (read, ground) = (self.read(watch), self.find_ground()?);
+        FenceBuild::start(read?, ground, self.collision_layer.0, self.keep_scatter_out)
+    }
+
+    fn advance(build: &mut FenceBuild, stage: &mut Stage, frame: &mut Frame) -> Result<(), Halt> {
+        build.advance(stage, frame)
+    }
+
+    fn finish(this: &mut Gd<Self>, build: FenceBuild) {
+        let id = this.instance_id();
+        this.bind_mut().builder.snapshots.publish(id, Posts(build.posts));
     }
 }

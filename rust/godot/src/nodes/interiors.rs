@@ -3,28 +3,26 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use glam::{Affine3A, Vec3};
 use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use strewn_geometry::Limit;
-use strewn_geometry::json::MOST_BYTES;
-use strewn_kits::rooms::{Design, Entity, World};
+use strewn_kits::rooms::{Design, Entity, Sites, World};
+use strewn_runtime::{Frame, JobHandle, Task, Work};
 
-use super::StrewnRooms3D;
-use super::problems::{self, Problems};
-use super::ticker::Ticker;
-use crate::convert;
+use super::builder::{self, Builder, Builds, Halt, Stage, result_of};
+use super::interiors_source::WorldSource;
+use super::problems::Problems;
+use super::{StrewnRooms3D, rooms, thread_transform, viewers};
 use crate::properties::setters;
-use crate::resources::{StrewnRoomDesign, read_text};
+use crate::resources::{StrewnRoomDesign, Watch};
 use crate::untyped_properties::Layers;
-use crate::upload::rooms;
+use crate::{background, convert, scheduler, thread_snapshots};
 
-/// An interior is freed at this many times the distance at which it is built, so that none comes and goes at a step.
-const KEPT: f32 = 1.25;
-
-/// The structures of a world file, whose interiors it builds only while someone is in them or near.
+/// The structures of a world file, whose interiors are built only while a visitor is in them or near.
 ///
-/// The camera is someone, and so is each node of `add_visitor`. It shows no structure and makes no actor: read those with
+/// Each camera that sees the world is a visitor, and so is each node of `add_visitor`. The node shows no structure and makes no actor: read those with
 /// `get_structures` and `get_actors`, and put your own scenes there.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
@@ -39,7 +37,7 @@ pub struct StrewnInteriors3D {
     #[var(set)]
     source: GString,
 
-    /// How near someone must be to an interior for it to be built.
+    /// How near a visitor must be to an interior for it to be built.
     #[export(range = (0.0, 10_000.0, 1.0, suffix = "m"))]
     #[var(set)]
     #[init(val = 60.0)]
@@ -57,24 +55,38 @@ pub struct StrewnInteriors3D {
     #[init(val = true)]
     keep_scatter_out: bool,
 
-    world: World,
-    /// Whether `world` has been read since an edit, and whether its nodes have been made since.
-    is_current: [bool; 2],
-    /// For each interior, the box round it, and its node if it has one.
-    sites: Vec<(Aabb, Option<Gd<StrewnRooms3D>>)>,
-    /// Those that have been built, and announced.
-    announced: BTreeSet<usize>,
+    builder: Builder<InteriorsBuild>,
+    shown: Shown,
+    /// The interiors that have a node, by index, and whether `interior_built` has been emitted for each.
+    active: BTreeMap<usize, (Gd<StrewnRooms3D>, bool)>,
+    /// Interiors that are still to be freed.
+    outdated: Vec<Gd<StrewnRooms3D>>,
     designs: BTreeMap<*const Design, Gd<StrewnRoomDesign>>,
     visitors: BTreeSet<InstanceId>,
-    root: Option<Gd<Node3D>>,
-    ticker: Ticker,
     problems: Problems,
-    problem: Option<String>,
     base: Base<Node3D>,
 }
 
-fn transform(thing: &Entity) -> Transform3D {
-    convert::transform(&glam::Affine3A::from(thing.transform.as_affine3()))
+/// A world, and the properties with which it is shown.
+#[derive(Clone, Default)]
+struct Shown {
+    sites: Arc<Sites>,
+    collision_layer: u32,
+    keeps_scatter_out: bool,
+}
+
+/// A worker parses the world, and then its keep-outs are made.
+pub struct InteriorsBuild {
+    source: Arc<WorldSource>,
+    parsing: Option<JobHandle<()>>,
+    old: Shown,
+    new: Shown,
+    /// The next interior to get keep-outs.
+    next: usize,
+}
+
+fn transform(entity: &Entity) -> Transform3D {
+    convert::transform(&Affine3A::from(entity.transform.as_affine3()))
 }
 
 setters! {
@@ -103,160 +115,203 @@ setters! {
     }
 
     /// Each as `{name, model, structure, interior, transform}`, with a global transform.
-    #[func]
-    fn get_structures(&mut self) -> Array<VarDictionary> {
-        self.read();
-        self.world.structures.iter().map(|own| self.described(own)).collect()
+    #[func(gd_self)]
+    fn get_structures(this: Gd<Self>) -> Array<VarDictionary> {
+        Self::list(this, |world| world.structures.iter().collect())
     }
 
     /// The same for each interior, whose `model` is its design's name.
-    #[func]
-    fn get_interiors(&mut self) -> Array<VarDictionary> {
-        self.read();
-        self.world.interiors.iter().map(|(own, _)| self.described(own)).collect()
+    #[func(gd_self)]
+    fn get_interiors(this: Gd<Self>) -> Array<VarDictionary> {
+        Self::list(this, |world| world.interiors.iter().map(|(interior, _)| interior).collect())
     }
 
     /// The same for each actor, with the structure and the interior that it starts in.
-    #[func]
-    fn get_actors(&mut self) -> Array<VarDictionary> {
-        self.read();
-        self.world.actors.iter().map(|own| self.described(own)).collect()
+    #[func(gd_self)]
+    fn get_actors(this: Gd<Self>) -> Array<VarDictionary> {
+        Self::list(this, |world| world.actors.iter().collect())
     }
 
-    /// The node of an interior, or null unless it is built. Do not keep it, since it is freed when nobody is near.
+    /// The node of an interior, or null unless it is built. Do not keep the node, since it is freed when no visitor is near.
     #[func]
     fn get_rooms(&self, structure: GString, interior: GString) -> Option<Gd<StrewnRooms3D>> {
-        let is_it = |own: &Entity| structure == own.structure.as_str() && interior == own.name.as_str();
-        let index = self.announced.iter().find(|&&index| self.world.interiors.get(index).is_some_and(|own| is_it(&own.0)))?;
-        self.sites.get(*index)?.1.clone().filter(|own| self.is_current[1] && own.is_instance_valid())
+        let is_named = |entity: &Entity| structure == entity.structure.as_str() && interior == entity.name.as_str();
+        let (_, (node, is_built)) = self.active.iter().find(|(index, _)| is_named(&self.shown.sites.world.interiors[**index].0))?;
+        (*is_built && node.is_instance_valid()).then(|| node.clone())
     }
 }
 
 #[godot_api]
 impl INode3D for StrewnInteriors3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if Ticker::heeds(what) {
-            let node = self.to_gd();
-            self.ticker.notified(what, node, Self::tick);
+        if scheduler::heeds(what) {
+            scheduler::notified(what, &self.to_gd(), Self::update);
+        } else if thread_transform::heeds(what) {
+            thread_transform::publish(self.to_gd().upcast(), &mut self.builder.snapshots);
         }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        problems::warnings(&self.base(), self.problem.as_slice())
+        self.problems.warnings(&self.base())
     }
 }
 
 impl StrewnInteriors3D {
     fn edited(&mut self, property: &str) {
+        let id = self.base().instance_id();
+        if matches!(property, "file" | "source") {
+            let source = thread_snapshots::read::<WorldSource>(id).unwrap_or_default();
+            self.builder.snapshots.publish(id, source.edited(&self.source, &self.file));
+        }
         if property != "build_distance" {
-            self.is_current[usize::from(!matches!(property, "file" | "source"))] = false;
+            self.builder.invalidate(id);
         }
     }
 
-    fn described(&self, own: &Entity) -> VarDictionary {
-        vdict! {
-            "name" => own.name.as_str(),
-            "model" => own.model.as_str(),
-            "structure" => own.structure.as_str(),
-            "interior" => own.interior.as_str(),
-            "transform" => super::place_of(&self.base()) * transform(own),
+    fn report(&mut self, source: &WorldSource) {
+        self.problems.report(&self.to_gd().upcast(), source.problem().as_slice());
+    }
+
+    /// Describes some of the world's entities. On another thread this binds nothing.
+    fn list(mut this: Gd<Self>, entities: fn(&World) -> Vec<&Entity>) -> Array<VarDictionary> {
+        let source = thread_snapshots::read::<WorldSource>(this.instance_id()).unwrap_or_default();
+        if godot::init::is_main_thread() {
+            this.bind_mut().report(&source);
         }
-    }
-
-    fn parse(&self) -> Result<World, String> {
-        read_text(&self.source, &self.file, MOST_BYTES, World::parse)?
-            .ok_or("It has no world. Set file or source".into())
-    }
-
-    /// If it is spoiled, the last good world stays.
-    fn read(&mut self) {
-        if !std::mem::replace(&mut self.is_current[0], true) {
-            self.problem = self
-                .parse()
-                .map(|world| (self.world, self.is_current[1]) = (world, false))
-                .err()
-                .map(|error| format!("{error}."));
-            let (node, problem) = (self.base().clone(), self.problem.clone());
-            self.problems.report(&node, problem.as_slice());
-        }
-    }
-
-    /// Gives a new root, which has only keep-outs.
-    fn clear(&mut self) -> Gd<Node3D> {
-        let (mut root, mut known) = (Node3D::new_alloc(), BTreeMap::new());
-        (self.sites, self.announced, self.designs) = Default::default();
-        for (own, design) in &self.world.interiors {
-            let (bounds, clearing) =
-                known.entry(Arc::as_ptr(design)).or_insert_with(|| (design.bounds(), rooms::outlines(design)));
-            self.sites.push((transform(own) * convert::aabb(*bounds), None));
-            if self.keep_scatter_out {
-                let mut nodes = rooms::clearing(clearing);
-                nodes.set_transform(transform(own));
-                root.add_child(&nodes);
+        let to_global = thread_transform::get(&this);
+        let describe = |entity: &Entity| {
+            vdict! {
+                "name" => entity.name.as_str(),
+                "model" => entity.model.as_str(),
+                "structure" => entity.structure.as_str(),
+                "interior" => entity.interior.as_str(),
+                "transform" => to_global * transform(entity),
             }
-        }
-        root
+        };
+        entities(&source.sites().world).into_iter().map(describe).collect()
     }
 
-    /// Where the camera and the visitors are, in its own space.
-    fn people(&mut self) -> Vec<Vector3> {
+    /// The indices of the interiors that are near a camera or a visitor.
+    fn wanted(&mut self) -> BTreeSet<usize> {
         self.visitors.retain(|id| id.lookup_validity());
-        let camera = super::viewers::camera(&self.base()).map(Gd::upcast::<Node3D>);
-        let nodes = self.visitors.iter().filter_map(|&id| Gd::<Node3D>::try_from_instance_id(id).ok()).chain(camera);
-        let back = Some(super::place_of(&self.base()))
-            .filter(|own| own.basis.determinant().is_normal())
-            .unwrap_or_default()
-            .affine_inverse();
-        nodes.filter(|node| node.is_inside_tree()).map(|node| back * node.get_global_position()).collect()
+        let cameras = viewers::cameras(&self.base(), u32::MAX).into_iter().map(Gd::upcast::<Node3D>);
+        let nodes = self.visitors.iter().filter_map(|&id| Gd::<Node3D>::try_from_instance_id(id).ok()).chain(cameras);
+        let inverse = thread_transform::inverse(&self.base()).unwrap_or_default();
+        let points: Vec<Vec3> = nodes
+            .filter(|node| node.is_inside_tree())
+            .map(|node| convert::vec3(inverse * node.get_global_position()))
+            .collect();
+        self.shown.sites.wanted(&points, self.build_distance as f32, |index| self.active.contains_key(&index))
     }
 
-    /// The nodes to add, and those to take away.
-    fn visit(&mut self) -> [Vec<Gd<Node3D>>; 2] {
-        let (people, [mut new, mut old]) = (self.people(), [Vec::new(), Vec::new()]);
-        for (index, ((bounds, node), (own, design))) in self.sites.iter_mut().zip(&self.world.interiors).enumerate() {
-            let reach = self.build_distance as f32 * if node.is_some() { KEPT } else { 1.0 };
-            if !people.iter().any(|&at| at.distance_to(at.coord_max(bounds.position).coord_min(bounds.end())) <= reach)
-            {
-                old.extend(node.take().filter(Gd::is_instance_valid).map(Gd::upcast));
-                self.announced.remove(&index);
-            } else if node.is_none() {
-                let mut rooms = node.insert(StrewnRooms3D::new_alloc()).clone().upcast::<Node3D>();
-                let design = self.designs.entry(Arc::as_ptr(design)).or_insert_with(|| StrewnRoomDesign::of(design));
-                rooms.set("design", &design.to_variant());
-                rooms.set("keep_scatter_out", &false.to_variant());
-                rooms.set("collision_layer", &self.collision_layer.0.to_variant());
-                rooms.set_transform(transform(own));
-                new.push(rooms);
+    fn make_interior(&mut self, index: usize) -> Gd<Node3D> {
+        let (interior, design) = &self.shown.sites.world.interiors[index];
+        let design = self.designs.entry(Arc::as_ptr(design)).or_insert_with(|| StrewnRoomDesign::of(design));
+        let mut node = StrewnRooms3D::new_alloc().upcast::<Node3D>();
+        node.set("design", &design.to_variant());
+        node.set("keep_scatter_out", &false.to_variant());
+        node.set("collision_layer", &self.shown.collision_layer.to_variant());
+        node.set_transform(transform(interior));
+        self.active.insert(index, (node.clone().cast(), false));
+        node
+    }
+
+    /// Drops the interiors that nobody is near, and returns those that need a node.
+    fn follow_visitors(&mut self) -> Vec<usize> {
+        let wanted = self.wanted();
+        self.outdated.extend(self.active.extract_if(.., |index, _| !wanted.contains(index)).map(|(_, (node, _))| node));
+        wanted.into_iter().filter(|index| !self.active.contains_key(index)).collect()
+    }
+
+    /// The names of an interior that has just been built.
+    fn take_built(&mut self) -> Option<[GString; 2]> {
+        let is_new = |(node, is_announced): &(Gd<StrewnRooms3D>, bool)| {
+            !is_announced && node.is_instance_valid() && builder::is_built(node)
+        };
+        let (&index, (_, is_announced)) = self.active.iter_mut().find(|(_, interior)| is_new(interior))?;
+        *is_announced = true;
+        let (interior, _) = &self.shown.sites.world.interiors[index];
+        Some([&interior.structure, &interior.name].map(GString::from))
+    }
+
+    /// The node is not borrowed while children come and go, or its signal is emitted. Any of those may free it.
+    fn update(mut this: Gd<Self>, frame: &mut Frame) {
+        builder::update(&mut this, frame);
+        let is_alive = |this: &Gd<Self>| this.is_instance_valid() && this.is_inside_tree();
+        for index in if is_alive(&this) { this.bind_mut().follow_visitors() } else { Vec::new() } {
+            let add = |this: &mut Gd<Self>| {
+                let node = this.bind_mut().make_interior(index);
+                this.add_child_ex(&node).internal(InternalMode::FRONT).done();
+            };
+            if !is_alive(&this) || frame.spend(Work(Task::Nodes, 8), || add(&mut this)).is_err() {
+                break;
             }
         }
-        [new, old]
-    }
-
-    /// The names of one that has just been built.
-    fn next_built(&mut self) -> Option<[GString; 2]> {
-        let is_built = |node: &Gd<StrewnRooms3D>| node.is_instance_valid() && node.bind().is_built();
-        let index = (0..self.sites.len())
-            .find(|index| self.sites[*index].1.as_ref().is_some_and(is_built) && !self.announced.contains(index))?;
-        self.announced.insert(index);
-        self.world.interiors.get(index).map(|(own, _)| [&own.structure, &own.name].map(GString::from))
-    }
-
-    /// The node is not borrowed while children come and go, or its signal is emitted.
-    fn tick(mut this: Gd<Self>) {
-        this.bind_mut().read();
-        if !std::mem::replace(&mut this.bind_mut().is_current[1], true) {
-            let new = this.bind_mut().clear();
-            let old = this.bind_mut().root.replace(new.clone());
-            old.into_iter().for_each(super::discard);
-            this.add_child_ex(&new).internal(InternalMode::FRONT).done();
+        while is_alive(&this) && !this.bind().outdated.is_empty() {
+            let free = || {
+                let node = this.bind_mut().outdated.pop();
+                node.into_iter().filter(Gd::is_instance_valid).for_each(Gd::free);
+            };
+            if frame.spend(Work(Task::Free, 64), free).is_err() {
+                break;
+            }
         }
-        let [new, old] = this.bind_mut().visit();
-        let built = this.bind_mut().next_built();
-        let root = this.bind().root.clone();
-        old.into_iter().for_each(super::discard);
-        root.into_iter().for_each(|mut root| new.iter().for_each(|own| root.add_child(own)));
-        if let Some([structure, interior]) = built.filter(|_| this.is_instance_valid()) {
+        if let Some([structure, interior]) = is_alive(&this).then(|| this.bind_mut().take_built()).flatten() {
             this.emit_signal("interior_built", vslice![structure, interior]);
         }
     }
+}
+
+impl InteriorsBuild {
+    fn is_unchanged(&self) -> bool {
+        let (old, new) = (&self.old, &self.new);
+        Arc::ptr_eq(&old.sites, &new.sites)
+            && (old.collision_layer, old.keeps_scatter_out) == (new.collision_layer, new.keeps_scatter_out)
+    }
+}
+
+impl Builds for StrewnInteriors3D {
+    type Build = InteriorsBuild;
+
+    fn builder(&mut self) -> &mut Builder<InteriorsBuild> {
+        &mut self.builder
+    }
+
+    fn start(&mut self, _watch: &mut Watch) -> Result<InteriorsBuild, String> {
+        let source = thread_snapshots::read::<WorldSource>(self.base().instance_id()).unwrap_or_default();
+        let to_parse = source.clone();
+        let parsing = Some(background::submit(move |_| _ = to_parse.sites()));
+        let (collision_layer, keeps_scatter_out) = (self.collision_layer.0, self.keep_scatter_out);
+        let new = Shown { collision_layer, keeps_scatter_out, ..Shown::default() };
+        Ok(InteriorsBuild { source, parsing, old: self.shown.clone(), new, next: 0 })
+    }
+
+    fn advance(build: &mut InteriorsBuild, stage: &mut Stage, frame: &mut Frame) -> Result<(), Halt> {
+        build.parsing.as_ref().map(result_of).transpose()?;
+        (build.parsing, build.new.sites) = (None, build.source.sites().clone());
+        stage.is_unchanged = build.is_unchanged();
+        let (sites, needs_keep_outs) = (&build.new.sites, build.new.keeps_scatter_out && !stage.is_unchanged);
+        while let Some(outlines) = sites.outlines.get(build.next).filter(|_| needs_keep_outs) {
+            frame.spend(Work(Task::Nodes, outlines.len()), || {
+                for mut node in outlines.iter().map(|corners| rooms::keep_out(corners)) {
+                    node.set_transform(transform(&sites.world.interiors[build.next].0));
+                    stage.add(node);
+                }
+            })?;
+            build.next += 1;
+        }
+        Ok(())
+    }
+
+    fn finish(this: &mut Gd<Self>, build: InteriorsBuild) {
+        let node = &mut *this.bind_mut();
+        node.report(&build.source);
+        if !build.is_unchanged() {
+            node.outdated.extend(std::mem::take(&mut node.active).into_values().map(|(rooms, _)| rooms));
+            (node.shown, node.designs) = (build.new, BTreeMap::new());
+        }
+    }
+
+    /// Each interior has a signal of its own instead.
+    fn announce(_this: Gd<Self>) {}
 }

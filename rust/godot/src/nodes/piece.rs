@@ -3,29 +3,28 @@
 use std::sync::Arc;
 
 use godot::classes::INode3D;
-use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
 use godot::global::Error;
 use godot::prelude::*;
 use strewn_geometry::{LazyPiece, Limit};
+use strewn_runtime::{Frame, Task, Work};
 use strewn_scatter::place::KeepOut;
 
+use super::builder::{self, Builder, Builds, Halt, PieceJob, Stage};
 use super::keep_out_registry as registry;
 use super::piece_clearing::Clearing;
 use super::piece_view::{self, Look};
-use super::problems::{self, Problems};
-use super::ticker::Ticker;
-use crate::background::Job;
+use super::problems;
 use crate::properties::setters;
 use crate::resources::{IsRecipe, RECIPE_CLASSES, Watch, read_recipe};
+use crate::scheduler;
 use crate::untyped_properties::Layers;
 use crate::upload::StrewnPiece;
 
 /// Shows one recipe, in the editor and in a game, with its levels of detail and its collision.
 ///
 /// It builds on a worker thread and again after each edit, showing the old piece meanwhile, and does so while the
-/// tree is paused too. Only the recipe is saved
-/// with the scene.
+/// tree is paused too. Only the recipe is saved with the scene.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct StrewnPiece3D {
@@ -58,16 +57,24 @@ pub struct StrewnPiece3D {
     #[init(val = true)]
     keep_scatter_out: bool,
 
-    /// None until the recipe has been read.
-    watch: Option<Watch>,
-    job: Option<Job>,
-    shown: Option<(Arc<LazyPiece>, Gd<StrewnPiece>)>,
-    nodes: Option<InstanceId>,
-    ticker: Ticker,
+    builder: Builder<PieceBuild>,
+    shown: Option<Shown>,
     clearing: Clearing,
-    problem: Option<String>,
-    problems: Problems,
     base: Base<Node3D>,
+}
+
+struct Shown {
+    recipe: Arc<LazyPiece>,
+    piece: Gd<StrewnPiece>,
+    root: InstanceId,
+}
+
+pub struct PieceBuild {
+    recipe: Arc<LazyPiece>,
+    /// None if the recipe is shown already.
+    job: Option<PieceJob>,
+    look: Look,
+    made: Option<Shown>,
 }
 
 setters! {
@@ -84,15 +91,16 @@ setters! {
     fn built();
 
     /// Whether it shows its recipe as that is now.
-    #[func]
-    pub fn is_built(&self) -> bool {
-        self.shown.is_some() && self.job.is_none() && self.problem.is_none() && !self.is_stale()
+    #[func(gd_self)]
+    pub fn is_built(this: Gd<Self>) -> bool {
+        builder::is_built(&this)
     }
 
-    /// The piece that it shows, or null before the first is built. Nodes with the same recipe share it.
+    /// The piece that it shows, or null before the first is built. Nodes with the same recipe share it. While
+    /// nothing is drawn, as on a dedicated server, it has shapes but no meshes.
     #[func]
     pub fn get_piece(&self) -> Option<Gd<StrewnPiece>> {
-        self.shown.as_ref().map(|(_, piece)| piece.clone())
+        self.shown.as_ref().map(|shown| shown.piece.clone())
     }
 
     /// Saves its recipe's piece as an ordinary scene at `path`, a .scn or .tscn file, which opens without the addon.
@@ -123,31 +131,32 @@ setters! {
 #[godot_api]
 impl INode3D for StrewnPiece3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if Ticker::heeds(what) {
-            let node = self.to_gd();
-            self.ticker.notified(what, node, Self::tick);
+        if scheduler::heeds(what) {
+            scheduler::notified(what, &self.to_gd(), Self::update);
         } else if registry::heeds(what) {
             let mut node = self.base().clone();
             self.clearing.notified(what, &mut node);
+            scheduler::wake(node.instance_id());
         }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        problems::warnings(&self.base(), self.problem.as_slice())
+        problems::warnings(&self.base(), self.builder.problem.as_slice())
     }
 }
 
 impl StrewnPiece3D {
     fn edited(&mut self, property: &str) {
-        registry::touch(self.base().instance_id());
-        if property == "recipe" {
-            (self.watch, self.job) = (None, None);
-            self.clearing.forget_recipe();
-        } else if let Some((nodes, piece)) = self.nodes().zip(self.get_piece()) {
-            let look = self.look();
-            // Lets go of the node, since a change of visibility runs other people's handlers.
-            let _unborrowed = self.base_mut();
-            piece_view::apply(&nodes, &piece.bind(), look);
+        let id = self.base().instance_id();
+        registry::touch(id);
+        if property != "recipe" {
+            return self.apply_look();
+        }
+        self.builder.invalidate(id);
+        self.clearing.forget_recipe();
+        if self.recipe.is_none() {
+            self.builder.clear();
+            self.shown = None;
         }
     }
 
@@ -157,11 +166,7 @@ impl StrewnPiece3D {
     }
 
     pub fn is_building(&self) -> bool {
-        self.job.is_some()
-    }
-
-    fn is_stale(&self) -> bool {
-        self.watch.as_ref().is_none_or(Watch::has_changed)
+        self.builder.is_building()
     }
 
     fn look(&self) -> Look {
@@ -172,59 +177,62 @@ impl StrewnPiece3D {
         }
     }
 
-    fn nodes(&self) -> Option<Gd<Node3D>> {
-        Gd::try_from_instance_id(self.nodes?).ok()
-    }
-
-    /// The node is not borrowed while children come and go or `built` is emitted, so handlers may do anything.
-    fn tick(mut this: Gd<Self>) {
-        let old = this.bind().nodes();
-        let caught_up = this.bind_mut().advance();
-        let new = this.bind().nodes();
-        if old != new {
-            if let Some(mut old) = old {
-                old.queue_free();
-                this.remove_child(&old);
-            }
-            match new {
-                Some(new) if this.is_instance_valid() => this.add_child_ex(&new).internal(InternalMode::FRONT).done(),
-                Some(orphan) => orphan.free(),
-                None => {}
-            }
-        }
-        if caught_up && this.is_instance_valid() {
-            this.update_gizmos();
-            this.emit_signal("built", &[]);
+    fn apply_look(&mut self) {
+        let root = self.shown.as_ref().and_then(|shown| Gd::try_from_instance_id(shown.root).ok());
+        if let Some((root, piece)) = root.zip(self.get_piece()) {
+            let look = self.look();
+            // Releases the node, since a change of visibility runs other scripts' handlers.
+            let _unborrowed = self.base_mut();
+            piece_view::apply(&root, &piece.bind(), look);
         }
     }
 
-    /// Starts or finishes a build, and says whether it finished one.
-    fn advance(&mut self) -> bool {
-        let id = self.base().instance_id();
-        self.clearing.tick(id);
-        // A build that has started is seen through, so that a slider in motion still shows results.
-        if self.job.is_none() && self.is_stale() {
-            registry::touch(id);
-            let job = read_recipe(self.recipe.as_ref(), self.watch.insert(Watch::default())).map(Job::start);
-            (self.problem, self.job) = (job.as_ref().err().map(|error| format!("{error}.")), job.ok());
-            if self.recipe.is_none() {
-                (self.shown, self.nodes) = (None, None);
-            }
+    fn update(mut this: Gd<Self>, frame: &mut Frame) {
+        builder::update(&mut this, frame);
+        let id = this.instance_id_unchecked();
+        if this.is_instance_valid() && this.bind_mut().clearing.update(id) {
+            this.bind().builder.sleep_if_idle(id);
         }
-        let outcome = self.job.as_ref().and_then(Job::outcome);
-        let finished = self.job.take_if(|_| outcome.is_some());
-        if let Some(Err(error)) = outcome {
-            self.problem = Some(format!("{error}."));
+    }
+}
+
+impl Builds for StrewnPiece3D {
+    type Build = PieceBuild;
+
+    fn builder(&mut self) -> &mut Builder<PieceBuild> {
+        &mut self.builder
+    }
+
+    fn start(&mut self, watch: &mut Watch) -> Result<PieceBuild, String> {
+        registry::touch(self.base().instance_id());
+        let recipe = read_recipe(self.recipe.as_ref(), watch)?;
+        let is_shown = self.shown.as_ref().is_some_and(|shown| Arc::ptr_eq(&shown.recipe, &recipe));
+        Ok(PieceBuild { job: (!is_shown).then(|| PieceJob::of(recipe.clone())), recipe, look: self.look(), made: None })
+    }
+
+    fn advance(build: &mut PieceBuild, stage: &mut Stage, frame: &mut Frame) -> Result<(), Halt> {
+        stage.is_unchanged = build.job.is_none();
+        if let (Some(job), None) = (&mut build.job, &build.made)
+            && let Some(piece) = job.advance(frame)?
+        {
+            let work = Work(Task::Nodes, piece_view::node_count(&piece.bind()));
+            build.made = Some(frame.spend(work, || {
+                let root = piece_view::make(&piece.bind());
+                piece_view::apply(&root, &piece.bind(), build.look);
+                let made = Shown { recipe: build.recipe.clone(), piece, root: root.instance_id() };
+                stage.add(root);
+                made
+            })?);
         }
-        let node = self.base().clone();
-        self.problems.report(&node, self.problem.as_slice());
-        let Some(Job { piece, .. }) = finished.filter(|_| self.problem.is_none()) else { return false };
-        if !self.shown.as_ref().is_some_and(|(shown, _)| Arc::ptr_eq(shown, &piece)) {
-            let uploaded = StrewnPiece::shared(&piece);
-            let nodes = piece_view::make(&uploaded.bind());
-            piece_view::apply(&nodes, &uploaded.bind(), self.look());
-            (self.shown, self.nodes) = (Some((piece, uploaded)), Some(nodes.instance_id()));
+        Ok(())
+    }
+
+    fn finish(this: &mut Gd<Self>, build: PieceBuild) {
+        this.update_gizmos();
+        let mut node = this.bind_mut();
+        node.shown = build.made.or(node.shown.take());
+        if node.look() != build.look {
+            node.apply_look();
         }
-        true
     }
 }

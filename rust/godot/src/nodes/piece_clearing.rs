@@ -1,5 +1,5 @@
 //! The ground that a `StrewnPiece3D` keeps clear. A piece that is carried, animated or attached to a scattered piece must
-//! neither mow down what is round it nor keep the scatter from settling.
+//! neither clear a trail through the scatter nor keep the scatter from settling.
 
 use std::cell::Cell;
 use std::sync::{Mutex, PoisonError};
@@ -31,7 +31,7 @@ pub struct Clearing {
     /// Frames in which it has moved since it was last at rest.
     moves: u64,
     last_move: u64,
-    /// The last good one, and what says when to read it again. Reading a prop takes up to a millisecond.
+    /// The last valid footprint, and the watch that says when to read it again. Reading a prop takes up to a millisecond.
     footprint: Mutex<(Option<Footprint>, Option<Watch>)>,
 }
 
@@ -81,11 +81,12 @@ impl Clearing {
         }
     }
 
-    /// Call in each frame. An animated piece clears its ground where it comes to rest.
-    pub fn tick(&mut self, id: InstanceId) {
+    /// An animated piece clears its ground where it comes to rest. Call in each frame until this returns true, and after a move.
+    pub fn update(&mut self, id: InstanceId) -> bool {
         let has_stopped = self.moves > 0 && Engine::singleton().get_process_frames() > self.last_move + FRAMES;
         if has_stopped && std::mem::take(&mut self.moves) >= FRAMES {
             registry::touch(id);
         }
+        self.moves == 0
     }
 }

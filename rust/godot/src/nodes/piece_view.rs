@@ -1,4 +1,4 @@
-//! The hidden nodes with which a `StrewnPiece3D` shows a piece. They have no owner, so they are never saved.
+//! The internal nodes with which a `StrewnPiece3D` shows a piece. They have no owner, so they are never saved.
 
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::{MeshInstance3D, StaticBody3D};
@@ -7,12 +7,17 @@ use godot::prelude::*;
 use crate::upload::StrewnPiece;
 
 /// The node's own settings.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Look {
     /// None chooses by distance.
     pub level: Option<usize>,
     pub outlined: bool,
     pub collision_layer: u32,
+}
+
+/// About how many nodes show a piece.
+pub fn node_count(piece: &StrewnPiece) -> usize {
+    3 + piece.meshes.len() * 2 + piece.shapes.len()
 }
 
 pub fn make(piece: &StrewnPiece) -> Gd<Node3D> {
@@ -25,7 +30,7 @@ pub fn make(piece: &StrewnPiece) -> Gd<Node3D> {
 
 /// Changes the nodes in place, so that a body keeps its contacts.
 pub fn apply(root: &Gd<Node3D>, piece: &StrewnPiece, look: Look) {
-    let last = piece.meshes.len() - 1;
+    let last = piece.meshes.len().saturating_sub(1);
     for (level, name) in (0..=last).flat_map(|level| [(level, "Lod"), (level, "Shadow")]) {
         let Some(mut instance) = root.try_get_node_as::<MeshInstance3D>(&format!("{name}{level}")) else { continue };
         let [begin, end] = if look.level.is_none() { piece.range(level) } else { [0.0; 2] };
@@ -37,6 +42,6 @@ pub fn apply(root: &Gd<Node3D>, piece: &StrewnPiece, look: Look) {
         body.set_collision_layer(look.collision_layer);
     }
     if let Some(mut outline) = root.try_get_node_as::<MeshInstance3D>("Outline") {
-        outline.set_mesh(look.outlined.then(|| piece.outline()).flatten().as_ref());
+        outline.set_mesh((look.outlined && !piece.meshes.is_empty()).then(|| piece.outline()).flatten().as_ref());
     }
 }

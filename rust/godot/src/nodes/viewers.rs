@@ -34,7 +34,6 @@ const IGNORED_GROUP: &str = "strewn_ignore";
 
 /// The active cameras that see `node`'s world on any of `render_layers`. The camera of the node's own viewport is first. If no
 /// camera sees those layers, it is the only one.
-#[allow(dead_code)]
 pub fn cameras(node: &Gd<Node3D>, render_layers: u32) -> Vec<Gd<Camera3D>> {
     if Engine::singleton().is_editor_hint() && node.is_part_of_edited_scene() {
         let viewports =

@@ -17,7 +17,7 @@ use crate::upload::wind::{self, Wind};
 /// The gusts, and the seconds, after which `wind.gdshaderinc` repeats.
 const PERIODS: [f64; 2] = [8.0, 20.0];
 
-/// Those that are in the tree. The last to enter blows.
+/// The wind nodes in the tree. The last to enter is the active one.
 fn present() -> MutexGuard<'static, Vec<InstanceId>> {
     static PRESENT: Mutex<Vec<InstanceId>> = Mutex::new(Vec::new());
     PRESENT.lock().unwrap_or_else(PoisonError::into_inner)
@@ -65,8 +65,8 @@ pub struct StrewnWind {
 
     gusts: DVec2,
     seconds: f64,
-    /// What `materials` were last given, and which they were.
-    blown: Option<(Wind, Vec<Gd<ShaderMaterial>>)>,
+    /// The wind that was last applied, and the materials that it was applied to.
+    applied: Option<(Wind, Vec<Gd<ShaderMaterial>>)>,
     base: Base<Node>,
 }
 
@@ -111,7 +111,7 @@ impl INode for StrewnWind {
                 self.blow();
             }
             NodeNotification::EXIT_TREE => {
-                self.give(Wind::BREEZE, Vec::new());
+                self.apply(Wind::BREEZE, Vec::new());
                 present().retain(|&other| other != self.base().instance_id());
             }
             NodeNotification::INTERNAL_PROCESS => self.advance(self.base().get_process_delta_time()),
@@ -136,20 +136,20 @@ impl StrewnWind {
         let clock = Vector4::new(self.gusts.x as f32, self.gusts.y as f32, self.seconds as f32, 1.0);
         if self.base().is_inside_tree() {
             let materials = self.materials.0.iter_shared().filter_map(|element| element.try_to().ok()).collect();
-            self.give(Wind { direction: self.direction(), strength, gustiness, gust_size, speed, clock }, materials);
+            self.apply(Wind { direction: self.direction(), strength, gustiness, gust_size, speed, clock }, materials);
         }
     }
 
-    /// `materials` get the wind of whichever node blows.
-    fn give(&mut self, own: Wind, mut materials: Vec<Gd<ShaderMaterial>>) {
+    /// Publishes this node's wind if it is the active one, and applies the active wind to `materials`.
+    fn apply(&mut self, own: Wind, mut materials: Vec<Gd<ShaderMaterial>>) {
         if present().last() == Some(&self.base().instance_id()) {
             wind::set(own);
         }
-        let (wind, (old, mut known)) = (wind::current(), self.blown.take().unwrap_or((own, Vec::new())));
+        let (wind, (old, mut known)) = (wind::current(), self.applied.take().unwrap_or((own, Vec::new())));
         materials.iter_mut().for_each(|material| wind.blow_on(material, known.contains(material).then_some(&old)));
-        // With a stopped clock, they would freeze.
+        // Materials that have left the list get the default breeze, or they would freeze.
         known.retain(|material| !materials.contains(material));
         known.iter_mut().for_each(|material| Wind::BREEZE.blow_on(material, None));
-        self.blown = Some((wind, materials));
+        self.applied = Some((wind, materials));
     }
 }

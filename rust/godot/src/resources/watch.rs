@@ -23,6 +23,8 @@ pub struct Watch {
     /// So that what was read of a resource is never mistaken for another's.
     kept: Vec<Gd<Resource>>,
     unheeded: bool,
+    /// A node to wake when anything changes.
+    sleeper: Option<InstanceId>,
     /// What is amiss with those that could be read all the same.
     pub warnings: Vec<String>,
 }
@@ -35,6 +37,13 @@ impl Watch {
         watch
     }
 
+    /// One that also wakes `node` in the scheduler at each change.
+    pub fn waking(node: InstanceId) -> Self {
+        let mut watch = Self::default();
+        watch.sleeper = Some(node);
+        watch
+    }
+
     /// Listens to its `changed`.
     pub fn add(&mut self, resource: &Gd<impl Inherits<Resource>>) {
         let resource = resource.clone().upcast::<Resource>();
@@ -44,8 +53,12 @@ impl Watch {
 
     /// Takes `signal` as a change, if the object has it.
     pub fn add_signal(&mut self, object: &Gd<Object>, signal: &'static str) {
-        let changed = self.changed.clone();
-        let make = || Callable::from_sync_fn("strewn_watch", move |_| changed.store(true, Relaxed));
+        let (changed, sleeper) = (self.changed.clone(), self.sleeper);
+        let note = move |_: &[&Variant]| {
+            changed.store(true, Relaxed);
+            sleeper.into_iter().for_each(crate::scheduler::wake);
+        };
+        let make = || Callable::from_sync_fn("strewn_watch", note);
         let handler = self.handler.get_or_insert_with(make).clone();
         self.connect(object, signal, handler);
     }

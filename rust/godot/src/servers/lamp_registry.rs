@@ -123,6 +123,11 @@ impl LampRegistry {
         own
     }
 
+    /// Has the lamps under `root` read at the next update, and not only when their turn to be polled comes.
+    pub fn read_again(root: &Gd<Node3D>) {
+        locked().added.extend(root.get_children().iter_shared().filter_map(lamp_id));
+    }
+
     fn listen(&mut self) {
         let Some(mut tree) = Engine::singleton().get_main_loop().and_then(|main| main.try_cast::<SceneTree>().ok())
         else {

@@ -21,7 +21,7 @@ use strewn_scatter::stream::Backend;
 pub use anchor::Anchor;
 pub use bodies::Bodies;
 pub use drawing::Drawing;
-pub use lamp_registry::LampLimits;
+pub use lamp_registry::{LampLimits, LampRegistry};
 pub use lamp_watch::{LampQuery, LampWatch};
 use materials::Paint;
 pub use materials::{DebugView, Materials};

@@ -15,7 +15,6 @@ mod piece_cache;
 mod piece_upload;
 mod progress;
 pub mod rigid_body;
-pub mod rooms;
 mod shaders;
 pub mod shapes;
 pub mod textures;

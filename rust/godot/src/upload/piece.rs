@@ -101,7 +101,7 @@ fn add_owned(parent: &mut Node, mut child: Gd<Node>, name: &str, owner: &Gd<Node
 
 impl StrewnPiece {
     /// What `instantiate` gives, without the body.
-    pub(super) fn instantiate_meshes(&self) -> Gd<Node3D> {
+    pub fn instantiate_meshes(&self) -> Gd<Node3D> {
         let mut root = Node3D::new_alloc();
         root.set_name("Piece");
         let owner = root.clone();

@@ -98,7 +98,11 @@ impl Solver<'_> {
 }
 
 /// The surface of what `brushes` leave solid, in an order that depends only on the brushes. `tree` holds their bounds.
-pub fn surface(brushes: &[Brush], tree: &BoxTree, is_cancelled: &dyn Fn() -> bool) -> Result<Vec<Triangle>, SolveError> {
+pub fn surface(
+    brushes: &[Brush],
+    tree: &BoxTree,
+    is_cancelled: &dyn Fn() -> bool,
+) -> Result<Vec<Triangle>, SolveError> {
     let whole = Solver { brushes, is_cancelled }.apply(&passes(brushes, tree))?;
     let mut triangles = Vec::new();
     for part in whole.decompose() {

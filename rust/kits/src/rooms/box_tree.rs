@@ -11,7 +11,8 @@ pub struct BoxTree(RTree<GeomWithData<Rectangle<[f32; 3]>, usize>>);
 impl BoxTree {
     /// The boxes must be finite. Each is known by its index.
     pub fn new(boxes: impl Iterator<Item = Aabb>) -> Self {
-        let entry = |(index, Aabb { min, max })| GeomWithData::new(Rectangle::from_corners(min.into(), max.into()), index);
+        let entry =
+            |(index, Aabb { min, max })| GeomWithData::new(Rectangle::from_corners(min.into(), max.into()), index);
         Self(RTree::bulk_load(boxes.enumerate().map(entry).collect()))
     }
 

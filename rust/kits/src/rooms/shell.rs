@@ -48,8 +48,10 @@ impl Shell {
         let brush_tree = BoxTree::new(brushes.iter().map(|brush| brush.bounds().grown(MARGIN)));
         let triangles = booleans::surface(&brushes, &brush_tree, is_cancelled)?;
         let bounds_of = |triangle: &Triangle| Aabb::around(triangle.corners.map(|at| at.as_vec3()));
-        let is_room = |brush: &&Brush| !brush.is_solid && design.components[brush.component].operation == Operation::Room;
-        let sealed = triangles.iter().filter(|triangle| triangle.is_sealed).map(|triangle| &brushes[triangle.source[0]]);
+        let is_room =
+            |brush: &&Brush| !brush.is_solid && design.components[brush.component].operation == Operation::Room;
+        let sealed =
+            triangles.iter().filter(|triangle| triangle.is_sealed).map(|triangle| &brushes[triangle.source[0]]);
         Ok(Self {
             volume: booleans::volume(&triangles),
             bounds: design.bounds(),
@@ -78,7 +80,8 @@ impl Shell {
         let colors: Vec<Vec3> =
             colors.map(|color| Vec3::from([0, 1, 2].map(|channel| f32::from(color.0[channel]) / 255.0))).collect();
         let mut meshes = vec![Mesh::default(); colors.len()];
-        for Triangle { corners, source: [brush, face], .. } in triangles.into_iter().map(|index| &self.triangles[index]) {
+        for Triangle { corners, source: [brush, face], .. } in triangles.into_iter().map(|index| &self.triangles[index])
+        {
             let (brush, face) = (&self.brushes[*brush], &self.brushes[*brush].faces[*face]);
             let normal = brush.normal(face).as_vec3() * if brush.is_solid { 1.0 } else { -1.0 };
             let mesh = &mut meshes[face.material];

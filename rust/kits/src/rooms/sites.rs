@@ -29,7 +29,7 @@ impl Sites {
         let mut measured = BTreeMap::new();
         let (bounds, outlines): (Vec<Aabb>, _) = (world.interiors.iter())
             .map(|(interior, design)| {
-                let measure = || (design.bounds(), Arc::from(design.outlines()));
+                let measure = || (design.bounds(), Arc::<[_]>::from(design.outlines()));
                 let (bounds, outlines) = measured.entry(Arc::as_ptr(design)).or_insert_with(measure);
                 (bounds.transformed(&Affine3A::from(interior.transform.as_affine3())), outlines.clone())
             })

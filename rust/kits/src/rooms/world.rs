@@ -117,7 +117,8 @@ impl WorldFile {
 
         let (mut world, [mut structures, mut actors]) = (World::default(), [BTreeSet::new(), BTreeSet::new()]);
         for (index, own) in self.structures.iter().enumerate() {
-            let structure = entity(&own.name, &own.model, (own.position, own.turn), &Entity::default(), &mut structures);
+            let structure =
+                entity(&own.name, &own.model, (own.position, own.turn), &Entity::default(), &mut structures);
             let structure = structure.map_err(at(format!("structures[{index}]")))?;
             let (outer, mut taken) =
                 (Entity { structure: structure.name.clone(), ..structure.clone() }, BTreeSet::new());
@@ -137,7 +138,9 @@ impl WorldFile {
         }
         let hosts = Hosts::new(&world);
         let actors = self.actors.iter().enumerate().map(|(index, own)| {
-            let actor = hosts.of(own).and_then(|outer| entity(&own.name, &own.model, (own.position, own.turn), &outer, &mut actors));
+            let actor = hosts
+                .of(own)
+                .and_then(|outer| entity(&own.name, &own.model, (own.position, own.turn), &outer, &mut actors));
             actor.map_err(at(format!("actors[{index}]")))
         });
         Ok(World { actors: actors.collect::<Result<_, _>>()?, ..world })
@@ -154,8 +157,10 @@ struct Hosts<'a> {
 impl<'a> Hosts<'a> {
     fn new(world: &'a World) -> Self {
         let structures = world.structures.iter().map(|host| ((host.name.to_lowercase(), None), host));
-        let interiors =
-            world.interiors.iter().map(|(host, _)| ((host.structure.to_lowercase(), Some(host.name.to_lowercase())), host));
+        let interiors = world
+            .interiors
+            .iter()
+            .map(|(host, _)| ((host.structure.to_lowercase(), Some(host.name.to_lowercase())), host));
         Self { world, by_name: structures.chain(interiors).collect() }
     }
 
@@ -171,7 +176,8 @@ impl<'a> Hosts<'a> {
         // The search is slow, and its error suggests the nearest name.
         let named = |host: &'a Entity| (host.name.as_str(), host);
         let host = names::find("structure", structure, self.world.structures.iter().map(named)).and_then(|outer| {
-            let interiors = self.world.interiors.iter().map(|(host, _)| host).filter(|host| host.structure == outer.name);
+            let interiors =
+                self.world.interiors.iter().map(|(host, _)| host).filter(|host| host.structure == outer.name);
             actor.interior.as_ref().map_or(Ok(outer), |name| names::find("interior", name, interiors.map(named)))
         });
         host.cloned().map_err(|error| error.to_string())

@@ -7,8 +7,8 @@ use strewn_geometry::{Aabb, Limit, named};
 
 use super::{ConfigError, PLACE, check_all};
 use crate::field::{Operation, Step, Term};
-use crate::writer::{ProgramWriter, ball, block, drum, ring, rod};
 use crate::world::Zone;
+use crate::writer::{ProgramWriter, ball, block, drum, ring, rod};
 use crate::{Era, Material};
 
 const LENGTH: Limit = Limit::new(0.01, 10_000.0);
@@ -167,7 +167,8 @@ impl OwnStep {
             Verb::Intersect => Operation::Intersect,
         };
 
-        let box_of = |term: Term| Step::new(operation, writer.surface(self.material), vec![term.placed(frame)]).bounds();
+        let box_of =
+            |term: Term| Step::new(operation, writer.surface(self.material), vec![term.placed(frame)]).bounds();
         let bounds = self.terms(0.0).into_iter().map(box_of).fold(Aabb::EMPTY, Aabb::union);
         let holding = zones.iter().filter(|zone| zone.bounds.contains(bounds.min) && zone.bounds.contains(bounds.max));
         let usual = writer.least;

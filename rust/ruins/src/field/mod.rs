@@ -4,17 +4,17 @@
 //! some box, as in Keeter, "Massively parallel rendering of complex closed-primitive implicit surfaces" (2020).
 
 mod cells;
-mod primitive;
 mod land;
 mod noise;
 mod numbers;
+mod primitive;
 mod tape;
 mod term;
 
 pub use cells::{Cells, Violation};
-pub use primitive::Primitive;
 pub use land::{HEIGHTS as LAND_HEIGHTS, Land};
 pub use noise::Roughness;
+pub use primitive::Primitive;
 use strewn_geometry::Aabb;
 pub use tape::{Probe, Tape};
 pub use term::Term;

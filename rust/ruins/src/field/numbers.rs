@@ -214,6 +214,8 @@ impl Number for Interval {
         let ([x, z], [wide, deep]) = (at.map(|own| own.0.midpoint(own.1)), at.map(|own| (own.1 - own.0) * 0.5));
         let Dual(value, slope) = super::noise::flat(seed, [Dual(x, Vec3::X), Dual(z, Vec3::Z)]);
         let bend = super::noise::MOST_BEND * 0.5 * (wide + deep) * (wide + deep);
-        Self::around(value, slope.x.abs() * wide + slope.z.abs() * deep + bend).greater((-1.0).into()).lesser(1.0.into())
+        Self::around(value, slope.x.abs() * wide + slope.z.abs() * deep + bend)
+            .greater((-1.0).into())
+            .lesser(1.0.into())
     }
 }

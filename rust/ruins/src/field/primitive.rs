@@ -58,7 +58,9 @@ impl Primitive {
             Self::Ring { radius, half, round } => {
                 corner((x.length(z) - radius).size() - (half[0] - round), y.size() - (half[1] - round)) - round
             }
-            Self::Rod { half_length, radius } => (x.size() - half_length).greater(0.0.into()).length(y).length(z) - radius,
+            Self::Rod { half_length, radius } => {
+                (x.size() - half_length).greater(0.0.into()).length(y).length(z) - radius
+            }
             Self::Vault { half_length, half, crown, slope } => {
                 let along = x.greater((-half_length).into()).lesser(half_length.into());
                 let (aside, y, past) = ((x - along).length(z), y - along * slope, (crown - half[0]).max(0.0));

@@ -6,7 +6,7 @@
 use glam::Vec3;
 use strewn_geometry::Aabb;
 
-use super::numbers::{Dual, Number, Real, Interval};
+use super::numbers::{Dual, Interval, Number, Real};
 use super::term::LastHeight;
 use super::{Operation, Step, Surface, Term};
 

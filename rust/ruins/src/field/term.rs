@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::{Affine3A, Quat, UVec3, Vec2, Vec3};
 use strewn_geometry::Aabb;
 
-use super::numbers::{Number, Real, Interval, floor};
-use super::{Primitive, Land, Roughness, Surface};
+use super::numbers::{Interval, Number, Real, floor};
+use super::{Land, Primitive, Roughness, Surface};
 
 /// The land's height is scaled by this, so that on a slope it approximates a distance.
 const LAND_SCALE: f32 = 0.7;
@@ -131,7 +131,11 @@ impl Term {
             let next = if y.value() > 0.0 { 1 } else { -1 };
             if !primitive.is_symmetric() && (0..count.y as i32).contains(&(storey + next)) {
                 let other = y - pitch.y * next as f32;
-                y = if primitive.at([x, other, z].map(T::value)) < primitive.at([x, y, z].map(T::value)) { other } else { y };
+                y = if primitive.at([x, other, z].map(T::value)) < primitive.at([x, y, z].map(T::value)) {
+                    other
+                } else {
+                    y
+                };
             }
         }
         primitive.at([x, y, z])
@@ -159,10 +163,13 @@ impl Term {
         let interval = match &self.source {
             Source::Primitive(primitive) => {
                 let (at, reach) = (self.own_space(region.centre().to_array()), region.size().length() * 0.5);
-                self.roughs.iter().fold(Interval::around(self.smooth(primitive, at), reach * primitive.steepness()), |sum, rough| {
-                    let own = Interval::around(rough.at(at), reach * rough.steepness());
-                    sum + own.greater((-rough.depth).into()).lesser(rough.depth.into())
-                })
+                self.roughs.iter().fold(
+                    Interval::around(self.smooth(primitive, at), reach * primitive.steepness()),
+                    |sum, rough| {
+                        let own = Interval::around(rough.at(at), reach * rough.steepness());
+                        sum + own.greater((-rough.depth).into()).lesser(rough.depth.into())
+                    },
+                )
             }
             Source::Land(land) => {
                 let [x, y, z] = [0, 1, 2].map(|axis| Interval(region.min[axis], region.max[axis]));

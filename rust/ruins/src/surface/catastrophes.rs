@@ -49,7 +49,8 @@ fn rift(writer: &mut ProgramWriter, line: &[Vec2]) {
         let floor = RIFT_HEIGHTS[0] * (1.0 - from_middle * from_middle);
         let (at, tall) = (ends[0].midpoint(ends[1]), RIFT_HEIGHTS[1] - floor);
         let splay = tall * 0.1;
-        let (crags, beds) = (writer.rough(7.0, [34.0, 120.0, 34.0], false), writer.rough(2.6, [22.0, 13.0, 22.0], true));
+        let (crags, beds) =
+            (writer.rough(7.0, [34.0, 120.0, 34.0], false), writer.rough(2.6, [22.0, 13.0, 22.0], true));
         let wedge =
             pier(ends[0].distance(ends[1]) + 14.0 + splay, tall, 22.0 + splay, -0.1).roughened(crags).roughened(beds);
         writer.cut(

@@ -34,7 +34,8 @@ fn heap(writer: &mut ProgramWriter, RubbleSource { at, radius, from }: RubbleSou
 
     let stone = writer.steps.iter().find_map(|(_, step)| step.surfaces().last().filter(|own| own.feature == from));
     for _ in 0..(radius / 3.5) as usize {
-        let (away, angle, size) = (writer.random_between(0.15, 1.7), writer.random_between(0.0, 6.3), writer.random_between(0.0, 1.0));
+        let (away, angle, size) =
+            (writer.random_between(0.15, 1.7), writer.random_between(0.0, 6.3), writer.random_between(0.0, 1.0));
         let ground = writer.ground(at + Vec2::from_angle(angle) * away * radius);
         let rest = ground.y.max(foot.y + high * (1.0 - away).min(0.75) - 4.0);
         let [wide, tall, deep] =

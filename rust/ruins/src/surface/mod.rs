@@ -3,9 +3,9 @@
 mod catastrophes;
 mod collapse;
 mod founders;
+mod plots;
 mod spanners;
 mod stackers;
-mod plots;
 
 use glam::{Vec2, Vec3};
 use strewn_geometry::{Hash, Random};

@@ -83,7 +83,8 @@ impl PlotFinder {
     /// The line along which the rift will open.
     pub fn rift(&mut self) -> Vec<Vec2> {
         let legs = (self.half / 60.0) as usize;
-        let bend = |index: usize| Vec2::new((index as f32 - legs as f32 * 0.5) * 85.0, self.random_between(-30.0, 30.0));
+        let bend =
+            |index: usize| Vec2::new((index as f32 - legs as f32 * 0.5) * 85.0, self.random_between(-30.0, 30.0));
         let line: Vec<_> = (0..=legs).map(bend).collect();
         let between = line.windows(2).map(|ends| ends[0].midpoint(ends[1]));
         let circles: Vec<_> = line.iter().copied().chain(between).map(|at| (at, RIFT_CLEARING)).collect();

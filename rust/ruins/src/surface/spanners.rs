@@ -30,7 +30,8 @@ fn viaduct(site: &mut SurfaceContext, plot: Plot, long: f32, deck: f32) {
     const BAY: f32 = 96.0;
     let (writer, frame) = (&mut *site.writer, facing(Vec3::new(plot.at.x, 0.0, plot.at.y), plot.way));
     writer.begin(Spanners, "viaduct", "Carried water from beyond one edge of the world to beyond the other", frame);
-    let (scar, bays, wall) = (writer.scar("Spans fell between their piers"), (long / BAY) as u32 | 1, writer.meshable(5.0));
+    let (scar, bays, wall) =
+        (writer.scar("Spans fell between their piers"), (long / BAY) as u32 | 1, writer.meshable(5.0));
     let (long, wide) = (bays as f32 * BAY, wall * 2.0 + writer.meshable(11.0));
     let across = |term: Term, pitch: f32, count: u32, y: f32| {
         term.repeated(Vec3::Z * pitch, UVec3::new(1, 1, count)).turned(Vec3::Y, 90.0).moved(0.0, y, 0.0)

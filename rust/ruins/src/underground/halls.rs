@@ -9,8 +9,8 @@ use super::stairs;
 use crate::Era::Works;
 use crate::Material::{self, Backrooms, Coolant, Core, Hall, Machine};
 use crate::field::{Cells, Primitive, Term};
-use crate::writer::{ProgramWriter, ball, below, block, drum, pier, ring, vault};
 use crate::world::Zone;
+use crate::writer::{ProgramWriter, ball, below, block, drum, pier, ring, vault};
 
 /// Quarters are meshed with the voxel halved this many times.
 const QUARTERS_LEVELS: u8 = 2;
@@ -141,8 +141,8 @@ fn hypostyle(writer: &mut ProgramWriter, lot: &Lot) {
     }
     if lot.purpose == Use::Hall {
         let pitch = (long + pier_wide) / counts[0] as f32;
-        let engines =
-            drum(writer.meshable(7.0) * 0.5 + 0.5, [-2.0, 12.0], 0.0).repeated(Vec3::X * pitch * 2.0, UVec3::new(2, 1, 1));
+        let engines = drum(writer.meshable(7.0) * 0.5 + 0.5, [-2.0, 12.0], 0.0)
+            .repeated(Vec3::X * pitch * 2.0, UVec3::new(2, 1, 1));
         writer.add(Machine, [engines]);
     }
 }

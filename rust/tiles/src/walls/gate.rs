@@ -3,7 +3,7 @@
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
-use super::Works;
+use super::Structure;
 use crate::paths::Barrier;
 use crate::{Alliances, Player};
 
@@ -14,7 +14,7 @@ pub const SWING_TICKS: u8 = 12;
 /// The ticks for which a gate stays open after the last friend has gone.
 pub(super) const WAIT_TICKS: u8 = TICK_RATE as u8;
 /// The tiles from the doorway within which a friend opens a gate.
-pub(super) const REACH: i32 = 2;
+pub(super) const OPENING_RANGE: i32 = 2;
 
 /// How a gate behaves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -50,7 +50,7 @@ pub struct Gate {
     /// Whether its row is along Z, and not along X.
     pub is_along_z: bool,
     /// Whose it is, and its state of repair.
-    pub works: Works,
+    pub structure: Structure,
     /// How the gate behaves.
     pub mode: Mode,
     /// From 0, when it is shut, to [`SWING_TICKS`].
@@ -58,7 +58,7 @@ pub struct Gate {
     /// The ticks left before it closes.
     pub(super) wait: u8,
     /// Each post's broken sides.
-    pub(super) shoulders: [u8; 2],
+    pub(super) broken_sides: [u8; 2],
 }
 
 impl Gate {
@@ -91,21 +91,23 @@ impl Gate {
     pub fn barrier(&self) -> Barrier {
         match self.mode {
             _ if self.is_open() => Barrier::OpenDoor,
-            Mode::Automatic | Mode::HeldOpen if self.works.is_finished() => Barrier::ClosedDoor(self.works.owner),
+            Mode::Automatic | Mode::HeldOpen if self.structure.is_finished() => {
+                Barrier::ClosedDoor(self.structure.owner)
+            }
             _ => Barrier::Wall,
         }
     }
 
-    /// Advances the gate by one tick. `units` includes every unit within [`REACH`].
+    /// Advances the gate by one tick. `units` includes every unit within [`OPENING_RANGE`].
     pub(super) fn tick(&mut self, units: &[Unit], alliances: &Alliances) {
         let [min, max] = self.doorway();
         let within = |reach: i32| units.iter().filter(move |own| own.tile.clamp(min - reach, max + reach) == own.tile);
         let is_called = self.mode == Mode::Automatic
-            && within(REACH).any(|own| alliances.are_friends(self.works.owner, own.player));
+            && within(OPENING_RANGE).any(|own| alliances.are_friends(self.structure.owner, own.player));
         let is_wanted = is_called || self.mode == Mode::Automatic && self.wait > 0 || self.mode == Mode::HeldOpen;
         let is_in_the_way = self.swing > 0 && within(0).next().is_some();
         self.wait = if is_called { WAIT_TICKS } else { self.wait.saturating_sub(1) };
-        let opens = is_in_the_way || is_wanted && self.works.is_finished();
+        let opens = is_in_the_way || is_wanted && self.structure.is_finished();
         self.swing = if opens { (self.swing + 1).min(SWING_TICKS) } else { self.swing.saturating_sub(1) };
     }
 }

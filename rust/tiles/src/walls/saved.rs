@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strewn_geometry::envelope::{Envelope, EnvelopeError};
 
 use super::gate::WAIT_TICKS;
-use super::{FINISHED, Gate, MOST, SWING_TICKS, TIERS, Wall, Walls, Works, is_in_reach};
+use super::{FINISHED, Gate, MOST, SWING_TICKS, Structure, TIERS, Wall, Walls, is_in_bounds};
 use crate::{Alliances, Player};
 
 const ENVELOPE: Envelope = Envelope { signature: b"STREWALL", version: 1, maker: "save_state" };
@@ -21,17 +21,20 @@ impl Saved {
     /// None if no edits could have made it.
     fn restored(self, first_health: [u32; 2]) -> Option<Walls> {
         let mut all = Walls { first_health, alliances: self.alliances, tiers: self.tiers, ..Walls::default() };
-        let is_sound = |tile: [i32; 2], works: &Works| is_in_reach(tile.into()) && works.progress <= FINISHED;
+        let is_sound =
+            |tile: [i32; 2], structure: &Structure| is_in_bounds(tile.into()) && structure.progress <= FINISHED;
         let fits = self.walls.len() <= MOST[0] && self.gates.len() <= MOST[1];
         (fits && self.tiers.iter().all(|tier| (1..=TIERS).contains(tier))).then_some(())?;
         for (tile, wall) in self.walls {
-            (is_sound(tile, &wall.works) && wall.shoulders < 16 && all.walls.insert(tile, wall).is_none())
+            (is_sound(tile, &wall.structure) && wall.broken_sides < 16 && !all.walls.contains_key(&tile))
                 .then_some(())?;
+            all.walls.insert_mut(tile, wall);
         }
         for gate in self.gates {
-            let can_move = is_sound(gate.first, &gate.works) && gate.swing <= SWING_TICKS && gate.wait <= WAIT_TICKS;
-            (can_move && gate.tiles().iter().all(|&tile| all.works(tile).is_none())).then_some(())?;
-            all.gates.insert(gate.first, gate);
+            let can_move =
+                is_sound(gate.first, &gate.structure) && gate.swing <= SWING_TICKS && gate.wait <= WAIT_TICKS;
+            (can_move && gate.tiles().iter().all(|&tile| all.structure(tile).is_none())).then_some(())?;
+            all.gates.insert_mut(gate.first, gate);
         }
         Some(all)
     }
@@ -40,7 +43,7 @@ impl Saved {
 impl Walls {
     /// The same state always gives the same bytes, so players can compare them.
     pub fn save(&self) -> Vec<u8> {
-        let (walls, gates) = (self.walls.clone().into_iter().collect(), self.gates().copied().collect());
+        let (walls, gates) = (self.walls.iter().map(|(&tile, &wall)| (tile, wall)).collect(), self.gates().copied().collect());
         ENVELOPE.write(&Saved { alliances: self.alliances, tiers: self.tiers, walls, gates })
     }
 

@@ -8,6 +8,7 @@ use godot::classes::{ArrayMesh, GeometryInstance3D, MeshInstance3D, MultiMeshIns
 use godot::prelude::*;
 use strewn_geometry::lamps::Lamps;
 use strewn_geometry::{Aabb, Hash, Mesh};
+use strewn_runtime::{Task, Work};
 
 use crate::convert;
 use crate::upload::{arrays, crowds};
@@ -67,7 +68,15 @@ pub fn drawn_bounds(node: &Gd<GeometryInstance3D>) -> Aabb {
 }
 
 impl Part {
-    /// For each of the group's `originals`, a node that draws this part of it, unless the part has nothing of it.
+    /// The cost of [`Self::nodes`].
+    pub fn work(&self) -> Work {
+        match &self.geometry {
+            Geometry::Instances(transforms) => Work(Task::Nodes, 6 + transforms.len() / 32),
+            Geometry::Surfaces(meshes) => Work(Task::Mesh, meshes.iter().map(|mesh| mesh.positions.len()).sum()),
+        }
+    }
+
+    /// For each of the group's `originals`, a node that draws this part of that original, or None if the part has none of it.
     pub fn nodes(&self, originals: &[Gd<GeometryInstance3D>]) -> Vec<Option<Gd<GeometryInstance3D>>> {
         let mut surfaces_done = 0;
         let each = originals.iter().map(|original| {

@@ -3,21 +3,17 @@
 use godot::classes::Engine;
 use godot::prelude::*;
 use strewn_tiles::Player;
-use strewn_tiles::paths::Barrier;
-use strewn_tiles::walls::{Gate, Mode, SWING_TICKS, TICK_RATE, Unit};
+use strewn_tiles::walls::{Gate, Mode, TICK_RATE, Unit};
+use strewn_walls::tile_at;
 
 use super::StrewnWalls3D;
-use super::building::Refusal;
-use super::doors::DoorState;
+use super::editing::Refusal;
 use super::grid_link::GridLink;
-use crate::convert::{ivec2, vector2i};
-use crate::nodes::place_of;
+use crate::convert::{ivec2, vec3, vector2i};
+use crate::nodes::{place_of, thread_transform};
 use crate::properties::{Allows, OneOf};
 use crate::resources::elements;
 use crate::untyped_properties::List;
-
-/// The navigation layers below the players', which are the game's own.
-const FREE_LAYERS: u32 = 32 - Player::COUNT as u32;
 
 fn read_units(tiles: &List, players: &PackedInt32Array) -> Result<Vec<Unit>, Refusal> {
     let tiles = elements::<Vector2i>("tiles", tiles, "a Vector2i")?;
@@ -41,7 +37,7 @@ fn root_of(node: Gd<Node>) -> Option<Gd<Node>> {
 
 #[godot_api(secondary)]
 impl StrewnWalls3D {
-    /// Gives the gate on a tile one of the `GATE_` modes, and says whether there is one. No mode closes it on anything.
+    /// Gives the gate on a tile one of the `GATE_` modes, and returns whether there is one. No mode closes it on anything.
     #[func]
     fn set_gate_mode(&mut self, tile: Vector2i, mode: i64) -> bool {
         self.edit("set_gate_mode", |walls| {
@@ -60,8 +56,8 @@ impl StrewnWalls3D {
         });
     }
 
-    /// Has gates heed a node on the ground, by the tile under it. That of player -1 opens none, but no gate closes on it. Leave out
-    /// what flies. A freed node is forgotten.
+    /// Makes gates react to a ground unit, by the tile under it. A unit of player -1 opens no gate, but no gate closes on it. Leave out
+    /// flying units. A freed node is forgotten.
     #[func]
     fn add_unit(&mut self, unit: Option<Gd<Node3D>>, #[opt(default = 0)] player: i64) {
         let own = self.edit("add_unit", |_| {
@@ -76,19 +72,12 @@ impl StrewnWalls3D {
         unit.into_iter().for_each(|unit| _ = self.units.remove(&unit.instance_id()));
     }
 
-    /// Moves every gate on by a twentieth of a second. Give the tile and the player of each ground unit, or -1 for what is nobody's.
-    /// Those of `add_unit` count too.
+    /// Moves every gate on by a twentieth of a second. Give the tile and the player of each ground unit, or -1 for no player.
+    /// The units of `add_unit` count too.
     #[func(gd_self)]
     fn tick(mut this: Gd<Self>, tiles: List, players: PackedInt32Array) {
         let units = this.bind_mut().edit("tick", |_| read_units(&tiles, &players).map(Some));
         units.into_iter().for_each(|units| Self::step(this.clone(), units));
-    }
-
-    /// What the `navigation_layers` of that player's NavigationAgent3D should be: layer 1, and one of their own from 9 to 32. Each
-    /// gate's link has the layers of those who may pass.
-    #[func]
-    fn get_navigation_layers(&mut self, player: i64) -> i64 {
-        self.edit("get_navigation_layers", |_| Ok(1 | 1 << (FREE_LAYERS as usize + Player::try_from(player)?.index())))
     }
 }
 
@@ -100,7 +89,7 @@ impl StrewnWalls3D {
         {
             return;
         }
-        // The nudge keeps three sixtieths from falling short of a twentieth.
+        // The small addition keeps three sixtieths from falling short of a twentieth.
         let due = this.bind().ticks_due + this.get_physics_process_delta_time() * f64::from(TICK_RATE) + 1e-9;
         this.bind_mut().ticks_due = due.fract();
         (0..(due as u32).min(TICK_RATE)).for_each(|_| Self::step(this.clone(), Vec::new()));
@@ -122,36 +111,21 @@ impl StrewnWalls3D {
     fn move_gates(&mut self, mut units: Vec<Unit>) -> Vec<Gate> {
         self.units.retain(|id, _| id.lookup_validity());
         let own_root = root_of(self.base().clone().upcast());
+        let inverse = thread_transform::inverse(&self.base()).unwrap_or_default();
         units.extend(self.units.iter().filter_map(|(&id, &player)| {
             let node = Gd::<Node3D>::try_from_instance_id(id).ok()?;
             // Outside the tree, a unit counts if it is in the same level as the walls.
             (node.is_inside_tree() || root_of(node.clone().upcast()) == own_root).then_some(())?;
-            Some(Unit { tile: ivec2(self.get_tile_at(place_of(&node).origin)), player })
+            Some(Unit { tile: tile_at(vec3(inverse * place_of(&node).origin)), player })
         }));
         self.read_grid_alliances();
         let arrived = self.walls.tick(units);
-        // Nothing is drawn anew for a gate that moves.
-        let doorways = self.walls.take_changed();
-        self.tell_grid(&doorways);
+        // A gate that moves makes no tile dirty, since its door animates by itself.
+        self.publish();
         arrived
     }
 
-    fn read_grid_alliances(&mut self) {
+    pub(super) fn read_grid_alliances(&mut self) {
         self.walls.outside_alliances = self.grid_link.as_ref().map(GridLink::game_alliances).unwrap_or_default();
-    }
-
-    pub(super) fn door_states(&mut self) -> Vec<DoorState> {
-        self.read_grid_alliances();
-        let alliances = self.walls.alliances_in_force();
-        let each = self.walls.gates().map(|gate| DoorState {
-            tile: gate.doorway()[0],
-            open: f32::from(gate.swing) / f32::from(SWING_TICKS),
-            navigation_layers: match gate.barrier() {
-                Barrier::ClosedDoor(owner) => alliances.friends(Some(owner)) << FREE_LAYERS,
-                Barrier::Wall => 0,
-                Barrier::OpenDoor | Barrier::None => u32::MAX,
-            },
-        });
-        each.collect()
     }
 }

@@ -1,4 +1,4 @@
-//! A walls node's place in a path grid, which other walls nodes and the game may write to as well.
+//! A walls node's link to a path grid, which other walls nodes and the game may write to as well.
 
 use glam::IVec2;
 use godot::prelude::*;

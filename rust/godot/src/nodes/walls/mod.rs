@@ -1,38 +1,39 @@
-//! `StrewnWalls3D`. Its state is in `strewn_tiles`, and changes at once. What is drawn and solid catches up in each frame.
+//! `StrewnWalls3D`. Its state is in `strewn_tiles`, and changes at once. `strewn_walls` plans what is drawn and solid, which catches
+//! up within each frame's budget.
 
-mod batches;
-mod bodies;
-mod building;
-mod clearing;
-mod debris;
+mod backend;
+mod display;
 mod doors;
-mod factory;
+mod editing;
 mod gates;
 mod grid_link;
-mod heights;
-mod plan;
-mod upkeep;
-mod view;
+mod queries;
+mod updating;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use glam::IVec2;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use strewn_geometry::Limit;
-use strewn_kits::wall::{Style, TILE};
+use strewn_kits::wall::Style;
+use strewn_runtime::JobHandle;
 use strewn_tiles::Player;
-use strewn_tiles::walls::{FARTHEST, Walls};
+use strewn_tiles::walls::Walls;
+use strewn_walls::{DirtyTiles, Source};
 
 use super::ground_sampler::GroundFinder;
 use super::problems::{self, Problems};
-use super::ticker::Ticker;
+use super::ticker::PhysicsTicker;
+use super::{builder, thread_transform};
 use crate::properties::{Passes, known, setters};
 use crate::resources::{StrewnPathGrid, StrewnTrimSheet, Watch, wall_style_names};
+use crate::scheduler;
+use crate::thread_snapshots::Publisher;
 use crate::untyped_properties::{Layers, Table};
+use display::Display;
 use grid_link::GridLink;
-use plan::Plan;
-use view::View;
+use updating::Recipes;
 
 const HEALTH: Limit = Limit::new(1.0, 1e9);
 
@@ -53,12 +54,12 @@ pub struct StrewnWalls3D {
     #[var(set)]
     source: GString,
 
-    /// For each player, a style's name or its JSON. One who has no entry, or an empty one, has the node's style.
+    /// For each player, a style's name or its JSON. A player who has no entry, or an empty one, has the node's style.
     #[export]
     #[var(set)]
     player_styles: PackedStringArray,
 
-    /// For each player, the colour of banners. One who has no entry has the style's.
+    /// For each player, the colour of banners. A player who has no entry has the style's.
     #[export]
     #[var(set)]
     player_colors: PackedColorArray,
@@ -79,7 +80,7 @@ pub struct StrewnWalls3D {
     #[init(val = 100)]
     wall_health: i64,
 
-    /// The same for a gate.
+    /// The health of a gate at the first tier.
     #[export(range = (1.0, 10_000.0, 1.0, or_greater))]
     #[var(set)]
     #[init(val = 400)]
@@ -126,29 +127,27 @@ pub struct StrewnWalls3D {
 
     grid_link: Option<GridLink>,
     walls: Walls,
-    /// A stored state that could not be read, and why. It is saved again as it was, until the walls are edited.
-    unread: Option<(PackedByteArray, String)>,
+    /// A stored state that could not be loaded, and why. It is saved again unchanged, until the walls are edited.
+    unloaded: Option<(Arc<[u8]>, String)>,
+    snapshots: Publisher,
     units: BTreeMap<InstanceId, Option<Player>>,
-    /// Ticks of physics time that have not been run.
+    /// Gate ticks that are due, and have not been run.
     ticks_due: f64,
-    /// Tiles whose look may have changed.
-    outdated: BTreeSet<[i32; 2]>,
-    /// Those of them that have been destroyed.
-    fallen: Vec<IVec2>,
-    /// What `show_preview` has asked for, until it is shown.
-    preview: Option<Vec<Plan>>,
-    /// None until its properties have been read.
+    gate_ticker: PhysicsTicker,
+    /// The last preview that was asked for.
+    preview: Source,
+    /// Edits that the display has not been told of.
+    dirty: DirtyTiles,
+    dirty_preview: DirtyTiles,
+    /// None until the properties have been read.
     watch: Option<Watch>,
+    style_check: Option<JobHandle<Result<Recipes, String>>>,
     finder: GroundFinder,
-    /// It is taken out while it works, since that runs scripts.
-    #[init(val = Some(View::default()))]
-    view: Option<View>,
-    is_announced: bool,
-    ticker: Ticker,
-    #[init(val = Ticker::PHYSICS)]
-    gate_ticker: Ticker,
-    /// That of its properties, and that of its ground.
-    troubles: [Option<String>; 2],
+    /// None before the first update, and during each.
+    display: Option<Display>,
+    has_caught_up: bool,
+    style_problem: Option<String>,
+    ground_problem: Option<String>,
     problems: Problems,
     base: Base<Node3D>,
 }
@@ -170,13 +169,13 @@ setters! {
         set_collision_layer(collision_layer: Layers);
     }
 
-    /// It opens for friends.
+    /// The gate opens for friends.
     #[constant]
     const GATE_AUTOMATIC: i64 = 0;
-    /// It shuts, and opens for nobody.
+    /// The gate shuts, and opens for nobody.
     #[constant]
     const GATE_LOCKED: i64 = 1;
-    /// It opens, and stays so.
+    /// The gate opens, and stays so.
     #[constant]
     const GATE_HELD_OPEN: i64 = 2;
 
@@ -188,53 +187,39 @@ setters! {
     #[signal]
     fn destroyed(tile: Vector2i, player: i64);
 
-    /// The gate whose least tile that is has come fully open.
+    /// A gate has come fully open. `tile` is its least.
     #[signal]
     fn gate_opened(tile: Vector2i);
 
-    /// The same has come fully shut.
+    /// A gate has come fully shut. `tile` is its least.
     #[signal]
     fn gate_closed(tile: Vector2i);
 
-    /// Whether what is drawn and solid has caught up with its edits. If not, `built` will follow. While its terrain cannot be read,
-    /// it reports that and waits.
-    #[func]
-    fn is_built(&self) -> bool {
-        self.is_announced && self.outdated.is_empty() && self.preview.is_none() && !self.is_edited()
+    /// Whether what is drawn and solid has caught up with all edits. If not, `built` will follow. While the terrain cannot be read,
+    /// the node reports that and waits.
+    #[func(gd_self)]
+    fn is_built(this: Gd<Self>) -> bool {
+        builder::is_built(&this)
     }
 
     /// Its `tiles`, the `batches` and `preview_batches` that it draws, its falling `shards`, the `pieces` that it has built, the
     /// `tiles_without_ground` that it cannot place, and the `tiles_redrawn` since it was made.
     #[func]
     fn get_stats(&self) -> VarDictionary {
-        self.view.as_ref().map(View::stats).unwrap_or_default()
-    }
-
-    /// The tile under a global point.
-    #[func]
-    pub fn get_tile_at(&self, position: Vector3) -> Vector2i {
-        let own = Some(super::place_of(&self.base())).filter(|own| own.basis.determinant().is_normal()).unwrap_or_default();
-        let at = own.affine_inverse() * position / TILE;
-        let whole = |tiles: f32| (tiles.floor() as i32).clamp(-FARTHEST - 1, FARTHEST + 1);
-        Vector2i::new(whole(at.x), whole(at.z))
-    }
-
-    /// The global middle of a tile, at the node's own height.
-    #[func]
-    fn get_tile_position(&self, tile: Vector2i) -> Vector3 {
-        super::place_of(&self.base()) * plan::middle(crate::convert::ivec2(tile))
+        self.display.as_ref().map(Display::stats).unwrap_or_default()
     }
 
     #[func]
     fn get_state(&self) -> PackedByteArray {
-        self.save_state()
+        Self::save_state(self.to_gd())
     }
 
     #[func]
     fn set_state(&mut self, state: PackedByteArray) {
         let bytes = if state.is_empty() { Walls::default().save().into() } else { state };
         if self.is_blank() {
-            self.unread = self.load(&bytes).err().map(|error| (bytes, error.to_string()));
+            self.unloaded = self.load(&bytes).err().map(|error| (bytes.as_slice().into(), error.to_string()));
+            self.publish();
         } else {
             self.load_state(bytes);
         }
@@ -256,49 +241,39 @@ setters! {
 #[godot_api]
 impl INode3D for StrewnWalls3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if Ticker::heeds(what) {
+        if scheduler::heeds(what) {
             let node = self.to_gd();
             self.watch = None;
-            self.ticker.notified(what, node.clone(), Self::catch_up);
+            scheduler::notified(what, &node, Self::update);
             self.gate_ticker.notified(what, node, Self::run_gates);
+        } else if thread_transform::heeds(what) {
+            thread_transform::publish(self.to_gd().upcast(), &mut self.snapshots);
         }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        problems::warnings(&self.base(), &self.all_troubles())
+        problems::warnings(&self.base(), &self.all_problems())
     }
 }
 
 impl StrewnWalls3D {
     fn edited(&mut self, _property: &str) {
-        self.walls.first_health = [self.wall_health, self.gate_health].map(|own| own as u32);
+        self.walls.first_health = [self.wall_health, self.gate_health].map(|health| health as u32);
         self.watch = None;
+        self.publish();
     }
 
     fn is_edited(&self) -> bool {
         self.watch.as_ref().is_none_or(Watch::has_changed)
     }
 
-    fn all_troubles(&self) -> Vec<String> {
-        let unread = self.unread.iter().map(|(_, why)| format!("Its stored walls cannot be read, because {why}."));
-        self.troubles.iter().flatten().map(|own| format!("{own}.")).chain(unread).collect()
-    }
-
-    fn tell_grid(&mut self, tiles: &[IVec2]) {
-        self.grid_link.iter_mut().for_each(|link| link.write(&self.walls, tiles.iter().copied()));
-    }
-
-    fn is_blank(&self) -> bool {
-        self.walls.tiles().next().is_none() && self.walls.save() == Walls::default().save()
-    }
-
-    /// Tells the grid of the tiles that have changed, and notes them for the next frame.
-    fn pass_on(&mut self) {
-        let changed = self.walls.take_changed();
-        if self.unread.is_some() && !self.is_blank() {
-            self.unread = None;
-        }
-        self.outdated.extend(changed.iter().flat_map(|&tile| Walls::affected(tile)).map(|tile| tile.to_array()));
-        self.tell_grid(&changed);
+    fn all_problems(&self) -> Vec<String> {
+        let unloaded = self.unloaded.iter().map(|(_, why)| format!("Its stored walls cannot be read, because {why}."));
+        self.style_problem
+            .iter()
+            .chain(&self.ground_problem)
+            .map(|problem| format!("{problem}."))
+            .chain(unloaded)
+            .collect()
     }
 }

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use strewn_geometry::names::{self, UnknownName};
 use strewn_geometry::{Aabb, Footprint, Hash, Level, Limit, Material, Piece, Recipe};
 
-pub use posts::{MOST_METRES, Post, PostKind, RunError, posts};
+pub use posts::{MOST_METRES, Post, PostKind, RunError, posts, sample_points};
 
 use super::{Design, Registry, frame};
 use crate::assembly::{self, Layout, Library, Palette, Part, PartError, Scope, limits};

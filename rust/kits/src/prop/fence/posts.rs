@@ -111,3 +111,14 @@ pub fn posts(
     };
     Ok(feet.iter().enumerate().map(post).collect())
 }
+
+/// The points of `line` at which [`posts`] asks for the ground, in the order of asking. They do not depend on the answers.
+pub fn sample_points(line: &[DVec3], length: f32) -> Result<Vec<DVec3>, RunError> {
+    let mut points = Vec::new();
+    let note = |at: DVec3| {
+        points.push(at);
+        Ok(at.y)
+    };
+    posts(line, length, note)?;
+    Ok(points)
+}

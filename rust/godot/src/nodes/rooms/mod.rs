@@ -1,0 +1,162 @@
+//! `StrewnRooms3D`.
+
+mod build;
+mod lamps;
+mod queries;
+
+use godot::classes::notify::Node3DNotification;
+use godot::prelude::*;
+use strewn_geometry::Limit;
+use strewn_kits::rooms::names;
+use strewn_runtime::Frame;
+
+pub use build::keep_out;
+
+use super::builder::{self, Builder, Builds, Halt, Stage};
+use super::{problems, thread_transform};
+use crate::properties::{Passes, setters};
+use crate::resources::{StrewnRoomDesign, Watch};
+use crate::scheduler;
+use crate::untyped_properties::Layers;
+use build::RoomsBuild;
+use lamps::RoomLamps;
+
+/// Builds a design of rooms, with its collision and its lamps, on a worker thread and again after each edit.
+///
+/// It builds only in the scene tree. Outside the tree, its queries are errors unless it has been built since its last edit.
+///
+/// In the editor, drag the handle in the middle of a component to move it, or with Shift to raise it. That component then has a
+/// handle on each face, to size it.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct StrewnRooms3D {
+    /// Pick a built-in design here, to put a copy of it in `design`.
+    #[var(get, set, hint = ENUM, hint_string = &format!("-,{}", names().collect::<Vec<_>>().join(",")), usage_flags = [EDITOR])]
+    #[init(val = "-".into())]
+    copy_from: GString,
+
+    /// What it builds.
+    #[export]
+    #[var(set)]
+    pub design: Option<Gd<StrewnRoomDesign>>,
+
+    /// The physics layers that it is on.
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = Layers(1))]
+    collision_layer: Layers,
+
+    /// Whether scatter keeps off the ground under it, at any height.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    keep_scatter_out: bool,
+
+    /// What its handles snap to. At 0 they do not.
+    #[export(range = (0.0, 10.0, 0.01, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 0.25)]
+    pub snap: f64,
+
+    /// The component that has handles on its faces.
+    pub chosen: usize,
+    builder: Builder<RoomsBuild>,
+    lamps: RoomLamps,
+    base: Base<Node3D>,
+}
+
+setters! {
+    impl StrewnRooms3D {
+        set_copy_from(copy_from: GString) in Passes(|name: &GString| {
+            let all = names().chain(["-"]).map(|own| (own, ()));
+            crate::properties::known(strewn_geometry::names::find("copy_from", &name.to_string(), all))
+        });
+        set_design(design: Option<Gd<StrewnRoomDesign>>);
+        set_collision_layer(collision_layer: Layers);
+        set_keep_scatter_out(keep_scatter_out: bool);
+        set_snap(snap: f64) in Limit::new(0.0, 10.0);
+    }
+
+    /// It has caught up with an edit, or has been built for the first time.
+    #[signal]
+    fn built();
+
+    #[func]
+    fn get_copy_from(&self) -> GString {
+        "-".into()
+    }
+
+    /// Whether it shows its design as that is now.
+    #[func(gd_self)]
+    fn is_built(this: Gd<Self>) -> bool {
+        builder::is_built(&this)
+    }
+}
+
+#[godot_api]
+impl INode3D for StrewnRooms3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        if scheduler::heeds(what) {
+            scheduler::notified(what, &self.to_gd(), Self::update);
+        } else if thread_transform::heeds(what) {
+            thread_transform::publish(self.to_gd().upcast(), &mut self.builder.snapshots);
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let shell = queries::shown_shell(self.base().instance_id());
+        let sealed = shell.iter().flat_map(|shell| shell.unreachable_names()).map(|name| {
+            format!("The room \"{name}\" cannot be reached. Subtract a doorway, open a face, or overlap it with another room.")
+        });
+        problems::warnings(&self.base(), &self.builder.problem.iter().cloned().chain(sealed).collect::<Vec<_>>())
+    }
+}
+
+impl StrewnRooms3D {
+    fn edited(&mut self, property: &str) {
+        let name = std::mem::replace(&mut self.copy_from, "-".into());
+        if name.to_string().trim() != "-" {
+            self.design = StrewnRoomDesign::from_name(name);
+        }
+        if property != "snap" {
+            self.builder.invalidate(self.base().instance_id());
+        }
+    }
+
+    fn update(mut this: Gd<Self>, frame: &mut Frame) {
+        builder::update(&mut this, frame);
+        if this.is_instance_valid() && this.is_inside_tree() {
+            let (base, mut node) = (this.clone().upcast(), this.bind_mut());
+            node.lamps.update(&base, frame);
+            if node.lamps.is_empty() {
+                node.builder.sleep_if_idle(base.instance_id());
+            }
+        }
+    }
+}
+
+impl Builds for StrewnRooms3D {
+    type Build = RoomsBuild;
+
+    fn builder(&mut self) -> &mut Builder<RoomsBuild> {
+        &mut self.builder
+    }
+
+    fn start(&mut self, watch: &mut Watch) -> Result<RoomsBuild, String> {
+        self.base_mut().call_deferred("update_gizmos", &[]);
+        let design = self.design.as_ref().ok_or("It has nothing to build. Set design, or pick one in copy_from")?;
+        watch.add(design);
+        Ok(RoomsBuild::start(design.bind().read(watch)?, self.collision_layer.0, self.keep_scatter_out))
+    }
+
+    fn advance(build: &mut RoomsBuild, stage: &mut Stage, frame: &mut Frame) -> Result<(), Halt> {
+        build.advance(stage, frame)
+    }
+
+    fn finish(this: &mut Gd<Self>, build: RoomsBuild) {
+        this.call_deferred("update_configuration_warnings", &[]);
+        let (id, mut node) = (this.instance_id(), this.bind_mut());
+        node.lamps = RoomLamps::new(build.lamps);
+        build.shell.into_iter().for_each(|shell| node.builder.snapshots.publish(id, shell));
+    }
+}

@@ -1,0 +1,91 @@
+//! What a walls node shows: a view of its walls and one of its preview, with the nodes of both.
+
+use std::sync::Arc;
+
+use glam::IVec2;
+use godot::prelude::*;
+use strewn_runtime::Frame;
+use strewn_walls::{Ground, Settings, Source, View, tile_centre};
+
+use super::backend::{Nodes, PartNode};
+use crate::nodes::local_ground::LocalGround;
+
+/// What the walls stand on. With no ground they are level, and an error says why the terrain cannot be read.
+#[derive(PartialEq)]
+pub struct WallGround(pub Result<Option<LocalGround>, String>);
+
+impl Ground for WallGround {
+    fn is_read(&self, tile: IVec2) -> bool {
+        self.0.iter().flatten().all(|ground| ground.is_read(tile_centre(tile)))
+    }
+
+    fn height(&mut self, tile: IVec2) -> Result<Option<f32>, String> {
+        let ground = self.0.as_mut().map_err(|reason| reason.clone())?;
+        ground.as_mut().map_or(Ok(Some(0.0)), |ground| ground.height(tile_centre(tile)))
+    }
+}
+
+pub struct Display {
+    pub walls: View<PartNode>,
+    pub preview: View<PartNode>,
+    /// None until the node's styles have been read.
+    pub settings: Option<Arc<Settings>>,
+    ground: WallGround,
+    nodes: Nodes,
+}
+
+impl Display {
+    pub fn new(parent: InstanceId) -> Self {
+        let (walls, preview) = Default::default();
+        Self { walls, preview, settings: None, ground: WallGround(Ok(None)), nodes: Nodes::new(parent) }
+    }
+
+    pub fn set_settings(&mut self, settings: Settings) {
+        if self.settings.as_deref() != Some(&settings) {
+            self.nodes.pieces.retain(|&key, _| settings.uses(key) || self.walls.needs(key) || self.preview.needs(key));
+            self.settings = Some(settings.into());
+            self.invalidate_all();
+        }
+    }
+
+    pub fn set_ground(&mut self, ground: WallGround) {
+        if std::mem::replace(&mut self.ground, ground) != self.ground {
+            self.invalidate_all();
+        }
+    }
+
+    fn invalidate_all(&mut self) {
+        self.walls.invalidate_all();
+        self.preview.invalidate_all();
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.walls.is_idle() && self.preview.is_idle() && !self.walls.is_waiting_for_terrain()
+    }
+
+    /// Catches up within the budget, and animates for `seconds`. Scripts may run.
+    pub fn update(&mut self, walls: &Source, preview: &Source, seconds: f32, frame: &mut Frame) {
+        let mut views = [(&mut self.preview, preview), (&mut self.walls, walls)];
+        // They take turns to go first, so that a preview in motion does not hold up the walls.
+        views.rotate_left(godot::classes::Engine::singleton().get_process_frames() as usize % 2);
+        for (view, source) in views {
+            // What does not fit in this frame goes on in the next.
+            _ = view.advance(source, &mut self.ground, &mut self.nodes, frame);
+        }
+        self.nodes.stage.split(frame);
+        self.nodes.animate(&walls.walls, seconds);
+    }
+
+    pub fn stats(&self) -> VarDictionary {
+        let stats = self.walls.stats();
+        vdict! {
+            "tiles" => stats.tiles as i64,
+            "tiles_without_ground" => stats.tiles_without_ground as i64,
+            "batches" => stats.batches as i64,
+            "preview_batches" => self.preview.stats().batches as i64,
+            "shards" => self.nodes.shards.len() as i64,
+            "pieces" => self.nodes.pieces.len() as i64,
+            "tiles_redrawn" => stats.tiles_redrawn as i64,
+        }
+    }
+}
