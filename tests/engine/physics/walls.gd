@@ -95,6 +95,7 @@ func test_a_gate_opens_for_a_friend_and_the_grid_knows():
 	check(is_solid(11.0), "it is shut again")
 
 	walls.run_gates = false
+	await built(walls)
 	for _tick in 5:
 		walls.tick([Vector2i(6, 2)], [0])
 	await ticks(20)
