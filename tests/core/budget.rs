@@ -87,3 +87,23 @@ fn it_recovers_from_a_slow_spell_without_waiting_for_everything_to_be_freed() {
     (0..200).for_each(|_| _ = rig.frame());
     assert!(rig.backend.created > created + 100, "{} were created", rig.backend.created - created);
 }
+
+#[test]
+fn thousands_of_postponed_clients_take_turns_a_few_at_a_time() {
+    let (mut scheduler, mut order) = (strewn_runtime::Scheduler::new(), Vec::new());
+    let reason =
+        |key: u32| [strewn_runtime::Postponed::Busy, strewn_runtime::Postponed::Polling][usize::from(key < 400)];
+    for key in 0..3600 {
+        scheduler.add(key, (), ());
+        scheduler.postpone(key, reason(key));
+    }
+    let mut seen = std::collections::BTreeSet::new();
+    for _ in 0..100 {
+        scheduler.wake(7);
+        scheduler.begin_frame(&mut order);
+        assert!(order.len() <= 37 && order.contains(&7), "{order:?}");
+        order.iter().for_each(|&key| scheduler.postpone(key, reason(key)));
+        seen.extend(order.iter().copied());
+    }
+    assert_eq!(seen.len(), 3600);
+}

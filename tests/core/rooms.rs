@@ -149,17 +149,18 @@ fn row_of_rooms(count: i32, is_chained: bool) -> Shell {
 
 #[test]
 fn ten_times_the_rooms_allocate_about_ten_times_the_memory() {
-    for (is_chained, most) in [(false, 15), (true, 30)] {
+    for (is_chained, most) in [(false, 12), (true, 30)] {
         let [few, many] = [12, 120].map(|count| allocation_counter::measure(|| drop(row_of_rooms(count, is_chained))));
         assert!(many.bytes_total < few.bytes_total * most, "{few:?}, and then {many:?}");
     }
 }
 
 proptest! {
-    #![proptest_config(cases(12))]
+    #![proptest_config(cases(8))]
 
     #[test]
-    fn a_long_design_is_solid_just_where_its_last_component_adds(seed: u64, spread in 3.0..14.0_f32) {
+    fn a_long_design_is_solid_just_where_its_last_component_adds(seed: u64, spread in 3.0..14.0_f32, is_large: bool) {
+        let spread = if is_large { spread + 25.0 } else { spread };
         let roll = |a: i32, b: i32, most: f32| [0, 1, 2].map(|axis| Hash::new(seed).at(a, b).with(axis).between(0.0, most));
         let component = |index: i32| json!({
             "operation": (["room", "add", "subtract", "add"][index as usize % 4]),
@@ -167,7 +168,7 @@ proptest! {
             "position": roll(index, 1, spread),
             "turn": roll(index, 2, if seed % 2 == 0 { 0.0 } else { 180.0 }),
         });
-        let shell = shell((0..48).map(component).collect());
+        let shell = shell((0..if is_large { 400 } else { 48 }).map(component).collect());
         let (mesh, brushes) = (shell.build().levels.remove(0).mesh, shell.design.brushes());
         let mut indices = shell.chunks(100).concat();
         indices.sort_unstable();

@@ -12,7 +12,7 @@ use std::time::Instant;
 use godot::classes::notify::Node3DNotification as Notification;
 use godot::classes::{Engine, Os, ProjectSettings};
 use godot::prelude::*;
-use strewn_runtime::{Costs, Frame, Scheduler};
+use strewn_runtime::{Costs, Frame, Postponed, Scheduler};
 
 /// The project setting that turns all drawing off.
 const DRAWING_SETTING: &str = "strewn/drawing/enabled";
@@ -77,6 +77,11 @@ pub fn remove(id: InstanceId) {
 /// Stops a node's calls until [`wake`], so that an idle node costs nothing.
 pub fn sleep(id: InstanceId) {
     clients().sleep(id.to_i64());
+}
+
+/// Calls a node only when its turn among other postponed nodes comes, or after [`wake`].
+pub fn postpone(id: InstanceId, reason: Postponed) {
+    clients().postpone(id.to_i64(), reason);
 }
 
 /// Has a sleeping node called again, from the next frame. Any thread may call this.

@@ -21,4 +21,4 @@ pub use job::{Cancel, JobHandle};
 pub use pool::{JobPool, spare_cores};
 pub use priority::Priority;
 pub use queue::JobQueue;
-pub use scheduler::Scheduler;
+pub use scheduler::{Postponed, Scheduler};

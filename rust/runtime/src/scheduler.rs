@@ -4,12 +4,26 @@
 //! the next frame. Clients are grouped by class, and the groups rotate in the same way. So a thousand single pieces
 //! together get the same share as one scatter.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 /// The frame's budget in microseconds while no client states one.
 const DEFAULT_BUDGET: f64 = 1500.0;
 
+/// Why a client that has no step to run still needs turns now and then.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Postponed {
+    /// It waits for a worker, or for room in the budget.
+    Busy,
+    /// It is idle, but polls for a change that nothing signals.
+    Polling,
+}
+
+/// How many [`Postponed`] clients of each kind are woken in a frame.
+const WOKEN_IN_A_FRAME: [usize; 2] = [32, 4];
+
 struct Client<G, T> {
+    /// Whether it is in each queue of postponed clients.
+    is_postponed: [bool; 2],
     group: G,
     /// Its place in its group's order. Less is sooner.
     place: u64,
@@ -23,6 +37,7 @@ pub struct Scheduler<K, G, T> {
     groups: Vec<(G, BTreeSet<(u64, K)>)>,
     budgets: BTreeMap<K, f64>,
     places: u64,
+    postponed: [VecDeque<K>; 2],
     /// The groups in which a client has run a step in this frame.
     served: Vec<G>,
 }
@@ -36,7 +51,14 @@ impl<K: Copy + Ord, G: Copy + Eq, T> Default for Scheduler<K, G, T> {
 impl<K: Copy + Ord, G: Copy + Eq, T> Scheduler<K, G, T> {
     /// With no clients.
     pub const fn new() -> Self {
-        Self { clients: BTreeMap::new(), groups: Vec::new(), budgets: BTreeMap::new(), places: 0, served: Vec::new() }
+        Self {
+            clients: BTreeMap::new(),
+            groups: Vec::new(),
+            budgets: BTreeMap::new(),
+            places: 0,
+            postponed: [const { VecDeque::new() }; 2],
+            served: Vec::new(),
+        }
     }
 
     /// Adds an awake client, in place of any with the same `key`.
@@ -46,7 +68,7 @@ impl<K: Copy + Ord, G: Copy + Eq, T> Scheduler<K, G, T> {
             self.groups.push((group, BTreeSet::new()));
         }
         self.places += 1;
-        self.clients.insert(key, Client { group, place: self.places, data });
+        self.clients.insert(key, Client { is_postponed: [false; 2], group, place: self.places, data });
         self.wake(key);
     }
 
@@ -73,6 +95,17 @@ impl<K: Copy + Ord, G: Copy + Eq, T> Scheduler<K, G, T> {
         self.awake_set(key).map(|(awake, entry)| awake.insert(entry));
     }
 
+    /// Puts a client to sleep until its turn in a queue comes, or until [`Self::wake`]. A few clients still have a turn in every
+    /// frame, and thousands cost no more than a few.
+    pub fn postpone(&mut self, key: K, reason: Postponed) {
+        self.sleep(key);
+        if let Some(client) = self.clients.get_mut(&key)
+            && !std::mem::replace(&mut client.is_postponed[reason as usize], true)
+        {
+            self.postponed[reason as usize].push_back(key);
+        }
+    }
+
     /// Limits what a client spends in a frame, in microseconds.
     pub fn set_budget(&mut self, key: K, budget: f64) {
         if self.clients.contains_key(&key) {
@@ -87,6 +120,13 @@ impl<K: Copy + Ord, G: Copy + Eq, T> Scheduler<K, G, T> {
             self.groups[first..].rotate_left(1);
         }
         self.served.clear();
+        for (queue, count) in WOKEN_IN_A_FRAME.into_iter().enumerate() {
+            for _ in 0..count {
+                let Some(key) = self.postponed[queue].pop_front() else { break };
+                self.clients.entry(key).and_modify(|client| client.is_postponed[queue] = false);
+                self.wake(key);
+            }
+        }
         order.clear();
         order.extend(self.groups.iter().flat_map(|(_, awake)| awake).map(|&(_, key)| key));
         self.budgets.values().copied().reduce(f64::max).unwrap_or(DEFAULT_BUDGET)

@@ -155,7 +155,7 @@ impl StrewnFence3D {
         self.builder.invalidate(self.base().instance_id());
     }
 
-    /// A fence never sleeps, since nothing signals that its ground has moved.
+    /// A fence polls its ground, since nothing signals that the ground has moved.
     fn update(mut this: Gd<Self>, frame: &mut Frame) {
         if !this.bind().builder.is_building() {
             let mut node = this.bind_mut();
@@ -167,6 +167,9 @@ impl StrewnFence3D {
             }
         }
         builder::update(&mut this, frame);
+        if this.is_instance_valid() {
+            this.bind().builder.rest(this.instance_id(), frame, true);
+        }
     }
 
     fn find_ground(&mut self) -> Result<Option<LocalGround>, String> {

@@ -190,8 +190,12 @@ impl StrewnPiece3D {
     fn update(mut this: Gd<Self>, frame: &mut Frame) {
         builder::update(&mut this, frame);
         let id = this.instance_id_unchecked();
-        if this.is_instance_valid() && this.bind_mut().clearing.update(id) {
-            this.bind().builder.sleep_if_idle(id);
+        if this.is_instance_valid() {
+            let mut node = this.bind_mut();
+            // A node that has just moved stays awake, to notice when it stops.
+            if node.clearing.update(id) || node.builder.is_building() || node.builder.is_edited() {
+                node.builder.rest(id, frame, false);
+            }
         }
     }
 }

@@ -11,7 +11,6 @@ pub mod meshes;
 pub mod panels;
 mod piece;
 mod piece_cache;
-#[allow(dead_code, reason = "the nodes do not upload in steps yet")]
 mod piece_upload;
 mod progress;
 pub mod rigid_body;
@@ -23,7 +22,6 @@ mod worker;
 
 pub use piece::StrewnPiece;
 pub use piece_cache::PieceCache;
-#[allow(unused_imports, reason = "the nodes do not upload in steps yet")]
 pub use piece_upload::PieceUpload;
 pub use progress::Progress;
 pub use shaders::{Look, shared_shader};

@@ -30,6 +30,7 @@ pub struct PieceUpload {
 
 impl PieceUpload {
     /// Gives what [`StrewnPiece::upload`] does. `lazy` has been built, and this call is quick.
+    #[allow(dead_code, reason = "build_async does not upload in steps yet")]
     pub fn start(lazy: &Arc<LazyPiece>) -> Self {
         Self::new(lazy, false)
     }

@@ -6,7 +6,7 @@ use manifold_rust::types::{Error, MeshGL64};
 
 use super::Brush;
 use super::box_tree::BoxTree;
-use super::passes::{FEW_PASSES, passes};
+use super::passes::{FEW_PASSES, disjoint_sets, passes};
 
 /// The most triangles that the result of any boolean may have.
 const MOST_TRIANGLES: usize = 1_000_000;
@@ -41,6 +41,7 @@ pub struct Triangle {
 
 struct Solver<'a> {
     brushes: &'a [Brush],
+    tree: &'a BoxTree,
     is_cancelled: &'a dyn Fn() -> bool,
 }
 
@@ -54,30 +55,34 @@ impl Solver<'_> {
         }
     }
 
-    fn brush(&self, number: usize) -> Manifold {
-        let brush = &self.brushes[number];
-        let mut mesh = MeshGL64 {
-            num_prop: 3,
-            vert_properties: brush.corners.iter().flat_map(|at| at.to_array()).collect(),
-            ..Default::default()
-        };
-        for (index, face) in brush.faces.iter().enumerate() {
-            for pair in face.corners[1..].windows(2) {
-                mesh.tri_verts.extend([face.corners[0], pair[0], pair[1]].map(|corner| corner as u64));
-                mesh.face_id.push((number * FACES + index) as u64);
+    /// Some brushes that do not touch each other, as one solid.
+    fn solid(&self, numbers: &[usize]) -> Manifold {
+        let mut mesh = MeshGL64 { num_prop: 3, ..Default::default() };
+        for (number, brush) in numbers.iter().map(|&number| (number, &self.brushes[number])) {
+            let first = mesh.vert_properties.len() / 3;
+            mesh.vert_properties.extend(brush.corners.iter().flat_map(|at| at.to_array()));
+            for (index, face) in brush.faces.iter().enumerate() {
+                for pair in face.corners[1..].windows(2) {
+                    mesh.tri_verts.extend([face.corners[0], pair[0], pair[1]].map(|corner| (first + corner) as u64));
+                    mesh.face_id.push((number * FACES + index) as u64);
+                }
             }
         }
         Manifold::from_mesh_gl64(&mesh)
     }
 
-    /// Joins brushes in balanced pairs, so that no small brush is joined to all the rest.
-    fn union(&self, brushes: &[usize]) -> Result<Manifold, SolveError> {
-        let (first, second) = brushes.split_at(brushes.len() / 2);
-        self.checked(match brushes {
+    /// Joins `sets` in balanced pairs, so that no small set is joined to all the rest.
+    fn union_of_sets(&self, sets: &[Vec<usize>]) -> Result<Manifold, SolveError> {
+        let (first, second) = sets.split_at(sets.len() / 2);
+        self.checked(match sets {
             [] => Manifold::empty(),
-            [only] => self.brush(*only),
-            _ => self.union(first)?.union(&self.union(second)?),
+            [only] => self.solid(only),
+            _ => self.union_of_sets(first)?.union(&self.union_of_sets(second)?),
         })
+    }
+
+    fn union(&self, brushes: &[usize]) -> Result<Manifold, SolveError> {
+        self.union_of_sets(&disjoint_sets(brushes, self.brushes, self.tree))
     }
 
     /// What `passes` leave solid, starting from nothing.
@@ -103,7 +108,7 @@ pub fn surface(
     tree: &BoxTree,
     is_cancelled: &dyn Fn() -> bool,
 ) -> Result<Vec<Triangle>, SolveError> {
-    let whole = Solver { brushes, is_cancelled }.apply(&passes(brushes, tree))?;
+    let whole = Solver { brushes, tree, is_cancelled }.apply(&passes(brushes, tree))?;
     let mut triangles = Vec::new();
     for part in whole.decompose() {
         let (mesh, first) = (part.get_mesh_gl64(-1), triangles.len());

@@ -3,11 +3,15 @@
 //! A pass costs as much as the whole shell. So a design that lists each room with its door and its pillar would cost by the square
 //! of its size, if its order were kept. Two brushes can change places if they are of one kind, or do not touch.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::Brush;
 use super::box_tree::BoxTree;
 
 /// Up to this many passes are cheap enough to apply as they are written.
 pub const FEW_PASSES: usize = 8;
+/// Up to this many brushes are joined one by one. Both limits keep the triangles of the built-in designs as they were released.
+const FEW_BRUSHES: usize = 96;
 
 /// The indices of each pass's brushes. Applying the passes in order gives the same solid as applying the brushes in order.
 pub fn passes(brushes: &[Brush], tree: &BoxTree) -> Vec<Vec<usize>> {
@@ -28,4 +32,23 @@ pub fn passes(brushes: &[Brush], tree: &BoxTree) -> Vec<Vec<usize>> {
     }
     passes.retain(|pass| !pass.is_empty());
     passes
+}
+
+/// Sorts some `indices` of `brushes` into sets in which no two brushes touch, by greedy graph colouring.
+///
+/// Such a set is a solid already, with no booleans. A grid of rooms has about four sets, however large the grid is.
+pub fn disjoint_sets(indices: &[usize], brushes: &[Brush], tree: &BoxTree) -> Vec<Vec<usize>> {
+    if indices.len() <= FEW_BRUSHES {
+        return indices.iter().map(|&index| vec![index]).collect();
+    }
+    let (mut set_of, mut sets) = (BTreeMap::new(), Vec::<Vec<usize>>::new());
+    for &index in indices {
+        let taken: BTreeSet<usize> =
+            tree.touching(brushes[index].bounds()).filter_map(|other| set_of.get(&other).copied()).collect();
+        let set = (0..).find(|set| !taken.contains(set)).unwrap_or_default();
+        sets.resize_with(sets.len().max(set + 1), Vec::new);
+        sets[set].push(index);
+        set_of.insert(index, set);
+    }
+    sets
 }

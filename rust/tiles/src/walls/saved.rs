@@ -43,7 +43,8 @@ impl Saved {
 impl Walls {
     /// The same state always gives the same bytes, so players can compare them.
     pub fn save(&self) -> Vec<u8> {
-        let (walls, gates) = (self.walls.iter().map(|(&tile, &wall)| (tile, wall)).collect(), self.gates().copied().collect());
+        let (walls, gates) =
+            (self.walls.iter().map(|(&tile, &wall)| (tile, wall)).collect(), self.gates().copied().collect());
         ENVELOPE.write(&Saved { alliances: self.alliances, tiers: self.tiers, walls, gates })
     }
 

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use godot::obj::WithBaseField;
 use godot::prelude::*;
-use strewn_runtime::{Frame, JobHandle, OutOfTime, Task, Work};
+use strewn_runtime::{Frame, JobHandle, OutOfTime, Postponed, Task, Work};
 
 pub use piece_job::PieceJob;
 use stage::Garbage;
@@ -131,14 +131,19 @@ impl<B> Builder<B> {
         self.progress.as_ref().is_none_or(|progress| !matches!(progress.phase, Phase::Idle))
     }
 
-    /// Stops the updates of `node` until its next edit, if they would do nothing.
-    pub fn sleep_if_idle(&self, node: InstanceId) {
-        let has_no_chores = |progress: &Progress<B>| {
-            progress.garbage.is_empty() && progress.shown.as_ref().is_none_or(|stage| stage.splitter.is_empty())
-        };
-        if !self.is_building() && self.progress.as_ref().is_some_and(has_no_chores) {
+    /// Call at the end of a turn. It spares `node` the updates that would do nothing, so that a frame never costs by the number
+    /// of nodes. A node that `polls` for something of its own is still updated now and then.
+    pub fn rest(&self, node: InstanceId, frame: &Frame, polls: bool) {
+        let Some(progress) = self.progress.as_ref().filter(|_| frame.steps() == 0) else { return };
+        let is_busy = self.is_building() || self.is_edited() || !progress.garbage.is_empty();
+        let follows_lamps = progress.shown.as_ref().is_some_and(|stage| !stage.splitter.is_empty());
+        if is_busy || follows_lamps {
+            scheduler::postpone(node, Postponed::Busy);
+        } else if polls {
+            scheduler::postpone(node, Postponed::Polling);
+        } else {
             scheduler::sleep(node);
-            // Checked afterwards, since another thread may edit a resource at any moment.
+            // Checked again, since another thread may edit a resource at any moment.
             if self.is_edited() {
                 scheduler::wake(node);
             }

@@ -7,13 +7,14 @@ use strewn_geometry::LazyPiece;
 use strewn_runtime::{Frame, JobHandle, Task, Work};
 
 use super::{Halt, result_of};
-use crate::upload::{StrewnPiece, shapes};
+use crate::upload::{PieceUpload, Progress, StrewnPiece, shapes};
 use crate::{background, convert, scheduler};
 
 /// While nothing is drawn, the piece has shapes but no meshes.
 pub enum PieceJob {
     Building(JobHandle<Option<Arc<LazyPiece>>>),
     Built(Arc<LazyPiece>),
+    Uploading(PieceUpload),
     /// None if the piece is empty, or has failed.
     Done(Option<Gd<StrewnPiece>>),
 }
@@ -46,14 +47,18 @@ impl PieceJob {
             *self = built?.map_or(Self::Done(None), Self::Built);
         }
         if let Self::Built(lazy) = self {
-            let piece = match scheduler::is_drawing() {
-                true => {
-                    let vertices = lazy.get().levels.iter().map(|level| level.mesh.positions.len()).sum();
-                    frame.spend(Work(Task::Mesh, vertices), || StrewnPiece::shared(lazy))?
+            *self = match scheduler::is_drawing() {
+                true => Self::Uploading(frame.spend(Work(Task::Submit, 64), || PieceUpload::start_shared(lazy))?),
+                false => {
+                    Self::Done(Some(frame.spend(Work(Task::Shape, lazy.shapes().len() * 8), || collision_only(lazy))?))
                 }
-                false => frame.spend(Work(Task::Shape, lazy.shapes().len() * 8), || collision_only(lazy))?,
             };
-            *self = Self::Done(Some(piece));
+        }
+        if let Self::Uploading(upload) = self {
+            while let Progress::Next(work) = upload.progress() {
+                frame.spend(work, || upload.step())?;
+            }
+            *self = Self::Done(Some(upload.piece().ok_or(Halt::Waiting)?));
         }
         Ok(self.piece())
     }

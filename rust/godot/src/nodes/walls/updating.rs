@@ -20,11 +20,14 @@ use crate::{background, scheduler};
 /// A recipe of any form for each player.
 pub type Recipes = Vec<Wall>;
 
+fn has_built_in_style(recipe: &Wall) -> bool {
+    Style::all().iter().any(|(_, style)| Arc::ptr_eq(style, &recipe.style))
+}
+
 /// Refuses a user's style from which some piece cannot be built. That is slow, so a worker does it.
 fn checked(recipes: Recipes) -> Result<Recipes, String> {
     for (index, recipe) in recipes.iter().enumerate() {
-        let is_shipped = Style::all().iter().any(|(_, style)| Arc::ptr_eq(style, &recipe.style));
-        if !is_shipped && recipes[..index].iter().all(|earlier| earlier.style != recipe.style) {
+        if !has_built_in_style(recipe) && recipes[..index].iter().all(|earlier| earlier.style != recipe.style) {
             recipe.check_all().map_err(|error| error.to_string())?;
         }
     }
@@ -59,6 +62,9 @@ impl StrewnWalls3D {
     fn new_recipes(&mut self, frame: &mut Frame) -> Result<Option<Recipes>, Halt> {
         if self.style_check.is_none() && self.is_edited() {
             let recipes = frame.spend(Work(Task::Read, 1), || self.read_recipes())??;
+            if recipes.iter().all(has_built_in_style) {
+                return Ok(Some(recipes));
+            }
             self.style_check = Some(background::submit(move |_| checked(recipes)));
         }
         let Some(outcome) = self.style_check.as_ref().map(result_of) else { return Ok(None) };
