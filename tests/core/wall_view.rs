@@ -3,9 +3,9 @@
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{IVec2, Vec3Swizzles, ivec2};
+use glam::{DVec2, IVec2, Vec3Swizzles, ivec2};
 use proptest::prelude::*;
-use strewn_geometry::Hash;
+use strewn_geometry::{Hash, Rect};
 use strewn_kits::wall::{Style, Wall};
 use strewn_runtime::{Clock, Costs, Frame, OutOfTime, Task, Work};
 use strewn_tiles::Player;
@@ -210,16 +210,18 @@ fn an_edit_in_every_frame_does_not_starve_the_backlog() {
 }
 
 #[test]
-fn a_small_edit_or_preview_costs_the_same_among_ten_times_the_walls() {
+fn a_small_edit_of_walls_or_ground_costs_the_same_among_ten_times_the_walls() {
     let [few, many] = [300, 3000].map(|count| {
         let mut scene = Scene::of_rows(count);
         let before = scene.engine.created;
         scene.edit(|walls| walls.add_walls(&[ivec2(17, 5)], player(0), FINISHED));
         let snapshot = allocation_counter::measure(|| drop(scene.source.clone()));
-        (scene.settle(), scene.engine.created - before, snapshot.count_total)
+        let steps = scene.settle();
+        scene.view.invalidate_ground(&[Rect::around(DVec2::new(30.0, 0.0), 2.0)]);
+        (steps, scene.engine.created - before, snapshot.count_total, scene.settle())
     });
     assert_eq!((few, few.2), (many, 0));
-    assert!((2..10).contains(&few.1), "{few:?}");
+    assert!((2..10).contains(&few.1) && few.3 > 0, "{few:?}");
 }
 
 #[test]

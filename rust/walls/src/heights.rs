@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::IVec2;
 
 /// A tile over a hole, or past the terrain's edge, takes the height of the nearest ground within this many tiles.
-const SEARCH_RADIUS: i32 = 8;
+pub const SEARCH_RADIUS: i32 = 8;
 const DIRECTIONS: [[i32; 2]; 8] = [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [-1, -1], [1, -1], [-1, 1]];
 
 /// What walls stand on.

@@ -6,14 +6,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use glam::IVec2;
+use glam::{DVec2, IVec2, Vec3};
+use strewn_geometry::Rect;
 use strewn_runtime::{Frame, OutOfTime, Task, Work};
 use strewn_tiles::walls::Walls;
 
 use crate::dirty::{DirtyTiles, EditQueue, Region, SQUARE, Square, square_of};
 use crate::heights::{self, Ground, HeightCache, NoHeight};
 use crate::parts::{self, Part};
-use crate::tile::PlacedTile;
+use crate::tile::{PlacedTile, tile_at};
 use crate::{PieceKey, Settings};
 
 /// Reading one tile of a script's or a mesh's terrain.
@@ -125,12 +126,24 @@ impl<N> View<N> {
         self.edits.push(edit);
     }
 
-    /// Queues every square, after a change to the settings or the ground.
+    /// Queues every square, after a change to the settings or to all the ground.
     pub fn invalidate_all(&mut self) {
+        self.invalidate_ground(&[Rect::EVERYWHERE]);
+    }
+
+    /// Queues the squares whose heights may depend on the ground in `areas`.
+    pub fn invalidate_ground(&mut self, areas: &[Rect]) {
+        let mut edit = DirtyTiles::default();
+        for area in areas {
+            let margin = heights::SEARCH_RADIUS + Walls::INFLUENCE;
+            let corner = |at: DVec2, margin: i32| square_of(tile_at(Vec3::new(at.x as f32, 0.0, at.y as f32)) + margin);
+            let (min, max) = (corner(area.min, -margin), corner(area.max, margin));
+            let columns = self.squares.range(min..).map(|(&square, _)| square).take_while(|square| *square <= max);
+            columns.filter(|square| (min[1]..=max[1]).contains(&square[1])).for_each(|square| edit.mark_square(square));
+        }
         let in_progress = self.update.iter().flat_map(|update| update.squares.keys().chain(update.to_scan.keys()));
         let unplaced = self.unreadable.keys().chain(&self.groundless).map(|&tile| square_of(tile.into()));
-        let mut edit = DirtyTiles::default();
-        self.squares.keys().chain(in_progress).copied().chain(unplaced).for_each(|square| edit.mark_square(square));
+        in_progress.copied().chain(unplaced).for_each(|square| edit.mark_square(square));
         self.invalidate(edit);
     }
 

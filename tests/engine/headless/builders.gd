@@ -1,6 +1,8 @@
 extends "res://tests/suite.gd"
 ## What walls, fences, rooms, interiors and single pieces share: threads, cameras and swaps.
 
+const Scripted = preload("res://tests/doubles/scripted.gd")
+
 const WORLD = """
 designs: {cell: {components: [{}]}}
 structures:
@@ -119,6 +121,32 @@ func test_rooms_of_many_parts_are_closed_throughout_an_edit():
 	equal(rooms.find_children("*", "", true, false).size(), nodes, "the number of nodes")
 
 
+func test_only_an_edit_of_the_ground_under_them_moves_walls_and_fences():
+	var top = [0.0]
+	var terrain = with(
+		Scripted.new(), {size = Vector2(900, 900), height = func(_at): return top[0]}
+	)
+	add_child(with(StrewnGround3D.new(), {terrain = terrain, view_distance = 1.0}))
+	var walls = with(StrewnWalls3D.new(), {position = Vector3(200, 0, 0), rotation = Vector3.UP})
+	var fence = with(StrewnFence3D.new(), {transform = walls.transform})
+	fence.curve = curve_through([Vector3(0, 0, 6), Vector3(9, 0, 6)])
+	walls.add_walls([Vector2i.ZERO])
+	var heard = []
+	for node in [walls, fence]:
+		add_child(node)
+		await built(node)
+		node.built.connect(func(): heard.append(node))
+	terrain.invalidate(Rect2(-300, 0, 4, 4))
+	await frames(10)
+	equal([heard, walls.is_built(), fence.is_built()], [[], true, true], "they, after a far edit")
+	top[0] = 7.0
+	terrain.invalidate(Rect2(180, -20, 40, 40))
+	await until(func(): return heard.size() == 2, "both are built again")
+	await ticks(2)
+	var above = walls.get_tile_position(Vector2i.ZERO) + Vector3.UP * 7.5
+	equal([is_solid(above + Vector3.UP * 9.0, above), fence.get_posts()[0].y], [true, 7.0], "they")
+
+
 func test_a_terrains_script_may_free_what_stands_on_it():
 	var victims = [StrewnWalls3D.new(), StrewnFence3D.new()]
 	victims[0].add_walls([Vector2i.ZERO])
@@ -128,7 +156,7 @@ func test_a_terrains_script_may_free_what_stands_on_it():
 		if absf(at.x) > 800.0 and is_instance_valid(victims[int(at.x > 0.0)]):
 			victims[int(at.x > 0.0)].free()
 		return 0.0
-	var terrain = with(load("res://tests/doubles/scripted.gd").new(), {height = height})
+	var terrain = with(Scripted.new(), {height = height})
 	terrain.size = Vector2(2000, 2000)
 	add_child(with(StrewnGround3D.new(), {terrain = terrain, view_distance = 1.0}))
 	victims.map(add_child)

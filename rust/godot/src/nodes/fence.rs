@@ -4,6 +4,7 @@ use glam::DVec3;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{IPath3D, Path3D};
 use godot::prelude::*;
+use strewn_geometry::Rect;
 use strewn_kits::assembly::Biome;
 use strewn_kits::prop::fence::{Fence, Style};
 use strewn_kits::recipe::Draft;
@@ -12,7 +13,7 @@ use strewn_runtime::Frame;
 use super::builder::{self, Builder, Builds, Halt, Stage};
 use super::fence_build::{FenceBuild, Posts};
 use super::ground_sampler::GroundFinder;
-use super::local_ground::LocalGround;
+use super::local_ground::{FoundGround, LocalGround, changed_areas};
 use super::problems;
 use crate::properties::{Passes, known, setters};
 use crate::resources::{StrewnTrimSheet, Watch, biome_names, read_palette, read_sheet, read_source};
@@ -82,9 +83,9 @@ pub struct StrewnFence3D {
 
     builder: Builder<FenceBuild>,
     finder: GroundFinder,
-    /// The ground of the last build, if it had any, or why the ground could not be read.
+    /// The ground as it was when last checked.
     #[init(val = Ok(None))]
-    last_ground: Result<Option<LocalGround>, String>,
+    last_ground: FoundGround,
     base: Base<Path3D>,
 }
 
@@ -162,9 +163,8 @@ impl StrewnFence3D {
             let ground = node.find_ground();
             if node.finder.is_coming() {
                 return;
-            } else if ground != node.last_ground {
-                node.edited("ground");
             }
+            node.follow(ground);
         }
         builder::update(&mut this, frame);
         if this.is_instance_valid() {
@@ -172,7 +172,20 @@ impl StrewnFence3D {
         }
     }
 
-    fn find_ground(&mut self) -> Result<Option<LocalGround>, String> {
+    /// Asks for another build if the ground has changed under the fence.
+    fn follow(&mut self, ground: FoundGround) {
+        let is_under = |area: &Rect| {
+            let posts =
+                thread_snapshots::read::<Posts>(self.base().instance_id()).filter(|_| self.builder.problem.is_none());
+            posts.is_none_or(|posts| posts.are_near(*area))
+        };
+        if changed_areas(&self.last_ground, &ground).is_none_or(|areas| areas.iter().any(is_under)) {
+            self.edited("ground");
+        }
+        self.last_ground = ground;
+    }
+
+    fn find_ground(&mut self) -> FoundGround {
         let node = self.base().clone().upcast();
         let sampler = self.finder.lay(&node, self.follow_ground.then_some(&self.ground), self.builder.is_edited())?;
         Ok(sampler.and_then(|sampler| LocalGround::new(&node, sampler)))

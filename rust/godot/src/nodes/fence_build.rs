@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use glam::DVec3;
 use godot::classes::{Curve3D, GeometryInstance3D, Path3D, StaticBody3D};
 use godot::prelude::*;
-use strewn_geometry::{LazyPiece, Recipe};
+use strewn_geometry::{LazyPiece, Recipe, Rect};
 use strewn_kits::prop::fence::{self, Fence, RunError, Stretch};
 use strewn_runtime::{Frame, JobHandle, Task, Work};
 
@@ -26,6 +26,16 @@ type Layout = Result<(Vec<Vector3>, Vec<Stretch>), String>;
 
 /// The snapshot of the posts' feet.
 pub struct Posts(pub Vec<Vector3>);
+
+impl Posts {
+    /// Whether the fence may have sampled the ground in `area`. A curve strays from a span by less than the span's length.
+    pub fn are_near(&self, area: Rect) -> bool {
+        let is_near = |span: &[Vector3]| {
+            area.distance(convert::ground_point(span[0])) <= f64::from(span[0].distance_to(span[1])) * 2.0
+        };
+        self.0.windows(2).any(is_near)
+    }
+}
 
 enum Phase {
     /// The points whose ground is needed, and the heights so far.

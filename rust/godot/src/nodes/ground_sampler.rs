@@ -80,6 +80,14 @@ impl GroundSampler {
         Self { reader: self.reader.map(|reader| reader.up_to(usize::MAX)), ..self }
     }
 
+    /// Global boxes round the ground that differs from an `old` sampler's. None if all of it may.
+    pub fn changes_since(&self, old: &Self) -> Option<Vec<Aabb>> {
+        let Revision::Parts(areas) = self.terrain.changes_since(&old.terrain) else { return None };
+        let corners = |area: Rect| [area.min, area.max].map(|at| glam::Vec3::new(at.x as f32, 0.0, at.y as f32));
+        let global = |area| self.transform * convert::aabb(strewn_geometry::Aabb::around(corners(area)));
+        (self.transform == old.transform).then(|| areas.into_iter().map(global).collect())
+    }
+
     fn rect_under(&self, point: Vector3) -> Rect {
         Rect::around(convert::ground_point(self.transform.affine_inverse() * point), 0.0)
     }

@@ -2,16 +2,34 @@
 
 use glam::Vec3;
 use godot::prelude::*;
+use strewn_geometry::Rect;
 
 use super::GroundSampler;
 use crate::convert;
 
-/// Equal as long as neither the node nor its ground has moved or changed.
-#[derive(PartialEq)]
 pub struct LocalGround {
     sampler: GroundSampler,
     /// The node's global transform.
     transform: Transform3D,
+}
+
+/// The ground of a node if it has any, or why its terrain cannot be read.
+pub type FoundGround = Result<Option<LocalGround>, String>;
+
+/// The areas of the node's own space in which `new` differs from `old`. None if it may differ anywhere.
+pub fn changed_areas(old: &FoundGround, new: &FoundGround) -> Option<Vec<Rect>> {
+    let (old, new) = match (old, new) {
+        (Ok(Some(old)), Ok(Some(new))) if old.transform == new.transform => (old, new),
+        (Ok(None), Ok(None)) => return Some(Vec::new()),
+        (Err(old), Err(new)) => return (old == new).then(Vec::new),
+        _ => return None,
+    };
+    let (areas, inverse) = (new.sampler.changes_since(&old.sampler)?, new.transform.affine_inverse());
+    // Under a tilted node, which tiles an area reaches depends on its height.
+    let is_upright = inverse.basis.col_b().normalized_or_zero().distance_to(Vector3::UP) < 1e-4;
+    let to_local =
+        |area: Aabb| (is_upright && area.is_finite() && area.size.y == 0.0).then(|| convert::shadow(inverse * area));
+    areas.into_iter().map(to_local).collect()
 }
 
 impl LocalGround {

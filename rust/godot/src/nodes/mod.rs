@@ -2,8 +2,8 @@
 
 mod bake;
 mod batches;
-mod curve_segments;
 mod builder;
+mod curve_segments;
 mod driver;
 mod fence;
 mod fence_build;

@@ -8,7 +8,7 @@ mod saved;
 use std::collections::BTreeSet;
 
 use glam::IVec2;
-use rpds::RedBlackTreeMapSync;
+use imbl::OrdMap;
 use serde::{Deserialize, Serialize};
 
 pub use appearance::{Appearance, Decoration, HeightSamples, Role, SIDES, line};
@@ -75,9 +75,9 @@ pub struct Walls {
     /// Alliances that the game has made elsewhere, which gates follow too. They are not saved.
     pub outside_alliances: Alliances,
     tiers: [u8; Player::COUNT],
-    walls: RedBlackTreeMapSync<[i32; 2], Wall>,
+    walls: OrdMap<[i32; 2], Wall>,
     /// By their first tiles.
-    gates: RedBlackTreeMapSync<[i32; 2], Gate>,
+    gates: OrdMap<[i32; 2], Gate>,
     changed: Vec<IVec2>,
 }
 
@@ -170,11 +170,11 @@ impl Walls {
         check(tiles)?;
         let empty: BTreeSet<[i32; 2]> =
             tiles.iter().filter(|&&tile| self.structure(tile).is_none()).map(IVec2::to_array).collect();
-        if self.walls.size() + empty.len() > MOST[0] {
+        if self.walls.len() + empty.len() > MOST[0] {
             return Err(WallError::TooMany);
         }
         for &tile in &empty {
-            self.walls.insert_mut(tile, Wall { structure: Structure { owner, progress, damage: 0 }, broken_sides: 0 });
+            self.walls.insert(tile, Wall { structure: Structure { owner, progress, damage: 0 }, broken_sides: 0 });
             self.set_neighbours_broken(tile.into(), false, owner);
             self.changed.push(tile.into());
         }
@@ -203,15 +203,15 @@ impl Walls {
             |&tile: &IVec2| self.gate(tile).is_some() || self.structure(tile).is_some_and(|wall| wall.owner != owner);
         if gate.tiles().iter().any(is_taken) {
             return Ok(false);
-        } else if self.gates.size() >= MOST[1] {
+        } else if self.gates.len() >= MOST[1] {
             return Err(WallError::TooMany);
         }
         for tile in gate.tiles() {
-            self.walls.remove_mut(&tile.to_array());
+            self.walls.remove(&tile.to_array());
             self.set_neighbours_broken(tile, false, owner);
         }
         self.note(gate.tiles());
-        self.gates.insert_mut(gate.first, gate);
+        self.gates.insert(gate.first, gate);
         Ok(true)
     }
 
@@ -221,8 +221,8 @@ impl Walls {
         let Some(structure) = self.structure(tile) else { return false };
         let tiles = self.structure_tiles(tile);
         let ends = if let [first, _, _, last] = tiles[..] { [first, last] } else { [tile; 2] };
-        self.walls.remove_mut(&tile.to_array());
-        self.gates.remove_mut(&tiles[0].to_array());
+        self.walls.remove(&tile.to_array());
+        self.gates.remove(&tiles[0].to_array());
         ends.into_iter().for_each(|end| self.set_neighbours_broken(end, is_destroyed, structure.owner));
         self.note(tiles);
         true
@@ -284,7 +284,7 @@ impl Walls {
     pub fn set_mode(&mut self, tile: IVec2, mode: Mode) -> bool {
         let Some(&gate) = self.gate(tile) else { return false };
         self.note(gate.doorway());
-        self.gates.insert_mut(gate.first, Gate { mode, ..gate });
+        self.gates.insert(gate.first, Gate { mode, ..gate });
         true
     }
 
@@ -303,7 +303,7 @@ impl Walls {
                 .map(|x| units.partition_point(|unit| unit.tile.x < x));
             gate.tick(&units[from..to], &alliances);
             if gate != *old {
-                self.gates.insert_mut(gate.first, gate);
+                self.gates.insert(gate.first, gate);
                 self.note(gate.doorway().into_iter().filter(|_| gate.barrier() != old.barrier()));
                 arrived.extend((gate.swing != old.swing && gate.swing % SWING_TICKS == 0).then_some(gate));
             }

@@ -28,13 +28,13 @@ impl Saved {
         for (tile, wall) in self.walls {
             (is_sound(tile, &wall.structure) && wall.broken_sides < 16 && !all.walls.contains_key(&tile))
                 .then_some(())?;
-            all.walls.insert_mut(tile, wall);
+            all.walls.insert(tile, wall);
         }
         for gate in self.gates {
             let can_move =
                 is_sound(gate.first, &gate.structure) && gate.swing <= SWING_TICKS && gate.wait <= WAIT_TICKS;
             (can_move && gate.tiles().iter().all(|&tile| all.structure(tile).is_none())).then_some(())?;
-            all.gates.insert_mut(gate.first, gate);
+            all.gates.insert(gate.first, gate);
         }
         Some(all)
     }

@@ -8,11 +8,10 @@ use strewn_runtime::Frame;
 use strewn_walls::{Ground, Settings, Source, View, tile_centre};
 
 use super::backend::{Nodes, PartNode};
-use crate::nodes::local_ground::LocalGround;
+use crate::nodes::local_ground::{FoundGround, changed_areas};
 
-/// What the walls stand on. With no ground they are level, and an error says why the terrain cannot be read.
-#[derive(PartialEq)]
-pub struct WallGround(pub Result<Option<LocalGround>, String>);
+/// What the walls stand on. With no ground they are level.
+struct WallGround(FoundGround);
 
 impl Ground for WallGround {
     fn is_read(&self, tile: IVec2) -> bool {
@@ -48,10 +47,15 @@ impl Display {
         }
     }
 
-    pub fn set_ground(&mut self, ground: WallGround) {
-        if std::mem::replace(&mut self.ground, ground) != self.ground {
-            self.invalidate_all();
+    pub fn set_ground(&mut self, ground: FoundGround) {
+        match changed_areas(&self.ground.0, &ground) {
+            None => self.invalidate_all(),
+            Some(areas) if areas.is_empty() => {}
+            Some(areas) => {
+                [&mut self.walls, &mut self.preview].into_iter().for_each(|view| view.invalidate_ground(&areas))
+            }
         }
+        self.ground = WallGround(ground);
     }
 
     fn invalidate_all(&mut self) {

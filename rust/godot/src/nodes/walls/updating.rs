@@ -10,7 +10,7 @@ use strewn_tiles::Player;
 use strewn_walls::{Settings, Source};
 
 use super::StrewnWalls3D;
-use super::display::{Display, WallGround};
+use super::display::Display;
 use crate::nodes::builder::{BuiltFrom, Halt, result_of};
 use crate::nodes::ground_sampler::GroundSampler;
 use crate::nodes::local_ground::LocalGround;
@@ -99,7 +99,7 @@ impl StrewnWalls3D {
         self.set_caught_up(self.has_caught_up && !self.is_edited());
         (!self.finder.is_coming()).then_some(())?;
         self.ground_problem = sampler.as_ref().err().cloned().or_else(|| display.walls.ground_problem());
-        display.set_ground(WallGround(sampler.map(|sampler| LocalGround::new(&node, sampler?))));
+        display.set_ground(sampler.map(|sampler| LocalGround::new(&node, sampler?)));
         self.update_settings(display, frame);
         let problems = self.all_problems();
         self.problems.report(&node, &problems);
