@@ -7,7 +7,6 @@ mod nodes;
 mod properties;
 mod replies;
 mod resources;
-#[allow(dead_code)]
 mod scheduler;
 mod servers;
 mod sources;

@@ -69,7 +69,6 @@ impl Watch {
     }
 
     /// One that wakes a sleeping node at any `changed` signal.
-    #[allow(dead_code)]
     pub fn waking(node: InstanceId) -> Self {
         let mut watch = Self::default();
         watch.sleeper = Some(node);

@@ -20,7 +20,7 @@ use strewn_scatter::stream::Backend;
 pub use anchor::Anchor;
 pub use bodies::{Bodies, piece_at_hit};
 pub use drawing::Drawing;
-pub use lamp_registry::LampLimits;
+pub use lamp_registry::{LampLimits, LampRegistry};
 pub use lamp_watch::{LampQuery, LampWatch};
 use materials::Paint;
 pub use materials::{DebugView, Materials};

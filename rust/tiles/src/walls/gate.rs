@@ -3,7 +3,7 @@
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
-use super::Works;
+use super::Structure;
 use crate::paths::Barrier;
 use crate::{Alliances, Player};
 
@@ -11,12 +11,12 @@ use crate::{Alliances, Player};
 pub const TICK_RATE: u32 = 20;
 /// The ticks from shut to open.
 pub const SWING_TICKS: u8 = 12;
-/// The ticks for which it stays open after the last friend has gone.
+/// The ticks for which a gate stays open after the last friend has gone.
 pub(super) const WAIT_TICKS: u8 = TICK_RATE as u8;
-/// The tiles from its doorway within which a friend opens it.
-pub(super) const REACH: i32 = 2;
+/// The tiles from the doorway within which a friend opens a gate.
+pub(super) const OPENING_RANGE: i32 = 2;
 
-/// What its owner has told it.
+/// How a gate behaves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Mode {
     /// It opens for friends.
@@ -29,16 +29,16 @@ pub enum Mode {
 }
 
 impl Mode {
-    /// Every one, in order.
+    /// Every mode, in order.
     pub const ALL: [Self; 3] = [Self::Automatic, Self::Locked, Self::HeldOpen];
 }
 
-/// Something on the ground.
+/// A unit on the ground.
 #[derive(Clone, Copy, Debug)]
 pub struct Unit {
-    /// Where it is.
+    /// The unit's tile.
     pub tile: IVec2,
-    /// What is nobody's opens no gate, but keeps one from closing on it.
+    /// A unit with no player opens no gate, but no gate closes on it.
     pub player: Option<Player>,
 }
 
@@ -50,19 +50,19 @@ pub struct Gate {
     /// Whether its row is along Z, and not along X.
     pub is_along_z: bool,
     /// Whose it is, and its state of repair.
-    pub works: Works,
-    /// What it has been told.
+    pub structure: Structure,
+    /// How the gate behaves.
     pub mode: Mode,
     /// From 0, when it is shut, to [`SWING_TICKS`].
     pub swing: u8,
     /// The ticks left before it closes.
     pub(super) wait: u8,
-    /// Those of each post.
-    pub(super) shoulders: [u8; 2],
+    /// Each post's broken sides.
+    pub(super) broken_sides: [u8; 2],
 }
 
 impl Gate {
-    /// In order.
+    /// The gate's four tiles, in order.
     pub fn tiles(&self) -> [IVec2; 4] {
         Self::tiles_from(self.first.into(), self.is_along_z)
     }
@@ -72,7 +72,7 @@ impl Gate {
         [0, 1, 2, 3].map(|step| first.saturating_add(if is_along_z { IVec2::Y } else { IVec2::X } * step))
     }
 
-    /// The two in the middle.
+    /// The two tiles in the middle.
     pub fn doorway(&self) -> [IVec2; 2] {
         [self.tiles()[1], self.tiles()[2]]
     }
@@ -87,25 +87,27 @@ impl Gate {
         self.swing == SWING_TICKS
     }
 
-    /// That of its doorway.
+    /// What a path meets in the doorway.
     pub fn barrier(&self) -> Barrier {
         match self.mode {
             _ if self.is_open() => Barrier::OpenDoor,
-            Mode::Automatic | Mode::HeldOpen if self.works.is_finished() => Barrier::ClosedDoor(self.works.owner),
+            Mode::Automatic | Mode::HeldOpen if self.structure.is_finished() => {
+                Barrier::ClosedDoor(self.structure.owner)
+            }
             _ => Barrier::Wall,
         }
     }
 
-    /// `units` has at least all those within [`REACH`].
+    /// Advances the gate by one tick. `units` includes every unit within [`OPENING_RANGE`].
     pub(super) fn tick(&mut self, units: &[Unit], alliances: &Alliances) {
         let [min, max] = self.doorway();
         let within = |reach: i32| units.iter().filter(move |own| own.tile.clamp(min - reach, max + reach) == own.tile);
         let is_called = self.mode == Mode::Automatic
-            && within(REACH).any(|own| alliances.are_friends(self.works.owner, own.player));
+            && within(OPENING_RANGE).any(|own| alliances.are_friends(self.structure.owner, own.player));
         let is_wanted = is_called || self.mode == Mode::Automatic && self.wait > 0 || self.mode == Mode::HeldOpen;
         let is_in_the_way = self.swing > 0 && within(0).next().is_some();
         self.wait = if is_called { WAIT_TICKS } else { self.wait.saturating_sub(1) };
-        let opens = is_in_the_way || is_wanted && self.works.is_finished();
+        let opens = is_in_the_way || is_wanted && self.structure.is_finished();
         self.swing = if opens { (self.swing + 1).min(SWING_TICKS) } else { self.swing.saturating_sub(1) };
     }
 }
