@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Quat, Vec2, Vec3, vec3};
 use proptest::prelude::*;
+use strewn_geometry::lamps::LampPacer;
 use strewn_geometry::lamps::{Lamp, Lamps};
 use strewn_geometry::{Aabb, Hash, Mesh};
 use strewn_runtime::Cancel;
 use strewn_scatter::batching::Lens;
-use strewn_scatter::batching::{Role, split_chunks};
+use strewn_scatter::batching::Role;
+use strewn_scatter::parts::split_chunks;
 use strewn_scatter::parts::{Palette, Part, chunk_track};
-use strewn_scatter::stream::{Cell, LampPacer};
+use strewn_scatter::stream::Cell;
 use strewn_tests::{hills, placer, plain, rings, woodland};
 
 use crate::cases;

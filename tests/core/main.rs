@@ -18,6 +18,8 @@ mod ground;
 mod groups;
 mod growth;
 mod height_files;
+mod imports;
+mod invalidation;
 mod keep_outs;
 mod lamps;
 mod loose_bodies;

@@ -161,5 +161,5 @@ fn whatever_is_accepted_builds_with_finite_numbers() {
             prop_assert!(mesh.uvs.iter().chain(&mesh.sways).all(|own| own.is_finite()));
         }
     });
-    assert!(accepted.get() > 5000, "only {} parts of 1500 were accepted", accepted.get());
+    assert!(accepted.get() > 500, "only {} parts of 1500 were accepted", accepted.get());
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3};
 
-use crate::{Aabb, Footprint, HasStates, Piece, Shape, VariantState};
+use crate::{Aabb, Footprint, Piece, Shape, VariantState};
 
 /// One piece of a group, which is placed with the others and stands on the ground by itself.
 #[derive(Clone)]
@@ -48,6 +48,12 @@ pub trait Recipe: Send + Sync {
     fn members(&self) -> Vec<Member> {
         Vec::new()
     }
+}
+
+/// A recipe that has other meshes in some states.
+pub trait HasStates: Recipe + Sized {
+    /// Each such state, with its recipe. All must have the footprint and the collision shapes of `self`.
+    fn states(&self) -> Vec<(VariantState, Self)>;
 }
 
 /// A recipe whose piece is built once, by the first thread that asks for it.

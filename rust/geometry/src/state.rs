@@ -1,7 +1,5 @@
 //! Variant states: other looks of a placed piece, which need other meshes but never move the piece.
 
-use crate::Recipe;
-
 /// One stage of some change of look. Scatter asks for states by name, and so needs to know no kit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct VariantState {
@@ -16,10 +14,4 @@ impl VariantState {
     pub fn meat(amount: f32) -> Self {
         Self { kind: "meat", stage: amount as u8 }
     }
-}
-
-/// A recipe that has other meshes in some states.
-pub trait HasStates: Recipe + Sized {
-    /// Each such state, with its recipe. All must have the footprint and the collision shapes of `self`.
-    fn states(&self) -> Vec<(VariantState, Self)>;
 }

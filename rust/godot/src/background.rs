@@ -7,7 +7,7 @@ use strewn_geometry::LazyPiece;
 use strewn_runtime::{Cancel, Frame, JobHandle, JobPool, JobQueue, Priority, Task, Work, spare_cores};
 
 use crate::replies::{self, Pending};
-use crate::upload::StrewnPiece;
+use crate::upload::PieceUpload;
 
 static QUEUE: Mutex<Option<JobQueue>> = Mutex::new(None);
 
@@ -51,7 +51,7 @@ impl Job {
 struct AsyncBuild {
     /// None after an error.
     job: Option<Job>,
-    uploaded: Option<Gd<StrewnPiece>>,
+    upload: Option<PieceUpload>,
 }
 
 impl Pending for AsyncBuild {
@@ -59,9 +59,12 @@ impl Pending for AsyncBuild {
         let Some(job) = &self.job else { return true };
         match job.outcome() {
             Some(Ok(())) if is_awaited => {
-                let vertices = job.piece.get().levels.iter().map(|level| level.mesh.positions.len()).sum();
-                self.uploaded = frame.spend(Work(Task::Mesh, vertices), || StrewnPiece::upload(&job.piece)).ok();
-                self.job.take_if(|_| self.uploaded.is_some());
+                let start = || PieceUpload::start(&job.piece);
+                self.upload = self.upload.take().or_else(|| frame.spend(Work(Task::Submit, 64), start).ok());
+                return self
+                    .upload
+                    .as_mut()
+                    .is_some_and(|upload| upload.advance(frame).is_ok_and(|piece| piece.is_some()));
             }
             Some(Err(error)) => {
                 godot_error!("build_async: {error}.");
@@ -73,11 +76,11 @@ impl Pending for AsyncBuild {
     }
 
     fn take(&mut self) -> Option<Variant> {
-        Some(self.uploaded.take().to_variant())
+        Some(self.upload.take().and_then(|upload| upload.piece()).to_variant())
     }
 }
 
 /// A signal that gives `job`'s piece, or null.
 pub fn signal_for(job: Option<Job>) -> Signal {
-    replies::start(AsyncBuild { job, uploaded: None })
+    replies::start(AsyncBuild { job, upload: None })
 }

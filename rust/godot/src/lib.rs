@@ -11,7 +11,6 @@ mod scheduler;
 mod servers;
 mod sources;
 mod thread_snapshots;
-#[allow(dead_code, reason = "the nodes do not have the guard yet")]
 mod threads;
 mod tile_dressing;
 mod untyped_properties;

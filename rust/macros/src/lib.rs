@@ -45,7 +45,7 @@ use proc_macro::TokenStream;
 ///
 /// A node's setters have the [`macro@thread_guard`]. While the node is in the tree, other threads read a property from a
 /// copy that the setter keeps, so Rust code should call the setter too, and not assign to the field. Arrays and
-/// dictionaries can be edited in place, so they have no copy, and other threads are refused.
+/// dictionaries can be edited in place, so they have no copy, and other threads wait for the main thread to read them.
 ///
 /// `#[properties(core = Species)]` says that the properties are the fields of an engine-free struct. The class then gets
 /// `from_core(base, &Species)`, `copy_core(&mut self, &Species)` and `to_core(&self)`, which convert by `CoreField`.
@@ -58,9 +58,9 @@ pub fn properties(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// `#[godot_api]` blocks.
 ///
 /// gdext panics if one thread binds an object while another uses it, even for a shared bind. So each `#[func]` first
-/// checks its caller. Off the main thread, with the node in the tree, the call reports an error and returns a default:
-/// `ERR_UNAVAILABLE` for an `Error`, an invalid `Signal`, or else `Default::default()`. The worker of a sub-thread process
-/// group counts as another thread. A node outside the tree may be used by any thread.
+/// checks its caller. Off the main thread, with the node in the tree, a method that takes `&self` waits while the main
+/// thread runs it. Any other reports an error and returns a default: `ERR_UNAVAILABLE` for an `Error`, an invalid `Signal`,
+/// or else `Default::default()`. The worker of a sub-thread process group counts as another thread. A node outside the tree may be used by any thread.
 ///
 /// ```ignore
 /// #[thread_guard]

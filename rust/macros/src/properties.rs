@@ -104,7 +104,7 @@ fn getter(class: &Ident, property: &Property, is_node: bool) -> TokenStream {
             if crate::threads::may_bind(&this) {
                 return this.bind().#getter();
             }
-            crate::threads::PropertyCopies::read(this.instance_id(), #label, #method, #default)
+            crate::threads::PropertyCopies::read(this, #label, #method, #default, Self::#getter)
         }
     }
 }

@@ -53,17 +53,22 @@ fn parameter_name(parameter: &PatType) -> Result<&Ident> {
     }
 }
 
-/// The statement that returns early if the calling thread may not bind `this`.
-fn guard(class: &Ident, function: &ImplItemFn, this: &Ident) -> Stmt {
-    let method = format!("{class}.{}", function.sig.ident);
-    let refusal = match &function.sig.output {
+/// What a refused call returns.
+fn refusal(function: &ImplItemFn) -> TokenStream {
+    match &function.sig.output {
         ReturnType::Default => quote!(),
         ReturnType::Type(_, ty) => match ty.to_token_stream().into_iter().last() {
             Some(TokenTree::Ident(name)) if name == "Error" => quote!(::godot::global::Error::ERR_UNAVAILABLE),
             Some(TokenTree::Ident(name)) if name == "Signal" => quote!(::godot::builtin::Signal::invalid()),
             _ => quote!(Default::default()),
         },
-    };
+    }
+}
+
+/// The statement that returns early if the calling thread may not bind `this`.
+fn guard(class: &Ident, function: &ImplItemFn, this: &Ident) -> Stmt {
+    let method = format!("{class}.{}", function.sig.ident);
+    let refusal = refusal(function);
     parse_quote! {
         if !crate::threads::may_bind(&#this) {
             crate::threads::refuse(#method);
@@ -94,7 +99,17 @@ fn wrap(class: &Ident, function: &mut ImplItemFn) -> Result<ImplItemFn> {
         }
     }
     let (attributes, name, output) = (&function.attrs, &function.sig.ident, &function.sig.output);
-    let (wrapper, guard) = (format_ident!("__guarded_{name}"), guard(class, function, &this));
+    let refusal = refusal(function);
+    let (wrapper, method) = (format_ident!("__guarded_{name}"), format!("{class}.{name}"));
+    let guard = match mutability {
+        Some(_) => guard(class, function, &this),
+        None => parse_quote! {
+            if !crate::threads::may_bind(&#this) {
+                let answer = crate::threads::ask_main_thread(#method, #this, move |#this| #this.#name(#(#arguments),*));
+                return answer.unwrap_or_else(|| #refusal);
+            }
+        },
+    };
     Ok(parse_quote! {
         #(#attributes)*
         #[func(gd_self, rename = #name)]

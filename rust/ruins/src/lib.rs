@@ -16,8 +16,12 @@ mod surface;
 pub mod underground;
 mod world;
 mod writer;
+mod zone;
 
 pub use config::{Config, ConfigError, Preset};
 pub use history::{Era, Feature};
 pub use material::Material;
-pub use world::{HEIGHTS, World};
+pub use world::World;
+
+/// The bottom of every world, and its top.
+pub const HEIGHTS: [f32; 2] = [-264.0, 560.0];

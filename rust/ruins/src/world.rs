@@ -8,20 +8,11 @@ use crate::field::{Operation, Step, Tape};
 use crate::mesh::{self, BASE, Chunk, Lattice, Octree, Part, Patch};
 use crate::underground::{self, Plan};
 use crate::writer::{ProgramWriter, block};
+use crate::zone::Zone;
 use crate::{Config, Era, Feature, Material, surface};
 
-/// The bottom of every world, and its top.
-pub const HEIGHTS: [f32; 2] = [-264.0, 560.0];
 /// Simplifying may move the surface by this share of a voxel.
 const TOLERANCE: f32 = 0.12;
-
-/// A box that is meshed more finely than the rest.
-#[derive(Clone, Copy, Debug)]
-pub struct Zone {
-    pub bounds: Aabb,
-    /// How many times the voxel is halved.
-    pub levels: u8,
-}
 
 /// Everything but the triangles. Any number of threads may mesh it.
 pub struct World {

@@ -10,7 +10,6 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 use std::thread::{self, JoinHandle, Thread};
 
-use crate::JobQueue;
 use crate::waiting_jobs::{Submission, WaitingJobs};
 
 static SHARED: Mutex<Option<JobPool>> = Mutex::new(None);
@@ -103,7 +102,7 @@ fn lower_thread_priority() {
 
 /// Threads that always take the most urgent job next. Dropping the pool waits for the jobs that are running.
 pub struct JobPool {
-    state: Arc<PoolState>,
+    pub(crate) state: Arc<PoolState>,
     threads: Vec<JoinHandle<()>>,
 }
 
@@ -124,11 +123,6 @@ impl JobPool {
         };
         let threads = (0..count).map(start).collect::<Result<_, _>>().expect("the system can start threads");
         Self { state, threads }
-    }
-
-    /// A queue on this pool. At most `concurrency` of its long jobs run at a time.
-    pub fn queue(&self, concurrency: usize) -> JobQueue {
-        JobQueue::on(Some(self.state.clone()), concurrency)
     }
 
     /// Starts the pool that all nodes share, unless it is running.

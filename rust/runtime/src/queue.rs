@@ -17,13 +17,20 @@ pub struct JobQueue {
     discarded: Vec<Box<dyn Send>>,
 }
 
+impl JobPool {
+    /// A queue on this pool. At most `concurrency` of its long jobs run at a time.
+    pub fn queue(&self, concurrency: usize) -> JobQueue {
+        JobQueue::on(Some(self.state.clone()), concurrency)
+    }
+}
+
 impl JobQueue {
     /// A queue on the pool that all nodes share.
     pub fn shared(concurrency: usize) -> Self {
         Self::on(None, concurrency)
     }
 
-    pub(crate) fn on(pool: Option<Arc<PoolState>>, concurrency: usize) -> Self {
+    fn on(pool: Option<Arc<PoolState>>, concurrency: usize) -> Self {
         let concurrency = Arc::new(Concurrency { limit: concurrency.max(1).into(), running: 0.into() });
         Self { pool, concurrency, needs_flush: false, discarded: Vec::new() }
     }

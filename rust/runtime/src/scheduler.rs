@@ -6,6 +6,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+/// A client's place in the order, and its key.
+type Turn<K> = (u64, K);
+
 /// The frame's budget in microseconds while no client states one.
 const DEFAULT_BUDGET: f64 = 1500.0;
 
@@ -79,7 +82,7 @@ impl<K: Copy + Ord, G: Copy + Eq, T> Scheduler<K, G, T> {
         self.budgets.remove(&key);
     }
 
-    fn awake_set(&mut self, key: K) -> Option<(&mut BTreeSet<(u64, K)>, (u64, K))> {
+    fn awake_set(&mut self, key: K) -> Option<(&mut BTreeSet<Turn<K>>, Turn<K>)> {
         let client = self.clients.get(&key)?;
         let (_, awake) = self.groups.iter_mut().find(|(group, _)| *group == client.group)?;
         Some((awake, (client.place, key)))

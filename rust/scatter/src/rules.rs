@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::Vec3;
 use strewn_geometry::{LazyPiece, Limit, OutOfRange, Stance, smoothstep};
 
-use crate::changes::VariantIdentity;
 use crate::limits;
-use crate::place::Pose;
+use crate::pose::Pose;
+use crate::variant_identity::VariantIdentity;
 
 /// The version of the placement function. Stored rules record the one that they were written for.
 pub const PLACEMENT_VERSION: u32 = 1;

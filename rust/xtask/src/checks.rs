@@ -4,12 +4,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
+use crate::engine_tests::Check;
 use crate::godot::Godot;
 use crate::screen::Screen;
 use crate::{engine_tests, export, files, game, library, lint, process};
-
-/// A check's name, and how to run it.
-pub(crate) type Check = (String, Box<dyn Fn() -> Result<()>>);
 
 /// Suites mostly wait on one core, so in a whole run those whose names have these go beside the rest.
 const ASIDE: [&str; 3] = ["engine/editor", "/mobile", "/gl_compatibility"];

@@ -7,10 +7,12 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use crate::checks::Check;
 use crate::godot::Godot;
 use crate::screen::Screen;
 use crate::{files, install, log, process};
+
+/// A check's name, and how to run it.
+pub(crate) type Check = (String, Box<dyn Fn() -> Result<()>>);
 
 /// A script error can leave Godot running for ever. No one test takes nearly this long, even on one busy core.
 const TIME_LIMIT: Duration = Duration::from_secs(600);

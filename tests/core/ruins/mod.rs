@@ -6,6 +6,7 @@ mod files;
 mod meshes;
 mod plans;
 mod routing;
+mod streaming;
 mod views;
 
 use std::sync::LazyLock;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use glam::{Vec3, vec3};
 use strewn_ruins::mesh::Part;
-use strewn_ruins::stream::Relay;
+use strewn_ruins::stream::ViewBuffer;
 
 use super::{faces, land_with, mesh, open_edges, world};
 
@@ -22,34 +22,34 @@ fn every_view_is_closed_and_is_finest_near_the_eye() {
 
 #[test]
 fn a_view_is_shown_whole_or_not_at_all_and_reuses_what_it_can() {
-    let (world, mut relay) = (land_with(""), Relay::<Part>::default());
-    let shown = |relay: &Relay<Part>| relay.shown().map(|(_, made)| *made).collect::<BTreeSet<_>>();
+    let (world, mut views) = (land_with(""), ViewBuffer::<Part>::default());
+    let shown = |views: &ViewBuffer<Part>| views.shown().map(|(_, made)| *made).collect::<BTreeSet<_>>();
     for x in [-70.0, 70.0, 69.0, 900.0] {
-        let (before, view) = (shown(&relay), world.view(&[Vec3::new(x, 20.0, 0.0)], 20.0));
+        let (before, view) = (shown(&views), world.view(&[Vec3::new(x, 20.0, 0.0)], 20.0));
         let wanted: BTreeSet<_> = view.iter().copied().collect();
-        let new = relay.aim(&view);
+        let new = views.start(&view);
         assert_eq!(new.iter().copied().collect::<BTreeSet<_>>(), &wanted - &before);
         for part in new {
-            assert!(relay.ready().is_none() && relay.swap(|_| panic!("it is shown early")).is_empty());
-            assert_eq!(shown(&relay), before);
-            relay.deliver(part, part);
+            assert!(views.swap().is_none());
+            assert_eq!(shown(&views), before);
+            views.deliver(part, part);
         }
-        assert_eq!(relay.swap(|_| ()).into_iter().collect::<BTreeSet<_>>(), &before - &wanted);
-        assert!(shown(&relay) == wanted && !relay.is_busy());
+        assert_eq!(views.swap().unwrap().1.into_iter().collect::<BTreeSet<_>>(), &before - &wanted);
+        assert!(shown(&views) == wanted && !views.is_busy());
     }
 }
 
 #[test]
 fn a_stale_part_is_made_again_and_stays_until_then() {
-    let (world, mut relay) = (land_with(""), Relay::<u8>::default());
+    let (world, mut views) = (land_with(""), ViewBuffer::<u8>::default());
     let view = world.view(&[], 20.0);
-    relay.aim(&view).into_iter().for_each(|part| relay.deliver(part, 1));
-    relay.swap(|_| ());
-    assert!(!relay.invalidate(|_| false) && relay.invalidate(|part| *part == view[0]));
-    assert_eq!(relay.aim(&view), [view[0]]);
-    assert_eq!(relay.shown().count(), view.len());
-    relay.deliver(view[0], 2);
-    assert_eq!(relay.swap(|_| ()), [1]);
-    assert_eq!(relay.shown().map(|(_, &made)| usize::from(made)).sum::<usize>(), view.len() + 1);
-    assert!(relay.aim(&view).is_empty());
+    views.start(&view).into_iter().for_each(|part| views.deliver(part, 1));
+    views.swap();
+    assert!(!views.invalidate(|_| false) && views.invalidate(|part| *part == view[0]));
+    assert_eq!(views.start(&view), [view[0]]);
+    assert_eq!(views.shown().count(), view.len());
+    views.deliver(view[0], 2);
+    assert_eq!(views.swap(), Some((vec![view[0]], vec![1])));
+    assert_eq!(views.shown().map(|(_, &made)| usize::from(made)).sum::<usize>(), view.len() + 1);
+    assert!(views.start(&view).is_empty());
 }

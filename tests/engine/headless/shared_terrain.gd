@@ -80,3 +80,24 @@ func test_invalidate_reads_only_the_pixels_under_its_rect():
 	terrain.image.fill(Color(4, 0, 0))
 	terrain.invalidate(Rect2(50, 20, 0, 0))
 	equal(heights.call(), [4.0, 4.0], "the heights of a resized image")
+
+
+func test_a_scatters_paint_colours_only_the_chunks_of_ground_under_it():
+	var terrain = ground(1024.0, func(_at): return 0.0, 513)
+	var drawn = with(StrewnGround3D.new(), {terrain = terrain, colors = {paths = Color.RED}})
+	add_child(drawn)
+	var map = with(StrewnMap.new(), {name = "paths", paint = StrewnPaint.new()})
+	var scatter = with(meadow(terrain), {maps = [map]})
+	var shares = []
+	for step in [
+		func(): pass,
+		func(): map.paint.paint(Vector2(32, 32), 9.0, 1.0),
+		func(): scatter.terrain = ground(50.0),
+	]:
+		var before = drawn.get_stats().cells_built
+		step.call()
+		await settle(scatter)
+		await settle(drawn)
+		shares.append(float(drawn.get_stats().cells_built - before) / drawn.get_stats().cells)
+	check(shares[1] > 0.0 and shares[1] < 0.1, "a dab rebuilds %s of the ground" % shares[1])
+	equal(shares[2], 1.0, "the share that is rebuilt when the map leaves")

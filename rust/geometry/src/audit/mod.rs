@@ -13,7 +13,7 @@ use std::fmt;
 use glam::Vec3;
 
 use crate::groups::Links;
-use crate::{Aabb, Mesh, Shell, triangle};
+use crate::{Aabb, Mesh, triangle};
 
 /// A triangle is degenerate if it is thinner than this fraction of its length.
 const THINNEST: f32 = 1e-5;
@@ -120,9 +120,8 @@ pub fn audit(mesh: &Mesh) -> Vec<Finding> {
     findings.into_values().collect()
 }
 
-/// The faces of `shell` that are degenerate or coincident once its points are rounded for a mesh.
-pub(crate) fn flawed_faces(shell: &Shell) -> Vec<usize> {
-    let faces: Vec<[Vec3; 3]> = shell.faces().map(|face| face.map(|corner| corner.as_vec3())).collect();
+/// The indices of the `faces` of one solid that are degenerate or coincident.
+pub(crate) fn flawed_faces(faces: Vec<[Vec3; 3]>) -> Vec<usize> {
     let degenerate: Vec<usize> = (0..faces.len()).filter(|&index| is_degenerate(faces[index])).collect();
     let parts =
         Parts { owners: vec![0; faces.len()], members: vec![(0..faces.len()).collect()], sheets: vec![false], faces };

@@ -7,11 +7,13 @@
 //! the renderer allows, a part keeps its nearest, as a separate node would. What few lamps touch is left whole.
 
 mod instances;
+mod pacer;
 mod tracking;
 mod triangles;
 
 use glam::{Affine3A, Vec3};
 
+pub use pacer::LampPacer;
 pub use tracking::LampChanges;
 pub use triangles::MeshPart;
 

@@ -101,7 +101,9 @@ impl<'a> Simplifier<'a> {
                 continue;
             }
             let shell = Shell::gather(&self.shell.points, living.iter().map(|&index| self.shell.triangles[index]));
-            let flawed: Vec<usize> = audit::flawed_faces(&shell).into_iter().map(|index| living[index]).collect();
+            // Flaws are judged after the points are rounded for a mesh.
+            let faces = shell.faces().map(|face| face.map(|corner| corner.as_vec3())).collect();
+            let flawed: Vec<usize> = audit::flawed_faces(faces).into_iter().map(|index| living[index]).collect();
             if !self.remove(flawed.iter().copied(), |_, _| true) {
                 match flawed.first().zip(nudges.next()) {
                     Some((&index, _)) => self.nudge(index),

@@ -6,6 +6,7 @@ use glam::Affine3A;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{MultiMesh, MultiMeshInstance3D};
 use godot::prelude::*;
+use strewn_macros::thread_guard;
 use strewn_runtime::{Frame, OutOfTime, Task, Work};
 
 use super::splitting::{COPIED_PROPERTIES, Group, Splitter, drawn_bounds};
@@ -25,6 +26,7 @@ pub struct StrewnBatches3D {
     base: Base<Node3D>,
 }
 
+#[thread_guard]
 #[godot_api]
 impl StrewnBatches3D {
     /// Reads its children again. Call it after you edit the instances of a child's MultiMesh, since Godot signals no such edit.

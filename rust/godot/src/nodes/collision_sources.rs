@@ -14,6 +14,18 @@ const POLLED_A_FRAME: usize = 256;
 /// The id of the place that `make_solid` holds. No object has this id.
 pub const HELD: u64 = 0;
 
+/// A streamer's own type for a source.
+pub trait FromPlace {
+    /// `at` and `reach` are in the streaming node's space.
+    fn from_place(at: Vector3, reach: f64) -> Self;
+}
+
+impl FromPlace for Source {
+    fn from_place(at: Vector3, reach: f64) -> Self {
+        Self { at: convert::ground_point(at), reach }
+    }
+}
+
 #[derive(Default)]
 pub struct CollisionSources {
     /// By instance id, each with its own radius if it has one.
@@ -54,25 +66,18 @@ impl CollisionSources {
         Some((node.get_global_position(), radius))
     }
 
-    /// The global position and the radius of every source that is in the tree.
-    pub fn places(&self, default_radius: f64) -> impl Iterator<Item = (Vector3, f64)> {
-        self.nodes.keys().chain([&HELD]).filter_map(move |&id| self.place(id, default_radius))
-    }
-
     /// Writes the sources with these `ids` to `sources`, in the space of a node with that global `transform`.
-    fn read(
+    fn read<S: FromPlace>(
         &self,
         ids: impl Iterator<Item = u64>,
-        sources: &mut BTreeMap<u64, Source>,
+        sources: &mut BTreeMap<u64, S>,
         transform: &Transform3D,
         radius: f64,
     ) {
         let (inverse, scale) = (transform.affine_inverse(), f64::from(scale_of(transform)));
         for id in ids.chain([HELD]) {
-            let source = self
-                .place(id, radius)
-                .map(|(at, radius)| Source { at: convert::ground_point(inverse * at), reach: radius / scale });
-            match source.filter(|source| source.at.is_finite()) {
+            let place = self.place(id, radius).map(|(at, radius)| (inverse * at, radius / scale));
+            match place.filter(|(at, _)| at.is_finite()).map(|(at, reach)| S::from_place(at, reach)) {
                 Some(source) => sources.insert(id, source),
                 None => sources.remove(&id),
             };
@@ -80,14 +85,14 @@ impl CollisionSources {
     }
 
     /// Every source as it is now.
-    pub fn read_all(&self, transform: &Transform3D, default_radius: f64) -> BTreeMap<u64, Source> {
+    pub fn read_all<S: FromPlace>(&self, transform: &Transform3D, default_radius: f64) -> BTreeMap<u64, S> {
         let mut sources = BTreeMap::new();
         self.read(self.nodes.keys().copied(), &mut sources, transform, default_radius);
         sources
     }
 
     /// Call in each frame. It updates `sources` with those that have changed and those whose turn it is, and forgets freed nodes.
-    pub fn poll(&mut self, sources: &mut BTreeMap<u64, Source>, transform: &Transform3D, default_radius: f64) {
+    pub fn poll<S: FromPlace>(&mut self, sources: &mut BTreeMap<u64, S>, transform: &Transform3D, default_radius: f64) {
         let mut ids = std::mem::take(&mut self.changed);
         let in_turn = self.nodes.range(self.last_polled + 1..).chain(self.nodes.range(..=self.last_polled));
         ids.extend(in_turn.take(POLLED_A_FRAME).map(|(&id, _)| id));
@@ -99,11 +104,5 @@ impl CollisionSources {
 
     fn forget_freed(&mut self, ids: impl Iterator<Item = u64>) {
         ids.filter(|&id| !InstanceId::from_i64(id as i64).lookup_validity()).for_each(|id| _ = self.nodes.remove(&id));
-    }
-
-    /// Forgets freed nodes, for a caller that does not poll.
-    pub fn tidy(&mut self) {
-        self.changed.clear();
-        self.nodes.retain(|&id, _| InstanceId::from_i64(id as i64).lookup_validity());
     }
 }

@@ -3,12 +3,12 @@
 use godot::classes::notify::Node3DNotification as Notification;
 use godot::prelude::*;
 use strewn_geometry::Rect;
-use strewn_geometry::lamps::LampChanges;
-use strewn_runtime::{Frame, JobQueue, OutOfTime};
+use strewn_geometry::lamps::LampPacer;
+use strewn_runtime::{Frame, OutOfTime};
 use strewn_scatter::batching::{Lens, Summary};
 use strewn_scatter::camera::Camera;
 use strewn_scatter::camera_tracker::{CameraTracker, CameraView};
-use strewn_scatter::stream::{Follows, LampPacer, Restart, Streamer, Viewers};
+use strewn_scatter::stream::{Follows, Streamer, Viewers};
 
 use super::collision_sources::{CollisionSources, HELD};
 use super::terrain_binding::{Halt, TerrainBinding};
@@ -42,7 +42,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
     fn refresh(&mut self);
 
     /// Rebuilds the meshes that a change to the lamps affects. The driver sees to batches itself.
-    fn relight(&mut self, _changes: &LampChanges) {}
+    fn relight(&mut self) {}
 
     /// Called at the start of each turn, in a pause too.
     fn before_frame(&mut self, _frame: &mut Frame) {}
@@ -124,12 +124,12 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         if !lamp_pacer.is_due(|| streamer.is_relit()) {
             return;
         }
-        let old = lamps.update(servers.anchor().into());
-        lamp_pacer.looked(old.is_some());
-        if let Some((old, new)) = old.map(|old| (old, lamps.lamps().clone())) {
-            streamer.set_lamps(new.clone());
+        let has_changed = lamps.update(servers.anchor().into()).is_some();
+        lamp_pacer.looked(has_changed);
+        if has_changed {
+            streamer.set_lamps(lamps.lamps().clone());
             self.driver_mut().has_announced = false;
-            self.relight(&new.changes_since(&old));
+            self.relight();
         }
     }
 
@@ -212,6 +212,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
 }
 
 /// The streaming state of one node.
+#[derive(Default)]
 pub struct Driver {
     pub servers: Servers,
     pub sources: CollisionSources,
@@ -229,29 +230,6 @@ pub struct Driver {
     has_announced: bool,
     steps: usize,
     main_thread_ms: f64,
-}
-
-impl Default for Driver {
-    fn default() -> Self {
-        let (servers, sources, terrain, lamps, lamp_pacer, camera_tracker, viewers) = Default::default();
-        let (is_reading_behind, in_world, has_announced, steps, main_thread_ms) = Default::default();
-        let streamer = Streamer::new(JobQueue::shared(1));
-        Self {
-            servers,
-            sources,
-            terrain,
-            is_reading_behind,
-            streamer,
-            lamps,
-            lamp_pacer,
-            camera_tracker,
-            viewers,
-            in_world,
-            has_announced,
-            steps,
-            main_thread_ms,
-        }
-    }
 }
 
 impl Driver {
@@ -288,14 +266,6 @@ impl Driver {
     fn cameras(&self, views: &[CameraView]) -> Vec<Camera> {
         let cameras: Vec<_> = self.camera_tracker.cameras(views).collect();
         if cameras.is_empty() { self.viewers.cameras.clone() } else { cameras }
-    }
-
-    /// Rebuilds the cells that depend on any of the ground in `areas`.
-    pub fn invalidate_areas(&mut self, areas: &[Rect]) {
-        if !areas.is_empty() {
-            let is_touched = |under: Rect| areas.iter().any(|&area| under.clipped(area).is_some());
-            self.streamer.invalidate(Restart::Once, |spec, rect| is_touched(spec.ground_under(rect)));
-        }
     }
 
     /// The ground to read next: that of collision, then that which locates a camera, and then that of drawing.

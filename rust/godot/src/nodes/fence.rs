@@ -8,6 +8,7 @@ use strewn_geometry::Rect;
 use strewn_kits::assembly::Biome;
 use strewn_kits::prop::fence::{Fence, Style};
 use strewn_kits::recipe::Draft;
+use strewn_macros::{properties, thread_guard};
 use strewn_runtime::Frame;
 
 use super::builder::{self, Builder, Builds, Halt, Stage};
@@ -15,7 +16,6 @@ use super::fence_build::{FenceBuild, Posts};
 use super::ground_sampler::GroundFinder;
 use super::local_ground::{FoundGround, LocalGround, changed_areas};
 use super::problems;
-use crate::properties::{Passes, known, setters};
 use crate::resources::{StrewnTrimSheet, Watch, biome_names, read_palette, read_sheet, read_source};
 use crate::untyped_properties::{Layers, Table};
 use crate::{convert, scheduler, thread_snapshots};
@@ -27,58 +27,48 @@ const MOST_POINTS: i32 = 4096;
 ///
 /// Posts stand upright at each corner and end and evenly between them, and the spans slope from one to the next. It builds on a
 /// worker thread and again after each edit, showing the old fence meanwhile. Only its curve and properties are saved.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Path3D)]
 pub struct StrewnFence3D {
     /// Which built-in fence it is, unless `source` is set.
-    #[var(set, hint = ENUM, hint_string = &style_names().collect::<Vec<_>>().join(","), usage_flags = [DEFAULT])]
-    #[init(val = "split_rail".into())]
+    #[property(default = "split_rail".into(), names = style_names())]
     style: GString,
 
     /// A style of your own, as JSON: its `length`, and lists of parts for its `span`, `post` and `pier`.
-    #[export(multiline)]
-    #[var(set)]
+    #[property(hint = MULTILINE_TEXT)]
     source: GString,
 
     /// Which of all such fences it is.
-    #[export]
-    #[var(set)]
+    #[property]
     seed: i64,
 
     /// Whose palette it has.
-    #[var(set, hint = ENUM, hint_string = &crate::properties::enum_hint(biome_names()), usage_flags = [DEFAULT])]
-    #[init(val = "temperate".into())]
+    #[property(default = "temperate".into(), names = biome_names())]
     biome: GString,
 
     /// Colours in place of the biome's, by names such as "wood" and "stone".
-    #[var(set, hint = TYPE_STRING, hint_string = "4:;20:", usage_flags = [DEFAULT])]
+    #[property(hint = TYPE_STRING("4:;20:"))]
     palette: Table,
 
     /// A sheet with bands of your own. With none, it has the built-in one.
-    #[export]
-    #[var(set)]
+    #[property]
     trim_sheet: Option<Gd<StrewnTrimSheet>>,
 
     /// Whether its posts stand on `ground`. If not, or if no node has a terrain, they stand on the curve.
-    #[export]
-    #[var(set)]
-    #[init(val = true)]
+    #[property(default = true)]
     follow_ground: bool,
 
     /// The scatter or ground node whose terrain it stands on. With none, it is the nearest among this node's ancestors and their children.
-    #[var(set, hint = NODE_PATH_VALID_TYPES, hint_string = "StrewnScatter3D,StrewnGround3D", usage_flags = [DEFAULT])]
+    #[property(hint = NODE_PATH_VALID_TYPES("StrewnScatter3D,StrewnGround3D"))]
     ground: NodePath,
 
     /// The physics layers that its bodies are on.
-    #[export(flags_3d_physics)]
-    #[var(set)]
-    #[init(val = Layers(1))]
+    #[property(default = Layers(1), hint = LAYERS_3D_PHYSICS)]
     collision_layer: Layers,
 
     /// Whether scatter keeps off a strip 1 m wide along it. For a wider strip, add a `StrewnKeepOut3D` with the path shape as a child.
-    #[export]
-    #[var(set)]
-    #[init(val = true)]
+    #[property(default = true)]
     keep_scatter_out: bool,
 
     builder: Builder<FenceBuild>,
@@ -93,25 +83,15 @@ fn style_names() -> impl Iterator<Item = &'static str> {
     Style::all().iter().map(|(name, _)| name.as_str())
 }
 
-setters! {
-    impl StrewnFence3D {
-        set_style(style: GString) in Passes(|name: &GString| known(Style::named(&name.to_string())));
-        set_source(source: GString);
-        set_seed(seed: i64);
-        set_biome(biome: GString) in Passes(|name: &GString| known(Biome::named(&name.to_string())));
-        set_palette(palette: Table);
-        set_trim_sheet(trim_sheet: Option<Gd<StrewnTrimSheet>>);
-        set_follow_ground(follow_ground: bool);
-        set_ground(ground: NodePath);
-        set_collision_layer(collision_layer: Layers);
-        set_keep_scatter_out(keep_scatter_out: bool);
-    }
-
+#[thread_guard]
+#[godot_api]
+impl StrewnFence3D {
     /// It has caught up with an edit, or has been built for the first time.
     #[signal]
     fn built();
 
     /// Whether it shows the fence that it had at the start of this frame, and has not been edited since.
+    #[any_thread]
     #[func(gd_self)]
     fn is_built(this: Gd<Self>) -> bool {
         builder::is_built(&this)
@@ -119,10 +99,13 @@ setters! {
 
     /// The foot of each post of the fence that it shows, in its own space. A fence builds only in the scene tree, so outside the tree
     /// this is an error unless the fence has been built.
+    #[any_thread]
     #[func(gd_self)]
     fn get_posts(this: Gd<Self>) -> PackedVector3Array {
         if !this.is_inside_tree() && !builder::is_built(&this) {
-            godot_error!("StrewnFence3D.get_posts: the node is not in the scene tree, so it has not been built. Add it, and await built.");
+            godot_error!(
+                "StrewnFence3D.get_posts: the node is not in the scene tree, so it has not been built. Add it, and await built."
+            );
             return PackedVector3Array::new();
         }
         thread_snapshots::read::<Posts>(this.instance_id()).map(|posts| posts.0.as_slice().into()).unwrap_or_default()

@@ -1,24 +1,21 @@
 //! `StrewnGround3D`.
 
-use std::sync::Arc;
+use std::sync::Weak;
 
-use glam::Vec3;
 use godot::classes::Material;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
-use strewn_geometry::lamps::LampChanges;
-use strewn_scatter::batching::split_chunks;
+use strewn_macros::{properties, thread_guard};
+use strewn_scatter::invalidation::{GroundLook, GroundState};
 use strewn_scatter::limits;
-use strewn_scatter::parts::{Palette, Part, chunk_track, floor_track};
-use strewn_scatter::stream::{Follows, Restart, TrackSpec};
+use strewn_scatter::maps::{Map, Palette};
 use strewn_scatter::terrain::Terrain;
 
 use super::driver::{Driver, Settings, Streaming};
 use super::last_valid::LastValid;
 use super::problems::Problems;
-use super::terrain_binding::Revision;
 use crate::convert;
-use crate::properties::{named_values, setters};
+use crate::properties::named_values;
 use crate::resources::{IsTerrain, TERRAIN_CLASSES};
 use crate::servers::{DebugView, Look};
 use crate::untyped_properties::{Layers, Table};
@@ -27,88 +24,71 @@ use crate::untyped_properties::{Layers, Table};
 ///
 /// Distant ground is coarser, but never lower than the true ground, so nothing that stands on it floats.
 /// It is solid only near the nodes given to `add_collision_source`.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct StrewnGround3D {
     /// Any terrain, such as a `StrewnHeightmap`. It lies in this node's own space.
-    #[var(set, hint = RESOURCE_TYPE, hint_string = TERRAIN_CLASSES, usage_flags = [DEFAULT])]
+    #[property(check = IsTerrain, hint = RESOURCE_TYPE(TERRAIN_CLASSES))]
     terrain: Option<Gd<Resource>>,
 
     /// How far the ground is drawn.
-    #[export(range = (1.0, 500_000.0, 1.0, exp, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 16_000.0)]
+    #[property(default = 16_000.0, range = limits::GROUND_DISTANCE, step = 1.0, exp, suffix = "m")]
     view_distance: f64,
 
     /// The colour of ground whose biome has none in `colors`, and of a terrain without biomes.
     #[export_group(name = "Drawing")]
-    #[export(color_no_alpha)]
-    #[var(set)]
-    #[init(val = Color::from_rgb(0.37, 0.45, 0.25))]
+    #[property(default = Color::from_rgb(0.37, 0.45, 0.25), check = limits::UNIT, hint = COLOR_NO_ALPHA)]
     base_color: Color,
 
-    /// A Color for each biome or map, by name. Maps are painted over biomes. Names that the terrain lacks are ignored.
-    #[var(set, hint = TYPE_STRING, hint_string = "4:;20:", usage_flags = [DEFAULT])]
-    #[init(val = island_colors())]
+    /// A Color for each biome or map, by name. Maps are painted over biomes. They include the `maps` of any
+    /// `StrewnScatter3D` with the same terrain. Unknown names are ignored.
+    #[property(default = island_colors(), hint = TYPE_STRING("4:;20:"))]
     colors: Table,
 
     /// The colour of bare stone.
-    #[export(color_no_alpha)]
-    #[var(set)]
-    #[init(val = Color::from_rgb(0.42, 0.4, 0.37))]
+    #[property(default = Color::from_rgb(0.42, 0.4, 0.37), check = limits::UNIT, hint = COLOR_NO_ALPHA)]
     cliff_color: Color,
 
     /// The slope at which half of the ground is bare stone.
-    #[export(range = (0.0, 90.0, 0.1, degrees))]
-    #[var(set)]
-    #[init(val = 39.0)]
+    #[property(default = 39.0, range = limits::SLOPE, step = 0.1, degrees)]
     cliff_slope: f64,
 
     /// The render layers that the ground is on.
-    #[export(flags_3d_render)]
-    #[var(set)]
-    #[init(val = Layers(1))]
+    #[property(default = Layers(1), hint = LAYERS_3D_RENDER)]
     render_layers: Layers,
 
     /// Draws the ground in place of the built-in material. Vertex colours are sRGB, and UVs are X and Z in metres.
-    #[export]
-    #[var(set)]
+    #[property]
     material_override: Option<Gd<Material>>,
 
     /// The most that it spends on the main thread in one frame. All nodes share one budget, the largest that any of them has.
     #[export_group(name = "Streaming")]
-    #[export(range = (0.05, 16.0, 0.01, or_greater, suffix = "ms"))]
-    #[var(set)]
-    #[init(val = 1.0)]
+    #[property(default = 1.0, check = limits::FRAME_BUDGET, hint = RANGE("0.05,16,0.01,or_greater,suffix:ms"))]
     frame_budget_ms: f64,
 
     /// The most chunks that are built at a time. All nodes share one pool of threads, which has one for each core.
-    #[export(range = (1.0, 64.0))]
-    #[var(set)]
-    #[init(val = 2)]
+    #[property(default = 2, range = limits::WORKERS)]
     worker_count: i64,
 
     /// How far round a collision source the ground is solid, unless the source has a radius of its own.
     /// It reaches at most 248 of the terrain's samples.
     #[export_group(name = "Collision", prefix = "collision_")]
-    #[export(range = (0.0, 1024.0, 0.1, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 40.0)]
+    #[property(default = 40.0, range = limits::COLLISION_RADIUS, step = 0.1, suffix = "m")]
     collision_radius: f64,
 
     /// The physics layers that the ground is in.
-    #[export(flags_3d_physics)]
-    #[var(set)]
-    #[init(val = Layers(1))]
+    #[property(default = Layers(1), hint = LAYERS_3D_PHYSICS)]
     collision_layer: Layers,
 
     /// The physics layers that the ground scans.
-    #[export(flags_3d_physics)]
-    #[var(set)]
-    #[init(val = Layers(1))]
+    #[property(default = Layers(1), hint = LAYERS_3D_PHYSICS)]
     collision_mask: Layers,
 
     driver: Driver,
+    state: GroundState,
+    /// The scatters' maps, as they were last read.
+    maps: Vec<Weak<[Map]>>,
     named_colors: LastValid<Vec<(String, Color)>>,
     problems: Problems,
     #[init(val = true)]
@@ -128,28 +108,15 @@ fn island_colors() -> Table {
     Table(colors.upcast_any_dictionary())
 }
 
-setters! {
-    impl StrewnGround3D {
-        set_terrain(terrain: Option<Gd<Resource>>) in IsTerrain;
-        set_view_distance(view_distance: f64) in limits::GROUND_DISTANCE;
-        set_base_color(base_color: Color) in limits::UNIT;
-        set_colors(colors: Table);
-        set_cliff_color(cliff_color: Color) in limits::UNIT;
-        set_cliff_slope(cliff_slope: f64) in limits::SLOPE;
-        set_render_layers(render_layers: Layers);
-        set_material_override(material_override: Option<Gd<Material>>);
-        set_frame_budget_ms(frame_budget_ms: f64) in limits::FRAME_BUDGET;
-        set_worker_count(worker_count: i64) in limits::WORKERS;
-        set_collision_radius(collision_radius: f64) in limits::COLLISION_RADIUS;
-        set_collision_layer(collision_layer: Layers);
-        set_collision_mask(collision_mask: Layers);
-    }
-
+#[thread_guard]
+#[godot_api]
+impl StrewnGround3D {
     /// Emitted when it has caught up with the camera, the collision sources and its settings.
     #[signal]
     fn settled();
 }
 
+#[thread_guard]
 #[godot_api(secondary)]
 impl StrewnGround3D {
     /// Keeps the ground solid within `radius` metres of `source`. At 0, `collision_radius` is used.
@@ -228,14 +195,15 @@ impl StrewnGround3D {
         material.set_shader_parameter("cliff_degrees", &self.cliff_slope.to_variant());
     }
 
-    fn chunks(&self, terrain: &Arc<Terrain>) -> Option<TrackSpec<Part>> {
-        let track = || chunk_track(terrain, self.palette(terrain), self.view_distance);
-        crate::scheduler::is_drawing().then(|| split_chunks(track(), self.driver.lamps.lamps()))
+    fn look(&self, terrain: &Terrain) -> GroundLook {
+        let colors = self.named_colors.value.iter().flatten().map(|(name, color)| (&**name, convert::rgb(*color)));
+        let maps: Vec<Map> = self.maps.iter().filter_map(Weak::upgrade).flat_map(|maps| maps.to_vec()).collect();
+        let palette = Palette::new(convert::rgb(self.base_color), colors, terrain, &maps);
+        GroundLook { palette, view_distance: self.view_distance }
     }
 
-    fn palette(&self, terrain: &Terrain) -> Palette {
-        let colors = self.named_colors.value.iter().flatten().map(|(name, color)| (&**name, convert::rgb(*color)));
-        Palette::new(convert::rgb(self.base_color), colors, terrain, &[])
+    fn has_new_maps(&self) -> bool {
+        !self.driver.terrain.shared_maps().iter().map(Weak::as_ptr).eq(self.maps.iter().map(Weak::as_ptr))
     }
 }
 
@@ -263,41 +231,26 @@ impl Streaming for StrewnGround3D {
     }
 
     fn is_outdated(&self) -> bool {
-        self.named_colors.is_outdated() || self.outdated || self.driver.terrain.is_outdated(&self.node())
+        self.named_colors.is_outdated()
+            || self.outdated
+            || self.has_new_maps()
+            || self.driver.terrain.is_outdated(&self.node())
     }
 
     fn refresh(&mut self) {
-        let is_recolored = self.named_colors.update(|watch| {
+        self.named_colors.update(|watch| {
             watch.add_array(&self.colors);
             named_values::<Color>("colors", &self.colors, limits::UNIT).map_err(|error| format!("{error}."))
         });
-        let is_redrawn = std::mem::take(&mut self.outdated) || is_recolored;
-        let (node, extent) = (self.node(), self.driver.terrain.terrain().map(|terrain| terrain.extent()));
-        let revision = self.driver.terrain.update(&node);
+        let revision = self.driver.terrain.update(&self.node());
+        (self.maps, self.outdated) = (self.driver.terrain.shared_maps(), false);
         let terrain = self.driver.terrain.terrain().cloned();
-        let chunks = terrain.iter().flat_map(|own| self.chunks(own)).collect();
-        self.driver.streamer.set_tracks(Follows::Sources, terrain.iter().map(floor_track).collect());
-        self.driver.streamer.set_tracks(Follows::Cameras, chunks);
-        match revision {
-            // Cells are counted from the terrain's corner.
-            Revision::Parts(areas) if extent == terrain.map(|terrain| terrain.extent()) => {
-                self.driver.invalidate_areas(&areas)
-            }
-            _ => self.driver.streamer.invalidate(Restart::Once, |_, _| true),
-        }
-        if is_redrawn {
-            self.driver.streamer.invalidate(Restart::Once, |spec, _| spec.follows == Follows::Cameras);
-        }
+        let look = terrain.as_ref().filter(|_| crate::scheduler::is_drawing()).map(|terrain| self.look(terrain));
+        self.state.update(&mut self.driver.streamer, terrain, revision, look);
     }
 
-    fn relight(&mut self, changes: &LampChanges) {
-        let chunks = self.driver.terrain.terrain().and_then(|terrain| self.chunks(terrain)).into_iter().collect();
-        self.driver.streamer.set_tracks(Follows::Cameras, chunks);
-        self.driver.streamer.invalidate(Restart::Once, |spec, rect| {
-            let corner = |at: glam::DVec2, height: f64| Vec3::new(at.x as f32, height as f32, at.y as f32);
-            let [min, max] = [corner(rect.min, limits::HEIGHT.min), corner(rect.max, limits::HEIGHT.max)];
-            spec.follows == Follows::Cameras && changes.affect(strewn_geometry::Aabb { min, max })
-        });
+    fn relight(&mut self) {
+        self.state.set_lamps(&mut self.driver.streamer, self.driver.lamps.lamps().clone());
     }
 
     fn after_frame(&mut self) {

@@ -9,13 +9,13 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use strewn_geometry::Limit;
 use strewn_kits::rooms::{Design, Entity, Sites, World};
+use strewn_macros::{properties, thread_guard};
 use strewn_runtime::{Frame, JobHandle, Task, Work};
 
 use super::builder::{self, Builder, Builds, Halt, Stage, result_of};
 use super::interiors_source::WorldSource;
 use super::problems::Problems;
 use super::{StrewnRooms3D, rooms, thread_transform, viewers};
-use crate::properties::setters;
 use crate::resources::{StrewnRoomDesign, Watch};
 use crate::untyped_properties::Layers;
 use crate::{background, convert, scheduler, thread_snapshots};
@@ -24,35 +24,28 @@ use crate::{background, convert, scheduler, thread_snapshots};
 ///
 /// Each camera that sees the world is a visitor, and so is each node of `add_visitor`. The node shows no structure and makes no actor: read those with
 /// `get_structures` and `get_actors`, and put your own scenes there.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct StrewnInteriors3D {
     /// A world file, in JSON or YAML.
-    #[export(file = "*.json,*.yaml,*.yml")]
-    #[var(set)]
+    #[property(hint = FILE("*.json,*.yaml,*.yml"))]
     file: GString,
 
     /// The same as text, in place of `file`.
-    #[export(multiline)]
-    #[var(set)]
+    #[property(hint = MULTILINE_TEXT)]
     source: GString,
 
     /// How near a visitor must be to an interior for it to be built.
-    #[export(range = (0.0, 10_000.0, 1.0, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 60.0)]
+    #[property(default = 60.0, range = Limit::new(0.0, 10_000.0), step = 1.0, suffix = "m")]
     build_distance: f64,
 
     /// The physics layers that its interiors are on.
-    #[export(flags_3d_physics)]
-    #[var(set)]
-    #[init(val = Layers(1))]
+    #[property(default = Layers(1), hint = LAYERS_3D_PHYSICS)]
     collision_layer: Layers,
 
     /// Whether scatter keeps off the ground under each interior, built or not.
-    #[export]
-    #[var(set)]
-    #[init(val = true)]
+    #[property(default = true)]
     keep_scatter_out: bool,
 
     builder: Builder<InteriorsBuild>,
@@ -89,15 +82,9 @@ fn transform(entity: &Entity) -> Transform3D {
     convert::transform(&Affine3A::from(entity.transform.as_affine3()))
 }
 
-setters! {
-    impl StrewnInteriors3D {
-        set_file(file: GString);
-        set_source(source: GString);
-        set_build_distance(build_distance: f64) in Limit::new(0.0, 10_000.0);
-        set_collision_layer(collision_layer: Layers);
-        set_keep_scatter_out(keep_scatter_out: bool);
-    }
-
+#[thread_guard]
+#[godot_api]
+impl StrewnInteriors3D {
     /// An interior is drawn and solid, so an actor can be let go in it.
     #[signal]
     fn interior_built(structure: GString, interior: GString);
@@ -115,18 +102,21 @@ setters! {
     }
 
     /// Each as `{name, model, structure, interior, transform}`, with a global transform.
+    #[any_thread]
     #[func(gd_self)]
     fn get_structures(this: Gd<Self>) -> Array<VarDictionary> {
         Self::list(this, |world| world.structures.iter().collect())
     }
 
     /// The same for each interior, whose `model` is its design's name.
+    #[any_thread]
     #[func(gd_self)]
     fn get_interiors(this: Gd<Self>) -> Array<VarDictionary> {
         Self::list(this, |world| world.interiors.iter().map(|(interior, _)| interior).collect())
     }
 
     /// The same for each actor, with the structure and the interior that it starts in.
+    #[any_thread]
     #[func(gd_self)]
     fn get_actors(this: Gd<Self>) -> Array<VarDictionary> {
         Self::list(this, |world| world.actors.iter().collect())
@@ -136,7 +126,8 @@ setters! {
     #[func]
     fn get_rooms(&self, structure: GString, interior: GString) -> Option<Gd<StrewnRooms3D>> {
         let is_named = |entity: &Entity| structure == entity.structure.as_str() && interior == entity.name.as_str();
-        let (_, (node, is_built)) = self.active.iter().find(|(index, _)| is_named(&self.shown.sites.world.interiors[**index].0))?;
+        let (_, (node, is_built)) =
+            self.active.iter().find(|(index, _)| is_named(&self.shown.sites.world.interiors[**index].0))?;
         (*is_built && node.is_instance_valid()).then(|| node.clone())
     }
 }

@@ -7,6 +7,7 @@ use godot::classes::Path3D;
 use godot::classes::notify::Node3DNotification as Notification;
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+use strewn_macros::{properties, thread_guard};
 use strewn_scatter::limits;
 use strewn_scatter::place::KeepOut;
 
@@ -16,56 +17,44 @@ use super::place_of;
 use super::problems::Problems;
 use super::viewers::scale_of;
 use crate::convert;
-use crate::properties::{OneOf, setters};
 
 /// Ground that scattered pieces keep off, at any height, for every `StrewnScatter3D` in its world.
 ///
 /// Nothing changes outside its soft edge, and moving it rebuilds only the cells that it touches.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct StrewnKeepOut3D {
     /// One of the `SHAPE_` constants. Each reads only its own size.
-    #[export(enum = (Box, Circle, Polygon, Path))]
-    #[var(set)]
+    #[property(choices = [Box, Circle, Polygon, Path])]
     shape: i64,
 
     /// A box's size in X and Z.
-    #[export(range = (0.0, 100_000.0, 0.01, hide_slider, suffix = "m"))]
-    #[var(set)]
-    #[init(val = Vector2::new(10.0, 10.0))]
+    #[property(default = Vector2::new(10.0, 10.0), range = limits::KEEP_OUT_SIZE, step = 0.01, hide_slider, suffix = "m")]
     size: Vector2,
 
     /// A circle's radius.
-    #[export(range = (0.0, 100_000.0, 0.01, hide_slider, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 5.0)]
+    #[property(default = 5.0, range = limits::KEEP_OUT_SIZE, step = 0.01, hide_slider, suffix = "m")]
     radius: f64,
 
     /// A polygon's corners in X and Z.
-    #[export]
-    #[var(set)]
+    #[property]
     polygon: PackedVector2Array,
 
     /// A path's whole width.
-    #[export(range = (0.0, 100_000.0, 0.01, hide_slider, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 4.0)]
+    #[property(default = 4.0, range = limits::KEEP_OUT_SIZE, step = 0.01, hide_slider, suffix = "m")]
     width: f64,
 
     /// How far outside it pieces are thinned.
-    #[export(range = (0.0, 100_000.0, 0.01, hide_slider, suffix = "m"))]
-    #[var(set)]
+    #[property(range = limits::KEEP_OUT_SIZE, step = 0.01, hide_slider, suffix = "m")]
     softness: f64,
 
     /// The names of the layers that keep off it. With none, all do.
-    #[export]
-    #[var(set)]
+    #[property]
     layers: PackedStringArray,
 
     /// While this is off, it does nothing.
-    #[export]
-    #[var(set)]
-    #[init(val = true)]
+    #[property(default = true)]
     enabled: bool,
 
     /// The parent, if it is a path, and the handler of its `curve_changed`.
@@ -76,18 +65,9 @@ pub struct StrewnKeepOut3D {
     base: Base<Node3D>,
 }
 
-setters! {
-    impl StrewnKeepOut3D {
-        set_shape(shape: i64) in OneOf(&["box", "circle", "polygon", "path"]);
-        set_size(size: Vector2) in limits::KEEP_OUT_SIZE;
-        set_radius(radius: f64) in limits::KEEP_OUT_SIZE;
-        set_polygon(polygon: PackedVector2Array);
-        set_width(width: f64) in limits::KEEP_OUT_SIZE;
-        set_softness(softness: f64) in limits::KEEP_OUT_SIZE;
-        set_layers(layers: PackedStringArray);
-        set_enabled(enabled: bool);
-    }
-
+#[thread_guard]
+#[godot_api]
+impl StrewnKeepOut3D {
     /// A rectangle of `size`.
     #[constant]
     const SHAPE_BOX: i64 = 0;

@@ -7,6 +7,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::global::Error;
 use godot::prelude::*;
 use strewn_geometry::{LazyPiece, Limit};
+use strewn_macros::{properties, thread_guard};
 use strewn_runtime::{Frame, Task, Work};
 use strewn_scatter::place::KeepOut;
 
@@ -15,7 +16,6 @@ use super::keep_out_registry as registry;
 use super::piece_clearing::Clearing;
 use super::piece_view::{self, Look};
 use super::problems;
-use crate::properties::setters;
 use crate::resources::{IsRecipe, RECIPE_CLASSES, Watch, read_recipe};
 use crate::scheduler;
 use crate::untyped_properties::Layers;
@@ -25,36 +25,31 @@ use crate::upload::StrewnPiece;
 ///
 /// It builds on a worker thread and again after each edit, showing the old piece meanwhile, and does so while the
 /// tree is paused too. Only the recipe is saved with the scene.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct StrewnPiece3D {
     /// What it shows, such as a `StrewnRock`.
-    #[var(set, hint = RESOURCE_TYPE, hint_string = RECIPE_CLASSES, usage_flags = [DEFAULT])]
+    #[property(check = IsRecipe, hint = RESOURCE_TYPE(RECIPE_CLASSES))]
     pub recipe: Option<Gd<Resource>>,
 
     /// The level of detail to show at every distance, or -1 to choose by distance. Past the last, it is the last.
-    #[var(set, hint = ENUM, hint_string = "By Distance:-1,0:0,1:1,2:2,3:3", usage_flags = [DEFAULT])]
-    #[init(val = -1)]
+    #[property(default = -1, check = Limit::new(-1.0, 3.0), hint = ENUM("By Distance:-1,0:0,1:1,2:2,3:3"))]
     level: i64,
 
     /// Draws its collision shapes over it.
-    #[export]
-    #[var(set)]
+    #[property]
     show_collision: bool,
 
     /// The physics layers that its body is on.
-    #[export(flags_3d_physics)]
-    #[var(set)]
-    #[init(val = Layers(1))]
+    #[property(default = Layers(1), hint = LAYERS_3D_PHYSICS)]
     collision_layer: Layers,
 
     /// Whether scattered pieces keep off the ground that it stands on. If it does not block, those that block stay.
     /// It clears nothing while it is a descendant of a moving body, a bone attachment, a PathFollow3D or a camera,
     /// or if a handler of `piece_neared` added it. It clears while it is hidden, as it stays solid.
     /// While it is animated in any other way, the clearing stays where the movement began.
-    #[export]
-    #[var(set)]
-    #[init(val = true)]
+    #[property(default = true)]
     keep_scatter_out: bool,
 
     builder: Builder<PieceBuild>,
@@ -77,20 +72,15 @@ pub struct PieceBuild {
     made: Option<Shown>,
 }
 
-setters! {
-    impl StrewnPiece3D {
-        set_recipe(recipe: Option<Gd<Resource>>) in IsRecipe;
-        set_level(level: i64) in Limit::new(-1.0, 3.0);
-        set_show_collision(show_collision: bool);
-        set_collision_layer(collision_layer: Layers);
-        set_keep_scatter_out(keep_scatter_out: bool);
-    }
-
+#[thread_guard]
+#[godot_api]
+impl StrewnPiece3D {
     /// It has caught up with an edit, or has built its first piece.
     #[signal]
     fn built();
 
     /// Whether it shows its recipe as that is now.
+    #[any_thread]
     #[func(gd_self)]
     pub fn is_built(this: Gd<Self>) -> bool {
         builder::is_built(&this)
@@ -122,7 +112,9 @@ setters! {
         piece_view::apply(&root, &piece.bind(), look);
         let outcome = super::bake::save(root, &path);
         if outcome != Error::OK {
-            godot_error!("StrewnPiece3D: \"{path}\" could not be saved ({outcome:?}). It must be a .scn or .tscn file in a folder that exists.");
+            godot_error!(
+                "StrewnPiece3D: \"{path}\" could not be saved ({outcome:?}). It must be a .scn or .tscn file in a folder that exists."
+            );
         }
         outcome
     }

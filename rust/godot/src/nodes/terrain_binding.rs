@@ -1,12 +1,12 @@
 //! One node's handle on its terrain: the last good snapshot, and what has changed since the node last looked.
 
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use godot::classes::Engine;
 use godot::prelude::*;
-pub use strewn_scatter::terrain::Revision;
-use strewn_scatter::terrain::Terrain;
+use strewn_scatter::maps::Map;
+use strewn_scatter::terrain::{Revision, Terrain};
 
 use super::shared_terrain::{SharedTerrain, TerrainState};
 pub use super::tile_reader::{Halt, Reader};
@@ -64,9 +64,28 @@ impl TerrainBinding {
         self.error.as_ref().map(TerrainError::text)
     }
 
+    /// None on the wrong thread.
+    fn accessible(&self) -> Option<&Rc<SharedTerrain>> {
+        self.shared.as_ref().filter(|shared| shared.is_accessible())
+    }
+
+    /// Lets the other nodes on this terrain read the `maps` of `node`.
+    pub fn share_maps(&self, node: InstanceId, maps: &Arc<[Map]>) {
+        if let Some(mut all) = self.accessible().map(|shared| shared.maps.borrow_mut()) {
+            all.retain(|_, maps| maps.strong_count() > 0);
+            all.insert(node, Arc::downgrade(maps));
+        }
+    }
+
+    /// The maps that nodes on this terrain share, oldest node first.
+    pub fn shared_maps(&self) -> Vec<Weak<[Map]>> {
+        let all = self.accessible().map(|shared| shared.maps.borrow());
+        all.iter().flat_map(|all| all.values()).filter(|maps| maps.strong_count() > 0).cloned().collect()
+    }
+
     /// None on the wrong thread, and while the terrain's own script runs.
     fn state(&self) -> Option<std::cell::Ref<'_, TerrainState>> {
-        self.shared.as_ref().filter(|shared| shared.is_accessible())?.state.try_borrow().ok()
+        self.accessible()?.state.try_borrow().ok()
     }
 
     /// Why no more tiles can be read.
@@ -87,7 +106,7 @@ impl TerrainBinding {
 
     /// Whether [`Self::update`] has anything new.
     pub fn is_outdated(&self, node: &Gd<Node3D>) -> bool {
-        let Some(shared) = self.shared.as_ref().filter(|shared| shared.is_accessible()) else {
+        let Some(shared) = self.accessible() else {
             return !self.is_current;
         };
         // Nothing may change while the terrain's own script runs.
@@ -107,6 +126,7 @@ impl TerrainBinding {
         }
         let is_rebound = !self.update_shared(node);
         if is_rebound {
+            self.accessible().into_iter().for_each(|old| _ = old.maps.borrow_mut().remove(&node.instance_id()));
             self.shared = self.resource.as_ref().and_then(|resource| SharedTerrain::acquire(resource, node));
         }
         self.is_current = true;

@@ -16,14 +16,6 @@ pub fn scale_of(transform: &Transform3D) -> f32 {
     basis.col_a().length().max(basis.col_b().length()).max(basis.col_c().length())
 }
 
-/// The camera that looks at `node`: its viewport's, or the editor's own.
-pub fn camera(node: &Gd<Node3D>) -> Option<Gd<Camera3D>> {
-    if Engine::singleton().is_editor_hint() && node.is_part_of_edited_scene() {
-        return EditorInterface::singleton().get_editor_viewport_3d()?.get_camera_3d();
-    }
-    node.get_viewport()?.get_camera_3d()
-}
-
 /// The most cameras that one node streams for.
 const MOST_CAMERAS: usize = 8;
 /// Cameras in this group are left out.

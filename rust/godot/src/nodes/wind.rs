@@ -9,8 +9,9 @@ use godot::prelude::*;
 use strewn_geometry::Limit;
 use strewn_geometry::solids::bearing;
 use strewn_kits::plant::limits::UNIT;
+use strewn_macros::{properties, thread_guard};
 
-use crate::properties::{Passes, setters};
+use crate::properties::Passes;
 use crate::untyped_properties::List;
 use crate::upload::wind::{self, Wind};
 
@@ -27,40 +28,32 @@ fn present() -> MutexGuard<'static, Vec<InstanceId>> {
 ///
 /// Its numbers can be changed or tweened at any time. If there are several, the last to enter the tree blows, in
 /// every world. Plants hold still while it is paused.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Node)]
 pub struct StrewnWind {
     /// Where it blows to, anticlockwise from +X as seen from above.
-    #[export(range = (-360.0, 360.0, 0.1, degrees))]
-    #[var(set)]
+    #[property(range = Limit::new(-360.0, 360.0), step = 0.1, degrees)]
     bearing: f64,
 
     /// 0 is still air, and 1 bends each plant as far as its species can.
-    #[export(range = (0.0, 1.0, 0.01))]
-    #[var(set)]
-    #[init(val = 0.5)]
+    #[property(default = 0.5, range = UNIT, step = 0.01)]
     strength: f64,
 
     /// 0 is steady. At 1 it dies away between gusts.
-    #[export(range = (0.0, 1.0, 0.01))]
-    #[var(set)]
-    #[init(val = 0.7)]
+    #[property(default = 0.7, range = UNIT, step = 0.01)]
     gustiness: f64,
 
     /// The distance from one gust to the next. Unlike the rest, a change to it shows as a jump.
-    #[export(range = (1.0, 1000.0, 0.1, exp, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 40.0)]
+    #[property(default = 40.0, range = Limit::new(1.0, 1000.0), step = 0.1, exp, suffix = "m")]
     gust_size: f64,
 
     /// How fast gusts travel across the world.
-    #[export(range = (0.0, 100.0, 0.1, suffix = "m/s"))]
-    #[var(set)]
-    #[init(val = 8.0)]
+    #[property(default = 8.0, range = Limit::new(0.0, 100.0), step = 0.1, suffix = "m/s")]
     speed: f64,
 
     /// Other materials to blow on: a baked plant's, or any whose shader includes `shaders/wind.gdshaderinc`.
-    #[var(set, hint = TYPE_STRING, hint_string = "24/17:ShaderMaterial", usage_flags = [DEFAULT])]
+    #[property(check = Passes(are_materials), hint = TYPE_STRING("24/17:ShaderMaterial"))]
     materials: List,
 
     gusts: DVec2,
@@ -77,16 +70,9 @@ fn are_materials(list: &List) -> Result<(), String> {
     wrong.map_or(Ok(()), |(index, own)| Err(format!("materials[{index}] cannot be {own}: it must be a ShaderMaterial")))
 }
 
-setters! {
-    impl StrewnWind {
-        set_bearing(bearing: f64) in Limit::new(-360.0, 360.0);
-        set_strength(strength: f64) in UNIT;
-        set_gustiness(gustiness: f64) in UNIT;
-        set_gust_size(gust_size: f64) in Limit::new(1.0, 1000.0);
-        set_speed(speed: f64) in Limit::new(0.0, 100.0);
-        set_materials(materials: List) in Passes(are_materials);
-    }
-
+#[thread_guard]
+#[godot_api]
+impl StrewnWind {
     /// Moves the wind on by that many seconds, as it does by itself in each frame that it is not paused.
     #[func]
     fn advance(&mut self, seconds: f64) {

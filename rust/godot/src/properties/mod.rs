@@ -194,32 +194,3 @@ pub fn is_unchanged<T: ToGodot>(old: &T, new: &T) -> bool {
     // Arrays and dictionaries are shared, so the same one may have been edited in place.
     !matches!(new.get_type(), VariantType::ARRAY | VariantType::DICTIONARY) && old == new
 }
-
-/// Writes a class's primary `#[godot_api]` block, with a setter for each `set_name(name: Type) in TEST;`.
-///
-/// A new value that passes is stored, and then the class's `edited(&mut self, property: &str)` is called.
-macro_rules! setters {
-    (
-        impl $class:ident { $($setter:ident($field:ident: $type:ty) $(in $test:expr)?;)* }
-        $($rest:tt)*
-    ) => {
-        #[godot_api]
-        impl $class {
-            $(
-                #[func]
-                fn $setter(&mut self, $field: $type) {
-                    $(if let Err(error) = $crate::properties::Allows::allows(&$test, stringify!($field), &$field) {
-                        return godot_error!("{}: {error}.", stringify!($class));
-                    })?
-                    if $crate::properties::is_unchanged(&self.$field, &$field) {
-                        return;
-                    }
-                    self.$field = $field;
-                    self.edited(stringify!($field));
-                }
-            )*
-            $($rest)*
-        }
-    };
-}
-pub(crate) use setters;

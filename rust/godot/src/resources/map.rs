@@ -5,54 +5,55 @@ use std::sync::Arc;
 use godot::classes::{Engine, Image, Texture2D};
 use godot::prelude::*;
 use strewn_geometry::Rect;
+use strewn_macros::properties;
 use strewn_scatter::limits;
 use strewn_scatter::maps::{Map, Picture};
 
 use super::{StrewnPaint, Watch, elements};
 use crate::convert;
-use crate::properties::{OneOf, Passes, known, setters};
+use crate::properties::{Passes, known};
 use crate::sources::images;
 use crate::untyped_properties::List;
 
 /// A value from 0 to 1 at every place, which rules ask for by name in their `maps`: an image, paint, or paint over an
 /// image. Add it to a `StrewnScatter3D`'s `maps`. It works over any terrain.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnMap {
     /// What rules call it. It hides any of the terrain's maps with the same name.
-    #[export]
-    #[var(set = set_map_name, get = get_map_name)]
+    #[property(accessors = map_name)]
     pub name: GString,
 
     /// Its value where there is no image and no paint.
-    #[export(range = (0.0, 1.0, 0.001))]
-    #[var(set)]
+    #[property(range = limits::UNIT, step = 0.001)]
     blank_value: f64,
 
     /// A texture or an Image, with the top row at -Z. An imported texture is read from its file, so its import settings
     /// make no difference. After drawing on an Image, call its `emit_changed`.
-    #[var(set, hint = RESOURCE_TYPE, hint_string = "Texture2D,Image", usage_flags = [DEFAULT])]
+    #[property(check = Passes(check_image), hint = RESOURCE_TYPE("Texture2D,Image"))]
     image: Option<Gd<Resource>>,
 
     /// Which of the image's channels is read, so that one image can hold four maps.
-    #[export(enum = (Red, Green, Blue, Alpha))]
-    #[var(set)]
+    #[property(choices = [Red, Green, Blue, Alpha])]
     channel: i64,
 
     /// The X and Z that the image covers, in the scatter's own space, with its corner pixels on the corners.
     /// With no size, it covers the whole terrain.
-    #[export]
-    #[var(set)]
+    #[property(check = Passes(check_area))]
     area: Rect2,
 
     /// What is painted over the image. The editor's brush makes it.
-    #[export]
-    #[var(set)]
+    #[property]
     pub paint: Option<Gd<StrewnPaint>>,
 
     /// The image as it was last read, and a watch for edits to it.
     picture: Option<(Arc<Picture>, Watch)>,
     base: Base<Resource>,
+}
+
+fn check_area(area: &Rect2) -> Result<(), String> {
+    known(convert::checked_rect(*area).map_err(|error| error.replacen("rect", "area", 1)))
 }
 
 fn check_image(image: &Option<Gd<Resource>>) -> Result<(), String> {
@@ -62,22 +63,8 @@ fn check_image(image: &Option<Gd<Resource>>) -> Result<(), String> {
     })
 }
 
-setters! {
-    impl StrewnMap {
-        set_map_name(name: GString);
-        set_blank_value(blank_value: f64) in limits::UNIT;
-        set_image(image: Option<Gd<Resource>>) in Passes(check_image);
-        set_channel(channel: i64) in OneOf(&["red", "green", "blue", "alpha"]);
-        set_area(area: Rect2) in Passes(|&area: &Rect2| known(convert::checked_rect(area).map_err(|error| error.replacen("rect", "area", 1))));
-        set_paint(paint: Option<Gd<StrewnPaint>>);
-    }
-
-    // Resource already has a get_name.
-    #[func]
-    fn get_map_name(&self) -> GString {
-        self.name.clone()
-    }
-}
+#[godot_api]
+impl StrewnMap {}
 
 fn read_picture(source: &Gd<Resource>, channel: usize) -> Result<Picture, String> {
     let picture = match source.clone().try_cast::<Texture2D>() {

@@ -38,7 +38,7 @@ pub use recipe::{IsRecipe, RECIPE_CLASSES, read_recipe};
 pub use room_component::StrewnRoomComponent;
 pub use room_design::{Furnished, StrewnRoomDesign};
 pub use rules::StrewnRules;
-pub use terrain::{IsTerrain, Planned, StrewnRuins, TERRAIN_CLASSES, TerrainError, TerrainSource, source_of};
+pub use terrain::{IsTerrain, StrewnRuins, TERRAIN_CLASSES, TerrainError, TerrainSource, source_of};
 pub use text::{read_source, read_text};
 pub use trim_sheet::{StrewnTrimSheet, biome_names, read_palette, read_sheet};
 pub use wall_piece::{read_wall_style, wall_style_names};

@@ -5,20 +5,13 @@ use std::sync::Arc;
 use godot::classes::Shape3D;
 use godot::prelude::*;
 use strewn_geometry::{LazyPiece, Shape};
-use strewn_runtime::{Task, Work};
+use strewn_runtime::{Frame, OutOfTime, Task, Work};
 
 use super::materials::{TexturesUpload, Usage};
 use super::meshes::MeshUpload;
 use super::{Progress, StrewnPiece, cache, shapes};
 
 /// An upload of one piece. Dropping it cancels what is left.
-///
-/// ```ignore
-/// while let Progress::Next(work) = upload.progress() {
-///     frame.spend(work, || upload.step())?;
-/// }
-/// let Some(piece) = upload.piece() else { return }; // A worker is busy. Go on in the next frame.
-/// ```
 pub struct PieceUpload {
     lazy: Arc<LazyPiece>,
     is_shared: bool,
@@ -30,7 +23,6 @@ pub struct PieceUpload {
 
 impl PieceUpload {
     /// Gives what [`StrewnPiece::upload`] does. `lazy` has been built, and this call is quick.
-    #[allow(dead_code, reason = "build_async does not upload in steps yet")]
     pub fn start(lazy: &Arc<LazyPiece>) -> Self {
         Self::new(lazy, false)
     }
@@ -53,6 +45,14 @@ impl PieceUpload {
         self.piece.clone()
     }
 
+    /// Takes the steps that fit in `frame`. Returns None while a worker is busy with the rest.
+    pub fn advance(&mut self, frame: &mut Frame) -> Result<Option<Gd<StrewnPiece>>, OutOfTime> {
+        while let Progress::Next(work) = self.progress() {
+            frame.spend(work, || self.step())?;
+        }
+        Ok(self.piece())
+    }
+
     fn next_shape(&self) -> Option<&Shape> {
         self.lazy.get().shapes.get(self.shapes.len())
     }
@@ -62,7 +62,7 @@ impl PieceUpload {
         Progress::of_all([self.textures.progress()].into_iter().chain(self.meshes.iter().map(MeshUpload::progress)))
     }
 
-    pub fn progress(&self) -> Progress {
+    fn progress(&self) -> Progress {
         match self.next_shape() {
             _ if self.piece.is_some() => Progress::Done,
             Some(Shape::Hull(points)) => Progress::Next(Work(Task::Shape, points.len())),
@@ -72,7 +72,7 @@ impl PieceUpload {
     }
 
     /// Does the step that `progress` names, if there is one.
-    pub fn step(&mut self) {
+    fn step(&mut self) {
         if self.piece.is_some() {
             return;
         }

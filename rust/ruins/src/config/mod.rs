@@ -11,8 +11,8 @@ use strewn_geometry::{Aabb, Limit, OutOfRange, named};
 
 use self::steps::OwnStep;
 use crate::HEIGHTS;
-use crate::world::Zone;
 use crate::writer::ProgramWriter;
+use crate::zone::Zone;
 
 const SIZE: Limit = Limit::new(100.0, 4000.0);
 const VOXEL: Limit = Limit::new(0.5, 4.0);

@@ -7,8 +7,8 @@ use strewn_geometry::{Aabb, Limit, named};
 
 use super::{ConfigError, PLACE, check_all};
 use crate::field::{Operation, Step, Term};
-use crate::world::Zone;
 use crate::writer::{ProgramWriter, ball, block, drum, ring, rod};
+use crate::zone::Zone;
 use crate::{Era, Material};
 
 const LENGTH: Limit = Limit::new(0.01, 10_000.0);

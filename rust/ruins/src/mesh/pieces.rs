@@ -4,14 +4,14 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use strewn_geometry::Mesh;
 
 use super::Patch;
-use crate::World;
+use crate::field::Land;
 
 const TRIANGLES_TO_DRAW: usize = 3000;
 const TRIANGLES_TO_TOUCH: usize = 128;
 
 impl Patch {
     /// The patch as small meshes. A vertex's UV is its material index and its feature. Its second UV's x is its depth underground.
-    pub fn meshes(&self, world: &World) -> Vec<Mesh> {
+    pub(crate) fn meshes(&self, land: &Land) -> Vec<Mesh> {
         let mesh = |triangles: &[[u32; 3]]| {
             let (corners, triangles) = self.compacted(triangles.iter().copied());
             let mut mesh = Mesh { triangles, ..Mesh::default() };
@@ -19,7 +19,7 @@ impl Patch {
                 let (at, surface) = (self.points[corner.point as usize], corner.surface);
                 mesh.push_vertex(at, corner.normal, surface.material.color().into());
                 mesh.uvs.push(Vec2::new(f32::from(surface.material as u8), surface.feature as f32));
-                mesh.sways.push(Vec2::X * (world.land.height(at.xz()) - at.y));
+                mesh.sways.push(Vec2::X * (land.height(at.xz()) - at.y));
             }
             mesh
         };

@@ -9,8 +9,8 @@ use super::stairs;
 use crate::Era::Works;
 use crate::Material::{self, Backrooms, Coolant, Core, Hall, Machine};
 use crate::field::{Cells, Primitive, Term};
-use crate::world::Zone;
 use crate::writer::{ProgramWriter, ball, below, block, drum, pier, ring, vault};
+use crate::zone::Zone;
 
 /// Quarters are meshed with the voxel halved this many times.
 const QUARTERS_LEVELS: u8 = 2;

@@ -27,8 +27,8 @@ pub use systems::{Rules, System};
 use self::grid::Grid;
 use self::network::Network;
 use crate::Config;
-use crate::world::Zone;
 use crate::writer::ProgramWriter;
+use crate::zone::Zone;
 
 /// Every record of the underground.
 #[derive(Clone, Debug, Default, Serialize)]

@@ -6,7 +6,7 @@ use glam::DVec3;
 use strewn_geometry::{Aabb, LazyPiece, Material, Mesh};
 
 use super::Summary;
-use crate::stream::Cell;
+use crate::cell::Cell;
 
 /// Three rows of a transform, a colour, and the shader's near, far, end and stain.
 pub const FLOATS_PER_INSTANCE: usize = 20;

@@ -6,8 +6,8 @@ use glam::{Affine3A, DVec3, Mat3, Vec3, Vec3Swizzles, Vec4};
 use strewn_geometry::{Aabb, Hash, LazyPiece};
 
 use super::{FLOATS_PER_INSTANCE, Role, Span};
+use crate::cell::Cell;
 use crate::place::{Choice, Placed};
-use crate::stream::Cell;
 
 /// A share of 1, as an instance stores it.
 const WHOLE: f32 = 32_768.0;

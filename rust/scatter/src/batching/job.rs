@@ -14,7 +14,7 @@ use super::{
     Batch, FLOATS_PER_INSTANCE, InstanceGroup, Lens, LodAnchors, LodDraw, MAX_LEVELS, PackedInstance, Role, Span, Tints,
 };
 use crate::camera::{Camera, Projection};
-use crate::stream::Cell;
+use crate::cell::Cell;
 
 /// Batches have their origins on a grid this many metres wide, so that a reused one seldom has to be moved.
 const ORIGINS: f64 = 512.0;

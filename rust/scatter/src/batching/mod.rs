@@ -12,21 +12,21 @@
 
 mod anchors;
 mod batch;
-mod chunks;
 mod instances;
 mod job;
 mod load;
+mod overruns;
 mod selection;
 mod split;
 mod style;
 
 pub(crate) use anchors::LodAnchors;
 pub use batch::{Batch, FLOATS_PER_INSTANCE, MAX_BATCH, Role, Span};
-pub use chunks::split_chunks;
 pub use instances::InstanceGroup;
 pub(crate) use instances::{GroupRule, LodChain, LodDraw, PackedInstance};
 pub(crate) use job::{BatchJob, BatchKey, BatchUpdate};
 pub use load::{Load, Summary, worst_load};
+pub use overruns::Overruns;
 pub use style::{Lens, Tints};
 
 /// The most LODs that a piece is drawn with.

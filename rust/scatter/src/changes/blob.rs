@@ -6,13 +6,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use strewn_geometry::envelope::{Envelope, EnvelopeError};
 
-use super::identity::{RuleIdentity, VariantIdentity};
+use super::VariantIdentity;
+use super::identity::RuleIdentity;
 use super::plantings::{Planted, Plantings, SERIAL_BITS};
 use super::removals::{Layout, Removals};
 use super::world::{RuleChanges, VariantKeys, World};
 use super::{Changes, version_1};
 use crate::limits;
-use crate::place::PieceId;
+use crate::piece_id::PieceId;
 use crate::rules::PLACEMENT_VERSION;
 
 pub(super) const ENVELOPE: Envelope = Envelope { signature: b"STREWNCH", version: 2, maker: "save_changes" };

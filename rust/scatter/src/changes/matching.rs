@@ -6,7 +6,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::identity::{RuleIdentity, VariantIdentity};
+use super::VariantIdentity;
+use super::identity::RuleIdentity;
 use crate::rules::Layer;
 
 /// What two rules are compared by.

@@ -19,12 +19,12 @@ use std::sync::Arc;
 
 use strewn_geometry::Rect;
 
-pub use identity::{VariantIdentity, VariantTraits};
+pub use crate::variant_identity::{VariantIdentity, VariantTraits};
 pub use plantings::Planted;
 pub(crate) use removals::Removal;
 
 use crate::limits;
-use crate::place::PieceId;
+use crate::piece_id::PieceId;
 use crate::rules::Layer;
 use plantings::{Plantings, SERIAL_BITS};
 use removals::{Layout, Removals, layout_of};

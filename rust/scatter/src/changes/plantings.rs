@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use strewn_geometry::Rect;
 
 use crate::limits;
-use crate::place::PieceId;
+use crate::piece_id::PieceId;
 use crate::spatial_index::SpatialIndex;
 
 /// Side in metres of the tiles that ids are numbered by.
@@ -27,6 +27,15 @@ pub struct Planted {
 }
 
 impl Planted {
+    /// Refuses a `transform` whose scale differs between axes.
+    pub fn from_transform(transform: &glam::Affine3A) -> Result<Self, String> {
+        let (scale, turn, origin) = transform.to_scale_rotation_translation();
+        if scale.min_element() < scale.max_element() * 0.99 {
+            return Err(format!("its scale cannot be {scale}: it must be the same on each axis"));
+        }
+        Ok(Self { origin: origin.into(), turn: turn.normalize().into(), scale: scale.x })
+    }
+
     /// Its x and z.
     pub fn at(&self) -> DVec2 {
         Vec3::from(self.origin).xz().as_dvec2()

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use imbl::OrdMap;
 
-use crate::place::PieceId;
+use crate::piece_id::PieceId;
 use crate::rules::Layer;
 
 /// Ids that differ only in these low bits share a chunk, which is 256 sites of one row. An edit copies one chunk.

@@ -11,7 +11,7 @@ use strewn_geometry::envelope::{Envelope, EnvelopeError};
 use super::blob::{ENVELOPE, Stored, StoredWorld};
 use super::plantings::Planted;
 use super::world::VariantKeys;
-use crate::place::PieceId;
+use crate::piece_id::PieceId;
 use crate::rules::{Layer, Rule};
 
 impl Layer {

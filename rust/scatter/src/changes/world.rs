@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::identity::{RuleIdentity, VariantIdentity};
+use super::VariantIdentity;
+use super::identity::RuleIdentity;
 use super::matching::{RuleTraits, SavedRule, pair_rules, pair_variants};
 use super::plantings::Plantings;
 use super::removals::{Layout, Removals};

@@ -3,12 +3,14 @@
 mod body;
 mod ground;
 mod layers;
+mod lit_chunks;
 mod lods;
 
 pub use crate::maps::Palette;
 pub use body::{Body, Collider, body_track, layers_of};
 pub use ground::{Chunk, Floor, chunk_track, floor_track};
 pub use layers::layer_tracks;
+pub use lit_chunks::split_chunks;
 
 use crate::batching::Batch;
 

@@ -1,6 +1,7 @@
 //! A placer's removals, plantings and keep-outs, which apply after all other placement.
 
 use glam::{DVec2, Quat, Vec3};
+use strewn_geometry::names;
 use strewn_geometry::{Hash, Rect};
 
 use super::site::{Lattice, Slot};
@@ -9,6 +10,22 @@ use crate::changes::{Changes, OtherSeed, Planted, Removal, VariantIndex};
 use crate::rules::Radii;
 
 impl Placer {
+    /// Looks a variant up by the names of its layer and its rule. An error lists what there is.
+    pub fn find_variant(&self, layer: &str, name: &str, variant: i64) -> Result<VariantIndex, String> {
+        let text = |error: names::UnknownName| error.to_string();
+        let layer = names::find("layer", layer, self.layers().map(|own| own.name.as_str()).zip(0..)).map_err(text)?;
+        let rules = &self.layer(layer).rules;
+        let rule: usize =
+            names::find("name", name, rules.iter().map(|own| own.name.as_str()).zip(0..)).map_err(text)?;
+        let count = rules[rule].variants.len();
+        let index = usize::try_from(variant).ok().filter(|&index| index < count);
+        Ok(VariantIndex {
+            layer,
+            rule,
+            variant: index.ok_or_else(|| format!("variant cannot be {variant}: the rule has {count}"))?,
+        })
+    }
+
     /// What has been removed and planted.
     pub fn changes(&self) -> &Changes {
         &self.changes

@@ -113,3 +113,31 @@ impl Placer {
         Verdict { layer, at, outcome, weighings: weighings.collect() }
     }
 }
+
+impl Outcome {
+    /// A word for scripts, and a sentence for people.
+    pub fn words(&self, placer: &Placer) -> (&'static str, String) {
+        let name = |candidate: &Candidate| format!("\"{}\"", placer.rule(candidate).name);
+        let but = |own: &Candidate, what: &str| format!("The rule {} claimed the site, but {what}.", name(own));
+        match self {
+            Self::Placed(placed) if placed.candidate.id.address().is_none() => {
+                ("planted", format!("The game planted a piece of the rule {}.", name(&placed.candidate)))
+            }
+            Self::Placed(placed) => ("placed", format!("The rule {} placed a piece.", name(&placed.candidate))),
+            Self::NoSlot => ("no_site", "The density is too low for a site to be used here.".into()),
+            Self::NoGround => ("no_ground", "The site is in a hole, or off the terrain.".into()),
+            Self::Sea => ("sea", "The site is under the sea.".into()),
+            Self::Unclaimed => ("unclaimed", "No rule claimed the site.".into()),
+            Self::Crowded(own, victor) => {
+                let (rival, gap) =
+                    (placer.layer(victor.layer).rule_title(&placer.rule(victor).name), own.at.distance(victor.at));
+                ("crowded", but(own, &format!("it is {gap:.1} m from a claim of the {rival}, which outranks it")))
+            }
+            Self::Removed(own) => ("removed", but(own, "the game has removed its piece")),
+            Self::KeptOut(own) => ("kept_out", but(own, "a StrewnKeepOut3D keeps it clear")),
+            Self::Unseated(own) => {
+                ("no_footing", but(own, "its piece would reach the sea, a hole or the terrain's edge"))
+            }
+        }
+    }
+}

@@ -15,7 +15,6 @@ mod explain;
 mod faces;
 mod groups;
 mod hashes;
-mod id;
 mod keep_out;
 mod keep_out_index;
 mod land;
@@ -26,7 +25,6 @@ mod rays;
 mod site;
 mod snap;
 mod spacing;
-mod tip;
 
 use std::sync::Arc;
 
@@ -34,11 +32,12 @@ use glam::{DVec2, DVec3, Mat3, Quat, Vec3};
 use strewn_geometry::{Hash, LazyPiece, Rect, VariantState};
 use strewn_runtime::Cancel;
 
+pub use crate::piece_id::{Address, PieceId, SITE_REACH};
+use crate::pose::Pose;
 use claims::Claims;
 pub use explain::{Outcome, Verdict, Weighing};
 pub use faces::Area;
 pub use hashes::LayerHashes;
-pub use id::{Address, PieceId, SITE_REACH};
 pub use keep_out::KeepOut;
 pub use keep_out_index::{KeepOutIndex, take_unchanged};
 use land::Input;
@@ -46,7 +45,6 @@ pub use land::{Land, UnknownMap};
 pub use question::{Answer, Question, Refusal};
 pub use rays::Hit;
 use site::{Lattice, Slot};
-pub(crate) use tip::Pose;
 
 use crate::changes::Changes;
 use crate::limits;

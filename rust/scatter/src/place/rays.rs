@@ -115,3 +115,16 @@ fn first_face(faces: impl Iterator<Item = [Vec3; 3]>, start: DVec3, direction: D
     let (distance, normal) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
     Some(Hit { at: start + direction * f64::from(distance), normal, piece: None })
 }
+
+impl Placer {
+    /// The share of the ray at which it passes through the ellipsoid that fills a piece's bounds, if it does.
+    pub fn passes_through(&self, piece: &Placed, [from, to]: [DVec3; 2]) -> Option<f32> {
+        let bounds = self.piece(&piece.candidate).footprint.bounds;
+        let own = |at: DVec3| {
+            (piece.basis().inverse() * (at - piece.origin).as_vec3() - bounds.centre()) * 2.0 / bounds.size()
+        };
+        let (start, run) = (own(from), own(to) - own(from));
+        let share = -start.dot(run) / run.length_squared();
+        ((0.0..1.0).contains(&share) && (start + run * share).length() < 1.0).then_some(share)
+    }
+}

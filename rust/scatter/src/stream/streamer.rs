@@ -49,6 +49,13 @@ pub struct Streamer<B: Backend> {
     head_start: usize,
 }
 
+impl<B: Backend> Default for Streamer<B> {
+    /// One that uses the shared pool.
+    fn default() -> Self {
+        Self::new(JobQueue::shared(1))
+    }
+}
+
 impl<B: Backend> Streamer<B> {
     /// With no tracks yet.
     pub fn new(jobs: JobQueue) -> Self {

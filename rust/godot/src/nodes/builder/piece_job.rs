@@ -7,7 +7,7 @@ use strewn_geometry::LazyPiece;
 use strewn_runtime::{Frame, JobHandle, Task, Work};
 
 use super::{Halt, result_of};
-use crate::upload::{PieceUpload, Progress, StrewnPiece, shapes};
+use crate::upload::{PieceUpload, StrewnPiece, shapes};
 use crate::{background, convert, scheduler};
 
 /// While nothing is drawn, the piece has shapes but no meshes.
@@ -55,10 +55,7 @@ impl PieceJob {
             };
         }
         if let Self::Uploading(upload) = self {
-            while let Progress::Next(work) = upload.progress() {
-                frame.spend(work, || upload.step())?;
-            }
-            *self = Self::Done(Some(upload.piece().ok_or(Halt::Waiting)?));
+            *self = Self::Done(Some(upload.advance(frame)?.ok_or(Halt::Waiting)?));
         }
         Ok(self.piece())
     }

@@ -8,13 +8,14 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use strewn_geometry::Limit;
 use strewn_kits::rooms::names;
+use strewn_macros::{properties, thread_guard};
 use strewn_runtime::Frame;
 
 pub use build::keep_out;
 
 use super::builder::{self, Builder, Builds, Halt, Stage};
 use super::{problems, thread_transform};
-use crate::properties::{Passes, setters};
+use crate::properties::{Allows, NameIn};
 use crate::resources::{StrewnRoomDesign, Watch};
 use crate::scheduler;
 use crate::untyped_properties::Layers;
@@ -27,35 +28,28 @@ use lamps::RoomLamps;
 ///
 /// In the editor, drag the handle in the middle of a component to move it, or with Shift to raise it. That component then has a
 /// handle on each face, to size it.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct StrewnRooms3D {
     /// Pick a built-in design here, to put a copy of it in `design`.
     #[var(get, set, hint = ENUM, hint_string = &format!("-,{}", names().collect::<Vec<_>>().join(",")), usage_flags = [EDITOR])]
-    #[init(val = "-".into())]
-    copy_from: GString,
+    copy_from: PhantomVar<GString>,
 
     /// What it builds.
-    #[export]
-    #[var(set)]
+    #[property]
     pub design: Option<Gd<StrewnRoomDesign>>,
 
     /// The physics layers that it is on.
-    #[export(flags_3d_physics)]
-    #[var(set)]
-    #[init(val = Layers(1))]
+    #[property(default = Layers(1), hint = LAYERS_3D_PHYSICS)]
     collision_layer: Layers,
 
     /// Whether scatter keeps off the ground under it, at any height.
-    #[export]
-    #[var(set)]
-    #[init(val = true)]
+    #[property(default = true)]
     keep_scatter_out: bool,
 
     /// What its handles snap to. At 0 they do not.
-    #[export(range = (0.0, 10.0, 0.01, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 0.25)]
+    #[property(default = 0.25, range = Limit::new(0.0, 10.0), step = 0.01, suffix = "m")]
     pub snap: f64,
 
     /// The component that has handles on its faces.
@@ -65,18 +59,9 @@ pub struct StrewnRooms3D {
     base: Base<Node3D>,
 }
 
-setters! {
-    impl StrewnRooms3D {
-        set_copy_from(copy_from: GString) in Passes(|name: &GString| {
-            let all = names().chain(["-"]).map(|own| (own, ()));
-            crate::properties::known(strewn_geometry::names::find("copy_from", &name.to_string(), all))
-        });
-        set_design(design: Option<Gd<StrewnRoomDesign>>);
-        set_collision_layer(collision_layer: Layers);
-        set_keep_scatter_out(keep_scatter_out: bool);
-        set_snap(snap: f64) in Limit::new(0.0, 10.0);
-    }
-
+#[thread_guard]
+#[godot_api]
+impl StrewnRooms3D {
     /// It has caught up with an edit, or has been built for the first time.
     #[signal]
     fn built();
@@ -86,7 +71,17 @@ setters! {
         "-".into()
     }
 
+    #[func]
+    fn set_copy_from(&mut self, name: GString) {
+        if let Err(error) = NameIn::new(names().chain(["-"])).allows("copy_from", &name) {
+            crate::properties::report("StrewnRooms3D", &error);
+        } else if name.to_string().trim() != "-" {
+            self.set_design(StrewnRoomDesign::from_name(name));
+        }
+    }
+
     /// Whether it shows its design as that is now.
+    #[any_thread]
     #[func(gd_self)]
     fn is_built(this: Gd<Self>) -> bool {
         builder::is_built(&this)
@@ -114,10 +109,6 @@ impl INode3D for StrewnRooms3D {
 
 impl StrewnRooms3D {
     fn edited(&mut self, property: &str) {
-        let name = std::mem::replace(&mut self.copy_from, "-".into());
-        if name.to_string().trim() != "-" {
-            self.design = StrewnRoomDesign::from_name(name);
-        }
         if property != "snap" {
             self.builder.invalidate(self.base().instance_id());
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use godot::prelude::*;
 use strewn_geometry::Limit;
 use strewn_kits::rooms::{Capsule, Shell};
+use strewn_macros::thread_guard;
 
 use super::StrewnRooms3D;
 use crate::nodes::viewers::scale_of;
@@ -15,21 +16,25 @@ use crate::{convert, thread_snapshots};
 const BODY_SIZE: Limit = Limit::new(0.01, 1000.0);
 const COORDINATE: Limit = Limit::new(-1e7, 1e7);
 
+#[thread_guard]
 #[godot_api(secondary)]
 impl StrewnRooms3D {
     /// The cubic metres that are solid, in its own space.
+    #[any_thread]
     #[func(gd_self)]
     fn get_volume(this: Gd<Self>) -> f64 {
         shell(&this, "get_volume").map_or(0.0, |shell| shell.volume)
     }
 
     /// The box round what it shows, in its own space.
+    #[any_thread]
     #[func(gd_self)]
     fn get_bounds(this: Gd<Self>) -> Aabb {
         shell(&this, "get_bounds").map(|shell| convert::aabb(shell.bounds)).unwrap_or_default()
     }
 
     /// The names of the rooms that have air which no opening leads to.
+    #[any_thread]
     #[func(gd_self)]
     fn get_unreachable_rooms(this: Gd<Self>) -> PackedStringArray {
         shell(&this, "get_unreachable_rooms")
@@ -40,6 +45,7 @@ impl StrewnRooms3D {
     }
 
     /// The name of the room or the doorway that a global point is in. It is empty outside, and in a wall.
+    #[any_thread]
     #[func(gd_self)]
     fn get_room_at(this: Gd<Self>, position: Vector3) -> GString {
         let Some((shell, inverse)) = shell(&this, "get_room_at").zip(thread_transform::inverse(&this)) else {
@@ -51,6 +57,7 @@ impl StrewnRooms3D {
 
     /// Whether an upright capsule, with its foot at a global point, is indoors and touches nothing. It may straddle rooms.
     /// This needs no physics, so a server can use it.
+    #[any_thread]
     #[func(gd_self)]
     fn contains_body(this: Gd<Self>, foot: Vector3, radius: f32, height: f32) -> bool {
         let query = capsule(&this, "contains_body", [foot, Vector3::ZERO], [radius, height]);
@@ -59,6 +66,7 @@ impl StrewnRooms3D {
 
     /// Where the foot of such a capsule gets to by `motion`, sliding along what it meets. No speed takes it through a wall.
     /// Until the node is built, and after an error, the foot stays where it is.
+    #[any_thread]
     #[func(gd_self)]
     fn move_body(this: Gd<Self>, foot: Vector3, motion: Vector3, radius: f32, height: f32) -> Vector3 {
         let Some((shell, body, inverse)) = capsule(&this, "move_body", [foot, motion], [radius, height]) else {

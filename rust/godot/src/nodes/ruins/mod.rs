@@ -1,25 +1,25 @@
 //! `StrewnRuins3D`.
 
-mod bodies;
-mod drawing;
-mod streamer;
+mod backend;
+
+use std::collections::BTreeMap;
 
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification as Notification;
 use godot::classes::{Material, ShaderMaterial};
 use godot::prelude::*;
 use strewn_geometry::Limit;
+use strewn_macros::{properties, thread_guard};
+use strewn_ruins::stream::{Source, Streamer, Viewers};
 use strewn_runtime::Frame;
 use strewn_scatter::camera_tracker::CameraView;
 use strewn_scatter::limits;
 
-use self::streamer::{RuinsStreamer, Viewers};
+use self::backend::RuinsBackend;
+use super::collision_sources::{CollisionSources, FromPlace};
 use super::problems::Problems;
-
-use super::collision_sources::CollisionSources;
 use super::viewers;
 use crate::convert;
-use crate::properties::setters;
 use crate::resources::{StrewnRuins, Watch};
 use crate::scheduler;
 use crate::servers::{Anchor, Look};
@@ -34,66 +34,54 @@ const RECORD_REACH: f32 = 1.0;
 ///
 /// It is solid near each node of `add_collision_source`. To dress its ground, give its `ruins` to a `StrewnScatter3D` as the
 /// terrain, and give the two nodes the same transform.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct StrewnRuins3D {
     /// What it shows.
-    #[export]
-    #[var(set)]
+    #[property]
     ruins: Option<Gd<StrewnRuins>>,
 
     /// How far from the camera the world has its own voxel. The voxel doubles with each doubling of this.
-    #[export(range = (10.0, 4000.0, 1.0, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 300.0)]
+    #[property(default = 300.0, range = DETAIL_DISTANCE, step = 1.0, suffix = "m")]
     detail_distance: f64,
 
     /// Draws it in place of the built-in material. Vertex colours are sRGB, UV is the number of the material and the id of
     /// the feature, and UV2.x is the depth under the land.
-    #[export]
-    #[var(set)]
+    #[property]
     material_override: Option<Gd<Material>>,
 
     /// The render layers that it is on.
-    #[export(flags_3d_render)]
-    #[var(set)]
-    #[init(val = Layers(1))]
+    #[property(default = Layers(1), hint = LAYERS_3D_RENDER)]
     render_layers: Layers,
 
     /// The most that it spends on the main thread in one frame. All nodes share one budget, the largest that any of them has.
     #[export_group(name = "Streaming")]
-    #[export(range = (0.05, 16.0, 0.01, or_greater, suffix = "ms"))]
-    #[var(set)]
-    #[init(val = 1.5)]
+    #[property(default = 1.5, check = limits::FRAME_BUDGET, hint = RANGE("0.05,16,0.01,or_greater,suffix:ms"))]
     frame_budget_ms: f64,
 
     /// The most chunks that are meshed at a time, on the threads that all nodes share. One core is always left for the game.
-    #[export(range = (1.0, 64.0))]
-    #[var(set)]
-    #[init(val = 4)]
+    #[property(default = 4, range = limits::WORKERS)]
     worker_count: i64,
 
     /// It is solid within this distance of each collision source.
     #[export_group(name = "Collision", prefix = "collision_")]
-    #[export(range = (0.0, 256.0, 0.1, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 40.0)]
+    #[property(default = 40.0, range = COLLISION_RADIUS, step = 0.1, suffix = "m")]
     collision_radius: f64,
 
     /// The physics layers that it is on.
-    #[export(flags_3d_physics)]
-    #[var(set)]
-    #[init(val = Layers(1))]
+    #[property(default = Layers(1), hint = LAYERS_3D_PHYSICS)]
     collision_layer: Layers,
 
     /// The physics layers that it scans.
-    #[export(flags_3d_physics)]
-    #[var(set)]
-    #[init(val = Layers(1))]
+    #[property(default = Layers(1), hint = LAYERS_3D_PHYSICS)]
     collision_mask: Layers,
 
     /// It is dropped before the material that it draws with.
-    streamer: RuinsStreamer,
+    streamer: Streamer<RuinsBackend>,
+    backend: RuinsBackend,
+    /// As of the last frame.
+    viewers: Viewers,
     built_in: Option<Gd<Material>>,
     /// None until `ruins` has been read.
     watch: Option<Watch>,
@@ -108,19 +96,9 @@ pub struct StrewnRuins3D {
     base: Base<Node3D>,
 }
 
-setters! {
-    impl StrewnRuins3D {
-        set_ruins(ruins: Option<Gd<StrewnRuins>>);
-        set_detail_distance(detail_distance: f64) in DETAIL_DISTANCE;
-        set_material_override(material_override: Option<Gd<Material>>);
-        set_render_layers(render_layers: Layers);
-        set_frame_budget_ms(frame_budget_ms: f64) in limits::FRAME_BUDGET;
-        set_worker_count(worker_count: i64) in limits::WORKERS;
-        set_collision_radius(collision_radius: f64) in COLLISION_RADIUS;
-        set_collision_layer(collision_layer: Layers);
-        set_collision_mask(collision_mask: Layers);
-    }
-
+#[thread_guard]
+#[godot_api]
+impl StrewnRuins3D {
     /// All that the camera and the collision sources need is there.
     #[signal]
     fn settled();
@@ -128,7 +106,10 @@ setters! {
     /// Whether all that the camera and the collision sources need is there.
     #[func]
     fn is_settled(&self) -> bool {
-        self.in_world && !self.is_edited() && self.streamer.is_settled(&self.viewers())
+        self.in_world && !self.is_edited() && {
+            let sources = self.sources.read_all(&self.backend.anchor.transform, self.collision_radius);
+            self.streamer.is_settled(&self.viewers_with(sources), &self.backend)
+        }
     }
 
     /// Keeps it solid within `radius` metres of `source`. At 0, `collision_radius` is used. Adding a source again changes its
@@ -151,7 +132,9 @@ setters! {
     /// Outside the scene tree, and while the node is disabled, nothing is solid.
     #[func]
     fn is_solid_at(&self, position: Vector3) -> bool {
-        self.streamer.anchor.space.is_valid() && position.is_finite() && self.streamer.is_solid_at(self.own_space(position))
+        self.backend.anchor.space.is_valid()
+            && position.is_finite()
+            && self.streamer.is_solid_at(self.own_space(position))
     }
 
     /// What the surface at a global `position` is, such as that of a ray's hit: the record of `StrewnRuins.get_record`, with the
@@ -167,7 +150,8 @@ setters! {
         let Some(world) = world.filter(|_| position.is_finite() && place.basis.determinant().is_normal()) else {
             return VarDictionary::new();
         };
-        let found = world.surface_at(convert::vec3(place.affine_inverse() * position), world.config.voxel() * RECORD_REACH);
+        let found =
+            world.surface_at(convert::vec3(place.affine_inverse() * position), world.config.voxel() * RECORD_REACH);
         found.map_or_else(VarDictionary::new, |(feature, material)| {
             let mut record = StrewnRuins::record(world, feature.id.into());
             record.set("material", material.name());
@@ -179,9 +163,24 @@ setters! {
     /// frame's `main_thread_ms`.
     #[func]
     fn get_stats(&self) -> VarDictionary {
-        let mut stats = self.streamer.stats();
-        stats.set("main_thread_ms", self.main_thread_ms);
-        stats
+        let (shown, mut voxels) =
+            (|| self.streamer.shown().filter(|(_, meshes)| !meshes.is_empty()), VarDictionary::new());
+        for voxel in self
+            .streamer
+            .world()
+            .into_iter()
+            .flat_map(|world| shown().map(|(part, _)| world.lattice.voxel(part.chunk.level)))
+        {
+            voxels.set(voxel, voxels.get(voxel).map_or(1, |count| count.to::<i64>() + 1));
+        }
+        vdict! {
+            "chunks" => shown().count() as i64,
+            "meshes" => shown().map(|(_, meshes)| meshes.len() as i64).sum::<i64>(),
+            "triangles" => shown().flat_map(|(_, meshes)| meshes).map(|mesh| mesh.triangles as i64).sum::<i64>(),
+            "voxels" => &voxels,
+            "bodies" => self.streamer.bodies().count() as i64,
+            "main_thread_ms" => self.main_thread_ms,
+        }
     }
 }
 
@@ -205,6 +204,12 @@ impl INode3D for StrewnRuins3D {
     }
 }
 
+impl FromPlace for Source {
+    fn from_place(at: Vector3, reach: f64) -> Self {
+        Self { at: convert::vec3(at), reach: reach.min(COLLISION_RADIUS.max) as f32 }
+    }
+}
+
 impl StrewnRuins3D {
     fn edited(&mut self, property: &str) {
         self.watch.take_if(|_| property == "ruins");
@@ -221,45 +226,36 @@ impl StrewnRuins3D {
         self.streamer.set_worker_count(self.worker_count as usize);
         let (render_layers, collision_layer, collision_mask) =
             (self.render_layers.0, self.collision_layer.0, self.collision_mask.0);
-        let anchor = Anchor { render_layers, collision_layer, collision_mask, ..self.streamer.anchor };
+        let anchor = Anchor { render_layers, collision_layer, collision_mask, ..self.backend.anchor };
         let anchor = anchor.following(&self.base(), self.in_world, true);
-        if self.in_world && self.built_in.is_none() {
+        if self.in_world && scheduler::is_drawing() && self.built_in.is_none() {
             let mut material = ShaderMaterial::new_gd();
             material.set_shader(&Look::Ruins.shader());
             self.built_in = Some(material.upcast());
         }
-        self.streamer.follow(anchor, self.material_override.clone().or(self.built_in.clone()));
+        self.backend.follow(&self.streamer, anchor, self.material_override.clone().or(self.built_in.clone()));
     }
 
     fn own_space(&self, position: Vector3) -> Vec3 {
-        convert::vec3(self.streamer.anchor.transform.affine_inverse() * position)
+        convert::vec3(self.backend.anchor.transform.affine_inverse() * position)
     }
 
-    fn viewers(&self) -> Viewers {
-        let (node, scale) = (self.base().clone(), viewers::scale_of(&self.streamer.anchor.transform));
+    fn viewers_with(&self, sources: BTreeMap<u64, Source>) -> Viewers {
+        let (node, scale) = (self.base().clone(), viewers::scale_of(&self.backend.anchor.transform));
         let views =
-            viewers::views(&viewers::drawn_cameras(&node, self.render_layers.0), &self.streamer.anchor.transform);
+            viewers::views(&viewers::drawn_cameras(&node, self.render_layers.0), &self.backend.anchor.transform);
         let eyes = views.iter().map(|view| match view {
             CameraView::Perspective(camera) => camera.at.as_vec3(),
             CameraView::Orthogonal(_, view) => view.equivalent_position(0.0).as_vec3(),
         });
-        let sources =
-            self.sources.places(self.collision_radius).map(|(at, radius)| (self.own_space(at), radius as f32 / scale));
-        Viewers {
-            eyes: eyes.collect(),
-            detail_distance: self.detail_distance as f32 / scale,
-            sources: sources
-                .filter(|(at, _)| at.is_finite())
-                .map(|(at, radius)| (at, radius.min(COLLISION_RADIUS.max as f32)))
-                .collect(),
-        }
+        Viewers { eyes: eyes.collect(), detail_distance: self.detail_distance as f32 / scale, sources }
     }
 
     /// If the resource is spoiled, the last good world stays.
     fn read(&mut self) -> Result<(), String> {
         let watch = self.watch.insert(Watch::default());
         let Some(ruins) = &self.ruins else {
-            self.streamer.clear();
+            self.streamer.clear(&mut self.backend);
             return Err("It has nothing to show. Set ruins to a new StrewnRuins.".into());
         };
         watch.add(ruins);
@@ -272,14 +268,15 @@ impl StrewnRuins3D {
         if self.is_edited() {
             (self.problem, self.announced) = (self.read().err(), false);
         }
-        self.sources.tidy();
-        let viewers = self.viewers();
-        if let Err(error) = self.streamer.update(&viewers, frame) {
-            self.problem = Some(error);
+        let mut sources = std::mem::take(&mut self.viewers.sources);
+        self.sources.poll(&mut sources, &self.backend.anchor.transform, self.collision_radius);
+        self.viewers = self.viewers_with(sources);
+        if let Err(error) = self.streamer.update(&self.viewers, &mut self.backend, frame) {
+            self.problem = Some(error.to_string());
         }
         let (node, was_settled) = (self.base().clone(), self.announced);
         self.problems.report(&node, self.problem.as_slice());
-        self.announced = self.streamer.is_settled(&viewers);
+        self.announced = self.streamer.is_settled(&self.viewers, &self.backend) && (was_settled || self.is_settled());
         self.main_thread_ms = frame.elapsed() / 1000.0;
         self.announced && !was_settled
     }

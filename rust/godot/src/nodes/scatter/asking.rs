@@ -1,9 +1,9 @@
-//! The methods of `StrewnScatter3D` that  ask about pieces. Any thread may call those that block.
+//! The methods of `StrewnScatter3D` that ask about pieces. Any thread may call those that block.
 
 use std::cell::RefCell;
-use std::sync::Arc;
 
 use godot::prelude::*;
+use strewn_macros::thread_guard;
 use strewn_runtime::Cancel;
 use strewn_scatter::limits;
 use strewn_scatter::place::{Answer, Placer, Question, Refusal};
@@ -16,11 +16,12 @@ use crate::nodes::{keep_out_registry, place_of};
 use crate::resources::Watch;
 use crate::servers::piece_at_hit;
 
+#[thread_guard]
 #[godot_api(secondary)]
 impl StrewnScatter3D {
     /// The pieces whose pivots are over a global rectangle of X and Z, streamed or not, as `get_piece` gives them.
     /// With a `layer` name, only that layer's. It blocks, and refuses more than 8 million slots or a million pieces.
-    // Any thread may call this.
+    #[any_thread]
     #[func(gd_self)]
     fn get_pieces_in_rect(this: Gd<Self>, rect: Rect2, #[opt(default = "")] layer: GString) -> Array<VarDictionary> {
         Self::ask(this, "get_pieces_in_rect", Request::Pieces(rect, layer.to_string()))
@@ -29,14 +30,14 @@ impl StrewnScatter3D {
     /// The piece with that id, or an empty dictionary. It has `id`, `layer` and `name` (its layer's and rule's),
     /// `variant`, `member` (of a group), `transform` (global), `blocking`, `radius` (of the circle round the ground that it blocks), and `meat`
     /// (the stage that the terrain gives it, from 0 to 3).
-    // Any thread may call this.
+    #[any_thread]
     #[func(gd_self)]
     fn get_piece(this: Gd<Self>, id: i64) -> VarDictionary {
         Self::ask(this, "get_piece", Request::Piece(id))
     }
 
     /// The piece that a ray or a body hit, from the hit's `rid` and `shape`, or an empty dictionary.
-    // Any thread may call this.
+    #[any_thread]
     #[func(gd_self)]
     fn get_piece_at_hit(this: Gd<Self>, body: Rid, shape: i64) -> VarDictionary {
         let id = usize::try_from(shape).ok().and_then(|shape| piece_at_hit(this.instance_id_unchecked(), body, shape));
@@ -45,7 +46,7 @@ impl StrewnScatter3D {
 
     /// Casts a ray of up to 20 km between two global points, against the terrain and the pieces that block, solid now
     /// or not. It gives `position`, `normal` and `piece`, which is empty for the ground, or an empty dictionary.
-    // Any thread may call this.
+    #[any_thread]
     #[func(gd_self)]
     fn cast_ray(this: Gd<Self>, from: Vector3, to: Vector3) -> VarDictionary {
         Self::ask(this, "cast_ray", Request::Ray([from, to]))
@@ -53,7 +54,7 @@ impl StrewnScatter3D {
 
     /// The triangles of the collision of every piece that reaches into a global rectangle of X and Z, solid now or
     /// not. To bake navigation round them, give them to `NavigationMeshSourceGeometryData3D.add_faces`.
-    // Any thread may call this.
+    #[any_thread]
     #[func(gd_self)]
     fn get_blocking_faces(this: Gd<Self>, rect: Rect2) -> PackedVector3Array {
         Self::ask(this, "get_blocking_faces", Request::Faces(rect))
@@ -80,7 +81,7 @@ impl StrewnScatter3D {
     /// Why each layer has a piece at a global `position`, or has none at its nearest site. Each entry has `layer`,
     /// `position`, `outcome` (a word), `reason` (a sentence), `piece` and `rules`. Each of those has `name`, `weight`,
     /// `roll` (it claims the site if this is under its weight) and `hindrance` (what lowers its weight most).
-    // Any thread may call this.
+    #[any_thread]
     #[func(gd_self)]
     pub fn explain(this: Gd<Self>, position: Vector3) -> Array<VarDictionary> {
         Self::ask(this, "explain", Request::Why(position))
@@ -88,7 +89,7 @@ impl StrewnScatter3D {
 
     /// The height of its terrain at an X and Z, all in the node's own space, or NAN where there is no ground. It works
     /// for every kind of terrain, and blocks to read any that it needs.
-    // Any thread may call this.
+    #[any_thread]
     #[func(gd_self)]
     fn get_ground_height(this: Gd<Self>, position: Vector2) -> f64 {
         let height: Variant = Self::ask(this, "get_ground_height", Request::Height(position));
@@ -97,14 +98,14 @@ impl StrewnScatter3D {
 
     /// The value, from 0 to 1, of the biome or map called `name` at an X and Z in the node's own space. It is what rules read there.
     /// An unknown name is an error, and gives 0.
-    // Any thread may call this.
+    #[any_thread]
     #[func(gd_self)]
     fn get_map_value(this: Gd<Self>, name: GString, position: Vector2) -> f64 {
         Self::ask(this, "get_map_value", Request::MapValue(name.to_string(), position))
     }
 
     /// Where its terrain may have ground, in the node's own X and Z. It is empty until the terrain and rules can be used.
-    // Any thread may call this.
+    #[any_thread]
     #[func(gd_self)]
     fn get_terrain_rect(mut this: Gd<Self>) -> Rect2 {
         let queries =
@@ -113,7 +114,7 @@ impl StrewnScatter3D {
     }
 
     /// Why this thread's last query or edit that blocks failed, or "" if it did not. An empty answer is true only if this is "".
-    // Any thread may call this.
+    #[any_thread]
     #[func(gd_self)]
     fn get_query_error(this: Gd<Self>) -> GString {
         match SharedWorld::for_this_thread(&this) {
@@ -149,7 +150,7 @@ impl StrewnScatter3D {
     }
 
     pub(super) fn queries_as_read(&self) -> Result<Queries, String> {
-        let placer = self.placer.clone().ok_or_else(|| {
+        let placer = self.placer().cloned().ok_or_else(|| {
             let why = self.driver.terrain.trouble().unwrap_or("its rules or its maps cannot be used");
             format!("there is no world to ask: {}", why.trim_end_matches('.'))
         })?;
@@ -165,16 +166,15 @@ impl StrewnScatter3D {
         placer.answer(question, &Cancel::default(), read).map_err(refusal_text)
     }
 
-    /// The placer, for editing, with the ground that `question` needs.
-    pub(super) fn ready_for(&mut self, question: Option<&Question>) -> Result<&mut Placer, String> {
+    /// Reads the ground that `question` needs, before an edit. The placer must not be updated again until that edit is made,
+    /// or ground that the terrain's script has just invalidated would be unread.
+    pub(super) fn prepare_edit(&mut self, question: Option<&Question>) -> Result<(), String> {
         let placer = self.queries()?.placer;
         if let Some(question) = question.filter(|_| placer.terrain().is_supplied()) {
             self.answer_now(&placer, question, limits::QUERY_TILES)?;
         }
-        drop(placer);
         self.shared.withdraw();
-        // It is not updated again, or what the terrain's script has just invalidated would be unread.
-        self.placer.as_mut().map(Arc::make_mut).ok_or_else(|| "its rules have been taken away".into())
+        Ok(())
     }
 
     /// A failure is reported under the name of `method`, and gives an empty answer.

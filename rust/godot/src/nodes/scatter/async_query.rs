@@ -143,7 +143,7 @@ impl AsyncQuery {
         }
         let queries = queries?;
         let (placer, question) = (queries.placer.clone(), queries.question(&self.request)?);
-        let (revision, area) = (node.history.revision(), placer.area_of(&question));
+        let (revision, area) = (node.state.revision(), placer.area_of(&question));
         (self.basis, self.idle_frames) = (Some(Basis { revision, transform: queries.transform, area }), 0);
         let (priority, jobs) = (
             if placer.is_small(&question) { Priority::SMALL_QUERY } else { Priority::LARGE_QUERY },
@@ -158,7 +158,7 @@ impl AsyncQuery {
     /// Whether nothing that the answer depends on has changed since its job started.
     fn is_current(&self, node: &mut StrewnScatter3D) -> bool {
         let (Ok(now), Some(basis)) = (node.current_queries(&self.request), &self.basis) else { return false };
-        now.transform == basis.transform && !node.history.has_changed(basis.revision, &now.placer, basis.area)
+        now.transform == basis.transform && !node.state.has_changed(basis.revision, basis.area)
     }
 }
 

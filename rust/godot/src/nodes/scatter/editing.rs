@@ -1,12 +1,10 @@
-//! The methods of `StrewnScatter3D` that remove and plant, and the rebuilding of the cells that they touch.
+//! The methods of `StrewnScatter3D` that remove and plant.
 
 use godot::classes::RigidBody3D;
 use godot::prelude::*;
-use strewn_geometry::Rect;
 use strewn_geometry::VariantState;
-use strewn_geometry::names;
-use strewn_scatter::changes::{Planted, VariantIndex};
-use strewn_scatter::history::WorldChange;
+use strewn_macros::thread_guard;
+use strewn_scatter::changes::Planted;
 use strewn_scatter::loose_body::LooseBody;
 use strewn_scatter::place::{PieceId, Placed, Placer, Question};
 
@@ -18,6 +16,7 @@ use crate::scheduler::later_with;
 use crate::upload::StrewnPiece;
 use crate::upload::rigid_body::{self, Appearance};
 
+#[thread_guard]
 #[godot_api(secondary)]
 impl StrewnScatter3D {
     /// Takes a piece out of the world, and says whether there was one. Nothing grows in its place. Queries know at
@@ -47,9 +46,12 @@ impl StrewnScatter3D {
         let inverse_origin = inverse.as_ref().ok().map(|&inverse| convert::vec3(inverse * transform.origin).as_dvec3());
         let inverse_origin = inverse_origin.filter(|at| at.is_finite());
         let plant = |placer: &mut Placer| {
-            let (index, planted) =
-                planted(placer, [layer, name].map(|name| name.to_string()), inverse? * transform, variant)?;
-            placer.plant(index, planted).map(Some)
+            let local = inverse? * transform;
+            if !local.is_finite() || !local.basis.determinant().is_normal() {
+                return Err(format!("transform cannot be {local}: it must be finite, with a scale"));
+            }
+            let index = placer.find_variant(&layer.to_string(), &name.to_string(), variant)?;
+            placer.plant(index, Planted::from_transform(&convert::affine(&local))?).map(Some)
         };
         let origin = inverse_origin.map(|at| Question::Height(glam::DVec2::new(at.x, at.z)));
         self.edit("plant_piece", origin, plant).map_or(0, |placed| placed.candidate.id.0 as i64)
@@ -61,7 +63,7 @@ impl StrewnScatter3D {
     #[func]
     fn take_piece(&mut self, id: i64) -> Option<Gd<RigidBody3D>> {
         let placed = self.edit_piece("take_piece", id, Placer::remove)?;
-        let (transform, placer) = (self.queries().ok()?.global(&placed), self.placer.as_ref()?);
+        let (transform, placer) = (self.queries().ok()?.global(&placed), self.placer()?.clone());
         let piece = placer.piece(&placed.candidate);
         let loose = LooseBody::new(piece, &placed, placer.terrain())
             .scaled(transform.basis.col_a().length() / placed.candidate.scale);
@@ -78,31 +80,6 @@ impl StrewnScatter3D {
         body.set_collision_mask(self.collision_mask.0);
         Some(body)
     }
-}
-
-fn planted(
-    placer: &Placer,
-    [layer, name]: [String; 2],
-    transform: Transform3D,
-    variant: i64,
-) -> Result<(VariantIndex, Planted), String> {
-    let text = |error: names::UnknownName| error.to_string();
-    let layer = names::find("layer", &layer, placer.layers().map(|own| own.name.as_str()).zip(0..)).map_err(text)?;
-    let rules = &placer.layer(layer).rules;
-    let rule = names::find("name", &name, rules.iter().map(|own| own.name.as_str()).zip(0..)).map_err(text)?;
-    let variants = placer.layer(layer).rules[rule].variants.len();
-    if !(0..variants as i64).contains(&variant) {
-        return Err(format!("variant cannot be {variant}: the rule has {variants}"));
-    }
-    if !transform.is_finite() || !transform.basis.determinant().is_normal() {
-        return Err(format!("transform cannot be {transform}: it must be finite, with a scale"));
-    }
-    let (scale, turn, origin) = convert::affine(&transform).to_scale_rotation_translation();
-    if scale.min_element() < scale.max_element() * 0.99 {
-        return Err(format!("its scale cannot be {scale}: it must be the same on each axis"));
-    }
-    let (origin, turn) = (origin.into(), turn.normalize().into());
-    Ok((VariantIndex { layer, rule, variant: variant as usize }, Planted { origin, turn, scale: scale.x }))
 }
 
 impl StrewnScatter3D {
@@ -129,10 +106,11 @@ impl StrewnScatter3D {
         question: Option<Question>,
         change: impl FnOnce(&mut Placer) -> Result<Option<Placed>, String>,
     ) -> Option<Placed> {
-        let changed = self.ready_for(question.as_ref()).and_then(change);
+        let is_first = !self.state.has_edited_pieces();
+        let changed = self.prepare_edit(question.as_ref()).and_then(|()| self.state.edit_piece(change));
         self.publish();
         let placed = self.conclude(method, changed)?;
-        if self.dirty.pieces.is_empty() {
+        if is_first {
             // Before the next physics tick, and even in a pause.
             later_with::<Self>(self.node().instance_id(), |mut this| {
                 let mut this = this.bind_mut();
@@ -141,9 +119,6 @@ impl StrewnScatter3D {
                 }
             });
         }
-        self.dirty.pieces.push((self.placer.as_ref()?.layer(placed.candidate.layer).key, placed.candidate.at));
-        self.dirty.tracks = true;
-        self.history.push(WorldChange::Area(Rect::around(placed.candidate.at, 0.01)));
         Some(placed)
     }
 }

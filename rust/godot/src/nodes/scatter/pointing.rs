@@ -1,10 +1,10 @@
 //! What the editor's tools ask of a scatter. Places are global.
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::Vec3Swizzles;
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_scatter::limits;
-use strewn_scatter::place::{Answer, Placed, Placer, Question};
+use strewn_scatter::place::{Answer, Question};
 
 use super::StrewnScatter3D;
 use crate::convert;
@@ -13,16 +13,6 @@ use crate::convert;
 const HOVER_TILES: usize = 16;
 /// Metres round the ground under the pointer within which a crown may be in the way.
 const CROWN_REACH: f64 = 60.0;
-
-/// How far along the ray it passes through the egg that fills a piece's bounds, if it does.
-fn passes_through(placer: &Placer, piece: &Placed, [from, to]: [DVec3; 2]) -> Option<f32> {
-    let bounds = placer.piece(&piece.candidate).footprint.bounds;
-    let own =
-        |at: DVec3| (piece.basis().inverse() * (at - piece.origin).as_vec3() - bounds.centre()) * 2.0 / bounds.size();
-    let (start, run) = (own(from), own(to) - own(from));
-    let share = -start.dot(run) / run.length_squared();
-    ((0.0..1.0).contains(&share) && (start + run * share).length() < 1.0).then_some(share)
-}
 
 impl StrewnScatter3D {
     /// Where a ray meets the ground, or with `pieces`, the pivot of the first blocking piece that it seems to meet.
@@ -38,7 +28,7 @@ impl StrewnScatter3D {
             let near = Question::Pieces(Rect::around(hit.at.xz(), CROWN_REACH), None);
             let Ok(Answer::Pieces(near)) = self.answer_now(placer, &near, tiles) else { return None };
             let blocking = near.into_iter().filter(|own| own.candidate.radii.block > 0.0);
-            let met = blocking.filter_map(|own| Some((passes_through(placer, &own, [ends[0], hit.at])?, own)));
+            let met = blocking.filter_map(|own| Some((placer.passes_through(&own, [ends[0], hit.at])?, own)));
             piece = met.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, own)| own);
         }
         Some(queries.transform * convert::vector3(piece.map_or(hit.at, |piece| piece.origin).as_vec3()))
@@ -52,10 +42,5 @@ impl StrewnScatter3D {
             let ground = queries.placer.terrain().height_if_read(at.xz());
             *point = ground.map_or(*point, |y| queries.transform * convert::vector3(at.as_vec3().with_y(y)));
         }
-    }
-
-    /// As it was last read.
-    pub fn placer(&self) -> Option<&Placer> {
-        self.placer.as_deref()
     }
 }

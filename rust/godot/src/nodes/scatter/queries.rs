@@ -12,7 +12,7 @@ use strewn_scatter::place::{Answer, Area, PieceId, Placed, Placer, Question};
 use crate::convert;
 use crate::nodes::viewers::scale_of;
 
-/// What a game has request.
+/// What a game has asked for.
 #[derive(Clone)]
 pub enum Request {
     Piece(i64),

@@ -1,10 +1,9 @@
 //! The methods of `StrewnScatter3D` that save, load and count a game's changes.
 
-use std::sync::Arc;
-
 use godot::global::Error;
 use godot::prelude::*;
 use strewn_geometry::envelope::EnvelopeError;
+use strewn_macros::thread_guard;
 use strewn_scatter::changes::Changes;
 use strewn_scatter::limits;
 use strewn_scatter::place::Question;
@@ -13,10 +12,11 @@ use super::StrewnScatter3D;
 use super::asking::conclude_on_thread;
 use super::threads::SharedWorld;
 
+#[thread_guard]
 #[godot_api(secondary)]
 impl StrewnScatter3D {
     /// All that has been removed and planted, dormant or not, for a saved game or another player.
-    // Any thread may call this.
+    #[any_thread]
     #[func(gd_self)]
     fn save_changes(this: Gd<Self>) -> PackedByteArray {
         Self::read_changes(this, "save_changes", true, |changes| changes.to_bytes().into())
@@ -53,7 +53,7 @@ impl StrewnScatter3D {
 
     /// How many pieces are `removed` and `planted`, and how many other changes are `dormant`. A change is dormant while
     /// its seed, layer, rule or variant is missing, and a removal also while its layer has another key or spacing.
-    // Any thread may call this.
+    #[any_thread]
     #[func(gd_self)]
     fn get_change_counts(this: Gd<Self>) -> VarDictionary {
         let counts = Self::read_changes(this, "get_change_counts", false, Changes::counts);
@@ -76,32 +76,24 @@ impl StrewnScatter3D {
         if migrate {
             this.file_removals();
         }
-        read(this.changes())
-    }
-
-    fn changes(&mut self) -> &Changes {
-        self.unbound_changes.set_seed(self.world_seed as u64);
-        self.placer.as_ref().map_or(&self.unbound_changes, |placer| placer.changes())
+        let seed = this.world_seed as u64;
+        read(this.state.changes(seed))
     }
 
     fn replace_changes(&mut self, changes: Changes) {
         self.update_placer();
-        match self.placer.as_mut() {
-            Some(placer) => Arc::make_mut(placer).bind_changes(changes),
-            None => self.unbound_changes = changes,
-        }
+        self.state.replace_changes(changes);
         self.driver.servers.proximity.restart();
-        self.note_areas(vec![strewn_geometry::Rect::EVERYWHERE]);
         self.publish();
     }
 
     /// Finishes the migration of a save in version 1, with whatever ground can be read.
     fn file_removals(&mut self) {
-        let Some(placer) = self.placer.clone().filter(|placer| placer.unfiled_places().next().is_some()) else {
+        let Some(placer) = self.placer().cloned().filter(|placer| placer.unfiled_places().next().is_some()) else {
             return;
         };
         let mut places = placer.unfiled_places().filter(|_| placer.terrain().is_supplied());
         drop(places.try_for_each(|at| self.answer_now(&placer, &Question::Height(at), limits::QUERY_TILES).map(drop)));
-        self.placer.iter_mut().for_each(|placer| Arc::make_mut(placer).file_removals());
+        self.state.file_removals();
     }
 }

@@ -4,7 +4,6 @@
 //! main thread never waits for a caller.
 
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use godot::prelude::*;
 use strewn_geometry::Rect;
@@ -18,9 +17,7 @@ use crate::nodes::driver::Streaming;
 use crate::nodes::keep_out_registry;
 use crate::resources::Watch;
 use crate::thread_snapshots;
-
-/// How long a caller waits for a frame. The main thread may itself be waiting for the caller.
-const PATIENCE: Duration = Duration::from_secs(2);
+use crate::threads::PATIENCE;
 
 #[derive(Clone)]
 struct Snapshot {

@@ -6,6 +6,7 @@ use glam::IVec2;
 use godot::global::Error;
 use godot::prelude::*;
 use strewn_geometry::envelope::EnvelopeError;
+use strewn_macros::thread_guard;
 use strewn_tiles::Player;
 use strewn_tiles::walls::{FINISHED, Gate, Walls};
 
@@ -23,6 +24,7 @@ fn read_progress(share: f64) -> Result<u16, Refusal> {
     Ok((share * f64::from(FINISHED) + 1e-6) as u16)
 }
 
+#[thread_guard]
 #[godot_api(secondary)]
 impl StrewnWalls3D {
     /// Builds on those of `tiles`, an array of Vector2i, that are empty and not blocked in `path_grid`, and returns how many

@@ -2,6 +2,7 @@
 
 use godot::classes::Engine;
 use godot::prelude::*;
+use strewn_macros::thread_guard;
 use strewn_tiles::Player;
 use strewn_tiles::walls::{Gate, Mode, TICK_RATE, Unit};
 use strewn_walls::tile_at;
@@ -35,6 +36,7 @@ fn root_of(node: Gd<Node>) -> Option<Gd<Node>> {
     std::iter::successors(Some(node), |node| node.get_parent()).last()
 }
 
+#[thread_guard]
 #[godot_api(secondary)]
 impl StrewnWalls3D {
     /// Gives the gate on a tile one of the `GATE_` modes, and returns whether there is one. No mode closes it on anything.

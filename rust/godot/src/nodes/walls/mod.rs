@@ -16,7 +16,7 @@ use std::sync::Arc;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use strewn_geometry::Limit;
-use strewn_kits::wall::Style;
+use strewn_macros::{properties, thread_guard};
 use strewn_runtime::JobHandle;
 use strewn_tiles::Player;
 use strewn_tiles::walls::Walls;
@@ -26,7 +26,6 @@ use super::ground_sampler::GroundFinder;
 use super::problems::{self, Problems};
 use super::ticker::PhysicsTicker;
 use super::{builder, thread_transform};
-use crate::properties::{Passes, known, setters};
 use crate::resources::{StrewnPathGrid, StrewnTrimSheet, Watch, wall_style_names};
 use crate::scheduler;
 use crate::thread_snapshots::Publisher;
@@ -41,79 +40,63 @@ const HEALTH: Limit = Limit::new(1.0, 1e9);
 ///
 /// Each tile's piece follows from its neighbours of the same owner. They are drawn in batches, have collision, and keep scatter
 /// clear. Select the node to drag walls out in the editor. Its state is whole numbers, so players in lockstep agree.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct StrewnWalls3D {
     /// Which built-in style its walls have, unless `source` or `player_styles` says otherwise.
-    #[var(set, hint = ENUM, hint_string = &wall_style_names().collect::<Vec<_>>().join(","), usage_flags = [DEFAULT])]
-    #[init(val = "dwarf".into())]
+    #[property(default = "dwarf".into(), names = wall_style_names())]
     style: GString,
 
     /// A style of your own, as JSON. `StrewnWallPiece.get_style_source` gives one to start from.
-    #[export(multiline)]
-    #[var(set)]
+    #[property(hint = MULTILINE_TEXT)]
     source: GString,
 
     /// For each player, a style's name or its JSON. A player who has no entry, or an empty one, has the node's style.
-    #[export]
-    #[var(set)]
+    #[property]
     player_styles: PackedStringArray,
 
     /// For each player, the colour of banners. A player who has no entry has the style's.
-    #[export]
-    #[var(set)]
+    #[property(check = Limit::new(0.0, 1.0))]
     player_colors: PackedColorArray,
 
     /// Colours in place of the styles', by names such as "stone" and "wood".
-    #[var(set, hint = TYPE_STRING, hint_string = "4:;20:", usage_flags = [DEFAULT])]
+    #[property(hint = TYPE_STRING("4:;20:"))]
     palette: Table,
 
     /// A sheet with bands of your own. With none, it has the built-in one.
-    #[export]
-    #[var(set)]
+    #[property]
     trim_sheet: Option<Gd<StrewnTrimSheet>>,
 
     /// The health of a wall at the first tier. It is doubled at the second, and tripled at the third.
     #[export_group(name = "Rules")]
-    #[export(range = (1.0, 10_000.0, 1.0, or_greater))]
-    #[var(set)]
-    #[init(val = 100)]
+    #[property(default = 100, check = HEALTH, hint = RANGE("1,10000,1,or_greater"))]
     wall_health: i64,
 
     /// The health of a gate at the first tier.
-    #[export(range = (1.0, 10_000.0, 1.0, or_greater))]
-    #[var(set)]
-    #[init(val = 400)]
+    #[property(default = 400, check = HEALTH, hint = RANGE("1,10000,1,or_greater"))]
     gate_health: i64,
 
     /// Whether gates tick by themselves, 20 times a second of physics time, for the units of `add_unit`. In a lockstep game, turn
     /// it off and call `tick`.
-    #[export]
-    #[var(set)]
-    #[init(val = true)]
+    #[property(default = true)]
     run_gates: bool,
 
     /// Whether its tiles stand on `ground`. If not, or if no node has a terrain, they stand at its own height.
     #[export_group(name = "World")]
-    #[export]
-    #[var(set)]
-    #[init(val = true)]
+    #[property(default = true)]
     follow_ground: bool,
 
     /// The scatter or ground node whose terrain it stands on. With none, it is the nearest among this node's ancestors and their children.
-    #[var(set, hint = NODE_PATH_VALID_TYPES, hint_string = "StrewnScatter3D,StrewnGround3D", usage_flags = [DEFAULT])]
+    #[property(hint = NODE_PATH_VALID_TYPES("StrewnScatter3D,StrewnGround3D"))]
     ground: NodePath,
 
     /// How far from its tiles scatter is kept.
-    #[export(range = (0.0, 32.0, 0.1, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 1.0)]
+    #[property(default = 1.0, range = Limit::new(0.0, 32.0), step = 0.1, suffix = "m")]
     clearance: f64,
 
     /// The physics layers that its walls and shut gates are on.
-    #[export(flags_3d_physics)]
-    #[var(set)]
-    #[init(val = Layers(1))]
+    #[property(default = Layers(1), hint = LAYERS_3D_PHYSICS)]
     collision_layer: Layers,
 
     /// All its walls and gates, as `save_state` gives them. This is what a scene stores.
@@ -152,23 +135,9 @@ pub struct StrewnWalls3D {
     base: Base<Node3D>,
 }
 
-setters! {
-    impl StrewnWalls3D {
-        set_style(style: GString) in Passes(|name: &GString| known(Style::named(&name.to_string())));
-        set_source(source: GString);
-        set_player_styles(player_styles: PackedStringArray);
-        set_player_colors(player_colors: PackedColorArray) in Limit::new(0.0, 1.0);
-        set_palette(palette: Table);
-        set_trim_sheet(trim_sheet: Option<Gd<StrewnTrimSheet>>);
-        set_wall_health(wall_health: i64) in HEALTH;
-        set_gate_health(gate_health: i64) in HEALTH;
-        set_run_gates(run_gates: bool);
-        set_follow_ground(follow_ground: bool);
-        set_ground(ground: NodePath);
-        set_clearance(clearance: f64) in Limit::new(0.0, 32.0);
-        set_collision_layer(collision_layer: Layers);
-    }
-
+#[thread_guard]
+#[godot_api]
+impl StrewnWalls3D {
     /// The gate opens for friends.
     #[constant]
     const GATE_AUTOMATIC: i64 = 0;
@@ -197,6 +166,7 @@ setters! {
 
     /// Whether what is drawn and solid has caught up with all edits. If not, `built` will follow. While the terrain cannot be read,
     /// the node reports that and waits.
+    #[any_thread]
     #[func(gd_self)]
     fn is_built(this: Gd<Self>) -> bool {
         builder::is_built(&this)

@@ -2,44 +2,41 @@
 
 use godot::prelude::*;
 use strewn_geometry::Limit;
+use strewn_macros::properties;
 use strewn_scatter::limits;
 
 use super::terrain3d::Terrain3DSource;
 use super::{TerrainResource, TerrainSource};
-use crate::properties::{Passes, known, setters};
+use crate::properties::{Passes, known};
 
 /// Ground from a Terrain3D node, of version 1.0 or 1.1: the surface that it draws, and a biome for each of its textures.
 ///
 /// It follows sculpting and painting. Leave the scatter at the origin, where Terrain3D always is.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnTerrain3DAdapter {
     /// The Terrain3D, from the node that has this terrain. If it is empty, the nearest is taken from among that node's
     /// ancestors and their children.
-    #[export]
-    #[var(set)]
+    #[property]
     node: NodePath,
 
     /// What rules call each texture, in order of id. The editor copies them from Terrain3D, which drops them in a game.
-    #[export]
-    #[var(set)]
+    #[property]
     pub(super) texture_names: PackedStringArray,
 
     /// The mean height of each texture, from 0 to 1, in order of id. Where two textures blend, the higher covers more.
     /// The editor measures them from the alpha of each albedo. A texture that cannot be found counts as 0.5.
-    #[export]
-    #[var(set)]
+    #[property(check = Passes(are_shares))]
     pub(super) texture_heights: PackedFloat32Array,
 
     /// Whether there is a sea.
     #[export_group(name = "Sea", prefix = "sea_")]
-    #[export]
-    #[var(set)]
+    #[property]
     sea_enabled: bool,
 
     /// Nothing is placed below this height, if there is a sea.
-    #[export(range = (-100_000.0, 100_000.0, 0.001, hide_slider, suffix = "m"))]
-    #[var(set)]
+    #[property(range = limits::HEIGHT, step = 0.001, hide_slider, suffix = "m")]
     sea_level: f64,
 
     base: Base<Resource>,
@@ -52,15 +49,8 @@ fn are_shares(heights: &PackedFloat32Array) -> Result<(), String> {
     })
 }
 
-setters! {
-    impl StrewnTerrain3DAdapter {
-        set_node(node: NodePath);
-        set_texture_names(texture_names: PackedStringArray);
-        set_texture_heights(texture_heights: PackedFloat32Array) in Passes(are_shares);
-        set_sea_enabled(sea_enabled: bool);
-        set_sea_level(sea_level: f64) in limits::HEIGHT;
-    }
-
+#[godot_api]
+impl StrewnTerrain3DAdapter {
     /// Emitted by `invalidate`.
     #[signal]
     fn invalidated(rect: Rect2);
@@ -69,12 +59,6 @@ setters! {
     #[func(gd_self)]
     fn invalidate(this: Gd<Self>, rect: Rect2) {
         super::invalidate(this.upcast(), rect);
-    }
-}
-
-impl StrewnTerrain3DAdapter {
-    fn edited(&mut self, _property: &str) {
-        self.base_mut().emit_changed();
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, Once, OnceLock};
 use godot::classes::Image;
 use godot::prelude::*;
 use strewn_geometry::Rect;
+use strewn_macros::properties;
 use strewn_scatter::limits;
 use strewn_scatter::terrain::{
     Heightmap, LatestTerrain, PixelRect, Pixels, RawFormat, RawLayout, Terrain, read_heights,
@@ -12,7 +13,7 @@ use strewn_scatter::terrain::{
 
 use super::{SelfContained, TerrainResource, TerrainSource};
 use crate::convert;
-use crate::properties::{OneOf, setters};
+use crate::properties::OneOf;
 use crate::sources::{self, images, images::LostPrecision};
 
 /// Metres between the levels of an 8-bit image, above which the ground has terraces that can be seen.
@@ -34,6 +35,7 @@ const RAW_FORMAT_NAMES: [&str; 10] = [
 ///
 /// A height is the pixel's value times `height_scale`, plus `height_offset`. Unsigned integers read as 0 to 1. Floats,
 /// signed integers and a GeoTIFF's values read as they are. A pixel that is NaN or has no data is a hole.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnHeightmap {
@@ -46,17 +48,14 @@ pub struct StrewnHeightmap {
     /// How a raw file stores its heights, as one of the `RAW_` constants. While it is unset, a `.r32` holds little-endian
     /// floats, and a `.r16` or `.raw` little-endian unsigned 16-bit integers. A file that does not read as ground that way
     /// is refused, and the error names the format that fits.
-    #[var(
-        set,
-        hint = ENUM,
-        hint_string = "Unset,8-bit,16-bit Little-Endian,16-bit Big-Endian,Signed 16-bit Little-Endian,Signed 16-bit Big-Endian,Half Float Little-Endian,Half Float Big-Endian,Float Little-Endian,Float Big-Endian",
-        usage_flags = [DEFAULT]
+    #[property(
+        check = OneOf(&RAW_FORMAT_NAMES),
+        hint = ENUM("Unset,8-bit,16-bit Little-Endian,16-bit Big-Endian,Signed 16-bit Little-Endian,Signed 16-bit Big-Endian,Half Float Little-Endian,Half Float Big-Endian,Float Little-Endian,Float Big-Endian")
     )]
     raw_format: i64,
 
     /// The width in pixels of a raw file that is not square.
-    #[export(range = (0.0, 16_385.0))]
-    #[var(set)]
+    #[property(range = strewn_geometry::Limit::new(0.0, limits::HEIGHTMAP_PIXELS.max))]
     raw_width: i64,
 
     /// The heights in its red channel, with the top row at -Z. They are copied when this is set, so call `invalidate`
@@ -66,31 +65,24 @@ pub struct StrewnHeightmap {
     image: Option<Gd<Image>>,
 
     /// The ground's size in X and Z. It is centred on the origin, with the corner pixels on its corners.
-    #[export(range = (1.0, 250_000.0, 0.01, hide_slider, suffix = "m"))]
-    #[var(set)]
-    #[init(val = Vector2::new(1024.0, 1024.0))]
+    #[property(default = Vector2::new(1024.0, 1024.0), range = limits::TERRAIN_SIZE, step = 0.01, hide_slider, suffix = "m")]
     size: Vector2,
 
     /// How much higher a pixel of 1 is than a pixel of 0.
-    #[export(range = (-100_000.0, 100_000.0, 0.001, hide_slider, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 1.0)]
+    #[property(default = 1.0, range = limits::HEIGHT, step = 0.001, hide_slider, suffix = "m")]
     height_scale: f64,
 
     /// The height of a pixel of 0.
-    #[export(range = (-100_000.0, 100_000.0, 0.001, hide_slider, suffix = "m"))]
-    #[var(set)]
+    #[property(range = limits::HEIGHT, step = 0.001, hide_slider, suffix = "m")]
     height_offset: f64,
 
     /// Whether there is a sea.
     #[export_group(name = "Sea", prefix = "sea_")]
-    #[export]
-    #[var(set)]
+    #[property]
     sea_enabled: bool,
 
     /// Nothing is placed below this height, if there is a sea.
-    #[export(range = (-100_000.0, 100_000.0, 0.001, hide_slider, suffix = "m"))]
-    #[var(set)]
+    #[property(range = limits::HEIGHT, step = 0.001, hide_slider, suffix = "m")]
     sea_level: f64,
 
     from_image: Option<ImageHeights>,
@@ -108,17 +100,8 @@ struct ImageHeights {
     terrace_warning: Option<Arc<Once>>,
 }
 
-setters! {
-    impl StrewnHeightmap {
-        set_raw_format(raw_format: i64) in OneOf(&RAW_FORMAT_NAMES);
-        set_raw_width(raw_width: i64) in strewn_geometry::Limit::new(0.0, limits::HEIGHTMAP_PIXELS.max);
-        set_size(size: Vector2) in limits::TERRAIN_SIZE;
-        set_height_scale(height_scale: f64) in limits::HEIGHT;
-        set_height_offset(height_offset: f64) in limits::HEIGHT;
-        set_sea_enabled(sea_enabled: bool);
-        set_sea_level(sea_level: f64) in limits::HEIGHT;
-    }
-
+#[godot_api]
+impl StrewnHeightmap {
     /// The default format for the file's extension, if the file reads as ground in it.
     #[constant]
     const RAW_UNSET: i64 = 0;

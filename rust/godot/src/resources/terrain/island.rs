@@ -4,40 +4,34 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use godot::prelude::*;
+use strewn_macros::properties;
 use strewn_scatter::limits;
 use strewn_scatter::terrain::{Channel, Island, LatestTerrain, Terrain};
 
 use super::{SelfContained, TerrainResource, TerrainSource};
 use crate::convert;
-use crate::properties::setters;
 
 /// The 10 km demo ground, centred on the origin, with the sea at height 0.
 ///
 /// Its biomes are `coast`, `meadow`, `forest`, `highland` and `volcanic`. Its one map is `meat`.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnIsland {
     /// Changes the coast, hills and woods. The highlands, the volcano and the meat keep their places.
-    #[export]
-    #[var(set)]
+    #[property]
     island_seed: i64,
 
     /// How far the meat has spread, from nowhere to most of the island.
-    #[export(range = (0.0, 1.0, 0.001))]
-    #[var(set)]
-    #[init(val = 0.3)]
+    #[property(default = 0.3, range = limits::UNIT, step = 0.001)]
     meat_spread: f64,
 
     snapshot: LatestTerrain,
     base: Base<Resource>,
 }
 
-setters! {
-    impl StrewnIsland {
-        set_island_seed(island_seed: i64);
-        set_meat_spread(meat_spread: f64) in limits::UNIT;
-    }
-
+#[godot_api]
+impl StrewnIsland {
     /// The height at an X and Z, or NAN where there is no ground.
     #[func]
     fn get_height(&self, position: Vector2) -> f64 {

@@ -19,7 +19,7 @@ use strewn_scatter::terrain::{Fill, Square, Terrain};
 use crate::convert;
 use crate::properties::Allows;
 
-pub use ruins::{Planned, StrewnRuins};
+pub use ruins::StrewnRuins;
 
 /// A resource that can be the ground.
 trait TerrainResource {

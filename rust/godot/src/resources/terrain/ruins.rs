@@ -6,31 +6,28 @@ use glam::DVec2;
 use godot::classes::Json;
 use godot::prelude::*;
 use serde_json::Value;
+use strewn_macros::properties;
+use strewn_ruins::stream::LazyWorld;
 use strewn_ruins::{Config, HEIGHTS, Preset, World};
 use strewn_scatter::terrain::{LatestTerrain, TILE_SIDE, Terrain};
 
 use super::{SelfContained, TerrainResource, TerrainSource};
-use crate::properties::{OneOf, setters};
 use crate::resources::read_text;
-
-/// A world, which is planned by the first thread that needs it.
-pub type Planned = Arc<LazyLock<World, Box<dyn FnOnce() -> World + Send>>>;
 
 /// A world of ruins over a planned underground, for a `StrewnRuins3D` to show.
 ///
 /// It is a terrain too: its ground is the rock and sand that are open to the sky, so scatter keeps out of its structures.
 /// Its methods wait for the world to be planned, unless a node or a scatter has done that already.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnRuins {
     /// Its size and its voxel: 1 km at 3 m, 2 km at 2 m, or 2 km at 1.25 m. A config's own outranks this.
-    #[export(enum = (Quick, Default, Underground))]
-    #[var(set)]
+    #[property(choices = [Quick, Default, Underground])]
     preset: i64,
 
     /// Which world. A config's own outranks this.
-    #[export]
-    #[var(set)]
+    #[property]
     world_seed: i64,
 
     /// A config in JSON or YAML, or the manifest that `strewn ruins` wrote. Setting it again reads it again.
@@ -39,11 +36,10 @@ pub struct StrewnRuins {
     file: GString,
 
     /// The same as text, in place of `file`.
-    #[export(multiline)]
-    #[var(set)]
+    #[property(hint = MULTILINE_TEXT)]
     source: GString,
 
-    world: OnceLock<Result<(Config, Planned), String>>,
+    world: OnceLock<Result<(Config, LazyWorld), String>>,
     snapshot: LatestTerrain,
     base: Base<Resource>,
 }
@@ -52,13 +48,8 @@ fn dictionary(value: Option<Value>) -> VarDictionary {
     value.and_then(|value| Json::parse_string(&value.to_string()).try_to().ok()).unwrap_or_default()
 }
 
-setters! {
-    impl StrewnRuins {
-        set_preset(preset: i64) in OneOf(&["quick", "default", "underground"]);
-        set_world_seed(world_seed: i64);
-        set_source(source: GString);
-    }
-
+#[godot_api]
+impl StrewnRuins {
     /// 1 km at 3 m voxels.
     #[constant]
     const PRESET_QUICK: i64 = 0;
@@ -117,7 +108,7 @@ impl StrewnRuins {
         outcome.map_err(|error| godot_error!("{error}")).ok()
     }
 
-    fn read(&self) -> Result<&(Config, Planned), String> {
+    fn read(&self) -> Result<&(Config, LazyWorld), String> {
         let read = || {
             let (preset, seed) = (Preset::ALL[self.preset as usize], self.world_seed);
             let config =
@@ -129,7 +120,7 @@ impl StrewnRuins {
     }
 
     /// The same until it is edited.
-    pub fn planned(&self) -> Result<Planned, String> {
+    pub fn planned(&self) -> Result<LazyWorld, String> {
         Ok(self.read()?.1.clone())
     }
 

@@ -6,13 +6,13 @@ use glam::DVec2;
 use godot::classes::{Engine, Script};
 use godot::prelude::*;
 use strewn_geometry::Rect;
+use strewn_macros::properties;
 use strewn_runtime::{Task, Work};
 use strewn_scatter::limits;
 use strewn_scatter::terrain::{Fill, Layout, Sampling, Square, Terrain};
 
 use super::{TerrainError, TerrainResource, TerrainSource};
 use crate::convert;
-use crate::properties::setters;
 
 /// About how many calls one step makes.
 const CALLS: usize = 16;
@@ -22,55 +22,40 @@ const MOST_NAMES: usize = 64;
 ///
 /// The script is called on the main thread, within the frame budget, once for each sample that is needed. Make it a
 /// `@tool` for the editor's preview. When its answers change, call `invalidate`, or `emit_changed` for all of them.
+#[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnScriptTerrain {
     /// The ground's size in X and Z. It is centred on the origin.
-    #[export(range = (1.0, 250_000.0, 0.01, hide_slider, suffix = "m"))]
-    #[var(set)]
-    #[init(val = Vector2::new(1024.0, 1024.0))]
+    #[property(default = Vector2::new(1024.0, 1024.0), range = limits::TERRAIN_SIZE, step = 0.01, hide_slider, suffix = "m")]
     size: Vector2,
 
     /// The distance between samples, one of which is at the origin. Half of it makes four times the calls.
-    #[export(range = (0.05, 1000.0, 0.01, exp, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 2.0)]
+    #[property(default = 2.0, range = limits::SAMPLE_SPACING, step = 0.01, exp, suffix = "m")]
     spacing: f64,
 
     /// The names of its biomes, whose weights `_sample_map` gives. They should add up to 1.
-    #[export]
-    #[var(set)]
+    #[property]
     biomes: PackedStringArray,
 
     /// The names of its maps, whose values `_sample_map` gives.
-    #[export]
-    #[var(set)]
+    #[property]
     maps: PackedStringArray,
 
     /// Whether there is a sea.
     #[export_group(name = "Sea", prefix = "sea_")]
-    #[export]
-    #[var(set)]
+    #[property]
     sea_enabled: bool,
 
     /// Nothing is placed below this height, if there is a sea.
-    #[export(range = (-100_000.0, 100_000.0, 0.001, hide_slider, suffix = "m"))]
-    #[var(set)]
+    #[property(range = limits::HEIGHT, step = 0.001, hide_slider, suffix = "m")]
     sea_level: f64,
 
     base: Base<Resource>,
 }
 
-setters! {
-    impl StrewnScriptTerrain {
-        set_size(size: Vector2) in limits::TERRAIN_SIZE;
-        set_spacing(spacing: f64) in limits::SAMPLE_SPACING;
-        set_biomes(biomes: PackedStringArray);
-        set_maps(maps: PackedStringArray);
-        set_sea_enabled(sea_enabled: bool);
-        set_sea_level(sea_level: f64) in limits::HEIGHT;
-    }
-
+#[godot_api]
+impl StrewnScriptTerrain {
     /// Emitted by `invalidate`.
     #[signal]
     fn invalidated(rect: Rect2);
@@ -91,12 +76,6 @@ setters! {
     #[func(virtual, gd_self)]
     fn sample_map(_this: Gd<Self>, _map: GString, _position: Vector2) -> f64 {
         0.0
-    }
-}
-
-impl StrewnScriptTerrain {
-    fn edited(&mut self, _property: &str) {
-        self.base_mut().emit_changed();
     }
 }
 

@@ -10,8 +10,8 @@ use glam::UVec2;
 
 use super::MOST_FILE_BYTES;
 use super::grey::Heights;
-use crate::maps::{Picture, Samples};
 use crate::terrain::Pixels;
+use crate::terrain::{Picture, Samples};
 
 /// Words in the name of a layer or channel that holds heights.
 const HEIGHT_WORDS: [&str; 3] = ["height", "elevation", "displace"];

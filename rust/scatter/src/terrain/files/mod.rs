@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub use raw::{RawFormat, RawLayout};
 
 use super::Pixels;
-use crate::maps::Picture;
+use crate::terrain::Picture;
 use grey::Heights;
 
 /// The largest heightmap, as floats, and a little more.

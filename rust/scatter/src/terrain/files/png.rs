@@ -7,8 +7,8 @@ use png::{BitDepth, Decoder, DecodingError, Limits, Reader, Transformations};
 
 use super::grey::{GreyImage, Heights, Role, is_colour};
 use super::{MOST_FILE_BYTES, RawFormat};
-use crate::maps::{Picture, Samples};
 use crate::terrain::Pixels;
+use crate::terrain::{Picture, Samples};
 
 /// A file whose header has been read. Palettes, and samples of under 8 bits, are expanded.
 struct Png<'a> {

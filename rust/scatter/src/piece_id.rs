@@ -47,7 +47,7 @@ impl Address {
 impl PieceId {
     /// The site of a scattered piece.
     #[inline]
-    pub(super) fn site(self) -> IVec2 {
+    pub(crate) fn site(self) -> IVec2 {
         let field = |shift: u32| (self.0 >> (MEMBER_BITS + SLOT_BITS + shift)) as i32 & ((1 << SITE_BITS) - 1);
         IVec2::new(field(0), field(SITE_BITS)) - SITE_REACH
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Affine3A;
 use strewn_geometry::lamps::Lamps;
 
-use crate::parts::{Chunk, Part};
+use super::{Chunk, Part};
 use crate::stream::{Built, TrackSpec};
 
 /// The same track, with each chunk that `lamps` crowd cut into several.
