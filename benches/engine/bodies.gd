@@ -15,8 +15,7 @@ func _run() -> void:
 	for spacing: float in [12.0, 6.0, 3.0]:
 		var scatter: StrewnScatter3D = _stony_plain(spacing)
 		var source: Node3D = Node3D.new()
-		var watch: Stopwatch = Stopwatch.new(scatter)
-		for node: Node in [scatter, source, watch]:
+		for node: Node in [scatter, source]:
 			root.add_child(node)
 		scatter.add_collision_source(source, 200.0)
 		var each_usec: PackedFloat64Array = []
@@ -25,12 +24,13 @@ func _run() -> void:
 			var total_ms: float = 0.0
 			while not scatter.is_settled():
 				await process_frame
-				total_ms += watch.scatter_ms if scatter.get_stats().steps > 0 else 0.0
+				var stats: Dictionary = scatter.get_stats()
+				total_ms += stats.main_thread_ms if stats.steps > 0 else 0.0
 			each_usec.append(total_ms * 1000.0 / scatter.get_stats().shapes)
 		var shapes: int = scatter.get_stats().shapes / scatter.get_stats().bodies
 		var median: float = Stopwatch.percentile(each_usec, 0.5)
 		print("%4d shapes a body: %.2f microseconds a shape, in and out" % [shapes, median])
-		for node: Node in [watch, source, scatter]:
+		for node: Node in [source, scatter]:
 			node.queue_free()
 	quit()
 

@@ -105,7 +105,8 @@ func _count_each(batches: Array[Dictionary], groups: Array) -> Array[Dictionary]
 	# Nothing else may change between the frames that are compared.
 	var was_paused: bool = _scatter.get_tree().paused
 	_scatter.get_tree().paused = true
-	_scatter.set_process_internal(false)
+	var mode: Node.ProcessMode = _scatter.process_mode
+	_scatter.process_mode = Node.PROCESS_MODE_PAUSABLE
 	_show(batches, false)
 	var others: Vector4i = await _counters()
 	for group: Array in groups:
@@ -115,7 +116,7 @@ func _count_each(batches: Array[Dictionary], groups: Array) -> Array[Dictionary]
 		var totals: Dictionary = {draw_calls = own.x + own.y, triangles = own.z + own.w}
 		counts.append(totals.merged({shadow_draw_calls = own.y, shadow_triangles = own.w}))
 	_show(batches, true)
-	_scatter.set_process_internal(true)
+	_scatter.process_mode = mode
 	_scatter.get_tree().paused = was_paused
 	return counts
 

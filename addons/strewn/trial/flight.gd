@@ -94,6 +94,7 @@ func check_timer() -> Dictionary:
 	var own: PackedFloat64Array = []
 	var streaming: PackedFloat64Array = []
 	var paused: PackedFloat64Array = []
+	var mode: Node.ProcessMode = _scatter.process_mode
 	await arrive(views[0])
 	for first: int in range(0, mini(views.size(), BLOCK * 20), BLOCK):
 		var block: Array[Transform3D] = views.slice(first, first + BLOCK)
@@ -102,12 +103,15 @@ func check_timer() -> Dictionary:
 			await _next_frame()
 			own.append(_scatter.get_stats().main_thread_ms)
 			streaming.append(_watch.cpu_ms)
-		_scatter.set_process_internal(false)
+		# The frame that takes its bodies out of the world is not timed, nor the return.
+		_scatter.process_mode = Node.PROCESS_MODE_DISABLED
+		await _next_frame()
 		for view: Transform3D in block:
 			_camera.global_transform = view
 			await _next_frame()
 			paused.append(_watch.cpu_ms)
-		_scatter.set_process_internal(true)
+		_scatter.process_mode = mode
+		await _next_frame()
 	return {
 		own_ms = StrewnStopwatch.mean(own),
 		streaming_ms = StrewnStopwatch.mean(streaming),

@@ -1,18 +1,7 @@
 extends Node
-## Times each frame of a scatter from outside it, with a node that runs just before it and one that
-## runs just after, and times the whole frame round them.
+## Times each whole frame, and reads the scatter's share of it.
 
-
-class StrewnStarter:
-	extends Node
-
-	var started_usec: int = 0
-
-	func _process(_delta: float) -> void:
-		started_usec = Time.get_ticks_usec()
-
-
-## Nothing else may use a process priority within one of this.
+## After the game's own nodes.
 const PRIORITY: int = 1000
 
 ## The scatter's own milliseconds, in the last frame.
@@ -22,35 +11,34 @@ var cpu_ms: float = 0.0
 ## From the start of the frame before to the start of this one.
 var frame_ms: float = 0.0
 
-var _scatter: Node
-var _old_priority: int
-var _starter: StrewnStarter = StrewnStarter.new()
+var _scatter: StrewnScatter3D
 var _frame_usec: int = Time.get_ticks_usec()
 
 
-func _init(scatter: Node) -> void:
+func _init(scatter: StrewnScatter3D) -> void:
 	_scatter = scatter
-	_starter.process_priority = PRIORITY - 1
-	process_priority = PRIORITY + 1
-	add_child(_starter)
+	process_priority = PRIORITY
 
 
 func _enter_tree() -> void:
-	_old_priority = _scatter.process_priority
-	_scatter.process_priority = PRIORITY
-	get_tree().process_frame.connect(_begin)
+	# Strewn's nodes work on this signal too, so the timer must be its first handler.
+	var frame: Signal = get_tree().process_frame
+	var others: Array = frame.get_connections().filter(
+		func(connection: Dictionary) -> bool: return connection.flags == 0
+	)
+	frame.connect(_begin)
+	for connection: Dictionary in others:
+		frame.disconnect(connection.callable)
+		frame.connect(connection.callable)
 	RenderingServer.frame_post_draw.connect(_end)
 
 
 func _exit_tree() -> void:
-	if is_instance_valid(_scatter):
-		_scatter.process_priority = _old_priority
 	get_tree().process_frame.disconnect(_begin)
 	RenderingServer.frame_post_draw.disconnect(_end)
 
 
 func _process(_delta: float) -> void:
-	scatter_ms = (Time.get_ticks_usec() - _starter.started_usec) / 1000.0
 	# Without a display, nothing is drawn.
 	_end()
 
@@ -79,6 +67,8 @@ static func summary(times: PackedFloat64Array) -> Dictionary:
 
 
 func _begin() -> void:
+	if is_instance_valid(_scatter):
+		scatter_ms = _scatter.get_stats().main_thread_ms
 	var now: int = Time.get_ticks_usec()
 	frame_ms = (now - _frame_usec) / 1000.0
 	_frame_usec = now

@@ -133,6 +133,7 @@ func _measure() -> void:
 	RenderingServer.viewport_set_measure_render_time(get_viewport().get_viewport_rid(), true)
 	_borrow(Engine, "max_fps", refresh_rate)
 	_borrow(scatter, "density", densities[0])
+	_borrow(scatter, "process_mode", scatter.process_mode)
 	_borrow(_camera, "current", true)
 	scatter.add_collision_source(_camera)
 	if _is_software:
@@ -268,7 +269,5 @@ func _give_back() -> void:
 		if is_instance_valid(loan[0]):
 			(loan[0] as Object).set(loan[1], loan[2])
 	_borrowed.clear()
-	if is_instance_valid(scatter) and scatter.is_inside_tree():
-		scatter.set_process_internal(true)
 	if _route and _route.legs and _ground:
 		_camera.make_current()
