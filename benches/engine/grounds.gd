@@ -32,16 +32,13 @@ func _run() -> void:
 		var scatter: StrewnScatter3D = StrewnScatter3D.new()
 		scatter.terrain = grounds[title]
 		scatter.rules = load("res://addons/strewn/presets/trial.tres")
-		var watch: Stopwatch = Stopwatch.new(scatter)
 		var times: PackedFloat64Array = []
 		root.add_child(scatter)
-		root.add_child(watch)
 		while not scatter.is_settled():
 			await process_frame
-			times.append(watch.scatter_ms)
+			times.append(scatter.get_stats().main_thread_ms)
 		var figures: Array = [title, times.size(), Stopwatch.mean(times), Array(times).max()]
 		print("%9s: %4d frames; mean %.2f ms, worst %.2f" % figures)
-		watch.queue_free()
 		scatter.queue_free()
 	quit()
 

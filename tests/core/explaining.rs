@@ -36,16 +36,16 @@ proptest! {
         }
         for number in 0..1500 {
             let at = DVec2::from([0, 1].map(|axis| f64::from(Hash::new(seed).at(number, axis).between(-560.0, 560.0))));
-            for Verdict { layer, at, outcome, weighings } in why(&world, at) {
+            for Verdict { layer, at, outcome, rule_weights } in why(&world, at) {
                 let there = around(&world, at, 0.001).into_iter().find(|piece| piece.candidate.layer == layer);
                 prop_assert_eq!(there.map(Outcome::Placed), Some(outcome).filter(|own| matches!(own, Outcome::Placed(_))));
                 let is_claimed = !matches!(outcome, Outcome::NoGround | Outcome::Sea | Outcome::Unclaimed);
-                prop_assert_eq!(weighings.iter().any(|rule| rule.roll < rule.weight), is_claimed);
-                for (rule, weighing) in world.layer(layer).rules.iter().zip(&weighings) {
+                prop_assert_eq!(rule_weights.iter().any(|rule| rule.roll < rule.weight), is_claimed);
+                for (rule, weighing) in world.layer(layer).rules.iter().zip(&rule_weights) {
                     prop_assert!(weighing.hindrance.is_some() || weighing.weight == rule.chance);
                 }
-                if let Outcome::Crowded(own, victor) = outcome {
-                    prop_assert!(own.at.distance(victor.at) < own.radii.separation(victor.radii, 2.4));
+                if let Outcome::Crowded(own, winner) = outcome {
+                    prop_assert!(own.at.distance(winner.at) < own.radii.separation(winner.radii, 2.4));
                 }
                 seen.insert(std::mem::discriminant(&outcome));
             }

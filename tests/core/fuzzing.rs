@@ -52,7 +52,7 @@ fn text(names: &[&str]) -> impl FnMut(&mut Spoiler) -> Vec<u8> + use<> {
 }
 
 /// With a checksum that fits the damage.
-fn sealed(good: Vec<u8>) -> impl FnMut(&mut Spoiler) -> Vec<u8> {
+fn in_envelope(good: Vec<u8>) -> impl FnMut(&mut Spoiler) -> Vec<u8> {
     move |spoiler| {
         let bytes = [&good[..9], &spoiler.bytes(&good[9..good.len() - 4])].concat();
         [&bytes[..], &crc32fast::hash(&bytes).to_le_bytes()].concat()
@@ -96,7 +96,7 @@ fn ruins_configs() {
 #[test]
 fn changes() {
     let (rules, terrain) = (woodland(), plain());
-    fuzz(3000, 1200 * MIB, sealed(sample("changes.bin")), |bytes| {
+    fuzz(3000, 1200 * MIB, in_envelope(sample("changes.bin")), |bytes| {
         Changes::from_bytes(bytes).is_ok_and(|changes| {
             let mut world = placer(&rules, &terrain, 11, 1.0);
             world.set_changes(changes).is_ok() && !around(&world, DVec2::new(20.0, -10.0), 12.0).is_empty()
@@ -110,14 +110,14 @@ fn paint() {
     let start = file.windows(8).position(|own| own == b"STREWNPT").unwrap();
     let length = u32::from_le_bytes(*file[..start].last_chunk().unwrap()) as usize;
     let good = Paint::from_bytes(&file[start..][..length]).unwrap();
-    fuzz(3000, 1200 * MIB, sealed(good.to_bytes()), |bytes| {
+    fuzz(3000, 1200 * MIB, in_envelope(good.to_bytes()), |bytes| {
         Paint::from_bytes(bytes).is_ok_and(|paint| paint.differences(&good).len() < 99)
     });
 }
 
 #[test]
 fn walls() {
-    fuzz(3000, 1200 * MIB, sealed(sample("walls.bin")), |bytes| {
+    fuzz(3000, 1200 * MIB, in_envelope(sample("walls.bin")), |bytes| {
         let mut walls = Walls::default();
         let is_taken = walls.load(bytes).is_ok();
         walls.tick(Vec::new());

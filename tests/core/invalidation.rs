@@ -135,15 +135,15 @@ proptest! {
 
 #[test]
 fn a_local_edit_rebuilds_and_outdates_only_its_own_area() {
-    let (here, elsewhere) = (DVec2::splat(32.0), Rect::around(DVec2::splat(-200.0), 10.0));
+    let (here, elsewhere) = (DVec2::splat(16.0), Rect::around(DVec2::splat(-200.0), 10.0));
     for kind in 0..3 {
         let mut scatter = Scatter::new();
         let (built, revision) = (scatter.rig.streamer.counts().built, scatter.state.revision());
         scatter.edit(kind, here);
         scatter.rig.settle();
-        // Four layers and the collision each have one cell there, and huts feel the eight beside it.
+        // Four layers and the collision each have four cells round the nearest corner.
         let rebuilt = scatter.rig.streamer.counts().built - built;
-        assert!((1..=5 + 16).contains(&rebuilt) && built > 150, "edit {kind} rebuilt {rebuilt} cells of {built}");
+        assert!((1..=5 * 4).contains(&rebuilt) && built > 150, "edit {kind} rebuilt {rebuilt} cells of {built}");
         assert!(scatter.state.has_changed(revision, Rect::around(here, 25.0)));
         assert!(!scatter.state.has_changed(revision, elsewhere));
     }

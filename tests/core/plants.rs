@@ -17,7 +17,7 @@ fn assert_sound(plant: &Plant) -> Piece {
         assert_eq!(audit(mesh), [], "{what}");
         let count = mesh.triangles.len() as u32;
         assert!(count > 0 && plant.budgets[..=level].iter().all(|&most| count <= most), "{count} in {what}");
-        let lengths = [mesh.normals.len(), mesh.colors.len(), mesh.uvs.len(), mesh.sways.len(), mesh.cues.len()];
+        let lengths = [mesh.normals.len(), mesh.colors.len(), mesh.uvs.len(), mesh.sways.len(), mesh.alphas.len()];
         assert_eq!(lengths, [mesh.positions.len(); 5]);
         for (&at, sway) in mesh.positions.iter().zip(&mesh.sways) {
             assert!(footprint.bounds.grown(1e-4 - sway.x - sway.y).contains(at), "{at} can sway out of {what}");
@@ -239,7 +239,7 @@ fn stage_1_yellows_a_quarter_reddens_the_foot_and_moves_nothing() {
         );
     }
     // What is stained in the mesh is not stained again by the shader.
-    assert!(stained.cues.iter().all(|&stain| stain == 0.0) && healthy.cues.contains(&1.0));
+    assert!(stained.alphas.iter().all(|&stain| stain == 0.0) && healthy.alphas.contains(&1.0));
 }
 
 #[test]

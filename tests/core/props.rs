@@ -164,7 +164,7 @@ fn a_seed_changes_the_shape_and_a_biome_only_the_colours() {
 fn sails_stay_in_bounds_all_the_way_round_and_a_banner_hangs_from_its_bar() {
     let (mill, bounds) = (shipped("windmill").build(), shipped("windmill").footprint().bounds);
     let mesh = &mill.levels[0].mesh;
-    let spinning = (0..mesh.positions.len()).filter(|&index| mesh.cues[index] < -0.03);
+    let spinning = (0..mesh.positions.len()).filter(|&index| mesh.alphas[index] < -0.03);
     let radius = spinning.map(|index| mesh.positions[index].xy().distance(mesh.sways[index])).fold(0.0, f32::max);
     assert!(
         radius > 4.0

@@ -31,11 +31,11 @@ fn reach(mesh: &Mesh, from: Vec3, way: Vec3) -> Option<f32> {
     faces.filter_map(|face| Some(triangle::hit(face, from, way)?.0)).min_by(f32::total_cmp)
 }
 
-fn audited(wall: &Wall, form: Form, heeds: impl Fn(Fault) -> bool) -> Vec<String> {
+fn audited(wall: &Wall, form: Form, handles: impl Fn(Fault) -> bool) -> Vec<String> {
     let wall = Wall { form, ..wall.clone() };
     let (bounds, mut all) = (wall.footprint().bounds, Vec::new());
     for (number, level) in wall.build().levels.iter().enumerate() {
-        let found = audit(&level.mesh).into_iter().filter(|own| heeds(own.fault)).map(|own| own.to_string()).take(1);
+        let found = audit(&level.mesh).into_iter().filter(|own| handles(own.fault)).map(|own| own.to_string()).take(1);
         let outside = level.mesh.positions.iter().find(|&&at| !bounds.contains(at)).map(|at| format!("reaches {at}"));
         all.extend(
             found

@@ -4,7 +4,7 @@ const SHADERS = "res://addons/strewn/shaders"
 ## The other shaders' uniforms are set by the addon alone.
 const TUNABLE = ["flora", "panels", "prop", "ruins", "wind"]
 ## These are hidden in the editor, and are no part of the surface.
-const INTERNAL = ["StrewnHeightLoader", "StrewnBuild", "StrewnPiecePanel", "StrewnReply"]
+const INTERNAL = ["StrewnHeightLoader", "StrewnPiecePanel", "StrewnReply"]
 
 
 static func classes():

@@ -72,20 +72,20 @@ pub struct Mesh {
     pub positions: Vec<Vec3>,
     /// One for each vertex, of unit length.
     pub normals: Vec<Vec3>,
-    /// One for each vertex, in sRGB, or none if its colour is all in a map.
+    /// One for each vertex, in sRGB, or none if its colour is all in a texture.
     pub colors: Vec<Vec3>,
-    /// One for each vertex, or none. The origin is a map's top left corner.
+    /// One for each vertex, or none. The origin is a texture's top left corner.
     pub uvs: Vec<Vec2>,
-    /// One for each of `uvs`, pointing along u. Up the map is `normal.cross(tangent) * w`.
+    /// One for each of `uvs`, pointing along u. The bitangent is `normal.cross(tangent) * w`.
     pub tangents: Vec<Vec4>,
-    /// One for each vertex, or none: the metres by which the vertex sways and flutters in a full wind. Uploaded as UV2.
+    /// One for each vertex, or none: its wind amplitudes in metres, with sway in x and flutter in y. Uploaded as UV2.
     pub sways: Vec<Vec2>,
-    /// One for each of `sways`, from -1 to 1, uploaded as vertex alpha. It tells the shader how the meat stains a plant, or
-    /// how a prop moves.
-    pub cues: Vec<f32>,
+    /// One for each of `sways`, from -1 to 1, uploaded as vertex alpha. For a plant it is the mask of the meat (a
+    /// blight), and for a prop it encodes the kind of motion.
+    pub alphas: Vec<f32>,
     /// Indices into the vertex lists.
     pub triangles: Vec<[u32; 3]>,
-    /// The runs of triangles that are open on purpose, such as leaves. All others belong to closed solids.
+    /// The ranges of triangles that are open surfaces and not watertight, such as leaf cards. All others belong to closed solids.
     pub sheets: Vec<Range<usize>>,
 }
 
@@ -117,7 +117,7 @@ impl Mesh {
         self.uvs.extend(other.uvs);
         self.tangents.extend(other.tangents);
         self.sways.extend(other.sways);
-        self.cues.extend(other.cues);
+        self.alphas.extend(other.alphas);
         let before = self.triangles.len();
         self.sheets.extend(other.sheets.iter().map(|sheet| sheet.start + before..sheet.end + before));
         self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|index| index + first)));

@@ -41,11 +41,11 @@ fn clients() -> MutexGuard<'static, Clients> {
 }
 
 /// Whether [`notified`] needs a notification. Some others come while the node cannot be borrowed.
-pub fn heeds(what: Notification) -> bool {
+pub fn handles(what: Notification) -> bool {
     matches!(what, Notification::ENTER_TREE | Notification::EXIT_TREE)
 }
 
-/// Has `update` called in each frame while `node` is in the tree. Pass it each notification that it [`heeds`].
+/// Has `update` called in each frame while `node` is in the tree. Pass it each notification that it [`handles`].
 pub fn notified<T: Inherits<Node>>(what: Notification, node: &Gd<T>, update: fn(Gd<T>, &mut Frame)) {
     if what == Notification::ENTER_TREE {
         add(node, update);

@@ -33,7 +33,7 @@ pub fn read<T: Any + Send + Sync>(id: InstanceId) -> Option<Arc<T>> {
     snapshots().get(&id)?.get(&TypeId::of::<T>()).cloned()?.downcast().ok()
 }
 
-/// A field for a node whose snapshots last until the node is freed, in the tree or out of it.
+/// Publishes a node's snapshots, and removes them when it is dropped. Store it in the node, so that they go when the node is freed.
 #[derive(Default)]
 pub struct Publisher(Option<InstanceId>);
 

@@ -161,7 +161,7 @@ impl StrewnTileDressing {
 
     fn read(&self) -> Result<DressedMap, String> {
         let recipe = |(index, recipe): (usize, Variant)| {
-            read_recipe(recipe.try_to().ok().as_ref(), &mut Watch::unheeded())
+            read_recipe(recipe.try_to().ok().as_ref(), &mut Watch::detached())
                 .map_err(|error| format!("props[{index}]: {error}"))
         };
         let pieces: Vec<Arc<LazyPiece>> =

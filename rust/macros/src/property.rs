@@ -16,16 +16,20 @@ pub struct Property {
     pub keys: Keys,
 }
 
+/// The keys of the attribute. The crate's `properties` macro documents each.
 #[derive(Default)]
 pub struct Keys {
     pub default: Option<Expr>,
     pub accessors: Option<Ident>,
+    /// The field's name in the engine-free struct that the class mirrors.
     pub core: Option<Ident>,
     range: Option<Expr>,
     step: Option<f64>,
     suffix: Option<String>,
     flags: Vec<&'static str>,
+    /// The variants of an integer enum.
     choices: Vec<String>,
+    /// The strings that are allowed.
     names: Option<Expr>,
     check: Option<Expr>,
     hint: Option<Hint>,
@@ -93,7 +97,7 @@ impl Keys {
         Some((format_ident!("{kind}"), Some(string)))
     }
 
-    /// An expression that implements `Allows`.
+    /// The validator of the property's values: an expression that implements `Allows`.
     pub fn check(&self) -> Option<TokenStream> {
         let words = self.choices.iter().map(|choice| lower_case_words(choice));
         (self.check.as_ref().or(self.range.as_ref()).map(|check| quote!(#check)))

@@ -36,14 +36,14 @@ impl Job {
         Arc::new(Self { cancel, priority: priority.0.into(), is_started, body: Mutex::new(Some(body)) })
     }
 
-    /// Whether the job still waits to be run at that `priority`.
-    pub fn waits_at(&self, priority: Priority) -> bool {
+    /// Whether the job is still queued at that `priority`. A change of priority leaves a stale entry in the queue, and this finds those.
+    pub fn is_queued_at(&self, priority: Priority) -> bool {
         !self.cancel.is_set() && !self.is_started.load(Relaxed) && self.priority.load(Relaxed) == priority.0
     }
 
     /// Returns whether the job must be queued again at the new `priority`.
     pub fn set_priority(&self, priority: Priority) -> bool {
-        self.priority.swap(priority.0, Relaxed) != priority.0 && self.waits_at(priority)
+        self.priority.swap(priority.0, Relaxed) != priority.0 && self.is_queued_at(priority)
     }
 
     /// Does nothing after the first call.

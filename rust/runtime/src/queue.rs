@@ -65,7 +65,7 @@ impl JobQueue {
 
     /// Has a worker drop what a worker allocated. Freeing it on the main thread would take that worker's allocator lock,
     /// and wait for milliseconds if the worker has been preempted.
-    pub fn discard(&mut self, value: impl Send + 'static) {
+    pub fn drop_on_worker(&mut self, value: impl Send + 'static) {
         self.discarded.push(Box::new(value));
     }
 

@@ -31,7 +31,7 @@ struct Entry {
 
 impl Entry {
     fn is_current(&self) -> bool {
-        self.job.waits_at(self.key.0.0)
+        self.job.is_queued_at(self.key.0.0)
     }
 }
 

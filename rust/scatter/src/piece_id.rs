@@ -52,6 +52,11 @@ impl PieceId {
         IVec2::new(field(0), field(SITE_BITS)) - SITE_REACH
     }
 
+    /// Whether the rules placed the piece. If not, the game planted it.
+    pub fn is_scattered(self) -> bool {
+        self.address().is_some()
+    }
+
     /// Unpacks the id of a scattered piece. Any other number gives nothing.
     pub fn address(self) -> Option<Address> {
         let mut rest = self.0;

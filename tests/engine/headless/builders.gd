@@ -162,3 +162,53 @@ func test_a_terrains_script_may_free_what_stands_on_it():
 	victims.map(add_child)
 	await until(func(): return not victims.any(is_instance_valid), "both are freed")
 	await frames(2)
+
+
+func test_arrays_and_dictionaries_that_are_edited_in_place_are_noticed():
+	var rooms = with(StrewnRooms3D.new(), {copy_from = "home"})
+	var piece = with(StrewnPiece3D.new(), {recipe = prop("barrel")})
+	var fence = with(StrewnFence3D.new(), {curve = curve_through([Vector3.ZERO, Vector3.ONE])})
+	var walls = StrewnWalls3D.new()
+	walls.add_walls([Vector2i.ZERO])
+	var paint = func(owner_of_palette): owner_of_palette.palette["wood"] = Color(randf(), 0, 0)
+	var edits = {
+		rooms: func(): rooms.design.components.pop_back(),
+		piece: paint.bind(piece.recipe),
+		fence: paint.bind(fence),
+		walls: paint.bind(walls),
+	}
+	for node in edits:
+		var heard = []
+		add_child(node)
+		await node.built
+		await frames(3)
+		node.built.connect(func(): heard.append(node.is_built()))
+		edits[node].call()
+		await until(func(): return heard.size() == 1, "%s notices by itself" % node)
+		await frames(3)
+		edits[node].call()
+		check(not node.is_built(), "%s knows at once when it is asked" % node)
+		await node.built
+		equal(heard, [true, true], "is_built, at each signal")
+
+
+func test_built_is_not_emitted_for_a_recipe_that_has_been_replaced():
+	var piece = with(StrewnPiece3D.new(), {recipe = rock("boulder")})
+	add_child(piece)
+	await frames(1)
+	piece.recipe = rock("slab")
+	await piece.built
+	check(piece.is_built(), "it shows the new recipe")
+
+
+func test_every_one_of_many_fences_finds_ground_that_comes_later():
+	var fences = []
+	for _index in 24:
+		var curve = curve_through([Vector3.ZERO, Vector3.RIGHT * 2.0])
+		fences.append(with(StrewnFence3D.new(), {curve = curve}))
+		add_child(fences[-1])
+	await until(func(): return fences.all(func(own): return own.is_built()), "they are built")
+	add_child(with(StrewnGround3D.new(), {terrain = ground(50.0, func(_at): return 5.0)}))
+	var heights = func(): return fences.map(func(own): return roundi(own.get_posts()[0].y))
+	await until(func(): return heights.call().min() == 5, "they stand on the ground")
+	equal(heights.call().max(), 5, "the highest post")

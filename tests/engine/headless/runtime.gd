@@ -231,3 +231,22 @@ func test_a_map_or_a_biome_can_be_read_anywhere():
 	equal([-300.0, 300.0, NAN].map(at), [[0.0, 0.0], [1.0, 1.0], [0.0, 0.0]], "the values")
 	expect_error("roads")
 	equal(scatter.get_map_value("roads", Vector2.ZERO), 0.0, "an unknown name's value")
+
+
+func test_each_of_several_awaits_is_answered_after_the_node_has_gone():
+	var scatter = wood()
+	var replies = [0, 1].map(func(_each): return scatter.cast_ray_async(Vector3.UP, Vector3.DOWN))
+	scatter.queue_free()
+	await replies[0]
+	await frames(3)
+	if check(replies[1].get_object() != null, "the second can still be awaited"):
+		equal(await replies[1], null, "its answer")
+
+
+func test_another_thread_saves_the_changes_of_a_scatter_that_has_no_rules():
+	var scatter = wood()
+	scatter.remove_piece(near(scatter, 20.0)[0].id)
+	expect_error("It has no rules")
+	scatter.rules = null
+	var saved = await on_a_thread(scatter.save_changes)
+	check(saved.size() > 20 and saved == scatter.save_changes(), "it gets the main thread's bytes")

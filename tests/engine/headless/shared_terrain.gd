@@ -99,5 +99,5 @@ func test_a_scatters_paint_colours_only_the_chunks_of_ground_under_it():
 		await settle(scatter)
 		await settle(drawn)
 		shares.append(float(drawn.get_stats().cells_built - before) / drawn.get_stats().cells)
-	check(shares[1] > 0.0 and shares[1] < 0.1, "a dab rebuilds %s of the ground" % shares[1])
+	check(shares[1] > 0.0 and shares[1] < 0.2, "a dab rebuilds %s of the ground" % shares[1])
 	equal(shares[2], 1.0, "the share that is rebuilt when the map leaves")

@@ -49,7 +49,9 @@ func arguments_for(method):
 	var usual = {TYPE_FLOAT: 1.0, TYPE_RECT2: Rect2(0, 0, 30, 30), TYPE_VECTOR3: Vector3.ONE}
 	var needed = method.args.slice(0, method.args.size() - method.default_args.size())
 	var value = func(info):
-		return usual.get(info.type, null if info.type == TYPE_OBJECT else type_convert(0, info.type))
+		return usual.get(
+			info.type, null if info.type == TYPE_OBJECT else type_convert(0, info.type)
+		)
 	return needed.map(value)
 
 

@@ -105,11 +105,11 @@ fn push_between(mesh: &mut Mesh, ends: [u32; 2], share: f32) -> u32 {
             values.push(from + (to - from) * share);
         }
     }
-    let Mesh { positions, normals, colors, uvs, tangents, sways, cues, triangles: _, sheets: _ } = mesh;
+    let Mesh { positions, normals, colors, uvs, tangents, sways, alphas, triangles: _, sheets: _ } = mesh;
     [positions, normals, colors].into_iter().for_each(|values| push(values, ends, share));
     [uvs, sways].into_iter().for_each(|values| push(values, ends, share));
     push(tangents, ends, share);
-    push(cues, ends, share);
+    push(alphas, ends, share);
     mesh.positions.len() as u32 - 1
 }
 
@@ -133,7 +133,7 @@ fn extracted(mesh: &Mesh, triangles: &[[u32; 3]]) -> Mesh {
         uvs: picked(&mesh.uvs, &used),
         tangents: picked(&mesh.tangents, &used),
         sways: picked(&mesh.sways, &used),
-        cues: picked(&mesh.cues, &used),
+        alphas: picked(&mesh.alphas, &used),
         triangles,
         sheets: Vec::new(),
     };

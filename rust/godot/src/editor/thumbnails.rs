@@ -23,7 +23,7 @@ impl IEditorResourcePreviewGenerator for StrewnThumbnails {
         size: Vector2i,
         _metadata: VarDictionary,
     ) -> Option<Gd<Texture2D>> {
-        let (piece, side) = (read_recipe(resource.as_ref(), &mut Watch::unheeded()).ok()?, size.x.clamp(1, 1024));
+        let (piece, side) = (read_recipe(resource.as_ref(), &mut Watch::detached()).ok()?, size.x.clamp(1, 1024));
         let pixels = PackedByteArray::from(thumbnail::draw(piece.get(), side as usize));
         ImageTexture::create_from_image(&Image::create_from_data(side, side, false, Format::RGBA8, &pixels)?)
             .map(Gd::upcast)

@@ -39,7 +39,7 @@ impl StrewnBatches3D {
 #[godot_api]
 impl INode3D for StrewnBatches3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if scheduler::heeds(what) && Splitter::is_needed() {
+        if scheduler::handles(what) && Splitter::is_needed() {
             self.refresh();
             scheduler::notified(what, &self.to_gd(), Self::update);
         }

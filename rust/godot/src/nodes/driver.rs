@@ -11,10 +11,13 @@ use strewn_scatter::camera_tracker::{CameraTracker, CameraView};
 use strewn_scatter::stream::{Follows, Streamer, Viewers};
 
 use super::collision_sources::{CollisionSources, HELD};
-use super::terrain_binding::{Halt, TerrainBinding};
+use super::terrain_binding::{ReadError, TerrainBinding};
 use super::viewers;
 use crate::scheduler::{self, later_with};
 use crate::servers::{Anchor, LampWatch, Look, Servers, StaticBody};
+
+/// Every scatter and ground node is in this group, so that finding one does not cost by the size of the scene.
+pub const GROUND_GROUP: &str = "_strewn_grounds";
 
 /// The properties that every streaming node has.
 #[derive(Clone, Copy)]
@@ -59,6 +62,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
             Notification::ENTER_WORLD => {
                 scheduler::add(&self.to_gd(), |mut this, frame| this.bind_mut().run_frame(frame));
                 self.base_mut().set_notify_transform(true);
+                self.base_mut().add_to_group(GROUND_GROUP);
                 self.driver_mut().in_world = true;
                 self.reconfigure();
                 self.after_frame();
@@ -69,7 +73,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
                 self.apply_settings();
                 self.after_frame();
             }
-            _ if Anchor::heeds(what) => self.apply_settings(),
+            _ if Anchor::handles(what) => self.apply_settings(),
             _ => {}
         }
     }
@@ -154,8 +158,8 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         // The terrain's script may call this node.
         let _unborrowed = self.base_mut();
         reader.read_within(rect, frame, goes_on).or_else(|halt| match halt {
-            Halt::Fault(_) => Ok(false),
-            Halt::OutOfTime => Err(OutOfTime),
+            ReadError::Fault(_) => Ok(false),
+            ReadError::OutOfTime => Err(OutOfTime),
         })
     }
 

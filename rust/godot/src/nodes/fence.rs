@@ -11,7 +11,7 @@ use strewn_kits::recipe::Draft;
 use strewn_macros::{properties, thread_guard};
 use strewn_runtime::Frame;
 
-use super::builder::{self, Builder, Builds, Halt, Stage};
+use super::builder::{self, BuildError, Builder, Builds, Children};
 use super::fence_build::{FenceBuild, Posts};
 use super::ground_sampler::GroundFinder;
 use super::local_ground::{FoundGround, LocalGround, changed_areas};
@@ -94,7 +94,7 @@ impl StrewnFence3D {
     #[any_thread]
     #[func(gd_self)]
     fn is_built(this: Gd<Self>) -> bool {
-        builder::is_built(&this)
+        builder::is_built_now(&this, |node| node.builder.is_edited())
     }
 
     /// The foot of each post of the fence that it shows, in its own space. A fence builds only in the scene tree, so outside the tree
@@ -121,11 +121,14 @@ impl StrewnFence3D {
 #[godot_api]
 impl IPath3D for StrewnFence3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if scheduler::heeds(what) {
+        if scheduler::handles(what) {
             scheduler::notified(what, &self.to_gd(), Self::update);
         }
         if what == Node3DNotification::ENTER_TREE {
+            self.base_mut().set_notify_transform(true);
             self.edited("ground");
+        } else if what == Node3DNotification::TRANSFORM_CHANGED {
+            scheduler::wake(self.base().instance_id());
         }
     }
 
@@ -170,12 +173,13 @@ impl StrewnFence3D {
 
     fn find_ground(&mut self) -> FoundGround {
         let node = self.base().clone().upcast();
-        let sampler = self.finder.lay(&node, self.follow_ground.then_some(&self.ground), self.builder.is_edited())?;
+        let sampler = self.finder.find(&node, self.follow_ground.then_some(&self.ground), self.builder.is_edited())?;
         Ok(sampler.and_then(|sampler| LocalGround::new(&node, sampler)))
     }
 
     fn read(&self, watch: &mut Watch) -> Result<(Fence, Vec<DVec3>), String> {
         watch.add_signal(&self.base().clone().upcast(), "curve_changed");
+        watch.add_array(&self.palette);
         let curve = self.base().get_curve().inspect(|curve| watch.add(curve));
         let sheet = read_sheet(self.trim_sheet.as_ref(), watch)?;
         let style = match read_source(&self.source, Draft::into_style)? {
@@ -207,8 +211,8 @@ impl Builds for StrewnFence3D {
         FenceBuild::start(read?, ground, self.collision_layer.0, self.keep_scatter_out)
     }
 
-    fn advance(build: &mut FenceBuild, stage: &mut Stage, frame: &mut Frame) -> Result<(), Halt> {
-        build.advance(stage, frame)
+    fn advance(build: &mut FenceBuild, children: &mut Children, frame: &mut Frame) -> Result<(), BuildError> {
+        build.advance(children, frame)
     }
 
     fn finish(this: &mut Gd<Self>, build: FenceBuild) {

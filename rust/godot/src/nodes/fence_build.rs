@@ -10,7 +10,7 @@ use strewn_kits::prop::fence::{self, Fence, RunError, Stretch};
 use strewn_runtime::{Frame, JobHandle, Task, Work};
 
 use super::StrewnKeepOut3D;
-use super::builder::{Halt, PieceJob, Stage, result_of};
+use super::builder::{BuildError, Children, PieceJob, result_of};
 use super::local_ground::LocalGround;
 use super::splitting::Group;
 use crate::upload::StrewnPiece;
@@ -68,7 +68,7 @@ impl FenceBuild {
         Ok(Self { fence, line, ground, collision_layer, phase, cleared_to, posts: Vec::new() })
     }
 
-    pub fn advance(&mut self, stage: &mut Stage, frame: &mut Frame) -> Result<(), Halt> {
+    pub fn advance(&mut self, children: &mut Children, frame: &mut Frame) -> Result<(), BuildError> {
         if let Phase::Sampling(points, heights) = &mut self.phase {
             while let Some(&point) = points.get(heights.len()) {
                 heights.push(self.ground.as_mut().map_or(Ok(point.y), |ground| height_under(ground, point, frame))?);
@@ -86,20 +86,20 @@ impl FenceBuild {
         {
             if let Some(piece) = job.advance(frame)? {
                 let work = Work(Task::Nodes, super::piece_view::node_count(&piece.bind()));
-                frame.spend(work, || add_stretch(stage, stretch.clone(), &piece.bind(), self.collision_layer))?;
+                frame.spend(work, || add_stretch(children, stretch.clone(), &piece.bind(), self.collision_layer))?;
             }
             stretches.pop_front();
         }
         while let Some(first) = self.cleared_to.filter(|first| first + 1 < self.posts.len()) {
             let posts = &self.posts[first..self.posts.len().min(first + SPANS_IN_A_KEEP_OUT + 1)];
-            frame.spend(Work(Task::Nodes, 3 + posts.len() / 8), || stage.add(keep_out(posts)))?;
+            frame.spend(Work(Task::Nodes, 3 + posts.len() / 8), || children.add(keep_out(posts)))?;
             self.cleared_to = Some(first + SPANS_IN_A_KEEP_OUT);
         }
         Ok(())
     }
 }
 
-fn height_under(ground: &mut LocalGround, point: DVec3, frame: &mut Frame) -> Result<f64, Halt> {
+fn height_under(ground: &mut LocalGround, point: DVec3, frame: &mut Frame) -> Result<f64, BuildError> {
     let point = point.as_vec3();
     let height =
         frame.spend(Work(Task::Sample, if ground.is_read(point) { 1 } else { 4096 }), || ground.height(point))?;
@@ -117,17 +117,17 @@ fn lay_out(fence: &Fence, line: &[DVec3], heights: Vec<f64>) -> Layout {
     Ok((posts.iter().map(|post| convert::vector3(post.at.as_vec3())).collect(), stretches))
 }
 
-fn add_stretch(stage: &mut Stage, stretch: Stretch, piece: &StrewnPiece, collision_layer: u32) {
+fn add_stretch(children: &mut Children, stretch: Stretch, piece: &StrewnPiece, collision_layer: u32) {
     let mut root = piece.instantiate();
     root.set_position(convert::vector3(stretch.origin.as_vec3()));
     root.try_get_node_as::<StaticBody3D>("Body").iter_mut().for_each(|body| body.set_collision_layer(collision_layer));
-    stage.splitter.insert(root.instance_id(), || {
+    children.splitter.insert(root.instance_id(), || {
         let lod = |level| root.try_get_node_as::<GeometryInstance3D>(&format!("Lod{level}"));
         let lods = (0..piece.meshes.len()).map(lod).collect::<Option<_>>()?;
         let make = move || stretch.build().levels.into_iter().map(|level| level.mesh).collect();
         Some(Group::of_meshes(lods, convert::affine(&root.get_transform()), convert::bounds(piece.bounds), make))
     });
-    stage.add(root);
+    children.add(root);
 }
 
 /// A keep-out along `posts`, under the path that it follows.

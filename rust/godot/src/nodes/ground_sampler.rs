@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use glam::Vec3Swizzles;
-use godot::classes::Engine;
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_scatter::terrain::{Revision, Terrain};
 
 use super::StrewnScatter3D;
-use super::driver::Streaming;
+use super::driver::{GROUND_GROUP, Streaming};
 use super::ground::StrewnGround3D;
 use super::terrain_binding::Reader;
 use crate::convert;
@@ -28,10 +27,6 @@ impl PartialEq for GroundSampler {
     }
 }
 
-fn has_ground(node: &Gd<Node>) -> bool {
-    node.is_class("StrewnScatter3D") || node.is_class("StrewnGround3D")
-}
-
 fn has_terrain(node: &Gd<Node>) -> bool {
     !node.get("terrain").is_nil()
 }
@@ -40,9 +35,10 @@ impl GroundSampler {
     /// The nearest scatter or ground node: `node` or one of its children, or else the same for its parent, and so on up. Of those
     /// that are equally near, one that has a terrain comes first.
     pub fn nearest_node(node: Gd<Node>) -> Option<Gd<Node>> {
+        let all = node.is_inside_tree().then(|| node.get_tree().get_nodes_in_group(GROUND_GROUP))?;
         std::iter::successors(Some(node), |node| node.get_parent()).find_map(|node| {
-            let children = node.get_children();
-            [node].into_iter().chain(children.iter_shared()).filter(has_ground).min_by_key(|own| !has_terrain(own))
+            let near = all.iter_shared().filter(|own| *own == node || own.get_parent().as_ref() == Some(&node));
+            near.min_by_key(|own| !has_terrain(own))
         })
     }
 
@@ -121,19 +117,17 @@ impl GroundFinder {
     }
 
     /// A sampler for the node at `path` from `own`, or for the nearest node if the path is empty. None with no path.
-    pub fn lay(
+    pub fn find(
         &mut self,
         own: &Gd<Node3D>,
         path: Option<&NodePath>,
         is_edited: bool,
     ) -> Result<Option<GroundSampler>, String> {
-        // With no terrain, the search is repeated only now and then, since a scene may have many nodes.
-        let is_due = self.0.is_some() && self.known().is_none() || Engine::singleton().get_process_frames() % 60 == 0;
         let has_none = || self.known().is_none_or(|node| !has_terrain(&node));
         let node = match path {
             None => None,
             Some(path) if !path.is_empty() => own.get_node_or_null(path),
-            _ if is_edited || is_due && has_none() => GroundSampler::nearest_node(own.clone().upcast()),
+            _ if is_edited || has_none() => GroundSampler::nearest_node(own.clone().upcast()),
             _ => self.known(),
         };
         self.0 = node.as_ref().map(Gd::instance_id);

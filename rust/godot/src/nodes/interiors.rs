@@ -12,7 +12,7 @@ use strewn_kits::rooms::{Design, Entity, Sites, World};
 use strewn_macros::{properties, thread_guard};
 use strewn_runtime::{Frame, JobHandle, Task, Work};
 
-use super::builder::{self, Builder, Builds, Halt, Stage, result_of};
+use super::builder::{self, BuildError, Builder, Builds, Children, result_of};
 use super::interiors_source::WorldSource;
 use super::problems::Problems;
 use super::{StrewnRooms3D, rooms, thread_transform, viewers};
@@ -135,9 +135,9 @@ impl StrewnInteriors3D {
 #[godot_api]
 impl INode3D for StrewnInteriors3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if scheduler::heeds(what) {
+        if scheduler::handles(what) {
             scheduler::notified(what, &self.to_gd(), Self::update);
-        } else if thread_transform::heeds(what) {
+        } else if thread_transform::handles(what) {
             thread_transform::publish(self.to_gd().upcast(), &mut self.builder.snapshots);
         }
     }
@@ -214,18 +214,23 @@ impl StrewnInteriors3D {
         wanted.into_iter().filter(|index| !self.active.contains_key(index)).collect()
     }
 
-    /// The names of an interior that has just been built.
-    fn take_built(&mut self) -> Option<[GString; 2]> {
+    /// The index of an interior that has been built, and has not been announced.
+    fn newly_built(&self) -> Option<usize> {
         let is_new = |(node, is_announced): &(Gd<StrewnRooms3D>, bool)| {
             !is_announced && node.is_instance_valid() && builder::is_built(node)
         };
-        let (&index, (_, is_announced)) = self.active.iter_mut().find(|(_, interior)| is_new(interior))?;
-        *is_announced = true;
+        self.active.iter().find(|(_, interior)| is_new(interior)).map(|(&index, _)| index)
+    }
+
+    /// Marks such an interior as announced, and returns its names.
+    fn take_built(&mut self) -> Option<[GString; 2]> {
+        let index = self.newly_built()?;
+        self.active.get_mut(&index)?.1 = true;
         let (interior, _) = &self.shown.sites.world.interiors[index];
         Some([&interior.structure, &interior.name].map(GString::from))
     }
 
-    /// The node is not borrowed while children come and go, or its signal is emitted. Any of those may free it.
+    /// The node is not borrowed while children come and go, since their signals may free it.
     fn update(mut this: Gd<Self>, frame: &mut Frame) {
         builder::update(&mut this, frame);
         let is_alive = |this: &Gd<Self>| this.is_instance_valid() && this.is_inside_tree();
@@ -247,8 +252,13 @@ impl StrewnInteriors3D {
                 break;
             }
         }
-        if let Some([structure, interior]) = is_alive(&this).then(|| this.bind_mut().take_built()).flatten() {
-            this.emit_signal("interior_built", vslice![structure, interior]);
+        if is_alive(&this) && this.bind().newly_built().is_some() {
+            scheduler::later_with::<Self>(this.instance_id(), |mut this| {
+                let names = this.bind_mut().take_built();
+                names.into_iter().for_each(|[structure, interior]| {
+                    _ = this.emit_signal("interior_built", vslice![structure, interior])
+                });
+            });
         }
     }
 }
@@ -277,16 +287,16 @@ impl Builds for StrewnInteriors3D {
         Ok(InteriorsBuild { source, parsing, old: self.shown.clone(), new, next: 0 })
     }
 
-    fn advance(build: &mut InteriorsBuild, stage: &mut Stage, frame: &mut Frame) -> Result<(), Halt> {
+    fn advance(build: &mut InteriorsBuild, children: &mut Children, frame: &mut Frame) -> Result<(), BuildError> {
         build.parsing.as_ref().map(result_of).transpose()?;
         (build.parsing, build.new.sites) = (None, build.source.sites().clone());
-        stage.is_unchanged = build.is_unchanged();
-        let (sites, needs_keep_outs) = (&build.new.sites, build.new.keeps_scatter_out && !stage.is_unchanged);
+        children.is_unchanged = build.is_unchanged();
+        let (sites, needs_keep_outs) = (&build.new.sites, build.new.keeps_scatter_out && !children.is_unchanged);
         while let Some(outlines) = sites.outlines.get(build.next).filter(|_| needs_keep_outs) {
             frame.spend(Work(Task::Nodes, outlines.len()), || {
                 for mut node in outlines.iter().map(|corners| rooms::keep_out(corners)) {
                     node.set_transform(transform(&sites.world.interiors[build.next].0));
-                    stage.add(node);
+                    children.add(node);
                 }
             })?;
             build.next += 1;

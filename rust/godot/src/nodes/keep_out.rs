@@ -85,7 +85,7 @@ impl StrewnKeepOut3D {
 #[godot_api]
 impl INode3D for StrewnKeepOut3D {
     fn on_notification(&mut self, what: Notification) {
-        if registry::heeds(what) {
+        if registry::handles(what) {
             registry::notified(what, &mut self.base_mut());
         }
         match what {

@@ -102,7 +102,7 @@ pub fn touch(id: InstanceId) {
 }
 
 /// Whether [`notified`] needs a notification.
-pub fn heeds(what: Notification) -> bool {
+pub fn handles(what: Notification) -> bool {
     use Notification as N;
     matches!(what, N::ENTER_WORLD | N::EXIT_WORLD | N::TRANSFORM_CHANGED | N::LOCAL_TRANSFORM_CHANGED)
 }

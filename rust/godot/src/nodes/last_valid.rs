@@ -1,4 +1,4 @@
-//! The last good state of something that a user may spoil.
+//! The last valid reading of resources that a user may edit into an invalid state.
 
 use crate::resources::Watch;
 

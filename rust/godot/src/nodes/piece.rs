@@ -11,7 +11,7 @@ use strewn_macros::{properties, thread_guard};
 use strewn_runtime::{Frame, Task, Work};
 use strewn_scatter::place::KeepOut;
 
-use super::builder::{self, Builder, Builds, Halt, PieceJob, Stage};
+use super::builder::{self, BuildError, Builder, Builds, Children, PieceJob};
 use super::keep_out_registry as registry;
 use super::piece_clearing::Clearing;
 use super::piece_view::{self, Look};
@@ -83,7 +83,7 @@ impl StrewnPiece3D {
     #[any_thread]
     #[func(gd_self)]
     pub fn is_built(this: Gd<Self>) -> bool {
-        builder::is_built(&this)
+        builder::is_built_now(&this, |node| node.builder.is_edited())
     }
 
     /// The piece that it shows, or null before the first is built. Nodes with the same recipe share it. While
@@ -97,7 +97,7 @@ impl StrewnPiece3D {
     #[func(gd_self)]
     fn bake(this: Gd<Self>, path: GString) -> Error {
         let (recipe, look) = (this.bind().recipe.clone(), Look { level: None, ..this.bind().look() });
-        let mut piece = match read_recipe(recipe.as_ref(), &mut Watch::unheeded()) {
+        let mut piece = match read_recipe(recipe.as_ref(), &mut Watch::detached()) {
             Ok(piece) => StrewnPiece::upload(&piece),
             Err(error) => {
                 godot_error!("StrewnPiece3D: {error}.");
@@ -123,9 +123,9 @@ impl StrewnPiece3D {
 #[godot_api]
 impl INode3D for StrewnPiece3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if scheduler::heeds(what) {
+        if scheduler::handles(what) {
             scheduler::notified(what, &self.to_gd(), Self::update);
-        } else if registry::heeds(what) {
+        } else if registry::handles(what) {
             let mut node = self.base().clone();
             self.clearing.notified(what, &mut node);
             scheduler::wake(node.instance_id());
@@ -206,8 +206,8 @@ impl Builds for StrewnPiece3D {
         Ok(PieceBuild { job: (!is_shown).then(|| PieceJob::of(recipe.clone())), recipe, look: self.look(), made: None })
     }
 
-    fn advance(build: &mut PieceBuild, stage: &mut Stage, frame: &mut Frame) -> Result<(), Halt> {
-        stage.is_unchanged = build.job.is_none();
+    fn advance(build: &mut PieceBuild, children: &mut Children, frame: &mut Frame) -> Result<(), BuildError> {
+        children.is_unchanged = build.job.is_none();
         if let (Some(job), None) = (&mut build.job, &build.made)
             && let Some(piece) = job.advance(frame)?
         {
@@ -216,7 +216,7 @@ impl Builds for StrewnPiece3D {
                 let root = piece_view::make(&piece.bind());
                 piece_view::apply(&root, &piece.bind(), build.look);
                 let made = Shown { recipe: build.recipe.clone(), piece, root: root.instance_id() };
-                stage.add(root);
+                children.add(root);
                 made
             })?);
         }

@@ -9,7 +9,7 @@ use strewn_scatter::maps::Map;
 use strewn_scatter::terrain::{Revision, Terrain};
 
 use super::shared_terrain::{SharedTerrain, TerrainState};
-pub use super::tile_reader::{Halt, Reader};
+pub use super::tile_reader::{ReadError, Reader};
 use crate::resources::TerrainError;
 
 /// For how many frames a game waits, with no error, for ground that the scene may yet supply.

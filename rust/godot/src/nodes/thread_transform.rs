@@ -6,7 +6,7 @@ use godot::prelude::*;
 use crate::thread_snapshots::{self, Publisher};
 
 /// Whether [`publish`] should be called for a notification.
-pub fn heeds(what: Notification) -> bool {
+pub fn handles(what: Notification) -> bool {
     matches!(what, Notification::ENTER_WORLD | Notification::TRANSFORM_CHANGED | Notification::LOCAL_TRANSFORM_CHANGED)
 }
 

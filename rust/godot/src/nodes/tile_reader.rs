@@ -19,7 +19,7 @@ pub struct Reader {
 }
 
 /// Why reading stopped short.
-pub enum Halt {
+pub enum ReadError {
     OutOfTime,
     Fault(String),
 }
@@ -41,13 +41,13 @@ impl Reader {
             format!("more than {side:.0} m square of ground is still to be read. Ask for less, or use the _async form")
         })?;
         match self.read_tiles(rect, |state, square| Some(state.source.read(square))) {
-            Err(Halt::Fault(fault)) => Err(fault),
+            Err(ReadError::Fault(fault)) => Err(fault),
             _ => Ok(()),
         }
     }
 
     /// Reads the ground under `rect`, while `frame` has time and `goes_on` is true. Returns whether any was unread.
-    pub fn read_within(&self, rect: Rect, frame: &mut Frame, goes_on: fn(&Frame) -> bool) -> Result<bool, Halt> {
+    pub fn read_within(&self, rect: Rect, frame: &mut Frame, goes_on: fn(&Frame) -> bool) -> Result<bool, ReadError> {
         let steps = frame.steps();
         self.read_tiles(rect, |TerrainState { source, read_costs, .. }, square| {
             let mut read = None;
@@ -64,14 +64,14 @@ impl Reader {
         &self,
         rect: Rect,
         mut step: impl FnMut(&mut TerrainState, Square) -> Option<Result<Option<Fill>, String>>,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), ReadError> {
         let reentered =
-            |_| Halt::Fault("the ground's own script cannot ask about ground that is still to be read".into());
+            |_| ReadError::Fault("the ground's own script cannot ask about ground that is still to be read".into());
         for square in self.terrain.unread(rect) {
             let state = &mut *self.shared.state.try_borrow_mut().map_err(reentered)?;
             let fill = loop {
-                state.fault.clone().map_or(Ok(()), |fault| Err(Halt::Fault(fault)))?;
-                match step(state, square).ok_or(Halt::OutOfTime)? {
+                state.fault.clone().map_or(Ok(()), |fault| Err(ReadError::Fault(fault)))?;
+                match step(state, square).ok_or(ReadError::OutOfTime)? {
                     Ok(Some(fill)) => break fill,
                     unfinished => state.fault = unfinished.err(),
                 }

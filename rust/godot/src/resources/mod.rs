@@ -36,7 +36,7 @@ pub use path_grid::StrewnPathGrid;
 pub use prop::StrewnProp;
 pub use recipe::{IsRecipe, RECIPE_CLASSES, read_recipe};
 pub use room_component::StrewnRoomComponent;
-pub use room_design::{Furnished, StrewnRoomDesign};
+pub use room_design::{DesignWithMaterials, StrewnRoomDesign};
 pub use rules::StrewnRules;
 pub use terrain::{IsTerrain, StrewnRuins, TERRAIN_CLASSES, TerrainError, TerrainSource, source_of};
 pub use text::{read_source, read_text};

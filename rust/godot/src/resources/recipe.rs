@@ -69,7 +69,7 @@ macro_rules! builders {
             #[func(gd_self)]
             fn build(this: Gd<Self>) -> Option<Gd<$crate::upload::StrewnPiece>> {
                 // Not borrowed while it builds, so that another thread can edit it meanwhile.
-                let piece = this.bind().piece(&mut Watch::unheeded());
+                let piece = this.bind().piece(&mut Watch::detached());
                 let piece = piece.inspect_err(|error| godot_error!("{}: {error}.", stringify!($class)));
                 piece.ok().map(|piece| $crate::upload::StrewnPiece::upload(&piece))
             }
@@ -78,7 +78,7 @@ macro_rules! builders {
             /// Several can be started first and awaited later. A finished piece waits ten minutes to be awaited.
             #[func]
             fn build_async(&self) -> Signal {
-                let job = self.piece(&mut Watch::unheeded()).map($crate::background::Job::start);
+                let job = self.piece(&mut Watch::detached()).map($crate::background::Job::start);
                 let job = job.inspect_err(|error| godot_error!("{}: {error}.", stringify!($class)));
                 $crate::background::signal_for(job.ok())
             }

@@ -35,7 +35,7 @@ pub struct StrewnRoomDesign {
 }
 
 /// A design, and the materials that it names.
-pub type Furnished = (Arc<Design>, BTreeMap<String, Gd<Material>>);
+pub type DesignWithMaterials = (Arc<Design>, BTreeMap<String, Gd<Material>>);
 
 #[godot_api]
 impl StrewnRoomDesign {
@@ -61,7 +61,7 @@ impl StrewnRoomDesign {
     #[func]
     fn to_json(&self) -> GString {
         let read =
-            self.read(&mut Watch::unheeded()).inspect_err(|error| godot_error!("StrewnRoomDesign.to_json: {error}."));
+            self.read(&mut Watch::detached()).inspect_err(|error| godot_error!("StrewnRoomDesign.to_json: {error}."));
         let Ok((mut design, materials)) = read.map(|(design, materials)| (Design::clone(&design), materials)) else {
             return GString::new();
         };
@@ -101,7 +101,7 @@ impl StrewnRoomDesign {
     }
 
     /// The design's own materials are all at their defaults, since the engine's are what is drawn.
-    pub fn read(&self, watch: &mut Watch) -> Result<Furnished, String> {
+    pub fn read(&self, watch: &mut Watch) -> Result<DesignWithMaterials, String> {
         let parts = self.parts()?;
         parts.iter().for_each(|own| watch.add(own));
         let (mut design, mut materials) = (Design { wall: self.wall as f32, ..Design::default() }, BTreeMap::new());

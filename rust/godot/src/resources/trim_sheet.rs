@@ -45,7 +45,7 @@ impl StrewnTrimSheet {
     /// The finished sheet, with its mips. With no bands it is the built-in one. After an error it is null.
     #[func]
     fn get_image(&self) -> Option<Gd<Image>> {
-        let sheet = self.sheet(&mut Watch::unheeded()).inspect_err(|error| godot_error!("StrewnTrimSheet: {error}."));
+        let sheet = self.sheet(&mut Watch::detached()).inspect_err(|error| godot_error!("StrewnTrimSheet: {error}."));
         Some(crate::upload::textures::image(sheet.ok()?.image()))
     }
 }

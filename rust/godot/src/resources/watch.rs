@@ -43,7 +43,7 @@ pub struct Watch {
     reusable: BTreeMap<InstanceId, Cached>,
     /// The sleeping node that an edit wakes.
     sleeper: Option<InstanceId>,
-    unheeded: bool,
+    detached: bool,
     /// What is wrong with resources that could be read all the same.
     pub warnings: Vec<String>,
 }
@@ -61,10 +61,10 @@ fn array_properties(class: &GString) -> Arc<[String]> {
 }
 
 impl Watch {
-    /// One that listens to nothing, for a reader that reads once.
-    pub fn unheeded() -> Self {
+    /// A watch that listens to nothing, for a reader that reads once.
+    pub fn detached() -> Self {
         let mut watch = Self::default();
-        watch.unheeded = true;
+        watch.detached = true;
         watch
     }
 
@@ -88,7 +88,7 @@ impl Watch {
     /// Runs `read` with a new watch in place of this one. Its [`Self::cached`] calls reuse what has not been edited.
     pub fn reread<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         let mut old = std::mem::take(self);
-        (self.reusable, self.sleeper, self.unheeded) = (std::mem::take(&mut old.cached), old.sleeper, old.unheeded);
+        (self.reusable, self.sleeper, self.detached) = (std::mem::take(&mut old.cached), old.sleeper, old.detached);
         let value = read(self);
         self.reusable.clear();
         value
@@ -104,7 +104,7 @@ impl Watch {
         let Cached { mut watch, value } =
             self.cached.remove(&id).or_else(|| self.reusable.remove(&id)).unwrap_or_else(|| {
                 let mut watch = Self::default();
-                (watch.sleeper, watch.unheeded) = (self.sleeper, self.unheeded);
+                (watch.sleeper, watch.detached) = (self.sleeper, self.detached);
                 Cached { watch, value: None }
             });
         let known = value.filter(|_| !watch.has_changed()).and_then(|value| value.downcast::<T>().ok());
@@ -122,7 +122,7 @@ impl Watch {
     /// Listens to `resource`'s `changed`, and polls its arrays. It must not be bound mutably.
     pub fn add(&mut self, resource: &Gd<impl Inherits<Resource>>) {
         let resource = resource.clone().upcast::<Resource>();
-        if self.unheeded || self.known.contains(&(resource.instance_id(), "changed")) {
+        if self.detached || self.known.contains(&(resource.instance_id(), "changed")) {
             return;
         }
         self.add_signal(&resource.clone().upcast(), "changed");
@@ -169,7 +169,7 @@ impl Watch {
     }
 
     fn connect(&mut self, object: &Gd<Object>, signal: &'static str, handler: Callable) {
-        if !self.unheeded && object.has_signal(signal) && self.known.insert((object.instance_id(), signal)) {
+        if !self.detached && object.has_signal(signal) && self.known.insert((object.instance_id(), signal)) {
             // By name, because in the editor gdext keeps a record of each `connect` for ever, and warns of it at exit.
             object.clone().call("connect", vslice![signal, handler]);
             self.connections.push((object.instance_id(), signal, handler));
@@ -179,6 +179,11 @@ impl Watch {
     /// What `has_changed` reads, for as long as this listens.
     pub fn flag(&self) -> std::sync::Weak<AtomicBool> {
         Arc::downgrade(&self.changed)
+    }
+
+    /// Whether some edits are noticed only by calls of [`Self::has_changed`].
+    pub fn needs_polling(&self) -> bool {
+        !self.arrays.is_empty() || self.cached.values().any(|cached| cached.watch.needs_polling())
     }
 
     pub fn has_changed(&self) -> bool {
@@ -191,6 +196,7 @@ impl Watch {
     fn has_changed_at(&self, now: [u64; 2]) -> bool {
         if self.polled_at.replace(now) != now && self.arrays.iter().any(|(array, hash)| array.hash_u32() != *hash) {
             self.changed.store(true, Relaxed);
+            self.sleeper.into_iter().for_each(scheduler::wake);
         }
         self.changed.load(Relaxed) || self.cached.values().any(|cached| cached.watch.has_changed_at(now))
     }

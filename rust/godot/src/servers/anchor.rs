@@ -44,7 +44,7 @@ fn is_disabled(node: &Gd<Node3D>) -> bool {
 
 impl Anchor {
     /// Whether a notification may change it, apart from those of entering and leaving a world.
-    pub fn heeds(what: Notification) -> bool {
+    pub fn handles(what: Notification) -> bool {
         use Notification::{DISABLED, ENABLED, TRANSFORM_CHANGED, VISIBILITY_CHANGED};
         matches!(what, TRANSFORM_CHANGED | VISIBILITY_CHANGED | DISABLED | ENABLED)
     }

@@ -19,7 +19,7 @@ use strewn_scatter::batching::{Batch, FLOATS_PER_INSTANCE, Role, Summary};
 
 use super::Anchor;
 use super::materials::{Materials, Paint};
-use super::meshes::{Held, Owned, PieceMesh};
+use super::meshes::{OwnedRid, PieceMesh, ServerMesh};
 use super::pool::{Fit, Pool, capacity_for};
 use crate::convert;
 use crate::upload::materials::Usage;
@@ -28,10 +28,10 @@ use crate::upload::{PieceCache, Progress};
 
 /// An instance and what it draws. Fields are freed in this order, users before what they use.
 struct Drawn {
-    instance: Owned,
+    instance: OwnedRid,
     /// With its capacity, if this is a batch.
-    multimesh: Option<(Owned, usize)>,
-    mesh: Rc<Held>,
+    multimesh: Option<(OwnedRid, usize)>,
+    mesh: Rc<ServerMesh>,
     /// The variant that a batch draws.
     piece: Weak<strewn_geometry::LazyPiece>,
     material: Option<Gd<Material>>,
@@ -46,9 +46,9 @@ struct Drawn {
 }
 
 impl Drawn {
-    fn hidden(mesh: Rc<Held>, multimesh: Option<(Owned, usize)>, anchor: &Anchor) -> Self {
+    fn hidden(mesh: Rc<ServerMesh>, multimesh: Option<(OwnedRid, usize)>, anchor: &Anchor) -> Self {
         let mut server = RenderingServer::singleton();
-        let instance = Owned(server.instance_create());
+        let instance = OwnedRid(server.instance_create());
         server.instance_set_visible(instance.0, false);
         server.instance_set_base(instance.0, multimesh.as_ref().map_or(mesh.rid(), |(multimesh, _)| multimesh.0));
         server.instance_set_scenario(instance.0, anchor.scenario);
@@ -72,7 +72,7 @@ impl Drawn {
     }
 
     fn repaint(&mut self, materials: &mut Materials) {
-        let keeps_its_own = matches!(*self.mesh, Held::External(_)) && !materials.override_all();
+        let keeps_its_own = matches!(*self.mesh, ServerMesh::External(_)) && !materials.override_all();
         let material = (!keeps_its_own).then(|| materials.for_paint(&self.paint));
         if material != self.material {
             let rid = material.as_ref().map_or(Rid::Invalid, |material| material.get_rid());
@@ -132,13 +132,13 @@ impl Drawing {
 
     pub(super) fn upload(&mut self, batch: &Batch) {
         let next = match self.meshes.get(&batch.piece, batch.level) {
-            Some(PieceMesh::Uploading(upload)) => PieceMesh::Ready(Held::of_piece(&batch.piece, upload).into()),
+            Some(PieceMesh::Uploading(upload)) => PieceMesh::Ready(ServerMesh::of_piece(&batch.piece, upload).into()),
             _ => PieceMesh::Uploading(MeshUpload::start(&batch.piece, batch.level, Usage::Instanced)),
         };
         self.meshes.insert(&batch.piece, batch.level, next);
     }
 
-    fn mesh(&self, batch: &Batch) -> &Rc<Held> {
+    fn mesh(&self, batch: &Batch) -> &Rc<ServerMesh> {
         let Some(PieceMesh::Ready(mesh)) = self.meshes.get(&batch.piece, batch.level) else {
             unreachable!("a batch's mesh is uploaded before the batch is created")
         };
@@ -190,7 +190,7 @@ impl Drawing {
     fn empty_batch(&self, batch: &Batch, anchor: &Anchor) -> Drawn {
         let (mut server, mesh, capacity) =
             (RenderingServer::singleton(), self.mesh(batch).clone(), capacity_for(batch.count()));
-        let multimesh = Owned(server.multimesh_create());
+        let multimesh = OwnedRid(server.multimesh_create());
         // On Compatibility, custom data without colours corrupts vertex colours.
         (server.multimesh_allocate_data_ex(multimesh.0, capacity as i32, MultimeshTransformFormat::TRANSFORM_3D))
             .color_format(true)
@@ -202,7 +202,7 @@ impl Drawing {
 
     pub(super) fn create_mesh(
         &mut self,
-        mesh: Held,
+        mesh: ServerMesh,
         origin: DVec3,
         paint: Paint,
         materials: &mut Materials,

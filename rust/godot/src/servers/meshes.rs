@@ -12,17 +12,17 @@ use crate::upload::arrays;
 use crate::upload::meshes::MeshUpload;
 
 /// Something on the rendering server, which is freed when this is dropped.
-pub struct Owned(pub Rid);
+pub struct OwnedRid(pub Rid);
 
-impl Drop for Owned {
+impl Drop for OwnedRid {
     fn drop(&mut self) {
         RenderingServer::singleton().free_rid(self.0);
     }
 }
 
 /// A mesh that lasts for as long as this does.
-pub enum Held {
-    Own(Owned),
+pub enum ServerMesh {
+    Own(OwnedRid),
     Piece(Gd<ArrayMesh>),
     /// A user's model, which has materials of its own.
     External(Gd<ArrayMesh>),
@@ -31,10 +31,10 @@ pub enum Held {
 /// The mesh of one LOD of a piece.
 pub enum PieceMesh {
     Uploading(MeshUpload),
-    Ready(Rc<Held>),
+    Ready(Rc<ServerMesh>),
 }
 
-impl Held {
+impl ServerMesh {
     /// Does the last step of `upload`.
     pub fn of_piece(piece: &LazyPiece, upload: &MeshUpload) -> Self {
         let mesh = upload.finish(piece).clone();
@@ -49,19 +49,19 @@ impl Held {
     }
 }
 
-fn upload(primitive: PrimitiveType, arrays: &VarArray) -> Held {
+fn upload(primitive: PrimitiveType, arrays: &VarArray) -> ServerMesh {
     let mut server = RenderingServer::singleton();
-    let mesh = Owned(server.mesh_create());
+    let mesh = OwnedRid(server.mesh_create());
     server.mesh_add_surface_from_arrays(mesh.0, primitive, arrays);
-    Held::Own(mesh)
+    ServerMesh::Own(mesh)
 }
 
 /// See [`arrays::surface`].
-pub fn surface(mesh: &Mesh, origin: Option<DVec3>) -> Held {
+pub fn surface(mesh: &Mesh, origin: Option<DVec3>) -> ServerMesh {
     upload(PrimitiveType::TRIANGLES, &arrays::surface(mesh, origin))
 }
 
 /// See [`arrays::lines`].
-pub fn lines(ends: &[Vector3]) -> Held {
+pub fn lines(ends: &[Vector3]) -> ServerMesh {
     upload(PrimitiveType::LINES, &arrays::lines(ends))
 }

@@ -31,7 +31,7 @@ pub fn surface(mesh: &Mesh, origin: Option<DVec3>) -> VarArray {
         None => column(mesh.uvs.iter().map(|uv| Vector2::new(uv.x, uv.y))),
     };
     let color = |(index, color): (usize, &glam::Vec3)| {
-        Color::from_rgba(color.x, color.y, color.z, mesh.cues.get(index).map_or(1.0, |stain| 0.5 + 0.5 * stain))
+        Color::from_rgba(color.x, color.y, color.z, mesh.alphas.get(index).map_or(1.0, |stain| 0.5 + 0.5 * stain))
     };
     table([
         (ArrayType::VERTEX, column(mesh.positions.iter().copied().map(convert::vector3))),

@@ -7,12 +7,12 @@ use godot::prelude::*;
 use strewn_runtime::{JobHandle, JobQueue, Priority};
 
 /// A resource on its way between threads.
-struct Parcel(Gd<Resource>);
+struct SendResource(Gd<Resource>);
 
 #[allow(unsafe_code, reason = "gdext has no way to give an object to another thread")]
 // SAFETY: A parcel holds the only reference to a resource that its job has just made, so one thread uses that resource at a
 // time. Godot's threaded loading hands resources over in the same way.
-unsafe impl Send for Parcel {}
+unsafe impl Send for SendResource {}
 
 /// Whether the renderer uploads a texture on the thread that makes it. Forward+ and Mobile do. Compatibility queues the
 /// call for the main thread, and a headless Godot uploads nothing.
@@ -28,7 +28,7 @@ pub fn can_make_meshes() -> bool {
 /// Dropping this cancels the job. The default has no job and no result.
 #[derive(Default)]
 pub struct ResourceJob {
-    job: RefCell<Option<JobHandle<Parcel>>>,
+    job: RefCell<Option<JobHandle<SendResource>>>,
     result: RefCell<Option<Gd<Resource>>>,
 }
 
@@ -37,7 +37,7 @@ impl ResourceJob {
     pub fn start(make: impl FnOnce() -> Gd<Resource> + Send + 'static) -> Self {
         // Batches wait for uploads, so an upload must not wait for a recipe.
         let mut queue = JobQueue::shared(1);
-        let job = queue.submit(Priority::BATCH, |_| Parcel(make()));
+        let job = queue.submit(Priority::BATCH, |_| SendResource(make()));
         queue.flush();
         Self { job: Some(job).into(), result: None.into() }
     }

@@ -34,7 +34,7 @@ impl Grid {
         let size = (bounds.size() * cells_in_a_metre).as_ivec3().clamp(IVec3::ZERO, IVec3::splat(CELLS as i32));
         let (origin, size) = (bounds.min - MARGIN as f32 / cells_in_a_metre, size + 2 * MARGIN + 1);
         let mut grid = Self { origin, cells_in_a_metre, size, cover: vec![0.0; size.element_product() as usize] };
-        for own in mesh.triangles.iter().filter(|own| is_plain(mesh.cues[own[0] as usize])) {
+        for own in mesh.triangles.iter().filter(|own| is_plain(mesh.alphas[own[0] as usize])) {
             let [a, b, c] = own.map(|index| grid.place(mesh.positions[index as usize]));
             let area = (b - a).cross(c - a).length() / 2.0;
             let (count, mut shares) = ((area * 0.5) as usize + 1, Vec2::splat(0.33));
@@ -96,7 +96,7 @@ pub fn bake_occlusion(levels: &mut [Mesh]) {
         return;
     };
     for mesh in levels {
-        let vertices = mesh.positions.iter().zip(&mesh.normals).zip(&mesh.cues).zip(&mut mesh.colors);
+        let vertices = mesh.positions.iter().zip(&mesh.normals).zip(&mesh.alphas).zip(&mut mesh.colors);
         for (((&at, &normal), _), color) in vertices.filter(|((_, cue), _)| is_plain(**cue)) {
             *color *= Vec3::ONE
                 .lerp(DARKEST, smoothstep(0.03, 0.36, grid.read(grid.place(at) + Vec3A::from(normal) * REACH)));

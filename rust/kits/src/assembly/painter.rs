@@ -116,6 +116,6 @@ impl<'a> VertexPainter<'a> {
         mesh.colors.push((color * gain).clamp(Vec3A::ZERO, Vec3A::ONE).into());
         mesh.uvs.push(uv);
         mesh.sways.push(sway);
-        mesh.cues.push((cue + 0.25) / 127.5 - 1.0);
+        mesh.alphas.push((cue + 0.25) / 127.5 - 1.0);
     }
 }

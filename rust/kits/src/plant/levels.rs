@@ -94,7 +94,7 @@ pub fn meshes(plant: &Plant, extents: &Extents) -> Vec<Mesh> {
         }
         match form {
             // Stage 3 has colours of its own.
-            Some(_) => mesh.cues.fill(0.0),
+            Some(_) => mesh.alphas.fill(0.0),
             None => meat::stain(mesh, plant.meat.min(1.0)),
         }
     }

@@ -115,7 +115,7 @@ impl Stain {
 
 /// Puts that much of the stain into the vertex colours, and leaves the rest for the shader.
 pub fn stain(mesh: &mut Mesh, amount: f32) {
-    for (color, stain) in mesh.colors.iter_mut().zip(&mut mesh.cues) {
+    for (color, stain) in mesh.colors.iter_mut().zip(&mut mesh.alphas) {
         let stained =
             if *stain > 0.0 { YELLOW * (color.y * 1.4).min(1.0) } else { RED * (color.max_element() * 1.3).min(1.0) };
         *color = color.lerp(stained, stain.abs() * amount).clamp(Vec3::ZERO, Vec3::ONE);

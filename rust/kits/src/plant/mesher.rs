@@ -75,7 +75,7 @@ impl Mesher<'_> {
         mesh.uvs.push(uv);
         // Sway is filled in once the vertex has its final position.
         mesh.sways.push(vec2(0.0, flutter));
-        mesh.cues.push(stain);
+        mesh.alphas.push(stain);
         mesh.push_vertex(at, normal, color.min(Vec3::ONE))
     }
 
@@ -166,7 +166,7 @@ impl Mesher<'_> {
                 let copy = self.wood_vertex(mesh, mesh.positions[corner], normal, Vec3::ONE, (row, 0.3));
                 mesh.positions[copy as usize] = mesh.positions[corner];
             }
-            if wood::has_pith(limb, sides) {
+            if wood::has_cap_centre(limb, sides) {
                 let pith = self.wood_vertex(mesh, knot.at, normal, Vec3::splat(0.85), (row, 0.047));
                 let corner = |side: usize| first + (side % sides) as u32;
                 return mesh.triangles.extend((0..sides).map(|side| facing([corner(side), corner(side + 1), pith])));

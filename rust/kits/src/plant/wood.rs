@@ -1,4 +1,4 @@
-//! Chooses the limbs, and the knots of each limb, that a triangle budget has room for.
+//! Chooses the limbs, and the knots (control points) of each limb, that a triangle budget has room for.
 //!
 //! A knot's priority is the error of leaving it out (Douglas and Peucker, 1973), and a limb's priority follows its size.
 //! Everything with a priority over one tolerance is kept. The tolerance is found by bisection.
@@ -7,29 +7,29 @@ use strewn_geometry::triangle::nearest_on_segment;
 
 use super::body::{Knot, Limb};
 
-/// The sides of the ring at each knot: 0 for a pointed tip.
+/// The number of sides of the ring at each knot: 0 for a pointed tip.
 pub fn rings(knots: &[Knot], sides: usize) -> impl Iterator<Item = usize> {
-    // Not the thickest, which is a trunk's flare.
+    // The greatest radius, not counting a trunk's root flare. Only the knots of a flare have `fluting`.
     let girth = knots.iter().map(|knot| knot.radius * (1.0 - knot.fluting * 2.0)).fold(0.0, f32::max);
     let ring = move |radius: f32| ((sides as f32 * (radius / girth).sqrt() * 1.22).round() as usize).clamp(3, sides);
     knots.iter().map(move |knot| if knot.radius > 0.0 { ring(knot.radius) } else { 0 })
 }
 
-/// Whether a flat end with that many sides has a vertex in its middle.
-pub fn has_pith(limb: &Limb, sides: usize) -> bool {
+/// Whether an end cap with that many sides has a centre vertex, for the texture of a cut end.
+pub fn has_cap_centre(limb: &Limb, sides: usize) -> bool {
     limb.ends.is_some() && sides > 3
 }
 
 pub fn triangles(limb: &Limb) -> usize {
     let rings: Vec<usize> = rings(&limb.knots, limb.sides).collect();
-    let end = |sides: usize| if has_pith(limb, sides) { sides } else { sides.saturating_sub(2) };
+    let end = |sides: usize| if has_cap_centre(limb, sides) { sides } else { sides.saturating_sub(2) };
     rings.windows(2).map(|pair| pair[0] + pair[1]).sum::<usize>() + end(rings[0]) + end(rings[rings.len() - 1])
 }
 
-fn knot_claims(limb: &Limb) -> Vec<f32> {
+fn knot_priorities(limb: &Limb) -> Vec<f32> {
     let knots = &limb.knots;
-    let (mut claims, mut spans) = (vec![f32::INFINITY; knots.len()], vec![(0, knots.len() - 1, f32::INFINITY)]);
-    while let Some((first, last, most)) = spans.pop() {
+    let (mut priorities, mut spans) = (vec![f32::INFINITY; knots.len()], vec![(0, knots.len() - 1, f32::INFINITY)]);
+    while let Some((first, last, ceiling)) = spans.pop() {
         let (from, to) = (knots[first], knots[last]);
         let error = |index: usize| {
             let nearest = nearest_on_segment([from.at, to.at], knots[index].at);
@@ -43,31 +43,37 @@ fn knot_claims(limb: &Limb) -> Vec<f32> {
             )
         };
         if let Some((index, error)) = (first + 1..last).map(error).max_by(|a, b| a.1.total_cmp(&b.1)) {
-            claims[index] = (error * limb.detail).min(most);
-            spans.extend([(first, index, claims[index]), (index, last, claims[index])]);
+            priorities[index] = (error * limb.detail).min(ceiling);
+            spans.extend([(first, index, priorities[index]), (index, last, priorities[index])]);
         }
     }
-    claims
+    priorities
 }
 
-/// The best of `limbs` in `budget` triangles, with that fraction of their sides. The first is always kept.
+/// The best of `limbs` in `budget` triangles, with their side counts multiplied by `roundness`. The first limb, the trunk,
+/// is always among them. If even the trunk does not fit, the result is empty.
 pub fn select(limbs: &[Limb], budget: usize, roundness: f32) -> Vec<Limb> {
-    let mut claims: Vec<f32> = Vec::new();
+    let mut priorities: Vec<f32> = Vec::new();
     for limb in limbs {
         let own = (limb.length() * 0.15 + limb.knots[0].radius * 2.0) * limb.worth;
-        let most = limb.parent.map_or(f32::INFINITY, |parent| claims[parent]);
-        claims.push(if claims.is_empty() { f32::MAX } else { own.min(most) });
+        let ceiling = limb.parent.map_or(f32::INFINITY, |parent| priorities[parent]);
+        priorities.push(if priorities.is_empty() { f32::MAX } else { own.min(ceiling) });
     }
-    let knots: Vec<Vec<f32>> = limbs.iter().map(knot_claims).collect();
+    let knots: Vec<Vec<f32>> = limbs.iter().map(knot_priorities).collect();
     let kept = |index: usize, tolerance: f32, roundness: f32| {
         let limb = &limbs[index];
-        let claims = &knots[index];
-        let mut knots: Vec<Knot> =
-            limb.knots.iter().zip(claims).filter(|&(_, &claim)| claim > tolerance).map(|(knot, _)| *knot).collect();
+        let priorities = &knots[index];
+        let mut knots: Vec<Knot> = limb
+            .knots
+            .iter()
+            .zip(priorities)
+            .filter(|&(_, &priority)| priority > tolerance)
+            .map(|(knot, _)| *knot)
+            .collect();
         // Without the knots that end a flare, it would run all the way up.
         if let Some(plain) = limb.knots.iter().position(|knot| knot.fluting == 0.0)
             && plain > 1
-            && claims[2..=plain].iter().all(|&claim| claim <= tolerance)
+            && priorities[2..=plain].iter().all(|&priority| priority <= tolerance)
         {
             let flared = knots.iter_mut().filter(|knot| knot.fluting > 0.0);
             flared.for_each(|knot| *knot = Knot::new(knot.at, limb.knots[plain].radius * 1.15));
@@ -76,7 +82,7 @@ pub fn select(limbs: &[Limb], budget: usize, roundness: f32) -> Vec<Limb> {
         Limb { knots, sides, ..*limb }
     };
     let chosen = |tolerance: f32| {
-        claims.iter().enumerate().filter(move |&(_, &claim)| claim > tolerance).map(|(index, _)| index)
+        priorities.iter().enumerate().filter(move |&(_, &priority)| priority > tolerance).map(|(index, _)| index)
     };
     let fits = |tolerance, roundness| {
         chosen(tolerance).map(|index| triangles(&kept(index, tolerance, roundness))).sum::<usize>() <= budget
@@ -92,10 +98,10 @@ pub fn select(limbs: &[Limb], budget: usize, roundness: f32) -> Vec<Limb> {
         range[usize::from(fits(middle, roundness))] = middle;
     }
 
-    let (mut selected, mut numbers) = (Vec::<Limb>::new(), vec![0; limbs.len()]);
+    let (mut selected, mut new_indices) = (Vec::<Limb>::new(), vec![0; limbs.len()]);
     for index in chosen(range[1]) {
         let mut limb = kept(index, range[1], roundness);
-        limb.parent = limb.parent.map(|parent| numbers[parent]);
+        limb.parent = limb.parent.map(|parent| new_indices[parent]);
         if let Some(parent) = limb.parent {
             // The parent is straighter now, so the limb moves to stay on it.
             let (foot, axis) = (limb.knots[0].at, selected[parent].knots.windows(2));
@@ -105,7 +111,7 @@ pub fn select(limbs: &[Limb], budget: usize, roundness: f32) -> Vec<Limb> {
             let length = limb.length().max(shift.length() * 4.0);
             limb.knots.iter_mut().for_each(|knot| knot.at += shift * (1.0 - knot.at.distance(foot) / length));
         }
-        numbers[index] = selected.len();
+        new_indices[index] = selected.len();
         selected.push(limb);
     }
     selected

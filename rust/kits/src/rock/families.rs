@@ -1,13 +1,13 @@
-//! The families that ship.
+//! The built-in stone families. Beds are strata, and joints are sets of parallel cracks, as in geology.
 
 use strewn_geometry::names::{self, UnknownName};
 
 use super::{Family, Joint, Pattern};
 
-type Row = fn() -> Family;
+type Constructor = fn() -> Family;
 
-/// Each family's name and row.
-pub const FAMILIES: [(&str, Row); 6] = [
+/// Each family's name and constructor.
+pub const FAMILIES: [(&str, Constructor); 6] = [
     ("granite", granite),
     ("plug_basalt", plug_basalt),
     ("sandstone", sandstone),
@@ -19,7 +19,7 @@ pub const FAMILIES: [(&str, Row); 6] = [
 impl Family {
     /// The built-in family of that name.
     pub fn named(name: &str) -> Result<Self, UnknownName> {
-        names::find("family", name, FAMILIES).map(|row| row())
+        names::find("family", name, FAMILIES).map(|make| make())
     }
 }
 

@@ -1,7 +1,7 @@
-//! Makes the chunks near each source solid, at the world's own voxel size whatever is drawn.
+//! Builds full-resolution collision round each source, whatever LOD is drawn there.
 //!
-//! Each chunk counts the sources that want it, and a source is planned again only when it has moved. So a source at rest costs
-//! one comparison a frame.
+//! Chunks are reference-counted by the sources that need them. A source's set of chunks is updated only when the source has moved,
+//! so a source at rest costs one comparison a frame.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,10 +13,13 @@ use super::context::{Backend, Faces, FrameContext, Source};
 use crate::World;
 use crate::mesh::{BASE, Chunk};
 
-/// A source is planned again after it has moved this far, and wants chunks this much sooner.
-const STRIDE: f32 = 1.0;
+/// A source's chunks are updated after it has moved this far. This is also added to its radius.
+const REFRESH_DISTANCE: f32 = 1.0;
 /// A chunk stays solid until it is this far beyond a source's reach.
 const HYSTERESIS: f32 = 20.0;
+
+/// About how many chunks a new source needs, for the frame budget's estimate.
+const USUAL_CHUNKS: usize = 64;
 
 struct SolidChunk<Body> {
     /// How many sources want it.
@@ -34,9 +37,9 @@ impl<Body> SolidChunk<Body> {
 }
 
 pub(super) struct Collision<Body> {
-    /// Each source as it was last planned, and the chunks that it wants.
-    planned: BTreeMap<u64, (Source, BTreeSet<Chunk>)>,
-    last_planned: u64,
+    /// Each source as it was last updated, and the chunks that it wants.
+    known_sources: BTreeMap<u64, (Source, BTreeSet<Chunk>)>,
+    last_updated_id: u64,
     chunks: BTreeMap<Chunk, SolidChunk<Body>>,
     /// Incomplete chunks, by their distance in metres from the first source that wanted them.
     pending: BTreeSet<(u32, Chunk)>,
@@ -45,8 +48,8 @@ pub(super) struct Collision<Body> {
 
 impl<Body> Default for Collision<Body> {
     fn default() -> Self {
-        let (planned, last_planned, chunks, pending, pending_free) = Default::default();
-        Self { planned, last_planned, chunks, pending, pending_free }
+        let (known_sources, last_updated_id, chunks, pending, pending_free) = Default::default();
+        Self { known_sources, last_updated_id, chunks, pending, pending_free }
     }
 }
 
@@ -80,10 +83,12 @@ impl<Body> Collision<Body> {
     /// The ids of the sources that have come, moved or gone.
     fn due<'a>(&'a self, sources: &'a BTreeMap<u64, Source>) -> impl Iterator<Item = u64> + 'a {
         let has_moved = |id: &u64, new: &Source| {
-            self.planned.get(id).is_none_or(|(old, _)| old.reach != new.reach || old.at.distance(new.at) > STRIDE)
+            self.known_sources
+                .get(id)
+                .is_none_or(|(old, _)| old.reach != new.reach || old.at.distance(new.at) > REFRESH_DISTANCE)
         };
         let moved = sources.iter().filter(move |(id, source)| has_moved(id, source)).map(|(id, _)| id);
-        moved.chain(self.planned.keys().filter(|id| !sources.contains_key(id))).copied()
+        moved.chain(self.known_sources.keys().filter(|id| !sources.contains_key(id))).copied()
     }
 
     pub fn is_settled(&self, sources: &BTreeMap<u64, Source>) -> bool {
@@ -97,19 +102,19 @@ impl<Body> Collision<Body> {
     ) -> Result<(), OutOfTime> {
         // Sources take turns, in up to half of the frame, so that a crowd in motion starves neither a source nor the uploads.
         let mut due: Vec<u64> = self.due(sources).collect();
-        due.sort_by_key(|&id| id <= self.last_planned);
+        due.sort_by_key(|&id| id <= self.last_updated_id);
         for id in due {
             let (source, FrameContext { world, backend, jobs, frame, .. }) = (sources.get(&id), &mut *context);
             if frame.steps() > 0 && frame.is_half_spent() {
                 break;
             }
-            let work = Work(Task::Plan, self.planned.get(&id).map_or(64, |(_, chunks)| chunks.len()));
+            let work = Work(Task::Plan, self.known_sources.get(&id).map_or(USUAL_CHUNKS, |(_, chunks)| chunks.len()));
             frame.spend(work, || {
                 let submit = |chunk: Chunk, distance: u32| {
                     let world = (*world).clone();
                     jobs.submit(Priority::collision(distance), move |_| world.faces(chunk))
                 };
-                self.plan(world, (id, source), *backend, submit)
+                self.update_source(world, (id, source), *backend, submit)
             })?;
         }
         for key @ (_, chunk) in self.pending.clone() {
@@ -120,7 +125,7 @@ impl<Body> Collision<Body> {
                 while let Some(faces) = chunk.waiting.last() {
                     let work = Work(Task::Trimesh, faces.len());
                     chunk.bodies.push(context.frame.spend(work, || context.backend.create_body(faces))?);
-                    context.jobs.discard(chunk.waiting.pop());
+                    context.jobs.drop_on_worker(chunk.waiting.pop());
                 }
             }
             if self.chunks.get(&chunk).is_none_or(SolidChunk::is_complete) {
@@ -131,7 +136,7 @@ impl<Body> Collision<Body> {
     }
 
     /// Updates the chunks that one source wants. `submit` starts the meshing of a chunk at a distance.
-    fn plan(
+    fn update_source(
         &mut self,
         world: &World,
         (id, source): (u64, Option<&Source>),
@@ -139,7 +144,7 @@ impl<Body> Collision<Body> {
         mut submit: impl FnMut(Chunk, u32) -> JobHandle<Vec<Faces>>,
     ) {
         let (mut wanted, active) =
-            (self.planned.remove(&id).unzip().1.unwrap_or_default(), source.filter(|own| own.reach > 0.0));
+            (self.known_sources.remove(&id).unzip().1.unwrap_or_default(), source.filter(|own| own.reach > 0.0));
         let is_far = |chunk: &Chunk| active.is_none_or(|own| distance(world, *chunk, own.at) > own.reach + HYSTERESIS);
         for chunk in wanted.extract_if(.., is_far) {
             let is_unused = self.chunks.get_mut(&chunk).is_some_and(|entry| {
@@ -150,7 +155,7 @@ impl<Body> Collision<Body> {
             self.pending_free.extend(bodies.inspect(|body| backend.disable_body(body)));
         }
         if let Some(&Source { at, reach }) = active {
-            for chunk in chunks_within(world, at, reach + STRIDE).filter(|&chunk| wanted.insert(chunk)) {
+            for chunk in chunks_within(world, at, reach + REFRESH_DISTANCE).filter(|&chunk| wanted.insert(chunk)) {
                 let start = || {
                     let distance = distance(world, chunk, at) as u32;
                     self.pending.insert((distance, chunk));
@@ -164,8 +169,8 @@ impl<Body> Collision<Body> {
                 self.chunks.entry(chunk).or_insert_with(start).users += 1;
             }
         }
-        self.planned.extend(source.map(|&source| (id, (source, wanted))));
-        self.last_planned = id;
+        self.known_sources.extend(source.map(|&source| (id, (source, wanted))));
+        self.last_updated_id = id;
     }
 
     /// Frees the bodies that no source is near.

@@ -174,7 +174,7 @@ impl<Instance> Drawing<Instance> {
             done.push(
                 context.frame.spend(Work(Task::Mesh, mesh.positions.len()), || context.backend.create_hidden(mesh))?,
             );
-            context.jobs.discard(meshes.pop());
+            context.jobs.drop_on_worker(meshes.pop());
         } else {
             self.views.deliver(*part, std::mem::take(done));
             self.uploading = None;

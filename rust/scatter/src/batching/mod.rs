@@ -12,9 +12,9 @@
 
 mod anchors;
 mod batch;
+mod draw_cost;
 mod instances;
 mod job;
-mod load;
 mod overruns;
 mod selection;
 mod split;
@@ -22,10 +22,10 @@ mod style;
 
 pub(crate) use anchors::LodAnchors;
 pub use batch::{Batch, FLOATS_PER_INSTANCE, MAX_BATCH, Role, Span};
+pub use draw_cost::{DrawCost, Summary, worst_case_cost};
 pub use instances::InstanceGroup;
 pub(crate) use instances::{GroupRule, LodChain, LodDraw, PackedInstance};
 pub(crate) use job::{BatchJob, BatchKey, BatchUpdate};
-pub use load::{Load, Summary, worst_load};
 pub use overruns::Overruns;
 pub use style::{Lens, Tints};
 

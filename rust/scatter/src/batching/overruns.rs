@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Load, Summary, worst_load};
+use super::{DrawCost, Summary, worst_case_cost};
 
 /// The worst that has been seen since the rules or the budget last changed.
 #[derive(Default)]
@@ -29,7 +29,7 @@ impl Overruns {
         for ((Measure { cost, property, advice, text }, budget), worst) in
             MEASURES.iter().zip(budgets).zip(&mut self.worst)
         {
-            let layers = worst_load(batches.iter().copied(), eye, scale, *cost);
+            let layers = worst_case_cost(batches.iter().copied(), eye, scale, *cost);
             let total: usize = layers.values().map(cost).sum();
             let Some((&key, most)) = layers.iter().max_by_key(|(_, load)| cost(load)) else { continue };
             if budget > 0 && total > worst.as_ref().map_or(budget, |(worst, _)| *worst) {
@@ -51,7 +51,7 @@ impl Overruns {
 
 /// What one kind of overrun is counted in, and how to mend it.
 struct Measure {
-    cost: fn(&Load) -> usize,
+    cost: fn(&DrawCost) -> usize,
     property: &'static str,
     advice: &'static str,
     text: fn(usize) -> String,

@@ -103,7 +103,7 @@ impl ScatterState {
         // Any edit may wake changes or make them dormant, and no content hash shows that.
         if old.as_ref().is_some_and(|old| old.changes().counts() != placer.changes().counts()) {
             self.note_areas(vec![Rect::EVERYWHERE]);
-        } else if old.is_none_or(|old| !old.places_like(&placer)) {
+        } else if old.is_none_or(|old| !old.has_same_pieces(&placer)) {
             self.history.push(WorldChange::Area(Rect::EVERYWHERE));
         }
         self.placer = Some(Arc::new(placer));

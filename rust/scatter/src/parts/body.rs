@@ -68,7 +68,7 @@ pub fn body_track(placer: &Arc<Placer>) -> TrackSpec<Part> {
         dependency: Some(TerrainDependency {
             terrain: placer.terrain().clone(),
             margin: layers_of(&placer, BODY_KEY).map(|layer| placer.margin(layer)).fold(0.0, f64::max),
-            share: 0.0,
+            margin_per_width: 0.0,
         }),
         build: Arc::new(move |cell, cancel| build(&placer, cells.rect(cell), cancel)),
     }

@@ -79,7 +79,7 @@ fn ground_track(
         dependency: Some(TerrainDependency {
             terrain: terrain.clone(),
             margin: terrain.step().max_element(),
-            share: if follows == Follows::Cameras { 1.0 / f64::from(CHUNK_QUADS) } else { 1.0 },
+            margin_per_width: if follows == Follows::Cameras { 1.0 / f64::from(CHUNK_QUADS) } else { 1.0 },
         }),
         build: Arc::new(move |cell, cancel| Built::of(build(&terrain, cell, cancel).into_iter().collect())),
     }

@@ -1,4 +1,4 @@
-//! The track of each drawn layer: it places a cell's pieces, and sorts them into instance groups.
+//! The track (the streamed grid of cells) of each drawn layer. It places a cell's pieces, and sorts them into instance groups.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,16 +8,16 @@ use strewn_geometry::{Hash, LazyPiece, lerp};
 use strewn_runtime::Cancel;
 
 use super::Part;
-use super::lods::{LodChoice, far_variants, lod_chain, swaps};
+use super::lods::{LodChoice, far_variants, has_lod_shader, lod_chain};
 use crate::batching::{GroupRule, InstanceGroup, PackedInstance};
 use crate::place::{Candidate, Choice, Placed, Placer};
 use crate::rules::{Layer, Rule};
 use crate::stream::{Built, Cell, Follows, Rings, TerrainDependency, TrackSpec};
 
-/// Within this many metres, no quality setting hides a blocking piece.
+/// Within this many metres, no quality setting hides a piece that has collision.
 const ALWAYS_SEEN: f32 = 100.0;
-/// A member of a group is drawn for this many metres, and this many more for each square metre of its side. So a barrel is gone
-/// long before its farmhouse.
+/// The cull distance of a member of a prop group: these metres, plus these for each square metre of its silhouette. So a barrel
+/// is culled long before its farmhouse.
 const MEMBER_VIEW: [f32; 2] = [90.0, 16.0];
 /// Each piece's distances are varied by up to this share, so that no ring shows.
 const SPREAD: f32 = 0.12;
@@ -34,11 +34,11 @@ struct LayerBuilder {
 /// its square root shortens every range.
 pub fn layer_tracks(placer: &Arc<Placer>, rings: &Rings, quality: f32) -> Vec<TrackSpec<Part>> {
     let track = |(index, layer): (usize, &Layer)| {
-        let whole = rings.up_to(layer.view.distance.into());
+        let full_rings = rings.up_to(layer.view.distance.into());
         let content = Hash::new(placer.hashes(index).drawing).with(quality.to_bits().into());
-        let content = whole.ranges.iter().fold(content, |all, range| all.with(range.to_bits())).bits();
-        let rings = whole.up_to((whole.reach() * f64::from(quality.sqrt())).max(ALWAYS_SEEN.into()));
-        let builder = LayerBuilder { placer: placer.clone(), layer: index, rings: whole, quality };
+        let content = full_rings.ranges.iter().fold(content, |all, range| all.with(range.to_bits())).bits();
+        let rings = full_rings.up_to((full_rings.reach() * f64::from(quality.sqrt())).max(ALWAYS_SEEN.into()));
+        let builder = LayerBuilder { placer: placer.clone(), layer: index, rings: full_rings, quality };
         TrackSpec {
             key: layer.key.into(),
             follows: Follows::Cameras,
@@ -50,7 +50,7 @@ pub fn layer_tracks(placer: &Arc<Placer>, rings: &Rings, quality: f32) -> Vec<Tr
             dependency: Some(TerrainDependency {
                 terrain: placer.terrain().clone(),
                 margin: placer.margin(index),
-                share: 0.0,
+                margin_per_width: 0.0,
             }),
             build: Arc::new(move |cell, cancel| builder.build(cell, cancel)),
         }
@@ -70,7 +70,7 @@ impl LayerBuilder {
     /// Where `candidate` has faded out at full quality. Past `thin_distance` the share of pieces that is left falls with
     /// 1 / distance, and each piece's hash decides when it goes.
     #[inline]
-    fn full_end(&self, candidate: &Candidate) -> f32 {
+    fn base_cull_distance(&self, candidate: &Candidate) -> f32 {
         let (view, mut limit) = (&self.layer().view, self.view_limit(self.placer.rule(candidate)));
         if self.placer.member_name(candidate).is_some() {
             let size = self.placer.piece(candidate).footprint.bounds.size() * candidate.scale;
@@ -84,17 +84,17 @@ impl LayerBuilder {
         end.min(limit * candidate.choose(Choice::SwapDistance).between(1.0 - SPREAD, 1.0))
     }
 
-    /// Where `candidate` has faded out, in the node's metres.
+    /// Where `candidate` has faded out at this quality, in the node's local units.
     #[inline]
-    fn end(&self, candidate: &Candidate) -> f32 {
-        let full = self.full_end(candidate);
+    fn cull_distance(&self, candidate: &Candidate) -> f32 {
+        let full = self.base_cull_distance(candidate);
         let end = full * self.quality.sqrt();
         if candidate.radii.block > 0.0 {
-            // What blocks stays in sight for as far as it is likely to be solid.
+            // A piece with collision stays visible within the usual collision range.
             return end.max(ALWAYS_SEEN.min(full));
         }
         let is_thinned = self.quality < 1.0
-            && candidate.id.address().is_some()
+            && candidate.id.is_scattered()
             && candidate.choose(Choice::Quality).unit() >= self.quality;
         if is_thinned { 0.0 } else { end }
     }
@@ -102,8 +102,9 @@ impl LayerBuilder {
     fn build(&self, cell: Cell, cancel: &Cancel) -> Built<Part> {
         let (rect, inner) = (self.rings.rect(cell), self.rings.inner(cell.ring) as f32);
         let origin = DVec3::new(rect.min.x, 0.0, rect.min.y);
-        let is_whole = inner == 0.0 && self.quality == 1.0;
-        let pieces = self.placer.place(self.layer, rect, cancel, |candidate| is_whole || self.end(candidate) > inner);
+        let keeps_all = inner == 0.0 && self.quality == 1.0;
+        let pieces =
+            self.placer.place(self.layer, rect, cancel, |candidate| keeps_all || self.cull_distance(candidate) > inner);
         self.build_meshes(&pieces, cell, cancel);
         if cancel.is_set() {
             return Built::of(Vec::new());
@@ -113,9 +114,10 @@ impl LayerBuilder {
         for placed @ Placed { candidate, meat, .. } in &pieces {
             let lod_scale =
                 candidate.scale * candidate.choose(Choice::SwapDistance).between(1.0 - SPREAD, 1.0 + SPREAD);
-            let (end, proxy) = (self.end(candidate), self.lod_proxy(placed));
+            let (end, proxy) = (self.cull_distance(candidate), self.lod_proxy(placed));
             let choice = LodChoice {
                 variant: candidate.variant,
+                // The meat is a blight on plants. Below stage 2 it is only a tint, and needs no other mesh.
                 meat: if *meat < 2.0 { 0 } else { *meat as u8 },
                 proxy: proxy.as_ref().map(|proxy| proxy.candidate.variant),
             };
@@ -155,13 +157,14 @@ impl LayerBuilder {
     fn lod_proxy(&self, placed: &Placed) -> Option<Placed> {
         let candidate = &placed.candidate;
         let variant = candidate.variant.checked_rem(far_variants(self.layer(), self.placer.rule(candidate)))?;
-        // At stage 3, another variant may have another form and colour. A planted piece cannot be seated anew.
-        if variant == candidate.variant || placed.meat >= 3.0 || candidate.id.address().is_none() {
+        // At the last stage of the meat (a blight on plants), another variant may have another form and colour. A piece that the
+        // game planted has its own transform, so it cannot be snapped to the ground again.
+        if variant == candidate.variant || placed.meat >= 3.0 || !candidate.id.is_scattered() {
             return None;
         }
         let (own, proxy) = (self.placer.piece(candidate), candidate.as_variant(variant));
         // The proxy's pivot is at another height, and only a shader that swaps LODs can make up for that.
-        (own.get().levels.len() > 1 && swaps(own) && swaps(self.placer.piece(&proxy)))
-            .then(|| self.placer.seat(&proxy))?
+        (own.get().levels.len() > 1 && has_lod_shader(own) && has_lod_shader(self.placer.piece(&proxy)))
+            .then(|| self.placer.snap(&proxy))?
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn far_variants(layer: &Layer, rule: &Rule) -> usize {
 }
 
 /// Whether `piece`'s shader can pick a LOD.
-pub(super) fn swaps(piece: &LazyPiece) -> bool {
+pub(super) fn has_lod_shader(piece: &LazyPiece) -> bool {
     !matches!(piece.get().material, Material::External { swaps: false, .. })
 }
 
@@ -54,7 +54,13 @@ pub(super) fn lod_chain(layer: &Layer, rule: &Rule, choice: LodChoice, typical_e
         }
     }
     let reaches = own.get().levels[..last].iter().map(|level| level.reach).collect();
-    LodChain { reaches, typical_scale: rule.scale[0].midpoint(rule.scale[1]), typical_end, draws, swaps: swaps(own) }
+    LodChain {
+        reaches,
+        typical_scale: rule.scale[0].midpoint(rule.scale[1]),
+        typical_end,
+        draws,
+        swaps: has_lod_shader(own),
+    }
 }
 
 /// A draw for each of that many `levels`, and one for each level that casts shadows for others.

@@ -27,12 +27,12 @@ pub enum Outcome {
     /// A keep-out has taken it.
     KeptOut(Candidate),
     /// Its sole would be in the sea, over a hole or off the terrain.
-    Unseated(Candidate),
+    NoFooting(Candidate),
 }
 
 /// One rule's weight and roll at a slot.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Weighing {
+pub struct RuleWeight {
     /// Its chance, times each condition.
     pub weight: f32,
     /// The rule claims the slot if this is under the weight.
@@ -51,7 +51,7 @@ pub struct Verdict {
     /// What became of the slot.
     pub outcome: Outcome,
     /// One for each rule, if the slot is on dry ground.
-    pub weighings: Vec<Weighing>,
+    pub rule_weights: Vec<RuleWeight>,
 }
 
 impl Placer {
@@ -80,7 +80,7 @@ impl Placer {
                 layer,
                 at,
                 outcome: piece.map_or(Outcome::NoSlot, Outcome::Placed),
-                weighings: Vec::new(),
+                rule_weights: Vec::new(),
             });
         };
         need(Rect::around(slot.at, margin))?;
@@ -91,26 +91,26 @@ impl Placer {
 
     fn explain_slot(&self, layer: usize, slot: Slot) -> Verdict {
         let (lattice, at) = (&self.lattices[layer], slot.at);
-        let bare = |outcome| Verdict { layer, at, outcome, weighings: Vec::new() };
+        let bare = |outcome| Verdict { layer, at, outcome, rule_weights: Vec::new() };
         let Some(spot) = self.terrain().spot(at) else { return bare(Outcome::NoGround) };
         if self.terrain().layout().sea_level.is_some_and(|sea| spot.height() <= sea) {
             return bare(Outcome::Sea);
         }
-        let weighings = lattice.layer.rules.iter().zip(&lattice.conditions).map(|(rule, conditions)| {
+        let rule_weights = lattice.layer.rules.iter().zip(&lattice.conditions).map(|(rule, conditions)| {
             let mut factors = conditions.factors(rule, &self.land, &spot, at);
             factors.extend(rule.variants.is_empty().then(|| (0.0, "it has no variants".into())));
             let weight = factors.iter().fold(rule.chance, |weight, (factor, _)| weight * factor);
             let least = factors.into_iter().filter(|(factor, _)| *factor < 1.0).min_by(|a, b| a.0.total_cmp(&b.0));
-            Weighing { weight, roll: slot.roll(conditions), hindrance: least.map(|(_, found)| found) }
+            RuleWeight { weight, roll: slot.roll(conditions), hindrance: least.map(|(_, found)| found) }
         });
         let outcome =
             self.claim(lattice, slot).map_or(Outcome::Unclaimed, |own| match spacing::winner_over(self, &own) {
                 Some(winner) => Outcome::Crowded(own, winner),
                 None if self.is_removed(&own) => Outcome::Removed(own),
                 None if self.kept_out(layer, Rect::around(at, 0.01))(&own) => Outcome::KeptOut(own),
-                None => self.seat(&own).map_or(Outcome::Unseated(own), Outcome::Placed),
+                None => self.snap(&own).map_or(Outcome::NoFooting(own), Outcome::Placed),
             });
-        Verdict { layer, at, outcome, weighings: weighings.collect() }
+        Verdict { layer, at, outcome, rule_weights: rule_weights.collect() }
     }
 }
 
@@ -128,14 +128,14 @@ impl Outcome {
             Self::NoGround => ("no_ground", "The site is in a hole, or off the terrain.".into()),
             Self::Sea => ("sea", "The site is under the sea.".into()),
             Self::Unclaimed => ("unclaimed", "No rule claimed the site.".into()),
-            Self::Crowded(own, victor) => {
+            Self::Crowded(own, winner) => {
                 let (rival, gap) =
-                    (placer.layer(victor.layer).rule_title(&placer.rule(victor).name), own.at.distance(victor.at));
+                    (placer.layer(winner.layer).rule_title(&placer.rule(winner).name), own.at.distance(winner.at));
                 ("crowded", but(own, &format!("it is {gap:.1} m from a claim of the {rival}, which outranks it")))
             }
             Self::Removed(own) => ("removed", but(own, "the game has removed its piece")),
             Self::KeptOut(own) => ("kept_out", but(own, "a StrewnKeepOut3D keeps it clear")),
-            Self::Unseated(own) => {
+            Self::NoFooting(own) => {
                 ("no_footing", but(own, "its piece would reach the sea, a hole or the terrain's edge"))
             }
         }

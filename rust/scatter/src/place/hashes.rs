@@ -14,7 +14,7 @@ use crate::rules::{Band, Layer, Patch, Rule, View};
 /// The hashes of one layer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LayerHashes {
-    /// Decides which pieces there are, and where. Queries depend on nothing more.
+    /// Decides which pieces there are, and where.
     pub placement: u64,
     /// That, and which recipes they are built from.
     pub pieces: u64,

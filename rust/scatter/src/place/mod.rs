@@ -35,7 +35,7 @@ use strewn_runtime::Cancel;
 pub use crate::piece_id::{Address, PieceId, SITE_REACH};
 use crate::pose::Pose;
 use claims::Claims;
-pub use explain::{Outcome, Verdict, Weighing};
+pub use explain::{Outcome, RuleWeight, Verdict};
 pub use faces::Area;
 pub use hashes::LayerHashes;
 pub use keep_out::KeepOut;
@@ -243,9 +243,9 @@ impl Placer {
         self.hashes[layer]
     }
 
-    /// Whether both have the same rules, seed and density, as far as placement goes.
-    pub fn places_like(&self, other: &Self) -> bool {
-        self.hashes.iter().map(|own| own.placement).eq(other.hashes.iter().map(|own| own.placement))
+    /// Whether both have the same rules, seed and density, as far as the pieces and their shapes go.
+    pub fn has_same_pieces(&self, other: &Self) -> bool {
+        self.hashes.iter().map(|own| own.pieces).eq(other.hashes.iter().map(|own| own.pieces))
     }
 
     /// The rule that claimed `candidate`.
@@ -284,7 +284,7 @@ impl Placer {
     pub fn place(&self, layer: usize, rect: Rect, cancel: &Cancel, wanted: impl Fn(&Candidate) -> bool) -> Vec<Placed> {
         let standing = self.standing(layer, rect, cancel, &wanted);
         let mut pieces = Vec::with_capacity(standing.len());
-        self.seat_all(&standing, |placed| pieces.push(placed));
+        self.snap_all(&standing, |placed| pieces.push(placed));
         pieces.extend(self.planted_in(layer, rect).filter(|placed| wanted(&placed.candidate)));
         pieces
     }
@@ -343,7 +343,7 @@ impl Placer {
         survivors.sort_by_cached_key(|candidate| (candidate.layer, candidate.id));
         let planted = lattices().flat_map(|lattice| self.planted_in(lattice.rank, rect));
         let mut pieces = Vec::with_capacity(survivors.len());
-        self.seat_all(&survivors, |placed| pieces.push(placed));
+        self.snap_all(&survivors, |placed| pieces.push(placed));
         pieces.extend(planted);
         Ok(pieces)
     }

@@ -41,7 +41,7 @@ pub(super) fn snap_reach(rule: &Rule) -> f64 {
 impl Placer {
     /// Snaps each of `candidates` to the ground, and passes the piece to `take`. There is no piece if the sole would be in the
     /// sea or off the terrain.
-    pub(crate) fn seat_all(&self, candidates: &[Candidate], mut take: impl FnMut(Placed)) {
+    pub(crate) fn snap_all(&self, candidates: &[Candidate], mut take: impl FnMut(Placed)) {
         self.instructions.run(
             #[inline(always)]
             || {
@@ -54,9 +54,9 @@ impl Placer {
     }
 
     /// Snaps one candidate.
-    pub(crate) fn seat(&self, candidate: &Candidate) -> Option<Placed> {
+    pub(crate) fn snap(&self, candidate: &Candidate) -> Option<Placed> {
         let mut snapped = None;
-        self.seat_all(std::slice::from_ref(candidate), |placed| snapped = Some(placed));
+        self.snap_all(std::slice::from_ref(candidate), |placed| snapped = Some(placed));
         snapped
     }
 

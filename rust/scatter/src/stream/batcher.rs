@@ -188,7 +188,7 @@ impl<P: From<Batch> + Send + 'static, H> Batcher<P, H> {
                 let PendingUpdate { mut update, parts, handles, changed, lamps, .. } =
                     family.pending.take().expect("it was there above");
                 family.apply(&mut update, handles, backend, context);
-                context.jobs.discard((update, parts, changed, std::mem::replace(&mut family.lamps, lamps)));
+                context.jobs.drop_on_worker((update, parts, changed, std::mem::replace(&mut family.lamps, lamps)));
             })?;
             if family.groups.is_empty() && family.changed.is_empty() && family.shown.is_empty() {
                 self.families.remove(key);

@@ -112,7 +112,7 @@ impl<P: Send + 'static, H> Family<P, H> {
         self.restyle = self.restyle.max(restyle);
         context.pending_free.extend(handles);
         job.iter().for_each(JobHandle::cancel);
-        context.jobs.discard((job, update, parts));
+        context.jobs.drop_on_worker((job, update, parts));
     }
 
     /// Whether `update` replaces `batch`.

@@ -90,10 +90,10 @@ impl<B: Backend> Streamer<B> {
                 if pending.is_stale {
                     planner.invalidate();
                 }
-                self.context.jobs.discard(pending.built);
+                self.context.jobs.drop_on_worker(pending.built);
             }
             self.batcher.replace_groups(&removed, &added);
-            self.context.jobs.discard(removed);
+            self.context.jobs.drop_on_worker(removed);
             // A cell that has changed ring may have to change ring again.
             if !swap.hide.is_empty() && !swap.show.is_empty() && swap.hide != swap.show {
                 planner.invalidate();

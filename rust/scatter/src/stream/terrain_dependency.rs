@@ -15,16 +15,16 @@ use crate::terrain::Terrain;
 pub struct TerrainDependency {
     /// What is sampled.
     pub terrain: Arc<Terrain>,
-    /// How far outside a cell: this many metres,
+    /// How many metres outside a cell the terrain is sampled.
     pub margin: f64,
-    /// and this share of its own width.
-    pub share: f64,
+    /// More margin, as a fraction of the cell's width.
+    pub margin_per_width: f64,
 }
 
 impl TerrainDependency {
     /// The ground that the cell over `rect` depends on.
     pub fn under(&self, rect: Rect) -> Rect {
-        rect.grown(self.margin + self.share * rect.size().max_element())
+        rect.grown(self.margin + self.margin_per_width * rect.size().max_element())
     }
 }
 

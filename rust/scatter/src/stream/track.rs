@@ -83,7 +83,7 @@ impl<P: Send + 'static, H> PendingCell<P, H> {
         context.cancelled += 1;
         context.pending_free.extend(self.handles);
         self.job.iter().for_each(JobHandle::cancel);
-        context.jobs.discard((self.job, self.built));
+        context.jobs.drop_on_worker((self.job, self.built));
     }
 }
 

@@ -80,7 +80,7 @@ impl<B: Backend> Streamer<B> {
             {
                 planner.invalidate();
             }
-            self.context.jobs.discard(old.build);
+            self.context.jobs.drop_on_worker(old.build);
         }
         self.tracks.extend(specs.into_iter().map(|spec| (Track::new(spec), Planner::new(follows))));
         self.tracks.sort_by_key(|(track, _)| track.spec.follows);

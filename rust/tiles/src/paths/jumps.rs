@@ -9,12 +9,12 @@ use super::cells::{View, least_cost};
 use super::search::{Search, Settled};
 use crate::routes::STEPS;
 
-struct Jumper<'a> {
+struct JumpSearch<'a> {
     view: View<'a>,
     goal: usize,
 }
 
-impl Jumper<'_> {
+impl JumpSearch<'_> {
     #[inline]
     fn is_open(&self, node: usize, offset: isize) -> bool {
         self.view.is_open(node.wrapping_add_signed(offset))
@@ -70,7 +70,7 @@ impl Jumper<'_> {
 
 /// Every tile of a shortest path between two open nodes.
 pub fn path(view: View, search: &mut Search, [start, goal]: [usize; 2]) -> Option<Vec<IVec2>> {
-    let (cells, jumper, end) = (view.cells, Jumper { view, goal }, view.cells.tile(goal));
+    let (cells, jumper, end) = (view.cells, JumpSearch { view, goal }, view.cells.tile(goal));
     let estimate = |node| least_cost(cells.tile(node), [end; 2]);
     search.run(cells.all.len(), start, estimate, |own, all| {
         if own.node != goal {

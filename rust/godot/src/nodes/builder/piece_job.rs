@@ -6,7 +6,7 @@ use godot::prelude::*;
 use strewn_geometry::LazyPiece;
 use strewn_runtime::{Frame, JobHandle, Task, Work};
 
-use super::{Halt, result_of};
+use super::{BuildError, result_of};
 use crate::upload::{PieceUpload, StrewnPiece, shapes};
 use crate::{background, convert, scheduler};
 
@@ -37,10 +37,10 @@ impl PieceJob {
     }
 
     /// Gives the piece once it has been uploaded. A failure is returned only once.
-    pub fn advance(&mut self, frame: &mut Frame) -> Result<Option<Gd<StrewnPiece>>, Halt> {
+    pub fn advance(&mut self, frame: &mut Frame) -> Result<Option<Gd<StrewnPiece>>, BuildError> {
         if let Self::Building(job) = self {
             let built = result_of(job).inspect_err(|halt| {
-                if matches!(halt, Halt::Failed(_)) {
+                if matches!(halt, BuildError::Failed(_)) {
                     *self = Self::Done(None);
                 }
             });
@@ -55,7 +55,7 @@ impl PieceJob {
             };
         }
         if let Self::Uploading(upload) = self {
-            *self = Self::Done(Some(upload.advance(frame)?.ok_or(Halt::Waiting)?));
+            *self = Self::Done(Some(upload.advance(frame)?.ok_or(BuildError::Waiting)?));
         }
         Ok(self.piece())
     }

@@ -15,9 +15,9 @@ use strewn_kits::rooms::{Lamp, Shell, SolveError};
 use strewn_runtime::{Frame, JobHandle, Task, Work};
 
 use crate::nodes::StrewnKeepOut3D;
-use crate::nodes::builder::{Halt, Stage, result_of};
+use crate::nodes::builder::{BuildError, Children, result_of};
 use crate::nodes::splitting::Group;
-use crate::resources::Furnished;
+use crate::resources::DesignWithMaterials;
 use crate::upload::{Look, arrays, panels};
 use crate::{background, convert, scheduler};
 
@@ -76,7 +76,7 @@ pub fn keep_out(corners: &[DVec3]) -> Gd<Node3D> {
 }
 
 impl RoomsBuild {
-    pub fn start((design, materials): Furnished, collision_layer: u32, keeps_scatter_out: bool) -> Self {
+    pub fn start((design, materials): DesignWithMaterials, collision_layer: u32, keeps_scatter_out: bool) -> Self {
         let is_drawn = scheduler::is_drawing();
         let job = background::submit(move |cancel| {
             let shell = Shell::solve(design, &|| cancel.is_set())?;
@@ -86,7 +86,7 @@ impl RoomsBuild {
         Self { job, materials, collision_layer, parts: Vec::new(), shell: None, lamps: Vec::new() }
     }
 
-    pub fn advance(&mut self, stage: &mut Stage, frame: &mut Frame) -> Result<(), Halt> {
+    pub fn advance(&mut self, children: &mut Children, frame: &mut Frame) -> Result<(), BuildError> {
         let shell = match self.shell.clone() {
             Some(shell) => shell,
             None => {
@@ -102,22 +102,22 @@ impl RoomsBuild {
                 Part::Lamp(_) => Work(Task::Nodes, 1),
                 Part::KeepOut(corners) => Work(Task::Nodes, 1 + corners.len() / 64),
             };
-            frame.spend(work, || self.parts.pop().map(|part| self.add(part, &shell, stage)))?;
+            frame.spend(work, || self.parts.pop().map(|part| self.add(part, &shell, children)))?;
         }
         Ok(())
     }
 
-    fn add(&mut self, part: Part, shell: &Arc<Shell>, stage: &mut Stage) {
+    fn add(&mut self, part: Part, shell: &Arc<Shell>, children: &mut Children) {
         match part {
             Part::Mesh(triangles, surfaces) => {
                 let (node, shell) = (self.mesh_node(shell, &surfaces), shell.clone());
                 let is_used = |mesh: &Mesh| !mesh.triangles.is_empty();
                 let make = move || uncoloured_surfaces(&shell, &triangles).into_iter().filter(is_used).collect();
                 let (nodes, bounds) = (vec![node.clone().upcast()], convert::bounds(node.get_aabb()));
-                stage
+                children
                     .splitter
                     .insert(node.instance_id(), || Some(Group::of_meshes(nodes, Affine3A::IDENTITY, bounds, make)));
-                stage.add(node);
+                children.add(node);
             }
             Part::Collision(corners) => {
                 let (mut shape, mut collider) = (ConcavePolygonShape3D::new_gd(), CollisionShape3D::new_alloc());
@@ -126,7 +126,7 @@ impl RoomsBuild {
                 let mut body = StaticBody3D::new_alloc();
                 body.set_collision_layer(self.collision_layer);
                 body.add_child(&collider);
-                stage.add(body);
+                children.add(body);
             }
             Part::Lamp(Lamp { position, range, energy }) => {
                 let mut lamp = OmniLight3D::new_alloc();
@@ -135,9 +135,9 @@ impl RoomsBuild {
                 lamp.set_param(Param::ATTENUATION, 0.3);
                 lamp.set_param(Param::ENERGY, energy);
                 self.lamps.push(lamp.clone());
-                stage.add(lamp);
+                children.add(lamp);
             }
-            Part::KeepOut(corners) => stage.add(keep_out(&corners)),
+            Part::KeepOut(corners) => children.add(keep_out(&corners)),
         }
     }
 

@@ -13,7 +13,7 @@ use strewn_runtime::Frame;
 
 pub use build::keep_out;
 
-use super::builder::{self, Builder, Builds, Halt, Stage};
+use super::builder::{self, BuildError, Builder, Builds, Children};
 use super::{problems, thread_transform};
 use crate::properties::{Allows, NameIn};
 use crate::resources::{StrewnRoomDesign, Watch};
@@ -84,26 +84,26 @@ impl StrewnRooms3D {
     #[any_thread]
     #[func(gd_self)]
     fn is_built(this: Gd<Self>) -> bool {
-        builder::is_built(&this)
+        builder::is_built_now(&this, |node| node.builder.is_edited())
     }
 }
 
 #[godot_api]
 impl INode3D for StrewnRooms3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if scheduler::heeds(what) {
+        if scheduler::handles(what) {
             scheduler::notified(what, &self.to_gd(), Self::update);
-        } else if thread_transform::heeds(what) {
+        } else if thread_transform::handles(what) {
             thread_transform::publish(self.to_gd().upcast(), &mut self.builder.snapshots);
         }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let shell = queries::shown_shell(self.base().instance_id());
-        let sealed = shell.iter().flat_map(|shell| shell.unreachable_names()).map(|name| {
+        let unreachable = shell.iter().flat_map(|shell| shell.unreachable_names()).map(|name| {
             format!("The room \"{name}\" cannot be reached. Subtract a doorway, open a face, or overlap it with another room.")
         });
-        problems::warnings(&self.base(), &self.builder.problem.iter().cloned().chain(sealed).collect::<Vec<_>>())
+        problems::warnings(&self.base(), &self.builder.problem.iter().cloned().chain(unreachable).collect::<Vec<_>>())
     }
 }
 
@@ -140,8 +140,8 @@ impl Builds for StrewnRooms3D {
         Ok(RoomsBuild::start(design.bind().read(watch)?, self.collision_layer.0, self.keep_scatter_out))
     }
 
-    fn advance(build: &mut RoomsBuild, stage: &mut Stage, frame: &mut Frame) -> Result<(), Halt> {
-        build.advance(stage, frame)
+    fn advance(build: &mut RoomsBuild, children: &mut Children, frame: &mut Frame) -> Result<(), BuildError> {
+        build.advance(children, frame)
     }
 
     fn finish(this: &mut Gd<Self>, build: RoomsBuild) {

@@ -9,12 +9,12 @@ use strewn_geometry::lamps::Lamps;
 use strewn_ruins::stream::{Backend, Faces, Streamer};
 
 use crate::convert;
-use crate::servers::meshes::{self, Held, Owned};
+use crate::servers::meshes::{self, OwnedRid, ServerMesh};
 use crate::servers::{Anchor, LampWatch, StaticBody};
 
 pub struct Instance {
-    rid: Owned,
-    _mesh: Held,
+    rid: OwnedRid,
+    _mesh: ServerMesh,
     pub triangles: usize,
 }
 
@@ -66,7 +66,7 @@ impl Backend for RuinsBackend {
 
     fn create_hidden(&mut self, mesh: &Mesh) -> Instance {
         let (held, mut server) = (meshes::surface(mesh, None), RenderingServer::singleton());
-        let rid = Owned(server.instance_create());
+        let rid = OwnedRid(server.instance_create());
         server.instance_set_base(rid.0, held.rid());
         let instance = Instance { rid, _mesh: held, triangles: mesh.triangles.len() };
         self.set_shown(&instance, false);

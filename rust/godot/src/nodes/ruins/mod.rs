@@ -187,14 +187,14 @@ impl StrewnRuins3D {
 #[godot_api]
 impl INode3D for StrewnRuins3D {
     fn on_notification(&mut self, what: Notification) {
-        if scheduler::heeds(what) {
+        if scheduler::handles(what) {
             scheduler::notified(what, &self.to_gd(), Self::tick);
             scheduler::set_budget(self.base().instance_id(), self.frame_budget_ms);
         } else if matches!(what, Notification::ENTER_WORLD | Notification::EXIT_WORLD) {
             self.in_world = what == Notification::ENTER_WORLD;
             self.base_mut().set_notify_transform(true);
             self.follow();
-        } else if Anchor::heeds(what) {
+        } else if Anchor::handles(what) {
             self.follow();
         }
     }
@@ -251,7 +251,7 @@ impl StrewnRuins3D {
         Viewers { eyes: eyes.collect(), detail_distance: self.detail_distance as f32 / scale, sources }
     }
 
-    /// If the resource is spoiled, the last good world stays.
+    /// If the resource is invalid, the last valid world stays.
     fn read(&mut self) -> Result<(), String> {
         let watch = self.watch.insert(Watch::default());
         let Some(ruins) = &self.ruins else {
@@ -276,15 +276,21 @@ impl StrewnRuins3D {
         }
         let (node, was_settled) = (self.base().clone(), self.announced);
         self.problems.report(&node, self.problem.as_slice());
-        self.announced = self.streamer.is_settled(&self.viewers, &self.backend) && (was_settled || self.is_settled());
+        self.announced = self.streamer.is_settled(&self.viewers, &self.backend);
         self.main_thread_ms = frame.elapsed() / 1000.0;
         self.announced && !was_settled
     }
 
-    /// The node is not borrowed while `settled` is emitted.
+    /// `settled` is emitted after every node's turn, when this one is not borrowed.
     fn tick(mut this: Gd<Self>, frame: &mut Frame) {
         if this.can_process() && this.bind_mut().run_frame(frame) {
-            this.emit_signal("settled", &[]);
+            scheduler::later_with::<Self>(this.instance_id(), |mut this| {
+                if this.bind().is_settled() {
+                    this.emit_signal("settled", &[]);
+                } else {
+                    this.bind_mut().announced = false;
+                }
+            });
         }
     }
 }

@@ -22,8 +22,10 @@ const STEP: usize = 256;
 const KEPT_FRAMES: u32 = 30;
 /// How many frames a query waits for a terrain that the scene may yet supply.
 const PATIENCE: u32 = 120;
-/// After edits have outdated this many answers, the query blocks, so that edits in every frame cannot starve it.
+/// After edits have outdated this many answers, the query blocks, so that edits in every frame cannot starve it. A large
+/// query would stall a frame, so it waits longer for a lull.
 const MOST_RETRIES: u32 = 2;
+const MOST_LARGE_RETRIES: u32 = 8;
 
 /// One node's count of its queries.
 #[derive(Default)]
@@ -49,6 +51,7 @@ struct Basis {
     revision: usize,
     transform: Transform3D,
     area: Rect,
+    is_small: bool,
 }
 
 struct AsyncQuery {
@@ -143,12 +146,11 @@ impl AsyncQuery {
         }
         let queries = queries?;
         let (placer, question) = (queries.placer.clone(), queries.question(&self.request)?);
+        let is_small = placer.is_small(&question);
         let (revision, area) = (node.state.revision(), placer.area_of(&question));
-        (self.basis, self.idle_frames) = (Some(Basis { revision, transform: queries.transform, area }), 0);
-        let (priority, jobs) = (
-            if placer.is_small(&question) { Priority::SMALL_QUERY } else { Priority::LARGE_QUERY },
-            node.driver.streamer.jobs(),
-        );
+        (self.basis, self.idle_frames) = (Some(Basis { revision, transform: queries.transform, area, is_small }), 0);
+        let (priority, jobs) =
+            (if is_small { Priority::SMALL_QUERY } else { Priority::LARGE_QUERY }, node.driver.streamer.jobs());
         self.state =
             State::Running(Some(queries), jobs.submit(priority, move |cancel| placer.answer(&question, cancel, Err)));
         jobs.flush();
@@ -164,7 +166,10 @@ impl AsyncQuery {
 
 impl Pending for AsyncQuery {
     fn advance(&mut self, frame: &mut Frame, is_awaited: bool) -> bool {
-        let Some(mut node) = self.node() else { return true };
+        let Some(mut node) = self.node() else {
+            self.state = State::Failed;
+            return true;
+        };
         loop {
             match self.step(&mut node.bind_mut(), frame, is_awaited) {
                 Ok(Ok(true)) => {}
@@ -182,11 +187,13 @@ impl Pending for AsyncQuery {
             return Some(result);
         }
         self.retries += 1;
-        let blocking = (self.retries > MOST_RETRIES).then(|| node.bind_mut().try_ask(self.request.clone()))?;
+        let most =
+            if self.basis.as_ref().is_some_and(|basis| basis.is_small) { MOST_RETRIES } else { MOST_LARGE_RETRIES };
+        let blocking = (self.retries > most).then(|| node.bind_mut().try_ask(self.request.clone()))?;
         Some(blocking.map_err(|error| self.fail(error)).unwrap_or_default())
     }
 
     fn has_expired(&self) -> bool {
-        self.node().is_none_or(|node| node.bind().query_counts.started > self.number + MOST * 2)
+        self.node().is_some_and(|node| node.bind().query_counts.started > self.number + MOST * 2)
     }
 }

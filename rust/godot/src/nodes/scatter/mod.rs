@@ -253,6 +253,8 @@ impl INode3D for StrewnScatter3D {
         self.notified(what);
         match what {
             Node3DNotification::ENTER_WORLD => {
+                // That notification comes at once, so another thread sees a move that was made just before its call.
+                self.base_mut().set_notify_local_transform(true);
                 crate::thread_snapshots::publish(self.base().instance_id(), self.shared.clone())
             }
             Node3DNotification::EXIT_WORLD => {
@@ -260,7 +262,9 @@ impl INode3D for StrewnScatter3D {
                 self.shared.withdraw();
                 self.dismiss_pieces();
             }
-            Node3DNotification::TRANSFORM_CHANGED => self.shared.mark_outdated(),
+            Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::LOCAL_TRANSFORM_CHANGED => {
+                self.shared.mark_outdated()
+            }
             _ => {}
         }
     }

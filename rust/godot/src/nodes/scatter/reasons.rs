@@ -9,7 +9,7 @@ use super::queries::Queries;
 pub fn describe(queries: &mut Queries, verdict: &Verdict) -> VarDictionary {
     let (placer, at) = (queries.placer.clone(), verdict.at);
     let ((outcome, reason), layer) = (verdict.outcome.words(&placer), placer.layer(verdict.layer));
-    let rules = layer.rules.iter().zip(&verdict.weighings).map(|(rule, weighing)| -> VarDictionary {
+    let rules = layer.rules.iter().zip(&verdict.rule_weights).map(|(rule, weighing)| -> VarDictionary {
         vdict! {
             "name" => rule.name.as_str(),
             "weight" => weighing.weight,

@@ -69,7 +69,7 @@ impl StrewnScatter3D {
     /// With `migrate`, it first finishes the migration of an old save. Another thread's call leaves that for later.
     fn read_changes<T: Default>(mut this: Gd<Self>, method: &str, migrate: bool, read: fn(&Changes) -> T) -> T {
         if let Some(shared) = SharedWorld::for_this_thread(&this) {
-            return conclude_on_thread(method, shared.queries().map(|queries| read(queries.placer.changes())));
+            return conclude_on_thread(method, shared.read_changes(read));
         }
         let mut this = this.bind_mut();
         this.update_placer();

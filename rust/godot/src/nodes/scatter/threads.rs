@@ -8,6 +8,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_runtime::{Cancel, Frame};
+use strewn_scatter::changes::Changes;
 use strewn_scatter::place::{Placer, Refusal};
 
 use super::StrewnScatter3D;
@@ -22,6 +23,8 @@ use crate::threads::PATIENCE;
 #[derive(Clone)]
 struct Snapshot {
     world: Result<(Arc<Placer>, Transform3D), String>,
+    /// The game's changes, while there is no placer to hold them.
+    unbound_changes: Changes,
     /// Why no more ground can be read.
     fault: Option<String>,
 }
@@ -96,10 +99,15 @@ impl SharedWorld {
         self.snapshot(None)?.world.map(|(placer, transform)| Queries::new(placer, transform))
     }
 
+    pub fn read_changes<T>(&self, read: fn(&Changes) -> T) -> Result<T, String> {
+        let Snapshot { world, unbound_changes, .. } = &self.snapshot(None)?;
+        Ok(read(world.as_ref().map_or(unbound_changes, |(placer, _)| placer.changes())))
+    }
+
     pub fn ask(&self, request: Request) -> Result<Variant, String> {
         let mut wanted = None;
         loop {
-            let Snapshot { world, fault } = self.snapshot(wanted)?;
+            let Snapshot { world, fault, .. } = self.snapshot(wanted)?;
             let queries = world.map(|(placer, transform)| Queries::new(placer, transform))?;
             let answer = match wanted.filter(|&rect| !queries.placer.terrain().is_read(rect)) {
                 Some(rect) => Err(Refusal::Unread(rect)),
@@ -125,7 +133,8 @@ impl StrewnScatter3D {
                 state.has_waiters || state.snapshot.is_none() || state.edits != Some(edit_count()),
             )
         };
-        if is_due {
+        // In a pause, nothing else polls for arrays that have been edited in place.
+        if is_due || !self.base().can_process() && self.is_placer_outdated() {
             self.update_placer();
             let _ = wanted
                 .into_iter()
@@ -135,12 +144,15 @@ impl StrewnScatter3D {
     }
 
     /// Shares the placer, which must be up to date.
-    pub(super) fn publish(&self) {
+    pub(super) fn publish(&mut self) {
         if !self.driver.in_world {
             return;
         }
         let world = self.queries_as_read().map(|queries| (queries.placer, queries.transform));
-        let (snapshot, mut state) = (Snapshot { world, fault: self.driver.terrain.fault() }, self.shared.lock());
+        let unbound_changes =
+            if world.is_ok() { Changes::default() } else { self.state.changes(self.world_seed as u64).clone() };
+        let (snapshot, mut state) =
+            (Snapshot { world, unbound_changes, fault: self.driver.terrain.fault() }, self.shared.lock());
         (state.snapshot, state.serial, state.edits) = (Some(snapshot), state.serial + 1, Some(edit_count()));
         if std::mem::take(&mut state.has_waiters) {
             self.shared.published.notify_all();

@@ -15,7 +15,7 @@ use strewn_walls::{Backend, Part, PieceKey, Settings, Shard};
 use super::doors::Door;
 use crate::convert;
 use crate::nodes::StrewnKeepOut3D;
-use crate::nodes::builder::{Halt, PieceJob, Stage};
+use crate::nodes::builder::{BuildError, Children, PieceJob};
 use crate::nodes::splitting::{Group, drawn_bounds};
 use crate::upload::{StrewnPiece, crowds};
 
@@ -31,7 +31,7 @@ pub struct PartNode {
 }
 
 pub struct Nodes {
-    pub stage: Stage,
+    pub children: Children,
     pub pieces: BTreeMap<PieceKey, PieceJob>,
     /// Each starts to fall once its node is shown.
     pub shards: Vec<(Gd<MeshInstance3D>, Shard)>,
@@ -60,7 +60,7 @@ pub fn body_of(pieces: impl Iterator<Item = (Gd<StrewnPiece>, Affine3A)>) -> Gd<
 impl Nodes {
     pub fn new(parent: InstanceId) -> Self {
         let (pieces, shards, doors) = Default::default();
-        Self { stage: Stage::new(parent, true), pieces, shards, doors, doors_rest_at: None, ghost_material: None }
+        Self { children: Children::new(parent, true), pieces, shards, doors, doors_rest_at: None, ghost_material: None }
     }
 
     /// Moves the doors and the shards on by `seconds`.
@@ -95,7 +95,7 @@ impl Nodes {
             lod.set_material_override(&*self.ghost_material.get_or_insert_with(ghost_material));
             lod.set_cast_shadows_setting(ShadowCastingSetting::OFF);
         }
-        self.stage.splitter.insert(root.instance_id(), || {
+        self.children.splitter.insert(root.instance_id(), || {
             let (bounds, instances) =
                 (drawn_bounds(lods.first()?), (transforms.to_vec(), convert::bounds(piece.bounds)));
             Some(Group::of_instances(lods, Affine3A::IDENTITY, bounds, move || Some(instances)))
@@ -136,7 +136,7 @@ impl Nodes {
         };
         root.set_visible(false);
         let node = PartNode { root: Some(root.instance_id()), body };
-        self.stage.add(root);
+        self.children.add(root);
         Some(node)
     }
 }
@@ -160,8 +160,8 @@ impl Backend for Nodes {
             });
             match job.advance(frame) {
                 Ok(_) => {}
-                Err(Halt::Waiting) => are_loaded = false,
-                Err(Halt::Failed(reason)) => godot_error!("StrewnWalls3D: {reason}."),
+                Err(BuildError::Waiting) => are_loaded = false,
+                Err(BuildError::Failed(reason)) => godot_error!("StrewnWalls3D: {reason}."),
             }
         }
         Ok(are_loaded)
@@ -178,7 +178,7 @@ impl Backend for Nodes {
     }
 
     fn prepare(&mut self, frame: &mut Frame) -> Result<bool, OutOfTime> {
-        Ok(self.stage.split(frame))
+        Ok(self.children.split(frame))
     }
 
     fn set_shown(&mut self, node: &mut PartNode, is_shown: bool) {
@@ -195,7 +195,7 @@ impl Backend for Nodes {
     fn free(&mut self, node: PartNode) {
         let Some(id) = node.root else { return };
         Gd::<Node3D>::try_from_instance_id(id).into_iter().for_each(Gd::free);
-        self.stage.splitter.remove(id);
+        self.children.splitter.remove(id);
         self.doors.remove(&id);
     }
 }

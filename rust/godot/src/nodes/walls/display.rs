@@ -76,7 +76,7 @@ impl Display {
             // What does not fit in this frame goes on in the next.
             _ = view.advance(source, &mut self.ground, &mut self.nodes, frame);
         }
-        self.nodes.stage.split(frame);
+        self.nodes.children.split(frame);
         self.nodes.animate(&walls.walls, seconds);
     }
 

@@ -169,7 +169,7 @@ impl StrewnWalls3D {
     #[any_thread]
     #[func(gd_self)]
     fn is_built(this: Gd<Self>) -> bool {
-        builder::is_built(&this)
+        builder::is_built_now(&this, Self::is_edited)
     }
 
     /// Its `tiles`, the `batches` and `preview_batches` that it draws, its falling `shards`, the `pieces` that it has built, the
@@ -211,12 +211,12 @@ impl StrewnWalls3D {
 #[godot_api]
 impl INode3D for StrewnWalls3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if scheduler::heeds(what) {
+        if scheduler::handles(what) {
             let node = self.to_gd();
             self.watch = None;
             scheduler::notified(what, &node, Self::update);
             self.gate_ticker.notified(what, node, Self::run_gates);
-        } else if thread_transform::heeds(what) {
+        } else if thread_transform::handles(what) {
             thread_transform::publish(self.to_gd().upcast(), &mut self.snapshots);
         }
     }

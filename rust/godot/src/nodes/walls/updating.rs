@@ -11,7 +11,7 @@ use strewn_walls::{Settings, Source};
 
 use super::StrewnWalls3D;
 use super::display::Display;
-use crate::nodes::builder::{BuiltFrom, Halt, result_of};
+use crate::nodes::builder::{BuildError, BuiltFrom, emit_built, result_of};
 use crate::nodes::ground_sampler::GroundSampler;
 use crate::nodes::local_ground::LocalGround;
 use crate::resources::{Watch, read_palette, read_sheet, read_wall_style};
@@ -38,11 +38,13 @@ impl StrewnWalls3D {
     /// The ground that the walls stand on, if they have any.
     pub fn ground_sampler(&mut self) -> Result<Option<GroundSampler>, String> {
         let (node, is_edited) = (self.base().clone(), self.is_edited());
-        self.finder.lay(&node, self.follow_ground.then_some(&self.ground), is_edited)
+        self.finder.find(&node, self.follow_ground.then_some(&self.ground), is_edited)
     }
 
     fn read_recipes(&mut self) -> Result<Recipes, String> {
-        let sheet = read_sheet(self.trim_sheet.as_ref(), self.watch.insert(Watch::default()))?;
+        let watch = self.watch.insert(Watch::default());
+        watch.add_array(&self.palette);
+        let sheet = read_sheet(self.trim_sheet.as_ref(), watch)?;
         let default_style = read_wall_style(&self.style, &self.source)?;
         let recipe = |player| {
             let entry = self.player_styles.get(player).filter(|entry| !entry.strip_edges().is_empty());
@@ -59,7 +61,7 @@ impl StrewnWalls3D {
     }
 
     /// The recipes of the last edit, once they have been checked. None if there has been no edit.
-    fn new_recipes(&mut self, frame: &mut Frame) -> Result<Option<Recipes>, Halt> {
+    fn new_recipes(&mut self, frame: &mut Frame) -> Result<Option<Recipes>, BuildError> {
         if self.style_check.is_none() && self.is_edited() {
             let recipes = frame.spend(Work(Task::Read, 1), || self.read_recipes())??;
             if recipes.iter().all(has_built_in_style) {
@@ -68,18 +70,18 @@ impl StrewnWalls3D {
             self.style_check = Some(background::submit(move |_| checked(recipes)));
         }
         let Some(outcome) = self.style_check.as_ref().map(result_of) else { return Ok(None) };
-        self.style_check.take_if(|_| !matches!(outcome, Err(Halt::Waiting)));
+        self.style_check.take_if(|_| !matches!(outcome, Err(BuildError::Waiting)));
         Ok(Some(outcome??))
     }
 
     fn update_settings(&mut self, display: &mut Display, frame: &mut Frame) {
         let recipes = match self.new_recipes(frame) {
-            Ok(None) | Err(Halt::Waiting) => return,
+            Ok(None) | Err(BuildError::Waiting) => return,
             Ok(Some(recipes)) => {
                 self.style_problem = None;
                 recipes
             }
-            Err(Halt::Failed(reason)) => {
+            Err(BuildError::Failed(reason)) => {
                 self.style_problem = Some(reason);
                 // The last good recipes stay. With none, the plain style keeps the walls solid.
                 let plain = Style::named(&self.style.to_string()).ok().filter(|_| display.settings.is_none());
@@ -137,9 +139,8 @@ impl StrewnWalls3D {
         let has_just_caught_up = is_current && !node.has_caught_up;
         node.set_caught_up(is_current);
         node.display = Some(display);
-        drop(node);
         if has_just_caught_up {
-            this.emit_signal("built", &[]);
+            emit_built(id);
         }
     }
 }

@@ -37,7 +37,7 @@ impl Snapshot {
     }
 }
 
-struct Followed {
+struct WatchedMaterial {
     original: InstanceId,
     copy: InstanceId,
     uniforms: Snapshot,
@@ -46,21 +46,21 @@ struct Followed {
 }
 
 /// In the order of their next visits.
-static FOLLOWED: Mutex<VecDeque<Followed>> = Mutex::new(VecDeque::new());
+static FOLLOWED: Mutex<VecDeque<WatchedMaterial>> = Mutex::new(VecDeque::new());
 
 thread_local! {
     /// What is connected to `frame_pre_draw`. Models are read, and frames drawn, only on the main thread.
     static HANDLER: std::cell::RefCell<Option<Callable>> = const { std::cell::RefCell::new(None) };
 }
 
-fn followed() -> MutexGuard<'static, VecDeque<Followed>> {
+fn followed() -> MutexGuard<'static, VecDeque<WatchedMaterial>> {
     FOLLOWED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Keeps `copy` like `original`, for as long as both exist.
 pub fn follow(original: &Gd<BaseMaterial3D>, copy: &Gd<ShaderMaterial>) {
     let is_feature = |name: &String| !COPIED.contains(&name.as_str()) && !name.starts_with("resource_");
-    let own = Followed {
+    let own = WatchedMaterial {
         original: original.instance_id(),
         copy: copy.instance_id(),
         uniforms: Snapshot::new(original, COPIED.into_iter()),

@@ -8,7 +8,7 @@ use crate::nodes::splitting::Splitter;
 use crate::servers::LampRegistry;
 
 /// A set of generated children. Scripts may free any node at any time, so each use checks first.
-pub struct Stage {
+pub struct Children {
     parent: InstanceId,
     /// Made with the first child.
     root: Option<Gd<Node3D>>,
@@ -19,7 +19,7 @@ pub struct Stage {
     pub is_unchanged: bool,
 }
 
-impl Stage {
+impl Children {
     pub fn new(parent: InstanceId, is_visible: bool) -> Self {
         Self { parent, root: None, is_visible, splitter: Splitter::default(), is_unchanged: false }
     }
@@ -62,13 +62,13 @@ impl Stage {
 
 /// Hidden roots, which are freed a child at a time.
 #[derive(Default)]
-pub struct Garbage(Vec<Gd<Node3D>>);
+pub struct PendingFree(Vec<Gd<Node3D>>);
 
-impl Garbage {
-    pub fn push(&mut self, stage: Option<Stage>) {
-        if let Some(mut stage) = stage {
-            stage.set_visible(false);
-            self.0.extend(stage.root());
+impl PendingFree {
+    pub fn push(&mut self, children: Option<Children>) {
+        if let Some(mut children) = children {
+            children.set_visible(false);
+            self.0.extend(children.root());
         }
     }
 

@@ -8,9 +8,9 @@ use strewn_geometry::solids::bearing;
 
 use super::Role;
 
-/// How many ways the eye is turned.
+/// How many camera headings are tried.
 const BEARINGS: usize = 8;
-/// Half the width of the view, as a share of a full turn: about that of Godot's default camera on a wide screen.
+/// Half the width of the view, in turns: about that of Godot's default camera on a wide screen.
 const HALF_VIEW: f32 = 0.14;
 /// Where each of the sun's four shadow cascades ends, in world metres. These are the demo island's.
 const CASCADES: [f32; 4] = [20.0, 56.0, 168.0, 400.0];
@@ -32,27 +32,28 @@ pub struct Summary {
     pub triangles: usize,
     pub origin: DVec3,
     pub bounds: Aabb,
+    /// The near and far ends of its visibility range.
     pub visible: [f32; 2],
 }
 
 /// What one frame draws, shadows included.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Load {
+pub struct DrawCost {
     /// One for each batch in each pass.
     pub draw_calls: usize,
-    /// Collapsed ones too.
+    /// This includes the instances that the vertex shader collapses.
     pub triangles: usize,
 }
 
 impl Summary {
-    /// How many passes draw it for an eye that looks along that share of a turn.
+    /// How many passes draw the batch, for a camera at `eye` whose heading is `turn`, from 0 to 1.
     fn passes(&self, eye: DVec3, turn: f32, node_scale: f32) -> usize {
         let eye = (eye - self.origin).as_vec3();
         let [low, high] = [self.bounds.min, self.bounds.max].map(|corner| (corner - eye).xz() * node_scale);
-        let reaches = |way: Vec2| (low * way).max(high * way).element_sum();
+        let extent_along = |axis: Vec2| (low * axis).max(high * axis).element_sum();
         let sides = [turn + HALF_VIEW - 0.25, turn - HALF_VIEW + 0.25].map(|side| bearing(side).xz());
         let in_range = (self.visible[0]..self.visible[1]).contains(&(self.bounds.centre().distance(eye) * node_scale));
-        if !in_range || sides.into_iter().any(|inwards| reaches(inwards) < 0.0) {
+        if !in_range || sides.into_iter().any(|inwards| extent_along(inwards) < 0.0) {
             return 0;
         }
         let nearest = Vec2::ZERO.clamp(low, high).length();
@@ -61,15 +62,15 @@ impl Summary {
     }
 }
 
-/// The load of each layer, by its key, for an `eye` that looks the way in which their sum has the most `cost`.
-pub fn worst_load<'a>(
+/// The cost of each layer, by its key, for a camera at `eye` with the heading that has the greatest total `cost`.
+pub fn worst_case_cost<'a>(
     batches: impl Iterator<Item = &'a Summary> + Clone,
     eye: DVec3,
     node_scale: f32,
-    cost: impl Fn(&Load) -> usize,
-) -> BTreeMap<u8, Load> {
+    cost: impl Fn(&DrawCost) -> usize,
+) -> BTreeMap<u8, DrawCost> {
     let looking = |step: usize| {
-        let mut layers = BTreeMap::<u8, Load>::new();
+        let mut layers = BTreeMap::<u8, DrawCost>::new();
         for batch in batches.clone() {
             let (load, passes) =
                 (layers.entry(batch.layer).or_default(), batch.passes(eye, step as f32 / BEARINGS as f32, node_scale));
