@@ -4,14 +4,11 @@ use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Quat, Vec2, Vec3, vec3};
 use proptest::prelude::*;
-use strewn_geometry::lamps::LampPacer;
-use strewn_geometry::lamps::{Lamp, Lamps};
+use strewn_geometry::lamps::{Frustum, Lamp, LampPacer, Lamps, pick_lamps};
 use strewn_geometry::{Aabb, Hash, Mesh};
 use strewn_runtime::Cancel;
-use strewn_scatter::batching::Lens;
-use strewn_scatter::batching::Role;
-use strewn_scatter::parts::split_chunks;
-use strewn_scatter::parts::{Palette, Part, chunk_track};
+use strewn_scatter::batching::{Lens, Role};
+use strewn_scatter::parts::{Palette, Part, chunk_track, split_chunks};
 use strewn_scatter::stream::Cell;
 use strewn_tests::{hills, placer, plain, rings, woodland};
 
@@ -240,4 +237,13 @@ fn lamps_that_never_stop_moving_leave_frames_to_settle_in() {
     let mut busy = LampPacer::default();
     busy.looked(true);
     assert!((0..200).any(|_| busy.is_due(|| false)));
+}
+
+#[test]
+fn lamps_in_view_are_picked_before_those_behind_unless_those_are_much_nearer() {
+    let looking_along_x = |x: f32| Frustum { eye: Vec3::X * x, planes: vec![Vec3::NEG_X.extend(-x)] };
+    let lamps = [-2.0, -10.0, 20.0, 30.0, 100.0].map(|x| (Vec3::X * x, 1.0));
+    assert_eq!(pick_lamps(&lamps, &[looking_along_x(0.0)], 3), [true, false, true, true, false]);
+    assert_eq!(pick_lamps(&lamps, &[0.0, 95.0].map(looking_along_x), 3), [true, false, true, false, true]);
+    assert_eq!(pick_lamps(&lamps, &[looking_along_x(0.0)], 5), [true; 5]);
 }

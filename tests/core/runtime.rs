@@ -125,3 +125,17 @@ fn no_wake_is_lost_and_a_queue_keeps_its_limit() {
     }
     assert!((1..=2).contains(&most.load(SeqCst)));
 }
+
+proptest! {
+    #![proptest_config(cases(64))]
+
+    #[test]
+    fn a_change_log_gives_every_change_since_or_says_that_it_cannot(count in 0..40_u64, capacity in 1..20_usize) {
+        let mut log = strewn_runtime::ChangeLog::new();
+        (0..count).for_each(|change| log.push(change, capacity));
+        for since in 0..=log.revision() {
+            let expected = (count - since <= capacity as u64).then(|| (since..count).rev().collect::<Vec<_>>());
+            prop_assert_eq!(log.since(since).map(|changes| changes.copied().collect()), expected);
+        }
+    }
+}

@@ -4,6 +4,7 @@ extends "res://tests/suite.gd"
 const BACKDROP = Color.MAGENTA
 
 var environment = Environment.new()
+var _perspective
 
 
 func _init():
@@ -20,10 +21,23 @@ func _enter_tree():
 	get_viewport().msaa_3d = Viewport.MSAA_DISABLED
 
 
-## Without perspective, the picture keeps its framing while the eye's distance changes.
+## An orthogonal picture, `size` metres high.
 func look_down(from, size):
 	camera.set_orthogonal(size, 0.1, from.y + 50.0)
 	camera.transform = Transform3D(Basis(Vector3.RIGHT, -PI / 2.0), from)
+
+
+## The same picture, with the LODs that a perspective camera at `from` needs. So the picture keeps
+## its framing while the distance changes.
+func look_down_by_distance(from, size):
+	if not _perspective:
+		_perspective = Camera3D.new()
+		var view = SubViewport.new()
+		view.add_child(_perspective)
+		add_child(view)
+		camera.add_to_group("strewn_ignore")
+	look_down(from, size)
+	_perspective.transform = camera.transform
 
 
 func picture():
@@ -71,6 +85,9 @@ func color_on(image, piece):
 
 ## The level or ring that a debug view shows on a piece, or -1.
 func debug_index(image, piece):
-	var color = color_on(image, piece)
+	return debug_index_of(color_on(image, piece))
+
+
+func debug_index_of(color):
 	var hues = [0.01, 0.135, 0.36, 0.61]
 	return hues.find_custom(func(hue): return absf(color.h - hue) < 0.04 and color.s > 0.5)

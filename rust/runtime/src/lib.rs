@@ -6,6 +6,7 @@
 //!   estimated cost fits in what is left of the frame's one budget.
 //! - The [`Scheduler`] decides in which order nodes get to spend that budget.
 
+mod change_log;
 mod costs;
 mod frame;
 mod job;
@@ -15,6 +16,7 @@ mod queue;
 mod scheduler;
 mod waiting_jobs;
 
+pub use change_log::ChangeLog;
 pub use costs::{Costs, Task, Work};
 pub use frame::{Clock, Frame, OutOfTime};
 pub use job::{Cancel, JobHandle};

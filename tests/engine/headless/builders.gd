@@ -134,7 +134,7 @@ func test_only_an_edit_of_the_ground_under_them_moves_walls_and_fences():
 	var heard = []
 	for node in [walls, fence]:
 		add_child(node)
-		await built(node)
+		await node.built
 		node.built.connect(func(): heard.append(node))
 	terrain.invalidate(Rect2(-300, 0, 4, 4))
 	await frames(10)

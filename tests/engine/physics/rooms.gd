@@ -127,7 +127,7 @@ func test_an_interior_is_built_only_near_someone_and_scatter_always_keeps_out():
 	add_child(interiors)
 	add_child(visitor)
 	interiors.add_visitor(visitor)
-	await frames(5)
+	await until(func(): return near(scatter, 10.0, Vector2(0, -16)).is_empty(), "a hangar is clear")
 	var shown = func():
 		return ["Hangar 1", "Hangar 2"].map(
 			func(own): return interiors.get_rooms("North Rig", own) != null
@@ -137,7 +137,6 @@ func test_an_interior_is_built_only_near_someone_and_scatter_always_keeps_out():
 		[[false, false], {}],
 		"it from afar"
 	)
-	equal(near(scatter, 10.0, Vector2(0, -16)), [], "the pieces in a hangar")
 	check(near(scatter, 10.0, Vector2(60, 0)).size() > 10, "there are pieces outside")
 	visitor.position.z = 80.0
 	equal(await interiors.interior_built, ["North Rig", "Hangar 1"], "what is built")
@@ -148,6 +147,7 @@ func test_an_interior_is_built_only_near_someone_and_scatter_always_keeps_out():
 	expect_error("source cannot be used")
 	interiors.source = "structures: 7"
 	visitor.free()
+	await until(func(): return not shown.call()[0], "the hangar goes")
 	await frames(3)
 	equal([shown.call(), interiors.get_actors().size()], [[false, false], 3], "what is left")
 

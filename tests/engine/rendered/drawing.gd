@@ -72,11 +72,11 @@ func test_the_cell_and_collision_views():
 	var scatter = scatter_of(ground(900.0), rules_of(StrewnStandIn.KIND_HUT, 30.0))
 	scatter.rules.layers[0].view_distance = 2000.0
 	scatter.debug_view = StrewnScatter3D.DEBUG_VIEW_CELLS
-	look_down(Vector3(0, 20, 0), 600.0)
+	look_down_by_distance(Vector3(0, 20, 0), 600.0)
 	var image = await settled_picture(scatter)
 	for place in [[Vector2(-40, 40), 0], [Vector2(200, 200), 1], [Vector2(-340, -200), 1]]:
 		equal(debug_index(image, near(scatter, 30.0, place[0])[0]), place[1], "the ring")
-	look_down(Vector3(0, 20, 0), 100.0)
+	look_down_by_distance(Vector3(0, 20, 0), 100.0)
 	scatter.add_collision_source(camera)
 	for view in [StrewnScatter3D.DEBUG_VIEW_COLLISION, StrewnScatter3D.DEBUG_VIEW_NONE]:
 		scatter.debug_view = view

@@ -19,11 +19,9 @@ func rocks():
 
 func test_pieces_of_one_cell_are_at_different_levels():
 	var scatter = rocks()
-	look_down(Vector3(32, 15, 32), 66.0)
-	await settle(scatter)
 	for height in [15.0, 28.0, 100.0, 250.0]:
-		look_down(Vector3(32, height, 32), 66.0)
-		var image = await picture()
+		look_down_by_distance(Vector3(32, height, 32), 66.0)
+		var image = await settled_picture(scatter)
 		var seen = {}
 		for piece in scatter.get_pieces_in_rect(Rect2(0, 0, 64, 64)):
 			var away = piece.transform.origin.distance_to(camera.position)
@@ -51,13 +49,38 @@ func test_the_swap_follows_field_of_view_bias_and_scale():
 		equal(debug_index(image, near(scatter, 5.0)[0]), step[2], "the level with %s" % step[1])
 
 
+func test_an_orthogonal_camera_picks_levels_by_size_on_screen():
+	var scatter = lone(StrewnStandIn.KIND_ROCK)
+	scatter.debug_view = StrewnScatter3D.DEBUG_VIEW_LEVELS
+	for step in [[10.0, 10.0, 0], [900.0, 10.0, 0], [10.0, 90.0, 1], [900.0, 90.0, 1]]:
+		look_down(Vector3.UP * step[0], step[1])
+		var level = debug_index(await settled_picture(scatter), near(scatter, 5.0)[0])
+		equal(level, step[2], "the level from %d m, with a size of %d m" % step.slice(0, 2))
+
+
+func test_each_half_of_a_split_screen_has_its_own_level():
+	var scatter = lone(StrewnStandIn.KIND_ROCK)
+	scatter.debug_view = StrewnScatter3D.DEBUG_VIEW_LEVELS
+	var view = with(SubViewport.new(), {render_target_update_mode = SubViewport.UPDATE_ALWAYS})
+	var other = with(Camera3D.new(), {environment = environment})
+	view.add_child(other)
+	add_child(view)
+	for heights in [[15.0, 60.0, 0, 1], [60.0, 15.0, 1, 0]]:
+		camera.look_at_from_position(Vector3.UP * heights[0], Vector3.ZERO, Vector3.FORWARD)
+		other.look_at_from_position(Vector3.UP * heights[1], Vector3.ZERO, Vector3.FORWARD)
+		var images = [await settled_picture(scatter), view.get_texture().get_image()]
+		var levels = images.map(
+			func(image): return debug_index_of(image.get_pixelv(image.get_size() / 2))
+		)
+		equal(levels, heights.slice(2), "the two levels")
+
+
 func test_the_last_level_eases_out():
 	var scatter = lone(StrewnStandIn.KIND_ROCK)
 	var areas = []
-	await settle(scatter)
 	for height in range(360, 520, 10):
-		look_down(Vector3(0, height, 0), 4.0)
-		areas.append(covered(await picture()))
+		look_down_by_distance(Vector3(0, height, 0), 4.0)
+		areas.append(covered(await settled_picture(scatter)))
 	for index in range(1, areas.size()):
 		var lost = areas[index - 1] - areas[index]
 		check(lost >= 0 and lost < areas[0] * 0.4, "it shrinks by degrees: %s" % [areas])
@@ -66,7 +89,7 @@ func test_the_last_level_eases_out():
 
 func test_a_users_shader_swaps_with_the_include():
 	var scatter = rocks()
-	look_down(Vector3(32, 15, 32), 66.0)
+	look_down_by_distance(Vector3(32, 15, 32), 66.0)
 	var built_in = covered(await settled_picture(scatter))
 	var material = with(ShaderMaterial.new(), {shader = with(Shader.new(), {code = USER_SHADER})})
 	with(scatter, {debug_view = 0, material_override = material})
@@ -92,11 +115,10 @@ func check_shadows(light):
 	# The first two are one level at any distance. The last is finest at 22 m and coarsest at 420.
 	for bias in [100.0, 0.01, 1.0]:
 		scatter.lod_bias = bias
-		await settle(scatter)
 		for height in [22.0, 420.0]:
-			look_down(Vector3(19, height, 0), 20.0)
+			look_down_by_distance(Vector3(19, height, 0), 20.0)
 			camera.set_orthogonal(20.0, height - 15.0, height + 5.0)
-			pictures[[bias, height]] = await picture()
+			pictures[[bias, height]] = await settled_picture(scatter)
 	for view in [[22.0, 100.0, 0.01], [420.0, 0.01, 100.0]]:
 		var seen = pictures[[1.0, view[0]]]
 		var from_right = difference(seen, pictures[[view[1], view[0]]])

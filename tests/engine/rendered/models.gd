@@ -44,7 +44,7 @@ func test_nested_meshes_match_the_plain_scene_and_swap_levels():
 	check(piece.triangles[-1] < piece.triangles[0] * 0.3, "levels are made: %s" % piece.triangles)
 	scatter.debug_view = StrewnScatter3D.DEBUG_VIEW_LEVELS
 	for step in [[9.0, 0], [300.0, piece.meshes.size() - 1]]:
-		look_down(Vector3(0, step[0], 0), 6.0)
+		look_down_by_distance(Vector3(0, step[0], 0), 6.0)
 		image = await settled_picture(scatter)
 		equal(debug_index(image, near(scatter, 5.0)[0]), step[1], "the level")
 
@@ -64,7 +64,7 @@ func test_given_levels_show_one_at_a_time_with_any_material():
 			expect_error(way[1])
 		var scatter = scattered(with(StrewnModel.new(), {source = source, levels = [far]}))
 		for height in [8.0, 60.0]:
-			look_down(Vector3(0, height, 0), 6.0)
+			look_down_by_distance(Vector3(0, height, 0), 6.0)
 			var image = await settled_picture(scatter)
 			var blue = count(image, func(color): return color.b > color.r + color.g + 0.1)
 			var green = count(image, func(color): return color.g > color.r + color.b + 0.1)

@@ -8,12 +8,16 @@
 
 mod instances;
 mod pacer;
+mod picking;
+mod shape;
 mod tracking;
 mod triangles;
 
 use glam::{Affine3A, Vec3};
 
 pub use pacer::LampPacer;
+pub use picking::{Frustum, pick_lamps};
+pub use shape::{Geometry, Part, Shape};
 pub use tracking::LampChanges;
 pub use triangles::MeshPart;
 

@@ -10,15 +10,15 @@ use godot::prelude::*;
 use strewn_geometry::Limit;
 use strewn_kits::rooms::{Design, Entity, Sites, World};
 use strewn_macros::{properties, thread_guard};
-use strewn_runtime::{Frame, JobHandle, Task, Work};
+use strewn_runtime::{Frame, Task, Work};
 
-use super::builder::{self, BuildError, Builder, Builds, Children, result_of};
+use super::builder::{self, BuildError, Builder, Builds, Children};
 use super::interiors_source::WorldSource;
 use super::problems::Problems;
 use super::{StrewnRooms3D, rooms, thread_transform, viewers};
 use crate::resources::{StrewnRoomDesign, Watch};
 use crate::untyped_properties::Layers;
-use crate::{background, convert, scheduler, thread_snapshots};
+use crate::{convert, scheduler, thread_snapshots};
 
 /// The structures of a world file, whose interiors are built only while a visitor is in them or near.
 ///
@@ -68,10 +68,9 @@ struct Shown {
     keeps_scatter_out: bool,
 }
 
-/// A worker parses the world, and then its keep-outs are made.
+/// The world is parsed in one step, so that scatter never grows in its interiors while a worker is busy. Then its keep-outs are made.
 pub struct InteriorsBuild {
     source: Arc<WorldSource>,
-    parsing: Option<JobHandle<()>>,
     old: Shown,
     new: Shown,
     /// The next interior to get keep-outs.
@@ -280,16 +279,12 @@ impl Builds for StrewnInteriors3D {
 
     fn start(&mut self, _watch: &mut Watch) -> Result<InteriorsBuild, String> {
         let source = thread_snapshots::read::<WorldSource>(self.base().instance_id()).unwrap_or_default();
-        let to_parse = source.clone();
-        let parsing = Some(background::submit(move |_| _ = to_parse.sites()));
         let (collision_layer, keeps_scatter_out) = (self.collision_layer.0, self.keep_scatter_out);
-        let new = Shown { collision_layer, keeps_scatter_out, ..Shown::default() };
-        Ok(InteriorsBuild { source, parsing, old: self.shown.clone(), new, next: 0 })
+        let new = Shown { collision_layer, keeps_scatter_out, sites: source.sites().clone() };
+        Ok(InteriorsBuild { source, old: self.shown.clone(), new, next: 0 })
     }
 
     fn advance(build: &mut InteriorsBuild, children: &mut Children, frame: &mut Frame) -> Result<(), BuildError> {
-        build.parsing.as_ref().map(result_of).transpose()?;
-        (build.parsing, build.new.sites) = (None, build.source.sites().clone());
         children.is_unchanged = build.is_unchanged();
         let (sites, needs_keep_outs) = (&build.new.sites, build.new.keeps_scatter_out && !children.is_unchanged);
         while let Some(outlines) = sites.outlines.get(build.next).filter(|_| needs_keep_outs) {

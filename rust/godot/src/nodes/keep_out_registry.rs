@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use godot::classes::notify::Node3DNotification as Notification;
 use godot::prelude::*;
+use strewn_runtime::ChangeLog;
 use strewn_scatter::place::KeepOut;
 
 use super::{StrewnKeepOut3D, StrewnPiece3D};
@@ -26,10 +27,8 @@ struct Parent {
 
 struct Registry {
     present: BTreeSet<InstanceId>,
-    /// How many changes there have ever been.
-    revision: u64,
-    /// The node of each recent change, newest first.
-    log: VecDeque<InstanceId>,
+    /// The node of each recent change.
+    log: ChangeLog<InstanceId>,
     parents: BTreeMap<InstanceId, Parent>,
     /// The parents whose children were last added or moved, newest first.
     polled_parents: VecDeque<InstanceId>,
@@ -38,8 +37,7 @@ struct Registry {
 fn registry() -> MutexGuard<'static, Registry> {
     static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
         present: BTreeSet::new(),
-        revision: 0,
-        log: VecDeque::new(),
+        log: ChangeLog::new(),
         parents: BTreeMap::new(),
         polled_parents: VecDeque::new(),
     });
@@ -47,7 +45,7 @@ fn registry() -> MutexGuard<'static, Registry> {
 }
 
 pub fn revision() -> u64 {
-    registry().revision
+    registry().log.revision()
 }
 
 pub fn is_present(id: InstanceId) -> bool {
@@ -60,9 +58,7 @@ pub fn present() -> BTreeSet<InstanceId> {
 
 /// The nodes that have come, changed or gone since `revision`. None if the log does not reach that far back.
 pub fn changed_since(revision: u64) -> Option<BTreeSet<InstanceId>> {
-    let registry = registry();
-    let count = (registry.revision - revision) as usize;
-    (count <= registry.log.len()).then(|| registry.log.iter().take(count).copied().collect())
+    Some(registry().log.since(revision)?.copied().collect())
 }
 
 fn global_transform(id: InstanceId) -> Option<Transform3D> {
@@ -93,11 +89,9 @@ pub fn catch_up() {
 
 /// Logs a change to a node, if the node is in the tree.
 pub fn touch(id: InstanceId) {
-    let Registry { present, revision, log, .. } = &mut *registry();
+    let Registry { present, log, .. } = &mut *registry();
     if present.contains(&id) {
-        *revision += 1;
-        log.push_front(id);
-        log.truncate(MIN_LOG + 4 * present.len());
+        log.push(id, MIN_LOG + 4 * present.len());
     }
 }
 

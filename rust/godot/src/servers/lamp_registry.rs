@@ -2,7 +2,7 @@
 //!
 //! Godot signals when a node is added, but not when another node moves, so lamps are polled, a bounded number in each frame.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::ops::Bound;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -11,6 +11,7 @@ use godot::classes::{DisplayServer, Engine, Light3D, ProjectSettings, RenderingS
 use godot::prelude::*;
 use strewn_geometry::Aabb;
 use strewn_geometry::lamps::Lamp;
+use strewn_runtime::ChangeLog;
 
 use crate::convert;
 
@@ -51,7 +52,7 @@ impl LampLimits {
 }
 
 /// A light node in the tree.
-struct Known {
+struct KnownLight {
     scenario: Rid,
     /// None while it is hidden.
     lamp: Option<Lamp>,
@@ -59,15 +60,13 @@ struct Known {
 
 pub struct LampRegistry {
     is_listening: bool,
-    known: BTreeMap<InstanceId, Known>,
+    known: BTreeMap<InstanceId, KnownLight>,
     /// Lights that have entered the tree, and have not been read yet.
     added: Vec<InstanceId>,
     polled_in: u64,
     last_polled: Option<InstanceId>,
-    /// The global boxes that lamps have lately left or taken, oldest first.
-    changes: VecDeque<Aabb>,
-    /// How many changes there have ever been.
-    revision: u64,
+    /// The global boxes that lamps have lately left or taken.
+    changes: ChangeLog<Aabb>,
 }
 
 fn locked() -> MutexGuard<'static, LampRegistry> {
@@ -77,8 +76,7 @@ fn locked() -> MutexGuard<'static, LampRegistry> {
         added: Vec::new(),
         polled_in: 0,
         last_polled: None,
-        changes: VecDeque::new(),
-        revision: 0,
+        changes: ChangeLog::new(),
     });
     REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -148,34 +146,31 @@ impl LampRegistry {
         let new = light.and_then(|light| {
             let known = self.known.get(&id).map(|known| known.scenario);
             let scenario = known.or_else(|| Some(light.get_world_3d()?.get_scenario()))?;
-            Some(Known { scenario, lamp: read_lamp(&light) })
+            Some(KnownLight { scenario, lamp: read_lamp(&light) })
         });
         self.replace(id, new);
     }
 
-    fn replace(&mut self, id: InstanceId, new: Option<Known>) {
-        let bounds = |known: Option<&Known>| Some(known?.lamp?.bounds);
+    fn replace(&mut self, id: InstanceId, new: Option<KnownLight>) {
+        let bounds = |known: Option<&KnownLight>| Some(known?.lamp?.bounds);
         let [before, after] = [bounds(self.known.get(&id)), bounds(new.as_ref())];
         match new {
             Some(new) => self.known.insert(id, new),
             None => self.known.remove(&id),
         };
         for bounds in [before, after].into_iter().flatten().filter(|_| before != after) {
-            self.changes.drain(..(self.changes.len() + 1).saturating_sub(MOST_CHANGES));
-            self.changes.push_back(bounds);
-            self.revision += 1;
+            self.changes.push(bounds, MOST_CHANGES);
         }
     }
 
     /// Grows with each change to any lamp's box.
     pub fn revision(&self) -> u64 {
-        self.revision
+        self.changes.revision()
     }
 
     /// Whether any lamp may have come to the global box `region`, left it or moved in it since that revision.
     pub fn has_changed(&self, since: u64, region: Aabb) -> bool {
-        let count = (self.revision - since) as usize;
-        count > self.changes.len() || self.changes.iter().rev().take(count).any(|bounds| bounds.touches(region))
+        self.changes.since(since).is_none_or(|mut changes| changes.any(|bounds| bounds.touches(region)))
     }
 
     /// The visible lamps of one world that touch the global box `region`, in order of id.

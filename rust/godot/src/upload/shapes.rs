@@ -1,7 +1,7 @@
 //! Collision shapes, and the lines that show them.
 
 use godot::classes::base_material_3d::{Flags, ShadingMode};
-use godot::classes::{BoxShape3D, ConvexPolygonShape3D, Material, Shape3D, StandardMaterial3D};
+use godot::classes::{BoxShape3D, ConcavePolygonShape3D, ConvexPolygonShape3D, Material, Shape3D, StandardMaterial3D};
 use godot::prelude::*;
 use strewn_geometry::Shape;
 
@@ -34,4 +34,12 @@ pub fn outline_material() -> Gd<Material> {
     material.set_flag(Flags::DISABLE_DEPTH_TEST, true);
     material.set_albedo(Color::CYAN);
     material.upcast()
+}
+
+/// A concave shape of anticlockwise `faces`.
+pub fn trimesh(faces: &[[glam::Vec3; 3]]) -> Gd<ConcavePolygonShape3D> {
+    let corners: Vec<_> = faces.iter().copied().flat_map(convert::flipped).map(convert::vector3).collect();
+    let mut shape = ConcavePolygonShape3D::new_gd();
+    shape.set_faces(&corners.into());
+    shape
 }

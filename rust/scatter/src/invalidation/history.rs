@@ -1,9 +1,9 @@
 //! The recent changes to a world, so that a query's result can be checked when it is delivered.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use strewn_geometry::Rect;
+use strewn_runtime::ChangeLog;
 
 use crate::place::{KeepOut, Placer};
 
@@ -21,33 +21,28 @@ pub enum WorldChange {
 
 /// The latest changes, and a count of all.
 #[derive(Default)]
-pub struct History {
-    revision: usize,
-    latest: VecDeque<WorldChange>,
-}
+pub struct History(ChangeLog<WorldChange>);
 
 impl History {
     /// Goes up with each change.
-    pub fn revision(&self) -> usize {
-        self.revision
+    pub fn revision(&self) -> u64 {
+        self.0.revision()
     }
 
     /// Notes a change.
     pub fn push(&mut self, change: WorldChange) {
-        self.latest.truncate(MOST_CHANGES - 1);
-        self.latest.push_front(change);
-        self.revision += 1;
+        self.0.push(change, MOST_CHANGES);
     }
 
     /// Whether any change since `revision` may have changed the pieces or the ground in `rect`.
-    pub fn has_changed(&self, revision: usize, placer: &Placer, rect: Rect) -> bool {
+    pub fn has_changed(&self, revision: u64, placer: &Placer, rect: Rect) -> bool {
         let layers = || 0..placer.layers().len();
         let felt = rect.grown(layers().map(|layer| placer.margin(layer)).fold(0.0, f64::max));
-        let count = self.revision - revision;
-        count > self.latest.len()
-            || self.latest.iter().take(count).any(|change| match change {
+        self.0.since(revision).is_none_or(|mut changes| {
+            changes.any(|change| match change {
                 WorldChange::Area(area) => area.clipped(felt).is_some(),
                 WorldChange::KeepOut(keep_out) => layers().any(|layer| placer.feels(keep_out, layer, rect)),
             })
+        })
     }
 }

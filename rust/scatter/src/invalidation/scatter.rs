@@ -167,12 +167,12 @@ impl ScatterState {
     }
 
     /// Goes up with each change to the pieces or the ground.
-    pub fn revision(&self) -> usize {
+    pub fn revision(&self) -> u64 {
         self.history.revision()
     }
 
     /// Whether the pieces or the ground in `rect` may have changed since `revision`.
-    pub fn has_changed(&self, revision: usize, rect: Rect) -> bool {
+    pub fn has_changed(&self, revision: u64, rect: Rect) -> bool {
         self.placer.as_ref().is_none_or(|placer| self.history.has_changed(revision, placer, rect))
     }
 

@@ -5,13 +5,12 @@
 use godot::classes::light_3d::Param;
 use godot::classes::{Camera3D, OmniLight3D};
 use godot::prelude::*;
+use strewn_geometry::lamps::{Frustum, pick_lamps};
 use strewn_runtime::{Frame, Task, Work};
 
+use crate::convert;
 use crate::nodes::viewers;
 use crate::servers::LampLimits;
-
-/// A lamp that is out of view ranks as if it were this many times as far. A near one is kept, since the camera may turn.
-const OUT_OF_VIEW: f32 = 4.0;
 
 struct RoomLamp {
     node: Gd<OmniLight3D>,
@@ -60,23 +59,18 @@ impl RoomLamps {
     }
 
     fn pick(&mut self, rooms: Transform3D, cameras: &[Gd<Camera3D>]) {
-        let view = |camera: &Gd<Camera3D>| {
-            (camera.get_camera_transform().origin, camera.get_frustum().iter_shared().collect())
+        let view = |camera: &Gd<Camera3D>| Frustum {
+            eye: convert::vec3(camera.get_camera_transform().origin),
+            planes: camera
+                .get_frustum()
+                .iter_shared()
+                .map(|plane| convert::vec3(plane.normal).extend(plane.d))
+                .collect(),
         };
-        let views: Vec<(Vector3, Vec<Plane>)> = cameras.iter().map(view).collect();
-        let rank = |lamp: &RoomLamp| {
-            let at = rooms * lamp.position;
-            let ranks = views.iter().map(|(eye, planes)| {
-                let is_in_view = planes.iter().all(|plane| plane.distance_to(at) < lamp.range);
-                at.distance_to(*eye) * if is_in_view { 1.0 } else { OUT_OF_VIEW }
-            });
-            ranks.fold(f32::INFINITY, f32::min)
-        };
-        let mut ranked: Vec<(f32, &mut RoomLamp)> = self.lamps.iter_mut().map(|lamp| (rank(lamp), lamp)).collect();
-        let most = LampLimits::get().per_picture.min(ranked.len() - 1);
-        ranked.select_nth_unstable_by(most, |a, b| a.0.total_cmp(&b.0));
-        for (index, (_, lamp)) in ranked.into_iter().enumerate() {
-            if std::mem::replace(&mut lamp.is_drawn, index < most) != lamp.is_drawn && lamp.node.is_instance_valid() {
+        let lamps: Vec<_> = self.lamps.iter().map(|lamp| (convert::vec3(rooms * lamp.position), lamp.range)).collect();
+        let picked = pick_lamps(&lamps, &cameras.iter().map(view).collect::<Vec<_>>(), LampLimits::get().per_picture);
+        for (lamp, is_picked) in self.lamps.iter_mut().zip(picked) {
+            if std::mem::replace(&mut lamp.is_drawn, is_picked) != is_picked && lamp.node.is_instance_valid() {
                 lamp.node.set_enable_distance_fade(!lamp.is_drawn);
             }
         }

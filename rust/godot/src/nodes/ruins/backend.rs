@@ -8,9 +8,9 @@ use strewn_geometry::Mesh;
 use strewn_geometry::lamps::Lamps;
 use strewn_ruins::stream::{Backend, Faces, Streamer};
 
-use crate::convert;
 use crate::servers::meshes::{self, OwnedRid, ServerMesh};
 use crate::servers::{Anchor, LampWatch, StaticBody};
+use crate::upload::shapes;
 
 pub struct Instance {
     rid: OwnedRid,
@@ -79,9 +79,7 @@ impl Backend for RuinsBackend {
     }
 
     fn create_body(&mut self, faces: &Faces) -> Body {
-        let corners: Vec<_> = faces.iter().copied().flat_map(convert::flipped).map(convert::vector3).collect();
-        let (mut shape, body) = (ConcavePolygonShape3D::new_gd(), StaticBody::new(&self.anchor));
-        shape.set_faces(&corners.into());
+        let (shape, body) = (shapes::trimesh(faces), StaticBody::new(&self.anchor));
         body.add_shape(shape.get_rid(), Transform3D::IDENTITY);
         self.place_body(&body);
         Body { body, _shape: shape }

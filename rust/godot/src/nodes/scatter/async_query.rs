@@ -48,7 +48,7 @@ enum State {
 
 /// What an answer is true for.
 struct Basis {
-    revision: usize,
+    revision: u64,
     transform: Transform3D,
     area: Rect,
     is_small: bool,

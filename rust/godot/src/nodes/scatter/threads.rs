@@ -126,15 +126,16 @@ impl SharedWorld {
 impl StrewnScatter3D {
     /// Call in each frame.
     pub(super) fn serve_threads(&mut self, frame: &mut Frame) {
-        let (wanted, is_due) = {
-            let mut state = self.shared.lock();
-            (
-                std::mem::take(&mut state.wanted),
-                state.has_waiters || state.snapshot.is_none() || state.edits != Some(edit_count()),
-            )
-        };
-        // In a pause, nothing else polls for arrays that have been edited in place.
-        if is_due || !self.base().can_process() && self.is_placer_outdated() {
+        // A paused node reads nothing unless a caller waits, but it must notice arrays that have been edited in place.
+        let is_paused = !self.base().can_process();
+        if is_paused && self.is_placer_outdated() {
+            self.shared.mark_outdated();
+        }
+        let mut state = self.shared.lock();
+        let is_outdated = state.snapshot.is_none() || state.edits != Some(edit_count());
+        let (wanted, is_due) = (std::mem::take(&mut state.wanted), state.has_waiters || is_outdated && !is_paused);
+        drop(state);
+        if is_due {
             self.update_placer();
             let _ = wanted
                 .into_iter()

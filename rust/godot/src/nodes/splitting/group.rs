@@ -8,11 +8,11 @@ use glam::Affine3A;
 use godot::classes::node::InternalMode;
 use godot::classes::{GeometryInstance3D, RenderingServer};
 use godot::prelude::*;
-use strewn_geometry::lamps::Lamps;
+use strewn_geometry::lamps::{Lamps, Part, Shape};
 use strewn_geometry::{Aabb, Mesh};
 use strewn_runtime::{Frame, JobHandle, OutOfTime, Task, Work};
 
-use super::shapes::{Part, Shape};
+use super::part_nodes::{part_nodes, work};
 use crate::background;
 use crate::nodes::discard;
 
@@ -101,7 +101,7 @@ impl Group {
         }
         while let Some(PendingSplit::Uploading(ids, parts)) = &mut self.pending {
             if let Some(part) = parts.last() {
-                let nodes = frame.spend(part.work(), || upload(part, &mut self.originals))?;
+                let nodes = frame.spend(work(part), || upload(part, &mut self.originals))?;
                 self.parts.extend(parts.pop().map(|part| (part.id, nodes)));
             } else {
                 let (work, ids) = (Work(Task::Show, self.parts.len() * self.originals.len()), ids.clone());
@@ -148,7 +148,7 @@ impl Group {
 
 /// Adds hidden nodes that draw `part` to the `originals`, and returns those nodes.
 fn upload(part: &Part, originals: &mut Nodes) -> Nodes {
-    let nodes = if originals.iter().all(Gd::is_instance_valid) { part.nodes(originals) } else { Vec::new() };
+    let nodes = if originals.iter().all(Gd::is_instance_valid) { part_nodes(part, originals) } else { Vec::new() };
     for (node, original) in nodes.iter().zip(originals) {
         let Some(mut node) = node.clone() else { continue };
         if !original.is_instance_valid() {

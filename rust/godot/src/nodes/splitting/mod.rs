@@ -4,7 +4,7 @@
 //! parts are its internal children, so they move and hide with it, and are never saved.
 
 mod group;
-mod shapes;
+mod part_nodes;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,7 +13,7 @@ use strewn_geometry::Aabb;
 use strewn_runtime::Frame;
 
 pub use group::{COPIED_PROPERTIES, Group};
-pub use shapes::drawn_bounds;
+pub use part_nodes::drawn_bounds;
 
 use crate::scheduler;
 use crate::servers::{LampLimits, LampQuery, LampWatch};
