@@ -63,7 +63,7 @@ fn in_envelope(good: Vec<u8>) -> impl FnMut(&mut Spoiler) -> Vec<u8> {
 fn recipes() {
     let pieces = ["rock", "plant", "prop", "wall", "stand_in"].map(|kit| format!("pieces/{kit}.json"));
     let names: Vec<_> = pieces.iter().map(String::as_str).chain(["recipes/design.json"]).collect();
-    fuzz(600, 1200 * MIB, text(&names), |bytes| {
+    fuzz(600, 128 * MIB, text(&names), |bytes| {
         Draft::parse(bytes).and_then(Draft::finish).is_ok_and(|own| {
             assert!(own.recipe().footprint().bounds.size().is_finite());
             !own.recipe().build().levels.is_empty()
@@ -73,17 +73,17 @@ fn recipes() {
 
 #[test]
 fn styles_and_world_files() {
-    fuzz(600, 1200 * MIB, text(&["fence.json"]), |bytes| Draft::parse(bytes).and_then(Draft::into_style).is_ok());
-    fuzz(200, 1200 * MIB, text(&["wall_style.json"]), |bytes| {
+    fuzz(600, 8 * MIB, text(&["fence.json"]), |bytes| Draft::parse(bytes).and_then(Draft::into_style).is_ok());
+    fuzz(200, 8 * MIB, text(&["wall_style.json"]), |bytes| {
         Draft::parse(bytes).and_then(Draft::into_wall_style).is_ok_and(|style| Wall::new(style).check_all().is_ok())
     });
-    fuzz(2000, 1200 * MIB, text(&["world.yaml"]), |bytes| strewn_kits::rooms::World::parse(bytes).is_ok());
+    fuzz(2000, 8 * MIB, text(&["world.yaml"]), |bytes| strewn_kits::rooms::World::parse(bytes).is_ok());
 }
 
 #[test]
 fn ruins_configs() {
     let mut spoil = text(&["ruins.yaml"]);
-    fuzz(150, 1200 * MIB, &mut spoil, |bytes| {
+    fuzz(150, 32 * MIB, &mut spoil, |bytes| {
         let small = Config::fields(bytes).and_then(|mut fields| {
             Config::of_fields(fields.clone(), Preset::Quick, 0)?;
             fields.insert("size".into(), 100.into());
@@ -96,7 +96,7 @@ fn ruins_configs() {
 #[test]
 fn changes() {
     let (rules, terrain) = (woodland(), plain());
-    fuzz(3000, 1200 * MIB, in_envelope(sample("changes.bin")), |bytes| {
+    fuzz(3000, 4 * MIB, in_envelope(sample("changes.bin")), |bytes| {
         Changes::from_bytes(bytes).is_ok_and(|changes| {
             let mut world = placer(&rules, &terrain, 11, 1.0);
             world.set_changes(changes).is_ok() && !around(&world, DVec2::new(20.0, -10.0), 12.0).is_empty()
@@ -110,14 +110,14 @@ fn paint() {
     let start = file.windows(8).position(|own| own == b"STREWNPT").unwrap();
     let length = u32::from_le_bytes(*file[..start].last_chunk().unwrap()) as usize;
     let good = Paint::from_bytes(&file[start..][..length]).unwrap();
-    fuzz(3000, 1200 * MIB, in_envelope(good.to_bytes()), |bytes| {
+    fuzz(3000, 4 * MIB, in_envelope(good.to_bytes()), |bytes| {
         Paint::from_bytes(bytes).is_ok_and(|paint| paint.differences(&good).len() < 99)
     });
 }
 
 #[test]
 fn walls() {
-    fuzz(3000, 1200 * MIB, in_envelope(sample("walls.bin")), |bytes| {
+    fuzz(3000, MIB, in_envelope(sample("walls.bin")), |bytes| {
         let mut walls = Walls::default();
         let is_taken = walls.load(bytes).is_ok();
         walls.tick(Vec::new());
@@ -135,6 +135,7 @@ fn heightmaps() {
             std::hint::black_box((is_grey(bytes), read_channel(bytes, 3).is_some()));
             read_heights(name, bytes, RawLayout { format: None, width: 37 }).is_ok()
         };
+        // A damaged header may claim 16,385 pixels each way, and compressed floats of that size fit in a small file.
         fuzz(500, 1200 * MIB, |spoiler| spoiler.bytes(&good), read);
     }
 }

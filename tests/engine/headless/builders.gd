@@ -190,6 +190,7 @@ func test_arrays_and_dictionaries_that_are_edited_in_place_are_noticed():
 		check(not node.is_built(), "%s knows at once when it is asked" % node)
 		await node.built
 		equal(heard, [true, true], "is_built, at each signal")
+	await frames(1)
 
 
 func test_built_is_not_emitted_for_a_recipe_that_has_been_replaced():
@@ -199,6 +200,7 @@ func test_built_is_not_emitted_for_a_recipe_that_has_been_replaced():
 	piece.recipe = rock("slab")
 	await piece.built
 	check(piece.is_built(), "it shows the new recipe")
+	await frames(1)
 
 
 func test_every_one_of_many_fences_finds_ground_that_comes_later():
