@@ -4,7 +4,7 @@
 //! A node that should stop in a pause checks `can_process` itself.
 
 use std::any::TypeId;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
@@ -27,10 +27,13 @@ static IS_DRAWING: AtomicBool = AtomicBool::new(true);
 struct FrameLoop {
     costs: Costs,
     order: Vec<i64>,
+    count: u64,
 }
 
 thread_local! {
     static FRAME_LOOP: RefCell<FrameLoop> = RefCell::default();
+    /// See [`current_frame`].
+    static CURRENT_FRAME: Cell<Option<u64>> = const { Cell::new(None) };
     static CONNECTION: RefCell<Option<(InstanceId, Callable)>> = const { RefCell::new(None) };
 }
 
@@ -99,6 +102,11 @@ pub fn is_drawing() -> bool {
     IS_DRAWING.load(Relaxed)
 }
 
+/// A number for this frame while nodes take their turns, so that they can share what they read of the scene. Otherwise None.
+pub fn current_frame() -> Option<u64> {
+    CURRENT_FRAME.get()
+}
+
 /// Calls `action` on the main thread once the current calls are over, when no node is borrowed.
 pub fn later(action: impl Fn() + Send + Sync + 'static) {
     Callable::from_sync_fn("strewn_later", move |_: &[&Variant]| action()).call_deferred(&[]);
@@ -145,9 +153,11 @@ fn run_frame() {
     FRAME_LOOP.with(|state| {
         // A progress dialog in the editor runs frames from inside a call.
         let Ok(mut state) = state.try_borrow_mut() else { return };
-        let (clock, FrameLoop { costs, order }) = (Instant::now(), &mut *state);
+        let (clock, FrameLoop { costs, order, count }) = (Instant::now(), &mut *state);
         let budget = clients().begin_frame(order);
         let mut frame = Frame::begin(&clock, costs, budget);
+        *count += 1;
+        CURRENT_FRAME.set(Some(*count));
         for &key in order.iter() {
             let turn = clients().turn_of(key).map(|(update, budget)| (update.clone(), budget));
             let Some((update, budget)) = turn else { continue };
@@ -157,5 +167,6 @@ fn run_frame() {
                 clients().note_served(key);
             }
         }
+        CURRENT_FRAME.set(None);
     });
 }

@@ -108,8 +108,13 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         if self.driver_mut().stream(&node, &settings, frame) {
             // Deferred, so that a handler finds the node unborrowed and may do anything to it.
             later_with::<Self>(node.instance_id(), |mut this| {
+                let mut node = this.clone().upcast::<Node3D>();
+                // A camera in motion settles a node every few frames, and checking that again is not free.
+                if !node.has_connections("settled") {
+                    return;
+                }
                 if this.bind().has_settled() {
-                    this.upcast::<Node3D>().emit_signal("settled", &[]);
+                    node.emit_signal("settled", &[]);
                 } else {
                     this.bind_mut().driver_mut().has_announced = false;
                 }
@@ -241,7 +246,7 @@ impl Driver {
     fn stream(&mut self, node: &Gd<Node3D>, settings: &Settings, frame: &mut Frame) -> bool {
         self.terrain.tick();
         let cameras = viewers::drawn_cameras(node, settings.render_layers);
-        self.servers.drawing.has_motion_vectors = cameras.iter().any(viewers::has_motion_vectors);
+        self.servers.drawing.has_motion_vectors = cameras.iter().any(|camera| camera.has_motion_vectors);
         let views = viewers::views(&cameras, &self.servers.anchor().transform);
         self.camera_tracker.update(&views, self.terrain.terrain(), self.streamer.jobs());
         self.viewers.cameras = self.cameras(&views);

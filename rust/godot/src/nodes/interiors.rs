@@ -184,13 +184,12 @@ impl StrewnInteriors3D {
     /// The indices of the interiors that are near a camera or a visitor.
     fn wanted(&mut self) -> BTreeSet<usize> {
         self.visitors.retain(|id| id.lookup_validity());
-        let cameras = viewers::cameras(&self.base(), u32::MAX).into_iter().map(Gd::upcast::<Node3D>);
-        let nodes = self.visitors.iter().filter_map(|&id| Gd::<Node3D>::try_from_instance_id(id).ok()).chain(cameras);
+        let cameras = viewers::cameras(&self.base(), u32::MAX).into_iter().map(|camera| camera.transform.origin);
+        let nodes = self.visitors.iter().filter_map(|&id| Gd::<Node3D>::try_from_instance_id(id).ok());
+        let positions =
+            nodes.filter(|node| node.is_inside_tree()).map(|node| node.get_global_position()).chain(cameras);
         let inverse = thread_transform::inverse(&self.base()).unwrap_or_default();
-        let points: Vec<Vec3> = nodes
-            .filter(|node| node.is_inside_tree())
-            .map(|node| convert::vec3(inverse * node.get_global_position()))
-            .collect();
+        let points: Vec<Vec3> = positions.map(|position| convert::vec3(inverse * position)).collect();
         self.shown.sites.wanted(&points, self.build_distance as f32, |index| self.active.contains_key(&index))
     }
 

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use godot::classes::{ClassDb, Engine};
+use godot::classes::ClassDb;
 use godot::prelude::*;
 use strewn_geometry::Rect;
 
@@ -14,6 +14,10 @@ use crate::{convert, scheduler};
 
 /// More areas than this are merged, so that they cannot pile up while a node is paused.
 const MOST_AREAS: usize = 1024;
+
+/// A watch polls its arrays once in as many frames as it has arrays, within these bounds. Hashing the 100 arrays of the island's
+/// rules takes 0.1 ms when the caches are cold.
+const POLL_FRAMES: [u64; 2] = [8, 32];
 
 static EDITS: AtomicU64 = AtomicU64::new(0);
 static RECHECKS: AtomicU64 = AtomicU64::new(1);
@@ -34,10 +38,13 @@ pub struct Watch {
     connections: Vec<(InstanceId, &'static str, Callable)>,
     /// They are held so that their instance ids cannot be given to other objects.
     resources: Vec<Gd<Resource>>,
-    /// Arrays and dictionaries, with their hashes. Godot signals no edit to these, so they are polled.
+    /// Arrays and dictionaries, with their hashes. Godot signals no edit to these, so they are polled. Those of the
+    /// `cached` watches are here too.
     arrays: Vec<(Variant, u32)>,
     /// The frame and the value of [`RECHECKS`] at the last poll.
     polled_at: Cell<[u64; 2]>,
+    /// The value of [`EDITS`] when the `cached` watches were last asked for their signals.
+    edits_seen: Cell<u64>,
     cached: BTreeMap<InstanceId, Cached>,
     /// What the last reading had cached, until this reading has taken what it can use.
     reusable: BTreeMap<InstanceId, Cached>,
@@ -60,6 +67,10 @@ fn array_properties(class: &GString) -> Arc<[String]> {
     KNOWN.lock().unwrap_or_else(PoisonError::into_inner).entry(class.to_string()).or_insert_with(list).clone()
 }
 
+fn is_edited((array, hash): &(Variant, u32)) -> bool {
+    array.hash_u32() != *hash
+}
+
 impl Watch {
     /// A watch that listens to nothing, for a reader that reads once.
     pub fn detached() -> Self {
@@ -80,7 +91,7 @@ impl Watch {
         EDITS.load(Relaxed)
     }
 
-    /// Arrays are polled once a frame. This makes every watch poll again, for a caller that must see an edit at once.
+    /// Arrays are polled only now and then. This makes every watch poll again, for a caller that must see an edit at once.
     pub fn recheck_arrays() {
         RECHECKS.fetch_add(1, Relaxed);
     }
@@ -107,13 +118,16 @@ impl Watch {
                 (watch.sleeper, watch.detached) = (self.sleeper, self.detached);
                 Cached { watch, value: None }
             });
-        let known = value.filter(|_| !watch.has_changed()).and_then(|value| value.downcast::<T>().ok());
+        let known = value
+            .filter(|_| !watch.has_signalled() && !watch.arrays.iter().any(is_edited))
+            .and_then(|value| value.downcast::<T>().ok());
         let result = known.map(|value| Ok(*value)).unwrap_or_else(|| {
             watch.reread(|watch| {
                 watch.add(resource);
                 read(watch)
             })
         });
+        self.arrays.extend(watch.arrays.iter().cloned());
         self.warnings.extend(watch.warnings.iter().cloned());
         self.cached.insert(id, Cached { watch, value: result.clone().ok().map(|value| Box::new(value) as _) });
         result
@@ -183,22 +197,33 @@ impl Watch {
 
     /// Whether some edits are noticed only by calls of [`Self::has_changed`].
     pub fn needs_polling(&self) -> bool {
-        !self.arrays.is_empty() || self.cached.values().any(|cached| cached.watch.needs_polling())
+        !self.arrays.is_empty()
     }
 
     pub fn has_changed(&self) -> bool {
-        if self.arrays.is_empty() && self.cached.is_empty() {
-            return self.changed.load(Relaxed);
-        }
-        self.has_changed_at([Engine::singleton().get_process_frames(), RECHECKS.load(Relaxed)])
-    }
-
-    fn has_changed_at(&self, now: [u64; 2]) -> bool {
-        if self.polled_at.replace(now) != now && self.arrays.iter().any(|(array, hash)| array.hash_u32() != *hash) {
+        let edits = Self::edit_count();
+        let has_signalled = !self.cached.is_empty() && self.edits_seen.replace(edits) != edits && self.has_signalled();
+        if has_signalled || self.needs_polling() && self.poll_arrays() {
             self.changed.store(true, Relaxed);
             self.sleeper.into_iter().for_each(scheduler::wake);
         }
-        self.changed.load(Relaxed) || self.cached.values().any(|cached| cached.watch.has_changed_at(now))
+        self.changed.load(Relaxed)
+    }
+
+    fn has_signalled(&self) -> bool {
+        self.changed.load(Relaxed) || self.cached.values().any(|cached| cached.watch.has_signalled())
+    }
+
+    /// Whether a poll is due, and finds an edit.
+    fn poll_arrays(&self) -> bool {
+        let [frame, rechecks] = self.polled_at.get();
+        let now = [scheduler::current_frame().unwrap_or(frame), RECHECKS.load(Relaxed)];
+        let interval = (self.arrays.len() as u64).clamp(POLL_FRAMES[0], POLL_FRAMES[1]);
+        if now[0] < frame + interval && now[1] == rechecks {
+            return false;
+        }
+        self.polled_at.set(now);
+        self.arrays.iter().any(is_edited)
     }
 
     pub fn has_areas(&self) -> bool {

@@ -15,6 +15,10 @@ use crate::camera::Camera;
 /// While a layer's cells are still loading, new groups wait this many frames to be batched, unless they double their family.
 const LOADING_DELAY: u64 = 12;
 
+/// While cameras move by less than this many metres a frame, families are checked in every other frame, which halves the checks and
+/// the times that workers are woken. An anchor's margin has room for the wait.
+const SHORT_MOVE: f64 = 0.6;
+
 /// The key of a layer, and of a rule in it.
 type FamilyKey = (u8, u32);
 
@@ -23,18 +27,19 @@ pub(super) struct Batcher<P, H> {
     families: BTreeMap<FamilyKey, Family<P, H>>,
     /// The families with a pending update, oldest first, so that none is starved.
     queue: VecDeque<FamilyKey>,
-
     cameras: Vec<Camera>,
     settings: BatchSettings,
     /// No family is due while the cameras stay where they are.
     is_current: bool,
     frame: u64,
+    /// Families are not checked in this frame. See [`SHORT_MOVE`].
+    skips_check: bool,
 }
 
 impl<P, H> Default for Batcher<P, H> {
     fn default() -> Self {
         let (families, queue, cameras, settings) = Default::default();
-        Self { families, queue, cameras, settings, is_current: true, frame: 0 }
+        Self { families, queue, cameras, settings, is_current: true, frame: 0, skips_check: false }
     }
 }
 
@@ -92,7 +97,14 @@ impl<P: From<Batch> + Send + 'static, H> Batcher<P, H> {
     /// With no `cameras`, the last ones stay.
     pub fn begin_frame(&mut self, cameras: &[Camera]) {
         self.frame += 1;
-        if !cameras.is_empty() && cameras != self.cameras {
+        let is_short =
+            |(new, old): (&Camera, &Camera)| new.projection == old.projection && new.at.distance(old.at) < SHORT_MOVE;
+        let has_moved = !cameras.is_empty() && cameras != self.cameras;
+        self.skips_check = !self.skips_check
+            && has_moved
+            && cameras.len() == self.cameras.len()
+            && cameras.iter().zip(&self.cameras).all(is_short);
+        if has_moved {
             cameras.clone_into(&mut self.cameras);
             self.is_current = false;
         }
@@ -121,7 +133,7 @@ impl<P: From<Batch> + Send + 'static, H> Batcher<P, H> {
         context: &mut StreamContext<H>,
         frame: &mut Frame,
     ) -> Result<(), OutOfTime> {
-        if self.is_current {
+        if self.is_current || self.skips_check {
             return Ok(());
         }
         let mut is_current = true;

@@ -82,6 +82,19 @@ impl CollisionPlanner {
         source: Option<Source>,
         context: &mut StreamContext<H>,
     ) {
+        // A source that still wants the same cells, all of which are there, is only noted. That is most frames of a walk.
+        let is_idle = track.swaps.is_empty();
+        if let Some((plan, now)) = self.by_source.get_mut(&id).zip(source).filter(|(_, now)| is_idle && now.reach > 0.0)
+        {
+            let wanted = track
+                .spec
+                .cells_round(now.at, now.reach.min(track.spec.rings.reach()), |cell| plan.cells.contains(cell));
+            let count = wanted.map(|cell| plan.cells.contains(&cell).then_some(1)).sum::<Option<usize>>();
+            if plan.revision == self.revision && count == Some(plan.cells.len()) {
+                plan.source = source;
+                return;
+            }
+        }
         let SourcePlan { source: then, cells: old, .. } = self.by_source.remove(&id).unwrap_or_default();
         // After a teleport, what is left behind can wait until the new place is solid.
         let has_jumped = then.zip(source).is_some_and(|(then, now)| then.at.distance(now.at) > now.reach * 2.0);

@@ -9,7 +9,7 @@ use strewn_geometry::lamps::{Frustum, pick_lamps};
 use strewn_runtime::{Frame, Task, Work};
 
 use crate::convert;
-use crate::nodes::viewers;
+use crate::nodes::viewers::{self, SeenCamera};
 use crate::servers::LampLimits;
 
 struct RoomLamp {
@@ -47,7 +47,7 @@ impl RoomLamps {
     /// Call in each frame.
     pub fn update(&mut self, rooms: &Gd<Node3D>, frame: &mut Frame) {
         let cameras = if self.is_empty() { Vec::new() } else { viewers::cameras(rooms, u32::MAX) };
-        let views = cameras.iter().map(|camera| camera.get_camera_transform());
+        let views = cameras.iter().map(|camera| camera.transform);
         let transforms: Vec<_> = views.chain([rooms.get_global_transform()]).collect();
         let work = Work(Task::Plan, self.lamps.len() * cameras.len());
         if !cameras.is_empty()
@@ -58,8 +58,8 @@ impl RoomLamps {
         }
     }
 
-    fn pick(&mut self, rooms: Transform3D, cameras: &[Gd<Camera3D>]) {
-        let view = |camera: &Gd<Camera3D>| Frustum {
+    fn pick(&mut self, rooms: Transform3D, cameras: &[SeenCamera]) {
+        let view = |camera: Gd<Camera3D>| Frustum {
             eye: convert::vec3(camera.get_camera_transform().origin),
             planes: camera
                 .get_frustum()
@@ -68,7 +68,8 @@ impl RoomLamps {
                 .collect(),
         };
         let lamps: Vec<_> = self.lamps.iter().map(|lamp| (convert::vec3(rooms * lamp.position), lamp.range)).collect();
-        let picked = pick_lamps(&lamps, &cameras.iter().map(view).collect::<Vec<_>>(), LampLimits::get().per_picture);
+        let cameras = cameras.iter().filter_map(|camera| Gd::try_from_instance_id(camera.id).ok());
+        let picked = pick_lamps(&lamps, &cameras.map(view).collect::<Vec<_>>(), LampLimits::get().per_picture);
         for (lamp, is_picked) in self.lamps.iter_mut().zip(picked) {
             if std::mem::replace(&mut lamp.is_drawn, is_picked) != is_picked && lamp.node.is_instance_valid() {
                 lamp.node.set_enable_distance_fade(!lamp.is_drawn);
