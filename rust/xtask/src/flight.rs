@@ -10,7 +10,7 @@ use crate::screen::{self, Screen};
 use crate::{files, install, library, log, process};
 
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
-const PARTS: [&str; 8] = ["trial", "filling", "scaling", "grounds", "bodies", "paths", "rooms", "ruins"];
+const PARTS: [&str; 9] = ["trial", "frames", "filling", "scaling", "grounds", "bodies", "paths", "rooms", "ruins"];
 
 /// How the island is run.
 #[derive(clap::Args)]
@@ -59,7 +59,7 @@ fn open(arguments: &[&str]) -> Result<()> {
     process::run(godot.command(&project).args(arguments))
 }
 
-/// Runs the trial, and then times a first build, each kind of ground, paths, rooms, ruins, and collision bodies on each physics engine.
+/// Runs the trial, and then times whole frames, a first build, each kind of ground, paths, rooms, ruins, and collision bodies on each physics engine.
 pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
     let wants = |name: &str| part.as_ref().is_none_or(|part| part == name);
     if wants("trial") {
@@ -81,7 +81,7 @@ pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
         let script = format!("res://benches/{name}.gd");
         report(godot.command(&project).args(["--headless", "--no-header", "--script", &script, "--"]).args(&maps))
     };
-    ["filling", "scaling", "grounds", "paths", "rooms", "ruins"]
+    ["frames", "filling", "scaling", "grounds", "paths", "rooms", "ruins"]
         .into_iter()
         .filter(|name| wants(name))
         .try_for_each(headless)?;

@@ -1,0 +1,72 @@
+extends SceneTree
+## Flies the island's route with the scatter and the ground, and times all of each frame's
+## processing from outside the addon. So it can compare any two builds of the library.
+
+const Route: GDScript = preload("res://addons/strewn/trial/route.gd")
+const Stopwatch: GDScript = preload("res://addons/strewn/trial/stopwatch.gd")
+
+
+class Last:
+	extends Node
+
+	var on_frame_end: Callable
+
+	func _process(_delta: float) -> void:
+		on_frame_end.call_deferred()
+
+
+const FPS: int = 60
+
+var _started_usec: int = 0
+var _times: PackedFloat64Array = []
+var _is_timing: bool = false
+
+
+func _initialize() -> void:
+	Engine.max_fps = FPS
+	OS.low_processor_usage_mode_sleep_usec = 0
+	process_frame.connect(func() -> void: _started_usec = Time.get_ticks_usec())
+	var last: Last = Last.new()
+	last.on_frame_end = _end_frame
+	last.process_priority = 1000
+	root.add_child(last)
+	_run.call_deferred()
+
+
+func _end_frame() -> void:
+	if _is_timing:
+		_times.append((Time.get_ticks_usec() - _started_usec) / 1000.0)
+
+
+func _run() -> void:
+	var camera: Camera3D = Camera3D.new()
+	camera.set_perspective(65.0, 0.25, 24000.0)
+	var ground: StrewnGround3D = StrewnGround3D.new()
+	ground.terrain = StrewnIsland.new()
+	var scatter: StrewnScatter3D = StrewnScatter3D.new()
+	scatter.terrain = ground.terrain
+	scatter.rules = load("res://addons/strewn/presets/island.tres")
+	scatter.world_seed = 7
+	for node: Node in [camera, ground, scatter]:
+		root.add_child(node)
+	ground.add_collision_source(camera)
+	scatter.add_collision_source(camera)
+	var route: Route = Route.new(scatter)
+	for leg: Vector3 in Route.ISLAND:
+		camera.global_transform = route.view(leg, 0.0)
+		await process_frame
+		while not (scatter.is_settled() and ground.is_settled() and _is_built_ahead(scatter)):
+			await process_frame
+		for frame: int in ceili(route.length / Route.SPEED * FPS):
+			camera.global_transform = route.view(leg, frame * Route.SPEED / FPS)
+			await process_frame
+			_is_timing = true
+		_is_timing = false
+	var summary: Dictionary = Stopwatch.summary(_times)
+	var figures: Array = [summary.mean, summary.p99, summary.p99_9, summary.worst]
+	print("\nA frame in flight: mean %.3f ms, 99%% %.2f, 99.9%% %.2f, worst %.2f" % figures)
+	quit()
+
+
+func _is_built_ahead(scatter: StrewnScatter3D) -> bool:
+	return scatter.get_stats().variants_unbuilt == 0
