@@ -51,7 +51,7 @@ pub fn handles(what: Notification) -> bool {
 /// Has `update` called in each frame while `node` is in the tree. Pass it each notification that it [`handles`].
 pub fn notified<T: Inherits<Node>>(what: Notification, node: &Gd<T>, update: fn(Gd<T>, &mut Frame)) {
     if what == Notification::ENTER_TREE {
-        add(node, update);
+        add_node(node, update);
     } else {
         remove(node.instance_id());
     }
@@ -64,7 +64,33 @@ pub fn add<T: GodotClass>(object: &Gd<T>, update: fn(Gd<T>, &mut Frame)) {
         Ok(object) => update(object, frame),
         Err(_) => remove(id),
     };
-    clients().add(id.to_i64(), TypeId::of::<T>(), Arc::new(update));
+    add_client::<T>(id, Arc::new(update));
+}
+
+/// A node's handle, which only the frame loop uses.
+struct NodeHandle<T: GodotClass>(Gd<T>);
+
+#[allow(unsafe_code, reason = "gdext's handles are not Send or Sync")]
+// SAFETY: Only the main thread uses the handle. Another may drop it, which does nothing, since nodes are not reference-counted.
+unsafe impl<T: Inherits<Node>> Send for NodeHandle<T> {}
+#[allow(unsafe_code, reason = "gdext's handles are not Send or Sync")]
+// SAFETY: As above.
+unsafe impl<T: Inherits<Node>> Sync for NodeHandle<T> {}
+
+impl<T: GodotClass> NodeHandle<T> {
+    fn get(&self) -> Option<Gd<T>> {
+        self.0.is_instance_valid().then(|| self.0.clone())
+    }
+}
+
+/// [`add`] for a node. It keeps a handle, since looking an object up and casting it takes 10 microseconds with cold caches.
+pub fn add_node<T: Inherits<Node>>(node: &Gd<T>, update: fn(Gd<T>, &mut Frame)) {
+    let (id, handle) = (node.instance_id(), NodeHandle(node.clone()));
+    add_client::<T>(id, Arc::new(move |frame| handle.get().map_or_else(|| remove(id), |node| update(node, frame))));
+}
+
+fn add_client<T: 'static>(id: InstanceId, update: Update) {
+    clients().add(id.to_i64(), TypeId::of::<T>(), update);
     if godot::init::is_main_thread() {
         connect();
     } else {

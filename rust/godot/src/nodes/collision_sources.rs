@@ -29,7 +29,7 @@ impl FromPlace for Source {
 #[derive(Default)]
 pub struct CollisionSources {
     /// By instance id, each with its own radius if it has one.
-    nodes: BTreeMap<u64, Option<f64>>,
+    nodes: BTreeMap<u64, (Gd<Node3D>, Option<f64>)>,
     /// The global position and the radius that `make_solid` was last given.
     pub held: Option<(Vector3, f64)>,
     /// Sources that have been added or removed since the last poll.
@@ -40,9 +40,10 @@ pub struct CollisionSources {
 impl CollisionSources {
     /// Adds `source`, or changes its radius. A radius of zero is the default one.
     pub fn add(&mut self, source: Option<Gd<Node3D>>, radius: f64) -> Result<(), String> {
-        let id = source.ok_or("source cannot be null: it must be a Node3D")?.instance_id().to_i64() as u64;
+        let source = source.ok_or("source cannot be null: it must be a Node3D")?;
+        let id = source.instance_id().to_i64() as u64;
         limits::COLLISION_RADIUS.check("radius", radius).map_err(|error| error.to_string())?;
-        self.nodes.insert(id, (radius > 0.0).then_some(radius));
+        self.nodes.insert(id, (source, (radius > 0.0).then_some(radius)));
         self.note_change(id);
         Ok(())
     }
@@ -60,10 +61,9 @@ impl CollisionSources {
 
     /// A source's global position and its radius, if it is in the tree.
     fn place(&self, id: u64, default_radius: f64) -> Option<(Vector3, f64)> {
-        let Some(instance) = InstanceId::try_from_i64(id as i64) else { return self.held };
-        let radius = self.nodes.get(&id)?.unwrap_or(default_radius);
-        let node = Gd::<Node3D>::try_from_instance_id(instance).ok().filter(|node| node.is_inside_tree())?;
-        Some((node.get_global_position(), radius))
+        let Some((node, radius)) = self.nodes.get(&id) else { return self.held.filter(|_| id == HELD) };
+        let is_present = node.is_instance_valid() && node.is_inside_tree();
+        is_present.then(|| (node.get_global_position(), radius.unwrap_or(default_radius)))
     }
 
     /// Writes the sources with these `ids` to `sources`, in the space of a node with that global `transform`.

@@ -1,5 +1,6 @@
 //! Runs a streamer for a node, and keeps what it has made in step with the node's state in the scene tree.
 
+use godot::classes::Viewport;
 use godot::classes::notify::Node3DNotification as Notification;
 use godot::prelude::*;
 use strewn_geometry::Rect;
@@ -35,7 +36,7 @@ pub struct Settings {
 }
 
 /// A node that streams.
-pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D> {
+pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D> + Inherits<Node> {
     fn settings(&self) -> Settings;
     fn driver(&self) -> &Driver;
     fn driver_mut(&mut self) -> &mut Driver;
@@ -60,16 +61,18 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
     fn notified(&mut self, what: Notification) {
         match what {
             Notification::ENTER_WORLD => {
-                scheduler::add(&self.to_gd(), |mut this, frame| this.bind_mut().run_frame(frame));
+                scheduler::add_node(&self.to_gd(), |mut this, frame| this.bind_mut().run_frame(frame));
                 self.base_mut().set_notify_transform(true);
                 self.base_mut().add_to_group(GROUND_GROUP);
                 self.driver_mut().in_world = true;
+                self.driver_mut().game_viewport = viewers::game_viewport(&self.node());
                 self.reconfigure();
                 self.after_frame();
             }
             Notification::EXIT_WORLD => {
                 scheduler::remove(self.node().instance_id());
                 self.driver_mut().in_world = false;
+                self.driver_mut().game_viewport = None;
                 self.apply_settings();
                 self.after_frame();
             }
@@ -235,6 +238,8 @@ pub struct Driver {
     /// As of the last frame. The last cameras stay when all have gone, so that losing a camera does not empty the world.
     viewers: Viewers,
     pub in_world: bool,
+    /// See [`viewers::game_viewport`].
+    game_viewport: Option<Gd<Viewport>>,
     /// `settled` has been emitted since there was last work to do.
     has_announced: bool,
     steps: usize,
@@ -245,7 +250,10 @@ impl Driver {
     /// Streams for one frame, and returns whether that has just settled the node.
     fn stream(&mut self, node: &Gd<Node3D>, settings: &Settings, frame: &mut Frame) -> bool {
         self.terrain.tick();
-        let cameras = viewers::drawn_cameras(node, settings.render_layers);
+        let cameras = match &self.game_viewport {
+            Some(viewport) if scheduler::is_drawing() => viewers::cameras_from(viewport, settings.render_layers),
+            _ => viewers::drawn_cameras(node, settings.render_layers),
+        };
         self.servers.drawing.has_motion_vectors = cameras.iter().any(|camera| camera.has_motion_vectors);
         let views = viewers::views(&cameras, &self.servers.anchor().transform);
         self.camera_tracker.update(&views, self.terrain.terrain(), self.streamer.jobs());

@@ -104,14 +104,22 @@ pub fn cameras(node: &Gd<Node3D>, render_layers: u32) -> Vec<SeenCamera> {
         let open = viewports.enumerate().filter(|(index, viewport)| *index == 0 || is_open(viewport));
         return open.filter_map(|(_, viewport)| SeenCamera::read(&viewport.upcast(), true)).collect();
     }
-    let Some(own) = node.get_viewport() else { return Vec::new() };
+    node.get_viewport().map(|own| cameras_from(&own, render_layers)).unwrap_or_default()
+}
+
+/// The viewport of a node in a game, which stays the same while the node is in the tree.
+pub fn game_viewport(node: &Gd<Node3D>) -> Option<Gd<Viewport>> {
+    node.get_viewport().filter(|_| !Engine::singleton().is_editor_hint())
+}
+
+/// [`cameras`], for a node that is in the viewport `own`.
+pub fn cameras_from(own: &Gd<Viewport>, render_layers: u32) -> Vec<SeenCamera> {
     CACHE.with_borrow_mut(|cache| {
         let frame = scheduler::current_frame();
-        let known =
-            cache.take().zip(frame).and_then(|(known, frame)| known.updated(&own, frame)).unwrap_or_else(|| {
-                let (cameras, frame) = (cameras_in_world_of(&own), frame.unwrap_or_default());
-                Cache { viewport: own.instance_id(), cameras, read_in: frame, searched_in: frame }
-            });
+        let known = cache.take().zip(frame).and_then(|(known, frame)| known.updated(own, frame)).unwrap_or_else(|| {
+            let (cameras, frame) = (cameras_in_world_of(own), frame.unwrap_or_default());
+            Cache { viewport: own.instance_id(), cameras, read_in: frame, searched_in: frame }
+        });
         let all = &known.cameras;
         let sees = |camera: &&SeenCamera| camera.cull_mask & render_layers != 0;
         let mut seeing: Vec<_> = all.iter().filter(sees).take(MOST_CAMERAS).copied().collect();

@@ -95,8 +95,9 @@ impl Drawn {
 /// Everything that one node draws.
 #[derive(Default)]
 pub struct Drawing {
-    live: BTreeMap<Rid, Drawn>,
-    pool: Pool<Drawn>,
+    /// Boxed, since each is moved between these two several times a second.
+    live: BTreeMap<Rid, Box<Drawn>>,
+    pool: Pool<Box<Drawn>>,
     /// One for each capacity, to carry instances to the server.
     buffers: BTreeMap<usize, PackedFloat32Array>,
     meshes: PieceCache<PieceMesh>,
@@ -162,7 +163,7 @@ impl Drawing {
     ) -> Rid {
         let mut server = RenderingServer::singleton();
         let pooled = self.pooled_for(batch).filter(|_| may_reuse).and_then(|fit| self.pool.take(fit));
-        let mut drawn = pooled.unwrap_or_else(|| self.empty_batch(batch, anchor));
+        let mut drawn = pooled.unwrap_or_else(|| self.empty_batch(batch, anchor).into());
         let (instance, multimesh) = (drawn.instance.0, drawn.multimesh.as_ref().expect("a batch has one").0.0);
         // Bounds come first: without them, Godot works out its own from the buffer.
         server.multimesh_set_custom_aabb(multimesh, convert::aabb(batch.bounds));
@@ -173,7 +174,16 @@ impl Drawing {
         server.multimesh_set_buffer(multimesh, &*buffer);
         server.multimesh_set_visible_instances(multimesh, batch.count() as i32);
         let [from, to] = batch.visible;
-        server.instance_geometry_set_visibility_range(instance, from, to, 0.0, 0.0, VisibilityRangeFadeMode::DISABLED);
+        if drawn.summary.is_none_or(|old| old.visible != batch.visible) {
+            server.instance_geometry_set_visibility_range(
+                instance,
+                from,
+                to,
+                0.0,
+                0.0,
+                VisibilityRangeFadeMode::DISABLED,
+            );
+        }
         let shadows = match batch.role {
             Role::Both => ShadowCastingSetting::ON,
             Role::Seen => ShadowCastingSetting::OFF,
@@ -208,12 +218,12 @@ impl Drawing {
         materials: &mut Materials,
         anchor: &Anchor,
     ) -> Rid {
-        self.add(Drawn::hidden(Rc::new(mesh), None, anchor), origin, paint, materials, anchor)
+        self.add(Drawn::hidden(Rc::new(mesh), None, anchor).into(), origin, paint, materials, anchor)
     }
 
     fn add(
         &mut self,
-        mut drawn: Drawn,
+        mut drawn: Box<Drawn>,
         origin: DVec3,
         paint: Paint,
         materials: &mut Materials,
@@ -277,7 +287,7 @@ impl Drawing {
     }
 
     pub(super) fn take_unused(&mut self, unused: &mut Vec<Box<dyn Any>>) {
-        self.pool.take_if(|drawn| drawn.piece.strong_count() == 0, |drawn| unused.push(Box::new(drawn)));
+        self.pool.take_if(|drawn| drawn.piece.strong_count() == 0, |drawn| unused.push(drawn));
         unused.extend(self.meshes.take_unused().map(|mesh| Box::new(mesh) as _));
     }
 }
