@@ -67,6 +67,7 @@ func test_the_node_builds_under_a_script_and_a_pause():
 	node.recipe.seed = 5
 	node.recipe.seed = 0
 	await built(node)
+	await frames(1)
 	equal(heard, [true], "what is heard after an edit that changes nothing")
 
 

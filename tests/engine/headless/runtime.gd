@@ -249,4 +249,5 @@ func test_another_thread_saves_the_changes_of_a_scatter_that_has_no_rules():
 	expect_error("It has no rules")
 	scatter.rules = null
 	var saved = await on_a_thread(scatter.save_changes)
-	check(saved.size() > 20 and saved == scatter.save_changes(), "it gets the main thread's bytes")
+	equal(saved, scatter.save_changes(), "the bytes")
+	equal((await on_a_thread(scatter.get_change_counts)).dormant, 1, "the dormant changes")
