@@ -80,8 +80,13 @@ pub fn is_built(node: &Gd<impl GodotClass>) -> bool {
 /// [`is_built`] for a script's call. The main thread first asks whether the node `is_edited`, which finds arrays that have been
 /// edited in place.
 pub fn is_built_now<T: UserClass>(node: &Gd<T>, is_edited: fn(&T) -> bool) -> bool {
-    Watch::recheck_arrays();
-    is_built(node) && !(godot::init::is_main_thread() && is_edited(&node.bind()))
+    let is_built = is_built(node);
+    if is_built && godot::init::is_main_thread() {
+        // This makes every node's watch poll again, so it is done only when it can change the answer.
+        Watch::recheck_arrays();
+        return !is_edited(&node.bind());
+    }
+    is_built
 }
 
 /// Emits `built` after every node's turn, since a handler's time is not the addon's. If the node has been edited by then, its next
