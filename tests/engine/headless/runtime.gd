@@ -104,6 +104,17 @@ func test_arrays_that_are_edited_in_place_are_noticed():
 	await frames(1)
 
 
+func test_a_rule_and_the_map_that_it_names_are_read_together():
+	var scatter = wood()
+	await settle(scatter)
+	await frames(1)
+	scatter.maps.append(with(StrewnMap.new(), {name = "none"}))
+	scatter.rules.layers[0].rules[0].maps = {none = Vector2(0.0, 1.0)}
+	await frames(1)
+	await settle(scatter)
+	check(scatter.get_stats().pieces > 0, "it is drawn, with no error about the map")
+
+
 func test_each_neared_has_one_left_through_edits_and_leaving_the_tree():
 	var scatter = wood({announced = true})
 	var told = {}

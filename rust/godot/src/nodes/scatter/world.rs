@@ -39,6 +39,8 @@ impl StrewnScatter3D {
         if !self.is_placer_outdated() {
             return;
         }
+        // Rules and maps that were edited together must be read together, whichever of them was polled first.
+        Watch::recheck_arrays();
         let node = self.node();
         let revision = self.driver.terrain.update(&node);
         let land = self.read_land();
