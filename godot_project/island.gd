@@ -14,8 +14,8 @@ const COMPANIONS: Dictionary[Vector3, Color] = {
 	Vector3(2.2, 0.0, 0.9): Color(0.5, 0.22, 0.24),
 }
 
-@onready var scatter: StrewnScatter3D = $Scatter
-@onready var ground: StrewnGround3D = $Ground
+@onready var world: StrewnWorld3D = $World
+@onready var scatter: StrewnScatter3D = $World/Scatter
 @onready var leader: Leader = $Leader
 
 
@@ -31,10 +31,8 @@ func _ready() -> void:
 	var preset: String = option("rules", "")
 	if preset:
 		scatter.rules = load("res://addons/strewn/presets/%s.tres" % preset)
-	if RenderingServer.get_current_rendering_method() == "gl_compatibility":
-		# It adds a light with shadows after tone mapping, which makes that light far brighter.
-		($Sun as Light3D).light_energy *= 0.4
-	_keep_solid(leader, 0.0)
+	world.sky = load("res://addons/strewn/skies/%s.tscn" % option("sky", "morning"))
+	world.add_collision_source(leader)
 	for station: Vector3 in COMPANIONS:
 		var companion: Companion = Companion.new()
 		companion.terrain = leader.terrain
@@ -49,7 +47,7 @@ func _ready() -> void:
 		monster.party = leader
 		add_child(monster)
 		monster.add_to_group("monsters")
-		_keep_solid(monster, MONSTER_COLLISION_RADIUS)
+		world.add_collision_source(monster, MONSTER_COLLISION_RADIUS)
 
 
 func _unhandled_input(event: InputEvent) -> void:
@@ -59,8 +57,3 @@ func _unhandled_input(event: InputEvent) -> void:
 		scatter.debug_view = (scatter.debug_view + 1) % (StrewnScatter3D.DEBUG_VIEW_COLLISION + 1)
 	elif event.is_action_pressed("cycle_density"):
 		scatter.density = DENSITIES[(DENSITIES.find(scatter.density) + 1) % DENSITIES.size()]
-
-
-func _keep_solid(body: Node3D, radius: float) -> void:
-	scatter.add_collision_source(body, radius)
-	ground.add_collision_source(body, radius)

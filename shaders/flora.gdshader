@@ -5,6 +5,9 @@ render_mode cull_disabled;
 #include "scatter_swap.gdshaderinc"
 #include "wind.gdshaderinc"
 #include "color.gdshaderinc"
+#include "surface.gdshaderinc"
+#include "sunlight.gdshaderinc"
+#include "bedding.gdshaderinc"
 
 uniform sampler2D picture : source_color, filter_linear_mipmap, repeat_disable;
 // How much light comes through a leaf from behind.
@@ -23,6 +26,9 @@ varying vec3 place;
 varying flat vec2 corner;
 // The normal, which is not flipped on a back face. It grows shorter towards the middle of a mass.
 varying vec3 lean;
+// See bedding.gdshaderinc.
+varying vec4 ground;
+varying vec3 bedding;
 
 void vertex() {
 	place = VERTEX;
@@ -40,6 +46,7 @@ void vertex() {
 			VERTEX -= normalize(INV_VIEW_MATRIX[2].xyz * mat3(MODEL_MATRIX)) * max(VERTEX.y, 0.0) * (is_mass ? 0.33 : 0.04);
 		}
 	}
+	STREWN_BEDDING(corner.y >= 0.5 && place.y < 4.0 && INSTANCE_CUSTOM.x < 60.0);
 	STREWN_SWAP;
 	// A vertex's alpha says how the meat stains it, and scatter says how much.
 	float stain = (COLOR.a * 2.0 - 1.0) * (INSTANCE_CUSTOM.w + strewn_tint.a);
@@ -79,6 +86,9 @@ void fragment() {
 	vec4 texel = textureLod(picture, uv, mip);
 	// Shadows are looked up a little way out, since a coarser level may have cast them.
 	float clearance = 0.1;
+	float foot = 0.0;
+	// How far bark stands out, in metres.
+	float relief = 0.0;
 	if (is_leaf) {
 		clearance = 0.04 * sqrt(length(across) / uv_area);
 		// A card that is seen edge on would show as a streak.
@@ -93,15 +103,29 @@ void fragment() {
 		vec3 other = textureLod(picture, vec2(fract(uv.x + 0.25), uv.y), mip).rgb;
 		texel.rgb = mix(textureLod(picture, uv, mip).rgb, other, smoothstep(0.45, 0.55, blotch));
 		texel.rgb *= 0.8 + 0.25 * blotch + 0.15 * grain;
+		// Flakes, for close views.
+		float closeness = smoothstep(14.0, 3.0, length(VERTEX));
+		float flake = blotches(place * (is_ringed ? vec3(35.0, 130.0, 35.0) : vec3(90.0, 30.0, 90.0)));
+		texel.rgb *= 1.0 + (flake - 0.5) * 0.35 * closeness;
+		relief = (sqrt(texel.g) * (is_ringed ? 0.008 : 0.035) + flake * 0.002 + blotch * 0.008) * closeness;
+		// Moss climbs it in patches.
+		foot = smoothstep(0.5, 0.0, bedding.x - blotches(place * vec3(3.0, 1.3, 3.0)) * (0.6 + grain * 0.7) + 0.15) * bedding.z;
 	}
 
 	vec3 normal = normalize(lean + view * (1.0 - length(lean)) * 1.4);
-	NORMAL = normal;
+	vec3 slope = dFdx(relief) * cross(dFdy(VERTEX), normal) + dFdy(relief) * cross(normal, dFdx(VERTEX));
+	float facing = dot(across, normal);
+	NORMAL = is_leaf ? normal : normalize(normal - slope * sign(facing) / max(abs(facing), 1e-12));
 	LIGHT_VERTEX = VERTEX + normal * clearance;
-	ALBEDO = mix(COLOR.rgb * texel.rgb, strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);
+	vec3 color = mix(COLOR.rgb * texel.rgb, strewn_albedo(ground.rgb * vec3(0.8, 0.95, 0.7) * (0.45 + texel.g), OUTPUT_IS_SRGB), foot * 0.75);
+	ALBEDO = mix(color, strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);
 	BACKLIGHT = is_leaf ? translucency * vec3(1.0, 1.0, 0.45) * min(COLOR.g * 2.0, 1.0) : vec3(0.0);
 	ALPHA = texel.a;
 	ALPHA_SCISSOR_THRESHOLD = 0.5;
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.05;
+}
+
+void light() {
+	DIFFUSE_LIGHT += LIGHT_COLOR * ATTENUATION * (LIGHT_IS_DIRECTIONAL ? bedding.y : 1.0) * strewn_foliage_light(NORMAL, LIGHT, VIEW, BACKLIGHT);
 }

@@ -1,62 +1,217 @@
-// What StrewnGround3D draws with, unless it has a material_override: the biomes' vertex colours, mottled,
-// with bare stone on steep slopes.
+// What StrewnGround3D draws with, unless it has a material_override.
+//
+// Pages give the ground's colour, normal and material weights. The two chief materials add their textures, blended by height.
+// Each is sampled twice: at two offsets that noise picks, which hides repeats, or on bedrock along two axes, so that cliffs do not
+// stretch. A pixel makes at most 20 fetches: 5 for its page, 3 of noise, 8 for materials, 3 more for bedrock and 1 for shadows.
 shader_type spatial;
 
 #include "color.gdshaderinc"
+#include "surface.gdshaderinc"
+#include "sunlight.gdshaderinc"
 
-// In sRGB.
+// Two layers for each material: sRGB colour with height, and roughness with a normal's y and x in g and a.
+uniform sampler2DArray textures : filter_linear_mipmap_anisotropic, repeat_enable;
+// Each material's mean colour, and its repeats in a metre, which are negative for bedrock and 0 until it has textures.
+uniform vec4 materials[32];
+uniform sampler2D variation : filter_linear_mipmap_anisotropic, repeat_enable;
+// How far grass is drawn, or 0.
+uniform float grass_distance = 0.0;
+// For ground that has no page: the sRGB colour of bare stone, and the slope at which half of the ground is bare.
 uniform vec3 cliff_color = vec3(0.42, 0.4, 0.37);
-// The slope at which half of the ground is bare.
 uniform float cliff_degrees = 39.0;
 
-// In the node's own space, so that the mottling moves with it. A vertex's x and z in that space are its UV.
-varying vec3 place;
+// In the node's own space.
+varying highp vec3 place;
+varying highp vec3 world;
+varying flat highp vec4 centre;
 varying float slope_degrees;
+// The share of the sun, and of the ground that looks like grass.
+varying vec2 lighting;
 
-float lattice(vec2 corner) {
-	uvec2 whole = uvec2(ivec2(corner) + 0x40000000);
-	uint bits = whole.x * 0x9e3779b1u ^ whole.y * 0x85ebca77u;
-	bits = (bits ^ (bits >> 15u)) * 0xc2b2ae3du;
-	return float(bits >> 8u) / 8388608.0 - 1.0;
-}
+// The directions across and down a texture, each as long as its repeats in a metre, and its offset.
+struct Projection {
+	vec3 across;
+	vec3 down;
+	vec2 offset;
+};
 
-// Value noise from -1 to 1 with blotches `size` across. It fades to 0 before a blotch is as small as a pixel.
-float mottle(vec2 at, float size, float pixel) {
-	at = mat2(vec2(0.8, 0.6), vec2(-0.6, 0.8)) * at / size;
-	vec2 corner = floor(at);
-	vec2 share = smoothstep(0.0, 1.0, at - corner);
-	float near = mix(lattice(corner), lattice(corner + vec2(1.0, 0.0)), share.x);
-	float far = mix(lattice(corner + vec2(0.0, 1.0)), lattice(corner + 1.0), share.x);
-	return mix(near, far, share.y) * (1.0 - smoothstep(0.25, 0.9, pixel / size));
-}
+// A material at one pixel. `tilt` is added to the ground's normal.
+struct Detail {
+	vec4 color;
+	vec3 tilt;
+	float roughness;
+};
 
 void vertex() {
-	place = vec3(UV.x, VERTEX.y, UV.y);
+	world = (MODEL_MATRIX * vec4(VERTEX, 1.0)).xyz;
+	place = (strewn_to_ground * vec4(world, 1.0)).xyz;
+	centre = strewn_nearest_centre(place.xz);
 	slope_degrees = degrees(acos(clamp(NORMAL.y, 0.0, 1.0)));
 }
 
+vec4 fetch(Projection projection, float layer, vec3 at, vec3 step_x, vec3 step_y) {
+	mat3 onto = mat3(projection.across, projection.down, vec3(0.0));
+	return textureGrad(textures, vec3((at * onto).xy + projection.offset, layer), (step_x * onto).xy, (step_y * onto).xy);
+}
+
+vec3 tilt_of(vec4 texel, Projection projection) {
+	return (normalize(projection.across) * (texel.a * 2.0 - 1.0) - normalize(projection.down) * (texel.g * 2.0 - 1.0));
+}
+
+// From above, with a turn and an offset for each whole `number`.
+Projection from_above(float number, float repeats) {
+	vec2 way = vec2(cos(number * 0.9), sin(number * 0.9)) * repeats;
+	return Projection(vec3(way.x, 0.0, way.y), vec3(-way.y, 0.0, way.x), fract(number * vec2(0.618, 0.271)));
+}
+
+// Along axis 0, 1 or 2. Beds stay level on cliffs.
+Projection along(int axis, float repeats) {
+	return Projection((axis == 0 ? vec3(0.0, 0.04, 1.0) : vec3(1.0, 0.07, 0.0)) * repeats, (axis == 1 ? vec3(0.0, 0.0, 1.0) : vec3(0.0, -1.0, 0.0)) * repeats, vec2(0.37 * float(axis), 0.0));
+}
+
+// The two axes that a normal is nearest to, and the second one's share.
+vec3 chief_axes(vec3 normal) {
+	vec3 near = abs(normal) * vec3(1.0, 0.72, 1.0);
+	float least = min(near.x, min(near.y, near.z));
+	vec2 axes = near.x == least ? vec2(1.0, 2.0) : (near.y == least ? vec2(0.0, 2.0) : vec2(0.0, 1.0));
+	vec2 shares = vec2(near[int(axes.x)], near[int(axes.y)]) - least + 1e-3;
+	return vec3(axes, smoothstep(0.3, 0.7, shares.y / (shares.x + shares.y)));
+}
+
+// Sharpens a blend, so that what stands higher wins.
+float by_height(float share, float first, float second, float softness) {
+	return smoothstep(-softness, softness, (share * 2.0 - 1.0) * (0.6 + softness) + (second - first) * min(share * (1.0 - share) * 12.0, 1.0));
+}
+
+Detail detail_of(int material, vec3 at, vec3 step_x, vec3 step_y, vec3 axes, float pick, float softness) {
+	float repeats = materials[material].w;
+	Projection first = from_above(floor(pick), repeats);
+	Projection second = from_above(floor(pick) + 1.0, repeats);
+	float share = smoothstep(0.2, 0.8, fract(pick));
+	if (repeats < 0.0) {
+		first = along(int(axes.x), -repeats);
+		second = along(int(axes.y), -repeats);
+		share = axes.z;
+	}
+	float layer = float(material * 2);
+	vec4 first_color = fetch(first, layer, at, step_x, step_y);
+	vec4 second_color = fetch(second, layer, at, step_x, step_y);
+	vec4 first_normal = fetch(first, layer + 1.0, at, step_x, step_y);
+	vec4 second_normal = fetch(second, layer + 1.0, at, step_x, step_y);
+	// With only a part of the heights, or bright lines of high texels would mark where the two meet.
+	share = by_height(share, first_color.a * 0.5, second_color.a * 0.5, softness + 0.08);
+	return Detail(mix(first_color, second_color, share), mix(tilt_of(first_normal, first), tilt_of(second_normal, second), share), mix(first_normal.r, second_normal.r, share));
+}
+
+// Keeps the three greatest weights so far in order, and the materials of the first two.
+void rank(float weight, int material, vec2 noise, inout vec3 best, inout ivec2 chief) {
+	// Noise moves each material's edge in a way of its own.
+	float ragged = weight * (1.0 + (1.0 - weight) * dot(noise, fract(float(material) * vec2(0.618, 0.381) + vec2(0.0, 0.5)) - 0.5) * 7.0);
+	if (ragged > best.x) {
+		best = vec3(ragged, best.xy);
+		chief = ivec2(material, chief.x);
+	} else if (ragged > best.y) {
+		best.yz = vec2(ragged, best.y);
+		chief.y = material;
+	} else {
+		best.z = max(best.z, ragged);
+	}
+}
+
 void fragment() {
-	float pixel = length(fwidth(place)) * 0.7;
-	float broad = mottle(place.xz, 90.0, pixel) * 0.6 + mottle(place.zx, 23.0, pixel) * 0.4;
-	float patchy = mottle(place.xz, 4.7, pixel) * 0.6 + mottle(place.zx, 1.3, pixel) * 0.4;
-	float grain = mottle(place.xz, 0.31, pixel) * 0.5 + mottle(place.zx, 0.09, pixel) * 0.5;
+	vec3 step_x = dFdx(place);
+	vec3 step_y = dFdy(place);
+	float away = length(VERTEX);
+	vec4 fine = texture(variation, (place.xz + place.y * vec2(0.5, 0.3)) / 29.0) - 0.5;
+	vec4 broad = texture(variation, mat2(vec2(0.8, 0.6), vec2(-0.6, 0.8)) * place.xz / 370.0) - 0.5;
+	vec4 page = strewn_page(place.xz, centre);
+	vec3 color = mix(COLOR.rgb, cliff_color, smoothstep(-4.0, 4.0, slope_degrees - cliff_degrees + 16.0 * broad.z + 8.0 * fine.z));
+	float grass = 0.0;
+	float sky = 1.0;
+	float roughness = 1.0;
+	if (page.x > 0.0) {
+		vec3 texel = strewn_texel(place.xz, page);
+		vec3 normal = strewn_ground_normal(strewn_plane(texel, 0.0));
+		vec4 mean = strewn_plane(texel, 1.0);
+		vec4 low = strewn_plane(texel, 2.0);
+		vec4 high = strewn_plane(texel, 3.0);
+		color = mean.rgb;
+		sky = mean.a;
+		grass = high.a;
 
-	vec3 soil = COLOR.rgb * (1.0 + vec3(0.2, 0.1, 0.06) * broad + vec3(0.12, 0.08, 0.06) * patchy + 0.09 * grain);
-	float beds = mottle(vec2(place.y + 5.0 * broad, (place.x + place.z) * 0.12), 3.0, pixel);
-	// Stone under dark ground is dark too.
-	vec3 stone = mix(cliff_color, COLOR.rgb, 0.15) * min(dot(COLOR.rgb, vec3(1.1)), 1.0);
-	stone *= 1.0 + 0.1 * beds + 0.1 * patchy + 0.08 * grain + 0.16 * broad;
-	float bare = smoothstep(-2.5, 2.5, slope_degrees - cliff_degrees + 8.0 * broad + 5.0 * patchy);
+		vec3 best = vec3(0.0);
+		ivec2 chief = ivec2(0);
+		vec2 noise = fine.yz + broad.yz * smoothstep(40.0, 300.0, away);
+		for (int channel = 0; channel < 4; channel++) {
+			rank(low[channel], (int(page.z) >> (channel * 5)) & 31, noise, best, chief);
+			rank(channel < 3 ? high[channel] : 0.0, (int(page.w) >> (channel * 5)) & 31, noise, best, chief);
+		}
+		if (materials[chief.x].w != 0.0 && materials[chief.y].w != 0.0) {
+			// With the third weight taken off, a material has faded out by the time that it drops to third place.
+			float share = (best.y - best.z) / max(best.x + best.y - 2.0 * best.z, 1e-4);
+			vec3 axes = chief_axes(normal);
+			vec3 at = place;
+			// Beds wander, so that a cliff shows no grid.
+			at.y += broad.x * 14.0 + fine.x * 0.8;
+			float pick = fine.w * 4.0 + broad.w * 20.0 + 20.0;
+			float softness = mix(0.08, 0.3, smoothstep(5.0, 120.0, away));
+			Detail detail = detail_of(chief.x, at, step_x, step_y, axes, pick, softness);
+			float blend = 0.0;
+			if (share > 0.01) {
+				Detail other = detail_of(chief.y, at, step_x, step_y, axes, pick, softness);
+				blend = by_height(share, detail.color.a, other.color.a, softness);
+				detail = Detail(mix(detail.color, other.color, blend), mix(detail.tilt, other.tilt, blend), mix(detail.roughness, other.roughness, blend));
+			}
+			// The textures are scaled so that their mean is the page's colour, which has the tints and the other materials.
+			color *= detail.color.rgb / max(mix(materials[chief.x].rgb, materials[chief.y].rgb, mix(share, blend, 0.35)), vec3(0.02));
+			float bedrock = mix(float(materials[chief.x].w < 0.0), float(materials[chief.y].w < 0.0), blend);
+			if (bedrock > 0.0) {
+				// The same rock again, far larger and with its beds dipping, gives a cliff its crags.
+				int rock = materials[chief.x].w < 0.0 ? chief.x : chief.y;
+				Projection first = along(int(axes.x), materials[rock].w * -0.07);
+				Projection second = along(int(axes.y), materials[rock].w * -0.07);
+				at += vec3(broad.w * 25.0, (at.x - at.z) * 0.2, broad.x * 25.0);
+				vec4 one = fetch(first, float(rock * 2 + 1), at, step_x, step_y);
+				vec4 two = fetch(second, float(rock * 2 + 1), at, step_x, step_y);
+				float strength = bedrock * mix(0.4, 1.0, smoothstep(10.0, 120.0, away));
+				detail.tilt += mix(tilt_of(one, first), tilt_of(two, second), axes.z) * strength * 1.3;
+				color *= 1.0 + (0.875 - mix(one.r, two.r, axes.z)) * 2.0 * strength;
+				// And again, smaller, for close views.
+				Projection close = along(int(axes.z < 0.5 ? axes.x : axes.y), materials[rock].w * -5.3);
+				vec4 grit = mix(vec4(0.875, 0.5, 0.0, 0.5), fetch(close, float(rock * 2 + 1), place, step_x, step_y), bedrock * abs(axes.z * 2.0 - 1.0) * smoothstep(40.0, 8.0, away));
+				detail.tilt += tilt_of(grit, close) * 0.7;
+				color *= 1.0 + (0.875 - grit.r) * 1.2;
+				// Ledges catch dust and light, and overhangs are dark, which shows a cliff's form in shade too.
+				color *= 1.0 + clamp(detail.tilt.y, -0.7, 0.7) * 0.4 * bedrock;
+			}
+			normal += detail.tilt - normal * dot(detail.tilt, normal);
+			roughness = detail.roughness;
+		}
+		// Tussocks and bumps, which are too small for the pages at a distance.
+		float distant = smoothstep(15.0, 70.0, away) * mix(0.5, 1.0, grass);
+		color *= 1.0 + (fine.z * 0.5 + fine.y * vec3(0.35, 0.15, 0.1)) * distant + broad.z * 0.25 * smoothstep(60.0, 400.0, away);
+		color *= 1.0 - smoothstep(0.12, 0.2, fine.z - fine.y * 0.5 + broad.z * 0.4) * vec3(0.3, 0.22, 0.2) * grass * smoothstep(45.0, 90.0, away);
+		normal.xz += fine.yz * 0.5 * distant + broad.yz * 0.4 * smoothstep(100.0, 600.0, away);
+		// Where trees are no longer drawn, the ground has their colour, and this gives it their crowns.
+		float crowns = smoothstep(900.0, 1800.0, away) * smoothstep(0.92, 0.75, sky);
+		vec2 lumps = textureGrad(variation, place.xz / 190.0, step_x.xz / 190.0, step_y.xz / 190.0).yz - 0.5;
+		color *= 1.0 + lumps.y * 0.9 * crowns;
+		normal.xz += lumps * 2.2 * crowns;
+		// The ground between blades is in their shade.
+		color *= 1.0 - 0.34 * smoothstep(0.05, 0.7, grass) * smoothstep(grass_distance * 0.7, grass_distance * 0.1, away) * float(grass_distance > 0.0);
+		NORMAL = normalize(mat3(VIEW_MATRIX) * (normal * mat3(strewn_to_ground)));
+	}
+	lighting = vec2(strewn_sunlight(world, away, TIME) * mix(1.0, sky * sky * sky, smoothstep(0.5, 1.0, away / max(strewn_sun.y, 1.0)) * smoothstep(2000.0, 1000.0, away)), grass);
+	ALBEDO = strewn_albedo(color, OUTPUT_IS_SRGB);
+	AO = sky;
+	ROUGHNESS = roughness;
+	SPECULAR = mix(0.4, 0.05, roughness);
+}
 
-	// Crags on the stone: the surface is lit as if it stood out by this many metres.
-	float crags = 7.0 * abs(mottle(place.xy, 47.0, pixel * 2.0) + mottle(place.zy, 41.0, pixel * 2.0));
-	crags += 1.5 * abs(mottle(place.xy, 9.0, pixel * 2.0) + mottle(place.zy, 11.0, pixel * 2.0)) + 0.25 * beds;
-	vec3 across = cross(dFdy(VERTEX), NORMAL);
-	vec3 down = cross(NORMAL, dFdx(VERTEX));
-	float area = dot(dFdx(VERTEX), across);
-	NORMAL = normalize(abs(area) * NORMAL - sign(area) * bare * (dFdx(crags) * across + dFdy(crags) * down));
-
-	ALBEDO = strewn_albedo(mix(soil, stone, bare), OUTPUT_IS_SRGB);
-	ROUGHNESS = 1.0;
-	SPECULAR = 0.1;
+void light() {
+	vec3 light = LIGHT_COLOR * ATTENUATION * (LIGHT_IS_DIRECTIONAL ? lighting.x : 1.0);
+	DIFFUSE_LIGHT += light * strewn_foliage_light(NORMAL, LIGHT, VIEW, vec3(0.2, 0.2, 0.08) * lighting.y * smoothstep(-0.2, 0.1, dot(NORMAL, LIGHT)));
+	float gloss = 2.0 / max(ROUGHNESS * ROUGHNESS * ROUGHNESS * ROUGHNESS, 0.004);
+	float highlight = pow(max(dot(NORMAL, normalize(LIGHT + VIEW)), 0.0), gloss) * gloss * 0.0016;
+	SPECULAR_LIGHT += light * highlight * max(dot(NORMAL, LIGHT), 0.0) * (1.0 - ROUGHNESS) * SPECULAR_AMOUNT;
 }

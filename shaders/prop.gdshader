@@ -10,6 +10,9 @@ shader_type spatial;
 #include "scatter_swap.gdshaderinc"
 #include "wind.gdshaderinc"
 #include "color.gdshaderinc"
+#include "surface.gdshaderinc"
+#include "sunlight.gdshaderinc"
+#include "bedding.gdshaderinc"
 
 uniform sampler2D picture : source_color, filter_linear_mipmap_anisotropic;
 // Turns in a second. At a multiple of 0.05, nothing jumps when the clock wraps.
@@ -38,6 +41,9 @@ vec3 spun(vec3 way, vec3 across, vec2 turn) {
 	vec2 step_way = vec2(flat_way.x * turn.x - flat_way.y * turn.y, flat_way.x * turn.y + flat_way.y * turn.x) - flat_way;
 	return way + across * step_way.x + vec3(0.0, step_way.y, 0.0);
 }
+// See bedding.gdshaderinc.
+varying vec4 ground;
+varying vec3 bedding;
 
 void vertex() {
 	float cue = round(COLOR.a * 255.0);
@@ -62,6 +68,7 @@ void vertex() {
 	} else if (UV2.x > 0.0) {
 		STREWN_WIND;
 	}
+	STREWN_BEDDING(false);
 	STREWN_SWAP;
 	vec3 own = COLOR.rgb * mix(vec3(1.0), RED, (INSTANCE_CUSTOM.w + strewn_tint.a) * 0.6);
 	COLOR.rgb = strewn_albedo(mix(own, debug_color.rgb, debug_color.a), OUTPUT_IS_SRGB);
@@ -75,7 +82,8 @@ void fragment() {
 	color = mix(color, grey, smoothstep(0.0, 0.8, stain) * 0.3) * (OUTPUT_IS_SRGB ? pow(light, 0.4545) : light);
 	// The strips of metal are the fifth and the sixth.
 	float is_metal = float(abs(UV.y * 16.0 - 5.0) < 1.0);
-	ALBEDO = glow > 0.0 ? color * 0.25 : color;
+	// A light() of its own would lose the highlights on metal, so far shadows only darken it.
+	ALBEDO = (glow > 0.0 ? color * 0.25 : color) * mix(OUTPUT_IS_SRGB ? 0.65 : 0.4, 1.0, bedding.y);
 	EMISSION = color * glow * (OUTPUT_IS_SRGB ? 0.95 : 1.6);
 	ROUGHNESS = mix(0.9, 0.55, is_metal);
 	SPECULAR = mix(0.15, 0.45, is_metal);

@@ -3,6 +3,9 @@ shader_type spatial;
 
 #include "scatter_swap.gdshaderinc"
 #include "color.gdshaderinc"
+#include "surface.gdshaderinc"
+#include "sunlight.gdshaderinc"
+#include "bedding.gdshaderinc"
 
 uniform sampler2D color_map : source_color, filter_linear_mipmap_anisotropic, repeat_disable;
 uniform sampler2D normal_map : hint_normal, filter_linear_mipmap_anisotropic, repeat_disable;
@@ -14,7 +17,15 @@ uniform float detail_repeats = 16.0;
 // The grey of a tile that changes nothing.
 const vec3 NEUTRAL = vec3(0.7);
 
+// How far it faces up.
+varying float upward;
+// See bedding.gdshaderinc.
+varying vec4 ground;
+varying vec3 bedding;
+
 void vertex() {
+	STREWN_BEDDING(true);
+	upward = normalize(mat3(MODEL_MATRIX) * NORMAL).y;
 	STREWN_SWAP;
 	COLOR.rgb = strewn_albedo(COLOR.rgb, OUTPUT_IS_SRGB);
 }
@@ -23,9 +34,21 @@ void fragment() {
 	vec4 detail = texture(detail_color_map, UV * detail_repeats);
 	vec3 neutral = strewn_albedo(NEUTRAL, OUTPUT_IS_SRGB);
 	vec3 grit = mix(vec3(1.0), detail.rgb, detail.a) / mix(vec3(1.0), neutral, detail.a);
-	ALBEDO = COLOR.rgb * texture(color_map, UV).rgb * grit;
-	NORMAL_MAP = mix(texture(normal_map, UV).rgb, texture(detail_normal_map, UV * detail_repeats).rgb, detail.a);
+	vec3 stone = texture(color_map, UV).rgb;
+	vec3 bumps = texture(normal_map, UV).rgb;
+	// The ground's colour climbs its foot, and lies on its top as moss or dust: most of all in hollows, and in the shade of trees.
+	float ragged = (bumps.x + bumps.y - 1.0) * 0.9 + (1.0 - grit.g) * 0.9 + (texture(detail_color_map, UV * 3.0).g / neutral.g - 1.0) * 1.2;
+	float foot = smoothstep(0.3, 0.02, bedding.x - ragged * 0.3);
+	float top = smoothstep(0.95, 1.25, upward + ragged + (1.0 - ground.a) * 0.45 - 0.12) * 0.75;
+	vec3 growth = strewn_albedo(ground.rgb * vec3(0.92, 0.98, 0.85), OUTPUT_IS_SRGB) * grit;
+	ALBEDO = mix(COLOR.rgb * stone * grit, growth, max(foot * 0.8, top) * bedding.z);
+	AO = mix(1.0, ground.a, smoothstep(0.9, 0.0, bedding.x) * 0.8);
+	NORMAL_MAP = mix(bumps, texture(detail_normal_map, UV * detail_repeats).rgb, detail.a);
 	NORMAL_MAP_DEPTH = 1.0 / (1.0 - detail.a);
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.1;
+}
+
+void light() {
+	DIFFUSE_LIGHT += LIGHT_COLOR * ATTENUATION * (LIGHT_IS_DIRECTIONAL ? bedding.y : 1.0) * max(dot(NORMAL, LIGHT), 0.0) / PI;
 }

@@ -1,6 +1,7 @@
 extends SceneTree
 ## Flies the island's route with the scatter and the ground, and times all of each frame's
-## processing from outside the addon. So it can compare any two builds of the library.
+## processing from outside the addon. So it can compare any two builds of the library. After `--`,
+## `plain` turns the ground's textures off, and `grass` adds a carpet.
 
 const Route: GDScript = preload("res://addons/strewn/trial/route.gd")
 const Stopwatch: GDScript = preload("res://addons/strewn/trial/stopwatch.gd")
@@ -19,6 +20,8 @@ const FPS: int = 60
 
 var _started_usec: int = 0
 var _times: PackedFloat64Array = []
+var _grass: Node
+var _grass_times: PackedFloat64Array = []
 var _is_timing: bool = false
 
 
@@ -36,6 +39,8 @@ func _initialize() -> void:
 func _end_frame() -> void:
 	if _is_timing:
 		_times.append((Time.get_ticks_usec() - _started_usec) / 1000.0)
+		if _grass:
+			_grass_times.append(_grass.call("get_stats").main_thread_ms)
 
 
 func _run() -> void:
@@ -51,6 +56,12 @@ func _run() -> void:
 		root.add_child(node)
 	ground.add_collision_source(camera)
 	scatter.add_collision_source(camera)
+	var options: PackedStringArray = OS.get_cmdline_user_args()
+	ground.set("textured", not "plain" in options)
+	if "grass" in options:
+		_grass = ClassDB.instantiate("StrewnGrass3D")
+		_grass.set("terrain", ground.terrain)
+		root.add_child(_grass)
 	var route: Route = Route.new(scatter)
 	for leg: Vector3 in Route.ISLAND:
 		camera.global_transform = route.view(leg, 0.0)
@@ -65,6 +76,8 @@ func _run() -> void:
 	var summary: Dictionary = Stopwatch.summary(_times)
 	var figures: Array = [summary.mean, summary.p99, summary.p99_9, summary.worst]
 	print("\nA frame in flight: mean %.3f ms, 99%% %.2f, 99.9%% %.2f, worst %.2f" % figures)
+	if _grass:
+		print("Of that, the grass: mean %.3f ms" % Stopwatch.mean(_grass_times))
 	quit()
 
 

@@ -1,19 +1,22 @@
 extends SceneTree
-## Takes pictures of the island. Options, after `--`: `--pictures=FOLDER` and `--rules=PRESET`.
+## Takes pictures of the island, with no figures.
+##
+## Options, after `--`: `--pictures=FOLDER`, `--rules=PRESET`, `--sky=SKY`, `--views=A,B` for only
+## those, and `--random=SEED`, which adds two places on land.
 
 const Island: GDScript = preload("res://island.gd")
-const Route: GDScript = preload("res://addons/strewn/trial/route.gd")
 
-## X, Z, height above the ground and bearing.
-const VIEWS: Dictionary[String, Vector4] = {
-	"highland": Vector4(-1050.0, -880.0, 34.0, 5.0),
-	"camp": Vector4(-2505.0, 1846.0, 3.2, -62.0),
-	"village": Vector4(-2958.0, 1619.0, 3.2, -108.0),
-	"forest": Vector4(-400.0, 700.0, 2.2, 20.0),
-	"grove": Vector4(-2380.0, 1780.0, 2.2, -50.0),
-	"coast": Vector4(955.0, 3942.0, 2.2, -22.0),
-	"volcano": Vector4(2700.0, -1490.0, 4.0, -5.0),
-	"meat": Vector4(1500.0, 1900.0, 30.0, -15.0),
+const EYE_HEIGHT: float = 1.7
+## X, Z, height above the ground, bearing and pitch.
+const VIEWS: Dictionary[String, Array] = {
+	"meadow": [-2505.0, 1846.0, EYE_HEIGHT, -50.0, -2.0],
+	"forest": [-400.0, 700.0, EYE_HEIGHT, 20.0, -2.0],
+	"edge": [-2412.0, 1720.0, EYE_HEIGHT, -20.0, 0.0],
+	"shore": [976.0, 3990.0, EYE_HEIGHT, -14.0, -2.0],
+	"village": [-2958.0, 1619.0, EYE_HEIGHT, -108.0, 0.0],
+	"mountainside": [-1050.0, -880.0, EYE_HEIGHT, 5.0, 4.0],
+	"vista": [-700.0, 300.0, 70.0, 15.0, -4.0],
+	"air": [-1500.0, 4600.0, 1100.0, -15.0, -18.0],
 }
 
 
@@ -30,24 +33,46 @@ func _run() -> void:
 	camera.set_perspective(eye.fov, eye.near, eye.far)
 	island.add_child(camera)
 	camera.make_current()
-	for title: String in VIEWS:
-		var view: Vector4 = VIEWS[title]
-		var place: Vector2 = Vector2(view.x, view.y)
-		camera.position = Vector3(
-			view.x, maxf(island.leader.ground_at(place), 0.0) + view.z, view.y
-		)
-		camera.rotation_degrees = Vector3(-minf(view.z * 0.3, 7.0), view.w, 0.0)
-		island.leader.heading = deg_to_rad(view.w)
-		island.leader.put_at(place + Route.direction(view.w) * 7.0)
+	for body: Node in island.get_children().filter(is_instance_of.bind(CharacterBody3D)):
+		body.queue_free()
+	island.scatter.frame_budget_ms = 50.0
+	var views: Dictionary[String, Array] = _views(island.scatter)
+	for title: String in views:
+		var view: Array = views[title]
+		var ground: float = island.scatter.get_ground_height(Vector2(view[0], view[1]))
+		camera.position = Vector3(view[0], maxf(ground, 0.0) + view[2], view[1])
+		camera.rotation_degrees = Vector3(view[4], view[3], 0.0)
 		# On a software renderer, each frame would take seconds.
 		root.disable_3d = true
-		await create_timer(1.5).timeout
-		while not (island.scatter.is_settled() and island.ground.is_settled()):
-			await process_frame
+		await process_frame
+		await island.world.settled
 		root.disable_3d = false
-		for _frame: int in 3:
+		for _frame: int in 2:
 			await RenderingServer.frame_post_draw
 		var path: String = Island.option("pictures", "user://").path_join(title + ".png")
 		if root.get_texture().get_image().save_png(path) == OK:
 			print("Saved ", path)
 	quit()
+
+
+func _views(scatter: StrewnScatter3D) -> Dictionary[String, Array]:
+	var views: Dictionary[String, Array] = {}
+	for title: String in Island.option("views", ",".join(VIEWS.keys())).split(",", false):
+		views[title] = VIEWS[title]
+	var random: RandomNumberGenerator = RandomNumberGenerator.new()
+	random.seed = Island.option("random", "0").to_int()
+	var count: int = views.size() + (2 if Island.option("random", "") else 0)
+	while views.size() < count:
+		var at: Vector2 = Vector2(random.randf(), random.randf()) * 9000.0 - Vector2(4500.0, 4500.0)
+		if _can_stand_at(scatter, at):
+			var bearing: float = random.randf() * 360.0
+			views["random_%d" % (count - views.size())] = [at.x, at.y, EYE_HEIGHT, bearing, -2.0]
+	return views
+
+
+func _can_stand_at(scatter: StrewnScatter3D, at: Vector2) -> bool:
+	var is_in_the_way: Callable = func(piece: Dictionary) -> bool:
+		var pivot: Vector3 = piece.transform.origin
+		return piece.blocking and at.distance_to(Vector2(pivot.x, pivot.z)) < piece.radius + 0.5
+	var pieces: Array = scatter.get_pieces_in_rect(Rect2(at, Vector2.ZERO).grow(30.0))
+	return scatter.get_ground_height(at) > 0.5 and not pieces.any(is_in_the_way)

@@ -2,6 +2,7 @@ extends SceneTree
 ## Renders contact sheets. It takes a folder, a seed, and parts of the wanted sheets' names.
 
 const Studio: GDScript = preload("studio.gd")
+const GroundSheets: GDScript = preload("ground_sheets.gd")
 const RockSheets: GDScript = preload("rock_sheets.gd")
 const PlantSheets: GDScript = preload("plant_sheets.gd")
 const PropSheets: GDScript = preload("prop_sheets.gd")
@@ -30,7 +31,9 @@ func _initialize() -> void:
 	var walls: WallSheets = WallSheets.new(studio, arguments[1].to_int())
 	var rooms: RoomSheets = RoomSheets.new(studio, arguments[1].to_int())
 	var ruins: RuinSheets = RuinSheets.new(studio, arguments[1].to_int())
+	var grounds: GroundSheets = GroundSheets.new(root)
 	var sheets: Dictionary[String, Callable] = rocks.sheets()
+	sheets.merge(grounds.sheets())
 	sheets.merge(plants.sheets())
 	sheets.merge(props.sheets())
 	sheets.merge(walls.sheets())

@@ -2,7 +2,9 @@
 
 const SHADERS = "res://addons/strewn/shaders"
 ## The other shaders' uniforms are set by the addon alone.
-const TUNABLE = ["flora", "panels", "prop", "ruins", "wind"]
+const TUNABLE = ["flora", "panels", "prop", "ruins", "sky", "water", "wind"]
+## These only serve the built-in shaders.
+const INTERNAL_INCLUDES = ["bedding", "sunlight", "surface"]
 ## These are hidden in the editor, and are no part of the surface.
 const INTERNAL = ["StrewnHeightLoader", "StrewnPiecePanel", "StrewnReply"]
 
@@ -75,7 +77,8 @@ static func _shaders():
 		if file.get_extension() in ["gdshader", "gdshaderinc"]:
 			var found = declared.search_all(FileAccess.get_file_as_string(SHADERS.path_join(file)))
 			all.append(file)
-			if file.ends_with("inc") or file.get_basename() in TUNABLE:
+			var is_public = file.ends_with("inc") and not file.get_basename() in INTERNAL_INCLUDES
+			if is_public or file.get_basename() in TUNABLE:
 				all += found.map(func(own): return "%s %s" % [file, own.get_string()])
 	return all.filter(func(line): return not line.ends_with("debug_color"))
 

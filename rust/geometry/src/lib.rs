@@ -40,7 +40,7 @@ pub use noise::Noise;
 pub use piece::{Detail, Footprint, Level, Maps, Material, Piece, REFERENCE_FOV_DEGREES, Shape, Stance};
 pub use quadric::Quadric;
 pub use random::Random;
-pub use recipe::{HasStates, LazyPiece, Member, Recipe};
+pub use recipe::{GroundEffect, HasStates, LazyPiece, Member, Recipe};
 pub use rect::Rect;
 pub use shell::Shell;
 pub use state::VariantState;

@@ -26,6 +26,19 @@ impl Member {
     pub const MOST: usize = 31;
 }
 
+/// What a piece does to the look of the ground round it. Every piece that blocks also shades the ground at its foot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GroundEffect {
+    /// Nothing more.
+    None,
+    /// Its crown shades the ground and drops leaves.
+    Leaves,
+    /// Its crown shades the ground and drops needles.
+    Needles,
+    /// People wear the ground round it.
+    Wear,
+}
+
 /// The parameters from which a [`Piece`] is built.
 pub trait Recipe: Send + Sync {
     /// Cheap: no mesh is built.
@@ -35,6 +48,12 @@ pub trait Recipe: Send + Sync {
     /// The collision shapes that `build` gives. A recipe that bakes maps overrides this, to skip the baking.
     fn shapes(&self) -> Vec<Shape> {
         self.build().shapes
+    }
+    /// By default, a piece that is tall, and much wider than what it blocks, is taken for a tree.
+    fn ground_effect(&self) -> GroundEffect {
+        let Footprint { bounds, block_radius, .. } = self.footprint();
+        let is_tree = bounds.max.y > 3.0 && bounds.size().x.min(bounds.size().z) > block_radius * 4.0;
+        if is_tree { GroundEffect::Leaves } else { GroundEffect::None }
     }
     /// The most triangles that each LOD may have, if it has budgets.
     fn budgets(&self) -> Vec<u32> {
@@ -60,6 +79,8 @@ pub trait HasStates: Recipe + Sized {
 pub struct LazyPiece {
     /// Known at once.
     pub footprint: Footprint,
+    /// Known at once.
+    pub ground_effect: GroundEffect,
     /// Empty unless the piece is a group.
     pub members: Vec<Member>,
     recipe: Box<dyn Recipe>,
@@ -84,6 +105,7 @@ impl LazyPiece {
     fn unbuilt(recipe: Box<dyn Recipe>) -> Self {
         Self {
             footprint: recipe.footprint(),
+            ground_effect: recipe.ground_effect(),
             members: recipe.members(),
             recipe,
             built: OnceLock::new(),

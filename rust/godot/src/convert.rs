@@ -37,6 +37,10 @@ pub fn rgb(color: Color) -> Vec3 {
     Vec3::new(color.r, color.g, color.b)
 }
 
+pub fn color(rgb: Vec3) -> Color {
+    Color::from_rgb(rgb.x, rgb.y, rgb.z)
+}
+
 pub fn transform(t: &Affine3A) -> Transform3D {
     let [x, y, z, origin] = [t.x_axis, t.y_axis, t.z_axis, t.translation].map(|column| vector3(column.into()));
     Transform3D::from_cols(x, y, z, origin)

@@ -2,6 +2,7 @@
 
 mod background;
 mod convert;
+mod disk_cache;
 mod editor;
 mod nodes;
 mod properties;
@@ -9,6 +10,7 @@ mod replies;
 mod resources;
 mod scheduler;
 mod servers;
+mod settings;
 mod sources;
 mod thread_snapshots;
 mod threads;
@@ -30,6 +32,7 @@ mod entry {
                 crate::editor::height_loader::register();
             } else if stage == InitStage::Scene {
                 crate::scheduler::start();
+                crate::disk_cache::start();
             }
         }
 

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use godot::classes::notify::Node3DNotification as Notification;
-use godot::classes::{Engine, Os, ProjectSettings};
+use godot::classes::{Engine, Os, RenderingServer};
 use godot::prelude::*;
 use strewn_runtime::{Costs, Frame, Postponed, Scheduler};
 
@@ -143,15 +143,9 @@ pub fn later_with<T: GodotClass>(id: InstanceId, action: fn(Gd<T>)) {
     later(move || Gd::try_from_instance_id(id).into_iter().for_each(action));
 }
 
-/// Call when the library is loaded. A setting at its initial value is not written to the project's file.
+/// Call when the library is loaded.
 pub fn start() {
-    let mut settings = ProjectSettings::singleton();
-    if !settings.has_setting(DRAWING_SETTING) {
-        settings.set_setting(DRAWING_SETTING, &true.to_variant());
-    }
-    settings.set_initial_value(DRAWING_SETTING, &true.to_variant());
-    settings.set_as_basic(DRAWING_SETTING, true);
-    let is_enabled = settings.get_setting_with_override(DRAWING_SETTING).booleanize();
+    let is_enabled = crate::settings::declare(DRAWING_SETTING, &true.to_variant()).booleanize();
     let is_wanted = is_enabled && !Os::singleton().has_feature("dedicated_server");
     IS_DRAWING.store(is_wanted || Engine::singleton().is_editor_hint(), Relaxed);
 }
@@ -195,4 +189,27 @@ fn run_frame() {
         }
         CURRENT_FRAME.set(None);
     });
+}
+
+/// Calls a node at one of the rendering server's signals, until this is dropped.
+pub struct DrawHook(&'static str, Callable);
+
+impl DrawHook {
+    /// Just before each frame is drawn, when scripts and animations have run.
+    pub const BEFORE: &str = "frame_pre_draw";
+    /// Just after it.
+    pub const AFTER: &str = "frame_post_draw";
+
+    pub fn new<T: GodotClass>(signal: &'static str, node: InstanceId, action: fn(Gd<T>)) -> Self {
+        let call = move |_: &[&Variant]| Gd::try_from_instance_id(node).into_iter().for_each(action);
+        let callable = Callable::from_sync_fn("strewn_draw_hook", call);
+        RenderingServer::singleton().call("connect", vslice![signal, callable]);
+        Self(signal, callable)
+    }
+}
+
+impl Drop for DrawHook {
+    fn drop(&mut self) {
+        RenderingServer::singleton().disconnect(self.0, &self.1);
+    }
 }

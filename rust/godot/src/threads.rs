@@ -40,11 +40,20 @@ pub fn ask_main_thread<N: UserClass, T: 'static>(
     node: Gd<N>,
     read: impl FnOnce(&N) -> T + 'static,
 ) -> Option<T> {
+    call_on_main_thread(method, node, move |node| read(&node.bind()))
+}
+
+/// [`ask_main_thread`] for a method that binds the node itself.
+pub fn call_on_main_thread<N: UserClass, T: 'static>(
+    method: &str,
+    node: Gd<N>,
+    read: impl FnOnce(Gd<N>) -> T + 'static,
+) -> Option<T> {
     let ((sender, receiver), id) = (std::sync::mpsc::channel(), node.instance_id());
     let read = Mutex::new(Some(Handoff(read)));
     crate::scheduler::later(move || {
         let read = read.lock().unwrap_or_else(PoisonError::into_inner).take();
-        let answer = read.zip(Gd::<N>::try_from_instance_id(id).ok()).map(|(read, node)| read.0(&node.bind()));
+        let answer = read.zip(Gd::<N>::try_from_instance_id(id).ok()).map(|(read, node)| read.0(node));
         // The caller may have given up.
         _ = sender.send(Handoff(answer));
     });

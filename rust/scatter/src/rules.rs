@@ -78,6 +78,8 @@ pub struct Rule {
     pub slope: Band,
     /// In metres.
     pub height: Band,
+    /// The least height above the sea. It does nothing at 0, or where the terrain has no sea.
+    pub above_sea: f32,
     /// All of these. A map that the terrain lacks reads as zero.
     pub maps: BTreeMap<String, Band>,
     /// Patches of noise to keep to.
@@ -100,6 +102,33 @@ pub struct Rule {
     pub stance: Option<Stance>,
     /// Shortens the layer's view distance.
     pub view_distance: Option<f32>,
+}
+
+/// The conditions of a rule, which ground materials and grass are laid by too. Each field is as in [`Rule`].
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "Rule describes each")]
+pub struct Mask {
+    pub biomes: Vec<String>,
+    pub slope: Band,
+    pub height: Band,
+    pub maps: BTreeMap<String, Band>,
+    pub patch: Option<Patch>,
+    pub above_sea: f32,
+}
+
+impl Default for Mask {
+    /// Everywhere.
+    fn default() -> Self {
+        Rule::default().mask()
+    }
+}
+
+impl Rule {
+    /// A copy of its conditions.
+    pub fn mask(&self) -> Mask {
+        let Self { slope, height, patch, above_sea, .. } = *self;
+        Mask { biomes: self.biomes.clone(), slope, height, maps: self.maps.clone(), patch, above_sea }
+    }
 }
 
 /// A range with soft edges. The softness is inside, so nothing is ever outside `min..=max`.
@@ -141,6 +170,7 @@ impl Default for Rule {
             biomes: Vec::new(),
             slope: Band::ANY,
             height: Band::ANY,
+            above_sea: 0.0,
             maps: BTreeMap::new(),
             patch: None,
             scale: [0.8, 1.2],
@@ -169,6 +199,12 @@ impl Band {
             max: if max < domain.max { max as f32 } else { Self::ANY.max },
             softness: softness.min((max - min).max(0.0) / if both { 2.0 } else { 1.0 }) as f32,
         }
+    }
+
+    /// A band of heights, with its lower edge at least `clearance` above the `sea`.
+    pub fn above(self, sea: Option<f32>, clearance: f32) -> Self {
+        let min = sea.filter(|_| clearance > 0.0).map_or(self.min, |sea| self.min.max(sea + clearance));
+        Self { min, ..self }
     }
 
     /// One well inside, and zero outside.

@@ -15,9 +15,12 @@ const PARTS: [&str; 9] = ["trial", "frames", "filling", "scaling", "grounds", "b
 /// How the island is run.
 #[derive(clap::Args)]
 pub struct Options {
-    /// The preset to dress the island with.
-    #[arg(long, default_value = "island", value_parser = ["island", "temperate", "trial"])]
-    rules: String,
+    /// The preset to dress the island with. The island has `wooded_island` by default, and the trial `island`.
+    #[arg(long, value_parser = ["island", "temperate", "trial", "wooded_island", "woodland"])]
+    rules: Option<String>,
+    /// The island's lighting.
+    #[arg(long, default_value = "morning", value_parser = ["morning", "noon", "evening", "overcast"])]
+    sky: String,
     /// Godot's rendering method.
     #[arg(long, default_value = "forward_plus", value_parser = ["forward_plus", "mobile", "gl_compatibility"])]
     renderer: String,
@@ -31,20 +34,21 @@ pub struct Bench {
     /// Run only this part.
     #[arg(value_parser = PARTS)]
     part: Option<String>,
-    /// Options for the trial, such as `--trial-densities=1`, or with `paths` some Moving AI maps.
+    /// Options for the trial, such as `--trial-densities=1`, with `paths` some Moving AI maps, or with `frames` `plain` or `grass`.
     #[arg(last = true)]
     trial: Vec<String>,
 }
 
 /// Opens the island, or with no display takes pictures of it.
 pub fn island(options: &Options) -> Result<()> {
+    let own = [format!("--rules={}", options.rules.as_deref().unwrap_or_default()), format!("--sky={}", options.sky)];
     if !screen::has_display() {
         let pictures = files::target().join("pictures");
         files::clear(&pictures)?;
-        let own = [format!("--rules={}", options.rules), format!("--pictures={}", pictures.display())];
+        let own = own.into_iter().chain([format!("--pictures={}", pictures.display())]);
         return render(options, &["--script", "res://benches/pictures.gd"], own);
     }
-    open(&["--rendering-method", &options.renderer, "--", &format!("--rules={}", options.rules)])
+    open(&["--rendering-method", &options.renderer, "--", &own[0], &own[1]])
 }
 
 /// Opens the lab of that name.
@@ -65,7 +69,7 @@ pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
     if wants("trial") {
         eprintln!("Running the trial. It takes about seven minutes.");
         let own = [
-            format!("--trial-rules=res://addons/strewn/presets/{}.tres", options.rules),
+            format!("--trial-rules=res://addons/strewn/presets/{}.tres", options.rules.as_deref().unwrap_or("island")),
             format!("--trial-folder={}", files::target().join("trial").display()),
             "--trial-quits".into(),
         ];
@@ -79,7 +83,13 @@ pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
     let maps = maps.collect::<Result<Vec<_>, _>>().context("a map cannot be found")?;
     let headless = |name| {
         let script = format!("res://benches/{name}.gd");
-        report(godot.command(&project).args(["--headless", "--no-header", "--script", &script, "--"]).args(&maps))
+        report(
+            godot
+                .command(&project)
+                .args(["--headless", "--no-header", "--script", &script, "--"])
+                .args(&maps)
+                .args(trial.iter().filter(|_| name == "frames")),
+        )
     };
     ["frames", "filling", "scaling", "grounds", "paths", "rooms", "ruins"]
         .into_iter()

@@ -8,8 +8,7 @@ func start():
 	camera.free()
 	island = load("res://island.tscn").instantiate()
 	add_child(island)
-	await settle(island.scatter)
-	await settle(island.ground)
+	await settle(island.world)
 
 
 func press(key, held_ticks = 1):

@@ -54,6 +54,15 @@ func small_scatter():
 	return scatter
 
 
+## A ground or a grass node that uses a material, a kind or a rule.
+func cover_with(resource):
+	if resource is StrewnGroundMaterial:
+		return with(StrewnGround3D.new(), {view_distance = 50.0, materials = [resource]})
+	if resource is StrewnGrassKind:
+		resource = with(StrewnGrassRule.new(), {custom_kind = resource})
+	return with(StrewnGrass3D.new(), {rules = [resource]})
+
+
 ## Puts a resource where it is used, and gives what holds it.
 func holder_of(resource):
 	var title = resource.get_class().trim_prefix("Strewn")
@@ -75,6 +84,8 @@ func holder_of(resource):
 			return plant("oak", {custom_species = resource})
 		"RockFamily":
 			return rock("litter", {custom_family = resource})
+		"GroundMaterial", "GrassKind", "GrassRule":
+			return placed(with(cover_with(resource), {terrain = ground(20.0)}))
 		"TrimSheet":
 			return prop("crate", {trim_sheet = resource})
 		"RoomComponent", "RoomDesign":
@@ -119,6 +130,7 @@ func user_of(node):
 	var scatter = small_scatter()
 	var settings = {
 		Fence3D = {curve = curve_through([Vector3.ZERO, Vector3(9, 0, 0)])},
+		Grass3D = {terrain = scatter.terrain},
 		Ground3D = {terrain = scatter.terrain},
 		Interiors3D = {source = "structures: [{name: A, interiors: [{name: B, design: well}]}]"},
 		KeepOut3D =

@@ -84,6 +84,7 @@ func test_a_scene_with_every_class_loads_in_the_background():
 	var expected = near(scatter_of(StrewnIsland.new(), preset("island"), scene), 20.0)
 	var drawn = StrewnGround3D.new()
 	drawn.terrain = ground(64.0)
+	drawn.materials = [with(StrewnGroundMaterial.new(), {albedo_texture = texture(4)})]
 	scene.add_child(drawn)
 	var own_stone = rock("slab", {custom_family = StrewnRockFamily.new()})
 	scene.add_child(with(StrewnPiece3D.new(), {recipe = own_stone}))
@@ -107,6 +108,9 @@ func test_a_scene_with_every_class_loads_in_the_background():
 	scene.set_meta("terrains", others)
 	var own_prop = prop("well", {trim_sheet = StrewnTrimSheet.new(), palette = {wood = Color.RED}})
 	scene.set_meta("dressing", with(StrewnTileDressing.new(), {props = [own_prop]}))
+	var own_grass = with(StrewnGrassRule.new(), {custom_kind = StrewnGrassKind.new()})
+	scene.add_child(with(StrewnGrass3D.new(), {terrain = drawn.terrain, rules = [own_grass]}))
+	scene.add_child(with(StrewnWorld3D.new(), {sky = load("res://addons/strewn/skies/noon.tscn")}))
 	var line = curve_through([Vector3.ZERO, Vector3(9, 0, 0)])
 	scene.add_child(with(StrewnFence3D.new(), {curve = line}))
 	scene.add_child(with(ruins_of({size = 100}), {position = far * 2.0}))

@@ -85,6 +85,7 @@ func test_invalidate_reads_only_the_pixels_under_its_rect():
 func test_a_scatters_paint_colours_only_the_chunks_of_ground_under_it():
 	var terrain = ground(1024.0, func(_at): return 0.0, 513)
 	var drawn = with(StrewnGround3D.new(), {terrain = terrain, colors = {paths = Color.RED}})
+	drawn.textured = false
 	add_child(drawn)
 	var map = with(StrewnMap.new(), {name = "paths", paint = StrewnPaint.new()})
 	var scatter = with(meadow(terrain), {maps = [map]})

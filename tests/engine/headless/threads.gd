@@ -26,6 +26,10 @@ func nodes():
 		StrewnWalls3D.new(),
 		StrewnKeepOut3D.new(),
 		StrewnWind.new(),
+		with(StrewnGrass3D.new(), {terrain = ground(40.0)}),
+		StrewnWorld3D.new(),
+		StrewnSky3D.new(),
+		StrewnSun3D.new(),
 		StrewnBatches3D.new(),
 	]
 	var titles = Surface.classes().filter(ClassDB.is_parent_class.bind("Node"))

@@ -24,6 +24,7 @@ pub struct AreaSettings {
     pub radius: f64,
     pub softness: f64,
     pub layers: Vec<String>,
+    pub is_occupied: bool,
 }
 
 #[derive(Default)]
@@ -97,7 +98,7 @@ impl AreaSettings {
     pub fn area(&self, points: &[Vector3], shape: fn(&[glam::DVec2], f64) -> KeepOut) -> Arc<KeepOut> {
         let flat = |&point: &Vector3| crate::convert::ground_point(self.transform * point).map(KeepOut::rounded);
         let mut area = shape(&points.iter().map(flat).collect::<Vec<_>>(), self.radius);
-        (area.softness, area.layers) = (self.softness, self.layers.clone());
+        (area.softness, area.layers, area.is_occupied) = (self.softness, self.layers.clone(), self.is_occupied);
         Arc::new(area)
     }
 }

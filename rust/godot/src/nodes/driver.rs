@@ -51,6 +51,19 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
     /// Called at the start of each turn, in a pause too.
     fn before_frame(&mut self, _frame: &mut Frame) {}
 
+    /// Does the node's own work for a frame, after streaming, and returns whether it has more. It is not called while nothing is drawn.
+    fn draw(&mut self, _frame: &mut Frame) -> bool {
+        false
+    }
+
+    /// Called when the node has been moved, shown or hidden, or has entered or left a world, in a pause too.
+    fn follow_anchor(&mut self) {}
+
+    /// Whether what [`Self::draw`] has done serves these `cameras`.
+    fn is_drawn_for(&self, _cameras: &[Camera]) -> bool {
+        true
+    }
+
     /// Called at the end of each frame's work, and when the node enters or leaves a world.
     fn after_frame(&mut self) {}
 
@@ -63,7 +76,9 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
             Notification::ENTER_WORLD => {
                 scheduler::add_node(&self.to_gd(), |mut this, frame| this.bind_mut().run_frame(frame));
                 self.base_mut().set_notify_transform(true);
-                self.base_mut().add_to_group(GROUND_GROUP);
+                if self.settings().look != Look::Grass {
+                    self.base_mut().add_to_group(GROUND_GROUP);
+                }
                 self.driver_mut().in_world = true;
                 self.driver_mut().game_viewport = viewers::game_viewport(&self.node());
                 self.reconfigure();
@@ -83,13 +98,17 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
 
     /// Call after any property is set. `settled` comes again, even if there turns out to be nothing to do.
     fn reconfigure(&mut self) {
-        self.driver_mut().has_announced = false;
+        (self.driver_mut().has_announced, self.driver_mut().has_rested) = (false, false);
         self.apply_settings();
     }
 
     fn apply_settings(&mut self) {
         let (node, settings) = (self.node(), self.settings());
+        let old = *self.driver().servers.anchor();
         self.driver_mut().follow(&node, &settings);
+        if old != *self.driver().servers.anchor() {
+            self.follow_anchor();
+        }
     }
 
     fn run_frame(&mut self, frame: &mut Frame) {
@@ -108,7 +127,9 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
             let _ = self.read_terrain(frame, |frame| !frame.is_half_spent());
         }
         let has_read = frame.steps() > 0;
-        if self.driver_mut().stream(&node, &settings, frame) {
+        let views = self.driver_mut().stream(&node, &settings, frame);
+        let is_busy = scheduler::is_drawing() && self.draw(frame);
+        if self.driver_mut().has_just_settled(&views, is_busy) {
             // Deferred, so that a handler finds the node unborrowed and may do anything to it.
             later_with::<Self>(node.instance_id(), |mut this| {
                 let mut node = this.clone().upcast::<Node3D>();
@@ -178,7 +199,8 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
             !self.is_outdated() && {
                 let (views, transform) = (driver.camera_views(&self.node()), &driver.servers.anchor().transform);
                 let sources = driver.sources.read_all(transform, self.settings().collision_radius);
-                driver.is_settled(&views, &Viewers { cameras: driver.cameras(&views), sources })
+                let viewers = Viewers { cameras: driver.cameras(&views), sources };
+                driver.is_settled(&views, &viewers) && self.is_drawn_for(&viewers.cameras)
             }
         }
     }
@@ -236,19 +258,23 @@ pub struct Driver {
     lamp_pacer: LampPacer,
     camera_tracker: CameraTracker,
     /// As of the last frame. The last cameras stay when all have gone, so that losing a camera does not empty the world.
-    viewers: Viewers,
+    pub viewers: Viewers,
     pub in_world: bool,
     /// See [`viewers::game_viewport`].
     game_viewport: Option<Gd<Viewport>>,
     /// `settled` has been emitted since there was last work to do.
     has_announced: bool,
+    /// It has settled at least once since its settings last changed.
+    pub has_rested: bool,
+    /// How often it has settled.
+    pub settlings: u64,
     steps: usize,
     main_thread_ms: f64,
 }
 
 impl Driver {
-    /// Streams for one frame, and returns whether that has just settled the node.
-    fn stream(&mut self, node: &Gd<Node3D>, settings: &Settings, frame: &mut Frame) -> bool {
+    /// Streams for one frame, and returns the views that it did so for.
+    fn stream(&mut self, node: &Gd<Node3D>, settings: &Settings, frame: &mut Frame) -> Vec<CameraView> {
         self.terrain.tick();
         let cameras = match &self.game_viewport {
             Some(viewport) if scheduler::is_drawing() => viewers::cameras_from(viewport, settings.render_layers),
@@ -270,7 +296,15 @@ impl Driver {
         }
         self.has_announced &= frame.steps() == steps && self.camera_tracker.is_current(&views, self.terrain.terrain());
         let _ = self.servers.free_unused(frame);
-        let has_just_settled = !self.has_announced && self.is_settled(&views, &self.viewers);
+        views
+    }
+
+    /// Call after [`Self::stream`]. A node that `is_busy` with work of its own has not settled.
+    fn has_just_settled(&mut self, views: &[CameraView], is_busy: bool) -> bool {
+        self.has_announced &= !is_busy;
+        let has_just_settled = !self.has_announced && !is_busy && self.is_settled(views, &self.viewers);
+        self.has_rested |= has_just_settled;
+        self.settlings += u64::from(has_just_settled);
         self.has_announced |= has_just_settled;
         has_just_settled
     }
@@ -326,10 +360,11 @@ impl Driver {
 
     /// The entries of `get_stats` that every node has.
     pub fn stats(&self) -> VarDictionary {
-        let counts = self.streamer.counts();
+        let (counts, pages) = (self.streamer.counts(), self.servers.pages.table.shown_count());
         let (bodies, shapes) = self.servers.bodies.bodies_and_shapes();
         vdict! {
-            "cells" => counts.cells as i64,
+            "cells" => counts.cells.saturating_sub(pages) as i64,
+            "pages" => pages as i64,
             "cells_pending" => counts.pending as i64,
             "cells_built" => counts.built as i64,
             "cells_cancelled" => counts.cancelled as i64,
@@ -345,6 +380,11 @@ impl Driver {
     /// Where the first camera last was, in the node's own space.
     pub fn local_eye(&self) -> Option<glam::DVec3> {
         self.viewers.cameras.first().map(|camera| camera.at)
+    }
+
+    /// Has `settled` come again, for work that took no step.
+    pub fn unsettle(&mut self) {
+        self.has_announced = false;
     }
 
     /// Whether it had nothing left to do in the last frame.

@@ -135,7 +135,7 @@ fn keep_out(posts: &[Vector3]) -> Gd<Path3D> {
     let (mut curve, mut path) = (Curve3D::new_gd(), Path3D::new_alloc());
     posts.iter().for_each(|&post| curve.add_point(post));
     path.set_curve(&curve);
-    let mut keep_out = StrewnKeepOut3D::new_alloc().upcast::<Node3D>();
+    let mut keep_out = StrewnKeepOut3D::occupied();
     keep_out.set("shape", &StrewnKeepOut3D::SHAPE_PATH.to_variant());
     keep_out.set("width", &CLEARED_WIDTH.to_variant());
     path.add_child(&keep_out);

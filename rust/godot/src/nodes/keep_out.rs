@@ -62,6 +62,8 @@ pub struct StrewnKeepOut3D {
     segments: Mutex<CurveSegments>,
     problems: Problems,
     check_is_due: bool,
+    /// A wall, a fence or a room stands on it.
+    is_occupied: bool,
     base: Base<Node3D>,
 }
 
@@ -129,6 +131,13 @@ fn curve_changed(id: InstanceId) {
 }
 
 impl StrewnKeepOut3D {
+    /// A new one for the ground that a wall, a fence or a room stands on.
+    pub fn occupied() -> Gd<Node3D> {
+        let mut node = Self::new_alloc();
+        node.bind_mut().is_occupied = true;
+        node.upcast()
+    }
+
     fn edited(&mut self, property: &str) {
         if property == "shape" && Engine::singleton().is_editor_hint() {
             self.base_mut().call_deferred("notify_property_list_changed", &[]);
@@ -195,7 +204,8 @@ impl StrewnKeepOut3D {
         let scaled = |metres: f64| KeepOut::rounded(metres * f64::from(scale_of(&transform)));
         let radius = scaled(if self.shape == Self::SHAPE_PATH { self.width / 2.0 } else { self.radius });
         let layers = self.layers.as_slice().iter().map(GString::to_string).collect();
-        let settings = AreaSettings { transform, radius, softness: scaled(self.softness), layers };
+        let settings =
+            AreaSettings { transform, radius, softness: scaled(self.softness), layers, is_occupied: self.is_occupied };
         match self.shape {
             _ if !self.enabled || !transform.is_finite() || self.check().is_err() => Vec::new(),
             Self::SHAPE_PATH => self.segments().areas(settings),

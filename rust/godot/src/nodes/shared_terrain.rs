@@ -10,9 +10,9 @@ use std::sync::Arc;
 
 use godot::prelude::*;
 use strewn_runtime::Costs;
-use strewn_scatter::maps::Map;
 use strewn_scatter::terrain::Terrain;
 
+use super::surface_binding::Contributions;
 use crate::resources::{TerrainError, TerrainSource, Watch, source_of};
 
 thread_local!(static BY_RESOURCE: RefCell<BTreeMap<InstanceId, Vec<Weak<SharedTerrain>>>> = RefCell::default());
@@ -24,8 +24,8 @@ pub struct SharedTerrain {
     is_registered: bool,
     /// Borrowed while the terrain's own script runs.
     pub state: RefCell<TerrainState>,
-    /// The named maps of each scatter node that uses this terrain. They last as long as that node holds them.
-    pub maps: RefCell<BTreeMap<InstanceId, std::sync::Weak<[Map]>>>,
+    /// What each node on this terrain gives the others.
+    pub contributions: RefCell<Contributions>,
 }
 
 pub struct TerrainState {
@@ -57,7 +57,7 @@ impl SharedTerrain {
             resource: resource.instance_id(),
             watch,
             is_retired: Cell::new(false),
-            maps: RefCell::default(),
+            contributions: RefCell::default(),
             is_registered: godot::init::is_main_thread(),
             state: RefCell::new(TerrainState {
                 source,

@@ -1,14 +1,14 @@
 //! One node's handle on its terrain: the last good snapshot, and what has changed since the node last looked.
 
 use std::rc::Rc;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use strewn_scatter::maps::Map;
 use strewn_scatter::terrain::{Revision, Terrain};
 
 use super::shared_terrain::{SharedTerrain, TerrainState};
+use super::surface_binding::Contributions;
 pub use super::tile_reader::{ReadError, Reader};
 use crate::resources::TerrainError;
 
@@ -69,18 +69,9 @@ impl TerrainBinding {
         self.shared.as_ref().filter(|shared| shared.is_accessible())
     }
 
-    /// Lets the other nodes on this terrain read the `maps` of `node`.
-    pub fn share_maps(&self, node: InstanceId, maps: &Arc<[Map]>) {
-        if let Some(mut all) = self.accessible().map(|shared| shared.maps.borrow_mut()) {
-            all.retain(|_, maps| maps.strong_count() > 0);
-            all.insert(node, Arc::downgrade(maps));
-        }
-    }
-
-    /// The maps that nodes on this terrain share, oldest node first.
-    pub fn shared_maps(&self) -> Vec<Weak<[Map]>> {
-        let all = self.accessible().map(|shared| shared.maps.borrow());
-        all.iter().flat_map(|all| all.values()).filter(|maps| maps.strong_count() > 0).cloned().collect()
+    /// Reads or edits what the nodes on this terrain give each other. None with no terrain, and on the wrong thread.
+    pub fn with_contributions<T>(&self, visit: impl FnOnce(&mut Contributions) -> T) -> Option<T> {
+        self.accessible().map(|shared| visit(&mut shared.contributions.borrow_mut()))
     }
 
     /// None on the wrong thread, and while the terrain's own script runs.
@@ -126,7 +117,7 @@ impl TerrainBinding {
         }
         let is_rebound = !self.update_shared(node);
         if is_rebound {
-            self.accessible().into_iter().for_each(|old| _ = old.maps.borrow_mut().remove(&node.instance_id()));
+            self.with_contributions(|old| old.remove(&node.instance_id()));
             self.shared = self.resource.as_ref().and_then(|resource| SharedTerrain::acquire(resource, node));
         }
         self.is_current = true;

@@ -1,5 +1,8 @@
 //! What users edit in the inspector and save: terrains, rules and recipes. Nodes read them into plain data.
 
+mod conditions;
+mod grass_kind;
+mod ground_material;
 mod layer;
 mod map;
 mod model;
@@ -29,6 +32,8 @@ use godot::prelude::*;
 
 use crate::untyped_properties::List;
 
+pub use grass_kind::read_grass_rules;
+pub use ground_material::read_ground_materials;
 pub use map::{StrewnMap, read_maps};
 pub use model::material_edits;
 pub use paint::StrewnPaint;

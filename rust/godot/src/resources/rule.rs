@@ -4,155 +4,98 @@ use godot::prelude::*;
 use strewn_geometry::{Limit, Stance};
 use strewn_macros::properties;
 use strewn_scatter::limits;
-use strewn_scatter::rules::{Band, Patch, Rule};
+use strewn_scatter::rules::{Mask, Rule};
 
+use super::conditions::resource_with_conditions;
 use super::recipe::{RECIPE_CLASSES, RecipeSource};
 use super::variant_identity::variant_identity;
 use super::{Keyed, Watch, elements};
 use crate::convert;
-use crate::properties::named_values;
 use crate::untyped_properties::{List, Table};
 
-/// One kind of piece, and where it grows.
-///
-/// Its weight at a site is `chance` times each condition, and it claims the site with that probability. Where several
-/// rules claim a site, heavier ones win more often. Soft edges lie inside their ranges.
-#[properties]
-#[derive(GodotClass)]
-#[class(init, tool, base = Resource)]
-pub struct StrewnRule {
-    /// What queries and messages call its pieces. Renaming moves nothing.
-    #[property(accessors = rule_name)]
-    name: GString,
+resource_with_conditions! {
+    /// One kind of piece, and where it grows.
+    ///
+    /// Its weight at a site is `chance` times each condition, and it claims the site with that probability. Where several
+    /// rules claim a site, heavier ones win more often. Soft edges lie inside their ranges.
+    #[properties]
+    #[derive(GodotClass)]
+    #[class(init, tool, base = Resource)]
+    pub struct StrewnRule {
+        /// What queries and messages call its pieces. Renaming moves nothing.
+        #[property(accessors = rule_name)]
+        name: GString,
 
-    /// Picks its sites, and is unique in its layer. At 0, the next free key is given when the rule is added to a
-    /// `StrewnLayer`. Set it in rules that a script makes, so that an update which reorders them moves no piece.
-    #[property(range = limits::RULE_KEY, step = 1.0, hide_slider)]
-    key: i64,
+        /// Picks its sites, and is unique in its layer. At 0, the next free key is given when the rule is added to a
+        /// `StrewnLayer`. Set it in rules that a script makes, so that an update which reorders them moves no piece.
+        #[property(range = limits::RULE_KEY, step = 1.0, hide_slider)]
+        key: i64,
 
-    /// One more than its layer's `removed_rule_count` when the layer gave it its key.
-    /// Saves tell it by this from a deleted rule with that key.
-    #[property(check = Limit::new(0.0, u32::MAX.into()), usage = STORAGE)]
-    generation: i64,
+        /// One more than its layer's `removed_rule_count` when the layer gave it its key.
+        /// Saves tell it by this from a deleted rule with that key.
+        #[property(check = Limit::new(0.0, u32::MAX.into()), usage = STORAGE)]
+        generation: i64,
 
-    /// Recipes, such as `StrewnRock`. Each piece is one of them, all equally likely. Each costs draw calls.
-    #[property(hint = TYPE_STRING(&format!("24/17:{RECIPE_CLASSES}")))]
-    variants: List,
+        /// Recipes, such as `StrewnRock`. Each piece is one of them, all equally likely. Each costs draw calls.
+        #[property(hint = TYPE_STRING(&format!("24/17:{RECIPE_CLASSES}")))]
+        variants: List,
 
-    /// The share of sites that it claims where every condition holds.
-    #[property(default = 0.5, range = limits::UNIT, step = 0.0001)]
-    chance: f64,
+        /// The share of sites that it claims where every condition holds.
+        #[property(default = 0.5, range = limits::UNIT, step = 0.0001)]
+        chance: f64,
+    } conditions {
+        /// The least scale of a piece.
+        #[export_group(name = "Look")]
+        #[property(default = 0.8, range = limits::SCALE, step = 0.01, exp)]
+        scale_min: f64,
 
-    /// It grows in any of these biomes of the terrain. Empty is anywhere.
-    #[property]
-    biomes: PackedStringArray,
+        /// The greatest scale of a piece.
+        #[property(default = 1.2, range = limits::SCALE, step = 0.01, exp)]
+        scale_max: f64,
 
-    /// For each named map of the terrain, the range of values that it needs, as a Vector2 from 0 to 1.
-    #[property(hint = TYPE_STRING("4:;5:"))]
-    maps: Table,
+        /// How pieces meet a slope: one of the `STANCE_` constants.
+        #[property(choices = [Auto, Plumb, Lying])]
+        stance: i64,
 
-    /// The width of the soft edge on each range in `maps`.
-    #[property(default = 0.1, range = limits::UNIT, step = 0.001)]
-    map_softness: f64,
+        /// The most that a piece leans, in any direction, on top of its stance.
+        #[property(default = 3.0, range = limits::TILT, step = 0.1, degrees)]
+        tilt: f64,
 
-    /// The gentlest slope that it grows on.
-    #[export_group(name = "Slope", prefix = "slope_")]
-    #[property(range = limits::SLOPE, step = 0.1, degrees)]
-    slope_min: f64,
+        /// The share of its pieces that are tipped onto another face, so that one boulder passes for six. Only boulders
+        /// and litter can be. One on its side keeps others further off.
+        #[property(range = limits::UNIT, step = 0.001)]
+        tip: f64,
 
-    /// The steepest slope that it grows on.
-    #[property(default = 90.0, range = limits::SLOPE, step = 0.1, degrees)]
-    slope_max: f64,
+        /// The most that a piece is sunk, as a share of how far its recipe allows.
+        #[property(default = 0.5, range = limits::UNIT, step = 0.001)]
+        sink: f64,
 
-    /// The width of the soft edge at each end of the slopes.
-    #[property(default = 5.0, range = limits::SLOPE, step = 0.1, degrees)]
-    slope_softness: f64,
+        /// Each piece's colours are multiplied by a tint between this and `tint_to`.
+        #[property(default = Color::WHITE, check = limits::TINT, hint = COLOR_NO_ALPHA)]
+        tint_from: Color,
 
-    /// The lowest ground that it grows on.
-    #[export_group(name = "Height", prefix = "height_")]
-    #[property(default = limits::HEIGHT.min, range = limits::HEIGHT, step = 0.01, hide_slider, suffix = "m")]
-    height_min: f64,
+        /// The other end of the tints.
+        #[property(default = Color::WHITE, check = limits::TINT, hint = COLOR_NO_ALPHA)]
+        tint_to: Color,
 
-    /// The highest ground that it grows on.
-    #[property(default = limits::HEIGHT.max, range = limits::HEIGHT, step = 0.01, hide_slider, suffix = "m")]
-    height_max: f64,
+        /// The stage that its plants reach where the terrain's `meat` map is full. Up to 1 they are only stained, which
+        /// costs nothing. Stages 2 and 3 are other meshes, and cost draw calls. It moves nothing.
+        #[property(default = 3.0, range = limits::MEAT, step = 0.01)]
+        meat: f64,
 
-    /// The width of the soft edge at each end of the heights.
-    #[property(default = 5.0, range = limits::HEIGHT_SOFTNESS, step = 0.01, exp, suffix = "m")]
-    height_softness: f64,
+        /// Whether the scatter emits the proximity signals `piece_neared` and `piece_left` for its pieces, so that a game can
+        /// attach scenes.
+        #[property]
+        announced: bool,
 
-    /// The share of the ground that its patches of noise cover. At 1 it ignores patches.
-    #[export_group(name = "Patches", prefix = "patch_")]
-    #[property(default = 1.0, range = limits::UNIT, step = 0.001)]
-    patch_cover: f64,
+        /// Where its pieces have eased out, if that is nearer than their layer's distance. 0 is the layer's.
+        #[property(range = limits::VIEW_DISTANCE, step = 1.0, exp, suffix = "m")]
+        view_distance: f64,
 
-    /// About how wide a patch and the gap beside it are together.
-    #[property(default = 60.0, range = limits::PATCH_SIZE, step = 0.1, exp, suffix = "m")]
-    patch_size: f64,
-
-    /// The share of the ground that is the soft edge of a patch.
-    #[property(default = 0.2, range = limits::UNIT, step = 0.001)]
-    patch_softness: f64,
-
-    /// Rules with the same seed and size share their patches, in any layer. That puts undergrowth under groves.
-    #[property]
-    patch_seed: i64,
-
-    /// Keeps to the ground between the patches instead. That puts flowers in clearings.
-    #[property]
-    patch_inverted: bool,
-
-    /// The least scale of a piece.
-    #[export_group(name = "Look")]
-    #[property(default = 0.8, range = limits::SCALE, step = 0.01, exp)]
-    scale_min: f64,
-
-    /// The greatest scale of a piece.
-    #[property(default = 1.2, range = limits::SCALE, step = 0.01, exp)]
-    scale_max: f64,
-
-    /// How pieces meet a slope: one of the `STANCE_` constants.
-    #[property(choices = [Auto, Plumb, Lying])]
-    stance: i64,
-
-    /// The most that a piece leans, in any direction, on top of its stance.
-    #[property(default = 3.0, range = limits::TILT, step = 0.1, degrees)]
-    tilt: f64,
-
-    /// The share of its pieces that are tipped onto another face, so that one boulder passes for six. Only boulders
-    /// and litter can be. One on its side keeps others further off.
-    #[property(range = limits::UNIT, step = 0.001)]
-    tip: f64,
-
-    /// The most that a piece is sunk, as a share of how far its recipe allows.
-    #[property(default = 0.5, range = limits::UNIT, step = 0.001)]
-    sink: f64,
-
-    /// Each piece's colours are multiplied by a tint between this and `tint_to`.
-    #[property(default = Color::WHITE, check = limits::TINT, hint = COLOR_NO_ALPHA)]
-    tint_from: Color,
-
-    /// The other end of the tints.
-    #[property(default = Color::WHITE, check = limits::TINT, hint = COLOR_NO_ALPHA)]
-    tint_to: Color,
-
-    /// The stage that its plants reach where the terrain's `meat` map is full. Up to 1 they are only stained, which
-    /// costs nothing. Stages 2 and 3 are other meshes, and cost draw calls. It moves nothing.
-    #[property(default = 3.0, range = limits::MEAT, step = 0.01)]
-    meat: f64,
-
-    /// Whether the scatter emits the proximity signals `piece_neared` and `piece_left` for its pieces, so that a game can
-    /// attach scenes.
-    #[property]
-    announced: bool,
-
-    /// Where its pieces have eased out, if that is nearer than their layer's distance. 0 is the layer's.
-    #[property(range = limits::VIEW_DISTANCE, step = 1.0, exp, suffix = "m")]
-    view_distance: f64,
-
-    /// Its layer has given it its key in this run, and it has not been renamed since.
-    is_key_from_order: bool,
-    base: Base<Resource>,
+        /// Its layer has given it its key in this run, and it has not been renamed since.
+        is_key_from_order: bool,
+        base: Base<Resource>,
+    }
 }
 
 #[godot_api]
@@ -192,14 +135,7 @@ impl StrewnRule {
             watch.cached(recipe, read).map_err(|error| format!("variants[{index}]: {error}"))
         });
         let (identities, variants) = variants.collect::<Result<_, _>>()?;
-        let maps = named_values::<Vector2>("maps", &self.maps, limits::UNIT)?.into_iter().map(|(name, range)| {
-            if range.x > range.y {
-                return Err(format!(
-                    "maps[\"{name}\"] is {range}: its x is the least value, and cannot be above its y"
-                ));
-            }
-            Ok((name, Band::within(limits::UNIT, range.x.into(), range.y.into(), self.map_softness)))
-        });
+        let Mask { biomes, slope, height, above_sea, maps, patch } = self.mask()?;
         Ok(Rule {
             key: self.key as u32,
             generation: self.generation as u32,
@@ -208,17 +144,12 @@ impl StrewnRule {
             identities,
             variants,
             chance: self.chance as f32,
-            biomes: self.biomes.as_slice().iter().filter(|name| !name.is_empty()).map(GString::to_string).collect(),
-            slope: Band::within(limits::SLOPE, self.slope_min, self.slope_max, self.slope_softness),
-            height: Band::within(limits::HEIGHT, self.height_min, self.height_max, self.height_softness),
-            maps: maps.collect::<Result<_, _>>()?,
-            patch: (self.patch_cover < 1.0).then_some(Patch {
-                seed: self.patch_seed as u64,
-                size: self.patch_size,
-                cover: self.patch_cover as f32,
-                softness: self.patch_softness as f32,
-                inverted: self.patch_inverted,
-            }),
+            biomes,
+            slope,
+            height,
+            above_sea,
+            maps,
+            patch,
             scale: [self.scale_min as f32, self.scale_max as f32],
             tilt_degrees: self.tilt as f32,
             tip: self.tip as f32,

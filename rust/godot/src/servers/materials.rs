@@ -10,7 +10,7 @@ use strewn_runtime::{Task, Work};
 use strewn_scatter::stream::Cell;
 
 use crate::upload::materials::{self, PICTURE_LOOKS, TexturesUpload};
-use crate::upload::{Look, PieceCache, Progress, shapes};
+use crate::upload::{Look, PieceCache, Progress, shapes, textures, wind};
 
 /// Red, yellow, green, blue, violet and white: levels or rings, nearest first.
 const DEBUG_COLORS: [[f32; 3]; 6] =
@@ -67,7 +67,13 @@ impl Materials {
             self.prewarmed.iter().for_each(|shader| _ = shader.get_rid());
         }
         self.built_in.get_or_insert_with(|| {
-            let material = look.material();
+            let mut material = look.material();
+            if matches!(look, Look::Ground | Look::Grass) {
+                material.set_shader_parameter("variation", &textures::variation().to_variant());
+            }
+            if look == Look::Grass {
+                wind::add(&mut material);
+            }
             material.get_rid();
             material
         })

@@ -7,6 +7,7 @@ mod lamp_registry;
 mod lamp_watch;
 mod materials;
 pub mod meshes;
+mod pages;
 mod pool;
 mod static_body;
 
@@ -24,6 +25,7 @@ pub use lamp_registry::{LampLimits, LampRegistry};
 pub use lamp_watch::{LampQuery, LampWatch};
 use materials::Paint;
 pub use materials::{DebugView, Materials};
+pub use pages::Pages;
 pub use static_body::StaticBody;
 
 pub use crate::upload::Look;
@@ -37,6 +39,8 @@ pub enum Handle {
     Solid(Rid, Option<Rid>),
     /// Pieces that are announced.
     Announced(Vec<AnnouncedPiece>),
+    /// A page's layer, if it got one.
+    Page(Option<usize>),
 }
 
 /// All that one node has on the servers. It is freed when this is dropped.
@@ -45,6 +49,7 @@ pub struct Servers {
     pub drawing: Drawing,
     pub bodies: Bodies,
     pub materials: Materials,
+    pub pages: Pages,
     pub proximity: ProximityEvents,
     anchor: Anchor,
     /// Meshes, shapes and pooled batches of recipes that are gone.
@@ -99,6 +104,7 @@ impl Backend for Servers {
                 self.materials.upload_work(&batch.piece).or_else(|| self.drawing.progress(batch).work())
             }
             Part::Body(body) => self.bodies.upload_work(body),
+            Part::Page(_) => self.pages.upload_work(),
             Part::Chunk(_) | Part::Floor(_) | Part::Announced(_) => None,
         }
     }
@@ -110,12 +116,13 @@ impl Backend for Servers {
             }
             Part::Batch(batch) => self.drawing.upload(batch),
             Part::Body(body) => self.bodies.upload(body),
+            Part::Page(_) => self.pages.upload(),
             Part::Chunk(_) | Part::Floor(_) | Part::Announced(_) => {}
         }
     }
 
     fn is_uploaded(&self, part: &Part) -> bool {
-        let Part::Batch(batch) = part else { return true };
+        let Part::Batch(batch) = part else { return !matches!(part, Part::Page(_)) || self.pages.has_room() };
         Progress::of_all([self.materials.progress(&batch.piece), self.drawing.progress(batch)]) == Progress::Done
     }
 
@@ -125,13 +132,15 @@ impl Backend for Servers {
             Part::Body(body) => Work(Task::Body, body.colliders.len()),
             Part::Chunk(chunk) => Work(Task::Mesh, chunk.mesh.positions.len()),
             Part::Floor(floor) => Work(Task::Floor, floor.heights.len()),
+            Part::Page(page) => Work(Task::Map, page.texels.len() / 1024),
             Part::Announced(_) => Work(Task::Recycle, 1),
         }
     }
 
     fn create_hidden(&mut self, part: &Part) -> Handle {
-        let Self { drawing, bodies, materials, anchor, .. } = self;
+        let Self { drawing, bodies, materials, anchor, pages, .. } = self;
         match part {
+            Part::Page(page) => Handle::Page(pages.create(page)),
             Part::Announced(pieces) => Handle::Announced(pieces.clone()),
             Part::Batch(batch) => Handle::Drawn(drawing.create_batch(batch, true, materials, anchor)),
             Part::Chunk(chunk) => {
@@ -154,13 +163,16 @@ impl Backend for Servers {
 
     fn set_shown_work(&self, handle: &Handle) -> Work {
         match handle {
-            Handle::Drawn(_) => Work(Task::Show, 1),
+            Handle::Drawn(_) | Handle::Page(_) => Work(Task::Show, 1),
             Handle::Solid(body, _) => Work(Task::Enter, self.bodies.weight(*body)),
             Handle::Announced(pieces) => Work(Task::Enter, pieces.len() / 4),
         }
     }
 
     fn set_shown(&mut self, handle: &Handle, shown: bool) {
+        if let Handle::Page(Some(layer)) = handle {
+            self.pages.table.set_shown(*layer, shown);
+        }
         if let Handle::Announced(pieces) = handle {
             self.proximity.set_shown(pieces, shown);
         }
@@ -176,11 +188,14 @@ impl Backend for Servers {
         match handle {
             Handle::Drawn(instance) => self.drawing.free_work(*instance),
             Handle::Solid(body, _) => Work(Task::Free, self.bodies.weight(*body)),
-            Handle::Announced(_) => Work(Task::Recycle, 1),
+            Handle::Announced(_) | Handle::Page(_) => Work(Task::Recycle, 1),
         }
     }
 
     fn free(&mut self, handle: Handle) {
+        if let Handle::Page(Some(layer)) = handle {
+            self.pages.table.remove(layer);
+        }
         if let Handle::Solid(body, _) = handle {
             self.bodies.free(body);
         }

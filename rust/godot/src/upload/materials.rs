@@ -9,7 +9,7 @@ use godot::prelude::*;
 use strewn_geometry::{Detail, Image, Maps, Material};
 
 use super::textures::{TextureUpload, texture};
-use super::{Look, Progress, cache, wind};
+use super::{Look, Progress, cache, landscape, wind};
 
 /// The shaders of the materials that have a picture: those of plants and of props.
 pub const PICTURE_LOOKS: [Look; 2] = [Look::Flora, Look::Props];
@@ -36,6 +36,7 @@ pub fn instanced(material: &Material) -> Option<Gd<ShaderMaterial>> {
                 shared.set_shader_parameter(uniform, &texture(image).to_variant());
             }
             shared.set_shader_parameter("detail_repeats", &maps.detail.repeats.to_variant());
+            landscape::add(&shared);
             shared
         })),
     }
@@ -61,6 +62,7 @@ fn with_picture(look: Look, picture: &Arc<Image>) -> Gd<ShaderMaterial> {
         let mut material = look.material();
         material.set_shader_parameter("picture", &texture(picture).to_variant());
         wind::add(&mut material);
+        landscape::add(&material);
         material
     })
 }

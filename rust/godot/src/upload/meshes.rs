@@ -47,7 +47,7 @@ impl MeshUpload {
     pub fn start(piece: &Arc<LazyPiece>, level: usize, usage: Usage) -> Self {
         let is_external = matches!(piece.get().material, Material::External { .. });
         let vertices = if is_external { 0 } else { piece.get().levels[level].mesh.positions.len() };
-        let job = (vertices > MOST_VERTICES_IN_A_STEP && worker::can_make_meshes()).then(|| {
+        let job = (vertices > MOST_VERTICES_IN_A_STEP && worker::has_renderer()).then(|| {
             let piece = piece.clone();
             ResourceJob::start(move || mesh(piece.get(), level, usage).upcast())
         });

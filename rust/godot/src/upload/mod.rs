@@ -6,6 +6,7 @@
 pub mod arrays;
 mod cache;
 pub mod crowds;
+pub mod landscape;
 pub mod materials;
 pub mod meshes;
 pub mod panels;
@@ -18,7 +19,7 @@ mod shaders;
 pub mod shapes;
 pub mod textures;
 pub mod wind;
-mod worker;
+pub mod worker;
 
 pub use piece::StrewnPiece;
 pub use piece_cache::PieceCache;

@@ -12,8 +12,14 @@ macro_rules! shader_file {
     };
 }
 
-const INCLUDES: [(&str, &str); 3] =
-    [shader_file!("scatter_swap.gdshaderinc"), shader_file!("color.gdshaderinc"), shader_file!("wind.gdshaderinc")];
+const INCLUDES: [(&str, &str); 6] = [
+    shader_file!("scatter_swap.gdshaderinc"),
+    shader_file!("color.gdshaderinc"),
+    shader_file!("wind.gdshaderinc"),
+    shader_file!("surface.gdshaderinc"),
+    shader_file!("sunlight.gdshaderinc"),
+    shader_file!("bedding.gdshaderinc"),
+];
 
 /// A built-in shader.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +30,8 @@ pub enum Look {
     Props,
     Panels,
     Ground,
+    Grass,
+    Mist,
     Model,
     Ruins,
 }
@@ -67,6 +75,8 @@ impl Look {
             Self::Panels => shader_file!("panels.gdshader"),
             Self::Model => shader_file!("model.gdshader"),
             Self::Ruins => shader_file!("ruins.gdshader"),
+            Self::Grass => shader_file!("grass.gdshader"),
+            Self::Mist => shader_file!("mist.gdshader"),
             Self::Ground => shader_file!("ground.gdshader"),
         };
         INCLUDES.iter().fold(code.to_owned(), |code, (name, text)| code.replace(&format!("#include \"{name}\""), text))

@@ -5,24 +5,45 @@ use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use godot::classes::image::Format;
-use godot::classes::{Image as EngineImage, ImageTexture};
+use godot::classes::{Image as EngineImage, ImageTexture, Texture2DArray};
 use godot::prelude::*;
 use strewn_geometry::{Channels, Image};
 use strewn_runtime::{Task, Work};
 
 use super::worker::{self, ResourceJob};
-use super::{Progress, cache};
+use super::{Look, Progress, cache};
 
 /// A larger image goes to a worker. This admits 256 px of colour with its mips.
 const MOST_BYTES_IN_A_STEP: usize = 400_000;
 
 /// A copy in Godot's type.
 pub fn image(image: &Image) -> Gd<EngineImage> {
-    let (side, format) =
-        (image.size as i32, if image.channels == Channels::Color { Format::RGBA8 } else { Format::RG8 });
-    let mut copy = EngineImage::new_gd();
-    copy.set_data(side, side, true, format, &PackedByteArray::from(&image.bytes[..]));
-    copy
+    let format = if image.channels == Channels::Color { Format::RGBA8 } else { Format::RG8 };
+    image_of([image.size; 2], format, true, &image.bytes)
+}
+
+/// An image with a copy of `bytes`.
+pub fn image_of([width, height]: [usize; 2], format: Format, has_mips: bool, bytes: &[u8]) -> Gd<EngineImage> {
+    let mut image = EngineImage::new_gd();
+    image.set_data(width as i32, height as i32, has_mips, format, &PackedByteArray::from(bytes));
+    image
+}
+
+/// An array texture of images that have one size and format.
+pub fn layered(layers: impl Iterator<Item = Gd<EngineImage>>) -> Gd<Texture2DArray> {
+    let mut array = Texture2DArray::new_gd();
+    array.create_from_images(&layers.collect::<Array<_>>());
+    array
+}
+
+/// The tiling noise that the ground's and the grass's shaders share.
+pub fn variation() -> Gd<ImageTexture> {
+    const SIDE: usize = 256;
+    cache::get_or_make(Look::Ground, || {
+        let mut image = image_of([SIDE; 2], Format::RGBA8, false, &strewn_ground::textures::variation_texels(SIDE));
+        image.generate_mipmaps();
+        upload(&image)
+    })
 }
 
 fn upload(pixels: &Gd<EngineImage>) -> Gd<ImageTexture> {

@@ -20,8 +20,8 @@ pub fn can_upload() -> bool {
     RenderingServer::singleton().get_rendering_device().is_some()
 }
 
-/// Whether another thread may make a mesh. The headless renderer's store of meshes has no lock.
-pub fn can_make_meshes() -> bool {
+/// False in a headless Godot, whose stores of meshes and textures have no lock, so that only the main thread may make one.
+pub fn has_renderer() -> bool {
     DisplayServer::singleton().get_name() != "headless"
 }
 

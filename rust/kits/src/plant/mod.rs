@@ -30,12 +30,14 @@ mod wood;
 use std::sync::Arc;
 
 use glam::Vec3;
-use strewn_geometry::{Footprint, HasStates, Hash, Level, Material, OutOfRange, Piece, Recipe, Shape, VariantState};
+use strewn_geometry::{
+    Footprint, GroundEffect, HasStates, Hash, Level, Material, OutOfRange, Piece, Recipe, Shape, VariantState,
+};
 
 pub use catalogue::SPECIES;
 use extents::Extents;
 pub use meat::MeatForm;
-use picture::Picture;
+use picture::{Picture, Tile};
 pub use species::{Habit, Species};
 
 /// The distance at which each LOD ends: a multiple of the plant's size, plus some metres.
@@ -123,6 +125,14 @@ impl Plant {
 impl Recipe for Plant {
     fn footprint(&self) -> Footprint {
         Extents::new(self).footprint()
+    }
+
+    fn ground_effect(&self) -> GroundEffect {
+        match self.species {
+            Species { cards: 0, .. } | Species { habit: Habit::Tuft | Habit::Caps, .. } => GroundEffect::None,
+            Species { habit: Habit::Whorls, .. } | Species { leaves: Tile::Pine, .. } => GroundEffect::Needles,
+            _ => GroundEffect::Leaves,
+        }
     }
 
     fn build(&self) -> Piece {

@@ -8,7 +8,7 @@ mod registry;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use glam::{Affine3A, Vec3Swizzles};
-use strewn_geometry::{Aabb, Footprint, Hash, LazyPiece, Level, Material, Member, Piece, Recipe, Shape};
+use strewn_geometry::{Aabb, Footprint, GroundEffect, Hash, LazyPiece, Level, Material, Member, Piece, Recipe, Shape};
 
 pub use design::{Design, Standing};
 pub use registry::{Entry, Registry};
@@ -113,6 +113,10 @@ fn stance(Used { place, .. }: &Used) -> (glam::Vec2, f32, f32) {
 impl Recipe for Prop {
     fn footprint(&self) -> Footprint {
         footprint::footprint(&self.layout(), &self.design)
+    }
+
+    fn ground_effect(&self) -> GroundEffect {
+        GroundEffect::Wear
     }
 
     fn build(&self) -> Piece {

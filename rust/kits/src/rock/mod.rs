@@ -28,7 +28,9 @@ mod surface;
 
 use glam::Vec3;
 use strewn_geometry::names::{self, UnknownName};
-use strewn_geometry::{Aabb, Footprint, Hash, Level, Limit, Maps, Material, Mesh, OutOfRange, Piece, Recipe, Shape};
+use strewn_geometry::{
+    Aabb, Footprint, GroundEffect, Hash, Level, Limit, Maps, Material, Mesh, OutOfRange, Piece, Recipe, Shape,
+};
 
 use body::Body;
 use extents::Extents;
@@ -123,6 +125,10 @@ impl Rock {
 impl Recipe for Rock {
     fn footprint(&self) -> Footprint {
         Extents::new(self).footprint()
+    }
+
+    fn ground_effect(&self) -> GroundEffect {
+        GroundEffect::None
     }
 
     fn build(&self) -> Piece {

@@ -10,7 +10,7 @@ use super::{ALL_TRACKS, invalidate_areas};
 use crate::limits;
 use crate::maps::Palette;
 use crate::parts::{Part, chunk_track, floor_track, split_chunks};
-use crate::stream::{Backend, Follows, Restart, Streamer};
+use crate::stream::{Backend, Follows, Restart, Streamer, TrackSpec};
 use crate::terrain::{Revision, Terrain};
 
 /// How the ground is drawn.
@@ -20,6 +20,8 @@ pub struct GroundLook {
     pub palette: Palette,
     /// In metres.
     pub view_distance: f64,
+    /// The tracks of the pages that its shader reads. Their keys are not 0.
+    pub pages: Vec<TrackSpec<Part>>,
 }
 
 /// What the ground's tracks were last made from.
@@ -62,15 +64,15 @@ impl GroundState {
         streamer.invalidate(Restart::Once, |spec, rect| {
             let corner = |at: DVec2, height: f64| Vec3::new(at.x as f32, height as f32, at.y as f32);
             let [min, max] = [corner(rect.min, limits::HEIGHT.min), corner(rect.max, limits::HEIGHT.max)];
-            spec.follows == Follows::Cameras && changes.affect(Aabb { min, max })
+            (spec.follows, spec.key) == (Follows::Cameras, 0) && changes.affect(Aabb { min, max })
         });
     }
 
     fn set_drawn_track<B: Backend<Part = Part>>(&self, streamer: &mut Streamer<B>) {
-        let track =
-            self.terrain.as_ref().zip(self.look.clone()).map(|(terrain, look)| {
-                split_chunks(chunk_track(terrain, look.palette, look.view_distance), &self.lamps)
-            });
-        streamer.set_tracks(Follows::Cameras, track.into_iter().collect());
+        let tracks = self.terrain.as_ref().zip(self.look.clone()).map(|(terrain, look)| {
+            let chunks = split_chunks(chunk_track(terrain, look.palette, look.view_distance), &self.lamps);
+            [chunks].into_iter().chain(look.pages).collect()
+        });
+        streamer.set_tracks(Follows::Cameras, tracks.unwrap_or_default());
     }
 }

@@ -34,6 +34,15 @@ impl History {
         self.0.push(change, MOST_CHANGES);
     }
 
+    /// A rectangle round each change since `revision`.
+    pub fn areas_since(&self, revision: u64) -> Vec<Rect> {
+        let bounds = |change: &WorldChange| match change {
+            WorldChange::Area(area) => *area,
+            WorldChange::KeepOut(keep_out) => keep_out.bounds(),
+        };
+        self.0.since(revision).map_or_else(|| vec![Rect::EVERYWHERE], |changes| changes.map(bounds).collect())
+    }
+
     /// Whether any change since `revision` may have changed the pieces or the ground in `rect`.
     pub fn has_changed(&self, revision: u64, placer: &Placer, rect: Rect) -> bool {
         let layers = || 0..placer.layers().len();

@@ -176,6 +176,11 @@ impl ScatterState {
         self.placer.as_ref().is_none_or(|placer| self.history.has_changed(revision, placer, rect))
     }
 
+    /// The areas in which the pieces or the ground may have changed since `revision`.
+    pub fn areas_since(&self, revision: u64) -> Vec<Rect> {
+        self.history.areas_since(revision)
+    }
+
     /// Call when an argument of [`Self::apply`] has changed.
     pub fn note_settings(&mut self) {
         self.is_applied = false;

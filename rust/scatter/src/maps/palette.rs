@@ -1,10 +1,10 @@
 //! The colour of the ground, from its biomes and named maps.
 
-use glam::{UVec2, Vec3};
+use glam::{DVec2, UVec2, Vec3, Vec4};
 use strewn_geometry::Rect;
 
 use super::Map;
-use crate::terrain::{Channel, Terrain};
+use crate::terrain::{Channel, Spot, Terrain};
 
 /// Where the weight of one colour comes from.
 #[derive(Clone)]
@@ -46,20 +46,34 @@ impl Palette {
     /// The colour of one of the terrain's vertices.
     pub(crate) fn color(&self, terrain: &Terrain, vertex: UVec2) -> Vec3 {
         let spot = terrain.vertex(vertex);
-        let mixed =
-            self.biomes.iter().fold(self.base, |sum, &(biome, color)| sum + (color - self.base) * spot.value(biome));
-        self.maps.iter().fold(mixed, |under, (mask, color)| {
+        let paint = self.paint(&spot, terrain.extent().min + vertex.as_dvec2() * terrain.step());
+        self.biome_color(&spot) * (1.0 - paint.w) + paint.truncate()
+    }
+
+    /// The colour at `spot`, before any map is painted over it.
+    pub fn biome_color(&self, spot: &Spot) -> Vec3 {
+        self.biomes.iter().fold(self.base, |sum, &(biome, color)| sum + (color - self.base) * spot.value(biome))
+    }
+
+    /// Whether [`Self::biome_color`] is the same for both.
+    pub fn has_biome_colors_of(&self, other: &Self) -> bool {
+        (self.base, &self.biomes) == (other.base, &other.biomes)
+    }
+
+    /// What the maps paint at `spot`, whose position is `at`, as a colour with premultiplied alpha.
+    pub fn paint(&self, spot: &Spot, at: DVec2) -> Vec4 {
+        self.maps.iter().fold(Vec4::ZERO, |under, (mask, color)| {
             let weight = match mask {
                 Mask::Channel(channel) => spot.value(*channel),
-                Mask::Map(map) => map.value(terrain.extent().min + vertex.as_dvec2() * terrain.step()),
+                Mask::Map(map) => map.value(at),
             };
-            under + (*color - under) * weight
+            under.lerp(color.extend(1.0), weight)
         })
     }
 
     /// The areas whose colour may differ from what `old` gave them.
     pub fn differences(&self, old: &Self) -> Vec<Rect> {
-        if (self.base, &self.biomes, self.maps.len()) != (old.base, &old.biomes, old.maps.len()) {
+        if !self.has_biome_colors_of(old) || self.maps.len() != old.maps.len() {
             return vec![Rect::EVERYWHERE];
         }
         let differences = self.maps.iter().zip(&old.maps).flat_map(|(new, old)| match (&new.0, &old.0) {

@@ -74,6 +74,7 @@ fn ground_track(
         content: 0,
         rings,
         overhang: 0.0,
+        delay: 0.0,
         extent: terrain.extent(),
         // A chunk has an apron of one of its quads, and a floor at a far edge overlaps its neighbour.
         dependency: Some(TerrainDependency {

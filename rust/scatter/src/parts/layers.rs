@@ -46,6 +46,7 @@ pub fn layer_tracks(placer: &Arc<Placer>, rings: &Rings, quality: f32) -> Vec<Tr
             rings,
             // The shader measures to pivots, which are inside the cell.
             overhang: 0.0,
+            delay: 0.0,
             extent: placer.terrain().extent(),
             dependency: Some(TerrainDependency {
                 terrain: placer.terrain().clone(),

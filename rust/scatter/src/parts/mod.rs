@@ -5,12 +5,14 @@ mod ground;
 mod layers;
 mod lit_chunks;
 mod lods;
+mod page;
 
 pub use crate::maps::Palette;
 pub use body::{Body, Collider, body_track, layers_of};
 pub use ground::{Chunk, Floor, chunk_track, floor_track};
 pub use layers::layer_tracks;
 pub use lit_chunks::split_chunks;
+pub use page::Page;
 
 use crate::batching::Batch;
 
@@ -27,6 +29,8 @@ pub enum Part {
     Chunk(Chunk),
     /// A square of solid ground.
     Floor(Floor),
+    /// A square of data for the ground's or the grass's shader.
+    Page(std::sync::Arc<Page>),
 }
 
 impl From<Batch> for Part {

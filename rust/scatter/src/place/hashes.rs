@@ -54,6 +54,8 @@ fn rule_hashes(rule: &Rule) -> [u64; 2] {
         biomes,
         slope,
         height,
+        // The placer has put it into `height`.
+        above_sea: _,
         maps,
         patch,
         scale,

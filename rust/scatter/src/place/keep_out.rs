@@ -27,7 +27,9 @@ pub struct KeepOut {
     /// Names of the layers that are cleared. Empty means all.
     pub layers: Vec<String>,
     /// If set, only ground between these heights is cleared.
-    pub(super) heights: Option<[f32; 2]>,
+    pub heights: Option<[f32; 2]>,
+    /// Whether something stands on the area, such as a wall, and so shades the ground beside it.
+    pub is_occupied: bool,
     exemptions: Exemptions,
 }
 
@@ -58,7 +60,7 @@ impl KeepOut {
         let ends = || edges.iter().flatten().copied();
         let edge_bounds = Rect { min: ends().fold(DVec2::MAX, DVec2::min), max: ends().fold(DVec2::MIN, DVec2::max) };
         let (softness, layers, heights, exemptions) = Default::default();
-        Self { edges, edge_bounds, filled, radius, softness, layers, heights, exemptions }
+        Self { edges, edge_bounds, filled, radius, softness, layers, heights, is_occupied: false, exemptions }
     }
 
     /// Rounds a coordinate or a size that has come through a transform.
@@ -94,7 +96,12 @@ impl KeepOut {
             announced: radius * transform.x_axis.length() < SMALL_RADIUS,
             hosts: origins,
         };
-        Some(Self { heights: Some(heights), exemptions, ..Self::polygon(&outline) })
+        Some(Self {
+            heights: Some(heights),
+            is_occupied: footprint.block_radius > 0.0,
+            exemptions,
+            ..Self::polygon(&outline)
+        })
     }
 
     /// The area that `corners` enclose.
@@ -109,7 +116,7 @@ impl KeepOut {
     }
 
     /// Holds the area and its soft border.
-    pub(super) fn bounds(&self) -> Rect {
+    pub fn bounds(&self) -> Rect {
         self.edge_bounds.grown(self.radius + self.softness + 1e-6)
     }
 
@@ -140,7 +147,7 @@ impl KeepOut {
     }
 
     /// The edges that matter to pieces with a radius up to `reach` and a pivot in `rect`. None if no such piece is affected.
-    pub(super) fn clipped(&self, rect: Rect, reach: f64) -> Option<ClippedKeepOut<'_>> {
+    pub fn clipped(&self, rect: Rect, reach: f64) -> Option<ClippedKeepOut<'_>> {
         self.bounds().grown(reach).clipped(rect)?;
         let middle = rect.min.midpoint(rect.max);
         let range = rect.size().length() / 2.0 + (self.radius + self.softness + reach);
@@ -153,7 +160,8 @@ impl KeepOut {
 }
 
 /// The edges of a keep-out that matter within one rectangle.
-pub(super) struct ClippedKeepOut<'a> {
+pub struct ClippedKeepOut<'a> {
+    /// The whole of it.
     pub keep_out: &'a KeepOut,
     /// The edges close enough to clear or thin a piece.
     near: Vec<Edge>,
@@ -162,14 +170,18 @@ pub(super) struct ClippedKeepOut<'a> {
 }
 
 impl ClippedKeepOut<'_> {
-    /// The probability that a piece of this radius at `point` stays.
-    pub fn keep_chance(&self, point: DVec2, radius: f64) -> f32 {
-        let nearest = self.near.iter().map(|&edge| distance_to_edge(edge, point)).fold(f64::INFINITY, f64::min);
-        let clearance = nearest - self.keep_out.radius - radius;
+    /// The distance from `point` to the area, which is 0 or less inside. It is exact up to the reach and the soft border.
+    pub fn clearance(&self, point: DVec2) -> f64 {
         // With no edge near, the whole rectangle is inside.
-        if clearance <= 0.0 || self.near.is_empty() || encloses(&self.crossing, point) {
+        if self.near.is_empty() || encloses(&self.crossing, point) {
             return 0.0;
         }
-        smoothstep(0.0, 1.0, (clearance / self.keep_out.softness).min(1.0) as f32)
+        self.near.iter().map(|&edge| distance_to_edge(edge, point)).fold(f64::INFINITY, f64::min) - self.keep_out.radius
+    }
+
+    /// The probability that a piece of this radius at `point` stays.
+    pub fn keep_chance(&self, point: DVec2, radius: f64) -> f32 {
+        let clearance = self.clearance(point) - radius;
+        if clearance <= 0.0 { 0.0 } else { smoothstep(0.0, 1.0, (clearance / self.keep_out.softness).min(1.0) as f32) }
     }
 }

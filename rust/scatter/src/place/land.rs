@@ -24,8 +24,10 @@ impl From<Arc<Terrain>> for Land {
 
 /// A biome or map name, resolved for one land.
 #[derive(Clone, Copy)]
-pub(super) enum Input {
+pub enum Input {
+    /// One of the terrain's own.
     Terrain(Channel),
+    /// An index into [`Land::maps`].
     Map(usize),
 }
 
@@ -39,18 +41,20 @@ pub struct UnknownMap {
 
 impl Land {
     /// Resolves a name as a rule's `maps` do: a map, or failing that a biome.
-    pub(super) fn input(&self, name: &str) -> Option<Input> {
+    pub fn input(&self, name: &str) -> Option<Input> {
         let overlay = self.maps.iter().position(|map| map.name == name).map(Input::Map);
         overlay.or_else(|| self.terrain.map(name).or_else(|| self.terrain.biome(name)).map(Input::Terrain))
     }
 
-    pub(super) fn input_names(&self) -> Vec<String> {
+    /// Every name that [`Self::input`] resolves.
+    pub fn input_names(&self) -> Vec<String> {
         let layout = self.terrain.layout();
         self.maps.iter().map(|map| &map.name).chain(&layout.maps).chain(&layout.biomes).cloned().collect()
     }
 
+    /// The value of `input` at `spot`, whose position is `at`.
     #[inline]
-    pub(super) fn value(&self, input: Input, spot: &Spot, at: DVec2) -> f32 {
+    pub fn value(&self, input: Input, spot: &Spot, at: DVec2) -> f32 {
         match input {
             Input::Terrain(channel) => spot.value(channel),
             Input::Map(index) => self.maps[index].value(at),

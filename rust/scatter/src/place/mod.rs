@@ -38,10 +38,10 @@ use claims::Claims;
 pub use explain::{Outcome, RuleWeight, Verdict};
 pub use faces::Area;
 pub use hashes::LayerHashes;
-pub use keep_out::KeepOut;
+pub use keep_out::{ClippedKeepOut, KeepOut};
 pub use keep_out_index::{KeepOutIndex, take_unchanged};
-use land::Input;
-pub use land::{Land, UnknownMap};
+pub use land::{Input, Land, UnknownMap};
+pub use patches::{NoiseCache, Patches};
 pub use question::{Answer, Question, Refusal};
 pub use rays::Hit;
 use site::{Lattice, Slot};
@@ -164,6 +164,7 @@ pub struct Placer {
     lattices: Arc<[Lattice]>,
     hashes: Arc<[LayerHashes]>,
     seed: u64,
+    density: f64,
     changes: Changes,
     keep_outs: KeepOutIndex,
     gap: f32,
@@ -177,6 +178,9 @@ impl Placer {
         let land = land.into();
         rules.check()?;
         let mut layers = rules.layers.clone();
+        for rule in layers.iter_mut().flat_map(|layer| &mut layer.rules) {
+            rule.height = rule.height.above(land.terrain.layout().sea_level, rule.above_sea);
+        }
         layers.sort_by(|a, b| b.spacing.total_cmp(&a.spacing).then(a.key.cmp(&b.key)));
         let lattices = (0..).zip(layers).map(|(rank, layer)| Lattice::new(layer, rank, &land, seed, density));
         let lattices: Arc<[Lattice]> = lattices.collect();
@@ -184,6 +188,7 @@ impl Placer {
             hashes: hashes::layer_hashes(&lattices, seed, density, rules.gap),
             lattices,
             seed,
+            density,
             changes: Changes::default(),
             keep_outs: KeepOutIndex::default(),
             meat_map: land.input("meat"),
@@ -203,6 +208,11 @@ impl Placer {
     /// The world seed.
     pub fn seed(&self) -> u64 {
         self.seed
+    }
+
+    /// Slots for each site.
+    pub fn density(&self) -> f64 {
+        self.density
     }
 
     /// The ground.

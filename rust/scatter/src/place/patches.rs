@@ -14,7 +14,7 @@ const SHIFT: f64 = (1 << 24) as f64;
 
 /// A rule's patches in one world.
 #[derive(Clone, Copy)]
-pub(super) struct Patches {
+pub struct Patches {
     noise: Noise,
     patch: Patch,
     samples_per_metre: f64,
@@ -24,7 +24,7 @@ pub(super) struct Patches {
 
 /// A cache of noise samples over one rectangle. The default caches nothing.
 #[derive(Default)]
-pub(super) struct NoiseCache {
+pub struct NoiseCache {
     first: IVec2,
     width: usize,
     /// A sample is NaN until it is first needed.
@@ -32,6 +32,7 @@ pub(super) struct NoiseCache {
 }
 
 impl Patches {
+    /// `world` is the hash of the world seed.
     pub fn new(patch: Patch, world: Hash) -> Self {
         // The edge narrows at the extremes, so that a cover of 0 is none and a cover of 1 is all.
         let edge = (patch.softness * 0.5).min(patch.cover).min(1.0 - patch.cover).max(1e-6);

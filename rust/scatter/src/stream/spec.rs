@@ -74,6 +74,8 @@ pub struct TrackSpec<P> {
     pub rings: Rings,
     /// How far a cell's contents stick out of it. Cells are wanted that much sooner.
     pub overhang: f64,
+    /// Its cells take their turn as if they were this many metres farther away.
+    pub delay: f64,
     /// No cell is wanted outside this.
     pub extent: Rect,
     /// The ground that `build` samples, if it samples any.
@@ -127,9 +129,15 @@ impl<P> TrackSpec<P> {
             as usize
     }
 
+    /// About the most cells that a track with one ring holds for one camera.
+    pub fn most_cells(&self) -> usize {
+        let reach = self.rings.reach() + self.lead() + self.slack(0) / 2.0;
+        (self.cells_within(0, reach) * 9).div_ceil(10)
+    }
+
     /// The priority of a swap that shows cells at `distance`, or of one that only hides.
     pub(super) fn priority(&self, distance: Option<f64>) -> Priority {
-        let rank = distance.map_or(0, |distance| (distance as u32).saturating_add(1));
+        let rank = distance.map_or(0, |distance| ((distance + self.delay) as u32).saturating_add(1));
         if self.follows == Follows::Cameras { Priority::drawing(rank) } else { Priority::collision(rank) }
     }
 }

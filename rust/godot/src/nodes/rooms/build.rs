@@ -32,7 +32,7 @@ pub struct RoomsBuild {
 /// A keep-out for the ground under `corners`.
 pub fn keep_out(corners: &[DVec3]) -> Gd<Node3D> {
     let points: Vec<Vector2> = corners.iter().map(|at| Vector2::new(at.x as f32, at.z as f32)).collect();
-    let mut node = StrewnKeepOut3D::new_alloc().upcast::<Node3D>();
+    let mut node = StrewnKeepOut3D::occupied();
     node.set("shape", &StrewnKeepOut3D::SHAPE_POLYGON.to_variant());
     node.set("polygon", &Geometry2D::singleton().convex_hull(&points.into()).to_variant());
     node

@@ -4,7 +4,6 @@ mod announcing;
 mod asking;
 mod async_query;
 mod editing;
-mod keep_outs;
 mod monitors;
 mod pointing;
 mod profile;
@@ -30,13 +29,14 @@ use strewn_scatter::rules::Rules;
 use strewn_scatter::stream::Rings;
 
 use super::driver::{Driver, Streaming};
+use super::keep_outs::KeepOuts;
 use super::last_valid::LastValid;
 use super::problems::Problems;
+use super::surface_binding::SharedContribution;
 use crate::resources::{IsTerrain, StrewnRules, TERRAIN_CLASSES};
 use crate::untyped_properties::{Layers, List};
 use crate::upload::{PieceCache, StrewnPiece};
 use async_query::QueryCounts;
-use keep_outs::KeepOuts;
 use threads::SharedWorld;
 
 /// Dresses a terrain with pieces placed by rule, streamed round every camera that sees them.
@@ -159,6 +159,7 @@ pub struct StrewnScatter3D {
     query_error: GString,
     problems: Problems,
     keep_outs: KeepOuts,
+    contribution: SharedContribution,
     /// The meshes and maps of the variants that `take_piece` has given, so that each is uploaded once.
     taken_uploads: PieceCache<Gd<StrewnPiece>>,
     shared: Arc<SharedWorld>,

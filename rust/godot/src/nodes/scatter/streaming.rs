@@ -102,9 +102,14 @@ impl Streaming for StrewnScatter3D {
         let (old_hashes, Driver { streamer, servers, in_world, .. }) =
             (self.state.drawn_hashes().to_vec(), &mut self.driver);
         self.state.apply((streamer, servers), self.enabled, drawn, if *in_world { CELLS_AT_ONCE } else { 0 });
+        self.contribute();
         if self.state.drawn_hashes() != old_hashes {
             (self.prewarm, self.overruns, self.was_at_rest) = Default::default();
         }
+    }
+
+    fn follow_anchor(&mut self) {
+        self.contribute();
     }
 
     fn before_frame(&mut self, frame: &mut Frame) {

@@ -78,8 +78,17 @@ impl StrewnScatter3D {
             read_maps(&self.maps, area, watch).map_err(|error| format!("The maps cannot be used: {error}."))
         });
         let maps = self.valid_maps.value.clone()?;
-        self.driver.terrain.share_maps(self.base().instance_id(), &maps);
         Some(Land { terrain: terrain?, maps })
+    }
+
+    /// Gives its maps and its pieces to the ground and the grass on the same terrain.
+    pub(super) fn contribute(&self) {
+        self.contribution.publish(&self.node(), &self.driver, |own| {
+            let (old, revision) =
+                (std::mem::replace(&mut own.maps, self.valid_maps.value.clone()), own.pieces.revision());
+            own.pieces.update(&self.state, self.driver.servers.anchor().visible);
+            own.pieces.revision() != revision || old.as_ref().map(Arc::as_ptr) != own.maps.as_ref().map(Arc::as_ptr)
+        });
     }
 
     pub(super) fn report_problems(&mut self) {

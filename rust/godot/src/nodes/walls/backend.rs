@@ -121,7 +121,7 @@ impl Nodes {
                 (root, Some((body, layer)))
             }
             Part::KeepOut { centre, size } => {
-                let mut node = StrewnKeepOut3D::new_alloc().upcast::<Node3D>();
+                let mut node = StrewnKeepOut3D::occupied();
                 node.set("size", &Vector2::new(size.x, size.y).to_variant());
                 node.set_position(convert::vector3(centre));
                 (node, None)

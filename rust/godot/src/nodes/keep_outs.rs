@@ -1,10 +1,11 @@
-//! The keep-outs in a scatter node's world, in its own space.
+//! The keep-outs in a node's world, in that node's own space.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use godot::classes::Viewport;
 use godot::prelude::*;
+use strewn_ground::surface::GRASS_LAYER;
 use strewn_scatter::place::{KeepOut, KeepOutIndex, Placer};
 
 use crate::nodes::{keep_out_registry as registry, place_of};
@@ -102,7 +103,10 @@ impl KeepOuts {
     }
 
     pub fn problems(&self, placer: &Placer) -> Vec<String> {
-        let unknown = self.index.layer_names().filter(|name| placer.layers().all(|layer| layer.name != **name));
+        let unknown = self
+            .index
+            .layer_names()
+            .filter(|name| *name != GRASS_LAYER && placer.layers().all(|layer| layer.name != **name));
         let known = || placer.layers().map(|layer| layer.name.as_str()).collect::<Vec<_>>().join(", ");
         let problem = |name| {
             format!("A StrewnKeepOut3D names the layer \"{name}\", which these rules lack. They have: {}.", known())

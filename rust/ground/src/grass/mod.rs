@@ -1,0 +1,10 @@
+//! A carpet of grass. The vertex shader places every blade, so the CPU only picks the [`patches`] round each camera, and builds
+//! one `mesh` for each LOD.
+
+mod kinds;
+mod mesh;
+pub mod patches;
+
+pub(crate) use kinds::built_in_rules;
+pub use kinds::{GrassKind, GrassRule, KINDS};
+pub use mesh::{Density, patch_mesh};

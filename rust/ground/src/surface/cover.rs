@@ -1,0 +1,112 @@
+//! Lays materials and grass over the samples, and works out their colours.
+
+use glam::Vec3;
+use strewn_geometry::{Hash, Noise, lerp, smoothstep};
+
+use super::samples::Samples;
+use super::write_back::{CANOPY, CONIFERS, CONTACT};
+use super::{Layer, Surface};
+
+/// The sizes in metres at which the ground's colour varies, with how much its brightness and its hue do.
+const VARIATION: [(f64, f32, f32); 3] = [(5.0, 0.08, 0.1), (50.0, 0.09, 0.12), (500.0, 0.07, 0.09)];
+
+/// The sRGB colours of a broadleaf forest and of a conifer forest, from far away.
+const CROWN_COLORS: [Vec3; 2] = [Vec3::new(0.235, 0.33, 0.14), Vec3::new(0.16, 0.25, 0.14)];
+
+/// Each list of weights has a value for each point of the grid, or is empty if all are 0.
+pub(super) type Weights = Vec<Vec<f32>>;
+
+/// What covers each point of a grid.
+pub(super) struct Cover {
+    /// They add up to 1.
+    pub materials: Weights,
+    /// The share of the carpet's blades that each kind of grass has.
+    pub grass: Weights,
+    /// The mean colour of the ground as it is seen from afar, grass included, in sRGB.
+    pub ground_colors: Vec<Vec3>,
+    /// The colour of the grass alone.
+    pub grass_colors: Vec<Vec3>,
+    /// The share of the sky's light that reaches the ground.
+    pub light: Vec<f32>,
+}
+
+/// Lays each of `layers` over those before it.
+fn lay(layers: &[Layer], slots: usize, samples: &Samples) -> Weights {
+    let (mut weights, mut left) = (vec![Vec::new(); slots], vec![1.0; samples.grid.len()]);
+    for layer in layers.iter().rev() {
+        let mut own: Vec<f32> = left.iter().map(|left| left * layer.strength).collect();
+        if layer.mask.weigh(samples, &mut own) {
+            weights[layer.slot].resize(own.len(), 0.0);
+            for ((weight, left), own) in weights[layer.slot].iter_mut().zip(&mut left).zip(own) {
+                (*weight, *left) = (*weight + own, *left - own);
+            }
+        }
+    }
+    weights
+}
+
+impl Surface {
+    pub(super) fn material_weights(&self, samples: &Samples) -> Weights {
+        lay(&self.material_layers, self.materials.len(), samples)
+    }
+
+    /// What the colour at a point is multiplied by. Growing things vary in hue, and bare ground mostly in brightness.
+    fn variation(&self, samples: &Samples, index: usize, greenery: f32) -> Vec3 {
+        let (at, mut factor) = (samples.grid.point(index), Vec3::ONE);
+        for (size, brightness, hue) in VARIATION.into_iter().filter(|&(size, ..)| samples.grid.step < size * 0.5) {
+            let noise = |salt: u64| {
+                Noise::new(Hash::new(self.inputs.ground.seed).with(size as u64 + salt)).even(at / size) * 2.0 - 1.0
+            };
+            let fade = smoothstep(0.5, 0.2, (samples.grid.step / size) as f32);
+            factor += (Vec3::splat(noise(0) * brightness)
+                + Vec3::new(1.0, 0.15, -0.1) * noise(1) * hue * lerp(0.3, 1.0, greenery))
+                * fade;
+        }
+        factor
+    }
+
+    pub(super) fn cover(&self, samples: &Samples) -> Cover {
+        let (materials, mut grass) =
+            (self.material_weights(samples), lay(&self.grass_layers, self.kinds.len(), samples));
+        let present: Vec<usize> = (0..materials.len()).filter(|&slot| !materials[slot].is_empty()).collect();
+        let (mut ground_colors, mut grass_colors, mut light) = (Vec::new(), Vec::new(), Vec::new());
+        // A coarse grid is seen from so far away that a forest's trees are thinned or gone, so the ground takes their colour.
+        let remoteness = smoothstep(0.0, 8.0, samples.grid.step as f32);
+        for index in 0..samples.grid.len() {
+            let (mut bare, mut fertile, mut fertility, mut rock) = (Vec3::ZERO, self.colors[0], 0.0, 0.0);
+            for &slot in &present {
+                let (weight, material) = (materials[slot][index], &self.materials[slot]);
+                // Cubed, so that the few blades on poor ground have the colour of the lowest material, which is turf.
+                let share = weight * material.grass * material.grass * material.grass;
+                (bare, fertile) =
+                    (bare + self.colors[slot] * weight, fertile + (self.colors[slot] - self.colors[0]) * share);
+                fertility += weight * material.grass;
+                rock += if material.pattern.kind.is_bedrock() { weight } else { 0.0 };
+            }
+            let canopy = samples.maps[CANOPY][index];
+            let growth = smoothstep(0.1, 0.85, fertility).max(fertility * 0.5) * (1.0 - 0.45 * canopy * canopy);
+            let room = samples.open[index]
+                * smoothstep(0.1, 0.5, samples.above_sea(index))
+                * f32::from(samples.has_ground[index]);
+            let (mut blades, mut density) = (fertile * 1e-4, 0.0);
+            for (weights, kind) in grass.iter_mut().zip(&self.kinds).filter(|(weights, _)| !weights.is_empty()) {
+                weights[index] *= room * lerp(growth, smoothstep(0.5, 0.1, rock), kind.hardiness) * kind.density;
+                blades += fertile.lerp(kind.color.into(), kind.color_share) * weights[index];
+                density += weights[index];
+            }
+            // Crests are dry and pale, and hollows damp and dark.
+            let relief = Vec3::ONE + Vec3::new(0.8, 0.55, 0.45) * samples.bulges[index].clamp(-0.25, 0.2);
+            let (paint, factor) =
+                (samples.paint[index], self.variation(samples, index, fertility) * relief * samples.tints[index]);
+            let finish = |color: Vec3| color * factor * (1.0 - paint.w) + paint.truncate();
+            let (blades, wetness) = (blades / (density + 1e-4), smoothstep(0.55, 0.1, samples.above_sea(index)));
+            let crowns = CROWN_COLORS[0].lerp(CROWN_COLORS[1], samples.maps[CONIFERS][index]);
+            let seen =
+                bare.lerp(blades, smoothstep(0.15, 0.9, density)).lerp(crowns, (canopy * 1.3).min(1.0) * remoteness);
+            ground_colors.push(finish(seen) * (1.0 - 0.27 * wetness));
+            grass_colors.push(finish(blades));
+            light.push((1.0 - 0.33 * canopy) * (1.0 - 0.62 * samples.maps[CONTACT][index]));
+        }
+        Cover { materials, grass, ground_colors, grass_colors, light }
+    }
+}
