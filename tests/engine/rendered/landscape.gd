@@ -16,7 +16,8 @@ func drawn_ground(terrain, properties = {}):
 
 func shown(nodes):
 	get_viewport().disable_3d = true
-	await frames(2)
+	# A sun is polled, and the ground waits for it only once it has stopped moving.
+	await frames(4)
 	await until(func(): return nodes.all(func(node): return node.is_settled()), "all settle")
 	get_viewport().disable_3d = false
 	return await picture()
