@@ -1,7 +1,8 @@
 extends SceneTree
 ## Flies the island's route with the scatter and the ground, and times all of each frame's
 ## processing from outside the addon. So it can compare any two builds of the library. After `--`,
-## `plain` turns the ground's textures off, and `grass` adds a carpet.
+## `plain` turns the ground's textures off, `grass` adds a carpet, and `walk` is a tenth as fast and
+## as far, at eye level. With a renderer, everything is uploaded and nothing is drawn.
 
 const Route: GDScript = preload("res://addons/strewn/trial/route.gd")
 const Stopwatch: GDScript = preload("res://addons/strewn/trial/stopwatch.gd")
@@ -63,13 +64,17 @@ func _run() -> void:
 		_grass.set("terrain", ground.terrain)
 		root.add_child(_grass)
 	var route: Route = Route.new(scatter)
+	var is_walking: bool = "walk" in options
+	root.disable_3d = DisplayServer.get_name() != "headless"
 	for leg: Vector3 in Route.ISLAND:
 		camera.global_transform = route.view(leg, 0.0)
 		await process_frame
 		while not (scatter.is_settled() and ground.is_settled() and _is_built_ahead(scatter)):
 			await process_frame
 		for frame: int in ceili(route.length / Route.SPEED * FPS):
-			camera.global_transform = route.view(leg, frame * Route.SPEED / FPS)
+			var along: float = frame * Route.SPEED / FPS * (0.1 if is_walking else 1.0)
+			camera.global_transform = route.view(leg, along)
+			camera.position.y -= Route.ALTITUDE - 1.7 if is_walking else 0.0
 			await process_frame
 			_is_timing = true
 		_is_timing = false

@@ -43,6 +43,8 @@ func _race(turned: bool) -> Vector3:
 		components[-1].turn = box.rotation_degrees
 	rooms.design = StrewnRoomDesign.new()
 	rooms.design.components = components
+	# Each new CSG box meshes itself at the end of this frame, which is no part of either time.
+	await process_frame
 	var ours: Vector2 = await _time(rooms, rooms.is_built)
 	# A CSG node starts work when it gets children, so it gets them only now.
 	var theirs: CSGCombiner3D = CSGCombiner3D.new()

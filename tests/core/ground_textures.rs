@@ -1,12 +1,9 @@
-//! The tiling textures of ground materials, and the disk cache that keeps them.
+//! The tiling textures of ground materials.
 
-use std::cell::Cell;
-use std::fs;
 use std::sync::Arc;
 
 use glam::Vec3;
 use strewn_geometry::{to_linear, to_srgb};
-use strewn_ground::disk_cache::DiskCache;
 use strewn_ground::materials::Material;
 use strewn_ground::textures::{GivenImage, GivenImages, KINDS, Kind, Pattern};
 use strewn_kits::rock::{FAMILIES, Family};
@@ -19,7 +16,7 @@ fn pattern(kind: &str, family: &str) -> Pattern {
 
 /// The largest mips of its colour and its normal.
 fn decoded(pattern: &Pattern) -> [Vec<[u8; 4]>; 2] {
-    let textures = pattern.textures(SIDE, &DiskCache::default());
+    let textures = pattern.textures(SIDE, None);
     [textures.color, textures.normal].map(|blocks| {
         let mips: usize = (0..=SIDE.ilog2()).map(|level| (SIDE >> level).div_ceil(4).pow(2) * 16).sum();
         assert_eq!(blocks.len(), mips);
@@ -88,44 +85,4 @@ fn a_users_images_of_any_size_replace_the_painted_ones() {
     assert_eq!([color[9], color[SIDE - 9]], [[255, 0, 0, 10], [0, 0, 255, 200]]);
     assert_eq!([normal[9], normal[SIDE - 9]].map(|texel| [texel[3], texel[1]]), [[255, 0], [0, 255]]);
     assert!(own.mean_color().abs_diff_eq(Vec3::new(to_srgb(0.5), 0.0, to_srgb(0.5)), 0.02));
-}
-
-#[test]
-fn the_cache_is_used_and_any_damage_only_costs_time() {
-    let folder = tempfile::tempdir().unwrap();
-    let (cache, made) = (DiskCache { folder: folder.path().join("new"), most_bytes: 1 << 20 }, Cell::new(0));
-    let makes = |cache: &DiskCache, recipe: &str| {
-        let before = made.get();
-        let make = || {
-            made.set(before + 1);
-            recipe.repeat(50).into_bytes()
-        };
-        assert_eq!(cache.get_or_make(recipe, make), recipe.repeat(50).into_bytes());
-        made.get() > before
-    };
-    assert_eq!([makes(&cache, "a"), makes(&cache, "a")], [true, false]);
-    let path = fs::read_dir(&cache.folder).unwrap().next().unwrap().unwrap().path();
-    let sound = fs::read(&path).unwrap();
-    for index in 0..sound.len() {
-        let mut flipped = sound.clone();
-        flipped[index] ^= 1;
-        for damaged in [&flipped, &sound[..index]] {
-            fs::write(&path, damaged).unwrap();
-            assert_eq!([makes(&cache, "a"), makes(&cache, "a")], [true, false]);
-        }
-    }
-    assert!(makes(&cache, "b"));
-    for unusable in [DiskCache { folder: path, ..cache.clone() }, DiskCache { most_bytes: 0, ..cache }] {
-        assert!(makes(&unusable, "a") && makes(&unusable, "a"));
-    }
-}
-
-#[test]
-fn the_cache_keeps_to_its_size_and_leaves_other_files() {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("save.dat"), [0; 9000]).unwrap();
-    let cache = DiskCache { folder: folder.path().into(), most_bytes: 3500 };
-    (0..20).for_each(|recipe| drop(cache.get_or_make(&recipe.to_string(), || vec![0; 1000])));
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 4);
-    assert!(folder.path().join("save.dat").exists());
 }

@@ -49,6 +49,7 @@ mod streaming;
 mod supplied;
 mod surfaces;
 mod terrain3d;
+mod texture_cache;
 mod tile_maps;
 mod tipping;
 mod trim;

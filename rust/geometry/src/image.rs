@@ -1,7 +1,11 @@
 //! Square images with their mip chains, laid out as Godot takes them.
 
+use serde::{Deserialize, Serialize};
+
+use crate::Compression;
+
 /// What a texel holds, a byte for each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Channels {
     /// Red, green, blue and alpha.
     Color,
@@ -17,14 +21,21 @@ impl Channels {
 }
 
 /// An image whose side is a power of two.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Image {
     /// Texels along a side.
     pub size: usize,
     /// The texel format.
     pub channels: Channels,
+    /// With none, `bytes` has plain texels. Otherwise it has blocks.
+    pub compression: Option<Compression>,
     /// Rows from the top, then the same for each smaller mip down to one texel.
     pub bytes: Vec<u8>,
+}
+
+/// Quantises a value from 0 to 1.
+pub fn to_byte(share: f32) -> u8 {
+    (share * 255.0 + 0.5) as u8
 }
 
 /// An sRGB channel in linear light.
@@ -75,12 +86,42 @@ impl Image {
                 Channels::Normal => bytes.extend(mip.iter().flat_map(|texel| [texel[0], texel[1]])),
             }
         }
-        Self { size, channels, bytes }
+        Self { size, channels, compression: None, bytes }
     }
 
-    /// The red, green and blue of the texel in that column and row of the largest mip.
+    /// A plain image, with every mip compressed in the smallest format that holds its channels.
+    pub fn compressed(&self) -> Self {
+        let compression = match self.channels {
+            Channels::Normal => Compression::Bc5,
+            Channels::Color if self.bytes.iter().skip(3).step_by(4).all(|&alpha| alpha == 255) => Compression::Bc1,
+            Channels::Color => Compression::Bc3,
+        };
+        let mut bytes = Vec::new();
+        for mip in (0..=self.size.ilog2()).map(|level| self.mip(self.size >> level)) {
+            match self.channels {
+                Channels::Color => compression.compress(mip.as_chunks().0, &mut bytes),
+                Channels::Normal => {
+                    let texels: Vec<_> = mip.as_chunks().0.iter().map(|&[x, y]| [x, y, 0, 255]).collect();
+                    compression.compress(&texels, &mut bytes);
+                }
+            }
+        }
+        Self { compression: Some(compression), bytes, ..*self }
+    }
+
+    /// The texel in that column and row of the largest mip. A normal's last two channels are 0 and 255.
+    pub fn texel(&self, column: usize, row: usize) -> [u8; 4] {
+        if let Some(compression) = self.compression {
+            return compression.texel(&self.bytes, self.size, column, row);
+        }
+        let (count, mut texel) = (self.channels.count(), [0, 0, 0, 255]);
+        texel[..count].copy_from_slice(&self.bytes[(row * self.size + column) * count..][..count]);
+        texel
+    }
+
+    /// The same texel's red, green and blue. A normal's blue is its z.
     pub fn rgb(&self, column: usize, row: usize) -> [u8; 3] {
-        let texel = &self.bytes[(row * self.size + column) * self.channels.count()..];
+        let texel = self.texel(column, row);
         if self.channels == Channels::Color {
             return [texel[0], texel[1], texel[2]];
         }
@@ -88,7 +129,7 @@ impl Image {
         [texel[0], texel[1], ((1.0 - x * x - y * y).max(0.0).sqrt() * 127.5 + 128.0) as u8]
     }
 
-    /// The texels of the mip that is `side` texels across.
+    /// The texels of a plain image's mip that is `side` texels across.
     pub fn mip(&self, side: usize) -> &[u8] {
         let before = (self.size * self.size - side * side) * 4 / 3;
         &self.bytes[before * self.channels.count()..][..side * side * self.channels.count()]

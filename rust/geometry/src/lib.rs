@@ -4,7 +4,9 @@
 
 pub mod atlas;
 pub mod audit;
+mod compression;
 mod convex;
+mod disk_cache;
 pub mod envelope;
 pub mod gltf;
 pub mod groups;
@@ -27,12 +29,15 @@ pub mod shell;
 pub mod solid_noise;
 pub mod solids;
 mod state;
+pub mod textures;
 pub mod thumbnail;
 pub mod triangle;
 
+pub use compression::Compression;
 pub use convex::{Convex, Plane};
+pub use disk_cache::DiskCache;
 pub use hash::Hash;
-pub use image::{Channels, Image, to_linear, to_srgb};
+pub use image::{Channels, Image, to_byte, to_linear, to_srgb};
 pub use interpolation::{lerp, smoothstep};
 pub use limit::{Limit, OutOfRange};
 pub use mesh::{Aabb, Mesh};

@@ -33,7 +33,7 @@ pub fn draw(piece: &Piece, size: usize) -> Vec<u8> {
             }
             let texel = |image: &Image| {
                 let texel = (blend(&|at| mesh.uvs[at].extend(0.0)).fract_gl() * (image.size as f32 - 0.01)).as_uvec3();
-                let bytes = &image.bytes[(texel.y as usize * image.size + texel.x as usize) * 4..];
+                let bytes = image.texel(texel.x as usize, texel.y as usize);
                 (Vec3::from([bytes[0], bytes[1], bytes[2]].map(f32::from)) / 255.0, bytes[3])
             };
             let color = match &piece.material {

@@ -3,7 +3,6 @@
 //! A [`surface::Surface`] lays [`materials`] and [`grass`] over a terrain, and is sampled into the pages of a virtual texture.
 //! Shaders find a page through the [`page_table`], and add the tiling [`textures`].
 
-pub mod disk_cache;
 pub mod far_shadows;
 pub mod grass;
 pub mod limits;

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{DVec2, IVec2};
+use rustc_hash::FxHashMap;
 use strewn_scatter::parts::Page;
 use strewn_scatter::stream::Cell;
 
@@ -27,6 +28,8 @@ pub struct PageTable {
     layers: Vec<Option<Arc<Page>>>,
     free: Vec<usize>,
     shown: BTreeMap<Cell, usize>,
+    /// See [`Self::grass_heights`].
+    grass: FxHashMap<Cell, [f32; 2]>,
     revision: u64,
 }
 
@@ -68,6 +71,10 @@ impl PageTable {
         } else if self.shown.get(&cell) == Some(&layer) {
             self.shown.remove(&cell);
         }
+        if cell.ring == 0 {
+            let page = self.shown.get(&cell).and_then(|&layer| self.layers[layer].as_ref());
+            self.set_grass_heights(cell, page.map_or([None; 16], |page| page.grass_heights));
+        }
         self.revision += 1;
     }
 
@@ -92,20 +99,27 @@ impl PageTable {
 
     /// The lowest and the highest ground that has grass under a patch, if any has.
     pub(crate) fn grass_heights(&self, patch: Cell) -> Option<[f32; 2]> {
-        // A page has 4 by 4 blocks, and a patch of ring 0 is one of them.
-        let (first, side) = (IVec2::new(patch.x, patch.z) << patch.ring, 1 << patch.ring);
-        let blocks = side.min(4);
-        let in_page = |index: i32| {
-            let first: IVec2 = first + IVec2::new(index % 2, index / 2) * 4;
-            let page = self.layers[*self.shown.get(&Cell { ring: 0, x: first.x >> 2, z: first.y >> 2 })?].as_ref()?;
-            let corner = (first.y & 3) * 4 + (first.x & 3);
-            Some(
-                (0..blocks * blocks).filter_map(move |block| {
-                    page.grass_heights[(corner + block / blocks * 4 + block % blocks) as usize]
-                }),
-            )
+        self.grass.get(&patch).copied()
+    }
+
+    /// Sets the heights of the patches over one page of level 0. It has 4 by 4 blocks, and a patch of ring 0 is one of them.
+    fn set_grass_heights(&mut self, page: Cell, blocks: [Option<[f32; 2]>; 16]) {
+        if self.grass.is_empty() && blocks == [None; 16] {
+            return;
+        }
+        let set = |grass: &mut FxHashMap<_, _>, patch, heights| match heights {
+            Some(heights) => _ = grass.insert(patch, heights),
+            None => _ = grass.remove(&patch),
         };
-        (0..if side > 4 { 4 } else { 1 }).filter_map(in_page).flatten().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+        for (index, heights) in (0..).zip(blocks) {
+            set(&mut self.grass, Cell { ring: 0, x: page.x * 4 + index % 4, z: page.z * 4 + index / 4 }, heights);
+        }
+        let whole = Cell { ring: 2, ..page };
+        for patch in whole.children().chain([whole, whole.ancestor(3)]) {
+            let inside = patch.children().filter_map(|child| self.grass_heights(child));
+            let heights = inside.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+            set(&mut self.grass, patch, heights);
+        }
     }
 
     /// The table's RGBA texels. The first row has each of the `centres`, with their number and the number of levels.

@@ -1,7 +1,7 @@
 //! The key of a streamed cell.
 
 /// One square of one ring.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cell {
     /// Zero is the nearest.
     pub ring: u8,

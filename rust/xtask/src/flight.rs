@@ -34,7 +34,7 @@ pub struct Bench {
     /// Run only this part.
     #[arg(value_parser = PARTS)]
     part: Option<String>,
-    /// Options for the trial, such as `--trial-densities=1`, with `paths` some Moving AI maps, or with `frames` `plain` or `grass`.
+    /// Options for the trial, such as `--trial-densities=1`, with `paths` some Moving AI maps, or with `frames` `plain`, `grass` or `walk`.
     #[arg(last = true)]
     trial: Vec<String>,
 }

@@ -261,3 +261,25 @@ func test_the_trial_finds_regions_that_are_far_apart():
 	check(
 		start.distance_to(Vector2(-14.5, 5.5) * 64.0) < 200.0, "the high leg starts at %s" % start
 	)
+
+
+func test_grass_follows_its_textures_and_keeps_out_of_its_holes():
+	var terrain = terrain_of(1.0)
+	add_textures(terrain, {lawn = Color.GREEN, stone = Color.GRAY})
+	camera.position = Vector3(0, 8, 0)
+	var counts = []
+	for control in [
+		func(_at): return 0,
+		func(at): return HOLE if at.x > -2.0 else 0,
+		func(_at): return paint(1),
+	]:
+		for location in SQUARE:
+			sculpt(terrain, location, hills, control)
+		var grass = with(StrewnGrass3D.new(), {terrain = StrewnTerrain3DAdapter.new()})
+		grass.rules = [with(StrewnGrassRule.new(), {biomes = ["lawn"]})]
+		add_child(grass)
+		await settle(grass)
+		counts.append(grass.get_stats().patches)
+		grass.free()
+	check(counts[0] > 20, "it grows on its texture: %s" % [counts])
+	equal(counts, [counts[0], counts[0] / 2, 0], "the patches: whole, half a hole, and on stone")

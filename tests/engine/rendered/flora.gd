@@ -133,13 +133,16 @@ func test_scatter_stains_a_plant_as_its_recipe_would_in_one_draw_call():
 func test_the_node_follows_its_species_and_its_picture():
 	var recipe = plant("oak", {custom_species = StrewnSpecies.new(), picture = texture(256)})
 	var node = await piece_node(recipe)
-	var shown = func(): return node.get_piece().materials[0].get_shader_parameter("picture")
-	equal(shown.call().get_image().get_pixel(9, 9), Color.RED, "its picture's colour")
+	var color = func():
+		var image = node.get_piece().materials[0].get_shader_parameter("picture").get_image()
+		image.decompress()
+		return image.get_pixel(9, 9)
+	equal(color.call(), Color.RED, "its picture's colour")
 	var other = plant("fern", {picture = recipe.picture}).build()
 	equal(other.materials, node.get_piece().materials, "another plant's material")
 	recipe.picture.set_image(texture(512, Color.BLUE).get_image())
 	await built(node)
-	equal(shown.call().get_image().get_pixel(9, 9), Color.BLUE, "its new picture's colour")
+	equal(color.call(), Color.BLUE, "its new picture's colour")
 	recipe.custom_species.cards = 0
 	await built(node)
 	var uvs = node.get_piece().meshes[0].surface_get_arrays(0)[Mesh.ARRAY_TEX_UV]

@@ -93,6 +93,9 @@ impl CollisionSources {
 
     /// Call in each frame. It updates `sources` with those that have changed and those whose turn it is, and forgets freed nodes.
     pub fn poll<S: FromPlace>(&mut self, sources: &mut BTreeMap<u64, S>, transform: &Transform3D, default_radius: f64) {
+        if self.nodes.is_empty() && self.held.is_none() && self.changed.is_empty() && sources.is_empty() {
+            return;
+        }
         let mut ids = std::mem::take(&mut self.changed);
         let in_turn = self.nodes.range(self.last_polled + 1..).chain(self.nodes.range(..=self.last_polled));
         ids.extend(in_turn.take(POLLED_A_FRAME).map(|(&id, _)| id));

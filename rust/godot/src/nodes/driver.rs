@@ -37,6 +37,9 @@ pub struct Settings {
 
 /// A node that streams.
 pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D> + Inherits<Node> {
+    /// Whether other nodes may stand on its terrain, for which it is in [`GROUND_GROUP`].
+    const GIVES_GROUND: bool = true;
+
     fn settings(&self) -> Settings;
     fn driver(&self) -> &Driver;
     fn driver_mut(&mut self) -> &mut Driver;
@@ -76,7 +79,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
             Notification::ENTER_WORLD => {
                 scheduler::add_node(&self.to_gd(), |mut this, frame| this.bind_mut().run_frame(frame));
                 self.base_mut().set_notify_transform(true);
-                if self.settings().look != Look::Grass {
+                if Self::GIVES_GROUND {
                     self.base_mut().add_to_group(GROUND_GROUP);
                 }
                 self.driver_mut().in_world = true;
@@ -129,16 +132,13 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         let has_read = frame.steps() > 0;
         let views = self.driver_mut().stream(&node, &settings, frame);
         let is_busy = scheduler::is_drawing() && self.draw(frame);
-        if self.driver_mut().has_just_settled(&views, is_busy) {
+        // A camera in motion settles a node every few frames, and checking that again is not free.
+        if self.driver_mut().has_just_settled(&views, is_busy) && node.has_connections(&self.driver().settled_signal.0)
+        {
             // Deferred, so that a handler finds the node unborrowed and may do anything to it.
             later_with::<Self>(node.instance_id(), |mut this| {
-                let mut node = this.clone().upcast::<Node3D>();
-                // A camera in motion settles a node every few frames, and checking that again is not free.
-                if !node.has_connections("settled") {
-                    return;
-                }
                 if this.bind().has_settled() {
-                    node.emit_signal("settled", &[]);
+                    this.upcast::<Node3D>().emit_signal("settled", &[]);
                 } else {
                     this.bind_mut().driver_mut().has_announced = false;
                 }
@@ -245,6 +245,15 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
     }
 }
 
+/// The name of the `settled` signal, which is slow to make in every frame.
+pub struct SettledSignal(pub StringName);
+
+impl Default for SettledSignal {
+    fn default() -> Self {
+        Self("settled".into())
+    }
+}
+
 /// The streaming state of one node.
 #[derive(Default)]
 pub struct Driver {
@@ -268,6 +277,7 @@ pub struct Driver {
     pub has_rested: bool,
     /// How often it has settled.
     pub settlings: u64,
+    settled_signal: SettledSignal,
     steps: usize,
     main_thread_ms: f64,
 }
@@ -281,7 +291,7 @@ impl Driver {
             _ => viewers::drawn_cameras(node, settings.render_layers),
         };
         self.servers.drawing.has_motion_vectors = cameras.iter().any(|camera| camera.has_motion_vectors);
-        let views = viewers::views(&cameras, &self.servers.anchor().transform);
+        let views = viewers::views(&cameras, self.servers.anchor());
         self.camera_tracker.update(&views, self.terrain.terrain(), self.streamer.jobs());
         self.viewers.cameras = self.cameras(&views);
         self.sources.poll(&mut self.viewers.sources, &self.servers.anchor().transform, settings.collision_radius);
@@ -311,7 +321,7 @@ impl Driver {
 
     fn camera_views(&self, node: &Gd<Node3D>) -> Vec<CameraView> {
         let anchor = self.servers.anchor();
-        viewers::views(&viewers::drawn_cameras(node, anchor.render_layers), &anchor.transform)
+        viewers::views(&viewers::drawn_cameras(node, anchor.render_layers), anchor)
     }
 
     fn cameras(&self, views: &[CameraView]) -> Vec<Camera> {
@@ -375,6 +385,11 @@ impl Driver {
             "steps" => self.steps as i64,
             "main_thread_ms" => self.main_thread_ms,
         }
+    }
+
+    /// The terrain's problems, and then the node's `own`.
+    pub fn problems(&self, own: impl Iterator<Item = String>) -> Vec<String> {
+        self.terrain.problems().into_iter().chain(own).collect()
     }
 
     /// Where the first camera last was, in the node's own space.

@@ -59,7 +59,8 @@ fn place_of(node: &Gd<Node3D>) -> Transform3D {
 }
 
 /// Takes a node out of the world at once, and frees it.
-fn discard(mut node: Gd<Node3D>) {
+fn discard(node: Gd<impl Inherits<Node>>) {
+    let mut node = node.upcast::<Node>();
     node.queue_free();
     node.get_parent().iter_mut().for_each(|parent| parent.remove_child(&node));
 }

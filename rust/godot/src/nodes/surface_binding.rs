@@ -9,7 +9,7 @@ use strewn_ground::page_table::centre_for;
 use strewn_ground::surface::{GrassStyle, GroundStyle, Inputs, PageContents, Surface, page_tracks, shows_pieces};
 use strewn_scatter::invalidation::PieceFeed;
 use strewn_scatter::maps::Map;
-use strewn_scatter::parts::Part;
+use strewn_scatter::parts::{CHUNK_TRACK, Part};
 use strewn_scatter::place::Land;
 use strewn_scatter::stream::{Restart, TrackSpec};
 
@@ -18,11 +18,11 @@ use super::keep_outs::KeepOuts;
 use crate::upload::landscape::PageUniforms;
 
 /// A node's `StrewnWorld3D` and its scenario. Two worlds may share a terrain, and must not mark each other's ground.
-type Home = (Option<InstanceId>, Option<Rid>);
+type Home = (Option<InstanceId>, u64);
 
 fn home_of(node: &Gd<Node3D>, driver: &Driver) -> Home {
     let world = node.get_parent().filter(|parent| parent.is_class("StrewnWorld3D"));
-    (world.map(|world| world.instance_id()), Some(driver.servers.anchor().scenario))
+    (world.map(|world| world.instance_id()), driver.servers.anchor().scenario.to_u64())
 }
 
 /// What one node gives the other nodes on its terrain.
@@ -138,6 +138,13 @@ impl SurfaceBinding {
         self.surface = surface;
     }
 
+    /// Some of the surface's problems. There are none until the node has settled, since the scatter that has a map may not have
+    /// read it yet.
+    pub fn problems(&self, driver: &Driver, pick: fn(&Surface) -> &[String]) -> impl Iterator<Item = String> {
+        let surface = self.surface.as_deref().filter(|_| driver.has_rested);
+        surface.into_iter().flat_map(pick).cloned()
+    }
+
     /// The tracks of its pages, out to `distance`.
     pub fn tracks(&self, driver: &mut Driver, contents: PageContents, distance: f64) -> Vec<TrackSpec<Part>> {
         let tracks =
@@ -154,7 +161,7 @@ impl SurfaceBinding {
             let touches = |areas: &[Rect], rect: Rect| areas.iter().any(|&area| rect.clipped(area).is_some());
             driver.streamer.invalidate(Restart::Once, |spec, rect| {
                 let is_marked = shows_pieces(rect) && touches(&marked, rect.grown(margin + rect.size().x / 32.0));
-                spec.key != 0 && (is_marked || touches(&changed, spec.ground_under(rect)))
+                spec.key != CHUNK_TRACK && (is_marked || touches(&changed, spec.ground_under(rect)))
             });
         }
     }
@@ -164,7 +171,7 @@ impl SurfaceBinding {
 pub fn page_uniforms(driver: &mut Driver) -> PageUniforms {
     let Driver { servers, viewers, .. } = driver;
     servers.pages.write_table(viewers.cameras.iter().map(|camera| centre_for(glam::Vec3Swizzles::xz(camera.at))));
-    PageUniforms { textures: servers.pages.textures(), to_ground: servers.anchor().transform.affine_inverse() }
+    PageUniforms { textures: servers.pages.textures(), to_ground: servers.anchor().to_local }
 }
 
 /// Sets `field`, and returns whether that has changed it.

@@ -9,6 +9,7 @@ use godot::prelude::*;
 use strewn_scatter::camera::{Camera, OrthogonalView};
 use strewn_scatter::camera_tracker::CameraView;
 
+use crate::servers::Anchor;
 use crate::{convert, scheduler};
 
 /// World metres in one metre of the space under `transform`, along its longest axis.
@@ -152,11 +153,10 @@ pub fn drawn_cameras(node: &Gd<Node3D>, render_layers: u32) -> Vec<SeenCamera> {
     if scheduler::is_drawing() { cameras(node, render_layers) } else { Vec::new() }
 }
 
-/// `cameras` in the space of a node with that global `transform`.
-pub fn views(cameras: &[SeenCamera], transform: &Transform3D) -> Vec<CameraView> {
+/// `cameras` in the space of a node.
+pub fn views(cameras: &[SeenCamera], anchor: &Anchor) -> Vec<CameraView> {
     let view = |camera: &SeenCamera| {
-        let (Transform3D { basis, origin }, [x_scale, y_scale]) =
-            (transform.affine_inverse() * camera.transform, camera.scales);
+        let (Transform3D { basis, origin }, [x_scale, y_scale]) = (anchor.to_local * camera.transform, camera.scales);
         let depth = basis.col_c() * -camera.orthogonal_far.unwrap_or_default();
         let [origin, right, up, depth] =
             [origin, basis.col_a() / x_scale, basis.col_b() / y_scale, depth].map(|own| convert::vec3(own).as_dvec3());

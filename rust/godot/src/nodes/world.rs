@@ -7,10 +7,10 @@ use godot::prelude::*;
 use strewn_macros::{properties, thread_guard};
 use strewn_scatter::limits;
 
-use super::StrewnScatter3D;
-use super::driver::{Driver, Streaming};
+use super::driver::{SettledSignal, Streaming};
 use super::grass::StrewnGrass3D;
 use super::ground::StrewnGround3D;
+use super::{StrewnScatter3D, discard};
 use crate::resources::{IsTerrain, TERRAIN_CLASSES};
 use crate::scheduler;
 
@@ -46,7 +46,7 @@ pub struct StrewnWorld3D {
     sea_material: Option<Gd<Material>>,
 
     /// The children that stream.
-    children: Vec<InstanceId>,
+    children: Vec<(InstanceId, StatusReader)>,
     sky_node: Option<InstanceId>,
     /// The sea's node, and its height.
     sea: Option<(InstanceId, f32)>,
@@ -54,17 +54,37 @@ pub struct StrewnWorld3D {
     has_announced: bool,
     /// How often its children had settled, in the last frame. One may settle again within its own turn.
     settlings: u64,
+    settled_signal: SettledSignal,
     base: Base<Node3D>,
 }
 
-/// Reads the driver of a child that streams.
-fn with_driver<T>(child: InstanceId, read: fn(&Driver) -> T) -> Option<T> {
-    fn of<N: Streaming, T>(child: InstanceId, read: fn(&Driver) -> T) -> Option<T> {
-        Gd::<N>::try_from_instance_id(child).ok().map(|node| read(node.bind().driver()))
-    }
-    of::<StrewnScatter3D, T>(child, read)
-        .or_else(|| of::<StrewnGround3D, T>(child, read))
-        .or_else(|| of::<StrewnGrass3D, T>(child, read))
+/// What a world needs to know of a child in each frame.
+#[derive(Clone, Copy)]
+struct Status {
+    sea_level: Option<f32>,
+    is_at_rest: bool,
+    settlings: u64,
+}
+
+/// Reads a child's status, unless the child has been freed.
+type StatusReader = Box<dyn Fn() -> Option<Status>>;
+
+/// None unless `child` is an `N`.
+fn status_reader<N: Streaming>(child: &Gd<Node>) -> Option<StatusReader> {
+    let child = child.clone().try_cast::<N>().ok()?;
+    Some(Box::new(move || {
+        let child = child.is_instance_valid().then(|| child.bind())?;
+        let driver = child.driver();
+        let sea_level = driver.terrain.terrain().and_then(|terrain| terrain.layout().sea_level);
+        Some(Status { sea_level, is_at_rest: driver.is_at_rest(), settlings: driver.settlings })
+    }))
+}
+
+/// None unless `child` streams.
+fn any_status_reader(child: &Gd<Node>) -> Option<StatusReader> {
+    status_reader::<StrewnScatter3D>(child)
+        .or_else(|| status_reader::<StrewnGround3D>(child))
+        .or_else(|| status_reader::<StrewnGrass3D>(child))
 }
 
 #[thread_guard]
@@ -114,7 +134,6 @@ impl INode3D for StrewnWorld3D {
             }
             Notification::POST_ENTER_TREE if self.sky_node.is_none() => self.edited("sky"),
             Notification::EXIT_TREE => scheduler::remove(self.base().instance_id()),
-            // A child that is being freed or moved cannot be borrowed, but one that has just been added can.
             Notification::CHILD_ORDER_CHANGED => self.adopt_children(),
             _ => {}
         }
@@ -143,10 +162,7 @@ impl StrewnWorld3D {
 
     fn replace_internal_child(&mut self, old: Option<InstanceId>, new: Option<Gd<Node>>) -> Option<InstanceId> {
         let mut base = self.base_mut();
-        if let Some(mut old) = old.and_then(|id| Gd::<Node>::try_from_instance_id(id).ok()) {
-            old.queue_free();
-            base.remove_child(&old);
-        }
+        old.and_then(|id| Gd::<Node>::try_from_instance_id(id).ok()).into_iter().for_each(discard);
         new.inspect(|new| base.add_child_ex(new).internal(InternalMode::BACK).done()).map(|new| new.instance_id())
     }
 
@@ -160,9 +176,10 @@ impl StrewnWorld3D {
     /// Gives its settings to the children that are new.
     fn adopt_children(&mut self) {
         let children: Vec<_> = self.streaming_children().collect();
-        let new = children.iter().filter(|child| !self.children.contains(&child.instance_id()));
+        let new = children.iter().filter(|child| self.children.iter().all(|(id, _)| *id != child.instance_id()));
         new.for_each(|child| self.hand_down(child.clone(), false));
-        self.children = children.iter().map(Gd::instance_id).collect();
+        self.children =
+            children.iter().filter_map(|child| Some((child.instance_id(), any_status_reader(child)?))).collect();
     }
 
     fn hand_down(&self, mut child: Gd<Node>, even_with_no_terrain: bool) {
@@ -182,14 +199,13 @@ impl StrewnWorld3D {
     }
 
     fn run_frame(mut this: Gd<Self>) {
-        let is_heard = this.upcast_ref::<Node>().has_connections("settled");
         let mut own = this.bind_mut();
-        let sea_level = |driver: &Driver| driver.terrain.terrain().and_then(|terrain| terrain.layout().sea_level);
-        let level = own.children.first().and_then(|&child| with_driver(child, sea_level)).flatten();
-        own.set_sea_level(level);
-        let settlings = own.children.iter().filter_map(|&child| with_driver(child, |driver| driver.settlings)).sum();
+        let is_heard = own.base().has_connections(&own.settled_signal.0);
+        let all: Vec<Status> = own.children.iter().filter_map(|(_, read)| read()).collect();
+        own.set_sea_level(all.first().and_then(|first| first.sea_level));
+        let settlings = all.iter().map(|child| child.settlings).sum();
         own.has_announced &= std::mem::replace(&mut own.settlings, settlings) == settlings;
-        if !is_heard || !own.children.iter().all(|&child| with_driver(child, Driver::is_at_rest).unwrap_or(true)) {
+        if !is_heard || !all.iter().all(|child| child.is_at_rest) {
             own.has_announced = false;
         } else if !std::mem::replace(&mut own.has_announced, true) {
             scheduler::later_with::<Self>(own.base().instance_id(), |mut this| {

@@ -1,7 +1,6 @@
 //! `StrewnGrassKind` and `StrewnGrassRule`.
 
 use godot::prelude::*;
-use strewn_geometry::Limit;
 use strewn_geometry::names::names_of;
 use strewn_ground::grass::{GrassKind, GrassRule, KINDS};
 use strewn_ground::limits::{BLADE_HEIGHT, BLADE_WIDTH, GRASS_KINDS};
@@ -9,7 +8,7 @@ use strewn_macros::properties;
 use strewn_scatter::limits;
 
 use super::conditions::{in_order, resource_with_conditions};
-use super::{Watch, elements};
+use super::{Watch, read_each};
 use crate::properties::enum_hint;
 use crate::untyped_properties::{List, Table};
 
@@ -156,13 +155,5 @@ impl StrewnGrassRule {
 
 /// A grass node's `rules`.
 pub fn read_grass_rules(list: &List, watch: &mut Watch) -> Result<Vec<GrassRule>, String> {
-    watch.add_array(list);
-    Limit::new(0.0, GRASS_KINDS as f64)
-        .check("the length of rules", list.0.len() as f64)
-        .map_err(|error| error.to_string())?;
-    let all: Vec<Gd<StrewnGrassRule>> = elements("rules", list, "a StrewnGrassRule")?;
-    let read = |(index, own): (usize, &Gd<StrewnGrassRule>)| {
-        watch.cached(own, |watch| own.bind().read(watch)).map_err(|error| format!("rules[{index}]: {error}"))
-    };
-    all.iter().enumerate().map(read).collect()
+    read_each(("rules", list, GRASS_KINDS), watch, |own: &Gd<StrewnGrassRule>, watch| own.bind().read(watch))
 }

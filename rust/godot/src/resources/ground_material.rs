@@ -16,7 +16,7 @@ use strewn_scatter::limits;
 use super::conditions::{in_order, resource_with_conditions};
 use super::picture::pixels_of;
 use super::rock_family::StrewnRockFamily;
-use super::{Watch, elements};
+use super::{Watch, read_each};
 use crate::convert;
 use crate::untyped_properties::{List, Table};
 
@@ -140,13 +140,7 @@ impl StrewnGroundMaterial {
 
 /// A ground's `materials`.
 pub fn read_ground_materials(list: &List, watch: &mut Watch) -> Result<Vec<MaterialRule>, String> {
-    watch.add_array(list);
-    Limit::new(0.0, MATERIAL_RULES as f64)
-        .check("the length of materials", list.0.len() as f64)
-        .map_err(|error| error.to_string())?;
-    let all: Vec<Gd<StrewnGroundMaterial>> = elements("materials", list, "a StrewnGroundMaterial")?;
-    let read = |(index, own): (usize, &Gd<StrewnGroundMaterial>)| {
-        watch.cached(own, |watch| own.bind().read(watch)).map_err(|error| format!("materials[{index}]: {error}"))
-    };
-    all.iter().enumerate().map(read).collect()
+    read_each(("materials", list, MATERIAL_RULES), watch, |own: &Gd<StrewnGroundMaterial>, watch| {
+        own.bind().read(watch)
+    })
 }

@@ -29,6 +29,7 @@ mod watch;
 
 use godot::meta::FromGodot;
 use godot::prelude::*;
+use strewn_geometry::Limit;
 
 use crate::untyped_properties::List;
 
@@ -92,4 +93,20 @@ fn emit_changed_with_name(resource: &mut Gd<Resource>, name: &GString) {
         // This emits it too.
         resource.set_name(name);
     }
+}
+
+/// Reads each of up to `most` resources in the array `field`. Those that have not been edited are not read again.
+fn read_each<R: Inherits<Resource>, T: Clone + 'static>(
+    (field, list, most): (&str, &List, usize),
+    watch: &mut Watch,
+    read: impl Fn(&Gd<R>, &mut Watch) -> Result<T, String>,
+) -> Result<Vec<T>, String> {
+    watch.add_array(list);
+    let length = Limit::new(0.0, most as f64).check(&format!("the length of {field}"), list.0.len() as f64);
+    length.map_err(|error| error.to_string())?;
+    let all: Vec<Gd<R>> = elements(field, list, &format!("a {}", R::class_id()))?;
+    let read = |(index, own)| {
+        watch.cached(own, |watch| read(own, watch)).map_err(|error| format!("{field}[{index}]: {error}"))
+    };
+    all.iter().enumerate().map(read).collect()
 }

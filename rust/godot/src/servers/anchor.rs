@@ -13,6 +13,8 @@ pub struct Anchor {
     pub space: Rid,
     /// Global, and always invertible.
     pub transform: Transform3D,
+    /// The inverse of `transform`.
+    pub to_local: Transform3D,
     pub visible: bool,
     pub render_layers: u32,
     pub collision_layer: u32,
@@ -27,6 +29,7 @@ impl Default for Anchor {
             scenario: Rid::Invalid,
             space: Rid::Invalid,
             transform: Transform3D::IDENTITY,
+            to_local: Transform3D::IDENTITY,
             visible: false,
             render_layers: 1,
             collision_layer: 1,
@@ -58,7 +61,7 @@ impl Anchor {
             // A node that is scaled to nothing is neither seen nor solid.
             let transform = node.get_global_transform();
             if transform.is_finite() && transform.basis.determinant().abs() > 1e-9 {
-                anchor.transform = transform;
+                (anchor.transform, anchor.to_local) = (transform, transform.affine_inverse());
                 anchor.visible = is_enabled && node.is_visible_in_tree();
                 anchor.space = if is_enabled && !is_disabled(node) { world.get_space() } else { Rid::Invalid };
             }

@@ -5,7 +5,6 @@
 //! after it is filled: Godot would take the old instances for where the new ones were, and smear them.
 
 use std::any::Any;
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
@@ -14,12 +13,13 @@ use glam::DVec3;
 use godot::classes::rendering_server::{MultimeshTransformFormat, ShadowCastingSetting, VisibilityRangeFadeMode};
 use godot::classes::{Material, RenderingServer};
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 use strewn_runtime::{Task, Work};
 use strewn_scatter::batching::{Batch, FLOATS_PER_INSTANCE, Role, Summary};
 
 use super::Anchor;
 use super::materials::{Materials, Paint};
-use super::meshes::{OwnedRid, PieceMesh, ServerMesh};
+use super::meshes::{OwnedRid, PieceMesh, ServerMesh, Teleporter};
 use super::pool::{Fit, Pool, capacity_for};
 use crate::convert;
 use crate::upload::materials::Usage;
@@ -36,6 +36,8 @@ struct Drawn {
     piece: Weak<strewn_geometry::LazyPiece>,
     material: Option<Gd<Material>>,
     paint: Paint,
+    /// [`Materials::revision`] when `material` was picked.
+    painted_at: u64,
     origin: DVec3,
     /// The transform and the layers that the server has for it.
     place: Option<(Transform3D, u32)>,
@@ -59,6 +61,7 @@ impl Drawn {
             piece: Weak::new(),
             material: None,
             paint: Paint::Outline,
+            painted_at: 0,
             origin: DVec3::ZERO,
             place: None,
             has_jumped: false,
@@ -72,8 +75,10 @@ impl Drawn {
     }
 
     fn repaint(&mut self, materials: &mut Materials) {
-        let keeps_its_own = matches!(*self.mesh, ServerMesh::External(_)) && !materials.override_all();
+        let keeps_its_own =
+            matches!(*self.mesh, ServerMesh::Piece { is_external: true, .. }) && !materials.override_all();
         let material = (!keeps_its_own).then(|| materials.for_paint(&self.paint));
+        self.painted_at = materials.revision;
         if material != self.material {
             let rid = material.as_ref().map_or(Rid::Invalid, |material| material.get_rid());
             RenderingServer::singleton().instance_geometry_set_material_override(self.instance.0, rid);
@@ -96,19 +101,13 @@ impl Drawn {
 #[derive(Default)]
 pub struct Drawing {
     /// Boxed, since each is moved between these two several times a second.
-    live: BTreeMap<Rid, Box<Drawn>>,
+    live: FxHashMap<Rid, Box<Drawn>>,
     pool: Pool<Box<Drawn>>,
     /// One for each capacity, to carry instances to the server.
     buffers: BTreeMap<usize, PackedFloat32Array>,
     meshes: PieceCache<PieceMesh>,
-    jump: OnceCell<StringName>,
+    teleporter: Teleporter,
     pub has_motion_vectors: bool,
-}
-
-/// The method that says that an instance has not moved smoothly. It changed in Godot 4.5.
-fn jump_method() -> StringName {
-    let is_new = RenderingServer::singleton().has_method("instance_teleport");
-    if is_new { "instance_teleport" } else { "instance_reset_physics_interpolation" }.into()
 }
 
 impl Drawing {
@@ -230,8 +229,11 @@ impl Drawing {
         anchor: &Anchor,
     ) -> Rid {
         let instance = drawn.instance.0;
+        let is_painted = drawn.material.is_some() && materials.paints_alike(&drawn.paint, &paint, drawn.painted_at);
         (drawn.paint, drawn.origin) = (paint, origin);
-        drawn.repaint(materials);
+        if !is_painted {
+            drawn.repaint(materials);
+        }
         drawn.place(anchor);
         self.live.insert(instance, drawn);
         instance
@@ -245,8 +247,7 @@ impl Drawing {
         let (mut server, Some(drawn)) = (RenderingServer::singleton(), self.live.get_mut(&instance)) else { return };
         drawn.shown = shown;
         if shown && std::mem::take(&mut drawn.has_jumped) {
-            // Or it would seem to have moved here, to TAA and to interpolation, from the origin or from its last cell.
-            server.call(self.jump.get_or_init(jump_method), vslice![instance]);
+            self.teleporter.teleport(instance);
         }
         server.instance_set_visible(instance, shown && anchor.visible);
     }

@@ -47,6 +47,8 @@ enum PieceMaterial {
 pub struct Materials {
     pub(super) user: Option<Gd<Material>>,
     pub(super) debug_view: DebugView,
+    /// Goes up when either of those changes.
+    pub(super) revision: u64,
     built_in: Option<Gd<ShaderMaterial>>,
     /// The shaders that pieces may need later, held so that no frame has to parse one.
     prewarmed: Vec<Gd<Shader>>,
@@ -118,6 +120,13 @@ impl Materials {
     pub(super) fn forget_unused(&mut self) {
         self.own.forget_unused();
         self.tinted.retain(|(copied, ..), _| copied.lookup_validity());
+    }
+
+    /// Whether the material that was picked for `old` at that `revision` is surely the one for `new`.
+    pub(super) fn paints_alike(&self, old: &Paint, new: &Paint, revision: u64) -> bool {
+        let (Paint::Surface { own: old, .. }, Paint::Surface { own: new, .. }) = (old, new) else { return false };
+        let id = |own: &Option<Gd<ShaderMaterial>>| own.as_ref().map(Gd::instance_id_unchecked);
+        revision == self.revision && self.debug_view == DebugView::None && id(old) == id(new)
     }
 
     pub(super) fn for_paint(&mut self, paint: &Paint) -> Gd<Material> {

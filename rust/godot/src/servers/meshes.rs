@@ -1,5 +1,6 @@
 //! Meshes on the rendering server.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use glam::DVec3;
@@ -20,12 +21,32 @@ impl Drop for OwnedRid {
     }
 }
 
+/// Tells the server that an instance has not moved smoothly. Or it would seem to TAA and to interpolation to have come from its
+/// last place.
+#[derive(Default)]
+pub struct Teleporter(OnceCell<StringName>);
+
+impl Teleporter {
+    pub fn teleport(&self, instance: Rid) {
+        let mut server = RenderingServer::singleton();
+        // The method changed in Godot 4.5.
+        let method = self.0.get_or_init(|| {
+            let is_new = server.has_method("instance_teleport");
+            if is_new { "instance_teleport" } else { "instance_reset_physics_interpolation" }.into()
+        });
+        server.call(method, vslice![instance]);
+    }
+}
+
 /// A mesh that lasts for as long as this does.
 pub enum ServerMesh {
     Own(OwnedRid),
-    Piece(Gd<ArrayMesh>),
-    /// A user's model, which has materials of its own.
-    External(Gd<ArrayMesh>),
+    Piece {
+        _mesh: Gd<ArrayMesh>,
+        rid: Rid,
+        /// It is a user's model, which has materials of its own.
+        is_external: bool,
+    },
 }
 
 /// The mesh of one LOD of a piece.
@@ -38,13 +59,14 @@ impl ServerMesh {
     /// Does the last step of `upload`.
     pub fn of_piece(piece: &LazyPiece, upload: &MeshUpload) -> Self {
         let mesh = upload.finish(piece).clone();
-        if matches!(piece.get().material, Material::External { .. }) { Self::External(mesh) } else { Self::Piece(mesh) }
+        let is_external = matches!(piece.get().material, Material::External { .. });
+        Self::Piece { rid: mesh.get_rid(), _mesh: mesh, is_external }
     }
 
     pub fn rid(&self) -> Rid {
         match self {
             Self::Own(mesh) => mesh.0,
-            Self::Piece(mesh) | Self::External(mesh) => mesh.get_rid(),
+            Self::Piece { rid, .. } => *rid,
         }
     }
 }

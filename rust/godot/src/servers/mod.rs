@@ -25,7 +25,7 @@ pub use lamp_registry::{LampLimits, LampRegistry};
 pub use lamp_watch::{LampQuery, LampWatch};
 use materials::Paint;
 pub use materials::{DebugView, Materials};
-pub use pages::Pages;
+use pages::Pages;
 pub use static_body::StaticBody;
 
 pub use crate::upload::Look;
@@ -76,6 +76,7 @@ impl Servers {
         let outlines_change =
             (self.materials.debug_view == DebugView::Collision) != (debug_view == DebugView::Collision);
         (self.materials.user, self.materials.debug_view) = (user, debug_view);
+        self.materials.revision += 1;
         self.drawing.repaint(&mut self.materials);
         outlines_change
     }

@@ -17,6 +17,7 @@ mod progress;
 pub mod rigid_body;
 mod shaders;
 pub mod shapes;
+pub mod texture_array;
 pub mod textures;
 pub mod wind;
 pub mod worker;

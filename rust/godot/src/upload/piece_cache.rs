@@ -1,19 +1,19 @@
 //! One node's map from pieces to what it has uploaded for them.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
+use rustc_hash::FxHashMap;
 use strewn_geometry::LazyPiece;
 
 /// Keyed by a piece and the index of one of its LODs or shapes.
 pub struct PieceCache<T> {
     /// The weak pointer keeps the piece's address from being reused.
-    entries: BTreeMap<(*const LazyPiece, usize), (Weak<LazyPiece>, T)>,
+    entries: FxHashMap<(*const LazyPiece, usize), (Weak<LazyPiece>, T)>,
 }
 
 impl<T> Default for PieceCache<T> {
     fn default() -> Self {
-        Self { entries: BTreeMap::new() }
+        Self { entries: FxHashMap::default() }
     }
 }
 
@@ -28,7 +28,7 @@ impl<T> PieceCache<T> {
 
     /// Takes out the entries of pieces that no rule or recipe holds any more.
     pub fn take_unused(&mut self) -> impl Iterator<Item = T> {
-        self.entries.extract_if(.., |_, (piece, _)| piece.strong_count() == 0).map(|(_, (_, value))| value)
+        self.entries.extract_if(|_, (piece, _)| piece.strong_count() == 0).map(|(_, (_, value))| value)
     }
 
     /// Drops the entries of pieces that no rule or recipe holds any more.

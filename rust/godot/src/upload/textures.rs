@@ -5,20 +5,26 @@ use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use godot::classes::image::Format;
-use godot::classes::{Image as EngineImage, ImageTexture, Texture2DArray};
+use godot::classes::{Image as EngineImage, ImageTexture};
 use godot::prelude::*;
-use strewn_geometry::{Channels, Image};
+use strewn_geometry::{Channels, Compression, Image};
 use strewn_runtime::{Task, Work};
 
 use super::worker::{self, ResourceJob};
 use super::{Look, Progress, cache};
 
-/// A larger image goes to a worker. This admits 256 px of colour with its mips.
+/// A larger image goes to a worker. This admits a compressed map of 512 px, with its mips.
 const MOST_BYTES_IN_A_STEP: usize = 400_000;
 
 /// A copy in Godot's type.
 pub fn image(image: &Image) -> Gd<EngineImage> {
-    let format = if image.channels == Channels::Color { Format::RGBA8 } else { Format::RG8 };
+    let format = match (image.compression, image.channels) {
+        (Some(Compression::Bc1), _) => Format::DXT1,
+        (Some(Compression::Bc3), _) => Format::DXT5,
+        (Some(Compression::Bc5), _) => Format::RGTC_RG,
+        (None, Channels::Color) => Format::RGBA8,
+        (None, Channels::Normal) => Format::RG8,
+    };
     image_of([image.size; 2], format, true, &image.bytes)
 }
 
@@ -27,13 +33,6 @@ pub fn image_of([width, height]: [usize; 2], format: Format, has_mips: bool, byt
     let mut image = EngineImage::new_gd();
     image.set_data(width as i32, height as i32, has_mips, format, &PackedByteArray::from(bytes));
     image
-}
-
-/// An array texture of images that have one size and format.
-pub fn layered(layers: impl Iterator<Item = Gd<EngineImage>>) -> Gd<Texture2DArray> {
-    let mut array = Texture2DArray::new_gd();
-    array.create_from_images(&layers.collect::<Array<_>>());
-    array
 }
 
 /// The tiling noise that the ground's and the grass's shaders share.

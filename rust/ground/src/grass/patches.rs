@@ -1,8 +1,7 @@
 //! Picks the patches of grass round the cameras: the leaves of a quadtree, each drawn with its LOD's mesh.
 
-use std::collections::BTreeMap;
-
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
+use rustc_hash::FxHashMap;
 use strewn_geometry::Rect;
 use strewn_scatter::camera::{Camera, Projection};
 use strewn_scatter::stream::Cell;
@@ -48,7 +47,7 @@ pub struct Picked {
 }
 
 /// Each patch that has grass within `reach` of a camera.
-pub fn pick(cameras: &[Camera], reach: f64, pages: &PageTable) -> BTreeMap<Cell, Picked> {
+pub fn pick(cameras: &[Camera], reach: f64, pages: &PageTable) -> FxHashMap<Cell, Picked> {
     let ring = LOD_STARTS.len() as u8 - 1;
     let roots = |camera: &Camera| {
         let (at, radius): (DVec3, f64) = (camera.at, camera.radius_within(reach + STRIDE).unwrap_or(0.0));
@@ -56,7 +55,8 @@ pub fn pick(cameras: &[Camera], reach: f64, pages: &PageTable) -> BTreeMap<Cell,
             .map(|side| ((at.xz() + side).clamp_length_max(1e7) / (TILE * f64::from(1 << ring))).floor().as_ivec2());
         (low.y..=high.y).flat_map(move |z| (low.x..=high.x).map(move |x| Cell { ring, x, z }))
     };
-    let (mut open, mut picked): (Vec<Cell>, _) = (cameras.iter().flat_map(roots).collect(), BTreeMap::new());
+    let (mut open, mut picked) = (Vec::with_capacity(64), FxHashMap::with_capacity_and_hasher(100, Default::default()));
+    open.extend(cameras.iter().flat_map(roots));
     open.sort();
     open.dedup();
     while let Some(patch) = open.pop() {

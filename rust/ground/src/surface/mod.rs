@@ -20,7 +20,6 @@ use strewn_geometry::{Hash, Rect};
 use strewn_runtime::Cancel;
 use strewn_scatter::maps::Palette;
 use strewn_scatter::place::{KeepOutIndex, Land, Placer};
-use strewn_scatter::terrain::Revision;
 
 use crate::grass::{self, GrassKind, GrassRule};
 use crate::limits;
@@ -254,10 +253,7 @@ impl Surface {
 
     /// The areas in which the terrain may differ from that of `old`.
     pub fn reshaped_since(&self, old: &Self) -> Vec<Rect> {
-        match self.inputs.land.terrain.changes_since(&old.inputs.land.terrain) {
-            Revision::Parts(areas) => areas,
-            Revision::Whole => vec![Rect::EVERYWHERE],
-        }
+        self.inputs.land.terrain.changes_since(&old.inputs.land.terrain).areas()
     }
 
     /// The areas that may differ from `old` because of the styles, the maps, or a scatter that has come or gone.

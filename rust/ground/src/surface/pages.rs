@@ -9,9 +9,9 @@
 use std::sync::Arc;
 
 use glam::{DVec2, IVec2, Vec3};
-use strewn_geometry::Rect;
+use strewn_geometry::{Rect, to_byte};
 use strewn_runtime::Cancel;
-use strewn_scatter::parts::{Page, Part};
+use strewn_scatter::parts::{CHUNK_TRACK, Page, Part};
 use strewn_scatter::stream::{Built, Cell, Follows, Rings, TerrainDependency, TrackSpec};
 
 use super::Surface;
@@ -43,10 +43,6 @@ pub fn shows_pieces(rect: Rect) -> bool {
     rect.size().x / (Page::SIDE - 1) as f64 <= LONGEST_STEP
 }
 
-fn byte(share: f32) -> u8 {
-    (share * 255.0 + 0.5) as u8
-}
-
 impl Surface {
     /// The page of `cell`, whose ring is its mip level.
     pub fn page(&self, cell: Cell, contents: PageContents, cancel: &Cancel) -> Page {
@@ -75,11 +71,11 @@ impl Surface {
             let normal = Vec3::new(-samples.gradients[index].x, 1.0, -samples.gradients[index].y).normalize();
             let [high, low] =
                 (((samples.heights[index] - base_height) / step as f32 * HEIGHT_STEPS + 0.5) as u16).to_be_bytes();
-            let weights =
-                weights.map(|weights| weights.and_then(|weights| weights.get(index)).map_or(0, |&weight| byte(weight)));
+            let weights = weights
+                .map(|weights| weights.and_then(|weights| weights.get(index)).map_or(0, |&weight| to_byte(weight)));
             let planes = [
-                &[byte(normal.x * 0.5 + 0.5), byte(normal.z * 0.5 + 0.5), high, low],
-                &colors[index].extend(cover.light[index]).to_array().map(byte),
+                &[to_byte(normal.x * 0.5 + 0.5), to_byte(normal.z * 0.5 + 0.5), high, low],
+                &colors[index].extend(cover.light[index]).to_array().map(to_byte),
                 &weights[..4],
                 &weights[4..],
             ];
@@ -90,7 +86,7 @@ impl Surface {
         let grass_heights = std::array::from_fn(|block| {
             let first = (block / 4 * Page::SIDE + block % 4) * BLOCK;
             let indices = || (0..=BLOCK).flat_map(move |z| (0..=BLOCK).map(move |x| first + z * Page::SIDE + x));
-            let has_grass = contents == PageContents::Grass && indices().any(|index| byte(density[index]) > 0);
+            let has_grass = contents == PageContents::Grass && indices().any(|index| to_byte(density[index]) > 0);
             has_grass.then(|| {
                 indices()
                     .map(|index| samples.heights[index])
@@ -101,7 +97,7 @@ impl Surface {
     }
 }
 
-/// A track for each mip level, out to `distance`. Their keys count from 1.
+/// A track for each mip level, out to `distance`. Their keys follow [`CHUNK_TRACK`].
 pub fn page_tracks(surface: &Arc<Surface>, contents: PageContents, distance: f64) -> Vec<TrackSpec<Part>> {
     let terrain = &surface.inputs.land.terrain;
     let width = |level: u8| PAGE_WIDTH * f64::from(1 << level);
@@ -114,7 +110,7 @@ pub fn page_tracks(surface: &Arc<Surface>, contents: PageContents, distance: f64
         let reach =
             (width(level) * PAGE_REACH).min(distance) - if contents == PageContents::Ground { 8.0 } else { 0.0 };
         TrackSpec {
-            key: u32::from(level) + 1,
+            key: CHUNK_TRACK + 1 + u32::from(level),
             follows: Follows::Cameras,
             content: 0,
             rings: Rings { origin: DVec2::ZERO, near_cell: DVec2::splat(width(level)), ranges: vec![reach.max(1.0)] },

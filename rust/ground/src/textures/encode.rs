@@ -1,8 +1,7 @@
 //! Turns a canvas into compressed images with mips.
 
 use glam::{Vec3, Vec4};
-use strewn_geometry::lerp;
-use texpresso::{Algorithm, Format, Params};
+use strewn_geometry::{Compression, lerp, to_byte};
 
 use super::canvas::Canvas;
 
@@ -39,17 +38,8 @@ impl Maps {
 /// Appends every mip of an image to `blocks`. sRGB colours are averaged by their squares, which is close to linear light.
 fn compress(mut texels: Vec<Vec4>, mut size: usize, is_color: bool, blocks: &mut Vec<u8>) {
     loop {
-        let bytes: Vec<u8> =
-            texels.iter().flat_map(|texel| texel.to_array().map(|channel| (channel * 255.0 + 0.5) as u8)).collect();
-        let start = blocks.len();
-        blocks.resize(start + Format::Bc3.compressed_size(size, size), 0);
-        Format::Bc3.compress(
-            &bytes,
-            size,
-            size,
-            Params { algorithm: Algorithm::RangeFit, ..Params::default() },
-            &mut blocks[start..],
-        );
+        let bytes: Vec<_> = texels.iter().map(|texel| texel.to_array().map(to_byte)).collect();
+        Compression::Bc3.compress(&bytes, blocks);
         if size == 1 {
             return;
         }

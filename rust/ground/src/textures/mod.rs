@@ -13,10 +13,9 @@ mod stamps;
 use std::sync::Arc;
 
 use glam::Vec3;
-use strewn_geometry::Hash;
+use strewn_geometry::{DiskCache, Hash};
 use strewn_kits::rock::Family;
 
-use crate::disk_cache::DiskCache;
 use canvas::Canvas;
 pub use canvas::variation_texels;
 pub use catalogue::{KINDS, Kind};
@@ -53,18 +52,11 @@ impl Pattern {
     }
 
     /// Paints it at `size` texels a side, or takes it from the `cache`. A user's images are never stored there.
-    pub fn textures(&self, size: usize, cache: &DiskCache) -> Textures {
+    pub fn textures(&self, size: usize, cache: Option<&DiskCache>) -> Textures {
         let make = || encode::compressed(&self.paint(size));
-        let mut color = if *self.given == GivenImages::default() {
-            let code = [
-                include_str!("bedrock.rs"),
-                include_str!("canvas.rs"),
-                include_str!("encode.rs"),
-                include_str!("stamps.rs"),
-            ];
-            cache.get_or_make(&format!("{:?}", (self, size, code.map(|code| crc32fast::hash(code.as_bytes())))), make)
-        } else {
-            make()
+        let mut color = match cache.filter(|_| *self.given == GivenImages::default()) {
+            Some(cache) => cache.get_or_make(&format!("{:?}", (self, size)), make),
+            None => make(),
         };
         Textures { normal: color.split_off(color.len() / 2), color }
     }

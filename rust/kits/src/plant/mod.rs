@@ -144,7 +144,7 @@ impl Recipe for Plant {
                 .then_some((number + self.shadow_offset as usize).min(REACHES.len() - 1)),
         };
         let levels = levels::meshes(self, &extents).into_iter().enumerate().map(level).collect();
-        Piece { levels, shapes: extents.shapes(), material: Material::Cutout(self.picture.image().clone()) }
+        Piece { levels, shapes: extents.shapes(), material: Material::Cutout(self.picture.texture().clone()) }
     }
 
     fn shapes(&self) -> Vec<Shape> {

@@ -127,7 +127,7 @@ impl Recipe for Prop {
         let reaches = REACHES.map(|[times, more]| seen.size().max_element() * times + more);
         let mut levels = Level::series(meshes, reaches);
         levels[LEVELS - 1].shadow.take_if(|_| seen.size().y < LEAST_FAR_CASTER);
-        Piece { levels, shapes: layout.shapes, material: Material::Trimmed(self.sheet.image().clone()) }
+        Piece { levels, shapes: layout.shapes, material: Material::Trimmed(self.sheet.texture().clone()) }
     }
 
     fn shapes(&self) -> Vec<Shape> {

@@ -15,7 +15,7 @@ mod wood;
 use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
-use strewn_geometry::{Channels, Image};
+use strewn_geometry::{Channels, Image, textures};
 
 pub use bands::{Bands, BandsError};
 pub use strip::Strip;
@@ -32,6 +32,7 @@ pub const MEAN: f32 = 0.45;
 pub struct Sheet {
     own: Option<Bands>,
     image: OnceLock<Arc<Image>>,
+    texture: OnceLock<Arc<Image>>,
 }
 
 impl PartialEq for Sheet {
@@ -49,7 +50,7 @@ impl Sheet {
 
     /// The same with `bands` in place of their strips.
     pub fn with(bands: Bands) -> Arc<Self> {
-        Arc::new(Self { own: Some(bands), image: OnceLock::new() })
+        Arc::new(Self { own: Some(bands), ..Self::default() })
     }
 
     /// The image, with its mips.
@@ -61,11 +62,21 @@ impl Sheet {
             image.into()
         })
     }
+
+    /// The image as it is drawn, which may be compressed.
+    pub fn texture(&self) -> &Arc<Image> {
+        self.texture.get_or_init(|| {
+            let recipe = self.own.is_none().then_some("trim sheet");
+            let [texture] = textures::prepare(textures::cache(), recipe, SIZE, || [self.image().clone()]);
+            texture
+        })
+    }
 }
 
 fn painted() -> Image {
     let grey = srgb_bytes()(Vec3::splat(MEAN));
-    let mut image = Image { size: SIZE, channels: Channels::Color, bytes: grey.repeat(SIZE * SIZE * 4 / 3) };
+    let mut image =
+        Image { size: SIZE, channels: Channels::Color, compression: None, bytes: grey.repeat(SIZE * SIZE * 4 / 3) };
     Strip::ALL.into_iter().for_each(|strip| put(&mut image, strip, strip.paint().lit()));
     image
 }

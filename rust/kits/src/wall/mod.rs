@@ -148,7 +148,7 @@ impl Recipe for Wall {
         Piece {
             levels: Level::series(meshes, REACHES),
             shapes: self.shapes(),
-            material: Material::Trimmed(self.sheet.image().clone()),
+            material: Material::Trimmed(self.sheet.texture().clone()),
         }
     }
 

@@ -9,7 +9,7 @@ use strewn_geometry::{Aabb, Rect};
 use super::{ALL_TRACKS, invalidate_areas};
 use crate::limits;
 use crate::maps::Palette;
-use crate::parts::{Part, chunk_track, floor_track, split_chunks};
+use crate::parts::{CHUNK_TRACK, Part, chunk_track, floor_track, split_chunks};
 use crate::stream::{Backend, Follows, Restart, Streamer, TrackSpec};
 use crate::terrain::{Revision, Terrain};
 
@@ -20,7 +20,7 @@ pub struct GroundLook {
     pub palette: Palette,
     /// In metres.
     pub view_distance: f64,
-    /// The tracks of the pages that its shader reads. Their keys are not 0.
+    /// The tracks of the pages that its shader reads. Their keys are not [`CHUNK_TRACK`].
     pub pages: Vec<TrackSpec<Part>>,
 }
 
@@ -64,7 +64,7 @@ impl GroundState {
         streamer.invalidate(Restart::Once, |spec, rect| {
             let corner = |at: DVec2, height: f64| Vec3::new(at.x as f32, height as f32, at.y as f32);
             let [min, max] = [corner(rect.min, limits::HEIGHT.min), corner(rect.max, limits::HEIGHT.max)];
-            (spec.follows, spec.key) == (Follows::Cameras, 0) && changes.affect(Aabb { min, max })
+            (spec.follows, spec.key) == (Follows::Cameras, CHUNK_TRACK) && changes.affect(Aabb { min, max })
         });
     }
 

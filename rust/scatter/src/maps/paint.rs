@@ -8,10 +8,10 @@ use imbl::OrdMap;
 use imbl::ordmap::DiffItem;
 use serde::{Deserialize, Serialize};
 use strewn_geometry::envelope::{Envelope, EnvelopeError};
+use strewn_geometry::to_byte;
 use strewn_geometry::{Limit, OutOfRange, Rect, smoothstep};
 
 use crate::limits;
-use crate::terrain::byte;
 
 const ENVELOPE: Envelope = Envelope { signature: b"STREWNPT", version: 1, maker: "painting a map" };
 /// Texels along a side of a patch.
@@ -100,7 +100,7 @@ impl Paint {
         // A brush that is finer than the texels still marks the nearest.
         let (middle, radius) = (dab.at / self.texel_size, (dab.radius / self.texel_size).max(1.0));
         let [first, last] = [(middle - radius).ceil(), (middle + radius).floor()].map(|corner| corner.as_ivec2());
-        let goal = dab.value.map_or([0, 0], |value| [byte(value), 255]);
+        let goal = dab.value.map_or([0, 0], |value| [to_byte(value), 255]);
         let ([left, top], [right, bottom]) = (address(first).0, address(last).0);
         for key in (top..=bottom).flat_map(|z| (left..=right).map(move |x| [x, z])) {
             let mut patch = self.patches.get(&key).map_or([[0; 2]; TEXELS], |patch| **patch);

@@ -61,6 +61,9 @@ fn local(terrain: &Terrain, offset: UVec2, height: f32) -> Vec3 {
     Vec3::new(at.x, height, at.y)
 }
 
+/// The key of the track of the ground's meshes, and of that of its collision.
+pub const CHUNK_TRACK: u32 = 0;
+
 fn ground_track(
     terrain: &Arc<Terrain>,
     follows: Follows,
@@ -69,7 +72,7 @@ fn ground_track(
 ) -> TrackSpec<Part> {
     let terrain = terrain.clone();
     TrackSpec {
-        key: 0,
+        key: CHUNK_TRACK,
         follows,
         content: 0,
         rings,

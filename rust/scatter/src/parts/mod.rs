@@ -9,7 +9,7 @@ mod page;
 
 pub use crate::maps::Palette;
 pub use body::{Body, Collider, body_track, layers_of};
-pub use ground::{Chunk, Floor, chunk_track, floor_track};
+pub use ground::{CHUNK_TRACK, Chunk, Floor, chunk_track, floor_track};
 pub use layers::layer_tracks;
 pub use lit_chunks::split_chunks;
 pub use page::Page;

@@ -3,9 +3,8 @@
 //! A cell is swapped for itself, its four children or its parent, in one step. So there is no hole or double, and no swap is
 //! larger than five cells, unless the track has just lost some of its rings.
 
-use std::collections::BTreeSet;
-
 use glam::Vec3Swizzles;
+use rustc_hash::FxHashSet;
 
 use super::Cell;
 use super::context::StreamContext;
@@ -17,8 +16,8 @@ use crate::camera::Camera;
 pub(super) struct Quadtree {
     planned_for: Vec<Camera>,
     is_outdated: bool,
-    roots: BTreeSet<Cell>,
-    split: BTreeSet<Cell>,
+    roots: FxHashSet<Cell>,
+    split: FxHashSet<Cell>,
 }
 
 impl Quadtree {
@@ -56,14 +55,18 @@ impl Quadtree {
             cameras.iter().filter_map(|camera| Some((camera.at.xz(), camera.radius_within(spec.rings.reach())?)));
         self.roots =
             circles.flat_map(|(at, radius)| spec.cells_round(at, radius, |cell| self.roots.contains(cell))).collect();
-        let ancestors = track.shown.keys().flat_map(|cell| (cell.ring + 1..=last).map(|ring| cell.ancestor(ring)));
-        let (above_shown, (split, swaps)) = (ancestors.collect(), Default::default());
+        let mut above_shown = FxHashSet::with_capacity_and_hasher(track.shown.len(), Default::default());
+        for cell in track.shown.keys() {
+            // If an ancestor is known, so are all above it.
+            (cell.ring + 1..=last).all(|ring| above_shown.insert(cell.ancestor(ring)));
+        }
+        let (split, swaps) = (FxHashSet::with_capacity_and_hasher(self.split.len(), Default::default()), Vec::new());
         let mut walk = Walk { track, cameras, was_split: &self.split, above_shown, split, swaps };
 
         let (mut open_roots, mut unwanted) = (self.roots.clone(), Vec::new());
         for &cell in track.shown.keys() {
             if cell.ring > last {
-                let inside = open_roots.extract_if(.., |root| root.ancestor(cell.ring) == cell);
+                let inside = open_roots.extract_if(|root| root.ancestor(cell.ring) == cell);
                 walk.swap(cell, vec![cell], inside.collect());
             } else if !self.roots.contains(&cell.ancestor(last)) {
                 unwanted.push(cell);
@@ -73,7 +76,7 @@ impl Quadtree {
         let Walk { split, swaps, .. } = walk;
         (self.split, self.planned_for, self.is_outdated) = (split, cameras.to_vec(), false);
 
-        let needed: BTreeSet<Cell> = swaps.iter().flat_map(|(_, swap)| &swap.show).copied().collect();
+        let needed: FxHashSet<Cell> = swaps.iter().flat_map(|(_, swap)| &swap.show).copied().collect();
         track.cancel(.., |cell| !needed.contains(cell), context);
         track.swaps.clear();
         unwanted.into_iter().for_each(|cell| track.schedule_hiding(cell));
@@ -85,10 +88,10 @@ impl Quadtree {
 struct Walk<'a, P, H> {
     track: &'a Track<P, H>,
     cameras: &'a [Camera],
-    was_split: &'a BTreeSet<Cell>,
+    was_split: &'a FxHashSet<Cell>,
     /// Cells with a shown cell somewhere inside them.
-    above_shown: BTreeSet<Cell>,
-    split: BTreeSet<Cell>,
+    above_shown: FxHashSet<Cell>,
+    split: FxHashSet<Cell>,
     swaps: Vec<(SwapKey, Swap)>,
 }
 

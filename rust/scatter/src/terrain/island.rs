@@ -7,9 +7,9 @@ use std::array;
 use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
-use strewn_geometry::{Hash, Noise, lerp, smoothstep};
+use strewn_geometry::{Hash, Noise, lerp, smoothstep, to_byte};
 
-use super::{Layout, Source, TILE_QUADS, TILE_SIDE, Terrain, Tile, byte};
+use super::{Layout, Source, TILE_QUADS, TILE_SIDE, Terrain, Tile};
 
 const SIZE: f64 = 10_240.0;
 const STEP: f64 = 4.0;
@@ -171,7 +171,7 @@ impl Source for Island {
         });
         let channel = |channel: usize| {
             let form = |index: usize| &forms[index / MAP_SIDE + 1][index % MAP_SIDE + 1];
-            (0..MAP_SIDE * MAP_SIDE).map(|index| byte(form(index).channels[channel])).collect()
+            (0..MAP_SIDE * MAP_SIDE).map(|index| to_byte(form(index).channels[channel])).collect()
         };
         Tile::new(&heights.collect::<Vec<_>>(), (0..=BIOMES.len()).map(channel))
     }

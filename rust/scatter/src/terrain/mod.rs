@@ -38,7 +38,6 @@ use snapshots::EditLog;
 pub use snapshots::{LatestTerrain, Revision};
 pub use supplied::{Fill, Square};
 pub use terrain3d::{AutoShader, Border, MOST_TEXTURES, Regions, Shading, WINDOW_SIDE, Window};
-pub(crate) use tile::byte;
 pub use tile::{Spot, TILE_QUADS, TILE_SIDE, Tile};
 use tile_cache::TileCache;
 

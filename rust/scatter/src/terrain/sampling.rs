@@ -1,9 +1,9 @@
 //! Builds a tile from a slow function, a few samples at a time.
 
 use glam::DVec2;
-use strewn_geometry::Rect;
+use strewn_geometry::{Rect, to_byte};
 
-use super::{Fill, Square, TILE_SIDE, Tile, byte};
+use super::{Fill, Square, TILE_SIDE, Tile};
 
 const VERTICES: usize = TILE_SIDE * TILE_SIDE;
 
@@ -35,7 +35,7 @@ impl Sampling {
             values.fill(0.0);
             self.heights.push(if area.contains(at) { sample(at, &mut values)? } else { f32::NAN });
             count -= usize::from(area.contains(at));
-            self.channels.iter_mut().zip(&values).for_each(|(channel, &value)| channel.push(byte(value)));
+            self.channels.iter_mut().zip(&values).for_each(|(channel, &value)| channel.push(to_byte(value)));
         }
         Ok((self.heights.len() == VERTICES).then(|| {
             let Self { heights, channels, .. } = std::mem::replace(self, Self::new(self.square, values.len()));

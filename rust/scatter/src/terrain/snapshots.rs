@@ -23,6 +23,16 @@ pub enum Revision {
     Whole,
 }
 
+impl Revision {
+    /// The areas that differ.
+    pub fn areas(self) -> Vec<Rect> {
+        match self {
+            Self::Parts(areas) => areas,
+            Self::Whole => vec![Rect::EVERYWHERE],
+        }
+    }
+}
+
 /// The areas that have been edited since a terrain was first made.
 #[derive(Clone)]
 pub(super) struct EditLog {

@@ -69,11 +69,6 @@ impl Quad {
     }
 }
 
-/// Quantises a value from 0 to 1.
-pub(crate) fn byte(share: f32) -> u8 {
-    (share * 255.0 + 0.5) as u8
-}
-
 /// A point on a terrain's surface, with its tile already looked up.
 #[derive(Clone, Copy)]
 pub struct Spot<'a> {

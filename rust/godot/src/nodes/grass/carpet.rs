@@ -1,12 +1,11 @@
 //! The patches of a grass node on the rendering server.
 
-use std::collections::BTreeMap;
-
 use glam::Vec3;
 use godot::classes::mesh::PrimitiveType;
 use godot::classes::rendering_server::ShadowCastingSetting;
 use godot::classes::{ArrayMesh, RenderingServer, ShaderMaterial};
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 use strewn_geometry::Mesh;
 use strewn_ground::grass::patches::Picked;
 use strewn_ground::grass::{Density, patch_mesh, patches};
@@ -16,7 +15,7 @@ use strewn_scatter::stream::Cell;
 
 use crate::convert;
 use crate::servers::Anchor;
-use crate::servers::meshes::OwnedRid;
+use crate::servers::meshes::{OwnedRid, Teleporter};
 use crate::upload::arrays;
 use crate::upload::worker::{self, ResourceJob};
 
@@ -35,13 +34,16 @@ pub struct Settings {
 #[derive(Default)]
 pub struct Carpet {
     /// Each patch's instance. They are freed before the meshes.
-    instances: BTreeMap<Cell, (OwnedRid, Picked)>,
+    instances: FxHashMap<Cell, (OwnedRid, Picked)>,
+    /// Hidden instances, for the next patches.
+    spare: Vec<OwnedRid>,
+    teleporter: Teleporter,
     /// What the instances were picked for, with the page table's revision.
     picked_for: Option<(Vec<Camera>, Settings, u64)>,
     /// The latest density, and the jobs that make its meshes.
     wanted: Option<(Density, Vec<ResourceJob>)>,
-    /// Each with its number of triangles.
-    meshes: Vec<(Gd<ArrayMesh>, usize)>,
+    /// Each with its RID and its number of triangles.
+    meshes: Vec<(Gd<ArrayMesh>, Rid, usize)>,
 }
 
 fn mesh_of(index: usize, density: Density) -> Gd<ArrayMesh> {
@@ -51,6 +53,16 @@ fn mesh_of(index: usize, density: Density) -> Gd<ArrayMesh> {
         &arrays::surface(&Mesh { positions, triangles, ..Mesh::default() }, None),
     );
     mesh
+}
+
+fn new_instance(anchor: &Anchor, material: &Gd<ShaderMaterial>) -> OwnedRid {
+    let mut server = RenderingServer::singleton();
+    let instance = server.instance_create();
+    server.instance_geometry_set_material_override(instance, material.get_rid());
+    server.instance_geometry_set_cast_shadows_setting(instance, ShadowCastingSetting::OFF);
+    server.instance_set_layer_mask(instance, anchor.render_layers);
+    server.instance_set_scenario(instance, anchor.scenario);
+    OwnedRid(instance)
 }
 
 impl Carpet {
@@ -69,10 +81,9 @@ impl Carpet {
         }
         let meshes = jobs.drain(..).filter_map(|job| job.take::<ArrayMesh>());
         let meshes = meshes
-            .map(|mesh| (mesh.surface_get_array_index_len(0) as usize / 3, mesh))
-            .map(|(triangles, mesh)| (mesh, triangles))
+            .map(|mesh| (mesh.clone(), mesh.get_rid(), mesh.surface_get_array_index_len(0) as usize / 3))
             .collect();
-        self.instances.clear();
+        (self.instances, self.spare) = Default::default();
         (self.meshes, self.picked_for) = (meshes, None);
         material.set_shader_parameter("blades_per_tile", &density.blades_per_tile().to_variant());
         material.set_shader_parameter("width_scale", &density.quality.sqrt().recip().to_variant());
@@ -86,48 +97,41 @@ impl Carpet {
         })
     }
 
-    /// Picks the patches again, and creates and frees those that differ.
+    /// Picks the patches again, and gives each that differs an instance.
     pub fn update(&mut self, cameras: &[Camera], settings: Settings, pages: &PageTable, material: &Gd<ShaderMaterial>) {
-        if self
-            .picked_for
-            .replace((cameras.to_vec(), settings, pages.revision()))
-            .is_none_or(|(_, old, _)| old != settings)
-        {
-            self.instances.clear();
+        let old = self.picked_for.replace((cameras.to_vec(), settings, pages.revision()));
+        if old.is_none_or(|(_, old, _)| old != settings) {
+            (self.instances, self.spare) = Default::default();
         }
         let Settings { anchor, reach, blade_length } = settings;
-        let picked = if anchor.visible { patches::pick(cameras, reach, pages) } else { BTreeMap::new() };
-        self.instances.retain(|patch, (_, old)| picked.get(patch) == Some(old));
-        let mut server = RenderingServer::singleton();
+        let mut picked = if anchor.visible { patches::pick(cameras, reach, pages) } else { FxHashMap::default() };
+        let unwanted = self.instances.extract_if(|patch, (_, old)| picked.get(patch) != Some(old));
+        let (mut unwanted, mut server): (Vec<_>, _) =
+            (unwanted.map(|(_, (instance, _))| instance).collect(), RenderingServer::singleton());
+        picked.retain(|patch, _| !self.instances.contains_key(patch));
         for (patch, own @ Picked { lod, heights: [low, high] }) in picked {
-            self.instances.entry(patch).or_insert_with(|| {
-                let (rect, instance) = (patches::rect_of(patch), server.instance_create());
-                let side = rect.size().x as f32;
-                // A blade may be rooted a little outside its tile.
-                let bounds = strewn_geometry::Aabb { min: Vec3::new(0.0, low, 0.0), max: Vec3::new(side, high, side) }
-                    .grown(blade_length + 0.7);
-                server.instance_set_base(
-                    instance,
-                    self.meshes.get(usize::from(patch.ring + lod)).map_or(Rid::Invalid, |(mesh, _)| mesh.get_rid()),
-                );
-                server.instance_set_custom_aabb(instance, convert::aabb(bounds));
-                server.instance_geometry_set_material_override(instance, material.get_rid());
-                server.instance_geometry_set_cast_shadows_setting(instance, ShadowCastingSetting::OFF);
-                server.instance_set_layer_mask(instance, anchor.render_layers);
-                server.instance_set_transform(
-                    instance,
-                    anchor.transform * convert::translation(glam::DVec3::new(rect.min.x, 0.0, rect.min.y)),
-                );
-                server.instance_set_scenario(instance, anchor.scenario);
-                (OwnedRid(instance), own)
-            });
+            let spare = || self.spare.pop().inspect(|instance| server.instance_set_visible(instance.0, true));
+            let instance = unwanted.pop().or_else(spare).unwrap_or_else(|| new_instance(&anchor, material));
+            let rect = patches::rect_of(patch);
+            let side = rect.size().x as f32;
+            // A blade may be rooted a little outside its tile.
+            let bounds = strewn_geometry::Aabb { min: Vec3::new(0.0, low, 0.0), max: Vec3::new(side, high, side) };
+            let mesh = self.meshes.get(usize::from(patch.ring + lod)).map_or(Rid::Invalid, |&(_, mesh, _)| mesh);
+            let corner = convert::translation(glam::DVec3::new(rect.min.x, 0.0, rect.min.y));
+            server.instance_set_base(instance.0, mesh);
+            server.instance_set_custom_aabb(instance.0, convert::aabb(bounds.grown(blade_length + 0.7)));
+            server.instance_set_transform(instance.0, anchor.transform * corner);
+            self.teleporter.teleport(instance.0);
+            self.instances.insert(patch, (instance, own));
         }
+        unwanted.iter().for_each(|instance| server.instance_set_visible(instance.0, false));
+        self.spare.append(&mut unwanted);
     }
 
     /// How many patches there are, and their triangles.
     pub fn counts(&self) -> (usize, usize) {
         let meshes =
             self.instances.iter().filter_map(|(patch, (_, own))| self.meshes.get(usize::from(patch.ring + own.lod)));
-        (self.instances.len(), meshes.map(|(_, triangles)| triangles).sum())
+        (self.instances.len(), meshes.map(|(.., triangles)| triangles).sum())
     }
 }

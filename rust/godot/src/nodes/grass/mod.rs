@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
-use strewn_geometry::Rect;
 use strewn_ground::grass::{Density, GrassKind, GrassRule};
 use strewn_ground::limits::{GRASS_DISTANCE, GRASS_KINDS};
 use strewn_ground::surface::{GrassStyle, PageContents};
@@ -15,7 +14,6 @@ use strewn_runtime::Frame;
 use strewn_scatter::invalidation::invalidate_areas;
 use strewn_scatter::limits;
 use strewn_scatter::stream::Follows;
-use strewn_scatter::terrain::Revision;
 
 use super::driver::{Driver, Settings, Streaming};
 use super::last_valid::LastValid;
@@ -63,6 +61,8 @@ pub struct StrewnGrass3D {
     render_layers: Layers,
 
     carpet: Carpet,
+    /// See [`carpet::Settings::blade_length`].
+    blade_length: f32,
     driver: Driver,
     valid_rules: LastValid<Vec<GrassRule>>,
     surface: SurfaceBinding,
@@ -173,12 +173,13 @@ impl StrewnGrass3D {
     }
 
     fn carpet_settings(&self) -> carpet::Settings {
-        let longest = self.kinds().iter().map(|kind| kind.height * (1.25 + kind.unevenness * 1.5)).fold(0.0, f32::max);
-        carpet::Settings { anchor: *self.driver.servers.anchor(), reach: self.reach(), blade_length: longest }
+        carpet::Settings { anchor: *self.driver.servers.anchor(), reach: self.reach(), blade_length: self.blade_length }
     }
 }
 
 impl Streaming for StrewnGrass3D {
+    const GIVES_GROUND: bool = false;
+
     fn settings(&self) -> Settings {
         Settings {
             look: Look::Grass,
@@ -214,12 +215,11 @@ impl Streaming for StrewnGrass3D {
             read_grass_rules(&self.rules, watch).map_err(|error| format!("The rules cannot be used: {error}."))
         });
         let (node, reach) = (self.node(), self.reach());
-        let reshaped = match self.driver.terrain.update(&node) {
-            Revision::Parts(areas) => areas,
-            Revision::Whole => vec![Rect::EVERYWHERE],
-        };
+        let reshaped = self.driver.terrain.update(&node).areas();
         let style = self.publish();
         self.surface.update(&node, &self.driver, None, Some(style));
+        self.blade_length =
+            self.kinds().iter().map(|kind| kind.height * (1.25 + kind.unevenness * 1.5)).fold(0.0, f32::max);
         if scheduler::is_drawing() {
             let tracks = self.surface.tracks(&mut self.driver, PageContents::Grass, reach);
             self.driver.streamer.set_tracks(Follows::Cameras, tracks);
@@ -251,15 +251,7 @@ impl Streaming for StrewnGrass3D {
     }
 
     fn after_frame(&mut self) {
-        // Until it has settled, the scatter that has a map may not have read it yet.
-        let of_names = self
-            .surface
-            .surface
-            .iter()
-            .filter(|_| self.driver.has_rested)
-            .flat_map(|surface| surface.grass_problems.clone());
-        let problems: Vec<_> =
-            self.driver.terrain.problems().into_iter().chain(self.valid_rules.problems()).chain(of_names).collect();
-        self.problems.report(&self.node(), &problems);
+        let of_names = self.surface.problems(&self.driver, |surface| &surface.grass_problems);
+        self.problems.report(&self.node(), &self.driver.problems(self.valid_rules.problems().chain(of_names)));
     }
 }

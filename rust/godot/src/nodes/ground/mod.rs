@@ -272,7 +272,7 @@ impl StrewnGround3D {
     }
 
     fn sun(&self) -> Option<Sun> {
-        landscape::sun_in(self.driver.servers.anchor().scenario).filter(|_| self.has_pages())
+        self.has_pages().then(|| landscape::sun_in(self.driver.servers.anchor().scenario))?
     }
 
     fn material_at(&mut self, position: Vector2) -> GString {
@@ -378,8 +378,15 @@ impl Streaming for StrewnGround3D {
         self.outdated = false;
     }
 
+    /// Textures go before streaming, which may never leave them time.
+    fn before_frame(&mut self, frame: &mut Frame) {
+        if self.textures.is_behind() {
+            _ = self.textures.advance(self.driver.servers.materials.built_in(Look::Ground), frame);
+        }
+    }
+
     fn draw(&mut self, frame: &mut Frame) -> bool {
-        let mut is_busy = self.textures.advance(self.driver.servers.materials.built_in(Look::Ground));
+        let mut is_busy = self.textures.is_behind();
         if let (Some(sun), Some(surface), Some(eye)) = (self.sun(), &self.surface.surface, self.driver.local_eye()) {
             let area = far_shadows::area_for(eye.xz(), &surface.inputs().land.terrain, self.view_distance);
             let to_sun = convert::vec3(self.driver.servers.anchor().transform.basis.inverse() * sun.to_sun).normalize();
@@ -409,15 +416,8 @@ impl Streaming for StrewnGround3D {
     }
 
     fn after_frame(&mut self) {
-        // Until it has settled, the scatter that has a map may not have read it yet.
-        let of_names = self
-            .surface
-            .surface
-            .iter()
-            .filter(|_| self.driver.has_rested)
-            .flat_map(|surface| surface.ground_problems.clone());
+        let of_names = self.surface.problems(&self.driver, |surface| &surface.ground_problems);
         let own = self.named_colors.problems().chain(self.valid_materials.problems()).chain(of_names);
-        let problems: Vec<_> = self.driver.terrain.problems().into_iter().chain(own).collect();
-        self.problems.report(&self.node(), &problems);
+        self.problems.report(&self.node(), &self.driver.problems(own));
     }
 }

@@ -1,23 +1,20 @@
-//! Paints the textures of a ground's materials on workers, and uploads them as one array.
+//! Paints the textures of a ground's materials on workers, and uploads them to one array, a layer in each step.
 
-use std::sync::Arc;
-
-use godot::classes::image::Format;
-use godot::classes::{ShaderMaterial, Texture2DArray};
+use godot::classes::ShaderMaterial;
 use godot::prelude::*;
+use strewn_geometry::textures;
 use strewn_ground::limits;
 use strewn_ground::materials::Material;
 use strewn_ground::textures::{Pattern, Textures};
-use strewn_runtime::{JobHandle, JobQueue, Priority};
+use strewn_runtime::{Frame, JobHandle, JobQueue, OutOfTime, Priority};
 
-use crate::upload::textures::{image_of, layered};
-use crate::upload::worker::ResourceJob;
+use crate::upload::texture_array::{LayerFormat, TextureArray};
 
 /// One pattern's textures, or the job that paints them.
 struct Painted {
     pattern: Pattern,
     job: Option<JobHandle<Textures>>,
-    textures: Option<Arc<Textures>>,
+    textures: Option<Textures>,
 }
 
 #[derive(Default)]
@@ -25,7 +22,10 @@ pub struct GroundTextures {
     size: usize,
     /// One for each material.
     painted: Vec<Painted>,
-    upload: Option<ResourceJob>,
+    /// The next array, and how many of its layers have been filled.
+    upload: Option<(TextureArray, usize)>,
+    /// The array that the shader has.
+    shown: Option<TextureArray>,
     /// The shader has other textures than `painted`.
     is_behind: bool,
     /// The shader's `materials`, for when it has the textures.
@@ -51,15 +51,15 @@ impl GroundTextures {
         if size != self.size
             || !materials.iter().map(|own| &own.pattern).eq(self.painted.iter().map(|own| &own.pattern))
         {
-            let (mut old, cache) = (std::mem::take(&mut self.painted), crate::disk_cache::current());
+            let mut old = std::mem::take(&mut self.painted);
             old.retain(|_| size == self.size);
             for pattern in materials.iter().map(|material| material.pattern.clone()) {
                 let known = old.iter().position(|old| old.pattern == pattern).map(|index| old.swap_remove(index));
                 self.painted.push(known.unwrap_or_else(|| {
-                    let (own, cache) = (pattern.clone(), cache.clone());
+                    let own = pattern.clone();
                     Painted {
                         pattern,
-                        job: Some(jobs.submit(Priority::PIECE, move |_| own.textures(size, &cache))),
+                        job: Some(jobs.submit(Priority::PIECE, move |_| own.textures(size, textures::cache()))),
                         textures: None,
                     }
                 }));
@@ -70,31 +70,40 @@ impl GroundTextures {
         }
     }
 
-    /// Call in each frame. Returns whether there is more to do.
-    pub fn advance(&mut self, shader: &mut Gd<ShaderMaterial>) -> bool {
-        for painted in self.painted.iter_mut().filter(|_| self.is_behind) {
-            if let Some(result) = painted.job.as_ref().and_then(JobHandle::take) {
-                (painted.job, painted.textures) = (None, result.ok().map(Arc::new));
-            }
-        }
-        if self.is_behind && self.painted.iter().all(|painted| painted.job.is_none()) {
-            let (all, size) =
-                (self.painted.iter().map(|own| own.textures.clone()).collect::<Option<Vec<_>>>(), self.size);
-            let upload = self.upload.get_or_insert_with(|| match all.filter(|all| !all.is_empty()) {
-                Some(all) => ResourceJob::start(move || {
-                    let layers = all.iter().flat_map(|own| [&own.color, &own.normal]);
-                    layered(layers.map(|blocks| image_of([size; 2], Format::DXT5, true, blocks))).upcast()
-                }),
-                None => ResourceJob::default(),
-            });
-            if !upload.is_running() {
-                let array = upload.take::<Texture2DArray>();
-                let uniforms = if array.is_some() { self.uniforms.to_variant() } else { Variant::nil() };
-                shader.set_shader_parameter("materials", &uniforms);
-                shader.set_shader_parameter("textures", &array.to_variant());
-                (self.upload, self.is_behind) = (None, false);
-            }
-        }
+    /// Whether the shader has yet to get the latest textures.
+    pub fn is_behind(&self) -> bool {
         self.is_behind
+    }
+
+    /// Call in each frame while it [`Self::is_behind`].
+    pub fn advance(&mut self, shader: &mut Gd<ShaderMaterial>, frame: &mut Frame) -> Result<(), OutOfTime> {
+        for painted in &mut self.painted {
+            if let Some(result) = painted.job.as_ref().and_then(JobHandle::take) {
+                (painted.job, painted.textures) = (None, result.ok());
+            }
+        }
+        if self.painted.iter().any(|painted| painted.job.is_some()) {
+            return Ok(());
+        }
+        // After a job has panicked, the ground has plain colours.
+        let all = self.painted.iter().map(|own| own.textures.as_ref()).collect::<Option<Vec<_>>>().unwrap_or_default();
+        let layers: Vec<_> = all.into_iter().flat_map(|own| [&own.color, &own.normal]).collect();
+        if self.upload.is_none() && !layers.is_empty() {
+            let allocate = || TextureArray::new(LayerFormat::Compressed(self.size), layers.len());
+            self.upload = frame.spend(TextureArray::ALLOCATION, allocate)?.map(|array| (array, 0));
+        }
+        if let Some((array, filled)) = &mut self.upload {
+            for layer in &layers[*filled..] {
+                frame.spend(TextureArray::upload_work(layer), || array.set_layer(*filled, layer))?;
+                *filled += 1;
+            }
+        }
+        let array = self.upload.take().map(|(array, _)| array);
+        let [uniforms, texture] =
+            array.as_ref().map(|own| [self.uniforms.to_variant(), own.rid().to_variant()]).unwrap_or_default();
+        shader.set_shader_parameter("materials", &uniforms);
+        shader.set_shader_parameter("textures", &texture);
+        (self.shown, self.is_behind) = (array, false);
+        Ok(())
     }
 }

@@ -242,8 +242,7 @@ impl StrewnRuins3D {
 
     fn viewers_with(&self, sources: BTreeMap<u64, Source>) -> Viewers {
         let (node, scale) = (self.base().clone(), viewers::scale_of(&self.backend.anchor.transform));
-        let views =
-            viewers::views(&viewers::drawn_cameras(&node, self.render_layers.0), &self.backend.anchor.transform);
+        let views = viewers::views(&viewers::drawn_cameras(&node, self.render_layers.0), &self.backend.anchor);
         let eyes = views.iter().map(|view| match view {
             CameraView::Perspective(camera) => camera.at.as_vec3(),
             CameraView::Orthogonal(_, view) => view.equivalent_position(0.0).as_vec3(),

@@ -94,7 +94,7 @@ impl StrewnScatter3D {
     pub(super) fn report_problems(&mut self) {
         let own =
             self.placer_problems.iter().cloned().chain(self.valid_rings.problems()).chain(self.overruns.warnings());
-        let problems: Vec<String> = self.driver.terrain.problems().into_iter().chain(own).collect();
+        let problems = self.driver.problems(own);
         self.problems.report(&self.node(), &problems);
     }
 }

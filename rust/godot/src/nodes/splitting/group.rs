@@ -131,7 +131,7 @@ impl Group {
         let was_whole = self.is_whole;
         (self.pending, self.is_new, self.is_whole) = (None, false, ids.is_empty());
         let gone = self.parts.extract_if(.., |id, _| !ids.contains(id)).flat_map(|(_, nodes)| nodes);
-        gone.filter(Gd::is_instance_valid).for_each(|node| discard(node.upcast()));
+        gone.filter(Gd::is_instance_valid).for_each(discard);
         for node in self.parts.values_mut().flatten().filter(|node| node.is_instance_valid()) {
             node.set_visible(true);
         }

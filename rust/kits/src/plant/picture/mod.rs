@@ -12,7 +12,7 @@ mod sprays;
 
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError, Weak};
 
-use strewn_geometry::{Hash, Image};
+use strewn_geometry::{Hash, Image, textures};
 
 use super::{PlantError, limits};
 use canvas::{Canvas, SIDE};
@@ -32,6 +32,7 @@ pub struct Picture {
 
 struct Ready {
     image: Arc<Image>,
+    texture: OnceLock<Arc<Image>>,
     outlines: Vec<Outline>,
     samples: Samples,
 }
@@ -126,6 +127,7 @@ impl Picture {
                 outlines: (0..Tile::NAMED.len()).map(|tile| Outline::find(&image, tile)).collect(),
                 samples: Samples::new(&image),
                 image: image.into(),
+                texture: OnceLock::new(),
             }
         })
     }
@@ -133,6 +135,16 @@ impl Picture {
     /// The image, with its mips.
     pub fn image(&self) -> &Arc<Image> {
         &self.ready().image
+    }
+
+    /// The image as it is drawn, which may be compressed.
+    pub fn texture(&self) -> &Arc<Image> {
+        let Ready { image, texture, .. } = self.ready();
+        texture.get_or_init(|| {
+            let recipe = self.given.is_none().then_some("plant atlas");
+            let [texture] = textures::prepare(textures::cache(), recipe, image.size, || [image.clone()]);
+            texture
+        })
     }
 
     /// What `tile` shows.

@@ -191,7 +191,7 @@ impl Recipe for Stretch {
         Piece {
             levels: Level::series(meshes, REACHES),
             shapes: layout.shapes,
-            material: Material::Trimmed(self.fence.sheet.image().clone()),
+            material: Material::Trimmed(self.fence.sheet.texture().clone()),
         }
     }
 }

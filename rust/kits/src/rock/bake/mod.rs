@@ -8,9 +8,11 @@ mod detail;
 mod hollows;
 mod paint;
 
+use std::sync::Arc;
+
 use glam::{Vec3, Vec4Swizzles};
 use strewn_geometry::atlas::Coverage;
-use strewn_geometry::{Aabb, Channels, Image, Maps, Mesh, triangle};
+use strewn_geometry::{Aabb, Channels, Image, Maps, Mesh, textures, triangle};
 
 use super::Rock;
 use creases::Creases;
@@ -44,6 +46,15 @@ fn beneath(face: [Vec3; 3], fine: &[[Vec3; 3]], size: f32) -> (Vec<usize>, f32) 
 }
 
 pub fn bake(rock: &Rock, meshes: &[Mesh]) -> Maps {
+    let Rock { form, family, size, seed, surface, budgets, texture_size } = rock;
+    let recipe = format!("{:?}", (form.name, family, size, seed, surface, budgets, texture_size));
+    let [color, normal] =
+        textures::prepare(textures::cache(), Some(&recipe), *texture_size as usize, || paint_maps(rock, meshes));
+    Maps { color, normal, detail: detail::paint(rock) }
+}
+
+/// The colour map and the normal map.
+fn paint_maps(rock: &Rock, meshes: &[Mesh]) -> [Arc<Image>; 2] {
     let (size, finest) = (rock.texture_size as usize, &meshes[0]);
     let (coverage, fine) = (Coverage::new(meshes, size), finest.faces().collect::<Vec<_>>());
     let texel_size = |level: usize, index: usize, face| {
@@ -83,9 +94,5 @@ pub fn bake(rock: &Rock, meshes: &[Mesh]) -> Maps {
             });
         }
     }
-    Maps {
-        color: Image::from_islands(colors, Channels::Color).into(),
-        normal: Image::from_islands(normals, Channels::Normal).into(),
-        detail: detail::paint(rock),
-    }
+    [Image::from_islands(colors, Channels::Color).into(), Image::from_islands(normals, Channels::Normal).into()]
 }

@@ -7,8 +7,9 @@
 //! The shader reads a texture's height from each texel. Here each texture has its mean height.
 
 use glam::Vec2;
+use strewn_geometry::to_byte;
 
-use crate::terrain::{TILE_SIDE, byte};
+use crate::terrain::TILE_SIDE;
 
 /// The most textures that a control word can name.
 pub const MOST_TEXTURES: usize = 32;
@@ -84,7 +85,7 @@ impl TextureMap {
         let paints = corners.map(|(control, _)| match self.auto_for(control) {
             Some(AutoShader { textures, slope, height_reduction }) => (
                 textures.map(|id| id & 31),
-                byte(1.0 - 2.0 * slope * (1.0 - normal_y) - height_reduction * height / 100.0),
+                to_byte(1.0 - 2.0 * slope * (1.0 - normal_y) - height_reduction * height / 100.0),
             ),
             None => painted(control),
         });

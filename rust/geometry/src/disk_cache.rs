@@ -15,15 +15,17 @@ pub struct DiskCache {
     pub folder: PathBuf,
     /// At 0, nothing is read or written.
     pub most_bytes: u64,
+    /// Names the code that makes the results. Those of another version are never used.
+    pub version: &'static str,
 }
 
 impl DiskCache {
-    /// The bytes that are stored for `recipe` by this version of the library, or else those from `make`, which are then stored.
+    /// The bytes that are stored for `recipe` by this version, or else those from `make`, which are then stored.
     pub fn get_or_make(&self, recipe: &str, make: impl FnOnce() -> Vec<u8>) -> Vec<u8> {
         if self.most_bytes == 0 {
             return make();
         }
-        let key = format!("{} {recipe}\n", env!("CARGO_PKG_VERSION"));
+        let key = format!("{} {recipe}\n", self.version);
         let path = self.folder.join(format!("{:08x}.{EXTENSION}", crc32fast::hash(key.as_bytes())));
         // A file is its key, the bytes, and a checksum of both.
         let stored = fs::read(&path).ok().and_then(|file| {
