@@ -36,7 +36,7 @@ void vertex() {
 	vec2 cell = UV.y < 0.5 ? TILE : ROW;
 	corner = floor(UV / cell) * cell;
 	STREWN_WIND;
-	if (corner.y < 0.5 && distance(INV_VIEW_MATRIX[3], MAIN_CAM_INV_VIEW_MATRIX[3]) > 0.1) {
+	if (corner.y < 0.5 && STREWN_IS_SHADOW_PASS) {
 		bool is_mass = corner.y == 0.375;
 		if (PROJECTION_MATRIX[3][3] != 1.0) {
 			// A lamp's shadow ignores visibility ranges, so every level of a single plant casts. Masses are left out.
@@ -65,6 +65,33 @@ float blotches(vec3 at) {
 	vec4 edges = mix(vec4((near ^ near >> 15u) * 0x85ebca77u >> 16u), vec4((far ^ far >> 15u) * 0x85ebca77u >> 16u), share.x);
 	vec2 faces = mix(edges.xz, edges.yw, share.y);
 	return mix(faces.x, faces.y, share.z) / 65535.0;
+}
+
+// Cellular noise: how much farther the second nearest point is than the nearest, and a number from 0 to 1 for the nearest.
+vec2 plates(vec3 at) {
+	vec3 first = floor(at - 0.5);
+	vec3 nearest = vec3(9.0, 9.0, 0.0);
+	for (int nearby = 0; nearby < 8; nearby++) {
+		vec3 cube = first + vec3(float(nearby & 1), float(nearby >> 1 & 1), float(nearby >> 2));
+		uvec3 whole = uvec3(ivec3(cube) + 0x10000);
+		uint key = (whole.x + whole.y * 57u + whole.z * 1013u) * 0x9e3779b1u;
+		key = (key ^ key >> 15u) * 0x85ebca77u;
+		vec3 jitter = vec3(uvec3(key >> 8u, key >> 16u, key >> 24u) & uvec3(255u)) / 255.0;
+		float away = distance(at, cube + 0.15 + jitter * 0.7);
+		nearest = away < nearest.x ? vec3(away, nearest.x, jitter.x) : vec3(nearest.x, min(nearest.y, away), nearest.z);
+	}
+	return vec2(nearest.y - nearest.x, nearest.z);
+}
+
+// A row's bark: its plates in a metre across and along, the width of the cracks between them, and their depth, from 0 to 1.
+vec4 bark_of(float row) {
+	return row == 2.0 ? vec4(13.0, 2.2, 0.4, 1.0)
+			: row == 3.0 ? vec4(11.0, 1.1, 0.55, 1.0)
+			: row == 4.0 ? vec4(24.0, 15.0, 0.2, 0.6)
+			: row == 5.0 ? vec4(26.0, 5.0, 0.3, 0.42)
+			: row == 7.0 ? vec4(18.0, 0.9, 0.16, 0.7)
+			: row == 8.0 ? vec4(17.0, 2.6, 0.25, 0.6)
+			: row == 13.0 ? vec4(10.0, 3.2, 0.22, 0.9) : vec4(0.0);
 }
 
 void fragment() {
@@ -108,6 +135,22 @@ void fragment() {
 		float flake = blotches(place * (is_ringed ? vec3(35.0, 130.0, 35.0) : vec3(90.0, 30.0, 90.0)));
 		texel.rgb *= 1.0 + (flake - 0.5) * 0.35 * closeness;
 		relief = (sqrt(texel.g) * (is_ringed ? 0.008 : 0.035) + flake * 0.002 + blotch * 0.008) * closeness;
+		vec4 bark = bark_of(row);
+		// Plates stand upright, so a level limb would look ringed with them.
+		float plated = smoothstep(34.0, 16.0, length(VERTEX)) * smoothstep(1.3, 0.6, length(place.xz)) * float(bark.w > 0.0);
+		if (plated > 0.0) {
+			vec2 plate = plates(place * bark.xyx + vec3(blotch, grain, blotch - grain) * 0.45 + flake * 0.12 * closeness);
+			// Cracks that are thinner than a pixel fade to their mean.
+			float sharpness = smoothstep(0.9, 0.3, length(fwidth(place.xz)) * bark.x);
+			float height = mix(0.68, smoothstep(0.0, bark.z, plate.x), sharpness);
+			vec3 base = textureLod(picture, vec2(0.1 + plate.y * 0.8, uv.y), log2(size / 64.0)).rgb * (0.75 + 0.3 * blotch + 0.2 * grain);
+			base *= 1.0 + ((height - 0.68) * 1.05 + (plate.y - 0.5) * 0.3 * sharpness) * bark.w + (flake - 0.5) * 0.45 * closeness;
+			// Lichen pales the plates in patches.
+			float lichen = smoothstep(0.62, 0.8, blotches(place * 2.3) * 0.7 + grain * 0.2 + flake * 0.15) * height;
+			base = mix(base, vec3(1.15, 1.4, 1.15) * base.g, lichen * 0.75);
+			texel.rgb = mix(texel.rgb, base, plated * 0.85);
+			relief = mix(relief, height * bark.w * 0.013 * sharpness + (flake * 0.002 + blotch * 0.008) * closeness, plated);
+		}
 		// Moss climbs it in patches.
 		foot = smoothstep(0.5, 0.0, bedding.x - blotches(place * vec3(3.0, 1.3, 3.0)) * (0.6 + grain * 0.7) + 0.15) * bedding.z;
 	}
@@ -119,7 +162,8 @@ void fragment() {
 	LIGHT_VERTEX = VERTEX + normal * clearance;
 	vec3 color = mix(COLOR.rgb * texel.rgb, strewn_albedo(ground.rgb * vec3(0.8, 0.95, 0.7) * (0.45 + texel.g), OUTPUT_IS_SRGB), foot * 0.75);
 	ALBEDO = mix(color, strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);
-	BACKLIGHT = is_leaf ? translucency * vec3(1.0, 1.0, 0.45) * min(COLOR.g * 2.0, 1.0) : vec3(0.0);
+	float green = OUTPUT_IS_SRGB ? pow(COLOR.g, 2.2) : COLOR.g;
+	BACKLIGHT = is_leaf ? translucency * vec3(1.0, 1.0, 0.45) * min(green * 2.0, 1.0) : vec3(0.0);
 	ALPHA = texel.a;
 	ALPHA_SCISSOR_THRESHOLD = 0.5;
 	ROUGHNESS = 1.0;

@@ -11,6 +11,7 @@ uniform vec4 albedo_color : source_color = vec4(1.0);
 uniform sampler2D albedo_texture : source_color, filter_linear_mipmap, repeat_enable;
 uniform bool vertex_color_is_srgb = true;
 uniform float alpha_scissor_threshold = 0.5;
+uniform float alpha_hash_scale = 1.0;
 uniform float metallic = 0.0;
 uniform float metallic_specular = 0.5;
 uniform sampler2D metallic_texture : hint_default_white, filter_linear_mipmap, repeat_enable;
@@ -46,8 +47,11 @@ void fragment() {
 	ROUGHNESS = roughness * dot(texture(roughness_texture, UV), roughness_channel);
 	SPECULAR = metallic_specular;
 	ALPHA = albedo.a; ALPHA_SCISSOR_THRESHOLD = alpha_scissor_threshold; // scissor
+	ALPHA = albedo.a; // blend
+	ALPHA = albedo.a; ALPHA_HASH_SCALE = alpha_hash_scale; // hash
 	NORMAL_MAP = texture(normal_texture, UV).rgb; NORMAL_MAP_DEPTH = normal_scale; // normal
 	AO = dot(texture(ao_texture, UV), ao_channel); AO_LIGHT_AFFECT = ao_light_affect; // ao
 	EMISSION = (emission.rgb + texture(emission_texture, UV).rgb) * emission_energy_multiplier; // emission
+	EMISSION = emission.rgb * texture(emission_texture, UV).rgb * emission_energy_multiplier; // emission_product
 	BACKLIGHT = backlight.rgb; // backlight
 }

@@ -64,7 +64,7 @@ void vertex() {
 		glow = glow_energy * (cue > 220.0 ? 1.0 : 0.7) * (1.0 + dot(waves, vec3(0.1, 0.08, 0.06)));
 		VERTEX += sin(TAU * (seconds * vec3(1.9, 3.15, 2.35) + beat + VERTEX.zxx * 3.1 - VERTEX.y * 1.6)) * UV2.y * 0.57;
 		// It casts no shadow, so a light can be put inside it.
-		VERTEX *= float(distance(INV_VIEW_MATRIX[3], MAIN_CAM_INV_VIEW_MATRIX[3]) < 0.1);
+		VERTEX *= float(!STREWN_IS_SHADOW_PASS);
 	} else if (UV2.x > 0.0) {
 		STREWN_WIND;
 	}

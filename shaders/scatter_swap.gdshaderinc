@@ -29,3 +29,7 @@ float strewn_presence(vec3 pivot, vec3 eye, vec4 span) {
 // MAIN_CAM_INV_VIEW_MATRIX is the player's eye in shadow passes too, so shadows show the level that is seen.
 // TIME changes nothing here, but reading it stops Godot from keeping a lamp's shadow map of an earlier level.
 #define STREWN_SWAP COLOR.rgb *= strewn_tint.rgb; VERTEX *= strewn_presence(MODEL_MATRIX[3].xyz, MAIN_CAM_INV_VIEW_MATRIX[3].xyz, INSTANCE_CUSTOM) + min(TIME, 0.0)
+
+// Whether vertex() runs for a shadow map. The pass for motion vectors has another view than the main camera's too, but it keeps
+// that camera's projection, which is not a lamp's square one, and nearly its direction.
+#define STREWN_IS_SHADOW_PASS (PROJECTION_MATRIX[3][3] == 1.0 ? dot(INV_VIEW_MATRIX[2].xyz, MAIN_CAM_INV_VIEW_MATRIX[2].xyz) < 0.9999 || distance(INV_VIEW_MATRIX[3], MAIN_CAM_INV_VIEW_MATRIX[3]) > 2.0 : abs(abs(PROJECTION_MATRIX[0][0] / PROJECTION_MATRIX[1][1]) - 1.0) < 1e-3 && distance(INV_VIEW_MATRIX[3], MAIN_CAM_INV_VIEW_MATRIX[3]) > 0.1)

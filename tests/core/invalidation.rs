@@ -74,7 +74,7 @@ impl Scatter {
     }
 
     fn apply(&mut self) {
-        let drawn = Drawn { rings: &rings().up_to(300.0), quality: 1.0 };
+        let drawn = Drawn { rings: &rings().up_to(300.0), quality: 1.0, impostors: None };
         self.state.apply((&mut self.rig.streamer, &mut self.rig.backend), true, Some(drawn), 32);
     }
 

@@ -52,7 +52,7 @@ fn assert_own_stone(rock: &Rock) {
 fn bounds(shape: &Shape) -> Aabb {
     match shape {
         Shape::Cuboid { size, place } => Aabb { min: *size * -0.5, max: *size * 0.5 }.transformed(place),
-        Shape::Hull(points) => Aabb::around(points.iter().copied()),
+        _ => Aabb::around(shape.corners()),
     }
 }
 

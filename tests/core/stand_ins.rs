@@ -39,7 +39,7 @@ fn meshes_and_shapes_fit_the_footprint() {
         let mut corners = Vec::new();
         for shape in &piece.get().shapes {
             match shape {
-                Shape::Hull(points) => corners.extend(points),
+                Shape::Hull(_) | Shape::Concave(_) => corners.extend(shape.corners()),
                 Shape::Cuboid { size, place } => {
                     cube_quads(1, |quad| corners.extend(quad.map(|at| place.transform_point3(at * *size / 2.0))))
                 }

@@ -89,5 +89,5 @@ func debug_index(image, piece):
 
 
 func debug_index_of(color):
-	var hues = [0.01, 0.135, 0.36, 0.61]
+	var hues = [0.01, 0.135, 0.36, 0.61, 0.79]
 	return hues.find_custom(func(hue): return absf(color.h - hue) < 0.04 and color.s > 0.5)

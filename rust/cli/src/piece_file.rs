@@ -22,6 +22,7 @@ fn shape(shape: &Shape) -> Value {
             let (_, rotation, centre) = place.to_scale_rotation_translation();
             json!({"shape": "box", "size": written(&size.to_array()), "position": written(&centre.to_array()), "rotation": written(&rotation.to_array())})
         }
+        Shape::Concave(_) => unreachable!("only a user's model has one, and the command reads none"),
         Shape::Hull(points) => {
             json!({"shape": "hull", "points": points.iter().map(|point| written(&point.to_array())).collect::<Value>()})
         }
@@ -32,7 +33,7 @@ fn shape(shape: &Shape) -> Value {
 fn blocked(shapes: &[Shape]) -> Value {
     let bounds = shapes.iter().map(|shape| match shape {
         Shape::Cuboid { size, place } => Aabb { min: -*size * 0.5, max: *size * 0.5 }.transformed(place),
-        Shape::Hull(points) => Aabb::around(points.iter().copied()),
+        _ => Aabb::around(shape.corners()),
     });
     let feet = bounds.filter(|bounds| bounds.min.y <= 0.0);
     feet.map(|Aabb { min, max }| json!({"min": written(&[min.x, min.z]), "max": written(&[max.x, max.z])})).collect()

@@ -26,9 +26,23 @@ impl Compression {
     /// Appends a square of RGBA `texels` to `blocks`.
     pub fn compress(self, texels: &[[u8; 4]], blocks: &mut Vec<u8>) {
         let (side, start) = (texels.len().isqrt(), blocks.len());
-        blocks.resize(start + self.format().compressed_size(side, side), 0);
-        let params = Params { algorithm: Algorithm::RangeFit, ..Params::default() };
+        blocks.resize(start + self.size_of(side), 0);
+        // In a cutout's small mips, one block holds a whole spray, and a quick fit would shift its colour.
+        let algorithm = if self == Self::Bc3 && side <= 256 { Algorithm::ClusterFit } else { Algorithm::RangeFit };
+        let params = Params { algorithm, ..Params::default() };
         self.format().compress(texels.as_flattened(), side, side, params, &mut blocks[start..]);
+    }
+
+    /// The bytes that a square of that `side` takes.
+    pub fn size_of(self, side: usize) -> usize {
+        self.format().compressed_size(side, side)
+    }
+
+    /// Undoes [`Self::compress`] for the square of that `side` which `blocks` start with.
+    pub fn decompress(self, blocks: &[u8], side: usize) -> Vec<[u8; 4]> {
+        let mut texels = vec![[0; 4]; side * side];
+        self.format().decompress(blocks, side, side, texels.as_flattened_mut());
+        texels
     }
 
     /// One RGBA texel of the square of that `side` which `blocks` start with.

@@ -1,8 +1,8 @@
 //! The triangles of a collision shape, for rays and navigation. Convex hulls are built incrementally.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, vec3};
 
-use crate::Shape;
+use crate::{Aabb, Shape};
 
 /// A point is on a face if its distance is under this fraction of the hull's size.
 const FLUSH: f64 = 1e-7;
@@ -32,8 +32,20 @@ fn hull(points: &[DVec3]) -> Vec<[DVec3; 3]> {
     faces
 }
 
+/// Those of `points` that are farthest in each of 98 directions. Physics slows with a hull's points.
+pub fn outermost(points: &[Vec3]) -> Vec<Vec3> {
+    let steps = (0..125).map(|index| vec3((index % 5) as f32, (index / 5 % 5) as f32, (index / 25) as f32) - 2.0);
+    let size = Aabb::around(points.iter().copied()).size().max(Vec3::splat(1e-4));
+    let farthest = |towards: Vec3| points.iter().max_by(|a, b| a.dot(towards / size).total_cmp(&b.dot(towards / size)));
+    let mut kept = Vec::new();
+    for &point in steps.filter(|step| step.abs().max_element() == 2.0).filter_map(farthest) {
+        kept.extend((!kept.contains(&point)).then_some(point));
+    }
+    kept
+}
+
 impl Shape {
-    /// The points whose convex hull is this shape, in the piece's space.
+    /// The points whose convex hull is this shape, or wraps it, in the piece's space.
     pub fn corners(&self) -> Vec<Vec3> {
         match self {
             Self::Cuboid { size, place } => {
@@ -41,11 +53,15 @@ impl Shape {
                 (0..8).map(|index| place.transform_point3(corner(index) * *size)).collect()
             }
             Self::Hull(points) => points.clone(),
+            Self::Concave(faces) => outermost(faces.as_flattened()),
         }
     }
 
     /// Its triangles in its piece's space, anticlockwise from outside.
     pub fn faces(&self) -> Vec<[Vec3; 3]> {
+        if let Self::Concave(faces) = self {
+            return faces.clone();
+        }
         let points: Vec<DVec3> = self.corners().into_iter().map(|corner| corner.as_dvec3()).collect();
         hull(&points).into_iter().map(|face| face.map(|corner| corner.as_vec3())).collect()
     }

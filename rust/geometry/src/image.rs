@@ -135,6 +135,13 @@ impl Image {
         &self.bytes[before * self.channels.count()..][..side * side * self.channels.count()]
     }
 
+    /// The texels of a colour image's mip that is `side` texels across, whether or not it is compressed.
+    pub fn decoded_mip(&self, side: usize) -> Vec<[u8; 4]> {
+        let Some(compression) = self.compression else { return self.mip(side).as_chunks().0.to_vec() };
+        let larger = (0..(self.size / side).ilog2()).map(|level| compression.size_of(self.size >> level));
+        compression.decompress(&self.bytes[larger.sum()..], side)
+    }
+
     /// The largest mip as a PNG file. Only a colour picture can keep its alpha.
     pub fn to_png(&self, with_alpha: bool) -> Vec<u8> {
         let mut file = Vec::new();

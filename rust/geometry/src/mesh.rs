@@ -129,7 +129,7 @@ impl Mesh {
     }
 
     /// The corners of each triangle.
-    pub fn faces(&self) -> impl ExactSizeIterator<Item = [Vec3; 3]> {
+    pub fn faces(&self) -> impl ExactSizeIterator<Item = [Vec3; 3]> + Clone {
         self.triangles.iter().map(|triangle| triangle.map(|index| self.positions[index as usize]))
     }
 

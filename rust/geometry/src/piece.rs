@@ -61,7 +61,7 @@ impl Level {
     }
 }
 
-/// A convex collision shape. Both kinds can be scaled on both of Godot's physics engines.
+/// A collision shape. Every kind can be scaled on both of Godot's physics engines.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
     /// A box.
@@ -73,6 +73,8 @@ pub enum Shape {
     },
     /// The convex hull of some points.
     Hull(Vec<Vec3>),
+    /// Anticlockwise triangles, which only users' models have.
+    Concave(Vec<[Vec3; 3]>),
 }
 
 impl Shape {
@@ -80,7 +82,7 @@ impl Shape {
     pub fn place(&self) -> Affine3A {
         match self {
             Self::Cuboid { place, .. } => *place,
-            Self::Hull(_) => Affine3A::IDENTITY,
+            Self::Hull(_) | Self::Concave(_) => Affine3A::IDENTITY,
         }
     }
 }
@@ -131,6 +133,8 @@ pub enum Material {
         meshes: Vec<i64>,
         /// Whether the materials' shaders can swap LODs for each instance. If not, LODs are picked when batches are made.
         swaps: bool,
+        /// Whether it has leaf cards.
+        is_foliage: bool,
     },
 }
 
@@ -164,11 +168,4 @@ pub struct Piece {
     pub shapes: Vec<Shape>,
     /// The material of every LOD.
     pub material: Material,
-}
-
-impl Piece {
-    /// Whether LOD `level` casts its own shadow and no other LOD's, so that it needs no separate shadow mesh.
-    pub fn casts_alone(&self, level: usize) -> bool {
-        self.levels.iter().enumerate().all(|(other, own)| (own.shadow == Some(level)) == (other == level))
-    }
 }

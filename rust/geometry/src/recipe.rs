@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3};
 
+use crate::impostor::Surface;
 use crate::{Aabb, Footprint, Piece, Shape, VariantState};
 
 /// One piece of a group, which is placed with the others and stands on the ground by itself.
@@ -63,6 +64,19 @@ pub trait Recipe: Send + Sync {
     fn passages(&self) -> Vec<Aabb> {
         Vec::new()
     }
+    /// The surfaces of a piece whose materials are [`Material::External`](crate::Material::External), if an impostor can be
+    /// baked from them.
+    fn impostor_surfaces(&self) -> Option<Vec<Surface>> {
+        None
+    }
+    /// Goes up whenever [`Self::impostor_surfaces`] changes.
+    fn surfaces_revision(&self) -> u64 {
+        0
+    }
+    /// A piece with one LOD that is finer than any of `build`'s, which scatter draws within that LOD's reach.
+    fn close_up(&self) -> Option<Arc<LazyPiece>> {
+        None
+    }
     /// A group's members, or nothing. A group's footprint holds all its members, and `build` gives them on flat ground.
     fn members(&self) -> Vec<Member> {
         Vec::new()
@@ -88,6 +102,7 @@ pub struct LazyPiece {
     shapes: OnceLock<Vec<Shape>>,
     faces: OnceLock<Vec<[Vec3; 3]>>,
     states: Vec<(VariantState, Arc<LazyPiece>)>,
+    close_up: OnceLock<Option<Arc<LazyPiece>>>,
 }
 
 impl LazyPiece {
@@ -112,12 +127,18 @@ impl LazyPiece {
             shapes: OnceLock::new(),
             faces: OnceLock::new(),
             states: Vec::new(),
+            close_up: OnceLock::new(),
         }
     }
 
     /// The piece to draw in `state`. That is this piece, unless the recipe has other meshes for the state.
     pub fn in_state(self: &Arc<Self>, state: VariantState) -> &Arc<Self> {
         self.states.iter().find(|(known, _)| *known == state).map_or(self, |(_, piece)| piece)
+    }
+
+    /// See [`Recipe::close_up`]. It is the same piece each time.
+    pub fn close_up(&self) -> Option<&Arc<Self>> {
+        self.close_up.get_or_init(|| self.recipe.close_up()).as_ref()
     }
 
     /// The recipe that the piece is built from.

@@ -8,6 +8,8 @@ pub mod camera;
 pub mod camera_tracker;
 mod cell;
 pub mod changes;
+pub mod impostor_baker;
+pub mod impostors;
 pub mod invalidation;
 pub mod limits;
 pub mod loose_body;

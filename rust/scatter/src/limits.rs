@@ -72,7 +72,7 @@ pub const QUALITY: Limit = Limit::new(0.1, 1.0);
 pub const COLLISION_RADIUS: Limit = Limit::new(0.0, 1024.0);
 
 /// The farthest that a layer may be drawn, in its own spacings.
-pub const VIEW_SITES: f64 = 512.0;
+pub const VIEW_SITES: f64 = 1024.0;
 /// The farthest that a piece may push others of its layer, in that layer's spacings.
 pub const APRON_SITES: f64 = 32.0;
 /// The most slots that one query may look at.

@@ -102,6 +102,17 @@ pub struct Rule {
     pub stance: Option<Stance>,
     /// Shortens the layer's view distance.
     pub view_distance: Option<f32>,
+    /// Draws its pieces in place of their own materials.
+    pub material: Option<MaterialOverride>,
+}
+
+/// A material that the engine holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MaterialOverride {
+    /// Its instance id.
+    pub id: i64,
+    /// Whether its shader can swap LODs for each instance.
+    pub swaps: bool,
 }
 
 /// The conditions of a rule, which ground materials and grass are laid by too. Each field is as in [`Rule`].
@@ -182,6 +193,7 @@ impl Default for Rule {
             announced: false,
             stance: None,
             view_distance: None,
+            material: None,
         }
     }
 }

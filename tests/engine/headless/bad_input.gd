@@ -96,7 +96,7 @@ func test_spoiled_rules_leave_the_last_good_world():
 		[rule, "maps", {"meat": Vector2(1, 0)}, "cannot be above its y"],
 		[rule, "maps", {7: Vector2(0, 1)}, "each key must be a name"],
 		[layer, "rules", [rule, rule.duplicate()], "have the same key"],
-		[layer, "view_distance", 16000.0, "is more than 512 times its spacing"],
+		[layer, "view_distance", 16000.0, "is more than 1024 times its spacing"],
 		[rules, "layers", ["trees"], "layers[0] is trees: it must be a StrewnLayer"],
 		[rules, "layers", range(64).map(func(_i): return StrewnLayer.new()), "at most 63"],
 		[rules, "placement_version", 2, "Update the addon"],

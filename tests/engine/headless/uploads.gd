@@ -25,12 +25,12 @@ func test_an_edit_to_a_models_material_keeps_its_piece():
 	var node = await piece_node(recipe)
 	var first = node.get_piece()
 	var earlier = recipe.build()
-	var glows = func(piece): return "EMISSION" in piece.materials[0].shader.code
-	material.emission_enabled = true
+	var has_map = func(piece): return "NORMAL_MAP" in piece.materials[0].shader.code
+	material.normal_enabled = true
 	material.emit_changed()
 	await built(node)
 	equal(node.get_piece(), first, "the piece after a new feature")
-	equal([glows.call(first), glows.call(earlier)], [true, false], "which pieces glow")
+	equal([has_map.call(first), has_map.call(earlier)], [true, false], "which have a normal map")
 	recipe.source.size.y = 3.0
 	await until(func(): return node.get_piece() != first, "new geometry gives a new piece")
 	var taller = node.get_piece()

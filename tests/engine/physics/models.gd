@@ -64,3 +64,25 @@ func test_levels_are_made_of_a_model_with_hard_edges():
 	check(
 		piece.meshes[-1].get_aabb().size.distance_to(Vector3.ONE * 8.0) < 0.2, "it keeps its size"
 	)
+
+
+func test_a_concave_shape_keeps_its_doorway():
+	var tool = SurfaceTool.new()
+	for x in [-1.5, 1.5]:
+		var post = with(BoxMesh.new(), {size = Vector3(1, 3, 1)})
+		tool.append_from(post, 0, Transform3D(Basis(), Vector3(x, 1.5, 0)))
+	var root = with(MeshInstance3D.new(), {mesh = tool.commit()})
+	root.create_trimesh_collision()
+	for node in root.find_children("*", "", true, false):
+		node.owner = root
+	var scene = PackedScene.new()
+	scene.pack(root)
+	root.free()
+	var scatter = lone(0)
+	scatter.rules.layers[0].rules[0].variants = [with(StrewnModel.new(), {source = scene})]
+	scatter.add_collision_source(camera)
+	await settle(scatter)
+	var place = near(scatter, 5.0)[0].transform
+	for x in [-1.5, 0.0, 1.5]:
+		var hit = ray(place * Vector3(x, 1.5, 4), place * Vector3(x, 1.5, -4))
+		equal(hit.is_empty(), x == 0.0, "whether it is open at %s" % x)

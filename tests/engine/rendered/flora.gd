@@ -109,7 +109,9 @@ func test_light_comes_through_leaves_from_behind():
 
 func test_scatter_stains_a_plant_as_its_recipe_would_in_one_draw_call():
 	var island = with(StrewnIsland.new(), {meat_spread = 1.0})
-	var recipe = plant("broad_tree", {last_shadow_level = -1})
+	# With a lowered budget, it has no close-up.
+	var budgets = Vector4i(1100, 283, 22, 10)
+	var recipe = plant("broad_tree", {last_shadow_level = -1, budgets = budgets})
 	var rules = rules_of(0, 200.0, {variants = [recipe], meat = 1.0})
 	rules.layers[0].view_distance = 60.0
 	var scatter = scatter_of(island, rules)

@@ -42,7 +42,7 @@ func test_nested_meshes_match_the_plain_scene_and_swap_levels():
 	var piece = recipe.build()
 	equal(piece.materials.size(), 2, "the number of materials")
 	check(piece.triangles[-1] < piece.triangles[0] * 0.3, "levels are made: %s" % piece.triangles)
-	scatter.debug_view = StrewnScatter3D.DEBUG_VIEW_LEVELS
+	with(scatter, {debug_view = StrewnScatter3D.DEBUG_VIEW_LEVELS, impostors = false})
 	for step in [[9.0, 0], [300.0, piece.meshes.size() - 1]]:
 		look_down_by_distance(Vector3(0, step[0], 0), 6.0)
 		image = await settled_picture(scatter)
@@ -52,16 +52,18 @@ func test_nested_meshes_match_the_plain_scene_and_swap_levels():
 func test_given_levels_show_one_at_a_time_with_any_material():
 	var own = with(ShaderMaterial.new(), {shader = with(Shader.new(), {code = OWN_SHADER})})
 	var lacking = with(Shader.new(), {code = OWN_SHADER.replace("STREWN_SWAP;", "")})
-	for way in [
-		[plain(BoxMesh.new(), Color.BLUE).material, ""],
-		[own, ""],
-		[with(ShaderMaterial.new(), {shader = lacking}), "does not call STREWN_SWAP"],
-		[plain(BoxMesh.new(), Color.BLUE, {rim_enabled = true}).material, "uses rim_enabled"],
+	var commented = with(
+		Shader.new(), {code = OWN_SHADER.replace("STREWN_SWAP;", "/* STREWN_SWAP; */")}
+	)
+	for material in [
+		plain(BoxMesh.new(), Color.BLUE).material,
+		own,
+		with(ShaderMaterial.new(), {shader = lacking}),
+		with(ShaderMaterial.new(), {shader = commented}),
+		plain(BoxMesh.new(), Color.BLUE, {rim_enabled = true}).material,
 	]:
 		var far = plain(with(BoxMesh.new(), {size = Vector3(3, 0.5, 0.4)}), Color.GREEN)
-		var source = with(BoxMesh.new(), {material = way[0]})
-		if way[1]:
-			expect_error(way[1])
+		var source = with(BoxMesh.new(), {material = material})
 		var scatter = scattered(with(StrewnModel.new(), {source = source, levels = [far]}))
 		for height in [8.0, 60.0]:
 			look_down_by_distance(Vector3(0, height, 0), 6.0)
@@ -117,6 +119,21 @@ func test_each_standard_feature_is_drawn_as_godot_draws_it():
 		{emission_enabled = true, emission = Color(0, 0, 0.6)},
 		{ao_enabled = true, ao_texture = texture(4, Color(0.1, 0, 0)), ao_light_affect = 1.0},
 		{transparency = 2, albedo_texture = ImageTexture.create_from_image(holes)},
+		{transparency = 1, albedo_color = Color(0, 1, 0, 0.5)},
+		{
+			emission_enabled = true,
+			emission = Color.BLUE,
+			emission_operator = 1,
+			emission_texture = texture(4, Color.GRAY)
+		},
+		{shading_mode = 0, albedo_color = Color.CYAN},
+		{
+			next_pass =
+			(
+				plain(BoxMesh.new(), Color.BLUE, {blend_mode = 1, grow = true, grow_amount = 0.02})
+				. material
+			)
+		},
 	]:
 		var node = with(
 			MeshInstance3D.new(), {mesh = plain(BoxMesh.new(), Color.OLIVE, properties)}
@@ -131,3 +148,114 @@ func test_each_standard_feature_is_drawn_as_godot_draws_it():
 		check(bare == null or difference(bare, expected) > 200, "%s shows" % [properties.keys()])
 		bare = bare if bare else expected
 		scatter.free()
+
+
+func scene_of(children):
+	var root = Node3D.new()
+	for child in children:
+		root.add_child(child)
+	for node in root.find_children("*", "", true, false):
+		node.owner = root
+	var scene = PackedScene.new()
+	scene.pack(root)
+	root.free()
+	return scene
+
+
+func shaded(code):
+	var shader = with(Shader.new(), {code = "shader_type spatial;\n" + code})
+	return with(ShaderMaterial.new(), {shader = shader})
+
+
+func check_as_godot_draws(title, children):
+	var scene = scene_of(children)
+	camera.look_at_from_position(Vector3(1.5, 2, 2.5), Vector3.ZERO)
+	var node = scene.instantiate()
+	add_child(node)
+	await frames(2)
+	var expected = await picture()
+	node.free()
+	var scatter = scattered(with(StrewnModel.new(), {source = scene}))
+	scatter.global_position -= near(scatter, 1.0)[0].transform.origin
+	var gap = difference(await settled_picture(scatter), expected)
+	check(covered(expected) > 1000 and gap < 40, "%d pixels differ with %s" % [gap, title])
+	scatter.free()
+
+
+func test_a_nodes_overlay_and_uniforms_and_a_meshs_custom_channel_are_drawn():
+	var overlay = plain(BoxMesh.new(), Color(0, 0, 1, 0.6), {transparency = 1}).material
+	var box = with(MeshInstance3D.new(), {mesh = plain(BoxMesh.new(), Color.OLIVE)})
+	await check_as_godot_draws("an overlay", [with(box, {material_overlay = overlay})])
+
+	var code = "instance uniform vec4 paint = vec4(1.0); void fragment() { ALBEDO = paint.rgb; }"
+	box = with(MeshInstance3D.new(), {mesh = BoxMesh.new(), material_override = shaded(code)})
+	box.set_instance_shader_parameter("paint", Vector4(0, 1, 0, 1))
+	await check_as_godot_draws("an instance uniform", [box])
+
+	var arrays = BoxMesh.new().get_mesh_arrays()
+	arrays[Mesh.ARRAY_CUSTOM1] = PackedFloat32Array()
+	arrays[Mesh.ARRAY_CUSTOM1].resize(arrays[Mesh.ARRAY_VERTEX].size())
+	arrays[Mesh.ARRAY_CUSTOM1].fill(0.6)
+	var mesh = ArrayMesh.new()
+	var format = Mesh.ARRAY_CUSTOM_R_FLOAT << Mesh.ARRAY_FORMAT_CUSTOM1_SHIFT
+	mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, [], {}, format)
+	mesh.surface_set_material(0, shaded("void vertex() { VERTEX.y *= 1.0 - CUSTOM1.x; }"))
+	await check_as_godot_draws("a custom channel", [with(MeshInstance3D.new(), {mesh = mesh})])
+
+
+func test_a_skinned_mesh_is_drawn_in_its_rest_pose():
+	var arrays = with(BoxMesh.new(), {size = Vector3.ONE * 100.0}).get_mesh_arrays()
+	arrays[Mesh.ARRAY_BONES] = PackedInt32Array()
+	arrays[Mesh.ARRAY_WEIGHTS] = PackedFloat32Array()
+	for _vertex in arrays[Mesh.ARRAY_VERTEX]:
+		arrays[Mesh.ARRAY_BONES].append_array([0, 0, 0, 0])
+		arrays[Mesh.ARRAY_WEIGHTS].append_array([1.0, 0.0, 0.0, 0.0])
+	var mesh = ArrayMesh.new()
+	mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
+	mesh.surface_set_material(0, plain(BoxMesh.new(), Color.OLIVE).material)
+	var skeleton = Skeleton3D.new()
+	skeleton.add_bone("root")
+	skeleton.set_bone_rest(0, Transform3D(Basis(Vector3.BACK, 0.5), Vector3(0.3, 0, 0)))
+	skeleton.reset_bone_poses()
+	var skin = Skin.new()
+	skin.add_bind(0, Transform3D.IDENTITY.scaled(Vector3.ONE * 0.01))
+	var skinned = {mesh = mesh, skin = skin, skeleton = NodePath("..")}
+	skeleton.add_child(with(MeshInstance3D.new(), skinned))
+	await check_as_godot_draws("a skin", [skeleton])
+
+
+func test_a_scenes_own_lods_show_one_at_a_time():
+	var is_blue = func(color): return color.b > color.r + color.g + 0.1
+	var is_green = func(color): return color.g > color.r + color.b + 0.1
+	for properties in [
+		[{name = "Stone_LOD0"}, {name = "Stone_LOD1"}],
+		[{visibility_range_end = 25.0}, {visibility_range_begin = 25.0}],
+	]:
+		var meshes = [plain(BoxMesh.new(), Color.BLUE), plain(BoxMesh.new(), Color.GREEN)]
+		meshes[1].size = Vector3(3, 0.5, 0.4)
+		var nodes = meshes.map(func(mesh): return with(MeshInstance3D.new(), {mesh = mesh}))
+		var scene = scene_of([with(nodes[0], properties[0]), with(nodes[1], properties[1])])
+		var scatter = scattered(with(StrewnModel.new(), {source = scene}))
+		for height in [6.0, 90.0]:
+			look_down_by_distance(Vector3(0, height, 0), 6.0)
+			var image = await settled_picture(scatter)
+			var shown = [count(image, is_blue) > 0, count(image, is_green) > 0]
+			equal(shown, [height < 9.0, height > 9.0], "what shows with %s" % [properties])
+		scatter.free()
+
+
+func test_a_rules_material_overrides_its_layers():
+	look_down(Vector3(0, 8, 0), 6.0)
+	var scatter = scattered(rock("boulder"))
+	var layer = scatter.rules.layers[0]
+	var is_blue = func(color): return color.b > color.r + color.g + 0.1
+	var is_green = func(color): return color.g > color.r + color.b + 0.1
+	var before = await settled_picture(scatter)
+	layer.material_override = plain(BoxMesh.new(), Color.BLUE).material
+	check(count(await settled_picture(scatter), is_blue) > 100, "the layer's shows")
+	layer.rules[0].material_override = plain(BoxMesh.new(), Color.GREEN).material
+	var image = await settled_picture(scatter)
+	check(count(image, is_green) > 100 and count(image, is_blue) == 0, "the rule's shows")
+	for own in [layer, layer.rules[0]]:
+		own.material_override = null
+	equal(difference(await settled_picture(scatter), before), 0, "the pixels that stay changed")

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use godot::classes::Material;
 use godot::prelude::*;
 use strewn_geometry::Limit;
 use strewn_macros::properties;
 use strewn_scatter::limits;
-use strewn_scatter::rules::{Layer, View};
+use strewn_scatter::rules::{Layer, Rule, View};
 
+use super::model::material_override;
 use super::rule::StrewnRule;
 use super::{Keyed, Watch, elements, give_keys};
 use crate::untyped_properties::List;
@@ -40,7 +42,7 @@ pub struct StrewnLayer {
     #[property(check = Limit::new(0.0, u32::MAX.into()), usage = STORAGE)]
     removed_rule_count: i64,
 
-    /// Where its last pieces have eased out. At most 512 times `spacing`. At 0 it is placed and solid, but not drawn.
+    /// Where its last pieces have eased out. At most 1,024 times `spacing`. At 0 it is placed and solid, but not drawn.
     #[export_group(name = "Drawing")]
     #[property(default = 128.0, range = limits::VIEW_DISTANCE, step = 1.0, exp, suffix = "m")]
     view_distance: f64,
@@ -61,6 +63,11 @@ pub struct StrewnLayer {
     /// Whether its pieces cast shadows.
     #[property(default = true)]
     cast_shadows: bool,
+
+    /// Draws its pieces in place of their own materials, and of the scatter's. They then have no impostors. Unless its
+    /// shader calls `STREWN_SWAP`, their LODs swap in steps.
+    #[property]
+    material_override: Option<Gd<Material>>,
 
     /// The keys that its rules had when they were last looked at.
     rule_keys: BTreeSet<i64>,
@@ -118,11 +125,12 @@ impl StrewnLayer {
             view,
             rules: Vec::new(),
         };
+        let material = self.material_override.as_ref().map(|own| material_override(own, watch));
         for rule in rules.map_err(|error| format!("{}: {error}", layer.title()))? {
             let read = watch
                 .cached(&rule, |watch| rule.bind().read(watch))
                 .map_err(|error| format!("{}: {error}", layer.rule_title(&rule.bind().get_rule_name().to_string())));
-            layer.rules.push(read?);
+            layer.rules.push(read.map(|rule| Rule { material: rule.material.or(material), ..rule })?);
         }
         Ok(layer)
     }

@@ -1,5 +1,6 @@
 //! `StrewnRule`.
 
+use godot::classes::Material;
 use godot::prelude::*;
 use strewn_geometry::{Limit, Stance};
 use strewn_macros::properties;
@@ -7,6 +8,7 @@ use strewn_scatter::limits;
 use strewn_scatter::rules::{Mask, Rule};
 
 use super::conditions::resource_with_conditions;
+use super::model::material_override;
 use super::recipe::{RECIPE_CLASSES, RecipeSource};
 use super::variant_identity::variant_identity;
 use super::{Keyed, Watch, elements};
@@ -92,6 +94,11 @@ resource_with_conditions! {
         #[property(range = limits::VIEW_DISTANCE, step = 1.0, exp, suffix = "m")]
         view_distance: f64,
 
+        /// Draws its pieces in place of their own materials, and of the layer's and the scatter's. They then have no impostors. Unless its
+        /// shader calls `STREWN_SWAP`, their LODs swap in steps.
+        #[property]
+        material_override: Option<Gd<Material>>,
+
         /// Its layer has given it its key in this run, and it has not been renamed since.
         is_key_from_order: bool,
         base: Base<Resource>,
@@ -159,6 +166,7 @@ impl StrewnRule {
             announced: self.announced,
             stance: [None, Some(Stance::Plumb), Some(Stance::Lying)][self.stance as usize],
             view_distance: (self.view_distance > 0.0).then_some(self.view_distance as f32),
+            material: self.material_override.as_ref().map(|own| material_override(own, watch)),
         })
     }
 }

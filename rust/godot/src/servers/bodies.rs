@@ -6,8 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use glam::DVec3;
 use godot::classes::{HeightMapShape3D, Shape3D};
 use godot::prelude::*;
-use strewn_geometry::Shape;
-use strewn_runtime::{Task, Work};
+use strewn_runtime::Work;
 use strewn_scatter::parts::{Body, Collider, Floor};
 use strewn_scatter::place::PieceId;
 
@@ -82,10 +81,7 @@ impl Bodies {
     }
 
     pub(super) fn upload_work(&self, body: &Body) -> Option<Work> {
-        self.first_missing(body).map(|collider| match &collider.piece.shapes()[collider.shape] {
-            Shape::Cuboid { .. } => Work(Task::Shape, 0),
-            Shape::Hull(points) => Work(Task::Shape, points.len()),
-        })
+        self.first_missing(body).map(|collider| shapes::work(&collider.piece.shapes()[collider.shape]))
     }
 
     pub(super) fn upload(&mut self, body: &Body) {

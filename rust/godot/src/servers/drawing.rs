@@ -16,6 +16,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use strewn_runtime::{Task, Work};
 use strewn_scatter::batching::{Batch, FLOATS_PER_INSTANCE, Role, Summary};
+use strewn_scatter::impostors::Impostor;
 
 use super::Anchor;
 use super::materials::{Materials, Paint};
@@ -23,7 +24,7 @@ use super::meshes::{OwnedRid, PieceMesh, ServerMesh, Teleporter};
 use super::pool::{Fit, Pool, capacity_for};
 use crate::convert;
 use crate::upload::materials::Usage;
-use crate::upload::meshes::MeshUpload;
+use crate::upload::meshes::{MeshUpload, instance_uniforms};
 use crate::upload::{PieceCache, Progress};
 
 /// An instance and what it draws. Fields are freed in this order, users before what they use.
@@ -34,6 +35,8 @@ struct Drawn {
     mesh: Rc<ServerMesh>,
     /// The variant that a batch draws.
     piece: Weak<strewn_geometry::LazyPiece>,
+    /// Held so that their slots are not given to others while it is shown.
+    impostors: Vec<Arc<Impostor>>,
     material: Option<Gd<Material>>,
     paint: Paint,
     /// [`Materials::revision`] when `material` was picked.
@@ -54,11 +57,17 @@ impl Drawn {
         server.instance_set_visible(instance.0, false);
         server.instance_set_base(instance.0, multimesh.as_ref().map_or(mesh.rid(), |(multimesh, _)| multimesh.0));
         server.instance_set_scenario(instance.0, anchor.scenario);
+        if let ServerMesh::Piece { mesh, is_external: true, .. } = &*mesh {
+            for (name, value) in instance_uniforms(mesh) {
+                server.instance_geometry_set_shader_parameter(instance.0, &name, &value);
+            }
+        }
         Self {
             instance,
             multimesh,
             mesh,
             piece: Weak::new(),
+            impostors: Vec::new(),
             material: None,
             paint: Paint::Outline,
             painted_at: 0,
@@ -75,8 +84,9 @@ impl Drawn {
     }
 
     fn repaint(&mut self, materials: &mut Materials) {
-        let keeps_its_own =
-            matches!(*self.mesh, ServerMesh::Piece { is_external: true, .. }) && !materials.override_all();
+        let keeps_its_own = matches!(*self.mesh, ServerMesh::Piece { is_external: true, .. })
+            && !materials.override_all()
+            && matches!(self.paint, Paint::Surface { given: None, .. });
         let material = (!keeps_its_own).then(|| materials.for_paint(&self.paint));
         self.painted_at = materials.revision;
         if material != self.material {
@@ -192,7 +202,8 @@ impl Drawing {
             server.instance_geometry_set_cast_shadows_setting(instance, shadows);
         }
         (drawn.summary, drawn.piece) = (Some(batch.summary()), Arc::downgrade(&batch.piece));
-        let paint = Paint::Surface { cell: batch.cell, level: batch.level, own: materials.own(&batch.piece) };
+        drawn.impostors.clone_from(&batch.impostors);
+        let paint = materials.paint_of(batch);
         self.add(drawn, batch.origin, paint, materials, anchor)
     }
 
@@ -265,7 +276,8 @@ impl Drawing {
     }
 
     pub(super) fn free(&mut self, instance: Rid) {
-        if let Some(drawn) = self.live.remove(&instance).filter(|drawn| drawn.multimesh.is_some()) {
+        if let Some(mut drawn) = self.live.remove(&instance).filter(|drawn| drawn.multimesh.is_some()) {
+            drawn.impostors.clear();
             self.pool.put((drawn.mesh.rid(), drawn.capacity()), drawn);
         }
     }

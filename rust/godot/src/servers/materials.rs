@@ -7,8 +7,11 @@ use godot::classes::{Material, Shader, ShaderMaterial};
 use godot::prelude::*;
 use strewn_geometry::LazyPiece;
 use strewn_runtime::{Task, Work};
+use strewn_scatter::batching::Batch;
+use strewn_scatter::impostors::Impostor;
 use strewn_scatter::stream::Cell;
 
+use super::impostors::{self, ImpostorAtlases};
 use crate::upload::materials::{self, PICTURE_LOOKS, TexturesUpload};
 use crate::upload::{Look, PieceCache, Progress, shapes, textures, wind};
 
@@ -33,6 +36,8 @@ pub(super) enum Paint {
         cell: Cell,
         level: usize,
         own: Option<Gd<ShaderMaterial>>,
+        /// Its rule's or its layer's `material_override`.
+        given: Option<Gd<Material>>,
     },
     Outline,
 }
@@ -54,17 +59,35 @@ pub struct Materials {
     prewarmed: Vec<Gd<Shader>>,
     /// An entry for each piece, from the first step of its upload.
     own: PieceCache<PieceMaterial>,
+    pub impostors: ImpostorAtlases,
     outline: Option<Gd<Material>>,
     /// Debug materials, by the material that is copied, the colour's index, and whether the cell is a dark square of the
     /// checkerboard.
     tinted: BTreeMap<(InstanceId, usize, bool), Gd<ShaderMaterial>>,
 }
 
+/// Whether impostors are kept under that override. The trial's draws nothing, and must not change what is counted.
+pub fn keeps_impostors(material: &Gd<Material>) -> bool {
+    material.has_meta("strewn_keeps_impostors")
+}
+
+fn is_impostor(material: &Gd<ShaderMaterial>) -> bool {
+    material.get_shader() == Some(Look::Impostor.shader())
+}
+
+/// Gives a debug material the atlas of the material that it stands for.
+fn copy_textures(from: &Gd<ShaderMaterial>, to: &mut Gd<ShaderMaterial>) {
+    for name in ["picture"].into_iter().chain(impostors::UNIFORMS) {
+        to.set_shader_parameter(name, &from.get_shader_parameter(name));
+    }
+}
+
 impl Materials {
     /// The built-in material. Making it takes milliseconds, so nodes call this as they enter the tree.
     pub fn built_in(&mut self, look: Look) -> &mut Gd<ShaderMaterial> {
         if look == Look::Pieces && self.prewarmed.is_empty() {
-            self.prewarmed = PICTURE_LOOKS.into_iter().chain([Look::MappedPieces]).map(Look::shader).collect();
+            self.prewarmed =
+                PICTURE_LOOKS.into_iter().chain([Look::MappedPieces, Look::Impostor]).map(Look::shader).collect();
             // Godot compiles a shader when its RID is first asked for.
             self.prewarmed.iter().for_each(|shader| _ = shader.get_rid());
         }
@@ -108,8 +131,21 @@ impl Materials {
         self.own.insert(piece, 0, next);
     }
 
-    pub(super) fn own(&self, piece: &Arc<LazyPiece>) -> Option<Gd<ShaderMaterial>> {
-        if let PieceMaterial::Ready(material) = self.own.get(piece, 0)? { material.clone() } else { None }
+    /// Does the step that [`ImpostorAtlases::upload_work`] names.
+    pub fn upload_impostor(&mut self, impostor: &Impostor) {
+        let Some(material) = self.impostors.upload(impostor) else { return };
+        let copies = self.tinted.iter_mut().filter(|((copied, ..), _)| *copied == material.instance_id());
+        copies.for_each(|(_, copy)| copy_textures(material, copy));
+    }
+
+    pub(super) fn paint_of(&self, batch: &Batch) -> Paint {
+        let own = match self.own.get(&batch.piece, 0) {
+            _ if !batch.impostors.is_empty() => self.impostors.material(&batch.piece).cloned(),
+            Some(PieceMaterial::Ready(material)) => material.clone(),
+            _ => None,
+        };
+        let given = batch.material.and_then(|id| Gd::try_from_instance_id(InstanceId::try_from_i64(id)?).ok());
+        Paint::Surface { cell: batch.cell, level: batch.lod, own, given }
     }
 
     /// Whether a model's own materials are replaced too.
@@ -119,18 +155,22 @@ impl Materials {
 
     pub(super) fn forget_unused(&mut self) {
         self.own.forget_unused();
+        self.impostors.forget_unused();
         self.tinted.retain(|(copied, ..), _| copied.lookup_validity());
     }
 
     /// Whether the material that was picked for `old` at that `revision` is surely the one for `new`.
     pub(super) fn paints_alike(&self, old: &Paint, new: &Paint, revision: u64) -> bool {
-        let (Paint::Surface { own: old, .. }, Paint::Surface { own: new, .. }) = (old, new) else { return false };
+        let (Paint::Surface { own: old, given: None, .. }, Paint::Surface { own: new, given: None, .. }) = (old, new)
+        else {
+            return false;
+        };
         let id = |own: &Option<Gd<ShaderMaterial>>| own.as_ref().map(Gd::instance_id_unchecked);
         revision == self.revision && self.debug_view == DebugView::None && id(old) == id(new)
     }
 
     pub(super) fn for_paint(&mut self, paint: &Paint) -> Gd<Material> {
-        let &Paint::Surface { cell, level, ref own } = paint else {
+        let &Paint::Surface { cell, level, ref own, ref given } = paint else {
             return self.outline.get_or_insert_with(shapes::outline_material).clone();
         };
         let built_in = self.built_in.as_ref().expect("a node makes its material as it enters the tree");
@@ -138,17 +178,24 @@ impl Materials {
             DebugView::Levels => (level, false),
             DebugView::Cells => (cell.ring.into(), (cell.x + cell.z) % 2 != 0),
             DebugView::None | DebugView::Collision => {
-                return self.user.clone().unwrap_or_else(|| own.as_ref().unwrap_or(built_in).clone().upcast());
+                // An impostor's quad stays until its cell has been rebuilt for the node's material, which could not draw it.
+                let user =
+                    self.user.as_ref().filter(|user| !own.as_ref().is_some_and(is_impostor) || keeps_impostors(user));
+                return given
+                    .as_ref()
+                    .or(user)
+                    .cloned()
+                    .unwrap_or_else(|| own.as_ref().unwrap_or(built_in).clone().upcast());
             }
         };
         // Leaves keep their alpha test, and windmill sails their rotation.
-        let copied = own.as_ref().filter(|own| materials::has_picture(own)).unwrap_or(built_in);
+        let copied = own.as_ref().filter(|own| materials::has_picture(own) || is_impostor(own)).unwrap_or(built_in);
         let tinted = self.tinted.entry((copied.instance_id(), index, dark)).or_insert_with(|| {
             let [r, g, b] =
                 DEBUG_COLORS[index % DEBUG_COLORS.len()].map(|channel| if dark { channel * 0.55 } else { channel });
             let mut material = ShaderMaterial::new_gd();
             material.set_shader(copied.get_shader().as_ref());
-            material.set_shader_parameter("picture", &copied.get_shader_parameter("picture"));
+            copy_textures(copied, &mut material);
             material.set_shader_parameter("debug_color", &Vector4::new(r, g, b, 1.0).to_variant());
             material
         });

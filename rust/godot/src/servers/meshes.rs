@@ -42,7 +42,7 @@ impl Teleporter {
 pub enum ServerMesh {
     Own(OwnedRid),
     Piece {
-        _mesh: Gd<ArrayMesh>,
+        mesh: Gd<ArrayMesh>,
         rid: Rid,
         /// It is a user's model, which has materials of its own.
         is_external: bool,
@@ -60,7 +60,7 @@ impl ServerMesh {
     pub fn of_piece(piece: &LazyPiece, upload: &MeshUpload) -> Self {
         let mesh = upload.finish(piece).clone();
         let is_external = matches!(piece.get().material, Material::External { .. });
-        Self::Piece { rid: mesh.get_rid(), _mesh: mesh, is_external }
+        Self::Piece { rid: mesh.get_rid(), mesh, is_external }
     }
 
     pub fn rid(&self) -> Rid {

@@ -3,6 +3,7 @@
 mod anchor;
 mod bodies;
 mod drawing;
+mod impostors;
 mod lamp_registry;
 mod lamp_watch;
 mod materials;
@@ -24,6 +25,7 @@ pub use drawing::Drawing;
 pub use lamp_registry::{LampLimits, LampRegistry};
 pub use lamp_watch::{LampQuery, LampWatch};
 use materials::Paint;
+pub use materials::keeps_impostors;
 pub use materials::{DebugView, Materials};
 use pages::Pages;
 pub use static_body::StaticBody;
@@ -102,7 +104,10 @@ impl Backend for Servers {
     fn upload_work(&self, part: &Part) -> Option<Work> {
         match part {
             Part::Batch(batch) => {
-                self.materials.upload_work(&batch.piece).or_else(|| self.drawing.progress(batch).work())
+                let impostors = batch.impostors.iter().find_map(|own| self.materials.impostors.upload_work(own));
+                impostors
+                    .or_else(|| self.materials.upload_work(&batch.piece))
+                    .or_else(|| self.drawing.progress(batch).work())
             }
             Part::Body(body) => self.bodies.upload_work(body),
             Part::Page(_) => self.pages.upload_work(),
@@ -111,6 +116,10 @@ impl Backend for Servers {
     }
 
     fn upload(&mut self, part: &Part) {
+        let impostors = if let Part::Batch(batch) = part { &batch.impostors[..] } else { &[] };
+        if let Some(impostor) = impostors.iter().find(|own| self.materials.impostors.upload_work(own).is_some()) {
+            return self.materials.upload_impostor(impostor);
+        }
         match part {
             Part::Batch(batch) if self.materials.upload_work(&batch.piece).is_some() => {
                 self.materials.upload(&batch.piece)
@@ -147,7 +156,7 @@ impl Backend for Servers {
             Part::Chunk(chunk) => {
                 let (mesh, paint) = (
                     meshes::surface(&chunk.mesh, Some(chunk.origin)),
-                    Paint::Surface { cell: chunk.cell, level: 0, own: None },
+                    Paint::Surface { cell: chunk.cell, level: 0, own: None, given: None },
                 );
                 Handle::Drawn(drawing.create_mesh(mesh, chunk.origin, paint, materials, anchor))
             }

@@ -112,6 +112,9 @@ impl StrewnPiece {
             for (name, shown, casting) in [("Lod", level, own)].into_iter().chain(shadow) {
                 let mut instance = MeshInstance3D::new_alloc();
                 instance.set_mesh(self.meshes.get(shown).as_ref());
+                for (name, value) in self.meshes.get(shown).iter().flat_map(meshes::instance_uniforms) {
+                    instance.set_instance_shader_parameter(&name, &value);
+                }
                 instance.set_cast_shadows_setting(casting);
                 // Ranges are measured to the middle of the bounds, so with one box no two levels show at once.
                 instance.set_custom_aabb(self.bounds);

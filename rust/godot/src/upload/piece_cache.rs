@@ -22,6 +22,10 @@ impl<T> PieceCache<T> {
         self.entries.get(&(Arc::as_ptr(piece), index)).map(|(_, value)| value)
     }
 
+    pub fn get_mut(&mut self, piece: &Arc<LazyPiece>, index: usize) -> Option<&mut T> {
+        self.entries.get_mut(&(Arc::as_ptr(piece), index)).map(|(_, value)| value)
+    }
+
     pub fn insert(&mut self, piece: &Arc<LazyPiece>, index: usize, value: T) {
         self.entries.insert((Arc::as_ptr(piece), index), (Arc::downgrade(piece), value));
     }

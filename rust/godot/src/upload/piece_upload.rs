@@ -65,8 +65,7 @@ impl PieceUpload {
     fn progress(&self) -> Progress {
         match self.next_shape() {
             _ if self.piece.is_some() => Progress::Done,
-            Some(Shape::Hull(points)) => Progress::Next(Work(Task::Shape, points.len())),
-            Some(Shape::Cuboid { .. }) => Progress::Next(Work(Task::Shape, 1)),
+            Some(shape) => Progress::Next(shapes::work(shape)),
             None => self.graphics().then(Work(Task::Map, 0)),
         }
     }

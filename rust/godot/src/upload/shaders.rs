@@ -33,6 +33,7 @@ pub enum Look {
     Grass,
     Mist,
     Model,
+    Impostor,
     Ruins,
 }
 
@@ -74,6 +75,7 @@ impl Look {
             Self::Props => shader_file!("prop.gdshader"),
             Self::Panels => shader_file!("panels.gdshader"),
             Self::Model => shader_file!("model.gdshader"),
+            Self::Impostor => shader_file!("impostor.gdshader"),
             Self::Ruins => shader_file!("ruins.gdshader"),
             Self::Grass => shader_file!("grass.gdshader"),
             Self::Mist => shader_file!("mist.gdshader"),

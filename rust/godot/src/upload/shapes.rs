@@ -4,6 +4,7 @@ use godot::classes::base_material_3d::{Flags, ShadingMode};
 use godot::classes::{BoxShape3D, ConcavePolygonShape3D, ConvexPolygonShape3D, Material, Shape3D, StandardMaterial3D};
 use godot::prelude::*;
 use strewn_geometry::Shape;
+use strewn_runtime::{Task, Work};
 
 use crate::convert;
 
@@ -19,6 +20,16 @@ pub fn shape(shape: &Shape) -> Gd<Shape3D> {
             shape.set_points(&points.iter().copied().map(convert::vector3).collect());
             shape.upcast()
         }
+        Shape::Concave(faces) => trimesh(faces).upcast(),
+    }
+}
+
+/// What [`shape`] costs.
+pub fn work(shape: &Shape) -> Work {
+    match shape {
+        Shape::Cuboid { .. } => Work(Task::Shape, 0),
+        Shape::Hull(points) => Work(Task::Shape, points.len()),
+        Shape::Concave(faces) => Work(Task::Trimesh, faces.len()),
     }
 }
 

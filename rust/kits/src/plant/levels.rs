@@ -67,14 +67,28 @@ fn body(
     (body, allocation)
 }
 
-pub fn meshes(plant: &Plant, extents: &Extents) -> Vec<Mesh> {
+/// What makes the LODs of `plant`, and how the finest one's budget is divided.
+pub fn builder<'a>(plant: &'a Plant, extents: &'a Extents) -> (Builder<'a>, Allocation) {
     let form = (plant.meat >= 3.0).then(|| plant.meat_form.chosen(plant.seed));
     let (species, kept) = form.map_or((plant.species, 1.0), |form| form.changed(&plant.species));
     let (body, finest) = body(plant, extents, (&species, kept), form);
     let (shade, stain) = (Occlusion::new(&body, extents), Stain::new(&body, &species, extents, plant.hash().with(100)));
     let mesher = Mesher { extents, picture: &plant.picture, shade, stain, bark_tint: species.bark_tint.into() };
-    let (cards, builder) = (body.cards.len(), Builder { species, body, mesher });
+    (Builder { species, body, mesher }, finest)
+}
 
+/// Gives a LOD its sway and its stain, once its vertices are where they will stay.
+pub fn finish(mesh: &mut Mesh, plant: &Plant, extents: &Extents) {
+    for (&at, sway) in mesh.positions.iter().zip(&mut mesh.sways) {
+        *sway = if at.y > 0.0 { vec2(extents.sway(at), sway.y) } else { Vec2::ZERO };
+    }
+    // Stage 3 has colours of its own.
+    if plant.meat >= 3.0 { mesh.alphas.fill(0.0) } else { meat::stain(mesh, plant.meat.min(1.0)) }
+}
+
+pub fn meshes(plant: &Plant, extents: &Extents) -> Vec<Mesh> {
+    let (builder, finest) = builder(plant, extents);
+    let (species, cards) = (builder.species, builder.body.cards.len());
     let mut meshes = vec![builder.of_cards(0, finest)(&Fit::NONE)];
     let mut budget = plant.budgets[0] as usize;
     for level in 1..plant.budgets.len() {
@@ -89,14 +103,7 @@ pub fn meshes(plant: &Plant, extents: &Extents) -> Vec<Mesh> {
     for mesh in &mut meshes {
         attach(mesh);
         prune(mesh);
-        for (&at, sway) in mesh.positions.iter().zip(&mut mesh.sways) {
-            *sway = if at.y > 0.0 { vec2(extents.sway(at), sway.y) } else { Vec2::ZERO };
-        }
-        match form {
-            // Stage 3 has colours of its own.
-            Some(_) => mesh.alphas.fill(0.0),
-            None => meat::stain(mesh, plant.meat.min(1.0)),
-        }
+        finish(mesh, plant, extents);
     }
     meshes
 }

@@ -3,6 +3,7 @@
 //! 1. A species' habit grows a body of limbs and cards (`grow`), inside the bounds that its parameters give (`extents`).
 //! 2. Rays bake ambient occlusion into a grid (`occlusion`).
 //! 3. Each LOD takes as much of the body as its budget allows, and is matched to the LOD before (`levels`).
+//! 4. Scatter draws the nearest trees with a finer mesh still (`close_up`).
 //!
 //! Each limb is a closed solid, and each card touches something. Footprint and collision do not depend on the budgets, the
 //! atlas or the meat.
@@ -12,6 +13,7 @@ mod attach;
 mod body;
 mod builder;
 mod catalogue;
+mod close_up;
 mod extents;
 mod fit;
 mod grow;
@@ -31,7 +33,8 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use strewn_geometry::{
-    Footprint, GroundEffect, HasStates, Hash, Level, Material, OutOfRange, Piece, Recipe, Shape, VariantState,
+    Footprint, GroundEffect, HasStates, Hash, LazyPiece, Level, Material, OutOfRange, Piece, Recipe, Shape,
+    VariantState,
 };
 
 pub use catalogue::SPECIES;
@@ -149,6 +152,10 @@ impl Recipe for Plant {
 
     fn shapes(&self) -> Vec<Shape> {
         Extents::new(self).shapes()
+    }
+
+    fn close_up(&self) -> Option<Arc<LazyPiece>> {
+        close_up::CloseUp::of(self).map(LazyPiece::new)
     }
 
     fn budgets(&self) -> Vec<u32> {

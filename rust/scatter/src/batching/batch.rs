@@ -7,11 +7,16 @@ use strewn_geometry::{Aabb, LazyPiece, Material, Mesh};
 
 use super::Summary;
 use crate::cell::Cell;
+use crate::impostors::Impostor;
 
-/// Three rows of a transform, a colour, and the shader's near, far, end and stain.
+/// Three rows of a transform, a colour, and the shader's near, far, end and stain. An impostor's alpha holds its slot.
 pub const FLOATS_PER_INSTANCE: usize = 20;
 /// The most instances in one batch, which is created in one step.
 pub const MAX_BATCH: usize = 2048;
+/// The same for impostors, of which a far forest has very many.
+pub(super) const MAX_IMPOSTOR_BATCH: usize = 4096;
+/// An impostor dissolves in over a mesh from this share of the distance at which the mesh ends. So does its shader.
+pub(super) const DISSOLVE_FROM: f32 = 0.9;
 /// Farther than anything is drawn, and exact in a half float.
 pub(super) const FOREVER: f32 = 61_440.0;
 
@@ -26,6 +31,12 @@ pub struct Batch {
     pub piece: Arc<LazyPiece>,
     /// Which of its levels.
     pub level: usize,
+    /// The LOD that users are told it is. A close-up counts as 0, and an impostor as those after the last mesh.
+    pub lod: usize,
+    /// The impostors that it draws, which are all in one atlas. Then `piece` is that atlas's quad.
+    pub impostors: Vec<Arc<Impostor>>,
+    /// The instance id of its rule's own material.
+    pub material: Option<i64>,
     /// What the instances are relative to, so that they keep their precision far from the world's origin.
     pub origin: DVec3,
     /// [`FLOATS_PER_INSTANCE`] for each instance.
@@ -66,9 +77,10 @@ impl Batch {
             layer: self.layer,
             ring: self.cell.ring,
             variant: Arc::as_ptr(&self.piece) as usize,
-            level: self.level,
+            level: self.lod,
+            is_impostor: !self.impostors.is_empty(),
             role: self.role,
-            is_cutout: matches!(self.piece.get().material, Material::Cutout(_)),
+            is_cutout: matches!(self.piece.get().material, Material::Cutout(_)) || !self.impostors.is_empty(),
             instances: self.count(),
             triangles: self.mesh().triangles.len(),
             origin: self.origin,

@@ -23,7 +23,9 @@ pub struct Summary {
     pub ring: u8,
     /// The same for batches of one variant.
     pub variant: usize,
+    /// Its `lod`.
     pub level: usize,
+    pub is_impostor: bool,
     pub role: Role,
     /// Whether it is alpha-tested.
     pub is_cutout: bool,

@@ -7,6 +7,7 @@ use strewn_geometry::{Aabb, Hash, LazyPiece};
 
 use super::{FLOATS_PER_INSTANCE, Role, Span};
 use crate::cell::Cell;
+use crate::impostors::Impostor;
 use crate::place::{Choice, Placed};
 
 /// A share of 1, as an instance stores it.
@@ -60,12 +61,18 @@ impl PackedInstance {
 
     /// Its entry in a MultiMesh's buffer, with its pivot `at`.
     #[inline]
-    pub fn floats(&self, at: Vec3, [from, to]: [Vec3; 2], Span { near, far, end }: Span) -> [f32; FLOATS_PER_INSTANCE] {
+    pub fn floats(
+        &self,
+        at: Vec3,
+        [from, to]: [Vec3; 2],
+        alpha: f32,
+        Span { near, far, end }: Span,
+    ) -> [f32; FLOATS_PER_INSTANCE] {
         let Mat3 { x_axis: x, y_axis: y, z_axis: z } = self.basis();
         let (tint, stain) = (from + (to - from) * (f32::from(self.tint_share) / WHOLE), f32::from(self.stain) / WHOLE);
         [
-            x.x, y.x, z.x, at.x, x.y, y.y, z.y, at.y, x.z, y.z, z.z, at.z, tint.x, tint.y, tint.z, 1.0, near, far, end,
-            stain,
+            x.x, y.x, z.x, at.x, x.y, y.y, z.y, at.y, x.z, y.z, z.z, at.z, tint.x, tint.y, tint.z, alpha, near, far,
+            end, stain,
         ]
     }
 }
@@ -74,6 +81,12 @@ impl PackedInstance {
 pub(crate) struct LodDraw {
     pub piece: Arc<LazyPiece>,
     pub level: usize,
+    /// See [`super::Batch::lod`].
+    pub lod: usize,
+    /// Whether it draws the chain's impostor.
+    pub is_impostor: bool,
+    /// See [`super::Batch::material`].
+    pub material: Option<i64>,
     pub role: Role,
     /// The first band and the last.
     pub bands: [usize; 2],
@@ -92,6 +105,11 @@ pub(crate) struct LodChain {
     pub draws: Vec<LodDraw>,
     /// Whether the shader can pick a LOD. If not, each piece is given exactly one.
     pub swaps: bool,
+    pub impostor: Option<Arc<Impostor>>,
+    /// The band at whose far boundary the impostor dissolves in.
+    pub dissolving_band: Option<usize>,
+    /// Past this distance impostors grow, to cover for those that are thinned out. At 0 they never do.
+    pub growth_distance: f32,
 }
 
 /// Which rule a group's pieces are of.
@@ -136,7 +154,11 @@ impl InstanceGroup {
             lods.draws.iter().fold(Aabb::around([Vec3::ZERO]), |all, draw| all.union(draw.piece.footprint.bounds));
         let (mut overhang, mut pivots, mut lod_scales) = (Aabb::EMPTY, Aabb::EMPTY, [f32::INFINITY, 0.0]);
         let start = Hash::new(rule.key.into()).at(cell.x, cell.z).with(lods.typical_end.to_bits().into());
-        let with_draw = |all: Hash, draw: &LodDraw| all.with(Arc::as_ptr(&draw.piece) as u64).with(draw.role as u64);
+        let start = start.with(lods.impostor.as_ref().map_or(0, |own| Arc::as_ptr(own) as u64));
+        let start = start.with(lods.growth_distance.to_bits().into()).with(lods.swaps.into());
+        let with_draw = |all: Hash, draw: &LodDraw| {
+            all.with(Arc::as_ptr(&draw.piece) as u64).with(draw.role as u64).with(draw.material.unwrap_or(0) as u64)
+        };
         let mut digest = lods.draws.iter().fold(start, with_draw).bits();
         for instance in all.iter().flatten() {
             overhang = overhang.union(bounds.transformed(&Affine3A::from_mat3(instance.basis())));

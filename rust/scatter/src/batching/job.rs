@@ -9,15 +9,19 @@ use strewn_geometry::{Aabb, Hash, LazyPiece};
 use strewn_runtime::Cancel;
 
 use super::anchors::margin_at;
+use super::batch::DISSOLVE_FROM;
 use super::split::split;
 use super::{
     Batch, FLOATS_PER_INSTANCE, InstanceGroup, Lens, LodAnchors, LodDraw, MAX_LEVELS, PackedInstance, Role, Span, Tints,
 };
 use crate::camera::{Camera, Projection};
 use crate::cell::Cell;
+use crate::impostors::{Impostor, SLOTS};
 
 /// Batches have their origins on a grid this many metres wide, so that a reused one seldom has to be moved.
 const ORIGINS: f64 = 512.0;
+/// An impostor's growth distance reaches its shader in steps of this many metres, up to this many steps, which a half float holds.
+const GROWTH_STEPS: [f32; 2] = [50.0, 127.0];
 
 pub(crate) struct BatchJob {
     /// All of the family's groups.
@@ -151,12 +155,11 @@ impl BatchJob {
         for source @ Tinted { group, .. } in sources.iter().take_while(|_| !cancel.is_set()) {
             let index_of = |draw: &'a LodDraw| {
                 let cell = self.lens.by_cell.then_some(group.cell);
-                *indices.entry((Arc::as_ptr(&draw.piece), draw.level, draw.role, draw.bands[0], cell)).or_insert_with(
-                    || {
-                        meshes.push((draw, Vec::new()));
-                        meshes.len() - 1
-                    },
-                )
+                let key = (Arc::as_ptr(&draw.piece), draw.level, draw.role, draw.bands[0], draw.material, cell);
+                *indices.entry(key).or_insert_with(|| {
+                    meshes.push((draw, Vec::new()));
+                    meshes.len() - 1
+                })
             };
             let own: Vec<usize> = group.lods.draws.iter().map(index_of).collect();
             let corner = (group.origin.xz() - centre).as_vec2();
@@ -222,11 +225,24 @@ fn nearest_cell(picks: &[Pick]) -> Cell {
 fn digest(draw: &LodDraw, picks: &[Pick], lens: Lens) -> u64 {
     let own = Hash::new(Arc::as_ptr(&draw.piece) as u64).at(draw.level as i32, draw.role as i32);
     let own = own.at(draw.bands[0] as i32, nearest_cell(picks).ring.into());
-    let own = own.at(lens.by_cell.into(), lens.node_scale.to_bits() as i32);
-    picks.iter().fold(own.bits(), |all, Pick { source, instance, span, .. }| {
-        let distances = span.near.to_bits() ^ span.far.to_bits().rotate_left(13) ^ span.end.to_bits().rotate_left(23);
-        all.wrapping_add(own.at((instance.hash ^ source.tint_hash) as i32, distances as i32).bits())
-    })
+    let own = own.at(lens.by_cell.into(), lens.node_scale.to_bits() as i32).with(draw.material.unwrap_or(0) as u64);
+    let of_run = |(source, run): (&Tinted, &[Pick])| {
+        let own = impostor_of(draw, source.group, lens)
+            .map_or(own, |(impostor, alpha)| own.with(Arc::as_ptr(impostor) as u64).with(alpha.to_bits().into()));
+        run.iter().fold(0_u64, |all, Pick { instance, span, .. }| {
+            let distances =
+                span.near.to_bits() ^ span.far.to_bits().rotate_left(13) ^ span.end.to_bits().rotate_left(23);
+            all.wrapping_add(own.at((instance.hash ^ source.tint_hash) as i32, distances as i32).bits())
+        })
+    };
+    runs(picks).map(of_run).fold(own.bits(), u64::wrapping_add)
+}
+
+/// The impostor that `draw` shows for `group`, if any, and its instances' alpha: its slot, and above that its growth distance.
+fn impostor_of<'a>(draw: &LodDraw, group: &'a InstanceGroup, lens: Lens) -> Option<(&'a Arc<Impostor>, f32)> {
+    let impostor = group.lods.impostor.as_ref().filter(|_| draw.is_impostor)?;
+    let steps = (group.lods.growth_distance * lens.node_scale / GROWTH_STEPS[0]).ceil().min(GROWTH_STEPS[1]);
+    Some((impostor, impostor.slot as f32 + steps * SLOTS as f32))
 }
 
 fn pack(draw: &LodDraw, picks: &[Pick], lens: Lens) -> Batch {
@@ -234,13 +250,18 @@ fn pack(draw: &LodDraw, picks: &[Pick], lens: Lens) -> Batch {
     let origin: DVec3 = (first.origin / ORIGINS).round() * ORIGINS;
     let length = picks.len() * FLOATS_PER_INSTANCE;
     let (mut buffer, mut pivots, mut overhang) = (Vec::with_capacity(length), Aabb::EMPTY, Aabb::EMPTY);
+    let mut impostors: Vec<Arc<Impostor>> = Vec::new();
     for (Tinted { group, tints, .. }, run) in runs(picks) {
-        let corner = (group.origin - origin).as_vec3();
+        let (corner, mut alpha) = ((group.origin - origin).as_vec3(), 1.0);
         overhang = overhang.union(group.overhang);
+        if let Some((impostor, own)) = impostor_of(draw, group, lens) {
+            impostors.extend(impostors.iter().all(|known| !Arc::ptr_eq(known, impostor)).then(|| impostor.clone()));
+            alpha = own;
+        }
         for Pick { instance, span, .. } in run {
             let at = corner + instance.at;
             pivots = pivots.union(Aabb { min: at, max: at });
-            buffer.extend(instance.floats(at, *tints, *span));
+            buffer.extend(instance.floats(at, *tints, alpha, *span));
         }
     }
     let bounds = Aabb { min: pivots.min + overhang.min, max: pivots.max + overhang.max };
@@ -249,21 +270,29 @@ fn pack(draw: &LodDraw, picks: &[Pick], lens: Lens) -> Batch {
         cell: nearest_cell(picks),
         piece: draw.piece.clone(),
         level: draw.level,
+        lod: draw.lod,
+        impostors,
+        material: draw.material,
         origin,
-        visible: visibility_range(&buffer, bounds.centre(), lens.node_scale),
+        visible: visibility_range(
+            &buffer,
+            bounds.centre(),
+            lens.node_scale,
+            if draw.is_impostor { DISSOLVE_FROM } else { 1.0 },
+        ),
         buffer,
         bounds,
         role: draw.role,
     }
 }
 
-/// The distances from `centre` outside which no instance in `buffer` shows.
-fn visibility_range(buffer: &[f32], centre: Vec3, node_scale: f32) -> [f32; 2] {
+/// The distances from `centre` outside which no instance in `buffer` shows. Each shows from the share `overlap` of its start.
+fn visibility_range(buffer: &[f32], centre: Vec3, node_scale: f32, overlap: f32) -> [f32; 2] {
     let instances = buffer.as_chunks::<FLOATS_PER_INSTANCE>().0.iter();
     let [from, to] = instances.fold([f32::INFINITY, 0.0], |[from, to], own| {
         // Half a metre covers the engine's rounding, far from the origin.
         let offset = centre.distance(Vec3::new(own[3], own[7], own[11])) * node_scale + 0.5;
-        [from.min(own[16] - offset), to.max(own[17].min(own[18]) + offset)]
+        [from.min(own[16] * overlap - offset), to.max(own[17].min(own[18]) + offset)]
     });
     [from.max(0.0), to]
 }

@@ -29,5 +29,5 @@ pub(crate) use job::{BatchJob, BatchKey, BatchUpdate};
 pub use overruns::Overruns;
 pub use style::{Lens, Tints};
 
-/// The most LODs that a piece is drawn with.
-pub const MAX_LEVELS: usize = 6;
+/// The most LOD bands that a piece is drawn with: six meshes, and two of its impostor.
+pub const MAX_LEVELS: usize = 8;

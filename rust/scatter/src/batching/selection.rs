@@ -9,7 +9,7 @@
 use glam::{Vec3, Vec3Swizzles};
 
 use super::anchors::{CameraAnchors, LodAnchors, margin_at};
-use super::batch::{FOREVER, to_half};
+use super::batch::{DISSOLVE_FROM, FOREVER, to_half};
 use super::{InstanceGroup, Lens, LodDraw, MAX_LEVELS, PackedInstance, Span};
 use crate::camera::{Camera, Projection};
 
@@ -62,14 +62,14 @@ impl Observer {
         }
     }
 
-    /// `boundary` is before any zoom.
+    /// `boundary` is before any zoom. The next LOD is needed from the share `overlap` of it.
     #[inline]
-    fn side(&self, instance: &PackedInstance, band: usize, boundary: f32) -> Side {
+    fn side(&self, instance: &PackedInstance, band: usize, boundary: f32, overlap: f32) -> Side {
         let Self::Perspective { places, margins, zoom } = self else {
             return if self.may_be_within(instance, band, boundary) { Side::Always } else { Side::Outside };
         };
         let (boundary, squared) = (boundary * zoom, instance.at.distance_squared(places[band]));
-        if boundary >= instance.end || squared < square((boundary - margins[band]).max(0.0)) {
+        if boundary >= instance.end || squared < square((boundary * overlap - margins[band]).max(0.0)) {
             Side::Inside(boundary)
         } else if squared < square(boundary + margins[band]) {
             Side::Crossing(boundary)
@@ -101,7 +101,7 @@ impl InstanceGroup {
             anchors.0.iter().any(|CameraAnchors { camera, all, .. }| {
                 let Projection::Perspective { zoom } = camera.projection else { return true };
                 let farthest = self.distances(all[band].at)[1] + all[band].margin as f32;
-                farthest >= reach * self.lod_scales[0] * lens.lod_bias * zoom * 0.99
+                farthest >= reach * self.lod_scales[0] * lens.lod_bias * zoom * (DISSOLVE_FROM - 0.01)
             })
         };
         self.lods.reaches.iter().enumerate().rposition(may_pass).map_or(1, |last| last + 2)
@@ -147,9 +147,10 @@ impl InstanceGroup {
     /// The distance at which the shader should leave that `band`. It is None if no camera can be inside.
     #[inline]
     fn edge(&self, seeing: &[&Observer], instance: &PackedInstance, band: usize, boundary: f32) -> Option<f32> {
+        let overlap = if self.lods.dissolving_band == Some(band) { DISSOLVE_FROM } else { 1.0 };
         let (mut edge, mut are_all_inside) = (0.0_f32, true);
         for observer in seeing {
-            match observer.side(instance, band, boundary) {
+            match observer.side(instance, band, boundary, overlap) {
                 Side::Always => return Some(f32::INFINITY),
                 Side::Inside(own) => edge = edge.max(own),
                 Side::Crossing(own) => (edge, are_all_inside) = (edge.max(own), false),

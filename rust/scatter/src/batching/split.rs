@@ -6,6 +6,7 @@
 use glam::DVec2;
 
 use super::MAX_BATCH;
+use super::batch::MAX_IMPOSTOR_BATCH;
 
 /// A batch with more triangles than this is cut in two.
 const MOST_TRIANGLES: usize = 40_000;
@@ -25,7 +26,8 @@ fn roundest(low: f64, high: f64) -> f64 {
 pub(super) fn split<T>(all: &mut [T], triangles: usize, at: &impl Fn(&T) -> DVec2, batch: &mut impl FnMut(&mut [T])) {
     // A few large pieces are not worth a draw call each. A power of two seldom changes, and nor then do the cuts.
     let least = (all.len() / LEAST_PART).next_power_of_two().max(8);
-    cut(all, (MOST_TRIANGLES / triangles.max(1)).max(least).min(MAX_BATCH), at, batch);
+    let most = if triangles <= 2 { MAX_IMPOSTOR_BATCH } else { MAX_BATCH };
+    cut(all, (MOST_TRIANGLES / triangles.max(1)).max(least).min(most), at, batch);
 }
 
 fn cut<T>(all: &mut [T], most: usize, at: &impl Fn(&T) -> DVec2, batch: &mut impl FnMut(&mut [T])) {

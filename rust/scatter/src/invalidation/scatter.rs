@@ -9,6 +9,7 @@ use super::history::{History, WorldChange};
 use super::{ALL_TRACKS, invalidate_areas};
 use crate::batching::Tints;
 use crate::changes::Changes;
+use crate::impostors::Impostors;
 use crate::parts::{Part, body_track, layer_tracks, layers_of};
 use crate::place::{KeepOut, KeepOutIndex, Land, Placed, Placer};
 use crate::rules::Rules;
@@ -38,6 +39,8 @@ pub struct Drawn<'a> {
     pub rings: &'a Rings,
     /// See [`layer_tracks`].
     pub quality: f32,
+    /// See [`layer_tracks`].
+    pub impostors: Option<&'a Arc<Impostors>>,
 }
 
 /// What has changed since the streamer was last told.
@@ -207,7 +210,8 @@ impl ScatterState {
     ) {
         let Dirty { areas, keep_outs, mut pieces } = std::mem::take(&mut self.dirty);
         let placer = self.placer.as_ref().filter(|_| is_enabled);
-        let tracks = placer.zip(drawn).map(|(placer, drawn)| layer_tracks(placer, drawn.rings, drawn.quality));
+        let tracks =
+            placer.zip(drawn).map(|(placer, drawn)| layer_tracks(placer, drawn.rings, drawn.quality, drawn.impostors));
         (self.drawn_hashes, self.is_applied) = (tracks.iter().flatten().map(|spec| spec.content).collect(), true);
         streamer.set_tracks(Follows::Sources, placer.map(body_track).into_iter().collect());
         streamer.set_tracks(Follows::Cameras, tracks.unwrap_or_default());

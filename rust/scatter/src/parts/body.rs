@@ -109,6 +109,7 @@ fn digest(all: Hash, Collider { id, piece, shape, transform }: &Collider) -> Has
     let points = match &piece.shapes()[*shape] {
         Shape::Cuboid { size, .. } => std::slice::from_ref(size),
         Shape::Hull(points) => points,
+        Shape::Concave(faces) => faces.as_flattened(),
     };
     let numbers = points.iter().flat_map(|point| point.to_array()).chain(transform.to_cols_array());
     numbers.fold(all.with(id.0), |all, number| all.with(number.to_bits().into()))

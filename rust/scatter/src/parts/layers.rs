@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DVec3;
+use strewn_geometry::impostor::Plan;
 use strewn_geometry::{Hash, LazyPiece, lerp};
 use strewn_runtime::Cancel;
 
 use super::Part;
-use super::lods::{LodChoice, far_variants, has_lod_shader, lod_chain};
+use super::lods::{Extras, LodChoice, far_variants, has_lod_shader, lod_chain};
 use crate::batching::{GroupRule, InstanceGroup, PackedInstance};
+use crate::impostors::{Impostor, Impostors};
 use crate::place::{Candidate, Choice, Placed, Placer};
-use crate::rules::{Layer, Rule};
+use crate::rules::{Layer, Rule, View};
 use crate::stream::{Built, Cell, Follows, Rings, TerrainDependency, TrackSpec};
 
 /// Within this many metres, no quality setting hides a piece that has collision.
@@ -28,17 +30,30 @@ struct LayerBuilder {
     layer: usize,
     rings: Rings,
     quality: f32,
+    impostors: Option<Arc<Impostors>>,
 }
 
 /// A track for each layer of `placer` that is drawn. `quality` is the share that is drawn of the pieces that do not block, and
-/// its square root shortens every range.
-pub fn layer_tracks(placer: &Arc<Placer>, rings: &Rings, quality: f32) -> Vec<TrackSpec<Part>> {
+/// its square root shortens every range. Without `impostors`, only meshes are drawn.
+pub fn layer_tracks(
+    placer: &Arc<Placer>,
+    rings: &Rings,
+    quality: f32,
+    impostors: Option<&Arc<Impostors>>,
+) -> Vec<TrackSpec<Part>> {
     let track = |(index, layer): (usize, &Layer)| {
         let full_rings = rings.up_to(layer.view.distance.into());
         let content = Hash::new(placer.hashes(index).drawing).with(quality.to_bits().into());
+        let content = content.with(impostors.is_some().into());
         let content = full_rings.ranges.iter().fold(content, |all, range| all.with(range.to_bits())).bits();
         let rings = full_rings.up_to((full_rings.reach() * f64::from(quality.sqrt())).max(ALWAYS_SEEN.into()));
-        let builder = LayerBuilder { placer: placer.clone(), layer: index, rings: full_rings, quality };
+        let builder = LayerBuilder {
+            placer: placer.clone(),
+            layer: index,
+            rings: full_rings,
+            quality,
+            impostors: impostors.cloned(),
+        };
         TrackSpec {
             key: layer.key.into(),
             follows: Follows::Cameras,
@@ -112,27 +127,33 @@ impl LayerBuilder {
         }
 
         let mut groups = BTreeMap::<(usize, LodChoice), [Vec<PackedInstance>; 2]>::new();
+        let mut impostors = BTreeMap::new();
         for placed @ Placed { candidate, meat, .. } in &pieces {
             let lod_scale =
                 candidate.scale * candidate.choose(Choice::SwapDistance).between(1.0 - SPREAD, 1.0 + SPREAD);
-            let (end, proxy) = (self.cull_distance(candidate), self.lod_proxy(placed));
-            let choice = LodChoice {
-                variant: candidate.variant,
-                // The meat is a blight on plants. Below stage 2 it is only a tint, and needs no other mesh.
-                meat: if *meat < 2.0 { 0 } else { *meat as u8 },
-                proxy: proxy.as_ref().map(|proxy| proxy.candidate.variant),
-            };
+            // The meat is a blight on plants. Below stage 2 it is only a tint, and needs no other mesh.
+            let plain =
+                LodChoice { variant: candidate.variant, meat: if *meat < 2.0 { 0 } else { *meat as u8 }, proxy: None };
+            let impostor =
+                impostors.entry((candidate.rule, plain)).or_insert_with(|| self.impostor(candidate, plain, cell));
+            let (end, proxy) =
+                (self.cull_distance(candidate), impostor.is_none().then(|| self.lod_proxy(placed)).flatten());
+            let choice = LodChoice { proxy: proxy.as_ref().map(|proxy| proxy.candidate.variant), ..plain };
             let [instances, proxies] = groups.entry((candidate.rule, choice)).or_default();
             instances.push(PackedInstance::new(placed, origin, lod_scale, end));
             proxies.extend(proxy.map(|proxy| PackedInstance::new(&proxy, origin, lod_scale, end)));
         }
         let group = |((rule, choice), instances)| {
+            let impostor = impostors[&(rule, LodChoice { proxy: None, ..choice })].clone();
             let (layer, rule): (&Layer, &Rule) = (self.layer(), &self.layer().rules[rule]);
             let has_same_variants =
                 |other: &&Rule| other.variants.iter().map(Arc::as_ptr).eq(rule.variants.iter().map(Arc::as_ptr));
             let family = (layer.key, layer.rules.iter().find(has_same_variants).unwrap_or(rule).key);
             let typical_end = self.view_limit(rule).min(layer.view.distance.midpoint(layer.view.thin_distance));
-            let lods = lod_chain(layer, rule, choice, typical_end * self.quality.sqrt());
+            let [typical_end, growth_distance] =
+                [typical_end, self.growth_distance()].map(|own| own * self.quality.sqrt());
+            let extras = Extras { impostor, is_near: cell.ring == 0, typical_end, growth_distance };
+            let lods = lod_chain(layer, rule, choice, extras);
             Arc::new(InstanceGroup::new(
                 GroupRule { family, key: rule.key, tints: rule.tints },
                 cell,
@@ -142,6 +163,20 @@ impl LayerBuilder {
             ))
         };
         Built { groups: groups.into_iter().map(group).collect(), pieces: pieces.len(), ..Built::of(Vec::new()) }
+    }
+
+    /// The impostor of a piece, if one has been baked and the piece is drawn far enough to use it.
+    fn impostor(&self, candidate: &Candidate, choice: LodChoice, cell: Cell) -> Option<Arc<Impostor>> {
+        let rule = self.placer.rule(candidate);
+        let is_used = |plan: Plan| plan.start * rule.scale[0].midpoint(rule.scale[1]) * 1.2 < self.view_limit(rule);
+        let impostors = self.impostors.as_ref().filter(|_| rule.material.is_none())?;
+        impostors.get(choice.piece(rule), is_used, (self.layer().key, self.rings.rect(cell)))
+    }
+
+    /// From here on, pieces that grow with the square root of their distance about make up for the thinning.
+    fn growth_distance(&self) -> f32 {
+        let View { distance, thin_distance, far_share, .. } = self.layer().view;
+        if far_share < 1.0 && thin_distance < distance { thin_distance.max(far_share * distance) } else { 0.0 }
     }
 
     /// Builds the variants that `pieces` need. Each cell has its own order, so that workers seldom wait for the same variant.
@@ -165,7 +200,8 @@ impl LayerBuilder {
         }
         let (own, proxy) = (self.placer.piece(candidate), candidate.as_variant(variant));
         // The proxy's pivot is at another height, and only a shader that swaps LODs can make up for that.
-        (own.get().levels.len() > 1 && has_lod_shader(own) && has_lod_shader(self.placer.piece(&proxy)))
+        let swaps = |piece| has_lod_shader(self.placer.rule(candidate), piece);
+        (own.get().levels.len() > 1 && swaps(own) && swaps(self.placer.piece(&proxy)))
             .then(|| self.placer.snap(&proxy))?
     }
 }

@@ -4,10 +4,15 @@
 
 use std::sync::Arc;
 
-use strewn_geometry::{LazyPiece, Material, VariantState};
+use strewn_geometry::impostor::Plan;
+use strewn_geometry::{LazyPiece, Level, Material, VariantState};
 
-use crate::batching::{LodChain, LodDraw, MAX_LEVELS, Role};
+use crate::batching::{LodChain, LodDraw, Role};
+use crate::impostors::Impostor;
 use crate::rules::{Layer, Rule};
+
+/// Metres to which impostors of trees cast shadows, unless the tree's own LODs say otherwise.
+const FOREST_SHADOWS: f32 = 300.0;
 
 /// What decides the LOD chain of a piece of some rule.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,16 +30,61 @@ pub(super) fn far_variants(layer: &Layer, rule: &Rule) -> usize {
     if rule.variants.iter().any(|piece| !piece.members.is_empty()) { 0 } else { layer.view.far_variants }
 }
 
-/// Whether `piece`'s shader can pick a LOD.
-pub(super) fn has_lod_shader(piece: &LazyPiece) -> bool {
-    !matches!(piece.get().material, Material::External { swaps: false, .. })
+/// Whether the shader that `rule` draws `piece` with can pick a LOD.
+pub(super) fn has_lod_shader(rule: &Rule, piece: &LazyPiece) -> bool {
+    rule.material.map_or(!matches!(piece.get().material, Material::External { swaps: false, .. }), |own| own.swaps)
 }
 
-pub(super) fn lod_chain(layer: &Layer, rule: &Rule, choice: LodChoice, typical_end: f32) -> LodChain {
-    let changed = rule.variants[choice.variant].in_state(VariantState::meat(choice.meat.into()));
-    let own = if choice.meat == 2 { &rule.variants[choice.variant] } else { changed };
-    let last = own.get().levels.len().min(MAX_LEVELS) - 1;
-    let mut draws = draws(own, last + 1, layer.view.shadows);
+impl LodChoice {
+    /// The piece whose LODs are drawn.
+    pub fn piece(self, rule: &Rule) -> &Arc<LazyPiece> {
+        rule.variants[self.variant].in_state(VariantState::meat(if self.meat == 3 { 3.0 } else { 0.0 }))
+    }
+}
+
+/// What a chain has besides the LODs of its piece.
+pub(super) struct Extras {
+    pub impostor: Option<Arc<Impostor>>,
+    /// Whether a camera can come near enough for a close-up.
+    pub is_near: bool,
+    /// See [`LodChain::typical_end`].
+    pub typical_end: f32,
+    /// See [`LodChain::growth_distance`].
+    pub growth_distance: f32,
+}
+
+/// One band: its far boundary, and the band whose mesh casts its shadow.
+type Band = (f32, Option<usize>);
+
+/// The bands of `levels`, with those of an impostor in place of the farthest.
+fn bands(levels: &[Level], plan: Option<Plan>) -> Vec<Band> {
+    let Some(Plan { levels: kept, start, is_foliage }) = plan else {
+        return levels.iter().map(|level| (level.reach, level.shadow)).collect();
+    };
+    let casting = |level: &Level| level.shadow.map(|caster| caster.min(kept));
+    let mut bands: Vec<Band> = levels[..kept].iter().map(|level| (level.reach, casting(level))).collect();
+    bands[kept - 1].0 = start;
+    let replaced = &levels[kept.min(levels.len() - 1)];
+    // A forest has a second band, which casts no shadow and is seldom batched again.
+    let is_own = replaced.reach.is_finite() && replaced.reach > start * 2.0;
+    bands.push((
+        if is_own { replaced.reach } else { (start * 2.5).max(FOREST_SHADOWS) },
+        replaced.shadow.and(Some(kept)),
+    ));
+    bands.extend(is_foliage.then_some((f32::INFINITY, None)));
+    bands
+}
+
+pub(super) fn lod_chain(layer: &Layer, rule: &Rule, choice: LodChoice, extras: Extras) -> LodChain {
+    let (own, Extras { impostor, is_near, typical_end, growth_distance }) = (choice.piece(rule), extras);
+    let plan = impostor.as_ref().map(|impostor| impostor.plan);
+    let bands = bands(&own.get().levels, plan);
+    let (last, meshes) = (bands.len() - 1, plan.map_or(bands.len(), |plan| plan.levels));
+    let mut draws = draws(own, &bands, layer.view.shadows);
+    for (draw, impostor) in draws.iter_mut().filter(|draw| draw.level >= meshes).zip(impostor.iter().cycle()) {
+        (draw.piece, draw.level, draw.is_impostor) = (impostor.quad().clone(), 0, true);
+        impostor.quad().get();
+    }
     if let Some(proxy) = choice.proxy.map(|variant| &rule.variants[variant]) {
         for draw in draws.iter_mut().filter(|draw| draw.level == last) {
             (draw.piece, draw.level, draw.is_proxy) = (proxy.clone(), proxy.get().levels.len() - 1, true);
@@ -42,35 +92,59 @@ pub(super) fn lod_chain(layer: &Layer, rule: &Rule, choice: LodChoice, typical_e
     }
     if choice.meat == 2 {
         // Growths can be made out only at the nearest LOD.
-        changed.get();
-        draws[0].piece = changed.clone();
+        draws[0].piece = rule.variants[choice.variant].in_state(VariantState::meat(2.0)).clone();
+        draws[0].piece.get();
     }
-    if let Some(variant) = choice.variant.checked_rem(far_variants(layer, rule)) {
+    if let Some(variant) = choice.variant.checked_rem(far_variants(layer, rule)).filter(|_| plan.is_none()) {
         // A shadow has no colour, so a proxy can cast it a LOD sooner, and at any stage.
-        let caster = rule.variants[variant].in_state(VariantState::meat(if choice.meat == 3 { 3.0 } else { 0.0 }));
+        let caster = LodChoice { variant, ..choice }.piece(rule);
         let is_far = |draw: &&mut LodDraw| draw.role == Role::Shadow && draw.level + 1 >= last.max(3);
         if caster.get().levels.len() == own.get().levels.len() {
             draws.iter_mut().filter(is_far).for_each(|draw| draw.piece = caster.clone());
         }
     }
-    let reaches = own.get().levels[..last].iter().map(|level| level.reach).collect();
+    let mut reaches: Vec<f32> = bands[..last].iter().map(|&(reach, _)| reach).collect();
+    let close_up = (is_near && choice.meat == 0).then(|| own.close_up()).flatten();
+    if let Some(close_up) = close_up {
+        reaches.insert(0, close_up.get().levels[0].reach);
+        add_close_up(&mut draws, close_up);
+    }
+    draws.iter_mut().for_each(|draw| draw.material = rule.material.map(|own| own.id));
     LodChain {
         reaches,
         typical_scale: rule.scale[0].midpoint(rule.scale[1]),
         typical_end,
         draws,
-        swaps: has_lod_shader(own),
+        swaps: has_lod_shader(rule, own),
+        dissolving_band: plan
+            .map(|_| meshes - 1 + usize::from(close_up.is_some()))
+            .filter(|_| has_lod_shader(rule, own)),
+        growth_distance: if plan.is_some_and(|plan| plan.is_foliage) { growth_distance } else { 0.0 },
+        impostor,
     }
 }
 
-/// A draw for each of that many `levels`, and one for each level that casts shadows for others.
-fn draws(piece: &Arc<LazyPiece>, levels: usize, has_shadows: bool) -> Vec<LodDraw> {
-    let casts_alone = |level: usize| has_shadows && piece.get().casts_alone(level);
-    let draw = |level, role, bands| LodDraw { piece: piece.clone(), level, role, bands, is_proxy: false };
-    let bands: Vec<usize> = (0..levels).collect();
-    let seen = bands.iter().map(|&band| draw(band, if casts_alone(band) { Role::Both } else { Role::Seen }, [band; 2]));
-    let caster = |band: usize| piece.get().levels[band].shadow.filter(|_| has_shadows && !casts_alone(band));
-    let casting = bands.chunk_by(|&a, &b| caster(a) == caster(b));
+/// Puts a band in front of all others, whose shadow is cast as the old first band's is.
+fn add_close_up(draws: &mut Vec<LodDraw>, close_up: &Arc<LazyPiece>) {
+    let first = LodDraw { piece: close_up.clone(), level: 0, ..draws[0] };
+    for LodDraw { bands, role, .. } in draws.iter_mut() {
+        *bands = [bands[0] + usize::from(bands[0] > 0 || *role != Role::Shadow), bands[1] + 1];
+    }
+    draws.push(first);
+}
+
+/// A draw for each of `bands`, and one for each that casts shadows for others. Each has the level of its band.
+fn draws(piece: &Arc<LazyPiece>, bands: &[Band], has_shadows: bool) -> Vec<LodDraw> {
+    let is_only_for = |band: usize| (0..bands.len()).all(|other| (bands[other].1 == Some(band)) == (other == band));
+    let casts_alone = |band: usize| has_shadows && is_only_for(band);
+    let draw = |level, role, bands| {
+        let piece = piece.clone();
+        LodDraw { piece, level, lod: level, is_impostor: false, material: None, role, bands, is_proxy: false }
+    };
+    let all: Vec<usize> = (0..bands.len()).collect();
+    let seen = all.iter().map(|&band| draw(band, if casts_alone(band) { Role::Both } else { Role::Seen }, [band; 2]));
+    let caster = |band: usize| bands[band].1.filter(|_| has_shadows && !casts_alone(band));
+    let casting = all.chunk_by(|&a, &b| caster(a) == caster(b));
     seen.chain(casting.filter_map(|run| Some(draw(caster(run[0])?, Role::Shadow, [run[0], run[run.len() - 1]]))))
         .collect()
 }

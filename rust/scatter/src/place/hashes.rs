@@ -67,6 +67,7 @@ fn rule_hashes(rule: &Rule) -> [u64; 2] {
         announced,
         stance,
         view_distance: _,
+        material: _,
     } = rule;
     let band = |band: &Band| [band.min, band.max, band.softness].map(f32::to_bits);
     let maps: Vec<_> = maps.iter().map(|(name, own)| (name, band(own))).collect();
@@ -101,7 +102,7 @@ pub(super) fn layer_hashes(lattices: &[Lattice], seed: u64, density: f64, gap: f
         let recipes = over_rules(layer, |rule| hash(rule.variants.iter().map(Arc::as_ptr).collect::<Vec<_>>()));
         let View { distance, thin_distance, far_share, far_variants, shadows } = layer.view;
         let view = ([distance, thin_distance, far_share].map(f32::to_bits), far_variants, shadows);
-        let limits = over_rules(layer, |rule| hash(rule.view_distance.map(f32::to_bits)));
+        let limits = over_rules(layer, |rule| hash((rule.view_distance.map(f32::to_bits), rule.material)));
         LayerHashes { placement, pieces: hash((placement, recipes)), drawing: hash((placement, recipes, view, limits)) }
     };
     lattices.iter().map(hashes).collect()

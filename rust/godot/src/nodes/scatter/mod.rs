@@ -22,6 +22,7 @@ use godot::prelude::*;
 use strewn_macros::{properties, thread_guard};
 use strewn_runtime::JobHandle;
 use strewn_scatter::batching::Overruns;
+use strewn_scatter::impostor_baker::Baker;
 use strewn_scatter::invalidation::ScatterState;
 use strewn_scatter::limits;
 use strewn_scatter::maps::Map;
@@ -93,7 +94,7 @@ pub struct StrewnScatter3D {
 
     /// How far each ring reaches, in metres, nearest first: from 1 to 16 of its own cells. There can be up to six.
     /// Nothing is drawn past the last.
-    #[property(default = PackedFloat32Array::from([128.0, 320.0, 768.0, 2048.0]))]
+    #[property(default = PackedFloat32Array::from([128.0, 320.0, 768.0, 2048.0, 6144.0]))]
     ring_ranges: PackedFloat32Array,
 
     /// While this is off, pieces are solid but no mesh, map or batch is made. A dedicated server's export never draws.
@@ -110,12 +111,16 @@ pub struct StrewnScatter3D {
     #[property(default = 1.0, range = limits::LEVEL_BIAS, step = 0.01, exp)]
     lod_bias: f64,
 
+    /// Whether far trees, large rocks, buildings and models are drawn as impostors: flat pictures that are baked by themselves.
+    #[property(default = true)]
+    impostors: bool,
+
     /// The render layers that pieces are on.
     #[property(default = Layers(1), hint = LAYERS_3D_RENDER)]
     render_layers: Layers,
 
     /// Draws every piece in place of the built-in material. Its shader must call `STREWN_SWAP`, from
-    /// `shaders/scatter_swap.gdshaderinc`, or all levels show at once.
+    /// `shaders/scatter_swap.gdshaderinc`, or all levels show at once. There are then no impostors.
     #[property]
     material_override: Option<Gd<Material>>,
 
@@ -150,6 +155,7 @@ pub struct StrewnScatter3D {
     valid_rules: LastValid<Rules>,
     valid_maps: LastValid<Arc<[Map]>>,
     state: ScatterState,
+    baker: Baker,
     placer_problems: Vec<String>,
     valid_rings: LastValid<Rings>,
     overruns: Overruns,

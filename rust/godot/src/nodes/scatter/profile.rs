@@ -16,7 +16,7 @@ impl StrewnScatter3D {
     /// One dictionary for each batch that is shown, for profiling. It reads them back from the video card, which is slow.
     ///
     /// Each has its `layer`'s name, the nearest `ring` that it draws from, its `level`, a number for its `variant`, whether
-    /// it is `seen`, `casts` shadows and is a `cutout`, the `triangles` in its mesh, its `instances`, and how many of those
+    /// it is `seen`, `casts` shadows and is a `cutout` or an `impostor`, the `triangles` in its mesh, its `instances`, and how many of those
     /// are `showing` and not collapsed. `instance` and `multimesh` are its RIDs, which last until the node's next frame.
     #[func]
     fn get_batches(&self) -> Array<VarDictionary> {
@@ -28,6 +28,7 @@ impl StrewnScatter3D {
                 "variant" => batch.variant as i64,
                 "seen" => batch.role != Role::Shadow,
                 "casts" => batch.role != Role::Seen,
+                "impostor" => batch.is_impostor,
                 "cutout" => batch.is_cutout,
                 "triangles" => batch.triangles as i64,
                 "instances" => batch.instances as i64,

@@ -25,15 +25,15 @@ impl StrewnScatter3D {
             "budget_draw_calls" | "budget_million_triangles" | "lod_bias" => {
                 (self.overruns, self.was_at_rest) = Default::default()
             }
-            "enabled" | "cell_size" | "ring_ranges" | "drawn" | "quality" => self.state.note_settings(),
+            "enabled" | "cell_size" | "ring_ranges" | "drawn" | "quality" | "impostors" => self.state.note_settings(),
             "material_override" | "debug_view" => {
                 let view = [DebugView::None, DebugView::Levels, DebugView::Cells, DebugView::Collision]
                     [self.debug_view as usize];
                 if self.driver.servers.set_materials(self.material_override.clone(), view) {
                     // Bodies gain or lose their outlines only when they are made anew.
                     self.driver.streamer.set_tracks(Follows::Sources, Vec::new());
-                    self.state.note_settings();
                 }
+                self.state.note_settings();
             }
             _ => {}
         }
@@ -98,7 +98,9 @@ impl Streaming for StrewnScatter3D {
         let rings = Rings::new(self.cell_size, self.ring_ranges.as_slice().iter().copied().map(f64::from).collect());
         self.valid_rings.set(rings.map_err(|error| format!("The rings cannot be used: {error}.")));
         let rings = self.valid_rings.value.as_ref().filter(|_| self.drawn && scheduler::is_drawing());
-        let drawn = rings.map(|rings| Drawn { rings, quality: self.quality as f32 });
+        let impostors = (self.impostors && self.material_override.as_ref().is_none_or(crate::servers::keeps_impostors))
+            .then_some(&self.baker.shared);
+        let drawn = rings.map(|rings| Drawn { rings, quality: self.quality as f32, impostors });
         let (old_hashes, Driver { streamer, servers, in_world, .. }) =
             (self.state.drawn_hashes().to_vec(), &mut self.driver);
         self.state.apply((streamer, servers), self.enabled, drawn, if *in_world { CELLS_AT_ONCE } else { 0 });
@@ -106,6 +108,18 @@ impl Streaming for StrewnScatter3D {
         if self.state.drawn_hashes() != old_hashes {
             (self.prewarm, self.overruns, self.was_at_rest) = Default::default();
         }
+    }
+
+    fn draw(&mut self, frame: &mut Frame) -> bool {
+        let (is_baking, materials) = (self.baker.update(&mut self.driver.streamer), &mut self.driver.servers.materials);
+        while let Some(impostor) = self.baker.rebaked.last() {
+            match materials.impostors.upload_work(impostor) {
+                Some(work) if frame.spend(work, || materials.upload_impostor(impostor)).is_err() => break,
+                Some(_) => {}
+                None => _ = self.baker.rebaked.pop(),
+            }
+        }
+        is_baking
     }
 
     fn follow_anchor(&mut self) {

@@ -1,78 +1,124 @@
-//! A model's LODs, and the distances at which they swap. LODs that the user does not give come from Godot's simplifier, or
-//! from vertex clustering where hard edges defeat the simplifier.
+//! A model's LODs, and the distances at which they swap.
+//!
+//! In LODs that the user does not give, leaf cards are thinned. The rest comes from Godot's simplifier, which also makes the LODs of
+//! imported meshes, or from vertex clustering where hard edges defeat the simplifier.
 
 use godot::classes::ImporterMesh;
-use godot::classes::base_material_3d::Transparency;
+use godot::classes::base_material_3d::{CullMode, Transparency};
 use godot::classes::mesh::PrimitiveType;
 use godot::prelude::*;
 use strewn_geometry::Aabb;
-use strewn_kits::model::clustered;
+use strewn_kits::model::{Cards, clustered};
 
 use super::surface::Surface;
 
-/// The target triangle count of each generated LOD, as a fraction of the finest LOD's.
-const TRIANGLE_FRACTIONS: [f32; 2] = [0.35, 0.1];
-/// The greatest error of each generated LOD, as a fraction of the model's size: about two pixels where the LOD takes over.
-const ERROR_FRACTIONS: [f32; 2] = [0.02, 0.06];
-/// A LOD is kept only if it has no more than this fraction of the triangles of the LOD before.
-const MOST_KEPT: f32 = 0.8;
+/// One generated LOD.
+struct Target {
+    /// Its share of the finest LOD's triangles.
+    share: f32,
+    /// Its greatest error, as a share of the model's size: under two pixels where it starts.
+    error: f32,
+    /// Where it starts: a multiple of the model's size, plus some metres.
+    start: [f32; 2],
+}
+
+const TARGETS: [Target; 4] = [
+    Target { share: 0.3, error: 0.012, start: [2.2, 5.0] },
+    Target { share: 0.1, error: 0.024, start: [5.0, 8.0] },
+    Target { share: 0.035, error: 0.055, start: [13.0, 14.0] },
+    Target { share: 0.01, error: 0.11, start: [30.0, 24.0] },
+];
+/// A LOD is kept only if it has no more than this share of the triangles of the LOD before.
+const MOST_KEPT: f32 = 0.7;
+
+/// One LOD, and the distance at which it ends.
+pub type Level = (Vec<Surface>, f32);
 
 fn triangles(surfaces: &[Surface]) -> f32 {
     surfaces.iter().map(|surface| surface.indices.len() as f32 / 3.0).sum()
 }
 
-/// Simplifying would take away whole leaves.
-fn has_holes(surface: &Surface) -> bool {
-    surface.standard().is_some_and(|standard| standard.get_transparency() != Transparency::DISABLED)
+/// Its leaf cards, if its material suits leaves and it has any.
+pub fn cards(surface: &Surface) -> Option<Cards> {
+    let suits = surface.standard().map_or(surface.material.is_some(), |standard| {
+        standard.get_transparency() != Transparency::DISABLED || standard.get_cull_mode() == CullMode::DISABLED
+    });
+    suits.then(|| Cards::find(&surface.positions, &surface.indices))?
 }
 
-/// Coarser indices for `surface`, finest first, each with its error in metres.
-fn simplified(surface: &Surface) -> Vec<(Vec<i32>, f32)> {
-    let mut mesh = ImporterMesh::new_gd();
-    mesh.add_surface(PrimitiveType::TRIANGLES, &surface.arrays());
-    mesh.generate_lods(60.0, 60.0, &VarArray::new());
-    let all = (0..mesh.get_surface_lod_count(0))
-        .map(|lod| (mesh.get_surface_lod_indices(0, lod).to_vec(), mesh.get_surface_lod_size(0, lod)));
-    // Godot 4.4 may add vertices of its own.
-    let is_own = |indices: &[i32]| {
-        !indices.is_empty() && indices.iter().all(|&index| (index as usize) < surface.positions.len())
-    };
-    all.filter(|(indices, _)| is_own(indices)).collect()
+/// Makes the coarser LODs of one surface.
+struct Reducer<'a> {
+    surface: &'a Surface,
+    cards: Option<Cards>,
+    /// Coarser indices for what is not a card, finest first, each with its error in metres.
+    simplified: Vec<(Vec<i32>, f32)>,
 }
 
-/// Each LOD, with the distance at which it ends.
-pub fn all(mut levels: Vec<Vec<Surface>>, bounds: Aabb) -> Vec<(Vec<Surface>, f32)> {
-    let size = bounds.size().max_element();
-    let mut reaches: Vec<f32> = (0..levels.len() as i32 - 1)
-        .map(|level| (size * 3.0 + 12.0) * (0..level).fold(1.0, |more, _| more * 2.6))
-        .collect();
-    if levels.len() == 1 {
-        let choices: Vec<_> =
-            levels[0].iter().map(|surface| if has_holes(surface) { Vec::new() } else { simplified(surface) }).collect();
-        for (number, (fraction, error_fraction)) in TRIANGLE_FRACTIONS.into_iter().zip(ERROR_FRACTIONS).enumerate() {
-            let coarser = |(surface, choices): (&Surface, &Vec<(Vec<i32>, f32)>)| {
-                if has_holes(surface) {
-                    return surface.clone();
-                }
-                let near = || choices.iter().filter(|(_, error)| *error <= size * error_fraction);
-                let small = near().find(|(indices, _)| indices.len() as f32 <= surface.indices.len() as f32 * fraction);
-                let mut coarser = surface.clone();
-                small.or(near().next_back()).into_iter().for_each(|(indices, _)| coarser.indices.clone_from(indices));
-                if coarser.indices.len() as f32 > surface.indices.len() as f32 * fraction * 1.5 {
-                    let (positions, indices) =
-                        clustered(&surface.positions, &surface.indices, size * error_fraction * 1.5);
-                    if !indices.is_empty() && indices.len() < coarser.indices.len() {
-                        (coarser.positions, coarser.indices) = (positions, indices);
-                    }
-                }
-                coarser
-            };
-            let level: Vec<Surface> = levels[0].iter().zip(&choices).map(coarser).collect();
-            if triangles(&level) <= triangles(&levels[levels.len() - 1]) * MOST_KEPT {
-                levels.push(level);
-                reaches.push(size * [5.0, 14.0][number] + 12.0);
+impl<'a> Reducer<'a> {
+    fn new(surface: &'a Surface) -> Self {
+        let (mut reducer, mut mesh) =
+            (Self { surface, cards: cards(surface), simplified: Vec::new() }, ImporterMesh::new_gd());
+        if reducer.solids().is_empty() {
+            return reducer;
+        }
+        let mut arrays = surface.arrays();
+        arrays.set(
+            godot::classes::mesh::ArrayType::INDEX.ord() as usize,
+            &PackedArray::from(reducer.solids()).to_variant(),
+        );
+        mesh.add_surface_ex(PrimitiveType::TRIANGLES, &arrays)
+            .flags(godot::obj::EngineBitfield::ord(surface.flags()))
+            .done();
+        mesh.generate_lods(60.0, 60.0, &VarArray::new());
+        let all = (0..mesh.get_surface_lod_count(0))
+            .map(|lod| (mesh.get_surface_lod_indices(0, lod).to_vec(), mesh.get_surface_lod_size(0, lod)));
+        // Godot 4.4 may add vertices of its own.
+        let is_own = |indices: &[i32]| {
+            !indices.is_empty() && indices.iter().all(|&index| (index as usize) < surface.positions.len())
+        };
+        reducer.simplified = all.filter(|(indices, _)| is_own(indices)).collect();
+        reducer
+    }
+
+    /// The indices of what is not a card.
+    fn solids(&self) -> &[i32] {
+        self.cards.as_ref().map_or(&self.surface.indices, |cards| &cards.others)
+    }
+
+    fn reduced(&self, target: &Target, bounds: Aabb) -> Surface {
+        let (error, wanted) = (bounds.size().max_element() * target.error, self.solids().len() as f32 * target.share);
+        let near = || self.simplified.iter().filter(|(_, own)| *own <= error).map(|(indices, _)| &indices[..]);
+        let small = near().find(|indices| indices.len() as f32 <= wanted);
+        let (mut positions, mut indices) =
+            (self.surface.positions.clone(), small.or(near().next_back()).unwrap_or(self.solids()).to_vec());
+        if indices.len() as f32 > wanted * 1.5 {
+            let (moved, kept) = clustered(&positions, self.solids(), error * 1.5);
+            if !kept.is_empty() && kept.len() < indices.len() {
+                kept.iter().for_each(|&index| positions[index as usize] = moved[index as usize]);
+                indices = kept;
             }
         }
+        indices.extend(self.cards.iter().flat_map(|cards| cards.thinned(&mut positions, target.share, bounds)));
+        self.surface.part(&positions, &indices)
     }
-    levels.into_iter().zip(reaches.into_iter().chain([f32::INFINITY])).collect()
+}
+
+/// The `given` LODs, or if there is only one, that and those that are made from it. `reaches` has any distances that are given.
+pub fn all(mut given: Vec<Vec<Surface>>, mut reaches: Vec<f32>, bounds: Aabb) -> Vec<Level> {
+    let size = bounds.size().max_element();
+    while reaches.len() + 1 < given.len() {
+        reaches.push(reaches.last().map_or(size * 3.0 + 12.0, |last| last * 2.6));
+    }
+    if let [finest] = &given[..] {
+        let (reducers, mut made) = (finest.iter().map(Reducer::new).collect::<Vec<_>>(), Vec::<Vec<Surface>>::new());
+        for target in &TARGETS {
+            let level: Vec<Surface> = reducers.iter().map(|own| own.reduced(target, bounds)).collect();
+            if triangles(&level) <= triangles(made.last().unwrap_or(finest)) * MOST_KEPT {
+                made.push(level);
+                reaches.push(size * target.start[0] + target.start[1]);
+            }
+        }
+        given.append(&mut made);
+    }
+    given.into_iter().zip(reaches.into_iter().chain([f32::INFINITY])).collect()
 }

@@ -1,16 +1,17 @@
 //! Notices edits to the standard materials that models have copied. Godot emits no signal for most of them.
 //!
 //! Before each frame is drawn, a game compares one material with what it last was, and the editor compares them all. A new
-//! colour, number or texture goes straight to the copy. Any other edit needs another shader, so the material is made to
+//! colour, number or texture goes straight to the copy, and to the impostor. Any other edit needs another shader, so the material is made to
 //! emit `changed`, and its models are read again.
 
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hasher};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError, Weak};
 
 use godot::classes::{BaseMaterial3D, Engine, RenderingServer, ShaderMaterial};
 use godot::prelude::*;
 
+use super::impostor::ImpostorSource;
 use super::materials::{COPIED, copy_uniforms, stored_properties};
 
 /// A game compares the hundred properties that are not uniforms on one visit in this many.
@@ -39,10 +40,18 @@ impl Snapshot {
 
 struct WatchedMaterial {
     original: InstanceId,
-    copy: InstanceId,
+    /// None if the material is used as it is.
+    copy: Option<InstanceId>,
+    impostor: Weak<ImpostorSource>,
     uniforms: Snapshot,
     features: Snapshot,
     visits: u32,
+}
+
+impl WatchedMaterial {
+    fn is_used(&self) -> bool {
+        self.copy.is_some_and(InstanceId::lookup_validity) || self.impostor.strong_count() > 0
+    }
 }
 
 /// In the order of their next visits.
@@ -57,12 +66,13 @@ fn followed() -> MutexGuard<'static, VecDeque<WatchedMaterial>> {
     FOLLOWED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Keeps `copy` like `original`, for as long as both exist.
-pub fn follow(original: &Gd<BaseMaterial3D>, copy: &Gd<ShaderMaterial>) {
+/// Keeps `copy` and `impostor` like `original`, for as long as they exist.
+pub fn follow(original: &Gd<BaseMaterial3D>, copy: Option<&Gd<ShaderMaterial>>, impostor: Weak<ImpostorSource>) {
     let is_feature = |name: &String| !COPIED.contains(&name.as_str()) && !name.starts_with("resource_");
     let own = WatchedMaterial {
         original: original.instance_id(),
-        copy: copy.instance_id(),
+        copy: copy.map(Gd::instance_id),
+        impostor,
         uniforms: Snapshot::new(original, COPIED.into_iter()),
         features: Snapshot::new(original, stored_properties(original).into_iter().filter(is_feature)),
         visits: 0,
@@ -70,7 +80,7 @@ pub fn follow(original: &Gd<BaseMaterial3D>, copy: &Gd<ShaderMaterial>) {
     let mut all = followed();
     // A headless game draws no frames, so freed copies are dropped here too, whenever the list is about to grow.
     if all.len() == all.capacity() {
-        all.retain(|other| other.copy.lookup_validity());
+        all.retain(WatchedMaterial::is_used);
     }
     all.push_back(own);
     HANDLER.with_borrow_mut(|handler| {
@@ -89,9 +99,11 @@ fn visit() {
     while due > 0 {
         let Some(mut own) = followed().pop_front() else { return };
         let original = Gd::<BaseMaterial3D>::try_from_instance_id(own.original);
-        let (Ok(mut original), Ok(mut copy)) = (original, Gd::try_from_instance_id(own.copy)) else { continue };
+        let Some(mut original) = original.ok().filter(|_| own.is_used()) else { continue };
         if own.uniforms.update(&original) {
-            copy_uniforms(&original, &mut copy);
+            let copy = own.copy.and_then(|copy| Gd::try_from_instance_id(copy).ok());
+            copy.into_iter().for_each(|mut copy| copy_uniforms(&original, &mut copy));
+            own.impostor.upgrade().iter().for_each(|impostor| impostor.read_materials());
         }
         (due, own.visits) = (due - 1, (own.visits + 1) % VISITS_BETWEEN_FULL_CHECKS);
         let needs_another_shader = (is_editor || own.visits == 0) && own.features.update(&original);

@@ -1,19 +1,25 @@
-//! Gives a model's standard materials LOD swapping and wind, by copying them onto `shaders/model.gdshader`.
+//! Gives a model's standard materials LOD swapping and wind, by copying them onto `shaders/model.gdshader`. A material that the
+//! shader could not draw exactly is used as it is.
 
 use std::collections::BTreeMap;
+use std::sync::Weak;
 
 use godot::classes::{BaseMaterial3D, Material, OrmMaterial3D, ShaderMaterial, StandardMaterial3D};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
+use strewn_scatter::rules::MaterialOverride;
 
+use super::impostor::ImpostorSource;
 use super::material_edits;
+use crate::resources::Watch;
 use crate::upload::{Look, shared_shader, wind};
 
 /// The properties that the shader has a uniform of the same name for.
-pub const COPIED: [&str; 18] = [
+pub const COPIED: [&str; 19] = [
     "albedo_color",
     "albedo_texture",
     "alpha_scissor_threshold",
+    "alpha_hash_scale",
     "metallic",
     "metallic_specular",
     "metallic_texture",
@@ -31,7 +37,7 @@ pub const COPIED: [&str; 18] = [
     "uv1_offset",
 ];
 /// The properties that pick a shader variant, are converted into other uniforms, or do not affect the look.
-const HANDLED: [&str; 20] = [
+const HANDLED: [&str; 19] = [
     "transparency",
     "cull_mode",
     "shading_mode",
@@ -47,8 +53,7 @@ const HANDLED: [&str; 20] = [
     "orm_texture",
     "vertex_color_use_as_albedo",
     "vertex_color_is_srgb",
-    "alpha_antialiasing_mode",
-    "alpha_hash_scale",
+    "emission_operator",
     "resource_name",
     "resource_local_to_scene",
     "script",
@@ -74,36 +79,59 @@ pub fn copy_uniforms(standard: &Gd<BaseMaterial3D>, copy: &mut Gd<ShaderMaterial
     }
 }
 
-/// The first thing that `material` sets and the shader cannot do.
-fn unsupported(material: &Gd<BaseMaterial3D>) -> Option<String> {
+/// Whether the shader can do all that `material` sets.
+fn can_copy(material: &Gd<BaseMaterial3D>) -> bool {
     let plain: Gd<Material> = if material.is_class("ORMMaterial3D") {
         OrmMaterial3D::new_gd().upcast()
     } else {
         StandardMaterial3D::new_gd().upcast()
     };
     let is_known = |name: &str| COPIED.contains(&name) || HANDLED.contains(&name) || name.starts_with("metadata/");
-    let is_blended = material.get("transparency") == 1.to_variant();
-    stored_properties(material)
-        .into_iter()
-        .find(|name| !is_known(name) && material.get(name) != plain.get(name))
-        .or(is_blended.then(|| "alpha blending".into()))
+    stored_properties(material).into_iter().all(|name| is_known(&name) || material.get(&name) == plain.get(&name))
+}
+
+/// Whether a shader's `code` uses `STREWN_SWAP`, other than in a comment or to define it.
+fn calls_swap(code: &str) -> bool {
+    let mut pieces = code.split("/*");
+    let outside = pieces.next().into_iter().chain(pieces.filter_map(|own| Some(own.split_once("*/")?.1)));
+    let mut lines = outside.flat_map(str::lines).filter_map(|line| line.split("//").next());
+    lines.any(|line| line.contains("STREWN_SWAP") && !line.trim_start().starts_with("#define STREWN_SWAP"))
+}
+
+/// Whether `material` and each of its later passes has a shader that swaps LODs.
+fn swaps(material: &Gd<Material>) -> bool {
+    // Passes could go round in a circle.
+    let mut passes = std::iter::successors(Some(material.clone()), |pass| pass.get_next_pass()).take(16);
+    passes.all(|pass| {
+        let shader = pass.try_cast::<ShaderMaterial>().ok().and_then(|own| own.get_shader());
+        shader.is_some_and(|shader| calls_swap(&shader.get_code().to_string()))
+    })
+}
+
+/// A rule's or a layer's `material`, whose shader is added to `watch`.
+pub fn material_override(material: &Gd<Material>, watch: &mut Watch) -> MaterialOverride {
+    watch.add(material);
+    let shader = material.clone().try_cast::<ShaderMaterial>().ok().and_then(|own| own.get_shader());
+    shader.iter().for_each(|shader| watch.add(shader));
+    MaterialOverride { id: material.instance_id().to_i64(), swaps: swaps(material) }
 }
 
 pub struct Converter {
     /// The model's height, and how far its top sways.
     sway: Vector2,
+    /// Is told of edits to the materials.
+    impostor: Weak<ImpostorSource>,
     done: BTreeMap<Option<InstanceId>, Gd<Material>>,
-    warning: Option<String>,
 }
 
 impl Converter {
-    pub fn new(sway: Vector2) -> Self {
-        Self { sway, done: BTreeMap::new(), warning: None }
+    pub fn new(sway: Vector2, impostor: Weak<ImpostorSource>) -> Self {
+        Self { sway, impostor, done: BTreeMap::new() }
     }
 
-    /// Why some material cannot swap LODs for each instance, if one cannot.
-    pub fn warning(&self) -> Option<&str> {
-        self.warning.as_deref()
+    /// Whether every material so far can swap LODs for each instance.
+    pub fn all_swap(&self) -> bool {
+        self.done.values().all(swaps)
     }
 
     pub fn convert(&mut self, material: Option<&Gd<Material>>) -> Gd<Material> {
@@ -114,21 +142,12 @@ impl Converter {
         // A dedicated server has placeholders, and draws nothing.
         let material = material.filter(|material| !material.is_class("PlaceholderMaterial"));
         let material = material.cloned().unwrap_or_else(|| StandardMaterial3D::new_gd().upcast());
-        let converted = match material.clone().try_cast::<BaseMaterial3D>() {
-            Ok(standard) => unsupported(&standard).map_or_else(
-                || Ok(self.copy(&standard).upcast()),
-                |feature| Err(format!("its material uses {feature}. Turn that off, or use a shader of your own")),
-            ),
-            Err(other) => {
-                let code =
-                    other.clone().try_cast::<ShaderMaterial>().ok().and_then(|own| Some(own.get_shader()?.get_code()));
-                code.is_some_and(|code| code.contains("STREWN_SWAP")).then_some(other).ok_or_else(|| {
-                    "its shader does not call STREWN_SWAP. Include shaders/scatter_swap.gdshaderinc, and call it last in vertex()".into()
-                })
-            }
-        };
-        let converted = converted.map_err(|why| self.warning = Some(why)).unwrap_or(material);
-        self.done.entry(key).or_insert(converted).clone()
+        let copy = material.clone().try_cast::<BaseMaterial3D>().ok().and_then(|standard| {
+            let copy = can_copy(&standard).then(|| self.copy(&standard));
+            material_edits::follow(&standard, copy.as_ref(), self.impostor.clone());
+            copy
+        });
+        self.done.entry(key).or_insert(copy.map_or(material, Gd::upcast)).clone()
     }
 
     fn copy(&self, standard: &Gd<BaseMaterial3D>) -> Gd<ShaderMaterial> {
@@ -137,16 +156,20 @@ impl Converter {
         let is_orm = standard.is_class("ORMMaterial3D");
         let features = [
             ("wind", self.sway.y > 0.0),
-            ("scissor", is_on("transparency")),
+            ("blend", matches!(number("transparency"), 1 | 4)),
+            ("scissor", number("transparency") == 2),
+            ("hash", number("transparency") == 3),
             ("normal", is_on("normal_enabled")),
             ("ao", is_on("ao_enabled")),
-            ("emission", is_on("emission_enabled")),
+            ("emission", is_on("emission_enabled") && !is_on("emission_operator")),
+            ("emission_product", is_on("emission_enabled") && is_on("emission_operator")),
             ("backlight", is_on("backlight_enabled")),
         ];
         let is_wanted =
             |line: &&str| !features.iter().any(|(mark, is_on)| !is_on && line.ends_with(&format!("; // {mark}")));
         let mode = ["cull_back", "cull_front", "cull_disabled"][number("cull_mode").min(2)].to_owned()
-            + [", unshaded", "", ", vertex_lighting"][number("shading_mode").min(2)];
+            + [", unshaded", "", ", vertex_lighting"][number("shading_mode").min(2)]
+            + if number("transparency") == 4 { ", depth_prepass_alpha" } else { "" };
         let code = (Look::Model.code().lines().filter(is_wanted).collect::<Vec<_>>().join("\n"))
             .replace("cull_back", &mode)
             .replace("linear_mipmap", FILTERS[number("texture_filter").min(5)])
@@ -155,7 +178,6 @@ impl Converter {
         let mut copy = ShaderMaterial::new_gd();
         copy.set_shader(&shared_shader(&code));
         copy_uniforms(standard, &mut copy);
-        material_edits::follow(standard, &copy);
         for (orm_channel, name) in ["ao", "roughness", "metallic"].into_iter().enumerate() {
             let channel = if is_orm { orm_channel } else { number(&format!("{name}_texture_channel")) };
             let weights =

@@ -1,17 +1,20 @@
 //! `StrewnModel`.
 
+mod impostor;
 mod levels;
 pub mod material_edits;
 mod materials;
 mod scene;
+mod shapes;
 mod surface;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
 use godot::classes::{ArrayMesh, BaseMaterial3D};
 use godot::prelude::*;
+use strewn_geometry::impostor::Plan;
 use strewn_geometry::{Aabb, LazyPiece, Level, Limit, Material, Piece, Shape, Stance};
-use strewn_kits::model::{Collision, Model};
+use strewn_kits::model::{Collision, ImpostorSurfaces, Model};
 use strewn_kits::plant::limits::FLEX;
 use strewn_macros::properties;
 
@@ -19,11 +22,14 @@ use super::recipe::{RecipeSource, builders};
 use super::{Watch, elements};
 use crate::properties::Passes;
 use crate::untyped_properties::List;
+use crate::upload::meshes::INSTANCE_UNIFORMS;
+use impostor::ImpostorSource;
 use materials::Converter;
+pub(super) use materials::material_override;
 use surface::Surface;
 
 /// The most levels that may be given.
-const MOST_LEVELS: usize = 5;
+const MOST_LEVELS: usize = scene::MOST_LEVELS - 1;
 
 /// Your own Mesh or PackedScene, to scatter as a variant of a `StrewnRule`.
 ///
@@ -40,7 +46,7 @@ pub struct StrewnModel {
     #[property(default = 1.0, range = Limit::new(0.001, 1000.0), step = 0.001, exp)]
     scale: f64,
 
-    /// Its levels of detail (LODs): up to five coarser Meshes or scenes, nearest first. With none, they are made by simplifying it.
+    /// Its levels of detail (LODs): up to five coarser Meshes or scenes, nearest first. With none, its scene's own are used, or else they are made from it.
     #[property(hint = TYPE_STRING("24/17:Mesh,PackedScene"))]
     levels: List,
 
@@ -72,22 +78,32 @@ struct Geometry {
     shapes: Vec<Shape>,
     /// Whether every material can swap LODs for each instance.
     swaps: bool,
+    /// Whether an impostor can be baked from its materials.
+    has_impostor: bool,
+}
+
+/// What a reading keeps from the last if the geometry is the same.
+#[derive(Clone)]
+struct Built {
+    piece: Arc<LazyPiece>,
+    /// The piece has only their ids.
+    meshes: Vec<Gd<ArrayMesh>>,
+    surfaces: ImpostorSurfaces,
 }
 
 /// The model as it was last read.
 struct Reading {
     geometry: Geometry,
-    piece: Arc<LazyPiece>,
-    /// The piece has only their ids.
-    meshes: Vec<Gd<ArrayMesh>>,
+    built: Built,
     /// The standard materials of its sources.
     materials: Vec<Gd<BaseMaterial3D>>,
+    _impostor: Arc<ImpostorSource>,
     watch: Watch,
 }
 
 #[godot_api]
 impl StrewnModel {
-    /// The shapes in its scene, each made convex. With none, it does not block.
+    /// The shapes in its scene. With none, it does not block.
     #[constant]
     const COLLISION_OWN: i64 = 0;
     /// It does not block.
@@ -120,11 +136,7 @@ impl StrewnModel {
     }
 
     /// Keeps the `last` piece if the geometry is the same, so that an edit to a material places nothing again.
-    fn read(
-        &self,
-        last: Option<(Geometry, Arc<LazyPiece>, Vec<Gd<ArrayMesh>>)>,
-        sources: &[Gd<Resource>],
-    ) -> Result<Reading, String> {
+    fn read(&self, last: Option<(Geometry, Built)>, sources: &[Gd<Resource>]) -> Result<Reading, String> {
         // Another thread would wait for the main one, which may be waiting for this model.
         if !godot::init::is_main_thread() {
             return Err(
@@ -133,51 +145,54 @@ impl StrewnModel {
         }
         let (mut watch, scale) = (Watch::default(), Transform3D::IDENTITY.scaled(Vector3::splat(self.scale as f32)));
         sources.iter().for_each(|source| watch.add(source));
-        let contents: Vec<_> = sources.iter().map(|source| scene::read(source, scale)).collect::<Result<_, _>>()?;
-        let shapes = if self.collision == Self::COLLISION_OWN { contents[0].shapes()? } else { Vec::new() };
-        let bounds = Aabb::around(contents[0].surfaces.iter().flat_map(|surface| surface.positions.iter().copied()));
-        let levels = levels::all(contents.into_iter().map(|content| content.surfaces).collect(), bounds);
+        let mut contents: Vec<_> = sources.iter().map(|source| scene::read(source, scale)).collect::<Result<_, _>>()?;
+        let own = if self.collision == Self::COLLISION_OWN { &contents[0].shapes[..] } else { &[] };
+        let (shapes, uniforms) = (shapes::convert(own)?, contents[0].instance_uniforms.clone());
+        let (given, reaches) = match &mut contents[..] {
+            [only] => (std::mem::take(&mut only.levels), std::mem::take(&mut only.reaches)),
+            all => (all.iter_mut().map(|content| content.levels.swap_remove(0)).collect(), Vec::new()),
+        };
+        let bounds = Aabb::around(given[0].iter().flat_map(|surface| surface.positions.iter().copied()));
+        let is_foliage = given[0].iter().any(|surface| levels::cards(surface).is_some());
+        let levels = levels::all(given, reaches, bounds);
 
-        let sway = self.flex as f32 * bounds.max.y.max(0.0);
-        let mut converter = Converter::new(Vector2::new(bounds.max.y.max(1e-3), sway));
+        let (sway, impostor) = (self.flex as f32 * bounds.max.y.max(0.0), Arc::new(ImpostorSource::default()));
+        let mut converter = Converter::new(Vector2::new(bounds.max.y.max(1e-3), sway), Arc::downgrade(&impostor));
         let surfaces = || levels.iter().flat_map(|(surfaces, _)| surfaces);
         surfaces().for_each(|surface| drop(converter.convert(surface.material.as_ref())));
         let materials: Vec<_> = surfaces().filter_map(Surface::standard).collect();
         materials.iter().for_each(|material| watch.add(material));
-        let name = sources[0].get_path().get_file();
-        let warning = converter.warning().map(|why| format!("The model \"{name}\" swaps levels in steps: {why}."));
+        let core = Level::series(levels.iter().map(|own| surface::joined(&own.0)), levels.iter().map(|own| own.1));
+        let baked = &levels[Plan::for_levels(&core, is_foliage).levels - 1].0;
+        let has_impostor = crate::scheduler::is_drawing() && baked.iter().all(impostor::can_bake);
         let hashes = levels.iter().map(|(surfaces, _)| surface::geometry_hash(surfaces)).collect();
-        let geometry = Geometry { levels: hashes, shapes, swaps: warning.is_none() };
-        watch.warnings.extend(warning);
+        let geometry = Geometry { levels: hashes, shapes, swaps: converter.all_swap(), has_impostor };
 
-        let (piece, mut meshes) = match last {
-            Some((old, piece, meshes)) if old == geometry => (piece, meshes),
-            _ => self.new_piece(&levels, &geometry, sway),
+        let mut built = match last {
+            Some((old, built)) if old == geometry => built,
+            _ => self.new_piece(core, &geometry, is_foliage, sway),
         };
-        meshes.iter_mut().zip(&levels).for_each(|(mesh, (surfaces, _))| surface::fill(mesh, surfaces, &mut converter));
-        Ok(Reading { geometry, piece, meshes, materials, watch })
+        for (mesh, (surfaces, _)) in built.meshes.iter_mut().zip(&levels) {
+            surface::fill(mesh, surfaces, &mut converter);
+            if !uniforms.is_empty() {
+                mesh.set_meta(INSTANCE_UNIFORMS, &uniforms.to_variant());
+            }
+        }
+        if has_impostor {
+            impostor.set(built.surfaces.clone(), baked, if geometry.swaps { sway } else { 0.0 });
+        }
+        Ok(Reading { geometry, built, materials, _impostor: impostor, watch })
     }
 
     /// A piece, and an empty mesh for each of its LODs.
-    fn new_piece(
-        &self,
-        levels: &[(Vec<Surface>, f32)],
-        geometry: &Geometry,
-        sway: f32,
-    ) -> (Arc<LazyPiece>, Vec<Gd<ArrayMesh>>) {
+    fn new_piece(&self, levels: Vec<Level>, geometry: &Geometry, is_foliage: bool, sway: f32) -> Built {
         let meshes: Vec<_> = levels.iter().map(|_| ArrayMesh::new_gd()).collect();
         let ids = meshes.iter().map(|mesh| mesh.instance_id().to_i64()).collect();
-        let piece = Piece {
-            levels: Level::series(
-                levels.iter().map(|level| surface::joined(&level.0)),
-                levels.iter().map(|level| level.1),
-            ),
-            shapes: geometry.shapes.clone(),
-            material: Material::External { meshes: ids, swaps: geometry.swaps },
-        };
+        let material = Material::External { meshes: ids, swaps: geometry.swaps, is_foliage };
         let collision = [Collision::Own, Collision::None, Collision::Hull, Collision::Trunk][self.collision as usize];
         let stance = if self.lying { Stance::Lying } else { Stance::Plumb };
-        (LazyPiece::new(Model::new(piece, collision, stance, sway)), meshes)
+        let model = Model::new(Piece { levels, shapes: geometry.shapes.clone(), material }, collision, stance, sway);
+        Built { surfaces: model.surfaces.clone(), piece: LazyPiece::new(model), meshes }
     }
 }
 
@@ -188,14 +203,13 @@ impl RecipeSource for StrewnModel {
         sources.iter().for_each(|source| watch.add(source));
         let last = || self.last.lock().unwrap_or_else(PoisonError::into_inner);
         if last().as_ref().is_none_or(|last| last.watch.has_changed()) {
-            let old = last().as_ref().map(|old| (old.geometry.clone(), old.piece.clone(), old.meshes.clone()));
+            let old = last().as_ref().map(|old| (old.geometry.clone(), old.built.clone()));
             let reading = self.read(old, &sources)?;
             *last() = Some(reading);
         }
         let last = last();
         let reading = last.as_ref().ok_or("the model was edited while it was being read")?;
         reading.materials.iter().for_each(|material| watch.add(material));
-        watch.warnings.extend(reading.watch.warnings.iter().cloned());
-        Ok(reading.piece.clone())
+        Ok(reading.built.piece.clone())
     }
 }

@@ -1,15 +1,11 @@
-//! Gathers the surfaces and collision shapes of a Mesh or a PackedScene.
+//! Gathers the surfaces, LODs and collision shapes of a Mesh or a PackedScene.
 
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::mesh::PrimitiveType;
-use godot::classes::{
-    Area3D, ArrayMesh, BoxShape3D, CapsuleShape3D, CollisionShape3D, ConcavePolygonShape3D, ConvexPolygonShape3D,
-    CylinderShape3D, Material, Mesh, MeshInstance3D, Shape3D, SphereShape3D,
-};
+use godot::classes::{Area3D, ArrayMesh, CollisionShape3D, Material, Mesh, MeshInstance3D, Shape3D, Skeleton3D};
+use godot::obj::EngineBitfield;
 use godot::prelude::*;
-use strewn_geometry::Shape;
-use strewn_kits::model::{outermost, rings};
 
 use super::surface::Surface;
 use crate::convert;
@@ -17,16 +13,36 @@ use crate::sources::STRIPPED_MESH;
 
 const MOST_TRIANGLES: usize = 500_000;
 const MOST_MATERIALS: usize = 64;
-const MOST_SHAPES: usize = 256;
+/// The most LODs that a model is drawn with.
+pub const MOST_LEVELS: usize = 6;
 /// The farthest that a vertex may be from the model's origin, in metres.
-const FARTHEST: f32 = 1000.0;
+pub const FARTHEST: f32 = 1000.0;
+
+/// One mesh of a scene.
+struct Part {
+    mesh: Gd<Mesh>,
+    transform: Transform3D,
+    /// One for each surface.
+    materials: Vec<Option<Gd<Material>>>,
+    overlay: Option<Gd<Material>>,
+    /// Where each of its skin's binds takes a vertex.
+    skin: Vec<Affine3A>,
+    /// The number after `LOD` at the end of its name, or of an ancestor's.
+    named_level: Option<u32>,
+    /// Its visibility range.
+    range: std::ops::Range<f32>,
+}
 
 #[derive(Default)]
 pub struct Content {
-    pub surfaces: Vec<Surface>,
-    shapes: Vec<(Gd<Shape3D>, Affine3A)>,
-    /// Whether a dedicated server's export has left a placeholder for one of its meshes.
-    is_stripped: bool,
+    /// The surfaces of each of its own LODs, finest first. There is at least one.
+    pub levels: Vec<Vec<Surface>>,
+    /// Where each of those ends, if its visibility ranges say so.
+    pub reaches: Vec<f32>,
+    pub shapes: Vec<(Gd<Shape3D>, Affine3A)>,
+    /// By name.
+    pub instance_uniforms: VarDictionary,
+    parts: Vec<Part>,
 }
 
 pub fn check(source: &Gd<Resource>) -> Result<(), String> {
@@ -38,111 +54,164 @@ pub fn check(source: &Gd<Resource>) -> Result<(), String> {
 
 pub fn read(source: &Gd<Resource>, transform: Transform3D) -> Result<Content, String> {
     check(source)?;
-    let mut content = Content::default();
+    let (mut content, name) = (Content::default(), source.get_path().get_file());
     if let Ok(mesh) = source.clone().try_cast::<Mesh>() {
-        content.add_mesh(&mesh, transform, |surface| mesh.surface_get_material(surface));
+        let materials = (0..mesh.get_surface_count()).map(|surface| mesh.surface_get_material(surface)).collect();
+        let (overlay, skin, named_level) = Default::default();
+        content.parts.push(Part { mesh, transform, materials, overlay, skin, named_level, range: 0.0..f32::INFINITY });
     } else if let Some(root) = Some(source.clone().cast::<PackedScene>())
         .filter(|scene| scene.can_instantiate())
         .and_then(|scene| scene.instantiate())
     {
-        content.add_node(&root, transform, true);
+        content.add_node(&root, transform, true, None);
         root.free();
     }
-    content.surfaces.retain(|surface| !surface.indices.is_empty());
-    let triangles: usize = content.surfaces.iter().map(|surface| surface.indices.len() / 3).sum();
-    let (name, materials) = (source.get_path().get_file(), content.surfaces.len());
-    if content.is_stripped {
+    if content.parts.iter().any(|part| part.mesh.is_class("PlaceholderMesh")) {
         return Err(format!("the model \"{name}\" {STRIPPED_MESH}"));
-    } else if !(1..=MOST_TRIANGLES).contains(&triangles) || materials > MOST_MATERIALS {
-        let limit = format!("it must have from 1 to {MOST_TRIANGLES} triangles, and up to {MOST_MATERIALS} materials");
-        return Err(format!("the model \"{name}\" has {triangles} triangles in {materials} materials: {limit}"));
     }
-    if !content.surfaces.iter().flat_map(|surface| &surface.positions).all(|at| at.length() < FARTHEST) {
-        return Err(format!("the model \"{name}\" reaches more than {FARTHEST} m from its origin. Lower its scale"));
-    }
+    content.sort_into_levels();
+    content
+        .levels
+        .iter()
+        .try_for_each(|level| check_level(level).map_err(|error| format!("the model \"{name}\" {error}")))?;
     Ok(content)
 }
 
-/// The points of a shape that is not a box.
-fn points(shape: &Gd<Shape3D>) -> Option<Vec<Vec3>> {
-    let listed = |points: PackedVector3Array| points.as_slice().iter().copied().map(convert::vec3).collect();
-    let capsule = |radius: f32, half: f32| {
-        let cap = [(0.0, 1.0), (0.5, 0.866), (0.866, 0.5), (1.0, 0.0)]
-            .map(|(up, out)| (half - radius + up * radius, out * radius));
-        rings(cap.into_iter().flat_map(|(y, out)| [(y, out), (-y, out)]))
-    };
-    godot::classes::match_class! { shape.clone(),
-        hull @ ConvexPolygonShape3D => Some(listed(hull.get_points())),
-        mesh @ ConcavePolygonShape3D => Some(listed(mesh.get_faces())),
-        post @ CylinderShape3D => Some(rings([-0.5, 0.5].map(|end| (end * post.get_height(), post.get_radius())))),
-        pill @ CapsuleShape3D => Some(capsule(pill.get_radius(), pill.get_height() / 2.0)),
-        ball @ SphereShape3D => Some(capsule(ball.get_radius(), ball.get_radius())),
-        cuboid @ BoxShape3D => Some(Shape::Cuboid { size: convert::vec3(cuboid.get_size()), place: Affine3A::IDENTITY }.faces().concat()),
-        _ => None,
+fn check_level(surfaces: &[Surface]) -> Result<(), String> {
+    let (triangles, materials) = (surfaces.iter().map(|surface| surface.indices.len() / 3).sum(), surfaces.len());
+    if !(1..=MOST_TRIANGLES).contains(&triangles) || materials > MOST_MATERIALS {
+        let limit = format!("it must have from 1 to {MOST_TRIANGLES} triangles, and up to {MOST_MATERIALS} materials");
+        return Err(format!("has {triangles} triangles in {materials} materials: {limit}"));
     }
+    let is_near = surfaces.iter().flat_map(|surface| &surface.positions).all(|at| at.length() < FARTHEST);
+    is_near.then_some(()).ok_or_else(|| format!("reaches more than {FARTHEST} m from its origin. Lower its scale"))
+}
+
+/// The number in a name such as `Rock_LOD1`, `rock.lod2` or `LOD_0`.
+fn level_in(name: &str) -> Option<u32> {
+    let name = name.to_lowercase();
+    let (before, number) = name.rsplit_once("lod")?;
+    number.trim_start_matches('_').parse().ok().filter(|_| !before.ends_with(char::is_alphabetic))
+}
+
+/// The transform of each bind of a skinned mesh, with its skeleton as the scene has posed it.
+fn skin_of(part: &Gd<MeshInstance3D>) -> Option<Vec<Affine3A>> {
+    let path = Some(part.get_skeleton_path()).filter(|path| !path.is_empty() && !path.is_absolute())?;
+    let mut skeleton = part.get_node_or_null(&path)?.try_cast::<Skeleton3D>().ok()?;
+    let skin = part.get_skin().or_else(|| skeleton.create_skin_from_rest_transforms())?;
+    let bind = |bind: i32| {
+        let name = skin.get_bind_name(bind);
+        let bone = if name.is_empty() { skin.get_bind_bone(bind) } else { skeleton.find_bone(&name.to_string()) };
+        let is_bone = |bone: &i32| (0..skeleton.get_bone_count()).contains(bone);
+        let lineage = std::iter::successors(Some(bone).filter(is_bone), |&bone| {
+            Some(skeleton.get_bone_parent(bone)).filter(is_bone)
+        });
+        convert::affine(&lineage.fold(skin.get_bind_pose(bind), |inner, bone| skeleton.get_bone_pose(bone) * inner))
+    };
+    Some((0..skin.get_bind_count()).map(bind).collect())
+}
+
+/// The surfaces of `parts`, joined by material. An overlay is a copy of its surfaces.
+fn joined<'a>(parts: impl Iterator<Item = &'a Part>) -> Vec<Surface> {
+    let mut surfaces: Vec<Surface> = Vec::new();
+    for part in parts.filter(|part| part.transform.basis.determinant() != 0.0) {
+        let array_mesh = part.mesh.clone().try_cast::<ArrayMesh>().ok();
+        for (surface, material) in (0..).zip(&part.materials) {
+            let own = array_mesh
+                .as_ref()
+                .map(|mesh| (mesh.surface_get_primitive_type(surface), mesh.surface_get_format(surface).ord()));
+            let (PrimitiveType::TRIANGLES, format) = own.unwrap_or((PrimitiveType::TRIANGLES, 0)) else { continue };
+            let arrays = part.mesh.surface_get_arrays(surface);
+            for material in [material.clone()].into_iter().chain(part.overlay.clone().map(Some)) {
+                let place = surfaces.iter().position(|known| known.material == material).unwrap_or_else(|| {
+                    surfaces.push(Surface::new(material));
+                    surfaces.len() - 1
+                });
+                surfaces[place].add(&arrays, format, &part.skin, &convert::affine(&part.transform));
+            }
+        }
+    }
+    surfaces.retain(|surface| !surface.indices.is_empty());
+    surfaces
 }
 
 impl Content {
-    fn add_mesh(&mut self, mesh: &Gd<Mesh>, transform: Transform3D, material: impl Fn(i32) -> Option<Gd<Material>>) {
-        self.is_stripped |= mesh.is_class("PlaceholderMesh");
-        let array_mesh = mesh.clone().try_cast::<ArrayMesh>().ok();
-        let is_triangles = |&surface: &i32| {
-            array_mesh.as_ref().is_none_or(|mesh| mesh.surface_get_primitive_type(surface) == PrimitiveType::TRIANGLES)
-        };
-        for surface in
-            (0..mesh.get_surface_count()).filter(is_triangles).filter(|_| transform.basis.determinant() != 0.0)
-        {
-            let material = material(surface);
-            let place = self.surfaces.iter().position(|known| known.material == material).unwrap_or_else(|| {
-                self.surfaces.push(Surface::new(material));
-                self.surfaces.len() - 1
-            });
-            self.surfaces[place].add(&mesh.surface_get_arrays(surface), &convert::affine(&transform));
-        }
-    }
-
-    fn add_node(&mut self, node: &Gd<Node>, mut transform: Transform3D, mut is_visible: bool) {
+    fn add_node(
+        &mut self,
+        node: &Gd<Node>,
+        mut transform: Transform3D,
+        mut is_visible: bool,
+        named_level: Option<u32>,
+    ) {
+        let own_level = level_in(&node.get_name().to_string());
         if let Ok(spatial) = node.clone().try_cast::<Node3D>() {
-            (transform, is_visible) = (transform * spatial.get_transform(), is_visible && spatial.is_visible());
+            // Artists hide a file's coarser LODs.
+            let is_shown = spatial.is_visible() || own_level.is_some_and(|level| level > 0);
+            (transform, is_visible) = (transform * spatial.get_transform(), is_visible && is_shown);
         }
-        // A scene's own far LODs and shadow meshes would be drawn on top of its nearest LOD.
-        let is_nearest = |part: &Gd<MeshInstance3D>| {
-            part.get_visibility_range_begin() == 0.0
-                && part.get_cast_shadows_setting() != ShadowCastingSetting::SHADOWS_ONLY
-        };
-        if let Some(part) = node.clone().try_cast::<MeshInstance3D>().ok().filter(|part| is_visible && is_nearest(part))
-        {
-            part.get_mesh()
-                .iter()
-                .for_each(|mesh| self.add_mesh(mesh, transform, |surface| part.get_active_material(surface)));
+        let is_seen = |part: &Gd<MeshInstance3D>| part.get_cast_shadows_setting() != ShadowCastingSetting::SHADOWS_ONLY;
+        let named_level = own_level.or(named_level);
+        if let Some(part) = node.clone().try_cast::<MeshInstance3D>().ok().filter(|part| is_visible && is_seen(part)) {
+            self.add_part(&part, transform, named_level);
         }
         let is_solid = |part: &Gd<CollisionShape3D>| {
             !part.is_disabled() && part.get_parent().is_none_or(|body| body.try_cast::<Area3D>().is_err())
         };
         let shape = node.clone().try_cast::<CollisionShape3D>().ok().filter(is_solid).and_then(|part| part.get_shape());
         self.shapes.extend(shape.map(|shape| (shape, convert::affine(&transform))));
-        node.get_children().iter_shared().for_each(|child| self.add_node(&child, transform, is_visible));
+        node.get_children().iter_shared().for_each(|child| self.add_node(&child, transform, is_visible, named_level));
     }
 
-    /// Each collision shape as a convex hull, since any transform can be baked into a hull.
-    pub fn shapes(&self) -> Result<Vec<Shape>, String> {
-        if self.shapes.len() > MOST_SHAPES {
-            return Err(format!(
-                "the model has {} collision shapes: it may have up to {MOST_SHAPES}",
-                self.shapes.len()
-            ));
+    fn add_part(&mut self, node: &Gd<MeshInstance3D>, transform: Transform3D, named_level: Option<u32>) {
+        let Some(mesh) = node.get_mesh() else { return };
+        for property in node.get_property_list().iter_shared().map(|property| property.at("name").to_string()) {
+            let uniform = property.strip_prefix("instance_shader_parameters/").map(|name| (name, node.get(&property)));
+            if let Some((name, value)) =
+                uniform.filter(|(name, value)| !value.is_nil() && !self.instance_uniforms.contains_key(*name))
+            {
+                self.instance_uniforms.set(name, &value);
+            }
         }
-        let convex = |(shape, transform): &(Gd<Shape3D>, Affine3A)| {
-            let moved: Vec<Vec3> =
-                points(shape).into_iter().flatten().map(|at| transform.transform_point3(at)).collect();
-            let hull = moved.iter().all(|at| at.length() < FARTHEST).then(|| Shape::Hull(outermost(&moved)));
-            hull.filter(|hull| hull.faces().len() >= 4).ok_or_else(|| {
-                format!(
-                    "the model's {} cannot be made a convex solid. Remove it, or set collision to another choice",
-                    shape.get_class()
-                )
-            })
-        };
-        self.shapes.iter().map(convex).collect()
+        let end = Some(node.get_visibility_range_end()).filter(|&end| end > 0.0).unwrap_or(f32::INFINITY);
+        self.parts.push(Part {
+            materials: (0..mesh.get_surface_count()).map(|surface| node.get_active_material(surface)).collect(),
+            mesh,
+            transform,
+            overlay: node.get_material_overlay(),
+            skin: skin_of(node).unwrap_or_default(),
+            named_level,
+            range: node.get_visibility_range_begin()..end,
+        });
+    }
+
+    /// Goes by visibility ranges if any starts past 0, and otherwise by names. A part that has neither is in every LOD.
+    fn sort_into_levels(&mut self) {
+        let parts = std::mem::take(&mut self.parts);
+        let mut starts: Vec<f32> = parts.iter().map(|part| part.range.start).collect();
+        starts.sort_by(f32::total_cmp);
+        starts.dedup();
+        starts.truncate(MOST_LEVELS);
+        let numbers: std::collections::BTreeSet<u32> = parts.iter().filter_map(|part| part.named_level).collect();
+        if starts.len() > 1 {
+            // Ranges may overlap, to fade.
+            let ends = starts[1..].iter().copied().chain([starts[starts.len() - 1] * 2.0]);
+            let middles = starts.iter().zip(ends).map(|(start, end)| start.midpoint(end));
+            let shown_at = |at: f32| {
+                joined(parts.iter().filter(|part| {
+                    part.range.contains(&at) || part.range.start <= at && starts.last() == Some(&part.range.start)
+                }))
+            };
+            self.levels = middles.map(shown_at).collect();
+            self.reaches = starts[1..].to_vec();
+        } else if numbers.len() > 1 {
+            let named =
+                |&number: &u32| joined(parts.iter().filter(|part| part.named_level.is_none_or(|own| own == number)));
+            self.levels = numbers.iter().take(MOST_LEVELS).map(named).collect();
+        }
+        if self.levels.is_empty() || self.levels.iter().any(Vec::is_empty) {
+            let first = starts.first().copied();
+            let finest = parts.iter().filter(|part| Some(part.range.start) == first);
+            (self.levels, self.reaches) = (vec![joined(finest)], Vec::new());
+        }
     }
 }

@@ -2,9 +2,10 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use glam::{Affine3A, Vec3};
-use godot::classes::mesh::{ArrayType, PrimitiveType};
+use glam::{Affine3A, Mat4, Vec2, Vec3};
+use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat, ArrayType, PrimitiveType};
 use godot::classes::{ArrayMesh, BaseMaterial3D, Material, base_material_3d::Flags};
+use godot::obj::EngineBitfield;
 use godot::prelude::*;
 use strewn_geometry::Mesh;
 
@@ -16,9 +17,11 @@ pub struct Surface {
     pub material: Option<Gd<Material>>,
     pub positions: Vec<Vec3>,
     normals: Vec<Vector3>,
-    tangents: Vec<f32>,
+    tangents: Vec<[f32; 4]>,
     colors: Vec<Color>,
     uvs: [Vec<Vector2>; 2],
+    /// `CUSTOM0` to `CUSTOM3`. Each is empty, or has a value for each vertex.
+    customs: [Vec<[f32; 4]>; 4],
     /// In Godot's clockwise winding.
     pub indices: Vec<i32>,
 }
@@ -26,6 +29,40 @@ pub struct Surface {
 fn column<T: godot::meta::PackedElement>(arrays: &VarArray, kind: ArrayType) -> Vec<T> {
     let column = arrays.get(kind.ord() as usize).and_then(|column| column.try_to::<PackedArray<T>>().ok());
     column.map(|column| column.to_vec()).unwrap_or_default()
+}
+
+/// Where a surface's format has the format of a custom channel.
+fn custom_shift(channel: usize) -> u64 {
+    ArrayFormat::CUSTOM_BASE.ord() + ArrayFormat::CUSTOM_BITS.ord() * channel as u64
+}
+
+/// What a shader reads from one custom channel.
+fn custom_channel(arrays: &VarArray, format: u64, channel: usize) -> Vec<[f32; 4]> {
+    let kind = ArrayType::from_ord(ArrayType::CUSTOM0.ord() + channel as i32);
+    let bytes = PackedByteArray::from(column::<u8>(arrays, kind));
+    let halves = || (0..bytes.len() / 2).map(|index| bytes.decode_half(index * 2).unwrap_or_default()).collect();
+    let (values, width): (Vec<f32>, _) = match format >> custom_shift(channel) & ArrayFormat::CUSTOM_MASK.ord() {
+        0 => (bytes.as_slice().iter().map(|&byte| f32::from(byte) / 255.0).collect(), 4),
+        1 => (bytes.as_slice().iter().map(|&byte| f32::from(byte.cast_signed()) / 127.0).collect(), 4),
+        2 => (halves(), 2),
+        3 => (halves(), 4),
+        floats => (column(arrays, kind), floats as usize - 3),
+    };
+    let padded = |own: &[f32]| std::array::from_fn(|index| own.get(index).copied().unwrap_or(f32::from(index == 3)));
+    values.chunks_exact(width).map(padded).collect()
+}
+
+/// The blend of `skin` at each of `count` vertices, or nothing if they have no weights.
+fn poses(arrays: &VarArray, count: usize, skin: &[Affine3A]) -> Vec<Affine3A> {
+    let (bones, weights) = (column::<i32>(arrays, ArrayType::BONES), column::<f32>(arrays, ArrayType::WEIGHTS));
+    let Some(each) = weights.len().checked_div(count).filter(|&each| each > 0 && !skin.is_empty()) else {
+        return Vec::new();
+    };
+    let blend = |(bones, weights): (&[i32], &[f32])| {
+        let weighted = |(&bone, &weight): (&i32, &f32)| Some(Mat4::from(*skin.get(bone as usize)?) * weight);
+        Affine3A::from_mat4(bones.iter().zip(weights).filter_map(weighted).fold(Mat4::ZERO, |sum, own| sum + own))
+    };
+    bones.chunks(each).zip(weights.chunks(each)).map(blend).collect()
 }
 
 impl Surface {
@@ -38,22 +75,35 @@ impl Surface {
         self.material.clone()?.try_cast().ok()
     }
 
-    /// Adds a surface's `arrays`, moved by `transform`. Missing attributes get defaults.
-    pub fn add(&mut self, arrays: &VarArray, transform: &Affine3A) {
+    /// Adds a surface's `arrays`, which have that `format`. They are posed by `skin`, and then moved by `transform`. Missing
+    /// attributes get defaults.
+    pub fn add(&mut self, arrays: &VarArray, format: u64, skin: &[Affine3A], transform: &Affine3A) {
         let (first, positions) = (self.positions.len(), column::<Vector3>(arrays, ArrayType::VERTEX));
         let (count, mirror) = (first + positions.len(), transform.matrix3.determinant().signum());
-        self.positions.extend(positions.into_iter().map(|at| transform.transform_point3(convert::vec3(at))));
-        let for_normals = transform.matrix3.inverse().transpose();
-        let turned = |normal| convert::vector3((for_normals * convert::vec3(normal)).normalize_or(Vec3::Y));
-        self.normals.extend(column(arrays, ArrayType::NORMAL).into_iter().map(turned));
+        let poses = poses(arrays, positions.len(), skin);
+        let place = |vertex: usize| poses.get(vertex).map_or(*transform, |pose| *transform * *pose);
+        let moved = |(vertex, at)| place(vertex).transform_point3(convert::vec3(at));
+        self.positions.extend(positions.into_iter().enumerate().map(moved));
+        let turned = |(vertex, normal)| {
+            convert::vector3(
+                (place(vertex).matrix3.inverse().transpose() * convert::vec3(normal)).normalize_or(Vec3::Y),
+            )
+        };
+        self.normals.extend(column(arrays, ArrayType::NORMAL).into_iter().enumerate().map(turned));
         self.normals.resize(count, Vector3::UP);
-        for &[x, y, z, sign] in column::<f32>(arrays, ArrayType::TANGENT).as_chunks().0 {
-            self.tangents.extend(
-                transform.transform_vector3(Vec3::new(x, y, z)).normalize_or(Vec3::X).extend(sign * mirror).to_array(),
-            );
+        for (vertex, &[x, y, z, sign]) in column::<f32>(arrays, ArrayType::TANGENT).as_chunks().0.iter().enumerate() {
+            let tangent = place(vertex).transform_vector3(Vec3::new(x, y, z)).normalize_or(Vec3::X);
+            self.tangents.push(tangent.extend(sign * mirror).to_array());
         }
-        self.tangents
-            .extend([1.0, 0.0, 0.0, 1.0].into_iter().cycle().take((count * 4).saturating_sub(self.tangents.len())));
+        self.tangents.resize(count, [1.0, 0.0, 0.0, 1.0]);
+        for (channel, all) in self.customs.iter_mut().enumerate() {
+            let own = custom_channel(arrays, format, channel);
+            if !own.is_empty() || !all.is_empty() {
+                all.resize(first, [0.0; 4]);
+                all.extend(own);
+                all.resize(count, [0.0; 4]);
+            }
+        }
         // Scatter's tint is multiplied into the vertex colour, so vertex colours that the material ignores are left white.
         if self
             .standard()
@@ -83,7 +133,7 @@ impl Surface {
                 self.positions.iter().copied().map(convert::vector3).collect::<PackedVector3Array>().to_variant(),
             ),
             (ArrayType::NORMAL, PackedArray::from(&self.normals[..]).to_variant()),
-            (ArrayType::TANGENT, PackedArray::from(&self.tangents[..]).to_variant()),
+            (ArrayType::TANGENT, PackedArray::from(self.tangents.as_flattened()).to_variant()),
             (ArrayType::COLOR, PackedArray::from(&self.colors[..]).to_variant()),
             (ArrayType::TEX_UV, PackedArray::from(&self.uvs[0][..]).to_variant()),
             (ArrayType::TEX_UV2, PackedArray::from(&self.uvs[1][..]).to_variant()),
@@ -91,7 +141,59 @@ impl Surface {
         ] {
             arrays.set(kind.ord() as usize, &column);
         }
+        for (channel, values) in self.customs.iter().enumerate().filter(|(_, values)| !values.is_empty()) {
+            let column = PackedArray::from(values.as_flattened()).to_variant();
+            arrays.set(ArrayType::CUSTOM0.ord() as usize + channel, &column);
+        }
         arrays
+    }
+
+    /// The flags that say what [`Self::arrays`] has in its custom channels.
+    pub fn flags(&self) -> ArrayFormat {
+        let used = (0..self.customs.len()).filter(|&channel| !self.customs[channel].is_empty());
+        ArrayFormat::from_ord(
+            used.map(|channel| (ArrayCustomFormat::RGBA_FLOAT.ord() as u64) << custom_shift(channel)).sum(),
+        )
+    }
+
+    /// With these `positions`, the triangles of these `indices`, and only the vertices that those use.
+    pub fn part(&self, positions: &[Vec3], indices: &[i32]) -> Self {
+        let (mut used, mut places) = (Vec::new(), vec![None; positions.len()]);
+        let mut place = |&index: &i32| {
+            *places[index as usize].get_or_insert_with(|| {
+                used.push(index as usize);
+                used.len() as i32 - 1
+            })
+        };
+        let indices = indices.iter().map(&mut place).collect();
+        fn picked<T: Copy>(values: &[T], used: &[usize]) -> Vec<T> {
+            used.iter().filter_map(|&index| values.get(index).copied()).collect()
+        }
+        Self {
+            material: self.material.clone(),
+            positions: picked(positions, &used),
+            normals: picked(&self.normals, &used),
+            tangents: picked(&self.tangents, &used),
+            colors: picked(&self.colors, &used),
+            uvs: self.uvs.each_ref().map(|uvs| picked(uvs, &used)),
+            customs: self.customs.each_ref().map(|values| picked(values, &used)),
+            indices,
+        }
+    }
+
+    /// For the core, with sRGB vertex colours.
+    pub fn to_mesh(&self) -> Mesh {
+        let is_srgb = self.standard().is_none_or(|standard| standard.get_flag(Flags::SRGB_VERTEX_COLOR));
+        let color = |color: &Color| convert::rgb(if is_srgb { *color } else { color.linear_to_srgb() });
+        let triangles = self.indices.as_chunks::<3>().0.iter();
+        Mesh {
+            positions: self.positions.clone(),
+            normals: self.normals.iter().copied().map(convert::vec3).collect(),
+            colors: self.colors.iter().map(color).collect(),
+            uvs: self.uvs[0].iter().map(|uv| Vec2::new(uv.x, uv.y)).collect(),
+            triangles: triangles.map(|corners| convert::flipped(corners.map(|index| index as u32))).collect(),
+            ..Mesh::default()
+        }
     }
 }
 
@@ -99,7 +201,7 @@ impl Surface {
 pub fn fill(mesh: &mut Gd<ArrayMesh>, surfaces: &[Surface], converter: &mut Converter) {
     mesh.clear_surfaces();
     for (number, surface) in (0..).zip(surfaces) {
-        mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &surface.arrays());
+        mesh.add_surface_from_arrays_ex(PrimitiveType::TRIANGLES, &surface.arrays()).flags(surface.flags()).done();
         mesh.surface_set_material(number, &converter.convert(surface.material.as_ref()));
     }
 }

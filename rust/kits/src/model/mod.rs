@@ -1,10 +1,17 @@
 //! A user's own model as a piece. Its footprint is measured from its finest mesh and its shapes.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod cards;
+mod clustering;
 
-use glam::{Vec3, Vec3Swizzles, Vec4, vec3};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use glam::{Vec3, Vec3Swizzles};
+use strewn_geometry::impostor::Surface;
 use strewn_geometry::solids::bearing;
-use strewn_geometry::{Aabb, Footprint, Piece, Recipe, Shape, Stance};
+use strewn_geometry::{Aabb, Footprint, Piece, Recipe, Shape, Stance, outermost};
+
+pub use cards::Cards;
+pub use clustering::clustered;
 
 /// The foot is the lowest part of the model, up to this fraction of its height above the ground.
 const FOOT: f32 = 0.12;
@@ -29,6 +36,22 @@ pub enum Collision {
 pub struct Model {
     piece: Piece,
     footprint: Footprint,
+    /// What its impostor is baked from.
+    pub surfaces: ImpostorSurfaces,
+}
+
+/// The surfaces that a model's impostor is baked from, with a revision. Clones share them, so that an edit to a material reaches
+/// a piece that is in use.
+#[derive(Clone, Default)]
+pub struct ImpostorSurfaces(Arc<Mutex<(Option<Vec<Surface>>, u64)>>);
+
+impl ImpostorSurfaces {
+    /// Changes them. With none, the model has no impostor.
+    pub fn edit(&self, edit: impl FnOnce(&mut Option<Vec<Surface>>)) {
+        let (surfaces, revision) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        edit(surfaces);
+        *revision += 1;
+    }
 }
 
 /// The corners of rings, each given as its height and radius.
@@ -36,33 +59,6 @@ pub fn rings(rings: impl IntoIterator<Item = (f32, f32)>) -> Vec<Vec3> {
     let ring =
         |(height, radius): (f32, f32)| (0..12).map(move |side| (bearing(side as f32 / 12.0) * radius).with_y(height));
     rings.into_iter().flat_map(ring).collect()
-}
-
-/// Those of `points` that are farthest in each of 98 directions. Physics slows with a hull's points.
-pub fn outermost(points: &[Vec3]) -> Vec<Vec3> {
-    let steps = (0..125).map(|index| vec3((index % 5) as f32, (index / 5 % 5) as f32, (index / 25) as f32) - 2.0);
-    let size = Aabb::around(points.iter().copied()).size().max(Vec3::splat(1e-4));
-    let farthest = |towards: Vec3| points.iter().max_by(|a, b| a.dot(towards / size).total_cmp(&b.dot(towards / size)));
-    let mut kept = Vec::new();
-    for &point in steps.filter(|step| step.abs().max_element() == 2.0).filter_map(farthest) {
-        kept.extend((!kept.contains(&point)).then_some(point));
-    }
-    kept
-}
-
-/// Simplifies by vertex clustering (Rossignac and Borrel, 1993). Returns `positions` moved to the mean of each grid cube of
-/// that `side`, and the triangles that are not degenerate.
-pub fn clustered(positions: &[Vec3], indices: &[i32], side: f32) -> (Vec<Vec3>, Vec<i32>) {
-    let cube = |at: Vec3| (at / side).floor().as_ivec3().to_array();
-    let mut sums = BTreeMap::<_, Vec4>::new();
-    positions.iter().for_each(|&at| *sums.entry(cube(at)).or_default() += at.extend(1.0));
-    let mut seen = BTreeSet::new();
-    let kept = indices.as_chunks::<3>().0.iter().filter(|corners| {
-        let [a, b, c] = corners.map(|index| cube(positions[index as usize]));
-        a != b && b != c && c != a && seen.insert([a, b, c].min([b, c, a]).min([c, a, b]))
-    });
-    let means = positions.iter().map(|&at| sums[&cube(at)]).map(|sum| sum.truncate() / sum.w);
-    (means.collect(), kept.flatten().copied().collect())
 }
 
 impl Model {
@@ -81,7 +77,11 @@ impl Model {
                 piece.shapes = vec![Shape::Hull(rings([own.min.y, own.min.y.midpoint(own.max.y)].map(|y| (y, foot))))];
             }
         }
-        let corners: Vec<Vec<Vec3>> = piece.shapes.iter().map(|shape| shape.faces().concat()).collect();
+        let convex = |shape: &Shape| match shape {
+            Shape::Concave(_) => Shape::Hull(shape.corners()),
+            _ => shape.clone(),
+        };
+        let corners: Vec<Vec<Vec3>> = piece.shapes.iter().map(|shape| convex(shape).faces().concat()).collect();
         let low = corners.iter().filter(|corners| corners.iter().any(|at| at.y < HEADROOM));
         let block_radius = widest(&mut low.flatten()).max(if corners.is_empty() { 0.0 } else { 0.01 });
         let all = piece.levels.iter().flat_map(|level| &level.mesh.positions).chain(corners.iter().flatten());
@@ -95,7 +95,7 @@ impl Model {
             stance,
             tips: false,
         };
-        Self { piece, footprint }
+        Self { piece, footprint, surfaces: ImpostorSurfaces::default() }
     }
 }
 
@@ -110,5 +110,13 @@ impl Recipe for Model {
 
     fn shapes(&self) -> Vec<Shape> {
         self.piece.shapes.clone()
+    }
+
+    fn impostor_surfaces(&self) -> Option<Vec<Surface>> {
+        self.surfaces.0.lock().unwrap_or_else(PoisonError::into_inner).0.clone()
+    }
+
+    fn surfaces_revision(&self) -> u64 {
+        self.surfaces.0.lock().unwrap_or_else(PoisonError::into_inner).1
     }
 }

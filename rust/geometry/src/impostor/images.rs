@@ -1,0 +1,94 @@
+//! Gathers the frames into two images with mips.
+//!
+//! Holes take the colour round them, or there would be dark halos. Alpha is scaled in each mip so that the area which passes
+//! the alpha test stays the same. A mean normal is left short, which tells the shader how much its leaves differ.
+
+use std::sync::Arc;
+
+use glam::{Vec3, Vec4};
+
+use super::raster::Scene;
+use super::{Cylinder, FRAME_SIDE, FRAMES, SIDE, Surface, View};
+use crate::{Channels, Image, to_byte, to_srgb};
+
+/// Samples along each side of a texel.
+const SAMPLES: usize = 2;
+
+/// Everything is multiplied by the coverage.
+#[derive(Clone, Copy, Default)]
+struct Texel {
+    /// With the coverage itself in w.
+    color: Vec4,
+    /// With the nearness in w.
+    normal: Vec4,
+}
+
+impl Texel {
+    fn add(&mut self, other: Self, weight: f32) {
+        (self.color, self.normal) = (self.color + other.color * weight, self.normal + other.normal * weight);
+    }
+}
+
+fn largest_mip(surfaces: &[Surface], bounds: Cylinder) -> Vec<Texel> {
+    let (scene, mut texels, side) = (Scene::new(surfaces), vec![Texel::default(); SIDE * SIDE], FRAME_SIDE * SAMPLES);
+    for (row, column) in (0..FRAMES * FRAMES).map(|frame| (frame / FRAMES, frame % FRAMES)) {
+        let samples = scene.render(&View::of_frame(column, row, bounds), side, SAMPLES);
+        let corner = (row * SIDE + column) * FRAME_SIDE;
+        for (index, sample) in samples.iter().enumerate().filter_map(|(index, own)| Some((index, (*own)?))) {
+            let own = Texel { color: sample.color.extend(1.0), normal: sample.normal.extend(sample.nearness) };
+            let texel = &mut texels[corner + index / side / SAMPLES * SIDE + index % side / SAMPLES];
+            texel.add(own, 1.0 / (SAMPLES * SAMPLES) as f32);
+        }
+    }
+    texels
+}
+
+fn halved(texels: &[Texel]) -> Vec<Texel> {
+    let side = texels.len().isqrt();
+    let mut half = vec![Texel::default(); texels.len() / 4];
+    for (index, &texel) in texels.iter().enumerate() {
+        half[index / side / 2 * (side / 2) + index % side / 2].add(texel, 0.25);
+    }
+    half
+}
+
+/// What the coverage of `texels` must be multiplied by for the filtered area over one half to be the true area.
+fn alpha_gain(texels: &[Texel]) -> f32 {
+    let (side, cover) = (texels.len().isqrt(), |index: usize| texels[index % texels.len()].color.w);
+    let mut counts = [0; 256];
+    for index in 0..texels.len() {
+        let filtered = cover(index) * 0.56 + cover(index + 1) * 0.24 + cover(index + side) * 0.14;
+        counts[usize::from(to_byte(filtered + cover(index + side + 1) * 0.06))] += 1;
+    }
+    let (area, mut above) = ((0..texels.len()).map(cover).sum::<f32>(), 0);
+    let threshold = (1..256).rev().find(|&level| {
+        above += counts[level];
+        above as f32 >= area
+    });
+    127.5 / threshold.unwrap_or(1).max(32) as f32
+}
+
+pub(super) fn paint(surfaces: &[Surface], bounds: Cylinder) -> [Arc<Image>; 2] {
+    let mips = std::iter::successors(Some(largest_mip(surfaces, bounds)), |mip| (mip.len() > 1).then(|| halved(mip)));
+    let srgb: Vec<u8> = (0..4096).map(|step| to_byte(to_srgb(step as f32 / 4095.0))).collect();
+    let mut packed: Vec<Vec<[[u8; 4]; 2]>> = Vec::new();
+    for mip in mips.collect::<Vec<_>>().iter().rev() {
+        let (side, gain) = (mip.len().isqrt(), alpha_gain(mip));
+        let pack = |(index, &Texel { color, normal }): (usize, &Texel)| {
+            if color.w == 0.0 {
+                let coarse = packed.last().map(|coarse| coarse[index / side / 2 * (side / 2) + index % side / 2]);
+                let [[red, green, blue, _], normal] = coarse.unwrap_or([[128; 4]; 2]);
+                return [[red, green, blue, 0], normal];
+            }
+            let light = (color.truncate() / color.w).min(Vec3::ONE);
+            let [red, green, blue] = light.to_array().map(|channel| srgb[(channel * 4095.0 + 0.5) as usize]);
+            let normal = (normal.truncate() / color.w * 0.5 + 0.5).extend((normal.w / color.w).min(0.99));
+            [[red, green, blue, to_byte(color.w * gain)], normal.to_array().map(to_byte)]
+        };
+        packed.push(mip.iter().enumerate().map(pack).collect());
+    }
+    [0, 1].map(|image| {
+        let bytes = packed.iter().rev().flatten().flat_map(|texel| texel[image]).collect();
+        Arc::new(Image { size: SIDE, channels: Channels::Color, compression: None, bytes })
+    })
+}

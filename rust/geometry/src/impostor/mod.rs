@@ -1,0 +1,143 @@
+//! Octahedral impostors: pictures of a piece from all over the upper hemisphere, which one quad draws from afar.
+//!
+//! They are rasterised in software, so a worker can bake them with any renderer, and in an exported game.
+//!
+//! 1. A [`Plan`] says whether a piece has one, and which LODs it replaces (`plan`).
+//! 2. Each of 8 by 8 frames has a view of the piece's bounding cylinder (`views`), and is rasterised (`raster`).
+//! 3. The frames become two images with mips (`images`), which `shaders/impostor.gdshader` reads.
+
+mod images;
+mod plan;
+mod raster;
+mod views;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use glam::{Vec3, Vec4};
+
+use crate::{Image, LazyPiece, Material, Mesh, textures, to_linear, triangle};
+pub use plan::Plan;
+pub use raster::Sample;
+use raster::Scene;
+pub use views::{Cylinder, View};
+
+/// Frames along each side of an impostor.
+pub const FRAMES: usize = 8;
+/// Texels along each side of a frame.
+pub const FRAME_SIDE: usize = 64;
+/// Texels along each side of an impostor's images.
+pub const SIDE: usize = FRAMES * FRAME_SIDE;
+
+/// How a surface's faces are drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Faces {
+    /// From the front only.
+    Front,
+    /// From both sides, with the normal flipped on the back.
+    Both,
+    /// As `shaders/flora.gdshader` draws them.
+    Plant,
+}
+
+/// A mesh and all that a bake needs of its material.
+#[derive(Clone, Debug)]
+pub struct Surface {
+    /// Its colours and UVs may be missing.
+    pub mesh: Arc<Mesh>,
+    /// Multiplies its colour and its alpha, in linear light.
+    pub color: Vec4,
+    /// In sRGB. It repeats.
+    pub texture: Option<Arc<Image>>,
+    /// Less alpha than this is a hole.
+    pub cutoff: f32,
+    /// Which sides are drawn.
+    pub faces: Faces,
+    /// The share of the light that comes through from behind.
+    pub backlight: f32,
+    /// As a standard material's.
+    pub specular: f32,
+}
+
+/// A baked impostor.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Picture {
+    /// The sRGB colour with coverage in alpha, and then the normal in the piece's space with depth in alpha.
+    pub images: [Arc<Image>; 2],
+    /// What the frames show.
+    pub bounds: Cylinder,
+    /// The metres by which its top moves in a full wind.
+    pub sway: f32,
+    /// The mean of its surfaces'.
+    pub backlight: f32,
+    /// The mean of its surfaces'.
+    pub specular: f32,
+    /// How the piece's first surface is drawn.
+    pub faces: Faces,
+}
+
+impl Surface {
+    /// With one colour, and only its front faces.
+    pub fn plain(mesh: Mesh) -> Self {
+        let (mesh, color) = (mesh.into(), Vec4::ONE);
+        Self { mesh, color, texture: None, cutoff: 0.0, faces: Faces::Front, backlight: 0.0, specular: 0.1 }
+    }
+
+    /// The surfaces that `piece` is baked from.
+    pub fn all_of(piece: &LazyPiece, plan: Plan) -> Vec<Self> {
+        let built = piece.get();
+        let textured = |level: usize, texture: &Arc<Image>| Self {
+            texture: Some(texture.clone()),
+            ..Self::plain(built.levels[level].mesh.clone())
+        };
+        match &built.material {
+            Material::Cutout(atlas) => {
+                let surface = textured(plan.levels - 1, atlas);
+                let leaves = surface.mesh.colors.iter().zip(&surface.mesh.uvs).filter(|(_, uv)| uv.y < 0.5);
+                let glow = leaves.clone().map(|(color, _)| 0.55 * (to_linear(color.y) * 2.0).min(1.0)).sum::<f32>();
+                let backlight = glow / leaves.count().max(1) as f32;
+                vec![Self { cutoff: 0.5, faces: Faces::Plant, backlight, specular: 0.05, ..surface }]
+            }
+            // A rock's coarse LODs have their ledges only in the normal map.
+            Material::Mapped(maps) => vec![textured(0, &maps.color)],
+            Material::Trimmed(sheet) => vec![Self { specular: 0.15, ..textured(plan.levels - 1, sheet) }],
+            Material::Plain | Material::External { .. } => piece.recipe().impostor_surfaces().unwrap_or_default(),
+        }
+    }
+
+    fn hash_into(&self, hasher: &mut DefaultHasher) {
+        let Mesh { positions, normals, colors, uvs, triangles, .. } = &*self.mesh;
+        let vectors = [positions, normals, colors].into_iter().flatten().flat_map(Vec3::to_array);
+        let numbers = vectors.chain(uvs.iter().flat_map(|uv| uv.to_array())).chain(self.color.to_array());
+        numbers.chain([self.cutoff]).for_each(|number| number.to_bits().hash(hasher));
+        (triangles, self.faces, self.texture.as_ref().map(|texture| crc32fast::hash(&texture.bytes))).hash(hasher);
+    }
+}
+
+/// `surfaces` as they look in `view`, as `side` rows of samples from the top.
+pub fn render(surfaces: &[Surface], view: &View, side: usize) -> Vec<Option<Sample>> {
+    Scene::new(surfaces).render(view, side, 1)
+}
+
+/// Bakes `surfaces`, or takes their images from the disk cache.
+pub fn bake(surfaces: &[Surface]) -> Picture {
+    let bounds = Cylinder::around(surfaces.iter().flat_map(|surface| surface.mesh.faces().flatten()));
+    let mut hasher = DefaultHasher::new();
+    surfaces.iter().for_each(|surface| surface.hash_into(&mut hasher));
+    let recipe = format!("impostor {:x}", hasher.finish());
+    let images = textures::prepare(textures::cache(), Some(&recipe), SIDE, || images::paint(surfaces, bounds));
+
+    let area = |surface: &Surface| surface.mesh.faces().map(|face| triangle::doubled_area(face).length()).sum::<f32>();
+    let whole = surfaces.iter().map(area).sum::<f32>().max(1e-9);
+    let mean = |value: fn(&Surface) -> f32| surfaces.iter().map(|own| value(own) * area(own)).sum::<f32>() / whole;
+    let swaying = surfaces.iter().flat_map(|own| own.mesh.positions.iter().zip(&own.mesh.sways));
+    let top = swaying.max_by(|a, b| a.0.y.total_cmp(&b.0.y));
+    Picture {
+        images,
+        bounds,
+        sway: top.map_or(0.0, |(_, sway)| sway.x),
+        backlight: mean(|own| own.backlight),
+        specular: mean(|own| own.specular),
+        faces: surfaces.first().map_or(Faces::Front, |first| first.faces),
+    }
+}

@@ -1,0 +1,171 @@
+//! Rasterises textured, alpha-tested surfaces as their shaders draw them, without light.
+
+use glam::{Mat2, Vec2, Vec3, Vec3Swizzles};
+
+use super::{Faces, Surface, View};
+use crate::{lerp, smoothstep, to_linear, triangle};
+
+/// No frame needs a larger mip of any texture.
+const LARGEST_MIP: usize = 256;
+/// The plant shader reads no smaller mip.
+const LEAST_PLANT_MIP: usize = 64;
+
+/// What is nearest at one point of a view.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    /// In linear light.
+    pub color: Vec3,
+    /// In the piece's space.
+    pub normal: Vec3,
+    /// From 0 to 1.
+    pub nearness: f32,
+}
+
+struct Mip {
+    side: usize,
+    texels: Vec<[u8; 4]>,
+}
+
+impl Mip {
+    fn texel(&self, x: i32, y: i32) -> [u8; 4] {
+        let mask = self.side as i32 - 1;
+        self.texels[(y & mask) as usize * self.side + (x & mask) as usize]
+    }
+
+    fn alpha(&self, uv: Vec2) -> f32 {
+        // Far from zero, so that a cast rounds down.
+        let at = uv * self.side as f32 + (4096.0 - 0.5);
+        let (texel, share) = (at.as_ivec2(), at - at.as_ivec2().as_vec2());
+        let line =
+            |y| lerp(self.texel(texel.x, y)[3].into(), self.texel(texel.x.wrapping_add(1), y)[3].into(), share.x);
+        lerp(line(texel.y), line(texel.y.wrapping_add(1)), share.y) / 255.0
+    }
+}
+
+/// A surface with its textures decoded.
+struct Decoded<'a> {
+    surface: &'a Surface,
+    /// Largest first.
+    mips: Vec<Mip>,
+    /// Each vertex's, in linear light.
+    colors: Vec<Vec3>,
+}
+
+/// The nearest fragment so far.
+#[derive(Clone, Copy)]
+struct Fragment {
+    nearness: f32,
+    surface: u16,
+    mip: u8,
+    is_back: bool,
+    triangle: u32,
+    /// Of the triangle's second and third corners.
+    weights: Vec2,
+}
+
+pub(super) struct Scene<'a> {
+    surfaces: Vec<Decoded<'a>>,
+    linear: [f32; 256],
+}
+
+fn blend<T: Copy + std::ops::Mul<f32, Output = T> + std::ops::Add<Output = T>>([a, b, c]: [T; 3], weights: Vec2) -> T {
+    a * (1.0 - weights.x - weights.y) + b * weights.x + c * weights.y
+}
+
+impl<'a> Decoded<'a> {
+    fn new(surface: &'a Surface) -> Self {
+        let least = if surface.faces == Faces::Plant { LEAST_PLANT_MIP } else { 1 };
+        let textures = surface.texture.iter().filter(|_| !surface.mesh.uvs.is_empty());
+        let mips = textures.flat_map(|texture| {
+            let sides = (0..=texture.size.ilog2()).map(|level| texture.size >> level);
+            let used = sides.filter(move |side| (least..=LARGEST_MIP).contains(side));
+            used.map(|side| Mip { side, texels: texture.decoded_mip(side) })
+        });
+        let color = |index| surface.mesh.colors.get(index).map_or(Vec3::ONE, |own: &Vec3| own.map(to_linear));
+        let colors = (0..surface.mesh.positions.len()).map(|index| color(index) * surface.color.truncate()).collect();
+        Self { surface, mips: mips.collect(), colors }
+    }
+
+    /// The mip for a triangle whose `uvs` change by `steps` from one pixel to the next.
+    fn mip_for(&self, steps: Mat2) -> usize {
+        let span = (steps.determinant().abs().sqrt() * steps.x_axis.length().max(steps.y_axis.length())).sqrt();
+        self.mips.iter().position(|mip| mip.side as f32 * span < 1.42).unwrap_or(self.mips.len().saturating_sub(1))
+    }
+
+    /// `grid` is the side in samples, and the samples along a pixel.
+    fn draw(&self, number: u16, view: &View, [side, per_pixel]: [usize; 2], nearest: &mut [Option<Fragment>]) {
+        let Surface { mesh, faces, cutoff, color, .. } = self.surface;
+        let scale = Vec3::new(side as f32, side as f32, 1.0);
+        let flat: Vec<Vec3> = mesh.positions.iter().map(|&at| view.project(at) * scale).collect();
+        for (triangle, corners) in (0..).zip(&mesh.triangles) {
+            let corners = corners.map(|index| index as usize);
+            let [a, b, c] = corners.map(|index| flat[index]);
+            let [low, high] =
+                [a.min(b).min(c), a.max(b).max(c)].map(|at| (at.xy() + 0.5).as_uvec2().min([side as u32; 2].into()));
+            let sides = Mat2::from_cols((b - a).xy(), (c - a).xy());
+            // Rows run down, so a front face is clockwise here.
+            let is_back = sides.determinant() > 0.0;
+            if low.cmpge(high).any() || !sides.determinant().is_normal() || is_back && *faces == Faces::Front {
+                continue;
+            }
+            let (to_weights, positions) = (sides.inverse(), corners.map(|index| mesh.positions[index]));
+            let uvs = corners.map(|index| mesh.uvs.get(index).copied().unwrap_or_default());
+            let mip = self.mip_for(Mat2::from_cols(uvs[1] - uvs[0], uvs[2] - uvs[0]) * to_weights * per_pixel as f32);
+            let mut opacity = color.w;
+            if *faces == Faces::Plant && uvs[0].y < 0.5 {
+                let facing = triangle::doubled_area(positions).normalize_or_zero().dot(view.direction).abs();
+                opacity *= smoothstep(0.04, if uvs[0].y < 0.375 { 0.13 } else { 0.22 }, facing);
+            }
+            let holes = self.mips.get(mip).filter(|_| *cutoff > 0.0);
+            let (heights, floor) = (positions.map(|at| at.y), view.floor());
+            for y in low.y..high.y {
+                for x in low.x..high.x {
+                    let weights = to_weights * (Vec2::new(x as f32, y as f32) + 0.5 - a.xy());
+                    if weights.x < 0.0 || weights.y < 0.0 || weights.x + weights.y > 1.0 {
+                        continue;
+                    }
+                    let (nearness, old) =
+                        (blend([a.z, b.z, c.z], weights), &mut nearest[y as usize * side + x as usize]);
+                    if old.is_none_or(|old| nearness > old.nearness)
+                        && blend(heights, weights) >= floor
+                        && opacity * holes.map_or(1.0, |mip| mip.alpha(blend(uvs, weights))) >= *cutoff
+                    {
+                        *old = Some(Fragment { nearness, surface: number, mip: mip as u8, is_back, triangle, weights });
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(surfaces: &'a [Surface]) -> Self {
+        let linear = std::array::from_fn(|byte| to_linear(byte as f32 / 255.0));
+        Self { surfaces: surfaces.iter().map(Decoded::new).collect(), linear }
+    }
+
+    /// `side` rows of samples. Textures are filtered for pixels that are `per_pixel` samples across.
+    pub fn render(&self, view: &View, side: usize, per_pixel: usize) -> Vec<Option<Sample>> {
+        let mut nearest = vec![None; side * side];
+        (0..).zip(&self.surfaces).for_each(|(number, own)| own.draw(number, view, [side, per_pixel], &mut nearest));
+        nearest.into_iter().map(|fragment| fragment.map(|fragment| self.shade(fragment, view))).collect()
+    }
+
+    fn shade(&self, Fragment { nearness, surface, mip, is_back, triangle, weights }: Fragment, view: &View) -> Sample {
+        let Decoded { surface: Surface { mesh, faces, .. }, mips, colors } = &self.surfaces[usize::from(surface)];
+        let corners = mesh.triangles[triangle as usize].map(|index| index as usize);
+        let texel = mips.get(usize::from(mip)).map_or([255; 4], |mip| {
+            let at = (blend(corners.map(|index| mesh.uvs[index]), weights) * mip.side as f32 + 4096.0).as_ivec2();
+            mip.texel(at.x, at.y)
+        });
+        let texel = Vec3::from([0, 1, 2].map(|channel| self.linear[usize::from(texel[channel])]));
+        let lean = blend(corners.map(|index| mesh.normals[index]), weights);
+        let normal = match faces {
+            Faces::Plant => lean + view.direction * (1.0 - lean.length()) * 1.4,
+            _ if is_back => -lean,
+            _ => lean,
+        };
+        let color = blend(corners.map(|index| colors[index]), weights) * texel;
+        Sample { color, normal: normal.normalize_or(view.direction), nearness }
+    }
+}

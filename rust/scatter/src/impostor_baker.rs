@@ -1,0 +1,84 @@
+//! Bakes the impostors of a scatter's variants as its cells ask for them.
+//!
+//! A cell never waits for an impostor. It is drawn with meshes, and is rebuilt once all the bakes in progress have finished.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+
+use rustc_hash::FxHashMap;
+use strewn_geometry::impostor::{self, Picture, Surface};
+use strewn_geometry::{LazyPiece, Rect};
+use strewn_runtime::{JobHandle, JobQueue, Priority};
+
+use crate::impostors::{Atlases, Entry, Impostor, Impostors};
+use crate::stream::{Backend, Follows, Restart, Streamer};
+
+/// Freed pieces and edited materials are looked for once in this many updates.
+const SWEEP_UPDATES: u32 = 16;
+
+/// Runs one scatter's bakes.
+#[derive(Default)]
+pub struct Baker {
+    /// For the jobs that build cells.
+    pub shared: Arc<Impostors>,
+    /// The impostors that have been baked again after an edit to a material. Whoever uploads them takes them out.
+    pub rebaked: Vec<Arc<Impostor>>,
+    jobs: FxHashMap<usize, JobHandle<Picture>>,
+    atlases: Atlases,
+    updates: u32,
+}
+
+impl Baker {
+    /// Call in each frame, after streaming. Returns whether there is more to do.
+    pub fn update<B: Backend>(&mut self, streamer: &mut Streamer<B>) -> bool {
+        self.updates = (self.updates + 1) % SWEEP_UPDATES;
+        let is_busy = !self.jobs.is_empty() || self.shared.has_requests.load(SeqCst);
+        let shared = self.shared.clone();
+        // A worker may have been preempted with the lock.
+        let Some(mut table) = (is_busy || self.updates == 0).then(|| shared.table.try_lock().ok()).flatten() else {
+            return is_busy;
+        };
+        shared.has_requests.store(false, SeqCst);
+        let (mut gone, jobs) = (Vec::new(), streamer.jobs());
+        for (key, entry) in &mut table.entries {
+            match entry.piece.upgrade() {
+                Some(piece) => self.advance(*key, entry, piece, jobs),
+                None => gone.push(*key),
+            }
+        }
+        for key in gone {
+            jobs.drop_on_worker((table.entries.remove(&key), self.jobs.remove(&key)));
+        }
+        jobs.flush();
+        if self.jobs.is_empty() && !table.waiting.is_empty() {
+            let waiting = std::mem::take(&mut table.waiting);
+            streamer.invalidate(Restart::Once, |spec, rect| {
+                let is_waiting = |&(layer, cell): &(u8, Rect)| spec.key == u32::from(layer) && cell == rect;
+                spec.follows == Follows::Cameras && waiting.iter().any(is_waiting)
+            });
+        }
+        is_busy || !self.jobs.is_empty() || !self.rebaked.is_empty()
+    }
+
+    /// Takes the result of the entry's job, and starts another if one is due.
+    fn advance(&mut self, key: usize, entry: &mut Entry, piece: Arc<LazyPiece>, jobs: &mut JobQueue) {
+        let Some(plan) = entry.plan.filter(|_| entry.is_wanted) else { return };
+        if let Some(job) = self.jobs.get(&key) {
+            let Some(result) = job.take() else { return };
+            self.jobs.remove(&key);
+            match (result, &entry.impostor) {
+                (Err(_), _) => return entry.plan = None,
+                (Ok(picture), None) => entry.impostor = Some(self.atlases.add(picture, plan).into()),
+                (Ok(picture), Some(old)) => {
+                    old.set_picture(picture);
+                    self.rebaked.push(old.clone());
+                }
+            }
+        }
+        let revision = Some(piece.recipe().surfaces_revision());
+        if std::mem::replace(&mut entry.baked_at, revision) != revision {
+            let job = jobs.submit(Priority::PIECE, move |_| impostor::bake(&Surface::all_of(&piece, plan)));
+            self.jobs.insert(key, job);
+        }
+    }
+}

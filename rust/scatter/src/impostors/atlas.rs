@@ -1,0 +1,96 @@
+//! Gives each impostor a slot in an atlas. The impostors of one atlas share a quad, and so share batches.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use glam::{Vec3, vec3};
+use strewn_geometry::impostor::{Picture, Plan};
+use strewn_geometry::{Aabb, Footprint, LazyPiece, Level, Material, Mesh, Piece, Recipe, Stance};
+
+/// How many impostors an atlas holds. `shaders/impostor.gdshader` has the same number.
+pub const SLOTS: usize = 16;
+
+/// The mesh of every impostor. Its shader moves the corners.
+struct Quad;
+
+impl Recipe for Quad {
+    fn footprint(&self) -> Footprint {
+        Footprint {
+            bounds: Aabb::around([Vec3::ZERO]),
+            clear_radius: 0.0,
+            block_radius: 0.0,
+            sole_radius: 0.0,
+            sole_depth: 0.0,
+            max_sink: 0.0,
+            stance: Stance::Plumb,
+            tips: false,
+        }
+    }
+
+    fn build(&self) -> Piece {
+        let mut mesh = Mesh::default();
+        mesh.push_face(&[[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|[x, y]| vec3(x, y, 0.0)), Vec3::ONE);
+        mesh.colors.clear();
+        Piece { levels: Level::series([mesh], []), shapes: Vec::new(), material: Material::Plain }
+    }
+}
+
+struct Atlas {
+    quad: Arc<LazyPiece>,
+    /// A bit for each slot that is in use.
+    used: AtomicU32,
+}
+
+/// One variant's impostor. Its slot is freed when this is dropped.
+pub struct Impostor {
+    atlas: Arc<Atlas>,
+    /// Its place in its atlas.
+    pub slot: usize,
+    /// Which LODs it replaces.
+    pub plan: Plan,
+    /// Only the main thread locks this.
+    picture: Mutex<Arc<Picture>>,
+}
+
+impl Impostor {
+    /// The mesh that draws it, which also stands for its atlas.
+    pub fn quad(&self) -> &Arc<LazyPiece> {
+        &self.atlas.quad
+    }
+
+    /// Its latest bake.
+    pub fn picture(&self) -> Arc<Picture> {
+        self.picture.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub(crate) fn set_picture(&self, picture: Picture) {
+        *self.picture.lock().unwrap_or_else(PoisonError::into_inner) = picture.into();
+    }
+}
+
+impl Drop for Impostor {
+    fn drop(&mut self) {
+        self.atlas.used.fetch_and(!(1 << self.slot), Relaxed);
+    }
+}
+
+/// One scatter's atlases. Each goes with its last impostor.
+#[derive(Default)]
+pub(crate) struct Atlases(Vec<Weak<Atlas>>);
+
+impl Atlases {
+    /// Puts `picture` in the first free slot.
+    pub fn add(&mut self, picture: Picture, plan: Plan) -> Impostor {
+        self.0.retain(|atlas| atlas.strong_count() > 0);
+        let first_free = |atlas: &Atlas| atlas.used.load(Relaxed).trailing_ones() as usize;
+        let open = self.0.iter().filter_map(Weak::upgrade).find(|atlas| first_free(atlas) < SLOTS);
+        let atlas = open.unwrap_or_else(|| {
+            let atlas = Arc::new(Atlas { quad: LazyPiece::new(Quad), used: AtomicU32::new(0) });
+            self.0.push(Arc::downgrade(&atlas));
+            atlas
+        });
+        let slot = first_free(&atlas);
+        atlas.used.fetch_or(1 << slot, Relaxed);
+        Impostor { atlas, slot, plan, picture: Mutex::new(picture.into()) }
+    }
+}

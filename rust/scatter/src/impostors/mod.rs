@@ -1,0 +1,64 @@
+//! The impostors that a scatter's cells have asked for, and those that have been baked.
+
+mod atlas;
+
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use rustc_hash::FxHashMap;
+use strewn_geometry::impostor::Plan;
+use strewn_geometry::{LazyPiece, Rect};
+
+pub(crate) use atlas::Atlases;
+pub use atlas::{Impostor, SLOTS};
+
+pub(crate) struct Entry {
+    pub piece: Weak<LazyPiece>,
+    /// None if the piece has no impostor, or its bake has panicked.
+    pub plan: Option<Plan>,
+    pub impostor: Option<Arc<Impostor>>,
+    /// Whether some cell has asked for it.
+    pub is_wanted: bool,
+    /// The revision of the piece's surfaces at its latest job.
+    pub baked_at: Option<u64>,
+}
+
+#[derive(Default)]
+pub(crate) struct Table {
+    /// By the piece's address.
+    pub entries: FxHashMap<usize, Entry>,
+    /// The cells that were built without an impostor, each with its layer's key.
+    pub waiting: Vec<(u8, Rect)>,
+}
+
+/// What the jobs that build cells share with the [`Baker`](crate::impostor_baker::Baker).
+#[derive(Default)]
+pub struct Impostors {
+    pub(crate) table: Mutex<Table>,
+    pub(crate) has_requests: AtomicBool,
+}
+
+impl Impostors {
+    /// The impostor of `piece`, if it has been baked and `is_used` accepts its plan. If it is yet to be baked, it will be, and
+    /// then `cell` is rebuilt.
+    pub(crate) fn get(
+        &self,
+        piece: &Arc<LazyPiece>,
+        is_used: impl Fn(Plan) -> bool,
+        cell: (u8, Rect),
+    ) -> Option<Arc<Impostor>> {
+        let (key, lock) = (Arc::as_ptr(piece).addr(), || self.table.lock().unwrap_or_else(PoisonError::into_inner));
+        let known = lock().entries.get(&key).map(|entry| entry.plan);
+        let plan = known.unwrap_or_else(|| Plan::of(piece));
+        let Table { entries, waiting } = &mut *lock();
+        let new = || Entry { piece: Arc::downgrade(piece), plan, impostor: None, is_wanted: false, baked_at: None };
+        let entry = entries.entry(key).or_insert_with(new);
+        entry.plan.filter(|&plan| is_used(plan))?;
+        if entry.impostor.is_none() {
+            entry.is_wanted = true;
+            waiting.extend((waiting.last() != Some(&cell)).then_some(cell));
+            self.has_requests.store(true, SeqCst);
+        }
+        entry.impostor.clone()
+    }
+}

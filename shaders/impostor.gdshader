@@ -1,0 +1,144 @@
+// Draws a far piece as one quad, from an octahedral impostor: 8 by 8 pictures of it from all over the upper hemisphere.
+//
+// An instance's alpha holds its slot in the atlas, plus 16 for each 50 m of the distance past which it grows.
+shader_type spatial;
+render_mode cull_disabled;
+
+#include "scatter_swap.gdshaderinc"
+#include "wind.gdshaderinc"
+#include "color.gdshaderinc"
+#include "surface.gdshaderinc"
+#include "sunlight.gdshaderinc"
+#include "bedding.gdshaderinc"
+
+// Two layers for each slot: the sRGB colour and the coverage, and then the mean normal and the nearness.
+uniform sampler2DArray frames : filter_linear_mipmap, repeat_disable;
+// Each slot's bounding cylinder: its centre and radius.
+uniform vec4 cylinders[16];
+// Its half height, the metres by which its top sways, its backlight, and its specular, which is negative for our own plants.
+uniform vec4 looks[16];
+// An sRGB colour that replaces the piece's own by its alpha. The debug views set it.
+uniform vec4 debug_color = vec4(0.0);
+
+const float FRAMES = 8.0;
+const float DISSOLVE_FROM = 0.9;
+// What the meat tints a whole plant.
+const vec3 STAIN = vec3(1.25, 1.02, 0.9);
+
+// The place in each of the three nearest frames, from -1 to 1.
+varying vec4 places;
+varying vec2 third_place;
+// Those frames' numbers, and the colour's layer.
+varying flat vec4 numbers;
+// The sums of their weights, how far it has dissolved in, and its backlight.
+varying flat vec4 shares;
+// From the piece's space to the view's.
+varying flat vec3 x_axis;
+varying flat vec3 y_axis;
+// How far the quad is in front of the centre, how deep the frames are, and the specular.
+varying flat vec3 depths;
+varying float smoothness;
+// See bedding.gdshaderinc.
+varying vec4 ground;
+varying vec3 bedding;
+
+// The half width and the half height of a picture from that direction.
+vec2 extents(vec3 direction, vec2 cylinder) {
+	return vec2(cylinder.x, cylinder.y * length(direction.xz) + cylinder.x * abs(direction.y));
+}
+
+// Where a frame shows the ray that goes through `corner` along `view`.
+vec2 place_in(vec2 frame, vec3 corner, vec3 view, vec2 cylinder) {
+	vec2 square = frame / (FRAMES - 1.0) * 2.0 - 1.0;
+	vec2 level = vec2(square.x + square.y, square.x - square.y) * 0.5;
+	vec3 direction = normalize(vec3(level.x, 1.0 - abs(level.x) - abs(level.y), level.y));
+	vec3 right = normalize(vec3(direction.z, 0.0, -direction.x));
+	vec3 at = corner - view * dot(corner, direction) / max(dot(view, direction), 0.3);
+	return vec2(dot(at, right), -dot(at, cross(direction, right))) / extents(direction, cylinder);
+}
+
+void vertex() {
+	int slot_code = int(COLOR.a + 0.5);
+	vec4 bounds = cylinders[slot_code & 15];
+	vec4 look = looks[slot_code & 15];
+	vec2 cylinder = vec2(bounds.w, look.x);
+	vec3 pivot = MODEL_MATRIX[3].xyz;
+	float away = distance(pivot, MAIN_CAM_INV_VIEW_MATRIX[3].xyz);
+	float growth = slot_code < 16 ? 1.0 : sqrt(max(away / (float(slot_code >> 4) * 50.0), 1.0));
+	vec3 size = vec3(growth, sqrt(growth), growth);
+	float scale = length(MODEL_MATRIX[0].xyz);
+
+	bool is_orthogonal = PROJECTION_MATRIX[3][3] == 1.0;
+	vec3 to_eye = INV_VIEW_MATRIX[3].xyz - (MODEL_MATRIX * vec4(bounds.xyz * size, 1.0)).xyz;
+	vec3 view = normalize((is_orthogonal ? INV_VIEW_MATRIX[2].xyz : to_eye) * mat3(MODEL_MATRIX) / size);
+	vec3 right = normalize(vec3(view.z, 0.0, -view.x) + vec3(1e-6, 0.0, 0.0));
+	vec2 half_size = extents(view, cylinder);
+	vec3 corner = right * VERTEX.x * half_size.x + cross(view, right) * VERTEX.y * half_size.y;
+
+	vec2 level = (view.xz + 1e-6) / (abs(view.x) + abs(view.z) + max(view.y, 0.0) + 2e-6);
+	vec2 grid = clamp(vec2(level.x + level.y, level.x - level.y) * 0.5 + 0.5, 0.0, 0.9999) * (FRAMES - 1.0);
+	vec2 first = floor(grid);
+	vec2 within = grid - first;
+	vec2 second = first + (within.x > within.y ? vec2(1.0, 0.0) : vec2(0.0, 1.0));
+	vec3 weights = vec3(1.0 - max(within.x, within.y), abs(within.x - within.y), min(within.x, within.y));
+	weights *= weights;
+	places = vec4(place_in(first, corner, view, cylinder), place_in(second, corner, view, cylinder));
+	third_place = place_in(first + 1.0, corner, view, cylinder);
+	numbers = vec4(first.x + first.y * FRAMES + vec3(0.0, dot(second - first, vec2(1.0, FRAMES)), FRAMES + 1.0), float(slot_code & 15) * 2.0);
+	float near = INSTANCE_CUSTOM.x;
+	float dissolved = near > 1.0 ? smoothstep(near * DISSOLVE_FROM, near, away) : 1.0;
+	shares = vec4(vec2(weights.x, weights.x + weights.y) / dot(weights, vec3(1.0)), dissolved, look.z);
+
+	// The quad stands in front of the piece, so that the ground does not cut it. It casts from behind, or it would shade itself.
+	bool is_shadow = STREWN_IS_SHADOW_PASS;
+	float pull = is_shadow ? (OUTPUT_IS_SRGB ? -1.1 : (look.z == 0.0 ? -0.8 : -0.45)) * bounds.w : length(cylinder * vec2(length(view.xz), view.y));
+	corner *= is_orthogonal ? 1.0 : max(1.0 - pull * scale * growth / length(to_eye), 0.0);
+	VERTEX = bounds.xyz + corner;
+	float up = clamp(VERTEX.y / (bounds.y + look.x), 0.0, 1.0);
+	if (look.y > 0.0 && growth == 1.0) {
+		VERTEX += strewn_wind(vec3(0.0, VERTEX.y, 0.0), vec2(look.y * up * up, 0.0), MODEL_MATRIX, TIME);
+	}
+	VERTEX *= size;
+	STREWN_BEDDING(false);
+	VERTEX += view * size * pull;
+	VERTEX *= strewn_presence(pivot, MAIN_CAM_INV_VIEW_MATRIX[3].xyz, INSTANCE_CUSTOM * vec4(DISSOLVE_FROM, 1.0, 1.0, 1.0));
+
+	x_axis = MODELVIEW_MATRIX[0].xyz / scale;
+	y_axis = MODELVIEW_MATRIX[1].xyz / scale;
+	depths = vec3(vec2(pull, length(cylinder)) * scale * growth, abs(look.w));
+	// A grown tree stands for several, which would shade each other.
+	vec3 stained = COLOR.rgb * mix(0.8, 1.0, 1.0 / (growth * growth)) * mix(vec3(1.0), STAIN, INSTANCE_CUSTOM.w * 0.4 * float(look.w < 0.0));
+	COLOR.rgb = strewn_albedo(stained, OUTPUT_IS_SRGB);
+}
+
+void fragment() {
+	// Each pixel shows one of the three frames, by their weights. A blend would lose thin twigs, and cost three times the fetches.
+	float noise = fract(52.9829189 * fract(dot(FRAGCOORD.xy, vec2(0.06711056, 0.00583715))));
+	vec3 frame = noise < shares.x ? vec3(places.xy, numbers.x) : (noise < shares.y ? vec3(places.zw, numbers.y) : vec3(third_place, numbers.z));
+	vec2 spans = vec2(length(dFdx(places.xy)), length(dFdy(places.xy))) * 32.0;
+	// Smaller mips would mix the frames.
+	float mip = clamp(0.5 * log2(spans.x * spans.y) - 0.25, 0.0, 3.5);
+	float row = floor((frame.z + 0.5) / FRAMES);
+	float edge = 1.0 - exp2(ceil(mip)) / 64.0;
+	vec2 uv = (clamp(frame.xy, -edge, edge) * 0.5 + 0.5 + vec2(frame.z - row * FRAMES, row)) / FRAMES;
+	vec4 color = textureLod(frames, vec3(uv, numbers.w), mip);
+	vec4 shape = textureLod(frames, vec3(uv, numbers.w + 1.0), mip) * 2.0 - 1.0;
+
+	vec3 view = PROJECTION_MATRIX[3][3] == 1.0 ? vec3(0.0, 0.0, 1.0) : VIEW;
+	smoothness = min(length(shape.xyz), 1.0);
+	NORMAL = normalize(x_axis * shape.x + y_axis * shape.y + cross(x_axis, y_axis) * shape.z + view * 1e-3);
+	LIGHT_VERTEX = VERTEX + view * (shape.w * depths.y - depths.x) + NORMAL * depths.y * 0.04;
+	ALBEDO = mix(COLOR.rgb * strewn_albedo(color.rgb, OUTPUT_IS_SRGB), strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);
+	BACKLIGHT = shares.w * vec3(1.0, 1.0, 0.45);
+	ALPHA = color.a * float(max(abs(frame.x), abs(frame.y)) < 1.0 && fract(noise * 7.31 + FRAGCOORD.x * 0.37) < shares.z);
+	ALPHA_SCISSOR_THRESHOLD = 0.5;
+	ROUGHNESS = 1.0;
+	SPECULAR = depths.z;
+}
+
+void light() {
+	// A short normal is the mean of many that differ, which are lit as if each faced any way.
+	vec3 facing = strewn_foliage_light(NORMAL, LIGHT, VIEW, BACKLIGHT);
+	vec3 scattered = strewn_foliage_light(LIGHT * 0.25, LIGHT, VIEW, BACKLIGHT);
+	DIFFUSE_LIGHT += LIGHT_COLOR * ATTENUATION * (LIGHT_IS_DIRECTIONAL ? bedding.y : 1.0) * mix(scattered, facing, smoothness);
+}

@@ -1,0 +1,92 @@
+//! What stands in for a piece from afar: impostors, and thinned leaf cards.
+
+use glam::Vec3;
+use proptest::prelude::*;
+use strewn_geometry::impostor::{self, Cylinder, FRAME_SIDE, FRAMES, Faces, Plan, SIDE, Surface, View};
+use strewn_geometry::{Aabb, Hash, LazyPiece, Mesh, Random};
+use strewn_kits::model::Cards;
+use strewn_tests::plant;
+
+/// The pixels that `surfaces` cover, in a view that is `side` across.
+fn covered(surfaces: &[Surface], view: &View, side: usize) -> Vec<Vec3> {
+    let samples = impostor::render(surfaces, view, side).into_iter().enumerate();
+    samples
+        .filter_map(|(index, own)| own.map(|_| Vec3::new((index % side) as f32, (index / side) as f32, 0.0)))
+        .collect()
+}
+
+#[test]
+fn trees_have_impostors_and_small_plants_have_none() {
+    for (name, has) in [("oak", true), ("spruce", true), ("birch", true), ("fern", false)] {
+        let piece = LazyPiece::new(plant(name, 1));
+        let plan = Plan::of(&piece);
+        assert_eq!(plan.is_some(), has, "{name}");
+        assert!(plan.is_none_or(|plan| plan.start > piece.get().levels[0].reach), "{name} starts too near");
+    }
+}
+
+#[test]
+fn each_mip_of_an_impostor_covers_what_its_mesh_does() {
+    for name in ["oak", "birch", "spruce"] {
+        let piece = LazyPiece::new(plant(name, 1));
+        let surfaces = Surface::all_of(&piece, Plan::of(&piece).unwrap());
+        let picture = impostor::bake(&surfaces);
+        assert!(picture.images.iter().map(|image| image.bytes.len()).sum::<usize>() <= 3 << 20);
+        let frame = |index: usize| View::of_frame(index % FRAMES, index / FRAMES, picture.bounds);
+        let area: usize = (0..FRAMES * FRAMES).map(|index| covered(&surfaces, &frame(index), FRAME_SIDE).len()).sum();
+        for side in [SIDE, SIDE / 2, SIDE / 4] {
+            let solid = picture.images[0].decoded_mip(side).iter().filter(|texel| texel[3] >= 128).count();
+            let ratio = (solid * (SIDE / side).pow(2)) as f32 / area as f32;
+            assert!((0.9..1.1).contains(&ratio), "{ratio} for {name} at {side}");
+        }
+    }
+}
+
+/// `count` square cards in an ellipsoid of those `radii`. They face any way, unless they all have one `normal`.
+fn crown(seed: u64, count: usize, radii: Vec3, normal: Option<Vec3>) -> (Vec<Vec3>, Vec<i32>) {
+    let (mut random, half) = (Random::new(Hash::new(seed)), (radii.x * radii.y / count as f32).sqrt() * 1.2);
+    let positions = (0..count).flat_map(|_| {
+        let centre =
+            random.offset(1.0).normalize() * (1.0 - random.between(0.0, 1.0) * random.between(0.0, 1.0)) * radii
+                + Vec3::Y * 20.0;
+        let (across, along) = normal.unwrap_or_else(|| random.offset(1.0).normalize()).any_orthonormal_pair();
+        [across + along, across - along, -across - along, along - across].map(|corner| centre + corner * half)
+    });
+    (
+        positions.collect(),
+        (0..count as i32).flat_map(|card| [0, 1, 2, 0, 2, 3].map(|corner| card * 4 + corner)).collect(),
+    )
+}
+
+fn surface(positions: &[Vec3], indices: &[i32]) -> [Surface; 1] {
+    let triangles = indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|index| index as u32)).collect();
+    let mesh =
+        Mesh { positions: positions.into(), normals: vec![Vec3::Y; positions.len()], triangles, ..Mesh::default() };
+    [Surface { faces: Faces::Both, ..Surface::plain(mesh) }]
+}
+
+#[test]
+fn windows_are_not_taken_for_leaves() {
+    let (positions, indices) = crown(1, 200, Vec3::ONE, Some(Vec3::Z));
+    assert!(Cards::find(&positions, &indices).is_none());
+}
+
+proptest! {
+    #![proptest_config(crate::cases(12))]
+
+    #[test]
+    fn thinned_cards_keep_a_crowns_cover_and_outline(seed: u64, height in 1.5..6.0_f32, share in 0.06..0.5_f32) {
+        let (positions, indices) = crown(seed, 1500, Vec3::new(2.5, height, 2.5), None);
+        let (bounds, mut moved) = (Cylinder::around(positions.iter().copied()), positions.clone());
+        let cards = Cards::find(&positions, &indices).unwrap();
+        let kept = cards.thinned(&mut moved, share, Aabb::around(positions.iter().copied()));
+        prop_assert!(kept.len() as f32 <= indices.len() as f32 * share);
+        for direction in [Vec3::X, Vec3::Z, Vec3::new(0.6, 0.8, 0.0)] {
+            let view = View::from(direction, bounds);
+            let [before, after] = [surface(&positions, &indices), surface(&moved, &kept)].map(|own| covered(&own, &view, 96));
+            let cover = after.len() as f32 / before.len() as f32;
+            let outline = Aabb::around(after).size().truncate() / Aabb::around(before).size().truncate();
+            prop_assert!([cover, outline.x, outline.y].iter().all(|ratio| (0.85..1.15).contains(ratio)), "{cover}, {outline}");
+        }
+    }
+}

@@ -1,0 +1,139 @@
+extends "res://tests/studio.gd"
+## Impostors, against the meshes that they replace.
+
+const ON_EVERY_RENDERER = ["*tree_looks*"]
+const Foliage = preload("../doubles/foliage.gd")
+
+var sun = with(
+	DirectionalLight3D.new(), {shadow_enabled = true, directional_shadow_max_distance = 600.0}
+)
+## It picks the LODs, whatever the camera that takes the picture needs.
+var driver = Camera3D.new()
+
+
+func _init():
+	super()
+	environment.ambient_light_energy = 0.35
+	var view = with(SubViewport.new(), {size = Vector2i(2, 2)})
+	view.add_child(driver)
+	var flat = with(StandardMaterial3D.new(), {albedo_color = BACKDROP, shading_mode = 0})
+	var plane = with(PlaneMesh.new(), {size = Vector2(400, 400), material = flat})
+	for node in [sun, view, with(MeshInstance3D.new(), {mesh = plane, cast_shadow = 0})]:
+		add_child(node)
+	add_child(with(StrewnWind.new(), {strength = 0.0}))
+	camera.add_to_group("strewn_ignore")
+	# Its pixels are as large as those of 75 degrees at 720p.
+	camera.fov = 28.7
+
+
+func grove(recipe, spacing = 20.0):
+	var scatter = scatter_of(ground(spacing * 3.0), rules_of(0, spacing, {variants = [recipe]}))
+	scatter.rules.layers[0].view_distance = 2000.0
+	return scatter
+
+
+func shown(scatter, height):
+	driver.position.y = height
+	await frames(1)
+	await settled_picture(scatter)
+	return scatter.get_batches().filter(func(batch): return batch.seen)
+
+
+## The area, and the mean colour of that.
+func look(image):
+	var sum = Color(0, 0, 0, 0)
+	for index in 320 * 240:
+		var color = image.get_pixel(index % 320, index / 320)
+		if not is_backdrop(color):
+			sum += color
+	return {area = sum.a, color = Vector3(sum.r, sum.g, sum.b) / sum.a}
+
+
+## From the side and from above, each with the sun in front, at the side and behind.
+func looks(distance):
+	var all = []
+	for pitch in [0.12, 1.1]:
+		var back = Vector3(0, sin(pitch), cos(pitch))
+		camera.look_at_from_position(back * distance + Vector3.UP * 4.0, Vector3.UP * 4.0)
+		for turn in [0.4, 1.6, 2.9]:
+			sun.rotation = Vector3(-0.6, turn, 0)
+			all.append(look(await picture()))
+	return all
+
+
+func compare(title, recipe, start, most):
+	var scatter = grove(recipe, maxf(start / 9.0, 8.0))
+	var is_impostor = func(batch): return batch.impostor
+	check(not (await shown(scatter, start * 0.62)).any(is_impostor), title + " has meshes")
+	var meshes = await looks(start)
+	check((await shown(scatter, start * 1.7)).all(is_impostor), title + " has impostors")
+	var impostors = await looks(start)
+	for index in meshes.size():
+		var area = impostors[index].area / meshes[index].area - 1.0
+		var color = (impostors[index].color - meshes[index].color).length()
+		color /= meshes[index].color.length()
+		print("  %s, view %d: area %+.3f, colour %.3f" % [title, index, area, color])
+		check(absf(area) < most.x and color < most.y, "%s differs in view %d" % [title, index])
+	scatter.free()
+
+
+func test_a_tree_looks_as_its_mesh_does():
+	# The Compatibility renderer multiplies a mesh's colours in sRGB.
+	var is_srgb = RenderingServer.get_rendering_device() == null
+	await compare("oak", plant("oak"), 135.0, Vector2(0.1, 0.1 if is_srgb else 0.05))
+
+
+func test_a_conifer_a_rock_a_building_and_a_model_look_as_their_meshes_do():
+	await compare("spruce", plant("spruce"), 178.0, Vector2(0.1, 0.05))
+	await compare("spire", rock("spire", {size = Vector3(4, 9, 4)}), 240.0, Vector2(0.15, 0.1))
+	await compare("cottage", prop("cottage"), 120.0, Vector2(0.1, 0.05))
+	var model = with(StrewnModel.new(), {source = Foliage.tree()})
+	await compare("model", model, 100.0, Vector2(0.1, 0.16))
+
+
+func test_variants_share_a_batch_that_takes_the_tint_and_casts_shadows():
+	var scatter = grove(plant("oak"))
+	var rule = scatter.rules.layers[0].rules[0]
+	rule.variants += [plant("birch"), plant("pine")]
+	camera.look_at_from_position(Vector3(0, 20, 200), Vector3.ZERO)
+	var batches = await shown(scatter, 290.0)
+	check(scatter.get_batches().any(func(own): return own.impostor and own.casts), "they cast")
+	batches = await shown(scatter, 900.0)
+	equal(batches.map(func(own): return [own.impostor, own.triangles]), [[true, 2]], "the batches")
+	var green = look(await picture())
+	with(rule, {tint_from = Color(1, 0.3, 1), tint_to = Color(1, 0.3, 1)})
+	check(look(await settled_picture(scatter)).color.y < green.color.y * 0.5, "it is tinted")
+	scatter.impostors = false
+	check(not (await shown(scatter, 900.0)).any(func(own): return own.impostor), "they can be off")
+
+
+func test_an_edit_to_a_models_colour_reaches_its_impostor_and_rebuilds_no_cell():
+	var mesh = Foliage.tree()
+	var scatter = grove(with(StrewnModel.new(), {source = mesh}))
+	camera.look_at_from_position(Vector3(0, 20, 120), Vector3.ZERO)
+	check((await shown(scatter, 400.0))[0].impostor, "it has an impostor")
+	var cells = scatter.get_stats().cells_built
+	mesh.surface_get_material(1).albedo_color = Color.BLUE
+	var is_blue = func(color): return color.b > 0.3 and color.r < 0.1
+	var screen = get_viewport().get_texture()
+	await until(func(): return count(screen.get_image(), is_blue) > 300, "it turns blue")
+	equal(scatter.get_stats().cells_built, cells, "the cells that have been built")
+
+
+func test_an_impostor_dissolves_in_over_its_mesh():
+	camera.remove_from_group("strewn_ignore")
+	driver.add_to_group("strewn_ignore")
+	var scatter = lone(0)
+	scatter.rules.layers[0].rules[0].variants = [plant("oak")]
+	scatter.debug_view = StrewnScatter3D.DEBUG_VIEW_LEVELS
+	var shares = []
+	for step in 20:
+		camera.look_at_from_position(Vector3(0, 6, 300.0 + step * 4.5), Vector3(0, 6, 0))
+		var image = await settled_picture(scatter)
+		image = image.get_region(Rect2i(140, 100, 40, 40))
+		var areas = [1, 2].map(
+			func(own): return count(image, func(color): return debug_index_of(color) == own)
+		)
+		shares.append(areas[1] / float(areas[0] + areas[1]))
+	var leaps = range(19).map(func(step): return shares[step + 1] - shares[step])
+	check(shares[0] == 0.0 and shares[-1] == 1.0 and leaps.max() < 0.35, str(shares))
