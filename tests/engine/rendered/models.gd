@@ -203,7 +203,7 @@ func test_a_nodes_overlay_and_uniforms_and_a_meshs_custom_channel_are_drawn():
 	await check_as_godot_draws("a custom channel", [with(MeshInstance3D.new(), {mesh = mesh})])
 
 
-func test_a_skinned_mesh_is_drawn_in_its_rest_pose():
+func test_a_skinned_mesh_with_no_material_is_drawn_in_its_rest_pose():
 	var arrays = with(BoxMesh.new(), {size = Vector3.ONE * 100.0}).get_mesh_arrays()
 	arrays[Mesh.ARRAY_BONES] = PackedInt32Array()
 	arrays[Mesh.ARRAY_WEIGHTS] = PackedFloat32Array()
@@ -212,7 +212,6 @@ func test_a_skinned_mesh_is_drawn_in_its_rest_pose():
 		arrays[Mesh.ARRAY_WEIGHTS].append_array([1.0, 0.0, 0.0, 0.0])
 	var mesh = ArrayMesh.new()
 	mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
-	mesh.surface_set_material(0, plain(BoxMesh.new(), Color.OLIVE).material)
 	var skeleton = Skeleton3D.new()
 	skeleton.add_bone("root")
 	skeleton.set_bone_rest(0, Transform3D(Basis(Vector3.BACK, 0.5), Vector3(0.3, 0, 0)))

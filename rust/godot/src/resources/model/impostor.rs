@@ -14,6 +14,8 @@ use strewn_kits::model::ImpostorSurfaces;
 
 use super::surface::Surface;
 
+/// The grey of a surface with no material, in linear light.
+pub const DEFAULT_ALBEDO: f32 = 0.6;
 /// No frame of an impostor needs more of a texture.
 const TEXTURE_SIDE: i32 = 256;
 /// If any of these is set, a picture of the albedo would not look like the material.
@@ -73,7 +75,8 @@ impl State {
         material: Option<InstanceId>,
         read: &mut BTreeMap<InstanceId, Option<Arc<Image>>>,
     ) -> Option<BakedSurface> {
-        let plain = BakedSurface { mesh: mesh.clone(), specular: 0.5, ..BakedSurface::plain(Mesh::default()) };
+        let color = glam::Vec3::splat(DEFAULT_ALBEDO).extend(1.0);
+        let plain = BakedSurface { mesh: mesh.clone(), color, specular: 0.5, ..BakedSurface::plain(Mesh::default()) };
         let Some(material) = material else { return Some(plain) };
         let material = Gd::<Material>::try_from_instance_id(material).ok()?.try_cast::<BaseMaterial3D>().ok();
         let material = material?;

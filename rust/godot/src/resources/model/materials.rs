@@ -4,12 +4,13 @@
 use std::collections::BTreeMap;
 use std::sync::Weak;
 
+use godot::classes::base_material_3d::DiffuseMode;
 use godot::classes::{BaseMaterial3D, Material, OrmMaterial3D, ShaderMaterial, StandardMaterial3D};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 use strewn_scatter::rules::MaterialOverride;
 
-use super::impostor::ImpostorSource;
+use super::impostor::{DEFAULT_ALBEDO, ImpostorSource};
 use super::material_edits;
 use crate::resources::Watch;
 use crate::upload::{Look, shared_shader, wind};
@@ -37,7 +38,8 @@ pub const COPIED: [&str; 19] = [
     "uv1_offset",
 ];
 /// The properties that pick a shader variant, are converted into other uniforms, or do not affect the look.
-const HANDLED: [&str; 19] = [
+const HANDLED: [&str; 20] = [
+    "diffuse_mode",
     "transparency",
     "cull_mode",
     "shading_mode",
@@ -116,6 +118,16 @@ pub fn material_override(material: &Gd<Material>, watch: &mut Watch) -> Material
     MaterialOverride { id: material.instance_id().to_i64(), swaps: swaps(material) }
 }
 
+/// What Godot draws a surface with when it has no material.
+fn default_material() -> Gd<Material> {
+    let mut material = StandardMaterial3D::new_gd();
+    material.set_albedo(Color::from_rgb(DEFAULT_ALBEDO, DEFAULT_ALBEDO, DEFAULT_ALBEDO).linear_to_srgb());
+    material.set_diffuse_mode(DiffuseMode::LAMBERT);
+    material.set_roughness(0.8);
+    material.set_metallic(0.2);
+    material.upcast()
+}
+
 pub struct Converter {
     /// The model's height, and how far its top sways.
     sway: Vector2,
@@ -141,7 +153,7 @@ impl Converter {
         }
         // A dedicated server has placeholders, and draws nothing.
         let material = material.filter(|material| !material.is_class("PlaceholderMaterial"));
-        let material = material.cloned().unwrap_or_else(|| StandardMaterial3D::new_gd().upcast());
+        let material = material.cloned().unwrap_or_else(default_material);
         let copy = material.clone().try_cast::<BaseMaterial3D>().ok().and_then(|standard| {
             let copy = can_copy(&standard).then(|| self.copy(&standard));
             material_edits::follow(&standard, copy.as_ref(), self.impostor.clone());
@@ -172,6 +184,7 @@ impl Converter {
             + if number("transparency") == 4 { ", depth_prepass_alpha" } else { "" };
         let code = (Look::Model.code().lines().filter(is_wanted).collect::<Vec<_>>().join("\n"))
             .replace("cull_back", &mode)
+            .replace("burley", ["burley", "lambert", "lambert_wrap", "toon"][number("diffuse_mode").min(3)])
             .replace("linear_mipmap", FILTERS[number("texture_filter").min(5)])
             .replace("repeat_enable", if is_on("texture_repeat") { "repeat_enable" } else { "repeat_disable" });
 

@@ -162,7 +162,10 @@ impl StrewnModel {
         surfaces().for_each(|surface| drop(converter.convert(surface.material.as_ref())));
         let materials: Vec<_> = surfaces().filter_map(Surface::standard).collect();
         materials.iter().for_each(|material| watch.add(material));
-        let core = Level::series(levels.iter().map(|own| surface::joined(&own.0)), levels.iter().map(|own| own.1));
+        let mut core = Level::series(levels.iter().map(|own| surface::joined(&own.0)), levels.iter().map(|own| own.1));
+        // The sun draws a caster up to four times, so past its finest LOD, foliage has its shadow cast by a coarser one.
+        let coarsest = core.len() - 1;
+        (1..coarsest).filter(|_| is_foliage).for_each(|level| core[level].shadow = Some(coarsest.min(level + 2)));
         let baked = &levels[Plan::for_levels(&core, is_foliage).levels - 1].0;
         let has_impostor = crate::scheduler::is_drawing() && baked.iter().all(impostor::can_bake);
         let hashes = levels.iter().map(|(surfaces, _)| surface::geometry_hash(surfaces)).collect();
