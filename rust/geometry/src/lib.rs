@@ -14,6 +14,7 @@ mod hash;
 mod hull;
 mod image;
 pub mod impostor;
+mod impostor_surface;
 mod interpolation;
 pub mod json;
 pub mod lamps;

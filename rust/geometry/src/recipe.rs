@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3};
 
-use crate::impostor::Surface;
+use crate::impostor_surface::Surface;
 use crate::{Aabb, Footprint, Piece, Shape, VariantState};
 
 /// One piece of a group, which is placed with the others and stands on the ground by itself.

@@ -16,6 +16,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
+pub use crate::impostor_surface::{Faces, Surface};
 use crate::{Image, LazyPiece, Material, Mesh, textures, to_linear, triangle};
 pub use plan::Plan;
 pub use raster::Sample;
@@ -28,36 +29,6 @@ pub const FRAMES: usize = 8;
 pub const FRAME_SIDE: usize = 64;
 /// Texels along each side of an impostor's images.
 pub const SIDE: usize = FRAMES * FRAME_SIDE;
-
-/// How a surface's faces are drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Faces {
-    /// From the front only.
-    Front,
-    /// From both sides, with the normal flipped on the back.
-    Both,
-    /// As `shaders/flora.gdshader` draws them.
-    Plant,
-}
-
-/// A mesh and all that a bake needs of its material.
-#[derive(Clone, Debug)]
-pub struct Surface {
-    /// Its colours and UVs may be missing.
-    pub mesh: Arc<Mesh>,
-    /// Multiplies its colour and its alpha, in linear light.
-    pub color: Vec4,
-    /// In sRGB. It repeats.
-    pub texture: Option<Arc<Image>>,
-    /// Less alpha than this is a hole.
-    pub cutoff: f32,
-    /// Which sides are drawn.
-    pub faces: Faces,
-    /// The share of the light that comes through from behind.
-    pub backlight: f32,
-    /// As a standard material's.
-    pub specular: f32,
-}
 
 /// A baked impostor.
 #[derive(Clone, Debug, PartialEq)]
