@@ -5,6 +5,7 @@ render_mode cull_disabled;
 #include "scatter_swap.gdshaderinc"
 #include "wind.gdshaderinc"
 #include "color.gdshaderinc"
+#include "relief.gdshaderinc"
 #include "surface.gdshaderinc"
 #include "sunlight.gdshaderinc"
 #include "bedding.gdshaderinc"
@@ -53,18 +54,6 @@ void vertex() {
 	float brightest = max(COLOR.r, max(COLOR.g, COLOR.b));
 	vec3 stained = stain > 0.0 ? YELLOW * min(COLOR.g * 1.4, 1.0) : RED * min(brightest * 1.3, 1.0);
 	COLOR.rgb = strewn_albedo(mix(COLOR.rgb, stained, abs(stain)), OUTPUT_IS_SRGB);
-}
-
-// Value noise from 0 to 1.
-float blotches(vec3 at) {
-	uvec3 cube = uvec3(ivec3(floor(at)) + 0x10000);
-	uvec4 keys = uvec4(cube.x + cube.y * 57u + cube.z * 1013u) + uvec4(0u, 57u, 1013u, 1070u);
-	uvec4 near = keys * 0x9e3779b1u;
-	uvec4 far = near + 0x9e3779b1u;
-	vec3 share = smoothstep(0.0, 1.0, fract(at));
-	vec4 edges = mix(vec4((near ^ near >> 15u) * 0x85ebca77u >> 16u), vec4((far ^ far >> 15u) * 0x85ebca77u >> 16u), share.x);
-	vec2 faces = mix(edges.xz, edges.yw, share.y);
-	return mix(faces.x, faces.y, share.z) / 65535.0;
 }
 
 // Cellular noise: how much farther the second nearest point is than the nearest, and a number from 0 to 1 for the nearest.
@@ -124,15 +113,15 @@ void fragment() {
 		// A row is only stripes. Changing between two stretches of it breaks them into plates.
 		float row = corner.y * 32.0 - 16.0;
 		bool is_ringed = row == 6.0 || row == 9.0 || row == 12.0;
-		float blotch = blotches(place * (is_ringed ? vec3(9.0, 7.0, 9.0) : vec3(12.0, 5.0, 12.0)));
-		float grain = blotches(place * vec3(23.0, 14.0, 23.0));
-		uv.x += (grain - 0.5) * (is_ringed ? 0.0025 : 0.012);
+		float blotch = strewn_noise(place * (is_ringed ? vec3(9.0, 7.0, 9.0) : vec3(12.0, 5.0, 12.0)));
+		float grain = strewn_noise(place * vec3(23.0, 14.0, 23.0));
+		uv.x += (grain - 0.5) * (is_ringed || row == 10.0 ? 0.0015 : 0.012);
 		vec3 other = textureLod(picture, vec2(fract(uv.x + 0.25), uv.y), mip).rgb;
 		texel.rgb = mix(textureLod(picture, uv, mip).rgb, other, smoothstep(0.45, 0.55, blotch));
 		texel.rgb *= 0.8 + 0.25 * blotch + 0.15 * grain;
 		// Flakes, for close views.
 		float closeness = smoothstep(14.0, 3.0, length(VERTEX));
-		float flake = blotches(place * (is_ringed ? vec3(35.0, 130.0, 35.0) : vec3(90.0, 30.0, 90.0)));
+		float flake = strewn_noise(place * (is_ringed ? vec3(35.0, 130.0, 35.0) : vec3(90.0, 30.0, 90.0)));
 		texel.rgb *= 1.0 + (flake - 0.5) * 0.35 * closeness;
 		relief = (sqrt(texel.g) * (is_ringed ? 0.008 : 0.035) + flake * 0.002 + blotch * 0.008) * closeness;
 		vec4 bark = bark_of(row);
@@ -146,19 +135,18 @@ void fragment() {
 			vec3 base = textureLod(picture, vec2(0.1 + plate.y * 0.8, uv.y), log2(size / 64.0)).rgb * (0.75 + 0.3 * blotch + 0.2 * grain);
 			base *= 1.0 + ((height - 0.68) * 1.05 + (plate.y - 0.5) * 0.3 * sharpness) * bark.w + (flake - 0.5) * 0.45 * closeness;
 			// Lichen pales the plates in patches.
-			float lichen = smoothstep(0.62, 0.8, blotches(place * 2.3) * 0.7 + grain * 0.2 + flake * 0.15) * height;
+			float lichen = smoothstep(0.62, 0.8, strewn_noise(place * 2.3) * 0.7 + grain * 0.2 + flake * 0.15) * height;
 			base = mix(base, vec3(1.15, 1.4, 1.15) * base.g, lichen * 0.75);
 			texel.rgb = mix(texel.rgb, base, plated * 0.85);
 			relief = mix(relief, height * bark.w * 0.013 * sharpness + (flake * 0.002 + blotch * 0.008) * closeness, plated);
 		}
 		// Moss climbs it in patches.
-		foot = smoothstep(0.5, 0.0, bedding.x - blotches(place * vec3(3.0, 1.3, 3.0)) * (0.6 + grain * 0.7) + 0.15) * bedding.z;
+		foot = smoothstep(0.5, 0.0, bedding.x - strewn_noise(place * vec3(3.0, 1.3, 3.0)) * (0.6 + grain * 0.7) + 0.15) * bedding.z;
 	}
 
 	vec3 normal = normalize(lean + view * (1.0 - length(lean)) * 1.4);
-	vec3 slope = dFdx(relief) * cross(dFdy(VERTEX), normal) + dFdy(relief) * cross(normal, dFdx(VERTEX));
-	float facing = dot(across, normal);
-	NORMAL = is_leaf ? normal : normalize(normal - slope * sign(facing) / max(abs(facing), 1e-12));
+	vec3 bumped = strewn_bumped(normal, dFdx(VERTEX), dFdy(VERTEX), vec2(dFdx(relief), dFdy(relief)));
+	NORMAL = is_leaf ? normal : bumped;
 	LIGHT_VERTEX = VERTEX + normal * clearance;
 	vec3 color = mix(COLOR.rgb * texel.rgb, strewn_albedo(ground.rgb * vec3(0.8, 0.95, 0.7) * (0.45 + texel.g), OUTPUT_IS_SRGB), foot * 0.75);
 	ALBEDO = mix(color, strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);

@@ -126,7 +126,7 @@ void vertex() {
 		// It arches outwards from its clump, the way that the clump leans, and down the wind.
 		vec2 heading = vec2(cos(more.y * TAU), sin(more.y * TAU));
 		vec2 arch = (heading * 0.75 + outward * (0.5 + shape.w) + (clump.wz - 0.5) * 0.7 + noise.xw) * second_flowers[kind].a * mix(0.35, 1.1, own.y);
-		vec3 clock = wind_clock.w > 0.5 ? wind_clock.xyz : vec3(wind_direction * wind_speed / wind_gust_size, 1.0) * TIME;
+		vec3 clock = strewn_wind_clock(TIME);
 		vec2 gusts = world.xz / wind_gust_size - clock.xy;
 		float wave = strewn_gust(gusts) * 0.55 + strewn_gust(gusts * 4.0 + noise.yx * 0.8) * 0.45;
 		float push = wind_strength * mix(0.6, smoothstep(0.25, 0.8, wave), wind_gustiness);

@@ -20,6 +20,9 @@ uniform float grass_distance = 0.0;
 uniform vec3 cliff_color = vec3(0.42, 0.4, 0.37);
 uniform float cliff_degrees = 39.0;
 
+// The distances over which a far forest's canopy rises, and its height.
+const vec3 CANOPY = vec3(4600.0, 6000.0, 14.0);
+
 // In the node's own space.
 varying highp vec3 place;
 varying highp vec3 world;
@@ -46,6 +49,12 @@ void vertex() {
 	world = (MODEL_MATRIX * vec4(VERTEX, 1.0)).xyz;
 	place = (strewn_to_ground * vec4(world, 1.0)).xyz;
 	centre = strewn_nearest_centre(place.xz);
+	// Where the last trees fade out, the ground under a forest rises to the height of its crowns.
+	float remoteness = smoothstep(CANOPY.x, CANOPY.y, distance(world, MAIN_CAM_INV_VIEW_MATRIX[3].xyz));
+	vec4 page = remoteness > 0.0 ? strewn_page(place.xz, centre) : vec4(0.0);
+	if (page.x > 0.0) {
+		VERTEX.y += CANOPY.z * remoteness * smoothstep(0.95, 0.75, strewn_plane(strewn_texel(place.xz, page), 1.0).a);
+	}
 	slope_degrees = degrees(acos(clamp(NORMAL.y, 0.0, 1.0)));
 }
 

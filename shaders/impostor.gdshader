@@ -26,18 +26,18 @@ const float DISSOLVE_FROM = 0.9;
 const vec3 STAIN = vec3(1.25, 1.02, 0.9);
 
 // The place in each of the three nearest frames, from -1 to 1.
-varying vec4 places;
-varying vec2 third_place;
+varying vec4 frame_uvs;
+varying vec2 third_uv;
 // Those frames' numbers, and the colour's layer.
-varying flat vec4 numbers;
+varying flat vec4 frame_indices;
 // The sums of their weights, how far it has dissolved in, and its backlight.
-varying flat vec4 shares;
+varying flat vec4 blend;
 // From the piece's space to the view's.
 varying flat vec3 x_axis;
 varying flat vec3 y_axis;
 // How far the quad is in front of the centre, how deep the frames are, and the specular.
 varying flat vec3 depths;
-varying float smoothness;
+varying float normal_length;
 // See bedding.gdshaderinc.
 varying vec4 ground;
 varying vec3 bedding;
@@ -82,12 +82,12 @@ void vertex() {
 	vec2 second = first + (within.x > within.y ? vec2(1.0, 0.0) : vec2(0.0, 1.0));
 	vec3 weights = vec3(1.0 - max(within.x, within.y), abs(within.x - within.y), min(within.x, within.y));
 	weights *= weights;
-	places = vec4(place_in(first, corner, view, cylinder), place_in(second, corner, view, cylinder));
-	third_place = place_in(first + 1.0, corner, view, cylinder);
-	numbers = vec4(first.x + first.y * FRAMES + vec3(0.0, dot(second - first, vec2(1.0, FRAMES)), FRAMES + 1.0), float(slot_code & 15) * 2.0);
+	frame_uvs = vec4(place_in(first, corner, view, cylinder), place_in(second, corner, view, cylinder));
+	third_uv = place_in(first + 1.0, corner, view, cylinder);
+	frame_indices = vec4(first.x + first.y * FRAMES + vec3(0.0, dot(second - first, vec2(1.0, FRAMES)), FRAMES + 1.0), float(slot_code & 15) * 2.0);
 	float near = INSTANCE_CUSTOM.x;
 	float dissolved = near > 1.0 ? smoothstep(near * DISSOLVE_FROM, near, away) : 1.0;
-	shares = vec4(vec2(weights.x, weights.x + weights.y) / dot(weights, vec3(1.0)), dissolved, look.z);
+	blend = vec4(vec2(weights.x, weights.x + weights.y) / dot(weights, vec3(1.0)), dissolved, look.z);
 
 	// The quad stands in front of the piece, so that the ground does not cut it. It casts from behind, or it would shade itself.
 	bool is_shadow = STREWN_IS_SHADOW_PASS;
@@ -114,23 +114,23 @@ void vertex() {
 void fragment() {
 	// Each pixel shows one of the three frames, by their weights. A blend would lose thin twigs, and cost three times the fetches.
 	float noise = fract(52.9829189 * fract(dot(FRAGCOORD.xy, vec2(0.06711056, 0.00583715))));
-	vec3 frame = noise < shares.x ? vec3(places.xy, numbers.x) : (noise < shares.y ? vec3(places.zw, numbers.y) : vec3(third_place, numbers.z));
-	vec2 spans = vec2(length(dFdx(places.xy)), length(dFdy(places.xy))) * 32.0;
+	vec3 frame = noise < blend.x ? vec3(frame_uvs.xy, frame_indices.x) : (noise < blend.y ? vec3(frame_uvs.zw, frame_indices.y) : vec3(third_uv, frame_indices.z));
+	vec2 spans = vec2(length(dFdx(frame_uvs.xy)), length(dFdy(frame_uvs.xy))) * 32.0;
 	// Smaller mips would mix the frames.
 	float mip = clamp(0.5 * log2(spans.x * spans.y) - 0.25, 0.0, 3.5);
 	float row = floor((frame.z + 0.5) / FRAMES);
 	float edge = 1.0 - exp2(ceil(mip)) / 64.0;
 	vec2 uv = (clamp(frame.xy, -edge, edge) * 0.5 + 0.5 + vec2(frame.z - row * FRAMES, row)) / FRAMES;
-	vec4 color = textureLod(frames, vec3(uv, numbers.w), mip);
-	vec4 shape = textureLod(frames, vec3(uv, numbers.w + 1.0), mip) * 2.0 - 1.0;
+	vec4 color = textureLod(frames, vec3(uv, frame_indices.w), mip);
+	vec4 shape = textureLod(frames, vec3(uv, frame_indices.w + 1.0), mip) * 2.0 - 1.0;
 
 	vec3 view = PROJECTION_MATRIX[3][3] == 1.0 ? vec3(0.0, 0.0, 1.0) : VIEW;
-	smoothness = min(length(shape.xyz), 1.0);
+	normal_length = min(length(shape.xyz), 1.0);
 	NORMAL = normalize(x_axis * shape.x + y_axis * shape.y + cross(x_axis, y_axis) * shape.z + view * 1e-3);
 	LIGHT_VERTEX = VERTEX + view * (shape.w * depths.y - depths.x) + NORMAL * depths.y * 0.04;
 	ALBEDO = mix(COLOR.rgb * strewn_albedo(color.rgb, OUTPUT_IS_SRGB), strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);
-	BACKLIGHT = shares.w * vec3(1.0, 1.0, 0.45);
-	ALPHA = color.a * float(max(abs(frame.x), abs(frame.y)) < 1.0 && fract(noise * 7.31 + FRAGCOORD.x * 0.37) < shares.z);
+	BACKLIGHT = blend.w * vec3(1.0, 1.0, 0.45);
+	ALPHA = color.a * float(max(abs(frame.x), abs(frame.y)) < 1.0 && fract(noise * 7.31 + FRAGCOORD.x * 0.37) < blend.z);
 	ALPHA_SCISSOR_THRESHOLD = 0.5;
 	ROUGHNESS = 1.0;
 	SPECULAR = depths.z;
@@ -140,5 +140,5 @@ void light() {
 	// A short normal is the mean of many that differ, which are lit as if each faced any way.
 	vec3 facing = strewn_foliage_light(NORMAL, LIGHT, VIEW, BACKLIGHT);
 	vec3 scattered = strewn_foliage_light(LIGHT * 0.25, LIGHT, VIEW, BACKLIGHT);
-	DIFFUSE_LIGHT += LIGHT_COLOR * ATTENUATION * (LIGHT_IS_DIRECTIONAL ? bedding.y : 1.0) * mix(scattered, facing, smoothness);
+	DIFFUSE_LIGHT += LIGHT_COLOR * ATTENUATION * (LIGHT_IS_DIRECTIONAL ? bedding.y : 1.0) * mix(scattered, facing, normal_length);
 }

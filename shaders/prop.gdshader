@@ -10,6 +10,7 @@ shader_type spatial;
 #include "scatter_swap.gdshaderinc"
 #include "wind.gdshaderinc"
 #include "color.gdshaderinc"
+#include "relief.gdshaderinc"
 #include "surface.gdshaderinc"
 #include "sunlight.gdshaderinc"
 #include "bedding.gdshaderinc"
@@ -47,7 +48,7 @@ varying vec3 bedding;
 
 void vertex() {
 	float cue = round(COLOR.a * 255.0);
-	float seconds = mod(wind_clock.w > 0.5 ? wind_clock.z : TIME, 20.0);
+	float seconds = mod(strewn_wind_clock(TIME).z, 20.0);
 	float beat = fract(dot(MODEL_MATRIX[3].xz, vec2(0.173, 0.291)));
 	glow = 0.0;
 	// Taller than wide, as rain leaves them.
@@ -75,7 +76,19 @@ void vertex() {
 }
 
 void fragment() {
-	vec3 color = COLOR.rgb * texture(picture, UV).rgb;
+	vec3 texel = texture(picture, UV).rgb;
+	// Detail that is finer than the sheet: fibres along the first three strips, which are wood, and grit on the rest. Each octave
+	// fades out before it is smaller than a pixel.
+	vec3 grain_at = UV.y < 3.0 / 16.0 ? vec3(UV * vec2(40.0, 420.0), 0.0) : spot * vec3(26.0, 47.0, 26.0);
+	vec2 sharpness = smoothstep(1.4, 0.5, length(fwidth(grain_at)) * vec2(1.0, 3.1));
+	float grain = 0.0;
+	if (sharpness.x > 0.0) {
+		grain = dot(vec2(strewn_noise(grain_at), strewn_noise(grain_at.yzx * 3.1)) - 0.5, sharpness * vec2(0.8, 1.0));
+	}
+	// What the sheet paints dark is a joint or a crack.
+	float relief = (OUTPUT_IS_SRGB ? texel.g : sqrt(texel.g)) * 0.014 * smoothstep(16.0, 5.0, length(VERTEX)) + grain * 0.0011;
+	NORMAL = strewn_bumped(NORMAL, dFdx(VERTEX), dFdy(VERTEX), vec2(dFdx(relief), dFdy(relief)));
+	vec3 color = COLOR.rgb * texel * (1.0 + grain * (OUTPUT_IS_SRGB ? 0.15 : 0.33));
 	float stain = (patches(spot) * 0.6 + patches(spot * 3.7) * 0.4) * weathering * float(glow == 0.0);
 	vec3 grey = vec3(0.98, 1.0, 0.84) * dot(color, vec3(0.3, 0.55, 0.15));
 	float light = max(1.0 - stain * 0.34, 0.0);

@@ -33,6 +33,11 @@ void vertex() {
 void fragment() {
 	vec4 detail = texture(detail_color_map, UV * detail_repeats);
 	vec3 neutral = strewn_albedo(NEUTRAL, OUTPUT_IS_SRGB);
+	// The tile again, finer, where a large rock is so near that the first is magnified. Its mips fade it out.
+	vec2 finer = UV * detail_repeats * 4.3;
+	detail.rgb *= texture(detail_color_map, finer).rgb / neutral;
+	vec3 detail_bumps = texture(detail_normal_map, UV * detail_repeats).rgb;
+	detail_bumps.xy += (texture(detail_normal_map, finer).xy - 0.5) * 0.8;
 	vec3 grit = mix(vec3(1.0), detail.rgb, detail.a) / mix(vec3(1.0), neutral, detail.a);
 	vec3 stone = texture(color_map, UV).rgb;
 	vec3 bumps = texture(normal_map, UV).rgb;
@@ -43,7 +48,7 @@ void fragment() {
 	vec3 growth = strewn_albedo(ground.rgb * vec3(0.92, 0.98, 0.85), OUTPUT_IS_SRGB) * grit;
 	ALBEDO = mix(COLOR.rgb * stone * grit, growth, max(foot * 0.8, top) * bedding.z);
 	AO = mix(1.0, ground.a, smoothstep(0.9, 0.0, bedding.x) * 0.8);
-	NORMAL_MAP = mix(bumps, texture(detail_normal_map, UV * detail_repeats).rgb, detail.a);
+	NORMAL_MAP = mix(bumps, detail_bumps, detail.a);
 	NORMAL_MAP_DEPTH = 1.0 / (1.0 - detail.a);
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.1;

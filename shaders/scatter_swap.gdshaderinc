@@ -26,9 +26,12 @@ float strewn_presence(vec3 pivot, vec3 eye, vec4 span) {
 	return 1.0 - smoothstep(span.z * STREWN_EASE_FROM, span.z, away);
 }
 
+// Whether vertex() runs for SDFGI's voxels. That pass looks along an axis and has no main camera, so every level is drawn in it.
+#define STREWN_IS_SDFGI_PASS (PROJECTION_MATRIX[3][3] == 1.0 && MAIN_CAM_INV_VIEW_MATRIX == mat4(1.0) && INV_VIEW_MATRIX != mat4(1.0) && max(INV_VIEW_MATRIX[2].x, max(INV_VIEW_MATRIX[2].y, INV_VIEW_MATRIX[2].z)) == 1.0 && VIEWPORT_SIZE.x <= 128.0)
+
 // MAIN_CAM_INV_VIEW_MATRIX is the player's eye in shadow passes too, so shadows show the level that is seen.
 // TIME changes nothing here, but reading it stops Godot from keeping a lamp's shadow map of an earlier level.
-#define STREWN_SWAP COLOR.rgb *= strewn_tint.rgb; VERTEX *= strewn_presence(MODEL_MATRIX[3].xyz, MAIN_CAM_INV_VIEW_MATRIX[3].xyz, INSTANCE_CUSTOM) + min(TIME, 0.0)
+#define STREWN_SWAP COLOR.rgb *= strewn_tint.rgb; VERTEX *= strewn_presence(MODEL_MATRIX[3].xyz, MAIN_CAM_INV_VIEW_MATRIX[3].xyz, STREWN_IS_SDFGI_PASS ? vec4(0.0) : INSTANCE_CUSTOM) + min(TIME, 0.0)
 
 // Whether vertex() runs for a shadow map. The pass for motion vectors has another view than the main camera's too, but it keeps
 // that camera's projection, which is not a lamp's square one, and nearly its direction.

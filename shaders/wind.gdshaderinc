@@ -16,6 +16,15 @@ uniform float wind_gust_size = 40.0;
 uniform float wind_speed = 8.0;
 // How many gusts have passed in X and Z, and the seconds. It is used in place of TIME if w is 1.
 uniform vec4 wind_clock = vec4(0.0);
+// The seconds of that clock's last step, and the TIME before which the step has not been made.
+uniform vec2 wind_step = vec2(0.0);
+
+// The clock at `time`. For motion vectors, vertex() runs a second time with the last frame's TIME but this frame's uniforms.
+vec3 strewn_wind_clock(float time) {
+	vec3 rates = vec3(wind_direction * wind_speed / wind_gust_size, 1.0);
+	bool is_last_frame = time < wind_step.y && time > wind_step.y - wind_step.x;
+	return wind_clock.w > 0.5 ? wind_clock.xyz - rates * wind_step.x * float(is_last_frame) : rates * time;
+}
 
 // From 0 to 1. It repeats every 8 gusts, and each wave below every 20 seconds, so that clocks can wrap unseen.
 float strewn_gust(vec2 at) {
@@ -25,7 +34,7 @@ float strewn_gust(vec2 at) {
 
 // The step in model space of the vertex that is `at`. It depends on nothing but places, so all levels move alike.
 vec3 strewn_wind(vec3 at, vec2 amounts, mat4 model, float time) {
-	vec3 clock = wind_clock.w > 0.5 ? wind_clock.xyz : vec3(wind_direction * wind_speed / wind_gust_size, 1.0) * time;
+	vec3 clock = strewn_wind_clock(time);
 	float seconds = mod(clock.z, 20.0);
 	float reach = length(at.xz);
 	vec2 ground = (model * vec4(at.x, 0.0, at.z, 1.0)).xz;

@@ -5,6 +5,8 @@ const TALL: Vector2i = Vector2i(318, 420)
 const TILE: Vector2i = Vector2i(318, 270)
 ## How many of the species, from the first, are trees.
 const TREES: int = 10
+## Where the species that follow the undergrowth start. Five are trees.
+const OTHERS: int = 25
 const MEAT_STAGES: Array[String] = ["healthy", "stage 1", "stage 2", "spined", "thorn", "husk"]
 
 
@@ -12,7 +14,8 @@ func sheets() -> Dictionary[String, Callable]:
 	var names: PackedStringArray = StrewnPlant.get_species_names()
 	return {
 		"plant_trees": _species.bind(names.slice(0, TREES), TALL, true),
-		"plant_undergrowth": _species.bind(names.slice(TREES), TILE, true),
+		"plant_undergrowth": _species.bind(names.slice(TREES, OTHERS), TILE, true),
+		"plant_others": _species.bind(names.slice(OTHERS), Vector2i(318, 320), true),
 		"plant_levels": _levels.bind(["broad_tree"], Vector2i(398, 440)),
 		"plant_far_trees": _levels.bind(names.slice(1, TREES - 1), Vector2i(198, 250)),
 		"plant_far_undergrowth": _levels.bind(names.slice(TREES - 1), Vector2i(198, 140)),
@@ -20,7 +23,8 @@ func sheets() -> Dictionary[String, Callable]:
 		"plant_seeds": _seeds,
 		"plant_distances": _distances,
 		"plant_lights": _lights,
-		"plant_picture": _picture,
+		"plant_picture": _picture.bind("broad_tree"),
+		"plant_second_picture": _picture.bind("maple"),
 		"blind_trees": _species.bind(names.slice(0, TREES), TALL, false),
 		"blind_undergrowth": _species.bind(names.slice(TREES), TILE, false),
 	}
@@ -52,6 +56,7 @@ func _framed(piece: StrewnPiece, label: String, tile: Vector2i) -> Studio.Shot:
 	var reach: float = maxf(bounds.end.y * 0.62, width * 0.54 / tile.aspect())
 	shot.distance = reach / tan(deg_to_rad(shot.fov_degrees / 2.0))
 	shot.rise_degrees = 22.0 if bounds.end.y < 1.9 else 10.0
+	shot.rise_degrees += 20.0 if bounds.end.y < width * 0.15 else 0.0
 	shot.bearing_degrees = 38.0 if bounds.size.x > bounds.size.z * 2.0 else 20.0
 	if bounds.end.y > 1.4:
 		shot.figure = Vector2(-width * 0.5 - 0.3, 0.0)
@@ -137,8 +142,8 @@ func _lights() -> Image:
 	return Studio.sheet(tiles, 4)
 
 
-func _picture() -> Image:
-	var picture: Image = StrewnPlant.get_built_in_picture()
+func _picture(species: String) -> Image:
+	var picture: Image = StrewnPlant.get_built_in_picture(species)
 	var sheet: Image = Image.create_empty(
 		picture.get_width(), picture.get_height(), false, picture.get_format()
 	)

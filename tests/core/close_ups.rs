@@ -3,13 +3,13 @@
 use glam::Vec3;
 use strewn_geometry::LazyPiece;
 use strewn_geometry::impostor::{self, Cylinder, Faces, Surface, View};
-use strewn_kits::plant::SPECIES;
+use strewn_kits::plant::shipped;
 use strewn_tests::plant;
 
 #[test]
 fn a_close_up_is_finer_and_covers_what_the_first_lod_does() {
     let mut trees = 0;
-    for (name, _) in SPECIES.iter() {
+    for (name, _) in shipped() {
         let (recipe, piece) = (plant(name, 1), LazyPiece::new(plant(name, 1)));
         let Some(close_up) = piece.close_up() else { continue };
         trees += 1;

@@ -19,7 +19,7 @@ use crate::fake_backend::Rig;
 const LIMIT: usize = 8;
 
 fn lamp(id: u64, at: Vec3, range: f32) -> Lamp {
-    Lamp { id, is_spot: false, bounds: Aabb::around([at]).grown(range), strength: range }
+    Lamp { id, is_spot: false, has_shadows: false, bounds: Aabb::around([at]).grown(range), strength: range }
 }
 
 /// A square of lamps round the origin, 1 m up.
@@ -192,6 +192,41 @@ fn scatter_batches_follow_the_lamps_and_join_again_when_they_go() {
     rig.streamer.set_lamps(tracked(far, &lamps).into());
     rig.settle();
     assert_eq!(rig.backend.created, created);
+}
+
+#[test]
+fn a_lamp_with_shadows_touches_only_the_casters_near_it_and_all_still_cast() {
+    let (world, eye) = (Arc::new(placer(&woodland(), &plain(), 3, 1.0)), DVec3::Y * 20.0);
+    let mut rig = streamed(&world, &rings().up_to(400.0), Lens::PLAIN, 0, &[eye]);
+    let state = |rig: &Rig<Part>| {
+        let mut seen: Vec<_> =
+            looks(rig, eye, Lens::PLAIN).into_iter().map(|(_, own)| (own.seen, own.casting)).collect();
+        seen.sort();
+        seen
+    };
+    let (before, whole, mut known) = (state(&rig), batches(&rig).count(), Lamps::default());
+    for at in [vec3(3.0, 2.0, 0.0), vec3(-40.0, 2.0, 25.0)] {
+        let own = Lamp { has_shadows: true, ..lamp(0, at, 8.0) };
+        let touched = |rig: &Rig<Part>| {
+            let casters = batches(rig).filter(|batch| batch.role != Role::Seen);
+            let touched = casters.filter(|batch| {
+                own.bounds.touches(batch.bounds.transformed(&Affine3A::from_translation(batch.origin.as_vec3())))
+            });
+            let pivots = touched.flat_map(|batch| {
+                instances(batch).map(|(own, _)| batch.origin.as_vec3() + Vec3::from(own.translation))
+            });
+            pivots.map(|pivot| pivot.distance(at)).collect::<Vec<_>>()
+        };
+        known = known.updated(Affine3A::IDENTITY, &[own], usize::MAX).unwrap();
+        rig.streamer.set_lamps(known.clone().into());
+        rig.settle();
+        let distances = touched(&rig);
+        assert!(!distances.is_empty() && distances.iter().all(|&distance| distance < 30.0), "{distances:?}");
+        assert!(state(&rig) == before);
+    }
+    rig.streamer.set_lamps(Arc::default());
+    rig.settle();
+    assert_eq!(batches(&rig).count(), whole);
 }
 
 #[test]

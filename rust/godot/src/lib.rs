@@ -11,6 +11,7 @@ mod resources;
 mod scheduler;
 mod servers;
 mod settings;
+mod shader_time;
 mod sources;
 mod thread_snapshots;
 mod threads;
@@ -32,6 +33,7 @@ mod entry {
                 crate::editor::height_loader::register();
             } else if stage == InitStage::Scene {
                 crate::scheduler::start();
+                crate::shader_time::start();
                 crate::disk_cache::start();
             }
         }
@@ -40,6 +42,7 @@ mod entry {
             if stage == InitStage::Editor {
                 crate::editor::height_loader::unregister();
             } else if stage == InitStage::Scene {
+                crate::shader_time::stop();
                 crate::scheduler::stop();
                 crate::background::stop();
                 crate::resources::material_edits::stop();

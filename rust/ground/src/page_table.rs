@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, IVec2};
 use rustc_hash::FxHashMap;
+use strewn_runtime::ChangeLog;
 use strewn_scatter::parts::Page;
 use strewn_scatter::stream::Cell;
 
@@ -30,6 +31,7 @@ pub struct PageTable {
     shown: BTreeMap<Cell, usize>,
     /// See [`Self::grass_heights`].
     grass: FxHashMap<Cell, [f32; 2]>,
+    grass_changes: ChangeLog<Cell>,
     revision: u64,
 }
 
@@ -88,6 +90,11 @@ impl PageTable {
         self.revision
     }
 
+    /// The pages of level 0 whose grass has lately changed.
+    pub fn grass_changes(&self) -> &ChangeLog<Cell> {
+        &self.grass_changes
+    }
+
     /// How many pages are shown.
     pub fn shown_count(&self) -> usize {
         self.shown.len()
@@ -107,6 +114,7 @@ impl PageTable {
         if self.grass.is_empty() && blocks == [None; 16] {
             return;
         }
+        self.grass_changes.push(page, 64);
         let set = |grass: &mut FxHashMap<_, _>, patch, heights| match heights {
             Some(heights) => _ = grass.insert(patch, heights),
             None => _ = grass.remove(&patch),

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use strewn_geometry::impostor::{self, Picture, Surface};
 use strewn_geometry::{LazyPiece, Rect};
 use strewn_runtime::{JobHandle, JobQueue, Priority};
@@ -51,10 +51,10 @@ impl Baker {
         }
         jobs.flush();
         if self.jobs.is_empty() && !table.waiting.is_empty() {
-            let waiting = std::mem::take(&mut table.waiting);
+            let key = |layer: u32, cell: Rect| (layer, [cell.min.x, cell.min.y, cell.max.x].map(f64::to_bits));
+            let waiting: FxHashSet<_> = table.waiting.drain(..).map(|(layer, cell)| key(layer.into(), cell)).collect();
             streamer.invalidate(Restart::Once, |spec, rect| {
-                let is_waiting = |&(layer, cell): &(u8, Rect)| spec.key == u32::from(layer) && cell == rect;
-                spec.follows == Follows::Cameras && waiting.iter().any(is_waiting)
+                spec.follows == Follows::Cameras && waiting.contains(&key(spec.key, rect))
             });
         }
         is_busy || !self.jobs.is_empty() || !self.rebaked.is_empty()

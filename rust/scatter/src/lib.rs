@@ -18,6 +18,7 @@ pub mod parts;
 mod piece_id;
 pub mod place;
 mod pose;
+pub mod prewarm;
 pub mod proximity;
 pub mod rules;
 pub mod simd;

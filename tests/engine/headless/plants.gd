@@ -6,15 +6,15 @@ func arrays(recipe):
 	return recipe.build().meshes[0].surface_get_arrays(0)
 
 
-func test_every_species_has_four_levels_of_one_surface_and_one_material():
-	var first = plant("fern").build()
+func test_every_species_has_four_levels_of_one_surface_and_the_material_of_its_picture():
+	var shared = [plant("fern").build().materials[0], plant("maple").build().materials[0]]
 	for species in StrewnPlant.get_species_names():
 		var piece = plant(species).build()
 		equal(piece.meshes.size(), 4, "the number of levels of " + species)
 		for level in 4:
 			var mesh = piece.meshes[level]
 			equal(mesh.get_surface_count(), 1, "the number of surfaces")
-			equal(mesh.surface_get_material(0), first.materials[0], "the material")
+			check(mesh.surface_get_material(0) in shared, "it shares a material")
 			check(mesh.surface_get_format(0) & Mesh.ARRAY_FORMAT_TEX_UV2, "it has sway")
 			check(piece.triangles[level] <= piece.budgets[level], "it is within its budget")
 
@@ -28,11 +28,28 @@ func test_a_copied_species_gives_the_same_plant_and_survives_saving():
 		check(arrays(loaded) == arrays(plant(species)), species)
 
 
+func test_a_species_is_read_from_json_in_a_property_or_a_file():
+	for species in ["oak", "lily_pads"]:
+		var source = StrewnPlant.get_species_source(species)
+		check(arrays(plant("fern", {source = source})) == arrays(plant(species)), species)
+	var tall = plant("fern", {custom_species = with(StrewnSpecies.new(), {copy_from = "oak"})})
+	tall.custom_species.bole = 0.5
+	var file = FileAccess.open("user://tall.json", FileAccess.WRITE)
+	file.store_string('{"like": "Oak", "bole": 0.5}')
+	file.close()
+	check(arrays(plant("fern", {file = "user://tall.json"})) == arrays(tall), "the file's")
+	check(arrays(tall) != arrays(plant("oak")), "it is no oak")
+
+
 func test_a_wrong_plant_builds_nothing_and_says_why():
 	expect_error('species cannot be "oaks": did you mean "oak"?')
 	equal(plant("oaks").species, "broad_tree", "the species")
 	for bad in [
 		[{size = Vector3(0.1, 0, 0)}, "no axis may be more than 12 times another"],
+		[{source = '{"like": "okk"}'}, 'like cannot be "okk"'],
+		[{source = '{"bole": 7}'}, "species.bole cannot be 7"],
+		[{source = '{"mass": "maple"}'}, "species.mass cannot be maple"],
+		[{file = "user://none.json"}, "cannot be read"],
 		[{picture = texture(300)}, "picture cannot be 300 by 300"],
 		[{picture = ImageTexture.new()}, "picture cannot be 0 by 0"],
 		[{picture = with(PlaceholderTexture2D.new(), {size = Vector2(256, 256)})}, "be read"],

@@ -61,7 +61,7 @@ func test_the_islands_worst_views_are_within_the_budget():
 	for place in WORST_VIEWS:
 		await census.go_to(Route.new(scatter).view(Route.ISLAND[place[0]], place[1]))
 		var counts = await census.count()
-		check(counts.draw_calls in range(200, 431), "it takes %s" % counts)
+		check(counts.draw_calls in range(150, 301), "it takes %s" % counts)
 		check(counts.triangles in range(1000000, 2200001), "it takes %s" % counts)
 		var sums = Vector2()
 		for batch in scatter.get_batches():

@@ -44,6 +44,8 @@ pub struct Lamp {
     pub id: u64,
     /// Spot and omni lamps are counted apart.
     pub is_spot: bool,
+    /// Whether it has a shadow map that its reader cares for.
+    pub has_shadows: bool,
     /// The bounding box of all that the lamp can light.
     pub bounds: Aabb,
     /// Range times energy. The renderer divides distances by this when it picks lamps.
@@ -86,6 +88,17 @@ impl Lamps {
             counts[usize::from(lamp.is_spot)] += 1;
             counts[usize::from(lamp.is_spot)] > self.limit
         })
+    }
+
+    /// Whether a lamp with shadows touches `bounds`.
+    pub fn cast_from(&self, bounds: Aabb) -> bool {
+        self.touching(bounds).any(|lamp| lamp.has_shadows)
+    }
+
+    /// A height above every lamp with shadows. None if the space is not upright.
+    pub fn top_of_shadows(&self) -> Option<f32> {
+        let (up, top) = (self.transform.matrix3.y_axis, |lamp: &Lamp| lamp.has_shadows.then_some(lamp.bounds.max.y));
+        (up.y > up.length() * 0.999).then(|| self.all.iter().filter_map(top).fold(f32::MIN, f32::max) / up.y)
     }
 
     /// The same lamps, for splitting a mesh or a batch that is at `place` in the node.

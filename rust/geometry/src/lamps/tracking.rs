@@ -29,7 +29,9 @@ impl Lamps {
     /// `limit` is the most lamps of each kind that light one mesh instance.
     pub fn updated(&self, node: Affine3A, lamps: &[Lamp], limit: usize) -> Option<Self> {
         let spots = lamps.iter().filter(|lamp| lamp.is_spot).count();
-        if spots.max(lamps.len() - spots) <= limit {
+        let is_crowded = spots.max(lamps.len() - spots) > limit;
+        let lamps = lamps.iter().filter(|lamp| is_crowded || lamp.has_shadows);
+        if lamps.clone().next().is_none() {
             return (!self.is_empty()).then(Self::default);
         }
         let drift = node.matrix3.inverse() * self.transform.matrix3;
@@ -41,13 +43,12 @@ impl Lamps {
             let centre = to_recorded * (lamp.bounds.centre() - Vec3::from(node.translation));
             let now = Aabb { min: centre - lamp.bounds.size() / 2.0, max: centre + lamp.bounds.size() / 2.0 };
             match self.find(lamp.id) {
-                Some(old) if still_fits(old.bounds, now) => *old,
+                Some(old) if still_fits(old.bounds, now) => Lamp { has_shadows: lamp.has_shadows, ..*old },
                 Some(_) => Lamp { bounds: padded(now, MOVING_PADDING), ..*lamp },
                 None => Lamp { bounds: padded(now, STILL_PADDING), ..*lamp },
             }
         };
-        let new =
-            Self { all: lamps.iter().map(recorded).collect(), transform: Affine3A::from_mat3(axes.into()), limit };
+        let new = Self { all: lamps.map(recorded).collect(), transform: Affine3A::from_mat3(axes.into()), limit };
         (new != *self).then_some(new)
     }
 
@@ -85,5 +86,10 @@ impl LampChanges<'_> {
     /// Whether the mesh or batch that has these `bounds` when it is whole must be split again.
     pub fn affect(&self, bounds: Aabb) -> bool {
         self.touch(bounds) && self.states.iter().any(|lamps| lamps.crowd(bounds))
+    }
+
+    /// Whether a lamp with shadows has come to `bounds`, has left, or has moved there.
+    pub fn affect_casters(&self, bounds: Aabb) -> bool {
+        self.differences.iter().any(|(_, lamps)| lamps.cast_from(bounds))
     }
 }

@@ -15,7 +15,7 @@ use super::collision_sources::{CollisionSources, HELD};
 use super::terrain_binding::{ReadError, TerrainBinding};
 use super::viewers;
 use crate::scheduler::{self, later_with};
-use crate::servers::{Anchor, LampWatch, Look, Servers, StaticBody};
+use crate::servers::{Anchor, LampQuery, LampWatch, Look, Servers, StaticBody};
 
 /// Every scatter and ground node is in this group, so that finding one does not cost by the size of the scene.
 pub const GROUND_GROUP: &str = "_strewn_grounds";
@@ -39,6 +39,8 @@ pub struct Settings {
 pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D> + Inherits<Node> {
     /// Whether other nodes may stand on its terrain, for which it is in [`GROUND_GROUP`].
     const GIVES_GROUND: bool = true;
+    /// Whether it draws batches of instances, whose shadow casters are split for lamps with shadows.
+    const HAS_BATCHES: bool = false;
 
     fn settings(&self) -> Settings;
     fn driver(&self) -> &Driver;
@@ -152,12 +154,17 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         self.driver_mut().main_thread_ms = frame.elapsed() / 1000.0;
     }
 
+    fn lamp_query(&self) -> LampQuery {
+        LampQuery { wants_shadows: Self::HAS_BATCHES, ..self.driver().servers.anchor().into() }
+    }
+
     fn follow_lamps(&mut self) {
-        let Driver { lamps, lamp_pacer, streamer, servers, .. } = self.driver_mut();
+        let query = self.lamp_query();
+        let Driver { lamps, lamp_pacer, streamer, .. } = self.driver_mut();
         if !lamp_pacer.is_due(|| streamer.is_relit()) {
             return;
         }
-        let has_changed = lamps.update(servers.anchor().into()).is_some();
+        let has_changed = lamps.update(query).is_some();
         lamp_pacer.looked(has_changed);
         if has_changed {
             streamer.set_lamps(lamps.lamps().clone());
@@ -194,7 +201,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
 
     fn has_settled(&self) -> bool {
         let driver = self.driver();
-        driver.in_world && driver.has_announced && !driver.has_new_lamps() && {
+        driver.in_world && driver.has_announced && !driver.has_new_lamps(self.lamp_query()) && {
             crate::resources::Watch::recheck_arrays();
             !self.is_outdated() && {
                 let (views, transform) = (driver.camera_views(&self.node()), &driver.servers.anchor().transform);
@@ -347,8 +354,8 @@ impl Driver {
             && (self.streamer.is_settled(viewers) || self.streamer.is_held_up() && is_unreadable())
     }
 
-    fn has_new_lamps(&self) -> bool {
-        !self.lamp_pacer.is_resting() && self.lamps.is_outdated(self.servers.anchor().into())
+    fn has_new_lamps(&self, query: LampQuery) -> bool {
+        !self.lamp_pacer.is_resting() && self.lamps.is_outdated(query)
     }
 
     pub fn waits_for_solid_ground(&mut self) -> bool {

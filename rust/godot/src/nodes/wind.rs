@@ -58,6 +58,8 @@ pub struct StrewnWind {
 
     gusts: DVec2,
     seconds: f64,
+    /// See [`Wind::step`].
+    step: Vector2,
     /// The wind that was last applied, and the materials that it was applied to.
     applied: Option<(Wind, Vec<Gd<ShaderMaterial>>)>,
     base: Base<Node>,
@@ -100,7 +102,11 @@ impl INode for StrewnWind {
                 self.apply(Wind::BREEZE, Vec::new());
                 present().retain(|&other| other != self.base().instance_id());
             }
-            NodeNotification::INTERNAL_PROCESS => self.advance(self.base().get_process_delta_time()),
+            NodeNotification::INTERNAL_PROCESS => {
+                let seconds = self.base().get_process_delta_time();
+                self.step = Vector2::new(seconds as f32, (crate::shader_time::after(seconds) - seconds / 2.0) as f32);
+                self.advance(seconds);
+            }
             _ => {}
         }
     }
@@ -122,7 +128,8 @@ impl StrewnWind {
         let clock = Vector4::new(self.gusts.x as f32, self.gusts.y as f32, self.seconds as f32, 1.0);
         if self.base().is_inside_tree() {
             let materials = self.materials.0.iter_shared().filter_map(|element| element.try_to().ok()).collect();
-            self.apply(Wind { direction: self.direction(), strength, gustiness, gust_size, speed, clock }, materials);
+            let (direction, step) = (self.direction(), self.step);
+            self.apply(Wind { direction, strength, gustiness, gust_size, speed, clock, step }, materials);
         }
     }
 

@@ -1,20 +1,22 @@
 //! `StrewnPlant`.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{IVec4, UVec4, Vec3};
 use godot::classes::{Image, Texture2D};
 use godot::prelude::*;
 use strewn_geometry::LazyPiece;
+use strewn_geometry::json::MOST_BYTES;
 use strewn_geometry::names::names_of;
 use strewn_kits::plant::picture::Picture;
-use strewn_kits::plant::{MeatForm, Plant, SPECIES, Species, limits};
+use strewn_kits::plant::{MeatForm, Plant, Species, limits, shipped};
+use strewn_kits::recipe::{parse_species, written};
 use strewn_macros::properties;
 
-use super::Watch;
 use super::picture::PictureCache;
 use super::recipe::{RecipeCache, RecipeSource, builders};
 use super::species::StrewnSpecies;
+use super::{Watch, read_text};
 use crate::convert;
 use crate::properties::ZeroOr;
 
@@ -25,13 +27,21 @@ use crate::properties::ZeroOr;
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnPlant {
-    /// What it is, unless `custom_species` is set.
-    #[property(default = "broad_tree".into(), names = names_of(SPECIES))]
+    /// What it is, unless `custom_species`, `source` or `file` is set.
+    #[property(default = "broad_tree".into(), names = names_of(shipped()))]
     species: GString,
 
     /// A species of your own.
     #[property]
     custom_species: Option<Gd<StrewnSpecies>>,
+
+    /// A species of your own as JSON, such as `{"like": "oak", "bole": 0.4}`. `get_species_source` gives one to start from.
+    #[property(hint = MULTILINE_TEXT)]
+    source: GString,
+
+    /// The same in a file. It is read when a property of this resource changes.
+    #[property(hint = FILE("*.json"))]
+    file: GString,
 
     /// Its width, its height above the ground, and its depth. An axis left at 0 has the species' own size. No axis
     /// may be more than 12 times another.
@@ -72,6 +82,8 @@ pub struct StrewnPlant {
 
     last: RecipeCache<Plant>,
     read_picture: PictureCache,
+    /// What `source` or `file` gives.
+    given: OnceLock<Result<Option<Species>, String>>,
     base: Base<Resource>,
 }
 
@@ -93,28 +105,39 @@ impl StrewnPlant {
     /// The names that `species` can have.
     #[func]
     fn get_species_names() -> PackedStringArray {
-        SPECIES.iter().map(|&(name, _)| name.into()).collect()
+        shipped().map(|(name, _)| name.into()).collect()
     }
 
-    /// The picture that plants show unless they have their own, with its mips. Save it, and paint over it.
+    /// A shipped species with all its fields, as `source` takes it. After an error it is empty.
     #[func]
-    fn get_built_in_picture() -> Option<Gd<Image>> {
-        Some(crate::upload::textures::image(Picture::built_in().image()))
+    fn get_species_source(species: GString) -> GString {
+        named(&species).map(|species| GString::from(&format!("{:#}", written(&species)))).unwrap_or_default()
+    }
+
+    /// The picture that a `species` shows unless it has its own, with its mips. Save it, and paint over it.
+    #[func]
+    fn get_built_in_picture(#[opt(default = "broad_tree")] species: GString) -> Option<Gd<Image>> {
+        Some(crate::upload::textures::image(Picture::built_in_with(named(&species)?.leaves).image()))
     }
 }
 
 builders!(StrewnPlant);
+
+fn named(species: &GString) -> Option<Species> {
+    Species::named(&species.to_string()).inspect_err(|error| godot_error!("StrewnPlant: {error}.")).ok()
+}
 
 impl StrewnPlant {
     fn edited(&mut self, property: &str) {
         if property == "picture" {
             self.read_picture = PictureCache::default();
         }
+        self.given = OnceLock::new();
         self.base_mut().emit_changed();
     }
 
-    fn picture(&self, watch: &mut Watch) -> Result<Arc<Picture>, String> {
-        let Some(texture) = &self.picture else { return Ok(Picture::built_in()) };
+    fn picture(&self, species: &Species, watch: &mut Watch) -> Result<Arc<Picture>, String> {
+        let Some(texture) = &self.picture else { return Ok(Picture::built_in_with(species.leaves)) };
         watch.add(texture);
         self.read_picture.of(texture)
     }
@@ -125,7 +148,10 @@ impl StrewnPlant {
                 watch.add(species);
                 species.bind().to_core()
             }
-            None => Species::named(&self.species.to_string())?,
+            None => {
+                let given = self.given.get_or_init(|| read_text(&self.source, &self.file, MOST_BYTES, parse_species));
+                given.clone()?.map_or_else(|| Species::named(&self.species.to_string()), Ok)?
+            }
         };
         let (size, budgets) = (convert::vec3(self.size), IVec4::from(self.budgets.to_tuple()).as_uvec4());
         let plant = Plant {
@@ -137,7 +163,7 @@ impl StrewnPlant {
             budgets: UVec4::select(budgets.cmpeq(UVec4::ZERO), species.budgets.into(), budgets).into(),
             shadow_offset: self.shadow_offset as u32,
             last_shadow_level: self.last_shadow_level as i32,
-            picture: self.picture(watch)?,
+            picture: self.picture(&species, watch)?,
         };
         Ok(plant.check().map(|()| plant)?)
     }

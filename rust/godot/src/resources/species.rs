@@ -2,8 +2,8 @@
 
 use godot::prelude::*;
 use strewn_geometry::names::{self, names_of};
-use strewn_kits::plant::picture::{Row, Tile};
-use strewn_kits::plant::{Habit, SPECIES, Species, limits};
+use strewn_kits::plant::picture::{Row, TILES, Tile};
+use strewn_kits::plant::{Habit, Species, limits, shipped};
 use strewn_macros::properties;
 
 use crate::properties::enum_hint;
@@ -16,11 +16,11 @@ use crate::properties::enum_hint;
 #[class(tool, base = Resource)]
 pub struct StrewnSpecies {
     /// Setting this to the name of a shipped species replaces every number with that species'. It is not stored.
-    #[var(set, get, hint = ENUM_SUGGESTION, hint_string = &enum_hint(names_of(SPECIES)), usage_flags = [EDITOR])]
+    #[var(set, get, hint = ENUM_SUGGESTION, hint_string = &enum_hint(names_of(shipped())), usage_flags = [EDITOR])]
     copy_from: PhantomVar<GString>,
 
     /// How it is built: a `crown` of limbs, a conifer's `whorls`, `fronds` from one point, a `tuft` of upright cards, a
-    /// `hedge`, a `stump`, a `log`, or mushroom `caps`.
+    /// `hedge`, a `stump`, a `log`, mushroom `caps`, a `cactus`, a `mat` of cards, or a `litter` of sticks.
     #[property(names = names_of(Habit::NAMED))]
     habit: GString,
 
@@ -40,7 +40,7 @@ pub struct StrewnSpecies {
     #[property(range = limits::FLEX, step = 0.001)]
     flex: f64,
 
-    /// How many trunks or mushrooms it has.
+    /// How many trunks, mushrooms, columns or sticks it has.
     #[export_group(name = "Wood")]
     #[property(range = limits::STEMS)]
     stems: i64,
@@ -99,7 +99,7 @@ pub struct StrewnSpecies {
     leaves: GString,
 
     /// The tile that stands in for many cards, inside the crown and at a distance. With none, far levels keep cards.
-    #[property(names = ["none"].into_iter().chain(names_of(Tile::NAMED)))]
+    #[property(names = ["none"].into_iter().chain(names_of(Tile::NAMED).take(TILES)))]
     mass: GString,
 
     /// How many cards it has, at its own budget.
@@ -145,7 +145,7 @@ impl StrewnSpecies {
 
     #[func]
     fn set_copy_from(&mut self, name: GString) {
-        match names::find("copy_from", &name.to_string(), SPECIES) {
+        match names::find("copy_from", &name.to_string(), shipped()) {
             Ok(species) => {
                 self.copy_core(&species);
                 self.base_mut().emit_changed();

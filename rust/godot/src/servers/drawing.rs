@@ -6,11 +6,14 @@
 
 use std::any::Any;
 use std::collections::BTreeMap;
+use std::mem::replace;
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
 use glam::DVec3;
-use godot::classes::rendering_server::{MultimeshTransformFormat, ShadowCastingSetting, VisibilityRangeFadeMode};
+use godot::classes::rendering_server::{
+    InstanceFlags, MultimeshTransformFormat, ShadowCastingSetting, VisibilityRangeFadeMode,
+};
 use godot::classes::{Material, RenderingServer};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -48,6 +51,8 @@ struct Drawn {
     has_jumped: bool,
     summary: Option<Summary>,
     shown: bool,
+    /// See [`Batch::shapes_global_light`].
+    shapes_global_light: bool,
 }
 
 impl Drawn {
@@ -76,6 +81,7 @@ impl Drawn {
             has_jumped: false,
             summary: None,
             shown: false,
+            shapes_global_light: true,
         }
     }
 
@@ -200,6 +206,9 @@ impl Drawing {
         };
         if drawn.summary.is_none_or(|old| old.role != batch.role) {
             server.instance_geometry_set_cast_shadows_setting(instance, shadows);
+        }
+        if replace(&mut drawn.shapes_global_light, batch.shapes_global_light()) != drawn.shapes_global_light {
+            server.instance_geometry_set_flag(instance, InstanceFlags::USE_BAKED_LIGHT, drawn.shapes_global_light);
         }
         (drawn.summary, drawn.piece) = (Some(batch.summary()), Arc::downgrade(&batch.piece));
         drawn.impostors.clone_from(&batch.impostors);

@@ -7,7 +7,7 @@ use godot::prelude::*;
 use strewn_geometry::LazyPiece;
 use strewn_geometry::impostor::{self, Faces, Picture};
 use strewn_runtime::{Task, Work};
-use strewn_scatter::impostors::{Impostor, SLOTS};
+use strewn_scatter::impostors::{Impostor, SLOTS, quad};
 
 use crate::upload::texture_array::{LayerFormat, TextureArray};
 use crate::upload::{Look, PieceCache, landscape, wind};
@@ -25,9 +25,12 @@ struct Atlas {
     uniforms: [[Vector4; SLOTS]; 2],
 }
 
-/// Keyed by each atlas's quad.
 #[derive(Default)]
-pub struct ImpostorAtlases(PieceCache<Atlas>);
+pub struct ImpostorAtlases {
+    /// Keyed by each atlas's quad.
+    atlases: PieceCache<Atlas>,
+    placeholder: Option<(Arc<LazyPiece>, Gd<ShaderMaterial>)>,
+}
 
 impl Atlas {
     fn new() -> Self {
@@ -55,9 +58,15 @@ impl Atlas {
 }
 
 impl ImpostorAtlases {
+    /// A quad and the id of a material with no atlas, which need the same pipelines as any impostor.
+    pub fn placeholder(&mut self) -> (Arc<LazyPiece>, Option<i64>) {
+        let (quad, material) = self.placeholder.get_or_insert_with(|| (quad(), Look::Impostor.material()));
+        (quad.clone(), Some(material.instance_id().to_i64()))
+    }
+
     /// The next step in uploading the latest bake of `impostor`, if there is one.
     pub fn upload_work(&self, impostor: &Impostor) -> Option<Work> {
-        let Some(atlas) = self.0.get(impostor.quad(), 0) else { return Some(TextureArray::ALLOCATION) };
+        let Some(atlas) = self.atlases.get(impostor.quad(), 0) else { return Some(TextureArray::ALLOCATION) };
         let picture = impostor.picture();
         (atlas.pictures[impostor.slot].as_ptr() != Arc::as_ptr(&picture))
             .then(|| Work(Task::Map, picture.images[0].bytes.len() * 2 / 1024))
@@ -65,18 +74,18 @@ impl ImpostorAtlases {
 
     /// Does that step, and returns the atlas's material.
     pub(super) fn upload(&mut self, impostor: &Impostor) -> Option<&Gd<ShaderMaterial>> {
-        match self.0.get_mut(impostor.quad(), 0) {
+        match self.atlases.get_mut(impostor.quad(), 0) {
             Some(atlas) => atlas.set(impostor.slot, &impostor.picture()),
-            None => self.0.insert(impostor.quad(), 0, Atlas::new()),
+            None => self.atlases.insert(impostor.quad(), 0, Atlas::new()),
         }
         self.material(impostor.quad())
     }
 
     pub(super) fn material(&self, quad: &Arc<LazyPiece>) -> Option<&Gd<ShaderMaterial>> {
-        self.0.get(quad, 0).map(|atlas| &atlas.material)
+        self.atlases.get(quad, 0).map(|atlas| &atlas.material)
     }
 
     pub(super) fn forget_unused(&mut self) {
-        self.0.forget_unused();
+        self.atlases.forget_unused();
     }
 }

@@ -1,4 +1,4 @@
-//! Keeps a list of every omni and spot light in the scene tree, on the renderers that limit the lamps of a mesh instance.
+//! Keeps a list of every omni and spot light in the scene tree.
 //!
 //! Godot signals when a node is added, but not when another node moves, so lamps are polled, a bounded number in each frame.
 
@@ -17,6 +17,8 @@ use crate::convert;
 
 /// The most lamps that are polled in one frame.
 const POLLS_A_FRAME: usize = 128;
+/// The same where a mesh instance has no limit, so that only lamps with shadows matter.
+const SHADOW_POLLS_A_FRAME: usize = 24;
 /// The most changes that are remembered. A reader that is further behind reads every lamp again.
 const MOST_CHANGES: usize = 512;
 
@@ -54,7 +56,7 @@ impl LampLimits {
 /// A light node in the tree.
 struct KnownLight {
     scenario: Rid,
-    /// None while it is hidden.
+    /// None while it is hidden, or does not matter.
     lamp: Option<Lamp>,
 }
 
@@ -87,11 +89,14 @@ fn lamp_id(node: Gd<Node>) -> Option<InstanceId> {
 }
 
 fn read_lamp(light: &Gd<Light3D>) -> Option<Lamp> {
-    let bounds = convert::bounds(light.is_visible_in_tree().then(|| light.get_global_transform() * light.get_aabb())?);
+    let has_shadows = light.has_shadow();
+    let matters = (has_shadows || LampLimits::get().per_instance.is_some()) && light.is_visible_in_tree();
+    let bounds = convert::bounds(matters.then(|| light.get_global_transform() * light.get_aabb())?);
     let strength = light.get_param(Param::RANGE) * light.get_param(Param::ENERGY);
     (bounds.size().is_finite() && strength.is_finite()).then(|| Lamp {
         id: light.instance_id().to_i64() as u64,
         is_spot: light.clone().try_cast::<SpotLight3D>().is_ok(),
+        has_shadows,
         bounds,
         strength,
     })
@@ -111,7 +116,8 @@ impl LampRegistry {
         }
         let frame = Engine::singleton().get_process_frames();
         if std::mem::replace(&mut own.polled_in, frame) != frame {
-            for _ in 0..own.known.len().min(POLLS_A_FRAME) {
+            let most = if LampLimits::get().per_instance.is_some() { POLLS_A_FRAME } else { SHADOW_POLLS_A_FRAME };
+            for _ in 0..own.known.len().min(most) {
                 let later =
                     own.known.range((own.last_polled.map_or(Bound::Unbounded, Bound::Excluded), Bound::Unbounded));
                 own.last_polled = later.chain(&own.known).next().map(|(&id, _)| id);
@@ -152,13 +158,13 @@ impl LampRegistry {
     }
 
     fn replace(&mut self, id: InstanceId, new: Option<KnownLight>) {
-        let bounds = |known: Option<&KnownLight>| Some(known?.lamp?.bounds);
-        let [before, after] = [bounds(self.known.get(&id)), bounds(new.as_ref())];
+        let state = |known: Option<&KnownLight>| known?.lamp.map(|lamp| (lamp.bounds, lamp.has_shadows));
+        let [before, after] = [state(self.known.get(&id)), state(new.as_ref())];
         match new {
             Some(new) => self.known.insert(id, new),
             None => self.known.remove(&id),
         };
-        for bounds in [before, after].into_iter().flatten().filter(|_| before != after) {
+        for (bounds, _) in [before, after].into_iter().flatten().filter(|_| before != after) {
             self.changes.push(bounds, MOST_CHANGES);
         }
     }

@@ -19,11 +19,13 @@ pub struct LampQuery {
     pub transform: Transform3D,
     /// In the node's own space. With None, every lamp in its world counts.
     pub bounds: Option<Aabb>,
+    /// Whether lamps with shadows count, however few they are.
+    pub wants_shadows: bool,
 }
 
 impl From<&Anchor> for LampQuery {
     fn from(anchor: &Anchor) -> Self {
-        Self { scenario: anchor.scenario, transform: anchor.transform, bounds: None }
+        Self { scenario: anchor.scenario, transform: anchor.transform, bounds: None, wants_shadows: false }
     }
 }
 
@@ -35,19 +37,24 @@ pub struct LampWatch {
 }
 
 impl LampWatch {
-    /// The lamps as they were at the last update. There are none on Forward+.
+    /// The lamps as they were at the last update.
     pub fn lamps(&self) -> &Arc<Lamps> {
         &self.lamps
     }
 
     /// The registry's revision, and the new lamps if they have changed. None if there is no need to watch.
     fn look(&self, query: LampQuery) -> Option<(u64, Option<Lamps>)> {
-        let limit = LampLimits::get().per_instance.filter(|_| godot::init::is_main_thread())?;
+        let limit = LampLimits::get().per_instance.or(query.wants_shadows.then_some(usize::MAX));
+        let limit = limit.filter(|_| LampLimits::get().per_picture < usize::MAX && godot::init::is_main_thread())?;
         let (registry, node) = (LampRegistry::current(), convert::affine(&query.transform));
         let everywhere = Aabb { min: Vec3::NEG_INFINITY, max: Vec3::INFINITY };
         let region = query.bounds.map_or(everywhere, |bounds| bounds.transformed(&node));
         let is_current = self.asked.is_some_and(|(old, since)| old == query && !registry.has_changed(since, region));
-        let new = (!is_current).then(|| self.lamps.updated(node, &registry.lamps(query.scenario, region), limit));
+        let new = (!is_current).then(|| {
+            let mut lamps = registry.lamps(query.scenario, region);
+            lamps.iter_mut().for_each(|lamp| lamp.has_shadows &= query.wants_shadows);
+            self.lamps.updated(node, &lamps, limit)
+        });
         Some((registry.revision(), new.flatten()))
     }
 

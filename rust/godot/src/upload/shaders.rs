@@ -12,9 +12,10 @@ macro_rules! shader_file {
     };
 }
 
-const INCLUDES: [(&str, &str); 6] = [
+const INCLUDES: [(&str, &str); 7] = [
     shader_file!("scatter_swap.gdshaderinc"),
     shader_file!("color.gdshaderinc"),
+    shader_file!("relief.gdshaderinc"),
     shader_file!("wind.gdshaderinc"),
     shader_file!("surface.gdshaderinc"),
     shader_file!("sunlight.gdshaderinc"),

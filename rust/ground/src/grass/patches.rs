@@ -12,8 +12,8 @@ use crate::page_table::PageTable;
 pub const TILE: f64 = 8.0;
 /// No camera is nearer than this to a patch of each LOD.
 pub const LOD_STARTS: [f64; 4] = [0.0, 8.5, 19.0, 40.0];
-/// Patches are picked again once a camera has moved this far.
-pub const STRIDE: f64 = 0.75;
+/// Patches are picked again once a camera is this far from where they were picked for.
+pub const STRIDE: f64 = 1.25;
 
 /// The ground under a patch.
 pub fn rect_of(patch: Cell) -> Rect {
@@ -25,6 +25,28 @@ pub fn rect_of(patch: Cell) -> Rect {
 pub fn still_serve(then: &[Camera], now: &[Camera]) -> bool {
     let is_near = |(then, now): (&Camera, &Camera)| then.difference(now).max(then.at.distance(now.at)) < STRIDE;
     then.len() == now.len() && then.iter().zip(now).all(is_near)
+}
+
+/// The cameras to pick for next. Each is ahead of the camera `now`, on its way from `then`, so that the patches serve for longer.
+pub fn ahead(then: &[Camera], now: &[Camera]) -> Vec<Camera> {
+    if still_serve(then, now) {
+        return then.into();
+    }
+    let lead = |(index, now): (usize, &Camera)| {
+        let step = then.get(index).map(|then| now.at - then.at).filter(|step| step.length() < STRIDE * 3.0);
+        let step = step.filter(|_| matches!(now.projection, Projection::Perspective { .. })).unwrap_or_default();
+        Camera { at: now.at + step.clamp_length_max(STRIDE * 0.9), ..*now }
+    };
+    now.iter().enumerate().map(lead).collect()
+}
+
+/// Whether any page that `cameras` have grass on has come or gone since that `revision` of [`PageTable::grass_changes`].
+pub fn have_changed(cameras: &[Camera], reach: f64, pages: &PageTable, revision: u64) -> bool {
+    let is_near = |page: &Cell| {
+        let rect = rect_of(Cell { ring: 2, ..*page });
+        cameras.iter().any(|camera| camera.distance_to(rect) < reach + STRIDE)
+    };
+    pages.grass_changes().since(revision).is_none_or(|mut changed| changed.any(is_near))
 }
 
 fn distance(camera: &Camera, rect: Rect, [low, high]: [f32; 2]) -> f64 {

@@ -33,7 +33,7 @@ impl Allocation {
     /// With as many as `wanted` cards, if `budget` has room for them.
     pub fn new(species: &Species, level: usize, budget: usize, wanted: usize) -> Self {
         let least_wood = match species.habit {
-            Habit::Stump | Habit::Log | Habit::Caps => budget,
+            _ if species.is_solid() => budget,
             Habit::Hedge if level == 0 => budget / 30,
             _ if species.is_woody() => (budget / 4).max(4),
             _ => 0,

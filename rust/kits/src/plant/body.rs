@@ -45,6 +45,8 @@ pub struct Limb {
     /// Multiplies the priority of the limb's bends and swellings.
     pub detail: f32,
     pub tint: Vec3,
+    /// Multiplies how much of its row's pattern goes on a metre.
+    pub pattern_scale: f32,
     /// How green the upper side is.
     pub moss: f32,
 }
@@ -52,7 +54,18 @@ pub struct Limb {
 impl Limb {
     pub fn new(knots: Vec<Knot>, parent: Option<usize>, bark: Row, sides: usize) -> Self {
         let skin = Skin::Row(bark);
-        Self { knots, parent, skin, ends: None, sides, worth: 1.0, detail: 1.0, tint: Vec3::ONE, moss: 0.0 }
+        Self {
+            knots,
+            parent,
+            skin,
+            ends: None,
+            sides,
+            worth: 1.0,
+            detail: 1.0,
+            tint: Vec3::ONE,
+            pattern_scale: 1.0,
+            moss: 0.0,
+        }
     }
 
     pub fn length(&self) -> f32 {

@@ -82,7 +82,13 @@ impl Builder<'_> {
                 mesh.colors.iter_mut().zip(gains).for_each(|(color, gain)| *color = (*color * gain).min(Vec3::ONE));
             }
             let enlarged = |card: &Card| {
-                if matches!(habit, Habit::Tuft | Habit::Fronds) {
+                if habit == Habit::Mat {
+                    // The card keeps its middle, and its tip its height.
+                    let larger = libm::powf(thinning, 0.3) * fit.area.y.sqrt();
+                    let along = card.along * vec3(larger, fit.area.x, larger);
+                    let foot = card.foot + (card.along - along).with_y(0.0) * 0.5;
+                    return Card { foot, along, across: card.across * larger, ..*card };
+                } else if matches!(habit, Habit::Tuft | Habit::Fronds) {
                     // The card keeps its foot, and grows wider and leans more.
                     let wider = libm::powf(thinning, 0.55) * fit.area.x;
                     let along = card.along
@@ -108,7 +114,7 @@ impl Builder<'_> {
             for card in kept.iter().map(|&index| enlarged(&all[index])) {
                 let upward =
                     card.heart.map_or(0.5, |heart| (card.centre() - heart).normalize_or_zero().y.clamp(0.0, 1.0));
-                let gain = fit.gain(if habit == Habit::Tuft { 0.5 } else { upward });
+                let gain = fit.gain(if matches!(habit, Habit::Tuft | Habit::Mat) { 0.5 } else { upward });
                 self.mesher.card(&mut mesh, &Card { tint: card.tint * gain, ..card }, allocation.cut);
             }
             cores.iter().for_each(|card| self.mesher.card(&mut mesh, card, Subdivision::FLAT));

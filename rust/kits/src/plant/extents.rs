@@ -49,6 +49,7 @@ impl Extents {
         let depth = match species.habit {
             Habit::Stump => radius * 1.6,
             Habit::Log => radius * 0.6,
+            Habit::Mat | Habit::Litter => size.y * 0.02,
             _ if trunk => radius * 1.7 + size.y * 0.01,
             _ => (size.max_element() * 0.06).min(size.y * 0.2),
         };
@@ -151,9 +152,13 @@ impl Extents {
             Habit::Stump => self.radius * 1.25,
             _ => self.radius * 1.2 + self.axis(self.straight.min(HEADROOM)).xz().length(),
         };
-        let lying = !self.trunk && matches!(self.habit, Habit::Tuft | Habit::Fronds | Habit::Log | Habit::Caps);
+        let lying = !self.trunk
+            && matches!(
+                self.habit,
+                Habit::Tuft | Habit::Fronds | Habit::Log | Habit::Caps | Habit::Mat | Habit::Litter
+            );
         let (clear_radius, sole_radius) = match self.habit {
-            Habit::Tuft => (0.0, narrow * 0.35),
+            Habit::Tuft | Habit::Mat | Habit::Litter => (0.0, narrow * 0.35),
             Habit::Stump => (narrow * 0.35, self.radius * FLARE),
             Habit::Log | Habit::Hedge => (wide * 0.45, wide * 0.35),
             _ if self.trunk => (self.radius * 1.6, self.radius * FLARE),
@@ -165,7 +170,12 @@ impl Extents {
             block_radius,
             sole_radius,
             sole_depth: self.depth,
-            max_sink: self.size.y * if self.trunk { 0.012 } else { 0.1 },
+            max_sink: self.size.y
+                * match self.habit {
+                    Habit::Mat | Habit::Litter => 0.0,
+                    _ if self.trunk => 0.012,
+                    _ => 0.1,
+                },
             stance: if lying { Stance::Lying } else { Stance::Plumb },
             tips: false,
         }

@@ -142,7 +142,8 @@ impl Mesher<'_> {
                             true => (run / length, length * BARK_SCALE[1]),
                             false => (round, TAU * widest.max(0.03) * BARK_SCALE[0]),
                         };
-                        let across = 0.02 + lerp(roll.unit(), share, (width / 0.96).min(1.0)) * 0.96;
+                        let across =
+                            0.02 + lerp(roll.unit(), share, (width * limb.pattern_scale / 0.96).min(1.0)) * 0.96;
                         self.wood_vertex(mesh, at, normal, tint * Vec3::ONE.lerp(MOSS, moss), (row, across))
                     }
                 };

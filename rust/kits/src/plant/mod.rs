@@ -37,7 +37,7 @@ use strewn_geometry::{
     VariantState,
 };
 
-pub use catalogue::SPECIES;
+pub use catalogue::shipped;
 use extents::Extents;
 pub use meat::MeatForm;
 use picture::{Picture, Tile};
@@ -54,6 +54,8 @@ pub enum PlantError {
     Range(#[from] OutOfRange),
     #[error("size cannot be {0}: no axis may be more than {most} times another", most = limits::PROPORTION)]
     Proportion(Vec3),
+    #[error("species.mass cannot be {0}: it must be a tile of the first picture")]
+    Mass(&'static str),
     #[error("picture cannot be {0} by {1}: it must be square, with a side of one of {sizes:?}", sizes = limits::PICTURE_SIZES)]
     PictureSize(usize, usize),
 }
@@ -93,7 +95,7 @@ impl Plant {
             budgets: species.budgets,
             shadow_offset: 1,
             last_shadow_level: 2,
-            picture: Picture::built_in(),
+            picture: Picture::built_in_with(species.leaves),
         }
     }
 
@@ -132,8 +134,12 @@ impl Recipe for Plant {
 
     fn ground_effect(&self) -> GroundEffect {
         match self.species {
-            Species { cards: 0, .. } | Species { habit: Habit::Tuft | Habit::Caps, .. } => GroundEffect::None,
-            Species { habit: Habit::Whorls, .. } | Species { leaves: Tile::Pine, .. } => GroundEffect::Needles,
+            Species { cards: 0, .. } | Species { habit: Habit::Tuft | Habit::Caps | Habit::Mat, .. } => {
+                GroundEffect::None
+            }
+            Species { habit: Habit::Whorls, .. } | Species { leaves: Tile::Pine | Tile::Juniper, .. } => {
+                GroundEffect::Needles
+            }
             _ => GroundEffect::Leaves,
         }
     }

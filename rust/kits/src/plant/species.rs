@@ -26,11 +26,17 @@ pub enum Habit {
     Log,
     /// A troop of mushrooms.
     Caps,
+    /// Ribbed columns: one with arms if it has a bole, or else a clump.
+    Cactus,
+    /// Cards that lie on the ground or on water: ivy, lily pads or fallen leaves.
+    Mat,
+    /// Sticks or cones that lie on the ground.
+    Litter,
 }
 
 impl Habit {
     /// Each with its name.
-    pub const NAMED: [(&str, Self); 8] = [
+    pub const NAMED: [(&str, Self); 11] = [
         ("crown", Self::Crown),
         ("whorls", Self::Whorls),
         ("fronds", Self::Fronds),
@@ -39,12 +45,16 @@ impl Habit {
         ("stump", Self::Stump),
         ("log", Self::Log),
         ("caps", Self::Caps),
+        ("cactus", Self::Cactus),
+        ("mat", Self::Mat),
+        ("litter", Self::Litter),
     ];
 }
 
 /// One kind of plant. Each habit reads only the numbers that mean something to it.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
-#[serde(deny_unknown_fields, default)]
+#[serde(deny_unknown_fields)]
+#[schemars(default)]
 pub struct Species {
     /// How it is built.
     pub habit: Habit,
@@ -56,7 +66,7 @@ pub struct Species {
     pub budgets: [u32; 4],
     /// Whether it stops a walker. Only a single trunk, a stump or a log can.
     pub blocks: bool,
-    /// How many trunks or mushrooms it has.
+    /// How many trunks, mushrooms, columns or sticks it has.
     #[schemars(range(min = limits::STEMS.min, max = limits::STEMS.max))]
     pub stems: u32,
     /// A trunk's radius, as a share of the height.
@@ -150,12 +160,19 @@ impl Species {
         for (field, limit, values) in numbers {
             values.iter().try_for_each(|&value| limit.check_single(&format!("species.{field}"), value))?;
         }
-        Ok(())
+        self.mass
+            .filter(|tile| tile.is_on_second_picture())
+            .map_or(Ok(()), |tile| Err(PlantError::Mass(Tile::NAMED[tile as usize].0)))
     }
 
     /// Whether its leaves grow on wood.
     pub(super) fn is_woody(&self) -> bool {
         self.has_trunk() || self.habit == Habit::Crown
+    }
+
+    /// Whether it is all solids, with no cards.
+    pub(super) fn is_solid(&self) -> bool {
+        matches!(self.habit, Habit::Stump | Habit::Log | Habit::Caps | Habit::Cactus | Habit::Litter)
     }
 
     /// Whether its sprays arch over and hang straight down.
@@ -168,7 +185,7 @@ impl Species {
         match self.habit {
             Habit::Crown => self.stems == 1,
             Habit::Whorls => true,
-            Habit::Fronds => self.bole > 0.05,
+            Habit::Fronds | Habit::Cactus => self.bole > 0.05,
             _ => false,
         }
     }

@@ -16,12 +16,14 @@ use strewn_geometry::json::{self, JsonError};
 use strewn_geometry::names::{self, UnknownName};
 
 use crate::assembly::PartError;
-use crate::plant::{Plant, PlantError, SPECIES};
+use crate::plant::{Plant, PlantError, shipped};
 use crate::prop::{Prop, Registry};
 use crate::rock::{FORMS, Rock, RockError};
 use crate::rooms::{Shell, SolveError};
 use crate::stand_in::{Kind, StandIn};
 use crate::wall::{Style, Wall};
+
+pub use plant::parse_species;
 
 /// The version of the format. A file that gives none is version 1.
 pub const VERSION: u32 = 1;
@@ -66,7 +68,7 @@ pub struct Draft(pub Map<String, Value>);
 /// Each built-in recipe, as `kit/name`.
 pub fn built_in() -> Vec<String> {
     let rocks = FORMS.iter().map(|form| format!("rock/{}", form.name));
-    let plants = SPECIES.map(|(name, _)| format!("plant/{name}"));
+    let plants = shipped().map(|(name, _)| format!("plant/{name}"));
     let props = Registry::get().entries.iter().map(|entry| format!("prop/{}", entry.name));
     let rooms = crate::rooms::shipped().iter().map(|(name, _)| format!("rooms/{name}"));
     let walls = Style::all().iter().map(|(name, _)| format!("wall/{name}"));

@@ -3,12 +3,12 @@
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use strewn_geometry::json::{decode, neither, respell};
-use strewn_geometry::names;
+use strewn_geometry::json::{self, decode, neither, respell};
+use strewn_geometry::names::{self, names_of};
 
 use super::{RecipeError, written};
 use crate::plant::picture::{Row, Tile};
-use crate::plant::{Habit, MeatForm, Plant, SPECIES, Species, limits};
+use crate::plant::{Habit, MeatForm, Plant, Species, limits, shipped};
 
 /// A tree or a plant. Whatever is left out is the species' own.
 #[derive(Deserialize, JsonSchema)]
@@ -20,7 +20,7 @@ pub struct PlantFile {
     #[schemars(schema_with = "species_schema")]
     species: Option<Value>,
     /// The shipped species that it is, or that `species` changes. The default is the broad tree.
-    #[schemars(extend("enum" = SPECIES.map(|(name, _)| name)))]
+    #[schemars(extend("enum" = names_of(shipped()).collect::<Vec<_>>()))]
     piece: Option<String>,
     /// Its width, its height above the ground, and its depth, in metres.
     #[schemars(inner(range(min = limits::SIZE.min, max = limits::SIZE.max)))]
@@ -45,7 +45,7 @@ pub struct PlantFile {
 }
 
 fn species_schema(generator: &mut SchemaGenerator) -> Schema {
-    json_schema!({"anyOf": [{"enum": SPECIES.map(|(name, _)| name)}, generator.subschema_for::<Species>()]})
+    json_schema!({"anyOf": [{"enum": names_of(shipped()).collect::<Vec<_>>()}, generator.subschema_for::<Species>()]})
 }
 
 fn species(value: Value, shipped: Species) -> Result<Species, RecipeError> {
@@ -66,10 +66,19 @@ fn species(value: Value, shipped: Species) -> Result<Species, RecipeError> {
     Ok(decode("species", row)?)
 }
 
+/// A species from a file's bytes: its fields, and the shipped species that it is otherwise `like`.
+pub fn parse_species(bytes: &[u8]) -> Result<Species, RecipeError> {
+    let mut fields = json::parse(bytes)?;
+    let like = fields.remove("like").map(|like| like.as_str().map_or_else(|| like.to_string(), str::to_owned));
+    let like = like.map(|name| names::find("like", &name, shipped())).transpose()?;
+    let species = species(fields.into(), like.unwrap_or_default())?;
+    Ok(species.check().map(|()| species)?)
+}
+
 pub fn read(mut value: Value) -> Result<Plant, RecipeError> {
     respell(&mut value, "meat_form", &MeatForm::NAMED.map(|(name, _)| name))?;
     let file: PlantFile = decode("", value)?;
-    let shipped = file.piece.as_ref().map(|name| names::find("piece", name, SPECIES)).transpose()?;
+    let shipped = file.piece.as_ref().map(|name| names::find("piece", name, shipped())).transpose()?;
     let is_named = file.species.as_ref().is_some_and(Value::is_string);
     let species = file.species.map(|value| species(value, shipped.unwrap_or_default())).transpose()?;
     if is_named && shipped.is_some() && shipped != species {
@@ -101,9 +110,9 @@ pub fn read(mut value: Value) -> Result<Plant, RecipeError> {
 
 /// Every field but the header.
 pub fn write(plant: &Plant) -> Value {
-    let shipped = SPECIES.iter().find(|(_, row)| *row == plant.species);
+    let shipped = shipped().find(|(_, row)| *row == plant.species);
     json!({
-        "species": shipped.map_or_else(|| written(&plant.species), |&(name, _)| name.into()),
+        "species": shipped.map_or_else(|| written(&plant.species), |(name, _)| name.into()),
         "size": written(&plant.size.to_array()),
         "seed": plant.seed,
         "meat": written(&plant.meat),

@@ -41,7 +41,7 @@ pub struct Batch {
     pub origin: DVec3,
     /// [`FLOATS_PER_INSTANCE`] for each instance.
     pub buffer: Vec<f32>,
-    /// Holds every vertex of every instance.
+    /// Holds every vertex of every instance, unless the batch casts for the sun alone.
     pub bounds: Aabb,
     /// A camera's distances from the centre of `bounds`, in world metres, outside which no instance shows.
     pub visible: [f32; 2],
@@ -61,6 +61,36 @@ pub enum Role {
 }
 
 impl Batch {
+    /// One instance of the finest LOD of `piece`, which never shows.
+    pub fn placeholder(piece: Arc<LazyPiece>, material: Option<i64>) -> Self {
+        let (cell, buffer, bounds) =
+            (Cell { ring: 0, x: 0, z: 0 }, vec![0.0; FLOATS_PER_INSTANCE], piece.footprint.bounds);
+        let (origin, impostors, visible) = Default::default();
+        Self {
+            layer: 0,
+            cell,
+            piece,
+            level: 0,
+            lod: 0,
+            impostors,
+            material,
+            origin,
+            buffer,
+            bounds,
+            visible,
+            role: Role::Both,
+        }
+    }
+
+    /// Whether it belongs in the voxels of SDFGI. Small plants would only cost time there, and a far piece is voxelised again
+    /// before it matters.
+    pub fn shapes_global_light(&self) -> bool {
+        let footprint = &self.piece.footprint;
+        self.role != Role::Shadow
+            && self.impostors.is_empty()
+            && (footprint.block_radius > 0.0 || footprint.bounds.max.y > 2.5)
+    }
+
     /// What each instance shows.
     pub fn mesh(&self) -> &Mesh {
         &self.piece.get().levels[self.level].mesh

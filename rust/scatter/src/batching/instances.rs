@@ -115,7 +115,7 @@ pub(crate) struct LodChain {
 /// Which rule a group's pieces are of.
 #[derive(Clone, Copy)]
 pub(crate) struct GroupRule {
-    /// The key of its layer, and of the first rule there with the same variants. A family's groups share batches.
+    /// The key of its layer, and of the first rule there with like variants. A family's groups share batches.
     pub family: (u8, u32),
     pub key: u32,
     /// Its tints when the group was placed, for use after the rule has been deleted.

@@ -9,7 +9,8 @@ use strewn_geometry::{Aabb, Hash, LazyPiece};
 use strewn_runtime::Cancel;
 
 use super::anchors::margin_at;
-use super::batch::DISSOLVE_FROM;
+use super::batch::{DISSOLVE_FROM, MAX_BATCH, MAX_IMPOSTOR_BATCH};
+use super::lighting::{Purpose, split_by_lamps};
 use super::split::split;
 use super::{
     Batch, FLOATS_PER_INSTANCE, InstanceGroup, Lens, LodAnchors, LodDraw, MAX_LEVELS, PackedInstance, Role, Span, Tints,
@@ -47,8 +48,8 @@ pub(crate) struct BatchKey {
     pub digest: u64,
     /// Its first LOD band.
     pub band: usize,
+    role: Role,
     /// In the node's space. If lamps have split the batch off a larger one, these are the larger one's.
-    /// They are empty for a batch that only casts shadows.
     whole_bounds: Aabb,
 }
 
@@ -115,14 +116,18 @@ impl BatchJob {
         for (draw, mut picks) in self.select(&sources, &anchors, bands, centre, cancel) {
             let triangles = draw.piece.get().levels[draw.level].mesh.triangles.len();
             let at = |pick: &Pick| centre + DVec2::from(pick.at.map(f64::from));
-            split(&mut picks, triangles, &at, &mut |picks| {
-                split_by_lamps(draw, picks, &self.lamps[1], &mut |picks, whole_bounds| {
-                    let key = BatchKey { digest: digest(draw, picks, self.lens), band: draw.bands[0], whole_bounds };
+            let most = if draw.is_impostor { MAX_IMPOSTOR_BATCH } else { MAX_BATCH };
+            split(&mut picks, triangles, most, &at, &mut |picks| {
+                let whole_bounds = runs(picks).map(|(_, run)| bounds_of(run)).fold(Aabb::EMPTY, Aabb::union);
+                let of_one = |pick: &Pick| bounds_of(std::slice::from_ref(pick));
+                split_by_lamps(picks, (draw.role, whole_bounds), &self.lamps[1], &of_one, &mut |picks, purpose| {
+                    let digest = digest(draw, purpose, picks, self.lens);
+                    let key = BatchKey { digest, band: draw.bands[0], role: purpose.role, whole_bounds };
                     if shown.contains(&key.digest) {
                         kept.push(key);
                     } else {
                         new.push((key, draw.piece.clone()));
-                        parts.push(pack(draw, picks, self.lens).into());
+                        parts.push(pack(draw, purpose, picks, self.lens).into());
                     }
                 });
             });
@@ -178,8 +183,10 @@ impl BatchJob {
             return 0;
         }
         let changes = new.changes_since(old);
-        let affected =
-            self.shown.iter().filter(|key| key.whole_bounds != Aabb::EMPTY && changes.affect(key.whole_bounds));
+        let affected = self.shown.iter().filter(|key| {
+            key.role != Role::Shadow && changes.affect(key.whole_bounds)
+                || key.role != Role::Seen && changes.affect_casters(key.whole_bounds)
+        });
         affected.map(|key| key.band + 1).max().unwrap_or(0)
     }
 
@@ -198,23 +205,11 @@ impl BatchJob {
     }
 }
 
-/// Gives `batch` each part of `picks` that the renderer can light as one, and the bounds of all the parts in the node's space.
-fn split_by_lamps(draw: &LodDraw, picks: &mut [Pick], lamps: &Lamps, batch: &mut impl FnMut(&[Pick], Aabb)) {
-    if draw.role == Role::Shadow {
-        // No lamp's light falls on a batch that only casts shadows.
-        return batch(picks, Aabb::EMPTY);
-    }
-    let overhang = runs(picks).fold(Aabb::EMPTY, |all, (source, _)| all.union(source.group.overhang));
-    let bounds_of = |picks: &[Pick]| {
-        let (pivots, corner) =
-            (Aabb::around(picks.iter().map(|pick| pick.instance.at)), picks[0].source.group.origin.as_vec3());
-        Aabb { min: corner + pivots.min + overhang.min, max: corner + pivots.max + overhang.max }
-    };
-    let whole = runs(picks).map(|(_, run)| bounds_of(run)).fold(Aabb::EMPTY, Aabb::union);
-    if !lamps.crowd(whole) {
-        return batch(picks, whole);
-    }
-    lamps.split_instances(picks, &|pick| bounds_of(std::slice::from_ref(pick)), &mut |part, _| batch(part, whole));
+/// Holds all of `picks`, which are of one group, in the node's space.
+fn bounds_of(picks: &[Pick]) -> Aabb {
+    let (pivots, group) = (Aabb::around(picks.iter().map(|pick| pick.instance.at)), picks[0].source.group);
+    let corner = group.origin.as_vec3();
+    Aabb { min: corner + pivots.min + group.overhang.min, max: corner + pivots.max + group.overhang.max }
 }
 
 fn nearest_cell(picks: &[Pick]) -> Cell {
@@ -222,8 +217,9 @@ fn nearest_cell(picks: &[Pick]) -> Cell {
 }
 
 /// The same for the same instances in any order, from any cells of one ring.
-fn digest(draw: &LodDraw, picks: &[Pick], lens: Lens) -> u64 {
-    let own = Hash::new(Arc::as_ptr(&draw.piece) as u64).at(draw.level as i32, draw.role as i32);
+fn digest(draw: &LodDraw, purpose: Purpose, picks: &[Pick], lens: Lens) -> u64 {
+    let own = Hash::new(Arc::as_ptr(&draw.piece) as u64).at(draw.level as i32, purpose.role as i32);
+    let own = own.with(purpose.slab_height.map_or(u64::MAX, |height| height.to_bits().into()));
     let own = own.at(draw.bands[0] as i32, nearest_cell(picks).ring.into());
     let own = own.at(lens.by_cell.into(), lens.node_scale.to_bits() as i32).with(draw.material.unwrap_or(0) as u64);
     let of_run = |(source, run): (&Tinted, &[Pick])| {
@@ -245,7 +241,7 @@ fn impostor_of<'a>(draw: &LodDraw, group: &'a InstanceGroup, lens: Lens) -> Opti
     Some((impostor, impostor.slot as f32 + steps * SLOTS as f32))
 }
 
-fn pack(draw: &LodDraw, picks: &[Pick], lens: Lens) -> Batch {
+fn pack(draw: &LodDraw, purpose: Purpose, picks: &[Pick], lens: Lens) -> Batch {
     let first = picks[0].source.group;
     let origin: DVec3 = (first.origin / ORIGINS).round() * ORIGINS;
     let length = picks.len() * FLOATS_PER_INSTANCE;
@@ -265,6 +261,7 @@ fn pack(draw: &LodDraw, picks: &[Pick], lens: Lens) -> Batch {
         }
     }
     let bounds = Aabb { min: pivots.min + overhang.min, max: pivots.max + overhang.max };
+    let bounds = purpose.culling_box(bounds, origin.y as f32);
     Batch {
         layer: first.rule.family.0,
         cell: nearest_cell(picks),
@@ -282,7 +279,7 @@ fn pack(draw: &LodDraw, picks: &[Pick], lens: Lens) -> Batch {
         ),
         buffer,
         bounds,
-        role: draw.role,
+        role: purpose.role,
     }
 }
 

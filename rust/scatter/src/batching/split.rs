@@ -6,7 +6,6 @@
 use glam::DVec2;
 
 use super::MAX_BATCH;
-use super::batch::MAX_IMPOSTOR_BATCH;
 
 /// A batch with more triangles than this is cut in two.
 const MOST_TRIANGLES: usize = 40_000;
@@ -22,11 +21,16 @@ fn roundest(low: f64, high: f64) -> f64 {
     libm::floor(high / step) * step
 }
 
-/// Gives `batch` each part of `all`, which are `at` some x and z, and have that many `triangles` each.
-pub(super) fn split<T>(all: &mut [T], triangles: usize, at: &impl Fn(&T) -> DVec2, batch: &mut impl FnMut(&mut [T])) {
+/// Gives `batch` each part of `all`, which are `at` some x and z, and have that many `triangles` each. No part has more than `most`.
+pub(super) fn split<T>(
+    all: &mut [T],
+    triangles: usize,
+    most: usize,
+    at: &impl Fn(&T) -> DVec2,
+    batch: &mut impl FnMut(&mut [T]),
+) {
     // A few large pieces are not worth a draw call each. A power of two seldom changes, and nor then do the cuts.
     let least = (all.len() / LEAST_PART).next_power_of_two().max(8);
-    let most = if triangles <= 2 { MAX_IMPOSTOR_BATCH } else { MAX_BATCH };
     cut(all, (MOST_TRIANGLES / triangles.max(1)).max(least).min(most), at, batch);
 }
 

@@ -35,6 +35,11 @@ impl Recipe for Quad {
     }
 }
 
+/// A mesh like that of every impostor.
+pub fn quad() -> Arc<LazyPiece> {
+    LazyPiece::new(Quad)
+}
+
 struct Atlas {
     quad: Arc<LazyPiece>,
     /// A bit for each slot that is in use.
@@ -85,7 +90,7 @@ impl Atlases {
         let first_free = |atlas: &Atlas| atlas.used.load(Relaxed).trailing_ones() as usize;
         let open = self.0.iter().filter_map(Weak::upgrade).find(|atlas| first_free(atlas) < SLOTS);
         let atlas = open.unwrap_or_else(|| {
-            let atlas = Arc::new(Atlas { quad: LazyPiece::new(Quad), used: AtomicU32::new(0) });
+            let atlas = Arc::new(Atlas { quad: quad(), used: AtomicU32::new(0) });
             self.0.push(Arc::downgrade(&atlas));
             atlas
         });

@@ -10,7 +10,7 @@ use strewn_geometry::impostor::Plan;
 use strewn_geometry::{LazyPiece, Rect};
 
 pub(crate) use atlas::Atlases;
-pub use atlas::{Impostor, SLOTS};
+pub use atlas::{Impostor, SLOTS, quad};
 
 pub(crate) struct Entry {
     pub piece: Weak<LazyPiece>,

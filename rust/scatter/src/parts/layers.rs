@@ -24,6 +24,9 @@ const MEMBER_VIEW: [f32; 2] = [90.0, 16.0];
 /// Each piece's distances are varied by up to this share, so that no ring shows.
 const SPREAD: f32 = 0.12;
 
+/// The least size of each class of pieces that share a family, in metres: shrubs, and trees or buildings.
+const FAMILY_SIZES: [f32; 2] = [3.0, 8.0];
+
 /// Builds the cells of one layer.
 struct LayerBuilder {
     placer: Arc<Placer>,
@@ -146,9 +149,7 @@ impl LayerBuilder {
         let group = |((rule, choice), instances)| {
             let impostor = impostors[&(rule, LodChoice { proxy: None, ..choice })].clone();
             let (layer, rule): (&Layer, &Rule) = (self.layer(), &self.layer().rules[rule]);
-            let has_same_variants =
-                |other: &&Rule| other.variants.iter().map(Arc::as_ptr).eq(rule.variants.iter().map(Arc::as_ptr));
-            let family = (layer.key, layer.rules.iter().find(has_same_variants).unwrap_or(rule).key);
+            let family = self.family(rule);
             let typical_end = self.view_limit(rule).min(layer.view.distance.midpoint(layer.view.thin_distance));
             let [typical_end, growth_distance] =
                 [typical_end, self.growth_distance()].map(|own| own * self.quality.sqrt());
@@ -163,6 +164,23 @@ impl LayerBuilder {
             ))
         };
         Built { groups: groups.into_iter().map(group).collect(), pieces: pieces.len(), ..Built::of(Vec::new()) }
+    }
+
+    /// The key of the layer, and of the first rule that shares batches with `rule`. Rules do if they have the same variants, or
+    /// pieces of about the same size and range, whose LODs swap at like distances and whose impostors can be drawn together.
+    fn family(&self, rule: &Rule) -> (u8, u32) {
+        let size_class = |rule: &Rule| {
+            let sizes = rule.variants.iter().map(|piece| piece.footprint.bounds.size().max_element());
+            let size = sizes.fold(f32::INFINITY, f32::min) * rule.scale[0].midpoint(rule.scale[1]);
+            let class = FAMILY_SIZES.iter().rposition(|&least| size >= least)?;
+            self.impostors.is_some().then(|| (class, self.view_limit(rule).to_bits()))
+        };
+        let (layer, class) = (self.layer(), size_class(rule));
+        let shares = |other: &&Rule| {
+            let has_same_variants = || other.variants.iter().map(Arc::as_ptr).eq(rule.variants.iter().map(Arc::as_ptr));
+            size_class(other) == class && (class.is_some() || has_same_variants())
+        };
+        (layer.key, layer.rules.iter().find(shares).unwrap_or(rule).key)
     }
 
     /// The impostor of a piece, if one has been baked and the piece is drawn far enough to use it.

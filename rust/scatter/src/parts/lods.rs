@@ -14,6 +14,9 @@ use crate::rules::{Layer, Rule};
 /// Metres to which impostors of trees cast shadows, unless the tree's own LODs say otherwise.
 const FOREST_SHADOWS: f32 = 300.0;
 
+/// A shadow caster with no more triangles than this costs more in draw calls than in triangles.
+const CHEAP_CASTER: usize = 100;
+
 /// What decides the LOD chain of a piece of some rule.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct LodChoice {
@@ -75,11 +78,21 @@ fn bands(levels: &[Level], plan: Option<Plan>) -> Vec<Band> {
     bands
 }
 
+/// Lets the first cheap mesh that casts a shadow cast for all later bands too. Each caster costs a draw call in every cascade.
+fn merge_cheap_casters(bands: &mut [Band], meshes: &[Level]) {
+    let is_cheap = |caster: usize| meshes.get(caster).is_some_and(|own| own.mesh.triangles.len() <= CHEAP_CASTER);
+    let mut casters = bands.iter_mut().filter_map(|(_, caster)| caster.as_mut());
+    if let Some(&mut first) = casters.find(|caster| is_cheap(**caster)) {
+        casters.filter(|caster| **caster < meshes.len()).for_each(|caster| *caster = first);
+    }
+}
+
 pub(super) fn lod_chain(layer: &Layer, rule: &Rule, choice: LodChoice, extras: Extras) -> LodChain {
     let (own, Extras { impostor, is_near, typical_end, growth_distance }) = (choice.piece(rule), extras);
     let plan = impostor.as_ref().map(|impostor| impostor.plan);
-    let bands = bands(&own.get().levels, plan);
+    let mut bands = bands(&own.get().levels, plan);
     let (last, meshes) = (bands.len() - 1, plan.map_or(bands.len(), |plan| plan.levels));
+    merge_cheap_casters(&mut bands, &own.get().levels[..meshes]);
     let mut draws = draws(own, &bands, layer.view.shadows);
     for (draw, impostor) in draws.iter_mut().filter(|draw| draw.level >= meshes).zip(impostor.iter().cycle()) {
         (draw.piece, draw.level, draw.is_impostor) = (impostor.quad().clone(), 0, true);
@@ -104,9 +117,11 @@ pub(super) fn lod_chain(layer: &Layer, rule: &Rule, choice: LodChoice, extras: E
         }
     }
     let mut reaches: Vec<f32> = bands[..last].iter().map(|&(reach, _)| reach).collect();
-    let close_up = (is_near && choice.meat == 0).then(|| own.close_up()).flatten();
-    if let Some(close_up) = close_up {
-        reaches.insert(0, close_up.get().levels[0].reach);
+    let close_up = own.close_up().filter(|_| is_near && choice.meat == 0);
+    // A tree with no close-up has an empty band in its place, so that all trees number their bands alike and share batches.
+    let has_extra_band = rule.variants[choice.variant].close_up().is_some();
+    if has_extra_band {
+        reaches.insert(0, close_up.map_or(0.0, |close_up| close_up.get().levels[0].reach));
         add_close_up(&mut draws, close_up);
     }
     draws.iter_mut().for_each(|draw| draw.material = rule.material.map(|own| own.id));
@@ -116,21 +131,19 @@ pub(super) fn lod_chain(layer: &Layer, rule: &Rule, choice: LodChoice, extras: E
         typical_end,
         draws,
         swaps: has_lod_shader(rule, own),
-        dissolving_band: plan
-            .map(|_| meshes - 1 + usize::from(close_up.is_some()))
-            .filter(|_| has_lod_shader(rule, own)),
+        dissolving_band: plan.map(|_| meshes - 1 + usize::from(has_extra_band)).filter(|_| has_lod_shader(rule, own)),
         growth_distance: if plan.is_some_and(|plan| plan.is_foliage) { growth_distance } else { 0.0 },
         impostor,
     }
 }
 
 /// Puts a band in front of all others, whose shadow is cast as the old first band's is.
-fn add_close_up(draws: &mut Vec<LodDraw>, close_up: &Arc<LazyPiece>) {
-    let first = LodDraw { piece: close_up.clone(), level: 0, ..draws[0] };
+fn add_close_up(draws: &mut Vec<LodDraw>, close_up: Option<&Arc<LazyPiece>>) {
+    let first = close_up.map(|piece| LodDraw { piece: piece.clone(), level: 0, ..draws[0] });
     for LodDraw { bands, role, .. } in draws.iter_mut() {
         *bands = [bands[0] + usize::from(bands[0] > 0 || *role != Role::Shadow), bands[1] + 1];
     }
-    draws.push(first);
+    draws.extend(first);
 }
 
 /// A draw for each of `bands`, and one for each that casts shadows for others. Each has the level of its band.

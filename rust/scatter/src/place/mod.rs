@@ -268,18 +268,20 @@ impl Placer {
         &self.rule(candidate).variants[candidate.variant]
     }
 
-    /// Every piece that its drawn layers can show, those without meat first. None is built for this.
-    pub fn drawn_pieces(&self) -> Vec<Arc<LazyPiece>> {
+    /// Every piece that its drawn layers can show, those without meat first, with the id of its material override.
+    pub fn drawn_pieces(&self) -> Vec<(Arc<LazyPiece>, Option<i64>)> {
         let rules = || self.layers().filter(|layer| layer.view.distance > 0.0).flat_map(|layer| &layer.rules);
         let stages = [0.0, 2.0, 3.0].into_iter().take(if self.meat_map.is_some() { 3 } else { 1 });
         let all = stages.flat_map(|meat| {
-            let reaching = rules().filter(move |rule| rule.chance > 0.0 && rule.meat >= meat);
-            reaching
-                .flat_map(|rule| &rule.variants)
-                .filter(|piece| piece.members.is_empty())
-                .map(move |piece| piece.in_state(VariantState::meat(meat)))
+            let reaching = rules().filter(move |rule| meat == 0.0 || rule.chance > 0.0 && rule.meat >= meat);
+            reaching.flat_map(move |rule| {
+                let single = rule.variants.iter().filter(|piece| piece.members.is_empty());
+                single.map(move |piece| {
+                    (piece.in_state(VariantState::meat(meat)).clone(), rule.material.map(|own| own.id))
+                })
+            })
         });
-        all.cloned().collect()
+        all.collect()
     }
 
     /// Rules that name a biome or map that the terrain lacks, and what to do about each.

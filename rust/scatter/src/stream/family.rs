@@ -1,4 +1,4 @@
-//! A family: the instance groups of rules that have the same variants, and the batches that draw them.
+//! A family: the instance groups of rules that have like variants, and the batches that draw them.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

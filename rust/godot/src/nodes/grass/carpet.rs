@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use godot::classes::mesh::PrimitiveType;
-use godot::classes::rendering_server::ShadowCastingSetting;
+use godot::classes::rendering_server::{InstanceFlags, ShadowCastingSetting};
 use godot::classes::{ArrayMesh, RenderingServer, ShaderMaterial};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -38,7 +38,7 @@ pub struct Carpet {
     /// Hidden instances, for the next patches.
     spare: Vec<OwnedRid>,
     teleporter: Teleporter,
-    /// What the instances were picked for, with the page table's revision.
+    /// What the instances were picked for, with the revision of the pages' grass.
     picked_for: Option<(Vec<Camera>, Settings, u64)>,
     /// The latest density, and the jobs that make its meshes.
     wanted: Option<(Density, Vec<ResourceJob>)>,
@@ -60,6 +60,7 @@ fn new_instance(anchor: &Anchor, material: &Gd<ShaderMaterial>) -> OwnedRid {
     let instance = server.instance_create();
     server.instance_geometry_set_material_override(instance, material.get_rid());
     server.instance_geometry_set_cast_shadows_setting(instance, ShadowCastingSetting::OFF);
+    server.instance_geometry_set_flag(instance, InstanceFlags::USE_BAKED_LIGHT, false);
     server.instance_set_layer_mask(instance, anchor.render_layers);
     server.instance_set_scenario(instance, anchor.scenario);
     OwnedRid(instance)
@@ -93,13 +94,16 @@ impl Carpet {
     /// Whether the patches are those that `cameras` need.
     pub fn is_current(&self, cameras: &[Camera], settings: Settings, pages: &PageTable) -> bool {
         self.picked_for.as_ref().is_some_and(|(then, old, revision)| {
-            (*old, *revision) == (settings, pages.revision()) && patches::still_serve(then, cameras)
+            *old == settings
+                && patches::still_serve(then, cameras)
+                && !patches::have_changed(then, settings.reach, pages, *revision)
         })
     }
 
     /// Picks the patches again, and gives each that differs an instance.
     pub fn update(&mut self, cameras: &[Camera], settings: Settings, pages: &PageTable, material: &Gd<ShaderMaterial>) {
-        let old = self.picked_for.replace((cameras.to_vec(), settings, pages.revision()));
+        let cameras = &patches::ahead(self.picked_for.as_ref().map_or(&[], |(then, ..)| then), cameras);
+        let old = self.picked_for.replace((cameras.clone(), settings, pages.grass_changes().revision()));
         if old.is_none_or(|(_, old, _)| old != settings) {
             (self.instances, self.spare) = Default::default();
         }

@@ -20,12 +20,12 @@ use godot::classes::Material;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use strewn_macros::{properties, thread_guard};
-use strewn_runtime::JobHandle;
 use strewn_scatter::batching::Overruns;
 use strewn_scatter::impostor_baker::Baker;
 use strewn_scatter::invalidation::ScatterState;
 use strewn_scatter::limits;
 use strewn_scatter::maps::Map;
+use strewn_scatter::prewarm::Prewarm;
 use strewn_scatter::rules::Rules;
 use strewn_scatter::stream::Rings;
 
@@ -170,7 +170,7 @@ pub struct StrewnScatter3D {
     taken_uploads: PieceCache<Gd<StrewnPiece>>,
     shared: Arc<SharedWorld>,
     /// The jobs of `build_ahead`, once they have been submitted.
-    prewarm: Option<Vec<JobHandle<()>>>,
+    prewarm: Option<Prewarm>,
     is_monitored: bool,
     base: Base<Node3D>,
 }
@@ -249,7 +249,8 @@ impl StrewnScatter3D {
     fn get_stats(&self) -> VarDictionary {
         let (mut stats, variants) =
             (self.driver.piece_stats(), self.placer().into_iter().flat_map(|own| own.drawn_pieces()));
-        stats.set("variants_unbuilt", variants.filter(|piece| piece.if_built().is_none()).count() as i64);
+        let unbuilt = variants.filter(|(piece, _)| piece.if_built().is_none()).count();
+        stats.set("variants_unbuilt", unbuilt.max(self.prewarm.as_ref().map_or(0, Prewarm::left)) as i64);
         stats
     }
 }

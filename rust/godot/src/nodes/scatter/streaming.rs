@@ -2,9 +2,10 @@
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use strewn_runtime::{Frame, JobHandle, JobQueue, Priority};
+use strewn_runtime::Frame;
 use strewn_scatter::batching::Lens;
 use strewn_scatter::invalidation::Drawn;
+use strewn_scatter::prewarm::Prewarm;
 use strewn_scatter::stream::{Follows, Rings};
 
 use super::{StrewnScatter3D, monitors};
@@ -43,25 +44,23 @@ impl StrewnScatter3D {
         self.reconfigure();
     }
 
-    /// Once a game's first view has settled, builds every other piece of the rules, one at a time and at the lowest priority.
+    /// Once a game's first view has settled, gets every other piece of the rules ready.
     fn start_prewarming(&mut self) {
         let is_wanted = self.build_ahead && self.worker_count > 1 && self.driver.in_world && self.driver.is_at_rest();
         let is_due = is_wanted
             && self.prewarm.is_none()
             && !self.state.drawn_hashes().is_empty()
             && !Engine::singleton().is_editor_hint();
-        if let Some(placer) = self.placer().filter(|_| is_due) {
-            let (mut jobs, pieces) = (JobQueue::shared(1), placer.drawn_pieces().into_iter());
-            let unbuilt = pieces.filter(|piece| piece.if_built().is_none());
-            let handles: Vec<JobHandle<()>> =
-                unbuilt.map(|piece| jobs.submit(Priority::IDLE, move |_| _ = piece.get())).collect();
-            jobs.flush();
-            self.prewarm = Some(handles);
+        if let Some(placer) = self.placer().filter(|_| is_due).cloned() {
+            let impostor = self.impostors.then(|| self.driver.servers.materials.impostors.placeholder());
+            self.prewarm = Some(Prewarm::start(impostor.into_iter().chain(placer.drawn_pieces())));
         }
     }
 }
 
 impl Streaming for StrewnScatter3D {
+    const HAS_BATCHES: bool = true;
+
     fn settings(&self) -> Settings {
         Settings {
             look: Look::Pieces,
@@ -118,6 +117,9 @@ impl Streaming for StrewnScatter3D {
                 Some(_) => {}
                 None => _ = self.baker.rebaked.pop(),
             }
+        }
+        if let Some(prewarm) = &mut self.prewarm {
+            let _ = prewarm.advance(&mut self.driver.servers, frame);
         }
         is_baking
     }

@@ -91,6 +91,11 @@ impl Splitter {
         (!self.groups.is_empty() && root.is_instance_valid() && root.is_inside_tree()).then_some(())?;
         let transform = root.get_global_transform();
         (transform.is_finite() && transform.basis.determinant().is_normal()).then_some(())?;
-        Some(LampQuery { scenario: root.get_world_3d()?.get_scenario(), transform, bounds: self.bounds })
+        Some(LampQuery {
+            scenario: root.get_world_3d()?.get_scenario(),
+            transform,
+            bounds: self.bounds,
+            wants_shadows: false,
+        })
     }
 }

@@ -163,9 +163,11 @@ impl StrewnModel {
         let materials: Vec<_> = surfaces().filter_map(Surface::standard).collect();
         materials.iter().for_each(|material| watch.add(material));
         let mut core = Level::series(levels.iter().map(|own| surface::joined(&own.0)), levels.iter().map(|own| own.1));
-        // The sun draws a caster up to four times, so past its finest LOD, foliage has its shadow cast by a coarser one.
+        // The sun draws a caster up to four times, so foliage has its shadow cast by a coarser LOD.
         let coarsest = core.len() - 1;
-        (1..coarsest).filter(|_| is_foliage).for_each(|level| core[level].shadow = Some(coarsest.min(level + 2)));
+        for level in (0..coarsest).filter(|_| is_foliage) {
+            core[level].shadow = Some(coarsest.min(level + 1 + usize::from(level > 0)));
+        }
         let baked = &levels[Plan::for_levels(&core, is_foliage).levels - 1].0;
         let has_impostor = crate::scheduler::is_drawing() && baked.iter().all(impostor::can_bake);
         let hashes = levels.iter().map(|(surfaces, _)| surface::geometry_hash(surfaces)).collect();

@@ -1,11 +1,13 @@
 //! Grows a body, by its species' habit.
 
+mod cactus;
 mod caps;
 mod colonise;
 mod crown;
 mod deadwood;
 mod envelope;
 mod fronds;
+mod ground_cover;
 mod hedge;
 mod trunk;
 mod tuft;
@@ -76,5 +78,8 @@ pub fn body(context: &GrowthContext) -> Body {
         Habit::Stump => bare(deadwood::stump(context)),
         Habit::Log => bare(deadwood::log(context)),
         Habit::Caps => bare(caps::limbs(context)),
+        Habit::Cactus => bare(cactus::limbs(context)),
+        Habit::Mat => Body { limbs: Vec::new(), cards: ground_cover::mat(context) },
+        Habit::Litter => bare(ground_cover::litter(context)),
     }
 }

@@ -21,6 +21,8 @@ pub enum Blade {
     Toothed,
     /// Nearly a disc.
     Round,
+    /// Five pointed lobes from one stalk.
+    Palmate,
 }
 
 impl Blade {
@@ -29,7 +31,7 @@ impl Blade {
         let arc = |at: f32| 4.0 * at * (1.0 - at);
         let wave = |count: f32| ((along * count).fract() * 2.0 - 1.0).abs();
         match self {
-            Self::Ovate => arc(lerp(along.sqrt(), along, 0.35)),
+            Self::Ovate | Self::Palmate => arc(lerp(along.sqrt(), along, 0.35)),
             Self::Oval => lerp(arc(along), arc(along).sqrt(), 0.4),
             Self::Lobed => arc(along * lerp(along, 1.0, 0.55)).sqrt() * (1.0 - 0.5 * wave(3.0) * wave(3.0)),
             Self::Toothed => arc(lerp(along.sqrt(), along, 0.6)) * (0.62 + 0.45 * wave(4.0)),
@@ -119,9 +121,21 @@ impl Canvas {
         if !Self::holds(tip, 0.0) || !Self::holds((stalk + tip) * 0.5, width * 0.5) {
             return;
         }
+        if let Blade::Palmate = blade {
+            let hub = stalk.lerp(tip, 0.22);
+            for (turn, share) in [(1.55, 0.62), (-1.55, 0.62), (0.75, 0.9), (-0.75, 0.9), (0.0, 1.0)] {
+                let lobe = heading(turn).perp().rotate(tip - hub) * share;
+                self.blade([hub - lobe * 0.15, hub + lobe], width * 0.46 * share, Blade::Ovate, color, 0.04);
+            }
+        } else {
+            self.blade([stalk, tip], width, blade, color, 0.2);
+        }
+    }
+
+    fn blade(&mut self, [stalk, tip]: [Vec2; 2], width: f32, blade: Blade, color: Vec3, shadow: f32) {
         let (along, length) = (tip - stalk).normalize_and_length();
         let fold = self.random.between(-0.11, 0.11);
-        self.paint([stalk, tip], width * 0.5, 0.2, |at| {
+        self.paint([stalk, tip], width * 0.5, shadow, |at| {
             let (run, aside) = ((at - stalk).dot(along), along.perp_dot(at - stalk));
             let share = (run / length).clamp(0.0, 1.0);
             let outside = aside.abs() - blade.width(share) * width * 0.5 + (run - share * length).abs();

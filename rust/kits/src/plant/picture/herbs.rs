@@ -47,6 +47,41 @@ pub fn fern(canvas: &mut Canvas) {
     });
 }
 
+/// A triangular frond on a long, bare stalk. Each of its pinnae is a small frond.
+pub fn bracken(canvas: &mut Canvas) {
+    frond(canvas, 13, vec3(0.56, 0.54, 0.24), |canvas, share, from, side| {
+        let reach = 59.0 * (1.04 - share) / 0.84 * f32::from(share > 0.2);
+        let (pinna, lobes) = ([from, from + vec2(side * reach, -reach * 0.16)], (reach / 4.4) as usize);
+        let color = canvas.vary(vec3(0.58, 0.7, 0.25), 0.09);
+        for (lobe, up) in (0..lobes).flat_map(|lobe| [(lobe, -1.0), (lobe, 1.0)]) {
+            let out = (lobe as f32 + 0.5) / lobes as f32;
+            let at = pinna[0].lerp(pinna[1], out);
+            canvas.stroke(
+                [at, at + vec2(side * 1.5, up * lerp(4.6, 0.8, out))],
+                [3.4, 1.3],
+                [color * 0.86, color * 1.08],
+            );
+        }
+    });
+}
+
+/// One thick leaf, with pale edges, hooked teeth and a dark spine.
+pub fn agave(canvas: &mut Canvas) {
+    let (ends, green) = ([vec2(64.0, GROUND), vec2(64.0, 4.0)], vec3(0.46, 0.62, 0.54));
+    for (row, across) in (0..60).flat_map(|row| (0..=12).map(move |across| (row, across))) {
+        let (up, aside) = (row as f32 / 60.0, across as f32 / 6.0 - 1.0);
+        let half = 48.0 * (0.62 + up * 1.1).min(1.0) * libm::powf(1.0 - up * up * up, 1.3);
+        let color =
+            green.lerp(vec3(0.74, 0.8, 0.6), libm::powf(aside.abs(), 8.0)) * lerp(0.74, 1.0, aside.abs().max(up));
+        let at = ends[0].lerp(ends[1], up) + vec2(aside * half, -3.0 * (1.0 - up));
+        canvas.stroke([at - Vec2::X * half / 11.0, at + Vec2::X * half / 11.0], [4.0; 2], [color; 2]);
+        if aside.abs() == 1.0 && row % 5 == 2 {
+            canvas.stroke([at, at + vec2(aside * 10.0, -1.5)], [2.4, 1.0], [vec3(0.5, 0.36, 0.24); 2]);
+        }
+    }
+    canvas.stroke([vec2(64.0, 9.0), vec2(64.0, 3.0)], [6.0, 2.0], [vec3(0.3, 0.2, 0.15); 2]);
+}
+
 /// A clump of blades.
 #[derive(Clone, Copy)]
 pub struct Blades {

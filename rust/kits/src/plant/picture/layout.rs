@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 /// Tiles across the picture. There are four rows of them.
 pub const TILES_ACROSS: usize = 8;
+/// Tiles in a picture.
+pub const TILES: usize = TILES_ACROSS * 4;
 /// Rows in its lower half.
 pub const ROWS: usize = 16;
 /// Where a tile's twig starts, as a share of the tile from its top left corner.
@@ -29,8 +31,8 @@ macro_rules! named {
 }
 
 named! {
-    /// A leaf card's picture. The last eight are whole masses of foliage.
-    Tile, 32:
+    /// A leaf card's picture. The fourth line is whole masses of foliage, and what follows that is in the second picture.
+    Tile, 44:
     Broad "broad", Oak "oak", Birch "birch", Poplar "poplar", Willow "willow", Pine "pine", Spruce "spruce", Palm "palm",
     Hazel "hazel", Privet "privet", Holly "holly", Blossom "blossom", Fern "fern", Twigs "twigs", Tendrils "tendrils",
     Cap "cap",
@@ -38,6 +40,8 @@ named! {
     Block "block",
     Clump "clump", Airy "airy", Needles "needles", Cone "cone", Curtain "curtain", Star "star", Thicket "thicket",
     Sward "sward",
+    Maple "maple", Beech "beech", Fir "fir", Larch "larch", Acacia "acacia", Juniper "juniper", Agave "agave",
+    Bracken "bracken", Bramble "bramble", Ivy "ivy", Lily "lily", DeadLeaves "dead_leaves",
 }
 
 named! {
@@ -49,9 +53,19 @@ named! {
 }
 
 impl Tile {
+    /// Whether only the second built-in picture has it. There it takes the place of one of the first tiles.
+    pub fn is_on_second_picture(self) -> bool {
+        self as usize >= TILES
+    }
+
+    /// Its place in a picture, in rows from the top left.
+    pub fn slot(self) -> usize {
+        self as usize % TILES
+    }
+
     /// The place in the picture of a place in this tile.
     pub fn uv(self, within: Vec2) -> Vec2 {
-        let corner = vec2((self as usize % TILES_ACROSS) as f32, (self as usize / TILES_ACROSS) as f32);
+        let corner = vec2((self.slot() % TILES_ACROSS) as f32, (self.slot() / TILES_ACROSS) as f32);
         (corner + within.clamp(Vec2::splat(0.004), Vec2::splat(0.996))) / TILES_ACROSS as f32
     }
 }

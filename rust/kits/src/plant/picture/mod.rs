@@ -1,6 +1,9 @@
 //! The texture atlas that all plants share: leaf cards in its upper half, and rows of bark in its lower half.
+//!
+//! There are more tiles than fit, so a second built-in atlas has other tiles in its first places, and is otherwise the same.
 
 mod canvas;
+mod ground_cover;
 mod herbs;
 mod layout;
 mod masses;
@@ -16,7 +19,7 @@ use strewn_geometry::{Hash, Image, textures};
 
 use super::{PlantError, limits};
 use canvas::{Canvas, SIDE};
-pub use layout::{FOOT, Row, TILES_ACROSS, Tile};
+pub use layout::{FOOT, Row, TILES, TILES_ACROSS, Tile};
 pub use mips::CUT_OFF;
 pub use outline::Outline;
 use samples::Samples;
@@ -27,6 +30,7 @@ const SIZE: usize = SIDE * TILES_ACROSS;
 pub struct Picture {
     /// A user's own texels, in rows.
     given: Option<Vec<[u8; 4]>>,
+    is_second: bool,
     ready: OnceLock<Ready>,
 }
 
@@ -74,13 +78,26 @@ fn paint_tile(tile: Tile, canvas: &mut Canvas) {
         Tile::Curtain => masses::curtain(canvas),
         Tile::Star => masses::star(canvas),
         Tile::Thicket => masses::thicket(canvas),
+        Tile::Maple => sprays::MAPLE.paint(canvas),
+        Tile::Beech => sprays::BEECH.paint(canvas),
+        Tile::Acacia => sprays::ACACIA.paint(canvas),
+        Tile::Bramble => sprays::BRAMBLE.paint(canvas),
+        Tile::Ivy => sprays::IVY.paint(canvas),
+        Tile::Fir => sprays::fir(canvas),
+        Tile::Larch => sprays::larch(canvas),
+        Tile::Juniper => sprays::juniper(canvas),
+        Tile::Agave => herbs::agave(canvas),
+        Tile::Bracken => herbs::bracken(canvas),
+        Tile::Lily => ground_cover::lily_pads(canvas),
+        Tile::DeadLeaves => ground_cover::dead_leaves(canvas),
     }
 }
 
-fn paint() -> Vec<[u8; 4]> {
+fn paint(is_second: bool) -> Vec<[u8; 4]> {
     let mut texels = vec![[0; 4]; SIZE * SIZE];
-    for (number, (_, tile)) in Tile::NAMED.into_iter().enumerate() {
-        let mut canvas = Canvas::new(Hash::new(number as u64));
+    for number in 0..TILES {
+        let (_, tile) = *Tile::NAMED.get(number + TILES).filter(|_| is_second).unwrap_or(&Tile::NAMED[number]);
+        let mut canvas = Canvas::new(Hash::new(tile as u64));
         paint_tile(tile, &mut canvas);
         let corner = number / TILES_ACROSS * SIDE * SIZE + number % TILES_ACROSS * SIDE;
         canvas
@@ -100,9 +117,16 @@ impl Picture {
         SHARED.clone()
     }
 
+    /// The built-in atlas that has `tile`.
+    pub fn built_in_with(tile: Tile) -> Arc<Self> {
+        static SECOND: LazyLock<Arc<Picture>> =
+            LazyLock::new(|| Picture { is_second: true, ..Picture::unshared() }.into());
+        if tile.is_on_second_picture() { SECOND.clone() } else { Self::built_in() }
+    }
+
     /// A new copy of the built-in atlas, not yet painted.
     pub fn unshared() -> Self {
-        Self { given: None, ready: OnceLock::new() }
+        Self { given: None, is_second: false, ready: OnceLock::new() }
     }
 
     /// A user's own, from rows of sRGB and alpha.
@@ -114,7 +138,7 @@ impl Picture {
         known.retain(|picture| picture.strong_count() > 0);
         let same = known.iter().filter_map(Weak::upgrade).find(|picture| picture.given.as_deref() == Some(texels));
         Ok(same.unwrap_or_else(|| {
-            let picture = Arc::new(Self { given: Some(texels.into()), ready: OnceLock::new() });
+            let picture = Arc::new(Self { given: Some(texels.into()), ..Self::unshared() });
             known.push(Arc::downgrade(&picture));
             picture
         }))
@@ -122,9 +146,10 @@ impl Picture {
 
     fn ready(&self) -> &Ready {
         self.ready.get_or_init(|| {
-            let image = self.given.as_ref().map_or_else(|| mips::chain(&paint()), |texels| mips::chain(texels));
+            let image =
+                self.given.as_ref().map_or_else(|| mips::chain(&paint(self.is_second)), |texels| mips::chain(texels));
             Ready {
-                outlines: (0..Tile::NAMED.len()).map(|tile| Outline::find(&image, tile)).collect(),
+                outlines: (0..TILES).map(|tile| Outline::find(&image, tile)).collect(),
                 samples: Samples::new(&image),
                 image: image.into(),
                 texture: OnceLock::new(),
@@ -141,7 +166,8 @@ impl Picture {
     pub fn texture(&self) -> &Arc<Image> {
         let Ready { image, texture, .. } = self.ready();
         texture.get_or_init(|| {
-            let recipe = self.given.is_none().then_some("plant atlas");
+            let recipe =
+                self.given.is_none().then_some(if self.is_second { "second plant atlas" } else { "plant atlas" });
             let [texture] = textures::prepare(textures::cache(), recipe, image.size, || [image.clone()]);
             texture
         })
@@ -149,7 +175,7 @@ impl Picture {
 
     /// What `tile` shows.
     pub fn outline(&self, tile: Tile) -> &Outline {
-        &self.ready().outlines[tile as usize]
+        &self.ready().outlines[tile.slot()]
     }
 
     /// The small mips, for the software rasteriser.

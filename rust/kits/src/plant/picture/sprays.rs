@@ -147,6 +147,49 @@ pub const BLOSSOM: Spray = Spray {
     colors: [vec3(0.2, 0.33, 0.15), vec3(0.34, 0.5, 0.22)],
     bunches: Some((vec3(0.92, 0.45, 0.68), 4.0, 12)),
 };
+pub const MAPLE: Spray = Spray {
+    twig: Twig { shoots: 6, forks: 34.0, reach: 62.0, ..TWIG },
+    blade: Blade::Palmate,
+    leaf: [16.0, 16.0],
+    spacing: 8.5,
+    splay: 1.1,
+    colors: [vec3(0.42, 0.54, 0.18), vec3(0.68, 0.75, 0.27)],
+    bunches: None,
+};
+pub const BEECH: Spray = Spray {
+    twig: Twig { shoots: 8, angle: 0.95, curl: 0.3, forks: 22.0, width: 0.9, ..TWIG },
+    blade: Blade::Oval,
+    leaf: [10.5, 6.8],
+    spacing: 4.6,
+    splay: 0.75,
+    colors: [vec3(0.4, 0.56, 0.17), vec3(0.64, 0.78, 0.26)],
+    bunches: None,
+};
+pub const ACACIA: Spray = Spray {
+    twig: Twig { shoots: 9, angle: 1.1, curl: 0.35, forks: 15.0, width: 0.9, ..TWIG },
+    blade: Blade::Oval,
+    leaf: [5.6, 2.6],
+    spacing: 1.5,
+    splay: 1.35,
+    colors: [vec3(0.47, 0.56, 0.24), vec3(0.66, 0.72, 0.33)],
+    bunches: None,
+};
+pub const BRAMBLE: Spray = Spray {
+    twig: Twig { shoots: 5, reach: 66.0, curl: -0.3, width: 1.3, color: vec3(0.42, 0.24, 0.22), ..TWIG },
+    blade: Blade::Toothed,
+    leaf: [14.0, 10.5],
+    spacing: 6.0,
+    splay: 1.1,
+    colors: [vec3(0.24, 0.37, 0.16), vec3(0.42, 0.55, 0.22)],
+    bunches: Some((vec3(0.16, 0.08, 0.17), 1.8, 6)),
+};
+pub const IVY: Spray = Spray {
+    twig: Twig { shoots: 5, forks: 999.0, reach: 58.0, ..TWIG },
+    leaf: [17.0, 21.0],
+    spacing: 7.5,
+    colors: [vec3(0.17, 0.31, 0.15), vec3(0.36, 0.52, 0.25)],
+    ..MAPLE
+};
 
 pub const BARE: Twig = Twig {
     shoots: 5,
@@ -254,6 +297,38 @@ fn needles(canvas: &mut Canvas, line: &[Vec2], bare: f32, needle: [f32; 2], colo
 pub fn spruce(canvas: &mut Canvas) {
     for line in SPRUCE.paint(canvas, 5.0) {
         needles(canvas, &line, 0.08, [3.9, 0.85], [vec3(0.38, 0.48, 0.27), vec3(0.56, 0.66, 0.35)]);
+    }
+}
+
+/// A denser bough than a spruce's, with level needles and pale new tips.
+pub fn fir(canvas: &mut Canvas) {
+    for line in (Twig { shoots: 12, angle: 1.0, curl: 0.15, forks: 15.0, ..SPRUCE }).paint(canvas, 5.0) {
+        needles(canvas, &line, 0.05, [4.3, 1.25], [vec3(0.33, 0.46, 0.29), vec3(0.55, 0.69, 0.42)]);
+    }
+}
+
+/// Rosettes of soft needles along thin shoots.
+pub fn larch(canvas: &mut Canvas) {
+    for line in (Twig { shoots: 9, curl: 0.6, forks: 24.0, ..SPRUCE }).paint(canvas, 6.0) {
+        let count = (length(&line) / 6.0) as usize + 1;
+        for (index, needle) in (1..=count).flat_map(|index| (0..9).map(move |needle| (index, needle))) {
+            let (hub, turn) = along(&line, index as f32 / count as f32);
+            let tip = hub + heading(turn + needle as f32 * 0.7) * canvas.random.between(3.4, 5.4);
+            let color = canvas.vary(vec3(0.6, 0.72, 0.3), 0.12);
+            canvas.stroke([hub, tip], [1.6, 0.9], [color * 0.85, color]);
+        }
+    }
+}
+
+/// Upright plumes of short, grey-green needles, with blue berries.
+pub fn juniper(canvas: &mut Canvas) {
+    for (index, line) in
+        (Twig { shoots: 9, angle: 0.8, curl: 0.7, forks: 16.0, ..SPRUCE }).paint(canvas, 6.0).iter().enumerate()
+    {
+        needles(canvas, line, 0.1, [5.0, 0.6], [vec3(0.3, 0.42, 0.3), vec3(0.52, 0.64, 0.46)]);
+        if index % 4 == 0 {
+            canvas.berry(along(line, 0.55).0, 2.0, vec3(0.34, 0.4, 0.6));
+        }
     }
 }
 
