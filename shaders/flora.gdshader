@@ -148,7 +148,7 @@ void fragment() {
 	vec3 bumped = strewn_bumped(normal, dFdx(VERTEX), dFdy(VERTEX), vec2(dFdx(relief), dFdy(relief)));
 	NORMAL = is_leaf ? normal : bumped;
 	LIGHT_VERTEX = VERTEX + normal * clearance;
-	vec3 color = mix(COLOR.rgb * texel.rgb, strewn_albedo(ground.rgb * vec3(0.8, 0.95, 0.7) * (0.45 + texel.g), OUTPUT_IS_SRGB), foot * 0.75);
+	vec3 color = mix(strewn_multiply(COLOR.rgb, texel.rgb, OUTPUT_IS_SRGB), strewn_albedo(ground.rgb * vec3(0.8, 0.95, 0.7) * (0.45 + texel.g), OUTPUT_IS_SRGB), foot * 0.75);
 	ALBEDO = mix(color, strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);
 	float green = OUTPUT_IS_SRGB ? pow(COLOR.g, 2.2) : COLOR.g;
 	BACKLIGHT = is_leaf ? translucency * vec3(1.0, 1.0, 0.45) * min(green * 2.0, 1.0) : vec3(0.0);

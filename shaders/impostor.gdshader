@@ -91,7 +91,7 @@ void vertex() {
 
 	// The quad stands in front of the piece, so that the ground does not cut it. It casts from behind, or it would shade itself.
 	bool is_shadow = STREWN_IS_SHADOW_PASS;
-	float pull = is_shadow ? (OUTPUT_IS_SRGB ? -1.1 : (look.z == 0.0 ? -0.8 : -0.45)) * bounds.w : length(cylinder * vec2(length(view.xz), view.y));
+	float pull = is_shadow ? (OUTPUT_IS_SRGB || look.z == 0.0 && look.w < 0.3 ? -1.1 : (look.z == 0.0 ? -0.8 : -0.45)) * bounds.w : length(cylinder * vec2(length(view.xz), view.y));
 	corner *= is_orthogonal ? 1.0 : max(1.0 - pull * scale * growth / length(to_eye), 0.0);
 	VERTEX = bounds.xyz + corner;
 	float up = clamp(VERTEX.y / (bounds.y + look.x), 0.0, 1.0);
@@ -128,7 +128,7 @@ void fragment() {
 	normal_length = min(length(shape.xyz), 1.0);
 	NORMAL = normalize(x_axis * shape.x + y_axis * shape.y + cross(x_axis, y_axis) * shape.z + view * 1e-3);
 	LIGHT_VERTEX = VERTEX + view * (shape.w * depths.y - depths.x) + NORMAL * depths.y * 0.04;
-	ALBEDO = mix(COLOR.rgb * strewn_albedo(color.rgb, OUTPUT_IS_SRGB), strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);
+	ALBEDO = mix(strewn_multiply(COLOR.rgb, strewn_albedo(color.rgb, OUTPUT_IS_SRGB), OUTPUT_IS_SRGB), strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);
 	BACKLIGHT = blend.w * vec3(1.0, 1.0, 0.45);
 	ALPHA = color.a * float(max(abs(frame.x), abs(frame.y)) < 1.0 && fract(noise * 7.31 + FRAGCOORD.x * 0.37) < blend.z);
 	ALPHA_SCISSOR_THRESHOLD = 0.5;
@@ -140,5 +140,11 @@ void light() {
 	// A short normal is the mean of many that differ, which are lit as if each faced any way.
 	vec3 facing = strewn_foliage_light(NORMAL, LIGHT, VIEW, BACKLIGHT);
 	vec3 scattered = strewn_foliage_light(LIGHT * 0.25, LIGHT, VIEW, BACKLIGHT);
-	DIFFUSE_LIGHT += LIGHT_COLOR * ATTENUATION * (LIGHT_IS_DIRECTIONAL ? bedding.y : 1.0) * mix(scattered, facing, normal_length);
+	vec3 light = LIGHT_COLOR * ATTENUATION * (LIGHT_IS_DIRECTIONAL ? bedding.y : 1.0);
+	DIFFUSE_LIGHT += light * mix(scattered, facing, normal_length);
+	// The sheen of a standard material at full roughness.
+	float head_on = 0.16 * depths.z * depths.z;
+	float fresnel = mix(head_on, min(head_on * 50.0, 1.0), pow(1.0 - max(dot(LIGHT, normalize(LIGHT + VIEW)), 0.0), 5.0));
+	float lit = mix(0.25, max(dot(NORMAL, LIGHT), 0.0), normal_length);
+	SPECULAR_LIGHT += light * SPECULAR_AMOUNT * fresnel * lit / (lit + max(dot(NORMAL, VIEW), 0.1)) * 0.5 / PI;
 }

@@ -88,7 +88,7 @@ void fragment() {
 	// What the sheet paints dark is a joint or a crack.
 	float relief = (OUTPUT_IS_SRGB ? texel.g : sqrt(texel.g)) * 0.014 * smoothstep(16.0, 5.0, length(VERTEX)) + grain * 0.0011;
 	NORMAL = strewn_bumped(NORMAL, dFdx(VERTEX), dFdy(VERTEX), vec2(dFdx(relief), dFdy(relief)));
-	vec3 color = COLOR.rgb * texel * (1.0 + grain * (OUTPUT_IS_SRGB ? 0.15 : 0.33));
+	vec3 color = strewn_multiply(COLOR.rgb, texel, OUTPUT_IS_SRGB) * (1.0 + grain * (OUTPUT_IS_SRGB ? 0.15 : 0.33));
 	float stain = (patches(spot) * 0.6 + patches(spot * 3.7) * 0.4) * weathering * float(glow == 0.0);
 	vec3 grey = vec3(0.98, 1.0, 0.84) * dot(color, vec3(0.3, 0.55, 0.15));
 	float light = max(1.0 - stain * 0.34, 0.0);

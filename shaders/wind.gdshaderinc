@@ -16,14 +16,16 @@ uniform float wind_gust_size = 40.0;
 uniform float wind_speed = 8.0;
 // How many gusts have passed in X and Z, and the seconds. It is used in place of TIME if w is 1.
 uniform vec4 wind_clock = vec4(0.0);
-// The seconds of that clock's last step, and the TIME before which the step has not been made.
-uniform vec2 wind_step = vec2(0.0);
+// About the TIME at which that clock was read, or negative while it is stopped.
+uniform float wind_clock_time = -1.0;
 
-// The clock at `time`. For motion vectors, vertex() runs a second time with the last frame's TIME but this frame's uniforms.
+// The clock at `time`. It follows TIME, since for motion vectors vertex() runs again with the last frame's TIME but the same uniforms.
 vec3 strewn_wind_clock(float time) {
 	vec3 rates = vec3(wind_direction * wind_speed / wind_gust_size, 1.0);
-	bool is_last_frame = time < wind_step.y && time > wind_step.y - wind_step.x;
-	return wind_clock.w > 0.5 ? wind_clock.xyz - rates * wind_step.x * float(is_last_frame) : rates * time;
+	float since = time - wind_clock_time;
+	// The two may wrap in different frames.
+	bool is_running = wind_clock_time >= 0.0 && abs(since) < 60.0;
+	return wind_clock.w > 0.5 ? wind_clock.xyz + rates * since * float(is_running) : rates * time;
 }
 
 // From 0 to 1. It repeats every 8 gusts, and each wave below every 20 seconds, so that clocks can wrap unseen.

@@ -1,7 +1,7 @@
 //! Builds a scatter's pieces before they are seen, and has the renderer compile their pipelines.
 //!
-//! A renderer compiles a pipeline when the first instance with some shader and vertex format is created, shown or not. So one
-//! hidden batch is created for each kind of piece.
+//! A renderer compiles a pipeline when the first instance with some shader and vertex format is drawn. So a batch of no size is
+//! drawn once for each kind of piece.
 
 use std::mem::{Discriminant, discriminant};
 use std::sync::Arc;
@@ -62,10 +62,9 @@ impl Prewarm {
                 if !backend.is_uploaded(&part) {
                     return Ok(());
                 }
-                // It waits in the pool, where the renderer finds it.
                 frame.spend(backend.create_work(&part), || {
                     let handle = backend.create_hidden(&part);
-                    backend.free(handle);
+                    backend.show_once(handle);
                 })?;
                 self.next = None;
             }

@@ -61,7 +61,7 @@ func looks(distance):
 	return all
 
 
-func compare(title, recipe, start, most):
+func compare(title, recipe, start):
 	var scatter = grove(recipe, maxf(start / 9.0, 8.0))
 	var is_impostor = func(batch): return batch.impostor
 	check(not (await shown(scatter, start * 0.62)).any(is_impostor), title + " has meshes")
@@ -73,22 +73,19 @@ func compare(title, recipe, start, most):
 		var color = (impostors[index].color - meshes[index].color).length()
 		color /= meshes[index].color.length()
 		print("  %s, view %d: area %+.3f, colour %.3f" % [title, index, area, color])
-		check(absf(area) < most.x and color < most.y, "%s differs in view %d" % [title, index])
+		check(absf(area) < 0.1 and color < 0.05, "%s differs in view %d" % [title, index])
 	scatter.free()
 
 
 func test_a_tree_looks_as_its_mesh_does():
-	# The Compatibility renderer multiplies a mesh's colours in sRGB.
-	var is_srgb = RenderingServer.get_rendering_device() == null
-	await compare("oak", plant("oak"), 135.0, Vector2(0.1, 0.1 if is_srgb else 0.05))
+	await compare("oak", plant("oak"), 135.0)
 
 
 func test_a_conifer_a_rock_a_building_and_a_model_look_as_their_meshes_do():
-	await compare("spruce", plant("spruce"), 178.0, Vector2(0.1, 0.05))
-	await compare("spire", rock("spire", {size = Vector3(4, 9, 4)}), 240.0, Vector2(0.15, 0.1))
-	await compare("cottage", prop("cottage"), 120.0, Vector2(0.1, 0.05))
-	var model = with(StrewnModel.new(), {source = Foliage.tree()})
-	await compare("model", model, 100.0, Vector2(0.1, 0.16))
+	await compare("spruce", plant("spruce"), 178.0)
+	await compare("spire", rock("spire", {size = Vector3(4, 9, 4), texture_size = 512}), 240.0)
+	await compare("cottage", prop("cottage"), 120.0)
+	await compare("model", with(StrewnModel.new(), {source = Foliage.tree()}), 100.0)
 
 
 func test_variants_share_a_batch_that_takes_the_tint_and_casts_shadows():

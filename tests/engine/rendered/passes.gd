@@ -85,6 +85,7 @@ func test_a_lamps_shadow_draws_only_the_pieces_near_it_and_the_suns_keeps_all():
 
 func test_sdfgi_has_pieces_that_are_far_from_the_origin_and_no_grass():
 	var scatter = nursery([prop("cottage"), plant("tall_grass")], 4000.0)
+	add_child(with(DirectionalLight3D.new(), {rotation = Vector3(-0.7, 0.3, 0)}))
 	var areas = []
 	for index in 3:
 		var at = Vector3(1500, 0, index * 500)
@@ -94,6 +95,7 @@ func test_sdfgi_has_pieces_that_are_far_from_the_origin_and_no_grass():
 		await settled_picture(scatter)
 		with(environment, {sdfgi_cascades = 1, sdfgi_min_cell_size = 0.3, sdfgi_enabled = true})
 		get_viewport().debug_draw = Viewport.DEBUG_DRAW_SDFGI
+		await frames(8)
 		var image = await picture()
 		areas.append(count(image, func(color): return color != image.get_pixel(0, 0)))
 		environment.sdfgi_enabled = false
@@ -103,11 +105,14 @@ func test_sdfgi_has_pieces_that_are_far_from_the_origin_and_no_grass():
 
 
 func test_sway_has_motion_vectors_under_a_wind_node():
+	# Only arrows are yellow.
+	environment.background_color = Color.BLACK
 	var wind = with(StrewnWind.new(), {strength = 1.0})
 	add_child(wind)
 	var scatter = nursery([plant("birch")])
 	scatter.plant_piece("all", "0", Transform3D())
-	camera.look_at_from_position(Vector3(0, 8, 7), Vector3(0, 8, 0))
+	camera.look_at_from_position(Vector3(0, 9, 7), Vector3(0, 9, 0))
+	camera.fov = 6.0
 	await settled_picture(scatter)
 	var pictures = []
 	with(get_viewport(), {use_taa = true, debug_draw = Viewport.DEBUG_DRAW_MOTION_VECTORS})
@@ -118,6 +123,5 @@ func test_sway_has_motion_vectors_under_a_wind_node():
 			await RenderingServer.frame_post_draw
 		pictures.append(get_viewport().get_texture().get_image())
 	with(get_viewport(), {use_taa = false, debug_draw = Viewport.DEBUG_DRAW_DISABLED})
-	# Arrows are coloured by their direction, and nothing else has both much blue and much green.
-	var arrows = pictures.map(count.bind(func(color): return color.g > 0.7))
+	var arrows = pictures.map(count.bind(func(color): return color.r > 0.9 and color.b < 0.5))
 	check(arrows[0] > arrows[1] + 100, "arrows cover %s pixels, blowing and paused" % [arrows])

@@ -8,7 +8,7 @@ use crate::Aabb;
 /// Leaves a frame's border empty, so that filtering does not mix it with its neighbours.
 const PADDING: f32 = 1.05;
 /// What is buried deeper than this share of a piece's height is left out, since the quad is drawn in front of the ground.
-const BURIED: f32 = 0.06;
+const BURIED: f32 = 0.02;
 
 /// An upright cylinder round what shows of a piece.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -58,8 +58,8 @@ pub struct StrewnWind {
 
     gusts: DVec2,
     seconds: f64,
-    /// See [`Wind::step`].
-    step: Vector2,
+    /// See [`Wind::clock_time`].
+    clock_time: Option<f32>,
     /// The wind that was last applied, and the materials that it was applied to.
     applied: Option<(Wind, Vec<Gd<ShaderMaterial>>)>,
     base: Base<Node>,
@@ -99,13 +99,17 @@ impl INode for StrewnWind {
                 self.blow();
             }
             NodeNotification::EXIT_TREE => {
+                self.clock_time = None;
                 self.apply(Wind::BREEZE, Vec::new());
                 present().retain(|&other| other != self.base().instance_id());
             }
             NodeNotification::INTERNAL_PROCESS => {
-                let seconds = self.base().get_process_delta_time();
-                self.step = Vector2::new(seconds as f32, (crate::shader_time::after(seconds) - seconds / 2.0) as f32);
-                self.advance(seconds);
+                self.clock_time = Some(crate::shader_time::of_this_frame() as f32);
+                self.advance(self.base().get_process_delta_time());
+            }
+            NodeNotification::PAUSED => {
+                self.clock_time = None;
+                self.blow();
             }
             _ => {}
         }
@@ -128,8 +132,8 @@ impl StrewnWind {
         let clock = Vector4::new(self.gusts.x as f32, self.gusts.y as f32, self.seconds as f32, 1.0);
         if self.base().is_inside_tree() {
             let materials = self.materials.0.iter_shared().filter_map(|element| element.try_to().ok()).collect();
-            let (direction, step) = (self.direction(), self.step);
-            self.apply(Wind { direction, strength, gustiness, gust_size, speed, clock, step }, materials);
+            let (direction, clock_time) = (self.direction(), self.clock_time);
+            self.apply(Wind { direction, strength, gustiness, gust_size, speed, clock, clock_time }, materials);
         }
     }
 

@@ -210,7 +210,7 @@ impl Drawing {
         if replace(&mut drawn.shapes_global_light, batch.shapes_global_light()) != drawn.shapes_global_light {
             server.instance_geometry_set_flag(instance, InstanceFlags::USE_BAKED_LIGHT, drawn.shapes_global_light);
         }
-        (drawn.summary, drawn.piece) = (Some(batch.summary()), Arc::downgrade(&batch.piece));
+        (drawn.summary, drawn.piece) = ((!batch.is_placeholder).then(|| batch.summary()), Arc::downgrade(&batch.piece));
         drawn.impostors.clone_from(&batch.impostors);
         let paint = materials.paint_of(batch);
         self.add(drawn, batch.origin, paint, materials, anchor)

@@ -56,6 +56,8 @@ pub struct Servers {
     anchor: Anchor,
     /// Meshes, shapes and pooled batches of recipes that are gone.
     unused: Vec<Box<dyn std::any::Any>>,
+    /// Parts that were shown for one frame.
+    shown_once: Vec<Handle>,
     frames: u32,
 }
 
@@ -85,6 +87,10 @@ impl Servers {
 
     /// Call in each frame. It frees what was uploaded for recipes that are gone.
     pub fn free_unused(&mut self, frame: &mut Frame) -> Result<(), OutOfTime> {
+        for handle in std::mem::take(&mut self.shown_once) {
+            self.set_shown(&handle, false);
+            self.free(handle);
+        }
         // Jobs and cells let go of a recipe at any time, with no signal.
         const FRAMES_A_SWEEP: u32 = 32;
         self.frames = (self.frames + 1) % FRAMES_A_SWEEP;
@@ -169,6 +175,11 @@ impl Backend for Servers {
                 Handle::Solid(bodies.create_body(body, anchor), outline)
             }
         }
+    }
+
+    fn show_once(&mut self, handle: Handle) {
+        self.set_shown(&handle, true);
+        self.shown_once.push(handle);
     }
 
     fn set_shown_work(&self, handle: &Handle) -> Work {

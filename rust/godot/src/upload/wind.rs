@@ -14,8 +14,8 @@ pub struct Wind {
     pub gust_size: f32,
     pub speed: f32,
     pub clock: Vector4,
-    /// The seconds of the clock's last step, and the `TIME` before which that step has not been made.
-    pub step: Vector2,
+    /// The shaders' `TIME` at which the clock was read. None while it is stopped.
+    pub clock_time: Option<f32>,
 }
 
 impl Wind {
@@ -27,12 +27,12 @@ impl Wind {
         gust_size: 40.0,
         speed: 8.0,
         clock: Vector4::ZERO,
-        step: Vector2::ZERO,
+        clock_time: None,
     };
 
     /// Sets the uniforms of `material`. If `old` is the wind that it was last given, only what has changed is set.
     pub fn blow_on(&self, material: &mut Gd<ShaderMaterial>, old: Option<&Self>) {
-        if old.is_none_or(|old| Self { clock: self.clock, step: self.step, ..*old } != *self) {
+        if old.is_none_or(|old| Self { clock: self.clock, clock_time: self.clock_time, ..*old } != *self) {
             material.set_shader_parameter("wind_direction", &self.direction.to_variant());
             let names = ["wind_strength", "wind_gustiness", "wind_gust_size", "wind_speed"];
             for (name, value) in names.into_iter().zip([self.strength, self.gustiness, self.gust_size, self.speed]) {
@@ -42,7 +42,7 @@ impl Wind {
         // Only on the server, since a plant that was saved with a stopped clock would never move.
         let (mut server, rid) = (RenderingServer::singleton(), material.get_rid());
         server.material_set_param(rid, "wind_clock", &self.clock.to_variant());
-        server.material_set_param(rid, "wind_step", &self.step.to_variant());
+        server.material_set_param(rid, "wind_clock_time", &self.clock_time.unwrap_or(-1.0).to_variant());
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use strewn_geometry::{Aabb, LazyPiece, Material, Mesh};
 
 use super::Summary;
@@ -47,6 +47,8 @@ pub struct Batch {
     pub visible: [f32; 2],
     /// Whether it is seen, casts shadows, or both.
     pub role: Role,
+    /// See [`Self::placeholder`].
+    pub is_placeholder: bool,
 }
 
 /// What a batch is drawn for.
@@ -61,10 +63,10 @@ pub enum Role {
 }
 
 impl Batch {
-    /// One instance of the finest LOD of `piece`, which never shows.
+    /// One instance of the finest LOD of `piece`, which has no size but is in every view.
     pub fn placeholder(piece: Arc<LazyPiece>, material: Option<i64>) -> Self {
         let (cell, buffer, bounds) =
-            (Cell { ring: 0, x: 0, z: 0 }, vec![0.0; FLOATS_PER_INSTANCE], piece.footprint.bounds);
+            (Cell { ring: 0, x: 0, z: 0 }, vec![0.0; FLOATS_PER_INSTANCE], Aabb::around([Vec3::ZERO]).grown(1e6));
         let (origin, impostors, visible) = Default::default();
         Self {
             layer: 0,
@@ -79,6 +81,7 @@ impl Batch {
             bounds,
             visible,
             role: Role::Both,
+            is_placeholder: true,
         }
     }
 
@@ -87,6 +90,7 @@ impl Batch {
     pub fn shapes_global_light(&self) -> bool {
         let footprint = &self.piece.footprint;
         self.role != Role::Shadow
+            && !self.is_placeholder
             && self.impostors.is_empty()
             && (footprint.block_radius > 0.0 || footprint.bounds.max.y > 2.5)
     }

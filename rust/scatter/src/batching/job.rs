@@ -280,6 +280,7 @@ fn pack(draw: &LodDraw, purpose: Purpose, picks: &[Pick], lens: Lens) -> Batch {
         buffer,
         bounds,
         role: purpose.role,
+        is_placeholder: false,
     }
 }
 

@@ -32,6 +32,11 @@ pub trait Backend {
     /// Frees a hidden part.
     fn free(&mut self, handle: Self::Handle);
 
+    /// Shows a hidden part for one frame, and then frees it.
+    fn show_once(&mut self, handle: Self::Handle) {
+        self.free(handle);
+    }
+
     /// Whether a batch from [`Self::create_hidden`] must not be shown in the same frame.
     fn needs_a_frame_hidden(&self) -> bool {
         false
