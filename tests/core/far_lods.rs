@@ -4,7 +4,7 @@ use glam::Vec3;
 use proptest::prelude::*;
 use strewn_geometry::impostor::{self, Cylinder, FRAME_SIDE, FRAMES, Faces, Plan, SIDE, Surface, View};
 use strewn_geometry::{Aabb, Hash, LazyPiece, Mesh, Random};
-use strewn_kits::model::Cards;
+use strewn_kits::model::{Cards, Cover, inflate};
 use strewn_tests::plant;
 
 /// The pixels that `surfaces` cover, in a view that is `side` across.
@@ -71,6 +71,22 @@ fn windows_are_not_taken_for_leaves() {
     assert!(Cards::find(&positions, &indices).is_none());
 }
 
+#[test]
+fn a_shrunken_solid_is_inflated_to_its_cover_and_a_speck_is_refused() {
+    let corners = [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z, Vec3::Y, Vec3::NEG_Y];
+    let indices: Vec<i32> = (0..4).flat_map(|side| [side, (side + 1) % 4, 4, (side + 1) % 4, side, 5]).collect();
+    let sized = |radius: f32| corners.map(|at| at * radius + Vec3::Y);
+    let cover = Cover::of(&surface(&sized(1.0), &indices));
+    let growth_of = |radius| {
+        cover.fit(|growth| {
+            let mut positions = sized(radius);
+            inflate(&mut positions, &indices, growth * 0.4, Aabb::around(sized(1.0)).grown(1.0));
+            surface(&positions, &indices).into()
+        })
+    };
+    assert_eq!([1.0, 0.8, 0.2].map(growth_of), [Some(0.0), Some(0.5), None]);
+}
+
 proptest! {
     #![proptest_config(crate::cases(12))]
 
@@ -79,7 +95,7 @@ proptest! {
         let (positions, indices) = crown(seed, 1500, Vec3::new(2.5, height, 2.5), None);
         let (bounds, mut moved) = (Cylinder::around(positions.iter().copied()), positions.clone());
         let cards = Cards::find(&positions, &indices).unwrap();
-        let kept = cards.thinned(&mut moved, share, Aabb::around(positions.iter().copied()));
+        let kept = cards.thinned(&mut moved, share, 1.0, Aabb::around(positions.iter().copied()));
         prop_assert!(kept.len() as f32 <= indices.len() as f32 * share);
         for direction in [Vec3::X, Vec3::Z, Vec3::new(0.6, 0.8, 0.0)] {
             let view = View::from(direction, bounds);

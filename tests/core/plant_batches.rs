@@ -44,7 +44,9 @@ fn at_each_distance_a_plant_has_one_level_and_the_shadow_that_it_asks_for() {
         for eye in [0.0, 3.0, 17.0, 60.0].map(|x| DVec3::X * x) {
             for (_, look) in looks(&rig, eye, Lens::PLAIN).into_iter().filter(|(_, look)| look.is_in_range) {
                 let [level] = look.seen[..] else { panic!("{look:?} from {eye}") };
-                let caster = (level as i32 <= last_shadow_level).then_some((level + shadow_offset as usize).min(3));
+                // From its second level on, a sapling is cheap enough to cast for all later ones.
+                let caster = if shadow_offset == 0 { level } else { shadow_offset as usize };
+                let caster = (level as i32 <= last_shadow_level).then_some(caster);
                 assert_eq!(look.casting, Vec::from_iter(caster), "for level {level} from {eye}");
                 levels.insert(level);
             }

@@ -62,8 +62,8 @@ fn rows_are_opaque_and_patterned_across_and_lighter_upwards() {
 
 #[test]
 fn a_card_is_trimmed_to_its_leaves_and_cuts_none() {
-    let picture = Picture::built_in();
-    for (number, (name, tile)) in (0..).zip(Tile::NAMED) {
+    for (name, tile) in Tile::NAMED {
+        let (picture, number) = (Picture::built_in_with(tile), tile.slot() as u32);
         let quad = picture.outline(tile).quad;
         let inside =
             |at: Vec2| (0..4).all(|side| (quad[(side + 1) % 4] - quad[side]).perp_dot(at - quad[side]) <= 1e-4);
@@ -73,7 +73,7 @@ fn a_card_is_trimmed_to_its_leaves_and_cuts_none() {
             assert!(!drawn || inside((texel.as_vec2() + 0.5) / 128.0), "{name} is cut at {texel}");
         }
     }
-    let quad = picture.outline(Tile::Broad).quad;
+    let quad = Picture::built_in().outline(Tile::Broad).quad;
     let area = (quad[2] - quad[0]).perp_dot(quad[3] - quad[1]).abs() / 2.0;
     assert!(area < 0.8, "the broad tree's card has {area} of its tile");
 }

@@ -121,7 +121,7 @@ fn every_species_is_sound_at_each_stage_and_has_its_size() {
         for (seed, meat) in [(0, 0.0), (1, 2.0), (0, 3.0), (1, 3.0), (2, 3.0)] {
             let piece = assert_sound(&Plant { seed, meat, ..Plant::new(species) });
             let filled = piece.levels[0].mesh.bounds().max.y / species.size[1];
-            assert!(filled > 0.6 || name == "lily_pads", "{name} at stage {meat} has {filled} of its height");
+            assert!(filled > 0.6 || species.habit == Habit::Mat, "{name} at stage {meat} has {filled} of its height");
         }
     }
     let broad_tree = Species::default();
@@ -309,14 +309,19 @@ fn all_species_share_one_picture_and_borrow_their_nearest_shadow() {
 /// Worlds depend on these. A change that moves it needs a new species.
 #[test]
 fn the_golden_digest_of_footprints_and_collision_holds() {
-    let digest =
-        shipped().take(25).flat_map(|(name, _)| [plant(name, 1), plant(name, -7)]).fold(Hash::new(0), |hash, plant| {
-            let own = plant.footprint();
-            let text = format!(
-                "{:?}",
-                (own.clear_radius, own.block_radius, own.sole_radius, own.sole_depth, own.max_sink, own.stance)
-            );
-            (text + &format!("{:?}", plant.shapes())).bytes().fold(hash, |hash, byte| hash.with(byte.into()))
-        });
-    assert_eq!(digest.bits(), 4758665586009240442);
+    let digest = |count| {
+        shipped().take(count).flat_map(|(name, _)| [plant(name, 1), plant(name, -7)]).fold(
+            Hash::new(0),
+            |hash, plant| {
+                let own = plant.footprint();
+                let text = format!(
+                    "{:?}",
+                    (own.clear_radius, own.block_radius, own.sole_radius, own.sole_depth, own.max_sink, own.stance)
+                );
+                (text + &format!("{:?}", plant.shapes())).bytes().fold(hash, |hash, byte| hash.with(byte.into()))
+            },
+        )
+    };
+    // Those of 0.1, and of 0.2.
+    assert_eq!([25, 41].map(|count| digest(count).bits()), [4758665586009240442, 14876291872438430714]);
 }

@@ -112,8 +112,9 @@ impl Cards {
         (cards.len() >= LEAST_CARDS && aligned <= cards.len() as f32 * MOST_ALIGNED).then_some(Self { cards, others })
     }
 
-    /// The indices of about that `share` of the cards. Their `positions` are moved, and stay inside `bounds`.
-    pub fn thinned(&self, positions: &mut [Vec3], share: f32, bounds: Aabb) -> Vec<i32> {
+    /// The indices of about that `share` of the cards. Their `positions` are moved, and stay inside `bounds`. They have `gain`
+    /// times the area of all the cards.
+    pub fn thinned(&self, positions: &mut [Vec3], share: f32, gain: f32, bounds: Aabb) -> Vec<i32> {
         let all = self.cards.iter().flat_map(|card| faces(positions, &card.indices));
         let (_, middle, variance) = moments(all);
         let (mut cards, mut grouped): (Vec<&Card>, _) = (self.cards.iter().collect(), Vec::new());
@@ -127,8 +128,9 @@ impl Cards {
             let fit = |card: &Card| card.centre.distance(centre) / card.area.sqrt();
             let card = *group.iter().min_by(|a, b| fit(a).total_cmp(&fit(b))).expect("no group is empty");
             let (along, length) = card.length.normalize_and_length();
-            let longer = (area / card.area).sqrt().min((bounds.size().max_element() * LONGEST / length).max(1.0));
-            let wider = area / card.area / longer;
+            let longer =
+                (area * gain / card.area).sqrt().min((bounds.size().max_element() * LONGEST / length).max(1.0));
+            let wider = area * gain / card.area / longer;
             let stretch = Mat3::from_cols(along * along.x, along * along.y, along * along.z) * (longer - wider);
             (card, centre, Mat3::IDENTITY * wider + stretch)
         });

@@ -2,6 +2,7 @@
 
 mod cards;
 mod clustering;
+mod cover;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -12,6 +13,7 @@ use strewn_geometry::{Aabb, Footprint, Piece, Recipe, Shape, Stance, outermost};
 
 pub use cards::Cards;
 pub use clustering::clustered;
+pub use cover::{Cover, inflate};
 
 /// The foot is the lowest part of the model, up to this fraction of its height above the ground.
 const FOOT: f32 = 0.12;

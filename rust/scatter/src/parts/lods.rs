@@ -78,10 +78,10 @@ fn bands(levels: &[Level], plan: Option<Plan>) -> Vec<Band> {
     bands
 }
 
-/// Lets the first cheap mesh that casts a shadow cast for all later bands too. Each caster costs a draw call in every cascade.
+/// Lets the first cheap mesh that casts for another band cast for all later bands too. Each caster costs a draw call in every cascade.
 fn merge_cheap_casters(bands: &mut [Band], meshes: &[Level]) {
     let is_cheap = |caster: usize| meshes.get(caster).is_some_and(|own| own.mesh.triangles.len() <= CHEAP_CASTER);
-    let mut casters = bands.iter_mut().filter_map(|(_, caster)| caster.as_mut());
+    let mut casters = (0..).zip(bands).filter_map(|(band, (_, caster))| caster.as_mut().filter(|own| **own != band));
     if let Some(&mut first) = casters.find(|caster| is_cheap(**caster)) {
         casters.filter(|caster| **caster < meshes.len()).for_each(|caster| *caster = first);
     }

@@ -68,6 +68,12 @@ pub fn can_bake(surface: &Surface) -> bool {
     surface.material.is_none() || surface.standard().is_some_and(|standard| shows_its_albedo(&standard))
 }
 
+/// The texture that cuts holes in `surface`, if it has one that can be read.
+pub fn cutout(surface: &Surface) -> Option<Arc<Image>> {
+    let material = surface.standard().filter(|standard| standard.get_transparency() != Transparency::DISABLED)?;
+    small_copy(&material.get_texture(TextureParam::ALBEDO)?)
+}
+
 impl State {
     fn read(
         &self,

@@ -1,15 +1,20 @@
 //! A model's LODs, and the distances at which they swap.
 //!
 //! In LODs that the user does not give, leaf cards are thinned. The rest comes from Godot's simplifier, which also makes the LODs of
-//! imported meshes, or from vertex clustering where hard edges defeat the simplifier.
+//! imported meshes, or from vertex clustering where hard edges defeat the simplifier. Each LOD is then grown to the finest's cover.
 
+use std::sync::Arc;
+
+use glam::Vec3;
 use godot::classes::ImporterMesh;
 use godot::classes::base_material_3d::{CullMode, Transparency};
 use godot::classes::mesh::PrimitiveType;
 use godot::prelude::*;
-use strewn_geometry::Aabb;
-use strewn_kits::model::{Cards, clustered};
+use strewn_geometry::impostor::{Faces, Surface as Outline};
+use strewn_geometry::{Aabb, Image, Mesh};
+use strewn_kits::model::{Cards, Cover, clustered, inflate};
 
+use super::impostor::cutout;
 use super::surface::Surface;
 
 /// One generated LOD.
@@ -30,6 +35,8 @@ const TARGETS: [Target; 4] = [
 ];
 /// A LOD is kept only if it has no more than this share of the triangles of the LOD before.
 const MOST_KEPT: f32 = 0.7;
+/// To keep a crown's cover, the area of its cards is multiplied or divided by up to this.
+const MOST_GAIN: f32 = 3.0;
 
 /// One LOD, and the distance at which it ends.
 pub type Level = (Vec<Surface>, f32);
@@ -50,14 +57,17 @@ pub fn cards(surface: &Surface) -> Option<Cards> {
 struct Reducer<'a> {
     surface: &'a Surface,
     cards: Option<Cards>,
+    cutout: Option<Arc<Image>>,
     /// Coarser indices for what is not a card, finest first, each with its error in metres.
     simplified: Vec<(Vec<i32>, f32)>,
 }
 
 impl<'a> Reducer<'a> {
     fn new(surface: &'a Surface) -> Self {
-        let (mut reducer, mut mesh) =
-            (Self { surface, cards: cards(surface), simplified: Vec::new() }, ImporterMesh::new_gd());
+        let (mut reducer, mut mesh) = (
+            Self { surface, cards: cards(surface), cutout: cutout(surface), simplified: Vec::new() },
+            ImporterMesh::new_gd(),
+        );
         if reducer.solids().is_empty() {
             return reducer;
         }
@@ -85,7 +95,8 @@ impl<'a> Reducer<'a> {
         self.cards.as_ref().map_or(&self.surface.indices, |cards| &cards.others)
     }
 
-    fn reduced(&self, target: &Target, bounds: Aabb) -> Surface {
+    /// The positions of all vertices, and the indices of what is not a card.
+    fn reduced_solids(&self, target: &Target, bounds: Aabb) -> (Vec<Vec3>, Vec<i32>) {
         let (error, wanted) = (bounds.size().max_element() * target.error, self.solids().len() as f32 * target.share);
         let near = || self.simplified.iter().filter(|(_, own)| *own <= error).map(|(indices, _)| &indices[..]);
         let small = near().find(|indices| indices.len() as f32 <= wanted);
@@ -98,9 +109,35 @@ impl<'a> Reducer<'a> {
                 indices = kept;
             }
         }
-        indices.extend(self.cards.iter().flat_map(|cards| cards.thinned(&mut positions, target.share, bounds)));
-        self.surface.part(&positions, &indices)
+        (positions, indices)
     }
+
+    /// What [`Cover`] needs of `reduced`, which is a LOD of this surface.
+    fn outline(&self, reduced: &Surface) -> Outline {
+        let plain = Outline::plain(Mesh { colors: Vec::new(), ..reduced.to_mesh() });
+        Outline { texture: self.cutout.clone(), cutoff: 0.5, faces: Faces::Both, ..plain }
+    }
+}
+
+/// None if it cannot have the finest LOD's `cover`. A crown gets that from its cards, and any other model by being inflated.
+fn generated(reducers: &[Reducer], target: &Target, bounds: Aabb, cover: &Cover) -> Option<Vec<Surface>> {
+    let solids: Vec<_> = reducers.iter().map(|own| own.reduced_solids(target, bounds)).collect();
+    let is_foliage = reducers.iter().any(|own| own.cards.is_some());
+    let grown = |growth: f32| {
+        reducers.iter().zip(solids.iter().cloned()).map(move |(own, (mut positions, mut indices))| {
+            if let Some(cards) = &own.cards {
+                indices.extend(cards.thinned(&mut positions, target.share, MOST_GAIN.powf(growth), bounds));
+            }
+            let mut part = own.surface.part(&positions, &indices);
+            if !is_foliage && growth > 0.0 {
+                let distance = bounds.size().max_element() * target.error * growth / 2.0;
+                inflate(&mut part.positions, &part.indices, distance, bounds);
+            }
+            part
+        })
+    };
+    let outlines = |growth| reducers.iter().zip(grown(growth)).map(|(own, part)| own.outline(&part)).collect();
+    Some(grown(cover.fit(outlines)?).collect())
 }
 
 /// The `given` LODs, or if there is only one, that and those that are made from it. `reaches` has any distances that are given.
@@ -111,8 +148,9 @@ pub fn all(mut given: Vec<Vec<Surface>>, mut reaches: Vec<f32>, bounds: Aabb) ->
     }
     if let [finest] = &given[..] {
         let (reducers, mut made) = (finest.iter().map(Reducer::new).collect::<Vec<_>>(), Vec::<Vec<Surface>>::new());
+        let cover = Cover::of(&reducers.iter().map(|own| own.outline(own.surface)).collect::<Vec<_>>());
         for target in &TARGETS {
-            let level: Vec<Surface> = reducers.iter().map(|own| own.reduced(target, bounds)).collect();
+            let Some(level) = generated(&reducers, target, bounds, &cover) else { continue };
             if triangles(&level) <= triangles(made.last().unwrap_or(finest)) * MOST_KEPT {
                 made.push(level);
                 reaches.push(size * target.start[0] + target.start[1]);

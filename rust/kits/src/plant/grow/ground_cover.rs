@@ -49,7 +49,8 @@ pub fn litter(context: &GrowthContext) -> Vec<Limb> {
         let course = [(-0.5, 1.0, 0.45), (-0.28, 0.95, 1.0), (0.0, 0.85, 0.95), (0.28, 0.7, 0.62), (0.5, 0.4, 0.12)];
         let knots = course.map(|(run, stick, cone): (f32, f32, f32)| {
             let aside = onward.cross(Vec3::Y) * random.between(-0.07, 0.07) * species.wander;
-            let height = radius * (0.62 + run * random.between(0.2, 0.6));
+            // Its butt is half buried, so that its thinnest LOD still touches the ground.
+            let height = radius * (0.62 + run * random.between(0.2, 0.6)) * f32::from(run > -0.5);
             Knot::new(
                 (centre + (onward * run + aside) * length).with_y(height),
                 radius * lerp(stick, cone, species.fullness),
