@@ -27,6 +27,8 @@ varying vec3 place;
 varying flat vec2 corner;
 // The normal, which is not flipped on a back face. It grows shorter towards the middle of a mass.
 varying vec3 lean;
+// In the sun's shadow of a scattered crown: where the ray through it meets the ground, and 1.
+varying vec3 sun_ray;
 // See bedding.gdshaderinc.
 varying vec4 ground;
 varying vec3 bedding;
@@ -37,6 +39,7 @@ void vertex() {
 	vec2 cell = UV.y < 0.5 ? TILE : ROW;
 	corner = floor(UV / cell) * cell;
 	STREWN_WIND;
+	sun_ray = vec3(0.0);
 	if (corner.y < 0.5 && STREWN_IS_SHADOW_PASS) {
 		bool is_mass = corner.y == 0.375;
 		if (PROJECTION_MATRIX[3][3] != 1.0) {
@@ -45,6 +48,13 @@ void vertex() {
 		} else if (OUTPUT_IS_SRGB) {
 			// The Compatibility renderer ignores LIGHT_VERTEX in the sun's shadow, so leaves step back from the sun.
 			VERTEX -= normalize(INV_VIEW_MATRIX[2].xyz * mat3(MODEL_MATRIX)) * max(VERTEX.y, 0.0) * (is_mass ? 0.33 : 0.04);
+		}
+		if (PROJECTION_MATRIX[3][3] == 1.0 && INSTANCE_CUSTOM.z > 0.0) {
+			vec3 world = (MODEL_MATRIX * vec4(VERTEX, 1.0)).xyz;
+			vec3 to_sun = INV_VIEW_MATRIX[2].xyz;
+			// Neighbours take one height for the ground, so that their gaps line up. A far one would slide them as the sun moves.
+			float height = world.y - round(MODEL_MATRIX[3].y / 32.0) * 32.0;
+			sun_ray = vec3(world.xz - to_sun.xz / max(to_sun.y, 0.1) * height, float(world.y > MODEL_MATRIX[3].y + 2.0));
 		}
 	}
 	STREWN_BEDDING(corner.y >= 0.5 && place.y < 4.0 && INSTANCE_CUSTOM.x < 60.0);
@@ -77,10 +87,10 @@ vec4 bark_of(float row) {
 	return row == 2.0 ? vec4(13.0, 2.2, 0.4, 1.0)
 			: row == 3.0 ? vec4(11.0, 1.1, 0.55, 1.0)
 			: row == 4.0 ? vec4(24.0, 15.0, 0.2, 0.6)
-			: row == 5.0 ? vec4(26.0, 5.0, 0.3, 0.42)
+			: row == 5.0 ? vec4(25.0, 6.5, 0.26, 0.78)
 			: row == 7.0 ? vec4(18.0, 0.9, 0.16, 0.7)
 			: row == 8.0 ? vec4(17.0, 2.6, 0.25, 0.6)
-			: row == 13.0 ? vec4(10.0, 3.2, 0.22, 0.9) : vec4(0.0);
+			: row == 13.0 ? vec4(15.0, 3.6, 0.34, 0.62) : vec4(0.0);
 }
 
 void fragment() {
@@ -109,6 +119,11 @@ void fragment() {
 		clearance = 0.04 * sqrt(length(across) / uv_area);
 		// A card that is seen edge on would show as a streak.
 		texel.a *= smoothstep(0.04, corner.y < 0.375 ? 0.13 : 0.22, abs(dot(across, view)) / max(length(across), 1e-18));
+		if (sun_ray.z > 0.5) {
+			// Gaps go through every crown on a ray, so that flecks of sun reach the floor of a dense wood.
+			float gap = strewn_noise(vec3(sun_ray.xy * 0.2, 0.0)) * 0.42 + strewn_noise(vec3(sun_ray.xy * 0.8, 3.0)) * 0.34 + strewn_noise(vec3(sun_ray.xy * 2.9, 6.0)) * 0.24;
+			texel.a *= float(gap < 0.56);
+		}
 	} else if (span < 1.0 / 65.0) {
 		// A row is only stripes. Changing between two stretches of it breaks them into plates.
 		float row = corner.y * 32.0 - 16.0;
@@ -121,25 +136,29 @@ void fragment() {
 		texel.rgb *= 0.8 + 0.25 * blotch + 0.15 * grain;
 		// Flakes, for close views.
 		float closeness = smoothstep(14.0, 3.0, length(VERTEX));
-		float flake = strewn_noise(place * (is_ringed ? vec3(35.0, 130.0, 35.0) : vec3(90.0, 30.0, 90.0)));
+		float flake = strewn_noise(place * (is_ringed ? vec3(35.0, 130.0, 35.0) : vec3(90.0, 45.0, 90.0)));
 		texel.rgb *= 1.0 + (flake - 0.5) * 0.35 * closeness;
 		relief = (sqrt(texel.g) * (is_ringed ? 0.008 : 0.035) + flake * 0.002 + blotch * 0.008) * closeness;
 		vec4 bark = bark_of(row);
 		// Plates stand upright, so a level limb would look ringed with them.
 		float plated = smoothstep(34.0, 16.0, length(VERTEX)) * smoothstep(1.3, 0.6, length(place.xz)) * float(bark.w > 0.0);
 		if (plated > 0.0) {
-			vec2 plate = plates(place * bark.xyx + vec3(blotch, grain, blotch - grain) * 0.45 + flake * 0.12 * closeness);
+			vec2 plate = plates(place * bark.xyx + vec3(blotch, grain, blotch - grain) * 0.6 + flake * 0.26 * closeness);
 			// Cracks that are thinner than a pixel fade to their mean.
 			float sharpness = smoothstep(0.9, 0.3, length(fwidth(place.xz)) * bark.x);
-			float height = mix(0.68, smoothstep(0.0, bark.z, plate.x), sharpness);
+			// They close here and there, or they would look like scales.
+			float height = mix(0.68, smoothstep(0.0, bark.z, plate.x + smoothstep(0.5, 0.75, grain) * bark.z * 0.8), sharpness);
 			vec3 base = textureLod(picture, vec2(0.1 + plate.y * 0.8, uv.y), log2(size / 64.0)).rgb * (0.75 + 0.3 * blotch + 0.2 * grain);
 			base *= 1.0 + ((height - 0.68) * 1.05 + (plate.y - 0.5) * 0.3 * sharpness) * bark.w + (flake - 0.5) * 0.45 * closeness;
-			// Lichen pales the plates in patches.
-			float lichen = smoothstep(0.62, 0.8, strewn_noise(place * 2.3) * 0.7 + grain * 0.2 + flake * 0.15) * height;
-			base = mix(base, vec3(1.15, 1.4, 1.15) * base.g, lichen * 0.75);
+			// Lichen pales the plates in patches, and moss darkens others.
+			float growth = strewn_noise(place * vec3(3.1, 1.4, 3.1)) * 0.7 + grain * 0.2 + flake * 0.15;
+			base = mix(base * (0.7 + growth * 0.65), vec3(1.3, 1.5, 1.1) * base.g, smoothstep(0.64, 0.74, growth) * height * 0.7);
+			base = mix(base, vec3(0.72, 0.98, 0.22) * base.g, smoothstep(0.42, 0.3, growth) * 0.8);
 			texel.rgb = mix(texel.rgb, base, plated * 0.85);
 			relief = mix(relief, height * bark.w * 0.013 * sharpness + (flake * 0.002 + blotch * 0.008) * closeness, plated);
 		}
+		// In even shade, this is all that shows a trunk to be round.
+		texel.rgb *= mix(1.0, 0.5 + 0.65 * abs(dot(normalize(lean), view)), closeness);
 		// Moss climbs it in patches.
 		foot = smoothstep(0.5, 0.0, bedding.x - strewn_noise(place * vec3(3.0, 1.3, 3.0)) * (0.6 + grain * 0.7) + 0.15) * bedding.z;
 	}

@@ -21,7 +21,9 @@ float strewn_sunlight(vec3 world, float away, float time) {
 	vec2 sky = world.xz / 1400.0;
 	vec3 bends = sin(TAU * (vec3(2.3, -1.1, 4.9) * sky.x + vec3(0.9, 2.7, -3.8) * sky.y - time * vec3(36.0, -17.0, 76.0) / 3600.0));
 	vec3 waves = sin(TAU * (vec3(1.0, -0.4, 0.7) * sky.x + vec3(0.3, 1.1, -1.5) * sky.y - time * vec3(15.0, -6.0, 11.0) / 3600.0) + bends.yzx * 0.7 + 4.0);
-	return mix(1.0, far, inside.x * inside.y) * (1.0 - strewn_sun.z * smoothstep(0.55, 1.15, waves.x + waves.y + waves.z));
+	// They are fainter near the camera, where they would only look like a dull day.
+	float darkness = strewn_sun.z * mix(0.25, 1.0, smoothstep(40.0, 300.0, away));
+	return mix(1.0, far, inside.x * inside.y) * (1.0 - darkness * smoothstep(0.55, 1.15, waves.x + waves.y + waves.z));
 }
 
 // Light on leaves or blades: Lambert's law with a soft edge, and what comes through them towards a camera that faces the light.

@@ -68,7 +68,8 @@ func test_neighbouring_levels_look_alike_where_they_swap():
 	var worst = Vector2.ZERO
 	for species in names:
 		var piece = plant(species).build()
-		for from_above in [false, true]:
+		# From the side, what lies flat is under a pixel tall.
+		for from_above in [false, true] if piece.meshes[0].get_aabb().end.y > 0.15 else [true]:
 			for level in 3:
 				var near = await sight(view, piece, level, piece.reaches[level], from_above)
 				var far = await sight(view, piece, level + 1, piece.reaches[level], from_above)

@@ -103,19 +103,20 @@ fn roots(trunk: &Limb, extents: &Extents, random: &mut Random) -> Vec<Limb> {
 /// Broken limbs on the bare trunk. A conifer keeps many thin ones.
 fn dead_limbs(trunk: &Limb, plant: &Plant, extents: &Extents, random: &mut Random) -> Vec<Limb> {
     let is_conifer = plant.species.habit == Habit::Whorls;
-    let (count, girths) = if is_conifer { (12, [0.07, 0.13]) } else { (3, [0.13, 0.26]) };
+    let (count, girths) = if is_conifer { (12, [0.07, 0.13]) } else { (2, [0.13, 0.26]) };
     let top = (plant.species.bole * 1.1).clamp(0.2, 0.6) * plant.size.y;
     let limb = |index: usize| {
         let height = lerp(0.45, 1.0, (index as f32 + random.between(0.0, 1.0)) / count as f32) * top;
         let (from, _) = trunk.along(((height + extents.depth) / trunk.length()).min(0.9));
         let out = bearing(index as f32 * 0.382 + random.between(-0.2, 0.2));
         let (length, radius) =
-            (random.between(0.02, 0.1) * plant.size.y, from.radius * random.between(girths[0], girths[1]));
+            (random.between(0.05, 0.11) * plant.size.y, from.radius * random.between(girths[0], girths[1]));
         let first = from.at + (out + Vec3::Y * if is_conifer { 0.0 } else { 0.55 }) * (from.radius + length * 0.4);
-        let last = first + (out + random.offset(0.5) - Vec3::Y * 0.15) * length * 0.6;
+        let last = first + (out + random.offset(0.3) + Vec3::Y * if is_conifer { -0.15 } else { 0.6 }) * length * 0.6;
         let knots =
-            vec![Knot::new(from.at, radius * 1.5), Knot::new(first, radius * 0.8), Knot::new(last, radius * 0.3)];
-        Limb { tint: Vec3::splat(0.75), ..Limb::new(knots, Some(0), Row::Dead, 5) }
+            vec![Knot::new(from.at, radius * 1.5), Knot::new(first, radius * 0.8), Knot::new(last, radius * 0.15)];
+        let (bark, tint) = if is_conifer { (Row::Dead, 0.55) } else { (plant.species.bark, 0.9) };
+        Limb { tint: Vec3::splat(tint), ..Limb::new(knots, Some(0), bark, 7) }
     };
     (0..count).map(limb).collect()
 }

@@ -8,7 +8,7 @@ use glam::DVec2;
 use super::MAX_BATCH;
 
 /// A batch with more triangles than this is cut in two.
-const MOST_TRIANGLES: usize = 72_000;
+const MOST_TRIANGLES: usize = 90_000;
 /// Unless it has less than this part of its mesh's. Finer cuts would leave little more out of view.
 const LEAST_PART: usize = 32;
 

@@ -78,10 +78,10 @@ fn bands(levels: &[Level], plan: Option<Plan>) -> Vec<Band> {
     bands
 }
 
-/// Lets the first cheap mesh that casts for another band cast for all later bands too. Each caster costs a draw call in every cascade.
+/// Lets the first cheap mesh that casts a shadow cast for all later bands too. Each caster costs a draw call in every cascade.
 fn merge_cheap_casters(bands: &mut [Band], meshes: &[Level]) {
     let is_cheap = |caster: usize| meshes.get(caster).is_some_and(|own| own.mesh.triangles.len() <= CHEAP_CASTER);
-    let mut casters = (0..).zip(bands).filter_map(|(band, (_, caster))| caster.as_mut().filter(|own| **own != band));
+    let mut casters = bands.iter_mut().filter_map(|(_, caster)| caster.as_mut());
     if let Some(&mut first) = casters.find(|caster| is_cheap(**caster)) {
         casters.filter(|caster| **caster < meshes.len()).for_each(|caster| *caster = first);
     }
@@ -92,7 +92,10 @@ pub(super) fn lod_chain(layer: &Layer, rule: &Rule, choice: LodChoice, extras: E
     let plan = impostor.as_ref().map(|impostor| impostor.plan);
     let mut bands = bands(&own.get().levels, plan);
     let (last, meshes) = (bands.len() - 1, plan.map_or(bands.len(), |plan| plan.levels));
-    merge_cheap_casters(&mut bands, &own.get().levels[..meshes]);
+    // Of the pieces whose LODs cast their own shadows, only rocks are known to look the same with a finer one's.
+    if bands[0].1 != Some(0) || matches!(own.get().material, Material::Mapped(_)) {
+        merge_cheap_casters(&mut bands, &own.get().levels[..meshes]);
+    }
     let mut draws = draws(own, &bands, layer.view.shadows);
     for (draw, impostor) in draws.iter_mut().filter(|draw| draw.level >= meshes).zip(impostor.iter().cycle()) {
         (draw.piece, draw.level, draw.is_impostor) = (impostor.quad().clone(), 0, true);

@@ -35,9 +35,9 @@ pub fn lily_pads(canvas: &mut Canvas) {
 
 /// Dry leaves of several kinds, which thin out towards the edge.
 pub fn dead_leaves(canvas: &mut Canvas) {
-    let colors = [vec3(0.5, 0.33, 0.17), vec3(0.68, 0.45, 0.2), vec3(0.76, 0.6, 0.27), vec3(0.6, 0.3, 0.15)];
-    for index in 0..44 {
-        let centre = Vec2::splat(64.0) + heading(canvas.random.between(0.0, TAU)) * canvas.random.between(4.0, 54.0);
+    let colors = [vec3(0.55, 0.42, 0.27), vec3(0.66, 0.5, 0.29), vec3(0.72, 0.62, 0.35), vec3(0.58, 0.39, 0.24)];
+    for index in 0..20 {
+        let centre = Vec2::splat(64.0) + heading(canvas.random.between(0.0, TAU)) * canvas.random.between(14.0, 54.0);
         let half = heading(canvas.random.between(0.0, TAU)) * canvas.random.between(7.0, 11.0);
         let color = canvas.vary(colors[index % colors.len()], 0.14);
         canvas.leaf(
