@@ -41,6 +41,8 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
     const GIVES_GROUND: bool = true;
     /// Whether it draws batches of instances, whose shadow casters are split for lamps with shadows.
     const HAS_BATCHES: bool = false;
+    /// How many frames it may skip after one with no steps, while what it has drawn serves the cameras.
+    const IDLE_FRAMES: u8 = 0;
 
     fn settings(&self) -> Settings;
     fn driver(&self) -> &Driver;
@@ -117,6 +119,12 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
     }
 
     fn run_frame(&mut self, frame: &mut Frame) {
+        if self.may_skip_frame() {
+            let driver = self.driver_mut();
+            (driver.skipped_frames, driver.main_thread_ms) = (driver.skipped_frames + 1, frame.elapsed() / 1000.0);
+            return;
+        }
+        self.driver_mut().skipped_frames = 0;
         self.before_frame(frame);
         let (node, settings) = (self.node(), self.settings());
         if !node.can_process() {
@@ -152,6 +160,16 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         (driver.is_reading_behind, driver.steps) = (is_behind, frame.steps());
         self.after_frame();
         self.driver_mut().main_thread_ms = frame.elapsed() / 1000.0;
+    }
+
+    fn may_skip_frame(&self) -> bool {
+        let driver = self.driver();
+        let is_idle = driver.skipped_frames < Self::IDLE_FRAMES && driver.has_rested && driver.steps == 0;
+        driver.game_viewport.as_ref().filter(|_| is_idle).is_some_and(|viewport| {
+            let anchor = driver.servers.anchor();
+            let views = viewers::views(&viewers::cameras_from(viewport, anchor.render_layers), anchor);
+            self.is_drawn_for(&driver.cameras(&views))
+        })
     }
 
     fn lamp_query(&self) -> LampQuery {
@@ -286,6 +304,8 @@ pub struct Driver {
     pub settlings: u64,
     settled_signal: SettledSignal,
     steps: usize,
+    /// See [`Streaming::IDLE_FRAMES`].
+    skipped_frames: u8,
     main_thread_ms: f64,
 }
 

@@ -179,6 +179,8 @@ impl StrewnGrass3D {
 
 impl Streaming for StrewnGrass3D {
     const GIVES_GROUND: bool = false;
+    // Most of its cost is finding that there is nothing to do.
+    const IDLE_FRAMES: u8 = 3;
 
     fn settings(&self) -> Settings {
         Settings {
