@@ -169,3 +169,16 @@ func test_a_lamp_casts_no_far_levels_shadow_from_a_single_tree():
 	var shadow = difference(pictures[1], await picture())
 	var extra = difference(pictures[0], pictures[1])
 	check(shadow > 5000 and extra < shadow * 0.04, "%d pixels are added to %d" % [extra, shadow])
+
+
+func test_flecks_of_sun_reach_the_floor_of_a_dense_wood():
+	environment.ambient_light_energy = 0.0
+	var white = with(StandardMaterial3D.new(), {albedo_color = Color.WHITE})
+	var plane = with(PlaneMesh.new(), {size = Vector2(100, 100), material = white})
+	add_child(with(MeshInstance3D.new(), {mesh = plane, cast_shadow = 0}))
+	var scatter = scatter_of(ground(120.0), rules_of(0, 5.0, {variants = [plant("broad_tree")]}))
+	sun.directional_shadow_max_distance = 30.0
+	camera.look_at_from_position(Vector3(0, 2, 0), Vector3(0, 0, -1.5))
+	var lit = count(await settled_picture(scatter), func(color): return color.b > 0.4) / 76800.0
+	print("  the lit share of the floor: ", lit)
+	check(lit > 0.1 and lit < 0.5, "%s of the floor is lit" % lit)
