@@ -95,7 +95,7 @@ proptest! {
         let (positions, indices) = crown(seed, 1500, Vec3::new(2.5, height, 2.5), None);
         let (bounds, mut moved) = (Cylinder::around(positions.iter().copied()), positions.clone());
         let cards = Cards::find(&positions, &indices).unwrap();
-        let kept = cards.thinned(&mut moved, share, 1.0, Aabb::around(positions.iter().copied()));
+        let kept = cards.thinned(&mut moved, share, 0.0, Aabb::around(positions.iter().copied()));
         prop_assert!(kept.len() as f32 <= indices.len() as f32 * share);
         for direction in [Vec3::X, Vec3::Z, Vec3::new(0.6, 0.8, 0.0)] {
             let view = View::from(direction, bounds);

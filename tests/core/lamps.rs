@@ -182,7 +182,7 @@ fn scatter_batches_follow_the_lamps_and_join_again_when_they_go() {
         rig.settle();
         assert_eq!(unlit(&rig, &lamps), 0);
         assert!(state(&rig) == before && rig.streamer.is_relit());
-        assert!(batches(&rig).count() < whole * 9, "{} batches for {whole}", batches(&rig).count());
+        assert!(batches(&rig).count() < whole + lamps.len() * 8, "{} batches for {whole}", batches(&rig).count());
     }
     rig.streamer.set_lamps(Arc::default());
     rig.settle();

@@ -21,6 +21,8 @@ const MOST_ALIGNED: f32 = 0.8;
 const LONGEST: f32 = 0.45;
 /// Cards are drawn together by no more than this.
 const LEAST_SPREAD: f32 = 0.55;
+/// To keep a crown's cover, the area of its cards is multiplied or divided by up to this.
+const MOST_GAIN: f32 = 3.0;
 
 struct Card {
     /// Three for each triangle.
@@ -112,9 +114,10 @@ impl Cards {
         (cards.len() >= LEAST_CARDS && aligned <= cards.len() as f32 * MOST_ALIGNED).then_some(Self { cards, others })
     }
 
-    /// The indices of about that `share` of the cards. Their `positions` are moved, and stay inside `bounds`. They have `gain`
-    /// times the area of all the cards.
-    pub fn thinned(&self, positions: &mut [Vec3], share: f32, gain: f32, bounds: Aabb) -> Vec<i32> {
+    /// The indices of about that `share` of the cards. Their `positions` are moved, and stay inside `bounds`. At a `growth`
+    /// of 0 they have the area of all the cards, and it may be from -1 to 1.
+    pub fn thinned(&self, positions: &mut [Vec3], share: f32, growth: f32, bounds: Aabb) -> Vec<i32> {
+        let gain = libm::powf(MOST_GAIN, growth);
         let all = self.cards.iter().flat_map(|card| faces(positions, &card.indices));
         let (_, middle, variance) = moments(all);
         let (mut cards, mut grouped): (Vec<&Card>, _) = (self.cards.iter().collect(), Vec::new());

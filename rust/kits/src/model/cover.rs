@@ -15,7 +15,8 @@ const SIDE: usize = 64;
 const CLOSE_ENOUGH: f32 = 0.02;
 /// A LOD that is farther than this from it in some view is not used.
 const MOST_GAP: f32 = 0.15;
-const STEPS: usize = 4;
+/// How far the growth moves after each try.
+const STEPS: [f32; 5] = [0.5, 0.25, 0.125, 0.0625, 0.0];
 
 /// The pixels that a model's finest LOD covers, from several sides.
 pub struct Cover {
@@ -48,7 +49,7 @@ impl Cover {
     /// The growth from -1 to 1 at which `lod` has this cover, if there is one. A greater growth must cover more.
     pub fn fit(&self, lod: impl Fn(f32) -> Vec<Surface>) -> Option<f32> {
         let (mut growth, mut best) = (0.0, (f32::MAX, 0.0));
-        for step in 1..=STEPS as i32 + 1 {
+        for step in STEPS {
             let [least, most] = self.gaps(&lod(growth));
             if most.max(-least) < best.0 {
                 best = (most.max(-least), growth);
@@ -56,7 +57,7 @@ impl Cover {
             if least.midpoint(most).abs() < CLOSE_ENOUGH {
                 break;
             }
-            growth -= 0.5_f32.powi(step).copysign(least + most);
+            growth -= step.copysign(least + most);
         }
         (best.0 <= MOST_GAP).then_some(best.1)
     }

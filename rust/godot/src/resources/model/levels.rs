@@ -35,8 +35,6 @@ const TARGETS: [Target; 4] = [
 ];
 /// A LOD is kept only if it has no more than this share of the triangles of the LOD before.
 const MOST_KEPT: f32 = 0.7;
-/// To keep a crown's cover, the area of its cards is multiplied or divided by up to this.
-const MOST_GAIN: f32 = 3.0;
 
 /// One LOD, and the distance at which it ends.
 pub type Level = (Vec<Surface>, f32);
@@ -126,7 +124,7 @@ fn generated(reducers: &[Reducer], target: &Target, bounds: Aabb, cover: &Cover)
     let grown = |growth: f32| {
         reducers.iter().zip(solids.iter().cloned()).map(move |(own, (mut positions, mut indices))| {
             if let Some(cards) = &own.cards {
-                indices.extend(cards.thinned(&mut positions, target.share, MOST_GAIN.powf(growth), bounds));
+                indices.extend(cards.thinned(&mut positions, target.share, growth, bounds));
             }
             let mut part = own.surface.part(&positions, &indices);
             if !is_foliage && growth > 0.0 {
