@@ -22,7 +22,7 @@ fn each_recipe_config_and_world_file_is_built() {
         for (language, text) in page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()) {
             match language {
                 "json" if text.starts_with(r#"{"like""#) => {
-                    drop(strewn_kits::recipe::parse_species(text.as_bytes()).unwrap())
+                    strewn_kits::recipe::parse_species(text.as_bytes()).unwrap();
                 }
                 "json" => {
                     let recipe = Draft::parse(text.as_bytes()).and_then(Draft::finish).expect(text);
