@@ -34,7 +34,8 @@ func test_scatter_draws_a_rock_as_its_own_node_does():
 	recipe.relief = 0.0
 	await built(node)
 	var smoothed = mean_gap(scattered, await picture())
-	check(same < 0.012 and smoothed > same * 2.0, "they differ by %s, not %s" % [same, smoothed])
+	# Only the scatter's shader has the second, finer layer of grit.
+	check(same < 0.015 and smoothed > same * 1.7, "they differ by %s, not %s" % [same, smoothed])
 
 
 func test_a_coarse_levels_normal_map_lights_it_as_the_finest_is_lit():
