@@ -29,3 +29,8 @@ func test_make_solid_works_before_it_returns():
 		in_next_tick.append(teleport)
 		await ticked
 	await frames(1)
+	# Godot can hang at exit if its physics thread is still busy, so that is left with nothing to do.
+	scatter.free()
+	drawn.free()
+	await ticks(3)
+	OS.delay_msec(100)
