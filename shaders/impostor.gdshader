@@ -15,8 +15,12 @@ render_mode cull_disabled;
 uniform sampler2DArray frames : filter_linear_mipmap, repeat_disable;
 // Each slot's bounding cylinder: its centre and radius.
 uniform vec4 cylinders[16];
-// Its half height, the metres by which its top sways, its backlight, and its specular, which is negative for our own plants.
+// Its half height, the metres by which its top sways, its greatest backlight, and its specular, which is negative for our own plants.
 uniform vec4 looks[16];
+// Its sRGB emission, and the power to which it raises the tint.
+uniform vec4 glows[16];
+// Its backlight, in linear light.
+uniform vec4 backlights[16];
 // An sRGB colour that replaces the piece's own by its alpha. The debug views set it.
 uniform vec4 debug_color = vec4(0.0);
 
@@ -30,8 +34,8 @@ varying vec4 frame_uvs;
 varying vec2 third_uv;
 // Those frames' numbers, and the colour's layer.
 varying flat vec4 frame_indices;
-// The sums of their weights, how far it has dissolved in, and its backlight.
-varying flat vec4 blend;
+// The sums of their weights, and how far it has dissolved in.
+varying flat vec3 blend;
 // From the piece's space to the view's.
 varying flat vec3 x_axis;
 varying flat vec3 y_axis;
@@ -87,7 +91,7 @@ void vertex() {
 	frame_indices = vec4(first.x + first.y * FRAMES + vec3(0.0, dot(second - first, vec2(1.0, FRAMES)), FRAMES + 1.0), float(slot_code & 15) * 2.0);
 	float near = INSTANCE_CUSTOM.x;
 	float dissolved = near > 1.0 ? smoothstep(near * DISSOLVE_FROM, near, away) : 1.0;
-	blend = vec4(vec2(weights.x, weights.x + weights.y) / dot(weights, vec3(1.0)), dissolved, look.z);
+	blend = vec3(vec2(weights.x, weights.x + weights.y) / dot(weights, vec3(1.0)), dissolved);
 
 	// The quad stands in front of the piece, so that the ground does not cut it. It casts from behind, or it would shade itself.
 	bool is_shadow = STREWN_IS_SHADOW_PASS;
@@ -105,9 +109,9 @@ void vertex() {
 
 	x_axis = MODELVIEW_MATRIX[0].xyz / scale;
 	y_axis = MODELVIEW_MATRIX[1].xyz / scale;
-	depths = vec3(vec2(pull, length(cylinder)) * scale * growth, abs(look.w));
+	depths = vec3(vec2(pull, length(cylinder)) * scale * growth, look.w);
 	// A grown tree stands for several, which would shade each other.
-	vec3 stained = COLOR.rgb * mix(0.8, 1.0, 1.0 / (growth * growth)) * mix(vec3(1.0), STAIN, INSTANCE_CUSTOM.w * 0.4 * float(look.w < 0.0));
+	vec3 stained = pow(max(COLOR.rgb, 1e-4), vec3(glows[slot_code & 15].a)) * mix(0.8, 1.0, 1.0 / (growth * growth)) * mix(vec3(1.0), STAIN, INSTANCE_CUSTOM.w * 0.4 * float(look.w < 0.0));
 	COLOR.rgb = strewn_albedo(stained, OUTPUT_IS_SRGB);
 }
 
@@ -129,22 +133,23 @@ void fragment() {
 	NORMAL = normalize(x_axis * shape.x + y_axis * shape.y + cross(x_axis, y_axis) * shape.z + view * 1e-3);
 	LIGHT_VERTEX = VERTEX + view * (shape.w * depths.y - depths.x) + NORMAL * depths.y * 0.04;
 	ALBEDO = mix(strewn_multiply(COLOR.rgb, strewn_albedo(color.rgb, OUTPUT_IS_SRGB), OUTPUT_IS_SRGB), strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);
-	BACKLIGHT = blend.w * vec3(1.0, 1.0, 0.45);
+	int slot = int(frame_indices.w * 0.5 + 0.25);
+	BACKLIGHT = backlights[slot].rgb;
 	ALPHA = color.a * float(max(abs(frame.x), abs(frame.y)) < 1.0 && fract(noise * 7.31 + FRAGCOORD.x * 0.37) < blend.z);
 	ALPHA_SCISSOR_THRESHOLD = 0.5;
+	EMISSION = strewn_albedo(glows[slot].rgb, OUTPUT_IS_SRGB) * sign(glows[slot].rgb);
 	ROUGHNESS = 1.0;
-	SPECULAR = depths.z;
+	SPECULAR = abs(depths.z);
 }
 
 void light() {
 	// A short normal is the mean of many that differ, which are lit as if each faced any way.
-	vec3 facing = strewn_foliage_light(NORMAL, LIGHT, VIEW, BACKLIGHT);
-	vec3 scattered = strewn_foliage_light(LIGHT * 0.25, LIGHT, VIEW, BACKLIGHT);
+	vec3 normal = mix(LIGHT * 0.25, NORMAL * step(0.0, dot(NORMAL, LIGHT)), normal_length);
+	float lit = dot(normal, LIGHT);
 	vec3 light = LIGHT_COLOR * ATTENUATION * (LIGHT_IS_DIRECTIONAL ? bedding.y : 1.0);
-	DIFFUSE_LIGHT += light * mix(scattered, facing, normal_length);
+	DIFFUSE_LIGHT += light * (depths.z < 0.0 ? strewn_foliage_light(normal, LIGHT, VIEW, BACKLIGHT) : mix(vec3(lit), vec3(1.0), BACKLIGHT) / PI);
 	// The sheen of a standard material at full roughness.
 	float head_on = 0.16 * depths.z * depths.z;
 	float fresnel = mix(head_on, min(head_on * 50.0, 1.0), pow(1.0 - max(dot(LIGHT, normalize(LIGHT + VIEW)), 0.0), 5.0));
-	float lit = mix(0.25, max(dot(NORMAL, LIGHT), 0.0), normal_length);
 	SPECULAR_LIGHT += light * SPECULAR_AMOUNT * fresnel * lit / (lit + max(dot(NORMAL, VIEW), 0.1)) * 0.5 / PI;
 }

@@ -32,10 +32,16 @@ uniform vec3 uv1_scale = vec3(1.0);
 uniform vec3 uv1_offset = vec3(0.0);
 // Its height, and the metres by which its top sways in a full wind.
 uniform vec2 model_sway = vec2(1.0, 0.0);
+uniform float distance_fade_min_distance = 0.0;
+uniform float distance_fade_max_distance = 10.0;
+
+// In fragment(), MODEL_MATRIX is the whole batch's.
+varying flat float fade; // object_dither
 
 void vertex() {
 	UV = UV * uv1_scale.xy + uv1_offset.xy;
 	VERTEX += strewn_wind(VERTEX, vec2(model_sway.y * pow(clamp(VERTEX.y / model_sway.x, 0.0, 1.0), 2.0), 0.0), MODEL_MATRIX, TIME); // wind
+	fade = smoothstep(distance_fade_min_distance, distance_fade_max_distance, length(VIEW_MATRIX * MODEL_MATRIX[3])); // object_dither
 	STREWN_SWAP;
 	COLOR.rgb = strewn_albedo(COLOR.rgb, OUTPUT_IS_SRGB || !vertex_color_is_srgb);
 }
@@ -43,6 +49,7 @@ void vertex() {
 void fragment() {
 	vec4 albedo = albedo_color * texture(albedo_texture, UV) * COLOR;
 	ALBEDO = albedo.rgb;
+	if (fade < max(fract(52.9829189 * fract(dot(FRAGCOORD.xy, vec2(0.06711056, 0.00583715)))), 0.001)) discard; // object_dither
 	METALLIC = metallic * dot(texture(metallic_texture, UV), metallic_channel);
 	ROUGHNESS = roughness * dot(texture(roughness_texture, UV), roughness_channel);
 	SPECULAR = metallic_specular;

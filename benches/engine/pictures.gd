@@ -47,12 +47,16 @@ func _run() -> void:
 		await process_frame
 		await island.world.settled
 		root.disable_3d = false
-		for _frame: int in 2:
-			await RenderingServer.frame_post_draw
-		var path: String = Island.option("pictures", "user://").path_join(title + ".png")
-		if root.get_texture().get_image().save_png(path) == OK:
-			print("Saved ", path)
+		await _record(title, island)
 	quit()
+
+
+func _record(title: String, _island: Island) -> void:
+	for _frame: int in 2:
+		await RenderingServer.frame_post_draw
+	var path: String = Island.option("pictures", "user://").path_join(title + ".png")
+	if root.get_texture().get_image().save_png(path) == OK:
+		print("Saved ", path)
 
 
 func _views(scatter: StrewnScatter3D) -> Dictionary[String, Array]:

@@ -4,7 +4,7 @@ use glam::Vec3;
 use proptest::prelude::*;
 use strewn_geometry::impostor::{self, Cylinder, FRAME_SIDE, FRAMES, Faces, Plan, SIDE, Surface, View};
 use strewn_geometry::{Aabb, Hash, LazyPiece, Mesh, Random};
-use strewn_kits::model::{Cards, Cover, inflate};
+use strewn_kits::model::{Cards, Cover, Fit, inflate};
 use strewn_tests::plant;
 
 /// The pixels that `surfaces` cover, in a view that is `side` across.
@@ -78,13 +78,27 @@ fn a_shrunken_solid_is_inflated_to_its_cover_and_a_speck_is_refused() {
     let sized = |radius: f32| corners.map(|at| at * radius + Vec3::Y);
     let cover = Cover::of(&surface(&sized(1.0), &indices));
     let growth_of = |radius| {
-        cover.fit(|growth| {
-            let mut positions = sized(radius);
-            inflate(&mut positions, &indices, growth * 0.4, Aabb::around(sized(1.0)).grown(1.0));
-            surface(&positions, &indices).into()
-        })
+        cover
+            .fit(|Fit { growth, .. }| {
+                let mut positions = sized(radius);
+                inflate(&mut positions, &indices, growth * 0.4, Aabb::around(sized(1.0)).grown(1.0));
+                surface(&positions, &indices).into()
+            })
+            .map(|fit| fit.growth)
     };
     assert_eq!([1.0, 0.8, 0.2].map(growth_of), [Some(0.0), Some(0.5), None]);
+}
+
+#[test]
+fn a_lod_that_is_too_small_only_from_above_is_flattened() {
+    let (positions, indices) = crown(2, 600, Vec3::splat(2.5), None);
+    let cover = Cover::of(&surface(&positions, &indices));
+    let lod = |fit: Fit| {
+        let (width, middle) = (0.88 + fit.flattening * 0.2, Vec3::Y * 20.0);
+        let scale = Vec3::new(width, 1.0 / width, width) * (1.0 + fit.growth * 0.2);
+        surface(&positions.iter().map(|&at| middle + (at - middle) * scale).collect::<Vec<_>>(), &indices).into()
+    };
+    assert!(cover.fit(lod).is_some_and(|fit| fit.flattening > 0.2));
 }
 
 proptest! {
@@ -95,7 +109,7 @@ proptest! {
         let (positions, indices) = crown(seed, 1500, Vec3::new(2.5, height, 2.5), None);
         let (bounds, mut moved) = (Cylinder::around(positions.iter().copied()), positions.clone());
         let cards = Cards::find(&positions, &indices).unwrap();
-        let kept = cards.thinned(&mut moved, share, 0.0, Aabb::around(positions.iter().copied()));
+        let kept = cards.thinned(&mut moved, share, Fit::default(), Aabb::around(positions.iter().copied()));
         prop_assert!(kept.len() as f32 <= indices.len() as f32 * share);
         for direction in [Vec3::X, Vec3::Z, Vec3::new(0.6, 0.8, 0.0)] {
             let view = View::from(direction, bounds);

@@ -22,6 +22,7 @@ mod groups;
 mod growth;
 mod height_files;
 mod imports;
+mod impostor_captures;
 mod invalidation;
 mod keep_outs;
 mod lamps;

@@ -104,8 +104,10 @@ impl Scene {
     }
 
     fn edit<T>(&mut self, change: impl FnOnce(&mut Walls) -> T) {
+        let (before, mut dirty) = (self.source.walls.clone(), DirtyTiles::default());
         change(&mut self.source.walls);
-        let mut dirty = DirtyTiles::default();
+        let players = (0..strewn_tiles::Player::COUNT as i64).map(player);
+        players.filter(|&own| before.tier(own) != self.source.walls.tier(own)).for_each(|own| dirty.mark_player(own));
         self.source.walls.take_changed().into_iter().for_each(|tile| dirty.mark(tile));
         self.view.invalidate(dirty);
     }
@@ -196,6 +198,20 @@ fn a_large_upgrade_goes_by_squares_and_a_small_edit_overtakes_it_in_one_piece() 
     assert!(seen.iter().all(|(new, _)| [0, added.len()].contains(new)), "{seen:?}");
     assert!(seen.len() > 12 && seen.iter().any(|&(new, upgraded)| new > 0 && upgraded < 300), "{seen:?}");
     assert_eq!(seen.last(), Some(&(added.len(), 600)));
+}
+
+#[test]
+fn an_upgrade_costs_the_same_among_ten_times_the_walls_of_others() {
+    let [few, many] = [300, 3000].map(|count| {
+        let mut scene = Scene::of_rows(count);
+        let mut steps_for = |change: fn(&mut Walls)| {
+            scene.edit(change);
+            std::iter::from_fn(|| (!scene.view.is_idle()).then(|| scene.step())).count()
+        };
+        steps_for(|walls| _ = walls.add_walls(&[ivec2(-40, -40)], player(1), FINISHED));
+        (steps_for(|walls| walls.set_tier(player(1), 3).unwrap()), scene.solid()[&[-40, -40]])
+    });
+    assert_eq!((few, few.1), (many, 3));
 }
 
 #[test]

@@ -70,7 +70,7 @@ fn an_upgrade_doubles_and_triples_health_and_keeps_the_share_of_damage() {
         walls.set_tier(player(0), tier as i64).unwrap();
         let expected = [[63 * tier, 100 * tier], [300 * tier, 400 * tier], [100, 100]];
         assert_eq!([IVec2::ZERO, gate, other].map(|tile| walls.health(tile).unwrap()), expected);
-        assert_eq!(walls.take_changed().len(), 5);
+        assert!(walls.take_changed().is_empty(), "an upgrade would cost by the number of walls");
     }
     assert!(!walls.damage(IVec2::ZERO, 62) && walls.damage(IVec2::ZERO, 1) && walls.damage(gate, i64::MAX));
     assert!(!walls.damage(gate, i64::MIN) && walls.health(gate) == Some([400, 400]));
@@ -134,7 +134,8 @@ proptest! {
             copy.load(&walls.save()).unwrap();
             for tile in area.tiles() {
                 let appearance = walls.appearance(tile);
-                prop_assert!(touched.contains(&tile.to_array()) || appearance == before.appearance(tile));
+                let is_upgraded = walls.tier(owner) != before.tier(owner) && walls.structure(tile).is_some_and(|own| own.owner == owner);
+                prop_assert!(touched.contains(&tile.to_array()) || is_upgraded || appearance == before.appearance(tile));
                 prop_assert_eq!((copy.appearance(tile), copy.barrier(tile)), (appearance, walls.barrier(tile)));
                 for (side, own) in (0..4).zip(appearance.iter().cycle()).filter(|(side, own)| own.mask & 1 << side != 0) {
                     let (next, end) = (walls.appearance(tile + SIDES[side]).unwrap(), usize::from(side == 1 || side == 2));

@@ -2,9 +2,21 @@
 
 use std::sync::Arc;
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 
 use crate::{Image, Mesh};
+
+/// What the impostor of a user's model is made from.
+#[derive(Clone, Debug)]
+pub enum Source {
+    /// These, which a worker rasterises.
+    Surfaces(Vec<Surface>),
+    /// Pictures that the engine renders with the model's own materials.
+    Shaders {
+        /// The metres by which its top moves in a full wind.
+        sway: f32,
+    },
+}
 
 /// How a surface's faces are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,7 +43,7 @@ pub struct Surface {
     /// Which sides are drawn.
     pub faces: Faces,
     /// The share of the light that comes through from behind.
-    pub backlight: f32,
+    pub backlight: Vec3,
     /// As a standard material's.
     pub specular: f32,
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3};
 
-use crate::impostor_surface::Surface;
+use crate::impostor_surface::Source;
 use crate::{Aabb, Footprint, Piece, Shape, VariantState};
 
 /// One piece of a group, which is placed with the others and stands on the ground by itself.
@@ -64,13 +64,12 @@ pub trait Recipe: Send + Sync {
     fn passages(&self) -> Vec<Aabb> {
         Vec::new()
     }
-    /// The surfaces of a piece whose materials are [`Material::External`](crate::Material::External), if an impostor can be
-    /// baked from them.
-    fn impostor_surfaces(&self) -> Option<Vec<Surface>> {
+    /// What the impostor of a piece with [`Material::External`](crate::Material::External) is made from, if it can have one.
+    fn impostor_source(&self) -> Option<Source> {
         None
     }
-    /// Goes up whenever [`Self::impostor_surfaces`] changes.
-    fn surfaces_revision(&self) -> u64 {
+    /// Goes up whenever [`Self::impostor_source`] changes.
+    fn impostor_revision(&self) -> u64 {
         0
     }
     /// A piece with one LOD that is finer than any of `build`'s, which scatter draws within that LOD's reach.

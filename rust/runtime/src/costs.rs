@@ -37,6 +37,10 @@ pub enum Task {
     Show,
     /// Move bodies in and out of the physics space. Units are shapes.
     Enter,
+    /// Have small viewports drawn with this frame. Units are viewports.
+    Render,
+    /// Ask for what those have drawn.
+    Download,
     /// Return a batch to its pool.
     Recycle,
     /// Free a batch, a mesh or a body.
@@ -68,6 +72,8 @@ impl Work {
             Task::Nodes => (10.0, 15.0),
             Task::Show => (2.0, 1.5),
             Task::Enter => (25.0, 1.0),
+            Task::Render => (10.0, 2.0),
+            Task::Download => (100.0, 0.0),
             Task::Recycle => (3.0, 0.0),
             Task::Free => (15.0, 0.2),
         };
@@ -79,6 +85,7 @@ impl Work {
         match self.0 {
             Task::Batch | Task::Refill => cost.min(Self(Task::Refill, self.1).guess()),
             Task::Show => cost,
+            Task::Render => 100.0 * self.1 as f64,
             Task::Free => 60.0,
             _ => 0.0,
         }

@@ -2,11 +2,13 @@
 //!
 //! A cell never waits for an impostor. It is drawn with meshes, and is rebuilt once all the bakes in progress have finished.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use strewn_geometry::impostor::{self, Picture, Surface};
+use strewn_geometry::impostor::capture::Capture;
+use strewn_geometry::impostor::{self, Picture, Plan, Source, Surface};
 use strewn_geometry::{LazyPiece, Rect};
 use strewn_runtime::{JobHandle, JobQueue, Priority};
 
@@ -16,6 +18,15 @@ use crate::stream::{Backend, Follows, Restart, Streamer};
 /// Freed pieces and edited materials are looked for once in this many updates.
 const SWEEP_UPDATES: u32 = 16;
 
+/// A model that the engine must render before its impostor can be baked.
+pub struct CaptureRequest {
+    /// The model.
+    pub piece: Arc<LazyPiece>,
+    /// Its last LOD before the impostor is the one to render.
+    pub plan: Plan,
+    sway: f32,
+}
+
 /// Runs one scatter's bakes.
 #[derive(Default)]
 pub struct Baker {
@@ -23,13 +34,16 @@ pub struct Baker {
     pub shared: Arc<Impostors>,
     /// The impostors that have been baked again after an edit to a material. Whoever uploads them takes them out.
     pub rebaked: Vec<Arc<Impostor>>,
-    jobs: FxHashMap<usize, JobHandle<Picture>>,
+    captures: VecDeque<CaptureRequest>,
+    jobs: FxHashMap<usize, JobHandle<Option<Picture>>>,
+    /// A piece has lost its impostor after an edit, or has got it back, so any cell may be outdated.
+    has_changed_pieces: bool,
     atlases: Atlases,
     updates: u32,
 }
 
 impl Baker {
-    /// Call in each frame, after streaming. Returns whether there is more to do.
+    /// Call in each frame, after streaming. Returns whether there is more to do, apart from captures.
     pub fn update<B: Backend>(&mut self, streamer: &mut Streamer<B>) -> bool {
         self.updates = (self.updates + 1) % SWEEP_UPDATES;
         let is_busy = !self.jobs.is_empty() || self.shared.has_requests.load(SeqCst);
@@ -50,7 +64,10 @@ impl Baker {
             jobs.drop_on_worker((table.entries.remove(&key), self.jobs.remove(&key)));
         }
         jobs.flush();
-        if self.jobs.is_empty() && !table.waiting.is_empty() {
+        if std::mem::take(&mut self.has_changed_pieces) {
+            streamer.invalidate(Restart::Once, |spec, _| spec.follows == Follows::Cameras);
+        }
+        if self.jobs.is_empty() && self.captures.is_empty() && !table.waiting.is_empty() {
             let key = |layer: u32, cell: Rect| (layer, [cell.min.x, cell.min.y, cell.max.x].map(f64::to_bits));
             let waiting: FxHashSet<_> = table.waiting.drain(..).map(|(layer, cell)| key(layer.into(), cell)).collect();
             streamer.invalidate(Restart::Once, |spec, rect| {
@@ -60,25 +77,52 @@ impl Baker {
         is_busy || !self.jobs.is_empty() || !self.rebaked.is_empty()
     }
 
+    /// The model to render now.
+    pub fn next_capture(&self) -> Option<&CaptureRequest> {
+        self.captures.front()
+    }
+
+    /// Bakes the finished `capture` of [`Self::next_capture`].
+    pub fn finish_capture(&mut self, capture: Capture, jobs: &mut JobQueue) {
+        if let Some(CaptureRequest { piece, sway, .. }) = self.captures.pop_front() {
+            self.jobs.insert(Arc::as_ptr(&piece).addr(), jobs.submit(Priority::PIECE, move |_| capture.bake(sway)));
+            jobs.flush();
+        }
+    }
+
     /// Takes the result of the entry's job, and starts another if one is due.
     fn advance(&mut self, key: usize, entry: &mut Entry, piece: Arc<LazyPiece>, jobs: &mut JobQueue) {
         let Some(plan) = entry.plan.filter(|_| entry.is_wanted) else { return };
         if let Some(job) = self.jobs.get(&key) {
             let Some(result) = job.take() else { return };
             self.jobs.remove(&key);
-            match (result, &entry.impostor) {
-                (Err(_), _) => return entry.plan = None,
-                (Ok(picture), None) => entry.impostor = Some(self.atlases.add(picture, plan).into()),
-                (Ok(picture), Some(old)) => {
+            let picture = result.ok().flatten();
+            let was_unsuitable = std::mem::replace(&mut entry.is_unsuitable, picture.is_none());
+            match (picture, &entry.impostor) {
+                (None, _) => self.has_changed_pieces |= entry.impostor.take().is_some(),
+                (Some(picture), None) => {
+                    entry.impostor = Some(self.atlases.add(picture, plan).into());
+                    self.has_changed_pieces |= was_unsuitable;
+                }
+                (Some(picture), Some(old)) => {
                     old.set_picture(picture);
                     self.rebaked.push(old.clone());
                 }
             }
         }
-        let revision = Some(piece.recipe().surfaces_revision());
-        if std::mem::replace(&mut entry.baked_at, revision) != revision {
-            let job = jobs.submit(Priority::PIECE, move |_| impostor::bake(&Surface::all_of(&piece, plan)));
-            self.jobs.insert(key, job);
+        let revision = Some(piece.recipe().impostor_revision());
+        if entry.baked_at == revision || self.captures.iter().any(|own| Arc::ptr_eq(&own.piece, &piece)) {
+            return;
+        }
+        entry.baked_at = revision;
+        if let Some(Source::Shaders { sway }) = piece.recipe().impostor_source() {
+            self.captures.push_back(CaptureRequest { piece, plan, sway });
+        } else {
+            let bake = move |_: &_| {
+                let surfaces = Surface::all_of(&piece, plan);
+                (!surfaces.is_empty()).then(|| impostor::bake(&surfaces))
+            };
+            self.jobs.insert(key, jobs.submit(Priority::PIECE, bake));
         }
     }
 }

@@ -56,12 +56,7 @@ impl Prewarm {
     pub fn advance<B: Backend>(&mut self, backend: &mut B, frame: &mut Frame) -> Result<(), OutOfTime> {
         loop {
             if let Some(part) = self.next.clone().map(B::Part::from) {
-                while let Some(work) = backend.upload_work(&part) {
-                    frame.spend(work, || backend.upload(&part))?;
-                }
-                if !backend.is_uploaded(&part) {
-                    return Ok(());
-                }
+                backend.upload_within(&part, frame)?;
                 frame.spend(backend.create_work(&part), || {
                     let handle = backend.create_hidden(&part);
                     backend.show_once(handle);

@@ -3,9 +3,10 @@
 //! A small edit is taken whole and ahead of the backlog, so it shows soon and in one frame. A large edit joins the backlog, which is
 //! taken a square at a time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::IVec2;
+use strewn_tiles::Player;
 use strewn_tiles::walls::Walls;
 
 /// Tiles along the side of a square, which is the unit of batching and of updating.
@@ -36,7 +37,10 @@ impl Region {
 
 /// Tiles whose look may have changed.
 #[derive(Default)]
-pub struct DirtyTiles(BTreeMap<Square, Region>);
+pub struct DirtyTiles {
+    squares: BTreeMap<Square, Region>,
+    players: BTreeSet<Player>,
+}
 
 impl DirtyTiles {
     /// Marks a tile that has been edited, and the neighbours whose look depends on it.
@@ -54,9 +58,18 @@ impl DirtyTiles {
         self.merge(square_of(tile), Region { min: tile, max: tile, destroyed: vec![tile] });
     }
 
+    /// Marks all that a player owns, after a change of tier.
+    pub fn mark_player(&mut self, player: Player) {
+        self.players.insert(player);
+    }
+
     /// Whether no tile is marked.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.squares.is_empty() && self.players.is_empty()
+    }
+
+    pub(crate) fn take_players(&mut self) -> BTreeSet<Player> {
+        std::mem::take(&mut self.players)
     }
 
     pub(crate) fn mark_square(&mut self, square: Square) {
@@ -65,13 +78,13 @@ impl DirtyTiles {
     }
 
     fn merge(&mut self, square: Square, new: Region) {
-        let region = self.0.entry(square).or_insert(Region { destroyed: vec![], ..new });
+        let region = self.squares.entry(square).or_insert(Region { destroyed: vec![], ..new });
         (region.min, region.max) = (region.min.min(new.min), region.max.max(new.max));
         region.destroyed.extend(new.destroyed);
     }
 
     fn append(&mut self, other: Self) {
-        other.0.into_iter().for_each(|(square, region)| self.merge(square, region));
+        other.squares.into_iter().for_each(|(square, region)| self.merge(square, region));
     }
 }
 
@@ -87,11 +100,11 @@ pub struct EditQueue {
 
 impl EditQueue {
     pub fn push(&mut self, edit: DirtyTiles) {
-        if edit.0.len() > MOST_SQUARES_TOGETHER {
+        if edit.squares.len() > MOST_SQUARES_TOGETHER {
             return self.backlog.append(edit);
         }
-        let added = edit.0.keys().filter(|square| !self.small_edits.0.contains_key(*square)).count();
-        if self.small_edits.0.len() + added > MOST_SQUARES_TOGETHER {
+        let added = edit.squares.keys().filter(|square| !self.small_edits.squares.contains_key(*square)).count();
+        if self.small_edits.squares.len() + added > MOST_SQUARES_TOGETHER {
             self.backlog.append(std::mem::take(&mut self.small_edits));
         }
         self.small_edits.append(edit);
@@ -102,17 +115,18 @@ impl EditQueue {
         if !self.small_edits.is_empty() && (self.backlog.is_empty() || !self.is_backlogs_turn) {
             self.is_backlogs_turn = true;
             let mut edits = std::mem::take(&mut self.small_edits);
-            let overlap: Vec<_> = edits.0.keys().filter_map(|square| self.backlog.0.remove_entry(square)).collect();
+            let overlap: Vec<_> =
+                edits.squares.keys().filter_map(|square| self.backlog.squares.remove_entry(square)).collect();
             overlap.into_iter().for_each(|(square, region)| edits.merge(square, region));
-            return Some(edits.0);
+            return Some(edits.squares);
         }
         // A square that a small edit has touched waits for that edit, or the edit would show in two parts.
-        let squares = self.backlog.0.range(self.cursor..).chain(self.backlog.0.range(..self.cursor));
-        let next = squares.map(|(&square, _)| square).find(|square| !self.small_edits.0.contains_key(square));
+        let squares = self.backlog.squares.range(self.cursor..).chain(self.backlog.squares.range(..self.cursor));
+        let next = squares.map(|(&square, _)| square).find(|square| !self.small_edits.squares.contains_key(square));
         self.is_backlogs_turn = false;
         let Some(square) = next else { return if self.small_edits.is_empty() { None } else { self.pop() } };
         self.cursor = [square[0], square[1] + 1];
-        Some(self.backlog.0.remove_entry(&square).into_iter().collect())
+        Some(self.backlog.squares.remove_entry(&square).into_iter().collect())
     }
 
     pub fn is_empty(&self) -> bool {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use glam::{DVec2, IVec2, Vec3};
 use strewn_geometry::Rect;
 use strewn_runtime::{Frame, OutOfTime, Task, Work};
+use strewn_tiles::Player;
 use strewn_tiles::walls::Walls;
 
 use crate::dirty::{DirtyTiles, EditQueue, Region, SQUARE, Square, square_of};
@@ -75,6 +76,7 @@ type Tiles = BTreeMap<[i32; 2], PlacedTile>;
 
 struct ShownSquare<N> {
     tiles: Tiles,
+    owners: BTreeSet<Player>,
     parts: Vec<(Part, N)>,
 }
 
@@ -82,6 +84,7 @@ struct ShownSquare<N> {
 #[derive(Default)]
 struct NewSquare {
     tiles: Tiles,
+    owners: BTreeSet<Player>,
     shards: Vec<Part>,
     /// For each old part, whether it stays.
     kept: Vec<bool>,
@@ -122,8 +125,17 @@ impl<N> Default for View<N> {
 
 impl<N> View<N> {
     /// Queues an edit.
-    pub fn invalidate(&mut self, edit: DirtyTiles) {
+    pub fn invalidate(&mut self, mut edit: DirtyTiles) {
+        let players = edit.take_players();
+        if !players.is_empty() {
+            let owned = self.squares.iter().filter(|(_, shown)| !shown.owners.is_disjoint(&players));
+            owned.map(|(square, _)| square).chain(self.squares_in_progress()).for_each(|&own| edit.mark_square(own));
+        }
         self.edits.push(edit);
+    }
+
+    fn squares_in_progress(&self) -> impl Iterator<Item = &Square> {
+        self.update.iter().flat_map(|update| update.squares.keys().chain(update.to_scan.keys()))
     }
 
     /// Queues every square, after a change to the settings or to all the ground.
@@ -141,9 +153,8 @@ impl<N> View<N> {
             let columns = self.squares.range(min..).map(|(&square, _)| square).take_while(|square| *square <= max);
             columns.filter(|square| (min[1]..=max[1]).contains(&square[1])).for_each(|square| edit.mark_square(square));
         }
-        let in_progress = self.update.iter().flat_map(|update| update.squares.keys().chain(update.to_scan.keys()));
         let unplaced = self.unreadable.keys().chain(&self.groundless).map(|&tile| square_of(tile.into()));
-        in_progress.copied().chain(unplaced).for_each(|square| edit.mark_square(square));
+        self.squares_in_progress().copied().chain(unplaced).for_each(|square| edit.mark_square(square));
         self.invalidate(edit);
     }
 
@@ -237,7 +248,7 @@ impl<N> View<N> {
                 self.tiles_redrawn += usize::from(tiles.remove(&tile.to_array()).is_some());
             }
         }
-        update.squares.insert(square, NewSquare { tiles, shards, kept: Vec::new() });
+        update.squares.insert(square, NewSquare { tiles, shards, ..NewSquare::default() });
         update.to_group.push(square);
     }
 
@@ -263,6 +274,8 @@ impl<N> View<N> {
     /// Works out a square's parts, and queues those that are new.
     fn group(&self, update: &mut Update<N>, square: Square) {
         let new = update.squares.entry(square).or_default();
+        new.owners =
+            new.tiles.keys().filter_map(|&tile| Some(update.source.walls.structure(tile.into())?.owner)).collect();
         let mut parts = parts::of_square(&new.tiles, &update.source.settings, update.source.preview.is_some());
         for (old, _) in self.squares.get(&square).into_iter().flat_map(|shown| &shown.parts) {
             let same = parts.iter().position(|part| part == old);
@@ -295,7 +308,7 @@ impl<N> View<N> {
     }
 
     fn swap(&mut self, update: &mut Update<N>, backend: &mut impl Backend<Node = N>) {
-        for (square, NewSquare { tiles, kept, .. }) in std::mem::take(&mut update.squares) {
+        for (square, NewSquare { tiles, owners, kept, .. }) in std::mem::take(&mut update.squares) {
             let mut parts = Vec::new();
             for ((part, mut node), is_kept) in
                 self.squares.remove(&square).into_iter().flat_map(|old| old.parts).zip(kept)
@@ -307,7 +320,7 @@ impl<N> View<N> {
                     self.pending_free.push(node);
                 }
             }
-            self.squares.extend((!tiles.is_empty()).then_some((square, ShownSquare { tiles, parts })));
+            self.squares.extend((!tiles.is_empty()).then_some((square, ShownSquare { tiles, owners, parts })));
         }
         for (square, part, mut node) in update.created.drain(..) {
             backend.set_shown(&mut node, true);

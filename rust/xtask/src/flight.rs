@@ -10,7 +10,8 @@ use crate::screen::{self, Screen};
 use crate::{files, install, library, log, process};
 
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
-const PARTS: [&str; 9] = ["trial", "frames", "filling", "scaling", "grounds", "bodies", "paths", "rooms", "ruins"];
+const PARTS: [&str; 10] =
+    ["trial", "views", "frames", "filling", "scaling", "grounds", "bodies", "paths", "rooms", "ruins"];
 
 /// How the island is run.
 #[derive(clap::Args)]
@@ -24,6 +25,12 @@ pub struct Options {
     /// Godot's rendering method.
     #[arg(long, default_value = "forward_plus", value_parser = ["forward_plus", "mobile", "gl_compatibility"])]
     renderer: String,
+}
+
+impl Options {
+    fn for_the_island(&self) -> [String; 2] {
+        [format!("--rules={}", self.rules.as_deref().unwrap_or_default()), format!("--sky={}", self.sky)]
+    }
 }
 
 /// What is benchmarked.
@@ -41,7 +48,7 @@ pub struct Bench {
 
 /// Opens the island, or with no display takes pictures of it.
 pub fn island(options: &Options) -> Result<()> {
-    let own = [format!("--rules={}", options.rules.as_deref().unwrap_or_default()), format!("--sky={}", options.sky)];
+    let own = options.for_the_island();
     if !screen::has_display() {
         let pictures = files::target().join("pictures");
         files::clear(&pictures)?;
@@ -63,7 +70,7 @@ fn open(arguments: &[&str]) -> Result<()> {
     process::run(godot.command(&project).args(arguments))
 }
 
-/// Runs the trial, and then times whole frames, a first build, each kind of ground, paths, rooms, ruins, and collision bodies on each physics engine.
+/// Runs the trial, and then times the fixed views, whole frames, a first build, each kind of ground, paths, rooms, ruins, and collision bodies on each physics engine.
 pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
     let wants = |name: &str| part.as_ref().is_none_or(|part| part == name);
     if wants("trial") {
@@ -75,7 +82,10 @@ pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
         ];
         render(options, &["res://addons/strewn/trial/trial.tscn"], own.into_iter().chain(trial.iter().cloned()))?;
     }
-    if part.as_deref() == Some("trial") {
+    if wants("views") {
+        render(options, &["--script", "res://benches/views.gd"], options.for_the_island())?;
+    }
+    if matches!(part.as_deref(), Some("trial" | "views")) {
         return Ok(());
     }
     let (godot, project) = (Godot::find()?, install::copy_of_the_demo("benches")?);

@@ -39,3 +39,29 @@ static func leaf_material():
 	material.transparency = BaseMaterial3D.TRANSPARENCY_ALPHA_SCISSOR
 	material.cull_mode = BaseMaterial3D.CULL_DISABLED
 	return material
+
+
+## Leaves as a shader draws them: `vertex` and `fragment` are added to its own code.
+static func leaf_shader(vertex = "", fragment = ""):
+	var material = ShaderMaterial.new()
+	material.shader = Shader.new()
+	var code = """shader_type spatial;
+render_mode cull_disabled;
+uniform sampler2D leaf : source_color;
+uniform vec3 low : source_color = vec3(0.15, 0.35, 0.1);
+uniform vec3 high : source_color = vec3(0.55, 0.6, 0.15);
+uniform float clock;
+varying float up;
+void vertex() {
+	up = clamp((VERTEX.y - 3.0) / 4.0, 0.0, 1.0);
+	%s
+}
+void fragment() {
+	ALBEDO = mix(low, high, up);
+	ALPHA = texture(leaf, UV).a;
+	ALPHA_SCISSOR_THRESHOLD = 0.5;
+	%s
+}"""
+	material.shader.code = code % [vertex, fragment]
+	material.set_shader_parameter("leaf", leaf_material().albedo_texture)
+	return material

@@ -1,7 +1,7 @@
 extends "res://tests/studio.gd"
 ## Impostors, against the meshes that they replace.
 
-const ON_EVERY_RENDERER = ["*tree_looks*"]
+const ON_EVERY_RENDERER = ["*tree_looks*", "*own_shader_looks*"]
 const Foliage = preload("../doubles/foliage.gd")
 
 var sun = with(
@@ -39,14 +39,15 @@ func shown(scatter, height):
 	return scatter.get_batches().filter(func(batch): return batch.seen)
 
 
-## The area, and the mean colour of that.
+## The area, and its sRGB colour. That is mixed in linear light, as the eye mixes small pixels.
 func look(image):
 	var sum = Color(0, 0, 0, 0)
 	for index in 320 * 240:
 		var color = image.get_pixel(index % 320, index / 320)
 		if not is_backdrop(color):
-			sum += color
-	return {area = sum.a, color = Vector3(sum.r, sum.g, sum.b) / sum.a}
+			sum += color.srgb_to_linear()
+	var mean = (sum / sum.a).linear_to_srgb()
+	return {area = sum.a, color = Vector3(mean.r, mean.g, mean.b)}
 
 
 ## From the side and from above, each with the sun in front, at the side and behind.
@@ -61,8 +62,9 @@ func looks(distance):
 	return all
 
 
-func compare(title, recipe, start):
+func compare(title, recipe, start, tint = Color.WHITE):
 	var scatter = grove(recipe, maxf(start / 9.0, 8.0))
+	with(scatter.rules.layers[0].rules[0], {tint_from = tint, tint_to = tint})
 	var is_impostor = func(batch): return batch.impostor
 	check(not (await shown(scatter, start * 0.62)).any(is_impostor), title + " has meshes")
 	var meshes = await looks(start)
@@ -86,6 +88,66 @@ func test_a_conifer_a_rock_a_building_and_a_model_look_as_their_meshes_do():
 	await compare("spire", rock("spire", {size = Vector3(4, 9, 4), texture_size = 512}), 240.0)
 	await compare("cottage", prop("cottage"), 120.0)
 	await compare("model", with(StrewnModel.new(), {source = Foliage.tree()}), 100.0)
+
+
+func shaded_tree(vertex, fragment):
+	return with(StrewnModel.new(), {source = Foliage.tree(Foliage.leaf_shader(vertex, fragment))})
+
+
+func test_a_model_with_its_own_shader_looks_as_its_mesh_does():
+	var swell = "VERTEX.xz *= 1.3; NORMAL = normalize(VERTEX - vec3(0, 4, 0));"
+	var glow = "NORMAL *= FRONT_FACING ? 1.0 : -1.0; BACKLIGHT = vec3(0.4); SPECULAR = 0.1;"
+	glow += "EMISSION = vec3(0.03, 0.05, 0.0) * up;"
+	await compare("swollen", shaded_tree(swell, glow), 100.0, Color(1.0, 0.7, 0.7))
+
+
+func test_shaders_that_know_up_and_triplanar_materials_have_impostors_too():
+	var snow = "ALBEDO += vec3(0.6) * step(0.6, (INV_VIEW_MATRIX * vec4(NORMAL, 0)).y);"
+	await compare("snowy", shaded_tree("", snow), 100.0)
+	await compare("tinted", shaded_tree("", "ALBEDO *= COLOR.rgb;"), 100.0, Color(1.0, 0.9, 0.9))
+	var leaves = with(Foliage.leaf_material(), {uv1_triplanar = true, backlight_enabled = true})
+	leaves.backlight = Color(0.5, 0.5, 0.5)
+	await compare("triplanar", with(StrewnModel.new(), {source = Foliage.tree(leaves)}), 100.0)
+
+
+func test_a_shader_has_no_impostor_while_it_is_a_lamp_or_metal():
+	var model = shaded_tree("", "EMISSION = vec3(max(clock, 0.0)); METALLIC = step(clock, -0.5);")
+	var leaves = model.source.surface_get_material(1)
+	var scatter = grove(model)
+	var has_impostor = func(): return scatter.get_batches().any(func(own): return own.impostor)
+	await shown(scatter, 400.0)
+	check(has_impostor.call(), "it has one at first")
+	for clock in [1.0, 0.0, -1.0]:
+		leaves.set_shader_parameter("clock", clock)
+		await until(func(): return has_impostor.call() == (clock == 0.0), "it follows %s" % clock)
+
+
+func test_a_uniform_that_never_rests_lets_the_scatter_settle_and_hides_no_other_edit():
+	var model = shaded_tree("", "")
+	var leaves = model.source.surface_get_material(1)
+	var tick = func(): leaves.set_shader_parameter("clock", Engine.get_process_frames() * 0.1)
+	get_tree().process_frame.connect(tick)
+	var scatter = grove(model)
+	camera.look_at_from_position(Vector3(0, 20, 120), Vector3.ZERO)
+	check((await shown(scatter, 400.0))[0].impostor, "it has an impostor")
+	for title in ["low", "high"]:
+		leaves.set_shader_parameter(title, Color.BLUE)
+	var is_blue = func(color): return color.b > 0.3 and color.r < 0.1
+	var screen = get_viewport().get_texture()
+	await until(func(): return count(screen.get_image(), is_blue) > 300, "it turns blue")
+	get_tree().process_frame.disconnect(tick)
+
+
+func test_a_scatter_settles_while_nothing_is_drawn_and_may_be_freed_during_a_capture():
+	RenderingServer.render_loop_enabled = false
+	var scatter = grove(shaded_tree("", ""))
+	driver.position.y = 400.0
+	await settle(scatter)
+	check(scatter.get_batches().all(func(own): return not own.impostor), "it has meshes meanwhile")
+	RenderingServer.render_loop_enabled = true
+	await frames(5)
+	scatter.free()
+	await frames(5)
 
 
 func test_variants_share_a_batch_that_takes_the_tint_and_casts_shadows():

@@ -150,6 +150,30 @@ func test_each_standard_feature_is_drawn_as_godot_draws_it():
 		scatter.free()
 
 
+func test_each_piece_dithers_by_its_own_distance_and_alpha_hash_covers_as_much():
+	look_down(Vector3(0, 10, 0), 24.0)
+	var fade = {distance_fade_min_distance = 14.0, distance_fade_max_distance = 10.0}
+	for properties in [
+		fade.merged({distance_fade_mode = BaseMaterial3D.DISTANCE_FADE_OBJECT_DITHER}),
+		{transparency = BaseMaterial3D.TRANSPARENCY_ALPHA_HASH, albedo_color = Color(0, 1, 0, 0.4)},
+	]:
+		var mesh = plain(with(BoxMesh.new(), {size = Vector3(2, 0.2, 2)}), Color.OLIVE, properties)
+		var recipe = with(StrewnModel.new(), {source = mesh})
+		var scatter = scatter_of(ground(24.0), rules_of(0, 4.0, {variants = [recipe]}))
+		var image = await settled_picture(scatter)
+		var nodes = Node3D.new()
+		for piece in near(scatter, 50.0):
+			nodes.add_child(with(MeshInstance3D.new(), {mesh = mesh, transform = piece.transform}))
+		scatter.free()
+		add_child(nodes)
+		var expected = await picture()
+		nodes.free()
+		var share = covered(image) / float(covered(expected))
+		check(absf(share - 1.0) < 0.05, "it covers %f as much with %s" % [share, properties])
+		if properties.has("distance_fade_mode"):
+			check(difference(image, expected) < 40, "the dither leaves the same pixels")
+
+
 func scene_of(children):
 	var root = Node3D.new()
 	for child in children:

@@ -42,3 +42,25 @@ func test_the_textures_of_pieces_are_compressed():
 		[Image.FORMAT_DXT1, Image.FORMAT_RGTC_RG, Image.FORMAT_DXT5, Image.FORMAT_DXT1],
 		"the formats"
 	)
+
+
+func test_replaced_rules_give_their_video_memory_back_with_no_further_edit():
+	var used = func():
+		return RenderingServer.get_rendering_info(RenderingServer.RENDERING_INFO_TEXTURE_MEM_USED)
+	var scatter = scatter_of(ground(60.0), rules_of(0, 10.0))
+	await settled_picture(scatter)
+	var before = used.call()
+	var rocks = range(4).map(func(own): return rock("boulder", {texture_size = 256, seed = own}))
+	scatter.rules = rules_of(0, 10.0, {variants = rocks})
+	rocks = null
+	await settled_picture(scatter)
+	var added = used.call() - before
+	scatter.rules = rules_of(0, 10.0)
+	await settled_picture(scatter)
+	get_viewport().disable_3d = true
+	await frames(70)
+	get_viewport().disable_3d = false
+	await picture()
+	var left = used.call() - before
+	print("  the rocks added %d bytes, and %d are left" % [added, left])
+	check(added > 400000 and left < added / 10.0, "%d of %d bytes are left" % [left, added])

@@ -7,20 +7,27 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::raster::Scene;
-use super::{Cylinder, FRAME_SIDE, FRAMES, SIDE, Surface, View};
+use super::{Cylinder, FRAME_SIDE, FRAMES, SIDE, Sample, View};
 use crate::{Channels, Image, to_byte, to_srgb};
 
 /// Samples along each side of a texel.
-const SAMPLES: usize = 2;
+pub(super) const SAMPLES: usize = 2;
+
+/// Takes a frame's number, its view and a side, and gives that many rows of samples from the top.
+pub(super) trait Render: Fn(usize, &View, usize) -> Vec<Option<Sample>> {}
+impl<T: Fn(usize, &View, usize) -> Vec<Option<Sample>>> Render for T {}
 
 /// Everything is multiplied by the coverage.
 #[derive(Clone, Copy, Default)]
 struct Texel {
     /// With the coverage itself in w.
     color: Vec4,
-    /// With the nearness in w.
+    /// Also multiplied by the [`brightness`], since bright parts decide how a mixture is lit. The nearness, in w, is not.
     normal: Vec4,
+}
+
+fn brightness(color: Vec4) -> f32 {
+    color.truncate().element_sum() + color.w * 0.01
 }
 
 impl Texel {
@@ -29,13 +36,14 @@ impl Texel {
     }
 }
 
-fn largest_mip(surfaces: &[Surface], bounds: Cylinder) -> Vec<Texel> {
-    let (scene, mut texels, side) = (Scene::new(surfaces), vec![Texel::default(); SIDE * SIDE], FRAME_SIDE * SAMPLES);
+fn largest_mip(render: impl Render, bounds: Cylinder) -> Vec<Texel> {
+    let (mut texels, side) = (vec![Texel::default(); SIDE * SIDE], FRAME_SIDE * SAMPLES);
     for (row, column) in (0..FRAMES * FRAMES).map(|frame| (frame / FRAMES, frame % FRAMES)) {
-        let samples = scene.render(&View::of_frame(column, row, bounds), side, SAMPLES);
+        let samples = render(row * FRAMES + column, &View::of_frame(column, row, bounds), side);
         let corner = (row * SIDE + column) * FRAME_SIDE;
         for (index, sample) in samples.iter().enumerate().filter_map(|(index, own)| Some((index, (*own)?))) {
-            let own = Texel { color: sample.color.extend(1.0), normal: sample.normal.extend(sample.nearness) };
+            let color = sample.color.extend(1.0);
+            let own = Texel { color, normal: (sample.normal * brightness(color)).extend(sample.nearness) };
             let texel = &mut texels[corner + index / side / SAMPLES * SIDE + index % side / SAMPLES];
             texel.add(own, 1.0 / (SAMPLES * SAMPLES) as f32);
         }
@@ -68,8 +76,8 @@ fn alpha_gain(texels: &[Texel]) -> f32 {
     127.5 / threshold.unwrap_or(1).max(32) as f32
 }
 
-pub(super) fn paint(surfaces: &[Surface], bounds: Cylinder) -> [Arc<Image>; 2] {
-    let mips = std::iter::successors(Some(largest_mip(surfaces, bounds)), |mip| (mip.len() > 1).then(|| halved(mip)));
+pub(super) fn paint(render: impl Render, bounds: Cylinder) -> [Arc<Image>; 2] {
+    let mips = std::iter::successors(Some(largest_mip(render, bounds)), |mip| (mip.len() > 1).then(|| halved(mip)));
     let srgb: Vec<u8> = (0..4096).map(|step| to_byte(to_srgb(step as f32 / 4095.0))).collect();
     let mut packed: Vec<Vec<[[u8; 4]; 2]>> = Vec::new();
     for mip in mips.collect::<Vec<_>>().iter().rev() {
@@ -82,7 +90,7 @@ pub(super) fn paint(surfaces: &[Surface], bounds: Cylinder) -> [Arc<Image>; 2] {
             }
             let light = (color.truncate() / color.w).min(Vec3::ONE);
             let [red, green, blue] = light.to_array().map(|channel| srgb[(channel * 4095.0 + 0.5) as usize]);
-            let normal = (normal.truncate() / color.w * 0.5 + 0.5).extend((normal.w / color.w).min(0.99));
+            let normal = (normal.truncate() / brightness(color) * 0.5 + 0.5).extend((normal.w / color.w).min(0.99));
             [[red, green, blue, to_byte(color.w * gain)], normal.to_array().map(to_byte)]
         };
         packed.push(mip.iter().enumerate().map(pack).collect());

@@ -1,11 +1,13 @@
 //! Octahedral impostors: pictures of a piece from all over the upper hemisphere, which one quad draws from afar.
 //!
-//! They are rasterised in software, so a worker can bake them with any renderer, and in an exported game.
+//! They are rasterised in software, so a worker can bake them with any renderer, and in an exported game. Only a model with
+//! its own shaders is rendered by the engine (`capture`).
 //!
 //! 1. A [`Plan`] says whether a piece has one, and which LODs it replaces (`plan`).
 //! 2. Each of 8 by 8 frames has a view of the piece's bounding cylinder (`views`), and is rasterised (`raster`).
 //! 3. The frames become two images with mips (`images`), which `shaders/impostor.gdshader` reads.
 
+pub mod capture;
 mod images;
 mod plan;
 mod raster;
@@ -16,7 +18,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-pub use crate::impostor_surface::{Faces, Surface};
+pub use crate::impostor_surface::{Faces, Source, Surface};
 use crate::{Image, LazyPiece, Material, Mesh, textures, to_linear, triangle};
 pub use plan::Plan;
 pub use raster::Sample;
@@ -40,9 +42,13 @@ pub struct Picture {
     /// The metres by which its top moves in a full wind.
     pub sway: f32,
     /// The mean of its surfaces'.
-    pub backlight: f32,
+    pub backlight: Vec3,
     /// The mean of its surfaces'.
     pub specular: f32,
+    /// The mean of what it emits, in linear light.
+    pub emission: Vec3,
+    /// The power to which it raises a rule's tint. It is 0 for a shader that ignores the tint.
+    pub tint_power: f32,
     /// How the piece's first surface is drawn.
     pub faces: Faces,
 }
@@ -51,7 +57,7 @@ impl Surface {
     /// With one colour, and only its front faces.
     pub fn plain(mesh: Mesh) -> Self {
         let (mesh, color) = (mesh.into(), Vec4::ONE);
-        Self { mesh, color, texture: None, cutoff: 0.0, faces: Faces::Front, backlight: 0.0, specular: 0.1 }
+        Self { mesh, color, texture: None, cutoff: 0.0, faces: Faces::Front, backlight: Vec3::ZERO, specular: 0.1 }
     }
 
     /// The surfaces that `piece` is baked from.
@@ -66,13 +72,16 @@ impl Surface {
                 let surface = textured(plan.levels - 1, atlas);
                 let leaves = surface.mesh.colors.iter().zip(&surface.mesh.uvs).filter(|(_, uv)| uv.y < 0.5);
                 let glow = leaves.clone().map(|(color, _)| 0.55 * (to_linear(color.y) * 2.0).min(1.0)).sum::<f32>();
-                let backlight = glow / leaves.count().max(1) as f32;
+                let backlight = Vec3::new(1.0, 1.0, 0.45) * glow / leaves.count().max(1) as f32;
                 vec![Self { cutoff: 0.5, faces: Faces::Plant, backlight, specular: 0.05, ..surface }]
             }
             // A rock's coarse LODs have their ledges only in the normal map.
             Material::Mapped(maps) => vec![textured(0, &maps.color)],
             Material::Trimmed(sheet) => vec![Self { specular: 0.15, ..textured(plan.levels - 1, sheet) }],
-            Material::Plain | Material::External { .. } => piece.recipe().impostor_surfaces().unwrap_or_default(),
+            Material::Plain | Material::External { .. } => match piece.recipe().impostor_source() {
+                Some(Source::Surfaces(surfaces)) => surfaces,
+                Some(Source::Shaders { .. }) | None => Vec::new(),
+            },
         }
     }
 
@@ -96,19 +105,23 @@ pub fn bake(surfaces: &[Surface]) -> Picture {
     let mut hasher = DefaultHasher::new();
     surfaces.iter().for_each(|surface| surface.hash_into(&mut hasher));
     let recipe = format!("impostor {:x}", hasher.finish());
-    let images = textures::prepare(textures::cache(), Some(&recipe), SIDE, || images::paint(surfaces, bounds));
+    let images = textures::prepare(textures::cache(), Some(&recipe), SIDE, || {
+        let scene = Scene::new(surfaces);
+        images::paint(|_, view: &View, side| scene.render(view, side, images::SAMPLES), bounds)
+    });
 
     let area = |surface: &Surface| surface.mesh.faces().map(|face| triangle::doubled_area(face).length()).sum::<f32>();
     let whole = surfaces.iter().map(area).sum::<f32>().max(1e-9);
-    let mean = |value: fn(&Surface) -> f32| surfaces.iter().map(|own| value(own) * area(own)).sum::<f32>() / whole;
     let swaying = surfaces.iter().flat_map(|own| own.mesh.positions.iter().zip(&own.mesh.sways));
     let top = swaying.max_by(|a, b| a.0.y.total_cmp(&b.0.y));
     Picture {
         images,
         bounds,
         sway: top.map_or(0.0, |(_, sway)| sway.x),
-        backlight: mean(|own| own.backlight),
-        specular: mean(|own| own.specular),
+        backlight: surfaces.iter().map(|own| own.backlight * area(own)).sum::<Vec3>() / whole,
+        specular: surfaces.iter().map(|own| own.specular * area(own)).sum::<f32>() / whole,
+        emission: Vec3::ZERO,
+        tint_power: 1.0,
         faces: surfaces.first().map_or(Faces::Front, |first| first.faces),
     }
 }

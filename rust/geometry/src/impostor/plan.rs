@@ -48,7 +48,7 @@ impl Plan {
             Material::Trimmed(_) => (size >= LEAST_SIZES[1] && finest.alphas.iter().all(|cue| cue.abs() < 0.02), false),
             Material::External { is_foliage, .. } => {
                 let is_costly = last.triangles.len() > FEW_TRIANGLES || finest.triangles.len() > FEW_TRIANGLES * 20;
-                (is_costly && piece.recipe().impostor_surfaces().is_some(), *is_foliage)
+                (is_costly && piece.recipe().impostor_source().is_some(), *is_foliage)
             }
         };
         suits.then(|| Self::for_levels(&built.levels, is_foliage))

@@ -64,6 +64,12 @@ impl View {
         Vec3::new(offset.dot(self.axes[0]), -offset.dot(self.axes[1]), offset.dot(self.direction) / reach) * 0.5 + 0.5
     }
 
+    /// The point through the cylinder's centre that [`Self::project`] puts at that place.
+    pub(super) fn unproject(&self, place: Vec2) -> Vec3 {
+        let [right, up] = self.axes.map(|axis| axis / axis.length_squared());
+        self.bounds.centre + right * (place.x * 2.0 - 1.0) - up * (place.y * 2.0 - 1.0)
+    }
+
     /// The height under which nothing is drawn.
     pub(super) fn floor(&self) -> f32 {
         self.bounds.centre.y - self.bounds.half_height / PADDING - 1e-3

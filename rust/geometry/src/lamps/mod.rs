@@ -91,7 +91,7 @@ impl Lamps {
     }
 
     /// Whether a lamp with shadows touches `bounds`.
-    pub fn cast_from(&self, bounds: Aabb) -> bool {
+    pub fn shadow_lamp_touches(&self, bounds: Aabb) -> bool {
         self.touching(bounds).any(|lamp| lamp.has_shadows)
     }
 

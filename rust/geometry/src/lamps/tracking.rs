@@ -90,6 +90,6 @@ impl LampChanges<'_> {
 
     /// Whether a lamp with shadows has come to `bounds`, has left, or has moved there.
     pub fn affect_casters(&self, bounds: Aabb) -> bool {
-        self.differences.iter().any(|(_, lamps)| lamps.cast_from(bounds))
+        self.differences.iter().any(|(_, lamps)| lamps.shadow_lamp_touches(bounds))
     }
 }

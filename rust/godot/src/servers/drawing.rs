@@ -51,8 +51,8 @@ struct Drawn {
     has_jumped: bool,
     summary: Option<Summary>,
     shown: bool,
-    /// See [`Batch::shapes_global_light`].
-    shapes_global_light: bool,
+    /// See [`Batch::is_in_sdfgi`].
+    is_in_sdfgi: bool,
 }
 
 impl Drawn {
@@ -81,7 +81,7 @@ impl Drawn {
             has_jumped: false,
             summary: None,
             shown: false,
-            shapes_global_light: true,
+            is_in_sdfgi: true,
         }
     }
 
@@ -207,8 +207,8 @@ impl Drawing {
         if drawn.summary.is_none_or(|old| old.role != batch.role) {
             server.instance_geometry_set_cast_shadows_setting(instance, shadows);
         }
-        if replace(&mut drawn.shapes_global_light, batch.shapes_global_light()) != drawn.shapes_global_light {
-            server.instance_geometry_set_flag(instance, InstanceFlags::USE_BAKED_LIGHT, drawn.shapes_global_light);
+        if replace(&mut drawn.is_in_sdfgi, batch.is_in_sdfgi()) != drawn.is_in_sdfgi {
+            server.instance_geometry_set_flag(instance, InstanceFlags::USE_BAKED_LIGHT, drawn.is_in_sdfgi);
         }
         (drawn.summary, drawn.piece) = ((!batch.is_placeholder).then(|| batch.summary()), Arc::downgrade(&batch.piece));
         drawn.impostors.clone_from(&batch.impostors);

@@ -4,8 +4,8 @@ use std::sync::{Arc, Weak};
 
 use godot::classes::ShaderMaterial;
 use godot::prelude::*;
-use strewn_geometry::LazyPiece;
 use strewn_geometry::impostor::{self, Faces, Picture};
+use strewn_geometry::{LazyPiece, to_srgb};
 use strewn_runtime::{Task, Work};
 use strewn_scatter::impostors::{Impostor, SLOTS, quad};
 
@@ -13,7 +13,7 @@ use crate::upload::texture_array::{LayerFormat, TextureArray};
 use crate::upload::{Look, PieceCache, landscape, wind};
 
 /// The uniforms that hold an atlas.
-pub(super) const UNIFORMS: [&str; 3] = ["frames", "cylinders", "looks"];
+pub(super) const UNIFORMS: [&str; 5] = ["frames", "cylinders", "looks", "glows", "backlights"];
 
 struct Atlas {
     material: Gd<ShaderMaterial>,
@@ -21,8 +21,8 @@ struct Atlas {
     frames: Option<TextureArray>,
     /// What each slot holds.
     pictures: [Weak<Picture>; SLOTS],
-    /// The shader's `cylinders` and `looks`.
-    uniforms: [[Vector4; SLOTS]; 2],
+    /// The rows of each of [`UNIFORMS`] but the first.
+    uniforms: [[Vector4; SLOTS]; 4],
 }
 
 #[derive(Default)]
@@ -46,10 +46,12 @@ impl Atlas {
         for (frames, (layer, image)) in self.frames.iter().cycle().zip((slot * 2..).zip(&picture.images)) {
             frames.set_layer(layer, &image.bytes);
         }
-        let Picture { bounds, sway, backlight, specular, faces, .. } = **picture;
+        let Picture { bounds, sway, backlight, specular, emission, tint_power, faces, .. } = **picture;
         let specular = if faces == Faces::Plant { -specular } else { specular };
         self.uniforms[0][slot] = Vector4::from_array(bounds.centre.extend(bounds.radius).to_array());
-        self.uniforms[1][slot] = Vector4::new(bounds.half_height, sway, backlight, specular);
+        self.uniforms[1][slot] = Vector4::new(bounds.half_height, sway, backlight.max_element(), specular);
+        self.uniforms[2][slot] = Vector4::from_array(emission.map(to_srgb).extend(tint_power).to_array());
+        self.uniforms[3][slot] = Vector4::from_array(backlight.extend(0.0).to_array());
         for (name, values) in UNIFORMS[1..].iter().zip(&self.uniforms) {
             self.material.set_shader_parameter(*name, &PackedVector4Array::from(values).to_variant());
         }

@@ -3,6 +3,7 @@
 mod anchor;
 mod bodies;
 mod drawing;
+mod impostor_capture;
 mod impostors;
 mod lamp_registry;
 mod lamp_watch;
@@ -12,16 +13,19 @@ mod pages;
 mod pool;
 mod static_body;
 
+use std::sync::Arc;
+
 use godot::classes::Material;
 use godot::prelude::*;
 use strewn_runtime::{Frame, OutOfTime, Task, Work};
-use strewn_scatter::parts::Part;
+use strewn_scatter::parts::{Page, Part};
 use strewn_scatter::proximity::{AnnouncedPiece, ProximityEvents};
 use strewn_scatter::stream::Backend;
 
 pub use anchor::Anchor;
 pub use bodies::{Bodies, piece_at_hit};
 pub use drawing::Drawing;
+pub use impostor_capture::ImpostorCapture;
 pub use lamp_registry::{LampLimits, LampRegistry};
 pub use lamp_watch::{LampQuery, LampWatch};
 use materials::Paint;
@@ -53,6 +57,8 @@ pub struct Servers {
     pub materials: Materials,
     pub pages: Pages,
     pub proximity: ProximityEvents,
+    /// For a worker to drop.
+    pub discarded_pages: Vec<Arc<Page>>,
     anchor: Anchor,
     /// Meshes, shapes and pooled batches of recipes that are gone.
     unused: Vec<Box<dyn std::any::Any>>,
@@ -215,7 +221,7 @@ impl Backend for Servers {
 
     fn free(&mut self, handle: Handle) {
         if let Handle::Page(Some(layer)) = handle {
-            self.pages.table.remove(layer);
+            self.discarded_pages.extend(self.pages.table.remove(layer));
         }
         if let Handle::Solid(body, _) = handle {
             self.bodies.free(body);

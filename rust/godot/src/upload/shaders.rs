@@ -35,6 +35,7 @@ pub enum Look {
     Mist,
     Model,
     Impostor,
+    ImpostorDepth,
     Ruins,
 }
 
@@ -77,6 +78,7 @@ impl Look {
             Self::Panels => shader_file!("panels.gdshader"),
             Self::Model => shader_file!("model.gdshader"),
             Self::Impostor => shader_file!("impostor.gdshader"),
+            Self::ImpostorDepth => shader_file!("impostor_depth.gdshader"),
             Self::Ruins => shader_file!("ruins.gdshader"),
             Self::Grass => shader_file!("grass.gdshader"),
             Self::Mist => shader_file!("mist.gdshader"),

@@ -9,6 +9,8 @@ use glam::{Mat3, Vec3};
 use strewn_geometry::groups::connected;
 use strewn_geometry::{Aabb, triangle};
 
+use super::Fit;
+
 /// A part with more triangles is no card.
 const MOST_TRIANGLES: usize = 96;
 /// At least this share of a card's edges are on its border.
@@ -23,6 +25,8 @@ const LONGEST: f32 = 0.45;
 const LEAST_SPREAD: f32 = 0.55;
 /// To keep a crown's cover, the area of its cards is multiplied or divided by up to this.
 const MOST_GAIN: f32 = 3.0;
+/// And their level extent by up to this, at the cost of their height.
+const MOST_WIDENING: f32 = 1.3;
 
 struct Card {
     /// Three for each triangle.
@@ -114,10 +118,12 @@ impl Cards {
         (cards.len() >= LEAST_CARDS && aligned <= cards.len() as f32 * MOST_ALIGNED).then_some(Self { cards, others })
     }
 
-    /// The indices of about that `share` of the cards. Their `positions` are moved, and stay inside `bounds`. At a `growth`
-    /// of 0 they have the area of all the cards, and it may be from -1 to 1.
-    pub fn thinned(&self, positions: &mut [Vec3], share: f32, growth: f32, bounds: Aabb) -> Vec<i32> {
-        let gain = libm::powf(MOST_GAIN, growth);
+    /// The indices of about that `share` of the cards. Their `positions` are moved, and stay inside `bounds`. With the default
+    /// `fit` they have the area of all the cards.
+    pub fn thinned(&self, positions: &mut [Vec3], share: f32, fit: Fit, bounds: Aabb) -> Vec<i32> {
+        let gain = libm::powf(MOST_GAIN, fit.growth);
+        let widening = libm::powf(MOST_WIDENING, fit.flattening);
+        let flatten = Mat3::from_diagonal(Vec3::new(widening, 1.0 / (widening * widening), widening));
         let all = self.cards.iter().flat_map(|card| faces(positions, &card.indices));
         let (_, middle, variance) = moments(all);
         let (mut cards, mut grouped): (Vec<&Card>, _) = (self.cards.iter().collect(), Vec::new());
@@ -128,14 +134,14 @@ impl Cards {
         let kept = grouped.iter().map(|group| {
             let area: f32 = group.iter().map(|card| card.area).sum();
             let centre = group.iter().map(|card| card.centre * card.area).sum::<Vec3>() / area;
-            let fit = |card: &Card| card.centre.distance(centre) / card.area.sqrt();
-            let card = *group.iter().min_by(|a, b| fit(a).total_cmp(&fit(b))).expect("no group is empty");
+            let misfit = |card: &Card| card.centre.distance(centre) / card.area.sqrt();
+            let card = *group.iter().min_by(|a, b| misfit(a).total_cmp(&misfit(b))).expect("no group is empty");
             let (along, length) = card.length.normalize_and_length();
             let longer =
                 (area * gain / card.area).sqrt().min((bounds.size().max_element() * LONGEST / length).max(1.0));
             let wider = area * gain / card.area / longer;
             let stretch = Mat3::from_cols(along * along.x, along * along.y, along * along.z) * (longer - wider);
-            (card, centre, Mat3::IDENTITY * wider + stretch)
+            (card, centre, flatten * (Mat3::IDENTITY * wider + stretch))
         });
         let kept: Vec<(&Card, Vec3, Mat3)> = kept.collect();
         let variance_with = |spread: f32| {

@@ -8,15 +8,26 @@ use strewn_geometry::solids::bearing;
 use strewn_geometry::{Aabb, triangle};
 
 /// The sine of each view's angle over the horizon.
-const RISES: [f32; 6] = [0.1, 0.1, 0.1, 0.3, 0.5, 0.9];
+const RISES: [f32; 9] = [0.1, 0.1, 0.1, 0.1, 0.3, 0.5, 0.7, 0.8, 0.95];
+/// Those from this one on are from above.
+const FIRST_STEEP: usize = 6;
 /// Pixels along each side of a view.
 const SIDE: usize = 64;
 /// The search ends within this share of the finest LOD's cover.
 const CLOSE_ENOUGH: f32 = 0.02;
-/// A LOD that is farther than this from it in some view is not used.
-const MOST_GAP: f32 = 0.15;
-/// How far the growth moves after each try.
-const STEPS: [f32; 5] = [0.5, 0.25, 0.125, 0.0625, 0.0];
+/// A LOD that is farther than this from it in some view is not used. That leaves room within 15% for the sides in between.
+const MOST_GAP: f32 = 0.125;
+/// How far the growth and the flattening move after each try.
+const STEPS: [f32; 6] = [0.5, 0.25, 0.15, 0.1, 0.05, 0.0];
+
+/// How a LOD is reshaped to have the finest's cover. Each is from -1 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Fit {
+    /// More of it covers more from every side.
+    pub growth: f32,
+    /// More of it covers more from above, and less from the side.
+    pub flattening: f32,
+}
 
 /// The pixels that a model's finest LOD covers, from several sides.
 pub struct Cover {
@@ -39,25 +50,36 @@ impl Cover {
         Self { pixels: views.each_ref().map(|view| pixels(finest, view)), views }
     }
 
-    /// The least and the greatest share by which `surfaces` cover more than the finest LOD, among the views.
-    fn gaps(&self, surfaces: &[Surface]) -> [f32; 2] {
-        let gap = |(view, own): (&View, f32)| (pixels(surfaces, view) - own) / own.max(SIDE as f32);
-        let all = self.views.iter().zip(self.pixels).map(gap);
-        all.fold([f32::MAX, f32::MIN], |[least, most], gap| [least.min(gap), most.max(gap)])
+    /// The share by which `surfaces` cover more than the finest LOD, in each view.
+    fn gaps(&self, surfaces: &[Surface]) -> [f32; RISES.len()] {
+        let gap = |view: &View, own: f32| (pixels(surfaces, view) - own) / own.max(SIDE as f32);
+        std::array::from_fn(|index| gap(&self.views[index], self.pixels[index]))
     }
 
-    /// The growth from -1 to 1 at which `lod` has this cover, if there is one. A greater growth must cover more.
-    pub fn fit(&self, lod: impl Fn(f32) -> Vec<Surface>) -> Option<f32> {
-        let (mut growth, mut best) = (0.0, (f32::MAX, 0.0));
+    /// The fit with which `lod` has this cover, if there is one.
+    pub fn fit(&self, lod: impl Fn(Fit) -> Vec<Surface>) -> Option<Fit> {
+        let middle = |gaps: &[f32]| {
+            let [least, most] = [f32::min, f32::max].map(|pick| gaps.iter().copied().reduce(pick).unwrap_or_default());
+            least.midpoint(most)
+        };
+        let (mut fit, mut best) = (Fit::default(), (f32::MAX, Fit::default()));
         for step in STEPS {
-            let [least, most] = self.gaps(&lod(growth));
-            if most.max(-least) < best.0 {
-                best = (most.max(-least), growth);
+            let gaps = self.gaps(&lod(fit));
+            let worst = gaps.into_iter().map(f32::abs).fold(0.0, f32::max);
+            if worst < best.0 {
+                best = (worst, fit);
             }
-            if least.midpoint(most).abs() < CLOSE_ENOUGH {
+            let (low, steep) = gaps.split_at(FIRST_STEEP);
+            let errors = [middle(&gaps), (middle(steep) - middle(low)) / 2.0];
+            let [growth, flattening] =
+                errors.map(|own| if own.abs() < CLOSE_ENOUGH { 0.0 } else { step.copysign(own) });
+            if growth == 0.0 && flattening == 0.0 {
                 break;
             }
-            growth -= step.copysign(least + most);
+            fit = Fit {
+                growth: (fit.growth - growth).clamp(-1.0, 1.0),
+                flattening: (fit.flattening - flattening).clamp(-1.0, 1.0),
+            };
         }
         (best.0 <= MOST_GAP).then_some(best.1)
     }

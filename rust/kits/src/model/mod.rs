@@ -7,13 +7,13 @@ mod cover;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{Vec3, Vec3Swizzles};
-use strewn_geometry::impostor::Surface;
+use strewn_geometry::impostor::Source;
 use strewn_geometry::solids::bearing;
 use strewn_geometry::{Aabb, Footprint, Piece, Recipe, Shape, Stance, outermost};
 
 pub use cards::Cards;
 pub use clustering::clustered;
-pub use cover::{Cover, inflate};
+pub use cover::{Cover, Fit, inflate};
 
 /// The foot is the lowest part of the model, up to this fraction of its height above the ground.
 const FOOT: f32 = 0.12;
@@ -39,20 +39,18 @@ pub struct Model {
     piece: Piece,
     footprint: Footprint,
     /// What its impostor is baked from.
-    pub surfaces: ImpostorSurfaces,
+    pub impostor: SharedSource,
 }
 
-/// The surfaces that a model's impostor is baked from, with a revision. Clones share them, so that an edit to a material reaches
-/// a piece that is in use.
+/// What a model's impostor is made from, with a revision. Clones share it, so that an edit to a material reaches a piece that is in use.
 #[derive(Clone, Default)]
-pub struct ImpostorSurfaces(Arc<Mutex<(Option<Vec<Surface>>, u64)>>);
+pub struct SharedSource(Arc<Mutex<(Option<Source>, u64)>>);
 
-impl ImpostorSurfaces {
-    /// Changes them. With none, the model has no impostor.
-    pub fn edit(&self, edit: impl FnOnce(&mut Option<Vec<Surface>>)) {
-        let (surfaces, revision) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        edit(surfaces);
-        *revision += 1;
+impl SharedSource {
+    /// With none, the model has no impostor.
+    pub fn set(&self, source: Option<Source>) {
+        let shared = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        *shared = (source, shared.1 + 1);
     }
 }
 
@@ -97,7 +95,7 @@ impl Model {
             stance,
             tips: false,
         };
-        Self { piece, footprint, surfaces: ImpostorSurfaces::default() }
+        Self { piece, footprint, impostor: SharedSource::default() }
     }
 }
 
@@ -114,11 +112,11 @@ impl Recipe for Model {
         self.piece.shapes.clone()
     }
 
-    fn impostor_surfaces(&self) -> Option<Vec<Surface>> {
-        self.surfaces.0.lock().unwrap_or_else(PoisonError::into_inner).0.clone()
+    fn impostor_source(&self) -> Option<Source> {
+        self.impostor.0.lock().unwrap_or_else(PoisonError::into_inner).0.clone()
     }
 
-    fn surfaces_revision(&self) -> u64 {
-        self.surfaces.0.lock().unwrap_or_else(PoisonError::into_inner).1
+    fn impostor_revision(&self) -> u64 {
+        self.impostor.0.lock().unwrap_or_else(PoisonError::into_inner).1
     }
 }

@@ -87,7 +87,7 @@ impl Batch {
 
     /// Whether it belongs in the voxels of SDFGI. Small plants would only cost time there, and a far piece is voxelised again
     /// before it matters.
-    pub fn shapes_global_light(&self) -> bool {
+    pub fn is_in_sdfgi(&self) -> bool {
         let footprint = &self.piece.footprint;
         self.role != Role::Shadow
             && !self.is_placeholder

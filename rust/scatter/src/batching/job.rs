@@ -10,7 +10,7 @@ use strewn_runtime::Cancel;
 
 use super::anchors::margin_at;
 use super::batch::{DISSOLVE_FROM, MAX_BATCH, MAX_IMPOSTOR_BATCH};
-use super::lighting::{Purpose, split_by_lamps};
+use super::lighting::{DrawPass, split_by_lamps};
 use super::split::split;
 use super::{
     Batch, FLOATS_PER_INSTANCE, InstanceGroup, Lens, LodAnchors, LodDraw, MAX_LEVELS, PackedInstance, Role, Span, Tints,
@@ -120,14 +120,14 @@ impl BatchJob {
             split(&mut picks, triangles, most, &at, &mut |picks| {
                 let whole_bounds = runs(picks).map(|(_, run)| bounds_of(run)).fold(Aabb::EMPTY, Aabb::union);
                 let of_one = |pick: &Pick| bounds_of(std::slice::from_ref(pick));
-                split_by_lamps(picks, (draw.role, whole_bounds), &self.lamps[1], &of_one, &mut |picks, purpose| {
-                    let digest = digest(draw, purpose, picks, self.lens);
-                    let key = BatchKey { digest, band: draw.bands[0], role: purpose.role, whole_bounds };
+                split_by_lamps(picks, (draw.role, whole_bounds), &self.lamps[1], &of_one, &mut |picks, pass| {
+                    let digest = digest(draw, pass, picks, self.lens);
+                    let key = BatchKey { digest, band: draw.bands[0], role: pass.role, whole_bounds };
                     if shown.contains(&key.digest) {
                         kept.push(key);
                     } else {
                         new.push((key, draw.piece.clone()));
-                        parts.push(pack(draw, purpose, picks, self.lens).into());
+                        parts.push(pack(draw, pass, picks, self.lens).into());
                     }
                 });
             });
@@ -217,9 +217,9 @@ fn nearest_cell(picks: &[Pick]) -> Cell {
 }
 
 /// The same for the same instances in any order, from any cells of one ring.
-fn digest(draw: &LodDraw, purpose: Purpose, picks: &[Pick], lens: Lens) -> u64 {
-    let own = Hash::new(Arc::as_ptr(&draw.piece) as u64).at(draw.level as i32, purpose.role as i32);
-    let own = own.with(purpose.slab_height.map_or(u64::MAX, |height| height.to_bits().into()));
+fn digest(draw: &LodDraw, pass: DrawPass, picks: &[Pick], lens: Lens) -> u64 {
+    let own = Hash::new(Arc::as_ptr(&draw.piece) as u64).at(draw.level as i32, pass.role as i32);
+    let own = own.with(pass.slab_height.map_or(u64::MAX, |height| height.to_bits().into()));
     let own = own.at(draw.bands[0] as i32, nearest_cell(picks).ring.into());
     let own = own.at(lens.by_cell.into(), lens.node_scale.to_bits() as i32).with(draw.material.unwrap_or(0) as u64);
     let of_run = |(source, run): (&Tinted, &[Pick])| {
@@ -241,7 +241,7 @@ fn impostor_of<'a>(draw: &LodDraw, group: &'a InstanceGroup, lens: Lens) -> Opti
     Some((impostor, impostor.slot as f32 + steps * SLOTS as f32))
 }
 
-fn pack(draw: &LodDraw, purpose: Purpose, picks: &[Pick], lens: Lens) -> Batch {
+fn pack(draw: &LodDraw, pass: DrawPass, picks: &[Pick], lens: Lens) -> Batch {
     let first = picks[0].source.group;
     let origin: DVec3 = (first.origin / ORIGINS).round() * ORIGINS;
     let length = picks.len() * FLOATS_PER_INSTANCE;
@@ -261,7 +261,7 @@ fn pack(draw: &LodDraw, purpose: Purpose, picks: &[Pick], lens: Lens) -> Batch {
         }
     }
     let bounds = Aabb { min: pivots.min + overhang.min, max: pivots.max + overhang.max };
-    let bounds = purpose.culling_box(bounds, origin.y as f32);
+    let bounds = pass.culling_box(bounds, origin.y as f32);
     Batch {
         layer: first.rule.family.0,
         cell: nearest_cell(picks),
@@ -279,7 +279,7 @@ fn pack(draw: &LodDraw, purpose: Purpose, picks: &[Pick], lens: Lens) -> Batch {
         ),
         buffer,
         bounds,
-        role: purpose.role,
+        role: pass.role,
         is_placeholder: false,
     }
 }

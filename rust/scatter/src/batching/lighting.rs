@@ -17,13 +17,13 @@ const SLAB_STEP: f32 = 32.0;
 
 /// What one part of a batch is drawn for.
 #[derive(Clone, Copy)]
-pub(super) struct Purpose {
+pub(super) struct DrawPass {
     pub role: Role,
     /// The height of its slab, if only the sun's shadow draws it.
     pub slab_height: Option<f32>,
 }
 
-impl Purpose {
+impl DrawPass {
     /// The box that the renderer is given for instances within `bounds`. Both are measured from the height `origin_height`.
     pub fn culling_box(self, bounds: Aabb, origin_height: f32) -> Aabb {
         self.slab_height.map_or(bounds, |height| {
@@ -40,16 +40,17 @@ pub(super) fn split_by_lamps<T>(
     (role, whole): (Role, Aabb),
     lamps: &Lamps,
     bounds_of: &impl Fn(&T) -> Aabb,
-    batch: &mut impl FnMut(&[T], Purpose),
+    batch: &mut impl FnMut(&[T], DrawPass),
 ) {
-    let top = (role != Role::Seen && lamps.cast_from(whole)).then(|| lamps.top_of_shadows()).flatten();
+    let top = (role != Role::Seen && lamps.shadow_lamp_touches(whole)).then(|| lamps.top_of_shadows()).flatten();
     if let Some(top) = top {
-        instances.sort_by_cached_key(|own| !lamps.cast_from(bounds_of(own)));
-        let (near, far) = instances.split_at(instances.partition_point(|own| lamps.cast_from(bounds_of(own))));
+        instances.sort_by_cached_key(|own| !lamps.shadow_lamp_touches(bounds_of(own)));
+        let (near, far) =
+            instances.split_at(instances.partition_point(|own| lamps.shadow_lamp_touches(bounds_of(own))));
         if !far.is_empty() {
             let height = (top.max(whole.max.y) / SLAB_STEP + 1.0).ceil() * SLAB_STEP;
             for (part, slab_height) in [(near, None), (far, Some(height))].into_iter().filter(|own| !own.0.is_empty()) {
-                batch(part, Purpose { role: Role::Shadow, slab_height });
+                batch(part, DrawPass { role: Role::Shadow, slab_height });
             }
             if role == Role::Both {
                 split_by_lamps(instances, (Role::Seen, whole), lamps, bounds_of, batch);
@@ -57,10 +58,10 @@ pub(super) fn split_by_lamps<T>(
             return;
         }
     }
-    let purpose = Purpose { role, slab_height: None };
+    let pass = DrawPass { role, slab_height: None };
     // No lamp's light falls on a batch that only casts shadows.
     if role == Role::Shadow || !lamps.crowd(whole) {
-        return batch(instances, purpose);
+        return batch(instances, pass);
     }
-    lamps.split_instances(instances, bounds_of, &mut |part, _| batch(part, purpose));
+    lamps.split_instances(instances, bounds_of, &mut |part, _| batch(part, pass));
 }

@@ -14,12 +14,14 @@ pub use atlas::{Impostor, SLOTS, quad};
 
 pub(crate) struct Entry {
     pub piece: Weak<LazyPiece>,
-    /// None if the piece has no impostor, or its bake has panicked.
+    /// None if the piece has no impostor.
     pub plan: Option<Plan>,
     pub impostor: Option<Arc<Impostor>>,
     /// Whether some cell has asked for it.
     pub is_wanted: bool,
-    /// The revision of the piece's surfaces at its latest job.
+    /// Its latest bake found that no impostor would look like it.
+    pub is_unsuitable: bool,
+    /// The piece's impostor revision at its latest bake.
     pub baked_at: Option<u64>,
 }
 
@@ -51,9 +53,16 @@ impl Impostors {
         let known = lock().entries.get(&key).map(|entry| entry.plan);
         let plan = known.unwrap_or_else(|| Plan::of(piece));
         let Table { entries, waiting } = &mut *lock();
-        let new = || Entry { piece: Arc::downgrade(piece), plan, impostor: None, is_wanted: false, baked_at: None };
+        let new = || Entry {
+            piece: Arc::downgrade(piece),
+            plan,
+            impostor: None,
+            is_wanted: false,
+            is_unsuitable: false,
+            baked_at: None,
+        };
         let entry = entries.entry(key).or_insert_with(new);
-        entry.plan.filter(|&plan| is_used(plan))?;
+        entry.plan.filter(|&plan| !entry.is_unsuitable && is_used(plan))?;
         if entry.impostor.is_none() {
             entry.is_wanted = true;
             waiting.extend((waiting.last() != Some(&cell)).then_some(cell));

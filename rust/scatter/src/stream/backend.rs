@@ -1,6 +1,6 @@
 //! The engine's side of streaming.
 
-use strewn_runtime::Work;
+use strewn_runtime::{Frame, OutOfTime, Work};
 
 use crate::batching::Batch;
 
@@ -18,6 +18,13 @@ pub trait Backend {
     /// False while a job is busy with one of `part`'s uploads. Streaming then goes on in the next frame.
     fn is_uploaded(&self, _part: &Self::Part) -> bool {
         true
+    }
+    /// Makes the uploads that `part` needs, as far as `frame` allows.
+    fn upload_within(&mut self, part: &Self::Part, frame: &mut Frame) -> Result<(), OutOfTime> {
+        while let Some(work) = self.upload_work(part) {
+            frame.spend(work, || self.upload(part))?;
+        }
+        self.is_uploaded(part).then_some(()).ok_or(OutOfTime)
     }
     /// Sizes [`Self::create_hidden`].
     fn create_work(&self, part: &Self::Part) -> Work;

@@ -28,12 +28,7 @@ impl<H> StreamContext<H> {
         backend: &mut B,
         frame: &mut Frame,
     ) -> Result<H, OutOfTime> {
-        while let Some(work) = backend.upload_work(part) {
-            frame.spend(work, || backend.upload(part))?;
-        }
-        if !backend.is_uploaded(part) {
-            return Err(OutOfTime);
-        }
+        backend.upload_within(part, frame)?;
         // Freeing one part before each creation feeds the pool, and keeps memory flat when there is never time to spare.
         if !self.has_made_room {
             self.free_one(backend, frame)?;

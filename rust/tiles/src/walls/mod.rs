@@ -269,14 +269,10 @@ impl Walls {
         self.tiers[player.index()]
     }
 
-    /// Sets the tier of a player's present and future structures.
+    /// Sets the tier of a player's present and future structures. It takes constant time, so [`Self::take_changed`] does not list them.
     pub fn set_tier(&mut self, player: Player, tier: i64) -> Result<(), WallError> {
         let tier = u8::try_from(tier).ok().filter(|tier| (1..=TIERS).contains(tier)).ok_or(WallError::Tier(tier))?;
-        if std::mem::replace(&mut self.tiers[player.index()], tier) != tier {
-            let walls = self.walls.iter().filter(|(_, wall)| wall.structure.owner == player);
-            let gates = self.gates.values().filter(|gate| gate.structure.owner == player);
-            self.changed.extend(walls.map(|(&tile, _)| IVec2::from(tile)).chain(gates.flat_map(Gate::tiles)));
-        }
+        self.tiers[player.index()] = tier;
         Ok(())
     }
 

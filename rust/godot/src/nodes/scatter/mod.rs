@@ -35,6 +35,7 @@ use super::last_valid::LastValid;
 use super::problems::Problems;
 use super::surface_binding::SharedContribution;
 use crate::resources::{IsTerrain, StrewnRules, TERRAIN_CLASSES};
+use crate::servers::ImpostorCapture;
 use crate::untyped_properties::{Layers, List};
 use crate::upload::{PieceCache, StrewnPiece};
 use async_query::QueryCounts;
@@ -156,6 +157,7 @@ pub struct StrewnScatter3D {
     valid_maps: LastValid<Arc<[Map]>>,
     state: ScatterState,
     baker: Baker,
+    capture: Option<ImpostorCapture>,
     placer_problems: Vec<String>,
     valid_rings: LastValid<Rings>,
     overruns: Overruns,

@@ -2,7 +2,7 @@
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use strewn_runtime::Frame;
+use strewn_runtime::{Frame, OutOfTime};
 use strewn_scatter::batching::Lens;
 use strewn_scatter::invalidation::Drawn;
 use strewn_scatter::prewarm::Prewarm;
@@ -11,7 +11,7 @@ use strewn_scatter::stream::{Follows, Rings};
 use super::{StrewnScatter3D, monitors};
 use crate::nodes::driver::{Driver, Settings, Streaming};
 use crate::scheduler::{self, later_with};
-use crate::servers::{DebugView, Look};
+use crate::servers::{DebugView, ImpostorCapture, Look};
 
 /// The most cells that removals and plantings rebuild in one frame, outside the budget. The rest stream in.
 const CELLS_AT_ONCE: usize = 32;
@@ -42,6 +42,19 @@ impl StrewnScatter3D {
             self.shared.mark_outdated();
         }
         self.reconfigure();
+    }
+
+    fn capture_impostor(&mut self, frame: &mut Frame) -> Result<(), OutOfTime> {
+        let Some(request) = self.baker.next_capture() else { return Ok(()) };
+        let capture = match &mut self.capture {
+            Some(capture) => capture,
+            none => none.insert(frame.spend(ImpostorCapture::CREATION, || ImpostorCapture::new(request))?),
+        };
+        if let Some(finished) = capture.advance(frame)? {
+            self.capture = None;
+            self.baker.finish_capture(finished, self.driver.streamer.jobs());
+        }
+        Ok(())
     }
 
     /// Once a game's first view has settled, gets every other piece of the rules ready.
@@ -121,7 +134,11 @@ impl Streaming for StrewnScatter3D {
         if let Some(prewarm) = &mut self.prewarm {
             let _ = prewarm.advance(&mut self.driver.servers, frame);
         }
-        is_baking
+        // A game that waits for `settled` must not wait for its window to be restored.
+        let is_stalled = self.capture.as_ref().is_some_and(ImpostorCapture::is_stalled);
+        let is_capturing = self.baker.next_capture().is_some() && !is_stalled;
+        let _ = self.capture_impostor(frame);
+        is_baking || is_capturing
     }
 
     fn follow_anchor(&mut self) {

@@ -96,7 +96,14 @@ impl StrewnWalls3D {
     /// Changes all a player's walls and gates to a tier from 1 to 3. Each keeps its share of damage.
     #[func]
     pub fn set_tier(&mut self, player: i64, tier: i64) {
-        self.edit("set_tier", |walls| Ok(walls.set_tier(player.try_into()?, tier)?));
+        let changed = self.edit("set_tier", |walls| {
+            let player = player.try_into()?;
+            let old = walls.tier(player);
+            walls.set_tier(player, tier)?;
+            Ok((walls.tier(player) != old).then_some(player))
+        });
+        changed.into_iter().for_each(|player| self.dirty.mark_player(player));
+        self.set_caught_up(self.has_caught_up && self.dirty.is_empty());
     }
 
     /// Shows, as ghosts, the walls that `add_walls` would build, in place of any last preview. With no tiles it shows nothing.

@@ -1,4 +1,4 @@
-//! Reads what a model's impostor is baked from. Only standard materials can be read, since the bake runs no shader.
+//! Reads what a model's impostor is baked from. Plain standard materials are read for a worker to rasterise, and the engine renders any others.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -8,38 +8,27 @@ use godot::classes::base_material_3d::{CullMode, Feature, TextureParam, Transpar
 use godot::classes::image::{Format, Interpolation};
 use godot::classes::{BaseMaterial3D, Image as EngineImage, Material, Texture2D};
 use godot::prelude::*;
-use strewn_geometry::impostor::{Faces, Surface as BakedSurface};
+use strewn_geometry::impostor::{Faces, Source, Surface as BakedSurface};
 use strewn_geometry::{Channels, Image, Mesh};
-use strewn_kits::model::ImpostorSurfaces;
+use strewn_kits::model::SharedSource;
 
+use super::materials::{DEFAULT_ALBEDO, can_copy};
 use super::surface::Surface;
 
-/// The grey of a surface with no material, in linear light.
-pub const DEFAULT_ALBEDO: f32 = 0.6;
 /// No frame of an impostor needs more of a texture.
 const TEXTURE_SIDE: i32 = 256;
-/// If any of these is set, a picture of the albedo would not look like the material.
-const UNLIKE_ALBEDO: [&str; 8] = [
-    "blend_mode",
-    "billboard_mode",
-    "detail_enabled",
-    "emission_enabled",
-    "grow",
-    "next_pass",
-    "refraction_enabled",
-    "uv1_triplanar",
-];
 
 #[derive(Default)]
 struct State {
-    target: ImpostorSurfaces,
-    /// Each surface's mesh and material.
+    target: SharedSource,
+    sway: f32,
+    /// Each surface's mesh and material. It is empty if the engine renders the model.
     surfaces: Vec<(Arc<Mesh>, Option<InstanceId>)>,
     /// By the texture's id. None if its pixels cannot be read.
     textures: BTreeMap<InstanceId, Option<Arc<Image>>>,
 }
 
-/// Keeps a model's [`ImpostorSurfaces`] like its materials.
+/// Keeps a model's [`SharedSource`] like its materials.
 #[derive(Default)]
 pub struct ImpostorSource(Mutex<State>);
 
@@ -55,23 +44,54 @@ fn small_copy(texture: &Gd<Texture2D>) -> Option<Arc<Image>> {
 }
 
 fn shows_its_albedo(material: &Gd<BaseMaterial3D>) -> bool {
-    let is_glass = material.get_transparency() != Transparency::DISABLED && material.get_albedo().a < 0.9;
     let has_map =
         [TextureParam::METALLIC, TextureParam::ORM].into_iter().any(|map| material.get_texture(map).is_some());
     let is_metal = material.get_metallic() > 0.5 && !has_map;
     let is_lit = material.get("shading_mode").booleanize();
-    is_lit && !is_glass && !is_metal && !UNLIKE_ALBEDO.into_iter().any(|name| material.get(name).booleanize())
+    is_lit && !is_metal && !material.get_feature(Feature::EMISSION) && can_copy(material)
 }
 
-/// Whether the material of `surface` is one that an impostor can show.
-pub fn can_bake(surface: &Surface) -> bool {
+fn can_rasterise(surface: &Surface) -> bool {
     surface.material.is_none() || surface.standard().is_some_and(|standard| shows_its_albedo(&standard))
 }
 
-/// The texture that cuts holes in `surface`, if it has one that can be read.
-pub fn cutout(surface: &Surface) -> Option<Arc<Image>> {
-    let material = surface.standard().filter(|standard| standard.get_transparency() != Transparency::DISABLED)?;
-    small_copy(&material.get_texture(TextureParam::ALBEDO)?)
+/// Whether an impostor may be able to show the material of `surface`. If the engine renders it, the bake has the last word.
+pub fn can_bake(surface: &Surface) -> bool {
+    let is_glass = |own: Gd<BaseMaterial3D>| {
+        own.get_transparency() != Transparency::DISABLED && own.get_albedo().a < 0.9
+            || ["blend_mode", "refraction_enabled"].into_iter().any(|name| own.get(name).booleanize())
+    };
+    let fades_away = |own: Gd<BaseMaterial3D>| {
+        own.get("distance_fade_mode").booleanize()
+            && own.get_distance_fade_min_distance() > own.get_distance_fade_max_distance()
+    };
+    !surface.standard().is_some_and(|own| is_glass(own.clone()) || fades_away(own))
+        && (can_rasterise(surface) || crate::upload::worker::has_renderer())
+}
+
+/// How `surface` is drawn, as far as its outline goes. Its mesh is left empty.
+pub fn outline(surface: &Surface) -> BakedSurface {
+    let plain = BakedSurface { faces: Faces::Both, ..BakedSurface::plain(Mesh::default()) };
+    let Some(material) = surface.standard() else { return plain };
+    let texture = material.get_texture(TextureParam::ALBEDO).filter(|_| cutoff(&material) > 0.0);
+    BakedSurface {
+        texture: texture.and_then(|own| small_copy(&own)),
+        cutoff: cutoff(&material),
+        faces: faces(&material),
+        ..plain
+    }
+}
+
+fn cutoff(material: &Gd<BaseMaterial3D>) -> f32 {
+    match material.get_transparency() {
+        Transparency::DISABLED => 0.0,
+        Transparency::ALPHA_SCISSOR => material.get_alpha_scissor_threshold(),
+        _ => 0.5,
+    }
+}
+
+fn faces(material: &Gd<BaseMaterial3D>) -> Faces {
+    if material.get_cull_mode() == CullMode::BACK { Faces::Front } else { Faces::Both }
 }
 
 impl State {
@@ -94,18 +114,14 @@ impl State {
         let mut moved = Mesh::clone(mesh);
         moved.uvs.iter_mut().for_each(|uv| *uv = *uv * scale + offset);
         let Color { r, g, b, a } = material.get_albedo().srgb_to_linear();
-        let backlight = material.get_backlight().srgb_to_linear().g;
+        let backlight = crate::convert::rgb(material.get_backlight().srgb_to_linear());
         Some(BakedSurface {
             mesh: moved.into(),
             color: Vec4::new(r, g, b, a),
             texture: texture.map_or(Some(None), |texture| texture.map(Some))?,
-            cutoff: match material.get_transparency() {
-                Transparency::DISABLED => 0.0,
-                Transparency::ALPHA_SCISSOR => material.get_alpha_scissor_threshold(),
-                _ => 0.5,
-            },
-            faces: if material.get_cull_mode() == CullMode::BACK { Faces::Front } else { Faces::Both },
-            backlight: if material.get_feature(Feature::BACKLIGHT) { backlight } else { 0.0 },
+            cutoff: cutoff(&material),
+            faces: faces(&material),
+            backlight: if material.get_feature(Feature::BACKLIGHT) { backlight } else { glam::Vec3::ZERO },
             specular: material.get_specular(),
         })
     }
@@ -113,14 +129,15 @@ impl State {
 
 impl ImpostorSource {
     /// Fills `target` from the `surfaces` of one LOD, whose top moves by `sway` metres.
-    pub fn set(&self, target: ImpostorSurfaces, surfaces: &[Surface], sway: f32) {
+    pub fn set(&self, target: SharedSource, surfaces: &[Surface], sway: f32) {
         let own = |surface: &Surface| {
             let mut mesh = surface.to_mesh();
             mesh.sways = vec![Vec2::new(sway, 0.0); mesh.positions.len()];
             (Arc::new(mesh), surface.material.as_ref().map(Gd::instance_id))
         };
         let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        (state.target, state.surfaces) = (target, surfaces.iter().map(own).collect());
+        let rasterised = if surfaces.iter().all(can_rasterise) { surfaces } else { &[] };
+        (state.target, state.sway, state.surfaces) = (target, sway, rasterised.iter().map(own).collect());
         drop(state);
         self.read_materials();
     }
@@ -131,6 +148,7 @@ impl ImpostorSource {
         let all = state.surfaces.iter().map(|(mesh, material)| state.read(mesh, *material, &mut textures));
         let all: Option<Vec<_>> = all.collect();
         state.textures = textures;
-        state.target.edit(|surfaces| *surfaces = all.filter(|all| !all.is_empty()));
+        let rendered = Source::Shaders { sway: state.sway };
+        state.target.set(all.map(|all| if all.is_empty() { rendered } else { Source::Surfaces(all) }));
     }
 }

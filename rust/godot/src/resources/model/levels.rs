@@ -3,18 +3,16 @@
 //! In LODs that the user does not give, leaf cards are thinned. The rest comes from Godot's simplifier, which also makes the LODs of
 //! imported meshes, or from vertex clustering where hard edges defeat the simplifier. Each LOD is then grown to the finest's cover.
 
-use std::sync::Arc;
-
 use glam::Vec3;
 use godot::classes::ImporterMesh;
 use godot::classes::base_material_3d::{CullMode, Transparency};
 use godot::classes::mesh::PrimitiveType;
 use godot::prelude::*;
-use strewn_geometry::impostor::{Faces, Surface as Outline};
-use strewn_geometry::{Aabb, Image, Mesh};
-use strewn_kits::model::{Cards, Cover, clustered, inflate};
+use strewn_geometry::impostor::Surface as Outline;
+use strewn_geometry::{Aabb, Mesh};
+use strewn_kits::model::{Cards, Cover, Fit, clustered, inflate};
 
-use super::impostor::cutout;
+use super::impostor::outline;
 use super::surface::Surface;
 
 /// One generated LOD.
@@ -55,7 +53,7 @@ pub fn cards(surface: &Surface) -> Option<Cards> {
 struct Reducer<'a> {
     surface: &'a Surface,
     cards: Option<Cards>,
-    cutout: Option<Arc<Image>>,
+    outline: Outline,
     /// Coarser indices for what is not a card, finest first, each with its error in metres.
     simplified: Vec<(Vec<i32>, f32)>,
 }
@@ -63,7 +61,7 @@ struct Reducer<'a> {
 impl<'a> Reducer<'a> {
     fn new(surface: &'a Surface) -> Self {
         let (mut reducer, mut mesh) = (
-            Self { surface, cards: cards(surface), cutout: cutout(surface), simplified: Vec::new() },
+            Self { surface, cards: cards(surface), outline: outline(surface), simplified: Vec::new() },
             ImporterMesh::new_gd(),
         );
         if reducer.solids().is_empty() {
@@ -112,29 +110,29 @@ impl<'a> Reducer<'a> {
 
     /// What [`Cover`] needs of `reduced`, which is a LOD of this surface.
     fn outline(&self, reduced: &Surface) -> Outline {
-        let plain = Outline::plain(Mesh { colors: Vec::new(), ..reduced.to_mesh() });
-        Outline { texture: self.cutout.clone(), cutoff: 0.5, faces: Faces::Both, ..plain }
+        Outline { mesh: Mesh { colors: Vec::new(), ..reduced.to_mesh() }.into(), ..self.outline.clone() }
     }
 }
 
-/// None if it cannot have the finest LOD's `cover`. A crown gets that from its cards, and any other model by being inflated.
-fn generated(reducers: &[Reducer], target: &Target, bounds: Aabb, cover: &Cover) -> Option<Vec<Surface>> {
+/// None if it has over `most` triangles, or cannot have the finest LOD's `cover`. A crown gets that from its cards, and any other model by being inflated.
+fn generated(reducers: &[Reducer], target: &Target, bounds: Aabb, cover: &Cover, most: f32) -> Option<Vec<Surface>> {
     let solids: Vec<_> = reducers.iter().map(|own| own.reduced_solids(target, bounds)).collect();
     let is_foliage = reducers.iter().any(|own| own.cards.is_some());
-    let grown = |growth: f32| {
+    let grown = |fit: Fit| {
         reducers.iter().zip(solids.iter().cloned()).map(move |(own, (mut positions, mut indices))| {
             if let Some(cards) = &own.cards {
-                indices.extend(cards.thinned(&mut positions, target.share, growth, bounds));
+                indices.extend(cards.thinned(&mut positions, target.share, fit, bounds));
             }
             let mut part = own.surface.part(&positions, &indices);
-            if !is_foliage && growth > 0.0 {
-                let distance = bounds.size().max_element() * target.error * growth / 2.0;
+            if !is_foliage && fit.growth > 0.0 {
+                let distance = bounds.size().max_element() * target.error * fit.growth / 2.0;
                 inflate(&mut part.positions, &part.indices, distance, bounds);
             }
             part
         })
     };
-    let outlines = |growth| reducers.iter().zip(grown(growth)).map(|(own, part)| own.outline(&part)).collect();
+    (triangles(&grown(Fit::default()).collect::<Vec<_>>()) <= most).then_some(())?;
+    let outlines = |fit| reducers.iter().zip(grown(fit)).map(|(own, part)| own.outline(&part)).collect();
     Some(grown(cover.fit(outlines)?).collect())
 }
 
@@ -148,8 +146,8 @@ pub fn all(mut given: Vec<Vec<Surface>>, mut reaches: Vec<f32>, bounds: Aabb) ->
         let (reducers, mut made) = (finest.iter().map(Reducer::new).collect::<Vec<_>>(), Vec::<Vec<Surface>>::new());
         let cover = Cover::of(&reducers.iter().map(|own| own.outline(own.surface)).collect::<Vec<_>>());
         for target in &TARGETS {
-            let Some(level) = generated(&reducers, target, bounds, &cover) else { continue };
-            if triangles(&level) <= triangles(made.last().unwrap_or(finest)) * MOST_KEPT {
+            let most = triangles(made.last().unwrap_or(finest)) * MOST_KEPT;
+            if let Some(level) = generated(&reducers, target, bounds, &cover, most) {
                 made.push(level);
                 reaches.push(size * target.start[0] + target.start[1]);
             }

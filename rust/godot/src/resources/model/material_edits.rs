@@ -1,14 +1,16 @@
-//! Notices edits to the standard materials that models have copied. Godot emits no signal for most of them.
+//! Notices edits to the materials of models. Godot emits no signal for most of them.
 //!
 //! Before each frame is drawn, a game compares one material with what it last was, and the editor compares them all. A new
 //! colour, number or texture goes straight to the copy, and to the impostor. Any other edit needs another shader, so the material is made to
-//! emit `changed`, and its models are read again.
+//! emit `changed`, and its models are read again. A ShaderMaterial's edits only concern the impostor.
 
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hasher};
 use std::sync::{Mutex, MutexGuard, PoisonError, Weak};
+use std::time::{Duration, Instant};
 
-use godot::classes::{BaseMaterial3D, Engine, RenderingServer, ShaderMaterial};
+use godot::builtin::ColorChannelOrder;
+use godot::classes::{Engine, Material, RenderingServer, ShaderMaterial};
 use godot::prelude::*;
 
 use super::impostor::ImpostorSource;
@@ -24,17 +26,50 @@ struct Snapshot {
 }
 
 impl Snapshot {
-    fn new(material: &Gd<BaseMaterial3D>, names: impl Iterator<Item = impl AsRef<str>>) -> Self {
-        let mut snapshot = Self { names: names.map(|name| name.as_ref().into()).collect(), hash: 0 };
+    fn new(material: &Gd<Material>, names: Vec<String>) -> Self {
+        let mut snapshot = Self { names: names.iter().map(StringName::from).collect(), hash: 0 };
         snapshot.update(material);
         snapshot
     }
 
     /// Returns whether any value has changed.
-    fn update(&mut self, material: &Gd<BaseMaterial3D>) -> bool {
+    fn update(&mut self, material: &Gd<Material>) -> bool {
         let mut hasher = DefaultHasher::new();
         self.names.iter().for_each(|name| hasher.write_u32(material.get(name).hash_u32()));
         std::mem::replace(&mut self.hash, hasher.finish()) != self.hash
+    }
+}
+
+/// A ShaderMaterial's property. Games animate these, and an impostor is costly to render, so only an edit that has come to rest counts.
+struct CustomUniform {
+    name: StringName,
+    hash: u32,
+    edited_at: Option<Instant>,
+}
+
+impl CustomUniform {
+    const REST: Duration = Duration::from_secs(1);
+
+    fn new(material: &Gd<Material>, name: &str) -> Self {
+        Self { name: name.into(), hash: Self::hash_of(&material.get(name)), edited_at: None }
+    }
+
+    /// A slow fade of a colour rests between its steps. Vectors are ignored, since they mostly say where something is.
+    fn hash_of(value: &Variant) -> u32 {
+        match value.get_type() {
+            VariantType::COLOR => value.to::<Color>().to_u32(ColorChannelOrder::RGBA) & 0xfcfc_fcfc,
+            VariantType::BOOL | VariantType::INT | VariantType::FLOAT | VariantType::OBJECT => value.hash_u32(),
+            _ => 0,
+        }
+    }
+
+    /// Returns whether an edit has just come to rest.
+    fn update(&mut self, material: &Gd<Material>) -> bool {
+        let hash = Self::hash_of(&material.get(&self.name));
+        if std::mem::replace(&mut self.hash, hash) != hash {
+            self.edited_at = Some(Instant::now());
+        }
+        self.edited_at.take_if(|at| at.elapsed() > Self::REST).is_some()
     }
 }
 
@@ -45,6 +80,7 @@ struct WatchedMaterial {
     impostor: Weak<ImpostorSource>,
     uniforms: Snapshot,
     features: Snapshot,
+    custom: Vec<CustomUniform>,
     visits: u32,
 }
 
@@ -67,14 +103,18 @@ fn followed() -> MutexGuard<'static, VecDeque<WatchedMaterial>> {
 }
 
 /// Keeps `copy` and `impostor` like `original`, for as long as they exist.
-pub fn follow(original: &Gd<BaseMaterial3D>, copy: Option<&Gd<ShaderMaterial>>, impostor: Weak<ImpostorSource>) {
+pub fn follow(original: &Gd<Material>, copy: Option<&Gd<ShaderMaterial>>, impostor: Weak<ImpostorSource>) {
     let is_feature = |name: &String| !COPIED.contains(&name.as_str()) && !name.starts_with("resource_");
+    let (standard, custom) =
+        stored_properties(original).into_iter().partition::<Vec<_>, _>(|_| original.is_class("BaseMaterial3D"));
+    let (features, uniforms) = standard.into_iter().partition::<Vec<_>, _>(is_feature);
     let own = WatchedMaterial {
         original: original.instance_id(),
         copy: copy.map(Gd::instance_id),
         impostor,
-        uniforms: Snapshot::new(original, COPIED.into_iter()),
-        features: Snapshot::new(original, stored_properties(original).into_iter().filter(is_feature)),
+        uniforms: Snapshot::new(original, uniforms),
+        features: Snapshot::new(original, features),
+        custom: custom.iter().map(|name| CustomUniform::new(original, name)).collect(),
         visits: 0,
     };
     let mut all = followed();
@@ -98,11 +138,12 @@ fn visit() {
     let mut due = if is_editor { followed().len() } else { 1 };
     while due > 0 {
         let Some(mut own) = followed().pop_front() else { return };
-        let original = Gd::<BaseMaterial3D>::try_from_instance_id(own.original);
+        let original = Gd::<Material>::try_from_instance_id(own.original);
         let Some(mut original) = original.ok().filter(|_| own.is_used()) else { continue };
-        if own.uniforms.update(&original) {
+        let custom_edits = own.custom.iter_mut().filter_map(|uniform| uniform.update(&original).then_some(())).count();
+        if own.uniforms.update(&original) || custom_edits > 0 {
             let copy = own.copy.and_then(|copy| Gd::try_from_instance_id(copy).ok());
-            copy.into_iter().for_each(|mut copy| copy_uniforms(&original, &mut copy));
+            copy.into_iter().for_each(|mut copy| copy_uniforms(&original.clone().cast(), &mut copy));
             own.impostor.upgrade().iter().for_each(|impostor| impostor.read_materials());
         }
         (due, own.visits) = (due - 1, (own.visits + 1) % VISITS_BETWEEN_FULL_CHECKS);

@@ -4,19 +4,21 @@
 use std::collections::BTreeMap;
 use std::sync::Weak;
 
-use godot::classes::base_material_3d::DiffuseMode;
+use godot::classes::base_material_3d::{DiffuseMode, DistanceFadeMode};
 use godot::classes::{BaseMaterial3D, Material, OrmMaterial3D, ShaderMaterial, StandardMaterial3D};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 use strewn_scatter::rules::MaterialOverride;
 
-use super::impostor::{DEFAULT_ALBEDO, ImpostorSource};
+use super::impostor::ImpostorSource;
 use super::material_edits;
 use crate::resources::Watch;
 use crate::upload::{Look, shared_shader, wind};
 
+/// The grey of a surface with no material, in linear light.
+pub const DEFAULT_ALBEDO: f32 = 0.6;
 /// The properties that the shader has a uniform of the same name for.
-pub const COPIED: [&str; 19] = [
+pub const COPIED: [&str; 21] = [
     "albedo_color",
     "albedo_texture",
     "alpha_scissor_threshold",
@@ -36,10 +38,13 @@ pub const COPIED: [&str; 19] = [
     "backlight",
     "uv1_scale",
     "uv1_offset",
+    "distance_fade_min_distance",
+    "distance_fade_max_distance",
 ];
 /// The properties that pick a shader variant, are converted into other uniforms, or do not affect the look.
-const HANDLED: [&str; 20] = [
+const HANDLED: [&str; 21] = [
     "diffuse_mode",
+    "distance_fade_mode",
     "transparency",
     "cull_mode",
     "shading_mode",
@@ -64,7 +69,7 @@ const FILTERS: [&str; 6] =
     ["nearest", "linear", "nearest_mipmap", "linear_mipmap", "nearest_mipmap_anisotropic", "linear_mipmap_anisotropic"];
 
 /// The names of the properties that are saved with `material`.
-pub fn stored_properties(material: &Gd<BaseMaterial3D>) -> Vec<String> {
+pub fn stored_properties(material: &Gd<Material>) -> Vec<String> {
     let name_if_stored = |property: VarDictionary| {
         let usage = property.get("usage")?.try_to::<PropertyUsageFlags>().ok()?;
         usage.is_set(PropertyUsageFlags::STORAGE).then(|| property.get("name").map(|name| name.to_string()))?
@@ -82,14 +87,17 @@ pub fn copy_uniforms(standard: &Gd<BaseMaterial3D>, copy: &mut Gd<ShaderMaterial
 }
 
 /// Whether the shader can do all that `material` sets.
-fn can_copy(material: &Gd<BaseMaterial3D>) -> bool {
+pub fn can_copy(material: &Gd<BaseMaterial3D>) -> bool {
     let plain: Gd<Material> = if material.is_class("ORMMaterial3D") {
         OrmMaterial3D::new_gd().upcast()
     } else {
         StandardMaterial3D::new_gd().upcast()
     };
     let is_known = |name: &str| COPIED.contains(&name) || HANDLED.contains(&name) || name.starts_with("metadata/");
-    stored_properties(material).into_iter().all(|name| is_known(&name) || material.get(&name) == plain.get(&name))
+    matches!(material.get_distance_fade(), DistanceFadeMode::DISABLED | DistanceFadeMode::OBJECT_DITHER)
+        && stored_properties(&material.clone().upcast())
+            .into_iter()
+            .all(|name| is_known(&name) || material.get(&name) == plain.get(&name))
 }
 
 /// Whether a shader's `code` uses `STREWN_SWAP`, other than in a comment or to define it.
@@ -110,11 +118,15 @@ fn swaps(material: &Gd<Material>) -> bool {
     })
 }
 
+/// `material`, and its shader if it has one.
+pub fn with_shader(material: &Gd<Material>) -> impl Iterator<Item = Gd<Resource>> + use<> {
+    let shader = material.clone().try_cast::<ShaderMaterial>().ok().and_then(|own| own.get_shader());
+    [material.clone().upcast()].into_iter().chain(shader.map(Gd::upcast))
+}
+
 /// A rule's or a layer's `material`, whose shader is added to `watch`.
 pub fn material_override(material: &Gd<Material>, watch: &mut Watch) -> MaterialOverride {
-    watch.add(material);
-    let shader = material.clone().try_cast::<ShaderMaterial>().ok().and_then(|own| own.get_shader());
-    shader.iter().for_each(|shader| watch.add(shader));
+    with_shader(material).for_each(|own| watch.add(&own));
     MaterialOverride { id: material.instance_id().to_i64(), swaps: swaps(material) }
 }
 
@@ -154,11 +166,8 @@ impl Converter {
         // A dedicated server has placeholders, and draws nothing.
         let material = material.filter(|material| !material.is_class("PlaceholderMaterial"));
         let material = material.cloned().unwrap_or_else(default_material);
-        let copy = material.clone().try_cast::<BaseMaterial3D>().ok().and_then(|standard| {
-            let copy = can_copy(&standard).then(|| self.copy(&standard));
-            material_edits::follow(&standard, copy.as_ref(), self.impostor.clone());
-            copy
-        });
+        let copy = material.clone().try_cast().ok().filter(can_copy).map(|standard| self.copy(&standard));
+        material_edits::follow(&material, copy.as_ref(), self.impostor.clone());
         self.done.entry(key).or_insert(copy.map_or(material, Gd::upcast)).clone()
     }
 
@@ -171,6 +180,7 @@ impl Converter {
             ("blend", matches!(number("transparency"), 1 | 4)),
             ("scissor", number("transparency") == 2),
             ("hash", number("transparency") == 3),
+            ("object_dither", is_on("distance_fade_mode")),
             ("normal", is_on("normal_enabled")),
             ("ao", is_on("ao_enabled")),
             ("emission", is_on("emission_enabled") && !is_on("emission_operator")),

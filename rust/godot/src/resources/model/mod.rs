@@ -10,11 +10,11 @@ mod surface;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use godot::classes::{ArrayMesh, BaseMaterial3D};
+use godot::classes::ArrayMesh;
 use godot::prelude::*;
 use strewn_geometry::impostor::Plan;
 use strewn_geometry::{Aabb, LazyPiece, Level, Limit, Material, Piece, Shape, Stance};
-use strewn_kits::model::{Collision, ImpostorSurfaces, Model};
+use strewn_kits::model::{Collision, Model, SharedSource};
 use strewn_kits::plant::limits::FLEX;
 use strewn_macros::properties;
 
@@ -26,7 +26,6 @@ use crate::upload::meshes::INSTANCE_UNIFORMS;
 use impostor::ImpostorSource;
 use materials::Converter;
 pub(super) use materials::material_override;
-use surface::Surface;
 
 /// The most levels that may be given.
 const MOST_LEVELS: usize = scene::MOST_LEVELS - 1;
@@ -88,15 +87,15 @@ struct Built {
     piece: Arc<LazyPiece>,
     /// The piece has only their ids.
     meshes: Vec<Gd<ArrayMesh>>,
-    surfaces: ImpostorSurfaces,
+    impostor: SharedSource,
 }
 
 /// The model as it was last read.
 struct Reading {
     geometry: Geometry,
     built: Built,
-    /// The standard materials of its sources.
-    materials: Vec<Gd<BaseMaterial3D>>,
+    /// The materials of its sources, and their shaders.
+    materials: Vec<Gd<Resource>>,
     _impostor: Arc<ImpostorSource>,
     watch: Watch,
 }
@@ -160,7 +159,8 @@ impl StrewnModel {
         let mut converter = Converter::new(Vector2::new(bounds.max.y.max(1e-3), sway), Arc::downgrade(&impostor));
         let surfaces = || levels.iter().flat_map(|(surfaces, _)| surfaces);
         surfaces().for_each(|surface| drop(converter.convert(surface.material.as_ref())));
-        let materials: Vec<_> = surfaces().filter_map(Surface::standard).collect();
+        let materials: Vec<_> =
+            surfaces().flat_map(|surface| &surface.material).flat_map(materials::with_shader).collect();
         materials.iter().for_each(|material| watch.add(material));
         let mut core = Level::series(levels.iter().map(|own| surface::joined(&own.0)), levels.iter().map(|own| own.1));
         // The sun draws a caster up to four times, so foliage has its shadow cast by a coarser LOD.
@@ -184,7 +184,7 @@ impl StrewnModel {
             }
         }
         if has_impostor {
-            impostor.set(built.surfaces.clone(), baked, if geometry.swaps { sway } else { 0.0 });
+            impostor.set(built.impostor.clone(), baked, if geometry.swaps { sway } else { 0.0 });
         }
         Ok(Reading { geometry, built, materials, _impostor: impostor, watch })
     }
@@ -197,7 +197,7 @@ impl StrewnModel {
         let collision = [Collision::Own, Collision::None, Collision::Hull, Collision::Trunk][self.collision as usize];
         let stance = if self.lying { Stance::Lying } else { Stance::Plumb };
         let model = Model::new(Piece { levels, shapes: geometry.shapes.clone(), material }, collision, stance, sway);
-        Built { surfaces: model.surfaces.clone(), piece: LazyPiece::new(model), meshes }
+        Built { impostor: model.impostor.clone(), piece: LazyPiece::new(model), meshes }
     }
 }
 

@@ -4,7 +4,7 @@ use glam::Vec3;
 use strewn_geometry::lerp;
 use strewn_geometry::solids::bearing;
 
-use super::{GrowthContext, Purpose};
+use super::{GrowthContext, RandomStream};
 use crate::plant::body::{Knot, Limb};
 
 /// Knots that round a column off at `top`.
@@ -14,7 +14,7 @@ fn dome(top: Vec3, radius: f32, height: f32) -> [Knot; 4] {
 }
 
 pub fn limbs(context: &GrowthContext) -> Vec<Limb> {
-    let (species, extents, mut random) = (context.species, context.extents, context.random(Purpose::Wood));
+    let (species, extents, mut random) = (context.species, context.extents, context.random(RandomStream::Wood));
     let (size, start) = (extents.size, random.between(0.0, 1.0));
     let column = |knots: Vec<Knot>, parent, sides| {
         let knots = knots.into_iter().map(|knot| Knot { at: extents.confine_axis(knot.at), ..knot });

@@ -4,11 +4,11 @@ use glam::Vec3;
 use strewn_geometry::lerp;
 use strewn_geometry::solids::bearing;
 
-use super::{GrowthContext, Purpose};
+use super::{GrowthContext, RandomStream};
 use crate::plant::body::{Knot, Limb, Skin};
 
 pub fn limbs(context: &GrowthContext) -> Vec<Limb> {
-    let (species, extents, mut random) = (context.species, context.extents, context.random(Purpose::Wood));
+    let (species, extents, mut random) = (context.species, context.extents, context.random(RandomStream::Wood));
     let (start, mut limbs) = (random.between(0.0, 1.0), Vec::new());
     for index in 0..species.stems {
         let youth = index as f32 / species.stems as f32;

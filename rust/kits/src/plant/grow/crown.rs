@@ -5,7 +5,7 @@ use strewn_geometry::solids::bearing;
 use strewn_geometry::{Random, lerp};
 
 use super::colonise::{Growth, Skeleton};
-use super::{Envelope, GrowthContext, Purpose, trunk};
+use super::{Envelope, GrowthContext, RandomStream, trunk};
 use crate::plant::body::{Knot, Limb};
 
 /// The fraction of a turn from one lobe to the next: the golden angle.
@@ -62,7 +62,7 @@ fn stems(context: &GrowthContext, envelope: &Envelope, step: f32, random: &mut R
 }
 
 pub fn limbs(context: &GrowthContext, envelope: &Envelope) -> Vec<Limb> {
-    let (species, extents, mut random) = (context.species, context.extents, context.random(Purpose::Wood));
+    let (species, extents, mut random) = (context.species, context.extents, context.random(RandomStream::Wood));
     let bulk = libm::cbrtf(envelope.radius() * envelope.radius() * envelope.height());
     let step = (bulk * 0.1).max(extents.size.y * 0.025).max(envelope.radius() * 0.06);
     let mut skeleton = stems(context, envelope, step, &mut random);

@@ -3,12 +3,12 @@
 use glam::{Vec3, vec3};
 use strewn_geometry::solids::bearing;
 
-use super::{GrowthContext, Purpose};
+use super::{GrowthContext, RandomStream};
 use crate::plant::body::{Knot, Limb};
 use crate::plant::picture::Row;
 
 pub fn stump(context: &GrowthContext) -> Vec<Limb> {
-    let (extents, bark, mut random) = (context.extents, context.species.bark, context.random(Purpose::Wood));
+    let (extents, bark, mut random) = (context.extents, context.species.bark, context.random(RandomStream::Wood));
     let (radius, height) = (extents.radius, extents.size.y * random.between(0.72, 0.95));
     let rings = [(-extents.depth, 1.6, 0.2), (0.0, 1.32, 0.2), (height * 0.35, 1.08, 0.1), (height * 0.8, 1.0, 0.05)];
     let mut knots: Vec<Knot> =
@@ -41,7 +41,7 @@ pub fn stump(context: &GrowthContext) -> Vec<Limb> {
 }
 
 pub fn log(context: &GrowthContext) -> Vec<Limb> {
-    let (extents, bark, mut random) = (context.extents, context.species.bark, context.random(Purpose::Wood));
+    let (extents, bark, mut random) = (context.extents, context.species.bark, context.random(RandomStream::Wood));
     let radius = extents.radius;
     let knot = |index: usize| {
         let run = index as f32 / 6.0;

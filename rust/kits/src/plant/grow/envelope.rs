@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::{Vec3, vec3};
 use strewn_geometry::lerp;
 
-use super::{GrowthContext, Purpose};
+use super::{GrowthContext, RandomStream};
 
 pub struct Envelope {
     /// The heights of its bottom and top.
@@ -20,7 +20,8 @@ pub struct Envelope {
 
 impl Envelope {
     pub fn new(context: &GrowthContext) -> Self {
-        let (species, size, mut random) = (context.species, context.extents.size, context.random(Purpose::Envelope));
+        let (species, size, mut random) =
+            (context.species, context.extents.size, context.random(RandomStream::Envelope));
         let heights = [species.bole * random.between(0.88, 1.12), random.between(0.9, 1.0)].map(|share| share * size.y);
         let heights = [heights[0].min(heights[1] * 0.92), heights[1]];
         let radii = size * vec3(random.between(0.43, 0.52), 0.0, random.between(0.43, 0.52));

@@ -4,11 +4,11 @@ use glam::{Vec3, vec3};
 use strewn_geometry::lerp;
 use strewn_geometry::solids::bearing;
 
-use super::{GrowthContext, Purpose, trunk};
+use super::{GrowthContext, RandomStream, trunk};
 use crate::plant::body::{Body, Card, Knot};
 
 pub fn body(context: &GrowthContext) -> Body {
-    let (species, extents, mut random) = (context.species, context.extents, context.random(Purpose::Wood));
+    let (species, extents, mut random) = (context.species, context.extents, context.random(RandomStream::Wood));
     let (size, palm) = (extents.size, species.has_trunk());
     let heart =
         extents.axis(if palm { species.bole * size.y * random.between(1.0, 1.08) } else { -extents.depth * 0.3 });

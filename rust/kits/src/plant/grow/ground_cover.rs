@@ -4,12 +4,12 @@ use glam::Vec3;
 use strewn_geometry::lerp;
 use strewn_geometry::solids::bearing;
 
-use super::{GrowthContext, Purpose};
+use super::{GrowthContext, RandomStream};
 use crate::plant::body::{Card, Knot, Limb};
 
 /// Each card has its foot in the ground, and rises towards its tip, so that they overlap like tiles.
 pub fn mat(context: &GrowthContext) -> Vec<Card> {
-    let (species, size, mut random) = (context.species, context.extents.size, context.random(Purpose::Leaves));
+    let (species, size, mut random) = (context.species, context.extents.size, context.random(RandomStream::Leaves));
     let narrow = size.x.min(size.z);
     let length = (species.card_size * (size.x * size.z / context.cards.max(1) as f32).sqrt()).min(narrow * 0.6);
     let (patch, start) = ((size * 0.5 - length * 0.4).with_y(0.0), random.between(0.0, 1.0));
@@ -37,7 +37,7 @@ pub fn mat(context: &GrowthContext) -> Vec<Card> {
 
 /// `fullness` goes from long, forked sticks to cones.
 pub fn litter(context: &GrowthContext) -> Vec<Limb> {
-    let (species, size, mut random) = (context.species, context.extents.size, context.random(Purpose::Wood));
+    let (species, size, mut random) = (context.species, context.extents.size, context.random(RandomStream::Wood));
     let (narrow, start, mut limbs) = (size.x.min(size.z), random.between(0.0, 1.0), Vec::new());
     for index in 0..species.stems {
         let radius =

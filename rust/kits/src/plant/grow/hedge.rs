@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, vec2, vec3};
 use strewn_geometry::Random;
 
-use super::{GrowthContext, Purpose};
+use super::{GrowthContext, RandomStream};
 use crate::plant::body::{Body, Card, Knot, Limb};
 
 fn stems(context: &GrowthContext, random: &mut Random) -> Vec<Limb> {
@@ -17,7 +17,7 @@ fn stems(context: &GrowthContext, random: &mut Random) -> Vec<Limb> {
 }
 
 pub fn body(context: &GrowthContext) -> Body {
-    let (species, size, mut random) = (context.species, context.extents.size, context.random(Purpose::Leaves));
+    let (species, size, mut random) = (context.species, context.extents.size, context.random(RandomStream::Leaves));
     let faces =
         [(Vec3::Y, Vec3::X), (Vec3::Z, Vec3::X), (Vec3::NEG_Z, Vec3::X), (Vec3::X, Vec3::Z), (Vec3::NEG_X, Vec3::Z)];
     let extent = |out: Vec3, across: Vec3| vec2(size.dot(across), size.dot(out.cross(across).abs()));

@@ -36,9 +36,9 @@ pub struct GrowthContext<'a> {
 }
 
 impl GrowthContext<'_> {
-    /// A separate random stream for each purpose, so that a change to the leaves keeps the wood.
-    fn random(&self, purpose: Purpose) -> Random {
-        Random::new(self.seed.with(purpose as u64))
+    /// A separate random stream for each stream, so that a change to the leaves keeps the wood.
+    fn random(&self, stream: RandomStream) -> Random {
+        Random::new(self.seed.with(stream as u64))
     }
 
     /// The leaves' tint, a little lighter, darker, warmer or cooler.
@@ -50,7 +50,7 @@ impl GrowthContext<'_> {
     }
 }
 
-enum Purpose {
+enum RandomStream {
     Envelope,
     Wood,
     Leaves,

@@ -4,11 +4,11 @@ use glam::Vec3;
 use strewn_geometry::lerp;
 use strewn_geometry::solids::bearing;
 
-use super::{GrowthContext, Purpose};
+use super::{GrowthContext, RandomStream};
 use crate::plant::body::Card;
 
 pub fn cards(context: &GrowthContext) -> Vec<Card> {
-    let (species, size, mut random) = (context.species, context.extents.size, context.random(Purpose::Leaves));
+    let (species, size, mut random) = (context.species, context.extents.size, context.random(RandomStream::Leaves));
     let length = size.y * species.card_size.min(1.1);
     let width = (length * species.card_width).min(size.x.min(size.z));
     let patch = (size * 0.5 - width * 0.35).max(size * 0.1).with_y(0.0);

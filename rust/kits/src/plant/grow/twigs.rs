@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 use strewn_geometry::{Random, lerp};
 
-use super::{Envelope, GrowthContext, Purpose};
+use super::{Envelope, GrowthContext, RandomStream};
 use crate::plant::body::{Card, Limb};
 use crate::plant::species::Habit;
 
@@ -41,7 +41,7 @@ fn places(context: &GrowthContext, envelope: &Envelope, limbs: &[Limb], random: 
 }
 
 pub fn hang(context: &GrowthContext, envelope: &Envelope, limbs: &[Limb]) -> Vec<Card> {
-    let (species, mut random) = (context.species, context.random(Purpose::Leaves));
+    let (species, mut random) = (context.species, context.random(RandomStream::Leaves));
     let conifer = species.habit == Habit::Whorls;
     let card = |(number, (limb, share)): (usize, (usize, f32))| {
         let (knot, onward) = limbs[limb].along(share);
@@ -83,5 +83,9 @@ pub fn hang(context: &GrowthContext, envelope: &Envelope, limbs: &[Limb]) -> Vec
         }
         Card { heart: Some(heart), tint: context.tint(&mut random, 0.07), ..card }
     };
-    places(context, envelope, limbs, &mut context.random(Purpose::Envelope)).into_iter().enumerate().map(card).collect()
+    places(context, envelope, limbs, &mut context.random(RandomStream::Envelope))
+        .into_iter()
+        .enumerate()
+        .map(card)
+        .collect()
 }

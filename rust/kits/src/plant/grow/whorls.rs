@@ -4,7 +4,7 @@ use glam::Vec3;
 use strewn_geometry::solids::bearing;
 use strewn_geometry::{Random, lerp};
 
-use super::{Envelope, GrowthContext, Purpose, trunk};
+use super::{Envelope, GrowthContext, RandomStream, trunk};
 use crate::plant::body::{Knot, Limb};
 
 /// The triangles of wood that a bough takes, on average.
@@ -37,7 +37,7 @@ fn bough(context: &GrowthContext, foot: Knot, out: Vec3, [slope, sag]: [f32; 2],
 }
 
 pub fn limbs(context: &GrowthContext, envelope: &Envelope) -> Vec<Limb> {
-    let (species, mut random) = (context.species, context.random(Purpose::Wood));
+    let (species, mut random) = (context.species, context.random(RandomStream::Wood));
     let mut limbs = vec![leader(context, envelope, &mut random)];
     let (foot, top) = (limbs[0].knots[0].at.y, limbs[0].knots[limbs[0].knots.len() - 1].at.y);
     let boughs = (context.wood_budget as f32 / BOUGH_COST * lerp(1.5, 0.26, species.unevenness)).clamp(8.0, 150.0);

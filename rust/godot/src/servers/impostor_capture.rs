@@ -1,0 +1,211 @@
+//! Renders a model with its own materials, one shot in each frame, for [`Capture`] to make its impostor from.
+
+use std::collections::VecDeque;
+
+use glam::Vec3;
+use godot::classes::environment::{AmbientSource, BgMode, ReflectionSource};
+use godot::classes::multi_mesh::TransformFormat;
+use godot::classes::rendering_server::{LightParam, ViewportMsaa, ViewportUpdateMode};
+use godot::classes::{
+    Engine, Environment, Material, MultiMesh, ProjectSettings, QuadMesh, RenderingServer, StreamPeerBuffer,
+};
+use godot::prelude::*;
+use strewn_geometry::impostor::Cylinder;
+use strewn_geometry::impostor::capture::{CELL_SIDE, Capture, FRAMES_A_SHOT, PASSES, Pass, SHOTS, TINT};
+use strewn_runtime::{Frame, OutOfTime, Task, Work};
+use strewn_scatter::impostor_baker::CaptureRequest;
+
+use crate::convert;
+use crate::upload::Look;
+use crate::upload::materials::Usage;
+use crate::upload::meshes::{instance_uniforms, mesh};
+
+/// Holds every shot, whatever a shader does to the vertices.
+const EVERYWHERE: Aabb = Aabb::new(Vector3::splat(-1e5), Vector3::splat(2e5));
+
+/// One pass's viewport, which has a scenario of its own. All are drawn in the same frame, so wind has not moved between them.
+struct PassView {
+    viewport: Rid,
+    /// The light's instance, and the direction to it in the camera's space.
+    light: Option<(Rid, Vec3)>,
+}
+
+/// The capture of one model, in progress.
+pub struct ImpostorCapture {
+    capture: Option<Capture>,
+    camera: Rid,
+    /// Untinted and tinted.
+    copies: [Gd<MultiMesh>; 2],
+    /// Drawn over the depth pass.
+    quad: Gd<QuadMesh>,
+    /// Without ambient light, and with it.
+    environments: [Gd<Environment>; 2],
+    views: Vec<PassView>,
+    /// Freed from the last to the first.
+    owned: Vec<Rid>,
+    shots_started: usize,
+    /// The count of drawn frames when the latest shot was set up, until that shot is downloaded.
+    staged_at: Option<i32>,
+    /// Each shot's passes, which are empty until they arrive.
+    downloads: VecDeque<[Gd<StreamPeerBuffer>; PASSES.len()]>,
+}
+
+/// Has the pixels of `viewport` put in a new buffer. Only Compatibility waits for the video card.
+fn download(viewport: Rid) -> Gd<StreamPeerBuffer> {
+    let (mut server, mut buffer) = (RenderingServer::singleton(), StreamPeerBuffer::new_gd());
+    let texture = server.viewport_get_texture(viewport);
+    if let Some(device) = server.get_rendering_device() {
+        // Godot may call this from its render thread, and after the library has been unloaded, so it is none of our code.
+        let deliver = Callable::from_variant_method(&buffer.callable("set_data_array").to_variant(), "call_deferred");
+        let request = vslice![server.texture_get_rd_texture(texture), 0, deliver];
+        server.call_on_render_thread(&device.callable("texture_get_data_async").bind(request));
+    } else {
+        buffer.set_data_array(&server.texture_2d_get(texture).map_or_else(|| [0].into(), |image| image.get_data()));
+    }
+    buffer
+}
+
+impl ImpostorCapture {
+    /// The cost of [`Self::new`].
+    pub const CREATION: Work = Work(Task::Nodes, 8);
+
+    pub fn new(CaptureRequest { piece, plan, .. }: &CaptureRequest) -> Self {
+        let (level, mut quad) = (plan.levels - 1, QuadMesh::new_gd());
+        let copies = [Color::WHITE, Color::from_rgb(TINT, TINT, TINT)].map(|color| {
+            let mut copies = MultiMesh::new_gd();
+            copies.set_transform_format(TransformFormat::TRANSFORM_3D);
+            copies.set_use_colors(true);
+            copies.set_use_custom_data(true);
+            copies.set_mesh(&mesh(piece.get(), level, Usage::Instanced));
+            copies.set_instance_count(FRAMES_A_SHOT as i32);
+            (0..FRAMES_A_SHOT as i32).for_each(|index| copies.set_instance_color(index, color));
+            copies
+        });
+        let mut depth = Look::ImpostorDepth.material();
+        depth.set_render_priority(Material::RENDER_PRIORITY_MAX);
+        quad.set_material(&depth);
+        let environments = [AmbientSource::DISABLED, AmbientSource::COLOR].map(|ambient| {
+            let mut environment = Environment::new_gd();
+            environment.set_background(BgMode::COLOR);
+            environment.set_ambient_source(ambient);
+            environment.set_ambient_light_color(Color::WHITE);
+            environment.set_reflection_source(ReflectionSource::DISABLED);
+            environment
+        });
+        let bounds = Cylinder::around(piece.get().levels[level].mesh.positions.iter().copied());
+        let (camera, capture) = (RenderingServer::singleton().camera_create(), Some(Capture::new(bounds, plan.start)));
+        let (views, shots_started, staged_at, downloads) = Default::default();
+        Self {
+            capture,
+            camera,
+            copies,
+            quad,
+            environments,
+            views,
+            owned: vec![camera],
+            shots_started,
+            staged_at,
+            downloads,
+        }
+    }
+
+    fn own(&mut self, rid: Rid) -> Rid {
+        self.owned.push(rid);
+        rid
+    }
+
+    fn add_view(&mut self, pass: Pass) {
+        let mut server = RenderingServer::singleton();
+        let scenario = self.own(server.scenario_create());
+        server.scenario_set_environment(scenario, self.environments[usize::from(pass == Pass::Ambient)].get_rid());
+        let copies = self.copies[usize::from(pass == Pass::Tinted)].clone();
+        let model = self.own(server.instance_create2(copies.get_rid(), scenario));
+        server.instance_set_custom_aabb(model, EVERYWHERE);
+        let uniforms = copies.get_mesh().map(|mesh| instance_uniforms(&mesh.cast())).unwrap_or_default();
+        uniforms.iter().for_each(|(name, value)| server.instance_geometry_set_shader_parameter(model, name, value));
+        if pass == Pass::Depth {
+            let quad = self.own(server.instance_create2(self.quad.get_rid(), scenario));
+            server.instance_set_custom_aabb(quad, EVERYWHERE);
+        }
+        let light = pass.to_light().map(|direction| {
+            let light = self.own(server.directional_light_create());
+            server.light_set_param(light, LightParam::SPECULAR, f32::from(pass == Pass::Specular));
+            // With physical light units, this is as bright as an energy of 1 is without them.
+            server.light_set_param(light, LightParam::INTENSITY, std::f32::consts::PI);
+            (self.own(server.instance_create2(light, scenario)), direction)
+        });
+        let viewport = self.own(server.viewport_create());
+        server.viewport_set_transparent_background(viewport, true);
+        if server.get_current_rendering_method() == "forward_plus" {
+            // With any other setting than the game's, each shader would need new pipelines.
+            let samples =
+                ProjectSettings::singleton().get_setting_with_override("rendering/anti_aliasing/quality/msaa_3d");
+            server.viewport_set_msaa_3d(viewport, samples.try_to().unwrap_or(ViewportMsaa::DISABLED));
+        }
+        server.viewport_set_size(viewport, (CELL_SIDE * FRAMES_A_SHOT) as i32, CELL_SIDE as i32);
+        server.viewport_set_scenario(viewport, scenario);
+        server.viewport_attach_camera(viewport, self.camera);
+        server.viewport_set_update_mode(viewport, ViewportUpdateMode::DISABLED);
+        server.viewport_set_active(viewport, true);
+        self.views.push(PassView { viewport, light });
+    }
+
+    /// Has the next shot rendered with this frame.
+    fn stage(&mut self) {
+        let Some(shot) = self.capture.as_ref().map(|capture| capture.shot(self.shots_started)) else { return };
+        let (mut server, camera) = (RenderingServer::singleton(), convert::transform(&shot.camera));
+        for (index, instance) in (0..).zip(&shot.instances) {
+            self.copies
+                .iter_mut()
+                .for_each(|copies| copies.set_instance_transform(index, convert::transform(instance)));
+        }
+        server.camera_set_orthogonal(self.camera, shot.height, shot.planes[0], shot.planes[1]);
+        server.camera_set_transform(self.camera, camera);
+        for &PassView { viewport, light } in &self.views {
+            if let Some((instance, direction)) = light {
+                let turn =
+                    Basis::from_quaternion(Quaternion::from_rotation_arc(Vector3::BACK, convert::vector3(direction)));
+                server.instance_set_transform(instance, Transform3D::new(camera.basis * turn, Vector3::ZERO));
+            }
+            server.viewport_set_update_mode(viewport, ViewportUpdateMode::ONCE);
+        }
+        (self.shots_started, self.staged_at) = (self.shots_started + 1, Some(Engine::singleton().get_frames_drawn()));
+    }
+
+    /// Whether it waits for a frame that Godot has not drawn, as in a minimised window.
+    pub fn is_stalled(&self) -> bool {
+        self.staged_at == Some(Engine::singleton().get_frames_drawn())
+    }
+
+    /// Does what fits in `frame`, and gives the capture once it has every shot.
+    pub fn advance(&mut self, frame: &mut Frame) -> Result<Option<Capture>, OutOfTime> {
+        for &pass in &PASSES[self.views.len()..] {
+            frame.spend(Work(Task::Nodes, 8), || self.add_view(pass))?;
+        }
+        let kilobytes = CELL_SIDE * CELL_SIDE * FRAMES_A_SHOT * 4 * PASSES.len() / 1024;
+        if let Some(passes) = self.downloads.front().filter(|all| all.iter().all(|pass| pass.get_size() > 0)) {
+            let passes = frame
+                .spend(Work(Task::Map, kilobytes), || passes.each_ref().map(|own| own.get_data_array().to_vec()))?;
+            self.downloads.pop_front();
+            if self.capture.as_mut().is_some_and(|capture| capture.add(passes)) {
+                return Ok(self.capture.take());
+            }
+        }
+        if self.staged_at.is_some() && !self.is_stalled() {
+            let all = frame
+                .spend(Work(Task::Download, 1), || std::array::from_fn(|pass| download(self.views[pass].viewport)))?;
+            self.downloads.push_back(all);
+            self.staged_at = None;
+        }
+        if self.staged_at.is_none() && self.shots_started < SHOTS {
+            frame.spend(Work(Task::Render, PASSES.len()), || self.stage())?;
+        }
+        Ok(None)
+    }
+}
+
+impl Drop for ImpostorCapture {
+    fn drop(&mut self) {
+        self.owned.iter().rev().for_each(|&rid| RenderingServer::singleton().free_rid(rid));
+    }
+}
