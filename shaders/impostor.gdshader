@@ -19,7 +19,7 @@ uniform vec4 cylinders[16];
 uniform vec4 looks[16];
 // Its sRGB emission, and the power to which it raises the tint.
 uniform vec4 glows[16];
-// Its backlight, in linear light.
+// Its backlight, in linear light, and with that, how many radii behind its centre it casts from.
 uniform vec4 backlights[16];
 // An sRGB colour that replaces the piece's own by its alpha. The debug views set it.
 uniform vec4 debug_color = vec4(0.0);
@@ -95,7 +95,7 @@ void vertex() {
 
 	// The quad stands in front of the piece, so that the ground does not cut it. It casts from behind, or it would shade itself.
 	bool is_shadow = STREWN_IS_SHADOW_PASS;
-	float pull = is_shadow ? (OUTPUT_IS_SRGB || look.z == 0.0 && look.w < 0.3 ? -1.1 : (look.z == 0.0 ? -0.8 : -0.45)) * bounds.w : length(cylinder * vec2(length(view.xz), view.y));
+	float pull = is_shadow ? (OUTPUT_IS_SRGB || look.z == 0.0 && look.w < 0.3 ? -1.1 : (look.z == 0.0 ? -0.8 : -backlights[slot_code & 15].a)) * bounds.w : length(cylinder * vec2(length(view.xz), view.y));
 	corner *= is_orthogonal ? 1.0 : max(1.0 - pull * scale * growth / length(to_eye), 0.0);
 	VERTEX = bounds.xyz + corner;
 	float up = clamp(VERTEX.y / (bounds.y + look.x), 0.0, 1.0);

@@ -236,6 +236,8 @@ func _tier_frames(count: int) -> Array[float]:
 		tiles.append(Vector2i(roundi(_grid(index).x), roundi(_grid(index).z * 4.0)))
 	walls.add_walls(tiles)
 	await walls.built
+	# Headless, Godot leaves all new instances to be updated when the first one is freed.
+	RenderingServer.free_rid(RenderingServer.instance_create())
 	var frames: Array[float] = [_time(walls.set_tier.bind(0, 2))]
 	while not walls.is_built():
 		var start: int = Time.get_ticks_usec()

@@ -85,7 +85,7 @@ impl Work {
         match self.0 {
             Task::Batch | Task::Refill => cost.min(Self(Task::Refill, self.1).guess()),
             Task::Show => cost,
-            Task::Render => 100.0 * self.1 as f64,
+            Task::Render => 50.0 * self.1 as f64,
             Task::Free => 60.0,
             _ => 0.0,
         }

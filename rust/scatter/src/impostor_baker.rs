@@ -3,8 +3,8 @@
 //! A cell never waits for an impostor. It is drawn with meshes, and is rebuilt once all the bakes in progress have finished.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Weak};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use strewn_geometry::impostor::capture::Capture;
@@ -21,10 +21,12 @@ const SWEEP_UPDATES: u32 = 16;
 /// A model that the engine must render before its impostor can be baked.
 pub struct CaptureRequest {
     /// The model.
-    pub piece: Arc<LazyPiece>,
+    pub piece: Weak<LazyPiece>,
     /// Its last LOD before the impostor is the one to render.
     pub plan: Plan,
     sway: f32,
+    /// False after an edit. A game may make edits without end, so nothing waits for those.
+    is_first: bool,
 }
 
 /// Runs one scatter's bakes.
@@ -67,7 +69,7 @@ impl Baker {
         if std::mem::take(&mut self.has_changed_pieces) {
             streamer.invalidate(Restart::Once, |spec, _| spec.follows == Follows::Cameras);
         }
-        if self.jobs.is_empty() && self.captures.is_empty() && !table.waiting.is_empty() {
+        if self.jobs.is_empty() && !self.has_first_captures() && !table.waiting.is_empty() {
             let key = |layer: u32, cell: Rect| (layer, [cell.min.x, cell.min.y, cell.max.x].map(f64::to_bits));
             let waiting: FxHashSet<_> = table.waiting.drain(..).map(|(layer, cell)| key(layer.into(), cell)).collect();
             streamer.invalidate(Restart::Once, |spec, rect| {
@@ -77,15 +79,21 @@ impl Baker {
         is_busy || !self.jobs.is_empty() || !self.rebaked.is_empty()
     }
 
+    /// Whether some model waits to be rendered for the first time.
+    pub fn has_first_captures(&self) -> bool {
+        self.captures.iter().any(|own| own.is_first)
+    }
+
     /// The model to render now.
-    pub fn next_capture(&self) -> Option<&CaptureRequest> {
+    pub fn next_capture(&mut self) -> Option<&CaptureRequest> {
+        self.captures.retain(|own| own.piece.strong_count() > 0);
         self.captures.front()
     }
 
     /// Bakes the finished `capture` of [`Self::next_capture`].
     pub fn finish_capture(&mut self, capture: Capture, jobs: &mut JobQueue) {
         if let Some(CaptureRequest { piece, sway, .. }) = self.captures.pop_front() {
-            self.jobs.insert(Arc::as_ptr(&piece).addr(), jobs.submit(Priority::PIECE, move |_| capture.bake(sway)));
+            self.jobs.insert(piece.as_ptr().addr(), jobs.submit(Priority::PIECE, move |_| capture.bake(sway)));
             jobs.flush();
         }
     }
@@ -111,12 +119,12 @@ impl Baker {
             }
         }
         let revision = Some(piece.recipe().impostor_revision());
-        if entry.baked_at == revision || self.captures.iter().any(|own| Arc::ptr_eq(&own.piece, &piece)) {
+        if entry.baked_at == revision || self.captures.iter().any(|own| own.piece.as_ptr().addr() == key) {
             return;
         }
-        entry.baked_at = revision;
+        let is_first = std::mem::replace(&mut entry.baked_at, revision).is_none();
         if let Some(Source::Shaders { sway }) = piece.recipe().impostor_source() {
-            self.captures.push_back(CaptureRequest { piece, plan, sway });
+            self.captures.push_back(CaptureRequest { piece: entry.piece.clone(), plan, sway, is_first });
         } else {
             let bake = move |_: &_| {
                 let surfaces = Surface::all_of(&piece, plan);

@@ -62,7 +62,7 @@ func looks(distance):
 	return all
 
 
-func compare(title, recipe, start, tint = Color.WHITE):
+func compare(title, recipe, start, tint = Color.WHITE, most = 0.05):
 	var scatter = grove(recipe, maxf(start / 9.0, 8.0))
 	with(scatter.rules.layers[0].rules[0], {tint_from = tint, tint_to = tint})
 	var is_impostor = func(batch): return batch.impostor
@@ -75,7 +75,7 @@ func compare(title, recipe, start, tint = Color.WHITE):
 		var color = (impostors[index].color - meshes[index].color).length()
 		color /= meshes[index].color.length()
 		print("  %s, view %d: area %+.3f, colour %.3f" % [title, index, area, color])
-		check(absf(area) < 0.1 and color < 0.05, "%s differs in view %d" % [title, index])
+		check(absf(area) < 0.1 and color < most, "%s differs in view %d" % [title, index])
 	scatter.free()
 
 
@@ -108,6 +108,18 @@ func test_shaders_that_know_up_and_triplanar_materials_have_impostors_too():
 	var leaves = with(Foliage.leaf_material(), {uv1_triplanar = true, backlight_enabled = true})
 	leaves.backlight = Color(0.5, 0.5, 0.5)
 	await compare("triplanar", with(StrewnModel.new(), {source = Foliage.tree(leaves)}), 100.0)
+
+
+func test_a_bush_that_casts_its_own_shadow_is_nearly_as_dark_as_its_impostor():
+	var tool = SurfaceTool.new()
+	var card = with(QuadMesh.new(), {size = Vector2(7, 7)})
+	for index in 18:
+		var turn = Basis.from_euler(Vector3(0.5, index % 3 * TAU / 3.0, 0))
+		tool.append_from(card, 0, Transform3D(turn, turn.z * (index / 3 - 2.5) + Vector3.UP * 4.0))
+	tool.set_material(Foliage.leaf_shader("", "BACKLIGHT = vec3(0.4, 0.3, 0.05);"))
+	await compare(
+		"bush", with(StrewnModel.new(), {source = tool.commit()}), 200.0, Color.WHITE, 0.08
+	)
 
 
 func test_a_shader_has_no_impostor_while_it_is_a_lamp_or_metal():
@@ -148,6 +160,31 @@ func test_a_scatter_settles_while_nothing_is_drawn_and_may_be_freed_during_a_cap
 	await frames(5)
 	scatter.free()
 	await frames(5)
+
+
+func test_a_capture_needs_no_other_redraw_and_follows_a_model_that_is_replaced():
+	OS.low_processor_usage_mode = true
+	var scatter = grove(shaded_tree("", "ALBEDO = vec3(1.0, 0.0, 0.0);"))
+	scatter.frame_budget_ms = 1.5
+	get_viewport().disable_3d = true
+	driver.position.y = 400.0
+	await until(func(): return scatter.get_stats().batches > 0, "it is drawn")
+	await frames(20)
+	scatter.rules.layers[0].rules[0].variants = [shaded_tree("", "ALBEDO = vec3(0.0, 0.0, 1.0);")]
+	var has_impostor = func(): return scatter.get_batches().all(func(own): return own.impostor)
+	await until(func(): return scatter.is_settled() and has_impostor.call(), "it has an impostor")
+	OS.low_processor_usage_mode = false
+	camera.look_at_from_position(Vector3(0, 20, 120), Vector3.ZERO)
+	var color = look(await settled_picture(scatter)).color
+	check(color.z > color.x * 3.0, "it is %s, and not the new model's blue" % color)
+
+
+func test_a_model_loses_its_impostor_when_it_is_made_to_fade_out():
+	var leaves = with(Foliage.leaf_material(), {distance_fade_mode = 3})
+	var scatter = grove(with(StrewnModel.new(), {source = Foliage.tree(leaves)}))
+	check((await shown(scatter, 400.0))[0].impostor, "it has one at first")
+	leaves.distance_fade_min_distance = 200.0
+	await until(func(): return not scatter.get_batches().any(func(own): return own.impostor), "not")
 
 
 func test_variants_share_a_batch_that_takes_the_tint_and_casts_shadows():
@@ -195,4 +232,22 @@ func test_an_impostor_dissolves_in_over_its_mesh():
 		)
 		shares.append(areas[1] / float(areas[0] + areas[1]))
 	var leaps = range(19).map(func(step): return shares[step + 1] - shares[step])
+	check(shares[0] == 0.0 and shares[-1] == 1.0 and leaps.max() < 0.35, str(shares))
+
+
+func test_it_also_dissolves_in_over_a_shader_that_cannot_swap():
+	camera.remove_from_group("strewn_ignore")
+	driver.add_to_group("strewn_ignore")
+	var scatter = lone(0)
+	# Only the capture's camera is orthogonal, so the impostor is blue and the mesh is green.
+	var marked = "ALBEDO = vec3(0.0, 1.0 - PROJECTION_MATRIX[3][3], PROJECTION_MATRIX[3][3]);"
+	scatter.rules.layers[0].rules[0].variants = [shaded_tree("", marked)]
+	var shares = []
+	for step in 30:
+		camera.look_at_from_position(Vector3(0, 5, 200.0 + step * 4.0), Vector3(0, 5, 0))
+		var image = (await settled_picture(scatter)).get_region(Rect2i(140, 100, 40, 40))
+		var blue = count(image, func(color): return color.b > color.r + color.g + 0.1)
+		var green = count(image, func(color): return color.g > color.r + color.b + 0.1)
+		shares.append(blue / float(blue + green))
+	var leaps = range(29).map(func(step): return shares[step + 1] - shares[step])
 	check(shares[0] == 0.0 and shares[-1] == 1.0 and leaps.max() < 0.35, str(shares))

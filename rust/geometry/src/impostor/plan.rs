@@ -22,6 +22,8 @@ pub struct Plan {
     pub start: f32,
     /// Whether it is a tree or a shrub, of which there may be a whole forest.
     pub is_foliage: bool,
+    /// Whether the last of those LODs casts its own shadow. If not, the impostor casts for it.
+    pub mesh_casts: bool,
 }
 
 impl Plan {
@@ -31,7 +33,8 @@ impl Plan {
         let ideal = levels[0].mesh.bounds().size().max_element() * times + metres;
         let last = levels.iter().position(|level| level.reach >= ideal * NEAR_ENOUGH[0]).unwrap_or(levels.len() - 1);
         let is_near = last + 1 < levels.len() && levels[last].reach <= ideal * NEAR_ENOUGH[1];
-        Self { levels: last + 1, start: if is_near { levels[last].reach } else { ideal }, is_foliage }
+        let mesh_casts = levels[last].shadow.is_some_and(|caster| caster <= last);
+        Self { levels: last + 1, start: if is_near { levels[last].reach } else { ideal }, is_foliage, mesh_casts }
     }
 
     /// None if an impostor would save little, or could not show the piece. This builds the piece.

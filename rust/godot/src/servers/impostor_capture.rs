@@ -1,6 +1,7 @@
 //! Renders a model with its own materials, one shot in each frame, for [`Capture`] to make its impostor from.
 
 use std::collections::VecDeque;
+use std::sync::{Arc, Weak};
 
 use glam::Vec3;
 use godot::classes::environment::{AmbientSource, BgMode, ReflectionSource};
@@ -10,10 +11,10 @@ use godot::classes::{
     Engine, Environment, Material, MultiMesh, ProjectSettings, QuadMesh, RenderingServer, StreamPeerBuffer,
 };
 use godot::prelude::*;
-use strewn_geometry::impostor::Cylinder;
+use strewn_geometry::LazyPiece;
 use strewn_geometry::impostor::capture::{CELL_SIDE, Capture, FRAMES_A_SHOT, PASSES, Pass, SHOTS, TINT};
+use strewn_geometry::impostor::{Cylinder, Plan};
 use strewn_runtime::{Frame, OutOfTime, Task, Work};
-use strewn_scatter::impostor_baker::CaptureRequest;
 
 use crate::convert;
 use crate::upload::Look;
@@ -26,12 +27,15 @@ const EVERYWHERE: Aabb = Aabb::new(Vector3::splat(-1e5), Vector3::splat(2e5));
 /// One pass's viewport, which has a scenario of its own. All are drawn in the same frame, so wind has not moved between them.
 struct PassView {
     viewport: Rid,
+    /// On the rendering device, if there is one.
+    texture: Rid,
     /// The light's instance, and the direction to it in the camera's space.
     light: Option<(Rid, Vec3)>,
 }
 
 /// The capture of one model, in progress.
 pub struct ImpostorCapture {
+    pub piece: Weak<LazyPiece>,
     capture: Option<Capture>,
     camera: Rid,
     /// Untinted and tinted.
@@ -44,20 +48,23 @@ pub struct ImpostorCapture {
     /// Freed from the last to the first.
     owned: Vec<Rid>,
     shots_started: usize,
-    /// The count of drawn frames when the latest shot was set up, until that shot is downloaded.
-    staged_at: Option<i32>,
+    /// The latest shot has been set up, and has not been downloaded.
+    is_staged: bool,
+    /// The count of drawn frames at the last call of [`Self::advance`].
+    frames_drawn: Option<i32>,
+    /// Godot has drawn no frame since the call before that, as in a minimised window.
+    pub is_stalled: bool,
     /// Each shot's passes, which are empty until they arrive.
     downloads: VecDeque<[Gd<StreamPeerBuffer>; PASSES.len()]>,
 }
 
-/// Has the pixels of `viewport` put in a new buffer. Only Compatibility waits for the video card.
-fn download(viewport: Rid) -> Gd<StreamPeerBuffer> {
+/// Has the pixels of a view's `texture` put in a new buffer. Only Compatibility waits for the video card.
+fn download(texture: Rid) -> Gd<StreamPeerBuffer> {
     let (mut server, mut buffer) = (RenderingServer::singleton(), StreamPeerBuffer::new_gd());
-    let texture = server.viewport_get_texture(viewport);
     if let Some(device) = server.get_rendering_device() {
         // Godot may call this from its render thread, and after the library has been unloaded, so it is none of our code.
         let deliver = Callable::from_variant_method(&buffer.callable("set_data_array").to_variant(), "call_deferred");
-        let request = vslice![server.texture_get_rd_texture(texture), 0, deliver];
+        let request = vslice![texture, 0, deliver];
         server.call_on_render_thread(&device.callable("texture_get_data_async").bind(request));
     } else {
         buffer.set_data_array(&server.texture_2d_get(texture).map_or_else(|| [0].into(), |image| image.get_data()));
@@ -69,7 +76,7 @@ impl ImpostorCapture {
     /// The cost of [`Self::new`].
     pub const CREATION: Work = Work(Task::Nodes, 8);
 
-    pub fn new(CaptureRequest { piece, plan, .. }: &CaptureRequest) -> Self {
+    pub fn new(piece: &Arc<LazyPiece>, plan: Plan) -> Self {
         let (level, mut quad) = (plan.levels - 1, QuadMesh::new_gd());
         let copies = [Color::WHITE, Color::from_rgb(TINT, TINT, TINT)].map(|color| {
             let mut copies = MultiMesh::new_gd();
@@ -94,8 +101,9 @@ impl ImpostorCapture {
         });
         let bounds = Cylinder::around(piece.get().levels[level].mesh.positions.iter().copied());
         let (camera, capture) = (RenderingServer::singleton().camera_create(), Some(Capture::new(bounds, plan.start)));
-        let (views, shots_started, staged_at, downloads) = Default::default();
+        let (views, shots_started, is_staged, frames_drawn, is_stalled, downloads) = Default::default();
         Self {
+            piece: Arc::downgrade(piece),
             capture,
             camera,
             copies,
@@ -104,7 +112,9 @@ impl ImpostorCapture {
             views,
             owned: vec![camera],
             shots_started,
-            staged_at,
+            is_staged,
+            frames_drawn,
+            is_stalled,
             downloads,
         }
     }
@@ -147,7 +157,11 @@ impl ImpostorCapture {
         server.viewport_attach_camera(viewport, self.camera);
         server.viewport_set_update_mode(viewport, ViewportUpdateMode::DISABLED);
         server.viewport_set_active(viewport, true);
-        self.views.push(PassView { viewport, light });
+        let mut texture = server.viewport_get_texture(viewport);
+        if server.get_rendering_device().is_some() {
+            texture = server.texture_get_rd_texture(texture);
+        }
+        self.views.push(PassView { viewport, texture, light });
     }
 
     /// Has the next shot rendered with this frame.
@@ -161,7 +175,7 @@ impl ImpostorCapture {
         }
         server.camera_set_orthogonal(self.camera, shot.height, shot.planes[0], shot.planes[1]);
         server.camera_set_transform(self.camera, camera);
-        for &PassView { viewport, light } in &self.views {
+        for &PassView { viewport, light, .. } in &self.views {
             if let Some((instance, direction)) = light {
                 let turn =
                     Basis::from_quaternion(Quaternion::from_rotation_arc(Vector3::BACK, convert::vector3(direction)));
@@ -169,16 +183,18 @@ impl ImpostorCapture {
             }
             server.viewport_set_update_mode(viewport, ViewportUpdateMode::ONCE);
         }
-        (self.shots_started, self.staged_at) = (self.shots_started + 1, Some(Engine::singleton().get_frames_drawn()));
-    }
-
-    /// Whether it waits for a frame that Godot has not drawn, as in a minimised window.
-    pub fn is_stalled(&self) -> bool {
-        self.staged_at == Some(Engine::singleton().get_frames_drawn())
+        (self.shots_started, self.is_staged) = (self.shots_started + 1, true);
     }
 
     /// Does what fits in `frame`, and gives the capture once it has every shot.
     pub fn advance(&mut self, frame: &mut Frame) -> Result<Option<Capture>, OutOfTime> {
+        let frames_drawn = Some(Engine::singleton().get_frames_drawn());
+        self.is_stalled = std::mem::replace(&mut self.frames_drawn, frames_drawn) == frames_drawn;
+        // Downloads arrive only as frames are drawn, and the editor draws one only after some change.
+        RenderingServer::singleton().camera_set_cull_mask(self.camera, u32::MAX);
+        if self.is_stalled {
+            return Ok(None);
+        }
         for &pass in &PASSES[self.views.len()..] {
             frame.spend(Work(Task::Nodes, 8), || self.add_view(pass))?;
         }
@@ -191,13 +207,13 @@ impl ImpostorCapture {
                 return Ok(self.capture.take());
             }
         }
-        if self.staged_at.is_some() && !self.is_stalled() {
+        if self.is_staged {
             let all = frame
-                .spend(Work(Task::Download, 1), || std::array::from_fn(|pass| download(self.views[pass].viewport)))?;
+                .spend(Work(Task::Download, 1), || std::array::from_fn(|pass| download(self.views[pass].texture)))?;
             self.downloads.push_back(all);
-            self.staged_at = None;
+            self.is_staged = false;
         }
-        if self.staged_at.is_none() && self.shots_started < SHOTS {
+        if self.shots_started < SHOTS {
             frame.spend(Work(Task::Render, PASSES.len()), || self.stage())?;
         }
         Ok(None)

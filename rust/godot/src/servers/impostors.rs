@@ -42,7 +42,8 @@ impl Atlas {
         Self { material, frames, pictures: Default::default(), uniforms: Default::default() }
     }
 
-    fn set(&mut self, slot: usize, picture: &Arc<Picture>) {
+    fn set(&mut self, impostor: &Impostor) {
+        let (slot, picture) = (impostor.slot, &impostor.picture());
         for (frames, (layer, image)) in self.frames.iter().cycle().zip((slot * 2..).zip(&picture.images)) {
             frames.set_layer(layer, &image.bytes);
         }
@@ -51,7 +52,9 @@ impl Atlas {
         self.uniforms[0][slot] = Vector4::from_array(bounds.centre.extend(bounds.radius).to_array());
         self.uniforms[1][slot] = Vector4::new(bounds.half_height, sway, backlight.max_element(), specular);
         self.uniforms[2][slot] = Vector4::from_array(emission.map(to_srgb).extend(tint_power).to_array());
-        self.uniforms[3][slot] = Vector4::from_array(backlight.extend(0.0).to_array());
+        // A mesh that casts its own shadow shades a little over half of itself.
+        let shadow_depth = if impostor.plan.mesh_casts && faces != Faces::Plant { -0.1 } else { 0.45 };
+        self.uniforms[3][slot] = Vector4::from_array(backlight.extend(shadow_depth).to_array());
         for (name, values) in UNIFORMS[1..].iter().zip(&self.uniforms) {
             self.material.set_shader_parameter(*name, &PackedVector4Array::from(values).to_variant());
         }
@@ -77,7 +80,7 @@ impl ImpostorAtlases {
     /// Does that step, and returns the atlas's material.
     pub(super) fn upload(&mut self, impostor: &Impostor) -> Option<&Gd<ShaderMaterial>> {
         match self.atlases.get_mut(impostor.quad(), 0) {
-            Some(atlas) => atlas.set(impostor.slot, &impostor.picture()),
+            Some(atlas) => atlas.set(impostor),
             None => self.atlases.insert(impostor.quad(), 0, Atlas::new()),
         }
         self.material(impostor.quad())

@@ -103,13 +103,22 @@ pub(crate) struct LodChain {
     /// Where a middling piece fades out.
     pub typical_end: f32,
     pub draws: Vec<LodDraw>,
-    /// Whether the shader can pick a LOD. If not, each piece is given exactly one.
+    /// Whether the shader can pick a LOD. If not, each piece is given exactly one mesh.
     pub swaps: bool,
     pub impostor: Option<Arc<Impostor>>,
     /// The band at whose far boundary the impostor dissolves in.
     pub dissolving_band: Option<usize>,
     /// Past this distance impostors grow, to cover for those that are thinned out. At 0 they never do.
     pub growth_distance: f32,
+}
+
+impl LodChain {
+    /// Whether a piece near the far boundary of `band` is given the LODs of both sides. An impostor's own shader dissolves it
+    /// in, over a mesh that stays until the next rebuild if it cannot hide itself.
+    #[inline]
+    pub(super) fn overlaps_at(&self, band: usize) -> bool {
+        self.swaps || self.dissolving_band == Some(band)
+    }
 }
 
 /// Which rule a group's pieces are of.

@@ -40,7 +40,9 @@ impl Observer {
         match camera.projection {
             Projection::Perspective { zoom } => Self::Perspective {
                 places: anchors.all.map(|anchor| (anchor.at - group.origin).as_vec3()),
-                margins: anchors.all.map(|anchor| if group.lods.swaps { anchor.margin as f32 } else { 0.0 }),
+                margins: std::array::from_fn(|band| {
+                    if group.lods.overlaps_at(band) { anchors.all[band].margin as f32 } else { 0.0 }
+                }),
                 zoom,
             },
             Projection::Orthogonal { distance, .. } => {
@@ -157,6 +159,6 @@ impl InstanceGroup {
                 Side::Outside => are_all_inside = false,
             }
         }
-        (edge > 0.0).then_some(if are_all_inside || !self.lods.swaps { f32::INFINITY } else { edge })
+        (edge > 0.0).then_some(if are_all_inside || !self.lods.overlaps_at(band) { f32::INFINITY } else { edge })
     }
 }

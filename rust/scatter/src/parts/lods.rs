@@ -61,7 +61,7 @@ type Band = (f32, Option<usize>);
 
 /// The bands of `levels`, with those of an impostor in place of the farthest.
 fn bands(levels: &[Level], plan: Option<Plan>) -> Vec<Band> {
-    let Some(Plan { levels: kept, start, is_foliage }) = plan else {
+    let Some(Plan { levels: kept, start, is_foliage, .. }) = plan else {
         return levels.iter().map(|level| (level.reach, level.shadow)).collect();
     };
     let casting = |level: &Level| level.shadow.map(|caster| caster.min(kept));
@@ -134,7 +134,7 @@ pub(super) fn lod_chain(layer: &Layer, rule: &Rule, choice: LodChoice, extras: E
         typical_end,
         draws,
         swaps: has_lod_shader(rule, own),
-        dissolving_band: plan.map(|_| meshes - 1 + usize::from(has_extra_band)).filter(|_| has_lod_shader(rule, own)),
+        dissolving_band: plan.map(|_| meshes - 1 + usize::from(has_extra_band)),
         growth_distance: if plan.is_some_and(|plan| plan.is_foliage) { growth_distance } else { 0.0 },
         impostor,
     }

@@ -45,10 +45,12 @@ impl StrewnScatter3D {
     }
 
     fn capture_impostor(&mut self, frame: &mut Frame) -> Result<(), OutOfTime> {
-        let Some(request) = self.baker.next_capture() else { return Ok(()) };
+        let request = self.baker.next_capture();
+        self.capture.take_if(|capture| request.is_none_or(|request| !request.piece.ptr_eq(&capture.piece)));
+        let Some((piece, plan)) = request.and_then(|own| Some((own.piece.upgrade()?, own.plan))) else { return Ok(()) };
         let capture = match &mut self.capture {
             Some(capture) => capture,
-            none => none.insert(frame.spend(ImpostorCapture::CREATION, || ImpostorCapture::new(request))?),
+            none => none.insert(frame.spend(ImpostorCapture::CREATION, || ImpostorCapture::new(&piece, plan))?),
         };
         if let Some(finished) = capture.advance(frame)? {
             self.capture = None;
@@ -123,6 +125,7 @@ impl Streaming for StrewnScatter3D {
     }
 
     fn draw(&mut self, frame: &mut Frame) -> bool {
+        let _ = self.capture_impostor(frame);
         let (is_baking, materials) = (self.baker.update(&mut self.driver.streamer), &mut self.driver.servers.materials);
         while let Some(impostor) = self.baker.rebaked.last() {
             match materials.impostors.upload_work(impostor) {
@@ -135,10 +138,8 @@ impl Streaming for StrewnScatter3D {
             let _ = prewarm.advance(&mut self.driver.servers, frame);
         }
         // A game that waits for `settled` must not wait for its window to be restored.
-        let is_stalled = self.capture.as_ref().is_some_and(ImpostorCapture::is_stalled);
-        let is_capturing = self.baker.next_capture().is_some() && !is_stalled;
-        let _ = self.capture_impostor(frame);
-        is_baking || is_capturing
+        let is_stalled = self.capture.as_ref().is_some_and(|capture| capture.is_stalled);
+        is_baking || self.baker.has_first_captures() && !is_stalled
     }
 
     fn follow_anchor(&mut self) {

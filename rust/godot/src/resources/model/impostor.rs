@@ -43,30 +43,34 @@ fn small_copy(texture: &Gd<Texture2D>) -> Option<Arc<Image>> {
     Some(Arc::new(Image { size, channels: Channels::Color, compression: None, bytes }))
 }
 
-fn shows_its_albedo(material: &Gd<BaseMaterial3D>) -> bool {
+/// False for what is unshaded or all metal.
+fn is_diffuse(material: &Gd<BaseMaterial3D>) -> bool {
     let has_map =
         [TextureParam::METALLIC, TextureParam::ORM].into_iter().any(|map| material.get_texture(map).is_some());
-    let is_metal = material.get_metallic() > 0.5 && !has_map;
-    let is_lit = material.get("shading_mode").booleanize();
-    is_lit && !is_metal && !material.get_feature(Feature::EMISSION) && can_copy(material)
+    material.get("shading_mode").booleanize() && (has_map || material.get_metallic() <= 0.5)
+}
+
+fn is_glass(material: &Gd<BaseMaterial3D>) -> bool {
+    material.get_transparency() != Transparency::DISABLED && material.get_albedo().a < 0.9
+        || ["blend_mode", "refraction_enabled"].into_iter().any(|name| material.get(name).booleanize())
+}
+
+fn fades_away(material: &Gd<BaseMaterial3D>) -> bool {
+    material.get("distance_fade_mode").booleanize()
+        && material.get_distance_fade_min_distance() > material.get_distance_fade_max_distance()
 }
 
 fn can_rasterise(surface: &Surface) -> bool {
-    surface.material.is_none() || surface.standard().is_some_and(|standard| shows_its_albedo(&standard))
+    let shows_its_albedo =
+        |own: Gd<BaseMaterial3D>| is_diffuse(&own) && !own.get_feature(Feature::EMISSION) && can_copy(&own);
+    surface.material.is_none() || surface.standard().is_some_and(shows_its_albedo)
 }
 
-/// Whether an impostor may be able to show the material of `surface`. If the engine renders it, the bake has the last word.
-pub fn can_bake(surface: &Surface) -> bool {
-    let is_glass = |own: Gd<BaseMaterial3D>| {
-        own.get_transparency() != Transparency::DISABLED && own.get_albedo().a < 0.9
-            || ["blend_mode", "refraction_enabled"].into_iter().any(|name| own.get(name).booleanize())
-    };
-    let fades_away = |own: Gd<BaseMaterial3D>| {
-        own.get("distance_fade_mode").booleanize()
-            && own.get_distance_fade_min_distance() > own.get_distance_fade_max_distance()
-    };
-    !surface.standard().is_some_and(|own| is_glass(own.clone()) || fades_away(own))
-        && (can_rasterise(surface) || crate::upload::worker::has_renderer())
+/// Whether an impostor may be able to show the `surfaces` of a LOD. If the engine renders them, the bake has the last word.
+pub fn can_bake(surfaces: &[Surface]) -> bool {
+    surfaces.iter().filter_map(Surface::standard).all(|own| !is_glass(&own) && !fades_away(&own))
+        && surfaces.iter().any(|surface| surface.standard().is_none_or(|own| is_diffuse(&own)))
+        && (surfaces.iter().all(can_rasterise) || crate::upload::worker::has_renderer())
 }
 
 /// How `surface` is drawn, as far as its outline goes. Its mesh is left empty.
@@ -105,7 +109,7 @@ impl State {
         let plain = BakedSurface { mesh: mesh.clone(), color, specular: 0.5, ..BakedSurface::plain(Mesh::default()) };
         let Some(material) = material else { return Some(plain) };
         let material = Gd::<Material>::try_from_instance_id(material).ok()?.try_cast::<BaseMaterial3D>().ok();
-        let material = material?;
+        let material = material.filter(|own| !fades_away(own))?;
         let texture = material.get_texture(TextureParam::ALBEDO).map(|texture| {
             let known = || self.textures.get(&texture.instance_id()).cloned().unwrap_or_else(|| small_copy(&texture));
             read.entry(texture.instance_id()).or_insert_with(known).clone()

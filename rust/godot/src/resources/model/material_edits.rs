@@ -45,13 +45,20 @@ struct CustomUniform {
     name: StringName,
     hash: u32,
     edited_at: Option<Instant>,
+    /// How long an edit must stay. In a game it doubles with each edit that counts.
+    rest: Duration,
 }
 
 impl CustomUniform {
-    const REST: Duration = Duration::from_secs(1);
+    const LONGEST_REST: Duration = Duration::from_secs(32);
 
     fn new(material: &Gd<Material>, name: &str) -> Self {
-        Self { name: name.into(), hash: Self::hash_of(&material.get(name)), edited_at: None }
+        Self {
+            name: name.into(),
+            hash: Self::hash_of(&material.get(name)),
+            edited_at: None,
+            rest: Duration::from_secs(1),
+        }
     }
 
     /// A slow fade of a colour rests between its steps. Vectors are ignored, since they mostly say where something is.
@@ -69,7 +76,11 @@ impl CustomUniform {
         if std::mem::replace(&mut self.hash, hash) != hash {
             self.edited_at = Some(Instant::now());
         }
-        self.edited_at.take_if(|at| at.elapsed() > Self::REST).is_some()
+        let counts = self.edited_at.take_if(|at| at.elapsed() > self.rest).is_some();
+        if counts && !Engine::singleton().is_editor_hint() {
+            self.rest = (self.rest * 2).min(Self::LONGEST_REST);
+        }
+        counts
     }
 }
 

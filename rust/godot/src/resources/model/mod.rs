@@ -169,7 +169,7 @@ impl StrewnModel {
             core[level].shadow = Some(coarsest.min(level + 1 + usize::from(level > 0)));
         }
         let baked = &levels[Plan::for_levels(&core, is_foliage).levels - 1].0;
-        let has_impostor = crate::scheduler::is_drawing() && baked.iter().all(impostor::can_bake);
+        let has_impostor = crate::scheduler::is_drawing() && impostor::can_bake(baked);
         let hashes = levels.iter().map(|(surfaces, _)| surface::geometry_hash(surfaces)).collect();
         let geometry = Geometry { levels: hashes, shapes, swaps: converter.all_swap(), has_impostor };
 
