@@ -19,6 +19,11 @@ mod tile_dressing;
 mod untyped_properties;
 mod upload;
 
+/// Workers and the main thread free each other's memory. The system's allocator takes a lock for that, which a preempted worker
+/// can hold for milliseconds against Godot's own allocations. This one takes none.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[allow(unsafe_code, missing_docs, reason = "gdext's entry point is an unsafe trait, and generates a public function")]
 mod entry {
     use godot::prelude::*;

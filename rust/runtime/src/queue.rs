@@ -63,8 +63,7 @@ impl JobQueue {
         self.needs_flush |= self.pool.get_or_insert_with(JobPool::shared).sender.send(submission).is_ok();
     }
 
-    /// Has a worker drop what a worker allocated. Freeing it on the main thread would take that worker's allocator lock,
-    /// and wait for milliseconds if the worker has been preempted.
+    /// Has a worker drop `value`, since freeing a job's result takes time that the main thread's budget should not pay.
     pub fn drop_on_worker(&mut self, value: impl Send + 'static) {
         self.discarded.push(Box::new(value));
     }

@@ -33,7 +33,7 @@ pub fn text() -> Result<String> {
         writeln!(list, "{title}: {}, {}", field("license"), field("repository"))?;
         let folder = Path::new(field("manifest_path")).with_file_name("");
         for file in files::list(&folder, "src")? {
-            let name = file.to_string_lossy().to_lowercase();
+            let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
             if ["licen", "copying", "copyright", "notice"].iter().any(|start| name.starts_with(start)) {
                 let text = String::from_utf8_lossy(&files::read(&folder.join(file))?).trim().replace('\r', "");
                 texts.entry(text).or_default().push(title.clone());

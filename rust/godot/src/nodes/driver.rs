@@ -324,7 +324,6 @@ impl Driver {
         self.sources.poll(&mut self.viewers.sources, &self.servers.anchor().transform, settings.collision_radius);
 
         let (failures, steps) = (self.streamer.failures(), frame.steps());
-        self.servers.discarded_pages.drain(..).for_each(|page| self.streamer.jobs().drop_on_worker(page));
         self.streamer.update(&self.viewers, &mut self.servers, frame);
         if self.streamer.failures() > failures {
             godot_error!(

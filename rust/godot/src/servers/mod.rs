@@ -13,12 +13,10 @@ mod pages;
 mod pool;
 mod static_body;
 
-use std::sync::Arc;
-
 use godot::classes::Material;
 use godot::prelude::*;
 use strewn_runtime::{Frame, OutOfTime, Task, Work};
-use strewn_scatter::parts::{Page, Part};
+use strewn_scatter::parts::Part;
 use strewn_scatter::proximity::{AnnouncedPiece, ProximityEvents};
 use strewn_scatter::stream::Backend;
 
@@ -57,8 +55,6 @@ pub struct Servers {
     pub materials: Materials,
     pub pages: Pages,
     pub proximity: ProximityEvents,
-    /// For a worker to drop.
-    pub discarded_pages: Vec<Arc<Page>>,
     anchor: Anchor,
     /// Meshes, shapes and pooled batches of recipes that are gone.
     unused: Vec<Box<dyn std::any::Any>>,
@@ -221,7 +217,7 @@ impl Backend for Servers {
 
     fn free(&mut self, handle: Handle) {
         if let Handle::Page(Some(layer)) = handle {
-            self.discarded_pages.extend(self.pages.table.remove(layer));
+            self.pages.table.remove(layer);
         }
         if let Handle::Solid(body, _) = handle {
             self.bodies.free(body);
