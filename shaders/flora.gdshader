@@ -90,7 +90,7 @@ vec4 bark_of(float row) {
 			: row == 5.0 ? vec4(25.0, 6.5, 0.26, 0.78)
 			: row == 7.0 ? vec4(18.0, 0.9, 0.16, 0.7)
 			: row == 8.0 ? vec4(17.0, 2.6, 0.25, 0.6)
-			: row == 13.0 ? vec4(15.0, 3.6, 0.34, 0.62) : vec4(0.0);
+			: row == 13.0 ? vec4(11.0, 4.6, 0.3, 1.0) : vec4(0.0);
 }
 
 void fragment() {
@@ -124,7 +124,7 @@ void fragment() {
 			float gap = strewn_noise(vec3(sun_ray.xy * 0.2, 0.0)) * 0.42 + strewn_noise(vec3(sun_ray.xy * 0.8, 3.0)) * 0.34 + strewn_noise(vec3(sun_ray.xy * 2.9, 6.0)) * 0.24;
 			texel.a *= float(gap < 0.56);
 		}
-	} else if (span < 1.0 / 65.0) {
+	} else if (span < 1.0 / 65.0 || length(VERTEX) < 24.0) {
 		// A row is only stripes. Changing between two stretches of it breaks them into plates.
 		float row = corner.y * 32.0 - 16.0;
 		bool is_ringed = row == 6.0 || row == 9.0 || row == 12.0;

@@ -100,25 +100,42 @@ fn roots(trunk: &Limb, extents: &Extents, random: &mut Random) -> Vec<Limb> {
     (0..ROOTS).map(root).collect()
 }
 
-/// Broken limbs on the bare trunk. A conifer keeps many thin ones.
+/// Broken limbs on the bare trunk. A conifer keeps many: stubs low down, and crooked limbs with twigs under its crown.
 fn dead_limbs(trunk: &Limb, plant: &Plant, extents: &Extents, random: &mut Random) -> Vec<Limb> {
     let is_conifer = plant.species.habit == Habit::Whorls;
-    let (count, girths) = if is_conifer { (12, [0.07, 0.13]) } else { (2, [0.13, 0.26]) };
-    let top = (plant.species.bole * 1.1).clamp(0.2, 0.6) * plant.size.y;
-    let limb = |index: usize| {
-        let height = lerp(0.45, 1.0, (index as f32 + random.between(0.0, 1.0)) / count as f32) * top;
-        let (from, _) = trunk.along(((height + extents.depth) / trunk.length()).min(0.9));
-        let out = bearing(index as f32 * 0.382 + random.between(-0.2, 0.2));
-        let (length, radius) =
-            (random.between(0.05, 0.11) * plant.size.y, from.radius * random.between(girths[0], girths[1]));
-        let first = from.at + (out + Vec3::Y * if is_conifer { 0.0 } else { 0.55 }) * (from.radius + length * 0.4);
-        let last = first + (out + random.offset(0.3) + Vec3::Y * if is_conifer { -0.15 } else { 0.6 }) * length * 0.6;
-        let knots =
-            vec![Knot::new(from.at, radius * 1.5), Knot::new(first, radius * 0.8), Knot::new(last, radius * 0.15)];
-        let (bark, tint) = if is_conifer { (Row::Dead, 0.55) } else { (plant.species.bark, 0.9) };
-        Limb { tint: Vec3::splat(tint), ..Limb::new(knots, Some(0), bark, 7) }
-    };
-    (0..count).map(limb).collect()
+    let (count, girths, rise) = if is_conifer { (13, [0.13, 0.2], -0.1) } else { (2, [0.2, 0.3], 0.5) };
+    let (bark, tint) =
+        if is_conifer { (Row::Dead, Vec3::new(0.86, 0.74, 0.64)) } else { (plant.species.bark, Vec3::splat(0.9)) };
+    let (top, mut limbs) = ((plant.species.bole * 1.1).clamp(0.2, 0.6) * plant.size.y, Vec::new());
+    let mut add = |knots: Vec<Knot>, sides| limbs.push(Limb { tint, ..Limb::new(knots, Some(0), bark, sides) });
+    for index in 0..count {
+        let up = (index as f32 + random.between(0.0, 1.0)) / count as f32;
+        let (from, _) = trunk.along(((lerp(0.4, 1.0, up) * top + extents.depth) / trunk.length()).min(0.9));
+        let out = bearing(index as f32 * 0.382 + random.between(-0.1, 0.1)) + Vec3::Y * rise;
+        let (radius, collar) = (from.radius * random.between(girths[0], girths[1]), from.at + out * from.radius * 1.15);
+        let mut knots = vec![Knot::new(from.at, radius * 2.6), Knot::new(collar, radius * 1.1)];
+        if !is_conifer || up < random.between(0.2, 0.65) {
+            let end = collar + (out + random.offset(0.2)) * radius * random.between(2.5, 7.0);
+            knots.extend([
+                Knot::new(end, radius * 0.8),
+                Knot::new(end + (out + random.offset(0.6)) * radius * 0.7, 0.0),
+            ]);
+        } else {
+            let (step, mut onward) = (random.between(0.018, 0.032) * plant.size.y, out);
+            for (joint, girth) in [0.85, 0.7, 0.52, 0.36, 0.14].into_iter().enumerate() {
+                // It sags, and then turns up.
+                onward = (onward + random.offset(0.28) + Vec3::Y * (joint as f32 - 1.6) * 0.14).normalize();
+                let at = knots[knots.len() - 1].at + onward * step;
+                knots.push(Knot::new(at, radius * girth));
+                let aside = onward.cross(Vec3::Y) * if joint % 2 == 0 { 1.0 } else { -1.0 };
+                let bend = at + (onward + aside + random.offset(0.6)) * step * random.between(0.25, 0.5);
+                let tip = bend + (onward + random.offset(0.7)) * step * random.between(0.3, 0.7);
+                add(vec![Knot::new(at, radius * girth * 0.6), Knot::new(bend, radius * 0.2), Knot::new(tip, 0.0)], 3);
+            }
+        }
+        add(knots, 6);
+    }
+    limbs
 }
 
 /// The twig that takes the place of `card`, and the cards on it.
