@@ -74,6 +74,16 @@ func test_given_levels_show_one_at_a_time_with_any_material():
 		scatter.free()
 
 
+func test_one_sided_leaves_get_as_many_lods_as_two_sided_ones():
+	var foliage = preload("../doubles/foliage.gd")
+	var counts = [BaseMaterial3D.CULL_BACK, BaseMaterial3D.CULL_DISABLED].map(
+		func(mode):
+			var tree = foliage.tree(with(foliage.leaf_material(), {cull_mode = mode}))
+			return with(StrewnModel.new(), {source = tree}).build().triangles
+	)
+	check(counts[0] == counts[1] and counts[0].size() >= 4, "the LODs have %s" % [counts])
+
+
 func test_an_edit_to_a_material_shows():
 	look_down(Vector3(0, 8, 0), 6.0)
 	var source = plain(BoxMesh.new(), Color.BLUE)

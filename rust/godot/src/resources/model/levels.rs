@@ -8,7 +8,7 @@ use godot::classes::ImporterMesh;
 use godot::classes::base_material_3d::{CullMode, Transparency};
 use godot::classes::mesh::PrimitiveType;
 use godot::prelude::*;
-use strewn_geometry::impostor::Surface as Outline;
+use strewn_geometry::impostor::{Faces, Surface as Outline};
 use strewn_geometry::{Aabb, Mesh};
 use strewn_kits::model::{Cards, Cover, Fit, clustered, inflate};
 
@@ -110,7 +110,9 @@ impl<'a> Reducer<'a> {
 
     /// What [`Cover`] needs of `reduced`, which is a LOD of this surface.
     fn outline(&self, reduced: &Surface) -> Outline {
-        Outline { mesh: Mesh { colors: Vec::new(), ..reduced.to_mesh() }.into(), ..self.outline.clone() }
+        // Which of a few one-sided cards face a view is luck, and would have most LODs refused.
+        let faces = if self.cards.is_some() { Faces::Both } else { self.outline.faces };
+        Outline { faces, mesh: Mesh { colors: Vec::new(), ..reduced.to_mesh() }.into(), ..self.outline.clone() }
     }
 }
 
