@@ -2,6 +2,7 @@ extends "res://tests/studio.gd"
 ## Users' own models, as they are drawn.
 
 const ON_EVERY_RENDERER = ["*nested_meshes*", "*flex*", "*standard_feature*"]
+const Foliage = preload("../doubles/foliage.gd")
 const OWN_SHADER = """
 shader_type spatial;
 #include "res://addons/strewn/shaders/scatter_swap.gdshaderinc"
@@ -75,10 +76,9 @@ func test_given_levels_show_one_at_a_time_with_any_material():
 
 
 func test_one_sided_leaves_get_as_many_lods_as_two_sided_ones():
-	var foliage = preload("../doubles/foliage.gd")
 	var counts = [BaseMaterial3D.CULL_BACK, BaseMaterial3D.CULL_DISABLED].map(
 		func(mode):
-			var tree = foliage.tree(with(foliage.leaf_material(), {cull_mode = mode}))
+			var tree = Foliage.tree(with(Foliage.leaf_material(), {cull_mode = mode}))
 			return with(StrewnModel.new(), {source = tree}).build().triangles
 	)
 	check(counts[0] == counts[1] and counts[0].size() >= 4, "the LODs have %s" % [counts])
