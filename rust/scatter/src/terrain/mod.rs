@@ -42,7 +42,7 @@ pub use tile::{Spot, TILE_QUADS, TILE_SIDE, Tile};
 use tile_cache::TileCache;
 
 /// Builds tiles on any thread.
-trait Source: Send + Sync {
+pub trait Source: Send + Sync {
     /// The tile whose first vertex is `first`.
     fn tile(&self, first: UVec2) -> Tile;
 }
@@ -67,7 +67,7 @@ pub struct Layout {
     /// Named maps, each from 0 to 1.
     pub maps: Vec<String>,
     /// Biomes and maps have a sample for every `1 << channel_shift` quads.
-    channel_shift: u32,
+    pub channel_shift: u32,
 }
 
 impl Layout {
@@ -99,6 +99,11 @@ pub struct Terrain {
 }
 
 impl Terrain {
+    /// Ground whose tiles `source` builds when they are first sampled.
+    pub fn of_source(layout: Layout, source: Arc<dyn Source>) -> Self {
+        Self::new(layout, Some(source))
+    }
+
     fn new(layout: Layout, source: Option<Arc<dyn Source>>) -> Self {
         Self {
             quads_per_metre: layout.quads.as_dvec2() / layout.extent.size(),

@@ -23,7 +23,7 @@ pub struct Tile {
 
 impl Tile {
     /// A height of NaN is a hole, which takes the four quads round it.
-    pub(super) fn new(heights: &[f32], channels: impl IntoIterator<Item = Box<[u8]>>) -> Self {
+    pub fn new(heights: &[f32], channels: impl IntoIterator<Item = Box<[u8]>>) -> Self {
         let packed = |all: Box<[u8]>| if all.iter().all(|&sample| sample == all[0]) { [all[0]].into() } else { all };
         Self {
             has_holes: heights.iter().any(|height| height.is_nan()),

@@ -1,0 +1,1 @@
+//! Erodes a terrain, and finds its rivers and lakes.

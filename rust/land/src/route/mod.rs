@@ -1,0 +1,1 @@
+//! Finds a road between two points.

@@ -1,0 +1,1 @@
+//! Lays out a camp, a farm or a village.

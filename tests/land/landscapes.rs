@@ -1,0 +1,1 @@
+//! Erosion, rivers and lakes.

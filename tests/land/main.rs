@@ -1,0 +1,5 @@
+//! Tests of the land: erosion, earthworks, routes and settlements.
+
+mod landscapes;
+mod routes;
+mod settlements;

@@ -1,0 +1,1 @@
+//! Camps, farms and villages.
