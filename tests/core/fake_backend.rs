@@ -82,6 +82,7 @@ pub fn token_track(key: u32, follows: Follows, rings: Rings) -> TrackSpec<Token>
         content: 0,
         rings,
         overhang: 0.0,
+        can_split: None,
         delay: 0.0,
         extent: Rect::around(DVec2::ZERO, 1e6),
         dependency: None,

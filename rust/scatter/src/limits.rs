@@ -64,6 +64,18 @@ pub const FRAME_BUDGET: Limit = Limit::new(0.05, 10_000.0);
 pub const WORKERS: Limit = Limit::new(1.0, 64.0);
 /// A keep-out's size, width or soft edge.
 pub const KEEP_OUT_SIZE: Limit = Limit::new(0.0, 100_000.0);
+/// Metres across a road or a river.
+pub const ROAD_WIDTH: Limit = Limit::new(0.5, 64.0);
+/// Metres along the curve of a road, a river or a shore, measured through its handles.
+pub const CURVE_LENGTH: Limit = Limit::new(0.0, 100_000.0);
+/// The points of such a curve.
+pub const CURVE_POINTS: Limit = Limit::new(0.0, 20_000.0);
+/// Where such a curve, or a pad, may be.
+pub const CURVE_PLACE: Limit = Limit::new(-1e6, 1e6);
+/// Metres along a side of a pad.
+pub const PAD_SIZE: Limit = Limit::new(0.1, 1000.0);
+/// Metres across a pad's bank.
+pub const PAD_BANK: Limit = Limit::new(0.0, 24.0);
 /// Metres along a ray.
 pub const RAY_LENGTH: Limit = Limit::new(0.0, 20_000.0);
 /// The graphics quality.

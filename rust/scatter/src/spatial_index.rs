@@ -5,6 +5,7 @@
 
 use glam::{DVec2, IVec2};
 use imbl::OrdMap;
+use imbl::ordmap::DiffItem;
 use strewn_geometry::Rect;
 
 /// Cell size of level 0, in metres. Each further level's cells are four times as wide.
@@ -76,6 +77,27 @@ impl<T: Clone> SpatialIndex<T> {
     /// Removes the item that was inserted with this id and these bounds.
     pub fn remove(&mut self, id: u64, bounds: Rect) {
         self.0.remove(&Key::new(id, bounds));
+    }
+
+    /// The item that was inserted with this id and these bounds.
+    pub fn get(&self, id: u64, bounds: Rect) -> Option<&T> {
+        self.0.get(&Key::new(id, bounds)).map(|(_, item)| item)
+    }
+
+    /// Whether it has no item.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The items whose id and bounds only one of the two has. What they share by copying is skipped, not visited.
+    pub fn in_only_one<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a T>
+    where
+        T: PartialEq,
+    {
+        self.0.diff(&other.0).filter_map(|difference| match difference {
+            DiffItem::Add(_, (_, item)) | DiffItem::Remove(_, (_, item)) => Some(item),
+            DiffItem::Update { .. } => None,
+        })
     }
 
     /// The items whose bounds overlap or touch `rect`, in no useful order. Items elsewhere are skipped, not visited.

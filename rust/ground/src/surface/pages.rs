@@ -115,6 +115,7 @@ pub fn page_tracks(surface: &Arc<Surface>, contents: PageContents, distance: f64
             content: 0,
             rings: Rings { origin: DVec2::ZERO, near_cell: DVec2::splat(width(level)), ranges: vec![reach.max(1.0)] },
             overhang: 0.0,
+            can_split: None,
             // Coarse pages stand in for fine ones, so they come early. But on ground that is read slowly, near goes before far.
             delay: if terrain.is_supplied() { width(level) * 2.0 } else { 0.0 },
             extent: terrain.extent(),

@@ -14,8 +14,20 @@ macro_rules! themes {
     };
 }
 
-const THEMES: [(&str, &str); 11] =
-    themes!("village", "building", "farm", "camp", "graveyard", "ruin", "dock", "mine", "roadside", "dungeon", "group");
+const THEMES: [(&str, &str); 12] = themes!(
+    "village",
+    "building",
+    "farm",
+    "camp",
+    "graveyard",
+    "ruin",
+    "dock",
+    "mine",
+    "roadside",
+    "dungeon",
+    "group",
+    "settlement"
+);
 
 /// A built-in prop.
 pub struct Entry {

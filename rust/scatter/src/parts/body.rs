@@ -64,6 +64,7 @@ pub fn body_track(placer: &Arc<Placer>) -> TrackSpec<Part> {
             .bits(),
         rings,
         overhang: placer.layers().map(|layer| layer.widest().block).fold(0.0, f32::max).into(),
+        can_split: None,
         delay: 0.0,
         extent: placer.terrain().extent(),
         dependency: Some(TerrainDependency {

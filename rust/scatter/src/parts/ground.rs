@@ -1,13 +1,14 @@
 //! Meshes of the terrain, for drawing and for collision.
 //!
-//! A chunk of ring `r` keeps every `2^r`th vertex. Each of its vertices is then lifted by the most that the true
+//! A chunk of ring `r` keeps every `2^r`th vertex of the terrain's fine lattice, and is finer than the terrain's own
+//! quads only where earthworks reshape the ground. Each of its vertices is then lifted by the most that the true
 //! ground bulges above any quad beside it. So drawn ground is never below the true ground, and nothing that stands on
 //! the true ground floats, at any distance. Skirts reach down to the true ground, which closes every crack.
 
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, IVec2, UVec2, Vec2, Vec2Swizzles, Vec3};
-use strewn_geometry::Mesh;
+use strewn_geometry::{Mesh, Rect};
 use strewn_runtime::Cancel;
 
 use super::Part;
@@ -21,6 +22,11 @@ const CHUNK_QUADS: i32 = 32;
 const RING_CHUNKS: f64 = 2.5;
 /// Quads along a side of a tile of collision. Jolt works in blocks of vertices, and this makes 32 of them.
 const FLOOR_QUADS: u32 = 31;
+/// The most fine quads along a side of a quad of collision. Where the ground is reshaped, its square of fine tiles
+/// replaces a tile.
+const FLOOR_STRIDE: u32 = 4;
+/// Chunks whose quads are this many fine quads wide are too coarse to show earthworks.
+const UNSHAPED_STRIDE: i32 = 32;
 /// The farthest that collision reaches, in its own tiles.
 const FLOOR_TILES: f64 = 8.0;
 
@@ -52,12 +58,12 @@ pub struct Floor {
 }
 
 fn corner(terrain: &Terrain, vertex: UVec2) -> DVec3 {
-    let at = terrain.extent().min + vertex.as_dvec2() * terrain.step();
+    let at = terrain.fine_place(vertex);
     DVec3::new(at.x, 0.0, at.y)
 }
 
 fn local(terrain: &Terrain, offset: UVec2, height: f32) -> Vec3 {
-    let at = (offset.as_dvec2() * terrain.step()).as_vec2();
+    let at = (offset.as_dvec2() * terrain.fine_step()).as_vec2();
     Vec3::new(at.x, height, at.y)
 }
 
@@ -68,7 +74,7 @@ fn ground_track(
     terrain: &Arc<Terrain>,
     follows: Follows,
     rings: Rings,
-    build: impl Fn(&Terrain, Cell, &Cancel) -> Option<Part> + Send + Sync + 'static,
+    build: impl Fn(&Terrain, Cell, &Cancel) -> Vec<Part> + Send + Sync + 'static,
 ) -> TrackSpec<Part> {
     let terrain = terrain.clone();
     TrackSpec {
@@ -79,55 +85,75 @@ fn ground_track(
         overhang: 0.0,
         delay: 0.0,
         extent: terrain.extent(),
+        can_split: None,
         // A chunk has an apron of one of its quads, and a floor at a far edge overlaps its neighbour.
         dependency: Some(TerrainDependency {
             terrain: terrain.clone(),
             margin: terrain.step().max_element(),
             margin_per_width: if follows == Follows::Cameras { 1.0 / f64::from(CHUNK_QUADS) } else { 1.0 },
         }),
-        build: Arc::new(move |cell, cancel| Built::of(build(&terrain, cell, cancel).into_iter().collect())),
+        build: Arc::new(move |cell, cancel| Built::of(build(&terrain, cell, cancel))),
     }
 }
 
 /// The track that keeps `terrain` solid round the collision sources.
 pub fn floor_track(terrain: &Arc<Terrain>) -> TrackSpec<Part> {
-    let near_cell = terrain.step() * f64::from(FLOOR_QUADS);
+    let stride = terrain.subdivisions().min(FLOOR_STRIDE);
+    let near_cell = terrain.fine_step() * f64::from(FLOOR_QUADS * stride);
     let rings = Rings { origin: terrain.extent().min, near_cell, ranges: vec![near_cell.min_element() * FLOOR_TILES] };
-    ground_track(terrain, Follows::Sources, rings, |terrain, cell, _| {
-        // A tile at a far edge overlaps its neighbour to stay square, since Jolt makes a slow mesh of any other.
-        let quads = terrain.layout().quads.min(UVec2::splat(FLOOR_QUADS));
-        let first =
-            (IVec2::new(cell.x, cell.z).max(IVec2::ZERO).as_uvec2() * FLOOR_QUADS).min(terrain.layout().quads - quads);
-        let is_turned = terrain.layout().diagonal == Diagonal::Main;
-        let (own, step) = if is_turned { (quads.yx(), terrain.step().yx()) } else { (quads, terrain.step()) };
-        let vertex = move |x, z| first + if is_turned { UVec2::new(z, own.x - x) } else { UVec2::new(x, z) };
-        let vertices = (0..=own.y).flat_map(|z| (0..=own.x).map(move |x| vertex(x, z)));
-        let heights: Vec<f32> = vertices.map(|vertex| terrain.vertex_height(vertex)).collect();
-        heights.iter().any(|height| !height.is_nan()).then(|| {
-            Part::Floor(Floor {
-                origin: corner(terrain, first).midpoint(corner(terrain, first + quads)),
-                step: step.as_vec2(),
-                size: own + 1,
-                heights,
-                is_turned,
-            })
-        })
+    ground_track(terrain, Follows::Sources, rings.clone(), move |terrain, cell, _| {
+        let first = IVec2::new(cell.x, cell.z).max(IVec2::ZERO).as_uvec2() * FLOOR_QUADS * stride;
+        if !terrain.is_reshaped(
+            rings.rect(cell).grown(near_cell.max_element() * f64::from(is_at_far_edge(terrain, first, stride))),
+        ) {
+            return floor(terrain, first, stride).into_iter().collect();
+        }
+        let firsts = (0..stride * stride).map(|part| first + UVec2::new(part % stride, part / stride) * FLOOR_QUADS);
+        firsts
+            .filter(|first| first.cmplt(terrain.fine_quads()).all())
+            .filter_map(|first| floor(terrain, first, 1))
+            .collect()
     })
+}
+
+/// Whether the tile of collision at the fine vertex `first` has to overlap its neighbour.
+fn is_at_far_edge(terrain: &Terrain, first: UVec2, stride: u32) -> bool {
+    (first + FLOOR_QUADS * stride).cmpgt(terrain.fine_quads()).any()
+}
+
+/// The tile of collision that keeps every `stride`th fine vertex from `first`, unless all of it is a hole.
+fn floor(terrain: &Terrain, first: UVec2, stride: u32) -> Option<Part> {
+    // A tile at a far edge overlaps its neighbour to stay square, since Jolt makes a slow mesh of any other.
+    let quads = (terrain.fine_quads() / stride).min(UVec2::splat(FLOOR_QUADS));
+    let (first, step) = (first.min(terrain.fine_quads() - quads * stride), terrain.fine_step() * f64::from(stride));
+    let is_turned = terrain.layout().diagonal == Diagonal::Main;
+    let (own, step) = if is_turned { (quads.yx(), step.yx()) } else { (quads, step) };
+    let vertex = move |x, z| first + stride * if is_turned { UVec2::new(z, own.x - x) } else { UVec2::new(x, z) };
+    let vertices = (0..=own.y).flat_map(|z| (0..=own.x).map(move |x| vertex(x, z)));
+    let heights: Vec<f32> = vertices.map(|vertex| terrain.fine_height(vertex)).collect();
+    let origin = corner(terrain, first).midpoint(corner(terrain, first + quads * stride));
+    let is_solid = heights.iter().any(|height| !height.is_nan());
+    is_solid.then(|| Part::Floor(Floor { origin, step: step.as_vec2(), size: own + 1, heights, is_turned }))
 }
 
 /// The track that draws `terrain` as far as `distance`.
 pub fn chunk_track(terrain: &Arc<Terrain>, palette: Palette, distance: f64) -> TrackSpec<Part> {
-    let near_cell: DVec2 = terrain.step() * f64::from(CHUNK_QUADS);
+    let near_cell: DVec2 = terrain.fine_step() * f64::from(CHUNK_QUADS);
+    let own_ring = terrain.subdivisions().ilog2();
     let chunks = terrain.layout().quads.max_element().div_ceil(CHUNK_QUADS as u32);
     // The last ring is the one whose chunk holds the whole terrain.
-    let inner = (0..chunks.next_power_of_two().ilog2())
+    let inner = (0..own_ring + chunks.next_power_of_two().ilog2())
         .map(|ring| near_cell.min_element() * RING_CHUNKS * f64::from(1 << ring));
     let rings = Rings { origin: terrain.extent().min, near_cell, ranges: inner.chain([f64::INFINITY]).collect() };
-    ground_track(terrain, Follows::Cameras, rings.up_to(distance), move |terrain, cell, cancel| {
+    let (rings, shaped) = (rings.up_to(distance), terrain.clone());
+    let track = ground_track(terrain, Follows::Cameras, rings.clone(), move |terrain, cell, cancel| {
         // A far chunk reads all the ground under it once, which on a large terrain would fill the shared cache.
-        let private = (cell.ring >= 2).then(|| terrain.with_private_cache()).flatten();
-        Mesher::new(private.as_ref().unwrap_or(terrain), cell)?.chunk(&palette, cancel).map(Part::Chunk)
-    })
+        let private = (u32::from(cell.ring) >= own_ring + 2).then(|| terrain.with_private_cache()).flatten();
+        let mesher = Mesher::new(private.as_ref().unwrap_or(terrain), cell);
+        mesher.and_then(|mesher| mesher.chunk(&palette, cancel)).map(Part::Chunk).into_iter().collect()
+    });
+    let can_split = move |cell: Cell| u32::from(cell.ring) > own_ring || shaped.is_reshaped(rings.rect(cell));
+    TrackSpec { can_split: Some(Arc::new(can_split)), ..track }
 }
 
 /// How the true ground lies against one coarse quad.
@@ -154,30 +180,49 @@ struct Mesher<'a> {
     first: IVec2,
     /// Fewer than [`CHUNK_QUADS`] at the terrain's far edges.
     quads: IVec2,
+    /// Whether it shows earthworks.
+    is_shaped: bool,
 }
 
 impl<'a> Mesher<'a> {
     fn new(terrain: &'a Terrain, cell: Cell) -> Option<Self> {
         let stride = 1 << cell.ring;
         let first = IVec2::new(cell.x, cell.z) * CHUNK_QUADS * stride;
-        let quads = ((terrain.layout().quads.as_ivec2() - first + stride - 1) / stride).min(IVec2::splat(CHUNK_QUADS));
-        (quads.min_element() > 0).then_some(Self { terrain, cell, stride, first, quads })
+        let quads = ((terrain.fine_quads().as_ivec2() - first + stride - 1) / stride).min(IVec2::splat(CHUNK_QUADS));
+        let mesher = Self { terrain, cell, stride, first, quads, is_shaped: false };
+        let [min, max] = [-1, CHUNK_QUADS + 1].map(|corner| terrain.fine_place(mesher.vertex(corner, corner)));
+        let is_shaped = stride < UNSHAPED_STRIDE && terrain.is_reshaped(Rect { min, max });
+        (quads.min_element() > 0).then_some(Self { is_shaped, ..mesher })
     }
 
-    /// The terrain's vertex at the chunk's own `x` and `z`, or the nearest that there is.
+    /// The height of a fine vertex. A coarse chunk closes the holes of pads, which would take its own large quads.
+    #[inline]
+    fn height(&self, vertex: UVec2) -> f32 {
+        let offset = if self.is_shaped { self.terrain.fine_offset(vertex) } else { 0.0 };
+        self.terrain.unshaped_fine_height(vertex) + if offset.is_nan() && self.stride > 1 { 0.0 } else { offset }
+    }
+
+    /// Fine quads between the vertices at which the true ground is compared with the chunk.
+    fn sample_stride(&self) -> u32 {
+        let finest = if self.is_shaped { (self.stride as u32 / 4).max(1) } else { self.stride as u32 };
+        finest.min(self.terrain.subdivisions())
+    }
+
+    /// The fine vertex at the chunk's own `x` and `z`, or the nearest that there is.
     fn vertex(&self, x: i32, z: i32) -> UVec2 {
         (self.first + IVec2::new(x, z) * self.stride)
-            .clamp(IVec2::ZERO, self.terrain.layout().quads.as_ivec2())
+            .clamp(IVec2::ZERO, self.terrain.fine_quads().as_ivec2())
             .as_uvec2()
     }
 
     fn relief(&self, x: i32, z: i32) -> Relief {
-        let (low, high) = (self.vertex(x, z), self.vertex(x + 1, z + 1));
+        let sample = self.sample_stride();
+        let (low, high) = (self.vertex(x, z) / sample, self.vertex(x + 1, z + 1) / sample);
         let size = high - low;
         if size.min_element() == 0 {
             return Relief::NONE;
         }
-        let height = |x, z| self.terrain.vertex_height(UVec2::new(x, z));
+        let height = |x, z| self.height(UVec2::new(x, z) * sample);
         // Mirroring the quad in x turns one diagonal into the other, so one formula serves both.
         let is_mirrored = self.terrain.layout().diagonal == Diagonal::Main;
         let column = |x: u32| if is_mirrored { high.x - x } else { low.x + x };
@@ -201,16 +246,24 @@ impl<'a> Mesher<'a> {
     }
 
     fn normal(&self, x: i32, z: i32) -> Vec3 {
-        let fall = |low: UVec2, high: UVec2| {
-            let run = ((high - low).as_dvec2() * self.terrain.step()).length() as f32;
-            let fall = (self.terrain.vertex_height(low) - self.terrain.vertex_height(high)) / run;
+        let fall = |low: UVec2, high: UVec2, height: &dyn Fn(UVec2) -> f32| {
+            let run = ((high - low).as_dvec2() * self.terrain.fine_step()).length() as f32;
+            let fall = (height(low) - height(high)) / run;
             if fall.is_nan() { 0.0 } else { fall }
         };
-        Vec3::new(
-            fall(self.vertex(x - 1, z), self.vertex(x + 1, z)),
-            1.0,
-            fall(self.vertex(x, z - 1), self.vertex(x, z + 1)),
-        )
+        let (vertex, last) = (self.vertex(x, z), self.terrain.fine_quads());
+        let across = |axis: UVec2, reach: u32, height: &dyn Fn(UVec2) -> f32| {
+            fall(vertex.saturating_sub(axis * reach), (vertex + axis * reach).min(last), height)
+        };
+        let (stride, own) = (self.stride as u32, self.terrain.subdivisions());
+        let unshaped = |vertex| self.terrain.unshaped_fine_height(vertex);
+        let [x, z] = [UVec2::X, UVec2::Y].map(|axis| {
+            // The terrain's own slope is taken over its own quads, so that a finer chunk does not show their edges.
+            let smoothing = across(axis, own.max(stride), &unshaped) - across(axis, stride, &unshaped);
+            let is_moved = self.height(vertex) != unshaped(vertex);
+            across(axis, stride, &|vertex| self.height(vertex)) + if is_moved { 0.0 } else { smoothing }
+        });
+        Vec3::new(x, 1.0, z)
     }
 
     fn chunk(&self, palette: &Palette, cancel: &Cancel) -> Option<Chunk> {
@@ -222,7 +275,8 @@ impl<'a> Mesher<'a> {
                 return None;
             }
             // Quads that are a tile wide share few tiles with the next row, so each row drops its own.
-            let private = (self.stride >= TILE_QUADS as i32).then(|| self.terrain.with_private_cache()).flatten();
+            let is_wide = self.stride as u32 >= TILE_QUADS as u32 * self.terrain.subdivisions();
+            let private = is_wide.then(|| self.terrain.with_private_cache()).flatten();
             let row = Mesher { terrain: private.as_ref().unwrap_or(self.terrain), ..*self };
             reliefs.extend((-1..=across).map(|x| row.relief(x, z)));
         }
@@ -232,9 +286,13 @@ impl<'a> Mesher<'a> {
             let beside = [0, 1, across + 2, across + 3].map(|offset| reliefs[(z * (across + 2) + x + offset) as usize]);
             let relief = beside.into_iter().fold(Relief::NONE, Relief::union);
             let vertex = self.vertex(x, z);
-            let height = self.terrain.vertex_height(vertex) + relief.bulge;
+            let height = self.height(vertex) + relief.bulge;
             let position = local(self.terrain, vertex - self.vertex(0, 0), height);
-            mesh.push_vertex(position, self.normal(x, z), palette.color(self.terrain, vertex));
+            mesh.push_vertex(
+                position,
+                self.normal(x, z),
+                palette.color(self.terrain, vertex / self.terrain.subdivisions()),
+            );
             floors.push(if height.is_nan() { height } else { relief.floor });
         }
         let index = |x: i32, z: i32| (z * (across + 1) + x) as u32;
@@ -245,7 +303,9 @@ impl<'a> Mesher<'a> {
         let rim: Vec<u32> = ((0..deep).map(|z| index(0, z)).chain((0..across).map(|x| index(x, deep))))
             .chain((0..deep).map(|z| index(across, deep - z)).chain((0..across).map(|x| index(across - x, 0))))
             .collect();
-        hang_skirt(&mut mesh, &rim, &floors, self.terrain.step().min_element() as f32 * 0.1);
+        // A finer neighbour may show a cut that this chunk is too coarse for.
+        let overlap = self.terrain.step().min_element() as f32 * 0.1 + if self.is_shaped { 2.0 } else { 0.0 };
+        hang_skirt(&mut mesh, &rim, &floors, overlap);
         cut_holes(&mut mesh)?;
         Some(Chunk { cell: self.cell, origin: corner(self.terrain, self.vertex(0, 0)), mesh })
     }

@@ -64,6 +64,7 @@ pub fn layer_tracks(
             rings,
             // The shader measures to pivots, which are inside the cell.
             overhang: 0.0,
+            can_split: None,
             delay: 0.0,
             extent: placer.terrain().extent(),
             dependency: Some(TerrainDependency {

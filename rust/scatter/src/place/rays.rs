@@ -1,6 +1,6 @@
 //! Rays against the ground and the shapes of blocking pieces. They need no physics.
 
-use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use glam::{DVec3, Vec3, Vec3Swizzles};
 use strewn_geometry::{Rect, triangle};
 use strewn_runtime::Cancel;
 
@@ -84,17 +84,18 @@ impl Placer {
     }
 
     fn hit_on_ground(&self, rect: Rect, start: DVec3, direction: DVec3) -> Option<Hit> {
-        let (terrain, rect) = (self.terrain(), rect.grown(1e-3).clipped(self.terrain().extent())?);
-        let quad =
-            |at: DVec2| ((at - terrain.extent().min) / terrain.step()).as_uvec2().min(terrain.layout().quads - 1);
-        let (first, last, across) = (quad(rect.min), quad(rect.max), direction.xz().perp().normalize_or_zero());
-        let place = |vertex: glam::UVec2| terrain.extent().min + vertex.as_dvec2() * terrain.step() - start.xz();
+        let terrain = self.terrain();
+        let stride = if terrain.is_reshaped(rect) { 1 } else { terrain.subdivisions() };
+        let ([first, last], across) =
+            (terrain.fine_range(rect)?.map(|quad| quad / stride), direction.xz().perp().normalize_or_zero());
+        let place = |vertex: glam::UVec2| terrain.fine_place(vertex * stride) - start.xz();
         let quads = (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| glam::uvec2(x, z)));
-        let faces = quads.filter(|&quad| place(quad).dot(across).abs() <= terrain.step().length()).flat_map(|quad| {
+        let diagonal = terrain.fine_step().length() * f64::from(stride);
+        let faces = quads.filter(|&quad| place(quad).dot(across).abs() <= diagonal).flat_map(|quad| {
             let [near, right, down, far] = [[0, 0], [1, 0], [0, 1], [1, 1]].map(|step| {
                 let vertex = quad + glam::UVec2::from(step);
                 let at = place(vertex);
-                DVec3::new(at.x, f64::from(terrain.vertex_height(vertex)) - start.y, at.y).as_vec3()
+                DVec3::new(at.x, f64::from(terrain.fine_height(vertex * stride)) - start.y, at.y).as_vec3()
             });
             let is_whole = (near + right + down + far).is_finite();
             terrain.layout().diagonal.triangles([near, right, down, far]).into_iter().filter(move |_| is_whole)

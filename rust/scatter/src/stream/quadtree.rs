@@ -114,6 +114,7 @@ impl<P, H> Walk<'_, P, H> {
         let Some(finer) = cell.ring.checked_sub(1) else { return false };
         let slack = if self.was_split.contains(&cell) { spec.slack(finer) } else { 0.0 };
         self.distance(cell) < spec.rings.inner(cell.ring) + spec.lead() + slack
+            && spec.can_split.as_ref().is_none_or(|can_split| can_split(cell))
     }
 
     fn visit(&mut self, cell: Cell) {

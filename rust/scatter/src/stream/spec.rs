@@ -78,6 +78,8 @@ pub struct TrackSpec<P> {
     pub delay: f64,
     /// No cell is wanted outside this.
     pub extent: Rect,
+    /// Whether a cell has more to show in its children. With None, every cell has.
+    pub can_split: Option<Arc<dyn Fn(Cell) -> bool + Send + Sync>>,
     /// The ground that `build` samples, if it samples any.
     pub dependency: Option<TerrainDependency>,
     /// Called on a worker.
@@ -86,7 +88,8 @@ pub struct TrackSpec<P> {
 
 impl<P> Clone for TrackSpec<P> {
     fn clone(&self) -> Self {
-        Self { rings: self.rings.clone(), dependency: self.dependency.clone(), build: self.build.clone(), ..*self }
+        let (can_split, dependency) = (self.can_split.clone(), self.dependency.clone());
+        Self { rings: self.rings.clone(), can_split, dependency, build: self.build.clone(), ..*self }
     }
 }
 

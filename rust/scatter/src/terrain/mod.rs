@@ -3,8 +3,10 @@
 //! Each quad is two flat triangles, split along the layout's [`Diagonal`]. Placement, the nearest drawn ground
 //! and its collision all use exactly this surface. A tile is built when it is first sampled: by a [`Source`], or
 //! from what the main thread has `supplied`. An edit or an eviction makes a new snapshot (`snapshots`).
+//! Roads, rivers and pads move the vertices of a finer lattice on that surface (`earthworks`).
 
 mod diagonal;
+pub mod earthworks;
 mod files;
 mod function;
 mod heightmap;
@@ -26,6 +28,7 @@ use glam::{DVec2, UVec2};
 use strewn_geometry::Rect;
 
 pub use diagonal::Diagonal;
+use earthworks::Shaping;
 pub use files::{MOST_FILE_BYTES, RawFormat, RawLayout, is_grey, read_channel, read_heights};
 pub use heightmap::{Heightmap, HeightmapError};
 pub use island::Island;
@@ -58,7 +61,7 @@ pub struct Layout {
     pub quads: UVec2,
     /// How each quad is split.
     pub diagonal: Diagonal,
-    /// No height is outside these two.
+    /// No height is outside these two, before any earthworks.
     pub heights: [f32; 2],
     /// Nothing is placed below this.
     pub sea_level: Option<f32>,
@@ -92,7 +95,9 @@ pub struct Channel(usize);
 pub struct Terrain {
     layout: Layout,
     quads_per_metre: DVec2,
-    tiles: TileCache,
+    subdivisions: u32,
+    tiles: TileCache<Tile>,
+    shaping: Option<Shaping>,
     edits: EditLog,
     /// None if the tiles are supplied.
     source: Option<Arc<dyn Source>>,
@@ -107,7 +112,9 @@ impl Terrain {
     fn new(layout: Layout, source: Option<Arc<dyn Source>>) -> Self {
         Self {
             quads_per_metre: layout.quads.as_dvec2() / layout.extent.size(),
+            subdivisions: earthworks::subdivisions(&layout),
             tiles: TileCache::new(layout.tiles()),
+            shaping: None,
             edits: EditLog::new(),
             source,
             layout,
@@ -142,9 +149,19 @@ impl Terrain {
     /// The ground at `at`, edges included, unless there is a hole.
     #[inline(always)]
     pub fn spot(&self, at: DVec2) -> Option<Spot<'_>> {
+        self.spot_or_hole(at).filter(|spot| !spot.is_hole())
+    }
+
+    #[inline(always)]
+    fn spot_or_hole(&self, at: DVec2) -> Option<Spot<'_>> {
         let Rect { min, max } = self.layout.extent;
         let is_inside = at.cmpge(min).all() && at.cmple(max).all();
-        is_inside.then(|| self.spot_on_grid((at - min) * self.quads_per_metre)).filter(|spot| !spot.is_hole())
+        is_inside.then(|| self.spot_on_grid((at - min) * self.quads_per_metre))
+    }
+
+    /// The height at `at` before any earthworks, which is NaN where there is no ground.
+    pub fn unshaped_height(&self, at: DVec2) -> f32 {
+        self.spot_or_hole(at).map_or(f32::NAN, |spot| spot.unshaped_height())
     }
 
     /// The height at `at`.
@@ -158,7 +175,7 @@ impl Terrain {
         self.spot_on_grid(vertex.min(self.layout.quads).as_dvec2())
     }
 
-    /// The height of a vertex that exists, which is NaN at a hole.
+    /// The height of a vertex that exists, before any earthworks. It is NaN at a hole.
     #[inline]
     pub fn vertex_height(&self, vertex: UVec2) -> f32 {
         let quad = vertex.min(self.layout.quads - 1);

@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use imbl::Vector;
 use strewn_geometry::Rect;
 
-use super::Terrain;
 use super::tile_cache::TileCache;
+use super::{Shaping, Terrain, Tile};
 
 /// More edited areas than this are merged into their bounding rectangle.
 const MAX_AREAS: usize = 1024;
@@ -50,7 +50,7 @@ impl EditLog {
         Self { lineage: LINEAGES.fetch_add(1, Relaxed), count: 0, recent: Vector::new(), earlier: None }
     }
 
-    fn push(&mut self, area: Rect) {
+    pub fn push(&mut self, area: Rect) {
         self.recent.push_back(area);
         self.count += 1;
         if self.recent.len() > MAX_AREAS {
@@ -65,8 +65,12 @@ impl EditLog {
 }
 
 impl Terrain {
-    fn with_tiles(&self, tiles: TileCache, edits: EditLog) -> Self {
-        Self { layout: self.layout.clone(), source: self.source.clone(), tiles, edits, ..*self }
+    pub(super) fn with_caches(&self, tiles: TileCache<Tile>, shaping: Option<Shaping>, edits: EditLog) -> Self {
+        Self { layout: self.layout.clone(), source: self.source.clone(), tiles, shaping, edits, ..*self }
+    }
+
+    fn with_tiles(&self, tiles: TileCache<Tile>, edits: EditLog) -> Self {
+        self.with_caches(tiles, self.shaping.as_ref().map(Shaping::uncached), edits)
     }
 
     /// Whether a rule finds the same names, sea, spacing and diagonal in both terrains.
@@ -101,12 +105,12 @@ impl Terrain {
 
     /// Whether so many tiles have been loaded that the owner should replace this snapshot with [`Self::evicted`].
     pub fn needs_eviction(&self) -> bool {
-        self.tiles.needs_eviction()
+        self.tiles.needs_eviction() || self.shaping.as_ref().is_some_and(Shaping::needs_eviction)
     }
 
     /// The same ground, without the tiles that have not been used since the last eviction.
     pub fn evicted(&self) -> Self {
-        self.with_tiles(self.tiles.evicted(), self.edits.clone())
+        self.with_caches(self.tiles.evicted(), self.shaping.as_ref().map(Shaping::evicted), self.edits.clone())
     }
 
     /// The same ground with an empty cache of its own, for a job that scans a large area once and would otherwise fill

@@ -3,6 +3,7 @@
 //! The tiles are anchored to the origin, so those that an edit does not touch carry over, even if the ground grows.
 
 use glam::{DVec2, IVec2, UVec2};
+use rustc_hash::FxHashSet;
 use strewn_geometry::{OutOfRange, Rect};
 
 use super::tile_cache::grid_range;
@@ -62,10 +63,14 @@ impl Terrain {
         self.source.is_none()
     }
 
-    /// The tiles under `rect` that have not been supplied.
+    /// The tiles that sampling within `rect` needs, and that have not been supplied.
     pub fn unread(&self, rect: Rect) -> impl Iterator<Item = Square> {
-        let tiles = self.is_supplied().then(|| self.tile_range(rect)).flatten().into_iter().flat_map(grid_range);
-        tiles.filter(|&tile| !self.tiles.is_supplied(tile)).map(|tile| self.square(tile))
+        let shaping = self.shaping.iter().filter(|_| self.is_supplied());
+        let rects =
+            self.is_supplied().then_some(rect).into_iter().chain(shaping.flat_map(move |own| own.reads(self, rect)));
+        let mut listed = FxHashSet::default();
+        let tiles = rects.filter_map(|rect| self.tile_range(rect)).flat_map(grid_range);
+        tiles.filter(move |&tile| !self.tiles.is_supplied(tile) && listed.insert(tile)).map(|tile| self.square(tile))
     }
 
     /// Whether all the ground under `rect` can be sampled.

@@ -50,19 +50,30 @@ impl Tile {
     #[inline(always)]
     fn quad(&self, [x, z]: [usize; 2]) -> Quad {
         let first = (z % TILE_QUADS) * TILE_SIDE + x % TILE_QUADS;
-        let [base, next_x, next_z, far] = [0, 1, TILE_SIDE, TILE_SIDE + 1].map(|corner| self.heights[first + corner]);
-        Quad { base, rise: Vec2::new(next_x, next_z) - base, twist: (far - next_x) - (next_z - base) }
+        Quad::new([0, 1, TILE_SIDE, TILE_SIDE + 1].map(|corner| self.heights[first + corner]))
     }
 }
 
 /// A quad, as the plane through its first three corners and how far the last corner is off that plane.
-struct Quad {
+pub(super) struct Quad {
     base: f32,
     rise: Vec2,
     twist: f32,
 }
 
 impl Quad {
+    /// The corners are in rows.
+    #[inline(always)]
+    pub fn new([base, next_x, next_z, far]: [f32; 4]) -> Self {
+        Self { base, rise: Vec2::new(next_x, next_z) - base, twist: (far - next_x) - (next_z - base) }
+    }
+
+    /// The rise across one quad.
+    #[inline(always)]
+    fn gradient(&self, within: Vec2, diagonal: Diagonal) -> Vec2 {
+        self.rise + self.twist * diagonal.far_gradient(within)
+    }
+
     #[inline(always)]
     fn height(&self, within: Vec2, diagonal: Diagonal) -> f32 {
         self.base + self.rise.dot(within) + self.twist * diagonal.far_share(within)
@@ -101,20 +112,41 @@ impl Spot<'_> {
     #[inline(always)]
     pub(super) fn is_hole(&self) -> bool {
         self.tile.has_holes && self.tile.quad(self.quad()).twist.is_nan()
+            || self.offsets().is_some_and(|(offsets, _)| offsets.twist.is_nan())
+    }
+
+    #[inline(always)]
+    fn offsets(&self) -> Option<(Quad, Vec2)> {
+        self.terrain.shaping.as_ref().and_then(|_| self.offset_quad())
+    }
+
+    /// Whether the tile's own heights are the ground's within `reach` metres.
+    #[inline(always)]
+    fn is_plain(&self, reach: f32) -> bool {
+        !self.tile.has_holes && (self.terrain.shaping.is_none() || !self.is_reshaped_within(reach))
     }
 
     /// The height in metres.
     #[inline(always)]
     pub fn height(&self) -> f32 {
+        let (height, diagonal) = (self.unshaped_height(), self.terrain.layout.diagonal);
+        self.offsets().map_or(height, |(offsets, within)| height + offsets.height(within, diagonal))
+    }
+
+    #[inline(always)]
+    pub(super) fn unshaped_height(&self) -> f32 {
         self.tile.quad(self.quad()).height(self.within, self.terrain.layout.diagonal)
     }
 
     /// The square of the rise in one metre.
     #[inline(always)]
     pub fn gradient_squared(&self) -> f32 {
-        let quad = self.tile.quad(self.quad());
-        let twist = quad.twist * self.terrain.layout.diagonal.far_gradient(self.within);
-        ((quad.rise + twist) * self.quads_per_metre()).length_squared()
+        let diagonal = self.terrain.layout.diagonal;
+        let mut rise = self.tile.quad(self.quad()).gradient(self.within, diagonal);
+        if let Some((offsets, within)) = self.offsets() {
+            rise += offsets.gradient(within, diagonal) * self.terrain.subdivisions as f32;
+        }
+        (rise * self.quads_per_metre()).length_squared()
     }
 
     /// Degrees from level.
@@ -132,7 +164,7 @@ impl Spot<'_> {
         let most = place.abs() + self.quads_per_metre() * reach;
         let is_inside =
             (x.wrapping_sub(1) < tile_quads.x as usize - 1) & (z.wrapping_sub(1) < tile_quads.y as usize - 1);
-        let fits = (most.x <= 1.0) & (most.y <= 1.0) & is_inside & !self.tile.has_holes;
+        let fits = (most.x <= 1.0) & (most.y <= 1.0) & is_inside && self.is_plain(reach);
         if fits {
             let corner = &self.tile.heights[(z - 1) * TILE_SIDE + x - 1..][..2 * TILE_SIDE + 3];
             for (index, heights) in vertices.heights.iter_mut().enumerate() {
@@ -146,11 +178,11 @@ impl Spot<'_> {
     /// A function from an offset of up to `reach` metres to the height, if that area is in this tile and has no hole.
     #[inline(always)]
     pub fn surroundings(&self, reach: f32) -> Option<impl Fn(Vec2) -> f32> {
-        let (middle, reach) =
+        let (middle, quads) =
             (Vec2::from(self.quad().map(|quad| quad as u8 as f32)) + self.within, self.quads_per_metre() * reach);
         let is_inside =
-            (middle - reach).cmpgt(Vec2::ZERO).all() && (middle + reach).cmplt(self.tile_quads().as_vec2()).all();
-        (is_inside && !self.tile.has_holes).then_some(move |offset: Vec2| {
+            (middle - quads).cmpgt(Vec2::ZERO).all() && (middle + quads).cmplt(self.tile_quads().as_vec2()).all();
+        (is_inside && self.is_plain(reach)).then_some(move |offset: Vec2| {
             let at = middle + offset * self.quads_per_metre();
             let quad = at.as_ivec2() & (TILE_QUADS as i32 - 1);
             self.tile.quad([quad.x as usize, quad.y as usize]).height(at - quad.as_vec2(), self.terrain.layout.diagonal)
@@ -165,7 +197,7 @@ impl Spot<'_> {
         if let [uniform] = **samples {
             return f32::from(uniform) / 255.0;
         } else if let Some(textures) = &self.tile.textures {
-            return textures.share(channel.0, self.quad(), self.within, self.height());
+            return textures.share(channel.0, self.quad(), self.within, self.unshaped_height());
         }
         let ([x, z], shift) = (self.quad(), self.terrain.layout.channel_shift);
         let (side, stride) = ((TILE_QUADS >> shift) + 1, 1 << shift);

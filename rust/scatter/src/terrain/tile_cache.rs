@@ -9,29 +9,43 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
 use glam::UVec2;
 
-use super::{Fill, Tile};
-
 /// Loads in one generation, which is about 35 MB of heights. The cache holds two generations, and the tiles in use.
 const GENERATION_TILES: usize = 2048;
 /// Tiles along a side of a page. The largest terrain has 32 by 32 pages.
 const PAGE_SIDE: u32 = 16;
 
 /// What the main thread has read for a tile. The first thread to sample there builds the tile from it.
-type SuppliedTile = Arc<LazyLock<Arc<Tile>, Box<dyn FnOnce() -> Arc<Tile> + Send>>>;
+type SuppliedTile<T> = Arc<LazyLock<Arc<T>, Box<dyn FnOnce() -> Arc<T> + Send>>>;
 
-#[derive(Clone, Default)]
-struct Slot {
-    tile: OnceLock<Arc<Tile>>,
-    supplied: OnceLock<SuppliedTile>,
+struct Slot<T> {
+    tile: OnceLock<Arc<T>>,
+    supplied: OnceLock<SuppliedTile<T>>,
 }
 
-type Page = [Slot; (PAGE_SIDE * PAGE_SIDE) as usize];
+impl<T> Default for Slot<T> {
+    fn default() -> Self {
+        Self { tile: OnceLock::new(), supplied: OnceLock::new() }
+    }
+}
+
+impl<T> Clone for Slot<T> {
+    fn clone(&self) -> Self {
+        Self { tile: self.tile.clone(), supplied: self.supplied.clone() }
+    }
+}
+
+type Page<T> = [Slot<T>; (PAGE_SIDE * PAGE_SIDE) as usize];
 
 /// One generation. Snapshots share the pages that no edit has touched, and see each other's loads there.
-#[derive(Clone)]
-struct PageTable {
+struct PageTable<T> {
     size: UVec2,
-    pages: Arc<[OnceLock<Arc<Page>>]>,
+    pages: Arc<[OnceLock<Arc<Page<T>>>]>,
+}
+
+impl<T> Clone for PageTable<T> {
+    fn clone(&self) -> Self {
+        Self { size: self.size, pages: self.pages.clone() }
+    }
 }
 
 #[inline(always)]
@@ -44,7 +58,7 @@ pub(super) fn grid_range([first, last]: [UVec2; 2]) -> impl Iterator<Item = UVec
     (first.y..=last.y).flat_map(move |z| (first.x..=last.x).map(move |x| UVec2::new(x, z)))
 }
 
-impl PageTable {
+impl<T> PageTable<T> {
     fn new(tiles: UVec2) -> Self {
         let size = tiles.map(|tiles| tiles.div_ceil(PAGE_SIDE));
         Self { size, pages: (0..size.element_product()).map(|_| OnceLock::new()).collect() }
@@ -56,11 +70,11 @@ impl PageTable {
     }
 
     #[inline(always)]
-    fn get(&self, tile: UVec2) -> Option<&Slot> {
+    fn get(&self, tile: UVec2) -> Option<&Slot<T>> {
         Some(&self.pages[self.page_index(tile)].get()?[index_in_page(tile)])
     }
 
-    fn get_or_insert(&self, tile: UVec2) -> &Slot {
+    fn get_or_insert(&self, tile: UVec2) -> &Slot<T> {
         let empty_page = || Arc::new(std::array::from_fn(|_| Slot::default()));
         &self.pages[self.page_index(tile)].get_or_init(empty_page)[index_in_page(tile)]
     }
@@ -78,7 +92,7 @@ impl PageTable {
         Self { size: self.size, pages: pages.into() }
     }
 
-    fn supplied_tiles(&self) -> impl Iterator<Item = (UVec2, &SuppliedTile)> {
+    fn supplied_tiles(&self) -> impl Iterator<Item = (UVec2, &SuppliedTile<T>)> {
         let corners = grid_range([UVec2::ZERO, self.size - 1]).map(|page| page * PAGE_SIDE);
         let corners = corners.filter(|&corner| self.get(corner).is_some());
         let tiles = corners.flat_map(|corner| grid_range([corner, corner + (PAGE_SIDE - 1)]));
@@ -87,14 +101,17 @@ impl PageTable {
 }
 
 /// State that all snapshots between two evictions share.
-#[derive(Default)]
-struct Generation {
+struct Generation<T> {
     loads: AtomicUsize,
     /// Pages that the last eviction dropped. Each load frees one, so that no single frame pays for them all.
-    garbage: Mutex<Vec<Arc<Page>>>,
+    garbage: Mutex<Vec<Arc<Page<T>>>>,
 }
 
-impl Generation {
+impl<T> Generation<T> {
+    fn new(garbage: Vec<Arc<Page<T>>>) -> Arc<Self> {
+        Arc::new(Self { loads: AtomicUsize::new(0), garbage: Mutex::new(garbage) })
+    }
+
     fn free_a_page(&self) {
         let mut garbage = self.garbage.lock().unwrap_or_else(PoisonError::into_inner);
         let page = garbage.iter().position(|page| Arc::strong_count(page) == 1).map(|index| garbage.swap_remove(index));
@@ -104,17 +121,29 @@ impl Generation {
 }
 
 /// Tiles by their column and row.
-pub(super) struct TileCache {
+pub(super) struct TileCache<T> {
     size: UVec2,
-    young: PageTable,
-    old: PageTable,
-    generation: Arc<Generation>,
+    young: PageTable<T>,
+    old: PageTable<T>,
+    generation: Arc<Generation<T>>,
 }
 
-impl TileCache {
+/// A copy sees the original's loads, and the original sees the copy's.
+impl<T> Clone for TileCache<T> {
+    fn clone(&self) -> Self {
+        Self { size: self.size, young: self.young.clone(), old: self.old.clone(), generation: self.generation.clone() }
+    }
+}
+
+impl<T: 'static> TileCache<T> {
     /// An empty cache for a terrain of `size` tiles.
     pub fn new(size: UVec2) -> Self {
-        Self { size, young: PageTable::new(size), old: PageTable::new(size), generation: Arc::default() }
+        Self { size, young: PageTable::new(size), old: PageTable::new(size), generation: Generation::new(Vec::new()) }
+    }
+
+    /// An empty cache of the same size.
+    pub fn emptied(&self) -> Self {
+        Self::new(self.size)
     }
 
     /// A terrain that fits in two generations is never evicted.
@@ -128,8 +157,7 @@ impl TileCache {
 
     /// A copy without the tiles that have not been used since the last eviction.
     pub fn evicted(&self) -> Self {
-        let garbage = Mutex::new(self.old.pages.iter().filter_map(OnceLock::get).cloned().collect());
-        let generation = Arc::new(Generation { loads: AtomicUsize::new(0), garbage });
+        let generation = Generation::new(self.old.pages.iter().filter_map(OnceLock::get).cloned().collect());
         Self { size: self.size, young: PageTable::new(self.size), old: self.young.clone(), generation }
     }
 
@@ -155,7 +183,7 @@ impl TileCache {
 
     /// The tile at `tile`. `load` is called if the tile is neither cached nor supplied.
     #[inline(always)]
-    pub fn get_or_load(&self, tile: UVec2, load: impl FnOnce() -> Tile) -> &Tile {
+    pub fn get_or_load(&self, tile: UVec2, load: impl FnOnce() -> T) -> &T {
         match self.young.get(tile).and_then(|slot| slot.tile.get()) {
             Some(cached) => cached,
             None => self.promote_or_load(tile, load),
@@ -164,7 +192,7 @@ impl TileCache {
 
     #[cold]
     #[inline(never)]
-    fn promote_or_load(&self, tile: UVec2, load: impl FnOnce() -> Tile) -> &Tile {
+    fn promote_or_load(&self, tile: UVec2, load: impl FnOnce() -> T) -> &T {
         self.young.get_or_insert(tile).tile.get_or_init(|| {
             self.generation.free_a_page();
             let supplied = self.supplied(tile).map(|supplied| LazyLock::force(supplied));
@@ -175,7 +203,7 @@ impl TileCache {
         })
     }
 
-    fn supplied(&self, tile: UVec2) -> Option<&SuppliedTile> {
+    fn supplied(&self, tile: UVec2) -> Option<&SuppliedTile<T>> {
         self.young.get(tile).and_then(|slot| slot.supplied.get()).or_else(|| {
             let old = self.old.get(tile)?.supplied.get()?;
             Some(self.young.get_or_insert(tile).supplied.get_or_init(|| old.clone()))
@@ -187,7 +215,7 @@ impl TileCache {
         self.supplied(tile).is_some()
     }
 
-    pub fn supply(&self, tile: UVec2, fill: Fill) {
+    pub fn supply(&self, tile: UVec2, fill: Box<dyn FnOnce() -> T + Send>) {
         self.generation.loads.fetch_add(1, Relaxed);
         self.young.get_or_insert(tile).supplied.get_or_init(|| Arc::new(LazyLock::new(Box::new(|| Arc::new(fill())))));
     }
