@@ -67,7 +67,7 @@ impl Scatter {
     }
 
     fn update(&mut self, has_new_rules: bool) {
-        let land = Some(Land { terrain: self.terrain.clone(), maps: [paths(&self.paint)].into() });
+        let land = Some(Land::new(self.terrain.clone(), [paths(&self.paint)].into()));
         let (revision, rules) = (Revision::Parts(Vec::new()), Some(&self.rules));
         self.state.update(PlacerInputs { land, revision, rules, has_new_rules, seed: 3, density: 1.0 });
         self.apply();

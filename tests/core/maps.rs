@@ -60,7 +60,7 @@ proptest! {
         });
         let differences = new.differences(&old);
         prop_assert!((1..=8).contains(&differences.len()));
-        let [old, new] = [old, new].map(|map| Placer::new(&rules, Land { terrain: plain(), maps: [map].into() }, seed, 1.0).unwrap());
+        let [old, new] = [old, new].map(|map| Placer::new(&rules, Land::new(plain(), [map].into()), seed, 1.0).unwrap());
         let [before, after] = [&old, &new].map(|field| {
             let mut pieces = around(field, DVec2::ZERO, 110.0);
             pieces.retain(|piece| differences.iter().all(|rect| rect.distance(piece.candidate.at) > field.margin(piece.candidate.layer)));
@@ -109,7 +109,7 @@ fn a_dab_that_is_out_of_range_paints_nothing() {
 fn a_value_is_that_of_a_map_then_of_the_terrain_and_an_unknown_name_is_an_error() {
     let terrain = Arc::new(strewn_scatter::terrain::Island::default().into_terrain());
     let (volcano, nowhere) = (DVec2::new(2150.0, -1350.0), DVec2::splat(9000.0));
-    let land = Land { terrain, maps: [Map { name: "meat".into(), blank: 0.25, ..Map::default() }].into() };
+    let land = Land::new(terrain, [Map { name: "meat".into(), blank: 0.25, ..Map::default() }].into());
     let asked = [("volcanic", volcano), ("volcanic", nowhere), ("meat", nowhere), ("meat", DVec2::NAN)];
     assert_eq!(asked.map(|(name, at)| land.value_at(name, at).unwrap()), [1.0, 0.0, 0.25, 0.0]);
     let error = land.value_at("moss", volcano).unwrap_err().to_string();

@@ -172,8 +172,7 @@ fn the_built_in_materials_follow_slope_sea_and_maps() {
     }
     assert_eq!([-70.0, 80.0].map(|x| grass_and_light(&surface, DVec2::new(x, 0.0))[0]), [0, 0]);
 
-    let land =
-        Land { terrain: terrain.clone(), maps: [Map { name: "road".into(), blank: 1.0, ..Map::default() }].into() };
+    let land = Land::new(terrain.clone(), [Map { name: "road".into(), blank: 1.0, ..Map::default() }].into());
     let paved = Surface::new(Inputs { land, ..inputs(&terrain) });
     assert_eq!((name_at(&paved, DVec2::ZERO), grass_and_light(&paved, DVec2::ZERO)[0]), ("dirt", 0));
     assert_eq!(paved.differences(&surface), [Rect::EVERYWHERE]);

@@ -163,18 +163,21 @@ fn a_road_bridges_or_fords_a_river_and_never_dams_it() {
         let terrain = shaped(&base, &[stream.clone(), Design::Road(course.clone(), style)]);
         let water = |at: DVec2| terrain.nearby(at).unwrap().water(at).unwrap().level;
         assert!((-20..30).map(|x| dvec2(x.into(), 0.0)).all(|at| terrain.height(at).unwrap() < water(at)));
-        let (level, mut decks) = (water(dvec2(5.0, 0.0)), terrain.bridges_in(Rect::around(DVec2::ZERO, 100.0)));
+        let (level, mut decks) = (
+            water(dvec2(5.0, 0.0)),
+            terrain.bridge_lines(&works_of(&[Design::Road(course.clone(), style)]), Rect::EVERYWHERE),
+        );
         if crossing == Crossing::Ford {
             assert!(decks.is_empty() && level - terrain.height(dvec2(5.0, 0.0)).unwrap() < 0.3);
             continue;
         }
-        decks.sort_by(|a, b| a.0.ends[0].y.total_cmp(&b.0.ends[0].y));
-        assert!(decks.windows(2).all(|pair| pair[0].0.ends[1] == pair[1].0.ends[0]));
-        for (line, end) in [(decks[0].0, 0), (decks[decks.len() - 1].0, 1)] {
+        decks.sort_by(|a, b| a.ends[0].y.total_cmp(&b.ends[0].y));
+        assert!(decks.windows(2).all(|pair| pair[0].ends[1] == pair[1].ends[0]));
+        for (line, end) in [(decks[0], 0), (decks[decks.len() - 1], 1)] {
             let step = terrain.height(line.ends[end]).unwrap() - line.heights[end];
             assert!(line.ends[end].y.abs() > 3.0 && step.abs() < 0.05, "{line:?} {step}");
         }
-        assert!(decks.iter().all(|(line, _)| line.heights[0] > level + 1.0));
+        assert!(decks.iter().all(|line| line.heights[0] > level + 1.0));
     }
 }
 

@@ -113,6 +113,7 @@ pub(crate) fn built_in_rules(layout: &Layout, cliff_slope: f32) -> Vec<MaterialR
             0.85,
             on("highland", most, Mask { height: over(330.0, 260.0), ..patches(107, 90.0, 0.6, 0.7) }),
         ),
+        ("scree", "granite", 0.9, on("flow", Band::ANY, on("scree", over(0.15, 0.6), patches(117, 14.0, 0.75, 0.6)))),
         ("ash", "granite", 1.0, on("volcanic", half, anywhere())),
         ("scree", "clinker", 0.8, on("volcanic", most, patches(108, 24.0, 0.35, 0.6))),
         (
@@ -154,6 +155,14 @@ pub(crate) fn built_in_rules(layout: &Layout, cliff_slope: f32) -> Vec<MaterialR
             .iter()
             .flat_map(|(kind, maps)| maps.iter().map(|map| (*kind, "granite", 1.0, on(map, half, anywhere())))),
     );
+    rows.extend([
+        ("mud", "granite", 0.7, on("river_bank", over(0.35, 0.6), patches(118, 3.0, 0.5, 0.6))),
+        ("gravel", "granite", 1.0, on("river_bed", half, anywhere())),
+        ("soil", "granite", 1.0, on("tilled_soil", half, anywhere())),
+        ("dirt", "granite", 1.0, on("road_dirt", half, anywhere())),
+        ("gravel", "granite", 0.5, on("road_dirt", over(0.5, 0.5), patches(119, 3.5, 0.25, 0.5))),
+        ("cobbles", "granite", 1.0, on("road_cobbles", half, anywhere())),
+    ]);
     let families: BTreeMap<_, _> = strewn_kits::rock::FAMILIES.map(|(name, make)| (name, make())).into();
     let rule = |(kind, family, strength, mask): (&str, &str, f32, Mask)| MaterialRule {
         material: Material::new(Kind::named(kind).expect("each row names a built-in kind"), families[family].clone()),

@@ -64,6 +64,16 @@ pub const FRAME_BUDGET: Limit = Limit::new(0.05, 10_000.0);
 pub const WORKERS: Limit = Limit::new(1.0, 64.0);
 /// A keep-out's size, width or soft edge.
 pub const KEEP_OUT_SIZE: Limit = Limit::new(0.0, 100_000.0);
+/// A multiplier on the island's hills or mountains.
+pub const RELIEF: Limit = Limit::new(0.0, 3.0);
+/// The height of the island's headlands.
+pub const HEADLANDS: Limit = Limit::new(0.0, 200.0);
+/// Metres in a rule's `near`.
+pub const NEAR_DISTANCE: Limit = Limit::new(0.0, 64.0);
+/// The same, in the spacings of the rule's layer.
+pub const NEAR_SITES: f64 = 64.0;
+/// The layers whose rules use `near`.
+pub const NEAR_LAYERS: Limit = Limit::new(0.0, 5.0);
 /// Metres across a road or a river.
 pub const ROAD_WIDTH: Limit = Limit::new(0.5, 64.0);
 /// Metres along the curve of a road, a river or a shore, measured through its handles.

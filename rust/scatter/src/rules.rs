@@ -82,10 +82,18 @@ pub struct Rule {
     pub above_sea: f32,
     /// All of these. A map that the terrain lacks reads as zero.
     pub maps: BTreeMap<String, Band>,
+    /// Any of these: the least and the greatest distance to the nearest piece of the coarser layers' rules of that name.
+    pub near: BTreeMap<String, [f32; 2]>,
     /// Patches of noise to keep to.
     pub patch: Option<Patch>,
     /// Least and greatest.
     pub scale: [f32; 2],
+    /// A map that picks the scale within that range, or empty.
+    pub scale_map: String,
+    /// A map that picks the tint, or empty.
+    pub tint_map: String,
+    /// Whether its pieces lie on rivers and lakes, and nowhere else.
+    pub floats: bool,
     /// The greatest lean, in degrees.
     pub tilt_degrees: f32,
     /// The share of its pieces that are tipped onto another face, of those that can be.
@@ -184,7 +192,11 @@ impl Default for Rule {
             above_sea: 0.0,
             maps: BTreeMap::new(),
             patch: None,
+            near: BTreeMap::new(),
             scale: [0.8, 1.2],
+            scale_map: String::new(),
+            tint_map: String::new(),
+            floats: false,
             tilt_degrees: 3.0,
             tip: 0.0,
             sink: 0.5,
@@ -260,6 +272,10 @@ impl Rules {
     /// Refuses what no single value shows to be wrong.
     pub fn check(&self) -> Result<(), RulesError> {
         unique_keys(self.layers.iter().map(|layer| (layer.key.into(), layer.title())))?;
+        // Each such layer can double the work of those that are finer.
+        let count = self.layers.iter().filter(|layer| layer.rules.iter().any(|rule| !rule.near.is_empty())).count();
+        let count = limits::NEAR_LAYERS.check("the number of layers whose rules use near", count as f64);
+        count.map_err(|error| RulesError::OutOfRange("the rules".into(), error))?;
         self.layers.iter().try_for_each(|layer| layer.check(self.gap))
     }
 }
@@ -337,6 +353,15 @@ impl Layer {
                 "the number of different props in its groups",
                 members,
             )?;
+            let farthest = Limit::new(0.0, limits::NEAR_DISTANCE.max.min(limits::NEAR_SITES * self.spacing));
+            for (name, &[least, most]) in &rule.near {
+                let checked =
+                    farthest.check_single(&format!("the greatest distance in near[\"{name}\"]"), most).and_then(|_| {
+                        Limit::new(0.0, most.into())
+                            .check_single(&format!("the least distance in near[\"{name}\"]"), least)
+                    });
+                checked.map_err(|error| RulesError::OutOfRange(self.rule_title(&rule.name), error))?;
+            }
             let bands = [("slope", &rule.slope), ("height", &rule.height)];
             let ranges = bands.map(|(field, band)| (field, [band.min, band.max]));
             for (field, [min, max]) in ranges.into_iter().chain([("scale", rule.scale)]) {

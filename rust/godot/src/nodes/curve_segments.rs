@@ -42,7 +42,8 @@ fn tessellate([start, start_out, end_in, end]: [Vector3; 4]) -> Vec<Vector3> {
     curve.tessellate_ex().tolerance_degrees(2.0).done().to_vec()
 }
 
-fn controls_of(curve: &Gd<Curve3D>) -> Vec<[Vector3; 4]> {
+/// For each segment: its start, its out handle, its end's in handle, and its end.
+pub fn controls_of(curve: &Gd<Curve3D>) -> Vec<[Vector3; 4]> {
     // The stored form gives every point in one call: its in handle, its out handle and its position.
     let data = curve.get("_data").try_to::<VarDictionary>().unwrap_or_default();
     let data = data.get_or_nil("points").try_to::<PackedVector3Array>().unwrap_or_default();

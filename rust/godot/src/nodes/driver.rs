@@ -230,12 +230,15 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
         }
     }
 
-    /// Does at once what the next frame would start with.
+    /// Does at once what the next frame would start with, and waits for a terrain that is being built.
     fn catch_up(&mut self) {
         self.apply_settings();
         if self.is_outdated() {
             self.refresh();
             self.driver_mut().has_announced = false;
+        }
+        if self.driver().terrain.finish_building() {
+            self.refresh();
         }
     }
 

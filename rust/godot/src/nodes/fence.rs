@@ -142,6 +142,11 @@ impl StrewnFence3D {
         self.builder.invalidate(self.base().instance_id());
     }
 
+    /// Whether its last build has failed.
+    pub fn has_failed(&self) -> bool {
+        self.builder.problem.is_some()
+    }
+
     /// A fence polls its ground, since nothing signals that the ground has moved.
     fn update(mut this: Gd<Self>, frame: &mut Frame) {
         if !this.bind().builder.is_building() {

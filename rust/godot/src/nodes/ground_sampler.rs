@@ -5,12 +5,15 @@ use std::sync::Arc;
 use glam::Vec3Swizzles;
 use godot::prelude::*;
 use strewn_geometry::Rect;
+use strewn_runtime::Frame;
+use strewn_scatter::limits;
 use strewn_scatter::terrain::{Revision, Terrain};
 
 use super::StrewnScatter3D;
+use super::builder::BuildError;
 use super::driver::{GROUND_GROUP, Streaming};
 use super::ground::StrewnGround3D;
-use super::terrain_binding::Reader;
+use super::terrain_binding::{ReadError, Reader, TerrainBinding};
 use crate::convert;
 
 /// A node's terrain snapshot, and the node's global transform.
@@ -18,6 +21,7 @@ pub struct GroundSampler {
     terrain: Arc<Terrain>,
     transform: Transform3D,
     reader: Option<Reader>,
+    node: InstanceId,
 }
 
 impl PartialEq for GroundSampler {
@@ -29,6 +33,14 @@ impl PartialEq for GroundSampler {
 
 fn has_terrain(node: &Gd<Node>) -> bool {
     !node.get("terrain").is_nil()
+}
+
+/// Asks about the terrain of a scatter or a ground node. It is false for any other node.
+fn with_binding(node: Gd<Node>, ask: impl Fn(&TerrainBinding) -> bool) -> bool {
+    let scatter = node.try_cast::<StrewnScatter3D>().map(|node| ask(&node.bind().driver().terrain));
+    scatter
+        .or_else(|node| node.try_cast::<StrewnGround3D>().map(|node| ask(&node.bind().driver().terrain)))
+        .unwrap_or(false)
 }
 
 impl GroundSampler {
@@ -56,7 +68,12 @@ impl GroundSampler {
             let terrain = binding.terrain().ok_or_else(|| binding.trouble().unwrap_or("it has not been read yet"))?;
             let is_invertible = transform.is_finite() && transform.basis.determinant().is_normal();
             is_invertible.then_some(()).ok_or("its scale is zero, or its transform is not finite")?;
-            Ok(GroundSampler { terrain: terrain.clone(), transform, reader: binding.reader() })
+            Ok(GroundSampler {
+                terrain: terrain.clone(),
+                transform,
+                reader: binding.reader(),
+                node: base.instance_id(),
+            })
         }
         let scatter = node.clone().try_cast::<StrewnScatter3D>().map(read);
         match scatter.or_else(|node| node.try_cast::<StrewnGround3D>().map(read)) {
@@ -69,6 +86,55 @@ impl GroundSampler {
                 node.get_class()
             )),
         }
+    }
+
+    /// Has a scatter or a ground node read its terrain and its earthworks now.
+    pub fn catch_up(node: Gd<Node>) {
+        let scatter = node.try_cast::<StrewnScatter3D>().map(|mut node| node.bind_mut().catch_up());
+        _ = scatter.or_else(|node| node.try_cast::<StrewnGround3D>().map(|mut node| node.bind_mut().catch_up()));
+    }
+
+    /// The snapshot.
+    pub fn terrain(&self) -> &Arc<Terrain> {
+        &self.terrain
+    }
+
+    /// From the terrain's space to global space.
+    pub fn transform(&self) -> Transform3D {
+        self.transform
+    }
+
+    /// The node whose terrain it is, unless that has been freed.
+    pub fn node(&self) -> Option<Gd<Node3D>> {
+        Gd::try_from_instance_id(self.node).ok()
+    }
+
+    /// Whether the snapshot has every edit so far to the terrain and its earthworks.
+    pub fn is_current(&self) -> bool {
+        self.node().is_some_and(|node| {
+            let is_same = |own: &Arc<Terrain>| own.changes_since(&self.terrain) == Revision::Parts(Vec::new());
+            with_binding(node.clone().upcast(), |own| !own.has_edits(&node) && own.terrain().is_some_and(is_same))
+        })
+    }
+
+    /// Reads the ground in a rectangle of the terrain's space. It may run the terrain's script.
+    pub fn read_now(&mut self, rect: Rect) -> Result<(), String> {
+        self.reader.iter_mut().try_for_each(|reader| reader.read_now(rect))
+    }
+
+    /// Refuses a rectangle with more ground than the terrain's cache could hold while it is read.
+    pub fn check_readable(&self, rect: Rect) -> Result<(), String> {
+        let is_small = self.terrain.unread(rect).nth(2 * limits::QUERY_TILES).is_none();
+        is_small.then_some(()).ok_or_else(|| "it needs more of this terrain than can be read at one time".into())
+    }
+
+    /// The same as [`Self::read_now`], as far as `frame` has time.
+    pub fn read_within(&self, rect: Rect, frame: &mut Frame) -> Result<(), BuildError> {
+        self.reader.iter().try_for_each(|reader| match reader.read_within(rect, frame, |_| true) {
+            Ok(_) => Ok(()),
+            Err(ReadError::OutOfTime) => Err(BuildError::Waiting),
+            Err(ReadError::Fault(fault)) => Err(BuildError::Failed(fault)),
+        })
     }
 
     /// For a caller that itself limits how much terrain it reads in one frame.
@@ -96,7 +162,7 @@ impl GroundSampler {
     /// The ground above or below a global `point`, if there is any. It may run the terrain's script.
     pub fn under(&mut self, point: Vector3) -> Result<Option<Vector3>, String> {
         let rect = self.rect_under(point);
-        self.reader.iter_mut().try_for_each(|reader| reader.read_now(rect))?;
+        self.read_now(rect)?;
         Ok(self.under_if_read(point))
     }
 
@@ -112,7 +178,8 @@ impl GroundSampler {
 pub struct GroundFinder(Option<InstanceId>);
 
 impl GroundFinder {
-    fn known(&self) -> Option<Gd<Node>> {
+    /// The node that was last found, if it is in the tree.
+    pub fn known(&self) -> Option<Gd<Node>> {
         Gd::<Node>::try_from_instance_id(self.0?).ok().filter(|node| node.is_inside_tree())
     }
 
@@ -139,12 +206,6 @@ impl GroundFinder {
 
     /// Whether the node that was last found is about to read its ground.
     pub fn is_coming(&self) -> bool {
-        fn is_coming<T: Streaming>(node: Gd<T>) -> bool {
-            node.bind().driver().terrain.is_coming()
-        }
-        self.known().filter(|node| node.can_process()).is_some_and(|node| {
-            let scatter = node.try_cast::<StrewnScatter3D>().map(is_coming);
-            scatter.or_else(|node| node.try_cast::<StrewnGround3D>().map(is_coming)).unwrap_or(false)
-        })
+        self.known().filter(|node| node.can_process()).is_some_and(|node| with_binding(node, TerrainBinding::is_coming))
     }
 }

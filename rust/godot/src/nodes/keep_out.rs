@@ -12,9 +12,9 @@ use strewn_scatter::limits;
 use strewn_scatter::place::KeepOut;
 
 use super::curve_segments::{AreaSettings, CurveSegments};
-use super::keep_out_registry as registry;
 use super::place_of;
 use super::problems::Problems;
+use super::registry;
 use super::viewers::scale_of;
 use crate::convert;
 

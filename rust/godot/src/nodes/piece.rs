@@ -12,10 +12,10 @@ use strewn_runtime::{Frame, Task, Work};
 use strewn_scatter::place::KeepOut;
 
 use super::builder::{self, BuildError, Builder, Builds, Children, PieceJob};
-use super::keep_out_registry as registry;
 use super::piece_clearing::Clearing;
 use super::piece_view::{self, Look};
 use super::problems;
+use super::registry;
 use crate::resources::{IsRecipe, RECIPE_CLASSES, Watch, read_recipe};
 use crate::scheduler;
 use crate::untyped_properties::Layers;

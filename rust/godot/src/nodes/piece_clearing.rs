@@ -10,7 +10,7 @@ use godot::prelude::*;
 use strewn_geometry::Footprint;
 use strewn_scatter::place::KeepOut;
 
-use super::{keep_out_registry as registry, place_of};
+use super::{place_of, registry};
 use crate::convert;
 use crate::resources::{Watch, read_recipe};
 

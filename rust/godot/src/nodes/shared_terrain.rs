@@ -95,7 +95,9 @@ impl SharedTerrain {
 
     /// Whether an area has been invalidated, or the scene has changed, since the last layout.
     pub fn needs_layout(&self, node: &Gd<Node3D>) -> bool {
-        self.watch.has_areas() || godot::init::is_main_thread() && self.state.borrow().source.has_changed(node)
+        let state = self.state.borrow();
+        let is_building = matches!(state.terrain, Err(TerrainError::Building(_)));
+        self.watch.has_areas() || (is_building || godot::init::is_main_thread()) && state.source.has_changed(node)
     }
 
     /// Makes a snapshot of the ground as it is now, with the tiles that are still good.

@@ -9,7 +9,7 @@ use strewn_ground::page_table::centre_for;
 use strewn_ground::surface::{GrassStyle, GroundStyle, Inputs, PageContents, Surface, page_tracks, shows_pieces};
 use strewn_scatter::invalidation::PieceFeed;
 use strewn_scatter::maps::Map;
-use strewn_scatter::parts::{CHUNK_TRACK, Part};
+use strewn_scatter::parts::{CHUNK_TRACK, Part, WATER_TRACK};
 use strewn_scatter::place::Land;
 use strewn_scatter::stream::{Restart, TrackSpec};
 
@@ -118,7 +118,7 @@ impl SurfaceBinding {
             }
         }
         let surface = driver.terrain.terrain().map(|terrain| {
-            let land = Land { terrain: terrain.clone(), maps: maps.into() };
+            let land = Land::new(terrain.clone(), maps.into());
             Arc::new(Surface::new(Inputs {
                 land,
                 ground: ground.unwrap_or_default(),
@@ -161,7 +161,8 @@ impl SurfaceBinding {
             let touches = |areas: &[Rect], rect: Rect| areas.iter().any(|&area| rect.clipped(area).is_some());
             driver.streamer.invalidate(Restart::Once, |spec, rect| {
                 let is_marked = shows_pieces(rect) && touches(&marked, rect.grown(margin + rect.size().x / 32.0));
-                spec.key != CHUNK_TRACK && (is_marked || touches(&changed, spec.ground_under(rect)))
+                ![CHUNK_TRACK, WATER_TRACK].contains(&spec.key)
+                    && (is_marked || touches(&changed, spec.ground_under(rect)))
             });
         }
     }

@@ -1,5 +1,6 @@
 //! One node's handle on its terrain: the last good snapshot, and what has changed since the node last looked.
 
+use std::cell::Ref;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use godot::classes::Engine;
 use godot::prelude::*;
 use strewn_scatter::terrain::{Revision, Terrain};
 
+use super::earthworks::WorldEarthworks;
 use super::shared_terrain::{SharedTerrain, TerrainState};
 use super::surface_binding::Contributions;
 pub use super::tile_reader::{ReadError, Reader};
@@ -26,6 +28,7 @@ pub struct TerrainBinding {
     terrain: Option<Arc<Terrain>>,
     error: Option<TerrainError>,
     pending_frames: u32,
+    earthworks: WorldEarthworks,
 }
 
 impl TerrainBinding {
@@ -44,9 +47,13 @@ impl TerrainBinding {
 
     /// Whether it is too soon to report that there is no ground.
     pub fn is_waiting(&self) -> bool {
-        matches!(self.error, Some(TerrainError::Pending(_)))
-            && self.pending_frames < MAX_PENDING_FRAMES
-            && !Engine::singleton().is_editor_hint()
+        match self.error {
+            Some(TerrainError::Pending(_)) => {
+                self.pending_frames < MAX_PENDING_FRAMES && !Engine::singleton().is_editor_hint()
+            }
+            Some(TerrainError::Building(_)) => true,
+            Some(TerrainError::Invalid(_)) | None => false,
+        }
     }
 
     /// Whether there is no ground yet, and soon may be.
@@ -56,7 +63,7 @@ impl TerrainBinding {
 
     /// Call once in each frame.
     pub fn tick(&mut self) {
-        self.pending_frames += u32::from(self.is_waiting());
+        self.pending_frames = self.pending_frames.saturating_add(self.is_waiting().into());
     }
 
     /// Why the resource cannot be used, even while [`Self::is_waiting`].
@@ -75,7 +82,7 @@ impl TerrainBinding {
     }
 
     /// None on the wrong thread, and while the terrain's own script runs.
-    fn state(&self) -> Option<std::cell::Ref<'_, TerrainState>> {
+    fn state(&self) -> Option<Ref<'_, TerrainState>> {
         self.accessible()?.state.try_borrow().ok()
     }
 
@@ -95,6 +102,22 @@ impl TerrainBinding {
         }
     }
 
+    /// Whether other ground is on its way.
+    pub fn has_edits(&self, node: &Gd<Node3D>) -> bool {
+        self.is_waiting() || self.is_outdated(node)
+    }
+
+    /// Blocks until a terrain that is being built is there for the next update. Returns whether one was being built.
+    pub fn finish_building(&self) -> bool {
+        let is_building = matches!(self.error, Some(TerrainError::Building(_)));
+        self.state().filter(|_| is_building).inspect(|state| state.source.finish()).is_some()
+    }
+
+    /// Reads the earthworks round a node that is out of the tree, for the next update.
+    pub fn read_detached_earthworks(&mut self, node: &Gd<Node3D>) {
+        self.earthworks.update_detached(node);
+    }
+
     /// Whether [`Self::update`] has anything new.
     pub fn is_outdated(&self, node: &Gd<Node3D>) -> bool {
         let Some(shared) = self.accessible() else {
@@ -104,6 +127,7 @@ impl TerrainBinding {
         self.state().is_some_and(|state| {
             !self.is_current
                 || state.layouts != self.layouts
+                || self.earthworks.is_outdated(node)
                 || self.terrain.as_ref().is_some_and(|terrain| terrain.needs_eviction())
                 || shared.is_retired()
                 || shared.needs_layout(node)
@@ -121,7 +145,9 @@ impl TerrainBinding {
             self.shared = self.resource.as_ref().and_then(|resource| SharedTerrain::acquire(resource, node));
         }
         self.is_current = true;
-        let Some((newest, layouts)) = self.state().map(|state| (state.terrain.clone(), state.layouts)) else {
+        self.earthworks.update(node);
+        let read = |state: Ref<TerrainState>| (state.terrain.clone(), state.layouts, state.source.can_be_reshaped());
+        let Some((newest, layouts, moves_ground)) = self.state().map(read) else {
             let text = "It has no ground. Set terrain, for a start to a StrewnHeightmap or a StrewnIsland.";
             (self.terrain, self.error) = (None, Some(TerrainError::Invalid(text.into())));
             return Revision::Whole;
@@ -131,6 +157,7 @@ impl TerrainBinding {
         match newest {
             Ok(new) => {
                 self.pending_frames = 0;
+                let new = self.earthworks.shape(&new, moves_ground);
                 let old = self.terrain.replace(new.clone()).filter(|_| was_good);
                 old.map_or(Revision::Whole, |old| new.changes_since(&old))
             }

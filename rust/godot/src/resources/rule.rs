@@ -13,6 +13,7 @@ use super::recipe::{RECIPE_CLASSES, RecipeSource};
 use super::variant_identity::variant_identity;
 use super::{Keyed, Watch, elements};
 use crate::convert;
+use crate::properties::named_values;
 use crate::untyped_properties::{List, Table};
 
 resource_with_conditions! {
@@ -45,6 +46,15 @@ resource_with_conditions! {
         /// The share of sites that it claims where every condition holds.
         #[property(default = 0.5, range = limits::UNIT, step = 0.0001)]
         chance: f64,
+
+        /// For the name of each rule of a layer with a wider spacing, a Vector2: the least and the greatest distance in metres
+        /// from the nearest piece of that rule. Any one entry is enough. Pieces thin out toward the greatest distance.
+        #[property(hint = TYPE_STRING("4:;5:"))]
+        near: Table,
+
+        /// Whether its pieces lie on the surface of rivers and lakes, and nowhere else, as lily pads do.
+        #[property]
+        floats: bool,
     } conditions {
         /// The least scale of a piece.
         #[export_group(name = "Look")]
@@ -54,6 +64,10 @@ resource_with_conditions! {
         /// The greatest scale of a piece.
         #[property(default = 1.2, range = limits::SCALE, step = 0.01, exp)]
         scale_max: f64,
+
+        /// A map that picks each piece's scale, from `scale_min` at 0 to `scale_max` at 1. With none, the scale is random.
+        #[property]
+        scale_map: GString,
 
         /// How pieces meet a slope: one of the `STANCE_` constants.
         #[property(choices = [Auto, Plumb, Lying])]
@@ -79,6 +93,10 @@ resource_with_conditions! {
         /// The other end of the tints.
         #[property(default = Color::WHITE, check = limits::TINT, hint = COLOR_NO_ALPHA)]
         tint_to: Color,
+
+        /// A map that picks each piece's tint, from `tint_from` at 0 to `tint_to` at 1. With none, the tint is random.
+        #[property]
+        tint_map: GString,
 
         /// The stage that its plants reach where the terrain's `meat` map is full. Up to 1 they are only stained, which
         /// costs nothing. Stages 2 and 3 are other meshes, and cost draw calls. It moves nothing.
@@ -143,7 +161,12 @@ impl StrewnRule {
         });
         let (identities, variants) = variants.collect::<Result<_, _>>()?;
         let Mask { biomes, slope, height, above_sea, maps, patch } = self.mask()?;
+        let near = named_values::<Vector2>("near", &self.near, limits::NEAR_DISTANCE)?;
         Ok(Rule {
+            near: near.into_iter().map(|(name, range)| (name, [range.x, range.y])).collect(),
+            scale_map: self.scale_map.to_string(),
+            tint_map: self.tint_map.to_string(),
+            floats: self.floats,
             key: self.key as u32,
             generation: self.generation as u32,
             is_key_permanent: !self.is_key_from_order,

@@ -40,6 +40,7 @@ pub(super) enum Paint {
         given: Option<Gd<Material>>,
     },
     Outline,
+    Water,
 }
 
 enum PieceMaterial {
@@ -61,6 +62,8 @@ pub struct Materials {
     own: PieceCache<PieceMaterial>,
     pub impostors: ImpostorAtlases,
     outline: Option<Gd<Material>>,
+    /// The user's, or the built-in one once it is needed.
+    pub(super) water: Option<Gd<Material>>,
     /// Debug materials, by the material that is copied, the colour's index, and whether the cell is a dark square of the
     /// checkerboard.
     tinted: BTreeMap<(InstanceId, usize, bool), Gd<ShaderMaterial>>,
@@ -101,6 +104,16 @@ impl Materials {
             }
             material.get_rid();
             material
+        })
+    }
+
+    /// The water's material. Making the built-in one takes milliseconds, so a node calls this as soon as it has water.
+    pub fn water(&mut self) -> &Gd<Material> {
+        self.water.get_or_insert_with(|| {
+            let mut material = Look::River.material();
+            material.set_shader_parameter("ripples", &textures::ripples().to_variant());
+            material.get_rid();
+            material.upcast()
         })
     }
 
@@ -170,8 +183,10 @@ impl Materials {
     }
 
     pub(super) fn for_paint(&mut self, paint: &Paint) -> Gd<Material> {
-        let &Paint::Surface { cell, level, ref own, ref given } = paint else {
-            return self.outline.get_or_insert_with(shapes::outline_material).clone();
+        let (cell, level, own, given) = match paint {
+            &Paint::Surface { cell, level, ref own, ref given } => (cell, level, own, given),
+            Paint::Outline => return self.outline.get_or_insert_with(shapes::outline_material).clone(),
+            Paint::Water => return self.water().clone(),
         };
         let built_in = self.built_in.as_ref().expect("a node makes its material as it enters the tree");
         let (index, dark) = match self.debug_view {

@@ -13,7 +13,8 @@ mod pages;
 mod pool;
 mod static_body;
 
-use godot::classes::Material;
+use godot::classes::rendering_server::ShadowCastingSetting;
+use godot::classes::{Material, RenderingServer};
 use godot::prelude::*;
 use strewn_runtime::{Frame, OutOfTime, Task, Work};
 use strewn_scatter::parts::Part;
@@ -87,6 +88,13 @@ impl Servers {
         outlines_change
     }
 
+    /// Changes what water is drawn with, at once. With None, it is the built-in material.
+    pub fn set_water_material(&mut self, user: Option<Gd<Material>>) {
+        self.materials.water = user;
+        self.materials.revision += 1;
+        self.drawing.repaint(&mut self.materials);
+    }
+
     /// Call in each frame. It frees what was uploaded for recipes that are gone.
     pub fn free_unused(&mut self, frame: &mut Frame) -> Result<(), OutOfTime> {
         for handle in std::mem::take(&mut self.shown_once) {
@@ -119,7 +127,7 @@ impl Backend for Servers {
             }
             Part::Body(body) => self.bodies.upload_work(body),
             Part::Page(_) => self.pages.upload_work(),
-            Part::Chunk(_) | Part::Floor(_) | Part::Announced(_) => None,
+            Part::Chunk(_) | Part::Water(_) | Part::Floor(_) | Part::Announced(_) => None,
         }
     }
 
@@ -135,7 +143,7 @@ impl Backend for Servers {
             Part::Batch(batch) => self.drawing.upload(batch),
             Part::Body(body) => self.bodies.upload(body),
             Part::Page(_) => self.pages.upload(),
-            Part::Chunk(_) | Part::Floor(_) | Part::Announced(_) => {}
+            Part::Chunk(_) | Part::Water(_) | Part::Floor(_) | Part::Announced(_) => {}
         }
     }
 
@@ -148,7 +156,7 @@ impl Backend for Servers {
         match part {
             Part::Batch(batch) => self.drawing.create_work(batch),
             Part::Body(body) => Work(Task::Body, body.colliders.len()),
-            Part::Chunk(chunk) => Work(Task::Mesh, chunk.mesh.positions.len()),
+            Part::Chunk(chunk) | Part::Water(chunk) => Work(Task::Mesh, chunk.mesh.positions.len()),
             Part::Floor(floor) => Work(Task::Floor, floor.heights.len()),
             Part::Page(page) => Work(Task::Map, page.texels.len() / 1024),
             Part::Announced(_) => Work(Task::Recycle, 1),
@@ -167,6 +175,13 @@ impl Backend for Servers {
                     Paint::Surface { cell: chunk.cell, level: 0, own: None, given: None },
                 );
                 Handle::Drawn(drawing.create_mesh(mesh, chunk.origin, paint, materials, anchor))
+            }
+            Part::Water(chunk) => {
+                let mesh = meshes::surface(&chunk.mesh, Some(chunk.origin));
+                let instance = drawing.create_mesh(mesh, chunk.origin, Paint::Water, materials, anchor);
+                RenderingServer::singleton()
+                    .instance_geometry_set_cast_shadows_setting(instance, ShadowCastingSetting::OFF);
+                Handle::Drawn(instance)
             }
             Part::Floor(floor) => Handle::Solid(bodies.create_floor(floor, anchor), None),
             Part::Body(body) => {

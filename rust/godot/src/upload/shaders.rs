@@ -12,7 +12,7 @@ macro_rules! shader_file {
     };
 }
 
-const INCLUDES: [(&str, &str); 7] = [
+const INCLUDES: [(&str, &str); 8] = [
     shader_file!("scatter_swap.gdshaderinc"),
     shader_file!("color.gdshaderinc"),
     shader_file!("relief.gdshaderinc"),
@@ -20,6 +20,7 @@ const INCLUDES: [(&str, &str); 7] = [
     shader_file!("surface.gdshaderinc"),
     shader_file!("sunlight.gdshaderinc"),
     shader_file!("bedding.gdshaderinc"),
+    shader_file!("water.gdshaderinc"),
 ];
 
 /// A built-in shader.
@@ -37,6 +38,7 @@ pub enum Look {
     Impostor,
     ImpostorDepth,
     Ruins,
+    River,
 }
 
 fn compile(code: &str) -> Gd<Shader> {
@@ -82,6 +84,7 @@ impl Look {
             Self::Ruins => shader_file!("ruins.gdshader"),
             Self::Grass => shader_file!("grass.gdshader"),
             Self::Mist => shader_file!("mist.gdshader"),
+            Self::River => shader_file!("river.gdshader"),
             Self::Ground => shader_file!("ground.gdshader"),
         };
         INCLUDES.iter().fold(code.to_owned(), |code, (name, text)| code.replace(&format!("#include \"{name}\""), text))

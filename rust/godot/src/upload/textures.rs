@@ -5,7 +5,7 @@ use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use godot::classes::image::Format;
-use godot::classes::{Image as EngineImage, ImageTexture};
+use godot::classes::{FastNoiseLite, Image as EngineImage, ImageTexture, NoiseTexture2D};
 use godot::prelude::*;
 use strewn_geometry::{Channels, Compression, Image};
 use strewn_runtime::{Task, Work};
@@ -100,4 +100,18 @@ impl TextureUpload {
         let make = || uploaded.unwrap_or_else(|| upload(&copied.unwrap_or_else(|| image(&self.source))));
         self.texture.get_or_init(|| cache::get_or_make(&self.source, make));
     }
+}
+
+/// A seamless normal map of ripples, which Godot paints on a thread of its own.
+pub fn ripples() -> Gd<NoiseTexture2D> {
+    let (mut noise, mut texture) = (FastNoiseLite::new_gd(), NoiseTexture2D::new_gd());
+    noise.set_frequency(0.022);
+    noise.set_fractal_octaves(3);
+    texture.set_width(256);
+    texture.set_height(256);
+    texture.set_seamless(true);
+    texture.set_as_normal_map(true);
+    texture.set_bump_strength(6.0);
+    texture.set_noise(&noise);
+    texture
 }

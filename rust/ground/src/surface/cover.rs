@@ -3,6 +3,7 @@
 use glam::Vec3;
 use strewn_geometry::{Hash, Noise, lerp, smoothstep};
 
+use super::earthworks::BANK;
 use super::samples::Samples;
 use super::write_back::{CANOPY, CONIFERS, CONTACT};
 use super::{Layer, Surface};
@@ -99,11 +100,12 @@ impl Surface {
             let (paint, factor) =
                 (samples.paint[index], self.variation(samples, index, fertility) * relief * samples.tints[index]);
             let finish = |color: Vec3| color * factor * (1.0 - paint.w) + paint.truncate();
-            let (blades, wetness) = (blades / (density + 1e-4), smoothstep(0.55, 0.1, samples.above_sea(index)));
+            let wetness = smoothstep(0.55, 0.1, samples.above_sea(index)).max(samples.maps[BANK][index]);
+            let blades = blades / (density + 1e-4);
             let crowns = CROWN_COLORS[0].lerp(CROWN_COLORS[1], samples.maps[CONIFERS][index]);
             let seen =
                 bare.lerp(blades, smoothstep(0.15, 0.9, density)).lerp(crowns, (canopy * 1.3).min(1.0) * remoteness);
-            ground_colors.push(finish(seen) * (1.0 - 0.27 * wetness));
+            ground_colors.push(finish(seen) * (1.0 - 0.27 * wetness) * samples.shade[index]);
             grass_colors.push(finish(blades));
             light.push((1.0 - 0.33 * canopy) * (1.0 - 0.62 * samples.maps[CONTACT][index]));
         }

@@ -33,7 +33,8 @@ impl Names {
     pub fn missing(&self, mask: &Mask) -> Option<String> {
         let is_missing = |name: &&String| self.land.input(name).is_none() && !DERIVED_MAPS.contains(&name.as_str());
         let name = mask.biomes.iter().chain(mask.maps.keys()).find(is_missing)?;
-        let known: Vec<String> = self.land.input_names().into_iter().chain(DERIVED_MAPS.map(String::from)).collect();
+        let derived = DERIVED_MAPS.into_iter().filter(|name| self.land.input(name).is_none()).map(String::from);
+        let known: Vec<String> = self.land.input_names().into_iter().chain(derived).collect();
         Some(format!(
             "names \"{name}\", which is no biome or map here, so it reads as 0. There are: {}.",
             known.join(", ")
@@ -43,7 +44,8 @@ impl Names {
     /// A user's map hides a derived map of the same name.
     fn index(&mut self, name: &str) -> usize {
         let input = self.land.input(name);
-        let derived = DERIVED_MAPS.iter().position(|&derived| derived == name && input.is_none());
+        let is_users = input.is_some_and(|input| !matches!(input, Input::Derived(_)));
+        let derived = DERIVED_MAPS.iter().position(|&derived| derived == name && !is_users);
         derived
             .or_else(|| {
                 self.names

@@ -3,10 +3,12 @@
 //! All of it is a function of position, which is sampled on a grid of any spacing:
 //! 1. The terrain and its maps are read (`samples`).
 //! 2. The pieces write the derived maps `canopy`, `conifers`, `contact` and `worn` (`write_back`), and so do `footpaths`.
+//!    Roads, water and pads write the rest (`earthworks`).
 //! 3. The rules' masks are weighed (`masks`), and materials and grass are laid by them (`cover`).
 //! 4. The result is packed into pages (`pages`).
 
 mod cover;
+mod earthworks;
 mod footpaths;
 mod masks;
 mod pages;
@@ -19,7 +21,7 @@ use glam::{DVec2, Vec3};
 use strewn_geometry::{Hash, Rect};
 use strewn_runtime::Cancel;
 use strewn_scatter::maps::Palette;
-use strewn_scatter::place::{KeepOutIndex, Land, Placer};
+use strewn_scatter::place::{Input, KeepOutIndex, Land, Placer};
 
 use crate::grass::{self, GrassKind, GrassRule};
 use crate::limits;
@@ -30,8 +32,9 @@ use samples::{Grid, Samples};
 pub use write_back::GRASS_LAYER;
 use write_back::Scatter;
 
-/// The names of the maps that pieces write.
-pub const DERIVED_MAPS: [&str; 4] = ["canopy", "conifers", "contact", "worn"];
+/// The names of the maps that pieces and earthworks write.
+pub const DERIVED_MAPS: [&str; 9] =
+    ["canopy", "conifers", "contact", "worn", "road_dirt", "road_cobbles", "river_bed", "river_bank", "tilled_soil"];
 
 /// A ground node's settings.
 #[derive(Clone, Debug, PartialEq)]
@@ -139,10 +142,11 @@ pub struct Surface {
 
 impl Surface {
     /// Resolves every name.
-    pub fn new(inputs: Inputs) -> Self {
+    pub fn new(mut inputs: Inputs) -> Self {
         let mut names = Names::new(inputs.land.clone());
-        let scatters =
+        let scatters: Vec<Scatter> =
             inputs.placers.iter().filter_map(|placer| Scatter::new(placer, &inputs.land, &mut names)).collect();
+        inputs.land.forest = scatters.first().and_then(Scatter::forest);
         let mut surface = Self {
             palettes: [inputs.ground.palette(&inputs.land), GroundStyle::default().palette(&inputs.land)],
             inputs,
@@ -165,6 +169,9 @@ impl Surface {
         let style = self.inputs.ground.clone();
         let mut built_in = materials::built_in_rules(self.inputs.land.terrain.layout(), style.cliff_slope);
         built_in.retain(|rule| rule.mask.as_ref().is_some_and(|mask| self.names.missing(mask).is_none()));
+        // A user's own map of that name is painted with dirt, but a real road has its own marks.
+        let has_own_roads = !matches!(self.inputs.land.input("road"), Some(Input::Derived(_)));
+        built_in.retain(|rule| has_own_roads || rule.mask.as_ref().is_none_or(|mask| !mask.maps.contains_key("road")));
         for replacement in style.rules.iter().filter(|rule| rule.mask.is_none()) {
             let replaced =
                 built_in.iter_mut().filter(|rule| rule.material.pattern.kind == replacement.material.pattern.kind);
@@ -243,7 +250,9 @@ impl Surface {
 
     /// How far from a point the terrain and the pieces can matter to it.
     pub fn margin(&self) -> f64 {
-        self.piece_margin().max(self.inputs.land.terrain.step().max_element() * 2.0)
+        let terrain = &self.inputs.land.terrain;
+        let maps = self.names.inputs.iter().flatten().map(|input| input.reach(terrain));
+        maps.fold(self.piece_margin().max(terrain.step().max_element() * 2.0), f64::max)
     }
 
     /// The same for the pieces alone.
@@ -273,6 +282,7 @@ impl Surface {
         let mut samples = Samples::take(self, grid, cancel);
         self.scatters.iter().for_each(|scatter| scatter.write(&mut samples, cancel));
         footpaths::wear(self.inputs.ground.footpath_spacing, self.inputs.ground.seed, &mut samples);
+        earthworks::write(&self.inputs.land.terrain, &mut samples, cancel);
         write_back::write_keep_outs(&self.inputs.keep_outs, &mut samples);
         samples
     }

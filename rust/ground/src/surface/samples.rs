@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2, Vec3, Vec4};
 use strewn_geometry::Rect;
 use strewn_runtime::Cancel;
-use strewn_scatter::terrain::{TILE_QUADS, Terrain};
+use strewn_scatter::terrain::TILE_QUADS;
 
 use super::Surface;
 
@@ -62,6 +62,8 @@ pub(super) struct Samples {
     pub maps: Vec<Vec<f32>>,
     /// The share of the grass that pieces and keep-outs leave.
     pub open: Vec<f32>,
+    /// What ruts multiply the colour by.
+    pub shade: Vec<f32>,
     /// What the user's colours for biomes multiply the materials by.
     pub tints: Vec<Vec3>,
     /// What the user's colours for maps paint over them, with premultiplied alpha.
@@ -69,8 +71,9 @@ pub(super) struct Samples {
 }
 
 /// The gradient and the bulge at `at`, from the points that are `reach` to each side.
-fn shape(terrain: &Terrain, at: DVec2, height: f32, reach: f64) -> (Vec2, f32) {
-    let [x, z] = [DVec2::X, DVec2::Y].map(|axis| match [-reach, reach].map(|side| terrain.height(at + axis * side)) {
+fn shape(ground: impl Fn(DVec2) -> Option<f32>, at: DVec2, reach: f64) -> (Vec2, f32) {
+    let height = ground(at).unwrap_or(0.0);
+    let [x, z] = [DVec2::X, DVec2::Y].map(|axis| match [-reach, reach].map(|side| ground(at + axis * side)) {
         [Some(back), Some(on)] => [(on - back) / 2.0, height - back.midpoint(on)],
         [back, on] => [on.unwrap_or(height) - back.unwrap_or(height), 0.0],
     });
@@ -95,12 +98,14 @@ impl Samples {
             slopes: vec![0.0; count],
             maps: vec![vec![0.0; count]; surface.names.inputs.len()],
             open: vec![1.0; count],
+            shade: vec![1.0; count],
             tints: vec![Vec3::ONE; count],
             paint: vec![Vec4::ZERO; count],
         };
         let (extent, quad) = (land.terrain.extent(), land.terrain.step().max_element());
         // A coarse grid takes its slopes over less than its step, so that cliffs keep their area at a distance.
         let (reach, [own, default]) = (quad.max(grid.step * 0.3), &surface.palettes);
+        let is_reshaped = grid.step < 8.0 && land.terrain.is_reshaped(grid.rect());
         let is_tinted = !own.has_biome_colors_of(default);
         // A coarse grid reads a great deal of ground once, which on a large terrain would fill the shared cache.
         let rows_in_a_tile = ((TILE_QUADS as f64 * quad / grid.step) as usize).clamp(1, grid.side);
@@ -114,8 +119,16 @@ impl Samples {
                 let Some(spot) = (at.distance(point) <= grid.step * 1.5).then(|| terrain.spot(at)).flatten() else {
                     continue;
                 };
+                let unshaped = |at| Some(terrain.unshaped_height(at)).filter(|height| !height.is_nan());
                 (samples.has_ground[index], samples.heights[index]) = (at == point, spot.height());
-                (samples.gradients[index], samples.bulges[index]) = shape(terrain, at, spot.height(), reach);
+                (samples.gradients[index], samples.bulges[index]) = shape(unshaped, at, reach);
+                // Earthworks are finer than the terrain's quads, so near them the slope is taken over a shorter reach.
+                if is_reshaped && terrain.nearby(at).is_some() {
+                    let moved = (spot.height() - terrain.unshaped_height(at)).abs();
+                    let fine =
+                        shape(|at| terrain.height(at), at, terrain.fine_step().max_element().max(grid.step * 0.3));
+                    samples.gradients[index] = samples.gradients[index].lerp(fine.0, (moved * 20.0).min(1.0));
+                }
                 samples.slopes[index] = libm::atanf(samples.gradients[index].length()).to_degrees();
                 for (map, input) in samples.maps.iter_mut().zip(&surface.names.inputs) {
                     map[index] = input.map_or(0.0, |input| land.value(input, &spot, at));

@@ -1,9 +1,11 @@
 //! The marks that pieces and keep-outs leave on the ground. They change only its look, so nothing loops back to placement.
 
+use std::sync::Arc;
+
 use glam::{DVec2, Vec2, Vec3Swizzles};
 use strewn_geometry::{Footprint, GroundEffect, Hash, LazyPiece, Rect, smoothstep};
 use strewn_runtime::Cancel;
-use strewn_scatter::place::{KeepOutIndex, Land, Placed, Placer};
+use strewn_scatter::place::{Forest, KeepOutIndex, Land, Placed, Placer, cover_at_depth, crown, crown_area};
 
 use super::masks::{BoundMask, Names};
 use super::samples::Samples;
@@ -41,10 +43,9 @@ impl Marks {
     fn of(piece: &LazyPiece, scale: f32) -> Self {
         let Footprint { bounds, block_radius, .. } = piece.footprint;
         let (half, height) = (bounds.size().xz() * 0.5 * scale, bounds.max.y * scale);
-        let has_crown = matches!(piece.ground_effect, GroundEffect::Leaves | GroundEffect::Needles) && height > 1.2;
         let foot = (half * 0.86).min(Vec2::splat(block_radius * scale));
         Self {
-            crown: if has_crown { (half.element_sum() * 0.5, (height / 6.0).min(1.0) * 0.85) } else { (0.0, 0.0) },
+            crown: crown(piece, scale),
             foot,
             shade: if block_radius > 0.0 { (0.5 + height * 0.3).min(1.3) } else { 0.0 },
             wear: if piece.ground_effect == GroundEffect::Wear {
@@ -92,10 +93,7 @@ impl Scatter {
     pub fn new(placer: &Placer, land: &Land, names: &mut Names) -> Option<Self> {
         // The placer may be a snapshot behind, and only this land's tiles are sure to have been read.
         let (mut placer, maps) = (placer.clone(), placer.land().maps.clone());
-        placer
-            .terrain()
-            .is_like(&land.terrain)
-            .then(|| placer.set_land(Land { terrain: land.terrain.clone(), maps }))?;
+        placer.terrain().is_like(&land.terrain).then(|| placer.set_land(Land::new(land.terrain.clone(), maps)))?;
         let layers =
             placer.layers().enumerate().filter(|(_, layer)| layer.view.distance > 0.0).map(|(index, layer)| {
                 let sites = (placer.density() / (layer.spacing * layer.spacing)) as f32;
@@ -103,12 +101,9 @@ impl Scatter {
                 for rule in layer.rules.iter().filter(|rule| rule.chance > 0.0) {
                     let pieces = || rule.variants.iter().filter(|piece| piece.members.is_empty());
                     reach = pieces().map(|piece| Marks::of(piece, rule.scale[1]).reach()).fold(reach, f32::max);
-                    let area = |piece: &LazyPiece| {
-                        let (radius, shade) = Marks::of(piece, rule.scale[0].midpoint(rule.scale[1])).crown;
-                        radius * radius * shade * 2.6
-                    };
+                    let area = |piece: &LazyPiece| crown_area(piece, rule.scale[0].midpoint(rule.scale[1]));
                     let total: f32 = pieces().map(|piece| area(piece)).sum();
-                    if total > 0.0 {
+                    if total > 0.0 && !placer.land().depends_on_rules(rule) {
                         let needles: f32 = pieces()
                             .filter(|piece| piece.ground_effect == GroundEffect::Needles)
                             .map(|piece| area(piece))
@@ -124,6 +119,10 @@ impl Scatter {
             });
         let layers = layers.filter(|layer| layer.reach > 0.0).collect();
         Some(Self { placer, layers })
+    }
+
+    pub fn forest(&self) -> Option<Arc<Forest>> {
+        self.placer.land().forest.clone()
     }
 
     /// How far from a point the terrain and the pieces can matter to its marks.
@@ -158,8 +157,7 @@ fn estimate_crowns(rule: &CrownRule, samples: &mut Samples) {
             .filter(|&(index, depth)| depth > 0.0 && samples.above_sea(index) > 0.0)
             .collect::<Vec<_>>()
         {
-            // Crowns fall at random, so a point is under none with a chance of e^-depth.
-            let share = 1.0 - 1.0 / (1.0 + depth + depth * depth * 0.6);
+            let share = cover_at_depth(depth);
             cover(&mut samples.maps[CANOPY][index], share);
             cover(&mut samples.maps[CONIFERS][index], share * rule.needles);
         }

@@ -4,7 +4,7 @@ use glam::DVec2;
 use strewn_geometry::{Rect, lerp, smoothstep};
 
 use super::river_shape::flatness;
-use super::{Lake, River, RiverPoint};
+use super::{Lake, River, WaterPoint};
 
 /// Metres from the water up to a valley's floor or a lake's outline.
 pub const FLOOR_HEIGHT: f32 = 0.7;
@@ -15,7 +15,7 @@ const SHORE_WIDTH: f32 = 26.0;
 
 /// A piece of a river's centre line.
 struct Segment {
-    ends: [RiverPoint; 2],
+    ends: [WaterPoint; 2],
     /// The ground is level out to this many metres from the line.
     floor: f32,
     /// The ground is untouched beyond this many metres.

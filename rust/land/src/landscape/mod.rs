@@ -26,6 +26,7 @@ use std::sync::Arc;
 use glam::DVec2;
 use strewn_geometry::{DiskCache, Hash, Noise, OutOfRange};
 use strewn_runtime::Cancel;
+use strewn_scatter::terrain::earthworks::{Design, Earthworks, WaterPoint, Work};
 use strewn_scatter::terrain::{Layout, Terrain};
 
 use banks::Banks;
@@ -42,7 +43,7 @@ use survey::Survey;
 pub struct Settings {
     /// Changes the gullies, cliffs, meanders and lakes.
     pub seed: u64,
-    /// How strongly the ground is eroded. At 0 the heights are exactly the source's, and only the water is found.
+    /// How strongly the ground is eroded. At 0 only the water is found, and the heights away from it are the source's.
     pub erosion: f32,
     /// How small a stream still counts as a river. At 0 there are none.
     pub rivers: f32,
@@ -101,23 +102,12 @@ enum Feature {
     Bumps,
 }
 
-/// A point on a river's centre line.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct RiverPoint {
-    /// Its x and z.
-    pub at: DVec2,
-    /// The height of the water's surface.
-    pub level: f32,
-    /// Metres from bank to bank.
-    pub width: f32,
-}
-
 /// A river, whose level never rises. It ends on a point of an earlier river, in a lake, in the sea, or at the edge of
-/// the ground. On eroded land the valley floor is a little above its level, and no bed is cut.
+/// the ground. On eroded land the valley floor is a little above its level.
 #[derive(Clone, Debug, PartialEq)]
 pub struct River {
     /// At least two, from source to mouth.
-    pub points: Vec<RiverPoint>,
+    pub points: Vec<WaterPoint>,
 }
 
 /// A lake or a pond.
@@ -139,6 +129,8 @@ pub struct Landscape {
     banks: Banks,
     rivers: Vec<River>,
     lakes: Vec<Lake>,
+    /// The beds of the rivers and the lakes.
+    works: Earthworks,
 }
 
 /// What a tile needs for its eroded heights.
@@ -189,13 +181,18 @@ impl Landscape {
             coast,
         });
         let banks = Banks::new(&rivers, &found.lakes, step);
-        let landscape = Self { source: source.clone(), layout, eroded, maps, banks, rivers, lakes: found.lakes };
+        let mut works = Earthworks::default();
+        let of_lakes = found.lakes.iter().map(|lake| Design::LevelledLake(lake.outline.clone(), lake.level));
+        for design in rivers.iter().map(|river| Design::LevelledRiver(river.points.clone())).chain(of_lakes) {
+            Work::default().update(Some(&design), &mut works);
+        }
+        let landscape = Self { source: source.clone(), layout, eroded, maps, banks, rivers, lakes: found.lakes, works };
         (!cancel.is_set()).then(|| Arc::new(landscape))
     }
 
-    /// The eroded ground, with the source's sea, biomes and maps, and the [`MAPS`]. Tiles are built when first sampled.
+    /// The eroded ground, with its water, the source's sea, biomes and maps, and the [`MAPS`]. Tiles are built when first sampled.
     pub fn terrain(self: &Arc<Self>) -> Terrain {
-        Terrain::of_source(self.layout.clone(), self.clone())
+        Terrain::of_source(self.layout.clone(), self.clone()).with_earthworks(self.works.clone())
     }
 
     /// The rivers. Each comes before its tributaries.

@@ -12,7 +12,7 @@ use super::drainage::Drainage;
 use super::grid::Grid;
 use super::lakes::Lakes;
 use super::survey::height_or_nan;
-use super::{Feature, River, RiverPoint, Settings, river_shape};
+use super::{Feature, River, Settings, WaterPoint, river_shape};
 
 /// A shorter river is left out, unless it drains a lake.
 const LEAST_NODES: usize = 14;
@@ -73,7 +73,7 @@ pub fn find(
             let area = drainage.areas[node].min(drainage.areas[last]) * cell_area;
             let width = 3.6 * (area * 1e-6).sqrt() + 1.0;
             let level = lake_level(node).unwrap_or(ground.values[node] - FLOOR_HEIGHT);
-            RiverPoint { at: ground.position(node), level, width: width.clamp(WIDTHS[0], WIDTHS[1]) }
+            WaterPoint { at: ground.position(node), level, width: width.clamp(WIDTHS[0], WIDTHS[1]) }
         };
         let mut points: Vec<_> = nodes.iter().rev().map(point).collect();
         let trunk = trunk.map(|trunk| &rivers[trunk].points[..]);
@@ -99,13 +99,13 @@ pub fn find(
     Some(rivers)
 }
 
-fn nearest(points: &[RiverPoint], at: DVec2) -> RiverPoint {
-    let distance = |point: &&RiverPoint| point.at.distance_squared(at);
+fn nearest(points: &[WaterPoint], at: DVec2) -> WaterPoint {
+    let distance = |point: &&WaterPoint| point.at.distance_squared(at);
     *points.iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).expect("a river has points")
 }
 
 /// Ends `points` on the `trunk` where they first come close to it, and gives the trunk's level there.
-fn end_at_junction(points: &mut Vec<RiverPoint>, trunk: &[RiverPoint], spacing: f64) -> f32 {
+fn end_at_junction(points: &mut Vec<WaterPoint>, trunk: &[WaterPoint], spacing: f64) -> f32 {
     let is_close = |&index: &usize| {
         let other = nearest(trunk, points[index].at);
         other.at.distance(points[index].at) < f64::from(other.width) + 2.0 * spacing
@@ -113,11 +113,11 @@ fn end_at_junction(points: &mut Vec<RiverPoint>, trunk: &[RiverPoint], spacing: 
     let last = (points.len().saturating_sub(80)..points.len()).find(is_close).unwrap_or(points.len() - 1);
     points.truncate(last + 1);
     let junction = nearest(trunk, points[last].at);
-    points.push(RiverPoint { width: points[last].width, ..junction });
+    points.push(WaterPoint { width: points[last].width, ..junction });
     junction.level
 }
 
-fn follow_ground(points: &mut [RiverPoint], source: &Terrain) {
+fn follow_ground(points: &mut [WaterPoint], source: &Terrain) {
     let private = source.with_private_cache();
     for point in points {
         let height = height_or_nan(private.as_ref().unwrap_or(source), point.at);
@@ -128,7 +128,7 @@ fn follow_ground(points: &mut [RiverPoint], source: &Terrain) {
 }
 
 /// Makes the levels fall all the way from the `lake` that the river drains to the water at its `mouth`.
-fn set_levels(points: &mut [RiverPoint], lake: Option<f32>, mouth: Option<f32>, sea: Option<f32>, spacing: f32) {
+fn set_levels(points: &mut [WaterPoint], lake: Option<f32>, mouth: Option<f32>, sea: Option<f32>, spacing: f32) {
     let (count, lowest) = (points.len(), mouth.or(sea).unwrap_or(f32::MIN));
     let mut previous = lake.unwrap_or(f32::MAX);
     for (index, point) in points.iter_mut().enumerate() {

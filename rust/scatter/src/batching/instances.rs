@@ -8,7 +8,7 @@ use strewn_geometry::{Aabb, Hash, LazyPiece};
 use super::{FLOATS_PER_INSTANCE, Role, Span};
 use crate::cell::Cell;
 use crate::impostors::Impostor;
-use crate::place::{Choice, Placed};
+use crate::place::Placed;
 
 /// A share of 1, as an instance stores it.
 const WHOLE: f32 = 32_768.0;
@@ -35,8 +35,7 @@ impl PackedInstance {
     #[inline]
     pub fn new(placed: &Placed, origin: DVec3, lod_scale: f32, end: f32) -> Self {
         let (candidate, rotation) = (&placed.candidate, placed.turn.to_array().map(|part| (part * 32767.0) as i16));
-        let tint_share = if candidate.id.address().is_some() { candidate.choose(Choice::Tint).unit() } else { 0.5 };
-        let [tint_share, stain] = [tint_share, placed.meat.min(1.0)].map(|share| (share * WHOLE + 0.5) as u16);
+        let [tint_share, stain] = [placed.tint_share, placed.meat.min(1.0)].map(|share| (share * WHOLE + 0.5) as u16);
         let joined = |parts: [u16; 4]| parts.into_iter().fold(0, |all, part| all << 16 | u64::from(part));
         let size = u64::from(candidate.scale.to_bits()) << 32 | u64::from((placed.origin.y as f32).to_bits());
         let place = placed.origin.x.to_bits() ^ placed.origin.z.to_bits().rotate_left(32);

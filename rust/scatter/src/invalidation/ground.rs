@@ -9,7 +9,7 @@ use strewn_geometry::{Aabb, Rect};
 use super::{ALL_TRACKS, invalidate_areas};
 use crate::limits;
 use crate::maps::Palette;
-use crate::parts::{CHUNK_TRACK, Part, chunk_track, floor_track, split_chunks};
+use crate::parts::{CHUNK_TRACK, Part, chunk_track, floor_track, split_chunks, water_track};
 use crate::stream::{Backend, Follows, Restart, Streamer, TrackSpec};
 use crate::terrain::{Revision, Terrain};
 
@@ -20,7 +20,7 @@ pub struct GroundLook {
     pub palette: Palette,
     /// In metres.
     pub view_distance: f64,
-    /// The tracks of the pages that its shader reads. Their keys are not [`CHUNK_TRACK`].
+    /// The tracks of the pages that its shader reads. Their keys are not those of the chunks or the water.
     pub pages: Vec<TrackSpec<Part>>,
 }
 
@@ -71,7 +71,8 @@ impl GroundState {
     fn set_drawn_track<B: Backend<Part = Part>>(&self, streamer: &mut Streamer<B>) {
         let tracks = self.terrain.as_ref().zip(self.look.clone()).map(|(terrain, look)| {
             let chunks = split_chunks(chunk_track(terrain, look.palette, look.view_distance), &self.lamps);
-            [chunks].into_iter().chain(look.pages).collect()
+            let water = terrain.has_water(Rect::EVERYWHERE).then(|| water_track(terrain, look.view_distance));
+            [chunks].into_iter().chain(water).chain(look.pages).collect()
         });
         streamer.set_tracks(Follows::Cameras, tracks.unwrap_or_default());
     }

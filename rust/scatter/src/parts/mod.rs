@@ -6,6 +6,7 @@ mod layers;
 mod lit_chunks;
 mod lods;
 mod page;
+mod water;
 
 pub use crate::maps::Palette;
 pub use body::{Body, Collider, body_track, layers_of};
@@ -13,6 +14,7 @@ pub use ground::{CHUNK_TRACK, Chunk, Floor, chunk_track, floor_track};
 pub use layers::layer_tracks;
 pub use lit_chunks::split_chunks;
 pub use page::Page;
+pub use water::{WATER_TRACK, water_track};
 
 use crate::batching::Batch;
 
@@ -27,6 +29,8 @@ pub enum Part {
     Announced(Vec<crate::proximity::AnnouncedPiece>),
     /// A square of drawn ground.
     Chunk(Chunk),
+    /// A square of the surface of rivers and lakes.
+    Water(Chunk),
     /// A square of solid ground.
     Floor(Floor),
     /// A square of data for the ground's or the grass's shader.

@@ -3,10 +3,14 @@
 //! One condition at a time is applied to all the slots that a rule can still win. These short loops have no branch
 //! on random data, so the processor works on several slots at once.
 
+use strewn_geometry::Rect;
+use strewn_runtime::Cancel;
+
 use super::conditions::Conditions;
+use super::near::Anchors;
 use super::patches::NoiseCache;
 use super::site::{Lattice, Slot};
-use super::{Candidate, Land};
+use super::{Candidate, Land, Placer};
 use crate::rules::Rule;
 use crate::terrain::Spot;
 
@@ -57,13 +61,22 @@ pub(super) struct Claims<'a> {
     land: &'a Land,
     /// Each rule's cache of patch noise.
     samples: Vec<NoiseCache>,
+    anchors: Anchors,
     slots: Vec<GroundSlot<'a>>,
     rolls: Vec<RuleRoll>,
 }
 
 impl<'a> Claims<'a> {
-    pub fn new(lattice: &'a Lattice, land: &'a Land, rect: strewn_geometry::Rect) -> Self {
-        Self { lattice, land, samples: lattice.samples_for(rect), slots: Vec::with_capacity(256), rolls: Vec::new() }
+    pub fn new(placer: &'a Placer, lattice: &'a Lattice, rect: Rect, cancel: &Cancel) -> Self {
+        let (land, anchors) = (&placer.land, Anchors::gather(placer, lattice.rank, rect, cancel));
+        Self {
+            lattice,
+            land,
+            anchors,
+            samples: lattice.samples_for(rect),
+            slots: Vec::with_capacity(256),
+            rolls: Vec::new(),
+        }
     }
 
     /// How many slots wait to be decided.
@@ -100,7 +113,9 @@ impl<'a> Claims<'a> {
         candidates.reserve(count);
         for entry in &self.rolls[..count] {
             let ground = &self.slots[entry.ground as usize];
-            candidates.push(lattice.candidate(ground.slot, ground.rule as usize));
+            let size = lattice.conditions[ground.rule as usize].scale_map;
+            let size = size.map(|map| self.land.value(map, &ground.spot, ground.slot.at));
+            candidates.push(lattice.candidate(ground.slot, ground.rule as usize, size));
         }
         self.slots.clear();
     }
@@ -115,6 +130,9 @@ impl<'a> Claims<'a> {
         }
         let mut rolls = LiveRolls { slots: &self.slots, all: &mut self.rolls, count };
         conditions.weigh(rule, self.land, &mut rolls, &mut self.samples[index]);
+        if !rule.near.is_empty() {
+            rolls.weigh(|ground| self.anchors.weight(&self.lattice.near[index], ground.slot.at));
+        }
         let count = rolls.count;
         for entry in &self.rolls[..count] {
             // Non-negative floats sort in the same order as their bits.

@@ -17,6 +17,11 @@ pub(super) struct Conditions {
     biomes: Vec<Channel>,
     maps: Vec<(Option<Input>, Band)>,
     pub patches: Option<Patches>,
+    /// The maps that the pieces' size and tint follow.
+    pub scale_map: Option<Input>,
+    pub tint_map: Option<Input>,
+    /// Whether the rule asks for a road, and for water, which then do not clear its pieces.
+    pub wants: [bool; 2],
     /// Ground with a squared gradient under this is well inside the slope band, so its angle is not computed.
     flat_gradient_squared: f32,
 }
@@ -30,6 +35,9 @@ impl Conditions {
             biomes: Vec::new(),
             maps: Vec::new(),
             patches: rule.patch.map(|patch| Patches::new(patch, world)),
+            scale_map: land.input(&rule.scale_map),
+            tint_map: land.input(&rule.tint_map),
+            wants: ["road", "water"].map(|name| rule.maps.get(name).is_some_and(|band| band.weight(0.0) == 0.0)),
             flat_gradient_squared: if rule.slope.weight(0.0) == 1.0 { steepest * steepest } else { 0.0 },
         };
         for name in &rule.biomes {
@@ -38,13 +46,30 @@ impl Conditions {
                 None => missing("biome", name, &land.terrain.layout().biomes),
             }
         }
-        for (name, &band) in &rule.maps {
-            if land.input(name).is_none() {
-                missing("map", name, &land.input_names());
-            }
-            conditions.maps.push((land.input(name), band));
+        let looks = [&rule.scale_map, &rule.tint_map].into_iter().filter(|name| !name.is_empty());
+        for name in rule.maps.keys().chain(looks).filter(|name| land.input(name).is_none()) {
+            missing("map", name, &land.input_names());
         }
+        conditions.maps.extend(rule.maps.iter().map(|(name, &band)| (land.input(name), band)));
         conditions
+    }
+
+    /// Every map that it reads.
+    pub fn inputs(&self) -> impl Iterator<Item = Input> {
+        self.maps.iter().map(|(map, _)| *map).chain([self.scale_map, self.tint_map]).flatten()
+    }
+
+    /// The rule's weight at one place, apart from `near`.
+    pub fn weight(&self, rule: &Rule, land: &Land, spot: &Spot, at: DVec2) -> f32 {
+        let in_biomes = if rule.biomes.is_empty() { 1.0 } else { self.in_biomes(spot) };
+        let mut weight = rule.chance * in_biomes * rule.height.weight(spot.height());
+        let mut weigh = |factor: &dyn Fn() -> f32| weight = if weight > 0.0 { weight * factor() } else { 0.0 };
+        weigh(&|| rule.slope.weight(spot.slope_degrees()));
+        weigh(&|| self.patches.map_or(1.0, |patches| patches.share(at, &mut NoiseCache::default())));
+        for (map, band) in &self.maps {
+            weigh(&|| band.weight(map.map_or(0.0, |map| land.value(map, spot, at))));
+        }
+        weight
     }
 
     #[inline]

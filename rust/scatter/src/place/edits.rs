@@ -1,6 +1,6 @@
 //! A placer's removals, plantings and keep-outs, which apply after all other placement.
 
-use glam::{DVec2, Quat, Vec3};
+use glam::{Quat, Vec3};
 use strewn_geometry::names;
 use strewn_geometry::{Hash, Rect};
 
@@ -8,6 +8,9 @@ use super::site::{Lattice, Slot};
 use super::{Candidate, Choice, KeepOut, KeepOutIndex, PieceId, Placed, Placer};
 use crate::changes::{Changes, OtherSeed, Planted, Removal, VariantIndex};
 use crate::rules::Radii;
+
+/// Metres that a blocking piece keeps from a road or a pad.
+const BLOCKING_VERGE: f32 = 0.8;
 
 impl Placer {
     /// Looks a variant up by the names of its layer and its rule. An error lists what there is.
@@ -77,15 +80,22 @@ impl Placer {
         ids.filter_map(|id| self.slot_of(id).map(|(lattice, slot)| (id, lattice, slot)))
     }
 
+    /// The ground that the claim of `slot` depends on.
+    fn claim_area(&self, lattice: &Lattice, slot: &Slot) -> Rect {
+        let is_local = lattice.map_reach == 0.0 && lattice.near.iter().all(Vec::is_empty);
+        Rect::around(slot.at, if is_local { 0.0 } else { self.margin(lattice.rank) })
+    }
+
     /// Where [`Self::file_removals`] needs ground.
-    pub fn unfiled_places(&self) -> impl Iterator<Item = DVec2> {
-        self.unfiled_removals().map(|(.., slot)| slot.at)
+    pub fn unfiled_places(&self) -> impl Iterator<Item = Rect> {
+        self.unfiled_removals().map(|(_, lattice, slot)| self.claim_area(lattice, &slot))
     }
 
     /// Files each removal from version 1 of the format under the rule that claims its slot, so that it never takes away
     /// a later rule's piece. A removal waits if its ground has not been read.
     pub fn file_removals(&mut self) {
-        let read = self.unfiled_removals().filter(|(.., slot)| self.terrain().is_read(Rect::around(slot.at, 0.0)));
+        let read =
+            self.unfiled_removals().filter(|(_, lattice, slot)| self.terrain().is_read(self.claim_area(lattice, slot)));
         let owners = read.filter_map(|(id, lattice, slot)| {
             let claimant = self.claim(lattice, slot).map(|own| own.rule);
             let rule = claimant.filter(|&rule| lattice.may_date_from_version_1(rule));
@@ -129,6 +139,7 @@ impl Placer {
             origin: Vec3::from(planted.origin).as_dvec3(),
             turn: Quat::from_array(planted.turn),
             tint: own.tints[0].midpoint(own.tints[1]),
+            tint_share: 0.5,
             meat: self
                 .meat_map
                 .and_then(|_| self.terrain().spot(candidate.at))
@@ -143,25 +154,49 @@ impl Placer {
     /// Whether `keep_out` can affect the pieces of `layer` whose pivots are in `rect`.
     pub fn feels(&self, keep_out: &KeepOut, layer: usize, rect: Rect) -> bool {
         let own = &self.lattices[layer];
+        // Through `near`, a piece depends on whether the pieces of coarser layers are kept out.
+        if self.lattices[..=layer].iter().any(|rival| rival.near.iter().any(|near| !near.is_empty())) {
+            let radius = self.lattices[..=layer].iter().map(|rival| rival.max_radius).fold(0.0, f64::max);
+            return keep_out.clipped(rect.grown(self.margin(layer)), radius).is_some();
+        }
         keep_out.applies_to(&own.layer.name) && keep_out.clipped(rect.grown(own.spread), own.max_radius).is_some()
     }
 
-    /// A test for whether a keep-out removes a candidate of `layer` in `rect`.
+    /// How far from its pivot a piece takes up the ground.
+    pub(super) fn ground_radius(&self, candidate: &Candidate) -> f32 {
+        let sole = self.piece(candidate).footprint.sole_radius * candidate.scale;
+        sole.max(candidate.radii.clear).max(candidate.radii.block)
+    }
+
+    /// Whether a road, water or a pad removes `candidate`. A piece that floats is removed by dry land instead.
+    pub(super) fn is_cleared(&self, candidate: &Candidate) -> bool {
+        let (at, floats) = (candidate.at, self.rule(candidate).floats);
+        let Some(nearby) = self.terrain().nearby(at) else { return floats };
+        let [wants_road, wants_water] = self.lattices[candidate.layer].conditions[candidate.rule].wants;
+        let radius = self.ground_radius(candidate);
+        let verge = if candidate.radii.block > 0.0 { BLOCKING_VERGE } else { 0.0 };
+        let is_wet = |reach: f32| nearby.water(at).is_some_and(|water| water.edge < reach);
+        !wants_road && nearby.road(at).is_some_and(|road| road.edge < radius + verge)
+            || nearby.pad(at).is_some_and(|pad| pad.edge < radius + verge)
+            || if floats { !is_wet(-radius - 0.5) } else { !wants_water && is_wet(radius / 2.0) }
+    }
+
+    /// A test for whether a keep-out or earthworks remove a candidate of `layer` in `rect`.
     pub(super) fn kept_out(&self, layer: usize, rect: Rect) -> impl Fn(&Candidate) -> bool {
         let Lattice { layer, max_radius, .. } = &self.lattices[layer];
         let near = self.keep_outs.near(rect.grown(*max_radius)).filter(|keep_out| keep_out.applies_to(&layer.name));
         let parts: Vec<_> = near.filter_map(|keep_out| keep_out.clipped(rect, *max_radius)).collect();
         move |candidate| {
-            parts.iter().any(|part| {
-                let sole = self.piece(candidate).footprint.sole_radius * candidate.scale;
-                let radius = sole.max(candidate.radii.clear).max(candidate.radii.block);
-                let is_level = |[low, high]: [f32; 2]| {
-                    self.terrain().height(candidate.at).is_some_and(|ground| (low..=high).contains(&ground))
-                };
-                !part.keep_out.exempts(candidate, self.rule(candidate).announced)
-                    && candidate.choose(Choice::KeepOut).unit() >= part.keep_chance(candidate.at, radius.into())
-                    && part.keep_out.heights.is_none_or(is_level)
-            })
+            self.is_cleared(candidate)
+                || parts.iter().any(|part| {
+                    let radius = self.ground_radius(candidate);
+                    let is_level = |[low, high]: [f32; 2]| {
+                        self.terrain().height(candidate.at).is_some_and(|ground| (low..=high).contains(&ground))
+                    };
+                    !part.keep_out.exempts(candidate, self.rule(candidate).announced)
+                        && candidate.choose(Choice::KeepOut).unit() >= part.keep_chance(candidate.at, radius.into())
+                        && part.keep_out.heights.is_none_or(is_level)
+                })
         }
     }
 }

@@ -4,6 +4,7 @@ use glam::{DVec2, IVec2, Vec3Swizzles};
 use strewn_geometry::Rect;
 use strewn_runtime::Cancel;
 
+use super::near::Anchors;
 use super::site::Slot;
 use super::{Candidate, Placed, Placer, spacing};
 
@@ -24,6 +25,8 @@ pub enum Outcome {
     Crowded(Candidate, Candidate),
     /// A game has removed it.
     Removed(Candidate),
+    /// A road, water or a pad has taken it, or it floats and there is no water.
+    Cleared(Candidate),
     /// A keep-out has taken it.
     KeptOut(Candidate),
     /// Its sole would be in the sea, over a hole or off the terrain.
@@ -65,10 +68,7 @@ impl Placer {
         let (lattice, margin) = (&self.lattices[layer], self.margin(layer));
         let near = Rect::around(at, lattice.max_radius + 0.3);
         need(near.grown(margin))?;
-        let covers = |own: &Candidate| {
-            let sole = self.piece(own).footprint.sole_radius * own.scale;
-            own.at.distance(at) <= f64::from(sole.max(own.radii.clear).max(own.radii.block)) + 0.3
-        };
+        let covers = |own: &Candidate| own.at.distance(at) <= f64::from(self.ground_radius(own)) + 0.3;
         let covering = self.place(layer, near, &Cancel::default(), covers).into_iter();
         let piece = covering.min_by(|a, b| a.origin.xz().distance(at).total_cmp(&b.origin.xz().distance(at)));
         let at = piece.map_or(at, |piece| piece.candidate.at);
@@ -96,8 +96,14 @@ impl Placer {
         if self.terrain().layout().sea_level.is_some_and(|sea| spot.height() <= sea) {
             return bare(Outcome::Sea);
         }
-        let rule_weights = lattice.layer.rules.iter().zip(&lattice.conditions).map(|(rule, conditions)| {
+        let anchors = Anchors::gather(self, layer, Rect::around(at, 0.0), &Cancel::default());
+        let rules = lattice.layer.rules.iter().zip(&lattice.conditions).zip(&lattice.near);
+        let rule_weights = rules.map(|((rule, conditions), near)| {
             let mut factors = conditions.factors(rule, &self.land, &spot, at);
+            let names = || Vec::from_iter(rule.near.keys().map(|name| format!("\"{name}\""))).join(" or ");
+            let by_near =
+                || (anchors.weight(near, at), format!("the place is not well within its range of {}", names()));
+            factors.extend((!rule.near.is_empty()).then(by_near));
             factors.extend(rule.variants.is_empty().then(|| (0.0, "it has no variants".into())));
             let weight = factors.iter().fold(rule.chance, |weight, (factor, _)| weight * factor);
             let least = factors.into_iter().filter(|(factor, _)| *factor < 1.0).min_by(|a, b| a.0.total_cmp(&b.0));
@@ -107,6 +113,7 @@ impl Placer {
             self.claim(lattice, slot).map_or(Outcome::Unclaimed, |own| match spacing::winner_over(self, &own) {
                 Some(winner) => Outcome::Crowded(own, winner),
                 None if self.is_removed(&own) => Outcome::Removed(own),
+                None if self.is_cleared(&own) => Outcome::Cleared(own),
                 None if self.kept_out(layer, Rect::around(at, 0.01))(&own) => Outcome::KeptOut(own),
                 None => self.snap(&own).map_or(Outcome::NoFooting(own), Outcome::Placed),
             });
@@ -134,6 +141,10 @@ impl Outcome {
                 ("crowded", but(own, &format!("it is {gap:.1} m from a claim of the {rival}, which outranks it")))
             }
             Self::Removed(own) => ("removed", but(own, "the game has removed its piece")),
+            Self::Cleared(own) if placer.rule(own).floats => {
+                ("cleared", but(own, "there is no open water to float on"))
+            }
+            Self::Cleared(own) => ("cleared", but(own, "a road, water or a pad is there")),
             Self::KeptOut(own) => ("kept_out", but(own, "a StrewnKeepOut3D keeps it clear")),
             Self::NoFooting(own) => {
                 ("no_footing", but(own, "its piece would reach the sea, a hole or the terrain's edge"))

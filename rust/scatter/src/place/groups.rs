@@ -77,7 +77,7 @@ impl Lattice {
     pub fn member_hash(&self, rule: usize, id: PieceId) -> u32 {
         let groups = &self.groups[rule];
         let hash = id.address().filter(|address| address.member > 0 && groups.choices() > 0).and_then(|address| {
-            let group = self.candidate(self.slot(address.site, address.slot)?, rule);
+            let group = self.candidate(self.slot(address.site, address.slot)?, rule, None);
             let placement = groups.placements[group.variant].get(usize::from(address.member) - 1)?;
             let [x, z] = placement.at.to_array().map(f64::to_le_bytes);
             Some(crc32fast::hash(&[groups.names[placement.variant - groups.choices()].as_bytes(), &x, &z].concat()))

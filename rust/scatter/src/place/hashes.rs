@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use strewn_geometry::{Footprint, LazyPiece};
 
+use super::forest::TreeRule;
 use super::site::Lattice;
 use crate::rules::{Band, Layer, Patch, Rule, View};
 
@@ -57,8 +58,12 @@ fn rule_hashes(rule: &Rule) -> [u64; 2] {
         // The placer has put it into `height`.
         above_sea: _,
         maps,
+        near,
         patch,
         scale,
+        scale_map,
+        tint_map,
+        floats,
         tilt_degrees,
         tip,
         sink,
@@ -79,18 +84,36 @@ fn rule_hashes(rule: &Rule) -> [u64; 2] {
     let members = variants.iter().flat_map(|piece| &piece.members);
     let members: Vec<_> =
         members.map(|own| (&own.name, [own.at.x, own.at.y, own.turn, own.scale].map(f32::to_bits))).collect();
+    let near: Vec<_> = near.iter().map(|(name, range)| (name, range.map(f32::to_bits))).collect();
     let pose = ([tilt_degrees, sink, meat].map(|number| number.to_bits()), stance.map(|stance| stance as u8));
     [
-        hash((numbers.map(f32::to_bits), biomes, band(slope), band(height), maps, patch, footprints)),
-        hash((generation, is_key_permanent, name, announced, pose, members)),
+        hash((numbers.map(f32::to_bits), biomes, band(slope), band(height), maps, near, patch, scale_map, footprints)),
+        hash((generation, is_key_permanent, name, announced, pose, members, tint_map, floats)),
     ]
 }
 
 /// The hashes of each of `lattices`, which are coarsest first.
-pub(super) fn layer_hashes(lattices: &[Lattice], seed: u64, density: f64, gap: f32) -> Arc<[LayerHashes]> {
-    let candidates =
-        |layer: &Layer| hash((layer.key, layer.spacing.to_bits(), over_rules(layer, |rule| rule_hashes(rule)[0])));
-    let candidates: Vec<u64> = lattices.iter().map(|lattice| candidates(&lattice.layer)).collect();
+pub(super) fn layer_hashes(
+    lattices: &[Lattice],
+    trees: &[TreeRule],
+    seed: u64,
+    density: f64,
+    gap: f32,
+) -> Arc<[LayerHashes]> {
+    let forest = hash(Vec::from_iter(trees.iter().map(|tree| (rule_hashes(&tree.rule)[0], tree.depth.to_bits()))));
+    let mut candidates: Vec<u64> = Vec::new();
+    for Lattice { layer, conditions, near, .. } in lattices {
+        let reads_forest = conditions.iter().flat_map(|own| own.inputs()).any(|input| input.is_of_forest());
+        // Whether a piece stands depends on its layer and on all that are coarser.
+        let anchors = near.iter().flatten().map(|near| near.layer).max().map(|last| {
+            let rest = lattices[..=last]
+                .iter()
+                .map(|own| (&own.layer.name, over_rules(&own.layer, |rule| rule_hashes(rule)[1])));
+            hash((&candidates[..=last], gap.to_bits(), rest.collect::<Vec<_>>()))
+        });
+        let rules = over_rules(layer, |rule| rule_hashes(rule)[0]);
+        candidates.push(hash((layer.key, layer.spacing.to_bits(), rules, reads_forest.then_some(forest), anchors)));
+    }
     let hashes = |own @ Lattice { layer, rank, .. }: &Lattice| {
         // Candidates displace finer layers whether or not they survive, so a rival's own rivals do not matter.
         let displaces = |rival: &&Lattice| rival.rank == *rank || own.widest.separation(rival.widest, gap) > 0.0;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
+use super::{Derived, Forest};
 use crate::maps::Map;
 use crate::terrain::{Channel, Spot, Terrain};
 
@@ -14,11 +15,13 @@ pub struct Land {
     pub terrain: Arc<Terrain>,
     /// Each of these hides a built-in map of the same name.
     pub maps: Arc<[Map]>,
+    /// A placer gives its land this. With None, the forest's maps are 0.
+    pub forest: Option<Arc<Forest>>,
 }
 
 impl From<Arc<Terrain>> for Land {
     fn from(terrain: Arc<Terrain>) -> Self {
-        Self { terrain, maps: Arc::default() }
+        Self::new(terrain, Arc::default())
     }
 }
 
@@ -29,6 +32,20 @@ pub enum Input {
     Terrain(Channel),
     /// An index into [`Land::maps`].
     Map(usize),
+    /// One that is computed.
+    Derived(Derived),
+}
+
+impl Input {
+    /// Whether it comes from the rules.
+    pub fn is_of_forest(self) -> bool {
+        matches!(self, Self::Derived(derived) if derived.is_of_forest())
+    }
+
+    /// How far from a point the ground can matter to its value.
+    pub fn reach(self, terrain: &Terrain) -> f64 {
+        if let Self::Derived(derived) = self { derived.reach(terrain) } else { 0.0 }
+    }
 }
 
 /// The land has no biome or map with this name.
@@ -40,16 +57,29 @@ pub struct UnknownMap {
 }
 
 impl Land {
-    /// Resolves a name as a rule's `maps` do: a map, or failing that a biome.
+    /// With no forest.
+    pub fn new(terrain: Arc<Terrain>, maps: Arc<[Map]>) -> Self {
+        Self { terrain, maps, forest: None }
+    }
+
+    /// Resolves a name as a rule's `maps` do: a map, or failing that a biome, or failing that a derived map.
     pub fn input(&self, name: &str) -> Option<Input> {
         let overlay = self.maps.iter().position(|map| map.name == name).map(Input::Map);
-        overlay.or_else(|| self.terrain.map(name).or_else(|| self.terrain.biome(name)).map(Input::Terrain))
+        let derived = Derived::ALL.into_iter().find(|(own, _)| *own == name).map(|(_, derived)| derived);
+        // The derived wetness includes the terrain's own.
+        let own = self.terrain.map(name).filter(|_| derived != Some(Derived::Wetness));
+        overlay.or(own.or_else(|| self.terrain.biome(name)).map(Input::Terrain)).or(derived.map(Input::Derived))
     }
 
     /// Every name that [`Self::input`] resolves.
     pub fn input_names(&self) -> Vec<String> {
         let layout = self.terrain.layout();
-        self.maps.iter().map(|map| &map.name).chain(&layout.maps).chain(&layout.biomes).cloned().collect()
+        let mut names: Vec<String> =
+            self.maps.iter().map(|map| &map.name).chain(&layout.maps).chain(&layout.biomes).cloned().collect();
+        for (name, _) in Derived::ALL {
+            names.extend(names.iter().all(|own| own != name).then(|| name.into()));
+        }
+        names
     }
 
     /// The value of `input` at `spot`, whose position is `at`.
@@ -58,21 +88,19 @@ impl Land {
         match input {
             Input::Terrain(channel) => spot.value(channel),
             Input::Map(index) => self.maps[index].value(at),
+            Input::Derived(derived) => derived.value(self, spot, at),
         }
     }
 
-    /// The value from 0 to 1 that rules see for a map or biome at `at`. The terrain there must have been read.
+    /// The value from 0 to 1 that rules see for a map or biome at `at`. The terrain must have been read within its [`Input::reach`].
     ///
-    /// The terrain's own biomes and maps are 0 where there is no ground. Everything is 0 at a position that is not finite.
+    /// All but [`Self::maps`] are 0 where there is no ground. Everything is 0 at a position that is not finite.
     pub fn value_at(&self, name: &str, at: DVec2) -> Result<f32, UnknownMap> {
         match self.input(name) {
             Some(_) if !at.is_finite() => Ok(0.0),
             Some(Input::Map(index)) => Ok(self.maps[index].value(at)),
-            Some(Input::Terrain(channel)) => Ok(self.terrain.spot(at).map_or(0.0, |spot| spot.value(channel))),
-            None => {
-                let known = Some(self.input_names().join(", ")).filter(|known| !known.is_empty());
-                Err(UnknownMap { name: name.into(), known: known.unwrap_or_else(|| "none".into()) })
-            }
+            Some(input) => Ok(self.terrain.spot(at).map_or(0.0, |spot| self.value(input, &spot, at))),
+            None => Err(UnknownMap { name: name.into(), known: self.input_names().join(", ") }),
         }
     }
 

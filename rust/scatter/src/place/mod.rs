@@ -2,7 +2,7 @@
 //!
 //! 1. Each slot of each site is jittered over the site's whole square, and the rules compete for it (`site`).
 //! 2. A candidate loses to any conflicting candidate of higher priority, whether or not that one survives (`spacing`).
-//! 3. Those that are removed or kept out go, and planted pieces are added (`edits`). A group becomes its members (`groups`).
+//! 3. Those that are removed, kept out or on earthworks go, and planted pieces are added (`edits`). A group becomes its members (`groups`).
 //! 4. Survivors are turned, tilted and snapped to the ground (`snap`).
 //!
 //! Every decision has its own hash, so an edit changes only the sites that it touches and their neighbours in conflict.
@@ -10,14 +10,17 @@
 mod blocks;
 mod claims;
 mod conditions;
+mod derived;
 mod edits;
 mod explain;
 mod faces;
+mod forest;
 mod groups;
 mod hashes;
 mod keep_out;
 mod keep_out_index;
 mod land;
+mod near;
 mod patches;
 mod quat_lanes;
 mod question;
@@ -35,8 +38,11 @@ use strewn_runtime::Cancel;
 pub use crate::piece_id::{Address, PieceId, SITE_REACH};
 use crate::pose::Pose;
 use claims::Claims;
+pub use derived::Derived;
 pub use explain::{Outcome, RuleWeight, Verdict};
 pub use faces::Area;
+use forest::TreeRule;
+pub use forest::{Forest, cover_at_depth, crown, crown_area};
 pub use hashes::LayerHashes;
 pub use keep_out::{ClippedKeepOut, KeepOut};
 pub use keep_out_index::{KeepOutIndex, take_unchanged};
@@ -130,6 +136,8 @@ pub struct Placed {
     pub turn: Quat,
     /// Multiplies its colours.
     pub tint: Vec3,
+    /// Where that is between its rule's two tints.
+    pub tint_share: f32,
     /// Its stage of the meat, from 0 to 3. Only pieces that can show it do.
     pub meat: f32,
 }
@@ -156,6 +164,21 @@ impl QueryTooLarge {
     }
 }
 
+/// [`Placer::margin`] for each of `lattices`, which are coarsest first.
+fn margins(lattices: &[Lattice], gap: f32) -> Vec<f64> {
+    // The second list is how far from a slot the land matters to its claim.
+    let (mut margins, mut claims) = (Vec::<f64>::new(), Vec::new());
+    for own in lattices {
+        let anchors = own.near.iter().flatten().map(|near| f64::from(near.range[1]) + margins[near.layer]);
+        claims.push(anchors.fold(own.map_reach, f64::max));
+        let rivals =
+            lattices.iter().zip(&claims).map(|(rival, claim)| (own.widest.separation(rival.widest, gap), claim));
+        let rivals = rivals.filter(|&(apron, _)| apron > 0.0).map(|(apron, claim)| apron + claim);
+        margins.push(own.snap_reach.max(own.spread + rivals.fold(claims[own.rank], f64::max)) + 0.1);
+    }
+    margins
+}
+
 /// Everything that placement depends on. A copy is cheap.
 #[derive(Clone)]
 pub struct Placer {
@@ -163,6 +186,8 @@ pub struct Placer {
     /// Highest rank first.
     lattices: Arc<[Lattice]>,
     hashes: Arc<[LayerHashes]>,
+    /// See [`Self::margin`].
+    margins: Arc<[f64]>,
     seed: u64,
     density: f64,
     changes: Changes,
@@ -175,17 +200,20 @@ pub struct Placer {
 impl Placer {
     /// Binds `rules` to `land`.
     pub fn new(rules: &Rules, land: impl Into<Land>, seed: u64, density: f64) -> Result<Self, RulesError> {
-        let land = land.into();
+        let mut land = land.into();
         rules.check()?;
         let mut layers = rules.layers.clone();
         for rule in layers.iter_mut().flat_map(|layer| &mut layer.rules) {
             rule.height = rule.height.above(land.terrain.layout().sea_level, rule.above_sea);
         }
         layers.sort_by(|a, b| b.spacing.total_cmp(&a.spacing).then(a.key.cmp(&b.key)));
-        let lattices = (0..).zip(layers).map(|(rank, layer)| Lattice::new(layer, rank, &land, seed, density));
+        let trees = TreeRule::all(&layers, &land, seed, density);
+        land.forest = Some(Forest::new(trees.clone(), &land));
+        let lattices = (0..layers.len()).map(|rank| Lattice::new(&layers, rank, &land, seed, density));
         let lattices: Arc<[Lattice]> = lattices.collect();
         let mut placer = Self {
-            hashes: hashes::layer_hashes(&lattices, seed, density, rules.gap),
+            hashes: hashes::layer_hashes(&lattices, &trees, seed, density, rules.gap),
+            margins: margins(&lattices, rules.gap).into(),
             lattices,
             seed,
             density,
@@ -228,14 +256,17 @@ impl Placer {
     /// Replaces them with others that are [like](Land::is_like) them.
     pub fn set_land(&mut self, land: Land) {
         assert!(land.is_like(&self.land), "the rules were bound to other names");
-        self.land = land;
+        if Arc::ptr_eq(&land.terrain, &self.land.terrain) && Arc::ptr_eq(&land.maps, &self.land.maps) {
+            return;
+        }
+        let forest = self.land.forest.as_ref().map(|old| Forest::new(old.trees.clone(), &land));
+        self.land = Land { forest, ..land };
     }
 
-    /// How far from its pivot the land can matter to a piece of `layer`: under its sole, or under a rival of it or of its group.
+    /// How far from its pivot the land can matter to a piece of `layer`: under its sole, or to the claim of its own slot,
+    /// of its group or of a rival.
     pub fn margin(&self, layer: usize) -> f64 {
-        let own = &self.lattices[layer];
-        let aprons = self.lattices[..=layer].iter().map(|rival| own.widest.separation(rival.widest, self.gap));
-        own.snap_reach.max(own.spread + aprons.fold(0.0, f64::max)) + 0.1
+        self.margins[layer]
     }
 
     /// Coarsest first.
@@ -383,7 +414,8 @@ impl Placer {
 
     /// What the rule that claims `slot` puts there, if any does.
     fn claim(&self, lattice: &Lattice, slot: Slot) -> Option<Candidate> {
-        let (mut claims, mut claimed) = (Claims::new(lattice, &self.land, Rect::around(slot.at, 0.0)), Vec::new());
+        let (mut claims, mut claimed) =
+            (Claims::new(self, lattice, Rect::around(slot.at, 0.0), &Cancel::default()), Vec::new());
         claims.push(slot);
         claims.decide(&mut claimed);
         claimed.pop()

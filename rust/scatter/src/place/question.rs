@@ -27,6 +27,8 @@ pub enum Question {
     Ground([DVec3; 2]),
     /// The height of the ground at a place.
     Height(DVec2),
+    /// The same, with all the ground in a rectangle read.
+    HeightAmid(DVec2, Rect),
     /// What each layer did nearest to a place.
     Why(DVec2),
 }
@@ -114,6 +116,10 @@ impl Placer {
             }
             Question::Height(at) => {
                 need(Rect::around(at, 0.0))?;
+                Answer::Height(self.terrain().height(at))
+            }
+            Question::HeightAmid(at, rect) => {
+                need(rect)?;
                 Answer::Height(self.terrain().height(at))
             }
             Question::Why(at) => {

@@ -6,10 +6,11 @@
 use std::ops::RangeInclusive;
 
 use glam::{DVec2, IVec2};
-use strewn_geometry::{Hash, Rect};
+use strewn_geometry::{Hash, Rect, lerp};
 
 use super::conditions::Conditions;
 use super::groups::Groups;
+use super::near::Near;
 use super::patches::NoiseCache;
 use super::{Address, Candidate, Choice, Land, Pose, SITE_REACH};
 use crate::rules::{Layer, Radii, Rule};
@@ -41,6 +42,16 @@ pub(super) struct Lattice {
     poses: Vec<Vec<Vec<Pose>>>,
     /// One for each rule.
     pub conditions: Vec<Conditions>,
+    /// The entries of each rule's `near`.
+    pub near: Vec<Vec<Near>>,
+    /// How far from a slot the ground matters to the maps that its rules read.
+    pub map_reach: f64,
+}
+
+/// A share from 0 to 1 that is mostly a map's `value`, and a little of a `roll` so that neighbours differ.
+#[inline(always)]
+pub(super) fn following(value: f32, roll: Hash) -> f32 {
+    lerp(value, roll.unit(), 0.25)
 }
 
 /// A slot that the density admits.
@@ -62,7 +73,9 @@ impl Slot {
 }
 
 impl Lattice {
-    pub fn new(mut layer: Layer, rank: usize, land: &Land, seed: u64, density: f64) -> Self {
+    /// The lattice of `layers[rank]`. They are coarsest first.
+    pub fn new(layers: &[Layer], rank: usize, land: &Land, seed: u64, density: f64) -> Self {
+        let mut layer = layers[rank].clone();
         // Measured before group members are added to the variants, since members are not spaced.
         let (world, widest, (spread, most_scaled)) = (Hash::new(seed), layer.widest(), layer.spread());
         let groups = layer.rules.iter_mut().map(Groups::expand).collect();
@@ -77,6 +90,17 @@ impl Lattice {
             })
         });
         let conditions: Vec<Conditions> = conditions.collect();
+        let near = layer.rules.iter().map(|rule| {
+            Near::all(rule, &layers[..rank], |name| {
+                warnings.push(format!(
+                    "The {} is to be near \"{name}\", but no layer with a wider spacing has a rule of that name.",
+                    layer.rule_title(&rule.name)
+                ));
+            })
+        });
+        let near = near.collect();
+        let map_reach =
+            conditions.iter().flat_map(Conditions::inputs).map(|map| map.reach(&land.terrain)).fold(0.0, f64::max);
         let active =
             layer.rules.iter().zip(&conditions).filter(|(rule, _)| rule.chance > 0.0 && !rule.variants.is_empty());
         let chances = active.map(|(rule, own)| (own.salt, (f64::from(rule.chance + 1e-6) * u64::MAX as f64) as u64));
@@ -115,6 +139,8 @@ impl Lattice {
             warnings,
             density,
             conditions,
+            near,
+            map_reach,
         }
     }
 
@@ -214,12 +240,18 @@ impl Lattice {
             .min_by(|&a, &b| odds(a).total_cmp(&odds(b)))
     }
 
-    /// What the rule with that `index` puts in `slot`.
+    /// What the rule with that `index` puts in `slot`. `size` is the value of its `scale_map`, if it has one.
     #[inline(always)]
-    pub fn candidate(&self, Slot { at, site, number: slot, threshold, hash }: Slot, index: usize) -> Candidate {
+    pub fn candidate(
+        &self,
+        Slot { at, site, number: slot, threshold, hash }: Slot,
+        index: usize,
+        size: Option<f32>,
+    ) -> Candidate {
         let rule = &self.layer.rules[index];
         let variant = Choice::Variant.of(hash).index(self.groups[index].choices());
-        let scale = Choice::Scale.of(hash).between(rule.scale[0], rule.scale[1]).min(rule.scale[1]);
+        let ([least, most], roll) = (rule.scale, Choice::Scale.of(hash));
+        let scale = size.map_or(roll.between(least, most), |size| lerp(least, most, following(size, roll))).min(most);
         let footprint = &self.pose(index, variant, hash).footprint;
         Candidate {
             id: Address { layer_key: self.layer.key, site, slot, member: 0 }.id(),

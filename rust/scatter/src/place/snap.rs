@@ -9,6 +9,7 @@ use strewn_geometry::solids::bearing;
 use strewn_geometry::{Footprint, Stance};
 
 use super::quat_lanes::{QuatLanes, sin_cos};
+use super::site::following;
 use super::{Candidate, Choice, Placed, Placer, Pose};
 use crate::rules::Rule;
 use crate::simd::{LANES, Lanes};
@@ -85,7 +86,7 @@ impl Placer {
             }
             inputs.height.0[lane] = spot.height();
             inputs.set_lane(lane, rule, &pose.footprint, candidate);
-            filled[lane] = Some((rule, pose, self.meat(candidate, &spot)));
+            filled[lane] = Some((rule, pose, self.meat(candidate, &spot), self.tint_share(candidate, &spot)));
         }
         let mut ground = Ground { terrain, near: terrain.neighbourhoods(&inputs.vertices), scalar };
         let rotations = inputs.rotations(&mut ground);
@@ -94,17 +95,37 @@ impl Placer {
 
         let sea = terrain.layout().sea_level.unwrap_or(f32::NEG_INFINITY);
         for (lane, candidate) in batch.iter().enumerate().take(LANES) {
-            let Some((rule, pose, meat)) = filled[lane].filter(|_| lowest.0[lane] > sea) else { continue };
+            let Some((rule, pose, meat, tint_share)) = filled[lane].filter(|_| lowest.0[lane] > sea) else { continue };
             let sink = pose.footprint.max_sink * rule.sink * candidate.choose(Choice::Sink).unit();
             let height = heights.0[lane] + (pose.lift - sink) * candidate.scale;
-            take(Placed {
+            let placed = Placed {
                 candidate: *candidate,
                 origin: DVec3::new(candidate.at.x, height.into(), candidate.at.y),
                 turn: if pose.turn.w == 1.0 { rotations.lane(lane) } else { tipped(rotations.lane(lane), pose) },
-                tint: rule.tints[0] + (rule.tints[1] - rule.tints[0]) * candidate.choose(Choice::Tint).unit(),
+                tint: rule.tints[0] + (rule.tints[1] - rule.tints[0]) * tint_share,
+                tint_share,
                 meat,
-            });
+            };
+            take(if rule.floats { self.floated(placed) } else { placed });
         }
+    }
+}
+
+impl Placer {
+    #[inline(always)]
+    fn tint_share(&self, candidate: &Candidate, spot: &Spot) -> f32 {
+        let (map, roll) =
+            (self.lattices[candidate.layer].conditions[candidate.rule].tint_map, candidate.choose(Choice::Tint));
+        map.map_or(roll.unit(), |map| following(self.land.value(map, spot, candidate.at), roll))
+    }
+
+    /// The piece, upright on the water's surface.
+    #[inline(never)]
+    fn floated(&self, placed: Placed) -> Placed {
+        let at = placed.candidate.at;
+        let Some(water) = self.terrain().nearby(at).and_then(|nearby| nearby.water(at)) else { return placed };
+        let turn = Quat::from_rotation_y(placed.candidate.turn * 2.0 * PI);
+        Placed { origin: placed.origin.with_y(water.level.into()), turn, ..placed }
     }
 }
 

@@ -38,7 +38,7 @@ impl<'a> Block<'a> {
         // The margin covers rounding in a position that is on the edge of its site.
         let rect = rect.grown(1e-3).clipped(placer.terrain().extent().grown(1e-3))?;
         let (first, last) = (lattice.site_at(rect.min), lattice.site_at(rect.max));
-        let (mut claims, mut scratch) = (Claims::new(lattice, &placer.land, rect), Vec::new());
+        let (mut claims, mut scratch) = (Claims::new(placer, lattice, rect, cancel), Vec::new());
         let mut candidates = Vec::with_capacity((last - first + 1).element_product() as usize / 2);
         for z in first.y..=last.y {
             if cancel.is_set() {

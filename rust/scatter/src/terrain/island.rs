@@ -32,11 +32,17 @@ pub struct Island {
     pub seed: u64,
     /// How far the meat has spread: 0 is none, and 1 is most of the island. It changes no height.
     pub meat_spread: f32,
+    /// Multiplies the height of the lowland's hills.
+    pub hills: f32,
+    /// Multiplies the height of the highlands.
+    pub mountains: f32,
+    /// The height in metres of the headlands along the coast.
+    pub headlands: f32,
 }
 
 impl Default for Island {
     fn default() -> Self {
-        Self { seed: 0, meat_spread: 0.3 }
+        Self { seed: 0, meat_spread: 0.3, hills: 1.0, mountains: 1.0, headlands: 0.0 }
     }
 }
 
@@ -60,17 +66,19 @@ enum Feature {
     Meat,
     Bumps,
     Crags,
+    Headlands,
 }
 
 impl Island {
     /// The ground that it describes.
     pub fn into_terrain(self) -> Terrain {
+        let highest = 1500.0 * self.hills.max(self.mountains).max(1.0) + self.headlands;
         let layout = Layout {
             sea_level: Some(0.0),
             biomes: BIOMES.map(String::from).into(),
             maps: vec!["meat".into()],
             channel_shift: MAP_STRIDE.ilog2(),
-            ..Layout::centred(DVec2::splat(SIZE), UVec2::splat((SIZE / STEP) as u32), [SEA_FLOOR - 10.0, 1500.0])
+            ..Layout::centred(DVec2::splat(SIZE), UVec2::splat((SIZE / STEP) as u32), [SEA_FLOOR - 10.0, highest])
         };
         Terrain::new(layout, Some(Arc::new(self)))
     }
@@ -93,24 +101,36 @@ impl Island {
             + (inland * 0.035).clamp(-6.0, 4.0)
             + 6.0 * smoothstep(-170.0, -900.0, inland);
         let hills = 48.0 + 78.0 * self.noise(Feature::Hills).fractal(at / 820.0, 4);
-        let lowland = beach + hills.max(0.0) * smoothstep(40.0, 900.0, inland);
+        let hills = hills.max(0.0) * smoothstep(40.0, 900.0, inland);
+        let lowland = beach + hills;
+        // The biomes follow the height without this, so that higher hills are no highland.
+        let lift = (self.hills - 1.0) * hills + self.headland(at, inland);
 
         let ranges = 700.0 * self.noise(Feature::Ranges).fractal(at / 1500.0, 2);
         let upland = smoothstep(2300.0, 500.0, from(HIGHLANDS) + ranges) * smoothstep(0.0, 900.0, inland);
-        let crests = if upland > 0.0 { self.crests(at) } else { 0.0 };
+        let crests = if upland > 0.0 { self.crests(at) * self.mountains } else { 0.0 };
         let height = lowland + upland * crests + self.volcano(at) * smoothstep(-100.0, 600.0, inland);
 
-        let coast = smoothstep(4.2, 2.4, height + 1.5 * border);
+        let coast = smoothstep(4.2, 2.4, height + lift + 1.5 * border);
         let volcanic = smoothstep(1450.0, 1150.0, from(VOLCANO) + 500.0 * border) * (1.0 - coast);
         let highland = smoothstep(130.0, 210.0, height + 110.0 * border) * (1.0 - coast - volcanic);
         let low = 1.0 - coast - volcanic - highland;
         let wooded = smoothstep(-0.06, 0.03, self.noise(Feature::Woods).fractal(at / 900.0, 3) + 0.16 * border);
         let forest = low * wooded * smoothstep(100.0, 350.0, inland);
         Landform {
-            height,
+            height: height + lift,
             roughness: lerp(0.35, 1.3, highland + volcanic) * (1.0 - 0.8 * coast),
             channels: [coast, low - forest, forest, highland, volcanic, self.meat(at, border)],
         }
+    }
+
+    /// Stretches of high coast, which run on inland as ridges.
+    fn headland(&self, at: DVec2, inland: f32) -> f32 {
+        if self.headlands == 0.0 {
+            return 0.0;
+        }
+        let share = smoothstep(-0.1, 0.3, self.noise(Feature::Headlands).fractal(at / 1100.0, 3));
+        self.headlands * share * smoothstep(-70.0, 150.0, inland)
     }
 
     /// Long ranges, with crags and gullies that grow with height.

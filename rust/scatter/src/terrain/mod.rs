@@ -42,7 +42,7 @@ pub use snapshots::{LatestTerrain, Revision};
 pub use supplied::{Fill, Square};
 pub use terrain3d::{AutoShader, Border, MOST_TEXTURES, Regions, Shading, WINDOW_SIDE, Window};
 pub use tile::{Spot, TILE_QUADS, TILE_SIDE, Tile};
-use tile_cache::TileCache;
+pub(crate) use tile_cache::TileCache;
 
 /// Builds tiles on any thread.
 pub trait Source: Send + Sync {

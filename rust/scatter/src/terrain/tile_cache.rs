@@ -121,7 +121,7 @@ impl<T> Generation<T> {
 }
 
 /// Tiles by their column and row.
-pub(super) struct TileCache<T> {
+pub(crate) struct TileCache<T> {
     size: UVec2,
     young: PageTable<T>,
     old: PageTable<T>,

@@ -97,6 +97,10 @@ pub struct StrewnGround3D {
     #[property]
     material_override: Option<Gd<Material>>,
 
+    /// Draws rivers and lakes in place of the built-in material. Start from `res://addons/strewn/shaders/river.gdshader`.
+    #[property]
+    water_material: Option<Gd<Material>>,
+
     /// The most that it spends on the main thread in one frame. All nodes share one budget, the largest that any of them has.
     #[export_group(name = "Streaming")]
     #[property(default = 1.0, check = limits::FRAME_BUDGET, hint = RANGE("0.05,16,0.01,or_greater,suffix:ms"))]
@@ -107,7 +111,7 @@ pub struct StrewnGround3D {
     worker_count: i64,
 
     /// How far round a collision source the ground is solid, unless the source has a radius of its own.
-    /// It reaches at most 248 of the terrain's samples.
+    /// It reaches at most 248 of the terrain's samples, and on a coarse terrain from 620 to 1240 m.
     #[export_group(name = "Collision", prefix = "collision_")]
     #[property(default = 40.0, range = limits::COLLISION_RADIUS, step = 0.1, suffix = "m")]
     collision_radius: f64,
@@ -233,6 +237,7 @@ impl StrewnGround3D {
                 self.driver.servers.set_materials(self.material_override.clone(), DebugView::None);
                 self.outdated = true;
             }
+            "water_material" => self.driver.servers.set_water_material(self.water_material.clone()),
             _ => self.outdated = true,
         }
         self.reconfigure();
@@ -318,6 +323,9 @@ impl StrewnGround3D {
         material.set_shader_parameter("grass_distance", &self.surface.grass_distance.to_variant());
         let painted = if has_pages && worker::has_renderer() { surface.materials() } else { &[] };
         self.textures.set_materials(painted, self.texture_size as usize, self.driver.streamer.jobs(), material);
+        if inputs.land.terrain.has_water(Rect::EVERYWHERE) {
+            self.driver.servers.materials.water();
+        }
         let pages = if has_pages {
             self.surface.tracks(&mut self.driver, PageContents::Ground, self.view_distance)
         } else {

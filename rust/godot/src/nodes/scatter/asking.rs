@@ -12,7 +12,7 @@ use super::StrewnScatter3D;
 use super::queries::{Queries, Request};
 use super::threads::SharedWorld;
 use crate::nodes::driver::Streaming;
-use crate::nodes::{keep_out_registry, place_of};
+use crate::nodes::{place_of, registry};
 use crate::resources::Watch;
 use crate::servers::piece_at_hit;
 
@@ -149,6 +149,12 @@ impl StrewnScatter3D {
         self.queries_as_read()
     }
 
+    /// Blocks while the terrain is being built.
+    fn wait_for_terrain(&mut self) {
+        self.update_placer();
+        self.driver.terrain.finish_building();
+    }
+
     pub(super) fn queries_as_read(&self) -> Result<Queries, String> {
         let placer = self.placer().cloned().ok_or_else(|| {
             let why = self.driver.terrain.trouble().unwrap_or("its rules or its maps cannot be used");
@@ -169,6 +175,7 @@ impl StrewnScatter3D {
     /// Reads the ground that `question` needs, before an edit. The placer must not be updated again until that edit is made,
     /// or ground that the terrain's script has just invalidated would be unread.
     pub(super) fn prepare_edit(&mut self, question: Option<&Question>) -> Result<(), String> {
+        self.wait_for_terrain();
         let placer = self.queries()?.placer;
         if let Some(question) = question.filter(|_| placer.terrain().is_supplied()) {
             self.answer_now(&placer, question, limits::QUERY_TILES)?;
@@ -185,6 +192,10 @@ impl StrewnScatter3D {
 
     /// [`Self::queries`], with every edit that `request` can depend on, even those that Godot has not signalled yet.
     pub(super) fn current_queries(&mut self, request: &Request) -> Result<Queries, String> {
+        if !self.node().is_inside_tree() {
+            let node = self.node();
+            self.driver.terrain.read_detached_earthworks(&node);
+        }
         if request.is_about_pieces() {
             Watch::recheck_arrays();
             if !self.node().is_inside_tree() {
@@ -196,6 +207,7 @@ impl StrewnScatter3D {
     }
 
     pub(super) fn try_ask(&mut self, request: Request) -> Result<Variant, String> {
+        self.wait_for_terrain();
         let queries = self.current_queries(&request)?;
         let answer = self.answer_now(&queries.placer, &queries.question(&request)?, limits::QUERY_TILES)?;
         Ok(queries.convert(request, answer).finish())
@@ -205,9 +217,7 @@ impl StrewnScatter3D {
         if let Some(shared) = SharedWorld::for_this_thread(&this) {
             return conclude_on_thread(method, shared.ask(request).map(|answer| answer.to()));
         }
-        if request.is_about_pieces() {
-            keep_out_registry::catch_up();
-        }
+        registry::catch_up();
         let mut this = this.bind_mut();
         let answer = this.try_ask(request).map(|answer| answer.to());
         this.conclude(method, answer)

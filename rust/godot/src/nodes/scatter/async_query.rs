@@ -180,7 +180,7 @@ impl Pending for AsyncQuery {
     }
 
     fn take(&mut self) -> Option<Variant> {
-        crate::nodes::keep_out_registry::catch_up();
+        crate::nodes::registry::catch_up();
         let state = std::mem::replace(&mut self.state, State::Waiting(None));
         let (Some(mut node), State::Converted(result)) = (self.node(), state) else { return Some(Variant::nil()) };
         if self.is_current(&mut node.bind_mut()) {

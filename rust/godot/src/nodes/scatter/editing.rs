@@ -11,7 +11,7 @@ use strewn_scatter::place::{PieceId, Placed, Placer, Question};
 use super::StrewnScatter3D;
 use crate::convert;
 use crate::nodes::driver::Streaming;
-use crate::nodes::keep_out_registry;
+use crate::nodes::registry;
 use crate::scheduler::later_with;
 use crate::upload::StrewnPiece;
 use crate::upload::rigid_body::{self, Appearance};
@@ -90,7 +90,7 @@ impl StrewnScatter3D {
         change: fn(&mut Placer, PieceId) -> Option<Placed>,
     ) -> Option<Placed> {
         let id = PieceId(id as u64);
-        keep_out_registry::catch_up();
+        registry::catch_up();
         if !self.node().is_inside_tree() {
             // Removing a piece that walls will clear does no harm.
             drop(self.read_detached_keep_outs());

@@ -127,7 +127,8 @@ impl Queries {
             &Request::Height(at) => Question::Height(ground_position(at)),
             Request::MapValue(name, at) => {
                 self.placer.land().value_at(name, Rect::EVERYWHERE.max).map_err(|error| error.to_string())?;
-                Question::Height(ground_position(*at))
+                let reach = self.placer.land().input(name).map_or(0.0, |input| input.reach(self.placer.terrain()));
+                Question::HeightAmid(ground_position(*at), Rect::around(ground_position(*at), reach))
             }
             &Request::Why(position) => {
                 let at = self.local(position)?;

@@ -93,7 +93,9 @@ impl StrewnScatter3D {
             return;
         };
         let mut places = placer.unfiled_places().filter(|_| placer.terrain().is_supplied());
-        drop(places.try_for_each(|at| self.answer_now(&placer, &Question::Height(at), limits::QUERY_TILES).map(drop)));
+        drop(places.try_for_each(|area| {
+            self.answer_now(&placer, &Question::HeightAmid(area.min, area), limits::QUERY_TILES).map(drop)
+        }));
         self.state.file_removals();
     }
 }

@@ -15,7 +15,7 @@ use super::StrewnScatter3D;
 use super::asking::refusal_text;
 use super::queries::{Queries, Request};
 use crate::nodes::driver::Streaming;
-use crate::nodes::keep_out_registry;
+use crate::nodes::registry;
 use crate::resources::Watch;
 use crate::thread_snapshots;
 use crate::threads::PATIENCE;
@@ -51,7 +51,7 @@ pub struct SharedWorld {
 
 /// Goes up with each edit to any resource that any node has read, and to any keep-out.
 fn edit_count() -> u64 {
-    Watch::edit_count() + keep_out_registry::revision()
+    Watch::edit_count() + registry::revision()
 }
 
 impl SharedWorld {

@@ -78,7 +78,7 @@ impl StrewnScatter3D {
             read_maps(&self.maps, area, watch).map_err(|error| format!("The maps cannot be used: {error}."))
         });
         let maps = self.valid_maps.value.clone()?;
-        Some(Land { terrain: terrain?, maps })
+        Some(Land::new(terrain?, maps))
     }
 
     /// Gives its maps and its pieces to the ground and the grass on the same terrain.

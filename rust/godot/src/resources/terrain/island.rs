@@ -26,6 +26,19 @@ pub struct StrewnIsland {
     #[property(default = 0.3, range = limits::UNIT, step = 0.001)]
     meat_spread: f64,
 
+    /// Multiplies the height of the lowland's hills.
+    #[export_group(name = "Relief")]
+    #[property(default = 1.0, range = limits::RELIEF, step = 0.01)]
+    hills: f64,
+
+    /// Multiplies the height of the highlands.
+    #[property(default = 1.0, range = limits::RELIEF, step = 0.01)]
+    mountains: f64,
+
+    /// The height of the headlands along the coast, between which there are beaches. A `StrewnLandscape` cuts them to cliffs.
+    #[property(range = limits::HEADLANDS, step = 0.1, suffix = "m")]
+    headlands: f64,
+
     snapshot: LatestTerrain,
     base: Base<Resource>,
 }
@@ -58,7 +71,9 @@ impl StrewnIsland {
     }
 
     fn terrain(&self) -> Arc<Terrain> {
-        let island = Island { seed: self.island_seed as u64, meat_spread: self.meat_spread as f32 };
+        let [hills, mountains, headlands] = [self.hills, self.mountains, self.headlands].map(|own| own as f32);
+        let island =
+            Island { seed: self.island_seed as u64, meat_spread: self.meat_spread as f32, hills, mountains, headlands };
         let Ok(terrain) = self.snapshot.get_or_build(|| Ok::<_, Infallible>(island.into_terrain()));
         terrain
     }

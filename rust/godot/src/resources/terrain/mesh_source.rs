@@ -200,6 +200,10 @@ impl MeshSource {
 }
 
 impl TerrainSource for MeshSource {
+    fn can_be_reshaped(&self) -> bool {
+        false
+    }
+
     fn fits(&self, node: &Gd<Node3D>) -> bool {
         match (self.root, self.locate_root(node)) {
             (Some(own), Some(other)) => own.0 == other.0 && own.1.approx_eq(&other.1),

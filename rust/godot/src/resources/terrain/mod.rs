@@ -3,6 +3,7 @@
 mod adapter;
 mod heightmap;
 mod island;
+mod landscape;
 mod mesh_source;
 mod meshes;
 mod ruins;
@@ -32,18 +33,20 @@ trait TerrainResource {
 pub enum TerrainError {
     /// The scene may yet supply the ground.
     Pending(String),
+    /// A worker is making the ground.
+    Building(String),
     Invalid(String),
 }
 
 impl TerrainError {
     pub fn text(&self) -> &str {
-        let (Self::Pending(text) | Self::Invalid(text)) = self;
+        let (Self::Pending(text) | Self::Building(text) | Self::Invalid(text)) = self;
         text
     }
 
     /// Makes the text a sentence about `class`.
     fn of(mut self, class: &str) -> Self {
-        let (Self::Pending(text) | Self::Invalid(text)) = &mut self;
+        let (Self::Pending(text) | Self::Building(text) | Self::Invalid(text)) = &mut self;
         *text = format!("{class}: {text}.");
         self
     }
@@ -64,6 +67,14 @@ pub trait TerrainSource {
     /// The ground as it is now. `edited` holds what has been invalidated, and gets what else has changed.
     fn lay_out(&mut self, node: &Gd<Node3D>, edited: &mut Vec<Rect>) -> Result<Arc<Terrain>, TerrainError>;
 
+    /// Blocks until the ground that a worker is making is there.
+    fn finish(&self) {}
+
+    /// False if other nodes draw the ground, so that earthworks can only mark it.
+    fn can_be_reshaped(&self) -> bool {
+        true
+    }
+
     /// A problem that does not stop the ground from being read.
     fn warning(&self) -> Option<String> {
         None
@@ -82,6 +93,9 @@ pub trait TerrainSource {
 
 /// A terrain that workers can read by themselves.
 trait SelfContained: GodotClass<Declarer = godot::obj::bounds::DeclUser> {
+    /// See [`TerrainSource::can_be_reshaped`].
+    const CAN_BE_RESHAPED: bool = true;
+
     /// The newest snapshot, or what is wrong with the resource.
     fn snapshot(&self) -> Result<Arc<Terrain>, String>;
 
@@ -96,11 +110,14 @@ impl<T: SelfContained> TerrainSource for Gd<T> {
     fn lay_out(&mut self, _node: &Gd<Node3D>, _touched: &mut Vec<Rect>) -> Result<Arc<Terrain>, TerrainError> {
         self.bind().snapshot().map_err(TerrainError::Invalid)
     }
+
+    fn can_be_reshaped(&self) -> bool {
+        T::CAN_BE_RESHAPED
+    }
 }
 
 /// The classes that are a [`TerrainResource`], as the inspector wants them.
-pub const TERRAIN_CLASSES: &str =
-    "StrewnHeightmap,StrewnTerrain3DAdapter,StrewnMeshTerrain,StrewnScriptTerrain,StrewnIsland,StrewnRuins";
+pub const TERRAIN_CLASSES: &str = "StrewnHeightmap,StrewnLandscape,StrewnTerrain3DAdapter,StrewnMeshTerrain,StrewnScriptTerrain,StrewnIsland,StrewnRuins";
 
 /// Allows any terrain, or none.
 pub struct IsTerrain;

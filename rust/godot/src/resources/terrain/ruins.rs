@@ -142,6 +142,8 @@ impl TerrainResource for StrewnRuins {
 }
 
 impl SelfContained for StrewnRuins {
+    const CAN_BE_RESHAPED: bool = false;
+
     fn snapshot(&self) -> Result<Arc<Terrain>, String> {
         let (config, world) = self.read()?.clone();
         let size = config.bounds().size().x;

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::DVec2;
-use strewn_geometry::OutOfRange;
+use strewn_geometry::{OutOfRange, Rect};
 
-use super::feature::{Feature, Kind, RoadSpan, Watercourse, spans_of};
+use super::feature::{Feature, Kind, RoadSpan, Watercourse, bounds_of, spans_of};
 use super::{Earthworks, Pad, RoadStyle, WaterPoint, profile};
 use crate::limits;
 
@@ -72,6 +72,14 @@ impl Design {
         let length = curve.iter().map(|controls| length_of(controls)).sum();
         limits::CURVE_LENGTH.check("the curve's length", length)?;
         if length > 0.0 { Ok(()) } else { Err(DesignError::NoLength) }
+    }
+
+    /// The runs of a road's centre line that may be in `rect`.
+    pub fn centre_lines(&self, rect: Rect) -> Vec<Vec<DVec2>> {
+        let Self::Road(curve, _) = self else { return Vec::new() };
+        let is_near = |controls: &Bezier| bounds_of(controls).grown(0.1).clipped(rect).is_some();
+        let runs = curve.split(|controls| !is_near(controls)).filter(|run| !run.is_empty());
+        runs.map(|run| run.iter().flat_map(stations).chain([run[run.len() - 1][3]]).collect()).collect()
     }
 
     /// The features of anything but a road.

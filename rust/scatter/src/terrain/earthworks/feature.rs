@@ -210,6 +210,10 @@ impl Feature {
         if let Kind::Road(span) = &self.kind { Some(span) } else { None }
     }
 
+    pub fn is_water(&self) -> bool {
+        matches!(self.kind, Kind::River(..) | Kind::Lake(_))
+    }
+
     /// Its river or shore, if the levels of that come from the ground.
     pub fn unlevelled_water(&self) -> Option<&Watercourse> {
         match &self.kind {

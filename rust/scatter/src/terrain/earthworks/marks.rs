@@ -55,7 +55,7 @@ pub struct PadMark {
 }
 
 /// The depth in the middle of a river.
-fn river_depth(half_width: f32) -> f32 {
+pub fn river_depth(half_width: f32) -> f32 {
     (0.25 + 0.16 * half_width).min(1.8)
 }
 

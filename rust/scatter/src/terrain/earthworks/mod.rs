@@ -23,7 +23,7 @@ pub use design::{Bezier, Design, DesignError, Work};
 use feature::Feature;
 pub use feature::{Crossing, Pad, PadKind, RoadStyle, RoadSurface, WaterPoint};
 pub use line::Line;
-pub use marks::{PadMark, RoadMark, WaterMark};
+pub use marks::{PadMark, RoadMark, WaterMark, river_depth};
 pub use shaper::Shaper;
 pub(super) use shaper::Shaping;
 pub use tile::Nearby;
@@ -39,6 +39,8 @@ pub const MARK_REACH: f32 = 32.0;
 pub struct Earthworks {
     /// Each with the number of times that it has been added.
     features: SpatialIndex<(Arc<Feature>, u32)>,
+    /// How many of them are water.
+    waters: usize,
 }
 
 impl Earthworks {
@@ -52,14 +54,31 @@ impl Earthworks {
     }
 
     fn add(&mut self, feature: &Arc<Feature>) {
+        self.waters += usize::from(feature.is_water());
         self.features.insert(feature.digest, feature.bounds, (feature.clone(), self.count(feature) + 1));
     }
 
     fn remove(&mut self, feature: &Arc<Feature>) {
+        self.waters -= usize::from(feature.is_water());
         match self.count(feature) {
             0 | 1 => self.features.remove(feature.digest, feature.bounds),
             count => self.features.insert(feature.digest, feature.bounds, (feature.clone(), count - 1)),
         }
+    }
+
+    /// Whether a feature may be in `rect`.
+    pub fn touches(&self, rect: Rect) -> bool {
+        self.touching(rect).next().is_some()
+    }
+
+    /// The bounds of the features that only one of the two has.
+    pub fn changed_bounds(&self, other: &Self) -> Vec<Rect> {
+        self.differences(other).map(|feature| feature.bounds).collect()
+    }
+
+    /// Whether both have the same features.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.differences(other).next().is_none()
     }
 
     fn touching(&self, rect: Rect) -> impl Iterator<Item = &Arc<Feature>> {

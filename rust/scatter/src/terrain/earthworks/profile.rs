@@ -152,7 +152,8 @@ impl<'a> Profile<'a> {
             for (first, line) in profile.lines().filter(|&(first, _)| !is_same_stretch(first)) {
                 for &station in &near {
                     let nearest = line.nearest(stations[station]);
-                    let (at, priority) = (line.ends[0].lerp(line.ends[1], nearest.share.into()), profile.priority(first));
+                    let (at, priority) =
+                        (line.ends[0].lerp(line.ends[1], nearest.share.into()), profile.priority(first));
                     let rank = nearest.edge - 2.0 * priority;
                     if nearest.edge < margin && meetings[station].is_none_or(|known| rank < known.rank) {
                         meetings[station] = Some(Meeting { at, height: nearest.height, priority, rank });
@@ -165,7 +166,10 @@ impl<'a> Profile<'a> {
             let (other, window) = (meeting?, station.saturating_sub(JUNCTION_LINES)..station + JUNCTION_LINES);
             let nearest = window.filter_map(|first| Some((first, self.line(first)?.nearest(other.at))));
             let (first, nearest) = nearest.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))?;
-            Some((station, lerp(nearest.height, other.height, other.priority / (other.priority + self.priority(first)))))
+            Some((
+                station,
+                lerp(nearest.height, other.height, other.priority / (other.priority + self.priority(first))),
+            ))
         };
         self.pin(&meetings.into_iter().enumerate().filter_map(pin).collect::<Vec<_>>());
     }

@@ -119,10 +119,22 @@ impl Terrain {
         self.shaping.as_ref().is_some_and(|own| own.moves_ground) && self.features_near(rect, reach).next().is_some()
     }
 
-    /// Rectangles that together hold all the rivers and lakes within `reach` of `rect`. It reads no ground.
-    pub fn water_bounds(&self, rect: Rect, reach: f64) -> Vec<Rect> {
-        let waters = self.features_near(rect, reach).filter(|own| matches!(own.kind, Kind::River(..) | Kind::Lake(_)));
-        waters.map(|feature| feature.bounds).collect()
+    /// Whether a river or a lake may be in `rect`. It reads no ground.
+    pub fn has_water(&self, rect: Rect) -> bool {
+        let has_any = self.shaping.iter().flat_map(|shaping| &shaping.layers).any(|layer| layer.waters > 0);
+        has_any && (rect == Rect::EVERYWHERE || self.features_near(rect, 0.0).any(|feature| feature.is_water()))
+    }
+
+    /// Rectangles that together hold the lakes in `rect`, and the rivers if it is `with_rivers`. It reads no ground.
+    pub fn water_bounds(&self, rect: Rect, with_rivers: bool) -> impl Iterator<Item = Rect> {
+        let is_wanted = move |own: &&Arc<Feature>| own.is_water() && (with_rivers || matches!(own.kind, Kind::Lake(_)));
+        self.features_near(rect, 0.0).filter(is_wanted).map(|feature| feature.bounds)
+    }
+
+    /// The bounds of each span of `road` in `rect` that may have a bridge. It reads no ground.
+    pub fn possible_bridges(&self, road: &Earthworks, rect: Rect) -> Vec<Rect> {
+        let is_wet = |bounds: &Rect| self.layout.sea_level.is_some() || self.has_water(bounds.grown(2.0 * PIN_REACH));
+        road.touching(rect).map(|feature| feature.bounds).filter(is_wet).collect()
     }
 }
 
@@ -182,6 +194,6 @@ impl Shaper {
 impl Last {
     fn is_current(&self, unshaped: &Arc<Terrain>, works: &Earthworks) -> bool {
         let needs_eviction = self.shaped.shaping.as_ref().is_some_and(Shaping::needs_eviction);
-        Arc::ptr_eq(&self.unshaped, unshaped) && !needs_eviction && works.differences(&self.works).next().is_none()
+        Arc::ptr_eq(&self.unshaped, unshaped) && !needs_eviction && works.is_same(&self.works)
     }
 }

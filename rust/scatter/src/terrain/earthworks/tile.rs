@@ -10,7 +10,7 @@ use glam::{DVec2, UVec2, Vec2};
 use strewn_geometry::Rect;
 
 use super::feature::{Feature, Kind};
-use super::{Line, MARK_REACH, Pad, PadKind, Shaping, profile, surface};
+use super::{Earthworks, Line, MARK_REACH, Pad, PadKind, Shaping, profile, surface};
 use crate::terrain::tile::Quad;
 use crate::terrain::tile_cache::grid_range;
 use crate::terrain::{Layout, Spot, Terrain};
@@ -228,13 +228,23 @@ impl Terrain {
         (!block.selection.picks.is_empty()).then(|| block.selection.of(&tile.entries))
     }
 
-    /// The lines of the bridges whose middles are in `rect`.
-    pub fn bridges_in(&self, rect: Rect) -> Vec<(Line, super::RoadStyle)> {
+    /// The lines of these `features` whose middles are in `rect`.
+    fn lines_in<'a>(&self, features: impl Iterator<Item = &'a Arc<Feature>>, rect: Rect) -> Vec<Line> {
         let Some(shaping) = &self.shaping else { return Vec::new() };
-        let entries = Entry::all(shaping.touching(rect));
-        let roads = entries.iter().filter_map(|entry| Some((entry, entry.feature.road()?.style)));
-        let lines = roads.flat_map(|(entry, style)| entry.lines(self, shaping).iter().map(move |&line| (line, style)));
-        lines.filter(|(line, _)| line.is_bridge && rect.contains(line.ends[0].midpoint(line.ends[1]))).collect()
+        let entries = Entry::all(features);
+        let lines = entries.iter().flat_map(|entry| entry.lines(self, shaping));
+        lines.filter(|line| rect.contains(line.ends[0].midpoint(line.ends[1]))).copied().collect()
+    }
+
+    /// The lines of the rivers in `rect`.
+    pub fn river_lines(&self, rect: Rect) -> Vec<Line> {
+        let features = self.shaping.iter().flat_map(|shaping| shaping.touching(rect));
+        self.lines_in(features.filter(|feature| matches!(feature.kind, Kind::River(..))), rect)
+    }
+
+    /// The lines of `road`, which is among the terrain's earthworks, that are bridges in `rect`.
+    pub fn bridge_lines(&self, road: &Earthworks, rect: Rect) -> Vec<Line> {
+        self.lines_in(road.touching(rect), rect).into_iter().filter(|line| line.is_bridge).collect()
     }
 
     fn square_of(&self, first: UVec2, quads: u32) -> Rect {

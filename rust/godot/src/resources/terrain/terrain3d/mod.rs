@@ -203,6 +203,10 @@ impl Terrain3DSource {
 }
 
 impl TerrainSource for Terrain3DSource {
+    fn can_be_reshaped(&self) -> bool {
+        false
+    }
+
     fn fits(&self, node: &Gd<Node3D>) -> bool {
         self.viewpoint == Some(self.viewpoint(node))
     }

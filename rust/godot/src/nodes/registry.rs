@@ -1,19 +1,15 @@
-//! The nodes in the scene tree that keep scatter off some ground: each `StrewnKeepOut3D` and `StrewnPiece3D`.
+//! The nodes in the scene tree that act on every land in their world: keep-outs, pieces, roads, rivers, pads and settlements.
 //!
-//! The registry logs which nodes have changed, so that a scatter reads only those again.
+//! The registry logs which nodes have changed, so that a [`Reader`] reads only those again.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use godot::classes::Viewport;
 use godot::classes::notify::Node3DNotification as Notification;
 use godot::prelude::*;
 use strewn_runtime::ChangeLog;
-use strewn_scatter::place::KeepOut;
 
-use super::{StrewnKeepOut3D, StrewnPiece3D};
-
-/// The classes that [`areas`] knows.
-pub const CLASSES: [&str; 2] = ["StrewnKeepOut3D", "StrewnPiece3D"];
 /// How many parents [`catch_up`] checks. Each costs every query three calls into the engine.
 const POLLED_PARENTS: usize = 128;
 /// The log holds this many changes, and four more for each node. A scatter that falls further behind reads every node.
@@ -26,7 +22,8 @@ struct Parent {
 }
 
 struct Registry {
-    present: BTreeSet<InstanceId>,
+    /// Each with the revision of its last change.
+    present: BTreeMap<InstanceId, u64>,
     /// The node of each recent change.
     log: ChangeLog<InstanceId>,
     parents: BTreeMap<InstanceId, Parent>,
@@ -36,7 +33,7 @@ struct Registry {
 
 fn registry() -> MutexGuard<'static, Registry> {
     static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
-        present: BTreeSet::new(),
+        present: BTreeMap::new(),
         log: ChangeLog::new(),
         parents: BTreeMap::new(),
         polled_parents: VecDeque::new(),
@@ -49,15 +46,20 @@ pub fn revision() -> u64 {
 }
 
 pub fn is_present(id: InstanceId) -> bool {
-    registry().present.contains(&id)
+    registry().present.contains_key(&id)
 }
 
-pub fn present() -> BTreeSet<InstanceId> {
-    registry().present.clone()
+fn present() -> BTreeSet<InstanceId> {
+    registry().present.keys().copied().collect()
+}
+
+/// A number that differs after each change to a node. None if the node is not in the tree.
+pub fn edits_of(id: InstanceId) -> Option<u64> {
+    registry().present.get(&id).copied()
 }
 
 /// The nodes that have come, changed or gone since `revision`. None if the log does not reach that far back.
-pub fn changed_since(revision: u64) -> Option<BTreeSet<InstanceId>> {
+fn changed_since(revision: u64) -> Option<BTreeSet<InstanceId>> {
     Some(registry().log.since(revision)?.copied().collect())
 }
 
@@ -90,8 +92,9 @@ pub fn catch_up() {
 /// Logs a change to a node, if the node is in the tree.
 pub fn touch(id: InstanceId) {
     let Registry { present, log, .. } = &mut *registry();
-    if present.contains(&id) {
+    if present.contains_key(&id) {
         log.push(id, MIN_LOG + 4 * present.len());
+        present.insert(id, log.revision());
     }
 }
 
@@ -104,7 +107,7 @@ pub fn handles(what: Notification) -> bool {
 pub fn notified(what: Notification, node: &mut Gd<Node3D>) {
     let id = node.instance_id();
     if what == Notification::ENTER_WORLD {
-        registry().present.insert(id);
+        registry().present.insert(id, 0);
         node.set_notify_transform(true);
         // This notification comes at once, so a query sees a move that was made just before it.
         node.set_notify_local_transform(true);
@@ -145,13 +148,70 @@ impl Registry {
     }
 }
 
-/// The ground that `node` keeps clear, in the space that `inverse` takes global points to.
-pub fn areas(node: Gd<Node3D>, inverse: Transform3D) -> Vec<Arc<KeepOut>> {
-    match node.try_cast::<StrewnKeepOut3D>() {
-        Ok(keep_out) => keep_out.bind().areas(inverse),
-        Err(other) => {
-            let piece = other.try_cast::<StrewnPiece3D>().ok();
-            piece.and_then(|piece| piece.bind().area(inverse)).map(Arc::new).into_iter().collect()
-        }
+/// Tells one node which registered nodes of its world to read again.
+#[derive(Default)]
+pub struct Reader {
+    /// The registry's revision, and the node's global transform and world, when they were last read.
+    read_for: Option<(u64, Transform3D, Option<InstanceId>)>,
+}
+
+fn state(node: &Gd<Node3D>) -> Option<(u64, Transform3D, Option<InstanceId>)> {
+    let world = || node.get_world_3d().map(|world| world.instance_id());
+    node.is_inside_tree().then(|| (revision(), node.get_global_transform(), world()))
+}
+
+fn viewport_with_own_world(node: Gd<Node>) -> Option<Gd<Viewport>> {
+    let ancestors = std::iter::successors(node.get_parent(), |own| own.get_parent());
+    let mut viewports = ancestors.filter_map(|own| own.try_cast::<Viewport>().ok());
+    viewports.find(|own| own.is_using_own_world_3d() || own.get_world_3d().is_some())
+}
+
+/// The nodes of these `classes` that share the topmost ancestor and the world of `node`, which is out of the tree.
+pub fn detached_neighbours(node: &Gd<Node3D>, classes: &[&str]) -> Vec<Gd<Node3D>> {
+    let top = std::iter::successors(Some(node.clone().upcast::<Node>()), |own| own.get_parent()).last();
+    let (top, own_viewport) = (top.expect("it starts with the node"), viewport_with_own_world(node.clone().upcast()));
+    let all_of = |&class: &&str| {
+        let below = top.find_children_ex("*").type_(class).owned(false).done();
+        below.iter_shared().chain(top.is_class(class).then(|| top.clone())).collect::<Vec<_>>()
+    };
+    let all = classes.iter().flat_map(all_of);
+    all.filter(|own| viewport_with_own_world(own.clone()) == own_viewport).map(Gd::cast).collect()
+}
+
+/// Nodes to read again. One that is None has gone from the world.
+pub type Changes = Vec<(InstanceId, Option<Gd<Node3D>>)>;
+
+impl Reader {
+    /// It is false out of the tree. With `has_none`, `node` holds nothing that its own move could outdate.
+    pub fn is_outdated(&self, node: &Gd<Node3D>, has_none: bool) -> bool {
+        let is_idle = has_none && self.read_for.is_some_and(|(then, ..)| then == revision());
+        !is_idle && state(node).is_some_and(|now| now.1.is_finite() && Some(now) != self.read_for)
+    }
+
+    /// What has changed for `node`, which holds something of the `known` nodes.
+    pub fn changes(&mut self, node: &Gd<Node3D>, known: impl ExactSizeIterator<Item = InstanceId>) -> Changes {
+        let Some(now @ (_, transform, world)) = state(node).filter(|_| self.is_outdated(node, known.len() == 0)) else {
+            return Vec::new();
+        };
+        let then = self.read_for.replace(now).filter(|then| (then.1, then.2) == (transform, world));
+        let changed = then.and_then(|(revision, ..)| changed_since(revision));
+        let in_world = |id| {
+            let source = Gd::<Node3D>::try_from_instance_id(id).ok().filter(|_| is_present(id));
+            (id, source.filter(|source| source.get_world_3d().map(|own| own.instance_id()) == world))
+        };
+        changed.unwrap_or_else(|| present().into_iter().chain(known).collect()).into_iter().map(in_world).collect()
+    }
+
+    /// The same for a node that is out of the tree: its `neighbours`, and the `known` nodes that are neither among those
+    /// nor left behind in the tree.
+    pub fn detached_changes(
+        &mut self,
+        neighbours: Vec<Gd<Node3D>>,
+        known: impl Iterator<Item = InstanceId>,
+    ) -> Changes {
+        self.read_for = None;
+        let mut all: BTreeMap<_, _> = known.filter(|&id| !is_present(id)).map(|id| (id, None)).collect();
+        all.extend(neighbours.into_iter().map(|own| (own.instance_id(), Some(own))));
+        all.into_iter().collect()
     }
 }

@@ -1,1 +1,0 @@
-//! Finds a road between two points.
