@@ -1,9 +1,13 @@
 extends Node3D
-## The demo: puts the party and the monsters on the island, and handles its three switches.
+## The demo: builds the island's places, adds the party and the monsters, and has three switches.
+
+## The places are there, and the party can walk.
+signal started
 
 const Companion: GDScript = preload("res://actors/companion.gd")
 const Leader: GDScript = preload("res://actors/leader.gd")
 const Monster: GDScript = preload("res://actors/monster.gd")
+const Places: GDScript = preload("res://places/places.gd")
 
 const MONSTERS: int = 4
 ## A monster needs only the ground under it.
@@ -16,6 +20,7 @@ const COMPANIONS: Dictionary[Vector3, Color] = {
 
 @onready var world: StrewnWorld3D = $World
 @onready var scatter: StrewnScatter3D = $World/Scatter
+@onready var places: Places = $World/Places
 @onready var leader: Leader = $Leader
 
 
@@ -32,22 +37,13 @@ func _ready() -> void:
 	if preset:
 		scatter.rules = load("res://addons/strewn/presets/%s.tres" % preset)
 	world.sky = load("res://addons/strewn/skies/%s.tscn" % option("sky", "morning"))
-	world.add_collision_source(leader)
-	for station: Vector3 in COMPANIONS:
-		var companion: Companion = Companion.new()
-		companion.terrain = leader.terrain
-		companion.leader = leader
-		companion.station = station
-		companion.color = COMPANIONS[station]
-		companion.position = leader.position + station
-		add_child(companion)
-	for _index: int in MONSTERS:
-		var monster: Monster = Monster.new()
-		monster.terrain = leader.terrain
-		monster.party = leader
-		add_child(monster)
-		monster.add_to_group("monsters")
-		world.add_collision_source(monster, MONSTER_COLLISION_RADIUS)
+	var land: StrewnLandscape = world.terrain
+	land.source.set("island_seed", option("island", str(land.source.get("island_seed"))).to_int())
+	while not land.is_built():
+		await get_tree().process_frame
+	await places.build(scatter)
+	_add_actors()
+	started.emit()
 
 
 func _unhandled_input(event: InputEvent) -> void:
@@ -57,3 +53,28 @@ func _unhandled_input(event: InputEvent) -> void:
 		scatter.debug_view = (scatter.debug_view + 1) % (StrewnScatter3D.DEBUG_VIEW_COLLISION + 1)
 	elif event.is_action_pressed("cycle_density"):
 		scatter.density = DENSITIES[(DENSITIES.find(scatter.density) + 1) % DENSITIES.size()]
+
+
+func _add_actors() -> void:
+	var start: Vector3 = places.start()
+	leader.put_at(Vector2(start.x, start.z))
+	leader.heading = atan2(start.x - places.sites.fort.x, start.z - places.sites.fort.z)
+	leader.process_mode = PROCESS_MODE_INHERIT
+	world.add_collision_source(leader)
+	places.ruins.structures.add_collision_source(leader)
+	places.fort.walls.add_unit(leader, 0)
+	for station: Vector3 in COMPANIONS:
+		var companion: Companion = Companion.new()
+		companion.scatter = scatter
+		companion.leader = leader
+		companion.station = station
+		companion.color = COMPANIONS[station]
+		companion.position = leader.position + station
+		add_child(companion)
+	for _index: int in MONSTERS:
+		var monster: Monster = Monster.new()
+		monster.scatter = scatter
+		monster.party = leader
+		add_child(monster)
+		monster.add_to_group("monsters")
+		world.add_collision_source(monster, MONSTER_COLLISION_RADIUS)

@@ -28,6 +28,8 @@ func _run() -> void:
 	var island: Island = load("res://island.tscn").instantiate()
 	root.add_child(island)
 	island.get_node("Overlay").queue_free()
+	root.disable_3d = true
+	await island.started
 	var eye: Camera3D = root.get_camera_3d()
 	var camera: Camera3D = Camera3D.new()
 	camera.set_perspective(eye.fov, eye.near, eye.far)
@@ -45,7 +47,8 @@ func _run() -> void:
 		# On a software renderer, each frame would take seconds.
 		root.disable_3d = true
 		await process_frame
-		await island.world.settled
+		while not (island.world.is_settled() and island.places.is_built()):
+			await process_frame
 		root.disable_3d = false
 		await _record(title, island)
 	quit()

@@ -7,7 +7,8 @@ const GRAVITY: float = 22.0
 ## Walkers wade no deeper than this.
 const WADING_HEIGHT: float = -1.0
 
-@export var terrain: StrewnIsland
+## It stands on this node's ground.
+@export var scatter: StrewnScatter3D
 @export var color: Color = Color(0.22, 0.33, 0.55)
 @export var radius: float = 0.35
 @export var height: float = 1.8
@@ -30,12 +31,11 @@ func _ready() -> void:
 	add_child(shape)
 	add_child(_figure)
 	_figure.build(color, radius, height, horned)
-	put_at(Vector2(position.x, position.z))
 
 
 ## The lowest that a walker can be at a place.
 func ground_at(place: Vector2) -> float:
-	var ground: float = terrain.get_height(place)
+	var ground: float = scatter.get_ground_height(place)
 	return WADING_HEIGHT if is_nan(ground) else maxf(ground, WADING_HEIGHT)
 
 

@@ -16,8 +16,8 @@ const PARTS: [&str; 10] =
 /// How the island is run.
 #[derive(clap::Args)]
 pub struct Options {
-    /// The preset to dress the island with. The island has `wooded_island` by default, and the trial `island`.
-    #[arg(long, value_parser = ["island", "temperate", "trial", "wooded_island", "woodland"])]
+    /// The preset to dress the island with. The island has `countryside` by default, and the trial `island`.
+    #[arg(long, value_parser = ["countryside", "island", "temperate", "trial", "wooded_island", "woodland"])]
     rules: Option<String>,
     /// The island's lighting.
     #[arg(long, default_value = "morning", value_parser = ["morning", "noon", "evening", "overcast"])]

@@ -1,9 +1,9 @@
-//! Outlines a `StrewnKeepOut3D` on the ground. Clicking on the outline selects the node.
+//! Outlines a `StrewnKeepOut3D` on the ground, and a `StrewnPad3D` at its own height. Clicking on the outline selects the node.
 
 use godot::classes::{EditorNode3DGizmo, IEditorNode3DGizmoPlugin};
 use godot::prelude::*;
 
-use crate::nodes::{StrewnKeepOut3D, StrewnScatter3D};
+use crate::nodes::{StrewnKeepOut3D, StrewnPad3D, StrewnScatter3D};
 use crate::upload::shapes;
 
 /// Metres along a line between the points that are put on the ground.
@@ -43,14 +43,17 @@ impl IEditorNode3DGizmoPlugin for StrewnKeepOutGizmo {
     }
 
     fn has_gizmo(&self, node: Option<Gd<Node3D>>) -> bool {
-        node.is_some_and(|node| node.try_cast::<StrewnKeepOut3D>().is_ok())
+        node.is_some_and(|node| node.is_class("StrewnKeepOut3D") || node.is_class("StrewnPad3D"))
     }
 
     fn redraw(&mut self, gizmo: Option<Gd<EditorNode3DGizmo>>) {
         let Some(mut gizmo) = gizmo else { return };
         gizmo.clear();
-        let node = gizmo.get_node_3d().and_then(|node| node.try_cast::<StrewnKeepOut3D>().ok());
-        if let Some(lines) = node.map(|node| draped(&node)).filter(|lines| !lines.is_empty()) {
+        let outline = |node: Gd<Node3D>| match node.try_cast::<StrewnKeepOut3D>() {
+            Ok(keep_out) => Some(draped(&keep_out)),
+            Err(other) => Some(other.try_cast::<StrewnPad3D>().ok()?.bind().outline()),
+        };
+        if let Some(lines) = gizmo.get_node_3d().and_then(outline).filter(|lines| !lines.is_empty()) {
             gizmo.add_lines(&lines, &shapes::outline_material());
             gizmo.add_collision_segments(&lines);
         }

@@ -7,6 +7,7 @@ use strewn_scatter::limits;
 use strewn_scatter::terrain::earthworks::PadKind;
 
 use super::sketch::{Registration, Sketch, Sketches};
+use crate::nodes::registry;
 use crate::scheduler;
 
 /// Levels a rectangle of ground to its own height, for a building, or cuts a hole for a cave or a cellar.
@@ -59,7 +60,9 @@ impl INode3D for StrewnPad3D {
                 this.bind_mut().registration.report(&node, &sketches);
             });
         }
-        Registration::notified(what, &mut self.base_mut());
+        if registry::handles(what) {
+            Registration::notified(what, &mut self.base_mut());
+        }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

@@ -7,6 +7,7 @@ use strewn_macros::properties;
 use strewn_scatter::limits;
 
 use super::sketch::{Registration, Sketch, Sketches};
+use crate::nodes::registry;
 use crate::scheduler;
 
 /// A river along its curve, or a pond or a lake inside a closed curve.
@@ -43,7 +44,9 @@ impl IPath3D for StrewnRiver3D {
                 this.bind_mut().registration.report(&node, &sketches);
             });
         }
-        Registration::notified(what, &mut self.base_mut().clone().upcast());
+        if registry::handles(what) {
+            Registration::notified(what, &mut self.base_mut().clone().upcast());
+        }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

@@ -12,8 +12,8 @@ use strewn_scatter::terrain::earthworks::{Crossing, RoadStyle, RoadSurface};
 use super::bridges::RoadBridges;
 use super::routing::Routing;
 use super::sketch::{Registration, Sketch, Sketches, problems_of};
-use crate::nodes::GroundSampler;
 use crate::nodes::ground_sampler::GroundFinder;
+use crate::nodes::{GroundSampler, registry};
 use crate::untyped_properties::Layers;
 use crate::{replies, scheduler};
 
@@ -118,7 +118,9 @@ impl IPath3D for StrewnRoad3D {
             self.base_mut().add_to_group(ROAD_GROUP);
             scheduler::notified(what, &self.to_gd(), Self::update);
         }
-        Registration::notified(what, &mut self.base_mut().clone().upcast());
+        if registry::handles(what) {
+            Registration::notified(what, &mut self.base_mut().clone().upcast());
+        }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

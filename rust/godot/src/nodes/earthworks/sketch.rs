@@ -97,11 +97,9 @@ pub struct Registration {
 }
 
 impl Registration {
-    /// `node` must not be borrowed, unless through its `base_mut`.
+    /// For a notification that the registry handles. `node` must not be borrowed, unless through its `base_mut`.
     pub fn notified(what: Notification, node: &mut Gd<Node3D>) {
-        if registry::handles(what) {
-            registry::notified(what, node);
-        }
+        registry::notified(what, node);
         if what == Notification::ENTER_WORLD {
             Self::edited(node.instance_id());
         }

@@ -12,17 +12,22 @@ use strewn_geometry::Mesh;
 use strewn_kits::rooms::{Lamp, Part, Shell, SolveError};
 use strewn_runtime::{Frame, JobHandle, Task, Work};
 
-use crate::nodes::StrewnKeepOut3D;
 use crate::nodes::builder::{BuildError, Children, result_of};
 use crate::nodes::splitting::Group;
+use crate::nodes::{StrewnKeepOut3D, StrewnPad3D};
 use crate::resources::DesignWithMaterials;
 use crate::upload::{Look, arrays, panels, shapes};
 use crate::{background, convert, scheduler};
+
+/// Metres of level ground round the rooms, and from their floor down to it.
+const PAD_MARGIN: f32 = 1.0;
+const PAD_DEPTH: f32 = 0.03;
 
 pub struct RoomsBuild {
     job: JobHandle<Result<(Shell, Vec<Part>), SolveError>>,
     materials: BTreeMap<String, Gd<Material>>,
     collision_layer: u32,
+    needs_pad: bool,
     parts: Vec<Part>,
     /// None until the job is done.
     pub shell: Option<Arc<Shell>>,
@@ -39,14 +44,19 @@ pub fn keep_out(corners: &[DVec3]) -> Gd<Node3D> {
 }
 
 impl RoomsBuild {
-    pub fn start((design, materials): DesignWithMaterials, collision_layer: u32, keeps_scatter_out: bool) -> Self {
+    pub fn start(
+        (design, materials): DesignWithMaterials,
+        collision_layer: u32,
+        keeps_scatter_out: bool,
+        needs_pad: bool,
+    ) -> Self {
         let is_drawn = scheduler::is_drawing();
         let job = background::submit(move |cancel| {
             let shell = Shell::solve(design, &|| cancel.is_set())?;
             let parts = shell.parts(is_drawn, keeps_scatter_out);
             Ok((shell, parts))
         });
-        Self { job, materials, collision_layer, parts: Vec::new(), shell: None, lamps: Vec::new() }
+        Self { job, materials, collision_layer, needs_pad, parts: Vec::new(), shell: None, lamps: Vec::new() }
     }
 
     pub fn advance(&mut self, children: &mut Children, frame: &mut Frame) -> Result<(), BuildError> {
@@ -58,6 +68,11 @@ impl RoomsBuild {
                 self.shell.insert(shell.into()).clone()
             }
         };
+        if self.needs_pad {
+            let bounds = convert::aabb(shell.bounds).grow(PAD_MARGIN);
+            frame.spend(Work(Task::Nodes, 1), || children.add(StrewnPad3D::under(bounds, -PAD_DEPTH)))?;
+            self.needs_pad = false;
+        }
         while let Some(part) = self.parts.last() {
             let work = match part {
                 Part::Mesh(triangles, _) => Work(Task::Mesh, triangles.len() * 3),

@@ -48,6 +48,10 @@ pub struct StrewnRooms3D {
     #[property(default = true)]
     keep_scatter_out: bool,
 
+    /// Whether it levels the ground under it to just below its floor, as a `StrewnPad3D` does.
+    #[property]
+    level_ground: bool,
+
     /// What its handles snap to. At 0 they do not.
     #[property(default = 0.25, range = Limit::new(0.0, 10.0), step = 0.01, suffix = "m")]
     pub snap: f64,
@@ -137,7 +141,12 @@ impl Builds for StrewnRooms3D {
         self.base_mut().call_deferred("update_gizmos", &[]);
         let design = self.design.as_ref().ok_or("It has nothing to build. Set design, or pick one in copy_from")?;
         watch.add(design);
-        Ok(RoomsBuild::start(design.bind().read(watch)?, self.collision_layer.0, self.keep_scatter_out))
+        Ok(RoomsBuild::start(
+            design.bind().read(watch)?,
+            self.collision_layer.0,
+            self.keep_scatter_out,
+            self.level_ground,
+        ))
     }
 
     fn advance(build: &mut RoomsBuild, children: &mut Children, frame: &mut Frame) -> Result<(), BuildError> {

@@ -91,6 +91,10 @@ pub struct StrewnWalls3D {
     #[property(hint = NODE_PATH_VALID_TYPES("StrewnScatter3D,StrewnGround3D"))]
     ground: NodePath,
 
+    /// Whether it levels the rectangle that holds its walls to its own height, as a `StrewnPad3D` does. That suits a fort.
+    #[property]
+    level_ground: bool,
+
     /// How far from its tiles scatter is kept.
     #[property(default = 1.0, range = Limit::new(0.0, 32.0), step = 0.1, suffix = "m")]
     clearance: f64,
@@ -132,6 +136,8 @@ pub struct StrewnWalls3D {
     style_problem: Option<String>,
     ground_problem: Option<String>,
     problems: Problems,
+    /// The pad of `level_ground`, and the bounds that it was made for.
+    pad: Option<(InstanceId, Aabb)>,
     base: Base<Node3D>,
 }
 

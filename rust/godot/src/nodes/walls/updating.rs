@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use godot::classes::node::InternalMode;
 use godot::prelude::*;
 use strewn_kits::assembly::{Hex, Role};
 use strewn_kits::wall::{Style, Wall};
@@ -14,8 +15,12 @@ use super::display::Display;
 use crate::nodes::builder::{BuildError, BuiltFrom, emit_built, result_of};
 use crate::nodes::ground_sampler::GroundSampler;
 use crate::nodes::local_ground::LocalGround;
+use crate::nodes::{StrewnPad3D, discard};
 use crate::resources::{Watch, read_palette, read_sheet, read_wall_style};
-use crate::{background, scheduler};
+use crate::{background, convert, scheduler};
+
+/// Metres of level ground past the middle of the outermost tiles.
+const PAD_MARGIN: f32 = 3.0;
 
 /// A recipe of any form for each player.
 pub type Recipes = Vec<Wall>;
@@ -105,6 +110,9 @@ impl StrewnWalls3D {
         self.update_settings(display, frame);
         let problems = self.all_problems();
         self.problems.report(&node, &problems);
+        if !self.dirty.is_empty() || self.level_ground != self.pad.is_some() {
+            self.update_pad();
+        }
         display.walls.invalidate(std::mem::take(&mut self.dirty));
         display.preview.invalidate(std::mem::take(&mut self.dirty_preview));
         self.set_caught_up(self.has_caught_up && display.is_current());
@@ -112,6 +120,25 @@ impl StrewnWalls3D {
         let settings = display.settings.clone()?;
         let walls = Source { walls: self.walls.clone(), settings: settings.clone(), preview: None };
         Some([walls, Source { settings, ..self.preview.clone() }])
+    }
+
+    /// It looks at every wall, which is why `level_ground` is for small sets of them.
+    fn update_pad(&mut self) {
+        let tiles = self.level_ground.then(|| self.walls.tiles().map(strewn_walls::tile_centre));
+        let bounds = strewn_geometry::Aabb::around(tiles.into_iter().flatten());
+        let bounds = (bounds.min.x <= bounds.max.x).then(|| convert::aabb(bounds).grow(PAD_MARGIN));
+        if bounds != self.pad.map(|(_, bounds)| bounds) {
+            self.pad
+                .take()
+                .and_then(|(pad, _)| Gd::<Node>::try_from_instance_id(pad).ok())
+                .into_iter()
+                .for_each(discard);
+            self.pad = bounds.map(|bounds| {
+                let pad = StrewnPad3D::under(bounds, 0.0);
+                self.base_mut().add_child_ex(&pad).internal(InternalMode::BACK).done();
+                (pad.instance_id(), bounds)
+            });
+        }
     }
 
     pub(super) fn set_caught_up(&mut self, has_caught_up: bool) {

@@ -1,0 +1,74 @@
+extends Node3D
+## A walled fort with a gate, round a hall that can be entered.
+
+const HALL: JSON = preload("hall.json")
+## Tiles from the middle to a wall.
+const HALF: int = 10
+## Each prop in the yard, with its X and Z and its turn in degrees.
+const PROPS: Array[Array] = [
+	["watchtower", -15.0, 15.0, 90.0],
+	["watchtower", 15.0, -15.0, -90.0],
+	["well", 7.0, 8.0, 0.0],
+	["shed", -14.0, 2.0, 90.0],
+	["wagon", 14.0, 12.0, 20.0],
+	["weapon_rack", 9.0, -1.0, -90.0],
+	["training_dummy", 13.0, 3.0, -60.0],
+	["banner", -2.4, 1.2, 0.0],
+	["banner", 2.4, 1.2, 0.0],
+	["brazier", -2.5, -10.0, 0.0],
+	["throne", 0.0, -13.5, 0.0],
+	["table", 2.2, -7.0, 90.0],
+	["bench", 3.3, -7.0, -90.0],
+]
+
+## Where the road from the gate meets the highway.
+var approach: Vector3
+var walls: StrewnWalls3D = StrewnWalls3D.new()
+var hall: StrewnRooms3D = StrewnRooms3D.new()
+
+
+func _init() -> void:
+	add_child(walls)
+
+
+## Builds it at a point, with its gate toward another.
+func build(at: Vector3, toward: Vector3) -> void:
+	position = at
+	rotation.y = atan2(toward.x - at.x, toward.z - at.z)
+	_build_walls()
+	hall.design = StrewnRoomDesign.from_json(JSON.stringify(HALL.data))
+	hall.position = Vector3(0.0, 0.02, -8.0)
+	add_child(hall)
+	for prop: Array in PROPS:
+		var piece: StrewnPiece3D = StrewnPiece3D.new()
+		piece.recipe = StrewnProp.new()
+		piece.recipe.set("piece", prop[0])
+		piece.position = Vector3(prop[1], 0.0, prop[2])
+		piece.rotation_degrees.y = prop[3]
+		add_child(piece)
+	var drive: StrewnRoad3D = StrewnRoad3D.new()
+	drive.surface = StrewnRoad3D.SURFACE_COBBLES
+	drive.width = 3.2
+	drive.curve = Curve3D.new()
+	drive.curve.add_point(Vector3.ZERO)
+	drive.curve.add_point(Vector3.BACK * 52.0)
+	add_child(drive)
+	approach = transform * drive.curve.get_point_position(1)
+
+
+func is_built() -> bool:
+	return get_children().all(func(child: Node) -> bool: return child.call("is_built"))
+
+
+func _build_walls() -> void:
+	walls.style = "human"
+	walls.level_ground = true
+	# The middle of the doorway is then on the fort's own Z axis.
+	walls.position = Vector3(-2.0, 0.0, -1.0)
+	walls.set_tier(0, 2)
+	var corner: Vector2i = Vector2i(HALF, HALF)
+	for _side: int in 4:
+		var next: Vector2i = Vector2i(-corner.y, corner.x)
+		walls.add_walls(StrewnWalls3D.get_line(corner, next), 0)
+		corner = next
+	walls.add_gate(Vector2i(-1, HALF), false, 0)
