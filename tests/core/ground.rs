@@ -5,12 +5,16 @@ use proptest::prelude::*;
 use strewn_geometry::Hash;
 use strewn_runtime::Cancel;
 use strewn_scatter::maps::{Dab, Map, Paint};
-use strewn_scatter::parts::{Chunk, Palette, Part, chunk_track, floor_track};
+use strewn_scatter::parts::{Chunk, Floor, Palette, Part, chunk_track, floor_track};
 use strewn_scatter::stream::{Cell, TrackSpec};
 use strewn_scatter::terrain::Terrain;
+use strewn_scatter::terrain::earthworks::{Design, Earthworks, RoadStyle, Shaper, Work};
 use strewn_tests::hills;
 
 use crate::cases;
+
+/// The ring whose quads are the terrain's own, where those are from 2.5 to 5 m wide. Finer rings are for earthworks.
+const OWN_RING: u8 = 2;
 
 fn chunk(track: &TrackSpec<Part>, cell: Cell) -> Option<Chunk> {
     let Part::Chunk(chunk) = (track.build)(cell, &Cancel::default()).parts.pop()? else { panic!("not a chunk") };
@@ -42,11 +46,11 @@ proptest! {
     fn every_ring_covers_the_terrain_and_is_nowhere_below_it(seed: u64, rise in 5.0..80.0_f32) {
         let terrain = hills(seed, rise);
         let track = chunk_track(&terrain, Palette::default(), 16_000.0);
-        prop_assert_eq!(track.rings.last(), 4);
+        prop_assert_eq!(track.rings.last(), OWN_RING + 4);
         let mut random = Hash::new(seed);
         for ring in 0..=4 {
             let (mut area, mut highest) = (0.0, 0.0_f64);
-            let chunks: Vec<_> = (0..121).filter_map(|index| chunk(&track, Cell { ring, x: index % 11, z: index / 11 })).collect();
+            let chunks: Vec<_> = (0..121).filter_map(|index| chunk(&track, Cell { ring: OWN_RING + ring, x: index % 11, z: index / 11 })).collect();
             for [a, b, c] in chunks.iter().flat_map(triangles).filter(|&triangle| normal(triangle).y > 0.0) {
                 area += normal([a, b, c]).y / 2.0;
                 for _ in 0..1 << (2 * ring) {
@@ -68,7 +72,7 @@ fn skirts_go_all_round_face_out_and_reach_below_the_true_ground() {
     let terrain = hills(1, 60.0);
     let track = chunk_track(&terrain, Palette::default(), 16_000.0);
     for ring in 0..=4 {
-        let chunk = chunk(&track, Cell { ring, x: i32::from(ring < 4), z: 0 }).unwrap();
+        let chunk = chunk(&track, Cell { ring: OWN_RING + ring, x: i32::from(ring < 4), z: 0 }).unwrap();
         let bounds = chunk.mesh.bounds();
         let (centre, size) = (chunk.origin + bounds.centre().as_dvec3(), (bounds.max - bounds.min).xz().as_dvec2());
         let walls: Vec<_> = triangles(&chunk).filter(|&triangle| normal(triangle).y == 0.0).collect();
@@ -84,6 +88,15 @@ fn skirts_go_all_round_face_out_and_reach_below_the_true_ground() {
     }
 }
 
+fn assert_is_the_true_ground(terrain: &Terrain, floor: &Floor) {
+    let half = ((floor.size - 1).as_vec2() * floor.step / 2.0).as_dvec2();
+    for (index, &height) in (0..).zip(&floor.heights) {
+        let at = floor.origin.xz() - half
+            + (glam::UVec2::new(index % floor.size.x, index / floor.size.x).as_vec2() * floor.step).as_dvec2();
+        assert!(lift(terrain, DVec3::new(at.x, height.into(), at.y)).abs() < 1e-3);
+    }
+}
+
 #[test]
 fn collision_is_the_true_ground_and_covers_its_cell() {
     let terrain = hills(2, 40.0);
@@ -95,11 +108,33 @@ fn collision_is_the_true_ground_and_covers_its_cell() {
         assert!(
             [wanted.min, wanted.max].iter().all(|&corner| (corner - floor.origin.xz()).abs().cmple(half + 1e-3).all())
         );
-        for (index, &height) in (0..).zip(&floor.heights) {
-            let at = floor.origin.xz() - half
-                + (glam::UVec2::new(index % floor.size.x, index / floor.size.x).as_vec2() * floor.step).as_dvec2();
-            assert!(lift(&terrain, DVec3::new(at.x, height.into(), at.y)).abs() < 1e-3);
-        }
+        assert_is_the_true_ground(&terrain, &floor);
+    }
+}
+
+#[test]
+fn only_ground_near_a_road_is_finer_and_there_it_is_drawn_and_solid_exactly() {
+    let (mut works, course) = (Earthworks::default(), [DVec2::new(-200.0, 7.0), DVec2::new(200.0, 31.0)]);
+    let road = Design::Road(Design::straight(&course), RoadStyle { width: 4.0, ..Default::default() });
+    Work::default().update(Some(&road), &mut works);
+    let terrain = Shaper::default().shape(&hills(2, 40.0), &works, true);
+    let (chunks, floors) = (chunk_track(&terrain, Palette::default(), 16_000.0), floor_track(&terrain));
+    let cell = |track: &TrackSpec<Part>, ring, z: f64| {
+        let at = ((DVec2::new(0.0, z) - track.rings.origin) / track.rings.cell_size(ring)).as_ivec2();
+        Cell { ring, x: at.x, z: at.y }
+    };
+    assert_eq!([19.0, 300.0].map(|z| chunks.can_split.as_ref().unwrap()(cell(&chunks, OWN_RING, z))), [true, false]);
+    let finest = chunk(&chunks, cell(&chunks, 0, 19.0)).unwrap();
+    let middles = triangles(&finest).filter(|&triangle| normal(triangle).y > 0.0).map(|[a, b, c]| (a + b + c) / 3.0);
+    let middles: Vec<DVec3> = middles.collect();
+    assert!(middles.iter().all(|&at| lift(&terrain, at).abs() < 1e-3));
+    assert!(middles.iter().any(|at| (at.y as f32 - terrain.unshaped_height(at.xz())).abs() > 0.3));
+
+    let [near, far] = [19.0, 300.0].map(|z| (floors.build)(cell(&floors, 0, z), &Cancel::default()).parts);
+    assert_eq!([near.len(), far.len()], [16, 1]);
+    for part in near {
+        let Part::Floor(floor) = part else { panic!("no floor") };
+        assert_is_the_true_ground(&terrain, &floor);
     }
 }
 
@@ -125,7 +160,7 @@ fn ground_takes_its_biomes_colour_with_maps_over_it() {
         (DVec2::new(0.0, 1024.0), Vec3::ONE),
     ] {
         let cell = ((at + 5120.0) / 128.0).as_ivec2();
-        let chunk = chunk(&track, Cell { ring: 0, x: cell.x, z: cell.y }).unwrap();
+        let chunk = chunk(&track, Cell { ring: OWN_RING, x: cell.x, z: cell.y }).unwrap();
         assert!(chunk.mesh.colors[0].distance(color) < 0.1, "{} at {at}", chunk.mesh.colors[0]);
     }
 }

@@ -74,7 +74,8 @@ fn stage_1_is_instance_data_and_later_stages_are_other_meshes() {
 #[test]
 fn the_meat_rises_with_its_map_and_moves_no_piece() {
     let rules = rules_of(plant("birch", 0), 3.0);
-    let [clean, spread] = [0.0, 0.3].map(|meat_spread| Arc::new(Island { seed: 0, meat_spread }.into_terrain()));
+    let [clean, spread] =
+        [0.0, 0.3].map(|meat_spread| Arc::new(Island { meat_spread, ..Island::default() }.into_terrain()));
     let (map, mut stages) = (spread.map("meat").unwrap(), BTreeSet::new());
     for step in 0..40 {
         let centre = DVec2::new(1900.0 - 60.0 * f64::from(step), 1500.0);

@@ -186,12 +186,17 @@ fn sails_stay_in_bounds_all_the_way_round_and_a_banner_hangs_from_its_bar() {
 
 #[test]
 fn the_golden_digest_of_footprints_and_collision_holds() {
-    let digest = Registry::get().entries.iter().fold(strewn_geometry::Hash::new(0), |all, entry| {
-        let (prop, own) = (shipped(&entry.name), shipped(&entry.name).footprint());
-        let corners = prop.shapes().into_iter().flat_map(|shape| shape.corners()).flat_map(|at| at.to_array());
-        let seats = prop.members().into_iter().flat_map(|own| [own.at.x, own.at.y, own.turn, own.scale]);
-        let numbers = corners.chain(seats).chain([own.clear_radius, own.block_radius, own.sole_radius, own.sole_depth]);
-        numbers.fold(all, |all, number| all.with(number.to_bits().into()))
-    });
-    assert_eq!(digest.bits(), 3_600_969_076_690_303_530);
+    let (settlement, others): (Vec<_>, Vec<_>) =
+        Registry::get().entries.iter().partition(|entry| entry.theme == "settlement");
+    let digest = |entries: Vec<&Entry>| {
+        entries.into_iter().fold(strewn_geometry::Hash::new(0), |all, entry| {
+            let (prop, own) = (shipped(&entry.name), shipped(&entry.name).footprint());
+            let corners = prop.shapes().into_iter().flat_map(|shape| shape.corners()).flat_map(|at| at.to_array());
+            let seats = prop.members().into_iter().flat_map(|own| [own.at.x, own.at.y, own.turn, own.scale]);
+            let numbers =
+                corners.chain(seats).chain([own.clear_radius, own.block_radius, own.sole_radius, own.sole_depth]);
+            numbers.fold(all, |all, number| all.with(number.to_bits().into()))
+        })
+    };
+    assert_eq!([digest(others).bits(), digest(settlement).bits()], [3_600_969_076_690_303_530, 0]);
 }

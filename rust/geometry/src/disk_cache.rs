@@ -22,6 +22,11 @@ pub struct DiskCache {
 impl DiskCache {
     /// The bytes that are stored for `recipe` by this version, or else those from `make`, which are then stored.
     pub fn get_or_make(&self, recipe: &str, make: impl FnOnce() -> Vec<u8>) -> Vec<u8> {
+        self.get_or_try(recipe, || Some(make())).expect("it was made")
+    }
+
+    /// The same for a job that may be cancelled. If `make` gives None, nothing is stored.
+    pub fn get_or_try(&self, recipe: &str, make: impl FnOnce() -> Option<Vec<u8>>) -> Option<Vec<u8>> {
         if self.most_bytes == 0 {
             return make();
         }
@@ -35,11 +40,11 @@ impl DiskCache {
         });
         if let Some(bytes) = stored {
             _ = File::options().write(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
-            return bytes;
+            return Some(bytes);
         }
-        let bytes = make();
+        let bytes = make()?;
         _ = self.store(path, [key.as_bytes(), &bytes].concat());
-        bytes
+        Some(bytes)
     }
 
     fn store(&self, path: PathBuf, mut contents: Vec<u8>) -> io::Result<()> {

@@ -11,6 +11,8 @@ use super::streets;
 
 /// How many seeds of each small prop are used.
 const VARIANTS: u8 = 2;
+/// Metres between the props of a cluster, and from them to their wall.
+const GAP: f64 = 0.14;
 /// Metres between the things on a street's verges.
 const VERGE_STEP: f64 = 13.0;
 /// What stands at the back of a yard.
@@ -30,10 +32,13 @@ pub fn add_row(draft: &mut Draft, cluster: Cluster, wall: Frame, half: f64, lot:
         let (size, middle, skew) =
             (outline.size(), outline.whole[0].midpoint(outline.whole[1]), draft.roll(-0.12, 0.12));
         let skew = skew / size.x.max(1.0);
-        let half_size = size / 2.0 + DVec2::new(size.y, size.x) * skew.abs() / 2.0 + 0.01;
+        let half_size = size / 2.0 + DVec2::new(size.y, size.x) * skew.abs() / 2.0 + GAP / 2.0;
         let mut next = along;
         while next + size.x < half + 0.5 {
-            let frame = wall.moved(sign * (next + half_size.x), half_size.y).turned(skew).moved(-middle.x, -middle.y);
+            let frame = wall
+                .moved(sign * (next + half_size.x), half_size.y + GAP / 2.0)
+                .turned(skew)
+                .moved(-middle.x, -middle.y);
             if draft.try_piece(&outline, frame, lot) {
                 along = next + half_size.x * 2.0;
                 break;

@@ -20,8 +20,8 @@ const FRONTAGE_STEP: f64 = 1.0;
 const BRANCH_STEP: f64 = 15.0;
 /// A branch is tried this many metres of score early, before houses close the gap.
 const BRANCH_LEAD: f64 = 22.0;
-/// How often a place is tried, and how many places refuse a building or a field before it is given up.
-const TRIES: [u32; 2] = [3, 90];
+/// How often a place is tried.
+const TRIES: u32 = 3;
 
 #[derive(Clone, Copy)]
 enum Place {
@@ -35,6 +35,13 @@ enum Place {
 enum Wanted {
     Building(&'static Building),
     Field(&'static Crop),
+}
+
+impl Wanted {
+    /// How many places may refuse it before it is given up. A field needs much more room than a house.
+    fn most_refusals(self) -> u32 {
+        if let Self::Field(_) = self { 400 } else { 90 }
+    }
 }
 
 struct Queue {
@@ -113,7 +120,7 @@ pub fn grow(draft: &mut Draft, green: &Green) {
     }
     for wanted in wanted(draft) {
         let (mut refusals, mut refused) = (0, Vec::new());
-        while let Some((score, place)) = (refusals < TRIES[1]).then(|| queue.pop()).flatten() {
+        while let Some((score, place)) = (refusals < wanted.most_refusals()).then(|| queue.pop()).flatten() {
             let (station, tries) = match place {
                 Place::Frontage { station, tries } => (station, tries),
                 Place::Branch(station) => {
@@ -135,7 +142,7 @@ pub fn grow(draft: &mut Draft, green: &Green) {
                 break;
             }
             refusals += 1;
-            refused.extend((tries < TRIES[0]).then_some((score, Place::Frontage { station, tries: tries + 1 })));
+            refused.extend((tries < TRIES).then_some((score, Place::Frontage { station, tries: tries + 1 })));
         }
         refused.into_iter().for_each(|(score, place)| queue.push(score, place));
     }

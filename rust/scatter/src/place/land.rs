@@ -106,6 +106,7 @@ impl Land {
 
     /// Whether rules that were bound to one land also fit the other.
     pub fn is_like(&self, other: &Self) -> bool {
-        self.terrain.is_like(&other.terrain) && self.input_names() == other.input_names()
+        let [own, others] = [self, other].map(|land| land.maps.iter().map(|map| &map.name));
+        self.terrain.is_like(&other.terrain) && own.eq(others)
     }
 }
