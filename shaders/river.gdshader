@@ -4,9 +4,9 @@ shader_type spatial;
 render_mode depth_draw_always;
 
 uniform vec3 deep_color : source_color = vec3(0.05, 0.16, 0.2);
-uniform vec3 shallow_color : source_color = vec3(0.17, 0.3, 0.24);
+uniform vec3 shallow_color : source_color = vec3(0.16, 0.33, 0.3);
 // The depth at which the bed no longer shows, in metres.
-uniform float clear_depth : hint_range(0.1, 50.0) = 1.6;
+uniform float clear_depth : hint_range(0.1, 50.0) = 1.1;
 // Metres a second, on a gentle reach.
 uniform float speed : hint_range(0.0, 5.0) = 0.7;
 
@@ -50,7 +50,7 @@ void fragment() {
 	foam = mix(foam, rapids * 0.35, smoothstep(60.0, 250.0, away));
 
 	vec4 mirrored = reflection(VERTEX, reflect(-VIEW, normalize(mix(up, normal, 0.25))), PROJECTION_MATRIX, INV_PROJECTION_MATRIX);
-	float fresnel = 0.03 + 0.97 * pow(1.0 - max(dot(normal, VIEW), 0.0), 5.0);
+	float fresnel = 0.06 + 0.94 * pow(1.0 - max(dot(normal, VIEW), 0.0), 5.0);
 	float shown = mirrored.a * fresnel * (1.0 - foam) * 0.8;
 	float murk = 1.0 - exp(-depth / clear_depth * 2.5);
 	ALBEDO = mix(mix(shallow_color, deep_color, 1.0 - exp(-depth / clear_depth * 1.2)), vec3(0.85), foam) * (1.0 - shown);

@@ -3,8 +3,8 @@
 shader_type spatial;
 render_mode depth_draw_always;
 
-uniform vec3 deep_color : source_color = vec3(0.04, 0.17, 0.27);
-uniform vec3 shallow_color : source_color = vec3(0.13, 0.38, 0.36);
+uniform vec3 deep_color : source_color = vec3(0.03, 0.15, 0.27);
+uniform vec3 shallow_color : source_color = vec3(0.12, 0.46, 0.45);
 // The depth at which the bed no longer shows, in metres.
 uniform float clear_depth : hint_range(0.1, 50.0) = 2.5;
 // The depth to which foam reaches.
@@ -35,6 +35,8 @@ void fragment() {
 
 	vec3 ray = reflect(-VIEW, normalize(mix(VIEW_MATRIX[1].xyz, normal, 0.1)));
 	vec4 mirrored = reflection(VERTEX, ray, PROJECTION_MATRIX, INV_PROJECTION_MATRIX);
+	// From afar those lines are too thin to see, and the surf is a broken band.
+	foam = max(foam, smoothstep(300.0, 1500.0, away) * smoothstep(1.0, 0.3, depth / max(foam_depth, 1e-3) * 0.45 + broad.x * 2.5) * 0.75);
 	float fresnel = 0.03 + 0.97 * pow(1.0 - max(dot(normal, VIEW), 0.0), 5.0);
 	float shown = mirrored.a * fresnel * (1.0 - foam) * 0.8;
 

@@ -9,13 +9,13 @@ const Island: GDScript = preload("res://island.gd")
 const EYE_HEIGHT: float = 1.7
 ## X, Z, height above the ground, bearing and pitch.
 const VIEWS: Dictionary[String, Array] = {
-	"meadow": [-2505.0, 1846.0, EYE_HEIGHT, -50.0, -2.0],
-	"forest": [-400.0, 700.0, EYE_HEIGHT, 20.0, -2.0],
-	"edge": [-2412.0, 1720.0, EYE_HEIGHT, -20.0, 0.0],
-	"shore": [976.0, 3990.0, EYE_HEIGHT, -14.0, -2.0],
-	"village": [-2958.0, 1619.0, EYE_HEIGHT, -108.0, 0.0],
+	"meadow": [578.0, 2922.0, EYE_HEIGHT, 32.0, 2.0],
+	"forest": [1400.0, 3290.0, EYE_HEIGHT, 65.0, -2.0],
+	"edge": [1492.0, 3440.0, EYE_HEIGHT, 10.0, 3.0],
+	"shore": [300.0, 2290.0, EYE_HEIGHT, 10.0, -2.0],
+	"village": [842.0, 3299.0, EYE_HEIGHT, 138.0, 2.0],
 	"mountainside": [-1050.0, -880.0, EYE_HEIGHT, 5.0, 4.0],
-	"vista": [-700.0, 300.0, 70.0, 15.0, -4.0],
+	"vista": [-700.0, 900.0, 70.0, 15.0, -2.0],
 	"air": [-1500.0, 4600.0, 1100.0, -15.0, -18.0],
 }
 
@@ -82,4 +82,7 @@ func _can_stand_at(scatter: StrewnScatter3D, at: Vector2) -> bool:
 		var pivot: Vector3 = piece.transform.origin
 		return piece.blocking and at.distance_to(Vector2(pivot.x, pivot.z)) < piece.radius + 0.5
 	var pieces: Array = scatter.get_pieces_in_rect(Rect2(at, Vector2.ZERO).grow(30.0))
-	return scatter.get_ground_height(at) > 0.5 and not pieces.any(is_in_the_way)
+	var is_dry: bool = (
+		scatter.get_ground_height(at) > 0.5 and scatter.get_map_value("water", at) == 0
+	)
+	return is_dry and not pieces.any(is_in_the_way)

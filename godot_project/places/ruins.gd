@@ -1,7 +1,13 @@
 extends Node3D
 ## A small world of ruins, sunk into the island so that its own desert is buried.
 
+const RuinsLab: GDScript = preload("res://labs/ruins.gd")
+
 const CONFIG: Dictionary = {"size": 400, "voxel": 2, "underground": false, "seed": 3}
+## They stand in an arc where the highway ends.
+const PROPS: Array[String] = [
+	"broken_column", "stone_head", "obelisk", "archway", "colonnade", "broken_wall"
+]
 
 ## Where the highway ends.
 var approach: Vector3
@@ -25,7 +31,18 @@ func build(at: Vector3, from: Vector3, scatter: StrewnScatter3D) -> void:
 				var ground: float = scatter.get_ground_height(Vector2(at.x + x, at.z + z))
 				lowest = minf(lowest, ground - desert)
 	position = Vector3(at.x, lowest - 3.0, at.z)
-	approach = at.move_toward(from, half * 1.1)
+	var tower: AABB = _nearest_tower(from)
+	var foot: Vector3 = Vector3(tower.get_center().x, from.y, tower.get_center().z)
+	approach = foot.move_toward(from, Vector2(tower.size.x, tower.size.z).length() / 2.0 + 20.0)
+	for index: int in PROPS.size():
+		var piece: StrewnPiece3D = StrewnPiece3D.new()
+		var offset: Vector3 = (foot - approach).normalized().rotated(Vector3.UP, index * 0.6 - 1.5)
+		var place: Vector3 = approach + offset * 13.0
+		piece.recipe = StrewnProp.new()
+		piece.recipe.set("piece", PROPS[index])
+		place.y = scatter.get_ground_height(Vector2(place.x, place.z)) - 0.2
+		piece.transform = Transform3D(Basis.looking_at(offset), place - position)
+		add_child(piece)
 	var clearing: StrewnKeepOut3D = StrewnKeepOut3D.new()
 	clearing.shape = StrewnKeepOut3D.SHAPE_CIRCLE
 	clearing.radius = half * 0.9
@@ -36,3 +53,15 @@ func build(at: Vector3, from: Vector3, scatter: StrewnScatter3D) -> void:
 
 func is_built() -> bool:
 	return structures.is_settled()
+
+
+func _nearest_tower(to: Vector3) -> AABB:
+	var nearest: AABB = AABB(Vector3.INF, Vector3.ZERO)
+	for id: int in structures.ruins.get_feature_count():
+		var record: Dictionary = structures.ruins.get_record(id)
+		if record.kind == "tower":
+			var bounds: AABB = AABB(position + RuinsLab.point(record.bounds[0]), Vector3.ZERO)
+			bounds = bounds.expand(position + RuinsLab.point(record.bounds[1]))
+			if bounds.position.distance_to(to) < nearest.position.distance_to(to):
+				nearest = bounds
+	return nearest

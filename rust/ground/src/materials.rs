@@ -127,7 +127,6 @@ pub(crate) fn built_in_rules(layout: &Layout, cliff_slope: f32) -> Vec<MaterialR
         ("sand", "granite", 1.0, shore(1.15, 0.7, anywhere())),
         ("gravel", "granite", 0.8, shore(1.2, 0.8, patches(109, 9.0, 0.4, 0.5))),
         ("rock", "granite", 1.0, cliff()),
-        ("rock", "slate", 0.9, on("highland", most, sloping(cliff_slope - 8.0, 16.0, patches(111, 420.0, 0.22, 0.3)))),
         (
             "moss",
             "granite",

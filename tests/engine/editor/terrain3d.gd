@@ -16,3 +16,28 @@ func test_names_and_heights_of_textures_are_copied_and_outlast_the_textures():
 	equal(Array(scatter.terrain.texture_heights), [0.25, 1.0], "the saved heights")
 	terrain.assets.get_texture_list().clear()
 	check(places(scatter) == found, "the pieces stay once Terrain3D has dropped its textures")
+
+
+func test_a_button_writes_the_heights_of_a_pad_with_undo():
+	var terrain = terrain_of(1.0)
+	var scatter = clutter()
+	add_child(with(StrewnPad3D.new(), {position = Vector3(0, 9, 0)}))
+	EditorInterface.edit_node(scatter)
+	await frames(3)
+	var bar = EditorInterface.get_base_control().find_child("StrewnTools", true, false)
+	var button = bar.get_children().filter(func(own): return own.get("text") == "Write Heights")[0]
+	var heights = func():
+		return [Vector2(3, 3), Vector2(-3, -3), Vector2(40, 3)].map(
+			func(at): return snappedf(scatter.get_ground_height(at), 0.001)
+		)
+	var before = heights.call()
+	check(button.visible and before[0] < 8.0, "it is offered, and nothing has moved")
+	button.button_pressed = true
+	await frames(3)
+	equal(heights.call(), [9.0, 9.0, before[2]], "the heights")
+	var stored = terrain.data.get_region(Vector2i.ZERO).get_height_map().get_pixel(3, 3).r
+	check(is_equal_approx(stored, 9.0), "they are in the Terrain3D")
+	var manager = EditorInterface.get_editor_undo_redo()
+	manager.get_history_undo_redo(manager.get_object_history_id(scatter)).undo()
+	await frames(3)
+	equal(heights.call(), before, "the heights after undo")

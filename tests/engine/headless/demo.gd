@@ -8,6 +8,7 @@ func start():
 	camera.free()
 	island = load("res://island.tscn").instantiate()
 	add_child(island)
+	await island.started
 	await settle(island.world)
 
 

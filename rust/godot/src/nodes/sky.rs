@@ -28,6 +28,10 @@ pub struct StrewnSky3D {
     #[property(default = 0.004, range = Limit::new(0.0, 1.0), step = 0.001, exp)]
     forest_mist: f64,
 
+    /// The camera's height at which depth fog has thinned most, as haze does over high ground. At 0 it never thins.
+    #[property(default = 1000.0, range = Limit::new(0.0, 100_000.0), step = 1.0, exp, suffix = "m")]
+    haze_height: f64,
+
     before_draw: Option<DrawHook>,
     mist: Option<Mist>,
     /// The environment whose effects have been turned on.
@@ -74,7 +78,7 @@ impl IWorldEnvironment for StrewnSky3D {
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
             // An environment signals no edit, and each edit overwrites what the server was given, so this is done in every frame.
-            NodeNotification::ENTER_TREE if is_forward_plus() => {
+            NodeNotification::ENTER_TREE if crate::upload::worker::has_renderer() => {
                 self.before_draw =
                     Some(DrawHook::new::<Self>(DrawHook::BEFORE, self.base().instance_id(), |mut this| {
                         this.bind_mut().apply()
@@ -82,7 +86,7 @@ impl IWorldEnvironment for StrewnSky3D {
             }
             NodeNotification::EXIT_TREE => {
                 (self.before_draw, self.mist) = (None, None);
-                self.applied_to.take().iter().for_each(|environment| turn_on(environment, false, false));
+                self.applied_to.take().iter().for_each(restore);
             }
             _ => {}
         }
@@ -90,8 +94,25 @@ impl IWorldEnvironment for StrewnSky3D {
 }
 
 fn is_forward_plus() -> bool {
-    crate::upload::worker::has_renderer()
-        && RenderingServer::singleton().get_current_rendering_method() == "forward_plus"
+    RenderingServer::singleton().get_current_rendering_method() == "forward_plus"
+}
+
+fn restore(own: &Gd<Environment>) {
+    thin_haze(own, 0.0);
+    if is_forward_plus() {
+        turn_on(own, false, false);
+    }
+}
+
+/// Steepens the fog's curve by a `share` of the most. Its far end stays, which hides the edge of the sea.
+fn thin_haze(own: &Gd<Environment>, share: f32) {
+    const MOST_STEEPENING: f32 = 1.15;
+    let curve = own.get_fog_depth_curve() * (1.0 + MOST_STEEPENING * share);
+    // Scripts have this method only since Godot 4.5.
+    let (mut server, method) = (RenderingServer::singleton(), "environment_set_fog_depth");
+    if server.has_method(method) {
+        server.call(method, vslice![own.get_rid(), curve, own.get_fog_depth_begin(), own.get_fog_depth_end()]);
+    }
 }
 
 /// Changes only the server, so that the resource, and a scene that is saved, stay as they are.
@@ -134,7 +155,15 @@ impl StrewnSky3D {
         let environment = self.base().get_environment();
         let replaced =
             std::mem::replace(&mut self.applied_to, environment).filter(|old| Some(old) != self.applied_to.as_ref());
-        replaced.iter().for_each(|old| turn_on(old, false, false));
+        replaced.iter().for_each(restore);
+        let camera = self.base().get_viewport().and_then(|viewport| viewport.get_camera_3d());
+        let height = camera
+            .filter(|_| self.haze_height > 0.0)
+            .map_or(0.0, |own| own.get_global_position().y / self.haze_height as f32);
+        self.applied_to.iter().for_each(|own| thin_haze(own, height.clamp(0.0, 1.0)));
+        if !is_forward_plus() {
+            return;
+        }
         self.applied_to.iter().for_each(|own| turn_on(own, self.ambient_occlusion, self.forest_mist > 0.0));
         if self.mist.is_none() {
             let world = self.base().get_viewport().and_then(|viewport| viewport.find_world_3d());

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use godot::classes::Engine;
 use godot::prelude::*;
+use strewn_scatter::terrain::earthworks::Shaper;
 use strewn_scatter::terrain::{Revision, Terrain};
 
 use super::earthworks::WorldEarthworks;
@@ -181,6 +182,17 @@ impl TerrainBinding {
         }
         shared.evict(node);
         true
+    }
+
+    /// The `Terrain3DData` that the terrain is read from, if it is and has earthworks on it.
+    pub fn terrain3d_to_reshape(&self) -> Option<Gd<Object>> {
+        self.state().filter(|_| !self.earthworks.works().is_empty())?.source.terrain3d_data()
+    }
+
+    /// The ground as the earthworks would make it if they could reshape it, and a reader for that with no limit.
+    pub fn as_reshaped(&self) -> Option<(Arc<Terrain>, Reader)> {
+        let terrain = Shaper::default().shape(self.state()?.terrain.as_ref().ok()?, self.earthworks.works(), true);
+        Some((terrain.clone(), Reader::new(terrain, self.shared.clone()?).up_to(usize::MAX)))
     }
 
     /// None unless this is the main thread and the terrain needs it. A reader may run a script, so use it only while the

@@ -23,6 +23,8 @@ pub enum Tool {
 pub struct Bar {
     row: Gd<HBoxContainer>,
     buttons: [(Tool, Gd<Button>); 2],
+    /// It stays down until the next frame takes the request.
+    write: Gd<Button>,
     settings: Gd<HBoxContainer>,
     maps: Gd<OptionButton>,
     /// Radius, value and strength.
@@ -50,6 +52,10 @@ impl Bar {
             (Tool::Paint, "Paint", "Drag over the ground to paint one of this node's maps. Shift takes paint off."),
         ];
         let buttons = buttons.map(|(tool, text, tip)| (tool, crate::editor::tool_button(&mut row, &group, text, tip)));
+        let mut own_group = ButtonGroup::new_gd();
+        own_group.set_allow_unpress(true);
+        let tip = "Cut and fill the Terrain3D for every road, river and pad. It can be undone.";
+        let write = crate::editor::tool_button(&mut row, &own_group, "Write Heights", tip);
         let mut maps = OptionButton::new_alloc();
         maps.set_tooltip_text("The map that is painted.");
         maps.set_auto_translate_mode(AutoTranslateMode::DISABLED);
@@ -68,7 +74,7 @@ impl Bar {
         text.set_name("StrewnReasons");
         text.set_selection_enabled(true);
         text.set_auto_translate_mode(AutoTranslateMode::DISABLED);
-        Self { row, buttons, settings, maps, numbers, text, last_tool: None }
+        Self { row, buttons, write, settings, maps, numbers, text, last_tool: None }
     }
 
     pub fn controls(&self) -> [Gd<Control>; 2] {
@@ -77,6 +83,13 @@ impl Bar {
 
     pub fn tool(&self) -> Option<Tool> {
         self.buttons.iter().find(|(_, button)| button.is_pressed()).map(|&(tool, _)| tool)
+    }
+
+    /// Whether the button that writes heights has been pressed since the last call.
+    pub fn take_write_request(&mut self) -> bool {
+        let is_pressed = self.write.is_pressed();
+        self.write.set_pressed_no_signal(false);
+        is_pressed
     }
 
     /// Markup is off, so users' names stay text.
@@ -103,6 +116,7 @@ impl Bar {
         self.settings.set_visible(tool == Some(Tool::Paint));
         self.text.set_visible(scatter.is_some() && tool.is_some() && has_text);
         let Some(scatter) = scatter else { return };
+        self.write.set_visible(scatter.clone().bind_mut().terrain_binding(false).terrain3d_to_reshape().is_some());
         self.fit_text();
         let names: Vec<GString> = named_maps(scatter).iter().map(|map| map.bind().name.clone()).collect();
         if !(0..self.maps.get_item_count()).map(|item| self.maps.get_item_text(item)).eq(names.iter().cloned()) {

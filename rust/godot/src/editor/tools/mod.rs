@@ -1,8 +1,9 @@
-//! What the pointer does in the 3D view while a scatter is selected: asking why, and painting maps.
+//! What the pointer does in the 3D view while a scatter is selected: asking why, and painting maps. Its bar also writes heights.
 
 mod bar;
 mod cursor;
 mod stroke;
+mod write_heights;
 
 use godot::classes::{Camera3D, Control, InputEvent, InputEventMouse, InputEventMouseButton};
 use godot::global::{MouseButton, MouseButtonMask};
@@ -55,6 +56,9 @@ impl Tools {
     pub fn update(&mut self) {
         let scatter = self.scatter();
         self.bar.show_for(scatter.as_ref());
+        if let Some(mut scatter) = scatter.clone().filter(|_| self.bar.take_write_request()) {
+            write_heights::write(&mut scatter).unwrap_or_else(|error| godot_error!("Write Heights: {error}."));
+        }
         if scatter.is_none() || self.bar.tool().is_none() {
             self.end_stroke();
             self.cursor.hide();

@@ -30,7 +30,6 @@ pub struct RoadBridges {
     read_at: Option<u64>,
     sketch: Option<Sketch>,
     collision_layer: u32,
-    problems: Vec<String>,
     /// The road alone, in the ground's space, and the transform that took it there.
     road: (Work, Earthworks, Option<Transform3D>),
     is_road_outdated: bool,
@@ -52,21 +51,9 @@ impl RoadBridges {
         self.read_at != registry::edits_of(node.instance_id())
     }
 
-    pub fn set_road(&mut self, node: &Gd<Node3D>, problems: Vec<String>, sketch: Option<Sketch>, collision_layer: u32) {
-        (self.read_at, self.problems, self.collision_layer) =
-            (registry::edits_of(node.instance_id()), problems, collision_layer);
+    pub fn set_road(&mut self, node: &Gd<Node3D>, sketch: Option<Sketch>, collision_layer: u32) {
+        (self.read_at, self.collision_layer) = (registry::edits_of(node.instance_id()), collision_layer);
         (self.sketch, self.is_road_outdated) = (sketch, true);
-    }
-
-    pub fn problems(&self) -> Vec<String> {
-        let is_on_ground =
-            |ground: &GroundSampler| self.road.1.is_empty() || self.road.1.touches(ground.terrain().extent());
-        let is_off = self.ground.as_ref().is_some_and(|ground| !is_on_ground(ground));
-        self.problems
-            .iter()
-            .cloned()
-            .chain(is_off.then(|| "It does nothing: its curve is off the terrain.".into()))
-            .collect()
     }
 
     pub fn is_busy(&self) -> bool {

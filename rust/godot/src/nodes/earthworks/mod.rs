@@ -71,6 +71,10 @@ impl WorldEarthworks {
         }
     }
 
+    pub fn works(&self) -> &Earthworks {
+        &self.works
+    }
+
     /// `terrain` with these earthworks on it.
     pub fn shape(&mut self, terrain: &Arc<Terrain>, moves_ground: bool) -> Arc<Terrain> {
         self.shaper.shape(terrain, &self.works, moves_ground)

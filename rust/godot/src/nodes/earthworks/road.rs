@@ -157,13 +157,13 @@ impl StrewnRoad3D {
         let Some(mut bridges) = own.bridges.take() else { return };
         if bridges.is_edited(&node) {
             let sketches = own.sketches();
-            bridges.set_road(&node, problems_of(&node, &sketches), sketches.into_iter().next(), layer);
+            own.registration.problems.report(&node, &problems_of(&node, &sketches));
+            bridges.set_road(&node, sketches.into_iter().next(), layer);
         }
         drop(own);
         bridges.update(&node, ground.unwrap_or_default(), frame);
         if this.is_instance_valid() {
             let mut own = this.bind_mut();
-            own.registration.problems.report(&node, &bridges.problems());
             if frame.steps() == 0 {
                 scheduler::postpone(
                     node.instance_id(),

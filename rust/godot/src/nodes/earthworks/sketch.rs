@@ -11,7 +11,7 @@ use crate::convert;
 use crate::nodes::curve_segments::controls_of;
 use crate::nodes::problems::Problems;
 use crate::nodes::viewers::scale_of;
-use crate::nodes::{place_of, registry};
+use crate::nodes::{GroundSampler, place_of, registry};
 
 /// For each segment of a curve: its start, two control points and its end.
 pub type Controls = Vec<[Vector3; 4]>;
@@ -85,8 +85,15 @@ pub fn relative_transform(from: &Gd<Node3D>, to: &Gd<Node3D>) -> Option<Transfor
 
 /// What is wrong with the sketches of `node`.
 pub fn problems_of(node: &Gd<Node3D>, sketches: &[Sketch]) -> Vec<String> {
-    let errors = sketches.iter().filter_map(|sketch| sketch.design(place_of(node)).err());
-    errors.map(|error| format!("It does nothing: {error}.")).collect()
+    let ground =
+        GroundSampler::nearest_node(node.clone().upcast()).and_then(|ground| GroundSampler::of(ground).ok()?);
+    let space = ground.as_ref().and_then(|ground| relative_transform(node, &ground.node()?));
+    let extent = ground.filter(|_| space.is_some()).map(|ground| ground.terrain().extent());
+    let check = |sketch: &Sketch| match sketch.design(space.unwrap_or_else(|| place_of(node))) {
+        Ok(design) => extent.filter(|&extent| !design.may_touch(extent)).map(|_| "it is off the terrain".to_owned()),
+        Err(error) => Some(error),
+    };
+    sketches.iter().filter_map(check).map(|error| format!("It does nothing: {error}.")).collect()
 }
 
 /// Keeps a node in the registry, and reports its problems.

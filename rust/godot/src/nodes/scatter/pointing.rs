@@ -8,6 +8,7 @@ use strewn_scatter::place::{Answer, Question};
 
 use super::StrewnScatter3D;
 use crate::convert;
+use crate::nodes::terrain_binding::TerrainBinding;
 
 /// The most tiles of ground that one move of the pointer reads, so that hovering never stalls.
 const HOVER_TILES: usize = 16;
@@ -42,5 +43,15 @@ impl StrewnScatter3D {
             let ground = queries.placer.terrain().height_if_read(at.xz());
             *point = ground.map_or(*point, |y| queries.transform * convert::vector3(at.as_vec3().with_y(y)));
         }
+    }
+}
+
+impl StrewnScatter3D {
+    /// Its terrain, with every edit so far if it `catches_up`.
+    pub fn terrain_binding(&mut self, catches_up: bool) -> &TerrainBinding {
+        if catches_up {
+            self.update_placer();
+        }
+        &self.driver.terrain
     }
 }

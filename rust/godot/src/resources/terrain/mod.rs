@@ -75,6 +75,11 @@ pub trait TerrainSource {
         true
     }
 
+    /// The `Terrain3DData` that it reads, if it reads one.
+    fn terrain3d_data(&self) -> Option<Gd<Object>> {
+        None
+    }
+
     /// A problem that does not stop the ground from being read.
     fn warning(&self) -> Option<String> {
         None

@@ -74,11 +74,19 @@ impl Design {
         if length > 0.0 { Ok(()) } else { Err(DesignError::NoLength) }
     }
 
+    /// Whether any of it may be in `rect`.
+    pub fn may_touch(&self, rect: Rect) -> bool {
+        match self {
+            Self::Road(curve, _) | Self::River(curve, _) => curve.iter().any(|controls| is_near(controls, rect)),
+            Self::Lake(curve) => is_near(curve.as_flattened(), rect),
+            _ => self.features().iter().any(|feature| feature.bounds.clipped(rect).is_some()),
+        }
+    }
+
     /// The runs of a road's centre line that may be in `rect`.
     pub fn centre_lines(&self, rect: Rect) -> Vec<Vec<DVec2>> {
         let Self::Road(curve, _) = self else { return Vec::new() };
-        let is_near = |controls: &Bezier| bounds_of(controls).grown(0.1).clipped(rect).is_some();
-        let runs = curve.split(|controls| !is_near(controls)).filter(|run| !run.is_empty());
+        let runs = curve.split(|controls| !is_near(controls, rect)).filter(|run| !run.is_empty());
         runs.map(|run| run.iter().flat_map(stations).chain([run[run.len() - 1][3]]).collect()).collect()
     }
 
@@ -105,6 +113,10 @@ impl Design {
         };
         kinds.into_iter().map(Feature::new).collect()
     }
+}
+
+fn is_near(points: &[DVec2], rect: Rect) -> bool {
+    bounds_of(points).grown(0.1).clipped(rect).is_some()
 }
 
 fn check_place(at: DVec2) -> Result<(), DesignError> {

@@ -207,6 +207,10 @@ impl TerrainSource for Terrain3DSource {
         false
     }
 
+    fn terrain3d_data(&self) -> Option<Gd<Object>> {
+        Gd::try_from_instance_id(self.settings.as_ref()?.data).ok()
+    }
+
     fn fits(&self, node: &Gd<Node3D>) -> bool {
         self.viewpoint == Some(self.viewpoint(node))
     }
