@@ -50,11 +50,11 @@ func is_built() -> bool:
 func start() -> Vector3:
 	var road: Curve3D = highway[1].curve
 	var spot: Vector3 = fort.approach
-	for metres: int in range(int(road.get_baked_length()) - 120, 100, -10):
+	for metres: int in range(int(road.get_baked_length()) - 20, 100, -10):
 		var at: Vector3 = road.sample_baked(metres)
 		at = _survey.point(Vector2(at.x, at.z))
-		var is_near: bool = at.distance_to(sites.fort) < 190.0
-		if is_near and _survey.can_see(at + Vector3.UP * 2.0, sites.fort + Vector3.UP * 6.0):
+		var is_near: bool = at.distance_to(sites.fort) < 130.0
+		if is_near and _survey.can_see(at + Vector3.UP * 3.0, sites.fort + Vector3.UP * 15.0):
 			spot = at
 	return spot
 

@@ -84,7 +84,7 @@ func can_see(eye: Vector3, target: Vector3) -> bool:
 	for step: int in 24:
 		var at: Vector3 = eye.lerp(target, step / 26.0)
 		var place: Vector2 = Vector2(at.x, at.z)
-		if point(place).y + 14.0 * _scatter.get_map_value("canopy", place) > at.y:
+		if point(place).y + 14.0 * float(_scatter.get_map_value("canopy", place) > 0.3) > at.y:
 			return false
 	return true
 

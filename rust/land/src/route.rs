@@ -25,6 +25,8 @@ const LONGEST_STEP: i32 = 3;
 const RIVER_COST: f32 = 7.0;
 const OPEN_WATER_COST: f32 = 60.0;
 const PAD_COST: f32 = 40.0;
+/// Metres from a pad that a route keeps, so that their banks do not meet.
+const PAD_MARGIN: f32 = 7.0;
 
 /// Why there is no route.
 #[derive(Debug, thiserror::Error)]
@@ -136,7 +138,7 @@ impl Search<'_> {
                 height = height.max(water.level);
                 cost += if water.flow.length() > 0.5 || water.edge > 0.0 { RIVER_COST } else { OPEN_WATER_COST };
             }
-            let is_on_pad = nearby.and_then(|own| own.pad(at)).is_some_and(|pad| pad.edge < cell * 0.7);
+            let is_on_pad = nearby.and_then(|own| own.pad(at)).is_some_and(|pad| pad.edge < cell * 0.7 + PAD_MARGIN);
             Ground { height, cost: 1.0 + cost + if is_on_pad { PAD_COST } else { 0.0 } }
         });
         Some(ground).filter(|ground| !ground.height.is_nan())

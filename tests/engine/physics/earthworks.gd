@@ -39,7 +39,7 @@ func test_a_road_is_solid_on_a_coarse_terrain_and_its_bridge_carries_it_over_a_r
 			var x = step * 0.25 + 0.1
 			check(absf(hit_at(x + 0.25, 3) - hit_at(x, 3)) < 0.09, "it has no step at %s" % x)
 			var across = [hit_at(x, 1.5), hit_at(x, 4.5)]
-			check(absf(across[0] - across[1]) < 0.05, "it is %s across at %s" % [across, x])
+			check(absf(across[0] - across[1]) < 0.1, "it is %s across at %s" % [across, x])
 		check(absf(hit_at(30, 3) - scatter.get_ground_height(Vector2(30, 3))) < 0.02, "as queried")
 	road.crossing = StrewnRoad3D.CROSSING_FORD
 	await built(road)

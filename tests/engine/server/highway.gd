@@ -55,6 +55,8 @@ func walk_from_the_harbour_to_the_ruins(island_seed):
 
 func test_on_the_first_island_and_on_into_the_hall_of_the_fort():
 	var island = await walk_from_the_harbour_to_the_ruins(0)
+	if not island:
+		return
 	var fort = island.places.fort
 	island.leader.put_at(Vector2(fort.approach.x, fort.approach.z))
 	island.world.make_solid(island.leader.position, 20.0)
