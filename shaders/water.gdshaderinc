@@ -46,7 +46,7 @@ vec4 reflection(vec3 from, vec3 ray, mat4 project, mat4 unproject) {
 				stride *= 0.5;
 				found -= stride * sign(seen_at(uv, unproject).z - from.z - ray.z * found);
 			}
-			mirrored = vec4(textureLod(screen, uv, 0.0).rgb, inside.x * inside.y * step(behind, travelled));
+			mirrored = vec4(textureLod(screen, uv, 0.0).rgb, inside.x * inside.y * step(behind, travelled) * smoothstep(4000.0, 2000.0, length(from)));
 			break;
 		}
 		travelled *= 1.75;

@@ -85,4 +85,9 @@ func _can_stand_at(scatter: StrewnScatter3D, at: Vector2) -> bool:
 	var is_dry: bool = (
 		scatter.get_ground_height(at) > 0.5 and scatter.get_map_value("water", at) == 0
 	)
-	return is_dry and not pieces.any(is_in_the_way)
+	var rise: Callable = func(way: Vector2) -> float:
+		return scatter.get_ground_height(at + way) - scatter.get_ground_height(at - way)
+	var is_walkable: bool = (
+		Vector2(rise.call(Vector2.RIGHT), rise.call(Vector2.DOWN)).length() < 2.0
+	)
+	return is_dry and is_walkable and not pieces.any(is_in_the_way)

@@ -2,14 +2,15 @@ extends Node3D
 ## A walled fort with a gate, round a hall that can be entered.
 
 const HALL: JSON = preload("hall.json")
+const KEEP: JSON = preload("keep.json")
+const ROOF: JSON = preload("roof.json")
+const TOWER: JSON = preload("tower.json")
 ## Tiles from the middle to a wall.
 const HALF: int = 10
 ## Each prop in the yard, with its X and Z and its turn in degrees.
 const PROPS: Array[Array] = [
-	["watchtower", -15.0, 15.0, 90.0],
-	["watchtower", 15.0, -15.0, -90.0],
 	["well", 7.0, 8.0, 0.0],
-	["shed", -14.0, 2.0, 90.0],
+	["shed", -15.0, 9.0, 90.0],
 	["wagon", 14.0, 12.0, 20.0],
 	["weapon_rack", 9.0, -1.0, -90.0],
 	["training_dummy", 13.0, 3.0, -60.0],
@@ -40,12 +41,12 @@ func build(at: Vector3, toward: Vector3) -> void:
 	hall.position = Vector3(0.0, 0.02, -8.0)
 	add_child(hall)
 	for prop: Array in PROPS:
-		var piece: StrewnPiece3D = StrewnPiece3D.new()
-		piece.recipe = StrewnProp.new()
-		piece.recipe.set("piece", prop[0])
-		piece.position = Vector3(prop[1], 0.0, prop[2])
-		piece.rotation_degrees.y = prop[3]
-		add_child(piece)
+		_add_prop("piece", prop[0], Vector3(prop[1], 0.0, prop[2])).rotation_degrees.y = prop[3]
+	_add_prop("source", JSON.stringify(ROOF.data), hall.position + Vector3.UP * 6.48)
+	_add_prop("source", JSON.stringify(KEEP.data), Vector3(-12.0, 0.0, -6.0))
+	for corner: int in 4:
+		var tile: Vector2i = Vector2i(corner % 2, corner >> 1) * HALF * 2 - Vector2i(HALF, HALF)
+		_add_prop("source", JSON.stringify(TOWER.data), to_local(walls.get_tile_position(tile)))
 	var drive: StrewnRoad3D = StrewnRoad3D.new()
 	drive.surface = StrewnRoad3D.SURFACE_COBBLES
 	drive.width = 3.2
@@ -60,9 +61,19 @@ func is_built() -> bool:
 	return get_children().all(func(child: Node) -> bool: return child.call("is_built"))
 
 
+func _add_prop(property: String, value: String, at: Vector3) -> StrewnPiece3D:
+	var piece: StrewnPiece3D = StrewnPiece3D.new()
+	piece.recipe = StrewnProp.new()
+	piece.recipe.set(property, value)
+	piece.position = at
+	add_child(piece)
+	return piece
+
+
 func _build_walls() -> void:
 	walls.style = "human"
 	walls.level_ground = true
+	walls.palette = {"stone": Color("77736a")}
 	# The middle of the doorway is then on the fort's own Z axis.
 	walls.position = Vector3(-2.0, 0.0, -1.0)
 	walls.set_tier(0, 2)

@@ -2,7 +2,7 @@
 
 const SHADERS = "res://addons/strewn/shaders"
 ## The other shaders' uniforms are set by the addon alone.
-const TUNABLE = ["flora", "panels", "prop", "ruins", "sky", "water", "wind"]
+const TUNABLE = ["flora", "panels", "prop", "river", "ruins", "sky", "water", "wind"]
 ## These only serve the built-in shaders.
 const INTERNAL_INCLUDES = ["bedding", "sunlight", "surface"]
 ## These are hidden in the editor, and are no part of the surface.

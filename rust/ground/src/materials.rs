@@ -97,6 +97,13 @@ pub(crate) fn built_in_rules(layout: &Layout, cliff_slope: f32) -> Vec<MaterialR
         ("turf", "granite", 1.0, anywhere()),
         ("dry_grass", "granite", 0.55, patches(101, 130.0, 0.26, 0.5)),
         ("dry_grass", "granite", 0.75, on("highland", half, patches(102, 210.0, 0.55, 0.8))),
+        // A landscape's ridges are parched, between green valleys.
+        (
+            "dry_grass",
+            "granite",
+            0.6,
+            on("flow", under(0.14, 0.14), on("wetness", under(0.2, 0.2), patches(120, 700.0, 0.6, 0.5))),
+        ),
         ("dry_grass", "granite", 0.5, patches(113, 19.0, 0.14, 0.25)),
         ("soil", "granite", 0.6, sloping(cliff_slope - 17.0, 12.0, patches(103, 17.0, 0.35, 0.5))),
         ("leaf_litter", "granite", 0.9, on("canopy", over(0.3, 0.55), patches(104, 15.0, 0.74, 0.5))),
@@ -159,7 +166,8 @@ pub(crate) fn built_in_rules(layout: &Layout, cliff_slope: f32) -> Vec<MaterialR
         ("gravel", "granite", 1.0, on("river_bed", half, anywhere())),
         ("soil", "granite", 1.0, on("tilled_soil", half, anywhere())),
         ("dirt", "granite", 1.0, on("road_dirt", half, anywhere())),
-        ("gravel", "granite", 0.5, on("road_dirt", over(0.5, 0.5), patches(119, 3.5, 0.25, 0.5))),
+        ("soil", "granite", 0.55, on("road_dirt", over(0.5, 0.5), patches(121, 6.0, 0.35, 0.6))),
+        ("gravel", "granite", 0.55, on("road_dirt", over(0.5, 0.5), patches(119, 2.5, 0.3, 0.5))),
         ("cobbles", "granite", 1.0, on("road_cobbles", half, anywhere())),
     ]);
     let families: BTreeMap<_, _> = strewn_kits::rock::FAMILIES.map(|(name, make)| (name, make())).into();

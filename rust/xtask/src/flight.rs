@@ -10,8 +10,8 @@ use crate::screen::{self, Screen};
 use crate::{files, install, library, log, process};
 
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
-const PARTS: [&str; 10] =
-    ["trial", "views", "frames", "filling", "scaling", "grounds", "bodies", "paths", "rooms", "ruins"];
+const PARTS: [&str; 11] =
+    ["trial", "views", "frames", "filling", "scaling", "grounds", "land", "bodies", "paths", "rooms", "ruins"];
 
 /// How the island is run.
 #[derive(clap::Args)]
@@ -70,7 +70,7 @@ fn open(arguments: &[&str]) -> Result<()> {
     process::run(godot.command(&project).args(arguments))
 }
 
-/// Runs the trial, and then times the fixed views, whole frames, a first build, each kind of ground, paths, rooms, ruins, and collision bodies on each physics engine.
+/// Runs the trial, and then times the fixed views, whole frames, a first build, each kind of ground, the land, paths, rooms, ruins, and collision bodies on each physics engine.
 pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
     let wants = |name: &str| part.as_ref().is_none_or(|part| part == name);
     if wants("trial") {
@@ -101,7 +101,7 @@ pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
                 .args(trial.iter().filter(|_| name == "frames")),
         )
     };
-    ["frames", "filling", "scaling", "grounds", "paths", "rooms", "ruins"]
+    ["frames", "filling", "scaling", "grounds", "land", "paths", "rooms", "ruins"]
         .into_iter()
         .filter(|name| wants(name))
         .try_for_each(headless)?;

@@ -25,7 +25,7 @@ pub struct StrewnSky3D {
 
     /// The density of volumetric fog under the trees of a `StrewnGround3D`, for shafts of light and depth in the woods. At 0,
     /// volumetric fog is not turned on.
-    #[property(default = 0.004, range = Limit::new(0.0, 1.0), step = 0.001, exp)]
+    #[property(default = 0.003, range = Limit::new(0.0, 1.0), step = 0.001, exp)]
     forest_mist: f64,
 
     /// The camera's height at which depth fog has thinned most, as haze does over high ground. At 0 it never thins.

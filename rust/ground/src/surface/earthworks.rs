@@ -70,7 +70,7 @@ impl Texel<'_> {
 
     fn pad(&mut self, pad: &PadMark) {
         match pad.kind {
-            PadKind::Level => self.raise(WORN, 0.55 * smoothstep(1.5, -1.5, pad.edge + 1.5 * self.ragged[1])),
+            PadKind::Level => self.raise(WORN, 0.4 * smoothstep(0.0, -3.0, pad.edge + 2.0 * self.ragged[1])),
             PadKind::Hole => self.raise(WORN, smoothstep(1.5, 0.0, pad.edge)),
             PadKind::Field => {
                 let ridge = ((pad.local.x / FURROW).rem_euclid(1.0) - 0.5).abs() * 2.0;
@@ -88,7 +88,7 @@ impl Texel<'_> {
         let fray = if road.surface == RoadSurface::Cobbles { 0.6 } else { 1.0 };
         let edge = road.edge + fray * (0.15 + 0.22 * fine + 0.25 * coarse);
         let mut bare = self.inside(edge) * strength;
-        self.raise(WORN, 0.45 * smoothstep(1.3 + self.blur, 0.0, edge) * strength);
+        self.raise(WORN, 0.36 * smoothstep(0.9 + self.blur, 0.0, edge) * strength);
         match road.surface {
             RoadSurface::Trail => {}
             RoadSurface::Track if road.is_junction || self.blur > RUT => {}
@@ -96,7 +96,7 @@ impl Texel<'_> {
                 let middle = smoothstep(RUT * 0.7, RUT * 0.15, road.distance + 0.1 * fine);
                 bare *= 1.0 - middle * smoothstep(-0.8, 0.1, coarse);
                 self.samples.maps[WORN][self.index] *= 1.0 - 0.7 * middle;
-                self.samples.shade[self.index] *= 1.0 - 0.14 * smoothstep(0.45, 0.0, (road.distance - RUT).abs());
+                self.samples.shade[self.index] *= 1.0 - 0.24 * smoothstep(0.5, 0.0, (road.distance - RUT).abs());
             }
             RoadSurface::Cobbles => self.raise(COBBLES, self.inside(edge + 0.3) * strength),
         }

@@ -14,7 +14,7 @@ const VARIANTS: u8 = 2;
 /// Metres between the props of a cluster, and from them to their wall.
 const GAP: f64 = 0.14;
 /// Metres between the things on a street's verges.
-const VERGE_STEP: f64 = 13.0;
+const VERGE_STEP: f64 = 8.0;
 /// What stands at the back of a yard.
 pub const GARDENS: &[Cluster] = &[
     &["vegetable_bed", "vegetable_bed", "pumpkins"],

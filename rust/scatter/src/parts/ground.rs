@@ -27,7 +27,7 @@ const FLOOR_QUADS: u32 = 31;
 const FLOOR_STRIDE: u32 = 4;
 /// Chunks whose quads are this many fine quads wide are too coarse to show earthworks.
 const UNSHAPED_STRIDE: i32 = 32;
-/// The farthest that collision reaches, in its own tiles.
+/// The farthest that collision reaches, in tiles of the terrain's own quads.
 const FLOOR_TILES: f64 = 8.0;
 
 /// A square of drawn ground.
@@ -100,7 +100,8 @@ fn ground_track(
 pub fn floor_track(terrain: &Arc<Terrain>) -> TrackSpec<Part> {
     let stride = terrain.subdivisions().min(FLOOR_STRIDE);
     let near_cell = terrain.fine_step() * f64::from(FLOOR_QUADS * stride);
-    let rings = Rings { origin: terrain.extent().min, near_cell, ranges: vec![near_cell.min_element() * FLOOR_TILES] };
+    let reach = terrain.step().min_element() * f64::from(FLOOR_QUADS) * FLOOR_TILES;
+    let rings = Rings { origin: terrain.extent().min, near_cell, ranges: vec![reach] };
     ground_track(terrain, Follows::Sources, rings.clone(), move |terrain, cell, _| {
         let first = IVec2::new(cell.x, cell.z).max(IVec2::ZERO).as_uvec2() * FLOOR_QUADS * stride;
         if !terrain.is_reshaped(

@@ -111,7 +111,7 @@ pub struct StrewnGround3D {
     worker_count: i64,
 
     /// How far round a collision source the ground is solid, unless the source has a radius of its own.
-    /// It reaches at most 248 of the terrain's samples, and on a coarse terrain from 620 to 1240 m.
+    /// It reaches at most 248 of the terrain's samples.
     #[export_group(name = "Collision", prefix = "collision_")]
     #[property(default = 40.0, range = limits::COLLISION_RADIUS, step = 0.1, suffix = "m")]
     collision_radius: f64,
