@@ -36,7 +36,7 @@ void fragment() {
 	vec3 ray = reflect(-VIEW, normalize(mix(VIEW_MATRIX[1].xyz, normal, 0.1)));
 	vec4 mirrored = reflection(VERTEX, ray, PROJECTION_MATRIX, INV_PROJECTION_MATRIX);
 	// From afar those lines are too thin to see, and the surf is a broken band.
-	foam = max(foam, smoothstep(300.0, 1500.0, away) * smoothstep(1.0, 0.3, depth / max(foam_depth, 1e-3) * 0.45 + broad.x * 2.5) * 0.75);
+	foam = max(foam, smoothstep(300.0, 1500.0, away) * smoothstep(1.0, 0.3, depth / max(foam_depth, 1e-3) * 0.45 + broad.x * 2.5 + sin(world.x / 90.0) * sin(world.z / 70.0) * 0.7) * 0.55);
 	float fresnel = 0.03 + 0.97 * pow(1.0 - max(dot(normal, VIEW), 0.0), 5.0);
 	float shown = mirrored.a * fresnel * (1.0 - foam) * 0.8;
 

@@ -203,7 +203,7 @@ fn the_ground_has_the_same_bits_in_any_order() {
     let (base, mut designs) = (terrain_of(200.0, 4.0, rolling), valley_designs());
     let first = digest(&shaped(&base, &designs));
     designs.reverse();
-    assert_eq!((digest(&shaped(&base, &designs)), first), (first, 0));
+    assert_eq!((digest(&shaped(&base, &designs)), first), (first, 10_425_451_307_473_887_473));
 }
 
 #[test]

@@ -153,5 +153,5 @@ fn trees_are_smaller_at_the_forests_edge_and_the_golden_digest_holds() {
     let digest = all
         .iter()
         .fold(Hash::new(0), |all, own| all.with(own.candidate.id.0).with(own.candidate.scale.to_bits().into()));
-    assert_eq!(digest.bits(), 0);
+    assert_eq!(digest.bits(), 10_752_118_491_036_019_420);
 }

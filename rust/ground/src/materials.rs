@@ -104,6 +104,7 @@ pub(crate) fn built_in_rules(layout: &Layout, cliff_slope: f32) -> Vec<MaterialR
             0.6,
             on("flow", under(0.14, 0.14), on("wetness", under(0.2, 0.2), patches(120, 700.0, 0.6, 0.5))),
         ),
+        ("moss", "granite", 0.5, on("flow", over(0.2, 0.3), patches(122, 40.0, 0.75, 0.6))),
         ("dry_grass", "granite", 0.5, patches(113, 19.0, 0.14, 0.25)),
         ("soil", "granite", 0.6, sloping(cliff_slope - 17.0, 12.0, patches(103, 17.0, 0.35, 0.5))),
         ("leaf_litter", "granite", 0.9, on("canopy", over(0.3, 0.55), patches(104, 15.0, 0.74, 0.5))),

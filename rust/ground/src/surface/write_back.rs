@@ -194,9 +194,11 @@ fn stamp(placed: &Placed, piece: &LazyPiece, samples: &mut Samples) {
                 local.length() * (1.0 - 1.0 / (local / marks.foot.max(Vec2::splat(0.01))).length().max(1.0))
             };
             if marks.shade > 0.0 {
+                // On a steep slope a piece is sunk so far that it covers much less than its foot.
+                let is_level = smoothstep(40.0, 22.0, samples.slopes[index]);
                 cover(
                     &mut samples.maps[CONTACT][index],
-                    smoothstep(marks.shade, -0.1, outside) * sharpness * sharpness,
+                    smoothstep(marks.shade, -0.1, outside) * sharpness * sharpness * is_level,
                 );
                 samples.open[index] *= smoothstep(0.0, 0.3, outside);
             }
