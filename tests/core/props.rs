@@ -198,5 +198,8 @@ fn the_golden_digest_of_footprints_and_collision_holds() {
             numbers.fold(all, |all, number| all.with(number.to_bits().into()))
         })
     };
-    assert_eq!([digest(others).bits(), digest(settlement).bits()], [3_600_969_076_690_303_530, 0]);
+    assert_eq!(
+        [digest(others).bits(), digest(settlement).bits()],
+        [3_600_969_076_690_303_530, 3_422_831_346_274_563_997]
+    );
 }

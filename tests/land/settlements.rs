@@ -277,5 +277,5 @@ fn samples_grow_no_faster_than_the_area() {
 fn the_golden_digest_holds() {
     let plans = Kind::ALL.map(|kind| [Land::Coast, Land::Roads].map(|land| land.plan(kind, 7, 60.0)));
     let digest = format!("{plans:?}").bytes().fold(Hash::new(0), |all, byte| all.with(byte.into()));
-    assert_eq!(digest.bits(), 0);
+    assert_eq!(digest.bits(), 13_063_679_812_602_810_996);
 }

@@ -11,7 +11,7 @@ use strewn_scatter::terrain::earthworks::{Earthworks, Line, RoadStyle, RoadSurfa
 const MOST_POINTS: usize = 128;
 
 /// The lines of one road that are bridges.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Bridges(BTreeMap<[u64; 2], Line>);
 
 fn key(at: DVec2) -> [u64; 2] {
@@ -19,21 +19,19 @@ fn key(at: DVec2) -> [u64; 2] {
 }
 
 impl Bridges {
-    /// The ground that [`Self::update`] reads for these `areas`.
-    pub fn areas_to_read(terrain: &Terrain, road: &Earthworks, areas: &[Rect]) -> Vec<Rect> {
+    /// Forgets the bridges in `areas`, and returns the bounds of the spans of `road` that are to be searched again.
+    pub fn outdate(&mut self, terrain: &Terrain, road: &Earthworks, areas: &[Rect]) -> Vec<Rect> {
+        let is_outdated = |line: &Line| areas.iter().any(|area| area.contains(line.ends[0].midpoint(line.ends[1])));
+        self.0.retain(|_, line| !is_outdated(line));
         let mut spans: Vec<Rect> = areas.iter().flat_map(|&area| terrain.possible_bridges(road, area)).collect();
         spans.sort_by_key(|span| [key(span.min), key(span.max)]);
         spans.dedup();
         spans
     }
 
-    /// Finds the bridges in `areas` again. `road` is among the terrain's earthworks.
-    pub fn update(&mut self, terrain: &Terrain, road: &Earthworks, areas: &[Rect]) {
-        let is_outdated = |line: &Line| areas.iter().any(|area| area.contains(line.ends[0].midpoint(line.ends[1])));
-        self.0.retain(|_, line| !is_outdated(line));
-        let lines =
-            Self::areas_to_read(terrain, road, areas).into_iter().flat_map(|span| terrain.bridge_lines(road, span));
-        self.0.extend(lines.map(|line| (key(line.ends[0]), line)));
+    /// Adds these `lines`.
+    pub fn extend(&mut self, lines: Vec<Line>) {
+        self.0.extend(lines.into_iter().map(|line| (key(line.ends[0]), line)));
     }
 
     /// The centre line of each deck.

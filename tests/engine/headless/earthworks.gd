@@ -129,8 +129,12 @@ func test_a_script_terrain_is_shaped_and_eroded():
 	var scatter = clutter(terrain)
 	along(StrewnRiver3D.new(), [Vector3(0, 0, 200), Vector3(0, 0, -200)])
 	check(scatter.get_ground_height(Vector2.ZERO) < slope(Vector2.ZERO) - 0.5, "it has a bed")
-	var eroded = clutter(with(StrewnLandscape.new(), {source = terrain}))
+	var land = with(StrewnLandscape.new(), {source = terrain})
+	WorkerThreadPool.wait_for_task_completion(WorkerThreadPool.add_task(land.is_built))
+	var eroded = clutter(land)
 	await settle(eroded)
+	terrain.height = func(at): return slope(at) + eroded.world_seed
+	terrain.emit_changed()
 	var change = eroded.get_ground_height(Vector2(100, 0)) - slope(Vector2(100, 0))
 	check(change != 0.0 and absf(change) < 30.0, "it is eroded")
 
@@ -149,3 +153,40 @@ func test_near_and_its_mistakes():
 	expect_error('is to be near "elm"')
 	under.rules[0].near = {"elm": Vector2(0, 4)}
 	await frames(3)
+
+
+func test_everything_builds_in_a_pause_and_while_a_keep_out_moves():
+	for is_paused in [true, false]:
+		var level = Node3D.new()
+		add_child(level)
+		var scatter = clutter(ground(400.0), level)
+		scatter.process_mode = PROCESS_MODE_DISABLED if is_paused else PROCESS_MODE_INHERIT
+		var moving = StrewnKeepOut3D.new()
+		var camp = with(StrewnSettlement3D.new(), {kind = 0, radius = 20.0})
+		camp.position.x = 100.0
+		for node in [moving, camp, StrewnPad3D.new()]:
+			level.add_child(node)
+		along(StrewnRiver3D.new(), [Vector3(-40, 0, -90), Vector3(-40, 0, 90)], level)
+		var road = along(StrewnRoad3D.new(), [Vector3(-90, 0, 0), Vector3(100, 0, 0)], level)
+		var is_done = func():
+			moving.position.z += 0.01
+			return camp.is_built() and road.is_built()
+		await until(is_done, "they are built")
+		check(road.get_bridges().size() == 1 and camp.get_doors().size() > 0, "they are there")
+		level.free()
+
+
+func test_a_settlement_follows_a_road_that_moves_while_it_is_planned():
+	clutter(ground(400.0))
+	var road = along(StrewnRoad3D.new(), [Vector3(-190, 0, 0), Vector3(190, 0, 0)])
+	var camp = with(StrewnSettlement3D.new(), {kind = 0, radius = 25.0})
+	add_child(camp)
+	for step in 9:
+		await frames(1)
+		road.position.z = step * 2.0
+	await until(func(): return camp.is_built() and road.is_built(), "they are built")
+	await frames(40)
+	await built(camp)
+	check(camp.get_entrances().size() == 2, "the road passes through")
+	for entrance in camp.get_entrances():
+		check(absf(entrance.z - 16.0) < 0.1, "it enters at %s" % entrance)

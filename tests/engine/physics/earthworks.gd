@@ -66,6 +66,10 @@ func test_a_pad_levels_or_cuts_a_hole_and_rooms_and_walls_can_ask_for_one():
 	await ticks(2)
 	for place in [[4, 4, 22.0], [50, 1, 20.97], [7, 47, 23.0]]:
 		check(absf(hit_at(place[0], place[1]) - place[2]) < 0.02, "it is level at %s" % [place])
+	walls.add_walls([Vector2i(-6, 0)], 0)
+	await built(walls)
+	await settle(land)
+	check(absf(hit_at(-9, 47) - 23.0) < 0.02, "the walls' pad grows with them")
 	pad.mode = StrewnPad3D.MODE_HOLE
 	await settle(land)
 	check(hit_at(1.5, 1.5) == INF and hit_at(7, 0) < 30.0, "there is a hole")

@@ -237,9 +237,18 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
             self.refresh();
             self.driver_mut().has_announced = false;
         }
-        if self.driver().terrain.finish_building() {
+        if self.finish_terrain() {
             self.refresh();
         }
+    }
+
+    /// Blocks while the terrain is being built, and returns whether it was.
+    fn finish_terrain(&mut self) -> bool {
+        let Some(finish) = self.driver().terrain.finisher() else { return false };
+        // The terrain's script may call this node.
+        let _unborrowed = self.base_mut();
+        finish();
+        true
     }
 
     fn hold_solid(&mut self, position: Vector3, radius: f64) {

@@ -209,3 +209,18 @@ impl GroundFinder {
         self.known().filter(|node| node.can_process()).is_some_and(|node| with_binding(node, TerrainBinding::is_coming))
     }
 }
+
+/// [`GroundFinder::find`] for a node that its ground may read meanwhile, as a paused ground reads a road.
+pub fn find_unborrowed<T: godot::obj::WithBaseField + Inherits<Node3D>>(
+    own: &mut T,
+    finder: fn(&mut T) -> &mut GroundFinder,
+    path: NodePath,
+    is_edited: bool,
+) -> Result<Option<GroundSampler>, String> {
+    let (node, mut taken) = (own.to_gd().upcast(), std::mem::take(finder(own)));
+    let unborrowed = own.base_mut();
+    let found = taken.find(&node, Some(&path), is_edited);
+    drop(unborrowed);
+    *finder(own) = taken;
+    found
+}

@@ -15,7 +15,7 @@ const BUILDERS: [&str; 5] =
 
 #[derive(Default)]
 pub struct KeepOuts {
-    reader: registry::Reader,
+    reader: registry::Reader<false>,
     /// Only the nodes that clear some ground.
     by_node: BTreeMap<InstanceId, Vec<Arc<KeepOut>>>,
     index: KeepOutIndex,

@@ -10,6 +10,8 @@ use godot::classes::notify::Node3DNotification as Notification;
 use godot::prelude::*;
 use strewn_runtime::ChangeLog;
 
+/// The classes that reshape the ground.
+pub const EARTHWORKS: [&str; 4] = ["StrewnRoad3D", "StrewnRiver3D", "StrewnPad3D", "StrewnSettlement3D"];
 /// How many parents [`catch_up`] checks. Each costs every query three calls into the engine.
 const POLLED_PARENTS: usize = 128;
 /// The log holds this many changes, and four more for each node. A scatter that falls further behind reads every node.
@@ -24,6 +26,8 @@ struct Parent {
 struct Registry {
     /// Each with the revision of its last change.
     present: BTreeMap<InstanceId, u64>,
+    /// Those that reshape the ground, and the revision of the last change to any of them.
+    earthworks: (BTreeSet<InstanceId>, u64),
     /// The node of each recent change.
     log: ChangeLog<InstanceId>,
     parents: BTreeMap<InstanceId, Parent>,
@@ -34,6 +38,7 @@ struct Registry {
 fn registry() -> MutexGuard<'static, Registry> {
     static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
         present: BTreeMap::new(),
+        earthworks: (BTreeSet::new(), 0),
         log: ChangeLog::new(),
         parents: BTreeMap::new(),
         polled_parents: VecDeque::new(),
@@ -91,10 +96,13 @@ pub fn catch_up() {
 
 /// Logs a change to a node, if the node is in the tree.
 pub fn touch(id: InstanceId) {
-    let Registry { present, log, .. } = &mut *registry();
+    let Registry { present, log, earthworks, .. } = &mut *registry();
     if present.contains_key(&id) {
         log.push(id, MIN_LOG + 4 * present.len());
         present.insert(id, log.revision());
+        if earthworks.0.contains(&id) {
+            earthworks.1 = log.revision();
+        }
     }
 }
 
@@ -108,6 +116,8 @@ pub fn notified(what: Notification, node: &mut Gd<Node3D>) {
     let id = node.instance_id();
     if what == Notification::ENTER_WORLD {
         registry().present.insert(id, 0);
+        let is_earthwork = EARTHWORKS.iter().any(|&class| node.is_class(class));
+        registry().earthworks.0.extend(is_earthwork.then_some(id));
         node.set_notify_transform(true);
         // This notification comes at once, so a query sees a move that was made just before it.
         node.set_notify_local_transform(true);
@@ -125,6 +135,7 @@ pub fn notified(what: Notification, node: &mut Gd<Node3D>) {
 impl Registry {
     fn remove(&mut self, id: InstanceId, parent: Option<InstanceId>) {
         self.present.remove(&id);
+        self.earthworks.0.remove(&id);
         let Some((parent, entry)) = parent.and_then(|parent| Some((parent, self.parents.get_mut(&parent)?))) else {
             return;
         };
@@ -148,9 +159,9 @@ impl Registry {
     }
 }
 
-/// Tells one node which registered nodes of its world to read again.
+/// Tells one node which registered nodes of its world to read again. With `ONLY_EARTHWORKS`, no other change outdates it.
 #[derive(Default)]
-pub struct Reader {
+pub struct Reader<const ONLY_EARTHWORKS: bool> {
     /// The registry's revision, and the node's global transform and world, when they were last read.
     read_for: Option<(u64, Transform3D, Option<InstanceId>)>,
 }
@@ -181,11 +192,13 @@ pub fn detached_neighbours(node: &Gd<Node3D>, classes: &[&str]) -> Vec<Gd<Node3D
 /// Nodes to read again. One that is None has gone from the world.
 pub type Changes = Vec<(InstanceId, Option<Gd<Node3D>>)>;
 
-impl Reader {
+impl<const ONLY_EARTHWORKS: bool> Reader<ONLY_EARTHWORKS> {
     /// It is false out of the tree. With `has_none`, `node` holds nothing that its own move could outdate.
     pub fn is_outdated(&self, node: &Gd<Node3D>, has_none: bool) -> bool {
-        let is_idle = has_none && self.read_for.is_some_and(|(then, ..)| then == revision());
-        !is_idle && state(node).is_some_and(|now| now.1.is_finite() && Some(now) != self.read_for)
+        let last_change = if ONLY_EARTHWORKS { registry().earthworks.1 } else { revision() };
+        let place = self.read_for.filter(|then| then.0 >= last_change).map(|then| (then.1, then.2));
+        let is_idle = has_none && place.is_some();
+        !is_idle && state(node).is_some_and(|now| now.1.is_finite() && Some((now.1, now.2)) != place)
     }
 
     /// What has changed for `node`, which holds something of the `known` nodes.

@@ -108,10 +108,11 @@ impl TerrainBinding {
         self.is_waiting() || self.is_outdated(node)
     }
 
-    /// Blocks until a terrain that is being built is there for the next update. Returns whether one was being built.
-    pub fn finish_building(&self) -> bool {
+    /// If the terrain is being built, a call that blocks until it is there for the next update. That may run a script.
+    pub fn finisher(&self) -> Option<impl FnOnce() + use<>> {
         let is_building = matches!(self.error, Some(TerrainError::Building(_)));
-        self.state().filter(|_| is_building).inspect(|state| state.source.finish()).is_some()
+        let shared = self.accessible().filter(|_| is_building)?.clone();
+        Some(move || shared.state.try_borrow().iter().for_each(|state| state.source.finish()))
     }
 
     /// Reads the earthworks round a node that is out of the tree, for the next update.

@@ -7,13 +7,16 @@ use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_land::bridges::{Bridges, style_source};
 use strewn_runtime::{Frame, JobHandle, Task, Work as FrameWork};
-use strewn_scatter::terrain::earthworks::{Crossing, Design, Earthworks, Work};
+use strewn_scatter::terrain::earthworks::{Crossing, Earthworks, Line, Work};
 
 use super::sketch::{Sketch, relative_transform};
 use crate::nodes::builder::{self, BuildError, result_of};
 use crate::nodes::fence::StrewnFence3D;
 use crate::nodes::{GroundSampler, discard, registry};
 use crate::{background, convert};
+
+/// So that reading ground for them costs a frame little, however long the road is.
+const SPANS_IN_A_JOB: usize = 64;
 
 /// What a bridge's node was made from.
 #[derive(Clone, PartialEq)]
@@ -34,10 +37,11 @@ pub struct RoadBridges {
     road: (Work, Earthworks, Option<Transform3D>),
     is_road_outdated: bool,
     ground: Option<GroundSampler>,
-    /// Where bridges are still to be looked for, and the ground that must be read first.
+    /// Where the ground or the road has changed.
     outdated: Vec<Rect>,
-    unread: Option<Vec<Rect>>,
-    job: Option<JobHandle<Bridges>>,
+    /// The spans that are still to be searched.
+    unsearched: Vec<Rect>,
+    job: Option<JobHandle<Vec<Line>>>,
     found: Bridges,
     /// The decks that are still to be made, if the shown ones are outdated.
     wanted: Option<Vec<Deck>>,
@@ -99,41 +103,42 @@ impl RoadBridges {
             let old = works.clone();
             work.update(design.as_ref(), works);
             self.outdated.extend(works.changed_bounds(&old));
-            (self.road.2, self.unread, self.wanted) = (transform, None, Some(Vec::new()));
-            if !matches!(design, Some(Design::Road(_, style)) if style.crossing == Crossing::Bridge) {
-                (self.job, self.found) = (None, Bridges::default());
-            }
+            (self.road.2, self.wanted) = (transform, Some(Vec::new()));
         }
-        let changed: Vec<Rect> = changed.into_iter().filter(|&area| self.road.1.touches(area)).collect();
-        self.unread.take_if(|_| !changed.is_empty());
-        self.outdated.extend(changed);
+        self.outdated.extend(changed.into_iter().filter(|&area| self.road.1.touches(area)));
         self.ground = ground;
     }
 
     fn advance(&mut self, node: &Gd<Node3D>, frame: &mut Frame) -> Result<(), BuildError> {
         if let Some(job) = &self.job {
-            let found = result_of(job);
-            if let Err(BuildError::Waiting) = found {
+            let lines = result_of(job);
+            if let Err(BuildError::Waiting) = lines {
                 return Err(BuildError::Waiting);
             }
-            (self.found, self.job, self.wanted) = (found.unwrap_or_default(), None, Some(Vec::new()));
+            self.found.extend(lines.unwrap_or_default());
+            self.job = None;
         }
-        if let Some(ground) = self.ground.as_ref().filter(|_| !self.outdated.is_empty()) {
-            let (terrain, road) = (ground.terrain().clone(), self.road.1.clone());
-            if terrain.is_supplied() {
-                let unread = self.unread.get_or_insert_with(|| Bridges::areas_to_read(&terrain, &road, &self.outdated));
-                // All are asked for again each time, since asking is what keeps a tile from being evicted.
-                unread.iter().try_for_each(|&rect| ground.read_within(rect, frame))?;
+        let is_bridged = matches!(self.sketch, Some(Sketch::Road(_, style)) if style.crossing == Crossing::Bridge);
+        let (ground, areas) = (self.ground.as_ref().filter(|_| is_bridged), std::mem::take(&mut self.outdated));
+        if !areas.is_empty() {
+            self.wanted = Some(Vec::new());
+            self.unsearched
+                .extend(ground.into_iter().flat_map(|own| self.found.outdate(own.terrain(), &self.road.1, &areas)));
+        }
+        match ground {
+            None => (self.found, self.unsearched) = Default::default(),
+            Some(ground) if !self.unsearched.is_empty() => {
+                let first = self.unsearched.len().saturating_sub(SPANS_IN_A_JOB);
+                self.unsearched[first..].iter().try_for_each(|&span| ground.read_within(span, frame))?;
+                let (terrain, road, spans) =
+                    (ground.terrain().clone(), self.road.1.clone(), self.unsearched.split_off(first));
+                let search =
+                    move |_: &_| spans.into_iter().flat_map(|span| terrain.bridge_lines(&road, span)).collect();
+                self.job = Some(background::submit(search));
+                return Err(BuildError::Waiting);
             }
-            let (mut found, areas) = (self.found.clone(), std::mem::take(&mut self.outdated));
-            self.unread = None;
-            self.job = Some(background::submit(move |_| {
-                found.update(&terrain, &road, &areas);
-                found
-            }));
-            return Err(BuildError::Waiting);
+            Some(_) => {}
         }
-        self.outdated.clear();
         self.show(node, frame)?;
         if self.are_shown_built() {
             self.replaced.drain(..).filter(Gd::is_instance_valid).for_each(discard);

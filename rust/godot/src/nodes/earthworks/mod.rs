@@ -19,13 +19,10 @@ use strewn_scatter::terrain::earthworks::{Earthworks, Shaper, Work};
 
 use super::registry;
 
-/// The classes that are [`Sketches`], and that can be read out of the tree.
-const CLASSES: [&str; 3] = ["StrewnRoad3D", "StrewnRiver3D", "StrewnPad3D"];
-
 /// The earthworks in a node's world, in that node's own space.
 #[derive(Default)]
 pub struct WorldEarthworks {
-    reader: registry::Reader,
+    reader: registry::Reader<true>,
     by_node: BTreeMap<InstanceId, Vec<Work>>,
     works: Earthworks,
     shaper: Shaper,
@@ -48,7 +45,7 @@ impl WorldEarthworks {
 
     /// The same for a node that is out of the tree.
     pub fn update_detached(&mut self, node: &Gd<Node3D>) {
-        let (old, neighbours) = (self.works.clone(), registry::detached_neighbours(node, &CLASSES));
+        let (old, neighbours) = (self.works.clone(), registry::detached_neighbours(node, &registry::EARTHWORKS));
         let changes = self.reader.detached_changes(neighbours, self.by_node.keys().copied());
         self.reread(node, changes);
         self.is_unapplied |= !self.works.is_same(&old);

@@ -55,10 +55,7 @@ impl StrewnPad3D {
 impl INode3D for StrewnPad3D {
     fn on_notification(&mut self, what: Notification) {
         if scheduler::handles(what) {
-            scheduler::notified(what, &self.to_gd(), |mut this, _| {
-                let (node, sketches) = (this.clone().upcast(), this.bind().sketches());
-                this.bind_mut().registration.report(&node, &sketches);
-            });
+            scheduler::notified(what, &self.to_gd(), |this, _| Registration::report(this, |own| &mut own.registration));
         }
         if registry::handles(what) {
             Registration::notified(what, &mut self.base_mut());

@@ -39,10 +39,7 @@ impl IPath3D for StrewnRiver3D {
         if scheduler::handles(what) {
             let mut path = self.base().clone();
             self.registration.listen(&mut path);
-            scheduler::notified(what, &self.to_gd(), |mut this, _| {
-                let (node, sketches) = (this.clone().upcast(), this.bind().sketches());
-                this.bind_mut().registration.report(&node, &sketches);
-            });
+            scheduler::notified(what, &self.to_gd(), |this, _| Registration::report(this, |own| &mut own.registration));
         }
         if registry::handles(what) {
             Registration::notified(what, &mut self.base_mut().clone().upcast());

@@ -12,7 +12,7 @@ use strewn_scatter::terrain::earthworks::{Crossing, RoadStyle, RoadSurface};
 use super::bridges::RoadBridges;
 use super::routing::Routing;
 use super::sketch::{Registration, Sketch, Sketches, problems_of};
-use crate::nodes::ground_sampler::GroundFinder;
+use crate::nodes::ground_sampler::{GroundFinder, find_unborrowed};
 use crate::nodes::{GroundSampler, registry};
 use crate::untyped_properties::Layers;
 use crate::{replies, scheduler};
@@ -142,7 +142,8 @@ impl StrewnRoad3D {
 
     /// The ground that it lies on. It is None while that is still to come.
     pub(super) fn find_ground(&mut self) -> Option<Result<Option<GroundSampler>, String>> {
-        let found = self.finder.find(&self.base().clone().upcast(), Some(&self.ground), false);
+        let path = self.ground.clone();
+        let found = find_unborrowed(self, |own| &mut own.finder, path, false);
         (!self.finder.is_coming()).then_some(found)
     }
 
@@ -155,12 +156,13 @@ impl StrewnRoad3D {
         let (node, mut own) = (this.clone().upcast::<Node3D>(), this.bind_mut());
         let (Some(ground), layer) = (own.find_ground(), own.collision_layer.0) else { return };
         let Some(mut bridges) = own.bridges.take() else { return };
-        if bridges.is_edited(&node) {
-            let sketches = own.sketches();
-            own.registration.problems.report(&node, &problems_of(&node, &sketches));
+        let sketches = bridges.is_edited(&node).then(|| own.sketches());
+        drop(own);
+        if let Some(sketches) = sketches {
+            let problems = problems_of(&node, &sketches);
+            this.bind_mut().registration.problems.report(&node, &problems);
             bridges.set_road(&node, sketches.into_iter().next(), layer);
         }
-        drop(own);
         bridges.update(&node, ground.unwrap_or_default(), frame);
         if this.is_instance_valid() {
             let mut own = this.bind_mut();

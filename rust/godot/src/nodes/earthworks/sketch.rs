@@ -12,6 +12,7 @@ use crate::nodes::curve_segments::controls_of;
 use crate::nodes::problems::Problems;
 use crate::nodes::viewers::scale_of;
 use crate::nodes::{GroundSampler, place_of, registry};
+use crate::threads::UserClass;
 
 /// For each segment of a curve: its start, two control points and its end.
 pub type Controls = Vec<[Vector3; 4]>;
@@ -83,7 +84,7 @@ pub fn relative_transform(from: &Gd<Node3D>, to: &Gd<Node3D>) -> Option<Transfor
         .filter(Transform3D::is_finite)
 }
 
-/// What is wrong with the sketches of `node`.
+/// What is wrong with the sketches of `node`, which must not be borrowed, since its ground may read it.
 pub fn problems_of(node: &Gd<Node3D>, sketches: &[Sketch]) -> Vec<String> {
     let ground =
         GroundSampler::nearest_node(node.clone().upcast()).and_then(|ground| GroundSampler::of(ground).ok()?);
@@ -107,9 +108,7 @@ impl Registration {
     /// For a notification that the registry handles. `node` must not be borrowed, unless through its `base_mut`.
     pub fn notified(what: Notification, node: &mut Gd<Node3D>) {
         registry::notified(what, node);
-        if what == Notification::ENTER_WORLD {
-            Self::edited(node.instance_id());
-        }
+        crate::scheduler::wake(node.instance_id());
     }
 
     /// Has an edit to the curve of `path` count as one to the node.
@@ -130,8 +129,10 @@ impl Registration {
     }
 
     /// Reports the problems of a node that has no other work, and lets it sleep until the next edit.
-    pub fn report(&mut self, node: &Gd<Node3D>, sketches: &[Sketch]) {
-        self.problems.report(node, &problems_of(node, sketches));
+    pub fn report<T: Sketches + UserClass + Inherits<Node3D>>(mut this: Gd<T>, own: fn(&mut T) -> &mut Self) {
+        let (node, sketches) = (this.clone().upcast(), this.bind().sketches());
+        let problems = problems_of(&node, &sketches);
+        own(&mut this.bind_mut()).problems.report(&node, &problems);
         crate::scheduler::sleep(node.instance_id());
     }
 }

@@ -152,7 +152,7 @@ impl StrewnScatter3D {
     /// Blocks while the terrain is being built.
     fn wait_for_terrain(&mut self) {
         self.update_placer();
-        self.driver.terrain.finish_building();
+        self.finish_terrain();
     }
 
     pub(super) fn queries_as_read(&self) -> Result<Queries, String> {

@@ -1,4 +1,6 @@
 //! One build of a settlement: plan it on a worker, have the ground take its lanes and pads, and then stand its props on that.
+//!
+//! It is planned again once the ground has them, so the plan that is shown is for the snapshot that it stands on.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -39,9 +41,9 @@ pub struct Layout {
 }
 
 enum Phase {
-    Reading(Vec<Vec<DVec2>>),
+    Reading,
     Planning(JobHandle<Plan>),
-    Shaping(Plan),
+    LayingOut(Plan),
     Adding(Arc<Layout>),
 }
 
@@ -154,7 +156,6 @@ impl SettlementBuild {
         shown: Option<Arc<Layout>>,
     ) -> Result<Self, String> {
         ground.0.check_readable(area(ground.1, settings.radius))?;
-        let phase = Phase::Reading(roads_near(node, settings.radius + limits::MARGIN));
         Ok(Self {
             node: node.instance_id(),
             ground,
@@ -162,7 +163,7 @@ impl SettlementBuild {
             look,
             sketches,
             shown,
-            phase,
+            phase: Phase::Reading,
             recipes: BTreeMap::new(),
             added: Vec::new(),
         })
@@ -181,24 +182,26 @@ impl SettlementBuild {
     }
 
     pub fn advance(&mut self, children: &mut Children, frame: &mut Frame) -> Result<(), BuildError> {
-        if let Phase::Reading(roads) = &self.phase {
-            let (roads, settings) = (roads.clone(), self.settings);
+        if let Phase::Reading = self.phase {
             self.read_ground(frame)?;
-            let terrain = self.local_terrain();
+            let node = Gd::<Node3D>::try_from_instance_id(self.node).ok().filter(|node| node.is_inside_tree());
+            let roads = roads_near(&node.ok_or(BuildError::Waiting)?, self.settings.radius + limits::MARGIN);
+            let (terrain, settings) = (self.local_terrain(), self.settings);
             self.phase = Phase::Planning(background::submit(move |_| terrain.plan(&settings, &roads)));
         }
         if let Phase::Planning(job) = &self.phase {
             let plan = result_of(job)?;
-            let (new, mut old) = (sketches_of(&plan), self.sketches.lock().unwrap_or_else(PoisonError::into_inner));
-            if new != std::mem::replace(&mut *old, new.clone()) {
+            let new = sketches_of(&plan);
+            if new != std::mem::replace(&mut *self.sketches.lock().unwrap_or_else(PoisonError::into_inner), new.clone())
+            {
                 registry::touch(self.node);
+                self.phase = Phase::Reading;
+                return Err(BuildError::Waiting);
             }
-            drop(old);
-            self.phase = Phase::Shaping(plan);
+            self.phase = Phase::LayingOut(plan);
         }
-        if let Phase::Shaping(plan) = &self.phase {
+        if let Phase::LayingOut(plan) = &self.phase {
             let plan = plan.clone();
-            self.read_ground(frame)?;
             let layout = frame.spend(Work(Task::Sample, plan.pieces.len() * 16), || self.lay_out(plan))?;
             children.is_unchanged = self.shown.as_deref() == Some(&layout);
             self.phase = Phase::Adding(layout.into());

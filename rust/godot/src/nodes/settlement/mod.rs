@@ -12,7 +12,7 @@ use strewn_runtime::Frame;
 
 use super::builder::{self, BuildError, Builder, Builds, Children};
 use super::earthworks::{Sketch, Sketches, relative_transform};
-use super::ground_sampler::GroundFinder;
+use super::ground_sampler::{GroundFinder, find_unborrowed};
 use super::{GroundSampler, problems, registry};
 use crate::resources::{Watch, biome_names};
 use crate::scheduler;
@@ -136,7 +136,8 @@ impl StrewnSettlement3D {
 
     fn find_ground(&mut self) -> Result<(GroundSampler, Option<Transform3D>), String> {
         let node = self.base().clone();
-        let ground = self.finder.find(&node, Some(&self.ground), self.builder.is_edited())?;
+        let (path, is_edited) = (self.ground.clone(), self.builder.is_edited());
+        let ground = find_unborrowed(self, |own| &mut own.finder, path, is_edited)?;
         let ground =
             ground.ok_or("It has no ground. Put it beside a StrewnGround3D or a StrewnScatter3D that has a terrain")?;
         let transform = ground.node().and_then(|ground| relative_transform(&node, &ground));

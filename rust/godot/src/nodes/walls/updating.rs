@@ -128,11 +128,11 @@ impl StrewnWalls3D {
         let bounds = strewn_geometry::Aabb::around(tiles.into_iter().flatten());
         let bounds = (bounds.min.x <= bounds.max.x).then(|| convert::aabb(bounds).grow(PAD_MARGIN));
         if bounds != self.pad.map(|(_, bounds)| bounds) {
-            self.pad
-                .take()
-                .and_then(|(pad, _)| Gd::<Node>::try_from_instance_id(pad).ok())
-                .into_iter()
-                .for_each(discard);
+            let old = self.pad.take().and_then(|(pad, _)| Gd::<Node>::try_from_instance_id(pad).ok());
+            // Removing a child notifies this node.
+            let unborrowed = self.base_mut();
+            old.into_iter().for_each(discard);
+            drop(unborrowed);
             self.pad = bounds.map(|bounds| {
                 let pad = StrewnPad3D::under(bounds, 0.0);
                 self.base_mut().add_child_ex(&pad).internal(InternalMode::BACK).done();

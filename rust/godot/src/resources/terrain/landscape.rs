@@ -196,9 +196,7 @@ impl StrewnLandscape {
                 "StrewnLandscape: its source has more than 2048 by 2048 samples. Raise the script's spacing.".into()
             );
         }
-        if godot::init::is_main_thread() {
-            scheduler::add(&self.to_gd(), |this, frame| this.bind().read(Some(frame)));
-        }
+        scheduler::add(&self.to_gd(), |this, frame| this.bind().read(Some(frame)));
         Ok(Stage::Reading(Some(Reading { source, terrain, unread, costs: Costs::default() }.into())))
     }
 

@@ -37,6 +37,10 @@ impl Shaping {
         self.layers.iter().flat_map(move |layer| layer.touching(rect))
     }
 
+    pub(super) fn holds(&self, feature: &Feature) -> bool {
+        self.layers.iter().any(|layer| layer.count(feature) > 0)
+    }
+
     /// The same, with nothing cached.
     pub fn uncached(&self) -> Self {
         Self { tiles: self.tiles.emptied(), levels: Arc::default(), ..self.clone() }

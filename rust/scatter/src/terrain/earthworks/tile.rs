@@ -242,9 +242,10 @@ impl Terrain {
         self.lines_in(features.filter(|feature| matches!(feature.kind, Kind::River(..))), rect)
     }
 
-    /// The lines of `road`, which is among the terrain's earthworks, that are bridges in `rect`.
+    /// The lines of `road` that are among the terrain's earthworks, and are bridges in `rect`.
     pub fn bridge_lines(&self, road: &Earthworks, rect: Rect) -> Vec<Line> {
-        self.lines_in(road.touching(rect), rect).into_iter().filter(|line| line.is_bridge).collect()
+        let is_held = |span: &&Arc<Feature>| self.shaping.as_ref().is_some_and(|shaping| shaping.holds(span));
+        self.lines_in(road.touching(rect).filter(is_held), rect).into_iter().filter(|line| line.is_bridge).collect()
     }
 
     fn square_of(&self, first: UVec2, quads: u32) -> Rect {
