@@ -193,6 +193,10 @@ void fragment() {
 				// Ledges catch dust and light, and overhangs are dark, which shows a cliff's form in shade too.
 				color *= 1.0 + clamp(detail.tilt.y, -0.7, 0.7) * 0.4 * bedrock;
 			}
+			// From close by, the low places of loose ground are shaded by the high ones, which shows its relief in shade too.
+			float relief = (1.0 - bedrock) * smoothstep(35.0, 6.0, away);
+			color *= mix(1.0, mix(0.72, 1.14, smoothstep(0.1, 0.7, detail.color.a)), relief);
+			detail.tilt *= 1.0 + 0.6 * relief;
 			normal += detail.tilt - normal * dot(detail.tilt, normal);
 			roughness = detail.roughness;
 		}

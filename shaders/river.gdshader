@@ -47,7 +47,7 @@ void fragment() {
 	// Foam gathers at drops, and in flecks along the banks.
 	float churn = rapids * 0.62 + 0.25 * current * smoothstep(0.16, 0.0, measured) * smoothstep(60.0, 20.0, away);
 	float foam = smoothstep(0.62, 1.05, churn + length(fine) * 0.8 + (broad.x + broad.y) * 0.5 * churn) * smoothstep(0.0, 0.2, churn);
-	foam = mix(foam, rapids * 0.35, smoothstep(60.0, 250.0, away));
+	foam = mix(foam, rapids * 0.12, smoothstep(60.0, 250.0, away));
 
 	vec4 mirrored = reflection(VERTEX, reflect(-VIEW, normalize(mix(up, normal, 0.25))), PROJECTION_MATRIX, INV_PROJECTION_MATRIX);
 	float fresnel = 0.06 + 0.94 * pow(1.0 - max(dot(normal, VIEW), 0.0), 5.0);

@@ -100,7 +100,8 @@ impl Surface {
             let (paint, factor) =
                 (samples.paint[index], self.variation(samples, index, fertility) * relief * samples.tints[index]);
             let finish = |color: Vec3| color * factor * (1.0 - paint.w) + paint.truncate();
-            let wetness = smoothstep(0.55, 0.1, samples.above_sea(index)).max(samples.maps[BANK][index]);
+            let wetness =
+                smoothstep(0.55, 0.1, samples.above_sea(index)).max(samples.maps[BANK][index]) * (1.0 - remoteness);
             let blades = blades / (density + 1e-4);
             let crowns = CROWN_COLORS[0].lerp(CROWN_COLORS[1], samples.maps[CONIFERS][index]);
             let seen =

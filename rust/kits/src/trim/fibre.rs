@@ -52,7 +52,7 @@ pub fn thatch() -> Canvas {
         let layers = [layer(52.0, 5.0), layer(88.0, 60.0), layer(124.0, 120.0)];
         let tips: f32 =
             layers.iter().map(|&rest| if rest > 0.0 { 0.26 * line(rest, 22.0) } else { -0.3 * line(rest, 16.0) }).sum();
-        let tone = lerp(0.42, 1.0, smoothstep(-5.0, 60.0, texel.y)) * (1.0 + tips) * (1.0 + 0.3 * straw + 0.2 * clump);
+        let tone = lerp(0.74, 1.0, smoothstep(-5.0, 60.0, texel.y)) * (1.0 + tips) * (1.0 + 0.3 * straw + 0.4 * clump);
         Sample {
             height: straw * 0.8 + clump * 2.0,
             tone: tone * (1.0 + 0.15 * age.at(texel)),

@@ -38,7 +38,7 @@ impl Strip {
     /// How far each course stands out over the one below, in metres.
     pub fn lap(self) -> f32 {
         match self {
-            Self::Thatch => 0.06,
+            Self::Thatch => 0.015,
             Self::Shingle => 0.03,
             _ => 0.0,
         }
