@@ -7,6 +7,8 @@ var island
 func start():
 	camera.free()
 	island = load("res://island.tscn").instantiate()
+	# The far ground is most of the work, and nothing here looks at it.
+	island.get_node("World/Ground").view_distance = 600.0
 	add_child(island)
 	await island.started
 	await settle(island.world)

@@ -31,6 +31,12 @@ func nodes():
 		StrewnSky3D.new(),
 		StrewnSun3D.new(),
 		StrewnBatches3D.new(),
+		with(StrewnRoad3D.new(), {curve = curve_through([Vector3(70, 0, 60), Vector3(70, 0, 90)])}),
+		with(
+			StrewnRiver3D.new(), {curve = curve_through([Vector3(50, 0, 75), Vector3(90, 0, 75)])}
+		),
+		with(StrewnPad3D.new(), {position = Vector3(-70, 0, 70)}),
+		with(StrewnSettlement3D.new(), {position = Vector3(60, 0, -60), kind = 0, radius = 15.0}),
 	]
 	var titles = Surface.classes().filter(ClassDB.is_parent_class.bind("Node"))
 	equal(all.size(), titles.size(), "the number of node classes")

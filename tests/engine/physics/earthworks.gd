@@ -45,7 +45,8 @@ func test_a_road_is_solid_on_a_coarse_terrain_and_its_bridge_carries_it_over_a_r
 	await built(road)
 	await settle(land)
 	equal(road.get_bridges().size(), 0, "the number of bridges at a ford")
-	check(absf(hit_at(0, 3) - scatter.get_ground_height(Vector2(0, 3))) < 0.02, "it is the ground")
+	var bed = scatter.get_ground_height(Vector2(0.3, 3.1))
+	check(absf(hit_at(0.3, 3.1) - bed) < 0.02, "it is the ground")
 
 
 func test_a_pad_levels_or_cuts_a_hole_and_rooms_and_walls_can_ask_for_one():
