@@ -9,7 +9,7 @@ use strewn_runtime::Cancel;
 use strewn_scatter::place::{KeepOut, Land, Placed, Placer};
 use strewn_scatter::rules::{Band, Rule, Rules};
 use strewn_scatter::terrain::Terrain;
-use strewn_scatter::terrain::earthworks::{Design, RoadStyle};
+use strewn_scatter::terrain::earthworks::{Design, Pad, PadKind, RoadStyle};
 use strewn_tests::{layer, only, placer, plant, rule, woodland};
 
 use crate::earthworks::{shaped, terrain_of};
@@ -24,11 +24,13 @@ fn within(name: &str, min: f32, max: f32) -> std::collections::BTreeMap<String, 
     [(name.into(), Band { min, max, softness: 0.0 })].into()
 }
 
-/// A road along z = 0 and a river along z = 60.
+/// A road along z = 0, a river along z = 60, and a pad whose edge is at z = -196.
 fn valley() -> Arc<Terrain> {
     let line = |z: f64| Design::straight(&[dvec2(-250.0, z), dvec2(250.0, z)]);
     let road = Design::Road(line(0.0), RoadStyle { width: 4.0, ..Default::default() });
-    shaped(&terrain_of(300.0, 4.0, |at| at.x * 0.01), &[road, Design::River(line(60.0), 8.0)])
+    let (at, size) = (dvec2(7.0, -200.0), glam::Vec2::splat(8.0));
+    let pad = Design::Pad(Pad { at, axis: DVec2::X, size, height: 0.0, bank: 2.0, kind: PadKind::Level });
+    shaped(&terrain_of(300.0, 4.0, |at| at.x * 0.01), &[road, Design::River(line(60.0), 8.0), pad])
 }
 
 /// Oaks where x is above 0, and mushrooms near them.
@@ -41,7 +43,7 @@ fn oak_wood() -> (Rules, Arc<Terrain>) {
 }
 
 #[test]
-fn the_maps_of_roads_and_water_give_distances() {
+fn the_maps_of_roads_water_and_pads_give_distances() {
     let land = Land::from(valley());
     let value = |name, z| land.value_at(name, dvec2(7.0, z)).unwrap();
     assert_eq!([0.0, 1.5, 2.5, 100.0].map(|z| value("road", z)), [1.0, 1.0, 0.0, 0.0]);
@@ -49,6 +51,7 @@ fn the_maps_of_roads_and_water_give_distances() {
     assert_eq!([60.0, 66.0].map(|z| value("water", z)), [1.0, 0.0]);
     assert_eq!([60.0, 72.0, 0.0].map(|z| value("water_distance", z)), [0.0, 0.25, 1.0]);
     assert!(value("wetness", 65.0) > 0.9 && value("wetness", 20.0) < 0.05);
+    assert_eq!([-200.0, -188.0, -100.0].map(|z| value("pad_distance", z)), [0.0, 0.25, 1.0]);
 }
 
 #[test]

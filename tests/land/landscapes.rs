@@ -70,7 +70,7 @@ fn the_golden_digest_holds_with_and_without_the_disk_cache() {
     let cache = DiskCache { folder: folder.path().into(), most_bytes: 1 << 30, version: "1" };
     let [cold, warm] = [(); 2].map(|()| digest(&eroded(&island(), Settings::default(), Some(&cache))));
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
-    assert_eq!([digest(&ERODED), cold, warm], [4_257_249_348_682_752_743; 3]);
+    assert_eq!([digest(&ERODED), cold, warm], [7_021_373_160_104_875_833; 3]);
 }
 
 #[test]

@@ -185,6 +185,38 @@ fn a_walker_reaches_every_door_from_an_entrance() {
 }
 
 #[test]
+fn on_a_slope_a_bale_lies_along_the_ground_and_a_post_stands_upright() {
+    let height = |at: DVec2| at.x as f32 * 0.12;
+    let site = Site { height: &|at| Some(height(at)), water_level: &|_| None, roads: &[] };
+    let plan = plan(&Settings { kind: Kind::Village, seed: 1, radius: 60.0 }, &site);
+    let transform = |piece: &str| plan.pieces.iter().find(|own| own.piece == piece).unwrap().transform(height);
+    for corner in [glam::Vec3::X, glam::Vec3::Z].map(|own| transform("hay_bales").transform_point3(own)) {
+        assert!((corner.y - height(corner.xz().as_dvec2())).abs() < 1e-3, "{corner}");
+    }
+    assert!(transform("lamp_post").y_axis.y > 0.9999);
+}
+
+#[test]
+fn on_a_hillside_no_street_passes_close_above_or_below_a_house() {
+    let height = |at: DVec2| Some((at.x * 0.15 + at.y * 0.06) as f32);
+    for seed in 0..12 {
+        let settings = Settings { kind: Kind::Village, seed, radius: 60.0 };
+        let plan = plan(&settings, &Site { height: &height, water_level: &|_| None, roads: &[] });
+        assert!(plan.doors.len() >= 5, "{seed} has {} doors", plan.doors.len());
+        let outside = |pad: &Pad, at: DVec2| (turned(at - pad.at, -pad.turn).abs() - pad.size / 2.0).max(DVec2::ZERO);
+        for pad in plan.pads.iter().filter(|pad| plan.doors.iter().any(|&door| outside(pad, door) == DVec2::ZERO)) {
+            for (lane, [at, _]) in
+                plan.lanes.iter().flat_map(|lane| curve(lane).into_iter().map(move |own| (lane, own)))
+            {
+                let gap = outside(pad, at).length() as f32 - lane.width / 2.0;
+                let step = (height(at).unwrap() - pad.height).abs();
+                assert!(gap > 1.5 || step < 1.15, "{seed}: a step of {step} m in {gap} m");
+            }
+        }
+    }
+}
+
+#[test]
 fn buildings_stand_on_dry_pads_of_their_own_level_with_their_street() {
     let holds = |pad: &Pad, at: DVec2| turned(at - pad.at, -pad.turn).abs().cmplt(pad.size / 2.0).all();
     each_plan(|plan, land, name| {
@@ -277,5 +309,5 @@ fn samples_grow_no_faster_than_the_area() {
 fn the_golden_digest_holds() {
     let plans = Kind::ALL.map(|kind| [Land::Coast, Land::Roads].map(|land| land.plan(kind, 7, 60.0)));
     let digest = format!("{plans:?}").bytes().fold(Hash::new(0), |all, byte| all.with(byte.into()));
-    assert_eq!(digest.bits(), 13_063_679_812_602_810_996);
+    assert_eq!(digest.bits(), 17_268_486_883_292_083_411);
 }

@@ -8,6 +8,8 @@ use super::{Feature, Settings};
 
 /// Metres of height from one band of cliffs to the next.
 const BAND_HEIGHT: f32 = 64.0;
+/// The same for the ledges of steep ground.
+const LEDGE_HEIGHT: f32 = 19.0;
 /// The share of a band's slope that becomes its cliff.
 const CLIFF_SHARE: f32 = 0.2;
 
@@ -54,7 +56,7 @@ impl Detail {
 
     /// More metres than detail can move the ground.
     pub fn reach(cell: f64) -> f32 {
-        0.25 * Self::wavelength(cell) + BAND_HEIGHT
+        0.25 * Self::wavelength(cell) + BAND_HEIGHT + LEDGE_HEIGHT
     }
 
     /// Adds detail to the coarse ground of this `height` and `gradient`. `debris` is the coarse map of fallen rock.
@@ -76,10 +78,20 @@ impl Detail {
         if rocky > 0.0 {
             let (step, foot) = self.cliff_band(at, height + change);
             let crags = 0.3 - self.outcrops.octave(at / 52.0, 1).abs();
-            change += rocky * (step + 2.6 * crags * (1.0 - foot));
+            let steep = smoothstep(0.5, 0.85, slope);
+            change += rocky * (step + (2.6 + 1.4 * steep) * crags * (1.0 - foot));
+            // On a cliff, the risers would be sheer walls a single quad wide.
+            change += rocky * steep * smoothstep(1.5, 0.9, slope) * self.ledge(at, height + change, crags);
             scree = rocky * foot;
         }
         Detailed { height: height + strength * change, scree }
+    }
+
+    /// The metres that break a steep slope into ledges and risers. `crags` makes them wander.
+    fn ledge(&self, at: DVec2, height: f32, crags: f32) -> f32 {
+        let beds = (height + (0.2 * at.x + 0.12 * at.y) as f32) / LEDGE_HEIGHT + 0.7 * crags;
+        let within = beds - beds.floor();
+        (smoothstep(0.2, 0.8, within) - within) * 0.8 * LEDGE_HEIGHT
     }
 
     /// Low swells everywhere, and in patches the short banks of old terraces.

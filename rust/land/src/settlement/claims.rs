@@ -107,9 +107,12 @@ pub enum Claim {
     Solid,
     /// A building's lot, a field or the green. Only its own props may stand on it.
     Lot,
+    /// The slope beside a pad, which no street may cross.
+    Bank,
 }
 
 impl Claim {
+    /// All but banks.
     pub const ALL: &[Self] = &[Self::Street, Self::Walkway, Self::Solid, Self::Lot];
     /// What a lot's own props keep off.
     pub const WITHIN_LOT: &[Self] = &[Self::Street, Self::Walkway, Self::Solid];

@@ -83,9 +83,9 @@ impl<'a> Draft<'a> {
     }
 
     /// Adds a prop with no checks, and claims no ground.
-    pub fn add_piece(&mut self, &Outline { piece, seed, .. }: &Outline, frame: Frame, height: Option<f64>) {
+    pub fn add_piece(&mut self, &Outline { piece, seed, is_lying, .. }: &Outline, frame: Frame, height: Option<f64>) {
         let height = height.map(|own| own as f32);
-        self.plan.pieces.push(PlacedProp { piece, seed, at: frame.at, height, turn: frame.turn() });
+        self.plan.pieces.push(PlacedProp { piece, seed, at: frame.at, height, turn: frame.turn(), is_lying });
     }
 
     /// Stands a prop on the ground if there is room and the ground is level enough. With a `lot`, it must lie inside that.

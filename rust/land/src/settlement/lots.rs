@@ -12,6 +12,8 @@ use super::streets::Station;
 const VARIANTS: u8 = 3;
 /// The most metres by which a pad is above or below the street before its door.
 const MOST_STEP: f64 = 0.3;
+/// The same, for any other stretch of street that passes close by.
+const MOST_KERB: f64 = 0.7;
 /// The most metres by which a pad raises or lowers the ground.
 const MOST_CUT: f64 = 1.7;
 /// Room for clutter beside the walls.
@@ -22,6 +24,17 @@ pub const WALKWAY_WIDTH: f64 = 1.5;
 pub fn try_building(draft: &mut Draft, building: &Building, station: Station) -> bool {
     let has_yard = draft.chance(building.yard_chance);
     has_yard && try_lot(draft, building, station, true).is_some() || try_lot(draft, building, station, false).is_some()
+}
+
+/// The room that is needed round a pad of that `height`, wherever the ground beside it is much higher or lower.
+fn banks_round(draft: &Draft, area: Area, height: f64) -> Vec<Area> {
+    let edge = (0..25).map(|index| DVec2::new((index % 5).into(), (index / 5).into()) / 2.0 - 1.0);
+    let bank = |share: DVec2| {
+        let at = area.frame.point(share * (area.half + 1.0));
+        let step = (draft.ground.height(at)? - height).abs();
+        (step > MOST_KERB).then(|| Area::square(at, step * 1.5))
+    };
+    edge.filter(|share| share.abs().max_element() == 1.0).filter_map(bank).collect()
 }
 
 fn try_lot(draft: &mut Draft, building: &Building, station: Station, has_yard: bool) -> Option<()> {
@@ -49,6 +62,10 @@ fn try_lot(draft: &mut Draft, building: &Building, station: Station, has_yard: b
     let banked = Area { half: area.half + DVec2::new(0.1 + cut * 0.6, 0.1), ..area };
     (cut < MOST_CUT && draft.claims.is_free(banked, &[Claim::Lot])).then_some(())?;
 
+    let banks = banks_round(draft, area, height);
+    banks.iter().all(|&bank| draft.claims.is_free(bank, &[Claim::Street])).then_some(())?;
+
+    banks.into_iter().for_each(|bank| draft.claims.add(bank, Claim::Bank));
     draft.claims.add(banked, Claim::Lot);
     draft.claims.add(frame.area(outline.walls), Claim::Solid);
     draft.claims.add(walkway, Claim::Walkway);

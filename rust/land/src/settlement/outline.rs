@@ -1,7 +1,7 @@
 //! A prop's outline on the ground and its door, measured from its recipe.
 
 use glam::{DVec2, Vec3Swizzles};
-use strewn_geometry::{Aabb, Recipe};
+use strewn_geometry::{Aabb, Recipe, Stance};
 use strewn_kits::prop::{Prop, Registry};
 
 /// A collision shape that starts above this height is a roof or an upper floor.
@@ -20,6 +20,7 @@ pub struct Outline {
     pub door: DVec2,
     /// How far its feet go into the ground.
     pub sole: f64,
+    pub is_lying: bool,
 }
 
 impl Outline {
@@ -32,7 +33,8 @@ impl Outline {
         let walls = flat(standing.reduce(Aabb::union).unwrap_or(footprint.bounds));
         let across = prop.passages().first().map_or(0.0, |doorway| doorway.centre().x.into());
         let door = DVec2::new(across, walls[1].y + 0.6);
-        Self { piece, seed, whole: flat(footprint.bounds), walls, door, sole: footprint.sole_depth.into() }
+        let is_lying = footprint.stance == Stance::Lying;
+        Self { piece, seed, whole: flat(footprint.bounds), walls, door, sole: footprint.sole_depth.into(), is_lying }
     }
 
     pub fn size(&self) -> DVec2 {

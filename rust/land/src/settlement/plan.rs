@@ -1,7 +1,7 @@
 //! What the planner takes and gives. Positions are X and Z in the settlement's own space, whose origin is its middle.
 //! A `turn` is in radians about +Y, as Godot's `rotation.y` is.
 
-use glam::DVec2;
+use glam::{Affine3A, DVec2, Quat, Vec3};
 use strewn_geometry::names::named;
 
 named! {
@@ -49,6 +49,21 @@ pub struct PlacedProp {
     pub height: Option<f32>,
     /// Its rotation.
     pub turn: f32,
+    /// Whether it tilts to lie along the ground that it stands on.
+    pub is_lying: bool,
+}
+
+impl PlacedProp {
+    /// Where it is, on final ground of that `height`.
+    pub fn transform(&self, height: impl Fn(DVec2) -> f32) -> Affine3A {
+        let mut rotation = Quat::from_rotation_y(self.turn);
+        if self.is_lying && self.height.is_none() {
+            let [x, z] = [DVec2::X, DVec2::Y].map(|way| height(self.at - way * 0.5) - height(self.at + way * 0.5));
+            rotation = Quat::from_rotation_arc(Vec3::Y, Vec3::new(x, 1.0, z).normalize()) * rotation;
+        }
+        let origin = Vec3::new(self.at.x as f32, self.height.unwrap_or_else(|| height(self.at)), self.at.y as f32);
+        Affine3A::from_rotation_translation(rotation, origin)
+    }
 }
 
 /// A rectangle of levelled ground. No two overlap, but one's bank may reach another, whose level part should win.

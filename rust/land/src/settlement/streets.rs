@@ -99,7 +99,7 @@ pub fn grow(draft: &mut Draft, station: Station) -> Option<usize> {
             let ahead = Area::strip(next.at, next.moved(0.0, 8.0).at, 2.0 * APART.min(3.0 + 3.0 * step as f64));
             let grade = (draft.ground.height(next.at)? - draft.ground.height(tip.at)?).abs() / STEP;
             let is_clear = next.at.length() < draft.room()
-                && draft.claims.is_free(strip, &[Claim::Solid, Claim::Lot])
+                && draft.claims.is_free(strip, &[Claim::Solid, Claim::Lot, Claim::Bank])
                 && (step == 0 || draft.claims.is_free(ahead, &[Claim::Street]));
             let is_gentle = grade < MOST_GRADE && draft.ground.relief(strip)?.range() < 2.6;
             (is_clear && is_gentle).then_some((grade + swerve.abs() * 0.25, next))

@@ -24,6 +24,8 @@ pub enum Derived {
     Water,
     /// As `RoadDistance`, from the water's edge.
     WaterDistance,
+    /// The same, from the edge of a pad.
+    PadDistance,
     /// High beside water and in level hollows.
     Wetness,
     /// 0 in a hollow, 0.5 on even ground and 1 on a crest.
@@ -38,11 +40,12 @@ pub enum Derived {
 
 impl Derived {
     /// Each with its name.
-    pub const ALL: [(&'static str, Self); 9] = [
+    pub const ALL: [(&'static str, Self); 10] = [
         ("road", Self::Road),
         ("road_distance", Self::RoadDistance),
         ("water", Self::Water),
         ("water_distance", Self::WaterDistance),
+        ("pad_distance", Self::PadDistance),
         ("wetness", Self::Wetness),
         ("curvature", Self::Curvature),
         ("sunlight", Self::Sunlight),
@@ -58,7 +61,7 @@ impl Derived {
     /// How far from a point the ground can matter to its value.
     pub fn reach(self, terrain: &Terrain) -> f64 {
         match self {
-            Self::Road | Self::RoadDistance | Self::Water | Self::WaterDistance => 0.0,
+            Self::Road | Self::RoadDistance | Self::Water | Self::WaterDistance | Self::PadDistance => 0.0,
             Self::Wetness | Self::Curvature | Self::Sunlight => relief_reach(terrain),
             Self::Canopy | Self::ForestEdge => forest::REACH + relief_reach(terrain),
         }
@@ -77,6 +80,7 @@ impl Derived {
             Self::RoadDistance => (road() / MARK_REACH).max(0.0),
             Self::Water => smoothstep(0.0, -1.0, water()),
             Self::WaterDistance => (water() / MARK_REACH).max(0.0),
+            Self::PadDistance => (edge(|nearby, at| Some(nearby.pad(at)?.edge)) / MARK_REACH).max(0.0),
             Self::Wetness => {
                 let in_hollow = || {
                     let (gradient, bulge) = relief(terrain, at);

@@ -233,11 +233,7 @@ impl SettlementBuild {
         let height = |at: DVec2| terrain.height(at, Terrain::height).unwrap_or(0.0);
         let on_ground = |points: &[DVec2]| points.iter().map(|&at| flat(at, height(at))).collect();
         Layout {
-            transforms: plan
-                .pieces
-                .iter()
-                .map(|own| placed(own.at, own.height.unwrap_or_else(|| height(own.at)), own.turn))
-                .collect(),
+            transforms: plan.pieces.iter().map(|own| convert::transform(&own.transform(height))).collect(),
             doors: on_ground(&plan.doors),
             entrances: on_ground(&plan.entrances),
             look: self.look.clone(),
