@@ -29,11 +29,38 @@ const vec3 RED = vec3(1.0, 0.62, 0.6);
 
 varying float glow;
 varying vec3 spot;
+// How far it faces up, and its height above its own origin.
+varying vec2 exposure;
 
 // From -1 to 1, in soft patches about a metre across.
 float patches(vec3 at) {
 	at += sin(at.yzx * 2.3 + at.zxy * 1.1) * 0.55;
 	return dot(sin(at * 1.9), cos(at.zxy * 1.7)) / 1.5;
+}
+
+// A linear colour after years out of doors, on that strip of the sheet. `joint` is 1 where the sheet is dark.
+vec3 weathered(vec3 color, int strip, float joint, float grain) {
+	float stain = patches(spot) * 0.6 + patches(spot * 3.7) * 0.4;
+	float blotch = strewn_noise(spot * vec3(2.3, 3.9, 2.3)) - 0.5 + grain * 0.35;
+	float grey = dot(color, vec3(0.3, 0.55, 0.15));
+	vec3 aged = mix(color, vec3(0.98, 1.0, 0.84) * grey, smoothstep(0.0, 0.8, stain) * 0.3) * (1.0 - stain * 0.34);
+	if (strip < 2) {
+		// The sun bleaches wood.
+		aged = mix(aged, vec3(1.12, 1.0, 0.84) * grey, smoothstep(-0.5, 0.7, blotch - stain * 0.5 + exposure.x * 0.3) * 0.62);
+	} else if (strip == 4 || strip == 5) {
+		aged = mix(aged, vec3(1.7, 0.8, 0.4) * grey, smoothstep(-0.15, 0.3, blotch + joint * 0.2) * 0.6);
+	} else if (strip == 11 || strip == 12) {
+		// Lichen spreads over thatch and shingles.
+		aged = mix(aged, vec3(0.68, 0.74, 0.36) * grey, smoothstep(0.05, 0.5, stain * 0.6 + blotch * 0.7 + joint * 0.15) * 0.7) * (1.08 + blotch * 0.35);
+	} else if (strip == 9 || strip == 10 || strip == 15) {
+		// Rain streaks walls, and lichen fills their joints.
+		float streak = strewn_noise(spot * vec3(4.3, 0.6, 4.3)) - 0.5;
+		aged *= mix(vec3(1.1), vec3(0.66, 0.62, 0.52), smoothstep(0.0, 0.6, streak + stain * 0.35 + blotch * 0.35) * (1.0 - abs(exposure.x)));
+		aged *= mix(vec3(1.0), vec3(0.74, 0.82, 0.42), smoothstep(0.25, 0.7, blotch + stain * 0.3 + joint * 0.45));
+	}
+	// Mud splashes its foot.
+	aged *= mix(vec3(1.0), vec3(0.66, 0.6, 0.46), smoothstep(0.45, 0.0, abs(exposure.y) - blotch * 0.5) * (1.0 - abs(exposure.x)));
+	return max(mix(color, aged, weathering), 0.0);
 }
 
 // `across` is level, and square to the axis.
@@ -53,6 +80,7 @@ void vertex() {
 	glow = 0.0;
 	// Taller than wide, as rain leaves them.
 	spot = VERTEX * vec3(1.0, 0.55, 1.0) + beat * vec3(17.0, 5.0, 11.0);
+	exposure = vec2(NORMAL.y, VERTEX.y);
 	if (cue < 124.0) {
 		float bearing = cue * PI / 120.0;
 		float angle = TAU * fract(seconds * spin_rate + beat);
@@ -89,10 +117,10 @@ void fragment() {
 	float relief = (OUTPUT_IS_SRGB ? texel.g : sqrt(texel.g)) * 0.014 * smoothstep(16.0, 5.0, length(VERTEX)) + grain * 0.0011;
 	NORMAL = strewn_bumped(NORMAL, dFdx(VERTEX), dFdy(VERTEX), vec2(dFdx(relief), dFdy(relief)));
 	vec3 color = strewn_multiply(COLOR.rgb, texel, OUTPUT_IS_SRGB) * (1.0 + grain * (OUTPUT_IS_SRGB ? 0.15 : 0.33));
-	float stain = (patches(spot) * 0.6 + patches(spot * 3.7) * 0.4) * weathering * float(glow == 0.0);
-	vec3 grey = vec3(0.98, 1.0, 0.84) * dot(color, vec3(0.3, 0.55, 0.15));
-	float light = max(1.0 - stain * 0.34, 0.0);
-	color = mix(color, grey, smoothstep(0.0, 0.8, stain) * 0.3) * (OUTPUT_IS_SRGB ? pow(light, 0.4545) : light);
+	if (glow == 0.0) {
+		float gamma = OUTPUT_IS_SRGB ? 2.2 : 1.0;
+		color = pow(weathered(pow(color, vec3(gamma)), int(UV.y * 16.0), smoothstep(0.42, 0.2, pow(texel.g, gamma)), grain), vec3(1.0 / gamma));
+	}
 	// The strips of metal are the fifth and the sixth.
 	float is_metal = float(abs(UV.y * 16.0 - 5.0) < 1.0);
 	// A light() of its own would lose the highlights on metal, so far shadows only darken it.

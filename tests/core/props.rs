@@ -200,6 +200,6 @@ fn the_golden_digest_of_footprints_and_collision_holds() {
     };
     assert_eq!(
         [digest(others).bits(), digest(settlement).bits()],
-        [3_600_969_076_690_303_530, 3_422_831_346_274_563_997]
+        [3_600_969_076_690_303_530, 349_527_028_068_686_975]
     );
 }

@@ -40,23 +40,21 @@ pub fn cloth() -> Canvas {
     })
 }
 
+/// It is as bright at its top as at its foot, or its courses would look like planks.
 pub fn thatch() -> Canvas {
-    let (straws, clumps) = (TilingNoise::new(100, [560, 1], 2), TilingNoise::new(101, [70, 1], 2));
-    let (lean, ends, age) =
-        (TilingNoise::new(102, [22, 1], 1), TilingNoise::new(103, [170, 2], 2), TilingNoise::new(104, [10, 1], 3));
-    Canvas::paint(0.35, |texel| {
-        let x = texel.x + lean.at(texel) * (texel.y - 30.0) * 0.16;
-        let (straw, clump) = (straws.sample(x, texel.y), clumps.sample(x, texel.y * 0.4));
-        // Three layers of straws, each ending raggedly over the next.
-        let layer = |end: f32, row: f32| end + 13.0 * ends.sample(x, row) + 7.0 * clump - texel.y;
-        let layers = [layer(52.0, 5.0), layer(88.0, 60.0), layer(124.0, 120.0)];
-        let tips: f32 =
-            layers.iter().map(|&rest| if rest > 0.0 { 0.26 * line(rest, 22.0) } else { -0.3 * line(rest, 16.0) }).sum();
-        let tone = lerp(0.74, 1.0, smoothstep(-5.0, 60.0, texel.y)) * (1.0 + tips) * (1.0 + 0.3 * straw + 0.4 * clump);
+    let (straws, clumps) = (TilingNoise::new(100, [620, 2], 2), TilingNoise::new(101, [120, 2], 2));
+    let (lean, ends) = (TilingNoise::new(102, [26, 1], 1), TilingNoise::new(103, [300, 2], 2));
+    Canvas::paint(0.3, |texel| {
+        let x = texel.x + lean.at(texel) * (texel.y - 64.0) * 0.14;
+        let (straw, clump) = (straws.sample(x, texel.y), clumps.sample(x, texel.y));
+        // Each wisp ends at a height of its own, pale at its tips and with a shadow under them.
+        let rest = repeated(texel.y + 40.0 * ends.sample(x, 5.0) + 50.0 * clumps.sample(x, 90.0), 64.0);
+        let tips = if rest < 0.0 { 0.3 * line(rest, 24.0) } else { -0.4 * line(rest, 14.0) };
+        let inner = smoothstep(-6.0, 14.0, texel.inset);
         Sample {
-            height: straw * 0.8 + clump * 2.0,
-            tone: tone * (1.0 + 0.15 * age.at(texel)),
-            warmth: 0.1 * age.at(texel),
+            height: (straw * 0.8 + clump * 1.2) * inner,
+            tone: (1.0 + tips) * (1.0 + 0.42 * straw + 0.26 * clump * inner),
+            warmth: 0.05 * straw,
         }
     })
 }

@@ -43,18 +43,30 @@ pub fn dressed() -> Canvas {
     })
 }
 
+/// Most blocks are split into two courses of smaller stones, and the rest stand through both.
 pub fn masonry() -> Canvas {
-    let (face, blocks, chips) = (weathered(130, 1.3), Blocks::new(137, 11), TilingNoise::new(138, [46, 3], 2));
+    let (face, blocks, chips) = (weathered(130, 1.8), Blocks::new(137, 13), TilingNoise::new(138, [70, 4], 2));
+    let halves = [Blocks::new(139, 17), Blocks::new(141, 19)];
     Canvas::paint(0.04, |texel| {
-        let (face, block) = (face(texel), blocks.at(texel.x + chips.at(texel) * 5.0));
-        let inset = inside_corner(block.from_end - 2.0, texel.inset - 1.0 - block.rolls[2] * 4.0, 22.0);
-        let inset = chipped(inset, chips.at(texel)) + chips.at(texel);
-        let own =
-            (0.7 + 0.6 * block.rolls[0]) * lerp(1.16, 0.84, texel.y / 128.0) * (1.0 + 0.2 * line(inset - 8.0, 8.0));
+        let x = texel.x + chips.at(texel) * 4.0;
+        let (face, whole) = (face(texel), blocks.at(x));
+        let bed = lerp(50.0, 78.0, whole.rolls[1]);
+        let (block, from_bed) = match whole.rolls[2] < 0.25 {
+            true => (whole, texel.inset),
+            false => (halves[usize::from(texel.y > bed)].at(x), texel.inset.min((texel.y - bed).abs())),
+        };
+        // A joint that would leave a sliver is left out.
+        let from_end = if (whole.from_end - block.from_end).abs() < 22.0 {
+            whole.from_end
+        } else {
+            block.from_end.min(whole.from_end)
+        };
+        let inset = inside_corner(from_end - 1.5, from_bed - 1.0 - block.rolls[2] * 2.0, 12.0) + 2.0 * chips.at(texel);
+        let own = (0.7 + 0.45 * block.rolls[0] + 0.15 * whole.rolls[0]) * (1.0 + 0.08 * line(inset - 6.0, 6.0));
         Sample {
-            height: face.height + 8.0 * rounded(inset, 15.0),
-            tone: face.tone * lerp(0.3, own, smoothstep(0.0, 4.0, inset)),
-            warmth: face.warmth + (block.rolls[1] - 0.5) * 0.2,
+            height: face.height + 4.0 * rounded(inset, 8.0),
+            tone: face.tone * lerp(0.5, own, smoothstep(0.0, 3.5, inset)),
+            warmth: face.warmth + (block.rolls[1] - 0.5) * 0.22,
         }
     })
 }

@@ -37,11 +37,7 @@ impl Strip {
 
     /// How far each course stands out over the one below, in metres.
     pub fn lap(self) -> f32 {
-        match self {
-            Self::Thatch => 0.015,
-            Self::Shingle => 0.03,
-            _ => 0.0,
-        }
+        if self == Self::Shingle { 0.03 } else { 0.0 }
     }
 
     /// The sheet's v for a share of the way down this strip. It keeps clear of the next.
