@@ -1,10 +1,14 @@
 extends Node3D
 ## A walled fort with a gate, round a hall that can be entered.
 
+const GATEHOUSE: JSON = preload("gatehouse.json")
 const HALL: JSON = preload("hall.json")
 const KEEP: JSON = preload("keep.json")
 const ROOF: JSON = preload("roof.json")
 const TOWER: JSON = preload("tower.json")
+const PALETTE: Dictionary = {
+	"stone": Color("756e60"), "roof": Color("464a50"), "dye": Color("5c2c26")
+}
 ## Tiles from the middle to a wall.
 const HALF: int = 10
 ## Each prop in the yard, with its X and Z and its turn in degrees.
@@ -44,6 +48,7 @@ func build(at: Vector3, toward: Vector3) -> void:
 		_add_prop("piece", prop[0], Vector3(prop[1], 0.0, prop[2])).rotation_degrees.y = prop[3]
 	_add_prop("source", JSON.stringify(ROOF.data), hall.position + Vector3.UP * 6.48)
 	_add_prop("source", JSON.stringify(KEEP.data), Vector3(-12.0, 0.0, -6.0))
+	_add_prop("source", JSON.stringify(GATEHOUSE.data), Vector3.BACK * HALF * 2.0)
 	for corner: int in 4:
 		var tile: Vector2i = Vector2i(corner % 2, corner >> 1) * HALF * 2 - Vector2i(HALF, HALF)
 		_add_prop("source", JSON.stringify(TOWER.data), to_local(walls.get_tile_position(tile)))
@@ -65,6 +70,7 @@ func _add_prop(property: String, value: String, at: Vector3) -> StrewnPiece3D:
 	var piece: StrewnPiece3D = StrewnPiece3D.new()
 	piece.recipe = StrewnProp.new()
 	piece.recipe.set(property, value)
+	piece.recipe.set("palette", PALETTE)
 	piece.position = at
 	add_child(piece)
 	return piece
@@ -73,10 +79,10 @@ func _add_prop(property: String, value: String, at: Vector3) -> StrewnPiece3D:
 func _build_walls() -> void:
 	walls.style = "human"
 	walls.level_ground = true
-	walls.palette = {"stone": Color("77736a")}
+	walls.palette = PALETTE
 	# The middle of the doorway is then on the fort's own Z axis.
 	walls.position = Vector3(-2.0, 0.0, -1.0)
-	walls.set_tier(0, 2)
+	walls.set_tier(0, 3)
 	var corner: Vector2i = Vector2i(HALF, HALF)
 	for _side: int in 4:
 		var next: Vector2i = Vector2i(-corner.y, corner.x)

@@ -16,7 +16,7 @@ const PARTS: [&str; 11] =
 /// How the island is run.
 #[derive(clap::Args)]
 pub struct Options {
-    /// The preset to dress the island with. The island has `countryside` by default, and the trial `island`.
+    /// The preset to dress the island with. The island has `countryside` by default, and the trial `island`. With `countryside`, the trial flies over the eroded island.
     #[arg(long, value_parser = ["countryside", "island", "temperate", "trial", "wooded_island", "woodland"])]
     rules: Option<String>,
     /// The island's lighting.
@@ -80,7 +80,8 @@ pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
             format!("--trial-folder={}", files::target().join("trial").display()),
             "--trial-quits".into(),
         ];
-        render(options, &["res://addons/strewn/trial/trial.tscn"], own.into_iter().chain(trial.iter().cloned()))?;
+        let terrain = (options.rules.as_deref() == Some("countryside")).then(|| "--trial-terrain=res://landscape.tres".into());
+        render(options, &["res://addons/strewn/trial/trial.tscn"], own.into_iter().chain(terrain).chain(trial.iter().cloned()))?;
     }
     if wants("views") {
         render(options, &["--script", "res://benches/views.gd"], options.for_the_island())?;
