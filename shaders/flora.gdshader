@@ -29,6 +29,8 @@ varying flat vec2 corner;
 varying vec3 lean;
 // In the sun's shadow of a scattered crown: where the ray through it meets the ground, and 1.
 varying vec3 sun_ray;
+// 1 on the boughs of a scattered plant, when a camera with perspective sees them.
+varying float gives_way;
 // See bedding.gdshaderinc.
 varying vec4 ground;
 varying vec3 bedding;
@@ -39,6 +41,7 @@ void vertex() {
 	vec2 cell = UV.y < 0.5 ? TILE : ROW;
 	corner = floor(UV / cell) * cell;
 	STREWN_WIND;
+	gives_way = smoothstep(0.5, 0.9, place.y) * float(INSTANCE_CUSTOM.z > 0.0 && PROJECTION_MATRIX[3][3] != 1.0 && !STREWN_IS_SHADOW_PASS);
 	sun_ray = vec3(0.0);
 	if (corner.y < 0.5 && STREWN_IS_SHADOW_PASS) {
 		bool is_mass = corner.y == 0.375;
@@ -72,10 +75,7 @@ vec2 plates(vec3 at) {
 	vec3 nearest = vec3(9.0, 9.0, 0.0);
 	for (int nearby = 0; nearby < 8; nearby++) {
 		vec3 cube = first + vec3(float(nearby & 1), float(nearby >> 1 & 1), float(nearby >> 2));
-		uvec3 whole = uvec3(ivec3(cube) + 0x10000);
-		uint key = (whole.x + whole.y * 57u + whole.z * 1013u) * 0x9e3779b1u;
-		key = (key ^ key >> 15u) * 0x85ebca77u;
-		vec3 jitter = vec3(uvec3(key >> 8u, key >> 16u, key >> 24u) & uvec3(255u)) / 255.0;
+		vec3 jitter = strewn_jitter(cube);
 		float away = distance(at, cube + 0.15 + jitter * 0.7);
 		nearest = away < nearest.x ? vec3(away, nearest.x, jitter.x) : vec3(nearest.x, min(nearest.y, away), nearest.z);
 	}
@@ -119,6 +119,9 @@ void fragment() {
 		clearance = 0.04 * sqrt(length(across) / uv_area);
 		// A card that is seen edge on would show as a streak.
 		texel.a *= smoothstep(0.04, corner.y < 0.375 ? 0.13 : 0.22, abs(dot(across, view)) / max(length(across), 1e-18));
+		// Leaves that the camera pushes through shrink away. A large card goes sooner, since it is the first to blur.
+		float reach = min(clearance * 6.0, 3.5) * gives_way;
+		texel.a *= reach > 0.0 ? smoothstep(reach * 0.3, reach, length(VERTEX)) : 1.0;
 		if (sun_ray.z > 0.5) {
 			// Gaps go through every crown on a ray, so that flecks of sun reach the floor of a dense wood.
 			float gap = strewn_noise(vec3(sun_ray.xy * 0.2, 0.0)) * 0.42 + strewn_noise(vec3(sun_ray.xy * 0.8, 3.0)) * 0.34 + strewn_noise(vec3(sun_ray.xy * 2.9, 6.0)) * 0.24;
@@ -139,6 +142,16 @@ void fragment() {
 		float flake = strewn_noise(place * (is_ringed ? vec3(35.0, 130.0, 35.0) : vec3(90.0, 45.0, 90.0)));
 		texel.rgb *= 1.0 + (flake - 0.5) * 0.35 * closeness;
 		relief = (sqrt(texel.g) * (is_ringed ? 0.008 : 0.035) + flake * 0.002 + blotch * 0.008) * closeness;
+		if (row == 9.0) {
+			// Birch: the row's bands give way to fine pores and ragged scars, which crowd together at the foot.
+			float scar = strewn_noise(place * vec3(4.5, 9.0, 4.5)) * 0.62 + strewn_noise(place * vec3(13.0, 44.0, 13.0)) * 0.24 + (grain + flake) * 0.07;
+			scar = smoothstep(0.62, 0.68, scar + smoothstep(1.1, 0.0, place.y) * 0.2);
+			float pore = smoothstep(0.74, 0.84, strewn_noise(place * vec3(19.0, 150.0, 19.0))) * closeness;
+			vec3 paper = textureLod(picture, vec2(0.5, uv.y), log2(size / 64.0)).rgb * (0.85 + blotch * vec3(0.3, 0.24, 0.12) + (flake - 0.5) * 0.2);
+			float near = smoothstep(24.0, 12.0, length(VERTEX));
+			texel.rgb = mix(texel.rgb, paper * mix(1.0 - pore * 0.5, 0.07 + 0.16 * grain, scar), near);
+			relief += (scar * grain * 0.006 - pore * 0.001) * closeness;
+		}
 		vec4 bark = bark_of(row);
 		// Plates stand upright, so a level limb would look ringed with them.
 		float plated = smoothstep(34.0, 16.0, length(VERTEX)) * smoothstep(1.3, 0.6, length(place.xz)) * float(bark.w > 0.0);
@@ -165,7 +178,17 @@ void fragment() {
 
 	vec3 normal = normalize(lean + view * (1.0 - length(lean)) * 1.4);
 	vec3 bumped = strewn_bumped(normal, dFdx(VERTEX), dFdy(VERTEX), vec2(dFdx(relief), dFdy(relief)));
-	NORMAL = is_leaf ? normal : bumped;
+	// From close by, each spray and each leaf faces a way of its own, and clumps of them shade each other.
+	float leafy = is_leaf ? smoothstep(70.0, 25.0, length(VERTEX)) : 0.0;
+	vec3 own = normal;
+	if (leafy > 0.0) {
+		vec3 card = normalize(across) * sign(dot(across, normal));
+		vec3 twist = sin(texel.g * vec3(19.0, 27.0, 13.0) + vec3(0.0, 2.0, 4.0)) * smoothstep(14.0, 4.0, length(VERTEX));
+		own = normalize(normal + (card * 0.5 + twist * 0.35) * leafy);
+		float clump = strewn_noise(place * 1.9) * 0.6 + strewn_noise(place * 5.3) * 0.4;
+		texel.rgb *= mix(vec3(1.0), mix(vec3(0.5, 0.56, 0.6), vec3(1.55, 1.46, 1.35), smoothstep(0.25, 0.75, clump)), leafy);
+	}
+	NORMAL = is_leaf ? own : bumped;
 	LIGHT_VERTEX = VERTEX + normal * clearance;
 	vec3 color = mix(strewn_multiply(COLOR.rgb, texel.rgb, OUTPUT_IS_SRGB), strewn_albedo(ground.rgb * vec3(0.8, 0.95, 0.7) * (0.45 + texel.g), OUTPUT_IS_SRGB), foot * 0.75);
 	ALBEDO = mix(color, strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);

@@ -3,9 +3,12 @@
 // Pages give the ground's colour, normal and material weights. The two chief materials add their textures, blended by height.
 // Each is sampled twice: at two offsets that noise picks, which hides repeats, or on bedrock along two axes, so that cliffs do not
 // stretch. A pixel makes at most 20 fetches: 5 for its page, 3 of noise, 8 for materials, 3 more for bedrock and 1 for shadows.
+// Within 16 m, bare ground makes up to 8 more for parallax.
 shader_type spatial;
 
 #include "color.gdshaderinc"
+#include "relief.gdshaderinc"
+#include "bedrock.gdshaderinc"
 #include "surface.gdshaderinc"
 #include "sunlight.gdshaderinc"
 
@@ -23,6 +26,9 @@ uniform float cliff_degrees = 39.0;
 // The distances over which a far forest's canopy rises, and its height.
 const vec3 CANOPY = vec3(4600.0, 6000.0, 14.0);
 
+// The depth of a texture's relief, as a share of its width.
+const float RELIEF_DEPTH = 0.018;
+
 // In the node's own space.
 varying highp vec3 place;
 varying highp vec3 world;
@@ -30,6 +36,8 @@ varying flat highp vec4 centre;
 varying float slope_degrees;
 // The share of the sun, and of the ground that looks like grass.
 varying vec2 lighting;
+// The normal without the textures' relief, in view space.
+varying vec3 plain_normal;
 
 // The directions across and down a texture, each as long as its repeats in a metre, and its offset.
 struct Projection {
@@ -112,6 +120,25 @@ Detail detail_of(int material, vec3 at, vec3 step_x, vec3 step_y, vec3 axes, flo
 	return Detail(mix(first_color, second_color, share), mix(tilt_of(first_normal, first), tilt_of(second_normal, second), share), mix(first_normal.r, second_normal.r, share));
 }
 
+// Parallax occlusion mapping on the texture that covers most of a pixel: how far the ray goes on before it meets the relief.
+vec3 parallax(int material, vec3 at, vec3 step_x, vec3 step_y, vec3 axes, float pick, vec3 ray) {
+	float repeats = materials[material].w;
+	Projection chief = from_above(floor(pick + 0.5), repeats);
+	if (repeats < 0.0) {
+		chief = along(int(axes.z < 0.5 ? axes.x : axes.y), -repeats);
+	}
+	ray *= RELIEF_DEPTH / abs(repeats);
+	float before = 0.0;
+	for (float depth = 0.0; depth < 1.0; depth += 0.125) {
+		float gap = 1.0 - depth - fetch(chief, float(material * 2), at + ray * (depth - 0.5), step_x, step_y).a;
+		if (gap <= 0.0) {
+			return ray * (depth - 0.5 - 0.125 * gap / min(gap - before, -1e-4));
+		}
+		before = gap;
+	}
+	return ray * 0.5;
+}
+
 // Keeps the three greatest weights so far in order, and the materials of the first two.
 void rank(float weight, int material, vec2 noise, inout vec3 best, inout ivec2 chief) {
 	// Noise moves each material's edge in a way of its own.
@@ -133,14 +160,20 @@ void fragment() {
 	float away = length(VERTEX);
 	vec4 fine = texture(variation, (place.xz + place.y * vec2(0.5, 0.3)) / 29.0) - 0.5;
 	vec4 broad = texture(variation, mat2(vec2(0.8, 0.6), vec2(-0.6, 0.8)) * place.xz / 370.0) - 0.5;
+	vec2 lumps = texture(variation, place.xz / 190.0).yz - 0.5;
+	// Where a texel of a page is several metres wide.
+	float remote = smoothstep(250.0, 900.0, away);
 	vec4 page = strewn_page(place.xz, centre);
 	vec3 color = mix(COLOR.rgb, cliff_color, smoothstep(-4.0, 4.0, slope_degrees - cliff_degrees + 16.0 * broad.z + 8.0 * fine.z));
 	float grass = 0.0;
 	float sky = 1.0;
 	float roughness = 1.0;
+	float flaking = 0.0;
+	plain_normal = NORMAL;
 	if (page.x > 0.0) {
 		vec3 texel = strewn_texel(place.xz, page);
 		vec3 normal = strewn_ground_normal(strewn_plane(texel, 0.0));
+		plain_normal = normalize(mat3(VIEW_MATRIX) * (normal * mat3(strewn_to_ground)));
 		vec4 mean = strewn_plane(texel, 1.0);
 		vec4 low = strewn_plane(texel, 2.0);
 		vec4 high = strewn_plane(texel, 3.0);
@@ -150,7 +183,7 @@ void fragment() {
 
 		vec3 best = vec3(0.0);
 		ivec2 chief = ivec2(0);
-		vec2 noise = fine.yz + broad.yz * smoothstep(40.0, 300.0, away);
+		vec2 noise = fine.yz + broad.yz * smoothstep(40.0, 300.0, away) + lumps.yx * remote;
 		for (int channel = 0; channel < 4; channel++) {
 			rank(low[channel], (int(page.z) >> (channel * 5)) & 31, noise, best, chief);
 			rank(channel < 3 ? high[channel] : 0.0, (int(page.w) >> (channel * 5)) & 31, noise, best, chief);
@@ -163,7 +196,13 @@ void fragment() {
 			// Beds wander, so that a cliff shows no grid.
 			at.y += broad.x * 14.0 + fine.x * 0.8;
 			float pick = fine.w * 4.0 + broad.w * 20.0 + 20.0;
-			float softness = mix(0.08, 0.3, smoothstep(5.0, 120.0, away));
+			float softness = mix(0.08, 0.3, smoothstep(5.0, 120.0, away)) - 0.18 * remote;
+			float nearness = smoothstep(16.0, 8.0, away) * smoothstep(0.9, 0.5, grass);
+			if (nearness > 0.0) {
+				vec3 ray = mat3(strewn_to_ground) * (-VIEW * mat3(VIEW_MATRIX));
+				float facing = dot(ray, normal);
+				at += parallax(chief.x, at, step_x, step_y, axes, pick, (ray - normal * facing) / (0.25 + 0.75 * abs(facing)) * nearness);
+			}
 			Detail detail = detail_of(chief.x, at, step_x, step_y, axes, pick, softness);
 			float blend = 0.0;
 			if (share > 0.01) {
@@ -172,34 +211,41 @@ void fragment() {
 				detail = Detail(mix(detail.color, other.color, blend), mix(detail.tilt, other.tilt, blend), mix(detail.roughness, other.roughness, blend));
 			}
 			// The textures are scaled so that their mean is the page's colour, which has the tints and the other materials.
-			color *= detail.color.rgb / max(mix(materials[chief.x].rgb, materials[chief.y].rgb, mix(share, blend, 0.35)), vec3(0.02));
+			color *= detail.color.rgb / max(mix(materials[chief.x].rgb, materials[chief.y].rgb, mix(share, blend, 0.35 - 0.3 * remote)), vec3(0.02));
 			float bedrock = mix(float(materials[chief.x].w < 0.0), float(materials[chief.y].w < 0.0), blend);
 			if (bedrock > 0.0) {
-				// The same rock again, far larger and with its beds dipping, gives a cliff its crags.
+				// Large and small blocks, with their beds dipping, give a cliff its crags.
 				int rock = materials[chief.x].w < 0.0 ? chief.x : chief.y;
-				Projection first = along(int(axes.x), materials[rock].w * -0.07);
-				Projection second = along(int(axes.y), materials[rock].w * -0.07);
-				at += vec3(broad.w * 25.0, (at.x - at.z) * 0.2, broad.x * 25.0);
-				vec4 one = fetch(first, float(rock * 2 + 1), at, step_x, step_y);
-				vec4 two = fetch(second, float(rock * 2 + 1), at, step_x, step_y);
-				float strength = bedrock * mix(0.4, 1.0, smoothstep(10.0, 120.0, away));
-				detail.tilt += mix(tilt_of(one, first), tilt_of(two, second), axes.z) * strength * 1.3;
-				color *= 1.0 + (0.875 - mix(one.r, two.r, axes.z)) * 2.0 * strength;
+				float pixel = sqrt(length(step_x) * length(step_y));
+				vec3 bedded = mat3(vec3(0.86, 0.22, 0.46), vec3(-0.2, 0.97, -0.1), vec3(-0.47, 0.0, 0.88)) * place + (detail.color.a - 0.5) * 0.5 + fine.xyw * 1.5;
+				vec4 large = blocks((bedded + broad.yxz * 14.0) / vec3(26.0, 52.0, 26.0), pixel / 16.0);
+				vec4 small = blocks(bedded / vec3(4.6, 3.4, 4.6) + large.xyz * 3.0, pixel / 4.0);
+				large = mix(vec4(0.0, 0.0, 0.0, 1.0), large, smoothstep(15.0, 60.0, away) * (1.0 - 0.45 * remote));
+				small = mix(vec4(0.0, 0.0, 0.0, 1.0), small, smoothstep(-3.0, 10.0, away) * smoothstep(0.45, 0.15, grass));
+				detail.tilt = mix(detail.tilt, detail.tilt * mix(1.0, 0.55, smoothstep(5.0, 60.0, away)) + large.xyz * 0.6 + small.xyz * 0.75, bedrock);
+				color = mix(color, mix(color, mean.rgb, 0.3 * smoothstep(15.0, 60.0, away) * (1.0 - remote)) * large.w * small.w, bedrock);
+				// Thick beds of pale and rusty stone, and dark stains where water runs down them.
+				vec2 beds = textureLod(variation, vec2((place.x + place.z) / 2600.0, (place.y + place.x * 0.27 + broad.x * 90.0) / 330.0), 1.5).yz - 0.5;
+				float stain = textureLod(variation, vec2(place.x - place.z * 0.6 + broad.y * 20.0, place.y * 0.12) / 150.0, log2(1.0 + away / 300.0)).z;
+				color *= mix(vec3(1.0), (1.0 + beds.x * vec3(0.75, 0.6, 0.4) + beds.y * 0.4) * mix(1.02, 0.76, smoothstep(0.54, 0.66, stain) * smoothstep(0.85, 0.6, normal.y)), bedrock);
 				// And again, smaller, for close views.
 				Projection close = along(int(axes.z < 0.5 ? axes.x : axes.y), materials[rock].w * -5.3);
 				vec4 grit = mix(vec4(0.875, 0.5, 0.0, 0.5), fetch(close, float(rock * 2 + 1), place, step_x, step_y), bedrock * abs(axes.z * 2.0 - 1.0) * smoothstep(40.0, 8.0, away));
 				detail.tilt += tilt_of(grit, close) * 0.7;
 				color *= 1.0 + (0.875 - grit.r) * 1.2;
+				flaking = bedrock * smoothstep(30.0, 10.0, away);
 				// Ledges catch dust and light, and overhangs are dark, which shows a cliff's form in shade too.
 				color *= 1.0 + clamp(detail.tilt.y, -0.7, 0.7) * 0.4 * bedrock;
 			}
 			// From close by, the low places of loose ground are shaded by the high ones, which shows its relief in shade too.
 			float relief = (1.0 - bedrock) * smoothstep(35.0, 6.0, away);
-			color *= mix(1.0, mix(0.72, 1.14, smoothstep(0.1, 0.7, detail.color.a)), relief);
+			color *= mix(1.0, mix(0.84, 1.1, smoothstep(0.1, 0.7, detail.color.a)), relief);
 			detail.tilt *= 1.0 + 0.6 * relief;
 			normal += detail.tilt - normal * dot(detail.tilt, normal);
 			roughness = detail.roughness;
 		}
+		// Coarse pages average steep banks away, and with them the shading of gentle land.
+		normal.xz *= 1.0 + smoothstep(400.0, 2000.0, away) * smoothstep(0.7, 0.95, normal.y);
 		// Tussocks and bumps, which are too small for the pages at a distance.
 		float distant = smoothstep(15.0, 70.0, away) * mix(0.5, 1.0, grass);
 		color *= 1.0 + (fine.z * 0.5 + fine.y * vec3(0.35, 0.15, 0.1)) * distant + broad.z * 0.25 * smoothstep(60.0, 400.0, away);
@@ -207,13 +253,19 @@ void fragment() {
 		normal.xz += fine.yz * 0.5 * distant + broad.yz * 0.4 * smoothstep(100.0, 600.0, away);
 		// Where trees are no longer drawn, the ground has their colour, and this gives it their crowns.
 		float crowns = smoothstep(900.0, 1800.0, away) * smoothstep(0.92, 0.75, sky);
-		vec2 lumps = textureGrad(variation, place.xz / 190.0, step_x.xz / 190.0, step_y.xz / 190.0).yz - 0.5;
-		color *= 1.0 + lumps.y * 0.9 * crowns;
-		normal.xz += lumps * 2.2 * crowns;
+		color *= 1.0 + lumps.y * max(0.9 * crowns, 0.22 * remote);
+		normal.xz += lumps * max(2.2 * crowns, (0.15 + 0.6 * length(normal.xz)) * remote);
 		// The ground between blades is in their shade.
 		color *= 1.0 - 0.34 * smoothstep(0.05, 0.7, grass) * smoothstep(grass_distance * 0.7, grass_distance * 0.1, away) * float(grass_distance > 0.0);
 		NORMAL = normalize(mat3(VIEW_MATRIX) * (normal * mat3(strewn_to_ground)));
 	}
+	float flakes = 0.0;
+	if (flaking > 0.0) {
+		vec2 stone = close_stone(place, length(step_x) + length(step_y));
+		color *= mix(1.0, stone.y, flaking);
+		flakes = stone.x;
+	}
+	NORMAL = strewn_bumped(NORMAL, dFdx(VERTEX), dFdy(VERTEX), vec2(dFdx(flakes), dFdy(flakes)) * flaking);
 	lighting = vec2(strewn_sunlight(world, away, TIME) * mix(1.0, sky * sky * sky, smoothstep(0.5, 1.0, away / max(strewn_sun.y, 1.0)) * smoothstep(2000.0, 1000.0, away)), grass);
 	ALBEDO = strewn_albedo(color, OUTPUT_IS_SRGB);
 	AO = sky;
@@ -224,6 +276,10 @@ void fragment() {
 void light() {
 	vec3 light = LIGHT_COLOR * ATTENUATION * (LIGHT_IS_DIRECTIONAL ? lighting.x : 1.0);
 	DIFFUSE_LIGHT += light * strewn_foliage_light(NORMAL, LIGHT, VIEW, vec3(0.2, 0.2, 0.08) * lighting.y * smoothstep(-0.2, 0.1, dot(NORMAL, LIGHT)));
+	if (LIGHT_IS_DIRECTIONAL) {
+		// The sky is brightest round the sun, so relief shows in shadow too. This adds no light on the whole.
+		DIFFUSE_LIGHT += LIGHT_COLOR * (1.0 - ATTENUATION * lighting.x * step(0.0, dot(plain_normal, LIGHT))) * clamp(dot(NORMAL - plain_normal * dot(NORMAL, plain_normal), LIGHT), -0.4, 0.4) * 0.04;
+	}
 	float gloss = 2.0 / max(ROUGHNESS * ROUGHNESS * ROUGHNESS * ROUGHNESS, 0.004);
 	float highlight = pow(max(dot(NORMAL, normalize(LIGHT + VIEW)), 0.0), gloss) * gloss * 0.0016;
 	SPECULAR_LIGHT += light * highlight * max(dot(NORMAL, LIGHT), 0.0) * (1.0 - ROUGHNESS) * SPECULAR_AMOUNT;

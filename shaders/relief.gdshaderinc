@@ -12,6 +12,14 @@ float strewn_noise(vec3 at) {
 	return mix(faces.x, faces.y, share.z) / 65535.0;
 }
 
+// Three numbers from 0 to 1 for a cube of cellular noise.
+vec3 strewn_jitter(vec3 cube) {
+	uvec3 whole = uvec3(ivec3(cube) + 0x10000);
+	uint key = (whole.x + whole.y * 57u + whole.z * 1013u) * 0x9e3779b1u;
+	key = (key ^ key >> 15u) * 0x85ebca77u;
+	return vec3(uvec3(key >> 8u, key >> 16u, key >> 24u) & uvec3(255u)) / 255.0;
+}
+
 // `normal` on a surface that stands out by some relief. The other arguments are the derivatives of VERTEX and of that relief.
 vec3 strewn_bumped(vec3 normal, vec3 step_x, vec3 step_y, vec2 rise) {
 	vec3 slope = rise.x * cross(step_y, normal) + rise.y * cross(normal, step_x);

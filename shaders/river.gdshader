@@ -3,7 +3,7 @@
 shader_type spatial;
 render_mode depth_draw_always;
 
-uniform vec3 deep_color : source_color = vec3(0.05, 0.16, 0.2);
+uniform vec3 deep_color : source_color = vec3(0.06, 0.16, 0.17);
 uniform vec3 shallow_color : source_color = vec3(0.16, 0.33, 0.3);
 // The depth at which the bed no longer shows, in metres.
 uniform float clear_depth : hint_range(0.1, 50.0) = 1.1;
@@ -52,8 +52,14 @@ void fragment() {
 	vec4 mirrored = reflection(VERTEX, reflect(-VIEW, normalize(mix(up, normal, 0.25))), PROJECTION_MATRIX, INV_PROJECTION_MATRIX);
 	float fresnel = 0.06 + 0.94 * pow(1.0 - max(dot(normal, VIEW), 0.0), 5.0);
 	float shown = mirrored.a * fresnel * (1.0 - foam) * 0.8;
+	// From afar a lake has pale shallows, and lanes where the wind roughens it and it shows more of the sky.
+	float distant = smoothstep(150.0, 700.0, away);
+	vec2 gusts = ripple(UV / vec2(5200.0, 2600.0) + still * 0.004, vec2(1.0, 0.0), TIME);
+	depth = mix(depth, depth * smoothstep(4.0, -30.0, UV2.x + gusts.y * 20.0) + 0.3, distant * (1.0 - current));
+	vec3 sheen = vec3(0.04, 0.085, 0.125) * smoothstep(-0.3, 0.7, gusts.x + fresnel * 0.3) * smoothstep(0.0, -30.0, UV2.x) * distant;
+	sheen += vec3(0.1, 0.13, 0.07) * smoothstep(-16.0, 0.0, UV2.x + gusts.y * 12.0) * smoothstep(600.0, 1600.0, away) * (1.0 - current);
 	float murk = 1.0 - exp(-depth / clear_depth * 2.5);
-	ALBEDO = mix(mix(shallow_color, deep_color, 1.0 - exp(-depth / clear_depth * 1.2)), vec3(0.85), foam) * (1.0 - shown);
+	ALBEDO = mix(mix(shallow_color, deep_color, 1.0 - exp(-depth / clear_depth * 1.2)) + sheen, vec3(0.85), foam) * (1.0 - shown);
 	EMISSION = mirrored.rgb * shown;
 	ALPHA = max(max(murk, fresnel), foam * 0.9) * smoothstep(0.0, 0.04, depth) * smoothstep(0.8, 0.2, UV2.x);
 	NORMAL = normal;

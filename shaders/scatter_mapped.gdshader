@@ -19,6 +19,8 @@ const vec3 NEUTRAL = vec3(0.7);
 
 // How far it faces up.
 varying float upward;
+// Less than 1 on a small stone, or the ground's colour would cover all of it.
+varying flat float foot_scale;
 // See bedding.gdshaderinc.
 varying vec4 ground;
 varying vec3 bedding;
@@ -26,6 +28,7 @@ varying vec3 bedding;
 void vertex() {
 	STREWN_BEDDING(true);
 	upward = normalize(mat3(MODEL_MATRIX) * NORMAL).y;
+	foot_scale = clamp(length(MODEL_MATRIX[1].xyz) * 0.9 - 0.3, 0.06, 1.0);
 	STREWN_SWAP;
 	COLOR.rgb = strewn_albedo(COLOR.rgb, OUTPUT_IS_SRGB);
 }
@@ -43,7 +46,7 @@ void fragment() {
 	vec3 bumps = texture(normal_map, UV).rgb;
 	// The ground's colour climbs its foot, and lies on its top as moss or dust: most of all in hollows, and in the shade of trees.
 	float ragged = (bumps.x + bumps.y - 1.0) * 0.9 + (1.0 - grit.g) * 0.9 + (texture(detail_color_map, UV * 3.0).g / neutral.g - 1.0) * 1.2;
-	float foot = smoothstep(0.3, 0.02, bedding.x - ragged * 0.3);
+	float foot = smoothstep(0.3, 0.02, bedding.x / foot_scale - ragged * 0.3);
 	float top = smoothstep(0.95, 1.25, upward + ragged + (1.0 - ground.a) * 0.45 - 0.12) * 0.75;
 	vec3 growth = strewn_albedo(ground.rgb * vec3(0.92, 0.98, 0.85), OUTPUT_IS_SRGB) * grit;
 	ALBEDO = mix(COLOR.rgb * stone * grit, growth, max(foot * 0.8, top) * bedding.z);

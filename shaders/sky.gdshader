@@ -23,7 +23,8 @@ float thickness_at(vec2 deck) {
 void sky() {
 	float up = max(EYEDIR.y, 0.0);
 	float sunward = max(dot(EYEDIR, LIGHT0_DIRECTION), 0.0) * float(LIGHT0_ENABLED);
-	vec3 glow = LIGHT0_COLOR * sun_glow * (pow(sunward, 9.0) * 0.22 + pow(sunward, 60.0) * 0.6);
+	// The wide glow is greener than the sun, or a blue sky would turn pink in it.
+	vec3 glow = LIGHT0_COLOR * sun_glow * (pow(sunward, 9.0) * vec3(0.2, 0.29, 0.27) + pow(sunward, 60.0) * 0.6);
 	vec3 air = mix(zenith_color, horizon_color, pow(1.0 - up, 4.5));
 
 	vec2 deck = EYEDIR.xz / (up + 0.27) * 0.125;

@@ -43,7 +43,12 @@ void fragment() {
 	// The water's edge runs up the beach and back.
 	depth = max(depth - 0.07 - 0.05 * sin(TIME * TAU / 6.0 + broad.x * 14.0) - middle.y * 0.08, 0.0);
 	float murk = 1.0 - exp(-depth / clear_depth * 2.5);
-	ALBEDO = mix(mix(shallow_color, deep_color, 1.0 - exp(-depth / clear_depth * 0.45)), vec3(0.85), foam) * (1.0 - shown);
+	// From afar, banks of sand and weed break up the shallows, and lanes of wind show more of the sky.
+	float distant = smoothstep(200.0, 900.0, away);
+	vec2 lanes = ripple(world.xz / vec2(11000.0, 8000.0) + broad * 0.0015, vec2(0.0), 0.0);
+	vec3 tint = mix(shallow_color, deep_color, 1.0 - exp(-depth / clear_depth * 0.45 * exp((lanes.y * 1.6 + 0.4) * distant)));
+	tint += vec3(0.003, 0.016, 0.018) * smoothstep(-0.6, 0.7, lanes.x + broad.x * 0.5) * distant;
+	ALBEDO = mix(tint, vec3(0.85), foam) * (1.0 - shown);
 	EMISSION = mirrored.rgb * shown;
 	ALPHA = max(max(murk, fresnel), foam * 0.9) * smoothstep(0.0, 0.03, depth);
 	NORMAL = normal;

@@ -152,7 +152,11 @@ pub(crate) fn built_in_rules(layout: &Layout, cliff_slope: f32) -> Vec<MaterialR
             on(
                 "highland",
                 most,
-                Mask { height: over(540.0, 130.0), slope: under(cliff_slope + 6.0, 16.0), ..anywhere() },
+                Mask {
+                    height: over(470.0, 170.0),
+                    slope: under(cliff_slope + 19.0, 16.0),
+                    ..patches(124, 60.0, 0.75, 0.5)
+                },
             ),
         ),
     ];
@@ -167,9 +171,10 @@ pub(crate) fn built_in_rules(layout: &Layout, cliff_slope: f32) -> Vec<MaterialR
         ("gravel", "granite", 1.0, on("river_bed", half, anywhere())),
         ("soil", "granite", 1.0, on("tilled_soil", half, anywhere())),
         ("dirt", "granite", 1.0, on("road_dirt", half, anywhere())),
-        ("soil", "granite", 0.55, on("road_dirt", over(0.5, 0.5), patches(121, 6.0, 0.35, 0.6))),
+        ("soil", "granite", 0.35, on("road_dirt", over(0.5, 0.5), patches(121, 9.0, 0.25, 0.6))),
         ("gravel", "granite", 0.55, on("road_dirt", over(0.5, 0.5), patches(119, 2.5, 0.3, 0.5))),
         ("cobbles", "granite", 1.0, on("road_cobbles", half, anywhere())),
+        ("dirt", "granite", 0.5, on("road_cobbles", over(0.0, 0.5), patches(123, 3.4, 0.3, 0.6))),
     ]);
     let families: BTreeMap<_, _> = strewn_kits::rock::FAMILIES.map(|(name, make)| (name, make())).into();
     let rule = |(kind, family, strength, mask): (&str, &str, f32, Mask)| MaterialRule {

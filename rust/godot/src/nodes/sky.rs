@@ -4,7 +4,7 @@ use godot::classes::notify::NodeNotification;
 use godot::classes::rendering_server::FogVolumeShape;
 use godot::classes::{Environment, IWorldEnvironment, RenderingServer, ShaderMaterial, WorldEnvironment};
 use godot::prelude::*;
-use strewn_geometry::Limit;
+use strewn_geometry::{Limit, smoothstep};
 use strewn_macros::{properties, thread_guard};
 
 use crate::scheduler::DrawHook;
@@ -160,7 +160,7 @@ impl StrewnSky3D {
         let height = camera
             .filter(|_| self.haze_height > 0.0)
             .map_or(0.0, |own| own.get_global_position().y / self.haze_height as f32);
-        self.applied_to.iter().for_each(|own| thin_haze(own, height.clamp(0.0, 1.0)));
+        self.applied_to.iter().for_each(|own| thin_haze(own, smoothstep(0.4, 1.0, height)));
         if !is_forward_plus() {
             return;
         }

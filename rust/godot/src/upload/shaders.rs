@@ -12,10 +12,11 @@ macro_rules! shader_file {
     };
 }
 
-const INCLUDES: [(&str, &str); 8] = [
+const INCLUDES: [(&str, &str); 9] = [
     shader_file!("scatter_swap.gdshaderinc"),
     shader_file!("color.gdshaderinc"),
     shader_file!("relief.gdshaderinc"),
+    shader_file!("bedrock.gdshaderinc"),
     shader_file!("wind.gdshaderinc"),
     shader_file!("surface.gdshaderinc"),
     shader_file!("sunlight.gdshaderinc"),

@@ -153,7 +153,8 @@ impl Canvas {
     pub fn scale_colors_to(&mut self, mean: Vec3) {
         // The sRGB curve is not a pure power, so one step falls a little short.
         for _ in 0..2 {
-            let samples = self.colors.iter().step_by(17);
+            // A few texels at even steps could all miss the joints of a regular pattern.
+            let samples = self.colors.iter().step_by((self.colors.len() >> 16) | 1);
             let current = samples.clone().map(|color| color.map(to_linear)).sum::<Vec3>() / samples.len() as f32;
             let gain = mean / current.map(to_srgb).max(Vec3::splat(1e-3));
             self.colors.iter_mut().for_each(|color| *color = (*color * gain).clamp(Vec3::ZERO, Vec3::ONE));

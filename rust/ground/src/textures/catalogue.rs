@@ -142,7 +142,7 @@ pub static KINDS: [Kind; 15] = [
     Kind {
         name: "needles",
         tile_size: 2.0,
-        grass: 0.04,
+        grass: 0.12,
         color: [0.42, 0.335, 0.22],
         stamps: &[
             stamps(Stick, RUST, [7000.0, 0.4, 0.01], [0.05, 0.11, 0.04]),
@@ -219,19 +219,19 @@ pub static KINDS: [Kind; 15] = [
         name: "dirt",
         tile_size: 3.0,
         grass: 0.0,
-        color: [0.5, 0.41, 0.3],
-        cavity_depth: 0.03,
+        color: [0.5, 0.425, 0.32],
+        cavity_depth: 0.042,
         bed: Some(Bed {
             colors: [[0.44, 0.35, 0.25], [0.58, 0.48, 0.35]],
-            mounds: 0.03,
+            mounds: 0.02,
             clods: 0.007,
             grain: 0.09,
             ..EARTH
         }),
         stamps: &[
-            stamps(Pebble, EARTHY, [800.0, 0.9, 0.0], [0.012, 0.05, 0.75]),
+            stamps(Pebble, EARTHY, [1100.0, 0.8, 0.002], [0.014, 0.07, 0.75]),
             TWIGS,
-            stamps(Shard, EARTHY, [26.0, 0.7, 0.0], [0.04, 0.17, 0.7]),
+            stamps(Shard, EARTHY, [40.0, 0.7, 0.002], [0.04, 0.2, 0.7]),
             stamps(Blade, STRAW, [60.0, 1.0, 0.002], [0.05, 0.15, 0.05]),
         ],
         ..SOIL
@@ -239,17 +239,17 @@ pub static KINDS: [Kind; 15] = [
     Kind {
         name: "cobbles",
         grass: 0.0,
-        color: [0.47, 0.44, 0.39],
-        stone: 0.7,
-        roughness: [1.0, 0.55],
-        cavity_depth: 0.05,
+        color: [0.47, 0.425, 0.34],
+        stone: 0.25,
+        roughness: [1.0, 0.7],
+        cavity_depth: 0.075,
         bed: Some(Bed {
             colors: [[0.45, 0.44, 0.42], [0.54, 0.52, 0.49]],
-            clods: 0.002,
-            cells: Some([0.18, 0.035, 0.55]),
+            clods: 0.003,
+            cells: Some([0.17, 0.028, 0.55]),
             ..EARTH
         }),
-        stamps: &[],
+        stamps: &[stamps(Blade, GREEN, [200.0, 1.0, 0.0], [0.02, 0.06, 0.14])],
         ..SOIL
     },
     Kind {
@@ -292,6 +292,7 @@ pub static KINDS: [Kind; 15] = [
         tile_size: 9.0,
         grass: 0.0,
         stone: 1.0,
+        stone_shade: 0.8,
         roughness: [1.0, 0.75],
         cavity_depth: 0.3,
         bed: None,

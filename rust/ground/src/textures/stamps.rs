@@ -77,14 +77,15 @@ impl Bed {
                 let cell = cells.cell(at + Vec2::new(warp[index], stains[index]) * 0.012 / canvas.width);
                 // Cobbles have wide joints everywhere. Mud cracks finely, and only where it is high and dry.
                 let inside =
-                    smoothstep(0.0, lerp(0.05, 0.26, *order), cell.edge - 0.16 * order * cell.offset.length_squared());
+                    smoothstep(0.0, lerp(0.05, 0.26, *order), cell.edge - 0.55 * order * cell.offset.length_squared());
                 let joint =
                     (1.0 - inside.sqrt()) * lerp(smoothstep(-0.1, 0.4, mounds[index]), 1.0, (order * 2.0).min(1.0));
-                height += depth * (order * cell.hash.between(-0.25, 0.25) * inside - joint);
+                let crown = cell.hash.between(-0.4, 0.4) - cell.offset.length_squared() * 1.2;
+                height += depth * (order * crown * inside - joint);
                 let hue = Vec3::new(1.06, 1.0, 0.92).lerp(Vec3::new(0.95, 1.0, 1.05), cell.hash.with(3).unit());
                 color *= Vec3::ONE
                     .lerp(hue * cell.hash.with(2).between(0.7, 1.3), *order)
-                    .lerp(Vec3::new(0.72, 0.68, 0.55), joint);
+                    .lerp(Vec3::new(0.72, 0.68, 0.55).lerp(Vec3::new(0.95, 0.9, 0.72), *order), joint);
             }
             canvas.heights[index] = height;
             canvas.colors[index] = color * (1.0 + hash.with(index as u64 + 200).between(-self.grain, self.grain));
