@@ -38,6 +38,8 @@ varying vec3 lean;
 
 // Where it is on a flower, from the middle, or 0.
 varying vec2 petal;
+// Where it is across a near blade, from -1 to 1, how far up it, how much that shows, and the blade's own number from 0 to 1.
+varying vec4 blade;
 
 // Four numbers from 0 to 1.
 vec4 rolls(uvec3 key) {
@@ -105,6 +107,7 @@ void vertex() {
 	float last = min(FULL_DISTANCE * pow(blades_per_tile / (float(number) + 1.0), 1.0 / THINNING), view_distance * mix(0.7, 1.0, own.w));
 	float presence = smoothstep(last, last * 0.72, away) * room * float(page.x > 0.0);
 	petal = vec2(0.0);
+	blade = vec4(0.0);
 	if (presence <= 0.0) {
 		// Every corner goes to one point, so nothing is drawn.
 		VERTEX = root;
@@ -150,9 +153,10 @@ void vertex() {
 		// Shading fades to the ground's own, so that the carpet has no edge.
 		float near = smoothstep(view_distance * 0.8, view_distance * 0.1, away);
 		vec3 shade = vec3(1.0 + (clump.w - 0.5) * 0.28 + (more.x - 0.5) * 0.16 + noise.z * 0.4) + vec3(0.28, 0.05, 0.0) * (fract(clump.z * 29.0) - 0.5 + noise.y);
-		vec3 color = mix(mean.rgb * shade, seeds[kind].rgb * 0.9, has_head ? 0.25 : step(0.95, own.x) * 0.7);
+		vec3 color = mix(mean.rgb * shade, seeds[kind].rgb * 0.9, has_head ? 0.25 : step(0.92, own.x) * 0.7);
 		color = mix(mean.rgb, color * mix(vec3(0.6, 0.65, 0.62), vec3(1.22, 1.13, 1.16), up), mix(0.3, 1.0, near));
 		color *= 1.0 + (push - 0.3 * wind_strength) * 0.3 * up;
+		blade = vec4(edge * 2.0, up, smoothstep(11.0, 3.0, away) * float(!has_head), fract(more.x * 41.0));
 		if (corner > 4) {
 			// A seed head is a spindle along its stalk, and a flower a disc that faces up and towards the camera.
 			vec2 rim = vec2(sin(float(corner - 5) * TAU / 6.0), cos(float(corner - 5) * TAU / 6.0));
@@ -177,6 +181,14 @@ void vertex() {
 void fragment() {
 	NORMAL = normalize(lean);
 	ALBEDO = COLOR.rgb;
+	if (blade.z > 0.0) {
+		// A blade is folded along its rib, so one half is darker. Each has a green of its own, and some have withered tips.
+		float fold = smoothstep(-0.25, 0.25, blade.x * sign(fract(blade.w * 7.0) - 0.5));
+		vec3 tone = vec3(mix(0.72, 1.1, fold) * mix(0.7, 1.25, fract(blade.w * 3.0)) * mix(0.6, 1.05, smoothstep(0.0, 0.5, blade.y)));
+		tone *= mix(vec3(0.82, 1.0, 1.0), vec3(1.06, 1.0, 0.9), blade.w) * mix(vec3(1.0), vec3(1.25, 0.88, 0.9), smoothstep(1.5, 1.75, blade.y + blade.w));
+		tone = mix(vec3(1.0), tone, blade.z);
+		ALBEDO *= OUTPUT_IS_SRGB ? sqrt(tone) : tone;
+	}
 	if (petal != vec2(0.0) && length(VERTEX) < STRAIGHT_DISTANCE) {
 		// Five petals round a golden eye. The gaps are painted, since an alpha test would slow every blade.
 		float radius = length(petal);

@@ -169,6 +169,7 @@ void fragment() {
 	float sky = 1.0;
 	float roughness = 1.0;
 	float flaking = 0.0;
+	float bumps = 0.0;
 	plain_normal = NORMAL;
 	if (page.x > 0.0) {
 		vec3 texel = strewn_texel(place.xz, page);
@@ -181,9 +182,17 @@ void fragment() {
 		sky = mean.a;
 		grass = high.a;
 
+		// Tussocks and clods, from -0.5 to 0.5. They are in three dimensions, so they do not stretch on a bank as textures do.
+		float clods = 0.0;
+		vec3 sharpness = smoothstep(0.9, 0.3, sqrt(length(step_x) * length(step_y)) * vec3(0.5, 1.5, 4.2)) * smoothstep(6.0, 18.0, away);
+		if (sharpness.x > 0.0) {
+			vec3 skewed = mat3(vec3(0.8, 0.36, -0.48), vec3(-0.6, 0.48, -0.64), vec3(0.0, 0.8, 0.6)) * (place * vec3(1.0, 1.5, 1.0));
+			clods = dot(vec3(strewn_noise(skewed * 0.45), strewn_noise(skewed * 1.4), strewn_noise(skewed * 4.0)) - 0.5, sharpness * vec3(0.55, 0.6, 0.5));
+		}
+
 		vec3 best = vec3(0.0);
 		ivec2 chief = ivec2(0);
-		vec2 noise = fine.yz + broad.yz * smoothstep(40.0, 300.0, away) + lumps.yx * remote;
+		vec2 noise = fine.yz + broad.yz * smoothstep(40.0, 300.0, away) + lumps.yx * remote + clods * vec2(0.5, -0.6);
 		for (int channel = 0; channel < 4; channel++) {
 			rank(low[channel], (int(page.z) >> (channel * 5)) & 31, noise, best, chief);
 			rank(channel < 3 ? high[channel] : 0.0, (int(page.w) >> (channel * 5)) & 31, noise, best, chief);
@@ -237,6 +246,9 @@ void fragment() {
 				// Ledges catch dust and light, and overhangs are dark, which shows a cliff's form in shade too.
 				color *= 1.0 + clamp(detail.tilt.y, -0.7, 0.7) * 0.4 * bedrock;
 			}
+			float rough_turf = (1.0 - bedrock) * max(grass * 0.55, smoothstep(0.92, 0.75, normal.y));
+			color *= mix(vec3(1.0), mix(vec3(0.62, 0.68, 0.68), vec3(1.2, 1.12, 1.12), smoothstep(-0.3, 0.2, clods)), rough_turf * sharpness.x);
+			bumps = clods * rough_turf * 0.3;
 			// From close by, the low places of loose ground are shaded by the high ones, which shows its relief in shade too.
 			float relief = (1.0 - bedrock) * smoothstep(35.0, 6.0, away);
 			color *= mix(1.0, mix(0.84, 1.1, smoothstep(0.1, 0.7, detail.color.a)), relief);
@@ -246,7 +258,7 @@ void fragment() {
 		}
 		// Coarse pages average steep banks away, and with them the shading of gentle land.
 		normal.xz *= 1.0 + smoothstep(400.0, 2000.0, away) * smoothstep(0.7, 0.95, normal.y);
-		// Tussocks and bumps, which are too small for the pages at a distance.
+		// Larger bumps, which are too small for the pages at a distance.
 		float distant = smoothstep(15.0, 70.0, away) * mix(0.5, 1.0, grass);
 		color *= 1.0 + (fine.z * 0.5 + fine.y * vec3(0.35, 0.15, 0.1)) * distant + broad.z * 0.25 * smoothstep(60.0, 400.0, away);
 		color *= 1.0 - smoothstep(0.12, 0.2, fine.z - fine.y * 0.5 + broad.z * 0.4) * vec3(0.3, 0.22, 0.2) * grass * smoothstep(45.0, 90.0, away);
@@ -265,7 +277,7 @@ void fragment() {
 		color *= mix(1.0, stone.y, flaking);
 		flakes = stone.x;
 	}
-	NORMAL = strewn_bumped(NORMAL, dFdx(VERTEX), dFdy(VERTEX), vec2(dFdx(flakes), dFdy(flakes)) * flaking);
+	NORMAL = strewn_bumped(NORMAL, dFdx(VERTEX), dFdy(VERTEX), vec2(dFdx(flakes), dFdy(flakes)) * flaking + vec2(dFdx(bumps), dFdy(bumps)));
 	lighting = vec2(strewn_sunlight(world, away, TIME) * mix(1.0, sky * sky * sky, smoothstep(0.5, 1.0, away / max(strewn_sun.y, 1.0)) * smoothstep(2000.0, 1000.0, away)), grass);
 	ALBEDO = strewn_albedo(color, OUTPUT_IS_SRGB);
 	AO = sky;

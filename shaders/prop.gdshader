@@ -115,6 +115,13 @@ void fragment() {
 	}
 	// What the sheet paints dark is a joint or a crack.
 	float relief = (OUTPUT_IS_SRGB ? texel.g : sqrt(texel.g)) * 0.014 * smoothstep(16.0, 5.0, length(VERTEX)) + grain * 0.0011;
+	if (int(UV.y * 16.0) == 7 && length(VERTEX) < 16.0) {
+		// Cloth has creases, which are darker, and a coarse weave.
+		float crease = abs(strewn_noise(spot * vec3(9.0, 7.0, 9.0)) - 0.5) + abs(strewn_noise(spot * vec3(21.0, 13.0, 21.0)) - 0.5) * 0.35;
+		crease = (min(crease, 0.35) - 0.22) * smoothstep(16.0, 5.0, length(VERTEX));
+		relief += crease * 0.028;
+		grain = grain * 1.7 + crease * 1.6;
+	}
 	NORMAL = strewn_bumped(NORMAL, dFdx(VERTEX), dFdy(VERTEX), vec2(dFdx(relief), dFdy(relief)));
 	vec3 color = strewn_multiply(COLOR.rgb, texel, OUTPUT_IS_SRGB) * (1.0 + grain * (OUTPUT_IS_SRGB ? 0.15 : 0.33));
 	if (glow == 0.0) {

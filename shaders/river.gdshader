@@ -49,9 +49,9 @@ void fragment() {
 	float foam = smoothstep(0.62, 1.05, churn + length(fine) * 0.8 + (broad.x + broad.y) * 0.5 * churn) * smoothstep(0.0, 0.2, churn);
 	foam = mix(foam, rapids * 0.12, smoothstep(60.0, 250.0, away));
 
-	vec4 mirrored = reflection(VERTEX, reflect(-VIEW, normalize(mix(up, normal, 0.25))), PROJECTION_MATRIX, INV_PROJECTION_MATRIX);
-	float fresnel = 0.06 + 0.94 * pow(1.0 - max(dot(normal, VIEW), 0.0), 5.0);
-	float shown = mirrored.a * fresnel * (1.0 - foam) * 0.8;
+	vec4 mirrored = reflection(VERTEX, reflect(-VIEW, normalize(mix(up, normal, 0.25 + 0.3 * current))), PROJECTION_MATRIX, INV_PROJECTION_MATRIX);
+	float fresnel = 0.08 + 0.92 * pow(1.0 - max(dot(normal, VIEW), 0.0), 4.0);
+	float shown = mirrored.a * fresnel * (1.0 - foam) * 0.9;
 	// From afar a lake has pale shallows, and lanes where the wind roughens it and it shows more of the sky.
 	float distant = smoothstep(150.0, 700.0, away);
 	vec2 gusts = ripple(UV / vec2(5200.0, 2600.0) + still * 0.004, vec2(1.0, 0.0), TIME);

@@ -2,6 +2,7 @@ extends Node3D
 ## A walled fort with a gate, round a hall that can be entered.
 
 const GATEHOUSE: JSON = preload("gatehouse.json")
+const GREAT_TOWER: JSON = preload("great_tower.json")
 const HALL: JSON = preload("hall.json")
 const KEEP: JSON = preload("keep.json")
 const ROOF: JSON = preload("roof.json")
@@ -13,17 +14,27 @@ const PALETTE: Dictionary = {
 const HALF: int = 10
 ## Each prop in the yard, with its X and Z and its turn in degrees.
 const PROPS: Array[Array] = [
-	["well", 7.0, 8.0, 0.0],
+	["well", -7.0, 9.0, 0.0],
 	["shed", -15.0, 9.0, 90.0],
-	["wagon", 14.0, 12.0, 20.0],
-	["weapon_rack", 9.0, -1.0, -90.0],
-	["training_dummy", 13.0, 3.0, -60.0],
+	["wagon", 14.0, -14.0, 20.0],
+	["weapon_rack", 9.0, -6.0, -90.0],
+	["training_dummy", 13.0, -7.0, -60.0],
 	["banner", -2.4, 1.2, 0.0],
 	["banner", 2.4, 1.2, 0.0],
 	["brazier", -2.5, -10.0, 0.0],
 	["throne", 0.0, -13.5, 0.0],
 	["table", 2.2, -7.0, 90.0],
 	["bench", 3.3, -7.0, -90.0],
+]
+## The same for those beside the road to the gate, which stand on the hillside.
+const ROADSIDE: Array[Array] = [
+	["banner", -2.7, 28.0, 0.0],
+	["banner", 2.7, 28.0, 0.0],
+	["lamp_post", 2.5, 41.0, 180.0],
+	["lamp_post", -2.5, 34.0, 0.0],
+	["signpost", -2.9, 45.5, 25.0],
+	["cart", 6.4, 43.2, 285.0],
+	["hay_bales", 9.6, 42.6, 20.0],
 ]
 
 ## Where the road from the gate meets the highway.
@@ -48,6 +59,7 @@ func build(at: Vector3, toward: Vector3) -> void:
 		_add_prop("piece", prop[0], Vector3(prop[1], 0.0, prop[2])).rotation_degrees.y = prop[3]
 	_add_prop("source", JSON.stringify(ROOF.data), hall.position + Vector3.UP * 6.48)
 	_add_prop("source", JSON.stringify(KEEP.data), Vector3(-12.0, 0.0, -6.0))
+	_add_prop("source", JSON.stringify(GREAT_TOWER.data), Vector3(12.0, 0.0, 6.0))
 	_add_prop("source", JSON.stringify(GATEHOUSE.data), Vector3.BACK * HALF * 2.0)
 	for corner: int in 4:
 		var tile: Vector2i = Vector2i(corner % 2, corner >> 1) * HALF * 2 - Vector2i(HALF, HALF)
@@ -60,6 +72,21 @@ func build(at: Vector3, toward: Vector3) -> void:
 	drive.curve.add_point(Vector3.BACK * 52.0)
 	add_child(drive)
 	approach = transform * drive.curve.get_point_position(1)
+
+
+## Lines the road to the gate. Call it once the roads have shaped the ground.
+func dress_road(scatter: StrewnScatter3D) -> void:
+	for prop: Array in ROADSIDE:
+		var at: Vector3 = transform * Vector3(prop[1], 0.0, prop[2])
+		at.y = scatter.get_ground_height(Vector2(at.x, at.z)) - 0.04
+		_add_prop("piece", prop[0], to_local(at)).rotation_degrees.y = prop[3]
+	for side: float in [-1.0, 1.0]:
+		var fence: StrewnFence3D = StrewnFence3D.new()
+		fence.style = "dry_stone" if side < 0.0 else "split_rail"
+		fence.curve = Curve3D.new()
+		for at: Vector2 in [Vector2(3.6, 27.0), Vector2(3.4, 40.0), Vector2(9.0, 41.0)]:
+			fence.curve.add_point(Vector3(at.x * side, 0.0, at.y))
+		add_child(fence)
 
 
 func is_built() -> bool:

@@ -33,6 +33,7 @@ func build(scatter: StrewnScatter3D) -> void:
 		highway.append(await _road(stops[index], stops[index + 1], StrewnRoad3D.SURFACE_TRACK))
 	for title: String in ["farm", "camp"]:
 		await _road(_on_highway(sites[title]), sites[title], StrewnRoad3D.SURFACE_TRAIL)
+	fort.dress_road(scatter)
 	_settle("harbour", StrewnSettlement3D.KIND_HARBOUR, 65.0)
 	_settle("village", StrewnSettlement3D.KIND_VILLAGE, 70.0)
 	_settle("hamlet", StrewnSettlement3D.KIND_VILLAGE, 50.0)

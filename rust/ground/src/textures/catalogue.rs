@@ -154,8 +154,8 @@ pub static KINDS: [Kind; 15] = [
     Kind {
         name: "moss",
         tile_size: 2.0,
-        grass: 0.5,
-        color: [0.34, 0.41, 0.16],
+        grass: 0.8,
+        color: [0.31, 0.365, 0.175],
         cavity_depth: 0.03,
         bed: Some(Bed {
             colors: [[0.17, 0.24, 0.1], [0.36, 0.45, 0.15]],
@@ -292,7 +292,7 @@ pub static KINDS: [Kind; 15] = [
         tile_size: 9.0,
         grass: 0.0,
         stone: 1.0,
-        stone_shade: 0.8,
+        stone_shade: 0.73,
         roughness: [1.0, 0.75],
         cavity_depth: 0.3,
         bed: None,
