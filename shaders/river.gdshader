@@ -6,7 +6,7 @@ render_mode depth_draw_always;
 uniform vec3 deep_color : source_color = vec3(0.06, 0.16, 0.17);
 uniform vec3 shallow_color : source_color = vec3(0.16, 0.33, 0.3);
 // The depth at which the bed no longer shows, in metres.
-uniform float clear_depth : hint_range(0.1, 50.0) = 1.1;
+uniform float clear_depth : hint_range(0.1, 50.0) = 1.5;
 // Metres a second, on a gentle reach.
 uniform float speed : hint_range(0.0, 5.0) = 0.7;
 
@@ -47,6 +47,8 @@ void fragment() {
 	// Foam gathers at drops, and in flecks along the banks.
 	float churn = rapids * 0.62 + 0.25 * current * smoothstep(0.16, 0.0, measured) * smoothstep(60.0, 20.0, away);
 	float foam = smoothstep(0.62, 1.05, churn + length(fine) * 0.8 + (broad.x + broad.y) * 0.5 * churn) * smoothstep(0.0, 0.2, churn);
+	// Flecks of it drift downstream in lanes.
+	foam = max(foam, 0.55 * current * smoothstep(0.1, 0.3, broad.x) * smoothstep(0.16, 0.3, fine.y + still.x * 0.3));
 	foam = mix(foam, rapids * 0.12, smoothstep(60.0, 250.0, away));
 
 	vec4 mirrored = reflection(VERTEX, reflect(-VIEW, normalize(mix(up, normal, 0.25 + 0.3 * current))), PROJECTION_MATRIX, INV_PROJECTION_MATRIX);
@@ -60,8 +62,17 @@ void fragment() {
 	sheen += vec3(0.1, 0.13, 0.07) * smoothstep(-16.0, 0.0, UV2.x + gusts.y * 12.0) * smoothstep(600.0, 1600.0, away) * (1.0 - current);
 	float murk = 1.0 - exp(-depth / clear_depth * 2.5);
 	ALBEDO = mix(mix(shallow_color, deep_color, 1.0 - exp(-depth / clear_depth * 1.2)) + sheen, vec3(0.85), foam) * (1.0 - shown);
-	EMISSION = mirrored.rgb * shown;
-	ALPHA = max(max(murk, fresnel), foam * 0.9) * smoothstep(0.0, 0.04, depth) * smoothstep(0.8, 0.2, UV2.x);
+	float opacity = max(max(murk, fresnel), foam * 0.9);
+	// Near ripples bend the view of the bed, so there the water draws the bed itself.
+	vec2 bent = SCREEN_UV + tilt * min(measured, 0.3) * 7.0 / (away + 3.0);
+	bent = seen_at(bent, INV_PROJECTION_MATRIX).z < VERTEX.z ? bent : SCREEN_UV;
+	float cover = mix(opacity, 1.0, smoothstep(30.0, 15.0, away));
+	float bed_share = 1.0 - opacity / cover;
+	// The sides of ripples that face away catch the sky, which a ray on the screen mostly misses.
+	float glint = smoothstep(0.0, 0.11, -dot(normal - NORMAL, VIEW)) * current * smoothstep(120.0, 30.0, away);
+	ALBEDO = ALBEDO * (1.0 - bed_share) + vec3(0.15, 0.2, 0.25) * glint;
+	EMISSION = mirrored.rgb * shown * (1.0 - bed_share) + textureLod(screen, bent, 0.0).rgb * vec3(0.9, 0.92, 0.72) * bed_share;
+	ALPHA = cover * smoothstep(0.0, 0.04, depth) * smoothstep(0.8, 0.2, UV2.x);
 	NORMAL = normal;
 	ROUGHNESS = mix(mix(0.07, 0.25, smoothstep(30.0, 1500.0, away)), 0.8, foam);
 	SPECULAR = 0.35 * (1.0 - mirrored.a * 0.9);
