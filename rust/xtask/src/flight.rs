@@ -80,8 +80,13 @@ pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
             format!("--trial-folder={}", files::target().join("trial").display()),
             "--trial-quits".into(),
         ];
-        let terrain = (options.rules.as_deref() == Some("countryside")).then(|| "--trial-terrain=res://landscape.tres".into());
-        render(options, &["res://addons/strewn/trial/trial.tscn"], own.into_iter().chain(terrain).chain(trial.iter().cloned()))?;
+        let terrain =
+            (options.rules.as_deref() == Some("countryside")).then(|| "--trial-terrain=res://landscape.tres".into());
+        render(
+            options,
+            &["res://addons/strewn/trial/trial.tscn"],
+            own.into_iter().chain(terrain).chain(trial.iter().cloned()),
+        )?;
     }
     if wants("views") {
         render(options, &["--script", "res://benches/views.gd"], options.for_the_island())?;

@@ -124,6 +124,16 @@ func test_a_landscape_is_waited_for_and_follows_its_source():
 	check(is_nan(StrewnLandscape.new().get_height(at)), "it has no ground with no source")
 
 
+func test_any_first_call_waits_for_a_landscape():
+	var fresh = func(): return clutter(with(StrewnLandscape.new(), {source = ground(600.0)}))
+	equal(fresh.call().get_terrain_rect(), Rect2(-300, -300, 600, 600), "the terrain's rectangle")
+	var scatter = with(fresh.call(), {position = Vector3(100, 0, 0)})
+	var layer = scatter.rules.layers[0]
+	var place = Transform3D(Basis(), Vector3(120, 0, 5))
+	var id = scatter.plant_piece(layer.name, layer.rules[0].name, place)
+	equal(scatter.get_piece(id).transform.origin, place.origin, "where a piece is planted")
+
+
 func test_a_script_terrain_is_shaped_and_eroded():
 	var terrain = with(Scripted.new(), {size = Vector2(500, 500), spacing = 4.0, height = slope})
 	var scatter = clutter(terrain)

@@ -104,12 +104,12 @@ impl StrewnScatter3D {
         Self::ask(this, "get_map_value", Request::MapValue(name.to_string(), position))
     }
 
-    /// Where its terrain may have ground, in the node's own X and Z. It is empty until the terrain and rules can be used.
+    /// Where its terrain may have ground, in the node's own X and Z. It waits for a landscape, and is empty if the terrain or the rules cannot be used.
     #[any_thread]
     #[func(gd_self)]
     fn get_terrain_rect(mut this: Gd<Self>) -> Rect2 {
-        let queries =
-            SharedWorld::for_this_thread(&this).map_or_else(|| this.bind_mut().queries(), |shared| shared.queries());
+        let queries = SharedWorld::for_this_thread(&this)
+            .map_or_else(|| this.bind_mut().finished_queries(), |shared| shared.queries());
         queries.map(|queries| crate::convert::rect2(queries.placer.terrain().layout().area)).unwrap_or_default()
     }
 
@@ -155,6 +155,12 @@ impl StrewnScatter3D {
         self.finish_terrain();
     }
 
+    /// [`Self::queries`], once the terrain has been built.
+    pub(super) fn finished_queries(&mut self) -> Result<Queries, String> {
+        self.wait_for_terrain();
+        self.queries()
+    }
+
     pub(super) fn queries_as_read(&self) -> Result<Queries, String> {
         let placer = self.placer().cloned().ok_or_else(|| {
             let why = self.driver.terrain.trouble().unwrap_or("its rules or its maps cannot be used");
@@ -175,8 +181,7 @@ impl StrewnScatter3D {
     /// Reads the ground that `question` needs, before an edit. The placer must not be updated again until that edit is made,
     /// or ground that the terrain's script has just invalidated would be unread.
     pub(super) fn prepare_edit(&mut self, question: Option<&Question>) -> Result<(), String> {
-        self.wait_for_terrain();
-        let placer = self.queries()?.placer;
+        let placer = self.finished_queries()?.placer;
         if let Some(question) = question.filter(|_| placer.terrain().is_supplied()) {
             self.answer_now(&placer, question, limits::QUERY_TILES)?;
         }

@@ -42,7 +42,7 @@ impl StrewnScatter3D {
         transform: Transform3D,
         #[opt(default = 0)] variant: i64,
     ) -> i64 {
-        let inverse = self.queries().map_or(Ok(Transform3D::IDENTITY), |queries| queries.inverse());
+        let inverse = self.finished_queries().map_or(Ok(Transform3D::IDENTITY), |queries| queries.inverse());
         let inverse_origin = inverse.as_ref().ok().map(|&inverse| convert::vec3(inverse * transform.origin).as_dvec3());
         let inverse_origin = inverse_origin.filter(|at| at.is_finite());
         let plant = |placer: &mut Placer| {
