@@ -38,6 +38,8 @@ varying float slope_degrees;
 varying vec2 lighting;
 // The normal without the textures' relief, in view space.
 varying vec3 plain_normal;
+// The green of its linear colour, without the textures.
+varying float paleness;
 
 // The directions across and down a texture, each as long as its repeats in a metre, and its offset.
 struct Projection {
@@ -171,6 +173,7 @@ void fragment() {
 	float flaking = 0.0;
 	float bumps = 0.0;
 	plain_normal = NORMAL;
+	paleness = 0.0;
 	if (page.x > 0.0) {
 		vec3 texel = strewn_texel(place.xz, page);
 		vec3 normal = strewn_ground_normal(strewn_plane(texel, 0.0));
@@ -179,6 +182,7 @@ void fragment() {
 		vec4 low = strewn_plane(texel, 2.0);
 		vec4 high = strewn_plane(texel, 3.0);
 		color = mean.rgb;
+		paleness = mean.g * mean.g;
 		sky = mean.a;
 		grass = high.a;
 
@@ -287,6 +291,8 @@ void fragment() {
 
 void light() {
 	vec3 light = LIGHT_COLOR * ATTENUATION * (LIGHT_IS_DIRECTIONAL ? lighting.x : 1.0);
+	// Snow or sand that faces a strong sun would lose all its relief to the tone mapper, so it takes less of that light.
+	light /= 1.0 + max(paleness * light.g / PI * dot(plain_normal, LIGHT) - 0.6, 0.0) * 1.1;
 	DIFFUSE_LIGHT += light * strewn_foliage_light(NORMAL, LIGHT, VIEW, vec3(0.2, 0.2, 0.08) * lighting.y * smoothstep(-0.2, 0.1, dot(NORMAL, LIGHT)));
 	if (LIGHT_IS_DIRECTIONAL) {
 		// The sky is brightest round the sun, so relief shows in shadow too. This adds no light on the whole.

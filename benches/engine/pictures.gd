@@ -59,7 +59,9 @@ func _record(title: String, _island: Island) -> void:
 		await RenderingServer.frame_post_draw
 	var path: String = Island.option("pictures", "user://").path_join(title + ".png")
 	if root.get_texture().get_image().save_png(path) == OK:
-		print("Saved ", path)
+		var calls: float = Performance.get_monitor(Performance.RENDER_TOTAL_DRAW_CALLS_IN_FRAME)
+		var triangles: float = Performance.get_monitor(Performance.RENDER_TOTAL_PRIMITIVES_IN_FRAME)
+		print("Saved %s, with %d draw calls and %d triangles" % [path, calls, triangles])
 
 
 func _views(scatter: StrewnScatter3D) -> Dictionary[String, Array]:

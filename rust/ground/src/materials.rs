@@ -93,6 +93,9 @@ pub(crate) fn built_in_rules(layout: &Layout, cliff_slope: f32) -> Vec<MaterialR
         height: under(layout.sea_level.unwrap_or(f32::MIN) + top, softness),
         ..mask
     };
+    let snowy = |mask: Mask| {
+        on("highland", most, Mask { height: over(470.0, 170.0), slope: under(cliff_slope + 19.0, 16.0), ..mask })
+    };
     let mut rows = vec![
         ("turf", "granite", 1.0, anywhere()),
         ("dry_grass", "granite", 0.55, patches(101, 130.0, 0.26, 0.5)),
@@ -145,20 +148,9 @@ pub(crate) fn built_in_rules(layout: &Layout, cliff_slope: f32) -> Vec<MaterialR
             },
         ),
         ("rock", "plug_basalt", 1.0, on("volcanic", most, cliff())),
-        (
-            "snow",
-            "granite",
-            1.0,
-            on(
-                "highland",
-                most,
-                Mask {
-                    height: over(470.0, 170.0),
-                    slope: under(cliff_slope + 19.0, 16.0),
-                    ..patches(124, 60.0, 0.75, 0.5)
-                },
-            ),
-        ),
+        ("snow", "granite", 1.0, snowy(patches(124, 60.0, 0.45, 0.4))),
+        // Between the snowfields it lies in drifts.
+        ("snow", "granite", 1.0, snowy(patches(125, 5.0, 0.5, 0.2))),
     ];
     rows.retain(|(.., mask)| mask.height.max > f32::MIN / 2.0);
     rows.extend(
