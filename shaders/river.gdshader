@@ -6,7 +6,7 @@ render_mode depth_draw_always;
 uniform vec3 deep_color : source_color = vec3(0.06, 0.16, 0.17);
 uniform vec3 shallow_color : source_color = vec3(0.16, 0.33, 0.3);
 // The depth at which the bed no longer shows, in metres.
-uniform float clear_depth : hint_range(0.1, 50.0) = 1.5;
+uniform float clear_depth : hint_range(0.1, 50.0) = 1.1;
 // Metres a second, on a gentle reach.
 uniform float speed : hint_range(0.0, 5.0) = 0.7;
 
