@@ -47,7 +47,9 @@ func test_the_party_walks_jumps_and_flies_and_monsters_wander():
 		check(companion.position.distance_to(island.leader.position) < 4.0, "with the others")
 	check(monsters.size() >= 3, "there are a few monsters")
 	for index in monsters.size():
-		check(monsters[index].position.distance_to(lairs[index]) > 1.0, "each wanders")
+		# At any one moment, it may be passing its starting point again.
+		var has_moved = func(): return monsters[index].position.distance_to(lairs[index]) > 1.0
+		await until(has_moved, "each wanders")
 		var feet = monsters[index].position
 		check(not ray(feet + Vector3.UP, feet + Vector3.DOWN * 2.0).is_empty(), "on solid ground")
 
