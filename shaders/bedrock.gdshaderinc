@@ -1,5 +1,8 @@
 // The forms of bare rock that its textures are too small or too coarse for. It needs relief.gdshaderinc.
 
+// Turns noise off the axes, so that its grid does not show on level ground or on a cliff.
+const mat3 NOISE_ROTATION = mat3(vec3(0.8, 0.36, -0.48), vec3(-0.6, 0.48, -0.64), vec3(0.0, 0.8, 0.6));
+
 // Bedrock split into blocks about one unit wide: the tilt of a block's face, and its brightness, which falls in the joints and
 // under the block above. `pixel` is in those units.
 vec4 blocks(vec3 at, float pixel) {
@@ -30,7 +33,7 @@ vec4 blocks(vec3 at, float pixel) {
 // Bedrock's flakes, grains and lichen, which stay sharp at arm's length on any slope: a height in metres, and a brightness.
 // Each fades out before it is smaller than a `pixel`.
 vec2 close_stone(vec3 at, float pixel) {
-	at = mat3(vec3(0.8, 0.36, -0.48), vec3(-0.6, 0.48, -0.64), vec3(0.0, 0.8, 0.6)) * at;
+	at = NOISE_ROTATION * at;
 	vec3 sharpness = smoothstep(1.0, 0.35, pixel * vec3(9.0, 24.0, 70.0));
 	vec3 octaves = (vec3(strewn_noise(at * 7.0), strewn_noise(at * 23.0), strewn_noise(at * 75.0)) - 0.5) * sharpness;
 	float layers = strewn_noise(at * vec3(0.9, 2.1, 1.1)) * 5.0 + dot(octaves, vec3(0.75, 0.3, 0.1));

@@ -186,11 +186,13 @@ void fragment() {
 		sky = mean.a;
 		grass = high.a;
 
+		// The metres of ground that a pixel spans.
+		float pixel = sqrt(length(step_x) * length(step_y));
 		// Tussocks and clods, from -0.5 to 0.5. They are in three dimensions, so they do not stretch on a bank as textures do.
 		float clods = 0.0;
-		vec3 sharpness = smoothstep(0.9, 0.3, sqrt(length(step_x) * length(step_y)) * vec3(0.5, 1.5, 4.2)) * smoothstep(6.0, 18.0, away);
+		vec3 sharpness = smoothstep(0.9, 0.3, pixel * vec3(0.5, 1.5, 4.2)) * smoothstep(6.0, 18.0, away);
 		if (sharpness.x > 0.0) {
-			vec3 skewed = mat3(vec3(0.8, 0.36, -0.48), vec3(-0.6, 0.48, -0.64), vec3(0.0, 0.8, 0.6)) * (place * vec3(1.0, 1.5, 1.0));
+			vec3 skewed = NOISE_ROTATION * (place * vec3(1.0, 1.5, 1.0));
 			clods = dot(vec3(strewn_noise(skewed * 0.45), strewn_noise(skewed * 1.4), strewn_noise(skewed * 4.0)) - 0.5, sharpness * vec3(0.55, 0.6, 0.5));
 		}
 
@@ -229,7 +231,6 @@ void fragment() {
 			if (bedrock > 0.0) {
 				// Large and small blocks, with their beds dipping, give a cliff its crags.
 				int rock = materials[chief.x].w < 0.0 ? chief.x : chief.y;
-				float pixel = sqrt(length(step_x) * length(step_y));
 				vec3 bedded = mat3(vec3(0.86, 0.22, 0.46), vec3(-0.2, 0.97, -0.1), vec3(-0.47, 0.0, 0.88)) * place + (detail.color.a - 0.5) * 0.5 + fine.xyw * 1.5;
 				vec4 large = blocks((bedded + broad.yxz * 14.0) / vec3(26.0, 52.0, 26.0), pixel / 16.0);
 				vec4 small = blocks(bedded / vec3(4.6, 3.4, 4.6) + large.xyz * 3.0, pixel / 4.0);

@@ -124,7 +124,7 @@ func test_a_landscape_is_waited_for_and_follows_its_source():
 	check(is_nan(StrewnLandscape.new().get_height(at)), "it has no ground with no source")
 
 
-func test_any_first_call_waits_for_a_landscape():
+func test_the_terrains_rectangle_and_planting_wait_for_a_landscape():
 	var fresh = func(): return clutter(with(StrewnLandscape.new(), {source = ground(600.0)}))
 	equal(fresh.call().get_terrain_rect(), Rect2(-300, -300, 600, 600), "the terrain's rectangle")
 	var scatter = with(fresh.call(), {position = Vector3(100, 0, 0)})
