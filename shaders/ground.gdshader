@@ -129,7 +129,7 @@ vec3 parallax(int material, vec3 at, vec3 step_x, vec3 step_y, vec3 axes, float 
 	if (repeats < 0.0) {
 		chief = along(int(axes.z < 0.5 ? axes.x : axes.y), -repeats);
 	}
-	ray *= RELIEF_DEPTH / abs(repeats);
+	ray *= RELIEF_DEPTH / max(abs(repeats), 0.35);
 	float before = 0.0;
 	for (float depth = 0.0; depth < 1.0; depth += 0.125) {
 		float gap = 1.0 - depth - fetch(chief, float(material * 2), at + ray * (depth - 0.5), step_x, step_y).a;
@@ -142,9 +142,9 @@ vec3 parallax(int material, vec3 at, vec3 step_x, vec3 step_y, vec3 axes, float 
 }
 
 // Keeps the three greatest weights so far in order, and the materials of the first two.
-void rank(float weight, int material, vec2 noise, inout vec3 best, inout ivec2 chief) {
+void rank(float weight, int material, vec3 noise, inout vec3 best, inout ivec2 chief) {
 	// Noise moves each material's edge in a way of its own.
-	float ragged = weight * (1.0 + (1.0 - weight) * dot(noise, fract(float(material) * vec2(0.618, 0.381) + vec2(0.0, 0.5)) - 0.5) * 7.0);
+	float ragged = weight * (1.0 + (1.0 - weight) * (dot(noise.xy, fract(float(material) * vec2(0.618, 0.381) + vec2(0.0, 0.5)) - 0.5) * 7.0 - noise.z * sign(materials[material].w)));
 	if (ragged > best.x) {
 		best = vec3(ragged, best.xy);
 		chief = ivec2(material, chief.x);
@@ -156,6 +156,34 @@ void rank(float weight, int material, vec2 noise, inout vec3 best, inout ivec2 c
 	}
 }
 
+// What multiplies a cliff's colour: thick beds of pale and rusty stone, and dark stains where water runs down them.
+vec3 beds_and_stains(vec3 at, vec2 warp, float up, float away) {
+	vec2 beds = textureLod(variation, vec2((at.x + at.z) / 2600.0, (at.y + at.x * 0.27 + warp.x * 90.0) / 330.0), 1.5).yz - 0.5;
+	float stain = textureLod(variation, vec2(at.x - at.z * 0.6 + warp.y * 20.0, at.y * 0.12) / 150.0, log2(1.0 + away / 300.0)).z;
+	return (1.0 + beds.x * vec3(0.6, 0.52, 0.38) + beds.y * 0.4) * vec3(0.92, 0.96, 0.97) * mix(1.0, 0.72, smoothstep(0.54, 0.66, stain) * smoothstep(0.85, 0.6, up));
+}
+
+// 1 where a texel of a page is several metres wide.
+float remoteness_at(float away) {
+	return smoothstep(250.0, 900.0, away);
+}
+
+// Puts back what the textures and the pages lose with distance, from noise at three scales.
+void add_far_detail(inout vec3 color, inout vec3 normal, vec4 fine, vec4 broad, vec2 lumps, float away, float grass, float sky) {
+	float remote = remoteness_at(away);
+	// Coarse pages average steep banks away, and with them the shading of gentle land.
+	normal.xz *= 1.0 + 1.1 * smoothstep(400.0, 2000.0, away) * smoothstep(0.7, 0.95, normal.y);
+	// Larger bumps, which are too small for the pages at a distance.
+	float distant = smoothstep(15.0, 70.0, away) * mix(0.5, 1.0, grass) * (1.0 - 0.6 * remote);
+	color *= 1.0 + (fine.z * 0.5 + fine.y * vec3(0.35, 0.15, 0.1)) * distant + broad.z * 0.12 * smoothstep(60.0, 400.0, away);
+	color *= 1.0 - smoothstep(0.12, 0.2, fine.z - fine.y * 0.5 + broad.z * 0.4) * vec3(0.3, 0.22, 0.2) * grass * smoothstep(45.0, 90.0, away);
+	normal.xz += fine.yz * 0.5 * distant + broad.yz * 0.15 * smoothstep(100.0, 600.0, away);
+	// Where trees are no longer drawn, the ground has their colour, and this gives it their crowns.
+	float crowns = smoothstep(900.0, 1800.0, away) * smoothstep(0.92, 0.75, sky);
+	color *= 1.0 + lumps.y * max(0.9 * crowns, 0.1 * remote);
+	normal.xz += lumps * max(2.2 * crowns, (0.1 + 0.25 * length(normal.xz)) * remote);
+}
+
 void fragment() {
 	vec3 step_x = dFdx(place);
 	vec3 step_y = dFdy(place);
@@ -163,8 +191,7 @@ void fragment() {
 	vec4 fine = texture(variation, (place.xz + place.y * vec2(0.5, 0.3)) / 29.0) - 0.5;
 	vec4 broad = texture(variation, mat2(vec2(0.8, 0.6), vec2(-0.6, 0.8)) * place.xz / 370.0) - 0.5;
 	vec2 lumps = texture(variation, place.xz / 190.0).yz - 0.5;
-	// Where a texel of a page is several metres wide.
-	float remote = smoothstep(250.0, 900.0, away);
+	float remote = remoteness_at(away);
 	vec4 page = strewn_page(place.xz, centre);
 	vec3 color = mix(COLOR.rgb, cliff_color, smoothstep(-4.0, 4.0, slope_degrees - cliff_degrees + 16.0 * broad.z + 8.0 * fine.z));
 	float grass = 0.0;
@@ -196,9 +223,16 @@ void fragment() {
 			clods = dot(vec3(strewn_noise(skewed * 0.45), strewn_noise(skewed * 1.4), strewn_noise(skewed * 4.0)) - 0.5, sharpness * vec3(0.55, 0.6, 0.5));
 		}
 
+		float plain_up = normal.y;
+		vec3 eroded = vec3(0.0);
+		if (away > 120.0) {
+			eroded = gullies(place.xz + lumps * away * 0.004, -normal.xz / normal.y, away * 0.0018) * smoothstep(120.0, 400.0, away);
+			normal = normalize(normal / normal.y - vec3(eroded.x, 0.0, eroded.y) * max(length(normal.xz) / normal.y, 0.6));
+		}
+
 		vec3 best = vec3(0.0);
 		ivec2 chief = ivec2(0);
-		vec2 noise = fine.yz + broad.yz * smoothstep(40.0, 300.0, away) + lumps.yx * remote + clods * vec2(0.5, -0.6);
+		vec3 noise = vec3((fine.yz + broad.yz * smoothstep(40.0, 300.0, away)) * (1.0 - 0.6 * remote) + lumps.yx * remote * 0.5 + clods * vec2(0.5, -0.6), eroded.z * 0.8);
 		for (int channel = 0; channel < 4; channel++) {
 			rank(low[channel], (int(page.z) >> (channel * 5)) & 31, noise, best, chief);
 			rank(channel < 3 ? high[channel] : 0.0, (int(page.w) >> (channel * 5)) & 31, noise, best, chief);
@@ -229,30 +263,26 @@ void fragment() {
 			color *= detail.color.rgb / max(mix(materials[chief.x].rgb, materials[chief.y].rgb, mix(share, blend, 0.35 - 0.3 * remote)), vec3(0.02));
 			float bedrock = mix(float(materials[chief.x].w < 0.0), float(materials[chief.y].w < 0.0), blend);
 			if (bedrock > 0.0) {
-				// Large and small blocks, with their beds dipping, give a cliff its crags.
 				int rock = materials[chief.x].w < 0.0 ? chief.x : chief.y;
-				vec3 bedded = mat3(vec3(0.86, 0.22, 0.46), vec3(-0.2, 0.97, -0.1), vec3(-0.47, 0.0, 0.88)) * place + (detail.color.a - 0.5) * 0.5 + fine.xyw * 1.5;
-				vec4 large = blocks((bedded + broad.yxz * 14.0) / vec3(26.0, 52.0, 26.0), pixel / 16.0);
-				vec4 small = blocks(bedded / vec3(4.6, 3.4, 4.6) + large.xyz * 3.0, pixel / 4.0);
-				large = mix(vec4(0.0, 0.0, 0.0, 1.0), large, smoothstep(15.0, 60.0, away) * (1.0 - 0.45 * remote));
-				small = mix(vec4(0.0, 0.0, 0.0, 1.0), small, smoothstep(-3.0, 10.0, away) * smoothstep(0.45, 0.15, grass));
-				detail.tilt = mix(detail.tilt, detail.tilt * mix(1.0, 0.55, smoothstep(5.0, 60.0, away)) + large.xyz * 0.6 + small.xyz * 0.75, bedrock);
-				color = mix(color, mix(color, mean.rgb, 0.3 * smoothstep(15.0, 60.0, away) * (1.0 - remote)) * large.w * small.w, bedrock);
-				// Thick beds of pale and rusty stone, and dark stains where water runs down them.
-				vec2 beds = textureLod(variation, vec2((place.x + place.z) / 2600.0, (place.y + place.x * 0.27 + broad.x * 90.0) / 330.0), 1.5).yz - 0.5;
-				float stain = textureLod(variation, vec2(place.x - place.z * 0.6 + broad.y * 20.0, place.y * 0.12) / 150.0, log2(1.0 + away / 300.0)).z;
-				color *= mix(vec3(1.0), (1.0 + beds.x * vec3(0.75, 0.6, 0.4) + beds.y * 0.4) * mix(1.02, 0.76, smoothstep(0.54, 0.66, stain) * smoothstep(0.85, 0.6, normal.y)), bedrock);
-				// And again, smaller, for close views.
+				vec4 crag = crags(place, (detail.color.a - 0.5) * 0.3 + fine.xyw * 1.5, broad.yxz * 14.0, away, pixel, smoothstep(0.45, 0.15, grass));
+				// From close by the texture is magnified, and from afar it repeats, so it gives way at both ends.
+				float magnified = smoothstep(9.0, 2.0, away);
+				detail.tilt = mix(detail.tilt, detail.tilt * mix(1.0, 0.5, smoothstep(5.0, 60.0, away) + magnified) + crag.xyz, bedrock);
+				vec3 stone = mix(color, mean.rgb, 0.3 * smoothstep(15.0, 60.0, away) * (1.0 - remote) + 0.5 * magnified * step(0.9, bedrock * (1.0 - share)));
+				color = mix(color, stone * crag.w * beds_and_stains(place, broad.xy, normal.y, away), bedrock);
+				// The texture again, smaller, for close views.
 				Projection close = along(int(axes.z < 0.5 ? axes.x : axes.y), materials[rock].w * -5.3);
 				vec4 grit = mix(vec4(0.875, 0.5, 0.0, 0.5), fetch(close, float(rock * 2 + 1), place, step_x, step_y), bedrock * abs(axes.z * 2.0 - 1.0) * smoothstep(40.0, 8.0, away));
 				detail.tilt += tilt_of(grit, close) * 0.7;
-				color *= 1.0 + (0.875 - grit.r) * 1.2;
-				flaking = bedrock * smoothstep(30.0, 10.0, away);
 				// Ledges catch dust and light, and overhangs are dark, which shows a cliff's form in shade too.
-				color *= 1.0 + clamp(detail.tilt.y, -0.7, 0.7) * 0.4 * bedrock;
+				color *= (1.0 + (0.875 - grit.r) * 1.2) * (1.0 + clamp(detail.tilt.y, -0.7, 0.7) * 0.4 * bedrock);
+				flaking = bedrock * smoothstep(30.0, 10.0, away);
 			}
 			float rough_turf = (1.0 - bedrock) * max(grass * 0.55, smoothstep(0.92, 0.75, normal.y));
 			color *= mix(vec3(1.0), mix(vec3(0.62, 0.68, 0.68), vec3(1.2, 1.12, 1.12), smoothstep(-0.3, 0.2, clods)), rough_turf * sharpness.x);
+			// Turf on a steep bank is dull, and in tussocks that shade each other.
+			float bank = (1.0 - bedrock) * smoothstep(0.92, 0.72, plain_up) * smoothstep(0.03, 0.08, color.g - color.b) * (1.0 - remote);
+			color *= mix(vec3(1.0), mix(vec3(0.58, 0.64, 0.66), vec3(0.86, 0.9, 0.92), smoothstep(-0.14, 0.1, clods + (detail.color.a - 0.5) * 0.3)), bank);
 			bumps = clods * rough_turf * 0.3;
 			// From close by, the low places of loose ground are shaded by the high ones, which shows its relief in shade too.
 			float relief = (1.0 - bedrock) * smoothstep(35.0, 6.0, away);
@@ -261,17 +291,8 @@ void fragment() {
 			normal += detail.tilt - normal * dot(detail.tilt, normal);
 			roughness = detail.roughness;
 		}
-		// Coarse pages average steep banks away, and with them the shading of gentle land.
-		normal.xz *= 1.0 + smoothstep(400.0, 2000.0, away) * smoothstep(0.7, 0.95, normal.y);
-		// Larger bumps, which are too small for the pages at a distance.
-		float distant = smoothstep(15.0, 70.0, away) * mix(0.5, 1.0, grass);
-		color *= 1.0 + (fine.z * 0.5 + fine.y * vec3(0.35, 0.15, 0.1)) * distant + broad.z * 0.25 * smoothstep(60.0, 400.0, away);
-		color *= 1.0 - smoothstep(0.12, 0.2, fine.z - fine.y * 0.5 + broad.z * 0.4) * vec3(0.3, 0.22, 0.2) * grass * smoothstep(45.0, 90.0, away);
-		normal.xz += fine.yz * 0.5 * distant + broad.yz * 0.4 * smoothstep(100.0, 600.0, away);
-		// Where trees are no longer drawn, the ground has their colour, and this gives it their crowns.
-		float crowns = smoothstep(900.0, 1800.0, away) * smoothstep(0.92, 0.75, sky);
-		color *= 1.0 + lumps.y * max(0.9 * crowns, 0.22 * remote);
-		normal.xz += lumps * max(2.2 * crowns, (0.15 + 0.6 * length(normal.xz)) * remote);
+		add_far_detail(color, normal, fine, broad, lumps, away, grass, sky);
+		color *= 1.0 + min(eroded.z, 0.4) * 0.12;
 		// The ground between blades is in their shade.
 		color *= 1.0 - 0.34 * smoothstep(0.05, 0.7, grass) * smoothstep(grass_distance * 0.7, grass_distance * 0.1, away) * float(grass_distance > 0.0);
 		NORMAL = normalize(mat3(VIEW_MATRIX) * (normal * mat3(strewn_to_ground)));
@@ -283,9 +304,10 @@ void fragment() {
 		flakes = stone.x;
 	}
 	NORMAL = strewn_bumped(NORMAL, dFdx(VERTEX), dFdy(VERTEX), vec2(dFdx(flakes), dFdy(flakes)) * flaking + vec2(dFdx(bumps), dFdy(bumps)));
-	lighting = vec2(strewn_sunlight(world, away, TIME) * mix(1.0, sky * sky * sky, smoothstep(0.5, 1.0, away / max(strewn_sun.y, 1.0)) * smoothstep(2000.0, 1000.0, away)), grass);
+	lighting = vec2(strewn_sunlight(world, away, TIME) * mix(1.0, sky * sky * sky, smoothstep(0.5, 1.0, away / max(strewn_sun.y, 1.0)) * smoothstep(2000.0, 1000.0, away)), grass * (1.0 - 0.6 * remote));
 	ALBEDO = strewn_albedo(color, OUTPUT_IS_SRGB);
-	AO = sky;
+	// Far snow keeps its ambient light, or it would look grey.
+	AO = sky * mix(strewn_far_ambient(away), 1.0, smoothstep(0.3, 0.6, paleness));
 	ROUGHNESS = roughness;
 	SPECULAR = mix(0.4, 0.05, roughness);
 }
@@ -293,7 +315,7 @@ void fragment() {
 void light() {
 	vec3 light = LIGHT_COLOR * ATTENUATION * (LIGHT_IS_DIRECTIONAL ? lighting.x : 1.0);
 	// Snow or sand that faces a strong sun would lose all its relief to the tone mapper, so it takes less of that light.
-	light /= 1.0 + max(paleness * light.g / PI * dot(plain_normal, LIGHT) - 0.6, 0.0) * 1.1;
+	light /= 1.0 + max(paleness * light.g / PI * dot(plain_normal, LIGHT) - 0.25, 0.0) * 0.85;
 	DIFFUSE_LIGHT += light * strewn_foliage_light(NORMAL, LIGHT, VIEW, vec3(0.2, 0.2, 0.08) * lighting.y * smoothstep(-0.2, 0.1, dot(NORMAL, LIGHT)));
 	if (LIGHT_IS_DIRECTIONAL) {
 		// The sky is brightest round the sun, so relief shows in shadow too. This adds no light on the whole.

@@ -138,6 +138,7 @@ void fragment() {
 	ALPHA = color.a * float(max(abs(frame.x), abs(frame.y)) < 1.0 && fract(noise * 7.31 + FRAGCOORD.x * 0.37) < blend.z);
 	ALPHA_SCISSOR_THRESHOLD = 0.5;
 	EMISSION = strewn_albedo(glows[slot].rgb, OUTPUT_IS_SRGB) * sign(glows[slot].rgb);
+	AO = strewn_far_ambient(length(VERTEX));
 	ROUGHNESS = 1.0;
 	SPECULAR = abs(depths.z);
 }

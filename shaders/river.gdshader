@@ -58,8 +58,8 @@ void fragment() {
 	float distant = smoothstep(150.0, 700.0, away);
 	vec2 gusts = ripple(UV / vec2(5200.0, 2600.0) + still * 0.004, vec2(1.0, 0.0), TIME);
 	depth = mix(depth, depth * smoothstep(4.0, -30.0, UV2.x + gusts.y * 20.0) + 0.3, distant * (1.0 - current));
-	vec3 sheen = vec3(0.04, 0.085, 0.125) * smoothstep(-0.3, 0.7, gusts.x + fresnel * 0.3) * smoothstep(0.0, -30.0, UV2.x) * distant;
-	sheen += vec3(0.1, 0.13, 0.07) * smoothstep(-16.0, 0.0, UV2.x + gusts.y * 12.0) * smoothstep(600.0, 1600.0, away) * (1.0 - current);
+	vec3 sheen = vec3(0.01, 0.034, 0.085) * smoothstep(-0.6, 0.6, gusts.x + fresnel * 0.3) * smoothstep(0.0, -30.0, UV2.x) * distant;
+	sheen += vec3(0.012, 0.03, 0.02) * smoothstep(-45.0, 0.0, UV2.x + gusts.y * 60.0) * smoothstep(600.0, 1600.0, away) * (1.0 - current);
 	float murk = 1.0 - exp(-depth / clear_depth * 2.5);
 	ALBEDO = mix(mix(shallow_color, deep_color, 1.0 - exp(-depth / clear_depth * 1.2)) + sheen, vec3(0.85), foam) * (1.0 - shown);
 	float opacity = max(max(murk, fresnel), foam * 0.9);
@@ -74,6 +74,7 @@ void fragment() {
 	EMISSION = mirrored.rgb * shown * (1.0 - bed_share) + textureLod(screen, bent, 0.0).rgb * vec3(0.9, 0.92, 0.72) * bed_share;
 	ALPHA = cover * smoothstep(0.0, 0.04, depth) * smoothstep(0.8, 0.2, UV2.x);
 	NORMAL = normal;
-	ROUGHNESS = mix(mix(0.07, 0.25, smoothstep(30.0, 1500.0, away)), 0.8, foam);
-	SPECULAR = 0.35 * (1.0 - mirrored.a * 0.9);
+	AO = 1.0 - 0.5 * distant * current;
+	ROUGHNESS = mix(mix(0.07, 0.3, smoothstep(30.0, 1500.0, away)), 0.8, foam);
+	SPECULAR = mix(0.35, 0.24, distant) * (1.0 - mirrored.a * 0.9);
 }

@@ -3,6 +3,8 @@ shader_type spatial;
 
 #include "scatter_swap.gdshaderinc"
 #include "color.gdshaderinc"
+#include "relief.gdshaderinc"
+#include "bedrock.gdshaderinc"
 #include "surface.gdshaderinc"
 #include "sunlight.gdshaderinc"
 #include "bedding.gdshaderinc"
@@ -21,6 +23,8 @@ const vec3 NEUTRAL = vec3(0.7);
 varying float upward;
 // Less than 1 on a small stone, or the ground's colour would cover all of it.
 varying flat float foot_scale;
+// In the world, and how far it takes the blocks and flakes of a cliff, which only a large scattered rock does.
+varying highp vec4 cliff;
 // See bedding.gdshaderinc.
 varying vec4 ground;
 varying vec3 bedding;
@@ -29,6 +33,7 @@ void vertex() {
 	STREWN_BEDDING(true);
 	upward = normalize(mat3(MODEL_MATRIX) * NORMAL).y;
 	foot_scale = clamp(length(MODEL_MATRIX[1].xyz) * 0.9 - 0.3, 0.06, 1.0);
+	cliff = vec4((MODEL_MATRIX * vec4(VERTEX, 1.0)).xyz, bedding.z * smoothstep(0.8, 2.0, length(mat3(MODEL_MATRIX) * VERTEX)));
 	STREWN_SWAP;
 	COLOR.rgb = strewn_albedo(COLOR.rgb, OUTPUT_IS_SRGB);
 }
@@ -44,6 +49,20 @@ void fragment() {
 	vec3 grit = mix(vec3(1.0), detail.rgb, detail.a) / mix(vec3(1.0), neutral, detail.a);
 	vec3 stone = texture(color_map, UV).rgb;
 	vec3 bumps = texture(normal_map, UV).rgb;
+	float away = length(VERTEX);
+	float pixel = sqrt(length(dFdx(cliff.xyz)) * length(dFdy(cliff.xyz)));
+	float weathering = cliff.w * smoothstep(140.0, 70.0, away);
+	float flakes = 0.0;
+	vec3 tilt = vec3(0.0);
+	if (weathering > 0.0) {
+		vec3 patches = vec3(strewn_noise(cliff.xyz * 0.5), strewn_noise(cliff.xyz * 1.7), strewn_noise(cliff.xyz * vec3(1.1, 0.16, 1.1))) - 0.5;
+		vec4 split = blocks((BEDDING * cliff.xyz + patches.yxy * 0.4) / vec3(1.9, 1.2, 1.9), pixel / 1.5);
+		vec2 close = close_stone(cliff.xyz * 0.45, pixel * 0.9);
+		tilt = split.xyz * weathering;
+		flakes = close.x * 2.2;
+		grit *= mix(vec3(1.0), split.w * close.y * (vec3(0.78, 0.83, 0.86) + patches.x * 0.5 + patches.y * 0.3) * mix(1.1, 0.6, smoothstep(0.0, 0.3, patches.z)) * (1.0 + split.y * 0.5), weathering);
+	}
+	NORMAL = strewn_bumped(normalize(NORMAL + mat3(VIEW_MATRIX) * tilt * 0.7), dFdx(VERTEX), dFdy(VERTEX), vec2(dFdx(flakes), dFdy(flakes)) * weathering);
 	// The ground's colour climbs its foot, and lies on its top as moss or dust: most of all in hollows, and in the shade of trees.
 	float ragged = (bumps.x + bumps.y - 1.0) * 0.9 + (1.0 - grit.g) * 0.9 + (texture(detail_color_map, UV * 3.0).g / neutral.g - 1.0) * 1.2;
 	float foot = smoothstep(0.3, 0.02, bedding.x / foot_scale - ragged * 0.3);

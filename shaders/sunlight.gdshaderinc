@@ -23,7 +23,7 @@ float strewn_sunlight(vec3 world, float away, float time) {
 	vec3 waves = sin(TAU * (vec3(1.0, -0.4, 0.7) * sky.x + vec3(0.3, 1.1, -1.5) * sky.y - time * vec3(15.0, -6.0, 11.0) / 3600.0) + bends.yzx * 0.7 + 4.0);
 	// They are fainter near the camera, where they would only look like a dull day.
 	float darkness = strewn_sun.z * mix(0.25, 1.0, smoothstep(40.0, 300.0, away));
-	return mix(1.0, far, inside.x * inside.y) * (1.0 - darkness * smoothstep(0.3, 0.75, waves.x + waves.y + waves.z));
+	return mix(1.0, far, inside.x * inside.y) * (1.0 - darkness * smoothstep(0.6, 1.0, waves.x + waves.y + waves.z));
 }
 
 // Light on leaves or blades: Lambert's law with a soft edge, and what comes through them towards a camera that faces the light.
@@ -31,4 +31,10 @@ vec3 strewn_foliage_light(vec3 normal, vec3 light, vec3 view, vec3 through) {
 	float facing = max(dot(normal, light), 0.0);
 	float against = max(-dot(light, view), 0.0);
 	return (facing + through * ((1.0 - facing) * 0.85 + against * against * against * against * 1.3)) / PI;
+}
+
+// The share of the ambient light that is kept `away` metres from the camera. Haze brightens far shadows instead, and with both,
+// hills would look flat.
+float strewn_far_ambient(float away) {
+	return 1.0 - 0.42 * smoothstep(150.0, 900.0, away) * float(strewn_sun.x > 0.0);
 }

@@ -35,8 +35,11 @@ void fragment() {
 
 	vec3 ray = reflect(-VIEW, normalize(mix(VIEW_MATRIX[1].xyz, normal, 0.1)));
 	vec4 mirrored = reflection(VERTEX, ray, PROJECTION_MATRIX, INV_PROJECTION_MATRIX);
-	// From afar those lines are too thin to see, and the surf is a broken band.
-	foam = max(foam, smoothstep(300.0, 1500.0, away) * smoothstep(1.0, 0.3, depth / max(foam_depth, 1e-3) * 0.45 + broad.x * 2.5 + sin(world.x / 90.0) * sin(world.z / 70.0) * 0.7) * 0.55);
+	// From afar those lines are too thin to see, and the surf is wider ones that come and go along the shore.
+	float breakers = sin(sqrt(depth) * 5.5 + TIME * TAU / 12.0 + broad.y * 5.0) * 0.5 + 0.5;
+	float exposure = smoothstep(-0.6, 0.7, sin(world.x / 90.0 + world.z / 170.0) * sin(world.z / 70.0) + broad.x * 2.5);
+	float surf = exp(-depth / max(foam_depth, 1e-3) * 0.4) * mix(0.15, 1.0, exposure) * (0.15 + 0.85 * breakers * breakers) * 0.6;
+	foam = mix(foam, surf, smoothstep(300.0, 1000.0, away));
 	float fresnel = 0.03 + 0.97 * pow(1.0 - max(dot(normal, VIEW), 0.0), 5.0);
 	float shown = mirrored.a * fresnel * (1.0 - foam) * 0.8;
 
@@ -48,10 +51,13 @@ void fragment() {
 	vec2 lanes = ripple(world.xz / vec2(11000.0, 8000.0) + broad * 0.0015, vec2(0.0), 0.0);
 	vec3 tint = mix(shallow_color, deep_color, 1.0 - exp(-depth / clear_depth * 0.45 * exp((lanes.y * 1.6 + 0.4) * distant)));
 	tint += vec3(0.003, 0.016, 0.018) * smoothstep(-0.6, 0.7, lanes.x + broad.x * 0.5) * distant;
+	// And the swell shows as rows of lighter and darker water.
+	vec2 swell = ripple((world.xz + world.zx * vec2(0.6, -0.6)) / vec2(2300.0, 700.0), vec2(0.0, 6.0), TIME);
+	tint *= 1.0 + (swell.y * 0.4 + broad.y * 0.5) * distant;
 	ALBEDO = mix(tint, vec3(0.85), foam) * (1.0 - shown);
 	EMISSION = mirrored.rgb * shown;
 	ALPHA = max(max(murk, fresnel), foam * 0.9) * smoothstep(0.0, 0.03, depth);
-	NORMAL = normal;
+	NORMAL = normalize(mix(normal, VIEW_MATRIX[1].xyz, distant * mix(0.3, 1.0, smoothstep(8.0, 2.0, depth))));
 	ROUGHNESS = mix(mix(0.06, 0.25, smoothstep(30.0, 1500.0, away)), 0.8, foam);
 	SPECULAR = 0.35 * (1.0 - mirrored.a * 0.9);
 }

@@ -27,8 +27,8 @@ vec2 ripple(vec2 at, vec2 repeats_an_hour, float time) {
 vec4 reflection(vec3 from, vec3 ray, mat4 project, mat4 unproject) {
 	vec4 mirrored = vec4(0.0);
 	vec2 slide = vec2(0.0);
-	float travelled = 0.5 + length(from) * 0.04;
-	for (int index = 0; index < reflection_steps && length(from) < 2400.0; index++) {
+	float travelled = 0.5 + length(from) * mix(0.04, 0.006, smoothstep(200.0, 1500.0, length(from)));
+	for (int index = 0; index < reflection_steps && length(from) < 7000.0; index++) {
 		vec3 at = from + ray * travelled;
 		vec4 clip = project * vec4(at, 1.0);
 		vec2 uv = clip.xy / clip.w * 0.5 + 0.5 + slide;
@@ -54,7 +54,7 @@ vec4 reflection(vec3 from, vec3 ray, mat4 project, mat4 unproject) {
 				stride *= 0.5;
 				found -= stride * sign(seen_at(uv, unproject).z - from.z - ray.z * found);
 			}
-			mirrored = vec4(textureLod(screen, uv, 0.0).rgb, inside.x * inside.y * step(behind, travelled) * smoothstep(2400.0, 1500.0, length(from)));
+			mirrored = vec4(textureLod(screen, uv, 0.0).rgb, inside.x * inside.y * step(behind, travelled) * smoothstep(7000.0, 5500.0, length(from)));
 			break;
 		}
 		travelled *= 1.75;

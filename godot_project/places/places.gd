@@ -4,6 +4,7 @@ extends Node3D
 const Fort: GDScript = preload("fort.gd")
 const Ruins: GDScript = preload("ruins.gd")
 const Survey: GDScript = preload("survey.gd")
+const BIRDS: PackedScene = preload("res://addons/strewn/worlds/birds.tscn")
 
 ## Where each place is, by its name.
 var sites: Dictionary[String, Vector3] = {}
@@ -39,6 +40,10 @@ func build(scatter: StrewnScatter3D) -> void:
 	_settle("hamlet", StrewnSettlement3D.KIND_VILLAGE, 50.0)
 	_settle("farm", StrewnSettlement3D.KIND_FARM, 55.0)
 	_settle("camp", StrewnSettlement3D.KIND_CAMP, 24.0)
+	for title: String in sites:
+		var birds: Node3D = BIRDS.instantiate()
+		birds.position = sites[title] + Vector3.UP * 22.0
+		add_sibling(birds)
 
 
 ## Whether every settlement, bridge and wall is there.

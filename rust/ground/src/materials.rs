@@ -110,7 +110,7 @@ pub(crate) fn built_in_rules(layout: &Layout, cliff_slope: f32) -> Vec<MaterialR
         ("moss", "granite", 0.5, on("flow", over(0.2, 0.3), patches(122, 40.0, 0.75, 0.6))),
         ("dry_grass", "granite", 0.5, patches(113, 19.0, 0.14, 0.25)),
         ("soil", "granite", 0.6, sloping(cliff_slope - 17.0, 12.0, patches(103, 17.0, 0.35, 0.5))),
-        ("leaf_litter", "granite", 0.9, on("canopy", over(0.3, 0.55), patches(104, 15.0, 0.74, 0.5))),
+        ("leaf_litter", "granite", 0.9, on("canopy", over(0.42, 0.55), patches(104, 15.0, 0.66, 0.5))),
         ("needles", "granite", 0.9, on("conifers", over(0.4, 0.55), patches(104, 15.0, 0.75, 0.6))),
         ("moss", "granite", 0.75, on("canopy", over(0.3, 0.5), patches(105, 5.0, 0.24, 0.45))),
         ("soil", "granite", 0.6, on("contact", over(0.45, 0.5), anywhere())),
@@ -149,6 +149,7 @@ pub(crate) fn built_in_rules(layout: &Layout, cliff_slope: f32) -> Vec<MaterialR
         ),
         ("rock", "plug_basalt", 1.0, on("volcanic", most, cliff())),
         ("snow", "granite", 1.0, snowy(patches(124, 60.0, 0.45, 0.4))),
+        ("snow", "granite", 1.0, Mask { height: over(590.0, 150.0), ..snowy(patches(126, 90.0, 0.85, 0.3)) }),
         // Between the snowfields it lies in drifts.
         ("snow", "granite", 1.0, snowy(patches(125, 5.0, 0.5, 0.2))),
     ];

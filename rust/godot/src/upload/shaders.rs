@@ -40,6 +40,7 @@ pub enum Look {
     ImpostorDepth,
     Ruins,
     River,
+    Smoke,
 }
 
 fn compile(code: &str) -> Gd<Shader> {
@@ -86,6 +87,7 @@ impl Look {
             Self::Grass => shader_file!("grass.gdshader"),
             Self::Mist => shader_file!("mist.gdshader"),
             Self::River => shader_file!("river.gdshader"),
+            Self::Smoke => shader_file!("smoke.gdshader"),
             Self::Ground => shader_file!("ground.gdshader"),
         };
         INCLUDES.iter().fold(code.to_owned(), |code, (name, text)| code.replace(&format!("#include \"{name}\""), text))

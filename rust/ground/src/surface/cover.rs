@@ -101,11 +101,13 @@ impl Surface {
                 (samples.paint[index], self.variation(samples, index, fertility) * relief * samples.tints[index]);
             let finish = |color: Vec3| color * factor * (1.0 - paint.w) + paint.truncate();
             let wetness =
-                smoothstep(0.55, 0.1, samples.above_sea(index)).max(samples.maps[BANK][index]) * (1.0 - remoteness);
+                smoothstep(0.55, 0.1, samples.above_sea(index)).max(samples.maps[BANK][index] * (1.0 - remoteness));
             let blades = blades / (density + 1e-4);
             let crowns = CROWN_COLORS[0].lerp(CROWN_COLORS[1], samples.maps[CONIFERS][index]);
             let seen =
                 bare.lerp(blades, smoothstep(0.15, 0.9, density)).lerp(crowns, (canopy * 1.3).min(1.0) * remoteness);
+            // A coarse grid blends the sea's bed up the cliffs, where it should look like wet rock and not like sand.
+            let seen = seen.lerp(Vec3::splat(seen.z), wetness * remoteness * 0.7);
             ground_colors.push(finish(seen) * (1.0 - 0.27 * wetness) * samples.shade[index]);
             grass_colors.push(finish(blades));
             light.push((1.0 - 0.33 * canopy) * (1.0 - 0.62 * samples.maps[CONTACT][index]));

@@ -112,8 +112,8 @@ pub enum Claim {
 }
 
 impl Claim {
-    /// All but banks.
-    pub const ALL: &[Self] = &[Self::Street, Self::Walkway, Self::Solid, Self::Lot];
+    /// What anything new keeps off. It may stand on a bank.
+    pub const OBSTACLES: &[Self] = &[Self::Street, Self::Walkway, Self::Solid, Self::Lot];
     /// What a lot's own props keep off.
     pub const WITHIN_LOT: &[Self] = &[Self::Street, Self::Walkway, Self::Solid];
 }

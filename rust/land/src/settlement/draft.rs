@@ -96,7 +96,7 @@ impl<'a> Draft<'a> {
             Some(lot) => {
                 lot.area.contains(area) && self.claims.is_free(area, Claim::WITHIN_LOT) && (lot.is_level || is_level())
             }
-            None => self.claims.is_free(area, Claim::ALL) && is_level(),
+            None => self.claims.is_free(area, Claim::OBSTACLES) && is_level(),
         };
         if fits {
             self.claims.add(area, Claim::Solid);

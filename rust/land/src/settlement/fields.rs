@@ -32,7 +32,7 @@ pub fn try_field(draft: &mut Draft, crop: &Crop, station: Station) -> bool {
     let half = counts * PATCH / 2.0 + DVec2::new(HEADLAND[0], HEADLAND[0].midpoint(HEADLAND[1]));
     let verge = draft.streets[station.street].width / 2.0 + 1.2;
     let area = Area { frame: station.frame.moved(0.0, -verge - half.y), half };
-    let is_free = area.frame.at.length() < draft.room() && draft.claims.is_free(area.grown(0.5), Claim::ALL);
+    let is_free = area.frame.at.length() < draft.room() && draft.claims.is_free(area.grown(0.5), Claim::OBSTACLES);
     let relief = is_free.then(|| draft.ground.relief(area.grown(1.0))).flatten();
     let Some(relief) = relief.filter(|own| own.range() < MOST_RELIEF) else { return false };
     draft.claims.add(area.grown(0.5), Claim::Lot);

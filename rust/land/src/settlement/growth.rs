@@ -130,7 +130,7 @@ pub fn grow(draft: &mut Draft, green: &Green) {
             };
             let verge = station.frame.moved(0.0, -draft.streets[station.street].width / 2.0 - 3.0);
             let least = Area { frame: verge, half: DVec2::new(2.5, 2.0) };
-            if verge.at.length() > draft.room() || !draft.claims.is_free(least, Claim::ALL) {
+            if verge.at.length() > draft.room() || !draft.claims.is_free(least, Claim::OBSTACLES) {
                 continue;
             }
             let is_built = match wanted {

@@ -61,7 +61,7 @@ pub fn add_jetties(draft: &mut Draft, paths: &Paths) {
         let Some(jetty) = is_apart.then(|| survey(draft, at, spans)).flatten() else { continue };
         let area =
             Area::strip(jetty.foot.moved(0.0, 2.0).at, jetty.foot.moved(0.0, f64::from(jetty.spans) * SPAN).at, 7.0);
-        if !draft.claims.is_free(area, Claim::ALL) || !paths.add_lane(draft, at, draft.style.main_street) {
+        if !draft.claims.is_free(area, Claim::OBSTACLES) || !paths.add_lane(draft, at, draft.style.main_street) {
             continue;
         }
         let lane =

@@ -153,7 +153,7 @@ const VILLAGE: Style = Style {
     ],
     outskirts: &[building("barn", 0.0, &STORE), building("windmill", 0.0, &STORE)],
     fences: &["wattle", "split_rail", "dry_stone", "dry_stone"],
-    verge: &["cart", "lamp_post", "sacks", "wheelbarrow", "hitching_rail", "lamp_post", "barrel", "woodpile"],
+    verge: &["cart", "lamp_post", "barrel", "wheelbarrow", "hitching_rail", "lamp_post", "barrel", "woodpile"],
 };
 
 const HARBOUR: Style = Style {

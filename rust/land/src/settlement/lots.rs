@@ -51,7 +51,7 @@ fn try_lot(draft: &mut Draft, building: &Building, station: Station, has_yard: b
     let frame = station.frame.turned(draft.roll(-0.07, 0.07)).moved(-outline.door.x, -verge - corners[1].y);
     let (area, door) = (frame.area(corners), frame.point(outline.door));
     let walkway = Area::strip(door, station.frame.at, 0.0).grown(WALKWAY_WIDTH / 2.0);
-    let is_free = draft.claims.is_free(area, Claim::ALL) && draft.claims.is_free(walkway, &[Claim::Solid]);
+    let is_free = draft.claims.is_free(area, Claim::OBSTACLES) && draft.claims.is_free(walkway, &[Claim::Solid]);
     (is_free && area.frame.at.length() < draft.room()).then_some(())?;
 
     let (relief, street) = (draft.ground.relief(area.grown(1.0))?, draft.ground.height(station.frame.at)?);

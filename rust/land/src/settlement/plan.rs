@@ -54,6 +54,18 @@ pub struct PlacedProp {
 }
 
 impl PlacedProp {
+    /// Where smoke leaves it, in its own space.
+    pub fn chimney(&self) -> Option<Vec3> {
+        match self.piece {
+            "cottage" => Some(Vec3::new(-1.8, 5.8, -1.75)),
+            "stone_hut" => Some(Vec3::new(0.0, 5.5, -2.4)),
+            "longhouse" => Some(Vec3::new(2.6, 7.0, 0.0)),
+            "town_house" => Some(Vec3::new(1.5, 9.5, -1.7)),
+            "inn" => Some(Vec3::new(3.6, 10.1, -0.9)),
+            _ => None,
+        }
+    }
+
     /// Where it is, on final ground of that `height`.
     pub fn transform(&self, height: impl Fn(DVec2) -> f32) -> Affine3A {
         let mut rotation = Quat::from_rotation_y(self.turn);

@@ -15,17 +15,19 @@ use strewn_scatter::place::KeepOut;
 use strewn_scatter::terrain::Terrain;
 use strewn_scatter::terrain::earthworks::{Crossing, Design, PadKind, RoadStyle, RoadSurface};
 
+use super::smoke;
 use crate::nodes::builder::{self, BuildError, Children, result_of};
 use crate::nodes::earthworks::{ROAD_GROUP, Sketch, Sketches, relative_transform};
 use crate::nodes::fence::StrewnFence3D;
 use crate::nodes::viewers::scale_of;
 use crate::nodes::{GroundSampler, StrewnPiece3D, registry};
 use crate::resources::StrewnProp;
-use crate::{background, convert};
+use crate::{background, convert, scheduler};
 
 #[derive(Clone, PartialEq)]
 pub struct Look {
     pub biome: GString,
+    pub smoke: bool,
     pub collision_layer: u32,
 }
 
@@ -36,6 +38,8 @@ pub struct Layout {
     look: Look,
     /// One for each of the plan's pieces.
     pub transforms: Vec<Transform3D>,
+    /// Those that smoke.
+    chimneys: Vec<Vector3>,
     pub doors: Vec<Vector3>,
     pub entrances: Vec<Vector3>,
 }
@@ -208,13 +212,18 @@ impl SettlementBuild {
         }
         let Phase::Adding(layout) = &self.phase else { unreachable!("each phase leads to the next") };
         let (layout, count) = (layout.clone(), layout.plan.pieces.len());
-        while !children.is_unchanged && self.added.len() < count + layout.plan.fences.len() {
+        // Props and fences have builds of their own. The smoke comes after them.
+        let built_count = count + layout.plan.fences.len();
+        let total = built_count + usize::from(!layout.chimneys.is_empty());
+        while !children.is_unchanged && self.added.len() < total {
             frame.spend(Work(Task::Nodes, 4), || {
                 let index = self.added.len();
                 let child = if index < count {
                     self.prop(&layout, index)
+                } else if let Some(fence) = layout.plan.fences.get(index - count) {
+                    self.fence(fence)
                 } else {
-                    self.fence(&layout.plan.fences[index - count])
+                    smoke::above(&layout.chimneys)
                 };
                 children.add(child.clone());
                 self.added.push(child);
@@ -225,15 +234,19 @@ impl SettlementBuild {
                 || builder::is_built(child)
                 || child.clone().try_cast().is_ok_and(|own: Gd<StrewnFence3D>| own.bind().has_failed())
         };
-        self.added.iter().rev().all(is_built).then_some(()).ok_or(BuildError::Waiting)
+        self.added.iter().take(built_count).rev().all(is_built).then_some(()).ok_or(BuildError::Waiting)
     }
 
     fn lay_out(&self, plan: Plan) -> Layout {
         let terrain = self.local_terrain();
         let height = |at: DVec2| terrain.height(at, Terrain::height).unwrap_or(0.0);
         let on_ground = |points: &[DVec2]| points.iter().map(|&at| flat(at, height(at))).collect();
+        let transforms: Vec<_> = plan.pieces.iter().map(|own| own.transform(height)).collect();
+        let smoking = plan.pieces.iter().zip(&transforms).filter(|_| self.look.smoke && scheduler::is_drawing());
+        let chimneys = smoking.filter_map(|(own, transform)| Some(transform.transform_point3(own.chimney()?)));
         Layout {
-            transforms: plan.pieces.iter().map(|own| convert::transform(&own.transform(height))).collect(),
+            chimneys: chimneys.map(convert::vector3).collect(),
+            transforms: transforms.iter().map(convert::transform).collect(),
             doors: on_ground(&plan.doors),
             entrances: on_ground(&plan.entrances),
             look: self.look.clone(),

@@ -1,6 +1,7 @@
 //! `StrewnSettlement3D`.
 
 mod build;
+mod smoke;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -42,6 +43,10 @@ pub struct StrewnSettlement3D {
     /// Whose palette its props have.
     #[property(default = "temperate".into(), names = biome_names())]
     biome: GString,
+
+    /// Whether its chimneys smoke. All of them together take one draw call.
+    #[property(default = true)]
+    smoke: bool,
 
     /// The scatter or ground node whose terrain it stands on. With none, it is the nearest among this node's ancestors and their children.
     #[property(hint = NODE_PATH_VALID_TYPES("StrewnScatter3D,StrewnGround3D"))]
@@ -183,7 +188,7 @@ impl Builds for StrewnSettlement3D {
     fn start(&mut self, _watch: &mut Watch) -> Result<SettlementBuild, String> {
         let (ground, transform) = self.find_ground()?;
         let settings = Settings { kind: Kind::ALL[self.kind as usize], seed: self.seed as u64, radius: self.radius };
-        let look = Look { biome: self.biome.clone(), collision_layer: self.collision_layer.0 };
+        let look = Look { biome: self.biome.clone(), smoke: self.smoke, collision_layer: self.collision_layer.0 };
         let transform = transform.ok_or("Its ground's scale is zero")?;
         SettlementBuild::start(
             &self.base(),

@@ -1,10 +1,14 @@
-//! One tile while it is painted, and the two brushes: a stroke and a leaf. Lengths are in texels, and y is down.
+//! One tile while it is painted, and the two brushes: a stroke and a leaf. Lengths are in units of [`SIDE`], and y is down.
 
 use glam::{Vec2, Vec3, Vec4, vec2};
 use strewn_geometry::{Hash, Random, lerp};
 
-/// Texels along a tile's side.
+/// Units along a tile's side.
 pub const SIDE: usize = 128;
+/// Texels in one unit.
+pub const SCALE: usize = 2;
+/// Texels along a tile's side.
+pub const TEXELS: usize = SIDE * SCALE;
 /// Nothing is painted nearer the edge than this.
 const MARGIN: f32 = 2.0;
 
@@ -54,7 +58,7 @@ pub struct Canvas {
 
 impl Canvas {
     pub fn new(seed: Hash) -> Self {
-        Self { texels: vec![Vec4::ZERO; SIDE * SIDE], random: Random::new(seed) }
+        Self { texels: vec![Vec4::ZERO; TEXELS * TEXELS], random: Random::new(seed) }
     }
 
     /// Whether something that reaches `reach` from `at` would be whole.
@@ -71,17 +75,18 @@ impl Canvas {
     fn paint(&mut self, ends: [Vec2; 2], reach: f32, shadow: f32, brush: impl Fn(Vec2) -> (f32, Vec3)) {
         let reach = reach + if shadow > 0.0 { 2.5 } else { 1.0 };
         let [low, high] = [ends[0].min(ends[1]) - reach, ends[0].max(ends[1]) + reach]
-            .map(|corner| corner.clamp(Vec2::ONE, Vec2::splat(SIDE as f32 - 2.0)).as_uvec2());
+            .map(|corner| corner.clamp(Vec2::ONE, Vec2::splat(SIDE as f32 - 1.5)) * SCALE as f32)
+            .map(|corner| corner.as_uvec2());
         for y in low.y..=high.y {
             for x in low.x..=high.x {
-                let (outside, color) = brush(vec2(x as f32, y as f32) + 0.5);
+                let (outside, color) = brush((vec2(x as f32, y as f32) + 0.5) / SCALE as f32);
                 if outside > 2.5 {
                     continue;
                 }
-                let texel = &mut self.texels[y as usize * SIDE + x as usize];
+                let texel = &mut self.texels[y as usize * TEXELS + x as usize];
                 let shade = 1.0 - shadow * (1.0 - outside / 2.5).min(1.0);
                 // An edge is wider than a texel, so that it stays smooth when it is magnified.
-                let cover = (0.5 - outside / 1.4).clamp(0.0, 1.0);
+                let cover = (0.5 - outside * SCALE as f32 / 1.4).clamp(0.0, 1.0);
                 *texel = *texel * Vec3::splat(shade).extend(1.0) * (1.0 - cover) + color.extend(1.0) * cover;
             }
         }
@@ -139,8 +144,8 @@ impl Canvas {
             let (run, aside) = ((at - stalk).dot(along), along.perp_dot(at - stalk));
             let share = (run / length).clamp(0.0, 1.0);
             let outside = aside.abs() - blade.width(share) * width * 0.5 + (run - share * length).abs();
-            let rib = if width > 6.0 { 0.12 * (1.0 - aside.abs()).max(0.0) } else { 0.0 };
-            (outside, color * (0.88 + 0.2 * share + fold * aside.clamp(-1.0, 1.0) + rib))
+            let rib = if width > 6.0 { 0.2 * (1.0 - aside.abs() * 1.6).max(0.0) } else { 0.0 };
+            (outside, color * (0.88 + 0.2 * share + fold * (aside * 2.0).clamp(-1.0, 1.0) + rib))
         });
     }
 

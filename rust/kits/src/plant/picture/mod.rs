@@ -18,14 +18,15 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError, Weak};
 use strewn_geometry::{Hash, Image, textures};
 
 use super::{PlantError, limits};
-use canvas::{Canvas, SIDE};
+use canvas::{Canvas, TEXELS};
 pub use layout::{FOOT, Row, TILES, TILES_ACROSS, Tile};
 pub use mips::CUT_OFF;
 pub use outline::Outline;
 use samples::Samples;
 
 /// Texels along the side of the built-in picture.
-const SIZE: usize = SIDE * TILES_ACROSS;
+const SIZE: usize = TEXELS * TILES_ACROSS;
+
 /// A plant atlas. The first thread that needs the image paints or prepares it.
 pub struct Picture {
     /// A user's own texels, in rows.
@@ -99,11 +100,11 @@ fn paint(is_second: bool) -> Vec<[u8; 4]> {
         let (_, tile) = *Tile::NAMED.get(number + TILES).filter(|_| is_second).unwrap_or(&Tile::NAMED[number]);
         let mut canvas = Canvas::new(Hash::new(tile as u64));
         paint_tile(tile, &mut canvas);
-        let corner = number / TILES_ACROSS * SIDE * SIZE + number % TILES_ACROSS * SIDE;
+        let corner = number / TILES_ACROSS * TEXELS * SIZE + number % TILES_ACROSS * TEXELS;
         canvas
             .finish()
             .enumerate()
-            .for_each(|(index, texel)| texels[corner + index / SIDE * SIZE + index % SIDE] = texel);
+            .for_each(|(index, texel)| texels[corner + index / TEXELS * SIZE + index % TEXELS] = texel);
     }
     let lines = texels[SIZE * SIZE / 2..].chunks_mut(SIZE * SIZE / 2 / layout::ROWS);
     Row::NAMED.into_iter().zip(lines).for_each(|((_, row), lines)| rows::paint(row, lines, SIZE));

@@ -4,6 +4,7 @@ use glam::{Vec3, vec3};
 use strewn_geometry::solid_noise::bands;
 use strewn_geometry::{lerp, smoothstep};
 
+use super::canvas::SCALE;
 use super::layout::{ROW_MARGIN, Row};
 
 /// How bright the bottom of a row is, beside its top.
@@ -57,7 +58,7 @@ impl Surface {
 /// Fills `texels`, which are the lines of `row`, each `width` long.
 pub fn paint(row: Row, texels: &mut [[u8; 4]], width: usize) {
     let (surface, lines) = (surface(row), texels.len() / width);
-    let pattern: Vec<Vec3> = (0..width).map(|across| surface.color(across as f32, row as u32)).collect();
+    let pattern: Vec<Vec3> = (0..width).map(|across| surface.color(across as f32 / SCALE as f32, row as u32)).collect();
     for (down, line) in texels.chunks_mut(width).enumerate() {
         let dark = ((down as f32 + 0.5) / lines as f32 - ROW_MARGIN) / (1.0 - 2.0 * ROW_MARGIN);
         let light = lerp(1.0, DARKEST, dark.clamp(0.0, 1.0)) * 255.0;
