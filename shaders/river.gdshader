@@ -52,6 +52,8 @@ void fragment() {
 	foam = mix(foam, rapids * 0.12, smoothstep(60.0, 250.0, away));
 
 	vec4 mirrored = reflection(VERTEX, reflect(-VIEW, normalize(mix(up, normal, 0.25 + 0.3 * current))), PROJECTION_MATRIX, INV_PROJECTION_MATRIX);
+	// Far off, one ray would paint a whole lake with whatever it met.
+	mirrored.a *= mix(1.0, 0.55, smoothstep(1000.0, 3000.0, away));
 	float fresnel = 0.08 + 0.92 * pow(1.0 - max(dot(normal, VIEW), 0.0), 4.0);
 	float shown = mirrored.a * fresnel * (1.0 - foam) * 0.9;
 	// From afar a lake has pale shallows, and lanes where the wind roughens it and it shows more of the sky.
@@ -75,6 +77,6 @@ void fragment() {
 	ALPHA = cover * smoothstep(0.0, 0.04, depth) * smoothstep(0.8, 0.2, UV2.x);
 	NORMAL = normal;
 	AO = 1.0 - 0.5 * distant * current;
-	ROUGHNESS = mix(mix(0.07, 0.3, smoothstep(30.0, 1500.0, away)), 0.8, foam);
+	ROUGHNESS = mix(mix(0.07, 0.36, smoothstep(30.0, 1500.0, away)), 0.8, foam);
 	SPECULAR = mix(0.35, 0.24, distant) * (1.0 - mirrored.a * 0.9);
 }

@@ -8,7 +8,7 @@ uniform vec3 haze_color : source_color = vec3(0.62, 0.75, 0.9);
 // The light that the land throws back up.
 uniform vec3 ground_color : source_color = vec3(0.36, 0.38, 0.24);
 uniform vec3 cloud_shade_color : source_color = vec3(0.6, 0.66, 0.77);
-// The share of the sky that has cloud.
+// From a clear sky, through a fair one at 0.3, to an overcast one.
 uniform float cloud_cover : hint_range(0.0, 1.0) = 0.42;
 // How brightly the air glows round the sun.
 uniform float sun_glow : hint_range(0.0, 2.0) = 0.6;

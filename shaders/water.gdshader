@@ -34,7 +34,9 @@ void fragment() {
 	float foam = smoothstep(0.62, 0.95, shore * 0.62 + lines * 0.24 * step(0.0, shore) + length(fine) * 0.7 * smoothstep(-0.3, 0.5, shore));
 
 	vec3 ray = reflect(-VIEW, normalize(mix(VIEW_MATRIX[1].xyz, normal, 0.1)));
-	vec4 mirrored = reflection(VERTEX, ray, PROJECTION_MATRIX, INV_PROJECTION_MATRIX);
+	// The open sea is too rough to mirror anything.
+	vec4 mirrored = away < 2400.0 ? reflection(VERTEX, ray, PROJECTION_MATRIX, INV_PROJECTION_MATRIX) : vec4(0.0);
+	mirrored.a *= smoothstep(2400.0, 1500.0, away);
 	// From afar those lines are too thin to see, and the surf is wider ones that come and go along the shore.
 	float breakers = sin(sqrt(depth) * 5.5 + TIME * TAU / 12.0 + broad.y * 5.0) * 0.5 + 0.5;
 	float exposure = smoothstep(-0.6, 0.7, sin(world.x / 90.0 + world.z / 170.0) * sin(world.z / 70.0) + broad.x * 2.5);
@@ -58,6 +60,6 @@ void fragment() {
 	EMISSION = mirrored.rgb * shown;
 	ALPHA = max(max(murk, fresnel), foam * 0.9) * smoothstep(0.0, 0.03, depth);
 	NORMAL = normalize(mix(normal, VIEW_MATRIX[1].xyz, distant * mix(0.3, 1.0, smoothstep(8.0, 2.0, depth))));
-	ROUGHNESS = mix(mix(0.06, 0.25, smoothstep(30.0, 1500.0, away)), 0.8, foam);
+	ROUGHNESS = mix(mix(0.06, 0.38, smoothstep(30.0, 2000.0, away)), 0.8, foam);
 	SPECULAR = 0.35 * (1.0 - mirrored.a * 0.9);
 }

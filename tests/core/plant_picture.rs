@@ -30,12 +30,12 @@ fn coverage(image: &Image, tile: u32, side: u32) -> [f32; 2] {
 #[test]
 fn each_tile_keeps_its_coverage_down_the_mip_chain() {
     let picture = Picture::built_in();
-    assert_eq!(picture.image().size, 1024);
+    assert_eq!(picture.image().size, 2048);
     for (tile, (name, _)) in (0..).zip(Tile::NAMED) {
-        let full = coverage(picture.image(), tile, 128);
+        let full = coverage(picture.image(), tile, 256);
         assert!(full[0] > 0.07, "{name} covers {full:?}");
         // The shader reads none smaller.
-        for side in [64, 32, 16, 8] {
+        for side in [128, 64, 32, 16, 8] {
             let mip = coverage(picture.image(), tile, side);
             assert!(
                 (0..2).all(|way| (mip[way] / full[way] - 1.0).abs() < 0.1),
@@ -48,11 +48,11 @@ fn each_tile_keeps_its_coverage_down_the_mip_chain() {
 #[test]
 fn rows_are_opaque_and_patterned_across_and_lighter_upwards() {
     let image = Picture::built_in().image().clone();
-    for side in [1024, 64, 16] {
+    for side in [2048, 64, 16] {
         assert!(image.mip(side)[side * side * 2..].chunks(4).all(|texel| texel[3] == 255));
     }
     for (name, row) in Row::NAMED {
-        let line = |light| (0..1024).map(move |x| (x, (row.uv(0.0, light).y * 1024.0) as usize));
+        let line = |light| (0..2048).map(move |x| (x, (row.uv(0.0, light).y * 2048.0) as usize));
         let [dark, lit] =
             [0.0, 1.0].map(|light| line(light).map(|(x, y)| f32::from(image.rgb(x, y)[0])).collect::<Vec<_>>());
         assert!(dark.iter().zip(&lit).all(|(dark, lit)| *dark < lit * 0.6), "{name}");
@@ -67,10 +67,10 @@ fn a_card_is_trimmed_to_its_leaves_and_cuts_none() {
         let quad = picture.outline(tile).quad;
         let inside =
             |at: Vec2| (0..4).all(|side| (quad[(side + 1) % 4] - quad[side]).perp_dot(at - quad[side]) <= 1e-4);
-        for texel in (0..128 * 128).map(|index| UVec2::new(index % 128, index / 128)) {
+        for texel in (0..256 * 256).map(|index| UVec2::new(index % 256, index / 256)) {
             let drawn =
-                alpha(picture.image(), 1024, UVec2::new(number % 8, number / 8) * 128 + texel) >= CUT_OFF.into();
-            assert!(!drawn || inside((texel.as_vec2() + 0.5) / 128.0), "{name} is cut at {texel}");
+                alpha(picture.image(), 2048, UVec2::new(number % 8, number / 8) * 256 + texel) >= CUT_OFF.into();
+            assert!(!drawn || inside((texel.as_vec2() + 0.5) / 256.0), "{name} is cut at {texel}");
         }
     }
     let quad = Picture::built_in().outline(Tile::Broad).quad;

@@ -115,6 +115,13 @@ func ruins_of(config = {}):
 	return with(StrewnRuins3D.new(), {ruins = world, frame_budget_ms = 100.0})
 
 
+func plane(size):
+	var level = with(MeshInstance3D.new(), {name = "Level", mesh = PlaneMesh.new()})
+	level.mesh.size = Vector2(size, size)
+	add_child(level)
+	return level
+
+
 func curve_through(points):
 	var curve = Curve3D.new()
 	for point in points:

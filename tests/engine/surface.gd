@@ -2,7 +2,9 @@
 
 const SHADERS = "res://addons/strewn/shaders"
 ## The other shaders' uniforms are set by the addon alone.
-const TUNABLE = ["flora", "panels", "prop", "river", "ruins", "sky", "water", "wind"]
+const TUNABLE = [
+	"birds", "flora", "horizon", "panels", "prop", "river", "ruins", "sky", "water", "wind"
+]
 ## These only serve the built-in shaders.
 const INTERNAL_INCLUDES = ["bedding", "sunlight", "surface"]
 ## These are hidden in the editor, and are no part of the surface.

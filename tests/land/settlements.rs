@@ -306,8 +306,23 @@ fn samples_grow_no_faster_than_the_area() {
 }
 
 #[test]
+fn smoke_leaves_each_home_at_its_highest_point() {
+    let village = Land::Flat.plan(Kind::Village, 7, 120.0);
+    let chimneys: BTreeMap<_, _> =
+        village.pieces.iter().filter_map(|own| Some(((own.piece, own.seed), own.chimney()?))).collect();
+    assert_eq!(chimneys.keys().map(|own| own.0).collect::<BTreeSet<_>>().len(), 5);
+    for ((piece, seed), chimney) in chimneys {
+        let prop = Prop { seed, ..Prop::new(Registry::get().named(piece).unwrap().design.clone()) };
+        let mesh = &prop.build().levels[0].mesh;
+        let nearest = mesh.positions.iter().map(|at| at.distance(chimney)).fold(f32::MAX, f32::min);
+        let top = prop.footprint().bounds.max.y;
+        assert!(nearest < 0.6 && (top - chimney.y).abs() < 0.3, "{piece}: {nearest} m from the mesh, under {top}");
+    }
+}
+
+#[test]
 fn the_golden_digest_holds() {
     let plans = Kind::ALL.map(|kind| [Land::Coast, Land::Roads].map(|land| land.plan(kind, 7, 60.0)));
     let digest = format!("{plans:?}").bytes().fold(Hash::new(0), |all, byte| all.with(byte.into()));
-    assert_eq!(digest.bits(), 17_268_486_883_292_083_411);
+    assert_eq!(digest.bits(), 3_020_335_415_781_877_904);
 }

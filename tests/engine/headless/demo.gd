@@ -49,7 +49,10 @@ func test_the_party_walks_jumps_and_flies_and_monsters_wander():
 	for index in monsters.size():
 		# At any one moment, it may be passing its starting point again.
 		var has_moved = func(): return monsters[index].position.distance_to(lairs[index]) > 1.0
-		await until(has_moved, "each wanders")
+		for _tick in 300:
+			if not has_moved.call():
+				await ticks(1)
+		check(has_moved.call(), "each wanders")
 		var feet = monsters[index].position
 		check(not ray(feet + Vector3.UP, feet + Vector3.DOWN * 2.0).is_empty(), "on solid ground")
 

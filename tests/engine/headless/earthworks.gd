@@ -149,6 +149,29 @@ func test_a_script_terrain_is_shaped_and_eroded():
 	check(change != 0.0 and absf(change) < 30.0, "it is eroded")
 
 
+func test_meshes_and_ruins_can_be_a_landscapes_source():
+	var level = plane(300.0)
+	level.rotation.z = 0.3
+	var meshes = with(StrewnMeshTerrain.new(), {node = ^"../Level", spacing = 2.0})
+	var land = with(StrewnLandscape.new(), {source = meshes})
+	var scatter = clutter(land)
+	var at = Vector2(50, 20)
+	var change = scatter.get_ground_height(at) - tan(0.3) * at.x
+	check(absf(change) > 0.01 and absf(change) < 10.0, "erosion moves it by %s" % change)
+	with(land, {erosion = 0.0, river_density = 0.0, lake_density = 0.0})
+	await settle(scatter)
+	scatter.free()
+	level.rotation.z = 0.0
+	level.position.y = 4.0
+	scatter = clutter(land)
+	equal(scatter.get_ground_height(at), 4.0, "the height from another node, after a move")
+	var ruins = ruins_of()
+	land.source = ruins.ruins
+	var expected = clutter(ruins.ruins).get_ground_height(at)
+	check(absf(scatter.get_ground_height(at) - expected) < 0.01, "it has the ruins' heights")
+	ruins.free()
+
+
 func test_near_and_its_mistakes():
 	var rules = rules_of(StrewnStandIn.KIND_TREE, 30.0, {name = "oak"})
 	var under = rules_of(StrewnStandIn.KIND_CLUTTER, 1.0, {near = {"oak": Vector2(0, 4)}}).layers[0]

@@ -8,13 +8,6 @@ func meadow(terrain):
 	return with(scatter_of(terrain, rules_of(StrewnStandIn.KIND_CLUTTER, 4.0)), {drawn = false})
 
 
-func plane(size):
-	var level = with(MeshInstance3D.new(), {name = "Level", mesh = PlaneMesh.new()})
-	level.mesh.size = Vector2(size, size)
-	add_child(level)
-	return level
-
-
 func test_a_script_is_sampled_once_for_all_nodes_and_each_sees_an_edit():
 	var terrain = with(load("res://tests/doubles/scripted.gd").new(), {size = Vector2(256, 256)})
 	var drawn = with(StrewnGround3D.new(), {terrain = terrain})

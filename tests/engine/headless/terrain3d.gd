@@ -283,3 +283,21 @@ func test_grass_follows_its_textures_and_keeps_out_of_its_holes():
 		grass.free()
 	check(counts[0] > 20, "it grows on its texture: %s" % [counts])
 	equal(counts, [counts[0], counts[0] / 2, 0], "the patches: whole, half a hole, and on stone")
+
+
+func test_a_landscape_waits_for_it_erodes_it_and_follows_its_edits():
+	var land = with(StrewnLandscape.new(), {source = StrewnTerrain3DAdapter.new()})
+	var scatter = scatter_of(land, rules_of(StrewnStandIn.KIND_CLUTTER, 4.0))
+	var slope = func(at): return 40.0 + at.x * 0.4
+	var terrain = terrain_of(4.0, SQUARE, func(_at): return 0, slope)
+	await settle(scatter)
+	var at = Vector2(40, 20)
+	var change = scatter.get_ground_height(at) - slope.call(at)
+	check(absf(change) > 0.01 and absf(change) < 20.0, "erosion moves it by %s" % change)
+	with(land, {erosion = 0.0, river_density = 0.0, lake_density = 0.0})
+	await settle(scatter)
+	sculpt(terrain, Vector2i.ZERO, func(_at): return 7.0)
+	terrain.data.update_maps()
+	await frames(2)
+	await settle(scatter)
+	equal(scatter.get_ground_height(at), 7.0, "the height after sculpting")

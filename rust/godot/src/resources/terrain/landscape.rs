@@ -15,10 +15,11 @@ use crate::properties::Passes;
 use crate::resources::Watch;
 use crate::{background, convert, scheduler};
 
-/// The terrains that can be eroded. The others are drawn by nodes of their own.
-const SOURCE_CLASSES: &str = "StrewnHeightmap,StrewnIsland,StrewnScriptTerrain";
-/// The most tiles of a script's ground that are read.
-const MOST_SCRIPT_TILES: usize = 1024;
+/// Every terrain but a landscape, which could be its own source.
+const SOURCE_CLASSES: &str =
+    "StrewnHeightmap,StrewnIsland,StrewnScriptTerrain,StrewnTerrain3DAdapter,StrewnMeshTerrain,StrewnRuins";
+/// The most tiles that are read on the main thread.
+const MOST_READ_TILES: usize = 1024;
 
 /// A terrain that erodes another, and finds its rivers and lakes.
 ///
@@ -28,7 +29,7 @@ const MOST_SCRIPT_TILES: usize = 1024;
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct StrewnLandscape {
-    /// A `StrewnHeightmap`, a `StrewnIsland` or a `StrewnScriptTerrain`. It is never changed.
+    /// Any other terrain. It is never changed. A Terrain3D or meshes are found from the first node that has this landscape.
     #[property(check = Passes(is_source), hint = RESOURCE_TYPE(SOURCE_CLASSES))]
     source: Option<Gd<Resource>>,
 
@@ -84,7 +85,7 @@ impl Erosion {
     }
 }
 
-/// A script's ground, which only the main thread can read.
+/// Ground that only the main thread can read: a script's, a Terrain3D's or that of meshes.
 struct Reading {
     source: Box<dyn TerrainSource>,
     terrain: Arc<Terrain>,
@@ -99,7 +100,7 @@ enum Stage {
     /// It is taken out while the script runs.
     Reading(Option<Box<Reading>>),
     Eroding(Arc<Erosion>, #[allow(dead_code, reason = "dropping it cancels the job")] JobHandle<()>),
-    Failed(String),
+    Failed(TerrainError),
 }
 
 #[derive(Default)]
@@ -107,8 +108,19 @@ struct State {
     stage: Stage,
     /// On the source.
     watch: Watch,
+    /// The node from which a source finds its ground in the scene.
+    host: Option<InstanceId>,
+    /// A source that has been read or has failed, which is asked whether the scene has changed since.
+    polled: Option<Box<dyn TerrainSource>>,
     /// Goes up whenever it starts again.
     starts: u64,
+}
+
+impl State {
+    /// None on other threads, which may not read the scene.
+    fn host(&self) -> Option<Gd<Node3D>> {
+        Gd::try_from_instance_id(self.host.filter(|_| godot::init::is_main_thread())?).ok()
+    }
 }
 
 #[godot_api]
@@ -173,31 +185,48 @@ impl StrewnLandscape {
     fn started(&self) -> MutexGuard<'_, State> {
         let mut state = self.state();
         if Self::needs_start(&state) {
-            (state.watch, state.starts) = (Watch::default(), state.starts + 1);
-            state.stage = self.start(&mut state.watch).unwrap_or_else(Stage::Failed);
+            (state.watch, state.polled, state.starts) = (Watch::default(), None, state.starts + 1);
+            state.stage = self.start(&mut state).unwrap_or_else(Stage::Failed);
         }
         state
     }
 
-    fn start(&self, watch: &mut Watch) -> Result<Stage, String> {
+    fn start(&self, state: &mut State) -> Result<Stage, TerrainError> {
+        let invalid = |text: &str| TerrainError::Invalid(format!("StrewnLandscape: {text}."));
         let resource =
-            self.source.as_ref().ok_or("StrewnLandscape: it has no source. Set one, such as a StrewnIsland.")?;
-        watch.add(resource);
-        watch.add_areas(&resource.clone().upcast(), "invalidated");
-        let (mut source, node) = (source_of(resource).expect("the property was checked"), Node3D::new_alloc());
-        let terrain = source.lay_out(&node, &mut Vec::new());
-        node.free();
-        let terrain = terrain.map_err(|error| error.text().to_owned())?;
-        let unread: Vec<Square> = terrain.unread(Rect::EVERYWHERE).take(MOST_SCRIPT_TILES + 1).collect();
-        if unread.is_empty() {
-            return Ok(self.erode(terrain));
-        } else if unread.len() > MOST_SCRIPT_TILES {
-            return Err(
-                "StrewnLandscape: its source has more than 2048 by 2048 samples. Raise the script's spacing.".into()
-            );
+            self.source.as_ref().ok_or_else(|| invalid("it has no source. Set one, such as a StrewnIsland"))?;
+        state.watch.add(resource);
+        state.watch.add_areas(&resource.clone().upcast(), "invalidated");
+        let (mut source, stand_in) = (source_of(resource).expect("the property was checked"), Node3D::new_alloc());
+        let terrain = source.lay_out(state.host().as_ref().unwrap_or(&stand_in), &mut Vec::new());
+        stand_in.free();
+        let unread = terrain.iter().flat_map(|terrain| terrain.unread(Rect::EVERYWHERE));
+        let unread: Vec<Square> = unread.take(MOST_READ_TILES + 1).collect();
+        if let (Ok(terrain), 1..=MOST_READ_TILES) = (terrain.clone(), unread.len()) {
+            scheduler::add(&self.to_gd(), |this, frame| this.bind().read(Some(frame)));
+            return Ok(Stage::Reading(Some(Reading { source, terrain, unread, costs: Costs::default() }.into())));
         }
-        scheduler::add(&self.to_gd(), |this, frame| this.bind().read(Some(frame)));
-        Ok(Stage::Reading(Some(Reading { source, terrain, unread, costs: Costs::default() }.into())))
+        state.polled = Some(source);
+        if !unread.is_empty() {
+            return Err(invalid("its source has more than 2048 by 2048 samples. Raise the source's spacing"));
+        }
+        Ok(self.erode(terrain?))
+    }
+
+    /// Has the work start again if the source's ground in the scene has changed. `node` has this landscape.
+    fn poll_scene(&self, node: &Gd<Node3D>) {
+        if !godot::init::is_main_thread() {
+            return;
+        }
+        let mut state = self.state();
+        let last = state.host().filter(|host| host.is_inside_tree() || host == node);
+        let host = last.as_ref().unwrap_or(node);
+        state.host = Some(host.instance_id());
+        let has_changed =
+            |source: &dyn TerrainSource| last.is_none() && !source.fits(host) || source.has_changed(host);
+        if host.is_inside_tree() && state.polled.as_deref().is_some_and(has_changed) {
+            (state.stage, state.polled) = (Stage::Idle, None);
+        }
     }
 
     fn erode(&self, source: Arc<Terrain>) -> Stage {
@@ -210,7 +239,7 @@ impl StrewnLandscape {
         Stage::Eroding(erosion, background::submit(move |cancel| _ = own.finish(cancel)))
     }
 
-    /// Reads the script's ground, as far as `frame` has time or else to the end.
+    /// Reads the source's ground, as far as `frame` has time or else to the end.
     fn read(&self, mut frame: Option<&mut Frame>) {
         let taken = if let Stage::Reading(reading) = &mut self.state().stage { reading.take() } else { None };
         let (Some(mut reading), starts) = (taken, self.state().starts) else { return };
@@ -229,16 +258,18 @@ impl StrewnLandscape {
             }
         }
         let stage = match fault {
-            Some(fault) => Stage::Failed(format!("{fault}.")),
+            Some(fault) => Stage::Failed(TerrainError::Invalid(format!("{fault}."))),
             None if unread.is_empty() => self.erode(terrain.clone()),
-            None => Stage::Reading(Some(reading)),
+            None => Stage::Reading(None),
         };
         let mut state = self.state();
         if state.starts == starts && matches!(state.stage, Stage::Reading(_)) {
-            if !matches!(stage, Stage::Reading(_)) {
+            if let Stage::Reading(_) = stage {
+                state.stage = Stage::Reading(Some(reading));
+            } else {
                 scheduler::remove(self.base().instance_id());
+                (state.stage, state.polled) = (stage, Some(reading.source));
             }
-            state.stage = stage;
         }
     }
 
@@ -250,8 +281,8 @@ impl StrewnLandscape {
         }
         let erosion = match &self.state().stage {
             Stage::Eroding(erosion, _) => erosion.clone(),
-            Stage::Failed(reason) => return Err(reason.clone()),
-            Stage::Idle | Stage::Reading(_) => return Err("its source's script has not been read yet.".into()),
+            Stage::Failed(reason) => return Err(reason.text().to_owned()),
+            Stage::Idle | Stage::Reading(_) => return Err("its source has not been read yet.".into()),
         };
         erosion.finish(&Cancel::default());
         Ok(erosion)
@@ -265,7 +296,7 @@ impl StrewnLandscape {
         let building = || TerrainError::Building("StrewnLandscape: it is being eroded.".into());
         match &self.started().stage {
             Stage::Eroding(erosion, _) => erosion.terrain().ok_or_else(building),
-            Stage::Failed(reason) => Err(TerrainError::Invalid(reason.clone())),
+            Stage::Failed(reason) => Err(reason.clone()),
             Stage::Idle | Stage::Reading(_) => Err(building()),
         }
     }
@@ -294,12 +325,15 @@ struct LandscapeSource {
 }
 
 impl TerrainSource for LandscapeSource {
-    fn has_changed(&self, _node: &Gd<Node3D>) -> bool {
-        self.landscape.bind().progress().is_none_or(|now| Some(now) != self.laid_out_at)
+    fn has_changed(&self, node: &Gd<Node3D>) -> bool {
+        let landscape = self.landscape.bind();
+        landscape.poll_scene(node);
+        landscape.progress().is_none_or(|now| Some(now) != self.laid_out_at)
     }
 
-    fn lay_out(&mut self, _node: &Gd<Node3D>, _edited: &mut Vec<Rect>) -> Result<Arc<Terrain>, TerrainError> {
+    fn lay_out(&mut self, node: &Gd<Node3D>, _edited: &mut Vec<Rect>) -> Result<Arc<Terrain>, TerrainError> {
         let landscape = self.landscape.bind();
+        landscape.poll_scene(node);
         let snapshot = landscape.snapshot();
         self.laid_out_at = Some((landscape.state().starts, !matches!(snapshot, Err(TerrainError::Building(_)))));
         snapshot
