@@ -27,6 +27,18 @@ uniform vec4 debug_color = vec4(0.0);
 // What the meat tints it.
 const vec3 RED = vec3(1.0, 0.62, 0.6);
 
+// Strips of the trim sheet, from the top.
+const int TIMBER = 1;
+const int BARK = 2;
+const int RIVETED = 4;
+const int METAL = 5;
+const int CLOTH = 7;
+const int STONE = 9;
+const int MASONRY = 10;
+const int THATCH = 11;
+const int SHINGLE = 12;
+const int PLASTER = 15;
+
 varying float glow;
 varying vec3 spot;
 // How far it faces up, and its height above its own origin.
@@ -44,15 +56,15 @@ vec3 weathered(vec3 color, int strip, float joint, float grain) {
 	float blotch = strewn_noise(spot * vec3(2.3, 3.9, 2.3)) - 0.5 + grain * 0.35;
 	float grey = dot(color, vec3(0.3, 0.55, 0.15));
 	vec3 aged = mix(color, vec3(0.98, 1.0, 0.84) * grey, smoothstep(0.0, 0.8, stain) * 0.3) * (1.0 - stain * 0.34);
-	if (strip < 2) {
+	if (strip <= TIMBER) {
 		// The sun bleaches wood.
 		aged = mix(aged, vec3(1.12, 1.0, 0.84) * grey, smoothstep(-0.5, 0.7, blotch - stain * 0.5 + exposure.x * 0.3) * 0.62);
-	} else if (strip == 4 || strip == 5) {
+	} else if (strip == RIVETED || strip == METAL) {
 		aged = mix(aged, vec3(1.7, 0.8, 0.4) * grey, smoothstep(-0.15, 0.3, blotch + joint * 0.2) * 0.6);
-	} else if (strip == 11 || strip == 12) {
+	} else if (strip == THATCH || strip == SHINGLE) {
 		// Lichen spreads over thatch and shingles.
 		aged = mix(aged, vec3(0.68, 0.74, 0.36) * grey, smoothstep(0.05, 0.5, stain * 0.6 + blotch * 0.7 + joint * 0.15) * 0.7) * (1.08 + blotch * 0.35);
-	} else if (strip == 9 || strip == 10 || strip == 15) {
+	} else if (strip == STONE || strip == MASONRY || strip == PLASTER) {
 		// Rain streaks walls, and lichen fills their joints.
 		float streak = strewn_noise(spot * vec3(4.3, 0.6, 4.3)) - 0.5;
 		aged *= mix(vec3(1.1), vec3(0.66, 0.62, 0.52), smoothstep(0.0, 0.6, streak + stain * 0.35 + blotch * 0.35) * (1.0 - abs(exposure.x)));
@@ -105,9 +117,10 @@ void vertex() {
 
 void fragment() {
 	vec3 texel = texture(picture, UV).rgb;
-	// Detail that is finer than the sheet: fibres along the first three strips, which are wood, and grit on the rest. Each octave
+	int strip = int(UV.y * 16.0);
+	// Detail that is finer than the sheet: fibres along wood, and grit on the rest. Each octave
 	// fades out before it is smaller than a pixel.
-	vec3 grain_at = UV.y < 3.0 / 16.0 ? vec3(UV * vec2(40.0, 420.0), 0.0) : spot * vec3(26.0, 47.0, 26.0);
+	vec3 grain_at = strip <= BARK ? vec3(UV * vec2(40.0, 420.0), 0.0) : spot * vec3(26.0, 47.0, 26.0);
 	vec2 sharpness = smoothstep(1.4, 0.5, length(fwidth(grain_at)) * vec2(1.0, 3.1));
 	float grain = 0.0;
 	if (sharpness.x > 0.0) {
@@ -115,7 +128,7 @@ void fragment() {
 	}
 	// What the sheet paints dark is a joint or a crack.
 	float relief = (OUTPUT_IS_SRGB ? texel.g : sqrt(texel.g)) * 0.014 * smoothstep(16.0, 5.0, length(VERTEX)) + grain * 0.0011;
-	if (int(UV.y * 16.0) == 7 && length(VERTEX) < 16.0) {
+	if (strip == CLOTH && length(VERTEX) < 16.0) {
 		// Cloth has creases, which are darker, and a coarse weave.
 		float crease = abs(strewn_noise(spot * vec3(9.0, 7.0, 9.0)) - 0.5) + abs(strewn_noise(spot * vec3(21.0, 13.0, 21.0)) - 0.5) * 0.35;
 		crease = (min(crease, 0.35) - 0.22) * smoothstep(16.0, 5.0, length(VERTEX));
@@ -126,10 +139,9 @@ void fragment() {
 	vec3 color = strewn_multiply(COLOR.rgb, texel, OUTPUT_IS_SRGB) * (1.0 + grain * (OUTPUT_IS_SRGB ? 0.15 : 0.33));
 	if (glow == 0.0) {
 		float gamma = OUTPUT_IS_SRGB ? 2.2 : 1.0;
-		color = pow(weathered(pow(color, vec3(gamma)), int(UV.y * 16.0), smoothstep(0.42, 0.2, pow(texel.g, gamma)), grain), vec3(1.0 / gamma));
+		color = pow(weathered(pow(color, vec3(gamma)), strip, smoothstep(0.42, 0.2, pow(texel.g, gamma)), grain), vec3(1.0 / gamma));
 	}
-	// The strips of metal are the fifth and the sixth.
-	float is_metal = float(abs(UV.y * 16.0 - 5.0) < 1.0);
+	float is_metal = float(strip == RIVETED || strip == METAL);
 	// A light() of its own would lose the highlights on metal, so far shadows only darken it.
 	ALBEDO = (glow > 0.0 ? color * 0.25 : color) * mix(OUTPUT_IS_SRGB ? 0.65 : 0.4, 1.0, bedding.y);
 	EMISSION = color * glow * (OUTPUT_IS_SRGB ? 0.95 : 1.6);

@@ -12,7 +12,7 @@ uniform vec3 cloud_shade_color : source_color = vec3(0.6, 0.66, 0.77);
 uniform float cloud_cover : hint_range(0.0, 1.0) = 0.42;
 // How brightly the air glows round the sun.
 uniform float sun_glow : hint_range(0.0, 2.0) = 0.6;
-// The most steps that a ray takes through the clouds. Each makes one to three fetches.
+// The most steps that a ray takes through the clouds. Each makes 1 fetch in clear air, and up to 10 in a cloud.
 uniform int cloud_steps : hint_range(0, 64) = 40;
 // Seamless fractal noise, which is high where there is cloud.
 uniform sampler2D cloud_noise : repeat_enable, filter_linear, hint_default_black;

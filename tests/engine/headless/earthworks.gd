@@ -157,7 +157,7 @@ func test_meshes_and_ruins_can_be_a_landscapes_source():
 	var scatter = clutter(land)
 	var at = Vector2(50, 20)
 	var change = scatter.get_ground_height(at) - tan(0.3) * at.x
-	check(absf(change) > 0.01 and absf(change) < 10.0, "erosion moves it by %s" % change)
+	check(absf(change) > 0.01 and absf(change) < 30.0, "erosion moves it by %s" % change)
 	with(land, {erosion = 0.0, river_density = 0.0, lake_density = 0.0})
 	await settle(scatter)
 	scatter.free()

@@ -1,5 +1,6 @@
 //! The editor's tools. Godot starts the plugin by itself, so there is nothing to enable.
 
+mod curve_gizmo;
 mod export;
 pub mod first_import;
 mod gizmo;
@@ -19,6 +20,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
+use curve_gizmo::StrewnCurveGizmo;
 pub use export::height_loader;
 use gizmo::StrewnPieceGizmo;
 use keep_out_gizmo::StrewnKeepOutGizmo;
@@ -33,7 +35,7 @@ use walls::WallTools;
 const PLACES: [CustomControlContainer; 2] =
     [CustomControlContainer::SPATIAL_EDITOR_MENU, CustomControlContainer::SPATIAL_EDITOR_BOTTOM];
 
-type Plugins = (Gd<StrewnPieceInspector>, [Gd<EditorNode3DGizmoPlugin>; 3], Gd<StrewnThumbnails>);
+type Plugins = (Gd<StrewnPieceInspector>, [Gd<EditorNode3DGizmoPlugin>; 4], Gd<StrewnThumbnails>);
 
 #[derive(GodotClass)]
 #[class(init, tool, internal, base = EditorPlugin)]
@@ -55,6 +57,7 @@ impl IEditorPlugin for StrewnEditorPlugin {
             StrewnPieceGizmo::new_gd().upcast(),
             StrewnKeepOutGizmo::new_gd().upcast(),
             StrewnRoomsGizmo::new_gd().upcast(),
+            StrewnCurveGizmo::new_gd().upcast(),
         ];
         self.base_mut().add_inspector_plugin(&inspector);
         gizmos.iter().for_each(|gizmo| self.base_mut().add_node_3d_gizmo_plugin(gizmo));

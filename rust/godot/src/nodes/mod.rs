@@ -42,7 +42,7 @@ mod wind;
 mod world;
 
 pub use batches::StrewnBatches3D;
-pub use earthworks::StrewnPad3D;
+pub use earthworks::{Sketch, StrewnPad3D, dragged_point};
 use godot::prelude::*;
 pub use ground_sampler::GroundSampler;
 pub use keep_out::StrewnKeepOut3D;

@@ -1,6 +1,7 @@
 //! The nodes that reshape the ground, and how a land reads those of its world.
 
 mod bridges;
+pub mod dragged_point;
 mod pad;
 mod river;
 mod road;

@@ -7,6 +7,7 @@ use godot::prelude::*;
 use strewn_scatter::place::KeepOut;
 use strewn_scatter::terrain::earthworks::{Bezier, Design, Pad, PadKind, RoadStyle};
 
+use super::dragged_point;
 use crate::convert;
 use crate::nodes::curve_segments::controls_of;
 use crate::nodes::problems::Problems;
@@ -31,10 +32,12 @@ pub trait Sketches {
 }
 
 impl Sketch {
-    /// The curve of `path`.
-    pub fn controls(path: &Path3D) -> Controls {
-        let segments = path.get_curve().as_ref().map(controls_of).unwrap_or_default().into_iter();
-        segments.map(|[from, out, into, to]| [from, from + out, to + into, to]).collect()
+    /// The curve of `path`, with any point that is being dragged.
+    pub fn controls(path: &Gd<Path3D>) -> Controls {
+        let Some(curve) = path.get_curve() else { return Controls::new() };
+        let mut segments = controls_of(&curve);
+        dragged_point::apply(path.instance_id(), &mut segments, curve.is_closed());
+        segments.into_iter().map(|[from, out, into, to]| [from, from + out, to + into, to]).collect()
     }
 
     /// The same in the space that `transform` takes it to. It is rounded, so that it has the same bits on every system.

@@ -222,8 +222,7 @@ impl StrewnLandscape {
         let last = state.host().filter(|host| host.is_inside_tree() || host == node);
         let host = last.as_ref().unwrap_or(node);
         state.host = Some(host.instance_id());
-        let has_changed =
-            |source: &dyn TerrainSource| last.is_none() && !source.fits(host) || source.has_changed(host);
+        let has_changed = |source: &dyn TerrainSource| last.is_none() && !source.fits(host) || source.has_changed(host);
         if host.is_inside_tree() && state.polled.as_deref().is_some_and(has_changed) {
             (state.stage, state.polled) = (Stage::Idle, None);
         }
