@@ -82,7 +82,7 @@ void sky() {
 	vec3 glow = LIGHT0_COLOR * sun_glow * (pow(sunward, 9.0) * vec3(0.2, 0.29, 0.27) + pow(sunward, 60.0) * 0.6);
 	vec3 air = mix(zenith_color, horizon_color, pow(1.0 - up, 4.5));
 
-	vec3 sunlit = mix(LIGHT0_COLOR, vec3(1.0), 0.45) * mix(1.95, 0.75, smoothstep(0.6, 1.0, cloud_cover));
+	vec3 sunlit = mix(LIGHT0_COLOR, vec3(1.0), 0.32) * mix(2.05, 0.75, smoothstep(0.6, 1.0, cloud_cover));
 	air = mix(air, horizon_color * 1.1, cirrus(vec3(EYEDIR.x, up, EYEDIR.z)));
 	vec3 clouds = EYEDIR.y > 0.0 ? cumulus(EYEDIR, normalize(LIGHT0_DIRECTION + vec3(0.0, 0.25, 0.0))) : vec3(0.0);
 	vec3 cloud = mix(cloud_shade_color * 0.8, sunlit, clouds.x * (0.3 + 0.7 * clouds.x));

@@ -158,7 +158,8 @@ func test_the_exposure_is_the_same_on_every_renderer_and_water_shows_its_depth()
 	camera.environment = null
 	camera.look_at_from_position(Vector3(0, 90, 1), Vector3.ZERO)
 	await frames(1)
-	world.get_node("Sky/Sun").cloud_shadows = 0.0
+	# The sun is on the side that the slope faces.
+	with(world.get_node("Sky/Sun"), {cloud_shadows = 0.0, rotation = Vector3(-0.33, -1.68, 0)})
 	var image = await shown([world])
 	var land = mean(image, Rect2i(230, 20, 70, 200)).get_luminance()
 	check(absf(land - 0.59) < 0.05, "the land's brightness is %s" % land)

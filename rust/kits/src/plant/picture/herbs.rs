@@ -58,7 +58,7 @@ pub fn bracken(canvas: &mut Canvas) {
             let at = pinna[0].lerp(pinna[1], out);
             canvas.stroke(
                 [at, at + vec2(side * 1.5, up * lerp(4.6, 0.8, out))],
-                [3.4, 1.3],
+                [3.8, 1.7],
                 [color * 0.86, color * 1.08],
             );
         }

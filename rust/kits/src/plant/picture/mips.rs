@@ -43,11 +43,15 @@ fn covering(alphas: &[f32], share: f32) -> Vec<u8> {
     if alphas.len() > COARSE * COARSE {
         return with_bias(1.0);
     }
-    let mut best = (f32::INFINITY, Vec::new());
-    for bytes in [1.0, 0.8, 1.25, 0.6, 1.6, 0.4, 2.2].into_iter().map(with_bias) {
-        let error = (filtered(&bytes) - share).abs();
-        best = if error < best.0 { (error, bytes) } else { best };
-        if error <= share * 0.03 {
+    // A greater bias covers more, so a binary search finds the best.
+    let (mut best, mut biases) = ((f32::INFINITY, Vec::new()), [0.4f32, 2.5]);
+    for _ in 0..7 {
+        let bias = (biases[0] * biases[1]).sqrt();
+        let bytes = with_bias(bias);
+        let excess = filtered(&bytes) - share;
+        biases[usize::from(excess > 0.0)] = bias;
+        best = if excess.abs() < best.0 { (excess.abs(), bytes) } else { best };
+        if best.0 <= share * 0.03 {
             break;
         }
     }
