@@ -143,7 +143,7 @@ vec3 parallax(int material, vec3 at, vec3 step_x, vec3 step_y, vec3 axes, float 
 
 // Keeps the three greatest weights so far in order, and the materials of the first two.
 void rank(float weight, int material, vec3 noise, inout vec3 best, inout ivec2 chief) {
-	// Noise moves each material's edge in a way of its own.
+	// Noise moves each material's edge in a way of its own, and its z moves bedrock's against the rest.
 	float ragged = weight * (1.0 + (1.0 - weight) * (dot(noise.xy, fract(float(material) * vec2(0.618, 0.381) + vec2(0.0, 0.5)) - 0.5) * 7.0 - noise.z * sign(materials[material].w)));
 	if (ragged > best.x) {
 		best = vec3(ragged, best.xy);
@@ -268,7 +268,7 @@ void fragment() {
 				// From close by the texture is magnified, and from afar it repeats, so it gives way at both ends.
 				float magnified = smoothstep(9.0, 2.0, away);
 				detail.tilt = mix(detail.tilt, detail.tilt * mix(1.0, 0.5, smoothstep(5.0, 60.0, away) + magnified) + crag.xyz, bedrock);
-				vec3 stone = mix(color, mean.rgb, 0.3 * smoothstep(15.0, 60.0, away) * (1.0 - remote) + 0.5 * magnified * step(0.9, bedrock * (1.0 - share)));
+				vec3 stone = mix(color, mean.rgb, 0.3 * smoothstep(15.0, 60.0, away) * (1.0 - remote) + 0.5 * magnified * smoothstep(0.7, 1.0, bedrock * (1.0 - share)));
 				color = mix(color, stone * crag.w * beds_and_stains(place, broad.xy, normal.y, away), bedrock);
 				// The texture again, smaller, for close views.
 				Projection close = along(int(axes.z < 0.5 ? axes.x : axes.y), materials[rock].w * -5.3);
