@@ -44,3 +44,15 @@ func mouse(event, at, changes = {}):
 	var point = view().get_camera_3d().unproject_position(Vector3(at.x, 0, at.y))
 	event.position = point + view().get_parent().global_position
 	get_tree().root.push_input(with(event, changes))
+
+
+func mouse_button(at, is_pressed, index = MOUSE_BUTTON_LEFT):
+	mouse(InputEventMouseButton.new(), at, {button_index = index, pressed = is_pressed})
+	await frames(3)
+
+
+func hold(from, to):
+	mouse(InputEventMouseMotion.new(), from)
+	await mouse_button(from, true)
+	mouse(InputEventMouseMotion.new(), to, {button_mask = MOUSE_BUTTON_MASK_LEFT})
+	await frames(3)

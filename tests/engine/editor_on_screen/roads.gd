@@ -3,18 +3,6 @@ extends "res://tests/workbench.gd"
 ## The handles of roads, driven by the mouse.
 
 
-func button(at, is_pressed, index = MOUSE_BUTTON_LEFT):
-	mouse(InputEventMouseButton.new(), at, {button_index = index, pressed = is_pressed})
-	await frames(3)
-
-
-func hold(from, to):
-	mouse(InputEventMouseMotion.new(), from)
-	await button(from, true)
-	mouse(InputEventMouseMotion.new(), to, {button_mask = MOUSE_BUTTON_MASK_LEFT})
-	await frames(3)
-
-
 func test_the_ground_follows_a_dragged_point_and_the_curve_is_edited_once_with_undo():
 	var made = scatter_of(ground(100.0), rules_of(StrewnStandIn.KIND_CLUTTER, 30.0), null)
 	var scatter = await open(made, "res://lane.tscn")
@@ -32,12 +20,12 @@ func test_the_ground_follows_a_dragged_point_and_the_curve_is_edited_once_with_u
 	var is_road = func(): return scatter.get_map_value("road", to) > 0.5
 	await hold(from, to)
 	check(is_road.call() and edits.is_empty(), "the ground follows, and the curve waits")
-	await button(to, true, MOUSE_BUTTON_RIGHT)
-	await button(to, false, MOUSE_BUTTON_RIGHT)
-	await button(to, false)
+	await mouse_button(to, true, MOUSE_BUTTON_RIGHT)
+	await mouse_button(to, false, MOUSE_BUTTON_RIGHT)
+	await mouse_button(to, false)
 	check(not is_road.call() and edits.is_empty(), "a right click cancels")
 	await hold(from, to)
-	await button(to, false)
+	await mouse_button(to, false)
 	var point = road.curve.get_point_position(1)
 	check(point.distance_to(Vector3(to.x, 0, to.y)) < 0.1, "it is dropped at %s" % point)
 	check(is_road.call() and edits.size() == 1, "there is one edit")

@@ -4,13 +4,8 @@ extends "res://tests/workbench.gd"
 
 
 func drag(from, to):
-	mouse(InputEventMouseMotion.new(), from)
-	mouse(InputEventMouseButton.new(), from, {button_index = MOUSE_BUTTON_LEFT, pressed = true})
-	await frames(2)
-	mouse(InputEventMouseMotion.new(), to, {button_mask = MOUSE_BUTTON_MASK_LEFT})
-	await frames(2)
-	mouse(InputEventMouseButton.new(), to, {button_index = MOUSE_BUTTON_LEFT, pressed = false})
-	await frames(3)
+	await hold(from, to)
+	await mouse_button(to, false)
 
 
 func test_a_component_is_moved_and_sized_with_snapping_undo_and_a_warning():

@@ -64,8 +64,7 @@ impl IEditorNode3DGizmoPlugin for StrewnCurveGizmo {
         pointer: Vector2,
     ) {
         let Some((path, camera)) = path_of(gizmo.as_ref()).zip(camera) else { return };
-        let ground =
-            GroundSampler::nearest_node(path.clone().upcast()).and_then(|node| GroundSampler::of(node).ok()?);
+        let ground = GroundSampler::nearest(path.clone().upcast());
         let point = Spot::on_the_ground_of(&path.clone().upcast(), ground, &camera, pointer);
         if let Some(point) = point.filter(|_| path.get_global_basis().determinant().is_normal()) {
             dragged_point::set(path.instance_id(), id as usize, path.to_local(point));

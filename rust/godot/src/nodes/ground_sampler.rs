@@ -54,6 +54,11 @@ impl GroundSampler {
         })
     }
 
+    /// The ground of [`Self::nearest_node`], if it can be used.
+    pub fn nearest(node: Gd<Node>) -> Option<Self> {
+        Self::of(Self::nearest_node(node)?).ok()?
+    }
+
     /// None if the node has been given no terrain. It is an error if its terrain cannot be used, or it is another kind of node.
     pub fn of(node: Gd<Node>) -> Result<Option<Self>, String> {
         fn read<T: Streaming>(mut node: Gd<T>) -> Result<GroundSampler, String> {

@@ -89,8 +89,7 @@ pub fn relative_transform(from: &Gd<Node3D>, to: &Gd<Node3D>) -> Option<Transfor
 
 /// What is wrong with the sketches of `node`, which must not be borrowed, since its ground may read it.
 pub fn problems_of(node: &Gd<Node3D>, sketches: &[Sketch]) -> Vec<String> {
-    let ground =
-        GroundSampler::nearest_node(node.clone().upcast()).and_then(|ground| GroundSampler::of(ground).ok()?);
+    let ground = GroundSampler::nearest(node.clone().upcast());
     let space = ground.as_ref().and_then(|ground| relative_transform(node, &ground.node()?));
     let extent = ground.filter(|_| space.is_some()).map(|ground| ground.terrain().extent());
     let check = |sketch: &Sketch| match sketch.design(space.unwrap_or_else(|| place_of(node))) {

@@ -39,7 +39,7 @@ pub struct Layout {
     /// One for each of the plan's pieces.
     pub transforms: Vec<Transform3D>,
     /// Those that smoke.
-    chimneys: Vec<Vector3>,
+    chimneys: Vec<Vec3>,
     pub doors: Vec<Vector3>,
     pub entrances: Vec<Vector3>,
 }
@@ -245,7 +245,7 @@ impl SettlementBuild {
         let smoking = plan.pieces.iter().zip(&transforms).filter(|_| self.look.smoke && scheduler::is_drawing());
         let chimneys = smoking.filter_map(|(own, transform)| Some(transform.transform_point3(own.chimney()?)));
         Layout {
-            chimneys: chimneys.map(convert::vector3).collect(),
+            chimneys: chimneys.collect(),
             transforms: transforms.iter().map(convert::transform).collect(),
             doors: on_ground(&plan.doors),
             entrances: on_ground(&plan.entrances),
