@@ -2,6 +2,7 @@
 shader_type spatial;
 render_mode cull_disabled;
 
+#define STREWN_DISSOLVES
 #include "scatter_swap.gdshaderinc"
 #include "wind.gdshaderinc"
 #include "color.gdshaderinc"
@@ -194,7 +195,7 @@ void fragment() {
 	ALBEDO = mix(color, strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);
 	float green = OUTPUT_IS_SRGB ? pow(COLOR.g, 2.2) : COLOR.g;
 	BACKLIGHT = is_leaf ? translucency * vec3(1.0, 1.0, 0.45) * min(green * 2.0, 1.0) : vec3(0.0);
-	ALPHA = texel.a;
+	ALPHA = strewn_is_dissolved(strewn_dissolve, is_leaf ? 1.2 : 2.0) ? 0.0 : texel.a;
 	ALPHA_SCISSOR_THRESHOLD = 0.5;
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.05;

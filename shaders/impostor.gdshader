@@ -1,6 +1,8 @@
 // Draws a far piece as one quad, from an octahedral impostor: 8 by 8 pictures of it from all over the upper hemisphere.
 //
 // An instance's alpha holds its slot in the atlas, plus 16 for each 50 m of the distance past which it grows.
+// With WRITES_DEPTH, a piece casts the sun's shadow from its frames' depths, and so shades itself as its mesh does. That turns off
+// the early depth test, so only batches that need it have it.
 shader_type spatial;
 render_mode cull_disabled;
 
@@ -12,6 +14,7 @@ render_mode cull_disabled;
 #include "bedding.gdshaderinc"
 
 // Two layers for each slot: the sRGB colour and the coverage, and then the mean normal and the nearness.
+// A glossy or glowing piece takes the next slot too: its emission, and then its metallic, its roughness and whether the emission is tinted.
 uniform sampler2DArray frames : filter_linear_mipmap, repeat_disable;
 // Each slot's bounding cylinder: its centre and radius.
 uniform vec4 cylinders[16];
@@ -19,13 +22,16 @@ uniform vec4 cylinders[16];
 uniform vec4 looks[16];
 // Its sRGB emission, and the power to which it raises the tint.
 uniform vec4 glows[16];
-// Its backlight, in linear light, and with that, how many radii behind its centre it casts from.
+// Its backlight, in linear light.
 uniform vec4 backlights[16];
+// 1 if it has those two layers, the share of it that has Burley's diffuse, and 1 if it casts from its depths.
+uniform vec4 shadings[16];
 // An sRGB colour that replaces the piece's own by its alpha. The debug views set it.
 uniform vec4 debug_color = vec4(0.0);
 
 const float FRAMES = 8.0;
-const float DISSOLVE_FROM = 0.9;
+// A frame is up to 13 degrees from the sun. This share of its depth keeps a lit face out of its own shadow.
+const float SHADOW_BIAS = 0.015;
 // What the meat tints a whole plant.
 const vec3 STAIN = vec3(1.25, 1.02, 0.9);
 
@@ -41,7 +47,11 @@ varying flat vec3 x_axis;
 varying flat vec3 y_axis;
 // How far the quad is in front of the centre, how deep the frames are, and the specular.
 varying flat vec3 depths;
-varying float normal_length;
+#ifdef WRITES_DEPTH
+varying flat float casts_from_depth;
+#endif
+// Set in fragment(): the length of the mean normal, and the share of Burley's diffuse.
+varying vec2 shading;
 // See bedding.gdshaderinc.
 varying vec4 ground;
 varying vec3 bedding;
@@ -89,13 +99,18 @@ void vertex() {
 	frame_uvs = vec4(place_in(first, corner, view, cylinder), place_in(second, corner, view, cylinder));
 	third_uv = place_in(first + 1.0, corner, view, cylinder);
 	frame_indices = vec4(first.x + first.y * FRAMES + vec3(0.0, dot(second - first, vec2(1.0, FRAMES)), FRAMES + 1.0), float(slot_code & 15) * 2.0);
-	float near = INSTANCE_CUSTOM.x;
-	float dissolved = near > 1.0 ? smoothstep(near * DISSOLVE_FROM, near, away) : 1.0;
+	// It is whole before the mesh starts to dissolve out.
+	float dissolved = strewn_dissolved(away, INSTANCE_CUSTOM.x) * 2.0;
 	blend = vec3(vec2(weights.x, weights.x + weights.y) / dot(weights, vec3(1.0)), dissolved);
 
 	// The quad stands in front of the piece, so that the ground does not cut it. It casts from behind, or it would shade itself.
 	bool is_shadow = STREWN_IS_SHADOW_PASS;
-	float pull = is_shadow ? (OUTPUT_IS_SRGB || look.z == 0.0 && look.w < 0.3 ? -1.1 : (look.z == 0.0 ? -0.8 : -backlights[slot_code & 15].a)) * bounds.w : length(cylinder * vec2(length(view.xz), view.y));
+	float pull = is_shadow ? (OUTPUT_IS_SRGB || look.z == 0.0 && look.w < 0.3 ? -1.1 : (look.z == 0.0 ? -0.8 : -0.45)) * bounds.w : length(cylinder * vec2(length(view.xz), view.y));
+#ifdef WRITES_DEPTH
+	// Compatibility looks the sun's shadow up at the quad, wherever the light is said to fall.
+	casts_from_depth = shadings[slot_code & 15].z * float(is_shadow && is_orthogonal && !OUTPUT_IS_SRGB);
+	pull *= 1.0 - casts_from_depth;
+#endif
 	corner *= is_orthogonal ? 1.0 : max(1.0 - pull * scale * growth / length(to_eye), 0.0);
 	VERTEX = bounds.xyz + corner;
 	float up = clamp(VERTEX.y / (bounds.y + look.x), 0.0, 1.0);
@@ -105,7 +120,7 @@ void vertex() {
 	VERTEX *= size;
 	STREWN_BEDDING(false);
 	VERTEX += view * size * pull;
-	VERTEX *= strewn_presence(pivot, MAIN_CAM_INV_VIEW_MATRIX[3].xyz, INSTANCE_CUSTOM * vec4(DISSOLVE_FROM, 1.0, 1.0, 1.0));
+	VERTEX *= strewn_presence(pivot, MAIN_CAM_INV_VIEW_MATRIX[3].xyz, INSTANCE_CUSTOM * vec4(STREWN_DISSOLVE_FROM, 1.0, 1.0, 1.0));
 
 	x_axis = MODELVIEW_MATRIX[0].xyz / scale;
 	y_axis = MODELVIEW_MATRIX[1].xyz / scale;
@@ -113,6 +128,11 @@ void vertex() {
 	// A grown tree stands for several, which would shade each other.
 	vec3 stained = pow(max(COLOR.rgb, 1e-4), vec3(glows[slot_code & 15].a)) * mix(0.8, 1.0, 1.0 / (growth * growth)) * mix(vec3(1.0), STAIN, INSTANCE_CUSTOM.w * 0.4 * float(look.w < 0.0));
 	COLOR.rgb = strewn_albedo(stained, OUTPUT_IS_SRGB);
+}
+
+// Unlike strewn_albedo, this is exact near black.
+vec3 linear(vec3 srgb) {
+	return mix(srgb / 12.92, strewn_albedo(srgb, false), step(0.04045, srgb));
 }
 
 void fragment() {
@@ -129,28 +149,59 @@ void fragment() {
 	vec4 shape = textureLod(frames, vec3(uv, frame_indices.w + 1.0), mip) * 2.0 - 1.0;
 
 	vec3 view = PROJECTION_MATRIX[3][3] == 1.0 ? vec3(0.0, 0.0, 1.0) : VIEW;
-	normal_length = min(length(shape.xyz), 1.0);
+	int slot = int(frame_indices.w * 0.5 + 0.25);
+	shading = vec2(min(length(shape.xyz), 1.0), shadings[slot].y);
 	NORMAL = normalize(x_axis * shape.x + y_axis * shape.y + cross(x_axis, y_axis) * shape.z + view * 1e-3);
 	LIGHT_VERTEX = VERTEX + view * (shape.w * depths.y - depths.x) + NORMAL * depths.y * 0.04;
-	ALBEDO = mix(strewn_multiply(COLOR.rgb, strewn_albedo(color.rgb, OUTPUT_IS_SRGB), OUTPUT_IS_SRGB), strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);
-	int slot = int(frame_indices.w * 0.5 + 0.25);
+#ifdef WRITES_DEPTH
+	DEPTH = FRAGCOORD.z + casts_from_depth * (shape.w - SHADOW_BIAS) * depths.y * PROJECTION_MATRIX[2][2];
+#endif
+	ALBEDO = mix(strewn_multiply(COLOR.rgb, OUTPUT_IS_SRGB ? color.rgb : linear(color.rgb), OUTPUT_IS_SRGB), strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);
 	BACKLIGHT = backlights[slot].rgb;
 	ALPHA = color.a * float(max(abs(frame.x), abs(frame.y)) < 1.0 && fract(noise * 7.31 + FRAGCOORD.x * 0.37) < blend.z);
 	ALPHA_SCISSOR_THRESHOLD = 0.5;
-	EMISSION = strewn_albedo(glows[slot].rgb, OUTPUT_IS_SRGB) * sign(glows[slot].rgb);
+	vec3 emission = linear(glows[slot].rgb);
+	vec3 gloss = vec3(0.0, 1.0, 0.0);
+	if (shadings[slot].x > 0.0) {
+		gloss = linear(textureLod(frames, vec3(uv, frame_indices.w + 3.0), mip).rgb);
+		emission *= linear(textureLod(frames, vec3(uv, frame_indices.w + 2.0), mip).rgb) * mix(vec3(1.0), OUTPUT_IS_SRGB ? linear(COLOR.rgb) : COLOR.rgb, gloss.z);
+	}
+	EMISSION = OUTPUT_IS_SRGB ? max(1.055 * pow(emission, vec3(1.0 / 2.4)) - 0.055, 0.0) : emission;
 	AO = strewn_far_ambient(length(VERTEX));
-	ROUGHNESS = 1.0;
+	METALLIC = gloss.x;
+	ROUGHNESS = gloss.y;
 	SPECULAR = abs(depths.z);
 }
 
+float schlick(float cosine) {
+	return pow(1.0 - clamp(cosine, 0.0, 1.0), 5.0);
+}
+
 void light() {
-	// A short normal is the mean of many that differ, which are lit as if each faced any way.
-	vec3 normal = mix(LIGHT * 0.25, NORMAL * step(0.0, dot(NORMAL, LIGHT)), normal_length);
-	float lit = dot(normal, LIGHT);
+	// A short normal is the mean of many that differ.
 	vec3 light = LIGHT_COLOR * ATTENUATION * (LIGHT_IS_DIRECTIONAL ? bedding.y : 1.0);
-	DIFFUSE_LIGHT += light * (depths.z < 0.0 ? strewn_foliage_light(normal, LIGHT, VIEW, BACKLIGHT) : mix(vec3(lit), vec3(1.0), BACKLIGHT) / PI);
-	// The sheen of a standard material at full roughness.
-	float head_on = 0.16 * depths.z * depths.z;
-	float fresnel = mix(head_on, min(head_on * 50.0, 1.0), pow(1.0 - max(dot(LIGHT, normalize(LIGHT + VIEW)), 0.0), 5.0));
-	SPECULAR_LIGHT += light * SPECULAR_AMOUNT * fresnel * lit / (lit + max(dot(NORMAL, VIEW), 0.1)) * 0.5 / PI;
+	if (depths.z < 0.0) {
+		vec3 normal = mix(LIGHT * 0.25, NORMAL * step(0.0, dot(NORMAL, LIGHT)), shading.x);
+		DIFFUSE_LIGHT += light * strewn_foliage_light(normal, LIGHT, VIEW, BACKLIGHT);
+	} else {
+		// The rest is a standard material's light.
+		float facing = dot(NORMAL, LIGHT) * shading.x;
+		float lit = (facing + sqrt(facing * facing + 0.25 * (1.0 - shading.x * shading.x))) * 0.5;
+		vec3 halfway = normalize(LIGHT + VIEW);
+		float seen = max(dot(NORMAL, VIEW), 0.1);
+		float sheen = (2.0 * pow(dot(LIGHT, halfway), 2.0) * ROUGHNESS - 0.5) * shading.y;
+		vec2 grazing = mix(vec2(0.048), vec2(schlick(seen), schlick(dot(NORMAL, LIGHT))), shading.x * shading.x);
+		DIFFUSE_LIGHT += light * mix(vec3(lit * (1.0 + sheen * grazing.x) * (1.0 + sheen * grazing.y)), vec3(1.0), BACKLIGHT) / PI;
+
+		// Normals that differ widen the highlight.
+		float width = min(sqrt(pow(ROUGHNESS, 4.0) + 0.7 * max(0.98 - shading.x, 0.0) / max(shading.x, 0.01) + 1e-4), 1.0);
+		float lobe = pow(width / (1.0 + pow(max(dot(NORMAL, halfway), 0.0), 2.0) * (width * width - 1.0)), 2.0) / PI;
+		vec3 head_on = mix(vec3(0.16 * depths.z * depths.z), ALBEDO, METALLIC);
+		vec3 fresnel = mix(head_on, vec3(min(dot(head_on, vec3(16.5)), 1.0)), schlick(dot(LIGHT, halfway)));
+#if CURRENT_RENDERER == RENDERER_FORWARD_PLUS
+		// Forward+ gives back the light that bounces more than once on a rough surface.
+		fresnel *= 1.0 + head_on * (1.0 / (1.0 - seen * log(1.0 + 1.0 / seen) * pow(ROUGHNESS, 2.5)) - 1.0);
+#endif
+		SPECULAR_LIGHT += light * SPECULAR_AMOUNT * fresnel * lobe * lit * 0.5 / max(mix(2.0 * lit * seen, lit + seen, width), 1e-4);
+	}
 }

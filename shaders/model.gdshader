@@ -3,6 +3,7 @@
 shader_type spatial;
 render_mode cull_back, diffuse_burley;
 
+#define STREWN_DISSOLVES
 #include "scatter_swap.gdshaderinc"
 #include "wind.gdshaderinc"
 #include "color.gdshaderinc"
@@ -61,4 +62,5 @@ void fragment() {
 	EMISSION = (emission.rgb + texture(emission_texture, UV).rgb) * emission_energy_multiplier; // emission
 	EMISSION = emission.rgb * texture(emission_texture, UV).rgb * emission_energy_multiplier; // emission_product
 	BACKLIGHT = backlight.rgb; // backlight
+	STREWN_DISSOLVE;
 }

@@ -7,6 +7,7 @@
 //   254         It burns: it glows more, and dances by UV2.y.
 shader_type spatial;
 
+#define STREWN_DISSOLVES
 #include "scatter_swap.gdshaderinc"
 #include "wind.gdshaderinc"
 #include "color.gdshaderinc"
@@ -147,4 +148,5 @@ void fragment() {
 	EMISSION = color * glow * (OUTPUT_IS_SRGB ? 0.95 : 1.6);
 	ROUGHNESS = mix(0.9, 0.55, is_metal);
 	SPECULAR = mix(0.15, 0.45, is_metal);
+	STREWN_DISSOLVE;
 }

@@ -1,6 +1,7 @@
 // What StrewnScatter3D draws pieces that have maps with, such as rocks, unless it has a material_override.
 shader_type spatial;
 
+#define STREWN_DISSOLVES
 #include "scatter_swap.gdshaderinc"
 #include "color.gdshaderinc"
 #include "relief.gdshaderinc"
@@ -74,6 +75,7 @@ void fragment() {
 	NORMAL_MAP_DEPTH = 1.0 / (1.0 - detail.a);
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.1;
+	STREWN_DISSOLVE;
 }
 
 void light() {

@@ -1,6 +1,7 @@
 // What StrewnScatter3D draws pieces with, unless it has a material_override.
 shader_type spatial;
 
+#define STREWN_DISSOLVES
 #include "scatter_swap.gdshaderinc"
 #include "color.gdshaderinc"
 
@@ -16,4 +17,5 @@ void fragment() {
 	ALBEDO = COLOR.rgb;
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.1;
+	STREWN_DISSOLVE;
 }

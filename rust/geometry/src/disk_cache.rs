@@ -27,24 +27,30 @@ impl DiskCache {
 
     /// The same for a job that may be cancelled. If `make` gives None, nothing is stored.
     pub fn get_or_try(&self, recipe: &str, make: impl FnOnce() -> Option<Vec<u8>>) -> Option<Vec<u8>> {
-        if self.most_bytes == 0 {
-            return make();
-        }
+        self.get(recipe).or_else(|| make().inspect(|bytes| self.set(recipe, bytes)))
+    }
+
+    /// The key that a file for `recipe` starts with, and its path. None if the cache is off.
+    fn entry(&self, recipe: &str) -> Option<(String, PathBuf)> {
         let key = format!("{} {recipe}\n", self.version);
         let path = self.folder.join(format!("{:08x}.{EXTENSION}", crc32fast::hash(key.as_bytes())));
+        (self.most_bytes > 0).then_some((key, path))
+    }
+
+    /// The bytes that are stored for `recipe` by this version.
+    pub fn get(&self, recipe: &str) -> Option<Vec<u8>> {
+        let (key, path) = self.entry(recipe)?;
         // A file is its key, the bytes, and a checksum of both.
-        let stored = fs::read(&path).ok().and_then(|file| {
-            let (contents, sum) = file.split_last_chunk()?;
-            (crc32fast::hash(contents) == u32::from_le_bytes(*sum)).then_some(())?;
-            Some(contents.strip_prefix(key.as_bytes())?.to_vec())
-        });
-        if let Some(bytes) = stored {
-            _ = File::options().write(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
-            return Some(bytes);
-        }
-        let bytes = make()?;
-        _ = self.store(path, [key.as_bytes(), &bytes].concat());
+        let file = fs::read(&path).ok()?;
+        let (contents, _) = file.split_last_chunk().filter(|(own, sum)| crc32fast::hash(own).to_le_bytes() == **sum)?;
+        let bytes = contents.strip_prefix(key.as_bytes())?.to_vec();
+        _ = File::options().write(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
         Some(bytes)
+    }
+
+    /// Stores `bytes` for `recipe`, in place of any others.
+    pub fn set(&self, recipe: &str, bytes: &[u8]) {
+        _ = self.entry(recipe).map(|(key, path)| self.store(path, [key.as_bytes(), bytes].concat()));
     }
 
     fn store(&self, path: PathBuf, mut contents: Vec<u8>) -> io::Result<()> {

@@ -12,14 +12,22 @@ pub enum Source {
     /// These, which a worker rasterises.
     Surfaces(Vec<Surface>),
     /// Pictures that the engine renders with the model's own materials.
-    Shaders {
-        /// The metres by which its top moves in a full wind.
-        sway: f32,
-    },
+    Shaders(Shaded),
+}
+
+/// What is known of a model before the engine renders it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Shaded {
+    /// The metres by which its top moves in a full wind.
+    pub sway: f32,
+    /// The share of it that has Burley's diffuse, and not Lambert's.
+    pub burley: f32,
+    /// A hash of its meshes and materials as they were loaded. None after an edit, whose result is not worth keeping on disk.
+    pub cache_key: Option<u64>,
 }
 
 /// How a surface's faces are drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Faces {
     /// From the front only.
     Front,
@@ -27,6 +35,16 @@ pub enum Faces {
     Both,
     /// As `shaders/flora.gdshader` draws them.
     Plant,
+}
+
+/// Which mips of a texture are read. Small mips often differ in colour and in cover, so a bake must read the same ones as its mesh.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Filter {
+    /// By the area of a frame's texel.
+    #[default]
+    Anisotropic,
+    /// By the longer side of a pixel, which is this many metres across. At 0, only the largest is read.
+    Trilinear(f32),
 }
 
 /// A mesh and all that a bake needs of its material.
@@ -38,12 +56,52 @@ pub struct Surface {
     pub color: Vec4,
     /// In sRGB. It repeats.
     pub texture: Option<Arc<Image>>,
+    /// How its textures are read.
+    pub filter: Filter,
     /// Less alpha than this is a hole.
     pub cutoff: f32,
+    /// Whether it is see-through. Then its alpha is the chance that a sample is not a hole.
+    pub is_glass: bool,
     /// Which sides are drawn.
     pub faces: Faces,
     /// The share of the light that comes through from behind.
     pub backlight: Vec3,
     /// As a standard material's.
     pub specular: f32,
+    /// Whether it has Burley's diffuse, and not Lambert's.
+    pub is_burley: bool,
+    /// None if it is matt, and emits nothing.
+    pub pbr: Option<Pbr>,
+}
+
+/// The rest of a material that is glossy, metal or glowing.
+#[derive(Clone, Debug)]
+pub struct Pbr {
+    /// The weights of its texture's channels, which are not sRGB.
+    pub metallic: Channel,
+    /// The same.
+    pub roughness: Channel,
+    /// Multiplies its sRGB texture, in linear light.
+    pub emission: Channel,
+    /// Is added to that.
+    pub constant_emission: Vec3,
+    /// It also emits this many times its own colour.
+    pub glow: f32,
+    /// The share of its colour that is lit. An unshaded material has 0, and a `glow` of 1.
+    pub diffuse: f32,
+}
+
+/// A factor, and a texture that repeats. With none, it is white.
+pub type Channel = (Vec4, Option<Arc<Image>>);
+
+impl Pbr {
+    /// What a surface with none has.
+    pub const MATT: Self = Self {
+        metallic: (Vec4::ZERO, None),
+        roughness: (Vec4::X, None),
+        emission: (Vec4::ZERO, None),
+        constant_emission: Vec3::ZERO,
+        glow: 0.0,
+        diffuse: 1.0,
+    };
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Weak};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use strewn_geometry::impostor::capture::Capture;
-use strewn_geometry::impostor::{self, Picture, Plan, Source, Surface};
+use strewn_geometry::impostor::{self, Picture, Plan, Shaded, Source, Surface};
 use strewn_geometry::{LazyPiece, Rect};
 use strewn_runtime::{JobHandle, JobQueue, Priority};
 
@@ -24,9 +24,17 @@ pub struct CaptureRequest {
     pub piece: Weak<LazyPiece>,
     /// Its last LOD before the impostor is the one to render.
     pub plan: Plan,
-    sway: f32,
-    /// False after an edit. A game may make edits without end, so nothing waits for those.
+    shaded: Shaded,
+    /// False after an edit, or with a picture from the disk cache. A game may make edits without end, so nothing waits for those.
     is_first: bool,
+}
+
+/// What a job gives.
+enum Bake {
+    /// None if no impostor would look like the piece.
+    Done(Option<Picture>),
+    /// What the disk cache has for a model with its own shaders. Their look can depend on anything, so it is rendered anyway.
+    Cached(Shaded, Option<Picture>),
 }
 
 /// Runs one scatter's bakes.
@@ -37,7 +45,7 @@ pub struct Baker {
     /// The impostors that have been baked again after an edit to a material. Whoever uploads them takes them out.
     pub rebaked: Vec<Arc<Impostor>>,
     captures: VecDeque<CaptureRequest>,
-    jobs: FxHashMap<usize, JobHandle<Option<Picture>>>,
+    jobs: FxHashMap<usize, JobHandle<Bake>>,
     /// A piece has lost its impostor after an edit, or has got it back, so any cell may be outdated.
     has_changed_pieces: bool,
     atlases: Atlases,
@@ -92,9 +100,29 @@ impl Baker {
 
     /// Bakes the finished `capture` of [`Self::next_capture`].
     pub fn finish_capture(&mut self, capture: Capture, jobs: &mut JobQueue) {
-        if let Some(CaptureRequest { piece, sway, .. }) = self.captures.pop_front() {
-            self.jobs.insert(piece.as_ptr().addr(), jobs.submit(Priority::PIECE, move |_| capture.bake(sway)));
+        if let Some(CaptureRequest { piece, shaded, .. }) = self.captures.pop_front() {
+            let bake = move |_: &_| {
+                let picture = capture.bake(shaded);
+                shaded.cache_key.into_iter().for_each(|key| Picture::store(key, picture.as_ref()));
+                Bake::Done(picture)
+            };
+            self.jobs.insert(piece.as_ptr().addr(), jobs.submit(Priority::PIECE, bake));
             jobs.flush();
+        }
+    }
+
+    fn set_picture(&mut self, entry: &mut Entry, plan: Plan, picture: Option<Picture>) {
+        let was_unsuitable = std::mem::replace(&mut entry.is_unsuitable, picture.is_none());
+        match (picture, &entry.impostor) {
+            (None, _) => self.has_changed_pieces |= entry.impostor.take().is_some(),
+            (Some(picture), Some(old)) if old.fits(&picture) => {
+                old.set_picture(picture);
+                self.rebaked.push(old.clone());
+            }
+            (Some(picture), _) => {
+                let old = entry.impostor.replace(self.atlases.add(picture, plan).into());
+                self.has_changed_pieces |= was_unsuitable || old.is_some();
+            }
         }
     }
 
@@ -104,17 +132,12 @@ impl Baker {
         if let Some(job) = self.jobs.get(&key) {
             let Some(result) = job.take() else { return };
             self.jobs.remove(&key);
-            let picture = result.ok().flatten();
-            let was_unsuitable = std::mem::replace(&mut entry.is_unsuitable, picture.is_none());
-            match (picture, &entry.impostor) {
-                (None, _) => self.has_changed_pieces |= entry.impostor.take().is_some(),
-                (Some(picture), None) => {
-                    entry.impostor = Some(self.atlases.add(picture, plan).into());
-                    self.has_changed_pieces |= was_unsuitable;
-                }
-                (Some(picture), Some(old)) => {
-                    old.set_picture(picture);
-                    self.rebaked.push(old.clone());
+            match result.unwrap_or(Bake::Done(None)) {
+                Bake::Done(picture) => self.set_picture(entry, plan, picture),
+                Bake::Cached(shaded, picture) => {
+                    let is_first = picture.is_none();
+                    self.captures.push_back(CaptureRequest { piece: entry.piece.clone(), plan, shaded, is_first });
+                    picture.into_iter().for_each(|picture| self.set_picture(entry, plan, Some(picture)));
                 }
             }
         }
@@ -123,14 +146,18 @@ impl Baker {
             return;
         }
         let is_first = std::mem::replace(&mut entry.baked_at, revision).is_none();
-        if let Some(Source::Shaders { sway }) = piece.recipe().impostor_source() {
-            self.captures.push_back(CaptureRequest { piece: entry.piece.clone(), plan, sway, is_first });
-        } else {
-            let bake = move |_: &_| {
+        let job = match piece.recipe().impostor_source() {
+            Some(Source::Shaders(shaded)) if is_first => {
+                jobs.submit(Priority::PIECE, move |_| Bake::Cached(shaded, shaded.cache_key.and_then(Picture::load)))
+            }
+            Some(Source::Shaders(shaded)) => {
+                return self.captures.push_back(CaptureRequest { piece: entry.piece.clone(), plan, shaded, is_first });
+            }
+            _ => jobs.submit(Priority::PIECE, move |_| {
                 let surfaces = Surface::all_of(&piece, plan);
-                (!surfaces.is_empty()).then(|| impostor::bake(&surfaces))
-            };
-            self.jobs.insert(key, jobs.submit(Priority::PIECE, bake));
-        }
+                Bake::Done((!surfaces.is_empty()).then(|| impostor::bake(&surfaces)))
+            }),
+        };
+        self.jobs.insert(key, job);
     }
 }

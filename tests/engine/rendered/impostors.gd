@@ -62,7 +62,7 @@ func looks(distance):
 	return all
 
 
-func compare(title, recipe, start, tint = Color.WHITE, most = 0.05):
+func compare(title, recipe, start, tint = Color.WHITE):
 	var scatter = grove(recipe, maxf(start / 9.0, 8.0))
 	with(scatter.rules.layers[0].rules[0], {tint_from = tint, tint_to = tint})
 	var is_impostor = func(batch): return batch.impostor
@@ -74,8 +74,9 @@ func compare(title, recipe, start, tint = Color.WHITE, most = 0.05):
 		var area = impostors[index].area / meshes[index].area - 1.0
 		var color = (impostors[index].color - meshes[index].color).length()
 		color /= meshes[index].color.length()
-		print("  %s, view %d: area %+.3f, colour %.3f" % [title, index, area, color])
-		check(absf(area) < 0.1 and color < most, "%s differs in view %d" % [title, index])
+		color *= signf(impostors[index].color.length() - meshes[index].color.length())
+		print("  %s, view %d: area %+.3f, colour %+.3f" % [title, index, area, color])
+		check(absf(area) < 0.1 and absf(color) < 0.05, "%s differs in view %d" % [title, index])
 	scatter.free()
 
 
@@ -110,16 +111,40 @@ func test_shaders_that_know_up_and_triplanar_materials_have_impostors_too():
 	await compare("triplanar", with(StrewnModel.new(), {source = Foliage.tree(leaves)}), 100.0)
 
 
-func test_a_bush_that_casts_its_own_shadow_is_nearly_as_dark_as_its_impostor():
+func test_a_bush_that_casts_its_own_shadow_is_as_dark_as_its_impostor():
 	var tool = SurfaceTool.new()
 	var card = with(QuadMesh.new(), {size = Vector2(7, 7)})
 	for index in 18:
 		var turn = Basis.from_euler(Vector3(0.5, index % 3 * TAU / 3.0, 0))
 		tool.append_from(card, 0, Transform3D(turn, turn.z * (index / 3 - 2.5) + Vector3.UP * 4.0))
 	tool.set_material(Foliage.leaf_shader("", "BACKLIGHT = vec3(0.4, 0.3, 0.05);"))
-	await compare(
-		"bush", with(StrewnModel.new(), {source = tool.commit()}), 200.0, Color.WHITE, 0.08
-	)
+	await compare("bush", with(StrewnModel.new(), {source = tool.commit()}), 200.0)
+
+
+## A model of a round tower and a band of windows.
+func tower(walls, windows):
+	var mesh = ArrayMesh.new()
+	for part in [[walls, 8.0, 2.5, 4.0], [windows, 1.2, 2.7, 5.5]]:
+		var tool = SurfaceTool.new()
+		var shape = with(CylinderMesh.new(), {height = part[1], cap_bottom = false})
+		with(shape, {top_radius = part[2], bottom_radius = part[2] * 1.2, cap_top = part[1] > 2.0})
+		tool.append_from(shape, 0, Transform3D.IDENTITY.translated(Vector3.UP * part[3]))
+		var is_made = part[0] is Material
+		tool.set_material(part[0] if is_made else with(StandardMaterial3D.new(), part[0]))
+		tool.commit(mesh)
+	return with(StrewnModel.new(), {source = mesh})
+
+
+func test_metal_lamps_windows_and_unshaded_models_look_as_their_meshes_do():
+	var brick = {albedo_color = Color(0.5, 0.3, 0.2)}
+	var copper = {albedo_color = Color(0.9, 0.6, 0.4), metallic = 1.0, roughness = 0.6}
+	await compare("metal", tower(copper, brick), 184.0)
+	await compare("lamps", tower(brick, {emission_enabled = true, emission = Color.PERU}), 184.0)
+	await compare("glass", tower(brick, {transparency = 1, albedo_color = Color(0, 1, 1, 0.5)}), 184.0)
+	var flat = {shading_mode = 0, albedo_color = Color.TAN}
+	await compare("unshaded", tower(flat, brick), 184.0, Color(0.7, 1.0, 0.7))
+	var lit = Foliage.leaf_shader("", "EMISSION = vec3(0.1, 0.3, 0.5); ALPHA = 1.0;")
+	await compare("lit by a shader", tower(brick, lit), 130.0)
 
 
 func test_a_shader_has_no_impostor_while_it_is_a_lamp_or_metal():

@@ -5,7 +5,7 @@
 
 use glam::{Affine3A, Mat3, Vec2, Vec3};
 
-use super::{Cylinder, FRAMES, Faces, Picture, SIDE, Sample, View, images};
+use super::{Cylinder, FRAMES, Faces, Picture, SIDE, Sample, Shaded, View, images};
 use crate::{Hash, textures, to_linear};
 
 /// Pixels along each side of a rendered frame, which makes a piece about as large as it is on screen where its impostor starts.
@@ -18,9 +18,9 @@ pub const SHOTS: usize = FRAMES * FRAMES / FRAMES_A_SHOT;
 pub const TINT: f32 = 0.5;
 /// Leaves room for a shader that moves vertices outwards.
 const MARGIN: f32 = 1.25;
-/// An impostor glows evenly, so a model whose emission has a greater standard deviation has none.
-const MOST_UNEVEN_GLOW: f32 = 0.06;
-/// An impostor cannot mirror. A standard material reflects at most 0.16 unless it is metal.
+/// A model whose emission has a greater standard deviation gets an image of it.
+const MOST_UNEVEN_GLOW: f32 = 0.02;
+/// Metal has no diffuse light to find its normals from. A standard material reflects at most 0.16 unless it is metal.
 const MOST_REFLECTANCE: f32 = 0.18;
 /// A dark metal reflects less than that, and is told by its lack of diffuse light. It may cover this share of a model.
 const MOST_METAL: f32 = 0.1;
@@ -189,8 +189,8 @@ impl Capture {
         (0..CELL_SIDE * CELL_SIDE).map(pixel).collect()
     }
 
-    /// The impostor of a model whose top moves by `sway` metres. None if the model is unseen, has lamps, or is metal.
-    pub fn bake(&self, sway: f32) -> Option<Picture> {
+    /// The impostor of the model. None if it is unseen, or is metal.
+    pub fn bake(&self, Shaded { sway, burley, .. }: Shaded) -> Option<Picture> {
         let linear = std::array::from_fn(|byte| to_linear(byte as f32 / 255.0));
         let mut frames = vec![Vec::new(); FRAMES * FRAMES];
         self.order.iter().enumerate().for_each(|(place, &frame)| frames[frame] = self.pixels(place, &linear));
@@ -200,11 +200,11 @@ impl Capture {
         let grey = |value| mean(value).element_sum() / 3.0;
         let emission = mean(|own| own.emitted);
         let glow_variance = grey(|own| own.emitted * own.emitted) - emission.length_squared() / 3.0;
-        let is_lamp = glow_variance.sqrt() > MOST_UNEVEN_GLOW || grey(|own| own.emitted) > grey(|own| own.albedo);
+        let is_lamp = glow_variance.sqrt() > MOST_UNEVEN_GLOW;
         // Under a light behind the camera, a surface of any roughness sends back about a quarter of its reflectance.
         let reflectance = grey(|own| own.reflected).max(0.0) * 4.0;
         let metal = all().filter(|own| own.reflected.element_sum() > own.albedo.element_sum() * 4.0).count();
-        if is_lamp || reflectance > MOST_REFLECTANCE || metal as f32 > count as f32 * MOST_METAL {
+        if reflectance > MOST_REFLECTANCE || metal as f32 > count as f32 * MOST_METAL {
             return None;
         }
         let bounds = Cylinder::around(all().map(|pixel| pixel.position));
@@ -215,8 +215,9 @@ impl Capture {
                 let in_cell = (to_cell * (at - self.bounds.centre)).truncate() * Vec2::new(1.0, -1.0) + 0.5;
                 let texel = (in_cell * CELL_SIDE as f32).as_uvec2().min([CELL_SIDE as u32 - 1; 2].into());
                 let pixel = frames[frame][texel.y as usize * CELL_SIDE + texel.x as usize]?;
+                let Pixel { albedo: color, normal, emitted: emission, .. } = pixel;
                 let sample =
-                    Sample { color: pixel.albedo, normal: pixel.normal, nearness: view.project(pixel.position).z };
+                    Sample { color, normal, nearness: view.project(pixel.position).z, emission, gloss: Sample::MATT };
                 (pixel.position.y >= view.floor()).then_some(sample)
             };
             (0..side * side).map(sample).collect()
@@ -224,11 +225,15 @@ impl Capture {
         let tinted = grey(|own| own.lit[1]).max(1e-6) / grey(|own| own.lit[0]).max(1e-6);
         Some(Picture {
             images: textures::prepare(textures::cache(), None, SIDE, || images::paint(samples, bounds)),
+            pbr_images: is_lamp.then(|| {
+                textures::prepare(textures::cache(), None, SIDE, || images::paint_pbr(samples, bounds, Vec3::ONE))
+            }),
             bounds,
             sway,
+            burley,
             backlight: mean(|own| own.transmitted) / (mean(|own| own.albedo) + 1e-6),
             specular: (reflectance / 0.16).sqrt(),
-            emission,
+            emission: if is_lamp { Vec3::ONE } else { emission },
             tint_power: (libm::logf(tinted) / libm::logf(to_linear(TINT))).clamp(0.0, 1.0),
             faces: Faces::Both,
         })

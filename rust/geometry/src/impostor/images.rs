@@ -100,3 +100,17 @@ pub(super) fn paint(render: impl Render, bounds: Cylinder) -> [Arc<Image>; 2] {
         Arc::new(Image { size: SIDE, channels: Channels::Color, compression: None, bytes })
     })
 }
+
+/// The emission, as a share of `brightest`, and then the gloss. Both are stored as sRGB colours.
+pub(super) fn paint_pbr(render: impl Render, bounds: Cylinder, brightest: Vec3) -> [Arc<Image>; 2] {
+    let emission = |sample: &Sample| sample.emission / brightest.max(Vec3::splat(1e-6));
+    [&emission as &dyn Fn(&Sample) -> Vec3, &|sample| sample.gloss].map(|value| {
+        let recoloured = |frame, view: &View, side| {
+            let mut samples = render(frame, view, side);
+            samples.iter_mut().flatten().for_each(|sample| sample.color = value(sample));
+            samples
+        };
+        let [image, _] = paint(recoloured, bounds);
+        image
+    })
+}

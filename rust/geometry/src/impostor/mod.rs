@@ -5,7 +5,7 @@
 //!
 //! 1. A [`Plan`] says whether a piece has one, and which LODs it replaces (`plan`).
 //! 2. Each of 8 by 8 frames has a view of the piece's bounding cylinder (`views`), and is rasterised (`raster`).
-//! 3. The frames become two images with mips (`images`), which `shaders/impostor.gdshader` reads.
+//! 3. The frames become two or four images with mips (`images`), which `shaders/impostor.gdshader` reads.
 
 pub mod capture;
 mod images;
@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-pub use crate::impostor_surface::{Faces, Source, Surface};
+pub use crate::impostor_surface::{Channel, Faces, Filter, Pbr, Shaded, Source, Surface};
 use crate::{Image, LazyPiece, Material, Mesh, textures, to_linear, triangle};
 pub use plan::Plan;
 pub use raster::Sample;
@@ -33,10 +33,12 @@ pub const FRAME_SIDE: usize = 64;
 pub const SIDE: usize = FRAMES * FRAME_SIDE;
 
 /// A baked impostor.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Picture {
     /// The sRGB colour with coverage in alpha, and then the normal in the piece's space with depth in alpha.
     pub images: [Arc<Image>; 2],
+    /// The emission, and then the metallic, the roughness and whether the emission is tinted. A matt piece with no lamps has none.
+    pub pbr_images: Option<[Arc<Image>; 2]>,
     /// What the frames show.
     pub bounds: Cylinder,
     /// The metres by which its top moves in a full wind.
@@ -45,7 +47,9 @@ pub struct Picture {
     pub backlight: Vec3,
     /// The mean of its surfaces'.
     pub specular: f32,
-    /// The mean of what it emits, in linear light.
+    /// The share of it that has Burley's diffuse.
+    pub burley: f32,
+    /// What it emits, in linear light. This multiplies its image of that, if it has one.
     pub emission: Vec3,
     /// The power to which it raises a rule's tint. It is 0 for a shader that ignores the tint.
     pub tint_power: f32,
@@ -53,11 +57,41 @@ pub struct Picture {
     pub faces: Faces,
 }
 
+impl Picture {
+    /// Its layers in an atlas, in order.
+    pub fn layers(&self) -> impl Iterator<Item = &Arc<Image>> {
+        self.images.iter().chain(self.pbr_images.iter().flatten())
+    }
+
+    /// What [`Self::store`] last kept under `key`.
+    pub fn load(key: u64) -> Option<Self> {
+        postcard::from_bytes(&textures::cache()?.get(&format!("rendered impostor {key:x}"))?).ok()?
+    }
+
+    /// Keeps the result of a capture in the disk cache.
+    pub fn store(key: u64, picture: Option<&Self>) {
+        if let Some((cache, bytes)) = textures::cache().zip(postcard::to_allocvec(&picture).ok()) {
+            cache.set(&format!("rendered impostor {key:x}"), &bytes);
+        }
+    }
+}
+
 impl Surface {
     /// With one colour, and only its front faces.
     pub fn plain(mesh: Mesh) -> Self {
-        let (mesh, color) = (mesh.into(), Vec4::ONE);
-        Self { mesh, color, texture: None, cutoff: 0.0, faces: Faces::Front, backlight: Vec3::ZERO, specular: 0.1 }
+        let (texture, filter, cutoff, is_glass, backlight, is_burley, pbr) = Default::default();
+        let (mesh, color, faces) = (mesh.into(), Vec4::ONE, Faces::Front);
+        Self { mesh, color, texture, filter, cutoff, is_glass, faces, backlight, specular: 0.1, is_burley, pbr }
+    }
+
+    /// A prop's lit part, and its part that glows if it has one. The numbers are those of `shaders/prop.gdshader`.
+    fn split_by_glow(self) -> Vec<Self> {
+        let (glowing, lit): (Vec<_>, Vec<_>) =
+            self.mesh.triangles.iter().partition(|corners| self.mesh.alphas[corners[0] as usize] > 0.25);
+        let part =
+            |triangles, pbr| Self { mesh: Mesh { triangles, ..Mesh::clone(&self.mesh) }.into(), pbr, ..self.clone() };
+        let lamp = (!glowing.is_empty()).then(|| part(glowing, Some(Pbr { glow: 2.0, diffuse: 0.25, ..Pbr::MATT })));
+        [part(lit, None)].into_iter().chain(lamp).collect()
     }
 
     /// The surfaces that `piece` is baked from.
@@ -77,10 +111,10 @@ impl Surface {
             }
             // A rock's coarse LODs have their ledges only in the normal map.
             Material::Mapped(maps) => vec![textured(0, &maps.color)],
-            Material::Trimmed(sheet) => vec![Self { specular: 0.15, ..textured(plan.levels - 1, sheet) }],
+            Material::Trimmed(sheet) => Self { specular: 0.15, ..textured(plan.levels - 1, sheet) }.split_by_glow(),
             Material::Plain | Material::External { .. } => match piece.recipe().impostor_source() {
                 Some(Source::Surfaces(surfaces)) => surfaces,
-                Some(Source::Shaders { .. }) | None => Vec::new(),
+                Some(Source::Shaders(_)) | None => Vec::new(),
             },
         }
     }
@@ -89,8 +123,15 @@ impl Surface {
         let Mesh { positions, normals, colors, uvs, triangles, .. } = &*self.mesh;
         let vectors = [positions, normals, colors].into_iter().flatten().flat_map(Vec3::to_array);
         let numbers = vectors.chain(uvs.iter().flat_map(|uv| uv.to_array())).chain(self.color.to_array());
-        numbers.chain([self.cutoff]).for_each(|number| number.to_bits().hash(hasher));
-        (triangles, self.faces, self.texture.as_ref().map(|texture| crc32fast::hash(&texture.bytes))).hash(hasher);
+        let Pbr { metallic, roughness, emission, constant_emission, glow, diffuse } =
+            self.pbr.clone().unwrap_or(Pbr::MATT);
+        let pixel = if let Filter::Trilinear(pixel) = self.filter { pixel } else { -1.0 };
+        let factors = [metallic.0, roughness.0, emission.0, constant_emission.extend(glow)].into_iter();
+        let numbers = numbers.chain(factors.flat_map(|own| own.to_array())).chain([self.cutoff, diffuse, pixel]);
+        numbers.for_each(|number| number.to_bits().hash(hasher));
+        let textures = [&self.texture, &metallic.1, &roughness.1, &emission.1];
+        let sums = textures.map(|own| own.as_ref().map(|texture| crc32fast::hash(&texture.bytes)));
+        (triangles, self.faces, self.is_glass, sums).hash(hasher);
     }
 }
 
@@ -109,6 +150,14 @@ pub fn bake(surfaces: &[Surface]) -> Picture {
         let scene = Scene::new(surfaces);
         images::paint(|_, view: &View, side| scene.render(view, side, images::SAMPLES), bounds)
     });
+    let emitted = |own: &Pbr| own.emission.0.truncate() + own.constant_emission + own.glow;
+    let brightest = surfaces.iter().flat_map(|surface| &surface.pbr).map(emitted).reduce(Vec3::max);
+    let pbr_images = brightest.map(|brightest| {
+        textures::prepare(textures::cache(), Some(&(recipe + " pbr")), SIDE, || {
+            let scene = Scene::new(surfaces);
+            images::paint_pbr(|_, view: &View, side| scene.render(view, side, images::SAMPLES), bounds, brightest)
+        })
+    });
 
     let area = |surface: &Surface| surface.mesh.faces().map(|face| triangle::doubled_area(face).length()).sum::<f32>();
     let whole = surfaces.iter().map(area).sum::<f32>().max(1e-9);
@@ -116,11 +165,13 @@ pub fn bake(surfaces: &[Surface]) -> Picture {
     let top = swaying.max_by(|a, b| a.0.y.total_cmp(&b.0.y));
     Picture {
         images,
+        pbr_images,
         bounds,
         sway: top.map_or(0.0, |(_, sway)| sway.x),
         backlight: surfaces.iter().map(|own| own.backlight * area(own)).sum::<Vec3>() / whole,
         specular: surfaces.iter().map(|own| own.specular * area(own)).sum::<f32>() / whole,
-        emission: Vec3::ZERO,
+        burley: surfaces.iter().filter(|own| own.is_burley).map(area).sum::<f32>() / whole,
+        emission: brightest.unwrap_or_default(),
         tint_power: 1.0,
         faces: surfaces.first().map_or(Faces::Front, |first| first.faces),
     }

@@ -37,6 +37,11 @@ impl Plan {
         Self { levels: last + 1, start: if is_near { levels[last].reach } else { ideal }, is_foliage, mesh_casts }
     }
 
+    /// The metres that a pixel spans at the swap, with the default field of view, between 720p and 1080p.
+    pub fn pixel_size(self) -> f32 {
+        self.start * 1.535 / 850.0
+    }
+
     /// None if an impostor would save little, or could not show the piece. This builds the piece.
     pub fn of(piece: &LazyPiece) -> Option<Self> {
         let built = piece.get();
@@ -47,8 +52,8 @@ impl Plan {
             Material::Cutout(_) => (size >= LEAST_SIZES[0] && piece.ground_effect != GroundEffect::None, true),
             // A rock that tips can be seen from below.
             Material::Mapped(_) => (size >= LEAST_SIZES[1] && !piece.footprint.tips, false),
-            // A prop's alphas mark what spins or glows.
-            Material::Trimmed(_) => (size >= LEAST_SIZES[1] && finest.alphas.iter().all(|cue| cue.abs() < 0.02), false),
+            // A prop's alphas mark what spins.
+            Material::Trimmed(_) => (size >= LEAST_SIZES[1] && finest.alphas.iter().all(|&cue| cue > -0.02), false),
             Material::External { is_foliage, .. } => {
                 let is_costly = last.triangles.len() > FEW_TRIANGLES || finest.triangles.len() > FEW_TRIANGLES * 20;
                 (is_costly && piece.recipe().impostor_source().is_some(), *is_foliage)

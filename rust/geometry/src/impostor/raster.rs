@@ -1,9 +1,12 @@
 //! Rasterises textured, alpha-tested surfaces as their shaders draw them, without light.
 
-use glam::{Mat2, Vec2, Vec3, Vec3Swizzles};
+use std::ops::{Add, Mul};
+use std::sync::Arc;
 
-use super::{Faces, Surface, View};
-use crate::{lerp, smoothstep, to_linear, triangle};
+use glam::{Mat2, Vec2, Vec3, Vec3Swizzles, Vec4};
+
+use super::{Faces, Filter, Surface, View};
+use crate::{Hash, Image, smoothstep, to_linear, triangle};
 
 /// No frame needs a larger mip of any texture.
 const LARGEST_MIP: usize = 256;
@@ -19,6 +22,15 @@ pub struct Sample {
     pub normal: Vec3,
     /// From 0 to 1.
     pub nearness: f32,
+    /// In linear light.
+    pub emission: Vec3,
+    /// Its metallic, its roughness, and 1 if its emission takes the tint.
+    pub gloss: Vec3,
+}
+
+impl Sample {
+    /// The `gloss` of a matt surface.
+    pub(super) const MATT: Vec3 = Vec3::Y;
 }
 
 struct Mip {
@@ -32,13 +44,19 @@ impl Mip {
         self.texels[(y & mask) as usize * self.side + (x & mask) as usize]
     }
 
-    fn alpha(&self, uv: Vec2) -> f32 {
+    /// The `value` of the four texels round `uv`, blended.
+    fn bilinear<T: Mul<f32, Output = T> + Add<Output = T>>(&self, uv: Vec2, value: impl Fn([u8; 4]) -> T) -> T {
         // Far from zero, so that a cast rounds down.
         let at = uv * self.side as f32 + (4096.0 - 0.5);
         let (texel, share) = (at.as_ivec2(), at - at.as_ivec2().as_vec2());
-        let line =
-            |y| lerp(self.texel(texel.x, y)[3].into(), self.texel(texel.x.wrapping_add(1), y)[3].into(), share.x);
-        lerp(line(texel.y), line(texel.y.wrapping_add(1)), share.y) / 255.0
+        let line = |y| {
+            value(self.texel(texel.x, y)) * (1.0 - share.x) + value(self.texel(texel.x.wrapping_add(1), y)) * share.x
+        };
+        line(texel.y) * (1.0 - share.y) + line(texel.y.wrapping_add(1)) * share.y
+    }
+
+    fn alpha(&self, uv: Vec2) -> f32 {
+        self.bilinear(uv, |texel| f32::from(texel[3])) / 255.0
     }
 }
 
@@ -47,6 +65,8 @@ struct Decoded<'a> {
     surface: &'a Surface,
     /// Largest first.
     mips: Vec<Mip>,
+    /// The same for its metallic, its roughness and its emission.
+    pbr_mips: [Vec<Mip>; 3],
     /// Each vertex's, in linear light.
     colors: Vec<Vec3>,
 }
@@ -68,33 +88,44 @@ pub(super) struct Scene<'a> {
     linear: [f32; 256],
 }
 
-fn blend<T: Copy + std::ops::Mul<f32, Output = T> + std::ops::Add<Output = T>>([a, b, c]: [T; 3], weights: Vec2) -> T {
+fn blend<T: Copy + Mul<f32, Output = T> + Add<Output = T>>([a, b, c]: [T; 3], weights: Vec2) -> T {
     a * (1.0 - weights.x - weights.y) + b * weights.x + c * weights.y
 }
 
 impl<'a> Decoded<'a> {
     fn new(surface: &'a Surface) -> Self {
         let least = if surface.faces == Faces::Plant { LEAST_PLANT_MIP } else { 1 };
-        let textures = surface.texture.iter().filter(|_| !surface.mesh.uvs.is_empty());
-        let mips = textures.flat_map(|texture| {
+        let decode = |texture: &Option<Arc<Image>>| -> Vec<Mip> {
+            let Some(texture) = texture.as_ref().filter(|_| !surface.mesh.uvs.is_empty()) else { return Vec::new() };
             let sides = (0..=texture.size.ilog2()).map(|level| texture.size >> level);
-            let used = sides.filter(move |side| (least..=LARGEST_MIP).contains(side));
-            used.map(|side| Mip { side, texels: texture.decoded_mip(side) })
-        });
+            let used = sides.filter(|side| (least..=LARGEST_MIP).contains(side));
+            used.map(|side| Mip { side, texels: texture.decoded_mip(side) }).collect()
+        };
+        let pbr_mips =
+            surface.pbr.as_ref().map(|own| [&own.metallic, &own.roughness, &own.emission].map(|own| decode(&own.1)));
         let color = |index| surface.mesh.colors.get(index).map_or(Vec3::ONE, |own: &Vec3| own.map(to_linear));
         let colors = (0..surface.mesh.positions.len()).map(|index| color(index) * surface.color.truncate()).collect();
-        Self { surface, mips: mips.collect(), colors }
+        Self { surface, mips: decode(&surface.texture), pbr_mips: pbr_mips.unwrap_or_default(), colors }
     }
 
-    /// The mip for a triangle whose `uvs` change by `steps` from one pixel to the next.
-    fn mip_for(&self, steps: Mat2) -> usize {
-        let span = (steps.determinant().abs().sqrt() * steps.x_axis.length().max(steps.y_axis.length())).sqrt();
-        self.mips.iter().position(|mip| mip.side as f32 * span < 1.42).unwrap_or(self.mips.len().saturating_sub(1))
+    /// The mip for a triangle whose `uvs` change by `steps` from one texel of a frame to the next. That is `texel` metres each way.
+    fn mip_for(&self, triangle: u32, steps: Mat2, texel: Vec2) -> usize {
+        let lengths = Vec2::new(steps.x_axis.length(), steps.y_axis.length());
+        let span = match self.surface.filter {
+            Filter::Anisotropic => (steps.determinant().abs().sqrt() * lengths.max_element()).sqrt(),
+            // Each triangle takes one of the two nearest mips, by their weights.
+            Filter::Trilinear(pixel) => {
+                (lengths / texel).max_element() * pixel * libm::exp2f(Hash::new(triangle.into()).unit() - 0.5)
+            }
+        };
+        // All of a surface's textures have the same mips.
+        let mips = self.pbr_mips.iter().chain([&self.mips]).max_by_key(|own| own.len()).unwrap_or(&self.mips);
+        mips.iter().position(|mip| mip.side as f32 * span < 1.42).unwrap_or(mips.len().saturating_sub(1))
     }
 
     /// `grid` is the side in samples, and the samples along a pixel.
     fn draw(&self, number: u16, view: &View, [side, per_pixel]: [usize; 2], nearest: &mut [Option<Fragment>]) {
-        let Surface { mesh, faces, cutoff, color, .. } = self.surface;
+        let Surface { mesh, faces, cutoff, color, is_glass, .. } = self.surface;
         let scale = Vec3::new(side as f32, side as f32, 1.0);
         let flat: Vec<Vec3> = mesh.positions.iter().map(|&at| view.project(at) * scale).collect();
         for (triangle, corners) in (0..).zip(&mesh.triangles) {
@@ -110,13 +141,14 @@ impl<'a> Decoded<'a> {
             }
             let (to_weights, positions) = (sides.inverse(), corners.map(|index| mesh.positions[index]));
             let uvs = corners.map(|index| mesh.uvs.get(index).copied().unwrap_or_default());
-            let mip = self.mip_for(Mat2::from_cols(uvs[1] - uvs[0], uvs[2] - uvs[0]) * to_weights * per_pixel as f32);
+            let steps = Mat2::from_cols(uvs[1] - uvs[0], uvs[2] - uvs[0]) * to_weights * per_pixel as f32;
+            let mip = self.mip_for(triangle, steps, view.size() / (side / per_pixel) as f32);
             let mut opacity = color.w;
             if *faces == Faces::Plant && uvs[0].y < 0.5 {
                 let facing = triangle::doubled_area(positions).normalize_or_zero().dot(view.direction).abs();
                 opacity *= smoothstep(0.04, if uvs[0].y < 0.375 { 0.13 } else { 0.22 }, facing);
             }
-            let holes = self.mips.get(mip).filter(|_| *cutoff > 0.0);
+            let holes = self.mips.get(mip).filter(|_| *cutoff > 0.0 || *is_glass);
             let (heights, floor) = (positions.map(|at| at.y), view.floor());
             for y in low.y..high.y {
                 for x in low.x..high.x {
@@ -126,9 +158,12 @@ impl<'a> Decoded<'a> {
                     }
                     let (nearness, old) =
                         (blend([a.z, b.z, c.z], weights), &mut nearest[y as usize * side + x as usize]);
+                    let cutoff = || {
+                        if *is_glass { Hash::new(triangle.into()).with((y << 16 | x).into()).unit() } else { *cutoff }
+                    };
                     if old.is_none_or(|old| nearness > old.nearness)
                         && blend(heights, weights) >= floor
-                        && opacity * holes.map_or(1.0, |mip| mip.alpha(blend(uvs, weights))) >= *cutoff
+                        && opacity * holes.map_or(1.0, |mip| mip.alpha(blend(uvs, weights))) >= cutoff()
                     {
                         *old = Some(Fragment { nearness, surface: number, mip: mip as u8, is_back, triangle, weights });
                     }
@@ -152,20 +187,32 @@ impl<'a> Scene<'a> {
     }
 
     fn shade(&self, Fragment { nearness, surface, mip, is_back, triangle, weights }: Fragment, view: &View) -> Sample {
-        let Decoded { surface: Surface { mesh, faces, .. }, mips, colors } = &self.surfaces[usize::from(surface)];
+        let Decoded { surface: Surface { mesh, faces, pbr, .. }, mips, pbr_mips, colors } =
+            &self.surfaces[usize::from(surface)];
         let corners = mesh.triangles[triangle as usize].map(|index| index as usize);
-        let texel = mips.get(usize::from(mip)).map_or([255; 4], |mip| {
-            let at = (blend(corners.map(|index| mesh.uvs[index]), weights) * mip.side as f32 + 4096.0).as_ivec2();
-            mip.texel(at.x, at.y)
-        });
-        let texel = Vec3::from([0, 1, 2].map(|channel| self.linear[usize::from(texel[channel])]));
+        let uv = || blend(corners.map(|index| mesh.uvs[index]), weights);
+        let linear = |mips: &[Mip]| {
+            let decode = |texel: [u8; 4]| Vec3::from([0, 1, 2].map(|channel| self.linear[usize::from(texel[channel])]));
+            mips.get(usize::from(mip)).map_or(Vec3::ONE, |mip| mip.bilinear(uv(), decode))
+        };
         let lean = blend(corners.map(|index| mesh.normals[index]), weights);
         let normal = match faces {
             Faces::Plant => lean + view.direction * (1.0 - lean.length()) * 1.4,
             _ if is_back => -lean,
             _ => lean,
         };
-        let color = blend(corners.map(|index| colors[index]), weights) * texel;
-        Sample { color, normal: normal.normalize_or(view.direction), nearness }
+        let color = blend(corners.map(|index| colors[index]), weights) * linear(mips);
+        let normal = normal.normalize_or(view.direction);
+        let Some(pbr) = pbr else {
+            return Sample { color, normal, nearness, emission: Vec3::ZERO, gloss: Sample::MATT };
+        };
+        let [metallic, roughness, emission] = pbr_mips;
+        let number = |weights: Vec4, mips: &[Mip]| {
+            let weighted = |texel: [u8; 4]| weights.dot(texel.map(f32::from).into()) / 255.0;
+            mips.get(usize::from(mip)).map_or(weighted([255; 4]), |mip| mip.bilinear(uv(), weighted)).clamp(0.0, 1.0)
+        };
+        let emission = pbr.emission.0.truncate() * linear(emission) + pbr.constant_emission + color * pbr.glow;
+        let gloss = Vec3::new(number(pbr.metallic.0, metallic), number(pbr.roughness.0, roughness), pbr.glow.min(1.0));
+        Sample { color: color * pbr.diffuse, normal, nearness, emission, gloss }
     }
 }

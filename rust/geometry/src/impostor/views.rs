@@ -11,7 +11,7 @@ const PADDING: f32 = 1.05;
 const BURIED: f32 = 0.02;
 
 /// An upright cylinder round what shows of a piece.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Cylinder {
     /// In the piece's space.
     pub centre: Vec3,
@@ -68,6 +68,11 @@ impl View {
     pub(super) fn unproject(&self, place: Vec2) -> Vec3 {
         let [right, up] = self.axes.map(|axis| axis / axis.length_squared());
         self.bounds.centre + right * (place.x * 2.0 - 1.0) - up * (place.y * 2.0 - 1.0)
+    }
+
+    /// The picture's width and height, in metres.
+    pub(super) fn size(&self) -> Vec2 {
+        Vec2::from(self.axes.map(|axis| 2.0 / axis.length()))
     }
 
     /// The height under which nothing is drawn.

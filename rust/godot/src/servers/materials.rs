@@ -75,7 +75,7 @@ pub fn keeps_impostors(material: &Gd<Material>) -> bool {
 }
 
 fn is_impostor(material: &Gd<ShaderMaterial>) -> bool {
-    material.get_shader() == Some(Look::Impostor.shader())
+    impostors::LOOKS.into_iter().any(|look| material.get_shader() == Some(look.shader()))
 }
 
 /// Gives a debug material the atlas of the material that it stands for.
@@ -89,8 +89,12 @@ impl Materials {
     /// The built-in material. Making it takes milliseconds, so nodes call this as they enter the tree.
     pub fn built_in(&mut self, look: Look) -> &mut Gd<ShaderMaterial> {
         if look == Look::Pieces && self.prewarmed.is_empty() {
-            self.prewarmed =
-                PICTURE_LOOKS.into_iter().chain([Look::MappedPieces, Look::Impostor]).map(Look::shader).collect();
+            self.prewarmed = PICTURE_LOOKS
+                .into_iter()
+                .chain([Look::MappedPieces])
+                .chain(impostors::LOOKS)
+                .map(Look::shader)
+                .collect();
             // Godot compiles a shader when its RID is first asked for.
             self.prewarmed.iter().for_each(|shader| _ = shader.get_rid());
         }
@@ -146,14 +150,15 @@ impl Materials {
 
     /// Does the step that [`ImpostorAtlases::upload_work`] names.
     pub fn upload_impostor(&mut self, impostor: &Impostor) {
-        let Some(material) = self.impostors.upload(impostor) else { return };
-        let copies = self.tinted.iter_mut().filter(|((copied, ..), _)| *copied == material.instance_id());
-        copies.for_each(|(_, copy)| copy_textures(material, copy));
+        for material in self.impostors.upload(impostor) {
+            let copies = self.tinted.iter_mut().filter(|((copied, ..), _)| *copied == material.instance_id());
+            copies.for_each(|(_, copy)| copy_textures(material, copy));
+        }
     }
 
     pub(super) fn paint_of(&self, batch: &Batch) -> Paint {
         let own = match self.own.get(&batch.piece, 0) {
-            _ if !batch.impostors.is_empty() => self.impostors.material(&batch.piece).cloned(),
+            _ if !batch.impostors.is_empty() => self.impostors.material(batch).cloned(),
             Some(PieceMaterial::Ready(material)) => material.clone(),
             _ => None,
         };

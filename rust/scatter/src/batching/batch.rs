@@ -15,7 +15,7 @@ pub const FLOATS_PER_INSTANCE: usize = 20;
 pub const MAX_BATCH: usize = 2048;
 /// The same for impostors, of which a far forest has very many.
 pub(super) const MAX_IMPOSTOR_BATCH: usize = 4096;
-/// An impostor dissolves in over a mesh from this share of the distance at which the mesh ends. So does its shader.
+/// A LOD dissolves in from this share of the distance at which the last one ends. `scatter_swap.gdshaderinc` has the same number.
 pub(super) const DISSOLVE_FROM: f32 = 0.9;
 /// Farther than anything is drawn, and exact in a half float.
 pub(super) const FOREVER: f32 = 61_440.0;
@@ -136,7 +136,12 @@ pub struct Span {
 }
 
 impl Span {
-    /// The test that `scatter_swap.gdshaderinc` makes.
+    /// Whether it is drawn from `distance`, whole or in part.
+    pub fn is_drawn(&self, distance: f32) -> bool {
+        Self { near: self.near * DISSOLVE_FROM, ..*self }.shows(distance)
+    }
+
+    /// Whether it is the level for `distance`, which a shader that does not dissolve draws.
     pub fn shows(&self, distance: f32) -> bool {
         distance >= self.near && distance < self.far && distance < self.end
     }

@@ -271,12 +271,7 @@ fn pack(draw: &LodDraw, pass: DrawPass, picks: &[Pick], lens: Lens) -> Batch {
         impostors,
         material: draw.material,
         origin,
-        visible: visibility_range(
-            &buffer,
-            bounds.centre(),
-            lens.node_scale,
-            if draw.is_impostor { DISSOLVE_FROM } else { 1.0 },
-        ),
+        visible: visibility_range(&buffer, bounds.centre(), lens.node_scale),
         buffer,
         bounds,
         role: pass.role,
@@ -284,13 +279,13 @@ fn pack(draw: &LodDraw, pass: DrawPass, picks: &[Pick], lens: Lens) -> Batch {
     }
 }
 
-/// The distances from `centre` outside which no instance in `buffer` shows. Each shows from the share `overlap` of its start.
-fn visibility_range(buffer: &[f32], centre: Vec3, node_scale: f32, overlap: f32) -> [f32; 2] {
+/// The distances from `centre` outside which no instance in `buffer` shows.
+fn visibility_range(buffer: &[f32], centre: Vec3, node_scale: f32) -> [f32; 2] {
     let instances = buffer.as_chunks::<FLOATS_PER_INSTANCE>().0.iter();
     let [from, to] = instances.fold([f32::INFINITY, 0.0], |[from, to], own| {
         // Half a metre covers the engine's rounding, far from the origin.
         let offset = centre.distance(Vec3::new(own[3], own[7], own[11])) * node_scale + 0.5;
-        [from.min(own[16] * overlap - offset), to.max(own[17].min(own[18]) + offset)]
+        [from.min(own[16] * DISSOLVE_FROM - offset), to.max(own[17].min(own[18]) + offset)]
     });
     [from.max(0.0), to]
 }

@@ -2,7 +2,7 @@
 //!
 //! At each LOD boundary, a camera is surely inside, surely outside, or may cross before the next rebuild. If all cameras are on
 //! one side, the instance gets only that side's LOD, at every distance. Otherwise it gets both, and the shader picks by the
-//! distance from whichever camera is being rendered. So an instance shows exactly one LOD from anywhere.
+//! distance from whichever camera is being rendered. So an instance shows one LOD from anywhere, or two while they dissolve.
 //!
 //! The shader cannot tell cameras apart. So where they disagree on a boundary's distance, the finer choice wins.
 
@@ -149,7 +149,7 @@ impl InstanceGroup {
     /// The distance at which the shader should leave that `band`. It is None if no camera can be inside.
     #[inline]
     fn edge(&self, seeing: &[&Observer], instance: &PackedInstance, band: usize, boundary: f32) -> Option<f32> {
-        let overlap = if self.lods.dissolving_band == Some(band) { DISSOLVE_FROM } else { 1.0 };
+        let overlap = if self.lods.overlaps_at(band) { DISSOLVE_FROM } else { 1.0 };
         let (mut edge, mut are_all_inside) = (0.0_f32, true);
         for observer in seeing {
             match observer.side(instance, band, boundary, overlap) {

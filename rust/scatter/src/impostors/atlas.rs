@@ -4,10 +4,10 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use glam::{Vec3, vec3};
-use strewn_geometry::impostor::{Picture, Plan};
+use strewn_geometry::impostor::{Faces, Picture, Plan};
 use strewn_geometry::{Aabb, Footprint, LazyPiece, Level, Material, Mesh, Piece, Recipe, Stance};
 
-/// How many impostors an atlas holds. `shaders/impostor.gdshader` has the same number.
+/// How many slots of two layers an atlas has. `shaders/impostor.gdshader` has the same number.
 pub const SLOTS: usize = 16;
 
 /// The mesh of every impostor. Its shader moves the corners.
@@ -51,6 +51,8 @@ pub struct Impostor {
     atlas: Arc<Atlas>,
     /// Its place in its atlas.
     pub slot: usize,
+    /// A bit for each slot that it takes.
+    slots: u32,
     /// Which LODs it replaces.
     pub plan: Plan,
     /// Only the main thread locks this.
@@ -68,6 +70,16 @@ impl Impostor {
         self.picture.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    /// Whether it must shade itself to look like the mesh before it. A plant's LODs are fitted to a flat caster.
+    pub fn shades_itself(&self) -> bool {
+        self.plan.mesh_casts && self.picture().faces != Faces::Plant
+    }
+
+    /// Whether `picture` has no more layers than it has room for.
+    pub(crate) fn fits(&self, picture: &Picture) -> bool {
+        picture.layers().count() <= self.slots.count_ones() as usize * 2
+    }
+
     pub(crate) fn set_picture(&self, picture: Picture) {
         *self.picture.lock().unwrap_or_else(PoisonError::into_inner) = picture.into();
     }
@@ -75,7 +87,7 @@ impl Impostor {
 
 impl Drop for Impostor {
     fn drop(&mut self) {
-        self.atlas.used.fetch_and(!(1 << self.slot), Relaxed);
+        self.atlas.used.fetch_and(!self.slots, Relaxed);
     }
 }
 
@@ -84,18 +96,22 @@ impl Drop for Impostor {
 pub(crate) struct Atlases(Vec<Weak<Atlas>>);
 
 impl Atlases {
-    /// Puts `picture` in the first free slot.
+    /// Puts `picture` in the first run of free slots that holds it.
     pub fn add(&mut self, picture: Picture, plan: Plan) -> Impostor {
         self.0.retain(|atlas| atlas.strong_count() > 0);
-        let first_free = |atlas: &Atlas| atlas.used.load(Relaxed).trailing_ones() as usize;
-        let open = self.0.iter().filter_map(Weak::upgrade).find(|atlas| first_free(atlas) < SLOTS);
-        let atlas = open.unwrap_or_else(|| {
+        let count = picture.layers().count() / 2;
+        let run = (1 << count) - 1;
+        let with_room = |atlas: Arc<Atlas>| {
+            let used = atlas.used.load(Relaxed);
+            (0..=SLOTS - count).find(|slot| used & run << slot == 0).map(|slot| (atlas, slot))
+        };
+        let open = self.0.iter().filter_map(Weak::upgrade).find_map(with_room);
+        let (atlas, slot) = open.unwrap_or_else(|| {
             let atlas = Arc::new(Atlas { quad: quad(), used: AtomicU32::new(0) });
             self.0.push(Arc::downgrade(&atlas));
-            atlas
+            (atlas, 0)
         });
-        let slot = first_free(&atlas);
-        atlas.used.fetch_or(1 << slot, Relaxed);
-        Impostor { atlas, slot, plan, picture: Mutex::new(picture.into()) }
+        atlas.used.fetch_or(run << slot, Relaxed);
+        Impostor { atlas, slot, slots: run << slot, plan, picture: Mutex::new(picture.into()) }
     }
 }

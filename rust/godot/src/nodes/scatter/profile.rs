@@ -47,7 +47,7 @@ impl StrewnScatter3D {
         let eye = convert::vector3((eye - batch.origin).as_vec3());
         let shows = |floats: &&[f32]| {
             let distance = (basis * (Vector3::new(floats[3], floats[7], floats[11]) - eye)).length();
-            Span { near: floats[16], far: floats[17], end: floats[18] }.shows(distance)
+            Span { near: floats[16], far: floats[17], end: floats[18] }.is_drawn(distance)
         };
         let buffer = RenderingServer::singleton().multimesh_get_buffer(multimesh);
         buffer.as_slice().chunks(FLOATS_PER_INSTANCE).take(batch.instances).filter(shows).count()

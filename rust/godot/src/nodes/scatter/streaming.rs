@@ -67,8 +67,8 @@ impl StrewnScatter3D {
             && !self.state.drawn_hashes().is_empty()
             && !Engine::singleton().is_editor_hint();
         if let Some(placer) = self.placer().filter(|_| is_due).cloned() {
-            let impostor = self.impostors.then(|| self.driver.servers.materials.impostors.placeholder());
-            self.prewarm = Some(Prewarm::start(impostor.into_iter().chain(placer.drawn_pieces())));
+            let impostors = self.impostors.then(|| self.driver.servers.materials.impostors.placeholders());
+            self.prewarm = Some(Prewarm::start(impostors.into_iter().flatten().chain(placer.drawn_pieces())));
         }
     }
 }

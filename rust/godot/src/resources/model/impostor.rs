@@ -1,53 +1,62 @@
 //! Reads what a model's impostor is baked from. Plain standard materials are read for a worker to rasterise, and the engine renders any others.
 
 use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use glam::{Vec2, Vec4};
-use godot::classes::base_material_3d::{CullMode, Feature, TextureParam, Transparency};
+use glam::{Vec2, Vec3, Vec4};
+use godot::classes::base_material_3d::{CullMode, DiffuseMode, Feature, TextureFilter, TextureParam, Transparency};
 use godot::classes::image::{Format, Interpolation};
-use godot::classes::{BaseMaterial3D, Image as EngineImage, Material, Texture2D};
+use godot::classes::{BaseMaterial3D, Image as EngineImage, Material, Shader, Texture2D};
 use godot::prelude::*;
-use strewn_geometry::impostor::{Faces, Source, Surface as BakedSurface};
-use strewn_geometry::{Channels, Image, Mesh};
+use strewn_geometry::impostor::{Channel, Faces, Filter, Pbr, Plan, Shaded, Source, Surface as BakedSurface};
+use strewn_geometry::{Channels, Image, Mesh, triangle};
 use strewn_kits::model::SharedSource;
 
-use super::materials::{DEFAULT_ALBEDO, can_copy};
-use super::surface::Surface;
+use super::materials::{DEFAULT_ALBEDO, can_copy, channel_weights, stored_properties, with_shader};
+use super::surface::{Surface, geometry_hash};
 
 /// No frame of an impostor needs more of a texture.
 const TEXTURE_SIDE: i32 = 256;
+/// An impostor is alpha-tested, so it can show windows but not a glasshouse. This is a share of the model's area.
+const MOST_GLASS: f32 = 0.25;
+/// A material that is at least this rough needs no image of its roughness.
+const LEAST_MATT: f32 = 0.85;
 
 #[derive(Default)]
 struct State {
     target: SharedSource,
-    sway: f32,
+    shaded: Shaded,
+    /// See [`Plan::pixel_size`].
+    pixel_size: f32,
     /// Each surface's mesh and material. It is empty if the engine renders the model.
     surfaces: Vec<(Arc<Mesh>, Option<InstanceId>)>,
     /// By the texture's id. None if its pixels cannot be read.
-    textures: BTreeMap<InstanceId, Option<Arc<Image>>>,
+    textures: BTreeMap<InstanceId, Option<SmallCopy>>,
 }
 
 /// Keeps a model's [`SharedSource`] like its materials.
 #[derive(Default)]
 pub struct ImpostorSource(Mutex<State>);
 
-fn small_copy(texture: &Gd<Texture2D>) -> Option<Arc<Image>> {
+#[derive(Clone)]
+struct SmallCopy {
+    image: Arc<Image>,
+    /// Whether the original has any.
+    has_mips: bool,
+}
+
+fn small_copy(texture: &Gd<Texture2D>) -> Option<SmallCopy> {
     let mut image = EngineImage::new_gd();
     image.copy_from(&texture.get_image().filter(|image| !image.is_empty())?);
     (!image.is_compressed() || image.decompress() == godot::global::Error::OK).then_some(())?;
     image.convert(Format::RGBA8);
-    image.resize_ex(TEXTURE_SIDE, TEXTURE_SIDE).interpolation(Interpolation::TRILINEAR).done();
+    let (size, has_mips) = (TEXTURE_SIDE as usize, image.has_mipmaps());
+    let interpolation = if has_mips { Interpolation::TRILINEAR } else { Interpolation::NEAREST };
+    image.resize_ex(TEXTURE_SIDE, TEXTURE_SIDE).interpolation(interpolation).done();
     image.generate_mipmaps();
-    let (size, bytes) = (TEXTURE_SIDE as usize, image.get_data().to_vec());
-    Some(Arc::new(Image { size, channels: Channels::Color, compression: None, bytes }))
-}
-
-/// False for what is unshaded or all metal.
-fn is_diffuse(material: &Gd<BaseMaterial3D>) -> bool {
-    let has_map =
-        [TextureParam::METALLIC, TextureParam::ORM].into_iter().any(|map| material.get_texture(map).is_some());
-    material.get("shading_mode").booleanize() && (has_map || material.get_metallic() <= 0.5)
+    let image = Image { size, channels: Channels::Color, compression: None, bytes: image.get_data().to_vec() };
+    Some(SmallCopy { image: image.into(), has_mips })
 }
 
 fn is_glass(material: &Gd<BaseMaterial3D>) -> bool {
@@ -61,16 +70,44 @@ fn fades_away(material: &Gd<BaseMaterial3D>) -> bool {
 }
 
 fn can_rasterise(surface: &Surface) -> bool {
-    let shows_its_albedo =
-        |own: Gd<BaseMaterial3D>| is_diffuse(&own) && !own.get_feature(Feature::EMISSION) && can_copy(&own);
-    surface.material.is_none() || surface.standard().is_some_and(shows_its_albedo)
+    surface.material.is_none() || surface.standard().is_some_and(|own| can_copy(&own))
+}
+
+/// The share of the area of `surfaces` whose material `matches`.
+fn area_share(surfaces: &[Surface], matches: impl Fn(&Gd<Material>) -> bool) -> f32 {
+    let area = |own: &Surface| {
+        let faces = own.indices.as_chunks::<3>().0.iter().map(|face| face.map(|index| own.positions[index as usize]));
+        faces.map(|face| triangle::doubled_area(face).length()).sum::<f32>()
+    };
+    let matching = surfaces.iter().filter(|own| own.material.as_ref().is_some_and(&matches));
+    matching.map(area).sum::<f32>() / surfaces.iter().map(area).sum::<f32>().max(1e-9)
 }
 
 /// Whether an impostor may be able to show the `surfaces` of a LOD. If the engine renders them, the bake has the last word.
 pub fn can_bake(surfaces: &[Surface]) -> bool {
-    surfaces.iter().filter_map(Surface::standard).all(|own| !is_glass(&own) && !fades_away(&own))
-        && surfaces.iter().any(|surface| surface.standard().is_none_or(|own| is_diffuse(&own)))
+    !surfaces.iter().filter_map(Surface::standard).any(|own| fades_away(&own))
+        && area_share(surfaces, |own| own.clone().try_cast().is_ok_and(|own| is_glass(&own))) <= MOST_GLASS
         && (surfaces.iter().all(can_rasterise) || crate::upload::worker::has_renderer())
+}
+
+fn is_burley(material: &Gd<Material>) -> bool {
+    let mut shader = with_shader(material).filter_map(|own| own.try_cast::<Shader>().ok());
+    material.get("diffuse_mode") == DiffuseMode::BURLEY.to_variant()
+        || shader.any(|shader| shader.get_code().contains("diffuse_burley"))
+}
+
+/// A hash that is the same in every run. It has the paths of textures and not their pixels, so it only tells models apart.
+fn cache_key(surfaces: &[Surface]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    geometry_hash(surfaces).hash(&mut hasher);
+    for material in surfaces.iter().flat_map(|surface| &surface.material) {
+        for value in stored_properties(material).iter().map(|name| material.get(name)) {
+            let text =
+                |own: Gd<Resource>| own.try_cast::<Shader>().map_or_else(|own| own.get_path(), |own| own.get_code());
+            value.try_to().map_or_else(|_| value.hash_u32(), |own| text(own).hash_u32()).hash(&mut hasher);
+        }
+    }
+    hasher.finish()
 }
 
 /// How `surface` is drawn, as far as its outline goes. Its mesh is left empty.
@@ -79,7 +116,7 @@ pub fn outline(surface: &Surface) -> BakedSurface {
     let Some(material) = surface.standard() else { return plain };
     let texture = material.get_texture(TextureParam::ALBEDO).filter(|_| cutoff(&material) > 0.0);
     BakedSurface {
-        texture: texture.and_then(|own| small_copy(&own)),
+        texture: texture.and_then(|own| small_copy(&own)).map(|own| own.image),
         cutoff: cutoff(&material),
         faces: faces(&material),
         ..plain
@@ -98,22 +135,75 @@ fn faces(material: &Gd<BaseMaterial3D>) -> Faces {
     if material.get_cull_mode() == CullMode::BACK { Faces::Front } else { Faces::Both }
 }
 
+/// What `material` has besides its colour, if anything. `texture` gives None for one that cannot be read, and then so does this.
+fn pbr(
+    material: &Gd<BaseMaterial3D>,
+    mut texture: impl FnMut(TextureParam) -> Option<Option<Arc<Image>>>,
+) -> Option<Option<Pbr>> {
+    if !material.get("shading_mode").booleanize() {
+        // Black metal reflects nothing.
+        return Some(Some(Pbr { metallic: (Vec4::X, None), glow: 1.0, diffuse: 0.0, ..Pbr::MATT }));
+    }
+    let is_orm = material.is_class("ORMMaterial3D");
+    let mut channel = |name: &str, kind| -> Option<Channel> {
+        let (factor, kind) = if is_orm { (1.0, TextureParam::ORM) } else { (material.get(name).to(), kind) };
+        Some((Vec4::from_array(channel_weights(material, name)) * factor, texture(kind)?))
+    };
+    let (metallic, roughness) =
+        (channel("metallic", TextureParam::METALLIC)?, channel("roughness", TextureParam::ROUGHNESS)?);
+    let mut own = Pbr { metallic, roughness, ..Pbr::MATT };
+    let emits = material.get_feature(Feature::EMISSION);
+    if emits {
+        let (energy, map) = (material.get_emission_energy_multiplier(), texture(TextureParam::EMISSION)?);
+        let color = crate::convert::rgb(material.get_emission().srgb_to_linear()) * energy;
+        // With no texture, Godot reads black.
+        let (factor, constant) = if material.get("emission_operator").booleanize() {
+            (color, Vec3::ZERO)
+        } else {
+            (Vec3::splat(energy), color)
+        };
+        (own.emission, own.constant_emission) = ((factor.extend(0.0) * f32::from(map.is_some()), map), constant);
+    }
+    let is_matt =
+        own.metallic.0 == Vec4::ZERO && own.roughness.1.is_none() && own.roughness.0.element_sum() >= LEAST_MATT;
+    Some((emits || !is_matt).then_some(own))
+}
+
 impl State {
+    fn update(&mut self, cache_key: Option<u64>) {
+        let mut textures = BTreeMap::new();
+        let all = self.surfaces.iter().map(|(mesh, material)| self.read(mesh, *material, &mut textures));
+        let all: Option<Vec<_>> = all.collect();
+        self.textures = textures;
+        let rendered = Source::Shaders(Shaded { cache_key, ..self.shaded });
+        self.target.set(all.map(|all| if all.is_empty() { rendered } else { Source::Surfaces(all) }));
+    }
+
     fn read(
         &self,
         mesh: &Arc<Mesh>,
         material: Option<InstanceId>,
-        read: &mut BTreeMap<InstanceId, Option<Arc<Image>>>,
+        read: &mut BTreeMap<InstanceId, Option<SmallCopy>>,
     ) -> Option<BakedSurface> {
-        let color = glam::Vec3::splat(DEFAULT_ALBEDO).extend(1.0);
+        let color = Vec3::splat(DEFAULT_ALBEDO).extend(1.0);
         let plain = BakedSurface { mesh: mesh.clone(), color, specular: 0.5, ..BakedSurface::plain(Mesh::default()) };
         let Some(material) = material else { return Some(plain) };
         let material = Gd::<Material>::try_from_instance_id(material).ok()?.try_cast::<BaseMaterial3D>().ok();
         let material = material.filter(|own| !fades_away(own))?;
-        let texture = material.get_texture(TextureParam::ALBEDO).map(|texture| {
+        let mut texture = |kind| {
+            let Some(texture) = material.get_texture(kind) else { return Some(None) };
             let known = || self.textures.get(&texture.instance_id()).cloned().unwrap_or_else(|| small_copy(&texture));
-            read.entry(texture.instance_id()).or_insert_with(known).clone()
-        });
+            read.entry(texture.instance_id()).or_insert_with(known).clone().map(Some)
+        };
+        let albedo = texture(TextureParam::ALBEDO)?;
+        let filter = match material.get_texture_filter() {
+            _ if albedo.as_ref().is_some_and(|own| !own.has_mips) => Filter::Trilinear(0.0),
+            TextureFilter::NEAREST | TextureFilter::LINEAR => Filter::Trilinear(0.0),
+            TextureFilter::NEAREST_WITH_MIPMAPS | TextureFilter::LINEAR_WITH_MIPMAPS => {
+                Filter::Trilinear(self.pixel_size)
+            }
+            _ => Filter::Anisotropic,
+        };
         let [scale, offset] = [material.get_uv1_scale(), material.get_uv1_offset()].map(|own| Vec2::new(own.x, own.y));
         let mut moved = Mesh::clone(mesh);
         moved.uvs.iter_mut().for_each(|uv| *uv = *uv * scale + offset);
@@ -122,18 +212,22 @@ impl State {
         Some(BakedSurface {
             mesh: moved.into(),
             color: Vec4::new(r, g, b, a),
-            texture: texture.map_or(Some(None), |texture| texture.map(Some))?,
+            texture: albedo.map(|own| own.image),
+            filter,
+            is_glass: is_glass(&material),
             cutoff: cutoff(&material),
             faces: faces(&material),
-            backlight: if material.get_feature(Feature::BACKLIGHT) { backlight } else { glam::Vec3::ZERO },
+            backlight: if material.get_feature(Feature::BACKLIGHT) { backlight } else { Vec3::ZERO },
             specular: material.get_specular(),
+            is_burley: material.get_diffuse_mode() == DiffuseMode::BURLEY,
+            pbr: pbr(&material, |kind| Some(texture(kind)?.map(|own| own.image)))?,
         })
     }
 }
 
 impl ImpostorSource {
     /// Fills `target` from the `surfaces` of one LOD, whose top moves by `sway` metres.
-    pub fn set(&self, target: SharedSource, surfaces: &[Surface], sway: f32) {
+    pub fn set(&self, target: SharedSource, surfaces: &[Surface], plan: Plan, sway: f32) {
         let own = |surface: &Surface| {
             let mut mesh = surface.to_mesh();
             mesh.sways = vec![Vec2::new(sway, 0.0); mesh.positions.len()];
@@ -141,18 +235,14 @@ impl ImpostorSource {
         };
         let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let rasterised = if surfaces.iter().all(can_rasterise) { surfaces } else { &[] };
-        (state.target, state.sway, state.surfaces) = (target, sway, rasterised.iter().map(own).collect());
-        drop(state);
-        self.read_materials();
+        (state.target, state.surfaces) = (target, rasterised.iter().map(own).collect());
+        state.pixel_size = plan.pixel_size();
+        state.shaded = Shaded { sway, burley: area_share(surfaces, is_burley), cache_key: None };
+        state.update(rasterised.is_empty().then(|| cache_key(surfaces)));
     }
 
     /// Call after an edit to a colour, a number or a texture.
     pub fn read_materials(&self) {
-        let (state, mut textures) = (&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner), BTreeMap::new());
-        let all = state.surfaces.iter().map(|(mesh, material)| state.read(mesh, *material, &mut textures));
-        let all: Option<Vec<_>> = all.collect();
-        state.textures = textures;
-        let rendered = Source::Shaders { sway: state.sway };
-        state.target.set(all.map(|all| if all.is_empty() { rendered } else { Source::Surfaces(all) }));
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).update(None);
     }
 }

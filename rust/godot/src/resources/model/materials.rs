@@ -65,6 +65,7 @@ const HANDLED: [&str; 21] = [
     "resource_local_to_scene",
     "script",
 ];
+const ORM_CHANNELS: [&str; 3] = ["ao", "roughness", "metallic"];
 const FILTERS: [&str; 6] =
     ["nearest", "linear", "nearest_mipmap", "linear_mipmap", "nearest_mipmap_anisotropic", "linear_mipmap_anisotropic"];
 
@@ -80,10 +81,17 @@ pub fn stored_properties(material: &Gd<Material>) -> Vec<String> {
 /// Gives `copy` the colours, numbers and textures of `standard`.
 pub fn copy_uniforms(standard: &Gd<BaseMaterial3D>, copy: &mut Gd<ShaderMaterial>) {
     COPIED.into_iter().for_each(|name| copy.set_shader_parameter(name, &standard.get(name)));
-    for name in ["ao", "roughness", "metallic"].into_iter().filter(|_| standard.is_class("ORMMaterial3D")) {
+    for name in ORM_CHANNELS.into_iter().filter(|_| standard.is_class("ORMMaterial3D")) {
         copy.set_shader_parameter(&format!("{name}_texture"), &standard.get("orm_texture"));
         copy.set_shader_parameter(name, &1.0.to_variant());
     }
+}
+
+/// How much of each channel of its texture `standard` reads for that one of [`ORM_CHANNELS`].
+pub fn channel_weights(standard: &Gd<BaseMaterial3D>, name: &str) -> [f32; 4] {
+    let fixed = ORM_CHANNELS.iter().position(|&own| own == name).filter(|_| standard.is_class("ORMMaterial3D"));
+    let channel = fixed.unwrap_or_else(|| standard.get(&format!("{name}_texture_channel")).to::<u8>().into());
+    [0, 1, 2, 3].map(|own| if channel == 4 && own < 3 { 1.0 / 3.0 } else { f32::from(own == channel) })
 }
 
 /// Whether the shader can do all that `material` sets.
@@ -174,7 +182,6 @@ impl Converter {
     fn copy(&self, standard: &Gd<BaseMaterial3D>) -> Gd<ShaderMaterial> {
         let number = |name: &str| standard.get(name).try_to::<i64>().unwrap_or_default() as usize;
         let is_on = |name: &str| standard.get(name).booleanize();
-        let is_orm = standard.is_class("ORMMaterial3D");
         let features = [
             ("wind", self.sway.y > 0.0),
             ("blend", matches!(number("transparency"), 1 | 4)),
@@ -201,10 +208,8 @@ impl Converter {
         let mut copy = ShaderMaterial::new_gd();
         copy.set_shader(&shared_shader(&code));
         copy_uniforms(standard, &mut copy);
-        for (orm_channel, name) in ["ao", "roughness", "metallic"].into_iter().enumerate() {
-            let channel = if is_orm { orm_channel } else { number(&format!("{name}_texture_channel")) };
-            let weights =
-                [0, 1, 2, 3].map(|own| if channel == 4 && own < 3 { 1.0 / 3.0 } else { f32::from(own == channel) });
+        for name in ORM_CHANNELS {
+            let weights = channel_weights(standard, name);
             copy.set_shader_parameter(&format!("{name}_channel"), &Vector4::from_array(weights).to_variant());
         }
         let is_srgb = !is_on("vertex_color_use_as_albedo") || is_on("vertex_color_is_srgb");

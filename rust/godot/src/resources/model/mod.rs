@@ -168,7 +168,8 @@ impl StrewnModel {
         for level in (0..coarsest).filter(|_| is_foliage) {
             core[level].shadow = Some(coarsest.min(level + 1 + usize::from(level > 0)));
         }
-        let baked = &levels[Plan::for_levels(&core, is_foliage).levels - 1].0;
+        let plan = Plan::for_levels(&core, is_foliage);
+        let baked = &levels[plan.levels - 1].0;
         let has_impostor = crate::scheduler::is_drawing() && impostor::can_bake(baked);
         let hashes = levels.iter().map(|(surfaces, _)| surface::geometry_hash(surfaces)).collect();
         let geometry = Geometry { levels: hashes, shapes, swaps: converter.all_swap(), has_impostor };
@@ -184,7 +185,7 @@ impl StrewnModel {
             }
         }
         if has_impostor {
-            impostor.set(built.impostor.clone(), baked, if geometry.swaps { sway } else { 0.0 });
+            impostor.set(built.impostor.clone(), baked, plan, if geometry.swaps { sway } else { 0.0 });
         }
         Ok(Reading { geometry, built, materials, _impostor: impostor, watch })
     }
