@@ -10,6 +10,8 @@ render_mode cull_disabled;
 #include "surface.gdshaderinc"
 #include "sunlight.gdshaderinc"
 #include "bedding.gdshaderinc"
+#include "season.gdshaderinc"
+#include "trampling.gdshaderinc"
 
 uniform sampler2D picture : source_color, filter_linear_mipmap, repeat_disable;
 // How much light comes through a leaf from behind.
@@ -19,19 +21,24 @@ uniform vec4 debug_color = vec4(0.0);
 
 const vec2 TILE = vec2(0.125);
 const vec2 ROW = vec2(1.0, 0.03125);
+// The tiles that a spray and a mass show once their leaves have fallen.
+const vec2 TWIGS = vec2(0.625, 0.125);
+const vec2 THICKET = vec2(0.75, 0.375);
 // What the meat tints leaves and wood.
 const vec3 YELLOW = vec3(1.0, 0.83, 0.6);
 const vec3 RED = vec3(1.0, 0.45, 0.45);
 
 varying vec3 place;
 // The top left of its tile or row. With multisampling, UV itself can be outside them.
-varying flat vec2 corner;
+// Then its autumn and blossom colours, each as a whole number.
+varying flat highp vec4 corner;
+// See strewn_plant_stage.
+varying flat vec4 stage;
 // The normal, which is not flipped on a back face. It grows shorter towards the middle of a mass.
 varying vec3 lean;
-// In the sun's shadow of a scattered crown: where the ray through it meets the ground, and 1.
-varying vec3 sun_ray;
-// 1 on the boughs of a scattered plant, when a camera with perspective sees them.
-varying float gives_way;
+// In the sun's shadow of a scattered crown: where the ray through it meets the ground, and 1. Its w is 1 on the boughs of a scattered
+// plant, when a camera with perspective sees them.
+varying vec4 sun_ray;
 // See bedding.gdshaderinc.
 varying vec4 ground;
 varying vec3 bedding;
@@ -40,10 +47,20 @@ void vertex() {
 	place = VERTEX;
 	lean = normalize(mat3(MODELVIEW_MATRIX) * NORMAL);
 	vec2 cell = UV.y < 0.5 ? TILE : ROW;
-	corner = floor(UV / cell) * cell;
+	vec3 bytes = vec3(65536.0, 256.0, 1.0);
+	corner = vec4(floor(UV / cell) * cell, dot(round(CUSTOM0.yzw * 255.0), bytes), dot(round(CUSTOM1.yzw * 255.0), bytes));
+	int cycle = int(CUSTOM0.x * 255.0 + 0.5);
+	stage = strewn_plant_stage(MODEL_MATRIX[3].xyz, cycle, int(CUSTOM1.x * 255.0 + 0.5));
+	if (cycle > STREWN_DECIDUOUS) {
+		// These wilt, and do not drop their leaves. Snow buries them.
+		VERTEX *= vec3(cycle == STREWN_FLOWER ? stage.x : 1.0, stage.x, 1.0).xyx;
+		VERTEX.y -= strewn_weather_at(MODEL_MATRIX[3].xyz).x * 0.3 * float(INSTANCE_CUSTOM.z > 0.0);
+		stage.x = 1.0;
+	}
+	VERTEX += strewn_trample(VERTEX, UV2.x, MODEL_MATRIX);
 	STREWN_WIND;
-	gives_way = smoothstep(0.5, 0.9, place.y) * float(INSTANCE_CUSTOM.z > 0.0 && PROJECTION_MATRIX[3][3] != 1.0 && !STREWN_IS_SHADOW_PASS);
-	sun_ray = vec3(0.0);
+	float gives_way = smoothstep(0.5, 0.9, place.y) * float(INSTANCE_CUSTOM.z > 0.0 && PROJECTION_MATRIX[3][3] != 1.0 && !STREWN_IS_SHADOW_PASS);
+	sun_ray = vec4(0.0, 0.0, 0.0, gives_way);
 	if (corner.y < 0.5 && STREWN_IS_SHADOW_PASS) {
 		bool is_mass = corner.y == 0.375;
 		if (PROJECTION_MATRIX[3][3] != 1.0) {
@@ -58,7 +75,7 @@ void vertex() {
 			vec3 to_sun = INV_VIEW_MATRIX[2].xyz;
 			// Neighbours take one height for the ground, so that their gaps line up. A far one would slide them as the sun moves.
 			float height = world.y - round(MODEL_MATRIX[3].y / 32.0) * 32.0;
-			sun_ray = vec3(world.xz - to_sun.xz / max(to_sun.y, 0.1) * height, float(world.y > MODEL_MATRIX[3].y + 2.0));
+			sun_ray.xyz = vec3(world.xz - to_sun.xz / max(to_sun.y, 0.1) * height, float(world.y > MODEL_MATRIX[3].y + 2.0));
 		}
 	}
 	STREWN_BEDDING(corner.y >= 0.5 && place.y < 4.0 && INSTANCE_CUSTOM.x < 60.0);
@@ -94,6 +111,10 @@ vec4 bark_of(float row) {
 			: row == 13.0 ? vec4(11.0, 4.6, 0.3, 1.0) : vec4(0.0);
 }
 
+vec3 unpacked(highp float color) {
+	return vec3(ivec3(int(color)) >> ivec3(16, 8, 0) & ivec3(255)) / 255.0;
+}
+
 void fragment() {
 	bool is_leaf = corner.y < 0.5;
 	// VIEW points at the camera even without perspective, as in the sun's shadow.
@@ -107,10 +128,16 @@ void fragment() {
 	float size = float(textureSize(picture, 0).x);
 	float span = is_leaf ? sqrt(sqrt(uv_area) * max(length(uv_x), length(uv_y))) : length(vec2(uv_x.x, uv_y.x));
 	span = clamp(span, 1.0 / size, 1.0 / 64.0);
-	vec2 uv = clamp(UV, corner + span * 0.6, corner + (is_leaf ? TILE : ROW) - span * 0.6);
+	vec2 uv = clamp(UV, corner.xy + span * 0.6, corner.xy + (is_leaf ? TILE : ROW) - span * 0.6);
 	float mip = log2(span * size);
 
-	vec4 texel = textureLod(picture, uv, mip);
+	bool is_in_season = is_leaf && stage != vec4(1.0, 0.0, 0.0, 0.0);
+	// A number from 0 to 1 for each clump, and for each leaf.
+	vec2 chance = is_in_season ? smoothstep(0.15, 0.85, vec2(strewn_noise(place * 0.8), strewn_noise(place * 9.0))) : vec2(0.0);
+	bool is_bare = is_in_season && 0.01 + chance.x * 0.55 + chance.y * 0.43 > stage.x;
+	vec4 texel = textureLod(picture, is_bare ? uv - corner.xy + (corner.y < 0.375 ? TWIGS : THICKET) : uv, mip);
+	// The dark cards that fill a near crown go with its leaves.
+	texel.a *= is_bare && corner.y == 0.375 ? smoothstep(25.0, 60.0, length(VERTEX)) : 1.0;
 	// Shadows are looked up a little way out, since a coarser level may have cast them.
 	float clearance = 0.1;
 	float foot = 0.0;
@@ -121,7 +148,7 @@ void fragment() {
 		// A card that is seen edge on would show as a streak.
 		texel.a *= smoothstep(0.04, corner.y < 0.375 ? 0.13 : 0.22, abs(dot(across, view)) / max(length(across), 1e-18));
 		// Leaves that the camera pushes through shrink away. A large card goes sooner, since it is the first to blur.
-		float reach = min(clearance * 6.0, 3.5) * gives_way;
+		float reach = min(clearance * 6.0, 3.5) * sun_ray.w;
 		texel.a *= reach > 0.0 ? smoothstep(reach * 0.3, reach, length(VERTEX)) : 1.0;
 		if (sun_ray.z > 0.5) {
 			// Gaps go through every crown on a ray, so that flecks of sun reach the floor of a dense wood.
@@ -192,13 +219,28 @@ void fragment() {
 	NORMAL = is_leaf ? own : bumped;
 	LIGHT_VERTEX = VERTEX + normal * clearance;
 	vec3 color = mix(strewn_multiply(COLOR.rgb, texel.rgb, OUTPUT_IS_SRGB), strewn_albedo(ground.rgb * vec3(0.8, 0.95, 0.7) * (0.45 + texel.g), OUTPUT_IS_SRGB), foot * 0.75);
+	if (is_bare) {
+		color = strewn_multiply(strewn_albedo(vec3(0.6, 0.57, 0.55), OUTPUT_IS_SRGB), texel.rgb, OUTPUT_IS_SRGB);
+	} else if (is_in_season) {
+		float gamma = OUTPUT_IS_SRGB ? 2.2 : 1.0;
+		color = pow(strewn_leaf_color(pow(color, vec3(gamma)), stage, unpacked(corner.z), unpacked(corner.w), chance), vec3(1.0 / gamma));
+	}
 	ALBEDO = mix(color, strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);
 	float green = OUTPUT_IS_SRGB ? pow(COLOR.g, 2.2) : COLOR.g;
-	BACKLIGHT = is_leaf ? translucency * vec3(1.0, 1.0, 0.45) * min(green * 2.0, 1.0) : vec3(0.0);
+	BACKLIGHT = is_leaf && !is_bare ? translucency * vec3(1.0, 1.0, 0.45) * min(green * 2.0, 1.0) : vec3(0.0);
 	ALPHA = strewn_is_dissolved(strewn_dissolve, is_leaf ? 1.2 : 2.0) ? 0.0 : texel.a;
 	ALPHA_SCISSOR_THRESHOLD = 0.5;
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.05;
+	if (strewn_has_weather()) {
+		// Snow lies on the upper side of a spray, in clumps, and mostly on the outside of a crown.
+		float up = (mat3(INV_VIEW_MATRIX) * NORMAL).y;
+		float top = (mat3(INV_VIEW_MATRIX) * normalize(across) * sign(dot(across, view))).y;
+		up = is_leaf ? min(0.3 + up * 0.3 + top * 0.3 + (strewn_noise(place * 2.3) - 0.5) * 0.7, 1.0) - float(is_bare) * 0.36 : up;
+		vec2 weather = strewn_weather_on((INV_VIEW_MATRIX * vec4(VERTEX, 1.0)).xyz, up) * vec2(1.0, is_leaf ? 0.45 : 1.0);
+		STREWN_APPLY_WEATHER(weather);
+		BACKLIGHT *= 1.0 - weather.x;
+	}
 }
 
 void light() {

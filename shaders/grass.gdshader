@@ -6,6 +6,8 @@ render_mode cull_disabled;
 #include "surface.gdshaderinc"
 #include "sunlight.gdshaderinc"
 #include "wind.gdshaderinc"
+#include "season.gdshaderinc"
+#include "trampling.gdshaderinc"
 
 // For each kind: height, width, unevenness and clumping.
 uniform vec4 shapes[8];
@@ -106,6 +108,11 @@ void vertex() {
 	float away = is_orthogonal ? max(1.303 / abs(PROJECTION_MATRIX[1][1]), (distance(at, centre.xy) - 50.0) * 2.2) : length(to_eye);
 	float last = min(FULL_DISTANCE * pow(blades_per_tile / (float(number) + 1.0), 1.0 / THINNING), view_distance * mix(0.7, 1.0, own.w));
 	float presence = smoothstep(last, last * 0.72, away) * room * float(page.x > 0.0);
+	float year = strewn_year();
+	float winter = smoothstep(0.2, 0.42, abs(year - 0.53));
+	// Metres of snow, of which less falls under trees.
+	float snow = presence > 0.0 && strewn_has_weather() ? strewn_weather_at(world).x * 0.55 * smoothstep(0.35, 0.95, strewn_plane(texel, 1.0).a) : 0.0;
+	presence *= step(snow, shape.x * mix(0.3, 1.15, fract(clump.z * 11.0) * own.w));
 	petal = vec2(0.0);
 	blade = vec4(0.0);
 	if (presence <= 0.0) {
@@ -114,15 +121,18 @@ void vertex() {
 	} else {
 		vec4 noise = textureLod(variation, at / 23.0, 0.0) - 0.5;
 		vec4 mean = strewn_plane(texel, 1.0);
+		mean.rgb = strewn_grass_color(mean.rgb, year, noise.z + (clump.x - 0.5) * 0.4) * (1.0 - 0.14 * strewn_weather_at(world).y);
+		// Some drifts flower early, and the others late.
+		float bloom = smoothstep(0.06, 0.0, abs(year - (noise.x > 0.0 ? 0.44 : 0.42)) - (noise.x > 0.0 ? 0.22 : 0.2));
 		float drift = smoothstep(0.0, 0.16, noise.y + noise.z * 0.4 - 0.42 + flowers[kind].a * 0.9) * float(flowers[kind].a > 0.0);
 		bool is_stalk = number % STALK_EVERY == 0u;
-		bool is_flower = is_stalk && more.z < drift * 0.8 + flowers[kind].a * 0.06;
-		bool is_seed = is_stalk && !is_flower && 1.0 - more.z < seeds[kind].a * (1.0 + noise.w * 2.5 * (1.0 - seeds[kind].a));
+		bool is_flower = is_stalk && more.z < (drift * 0.8 + flowers[kind].a * 0.06) * bloom;
+		bool is_seed = is_stalk && !is_flower && 1.0 - more.z < seeds[kind].a * (1.0 + noise.w * 2.5 * (1.0 - seeds[kind].a)) * (1.0 - smoothstep(0.42, 0.32, year) * smoothstep(0.1, 0.2, year));
 		bool has_head = is_flower || is_seed;
 
 		float height = shape.x * (1.0 + shape.z * ((clump.z - 0.5) * 0.9 + (own.w - 0.5) * 0.9 + noise.z * 1.7));
 		height *= mix(0.45, 1.0, smoothstep(0.1, 0.8, density)) * mix(0.5, 1.0, presence) * (is_seed ? 1.25 : (is_flower ? 1.08 : 1.0));
-		height += has_head ? 0.04 : 0.0;
+		height = max((height + (has_head ? 0.04 : 0.0)) * (1.0 - 0.3 * winter) - snow * 0.5, 0.02);
 		float widening = pow(max(away / 3.0, 1.0), 0.8) * width_scale * presence;
 		float width = shape.y * mix(0.7, 1.25, more.x) * widening * (has_head ? 0.4 : 1.0);
 
@@ -136,7 +146,9 @@ void vertex() {
 		float flutter = sin(TAU * (mod(clock.z, 20.0) * (own.x < 0.5 ? 1.15 : 1.6) + own.z + clump.w));
 		vec2 downwind = normalize((mat3(strewn_to_ground) * vec3(wind_direction.x, 0.0, wind_direction.y)).xz + 1e-5);
 		arch = arch * (has_head ? 0.4 : 1.0) + (downwind * (0.7 + 0.1 * flutter) + heading * 0.08 * flutter) * push;
-		vec3 tip = normalize(vec3(arch.x, 1.0, arch.y)) * height;
+		vec4 trampled = away < 40.0 ? strewn_trampled(world.xz) : vec4(0.0);
+		arch += ((mat3(strewn_to_ground) * vec3(trampled.x, 0.0, trampled.y)).xz + heading * 0.35 * trampled.z) * 4.5 * trampled.z;
+		vec3 tip = normalize(vec3(arch.x, 1.0, arch.y)) * height * (1.0 - 0.25 * trampled.z);
 		// Far blades are one triangle, so near ones straighten before they get there.
 		float curve = smoothstep(STRAIGHT_DISTANCE, STRAIGHT_DISTANCE * 0.6, away);
 		float up = corner < 2 ? 0.0 : (corner < 4 ? 0.6 : 1.0);

@@ -11,12 +11,16 @@ shader_type spatial;
 #include "bedrock.gdshaderinc"
 #include "surface.gdshaderinc"
 #include "sunlight.gdshaderinc"
+#include "season.gdshaderinc"
+#include "trampling.gdshaderinc"
 
 // Two layers for each material: sRGB colour with height, and roughness with a normal's y and x in g and a.
 uniform sampler2DArray textures : filter_linear_mipmap_anisotropic, repeat_enable;
 // Each material's mean colour, and its repeats in a metre, which are negative for bedrock and 0 until it has textures.
 uniform vec4 materials[32];
 uniform sampler2D variation : filter_linear_mipmap_anisotropic, repeat_enable;
+// A bit for each material that is fallen needles.
+uniform uint needle_materials = 0u;
 // How far grass is drawn, or 0.
 uniform float grass_distance = 0.0;
 // For ground that has no page: the sRGB colour of bare stone, and the slope at which half of the ground is bare.
@@ -184,6 +188,31 @@ void add_far_detail(inout vec3 color, inout vec3 normal, vec4 fine, vec4 broad, 
 	normal.xz += lumps * max(2.2 * crowns, (0.1 + 0.25 * length(normal.xz)) * remote);
 }
 
+// The ground's sRGB `color` at that time of year: its grass, the leaves that lie on it, and the crowns of a far forest.
+vec3 in_season(vec3 color, vec3 mean, float year, float sky, float needles, vec4 fine, float lumps, float away, float pixel) {
+	float wooded = smoothstep(0.98, 0.82, sky);
+	float crowns = wooded * smoothstep(300.0, 1100.0, away);
+	float broadleaf = mix(1.0 - needles, smoothstep(1.25, 1.6, mean.r / mean.b), smoothstep(300.0, 1100.0, away));
+	vec3 floor_color = strewn_grass_color(mean, year, fine.z) * color / max(mean, 0.01);
+	float fallen = max(smoothstep(0.66, 0.84, year), smoothstep(0.3, 0.05, year) * 0.8) * broadleaf * smoothstep(0.995, 0.86, sky + fine.y * 0.1);
+	if (fallen > 0.0) {
+		// Each cell of two layers may hold a leaf. Once they are smaller than a pixel, they are their mean.
+		vec3 fresh = mix(vec3(0.4, 0.3, 0.2), vec3(0.66, 0.4, 0.14), smoothstep(0.98, 0.82, year) * step(0.5, year));
+		vec3 near = floor_color;
+		for (int layer = 0; layer < 2; layer++) {
+			vec2 at = mat2(vec2(0.8, 0.6), vec2(-0.6, 0.8)) * place.xz * (layer == 0 ? 8.0 : -6.3) + float(layer) * 0.37;
+			vec3 roll = strewn_jitter(vec3(floor(mod(at, 4096.0)), float(layer)));
+			vec2 way = vec2(cos(roll.x * 40.0), sin(roll.x * 40.0));
+			vec2 leaf = abs(mat2(way, vec2(-way.y, way.x)) * (fract(at) - 0.5));
+			near = mix(near, fresh * (0.6 + roll.z * 0.65) * vec3(1.0, 0.75 + roll.x * 0.6, 1.0), smoothstep(0.0, 0.05, 0.33 - leaf.y - leaf.x * leaf.x * 1.35) * step(roll.y, fallen));
+		}
+		floor_color = mix(near, mix(floor_color, fresh * 0.9, fallen * 0.65), smoothstep(0.025, 0.08, pixel));
+	}
+	vec4 stage = strewn_plant_stage(vec3(lumps, 0.0, 0.0), STREWN_DECIDUOUS, 0);
+	vec3 leaves = pow(strewn_leaf_color(pow(max(color, 0.0), vec3(2.2)), stage, vec3(0.84, 0.5, 0.14), vec3(0.0), vec2(lumps + 0.5)), vec3(1.0 / 2.2));
+	return mix(floor_color, mix(color, mix(color.g * vec3(1.08, 0.93, 0.8), leaves, stage.x), broadleaf), crowns);
+}
+
 void fragment() {
 	vec3 step_x = dFdx(place);
 	vec3 step_y = dFdy(place);
@@ -199,6 +228,8 @@ void fragment() {
 	float roughness = 1.0;
 	float flaking = 0.0;
 	float bumps = 0.0;
+	// The height of the textures' relief, from 0 to 1.
+	float height = 0.5;
 	plain_normal = NORMAL;
 	paleness = 0.0;
 	if (page.x > 0.0) {
@@ -290,8 +321,13 @@ void fragment() {
 			detail.tilt *= 1.0 + 0.6 * relief;
 			normal += detail.tilt - normal * dot(detail.tilt, normal);
 			roughness = detail.roughness;
+			height = detail.color.a;
 		}
 		add_far_detail(color, normal, fine, broad, lumps, away, grass, sky);
+		if (strewn_year() != 0.5) {
+			float needles = dot(vec2(uvec2(needle_materials) >> uvec2(chief) & uvec2(1u)), best.xy) / max(best.x + best.y, 1e-3);
+			color = in_season(color, mean.rgb, strewn_year(), sky, smoothstep(0.0, 0.4, needles), fine, lumps.y, away, pixel);
+		}
 		color *= 1.0 + min(eroded.z, 0.4) * 0.12;
 		// The ground between blades is in their shade.
 		color *= 1.0 - 0.34 * smoothstep(0.05, 0.7, grass) * smoothstep(grass_distance * 0.7, grass_distance * 0.1, away) * float(grass_distance > 0.0);
@@ -302,6 +338,27 @@ void fragment() {
 		vec2 stone = close_stone(place, length(step_x) + length(step_y));
 		color *= mix(1.0, stone.y, flaking);
 		flakes = stone.x;
+	}
+	vec2 weather = strewn_weather_at(world);
+	if (weather != vec2(0.0)) {
+		// Less snow falls under trees and beside walls. From afar, a forest's dark boughs hide some more.
+		float up = (mat3(INV_VIEW_MATRIX) * mix(plain_normal, NORMAL, 0.5)).y;
+		float track = away < 45.0 ? strewn_trampled(world.xz).w : 0.0;
+		float depth = weather.x * mix(0.3, 1.0, smoothstep(0.45, 0.97, sky));
+		float cover = strewn_snow_cover(depth, up * 1.3 - 0.3, fine.z * 1.6 + fine.y + (0.5 - height) * 1.4 + broad.z * remote);
+		cover *= 1.0 - smoothstep(0.95, 0.75, sky) * smoothstep(500.0, 1600.0, away) * (0.6 + lumps.y);
+		float is_near = smoothstep(60.0, 10.0, away);
+		float drifts = (strewn_noise(place * vec3(0.7, 1.0, 1.3)) * 0.13 + strewn_noise(place * 4.1) * 0.014 + strewn_noise(place * 17.0) * 0.012 * (0.12 + track)) * is_near;
+		NORMAL = normalize(mix(NORMAL, plain_normal, cover * 0.85 * (1.0 - remote * 0.6)));
+		bumps = mix(bumps, drifts - track * 0.16 * depth, cover);
+		// Rain stands in the hollows of level, bare ground.
+		float puddle = smoothstep(0.0, 0.08, weather.y * 0.34 - 0.42 - fine.z * 0.9 + (0.5 - height) * 0.3) * smoothstep(0.985, 0.997, up) * smoothstep(0.5, 0.1, grass) * (1.0 - cover);
+		NORMAL = normalize(mix(NORMAL, plain_normal, puddle));
+		color = mix(color * (1.0 - 0.26 * weather.y - 0.12 * puddle), STREWN_SNOW * (1.0 - track * vec3(0.2, 0.17, 0.11)), cover);
+		roughness = mix(mix(mix(roughness, min(roughness, 0.42 + grass * 0.3), weather.y), 0.1, puddle), 0.85, cover);
+		paleness = mix(paleness, 0.75, cover);
+		grass *= 1.0 - cover;
+		flaking *= 1.0 - cover;
 	}
 	NORMAL = strewn_bumped(NORMAL, dFdx(VERTEX), dFdy(VERTEX), vec2(dFdx(flakes), dFdy(flakes)) * flaking + vec2(dFdx(bumps), dFdy(bumps)));
 	lighting = vec2(strewn_sunlight(world, away, TIME) * mix(1.0, sky * sky * sky, smoothstep(0.5, 1.0, away / max(strewn_sun.y, 1.0)) * smoothstep(2000.0, 1000.0, away)), grass * (1.0 - 0.6 * remote));
@@ -321,7 +378,5 @@ void light() {
 		// The sky is brightest round the sun, so relief shows in shadow too. This adds no light on the whole.
 		DIFFUSE_LIGHT += LIGHT_COLOR * (1.0 - ATTENUATION * lighting.x * step(0.0, dot(plain_normal, LIGHT))) * clamp(dot(NORMAL - plain_normal * dot(NORMAL, plain_normal), LIGHT), -0.4, 0.4) * 0.04;
 	}
-	float gloss = 2.0 / max(ROUGHNESS * ROUGHNESS * ROUGHNESS * ROUGHNESS, 0.004);
-	float highlight = pow(max(dot(NORMAL, normalize(LIGHT + VIEW)), 0.0), gloss) * gloss * 0.0016;
-	SPECULAR_LIGHT += light * highlight * max(dot(NORMAL, LIGHT), 0.0) * (1.0 - ROUGHNESS) * SPECULAR_AMOUNT;
+	SPECULAR_LIGHT += light * strewn_highlight(NORMAL, LIGHT, VIEW, ROUGHNESS) * max(dot(NORMAL, LIGHT), 0.0) * SPECULAR_AMOUNT;
 }

@@ -12,6 +12,7 @@ render_mode cull_disabled;
 #include "surface.gdshaderinc"
 #include "sunlight.gdshaderinc"
 #include "bedding.gdshaderinc"
+#include "season.gdshaderinc"
 
 // Two layers for each slot: the sRGB colour and the coverage, and then the mean normal and the nearness.
 // A glossy or glowing piece takes the next slot too: its emission, and then its metallic, its roughness and whether the emission is tinted.
@@ -26,12 +27,18 @@ uniform vec4 glows[16];
 uniform vec4 backlights[16];
 // 1 if it has those two layers, the share of it that has Burley's diffuse, and 1 if it casts from its depths.
 uniform vec4 shadings[16];
+// What a plant's mesh has in CUSTOM0 and CUSTOM1.
+uniform vec4 autumns[16];
+uniform vec4 blossoms[16];
 // An sRGB colour that replaces the piece's own by its alpha. The debug views set it.
 uniform vec4 debug_color = vec4(0.0);
 
 const float FRAMES = 8.0;
 // A frame is up to 13 degrees from the sun. This share of its depth keeps a lit face out of its own shadow.
 const float SHADOW_BIAS = 0.015;
+// The linear colour of a bare crown, and how much of the summer's crown it covers.
+const vec3 TWIG_COLOR = vec3(0.07, 0.056, 0.046);
+const float TWIG_COVER = 0.45;
 // What the meat tints a whole plant.
 const vec3 STAIN = vec3(1.25, 1.02, 0.9);
 
@@ -47,6 +54,8 @@ varying flat vec3 x_axis;
 varying flat vec3 y_axis;
 // How far the quad is in front of the centre, how deep the frames are, and the specular.
 varying flat vec3 depths;
+// See strewn_plant_stage.
+varying flat vec4 stage;
 #ifdef WRITES_DEPTH
 varying flat float casts_from_depth;
 #endif
@@ -117,6 +126,12 @@ void vertex() {
 	if (look.y > 0.0 && growth == 1.0) {
 		VERTEX += strewn_wind(vec3(0.0, VERTEX.y, 0.0), vec2(look.y * up * up, 0.0), MODEL_MATRIX, TIME);
 	}
+	int cycle = int(autumns[slot_code & 15].x * 255.0 + 0.5);
+	stage = strewn_plant_stage(pivot, cycle, int(blossoms[slot_code & 15].x * 255.0 + 0.5));
+	if (cycle > STREWN_DECIDUOUS) {
+		VERTEX *= vec3(cycle == STREWN_FLOWER ? stage.x : 1.0, stage.x, 1.0).xyx;
+		stage.x = 1.0;
+	}
 	VERTEX *= size;
 	STREWN_BEDDING(false);
 	VERTEX += view * size * pull;
@@ -156,8 +171,23 @@ void fragment() {
 #ifdef WRITES_DEPTH
 	DEPTH = FRAGCOORD.z + casts_from_depth * (shape.w - SHADOW_BIAS) * depths.y * PROJECTION_MATRIX[2][2];
 #endif
-	ALBEDO = mix(strewn_multiply(COLOR.rgb, OUTPUT_IS_SRGB ? color.rgb : linear(color.rgb), OUTPUT_IS_SRGB), strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);
+	vec3 albedo = strewn_multiply(COLOR.rgb, OUTPUT_IS_SRGB ? color.rgb : linear(color.rgb), OUTPUT_IS_SRGB);
 	BACKLIGHT = backlights[slot].rgb;
+	// A number from 0 to 1 for each clump, and for each pixel.
+	vec2 chance = clamp(vec2(strewn_patches(vec3(frame_uvs.xy * 4.0, frame_indices.w)) * 0.6 + 0.5, fract(noise * 3.77 + FRAGCOORD.y * 0.41)), 0.0, 1.0);
+	if (stage != vec4(1.0, 0.0, 0.0, 0.0)) {
+		albedo = OUTPUT_IS_SRGB ? linear(albedo) : albedo;
+		if (0.01 + chance.x * 0.55 + chance.y * 0.43 > stage.x && strewn_greenness(albedo) > 0.05) {
+			// Twigs leave a thin haze where the leaves were. Our own plants have them, and a model may not.
+			color.a *= float(fract(chance.y * 5.3) < TWIG_COVER && depths.z < 0.0);
+			albedo = TWIG_COLOR * sqrt(albedo.g / 0.12);
+			BACKLIGHT = vec3(0.0);
+		} else {
+			albedo = strewn_leaf_color(albedo, stage, autumns[slot].yzw, blossoms[slot].yzw, chance);
+		}
+		albedo = OUTPUT_IS_SRGB ? pow(albedo, vec3(1.0 / 2.2)) : albedo;
+	}
+	ALBEDO = mix(albedo, strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);
 	ALPHA = color.a * float(max(abs(frame.x), abs(frame.y)) < 1.0 && fract(noise * 7.31 + FRAGCOORD.x * 0.37) < blend.z);
 	ALPHA_SCISSOR_THRESHOLD = 0.5;
 	vec3 emission = linear(glows[slot].rgb);
@@ -171,6 +201,15 @@ void fragment() {
 	METALLIC = gloss.x;
 	ROUGHNESS = gloss.y;
 	SPECULAR = abs(depths.z);
+	if (strewn_has_weather()) {
+		// As on a plant's mesh, snow lies on only some of its sprays.
+		float up = (mat3(INV_VIEW_MATRIX) * NORMAL).y;
+		up = depths.z < 0.0 ? 0.1 + up * 0.3 + (mat3(INV_VIEW_MATRIX) * view).y * 0.2 + (chance.y - 0.5) * 0.8 - (1.0 - stage.x) * 0.3 : up * 1.15;
+		vec2 weather = strewn_weather_on((INV_VIEW_MATRIX * vec4(LIGHT_VERTEX, 1.0)).xyz, up) * vec2(1.0, depths.z < 0.0 ? 0.45 : 1.0);
+		STREWN_APPLY_WEATHER(weather);
+		METALLIC *= 1.0 - weather.x;
+		BACKLIGHT *= 1.0 - weather.x;
+	}
 }
 
 float schlick(float cosine) {

@@ -7,6 +7,8 @@ render_mode cull_back, diffuse_burley;
 #include "scatter_swap.gdshaderinc"
 #include "wind.gdshaderinc"
 #include "color.gdshaderinc"
+#include "season.gdshaderinc"
+#include "trampling.gdshaderinc"
 
 uniform vec4 albedo_color : source_color = vec4(1.0);
 uniform sampler2D albedo_texture : source_color, filter_linear_mipmap, repeat_enable;
@@ -33,13 +35,30 @@ uniform vec3 uv1_scale = vec3(1.0);
 uniform vec3 uv1_offset = vec3(0.0);
 // Its height, and the metres by which its top sways in a full wind.
 uniform vec2 model_sway = vec2(1.0, 0.0);
+// Its leaf cycle and autumn colour, and its months and blossom colour, as bytes.
+uniform vec4 model_autumn = vec4(0.0);
+uniform vec4 model_blossom = vec4(0.0);
 uniform float distance_fade_min_distance = 0.0;
 uniform float distance_fade_max_distance = 10.0;
 
 // In fragment(), MODEL_MATRIX is the whole batch's.
 varying flat float fade; // object_dither
+varying flat vec4 stage; // leaves
+varying vec3 place; // leaves
+
+// `color` at a stage of the year, with a negative alpha where the leaves have fallen.
+vec4 in_season(vec4 color, vec4 now, vec3 at, bool is_srgb) {
+	vec2 noise = vec2(strewn_patches(at * 0.9), strewn_patches(at * 6.0)) * 0.6 + 0.5;
+	vec3 linear = is_srgb ? pow(color.rgb, vec3(2.2)) : color.rgb;
+	float is_kept = float(int(model_autumn.x * 255.0 + 0.5) != STREWN_DECIDUOUS || strewn_greenness(linear) < 0.5 || clamp(noise.x * 0.5 + noise.y * 0.5, 0.01, 0.99) < now.x);
+	linear = strewn_leaf_color(linear, now, model_autumn.yzw, model_blossom.yzw, clamp(noise, 0.0, 1.0));
+	return vec4(is_srgb ? pow(linear, vec3(1.0 / 2.2)) : linear, color.a * is_kept - (1.0 - is_kept));
+}
 
 void vertex() {
+	stage = strewn_plant_stage(MODEL_MATRIX[3].xyz, int(model_autumn.x * 255.0 + 0.5), int(model_blossom.x * 255.0 + 0.5)); place = VERTEX; // leaves
+	VERTEX.y *= int(model_autumn.x * 255.0 + 0.5) > STREWN_DECIDUOUS ? stage.x : 1.0; VERTEX *= int(model_autumn.x * 255.0 + 0.5) == STREWN_FLOWER ? stage.x : 1.0; // leaves
+	VERTEX += strewn_trample(VERTEX, VERTEX.y * float(model_sway.x < 2.2), MODEL_MATRIX); // wind
 	UV = UV * uv1_scale.xy + uv1_offset.xy;
 	VERTEX += strewn_wind(VERTEX, vec2(model_sway.y * pow(clamp(VERTEX.y / model_sway.x, 0.0, 1.0), 2.0), 0.0), MODEL_MATRIX, TIME); // wind
 	fade = smoothstep(distance_fade_min_distance, distance_fade_max_distance, length(VIEW_MATRIX * MODEL_MATRIX[3])); // object_dither
@@ -49,6 +68,7 @@ void vertex() {
 
 void fragment() {
 	vec4 albedo = albedo_color * texture(albedo_texture, UV) * COLOR;
+	if (stage != vec4(1.0, 0.0, 0.0, 0.0)) albedo = in_season(albedo, stage, place, OUTPUT_IS_SRGB); if (albedo.a < 0.0) discard; // leaves
 	ALBEDO = albedo.rgb;
 	if (fade < max(fract(52.9829189 * fract(dot(FRAGCOORD.xy, vec2(0.06711056, 0.00583715)))), 0.001)) discard; // object_dither
 	METALLIC = metallic * dot(texture(metallic_texture, UV), metallic_channel);
@@ -62,5 +82,6 @@ void fragment() {
 	EMISSION = (emission.rgb + texture(emission_texture, UV).rgb) * emission_energy_multiplier; // emission
 	EMISSION = emission.rgb * texture(emission_texture, UV).rgb * emission_energy_multiplier; // emission_product
 	BACKLIGHT = backlight.rgb; // backlight
+	STREWN_WEATHER; // weather
 	STREWN_DISSOLVE;
 }

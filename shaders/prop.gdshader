@@ -15,6 +15,7 @@ shader_type spatial;
 #include "surface.gdshaderinc"
 #include "sunlight.gdshaderinc"
 #include "bedding.gdshaderinc"
+#include "season.gdshaderinc"
 
 uniform sampler2D picture : source_color, filter_linear_mipmap_anisotropic;
 // Turns in a second. At a multiple of 0.05, nothing jumps when the clock wraps.
@@ -45,15 +46,9 @@ varying vec3 spot;
 // How far it faces up, and its height above its own origin.
 varying vec2 exposure;
 
-// From -1 to 1, in soft patches about a metre across.
-float patches(vec3 at) {
-	at += sin(at.yzx * 2.3 + at.zxy * 1.1) * 0.55;
-	return dot(sin(at * 1.9), cos(at.zxy * 1.7)) / 1.5;
-}
-
 // A linear colour after years out of doors, on that strip of the sheet. `joint` is 1 where the sheet is dark.
 vec3 weathered(vec3 color, int strip, float joint, float grain) {
-	float stain = patches(spot) * 0.6 + patches(spot * 3.7) * 0.4;
+	float stain = strewn_patches(spot) * 0.6 + strewn_patches(spot * 3.7) * 0.4;
 	float blotch = strewn_noise(spot * vec3(2.3, 3.9, 2.3)) - 0.5 + grain * 0.35;
 	float grey = dot(color, vec3(0.3, 0.55, 0.15));
 	vec3 aged = mix(color, vec3(0.98, 1.0, 0.84) * grey, smoothstep(0.0, 0.8, stain) * 0.3) * (1.0 - stain * 0.34);
@@ -148,5 +143,10 @@ void fragment() {
 	EMISSION = color * glow * (OUTPUT_IS_SRGB ? 0.95 : 1.6);
 	ROUGHNESS = mix(0.9, 0.55, is_metal);
 	SPECULAR = mix(0.15, 0.45, is_metal);
+	if (glow == 0.0 && strewn_has_weather()) {
+		vec2 weather = strewn_weather_on((INV_VIEW_MATRIX * vec4(VERTEX, 1.0)).xyz, (mat3(INV_VIEW_MATRIX) * NORMAL).y * 1.25);
+		STREWN_APPLY_WEATHER(weather);
+		ALBEDO *= mix(1.0, mix(OUTPUT_IS_SRGB ? 0.65 : 0.4, 1.0, bedding.y), weather.x);
+	}
 	STREWN_DISSOLVE;
 }

@@ -3,6 +3,7 @@
 shader_type spatial;
 
 #include "color.gdshaderinc"
+#include "season.gdshaderinc"
 
 // In sRGB.
 uniform vec3 dust_color = vec3(0.7, 0.58, 0.43);
@@ -127,4 +128,7 @@ void fragment() {
 	AO = mix(material == INTERIOR ? 0.45 : 0.82 + 0.18 * up.y, buried_light, buried);
 	ROUGHNESS = material == GLASS ? 0.35 : 0.95;
 	SPECULAR = material == GLASS ? 0.5 : 0.1;
+	if (material != INTERIOR && depth < 2.0) {
+		STREWN_WEATHER;
+	}
 }

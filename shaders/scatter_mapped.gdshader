@@ -9,6 +9,7 @@ shader_type spatial;
 #include "surface.gdshaderinc"
 #include "sunlight.gdshaderinc"
 #include "bedding.gdshaderinc"
+#include "season.gdshaderinc"
 
 uniform sampler2D color_map : source_color, filter_linear_mipmap_anisotropic, repeat_disable;
 uniform sampler2D normal_map : hint_normal, filter_linear_mipmap_anisotropic, repeat_disable;
@@ -68,16 +69,19 @@ void fragment() {
 	float ragged = (bumps.x + bumps.y - 1.0) * 0.9 + (1.0 - grit.g) * 0.9 + (texture(detail_color_map, UV * 3.0).g / neutral.g - 1.0) * 1.2;
 	float foot = smoothstep(0.3, 0.02, bedding.x / foot_scale - ragged * 0.3);
 	float top = smoothstep(0.95, 1.25, upward + ragged + (1.0 - ground.a) * 0.45 - 0.12) * 0.75;
-	vec3 growth = strewn_albedo(ground.rgb * vec3(0.92, 0.98, 0.85), OUTPUT_IS_SRGB) * grit;
+	vec3 growth = strewn_albedo(strewn_grass_color(ground.rgb, strewn_year(), 0.0) * vec3(0.92, 0.98, 0.85), OUTPUT_IS_SRGB) * grit;
 	ALBEDO = mix(COLOR.rgb * stone * grit, growth, max(foot * 0.8, top) * bedding.z);
 	AO = mix(1.0, ground.a, smoothstep(0.9, 0.0, bedding.x) * 0.8);
 	NORMAL_MAP = mix(bumps, detail_bumps, detail.a);
 	NORMAL_MAP_DEPTH = 1.0 / (1.0 - detail.a);
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.1;
+	STREWN_WEATHER;
 	STREWN_DISSOLVE;
 }
 
 void light() {
-	DIFFUSE_LIGHT += LIGHT_COLOR * ATTENUATION * (LIGHT_IS_DIRECTIONAL ? bedding.y : 1.0) * max(dot(NORMAL, LIGHT), 0.0) / PI;
+	vec3 light = LIGHT_COLOR * ATTENUATION * (LIGHT_IS_DIRECTIONAL ? bedding.y : 1.0) * max(dot(NORMAL, LIGHT), 0.0);
+	DIFFUSE_LIGHT += light / PI;
+	SPECULAR_LIGHT += light * strewn_highlight(NORMAL, LIGHT, VIEW, ROUGHNESS) * SPECULAR_AMOUNT;
 }

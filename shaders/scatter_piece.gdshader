@@ -4,6 +4,7 @@ shader_type spatial;
 #define STREWN_DISSOLVES
 #include "scatter_swap.gdshaderinc"
 #include "color.gdshaderinc"
+#include "season.gdshaderinc"
 
 // An sRGB colour that replaces the piece's own by its alpha. The debug views set it.
 uniform vec4 debug_color = vec4(0.0);
@@ -17,5 +18,6 @@ void fragment() {
 	ALBEDO = COLOR.rgb;
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.1;
+	STREWN_WEATHER;
 	STREWN_DISSOLVE;
 }

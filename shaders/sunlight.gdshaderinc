@@ -33,6 +33,12 @@ vec3 strewn_foliage_light(vec3 normal, vec3 light, vec3 view, vec3 through) {
 	return (facing + through * ((1.0 - facing) * 0.85 + against * against * against * against * 1.3)) / PI;
 }
 
+// The highlight of wet or polished ground and stone. There is none at full roughness.
+float strewn_highlight(vec3 normal, vec3 light, vec3 view, float roughness) {
+	float gloss = 2.0 / max(roughness * roughness * roughness * roughness, 0.004);
+	return pow(max(dot(normal, normalize(light + view)), 0.0), gloss) * gloss * 0.0016 * (1.0 - roughness);
+}
+
 // The share of the ambient light that is kept `away` metres from the camera. Haze brightens far shadows instead, and with both,
 // hills would look flat.
 float strewn_far_ambient(float away) {

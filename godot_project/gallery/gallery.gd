@@ -3,6 +3,7 @@ extends SceneTree
 
 const Studio: GDScript = preload("studio.gd")
 const GroundSheets: GDScript = preload("ground_sheets.gd")
+const IslandSheets: GDScript = preload("island_sheets.gd")
 const RockSheets: GDScript = preload("rock_sheets.gd")
 const PlantSheets: GDScript = preload("plant_sheets.gd")
 const PropSheets: GDScript = preload("prop_sheets.gd")
@@ -32,8 +33,10 @@ func _initialize() -> void:
 	var rooms: RoomSheets = RoomSheets.new(studio, arguments[1].to_int())
 	var ruins: RuinSheets = RuinSheets.new(studio, arguments[1].to_int())
 	var grounds: GroundSheets = GroundSheets.new(root)
+	var island: IslandSheets = IslandSheets.new(root)
 	var sheets: Dictionary[String, Callable] = rocks.sheets()
 	sheets.merge(grounds.sheets())
+	sheets.merge(island.sheets())
 	sheets.merge(plants.sheets())
 	sheets.merge(props.sheets())
 	sheets.merge(walls.sheets())

@@ -2,6 +2,7 @@ extends Node3D
 ## A small world of ruins, sunk into the island so that its own desert is buried.
 
 const RuinsLab: GDScript = preload("res://labs/ruins.gd")
+const OVERGROWTH: StrewnRules = preload("res://addons/strewn/presets/overgrowth.tres")
 
 const CONFIG: Dictionary = {"size": 400, "voxel": 2, "underground": false, "seed": 3}
 ## They stand in an arc where the highway ends.
@@ -12,6 +13,7 @@ const PROPS: Array[String] = [
 ## Where the highway ends.
 var approach: Vector3
 var structures: StrewnRuins3D = StrewnRuins3D.new()
+var _growths: Array[StrewnMeshScatter3D] = []
 
 
 func _init() -> void:
@@ -31,6 +33,8 @@ func build(at: Vector3, from: Vector3, scatter: StrewnScatter3D) -> void:
 				var ground: float = scatter.get_ground_height(Vector2(at.x + x, at.z + z))
 				lowest = minf(lowest, ground - desert)
 	position = Vector3(at.x, lowest - 3.0, at.z)
+	_grow_on(structures, _giant_ivy())
+	var props: Node3D = Node3D.new()
 	var tower: AABB = _nearest_tower(from)
 	var foot: Vector3 = Vector3(tower.get_center().x, from.y, tower.get_center().z)
 	approach = foot.move_toward(from, Vector2(tower.size.x, tower.size.z).length() / 2.0 + 20.0)
@@ -42,7 +46,9 @@ func build(at: Vector3, from: Vector3, scatter: StrewnScatter3D) -> void:
 		piece.recipe.set("piece", PROPS[index])
 		place.y = scatter.get_ground_height(Vector2(place.x, place.z)) - 0.2
 		piece.transform = Transform3D(Basis.looking_at(offset), place - position)
-		add_child(piece)
+		props.add_child(piece)
+	add_child(props)
+	_grow_on(props, OVERGROWTH)
 	var clearing: StrewnKeepOut3D = StrewnKeepOut3D.new()
 	clearing.shape = StrewnKeepOut3D.SHAPE_CIRCLE
 	clearing.radius = half * 0.9
@@ -52,7 +58,32 @@ func build(at: Vector3, from: Vector3, scatter: StrewnScatter3D) -> void:
 
 
 func is_built() -> bool:
-	return structures.is_settled()
+	var is_grown: Callable = func(own: StrewnMeshScatter3D) -> bool: return own.is_settled()
+	return structures.is_settled() and _growths.all(is_grown)
+
+
+func _grow_on(host: Node3D, rules: StrewnRules) -> void:
+	var growth: StrewnMeshScatter3D = StrewnMeshScatter3D.new()
+	growth.rules = rules
+	host.add_child(growth)
+	_growths.append(growth)
+
+
+## The preset's, at the scale of a tower.
+func _giant_ivy() -> StrewnRules:
+	var rule: StrewnRule = OVERGROWTH.layers[0].rules[0].duplicate()
+	rule.climb = 50.0
+	rule.patch_size = 24.0
+	rule.scale_max = 1.9
+	rule.scale_min = 1.2
+	var layer: StrewnLayer = OVERGROWTH.layers[0].duplicate()
+	layer.rules = [rule]
+	layer.spacing = 1.3
+	layer.view_distance = 360.0
+	layer.thin_distance = 360.0
+	var rules: StrewnRules = OVERGROWTH.duplicate()
+	rules.layers = [layer]
+	return rules
 
 
 func _nearest_tower(to: Vector3) -> AABB:

@@ -94,7 +94,7 @@ fn any_damage_is_refused_and_forged_bytes_do_no_harm() {
         }
     }
     let with_version = |version| Changes::from_bytes(&resealed([&bytes[..8], &[version], &bytes[9..]].concat()));
-    assert_eq!(with_version(3), Err(EnvelopeError::Newer));
+    assert_eq!(with_version(4), Err(EnvelopeError::Newer));
     assert_eq!(with_version(0), Err(EnvelopeError::Damaged("no Strewn has written version 0".into())));
 }
 
@@ -156,5 +156,5 @@ fn what_cannot_be_planted_is_refused() {
 /// Saved games depend on these. Other bytes need a new version.
 #[test]
 fn the_format_holds() {
-    assert_eq!(crc32fast::hash(&edited().changes().to_bytes()[8..]), 698253989);
+    assert_eq!(crc32fast::hash(&edited().changes().to_bytes()[8..]), 1955134845);
 }

@@ -9,7 +9,7 @@ use strewn_kits::recipe::Draft;
 use strewn_kits::wall::Wall;
 use strewn_ruins::export::Tile;
 use strewn_ruins::{Config, Preset, World};
-use strewn_scatter::changes::Changes;
+use strewn_scatter::changes::{Changes, Delta};
 use strewn_scatter::maps::Paint;
 use strewn_scatter::terrain::{RawLayout, is_grey, read_channel, read_heights};
 use strewn_tests::spoil::Spoiler;
@@ -91,6 +91,17 @@ fn ruins_configs() {
         });
         small.is_ok_and(|config| !Tile([0, 0]).write(&World::new(config), 1, true).bytes.is_empty())
     });
+}
+
+#[test]
+fn harvests_deltas_and_cuts() {
+    let (rules, terrain) = (woodland(), plain());
+    let newer = |name| in_envelope(sample(&format!("../0.2/{name}.bin")));
+    fuzz(1500, 4 * MIB, newer("harvests"), |bytes| {
+        Changes::from_bytes(bytes).is_ok_and(|changes| placer(&rules, &terrain, 11, 1.0).set_changes(changes).is_ok())
+    });
+    fuzz(1500, MIB, newer("delta"), |bytes| Delta::from_bytes(bytes).is_ok());
+    fuzz(1500, 4 * MIB, newer("cuts"), |bytes| strewn_ground::cuts::Cuts::from_bytes(bytes).is_ok());
 }
 
 #[test]

@@ -71,6 +71,26 @@ proptest! {
 }
 
 #[test]
+fn just_inside_a_swap_the_next_level_is_there_to_dissolve_in() {
+    let (eye, mut spans) = (DVec3::Y * 20.0, std::collections::BTreeMap::<_, Vec<_>>::new());
+    let rig = streamed(&wood(3), &rings().up_to(400.0), Lens::PLAIN, 0, &[eye]);
+    for batch in batches(&rig).filter(|batch| batch.role != strewn_scatter::batching::Role::Shadow) {
+        for (transform, span) in instances(batch) {
+            let pivot = batch.origin + transform.translation.as_dvec3();
+            let away = pivot.distance(eye) as f32;
+            spans
+                .entry([pivot.x, pivot.z].map(|at| (at * 4.0).round() as i64))
+                .or_default()
+                .extend(span.is_drawn(away).then_some((span, away)));
+        }
+    }
+    let dissolving = spans.values().filter(|all| all.len() == 2).count();
+    let leaving =
+        spans.values().flatten().filter(|(span, away)| span.far < span.end && *away > span.far * 0.905).count();
+    assert!(dissolving > 100 && dissolving >= leaving, "{dissolving} have two levels, and {leaving} are leaving one");
+}
+
+#[test]
 fn most_of_what_is_submitted_shows() {
     let (world, eye) = (wood(3), DVec3::Y * 20.0);
     let rig = streamed(&world, &rings(), Lens::PLAIN, 0, &[eye]);

@@ -67,18 +67,26 @@ impl Ball {
             let passes = PASSES.map(|pass| pixels.clone().flat_map(|index| self.pixel(&shot, pass, index)).collect());
             assert_eq!(capture.add(passes), number + 1 == SHOTS);
         }
-        capture.bake(0.0)
+        capture.bake(Default::default())
     }
 }
 
 #[test]
-fn a_lamp_a_mirror_a_dark_metal_and_an_unseen_model_have_none() {
+fn a_mirror_a_dark_metal_and_an_unseen_model_have_none() {
     let metal = Ball { albedo: Vec3::ZERO, reflectance: 0.1, ..PLAIN };
-    let balls = [Ball { emission: 0.3, ..PLAIN }, Ball { reflectance: 0.5, ..PLAIN }, metal];
-    assert!(balls.iter().all(|ball| ball.baked().is_none()) && Ball { emission: 0.05, ..PLAIN }.baked().is_some());
+    assert!([Ball { reflectance: 0.5, ..PLAIN }, metal].iter().all(|ball| ball.baked().is_none()));
     let mut unseen = Capture::new(Cylinder::around([Vec3::ONE].into_iter()), 50.0);
     while !unseen.add(Default::default()) {}
-    assert!(unseen.bake(0.0).is_none());
+    assert!(unseen.bake(Default::default()).is_none());
+}
+
+#[test]
+fn a_lamp_has_an_image_of_where_it_glows() {
+    assert!(PLAIN.baked().unwrap().pbr_images.is_none());
+    let [emission, _] = Ball { emission: 0.3, ..PLAIN }.baked().unwrap().pbr_images.unwrap();
+    // The first frame is from the horizon.
+    let glow = |row: usize| to_linear(f32::from(emission.bytes[(row * SIDE + FRAME_SIDE / 2) * 4]) / 255.0);
+    assert!((glow(FRAME_SIDE / 4) - 0.3).abs() < 0.02 && glow(FRAME_SIDE * 3 / 4) < 0.01);
 }
 
 proptest! {

@@ -88,7 +88,7 @@ impl Scatter {
             }
             2 => {
                 let id = around(self.state.placer().unwrap(), at, 20.0)[0].candidate.id;
-                assert!(self.state.edit_piece(|placer| Ok(placer.remove(id))).unwrap().is_some());
+                assert!(self.state.edit_piece(Default::default(), |placer| Ok(placer.remove(id))).unwrap().is_some());
             }
             _ => self.rules.layers[3].rules[0].chance *= 0.8,
         }

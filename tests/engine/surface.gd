@@ -6,7 +6,7 @@ const TUNABLE = [
 	"birds", "flora", "horizon", "panels", "prop", "river", "ruins", "sky", "water", "wind"
 ]
 ## These only serve the built-in shaders.
-const INTERNAL_INCLUDES = ["bedding", "sunlight", "surface"]
+const INTERNAL_INCLUDES = ["bedding", "sunlight", "surface", "trampling"]
 ## These are hidden in the editor, and are no part of the surface.
 const INTERNAL = ["StrewnHeightLoader", "StrewnPiecePanel", "StrewnReply"]
 

@@ -83,6 +83,8 @@ pub struct Mesh {
     /// One for each of `sways`, from -1 to 1, uploaded as vertex alpha. For a plant it is the mask of the meat (a
     /// blight), and for a prop it encodes the kind of motion.
     pub alphas: Vec<f32>,
+    /// A plant's year, which every vertex carries in `CUSTOM0` and `CUSTOM1`.
+    pub seasons: Option<crate::Seasons>,
     /// Indices into the vertex lists.
     pub triangles: Vec<[u32; 3]>,
     /// The ranges of triangles that are open surfaces and not watertight, such as leaf cards. All others belong to closed solids.
@@ -118,6 +120,7 @@ impl Mesh {
         self.tangents.extend(other.tangents);
         self.sways.extend(other.sways);
         self.alphas.extend(other.alphas);
+        self.seasons = self.seasons.or(other.seasons);
         let before = self.triangles.len();
         self.sheets.extend(other.sheets.iter().map(|sheet| sheet.start + before..sheet.end + before));
         self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|index| index + first)));

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{Vec2, Vec3};
 
 use crate::impostor_surface::Source;
-use crate::{Aabb, Footprint, Piece, Shape, VariantState};
+use crate::{Aabb, Footprint, Piece, Seasons, Shape, VariantState};
 
 /// One piece of a group, which is placed with the others and stands on the ground by itself.
 #[derive(Clone)]
@@ -55,6 +55,14 @@ pub trait Recipe: Send + Sync {
         let Footprint { bounds, block_radius, .. } = self.footprint();
         let is_tree = bounds.max.y > 3.0 && bounds.size().x.min(bounds.size().z) > block_radius * 4.0;
         if is_tree { GroundEffect::Leaves } else { GroundEffect::None }
+    }
+    /// How it changes through the year.
+    fn seasons(&self) -> Seasons {
+        Seasons::default()
+    }
+    /// Whether it is a plant with leaves, which can be mown or burnt if it does not block.
+    fn is_leafy(&self) -> bool {
+        false
     }
     /// The most triangles that each LOD may have, if it has budgets.
     fn budgets(&self) -> Vec<u32> {

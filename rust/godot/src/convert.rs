@@ -86,3 +86,11 @@ pub fn shadow(bounds: Aabb) -> strewn_geometry::Rect {
     let bounds = bounds.abs();
     strewn_geometry::Rect { min: ground_point(bounds.position), max: ground_point(bounds.end()) }
 }
+
+/// What a method returns for saved bytes that it cannot read.
+pub fn error_code(error: &strewn_geometry::envelope::EnvelopeError) -> godot::global::Error {
+    match error {
+        strewn_geometry::envelope::EnvelopeError::Damaged(_) => godot::global::Error::ERR_FILE_CORRUPT,
+        _ => godot::global::Error::ERR_FILE_UNRECOGNIZED,
+    }
+}

@@ -3,6 +3,7 @@
 //! A [`surface::Surface`] lays [`materials`] and [`grass`] over a terrain, and is sampled into the pages of a virtual texture.
 //! Shaders find a page through the [`page_table`], and add the tiling [`textures`].
 
+pub mod cuts;
 pub mod far_shadows;
 pub mod grass;
 pub mod limits;
@@ -10,3 +11,4 @@ pub mod materials;
 pub mod page_table;
 pub mod surface;
 pub mod textures;
+pub mod trampling;

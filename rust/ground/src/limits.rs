@@ -20,3 +20,9 @@ pub const BLADE_HEIGHT: Limit = Limit::new(0.02, 2.5);
 pub const BLADE_WIDTH: Limit = Limit::new(0.002, 0.1);
 /// Metres between footpaths, or 0 for none.
 pub const FOOTPATH_SPACING: Limit = Limit::new(0.0, 2000.0);
+/// The radius of a patch that one call mows or burns.
+pub const CUT_RADIUS: Limit = Limit::new(0.0, 128.0);
+/// A trampler's radius.
+pub const TRAMPLE_RADIUS: Limit = Limit::new(0.1, 4.0);
+/// The seconds in which trampled plants rise again.
+pub const RISE_TIME: Limit = Limit::new(0.1, 600.0);

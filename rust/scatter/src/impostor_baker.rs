@@ -120,7 +120,8 @@ impl Baker {
                 self.rebaked.push(old.clone());
             }
             (Some(picture), _) => {
-                let old = entry.impostor.replace(self.atlases.add(picture, plan).into());
+                let seasons = entry.piece.upgrade().map(|piece| piece.recipe().seasons()).unwrap_or_default();
+                let old = entry.impostor.replace(self.atlases.add(picture, plan, seasons).into());
                 self.has_changed_pieces |= was_unsuitable || old.is_some();
             }
         }

@@ -16,8 +16,10 @@ pub const SPACING: Limit = Limit::new(0.25, 4096.0);
 pub const GAP: Limit = Limit::new(0.0, 32.0);
 /// A piece's scale.
 pub const SCALE: Limit = Limit::new(0.01, 100.0);
-/// A slope or its soft edge, in degrees.
-pub const SLOPE: Limit = Limit::new(0.0, 90.0);
+/// A slope or its soft edge, in degrees. A ceiling has 180.
+pub const SLOPE: Limit = Limit::new(0.0, 180.0);
+/// The slopes that a terrain can have.
+pub const GROUND_SLOPE: Limit = Limit::new(0.0, 90.0);
 /// A lean, in degrees.
 pub const TILT: Limit = Limit::new(0.0, 45.0);
 /// A height, or a scale or offset of heights.
@@ -90,6 +92,22 @@ pub const PAD_BANK: Limit = Limit::new(0.0, 24.0);
 pub const RAY_LENGTH: Limit = Limit::new(0.0, 20_000.0);
 /// The graphics quality.
 pub const QUALITY: Limit = Limit::new(0.1, 1.0);
+/// A time on a game's clock, or a span of it.
+pub const CLOCK: Limit = Limit::new(0.0, 1e15);
+/// A player's number in deltas. Zero is "no other players".
+pub const AUTHOR: Limit = Limit::new(0.0, 64.0);
+/// Metres round a place, in which the nearest piece is looked for, or a piece is announced.
+pub const SEARCH_RADIUS: Limit = Limit::new(0.0, 256.0);
+/// How high a plant climbs.
+pub const CLIMB: Limit = Limit::new(0.0, 500.0);
+/// Metres from the bottom of the meshes that pieces grow on to their top.
+pub const HOST_HEIGHT: Limit = Limit::new(0.0, 4000.0);
+/// Metres along a side of a navigation tile.
+pub const NAVIGATION_TILE: Limit = Limit::new(8.0, 256.0);
+/// Metres round an agent that have navigation.
+pub const NAVIGATION_RADIUS: Limit = Limit::new(0.0, 256.0);
+/// Metres along a side of what is given to one of Godot's bakes.
+pub const BAKED_SIDE: Limit = Limit::new(0.0, 1024.0);
 /// Metres round a collision source.
 pub const COLLISION_RADIUS: Limit = Limit::new(0.0, 1024.0);
 

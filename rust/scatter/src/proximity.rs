@@ -2,9 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use strewn_geometry::Hash;
+use glam::DVec2;
+use strewn_geometry::{Hash, Rect};
 
 use crate::place::{PieceId, Placed, Placer};
+use crate::spatial_index::SpatialIndex;
+
+/// A piece leaves at this many times the radius at which it enters, so that a source on the edge does not make it flicker.
+const LEAVING: f64 = 1.1;
 
 /// A piece's id, with a hash of what it is and where. After an edit an id may name another piece, which then enters anew.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -12,6 +17,10 @@ pub struct AnnouncedPiece {
     /// Its id.
     pub id: PieceId,
     pub(crate) hash: u64,
+    /// The bits of its x and z.
+    at: [u64; 2],
+    /// The bits of the distance within which it is near. At 0 it is near while its cell is shown.
+    radius: u32,
 }
 
 impl AnnouncedPiece {
@@ -25,7 +34,22 @@ impl AnnouncedPiece {
         let numbers = turn.to_array().into_iter().chain([candidate.scale]).map(|number| number.to_bits().into());
         let numbers = numbers.chain(origin.to_array().map(f64::to_bits)).chain([candidate.variant as u64]);
         let all = numbers.chain(names.map(|name| crc32fast::hash(name.as_bytes()).into()));
-        Self { id: candidate.id, hash: all.fold(Hash::new(0), Hash::with).bits() }
+        let (at, radius) =
+            (candidate.at.to_array().map(f64::to_bits), placer.rule(candidate).announce_radius.to_bits());
+        Self { id: candidate.id, hash: all.fold(Hash::new(radius.into()), Hash::with).bits(), at, radius }
+    }
+
+    /// Its place, and how far from there a source may be.
+    fn circle(&self, is_near: bool) -> (DVec2, f64) {
+        (
+            self.at.map(f64::from_bits).into(),
+            f64::from(f32::from_bits(self.radius)) * if is_near { LEAVING } else { 1.0 },
+        )
+    }
+
+    fn bounds(&self) -> Rect {
+        let (at, radius) = self.circle(true);
+        Rect::around(at, radius)
     }
 }
 
@@ -43,6 +67,10 @@ pub enum ProximityEvent {
 pub struct ProximityEvents {
     /// How many shown cells hold each piece. It is two for the moment that one cell replaces another.
     near: BTreeMap<AnnouncedPiece, usize>,
+    /// The same for pieces that have a radius, which are in `near` only while they are in `within`.
+    watched: BTreeMap<AnnouncedPiece, usize>,
+    by_place: SpatialIndex<AnnouncedPiece>,
+    within: BTreeSet<AnnouncedPiece>,
     told: BTreeMap<PieceId, AnnouncedPiece>,
     entering: BTreeSet<AnnouncedPiece>,
     leaving: BTreeSet<AnnouncedPiece>,
@@ -50,14 +78,49 @@ pub struct ProximityEvents {
     dismissed: Vec<PieceId>,
 }
 
+/// Counts `piece` once more or once less, and returns whether it is still counted.
+fn count(counts: &mut BTreeMap<AnnouncedPiece, usize>, piece: AnnouncedPiece, is_added: bool) -> bool {
+    let count = counts.remove(&piece).unwrap_or(0).saturating_add_signed(if is_added { 1 } else { -1 });
+    counts.extend((count > 0).then_some((piece, count)));
+    count > 0
+}
+
 impl ProximityEvents {
     /// Call when a cell with these `pieces` is shown or hidden.
     pub fn set_shown(&mut self, pieces: &[AnnouncedPiece], is_shown: bool) {
         for &piece in pieces {
-            let count = self.near.remove(&piece).unwrap_or(0).saturating_add_signed(if is_shown { 1 } else { -1 });
-            self.near.extend((count > 0).then_some((piece, count)));
-            if count > 0 { &mut self.entering } else { &mut self.leaving }.insert(piece);
+            if piece.radius == 0 {
+                self.set_near(piece, is_shown);
+            } else if count(&mut self.watched, piece, is_shown) {
+                self.by_place.insert(piece.id.0 ^ piece.hash, piece.bounds(), piece);
+            } else {
+                self.by_place.remove(piece.id.0 ^ piece.hash, piece.bounds());
+            }
         }
+    }
+
+    fn set_near(&mut self, piece: AnnouncedPiece, is_near: bool) {
+        if count(&mut self.near, piece, is_near) { &mut self.entering } else { &mut self.leaving }.insert(piece);
+    }
+
+    /// Call in each frame, with the x and z of every source.
+    pub fn follow(&mut self, sources: impl Iterator<Item = DVec2>) {
+        let around = |source: DVec2| {
+            let is_within = |piece: &&AnnouncedPiece| {
+                let (at, radius) = piece.circle(self.within.contains(piece));
+                at.distance(source) <= radius
+            };
+            self.by_place
+                .touching(Rect::around(source, 0.001))
+                .into_iter()
+                .filter(is_within)
+                .copied()
+                .collect::<Vec<_>>()
+        };
+        let within: BTreeSet<_> = sources.take_while(|_| !self.watched.is_empty()).flat_map(around).collect();
+        let old = std::mem::take(&mut self.within);
+        old.symmetric_difference(&within).for_each(|piece| self.set_near(*piece, within.contains(piece)));
+        self.within = within;
     }
 
     /// Makes every piece leave, and those that are near enter again.

@@ -106,6 +106,18 @@ pub struct Rule {
     pub meat: f32,
     /// Whether a game is told when its pieces come near a collision source, and when they leave.
     pub announced: bool,
+    /// How near to one they must come, in metres. At 0 they need only be in a cell that it keeps solid.
+    pub announce_radius: f32,
+    /// The rule of the same layer whose piece stands in place of one that is removed, or empty.
+    pub remains: String,
+    /// The time on the game's clock after which a removed piece is back. At 0 it never is.
+    pub regrow_time: f64,
+    /// The rules on whose pieces it grows, in place of the ground, or empty.
+    pub grows_on: String,
+    /// On a mesh, how many metres it climbs from the ground. At 0 it needs no ground.
+    pub climb: f32,
+    /// On a mesh, the greatest slope in degrees. `slope` has no edge there, since no terrain is steeper than 90.
+    pub steepest: f32,
     /// Overrides the variants' own.
     pub stance: Option<Stance>,
     /// Shortens the layer's view distance.
@@ -203,6 +215,12 @@ impl Default for Rule {
             tints: [Vec3::ONE; 2],
             meat: 3.0,
             announced: false,
+            announce_radius: 0.0,
+            remains: String::new(),
+            regrow_time: 0.0,
+            grows_on: String::new(),
+            climb: 0.0,
+            steepest: 90.0,
             stance: None,
             view_distance: None,
             material: None,
@@ -364,7 +382,8 @@ impl Layer {
             }
             let bands = [("slope", &rule.slope), ("height", &rule.height)];
             let ranges = bands.map(|(field, band)| (field, [band.min, band.max]));
-            for (field, [min, max]) in ranges.into_iter().chain([("scale", rule.scale)]) {
+            let others = [("scale", rule.scale), ("slope", [rule.slope.min, rule.steepest])];
+            for (field, [min, max]) in ranges.into_iter().chain(others) {
                 if min > max {
                     return Err(RulesError::Backwards(self.rule_title(&rule.name), field.into(), min, max));
                 }

@@ -10,8 +10,9 @@ use crate::screen::{self, Screen};
 use crate::{files, install, library, log, process};
 
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
-const PARTS: [&str; 11] =
-    ["trial", "views", "frames", "filling", "scaling", "grounds", "land", "bodies", "paths", "rooms", "ruins"];
+const PARTS: [&str; 12] = [
+    "trial", "views", "frames", "filling", "scaling", "grounds", "land", "living", "bodies", "paths", "rooms", "ruins",
+];
 
 /// How the island is run.
 #[derive(clap::Args)]
@@ -107,7 +108,7 @@ pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
                 .args(trial.iter().filter(|_| name == "frames")),
         )
     };
-    ["frames", "filling", "scaling", "grounds", "land", "paths", "rooms", "ruins"]
+    ["frames", "filling", "scaling", "grounds", "land", "living", "paths", "rooms", "ruins"]
         .into_iter()
         .filter(|name| wants(name))
         .try_for_each(headless)?;

@@ -6,6 +6,7 @@ var cart = StrewnProp.new()
 var cliff = Vector2i(5, 5)
 var foot = Vector3.ZERO
 var from = Vector2i(1, 1)
+var grass: StrewnGrass3D
 var height = 1.8
 var hit = {position = Vector3.ZERO}
 var mines = [Vector2i(20, 70), Vector2i(75, 25)]
@@ -27,6 +28,7 @@ var tile_rect = rect
 var to = Vector2i(40, 9)
 var walls: StrewnWalls3D
 var water_and_cliffs = PackedByteArray()
+var world: StrewnWorld3D
 var your_ground_faces = PlaneMesh.new().get_faces()
 
 

@@ -37,6 +37,11 @@ func run_lines(page, source):
 	var game = instance_of('extends "res://tests/doubles/reader.gd"\nfunc run():\n' + body)
 	game.player = 1 if page == "walls.md" else camera
 	game.scatter = scatter_of(ground(60.0), rules_of(StrewnStandIn.KIND_ROCK, 6.0), game)
+	if page == "trampling.md":
+		game.world = with(StrewnWorld3D.new(), {terrain = ground(60.0)})
+		game.grass = StrewnGrass3D.new()
+		game.world.add_child(game.grass)
+		game.add_child(game.world)
 	game.walls = StrewnWalls3D.new()
 	game.add_child(game.walls)
 	game.rooms = with(StrewnRooms3D.new(), {design = StrewnRoomDesign.from_name("well")})

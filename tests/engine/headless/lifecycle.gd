@@ -92,7 +92,10 @@ func test_a_scene_with_every_class_loads_in_the_background():
 	scene.add_child(with(StrewnPiece3D.new(), {recipe = own_stone}))
 	var own_tree = plant("oak", {custom_species = StrewnSpecies.new()})
 	scene.add_child(with(StrewnPiece3D.new(), {recipe = own_tree}))
-	scene.add_child(StrewnWind.new())
+	for title in ["Wind", "Season", "Shelter3D", "Trampler3D", "Navigation3D"]:
+		scene.add_child(ClassDB.instantiate("Strewn" + title))
+	scene.add_child(with(MeshInstance3D.new(), {name = "Host", mesh = BoxMesh.new()}))
+	scene.get_node("Host").add_child(with(StrewnMeshScatter3D.new(), {rules = rules_of(1, 6.0)}))
 	scene.add_child(StrewnBatches3D.new())
 	scene.set_meta("recipes", [stand_in(0), StrewnWallPiece.new()])
 	var far = Vector3(0, 0, 300)

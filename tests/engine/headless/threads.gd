@@ -26,6 +26,11 @@ func nodes():
 		StrewnWalls3D.new(),
 		StrewnKeepOut3D.new(),
 		StrewnWind.new(),
+		StrewnSeason.new(),
+		StrewnShelter3D.new(),
+		StrewnTrampler3D.new(),
+		StrewnNavigation3D.new(),
+		with(StrewnMeshScatter3D.new(), {rules = rules_of(1, 6.0)}),
 		with(StrewnGrass3D.new(), {terrain = ground(40.0)}),
 		StrewnWorld3D.new(),
 		StrewnSky3D.new(),
@@ -41,7 +46,7 @@ func nodes():
 	var titles = Surface.classes().filter(ClassDB.is_parent_class.bind("Node"))
 	equal(all.size(), titles.size(), "the number of node classes")
 	for node in all:
-		add_child(node)
+		(plane(20.0) if node is StrewnMeshScatter3D else self).add_child(node)
 	return all
 
 

@@ -187,6 +187,19 @@ func test_a_scatter_settles_while_nothing_is_drawn_and_may_be_freed_during_a_cap
 	await frames(5)
 
 
+func test_a_rendered_impostor_comes_from_the_disk_cache_with_nothing_drawn():
+	var tint = "ALBEDO = vec3(0.0, 0.0, %f);" % randf()
+	var first = grove(shaded_tree("", tint))
+	check((await shown(first, 400.0))[0].impostor, "it is rendered")
+	first.free()
+	await frames(5)
+	RenderingServer.render_loop_enabled = false
+	var second = grove(shaded_tree("", tint))
+	var has_impostor = func(): return second.get_batches().any(func(own): return own.impostor)
+	await until(has_impostor, "it has an impostor")
+	RenderingServer.render_loop_enabled = true
+
+
 func test_a_capture_needs_no_other_redraw_and_follows_a_model_that_is_replaced():
 	OS.low_processor_usage_mode = true
 	var scatter = grove(shaded_tree("", "ALBEDO = vec3(1.0, 0.0, 0.0);"))

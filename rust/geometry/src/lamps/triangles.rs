@@ -105,7 +105,7 @@ fn push_between(mesh: &mut Mesh, ends: [u32; 2], share: f32) -> u32 {
             values.push(from + (to - from) * share);
         }
     }
-    let Mesh { positions, normals, colors, uvs, tangents, sways, alphas, triangles: _, sheets: _ } = mesh;
+    let Mesh { positions, normals, colors, uvs, tangents, sways, alphas, seasons: _, triangles: _, sheets: _ } = mesh;
     [positions, normals, colors].into_iter().for_each(|values| push(values, ends, share));
     [uvs, sways].into_iter().for_each(|values| push(values, ends, share));
     push(tangents, ends, share);
@@ -134,6 +134,7 @@ fn extracted(mesh: &Mesh, triangles: &[[u32; 3]]) -> Mesh {
         tangents: picked(&mesh.tangents, &used),
         sways: picked(&mesh.sways, &used),
         alphas: picked(&mesh.alphas, &used),
+        seasons: mesh.seasons,
         triangles,
         sheets: Vec::new(),
     };

@@ -99,6 +99,11 @@ impl GroundSampler {
         _ = scatter.or_else(|node| node.try_cast::<StrewnGround3D>().map(|mut node| node.bind_mut().catch_up()));
     }
 
+    /// Whether a scatter or a ground node is about to read its ground.
+    pub fn is_coming(node: Gd<Node>) -> bool {
+        node.can_process() && with_binding(node, TerrainBinding::is_coming)
+    }
+
     /// The snapshot.
     pub fn terrain(&self) -> &Arc<Terrain> {
         &self.terrain
@@ -211,7 +216,7 @@ impl GroundFinder {
 
     /// Whether the node that was last found is about to read its ground.
     pub fn is_coming(&self) -> bool {
-        self.known().filter(|node| node.can_process()).is_some_and(|node| with_binding(node, TerrainBinding::is_coming))
+        self.known().is_some_and(GroundSampler::is_coming)
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use godot::prelude::*;
 use strewn_geometry::Rect;
+use strewn_ground::cuts::Cuts;
 use strewn_ground::page_table::centre_for;
 use strewn_ground::surface::{GrassStyle, GroundStyle, Inputs, PageContents, Surface, page_tracks, shows_pieces};
 use strewn_scatter::invalidation::PieceFeed;
@@ -36,6 +37,7 @@ pub struct Contribution {
     pub ground: Option<Arc<GroundStyle>>,
     /// With the distance to which it is drawn.
     pub grass: Option<(Arc<GrassStyle>, f32)>,
+    pub cuts: Cuts,
 }
 
 /// The other nodes see it for as long as its own node holds this.
@@ -99,7 +101,7 @@ impl SurfaceBinding {
         let (old, mut maps, mut placers) = (std::mem::take(&mut self.read), Vec::new(), Vec::new());
         self.marked.extend(self.keep_outs.update(node).iter().map(|keep_out| keep_out.bounds().grown(4.0)));
         self.grass_distance = 0.0;
-        let home = home_of(node, driver);
+        let (home, mut cuts) = (home_of(node, driver), Cuts::default());
         for (id, other) in driver.terrain.with_contributions(|all| all.clone()).unwrap_or_default() {
             let Some(other) = other.upgrade() else { continue };
             let other = lock(&other);
@@ -113,6 +115,9 @@ impl SurfaceBinding {
             self.marked.extend(other.pieces.areas_since(then));
             placers.extend(other.pieces.placer().cloned());
             ground = ground.or(other.ground.clone());
+            if id == node.instance_id() && other.grass.is_some() || cuts.is_empty() {
+                cuts = other.cuts.clone();
+            }
             if let Some((style, distance)) = &other.grass {
                 (grass, self.grass_distance) = (grass.or(Some(style.clone())), self.grass_distance.max(*distance));
             }
@@ -125,6 +130,7 @@ impl SurfaceBinding {
                 grass,
                 placers,
                 keep_outs: self.keep_outs.all(),
+                cuts,
             }))
         });
         let [styled, reshaped] = match surface.as_ref().zip(self.surface.as_ref()) {

@@ -116,6 +116,20 @@ impl StrewnWorld3D {
         self.call_children("make_solid", vslice![position, radius]);
     }
 
+    /// Cuts the grass to stubble within `radius` metres of a global `position`, and removes the plants there that are up to 1.5 m tall.
+    #[func]
+    fn mow(&mut self, position: Vector3, radius: f64) {
+        self.call_children("mow", vslice![position, radius]);
+        self.call_children("remove_plants", vslice![position, radius, 1.5]);
+    }
+
+    /// Blackens the ground within `radius` metres of a global `position`, and removes the grass and the plants there that do not block.
+    #[func]
+    fn burn(&mut self, position: Vector3, radius: f64) {
+        self.call_children("burn", vslice![position, radius]);
+        self.call_children("remove_plants", vslice![position, radius, f64::INFINITY]);
+    }
+
     /// Whether every child has settled. If one has not, `settled` will follow.
     #[func]
     fn is_settled(&self) -> bool {

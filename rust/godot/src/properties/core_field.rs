@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use godot::prelude::*;
-use strewn_geometry::names;
+use strewn_geometry::{LeafCycle, names};
 use strewn_kits::plant::Habit;
 use strewn_kits::plant::picture::{Row, Tile};
 use strewn_kits::rock::{Joint, Pattern};
@@ -46,6 +46,10 @@ core_fields! {
     Vector4i, [u32; 4]:
         |counts| Vector4i::from_array(counts.map(|count| count as i32)),
         |vector| vector.to_array().map(|count| count as u32);
+    Vector2i, [u32; 2]: |&[x, y]| Vector2i::new(x as i32, y as i32), |vector| [vector.x as u32, vector.y as u32];
+    GString, Option<LeafCycle>:
+        |cycle| cycle.map_or("auto".into(), |cycle| name_of(&cycle, &LeafCycle::NAMED)),
+        |name| names::find("", &name.to_string(), LeafCycle::NAMED).ok();
     GString, String: |text| text.into(), GString::to_string;
     GString, Habit: |habit| name_of(habit, &Habit::NAMED), |name| value_of(name, &Habit::NAMED);
     GString, Row: |row| name_of(row, &Row::NAMED), |name| value_of(name, &Row::NAMED);

@@ -24,7 +24,7 @@ macro_rules! resource_with_conditions {
             #[property(range = limits::SLOPE, step = 0.1, degrees)]
             slope_min: f64,
 
-            /// The steepest slope that it applies to.
+            /// The steepest slope that it applies to. Only meshes have more than 90, and a ceiling has 180.
             #[property(default = 90.0, range = limits::SLOPE, step = 0.1, degrees)]
             slope_max: f64,
 
@@ -76,11 +76,11 @@ macro_rules! resource_with_conditions {
         impl $name {
             /// Its conditions, as plain data.
             fn mask(&self) -> Result<strewn_scatter::rules::Mask, String> {
-                use strewn_scatter::limits::{HEIGHT, SLOPE};
+                use strewn_scatter::limits::{GROUND_SLOPE, HEIGHT};
                 use strewn_scatter::rules::{Band, Mask, Patch};
                 Ok(Mask {
                     biomes: self.biomes.as_slice().iter().filter(|name| !name.is_empty()).map(GString::to_string).collect(),
-                    slope: Band::within(SLOPE, self.slope_min, self.slope_max, self.slope_softness),
+                    slope: Band::within(GROUND_SLOPE, self.slope_min, self.slope_max, self.slope_softness),
                     height: Band::within(HEIGHT, self.height_min, self.height_max, self.height_softness),
                     above_sea: self.height_above_sea as f32,
                     maps: $crate::resources::conditions::map_bands(&self.maps, self.map_softness)?,

@@ -44,7 +44,7 @@ pub use recipe::{IsRecipe, RECIPE_CLASSES, read_recipe};
 pub use room_component::StrewnRoomComponent;
 pub use room_design::{DesignWithMaterials, StrewnRoomDesign};
 pub use rules::StrewnRules;
-pub use terrain::{IsTerrain, StrewnRuins, TERRAIN_CLASSES, TerrainError, TerrainSource, source_of};
+pub use terrain::{IsTerrain, StrewnRuins, TERRAIN_CLASSES, TerrainError, TerrainSource, meshes_of, source_of};
 pub use text::{read_source, read_text};
 pub use trim_sheet::{StrewnTrimSheet, biome_names, read_palette, read_sheet};
 pub use wall_piece::{read_wall_style, wall_style_names};

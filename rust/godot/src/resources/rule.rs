@@ -55,6 +55,15 @@ resource_with_conditions! {
         /// Whether its pieces lie on the surface of rivers and lakes, and nowhere else, as lily pads do.
         #[property]
         floats: bool,
+
+        /// The name of the rules, in any layer, on whose pieces it grows in place of the ground, as ferns do on boulders. Its own
+        /// pieces are then only drawn: they have no collision, and no query finds them.
+        #[property]
+        grows_on: GString,
+
+        /// On a mesh or a piece, the most that it climbs from the ground, in ragged tongues, as ivy does. At 0 it needs no ground.
+        #[property(range = limits::CLIMB, step = 0.1, exp, suffix = "m")]
+        climb: f64,
     } conditions {
         /// The least scale of a piece.
         #[export_group(name = "Look")]
@@ -108,6 +117,10 @@ resource_with_conditions! {
         #[property]
         announced: bool,
 
+        /// How near a collision source must come for `piece_neared`. At 0, the piece need only be in a cell that is kept solid.
+        #[property(range = limits::SEARCH_RADIUS, step = 0.1, exp, suffix = "m")]
+        announce_radius: f64,
+
         /// Where its pieces have eased out, if that is nearer than their layer's distance. 0 is the layer's.
         #[property(range = limits::VIEW_DISTANCE, step = 1.0, exp, suffix = "m")]
         view_distance: f64,
@@ -116,6 +129,16 @@ resource_with_conditions! {
         /// shader calls `STREWN_SWAP`, their LODs swap in steps.
         #[property]
         material_override: Option<Gd<Material>>,
+
+        /// The name of another rule of its layer, such as a stump's, whose piece takes the place and the id of one that is removed.
+        /// Give that rule a `chance` of 0.
+        #[export_group(name = "Harvesting")]
+        #[property]
+        remains: GString,
+
+        /// How long a removed piece takes to grow back, on the scatter's `clock`. At 0 it never does.
+        #[property(check = limits::CLOCK, hint = RANGE("0,10000,0.01,or_greater,hide_slider"))]
+        regrow_time: f64,
 
         /// Its layer has given it its key in this run, and it has not been renamed since.
         is_key_from_order: bool,
@@ -187,6 +210,12 @@ impl StrewnRule {
             tints: [self.tint_from, self.tint_to].map(convert::rgb),
             meat: self.meat as f32,
             announced: self.announced,
+            announce_radius: self.announce_radius as f32,
+            remains: self.remains.to_string(),
+            regrow_time: self.regrow_time,
+            grows_on: self.grows_on.to_string(),
+            climb: self.climb as f32,
+            steepest: self.slope_max as f32,
             stance: [None, Some(Stance::Plumb), Some(Stance::Lying)][self.stance as usize],
             view_distance: (self.view_distance > 0.0).then_some(self.view_distance as f32),
             material: self.material_override.as_ref().map(|own| material_override(own, watch)),

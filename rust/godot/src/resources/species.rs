@@ -1,6 +1,7 @@
 //! `StrewnSpecies`.
 
 use godot::prelude::*;
+use strewn_geometry::LeafCycle;
 use strewn_geometry::names::{self, names_of};
 use strewn_kits::plant::picture::{Row, TILES, Tile};
 use strewn_kits::plant::{Habit, Species, limits, shipped};
@@ -125,6 +126,24 @@ pub struct StrewnSpecies {
     /// Multiplies its leaves' colour, in sRGB. The picture's leaves are as bright as new growth.
     #[property(check = limits::UNIT, hint = COLOR_NO_ALPHA)]
     leaf_tint: Color,
+
+    /// What a `StrewnSeason` does to its leaves. They stay (`evergreen`), fall (`deciduous`), wilt (`herb`) or turn to straw (`grass`).
+    /// A `flower` is there only in its `months`, and a `flowering_shrub` has its flowers only then. With `auto`, that goes by its `leaves`.
+    #[export_group(name = "Seasons")]
+    #[property(names = ["auto"].into_iter().chain(names_of(LeafCycle::NAMED)))]
+    leaf_cycle: GString,
+
+    /// The colour that its leaves turn.
+    #[property(check = limits::UNIT, hint = COLOR_NO_ALPHA)]
+    autumn_color: Color,
+
+    /// The colour of its blossom, or black for none.
+    #[property(check = limits::UNIT, hint = COLOR_NO_ALPHA)]
+    blossom_color: Color,
+
+    /// The first and the last month of its blossom or its flowers, from 1 to 12. A 0 is the usual one.
+    #[property(range = limits::MONTH, step = 1.0)]
+    months: Vector2i,
 
     base: Base<Resource>,
 }

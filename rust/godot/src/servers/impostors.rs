@@ -11,10 +11,11 @@ use strewn_scatter::batching::{Batch, Role};
 use strewn_scatter::impostors::{Impostor, SLOTS, quad};
 
 use crate::upload::texture_array::{LayerFormat, TextureArray};
-use crate::upload::{Look, PieceCache, landscape, wind};
+use crate::upload::{Look, PieceCache, landscape, season, wind};
 
 /// The uniforms that hold an atlas.
-pub(super) const UNIFORMS: [&str; 6] = ["frames", "cylinders", "looks", "glows", "backlights", "shadings"];
+pub(super) const UNIFORMS: [&str; 8] =
+    ["frames", "cylinders", "looks", "glows", "backlights", "shadings", "autumns", "blossoms"];
 
 pub(super) const LOOKS: [Look; 2] = [Look::Impostor, Look::SelfShadingImpostor];
 
@@ -26,7 +27,7 @@ struct Atlas {
     /// What each slot holds.
     pictures: [Weak<Picture>; SLOTS],
     /// The rows of each of [`UNIFORMS`] but the first.
-    uniforms: [[Vector4; SLOTS]; 5],
+    uniforms: [[Vector4; SLOTS]; 7],
 }
 
 #[derive(Default)]
@@ -44,6 +45,7 @@ impl Atlas {
             frames.iter().for_each(|frames| material.set_shader_parameter("frames", &frames.rid().to_variant()));
             wind::add(material);
             landscape::add(material);
+            season::add(material);
         }
         Self { materials, frames, pictures: Default::default(), uniforms: Default::default() }
     }
@@ -61,6 +63,7 @@ impl Atlas {
         self.uniforms[3][slot] = Vector4::from_array(backlight.extend(0.0).to_array());
         self.uniforms[4][slot] =
             Vector4::new(picture.pbr_images.is_some().into(), burley, impostor.shades_itself().into(), 0.0);
+        [self.uniforms[5][slot], self.uniforms[6][slot]] = season::uniforms(impostor.seasons);
         for (name, values) in UNIFORMS[1..].iter().zip(&self.uniforms) {
             let values = PackedVector4Array::from(values).to_variant();
             self.materials.iter_mut().for_each(|material| material.set_shader_parameter(*name, &values));

@@ -106,6 +106,7 @@ impl Materials {
             if look == Look::Grass {
                 wind::add(&mut material);
             }
+            crate::upload::season::add(&material);
             material.get_rid();
             material
         })

@@ -33,6 +33,10 @@ pub fn surface(mesh: &Mesh, origin: Option<DVec3>) -> VarArray {
     let color = |(index, color): (usize, &glam::Vec3)| {
         Color::from_rgba(color.x, color.y, color.z, mesh.alphas.get(index).map_or(1.0, |stain| 0.5 + 0.5 * stain))
     };
+    let seasons = |row: usize| {
+        let bytes = mesh.seasons.map(|seasons| seasons.packed()[row].repeat(mesh.positions.len()));
+        column(bytes.into_iter().flatten())
+    };
     table([
         (ArrayType::VERTEX, column(mesh.positions.iter().copied().map(convert::vector3))),
         (ArrayType::NORMAL, column(mesh.normals.iter().copied().map(convert::vector3))),
@@ -40,6 +44,8 @@ pub fn surface(mesh: &Mesh, origin: Option<DVec3>) -> VarArray {
         (ArrayType::COLOR, column(mesh.colors.iter().enumerate().map(color))),
         (ArrayType::TEX_UV, uvs),
         (ArrayType::TEX_UV2, column(mesh.sways.iter().map(|sway| Vector2::new(sway.x, sway.y)))),
+        (ArrayType::CUSTOM0, seasons(0)),
+        (ArrayType::CUSTOM1, seasons(1)),
         (ArrayType::INDEX, column(mesh.triangles.iter().copied().flat_map(convert::flipped).map(|index| index as i32))),
     ])
 }

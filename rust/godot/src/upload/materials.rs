@@ -9,7 +9,7 @@ use godot::prelude::*;
 use strewn_geometry::{Detail, Image, Maps, Material};
 
 use super::textures::{TextureUpload, texture};
-use super::{Look, Progress, cache, landscape, wind};
+use super::{Look, Progress, cache, landscape, season, wind};
 
 /// The shaders of the materials that have a picture: those of plants and of props.
 pub const PICTURE_LOOKS: [Look; 2] = [Look::Flora, Look::Props];
@@ -37,6 +37,7 @@ pub fn instanced(material: &Material) -> Option<Gd<ShaderMaterial>> {
             }
             shared.set_shader_parameter("detail_repeats", &maps.detail.repeats.to_variant());
             landscape::add(&shared);
+            season::add(&shared);
             shared
         })),
     }
@@ -63,6 +64,7 @@ fn with_picture(look: Look, picture: &Arc<Image>) -> Gd<ShaderMaterial> {
         material.set_shader_parameter("picture", &texture(picture).to_variant());
         wind::add(&mut material);
         landscape::add(&material);
+        season::add(&material);
         material
     })
 }
@@ -91,6 +93,7 @@ fn standard(maps: Option<&Maps>) -> Gd<StandardMaterial3D> {
         material.set_flag(Flags::ALBEDO_FROM_VERTEX_COLOR, true);
         material.set_flag(Flags::SRGB_VERTEX_COLOR, true);
     }
+    season::add_any(&material.clone().upcast());
     material
 }
 

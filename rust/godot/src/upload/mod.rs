@@ -15,6 +15,7 @@ mod piece_cache;
 mod piece_upload;
 mod progress;
 pub mod rigid_body;
+pub mod season;
 mod shaders;
 pub mod shapes;
 pub mod texture_array;

@@ -101,5 +101,6 @@ fn with_tint(material: &Gd<Material>, tint: Vector4) -> Gd<Material> {
         let albedo = standard.get_albedo() * Color::from_rgb(tint.x, tint.y, tint.z);
         standard.set_albedo(albedo);
     }
+    super::season::add_any(&copy);
     copy
 }

@@ -12,7 +12,7 @@ macro_rules! shader_file {
     };
 }
 
-const INCLUDES: [(&str, &str); 9] = [
+const INCLUDES: [(&str, &str); 11] = [
     shader_file!("scatter_swap.gdshaderinc"),
     shader_file!("color.gdshaderinc"),
     shader_file!("relief.gdshaderinc"),
@@ -22,6 +22,8 @@ const INCLUDES: [(&str, &str); 9] = [
     shader_file!("sunlight.gdshaderinc"),
     shader_file!("bedding.gdshaderinc"),
     shader_file!("water.gdshaderinc"),
+    shader_file!("season.gdshaderinc"),
+    shader_file!("trampling.gdshaderinc"),
 ];
 
 /// A built-in shader.
@@ -42,6 +44,7 @@ pub enum Look {
     Ruins,
     River,
     Smoke,
+    Weather,
 }
 
 fn compile(code: &str) -> Gd<Shader> {
@@ -90,6 +93,7 @@ impl Look {
             Self::Mist => shader_file!("mist.gdshader"),
             Self::River => shader_file!("river.gdshader"),
             Self::Smoke => shader_file!("smoke.gdshader"),
+            Self::Weather => shader_file!("weather.gdshader"),
             Self::Ground => shader_file!("ground.gdshader"),
         };
         INCLUDES.iter().fold(code.to_owned(), |code, (name, text)| code.replace(&format!("#include \"{name}\""), text))

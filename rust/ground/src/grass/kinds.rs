@@ -66,6 +66,10 @@ const MEADOW: GrassKind = GrassKind {
     hardiness: 0.0,
 };
 
+/// What mowing leaves.
+pub const STUBBLE: GrassKind =
+    GrassKind { height: 0.09, unevenness: 0.2, clumping: 0.0, droop: 0.25, seed_heads: 0.0, flowers: 0.0, ..MEADOW };
+
 const DRY: GrassKind = GrassKind {
     height: 0.4,
     width: 0.014,

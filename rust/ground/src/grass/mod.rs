@@ -6,5 +6,5 @@ mod mesh;
 pub mod patches;
 
 pub(crate) use kinds::built_in_rules;
-pub use kinds::{GrassKind, GrassRule, KINDS};
+pub use kinds::{GrassKind, GrassRule, KINDS, STUBBLE};
 pub use mesh::{Density, patch_mesh};

@@ -7,12 +7,18 @@ use super::earthworks::BANK;
 use super::samples::Samples;
 use super::write_back::{CANOPY, CONIFERS, CONTACT};
 use super::{Layer, Surface};
+use crate::cuts::Cut;
 
 /// The sizes in metres at which the ground's colour varies, with how much its brightness and its hue do.
 const VARIATION: [(f64, f32, f32); 3] = [(5.0, 0.08, 0.1), (50.0, 0.09, 0.12), (500.0, 0.07, 0.09)];
 
 /// The sRGB colours of a broadleaf forest and of a conifer forest, from far away.
 const CROWN_COLORS: [Vec3; 2] = [Vec3::new(0.235, 0.33, 0.14), Vec3::new(0.16, 0.25, 0.14)];
+
+/// What mowing multiplies the grass's colour by.
+const MOWN_TINT: Vec3 = Vec3::new(1.16, 1.08, 1.05);
+/// The sRGB colours of burnt ground, and of the ash on it.
+const BURNT_COLORS: [Vec3; 2] = [Vec3::new(0.11, 0.1, 0.09), Vec3::new(0.27, 0.255, 0.24)];
 
 /// Each list of weights has a value for each point of the grid, or is empty if all are 0.
 pub(super) type Weights = Vec<Vec<f32>>;
@@ -112,6 +118,28 @@ impl Surface {
             grass_colors.push(finish(blades));
             light.push((1.0 - 0.33 * canopy) * (1.0 - 0.62 * samples.maps[CONTACT][index]));
         }
-        Cover { materials, grass, ground_colors, grass_colors, light }
+        let mut cover = Cover { materials, grass, ground_colors, grass_colors, light };
+        for index in (0..samples.grid.len()).take_while(|_| !self.inputs.cuts.is_empty()) {
+            self.cut(&mut cover, index, samples.grid.point(index));
+        }
+        cover
+    }
+
+    fn cut(&self, cover: &mut Cover, index: usize, at: glam::DVec2) {
+        let Some(cut) = self.inputs.cuts.at(at) else { return };
+        let weights = cover.grass.iter_mut().filter_map(|weights| weights.get_mut(index));
+        let (density, count) = (weights.map(std::mem::take).sum::<f32>(), cover.light.len());
+        if cut == Cut::Burnt {
+            let ash = Noise::new(Hash::new(1)).even(at / 1.7);
+            cover.ground_colors[index] = BURNT_COLORS[0].lerp(BURNT_COLORS[1], ash * ash * ash);
+            return;
+        }
+        cover.grass_colors[index] *= MOWN_TINT;
+        cover.ground_colors[index] *= Vec3::ONE.lerp(MOWN_TINT, density.min(1.0));
+        // If the user's kinds leave no room for stubble, mown ground has no blades.
+        if let Some(stubble) = cover.grass.get_mut(self.grass_layers.len()) {
+            stubble.resize(count, 0.0);
+            stubble[index] = density;
+        }
     }
 }

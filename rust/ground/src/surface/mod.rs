@@ -23,6 +23,7 @@ use strewn_runtime::Cancel;
 use strewn_scatter::maps::Palette;
 use strewn_scatter::place::{Input, KeepOutIndex, Land, Placer};
 
+use crate::cuts::Cuts;
 use crate::grass::{self, GrassKind, GrassRule};
 use crate::limits;
 use crate::materials::{self, Material, MaterialRule};
@@ -111,6 +112,8 @@ pub struct Inputs {
     pub placers: Vec<Arc<Placer>>,
     /// Grass keeps off these.
     pub keep_outs: KeepOutIndex,
+    /// What the game has mown and burnt.
+    pub cuts: Cuts,
 }
 
 /// A rule that is bound to a land.
@@ -231,6 +234,7 @@ impl Surface {
             });
             self.kinds.push(rule.kind);
         }
+        self.kinds.extend((self.kinds.len() < limits::GRASS_KINDS).then_some(grass::STUBBLE));
     }
 
     /// What it was made from.
@@ -265,7 +269,7 @@ impl Surface {
         self.inputs.land.terrain.changes_since(&old.inputs.land.terrain).areas()
     }
 
-    /// The areas that may differ from `old` because of the styles, the maps, or a scatter that has come or gone.
+    /// The areas that may differ from `old` because of the styles, the maps, the cuts, or a scatter that has come or gone.
     pub fn differences(&self, old: &Self) -> Vec<Rect> {
         let (new, old) = (&self.inputs, &old.inputs);
         if new.ground != old.ground
@@ -275,7 +279,8 @@ impl Surface {
         {
             return vec![Rect::EVERYWHERE];
         }
-        new.land.maps.iter().zip(old.land.maps.iter()).flat_map(|(new, old)| new.differences(old)).collect()
+        let maps = new.land.maps.iter().zip(old.land.maps.iter()).flat_map(|(new, old)| new.differences(old));
+        maps.chain(new.cuts.differences(&old.cuts)).collect()
     }
 
     fn sample(&self, grid: Grid, cancel: &Cancel) -> Samples {

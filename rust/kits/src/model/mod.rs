@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::{Vec3, Vec3Swizzles};
 use strewn_geometry::impostor::Source;
 use strewn_geometry::solids::bearing;
-use strewn_geometry::{Aabb, Footprint, Piece, Recipe, Shape, Stance, outermost};
+use strewn_geometry::{Aabb, Footprint, Material, Piece, Recipe, Seasons, Shape, Stance, outermost};
 
 pub use cards::Cards;
 pub use clustering::clustered;
@@ -40,6 +40,8 @@ pub struct Model {
     footprint: Footprint,
     /// What its impostor is baked from.
     pub impostor: SharedSource,
+    /// How it changes through the year.
+    pub seasons: Seasons,
 }
 
 /// What a model's impostor is made from, with a revision. Clones share it, so that an edit to a material reaches a piece that is in use.
@@ -95,7 +97,7 @@ impl Model {
             stance,
             tips: false,
         };
-        Self { piece, footprint, impostor: SharedSource::default() }
+        Self { piece, footprint, impostor: SharedSource::default(), seasons: Seasons::default() }
     }
 }
 
@@ -110,6 +112,14 @@ impl Recipe for Model {
 
     fn shapes(&self) -> Vec<Shape> {
         self.piece.shapes.clone()
+    }
+
+    fn seasons(&self) -> Seasons {
+        self.seasons
+    }
+
+    fn is_leafy(&self) -> bool {
+        matches!(self.piece.material, Material::External { is_foliage: true, .. })
     }
 
     fn impostor_source(&self) -> Option<Source> {

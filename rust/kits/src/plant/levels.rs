@@ -79,6 +79,7 @@ pub fn builder<'a>(plant: &'a Plant, extents: &'a Extents) -> (Builder<'a>, Allo
 
 /// Gives a LOD its sway and its stain, once its vertices are where they will stay.
 pub fn finish(mesh: &mut Mesh, plant: &Plant, extents: &Extents) {
+    mesh.seasons = Some(plant.species.seasons());
     for (&at, sway) in mesh.positions.iter().zip(&mut mesh.sways) {
         *sway = if at.y > 0.0 { vec2(extents.sway(at), sway.y) } else { Vec2::ZERO };
     }

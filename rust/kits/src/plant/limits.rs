@@ -30,3 +30,5 @@ pub const CARD_SIZE: Limit = Limit::new(0.1, 4.0);
 pub const FLEX: Limit = Limit::new(0.0, 0.5);
 /// Texels along the side of a user's picture.
 pub const PICTURE_SIZES: [usize; 5] = [256, 512, 1024, 2048, 4096];
+/// A month of the year, or 0 for the usual one.
+pub const MONTH: Limit = Limit::new(0.0, 12.0);

@@ -33,7 +33,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use strewn_geometry::{
-    Footprint, GroundEffect, HasStates, Hash, LazyPiece, Level, Material, OutOfRange, Piece, Recipe, Shape,
+    Footprint, GroundEffect, HasStates, Hash, LazyPiece, Level, Material, OutOfRange, Piece, Recipe, Seasons, Shape,
     VariantState,
 };
 
@@ -158,6 +158,14 @@ impl Recipe for Plant {
 
     fn shapes(&self) -> Vec<Shape> {
         Extents::new(self).shapes()
+    }
+
+    fn seasons(&self) -> Seasons {
+        self.species.seasons()
+    }
+
+    fn is_leafy(&self) -> bool {
+        !self.species.is_solid()
     }
 
     fn close_up(&self) -> Option<Arc<LazyPiece>> {

@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use strewn_geometry::{LeafCycle, Seasons};
+
 use super::picture::{Row, Tile};
 use super::{PlantError, limits};
 
@@ -129,12 +131,23 @@ pub struct Species {
     /// The share of its height by which its top moves in a full wind.
     #[schemars(range(min = limits::FLEX.min, max = limits::FLEX.max))]
     pub flex: f32,
+    /// What becomes of its leaves through the year. With none, that goes by its `leaves`.
+    pub leaf_cycle: Option<LeafCycle>,
+    /// The colour that its leaves turn, in sRGB.
+    #[schemars(inner(range(min = 0, max = 1)))]
+    pub autumn_color: [f32; 3],
+    /// The colour of its blossom, or black for none.
+    #[schemars(inner(range(min = 0, max = 1)))]
+    pub blossom_color: [f32; 3],
+    /// The first and the last month of its blossom or its flowers, from 1 to 12. A 0 is the usual one.
+    #[schemars(inner(range(min = limits::MONTH.min, max = limits::MONTH.max)))]
+    pub months: [u32; 2],
 }
 
 impl Species {
     /// Refuses the first value that is outside its limit.
     pub fn check(&self) -> Result<(), PlantError> {
-        let numbers: [(&str, _, &[f32]); 21] = [
+        let numbers: [(&str, _, &[f32]); 24] = [
             ("size", limits::SIZE, &self.size),
             ("budgets", limits::BUDGET, &self.budgets.map(|budget| budget as f32)),
             ("stems", limits::STEMS, &[self.stems as f32]),
@@ -156,6 +169,9 @@ impl Species {
             ("leaf_tint", limits::UNIT, &self.leaf_tint),
             ("bark_tint", limits::UNIT, &self.bark_tint),
             ("flex", limits::FLEX, &[self.flex]),
+            ("autumn_color", limits::UNIT, &self.autumn_color),
+            ("blossom_color", limits::UNIT, &self.blossom_color),
+            ("months", limits::MONTH, &self.months.map(|month| month as f32)),
         ];
         for (field, limit, values) in numbers {
             values.iter().try_for_each(|&value| limit.check_single(&format!("species.{field}"), value))?;
@@ -163,6 +179,22 @@ impl Species {
         self.mass
             .filter(|tile| tile.is_on_second_picture())
             .map_or(Ok(()), |tile| Err(PlantError::Mass(Tile::NAMED[tile as usize].0)))
+    }
+
+    /// How it changes through the year.
+    pub fn seasons(&self) -> Seasons {
+        use Tile::*;
+        let usual = match self.leaves {
+            _ if self.is_solid() => LeafCycle::Evergreen,
+            Broad | Oak | Birch | Poplar | Willow | Hazel | Maple | Beech | Larch => LeafCycle::Deciduous,
+            Fern | Bracken | Lily => LeafCycle::Herb,
+            Grass | TallGrass | Reed | Sward => LeafCycle::Grass,
+            Poppy | Daisy | Lupin => LeafCycle::Flower,
+            Blossom | Heather => LeafCycle::FloweringShrub,
+            _ => LeafCycle::Evergreen,
+        };
+        let Self { autumn_color, blossom_color, months, .. } = *self;
+        Seasons { cycle: self.leaf_cycle.unwrap_or(usual), autumn_color, blossom_color, months }
     }
 
     /// Whether its leaves grow on wood.

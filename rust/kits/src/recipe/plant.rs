@@ -60,6 +60,9 @@ fn species(value: Value, shipped: Species) -> Result<Species, RecipeError> {
     respell(&mut row, "species.habit", &Habit::NAMED.map(|(name, _)| name))?;
     respell(&mut row, "species.bark", &Row::NAMED.map(|(name, _)| name))?;
     respell(&mut row, "species.leaves", &tiles)?;
+    if !row["leaf_cycle"].is_null() {
+        respell(&mut row, "species.leaf_cycle", &strewn_geometry::LeafCycle::NAMED.map(|(name, _)| name))?;
+    }
     if !row["mass"].is_null() {
         respell(&mut row, "species.mass", &tiles)?;
     }

@@ -1,4 +1,6 @@
-//! Changes as bytes, in version 2 of the format. Saved games hold the fields of each `Stored` type, in order.
+//! Changes as bytes, in version 3 of the format. Saved games hold the fields of each `Stored` type, in order.
+//!
+//! Version 2 differs only in having no harvests, so it is read with `()` for them, which takes no bytes.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use strewn_geometry::envelope::{Envelope, EnvelopeError};
 
 use super::VariantIdentity;
+use super::harvests::{Harvest, Harvests};
 use super::identity::RuleIdentity;
 use super::plantings::{Planted, Plantings, SERIAL_BITS};
 use super::removals::{Layout, Removals};
@@ -16,7 +19,7 @@ use crate::limits;
 use crate::piece_id::PieceId;
 use crate::rules::PLACEMENT_VERSION;
 
-pub(super) const ENVELOPE: Envelope = Envelope { signature: b"STREWNCH", version: 2, maker: "save_changes" };
+pub(super) const ENVELOPE: Envelope = Envelope { signature: b"STREWNCH", version: 3, maker: "save_changes" };
 
 /// For each layout, the step from each removed id to the next, starting at zero, and its member's hash.
 /// Small numbers take few bytes.
@@ -25,28 +28,43 @@ pub(super) type StoredRemovals = BTreeMap<Layout, Vec<(u64, u32)>>;
 pub(super) type StoredPlantings = Vec<(u32, Planted)>;
 
 #[derive(Deserialize, Serialize)]
-pub(super) struct Stored {
+pub(super) struct Stored<H = StoredHarvests> {
     pub placement_version: u32,
     /// The seed that the scatter had.
     pub seed: u64,
-    pub worlds: BTreeMap<u64, StoredWorld>,
+    pub worlds: BTreeMap<u64, StoredWorld<H>>,
 }
 
 #[derive(Default, Deserialize, Serialize)]
-pub(super) struct StoredWorld {
+pub(super) struct StoredWorld<H = StoredHarvests> {
     pub last_serial: u32,
-    pub rules: Vec<StoredRule>,
-    pub dormant_rules: Vec<StoredRule>,
+    pub rules: Vec<StoredRule<H>>,
+    pub dormant_rules: Vec<StoredRule<H>>,
     pub unfiled_removals: StoredRemovals,
     pub unfiled_plantings: BTreeMap<VariantKeys, StoredPlantings>,
 }
 
 #[derive(Deserialize, Serialize)]
-pub(super) struct StoredRule {
+pub(super) struct StoredRule<H = StoredHarvests> {
     identity: RuleIdentity,
     removed: StoredRemovals,
+    harvests: H,
     variants: Vec<(VariantIdentity, StoredPlantings)>,
     dormant_variants: Vec<(VariantIdentity, StoredPlantings)>,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+pub(super) struct StoredHarvests {
+    /// Its world's.
+    is_shared: bool,
+    /// Each with its piece's layout, id and member's hash.
+    all: Vec<(Layout, u64, u32, Harvest)>,
+}
+
+impl From<()> for StoredHarvests {
+    fn from((): ()) -> Self {
+        Self::default()
+    }
 }
 
 fn damaged(how: &str) -> EnvelopeError {
@@ -96,13 +114,19 @@ fn read_plantings<K, C: FromIterator<(K, Plantings)>>(
 
 impl StoredRule {
     /// In an order that the order of the game's layers and rules does not change.
-    fn write_all<'a>(rules: impl Iterator<Item = &'a Arc<RuleChanges>>) -> Vec<Self> {
+    fn write_all<'a>(rules: impl Iterator<Item = &'a Arc<RuleChanges>>, is_shared: bool) -> Vec<Self> {
         let write = |all: &[(VariantIdentity, Plantings)]| {
             all.iter().map(|(identity, planted)| (*identity, planted.iter().collect())).collect()
         };
         let stored = rules.map(|rule| Self {
             identity: rule.identity.clone(),
             removed: write_removals(&rule.removed),
+            harvests: StoredHarvests {
+                is_shared,
+                all: (rule.harvests.iter())
+                    .flat_map(|(&layout, all)| all.iter().map(move |((id, member), own)| (layout, id.0, member, own)))
+                    .collect(),
+            },
             variants: write(&rule.variants),
             dormant_variants: write(&rule.dormant_variants),
         });
@@ -110,9 +134,22 @@ impl StoredRule {
         stored.sort_by(|a, b| a.identity.cmp(&b.identity));
         stored
     }
+}
 
-    fn read(self, last_serial: u32) -> Result<Arc<RuleChanges>, EnvelopeError> {
+impl<H: Into<StoredHarvests>> StoredRule<H> {
+    fn read(self, last_serial: u32, is_shared: &mut bool) -> Result<Arc<RuleChanges>, EnvelopeError> {
+        let stored = self.harvests.into();
+        *is_shared |= stored.is_shared;
+        let mut harvests = BTreeMap::<_, Harvests>::new();
+        for (layout, id, member, harvest) in stored.all {
+            let is_of_layer = PieceId(id).address().map_or(0, |address| address.layer_key) == layout.0;
+            (harvest.is_valid() && is_of_layer)
+                .then_some(())
+                .ok_or_else(|| damaged("a removal has no time or no piece"))?;
+            harvests.entry(layout).or_default().set((PieceId(id), member), Some(harvest));
+        }
         Ok(Arc::new(RuleChanges {
+            harvests,
             identity: self.identity,
             removed: read_removals(self.removed)?,
             variants: read_plantings(self.variants, last_serial)?,
@@ -123,29 +160,33 @@ impl StoredRule {
 
 impl StoredWorld {
     fn write(world: &World) -> Self {
-        if world.count() == 0 {
+        if world.is_empty() {
             return Self { last_serial: world.last_serial, ..Self::default() };
         }
         let unfiled = world.unfiled_plantings.iter().map(|(&keys, planted)| (keys, planted.iter().collect()));
         Self {
             last_serial: world.last_serial,
-            rules: StoredRule::write_all(world.layers.iter().flatten()),
-            dormant_rules: StoredRule::write_all(world.dormant.iter()),
+            rules: StoredRule::write_all(world.layers.iter().flatten(), world.is_shared),
+            dormant_rules: StoredRule::write_all(world.dormant.iter(), world.is_shared),
             unfiled_removals: write_removals(&world.unfiled_removals),
             unfiled_plantings: unfiled.collect(),
         }
     }
+}
 
+impl<H: Into<StoredHarvests>> StoredWorld<H> {
     fn read(self) -> Result<World, EnvelopeError> {
-        let last_serial = self.last_serial;
-        let read =
-            |rules: Vec<StoredRule>| rules.into_iter().map(|rule| rule.read(last_serial)).collect::<Result<_, _>>();
+        let (last_serial, mut is_shared) = (self.last_serial, false);
+        let mut read = |rules: Vec<StoredRule<H>>| {
+            rules.into_iter().map(|rule| rule.read(last_serial, &mut is_shared)).collect::<Result<_, _>>()
+        };
         let world = World {
             layers: vec![read(self.rules)?],
             dormant: read(self.dormant_rules)?,
             unfiled_removals: read_removals(self.unfiled_removals)?,
             unfiled_plantings: read_plantings(self.unfiled_plantings, last_serial)?,
             last_serial,
+            is_shared,
         };
         if world.plantings().map(Plantings::len).sum::<usize>() > limits::PLANTED_PIECES
             || last_serial >= 1 << SERIAL_BITS
@@ -166,8 +207,14 @@ impl Changes {
 
     /// Reads what [`Self::to_bytes`] wrote, in this release or an earlier one.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, EnvelopeError> {
-        let stored: Stored =
-            if ENVELOPE.version_of(bytes)? == 1 { version_1::migrate(bytes)? } else { ENVELOPE.read(bytes)? };
+        match ENVELOPE.version_of(bytes)? {
+            1 => Self::read(version_1::migrate(bytes)?),
+            2 => Self::read::<()>(Envelope { version: 2, ..ENVELOPE }.read(bytes)?),
+            _ => Self::read::<StoredHarvests>(ENVELOPE.read(bytes)?),
+        }
+    }
+
+    fn read<H: Into<StoredHarvests>>(stored: Stored<H>) -> Result<Self, EnvelopeError> {
         if stored.placement_version > PLACEMENT_VERSION {
             return Err(EnvelopeError::Newer);
         }

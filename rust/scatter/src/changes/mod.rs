@@ -7,6 +7,8 @@
 //! dormant: it does nothing, and is still saved. Only an undo drops a change.
 
 mod blob;
+mod delta;
+mod harvests;
 mod identity;
 mod matching;
 mod plantings;
@@ -20,8 +22,10 @@ use std::sync::Arc;
 use strewn_geometry::Rect;
 
 pub use crate::variant_identity::{VariantIdentity, VariantTraits};
+pub use delta::{Delta, Edit, EditKind, Editor};
+pub use harvests::{Harvest, Stage};
 pub use plantings::Planted;
-pub(crate) use removals::Removal;
+pub use removals::Removal;
 
 use crate::limits;
 use crate::piece_id::PieceId;
@@ -29,6 +33,9 @@ use crate::rules::Layer;
 use plantings::{Plantings, SERIAL_BITS};
 use removals::{Layout, Removals, layout_of};
 use world::{RuleChanges, World};
+
+/// The layout under which the harvests of planted pieces are filed. No layer has its key.
+const PLANTED: Layout = (0, 0);
 
 /// The changes hold nothing of the world with this seed.
 #[derive(Debug, thiserror::Error, PartialEq)]
@@ -89,7 +96,7 @@ impl Changes {
         if seed != self.seed {
             let others = Arc::make_mut(&mut self.other_worlds);
             let last = std::mem::replace(&mut self.world, others.remove(&seed).unwrap_or_default());
-            others.extend((last.count() > 0).then_some((self.seed, last)));
+            others.extend((!last.is_empty()).then_some((self.seed, last)));
             (self.seed, self.layouts) = (seed, Vec::new());
             self.measure_plantings();
         }
@@ -153,21 +160,64 @@ impl Changes {
         self.world.unfiled_removals.get_mut(&layout).is_some_and(|own| own.remove((removal.0, 0))) || was_filed
     }
 
+    fn layout_for(&self, layer: usize, id: PieceId) -> Layout {
+        if id.is_scattered() { self.layouts[layer] } else { PLANTED }
+    }
+
+    /// The record of a piece, if it has one. A scattered piece that was removed once, and does not grow back, needs none.
+    pub(crate) fn harvest(&self, layer: usize, rule: usize, piece: Removal) -> Option<Harvest> {
+        self.world.layers[layer][rule].harvests.get(&self.layout_for(layer, piece.0))?.get(piece)
+    }
+
+    /// Puts a piece in that state. With `is_shared`, it is kept even once the piece is back, to outrank an older delta.
+    pub(crate) fn set_harvest(&mut self, layer: usize, rule: usize, piece: Removal, harvest: Harvest, is_shared: bool) {
+        self.world.is_shared |= is_shared;
+        let (is_standing, is_scattered) = (harvest.stage() == Stage::Standing, piece.0.is_scattered());
+        if is_scattered {
+            self.restore(layer, rule, piece);
+            (!is_standing).then(|| self.remove(layer, rule, piece));
+        }
+        let is_forgotten = !self.world.is_shared && (is_standing || !is_scattered && self.planted(piece.0).is_none());
+        let is_needed = !(is_forgotten || harvest.version == 0 || is_scattered && harvest == Harvest::REMOVED);
+        let layout = self.layout_for(layer, piece.0);
+        self.rule_mut(layer, rule).harvests.entry(layout).or_default().set(piece, is_needed.then_some(harvest));
+    }
+
+    /// A rule's pieces that were removed at `time` or before. A removal with no record counts as made at time 0.
+    pub(crate) fn removed_by(&self, layer: usize, rule: usize, time: f64) -> impl Iterator<Item = Removal> {
+        let (own, layout) = (&self.world.layers[layer][rule], self.layouts[layer]);
+        let timed = [layout, PLANTED].into_iter().filter_map(|key| own.harvests.get(&key));
+        let (removed, known) = (own.removed.get(&layout), own.harvests.get(&layout));
+        let untimed = removed.filter(|all| time >= 0.0 && all.len() > known.map_or(0, |own| own.removed_count()));
+        let untimed = untimed
+            .into_iter()
+            .flat_map(Removals::iter)
+            .filter(move |&piece| known.and_then(|own| own.get(piece)).is_none());
+        timed.flat_map(move |own| own.removed_by(time)).chain(untimed)
+    }
+
     /// The removals from a layer that came from version 1 of the format, and whose rule is not known yet.
     pub(crate) fn unfiled_removals(&self, layer: usize) -> impl Iterator<Item = PieceId> {
         self.world.unfiled_removals.get(&self.layouts[layer]).into_iter().flat_map(Removals::iter).map(|own| own.0)
     }
 
-    /// Adds a piece, and returns its id.
-    pub(crate) fn plant(&mut self, index: VariantIndex, planted: Planted) -> Result<PieceId, String> {
+    /// The serial number of the next piece that `author` plants. Each has numbers of their own, so no two pick the same id.
+    pub(crate) fn next_serial(&self, author: u8) -> u32 {
+        let (next, authors) = (self.world.last_serial + 1, limits::AUTHOR.max as u32);
+        if author == 0 { next } else { next + u32::from(author).wrapping_sub(next) % authors }
+    }
+
+    /// Adds a piece unless it is there already, and returns its id.
+    pub(crate) fn plant(&mut self, index: VariantIndex, serial: u32, planted: Planted) -> Result<PieceId, String> {
         planted.check()?;
-        let serial = self.world.last_serial + 1;
-        if self.planted_count >= limits::PLANTED_PIECES || serial >= 1 << SERIAL_BITS {
+        if self.planted(planted.id(serial)).is_some() {
+            return Ok(planted.id(serial));
+        } else if self.planted_count >= limits::PLANTED_PIECES || !(1..1 << SERIAL_BITS).contains(&serial) {
             return Err(format!("there can be at most {} planted pieces", limits::PLANTED_PIECES));
         }
         let variant = self.rule_mut(index.layer, index.rule).variants.get_mut(index.variant);
         let id = variant.ok_or("its rule has no such variant")?.1.insert(serial, planted);
-        (self.world.last_serial, self.planted_count) = (serial, self.planted_count + 1);
+        (self.world.last_serial, self.planted_count) = (self.world.last_serial.max(serial), self.planted_count + 1);
         self.largest_scale = self.largest_scale.max(planted.scale);
         Ok(id)
     }

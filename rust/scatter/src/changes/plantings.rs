@@ -41,6 +41,10 @@ impl Planted {
         Vec3::from(self.origin).xz().as_dvec2()
     }
 
+    pub(super) fn id(&self, serial: u32) -> PieceId {
+        PieceId(tile_number(tile_at(self.at())) << SERIAL_BITS | u64::from(serial))
+    }
+
     pub(super) fn check(&self) -> Result<(), String> {
         let half = limits::TERRAIN_SIZE.max / 2.0;
         let text = |error: strewn_geometry::OutOfRange| error.to_string();
@@ -80,7 +84,7 @@ impl Plantings {
     }
 
     pub fn insert(&mut self, serial: u32, planted: Planted) -> PieceId {
-        let id = PieceId(tile_number(tile_at(planted.at())) << SERIAL_BITS | u64::from(serial));
+        let id = planted.id(serial);
         // A damaged save may repeat a serial number.
         self.remove(id);
         self.by_id.insert(id, planted);

@@ -11,7 +11,7 @@ use crate::rules::Layer;
 const CHUNK_BITS: u32 = 15;
 
 /// A removed piece's id, and a hash that identifies the member of a group. The hash is 0 for a piece on its own.
-pub(crate) type Removal = (PieceId, u32);
+pub type Removal = (PieceId, u32);
 
 /// A layer's key and the bits of its spacing. With another key or spacing, the same id is another place.
 pub(super) type Layout = (u8, u64);

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::VariantIdentity;
+use super::harvests::Harvests;
 use super::identity::RuleIdentity;
 use super::matching::{RuleTraits, SavedRule, pair_rules, pair_variants};
 use super::plantings::Plantings;
@@ -15,6 +16,7 @@ use crate::rules::{Layer, Rule};
 pub(super) struct RuleChanges {
     pub identity: RuleIdentity,
     pub removed: BTreeMap<Layout, Removals>,
+    pub harvests: BTreeMap<Layout, Harvests>,
     /// In the rule's order.
     pub variants: Vec<(VariantIdentity, Plantings)>,
     /// Variants that the rule no longer has.
@@ -43,8 +45,9 @@ impl RuleChanges {
         let planted = pairs.into_iter().map(|pair| pair.map(|index| std::mem::take(&mut old[index].1)));
         let variants = rule.identities.iter().copied().zip(planted.map(Option::unwrap_or_default)).collect();
         old.retain(|(_, planted)| planted.len() > 0);
-        let removed = saved.map(|saved| saved.removed.clone()).unwrap_or_default();
-        Self { identity, removed, variants, dormant_variants: old }
+        let (removed, harvests) =
+            saved.map(|saved| (saved.removed.clone(), saved.harvests.clone())).unwrap_or_default();
+        Self { identity, removed, harvests, variants, dormant_variants: old }
     }
 }
 
@@ -64,6 +67,8 @@ pub(super) struct World {
     pub unfiled_plantings: BTreeMap<VariantKeys, Plantings>,
     /// Never goes down, so no id is used twice.
     pub last_serial: u32,
+    /// Whether a delta has been made or applied.
+    pub is_shared: bool,
 }
 
 impl World {
@@ -81,6 +86,11 @@ impl World {
     pub fn count(&self) -> usize {
         let removed = self.rules().flat_map(|rule| rule.removed.values()).chain(self.unfiled_removals.values());
         removed.map(Removals::len).chain(self.plantings().map(Plantings::len)).sum()
+    }
+
+    /// Whether it has nothing to save but its last serial number.
+    pub fn is_empty(&self) -> bool {
+        self.count() == 0 && !self.is_shared
     }
 
     /// Files the changes under `layers`. The cost depends on the number of rules, not of changes.

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use glam::{Vec3, vec3};
 use strewn_geometry::impostor::{Faces, Picture, Plan};
-use strewn_geometry::{Aabb, Footprint, LazyPiece, Level, Material, Mesh, Piece, Recipe, Stance};
+use strewn_geometry::{Aabb, Footprint, LazyPiece, Level, Material, Mesh, Piece, Recipe, Seasons, Stance};
 
 /// How many slots of two layers an atlas has. `shaders/impostor.gdshader` has the same number.
 pub const SLOTS: usize = 16;
@@ -55,6 +55,8 @@ pub struct Impostor {
     slots: u32,
     /// Which LODs it replaces.
     pub plan: Plan,
+    /// Its piece's.
+    pub seasons: Seasons,
     /// Only the main thread locks this.
     picture: Mutex<Arc<Picture>>,
 }
@@ -97,7 +99,7 @@ pub(crate) struct Atlases(Vec<Weak<Atlas>>);
 
 impl Atlases {
     /// Puts `picture` in the first run of free slots that holds it.
-    pub fn add(&mut self, picture: Picture, plan: Plan) -> Impostor {
+    pub fn add(&mut self, picture: Picture, plan: Plan, seasons: Seasons) -> Impostor {
         self.0.retain(|atlas| atlas.strong_count() > 0);
         let count = picture.layers().count() / 2;
         let run = (1 << count) - 1;
@@ -112,6 +114,6 @@ impl Atlases {
             (atlas, 0)
         });
         atlas.used.fetch_or(run << slot, Relaxed);
-        Impostor { atlas, slot, slots: run << slot, plan, picture: Mutex::new(picture.into()) }
+        Impostor { atlas, slot, slots: run << slot, plan, seasons, picture: Mutex::new(picture.into()) }
     }
 }

@@ -8,10 +8,10 @@ use strewn_geometry::Rect;
 use super::history::{History, WorldChange};
 use super::{ALL_TRACKS, invalidate_areas};
 use crate::batching::Tints;
-use crate::changes::Changes;
+use crate::changes::{Changes, Delta, Edit, Editor};
 use crate::impostors::Impostors;
 use crate::parts::{Part, body_track, layer_tracks, layers_of};
-use crate::place::{KeepOut, KeepOutIndex, Land, Placed, Placer};
+use crate::place::{EditedPlace, KeepOut, KeepOutIndex, Land, Placed, Placer};
 use crate::rules::Rules;
 use crate::stream::{Backend, Follows, Restart, Rings, Streamer, TrackSpec};
 use crate::terrain::Revision;
@@ -60,6 +60,8 @@ pub struct ScatterState {
     placer: Option<Arc<Placer>>,
     /// The game's changes, while there is no placer to hold them.
     unbound_changes: Changes,
+    /// The edits that no delta has held yet.
+    unsent: Vec<Edit>,
     keep_outs: KeepOutIndex,
     history: History,
     dirty: Dirty,
@@ -129,19 +131,51 @@ impl ScatterState {
         self.is_applied = false;
     }
 
-    /// Removes, restores or plants one piece. `change` returns the piece that it has changed, if any.
+    /// Removes, restores or plants one piece as `editor`. `change` returns the piece that it has changed, if any.
     pub fn edit_piece(
         &mut self,
+        editor: Editor,
         change: impl FnOnce(&mut Placer) -> Result<Option<Placed>, String>,
     ) -> Result<Option<Placed>, String> {
         let placer = self.placer.as_mut().map(Arc::make_mut).ok_or("its rules have been taken away")?;
+        placer.editor = editor;
         let changed = change(placer)?;
-        if let Some(Placed { candidate, .. }) = changed {
-            self.dirty.pieces.push((placer.layer(candidate.layer).key, candidate.at));
-            self.history.push(WorldChange::Area(Rect::around(candidate.at, 0.01)));
+        self.unsent.append(&mut placer.editor.edits);
+        self.note_edits(changed.map(|own| (own.candidate.layer, Rect::around(own.candidate.at, 0.01))));
+        Ok(changed)
+    }
+
+    fn note_edits(&mut self, places: impl IntoIterator<Item = EditedPlace>) {
+        let Some(placer) = &self.placer else { return };
+        for (layer, rect) in places {
+            // A member of a group is somewhere in its rectangle, which a few cells may share.
+            match rect.size().x {
+                0.1.. => self.dirty.areas.push(rect),
+                _ => self.dirty.pieces.push((placer.layer(layer).key, rect.min.midpoint(rect.max))),
+            }
+            self.history.push(WorldChange::Area(rect));
             self.is_applied = false;
         }
-        Ok(changed)
+    }
+
+    /// Brings back the removed pieces whose time has come by `clock`.
+    pub fn regrow(&mut self, clock: f64) {
+        let placer = self.placer.as_mut().filter(|placer| placer.due_to_regrow(clock).next().is_some());
+        let places = placer.map(|placer| Arc::make_mut(placer).regrow(clock));
+        self.note_edits(places.unwrap_or_default());
+    }
+
+    /// The edits since the last call, if there are any.
+    pub fn take_delta(&mut self, seed: u64) -> Option<Delta> {
+        (!self.unsent.is_empty()).then(|| Delta { seed, edits: std::mem::take(&mut self.unsent) })
+    }
+
+    /// See [`Placer::apply`].
+    pub fn apply_delta(&mut self, delta: &Delta) -> Result<(), String> {
+        let places =
+            self.placer.as_mut().map(Arc::make_mut).ok_or("there is no world to apply them to")?.apply(delta)?;
+        self.note_edits(places);
+        Ok(())
     }
 
     /// Whether [`Self::apply`] has cells to rebuild for [`Self::edit_piece`].
@@ -157,6 +191,7 @@ impl ScatterState {
 
     /// Replaces all the game's changes.
     pub fn replace_changes(&mut self, changes: Changes) {
+        self.unsent.clear();
         match self.placer.as_mut() {
             Some(placer) => Arc::make_mut(placer).bind_changes(changes),
             None => self.unbound_changes = changes,

@@ -45,10 +45,11 @@ pub struct Body {
 
 /// The layers that the cells of the track with that key are made from.
 pub fn layers_of(placer: &Placer, key: u32) -> impl Iterator<Item = usize> {
-    (0..placer.layers().len()).filter(move |&index| {
+    let own = (0..placer.layers().len()).filter(move |&index| {
         let layer = placer.layer(index);
         key == u32::from(layer.key) || key == BODY_KEY && (layer.announces() || layer.widest().block > 0.0)
-    })
+    });
+    own.flat_map(move |layer| placer.host_layers(layer).filter(move |_| key != BODY_KEY).chain([layer]))
 }
 
 /// The track that keeps `placer` solid round the collision sources.

@@ -62,8 +62,8 @@ pub fn layer_tracks(
             follows: Follows::Cameras,
             content,
             rings,
-            // The shader measures to pivots, which are inside the cell.
-            overhang: 0.0,
+            // The shader measures to pivots, which are inside the cell unless they are on a piece that is.
+            overhang: placer.host_reach(index),
             can_split: None,
             delay: 0.0,
             extent: placer.terrain().extent(),
@@ -113,9 +113,8 @@ impl LayerBuilder {
             // A piece with collision stays visible within the usual collision range.
             return end.max(ALWAYS_SEEN.min(full));
         }
-        let is_thinned = self.quality < 1.0
-            && candidate.id.is_scattered()
-            && candidate.choose(Choice::Quality).unit() >= self.quality;
+        let is_thinned =
+            self.quality < 1.0 && !candidate.is_planted() && candidate.choose(Choice::Quality).unit() >= self.quality;
         if is_thinned { 0.0 } else { end }
     }
 
@@ -123,8 +122,13 @@ impl LayerBuilder {
         let (rect, inner) = (self.rings.rect(cell), self.rings.inner(cell.ring) as f32);
         let origin = DVec3::new(rect.min.x, 0.0, rect.min.y);
         let keeps_all = inner == 0.0 && self.quality == 1.0;
-        let pieces =
-            self.placer.place(self.layer, rect, cancel, |candidate| keeps_all || self.cull_distance(candidate) > inner);
+        let is_seen = |candidate: &Candidate| keeps_all || self.cull_distance(candidate) > inner;
+        let mut pieces = self.placer.place(self.layer, rect, cancel, is_seen);
+        if self.layer().rules.iter().any(|rule| !rule.grows_on.is_empty() && self.view_limit(rule) > inner) {
+            pieces.extend(
+                self.placer.children(self.layer, rect, cancel).into_iter().filter(|own| is_seen(&own.candidate)),
+            );
+        }
         self.build_meshes(&pieces, cell, cancel);
         if cancel.is_set() {
             return Built::of(Vec::new());

@@ -6,7 +6,7 @@ use strewn_geometry::{Hash, Rect};
 
 use super::site::{Lattice, Slot};
 use super::{Candidate, Choice, KeepOut, KeepOutIndex, PieceId, Placed, Placer};
-use crate::changes::{Changes, OtherSeed, Planted, Removal, VariantIndex};
+use crate::changes::{Changes, EditKind, OtherSeed, Planted, Removal, VariantIndex};
 use crate::rules::Radii;
 
 /// Metres that a blocking piece keeps from a road or a pad.
@@ -50,22 +50,7 @@ impl Placer {
         self.keep_outs = keep_outs.into();
     }
 
-    /// Removes a piece, and returns it.
-    pub fn remove(&mut self, id: PieceId) -> Option<Placed> {
-        self.find(id).inspect(|&Placed { candidate: Candidate { layer, rule, .. }, .. }| match id.address() {
-            Some(_) => self.changes.remove(layer, rule, self.removal(layer, rule, id)),
-            None => self.changes.unplant(id),
-        })
-    }
-
-    /// Undoes a removal, if there was one, and returns the piece if it is in the world again.
-    pub fn restore(&mut self, id: PieceId) -> Option<Placed> {
-        let (lattice, slot) = self.slot_of(id)?;
-        let Candidate { layer, rule, .. } = self.claim(lattice, slot)?;
-        self.changes.restore(layer, rule, self.removal(layer, rule, id)).then(|| self.find(id)).flatten()
-    }
-
-    fn removal(&self, layer: usize, rule: usize, id: PieceId) -> Removal {
+    pub(super) fn removal(&self, layer: usize, rule: usize, id: PieceId) -> Removal {
         (id, self.lattices[layer].member_hash(rule, id))
     }
 
@@ -113,7 +98,10 @@ impl Placer {
         if !self.terrain().extent().contains(planted.at()) {
             return Err(format!("its place cannot be {}: it must be over the terrain", planted.at()));
         }
-        self.changes.plant(index, planted).map(|id| self.grown(id, index, planted))
+        let serial = self.changes.next_serial(self.editor.author);
+        let id = self.changes.plant(index, serial, planted)?;
+        self.note_edit(index.layer, index.rule, EditKind::Plant(index.variant as u8, serial, planted));
+        Ok(self.grown(id, index, planted))
     }
 
     /// A planted piece.
@@ -148,7 +136,10 @@ impl Placer {
     }
 
     pub(super) fn planted_in(&self, layer: usize, rect: Rect) -> impl Iterator<Item = Placed> {
-        self.changes.planted_in(layer, rect).into_iter().map(|(id, index, planted)| self.grown(id, index, planted))
+        self.changes
+            .planted_in(layer, rect)
+            .into_iter()
+            .filter_map(|(id, index, planted)| self.planted_or_remains(id, index, planted))
     }
 
     /// Whether `keep_out` can affect the pieces of `layer` whose pivots are in `rect`.

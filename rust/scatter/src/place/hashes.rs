@@ -70,6 +70,13 @@ fn rule_hashes(rule: &Rule) -> [u64; 2] {
         tints: _,
         meat,
         announced,
+        announce_radius,
+        remains,
+        // It matters only when the clock is set.
+        regrow_time: _,
+        grows_on,
+        climb,
+        steepest,
         stance,
         view_distance: _,
         material: _,
@@ -86,9 +93,10 @@ fn rule_hashes(rule: &Rule) -> [u64; 2] {
         members.map(|own| (&own.name, [own.at.x, own.at.y, own.turn, own.scale].map(f32::to_bits))).collect();
     let near: Vec<_> = near.iter().map(|(name, range)| (name, range.map(f32::to_bits))).collect();
     let pose = ([tilt_degrees, sink, meat].map(|number| number.to_bits()), stance.map(|stance| stance as u8));
+    let others = (remains, grows_on, [announce_radius, climb, steepest].map(|number| number.to_bits()));
     [
         hash((numbers.map(f32::to_bits), biomes, band(slope), band(height), maps, near, patch, scale_map, footprints)),
-        hash((generation, is_key_permanent, name, announced, pose, members, tint_map, floats)),
+        hash((generation, is_key_permanent, name, announced, pose, members, tint_map, floats, others)),
     ]
 }
 
@@ -128,5 +136,13 @@ pub(super) fn layer_hashes(
         let limits = over_rules(layer, |rule| hash((rule.view_distance.map(f32::to_bits), rule.material)));
         LayerHashes { placement, pieces: hash((placement, recipes)), drawing: hash((placement, recipes, view, limits)) }
     };
-    lattices.iter().map(hashes).collect()
+    let all: Vec<LayerHashes> = lattices.iter().map(hashes).collect();
+    let with_hosts = |(own, lattice): (&LayerHashes, &Lattice)| {
+        let rules = lattice
+            .on_meshes
+            .iter()
+            .map(|own| (rule_hashes(&own.rule), Vec::from_iter(own.hosts.iter().map(|host| all[host.0].pieces))));
+        LayerHashes { drawing: hash((own.drawing, rules.collect::<Vec<_>>())), ..*own }
+    };
+    all.iter().zip(lattices).map(with_hosts).collect()
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::{Derived, Forest};
+use crate::hosts::Host;
 use crate::maps::Map;
 use crate::terrain::{Channel, Spot, Terrain};
 
@@ -17,6 +18,8 @@ pub struct Land {
     pub maps: Arc<[Map]>,
     /// A placer gives its land this. With None, the forest's maps are 0.
     pub forest: Option<Arc<Forest>>,
+    /// Meshes that rules grow on in place of the terrain, which then only gives their extent.
+    pub host: Option<Arc<dyn Host>>,
 }
 
 impl From<Arc<Terrain>> for Land {
@@ -59,7 +62,7 @@ pub struct UnknownMap {
 impl Land {
     /// With no forest.
     pub fn new(terrain: Arc<Terrain>, maps: Arc<[Map]>) -> Self {
-        Self { terrain, maps, forest: None }
+        Self { terrain, maps, forest: None, host: None }
     }
 
     /// Resolves a name as a rule's `maps` do: a map, or failing that a biome, or failing that a derived map.
@@ -107,6 +110,7 @@ impl Land {
     /// Whether rules that were bound to one land also fit the other.
     pub fn is_like(&self, other: &Self) -> bool {
         let [own, others] = [self, other].map(|land| land.maps.iter().map(|map| &map.name));
-        self.terrain.is_like(&other.terrain) && own.eq(others)
+        let [host, other_host] = [self, other].map(|land| land.host.as_ref().map(|host| Arc::as_ptr(host).addr()));
+        self.terrain.is_like(&other.terrain) && own.eq(others) && host == other_host
     }
 }

@@ -16,11 +16,13 @@ mod explain;
 mod faces;
 mod forest;
 mod groups;
+mod harvesting;
 mod hashes;
 mod keep_out;
 mod keep_out_index;
 mod land;
 mod near;
+mod on_meshes;
 mod patches;
 mod quat_lanes;
 mod question;
@@ -43,6 +45,7 @@ pub use explain::{Outcome, RuleWeight, Verdict};
 pub use faces::Area;
 use forest::TreeRule;
 pub use forest::{Forest, cover_at_depth, crown, crown_area};
+pub use harvesting::EditedPlace;
 pub use hashes::LayerHashes;
 pub use keep_out::{ClippedKeepOut, KeepOut};
 pub use keep_out_index::{KeepOutIndex, take_unchanged};
@@ -52,7 +55,7 @@ pub use question::{Answer, Question, Refusal};
 pub use rays::Hit;
 use site::{Lattice, Slot};
 
-use crate::changes::Changes;
+use crate::changes::{Changes, Editor};
 use crate::limits;
 use crate::rules::{Layer, Radii, Rule, Rules, RulesError};
 use crate::simd::Instructions;
@@ -119,6 +122,12 @@ impl Candidate {
         choice.of(self.hash)
     }
 
+    /// Whether a game has planted it.
+    #[inline]
+    pub fn is_planted(&self) -> bool {
+        self.threshold == 0.0 && !self.id.is_scattered()
+    }
+
     /// The same slot, shown as another variant of its rule.
     pub(crate) fn as_variant(&self, variant: usize) -> Self {
         Self { variant, ..*self }
@@ -176,7 +185,9 @@ fn margins(lattices: &[Lattice], gap: f32) -> Vec<f64> {
         let rivals = rivals.filter(|&(apron, _)| apron > 0.0).map(|(apron, claim)| apron + claim);
         margins.push(own.snap_reach.max(own.spread + rivals.fold(claims[own.rank], f64::max)) + 0.1);
     }
-    margins
+    let with_hosts =
+        |own: &Lattice| own.host_layers().map(|host| margins[host] + own.host_reach).fold(margins[own.rank], f64::max);
+    lattices.iter().map(with_hosts).collect()
 }
 
 /// Everything that placement depends on. A copy is cheap.
@@ -191,6 +202,8 @@ pub struct Placer {
     seed: u64,
     density: f64,
     changes: Changes,
+    /// Who makes its next edits, and when.
+    pub editor: Editor,
     keep_outs: KeepOutIndex,
     gap: f32,
     meat_map: Option<Input>,
@@ -207,9 +220,11 @@ impl Placer {
             rule.height = rule.height.above(land.terrain.layout().sea_level, rule.above_sea);
         }
         layers.sort_by(|a, b| b.spacing.total_cmp(&a.spacing).then(a.key.cmp(&b.key)));
+        let mut on_meshes = on_meshes::take_rules(&mut layers, land.host.is_some(), seed).into_iter();
         let trees = TreeRule::all(&layers, &land, seed, density);
         land.forest = Some(Forest::new(trees.clone(), &land));
-        let lattices = (0..layers.len()).map(|rank| Lattice::new(&layers, rank, &land, seed, density));
+        let lattices = (0..layers.len())
+            .map(|rank| Lattice::new(&layers, rank, &land, seed, density, on_meshes.next().unwrap_or_default()));
         let lattices: Arc<[Lattice]> = lattices.collect();
         let mut placer = Self {
             hashes: hashes::layer_hashes(&lattices, &trees, seed, density, rules.gap),
@@ -218,6 +233,7 @@ impl Placer {
             seed,
             density,
             changes: Changes::default(),
+            editor: Editor::default(),
             keep_outs: KeepOutIndex::default(),
             meat_map: land.input("meat"),
             land,
@@ -274,6 +290,16 @@ impl Placer {
         self.lattices.iter().map(|lattice| &lattice.layer)
     }
 
+    /// The layers on whose pieces some rule of `layer` grows.
+    pub fn host_layers(&self, layer: usize) -> impl Iterator<Item = usize> {
+        self.lattices[layer].host_layers()
+    }
+
+    /// How far from their pivots that may be.
+    pub fn host_reach(&self, layer: usize) -> f64 {
+        self.lattices[layer].host_reach
+    }
+
     /// The layer at that place in [`Self::layers`].
     pub fn layer(&self, index: usize) -> &Layer {
         &self.lattices[index].layer
@@ -328,11 +354,12 @@ impl Placer {
         let standing = self.standing(layer, rect, cancel, &wanted);
         let mut pieces = Vec::with_capacity(standing.len());
         self.snap_all(&standing, |placed| pieces.push(placed));
-        pieces.extend(self.planted_in(layer, rect).filter(|placed| wanted(&placed.candidate)));
+        let others = self.planted_in(layer, rect).chain(self.on_host(layer, rect, cancel));
+        pieces.extend(others.filter(|placed| wanted(&placed.candidate)));
         pieces
     }
 
-    /// The survivors that are neither removed nor kept out.
+    /// The survivors that are not kept out, with the remains of those that are removed.
     fn standing(
         &self,
         layer: usize,
@@ -340,9 +367,26 @@ impl Placer {
         cancel: &Cancel,
         wanted: impl Fn(&Candidate) -> bool,
     ) -> Vec<Candidate> {
+        if self.lattices[layer].remains.iter().all(Option::is_none) {
+            return self.survivors(layer, rect, cancel, |candidate| wanted(candidate) && !self.is_removed(candidate));
+        }
+        let shown =
+            |candidate: &Candidate| if self.is_removed(candidate) { self.remains(candidate) } else { Some(*candidate) };
+        let survivors =
+            self.survivors(layer, rect, cancel, |candidate| shown(candidate).is_some_and(|own| wanted(&own)));
+        survivors.iter().filter_map(shown).collect()
+    }
+
+    /// The pieces and members that win their places, are not kept out, and that `stays` accepts.
+    fn survivors(
+        &self,
+        layer: usize,
+        rect: Rect,
+        cancel: &Cancel,
+        stays: impl Fn(&Candidate) -> bool,
+    ) -> Vec<Candidate> {
         let spread = self.lattices[layer].spread;
         let kept_out = self.kept_out(layer, rect.grown(spread));
-        let stays = |candidate: &Candidate| wanted(candidate) && !self.is_removed(candidate);
         if spread == 0.0 {
             return spacing::survivors(self, layer, rect, cancel, |candidate| stays(candidate) && !kept_out(candidate));
         }
@@ -387,14 +431,14 @@ impl Placer {
         let planted = lattices().flat_map(|lattice| self.planted_in(lattice.rank, rect));
         let mut pieces = Vec::with_capacity(survivors.len());
         self.snap_all(&survivors, |placed| pieces.push(placed));
-        pieces.extend(planted);
-        Ok(pieces)
+        pieces.extend(planted.chain(lattices().flat_map(|lattice| self.on_host(lattice.rank, rect, cancel))));
+        QueryTooLarge::check(pieces.len(), "pieces", limits::QUERY_PIECES).map(|()| pieces)
     }
 
     /// The piece with that id, if there is one.
     pub fn find(&self, id: PieceId) -> Option<Placed> {
         if let Some((index, planted)) = self.changes.planted(id) {
-            return Some(self.grown(id, index, planted));
+            return self.planted_or_remains(id, index, planted);
         }
         let (layer, home) = self.home_of(id)?;
         self.place(layer, home, &Cancel::default(), |candidate| candidate.id == id).pop()

@@ -6,7 +6,7 @@ use strewn_runtime::Cancel;
 
 use super::rays::Stretch;
 use super::{Area, Hit, PieceId, Placed, Placer, QueryTooLarge, Verdict};
-use crate::rules::Layer;
+use crate::rules::{Layer, Rule};
 
 /// The level length in metres, and the number of slots, up to which a query is small.
 const SMALL_RAY: f64 = 2000.0;
@@ -23,7 +23,11 @@ pub enum Question {
     Faces(Area),
     /// The first thing between two points.
     Ray([DVec3; 2]),
-    /// The same, through any piece.
+    /// The same, with the pieces that do not block and that have a [name](Placer::is_named).
+    Pick([DVec3; 2], String),
+    /// The piece with a [name](Placer::is_named) whose pivot is nearest to a point, within a radius.
+    Nearest(DVec3, f64, String),
+    /// The first thing between two points, through any piece.
     Ground([DVec3; 2]),
     /// The height of the ground at a place.
     Height(DVec2),
@@ -55,6 +59,40 @@ pub enum Refusal<E> {
 }
 
 impl Placer {
+    /// Whether `name` is that of `rule` or of its `layer`, or is "*".
+    pub fn is_named(name: &str, layer: &Layer, rule: &Rule) -> bool {
+        name == "*" || layer.name == name || rule.name == name
+    }
+
+    fn named_in(&self, name: &str, rect: Rect, cancel: &Cancel) -> impl Iterator<Item = Placed> {
+        let layers = self
+            .layers()
+            .enumerate()
+            .filter(move |(_, layer)| layer.rules.iter().any(|rule| Self::is_named(name, layer, rule)));
+        layers.flat_map(move |(index, layer)| {
+            self.place(index, rect, cancel, |own| Self::is_named(name, layer, self.rule(own)))
+        })
+    }
+
+    /// The bounding radius of the largest piece with that name that does not block.
+    fn named_reach(&self, name: &str) -> f64 {
+        let rules =
+            self.layers().flat_map(|layer| layer.rules.iter().filter(move |rule| Self::is_named(name, layer, rule)));
+        let radii = rules.flat_map(|rule| {
+            let bounds = rule
+                .variants
+                .iter()
+                .filter(|piece| piece.footprint.block_radius == 0.0)
+                .map(|piece| piece.footprint.bounds);
+            bounds.map(|own| own.min.abs().max(own.max.abs()).length() * rule.scale[1].max(self.changes.largest_scale))
+        });
+        radii.fold(0.0, f32::max).into()
+    }
+
+    fn with_margins(&self, rect: Rect) -> Rect {
+        rect.grown(self.margins.iter().copied().fold(0.0, f64::max))
+    }
+
     /// A rectangle that holds the pivot of every piece that the answer to `question` can depend on.
     pub fn area_of(&self, question: &Question) -> Rect {
         let with_overhang = |rect| self.blocking_round(rect).map(|(_, near)| near).fold(rect, Rect::union);
@@ -62,6 +100,7 @@ impl Placer {
             Question::Pieces(rect, _) => rect,
             Question::Faces(area) => with_overhang(area.cover),
             Question::Ray([from, to]) => with_overhang(Rect::around(from.xz(), 0.0).union(Rect::around(to.xz(), 0.0))),
+            Question::Pick(ends, ref name) => self.area_of(&Question::Ray(ends)).grown(self.named_reach(name)),
             _ => Rect::EVERYWHERE,
         }
     }
@@ -70,7 +109,7 @@ impl Placer {
     pub fn is_small(&self, question: &Question) -> bool {
         let slots = |rect: Rect| self.lattices.iter().map(|lattice| lattice.slots_in(rect)).sum::<f64>();
         match *question {
-            Question::Ray([from, to]) => from.xz().distance(to.xz()) < SMALL_RAY,
+            Question::Ray([from, to]) | Question::Pick([from, to], _) => from.xz().distance(to.xz()) < SMALL_RAY,
             _ => slots(self.area_of(question)) < SMALL_SLOTS,
         }
     }
@@ -113,6 +152,27 @@ impl Placer {
                 let mut hits =
                     stretches.map(|stretch| need(under_blocking(stretch.rect)).map(|()| self.hit_in(stretch, pieces)));
                 Answer::Ray(hits.find_map(Result::transpose).transpose()?)
+            }
+            Question::Pick([from, to], ref name) => {
+                let mut hit_in = |stretch: Stretch| {
+                    let reach = self.named_reach(name);
+                    need(under_blocking(stretch.rect).union(self.with_margins(stretch.rect.grown(reach))))?;
+                    let named = self
+                        .named_in(name, stretch.rect.grown(reach), cancel)
+                        .filter(|own| own.candidate.radii.block == 0.0);
+                    let hits = named
+                        .filter_map(|placed| self.hit_on_bounds(placed, stretch))
+                        .chain(self.hit_in(stretch, true));
+                    Ok(hits.min_by(|a, b| a.at.distance(from).total_cmp(&b.at.distance(from))))
+                };
+                let mut stretches = Stretch::all(from, to).take_while(|_| !cancel.is_set());
+                Answer::Ray(stretches.find_map(|stretch| hit_in(stretch).transpose()).transpose()?)
+            }
+            Question::Nearest(at, radius, ref name) => {
+                let (rect, away) = (Rect::around(at.xz(), radius), |own: &Placed| own.origin.distance(at));
+                need(self.with_margins(rect))?;
+                let near = self.named_in(name, rect, cancel).filter(|own| away(own) <= radius);
+                Answer::Piece(near.min_by(|a, b| away(a).total_cmp(&away(b))))
             }
             Question::Height(at) => {
                 need(Rect::around(at, 0.0))?;

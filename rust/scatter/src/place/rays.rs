@@ -84,23 +84,27 @@ impl Placer {
     }
 
     fn hit_on_ground(&self, rect: Rect, start: DVec3, direction: DVec3) -> Option<Hit> {
-        let terrain = self.terrain();
-        let stride = if terrain.is_reshaped(rect) { 1 } else { terrain.subdivisions() };
-        let ([first, last], across) =
-            (terrain.fine_range(rect)?.map(|quad| quad / stride), direction.xz().perp().normalize_or_zero());
-        let place = |vertex: glam::UVec2| terrain.fine_place(vertex * stride) - start.xz();
-        let quads = (first.y..=last.y).flat_map(|z| (first.x..=last.x).map(move |x| glam::uvec2(x, z)));
-        let diagonal = terrain.fine_step().length() * f64::from(stride);
-        let faces = quads.filter(|&quad| place(quad).dot(across).abs() <= diagonal).flat_map(|quad| {
-            let [near, right, down, far] = [[0, 0], [1, 0], [0, 1], [1, 1]].map(|step| {
-                let vertex = quad + glam::UVec2::from(step);
-                let at = place(vertex);
-                DVec3::new(at.x, f64::from(terrain.fine_height(vertex * stride)) - start.y, at.y).as_vec3()
-            });
-            let is_whole = (near + right + down + far).is_finite();
-            terrain.layout().diagonal.triangles([near, right, down, far]).into_iter().filter(move |_| is_whole)
-        });
-        first_face(faces, start, direction)
+        let across = direction.xz().perp().normalize_or_zero();
+        let is_near = |offset: glam::DVec2, diagonal: f64| offset.dot(across).abs() <= diagonal;
+        first_face(self.terrain().faces(rect, start, is_near), start, direction)
+    }
+
+    /// Where `stretch` enters the ellipsoid that fills a piece's bounds.
+    pub(super) fn hit_on_bounds(&self, placed: Placed, Stretch { start, direction, span, .. }: Stretch) -> Option<Hit> {
+        let (from, run) = self.in_unit_ball(&placed, [start, start + direction * span]);
+        let nearest = -from.dot(run) / run.length_squared();
+        let share = nearest - ((1.0 - (from + run * nearest).length_squared()) / run.length_squared()).sqrt();
+        let at = start + direction * span * f64::from(share);
+        (0.0..=1.0).contains(&share).then(|| Hit { at, normal: -direction.as_vec3(), piece: Some(placed) })
+    }
+
+    /// The start and the length of a ray, in the space where that ellipsoid is a unit ball.
+    fn in_unit_ball(&self, piece: &Placed, [from, to]: [DVec3; 2]) -> (Vec3, Vec3) {
+        let bounds = self.piece(&piece.candidate).footprint.bounds;
+        let own = |at: DVec3| {
+            (piece.basis().inverse() * (at - piece.origin).as_vec3() - bounds.centre()) * 2.0 / bounds.size()
+        };
+        (own(from), own(to) - own(from))
     }
 }
 
@@ -119,12 +123,8 @@ fn first_face(faces: impl Iterator<Item = [Vec3; 3]>, start: DVec3, direction: D
 
 impl Placer {
     /// The share of the ray at which it passes through the ellipsoid that fills a piece's bounds, if it does.
-    pub fn passes_through(&self, piece: &Placed, [from, to]: [DVec3; 2]) -> Option<f32> {
-        let bounds = self.piece(&piece.candidate).footprint.bounds;
-        let own = |at: DVec3| {
-            (piece.basis().inverse() * (at - piece.origin).as_vec3() - bounds.centre()) * 2.0 / bounds.size()
-        };
-        let (start, run) = (own(from), own(to) - own(from));
+    pub fn passes_through(&self, piece: &Placed, ends: [DVec3; 2]) -> Option<f32> {
+        let (start, run) = self.in_unit_ball(piece, ends);
         let share = -start.dot(run) / run.length_squared();
         ((0.0..1.0).contains(&share) && (start + run * share).length() < 1.0).then_some(share)
     }

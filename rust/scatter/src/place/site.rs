@@ -11,6 +11,7 @@ use strewn_geometry::{Hash, Rect, lerp};
 use super::conditions::Conditions;
 use super::groups::Groups;
 use super::near::Near;
+use super::on_meshes::MeshRule;
 use super::patches::NoiseCache;
 use super::{Address, Candidate, Choice, Land, Pose, SITE_REACH};
 use crate::rules::{Layer, Radii, Rule};
@@ -46,6 +47,12 @@ pub(super) struct Lattice {
     pub near: Vec<Vec<Near>>,
     /// How far from a slot the ground matters to the maps that its rules read.
     pub map_reach: f64,
+    /// For each rule, the rule whose pieces take the place of its removed ones.
+    pub remains: Vec<Option<usize>>,
+    /// Its rules that grow on meshes.
+    pub on_meshes: Vec<MeshRule>,
+    /// The bounding radius of the largest piece that they grow on.
+    pub host_reach: f64,
 }
 
 /// A share from 0 to 1 that is mostly a map's `value`, and a little of a `roll` so that neighbours differ.
@@ -74,7 +81,7 @@ impl Slot {
 
 impl Lattice {
     /// The lattice of `layers[rank]`. They are coarsest first.
-    pub fn new(layers: &[Layer], rank: usize, land: &Land, seed: u64, density: f64) -> Self {
+    pub fn new(layers: &[Layer], rank: usize, land: &Land, seed: u64, density: f64, on_meshes: Vec<MeshRule>) -> Self {
         let mut layer = layers[rank].clone();
         // Measured before group members are added to the variants, since members are not spaced.
         let (world, widest, (spread, most_scaled)) = (Hash::new(seed), layer.widest(), layer.spread());
@@ -99,6 +106,28 @@ impl Lattice {
             })
         });
         let near = near.collect();
+        let remains = layer.rules.iter().map(|rule| {
+            let is_named = |own: &Rule| own.name == rule.remains && !own.name.is_empty() && !own.variants.is_empty();
+            let found = layer.rules.iter().position(is_named);
+            warnings.extend((found.is_none() && !rule.remains.is_empty()).then(|| {
+                let title = layer.rule_title(&rule.name);
+                format!(
+                    "The {title} leaves \"{}\" behind, but its layer has no rule of that name with variants.",
+                    rule.remains
+                )
+            }));
+            found
+        });
+        let remains = remains.collect();
+        warnings.extend(on_meshes.iter().flat_map(|own| own.warnings(&layer)));
+        let hosts = on_meshes.iter().flat_map(|own| &own.hosts).map(|&(layer, rule)| &layers[layer].rules[rule]);
+        let radii = hosts.flat_map(|rule| {
+            rule.variants
+                .iter()
+                .map(|piece| piece.footprint.bounds)
+                .map(|own| own.min.abs().max(own.max.abs()).length() * rule.scale[1])
+        });
+        let host_reach = radii.fold(0.0, f32::max).into();
         let map_reach =
             conditions.iter().flat_map(Conditions::inputs).map(|map| map.reach(&land.terrain)).fold(0.0, f64::max);
         let active =
@@ -141,7 +170,14 @@ impl Lattice {
             conditions,
             near,
             map_reach,
+            remains,
+            on_meshes,
+            host_reach,
         }
+    }
+
+    pub fn host_layers(&self) -> impl Iterator<Item = usize> {
+        self.on_meshes.iter().flat_map(|own| &own.hosts).map(|&(layer, _)| layer)
     }
 
     /// How many slots of a site can be admitted.

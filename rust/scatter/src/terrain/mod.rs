@@ -7,6 +7,7 @@
 
 mod diagonal;
 pub mod earthworks;
+mod faces;
 mod files;
 mod function;
 mod heightmap;

@@ -1,11 +1,13 @@
 //! `StrewnGrass3D`.
 
 mod carpet;
+mod cutting;
 
 use std::sync::Arc;
 
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
+use strewn_ground::cuts::Cuts;
 use strewn_ground::grass::{Density, GrassKind, GrassRule};
 use strewn_ground::limits::{GRASS_DISTANCE, GRASS_KINDS};
 use strewn_ground::surface::{GrassStyle, PageContents};
@@ -61,6 +63,7 @@ pub struct StrewnGrass3D {
     render_layers: Layers,
 
     carpet: Carpet,
+    cuts: Cuts,
     /// See [`carpet::Settings::blade_length`].
     blade_length: f32,
     driver: Driver,
@@ -135,7 +138,10 @@ impl StrewnGrass3D {
             seed: self.world_seed as u64,
         });
         let shown = self.driver.servers.anchor().visible.then(|| (style.clone(), self.reach() as f32));
-        self.contribution.publish(&self.node(), &self.driver, |own| replace(&mut own.grass, shown));
+        self.contribution.publish(&self.node(), &self.driver, |own| {
+            replace(&mut own.grass, shown)
+                | !std::mem::replace(&mut own.cuts, self.cuts.clone()).differences(&self.cuts).is_empty()
+        });
         style
     }
 

@@ -124,6 +124,7 @@ pub struct StrewnGround3D {
     #[property(default = Layers(1), hint = LAYERS_3D_PHYSICS)]
     collision_mask: Layers,
 
+    bake_parser: Option<super::navigation::BakeParser>,
     driver: Driver,
     state: GroundState,
     surface: SurfaceBinding,
@@ -220,6 +221,9 @@ impl StrewnGround3D {
 impl INode3D for StrewnGround3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         self.notified(what);
+        if matches!(what, Node3DNotification::ENTER_WORLD | Node3DNotification::EXIT_WORLD) {
+            self.bake_parser = self.driver.in_world.then(super::navigation::BakeParser::shared).flatten();
+        }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {

@@ -46,6 +46,11 @@ impl GroundTextures {
                 (material.pattern.mean_color(), if material.pattern.kind.is_bedrock() { -1.0 } else { 1.0 });
             Vector4::new(mean.x, mean.y, mean.z, sign / material.tile_size)
         };
+        let needles = materials.iter().enumerate().filter(|(_, own)| own.pattern.kind.name == "needles");
+        shader.set_shader_parameter(
+            "needle_materials",
+            &needles.fold(0_u32, |bits, (slot, _)| bits | 1 << slot).to_variant(),
+        );
         self.uniforms =
             materials.iter().map(uniform).chain(std::iter::repeat(Vector4::ZERO)).take(limits::MATERIALS).collect();
         if size != self.size

@@ -13,6 +13,7 @@ use strewn_kits::rooms::{Lamp, Part, Shell, SolveError};
 use strewn_runtime::{Frame, JobHandle, Task, Work};
 
 use crate::nodes::builder::{BuildError, Children, result_of};
+use crate::nodes::shelter::StrewnShelter3D;
 use crate::nodes::splitting::Group;
 use crate::nodes::{StrewnKeepOut3D, StrewnPad3D};
 use crate::resources::DesignWithMaterials;
@@ -65,6 +66,7 @@ impl RoomsBuild {
             None => {
                 let (shell, parts) = result_of(&self.job)?.map_err(|error| error.to_string())?;
                 self.parts = parts;
+                children.add(StrewnShelter3D::filling(convert::aabb(shell.bounds)));
                 self.shell.insert(shell.into()).clone()
             }
         };

@@ -5,8 +5,8 @@ mod backend;
 use std::collections::BTreeMap;
 
 use glam::Vec3;
+use godot::classes::Material;
 use godot::classes::notify::Node3DNotification as Notification;
-use godot::classes::{Material, ShaderMaterial};
 use godot::prelude::*;
 use strewn_geometry::Limit;
 use strewn_macros::{properties, thread_guard};
@@ -229,8 +229,8 @@ impl StrewnRuins3D {
         let anchor = Anchor { render_layers, collision_layer, collision_mask, ..self.backend.anchor };
         let anchor = anchor.following(&self.base(), self.in_world, true);
         if self.in_world && scheduler::is_drawing() && self.built_in.is_none() {
-            let mut material = ShaderMaterial::new_gd();
-            material.set_shader(&Look::Ruins.shader());
+            let material = Look::Ruins.material();
+            crate::upload::season::add(&material);
             self.built_in = Some(material.upcast());
         }
         self.backend.follow(&self.streamer, anchor, self.material_override.clone().or(self.built_in.clone()));

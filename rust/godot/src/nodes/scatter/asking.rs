@@ -23,7 +23,11 @@ impl StrewnScatter3D {
     /// With a `layer` name, only that layer's. It blocks, and refuses more than 8 million slots or a million pieces.
     #[any_thread]
     #[func(gd_self)]
-    fn get_pieces_in_rect(this: Gd<Self>, rect: Rect2, #[opt(default = "")] layer: GString) -> Array<VarDictionary> {
+    pub fn get_pieces_in_rect(
+        this: Gd<Self>,
+        rect: Rect2,
+        #[opt(default = "")] layer: GString,
+    ) -> Array<VarDictionary> {
         Self::ask(this, "get_pieces_in_rect", Request::Pieces(rect, layer.to_string()))
     }
 
@@ -45,11 +49,25 @@ impl StrewnScatter3D {
     }
 
     /// Casts a ray of up to 20 km between two global points, against the terrain and the pieces that block, solid now
-    /// or not. It gives `position`, `normal` and `piece`, which is empty for the ground, or an empty dictionary.
+    /// or not. It gives `position`, `normal` and `piece`, which is empty for the ground, or an empty dictionary. It `also` hits the
+    /// pieces that do not block of the rule or the layer with that name, or with "*", of all.
     #[any_thread]
     #[func(gd_self)]
-    fn cast_ray(this: Gd<Self>, from: Vector3, to: Vector3) -> VarDictionary {
-        Self::ask(this, "cast_ray", Request::Ray([from, to]))
+    fn cast_ray(this: Gd<Self>, from: Vector3, to: Vector3, #[opt(default = "")] also: GString) -> VarDictionary {
+        Self::ask(this, "cast_ray", Request::Ray([from, to], also.to_string()))
+    }
+
+    /// The piece whose pivot is nearest to a global `position`, within `radius` metres, whether or not it blocks. With a `name`, it
+    /// is of the rule or the layer with that name. It gives what `get_piece` does.
+    #[any_thread]
+    #[func(gd_self)]
+    fn get_nearest_piece(
+        this: Gd<Self>,
+        position: Vector3,
+        radius: f64,
+        #[opt(default = "*")] name: GString,
+    ) -> VarDictionary {
+        Self::ask(this, "get_nearest_piece", Request::Nearest(position, radius, name.to_string()))
     }
 
     /// The triangles of the collision of every piece that reaches into a global rectangle of X and Z, solid now or
@@ -68,8 +86,8 @@ impl StrewnScatter3D {
 
     /// `cast_ray` without blocking: await the signal that it gives. The answer is null after an error.
     #[func]
-    fn cast_ray_async(&mut self, from: Vector3, to: Vector3) -> Signal {
-        self.ask_later("cast_ray_async", Request::Ray([from, to]))
+    fn cast_ray_async(&mut self, from: Vector3, to: Vector3, #[opt(default = "")] also: GString) -> Signal {
+        self.ask_later("cast_ray_async", Request::Ray([from, to], also.to_string()))
     }
 
     /// `get_blocking_faces` without blocking: await the signal that it gives. The answer is null after an error.

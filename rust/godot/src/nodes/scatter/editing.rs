@@ -4,7 +4,8 @@ use godot::classes::RigidBody3D;
 use godot::prelude::*;
 use strewn_geometry::VariantState;
 use strewn_macros::thread_guard;
-use strewn_scatter::changes::Planted;
+use strewn_scatter::changes::{Editor, Planted};
+use strewn_scatter::invalidation::ScatterState;
 use strewn_scatter::loose_body::LooseBody;
 use strewn_scatter::place::{PieceId, Placed, Placer, Question};
 
@@ -19,14 +20,15 @@ use crate::upload::rigid_body::{self, Appearance};
 #[thread_guard]
 #[godot_api(secondary)]
 impl StrewnScatter3D {
-    /// Takes a piece out of the world, and says whether there was one. Nothing grows in its place. Queries know at
+    /// Takes a piece out of the world, and says whether there was one. Only its rule's `remains` take its place. Queries know at
     /// once, and drawing and collision by the next frame.
     #[func]
-    fn remove_piece(&mut self, id: i64) -> bool {
+    pub(super) fn remove_piece(&mut self, id: i64) -> bool {
         self.edit_piece("remove_piece", id, Placer::remove).is_some()
     }
 
-    /// Undoes `remove_piece`, and says whether the piece is back. A planted piece must be planted again.
+    /// Undoes `remove_piece`, and says whether the piece is back. A planted piece must be planted again, unless its rule has
+    /// `remains` or a `regrow_time`.
     #[func]
     fn restore_piece(&mut self, id: i64) -> bool {
         self.edit_piece("restore_piece", id, Placer::restore).is_some()
@@ -106,11 +108,21 @@ impl StrewnScatter3D {
         question: Option<Question>,
         change: impl FnOnce(&mut Placer) -> Result<Option<Placed>, String>,
     ) -> Option<Placed> {
+        let editor = Editor { author: self.author as u8, clock: self.clock, edits: Vec::new() };
+        let changed = self.edit_state(question, |state| state.edit_piece(editor, change));
+        self.conclude(method, changed)
+    }
+
+    /// Has the cells of the pieces that `change` edits rebuilt at once.
+    pub(super) fn edit_state<T>(
+        &mut self,
+        question: Option<Question>,
+        change: impl FnOnce(&mut ScatterState) -> Result<T, String>,
+    ) -> Result<T, String> {
         let is_first = !self.state.has_edited_pieces();
-        let changed = self.prepare_edit(question.as_ref()).and_then(|()| self.state.edit_piece(change));
+        let changed = self.prepare_edit(question.as_ref()).and_then(|()| change(&mut self.state));
         self.publish();
-        let placed = self.conclude(method, changed)?;
-        if is_first {
+        if is_first && self.state.has_edited_pieces() {
             // Before the next physics tick, and even in a pause.
             later_with::<Self>(self.node().instance_id(), |mut this| {
                 let mut this = this.bind_mut();
@@ -119,6 +131,6 @@ impl StrewnScatter3D {
                 }
             });
         }
-        Some(placed)
+        changed
     }
 }

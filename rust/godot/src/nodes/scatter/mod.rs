@@ -4,6 +4,7 @@ mod announcing;
 mod asking;
 mod async_query;
 mod editing;
+mod harvesting;
 mod monitors;
 mod pointing;
 mod profile;
@@ -21,6 +22,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use strewn_macros::{properties, thread_guard};
 use strewn_scatter::batching::Overruns;
+use strewn_scatter::hosts::Host;
 use strewn_scatter::impostor_baker::Baker;
 use strewn_scatter::invalidation::ScatterState;
 use strewn_scatter::limits;
@@ -32,6 +34,7 @@ use strewn_scatter::stream::Rings;
 use super::driver::{Driver, Streaming};
 use super::keep_outs::KeepOuts;
 use super::last_valid::LastValid;
+use super::navigation::BakeParser;
 use super::problems::Problems;
 use super::surface_binding::SharedContribution;
 use crate::resources::{IsTerrain, StrewnRules, TERRAIN_CLASSES};
@@ -70,6 +73,15 @@ pub struct StrewnScatter3D {
     /// Within a layer, raising it never moves, removes or renames a piece.
     #[property(default = 1.0, range = limits::DENSITY, step = 0.01)]
     density: f64,
+
+    /// The game's time, in any unit. Setting it brings back each removed piece whose rule's `regrow_time` has passed. Save it with
+    /// the changes, and set it after loading them.
+    #[property(check = limits::CLOCK, usage = NONE)]
+    clock: f64,
+
+    /// In a game with other players, a number from 1 to 64 that is different for each who edits. At 0, `take_delta` gives nothing.
+    #[property(check = limits::AUTHOR, usage = NONE)]
+    author: i64,
 
     /// While this is off, nothing is drawn or solid. Queries still answer.
     #[property(default = true)]
@@ -152,6 +164,11 @@ pub struct StrewnScatter3D {
     #[property(default = Layers(1), hint = LAYERS_3D_PHYSICS)]
     collision_mask: Layers,
 
+    /// What a `StrewnMeshScatter3D` has it grow on.
+    host: Option<Arc<dyn Host>>,
+    /// It is such a node's, and has nothing to report until it has a host.
+    is_hosted: bool,
+    bake_parser: Option<BakeParser>,
     driver: Driver,
     valid_rules: LastValid<Rules>,
     valid_maps: LastValid<Arc<[Map]>>,
@@ -232,7 +249,7 @@ impl StrewnScatter3D {
 
     /// Whether everything that should be drawn or solid is. If it is not, `settled` will follow.
     #[func]
-    fn is_settled(&self) -> bool {
+    pub fn is_settled(&self) -> bool {
         self.has_settled()
     }
 
@@ -265,11 +282,13 @@ impl INode3D for StrewnScatter3D {
             Node3DNotification::ENTER_WORLD => {
                 // That notification comes at once, so another thread sees a move that was made just before its call.
                 self.base_mut().set_notify_local_transform(true);
+                self.bake_parser = BakeParser::shared();
                 crate::thread_snapshots::publish(self.base().instance_id(), self.shared.clone())
             }
             Node3DNotification::EXIT_WORLD => {
                 crate::thread_snapshots::withdraw(self.base().instance_id());
                 self.shared.withdraw();
+                self.bake_parser = None;
                 self.dismiss_pieces();
             }
             Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::LOCAL_TRANSFORM_CHANGED => {

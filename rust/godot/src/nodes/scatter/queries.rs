@@ -19,7 +19,9 @@ pub enum Request {
     /// An empty name is every layer.
     Pieces(Rect2, String),
     Faces(Rect2),
-    Ray([Vector3; 2]),
+    /// With the name of the pieces that it hits although they do not block.
+    Ray([Vector3; 2], String),
+    Nearest(Vector3, f64, String),
     Height(Vector2),
     MapValue(String, Vector2),
     Why(Vector3),
@@ -98,6 +100,19 @@ impl Queries {
         Ok(convert::vec3(self.inverse()? * point).as_dvec3())
     }
 
+    /// Refuses a point that is past the edge of any terrain.
+    pub fn checked_local(&self, position: Vector3) -> Result<DVec3, String> {
+        let at = self.local(position)?;
+        let checked = at.to_array().into_iter().try_for_each(|at| limits::GROUND_EDGE.check("position", at));
+        checked.map(|()| at).map_err(|error| error.to_string())
+    }
+
+    fn known_name(&self, name: &str) -> Result<String, String> {
+        let is_known = name == "*"
+            || self.placer.layers().any(|layer| layer.rules.iter().any(|rule| Placer::is_named(name, layer, rule)));
+        is_known.then(|| name.into()).ok_or_else(|| format!("there is no rule or layer called \"{name}\""))
+    }
+
     pub fn question(&self, request: &Request) -> Result<Question, String> {
         // No ground is this far out.
         let cover = |rect: Rect2| {
@@ -119,10 +134,19 @@ impl Queries {
                 rect: convert::checked_rect(rect)?,
                 transform: convert::affine(&self.transform),
             }),
-            &Request::Ray([from, to]) => {
+            &Request::Nearest(position, radius, ref name) => {
+                limits::SEARCH_RADIUS.check("radius", radius).map_err(|error| error.to_string())?;
+                let radius = (radius / f64::from(scale_of(&self.transform))).min(limits::SEARCH_RADIUS.max);
+                Question::Nearest(self.checked_local(position)?, radius, self.known_name(name)?)
+            }
+            &Request::Ray([from, to], ref name) => {
                 let [from, to] = [self.local(from)?, self.local(to)?];
                 limits::RAY_LENGTH.check("the ray's length", from.distance(to)).map_err(|error| error.to_string())?;
-                Question::Ray([from, to])
+                if name.is_empty() {
+                    Question::Ray([from, to])
+                } else {
+                    Question::Pick([from, to], self.known_name(name)?)
+                }
             }
             &Request::Height(at) => Question::Height(ground_position(at)),
             Request::MapValue(name, at) => {
@@ -131,11 +155,7 @@ impl Queries {
                 Question::HeightAmid(ground_position(*at), Rect::around(ground_position(*at), reach))
             }
             &Request::Why(position) => {
-                let at = self.local(position)?;
-                at.to_array()
-                    .into_iter()
-                    .try_for_each(|at| limits::GROUND_EDGE.check("position", at))
-                    .map_err(|error| error.to_string())?;
+                let at = self.checked_local(position)?;
                 Question::Why(DVec2::new(at.x, at.z))
             }
         })

@@ -2,7 +2,6 @@
 
 use godot::global::Error;
 use godot::prelude::*;
-use strewn_geometry::envelope::EnvelopeError;
 use strewn_macros::thread_guard;
 use strewn_scatter::changes::Changes;
 use strewn_scatter::limits;
@@ -27,10 +26,8 @@ impl StrewnScatter3D {
     /// Queries know at once, and `settled` follows.
     #[func]
     fn load_changes(&mut self, bytes: PackedByteArray) -> Error {
-        let changes = Changes::from_bytes(bytes.as_slice()).map_err(|error| match error {
-            EnvelopeError::Damaged(_) => (Error::ERR_FILE_CORRUPT, error.to_string()),
-            _ => (Error::ERR_FILE_UNRECOGNIZED, error.to_string()),
-        });
+        let changes = Changes::from_bytes(bytes.as_slice())
+            .map_err(|error| (crate::convert::error_code(&error), error.to_string()));
         let changes = changes.and_then(|changes| match changes.check_seed(self.world_seed as u64) {
             Ok(()) => Ok(changes),
             Err(error) => Err((Error::ERR_INVALID_DATA, error.to_string())),

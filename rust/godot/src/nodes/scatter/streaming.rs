@@ -19,6 +19,11 @@ const CELLS_AT_ONCE: usize = 32;
 impl StrewnScatter3D {
     pub(super) fn edited(&mut self, property: &str) {
         match property {
+            "clock" => return self.regrow(),
+            "author" => return,
+            _ => {}
+        }
+        match property {
             "terrain" => self.driver.terrain.set_resource(self.terrain.clone()),
             "rules" | "world_seed" | "density" => self.valid_rules.is_stale = true,
             "maps" => self.valid_maps.is_stale = true,
@@ -159,6 +164,9 @@ impl Streaming for StrewnScatter3D {
             self.is_monitored = self.driver.in_world;
             monitors::set_counted(id, self.is_monitored);
         }
+        let sources =
+            self.driver.viewers.sources.iter().filter(|(id, _)| **id != crate::nodes::collision_sources::HELD);
+        self.driver.servers.proximity.follow(sources.map(|(_, source)| source.at));
         if self.driver.servers.proximity.pending() > 0 {
             later_with(id, Self::announce);
         }

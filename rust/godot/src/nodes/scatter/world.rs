@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use godot::prelude::*;
 use strewn_geometry::Rect;
-use strewn_scatter::invalidation::PlacerInputs;
+use strewn_scatter::hosts::Host;
+use strewn_scatter::invalidation::{PlacerInputs, ScatterState};
 use strewn_scatter::place::{Land, Placer};
 use strewn_scatter::rules::Rules;
 
@@ -25,6 +26,24 @@ impl StrewnScatter3D {
     /// The placer as it was last read.
     pub fn placer(&self) -> Option<&Arc<Placer>> {
         self.state.placer()
+    }
+
+    /// Has it grow on `host`, over a `terrain` that only gives its extent.
+    pub fn set_host(&mut self, host: Option<(Arc<dyn Host>, Gd<Resource>)>) {
+        let (host, terrain) = host.unzip();
+        (self.host, self.is_hosted) = (host, true);
+        self.set_terrain(terrain);
+    }
+
+    /// Whether it grows on meshes, and not on its terrain.
+    pub fn has_host(&self) -> bool {
+        self.host.is_some()
+    }
+
+    /// Its world, with every edit so far.
+    pub fn current_state(&mut self) -> &ScatterState {
+        self.update_placer();
+        &self.state
     }
 
     pub(super) fn is_placer_outdated(&self) -> bool {
@@ -54,7 +73,9 @@ impl StrewnScatter3D {
             self.taken_uploads.forget_unused();
         }
         let warnings = |placer: &Arc<Placer>| {
-            placer.warnings().map(str::to_owned).chain(self.keep_outs.problems(placer)).collect::<Vec<_>>()
+            // A keep-out's layers are meant for the scatter on the ground.
+            let of_keep_outs = if self.has_host() { Vec::new() } else { self.keep_outs.problems(placer) };
+            placer.warnings().map(str::to_owned).chain(of_keep_outs).collect::<Vec<_>>()
         };
         let of_placer = self.placer().into_iter().flat_map(warnings);
         self.placer_problems = self.valid_rules.problems().chain(self.valid_maps.problems()).chain(of_placer).collect();
@@ -78,7 +99,7 @@ impl StrewnScatter3D {
             read_maps(&self.maps, area, watch).map_err(|error| format!("The maps cannot be used: {error}."))
         });
         let maps = self.valid_maps.value.clone()?;
-        Some(Land::new(terrain?, maps))
+        Some(Land { host: self.host.clone(), ..Land::new(terrain?, maps) })
     }
 
     /// Gives its maps and its pieces to the ground and the grass on the same terrain.
@@ -92,6 +113,9 @@ impl StrewnScatter3D {
     }
 
     pub(super) fn report_problems(&mut self) {
+        if self.is_hosted && self.host.is_none() {
+            return;
+        }
         let own =
             self.placer_problems.iter().cloned().chain(self.valid_rings.problems()).chain(self.overruns.warnings());
         let problems = self.driver.problems(own);

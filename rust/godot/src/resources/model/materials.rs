@@ -8,12 +8,13 @@ use godot::classes::base_material_3d::{DiffuseMode, DistanceFadeMode};
 use godot::classes::{BaseMaterial3D, Material, OrmMaterial3D, ShaderMaterial, StandardMaterial3D};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
+use strewn_geometry::{LeafCycle, Seasons};
 use strewn_scatter::rules::MaterialOverride;
 
 use super::impostor::ImpostorSource;
 use super::material_edits;
 use crate::resources::Watch;
-use crate::upload::{Look, shared_shader, wind};
+use crate::upload::{Look, season, shared_shader, wind};
 
 /// The grey of a surface with no material, in linear light.
 pub const DEFAULT_ALBEDO: f32 = 0.6;
@@ -135,6 +136,7 @@ pub fn with_shader(material: &Gd<Material>) -> impl Iterator<Item = Gd<Resource>
 /// A rule's or a layer's `material`, whose shader is added to `watch`.
 pub fn material_override(material: &Gd<Material>, watch: &mut Watch) -> MaterialOverride {
     with_shader(material).for_each(|own| watch.add(&own));
+    season::add_any(material);
     MaterialOverride { id: material.instance_id().to_i64(), swaps: swaps(material) }
 }
 
@@ -151,14 +153,15 @@ fn default_material() -> Gd<Material> {
 pub struct Converter {
     /// The model's height, and how far its top sways.
     sway: Vector2,
+    seasons: Seasons,
     /// Is told of edits to the materials.
     impostor: Weak<ImpostorSource>,
     done: BTreeMap<Option<InstanceId>, Gd<Material>>,
 }
 
 impl Converter {
-    pub fn new(sway: Vector2, impostor: Weak<ImpostorSource>) -> Self {
-        Self { sway, impostor, done: BTreeMap::new() }
+    pub fn new(sway: Vector2, seasons: Seasons, impostor: Weak<ImpostorSource>) -> Self {
+        Self { sway, seasons, impostor, done: BTreeMap::new() }
     }
 
     /// Whether every material so far can swap LODs for each instance.
@@ -176,7 +179,9 @@ impl Converter {
         let material = material.cloned().unwrap_or_else(default_material);
         let copy = material.clone().try_cast().ok().filter(can_copy).map(|standard| self.copy(&standard));
         material_edits::follow(&material, copy.as_ref(), self.impostor.clone());
-        self.done.entry(key).or_insert(copy.map_or(material, Gd::upcast)).clone()
+        let used = copy.map_or(material, Gd::upcast);
+        season::add_any(&used);
+        self.done.entry(key).or_insert(used).clone()
     }
 
     fn copy(&self, standard: &Gd<BaseMaterial3D>) -> Gd<ShaderMaterial> {
@@ -184,6 +189,8 @@ impl Converter {
         let is_on = |name: &str| standard.get(name).booleanize();
         let features = [
             ("wind", self.sway.y > 0.0),
+            ("leaves", self.seasons.cycle != LeafCycle::Evergreen || self.seasons.blossom_color != [0.0; 3]),
+            ("weather", is_on("shading_mode")),
             ("blend", matches!(number("transparency"), 1 | 4)),
             ("scissor", number("transparency") == 2),
             ("hash", number("transparency") == 3),
@@ -215,6 +222,9 @@ impl Converter {
         let is_srgb = !is_on("vertex_color_use_as_albedo") || is_on("vertex_color_is_srgb");
         copy.set_shader_parameter("vertex_color_is_srgb", &is_srgb.to_variant());
         copy.set_shader_parameter("model_sway", &self.sway.to_variant());
+        for (name, row) in ["model_autumn", "model_blossom"].into_iter().zip(season::uniforms(self.seasons)) {
+            copy.set_shader_parameter(name, &row.to_variant());
+        }
         if self.sway.y > 0.0 {
             wind::add(&mut copy);
         }

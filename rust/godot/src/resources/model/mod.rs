@@ -13,14 +13,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 use godot::classes::ArrayMesh;
 use godot::prelude::*;
 use strewn_geometry::impostor::Plan;
-use strewn_geometry::{Aabb, LazyPiece, Level, Limit, Material, Piece, Shape, Stance};
+use strewn_geometry::names::names_of;
+use strewn_geometry::{Aabb, LazyPiece, LeafCycle, Level, Limit, Material, Piece, Seasons, Shape, Stance};
 use strewn_kits::model::{Collision, Model, SharedSource};
-use strewn_kits::plant::limits::FLEX;
+use strewn_kits::plant::limits::{FLEX, MONTH, UNIT};
 use strewn_macros::properties;
 
 use super::recipe::{RecipeSource, builders};
 use super::{Watch, elements};
-use crate::properties::Passes;
+use crate::properties::{CoreField, Passes};
 use crate::untyped_properties::List;
 use crate::upload::meshes::INSTANCE_UNIFORMS;
 use impostor::ImpostorSource;
@@ -60,6 +61,23 @@ pub struct StrewnModel {
     /// The share of its height by which its top moves in a full wind. Only standard materials are moved.
     #[property(range = FLEX, step = 0.001)]
     flex: f64,
+
+    /// What a `StrewnSeason` does to its green parts, as for a `StrewnSpecies`. Only standard materials follow it.
+    #[export_group(name = "Seasons")]
+    #[property(default = "evergreen".into(), names = names_of(LeafCycle::NAMED))]
+    leaf_cycle: GString,
+
+    /// The colour that its leaves turn.
+    #[property(default = Color::from_rgb(0.86, 0.56, 0.14), check = UNIT, hint = COLOR_NO_ALPHA)]
+    autumn_color: Color,
+
+    /// The colour of its blossom, or black for none.
+    #[property(default = Color::BLACK, check = UNIT, hint = COLOR_NO_ALPHA)]
+    blossom_color: Color,
+
+    /// The first and the last month of its blossom or its flowers, from 1 to 12. A 0 is the usual one.
+    #[property(range = MONTH, step = 1.0)]
+    months: Vector2i,
 
     last: Mutex<Option<Reading>>,
     base: Base<Resource>,
@@ -124,6 +142,12 @@ impl StrewnModel {
         self.base_mut().emit_changed();
     }
 
+    fn seasons(&self) -> Seasons {
+        let cycle: Option<LeafCycle> = self.leaf_cycle.to_core();
+        let [autumn_color, blossom_color] = [self.autumn_color, self.blossom_color].map(|own| own.to_core());
+        Seasons { cycle: cycle.unwrap_or_default(), autumn_color, blossom_color, months: self.months.to_core() }
+    }
+
     /// Its source, and then its given levels.
     fn sources(&self) -> Result<Vec<Gd<Resource>>, String> {
         let source = self.source.clone().ok_or("the StrewnModel has no source. Set that to a Mesh or a PackedScene")?;
@@ -156,7 +180,8 @@ impl StrewnModel {
         let levels = levels::all(given, reaches, bounds);
 
         let (sway, impostor) = (self.flex as f32 * bounds.max.y.max(0.0), Arc::new(ImpostorSource::default()));
-        let mut converter = Converter::new(Vector2::new(bounds.max.y.max(1e-3), sway), Arc::downgrade(&impostor));
+        let mut converter =
+            Converter::new(Vector2::new(bounds.max.y.max(1e-3), sway), self.seasons(), Arc::downgrade(&impostor));
         let surfaces = || levels.iter().flat_map(|(surfaces, _)| surfaces);
         surfaces().for_each(|surface| drop(converter.convert(surface.material.as_ref())));
         let materials: Vec<_> =
@@ -197,7 +222,9 @@ impl StrewnModel {
         let material = Material::External { meshes: ids, swaps: geometry.swaps, is_foliage };
         let collision = [Collision::Own, Collision::None, Collision::Hull, Collision::Trunk][self.collision as usize];
         let stance = if self.lying { Stance::Lying } else { Stance::Plumb };
-        let model = Model::new(Piece { levels, shapes: geometry.shapes.clone(), material }, collision, stance, sway);
+        let mut model =
+            Model::new(Piece { levels, shapes: geometry.shapes.clone(), material }, collision, stance, sway);
+        model.seasons = self.seasons();
         Built { impostor: model.impostor.clone(), piece: LazyPiece::new(model), meshes }
     }
 }

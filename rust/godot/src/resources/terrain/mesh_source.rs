@@ -85,7 +85,7 @@ impl Instance {
 }
 
 /// The meshes that `node` shows, each with its transform in the node's space.
-fn meshes_of(node: &Gd<Node3D>) -> Vec<(Transform3D, Gd<Mesh>)> {
+pub fn meshes_of(node: &Gd<Node3D>) -> Vec<(Transform3D, Gd<Mesh>)> {
     if let Ok(instance) = node.clone().try_cast::<MeshInstance3D>() {
         return instance.get_mesh().map(|mesh| (Transform3D::IDENTITY, mesh)).into_iter().collect();
     }

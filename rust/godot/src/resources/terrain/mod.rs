@@ -20,6 +20,7 @@ use strewn_scatter::terrain::{Fill, Square, Terrain};
 use crate::convert;
 use crate::properties::Allows;
 
+pub use mesh_source::meshes_of;
 pub use ruins::StrewnRuins;
 
 /// A resource that can be the ground.

@@ -74,7 +74,7 @@ impl StrewnRuins {
 
     /// The box that holds the world. This does not wait.
     #[func]
-    fn get_bounds(&self) -> Aabb {
+    pub fn get_bounds(&self) -> Aabb {
         self.or_report(self.read()).map(|(config, _)| crate::convert::aabb(config.bounds())).unwrap_or_default()
     }
 

@@ -1,0 +1,147 @@
+//! The season and the trampling on every material that shows them.
+//!
+//! Each is one small texture that the materials share, so a change in every frame is one upload, however many materials there are.
+//! A material that cannot read them gets a second pass while there is snow or rain.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use godot::classes::image::Format;
+use godot::classes::{BaseMaterial3D, ImageTexture, Material, RenderingServer, ShaderMaterial};
+use godot::prelude::*;
+
+use super::textures::image_of;
+
+/// One of the shared textures.
+#[derive(Clone, Copy)]
+pub enum Uniform {
+    Season,
+    Trampling,
+}
+
+impl Uniform {
+    fn name(self) -> &'static str {
+        ["strewn_season", "strewn_trampling"][self as usize]
+    }
+}
+
+/// What the materials have been given.
+#[derive(Clone, Copy)]
+struct State {
+    textures: [Option<Rid>; 2],
+    /// The material of the second pass.
+    overlay: Option<Rid>,
+}
+
+impl State {
+    const NONE: Self = Self { textures: [None; 2], overlay: None };
+
+    /// Only on the server, so that nothing is saved with a material.
+    fn apply(self, material: &Gd<Material>, reads_textures: bool) {
+        let (mut server, rid) = (RenderingServer::singleton(), material.get_rid());
+        if reads_textures {
+            for (uniform, texture) in [Uniform::Season, Uniform::Trampling].into_iter().zip(self.textures) {
+                server.material_set_param(
+                    rid,
+                    uniform.name(),
+                    &texture.map(|own| own.to_variant()).unwrap_or_default(),
+                );
+            }
+        } else if material.get_next_pass().is_none() {
+            server.material_set_next_pass(rid, self.overlay.unwrap_or(Rid::Invalid));
+        }
+    }
+}
+
+struct Registry {
+    /// Only ids, so that a material is freed when nothing shows it. Each says whether it reads the textures.
+    materials: Vec<(InstanceId, bool)>,
+    state: State,
+}
+
+fn registry() -> MutexGuard<'static, Registry> {
+    static REGISTRY: Mutex<Registry> = Mutex::new(Registry { materials: Vec::new(), state: State::NONE });
+    REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn register(material: &Gd<Material>, reads_textures: bool) {
+    let mut registry = registry();
+    if registry.state.textures != [None; 2] {
+        registry.state.apply(material, reads_textures);
+    }
+    registry.materials.retain(|(id, _)| id.lookup_validity() && *id != material.instance_id());
+    registry.materials.push((material.instance_id(), reads_textures));
+}
+
+/// Keeps a material whose shader includes `season.gdshaderinc` up to date from now on.
+pub fn add(material: &Gd<ShaderMaterial>) {
+    register(&material.clone().upcast(), true);
+}
+
+/// The same for any material. One that is see-through, unshaded, or has a shader that does not call for the weather gets no second pass.
+pub fn add_any(material: &Gd<Material>) {
+    match material.clone().try_cast::<BaseMaterial3D>() {
+        Ok(own) if own.get("transparency").booleanize() || !own.get("shading_mode").booleanize() => {}
+        standard => register(material, standard.is_err()),
+    }
+}
+
+/// Undoes [`add_any`].
+pub fn remove(material: &Gd<Material>) {
+    let mut registry = registry();
+    let removed = registry.materials.extract_if(.., |(id, _)| *id == material.instance_id());
+    removed.for_each(|(_, reads_textures)| State::NONE.apply(material, reads_textures));
+}
+
+fn change(edit: impl FnOnce(&mut State)) {
+    let Registry { materials, state } = &mut *registry();
+    edit(state);
+    for &(id, reads_textures) in materials.iter() {
+        Gd::try_from_instance_id(id).into_iter().for_each(|material| state.apply(&material, reads_textures));
+    }
+}
+
+/// A shared texture, which the materials have until this is dropped.
+pub struct SharedTexture(Uniform, Gd<ImageTexture>);
+
+impl SharedTexture {
+    /// Gives the materials `bytes`, in the texture that `shown` has if it is of that `size`.
+    pub fn show(shown: &mut Option<Self>, uniform: Uniform, size: [usize; 2], format: Format, bytes: &[u8]) {
+        let image = image_of(size, format, false, bytes);
+        if let Some(Self(_, texture)) = shown.as_mut().filter(|own| own.1.get_height() == size[1] as i32) {
+            return texture.update(&image);
+        }
+        *shown = None;
+        let texture = &mut shown.insert(Self(uniform, ImageTexture::new_gd())).1;
+        texture.set_image(&image);
+        change(|state| state.textures[uniform as usize] = Some(texture.get_rid()));
+    }
+}
+
+impl Drop for SharedTexture {
+    fn drop(&mut self) {
+        change(|state| _ = state.textures[self.0 as usize].take_if(|own| *own == self.1.get_rid()));
+    }
+}
+
+/// The second pass, which the materials have until this is dropped.
+pub struct Overlay(Gd<ShaderMaterial>);
+
+impl Overlay {
+    pub fn new() -> Self {
+        let material = super::Look::Weather.material();
+        add(&material);
+        change(|state| state.overlay = Some(material.get_rid()));
+        Self(material)
+    }
+}
+
+impl Drop for Overlay {
+    fn drop(&mut self) {
+        change(|state| _ = state.overlay.take_if(|own| *own == self.0.get_rid()));
+    }
+}
+
+/// What a plant has in `CUSTOM0` and `CUSTOM1`, for a shader that takes it in uniforms.
+pub fn uniforms(seasons: strewn_geometry::Seasons) -> [Vector4; 2] {
+    seasons.packed().map(|row| Vector4::from_array(row.map(f32::from)) / 255.0)
+}
