@@ -49,14 +49,14 @@ func _seasons() -> Image:
 
 
 func _ivy() -> Image:
-	await _stand_at(Vector2(-525.0, 2303.0), 83.0, 17.0)
+	await _stand_at(Vector2(-535.0, 2305.0), 85.0, 17.0)
 	return await _take()
 
 
 func _cave() -> Image:
 	await _stand_at(Vector2(1400.0, 3290.0), 65.0, 3.0)
 	var cave: Node3D = Node3D.new()
-	cave.position = _camera.position + Vector3.DOWN * 1.9
+	cave.position = _camera.position + Vector3.DOWN * 1.9 + _camera.basis.z * 5.0
 	cave.rotation.y = _camera.rotation.y
 	for part: Array in CAVE:
 		var rock: StrewnRock = StrewnRock.new()
@@ -70,6 +70,13 @@ func _cave() -> Image:
 	pad.size = Vector2(18.0, 26.0)
 	pad.position.z = -10.0
 	cave.add_child(pad)
+	var gloom: ReflectionProbe = ReflectionProbe.new()
+	gloom.size = Vector3(16.0, 16.0, 24.0)
+	gloom.position.z = -10.0
+	gloom.ambient_mode = ReflectionProbe.AMBIENT_COLOR
+	gloom.ambient_color = Color(0.62, 0.68, 0.7)
+	gloom.cull_mask = 0
+	cave.add_child(gloom)
 	var growth: StrewnMeshScatter3D = StrewnMeshScatter3D.new()
 	growth.rules = OVERGROWTH
 	cave.add_child(growth)

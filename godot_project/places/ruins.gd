@@ -72,8 +72,10 @@ func _grow_on(host: Node3D, rules: StrewnRules) -> void:
 ## The preset's, at the scale of a tower.
 func _giant_ivy() -> StrewnRules:
 	var rule: StrewnRule = OVERGROWTH.layers[0].rules[0].duplicate()
-	rule.climb = 50.0
+	rule.maps = {}
+	rule.climb = 60.0
 	rule.patch_size = 24.0
+	rule.patch_cover = 0.85
 	rule.scale_max = 1.9
 	rule.scale_min = 1.2
 	var layer: StrewnLayer = OVERGROWTH.layers[0].duplicate()

@@ -51,7 +51,9 @@ func test_it_reads_compressed_mirrored_and_coloured_meshes():
 		var mesh = ArrayMesh.new()
 		mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, [], {}, flags)
 		var host = with(MeshInstance3D.new(), {mesh = mesh, scale = Vector3(-1, 1, 1)})
-		var found = origins(growing_on(host, moss({slope_max = 10.0, maps = {red = Vector2(0.5, 1)}})))
+		var found = origins(
+			growing_on(host, moss({slope_max = 10.0, maps = {red = Vector2(0.5, 1)}}))
+		)
 		var is_right = func(at): return at.x < 0.1 and absf(at.y - 5.0) < 0.01
 		check(found.size() > 30 and found.all(is_right), "it has %s" % [found.slice(0, 4)])
 
@@ -82,8 +84,12 @@ func test_it_waits_for_a_piece_ruins_and_csg_and_follows_their_edits():
 func test_ivy_starts_at_the_terrain_and_blocking_pieces_are_solid():
 	add_child(with(StrewnGround3D.new(), {terrain = ground(100.0, func(_at): return 4.0)}))
 	var heights = origins(growing_on(cube(30.0), moss({climb = 6.0}))).map(func(at): return at.y)
-	check(heights.min() > 3.6 and heights.max() in [clampf(heights.max(), 7, 10)], str(heights.max()))
-	var rocks = growing_on(cube(30.0, {position = Vector3.UP * 50}), rules_of(1, 8.0, {slope_max = 9}))
+	check(
+		heights.min() > 3.6 and heights.max() in [clampf(heights.max(), 7, 10)], str(heights.max())
+	)
+	var rocks = growing_on(
+		cube(30.0, {position = Vector3.UP * 50}), rules_of(1, 8.0, {slope_max = 9})
+	)
 	rocks.add_collision_source(camera)
 	await settle(rocks)
 	check(rocks.get_pieces().all(ray_on) and rocks.get_pieces().size() > 3, "its rocks are solid")

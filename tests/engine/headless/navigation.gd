@@ -46,7 +46,9 @@ func navigation():
 func test_godots_own_bake_sees_the_ground_and_the_pieces():
 	var mesh = with(NavigationMesh.new(), {agent_max_climb = 0.5})
 	mesh.filter_baking_aabb = AABB(Vector3(-30, -30, -30), Vector3(60, 60, 60))
-	var region = with(NavigationRegion3D.new(), {navigation_mesh = mesh, position = Vector3(300, 0, 0)})
+	var region = with(
+		NavigationRegion3D.new(), {navigation_mesh = mesh, position = Vector3(300, 0, 0)}
+	)
 	add_child(region)
 	var hut = wood(ground(256.0, hills, 129), region).get_nearest_piece(region.position, 30.0)
 	region.bake_navigation_mesh(false)
@@ -87,7 +89,8 @@ func test_a_removal_a_wall_and_a_body_each_rebake_only_their_tiles():
 	var hut = scatter.get_nearest_piece(Vector3(16, 0, 16), 30.0)
 	var pivot = hut.transform.origin * Vector3(1, 0, 1)
 	var length = func(): return path(pivot + Vector3.LEFT * 6.0, pivot + Vector3.RIGHT * 6.0)
-	var is_straight = func(): return Array(length.call()).all(func(at): return absf(at.z - pivot.z) < 0.4)
+	var is_straight = func():
+		return Array(length.call()).all(func(at): return absf(at.z - pivot.z) < 0.4)
 	var bakes = node.get_stats().bakes
 	check(not is_straight.call(), "the hut is in the way")
 	scatter.remove_piece(hut.id)

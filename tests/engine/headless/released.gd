@@ -112,10 +112,13 @@ func test_changes_of_version_2_find_their_variants_in_any_order():
 
 ## A tree was felled at 40 on the clock, and the delta has only that.
 func test_harvests_a_delta_and_cuts_open():
-	var sample = func(title): return FileAccess.get_file_as_bytes("res://released/0.2/%s.bin" % title)
+	var sample = func(title):
+		return FileAccess.get_file_as_bytes("res://released/0.2/%s.bin" % title)
 	for pair in [["load_changes", "harvests"], ["apply_delta", "delta"]]:
 		var scatter = opened().get_node("Scatter")
-		scatter.rules = ResourceLoader.load(FIRST + "rules.tres", "", ResourceLoader.CACHE_MODE_IGNORE)
+		scatter.rules = ResourceLoader.load(
+			FIRST + "rules.tres", "", ResourceLoader.CACHE_MODE_IGNORE
+		)
 		scatter.rules.layers[1].rules[0].regrow_time = 100.0
 		var tree = scatter.get_nearest_piece(Vector3.ZERO, 100.0, "tree")
 		equal(scatter.call(pair[0], sample.call(pair[1])), OK, pair[0])

@@ -140,7 +140,9 @@ func test_metal_lamps_windows_and_unshaded_models_look_as_their_meshes_do():
 	var copper = {albedo_color = Color(0.9, 0.6, 0.4), metallic = 1.0, roughness = 0.6}
 	await compare("metal", tower(copper, brick), 184.0)
 	await compare("lamps", tower(brick, {emission_enabled = true, emission = Color.PERU}), 184.0)
-	await compare("glass", tower(brick, {transparency = 1, albedo_color = Color(0, 1, 1, 0.5)}), 184.0)
+	await compare(
+		"glass", tower(brick, {transparency = 1, albedo_color = Color(0, 1, 1, 0.5)}), 184.0
+	)
 	var flat = {shading_mode = 0, albedo_color = Color.TAN}
 	await compare("unshaded", tower(flat, brick), 184.0, Color(0.7, 1.0, 0.7))
 	var lit = Foliage.leaf_shader("", "EMISSION = vec3(0.1, 0.3, 0.5); ALPHA = 1.0;")

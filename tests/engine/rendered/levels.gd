@@ -143,9 +143,13 @@ func test_one_mesh_dissolves_into_the_next_and_leaves_no_hole():
 	var shares = []
 	var areas = []
 	for step in 26:
-		camera.look_at_from_position(Vector3(0, 24.0 + step * 0.5, 0), Vector3.ZERO, Vector3.FORWARD)
+		camera.look_at_from_position(
+			Vector3(0, 24.0 + step * 0.5, 0), Vector3.ZERO, Vector3.FORWARD
+		)
 		var image = (await settled_picture(scatter)).get_region(Rect2i(140, 100, 40, 40))
-		shares.append(count(image, func(own): return debug_index_of(own) == 1) / float(covered(image)))
+		shares.append(
+			count(image, func(own): return debug_index_of(own) == 1) / float(covered(image))
+		)
 		areas.append(covered(image) * camera.position.y ** 2)
 	var between = shares.filter(func(share): return share > 0.1 and share < 0.9)
 	check(shares[0] == 0.0 and shares[-1] == 1.0 and between.size() >= 2, str(shares))

@@ -119,7 +119,9 @@ func test_snow_lies_on_everything_but_under_a_shelter_and_rain_darkens():
 		var whites = patches.map(count.bind(is_white))
 		check(whites[0] < 40 and whites[2] > 60, "%s has %s white" % [thing, whites])
 		patches.map(func(image): image.resize(1, 1, Image.INTERPOLATE_LANCZOS))
-		check(patches[1].get_pixel(0, 0).v < patches[0].get_pixel(0, 0).v * 0.9, "%s is wet" % thing)
+		check(
+			patches[1].get_pixel(0, 0).v < patches[0].get_pixel(0, 0).v * 0.9, "%s is wet" % thing
+		)
 	equal(count(patch.call(snowy, Vector3(0, 0, 10)), is_white), 0, "the snow under the shelter")
 	var low = count(await at({snow = 0.3}), is_white)
 	check(count(await at({snow_heights = Vector2(-50, -10)}), is_white) > low + 20000, "by height")
@@ -127,7 +129,24 @@ func test_snow_lies_on_everything_but_under_a_shelter_and_rain_darkens():
 	equal(difference(await picture(), dry), 0, "the change once it has gone")
 
 
-## From the side, with a trampler that is far off.
+func test_no_snow_lies_in_rooms():
+	var rooms = with(StrewnRooms3D.new(), {design = StrewnRoomDesign.from_name("well")})
+	add_child(rooms)
+	await built(rooms)
+	var middle = rooms.get_bounds().get_center()
+	var shelf = with(PlaneMesh.new(), {material = StandardMaterial3D.new()})
+	shelf.material.albedo_color = Color.DARK_GREEN
+	season.materials = [shelf.material]
+	add_child(with(MeshInstance3D.new(), {mesh = shelf, position = middle, layers = 2}))
+	camera.cull_mask = 2
+	camera.look_at_from_position(middle + Vector3.UP, middle, Vector3.FORWARD)
+	equal(count(await at({snow = 1.0}), is_white), 0, "the snow inside")
+	rooms.free()
+	await frames(2)
+	check(count(await picture(), is_white) > 5000, "it lies there once they have gone")
+
+
+## A slice of grass, from the side.
 func meadow():
 	var grass = with(StrewnGrass3D.new(), {terrain = ground(64.0)})
 	add_child(grass)
@@ -139,6 +158,10 @@ func meadow():
 
 func test_a_trampler_flattens_grass_and_a_fern_which_rise_again():
 	var grass = await meadow()
+	var world = with(StrewnWorld3D.new(), {terrain = grass.terrain, sky = null})
+	world.add_child(with(StrewnGround3D.new(), {visible = false}))
+	add_child(world)
+	await settled_picture(world)
 	var trampler = with(StrewnTrampler3D.new(), {radius = 1.5, rise_time = 0.3, enabled = false})
 	add_child(trampler)
 	for subject in ["grass", "fern"]:
@@ -179,7 +202,7 @@ func test_snow_buries_grass_and_keeps_tracks_until_it_melts():
 	equal(difference(await at({snow = 1.0}), fresh), 0, "the tracks in new snow")
 
 
-func test_mown_grass_is_short_and_burnt_ground_is_black():
+func test_mown_grass_is_short_and_burnt_ground_is_ash():
 	var grass = await meadow()
 	var blades = covered(await picture())
 	grass.mow(Vector3.ZERO, 4.0)
@@ -187,8 +210,13 @@ func test_mown_grass_is_short_and_burnt_ground_is_black():
 	check(stubble > 0 and stubble < blades * 0.5, "%d pixels of %d are left" % [stubble, blades])
 	var land = with(StrewnGround3D.new(), {terrain = grass.terrain})
 	add_child(land)
+	grass.clear_changes()
+	await settle(grass)
 	look_down(Vector3.UP * 5.0, 8.0)
-	var before = (await settled_picture(land)).get_pixel(160, 120).v
+	var before = (await settled_picture(land)).get_pixel(160, 120)
 	grass.burn(Vector3.ZERO, 3.0)
 	await settle(grass)
-	check((await settled_picture(land)).get_pixel(160, 120).v < before * 0.6, "it is black")
+	var after = (await settled_picture(land)).get_pixel(160, 120)
+	check(
+		after.v < before.v and after.s < before.s * 0.4, "it goes from %s to %s" % [before, after]
+	)

@@ -44,13 +44,16 @@ fn with_binding(node: Gd<Node>, ask: impl Fn(&TerrainBinding) -> bool) -> bool {
 }
 
 impl GroundSampler {
-    /// The nearest scatter or ground node: `node` or one of its children, or else the same for its parent, and so on up. Of those
-    /// that are equally near, one that has a terrain comes first.
+    /// The nearest scatter or ground node: `node` or one of its children, or else the same for its parent, and so on up. A
+    /// `StrewnWorld3D`'s children count as its parent's too. Of those that are equally near, one that has a terrain comes first.
     pub fn nearest_node(node: Gd<Node>) -> Option<Gd<Node>> {
         let all = node.is_inside_tree().then(|| node.get_tree().get_nodes_in_group(GROUND_GROUP))?;
         std::iter::successors(Some(node), |node| node.get_parent()).find_map(|node| {
-            let near = all.iter_shared().filter(|own| *own == node || own.get_parent().as_ref() == Some(&node));
-            near.min_by_key(|own| !has_terrain(own))
+            let is_child = |own: &Gd<Node>| own.get_parent().as_ref() == Some(&node);
+            let is_in_world =
+                |own: &Gd<Node>| own.get_parent().is_some_and(|up| up.is_class("StrewnWorld3D") && is_child(&up));
+            let near = all.iter_shared().filter(|own| *own == node || is_child(own) || is_in_world(own));
+            near.min_by_key(|own| (!has_terrain(own), *own != node && !is_child(own)))
         })
     }
 

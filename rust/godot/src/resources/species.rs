@@ -66,7 +66,7 @@ pub struct StrewnSpecies {
     #[property(range = limits::UNIT, step = 0.01)]
     widest: f64,
 
-    /// 0 is a pointed top, and 1 has round shoulders.
+    /// 0 is a pointed top, and 1 has round shoulders. With the `caps` habit, 0 makes shelf fungus.
     #[property(range = limits::UNIT, step = 0.01)]
     fullness: f64,
 

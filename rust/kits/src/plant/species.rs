@@ -86,7 +86,7 @@ pub struct Species {
     /// How far up the crown it is widest.
     #[schemars(range(min = 0, max = 1))]
     pub widest: f32,
-    /// 0 is a pointed top, and 1 has round shoulders.
+    /// 0 is a pointed top, and 1 has round shoulders. With the `caps` habit, 0 makes shelf fungus.
     #[schemars(range(min = 0, max = 1))]
     pub fullness: f32,
     /// 0 is a smooth outline, and 1 is ragged, with gaps.

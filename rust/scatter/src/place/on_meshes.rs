@@ -269,10 +269,11 @@ impl Placer {
             (&rule.variants[variant].footprint, roll(Choice::Turn).unit(), share(&rule.tint_map, Choice::Tint));
         let up = match rule.stance.unwrap_or(footprint.stance) {
             Stance::Lying => site.normal,
-            // What would stand upright hangs from a ceiling. A tree stays plumb.
+            // What would stand upright hangs from a ceiling. Only a leafy plant that does not block leans.
             Stance::Plumb => {
                 let plumb = if site.normal.y < -0.5 { Vec3::NEG_Y } else { Vec3::Y };
-                plumb.lerp(site.normal, if footprint.block_radius > 0.0 { 0.0 } else { LEAN }).normalize_or(plumb)
+                let leans = footprint.block_radius == 0.0 && rule.variants[variant].recipe().is_leafy();
+                plumb.lerp(site.normal, if leans { LEAN } else { 0.0 }).normalize_or(plumb)
             }
         };
         let tilt = Quat::from_axis_angle(

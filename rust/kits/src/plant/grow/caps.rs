@@ -1,4 +1,4 @@
-//! A troop of mushrooms, from a flat old one to a young button.
+//! A troop of mushrooms, from a flat old one to a young button, or a stack of shelf fungus.
 
 use glam::Vec3;
 use strewn_geometry::lerp;
@@ -7,7 +7,30 @@ use strewn_geometry::solids::bearing;
 use super::{GrowthContext, RandomStream};
 use crate::plant::body::{Knot, Limb, Skin};
 
+/// Flat brackets with no stalks, round the pivot, so that half of each is in the trunk that it grows on.
+fn shelves(context: &GrowthContext) -> Vec<Limb> {
+    let (species, extents, mut random) = (context.species, context.extents, context.random(RandomStream::Wood));
+    let (reach, top) = (extents.size.x.min(extents.size.z) * 0.5, extents.size.y);
+    let core = [Knot::new(Vec3::NEG_Y * extents.depth, reach * 0.12), Knot::new(Vec3::Y * top * 0.9, reach * 0.08)];
+    let shelf = |index: u32| {
+        let rise = (index as f32 + 0.5) / species.stems as f32;
+        let (width, thickness) = (reach * random.between(0.4, 0.66), top * 0.45 / species.stems as f32);
+        let middle = bearing(index as f32 * 0.382 + random.between(0.0, 0.15)) * width * 0.45 + Vec3::Y * top * rise;
+        let profile = [(-1.0, 0.35), (-0.2, 1.0), (0.3, 0.9), (1.0, 0.0)];
+        let knots = profile.map(|(up, girth)| Knot::new(middle + Vec3::Y * thickness * up, width * girth));
+        Limb {
+            worth: f32::INFINITY,
+            tint: context.tint(&mut random, 0.12),
+            ..Limb::new(knots.into(), Some(0), species.bark, 9)
+        }
+    };
+    std::iter::once(Limb::new(core.into(), None, species.bark, 5)).chain((0..species.stems).map(shelf)).collect()
+}
+
 pub fn limbs(context: &GrowthContext) -> Vec<Limb> {
+    if context.species.fullness == 0.0 {
+        return shelves(context);
+    }
     let (species, extents, mut random) = (context.species, context.extents, context.random(RandomStream::Wood));
     let (start, mut limbs) = (random.between(0.0, 1.0), Vec::new());
     for index in 0..species.stems {
