@@ -47,10 +47,10 @@ void vertex() {
 	place = VERTEX;
 	lean = normalize(mat3(MODELVIEW_MATRIX) * NORMAL);
 	vec2 cell = UV.y < 0.5 ? TILE : ROW;
-	vec3 bytes = vec3(65536.0, 256.0, 1.0);
-	corner = vec4(floor(UV / cell) * cell, dot(round(CUSTOM0.yzw * 255.0), bytes), dot(round(CUSTOM1.yzw * 255.0), bytes));
-	int cycle = int(CUSTOM0.x * 255.0 + 0.5);
-	stage = strewn_plant_stage(MODEL_MATRIX[3].xyz, cycle, int(CUSTOM1.x * 255.0 + 0.5));
+	// CUSTOM0 has its leaf cycle plus 8 times its months, and then its two colours.
+	corner = vec4(floor(UV / cell) * cell, CUSTOM0.yz);
+	int cycle = int(CUSTOM0.x) & 7;
+	stage = strewn_plant_stage(MODEL_MATRIX[3].xyz, cycle, int(CUSTOM0.x) >> 3);
 	if (cycle > STREWN_DECIDUOUS) {
 		// These wilt, and do not drop their leaves. Snow buries them.
 		VERTEX *= vec3(cycle == STREWN_FLOWER ? stage.x : 1.0, stage.x, 1.0).xyx;

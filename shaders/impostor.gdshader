@@ -27,7 +27,7 @@ uniform vec4 glows[16];
 uniform vec4 backlights[16];
 // 1 if it has those two layers, the share of it that has Burley's diffuse, and 1 if it casts from its depths.
 uniform vec4 shadings[16];
-// What a plant's mesh has in CUSTOM0 and CUSTOM1.
+// A plant's leaf cycle and autumn colour, and its months and blossom colour, each as four bytes.
 uniform vec4 autumns[16];
 uniform vec4 blossoms[16];
 // An sRGB colour that replaces the piece's own by its alpha. The debug views set it.
@@ -167,7 +167,7 @@ void fragment() {
 	int slot = int(frame_indices.w * 0.5 + 0.25);
 	shading = vec2(min(length(shape.xyz), 1.0), shadings[slot].y);
 	NORMAL = normalize(x_axis * shape.x + y_axis * shape.y + cross(x_axis, y_axis) * shape.z + view * 1e-3);
-	LIGHT_VERTEX = VERTEX + view * (shape.w * depths.y - depths.x) + NORMAL * depths.y * 0.04;
+	LIGHT_VERTEX = VERTEX + view * (shape.w * depths.y - depths.x) + NORMAL * depths.y * (depths.z < 0.0 ? 0.04 : 0.1);
 #ifdef WRITES_DEPTH
 	DEPTH = FRAGCOORD.z + casts_from_depth * (shape.w - SHADOW_BIAS) * depths.y * PROJECTION_MATRIX[2][2];
 #endif

@@ -9,7 +9,14 @@ void fragment() {
 	// The first pass shows through, darkened, and this adds the snow and the gloss.
 	ALBEDO = strewn_weathered(vec3(0.0), weather, OUTPUT_IS_SRGB);
 	ALPHA = weather.x + (1.0 - weather.x) * weather.y * (OUTPUT_IS_SRGB ? 0.26 : 0.48);
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+	// It has no PREMUL_ALPHA_FACTOR, so fog would be added twice.
+	if (ALPHA < 0.05) {
+		discard;
+	}
+#else
 	PREMUL_ALPHA_FACTOR = smoothstep(0.0, 0.2, ALPHA);
+#endif
 	ROUGHNESS = mix(0.3, 0.9, weather.x);
 	SPECULAR = 0.35 * weather.y;
 }

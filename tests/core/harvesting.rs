@@ -53,8 +53,8 @@ fn a_tree_leaves_its_remains_and_grows_back_on_time_through_a_save() {
             world.editor.clock = felled_at + 60.0;
             assert_eq!([world.remove(id), world.remove(id)], [Some(stump), None]);
             world = reloaded(&world);
-            assert!(world.regrow(felled_at + REGROW_TIME - 0.1).is_empty() && world.find(id).is_none());
-            assert!(world.regrow(felled_at + REGROW_TIME)[0].1.contains(tree.candidate.at));
+            assert!(world.regrow(felled_at + REGROW_TIME - 0.1, false).is_empty() && world.find(id).is_none());
+            assert!(world.regrow(felled_at + REGROW_TIME, false)[0].1.contains(tree.candidate.at));
             assert_eq!(world.find(id), Some(tree));
         }
         assert_eq!(world.changes().to_bytes(), untouched);
@@ -67,8 +67,8 @@ fn what_was_removed_before_its_rule_grew_back_counts_from_time_0() {
     old.editor.clock = 900.0;
     pieces(&old).iter().for_each(|own| _ = old.remove(own.candidate.id));
     let mut world = reloaded(&old);
-    assert!(world.regrow(REGROW_TIME - 1.0).is_empty() && !world.regrow(REGROW_TIME).is_empty());
-    assert!(pieces(&world).iter().all(|own| own.candidate.rule == 0) && world.regrow(1e9).is_empty());
+    assert!(world.regrow(REGROW_TIME - 1.0, false).is_empty() && !world.regrow(REGROW_TIME, false).is_empty());
+    assert!(pieces(&world).iter().all(|own| own.candidate.rule == 0) && world.regrow(1e9, false).is_empty());
 }
 
 #[test]
@@ -121,7 +121,7 @@ proptest! {
                 4 => *world = reloaded(world),
                 _ => _ = world.remove(*index.get(&ids)),
             }
-            world.regrow(clock);
+            world.regrow(clock, false);
             let edits = std::mem::take(&mut world.editor.edits);
             deltas.extend((!edits.is_empty()).then(|| Delta { seed: 7, edits }.to_bytes()));
         }
@@ -131,7 +131,7 @@ proptest! {
             let mut arriving = [deltas.clone(), deltas.clone()].concat().into_iter().zip(0..).collect::<Vec<_>>();
             arriving.sort_by_key(|&(_, number)| strewn_geometry::Hash::new(shuffle).with(salt).with(number).bits());
             arriving.iter().for_each(|(bytes, _)| _ = world.apply(&Delta::from_bytes(bytes).unwrap()).unwrap());
-            world.regrow(steps.len() as f64 * 7.0);
+            world.regrow(steps.len() as f64 * 7.0, false);
         }
         prop_assert!(players.iter().all(|world| pieces(world) == pieces(&players[0])));
     }

@@ -83,7 +83,7 @@ pub struct Mesh {
     /// One for each of `sways`, from -1 to 1, uploaded as vertex alpha. For a plant it is the mask of the meat (a
     /// blight), and for a prop it encodes the kind of motion.
     pub alphas: Vec<f32>,
-    /// A plant's year, which every vertex carries in `CUSTOM0` and `CUSTOM1`.
+    /// A plant's year, which every vertex carries in `CUSTOM0`.
     pub seasons: Option<crate::Seasons>,
     /// Indices into the vertex lists.
     pub triangles: Vec<[u32; 3]>,

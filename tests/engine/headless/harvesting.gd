@@ -112,3 +112,20 @@ func test_a_world_mows_and_burns_its_grass_and_plants_and_both_are_saved():
 	expect_error("radius cannot be")
 	grass.burn(Vector3.ZERO, INF)
 	equal([grass.load_changes(saved), cuts.call()], [OK, ["mown", "burnt", ""]], "after a load")
+
+
+func test_players_agree_after_a_late_delta_and_after_a_single_players_save():
+	var alone = orchard()
+	var trees = near(alone, 20.0).filter(func(own): return own.blocking)
+	alone.remove_piece(trees[0].id)
+	var players = [with(orchard(), {author = 1}), with(orchard(), {author = 2})]
+	players.map(func(own): return own.load_changes(alone.save_changes()))
+	players[0].clock = 0.1
+	players[0].remove_piece(trees[1].id)
+	players.map(with.bind({clock = 0.1 + 100.0}))
+	players[1].remove_piece(trees[0].id)
+	for index in 2:
+		players[index].apply_delta(players[1 - index].take_delta())
+	for own in players:
+		var names = trees.slice(0, 2).map(func(tree): return own.get_piece(tree.id).name)
+		equal(names, ["stump", "tree"], "the trees of player %d" % own.author)

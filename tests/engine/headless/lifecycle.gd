@@ -124,7 +124,7 @@ func test_a_scene_with_every_class_loads_in_the_background():
 	scene.add_child(with(StrewnSettlement3D.new(), {position = far * 4.0, kind = 0, radius = 15.0}))
 	scene.set_meta("landscape", with(StrewnLandscape.new(), {source = drawn.terrain}))
 	scene.add_child(with(ruins_of({size = 100}), {position = far * 2.0}))
-	for child in scene.get_children():
+	for child in scene.get_children() + scene.get_node("Host").get_children():
 		child.owner = scene
 	var packed = PackedScene.new()
 	packed.pack(scene)

@@ -93,6 +93,19 @@ func test_ivy_starts_at_the_terrain_and_blocking_pieces_are_solid():
 	rocks.add_collision_source(camera)
 	await settle(rocks)
 	check(rocks.get_pieces().all(ray_on) and rocks.get_pieces().size() > 3, "its rocks are solid")
+	var before = rocks.get_pieces()
+	rocks.rules.layers[0].rules[0].chance = 0.0
+	await settle(rocks)
+	check(not before.any(ray_on), "they go with their rule")
+
+
+func test_with_local_up_it_is_the_same_wherever_its_parent_is():
+	add_child(with(StrewnGround3D.new(), {terrain = ground(100.0)}))
+	var ids = []
+	for pose in [{}, {position = Vector3(9, 5, 0), rotation = Vector3(0, 1, 0)}]:
+		var node = with(growing_on(cube(8.0, pose), moss({climb = 6.0})), {local_up = true})
+		ids.append(node.get_pieces().map(func(own): return own.id))
+	check(ids[0].size() > 20 and ids[0] == ids[1], "they have %d and %d" % ids.map(len))
 
 
 func test_a_parent_with_no_mesh_or_a_huge_one_is_an_error_and_it_still_settles():

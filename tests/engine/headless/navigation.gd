@@ -127,3 +127,28 @@ func test_it_reads_a_scripts_ground_and_may_be_freed_while_it_bakes():
 		add_child(node)
 	await frames(4)
 	node.free()
+
+
+func test_it_survives_a_new_level_moving_growth_large_bodies_and_a_rebuild():
+	var scatter = wood()
+	var node = await navigation()
+	var other = with(StrewnScatter3D.new(), {terrain = scatter.terrain, rules = scatter.rules})
+	scatter.free()
+	add_child(other)
+	var cart = with(MeshInstance3D.new(), {mesh = BoxMesh.new()})
+	cart.add_child(with(StrewnMeshScatter3D.new(), {rules = rules_of(1, 1.0)}))
+	add_child(cart)
+	var drive = cart.create_tween().set_loops()
+	drive.tween_property(cart, "position:x", 1.0, 1.0).as_relative()
+	for shapes in [1, 900]:
+		var body = StaticBody3D.new()
+		for _shape in shapes:
+			body.add_child(with(CollisionShape3D.new(), {shape = BoxShape3D.new()}))
+		add_child(body)
+	await ticks(30)
+	await settle(node)
+	var tiles = node.get_stats().tiles
+	node.rebuild()
+	equal(node.get_stats().tiles, tiles, "the tiles during a rebuild")
+	await node.settled
+	await frames(1)

@@ -173,7 +173,7 @@ func test_a_save_from_version_1_becomes_as_safe_as_any():
 	scatter.load_changes(FileAccess.get_file_as_bytes("res://released/0.1/changes.bin"))
 	var changed = near(scatter, 100.0)
 	var bytes = scatter.save_changes()
-	equal([bytes[8], counts(scatter)], [2, [57, 1, 0]], "the version and the counts")
+	equal([bytes[8], counts(scatter)], [3, [57, 1, 0]], "the version and the counts")
 	check(scatter.load_changes(bytes) == OK and near(scatter, 100.0) == changed, "nothing is lost")
 	var later = through_a_file(scatter.rules)
 	later.layers[1].rules += [rule("chest", [stand_in(StrewnStandIn.KIND_CLUTTER)], 0.5)]

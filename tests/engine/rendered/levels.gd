@@ -5,9 +5,10 @@ const ON_EVERY_RENDERER = ["*"]
 const USER_SHADER = """
 shader_type spatial;
 render_mode unshaded;
+#define STREWN_DISSOLVES
 #include "res://addons/strewn/shaders/scatter_swap.gdshaderinc"
 void vertex() { STREWN_SWAP; }
-void fragment() { ALBEDO = vec3(0.0, 0.0, 1.0); }
+void fragment() { ALBEDO = vec3(0.0, 0.0, 1.0); STREWN_DISSOLVE; }
 """
 
 
@@ -97,7 +98,10 @@ func test_a_users_shader_swaps_with_the_include():
 	equal(count(image, func(color): return color.r < 0.1), built_in, "the area in blue")
 	material.shader = load("res://addons/strewn/shaders/scatter_piece.gdshader")
 	equal(covered(await picture()), built_in, "the area with the installed shader")
-	material.shader = with(Shader.new(), {code = USER_SHADER.replace("STREWN_SWAP;", "")})
+	var plain = USER_SHADER.replace("#define STREWN_DISSOLVES", "").replace("STREWN_DISSOLVE;", "")
+	material.shader = with(Shader.new(), {code = plain})
+	check(absf(covered(await picture()) - built_in) < built_in * 0.02, "it need not dissolve")
+	material.shader = with(Shader.new(), {code = plain.replace("STREWN_SWAP;", "")})
 	check(covered(await picture()) > built_in, "without the swap, levels pile up")
 
 

@@ -1,7 +1,7 @@
 extends "res://tests/studio.gd"
 ## The year, snow, rain and trampling, as they are drawn.
 
-const ON_EVERY_RENDERER = ["*through_the_year*", "*snow_lies*", "*flattens*"]
+const ON_EVERY_RENDERER = ["*through_the_year*", "*snow_lies_on*", "*flattens*"]
 const Foliage = preload("../doubles/foliage.gd")
 const OWN_SHADER = """shader_type spatial;
 #include "res://addons/strewn/shaders/season.gdshaderinc"
@@ -50,7 +50,10 @@ func goes_through_the_year(scatter):
 	check(leaves > 1500, "it has %d green pixels in summer" % leaves)
 	var autumn = await at({year = 0.78})
 	check(count(autumn, is_green) < leaves * 0.1, "it is not green in autumn")
-	check(count(autumn, is_orange) > leaves * 0.4, "it is orange in autumn")
+	check(
+		count(autumn, is_orange) > leaves * 0.4,
+		"%d of %d are orange" % [count(autumn, is_orange), leaves]
+	)
 	var winter = await at({year = 1.0})
 	check(covered(winter) < covered(summer) * 0.75, "%d cover winter" % covered(winter))
 	check(count(winter, is_green) < leaves * 0.05, "it is not green in winter")
@@ -140,6 +143,9 @@ func test_no_snow_lies_in_rooms():
 	add_child(with(MeshInstance3D.new(), {mesh = shelf, position = middle, layers = 2}))
 	camera.cull_mask = 2
 	camera.look_at_from_position(middle + Vector3.UP, middle, Vector3.FORWARD)
+	var last_level = with(StrewnSeason.new(), {materials = [shelf.material]})
+	add_child(last_level)
+	last_level.free()
 	equal(count(await at({snow = 1.0}), is_white), 0, "the snow inside")
 	rooms.free()
 	await frames(2)

@@ -111,7 +111,9 @@ impl Surface {
             }
             // A rock's coarse LODs have their ledges only in the normal map.
             Material::Mapped(maps) => vec![textured(0, &maps.color)],
-            Material::Trimmed(sheet) => Self { specular: 0.15, ..textured(plan.levels - 1, sheet) }.split_by_glow(),
+            Material::Trimmed(sheet) => {
+                Self { specular: 0.15, is_burley: true, ..textured(plan.levels - 1, sheet) }.split_by_glow()
+            }
             Material::Plain | Material::External { .. } => match piece.recipe().impostor_source() {
                 Some(Source::Surfaces(surfaces)) => surfaces,
                 Some(Source::Shaders(_)) | None => Vec::new(),

@@ -39,7 +39,7 @@ pub fn is_snowy() -> bool {
 #[class(init, tool, base = Node)]
 pub struct StrewnSeason {
     /// 0 and 1 are midwinter, 0.25 is spring, 0.5 is midsummer and 0.75 is autumn. It goes round again past 1.
-    #[property(default = 0.5, check = Limit::new(-1e9, 1e9), hint = RANGE("0,1,0.001,or_greater,or_less"))]
+    #[property(default = 0.5, check = Limit::new(-1e6, 1e6), hint = RANGE("0,1,0.001,or_greater,or_less"))]
     year: f64,
 
     /// How much snow there is. A little lies only on high ground, and 1 covers everything that faces the sky.
@@ -89,7 +89,8 @@ impl INode for StrewnSeason {
             NodeNotification::EXIT_TREE => {
                 scheduler::remove(self.base().instance_id());
                 present().retain(|&(other, _)| other != self.base().instance_id());
-                self.followed.drain(..).for_each(|material| season::remove(&material));
+                let id = self.base().instance_id();
+                self.followed.drain(..).for_each(|material| season::remove(&material, id));
                 self.publish();
             }
             _ => {}
@@ -109,8 +110,11 @@ impl StrewnSeason {
         if all.iter().any(|&(own, _)| own == id) {
             self.follow_materials();
         }
-        if all.last().is_none_or(|&(active, _)| active != id) || !scheduler::is_drawing() {
+        let is_active = all.last().is_some_and(|&(active, _)| active == id) && scheduler::is_drawing();
+        if !is_active || self.texture.as_ref().is_some_and(SharedTexture::is_replaced) {
             (self.overlay, self.texture, self.texels) = Default::default();
+        }
+        if !is_active {
             return;
         }
         let has_weather = self.snow + self.wetness > 0.0;
@@ -136,8 +140,9 @@ impl StrewnSeason {
     fn follow_materials(&mut self) {
         let listed: Vec<Gd<Material>> = self.materials.0.iter_shared().filter_map(|own| own.try_to().ok()).collect();
         if listed != self.followed {
-            self.followed.iter().for_each(season::remove);
-            listed.iter().for_each(season::add_any);
+            let id = self.base().instance_id();
+            self.followed.iter().for_each(|material| season::remove(material, id));
+            listed.iter().for_each(|material| season::add_listed(material, Some(id)));
             self.followed = listed;
         }
     }

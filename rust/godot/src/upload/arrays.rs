@@ -1,7 +1,10 @@
 //! The arrays from which Godot makes a mesh's surface.
 
 use glam::DVec3;
+use godot::classes::ArrayMesh;
+use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat, PrimitiveType};
 use godot::classes::rendering_server::ArrayType;
+use godot::obj::EngineBitfield;
 use godot::prelude::*;
 use strewn_geometry::Mesh;
 
@@ -22,6 +25,14 @@ fn table(columns: impl IntoIterator<Item = (ArrayType, Variant)>) -> VarArray {
     arrays
 }
 
+/// Adds what [`surface`] gave to `mesh`.
+pub fn add_surface(mesh: &mut Gd<ArrayMesh>, arrays: &VarArray) {
+    let has_seasons = !arrays.at(ArrayType::CUSTOM0.ord() as usize).is_nil();
+    let format = (ArrayCustomFormat::RGB_FLOAT.ord() as u64) << ArrayFormat::CUSTOM0_SHIFT.ord();
+    let flags = ArrayFormat::from_ord(if has_seasons { format } else { 0 });
+    mesh.add_surface_from_arrays_ex(PrimitiveType::TRIANGLES, arrays).flags(flags).done();
+}
+
 /// Triangles. With an `origin`, each vertex's UV is its x and z in the node's space.
 pub fn surface(mesh: &Mesh, origin: Option<DVec3>) -> VarArray {
     let uvs = match origin {
@@ -33,10 +44,12 @@ pub fn surface(mesh: &Mesh, origin: Option<DVec3>) -> VarArray {
     let color = |(index, color): (usize, &glam::Vec3)| {
         Color::from_rgba(color.x, color.y, color.z, mesh.alphas.get(index).map_or(1.0, |stain| 0.5 + 0.5 * stain))
     };
-    let seasons = |row: usize| {
-        let bytes = mesh.seasons.map(|seasons| seasons.packed()[row].repeat(mesh.positions.len()));
-        column(bytes.into_iter().flatten())
-    };
+    // As whole numbers in floats, since Compatibility reads only the first byte of an RGBA8 channel.
+    let seasons = mesh.seasons.map(|seasons| {
+        let [autumn, blossom] = seasons.packed().map(u32::from_be_bytes);
+        let numbers = [(autumn >> 24) + (blossom >> 24) * 8, autumn & 0xff_ffff, blossom & 0xff_ffff];
+        numbers.map(|number| number as f32).repeat(mesh.positions.len())
+    });
     table([
         (ArrayType::VERTEX, column(mesh.positions.iter().copied().map(convert::vector3))),
         (ArrayType::NORMAL, column(mesh.normals.iter().copied().map(convert::vector3))),
@@ -44,8 +57,7 @@ pub fn surface(mesh: &Mesh, origin: Option<DVec3>) -> VarArray {
         (ArrayType::COLOR, column(mesh.colors.iter().enumerate().map(color))),
         (ArrayType::TEX_UV, uvs),
         (ArrayType::TEX_UV2, column(mesh.sways.iter().map(|sway| Vector2::new(sway.x, sway.y)))),
-        (ArrayType::CUSTOM0, seasons(0)),
-        (ArrayType::CUSTOM1, seasons(1)),
+        (ArrayType::CUSTOM0, column(seasons.into_iter().flatten())),
         (ArrayType::INDEX, column(mesh.triangles.iter().copied().flat_map(convert::flipped).map(|index| index as i32))),
     ])
 }

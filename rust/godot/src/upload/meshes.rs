@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use godot::classes::ArrayMesh;
-use godot::classes::mesh::{ArrayType, PrimitiveType};
+use godot::classes::mesh::ArrayType;
 use godot::prelude::*;
 use strewn_geometry::{LazyPiece, Material, Piece};
 use strewn_runtime::{Task, Work};
@@ -37,7 +37,7 @@ pub fn mesh(piece: &Piece, level: usize, usage: Usage) -> Gd<ArrayMesh> {
         // The standard material can scale its detail layer only on the second UV set.
         arrays.set(ArrayType::TEX_UV2.ord() as usize, &arrays.at(ArrayType::TEX_UV.ord() as usize));
     }
-    mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays);
+    arrays::add_surface(&mut mesh, &arrays);
     mesh
 }
 

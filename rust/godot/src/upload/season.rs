@@ -52,9 +52,13 @@ impl State {
     }
 }
 
+/// The season that lists a material, or none for one that Strewn draws with.
+type Lister = Option<InstanceId>;
+
 struct Registry {
-    /// Only ids, so that a material is freed when nothing shows it. Each says whether it reads the textures.
-    materials: Vec<(InstanceId, bool)>,
+    /// Only ids, so that a material is freed when nothing shows it. Each says whether it reads the textures. A material is
+    /// here once for Strewn's own use, and once for each season that lists it.
+    materials: Vec<(InstanceId, bool, Lister)>,
     state: State,
 }
 
@@ -63,39 +67,47 @@ fn registry() -> MutexGuard<'static, Registry> {
     REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn register(material: &Gd<Material>, reads_textures: bool) {
+fn register(material: &Gd<Material>, reads_textures: bool, lister: Lister) {
     let mut registry = registry();
     if registry.state.textures != [None; 2] {
         registry.state.apply(material, reads_textures);
     }
-    registry.materials.retain(|(id, _)| id.lookup_validity() && *id != material.instance_id());
-    registry.materials.push((material.instance_id(), reads_textures));
+    registry.materials.retain(|&(id, _, by)| id.lookup_validity() && (id, by) != (material.instance_id(), lister));
+    registry.materials.push((material.instance_id(), reads_textures, lister));
 }
 
 /// Keeps a material whose shader includes `season.gdshaderinc` up to date from now on.
 pub fn add(material: &Gd<ShaderMaterial>) {
-    register(&material.clone().upcast(), true);
+    register(&material.clone().upcast(), true, None);
 }
 
 /// The same for any material. One that is see-through, unshaded, or has a shader that does not call for the weather gets no second pass.
 pub fn add_any(material: &Gd<Material>) {
+    add_listed(material, None);
+}
+
+/// The same, until `lister` removes it.
+pub fn add_listed(material: &Gd<Material>, lister: Lister) {
     match material.clone().try_cast::<BaseMaterial3D>() {
         Ok(own) if own.get("transparency").booleanize() || !own.get("shading_mode").booleanize() => {}
-        standard => register(material, standard.is_err()),
+        standard => register(material, standard.is_err(), lister),
     }
 }
 
-/// Undoes [`add_any`].
-pub fn remove(material: &Gd<Material>) {
+/// Undoes [`add_listed`].
+pub fn remove(material: &Gd<Material>, lister: InstanceId) {
     let mut registry = registry();
-    let removed = registry.materials.extract_if(.., |(id, _)| *id == material.instance_id());
-    removed.for_each(|(_, reads_textures)| State::NONE.apply(material, reads_textures));
+    let own = material.instance_id();
+    let removed = registry.materials.extract_if(.., |&mut (id, _, by)| (id, by) == (own, Some(lister))).last();
+    if let Some((_, reads_textures, _)) = removed.filter(|_| registry.materials.iter().all(|other| other.0 != own)) {
+        State::NONE.apply(material, reads_textures);
+    }
 }
 
 fn change(edit: impl FnOnce(&mut State)) {
     let Registry { materials, state } = &mut *registry();
     edit(state);
-    for &(id, reads_textures) in materials.iter() {
+    for &(id, reads_textures, _) in materials.iter() {
         Gd::try_from_instance_id(id).into_iter().for_each(|material| state.apply(&material, reads_textures));
     }
 }
@@ -104,6 +116,11 @@ fn change(edit: impl FnOnce(&mut State)) {
 pub struct SharedTexture(Uniform, Gd<ImageTexture>);
 
 impl SharedTexture {
+    /// Whether another has been shown in its place.
+    pub fn is_replaced(&self) -> bool {
+        registry().state.textures[self.0 as usize] != Some(self.1.get_rid())
+    }
+
     /// Gives the materials `bytes`, in the texture that `shown` has if it is of that `size`.
     pub fn show(shown: &mut Option<Self>, uniform: Uniform, size: [usize; 2], format: Format, bytes: &[u8]) {
         let image = image_of(size, format, false, bytes);
@@ -141,7 +158,7 @@ impl Drop for Overlay {
     }
 }
 
-/// What a plant has in `CUSTOM0` and `CUSTOM1`, for a shader that takes it in uniforms.
+/// A plant's year, for a shader that takes it in uniforms.
 pub fn uniforms(seasons: strewn_geometry::Seasons) -> [Vector4; 2] {
     seasons.packed().map(|row| Vector4::from_array(row.map(f32::from)) / 255.0)
 }

@@ -159,9 +159,9 @@ impl ScatterState {
     }
 
     /// Brings back the removed pieces whose time has come by `clock`.
-    pub fn regrow(&mut self, clock: f64) {
+    pub fn regrow(&mut self, clock: f64, is_shared: bool) {
         let placer = self.placer.as_mut().filter(|placer| placer.due_to_regrow(clock).next().is_some());
-        let places = placer.map(|placer| Arc::make_mut(placer).regrow(clock));
+        let places = placer.map(|placer| Arc::make_mut(placer).regrow(clock, is_shared));
         self.note_edits(places.unwrap_or_default());
     }
 

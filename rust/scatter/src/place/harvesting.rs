@@ -99,16 +99,19 @@ impl Placer {
         self.layers().enumerate().flat_map(move |(layer, own)| {
             let regrowing = own.rules.iter().enumerate().filter(|(_, rule)| rule.regrow_time > 0.0);
             regrowing.flat_map(move |(rule, own)| {
-                self.changes.removed_by(layer, rule, clock - own.regrow_time).map(move |piece| (layer, rule, piece))
+                // Rounding must not hold back a piece whose time has come exactly.
+                let latest = clock * (1.0 + f64::EPSILON * 2.0) - own.regrow_time;
+                self.changes.removed_by(layer, rule, latest).map(move |piece| (layer, rule, piece))
             })
         })
     }
 
-    /// Brings those back. Every player's clock does the same, so no edit is noted. It reads no ground.
-    pub fn regrow(&mut self, clock: f64) -> Vec<EditedPlace> {
+    /// Brings those back. Every player's clock does the same, so no edit is noted. It reads no ground. `is_shared` is
+    /// whether there are other players.
+    pub fn regrow(&mut self, clock: f64, is_shared: bool) -> Vec<EditedPlace> {
         let due: Vec<_> = self.due_to_regrow(clock).collect();
         let regrow = |(layer, rule, piece): (usize, usize, Removal)| {
-            self.set_harvest(layer, rule, piece, self.harvest(layer, rule, piece).restored(), false);
+            self.set_harvest(layer, rule, piece, self.harvest(layer, rule, piece).restored(), is_shared);
             self.place_of(layer, piece.0)
         };
         due.into_iter().filter_map(regrow).collect()

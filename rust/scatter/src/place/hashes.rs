@@ -142,7 +142,9 @@ pub(super) fn layer_hashes(
             .on_meshes
             .iter()
             .map(|own| (rule_hashes(&own.rule), Vec::from_iter(own.hosts.iter().map(|host| all[host.0].pieces))));
-        LayerHashes { drawing: hash((own.drawing, rules.collect::<Vec<_>>())), ..*own }
+        let on_host = lattice.on_meshes.iter().filter(|own| own.rule.grows_on.is_empty());
+        let pieces = on_host.fold(own.pieces, |all, own| hash((all, rule_hashes(&own.rule))));
+        LayerHashes { pieces, drawing: hash((own.drawing, rules.collect::<Vec<_>>())), ..*own }
     };
     all.iter().zip(lattices).map(with_hosts).collect()
 }

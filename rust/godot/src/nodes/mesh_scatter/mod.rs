@@ -21,7 +21,7 @@ use super::{GroundSampler, StrewnScatter3D};
 use crate::resources::{StrewnRuins, StrewnRules, Watch};
 use crate::untyped_properties::Layers;
 use crate::upload::textures::image_of;
-use crate::{convert, scheduler};
+use crate::{convert, scheduler, threads};
 use reading::{Instances, Reading};
 
 /// The properties that it hands to its scatter.
@@ -107,11 +107,17 @@ impl StrewnMeshScatter3D {
 
     /// Its pieces, streamed or not, as `StrewnScatter3D.get_piece` gives them. With a global `rect` of X and Z, only those over
     /// it. It blocks, and refuses more than a million.
-    #[func]
-    fn get_pieces(&mut self, #[opt(default = Rect2::default())] rect: Rect2) -> Array<VarDictionary> {
-        self.read(None);
+    #[any_thread]
+    #[func(gd_self)]
+    fn get_pieces(mut this: Gd<Self>, #[opt(default = Rect2::default())] rect: Rect2) -> Array<VarDictionary> {
         let rect = if rect == Rect2::default() { Rect2::new(Vector2::splat(-1e6), Vector2::splat(2e6)) } else { rect };
-        let scatter = self.scatter().filter(|own| own.bind().has_host());
+        let hosted = |own: &Self| own.scatter().filter(|own| own.bind().has_host());
+        let scatter = if threads::may_bind(&this) {
+            this.bind_mut().read(None);
+            hosted(&this.bind())
+        } else {
+            threads::ask_main_thread("StrewnMeshScatter3D.get_pieces", this, hosted).flatten()
+        };
         scatter.map(|scatter| StrewnScatter3D::get_pieces_in_rect(scatter, rect, GString::new())).unwrap_or_default()
     }
 
@@ -281,7 +287,7 @@ impl StrewnMeshScatter3D {
             Some(ruins) => Self::ruins_host(&ruins, seen.to_global.affine_inverse() * parent.get_global_transform()),
             None => Self::mesh_host(reading),
         };
-        let ground = ground.and_then(|node| GroundSampler::of(node).ok()?);
+        let ground = ground.filter(|_| !self.local_up).and_then(|node| GroundSampler::of(node).ok()?);
         let host = host.map(|host| on_terrain(&host, ground, seen.to_global).unwrap_or(host));
         let (host, to_node) = (host.and_then(|host| Ok((host.clone(), extent_of(&*host)?))), seen.to_node);
         // Strewn's own nodes make no meshes while nothing is drawn.

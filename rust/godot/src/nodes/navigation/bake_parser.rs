@@ -66,7 +66,7 @@ fn parse(mesh: &Gd<Resource>, geometry: &mut Gd<Resource>, node: &Gd<Node3D>) ->
     let is_ours = node.is_class("StrewnGround3D") || node.is_class("StrewnScatter3D");
     let is_solid = mesh.get("geometry_parsed_geometry_type").to::<i64>() == STATIC_COLLIDERS;
     let mask = if is_solid { mesh.get("geometry_collision_mask").to() } else { u32::MAX };
-    if !is_ours || !node.is_inside_tree() || is_solid && !sources::is_on(node, mask) {
+    if !is_ours || sources::is_on_meshes(node) || !node.is_inside_tree() || is_solid && !sources::is_on(node, mask) {
         return Ok(());
     }
     GroundSampler::catch_up(node.clone().upcast());

@@ -58,9 +58,13 @@ pub fn over(node: &Gd<Node3D>, rect: Rect, mask: u32) -> Vec<Key> {
 pub struct Cache(BTreeMap<Key, Weak<[[Vec3; 3]]>>);
 
 impl Cache {
+    pub fn get(&self, key: Key) -> Option<Faces> {
+        self.0.get(&key).and_then(Weak::upgrade)
+    }
+
     /// Has Godot turn the body's shapes into triangles, unless it has already.
     pub fn faces(&mut self, key: Key) -> Faces {
-        self.0.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| {
+        self.get(key).unwrap_or_else(|| {
             let faces: Faces = parse(key.0).unwrap_or_default().into();
             self.0.retain(|_, faces| faces.strong_count() > 0);
             self.0.insert(key, Arc::downgrade(&faces));

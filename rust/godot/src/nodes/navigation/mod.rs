@@ -145,7 +145,7 @@ impl StrewnNavigation3D {
     /// Bakes every tile again. Call it after you resize or move a shape within a body, which nothing else notices.
     #[func]
     fn rebuild(&mut self) {
-        self.edited("navigation_mesh");
+        self.edited("");
     }
 
     /// How many `tiles` it holds, and how many `bakes` it has made.

@@ -11,6 +11,11 @@ use crate::nodes::builder::BuildError;
 use crate::nodes::driver::GROUND_GROUP;
 use crate::nodes::{GroundSampler, StrewnScatter3D};
 
+/// Whether it is the scatter inside a `StrewnMeshScatter3D`. That may move in every frame, so navigation leaves it out.
+pub fn is_on_meshes(node: &Gd<Node3D>) -> bool {
+    node.clone().try_cast::<StrewnScatter3D>().is_ok_and(|own| own.bind().has_host())
+}
+
 /// Whether a scatter or a ground node has collision on any of the layers in `mask`.
 pub fn is_on(node: &Gd<Node3D>, mask: u32) -> bool {
     node.get("collision_layer").try_to::<u32>().is_ok_and(|layers| layers & mask != 0)
@@ -46,7 +51,7 @@ impl Sources {
         let all = all
             .iter_shared()
             .map(Gd::cast::<Node3D>)
-            .filter(|node| node.get_world_3d() == own.get_world_3d() && is_on(node, mask));
+            .filter(|node| node.get_world_3d() == own.get_world_3d() && is_on(node, mask) && !is_on_meshes(node));
         let mut sources = Self::default();
         for node in all {
             let (pieces, mut scatter) = (pieces_of(&node), node.clone().try_cast::<StrewnScatter3D>().ok());
@@ -57,8 +62,7 @@ impl Sources {
             let is_same = |other: &Node| {
                 other.node.get("terrain") == node.get("terrain") && other.sampler.transform() == sampler.transform()
             };
-            let has_ground =
-                !sources.nodes.iter().any(is_same) && !scatter.as_ref().is_some_and(|own| own.bind().has_host());
+            let has_ground = !sources.nodes.iter().any(is_same);
             let pieces = pieces.zip(scatter.as_mut().map(|own| own.bind_mut().current_state().revision()));
             sources.nodes.push(Node { node, sampler, has_ground, pieces });
         }
@@ -69,7 +73,10 @@ impl Sources {
     pub fn changes_since(&self, old: &Self) -> impl Fn(Rect) -> bool {
         let pairs = || self.nodes.iter().zip(&old.nodes);
         let are_same = self.nodes.len() == old.nodes.len()
-            && pairs().all(|(new, old)| new.node == old.node && new.pieces.is_some() == old.pieces.is_some());
+            && pairs().all(|(new, old)| {
+                new.node.instance_id_unchecked() == old.node.instance_id_unchecked()
+                    && new.pieces.is_some() == old.pieces.is_some()
+            });
         let reshaped = pairs()
             .map(|(new, old)| new.sampler.changes_since(&old.sampler))
             .collect::<Option<Vec<_>>>()

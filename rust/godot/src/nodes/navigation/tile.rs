@@ -80,7 +80,10 @@ impl Tile {
     ) -> Result<(), BuildError> {
         let keys = self.bodies.as_ref().ok_or(BuildError::Waiting)?;
         for &key in keys {
-            let faces = frame.spend(Work(Task::Nodes, 1 + key.2), || cache.faces(key))?;
+            let faces = match cache.get(key) {
+                Some(faces) => faces,
+                None => frame.spend(Work(Task::Nodes, 1 + key.2), || cache.faces(key))?,
+            };
             self.body_faces.extend(self.body_faces.iter().all(|own| !Faces::ptr_eq(own, &faces)).then_some(faces));
         }
         self.body_faces = keys.iter().map(|&key| cache.faces(key)).collect();

@@ -33,6 +33,7 @@ impl StrewnScatter3D {
             }
             Err(error) => Err((convert::error_code(&error), error.to_string())),
         };
+        self.regrow();
         applied.err().map_or(Error::OK, |(code, why)| {
             godot_error!("StrewnScatter3D.apply_delta: the edits are refused, because {why}.");
             code
@@ -64,13 +65,13 @@ impl StrewnScatter3D {
         Ok(near.into_iter().filter(is_cut).map(|own| own.candidate.id.0 as i64).collect())
     }
 
-    /// Call when the clock has been set.
+    /// Call when the clock has been set, or a delta has come.
     pub(super) fn regrow(&mut self) {
         self.update_placer();
-        let clock = self.clock;
+        let (clock, is_shared) = (self.clock, self.author > 0);
         if self.placer().is_some_and(|placer| placer.due_to_regrow(clock).next().is_some()) {
             drop(self.edit_state(None, |state| {
-                state.regrow(clock);
+                state.regrow(clock, is_shared);
                 Ok(())
             }));
         }

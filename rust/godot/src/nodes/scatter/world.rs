@@ -68,7 +68,11 @@ impl StrewnScatter3D {
         let moved = self.keep_outs.update(&node);
         self.state.set_keep_outs(self.keep_outs.all(), moved);
         let (rules, seed, density) = (self.valid_rules.value.as_ref(), self.world_seed as u64, self.density);
+        let is_first = self.state.placer().is_none();
         self.state.update(PlacerInputs { land, revision, rules, has_new_rules, seed, density });
+        if is_first {
+            self.state.regrow(self.clock, self.author > 0);
+        }
         if has_new_rules {
             self.taken_uploads.forget_unused();
         }

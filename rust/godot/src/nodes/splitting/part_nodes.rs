@@ -1,7 +1,6 @@
 //! The nodes that draw one part of a split group.
 
 use glam::Affine3A;
-use godot::classes::mesh::PrimitiveType;
 use godot::classes::{ArrayMesh, GeometryInstance3D, MeshInstance3D, MultiMeshInstance3D};
 use godot::prelude::*;
 use strewn_geometry::lamps::{Geometry, Part};
@@ -60,7 +59,7 @@ fn mesh_node(original: &Gd<GeometryInstance3D>, meshes: &[Mesh], done: &mut usiz
         *done += 1;
         if !own.triangles.is_empty() {
             let index = mesh.get_surface_count();
-            mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays::surface(own, None));
+            arrays::add_surface(&mut mesh, &arrays::surface(own, None));
             mesh.surface_set_material(index, whole.surface_get_material(surface).as_ref());
         }
     }

@@ -18,11 +18,7 @@ fn shelves(context: &GrowthContext) -> Vec<Limb> {
         let middle = bearing(index as f32 * 0.382 + random.between(0.0, 0.15)) * width * 0.45 + Vec3::Y * top * rise;
         let profile = [(-1.0, 0.35), (-0.2, 1.0), (0.3, 0.9), (1.0, 0.0)];
         let knots = profile.map(|(up, girth)| Knot::new(middle + Vec3::Y * thickness * up, width * girth));
-        Limb {
-            worth: f32::INFINITY,
-            tint: context.tint(&mut random, 0.12),
-            ..Limb::new(knots.into(), Some(0), species.bark, 9)
-        }
+        Limb { tint: context.tint(&mut random, 0.12), ..Limb::new(knots.into(), Some(0), species.bark, 9) }
     };
     std::iter::once(Limb::new(core.into(), None, species.bark, 5)).chain((0..species.stems).map(shelf)).collect()
 }
