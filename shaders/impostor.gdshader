@@ -167,7 +167,7 @@ void fragment() {
 	int slot = int(frame_indices.w * 0.5 + 0.25);
 	shading = vec2(min(length(shape.xyz), 1.0), shadings[slot].y);
 	NORMAL = normalize(x_axis * shape.x + y_axis * shape.y + cross(x_axis, y_axis) * shape.z + view * 1e-3);
-	LIGHT_VERTEX = VERTEX + view * (shape.w * depths.y - depths.x) + NORMAL * depths.y * (depths.z < 0.0 ? 0.04 : 0.1);
+	LIGHT_VERTEX = VERTEX + view * (shape.w * depths.y - depths.x) + NORMAL * depths.y * 0.04;
 #ifdef WRITES_DEPTH
 	DEPTH = FRAGCOORD.z + casts_from_depth * (shape.w - SHADOW_BIAS) * depths.y * PROJECTION_MATRIX[2][2];
 #endif

@@ -25,6 +25,8 @@ pub use raster::Sample;
 use raster::Scene;
 pub use views::{Cylinder, View};
 
+/// A bake lacks the weathering and the metal highlights of `shaders/prop.gdshader`. This was fitted to the cottage.
+const PROP_GAIN: Vec4 = Vec4::new(1.05, 1.05, 1.05, 1.0);
 /// Frames along each side of an impostor.
 pub const FRAMES: usize = 8;
 /// Texels along each side of a frame.
@@ -112,7 +114,8 @@ impl Surface {
             // A rock's coarse LODs have their ledges only in the normal map.
             Material::Mapped(maps) => vec![textured(0, &maps.color)],
             Material::Trimmed(sheet) => {
-                Self { specular: 0.15, is_burley: true, ..textured(plan.levels - 1, sheet) }.split_by_glow()
+                Self { color: PROP_GAIN, specular: 0.15, is_burley: true, ..textured(plan.levels - 1, sheet) }
+                    .split_by_glow()
             }
             Material::Plain | Material::External { .. } => match piece.recipe().impostor_source() {
                 Some(Source::Surfaces(surfaces)) => surfaces,
