@@ -35,7 +35,7 @@ func test_every_number_refuses_what_is_out_of_range():
 
 
 func test_the_ends_of_every_range_can_be_streamed():
-	var rules = rules_of(StrewnStandIn.KIND_CLUTTER, 6.0)
+	var rules = rules_of(StrewnStandIn.KIND_CLUTTER, 6.0, {slope_max = 180.0})
 	rules.layers[0].view_distance = 100.0
 	var scatter = scatter_of(ground(30.0), rules)
 	var drawn = with(StrewnGround3D.new(), {terrain = scatter.terrain})
