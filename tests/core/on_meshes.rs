@@ -81,7 +81,7 @@ fn slope_shelter_and_vertex_colour_choose_the_places() {
 }
 
 #[test]
-fn a_climber_rises_from_the_ground_in_tongues_with_no_gaps() {
+fn a_climber_rises_from_the_ground_to_a_ragged_edge_with_no_gaps() {
     let ivy = grown(porch(), Rule { climb: 12.0, slope: Band { min: 60.0, max: 120.0, softness: 0.0 }, ..moss() });
     let ivy: Vec<_> = ivy.into_iter().map(|own| own.origin).filter(|at| at.x < -1.0).collect();
     let top = |x: i32| ivy.iter().filter(|at| (at.x - f64::from(x)).abs() < 1.0).map(|at| at.y).fold(0.0, f64::max);

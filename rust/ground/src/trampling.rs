@@ -15,6 +15,8 @@ pub const TEXEL: f64 = 0.2;
 pub const WINDOW: usize = 256;
 /// The most cameras that have windows.
 pub const MOST_WINDOWS: usize = 4;
+/// The most stamps in one frame. More tramplers than this take turns, so the main thread's cost has a ceiling too.
+pub const MOST_STAMPS: usize = 64;
 /// Texels along a side of a block.
 const SIDE: usize = 16;
 /// Blocks along a side of a window.
@@ -25,9 +27,9 @@ const MOST_TRACKED_BLOCKS: usize = 8192;
 type Texel = [u8; 4];
 const UNTRODDEN: Texel = [128, 128, 0, 0];
 
-/// One thing on the ground, in one frame.
+/// The circle that one trampler presses in one frame.
 #[derive(Clone, Copy, Debug)]
-pub struct Tread {
+pub struct Stamp {
     /// Its x and z in the world.
     pub at: DVec2,
     /// In metres.
@@ -63,8 +65,8 @@ fn has_tracks(block: &[Texel; SIDE * SIDE]) -> bool {
 }
 
 impl Trampling {
-    /// Moves on by `seconds`, with `treads` on the ground. Returns whether [`Self::texels`] has changed.
-    pub fn advance(&mut self, seconds: f32, treads: &[Tread], cameras: &[DVec2], is_snowy: bool) -> bool {
+    /// Moves on by `seconds`, with `stamps` on the ground. Returns whether [`Self::texels`] has changed.
+    pub fn advance(&mut self, seconds: f32, stamps: &[Stamp], cameras: &[DVec2], is_snowy: bool) -> bool {
         let windows: Vec<_> = cameras
             .iter()
             .take(MOST_WINDOWS)
@@ -78,7 +80,7 @@ impl Trampling {
             has_changed = true;
         }
         has_changed |= self.rise(seconds);
-        treads.iter().fold(has_changed, |has_changed, tread| self.press(tread, is_snowy) | has_changed)
+        stamps.iter().fold(has_changed, |has_changed, stamp| self.press(stamp, is_snowy) | has_changed)
     }
 
     fn rise(&mut self, seconds: f32) -> bool {
@@ -102,7 +104,7 @@ impl Trampling {
     }
 
     /// Returns whether that has changed a window.
-    fn press(&mut self, &Tread { at, radius, rise_time }: &Tread, is_snowy: bool) -> bool {
+    fn press(&mut self, &Stamp { at, radius, rise_time }: &Stamp, is_snowy: bool) -> bool {
         // Plants lean away from beyond its edge.
         let (reach, mut has_changed) = (radius + 0.35, false);
         let [low, high] = [-reach, reach].map(|side| block_at(at + f64::from(side)));

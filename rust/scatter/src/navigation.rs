@@ -7,7 +7,7 @@ use glam::{Affine3A, DVec2, DVec3, IVec2, Vec3};
 use strewn_geometry::{Aabb, Rect};
 use strewn_runtime::Cancel;
 
-use crate::hosts::Face;
+use crate::hosts::{Face, rect_under};
 use crate::place::{Answer, Area, Placer, Question, Refusal};
 use crate::stream::Source as Agent;
 use crate::terrain::Terrain;
@@ -40,8 +40,7 @@ pub enum Unavailable {
 /// The rectangle that holds the world's `rect`, in the space of something level that has that `transform`.
 pub fn local_area(rect: Rect, transform: &Affine3A) -> Area {
     let corners = [rect.min, rect.max].map(|at| Vec3::new(at.x as f32, transform.translation.y, at.y as f32));
-    let Aabb { min, max } = Aabb::around(corners).transformed(&transform.inverse());
-    Area { rect, transform: *transform, cover: Face::plain([min, max, max]).rect() }
+    Area { rect, transform: *transform, cover: rect_under(Aabb::around(corners).transformed(&transform.inverse())) }
 }
 
 impl Source {

@@ -154,6 +154,11 @@ impl Default for Mask {
     }
 }
 
+/// The radius of the ball round its pivot that holds `piece`, at a scale of 1.
+pub(crate) fn bounding_radius(piece: &LazyPiece) -> f32 {
+    piece.footprint.bounds.min.abs().max(piece.footprint.bounds.max.abs()).length()
+}
+
 impl Rule {
     /// A copy of its conditions.
     pub fn mask(&self) -> Mask {

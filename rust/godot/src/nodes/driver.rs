@@ -37,8 +37,6 @@ pub struct Settings {
 
 /// A node that streams.
 pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D> + Inherits<Node> {
-    /// Whether other nodes may stand on its terrain, for which it is in [`GROUND_GROUP`].
-    const GIVES_GROUND: bool = true;
     /// Whether it draws batches of instances, whose shadow casters are split for lamps with shadows.
     const HAS_BATCHES: bool = false;
     /// How many frames it may skip after one with no steps, while what it has drawn serves the cameras.
@@ -51,6 +49,11 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
     fn is_outdated(&self) -> bool;
     /// Brings the tracks up to date with the node's properties and resources.
     fn refresh(&mut self);
+
+    /// Whether other nodes may stand on its terrain, for which it is in [`GROUND_GROUP`].
+    fn gives_ground(&self) -> bool {
+        true
+    }
 
     /// Rebuilds the meshes that a change to the lamps affects. The driver sees to batches itself.
     fn relight(&mut self) {}
@@ -83,7 +86,7 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
             Notification::ENTER_WORLD => {
                 scheduler::add_node(&self.to_gd(), |mut this, frame| this.bind_mut().run_frame(frame));
                 self.base_mut().set_notify_transform(true);
-                if Self::GIVES_GROUND {
+                if self.gives_ground() {
                     self.base_mut().add_to_group(GROUND_GROUP);
                 }
                 self.driver_mut().in_world = true;

@@ -7,9 +7,10 @@ use godot::classes::notify::Node3DNotification as Notification;
 use godot::prelude::*;
 use strewn_geometry::Limit;
 use strewn_ground::limits::{RISE_TIME, TRAMPLE_RADIUS};
-use strewn_ground::trampling::{Trampling, Tread, WINDOW};
+use strewn_ground::trampling::{MOST_STAMPS, Stamp, Trampling, WINDOW};
 use strewn_macros::properties;
 
+use super::ground_sampler::GroundFinder;
 use super::{GroundSampler, season, viewers};
 use crate::upload::season::{SharedTexture, Uniform};
 use crate::{convert, scheduler};
@@ -21,6 +22,9 @@ const MOST_DEPTH: f32 = 1.0;
 #[derive(Default)]
 struct Shared {
     nodes: Vec<Gd<StrewnTrampler3D>>,
+    /// The index of the node whose turn it is to stamp.
+    next: usize,
+    finder: GroundFinder,
     trampling: Trampling,
     texture: Option<SharedTexture>,
 }
@@ -30,6 +34,7 @@ thread_local!(static SHARED: RefCell<Shared> = RefCell::default());
 /// Parts and flattens the grass and the small plants round it, and leaves tracks in snow. Add one as a child of anything that moves.
 ///
 /// It shows within 25 m of a camera. All tramplers share one texture, so they cost the video card the same however many there are.
+/// Up to 64 press the ground in a frame, and any more take turns.
 #[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
@@ -65,10 +70,14 @@ impl INode3D for StrewnTrampler3D {
         let this = self.to_gd();
         SHARED.with_borrow_mut(|shared| {
             let first = shared.nodes.first().cloned();
-            shared.nodes.retain(|other| *other != this);
-            shared.nodes.extend((what == Notification::ENTER_TREE).then_some(this));
+            if what == Notification::ENTER_TREE {
+                shared.nodes.push(this);
+            } else if let Some(index) = shared.nodes.iter().rposition(|other| *other == this) {
+                shared.nodes.swap_remove(index);
+            }
             if first.as_ref() != shared.nodes.first() {
                 first.iter().for_each(|old| scheduler::remove(old.instance_id()));
+                shared.finder = GroundFinder::default();
                 match shared.nodes.first() {
                     Some(new) => scheduler::add_node(new, |first, _| Self::run_frame(first.upcast())),
                     None => *shared = Shared::default(),
@@ -82,21 +91,25 @@ impl StrewnTrampler3D {
     fn edited(&mut self, _property: &str) {}
 
     /// Where no ground is known, it is taken to be on it.
-    fn tread(&self, ground: Option<&GroundSampler>) -> Option<Tread> {
+    fn stamp(&self, ground: Option<&GroundSampler>) -> Option<Stamp> {
         let at = Some(self.base().get_global_position()).filter(|at| self.enabled && at.length() < 1e6)?;
         let height = ground.and_then(|ground| ground.under_if_read(at)).map_or(0.0, |under| at.y - under.y);
-        let tread =
-            Tread { at: convert::ground_point(at), radius: self.radius as f32, rise_time: self.rise_time as f32 };
-        (-MOST_DEPTH..=self.reach as f32).contains(&height).then_some(tread)
+        let stamp =
+            Stamp { at: convert::ground_point(at), radius: self.radius as f32, rise_time: self.rise_time as f32 };
+        (-MOST_DEPTH..=self.reach as f32).contains(&height).then_some(stamp)
     }
 
     fn run_frame(first: Gd<Node3D>) {
-        let (ground, cameras) = (GroundSampler::nearest(first.clone().upcast()), viewers::cameras(&first, u32::MAX));
+        let mut finder = SHARED.with_borrow_mut(|shared| std::mem::take(&mut shared.finder));
+        let ground = finder.find(&first, Some(&NodePath::default()), false).ok().flatten();
+        let cameras = viewers::cameras(&first, u32::MAX);
         let cameras: Vec<_> = cameras.iter().map(|camera| convert::ground_point(camera.transform.origin)).collect();
         let seconds = if first.get_tree().is_paused() { 0.0 } else { first.get_process_delta_time() as f32 };
-        SHARED.with_borrow_mut(|Shared { nodes, trampling, texture }| {
-            let treads: Vec<_> = nodes.iter().filter_map(|node| node.bind().tread(ground.as_ref())).collect();
-            if trampling.advance(seconds, &treads, &cameras, season::is_snowy()) {
+        SHARED.with_borrow_mut(|Shared { nodes, next, finder: kept, trampling, texture }| {
+            let turns = (*next..).take(nodes.len().min(MOST_STAMPS)).map(|index| &nodes[index % nodes.len()]);
+            let stamps: Vec<_> = turns.filter_map(|node| node.bind().stamp(ground.as_ref())).collect();
+            (*next, *kept) = ((*next + MOST_STAMPS) % nodes.len().max(1), finder);
+            if trampling.advance(seconds, &stamps, &cameras, season::is_snowy()) {
                 let texels = trampling.texels();
                 SharedTexture::show(
                     texture,

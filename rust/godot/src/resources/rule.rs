@@ -61,7 +61,7 @@ resource_with_conditions! {
         #[property]
         grows_on: GString,
 
-        /// On a mesh or a piece, the most that it climbs from the ground, in ragged tongues, as ivy does. At 0 it needs no ground.
+        /// On a mesh or a piece, the most that it climbs from the ground, to a ragged edge, as ivy does. At 0 it needs no ground.
         #[property(range = limits::CLIMB, step = 0.1, exp, suffix = "m")]
         climb: f64,
     } conditions {

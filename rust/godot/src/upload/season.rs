@@ -3,6 +3,7 @@
 //! Each is one small texture that the materials share, so a change in every frame is one upload, however many materials there are.
 //! A material that cannot read them gets a second pass while there is snow or rain.
 
+use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use godot::classes::image::Format;
@@ -52,28 +53,34 @@ impl State {
     }
 }
 
-/// The season that lists a material, or none for one that Strewn draws with.
-type Lister = Option<InstanceId>;
+/// The season node that lists a material, or none for a material that Strewn draws with.
+type Owner = Option<InstanceId>;
 
 struct Registry {
     /// Only ids, so that a material is freed when nothing shows it. Each says whether it reads the textures. A material is
     /// here once for Strewn's own use, and once for each season that lists it.
-    materials: Vec<(InstanceId, bool, Lister)>,
+    materials: BTreeMap<(InstanceId, Owner), bool>,
+    /// The number of entries at which those of freed materials are next dropped.
+    sweep_at: usize,
     state: State,
 }
 
 fn registry() -> MutexGuard<'static, Registry> {
-    static REGISTRY: Mutex<Registry> = Mutex::new(Registry { materials: Vec::new(), state: State::NONE });
+    static REGISTRY: Mutex<Registry> =
+        Mutex::new(Registry { materials: BTreeMap::new(), sweep_at: 0, state: State::NONE });
     REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn register(material: &Gd<Material>, reads_textures: bool, lister: Lister) {
+fn register(material: &Gd<Material>, reads_textures: bool, owner: Owner) {
     let mut registry = registry();
     if registry.state.textures != [None; 2] {
         registry.state.apply(material, reads_textures);
     }
-    registry.materials.retain(|&(id, _, by)| id.lookup_validity() && (id, by) != (material.instance_id(), lister));
-    registry.materials.push((material.instance_id(), reads_textures, lister));
+    if registry.materials.len() >= registry.sweep_at {
+        registry.materials.retain(|(id, _), _| id.lookup_validity());
+        registry.sweep_at = registry.materials.len() * 2;
+    }
+    registry.materials.insert((material.instance_id(), owner), reads_textures);
 }
 
 /// Keeps a material whose shader includes `season.gdshaderinc` up to date from now on.
@@ -86,28 +93,29 @@ pub fn add_any(material: &Gd<Material>) {
     add_listed(material, None);
 }
 
-/// The same, until `lister` removes it.
-pub fn add_listed(material: &Gd<Material>, lister: Lister) {
+/// The same, until `owner` removes it.
+pub fn add_listed(material: &Gd<Material>, owner: Owner) {
     match material.clone().try_cast::<BaseMaterial3D>() {
         Ok(own) if own.get("transparency").booleanize() || !own.get("shading_mode").booleanize() => {}
-        standard => register(material, standard.is_err(), lister),
+        standard => register(material, standard.is_err(), owner),
     }
 }
 
 /// Undoes [`add_listed`].
-pub fn remove(material: &Gd<Material>, lister: InstanceId) {
+pub fn remove(material: &Gd<Material>, owner: InstanceId) {
     let mut registry = registry();
     let own = material.instance_id();
-    let removed = registry.materials.extract_if(.., |&mut (id, _, by)| (id, by) == (own, Some(lister))).last();
-    if let Some((_, reads_textures, _)) = removed.filter(|_| registry.materials.iter().all(|other| other.0 != own)) {
+    let removed = registry.materials.remove(&(own, Some(owner)));
+    let is_still_used = registry.materials.range((own, None)..).next().is_some_and(|((id, _), _)| *id == own);
+    if let Some(reads_textures) = removed.filter(|_| !is_still_used) {
         State::NONE.apply(material, reads_textures);
     }
 }
 
 fn change(edit: impl FnOnce(&mut State)) {
-    let Registry { materials, state } = &mut *registry();
+    let Registry { materials, state, .. } = &mut *registry();
     edit(state);
-    for &(id, reads_textures, _) in materials.iter() {
+    for (&(id, _), &reads_textures) in materials.iter() {
         Gd::try_from_instance_id(id).into_iter().for_each(|material| state.apply(&material, reads_textures));
     }
 }

@@ -2,21 +2,17 @@
 
 use glam::Vec3;
 use rstar::RTree;
-use rstar::primitives::{GeomWithData, Rectangle};
 use strewn_geometry::triangle;
 
-use super::Face;
+use super::{Face, Index, entry};
 
 /// Faces that are not upright, by their rectangles.
-pub(crate) struct Columns(RTree<GeomWithData<Rectangle<[f64; 2]>, [Vec3; 3]>>);
+pub(crate) struct Columns(Index<[Vec3; 3]>);
 
 impl Columns {
     pub fn new(faces: &[Face]) -> Self {
-        let entry = |face: &Face| {
-            GeomWithData::new(Rectangle::from_corners(face.rect().min.into(), face.rect().max.into()), face.corners)
-        };
         let level = faces.iter().filter(|face| triangle::doubled_area(face.corners).y != 0.0);
-        Self(RTree::bulk_load(level.map(entry).collect()))
+        Self(RTree::bulk_load(level.map(|face| entry(face.rect(), face.corners)).collect()))
     }
 
     /// How far above `at` each face over or under it is, and whether it faces up.

@@ -3,11 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec3};
-use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 use strewn_geometry::{Aabb, Rect};
 
-use super::{Face, Host};
+use super::{Face, Host, Index, entry, rect_under};
 
 /// One surface of triangles, in the buffers that Godot's rendering server keeps.
 pub struct PackedSurface {
@@ -60,12 +59,6 @@ impl PackedSurface {
     }
 }
 
-type Index<T> = RTree<GeomWithData<Rectangle<[f64; 2]>, T>>;
-
-fn entry<T>(rect: Rect, data: T) -> GeomWithData<Rectangle<[f64; 2]>, T> {
-    GeomWithData::new(Rectangle::from_corners(rect.min.into(), rect.max.into()), data)
-}
-
 /// A surface, with its transform and an index of its faces.
 type Instance = (Arc<PackedSurface>, Affine3A, OnceLock<Index<u32>>);
 
@@ -95,8 +88,7 @@ impl Host for MeshHost {
     fn faces(&self, rect: Rect) -> Vec<Face> {
         let index = self.index.get_or_init(|| {
             let bounds = self.instances.iter().map(|(own, transform, _)| own.bounds.transformed(transform).grown(0.01));
-            let rects = bounds.map(|own| Face::plain([own.min, own.max, own.max]).rect());
-            RTree::bulk_load(rects.zip(0..).map(|(rect, number)| entry(rect, number)).collect())
+            RTree::bulk_load(bounds.zip(0..).map(|(own, number)| entry(rect_under(own), number)).collect())
         });
         let area = AABB::from_corners(rect.min.into(), rect.max.into());
         let faces_of = |(surface, transform, faces): &'_ Instance| {

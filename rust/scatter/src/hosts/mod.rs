@@ -5,11 +5,26 @@ mod meshes;
 mod sites;
 
 use glam::{DVec2, Vec3, Vec4};
+use rstar::RTree;
+use rstar::primitives::{GeomWithData, Rectangle};
 use strewn_geometry::{Aabb, Rect};
 
 pub(crate) use columns::Columns;
 pub use meshes::{MeshHost, PackedSurface};
 pub(crate) use sites::{Site, sites};
+
+/// The rectangle that holds `bounds`, from above.
+pub(crate) fn rect_under(Aabb { min, max }: Aabb) -> Rect {
+    let [min, max] = [min, max].map(|at| DVec2::new(at.x.into(), at.z.into()));
+    Rect { min, max }
+}
+
+/// An R-tree of things by their rectangles.
+type Index<T> = RTree<GeomWithData<Rectangle<[f64; 2]>, T>>;
+
+fn entry<T>(rect: Rect, data: T) -> GeomWithData<Rectangle<[f64; 2]>, T> {
+    GeomWithData::new(Rectangle::from_corners(rect.min.into(), rect.max.into()), data)
+}
 
 /// One triangle.
 #[derive(Clone, Copy, Debug)]
@@ -28,9 +43,7 @@ impl Face {
 
     /// The rectangle that holds it, from above.
     pub fn rect(&self) -> Rect {
-        let Aabb { min, max } = Aabb::around(self.corners);
-        let [min, max] = [min, max].map(|at| DVec2::new(at.x.into(), at.z.into()));
-        Rect { min, max }
+        rect_under(Aabb::around(self.corners))
     }
 
     /// Whether it may be over `rect`.

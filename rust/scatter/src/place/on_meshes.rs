@@ -14,15 +14,15 @@ use strewn_runtime::Cancel;
 
 use super::site::following;
 use super::{Candidate, Choice, NoiseCache, Patches, PieceId, Placed, Placer};
-use crate::hosts::{Columns, Face, Site, sites};
+use crate::hosts::{Columns, Face, Site, rect_under, sites};
 use crate::rules::{Layer, Radii, Rule};
 
 /// The maps that a mesh has.
 const MAPS: [&str; 5] = ["shelter", "red", "green", "blue", "alpha"];
 /// Metres from a site to the points at which its shelter and its ground are looked for.
 const PROBE: f32 = 0.5;
-/// The width of a climber's tongues, as a share of its height, and the least in metres.
-const TONGUE: [f32; 2] = [0.45, 2.5];
+/// The width of one runner of a climber, as a share of its height, and the least in metres.
+const RUNNER_WIDTH: [f32; 2] = [0.45, 2.5];
 /// How far a plant that stands upright leans away from a wall.
 const LEAN: f32 = 0.45;
 /// An id has this many bits under its layer key, which is 0 here.
@@ -129,8 +129,8 @@ impl MeshRule {
         let share = || self.patches.map_or(1.0, |patches| patches.share(place, &mut NoiseCache::default()));
         if rule.climb > 0.0 {
             weigh(&|| {
-                let tongue = self.noise.even(place / f64::from((rule.climb * TONGUE[0]).max(TONGUE[1])));
-                let top = rule.climb * lerp(0.12, 1.0, tongue * tongue) * share();
+                let vigour = self.noise.even(place / f64::from((rule.climb * RUNNER_WIDTH[0]).max(RUNNER_WIDTH[1])));
+                let top = rule.climb * lerp(0.12, 1.0, vigour * vigour) * share();
                 f32::from(top > 0.0 && (-0.3..top).contains(&surface.height_above_ground(site)))
             });
         } else {
@@ -199,8 +199,7 @@ impl Placer {
             };
             let (columns, hash) = (LazyCell::new(|| Columns::new(&faces)), Hash::new(self.seed).with(candidate.id.0));
             let surface = Surface { faces: &faces, columns, origin, hash, ground: &ground, bottom: 0.0 };
-            let Aabb { min, max } = Aabb::around(faces.iter().flat_map(|face| face.corners));
-            let whole = Face::plain([min, max, max]).rect().grown(0.01);
+            let whole = rect_under(Aabb::around(faces.iter().flat_map(|face| face.corners))).grown(0.01);
             let mut grown = self.grow(layer, Some((candidate.layer, candidate.rule)), &surface, whole, cancel);
             grown.retain(|own| ground((own.origin - origin).as_vec3()) < Some((own.origin.y - origin.y) as f32));
             grown

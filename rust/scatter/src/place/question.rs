@@ -6,7 +6,7 @@ use strewn_runtime::Cancel;
 
 use super::rays::Stretch;
 use super::{Area, Hit, PieceId, Placed, Placer, QueryTooLarge, Verdict};
-use crate::rules::{Layer, Rule};
+use crate::rules::{Layer, Rule, bounding_radius};
 
 /// The level length in metres, and the number of slots, up to which a query is small.
 const SMALL_RAY: f64 = 2000.0;
@@ -79,12 +79,8 @@ impl Placer {
         let rules =
             self.layers().flat_map(|layer| layer.rules.iter().filter(move |rule| Self::is_named(name, layer, rule)));
         let radii = rules.flat_map(|rule| {
-            let bounds = rule
-                .variants
-                .iter()
-                .filter(|piece| piece.footprint.block_radius == 0.0)
-                .map(|piece| piece.footprint.bounds);
-            bounds.map(|own| own.min.abs().max(own.max.abs()).length() * rule.scale[1].max(self.changes.largest_scale))
+            let passable = rule.variants.iter().filter(|piece| piece.footprint.block_radius == 0.0);
+            passable.map(|piece| bounding_radius(piece) * rule.scale[1].max(self.changes.largest_scale))
         });
         radii.fold(0.0, f32::max).into()
     }

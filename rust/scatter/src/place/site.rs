@@ -14,7 +14,7 @@ use super::near::Near;
 use super::on_meshes::MeshRule;
 use super::patches::NoiseCache;
 use super::{Address, Candidate, Choice, Land, Pose, SITE_REACH};
-use crate::rules::{Layer, Radii, Rule};
+use crate::rules::{Layer, Radii, Rule, bounding_radius};
 
 /// A layer bound to a terrain, a seed and a density.
 pub(super) struct Lattice {
@@ -121,12 +121,7 @@ impl Lattice {
         let remains = remains.collect();
         warnings.extend(on_meshes.iter().flat_map(|own| own.warnings(&layer)));
         let hosts = on_meshes.iter().flat_map(|own| &own.hosts).map(|&(layer, rule)| &layers[layer].rules[rule]);
-        let radii = hosts.flat_map(|rule| {
-            rule.variants
-                .iter()
-                .map(|piece| piece.footprint.bounds)
-                .map(|own| own.min.abs().max(own.max.abs()).length() * rule.scale[1])
-        });
+        let radii = hosts.flat_map(|rule| rule.variants.iter().map(|piece| bounding_radius(piece) * rule.scale[1]));
         let host_reach = radii.fold(0.0, f32::max).into();
         let map_reach =
             conditions.iter().flat_map(Conditions::inputs).map(|map| map.reach(&land.terrain)).fold(0.0, f64::max);
@@ -144,12 +139,9 @@ impl Lattice {
             .flat_map(|rule| rule.variants.iter().map(|piece| piece.footprint.sole_radius * rule.scale[1]));
         let max_radius = soles.fold(widest.clear.max(widest.block), f32::max).into();
         let reach = |scale: &dyn Fn(&Rule) -> f32| {
-            let all =
-                layer.rules.iter().flat_map(|rule| rule.variants.iter().map(move |piece| (rule, piece.footprint)));
-            let blocking = all.filter(|(_, own)| own.block_radius > 0.0);
-            blocking
-                .map(|(rule, own)| own.bounds.min.abs().max(own.bounds.max.abs()).length() * scale(rule))
-                .fold(0.0, f32::max)
+            let all = layer.rules.iter().flat_map(|rule| rule.variants.iter().map(move |piece| (rule, piece)));
+            let blocking = all.filter(|(_, piece)| piece.footprint.block_radius > 0.0);
+            blocking.map(|(rule, piece)| bounding_radius(piece) * scale(rule)).fold(0.0, f32::max)
         };
         let overhang = [reach(&|rule| rule.scale[1] * most_scaled), reach(&|_| 1.0)];
         Self {

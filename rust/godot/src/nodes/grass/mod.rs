@@ -184,9 +184,12 @@ impl StrewnGrass3D {
 }
 
 impl Streaming for StrewnGrass3D {
-    const GIVES_GROUND: bool = false;
     // Most of its cost is finding that there is nothing to do.
     const IDLE_FRAMES: u8 = 3;
+
+    fn gives_ground(&self) -> bool {
+        false
+    }
 
     fn settings(&self) -> Settings {
         Settings {

@@ -102,7 +102,7 @@ impl StrewnMeshScatter3D {
     fn is_settled(&self) -> bool {
         self.is_read()
             && self.base().is_inside_tree()
-            && self.scatter().is_none_or(|own| !own.bind().has_host() || own.bind().is_settled())
+            && self.hosted_scatter().is_none_or(|own| own.bind().is_settled())
     }
 
     /// Its pieces, streamed or not, as `StrewnScatter3D.get_piece` gives them. With a global `rect` of X and Z, only those over
@@ -111,12 +111,11 @@ impl StrewnMeshScatter3D {
     #[func(gd_self)]
     fn get_pieces(mut this: Gd<Self>, #[opt(default = Rect2::default())] rect: Rect2) -> Array<VarDictionary> {
         let rect = if rect == Rect2::default() { Rect2::new(Vector2::splat(-1e6), Vector2::splat(2e6)) } else { rect };
-        let hosted = |own: &Self| own.scatter().filter(|own| own.bind().has_host());
         let scatter = if threads::may_bind(&this) {
             this.bind_mut().read(None);
-            hosted(&this.bind())
+            this.bind().hosted_scatter()
         } else {
-            threads::ask_main_thread("StrewnMeshScatter3D.get_pieces", this, hosted).flatten()
+            threads::ask_main_thread("StrewnMeshScatter3D.get_pieces", this, Self::hosted_scatter).flatten()
         };
         scatter.map(|scatter| StrewnScatter3D::get_pieces_in_rect(scatter, rect, GString::new())).unwrap_or_default()
     }
@@ -136,7 +135,7 @@ impl StrewnMeshScatter3D {
     /// Reads the parent's meshes again. A game must call it after adding, moving or removing one of them.
     #[func]
     fn rebuild(&mut self) {
-        self.edited("local_up");
+        (self.seen, self.reading, self.announced) = (None, None, None);
     }
 
     /// What `StrewnScatter3D.get_stats` gives.
@@ -182,10 +181,8 @@ fn extent_of(host: &dyn Host) -> Result<Gd<Resource>, String> {
     Ok(terrain)
 }
 
-/// None if there is no `ground` under it that can be read.
-fn on_terrain(host: &Arc<dyn Host>, ground: Option<GroundSampler>, to_global: Transform3D) -> Option<Arc<dyn Host>> {
-    let is_on_meshes = |node: Gd<Node3D>| node.try_cast::<StrewnScatter3D>().is_ok_and(|own| own.bind().has_host());
-    let mut ground = ground.filter(|own| !own.node().is_some_and(is_on_meshes))?;
+/// None if the `ground` under it cannot be read.
+fn on_terrain(host: &Arc<dyn Host>, mut ground: GroundSampler, to_global: Transform3D) -> Option<Arc<dyn Host>> {
     let to_terrain = ground.transform().affine_inverse() * to_global;
     let under = convert::shadow(to_terrain * convert::aabb(host.bounds())).grown(2.0);
     ground.check_readable(under).and_then(|()| ground.read_now(under)).ok()?;
@@ -197,7 +194,7 @@ impl StrewnMeshScatter3D {
     fn edited(&mut self, property: &str) {
         self.announced = None;
         if property == "local_up" {
-            (self.seen, self.reading) = (None, None);
+            self.rebuild();
         } else if let Some(mut scatter) = self.scatter() {
             let value = self.base_mut().get(property);
             scatter.set(property, &value);
@@ -207,6 +204,11 @@ impl StrewnMeshScatter3D {
     /// A script may have freed it.
     fn scatter(&self) -> Option<Gd<StrewnScatter3D>> {
         self.scatter.clone().filter(Gd::is_instance_valid)
+    }
+
+    /// Its scatter, once that has meshes to grow on.
+    fn hosted_scatter(&self) -> Option<Gd<StrewnScatter3D>> {
+        self.scatter().filter(|own| own.bind().has_host())
     }
 
     fn made_scatter(&mut self) -> Gd<StrewnScatter3D> {
@@ -267,7 +269,7 @@ impl StrewnMeshScatter3D {
                 (Some(Reading::new(&seen.instances, seen.to_global.affine_inverse())), None);
             self.seen = Some(seen);
         }
-        let Some((reading, seen)) = self.reading.as_mut().zip(self.seen.as_ref()) else { return };
+        let Some(reading) = self.reading.as_mut().filter(|_| self.seen.is_some()) else { return };
         while let Some(work) = reading.work() {
             match frame.as_mut().map(|frame| frame.spend(work, || reading.step())) {
                 Some(Err(_)) => return,
@@ -275,12 +277,18 @@ impl StrewnMeshScatter3D {
                 None => reading.step(),
             }
         }
+        self.hand_over(&parent, ruins, frame.is_none());
+    }
+
+    /// Gives its scatter what has been read. Unless it `may_block`, it does nothing while the ground is still being built.
+    fn hand_over(&mut self, parent: &Gd<Node3D>, ruins: Option<Gd<StrewnRuins>>, may_block: bool) {
+        let Some((reading, seen)) = self.reading.as_ref().zip(self.seen.as_ref()) else { return };
         let ground = parent
             .get_parent()
             .and_then(GroundSampler::nearest_node)
             .or_else(|| GroundSampler::nearest_node(parent.clone().upcast()));
         match ground.clone().filter(|node| GroundSampler::is_coming(node.clone())) {
-            Some(_) if frame.is_some() => return,
+            Some(_) if !may_block => return,
             coming => coming.into_iter().for_each(GroundSampler::catch_up),
         }
         let host = match ruins {
@@ -288,7 +296,7 @@ impl StrewnMeshScatter3D {
             None => Self::mesh_host(reading),
         };
         let ground = ground.filter(|_| !self.local_up).and_then(|node| GroundSampler::of(node).ok()?);
-        let host = host.map(|host| on_terrain(&host, ground, seen.to_global).unwrap_or(host));
+        let host = host.map(|host| ground.and_then(|ground| on_terrain(&host, ground, seen.to_global)).unwrap_or(host));
         let (host, to_node) = (host.and_then(|host| Ok((host.clone(), extent_of(&*host)?))), seen.to_node);
         // Strewn's own nodes make no meshes while nothing is drawn.
         let is_expected = !scheduler::is_drawing() && !seen.builders.is_empty();
@@ -333,7 +341,7 @@ impl StrewnMeshScatter3D {
         if !own.is_read() {
             own.read(Some(frame));
         }
-        let scatter = own.scatter().filter(|own| own.bind().has_host());
+        let scatter = own.hosted_scatter();
         // In a game, the scatter reports its own.
         let in_editor = scatter.clone().filter(|_| Engine::singleton().is_editor_hint());
         let inner = in_editor.map(|scatter| INode3D::get_configuration_warnings(&*scatter.bind())).unwrap_or_default();

@@ -10,6 +10,7 @@ use strewn_scatter::navigation::{Source, Unavailable};
 use super::{add_faces, server, sources};
 use crate::convert;
 use crate::nodes::GroundSampler;
+use crate::nodes::driver::GROUND_GROUP;
 
 /// The value of `geometry_parsed_geometry_type` for static colliders alone.
 const STATIC_COLLIDERS: i64 = 1;
@@ -63,10 +64,9 @@ fn filter(mesh: &Gd<Resource>, node: &Gd<Node3D>) -> Option<Aabb> {
 }
 
 fn parse(mesh: &Gd<Resource>, geometry: &mut Gd<Resource>, node: &Gd<Node3D>) -> Result<(), String> {
-    let is_ours = node.is_class("StrewnGround3D") || node.is_class("StrewnScatter3D");
     let is_solid = mesh.get("geometry_parsed_geometry_type").to::<i64>() == STATIC_COLLIDERS;
     let mask = if is_solid { mesh.get("geometry_collision_mask").to() } else { u32::MAX };
-    if !is_ours || sources::is_on_meshes(node) || !node.is_inside_tree() || is_solid && !sources::is_on(node, mask) {
+    if !node.is_in_group(GROUND_GROUP) || !node.is_inside_tree() || is_solid && !sources::is_on(node, mask) {
         return Ok(());
     }
     GroundSampler::catch_up(node.clone().upcast());

@@ -11,11 +11,6 @@ use crate::nodes::builder::BuildError;
 use crate::nodes::driver::GROUND_GROUP;
 use crate::nodes::{GroundSampler, StrewnScatter3D};
 
-/// Whether it is the scatter inside a `StrewnMeshScatter3D`. That may move in every frame, so navigation leaves it out.
-pub fn is_on_meshes(node: &Gd<Node3D>) -> bool {
-    node.clone().try_cast::<StrewnScatter3D>().is_ok_and(|own| own.bind().has_host())
-}
-
 /// Whether a scatter or a ground node has collision on any of the layers in `mask`.
 pub fn is_on(node: &Gd<Node3D>, mask: u32) -> bool {
     node.get("collision_layer").try_to::<u32>().is_ok_and(|layers| layers & mask != 0)
@@ -51,7 +46,7 @@ impl Sources {
         let all = all
             .iter_shared()
             .map(Gd::cast::<Node3D>)
-            .filter(|node| node.get_world_3d() == own.get_world_3d() && is_on(node, mask) && !is_on_meshes(node));
+            .filter(|node| node.get_world_3d() == own.get_world_3d() && is_on(node, mask));
         let mut sources = Self::default();
         for node in all {
             let (pieces, mut scatter) = (pieces_of(&node), node.clone().try_cast::<StrewnScatter3D>().ok());

@@ -81,6 +81,10 @@ impl StrewnScatter3D {
 impl Streaming for StrewnScatter3D {
     const HAS_BATCHES: bool = true;
 
+    fn gives_ground(&self) -> bool {
+        !self.is_hosted
+    }
+
     fn settings(&self) -> Settings {
         Settings {
             look: Look::Pieces,
