@@ -19,6 +19,7 @@ func _initialize() -> void:
 
 func _run() -> void:
 	root.add_child(_camera)
+	_world.terrain = StrewnIsland.new()
 	root.add_child(_world)
 	_camera.position = Vector3(1400, _scatter.get_ground_height(Vector2(1400, 3290)) + 1.0, 3290)
 	await _world.settled

@@ -2,6 +2,7 @@
 
 mod audit;
 mod batches;
+mod brushes;
 mod budget;
 mod cameras;
 mod changes;
@@ -21,6 +22,7 @@ mod ground;
 mod ground_textures;
 mod groups;
 mod growth;
+mod hand_edits;
 mod harvesting;
 mod height_files;
 mod imports;

@@ -24,7 +24,15 @@ use strewn_tests::{ground, hills, only, placer, plain, plant, rock};
 
 fn inputs(terrain: &Arc<Terrain>) -> Inputs {
     let (ground, grass, placers, keep_outs) = (Arc::default(), Some(Arc::default()), Vec::new(), Default::default());
-    Inputs { land: terrain.clone().into(), ground, grass, placers, keep_outs, cuts: Default::default() }
+    Inputs {
+        land: terrain.clone().into(),
+        ground,
+        grass,
+        placers,
+        keep_outs,
+        cuts: Default::default(),
+        regions: Vec::new(),
+    }
 }
 
 fn with_pieces(placer: &Placer) -> Surface {

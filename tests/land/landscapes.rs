@@ -6,7 +6,7 @@ use glam::{DVec2, UVec2, dvec2};
 use strewn_geometry::{DiskCache, Hash, Noise, Rect};
 use strewn_land::landscape::{Landscape, Settings};
 use strewn_runtime::Cancel;
-use strewn_scatter::terrain::Terrain;
+use strewn_scatter::terrain::{Landform, Terrain, Valley};
 use strewn_tests::ground;
 
 /// A hilly island of 3 km.
@@ -89,6 +89,34 @@ fn flat_tiny_drowned_and_holed_ground_is_harmless() {
         let terrain = eroded(&source, Settings::default(), None).terrain();
         for at in [DVec2::ZERO, source.extent().min, source.extent().max] {
             assert_eq!(terrain.height(at).map(f32::is_finite), source.height(at).map(|_| true), "{at}");
+        }
+    }
+}
+
+fn valley(landform: Landform, seed: u64) -> Arc<Terrain> {
+    Arc::new(Valley { landform, seed, size: 2048.0, relief: 1.0 }.into_terrain())
+}
+
+const LANDFORMS: [Landform; 4] = [Landform::Hills, Landform::Mountains, Landform::Mesas, Landform::Marsh];
+
+#[test]
+fn each_valley_keeps_its_golden_digest() {
+    let digest = |terrain: Arc<Terrain>| {
+        places().fold(Hash::new(0), |all, at| all.with(terrain.height(at).unwrap().to_bits().into())).bits()
+    };
+    assert_eq!(LANDFORMS.map(|landform| digest(valley(landform, 0))), [0; 4]);
+}
+
+#[test]
+fn a_valley_drains_so_that_no_lake_floods_its_floor() {
+    for (seed, landform) in (0..).zip(LANDFORMS) {
+        let source = valley(landform, seed);
+        assert!(source.height(DVec2::ZERO).unwrap().abs() < 0.01);
+        let landscape = eroded(&source, Settings { erosion: 0.1, lakes: 1.0, ..Default::default() }, None);
+        for lake in landscape.lakes() {
+            let [west, east] =
+                [f64::min, f64::max].map(|pick| lake.outline.iter().map(|at| at.x).reduce(pick).unwrap());
+            assert!(east - west < 700.0, "{landform:?} has a lake from {west} to {east}");
         }
     }
 }

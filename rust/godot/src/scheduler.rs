@@ -139,8 +139,8 @@ pub fn later(action: impl Fn() + Send + Sync + 'static) {
 }
 
 /// [`later`], with the node if it still exists.
-pub fn later_with<T: GodotClass>(id: InstanceId, action: fn(Gd<T>)) {
-    later(move || Gd::try_from_instance_id(id).into_iter().for_each(action));
+pub fn later_with<T: GodotClass>(id: InstanceId, action: impl Fn(Gd<T>) + Send + Sync + 'static) {
+    later(move || _ = Gd::try_from_instance_id(id).map(&action));
 }
 
 /// Call when the library is loaded.

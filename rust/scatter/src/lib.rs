@@ -22,6 +22,7 @@ pub mod place;
 mod pose;
 pub mod prewarm;
 pub mod proximity;
+pub mod quality;
 pub mod rules;
 pub mod simd;
 pub mod spatial_index;

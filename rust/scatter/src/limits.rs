@@ -68,6 +68,8 @@ pub const WORKERS: Limit = Limit::new(1.0, 64.0);
 pub const KEEP_OUT_SIZE: Limit = Limit::new(0.0, 100_000.0);
 /// A multiplier on the island's hills or mountains.
 pub const RELIEF: Limit = Limit::new(0.0, 3.0);
+/// Metres along a side of a valley.
+pub const VALLEY_SIZE: Limit = Limit::new(256.0, 16_384.0);
 /// The height of the island's headlands.
 pub const HEADLANDS: Limit = Limit::new(0.0, 200.0);
 /// Metres in a rule's `near`.
@@ -91,7 +93,7 @@ pub const PAD_BANK: Limit = Limit::new(0.0, 24.0);
 /// Metres along a ray.
 pub const RAY_LENGTH: Limit = Limit::new(0.0, 20_000.0);
 /// The graphics quality.
-pub const QUALITY: Limit = Limit::new(0.1, 1.0);
+pub const QUALITY: Limit = Limit::new(0.1, 2.0);
 /// A time on a game's clock, or a span of it.
 pub const CLOCK: Limit = Limit::new(0.0, 1e15);
 /// A player's number in deltas. Zero is "no other players".

@@ -45,6 +45,14 @@ impl Address {
 }
 
 impl PieceId {
+    /// The ids of pieces that were placed in the editor. A planted piece would need a tile past the edge of any terrain to have one.
+    pub const BY_HAND: std::ops::Range<u64> = 1..1 << 27;
+
+    /// Whether it was placed in the editor.
+    pub fn is_placed_by_hand(self) -> bool {
+        Self::BY_HAND.contains(&self.0)
+    }
+
     /// The site of a scattered piece.
     #[inline]
     pub(crate) fn site(self) -> IVec2 {
@@ -52,7 +60,7 @@ impl PieceId {
         IVec2::new(field(0), field(SITE_BITS)) - SITE_REACH
     }
 
-    /// Whether the rules placed the piece. If not, the game planted it.
+    /// Whether the rules placed the piece. If not, the game planted it or it was placed by hand.
     pub fn is_scattered(self) -> bool {
         self.address().is_some()
     }

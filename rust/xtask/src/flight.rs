@@ -10,8 +10,9 @@ use crate::screen::{self, Screen};
 use crate::{files, install, library, log, process};
 
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
-const PARTS: [&str; 12] = [
-    "trial", "views", "frames", "filling", "scaling", "grounds", "land", "living", "bodies", "paths", "rooms", "ruins",
+const PARTS: [&str; 13] = [
+    "trial", "views", "worlds", "frames", "filling", "scaling", "grounds", "land", "living", "bodies", "paths",
+    "rooms", "ruins",
 ];
 
 /// How the island is run.
@@ -42,7 +43,7 @@ pub struct Bench {
     /// Run only this part.
     #[arg(value_parser = PARTS)]
     part: Option<String>,
-    /// Options for the trial, such as `--trial-densities=1`, with `paths` some Moving AI maps, or with `frames` `plain`, `grass` or `walk`.
+    /// Options for the trial, such as `--trial-densities=1`, with `worlds` those of `benches/engine/worlds.gd`, with `paths` some Moving AI maps, or with `frames` `plain`, `grass` or `walk`.
     #[arg(last = true)]
     trial: Vec<String>,
 }
@@ -71,7 +72,7 @@ fn open(arguments: &[&str]) -> Result<()> {
     process::run(godot.command(&project).args(arguments))
 }
 
-/// Runs the trial, and then times the fixed views, whole frames, a first build, each kind of ground, the land, paths, rooms, ruins, and collision bodies on each physics engine.
+/// Runs the trial, and then times the fixed views, counts the worlds' triangles, and times whole frames, a first build, each kind of ground, the land, paths, rooms, ruins, and collision bodies on each physics engine.
 pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
     let wants = |name: &str| part.as_ref().is_none_or(|part| part == name);
     if wants("trial") {
@@ -92,7 +93,10 @@ pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
     if wants("views") {
         render(options, &["--script", "res://benches/views.gd"], options.for_the_island())?;
     }
-    if matches!(part.as_deref(), Some("trial" | "views")) {
+    if wants("worlds") {
+        render(options, &["--script", "res://benches/worlds.gd"], trial.iter().filter(|_| part.is_some()).cloned())?;
+    }
+    if matches!(part.as_deref(), Some("trial" | "views" | "worlds")) {
         return Ok(());
     }
     let (godot, project) = (Godot::find()?, install::copy_of_the_demo("benches")?);

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use crate::files;
 use crate::library::{self, Library};
+use crate::{files, notices};
 
 /// Where it goes in a project.
 pub const ADDON: &str = "addons/strewn";
@@ -18,12 +18,21 @@ const ICON_IMPORT: &str = "[remap]\n\nimporter=\"texture\"\n\n[params]\n\n\
 /// `cargo xtask install`.
 pub fn command(project: &Path) -> Result<()> {
     ensure!(project.is_dir(), "{} is not a folder. Give the folder that holds project.godot", project.display());
-    assemble(&[library::build()?], project)?;
+    assemble_for_users(&[library::build()?], project)?;
     println!("Installed in {}", project.join(ADDON).display());
     if !project.join("project.godot").exists() {
         eprintln!("There is no project.godot in {}. The addon works only beside one.", project.display());
     }
     Ok(())
+}
+
+/// [`assemble`], with the example and the licences, as a user gets it from `install` or from the zip.
+pub fn assemble_for_users(libraries: &[Library], project: &Path) -> Result<()> {
+    assemble(libraries, project)?;
+    let addon = project.join(ADDON);
+    // The manual has its reader make that scene.
+    files::copy_all(&files::root().join("godot_project/example"), &addon.join("example"), "woodcutter.tscn")?;
+    files::write(&addon.join("THIRD_PARTY_LICENSES.txt"), notices::text()?)
 }
 
 /// Puts the addon, with `libraries`, in `project`. Other files there are left alone.

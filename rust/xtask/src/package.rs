@@ -7,9 +7,9 @@ use anyhow::Result;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+use crate::files;
 use crate::install::{self, ADDON};
 use crate::library::{self, Library};
-use crate::{files, notices};
 
 /// A file beside `addons`, with its text. The Asset Library drops a zip's root folder if there is only one, which would
 /// put the addon in `res://strewn`.
@@ -44,10 +44,7 @@ pub fn command(options: &Options) -> Result<()> {
 pub fn write(libraries: &[Library], folder: &Path) -> Result<PathBuf> {
     let (stage, mut zip) = (tempfile::tempdir()?, ZipWriter::new(Cursor::new(Vec::new())));
     let addon = stage.path().join(ADDON);
-    install::assemble(libraries, stage.path())?;
-    // What the getting-started guide builds its game from. The scene is the reader's to make.
-    files::copy_all(&files::root().join("godot_project/example"), &addon.join("example"), "woodcutter.tscn")?;
-    files::write(&addon.join("THIRD_PARTY_LICENSES.txt"), notices::text()?)?;
+    install::assemble_for_users(libraries, stage.path())?;
     for file in files::list(&addon, "")? {
         zip.start_file_from_path(Path::new(ADDON).join(&file), SimpleFileOptions::default())?;
         zip.write_all(&files::read(&addon.join(file))?)?;

@@ -13,6 +13,7 @@ use godot::prelude::*;
 const WAIT: Duration = Duration::from_millis(1500);
 
 static IS_DUE: AtomicBool = AtomicBool::new(false);
+static IS_SCAN_DUE: AtomicBool = AtomicBool::new(false);
 
 /// Call when the library is loaded. A library that Godot already knew of is loaded before there is a main loop.
 pub fn note_loading() {
@@ -36,6 +37,9 @@ pub fn wait_soon() {
 pub fn wait_once() {
     if IS_DUE.swap(false, Relaxed) {
         wait();
-        super::height_loader::find_existing_files();
+        IS_SCAN_DUE.store(true, Relaxed);
+    }
+    if IS_SCAN_DUE.load(Relaxed) {
+        IS_SCAN_DUE.store(!super::height_loader::find_existing_files(), Relaxed);
     }
 }

@@ -1,5 +1,7 @@
 //! The editor's tools. Godot starts the plugin by itself, so there is nothing to enable.
 
+mod bridge;
+mod coverage;
 mod curve_gizmo;
 mod export;
 pub mod first_import;
@@ -8,10 +10,11 @@ mod keep_out_gizmo;
 mod palette;
 mod panel;
 mod rooms_gizmo;
+mod scripts;
 mod spot;
 mod thumbnails;
-mod tools;
 mod walls;
+mod write_heights;
 
 use godot::classes::editor_plugin::{AfterGuiInput, CustomControlContainer, DockSlot};
 use godot::classes::{
@@ -28,12 +31,7 @@ use palette::Palette;
 use panel::StrewnPieceInspector;
 use rooms_gizmo::StrewnRoomsGizmo;
 use thumbnails::StrewnThumbnails;
-use tools::Tools;
 use walls::WallTools;
-
-/// Where each of [`Tools::controls`] goes.
-const PLACES: [CustomControlContainer; 2] =
-    [CustomControlContainer::SPATIAL_EDITOR_MENU, CustomControlContainer::SPATIAL_EDITOR_BOTTOM];
 
 type Plugins = (Gd<StrewnPieceInspector>, [Gd<EditorNode3DGizmoPlugin>; 4], Gd<StrewnThumbnails>);
 
@@ -41,7 +39,8 @@ type Plugins = (Gd<StrewnPieceInspector>, [Gd<EditorNode3DGizmoPlugin>; 4], Gd<S
 #[class(init, tool, internal, base = EditorPlugin)]
 struct StrewnEditorPlugin {
     plugins: Option<Plugins>,
-    tools: Option<Tools>,
+    /// The root of the tools that are scripts.
+    tools: Option<Gd<Node>>,
     palette: Option<Palette>,
     walls: Option<WallTools>,
     export: Option<Gd<export::StrewnExport>>,
@@ -67,33 +66,30 @@ impl IEditorPlugin for StrewnEditorPlugin {
         let export = self.export.insert(export::StrewnExport::new_gd()).clone();
         self.base_mut().add_export_plugin(&export);
         self.plugins = Some((inspector, gizmos, thumbnails));
-        let mut tools = Tools::new(&mut self.base_mut().clone().upcast());
-        for (place, control) in PLACES.into_iter().zip(tools.controls()) {
-            self.base_mut().add_control_to_container(place, &control);
-        }
-        tools.update();
-        self.tools = Some(tools);
+        let plugin = self.base().clone();
+        let unborrowed = self.base_mut();
+        let tools = scripts::start(plugin);
+        drop(unborrowed);
+        self.tools = tools;
         let palette = Palette::new(&mut self.base_mut().clone().upcast());
         self.base_mut().add_control_to_dock(DockSlot::LEFT_BR, &palette.control());
         self.base_mut().set_input_event_forwarding_always_enabled();
         self.palette = Some(palette);
         let row = self.walls.insert(WallTools::new()).control();
-        self.base_mut().add_control_to_container(PLACES[0], &row);
+        self.base_mut().add_control_to_container(CustomControlContainer::SPATIAL_EDITOR_MENU, &row);
     }
 
     fn handles(&self, object: Gd<Object>) -> bool {
-        object.is_class("StrewnScatter3D") || object.is_class("StrewnWalls3D")
+        object.is_class("StrewnWalls3D")
     }
 
     fn edit(&mut self, object: Option<Gd<Object>>) {
         let id = |class: &str| object.as_ref().filter(|object| object.is_class(class)).map(Gd::instance_id);
-        self.with(|this| &mut this.tools, |tools| tools.select(id("StrewnScatter3D")));
         self.with(|this| &mut this.walls, |walls| walls.select(id("StrewnWalls3D")));
     }
 
     fn process(&mut self, _delta: f64) {
         first_import::wait_once();
-        self.with(|this| &mut this.tools, Tools::update);
         self.with(|this| &mut this.palette, Palette::update);
         self.with(|this| &mut this.walls, WallTools::update);
     }
@@ -103,7 +99,8 @@ impl IEditorPlugin for StrewnEditorPlugin {
         let is_used = self.with(|this| &mut this.palette, |palette| palette.input(&camera, event.clone()))
             == Some(true)
             || self.with(|this| &mut this.walls, |walls| walls.input(&camera, event.clone())) == Some(true)
-            || self.with(|this| &mut this.tools, |tools| tools.input(&camera, event)) == Some(true);
+            || self.with(|this| &mut this.tools, |tools| tools.call("input", vslice![camera, event]).booleanize())
+                == Some(true);
         if is_used { AfterGuiInput::STOP } else { AfterGuiInput::PASS }.ord()
     }
 
@@ -114,15 +111,10 @@ impl IEditorPlugin for StrewnEditorPlugin {
             palette.free();
         }
         if let Some(mut row) = self.walls.take().map(|walls| walls.control()) {
-            self.base_mut().remove_control_from_container(PLACES[0], &row);
+            self.base_mut().remove_control_from_container(CustomControlContainer::SPATIAL_EDITOR_MENU, &row);
             row.queue_free();
         }
-        if let Some(tools) = self.tools.take() {
-            for (place, control) in PLACES.into_iter().zip(tools.controls()) {
-                self.base_mut().remove_control_from_container(place, &control);
-            }
-            tools.free();
-        }
+        self.tools = None;
         let Some((inspector, gizmos, thumbnails)) = self.plugins.take() else { return };
         self.base_mut().remove_inspector_plugin(&inspector);
         gizmos.iter().for_each(|gizmo| self.base_mut().remove_node_3d_gizmo_plugin(gizmo));

@@ -6,7 +6,7 @@ use godot::prelude::*;
 use crate::nodes::GroundSampler;
 
 /// Metres from the editor's camera.
-const REACH: f32 = 2000.0;
+const REACH: f32 = 4000.0;
 
 #[derive(Clone, Copy)]
 pub struct Spot {

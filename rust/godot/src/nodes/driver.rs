@@ -9,9 +9,11 @@ use strewn_runtime::{Frame, OutOfTime};
 use strewn_scatter::batching::{Lens, Summary};
 use strewn_scatter::camera::Camera;
 use strewn_scatter::camera_tracker::{CameraTracker, CameraView};
-use strewn_scatter::stream::{Follows, Streamer, Viewers};
+use strewn_scatter::stream::{Follows, Loading, Streamer, Viewers};
 
+use super::borders::Borders;
 use super::collision_sources::{CollisionSources, HELD};
+use super::progress_signal::ProgressSignal;
 use super::terrain_binding::{ReadError, TerrainBinding};
 use super::viewers;
 use crate::scheduler::{self, later_with};
@@ -157,6 +159,10 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
                 }
             });
         }
+        let Driver { progress_signal, has_announced, loading, terrain, streamer, .. } = self.driver_mut();
+        progress_signal.update(&node, *has_announced, || {
+            loading.progress(terrain.building_progress(), streamer.built_and_pending())
+        });
         let steps = frame.steps();
         let is_behind = self.read_terrain(frame, |_| true).is_err() && frame.steps() == steps && !has_read;
         let driver = self.driver_mut();
@@ -300,6 +306,7 @@ pub struct Driver {
     pub servers: Servers,
     pub sources: CollisionSources,
     pub terrain: TerrainBinding,
+    pub borders: Borders,
     /// In the last frame, streaming left no time for reading the terrain.
     is_reading_behind: bool,
     pub streamer: Streamer<Servers>,
@@ -318,6 +325,8 @@ pub struct Driver {
     /// How often it has settled.
     pub settlings: u64,
     settled_signal: SettledSignal,
+    loading: Loading,
+    progress_signal: ProgressSignal,
     steps: usize,
     /// See [`Streaming::IDLE_FRAMES`].
     skipped_frames: u8,
@@ -328,6 +337,7 @@ impl Driver {
     /// Streams for one frame, and returns the views that it did so for.
     fn stream(&mut self, node: &Gd<Node3D>, settings: &Settings, frame: &mut Frame) -> Vec<CameraView> {
         self.terrain.tick();
+        self.loading.has_terrain_stage |= self.terrain.building_progress().is_some();
         let cameras = match &self.game_viewport {
             Some(viewport) if scheduler::is_drawing() => viewers::cameras_from(viewport, settings.render_layers),
             _ => viewers::drawn_cameras(node, settings.render_layers),
@@ -355,7 +365,9 @@ impl Driver {
     fn has_just_settled(&mut self, views: &[CameraView], is_busy: bool) -> bool {
         self.has_announced &= !is_busy;
         let has_just_settled = !self.has_announced && !is_busy && self.is_settled(views, &self.viewers);
-        self.has_rested |= has_just_settled;
+        if has_just_settled {
+            (self.has_rested, self.loading) = (true, Loading::after(self.streamer.built_and_pending()[0]));
+        }
         self.settlings += u64::from(has_just_settled);
         self.has_announced |= has_just_settled;
         has_just_settled
@@ -442,6 +454,20 @@ impl Driver {
     /// Has `settled` come again, for work that took no step.
     pub fn unsettle(&mut self) {
         self.has_announced = false;
+    }
+
+    /// Reads the borders of its world's regions, if they are outdated, and returns whether it did.
+    pub fn update_borders(&mut self) -> bool {
+        self.borders.update(self.terrain.terrain().map_or(Rect::EVERYWHERE, |terrain| terrain.layout().area))
+    }
+
+    /// What `get_progress` gives.
+    pub fn progress(&self) -> f32 {
+        if self.has_announced {
+            1.0
+        } else {
+            self.loading.progress(self.terrain.building_progress(), self.streamer.built_and_pending())
+        }
     }
 
     /// Whether it had nothing left to do in the last frame.

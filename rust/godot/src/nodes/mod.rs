@@ -2,6 +2,7 @@
 
 mod bake;
 mod batches;
+mod borders;
 mod builder;
 mod collision_sources;
 mod curve_segments;
@@ -24,6 +25,8 @@ mod piece;
 mod piece_clearing;
 mod piece_view;
 mod problems;
+mod progress_signal;
+mod quality_preset;
 mod registry;
 mod rooms;
 mod ruins;
@@ -49,6 +52,8 @@ mod world;
 pub use batches::StrewnBatches3D;
 pub use earthworks::{Sketch, StrewnPad3D, dragged_point};
 use godot::prelude::*;
+pub use grass::StrewnGrass3D;
+pub use ground::StrewnGround3D;
 pub use ground_sampler::GroundSampler;
 pub use keep_out::StrewnKeepOut3D;
 pub use piece::StrewnPiece3D;

@@ -81,7 +81,7 @@ impl StrewnSeason {}
 impl INode for StrewnSeason {
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
-            NodeNotification::ENTER_TREE => {
+            NodeNotification::ENTER_TREE if !super::borders::is_in_region(&self.base()) => {
                 present().push((self.base().instance_id(), self.snow));
                 scheduler::add_node(&self.to_gd(), |mut this, _| this.bind_mut().publish());
                 self.publish();

@@ -7,9 +7,11 @@ use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_ground::cuts::Cuts;
 use strewn_ground::page_table::centre_for;
-use strewn_ground::surface::{GrassStyle, GroundStyle, Inputs, PageContents, Surface, page_tracks, shows_pieces};
+use strewn_ground::surface::{
+    GrassStyle, GroundStyle, Inputs, PageContents, Region, Surface, page_tracks, shows_pieces,
+};
 use strewn_scatter::invalidation::PieceFeed;
-use strewn_scatter::maps::Map;
+use strewn_scatter::maps::{Map, brush};
 use strewn_scatter::parts::{CHUNK_TRACK, Part, WATER_TRACK};
 use strewn_scatter::place::Land;
 use strewn_scatter::stream::{Restart, TrackSpec};
@@ -21,9 +23,8 @@ use crate::upload::landscape::PageUniforms;
 /// A node's `StrewnWorld3D` and its scenario. Two worlds may share a terrain, and must not mark each other's ground.
 type Home = (Option<InstanceId>, u64);
 
-fn home_of(node: &Gd<Node3D>, driver: &Driver) -> Home {
-    let world = node.get_parent().filter(|parent| parent.is_class("StrewnWorld3D"));
-    (world.map(|world| world.instance_id()), driver.servers.anchor().scenario.to_u64())
+fn home_of(driver: &Driver) -> Home {
+    (driver.borders.host(), driver.servers.anchor().scenario.to_u64())
 }
 
 /// What one node gives the other nodes on its terrain.
@@ -32,6 +33,8 @@ pub struct Contribution {
     /// Goes up with each edit.
     version: u64,
     home: Home,
+    /// The index and the border of its node's region.
+    region: Option<(usize, Arc<Map>)>,
     pub maps: Option<Arc<[Map]>>,
     pub pieces: PieceFeed,
     pub ground: Option<Arc<GroundStyle>>,
@@ -55,7 +58,10 @@ impl SharedContribution {
     /// Edits the contribution of `node`, and lists it on the node's terrain. `edit` returns whether it has changed anything.
     pub fn publish(&self, node: &Gd<Node3D>, driver: &Driver, edit: impl FnOnce(&mut Contribution) -> bool) {
         let mut own = lock(&self.0);
-        own.version += u64::from(edit(&mut own) | replace(&mut own.home, home_of(node, driver)));
+        let address =
+            |region: &Option<(usize, Arc<Map>)>| region.as_ref().map(|(index, map)| (*index, Arc::as_ptr(map)));
+        let is_moved = address(&std::mem::replace(&mut own.region, driver.borders.region())) != address(&own.region);
+        own.version += u64::from(edit(&mut own) | replace(&mut own.home, home_of(driver)) | is_moved);
         driver.terrain.with_contributions(|all| {
             all.retain(|_, other| other.strong_count() > 0);
             all.insert(node.instance_id(), Arc::downgrade(&self.0));
@@ -101,7 +107,8 @@ impl SurfaceBinding {
         let (old, mut maps, mut placers) = (std::mem::take(&mut self.read), Vec::new(), Vec::new());
         self.marked.extend(self.keep_outs.update(node).iter().map(|keep_out| keep_out.bounds().grown(4.0)));
         self.grass_distance = 0.0;
-        let (home, mut cuts) = (home_of(node, driver), Cuts::default());
+        let (home, mut cuts, mut regions) =
+            (home_of(driver), Cuts::default(), BTreeMap::<usize, (Arc<Map>, Region)>::new());
         for (id, other) in driver.terrain.with_contributions(|all| all.clone()).unwrap_or_default() {
             let Some(other) = other.upgrade() else { continue };
             let other = lock(&other);
@@ -114,6 +121,12 @@ impl SurfaceBinding {
             }
             self.marked.extend(other.pieces.areas_since(then));
             placers.extend(other.pieces.placer().cloned());
+            if let Some((index, border)) = &other.region {
+                let (_, region) = regions.entry(*index).or_insert_with(|| (border.clone(), Region::default()));
+                region.ground = region.ground.take().or(other.ground.clone());
+                region.grass = region.grass.take().or(other.grass.clone().map(|(style, _)| style));
+                continue;
+            }
             ground = ground.or(other.ground.clone());
             if id == node.instance_id() && other.grass.is_some() || cuts.is_empty() {
                 cuts = other.cuts.clone();
@@ -122,12 +135,19 @@ impl SurfaceBinding {
                 (grass, self.grass_distance) = (grass.or(Some(style.clone())), self.grass_distance.max(*distance));
             }
         }
+        let named = |(index, (border, region)): (usize, (Arc<Map>, Region))| {
+            let name = format!("{}world/{index}", brush::PREFIX);
+            maps.push(Map { name: name.clone(), ..Map::clone(&border) });
+            Region { map: name, ..region }
+        };
+        let regions = regions.into_iter().map(named).collect();
         let surface = driver.terrain.terrain().map(|terrain| {
             let land = Land::new(terrain.clone(), maps.into());
             Arc::new(Surface::new(Inputs {
                 land,
                 ground: ground.unwrap_or_default(),
                 grass,
+                regions,
                 placers,
                 keep_outs: self.keep_outs.all(),
                 cuts,
@@ -147,7 +167,7 @@ impl SurfaceBinding {
     /// Some of the surface's problems. There are none until the node has settled, since the scatter that has a map may not have
     /// read it yet.
     pub fn problems(&self, driver: &Driver, pick: fn(&Surface) -> &[String]) -> impl Iterator<Item = String> {
-        let surface = self.surface.as_deref().filter(|_| driver.has_rested);
+        let surface = self.surface.as_deref().filter(|_| driver.has_rested && !driver.borders.is_in_region());
         surface.into_iter().flat_map(pick).cloned()
     }
 

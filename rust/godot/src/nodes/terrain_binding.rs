@@ -57,6 +57,12 @@ impl TerrainBinding {
         }
     }
 
+    /// While a worker builds the terrain, the share of that work which is done.
+    pub fn building_progress(&self) -> Option<f32> {
+        matches!(self.error, Some(TerrainError::Building(_)))
+            .then(|| self.state().map_or(0.0, |state| state.source.progress()))
+    }
+
     /// Whether there is no ground yet, and soon may be.
     pub fn is_coming(&self) -> bool {
         self.terrain.is_none() && (!self.is_current || self.is_waiting())

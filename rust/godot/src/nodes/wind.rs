@@ -92,7 +92,7 @@ impl StrewnWind {
 impl INode for StrewnWind {
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
-            NodeNotification::ENTER_TREE => {
+            NodeNotification::ENTER_TREE if !super::borders::is_in_region(&self.base()) => {
                 present().push(self.base().instance_id());
                 // Internal, so that a script's own `_process` neither replaces nor stops it.
                 self.base_mut().set_process_internal(true);

@@ -7,6 +7,15 @@ macro_rules! resource_with_conditions {
         pub struct $name {
             $($before)*
 
+            /// While this is off, it is left out, as if it had been deleted. The Strewn panel's Mute button sets it.
+            #[property(default = true)]
+            enabled: bool,
+
+            /// While this is off, it is not drawn. A scatter's pieces are still placed and solid. It is not saved. The Strewn
+            /// panel's Solo button sets it.
+            #[property(default = true, usage = NONE)]
+            visible: bool,
+
             /// It applies in any of these biomes of the terrain. Empty is anywhere.
             #[property]
             biomes: PackedStringArray,

@@ -149,7 +149,8 @@ impl StrewnGrassRule {
             }
             None => GrassKind::named(&self.kind.to_string()).map_err(|error| error.to_string())?,
         };
-        Ok(GrassRule { kind, strength: self.strength as f32, mask: in_order(self.mask()?)? })
+        let strength = if self.enabled && self.visible { self.strength as f32 } else { 0.0 };
+        Ok(GrassRule { name: self.kind.to_string().to_lowercase(), kind, strength, mask: in_order(self.mask()?)? })
     }
 }
 

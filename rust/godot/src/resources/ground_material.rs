@@ -108,7 +108,8 @@ impl StrewnGroundMaterial {
         super::emit_changed_with_name(&mut self.base_mut(), &name);
     }
 
-    fn read(&self, watch: &mut Watch) -> Result<MaterialRule, String> {
+    /// Its textures and its colour.
+    pub fn material(&self, watch: &mut Watch) -> Result<Material, String> {
         let family = match &self.custom_family {
             Some(custom) => {
                 watch.add(custom);
@@ -126,13 +127,22 @@ impl StrewnGroundMaterial {
             height: read_image("height_texture", self.height_texture.as_ref(), watch)?,
             roughness: read_image("roughness_texture", self.roughness_texture.as_ref(), watch)?,
         });
-        let material = Material {
+        Ok(Material {
             name: if self.name.is_empty() { material.name } else { self.name.to_string() },
             tile_size: if self.tile_size > 0.0 { self.tile_size.max(0.01) as f32 } else { material.tile_size },
             grass: if self.grass >= 0.0 { self.grass as f32 } else { material.grass },
             tint: convert::rgb(self.tint),
             pattern: material.pattern,
-        };
+        })
+    }
+
+    fn read(&self, watch: &mut Watch) -> Result<MaterialRule, String> {
+        let material = self.material(watch)?;
+        if !self.enabled || !self.visible {
+            // With no name, the brush does not find it either.
+            let material = Material { name: String::new(), ..material };
+            return Ok(MaterialRule { material, strength: 0.0, mask: Some(Default::default()) });
+        }
         let mask = (!self.replaces_built_in).then(|| self.mask().and_then(in_order)).transpose()?;
         Ok(MaterialRule { material, strength: self.strength as f32, mask })
     }

@@ -83,7 +83,8 @@ impl StrewnMap {
         super::emit_changed_with_name(&mut self.base_mut(), &name);
     }
 
-    fn read(&mut self, terrain: Rect, watch: &mut Watch) -> Result<Map, String> {
+    /// `terrain` is the area that an image covers by default.
+    pub fn read(&mut self, terrain: Rect, watch: &mut Watch) -> Result<Map, String> {
         self.image.iter().for_each(|image| watch.add(image));
         self.paint.iter().for_each(|paint| watch.add(paint));
         self.picture.take_if(|(_, own)| own.has_changed());
@@ -115,7 +116,7 @@ impl StrewnMap {
 }
 
 /// A scatter's `maps`, over a terrain with that area.
-pub fn read_maps(list: &List, terrain: Rect, watch: &mut Watch) -> Result<Arc<[Map]>, String> {
+pub fn read_maps(list: &List, terrain: Rect, watch: &mut Watch) -> Result<Vec<Map>, String> {
     let resources: Vec<Gd<StrewnMap>> = elements("maps", list, "a StrewnMap")?;
     resources.iter().for_each(|map| watch.add(map));
     let mut maps: Vec<Map> = Vec::new();
@@ -129,5 +130,5 @@ pub fn read_maps(list: &List, terrain: Rect, watch: &mut Watch) -> Result<Arc<[M
             maps.push(resource.bind_mut().read(terrain, watch).map_err(|error| format!("\"{name}\": {error}"))?);
         }
     }
-    Ok(maps.into())
+    Ok(maps)
 }

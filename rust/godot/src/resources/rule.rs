@@ -175,7 +175,7 @@ impl StrewnRule {
     pub(super) fn read(&self, watch: &mut Watch) -> Result<Rule, String> {
         let recipes: Vec<DynGd<Resource, dyn RecipeSource>> =
             elements("variants", &self.variants, "a recipe, such as a StrewnRock")?;
-        let variants = recipes.iter().enumerate().map(|(index, recipe)| {
+        let variants = recipes.iter().enumerate().filter(|_| self.enabled).map(|(index, recipe)| {
             let read = |watch: &mut Watch| {
                 let piece = recipe.dyn_bind().piece(watch)?;
                 Ok((variant_identity(recipe, &piece.footprint), piece))
@@ -217,7 +217,11 @@ impl StrewnRule {
             climb: self.climb as f32,
             steepest: self.slope_max as f32,
             stance: [None, Some(Stance::Plumb), Some(Stance::Lying)][self.stance as usize],
-            view_distance: (self.view_distance > 0.0).then_some(self.view_distance as f32),
+            view_distance: if self.visible {
+                (self.view_distance > 0.0).then_some(self.view_distance as f32)
+            } else {
+                Some(0.0)
+            },
             material: self.material_override.as_ref().map(|own| material_override(own, watch)),
         })
     }

@@ -189,7 +189,7 @@ impl Drawing {
         server.multimesh_set_buffer(multimesh, &*buffer);
         server.multimesh_set_visible_instances(multimesh, batch.count() as i32);
         let [from, to] = batch.visible;
-        if drawn.summary.is_none_or(|old| old.visible != batch.visible) {
+        if drawn.summary.as_ref().is_none_or(|old| old.visible != batch.visible) {
             server.instance_geometry_set_visibility_range(
                 instance,
                 from,
@@ -204,7 +204,7 @@ impl Drawing {
             Role::Seen => ShadowCastingSetting::OFF,
             Role::Shadow => ShadowCastingSetting::SHADOWS_ONLY,
         };
-        if drawn.summary.is_none_or(|old| old.role != batch.role) {
+        if drawn.summary.as_ref().is_none_or(|old| old.role != batch.role) {
             server.instance_geometry_set_cast_shadows_setting(instance, shadows);
         }
         if replace(&mut drawn.is_in_sdfgi, batch.is_in_sdfgi()) != drawn.is_in_sdfgi {

@@ -41,6 +41,8 @@ pub struct GrassKind {
 /// Lays a kind of grass in place of those before it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct GrassRule {
+    /// What the brush calls its kind.
+    pub name: String,
     /// What is laid.
     pub kind: GrassKind,
     /// The share of the ground that it takes where its mask is full.
@@ -203,5 +205,7 @@ pub(crate) fn built_in_rules() -> Vec<GrassRule> {
         ),
     ];
     let kind = |name| GrassKind::named(name).expect("each row names a built-in kind");
-    rows.into_iter().map(|(name, strength, mask)| GrassRule { kind: kind(name), strength, mask }).collect()
+    rows.into_iter()
+        .map(|(name, strength, mask)| GrassRule { name: String::from(name), kind: kind(name), strength, mask })
+        .collect()
 }

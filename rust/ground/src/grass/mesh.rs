@@ -23,7 +23,7 @@ const FIRST_PLAIN_HEAD_LOD: usize = 2;
 /// How many blades there are.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Density {
-    /// A player's setting, from 0.1 to 1.
+    /// A player's setting, from 0.1 to 2.
     pub quality: f32,
 }
 

@@ -3,10 +3,11 @@
 use glam::Vec3;
 use strewn_geometry::{Hash, Noise, lerp, smoothstep};
 
+use super::Surface;
 use super::earthworks::BANK;
+use super::layers::Weights;
 use super::samples::Samples;
 use super::write_back::{CANOPY, CONIFERS, CONTACT};
-use super::{Layer, Surface};
 use crate::cuts::Cut;
 
 /// The sizes in metres at which the ground's colour varies, with how much its brightness and its hue do.
@@ -19,9 +20,6 @@ const CROWN_COLORS: [Vec3; 2] = [Vec3::new(0.235, 0.33, 0.14), Vec3::new(0.16, 0
 const MOWN_TINT: Vec3 = Vec3::new(1.16, 1.08, 1.05);
 /// The sRGB colours of burnt ground, and of the ash on it.
 const BURNT_COLORS: [Vec3; 2] = [Vec3::new(0.11, 0.1, 0.09), Vec3::new(0.27, 0.255, 0.24)];
-
-/// Each list of weights has a value for each point of the grid, or is empty if all are 0.
-pub(super) type Weights = Vec<Vec<f32>>;
 
 /// What covers each point of a grid.
 pub(super) struct Cover {
@@ -37,24 +35,9 @@ pub(super) struct Cover {
     pub light: Vec<f32>,
 }
 
-/// Lays each of `layers` over those before it.
-fn lay(layers: &[Layer], slots: usize, samples: &Samples) -> Weights {
-    let (mut weights, mut left) = (vec![Vec::new(); slots], vec![1.0; samples.grid.len()]);
-    for layer in layers.iter().rev() {
-        let mut own: Vec<f32> = left.iter().map(|left| left * layer.strength).collect();
-        if layer.mask.weigh(samples, &mut own) {
-            weights[layer.slot].resize(own.len(), 0.0);
-            for ((weight, left), own) in weights[layer.slot].iter_mut().zip(&mut left).zip(own) {
-                (*weight, *left) = (*weight + own, *left - own);
-            }
-        }
-    }
-    weights
-}
-
 impl Surface {
     pub(super) fn material_weights(&self, samples: &Samples) -> Weights {
-        lay(&self.material_layers, self.materials.len(), samples)
+        self.material_layers.weights(self.materials.len(), &self.inputs.land.maps, samples)
     }
 
     /// What the colour at a point is multiplied by. Growing things vary in hue, and bare ground mostly in brightness.
@@ -73,8 +56,10 @@ impl Surface {
     }
 
     pub(super) fn cover(&self, samples: &Samples) -> Cover {
-        let (materials, mut grass) =
-            (self.material_weights(samples), lay(&self.grass_layers, self.kinds.len(), samples));
+        let (materials, mut grass) = (
+            self.material_weights(samples),
+            self.grass_layers.weights(self.kinds.len(), &self.inputs.land.maps, samples),
+        );
         let present: Vec<usize> = (0..materials.len()).filter(|&slot| !materials[slot].is_empty()).collect();
         let (mut ground_colors, mut grass_colors, mut light) = (Vec::new(), Vec::new(), Vec::new());
         // A coarse grid is seen from so far away that a forest's trees are thinned or gone, so the ground takes their colour.
@@ -137,7 +122,7 @@ impl Surface {
         cover.grass_colors[index] *= MOWN_TINT;
         cover.ground_colors[index] *= Vec3::ONE.lerp(MOWN_TINT, density.min(1.0));
         // If the user's kinds leave no room for stubble, mown ground has no blades.
-        if let Some(stubble) = cover.grass.get_mut(self.grass_layers.len()) {
+        if let Some(stubble) = cover.grass.get_mut(self.kind_names.len()) {
             stubble.resize(count, 0.0);
             stubble[index] = density;
         }

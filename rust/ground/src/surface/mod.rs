@@ -4,12 +4,14 @@
 //! 1. The terrain and its maps are read (`samples`).
 //! 2. The pieces write the derived maps `canopy`, `conifers`, `contact` and `worn` (`write_back`), and so do `footpaths`.
 //!    Roads, water and pads write the rest (`earthworks`).
-//! 3. The rules' masks are weighed (`masks`), and materials and grass are laid by them (`cover`).
+//! 3. The rules' masks are weighed (`masks`), and materials and grass are laid by them (`binding`, `layers`, `cover`).
 //! 4. The result is packed into pages (`pages`).
 
+mod binding;
 mod cover;
 mod earthworks;
 mod footpaths;
+mod layers;
 mod masks;
 mod pages;
 mod samples;
@@ -18,16 +20,16 @@ mod write_back;
 use std::sync::Arc;
 
 use glam::{DVec2, Vec3};
-use strewn_geometry::{Hash, Rect};
+use strewn_geometry::Rect;
 use strewn_runtime::Cancel;
 use strewn_scatter::maps::Palette;
-use strewn_scatter::place::{Input, KeepOutIndex, Land, Placer};
+use strewn_scatter::place::{KeepOutIndex, Land, Placer};
 
 use crate::cuts::Cuts;
-use crate::grass::{self, GrassKind, GrassRule};
-use crate::limits;
-use crate::materials::{self, Material, MaterialRule};
-use masks::{BoundMask, Names};
+use crate::grass::{GrassKind, GrassRule};
+use crate::materials::{Material, MaterialRule};
+use layers::Layers;
+use masks::Names;
 pub use pages::{PageContents, page_tracks, shows_pieces};
 use samples::{Grid, Samples};
 pub use write_back::GRASS_LAYER;
@@ -108,6 +110,8 @@ pub struct Inputs {
     pub ground: Arc<GroundStyle>,
     /// None if there is no grass.
     pub grass: Option<Arc<GrassStyle>>,
+    /// Each is laid over those before it.
+    pub regions: Vec<Region>,
     /// One for each scatter.
     pub placers: Vec<Arc<Placer>>,
     /// Grass keeps off these.
@@ -116,12 +120,15 @@ pub struct Inputs {
     pub cuts: Cuts,
 }
 
-/// A rule that is bound to a land.
-struct Layer {
-    /// An index into the materials, or into the kinds of grass.
-    slot: usize,
-    strength: f32,
-    mask: BoundMask,
+/// Another world's ground and grass, which are laid over part of a surface.
+#[derive(Clone, Default, PartialEq)]
+pub struct Region {
+    /// The name of the land's map that says where.
+    pub map: String,
+    /// With none, the materials under it stay. Its colours, its seed and its footpaths are ignored.
+    pub ground: Option<Arc<GroundStyle>>,
+    /// With none, it has no grass.
+    pub grass: Option<Arc<GrassStyle>>,
 }
 
 /// Inputs that are bound together, ready to sample on any thread.
@@ -131,9 +138,11 @@ pub struct Surface {
     materials: Vec<Material>,
     /// The mean colour of each material, with its tints.
     colors: Vec<Vec3>,
-    material_layers: Vec<Layer>,
+    material_layers: Layers,
     kinds: Vec<GrassKind>,
-    grass_layers: Vec<Layer>,
+    /// The name of each of those.
+    kind_names: Vec<String>,
+    grass_layers: Layers,
     /// The user's colours, and the defaults.
     palettes: [Palette; 2],
     scatters: Vec<Scatter>,
@@ -157,84 +166,16 @@ impl Surface {
             scatters,
             materials: Vec::new(),
             colors: Vec::new(),
-            material_layers: Vec::new(),
+            material_layers: Layers::default(),
             kinds: Vec::new(),
-            grass_layers: Vec::new(),
+            kind_names: Vec::new(),
+            grass_layers: Layers::default(),
             ground_problems: Vec::new(),
             grass_problems: Vec::new(),
         };
         surface.bind_materials();
         surface.bind_grass();
         surface
-    }
-
-    fn bind_materials(&mut self) {
-        let style = self.inputs.ground.clone();
-        let mut built_in = materials::built_in_rules(self.inputs.land.terrain.layout(), style.cliff_slope);
-        built_in.retain(|rule| rule.mask.as_ref().is_some_and(|mask| self.names.missing(mask).is_none()));
-        // A user's own map of that name is painted with dirt, but a real road has its own marks.
-        let has_own_roads = !matches!(self.inputs.land.input("road"), Some(Input::Derived(_)));
-        built_in.retain(|rule| has_own_roads || rule.mask.as_ref().is_none_or(|mask| !mask.maps.contains_key("road")));
-        for replacement in style.rules.iter().filter(|rule| rule.mask.is_none()) {
-            let replaced =
-                built_in.iter_mut().filter(|rule| rule.material.pattern.kind == replacement.material.pattern.kind);
-            replaced.for_each(|rule| {
-                (rule.material, rule.strength) = (replacement.material.clone(), rule.strength * replacement.strength)
-            });
-        }
-        let missing = style
-            .rules
-            .iter()
-            .enumerate()
-            .filter_map(|(index, rule)| Some((index, self.names.missing(rule.mask.as_ref()?)?)));
-        self.ground_problems = missing.map(|(index, problem)| format!("materials[{index}] {problem}")).collect();
-        let soil = materials::bare_soil();
-        let rules = [&soil].into_iter().chain(&built_in).chain(&style.rules);
-        let rules: Vec<_> = rules.filter(|rule| rule.mask.is_some() && rule.strength > 0.0).collect();
-        // What is under a material that covers everything needs no textures.
-        let bottom =
-            rules.iter().rposition(|rule| rule.strength == 1.0 && rule.mask == Some(Default::default())).unwrap_or(0);
-        for (rule, mask) in rules[bottom..].iter().filter_map(|rule| Some((rule, rule.mask.as_ref()?))) {
-            let slot = self.materials.iter().position(|known| *known == rule.material).unwrap_or(self.materials.len());
-            if slot == limits::MATERIALS {
-                let problem = format!(
-                    "It has more than {slot} different materials, with the built-in ones, so \"{}\" is left out.",
-                    rule.material.name
-                );
-                self.ground_problems.push(problem);
-                continue;
-            }
-            self.materials.extend((slot == self.materials.len()).then(|| rule.material.clone()));
-            self.material_layers.push(Layer {
-                slot,
-                strength: rule.strength,
-                mask: self.names.bind(mask, Hash::new(style.seed)),
-            });
-        }
-        let cliff_tint = style.cliff_color / GroundStyle::default().cliff_color;
-        let color = |own: &Material| {
-            own.pattern.mean_color() * own.tint * if own.pattern.kind.is_bedrock() { cliff_tint } else { Vec3::ONE }
-        };
-        self.colors = self.materials.iter().map(color).collect();
-    }
-
-    fn bind_grass(&mut self) {
-        let Some(style) = self.inputs.grass.clone() else { return };
-        let mut rules = style.rules.clone();
-        if rules.is_empty() {
-            rules.extend(grass::built_in_rules().into_iter().filter(|rule| self.names.missing(&rule.mask).is_none()));
-        }
-        for (slot, rule) in rules.iter().enumerate().take(limits::GRASS_KINDS) {
-            self.grass_problems
-                .extend(self.names.missing(&rule.mask).map(|problem| format!("rules[{slot}] {problem}")));
-            self.grass_layers.push(Layer {
-                slot,
-                strength: rule.strength,
-                mask: self.names.bind(&rule.mask, Hash::new(style.seed)),
-            });
-            self.kinds.push(rule.kind);
-        }
-        self.kinds.extend((self.kinds.len() < limits::GRASS_KINDS).then_some(grass::STUBBLE));
     }
 
     /// What it was made from.
@@ -274,6 +215,7 @@ impl Surface {
         let (new, old) = (&self.inputs, &old.inputs);
         if new.ground != old.ground
             || new.grass != old.grass
+            || new.regions != old.regions
             || new.placers.len() != old.placers.len()
             || !new.land.is_like(&old.land)
         {
@@ -301,6 +243,29 @@ impl Surface {
         );
         let weight = |slot: &usize| weights[*slot].first().copied().unwrap_or(0.0);
         (0..weights.len()).max_by(|a, b| weight(a).total_cmp(&weight(b))).map(|slot| &self.materials[slot])
+    }
+
+    /// The share of the ground that has the material with that `name`, or with `is_grass` that kind of grass, in rows of `side`
+    /// points from `origin`. All are 0 if the ground there has not been read.
+    pub fn shares(
+        &self,
+        name: &str,
+        is_grass: bool,
+        (origin, step, side): (DVec2, f64, usize),
+        cancel: &Cancel,
+    ) -> Vec<f32> {
+        let (grid, mut shares) = (Grid { origin, step, side }, vec![0.0; side * side]);
+        if self.inputs.land.terrain.is_read(grid.rect().grown(self.margin() + step)) {
+            let cover = self.cover(&self.sample(grid, cancel));
+            let (weights, names) = match is_grass {
+                true => (cover.grass, Vec::from_iter(&self.kind_names)),
+                false => (cover.materials, self.materials.iter().map(|own| &own.name).collect()),
+            };
+            for (weights, _) in weights.iter().zip(names).filter(|(_, own)| *own == name) {
+                shares.iter_mut().zip(weights).for_each(|(share, weight)| *share += weight);
+            }
+        }
+        shares
     }
 
     /// The height of the ground and the cover of the canopy, in rows of `side` points from `origin`. Where there is no ground,

@@ -64,8 +64,10 @@ impl Marks {
 
 /// A rule that places crowns.
 struct CrownRule {
+    /// Its index in its layer.
+    index: usize,
     mask: BoundMask,
-    /// The mean number of its crowns over a point, where its mask is full.
+    /// The mean number of its crowns over a point, for each unit of its weight.
     depth: f32,
     /// The share of them that drop needles.
     needles: f32,
@@ -98,7 +100,9 @@ impl Scatter {
             placer.layers().enumerate().filter(|(_, layer)| layer.view.distance > 0.0).map(|(index, layer)| {
                 let sites = (placer.density() / (layer.spacing * layer.spacing)) as f32;
                 let (mut reach, mut crowns) = (0.0_f32, Vec::new());
-                for rule in layer.rules.iter().filter(|rule| rule.chance > 0.0) {
+                for (number, rule) in
+                    layer.rules.iter().enumerate().filter(|&(number, _)| placer.can_grow(index, number))
+                {
                     let pieces = || rule.variants.iter().filter(|piece| piece.members.is_empty());
                     reach = pieces().map(|piece| Marks::of(piece, rule.scale[1]).reach()).fold(reach, f32::max);
                     let area = |piece: &LazyPiece| crown_area(piece, rule.scale[0].midpoint(rule.scale[1]));
@@ -110,9 +114,9 @@ impl Scatter {
                             .sum();
                         let (mask, depth) = (
                             names.bind(&rule.mask(), Hash::new(placer.seed())),
-                            total / pieces().count() as f32 * rule.chance * sites,
+                            total / pieces().count() as f32 * sites,
                         );
-                        crowns.push(CrownRule { mask, depth, needles: needles / total });
+                        crowns.push(CrownRule { index: number, mask, depth, needles: needles / total });
                     }
                 }
                 MarkingLayer { index, reach: reach.into(), crowns }
@@ -135,7 +139,7 @@ impl Scatter {
         for layer in &self.layers {
             let sites = step / self.placer.layer(layer.index).spacing;
             if step > LONGEST_STEP || sites * sites > MOST_SITES_A_POINT {
-                layer.crowns.iter().for_each(|rule| estimate_crowns(rule, samples));
+                layer.crowns.iter().for_each(|rule| estimate_crowns(&self.placer, layer.index, rule, samples));
             } else if let Some(rect) =
                 samples.grid.rect().grown(layer.reach + step).clipped(self.placer.terrain().extent())
             {
@@ -148,15 +152,12 @@ impl Scatter {
     }
 }
 
-fn estimate_crowns(rule: &CrownRule, samples: &mut Samples) {
-    let mut depths = vec![rule.depth; samples.grid.len()];
-    if rule.mask.weigh(samples, &mut depths) {
-        for (index, depth) in depths
-            .into_iter()
-            .enumerate()
-            .filter(|&(index, depth)| depth > 0.0 && samples.above_sea(index) > 0.0)
-            .collect::<Vec<_>>()
-        {
+fn estimate_crowns(placer: &Placer, layer: usize, rule: &CrownRule, samples: &mut Samples) {
+    let mut weights = vec![placer.layer(layer).rules[rule.index].chance; samples.grid.len()];
+    rule.mask.weigh(samples, &mut weights);
+    for (index, weight) in weights.into_iter().enumerate() {
+        let depth = rule.depth * placer.brushed(layer, rule.index, weight, samples.grid.point(index));
+        if depth > 0.0 && samples.above_sea(index) > 0.0 {
             let share = cover_at_depth(depth);
             cover(&mut samples.maps[CANOPY][index], share);
             cover(&mut samples.maps[CONIFERS][index], share * rule.needles);

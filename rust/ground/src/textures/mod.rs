@@ -61,6 +61,12 @@ impl Pattern {
         Textures { normal: color.split_off(color.len() / 2), color }
     }
 
+    /// Its colours times a `tint`, as RGBA8 rows of `size` texels.
+    pub fn thumbnail(&self, size: usize, tint: Vec3) -> Vec<u8> {
+        let texel = |color: glam::Vec4| (color.truncate() * tint).extend(1.0).to_array().map(strewn_geometry::to_byte);
+        self.paint(size).color.into_iter().flat_map(texel).collect()
+    }
+
     fn paint(&self, size: usize) -> encode::Maps {
         let hash = Hash::new(self.seed).with(crc32fast::hash(self.kind.name.as_bytes()).into());
         let mut canvas = Canvas::new(size, self.kind.tile_size);

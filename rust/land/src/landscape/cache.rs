@@ -9,10 +9,16 @@ use super::grid::Grid;
 use super::survey::Survey;
 
 /// The eroded heights, from `cache` if it has them. None if cancelled.
-pub fn eroded(survey: &Survey, settings: &Settings, cache: Option<&DiskCache>, cancel: &Cancel) -> Option<Grid> {
-    let Some(cache) = cache else { return erode(survey, settings, cancel) };
+pub fn eroded(
+    survey: &Survey,
+    settings: &Settings,
+    cache: Option<&DiskCache>,
+    cancel: &Cancel,
+    report: &dyn Fn(f32),
+) -> Option<Grid> {
+    let Some(cache) = cache else { return erode(survey, settings, cancel, report) };
     let bytes = cache.get_or_try(&format!("landscape {:016x}", digest(survey, settings)), || {
-        Some(erode(survey, settings, cancel)?.values.into_iter().flat_map(f32::to_le_bytes).collect())
+        Some(erode(survey, settings, cancel, report)?.values.into_iter().flat_map(f32::to_le_bytes).collect())
     })?;
     Some(survey.heights.with_values(bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()))
 }

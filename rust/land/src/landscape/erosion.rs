@@ -35,10 +35,12 @@ const LEAST_SLOPE: f32 = 0.006;
 /// Ground less than this many metres above the sea is beach, and is kept.
 const BEACH_HEIGHT: f32 = 3.5;
 
-/// The survey's heights after erosion. None if cancelled.
-pub fn erode(survey: &Survey, settings: &Settings, cancel: &Cancel) -> Option<Grid> {
+/// The survey's heights after erosion. None if cancelled. `report` is given the share of the work that is done.
+pub fn erode(survey: &Survey, settings: &Settings, cancel: &Cancel, report: &dyn Fn(f32)) -> Option<Grid> {
     let smooth = survey.heights.blurred(1);
     let mut change = Grid::from_fn(smooth.extent, UVec2::ONE, |_| 0.0);
+    let cost_of_a_step = |pass: &Pass| 1.0 / (pass.coarseness * pass.coarseness) as f32;
+    let (total, mut done) = (PASSES.iter().map(|pass| pass.steps as f32 * cost_of_a_step(pass)).sum::<f32>(), 0.0);
     for pass in &PASSES {
         let cells = (smooth.cells() / pass.coarseness).max(UVec2::splat(4));
         let source = if pass.coarseness == 1 { survey.heights.clone() } else { smooth.resampled(cells) };
@@ -55,6 +57,8 @@ pub fn erode(survey: &Survey, settings: &Settings, cancel: &Cancel) -> Option<Gr
             let seed = settings.hash(Feature::Routing).with((step / 4).into());
             let drainage = Drainage::new(&simulation.heights, &simulation.outlets, survey.sea_level, seed);
             simulation.incise(&drainage, pass.incision * settings.erosion);
+            done += cost_of_a_step(pass);
+            report(done / total);
         }
         simulation.creep();
         change = simulation.heights.map(|node, height| height - source.values[node]);

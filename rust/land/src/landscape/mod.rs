@@ -152,12 +152,23 @@ impl Landscape {
         cache: Option<&DiskCache>,
         cancel: &Cancel,
     ) -> Option<Arc<Self>> {
+        Self::with_progress(source, settings, cache, cancel, &|_| {})
+    }
+
+    /// The same, which now and then gives `report` the share of the work that is done.
+    pub fn with_progress(
+        source: &Arc<Terrain>,
+        settings: &Settings,
+        cache: Option<&DiskCache>,
+        cancel: &Cancel,
+        report: &dyn Fn(f32),
+    ) -> Option<Arc<Self>> {
         let settings = &settings.clamped();
         let survey = Survey::new(source, cancel)?;
         let mut heights = survey.heights.clone();
         let mut coast = None;
         if settings.erodes() {
-            heights = cache::eroded(&survey, settings, cache, cancel)?;
+            heights = cache::eroded(&survey, settings, cache, cancel, &|share| report(0.1 + 0.8 * share))?;
             basins::dig(&mut heights, &survey, settings);
             coast = Coast::new(&heights, survey.sea_level, settings);
         }

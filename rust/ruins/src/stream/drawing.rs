@@ -92,6 +92,12 @@ impl<Instance> Drawing<Instance> {
         (!will_do).then(|| (viewers.eyes.clone(), viewers.detail_distance))
     }
 
+    /// From 0 to 1. The first view, which is coarse all over, is the first half.
+    pub fn progress(&self) -> f32 {
+        let is_first = self.views.shown().next().is_none();
+        (self.views.progress() + f32::from(!is_first)) / 2.0
+    }
+
     fn is_busy(&self) -> bool {
         self.choosing.is_some() || self.views.is_busy() || !self.to_show.is_empty() || !self.to_hide.is_empty()
     }

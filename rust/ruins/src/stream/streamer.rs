@@ -91,6 +91,11 @@ impl<B: Backend> Streamer<B> {
         self.planning.is_none() && (self.world.is_none() || is_done())
     }
 
+    /// About how much is drawn of what the viewers want, from 0 to 1.
+    pub fn progress(&self) -> f32 {
+        if self.planning.is_some() { 0.0 } else { self.drawing.progress() }
+    }
+
     /// Whether everything within two voxels of a point has its collision.
     pub fn is_solid_at(&self, at: Vec3) -> bool {
         self.world().is_some_and(|world| self.collision.covers(world, at, world.config.voxel() * 2.0))

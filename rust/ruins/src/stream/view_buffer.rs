@@ -28,6 +28,11 @@ impl<T> ViewBuffer<T> {
         self.going.is_some()
     }
 
+    /// The share of the next view's new parts that are ready, or 0 if no view is being built.
+    pub fn progress(&self) -> f32 {
+        (self.coming.len() - self.missing) as f32 / self.coming.len().max(1) as f32
+    }
+
     /// The parts that are shown.
     pub fn shown(&self) -> impl Iterator<Item = (&Part, &T)> {
         self.shown.iter()

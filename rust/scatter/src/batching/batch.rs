@@ -25,6 +25,8 @@ pub(super) const FOREVER: f32 = 61_440.0;
 pub struct Batch {
     /// The key of its layer.
     pub layer: u8,
+    /// The key of each rule that it draws, with the number of its instances.
+    pub rules: Arc<[(u32, usize)]>,
     /// One of the cells that it draws from, in the nearest ring that it does.
     pub cell: Cell,
     /// The variant.
@@ -70,6 +72,7 @@ impl Batch {
         let (origin, impostors, visible) = Default::default();
         Self {
             layer: 0,
+            rules: Arc::default(),
             cell,
             piece,
             level: 0,
@@ -109,6 +112,7 @@ impl Batch {
     pub fn summary(&self) -> Summary {
         Summary {
             layer: self.layer,
+            rules: self.rules.clone(),
             ring: self.cell.ring,
             variant: Arc::as_ptr(&self.piece) as usize,
             level: self.lod,

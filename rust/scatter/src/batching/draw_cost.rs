@@ -1,6 +1,7 @@
 //! Estimates what batches cost to draw, without drawing them.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3Swizzles};
 use strewn_geometry::Aabb;
@@ -16,10 +17,11 @@ const HALF_VIEW: f32 = 0.14;
 const CASCADES: [f32; 4] = [20.0, 56.0, 168.0, 400.0];
 
 /// A batch without its instances. The fields that it shares with [`super::Batch`] mean the same.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 #[allow(missing_docs, reason = "see the batch")]
 pub struct Summary {
     pub layer: u8,
+    pub rules: Arc<[(u32, usize)]>,
     pub ring: u8,
     /// The same for batches of one variant.
     pub variant: usize,
@@ -82,4 +84,27 @@ pub fn worst_case_cost<'a>(
         layers
     };
     (0..BEARINGS).map(looking).max_by_key(|layers| layers.values().map(&cost).sum::<usize>()).unwrap_or_default()
+}
+
+/// The cost of each rule by the keys of its layer and itself, and of each whole layer, for a camera at `eye` that looks `toward`
+/// some x and z. A batch that rules share is a draw call of each, and one of their layer.
+pub fn cost_by_rule<'a>(
+    batches: impl Iterator<Item = &'a Summary>,
+    (eye, toward): (DVec3, Vec2),
+    node_scale: f32,
+) -> BTreeMap<(u8, Option<u32>), DrawCost> {
+    let turns = (0..64).map(|step| step as f32 / 64.0);
+    let turn =
+        turns.max_by(|&a, &b| bearing(a).xz().dot(toward).total_cmp(&bearing(b).xz().dot(toward))).unwrap_or(0.0);
+    let mut costs = BTreeMap::<_, DrawCost>::new();
+    for batch in batches {
+        let passes = batch.passes(eye, turn, node_scale);
+        let rules = batch.rules.iter().map(|&(key, instances)| (Some(key), instances));
+        for (rule, instances) in rules.chain([(None, batch.instances)]) {
+            let cost = costs.entry((batch.layer, rule)).or_default();
+            cost.draw_calls += passes;
+            cost.triangles += passes * instances * batch.triangles;
+        }
+    }
+    costs
 }

@@ -246,10 +246,11 @@ fn pack(draw: &LodDraw, pass: DrawPass, picks: &[Pick], lens: Lens) -> Batch {
     let origin: DVec3 = (first.origin / ORIGINS).round() * ORIGINS;
     let length = picks.len() * FLOATS_PER_INSTANCE;
     let (mut buffer, mut pivots, mut overhang) = (Vec::with_capacity(length), Aabb::EMPTY, Aabb::EMPTY);
-    let mut impostors: Vec<Arc<Impostor>> = Vec::new();
+    let (mut impostors, mut rules) = (Vec::<Arc<Impostor>>::new(), BTreeMap::<u32, usize>::new());
     for (Tinted { group, tints, .. }, run) in runs(picks) {
         let (corner, mut alpha) = ((group.origin - origin).as_vec3(), 1.0);
         overhang = overhang.union(group.overhang);
+        *rules.entry(group.rule.key).or_default() += run.len();
         if let Some((impostor, own)) = impostor_of(draw, group, lens) {
             impostors.extend(impostors.iter().all(|known| !Arc::ptr_eq(known, impostor)).then(|| impostor.clone()));
             alpha = own;
@@ -264,6 +265,7 @@ fn pack(draw: &LodDraw, pass: DrawPass, picks: &[Pick], lens: Lens) -> Batch {
     let bounds = pass.culling_box(bounds, origin.y as f32);
     Batch {
         layer: first.rule.family.0,
+        rules: rules.into_iter().collect(),
         cell: nearest_cell(picks),
         piece: draw.piece.clone(),
         level: draw.level,

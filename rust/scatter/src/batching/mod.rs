@@ -23,7 +23,7 @@ mod style;
 
 pub(crate) use anchors::LodAnchors;
 pub use batch::{Batch, FLOATS_PER_INSTANCE, MAX_BATCH, Role, Span};
-pub use draw_cost::{DrawCost, Summary, worst_case_cost};
+pub use draw_cost::{DrawCost, Summary, cost_by_rule, worst_case_cost};
 pub use instances::InstanceGroup;
 pub(crate) use instances::{GroupRule, LodChain, LodDraw, PackedInstance};
 pub(crate) use job::{BatchJob, BatchKey, BatchUpdate};

@@ -31,11 +31,8 @@ use crate::limits;
 use crate::piece_id::PieceId;
 use crate::rules::Layer;
 use plantings::{Plantings, SERIAL_BITS};
-use removals::{Layout, Removals, layout_of};
+use removals::{Layout, PLANTED, Removals, layout_of};
 use world::{RuleChanges, World};
-
-/// The layout under which the harvests of planted pieces are filed. No layer has its key.
-const PLANTED: Layout = (0, 0);
 
 /// The changes hold nothing of the world with this seed.
 #[derive(Debug, thiserror::Error, PartialEq)]
@@ -125,6 +122,7 @@ impl Changes {
         for (layout, rules) in self.layouts.iter().zip(&self.world.layers) {
             let sets = rules.iter().map(|rule| &rule.removed).chain([&self.world.unfiled_removals]);
             removed += sets.filter_map(|sets| sets.get(layout)).map(Removals::len).sum::<usize>();
+            removed += rules.iter().map(|rule| rule.removed_hand_pieces()).sum::<usize>();
             planted += rules.iter().flat_map(|rule| &rule.variants).map(|(_, own)| own.len()).sum::<usize>();
         }
         let all: usize = self.other_worlds.values().chain([&self.world]).map(World::count).sum();
@@ -177,7 +175,8 @@ impl Changes {
             self.restore(layer, rule, piece);
             (!is_standing).then(|| self.remove(layer, rule, piece));
         }
-        let is_forgotten = !self.world.is_shared && (is_standing || !is_scattered && self.planted(piece.0).is_none());
+        let is_unplanted = !is_scattered && !piece.0.is_placed_by_hand() && self.planted(piece.0).is_none();
+        let is_forgotten = !self.world.is_shared && (is_standing || is_unplanted);
         let is_needed = !(is_forgotten || harvest.version == 0 || is_scattered && harvest == Harvest::REMOVED);
         let layout = self.layout_for(layer, piece.0);
         self.rule_mut(layer, rule).harvests.entry(layout).or_default().set(piece, is_needed.then_some(harvest));

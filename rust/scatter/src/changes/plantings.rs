@@ -45,7 +45,7 @@ impl Planted {
         PieceId(tile_number(tile_at(self.at())) << SERIAL_BITS | u64::from(serial))
     }
 
-    pub(super) fn check(&self) -> Result<(), String> {
+    pub(crate) fn check(&self) -> Result<(), String> {
         let half = limits::TERRAIN_SIZE.max / 2.0;
         let text = |error: strewn_geometry::OutOfRange| error.to_string();
         limits::SCALE.check_single("its scale", self.scale).map_err(text)?;

@@ -16,6 +16,9 @@ pub type Removal = (PieceId, u32);
 /// A layer's key and the bits of its spacing. With another key or spacing, the same id is another place.
 pub(super) type Layout = (u8, u64);
 
+/// The layout under which the harvests of pieces that were planted or placed by hand are filed. No layer has its key.
+pub(super) const PLANTED: Layout = (0, 0);
+
 pub(super) fn layout_of(layer: &Layer) -> Layout {
     (layer.key, layer.spacing.to_bits())
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::VariantIdentity;
-use super::harvests::Harvests;
+use super::harvests::{Harvests, Stage};
 use super::identity::RuleIdentity;
 use super::matching::{RuleTraits, SavedRule, pair_rules, pair_variants};
 use super::plantings::Plantings;
-use super::removals::{Layout, Removals};
+use super::removals::{Layout, PLANTED, Removals};
 use crate::rules::{Layer, Rule};
 
 /// The changes to one rule's pieces.
@@ -32,8 +32,16 @@ impl RuleChanges {
         self.all_variants().map(|(_, planted)| planted.len()).sum()
     }
 
+    /// How many pieces that were placed by hand a game has removed.
+    pub fn removed_hand_pieces(&self) -> usize {
+        let records = self.harvests.get(&PLANTED).into_iter().flat_map(Harvests::iter);
+        // Their ids are the lowest.
+        let by_hand = records.take_while(|((id, _), _)| id.is_placed_by_hand());
+        by_hand.filter(|(_, harvest)| harvest.stage() != Stage::Standing).count()
+    }
+
     fn count(&self) -> usize {
-        self.removed.values().map(Removals::len).sum::<usize>() + self.planted_count()
+        self.removed.values().map(Removals::len).sum::<usize>() + self.removed_hand_pieces() + self.planted_count()
     }
 
     /// Files `saved` under `rule` as it is now.
@@ -85,7 +93,11 @@ impl World {
     /// All removals and plantings, dormant or not.
     pub fn count(&self) -> usize {
         let removed = self.rules().flat_map(|rule| rule.removed.values()).chain(self.unfiled_removals.values());
-        removed.map(Removals::len).chain(self.plantings().map(Plantings::len)).sum()
+        removed
+            .map(Removals::len)
+            .chain(self.rules().map(RuleChanges::removed_hand_pieces))
+            .chain(self.plantings().map(Plantings::len))
+            .sum()
     }
 
     /// Whether it has nothing to save but its last serial number.

@@ -11,7 +11,7 @@ use crate::batching::Tints;
 use crate::changes::{Changes, Delta, Edit, Editor};
 use crate::impostors::Impostors;
 use crate::parts::{Part, body_track, layer_tracks, layers_of};
-use crate::place::{EditedPlace, KeepOut, KeepOutIndex, Land, Placed, Placer};
+use crate::place::{EditedPlace, HandEdits, KeepOut, KeepOutIndex, Land, Placed, Placer};
 use crate::rules::Rules;
 use crate::stream::{Backend, Follows, Restart, Rings, Streamer, TrackSpec};
 use crate::terrain::Revision;
@@ -63,6 +63,7 @@ pub struct ScatterState {
     /// The edits that no delta has held yet.
     unsent: Vec<Edit>,
     keep_outs: KeepOutIndex,
+    hand_edits: Arc<HandEdits>,
     history: History,
     dirty: Dirty,
     /// The streamer has the current placer and settings.
@@ -104,6 +105,7 @@ impl ScatterState {
         let Some((rules, land)) = rules.zip(land) else { return };
         let mut placer = Placer::new(rules, land, seed, density).expect("the rules were checked");
         placer.set_keep_outs(self.keep_outs.clone());
+        placer.set_hand_edits(self.hand_edits.clone());
         placer.bind_changes(std::mem::take(&mut self.unbound_changes));
         // Any edit may wake changes or make them dormant, and no content hash shows that.
         if old.as_ref().is_some_and(|old| old.changes().counts() != placer.changes().counts()) {
@@ -123,6 +125,13 @@ impl ScatterState {
         changed.iter().for_each(|keep_out| self.history.push(WorldChange::KeepOut(keep_out.clone())));
         self.dirty.keep_outs.extend(changed);
         (self.keep_outs, self.is_applied) = (all, false);
+    }
+
+    /// Switches to `edits`. Only the cells of the pieces that differ are rebuilt.
+    pub fn set_hand_edits(&mut self, edits: Arc<HandEdits>) {
+        self.hand_edits = edits.clone();
+        let places = self.placer.as_mut().map(|placer| Arc::make_mut(placer).set_hand_edits(edits));
+        self.note_edits(places.unwrap_or_default());
     }
 
     fn note_areas(&mut self, areas: Vec<Rect>) {

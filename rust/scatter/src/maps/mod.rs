@@ -1,5 +1,6 @@
 //! Named maps that lie over any terrain: an image, and paint over the image.
 
+pub mod brush;
 mod paint;
 mod palette;
 
@@ -30,6 +31,11 @@ impl Map {
     pub fn value(&self, at: DVec2) -> f32 {
         let picture = self.picture.as_ref().filter(|(_, area)| at.cmpge(area.min).all() && at.cmple(area.max).all());
         let under = picture.map_or(self.blank, |(picture, area)| picture.value((at - area.min) / area.size()));
+        self.painted_over(under, at)
+    }
+
+    /// What its paint makes of the value `under` at `at`.
+    pub fn painted_over(&self, under: f32, at: DVec2) -> f32 {
         self.paint.as_ref().map_or(under, |paint| paint.over(under, at))
     }
 

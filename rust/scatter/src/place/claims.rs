@@ -129,11 +129,24 @@ impl<'a> Claims<'a> {
             count += usize::from(roll < rule.chance);
         }
         let mut rolls = LiveRolls { slots: &self.slots, all: &mut self.rolls, count };
+        let is_painted = |ground: &GroundSlot| conditions.brushes.is_painted(&self.land.maps, ground.slot.at);
+        if conditions.brushes.can_add() {
+            rolls.weigh(|ground| f32::from(!is_painted(ground)));
+        }
         conditions.weigh(rule, self.land, &mut rolls, &mut self.samples[index]);
         if !rule.near.is_empty() {
             rolls.weigh(|ground| self.anchors.weight(&self.lattice.near[index], ground.slot.at));
         }
-        let count = rolls.count;
+        let mut count = rolls.count;
+        // Paint can raise a weight, so slots that have any are weighed one by one.
+        for (number, ground) in (0..).zip(&self.slots).take_while(|_| conditions.brushes.can_add()) {
+            if is_painted(ground) {
+                let roll = ground.slot.roll(conditions);
+                let weight = self.lattice.weight(index, self.land, &self.anchors, &ground.spot, ground.slot.at);
+                self.rolls[count] = RuleRoll { ground: number, roll, weight };
+                count += usize::from(roll < weight);
+            }
+        }
         for entry in &self.rolls[..count] {
             // Non-negative floats sort in the same order as their bits.
             let claim = u64::from((entry.roll / entry.weight).to_bits()) << 32 | u64::from(rule.key);

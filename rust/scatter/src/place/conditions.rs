@@ -7,6 +7,7 @@ use super::Choice;
 use super::claims::LiveRolls;
 use super::land::{Input, Land};
 use super::patches::{NoiseCache, Patches};
+use crate::maps::brush::RuleBrushes;
 use crate::rules::{Band, Rule};
 use crate::terrain::{Channel, Spot};
 
@@ -17,6 +18,7 @@ pub(super) struct Conditions {
     biomes: Vec<Channel>,
     maps: Vec<(Option<Input>, Band)>,
     pub patches: Option<Patches>,
+    pub brushes: RuleBrushes,
     /// The maps that the pieces' size and tint follow.
     pub scale_map: Option<Input>,
     pub tint_map: Option<Input>,
@@ -28,13 +30,24 @@ pub(super) struct Conditions {
 
 impl Conditions {
     /// `missing` is called for each name that `land` lacks, with "biome" or "map", the name, and the known names.
-    pub fn new(rule: &Rule, land: &Land, world: Hash, mut missing: impl FnMut(&str, &str, &[String])) -> Self {
+    pub fn new(
+        (layer_key, rule): (u8, &Rule),
+        land: &Land,
+        world: Hash,
+        mut missing: impl FnMut(&str, &str, &[String]),
+    ) -> Self {
         let steepest = libm::tanf((rule.slope.max - rule.slope.softness - 0.01).clamp(0.0, 89.0).to_radians());
         let mut conditions = Self {
             salt: Hash::new(Choice::Claim as u64).with(rule.key.into()),
             biomes: Vec::new(),
             maps: Vec::new(),
             patches: rule.patch.map(|patch| Patches::new(patch, world)),
+            // A rule that grows on other pieces follows its hosts.
+            brushes: if rule.grows_on.is_empty() {
+                RuleBrushes::new(&land.maps, layer_key, rule.key)
+            } else {
+                RuleBrushes::default()
+            },
             scale_map: land.input(&rule.scale_map),
             tint_map: land.input(&rule.tint_map),
             wants: ["road", "water"].map(|name| rule.maps.get(name).is_some_and(|band| band.weight(0.0) == 0.0)),
@@ -59,7 +72,7 @@ impl Conditions {
         self.maps.iter().map(|(map, _)| *map).chain([self.scale_map, self.tint_map]).flatten()
     }
 
-    /// The rule's weight at one place, apart from `near`.
+    /// The rule's weight at one place, apart from `near` and the brushes.
     pub fn weight(&self, rule: &Rule, land: &Land, spot: &Spot, at: DVec2) -> f32 {
         let in_biomes = if rule.biomes.is_empty() { 1.0 } else { self.in_biomes(spot) };
         let mut weight = rule.chance * in_biomes * rule.height.weight(spot.height());
@@ -80,6 +93,9 @@ impl Conditions {
     /// Multiplies the weights of `rolls` by each condition, cheapest condition first.
     #[inline(always)]
     pub fn weigh(&self, rule: &Rule, land: &Land, rolls: &mut LiveRolls, samples: &mut NoiseCache) {
+        if self.brushes.can_thin() {
+            rolls.weigh(|ground| self.brushes.share(&land.maps, ground.slot.at));
+        }
         if !rule.biomes.is_empty() {
             rolls.weigh(|ground| self.in_biomes(&ground.spot));
         }

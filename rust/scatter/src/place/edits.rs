@@ -1,6 +1,6 @@
 //! A placer's removals, plantings and keep-outs, which apply after all other placement.
 
-use glam::{Quat, Vec3};
+use glam::{DVec2, Quat, Vec3};
 use strewn_geometry::names;
 use strewn_geometry::{Hash, Rect};
 
@@ -136,9 +136,7 @@ impl Placer {
     }
 
     pub(super) fn planted_in(&self, layer: usize, rect: Rect) -> impl Iterator<Item = Placed> {
-        self.changes
-            .planted_in(layer, rect)
-            .into_iter()
+        (self.placed_by_hand_in(layer, rect).into_iter().chain(self.changes.planted_in(layer, rect)))
             .filter_map(|(id, index, planted)| self.planted_or_remains(id, index, planted))
     }
 
@@ -161,11 +159,19 @@ impl Placer {
 
     /// Whether a road, water or a pad removes `candidate`. A piece that floats is removed by dry land instead.
     pub(super) fn is_cleared(&self, candidate: &Candidate) -> bool {
-        let (at, floats) = (candidate.at, self.rule(candidate).floats);
-        let Some(nearby) = self.terrain().nearby(at) else { return floats };
-        let [wants_road, wants_water] = self.lattices[candidate.layer].conditions[candidate.rule].wants;
-        let radius = self.ground_radius(candidate);
         let verge = if candidate.radii.block > 0.0 { BLOCKING_VERGE } else { 0.0 };
+        let (lattice, at) = (&self.lattices[candidate.layer], candidate.at);
+        match self.terrain().nearby(at) {
+            Some(_) => self.is_cleared_at(lattice, candidate.rule, at, [self.ground_radius(candidate), verge]),
+            None => self.rule(candidate).floats,
+        }
+    }
+
+    /// The same for a piece of `rule` with that `radius`, which keeps a `verge` from roads and pads.
+    pub(super) fn is_cleared_at(&self, lattice: &Lattice, rule: usize, at: DVec2, [radius, verge]: [f32; 2]) -> bool {
+        let floats = lattice.layer.rules[rule].floats;
+        let Some(nearby) = self.terrain().nearby(at) else { return floats };
+        let [wants_road, wants_water] = lattice.conditions[rule].wants;
         let is_wet = |reach: f32| nearby.water(at).is_some_and(|water| water.edge < reach);
         !wants_road && nearby.road(at).is_some_and(|road| road.edge < radius + verge)
             || nearby.pad(at).is_some_and(|pad| pad.edge < radius + verge)

@@ -25,6 +25,8 @@ pub enum Outcome {
     Crowded(Candidate, Candidate),
     /// A game has removed it.
     Removed(Candidate),
+    /// It has been erased in the editor.
+    Erased(Candidate),
     /// A road, water or a pad has taken it, or it floats and there is no water.
     Cleared(Candidate),
     /// A keep-out has taken it.
@@ -106,12 +108,16 @@ impl Placer {
             factors.extend((!rule.near.is_empty()).then(by_near));
             factors.extend(rule.variants.is_empty().then(|| (0.0, "it has no variants".into())));
             let weight = factors.iter().fold(rule.chance, |weight, (factor, _)| weight * factor);
-            let least = factors.into_iter().filter(|(factor, _)| *factor < 1.0).min_by(|a, b| a.0.total_cmp(&b.0));
-            RuleWeight { weight, roll: slot.roll(conditions), hindrance: least.map(|(_, found)| found) }
+            let brushed = conditions.brushes.apply(&self.land.maps, weight, at) * f32::from(!rule.variants.is_empty());
+            factors.retain(|(factor, _)| *factor < 1.0 && brushed <= weight);
+            factors.extend((brushed < weight).then(|| (brushed / weight, "it is painted out there".into())));
+            let least = factors.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
+            RuleWeight { weight: brushed, roll: slot.roll(conditions), hindrance: least.map(|(_, found)| found) }
         });
         let outcome =
             self.claim(lattice, slot).map_or(Outcome::Unclaimed, |own| match spacing::winner_over(self, &own) {
                 Some(winner) => Outcome::Crowded(own, winner),
+                None if self.hand_edits.is_erased(own.id) => Outcome::Erased(own),
                 None if self.is_removed(&own) => Outcome::Removed(own),
                 None if self.is_cleared(&own) => Outcome::Cleared(own),
                 None if self.kept_out(layer, Rect::around(at, 0.01))(&own) => Outcome::KeptOut(own),
@@ -127,6 +133,9 @@ impl Outcome {
         let name = |candidate: &Candidate| format!("\"{}\"", placer.rule(candidate).name);
         let but = |own: &Candidate, what: &str| format!("The rule {} claimed the site, but {what}.", name(own));
         match self {
+            Self::Placed(placed) if placed.candidate.id.is_placed_by_hand() => {
+                ("planted", format!("A piece of the rule {} was placed by hand.", name(&placed.candidate)))
+            }
             Self::Placed(placed) if placed.candidate.id.address().is_none() => {
                 ("planted", format!("The game planted a piece of the rule {}.", name(&placed.candidate)))
             }
@@ -141,6 +150,7 @@ impl Outcome {
                 ("crowded", but(own, &format!("it is {gap:.1} m from a claim of the {rival}, which outranks it")))
             }
             Self::Removed(own) => ("removed", but(own, "the game has removed its piece")),
+            Self::Erased(own) => ("removed", but(own, "its piece was erased by hand")),
             Self::Cleared(own) if placer.rule(own).floats => {
                 ("cleared", but(own, "there is no open water to float on"))
             }

@@ -72,9 +72,11 @@ impl TreeRule {
             let trees = rule.variants.iter().filter(|piece| piece.footprint.bounds.max.y * scale >= TREE_HEIGHT);
             let area = trees.map(|piece| crown_area(piece, scale)).sum::<f32>() / rule.variants.len() as f32;
             let depth = area * (density / (layer.spacing * layer.spacing)) as f32;
-            (depth * rule.chance > 0.0 && !land.depends_on_rules(rule)).then(|| Self {
+            let conditions = Conditions::new((layer.key, rule), land, Hash::new(seed), |_, _, _| {});
+            let can_grow = rule.chance > 0.0 || conditions.brushes.can_add();
+            (depth > 0.0 && can_grow && !land.depends_on_rules(rule)).then(|| Self {
                 rule: rule.clone(),
-                conditions: Conditions::new(rule, land, Hash::new(seed), |_, _, _| {}),
+                conditions,
                 depth,
             })
         };
@@ -132,9 +134,10 @@ impl Forest {
             let (terrain, at) = (&self.land.terrain, node.as_dvec2() * SPACING);
             let is_dry = |height: f32| terrain.layout().sea_level.is_none_or(|sea| height > sea);
             let Some(spot) = terrain.spot(at).filter(|spot| is_dry(spot.height())) else { return 0.0 };
-            let depths =
-                self.trees.iter().map(|own| own.depth * own.conditions.weight(&own.rule, &self.land, &spot, at));
-            cover_at_depth(depths.sum())
+            let depth = |TreeRule { rule, conditions, depth }: &TreeRule| {
+                depth * conditions.brushes.apply(&self.land.maps, conditions.weight(rule, &self.land, &spot, at), at)
+            };
+            cover_at_depth(self.trees.iter().map(depth).sum())
         })
     }
 

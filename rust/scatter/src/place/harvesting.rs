@@ -47,7 +47,7 @@ impl Placer {
 
     /// The layer and the rule of the piece with that id, whether or not it is standing.
     fn owner(&self, id: PieceId) -> Option<(usize, usize)> {
-        let planted = self.changes.planted(id).map(|(index, _)| (index.layer, index.rule));
+        let planted = self.planted(id).map(|(index, _)| (index.layer, index.rule));
         planted.or_else(|| {
             self.slot_of(id).and_then(|(lattice, slot)| self.claim(lattice, slot)).map(|own| (own.layer, own.rule))
         })
@@ -59,7 +59,7 @@ impl Placer {
     }
 
     fn place_of(&self, layer: usize, id: PieceId) -> Option<EditedPlace> {
-        let planted = self.changes.planted(id).map(|(_, planted)| (layer, Rect::around(planted.at(), 0.01)));
+        let planted = self.planted(id).map(|(_, planted)| (layer, Rect::around(planted.at(), 0.01)));
         planted.or_else(|| self.home_of(id))
     }
 

@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::{Derived, Forest};
 use crate::hosts::Host;
-use crate::maps::Map;
+use crate::maps::{Map, brush};
 use crate::terrain::{Channel, Spot, Terrain};
 
 /// A terrain with named maps over it. A copy is cheap.
@@ -74,11 +74,12 @@ impl Land {
         overlay.or(own.or_else(|| self.terrain.biome(name)).map(Input::Terrain)).or(derived.map(Input::Derived))
     }
 
-    /// Every name that [`Self::input`] resolves.
+    /// Every name that [`Self::input`] resolves, but for those of the brush's own maps.
     pub fn input_names(&self) -> Vec<String> {
         let layout = self.terrain.layout();
         let mut names: Vec<String> =
             self.maps.iter().map(|map| &map.name).chain(&layout.maps).chain(&layout.biomes).cloned().collect();
+        names.retain(|name| !name.starts_with(brush::PREFIX));
         for (name, _) in Derived::ALL {
             names.extend(names.iter().all(|own| own != name).then(|| name.into()));
         }

@@ -2,7 +2,7 @@
 //!
 //! 1. Each slot of each site is jittered over the site's whole square, and the rules compete for it (`site`).
 //! 2. A candidate loses to any conflicting candidate of higher priority, whether or not that one survives (`spacing`).
-//! 3. Those that are removed, kept out or on earthworks go, and planted pieces are added (`edits`). A group becomes its members (`groups`).
+//! 3. Those that are removed, kept out or on earthworks go, and planted pieces are added (`edits`, `hand_edits`). A group becomes its members (`groups`).
 //! 4. Survivors are turned, tilted and snapped to the ground (`snap`).
 //!
 //! Every decision has its own hash, so an edit changes only the sites that it touches and their neighbours in conflict.
@@ -10,12 +10,14 @@
 mod blocks;
 mod claims;
 mod conditions;
+mod coverage;
 mod derived;
 mod edits;
 mod explain;
 mod faces;
 mod forest;
 mod groups;
+mod hand_edits;
 mod harvesting;
 mod hashes;
 mod keep_out;
@@ -45,6 +47,7 @@ pub use explain::{Outcome, RuleWeight, Verdict};
 pub use faces::Area;
 use forest::TreeRule;
 pub use forest::{Forest, cover_at_depth, crown, crown_area};
+pub use hand_edits::{HandEdits, HandPiece};
 pub use harvesting::EditedPlace;
 pub use hashes::LayerHashes;
 pub use keep_out::{ClippedKeepOut, KeepOut};
@@ -201,6 +204,7 @@ pub struct Placer {
     margins: Arc<[f64]>,
     seed: u64,
     density: f64,
+    hand_edits: Arc<HandEdits>,
     changes: Changes,
     /// Who makes its next edits, and when.
     pub editor: Editor,
@@ -232,6 +236,7 @@ impl Placer {
             lattices,
             seed,
             density,
+            hand_edits: Arc::default(),
             changes: Changes::default(),
             editor: Editor::default(),
             keep_outs: KeepOutIndex::default(),
@@ -359,7 +364,7 @@ impl Placer {
         pieces
     }
 
-    /// The survivors that are not kept out, with the remains of those that are removed.
+    /// The survivors that are not kept out or erased, with the remains of those that are removed.
     fn standing(
         &self,
         layer: usize,
@@ -367,6 +372,7 @@ impl Placer {
         cancel: &Cancel,
         wanted: impl Fn(&Candidate) -> bool,
     ) -> Vec<Candidate> {
+        let wanted = |candidate: &Candidate| wanted(candidate) && !self.hand_edits.is_erased(candidate.id);
         if self.lattices[layer].remains.iter().all(Option::is_none) {
             return self.survivors(layer, rect, cancel, |candidate| wanted(candidate) && !self.is_removed(candidate));
         }
@@ -437,7 +443,7 @@ impl Placer {
 
     /// The piece with that id, if there is one.
     pub fn find(&self, id: PieceId) -> Option<Placed> {
-        if let Some((index, planted)) = self.changes.planted(id) {
+        if let Some((index, planted)) = self.planted(id) {
             return self.planted_or_remains(id, index, planted);
         }
         let (layer, home) = self.home_of(id)?;

@@ -80,7 +80,7 @@ impl Placer {
             self.layers().flat_map(|layer| layer.rules.iter().filter(move |rule| Self::is_named(name, layer, rule)));
         let radii = rules.flat_map(|rule| {
             let passable = rule.variants.iter().filter(|piece| piece.footprint.block_radius == 0.0);
-            passable.map(|piece| bounding_radius(piece) * rule.scale[1].max(self.changes.largest_scale))
+            passable.map(|piece| bounding_radius(piece) * rule.scale[1].max(self.largest_planted_scale()))
         });
         radii.fold(0.0, f32::max).into()
     }
@@ -125,7 +125,7 @@ impl Placer {
         };
         Ok(match *question {
             Question::Piece(id) => {
-                let planted = self.changes.planted(id).map(|(_, planted)| Rect::around(planted.at(), 0.0));
+                let planted = self.planted(id).map(|(_, planted)| Rect::around(planted.at(), 0.0));
                 let scattered = self.home_of(id).map(|(layer, home)| home.grown(self.margin(layer)));
                 planted.or(scattered).map(need).transpose()?;
                 Answer::Piece(self.find(id))

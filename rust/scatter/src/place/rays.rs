@@ -47,7 +47,7 @@ impl Placer {
     pub(super) fn blocking_round(&self, rect: Rect) -> impl Iterator<Item = (usize, Rect)> {
         self.lattices.iter().filter(|lattice| lattice.widest.block > 0.0).map(move |lattice| {
             let [scattered, plain] = lattice.overhang;
-            (lattice.rank, rect.grown(scattered.max(plain * self.changes.largest_scale).into()))
+            (lattice.rank, rect.grown(scattered.max(plain * self.largest_planted_scale()).into()))
         })
     }
 

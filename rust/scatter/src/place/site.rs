@@ -10,11 +10,12 @@ use strewn_geometry::{Hash, Rect, lerp};
 
 use super::conditions::Conditions;
 use super::groups::Groups;
-use super::near::Near;
+use super::near::{Anchors, Near};
 use super::on_meshes::MeshRule;
 use super::patches::NoiseCache;
 use super::{Address, Candidate, Choice, Land, Pose, SITE_REACH};
 use crate::rules::{Layer, Radii, Rule, bounding_radius};
+use crate::terrain::Spot;
 
 /// A layer bound to a terrain, a seed and a density.
 pub(super) struct Lattice {
@@ -88,7 +89,7 @@ impl Lattice {
         let groups = layer.rules.iter_mut().map(Groups::expand).collect();
         let mut warnings = Vec::new();
         let conditions = layer.rules.iter().map(|rule| {
-            Conditions::new(rule, land, world, |kind, name, known| {
+            Conditions::new((layer.key, rule), land, world, |kind, name, known| {
                 let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
                 warnings.push(format!(
                     "The {} names the {kind} \"{name}\", which this terrain lacks, so it reads as 0. The terrain has: {known}.",
@@ -125,9 +126,12 @@ impl Lattice {
         let host_reach = radii.fold(0.0, f32::max).into();
         let map_reach =
             conditions.iter().flat_map(Conditions::inputs).map(|map| map.reach(&land.terrain)).fold(0.0, f64::max);
-        let active =
-            layer.rules.iter().zip(&conditions).filter(|(rule, _)| rule.chance > 0.0 && !rule.variants.is_empty());
-        let chances = active.map(|(rule, own)| (own.salt, (f64::from(rule.chance + 1e-6) * u64::MAX as f64) as u64));
+        let most = |(rule, own): (&Rule, &Conditions)| {
+            let most = if own.brushes.can_add() { 1.0 } else { rule.chance };
+            (most > 0.0 && !rule.variants.is_empty())
+                .then(|| (own.salt, (f64::from(most + 1e-6) * u64::MAX as f64) as u64))
+        };
+        let chances = layer.rules.iter().zip(&conditions).filter_map(most);
         let poses_of = |rule: &Rule, footprint| {
             [Pose::upright(footprint)].into_iter().chain(Pose::tipped(footprint).filter(|_| rule.tip > 0.0)).collect()
         };
@@ -166,6 +170,13 @@ impl Lattice {
             on_meshes,
             host_reach,
         }
+    }
+
+    /// The weight at one place of the rule with that `index`.
+    pub fn weight(&self, index: usize, land: &Land, anchors: &Anchors, spot: &Spot, at: DVec2) -> f32 {
+        let (rule, conditions) = (&self.layer.rules[index], &self.conditions[index]);
+        let by_near = if rule.near.is_empty() { 1.0 } else { anchors.weight(&self.near[index], at) };
+        conditions.brushes.apply(&land.maps, conditions.weight(rule, land, spot, at) * by_near, at)
     }
 
     pub fn host_layers(&self) -> impl Iterator<Item = usize> {

@@ -9,6 +9,7 @@ mod collision_planner;
 mod context;
 mod family;
 mod plan;
+mod progress;
 mod quadtree;
 mod rings;
 mod spec;
@@ -20,6 +21,7 @@ mod updates;
 
 pub use crate::cell::Cell;
 pub use backend::Backend;
+pub use progress::{ALMOST_DONE, Loading};
 pub use rings::{Rings, RingsError};
 pub use spec::{Built, Follows, Source, TrackSpec, Viewers};
 pub use streamer::{Counts, Streamer};

@@ -1,5 +1,6 @@
 //! Spends one node's turn in a frame: first on planning, then on collision, then on cells from near to far, then on freeing.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use strewn_geometry::lamps::Lamps;
@@ -145,6 +146,20 @@ impl<B: Backend> Streamer<B> {
             built: self.built,
             cancelled: self.context.cancelled,
         }
+    }
+
+    /// How many pieces the drawn cells hold of each rule, by the keys of its layer and itself.
+    pub fn pieces_by_rule(&self) -> BTreeMap<(u8, u32), usize> {
+        let mut counts = BTreeMap::new();
+        for group in self.drawn_tracks().flat_map(|track| track.shown.values()).flat_map(|shown| &shown.groups) {
+            *counts.entry((group.rule.family.0, group.rule.key)).or_default() += group.len();
+        }
+        counts
+    }
+
+    /// How many cells have been shown since the start, and how many are on their way.
+    pub fn built_and_pending(&self) -> [usize; 2] {
+        [self.built, self.tracks().map(|track| track.pending.len()).sum()]
     }
 
     /// How many jobs have panicked. Their cells are shown empty.

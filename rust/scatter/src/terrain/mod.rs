@@ -22,6 +22,7 @@ mod supplied;
 mod terrain3d;
 mod tile;
 mod tile_cache;
+mod valley;
 
 use std::sync::Arc;
 
@@ -44,6 +45,7 @@ pub use supplied::{Fill, Square};
 pub use terrain3d::{AutoShader, Border, MOST_TEXTURES, Regions, Shading, WINDOW_SIDE, Window};
 pub use tile::{Spot, TILE_QUADS, TILE_SIDE, Tile};
 pub(crate) use tile_cache::TileCache;
+pub use valley::{Landform, Valley};
 
 /// Builds tiles on any thread.
 pub trait Source: Send + Sync {

@@ -52,11 +52,17 @@ pub fn register() {
 }
 
 /// An editor that was already open when the addon was installed has passed over the project's heightmaps.
-pub fn find_existing_files() {
+///
+/// Returns false while the editor is scanning. Its first scan runs frames for its progress dialog, and must not be started again.
+pub fn find_existing_files() -> bool {
     // A headless editor loads the addon before its scan, and may be about to quit.
-    if DisplayServer::singleton().get_name() != "headless" {
-        EditorInterface::singleton().get_resource_filesystem().iter_mut().for_each(|files| files.scan());
+    let is_on_screen = DisplayServer::singleton().get_name() != "headless";
+    match EditorInterface::singleton().get_resource_filesystem().filter(|_| is_on_screen) {
+        Some(files) if files.is_scanning() => return false,
+        Some(mut files) => files.scan(),
+        None => {}
     }
+    true
 }
 
 pub fn unregister() {

@@ -61,7 +61,9 @@ impl IEditorExportPlugin for StrewnExport {
     }
 
     fn export_file(&mut self, path: GString, _type: GString, _features: PackedStringArray) {
-        if self.packer.as_mut().is_some_and(|packer| packer.takes_over(&path)) {
+        let is_for_the_editor =
+            super::scripts::addon_folder().is_some_and(|own| path.get_base_dir() == own.path_join("editor"));
+        if is_for_the_editor || self.packer.as_mut().is_some_and(|packer| packer.takes_over(&path)) {
             self.base_mut().skip();
         }
         self.add_packed_files();

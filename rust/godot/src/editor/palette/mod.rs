@@ -1,5 +1,6 @@
-//! The palette of props, and placing them by hand in the 3D view.
+//! The palette of pieces, and placing them by hand in the 3D view.
 
+mod catalogue;
 mod dock;
 
 use godot::classes::{
@@ -7,11 +8,11 @@ use godot::classes::{
 };
 use godot::global::{Key, MouseButton};
 use godot::prelude::*;
-use strewn_kits::prop::{Registry, Standing};
+use strewn_geometry::Stance;
 
 use super::spot::Spot;
 use crate::nodes::StrewnPiece3D;
-use crate::resources::StrewnProp;
+use crate::resources::{Watch, read_recipe};
 use dock::{Dock, Pick};
 
 const TURN_STEP_DEGREES: f64 = 15.0;
@@ -21,16 +22,9 @@ pub struct Palette {
     /// Shows what a click would place.
     ghost: Gd<StrewnPiece3D>,
     shown: Option<Pick>,
+    /// Whether that lies along a slope.
+    is_lying: bool,
     spot: Option<Spot>,
-}
-
-fn recipe(pick: &Pick) -> Gd<Resource> {
-    let mut prop = StrewnProp::new_gd();
-    {
-        let mut own = prop.bind_mut();
-        (own.piece, own.biome, own.seed) = (pick.piece.into(), pick.biome.into(), pick.variant);
-    }
-    prop.upcast()
 }
 
 impl Palette {
@@ -41,7 +35,7 @@ impl Palette {
         ghost.set("collision_layer", &0.to_variant());
         ghost.hide();
         parent.add_child(&ghost);
-        Self { dock: Dock::new(), ghost, shown: None, spot: None }
+        Self { dock: Dock::new(), ghost, shown: None, is_lying: false, spot: None }
     }
 
     pub fn control(&self) -> Gd<Control> {
@@ -53,10 +47,10 @@ impl Palette {
         self.ghost.queue_free();
     }
 
-    /// The global transform that the selected prop would be placed with.
+    /// The global transform that the selected piece would be placed with.
     fn transform(&self) -> Option<Transform3D> {
-        let (Spot { point, normal }, entry) = (self.spot?, Registry::get().named(self.shown.as_ref()?.piece).ok()?);
-        let up = if entry.design.stance == Standing::Lying { normal } else { Vector3::UP };
+        let Spot { point, normal } = self.spot.filter(|_| self.shown.is_some())?;
+        let up = if self.is_lying { normal } else { Vector3::UP };
         Some(Transform3D::new(
             Basis::from_quaternion(Quaternion::from_rotation_arc(Vector3::UP, up)) * self.dock.basis(),
             point,
@@ -68,7 +62,10 @@ impl Palette {
         self.dock.update();
         let pick = self.dock.pick();
         if pick != self.shown {
-            self.ghost.set("recipe", &pick.as_ref().map(recipe).to_variant());
+            let recipe = pick.as_ref().map(Pick::recipe);
+            self.ghost.set("recipe", &recipe.to_variant());
+            self.is_lying = read_recipe(recipe.as_ref(), &mut Watch::detached())
+                .is_ok_and(|own| own.footprint.stance == Stance::Lying);
             self.spot.take_if(|_| pick.is_none());
             self.shown = pick;
         }
@@ -119,10 +116,10 @@ fn place(root: Gd<Node>, pick: &Pick, transform: Transform3D) {
     let outer = root.clone().try_cast::<Node3D>().map(|root| root.get_global_transform()).ok();
     let outer = outer.filter(|own| own.basis.determinant().is_normal()).unwrap_or_default();
     let mut node = StrewnPiece3D::new_alloc();
-    node.set_name(&GString::from(pick.piece).to_pascal_case().to_string());
-    node.set("recipe", &recipe(pick).to_variant());
+    node.set_name(&GString::from(&pick.entry.name).to_pascal_case().to_string());
+    node.set("recipe", &pick.recipe().to_variant());
     node.set_transform(outer.affine_inverse() * transform);
-    history.create_action_ex("Place Prop").custom_context(&root).done();
+    history.create_action_ex("Place Piece").custom_context(&root).done();
     history.add_do_method(&root, "add_child", vslice![node, true]);
     history.add_do_property(&node, "owner", &root.to_variant());
     history.add_do_reference(&node);

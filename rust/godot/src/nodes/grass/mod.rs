@@ -10,7 +10,7 @@ use godot::prelude::*;
 use strewn_ground::cuts::Cuts;
 use strewn_ground::grass::{Density, GrassKind, GrassRule};
 use strewn_ground::limits::{GRASS_DISTANCE, GRASS_KINDS};
-use strewn_ground::surface::{GrassStyle, PageContents};
+use strewn_ground::surface::{GrassStyle, PageContents, Surface};
 use strewn_macros::{properties, thread_guard};
 use strewn_runtime::Frame;
 use strewn_scatter::invalidation::invalidate_areas;
@@ -49,7 +49,7 @@ pub struct StrewnGrass3D {
     #[property]
     world_seed: i64,
 
-    /// A player's graphics setting: the share of the blades that is drawn. Fewer blades are wider, and end sooner.
+    /// A player's graphics setting: it multiplies the number of blades. Fewer blades are wider, and end sooner.
     #[export_group(name = "Drawing")]
     #[property(default = 1.0, range = limits::QUALITY, step = 0.01)]
     quality: f64,
@@ -84,6 +84,10 @@ impl StrewnGrass3D {
     /// Emitted when it has caught up with the camera and its settings.
     #[signal]
     fn settled();
+
+    /// Emitted as it loads, for a progress bar. The values rise to 1, which comes when it has settled.
+    #[signal]
+    fn progress_changed(progress: f64);
 }
 
 #[thread_guard]
@@ -93,6 +97,12 @@ impl StrewnGrass3D {
     #[func]
     fn is_settled(&self) -> bool {
         self.has_settled()
+    }
+
+    /// About how much of its loading was done in the last frame, from 0 to 1. It is 1 only once it has settled.
+    #[func]
+    fn get_progress(&self) -> f64 {
+        self.driver.progress().into()
     }
 
     /// What it holds now, in view or not: `patches`, their `triangles`, and `pages`. Since it was made: `cells_built`. In the
@@ -127,8 +137,13 @@ impl StrewnGrass3D {
         self.reconfigure();
     }
 
+    /// What lies on its terrain, as it was last read.
+    pub fn surface(&self) -> Option<Arc<Surface>> {
+        self.surface.surface.clone()
+    }
+
     fn reach(&self) -> f64 {
-        self.view_distance * self.quality.sqrt().sqrt()
+        self.view_distance * self.quality.min(1.0).sqrt().sqrt()
     }
 
     /// Tells the ground of its style, and returns that.
@@ -216,6 +231,7 @@ impl Streaming for StrewnGrass3D {
     fn is_outdated(&self) -> bool {
         let node = self.node();
         self.outdated
+            || self.driver.borders.is_outdated()
             || self.valid_rules.is_outdated()
             || self.driver.terrain.is_outdated(&node)
             || self.surface.is_outdated(&node, &self.driver)
@@ -227,12 +243,15 @@ impl Streaming for StrewnGrass3D {
         });
         let (node, reach) = (self.node(), self.reach());
         let reshaped = self.driver.terrain.update(&node).areas();
-        let style = self.publish();
-        self.surface.update(&node, &self.driver, None, Some(style));
+        self.driver.update_borders();
+        // A region's grass is drawn by its host's.
+        let (style, is_own) = (self.publish(), !self.driver.borders.is_in_region());
+        self.surface.update(&node, &self.driver, None, is_own.then_some(style));
         self.blade_length =
             self.kinds().iter().map(|kind| kind.height * (1.25 + kind.unevenness * 1.5)).fold(0.0, f32::max);
         if scheduler::is_drawing() {
-            let tracks = self.surface.tracks(&mut self.driver, PageContents::Grass, reach);
+            let tracks =
+                if is_own { self.surface.tracks(&mut self.driver, PageContents::Grass, reach) } else { Vec::new() };
             self.driver.streamer.set_tracks(Follows::Cameras, tracks);
             self.set_uniforms();
         }
@@ -243,7 +262,8 @@ impl Streaming for StrewnGrass3D {
 
     fn draw(&mut self, _frame: &mut Frame) -> bool {
         let density = Density { quality: self.quality as f32 };
-        let is_meshing = self.carpet.update_meshes(density, self.driver.servers.materials.built_in(Look::Grass));
+        let is_meshing = !self.driver.borders.is_in_region()
+            && self.carpet.update_meshes(density, self.driver.servers.materials.built_in(Look::Grass));
         // This is short, and blades would be missing if it waited, so it is done even in a frame that has no time left.
         self.update_carpet();
         is_meshing

@@ -13,7 +13,7 @@ use strewn_geometry::Rect;
 use strewn_ground::far_shadows;
 use strewn_ground::limits::{FOOTPATH_SPACING, TEXTURE_SIZES};
 use strewn_ground::materials::MaterialRule;
-use strewn_ground::surface::{GroundStyle, PageContents};
+use strewn_ground::surface::{GroundStyle, PageContents, Surface};
 use strewn_macros::{properties, thread_guard};
 use strewn_runtime::Frame;
 use strewn_scatter::invalidation::{GroundLook, GroundState};
@@ -159,6 +159,10 @@ impl StrewnGround3D {
     /// Emitted when it has caught up with the camera, the collision sources and its settings.
     #[signal]
     fn settled();
+
+    /// Emitted as it loads, for a progress bar. The values rise to 1, which comes when it has settled.
+    #[signal]
+    fn progress_changed(progress: f64);
 }
 
 #[thread_guard]
@@ -188,6 +192,12 @@ impl StrewnGround3D {
     #[func]
     fn is_settled(&self) -> bool {
         self.has_settled()
+    }
+
+    /// About how much of its loading was done in the last frame, from 0 to 1. It is 1 only once it has settled.
+    #[func]
+    fn get_progress(&self) -> f64 {
+        self.driver.progress().into()
     }
 
     /// The name of the material that covers most of the ground at a global X and Z, such as "turf", "rock" or "dirt", as for
@@ -245,6 +255,11 @@ impl StrewnGround3D {
             _ => self.outdated = true,
         }
         self.reconfigure();
+    }
+
+    /// What lies on its terrain, as it was last read.
+    pub fn surface(&self) -> Option<Arc<Surface>> {
+        self.surface.surface.clone()
     }
 
     fn style(&self) -> GroundStyle {
@@ -314,7 +329,7 @@ impl StrewnGround3D {
     }
 
     fn has_pages(&self) -> bool {
-        self.textured && self.material_override.is_none()
+        self.textured && self.material_override.is_none() && !self.driver.borders.is_in_region()
     }
 
     /// Sets up the material, and gives what the chunks and the pages are built from.
@@ -365,6 +380,7 @@ impl Streaming for StrewnGround3D {
     fn is_outdated(&self) -> bool {
         let node = self.node();
         self.outdated
+            || self.driver.borders.is_outdated()
             || self.named_colors.is_outdated()
             || self.valid_materials.is_outdated()
             || self.driver.terrain.is_outdated(&node)
@@ -382,9 +398,12 @@ impl Streaming for StrewnGround3D {
         });
         let (node, style) = (self.node(), Arc::new(self.style()));
         let revision = self.driver.terrain.update(&node);
+        self.driver.update_borders();
         self.contribution.publish(&node, &self.driver, |own| replace(&mut own.ground, Some(style.clone())));
-        self.surface.update(&node, &self.driver, Some(style), None);
-        let (terrain, look) = (self.driver.terrain.terrain().cloned(), self.look());
+        // A region's ground is drawn, and made solid, by its host's.
+        let is_own = !self.driver.borders.is_in_region();
+        self.surface.update(&node, &self.driver, is_own.then_some(style), None);
+        let (terrain, look) = if is_own { (self.driver.terrain.terrain().cloned(), self.look()) } else { (None, None) };
         self.state.update(&mut self.driver.streamer, terrain, revision, look);
         self.surface.invalidate(&mut self.driver);
         self.outdated = false;

@@ -145,7 +145,8 @@ impl StrewnNavigation3D {
     /// Bakes every tile again. Call it after you resize or move a shape within a body, which nothing else notices.
     #[func]
     fn rebuild(&mut self) {
-        self.edited("");
+        (self.settings, self.bodies, self.problem, self.has_announced) = Default::default();
+        self.tiles.values_mut().for_each(Tile::forget);
     }
 
     /// How many `tiles` it holds, and how many `bakes` it has made.
@@ -175,8 +176,7 @@ impl StrewnNavigation3D {
     fn edited(&mut self, property: &str) {
         self.has_announced = false;
         if property != "radius" {
-            (self.settings, self.bodies, self.problem) = Default::default();
-            self.tiles.values_mut().for_each(Tile::forget);
+            self.rebuild();
             self.tiles.retain(|_, _| !matches!(property, "tile_size" | "navigation_mesh" | "collision_mask"));
         }
     }

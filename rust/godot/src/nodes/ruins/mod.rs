@@ -16,8 +16,11 @@ use strewn_scatter::camera_tracker::CameraView;
 use strewn_scatter::limits;
 
 use self::backend::RuinsBackend;
+use strewn_scatter::stream::ALMOST_DONE;
+
 use super::collision_sources::{CollisionSources, FromPlace};
 use super::problems::Problems;
+use super::progress_signal::ProgressSignal;
 use super::viewers;
 use crate::convert;
 use crate::resources::{StrewnRuins, Watch};
@@ -89,6 +92,7 @@ pub struct StrewnRuins3D {
     in_world: bool,
     /// `settled` has been sent since there was last work to do.
     announced: bool,
+    progress_signal: ProgressSignal,
     main_thread_ms: f64,
 
     problem: Option<String>,
@@ -103,6 +107,10 @@ impl StrewnRuins3D {
     #[signal]
     fn settled();
 
+    /// Emitted as it loads, for a progress bar. The values rise to 1, which comes when it has settled.
+    #[signal]
+    fn progress_changed(progress: f64);
+
     /// Whether all that the camera and the collision sources need is there.
     #[func]
     fn is_settled(&self) -> bool {
@@ -110,6 +118,12 @@ impl StrewnRuins3D {
             let sources = self.sources.read_all(&self.backend.anchor.transform, self.collision_radius);
             self.streamer.is_settled(&self.viewers_with(sources), &self.backend)
         }
+    }
+
+    /// About how much of its loading was done in the last frame, from 0 to 1. It is 1 only once it has settled.
+    #[func]
+    fn get_progress(&self) -> f64 {
+        if self.announced { 1.0 } else { (self.streamer.progress() * ALMOST_DONE).into() }
     }
 
     /// Keeps it solid within `radius` metres of `source`. At 0, `collision_radius` is used. Adding a source again changes its
@@ -276,6 +290,7 @@ impl StrewnRuins3D {
         let (node, was_settled) = (self.base().clone(), self.announced);
         self.problems.report(&node, self.problem.as_slice());
         self.announced = self.streamer.is_settled(&self.viewers, &self.backend);
+        self.progress_signal.update(&node, self.announced, || self.streamer.progress() * ALMOST_DONE);
         self.main_thread_ms = frame.elapsed() / 1000.0;
         self.announced && !was_settled
     }

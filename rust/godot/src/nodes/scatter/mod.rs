@@ -4,6 +4,7 @@ mod announcing;
 mod asking;
 mod async_query;
 mod editing;
+mod hand_edits;
 mod harvesting;
 mod monitors;
 mod pointing;
@@ -36,10 +37,12 @@ use super::keep_outs::KeepOuts;
 use super::last_valid::LastValid;
 use super::navigation::BakeParser;
 use super::problems::Problems;
+use super::quality_preset::CustomQuality;
 use super::surface_binding::SharedContribution;
+use crate::properties::Passes;
 use crate::resources::{IsTerrain, StrewnRules, TERRAIN_CLASSES};
 use crate::servers::ImpostorCapture;
-use crate::untyped_properties::{Layers, List};
+use crate::untyped_properties::{Layers, List, Table};
 use crate::upload::{PieceCache, StrewnPiece};
 use async_query::QueryCounts;
 use threads::SharedWorld;
@@ -64,6 +67,15 @@ pub struct StrewnScatter3D {
     /// Each is a `StrewnMap`: an image, or paint, that rules can read by name.
     #[property(hint = TYPE_STRING("24/17:StrewnMap"))]
     pub maps: List,
+
+    /// The pieces that were placed with the editor's Place and Move tools, by id. Each has the keys of its `layer` and its `rule`, its
+    /// `variant`, and a `transform` in this node's space whose height is from the ground. Set it anew after an edit.
+    #[property(check = Passes(hand_edits::check), usage = STORAGE)]
+    placed_pieces: Table,
+
+    /// The ids of the scattered pieces that were erased or moved with the editor's tools.
+    #[property(usage = STORAGE)]
+    erased_pieces: PackedInt64Array,
 
     /// Each seed gives another world.
     #[property]
@@ -115,8 +127,12 @@ pub struct StrewnScatter3D {
     #[property(default = true)]
     drawn: bool,
 
-    /// A player's graphics setting: the share that is drawn of the pieces that do not block. Less also shortens every
-    /// range, by its square root. It changes no collision and no query.
+    /// Sets `quality` to 0.25, 0.55, 1 or 1.6: one of the `QUALITY_` constants. It is Custom at any other.
+    #[property(default = 2, choices = [Low, Medium, High, Ultra, Custom], usage = EDITOR)]
+    quality_preset: i64,
+
+    /// A player's graphics setting. Its square root multiplies the distances at which LODs swap. Under 1 it also shortens every
+    /// range by that, and is the share that is drawn of the pieces that do not block. It changes no collision and no query.
     #[property(default = 1.0, range = limits::QUALITY, step = 0.01)]
     quality: f64,
 
@@ -177,6 +193,7 @@ pub struct StrewnScatter3D {
     capture: Option<ImpostorCapture>,
     placer_problems: Vec<String>,
     valid_rings: LastValid<Rings>,
+    custom_quality: CustomQuality,
     overruns: Overruns,
     /// The driver was at rest in the last frame, so the budgets have been checked.
     was_at_rest: bool,
@@ -201,6 +218,10 @@ impl StrewnScatter3D {
     #[signal]
     fn settled();
 
+    /// Emitted as it loads, for a progress bar. The values rise to 1, which comes when it has settled.
+    #[signal]
+    fn progress_changed(progress: f64);
+
     /// Emitted when a piece of an `announced` rule comes near a collision source, or is planted or restored there.
     /// Near is in the same 64 m cells as collision.
     #[signal]
@@ -222,6 +243,22 @@ impl StrewnScatter3D {
     /// Collision shapes are outlined.
     #[constant]
     const DEBUG_VIEW_COLLISION: i64 = 3;
+
+    /// For weak video cards: under a third of the triangles of High.
+    #[constant]
+    const QUALITY_LOW: i64 = 0;
+    /// Between Low and High.
+    #[constant]
+    const QUALITY_MEDIUM: i64 = 1;
+    /// Everything as its rules say.
+    #[constant]
+    const QUALITY_HIGH: i64 = 2;
+    /// Finer LODs from farther away.
+    #[constant]
+    const QUALITY_ULTRA: i64 = 3;
+    /// `quality` has some other value.
+    #[constant]
+    const QUALITY_CUSTOM: i64 = 4;
 }
 
 #[thread_guard]
@@ -251,6 +288,12 @@ impl StrewnScatter3D {
     #[func]
     pub fn is_settled(&self) -> bool {
         self.has_settled()
+    }
+
+    /// About how much of its loading was done in the last frame, from 0 to 1. It is 1 only once it has settled.
+    #[func]
+    fn get_progress(&self) -> f64 {
+        self.driver.progress().into()
     }
 
     /// Reads the terrain, maps and rules again, and rebuilds every cell. Edits are noticed without it.

@@ -6,6 +6,7 @@ use strewn_runtime::{Frame, OutOfTime};
 use strewn_scatter::batching::Lens;
 use strewn_scatter::invalidation::Drawn;
 use strewn_scatter::prewarm::Prewarm;
+use strewn_scatter::quality::Quality;
 use strewn_scatter::stream::{Follows, Rings};
 
 use super::{StrewnScatter3D, monitors};
@@ -21,11 +22,19 @@ impl StrewnScatter3D {
         match property {
             "clock" => return self.regrow(),
             "author" => return,
+            "quality_preset" => {
+                return self.set_quality(self.custom_quality.quality_for(self.quality_preset, self.quality));
+            }
+            "quality" => {
+                let preset = self.custom_quality.preset_for(self.quality);
+                self.set_quality_preset(preset);
+            }
             _ => {}
         }
         match property {
             "terrain" => self.driver.terrain.set_resource(self.terrain.clone()),
             "rules" | "world_seed" | "density" => self.valid_rules.is_stale = true,
+            "placed_pieces" | "erased_pieces" => self.apply_hand_edits(),
             "maps" => self.valid_maps.is_stale = true,
             "build_ahead" | "worker_count" => self.prewarm = None,
             "budget_draw_calls" | "budget_million_triangles" | "lod_bias" => {
@@ -89,7 +98,7 @@ impl Streaming for StrewnScatter3D {
         Settings {
             look: Look::Pieces,
             lens: Lens {
-                lod_bias: self.lod_bias as f32,
+                lod_bias: self.lod_bias as f32 * Quality(self.quality).distance_scale(),
                 by_cell: self.debug_view == Self::DEBUG_VIEW_CELLS,
                 ..Lens::PLAIN
             },
@@ -123,7 +132,7 @@ impl Streaming for StrewnScatter3D {
         let rings = self.valid_rings.value.as_ref().filter(|_| self.drawn && scheduler::is_drawing());
         let impostors = (self.impostors && self.material_override.as_ref().is_none_or(crate::servers::keeps_impostors))
             .then_some(&self.baker.shared);
-        let drawn = rings.map(|rings| Drawn { rings, quality: self.quality as f32, impostors });
+        let drawn = rings.map(|rings| Drawn { rings, quality: Quality(self.quality).share(), impostors });
         let (old_hashes, Driver { streamer, servers, in_world, .. }) =
             (self.state.drawn_hashes().to_vec(), &mut self.driver);
         self.state.apply((streamer, servers), self.enabled, drawn, if *in_world { CELLS_AT_ONCE } else { 0 });

@@ -49,6 +49,7 @@ impl StrewnScatter3D {
     pub(super) fn is_placer_outdated(&self) -> bool {
         self.valid_rules.is_outdated()
             || self.valid_maps.is_outdated()
+            || self.driver.borders.is_outdated()
             || self.driver.terrain.is_outdated(&self.node())
             || self.keep_outs.are_outdated(&self.node())
     }
@@ -82,7 +83,13 @@ impl StrewnScatter3D {
             placer.warnings().map(str::to_owned).chain(of_keep_outs).collect::<Vec<_>>()
         };
         let of_placer = self.placer().into_iter().flat_map(warnings);
-        self.placer_problems = self.valid_rules.problems().chain(self.valid_maps.problems()).chain(of_placer).collect();
+        self.placer_problems = self
+            .valid_rules
+            .problems()
+            .chain(self.valid_maps.problems())
+            .chain(self.driver.borders.problems())
+            .chain(of_placer)
+            .collect();
         self.report_problems();
         self.publish();
     }
@@ -98,9 +105,12 @@ impl StrewnScatter3D {
         let terrain = self.driver.terrain.terrain().cloned();
         let area = terrain.as_ref().map_or(Rect::EVERYWHERE, |terrain| terrain.layout().area);
         self.valid_maps.is_stale |= self.placer().is_none_or(|placer| placer.terrain().layout().area != area);
+        self.valid_maps.is_stale |= self.driver.update_borders();
         self.valid_maps.update(|watch| {
             watch.add_array(&self.maps);
-            read_maps(&self.maps, area, watch).map_err(|error| format!("The maps cannot be used: {error}."))
+            let own =
+                read_maps(&self.maps, area, watch).map_err(|error| format!("The maps cannot be used: {error}."))?;
+            Ok(self.driver.borders.scatter_maps().chain(own).collect())
         });
         let maps = self.valid_maps.value.clone()?;
         Some(Land { host: self.host.clone(), ..Land::new(terrain?, maps) })

@@ -1,6 +1,7 @@
 //! `StrewnLandscape`.
 
 use std::convert::Infallible;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use godot::prelude::*;
@@ -16,8 +17,7 @@ use crate::resources::Watch;
 use crate::{background, convert, scheduler};
 
 /// Every terrain but a landscape, which could be its own source.
-const SOURCE_CLASSES: &str =
-    "StrewnHeightmap,StrewnIsland,StrewnScriptTerrain,StrewnTerrain3DAdapter,StrewnMeshTerrain,StrewnRuins";
+const SOURCE_CLASSES: &str = "StrewnHeightmap,StrewnValley,StrewnIsland,StrewnScriptTerrain,StrewnTerrain3DAdapter,StrewnMeshTerrain,StrewnRuins";
 /// The most tiles that are read on the main thread.
 const MOST_READ_TILES: usize = 1024;
 
@@ -71,11 +71,15 @@ struct Erosion {
     /// It holds None if it was cancelled.
     landscape: OnceLock<Option<Arc<Landscape>>>,
     snapshot: LatestTerrain,
+    /// The bits of the share of the work that is done.
+    progress: AtomicU32,
 }
 
 impl Erosion {
     fn finish(&self, cancel: &Cancel) -> Option<&Arc<Landscape>> {
-        let erode = || Landscape::new(&self.source, &self.settings, strewn_geometry::textures::cache(), cancel);
+        let (cache, report) =
+            (strewn_geometry::textures::cache(), |share: f32| self.progress.store(share.to_bits(), Relaxed));
+        let erode = || Landscape::with_progress(&self.source, &self.settings, cache, cancel, &report);
         self.landscape.get_or_init(erode).as_ref()
     }
 
@@ -232,8 +236,8 @@ impl StrewnLandscape {
         let [erosion, rivers, lakes, cliffs] =
             [self.erosion, self.river_density, self.lake_density, self.cliffs].map(|own| own as f32);
         let settings = Settings { seed: self.seed as u64, erosion, rivers, lakes, cliffs };
-        let erosion =
-            Arc::new(Erosion { source, settings, landscape: OnceLock::new(), snapshot: LatestTerrain::default() });
+        let (landscape, snapshot, progress) = Default::default();
+        let erosion = Arc::new(Erosion { source, settings, landscape, snapshot, progress });
         let own = erosion.clone();
         Stage::Eroding(erosion, background::submit(move |cancel| _ = own.finish(cancel)))
     }
@@ -301,7 +305,7 @@ impl StrewnLandscape {
     }
 
     /// How often it has started, and whether it is done with that.
-    fn progress(&self) -> Option<(u64, bool)> {
+    fn status(&self) -> Option<(u64, bool)> {
         let state = self.state();
         let is_done = match &state.stage {
             Stage::Eroding(erosion, _) => erosion.landscape.get().is_some(),
@@ -327,7 +331,7 @@ impl TerrainSource for LandscapeSource {
     fn has_changed(&self, node: &Gd<Node3D>) -> bool {
         let landscape = self.landscape.bind();
         landscape.poll_scene(node);
-        landscape.progress().is_none_or(|now| Some(now) != self.laid_out_at)
+        landscape.status().is_none_or(|now| Some(now) != self.laid_out_at)
     }
 
     fn lay_out(&mut self, node: &Gd<Node3D>, _edited: &mut Vec<Rect>) -> Result<Arc<Terrain>, TerrainError> {
@@ -336,6 +340,13 @@ impl TerrainSource for LandscapeSource {
         let snapshot = landscape.snapshot();
         self.laid_out_at = Some((landscape.state().starts, !matches!(snapshot, Err(TerrainError::Building(_)))));
         snapshot
+    }
+
+    fn progress(&self) -> f32 {
+        match &self.landscape.bind().state().stage {
+            Stage::Eroding(erosion, _) => f32::from_bits(erosion.progress.load(Relaxed)),
+            _ => 0.0,
+        }
     }
 
     fn finish(&self) {

@@ -9,6 +9,7 @@ mod meshes;
 mod ruins;
 mod script;
 mod terrain3d;
+mod valley;
 
 use std::sync::Arc;
 
@@ -71,6 +72,11 @@ pub trait TerrainSource {
     /// Blocks until the ground that a worker is making is there.
     fn finish(&self) {}
 
+    /// The share of that work which is done.
+    fn progress(&self) -> f32 {
+        0.0
+    }
+
     /// False if other nodes draw the ground, so that earthworks can only mark it.
     fn can_be_reshaped(&self) -> bool {
         true
@@ -123,7 +129,7 @@ impl<T: SelfContained> TerrainSource for Gd<T> {
 }
 
 /// The classes that are a [`TerrainResource`], as the inspector wants them.
-pub const TERRAIN_CLASSES: &str = "StrewnHeightmap,StrewnLandscape,StrewnTerrain3DAdapter,StrewnMeshTerrain,StrewnScriptTerrain,StrewnIsland,StrewnRuins";
+pub const TERRAIN_CLASSES: &str = "StrewnHeightmap,StrewnLandscape,StrewnTerrain3DAdapter,StrewnMeshTerrain,StrewnScriptTerrain,StrewnValley,StrewnIsland,StrewnRuins";
 
 /// Allows any terrain, or none.
 pub struct IsTerrain;

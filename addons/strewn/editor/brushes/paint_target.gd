@@ -1,0 +1,70 @@
+@tool
+extends RefCounted
+## Something that the brush can paint: a map of some scatters, or a world's border.
+
+## A map whose name starts with this acts on rules by that name alone.
+const BRUSH: String = "brush/"
+const BORDER_TEXEL_SIZE: float = 4.0
+
+var title: String
+var map_name: String
+## The scatters that hold its map, or the world whose border it is.
+var holders: Array[Node]
+## What the overlay tints while it is chosen. If this is empty, that is the map itself.
+var coverage: Array = []
+
+
+func _init(text: String = "", map: String = "", nodes: Array[Node] = []) -> void:
+	title = text
+	map_name = map
+	holders = nodes
+
+
+## A scatter's maps, without any empty element.
+static func maps_of(scatter: Node) -> Array:
+	return scatter.get("maps").filter(func(map: Variant) -> bool: return map is StrewnMap)
+
+
+## Null until it has been painted.
+func find_map() -> StrewnMap:
+	for holder: Node in holders:
+		if holder is StrewnWorld3D:
+			return holder.border
+		for map: StrewnMap in maps_of(holder):
+			if map.name == map_name:
+				return map
+	return null
+
+
+func new_map() -> StrewnMap:
+	var map: StrewnMap = StrewnMap.new()
+	map.name = map_name
+	map.paint = StrewnPaint.new()
+	if holders[0] is StrewnWorld3D:
+		map.paint.texel_size = BORDER_TEXEL_SIZE
+	return map
+
+
+## Gives `map` to each holder that lacks it. Returns each change, as the arguments of an action's.
+func attach(map: StrewnMap) -> Array[Array]:
+	var changes: Array[Array] = []
+	var is_it: Callable = func(own: StrewnMap) -> bool: return own.name == map_name
+	for holder: Node in holders:
+		if holder is StrewnWorld3D:
+			if holder.border != map:
+				changes.append([holder, &"border", holder.border, map])
+		elif not maps_of(holder).any(is_it):
+			changes.append([holder, &"maps", holder.get("maps"), holder.get("maps") + [map]])
+	for change: Array in changes:
+		change[0].set(change[1], change[3])
+	return changes
+
+
+## The paint of the other kinds of ground, or of grass, which a stroke of this one takes off.
+func rivals() -> Array[StrewnPaint]:
+	var found: Array[StrewnPaint] = []
+	for family: String in [BRUSH + "ground/", BRUSH + "grass/"]:
+		for map: StrewnMap in maps_of(holders[0]) if map_name.begins_with(family) else []:
+			if map.name.begins_with(family) and map.name != map_name and map.paint != null:
+				found.append(map.paint)
+	return found

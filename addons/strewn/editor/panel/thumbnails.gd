@@ -1,0 +1,40 @@
+@tool
+extends RefCounted
+## A cache of the panel's thumbnails, which the editor draws on a thread of its own.
+
+const StrewnWidgets: GDScript = preload("../widgets.gd")
+
+## By the instance id of what each shows. Null while it is being drawn.
+var _textures: Dictionary = {}
+
+
+## The picture of a layer, a rule, a material or a grass rule, or its class's icon meanwhile.
+func of(resource: Resource) -> Texture2D:
+	var shown: Resource = resource if resource is StrewnGroundMaterial else null
+	if resource is StrewnRule and not resource.variants.is_empty():
+		shown = resource.variants[0] as Resource
+	if shown == null:
+		return StrewnWidgets.icon(resource.get_class())
+	var id: int = shown.get_instance_id()
+	if not _textures.has(id):
+		_textures[id] = null
+		if not shown.changed.is_connected(_forget):
+			shown.changed.connect(_forget.bind(id))
+		# The thread reads a copy, since the inspector may edit the original meanwhile.
+		EditorInterface.get_resource_previewer().queue_edited_resource_preview(
+			shown.duplicate(), self, "_receive", id
+		)
+	return _textures[id] if _textures[id] != null else StrewnWidgets.icon(resource.get_class())
+
+
+func clear() -> void:
+	_textures.clear()
+
+
+func _forget(id: int) -> void:
+	_textures.erase(id)
+
+
+func _receive(_path: String, texture: Texture2D, _small: Texture2D, id: int) -> void:
+	if _textures.has(id):
+		_textures[id] = texture

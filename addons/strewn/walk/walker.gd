@@ -1,0 +1,96 @@
+extends CharacterBody3D
+## A first-person player for trying a world. It stands itself on the ground, and needs no input map.
+
+const WALK_SPEED: float = 4.5
+const RUN_SPEED: float = 14.0
+const JUMP_SPEED: float = 6.5
+const GRAVITY: float = 20.0
+const RADIANS_PER_PIXEL: float = 0.0025
+## The arrow keys turn it by this many radians a second.
+const TURN_SPEED: float = 1.8
+## It starts this far inside the terrain's edge, at the least.
+const MARGIN: float = 8.0
+
+## The scene's scatters and grounds.
+var _nodes: Array[Node] = []
+var _has_landed: bool = false
+
+@onready var _camera: Camera3D = $Camera
+@onready var _loading: ProgressBar = $Screen/Loading
+
+
+func _ready() -> void:
+	_camera.make_current()
+	_join_world.call_deferred()
+
+
+func _process(_delta: float) -> void:
+	if _loading.visible:
+		var left: float = 0.0
+		for node: Node in _nodes.filter(is_instance_valid):
+			left += (1.0 - node.call("get_progress")) / _nodes.size()
+		_loading.value = 1.0 - left
+		_loading.visible = left > 0.0 or not _has_landed
+
+
+func _physics_process(delta: float) -> void:
+	if not _has_landed:
+		_land()
+		return
+	rotate_y(_axis(KEY_RIGHT, KEY_LEFT) * TURN_SPEED * delta)
+	var way: Vector3 = Vector3(_axis(KEY_A, KEY_D), 0.0, _axis(KEY_W, KEY_S))
+	way.z += _axis(KEY_UP, KEY_DOWN)
+	var speed: float = RUN_SPEED if Input.is_physical_key_pressed(KEY_SHIFT) else WALK_SPEED
+	var jumps: bool = is_on_floor() and Input.is_physical_key_pressed(KEY_SPACE)
+	var rise: float = JUMP_SPEED if jumps else velocity.y - GRAVITY * delta
+	velocity = global_basis * way.normalized() * speed + Vector3.UP * rise
+	move_and_slide()
+	# It has fallen off the edge, or the ground has no collision.
+	_has_landed = velocity.y > -GRAVITY * 4.0
+
+
+func _unhandled_input(event: InputEvent) -> void:
+	if event is InputEventMouseButton and event.is_pressed():
+		Input.mouse_mode = Input.MOUSE_MODE_CAPTURED
+	elif event is InputEventKey and event.physical_keycode == KEY_ESCAPE:
+		Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
+	elif event is InputEventMouseMotion and Input.mouse_mode == Input.MOUSE_MODE_CAPTURED:
+		var turn: Vector2 = -event.screen_relative * RADIANS_PER_PIXEL
+		rotate_y(turn.x)
+		_camera.rotation.x = clampf(_camera.rotation.x + turn.y, -1.5, 1.5)
+
+
+func _axis(less: Key, more: Key) -> float:
+	return float(Input.is_physical_key_pressed(more)) - float(Input.is_physical_key_pressed(less))
+
+
+func _join_world() -> void:
+	for type: String in ["StrewnScatter3D", "StrewnGround3D"]:
+		_nodes.append_array(get_tree().root.find_children("*", type, true, false))
+	for node: Node in _nodes:
+		node.call("add_collision_source", self)
+	_has_landed = _nodes.is_empty()
+
+
+## Stands it on the ground below or above it, once that can be read without waiting.
+func _land() -> void:
+	var first: Node3D = _nodes[0] if _nodes and is_instance_valid(_nodes[0]) else null
+	var terrain: Resource = first.get("terrain") if first != null else null
+	if terrain == null or terrain is StrewnLandscape and not terrain.is_built():
+		return
+	var local: Vector3 = first.to_local(global_position)
+	var place: Vector2 = Vector2(local.x, local.z)
+	var height: float = NAN
+	if first is StrewnScatter3D:
+		var area: Rect2 = first.get_terrain_rect()
+		area = area.grow(-minf(MARGIN, minf(area.size.x, area.size.y) / 2.0))
+		place = place.clamp(area.position, area.end)
+		height = first.get_ground_height(place)
+	elif terrain.has_method("get_height"):
+		height = terrain.call("get_height", place)
+	if not is_nan(height):
+		global_position = first.to_global(Vector3(place.x, height + 0.2, place.y))
+	for node: Node in _nodes.filter(is_instance_valid):
+		node.call("make_solid", global_position, 8.0)
+	velocity = Vector3.ZERO
+	_has_landed = true
