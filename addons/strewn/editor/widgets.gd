@@ -11,6 +11,13 @@ static func icon(title: StringName) -> Texture2D:
 	return EditorInterface.get_editor_theme().get_icon(title, "EditorIcons")
 
 
+## The icon of one of the addon's objects. Null until the editor has imported it.
+static func class_icon(object: Object) -> Texture2D:
+	var own: Script = new().get_script()
+	var path: String = "%s/../icons/%s.svg" % [own.resource_path.get_base_dir(), object.get_class()]
+	return load(path.simplify_path()) if ResourceLoader.exists(path.simplify_path()) else null
+
+
 ## The values of one of a class's properties that the inspector offers.
 static func choices(type: StringName, property: String) -> PackedStringArray:
 	for listed: Dictionary in ClassDB.class_get_property_list(type, true):
@@ -25,6 +32,9 @@ static func button(parent: Control, text: String, tip: String) -> Button:
 	made.tooltip_text = tip
 	made.theme_type_variation = "FlatButton"
 	made.focus_mode = Control.FOCUS_NONE
+	var accent: Color = EditorInterface.get_editor_theme().get_color("accent_color", "Editor")
+	for state: String in ["font_pressed_color", "font_hover_pressed_color"]:
+		made.add_theme_color_override(state, accent)
 	parent.add_child(made)
 	return made
 

@@ -1,6 +1,9 @@
 extends CharacterBody3D
 ## A first-person player for trying a world. It stands itself on the ground, and needs no input map.
 
+## Emitted once, when it stands on the ground and the world round it is there.
+signal loaded
+
 const WALK_SPEED: float = 4.5
 const RUN_SPEED: float = 14.0
 const JUMP_SPEED: float = 6.5
@@ -30,7 +33,9 @@ func _process(_delta: float) -> void:
 		for node: Node in _nodes.filter(is_instance_valid):
 			left += (1.0 - node.call("get_progress")) / _nodes.size()
 		_loading.value = 1.0 - left
-		_loading.visible = left > 0.0 or not _has_landed
+		if left == 0.0 and _has_landed:
+			_loading.hide()
+			loaded.emit()
 
 
 func _physics_process(delta: float) -> void:

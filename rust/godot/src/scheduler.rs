@@ -7,7 +7,7 @@ use std::any::TypeId;
 use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use godot::classes::notify::Node3DNotification as Notification;
 use godot::classes::{Engine, Os, RenderingServer};
@@ -21,6 +21,7 @@ type Update = Arc<dyn Fn(&mut Frame) + Send + Sync>;
 type Clients = Scheduler<i64, TypeId, Update>;
 
 static IS_DRAWING: AtomicBool = AtomicBool::new(true);
+static IS_EDITOR: AtomicBool = AtomicBool::new(false);
 
 /// The state of the frame loop, which only the main thread has.
 #[derive(Default)]
@@ -28,6 +29,7 @@ struct FrameLoop {
     costs: Costs,
     order: Vec<i64>,
     count: u64,
+    last_start: Option<Instant>,
 }
 
 thread_local! {
@@ -147,7 +149,8 @@ pub fn later_with<T: GodotClass>(id: InstanceId, action: impl Fn(Gd<T>) + Send +
 pub fn start() {
     let is_enabled = crate::settings::declare(DRAWING_SETTING, &true.to_variant()).booleanize();
     let is_wanted = is_enabled && !Os::singleton().has_feature("dedicated_server");
-    IS_DRAWING.store(is_wanted || Engine::singleton().is_editor_hint(), Relaxed);
+    IS_EDITOR.store(Engine::singleton().is_editor_hint(), Relaxed);
+    IS_DRAWING.store(is_wanted || IS_EDITOR.load(Relaxed), Relaxed);
 }
 
 /// Call before the library is unloaded.
@@ -157,6 +160,11 @@ pub fn stop() {
         tree.into_iter().for_each(|mut tree| tree.disconnect("process_frame", &callable));
     }
     *clients() = Scheduler::new();
+}
+
+/// In microseconds. The editor may spend a tenth of a slow frame, up to 100 ms, so that a world fills in at any frame rate.
+fn least_budget(last_frame: Duration) -> f64 {
+    if IS_EDITOR.load(Relaxed) { last_frame.as_secs_f64().min(1.0) * 1e5 } else { 0.0 }
 }
 
 fn connect() {
@@ -173,15 +181,16 @@ fn run_frame() {
     FRAME_LOOP.with(|state| {
         // A progress dialog in the editor runs frames from inside a call.
         let Ok(mut state) = state.try_borrow_mut() else { return };
-        let (clock, FrameLoop { costs, order, count }) = (Instant::now(), &mut *state);
-        let budget = clients().begin_frame(order);
+        let (clock, FrameLoop { costs, order, count, last_start }) = (Instant::now(), &mut *state);
+        let least = last_start.replace(clock).map_or(0.0, |last| least_budget(clock - last));
+        let budget = clients().begin_frame(order).max(least);
         let mut frame = Frame::begin(&clock, costs, budget);
         *count += 1;
         CURRENT_FRAME.set(Some(*count));
         for &key in order.iter() {
             let turn = clients().turn_of(key).map(|(update, budget)| (update.clone(), budget));
             let Some((update, budget)) = turn else { continue };
-            frame.begin_turn(budget);
+            frame.begin_turn(budget.max(least));
             update(&mut frame);
             if frame.steps() > 0 {
                 clients().note_served(key);

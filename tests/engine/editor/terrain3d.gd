@@ -32,7 +32,7 @@ func test_a_button_writes_the_heights_of_a_pad_with_undo():
 		)
 	var before = heights.call()
 	check(button.visible and before[0] < 8.0, "it is offered, and nothing has moved")
-	button.button_pressed = true
+	button.pressed.emit()
 	await frames(3)
 	equal(heights.call(), [9.0, 9.0, before[2]], "the heights")
 	var stored = terrain.data.get_region(Vector2i.ZERO).get_height_map().get_pixel(3, 3).r

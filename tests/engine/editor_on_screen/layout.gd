@@ -31,8 +31,7 @@ func begin():
 	get_window().size = Vector2i(screen)
 	var root = await open(Node3D.new(), "res://layout_%d.tscn" % get_instance_id())
 	EditorInterface.set_main_screen_editor("3D")
-	# Only the controls matter, and a software renderer is slow to draw a wood.
-	view().disable_3d = true
+	stop_drawing()
 	editor_part("EditorLog").make_visible()
 	await select(root)
 	return root
@@ -45,9 +44,9 @@ func select(node):
 	await frames(2)
 
 
-func test_the_props_dock_asks_for_no_room():
+func test_the_pieces_dock_asks_for_no_room():
 	await begin()
-	var dock = editor_control("Props")
+	var dock = editor_control("Pieces")
 	var tab = dock
 	while not tab.get_parent() is TabContainer:
 		tab = tab.get_parent()
@@ -84,17 +83,17 @@ func test_no_node_or_tool_moves_anything():
 		await select(node)
 		equal(await layout(), plain, "the layout with a %s" % type)
 		for bar in ["StrewnTools", "StrewnWallTools"].map(editor_control):
-			for button in bar.find_children("*", "Button", false, false):
-				if button.is_visible_in_tree() and button.toggle_mode:
-					await use(button, plain)
+			for own in bar.find_children("*", "Button", false, false):
+				if own.is_visible_in_tree() and own.toggle_mode:
+					await use(own, plain)
 		await select(root)
 		node.free()
 
 
-func use(button, plain):
-	button.button_pressed = true
+func use(own, plain):
+	own.button_pressed = true
 	await frames(2)
-	if button.text == "Why?":
+	if own.text == "Why?":
 		for pressed in [true, false]:
 			var click = {button_index = MOUSE_BUTTON_LEFT, pressed = pressed}
 			mouse(InputEventMouseButton.new(), Vector2.ZERO, click)
@@ -106,8 +105,21 @@ func use(button, plain):
 			view().size.y > answer.size.y and answer.size.y > 50,
 			"the view and the answer have room"
 		)
-	equal(await layout(), plain, "the layout with %s" % button.text)
-	for control in button.get_parent().find_children("*", "Control", true, false):
+	equal(await layout(), plain, "the layout with %s" % own.text)
+	var settings = editor_control("StrewnToolSettings").find_children("*", "Control", true, false)
+	for control in own.get_parent().find_children("*", "Control", true, false) + settings:
 		if control.is_visible_in_tree():
 			check(plain["3D"].encloses(control.get_global_rect()), "%s can be reached" % control)
-	button.button_pressed = false
+	own.button_pressed = false
+
+
+func test_the_panel_fits_with_its_worlds_and_with_long_names():
+	var root = await begin()
+	await panel()
+	var with_worlds = await layout()
+	var rules = rules_of(StrewnStandIn.KIND_ROCK, 6.0, {name = LONG_NAME.repeat(3)})
+	root.add_child(scatter_of(ground(64.0), rules, null))
+	await select_row(LONG_NAME.repeat(3))
+	await choose("Paint")
+	equal(await layout(), with_worlds, "the layout with rules and the brush")
+	check(view().size.y > screen.y / 4.0, "the view has room")

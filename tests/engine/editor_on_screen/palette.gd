@@ -12,22 +12,18 @@ func click(at):
 	await frames(2)
 
 
-func press(key):
-	get_tree().root.push_input(with(InputEventKey.new(), {keycode = key, pressed = true}))
-	await frames(2)
-
-
 func test_a_prop_is_found_placed_turned_varied_and_undone():
 	var root = await open(Node3D.new(), "res://yard.tscn")
 	EditorInterface.set_main_screen_editor("3D")
-	var dock = editor_control("Props")
+	var dock = editor_control("Pieces")
 	var tab = dock
 	while not tab.get_parent() is TabContainer:
 		tab = tab.get_parent()
 	tab.show()
 	await frames(3)
 	var list = dock.find_children("*", "ItemList", true, false)[0]
-	equal(list.item_count, StrewnProp.get_piece_names().size(), "the number of props")
+	var names = StrewnProp.get_piece_names() + StrewnPlant.get_species_names()
+	equal(list.item_count, names.size() + StrewnRock.get_piece_names().size(), "the pieces")
 	dock.find_children("*", "LineEdit", false, false)[0].text = "Village BARREL"
 	await frames(2)
 	check(list.item_count in range(1, 4) and list.get_item_text(0) == "barrel", "it is found")
@@ -49,9 +45,7 @@ func test_a_prop_is_found_placed_turned_varied_and_undone():
 	check(second.position.distance_to(Vector3(-1.5, 0, 0)) < 0.1, "it is at %s" % second.position)
 	var settings = [roundi(second.rotation_degrees.y), roundi(second.scale.x), second.recipe.seed]
 	equal(settings + [second.recipe.piece, second.owner], [30, 2, 1, "barrel", root], "the prop")
-	var histories = EditorInterface.get_editor_undo_redo()
-	var history = histories.get_history_undo_redo(histories.get_object_history_id(root))
-	history.undo()
+	history().undo()
 	equal(root.get_child_count(), 1, "the number after an undo")
-	history.redo()
+	history().redo()
 	equal(root.get_child(1).owner, root, "the owner after a redo")

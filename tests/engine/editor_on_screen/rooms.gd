@@ -3,7 +3,7 @@ extends "res://tests/workbench.gd"
 ## The handles of rooms, driven by the mouse.
 
 
-func drag(from, to):
+func drag_handle(from, to):
 	await hold(from, to)
 	await mouse_button(to, false)
 
@@ -19,9 +19,9 @@ func test_a_component_is_moved_and_sized_with_snapping_undo_and_a_warning():
 	await frames(5)
 	check('"Cell" cannot be reached' in str(await warning()), "it warns")
 	cell = rooms.design.components[1]
-	await drag(Vector2(1.5, -1.5), Vector2(1.05, 1.45))
+	await drag_handle(Vector2(1.5, -1.5), Vector2(1.05, 1.45))
 	equal(cell.position, Vector3(1, 0, 1.5), "its place")
-	await drag(Vector2(0.5, 1.5), Vector2(-1.2, 1.5))
+	await drag_handle(Vector2(0.5, 1.5), Vector2(-1.2, 1.5))
 	equal(
 		[cell.position, cell.size], [Vector3(0.125, 0, 1.5), Vector3(2.75, 1, 1)], "it when sized"
 	)

@@ -3,23 +3,6 @@ extends "res://tests/workbench.gd"
 ## The brush and the Why tool, driven by the mouse.
 
 
-func choose(text):
-	for button in editor_control("StrewnTools").get_children():
-		if button is Button and button.text == text:
-			button.button_pressed = true
-	await frames(2)
-
-
-func drag(from, to, shift = false):
-	var held = {button_mask = MOUSE_BUTTON_MASK_LEFT, shift_pressed = shift}
-	var left = {button_index = MOUSE_BUTTON_LEFT}
-	mouse(InputEventMouseMotion.new(), from)
-	mouse(InputEventMouseButton.new(), from, held.merged(left).merged({pressed = true}))
-	mouse(InputEventMouseMotion.new(), to, held)
-	mouse(InputEventMouseButton.new(), to, left)
-	await frames(2)
-
-
 func opened(path):
 	var rules = rules_of(StrewnStandIn.KIND_CLUTTER, 0.25, {maps = {"[b]/ow": Vector2(0.5, 1)}})
 	with(rules.layers[0], {name = "cover", view_distance = 20.0})
@@ -31,7 +14,7 @@ func opened(path):
 	EditorInterface.edit_node(scatter)
 	await settle(scatter)
 	await choose("Paint")
-	editor_control("StrewnTools").find_child("Radius", true, false).value = 1.0
+	editor_control("StrewnToolSettings").find_child("Radius", true, false).value = 1.0
 	return scatter
 
 
@@ -46,8 +29,6 @@ func digest_in(arguments):
 
 func test_a_stroke_is_undone_redone_and_saved_beside_the_scene_for_any_process():
 	var scatter = await opened("res://painted.tscn")
-	var histories = EditorInterface.get_editor_undo_redo()
-	var history = histories.get_history_undo_redo(histories.get_object_history_id(scatter))
 	await drag(Vector2(-1.5, 0), Vector2(1.5, 0))
 	var first = digest(scatter)
 	check(near(scatter, 0.4).size() > 0, "the stroke has no gap")
@@ -55,12 +36,12 @@ func test_a_stroke_is_undone_redone_and_saved_beside_the_scene_for_any_process()
 	await drag(Vector2(0, -1), Vector2(0, 1), true)
 	equal(near(scatter, 0.3), [], "what is left where it was erased")
 	var second = digest(scatter)
-	history.undo()
+	history().undo()
 	equal(digest(scatter), first, "the world after one undo")
-	history.undo()
+	history().undo()
 	equal(near(scatter, 9.0), [], "the world after two")
-	history.redo()
-	history.redo()
+	history().redo()
+	history().redo()
 	equal(digest(scatter), second, "the world when both are redone")
 	await settle(scatter)
 	check(scatter.get_stats().pieces > 0, "the preview follows")
@@ -83,10 +64,34 @@ func test_a_click_says_why():
 	var line = 'tuft had a chance of 0.0%, since the map "[b]/ow" is 0.00.'
 	check(line in text.get_parsed_text(), text.get_parsed_text())
 	equal(scatter.maps[0].paint, null, "the paint")
+	var other = Node3D.new()
+	scatter.add_child(other)
+	other.owner = scatter
 	EditorInterface.get_selection().clear()
-	EditorInterface.inspect_object(null)
+	EditorInterface.edit_node(other)
 	await frames(3)
-	check(not editor_control("StrewnTools").visible and not text.visible, "the tools go")
+	check(
+		not editor_control("StrewnTools").visible and not text.is_visible_in_tree(), "the tools go"
+	)
+
+
+func test_the_selected_rule_tints_the_ground_where_it_can_grow():
+	var slope = ground(64.0, func(at): return maxf(at.x, 0.0), 65)
+	var made = scatter_of(
+		slope, rules_of(StrewnStandIn.KIND_CLUTTER, 30.0, {name = "a", slope_max = 20.0}), null
+	)
+	var scatter = await open(made, "res://tinted.tscn")
+	scatter.add_child(with(StrewnGround3D.new(), {terrain = scatter.terrain, textured = false}))
+	await look_down_from(30.0)
+	var is_pink = func(x):
+		var at = view().get_camera_3d().unproject_position(Vector3(x, maxf(x, 0.0), 3))
+		var color = view().get_texture().get_image().get_pixelv(at)
+		return color.r > color.g + 0.1
+	await select_row("a")
+	await until(is_pink.bind(-8.0), "the level ground is tinted")
+	check(not is_pink.call(8.0), "the slope is not")
+	editor_control("StrewnPanel").get_parent().call("close")
+	await until(func(): return not is_pink.call(-8.0), "the tint goes with the panel")
 
 
 func test_a_click_on_a_crown_names_its_tree_and_trees_show_from_the_orthogonal_top():
@@ -105,7 +110,7 @@ func test_a_click_on_a_crown_names_its_tree_and_trees_show_from_the_orthogonal_t
 	await drag(beside, beside)
 	check(", 0.0 m away: The rule" in editor_control("StrewnReasons").text, "it is the tree")
 	await choose("Paint")
-	check(not editor_control("StrewnReasons").visible, "another tool clears the text")
+	check("m away" not in editor_control("StrewnReasons").text, "another tool clears the text")
 	# The editor undoes any projection that it has not set itself.
 	var menu = view().get_parent().get_parent().find_children("*", "MenuButton", true, false)[0]
 	for index in menu.get_popup().item_count:

@@ -3,7 +3,7 @@ extends "res://tests/workbench.gd"
 ## Dragging walls out in the editor.
 
 
-func drag(tool_name, from, to):
+func drag_with(tool_name, from, to):
 	var buttons = editor_control("StrewnWallTools").find_children("*", "Button", false, false)
 	buttons.filter(func(own): return own.text == tool_name)[0].button_pressed = true
 	for step in [[from, true], [to, false]]:
@@ -24,12 +24,12 @@ func test_walls_and_gates_are_dragged_out_upgraded_erased_undone_and_saved():
 	EditorInterface.set_main_screen_editor("3D")
 	EditorInterface.edit_node(walls)
 	await frames(3)
-	await drag("Wall", Vector2(-1.75, 0.25), Vector2(1.25, -0.25))
+	await drag_with("Wall", Vector2(-1.75, 0.25), Vector2(1.25, -0.25))
 	equal(walls.get_tiles().size(), 8, "the number built")
-	await drag("Gate", Vector2(0.25, 0.25), Vector2(-0.75, 0.25))
+	await drag_with("Gate", Vector2(0.25, 0.25), Vector2(-0.75, 0.25))
 	equal(walls.get_tile(Vector2i(-1, 0)).get("gate"), Vector2i(-3, 0), "the gate")
 	editor_control("StrewnWallTools").find_child("Tier", true, false).value = 3
-	await drag("Erase", Vector2(1.25, -0.25), Vector2(1.25, 0.25))
+	await drag_with("Erase", Vector2(1.25, -0.25), Vector2(1.25, 0.25))
 	await built(walls)
 	equal(
 		[walls.get_stats().tiles, walls.get_stats().preview_batches, walls.get_tier(0)],

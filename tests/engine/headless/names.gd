@@ -2,7 +2,8 @@ extends "res://tests/suite.gd"
 ## No name in the addon's scripts clashes with a game's class or autoload.
 
 ## The example is the demo's, and the zip has it too.
-const FOLDERS = ["res://addons/strewn/trial", "res://example"]
+const FOLDERS = ["res://addons/strewn", "res://example"]
+const PRELOADED = ["res://addons/strewn/editor/view/overlay.gdshader"]
 const DECLARATION = "\\b(?:class_name|class|const|enum|var|func|signal|for) ([A-Za-z]\\w*)"
 const CHECKER = """extends SceneTree
 func _initialize():
@@ -20,12 +21,13 @@ func write(path, text):
 ## Each script's text, by its path.
 func scripts():
 	var found = {}
-	for folder in FOLDERS:
-		for file in DirAccess.get_files_at(folder):
-			if file.ends_with(".gd"):
-				found[folder.path_join(file)] = FileAccess.get_file_as_string(
-					folder.path_join(file)
-				)
+	var folders = FOLDERS.duplicate()
+	while folders:
+		var folder = folders.pop_back()
+		folders.append_array(Array(DirAccess.get_directories_at(folder)).map(folder.path_join))
+		for path in Array(DirAccess.get_files_at(folder)).map(folder.path_join):
+			if path.get_extension() == "gd":
+				found[path] = FileAccess.get_file_as_string(path)
 	return found
 
 
@@ -48,6 +50,8 @@ func load_all(game, settings):
 	write(game + "/check.gd", CHECKER % [scripts().keys()])
 	for path in scripts():
 		write(path.replace("res:/", game), scripts()[path])
+	for path in PRELOADED:
+		write(path.replace("res:/", game), FileAccess.get_file_as_string(path))
 	var output = []
 	OS.execute(
 		OS.get_executable_path(), ["--headless", "--path", game, "-s", "check.gd"], output, true

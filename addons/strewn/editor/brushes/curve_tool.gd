@@ -78,7 +78,8 @@ func _extend(point: Vector3) -> void:
 	var points: PackedVector3Array = []
 	for index: int in _path.curve.point_count:
 		points.append(_path.curve.get_point_position(index))
-	if points[-1].distance_to(_path.to_local(point)) > LEAST_STEP:
+	# The ground there may have been cut or filled since the last click.
+	if (points[-1] - _path.to_local(point)).slide(Vector3.UP).length() > LEAST_STEP:
 		points.append(_path.to_local(point))
 		var action: StrewnAction = StrewnAction.new("Extend " + _title)
 		action.set_value(_path, "curve", _smooth(points))

@@ -14,10 +14,10 @@ var holders: Array[Node]
 var coverage: Array = []
 
 
-func _init(text: String = "", map: String = "", nodes: Array[Node] = []) -> void:
+func _init(text: String = "", map: String = "", nodes: Array = []) -> void:
 	title = text
 	map_name = map
-	holders = nodes
+	holders.assign(nodes)
 
 
 ## A scatter's maps, without any empty element.

@@ -31,7 +31,7 @@ static func all(context: StrewnContext) -> Array[StrewnTarget]:
 		for kind: String in StrewnWidgets.choices("StrewnGroundMaterial", "kind"):
 			found.append(_of_cover(context, node, kind))
 	for node: Node in context.nodes(["StrewnGrass3D"]).slice(0, 1):
-		for kind: String in StrewnWidgets.choices("StrewnGrassRule", "kind") + ["none"]:
+		for kind: String in Array(StrewnWidgets.choices("StrewnGrassRule", "kind")) + ["none"]:
 			found.append(_of_cover(context, node, kind))
 	return found
 

@@ -67,7 +67,6 @@ func hover(camera: Camera3D, event: InputEventMouse) -> void:
 func press(camera: Camera3D, event: InputEventMouse) -> void:
 	update([])
 	if _targets.is_empty():
-		said.emit("Paint is kept by a StrewnScatter3D. Add one on the same terrain.")
 		return
 	_stroke = StrewnStroke.new()
 	var problem: String = _stroke.begin(context.bridge, _targets[_list.selected])

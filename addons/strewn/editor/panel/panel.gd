@@ -16,7 +16,7 @@ const StrewnRuleTree: GDScript = preload("rule_tree.gd")
 const StrewnWorldPicker: GDScript = preload("world_picker.gd")
 
 const REFRESH_SECONDS: float = 0.5
-const LEAST_HEIGHT: int = 170
+const LEAST_HEIGHT: int = 220
 
 var _context: StrewnContext
 var _row: HBoxContainer = HBoxContainer.new()
@@ -104,7 +104,7 @@ func _refresh() -> void:
 		_status.text = "Click on a world to start from."
 	elif entry != null and not entry.indices.is_empty():
 		_status.text = (
-			"Pink is where it can grow." + (" It is in " + file.get_file() if file else "")
+			"Pink is where it can grow." + (" It is in %s." % file.get_file() if file else "")
 		)
 	_status.tooltip_text = _status.text
 

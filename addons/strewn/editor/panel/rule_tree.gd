@@ -181,10 +181,7 @@ func _rebuild(entries: Array[StrewnEntry]) -> void:
 func _fill(item: TreeItem, entry: StrewnEntry, costs: Dictionary) -> void:
 	item.set_text(0, entry.title())
 	var is_node: bool = entry.indices.is_empty()
-	item.set_icon(
-		0,
-		StrewnWidgets.icon(entry.node.get_class()) if is_node else _thumbnails.of(entry.resource())
-	)
+	item.set_icon(0, _thumbnails.of(entry.node) if is_node else _thumbnails.of(entry.resource()))
 	if entry.node is StrewnScatter3D:
 		for column: int in [1, 2, 3]:
 			var count: int = 0
@@ -221,9 +218,8 @@ func _apply_solo() -> void:
 			wanted.append_array(StrewnRuleEdits.rules_under(StrewnEntry.new(node)))
 		wanted = wanted.filter(func(rule: Resource) -> bool: return rule not in shown)
 	if wanted != _hidden:
-		# Setting a property would mark the rule as edited, and its file would then be saved.
 		for rule: Resource in _hidden + wanted:
-			rule.call("set_visible", rule not in wanted)
+			rule.set("visible", rule not in wanted)
 		_hidden = wanted
 
 

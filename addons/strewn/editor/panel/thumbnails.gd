@@ -4,17 +4,17 @@ extends RefCounted
 
 const StrewnWidgets: GDScript = preload("../widgets.gd")
 
-## By the instance id of what each shows. Null while it is being drawn.
+## By the instance id of what each shows, or by class. Null while it is being drawn.
 var _textures: Dictionary = {}
 
 
-## The picture of a layer, a rule, a material or a grass rule, or its class's icon meanwhile.
-func of(resource: Resource) -> Texture2D:
+## The picture of a rule or a material, or else the icon of its class.
+func of(resource: Object) -> Texture2D:
 	var shown: Resource = resource if resource is StrewnGroundMaterial else null
 	if resource is StrewnRule and not resource.variants.is_empty():
 		shown = resource.variants[0] as Resource
 	if shown == null:
-		return StrewnWidgets.icon(resource.get_class())
+		return _icon(resource)
 	var id: int = shown.get_instance_id()
 	if not _textures.has(id):
 		_textures[id] = null
@@ -24,11 +24,17 @@ func of(resource: Resource) -> Texture2D:
 		EditorInterface.get_resource_previewer().queue_edited_resource_preview(
 			shown.duplicate(), self, "_receive", id
 		)
-	return _textures[id] if _textures[id] != null else StrewnWidgets.icon(resource.get_class())
+	return _textures[id] if _textures[id] != null else _icon(resource)
 
 
 func clear() -> void:
 	_textures.clear()
+
+
+func _icon(object: Object) -> Texture2D:
+	if _textures.get(object.get_class()) == null:
+		_textures[object.get_class()] = StrewnWidgets.class_icon(object)
+	return _textures[object.get_class()]
 
 
 func _forget(id: int) -> void:

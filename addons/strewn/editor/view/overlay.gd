@@ -12,6 +12,7 @@ const SAMPLES_PER_MOVE: float = 16.0
 var _context: StrewnContext
 var _material: ShaderMaterial = ShaderMaterial.new()
 var _subject: Array = []
+var _space: Transform3D
 var _has_ring: bool = false
 
 
@@ -21,6 +22,7 @@ func _init(context: StrewnContext = null) -> void:
 	mesh = QuadMesh.new()
 	_material.shader = preload("overlay.gdshader")
 	_material.render_priority = Material.RENDER_PRIORITY_MAX
+	_material.set_shader_parameter("to_local", _space)
 	material_override = _material
 	cast_shadow = SHADOW_CASTING_SETTING_OFF
 	gi_mode = GI_MODE_DISABLED
@@ -60,7 +62,10 @@ func _sample(node: Node3D, what: Variant) -> void:
 	var ahead: Vector3 = node.to_local(camera.global_position - camera.global_basis.z * step * 40.0)
 	var centre: Vector2 = Vector2(ahead.x, ahead.z).snappedf(step * SAMPLES_PER_MOVE)
 	var samples: Dictionary = _context.bridge.call("poll_coverage", node, what, centre, step)
-	_material.set_shader_parameter("to_local", node.global_transform.affine_inverse())
+	# Setting a parameter makes the editor redraw.
+	if _space != node.global_transform:
+		_space = node.global_transform
+		_material.set_shader_parameter("to_local", _space.affine_inverse())
 	if not samples.is_empty():
 		_material.set_shader_parameter("coverage", ImageTexture.create_from_image(samples.image))
 		_material.set_shader_parameter("centre", samples.centre)

@@ -11,8 +11,10 @@ const StrewnPieceTool: GDScript = preload("../brushes/piece_tool.gd")
 const StrewnTool: GDScript = preload("../brushes/tool.gd")
 const StrewnWhyTool: GDScript = preload("../brushes/why_tool.gd")
 const StrewnOverlay: GDScript = preload("overlay.gd")
+const StrewnViewLift: GDScript = preload("view_lift.gd")
 const StrewnWalkLauncher: GDScript = preload("walk_launcher.gd")
 
+const NEED_A_SCATTER: PackedStringArray = ["Paint", "Edit Pieces", "Why?"]
 ## The most lines of text that show at once.
 const MOST_LINES: int = 8
 ## The most of the 3D view's height that the text takes, so that it pushes no panel off the screen.
@@ -42,6 +44,8 @@ func _init(context: StrewnContext = null) -> void:
 	var walk: Button = StrewnWidgets.button(self, "Walk", "Walk in this scene, from the view.")
 	walk.icon = StrewnWidgets.icon("Play")
 	walk.pressed.connect(func() -> void: StrewnWalkLauncher.launch(_context))
+	var above: Button = StrewnWidgets.button(self, "Above", "Look from above, or come down again.")
+	above.pressed.connect(func() -> void: StrewnViewLift.toggle_height(_context))
 	_add("Paint", "Paint clearings, rules, ground, grass and borders.", _paint)
 	_add("Edit Pieces", "Place, move, turn and erase single pieces.", StrewnPieceTool.new())
 	_add("Road", "Draw a road.", StrewnCurveTool.new("Road"))
@@ -62,8 +66,10 @@ func _init(context: StrewnContext = null) -> void:
 
 func _process(_delta: float) -> void:
 	visible = _is_wanted()
-	if not visible:
-		_put_down()
+	for button: Button in _tools:
+		button.visible = button.text not in NEED_A_SCATTER or not _context.scatters().is_empty()
+		if button.button_pressed and not (visible and button.visible):
+			_put_down()
 	_choose(_tools.get(_group.get_pressed_button()))
 	_write.visible = visible and _to_reshape() != null
 	footer.visible = _tool != null
@@ -100,7 +106,7 @@ func input(camera: Camera3D, event: InputEvent) -> bool:
 		_tool.press(camera, mouse)
 	elif _is_dragging:
 		_tool.drag(camera, mouse)
-	else:
+	elif _tool != null:
 		_tool.hover(camera, mouse)
 	return _is_dragging or was_dragging
 

@@ -1,12 +1,17 @@
 @tool
 extends Node
-## Puts the 3D view's camera above the ground when a scene or a terrain is first shown.
+## Puts the 3D view's camera above the ground when a scene or a terrain is first shown, and flies
+## it up and down.
 
 const StrewnContext: GDScript = preload("../context.gd")
 
 ## Metres above the ground, and degrees below level.
 const HEIGHT: float = 7.0
 const PITCH: float = 6.0
+const HIGH_HEIGHT: float = 150.0
+const HIGH_PITCH: float = 55.0
+## From near the ground, the view rises over the place that is this far ahead.
+const AHEAD: float = 40.0
 ## A new scene's camera is nearer than this to the origin, and sees only grass.
 const NEW_VIEW_DISTANCE: float = 5.0
 
@@ -35,3 +40,25 @@ func _process(_delta: float) -> void:
 	if camera.global_position.y < ground.y or is_new and node.get_parent() is StrewnWorld3D:
 		var turn: Basis = Basis.from_euler(Vector3(deg_to_rad(-PITCH), 0.0, 0.0))
 		camera.global_transform = Transform3D(turn, ground + Vector3.UP * HEIGHT)
+
+
+## Looks down on what is ahead, or if the view is high already, lands on what it looks at.
+static func toggle_height(context: StrewnContext) -> void:
+	var view: SubViewport = EditorInterface.get_editor_viewport_3d(0)
+	var camera: Camera3D = view.get_camera_3d()
+	var node: Node3D = context.ground_node()
+	var below: Variant = context.bridge.call("ground_at", node, camera.global_position)
+	var is_high: bool = below == null or camera.global_position.y - below.y > HIGH_HEIGHT / 3.0
+	var turn: Basis = Basis(Vector3.UP, camera.global_rotation.y)
+	var goal: Variant = (
+		context.ground_under(camera, view.size / 2.0)
+		if is_high
+		else context.bridge.call("ground_at", node, camera.global_position - turn.z * AHEAD)
+	)
+	var pitch: float = deg_to_rad(PITCH if is_high else HIGH_PITCH)
+	var back: float = AHEAD if is_high else HIGH_HEIGHT / tan(pitch)
+	var eye: Vector3 = (goal if goal != null else node.global_position) + turn.z * back
+	var ground: Variant = context.bridge.call("ground_at", node, eye)
+	var least: float = ground.y + HEIGHT if ground != null else -INF
+	eye.y = least if is_high and ground != null else maxf(eye.y + HIGH_HEIGHT, least)
+	camera.global_transform = Transform3D(turn * Basis(Vector3.LEFT, pitch), eye)

@@ -1,0 +1,21 @@
+extends SceneTree
+## Plays what the editor's Walk button does, and holds W down.
+
+
+func _initialize():
+	var walk = load("res://addons/strewn/walk/walk.tscn").instantiate()
+	create_timer(90.0).timeout.connect(quit)
+	root.add_child(walk)
+	await walk.ready
+	var walker = walk.get_node("Walker")
+	await walker.loaded
+	var start = walker.position
+	var key = InputEventKey.new()
+	key.physical_keycode = KEY_W
+	key.pressed = true
+	Input.parse_input_event(key)
+	for _tick in 60:
+		await physics_frame
+	if walker.is_on_floor() and walker.position.distance_to(start) > 0.5:
+		print("walked in %d worlds" % walk.find_children("*", "StrewnWorld3D", true, false).size())
+	quit()
