@@ -3,9 +3,12 @@ extends Node3D
 
 const SAVE: String = "user://woodcutter.save"
 const REACH: float = 4.0
+const TREES: Array[String] = [
+	"birch", "broad_tree", "conifer", "copse", "lone_tree", "oak", "pine", "spruce"
+]
 
-@onready var ground: StrewnGround3D = $Ground
-@onready var scatter: StrewnScatter3D = $Scatter
+@onready var ground: StrewnGround3D = find_child("Ground")
+@onready var scatter: StrewnScatter3D = find_child("Scatter")
 @onready var player: CharacterBody3D = $Player
 
 
@@ -37,7 +40,7 @@ func chop() -> void:
 		player.position, player.position - player.basis.z * REACH
 	)
 	var piece: Dictionary = hit.get("piece", {})
-	if piece.get("name") in ["broad_tree", "birch", "conifer", "lone_tree"]:
+	if piece.get("name") in TREES:
 		var tree: RigidBody3D = scatter.take_piece(piece.id)
 		add_child(tree)
 		var fallen: Basis = tree.basis.rotated(player.basis.x, -1.5)

@@ -33,9 +33,14 @@ fn each_recipe_config_and_world_file_is_built() {
                     assert!(world.features.iter().any(|feature| feature.kind == "obelisk"));
                 }
                 "yaml" => drop(strewn_kits::rooms::World::parse(text.as_bytes()).unwrap()),
-                // The workflow runs the first two, and the `export` check the last.
+                // The workflow runs the first three, and the `export` check the last.
                 "sh" => {
-                    let run = ["cargo xtask island", "cargo xtask test", "strewn ruins --preset quick --out ruins"];
+                    let run = [
+                        "cargo xtask package",
+                        "cargo xtask island",
+                        "cargo xtask test",
+                        "strewn ruins --preset quick --out ruins",
+                    ];
                     assert!(text.lines().all(|line| run.iter().any(|own| line.starts_with(own))), "{text}");
                 }
                 other => assert!(["gdscript", "glsl", "text"].contains(&other), "no test runs {other:?}"),
@@ -60,5 +65,22 @@ fn each_link_leads_to_a_file_and_a_heading() {
             };
             assert!(anchor.is_empty() || String::from_utf8_lossy(&text).lines().any(is_it), "{link}");
         }
+    }
+}
+
+#[test]
+fn each_species_stone_rock_and_prop_is_in_a_table() {
+    let (pages, surface) = (pages(), include_str!("../released/surface.txt"));
+    for (choice, page) in [
+        ("StrewnPlant choice species: ", "plants.md"),
+        ("StrewnRock choice family: ", "rocks.md"),
+        ("StrewnRock choice piece: ", "rocks.md"),
+        ("StrewnProp choice piece: ", "props.md"),
+    ] {
+        let text = &pages.iter().find(|(path, _)| path.ends_with(page)).unwrap().1;
+        let names: Vec<_> = surface.lines().filter_map(|line| line.strip_prefix(choice)).collect();
+        let is_listed = |name| text.lines().any(|line| line.starts_with('|') && line.contains(&format!("`{name}`")));
+        assert!(names.len() > 5);
+        assert_eq!(Vec::from_iter(names.iter().filter(|name| !is_listed(**name))), [""; 0].each_ref(), "{page}");
     }
 }

@@ -170,7 +170,7 @@ fn paint_colours_the_ground_under_it_and_touches_no_collision() {
     let (mut rig, mut state, terrain, mut paint) = (rig(), GroundState::default(), level_ground(), Paint::new(1.0));
     let mut show = |rig: &mut Rig<Part>, paint: &Paint| {
         let palette = Palette::new(Vec3::Y, [("paths", Vec3::X)], &terrain, &[paths(paint)]);
-        let look = Some(GroundLook { palette, view_distance: 2000.0, pages: Vec::new() });
+        let look = Some(GroundLook { palette, view_distance: 2000.0, lod_scale: 1.0, pages: Vec::new() });
         state.update(&mut rig.streamer, Some(terrain.clone()), Revision::Parts(Vec::new()), look);
         rig.settle();
     };

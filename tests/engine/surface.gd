@@ -8,7 +8,7 @@ const TUNABLE = [
 ## These only serve the built-in shaders.
 const INTERNAL_INCLUDES = ["bedding", "sunlight", "surface", "trampling"]
 ## These are hidden in the editor, and are no part of the surface.
-const INTERNAL = ["StrewnHeightLoader", "StrewnPiecePanel", "StrewnReply"]
+const INTERNAL = ["StrewnEditorBridge", "StrewnHeightLoader", "StrewnPiecePanel", "StrewnReply"]
 
 
 static func classes():

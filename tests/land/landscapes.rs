@@ -104,7 +104,10 @@ fn each_valley_keeps_its_golden_digest() {
     let digest = |terrain: Arc<Terrain>| {
         places().fold(Hash::new(0), |all, at| all.with(terrain.height(at).unwrap().to_bits().into())).bits()
     };
-    assert_eq!(LANDFORMS.map(|landform| digest(valley(landform, 0))), [0; 4]);
+    assert_eq!(
+        LANDFORMS.map(|landform| digest(valley(landform, 0))),
+        [6_565_490_806_847_349_046, 11_780_328_601_982_967_434, 3_685_362_106_055_826_686, 374_184_340_833_007_253]
+    );
 }
 
 #[test]

@@ -24,6 +24,8 @@ var is_panel_shown: bool = false
 
 var _root_id: int = 0
 var _nodes: Array[Node] = []
+## What `nodes` has given since the scene last changed, by its argument.
+var _found: Dictionary = {}
 var _is_outdated: bool = true
 
 
@@ -57,8 +59,13 @@ func nodes(classes: PackedStringArray) -> Array[Node]:
 	if _is_outdated:
 		_is_outdated = false
 		_nodes.clear()
+		_found.clear()
 		_collect(root())
-	return _nodes.filter(func(node: Node) -> bool: return node.get_class() in classes)
+	if not _found.has(classes):
+		_found[classes] = _nodes.filter(
+			func(node: Node) -> bool: return node.get_class() in classes
+		)
+	return _found[classes]
 
 
 ## The scatters that the tools act on: the selected ones, or else all.

@@ -72,6 +72,7 @@ func _axis(less: Key, more: Key) -> float:
 func _join_world() -> void:
 	for type: String in ["StrewnScatter3D", "StrewnGround3D"]:
 		_nodes.append_array(get_tree().root.find_children("*", type, true, false))
+	_nodes = _nodes.filter(func(node: Node) -> bool: return node.can_process())
 	for node: Node in _nodes:
 		node.call("add_collision_source", self)
 	_has_landed = _nodes.is_empty()

@@ -15,5 +15,6 @@ pub mod log;
 mod notices;
 pub mod package;
 mod process;
+pub mod reference;
 mod screen;
 mod system;

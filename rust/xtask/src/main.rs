@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use xtask::flight::{self, Options};
 use xtask::godot::Godot;
-use xtask::{checks, gallery, install, package};
+use xtask::{checks, gallery, install, package, reference};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about)]
@@ -41,6 +41,8 @@ enum Task {
     },
     /// Build the addon and zip it, as dist/strewn-VERSION.zip.
     Package(package::Options),
+    /// Write the manual's table of every property.
+    Reference,
     /// Find or get Godot, and print its path.
     Godot,
 }
@@ -54,6 +56,7 @@ fn main() -> ExitCode {
         Task::Gallery(options) => gallery::render(&options),
         Task::Install { dir } => install::command(&dir),
         Task::Package(options) => package::command(&options),
+        Task::Reference => reference::command(),
         Task::Godot => Godot::find().map(|godot| println!("{}", godot.path().display())),
     };
     outcome.inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)

@@ -37,7 +37,8 @@ fn the_zip_holds_the_addon_and_what_the_guide_names() {
     let built = libraries(&["linux.x86_64", "windows.x86_64", "windows.x86_64.template", "macos"]);
     let path = xtask::package::write(&built, folder.path()).unwrap();
     let mut zip = zip::ZipArchive::new(fs::File::open(path).unwrap()).unwrap();
-    let guide = fs::read_to_string(files::root().join("docs/getting-started.md")).unwrap();
+    let pages = ["getting-started", "first-game"].map(|page| files::root().join(format!("docs/{page}.md")));
+    let guide = pages.map(|page| fs::read_to_string(page).unwrap()).concat();
     let named: Vec<_> = guide.split('`').filter_map(|code| code.strip_prefix("res://addons/")).collect();
     assert!(named.len() >= 4);
     for name in named.into_iter().chain(["strewn/strewn.gdextension"]) {
@@ -53,6 +54,27 @@ fn the_zip_holds_the_addon_and_what_the_guide_names() {
     let licences = text("THIRD_PARTY_LICENSES.txt");
     assert!(["godot-core v0.5", "MPL-2.0", "==== glam", "Apache License"].iter().all(|own| licences.contains(own)));
     assert!(!licences.contains("clap") && text("LICENSE").contains("MIT"));
+}
+
+#[test]
+fn installing_gives_the_same_files_as_the_zip() {
+    let ([installed, unzipped], built) = ([(); 2].map(|()| tempfile::tempdir().unwrap()), libraries(&["linux.x86_64"]));
+    install::assemble_for_users(&built, installed.path()).unwrap();
+    let path = xtask::package::write(&built, unzipped.path()).unwrap();
+    zip::ZipArchive::new(fs::File::open(path).unwrap()).unwrap().extract(unzipped.path()).unwrap();
+    let [installed, unzipped] = [&installed, &unzipped].map(|project| {
+        let addon = project.path().join(install::ADDON);
+        Vec::from_iter(
+            files::list(&addon, "").unwrap().into_iter().map(|own| (fs::read(addon.join(&own)).unwrap(), own)),
+        )
+    });
+    assert!(installed == unzipped && installed.iter().any(|(_, file)| file.ends_with("example/hills.png")));
+}
+
+#[test]
+fn the_table_of_properties_is_up_to_date() {
+    let page = fs::read_to_string(files::root().join(xtask::reference::PAGE)).unwrap();
+    assert!(page == xtask::reference::text().unwrap(), "run `cargo xtask reference`");
 }
 
 /// The Asset Library leaves out a zip's root folder if every entry is in it.

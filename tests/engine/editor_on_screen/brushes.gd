@@ -88,6 +88,25 @@ func test_clearings_rules_ground_and_grass_are_painted_undone_and_saved():
 	equal([digest(scatter), scatter.maps], [first, []], "the world when all is undone")
 
 
+func test_a_copy_of_a_scene_paints_on_its_own_file_and_a_new_rule_inherits_no_paint():
+	var world = await world_with_rocks("res://original.tscn")
+	var scatter = world.get_node("Scatter")
+	await paint("Clearing", AWAY)
+	EditorInterface.save_scene()
+	var original = scatter.maps[0].paint
+	EditorInterface.save_scene_as("res://second.tscn")
+	await paint("Clearing", -AWAY)
+	var both = func(own): return [own.get_value(AWAY), own.get_value(-AWAY)]
+	equal([original, scatter.maps[0].paint].map(both), [[1.0, 0.0], [1.0, 1.0]], "the two paints")
+	await select_row("bush")
+	await paint("Selected: bush", AWAY)
+	scatter.rules.layers[0].rules = scatter.rules.layers[0].rules.slice(0, 1)
+	await select_row("stone")
+	button("StrewnPanel", "Duplicate").pressed.emit()
+	equal(scatter.rules.layers[0].rules[1].key, 2, "the key that is given again")
+	equal(names(scatter, AWAY), [], "what grows where the deleted rule was painted")
+
+
 func test_single_pieces_are_placed_moved_turned_and_erased_apart_from_saves():
 	var world = await world_with_rocks("res://by_hand.tscn")
 	var scatter = world.get_node("Scatter")

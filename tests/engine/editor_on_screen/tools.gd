@@ -81,7 +81,9 @@ func test_the_selected_rule_tints_the_ground_where_it_can_grow():
 		slope, rules_of(StrewnStandIn.KIND_CLUTTER, 30.0, {name = "a", slope_max = 20.0}), null
 	)
 	var scatter = await open(made, "res://tinted.tscn")
-	scatter.add_child(with(StrewnGround3D.new(), {terrain = scatter.terrain, textured = false}))
+	# As an import does. Compatibility then has a RenderingDevice, which it does not draw with.
+	Image.create(256, 256, false, Image.FORMAT_RGB8).compress(Image.COMPRESS_S3TC)
+	scatter.add_child(with(StrewnGround3D.new(), {terrain = scatter.terrain, texture_size = 128}))
 	await look_down_from(30.0)
 	var is_pink = func(x):
 		var at = view().get_camera_3d().unproject_position(Vector3(x, maxf(x, 0.0), 3))

@@ -37,7 +37,7 @@ func run_lines(page, source):
 	var game = instance_of('extends "res://tests/doubles/reader.gd"\nfunc run():\n' + body)
 	game.player = 1 if page == "walls.md" else camera
 	game.scatter = scatter_of(ground(60.0), rules_of(StrewnStandIn.KIND_ROCK, 6.0), game)
-	if page == "trampling.md":
+	if "world." in source or "grass." in source:
 		game.world = with(StrewnWorld3D.new(), {terrain = ground(60.0)})
 		game.grass = StrewnGrass3D.new()
 		game.world.add_child(game.grass)

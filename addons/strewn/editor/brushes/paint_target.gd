@@ -4,6 +4,8 @@ extends RefCounted
 
 ## A map whose name starts with this acts on rules by that name alone.
 const BRUSH: String = "brush/"
+## By how a brush map's name starts, how those of its rivals do.
+const RIVALS: Dictionary = {"ground/": "ground/", "grass/": "grass/", "clear": "rule/"}
 const BORDER_TEXEL_SIZE: float = 4.0
 
 var title: String
@@ -60,11 +62,12 @@ func attach(map: StrewnMap) -> Array[Array]:
 	return changes
 
 
-## The paint of the other kinds of ground, or of grass, which a stroke of this one takes off.
-func rivals() -> Array[StrewnPaint]:
-	var found: Array[StrewnPaint] = []
-	for family: String in [BRUSH + "ground/", BRUSH + "grass/"]:
-		for map: StrewnMap in maps_of(holders[0]) if map_name.begins_with(family) else []:
-			if map.name.begins_with(family) and map.name != map_name and map.paint != null:
-				found.append(map.paint)
+## The maps whose paint a stroke of this one takes off, so that the last stroke wins.
+func rivals() -> Array:
+	var found: Array = []
+	for own: String in RIVALS:
+		for holder: Node in holders if map_name.begins_with(BRUSH + own) else []:
+			for map: StrewnMap in maps_of(holder) if holder is StrewnScatter3D else []:
+				if map.name.begins_with(BRUSH + RIVALS[own]) and map.name != map_name and map.paint:
+					found.append(map)
 	return found

@@ -19,8 +19,10 @@ static func all(context: StrewnContext) -> Array[StrewnTarget]:
 	for scatter: Node in scatters:
 		for map: StrewnMap in StrewnTarget.maps_of(scatter):
 			if map.name and not map.name.begins_with(StrewnTarget.BRUSH):
-				found.append(StrewnTarget.new("Map: " + map.name, map.name, [scatter]))
-	var on_this_ground: Array[Node] = scatters.filter(
+				var holder: String = " of %s" % context.root().get_path_to(scatter)
+				var title: String = "Map: " + map.name + (holder if scatters.size() > 1 else "")
+				found.append(StrewnTarget.new(title, map.name, [scatter]))
+	var on_this_ground: Array[Node] = context.nodes(["StrewnScatter3D"]).filter(
 		func(own: Node) -> bool: return own.get("terrain") == scatters[0].get("terrain")
 	)
 	found.append(StrewnTarget.new("Clearing", StrewnTarget.BRUSH + "clear", on_this_ground))

@@ -105,8 +105,9 @@ func _mode() -> String:
 func _pick(camera: Camera3D, event: InputEventMouse) -> Dictionary:
 	var ends: PackedVector3Array = ray(camera, event)
 	var found: Dictionary = {}
-	# Until the ground there has been read, a ray would wait for it.
-	if context.bridge.call("ground_at", context.ground_node(), ends[0]) == null:
+	# A ray would wait for the erosion.
+	var terrain: Resource = context.ground_node().get("terrain")
+	if terrain == null or terrain is StrewnLandscape and not terrain.is_built():
 		return found
 	for scatter: StrewnScatter3D in context.scatters():
 		var hit: Dictionary = scatter.cast_ray(ends[0], ends[1], "*") if scatter.rules else {}
@@ -146,6 +147,10 @@ func _place(point: Variant) -> void:
 		transform = Transform3D(turn, _scatter.to_local(point) * Vector3(1, 0, 1)),
 	}
 	_put(_piece)
+	if _scatter.get_piece(_id).is_empty():
+		_remove()
+		_piece = {}
+		said.emit("A group, such as a camp, is placed from the Pieces dock.")
 
 
 func _take(scatter: StrewnScatter3D, piece: Dictionary) -> void:

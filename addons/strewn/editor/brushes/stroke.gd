@@ -11,41 +11,35 @@ const SOFTNESS: float = 0.5
 ## A pointer that jumps farther than this many dabs has crossed a ridge, and leaves no line.
 const MOST_DABS: float = 64.0
 const MOST_TEXELS: float = 512.0
+## The metadata in which paint has the path of the scene that last painted it.
+const SCENE: StringName = &"_strewn_scene"
 
 var _bridge: Object
 var _space: Transform3D
 var _map: StrewnMap
-var _rivals: Array[StrewnPaint]
+var _rivals: Array
 ## The properties that it has set, as the arguments of an action's `change`.
 var _changes: Array[Array]
-## Each paint's state before the stroke.
+## The state of each map's paint before the stroke.
 var _before: Dictionary = {}
 var _last: Variant = null
 
 
 ## Returns why `target` cannot be painted, or nothing.
 func begin(bridge: Object, target: StrewnTarget) -> String:
-	var scene: String = EditorInterface.get_edited_scene_root().scene_file_path
 	var holder: Node3D = target.holders[0]
 	_map = target.find_map() if target.find_map() != null else target.new_map()
-	var home: String = _map.resource_path.get_slice("::", 0)
-	if home != scene and home.ends_with("scn"):
-		return "This map is part of %s. Open that scene to paint it." % home
-	if _map.paint == null:
-		_map.paint = StrewnPaint.new()
-	# In a scene with no file yet, it is kept in the scene.
-	if _map.paint.is_built_in() and scene:
-		var path: String = _free_path(scene.get_basename(), target.map_name)
-		var error: Error = ResourceSaver.save(_map.paint, path, ResourceSaver.FLAG_COMPRESS)
-		if error != OK:
-			return "The paint cannot be saved as %s: %s." % [path, error_string(error)]
-		_map.paint.take_over_path(path)
+	if _other_scene(_map):
+		return "This map is part of %s. Open that scene to paint it." % _other_scene(_map)
+	_rivals = target.rivals().filter(func(map: StrewnMap) -> bool: return not _other_scene(map))
+	for map: StrewnMap in _rivals + [_map]:
+		var problem: String = _give_own_paint(map, map.name if map.name else target.map_name)
+		if problem:
+			return problem
+		_before[map] = bridge.call("state_of", map.paint)
 	_bridge = bridge
 	_space = holder.global_transform
-	_rivals = target.rivals()
 	_changes = target.attach(_map)
-	for paint: StrewnPaint in _rivals + [_map.paint]:
-		_before[paint] = bridge.call("state_of", paint)
 	return ""
 
 
@@ -66,8 +60,8 @@ func go_to(point: Variant, radius: float, value: float, strength: float) -> void
 			_map.paint.erase(_last, reach, strength, SOFTNESS)
 			continue
 		_map.paint.paint(_last, reach, value, strength, SOFTNESS)
-		for rival: StrewnPaint in _rivals:
-			rival.erase(_last, reach, strength * value, SOFTNESS)
+		for rival: StrewnMap in _rivals:
+			rival.paint.erase(_last, reach, strength * value, SOFTNESS)
 
 
 func commit() -> void:
@@ -75,11 +69,39 @@ func commit() -> void:
 	for change: Array in _changes:
 		if is_instance_valid(change[0]):
 			action.change(change[0], change[1], change[2], change[3])
-	# This marks the map as edited. The map keeps its paint file after an undo.
-	action.set_value(_map, "paint", _map.paint)
-	for paint: StrewnPaint in _before:
-		action.call_with(paint, "_restore", _before[paint], _bridge.call("state_of", paint))
+	for map: StrewnMap in _before:
+		# This marks the map as edited. The map keeps its paint file after an undo.
+		action.set_value(map, "paint", map.paint)
+		action.call_with(map.paint, "_restore", _before[map], _bridge.call("state_of", map.paint))
 	action.commit()
+
+
+## The scene that `map` is part of, unless that is the edited one.
+func _other_scene(map: StrewnMap) -> String:
+	var home: String = map.resource_path.get_slice("::", 0)
+	var scene: String = EditorInterface.get_edited_scene_root().scene_file_path
+	return home if home != scene and home.ends_with("scn") else ""
+
+
+## Gives `map` paint in a file beside the scene. Returns why it cannot, or nothing.
+func _give_own_paint(map: StrewnMap, title: String) -> String:
+	var scene: String = EditorInterface.get_edited_scene_root().scene_file_path
+	var paint: StrewnPaint = map.paint if map.paint != null else StrewnPaint.new()
+	var painter: String = paint.get_meta(SCENE, scene)
+	# A copy of a scene must not paint on the original's file.
+	if painter != scene and map.is_built_in() and FileAccess.file_exists(painter):
+		paint = paint.duplicate()
+	# A scene with no file yet keeps its paint inside.
+	if scene:
+		paint.set_meta(SCENE, scene)
+	if scene and paint.is_built_in():
+		var path: String = _free_path(scene.get_basename(), title)
+		var error: Error = ResourceSaver.save(paint, path, ResourceSaver.FLAG_COMPRESS)
+		if error != OK:
+			return "The paint cannot be saved as %s: %s." % [path, error_string(error)]
+		paint.take_over_path(path)
+	map.paint = paint
+	return ""
 
 
 ## A path beside the scene that no file has.

@@ -78,6 +78,9 @@ func title() -> String:
 	if indices.is_empty():
 		var is_in_world: bool = node.get_parent() is StrewnWorld3D
 		return "%s / %s" % [node.get_parent().name, node.name] if is_in_world else str(node.name)
+	var custom: Resource = resource().get("custom_kind")
+	if custom != null:
+		return custom.resource_name if custom.resource_name else "custom"
 	for property: String in ["name", "kind"]:
 		if resource().get(property):
 			return resource().get(property)

@@ -147,7 +147,8 @@ func _notice_edit() -> void:
 
 func _forget_draft() -> void:
 	for resource: Resource in resources_in(_draft):
-		resource.changed.disconnect(_notice_edit)
+		if resource.changed.is_connected(_notice_edit):
+			resource.changed.disconnect(_notice_edit)
 	_node = null
 	_original = null
 	_draft = null

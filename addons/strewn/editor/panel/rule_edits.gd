@@ -10,19 +10,20 @@ const StrewnEntry: GDScript = preload("entry.gd")
 ## Puts `resource` in the list under `parent`, under a name that no other there has.
 static func insert(parent: StrewnEntry, index: int, resource: Resource) -> StrewnEntry:
 	var elements: Array = parent.elements().duplicate()
-	var name_of: Callable = func(own: Resource) -> Variant: return own.get("name") if own else null
-	var names: Array = elements.map(name_of)
-	var wanted: Variant = resource.get("name")
+	var names: Array = range(elements.size()).map(parent.child).map(_title_of)
+	var wanted: Variant = resource.get("name") if resource.get("name") else resource.get("kind")
 	var number: int = 1
-	while wanted and resource.get("name") in names:
+	while wanted and "name" in resource and _numbered(wanted, number) in names:
 		number += 1
-		resource.set("name", "%s_%d" % [wanted, number])
+		resource.set("name", _numbered(wanted, number))
 	# A first grass rule takes the place of the built-in meadow.
 	if resource is StrewnGrassRule and elements.is_empty():
 		elements.append(StrewnGrassRule.new())
 		index = 1
+	var action: StrewnAction = StrewnAction.new("Add Rule")
+	_drop_orphans(action, parent, elements)
 	elements.insert(index, resource)
-	_set_elements(StrewnAction.new("Add Rule"), parent, elements).commit()
+	_set_elements(action, parent, elements).commit()
 	return parent.child(index)
 
 
@@ -37,10 +38,9 @@ static func move(entry: StrewnEntry, to: int) -> StrewnEntry:
 
 static func delete(entry: StrewnEntry) -> StrewnEntry:
 	var action: StrewnAction = StrewnAction.new("Delete Rule")
-	if entry.node is StrewnScatter3D:
-		_drop_hand_edits(action, entry)
 	var elements: Array = entry.parent().elements().duplicate()
 	elements.remove_at(entry.indices[-1])
+	_drop_orphans(action, entry.parent(), elements)
 	_set_elements(action, entry.parent(), elements).commit()
 	return entry.parent()
 
@@ -74,17 +74,35 @@ static func _set_elements(
 	return action
 
 
-## A later rule may get the same key, and must not inherit this one's paint and pieces.
-static func _drop_hand_edits(action: StrewnAction, entry: StrewnEntry) -> void:
-	var keys: Vector2i = entry.keys()
+static func _title_of(entry: StrewnEntry) -> String:
+	return entry.title() if entry.is_valid() else ""
+
+
+static func _numbered(title: String, number: int) -> String:
+	return title if number == 1 else "%s_%d" % [title, number]
+
+
+## Drops the paint and the placed pieces of whatever is under `parent` but not among `elements`.
+## A later rule may get the same key, and must not inherit them.
+static func _drop_orphans(action: StrewnAction, parent: StrewnEntry, elements: Array) -> void:
+	var scatter: StrewnScatter3D = parent.node as StrewnScatter3D
+	if scatter == null:
+		return
+	var kept: Array = elements.map(func(own: Resource) -> int: return own.key if own else 0)
+	var is_orphan: Callable = func(layer: int, rule: int) -> bool:
+		if parent.indices.is_empty():
+			return layer not in kept
+		return layer == parent.keys().x and rule != 0 and rule not in kept
 	var is_kept: Callable = func(map: Variant) -> bool:
-		var title: String = map.name if map is StrewnMap else ""
-		var is_its_rule: bool = keys.y == 0 and title.begins_with("brush/rule/%d/" % keys.x)
-		return title != entry.brush_map() and not is_its_rule
-	var scatter: StrewnScatter3D = entry.node
+		var parts: PackedStringArray = (map.name if map is StrewnMap else "").split("/")
+		var is_keyed: bool = (
+			parts.size() > 2 and parts[0] == "brush" and parts[1] in ["layer", "rule"]
+		)
+		return not (is_keyed and is_orphan.call(int(parts[2]), int("".join(parts.slice(3)))))
 	var placed: Dictionary = scatter.placed_pieces.duplicate()
 	for id: int in scatter.placed_pieces:
-		if placed[id].layer == keys.x and keys.y in [0, placed[id].rule]:
+		if is_orphan.call(placed[id].layer, placed[id].rule):
 			placed.erase(id)
-	action.set_value(scatter, "maps", scatter.maps.filter(is_kept))
-	action.set_value(scatter, "placed_pieces", placed)
+	if placed != scatter.placed_pieces or not scatter.maps.all(is_kept):
+		action.set_value(scatter, "maps", scatter.maps.filter(is_kept))
+		action.set_value(scatter, "placed_pieces", placed)

@@ -32,7 +32,7 @@ func _init(context: StrewnContext = null) -> void:
 		button.pressed.connect(picked.emit.bind(title))
 
 
-## Godot ignores the pictures' folder, so that they show before the first import has ended.
+## It is read from its file, since the editor may not have imported it yet.
 func _picture(title: String) -> Texture2D:
 	var path: String = _context.addon_path("editor/pictures/%s.jpg" % title.to_lower())
 	var image: Image = Image.new()

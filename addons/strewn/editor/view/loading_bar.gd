@@ -42,7 +42,9 @@ func _exit_tree() -> void:
 
 
 func _process(delta: float) -> void:
-	var all: Array[Node] = _context.nodes(CLASSES)
+	var all: Array[Node] = _context.nodes(CLASSES).filter(
+		func(node: Node) -> bool: return node.can_process()
+	)
 	var left: float = 0.0
 	for node: Node in all:
 		left += (1.0 - node.call("get_progress")) / all.size()

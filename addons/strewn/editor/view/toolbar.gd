@@ -84,6 +84,12 @@ func _process(_delta: float) -> void:
 	overlay.update(subject)
 
 
+## A shortcut, such as Undo or Next Tab, must not come in the middle of a drag.
+func _input(event: InputEvent) -> void:
+	if _is_dragging and event is InputEventKey and event.is_command_or_control_pressed():
+		get_viewport().set_input_as_handled()
+
+
 ## Returns whether it used the event.
 func input(camera: Camera3D, event: InputEvent) -> bool:
 	_choose(_tools.get(_group.get_pressed_button()))

@@ -43,7 +43,7 @@ impl IDirectionalLight3D for StrewnSun3D {
             Notification::ENTER_WORLD => {
                 // A light's own properties signal no change, so they are polled.
                 scheduler::add_node(&self.to_gd(), |this, _| this.bind().publish());
-                if RenderingServer::singleton().get_rendering_device().is_none() {
+                if crate::upload::worker::rendering_device().is_none() {
                     let id = self.base().instance_id();
                     self.hooks = vec![
                         DrawHook::new::<Self>(DrawHook::BEFORE, id, |mut this| this.bind_mut().dim()),

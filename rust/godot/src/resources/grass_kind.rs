@@ -150,7 +150,11 @@ impl StrewnGrassRule {
             None => GrassKind::named(&self.kind.to_string()).map_err(|error| error.to_string())?,
         };
         let strength = if self.enabled && self.visible { self.strength as f32 } else { 0.0 };
-        Ok(GrassRule { name: self.kind.to_string().to_lowercase(), kind, strength, mask: in_order(self.mask()?)? })
+        // The brush finds it by this name.
+        let own = self.custom_kind.as_ref().map(|own| own.get_name().to_string());
+        let name =
+            own.map_or(self.kind.to_string().to_lowercase(), |own| if own.is_empty() { "custom".into() } else { own });
+        Ok(GrassRule { name, kind, strength, mask: in_order(self.mask()?)? })
     }
 }
 

@@ -61,7 +61,7 @@ pub struct ImpostorCapture {
 /// Has the pixels of a view's `texture` put in a new buffer. Only Compatibility waits for the video card.
 fn download(texture: Rid) -> Gd<StreamPeerBuffer> {
     let (mut server, mut buffer) = (RenderingServer::singleton(), StreamPeerBuffer::new_gd());
-    if let Some(device) = server.get_rendering_device() {
+    if let Some(device) = crate::upload::worker::rendering_device() {
         // Godot may call this from its render thread, and after the library has been unloaded, so it is none of our code.
         let deliver = Callable::from_variant_method(&buffer.callable("set_data_array").to_variant(), "call_deferred");
         let request = vslice![texture, 0, deliver];
@@ -158,7 +158,7 @@ impl ImpostorCapture {
         server.viewport_set_update_mode(viewport, ViewportUpdateMode::DISABLED);
         server.viewport_set_active(viewport, true);
         let mut texture = server.viewport_get_texture(viewport);
-        if server.get_rendering_device().is_some() {
+        if crate::upload::worker::rendering_device().is_some() {
             texture = server.texture_get_rd_texture(texture);
         }
         self.views.push(PassView { viewport, texture, light });

@@ -66,7 +66,7 @@ impl TextureArray {
     /// With `count` layers, which must be at least 2. None without a renderer.
     pub fn new(format: LayerFormat, count: usize) -> Option<Self> {
         let blank = worker::has_renderer().then(|| format.image(None))?;
-        let Some(mut device) = RenderingServer::singleton().get_rendering_device() else {
+        let Some(mut device) = worker::rendering_device() else {
             let mut texture = Texture2DArray::new_gd();
             texture.create_from_images(&std::iter::repeat_n(blank, count).collect());
             return Some(Self { rid: texture.get_rid(), _texture: texture.upcast(), _storage: None, format });

@@ -17,7 +17,14 @@ unsafe impl Send for SendResource {}
 /// Whether the renderer uploads a texture on the thread that makes it. Forward+ and Mobile do. Compatibility queues the
 /// call for the main thread, and a headless Godot uploads nothing.
 pub fn can_upload() -> bool {
-    RenderingServer::singleton().get_rendering_device().is_some()
+    rendering_device().is_some()
+}
+
+/// The device that the renderer draws with. Compatibility has none, but Godot gives it the one that the editor makes to
+/// compress a texture.
+pub fn rendering_device() -> Option<Gd<godot::classes::RenderingDevice>> {
+    let server = RenderingServer::singleton();
+    server.get_rendering_device().filter(|_| server.get_current_rendering_method() != "gl_compatibility")
 }
 
 /// False in a headless Godot, whose stores of meshes and textures have no lock, so that only the main thread may make one.

@@ -20,6 +20,8 @@ pub struct GroundLook {
     pub palette: Palette,
     /// In metres.
     pub view_distance: f64,
+    /// Multiplies the distances at which its mesh gets coarser.
+    pub lod_scale: f64,
     /// The tracks of the pages that its shader reads. Their keys are not those of the chunks or the water.
     pub pages: Vec<TrackSpec<Part>>,
 }
@@ -70,7 +72,9 @@ impl GroundState {
 
     fn set_drawn_track<B: Backend<Part = Part>>(&self, streamer: &mut Streamer<B>) {
         let tracks = self.terrain.as_ref().zip(self.look.clone()).map(|(terrain, look)| {
-            let chunks = split_chunks(chunk_track(terrain, look.palette, look.view_distance), &self.lamps);
+            let mut chunks = chunk_track(terrain, look.palette, look.view_distance / look.lod_scale);
+            chunks.rings.ranges.iter_mut().for_each(|range| *range *= look.lod_scale);
+            let chunks = split_chunks(chunks, &self.lamps);
             let water = terrain.has_water(Rect::EVERYWHERE).then(|| water_track(terrain, look.view_distance));
             [chunks].into_iter().chain(water).chain(look.pages).collect()
         });

@@ -56,6 +56,7 @@ fn example_game(project: &Project) -> Result<()> {
     )?;
     let hills = files::read(&project.folder.join(install::ADDON).join("example/hills.png"))?;
     files::write(&project.folder.join("named.png"), hills)?;
+    project.open_on_screen()?;
     project.run(&["--import"])?;
     compare_exports(project, &project.run(&["--", "chop"])?)
 }

@@ -10,6 +10,7 @@ use anyhow::{Result, ensure};
 
 use crate::engine_tests::keep_editor_settings_in;
 use crate::godot::Godot;
+use crate::screen::Screen;
 use crate::{files, install, log, process};
 
 /// A script error can leave Godot running for ever.
@@ -52,6 +53,14 @@ impl<'a> Project<'a> {
     /// What a headless Godot prints with these arguments, if it ends well with a clean log.
     pub fn run(&self, arguments: &[&str]) -> Result<String> {
         self.clean_log(self.godot.command(&self.folder).arg("--headless").args(arguments))
+    }
+
+    /// Opens the editor on a screen for a moment. Its progress dialogs run frames, which a headless one's do not.
+    pub fn open_on_screen(&self) -> Result<()> {
+        let (screen, mut command) = (Screen::open()?, self.godot.command(&self.folder));
+        screen.show(&mut command);
+        self.clean_log(command.args(["--editor", "--rendering-method", "gl_compatibility", "--quit-after", "120"]))
+            .map(drop)
     }
 
     fn clean_log(&self, command: &mut Command) -> Result<String> {

@@ -18,6 +18,7 @@ use strewn_macros::{properties, thread_guard};
 use strewn_runtime::Frame;
 use strewn_scatter::invalidation::{GroundLook, GroundState};
 use strewn_scatter::limits;
+use strewn_scatter::quality::Quality;
 
 use super::StrewnScatter3D;
 use super::driver::{Driver, GROUND_GROUP, Settings, Streaming};
@@ -62,8 +63,12 @@ pub struct StrewnGround3D {
     #[property(range = FOOTPATH_SPACING, step = 1.0, exp, suffix = "m")]
     footpath_spacing: f64,
 
-    /// While this is off, the ground has only its plain colours, and no textures or far shadows are made.
+    /// A player's graphics setting. Under 1, its mesh gets coarser nearer to the camera. Its collision does not change.
     #[export_group(name = "Drawing")]
+    #[property(default = 1.0, range = limits::QUALITY, step = 0.01)]
+    quality: f64,
+
+    /// While this is off, the ground has only its plain colours, and no textures or far shadows are made.
     #[property(default = true)]
     textured: bool,
 
@@ -350,7 +355,8 @@ impl StrewnGround3D {
         } else {
             Vec::new()
         };
-        Some(GroundLook { palette: inputs.ground.palette(&inputs.land), view_distance: self.view_distance, pages })
+        let (palette, lod_scale) = (inputs.ground.palette(&inputs.land), Quality(self.quality).ground_lod_scale());
+        Some(GroundLook { palette, view_distance: self.view_distance, lod_scale, pages })
     }
 }
 

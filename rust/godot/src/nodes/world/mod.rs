@@ -44,7 +44,7 @@ pub struct StrewnWorld3D {
     #[property(default = 2, choices = [Low, Medium, High, Ultra, Custom], usage = EDITOR)]
     quality_preset: i64,
 
-    /// A player's graphics setting, for the scatter, the grass, and the shadows and screen effects of the `sky`.
+    /// A player's graphics setting, for the scatter, the ground, the grass, and the shadows and screen effects of the `sky`.
     #[property(default = 1.0, range = limits::QUALITY, step = 0.01)]
     quality: f64,
 
