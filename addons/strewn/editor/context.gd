@@ -19,8 +19,8 @@ var entry: StrewnEntry:
 	set(value):
 		entry = value
 		entry_changed.emit()
-## Whether the panel is on screen.
-var is_panel_shown: bool = false
+## Whether the panel wants the view tinted where its entry can grow.
+var is_entry_tinted: bool = false
 
 var _root_id: int = 0
 var _nodes: Array[Node] = []

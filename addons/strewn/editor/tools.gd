@@ -34,7 +34,9 @@ func _ready() -> void:
 	add_child(StrewnViewLift.new(_context))
 	add_child(StrewnLoadingBar.new(_context))
 	_plugin.add_control_to_container(EditorPlugin.CONTAINER_SPATIAL_EDITOR_MENU, _toolbar)
-	_plugin.add_control_to_container(EditorPlugin.CONTAINER_SPATIAL_EDITOR_BOTTOM, _toolbar.footer)
+	# It lies over the view, so that taking up a tool does not shift the ground under the pointer.
+	EditorInterface.get_editor_viewport_3d(0).get_parent().add_sibling(_toolbar.footer)
+	_toolbar.footer.move_to_front()
 	_plugin.add_control_to_bottom_panel(_panel, "Strewn")
 	_plugin.add_inspector_plugin(_inspector)
 	_plugin.add_node_3d_gizmo_plugin(_pad_handles)
@@ -46,11 +48,10 @@ func _exit_tree() -> void:
 	_plugin.remove_inspector_plugin(_inspector)
 	_plugin.remove_control_from_bottom_panel(_panel)
 	_plugin.remove_control_from_container(EditorPlugin.CONTAINER_SPATIAL_EDITOR_MENU, _toolbar)
-	_plugin.remove_control_from_container(
-		EditorPlugin.CONTAINER_SPATIAL_EDITOR_BOTTOM, _toolbar.footer
-	)
-	for control: Control in [_panel, _toolbar.footer, _toolbar]:
-		control.free()
+	if is_instance_valid(_toolbar.footer):
+		_toolbar.footer.queue_free()
+	_panel.free()
+	_toolbar.free()
 	queue_free()
 
 

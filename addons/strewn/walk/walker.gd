@@ -24,7 +24,14 @@ var _has_landed: bool = false
 
 func _ready() -> void:
 	_camera.make_current()
+	# A half-built world is not worth its frames.
+	get_viewport().disable_3d = true
 	_join_world.call_deferred()
+
+
+func _exit_tree() -> void:
+	if _loading.visible:
+		get_viewport().disable_3d = false
 
 
 func _process(_delta: float) -> void:
@@ -35,6 +42,7 @@ func _process(_delta: float) -> void:
 		_loading.value = 1.0 - left
 		if left == 0.0 and _has_landed:
 			_loading.hide()
+			get_viewport().disable_3d = false
 			loaded.emit()
 
 
@@ -82,6 +90,7 @@ func _join_world() -> void:
 func _land() -> void:
 	var first: Node3D = _nodes[0] if _nodes and is_instance_valid(_nodes[0]) else null
 	var terrain: Resource = first.get("terrain") if first != null else null
+	_has_landed = terrain == null
 	if terrain == null or terrain is StrewnLandscape and not terrain.is_built():
 		return
 	var local: Vector3 = first.to_local(global_position)

@@ -136,7 +136,8 @@ func test_a_model_and_a_piece_are_dropped_into_layers_that_suit_them():
 	EditorInterface.get_resource_filesystem().update_file("res://elm.tres")
 	var scatter = await opened("res://dropped.tscn", null)
 	await drop({type = "files", files = PackedStringArray(["res://elm.tres"])}, "Subject")
-	await drop({type = "resource", resource = plant("mushrooms")}, "Subject")
+	await drop({type = "resource", resource = plant("mushrooms")}, "trees")
+	await select_row("shrubs")
 	await drop({type = "resource", resource = plant("daisy")}, "shrubs")
 	var found = {}
 	for piece in near(scatter, 50.0):

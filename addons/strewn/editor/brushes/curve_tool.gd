@@ -31,7 +31,7 @@ func hint() -> String:
 
 
 func hover(camera: Camera3D, event: InputEventMouse) -> void:
-	if _start == null:
+	if _start == null and not _is_drawing():
 		super(camera, event)
 
 
@@ -51,8 +51,6 @@ func press(camera: Camera3D, event: InputEventMouse) -> void:
 
 
 func put_down() -> void:
-	if _is_drawing():
-		select(_path)
 	_path = null
 	_start = null
 

@@ -53,6 +53,7 @@ func press(camera: Camera3D, event: InputEventMouse) -> void:
 
 func release() -> void:
 	if is_instance_valid(_added):
-		select(_added)
+		EditorInterface.get_selection().clear()
+		EditorInterface.get_selection().add_node(_added)
 		_added = null
 		finished.emit()

@@ -40,10 +40,11 @@ func find_map() -> StrewnMap:
 
 func new_map() -> StrewnMap:
 	var map: StrewnMap = StrewnMap.new()
-	map.name = map_name
 	map.paint = StrewnPaint.new()
 	if holders[0] is StrewnWorld3D:
 		map.paint.texel_size = BORDER_TEXEL_SIZE
+	else:
+		map.name = map_name
 	return map
 
 

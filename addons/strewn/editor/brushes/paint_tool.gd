@@ -39,7 +39,7 @@ func choose_border(region: StrewnWorld3D) -> void:
 	_radius.value = BORDER_RADIUS
 
 
-func update(_subject: Array) -> Array:
+func update() -> Array:
 	var old: Array = _targets.map(func(own: StrewnTarget) -> String: return own.title)
 	_targets = StrewnTargets.all(context)
 	var titles: Array = _targets.map(func(own: StrewnTarget) -> String: return own.title)
@@ -65,7 +65,7 @@ func hover(camera: Camera3D, event: InputEventMouse) -> void:
 
 
 func press(camera: Camera3D, event: InputEventMouse) -> void:
-	update([])
+	update()
 	if _targets.is_empty():
 		return
 	_stroke = StrewnStroke.new()

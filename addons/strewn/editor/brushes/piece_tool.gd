@@ -33,11 +33,6 @@ func hint() -> String:
 	return MODES[_mode()]
 
 
-## The tint would hide the pieces.
-func update(_subject: Array) -> Array:
-	return []
-
-
 func hover(camera: Camera3D, event: InputEventMouse) -> void:
 	if _mode() == "Place":
 		super(camera, event)

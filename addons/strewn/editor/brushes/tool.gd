@@ -26,9 +26,9 @@ func hint() -> String:
 	return ""
 
 
-## Called in each frame with what the overlay would tint, and gives what it is to tint.
-func update(subject: Array) -> Array:
-	return subject
+## Called in each frame. It gives what the overlay is to tint.
+func update() -> Array:
+	return []
 
 
 func hover(camera: Camera3D, event: InputEventMouse) -> void:
@@ -71,8 +71,3 @@ func add_to_scene(node: Node3D, point: Vector3) -> void:
 	var action: StrewnAction = StrewnAction.new("Add " + node.name)
 	action.add_node(context.root(), node)
 	action.commit()
-
-
-func select(node: Node) -> void:
-	EditorInterface.get_selection().clear()
-	EditorInterface.get_selection().add_node(node)

@@ -39,8 +39,8 @@ func _init(context: StrewnContext = null) -> void:
 	get_popup().id_pressed.connect(_pick)
 
 
-## Makes a rule for each model or recipe, in the layer of `entry` if it has one. On the ground, a
-## texture makes a material.
+## Makes a rule for each model or recipe, in the selected layer or else one that suits its size. On
+## the ground, a texture makes a material.
 func add_resources(entry: StrewnEntry, resources: Array) -> void:
 	var on_ground: bool = entry != null and entry.node is StrewnGround3D
 	var textures: Array = resources.filter(func(own: Resource) -> bool: return own is Texture2D)
@@ -124,6 +124,9 @@ func _add_layer(entry: StrewnEntry) -> void:
 
 func _add_rules(entry: StrewnEntry, sources: Array) -> void:
 	var top: StrewnEntry = StrewnEntry.new(entry.node)
+	var selected: StrewnEntry = _context.entry
+	var is_chosen: bool = selected != null and selected.node == top.node and selected.is_layer()
+	var chosen: int = selected.indices[0] if is_chosen else -1
 	for source: Resource in sources:
 		var made: StrewnNewRules = StrewnNewRules.new()
 		var is_this_scene: bool = source.resource_path == _context.root().scene_file_path
@@ -138,7 +141,7 @@ func _add_rules(entry: StrewnEntry, sources: Array) -> void:
 		_give_rules(entry.node)
 		if made.best_layer(top.elements()) < 0:
 			_add_layer(top)
-		var index: int = entry.indices[0] if entry.indices else made.best_layer(top.elements())
+		var index: int = made.best_layer(top.elements()) if chosen < 0 else chosen
 		var layer: StrewnEntry = top.child(index)
 		added.emit(StrewnRuleEdits.insert(layer, layer.elements().size(), made.rule))
 

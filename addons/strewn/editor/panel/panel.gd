@@ -24,11 +24,14 @@ var _menu: StrewnAddMenu
 ## Those that need a selected rule.
 var _buttons: Array[Button] = []
 var _status: Label = Label.new()
+var _tint: Button
 var _copy: Button
 var _tree: StrewnRuleTree
 var _picker: StrewnWorldPicker
-## What went wrong in the last edit.
-var _problem: String = ""
+## What the last edit did, or why it failed.
+var _notice: String = ""
+## The entry was selected by a click on its name. After an edit, a tint would hide the result.
+var _is_clicked: bool = false
 var _seconds: float = INF
 
 
@@ -37,8 +40,12 @@ func _init(context: StrewnContext = null) -> void:
 	name = "StrewnPanel"
 	custom_minimum_size.y = StrewnWidgets.scaled(LEAST_HEIGHT)
 	_menu = StrewnAddMenu.new(context)
-	_menu.added.connect(_select)
-	_menu.failed.connect(func(problem: String) -> void: _problem = problem)
+	_menu.added.connect(
+		func(entry: StrewnEntry) -> void:
+			_select(entry)
+			_notice = "Added %s. The inspector has its settings." % entry.title()
+	)
+	_menu.failed.connect(func(problem: String) -> void: _notice = problem)
 	_menu.world_picked.connect(_add_world)
 	_row.add_child(_menu)
 	_add_button("Duplicate", "Duplicate", _duplicate)
@@ -49,11 +56,16 @@ func _init(context: StrewnContext = null) -> void:
 	_status.text_overrun_behavior = TextServer.OVERRUN_TRIM_ELLIPSIS
 	_status.mouse_filter = MOUSE_FILTER_PASS
 	_row.add_child(_status)
+	_tint = StrewnWidgets.button(_row, "Tint", "Tint the view where the selected rule can grow.")
+	_tint.toggle_mode = true
+	_tint.button_pressed = true
 	_copy = StrewnWidgets.button(_row, "Make a Copy", "Copy these rules into the scene, to edit.")
 	_copy.theme_type_variation = ""
 	_copy.pressed.connect(func() -> void: _context.copies.make_copy(_context.entry.node))
 	_tree = StrewnRuleTree.new(context)
-	_tree.item_selected.connect(func() -> void: _select.call_deferred(_tree.selected_entry()))
+	_tree.item_selected.connect(
+		func() -> void: _select.call_deferred(_tree.selected_entry(), not _tree.is_on_a_box())
+	)
 	_tree.nothing_selected.connect(_select.bind(null))
 	_tree.muted.connect(
 		func(entry: StrewnEntry, is_on: bool) -> void:
@@ -70,10 +82,14 @@ func _init(context: StrewnContext = null) -> void:
 	_context.copies.replaced.connect(func() -> void: _select(_context.entry))
 
 
+func _ready() -> void:
+	EditorInterface.get_selection().selection_changed.connect(_follow_selection)
+
+
 func _process(delta: float) -> void:
-	_context.is_panel_shown = is_visible_in_tree()
+	_context.is_entry_tinted = is_visible_in_tree() and _tint.button_pressed and _is_clicked
 	_seconds += delta
-	if _context.is_panel_shown and _seconds > REFRESH_SECONDS:
+	if is_visible_in_tree() and _seconds > REFRESH_SECONDS:
 		_refresh()
 
 
@@ -91,6 +107,7 @@ func _refresh() -> void:
 	_picker.visible = _context.nodes(StrewnRuleTree.CLASSES).is_empty()
 	_tree.visible = not _picker.visible
 	_menu.visible = _tree.visible
+	_tint.visible = entry != null and not entry.indices.is_empty() and _is_clicked
 	_tree.refresh()
 	for button: Button in _buttons:
 		button.visible = _tree.visible
@@ -98,19 +115,18 @@ func _refresh() -> void:
 	var file: String = _context.copies.foreign_file_of(entry.node) if entry != null else ""
 	_copy.visible = not file.is_empty()
 	_status.text = "Drag a model or a piece onto the list to scatter it."
-	if _problem:
-		_status.text = _problem
+	if _notice:
+		_status.text = _notice
 	elif _picker.visible:
 		_status.text = "Click on a world to start from."
-	elif entry != null and not entry.indices.is_empty():
-		_status.text = (
-			"Pink is where it can grow." + (" It is in %s." % file.get_file() if file else "")
-		)
+	elif _tint.visible and _tint.button_pressed:
+		_status.text = "Pink is where it can grow."
 	_status.tooltip_text = _status.text
 
 
-func _select(entry: StrewnEntry) -> void:
-	_problem = ""
+func _select(entry: StrewnEntry, is_clicked: bool = false) -> void:
+	_is_clicked = is_clicked
+	_notice = ""
 	_context.entry = entry
 	_tree.show_entry()
 	_refresh()
@@ -121,6 +137,14 @@ func _select(entry: StrewnEntry) -> void:
 		EditorInterface.edit_node(entry.node)
 	else:
 		EditorInterface.inspect_object(_context.copies.inspected(entry), "", true)
+
+
+## Selecting a node takes the entry's place, as it does in the inspector.
+func _follow_selection() -> void:
+	var selected: Array[Node] = EditorInterface.get_selection().get_selected_nodes()
+	var entry: StrewnEntry = _context.entry
+	if entry != null and selected and not (entry.indices.is_empty() and entry.node in selected):
+		_select(null)
 
 
 ## `edit` takes the entry, and gives the one to select.
@@ -146,7 +170,7 @@ func _add_world(title: String) -> void:
 		root.name = "Main"
 		EditorInterface.call("add_root_node", root)
 	if _context.root() == null:
-		_problem = "Make a 3D Scene first."
+		_notice = "Make a 3D Scene first."
 		return
 	var hosts: Array[Node] = _context.nodes(["StrewnWorld3D"])
 	var scene: PackedScene = load(_context.addon_path("worlds/%s.tscn" % title.to_lower()))

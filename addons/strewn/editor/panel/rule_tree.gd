@@ -71,6 +71,11 @@ func selected_entry() -> StrewnEntry:
 	return _entry_of(get_selected())
 
 
+## Whether the pointer is over the Solo or the Mute column.
+func is_on_a_box() -> bool:
+	return get_column_at_position(get_local_mouse_position()) >= SOLO_COLUMN
+
+
 ## Brings every row up to date with the scene.
 func refresh() -> void:
 	var entries: Array[StrewnEntry] = []
@@ -90,6 +95,7 @@ func refresh() -> void:
 
 ## Selects the row of the context's entry, and scrolls to it.
 func show_entry() -> void:
+	var is_new: bool = _context.entry != null and not _items.has(_context.entry.id())
 	refresh()
 	var item: TreeItem = _items.get(_context.entry.id()) if _context.entry else null
 	set_block_signals(true)
@@ -97,7 +103,7 @@ func show_entry() -> void:
 	if item != null:
 		item.get_parent().uncollapse_tree()
 		item.select(0)
-		scroll_to_item(item)
+		scroll_to_item(item, is_new)
 	set_block_signals(false)
 
 

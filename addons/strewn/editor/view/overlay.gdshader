@@ -41,7 +41,7 @@ void fragment() {
 #endif
 	vec4 seen = INV_PROJECTION_MATRIX * vec4(device, 1.0);
 	vec4 point = INV_VIEW_MATRIX * vec4(seen.xyz / seen.w, 1.0);
-	float tint = sample_step > 0.0 ? 0.33 * coverage_at((to_local * point).xz) : 0.0;
+	float tint = sample_step > 0.0 ? 0.27 * coverage_at((to_local * point).xz) : 0.0;
 	float away = distance(point.xz, ring.xy);
 	// Depth jumps at the edge of a leaf, so the line's width has a bound.
 	float width = min(fwidth(away) * 1.5, max(ring.z * 0.06, length(seen.xyz / seen.w) * 0.004));

@@ -38,7 +38,7 @@ func _redraw(gizmo: EditorNode3DGizmo) -> void:
 	for place: Vector3 in PLACES:
 		handles.append(place * Vector3(reach.x, 0.0, reach.y))
 	gizmo.add_handles(handles, get_material("handles", gizmo), [])
-	if node is StrewnSettlement3D and node in EditorInterface.get_selection().get_selected_nodes():
+	if node is StrewnSettlement3D:
 		var lines: PackedVector3Array = []
 		for end: int in RING_POINTS * 2:
 			lines.append(handles[1].rotated(Vector3.UP, TAU * ceilf(end / 2.0) / RING_POINTS))

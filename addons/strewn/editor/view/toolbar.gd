@@ -1,6 +1,6 @@
 @tool
 extends HBoxContainer
-## The buttons above the 3D view, and the chosen tool's settings and text below it.
+## The buttons above the 3D view, and the chosen tool's settings and text at its foot.
 
 const StrewnContext: GDScript = preload("../context.gd")
 const StrewnWidgets: GDScript = preload("../widgets.gd")
@@ -17,10 +17,10 @@ const StrewnWalkLauncher: GDScript = preload("walk_launcher.gd")
 const NEED_A_SCATTER: PackedStringArray = ["Paint", "Edit Pieces", "Why?"]
 ## The most lines of text that show at once.
 const MOST_LINES: int = 8
-## The most of the 3D view's height that the text takes, so that it pushes no panel off the screen.
-const MOST_SHARE: float = 0.3
+## The most of the 3D view's height that the text takes.
+const MOST_SHARE: float = 0.4
 
-var footer: VBoxContainer = VBoxContainer.new()
+var footer: PanelContainer = PanelContainer.new()
 var overlay: StrewnOverlay
 
 var _context: StrewnContext
@@ -30,6 +30,7 @@ var _tools: Dictionary = {}
 var _tool: StrewnTool
 var _paint: StrewnPaintTool
 var _write: Button
+var _column: VBoxContainer = VBoxContainer.new()
 var _text: RichTextLabel = RichTextLabel.new()
 var _is_dragging: bool = false
 
@@ -60,7 +61,13 @@ func _init(context: StrewnContext = null) -> void:
 	_text.name = "StrewnReasons"
 	_text.selection_enabled = true
 	_text.auto_translate_mode = AUTO_TRANSLATE_MODE_DISABLED
-	footer.add_child(_text)
+	_column.add_child(_text)
+	footer.add_child(_column)
+	var backdrop: StyleBoxFlat = StyleBoxFlat.new()
+	backdrop.bg_color = EditorInterface.get_editor_theme().get_color("base_color", "Editor")
+	footer.add_theme_stylebox_override("panel", backdrop)
+	footer.set_anchors_preset(PRESET_BOTTOM_WIDE)
+	footer.grow_vertical = GROW_DIRECTION_BEGIN
 	_context.scene_changed.connect(_put_down)
 
 
@@ -74,10 +81,10 @@ func _process(_delta: float) -> void:
 	_write.visible = visible and _to_reshape() != null
 	footer.visible = _tool != null
 	var subject: Array = []
-	if _context.entry != null and _context.is_panel_shown:
+	if _context.entry != null and _context.is_entry_tinted:
 		subject = _context.entry.coverage()
 	if _tool != null:
-		subject = _tool.update(subject)
+		subject = _tool.update()
 		var lines: int = clampi(_text.get_line_count(), 1, MOST_LINES)
 		var room: float = footer.get_parent_area_size().y * MOST_SHARE
 		_text.custom_minimum_size.y = floorf(minf(StrewnWidgets.scaled(lines * 22 + 10), room))
@@ -135,7 +142,7 @@ func _add(text: String, tip: String, tool: StrewnTool) -> void:
 	tool.said.connect(_text.set_text)
 	tool.finished.connect(_put_down)
 	tool.hide()
-	footer.add_child(tool)
+	_column.add_child(tool)
 
 
 ## False while only nodes that the tools have nothing to do with are selected.

@@ -8,7 +8,7 @@ const StrewnContext: GDScript = preload("../context.gd")
 ## Metres above the ground, and degrees below level.
 const HEIGHT: float = 7.0
 const PITCH: float = 6.0
-const HIGH_HEIGHT: float = 150.0
+const HIGH_HEIGHT: float = 120.0
 const HIGH_PITCH: float = 55.0
 ## From near the ground, the view rises over the place that is this far ahead.
 const AHEAD: float = 40.0
@@ -42,23 +42,34 @@ func _process(_delta: float) -> void:
 		camera.global_transform = Transform3D(turn, ground + Vector3.UP * HEIGHT)
 
 
-## Looks down on what is ahead, or if the view is high already, lands on what it looks at.
-static func toggle_height(context: StrewnContext) -> void:
+## Whether the camera is far above the ground, or off the terrain.
+static func is_high(context: StrewnContext) -> bool:
+	var eye: Vector3 = EditorInterface.get_editor_viewport_3d(0).get_camera_3d().global_position
+	var below: Variant = context.bridge.call("ground_at", context.ground_node(), eye)
+	return below == null or eye.y - below.y > HIGH_HEIGHT / 3.0
+
+
+## A view down on what is ahead, or if the view is high already, one from beside what it looks at.
+static func toggled_view(context: StrewnContext) -> Transform3D:
 	var view: SubViewport = EditorInterface.get_editor_viewport_3d(0)
 	var camera: Camera3D = view.get_camera_3d()
 	var node: Node3D = context.ground_node()
-	var below: Variant = context.bridge.call("ground_at", node, camera.global_position)
-	var is_high: bool = below == null or camera.global_position.y - below.y > HIGH_HEIGHT / 3.0
+	var lands: bool = is_high(context)
 	var turn: Basis = Basis(Vector3.UP, camera.global_rotation.y)
 	var goal: Variant = (
 		context.ground_under(camera, view.size / 2.0)
-		if is_high
+		if lands
 		else context.bridge.call("ground_at", node, camera.global_position - turn.z * AHEAD)
 	)
-	var pitch: float = deg_to_rad(PITCH if is_high else HIGH_PITCH)
-	var back: float = AHEAD if is_high else HIGH_HEIGHT / tan(pitch)
+	var pitch: float = deg_to_rad(PITCH if lands else HIGH_PITCH)
+	var back: float = AHEAD if lands else HIGH_HEIGHT / tan(pitch)
 	var eye: Vector3 = (goal if goal != null else node.global_position) + turn.z * back
 	var ground: Variant = context.bridge.call("ground_at", node, eye)
 	var least: float = ground.y + HEIGHT if ground != null else -INF
-	eye.y = least if is_high and ground != null else maxf(eye.y + HIGH_HEIGHT, least)
-	camera.global_transform = Transform3D(turn * Basis(Vector3.LEFT, pitch), eye)
+	eye.y = least if lands and ground != null else maxf(eye.y + HIGH_HEIGHT, least)
+	return Transform3D(turn * Basis(Vector3.LEFT, pitch), eye)
+
+
+static func toggle_height(context: StrewnContext) -> void:
+	var camera: Camera3D = EditorInterface.get_editor_viewport_3d(0).get_camera_3d()
+	camera.global_transform = toggled_view(context)

@@ -3,6 +3,7 @@ extends RefCounted
 ## Plays the edited scene, saved or not, with a walker where the 3D view's camera is.
 
 const StrewnContext: GDScript = preload("../context.gd")
+const StrewnViewLift: GDScript = preload("view_lift.gd")
 const StrewnWalk: GDScript = preload("../../walk/walk.gd")
 
 
@@ -18,5 +19,9 @@ static func store(context: StrewnContext) -> Error:
 	var scene: PackedScene = PackedScene.new()
 	var error: Error = scene.pack(context.root())
 	var camera: Camera3D = EditorInterface.get_editor_viewport_3d(0).get_camera_3d()
-	scene.set_meta(StrewnWalk.VIEW, camera.global_transform)
+	var is_high: bool = StrewnViewLift.is_high(context)
+	var view: Transform3D = (
+		StrewnViewLift.toggled_view(context) if is_high else camera.global_transform
+	)
+	scene.set_meta(StrewnWalk.VIEW, view)
 	return ResourceSaver.save(scene, StrewnWalk.SCENE) if error == OK else error

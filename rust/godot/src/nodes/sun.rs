@@ -2,7 +2,7 @@
 
 use godot::classes::light_3d::Param;
 use godot::classes::notify::Node3DNotification as Notification;
-use godot::classes::{DirectionalLight3D, IDirectionalLight3D, RenderingServer};
+use godot::classes::{DirectionalLight3D, IDirectionalLight3D};
 use godot::prelude::*;
 use strewn_macros::{properties, thread_guard};
 use strewn_scatter::limits::UNIT;

@@ -7,7 +7,7 @@ use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_macros::properties;
 use strewn_scatter::limits;
-use strewn_scatter::maps::{Map, Picture};
+use strewn_scatter::maps::{Map, Picture, brush};
 
 use super::{StrewnPaint, Watch, elements};
 use crate::convert;
@@ -94,7 +94,9 @@ impl StrewnMap {
             self.picture = Some((Arc::new(read_picture(image, self.channel as usize)?), own));
         }
         let is_inside = |paint: &&Gd<StrewnPaint>| paint.is_built_in() && !paint.bind().is_empty();
-        if Engine::singleton().is_editor_hint() && self.paint.as_ref().filter(is_inside).is_some() {
+        // The brush keeps its paint inside a scene that has no file yet, and moves it out with the next stroke.
+        let is_users = !self.name.is_empty() && !self.name.begins_with(brush::PREFIX);
+        if Engine::singleton().is_editor_hint() && is_users && self.paint.as_ref().filter(is_inside).is_some() {
             let name = &self.name;
             watch.warnings.push(format!(
                 "The paint of the map \"{name}\" has no file, so it swells the scene. Save it as a .res."
