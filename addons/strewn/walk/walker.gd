@@ -13,6 +13,8 @@ const RADIANS_PER_PIXEL: float = 0.0025
 const TURN_SPEED: float = 1.8
 ## It starts this far inside the terrain's edge, at the least.
 const MARGIN: float = 8.0
+## It starts at least this many metres from a wall or a trunk, if there is such a place near.
+const ROOM: float = 3.0
 
 ## The scene's scatters and grounds.
 var _nodes: Array[Node] = []
@@ -34,19 +36,9 @@ func _exit_tree() -> void:
 		get_viewport().disable_3d = false
 
 
-func _process(_delta: float) -> void:
-	if _loading.visible:
-		var left: float = 0.0
-		for node: Node in _nodes.filter(is_instance_valid):
-			left += (1.0 - node.call("get_progress")) / _nodes.size()
-		_loading.value = 1.0 - left
-		if left == 0.0 and _has_landed:
-			_loading.hide()
-			get_viewport().disable_3d = false
-			loaded.emit()
-
-
 func _physics_process(delta: float) -> void:
+	if _loading.visible:
+		_follow_loading()
 	if not _has_landed:
 		_land()
 		return
@@ -84,6 +76,35 @@ func _join_world() -> void:
 	for node: Node in _nodes:
 		node.call("add_collision_source", self)
 	_has_landed = _nodes.is_empty()
+
+
+func _follow_loading() -> void:
+	var left: float = 0.0
+	for node: Node in _nodes.filter(is_instance_valid):
+		left += (1.0 - node.call("get_progress")) / _nodes.size()
+	_loading.value = 1.0 - left
+	if left == 0.0 and _has_landed:
+		_step_aside()
+		_loading.hide()
+		get_viewport().disable_3d = false
+		loaded.emit()
+
+
+## Moves it outward along a spiral, until nothing is close round its head.
+func _step_aside() -> void:
+	var start: Vector3 = global_position
+	var query: PhysicsShapeQueryParameters3D = PhysicsShapeQueryParameters3D.new()
+	var disc: CylinderShape3D = CylinderShape3D.new()
+	disc.radius = ROOM
+	disc.height = 0.2
+	query.shape = disc
+	query.exclude = [get_rid()]
+	for step: int in 16 if _nodes else 0:
+		global_position = start + Vector3.BACK.rotated(Vector3.UP, step * 2.4) * step
+		_land()
+		query.transform = _camera.global_transform
+		if get_world_3d().direct_space_state.intersect_shape(query, 1).is_empty():
+			return
 
 
 ## Stands it on the ground below or above it, once that can be read without waiting.

@@ -96,6 +96,21 @@ func test_the_selected_rule_tints_the_ground_where_it_can_grow():
 	await until(func(): return not is_pink.call(-8.0), "the tint goes with the panel")
 
 
+func test_a_models_thumbnail_has_its_colour():
+	var red = with(
+		BoxMesh.new(), {material = with(StandardMaterial3D.new(), {albedo_color = Color.RED})}
+	)
+	var changes = {name = "box", variants = [with(StrewnModel.new(), {source = red})]}
+	await open(
+		scatter_of(ground(20.0), rules_of(StrewnStandIn.KIND_ROCK, 9.0, changes), null),
+		"res://box.tscn"
+	)
+	await panel()
+	await until(func(): return row("box").get_icon(0) is ImageTexture, "it has a thumbnail")
+	var color = row("box").get_icon(0).get_image().get_pixel(32, 32)
+	check(color.r > 0.5 and color.g < 0.3, "its middle is %s" % color)
+
+
 func test_a_click_on_a_crown_names_its_tree_and_trees_show_from_the_orthogonal_top():
 	var made = scatter_of(ground(400.0), rules_of(StrewnStandIn.KIND_TREE, 30.0), null)
 	made.rules.layers[0].rules[0].variants[0].color = Color.RED

@@ -169,6 +169,9 @@ func test_a_trampler_flattens_grass_and_a_fern_which_rise_again():
 	add_child(world)
 	await settled_picture(world)
 	var trampler = with(StrewnTrampler3D.new(), {radius = 1.5, rise_time = 0.3, enabled = false})
+	# It is not among the 64 that stamp in the first frame.
+	for index in 70:
+		add_child(with(StrewnTrampler3D.new(), {position = Vector3(-60, 0, index)}))
 	add_child(trampler)
 	for subject in ["grass", "fern"]:
 		var high = func(image): return covered(image.get_region(Rect2i(60, 0, 200, 196)))

@@ -2,12 +2,14 @@
 extends RefCounted
 ## Makes a rule for a model or a recipe, with settings and a layer that suit its size.
 
+const StrewnModelParts: GDScript = preload("model_parts.gd")
+
 const RECIPES: PackedStringArray = [
 	"StrewnModel", "StrewnPlant", "StrewnRock", "StrewnProp", "StrewnStandIn"
 ]
 ## By rising size: a piece's largest extent in metres, the spacing of its layer, and its chance.
 const SIZES: PackedVector3Array = [
-	Vector3(1.0, 1.5, 0.04), Vector3(2.5, 3.0, 0.04), Vector3(INF, 6.0, 0.06)
+	Vector3(1.0, 1.5, 0.04), Vector3(2.5, 3.0, 0.04), Vector3(INF, 6.0, 0.1)
 ]
 ## A piece that is wider than this, and is no tree, is a building.
 const BUILDING_WIDTH: float = 6.0
@@ -25,16 +27,6 @@ static func takes(type: String) -> bool:
 	return type in RECIPES or type == "PackedScene" or ClassDB.is_parent_class(type, "Mesh")
 
 
-## The bounds of a mesh, or of a scene's meshes. They are empty for anything else.
-static func bounds_of(source: Resource) -> AABB:
-	if source is not PackedScene:
-		return source.get_aabb() if source is Mesh else AABB()
-	var root: Node = source.instantiate()
-	var bounds: AABB = _bounds_under(root, Transform3D.IDENTITY)
-	root.free()
-	return bounds
-
-
 ## Returns why `source` cannot be scattered, or nothing.
 func make(source: Resource) -> String:
 	var recipe: Resource = source
@@ -43,7 +35,11 @@ func make(source: Resource) -> String:
 		recipe.source = source
 	var is_model: bool = recipe is StrewnModel
 	var piece: StrewnPiece = null if is_model else recipe.call("build")
-	var bounds: AABB = bounds_of(recipe.source) if is_model else piece.bounds if piece else AABB()
+	var bounds: AABB = (
+		piece.bounds
+		if piece
+		else StrewnModelParts.new(recipe.get("source") if is_model else null).bounds
+	)
 	if not bounds.has_surface():
 		return "%s has no mesh to scatter." % _title(source)
 	var width: float = maxf(bounds.size.x, bounds.size.z)
@@ -72,16 +68,6 @@ func best_layer(layers: Array) -> int:
 		func(layer: Resource) -> float: return absf(log(layer.spacing / spacing)) if layer else INF
 	)
 	return -1 if misfits.is_empty() or misfits.min() == INF else misfits.find(misfits.min())
-
-
-static func _bounds_under(node: Node, outer: Transform3D) -> AABB:
-	var transform: Transform3D = outer * node.transform if node is Node3D else outer
-	var bounds: AABB = transform * node.get_aabb() if node is MeshInstance3D else AABB()
-	for child: Node in node.get_children():
-		var inner: AABB = _bounds_under(child, transform)
-		if inner.has_surface():
-			bounds = bounds.merge(inner) if bounds.has_surface() else inner
-	return bounds
 
 
 func _title(source: Resource) -> String:

@@ -1,8 +1,11 @@
 @tool
 extends RefCounted
-## A cache of the panel's thumbnails, which the editor draws on a thread of its own.
+## A cache of the panel's thumbnails. Godot renders a model's, and the library draws the others.
 
+const StrewnModelParts: GDScript = preload("model_parts.gd")
 const StrewnWidgets: GDScript = preload("../widgets.gd")
+
+const MODEL_SIDE: int = 64
 
 ## By the instance id of what each shows, or by class. Null while it is being drawn.
 var _textures: Dictionary = {}
@@ -20,15 +23,26 @@ func of(resource: Object) -> Texture2D:
 		_textures[id] = null
 		if not shown.changed.is_connected(_forget):
 			shown.changed.connect(_forget.bind(id))
-		# The thread reads a copy, since the inspector may edit the original meanwhile.
-		EditorInterface.get_resource_previewer().queue_edited_resource_preview(
-			shown.duplicate(), self, "_receive", id
-		)
+		if shown is StrewnModel:
+			_render(shown.source, id)
+		else:
+			# The editor's thread reads a copy, since the inspector may edit the original meanwhile.
+			EditorInterface.get_resource_previewer().queue_edited_resource_preview(
+				shown.duplicate(), self, "_receive", id
+			)
 	return _textures[id] if _textures[id] != null else _icon(resource)
 
 
 func clear() -> void:
 	_textures.clear()
+
+
+func _render(source: Resource, id: int) -> void:
+	var view: SubViewport = StrewnModelParts.new(source).stage(MODEL_SIDE)
+	EditorInterface.get_base_control().add_child(view)
+	await RenderingServer.frame_post_draw
+	_receive("", ImageTexture.create_from_image(view.get_texture().get_image()), null, id)
+	view.queue_free()
 
 
 func _icon(object: Object) -> Texture2D:

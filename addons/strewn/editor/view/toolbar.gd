@@ -185,5 +185,14 @@ func _choose(tool: StrewnTool) -> void:
 		old.hide()
 		old.put_down()
 	if tool != null:
+		_hide_gizmos()
 		tool.visible = tool.get_child_count() > 0
 		tool.said.emit(tool.hint())
+
+
+## A selected node's gizmo would cover the work. A scatter stays selected, since the tools then act
+## on it alone, and so does any node while the inspector shows a rule.
+func _hide_gizmos() -> void:
+	var selection: EditorSelection = EditorInterface.get_selection()
+	if _context.entry == null and not selection.get_selected_nodes().any(_context.scatters().has):
+		selection.clear()
