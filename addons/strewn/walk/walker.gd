@@ -15,9 +15,16 @@ const TURN_SPEED: float = 1.8
 const MARGIN: float = 8.0
 ## It starts at least this many metres from a wall or a trunk, if there is such a place near.
 const ROOM: float = 3.0
+## The share of the loading bar that is left while houses or bridges are being built.
+const LAST_SHARE: float = 0.05
+## It waits this many seconds for those, since one that has an error is never built.
+const MOST_WAIT: float = 20.0
 
 ## The scene's scatters and grounds.
 var _nodes: Array[Node] = []
+## Its settlements and roads, which build their houses and bridges by themselves.
+var _builders: Array[Node] = []
+var _waited: float = 0.0
 var _has_landed: bool = false
 
 @onready var _camera: Camera3D = $Camera
@@ -38,7 +45,7 @@ func _exit_tree() -> void:
 
 func _physics_process(delta: float) -> void:
 	if _loading.visible:
-		_follow_loading()
+		_follow_loading(delta)
 	if not _has_landed:
 		_land()
 		return
@@ -72,16 +79,23 @@ func _axis(less: Key, more: Key) -> float:
 func _join_world() -> void:
 	for type: String in ["StrewnScatter3D", "StrewnGround3D"]:
 		_nodes.append_array(get_tree().root.find_children("*", type, true, false))
-	_nodes = _nodes.filter(func(node: Node) -> bool: return node.can_process())
+	for type: String in ["StrewnSettlement3D", "StrewnRoad3D"]:
+		_builders.append_array(get_tree().root.find_children("*", type, true, false))
+	var is_running: Callable = func(node: Node) -> bool: return node.can_process()
+	_nodes = _nodes.filter(is_running)
+	_builders = _builders.filter(is_running)
 	for node: Node in _nodes:
 		node.call("add_collision_source", self)
 	_has_landed = _nodes.is_empty()
 
 
-func _follow_loading() -> void:
+func _follow_loading(delta: float) -> void:
 	var left: float = 0.0
 	for node: Node in _nodes.filter(is_instance_valid):
 		left += (1.0 - node.call("get_progress")) / _nodes.size()
+	_waited += delta if left == 0.0 else 0.0
+	for node: Node in _builders.filter(is_instance_valid) if _waited < MOST_WAIT else []:
+		left = left if node.call("is_built") else maxf(left, LAST_SHARE)
 	_loading.value = 1.0 - left
 	if left == 0.0 and _has_landed:
 		_step_aside()

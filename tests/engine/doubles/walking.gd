@@ -9,6 +9,7 @@ func _initialize():
 	await walk.ready
 	var walker = walk.get_node("Walker")
 	await walker.loaded
+	var is_built = walk.find_children("*", "StrewnSettlement3D", true, false)[0].is_built()
 	var start = walker.position
 	var key = InputEventKey.new()
 	key.physical_keycode = KEY_W
@@ -16,6 +17,6 @@ func _initialize():
 	Input.parse_input_event(key)
 	for _tick in 60:
 		await physics_frame
-	if walker.is_on_floor() and walker.position.distance_to(start) > 0.5:
+	if is_built and walker.is_on_floor() and walker.position.distance_to(start) > 0.5:
 		print("walked in %d worlds" % walk.find_children("*", "StrewnWorld3D", true, false).size())
 	quit()

@@ -152,6 +152,11 @@ func test_a_second_world_is_painted_in_and_the_scene_is_walked_in():
 	var both = func(at):
 		return names(world.get_node("Scatter"), at) + names(region.get_node("Scatter"), at)
 	equal([both.call(AWAY), both.call(-AWAY)], [["sage"], ["stone"]], "what grows on each side")
+	var camp = with(
+		StrewnSettlement3D.new(), {kind = 0, radius = 15.0, position = Vector3(-30, 0, -30)}
+	)
+	world.add_sibling(camp)
+	camp.owner = world.owner
 	var context = get_tree().root.find_child("StrewnOverlay", true, false)._context
 	equal(load("res://addons/strewn/editor/view/walk_launcher.gd").store(context), OK, "storing it")
 	var output = []

@@ -31,7 +31,7 @@ func _ready() -> void:
 
 
 func hint() -> String:
-	return "Pick what to paint, and drag over the ground. Hold Shift to take your paint off."
+	return "Drag over the ground. In adds it, Out removes it, and Shift takes your paint off."
 
 
 func choose_border(region: StrewnWorld3D) -> void:
