@@ -87,6 +87,7 @@ func test_progress_rises_through_erosion_to_one_when_it_settles():
 	var sorted = seen.duplicate()
 	sorted.sort()
 	check(seen.size() > 5 and seen == sorted and seen[0] < 0.3, "it rises: %s" % [seen])
+	check(seen.any(func(own): return own > 0.3 and own < 0.85), "it passes through the middle")
 	equal([seen[-1], seen.count(1.0), world.get_progress()], [1.0, 1, 1.0], "its end")
 	world.world_seed = 5
 	await world.settled
