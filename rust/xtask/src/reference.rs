@@ -58,6 +58,7 @@ pub fn text() -> Result<String> {
         for property in properties {
             let (name, rest) = property.split_once(": ").context("a property has no type")?;
             let (kind, default) = rest.split_once(" = ").context("a property has no default")?;
+            let default = if default.ends_with("([])") || default.ends_with("Array()") { "[]" } else { default };
             let means = of(class, name).or(of(SHARED, name)).filter(|own| !own.is_empty());
             let means = means.with_context(|| format!("{class}.{name} has no help"))?;
             writeln!(page, "| `{name}` | {kind} | `{default}` | {} |", means.replace('|', "\\|"))?;

@@ -110,7 +110,7 @@ func test_a_scene_with_every_class_loads_in_the_background():
 	map.image = texture(4).get_image()
 	scene.get_child(0).maps = [map]
 	var others = [StrewnScriptTerrain.new(), StrewnMeshTerrain.new(), StrewnTerrain3DAdapter.new()]
-	scene.set_meta("terrains", others)
+	scene.set_meta("terrains", others + [StrewnValley.new()])
 	var own_prop = prop("well", {trim_sheet = StrewnTrimSheet.new(), palette = {wood = Color.RED}})
 	scene.set_meta("dressing", with(StrewnTileDressing.new(), {props = [own_prop]}))
 	var own_grass = with(StrewnGrassRule.new(), {custom_kind = StrewnGrassKind.new()})
