@@ -19,6 +19,9 @@ func test_names_and_heights_of_textures_are_copied_and_outlast_the_textures():
 
 
 func test_a_button_writes_the_heights_of_a_pad_with_undo():
+	# The tools act on the edited scene.
+	EditorInterface.add_root_node(Node3D.new())
+	reparent(EditorInterface.get_edited_scene_root())
 	var terrain = terrain_of(1.0)
 	var scatter = clutter()
 	add_child(with(StrewnPad3D.new(), {position = Vector3(0, 9, 0)}))

@@ -9,10 +9,13 @@ const MODEL_SIDE: int = 64
 
 ## By the instance id of what each shows, or by class. Null while it is being drawn.
 var _textures: Dictionary = {}
+## Each model that waits to be drawn, as its viewport, its id and the frame that it was added in.
+var _stages: Array[Array] = []
 
 
 ## The picture of a rule or a material, or else the icon of its class.
 func of(resource: Object) -> Texture2D:
+	_take_rendered()
 	var shown: Resource = resource if resource is StrewnGroundMaterial else null
 	if resource is StrewnRule and not resource.variants.is_empty():
 		shown = resource.variants[0] as Resource
@@ -40,9 +43,16 @@ func clear() -> void:
 func _render(source: Resource, id: int) -> void:
 	var view: SubViewport = StrewnModelParts.new(source).stage(MODEL_SIDE)
 	EditorInterface.get_base_control().add_child(view)
-	await RenderingServer.frame_post_draw
-	_receive("", ImageTexture.create_from_image(view.get_texture().get_image()), null, id)
-	view.queue_free()
+	_stages.append([view, id, Engine.get_frames_drawn()])
+
+
+func _take_rendered() -> void:
+	while _stages and _stages[0][2] < Engine.get_frames_drawn():
+		var stage: Array = _stages.pop_front()
+		_receive(
+			"", ImageTexture.create_from_image(stage[0].get_texture().get_image()), null, stage[1]
+		)
+		stage[0].queue_free()
 
 
 func _icon(object: Object) -> Texture2D:
