@@ -44,12 +44,6 @@ func _process(_delta: float) -> void:
 		scene_changed.emit()
 
 
-## The addon's folder, wherever in the project it is.
-func addon_path(file: String) -> String:
-	var own: Script = get_script()
-	return own.resource_path.get_base_dir().get_base_dir().path_join(file)
-
-
 func root() -> Node:
 	return EditorInterface.get_edited_scene_root()
 

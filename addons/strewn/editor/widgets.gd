@@ -2,6 +2,8 @@
 extends RefCounted
 ## Makes the controls that several tools have, at the editor's scale.
 
+const StrewnAddonFolder: GDScript = preload("addon_folder.gd")
+
 
 static func scaled(pixels: float) -> int:
 	return roundi(pixels * EditorInterface.get_editor_scale())
@@ -13,9 +15,8 @@ static func icon(title: StringName) -> Texture2D:
 
 ## The icon of one of the addon's objects. Null until the editor has imported it.
 static func class_icon(object: Object) -> Texture2D:
-	var own: Script = new().get_script()
-	var path: String = "%s/../icons/%s.svg" % [own.resource_path.get_base_dir(), object.get_class()]
-	return load(path.simplify_path()) if ResourceLoader.exists(path.simplify_path()) else null
+	var path: String = StrewnAddonFolder.path("icons/%s.svg" % object.get_class())
+	return load(path) if ResourceLoader.exists(path) else null
 
 
 ## The values of one of a class's properties that the inspector offers.

@@ -7,6 +7,7 @@ extends VBoxContainer
 signal region_added(region: StrewnWorld3D)
 
 const StrewnAction: GDScript = preload("../action.gd")
+const StrewnAddonFolder: GDScript = preload("../addon_folder.gd")
 const StrewnContext: GDScript = preload("../context.gd")
 const StrewnWidgets: GDScript = preload("../widgets.gd")
 const StrewnAddMenu: GDScript = preload("add_menu.gd")
@@ -75,7 +76,7 @@ func _init(context: StrewnContext = null) -> void:
 		func(entry: StrewnEntry, to: int) -> void: _edit(entry, StrewnRuleEdits.move.bind(to))
 	)
 	_tree.dropped.connect(_menu.add_resources)
-	_picker = StrewnWorldPicker.new(context)
+	_picker = StrewnWorldPicker.new()
 	_picker.picked.connect(_add_world)
 	for control: Control in [_row, _tree, _picker]:
 		add_child(control)
@@ -173,7 +174,7 @@ func _add_world(title: String) -> void:
 		_notice = "Make a 3D Scene first."
 		return
 	var hosts: Array[Node] = _context.nodes(["StrewnWorld3D"])
-	var scene: PackedScene = load(_context.addon_path("worlds/%s.tscn" % title.to_lower()))
+	var scene: PackedScene = load(StrewnAddonFolder.path("worlds/%s.tscn" % title.to_lower()))
 	var world: Node = scene.instantiate(PackedScene.GEN_EDIT_STATE_INSTANCE)
 	var action: StrewnAction = StrewnAction.new("Add " + title)
 	action.add_node(hosts[0] if hosts else _context.root(), world)

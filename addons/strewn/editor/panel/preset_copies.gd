@@ -7,6 +7,7 @@ extends ConfirmationDialog
 signal replaced
 
 const StrewnAction: GDScript = preload("../action.gd")
+const StrewnAddonFolder: GDScript = preload("../addon_folder.gd")
 const StrewnEntry: GDScript = preload("entry.gd")
 
 ## The node that has a draft, what it held when that was made, and the draft.
@@ -38,12 +39,10 @@ func _process(_delta: float) -> void:
 ## The file that `resource` is in, if the edited scene should not change that. Otherwise nothing.
 func foreign_file(resource: Resource) -> String:
 	var file: String = resource.resource_path.get_slice("::", 0)
-	var own: Script = get_script()
-	var addon: String = own.resource_path.get_base_dir().get_base_dir().get_base_dir()
 	var root: Node = EditorInterface.get_edited_scene_root()
 	if root != null and file == root.scene_file_path:
 		return ""
-	return file if file.begins_with(addon + "/") or file.ends_with("scn") else ""
+	return file if file.begins_with(StrewnAddonFolder.path("")) or file.ends_with("scn") else ""
 
 
 ## The same for the rules of a scatter, a ground or a grass node.

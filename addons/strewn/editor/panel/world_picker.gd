@@ -4,18 +4,16 @@ extends ScrollContainer
 
 signal picked(title: String)
 
-const StrewnContext: GDScript = preload("../context.gd")
+const StrewnAddonFolder: GDScript = preload("../addon_folder.gd")
 const StrewnWidgets: GDScript = preload("../widgets.gd")
 
 const WORLDS: PackedStringArray = ["Woodland", "Alpine", "Desert", "Wetland"]
 const PICTURE_WIDTH: int = 150
 
-var _context: StrewnContext
 var _row: HFlowContainer = HFlowContainer.new()
 
 
-func _init(context: StrewnContext = null) -> void:
-	_context = context
+func _init() -> void:
 	name = "StrewnWorlds"
 	horizontal_scroll_mode = SCROLL_MODE_DISABLED
 	size_flags_vertical = SIZE_EXPAND_FILL
@@ -34,7 +32,7 @@ func _init(context: StrewnContext = null) -> void:
 
 ## It is read from its file, since the editor may not have imported it yet.
 func _picture(title: String) -> Texture2D:
-	var path: String = _context.addon_path("editor/pictures/%s.jpg" % title.to_lower())
+	var path: String = StrewnAddonFolder.path("editor/pictures/%s.jpg" % title.to_lower())
 	var image: Image = Image.new()
 	image.load_jpg_from_buffer(FileAccess.get_file_as_bytes(path))
 	return ImageTexture.create_from_image(image)

@@ -73,8 +73,9 @@ func _init(context: StrewnContext = null) -> void:
 
 func _process(_delta: float) -> void:
 	visible = _is_wanted()
+	var has_scatter: bool = not _context.scatters().is_empty()
 	for button: Button in _tools:
-		button.visible = button.text not in NEED_A_SCATTER or not _context.scatters().is_empty()
+		button.visible = has_scatter or button.text not in NEED_A_SCATTER
 		if button.button_pressed and not (visible and button.visible):
 			_put_down()
 	_choose(_tools.get(_group.get_pressed_button()))

@@ -2,6 +2,7 @@
 extends RefCounted
 ## Plays the edited scene, saved or not, with a walker where the 3D view's camera is.
 
+const StrewnAddonFolder: GDScript = preload("../addon_folder.gd")
 const StrewnContext: GDScript = preload("../context.gd")
 const StrewnViewLift: GDScript = preload("view_lift.gd")
 const StrewnWalk: GDScript = preload("../../walk/walk.gd")
@@ -9,7 +10,7 @@ const StrewnWalk: GDScript = preload("../../walk/walk.gd")
 
 static func launch(context: StrewnContext) -> void:
 	if store(context) == OK:
-		EditorInterface.play_custom_scene(context.addon_path("walk/walk.tscn"))
+		EditorInterface.play_custom_scene(StrewnAddonFolder.path("walk/walk.tscn"))
 	else:
 		push_error("Walk: the scene cannot be written to %s." % StrewnWalk.SCENE)
 
