@@ -133,6 +133,8 @@ impl Lab {
                 command.args(["--rendering-method", method, "--resolution", "320x240"]),
             ),
             Mode::Editor { on_screen } => {
+                // The editor would reopen the scenes of the suite before.
+                files::clear(&self.project.join(".godot/editor"))?;
                 let display: &[&str] =
                     if on_screen { &["--rendering-method", "gl_compatibility"] } else { &["--headless"] };
                 keep_editor_settings_in(&self.project, command.args(display).arg("--editor"))
