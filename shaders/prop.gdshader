@@ -2,7 +2,8 @@
 //
 // A vertex's alpha, as a byte, says how it moves:
 //   under 120   It spins about a level axis, whose bearing is 1.5 degrees times that. UV2 is where the axis is.
-//   128         It sways in the wind by UV2, which is nothing for most.
+//   128         It sways in the wind by UV2, which is nothing for most. In a merged mesh, a still vertex has a UV2 of -1 and
+//               the height of its own prop's origin.
 //   192         It glows, and flickers.
 //   254         It burns: it glows more, and dances by UV2.y.
 shader_type spatial;
@@ -88,7 +89,7 @@ void vertex() {
 	glow = 0.0;
 	// Taller than wide, as rain leaves them.
 	spot = VERTEX * vec3(1.0, 0.55, 1.0) + beat * vec3(17.0, 5.0, 11.0);
-	exposure = vec2(NORMAL.y, VERTEX.y);
+	exposure = vec2(NORMAL.y, VERTEX.y - (cue > 124.0 && UV2.x < 0.0 ? UV2.y : 0.0));
 	if (cue < 124.0) {
 		float bearing = cue * PI / 120.0;
 		float angle = TAU * fract(seconds * spin_rate + beat);

@@ -40,11 +40,26 @@ func test_each_dresses_any_terrain_and_starts_on_dry_ground_of_its_own():
 		check(absf(scatter.get_ground_height(Vector2.ZERO)) < 30.0, "its floor is near the origin")
 		for base in [0.0, 2000.0]:
 			world.terrain = ground(700.0, func(at): return base + sin(at.x / 90.0) * 12.0)
-			check(names_in(world, area).size() > 100, "%s has trees at %d m" % [title, base])
-		world.terrain = ground(700.0)
-		check(MARKS[title][0] in names_in(world, area), "%s has its own plants" % title)
-		check(materials_in(world, area).has(MARKS[title][1]), "%s has its own ground" % title)
+			var trees = names_in(world, area)
+			check(trees.size() > 100, "%s has trees at %d m" % [title, base])
+			check(MARKS[title][0] in trees, "%s has its own plants at %d m" % [title, base])
+			var covers = materials_in(world, area)
+			check(covers.has(MARKS[title][1]), "%s has its own ground at %d m" % [title, base])
+			check(not covers.has("snow"), "low hills have no snow")
 		world.free()
+
+
+func test_the_tree_line_is_two_thirds_of_the_way_up_any_mountain():
+	var world = world_of("alpine")
+	add_child(world)
+	for heights in [Vector2(0, 500), Vector2(1200, 3600), Vector2(-900, -200)]:
+		world.terrain = ground(9000.0, func(at): return remap(at.x, -4500, 4500, heights.x, heights.y))
+		var below = Rect2(-1500, -300, 600, 600)
+		var above = Rect2(3900, -300, 600, 600)
+		check("spruce" in names_in(world, below), "a forest on the slope of %s" % heights)
+		check(not "larch" in names_in(world, above), "none at its top")
+		check(not materials_in(world, below).has("snow"), "no snow on the slope")
+		check(materials_in(world, above).has("snow"), "snow at its top")
 
 
 func test_two_worlds_meet_along_a_soft_border():

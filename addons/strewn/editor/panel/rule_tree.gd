@@ -90,6 +90,9 @@ func refresh() -> void:
 	for entry: StrewnEntry in entries:
 		if entry.indices.is_empty() and entry.node is StrewnScatter3D:
 			costs = _context.bridge.call("costs", entry.node, toward)
+		elif entry.indices.is_empty():
+			var cost: Vector2i = _context.bridge.call("cost", entry.node, toward)
+			costs = {Vector2i.ZERO: [0, cost.x, cost.y]}
 		_fill(_items[entry.id()], entry, costs)
 
 
@@ -180,6 +183,9 @@ func _rebuild(entries: Array[StrewnEntry]) -> void:
 		item.set_tooltip_text(1, "Pieces that are loaded round the view.")
 		item.set_tooltip_text(2, "In this view, with shadows. Rules may share a draw call.")
 		item.set_tooltip_text(3, "In this view, with shadows.")
+		for column: int in [2, 3] if entry.indices and entry.node is not StrewnScatter3D else []:
+			item.set_text(column, "shared")
+			item.set_tooltip_text(column, "It adds none: its node draws all its kinds together.")
 		item.set_tooltip_text(SOLO_COLUMN, "Draw only this. It is not saved.")
 		item.set_tooltip_text(MUTE_COLUMN, "Leave this out, also in the game.")
 
@@ -188,8 +194,8 @@ func _fill(item: TreeItem, entry: StrewnEntry, costs: Dictionary) -> void:
 	item.set_text(0, entry.title())
 	var is_node: bool = entry.indices.is_empty()
 	item.set_icon(0, _thumbnails.of(entry.node) if is_node else _thumbnails.of(entry.resource()))
-	if entry.node is StrewnScatter3D:
-		for column: int in [1, 2, 3]:
+	if is_node or entry.node is StrewnScatter3D:
+		for column: int in [1, 2, 3] if entry.node is StrewnScatter3D else [2, 3]:
 			var count: int = 0
 			for keys: Vector2i in costs.keys() if is_node else [entry.keys()]:
 				if costs.has(keys) and (keys.y == 0 or not is_node):

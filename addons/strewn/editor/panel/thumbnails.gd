@@ -16,7 +16,8 @@ var _stages: Array[Array] = []
 ## The picture of a rule or a material, or else the icon of its class.
 func of(resource: Object) -> Texture2D:
 	_take_rendered()
-	var shown: Resource = resource if resource is StrewnGroundMaterial else null
+	var is_cover: bool = resource is StrewnGroundMaterial or resource is StrewnGrassRule
+	var shown: Resource = resource if is_cover else null
 	if resource is StrewnRule and not resource.variants.is_empty():
 		shown = resource.variants[0] as Resource
 	if shown == null:
@@ -24,14 +25,15 @@ func of(resource: Object) -> Texture2D:
 	var id: int = shown.get_instance_id()
 	if not _textures.has(id):
 		_textures[id] = null
-		if not shown.changed.is_connected(_forget):
-			shown.changed.connect(_forget.bind(id))
+		for source: Resource in [shown, shown.get("custom_kind")]:
+			if source != null and not source.changed.is_connected(_forget):
+				source.changed.connect(_forget.bind(id))
 		if shown is StrewnModel:
 			_render(shown.source, id)
 		else:
 			# The editor's thread reads a copy, since the inspector may edit the original meanwhile.
 			EditorInterface.get_resource_previewer().queue_edited_resource_preview(
-				shown.duplicate(), self, "_receive", id
+				shown.duplicate(shown is StrewnGrassRule), self, "_receive", id
 			)
 	return _textures[id] if _textures[id] != null else _icon(resource)
 

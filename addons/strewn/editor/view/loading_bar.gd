@@ -6,7 +6,7 @@ const StrewnContext: GDScript = preload("../context.gd")
 const StrewnWidgets: GDScript = preload("../widgets.gd")
 
 const CLASSES: PackedStringArray = [
-	"StrewnScatter3D", "StrewnGround3D", "StrewnGrass3D", "StrewnRuins3D"
+	"StrewnScatter3D", "StrewnGround3D", "StrewnGrass3D", "StrewnRuins3D", "StrewnSettlement3D", "StrewnRoad3D"
 ]
 ## Work that takes fewer seconds than this shows no bar.
 const DELAY: float = 0.5
@@ -47,7 +47,7 @@ func _process(delta: float) -> void:
 	)
 	var left: float = 0.0
 	for node: Node in all:
-		left += (1.0 - node.call("get_progress")) / all.size()
+		left += (1.0 - _context.bridge.call("progress", node)) / all.size()
 	_seconds = _seconds + delta if left > 0.0 else 0.0
 	_bar.visible = _seconds > DELAY
 	if _bar.visible:

@@ -9,7 +9,7 @@ use strewn_scatter::place::{Land, PieceId};
 
 use super::coverage::{LEVELS, SIDE, Subject};
 use super::spot::Spot;
-use crate::nodes::{StrewnGrass3D, StrewnGround3D, StrewnScatter3D};
+use crate::nodes::{StrewnGrass3D, StrewnGround3D, StrewnRoad3D, StrewnScatter3D, StrewnSettlement3D};
 use crate::resources::StrewnPaint;
 use crate::upload::textures::image_of;
 use crate::{background, convert};
@@ -100,6 +100,24 @@ impl StrewnEditorBridge {
             )
         };
         scatter.bind().costs(toward).into_iter().map(entry).collect()
+    }
+
+    /// How much of its work a node has done, from 0 to 1. A settlement and a road know only whether they are still building.
+    #[func]
+    fn progress(mut node: Gd<Node>) -> f64 {
+        let of_settlement = node.clone().try_cast::<StrewnSettlement3D>().map(|own| own.bind().is_building());
+        match of_settlement.or_else(|node| node.try_cast::<StrewnRoad3D>().map(|own| own.bind().is_building())) {
+            Ok(is_building) => f64::from(!is_building),
+            Err(_) => node.call("get_progress", &[]).try_to().unwrap_or(1.0),
+        }
+    }
+
+    /// The draw calls and triangles of a ground or a grass node.
+    #[func]
+    fn cost(node: Gd<Node>, toward: Vector3) -> Vector2i {
+        let of_ground = node.clone().try_cast::<StrewnGround3D>().map(|own| own.bind().cost(toward));
+        let cost = of_ground.or_else(|node| node.try_cast::<StrewnGrass3D>().map(|own| own.bind().cost(toward)));
+        cost.map(|own| Vector2i::new(own.draw_calls as i32, own.triangles as i32)).unwrap_or_default()
     }
 
     /// The names of the maps that the rules of a scatter, a ground or a grass node can read, or with `biomes` of the biomes alone.

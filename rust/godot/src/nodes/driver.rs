@@ -6,7 +6,7 @@ use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_geometry::lamps::LampPacer;
 use strewn_runtime::{Frame, OutOfTime};
-use strewn_scatter::batching::{Lens, Summary};
+use strewn_scatter::batching::{DrawCost, Lens, Summary, cost_by_rule};
 use strewn_scatter::camera::Camera;
 use strewn_scatter::camera_tracker::{CameraTracker, CameraView};
 use strewn_scatter::stream::{Follows, Loading, Streamer, Viewers};
@@ -449,6 +449,17 @@ impl Driver {
     /// Where the first camera last was, in the node's own space.
     pub fn local_eye(&self) -> Option<glam::DVec3> {
         self.viewers.cameras.first().map(|camera| camera.at)
+    }
+
+    /// What `drawn` costs by [`cost_by_rule`], for the first camera if that looks `toward` a global direction.
+    pub fn costs<'a>(
+        &self,
+        drawn: impl Iterator<Item = &'a Summary>,
+        toward: Vector3,
+    ) -> std::collections::BTreeMap<(u8, Option<u32>), DrawCost> {
+        let anchor = self.servers.anchor();
+        let toward = crate::convert::ground_point(anchor.to_local.basis * toward).as_vec2();
+        cost_by_rule(drawn, (self.local_eye().unwrap_or_default(), toward), viewers::scale_of(&anchor.transform))
     }
 
     /// Has `settled` come again, for work that took no step.

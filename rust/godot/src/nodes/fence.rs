@@ -1,12 +1,14 @@
 //! `StrewnFence3D`.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{IPath3D, Path3D};
 use godot::prelude::*;
 use strewn_geometry::Rect;
 use strewn_kits::assembly::Biome;
-use strewn_kits::prop::fence::{Fence, Style};
+use strewn_kits::prop::fence::{Fence, Stretch, Style};
 use strewn_kits::recipe::Draft;
 use strewn_macros::{properties, thread_guard};
 use strewn_runtime::Frame;
@@ -76,6 +78,8 @@ pub struct StrewnFence3D {
     /// The ground as it was when last checked.
     #[init(val = Ok(None))]
     last_ground: FoundGround,
+    /// What it shows.
+    pub stretches: Arc<[Stretch]>,
     base: Base<Path3D>,
 }
 
@@ -222,6 +226,8 @@ impl Builds for StrewnFence3D {
 
     fn finish(this: &mut Gd<Self>, build: FenceBuild) {
         let id = this.instance_id();
-        this.bind_mut().builder.snapshots.publish(id, Posts(build.posts));
+        let mut node = this.bind_mut();
+        node.builder.snapshots.publish(id, Posts(build.posts));
+        node.stretches = build.stretches;
     }
 }

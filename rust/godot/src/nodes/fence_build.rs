@@ -1,6 +1,7 @@
 //! One build of a fence: sample the ground, lay the fence out on a worker, and then add its stretches as they are built.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use glam::DVec3;
 use godot::classes::{Curve3D, GeometryInstance3D, Path3D, StaticBody3D};
@@ -54,6 +55,7 @@ pub struct FenceBuild {
     /// The first post that has no keep-out yet. None if scatter may grow on the fence.
     cleared_to: Option<usize>,
     pub posts: Vec<Vector3>,
+    pub stretches: Arc<[Stretch]>,
 }
 
 impl FenceBuild {
@@ -65,7 +67,16 @@ impl FenceBuild {
     ) -> Result<Self, String> {
         let points = fence::sample_points(&line, fence.style.length).map_err(|error| error.to_string())?;
         let (phase, cleared_to) = (Phase::Sampling(points, Vec::new()), keeps_scatter_out.then_some(0));
-        Ok(Self { fence, line, ground, collision_layer, phase, cleared_to, posts: Vec::new() })
+        Ok(Self {
+            fence,
+            line,
+            ground,
+            collision_layer,
+            phase,
+            cleared_to,
+            posts: Vec::new(),
+            stretches: Arc::default(),
+        })
     }
 
     pub fn advance(&mut self, children: &mut Children, frame: &mut Frame) -> Result<(), BuildError> {
@@ -78,6 +89,7 @@ impl FenceBuild {
         }
         if let Phase::LayingOut(job) = &self.phase {
             let (posts, stretches) = result_of(job)??;
+            self.stretches = stretches.as_slice().into();
             let start = |stretch: Stretch| (stretch.clone(), PieceJob::start(move || Some(LazyPiece::new(stretch))));
             (self.posts, self.phase) = (posts, Phase::Adding(stretches.into_iter().map(start).collect()));
         }

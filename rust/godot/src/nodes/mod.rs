@@ -50,7 +50,7 @@ mod wind;
 mod world;
 
 pub use batches::StrewnBatches3D;
-pub use earthworks::{Sketch, StrewnPad3D, dragged_point};
+pub use earthworks::{Sketch, StrewnPad3D, StrewnRoad3D, dragged_point};
 use godot::prelude::*;
 pub use grass::StrewnGrass3D;
 pub use ground::StrewnGround3D;
@@ -59,6 +59,7 @@ pub use keep_out::StrewnKeepOut3D;
 pub use piece::StrewnPiece3D;
 pub use rooms::StrewnRooms3D;
 pub use scatter::StrewnScatter3D;
+pub use settlement::StrewnSettlement3D;
 pub use walls::StrewnWalls3D;
 
 /// A node's global transform. Outside the tree, that is what it would be if its topmost ancestor were added to the root.

@@ -157,6 +157,11 @@ impl StrewnPiece3D {
         self.clearing.area(&self.base(), self.recipe.as_ref().filter(|_| self.keep_scatter_out)?, inverse)
     }
 
+    /// What its recipe was when it last finished a build.
+    pub fn shown_recipe(&self) -> Option<Arc<LazyPiece>> {
+        self.shown.as_ref().map(|shown| shown.recipe.clone())
+    }
+
     pub fn is_building(&self) -> bool {
         self.builder.is_building()
     }

@@ -12,7 +12,7 @@ use strewn_ground::surface::{
 };
 use strewn_scatter::invalidation::PieceFeed;
 use strewn_scatter::maps::{Map, brush};
-use strewn_scatter::parts::{CHUNK_TRACK, Part, WATER_TRACK};
+use strewn_scatter::parts::{CASTER_TRACK, CHUNK_TRACK, Part, WATER_TRACK};
 use strewn_scatter::place::Land;
 use strewn_scatter::stream::{Restart, TrackSpec};
 
@@ -187,7 +187,7 @@ impl SurfaceBinding {
             let touches = |areas: &[Rect], rect: Rect| areas.iter().any(|&area| rect.clipped(area).is_some());
             driver.streamer.invalidate(Restart::Once, |spec, rect| {
                 let is_marked = shows_pieces(rect) && touches(&marked, rect.grown(margin + rect.size().x / 32.0));
-                ![CHUNK_TRACK, WATER_TRACK].contains(&spec.key)
+                ![CASTER_TRACK, CHUNK_TRACK, WATER_TRACK].contains(&spec.key)
                     && (is_marked || touches(&changed, spec.ground_under(rect)))
             });
         }

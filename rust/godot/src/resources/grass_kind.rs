@@ -141,7 +141,8 @@ impl StrewnGrassRule {
         super::emit_changed_with_name(&mut self.base_mut(), &name);
     }
 
-    fn read(&self, watch: &mut Watch) -> Result<GrassRule, String> {
+    /// Its plain data.
+    pub fn read(&self, watch: &mut Watch) -> Result<GrassRule, String> {
         let kind = match &self.custom_kind {
             Some(custom) => {
                 watch.add(custom);

@@ -33,7 +33,7 @@ use strewn_geometry::Limit;
 
 use crate::untyped_properties::List;
 
-pub use grass_kind::read_grass_rules;
+pub use grass_kind::{StrewnGrassRule, read_grass_rules};
 pub use ground_material::{StrewnGroundMaterial, read_ground_materials};
 pub use map::{StrewnMap, read_maps};
 pub use model::material_edits;

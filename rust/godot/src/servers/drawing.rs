@@ -17,13 +17,15 @@ use godot::classes::rendering_server::{
 use godot::classes::{Material, RenderingServer};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
+use strewn_geometry::Aabb;
 use strewn_runtime::{Task, Work};
 use strewn_scatter::batching::{Batch, FLOATS_PER_INSTANCE, Role, Summary};
 use strewn_scatter::impostors::Impostor;
+use strewn_scatter::parts::Chunk;
 
 use super::Anchor;
 use super::materials::{Materials, Paint};
-use super::meshes::{OwnedRid, PieceMesh, ServerMesh, Teleporter};
+use super::meshes::{self, OwnedRid, PieceMesh, ServerMesh, Teleporter};
 use super::pool::{Fit, Pool, capacity_for};
 use crate::convert;
 use crate::upload::materials::Usage;
@@ -113,6 +115,14 @@ impl Drawn {
     }
 }
 
+fn shadows_of(role: Role) -> ShadowCastingSetting {
+    match role {
+        Role::Both => ShadowCastingSetting::ON,
+        Role::Seen => ShadowCastingSetting::OFF,
+        Role::Shadow => ShadowCastingSetting::SHADOWS_ONLY,
+    }
+}
+
 /// Everything that one node draws.
 #[derive(Default)]
 pub struct Drawing {
@@ -131,6 +141,11 @@ impl Drawing {
     pub fn batches(&self) -> impl Iterator<Item = (&Summary, [Rid; 2])> + Clone {
         let shown = self.live.values().filter(|drawn| drawn.shown);
         shown.filter_map(|drawn| Some((drawn.summary.as_ref()?, [drawn.instance.0, drawn.multimesh.as_ref()?.0.0])))
+    }
+
+    /// The batches and the chunks that are shown.
+    pub fn summaries(&self) -> impl Iterator<Item = &Summary> {
+        self.live.values().filter(|drawn| drawn.shown).filter_map(|drawn| drawn.summary.as_ref())
     }
 
     /// The batches that wait to be reused.
@@ -199,13 +214,8 @@ impl Drawing {
                 VisibilityRangeFadeMode::DISABLED,
             );
         }
-        let shadows = match batch.role {
-            Role::Both => ShadowCastingSetting::ON,
-            Role::Seen => ShadowCastingSetting::OFF,
-            Role::Shadow => ShadowCastingSetting::SHADOWS_ONLY,
-        };
         if drawn.summary.as_ref().is_none_or(|old| old.role != batch.role) {
-            server.instance_geometry_set_cast_shadows_setting(instance, shadows);
+            server.instance_geometry_set_cast_shadows_setting(instance, shadows_of(batch.role));
         }
         if replace(&mut drawn.is_in_sdfgi, batch.is_in_sdfgi()) != drawn.is_in_sdfgi {
             server.instance_geometry_set_flag(instance, InstanceFlags::USE_BAKED_LIGHT, drawn.is_in_sdfgi);
@@ -227,6 +237,24 @@ impl Drawing {
             .done();
         server.multimesh_set_mesh(multimesh.0, mesh.rid());
         Drawn::hidden(mesh, Some((multimesh, capacity)), anchor)
+    }
+
+    pub(super) fn create_chunk(
+        &mut self,
+        chunk: &Chunk,
+        paint: Paint,
+        materials: &mut Materials,
+        anchor: &Anchor,
+    ) -> Rid {
+        let mut drawn = Drawn::hidden(Rc::new(meshes::surface(&chunk.mesh, Some(chunk.origin))), None, anchor);
+        let mut server = RenderingServer::singleton();
+        server.instance_geometry_set_cast_shadows_setting(drawn.instance.0, shadows_of(chunk.role));
+        if chunk.role == Role::Shadow {
+            server.instance_geometry_set_flag(drawn.instance.0, InstanceFlags::USE_BAKED_LIGHT, false);
+        }
+        let bounds = Aabb::around(chunk.mesh.positions.iter().copied());
+        drawn.summary = Some(Summary::of_mesh(chunk.origin, bounds, chunk.mesh.triangles.len(), chunk.role));
+        self.add(drawn.into(), chunk.origin, paint, materials, anchor)
     }
 
     pub(super) fn create_mesh(

@@ -13,8 +13,7 @@ mod pages;
 mod pool;
 mod static_body;
 
-use godot::classes::rendering_server::ShadowCastingSetting;
-use godot::classes::{Material, RenderingServer};
+use godot::classes::Material;
 use godot::prelude::*;
 use strewn_runtime::{Frame, OutOfTime, Task, Work};
 use strewn_scatter::parts::Part;
@@ -170,19 +169,10 @@ impl Backend for Servers {
             Part::Announced(pieces) => Handle::Announced(pieces.clone()),
             Part::Batch(batch) => Handle::Drawn(drawing.create_batch(batch, true, materials, anchor)),
             Part::Chunk(chunk) => {
-                let (mesh, paint) = (
-                    meshes::surface(&chunk.mesh, Some(chunk.origin)),
-                    Paint::Surface { cell: chunk.cell, level: 0, own: None, given: None },
-                );
-                Handle::Drawn(drawing.create_mesh(mesh, chunk.origin, paint, materials, anchor))
+                let paint = Paint::Surface { cell: chunk.cell, level: 0, own: None, given: None };
+                Handle::Drawn(drawing.create_chunk(chunk, paint, materials, anchor))
             }
-            Part::Water(chunk) => {
-                let mesh = meshes::surface(&chunk.mesh, Some(chunk.origin));
-                let instance = drawing.create_mesh(mesh, chunk.origin, Paint::Water, materials, anchor);
-                RenderingServer::singleton()
-                    .instance_geometry_set_cast_shadows_setting(instance, ShadowCastingSetting::OFF);
-                Handle::Drawn(instance)
-            }
+            Part::Water(chunk) => Handle::Drawn(drawing.create_chunk(chunk, Paint::Water, materials, anchor)),
             Part::Floor(floor) => Handle::Solid(bodies.create_floor(floor, anchor), None),
             Part::Body(body) => {
                 let lines =

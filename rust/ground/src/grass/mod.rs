@@ -4,6 +4,7 @@
 mod kinds;
 mod mesh;
 pub mod patches;
+mod thumbnail;
 
 pub(crate) use kinds::built_in_rules;
 pub use kinds::{GrassKind, GrassRule, KINDS, STUBBLE};

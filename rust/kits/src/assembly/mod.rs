@@ -28,5 +28,6 @@ pub use check::{PartError, check};
 pub use layout::{Layout, Library, Scope, Used};
 pub use levels::{LEVELS, levels};
 pub use occlusion::bake_occlusion;
+pub(crate) use painter::{is_plain, spins};
 pub use palette::{Biome, Hex, Palette, Role};
 pub use part::Part;

@@ -23,6 +23,11 @@ pub fn is_plain(cue: f32) -> bool {
     ((cue + 1.0) * 127.5 - STILL).abs() < 1.0
 }
 
+/// Whether a vertex with that motion code spins.
+pub fn spins(cue: f32) -> bool {
+    (cue + 1.0) * 127.5 < STILL - 1.0
+}
+
 /// The inputs that all the solids of one piece are painted with.
 pub struct PaintContext<'a> {
     pub palette: &'a Palette,

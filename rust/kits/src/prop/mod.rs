@@ -3,6 +3,7 @@
 mod design;
 pub mod fence;
 mod footprint;
+pub mod merged;
 mod registry;
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};

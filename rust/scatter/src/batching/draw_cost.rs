@@ -50,6 +50,27 @@ pub struct DrawCost {
 }
 
 impl Summary {
+    /// Of one mesh that is in no layer, such as a chunk of ground or a patch of grass.
+    pub fn of_mesh(origin: DVec3, bounds: Aabb, triangles: usize, role: Role) -> Self {
+        let (layer, ring, variant, level, is_impostor, is_cutout, rules) = Default::default();
+        let (instances, visible) = (1, [0.0, f32::INFINITY]);
+        Self {
+            layer,
+            rules,
+            ring,
+            variant,
+            level,
+            is_impostor,
+            role,
+            is_cutout,
+            instances,
+            triangles,
+            origin,
+            bounds,
+            visible,
+        }
+    }
+
     /// How many passes draw the batch, for a camera at `eye` whose heading is `turn`, from 0 to 1.
     fn passes(&self, eye: DVec3, turn: f32, node_scale: f32) -> usize {
         let eye = (eye - self.origin).as_vec3();

@@ -9,7 +9,7 @@ use strewn_geometry::{Aabb, Rect};
 use super::{ALL_TRACKS, invalidate_areas};
 use crate::limits;
 use crate::maps::Palette;
-use crate::parts::{CHUNK_TRACK, Part, chunk_track, floor_track, split_chunks, water_track};
+use crate::parts::{CHUNK_TRACK, Part, caster_track, chunk_track, floor_track, split_chunks, water_track};
 use crate::stream::{Backend, Follows, Restart, Streamer, TrackSpec};
 use crate::terrain::{Revision, Terrain};
 
@@ -22,7 +22,7 @@ pub struct GroundLook {
     pub view_distance: f64,
     /// Multiplies the distances at which its mesh gets coarser.
     pub lod_scale: f64,
-    /// The tracks of the pages that its shader reads. Their keys are not those of the chunks or the water.
+    /// The tracks of the pages that its shader reads. Their keys are not those of the chunks, their shadow casters or the water.
     pub pages: Vec<TrackSpec<Part>>,
 }
 
@@ -76,7 +76,7 @@ impl GroundState {
             chunks.rings.ranges.iter_mut().for_each(|range| *range *= look.lod_scale);
             let chunks = split_chunks(chunks, &self.lamps);
             let water = terrain.has_water(Rect::EVERYWHERE).then(|| water_track(terrain, look.view_distance));
-            [chunks].into_iter().chain(water).chain(look.pages).collect()
+            [chunks, caster_track(terrain, look.view_distance)].into_iter().chain(water).chain(look.pages).collect()
         });
         streamer.set_tracks(Follows::Cameras, tracks.unwrap_or_default());
     }

@@ -4,6 +4,9 @@
 //! quads only where earthworks reshape the ground. Each of its vertices is then lifted by the most that the true
 //! ground bulges above any quad beside it. So drawn ground is never below the true ground, and nothing that stands on
 //! the true ground floats, at any distance. Skirts reach down to the true ground, which closes every crack.
+//!
+//! The chunks that are finer than the terrain are small and many, so they cast no shadow. One chunk of the terrain's own quads
+//! casts it for them, whose vertices are lowered in the same way, so that it never shadows the ground over it.
 
 use std::sync::Arc;
 
@@ -12,14 +15,17 @@ use strewn_geometry::{Mesh, Rect};
 use strewn_runtime::Cancel;
 
 use super::Part;
+use crate::batching::Role;
 use crate::maps::Palette;
 use crate::stream::{Built, Cell, Follows, Rings, TerrainDependency, TrackSpec};
 use crate::terrain::{Diagonal, TILE_QUADS, Terrain};
 
 /// Quads along a side of a drawn chunk.
-const CHUNK_QUADS: i32 = 32;
+const CHUNK_QUADS: i32 = 64;
 /// How far each ring reaches, in its own chunks.
-const RING_CHUNKS: f64 = 2.5;
+const RING_CHUNKS: f64 = 1.0;
+/// How far shadow casters reach, in their own chunks. It is past the last of the chunks that they cast for.
+const CASTER_CHUNKS: f64 = RING_CHUNKS * 0.75;
 /// Quads along a side of a tile of collision. Jolt works in blocks of vertices, and this makes 32 of them.
 const FLOOR_QUADS: u32 = 31;
 /// The most fine quads along a side of a quad of collision. Where the ground is reshaped, its square of fine tiles
@@ -39,6 +45,8 @@ pub struct Chunk {
     pub origin: DVec3,
     /// The surface, then its skirts.
     pub mesh: Mesh,
+    /// The passes that it is drawn in.
+    pub role: Role,
 }
 
 /// A square of solid ground.
@@ -69,6 +77,8 @@ fn local(terrain: &Terrain, offset: UVec2, height: f32) -> Vec3 {
 
 /// The key of the track of the ground's meshes, and of that of its collision.
 pub const CHUNK_TRACK: u32 = 0;
+/// The key of the track of its shadow casters.
+pub const CASTER_TRACK: u32 = 1001;
 
 fn ground_track(
     terrain: &Arc<Terrain>,
@@ -147,14 +157,30 @@ pub fn chunk_track(terrain: &Arc<Terrain>, palette: Palette, distance: f64) -> T
         .map(|ring| near_cell.min_element() * RING_CHUNKS * f64::from(1 << ring));
     let rings = Rings { origin: terrain.extent().min, near_cell, ranges: inner.chain([f64::INFINITY]).collect() };
     let (rings, shaped) = (rings.up_to(distance), terrain.clone());
+    // If even the coarsest chunks are finer than the terrain, they are few, and are everywhere.
+    let first_casting = if u32::from(rings.last()) < own_ring { 0 } else { own_ring };
     let track = ground_track(terrain, Follows::Cameras, rings.clone(), move |terrain, cell, cancel| {
         // A far chunk reads all the ground under it once, which on a large terrain would fill the shared cache.
         let private = (u32::from(cell.ring) >= own_ring + 2).then(|| terrain.with_private_cache()).flatten();
         let mesher = Mesher::new(private.as_ref().unwrap_or(terrain), cell);
-        mesher.and_then(|mesher| mesher.chunk(&palette, cancel)).map(Part::Chunk).into_iter().collect()
+        let role = if u32::from(cell.ring) < first_casting { Role::Seen } else { Role::Both };
+        mesher.and_then(|mesher| mesher.chunk(Some(&palette), role, cancel)).map(Part::Chunk).into_iter().collect()
     });
     let can_split = move |cell: Cell| u32::from(cell.ring) > own_ring || shaped.is_reshaped(rings.rect(cell));
     TrackSpec { can_split: Some(Arc::new(can_split)), ..track }
+}
+
+/// The track that casts the shadows of the chunks of [`chunk_track`] that cast none themselves.
+pub fn caster_track(terrain: &Arc<Terrain>, distance: f64) -> TrackSpec<Part> {
+    let near_cell = terrain.step() * f64::from(CHUNK_QUADS);
+    let ranges = vec![(near_cell.min_element() * CASTER_CHUNKS).min(distance)];
+    let rings = Rings { origin: terrain.extent().min, near_cell, ranges };
+    let track = ground_track(terrain, Follows::Cameras, rings.clone(), move |terrain, cell, cancel| {
+        let mesher = Mesher::new(terrain, Cell { ring: terrain.subdivisions().ilog2() as u8, ..cell });
+        let mesher = mesher.filter(|own| own.stride > 1 && terrain.is_reshaped(rings.rect(cell)));
+        mesher.and_then(|mesher| mesher.chunk(None, Role::Shadow, cancel)).map(Part::Chunk).into_iter().collect()
+    });
+    TrackSpec { key: CASTER_TRACK, ..track }
 }
 
 /// How the true ground lies against one coarse quad.
@@ -162,15 +188,17 @@ pub fn chunk_track(terrain: &Arc<Terrain>, palette: Palette, distance: f64) -> T
 struct Relief {
     /// The most that it rises above the quad.
     bulge: f32,
+    /// The most that it sinks below the quad, which is infinite in a hole.
+    dip: f32,
     /// Its lowest point.
     floor: f32,
 }
 
 impl Relief {
-    const NONE: Self = Self { bulge: 0.0, floor: f32::INFINITY };
+    const NONE: Self = Self { bulge: 0.0, dip: 0.0, floor: f32::INFINITY };
 
     fn union(self, other: Self) -> Self {
-        Self { bulge: self.bulge.max(other.bulge), floor: self.floor.min(other.floor) }
+        Self { bulge: self.bulge.max(other.bulge), dip: self.dip.max(other.dip), floor: self.floor.min(other.floor) }
     }
 }
 
@@ -199,8 +227,15 @@ impl<'a> Mesher<'a> {
     /// The height of a fine vertex. A coarse chunk closes the holes of pads, which would take its own large quads.
     #[inline]
     fn height(&self, vertex: UVec2) -> f32 {
+        self.height_and_hole(vertex).0
+    }
+
+    /// The same, and whether a pad has a hole there.
+    #[inline]
+    fn height_and_hole(&self, vertex: UVec2) -> (f32, bool) {
         let offset = if self.is_shaped { self.terrain.fine_offset(vertex) } else { 0.0 };
-        self.terrain.unshaped_fine_height(vertex) + if offset.is_nan() && self.stride > 1 { 0.0 } else { offset }
+        let closed = if offset.is_nan() && self.stride > 1 { 0.0 } else { offset };
+        (self.terrain.unshaped_fine_height(vertex) + closed, offset.is_nan())
     }
 
     /// Fine quads between the vertices at which the true ground is compared with the chunk.
@@ -240,8 +275,9 @@ impl<'a> Mesher<'a> {
                 (true, false) => far_plane,
                 (false, _) => near_plane.min(far_plane),
             };
-            let true_height = height(column(x), low.y + z);
-            relief = relief.union(Relief { bulge: true_height - coarse, floor: true_height });
+            let (true_height, is_hole) = self.height_and_hole(UVec2::new(column(x), low.y + z) * sample);
+            let dip = if is_hole { f32::INFINITY } else { coarse - true_height };
+            relief = relief.union(Relief { bulge: true_height - coarse, dip, floor: true_height });
         }
         relief
     }
@@ -267,7 +303,7 @@ impl<'a> Mesher<'a> {
         Vec3::new(x, 1.0, z)
     }
 
-    fn chunk(&self, palette: &Palette, cancel: &Cancel) -> Option<Chunk> {
+    fn chunk(&self, palette: Option<&Palette>, role: Role, cancel: &Cancel) -> Option<Chunk> {
         let IVec2 { x: across, y: deep } = self.quads;
         // With an apron of one quad, so that neighbours lift their shared edge alike.
         let mut reliefs = Vec::new();
@@ -287,14 +323,11 @@ impl<'a> Mesher<'a> {
             let beside = [0, 1, across + 2, across + 3].map(|offset| reliefs[(z * (across + 2) + x + offset) as usize]);
             let relief = beside.into_iter().fold(Relief::NONE, Relief::union);
             let vertex = self.vertex(x, z);
-            let height = self.height(vertex) + relief.bulge;
+            let height = self.height(vertex) + if role == Role::Shadow { -relief.dip } else { relief.bulge };
             let position = local(self.terrain, vertex - self.vertex(0, 0), height);
-            mesh.push_vertex(
-                position,
-                self.normal(x, z),
-                palette.color(self.terrain, vertex / self.terrain.subdivisions()),
-            );
-            floors.push(if height.is_nan() { height } else { relief.floor });
+            let color = palette.map_or(Vec3::ONE, |own| own.color(self.terrain, vertex / self.terrain.subdivisions()));
+            mesh.push_vertex(position, self.normal(x, z), color);
+            floors.push(if height.is_finite() { relief.floor.min(height) } else { height });
         }
         let index = |x: i32, z: i32| (z * (across + 1) + x) as u32;
         for (x, z) in (0..deep).flat_map(|z| (0..across).map(move |x| (x, z))) {
@@ -308,7 +341,7 @@ impl<'a> Mesher<'a> {
         let overlap = self.terrain.step().min_element() as f32 * 0.1 + if self.is_shaped { 2.0 } else { 0.0 };
         hang_skirt(&mut mesh, &rim, &floors, overlap);
         cut_holes(&mut mesh)?;
-        Some(Chunk { cell: self.cell, origin: corner(self.terrain, self.vertex(0, 0)), mesh })
+        Some(Chunk { cell: self.cell, origin: corner(self.terrain, self.vertex(0, 0)), mesh, role })
     }
 }
 

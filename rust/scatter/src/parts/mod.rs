@@ -10,7 +10,7 @@ mod water;
 
 pub use crate::maps::Palette;
 pub use body::{Body, Collider, body_track, layers_of};
-pub use ground::{CHUNK_TRACK, Chunk, Floor, chunk_track, floor_track};
+pub use ground::{CASTER_TRACK, CHUNK_TRACK, Chunk, Floor, caster_track, chunk_track, floor_track};
 pub use layers::layer_tracks;
 pub use lit_chunks::split_chunks;
 pub use page::Page;

@@ -16,6 +16,7 @@ use strewn_geometry::{Mesh, Rect};
 use strewn_runtime::Cancel;
 
 use super::{Chunk, Part};
+use crate::batching::Role;
 use crate::stream::{Built, Cell, Follows, Rings, TerrainDependency, TrackSpec};
 use crate::terrain::earthworks::{WaterMark, river_depth};
 use crate::terrain::{Diagonal, Terrain};
@@ -25,7 +26,7 @@ pub const WATER_TRACK: u32 = 1000;
 /// Metres along a side of the nearest ring's cells.
 const NEAR_CELL: f64 = 64.0;
 /// How far each ring reaches, in its own cells.
-const RING_CELLS: f64 = 2.5;
+const RING_CELLS: f64 = 1.25;
 /// Quads along a side of a cell's grid.
 const QUADS: i32 = 64;
 /// Rivers are strips from this ring on.
@@ -120,5 +121,5 @@ fn surface(terrain: &Terrain, cell: Cell, rect: Rect, cancel: &Cancel) -> Option
         builder.mesh.triangles.extend(Diagonal::Anti.triangles(corners));
     }
     let origin = DVec3::new(rect.min.x, 0.0, rect.min.y);
-    (!builder.mesh.triangles.is_empty()).then_some(Chunk { cell, origin, mesh: builder.mesh })
+    (!builder.mesh.triangles.is_empty()).then_some(Chunk { cell, origin, mesh: builder.mesh, role: Role::Seen })
 }

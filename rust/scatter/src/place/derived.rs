@@ -32,6 +32,8 @@ pub enum Derived {
     Curvature,
     /// 0 on a steep slope that faces -Z, 0.5 on level ground and 1 on one that faces +Z.
     Sunlight,
+    /// From 0 at the terrain's lowest ground to 1 at its highest. See [`crate::terrain::Layout::altitudes`].
+    Altitude,
     /// The share of the ground that the rules are expected to cover with crowns.
     Canopy,
     /// 0.5 at the forest's edge, 0 well outside and 1 well inside.
@@ -40,7 +42,7 @@ pub enum Derived {
 
 impl Derived {
     /// Each with its name.
-    pub const ALL: [(&'static str, Self); 10] = [
+    pub const ALL: [(&'static str, Self); 11] = [
         ("road", Self::Road),
         ("road_distance", Self::RoadDistance),
         ("water", Self::Water),
@@ -49,6 +51,7 @@ impl Derived {
         ("wetness", Self::Wetness),
         ("curvature", Self::Curvature),
         ("sunlight", Self::Sunlight),
+        ("altitude", Self::Altitude),
         ("canopy", Self::Canopy),
         ("forest_edge", Self::ForestEdge),
     ];
@@ -62,6 +65,7 @@ impl Derived {
     pub fn reach(self, terrain: &Terrain) -> f64 {
         match self {
             Self::Road | Self::RoadDistance | Self::Water | Self::WaterDistance | Self::PadDistance => 0.0,
+            Self::Altitude => 0.0,
             Self::Wetness | Self::Curvature | Self::Sunlight => relief_reach(terrain),
             Self::Canopy | Self::ForestEdge => forest::REACH + relief_reach(terrain),
         }
@@ -93,6 +97,10 @@ impl Derived {
             Self::Sunlight => {
                 let gradient = relief(terrain, at).0;
                 (0.5 - gradient.y / (1.0 + gradient.length_squared()).sqrt()).clamp(0.0, 1.0)
+            }
+            Self::Altitude => {
+                let [low, high] = terrain.layout().altitudes();
+                ((spot.height() - low) / (high - low)).clamp(0.0, 1.0)
             }
             Self::Canopy => land.forest.as_ref().map_or(0.0, |forest| forest.canopy(at)),
             Self::ForestEdge => land.forest.as_ref().map_or(0.0, |forest| forest.edge(at)),

@@ -54,8 +54,11 @@ impl Heightmap {
     /// The ground that the pixels describe.
     pub fn into_terrain(self) -> Result<Terrain, HeightmapError> {
         let heights = self.height_range()?;
-        let layout =
-            Layout { sea_level: self.sea_level, ..Layout::centred(self.size, self.pixels.size() - 1, heights) };
+        let layout = Layout {
+            sea_level: self.sea_level,
+            relief: heights,
+            ..Layout::centred(self.size, self.pixels.size() - 1, heights)
+        };
         Ok(Terrain::new(layout, Some(Arc::new(self))))
     }
 

@@ -53,6 +53,11 @@ pub trait Source: Send + Sync {
     fn tile(&self, first: UVec2) -> Tile;
 }
 
+/// The ends of the map `altitude` are multiples of this many metres.
+const ALTITUDE_STEP: f32 = 100.0;
+/// And they are at least this far apart, so that low hills have no tree line.
+const LEAST_ALTITUDE_SPAN: f32 = 500.0;
+
 /// A terrain's size, sea level and names.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layout {
@@ -66,6 +71,8 @@ pub struct Layout {
     pub diagonal: Diagonal,
     /// No height is outside these two, before any earthworks.
     pub heights: [f32; 2],
+    /// The lowest and the highest ground, where that is known before any tile is read. Otherwise both are 0.
+    pub relief: [f32; 2],
     /// Nothing is placed below this.
     pub sea_level: Option<f32>,
     /// Biomes, whose weights add up to one.
@@ -81,7 +88,15 @@ impl Layout {
     fn centred(size: DVec2, quads: UVec2, heights: [f32; 2]) -> Self {
         let extent = Rect { min: size * -0.5, max: size * 0.5 };
         let (diagonal, (biomes, maps)) = (Diagonal::Anti, Default::default());
-        Self { extent, area: extent, quads, diagonal, heights, sea_level: None, biomes, maps, channel_shift: 0 }
+        let (relief, sea_level) = ([0.0; 2], None);
+        Self { extent, area: extent, quads, diagonal, heights, relief, sea_level, biomes, maps, channel_shift: 0 }
+    }
+
+    /// The heights at which the map `altitude` is 0 and 1. They are rounded, so that sculpting seldom moves them.
+    pub fn altitudes(&self) -> [f32; 2] {
+        let [low, high] = self.relief.map(|height| (height / ALTITUDE_STEP).trunc() * ALTITUDE_STEP);
+        let low = self.sea_level.map_or(low, |sea| sea.max(low));
+        [low, high.max(low + LEAST_ALTITUDE_SPAN)]
     }
 
     /// Tiles in x and z.

@@ -73,10 +73,10 @@ impl Terrain {
         self.with_caches(tiles, self.shaping.as_ref().map(Shaping::uncached), edits)
     }
 
-    /// Whether a rule finds the same names, sea, spacing and diagonal in both terrains.
+    /// Whether a rule finds the same names, sea, altitudes, spacing and diagonal in both terrains.
     pub fn is_like(&self, other: &Self) -> bool {
-        let [own, others] =
-            [&self.layout, &other.layout].map(|own| (&own.biomes, &own.maps, own.sea_level, own.diagonal));
+        let [own, others] = [&self.layout, &other.layout]
+            .map(|own| (&own.biomes, &own.maps, own.sea_level, own.altitudes(), own.diagonal));
         own == others && self.step().abs_diff_eq(other.step(), 1e-9)
     }
 

@@ -73,6 +73,14 @@ impl RoadBridges {
         !self.is_edited(node) && self.read_at.is_some() && is_current && !self.is_busy() && self.are_shown_built()
     }
 
+    /// Whether a bridge is being found or built.
+    pub fn is_building(&self) -> bool {
+        let is_building = |fence: &Gd<StrewnFence3D>| {
+            fence.is_instance_valid() && !builder::is_built(fence) && !fence.bind().has_failed()
+        };
+        self.job.is_some() || self.shown.iter().any(|(_, fence)| is_building(fence))
+    }
+
     fn are_shown_built(&self) -> bool {
         self.shown.iter().all(|(_, fence)| !fence.is_instance_valid() || builder::is_built(fence))
     }

@@ -129,6 +129,10 @@ impl IPath3D for StrewnRoad3D {
 }
 
 impl StrewnRoad3D {
+    pub fn is_building(&self) -> bool {
+        self.bridges.as_ref().is_some_and(RoadBridges::is_building)
+    }
+
     fn edited(&mut self, property: &str) {
         if property == "ground" {
             self.finder = GroundFinder::default();

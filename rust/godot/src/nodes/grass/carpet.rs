@@ -10,6 +10,7 @@ use strewn_geometry::Mesh;
 use strewn_ground::grass::patches::Picked;
 use strewn_ground::grass::{Density, patch_mesh, patches};
 use strewn_ground::page_table::PageTable;
+use strewn_scatter::batching::{Role, Summary};
 use strewn_scatter::camera::Camera;
 use strewn_scatter::stream::Cell;
 
@@ -130,6 +131,17 @@ impl Carpet {
         }
         unwanted.iter().for_each(|instance| server.instance_set_visible(instance.0, false));
         self.spare.append(&mut unwanted);
+    }
+
+    /// Each patch, for estimating what a view costs.
+    pub fn summaries(&self) -> Vec<Summary> {
+        let summary = |(&patch, (_, own)): (&Cell, &(OwnedRid, Picked))| {
+            let (rect, &(.., triangles)) =
+                (patches::rect_of(patch), self.meshes.get(usize::from(patch.ring + own.lod))?);
+            let bounds = strewn_geometry::Aabb { min: Vec3::ZERO, max: Vec3::splat(rect.size().x as f32) };
+            Some(Summary::of_mesh(glam::DVec3::new(rect.min.x, 0.0, rect.min.y), bounds, triangles, Role::Seen))
+        };
+        self.instances.iter().filter_map(summary).collect()
     }
 
     /// How many patches there are, and their triangles.

@@ -13,6 +13,7 @@ use strewn_ground::limits::{GRASS_DISTANCE, GRASS_KINDS};
 use strewn_ground::surface::{GrassStyle, PageContents, Surface};
 use strewn_macros::{properties, thread_guard};
 use strewn_runtime::Frame;
+use strewn_scatter::batching::DrawCost;
 use strewn_scatter::invalidation::invalidate_areas;
 use strewn_scatter::limits;
 use strewn_scatter::stream::Follows;
@@ -140,6 +141,11 @@ impl StrewnGrass3D {
     /// What lies on its terrain, as it was last read.
     pub fn surface(&self) -> Option<Arc<Surface>> {
         self.surface.surface.clone()
+    }
+
+    /// What its patches cost, for its first camera if that looks `toward` a global direction.
+    pub fn cost(&self, toward: Vector3) -> DrawCost {
+        self.driver.costs(self.carpet.summaries().iter(), toward).into_values().next().unwrap_or_default()
     }
 
     fn reach(&self) -> f64 {

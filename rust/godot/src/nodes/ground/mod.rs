@@ -16,6 +16,7 @@ use strewn_ground::materials::MaterialRule;
 use strewn_ground::surface::{GroundStyle, PageContents, Surface};
 use strewn_macros::{properties, thread_guard};
 use strewn_runtime::Frame;
+use strewn_scatter::batching::DrawCost;
 use strewn_scatter::invalidation::{GroundLook, GroundState};
 use strewn_scatter::limits;
 use strewn_scatter::quality::Quality;
@@ -265,6 +266,11 @@ impl StrewnGround3D {
     /// What lies on its terrain, as it was last read.
     pub fn surface(&self) -> Option<Arc<Surface>> {
         self.surface.surface.clone()
+    }
+
+    /// What its chunks and its water cost, for its first camera if that looks `toward` a global direction.
+    pub fn cost(&self, toward: Vector3) -> DrawCost {
+        self.driver.costs(self.driver.servers.drawing.summaries(), toward).into_values().next().unwrap_or_default()
     }
 
     fn style(&self) -> GroundStyle {

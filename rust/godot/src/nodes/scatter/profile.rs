@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
 use strewn_macros::thread_guard;
-use strewn_scatter::batching::{FLOATS_PER_INSTANCE, Role, Span, Summary, cost_by_rule};
+use strewn_scatter::batching::{FLOATS_PER_INSTANCE, Role, Span, Summary};
 use strewn_scatter::invalidation::ScatterState;
 
 use super::StrewnScatter3D;
@@ -58,15 +58,11 @@ impl StrewnScatter3D {
     /// The pieces, draw calls and triangles of each rule, by the keys of its layer and itself, for its first camera if that looks
     /// `toward` a global direction. A rule key of 0 is the whole layer.
     pub fn costs(&self, toward: Vector3) -> BTreeMap<[u32; 2], [usize; 3]> {
-        let (anchor, mut all) = (self.driver.servers.anchor(), BTreeMap::<_, [usize; 3]>::new());
+        let mut all = BTreeMap::<_, [usize; 3]>::new();
         for ((layer, rule), count) in self.driver.streamer.pieces_by_rule() {
             [rule, 0].into_iter().for_each(|rule| all.entry([layer.into(), rule]).or_default()[0] += count);
         }
-        let toward = convert::ground_point(anchor.to_local.basis * toward).as_vec2();
-        let (batches, eye) = (self.driver.servers.drawing.batches(), self.driver.local_eye().unwrap_or_default());
-        for ((layer, rule), cost) in
-            cost_by_rule(batches.map(|own| own.0), (eye, toward), viewers::scale_of(&anchor.transform))
-        {
+        for ((layer, rule), cost) in self.driver.costs(self.driver.servers.drawing.summaries(), toward) {
             all.entry([layer.into(), rule.unwrap_or(0)]).or_default()[1..]
                 .copy_from_slice(&[cost.draw_calls, cost.triangles]);
         }

@@ -15,6 +15,7 @@ use strewn_scatter::place::KeepOut;
 use strewn_scatter::terrain::Terrain;
 use strewn_scatter::terrain::earthworks::{Crossing, Design, PadKind, RoadStyle, RoadSurface};
 
+use super::merging::Merging;
 use super::smoke;
 use crate::nodes::builder::{self, BuildError, Children, result_of};
 use crate::nodes::earthworks::{ROAD_GROUP, Sketch, Sketches, relative_transform};
@@ -40,6 +41,8 @@ pub struct Layout {
     pub transforms: Vec<Transform3D>,
     /// Those that smoke.
     chimneys: Vec<Vec3>,
+    /// The ground under each metre of its fences, whose merged meshes do not follow the ground by themselves.
+    fence_heights: Vec<f32>,
     pub doors: Vec<Vector3>,
     pub entrances: Vec<Vector3>,
 }
@@ -62,6 +65,7 @@ pub struct SettlementBuild {
     phase: Phase,
     recipes: BTreeMap<(&'static str, i64), Gd<StrewnProp>>,
     added: Vec<Gd<Node3D>>,
+    merging: Option<Merging>,
 }
 
 /// The ground that a settlement depends on. `transform` is to the ground's space.
@@ -170,6 +174,7 @@ impl SettlementBuild {
             phase: Phase::Reading,
             recipes: BTreeMap::new(),
             added: Vec::new(),
+            merging: None,
         })
     }
 
@@ -218,13 +223,14 @@ impl SettlementBuild {
         while !children.is_unchanged && self.added.len() < total {
             frame.spend(Work(Task::Nodes, 4), || {
                 let index = self.added.len();
-                let child = if index < count {
+                let mut child = if index < count {
                     self.prop(&layout, index)
                 } else if let Some(fence) = layout.plan.fences.get(index - count) {
                     self.fence(fence)
                 } else {
                     smoke::above(&layout.chimneys)
                 };
+                child.set_visible(index >= built_count);
                 children.add(child.clone());
                 self.added.push(child);
             })?;
@@ -234,7 +240,15 @@ impl SettlementBuild {
                 || builder::is_built(child)
                 || child.clone().try_cast().is_ok_and(|own: Gd<StrewnFence3D>| own.bind().has_failed())
         };
-        self.added.iter().take(built_count).rev().all(is_built).then_some(()).ok_or(BuildError::Waiting)
+        self.added.iter().take(built_count).rev().all(is_built).then_some(()).ok_or(BuildError::Waiting)?;
+        if children.is_unchanged || !scheduler::is_drawing() {
+            return Ok(());
+        }
+        if self.merging.is_none() {
+            self.merging =
+                Some(frame.spend(Work(Task::Sample, built_count), || Merging::start(&self.added[..built_count]))?);
+        }
+        self.merging.iter_mut().try_for_each(|merging| merging.advance(children, frame))
     }
 
     fn lay_out(&self, plan: Plan) -> Layout {
@@ -244,7 +258,18 @@ impl SettlementBuild {
         let transforms: Vec<_> = plan.pieces.iter().map(|own| own.transform(height)).collect();
         let smoking = plan.pieces.iter().zip(&transforms).filter(|_| self.look.smoke && scheduler::is_drawing());
         let chimneys = smoking.filter_map(|(own, transform)| Some(transform.transform_point3(own.chimney()?)));
+        let metres = |span: &[DVec2]| {
+            let (from, to, count) = (span[0], span[1], span[0].distance(span[1]).ceil().max(1.0));
+            (0..=count as usize).map(move |step| from.lerp(to, step as f64 / count))
+        };
         Layout {
+            fence_heights: plan
+                .fences
+                .iter()
+                .flat_map(|fence| fence.points.windows(2))
+                .flat_map(metres)
+                .map(height)
+                .collect(),
             chimneys: chimneys.collect(),
             transforms: transforms.iter().map(convert::transform).collect(),
             doors: on_ground(&plan.doors),

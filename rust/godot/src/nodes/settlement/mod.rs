@@ -1,6 +1,7 @@
 //! `StrewnSettlement3D`.
 
 mod build;
+mod merging;
 mod smoke;
 
 use std::sync::{Arc, Mutex, PoisonError};
@@ -137,6 +138,10 @@ impl INode3D for StrewnSettlement3D {
 impl StrewnSettlement3D {
     fn edited(&mut self, _property: &str) {
         self.builder.invalidate(self.base().instance_id());
+    }
+
+    pub fn is_building(&self) -> bool {
+        self.builder.is_building()
     }
 
     fn find_ground(&mut self) -> Result<(GroundSampler, Option<Transform3D>), String> {
