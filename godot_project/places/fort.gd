@@ -1,4 +1,4 @@
-extends Node3D
+extends StrewnStaticBatch3D
 ## A walled fort with a gate, round a hall that can be entered.
 
 const GATEHOUSE: JSON = preload("gatehouse.json")
@@ -89,8 +89,8 @@ func dress_road(scatter: StrewnScatter3D) -> void:
 		add_child(fence)
 
 
-func is_built() -> bool:
-	return get_children().all(func(child: Node) -> bool: return child.call("is_built"))
+func is_complete() -> bool:
+	return is_built() and walls.is_built() and hall.is_built()
 
 
 func _add_prop(property: String, value: String, at: Vector3) -> StrewnPiece3D:

@@ -49,7 +49,7 @@ func build(scatter: StrewnScatter3D) -> void:
 ## Whether every settlement, bridge and wall is there.
 func is_built() -> bool:
 	var is_done: Callable = func(child: Node) -> bool: return child.call("is_built")
-	return not highway.is_empty() and get_children().all(is_done)
+	return not highway.is_empty() and fort.is_complete() and get_children().all(is_done)
 
 
 ## The first place on the road from the village from which the fort is in view.

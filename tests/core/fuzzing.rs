@@ -5,7 +5,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use glam::{DVec2, IVec2};
 use serde_json::Value;
 use strewn_geometry::json::parse_yaml;
-use strewn_kits::recipe::Draft;
+use strewn_geometry::{DiskCache, Recipe};
+use strewn_kits::plant::Plant;
+use strewn_kits::recipe::{Draft, parse_species};
 use strewn_kits::wall::Wall;
 use strewn_ruins::export::Tile;
 use strewn_ruins::{Config, Preset, World};
@@ -78,6 +80,34 @@ fn styles_and_world_files() {
         Draft::parse(bytes).and_then(Draft::into_wall_style).is_ok_and(|style| Wall::new(style).check_all().is_ok())
     });
     fuzz(2000, 8 * MIB, text(&["world.yaml"]), |bytes| strewn_kits::rooms::World::parse(bytes).is_ok());
+}
+
+#[test]
+fn species() {
+    fuzz(400, 128 * MIB, text(&["../0.2/species.json"]), |bytes| {
+        let plant = parse_species(bytes).ok().map(Plant::new).filter(|own| own.check().is_ok());
+        plant.is_some_and(|own| own.footprint().bounds.size().is_finite() && !own.build().levels.is_empty())
+    });
+}
+
+/// It takes a file only if that is whole.
+#[test]
+fn the_disk_cache() {
+    let folder = tempfile::tempdir().unwrap();
+    let cache = DiskCache { folder: folder.path().into(), most_bytes: MIB, version: "1" };
+    let good = cache.get_or_make("map", || (0..=255).cycle().take(4000).collect());
+    let path = std::fs::read_dir(folder.path()).unwrap().next().unwrap().unwrap().path();
+    let file = std::fs::read(&path).unwrap();
+    let spoil = |spoiler: &mut Spoiler| if spoiler.below(9) == 0 { file.clone() } else { spoiler.bytes(&file) };
+    fuzz(1000, MIB, spoil, |bytes| {
+        std::fs::write(&path, bytes).unwrap();
+        cache.get("map").inspect(|found| assert!(*found == good)).is_some()
+    });
+    std::fs::File::create(&path).unwrap().set_len(64 * MIB).unwrap();
+    assert!(
+        allocation_counter::measure(|| assert!(cache.get("map").is_none())).bytes_max < MIB,
+        "a huge file is not read"
+    );
 }
 
 #[test]

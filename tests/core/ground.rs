@@ -4,8 +4,9 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 use strewn_geometry::Hash;
 use strewn_runtime::Cancel;
+use strewn_scatter::batching::Role;
 use strewn_scatter::maps::{Dab, Map, Paint};
-use strewn_scatter::parts::{Chunk, Floor, Palette, Part, chunk_track, floor_track};
+use strewn_scatter::parts::{Chunk, Floor, Palette, Part, caster_track, chunk_track, floor_track};
 use strewn_scatter::stream::{Cell, TrackSpec};
 use strewn_scatter::terrain::Terrain;
 use strewn_scatter::terrain::earthworks::{Design, Earthworks, RoadStyle, Shaper, Work};
@@ -46,9 +47,9 @@ proptest! {
     fn every_ring_covers_the_terrain_and_is_nowhere_below_it(seed: u64, rise in 5.0..80.0_f32) {
         let terrain = hills(seed, rise);
         let track = chunk_track(&terrain, Palette::default(), 16_000.0);
-        prop_assert_eq!(track.rings.last(), OWN_RING + 4);
+        prop_assert_eq!(track.rings.last(), OWN_RING + 3);
         let mut random = Hash::new(seed);
-        for ring in 0..=4 {
+        for ring in 0..=3 {
             let (mut area, mut highest) = (0.0, 0.0_f64);
             let chunks: Vec<_> = (0..121).filter_map(|index| chunk(&track, Cell { ring: OWN_RING + ring, x: index % 11, z: index / 11 })).collect();
             for [a, b, c] in chunks.iter().flat_map(triangles).filter(|&triangle| normal(triangle).y > 0.0) {
@@ -71,8 +72,8 @@ proptest! {
 fn skirts_go_all_round_face_out_and_reach_below_the_true_ground() {
     let terrain = hills(1, 60.0);
     let track = chunk_track(&terrain, Palette::default(), 16_000.0);
-    for ring in 0..=4 {
-        let chunk = chunk(&track, Cell { ring: OWN_RING + ring, x: i32::from(ring < 4), z: 0 }).unwrap();
+    for ring in 0..=3 {
+        let chunk = chunk(&track, Cell { ring: OWN_RING + ring, x: i32::from(ring < 3), z: 0 }).unwrap();
         let bounds = chunk.mesh.bounds();
         let (centre, size) = (chunk.origin + bounds.centre().as_dvec3(), (bounds.max - bounds.min).xz().as_dvec2());
         let walls: Vec<_> = triangles(&chunk).filter(|&triangle| normal(triangle).y == 0.0).collect();
@@ -130,6 +131,20 @@ fn only_ground_near_a_road_is_finer_and_there_it_is_drawn_and_solid_exactly() {
     assert!(middles.iter().all(|&at| lift(&terrain, at).abs() < 1e-3));
     assert!(middles.iter().any(|at| (at.y as f32 - terrain.unshaped_height(at.xz())).abs() > 0.3));
 
+    assert_eq!([finest.role, chunk(&chunks, cell(&chunks, OWN_RING, 19.0)).unwrap().role], [Role::Seen, Role::Both]);
+    let casters = caster_track(&terrain, 16_000.0);
+    assert!(casters.rings.reach() > chunks.rings.inner(OWN_RING) * 1.3);
+    assert!(chunk(&casters, cell(&casters, 0, 400.0)).is_none());
+    let caster = chunk(&casters, cell(&casters, 0, 19.0)).unwrap();
+    let tops = triangles(&caster).filter(|&triangle| normal(triangle).y > 0.0);
+    let lifts: Vec<f64> =
+        tops.flat_map(|[a, b, c]| [a, a.midpoint(b), (a + b + c) / 3.0]).map(|at| lift(&terrain, at)).collect();
+    assert!(caster.role == Role::Shadow && lifts.iter().all(|lift| (-4.0..0.01).contains(lift)));
+    assert!(
+        lifts.iter().filter(|lift| lift.abs() < 1e-3).count() * 10 > lifts.len() * 8,
+        "it is exact away from the road"
+    );
+
     let [near, far] = [19.0, 300.0].map(|z| (floors.build)(cell(&floors, 0, z), &Cancel::default()).parts);
     assert_eq!([near.len(), far.len()], [16, 1]);
     for part in near {
@@ -159,7 +174,7 @@ fn ground_takes_its_biomes_colour_with_maps_over_it() {
         (DVec2::new(1900.0, 1500.0), Vec3::Z),
         (DVec2::new(0.0, 1024.0), Vec3::ONE),
     ] {
-        let cell = ((at + 5120.0) / 128.0).as_ivec2();
+        let cell = ((at + 5120.0) / 256.0).as_ivec2();
         let chunk = chunk(&track, Cell { ring: OWN_RING, x: cell.x, z: cell.y }).unwrap();
         assert!(chunk.mesh.colors[0].distance(color) < 0.1, "{} at {at}", chunk.mesh.colors[0]);
     }

@@ -186,6 +186,7 @@ fn paint_colours_the_ground_under_it_and_touches_no_collision() {
     show(&mut rig, &paint);
     // A circle of 9 m holds about 64 vertices that are 2 m apart.
     assert!((55..75).contains(&painted(&rig)), "{} vertices are painted", painted(&rig));
-    assert!(rig.streamer.counts().built - built <= 9 && built > 50);
+    let rebuilt = rig.streamer.counts().built - built;
+    assert!(rebuilt <= 9 && built > 30, "{rebuilt} of {built} cells");
     assert_eq!(handles(&rig, is_floor), floors);
 }

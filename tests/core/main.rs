@@ -32,6 +32,7 @@ mod keep_outs;
 mod lamps;
 mod loose_bodies;
 mod maps;
+mod merged;
 mod on_meshes;
 mod paths;
 mod placement;

@@ -141,7 +141,7 @@ fn drawn_ground_is_open_over_a_hole() {
     let terrain = unread(64.0, 1.0);
     read(&terrain, Rect::EVERYWHERE, holed);
     let built =
-        (chunk_track(&terrain, Palette::default(), 500.0).build)(Cell { ring: 0, x: 2, z: 1 }, &Cancel::default());
+        (chunk_track(&terrain, Palette::default(), 500.0).build)(Cell { ring: 0, x: 1, z: 0 }, &Cancel::default());
     let Part::Chunk(chunk) = &built.parts[0] else { panic!("it is not a chunk") };
     assert!(chunk.mesh.positions.iter().chain(&chunk.mesh.normals).all(|vector| vector.is_finite()));
     assert!(chunk.mesh.triangles.len() > 500);

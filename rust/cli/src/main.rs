@@ -4,6 +4,7 @@ mod audit;
 mod build;
 mod files;
 mod glb;
+mod parallel;
 mod piece_file;
 mod ruins;
 
@@ -34,7 +35,7 @@ struct Arguments {
 enum Command {
     /// Print the built-in recipes, one a line, as kit/name.
     List,
-    /// Build a recipe into NAME.glb and NAME.json.
+    /// Build each recipe into NAME.glb and NAME.json.
     Build(build::Options),
     /// Check that each part of a model is closed, faces outward and does not float. Exits 1 if one is not.
     Audit {

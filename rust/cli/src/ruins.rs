@@ -1,7 +1,6 @@
 //! `strewn ruins`.
 
 use std::fs;
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
@@ -12,7 +11,7 @@ use serde_json::Value;
 use strewn_ruins::export::{self, LODS, Tile};
 use strewn_ruins::{Config, Preset, World};
 
-use crate::files;
+use crate::{files, parallel};
 
 const MANIFEST: &str = "manifest.json";
 const PICTURE: &str = "underground_plan.png";
@@ -119,31 +118,12 @@ pub fn run(options: &Options) -> Result<Vec<String>> {
         files::stage(&options.out.join(name), &bytes)?.commit()?;
     }
 
-    bar.set_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} files, {eta} left")?);
-    bar.set_length(wanted.len() as u64);
-    let (next, triangles) = (AtomicUsize::new(0), LODS.map(|_| AtomicUsize::new(0)));
-    let work = || {
-        while let Some(&&(tile, lod)) = wanted.get(next.fetch_add(1, Relaxed)) {
-            let (written, path) = (tile.write(&world, lod, options.simplify), options.out.join(tile.file_name(lod)));
-            // After a failure, the other threads stop too.
-            files::stage(&path, &written.bytes)
-                .and_then(files::Staged::commit)
-                .inspect_err(|_| next.store(wanted.len(), Relaxed))?;
-            triangles[usize::from(lod)].fetch_add(written.triangles, Relaxed);
-            bar.inc(1);
-        }
-        anyhow::Ok(())
-    };
-    let threads =
-        options.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get), usize::from);
-    let outcome = std::thread::scope(|scope| {
-        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-        workers
-            .into_iter()
-            .try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    });
-    bar.finish_and_clear();
-    outcome?;
+    let triangles = LODS.map(|_| AtomicUsize::new(0));
+    parallel::for_each(&wanted, options.threads.map(usize::from), (&bar, "files"), |&&(tile, lod)| {
+        let (written, path) = (tile.write(&world, lod, options.simplify), options.out.join(tile.file_name(lod)));
+        triangles[usize::from(lod)].fetch_add(written.triangles, Relaxed);
+        files::stage(&path, &written.bytes)?.commit()
+    })?;
 
     let [fine, coarse] = triangles.map(AtomicUsize::into_inner);
     Ok(vec![

@@ -55,6 +55,37 @@ fn a_listed_recipe_builds_the_same_files_twice() {
 }
 
 #[test]
+fn many_recipes_share_one_sheet_and_are_all_checked_first() {
+    let folder = TempDir::new().unwrap();
+    for (arguments, reason) in [
+        ("prop/cart prop/nothing", "nothing"),
+        ("prop/well rooms/well", "would both be written as"),
+        ("prop/cart rock/litter --biome snow", "biome"),
+        ("--kit props", "--kit"),
+    ] {
+        let (code, printed) = strewn(&folder, &format!("build {arguments} --out no"));
+        assert!(code == 2 && printed.contains(reason) && !folder.path().join("no").exists(), "{printed}");
+    }
+    let (code, printed) = strewn(&folder, "build prop/cart prop/well --kit stand_in --out many");
+    assert_eq!((code, printed.lines().count()), (0, 7 * 2 + 1), "{printed}");
+    assert_eq!(strewn(&folder, "build prop/cart --out one").0, 0);
+    let read = |path: &str| fs::read(folder.path().join(path)).unwrap();
+    let sheet = read(printed.lines().last().unwrap());
+    let (alone, shared) = (read("one/cart.glb"), read("many/cart.glb"));
+    assert!(
+        alone.windows(64).any(|own| own == &sheet[sheet.len() - 64..]) && shared.len() + sheet.len() < alone.len() + 99
+    );
+    for file in ["many/cart.glb", "many/well.glb"] {
+        let model = gltf::Gltf::from_slice(&read(file)).unwrap();
+        let gltf::image::Source::Uri { uri, .. } = model.images().next().unwrap().source() else {
+            panic!("it is embedded")
+        };
+        assert!(read(&format!("many/{uri}")) == sheet);
+    }
+    assert!(read("one/cart.json") == read("many/cart.json"));
+}
+
+#[test]
 fn the_json_file_describes_the_glb() {
     let folder = folder_with("my.v2.json", RECIPE);
     assert_eq!(strewn(&folder, "build my.v2.json --out out --family slate --size 12,8,5").0, 0);

@@ -41,7 +41,7 @@ impl DiskCache {
     pub fn get(&self, recipe: &str) -> Option<Vec<u8>> {
         let (key, path) = self.entry(recipe)?;
         // A file is its key, the bytes, and a checksum of both.
-        let file = fs::read(&path).ok()?;
+        let file = path.metadata().is_ok_and(|own| own.len() <= self.most_bytes).then(|| fs::read(&path))?.ok()?;
         let (contents, _) = file.split_last_chunk().filter(|(own, sum)| crc32fast::hash(own).to_le_bytes() == **sum)?;
         let bytes = contents.strip_prefix(key.as_bytes())?.to_vec();
         _ = File::options().write(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));

@@ -4,6 +4,8 @@
 //! triangles that are sheets in its extras, as `"strewn_sheets": [[first, past the last], ...]`. glTF has no detail
 //! layer, so the maps' detail tile is left out. Sway and flutter are the second UV set.
 
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 
 use crate::{Image, Material, Mesh, Piece, to_linear};
@@ -104,6 +106,20 @@ impl Buffer {
 
 /// The file's bytes. `name` is given to its scene and its material.
 pub fn write(piece: &Piece, name: &str) -> Vec<u8> {
+    write_sharing(piece, name, None)
+}
+
+/// The trim sheet or the atlas that many pieces have, and whether its alpha is used.
+pub fn shared_image(material: &Material) -> Option<(&Arc<Image>, bool)> {
+    match material {
+        Material::Trimmed(sheet) => Some((sheet, false)),
+        Material::Cutout(atlas) => Some((atlas, true)),
+        Material::Plain | Material::Mapped(_) | Material::External { .. } => None,
+    }
+}
+
+/// The same, without its [`shared_image`] if there is a `uri` for that.
+pub fn write_sharing(piece: &Piece, name: &str, uri: Option<&str>) -> Vec<u8> {
     let mut buffer = Buffer::default();
     let levels = piece.levels.iter().enumerate();
     let meshes: Value = levels
@@ -117,20 +133,20 @@ pub fn write(piece: &Piece, name: &str) -> Vec<u8> {
         "meshes": meshes,
         "materials": [{"name": name, "pbrMetallicRoughness": {"metallicFactor": 0.0, "roughnessFactor": 1.0}}],
     });
-    let images = match &piece.material {
-        Material::Plain | Material::External { .. } => Vec::new(),
-        Material::Mapped(maps) => {
-            root["materials"][0]["normalTexture"] = json!({"index": 1});
+    let material = &mut root["materials"][0];
+    if let Material::Cutout(_) = piece.material {
+        material["alphaMode"] = "MASK".into();
+        material["alphaCutoff"] = 0.5.into();
+        material["doubleSided"] = true.into();
+    }
+    let images = match (&piece.material, shared_image(&piece.material), uri) {
+        (Material::Mapped(maps), ..) => {
+            material["normalTexture"] = json!({"index": 1});
             vec![buffer.image("color", &maps.color, false), buffer.image("normal", &maps.normal, false)]
         }
-        Material::Trimmed(sheet) => vec![buffer.image("color", sheet, false)],
-        Material::Cutout(picture) => {
-            let material = &mut root["materials"][0];
-            material["alphaMode"] = "MASK".into();
-            material["alphaCutoff"] = 0.5.into();
-            material["doubleSided"] = true.into();
-            vec![buffer.image("color", picture, true)]
-        }
+        (_, Some(_), Some(uri)) => vec![json!({"name": "color", "uri": uri})],
+        (_, Some((image, with_alpha)), None) => vec![buffer.image("color", image, with_alpha)],
+        (_, None, _) => Vec::new(),
     };
     if !images.is_empty() {
         root["samplers"] = json!([{"magFilter": LINEAR, "minFilter": LINEAR_MIPMAP_LINEAR}]);

@@ -162,3 +162,37 @@ func test_maps_and_other_rules_are_picked_from_lists():
 	var rule = scatter.rules.layers[0].rules[0]
 	var picked = [rule.maps, rule.scale_map, rule.remains]
 	equal(picked, [{"glade": Vector2(0.5, 1)}, "wetness", "bush"], "what was picked")
+
+
+func test_ground_and_grass_have_costs_and_thumbnails_and_a_village_shows_progress():
+	var world = with(StrewnWorld3D.new(), {terrain = ground(600.0, func(_at): return 0.0, 129)})
+	var kinds = ["wheat", "lawn"].map(func(own): return with(StrewnGrassRule.new(), {kind = own}))
+	world.add_child(with(StrewnGround3D.new(), {name = "Ground", textured = false}))
+	world.add_child(with(StrewnGrass3D.new(), {name = "Grass", rules = kinds, quality = 0.1}))
+	for child in world.get_children():
+		child.owner = world
+	world = await open(world, "res://covers.tscn")
+	EditorInterface.set_main_screen_editor("3D")
+	stop_drawing()
+	var tree = await panel()
+	await settle(world)
+	tree.refresh()
+	for title in ["Ground", "Grass"]:
+		var node = world.get_node(title)
+		var costs = [2, 3].map(func(at): return row("Subject / " + title).get_text(at).to_int())
+		var most = node.get_stats().get("patches", node.get_stats().cells * 5)
+		check(costs[0] in range(1, most + 1) and costs[1] > 1000, "%s costs %s" % [title, costs])
+	equal(row("wheat").get_text(2), "shared", "a kind's draw calls")
+	var icons = func(): return ["wheat", "lawn"].map(func(own): return row(own).get_icon(0))
+	await until(func(): return icons.call()[0] != icons.call()[1], "each kind has its own picture")
+	await get_tree().create_timer(1.5).timeout
+	var heights = icons.call().map(func(own): return own.get_image().get_used_rect().size.y)
+	check(heights[0] > heights[1] * 1.5, "wheat is taller than a lawn: %s" % [heights])
+
+	var bar = editor_control("StrewnProgress")
+	var village = StrewnSettlement3D.new()
+	world.add_child(village)
+	var bridge = ClassDB.instantiate("StrewnEditorBridge")
+	await until(func(): return bridge.progress(village) == 0.0, "a village is work to do")
+	await built(village)
+	await until(func(): return not bar.visible and bridge.progress(village) == 1.0, "and then done")

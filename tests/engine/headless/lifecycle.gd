@@ -120,6 +120,7 @@ func test_a_scene_with_every_class_loads_in_the_background():
 	scene.add_child(with(StrewnFence3D.new(), {curve = line}))
 	for path in [StrewnRoad3D.new(), StrewnRiver3D.new()]:
 		scene.add_child(with(path, {curve = line, position = far * 3.0}))
+	scene.add_child(StrewnStaticBatch3D.new())
 	scene.add_child(with(StrewnPad3D.new(), {position = far * 3.0}))
 	scene.add_child(with(StrewnSettlement3D.new(), {position = far * 4.0, kind = 0, radius = 15.0}))
 	scene.set_meta("landscape", with(StrewnLandscape.new(), {source = drawn.terrain}))

@@ -53,7 +53,9 @@ func test_the_tree_line_is_two_thirds_of_the_way_up_any_mountain():
 	var world = world_of("alpine")
 	add_child(world)
 	for heights in [Vector2(0, 500), Vector2(1200, 3600), Vector2(-900, -200)]:
-		world.terrain = ground(9000.0, func(at): return remap(at.x, -4500, 4500, heights.x, heights.y))
+		world.terrain = ground(
+			9000.0, func(at): return remap(at.x, -4500, 4500, heights.x, heights.y)
+		)
 		var below = Rect2(-1500, -300, 600, 600)
 		var above = Rect2(3900, -300, 600, 600)
 		check("spruce" in names_in(world, below), "a forest on the slope of %s" % heights)
@@ -111,7 +113,8 @@ func test_progress_rises_through_erosion_to_one_when_it_settles():
 
 
 func test_a_quality_preset_sets_the_children_and_the_sun_and_moves_no_piece():
-	var world = world_of("woodland", ground(800.0, func(_at): return 0.0, 513))
+	var world = world_of("woodland", ground(1600.0, func(_at): return 0.0, 1025))
+	camera.position = Vector3(130.0, 2.0, 130.0)
 	add_child(world)
 	world.get_node("Ground").textured = false
 	await world.settled

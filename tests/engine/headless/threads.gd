@@ -28,6 +28,7 @@ func nodes():
 		StrewnWind.new(),
 		StrewnSeason.new(),
 		StrewnShelter3D.new(),
+		StrewnStaticBatch3D.new(),
 		StrewnTrampler3D.new(),
 		StrewnNavigation3D.new(),
 		with(StrewnMeshScatter3D.new(), {rules = rules_of(1, 6.0)}),

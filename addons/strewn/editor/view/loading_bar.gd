@@ -6,7 +6,12 @@ const StrewnContext: GDScript = preload("../context.gd")
 const StrewnWidgets: GDScript = preload("../widgets.gd")
 
 const CLASSES: PackedStringArray = [
-	"StrewnScatter3D", "StrewnGround3D", "StrewnGrass3D", "StrewnRuins3D", "StrewnSettlement3D", "StrewnRoad3D"
+	"StrewnScatter3D",
+	"StrewnGround3D",
+	"StrewnGrass3D",
+	"StrewnRuins3D",
+	"StrewnSettlement3D",
+	"StrewnRoad3D"
 ]
 ## Work that takes fewer seconds than this shows no bar.
 const DELAY: float = 0.5

@@ -17,7 +17,7 @@ use super::builder::{self, BuildError, Builder, Builds, Children};
 use super::fence_build::{FenceBuild, Posts};
 use super::ground_sampler::GroundFinder;
 use super::local_ground::{FoundGround, LocalGround, changed_areas};
-use super::problems;
+use super::{problems, static_batch};
 use crate::resources::{StrewnTrimSheet, Watch, biome_names, read_palette, read_sheet, read_source};
 use crate::untyped_properties::{Layers, Table};
 use crate::{convert, scheduler, thread_snapshots};
@@ -125,6 +125,9 @@ impl StrewnFence3D {
 #[godot_api]
 impl IPath3D for StrewnFence3D {
     fn on_notification(&mut self, what: Node3DNotification) {
+        if static_batch::handles(what) {
+            static_batch::member_notified(what, &self.base().clone().upcast());
+        }
         if scheduler::handles(what) {
             scheduler::notified(what, &self.to_gd(), Self::update);
         }
@@ -226,6 +229,7 @@ impl Builds for StrewnFence3D {
 
     fn finish(this: &mut Gd<Self>, build: FenceBuild) {
         let id = this.instance_id();
+        static_batch::member_edited(&this.clone().upcast());
         let mut node = this.bind_mut();
         node.builder.snapshots.publish(id, Posts(build.posts));
         node.stretches = build.stretches;

@@ -15,7 +15,7 @@ use super::builder::{self, BuildError, Builder, Builds, Children, PieceJob};
 use super::piece_clearing::Clearing;
 use super::piece_view::{self, Look};
 use super::problems;
-use super::registry;
+use super::{registry, static_batch};
 use crate::resources::{IsRecipe, RECIPE_CLASSES, Watch, read_recipe};
 use crate::scheduler;
 use crate::untyped_properties::Layers;
@@ -123,6 +123,9 @@ impl StrewnPiece3D {
 #[godot_api]
 impl INode3D for StrewnPiece3D {
     fn on_notification(&mut self, what: Node3DNotification) {
+        if static_batch::handles(what) {
+            static_batch::member_notified(what, &self.base());
+        }
         if scheduler::handles(what) {
             scheduler::notified(what, &self.to_gd(), Self::update);
         } else if registry::handles(what) {
@@ -141,6 +144,7 @@ impl StrewnPiece3D {
     fn edited(&mut self, property: &str) {
         let id = self.base().instance_id();
         registry::touch(id);
+        static_batch::member_edited(&self.base());
         if property != "recipe" {
             return self.apply_look();
         }
@@ -157,9 +161,14 @@ impl StrewnPiece3D {
         self.clearing.area(&self.base(), self.recipe.as_ref().filter(|_| self.keep_scatter_out)?, inverse)
     }
 
-    /// What its recipe was when it last finished a build.
-    pub fn shown_recipe(&self) -> Option<Arc<LazyPiece>> {
-        self.shown.as_ref().map(|shown| shown.recipe.clone())
+    /// What it shows, unless it has settings that a merged mesh would lose.
+    pub fn mergeable(&self) -> Option<Arc<LazyPiece>> {
+        self.shown.as_ref().filter(|_| self.level < 0 && !self.show_collision).map(|shown| shown.recipe.clone())
+    }
+
+    /// Whether its last build has failed.
+    pub fn has_failed(&self) -> bool {
+        self.builder.problem.is_some()
     }
 
     pub fn is_building(&self) -> bool {
@@ -230,6 +239,7 @@ impl Builds for StrewnPiece3D {
 
     fn finish(this: &mut Gd<Self>, build: PieceBuild) {
         this.update_gizmos();
+        static_batch::member_edited(&this.clone().upcast());
         let mut node = this.bind_mut();
         node.shown = build.made.or(node.shown.take());
         if node.look() != build.look {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
-use strewn_geometry::{Aabb, Footprint, LazyPiece, Level, Mesh, Piece, Recipe};
+use strewn_geometry::{Aabb, Footprint, LazyPiece, Level, Material, Mesh, Piece, Recipe};
 
 use crate::assembly::{is_plain, spins};
 
@@ -31,9 +31,23 @@ pub struct Merged {
     starts: Vec<f32>,
 }
 
-/// Whether `piece` looks the same when it is merged. One that spins does not, since it turns about its own axis.
-pub fn can_merge(piece: &Piece) -> bool {
-    !piece.levels.iter().any(|level| level.mesh.alphas.iter().copied().any(spins))
+/// Whether it looks the same when it is merged. One that spins does not, since it turns about its own axis.
+pub fn can_merge((piece, place): &Member) -> bool {
+    let Piece { levels, material: Material::Trimmed(_), .. } = piece.get() else { return false };
+    let is_flat = !(place.is_finite() && place.matrix3.determinant().is_normal());
+    !is_flat && !levels.iter().any(|level| level.mesh.alphas.iter().copied().any(spins))
+}
+
+/// The meshes for `members`, which [`can_merge`]. For each trim sheet there is the far mesh, and then the squares that it stands in for.
+pub fn merge(members: Vec<Member>) -> Vec<Merged> {
+    let mut sheets = BTreeMap::<_, Vec<Member>>::new();
+    for member in members {
+        sheets.entry(Arc::as_ptr(member.0.get().material.images()[0])).or_default().push(member);
+    }
+    sheets
+        .into_values()
+        .flat_map(|members| [Merged::far(members.clone())].into_iter().chain(Merged::squares(members)))
+        .collect()
 }
 
 fn bounds_of(members: &[Member]) -> Aabb {
@@ -48,12 +62,11 @@ impl Merged {
         Self { origin, members, starts: starts(bounds) }
     }
 
-    /// One for each square that has any of `members`, which must have one material.
-    pub fn squares(members: &[Member]) -> Vec<Self> {
+    fn squares(members: Vec<Member>) -> Vec<Self> {
         let mut squares = BTreeMap::<[i32; 2], Vec<Member>>::new();
         for member in members {
             let square = (member.1.translation.xz() / SQUARE).round().as_ivec2();
-            squares.entry(square.into()).or_default().push(member.clone());
+            squares.entry(square.into()).or_default().push(member);
         }
         squares
             .into_values()
@@ -61,12 +74,11 @@ impl Merged {
             .collect()
     }
 
-    /// All of `members` in one LOD, which takes over from the squares at its [`Self::start`].
-    pub fn far(members: &[Member]) -> Option<Self> {
-        (!members.is_empty()).then(|| Self::new(members.to_vec(), |bounds| vec![bounds.size().length() / 2.0 + FAR]))
+    fn far(members: Vec<Member>) -> Self {
+        Self::new(members, |bounds| vec![bounds.size().length() / 2.0 + FAR])
     }
 
-    /// The distance from the middle of its bounds at which its first LOD is seen.
+    /// The distance from the middle of its bounds at which its first LOD is seen. It is 0 for a square.
     pub fn start(&self) -> f32 {
         self.starts[0]
     }
@@ -88,6 +100,9 @@ fn placed(mut mesh: Mesh, place: &Affine3A) -> Mesh {
     let turn = place.matrix3.inverse().transpose();
     mesh.positions.iter_mut().for_each(|position| *position = place.transform_point3(*position));
     mesh.normals.iter_mut().for_each(|normal| *normal = (turn * *normal).normalize());
+    if place.matrix3.determinant() < 0.0 {
+        mesh.triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
+    }
     // `prop.gdshader` splashes mud on a prop's foot, and reads that foot's height from a vertex that sways by less than nothing.
     for (sway, _) in mesh.sways.iter_mut().zip(&mesh.alphas).filter(|(sway, cue)| sway.x == 0.0 && is_plain(**cue)) {
         *sway = Vec2::new(-1.0, place.translation.y);

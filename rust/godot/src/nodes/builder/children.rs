@@ -24,7 +24,7 @@ impl Children {
         Self { parent, root: None, is_visible, splitter: Splitter::default(), is_unchanged: false }
     }
 
-    fn root(&self) -> Option<Gd<Node3D>> {
+    pub fn root(&self) -> Option<Gd<Node3D>> {
         self.root.clone().filter(Gd::is_instance_valid)
     }
 

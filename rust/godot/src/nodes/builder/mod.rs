@@ -146,6 +146,11 @@ impl<B> Builder<B> {
         self.should_clear = true;
     }
 
+    /// The root of what it shows. None during its own update.
+    pub fn shown_root(&self) -> Option<Gd<Node3D>> {
+        self.progress.as_ref()?.shown.as_ref()?.root()
+    }
+
     pub fn is_edited(&self) -> bool {
         self.watch.as_ref().is_none_or(Watch::has_changed)
     }

@@ -13,6 +13,7 @@ use strewn_runtime::{Task, Work};
 use strewn_scatter::hosts::PackedSurface;
 
 use crate::convert;
+use crate::nodes::merging::is_seen_unmerged;
 use crate::resources::meshes_of;
 use crate::upload::crowds;
 
@@ -45,7 +46,7 @@ pub fn instances(root: &Gd<Node3D>) -> Option<(Instances, Vec<Gd<Node3D>>)> {
         }
         let children = node.get_children_ex().include_internal(true).done();
         let children = children.iter_shared().filter_map(|own| own.try_cast::<Node3D>().ok());
-        open.extend(children.filter(|own| own.is_visible() && !own.is_queued_for_deletion()));
+        open.extend(children.filter(|own| is_seen_unmerged(own) && !own.is_queued_for_deletion()));
         let is_stand_in = |own: Gd<GeometryInstance3D>| {
             own.get_visibility_range_begin() > 0.0
                 || own.get_cast_shadows_setting() == ShadowCastingSetting::SHADOWS_ONLY

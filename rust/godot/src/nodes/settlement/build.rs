@@ -15,11 +15,11 @@ use strewn_scatter::place::KeepOut;
 use strewn_scatter::terrain::Terrain;
 use strewn_scatter::terrain::earthworks::{Crossing, Design, PadKind, RoadStyle, RoadSurface};
 
-use super::merging::Merging;
 use super::smoke;
-use crate::nodes::builder::{self, BuildError, Children, result_of};
+use crate::nodes::builder::{BuildError, Children, result_of};
 use crate::nodes::earthworks::{ROAD_GROUP, Sketch, Sketches, relative_transform};
 use crate::nodes::fence::StrewnFence3D;
+use crate::nodes::merging::{self, Merging};
 use crate::nodes::viewers::scale_of;
 use crate::nodes::{GroundSampler, StrewnPiece3D, registry};
 use crate::resources::StrewnProp;
@@ -223,32 +223,44 @@ impl SettlementBuild {
         while !children.is_unchanged && self.added.len() < total {
             frame.spend(Work(Task::Nodes, 4), || {
                 let index = self.added.len();
-                let mut child = if index < count {
+                let child = if index < count {
                     self.prop(&layout, index)
                 } else if let Some(fence) = layout.plan.fences.get(index - count) {
                     self.fence(fence)
                 } else {
                     smoke::above(&layout.chimneys)
                 };
-                child.set_visible(index >= built_count);
                 children.add(child.clone());
                 self.added.push(child);
             })?;
         }
-        let is_built = |child: &Gd<Node3D>| {
-            !child.is_instance_valid()
-                || builder::is_built(child)
-                || child.clone().try_cast().is_ok_and(|own: Gd<StrewnFence3D>| own.bind().has_failed())
-        };
-        self.added.iter().take(built_count).rev().all(is_built).then_some(()).ok_or(BuildError::Waiting)?;
+        self.added.iter().take(built_count).rev().all(merging::is_done).then_some(()).ok_or(BuildError::Waiting)?;
         if children.is_unchanged || !scheduler::is_drawing() {
-            return Ok(());
+            Ok(())
+        } else {
+            self.merge(built_count, children, frame)
         }
-        if self.merging.is_none() {
-            self.merging =
-                Some(frame.spend(Work(Task::Sample, built_count), || Merging::start(&self.added[..built_count]))?);
+    }
+
+    /// Has merged meshes draw the first `count` children.
+    fn merge(&mut self, count: usize, children: &mut Children, frame: &mut Frame) -> Result<(), BuildError> {
+        let merging = match &mut self.merging {
+            Some(merging) => merging,
+            None => {
+                let nodes = self.added[..count].iter().filter(|node| node.is_instance_valid());
+                let start = || Merging::start(nodes.map(|node| (node.clone(), node.get_transform())));
+                self.merging.insert(frame.spend(Work(Task::Sample, count), start)?)
+            }
+        };
+        merging.advance(children, frame)?;
+        while let Some(&id) = merging.merged.last() {
+            let node = Gd::try_from_instance_id(id).ok();
+            frame.spend(Work(Task::Show, 4), || {
+                node.into_iter().for_each(|mut own| merging::set_merged(&mut own, true))
+            })?;
+            merging.merged.pop();
         }
-        self.merging.iter_mut().try_for_each(|merging| merging.advance(children, frame))
+        Ok(())
     }
 
     fn lay_out(&self, plan: Plan) -> Layout {

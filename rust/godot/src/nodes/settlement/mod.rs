@@ -1,7 +1,6 @@
 //! `StrewnSettlement3D`.
 
 mod build;
-mod merging;
 mod smoke;
 
 use std::sync::{Arc, Mutex, PoisonError};
