@@ -2,10 +2,11 @@ extends SceneTree
 ## Takes pictures of the island, with no figures.
 ##
 ## Options, after `--`: `--pictures=FOLDER`, `--rules=PRESET`, `--sky=SKY`, `--views=A,B` for only
-## those, and `--random=SEED`, which adds two places on land.
+## those, `--qualities=low,high`, and `--random=SEED`, which adds two places on land.
 
 const Island: GDScript = preload("res://island.gd")
 
+const QUALITIES: PackedStringArray = ["low", "medium", "high", "ultra"]
 const EYE_HEIGHT: float = 1.7
 ## X, Z, height above the ground, bearing and pitch.
 const VIEWS: Dictionary[String, Array] = {
@@ -44,13 +45,15 @@ func _run() -> void:
 		var ground: float = island.scatter.get_ground_height(Vector2(view[0], view[1]))
 		camera.position = Vector3(view[0], maxf(ground, 0.0) + view[2], view[1])
 		camera.rotation_degrees = Vector3(view[4], view[3], 0.0)
-		# On a software renderer, each frame would take seconds.
-		root.disable_3d = true
-		await process_frame
-		while not (island.world.is_settled() and island.places.is_built()):
+		for quality: String in Island.option("qualities", "high").split(",", false):
+			island.world.quality_preset = QUALITIES.find(quality)
+			# On a software renderer, each frame would take seconds.
+			root.disable_3d = true
 			await process_frame
-		root.disable_3d = false
-		await _record(title, island)
+			while not (island.world.is_settled() and island.places.is_built()):
+				await process_frame
+			root.disable_3d = false
+			await _record(title if quality == "high" else title + "_" + quality, island)
 	quit()
 
 
@@ -61,7 +64,9 @@ func _record(title: String, _island: Island) -> void:
 	if root.get_texture().get_image().save_png(path) == OK:
 		var calls: float = Performance.get_monitor(Performance.RENDER_TOTAL_DRAW_CALLS_IN_FRAME)
 		var triangles: float = Performance.get_monitor(Performance.RENDER_TOTAL_PRIMITIVES_IN_FRAME)
-		print("Saved %s, with %d draw calls and %d triangles" % [path, calls, triangles])
+		var bytes: float = Performance.get_monitor(Performance.RENDER_TEXTURE_MEM_USED)
+		var costs: Array = [path, calls, triangles, bytes / 1e6]
+		print("Saved %s, with %d draw calls, %d triangles and %d MB of textures" % costs)
 
 
 func _views(scatter: StrewnScatter3D) -> Dictionary[String, Array]:

@@ -12,6 +12,14 @@ func test_mistakes_are_warnings_that_clear_when_mended():
 	check("scale_min (9)" in await warning(), "a mistake deep in the rules is pointed out")
 
 
+func test_a_world_shows_its_childrens_warnings():
+	var world = await open(StrewnWorld3D.new(), "res://warned.tscn")
+	world.add_child(StrewnGround3D.new())
+	check("It has no ground" in await warning(), "a child's missing terrain is pointed out")
+	world.terrain = ground(100.0)
+	equal(await warning(), "", "the warning once it has one")
+
+
 func test_a_keep_out_shows_only_its_own_size():
 	var node = await open(with(StrewnKeepOut3D.new(), {radius = 2.0}), "res://clear.tscn")
 	var sizes = ["size", "radius", "polygon", "width"]

@@ -13,8 +13,11 @@ impl Problems {
             return;
         }
         if Engine::singleton().is_editor_hint() {
-            // Deferred, because the editor calls back into the node.
-            node.clone().call_deferred("update_configuration_warnings", &[]);
+            // Deferred, because the editor calls back into the node. Its worlds show its warnings too.
+            let world_of = |own: &Gd<Node>| own.get_parent().filter(|parent| parent.is_class("StrewnWorld3D"));
+            for mut own in std::iter::successors(Some(node.clone().upcast()), world_of) {
+                own.call_deferred("update_configuration_warnings", &[]);
+            }
         } else {
             for problem in problems.iter().filter(|problem| !self.0.contains(problem)) {
                 godot_error!("{} \"{}\": {problem}", node.get_class(), node.get_name());

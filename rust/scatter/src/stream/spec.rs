@@ -113,7 +113,12 @@ impl<P> TrackSpec<P> {
     /// Hysteresis: how much farther a viewer goes before a cell of `ring` is dropped, so that pacing rebuilds nothing.
     pub(super) fn slack(&self, ring: u8) -> f64 {
         let half = self.rings.cell_size(ring).min_element() * 0.5;
-        if self.follows == Follows::Cameras { half } else { half.min(12.0) }
+        match self.follows {
+            // Where a ring is only a cell or so wide, half a cell would keep far more detail than is due.
+            Follows::Cameras if ring < self.rings.last() => half.min(self.rings.ranges[usize::from(ring)] * 0.25),
+            Follows::Cameras => half,
+            Follows::Sources => half.min(12.0),
+        }
     }
 
     /// The cells of the last ring that a viewer wants, if it `has` some already.

@@ -20,10 +20,11 @@ pub trait Member {
     fn status(&self) -> Option<Status>;
     /// Its progress, and its weight in its world's.
     fn progress(&self) -> Option<[f32; 2]>;
+    fn warnings(&self) -> Vec<GString>;
     fn join(&mut self, membership: Membership);
 }
 
-impl<N: Streaming> Member for Gd<N> {
+impl<N: Streaming + INode3D> Member for Gd<N> {
     fn id(&self) -> InstanceId {
         self.instance_id_unchecked()
     }
@@ -40,6 +41,10 @@ impl<N: Streaming> Member for Gd<N> {
         self.is_instance_valid().then(|| [self.bind().driver().progress(), if N::HAS_BATCHES { 4.0 } else { 1.0 }])
     }
 
+    fn warnings(&self) -> Vec<GString> {
+        if self.is_instance_valid() { self.bind().get_configuration_warnings().to_vec() } else { Vec::new() }
+    }
+
     fn join(&mut self, membership: Membership) {
         if self.is_instance_valid() {
             self.bind_mut().driver_mut().borders.set(membership);
@@ -49,7 +54,7 @@ impl<N: Streaming> Member for Gd<N> {
 
 /// None unless `node` streams.
 pub fn member(node: &Gd<Node>) -> Option<Box<dyn Member>> {
-    fn of<N: Streaming>(node: &Gd<Node>) -> Option<Box<dyn Member>> {
+    fn of<N: Streaming + INode3D>(node: &Gd<Node>) -> Option<Box<dyn Member>> {
         Some(Box::new(node.clone().try_cast::<N>().ok()?))
     }
     of::<StrewnScatter3D>(node).or_else(|| of::<StrewnGround3D>(node)).or_else(|| of::<StrewnGrass3D>(node))

@@ -3,6 +3,8 @@
 mod lighting;
 mod members;
 
+use std::collections::BTreeSet;
+
 use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification as Notification;
 use godot::classes::{Material, MeshInstance3D, PlaneMesh, geometry_instance_3d::ShadowCastingSetting};
@@ -173,6 +175,12 @@ impl INode3D for StrewnWorld3D {
             Notification::CHILD_ORDER_CHANGED => self.adopt_members(),
             _ => {}
         }
+    }
+
+    /// Its members', since the Scene dock does not show the children of an instanced world.
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let all: BTreeSet<GString> = self.members.iter().flat_map(|member| member.warnings()).collect();
+        all.into_iter().collect()
     }
 }
 
