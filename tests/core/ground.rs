@@ -7,6 +7,7 @@ use strewn_runtime::Cancel;
 use strewn_scatter::batching::Role;
 use strewn_scatter::maps::{Dab, Map, Paint};
 use strewn_scatter::parts::{Chunk, Floor, Palette, Part, caster_track, chunk_track, floor_track};
+use strewn_scatter::quality::Quality;
 use strewn_scatter::stream::{Cell, TrackSpec};
 use strewn_scatter::terrain::Terrain;
 use strewn_scatter::terrain::earthworks::{Design, Earthworks, RoadStyle, Shaper, Work};
@@ -15,7 +16,7 @@ use strewn_tests::hills;
 use crate::cases;
 
 /// The ring whose quads are the terrain's own, where those are from 2.5 to 5 m wide. Finer rings are for earthworks.
-const OWN_RING: u8 = 2;
+const OWN_RING: u8 = 3;
 
 fn chunk(track: &TrackSpec<Part>, cell: Cell) -> Option<Chunk> {
     let Part::Chunk(chunk) = (track.build)(cell, &Cancel::default()).parts.pop()? else { panic!("not a chunk") };
@@ -46,7 +47,7 @@ proptest! {
     #[test]
     fn every_ring_covers_the_terrain_and_is_nowhere_below_it(seed: u64, rise in 5.0..80.0_f32) {
         let terrain = hills(seed, rise);
-        let track = chunk_track(&terrain, Palette::default(), 16_000.0);
+        let track = chunk_track(&terrain, Palette::default(), 16_000.0, Quality(1.0));
         prop_assert_eq!(track.rings.last(), OWN_RING + 3);
         let mut random = Hash::new(seed);
         for ring in 0..=3 {
@@ -67,11 +68,24 @@ proptest! {
     }
 }
 
+#[test]
+fn low_quality_has_the_same_cells_with_a_quarter_of_the_triangles() {
+    let terrain = hills(1, 60.0);
+    let [low, high] = [0.25, 1.0].map(|own| chunk_track(&terrain, Palette::default(), 16_000.0, Quality(own)));
+    assert!(low.rings == high.rings && low.content != high.content);
+    let tops = [low, high].map(|track| {
+        triangles(&chunk(&track, Cell { ring: OWN_RING, x: 1, z: 1 }).unwrap())
+            .filter(|&own| normal(own).y > 0.0)
+            .count()
+    });
+    assert_eq!(tops, [2 * 32 * 32, 2 * 64 * 64]);
+}
+
 /// Every neighbour is at or above the true ground, so a skirt that reaches below it leaves no crack.
 #[test]
 fn skirts_go_all_round_face_out_and_reach_below_the_true_ground() {
     let terrain = hills(1, 60.0);
-    let track = chunk_track(&terrain, Palette::default(), 16_000.0);
+    let track = chunk_track(&terrain, Palette::default(), 16_000.0, Quality(1.0));
     for ring in 0..=3 {
         let chunk = chunk(&track, Cell { ring: OWN_RING + ring, x: i32::from(ring < 3), z: 0 }).unwrap();
         let bounds = chunk.mesh.bounds();
@@ -86,6 +100,30 @@ fn skirts_go_all_round_face_out_and_reach_below_the_true_ground() {
             hems.flat_map(|[from, to, _]| (0..=16).map(|step| from.lerp(*to, f64::from(step) / 16.0)))
                 .all(|point| lift(&terrain, point) < 0.0)
         );
+    }
+}
+
+#[test]
+fn at_any_spacing_a_cutting_has_a_caster_under_it_or_casts_its_own_shadow() {
+    let (mut works, course) = (Earthworks::default(), [DVec2::new(-200.0, 7.0), DVec2::new(200.0, 31.0)]);
+    Work::default().update(Some(&Design::River(Design::straight(&course), 3.0)), &mut works);
+    for (spacing, has_caster) in [(2, true), (8, true), (16, false), (32, false)] {
+        let source = strewn_tests::ground(DVec2::splat(2048.0), glam::UVec2::splat(2048 / spacing + 1), None, |_| 0.0);
+        let terrain = Shaper::default().shape(&source, &works, true);
+        let (chunks, casters) =
+            (chunk_track(&terrain, Palette::default(), 16_000.0, Quality(1.0)), caster_track(&terrain, 16_000.0));
+        let at = |track: &TrackSpec<Part>, ring| {
+            let at = ((DVec2::new(5.0, 19.0) - track.rings.origin) / track.rings.cell_size(ring)).as_ivec2();
+            chunk(track, Cell { ring, x: at.x, z: at.y })
+        };
+        assert_eq!(
+            [at(&chunks, 1).unwrap().role == Role::Seen, at(&casters, 0).is_some()],
+            [has_caster; 2],
+            "at {spacing} m"
+        );
+        for [a, b, c] in at(&casters, 0).iter().flat_map(triangles).filter(|&own| normal(own).y > 0.0) {
+            assert!([a, a.lerp(b, 0.3), b.midpoint(c), (a + b + c) / 3.0].iter().all(|&at| lift(&terrain, at) < 0.01));
+        }
     }
 }
 
@@ -119,13 +157,13 @@ fn only_ground_near_a_road_is_finer_and_there_it_is_drawn_and_solid_exactly() {
     let road = Design::Road(Design::straight(&course), RoadStyle { width: 4.0, ..Default::default() });
     Work::default().update(Some(&road), &mut works);
     let terrain = Shaper::default().shape(&hills(2, 40.0), &works, true);
-    let (chunks, floors) = (chunk_track(&terrain, Palette::default(), 16_000.0), floor_track(&terrain));
+    let (chunks, floors) = (chunk_track(&terrain, Palette::default(), 16_000.0, Quality(1.0)), floor_track(&terrain));
     let cell = |track: &TrackSpec<Part>, ring, z: f64| {
         let at = ((DVec2::new(0.0, z) - track.rings.origin) / track.rings.cell_size(ring)).as_ivec2();
         Cell { ring, x: at.x, z: at.y }
     };
     assert_eq!([19.0, 300.0].map(|z| chunks.can_split.as_ref().unwrap()(cell(&chunks, OWN_RING, z))), [true, false]);
-    let finest = chunk(&chunks, cell(&chunks, 0, 19.0)).unwrap();
+    let finest = chunk(&chunks, cell(&chunks, 1, 19.0)).unwrap();
     let middles = triangles(&finest).filter(|&triangle| normal(triangle).y > 0.0).map(|[a, b, c]| (a + b + c) / 3.0);
     let middles: Vec<DVec3> = middles.collect();
     assert!(middles.iter().all(|&at| lift(&terrain, at).abs() < 1e-3));
@@ -167,7 +205,7 @@ fn ground_takes_its_biomes_colour_with_maps_over_it() {
     };
     let repainted = painted(0.0).differences(&painted(-2000.0));
     assert!(repainted.iter().all(|rect| rect.size().x < 40.0) && repainted.iter().any(|rect| rect.max.x < -1900.0));
-    let track = chunk_track(&island, painted(0.0), 100.0);
+    let track = chunk_track(&island, painted(0.0), 100.0, Quality(1.0));
     for (at, color) in [
         (DVec2::new(2150.0, -1350.0), Vec3::X),
         (DVec2::new(-2000.0, 2000.0), Vec3::Y),

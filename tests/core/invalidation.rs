@@ -10,6 +10,7 @@ use strewn_scatter::invalidation::{Drawn, GroundLook, GroundState, PlacerInputs,
 use strewn_scatter::maps::{Dab, Map, Paint, Palette};
 use strewn_scatter::parts::Part;
 use strewn_scatter::place::{KeepOut, KeepOutIndex, Land};
+use strewn_scatter::quality::Quality;
 use strewn_scatter::rules::{Band, Rules};
 use strewn_scatter::stream::Source;
 use strewn_scatter::terrain::{Revision, Terrain};
@@ -170,7 +171,7 @@ fn paint_colours_the_ground_under_it_and_touches_no_collision() {
     let (mut rig, mut state, terrain, mut paint) = (rig(), GroundState::default(), level_ground(), Paint::new(1.0));
     let mut show = |rig: &mut Rig<Part>, paint: &Paint| {
         let palette = Palette::new(Vec3::Y, [("paths", Vec3::X)], &terrain, &[paths(paint)]);
-        let look = Some(GroundLook { palette, view_distance: 2000.0, lod_scale: 1.0, pages: Vec::new() });
+        let look = Some(GroundLook { palette, view_distance: 2000.0, quality: Quality(1.0), pages: Vec::new() });
         state.update(&mut rig.streamer, Some(terrain.clone()), Revision::Parts(Vec::new()), look);
         rig.settle();
     };

@@ -9,6 +9,7 @@ use strewn_geometry::{Aabb, Hash, Mesh};
 use strewn_runtime::Cancel;
 use strewn_scatter::batching::{Lens, Role};
 use strewn_scatter::parts::{Palette, Part, chunk_track, split_chunks};
+use strewn_scatter::quality::Quality;
 use strewn_scatter::stream::Cell;
 use strewn_tests::{hills, placer, plain, rings, woodland};
 
@@ -231,7 +232,7 @@ fn a_lamp_with_shadows_touches_only_the_casters_near_it_and_all_still_cast() {
 
 #[test]
 fn a_chunk_of_ground_is_cut_where_lamps_crowd_it() {
-    let track = || chunk_track(&hills(1, 0.1), Palette::default(), 1000.0);
+    let track = || chunk_track(&hills(1, 0.1), Palette::default(), 1000.0, Quality(1.0));
     let cell = Cell { ring: 1, x: 1, z: 1 };
     let rect = track().rings.rect(cell);
     let middle = (rect.min + rect.size() / 2.0).as_vec2();

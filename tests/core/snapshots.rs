@@ -9,6 +9,7 @@ use proptest::prelude::*;
 use strewn_geometry::Rect;
 use strewn_runtime::Cancel;
 use strewn_scatter::parts::{Palette, chunk_track};
+use strewn_scatter::quality::Quality;
 use strewn_scatter::stream::Cell;
 use strewn_scatter::terrain::{
     Heightmap, LatestTerrain, Layout, PixelRect, Pixels, RawFormat, RawLayout, Revision, Sheet, TILE_SIDE, Terrain,
@@ -126,7 +127,7 @@ fn a_node_that_is_many_edits_behind_misses_none() {
 
 #[test]
 fn a_far_chunk_of_a_large_terrain_does_not_fill_the_cache() {
-    let track = chunk_track(&Arc::new(terraces(128, &Arc::default())), Palette::default(), 1e5);
+    let track = chunk_track(&Arc::new(terraces(128, &Arc::default())), Palette::default(), 1e5, Quality(0.25));
     let build = || assert!(!(track.build)(Cell { ring: 6, x: 1, z: 1 }, &Cancel::default()).parts.is_empty());
     let memory = allocation_counter::measure(build);
     assert!(memory.bytes_current < TILE_BYTES, "{} bytes stay", memory.bytes_current);

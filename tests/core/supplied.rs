@@ -10,6 +10,7 @@ use strewn_kits::stand_in::Kind;
 use strewn_runtime::Cancel;
 use strewn_scatter::parts::{Palette, Part, body_track, chunk_track, floor_track, layer_tracks};
 use strewn_scatter::place::{Answer, Placer, Question};
+use strewn_scatter::quality::Quality;
 use strewn_scatter::stream::{Cell, Follows, Source};
 use strewn_scatter::terrain::{Layout, Sampling, Sheet, Terrain};
 use strewn_tests::{only, placer, rings, rule, woodland};
@@ -68,7 +69,7 @@ proptest! {
             let world = Arc::new(placer(&woodland(), &unread(400.0, 0.43), seed, 1.0));
             let mut tracks = layer_tracks(&world, &rings(), 1.0, None);
             tracks.extend([body_track(&world), floor_track(world.terrain())]);
-            tracks.push(chunk_track(world.terrain(), Palette::default(), 500.0));
+            tracks.push(chunk_track(world.terrain(), Palette::default(), 500.0, Quality([0.25, 1.0][seed as usize % 2])));
             let track = &tracks[number];
             let shift = if number > 4 { 3 } else { 0 };
             let cell = Cell { ring: ring.min(track.rings.last()), x: x + shift, z: z + shift };
@@ -140,8 +141,10 @@ fn cells_wait_for_their_ground_and_collision_asks_first() {
 fn drawn_ground_is_open_over_a_hole() {
     let terrain = unread(64.0, 1.0);
     read(&terrain, Rect::EVERYWHERE, holed);
-    let built =
-        (chunk_track(&terrain, Palette::default(), 500.0).build)(Cell { ring: 0, x: 1, z: 0 }, &Cancel::default());
+    let built = (chunk_track(&terrain, Palette::default(), 500.0, Quality(1.0)).build)(
+        Cell { ring: 1, x: 1, z: 0 },
+        &Cancel::default(),
+    );
     let Part::Chunk(chunk) = &built.parts[0] else { panic!("it is not a chunk") };
     assert!(chunk.mesh.positions.iter().chain(&chunk.mesh.normals).all(|vector| vector.is_finite()));
     assert!(chunk.mesh.triangles.len() > 500);

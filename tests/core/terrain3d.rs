@@ -8,6 +8,7 @@ use strewn_geometry::{Hash, Rect};
 use strewn_kits::stand_in::Kind;
 use strewn_runtime::Cancel;
 use strewn_scatter::parts::{Palette, Part, chunk_track};
+use strewn_scatter::quality::Quality;
 use strewn_scatter::stream::Cell;
 use strewn_scatter::terrain::{AutoShader, Border, Diagonal, Layout, Regions, Shading, Terrain, WINDOW_SIDE, Window};
 use strewn_tests::{only, placer, rule};
@@ -108,7 +109,7 @@ proptest! {
     #[test]
     fn drawn_ground_is_its_surface_nearby_and_never_below_it(seed: u64) {
         let ground = terrain(SHADING, Border::Unchanged, |pixel| (rough(seed, pixel), 0));
-        let track = chunk_track(&ground, Palette::default(), 16_000.0);
+        let track = chunk_track(&ground, Palette::default(), 16_000.0, Quality(1.0));
         for ring in 0..2 {
             let parts = (track.build)(Cell { ring, x: 0, z: 0 }, &Cancel::default()).parts;
             let [Part::Chunk(chunk)] = &parts[..] else { panic!("no chunk") };

@@ -25,7 +25,7 @@ impl Quality {
 
     /// Multiplies the distances at which the ground's mesh gets coarser. Any less, and its coarse hills would bury near pieces.
     pub fn ground_lod_scale(self) -> f64 {
-        self.0.sqrt().clamp(0.6, 1.0)
+        self.0.sqrt().clamp(0.5, 1.0)
     }
 
     /// Whether the sun has four shadow cascades and the sky its screen effects. Otherwise they have two, and none.

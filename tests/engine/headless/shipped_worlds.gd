@@ -62,6 +62,11 @@ func test_the_tree_line_is_two_thirds_of_the_way_up_any_mountain():
 		check(not "larch" in names_in(world, above), "none at its top")
 		check(not materials_in(world, below).has("snow"), "no snow on the slope")
 		check(materials_in(world, above).has("snow"), "snow at its top")
+		var altitude = world.get_node("Scatter").get_map_value("altitude", Vector2.ZERO)
+		world.terrain.image.set_pixel(1, 1, Color(heights.x - 150.0, 0, 0))
+		world.terrain.invalidate(Rect2(-4300, -4300, 200, 200))
+		check(world.terrain.get_height(Vector2(-4218, -4218)) < heights.x - 140.0, "a pit is dug")
+		equal(world.get_node("Scatter").get_map_value("altitude", Vector2.ZERO), altitude, "then")
 
 
 func test_two_worlds_meet_along_a_soft_border():

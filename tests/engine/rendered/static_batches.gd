@@ -25,10 +25,13 @@ func view_of(root):
 			await built(node)
 			await frames(1)
 	var image = await picture()
-	var calls = get_viewport().get_render_info(
+	return {image = image, calls = draw_calls()}
+
+
+func draw_calls():
+	return get_viewport().get_render_info(
 		Viewport.RENDER_INFO_TYPE_VISIBLE, Viewport.RENDER_INFO_DRAW_CALLS_IN_FRAME
 	)
-	return {image = image, calls = calls}
 
 
 ## Stains fall elsewhere on a merged prop, so pixels are not compared by colour.
@@ -96,6 +99,28 @@ func test_a_batch_follows_what_happens_to_its_props():
 		var gap = outline_gap(views[index], merged)
 		check(gap < covered(merged.image) * 0.03, "%d pixels differ after edit %d" % [gap, index])
 		equal(merged.calls, 2, "the draw calls with the moved cottage, after edit %d" % index)
+
+
+func test_props_that_move_together_or_on_a_body_leave_it_and_an_addition_unmerges_nothing():
+	var batch = StrewnStaticBatch3D.new()
+	var carriers = [Node3D.new(), AnimatableBody3D.new()]
+	for carrier in carriers:
+		for kind in ["tent", "cart"]:
+			carrier.add_child(
+				with(StrewnPiece3D.new(), {recipe = prop(kind, {seed = batch.get_child_count()})})
+			)
+		batch.add_child(carrier)
+	town(batch)
+	for piece in batch.find_children("*", "StrewnPiece3D", true, false):
+		await built(piece)
+	equal((await view_of(batch)).calls, 3, "the draw calls, with two props on a body")
+	carriers[0].position.x = 3.0
+	equal((await view_of(batch)).calls, 5, "and with two that have moved")
+	batch.add_child(with(StrewnPiece3D.new(), {recipe = prop("obelisk")}))
+	for _frame in 15:
+		await RenderingServer.frame_post_draw
+		check(draw_calls() <= 6, "%d draw calls while a prop is added" % draw_calls())
+	equal((await view_of(batch)).calls, 5, "and once it is merged")
 
 
 func test_merged_props_stay_solid_and_ivy_stays_on_them():

@@ -25,21 +25,37 @@ func of(resource: Object) -> Texture2D:
 	var id: int = shown.get_instance_id()
 	if not _textures.has(id):
 		_textures[id] = null
-		for source: Resource in [shown, shown.get("custom_kind")]:
-			if source != null and not source.changed.is_connected(_forget):
-				source.changed.connect(_forget.bind(id))
+		if not shown.changed.is_connected(_forget):
+			shown.changed.connect(_forget.bind(id))
 		if shown is StrewnModel:
 			_render(shown.source, id)
 		else:
 			# The editor's thread reads a copy, since the inspector may edit the original meanwhile.
 			EditorInterface.get_resource_previewer().queue_edited_resource_preview(
-				shown.duplicate(shown is StrewnGrassRule), self, "_receive", id
+				_copy_of(shown), self, "_receive", id
 			)
 	return _textures[id] if _textures[id] != null else _icon(resource)
 
 
 func clear() -> void:
 	_textures.clear()
+
+
+func _copy_of(shown: Resource) -> Resource:
+	var copy: Resource = shown.duplicate()
+	var kind: Resource = shown.get("custom_kind")
+	if kind != null:
+		copy.set("custom_kind", kind.duplicate())
+		if not kind.changed.is_connected(_forget_grass):
+			kind.changed.connect(_forget_grass)
+	return copy
+
+
+## Several rules may share a kind.
+func _forget_grass() -> void:
+	for id: Variant in _textures.keys():
+		if id is int and instance_from_id(id) is StrewnGrassRule:
+			_forget(id)
 
 
 func _render(source: Resource, id: int) -> void:

@@ -51,8 +51,13 @@ func _process(delta: float) -> void:
 		func(node: Node) -> bool: return node.can_process()
 	)
 	var left: float = 0.0
+	var count: int = 0
 	for node: Node in all:
-		left += (1.0 - _context.bridge.call("progress", node)) / all.size()
+		var done: float = _context.bridge.call("progress", node)
+		left += 1.0 - done
+		# Idle roads and settlements would start the bar near its end.
+		count += int(done < 1.0 or node.has_method("get_progress"))
+	left /= maxi(count, 1)
 	_seconds = _seconds + delta if left > 0.0 else 0.0
 	_bar.visible = _seconds > DELAY
 	if _bar.visible:

@@ -144,7 +144,9 @@ impl StrewnPiece3D {
     fn edited(&mut self, property: &str) {
         let id = self.base().instance_id();
         registry::touch(id);
-        static_batch::member_edited(&self.base());
+        if matches!(property, "recipe" | "level" | "show_collision") {
+            static_batch::member_edited(&self.base());
+        }
         if property != "recipe" {
             return self.apply_look();
         }

@@ -17,10 +17,16 @@ use super::merging::{self, Merging};
 use crate::resources::Watch;
 use crate::scheduler;
 
-/// The batch that watches each prop and fence.
-fn batches() -> MutexGuard<'static, BTreeMap<InstanceId, InstanceId>> {
-    static BATCHES: Mutex<BTreeMap<InstanceId, InstanceId>> = Mutex::new(BTreeMap::new());
-    BATCHES.lock().unwrap_or_else(PoisonError::into_inner)
+/// Which batch watches each prop and fence.
+struct Watched {
+    batches: BTreeMap<InstanceId, InstanceId>,
+    /// The batches that will check their members at the end of this frame.
+    due: BTreeSet<InstanceId>,
+}
+
+fn watched() -> MutexGuard<'static, Watched> {
+    static WATCHED: Mutex<Watched> = Mutex::new(Watched { batches: BTreeMap::new(), due: BTreeSet::new() });
+    WATCHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Draws the props and fences under it as a few merged meshes, as for a town that you have placed by hand.
@@ -31,10 +37,12 @@ fn batches() -> MutexGuard<'static, BTreeMap<InstanceId, InstanceId>> {
 #[class(init, tool, base = Node3D)]
 pub struct StrewnStaticBatch3D {
     builder: Builder<BatchBuild>,
+    /// The members that a build is waiting for.
+    awaited: BTreeSet<InstanceId>,
     /// Each member's transform, as the latest build read it.
     places: BTreeMap<InstanceId, Transform3D>,
-    /// The members' own roots that it has hidden.
-    hidden: Vec<InstanceId>,
+    /// The members that it draws.
+    merged: Vec<InstanceId>,
     /// The members that have moved or been hidden.
     dynamic: BTreeSet<InstanceId>,
     base: Base<Node3D>,
@@ -57,23 +65,41 @@ pub fn member_notified(what: Notification, member: &Gd<Node3D>) {
     if what == Notification::ENTER_TREE {
         return member_edited(member);
     }
-    let id = member.instance_id_unchecked();
-    let Some(batch) = batches().get(&id).copied() else { return };
-    scheduler::later_with(batch, move |batch| StrewnStaticBatch3D::check(batch, id));
+    let mut all = watched();
+    let Some(batch) = all.batches.get(&member.instance_id_unchecked()).copied() else { return };
+    if all.due.insert(batch) {
+        drop(all);
+        scheduler::later(move || {
+            watched().due.remove(&batch);
+            Gd::try_from_instance_id(batch).into_iter().for_each(StrewnStaticBatch3D::check);
+        });
+    }
 }
 
 /// Call when what a prop or a fence shows has changed.
 pub fn member_edited(member: &Gd<Node3D>) {
-    let parent = |node: &Gd<Node>| node.get_parent();
-    let mut ancestors = std::iter::successors(member.is_inside_tree().then(|| member.get_parent()).flatten(), parent);
-    if let Some(batch) = ancestors.find(|node| node.is_class("StrewnStaticBatch3D")) {
-        let member = member.instance_id();
-        scheduler::later_with::<StrewnStaticBatch3D>(batch.instance_id(), move |batch| {
-            if !batch.bind().dynamic.contains(&member) {
-                StrewnStaticBatch3D::release(batch);
-            }
-        });
-    }
+    let first = member.is_inside_tree().then(|| member.get_parent()).flatten();
+    // A settlement merges its own.
+    let holder = std::iter::successors(first, |node| node.get_parent())
+        .find(|node| ["StrewnStaticBatch3D", "StrewnSettlement3D"].iter().any(|&class| node.is_class(class)));
+    let (Some(holder), id) = (holder, member.instance_id()) else { return };
+    scheduler::later_with::<StrewnStaticBatch3D>(holder.instance_id(), move |mut batch| {
+        if batch.bind().places.contains_key(&id) {
+            return StrewnStaticBatch3D::release(batch);
+        }
+        let (own, mut node) = (batch.instance_id(), batch.bind_mut());
+        let is_new = !node.dynamic.contains(&id) && !node.awaited.contains(&id);
+        if is_new && Gd::try_from_instance_id(id).is_ok_and(|member| is_candidate(&member)) {
+            node.builder.invalidate(own);
+        }
+    });
+}
+
+/// A piece that a body carries is not told when it moves, and is left out.
+fn is_candidate(node: &Gd<Node3D>) -> bool {
+    let is_prop = |own: Gd<Object>| own.is_class("StrewnProp") || own.is_class("StrewnWallPiece");
+    let is_piece = node.is_class("StrewnPiece3D") && node.get("recipe").try_to().is_ok_and(is_prop);
+    (is_piece || node.is_class("StrewnFence3D")) && node.is_transform_notification_enabled()
 }
 
 fn shown_root(member: InstanceId) -> Option<Gd<Node3D>> {
@@ -129,7 +155,7 @@ impl StrewnStaticBatch3D {
 
     fn forget_places(&mut self) {
         let (id, places) = (self.base().instance_id_unchecked(), std::mem::take(&mut self.places));
-        let mut all = batches();
+        let all = &mut watched().batches;
         for member in places.keys() {
             // It may have moved to another batch.
             if all.get(member) == Some(&id) {
@@ -138,12 +164,15 @@ impl StrewnStaticBatch3D {
         }
     }
 
-    /// Merges again if `member` is no longer as it was merged.
-    fn check(mut this: Gd<Self>, member: InstanceId) {
-        let Some(then) = this.bind().places.get(&member).copied() else { return };
-        let node = Gd::<Node3D>::try_from_instance_id(member).ok();
-        if node.as_ref().and_then(|node| place_in(&this.clone().upcast(), node)) != Some(then) {
-            this.bind_mut().dynamic.extend(node.map(|_| member));
+    /// Merges again if any member is no longer where it was merged.
+    fn check(mut this: Gd<Self>) {
+        let batch = this.clone().upcast();
+        let has_left = |(&id, &then): (&InstanceId, &Transform3D)| {
+            (Gd::try_from_instance_id(id).ok().and_then(|node| place_in(&batch, &node)) != Some(then)).then_some(id)
+        };
+        let left: Vec<_> = this.bind().places.iter().filter_map(has_left).collect();
+        if !left.is_empty() {
+            this.bind_mut().dynamic.extend(left);
             Self::release(this);
         }
     }
@@ -154,13 +183,11 @@ impl StrewnStaticBatch3D {
         node.builder.clear();
         node.builder.invalidate(id);
         node.forget_places();
-        let (own, hidden) = (node.builder.shown_root(), std::mem::take(&mut node.hidden));
+        node.awaited.clear();
+        let (own, merged) = (node.builder.shown_root(), std::mem::take(&mut node.merged));
         drop(node);
         own.into_iter().for_each(|mut root| root.hide());
-        hidden
-            .into_iter()
-            .filter_map(|id| Gd::try_from_instance_id(id).ok())
-            .for_each(|mut root| merging::set_merged(&mut root, false));
+        merged.into_iter().filter_map(shown_root).for_each(|mut root| merging::set_merged(&mut root, false));
     }
 }
 
@@ -178,12 +205,11 @@ impl Builds for StrewnStaticBatch3D {
         self.dynamic.retain(|member| member.lookup_validity());
         while let Some(node) = open.pop() {
             open.extend(node.get_children().iter_shared().filter(|_| !node.is_class("StrewnStaticBatch3D")));
-            if (node.is_class("StrewnPiece3D") || node.is_class("StrewnFence3D"))
-                && !self.dynamic.contains(&node.instance_id())
-            {
-                members.push(node.cast());
-            }
+            members.extend(
+                node.try_cast().ok().filter(|own| is_candidate(own) && !self.dynamic.contains(&own.instance_id())),
+            );
         }
+        self.awaited = members.iter().map(Gd::instance_id).collect();
         Ok(BatchBuild { node: self.to_gd(), members, merging: None })
     }
 
@@ -196,8 +222,9 @@ impl Builds for StrewnStaticBatch3D {
                 let (id, batch) = (node.instance_id(), node.clone().upcast());
                 let placed: Vec<_> =
                     members.iter().filter_map(|own| Some((own.clone(), place_in(&batch, own)?))).collect();
+                node.bind_mut().awaited.clear();
                 node.bind_mut().places = placed.iter().map(|(own, place)| (own.instance_id(), *place)).collect();
-                batches().extend(placed.iter().map(|(own, _)| (own.instance_id(), id)));
+                watched().batches.extend(placed.iter().map(|(own, _)| (own.instance_id(), id)));
                 Merging::start(placed.into_iter())
             })?);
         }
@@ -205,8 +232,8 @@ impl Builds for StrewnStaticBatch3D {
     }
 
     fn finish(this: &mut Gd<Self>, build: BatchBuild) {
-        let mut roots: Vec<_> = build.merging.into_iter().flat_map(|own| own.merged).filter_map(shown_root).collect();
-        this.bind_mut().hidden = roots.iter().map(Gd::instance_id).collect();
-        roots.iter_mut().for_each(|root| merging::set_merged(root, true));
+        let merged = build.merging.map(|own| own.merged).unwrap_or_default();
+        this.bind_mut().merged.clone_from(&merged);
+        merged.into_iter().filter_map(shown_root).for_each(|mut root| merging::set_merged(&mut root, true));
     }
 }

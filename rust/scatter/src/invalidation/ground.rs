@@ -10,6 +10,7 @@ use super::{ALL_TRACKS, invalidate_areas};
 use crate::limits;
 use crate::maps::Palette;
 use crate::parts::{CHUNK_TRACK, Part, caster_track, chunk_track, floor_track, split_chunks, water_track};
+use crate::quality::Quality;
 use crate::stream::{Backend, Follows, Restart, Streamer, TrackSpec};
 use crate::terrain::{Revision, Terrain};
 
@@ -20,8 +21,8 @@ pub struct GroundLook {
     pub palette: Palette,
     /// In metres.
     pub view_distance: f64,
-    /// Multiplies the distances at which its mesh gets coarser.
-    pub lod_scale: f64,
+    /// Sets the distances at which its mesh gets coarser.
+    pub quality: Quality,
     /// The tracks of the pages that its shader reads. Their keys are not those of the chunks, their shadow casters or the water.
     pub pages: Vec<TrackSpec<Part>>,
 }
@@ -72,9 +73,8 @@ impl GroundState {
 
     fn set_drawn_track<B: Backend<Part = Part>>(&self, streamer: &mut Streamer<B>) {
         let tracks = self.terrain.as_ref().zip(self.look.clone()).map(|(terrain, look)| {
-            let mut chunks = chunk_track(terrain, look.palette, look.view_distance / look.lod_scale);
-            chunks.rings.ranges.iter_mut().for_each(|range| *range *= look.lod_scale);
-            let chunks = split_chunks(chunks, &self.lamps);
+            let chunks =
+                split_chunks(chunk_track(terrain, look.palette, look.view_distance, look.quality), &self.lamps);
             let water = terrain.has_water(Rect::EVERYWHERE).then(|| water_track(terrain, look.view_distance));
             [chunks, caster_track(terrain, look.view_distance)].into_iter().chain(water).chain(look.pages).collect()
         });

@@ -1,7 +1,7 @@
 //! Meshes of the terrain, for drawing and for collision.
 //!
-//! A chunk of ring `r` keeps every `2^r`th vertex of the terrain's fine lattice, and is finer than the terrain's own
-//! quads only where earthworks reshape the ground. Each of its vertices is then lifted by the most that the true
+//! Each ring's chunks have every other vertex of the ring inside it. They are finer than the terrain's own
+//! quads only where earthworks reshape the ground. Each vertex is then lifted by the most that the true
 //! ground bulges above any quad beside it. So drawn ground is never below the true ground, and nothing that stands on
 //! the true ground floats, at any distance. Skirts reach down to the true ground, which closes every crack.
 //!
@@ -17,15 +17,18 @@ use strewn_runtime::Cancel;
 use super::Part;
 use crate::batching::Role;
 use crate::maps::Palette;
+use crate::quality::Quality;
 use crate::stream::{Built, Cell, Follows, Rings, TerrainDependency, TrackSpec};
 use crate::terrain::{Diagonal, TILE_QUADS, Terrain};
 
-/// Quads along a side of a drawn chunk.
-const CHUNK_QUADS: i32 = 64;
-/// How far each ring reaches, in its own chunks.
-const RING_CHUNKS: f64 = 1.0;
-/// How far shadow casters reach, in their own chunks. It is past the last of the chunks that they cast for.
-const CASTER_CHUNKS: f64 = RING_CHUNKS * 0.75;
+/// Quads along a side of a drawn chunk at Low. At better qualities it has twice as many, so fewer chunks show the same detail.
+const CHUNK_QUADS: i32 = 32;
+/// How far each ring reaches at High, in its own quads.
+const RING_QUADS: f64 = 64.0;
+/// How far shadow casters reach, in their own quads. It is past the last of the chunks that they cast for.
+const CASTER_QUADS: f64 = RING_QUADS * 0.75;
+/// On a terrain with more fine quads than this to each of its own, a caster would be too rough, so every chunk casts its own shadow.
+const MOST_CASTER_STRIDE: u32 = 8;
 /// Quads along a side of a tile of collision. Jolt works in blocks of vertices, and this makes 32 of them.
 const FLOOR_QUADS: u32 = 31;
 /// The most fine quads along a side of a quad of collision. Where the ground is reshaped, its square of fine tiles
@@ -148,36 +151,49 @@ fn floor(terrain: &Terrain, first: UVec2, stride: u32) -> Option<Part> {
 }
 
 /// The track that draws `terrain` as far as `distance`.
-pub fn chunk_track(terrain: &Arc<Terrain>, palette: Palette, distance: f64) -> TrackSpec<Part> {
+pub fn chunk_track(terrain: &Arc<Terrain>, palette: Palette, distance: f64, quality: Quality) -> TrackSpec<Part> {
+    let reach = RING_QUADS * quality.ground_lod_scale();
+    // Every quality has the same cells, so the old chunks stay until the new ones are there.
+    let doublings = u8::from(reach > 40.0);
     let near_cell: DVec2 = terrain.fine_step() * f64::from(CHUNK_QUADS);
-    let own_ring = terrain.subdivisions().ilog2();
-    let chunks = terrain.layout().quads.max_element().div_ceil(CHUNK_QUADS as u32);
+    let own_ring = terrain.subdivisions().ilog2() as u8 + doublings;
+    let chunks = terrain.fine_quads().max_element().div_ceil(CHUNK_QUADS as u32);
+    let first = terrain.fine_step().min_element() * reach / f64::from(1 << doublings);
     // The last ring is the one whose chunk holds the whole terrain.
-    let inner = (0..own_ring + chunks.next_power_of_two().ilog2())
-        .map(|ring| near_cell.min_element() * RING_CHUNKS * f64::from(1 << ring));
+    let inner = (0..chunks.next_power_of_two().ilog2()).map(|ring| first * f64::from(1 << ring));
     let rings = Rings { origin: terrain.extent().min, near_cell, ranges: inner.chain([f64::INFINITY]).collect() };
     let (rings, shaped) = (rings.up_to(distance), terrain.clone());
     // If even the coarsest chunks are finer than the terrain, they are few, and are everywhere.
-    let first_casting = if u32::from(rings.last()) < own_ring { 0 } else { own_ring };
+    let first_casting =
+        if rings.last() < own_ring || terrain.subdivisions() > MOST_CASTER_STRIDE { 0 } else { own_ring };
     let track = ground_track(terrain, Follows::Cameras, rings.clone(), move |terrain, cell, cancel| {
         // A far chunk reads all the ground under it once, which on a large terrain would fill the shared cache.
-        let private = (u32::from(cell.ring) >= own_ring + 2).then(|| terrain.with_private_cache()).flatten();
-        let mesher = Mesher::new(private.as_ref().unwrap_or(terrain), cell);
-        let role = if u32::from(cell.ring) < first_casting { Role::Seen } else { Role::Both };
+        let private = (cell.ring >= own_ring + 2).then(|| terrain.with_private_cache()).flatten();
+        let doublings = doublings.min(cell.ring);
+        let fine = Cell { ring: cell.ring - doublings, ..cell };
+        let mesher = Mesher::new(private.as_ref().unwrap_or(terrain), fine, CHUNK_QUADS << doublings);
+        let role = if cell.ring < first_casting { Role::Seen } else { Role::Both };
         mesher.and_then(|mesher| mesher.chunk(Some(&palette), role, cancel)).map(Part::Chunk).into_iter().collect()
     });
-    let can_split = move |cell: Cell| u32::from(cell.ring) > own_ring || shaped.is_reshaped(rings.rect(cell));
-    TrackSpec { can_split: Some(Arc::new(can_split)), ..track }
+    let can_split =
+        move |cell: Cell| cell.ring > own_ring || cell.ring > doublings && shaped.is_reshaped(rings.rect(cell));
+    TrackSpec {
+        can_split: Some(Arc::new(can_split)),
+        content: u64::from(doublings) * 2 + u64::from(first_casting == 0),
+        ..track
+    }
 }
 
 /// The track that casts the shadows of the chunks of [`chunk_track`] that cast none themselves.
 pub fn caster_track(terrain: &Arc<Terrain>, distance: f64) -> TrackSpec<Part> {
     let near_cell = terrain.step() * f64::from(CHUNK_QUADS);
-    let ranges = vec![(near_cell.min_element() * CASTER_CHUNKS).min(distance)];
+    let ranges = vec![(terrain.step().min_element() * CASTER_QUADS).min(distance)];
     let rings = Rings { origin: terrain.extent().min, near_cell, ranges };
     let track = ground_track(terrain, Follows::Cameras, rings.clone(), move |terrain, cell, cancel| {
-        let mesher = Mesher::new(terrain, Cell { ring: terrain.subdivisions().ilog2() as u8, ..cell });
-        let mesher = mesher.filter(|own| own.stride > 1 && terrain.is_reshaped(rings.rect(cell)));
+        let mesher = Mesher::new(terrain, Cell { ring: terrain.subdivisions().ilog2() as u8, ..cell }, CHUNK_QUADS);
+        let mesher = mesher.filter(|own| {
+            (2..=MOST_CASTER_STRIDE as i32).contains(&own.stride) && terrain.is_reshaped(rings.rect(cell))
+        });
         mesher.and_then(|mesher| mesher.chunk(None, Role::Shadow, cancel)).map(Part::Chunk).into_iter().collect()
     });
     TrackSpec { key: CASTER_TRACK, ..track }
@@ -207,19 +223,19 @@ struct Mesher<'a> {
     cell: Cell,
     stride: i32,
     first: IVec2,
-    /// Fewer than [`CHUNK_QUADS`] at the terrain's far edges.
+    /// Fewer than a whole chunk's at the terrain's far edges.
     quads: IVec2,
     /// Whether it shows earthworks.
     is_shaped: bool,
 }
 
 impl<'a> Mesher<'a> {
-    fn new(terrain: &'a Terrain, cell: Cell) -> Option<Self> {
+    fn new(terrain: &'a Terrain, cell: Cell, side: i32) -> Option<Self> {
         let stride = 1 << cell.ring;
-        let first = IVec2::new(cell.x, cell.z) * CHUNK_QUADS * stride;
-        let quads = ((terrain.fine_quads().as_ivec2() - first + stride - 1) / stride).min(IVec2::splat(CHUNK_QUADS));
+        let first = IVec2::new(cell.x, cell.z) * side * stride;
+        let quads = ((terrain.fine_quads().as_ivec2() - first + stride - 1) / stride).min(IVec2::splat(side));
         let mesher = Self { terrain, cell, stride, first, quads, is_shaped: false };
-        let [min, max] = [-1, CHUNK_QUADS + 1].map(|corner| terrain.fine_place(mesher.vertex(corner, corner)));
+        let [min, max] = [-1, side + 1].map(|corner| terrain.fine_place(mesher.vertex(corner, corner)));
         let is_shaped = stride < UNSHAPED_STRIDE && terrain.is_reshaped(Rect { min, max });
         (quads.min_element() > 0).then_some(Self { is_shaped, ..mesher })
     }
@@ -239,7 +255,10 @@ impl<'a> Mesher<'a> {
     }
 
     /// Fine quads between the vertices at which the true ground is compared with the chunk.
-    fn sample_stride(&self) -> u32 {
+    fn sample_stride(&self, role: Role) -> u32 {
+        if role == Role::Shadow {
+            return 1;
+        }
         let finest = if self.is_shaped { (self.stride as u32 / 4).max(1) } else { self.stride as u32 };
         finest.min(self.terrain.subdivisions())
     }
@@ -251,8 +270,8 @@ impl<'a> Mesher<'a> {
             .as_uvec2()
     }
 
-    fn relief(&self, x: i32, z: i32) -> Relief {
-        let sample = self.sample_stride();
+    fn relief(&self, x: i32, z: i32, role: Role) -> Relief {
+        let sample = self.sample_stride(role);
         let (low, high) = (self.vertex(x, z) / sample, self.vertex(x + 1, z + 1) / sample);
         let size = high - low;
         if size.min_element() == 0 {
@@ -315,7 +334,7 @@ impl<'a> Mesher<'a> {
             let is_wide = self.stride as u32 >= TILE_QUADS as u32 * self.terrain.subdivisions();
             let private = is_wide.then(|| self.terrain.with_private_cache()).flatten();
             let row = Mesher { terrain: private.as_ref().unwrap_or(self.terrain), ..*self };
-            reliefs.extend((-1..=across).map(|x| row.relief(x, z)));
+            reliefs.extend((-1..=across).map(|x| row.relief(x, z, role)));
         }
         let mut mesh = Mesh::default();
         let mut floors = Vec::new();

@@ -54,9 +54,11 @@ impl Heightmap {
     /// The ground that the pixels describe.
     pub fn into_terrain(self) -> Result<Terrain, HeightmapError> {
         let heights = self.height_range()?;
+        // A local edit must not move the map `altitude` everywhere.
+        let [a, b] = self.pixels.original_range.map(|value| self.metres(value));
         let layout = Layout {
             sea_level: self.sea_level,
-            relief: heights,
+            relief: [a.min(b), a.max(b)],
             ..Layout::centred(self.size, self.pixels.size() - 1, heights)
         };
         Ok(Terrain::new(layout, Some(Arc::new(self))))

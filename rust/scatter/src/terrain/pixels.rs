@@ -61,6 +61,8 @@ pub struct Pixels {
     edited: OrdMap<[u32; 2], Arc<Vec<f32>>>,
     /// No value is outside these two. An edit only widens them.
     pub(super) range: [f32; 2],
+    /// The same, before any patch.
+    pub(super) original_range: [f32; 2],
 }
 
 /// Widens `range` to hold `row`, which starts at the pixel `first`. An infinite value is refused.
@@ -105,7 +107,7 @@ impl Pixels {
         if range[0] > range[1] {
             return Err(HeightmapError::NoGround);
         }
-        Ok(Arc::new(Self { size, original, edited: OrdMap::new(), range }))
+        Ok(Arc::new(Self { size, original, edited: OrdMap::new(), range, original_range: range }))
     }
 
     /// Columns and rows.

@@ -361,8 +361,8 @@ impl StrewnGround3D {
         } else {
             Vec::new()
         };
-        let (palette, lod_scale) = (inputs.ground.palette(&inputs.land), Quality(self.quality).ground_lod_scale());
-        Some(GroundLook { palette, view_distance: self.view_distance, lod_scale, pages })
+        let (palette, quality) = (inputs.ground.palette(&inputs.land), Quality(self.quality));
+        Some(GroundLook { palette, view_distance: self.view_distance, quality, pages })
     }
 }
 
