@@ -175,11 +175,11 @@ fn only_ground_near_a_road_is_finer_and_there_it_is_drawn_and_solid_exactly() {
     assert!(chunk(&casters, cell(&casters, 0, 400.0)).is_none());
     let caster = chunk(&casters, cell(&casters, 0, 19.0)).unwrap();
     let tops = triangles(&caster).filter(|&triangle| normal(triangle).y > 0.0);
-    let lifts: Vec<f64> =
-        tops.flat_map(|[a, b, c]| [a, a.midpoint(b), (a + b + c) / 3.0]).map(|at| lift(&terrain, at)).collect();
-    assert!(caster.role == Role::Shadow && lifts.iter().all(|lift| (-4.0..0.01).contains(lift)));
+    let points: Vec<DVec3> = tops.flat_map(|[a, b, c]| [a, a.midpoint(b), (a + b + c) / 3.0]).collect();
+    assert!(caster.role == Role::Shadow && points.iter().all(|&at| (-4.0..0.01).contains(&lift(&terrain, at))));
+    let away: Vec<_> = points.into_iter().filter(|at| (at.z - 19.0).abs() > 45.0).collect();
     assert!(
-        lifts.iter().filter(|lift| lift.abs() < 1e-3).count() * 10 > lifts.len() * 8,
+        away.len() > 500 && away.iter().all(|&at| lift(&terrain, at).abs() < 1e-3),
         "it is exact away from the road"
     );
 

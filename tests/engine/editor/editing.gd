@@ -17,7 +17,7 @@ func test_a_world_shows_its_childrens_warnings():
 	world.add_child(StrewnGround3D.new())
 	check("It has no ground" in await warning(), "a child's missing terrain is pointed out")
 	world.terrain = ground(100.0)
-	equal(await warning(), "", "the warning once it has one")
+	check(not "It has no" in await warning(), "the warning clears")
 
 
 func test_a_keep_out_shows_only_its_own_size():

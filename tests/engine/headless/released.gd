@@ -17,12 +17,12 @@ func holds(title, value):
 	equal(var_to_bytes(value).hex_encode().sha256_text().left(16), pinned.get(title), title)
 
 
-func pieces_in(scatter, rect):
+func pieces_in(scatter, rect, least = 300):
 	var fields = ["id", "layer", "name", "variant", "transform", "radius", "blocking"]
 	var pieces = scatter.get_pieces_in_rect(rect).map(
 		func(piece): return fields.map(func(own): return piece[own])
 	)
-	check(pieces.size() > 300, "there are %d pieces" % pieces.size())
+	check(pieces.size() > least, "there are %d pieces" % pieces.size())
 	pieces.sort_custom(func(one, other): return one[0] < other[0])
 	return pieces
 
@@ -108,6 +108,26 @@ func test_changes_of_version_2_find_their_variants_in_any_order():
 		["camp 0", "tree 1", "tree 0", "stone 1", "stone 0", "bush 0"],
 		"what is planted"
 	)
+
+
+## It has a region, brush maps, hand edits, earthworks and a camp, on an eroded valley.
+func test_a_world_of_0_2_opens_whole_and_gives_the_same_pieces():
+	pinned = JSON.parse_string(FileAccess.get_file_as_string("res://released/0.2/digests.json"))
+	var world = load("res://released/0.2/world.tscn").instantiate()
+	holds("world", Surface.stored(world))
+	add_child(world)
+	var area = Rect2(-150, -150, 300, 300)
+	holds(
+		"world's pieces",
+		[
+			pieces_in(world.get_node("Scatter"), area),
+			pieces_in(world.get_node("Region/Scatter"), area, 50)
+		]
+	)
+	equal(world.get_node("Ground").get_material_at(Vector2(-60, -60)), "patch", "what is painted")
+	var hazel = StrewnPlant.new()
+	hazel.source = FileAccess.get_file_as_string("res://released/0.2/species.json")
+	check(hazel.build().bounds.size.y > 2.0, "a species builds")
 
 
 ## A tree was felled at 40 on the clock, and the delta has only that.

@@ -118,12 +118,11 @@ func test_progress_rises_through_erosion_to_one_when_it_settles():
 
 
 func test_a_quality_preset_sets_the_children_and_the_sun_and_moves_no_piece():
-	var world = world_of("woodland", ground(1600.0, func(_at): return 0.0, 1025))
-	camera.position = Vector3(130.0, 2.0, 130.0)
+	var world = world_of("woodland", ground(800.0, func(_at): return 0.0, 513))
 	add_child(world)
 	world.get_node("Ground").textured = false
 	await world.settled
-	var chunks = world.get_node("Ground").get_stats().cells
+	var triangles = world.get_node("Ground").get_stats().triangles
 	var before = digest(world.get_node("Scatter"))
 	var reach = world.get_node("Sky/Sun").directional_shadow_max_distance
 	world.quality_preset = StrewnWorld3D.QUALITY_LOW
@@ -135,7 +134,7 @@ func test_a_quality_preset_sets_the_children_and_the_sun_and_moves_no_piece():
 	equal(world.get_node("Sky/Sun").directional_shadow_max_distance, reach / 2.0, "its shadows")
 	equal(digest(world.get_node("Scatter")), before, "its pieces")
 	await world.settled
-	check(world.get_node("Ground").get_stats().cells < chunks, "its ground is coarser")
+	check(world.get_node("Ground").get_stats().triangles < triangles * 0.4, "its ground is coarser")
 	world.quality = 0.9
 	equal(world.quality_preset, StrewnWorld3D.QUALITY_CUSTOM, "the preset of another value")
 	world.quality_preset = StrewnWorld3D.QUALITY_HIGH

@@ -76,7 +76,8 @@ impl GroundState {
             let chunks =
                 split_chunks(chunk_track(terrain, look.palette, look.view_distance, look.quality), &self.lamps);
             let water = terrain.has_water(Rect::EVERYWHERE).then(|| water_track(terrain, look.view_distance));
-            [chunks, caster_track(terrain, look.view_distance)].into_iter().chain(water).chain(look.pages).collect()
+            let casters = terrain.is_reshaped(Rect::EVERYWHERE).then(|| caster_track(terrain, look.view_distance));
+            [chunks].into_iter().chain(casters).chain(water).chain(look.pages).collect()
         });
         streamer.set_tracks(Follows::Cameras, tracks.unwrap_or_default());
     }

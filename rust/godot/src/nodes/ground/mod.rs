@@ -225,11 +225,13 @@ impl StrewnGround3D {
         self.outdated = true;
     }
 
-    /// What it holds now: `cells`, `pages`, `bodies`, `shapes` and `cells_pending`. Since it was made: `cells_built` and
+    /// What it holds now: `cells`, their `triangles`, `pages`, `bodies`, `shapes` and `cells_pending`. Since it was made: `cells_built` and
     /// `cells_cancelled`. In the last frame: `steps` and `main_thread_ms`.
     #[func]
     fn get_stats(&self) -> VarDictionary {
-        self.driver.stats()
+        let mut stats = self.driver.stats();
+        stats.set("triangles", self.driver.servers.drawing.summaries().map(|own| own.triangles as i64).sum::<i64>());
+        stats
     }
 }
 
