@@ -1,7 +1,7 @@
 //! What a player's graphics setting changes. At 1, which is High, everything is as it was authored.
 
 /// The values of Low, Medium, High and Ultra.
-pub const PRESETS: [f64; 4] = [0.25, 0.55, 1.0, 1.6];
+pub const PRESETS: [f64; 4] = [0.2, 0.55, 1.0, 1.6];
 
 /// A value within [`crate::limits::QUALITY`].
 #[derive(Clone, Copy, Debug, PartialEq)]

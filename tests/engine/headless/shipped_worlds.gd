@@ -127,11 +127,10 @@ func test_a_quality_preset_sets_the_children_and_the_sun_and_moves_no_piece():
 	var reach = world.get_node("Sky/Sun").directional_shadow_max_distance
 	world.quality_preset = StrewnWorld3D.QUALITY_LOW
 	equal(
-		[world.get_node("Grass").quality, world.get_node("Scatter").quality_preset],
-		[0.25, 0],
-		"Low"
+		[world.get_node("Grass").quality, world.get_node("Scatter").quality_preset], [0.2, 0], "Low"
 	)
-	equal(world.get_node("Sky/Sun").directional_shadow_max_distance, reach / 2.0, "its shadows")
+	var shadows = world.get_node("Sky/Sun").directional_shadow_max_distance
+	check(is_equal_approx(shadows, reach * sqrt(0.2)), "its shadows reach %s m" % shadows)
 	equal(digest(world.get_node("Scatter")), before, "its pieces")
 	await world.settled
 	check(world.get_node("Ground").get_stats().triangles < triangles * 0.4, "its ground is coarser")

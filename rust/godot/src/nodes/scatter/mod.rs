@@ -127,7 +127,7 @@ pub struct StrewnScatter3D {
     #[property(default = true)]
     drawn: bool,
 
-    /// Sets `quality` to 0.25, 0.55, 1 or 1.6: one of the `QUALITY_` constants. It is Custom at any other.
+    /// Sets `quality` to 0.2, 0.55, 1 or 1.6: one of the `QUALITY_` constants. It is Custom at any other.
     #[property(default = 2, choices = [Low, Medium, High, Ultra, Custom], usage = EDITOR)]
     quality_preset: i64,
 

@@ -42,7 +42,7 @@ pub struct StrewnWorld3D {
     #[property]
     world_seed: i64,
 
-    /// Sets `quality` to 0.25, 0.55, 1 or 1.6: one of the `QUALITY_` constants. It is Custom at any other.
+    /// Sets `quality` to 0.2, 0.55, 1 or 1.6: one of the `QUALITY_` constants. It is Custom at any other.
     #[property(default = 2, choices = [Low, Medium, High, Ultra, Custom], usage = EDITOR)]
     quality_preset: i64,
 

@@ -120,7 +120,8 @@ impl Terrain {
     /// Whether one may change a height in `rect`. It reads no ground.
     pub fn is_reshaped(&self, rect: Rect) -> bool {
         let reach = f64::from(surface::BANK) + 3.0 * self.fine_step().max_element();
-        self.shaping.as_ref().is_some_and(|own| own.moves_ground) && self.features_near(rect, reach).next().is_some()
+        let has_any = self.shaping.as_ref().is_some_and(|own| own.moves_ground);
+        has_any && (rect == Rect::EVERYWHERE || self.features_near(rect, reach).next().is_some())
     }
 
     /// Whether a river or a lake may be in `rect`. It reads no ground.
