@@ -130,7 +130,7 @@ func test_merged_props_stay_solid_and_ivy_stays_on_them():
 		var growth = with(
 			StrewnMeshScatter3D.new(), {rules = rules_of(StrewnStandIn.KIND_CLUTTER, 1.0)}
 		)
-		root.add_child(growth)
+		root.get_node("cottage").add_child(growth)
 		await settle(growth)
 		found.append(growth.get_stats().pieces)
 		check(ray(Vector3(-13, 20, -5), Vector3(-13, 0.1, -5)), "a ray hits the cottage")
