@@ -6,9 +6,9 @@ extends SceneTree
 ## `--pictures=FOLDER`.
 
 const Island: GDScript = preload("res://island.gd")
+const Pictures: GDScript = preload("res://benches/pictures.gd")
 
 const WORLDS: String = "woodland,alpine,desert,wetland"
-const QUALITIES: PackedStringArray = ["low", "medium", "high", "ultra"]
 ## X, Z, height above the ground, bearing and pitch. The first is the editor's.
 const VIEWS: Dictionary[String, Array] = {
 	"first": [0.0, 3.0, 7.0, 0.0, -6.0],
@@ -27,7 +27,7 @@ func _initialize() -> void:
 func _run() -> void:
 	_camera.set_perspective(65.0, 0.1, 24000.0)
 	root.add_child(_camera)
-	var qualities: PackedStringArray = _listed("qualities", ",".join(QUALITIES))
+	var qualities: PackedStringArray = _listed("qualities", ",".join(Pictures.QUALITIES))
 	print("\n| World | View | Draw calls and triangles: %s |" % " | ".join(qualities))
 	for title: String in _listed("worlds", WORLDS):
 		var world: StrewnWorld3D = load("res://addons/strewn/worlds/%s.tscn" % title).instantiate()
@@ -40,7 +40,7 @@ func _run() -> void:
 			_camera.rotation_degrees = Vector3(at[4], at[3], 0.0)
 			var row: PackedStringArray = [title, view]
 			for quality: String in qualities:
-				world.quality_preset = QUALITIES.find(quality)
+				world.quality_preset = Pictures.QUALITIES.find(quality)
 				row.append(await _draw(world, "_".join([title, view, quality])))
 			print("| %s |" % " | ".join(row))
 		world.free()

@@ -17,7 +17,6 @@ use godot::classes::rendering_server::{
 use godot::classes::{Material, RenderingServer};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use strewn_geometry::Aabb;
 use strewn_runtime::{Task, Work};
 use strewn_scatter::batching::{Batch, FLOATS_PER_INSTANCE, Role, Summary};
 use strewn_scatter::impostors::Impostor;
@@ -252,7 +251,7 @@ impl Drawing {
         if chunk.role == Role::Shadow {
             server.instance_geometry_set_flag(drawn.instance.0, InstanceFlags::USE_BAKED_LIGHT, false);
         }
-        let bounds = Aabb::around(chunk.mesh.positions.iter().copied());
+        let bounds = chunk.mesh.bounds();
         drawn.summary = Some(Summary::of_mesh(chunk.origin, bounds, chunk.mesh.triangles.len(), chunk.role));
         self.add(drawn.into(), chunk.origin, paint, materials, anchor)
     }

@@ -103,7 +103,7 @@ fn placed(mut mesh: Mesh, place: &Affine3A) -> Mesh {
     if place.matrix3.determinant() < 0.0 {
         mesh.triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
     }
-    // `prop.gdshader` splashes mud on a prop's foot, and reads that foot's height from a vertex that sways by less than nothing.
+    // `prop.gdshader` splashes mud on a prop's foot, so a still vertex carries that foot's height in UV2.y, flagged by a UV2.x of -1.
     for (sway, _) in mesh.sways.iter_mut().zip(&mesh.alphas).filter(|(sway, cue)| sway.x == 0.0 && is_plain(**cue)) {
         *sway = Vec2::new(-1.0, place.translation.y);
     }

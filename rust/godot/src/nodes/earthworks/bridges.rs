@@ -12,7 +12,7 @@ use strewn_scatter::terrain::earthworks::{Crossing, Earthworks, Line, Work};
 use super::sketch::{Sketch, relative_transform};
 use crate::nodes::builder::{self, BuildError, result_of};
 use crate::nodes::fence::StrewnFence3D;
-use crate::nodes::{GroundSampler, discard, registry};
+use crate::nodes::{GroundSampler, discard, merging, registry};
 use crate::{background, convert};
 
 /// So that reading ground for them costs a frame little, however long the road is.
@@ -75,10 +75,9 @@ impl RoadBridges {
 
     /// Whether a bridge is being found or built.
     pub fn is_building(&self) -> bool {
-        let is_building = |fence: &Gd<StrewnFence3D>| {
-            fence.is_instance_valid() && !builder::is_built(fence) && !fence.bind().has_failed()
-        };
-        self.job.is_some() || self.shown.iter().any(|(_, fence)| is_building(fence))
+        // A freed fence cannot be cloned.
+        let mut fences = self.shown.iter().map(|(_, fence)| fence).filter(|fence| fence.is_instance_valid());
+        self.job.is_some() || !fences.all(|fence| merging::is_done(&fence.clone().upcast()))
     }
 
     fn are_shown_built(&self) -> bool {
