@@ -50,17 +50,23 @@ pub fn to_srgb(light: f32) -> f32 {
 
 /// The next mip. Each texel is the mean of the painted texels under it.
 fn halved(texels: &[[u8; 4]], size: usize) -> Vec<[u8; 4]> {
-    let half = size / 2;
-    let mean = |index: usize| {
-        let corner = index / half * 2 * size + index % half * 2;
-        let (mut sum, mut count) = ([0; 4], 0);
-        for texel in [0, 1, size, size + 1].map(|step| texels[corner + step]).iter().filter(|texel| texel[3] > 0) {
-            sum = std::array::from_fn(|channel| sum[channel] + u16::from(texel[channel]));
-            count += 1;
+    let mean = |(&[a, b], &[c, d]): (&[[u8; 4]; 2], &[[u8; 4]; 2])| {
+        // With 16 bits for each channel, two are summed at once.
+        let (mut even, mut odd, mut count) = (0_u32, 0_u32, 0_u32);
+        for texel in [a, b, c, d] {
+            let bits = if texel[3] > 0 { u32::from_le_bytes(texel) } else { 0 };
+            (even, odd) = (even.wrapping_add(bits & 0x00ff_00ff), odd.wrapping_add(bits >> 8 & 0x00ff_00ff));
+            count = count.wrapping_add(u32::from(texel[3] > 0));
         }
-        sum.map(|total| ((total + count / 2) / count.max(1)) as u8)
+        let share = (count.max(1) as f32).recip();
+        let byte = |sum: u32| crate::simd::floor((sum & 0xffff) as f32 * share + 0.5) as u32;
+        (byte(even) | byte(odd) << 8 | byte(even >> 16) << 16 | byte(odd >> 16) << 24).to_le_bytes()
     };
-    (0..half * half).map(mean).collect()
+    let mut half = Vec::with_capacity(texels.len() / 4);
+    for (upper, lower) in texels.chunks(size * 2).map(|rows| rows.split_at(size)) {
+        half.extend(upper.as_chunks().0.iter().zip(lower.as_chunks().0).map(mean));
+    }
+    half
 }
 
 impl Image {
@@ -75,15 +81,17 @@ impl Image {
         for level in (0..mips.len() - 1).rev() {
             let ([.., fine], [coarse, ..]) = mips.split_at_mut(level + 1) else { continue };
             let side = size >> level;
-            for (index, texel) in fine.iter_mut().enumerate().filter(|(_, texel)| texel[3] == 0) {
-                *texel = coarse[index / side / 2 * (side / 2) + index % side / 2];
+            for (index, row) in fine.chunks_mut(side).enumerate() {
+                for (pair, &over) in row.as_chunks_mut::<2>().0.iter_mut().zip(&coarse[index / 2 * (side / 2)..]) {
+                    pair.iter_mut().for_each(|texel| *texel = if texel[3] == 0 { over } else { *texel });
+                }
             }
         }
         let mut bytes = Vec::with_capacity(size * size * channels.count() * 4 / 3);
         for mip in &mips {
             match channels {
                 Channels::Color => bytes.extend_from_slice(mip.as_flattened()),
-                Channels::Normal => bytes.extend(mip.iter().flat_map(|texel| [texel[0], texel[1]])),
+                Channels::Normal => bytes.extend(mip.iter().flat_map(|&texel| (u32::from_le_bytes(texel) as u16).to_le_bytes())),
             }
         }
         Self { size, channels, compression: None, bytes }

@@ -29,6 +29,7 @@ mod recipe;
 mod rect;
 mod seasons;
 pub mod shell;
+pub mod simd;
 pub mod solid_noise;
 pub mod solids;
 mod state;

@@ -1,95 +1,71 @@
 //! 3D noise that is cheap enough to call a dozen times for each texel of a map.
 //!
-//! A map painted from 3D noise has no seams, because both sides of a UV seam have the same position. Neighbouring texels are
-//! mostly in the same lattice cell, so each noise caches the last cell's corners.
+//! A map painted from 3D noise has no seams, because both sides of a UV seam have the same position. Nothing here branches or
+//! looks anything up, so a loop over texels becomes SIMD.
 
-use glam::{IVec3, Vec3, Vec4};
+use glam::{IVec3, Vec3};
 
 use crate::lerp;
+use crate::simd::floor;
 
 const STRIDES: [u32; 3] = [0x8da6_b343, 0xd816_3841, 0xcb1a_b31f];
 
-#[inline]
+#[inline(always)]
 fn mixed(bits: u32) -> u32 {
     let bits = (bits ^ (bits >> 15)).wrapping_mul(0x2c1b_3c6d);
     (bits ^ (bits >> 13)).wrapping_mul(0x297a_2d39)
 }
 
-#[inline]
+#[inline(always)]
 fn key(cell: IVec3, seed: u32) -> u32 {
-    let [x, y, z] = cell.as_uvec3().to_array();
-    seed.wrapping_add(x.wrapping_mul(STRIDES[0]))
-        .wrapping_add(y.wrapping_mul(STRIDES[1]))
-        .wrapping_add(z.wrapping_mul(STRIDES[2]))
+    seed.wrapping_add((cell.x as u32).wrapping_mul(STRIDES[0]))
+        .wrapping_add((cell.y as u32).wrapping_mul(STRIDES[1]))
+        .wrapping_add((cell.z as u32).wrapping_mul(STRIDES[2]))
 }
 
-/// The lattice cell that holds `at`, and the place within it. Plain x86-64 has no instruction for `floor`.
-#[inline]
-fn split(at: Vec3) -> (IVec3, Vec3) {
-    let whole = |value: f32| (value as i32).wrapping_sub(i32::from(value < value as i32 as f32));
-    let cell = IVec3::new(whole(at.x), whole(at.y), whole(at.z));
-    (cell, at - cell.as_vec3())
+/// The key of the lattice cell that holds `at`, and the place within that cell.
+#[inline(always)]
+fn split(at: Vec3, seed: u32) -> (u32, Vec3) {
+    let cell = IVec3::new(floor(at.x), floor(at.y), floor(at.z));
+    (key(cell, seed), at - cell.as_vec3())
 }
 
 /// Three numbers from -1 to 1, drawn from `bits`.
-#[inline]
+#[inline(always)]
 pub fn scattered(bits: u32) -> Vec3 {
     let bits = mixed(bits);
     Vec3::new((bits >> 22) as f32, (bits >> 12 & 1023) as f32, (bits >> 2 & 1023) as f32) * (1.0 / 511.5) - 1.0
 }
 
-#[inline]
-fn corner(number: i32) -> IVec3 {
-    IVec3::new(number & 1, number >> 1 & 1, number >> 2)
-}
-
-/// Smooth value noise from -1 to 1, with features one unit across.
-pub struct ValueNoise {
-    seed: u32,
-    cell: Vec3,
-    corners: [f32; 8],
-}
-
-impl ValueNoise {
-    /// The noise for `seed`.
-    pub fn new(seed: u32) -> Self {
-        Self { seed, cell: Vec3::NAN, corners: [0.0; 8] }
-    }
-
-    /// The value and the gradient.
-    #[inline(always)]
-    pub fn at(&mut self, at: Vec3) -> (f32, Vec3) {
-        if !is_within(at - self.cell) {
-            let cell = split(at).0;
-            let first = key(cell, self.seed);
-            for (number, value) in (0..).zip(&mut self.corners) {
-                *value = mixed(key(corner(number), first)) as i32 as f32 * (1.0 / i32::MAX as f32);
-            }
-            self.cell = cell.as_vec3();
-        }
-        let within = at - self.cell;
-        let (ease, rate) = (within * within * (3.0 - 2.0 * within), 6.0 * within * (1.0 - within));
-        let [a, b, c, d, e, f, g, h] = self.corners;
-        let (rise, low) = (Vec4::new(e - a, f - b, g - c, h - d), Vec4::new(a, b, c, d));
-        let sheet = low + rise * ease.z;
-        let (near, far) = (lerp(sheet.x, sheet.y, ease.x), lerp(sheet.z, sheet.w, ease.x));
-        let along = lerp(sheet.y - sheet.x, sheet.w - sheet.z, ease.y);
-        let deep = lerp(lerp(rise.x, rise.y, ease.x), lerp(rise.z, rise.w, ease.x), ease.y);
-        (lerp(near, far, ease.y), Vec3::new(along, far - near, deep) * rate)
-    }
-}
-
 #[inline(always)]
-fn is_within(place: Vec3) -> bool {
-    (place.cmpge(Vec3::ZERO) & place.cmplt(Vec3::ONE)).all()
+fn corner(number: u32) -> IVec3 {
+    IVec3::new((number & 1) as i32, (number >> 1 & 1) as i32, (number >> 2) as i32)
+}
+
+/// A number from -1 to 1 at one corner of the cell with that key.
+#[inline(always)]
+fn knot(cell: u32, number: u32) -> f32 {
+    mixed(key(corner(number), cell)) as i32 as f32 * (1.0 / i32::MAX as f32)
+}
+
+/// Smooth value noise from -1 to 1, with features one unit across, and its gradient.
+#[inline(always)]
+pub fn lumps(at: Vec3, seed: u32) -> (f32, Vec3) {
+    let (cell, within) = split(at, seed);
+    let (ease, rate) = (within * within * (3.0 - 2.0 * within), 6.0 * within * (1.0 - within));
+    let [a, b, c, d] = [knot(cell, 0), knot(cell, 1), knot(cell, 2), knot(cell, 3)];
+    let rise = [knot(cell, 4) - a, knot(cell, 5) - b, knot(cell, 6) - c, knot(cell, 7) - d];
+    let [a, b, c, d] = [a + rise[0] * ease.z, b + rise[1] * ease.z, c + rise[2] * ease.z, d + rise[3] * ease.z];
+    let (near, far) = (lerp(a, b, ease.x), lerp(c, d, ease.x));
+    let deep = lerp(lerp(rise[0], rise[1], ease.x), lerp(rise[2], rise[3], ease.x), ease.y);
+    (lerp(near, far, ease.y), Vec3::new(lerp(b - a, d - c, ease.y), far - near, deep) * rate)
 }
 
 /// Value noise along a line, and its slope.
-#[inline]
+#[inline(always)]
 pub fn bands(at: f32, seed: u32) -> (f32, f32) {
-    let (cell, Vec3 { x: within, .. }) = split(Vec3::X * at);
-    let [low, high] =
-        [cell, cell + IVec3::X].map(|cell| mixed(key(cell, seed)) as i32 as f32 * (1.0 / i32::MAX as f32));
+    let (cell, Vec3 { x: within, .. }) = split(Vec3::new(at, 0.0, 0.0), seed);
+    let (low, high) = (knot(cell, 0), knot(cell, 1));
     (low + (high - low) * within * within * (3.0 - 2.0 * within), (high - low) * 6.0 * within * (1.0 - within))
 }
 
@@ -104,43 +80,35 @@ pub struct WorleyCell {
     pub border: f32,
 }
 
-/// Worley noise. Only eight feature points are tested, so each is jittered by no more than a third of a cell.
-pub struct WorleyNoise {
-    seed: u32,
-    cell: Vec3,
-    bits: [u32; 8],
-    /// Each axis of the eight points, from the cell's low corner.
-    points: [[f32; 8]; 3],
+/// From the feature point of one corner of a cell to a place `within` the cell.
+#[inline(always)]
+fn from_feature(cell: u32, within: Vec3, number: u32) -> Vec3 {
+    within - (corner(number).as_vec3() + scattered(key(corner(number), cell)) * 0.33)
 }
 
-impl WorleyNoise {
-    /// The cells for `seed`.
-    pub fn new(seed: u32) -> Self {
-        Self { seed, cell: Vec3::NAN, bits: [0; 8], points: [[0.0; 8]; 3] }
-    }
+/// Takes one more corner into the least two squared distances. Each carries its corner's number in its last bits.
+#[inline(always)]
+fn rank([nearest, second]: [u32; 2], cell: u32, within: Vec3, number: u32) -> [u32; 2] {
+    let ranked = from_feature(cell, within, number).length_squared().to_bits() & !7 | number;
+    [nearest.min(ranked), second.min(nearest.max(ranked))]
+}
 
-    /// The cell that holds a place.
-    #[inline(always)]
-    pub fn at(&mut self, at: Vec3) -> WorleyCell {
-        if !is_within(at - self.cell) {
-            let cell = split(at).0;
-            let first = key(cell, self.seed);
-            for number in 0..8 {
-                self.bits[number] = key(corner(number as i32), first);
-                let point = corner(number as i32).as_vec3() + scattered(self.bits[number]) * 0.33;
-                [self.points[0][number], self.points[1][number], self.points[2][number]] = point.to_array();
-            }
-            self.cell = cell.as_vec3();
-        }
-        let (within, [x, y, z]) = (at - self.cell, &self.points);
-        let away = |number: usize| within - Vec3::new(x[number], y[number], z[number]);
-        // Each distance carries its point's number in its last bits, so that picking needs no branches.
-        let (mut nearest, mut second) = (u32::MAX, u32::MAX);
-        for number in 0..8 {
-            let ranked = away(number).length_squared().to_bits() & !7 | number as u32;
-            (nearest, second) = (nearest.min(ranked), second.min(nearest.max(ranked)));
-        }
-        let (number, border) = (nearest as usize & 7, (f32::from_bits(second) - f32::from_bits(nearest)) * 0.5);
-        WorleyCell { bits: mixed(self.bits[number]), offset: away(number), border }
+/// The Worley cell that holds a place. Only eight feature points are tested, so each is jittered by no more than a third of a cell.
+#[inline(always)]
+pub fn worley(at: Vec3, seed: u32) -> WorleyCell {
+    let (cell, within) = split(at, seed);
+    // A loop here would keep the caller's from becoming SIMD.
+    macro_rules! rank_all {
+        ($($number:literal)*) => {{
+            let least = [u32::MAX; 2];
+            $(let least = rank(least, cell, within, $number);)*
+            least
+        }};
+    }
+    let [nearest, second] = rank_all!(0 1 2 3 4 5 6 7);
+    WorleyCell {
+        bits: mixed(key(corner(nearest & 7), cell)),
+        offset: from_feature(cell, within, nearest & 7),
+        border: (f32::from_bits(second) - f32::from_bits(nearest)) * 0.5,
     }
 }

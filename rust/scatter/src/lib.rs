@@ -24,7 +24,6 @@ pub mod prewarm;
 pub mod proximity;
 pub mod quality;
 pub mod rules;
-pub mod simd;
 pub mod spatial_index;
 pub mod stream;
 pub mod terrain;

@@ -9,7 +9,7 @@ mod texels;
 
 use glam::{Vec2, Vec3};
 
-pub use texels::{Coverage, Texel};
+pub use texels::{Coverage, MapTriangle};
 
 use crate::{Mesh, Shell, triangle};
 

@@ -5,9 +5,8 @@
 //! meet there, so faces join up with no distance test. No four planes may meet at a point, so every plane is first moved
 //! inwards by a tiny random amount.
 
-use std::collections::BTreeMap;
-
 use glam::DVec3;
+use rustc_hash::FxHashMap;
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
 use super::Shell;
@@ -40,8 +39,11 @@ fn clipped(ring: &Ring, numbers: std::ops::Range<u32>, planes: &[Plane]) -> Ring
     if numbers.clone().any(outside) {
         return Ring::new();
     }
-    let (mut ring, mut next) = (ring.clone(), Ring::new());
+    let (mut ring, mut next) = (ring.clone(), Ring::with_capacity(ring.len() + 4));
     for number in numbers {
+        if ring.iter().all(|corner| planes[number as usize].height(corner.0) <= 0.0) {
+            continue;
+        }
         next.clear();
         for (index, &(from, side)) in ring.iter().enumerate() {
             let to = ring.get(index + 1).unwrap_or(&ring[0]).0;
@@ -59,25 +61,26 @@ fn clipped(ring: &Ring, numbers: std::ops::Range<u32>, planes: &[Plane]) -> Ring
 }
 
 impl Border {
-    /// The parts of the border before and after the solid that these planes bound.
-    fn outside(self, bounds: impl Iterator<Item = u32>, planes: &[Plane]) -> [Option<Self>; 2] {
+    /// The parts of the border before and after the solid that these planes bound, or None if it misses that solid.
+    #[inline(always)]
+    fn outside(self, bounds: &[u32], planes: &[Plane]) -> Option<[Option<Self>; 2]> {
         let [start, end] = self.ends;
         let (mut enters, mut leaves) = ((0.0, None), (1.0, None));
-        for number in bounds {
+        for &number in bounds {
             let [from, to] = [start.0, end.0].map(|at| planes[number as usize].height(at));
-            let share = from / (from - to);
+            let share = || from / (from - to);
             match (from > 0.0, to > 0.0) {
-                (true, true) => return [Some(self), None],
-                (true, false) if share > enters.0 => enters = (share, Some(number)),
-                (false, true) if share < leaves.0 => leaves = (share, Some(number)),
+                (true, true) => return None,
+                (true, false) if share() > enters.0 => enters = (share(), Some(number)),
+                (false, true) if share() < leaves.0 => leaves = (share(), Some(number)),
                 _ => {}
             }
         }
         if enters.0 >= leaves.0 {
-            return [Some(self), None];
+            return None;
         }
         let [enters, leaves] = [enters, leaves].map(|(share, number)| Some((start.0.lerp(end.0, share), number?)));
-        [enters.map(|at| Self { ends: [start, at], ..self }), leaves.map(|at| Self { ends: [at, end], ..self })]
+        Some([enters.map(|at| Self { ends: [start, at], ..self }), leaves.map(|at| Self { ends: [at, end], ..self })])
     }
 }
 
@@ -89,17 +92,22 @@ fn uncovered(ring: &Ring, covers: &[Ring], planes: &[Plane]) -> Vec<Border> {
         let inner = borders(cover).filter(|border| foreign(&border.side));
         inner.map(move |Border { side, ends: [from, to] }| (Border { side, ends: [to, from] }, index))
     });
-    let mut left: Vec<_> = own.chain(risen).collect();
-    for (index, cover) in covers.iter().enumerate() {
-        let bounds: Vec<u32> = cover.iter().map(|corner| corner.1).filter(foreign).collect();
-        let split = |(border, source): (Border, usize)| {
-            let parts =
-                if source == index { [Some(border), None] } else { border.outside(bounds.iter().copied(), planes) };
-            parts.into_iter().flatten().map(move |part| (part, source))
-        };
-        left = left.into_iter().flat_map(split).collect();
+    let bounds: Vec<Vec<u32>> = covers.iter().map(|cover| cover.iter().map(|corner| corner.1).filter(foreign).collect()).collect();
+    // Each part that waits has the first cover that it has not met yet.
+    let (mut left, mut waiting) = (Vec::new(), Vec::new());
+    for (border, source) in own.chain(risen) {
+        waiting.push((border, 0));
+        'parts: while let Some((mut part, first)) = waiting.pop() {
+            for index in (first..covers.len()).filter(|&index| index != source) {
+                let Some([before, after]) = part.outside(&bounds[index], planes) else { continue };
+                waiting.extend(after.map(|after| (after, index + 1)));
+                let Some(before) = before else { continue 'parts };
+                part = before;
+            }
+            left.push(part);
+        }
     }
-    left.into_iter().map(|(border, _)| border).collect()
+    left
 }
 
 /// Triangulates the region to the left of `edges`, which may have holes. None if the edges cross.
@@ -148,14 +156,17 @@ impl Shell {
             members.push((first..planes.len() as u32, solid.bounds().grown(hair as f32)));
         }
 
-        let (mut shell, mut named) = (Self::default(), BTreeMap::new());
+        let (mut shell, mut named) = (Self::default(), FxHashMap::default());
         for (face, ring) in (0..).zip(&rings) {
             let bounds = Aabb::around(ring.iter().map(|corner| corner.0.as_vec3()));
             let near = members.iter().filter(|(numbers, other)| !numbers.contains(&face) && other.touches(bounds));
-            let covers: Vec<Ring> = near
+            let covers: Option<Vec<Ring>> = near
                 .map(|(numbers, _)| clipped(ring, numbers.clone(), &planes))
                 .filter(|cover| !cover.is_empty())
+                .map(|cover| (cover != *ring).then_some(cover))
                 .collect();
+            // Many a face is wholly inside another solid, whose cover is the face itself.
+            let Some(covers) = covers else { continue };
             let mut point = |side: u32, (at, end): (DVec3, u32)| {
                 let mut name = [face, side, end];
                 name.sort_unstable();

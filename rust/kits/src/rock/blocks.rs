@@ -1,6 +1,7 @@
 //! Turns a cell into one or a few blocks of stone: cut to the surface, inset and bevelled.
 
 use glam::DVec3;
+use rustc_hash::FxHashMap;
 use strewn_geometry::solids::bearing;
 use strewn_geometry::{Convex, Hash, Plane, Random};
 
@@ -14,6 +15,9 @@ const MOST_FACES: usize = 16;
 const MOST_BLOCKS: usize = 4;
 /// The distance field is sampled at this many points along each axis of a cell.
 const SAMPLES: usize = 5;
+
+/// The distance field by the bits of a place. A cut leaves most of a block's corners where they were.
+type FieldCache = FxHashMap<[u64; 3], f64>;
 
 pub struct BlockCutter<'a> {
     pub field: &'a Field,
@@ -62,6 +66,7 @@ impl BlockCutter<'_> {
         // A narrow cell that was set far in would be a slot.
         let deepest = cell.space.thickness() * 0.45 / self.worn.max(0.4);
         let (mut blocks, mut samples) = (Vec::new(), self.samples(&cell.space));
+        let mut known = FieldCache::default();
         while blocks.len() < MOST_BLOCKS
             && let Some(&(heart, distance)) = samples.iter().min_by(|a, b| a.1.total_cmp(&b.1))
             && distance < -self.scale(self.field.normal(heart)) * if blocks.is_empty() { 0.05 } else { 0.14 }
@@ -70,7 +75,7 @@ impl BlockCutter<'_> {
             let mut faces = if self.whole_columns { self.ends(&block, heart, &mut random) } else { Vec::new() };
             faces.iter().for_each(|&end| block.cut(end));
             while faces.len() < MOST_FACES
-                && let Some(face) = self.next_face(&block, heart, &samples)
+                && let Some(face) = self.next_face(&block, heart, &samples, &mut known)
             {
                 block.cut(face);
                 faces.push(face);
@@ -145,10 +150,11 @@ impl BlockCutter<'_> {
 
     /// Shoots a ray at the part of `block` that stands furthest out of the body, if that is too far, and returns the
     /// plane that it hits.
-    fn next_face(&self, block: &Convex, heart: DVec3, samples: &[(DVec3, f64)]) -> Option<Plane> {
+    fn next_face(&self, block: &Convex, heart: DVec3, samples: &[(DVec3, f64)], known: &mut FieldCache) -> Option<Plane> {
         let edges = block.edges().map(|([from, to], _)| from.midpoint(to));
         let within = samples.iter().copied().filter(|&(at, distance)| distance > 0.0 && block.contains(at));
-        let scored = block.corners().chain(edges).map(|at| (at, self.field.distance(at))).chain(within);
+        let mut distance = |at: DVec3| *known.entry(at.to_array().map(f64::to_bits)).or_insert_with(|| self.field.distance(at));
+        let scored = block.corners().chain(edges).map(|at| (at, distance(at))).chain(within);
         let (proud, distance) = scored.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, distance)| *distance > 0.0)?;
         let hit = crossing(|at| self.field.distance(at), heart, proud);
         let normal = self.field.normal(hit);

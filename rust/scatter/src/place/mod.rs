@@ -61,7 +61,7 @@ use site::{Lattice, Slot};
 use crate::changes::{Changes, Editor};
 use crate::limits;
 use crate::rules::{Layer, Radii, Rule, Rules, RulesError};
-use crate::simd::Instructions;
+use strewn_geometry::simd::Instructions;
 use crate::terrain::{Spot, Terrain};
 
 /// The decisions made for one slot. Stored worlds depend on these numbers.

@@ -2,7 +2,7 @@
 
 use glam::Quat;
 
-use crate::simd::Lanes;
+use strewn_geometry::simd::Lanes;
 
 #[inline(always)]
 fn series(square: Lanes, [a, b, c, d, e, f]: [f32; 6]) -> Lanes {

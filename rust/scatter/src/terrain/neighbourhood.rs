@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::Diagonal;
-use crate::simd::Lanes;
+use strewn_geometry::simd::Lanes;
 
 /// For each lane, the heights of three rows of three vertices, and a place among them.
 #[derive(Default)]

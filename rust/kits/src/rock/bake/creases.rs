@@ -1,9 +1,12 @@
 //! Finds the edges of the mesh near a place, so that the maps can round and bleach them.
 
-use std::collections::BTreeMap;
-
 use glam::Vec3;
+use rustc_hash::FxHashMap;
+use strewn_geometry::simd::Vectors;
 use strewn_geometry::{Aabb, triangle};
+
+use super::BATCH;
+use super::boxes::Boxes;
 
 struct Edge {
     ends: [Vec3; 2],
@@ -16,7 +19,6 @@ struct Edge {
 }
 
 /// The effect of nearby edges on one point.
-#[derive(Default)]
 pub struct Crease {
     /// Adding this to the point's normal rounds the edges.
     pub rounding: Vec3,
@@ -24,6 +26,21 @@ pub struct Crease {
     pub ridge: f32,
     /// The same for inner edges.
     pub groove: f32,
+}
+
+/// The effect of nearby edges on a batch of points.
+pub struct CreaseBatch {
+    rounding: Vectors<BATCH>,
+    /// The sum of the edges' pulls, the ridge and the groove.
+    sums: Vectors<BATCH>,
+}
+
+impl CreaseBatch {
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Crease {
+        let Vec3 { x: pull, y: ridge, z: groove } = self.sums.get(lane);
+        Crease { rounding: self.rounding.get(lane) * pull.max(1.0).recip(), ridge, groove }
+    }
 }
 
 pub struct Creases {
@@ -35,7 +52,7 @@ pub struct Creases {
 
 impl Creases {
     pub fn new(faces: &[[Vec3; 3]], width: f32) -> Self {
-        let (mut edges, mut waiting) = (Vec::new(), BTreeMap::new());
+        let (mut edges, mut waiting) = (Vec::new(), FxHashMap::default());
         for face @ &[a, b, c] in faces {
             let normal = triangle::doubled_area(*face).normalize_or(Vec3::Y);
             for ends @ [from, to] in [[a, b], [b, c], [c, a]] {
@@ -56,7 +73,7 @@ impl Creases {
                 }
             }
         }
-        let reaches: Vec<Aabb> = edges.iter().map(|edge| Aabb::around(edge.ends).grown(width)).collect();
+        let reaches = Boxes::new(edges.iter().map(|edge| Aabb::around(edge.ends).grown(width)).collect());
         let near = |&face: &[Vec3; 3]| {
             let (bounds, normal) = (Aabb::around(face), triangle::doubled_area(face).normalize_or(Vec3::Y));
             let close = |&index: &u32| {
@@ -67,33 +84,33 @@ impl Creases {
                 };
                 from.min(to) < width && from.max(to) > -width && !(0..3).any(beyond)
             };
-            (0..)
-                .zip(&reaches)
-                .filter(|(_, reach)| reach.touches(bounds))
-                .map(|(index, _)| index)
-                .filter(close)
-                .collect()
+            reaches.touching(bounds).into_iter().filter(close).collect()
         };
         Self { nearby: faces.iter().map(near).collect(), edges, width }
     }
 
-    /// For a place on that face, which faces `normal`.
-    #[inline]
-    pub fn near(&self, face: usize, at: Vec3, normal: Vec3) -> Crease {
-        let (mut crease, mut total) = (Crease::default(), 0.0);
-        for edge in self.nearby[face].iter().map(|&index| &self.edges[index as usize]) {
-            let from = at - edge.ends[0];
-            let squared =
-                (from - (edge.ends[1] - edge.ends[0]) * from.dot(edge.per_length).clamp(0.0, 1.0)).length_squared();
-            if squared < self.width * self.width {
-                let nearness = 1.0 - squared.sqrt() / self.width;
-                let pull = nearness * nearness * edge.sharpness.clamp(0.0, 0.3) / 0.3;
-                (crease.rounding, total) = (crease.rounding + (edge.normal - normal) * pull, total + pull);
-                crease.ridge = crease.ridge.max(nearness * edge.sharpness);
-                crease.groove = crease.groove.max(-nearness * edge.sharpness);
+    /// The edges that may be near any place on that face.
+    pub fn beside(&self, face: usize) -> &[u32] {
+        &self.nearby[face]
+    }
+
+    /// For places that face `normals`, and are near no edges but `edges`.
+    #[inline(always)]
+    pub fn near(&self, edges: &[u32], places: &Vectors<BATCH>, normals: &Vectors<BATCH>) -> CreaseBatch {
+        let (mut batch, per_width) = (CreaseBatch { rounding: Vectors::ZERO, sums: Vectors::ZERO }, self.width.recip());
+        for &index in edges {
+            let Edge { ends, per_length, normal, sharpness } = self.edges[index as usize];
+            let strength = sharpness.clamp(0.0, 0.3) / 0.3;
+            for lane in 0..BATCH {
+                let from = places.get(lane) - ends[0];
+                let squared = (from - (ends[1] - ends[0]) * from.dot(per_length).clamp(0.0, 1.0)).length_squared();
+                let nearness = (1.0 - squared.sqrt() * per_width).max(0.0);
+                let (pull, sums) = (nearness * nearness * strength, batch.sums.get(lane));
+                batch.rounding.set(lane, batch.rounding.get(lane) + (normal - normals.get(lane)) * pull);
+                let ridge = nearness * sharpness;
+                batch.sums.set(lane, Vec3::new(sums.x + pull, sums.y.max(ridge), sums.z.max(-ridge)));
             }
         }
-        crease.rounding /= f32::max(total, 1.0);
-        crease
+        batch
     }
 }

@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec2, Vec3};
 use strewn_geometry::{Channels, Detail, Hash, Image, lerp, smoothstep};
 
-use super::bytes;
+use super::packed;
 use crate::rock::Rock;
 
 const SIZE: usize = 128;
@@ -16,14 +16,18 @@ const LAYERS: [(usize, f32); 4] = [(16, 1.0), (8, 0.9), (4, 0.6), (2, 0.35)];
 fn layer(hash: Hash, step: usize) -> impl Iterator<Item = f32> {
     let count = SIZE / step;
     let knots: Vec<f32> = (0..count * count).map(|index| hash.with(index as u64).between(-1.0, 1.0)).collect();
-    (0..SIZE * SIZE).map(move |index| {
-        // Shifted, so that no two layers line up.
-        let (row, column) = (index / SIZE + step / 3, index % SIZE + step * 2 / 3);
-        let knot =
-            |right: usize, down: usize| knots[(row / step + down) % count * count + (column / step + right) % count];
-        let [across, down] = [column, row].map(|at| smoothstep(0.0, step as f32, (at % step) as f32));
-        lerp(lerp(knot(0, 0), knot(1, 0), across), lerp(knot(0, 1), knot(1, 1), across), down)
-    })
+    // The two knots and the blend for each row or column. They are shifted, so that no two layers line up.
+    let line = |shift: usize| {
+        (shift..SIZE + shift).map(move |at| (at / step % count, (at / step + 1) % count, smoothstep(0.0, step as f32, (at % step) as f32)))
+    };
+    let (columns, mut values): (Vec<_>, _) = (line(step * 2 / 3).collect(), Vec::with_capacity(SIZE * SIZE));
+    for (upper, lower, down) in line(step / 3) {
+        let (upper, lower) = (&knots[upper * count..], &knots[lower * count..]);
+        values.extend(columns.iter().map(|&(left, right, across)| {
+            lerp(lerp(upper[left], upper[right], across), lerp(lower[left], lower[right], across), down)
+        }));
+    }
+    values.into_iter()
 }
 
 pub fn paint(rock: &Rock) -> Detail {
@@ -44,7 +48,7 @@ pub fn paint(rock: &Rock) -> Detail {
             Vec2::new(height(at - IVec2::X) - height(at + IVec2::X), height(at + IVec2::Y) - height(at - IVec2::Y));
         let normal = (slope * surface.relief * (0.4 + 0.4 * family.pits)).extend(1.0).normalize();
         let shade = Detail::NEUTRAL + surface.grain * (height(at) * 0.13 + fleck * (0.1 + 0.3 * family.speckle));
-        (bytes(Vec3::splat(shade)), bytes(normal * 0.5 + 0.5))
+        (packed(Vec3::splat(shade)).to_le_bytes(), packed(normal * 0.5 + 0.5).to_le_bytes())
     };
     let (colors, normals) = layer(rock.hash(), 2).enumerate().map(texel).unzip();
     let mut color = Image::from_islands(colors, Channels::Color);

@@ -1,8 +1,10 @@
 //! A cavity map: the fraction of the space around each point that is stone, from a blurred grid.
 
-use glam::{UVec3, Vec3, Vec3Swizzles};
-use strewn_geometry::{Aabb, triangle};
+use glam::{IVec3, UVec3, Vec3, Vec3Swizzles};
+use strewn_geometry::simd::{Vectors, floor};
+use strewn_geometry::{Aabb, lerp, triangle};
 
+use super::BATCH;
 use crate::rock::Rock;
 
 /// Empty cells around the rock, which is as far as the blur reaches.
@@ -33,11 +35,12 @@ impl Hollows {
         for column in hollows.stone.chunks_mut(counts.y as usize) {
             (1..column.len()).for_each(|index| column[index] += column[index - 1]);
         }
+        let mut old = hollows.stone.clone();
         for stride in [1, counts.y, counts.y * counts.x].repeat(3).into_iter().map(|stride| stride as usize) {
-            let old = hollows.stone.clone();
+            old.copy_from_slice(&hollows.stone);
             let neighbours = old.iter().zip(&old[stride * 2..]);
             for (cell, (before, after)) in hollows.stone[stride..].iter_mut().zip(neighbours) {
-                *cell = (before + *cell + after) / 3.0;
+                *cell = (before + *cell + after) * (1.0 / 3.0);
             }
         }
         hollows
@@ -64,13 +67,31 @@ impl Hollows {
     }
 
     /// About 0 on a flat face, rising to 1 in a cleft and falling to -1 on a point.
-    #[inline]
-    pub fn at(&self, at: Vec3) -> f32 {
-        let place = ((at - self.origin) / self.step - 0.5).clamp(Vec3::ZERO, self.counts.as_vec3() - 1.001);
-        let (cell, within) = (place.as_uvec3(), place - place.as_uvec3().as_vec3());
-        let lerp = strewn_geometry::lerp;
-        let up = |index: usize| lerp(self.stone[index], self.stone[index + 1], within.y);
-        let across = |index: usize| lerp(up(index), up(index + self.counts.y as usize), within.x);
-        (lerp(across(self.index(cell)), across(self.index(cell + UVec3::Z)), within.z) - 0.5) * 2.5
+    #[inline(always)]
+    #[allow(clippy::needless_range_loop, reason = "each lane indexes several arrays")]
+    pub fn at(&self, places: &Vectors<BATCH>) -> [f32; BATCH] {
+        let (mut cells, mut shares) = ([0; BATCH], Vectors::<BATCH>::ZERO);
+        let (per_step, last) = (self.step.recip(), self.counts.as_vec3() - 1.001);
+        let strides = IVec3::new(self.counts.y as i32, 1, (self.counts.x * self.counts.y) as i32);
+        for lane in 0..BATCH {
+            let place = ((places.get(lane) - self.origin) * per_step - 0.5).max(Vec3::ZERO).min(last);
+            let cell = IVec3::new(floor(place.x), floor(place.y), floor(place.z));
+            let offsets = cell.wrapping_mul(strides);
+            cells[lane] = offsets.x.wrapping_add(offsets.y).wrapping_add(offsets.z);
+            shares.set(lane, place - cell.as_vec3());
+        }
+        let (mut corners, mut hollows) = ([[0.0; BATCH]; 8], [0.0; BATCH]);
+        for (pair, offset) in corners.as_chunks_mut().0.iter_mut().zip([0, strides.x, strides.z, strides.x + strides.z]) {
+            let ([low, high], stone) = (pair, &self.stone[offset as usize..]);
+            for lane in 0..BATCH {
+                (high[lane], low[lane]) = (stone[cells[lane] as usize + 1], stone[cells[lane] as usize]);
+            }
+        }
+        for lane in 0..BATCH {
+            let within = shares.get(lane);
+            let up = |first: usize| lerp(corners[first][lane], corners[first + 1][lane], within.y);
+            hollows[lane] = (lerp(lerp(up(0), up(2), within.x), lerp(up(4), up(6), within.x), within.z) - 0.5) * 2.5;
+        }
+        hollows
     }
 }

@@ -1,7 +1,8 @@
 //! The colour and the relief of one place on a rock.
 
-use glam::{Mat3, Quat, Vec3};
-use strewn_geometry::solid_noise::{ValueNoise, WorleyCell, WorleyNoise, bands, scattered};
+use glam::{Mat3, Quat, Vec2, Vec3};
+use strewn_geometry::simd::{floor, normalized};
+use strewn_geometry::solid_noise::{WorleyCell, bands, lumps, scattered, worley};
 use strewn_geometry::{Recipe, lerp, smoothstep};
 
 use super::creases::Crease;
@@ -27,8 +28,7 @@ struct Octave {
     into: Mat3,
     /// Takes a gradient back out, leaving it about one unit long.
     back: Mat3,
-    lumps: ValueNoise,
-    cells: WorleyNoise,
+    seed: u32,
     /// In texels of the finest LOD.
     texels: f32,
 }
@@ -36,18 +36,15 @@ struct Octave {
 impl Octave {
     /// Faded out where it is too fine for the texel.
     #[inline(always)]
-    fn lumps(&mut self, at: Vec3, sharpness: f32) -> (f32, Vec3) {
+    fn lumps(&self, at: Vec3, sharpness: f32) -> (f32, Vec3) {
         let visible = self.visible(sharpness);
-        if visible == 0.0 {
-            return (0.0, Vec3::ZERO);
-        }
-        let (value, gradient) = self.lumps.at(self.into * at);
+        let (value, gradient) = lumps(self.into * at, self.seed);
         (value * visible, self.back * gradient * visible)
     }
 
     #[inline(always)]
-    fn cell(&mut self, at: Vec3) -> WorleyCell {
-        self.cells.at(self.into * at)
+    fn cell(&self, at: Vec3) -> WorleyCell {
+        worley(self.into * at, self.seed)
     }
 
     /// 0 where it is too fine for the texel, and 1 where it is not.
@@ -60,7 +57,6 @@ impl Octave {
 pub struct Painter<'a> {
     family: &'a Family,
     surface: Surface,
-    middle: f32,
     texel: f32,
     bed: Vec3,
     bed_thickness: f32,
@@ -79,7 +75,7 @@ pub struct Painter<'a> {
 }
 
 impl Rock {
-    fn middle_size(&self) -> f32 {
+    pub(super) fn middle_size(&self) -> f32 {
         self.size.element_sum() - self.size.min_element() - self.size.max_element()
     }
 
@@ -104,8 +100,7 @@ impl<'a> Painter<'a> {
             Octave {
                 into: shape / size,
                 back: shape.transpose() / squeeze.max(1.0).sqrt(),
-                lumps: ValueNoise::new(seed),
-                cells: WorleyNoise::new(seed),
+                seed,
                 texels: size / texel,
             }
         };
@@ -115,7 +110,6 @@ impl<'a> Painter<'a> {
         Self {
             family,
             surface: rock.surface,
-            middle,
             texel,
             bed,
             bed_thickness: (grain.thickness() as f32).clamp(scale * 0.3, scale * 0.6),
@@ -132,21 +126,24 @@ impl<'a> Painter<'a> {
         }
     }
 
-    pub fn middle_size(&self) -> f32 {
-        self.middle
-    }
-
     /// How far from an edge it is rounded.
     pub fn edge_width(&self) -> f32 {
         (self.scale * (0.02 + 0.045 * self.family.weathering)).max(self.texel * 2.5)
     }
 
-    /// The colour in sRGB, and the normal.
-    #[inline]
-    pub fn paint(&mut self, spot: &Spot) -> (Vec3, Vec3) {
+    /// The value and the slope of one set of fine layers, faded out where they are too thin for the texel.
+    #[inline(always)]
+    fn layers(&self, height: f32, number: u32, thickness: f32, blur: f32) -> Vec2 {
+        Vec2::from(bands(height / thickness, self.seed.wrapping_add(number)))
+            * (thickness / (self.texel * blur) - 0.6).clamp(0.0, 1.0)
+    }
+
+    /// The colour in sRGB, and the normal. It runs in SIMD, so it must make no call and have no loop.
+    #[inline(always)]
+    pub fn paint(&self, spot: &Spot) -> (Vec3, Vec3) {
         let Spot { at, normal, ref crease, hollow, blur } = *spot;
         let (family, Surface { relief, grain, vary, edges, fracture }) = (self.family, self.surface);
-        let (sharpness, [broad, patchy, knobbly, rough, fine]) = (blur.recip(), &mut self.octaves);
+        let (sharpness, [broad, patchy, knobbly, rough, fine]) = (blur.recip(), &self.octaves);
         let (broad, patchy, knobbly) =
             (broad.lumps(at, sharpness), patchy.lumps(at, sharpness), knobbly.lumps(at, sharpness));
         let (rough, fine) = (rough.lumps(at, sharpness), fine.lumps(at, sharpness));
@@ -168,11 +165,9 @@ impl<'a> Painter<'a> {
 
         // Flakes: thin skins that have spalled off, each leaving a ragged little step.
         let skin = (broad.0 + patchy.0 * 0.5 + knobbly.0 * 0.17 + rough.0 * 0.06) * 1.5 + 8.0;
-        let (layer, across) = (skin as u32, skin - skin as u32 as f32);
+        let (layer, across) = (floor(skin) as u32, skin - floor(skin) as f32);
         let step = (1.0 - across / (0.13 * blur.sqrt())).max(0.0) * smoothstep(-0.4, 0.3, small_tilt.z + large_tilt.z);
-        if step > 0.0 {
-            slope += (broad.1 + patchy.1 * 1.2 + knobbly.1 * 0.8).normalize_or_zero() * step * 0.6;
-        }
+        slope += normalized(broad.1 + patchy.1 * 1.2 + knobbly.1 * 0.8) * step * 0.6;
         shade += vary * scattered(layer ^ self.seed).x * 0.04 - grain * step * 0.13;
 
         let crack = (1.0 - large.border * self.chips[0].texels * sharpness * 0.7).max(0.0) * sharpness;
@@ -186,37 +181,28 @@ impl<'a> Painter<'a> {
         let (tone, _) = bands(height / self.bed_thickness, self.seed);
         let mut second =
             lerp(broad.0 * 0.8 + patchy.0 * 0.35 + knobbly.0 * 0.15, tone + patchy.0 * 0.15, family.banding * 0.72);
-        if family.banding > 0.0 {
-            let sideways = 1.0 - smoothstep(0.8, 1.0, normal.dot(self.bed).abs());
-            let strength = family.banding * sideways * (0.6 + 0.5 * broad.0 + 0.3 * patchy.0).max(0.0);
-            // Each bed's layers were laid at a slant of their own, which weathering brings out.
-            let slant =
-                scattered((height / self.bed_thickness * 0.7 + 1e4) as u32 ^ self.seed) * 0.45 * family.weathering;
-            let height = height + at.dot(slant.reject_from_normalized(self.bed));
-            for (number, thickness) in
-                [(1, self.bed_thickness * 0.22), (2, (self.bed_thickness * 0.06).max(self.texel * 1.8))]
-            {
-                let (value, rate) = bands(height / thickness, self.seed.wrapping_add(number));
-                let strength = strength * (thickness / (self.texel * blur) - 0.6).clamp(0.0, 1.0);
-                slope += self.bed * rate * strength * 0.15;
-                shade += grain * value * strength * 0.06;
-                second += value * strength * 0.2;
-            }
-        }
+        let sideways = 1.0 - smoothstep(0.8, 1.0, normal.dot(self.bed).abs());
+        let strength = family.banding * sideways * (0.6 + 0.5 * broad.0 + 0.3 * patchy.0).max(0.0);
+        // Each bed's layers were laid at a slant of their own, which weathering brings out.
+        let slant = scattered(floor(height / self.bed_thickness * 0.7 + 1e4) as u32 ^ self.seed) * 0.45 * family.weathering;
+        let height = height + at.dot(slant.reject_from_normalized(self.bed));
+        let layers = self.layers(height, 1, self.bed_thickness * 0.22, blur)
+            + self.layers(height, 2, (self.bed_thickness * 0.06).max(self.texel * 1.8), blur);
+        slope += self.bed * layers.y * strength * 0.15;
+        shade += grain * layers.x * strength * 0.06;
+        second += layers.x * strength * 0.2;
 
         // Pits and crystals share one lattice.
         let (cell, visible) = (
-            self.pits.cells.at(self.pits.into * at + Vec3::new(rough.0, fine.0, knobbly.0) * 0.24),
+            worley(self.pits.into * at + Vec3::new(rough.0, fine.0, knobbly.0) * 0.24, self.pits.seed),
             self.pits.visible(sharpness),
         );
         let own = scattered(cell.bits);
         let pitted = own.x * 0.5 + 0.5 < family.pits * (1.0 + patchy.0 * 0.9) * self.fineness;
         let radius = PIT_WIDTH * 0.5 * (0.85 + 0.3 * own.y);
-        let depth = 1.0 - cell.offset.length_squared() / (radius * radius);
-        if pitted && depth > 0.0 {
-            slope += self.pits.back * cell.offset * visible * 2.6 * (depth * 4.0).min(1.0);
-            shade -= grain * visible * (depth * 1.3).min(1.0) * (0.3 + 0.1 * own.z);
-        }
+        let depth = (1.0 - cell.offset.length_squared() / (radius * radius)).max(0.0) * f32::from(pitted);
+        slope += self.pits.back * cell.offset * visible * 2.6 * (depth * 4.0).min(1.0);
+        shade -= grain * visible * (depth * 1.3).min(1.0) * (0.3 + 0.1 * own.z);
         let crystal = smoothstep(0.35, 0.7, fine.0 + own.z * 0.35) * 0.12
             - smoothstep(0.3, 0.75, -fine.0 - rough.0 * 0.15) * 0.22;
         shade += grain * family.speckle * crystal * self.fineness;
@@ -238,6 +224,6 @@ impl<'a> Painter<'a> {
             - vary * damp * self.dampness;
 
         let rounded = normal + crease.rounding * edges * (0.85 + 0.3 * knobbly.0);
-        (color * shade, (rounded - slope.reject_from_normalized(normal) * relief).normalize_or(normal))
+        (color * shade, normalized(rounded - slope.reject_from_normalized(normal) * relief))
     }
 }

@@ -5,6 +5,8 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
+use glam::Vec3;
+
 /// How many there are.
 pub const LANES: usize = 8;
 
@@ -31,18 +33,19 @@ impl Lanes {
 
     /// The lesser, by a comparison that means the same on every processor.
     #[inline(always)]
-    pub(crate) fn least(self, other: Self) -> Self {
+    pub fn least(self, other: Self) -> Self {
         self.with(other, |own, other| if other < own { other } else { own })
     }
 
     /// Zero in place of anything less.
     #[inline(always)]
-    pub(crate) fn above_zero(self) -> Self {
+    pub fn above_zero(self) -> Self {
         self.with(self, |own, _| if own > 0.0 { own } else { 0.0 })
     }
 
+    /// The square roots.
     #[inline(always)]
-    pub(crate) fn sqrt(self) -> Self {
+    pub fn sqrt(self) -> Self {
         self.with(self, |own, _| own.sqrt())
     }
 }
@@ -80,7 +83,43 @@ impl Neg for Lanes {
     }
 }
 
-/// The instructions that placement's inner loops are run with. Each gives the same bits.
+/// `N` vectors, stored by axis. The compiler turns a loop over them into SIMD, if its body has no call and no lookup.
+#[derive(Clone, Copy)]
+pub struct Vectors<const N: usize>([[f32; N]; 3]);
+
+impl<const N: usize> Vectors<N> {
+    /// All zero.
+    pub const ZERO: Self = Self([[0.0; N]; 3]);
+
+    /// The one in `lane`.
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Vec3 {
+        Vec3::new(self.0[0][lane], self.0[1][lane], self.0[2][lane])
+    }
+
+    /// Replaces the one in `lane`.
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, value: Vec3) {
+        (self.0[0][lane], self.0[1][lane], self.0[2][lane]) = value.into();
+    }
+}
+
+/// The whole number at or below `value`, which must be within 2^22 of zero. Unlike `floor` and `as`, this has SIMD on every processor.
+#[inline(always)]
+pub fn floor(value: f32) -> i32 {
+    // From here up, a float's last bit is worth one.
+    const WHOLE: f32 = 12_582_912.0;
+    let rounded = value + WHOLE;
+    rounded.to_bits().wrapping_sub(WHOLE.to_bits() + u32::from(rounded - WHOLE > value)) as i32
+}
+
+/// `vector` at a length of one, or zero if it has no length. Unlike `glam`'s, this makes no call.
+#[inline(always)]
+pub fn normalized(vector: Vec3) -> Vec3 {
+    vector * (vector.length_squared() + 1e-30).sqrt().recip()
+}
+
+/// The instructions that inner loops are run with. Each gives the same bits.
 #[derive(Clone, Copy)]
 pub struct Instructions(pulp::Arch);
 
@@ -95,7 +134,7 @@ impl Instructions {
 
     /// Only what is inlined into `work` gains.
     #[inline(always)]
-    pub(crate) fn run<T>(self, work: impl FnOnce() -> T) -> T {
+    pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
         self.0.dispatch(work)
     }
 }
