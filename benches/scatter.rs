@@ -89,7 +89,7 @@ fn main() {
     group.finish();
 
     let mut group = criterion.benchmark_group("build a cell of trees");
-    let trees = layer_tracks(&field, &rings(), 1.0, None).swap_remove(1);
+    let trees = layer_tracks(&field, &rings(), 1.0, None, false).swap_remove(1);
     for ring in 0..=trees.rings.last() {
         let cell = Cell { ring, x: 0, z: 0 };
         group

@@ -23,13 +23,13 @@ func _run() -> void:
 	scatter.rules = _rules()
 	root.add_child(scatter)
 	await scatter.settled
-	var before: float = _resident_mb()
+	var before: float = resident_mb()
 	var start_usec: int = Time.get_ticks_usec()
 	scatter.enabled = true
 	await scatter.settled
 	var took: float = (Time.get_ticks_usec() - start_usec) / 1000.0
 	var stats: Dictionary = scatter.get_stats()
-	var figures: Array = [stats.pieces, stats.batches, took, _resident_mb() - before]
+	var figures: Array = [stats.pieces, stats.batches, took, resident_mb() - before]
 	print("\n%d pieces in %d batches: %.1f ms, and %.1f MiB more resident memory" % figures)
 	quit()
 
@@ -71,7 +71,7 @@ func _rules() -> StrewnRules:
 
 
 ## NAN where the system does not say.
-func _resident_mb() -> float:
+static func resident_mb() -> float:
 	var status: FileAccess = FileAccess.open("/proc/self/status", FileAccess.READ)
 	while status and not status.eof_reached():
 		var line: String = status.get_line()

@@ -1,8 +1,11 @@
 extends SceneTree
 ## Flies the island's route with the scatter and the ground, and times all of each frame's
 ## processing from outside the addon. So it can compare any two builds of the library. After `--`,
-## `plain` turns the ground's textures off, `grass` adds a carpet, and `walk` is a tenth as fast and
-## as far, at eye level. With a renderer, everything is uploaded and nothing is drawn.
+## `plain` turns the ground's textures off, `grass` adds a carpet, `dense` keeps a million pieces in
+## range, and `walk` is a tenth as fast and as far, at eye level. On Linux, the time that the main
+## thread waits for a core is left out.
+##
+## With a renderer, everything is uploaded and nothing is drawn.
 
 const Route: GDScript = preload("res://addons/strewn/trial/route.gd")
 const Stopwatch: GDScript = preload("res://addons/strewn/trial/stopwatch.gd")
@@ -20,6 +23,7 @@ class Last:
 const FPS: int = 60
 
 var _started_usec: int = 0
+var _waited_usec: int = 0
 var _times: PackedFloat64Array = []
 var _grass: Node
 var _grass_times: PackedFloat64Array = []
@@ -29,7 +33,7 @@ var _is_timing: bool = false
 func _initialize() -> void:
 	Engine.max_fps = FPS
 	OS.low_processor_usage_mode_sleep_usec = 0
-	process_frame.connect(func() -> void: _started_usec = Time.get_ticks_usec())
+	process_frame.connect(_begin_frame)
 	var last: Last = Last.new()
 	last.on_frame_end = _end_frame
 	last.process_priority = 1000
@@ -37,9 +41,21 @@ func _initialize() -> void:
 	_run.call_deferred()
 
 
+## How long this thread has waited for a core so far, or 0 where the system does not say.
+func _waiting_usec() -> int:
+	var file: FileAccess = FileAccess.open("/proc/thread-self/schedstat", FileAccess.READ)
+	return roundi(file.get_line().get_slice(" ", 1).to_int() / 1000.0) if file else 0
+
+
+func _begin_frame() -> void:
+	_waited_usec = _waiting_usec()
+	_started_usec = Time.get_ticks_usec()
+
+
 func _end_frame() -> void:
 	if _is_timing:
-		_times.append((Time.get_ticks_usec() - _started_usec) / 1000.0)
+		var took: int = Time.get_ticks_usec() - _started_usec
+		_times.append(maxi(took - (_waiting_usec() - _waited_usec), 0) / 1000.0)
 		if _grass:
 			_grass_times.append(_grass.call("get_stats").main_thread_ms)
 
@@ -59,6 +75,11 @@ func _run() -> void:
 	scatter.add_collision_source(camera)
 	var options: PackedStringArray = OS.get_cmdline_user_args()
 	ground.set("textured", not "plain" in options)
+	if "dense" in options:
+		scatter.density = 4.0
+		for layer: StrewnLayer in scatter.rules.layers:
+			layer.view_distance *= 2.7
+			layer.thin_distance *= 2.7
 	if "grass" in options:
 		_grass = ClassDB.instantiate("StrewnGrass3D")
 		_grass.set("terrain", ground.terrain)
@@ -71,6 +92,7 @@ func _run() -> void:
 		await process_frame
 		while not (scatter.is_settled() and ground.is_settled() and _is_built_ahead(scatter)):
 			await process_frame
+		print("%d pieces" % scatter.get_stats().pieces)
 		for frame: int in ceili(route.length / Route.SPEED * FPS):
 			var along: float = frame * Route.SPEED / FPS * (0.1 if is_walking else 1.0)
 			camera.global_transform = route.view(leg, along)

@@ -13,6 +13,7 @@ const PROPS: Array[String] = [
 ## Where the highway ends.
 var approach: Vector3
 var structures: StrewnRuins3D = StrewnRuins3D.new()
+var _props: StrewnStaticBatch3D = StrewnStaticBatch3D.new()
 var _growths: Array[StrewnMeshScatter3D] = []
 
 
@@ -34,7 +35,6 @@ func build(at: Vector3, from: Vector3, scatter: StrewnScatter3D) -> void:
 				lowest = minf(lowest, ground - desert)
 	position = Vector3(at.x, lowest - 3.0, at.z)
 	_grow_on(structures, _giant_ivy())
-	var props: Node3D = Node3D.new()
 	var tower: AABB = _nearest_tower(from)
 	var foot: Vector3 = Vector3(tower.get_center().x, from.y, tower.get_center().z)
 	approach = foot.move_toward(from, Vector2(tower.size.x, tower.size.z).length() / 2.0 + 20.0)
@@ -46,9 +46,9 @@ func build(at: Vector3, from: Vector3, scatter: StrewnScatter3D) -> void:
 		piece.recipe.set("piece", PROPS[index])
 		place.y = scatter.get_ground_height(Vector2(place.x, place.z)) - 0.2
 		piece.transform = Transform3D(Basis.looking_at(offset), place - position)
-		props.add_child(piece)
-	add_child(props)
-	_grow_on(props, OVERGROWTH)
+		_props.add_child(piece)
+	add_child(_props)
+	_grow_on(_props, OVERGROWTH)
 	var clearing: StrewnKeepOut3D = StrewnKeepOut3D.new()
 	clearing.shape = StrewnKeepOut3D.SHAPE_CIRCLE
 	clearing.radius = half * 0.9
@@ -59,7 +59,7 @@ func build(at: Vector3, from: Vector3, scatter: StrewnScatter3D) -> void:
 
 func is_built() -> bool:
 	var is_grown: Callable = func(own: StrewnMeshScatter3D) -> bool: return own.is_settled()
-	return structures.is_settled() and _growths.all(is_grown)
+	return structures.is_settled() and _props.is_built() and _growths.all(is_grown)
 
 
 func _grow_on(host: Node3D, rules: StrewnRules) -> void:

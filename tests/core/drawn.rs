@@ -17,7 +17,7 @@ pub fn rig_for(world: &Arc<Placer>, rings: &Rings, lens: Lens, threads: usize) -
     let mut rig = Rig::new(threads, 1e9);
     rig.jobs_a_frame = if threads == 0 { usize::MAX } else { 0 };
     rig.streamer.set_lens(lens);
-    rig.streamer.set_tracks(Follows::Cameras, layer_tracks(world, rings, 1.0, None));
+    rig.streamer.set_tracks(Follows::Cameras, layer_tracks(world, rings, 1.0, None, false));
     rig.streamer.set_tracks(Follows::Sources, vec![body_track(world)]);
     rig
 }

@@ -134,7 +134,7 @@ fn an_edit_is_drawn_at_once_and_replaces_only_the_batches_that_held_the_piece() 
     assert!(is_drawn(&rig));
     world.remove(felled.unwrap().candidate.id);
     let touched = |_: &_, rect: Rect| rect.contains(at);
-    rig.streamer.set_tracks(Follows::Cameras, layer_tracks(&Arc::new(world), &rings(), 1.0, None));
+    rig.streamer.set_tracks(Follows::Cameras, layer_tracks(&Arc::new(world), &rings(), 1.0, None, false));
     rig.streamer.invalidate(Restart::Always, touched);
     rig.streamer.rebuild_now(&mut rig.backend, 32, touched);
     assert!(!is_drawn(&rig));

@@ -1,17 +1,19 @@
 //! Drawn ground is never below the true ground, has no cracks, and matches its collision.
 
-use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
-use strewn_geometry::Hash;
+use strewn_geometry::{Hash, Noise, triangle};
 use strewn_runtime::Cancel;
 use strewn_scatter::batching::Role;
 use strewn_scatter::maps::{Dab, Map, Paint};
-use strewn_scatter::parts::{Chunk, Floor, Palette, Part, caster_track, chunk_track, floor_track};
+use strewn_scatter::parts::{
+    Chunk, Floor, Palette, Part, caster_track, chunk_track, floor_track, with_ground_occluders,
+};
 use strewn_scatter::quality::Quality;
 use strewn_scatter::stream::{Cell, TrackSpec};
 use strewn_scatter::terrain::Terrain;
 use strewn_scatter::terrain::earthworks::{Design, Earthworks, RoadStyle, Shaper, Work};
-use strewn_tests::hills;
+use strewn_tests::{ground, hills};
 
 use crate::cases;
 
@@ -65,6 +67,31 @@ proptest! {
             prop_assert!((area / terrain.extent().size().element_product() - 1.0).abs() < 1e-5);
             prop_assert!(ring > 0 || highest < 1e-3, "the nearest ring is not the true ground");
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(12))]
+
+    #[test]
+    fn an_occluder_is_just_under_its_chunk_and_open_at_holes(seed: u64, ring in 0..3_u8) {
+        let (noise, hole) = (Noise::new(Hash::new(seed)), DVec2::splat(f64::from(Hash::new(seed).between(-480.0, -300.0))));
+        let height = |at: DVec2| if at.distance(hole) < 20.0 { f32::NAN } else { 12.0 * noise.fractal(at / 150.0, 4) };
+        let terrain = ground(DVec2::splat(1024.0), UVec2::splat(257), None, height);
+        let track = chunk_track(&terrain, Palette::default(), 16_000.0, Quality(1.0));
+        let cell = Cell { ring: OWN_RING + ring, x: 0, z: 0 };
+        let parts = (with_ground_occluders(track, terrain.layout().diagonal).build)(cell, &Cancel::default()).parts;
+        let [Part::Chunk(chunk), Part::Occluder(occluder)] = &parts[..] else { panic!("it has {} parts", parts.len()) };
+        let (drawn, mut depths): (Vec<_>, _) = (chunk.mesh.faces().collect(), Vec::new());
+        for (number, [a, b, c]) in (0..).zip(occluder.mesh.faces()) {
+            let luck = Hash::new(seed).with(number);
+            let point = a.lerp(b.lerp(c, luck.between(0.01, 0.99)), luck.with(1).between(0.01, 0.99));
+            let depth = drawn.iter().find_map(|&face| triangle::hit(face, point, Vec3::Y)).map(|hit| hit.0);
+            prop_assert!(depth.is_some_and(|depth| depth > 0.09), "the chunk is {depth:?} m over {point}");
+            depths.extend(depth);
+        }
+        prop_assert!((470..512).contains(&depths.len()), "{} triangles", depths.len());
+        prop_assert!(depths.iter().sum::<f32>() / (depths.len() as f32) < 2.0 * f32::from(1_u8 << ring));
     }
 }
 

@@ -75,7 +75,7 @@ impl Scatter {
     }
 
     fn apply(&mut self) {
-        let drawn = Drawn { rings: &rings().up_to(300.0), quality: 1.0, impostors: None };
+        let drawn = Drawn { rings: &rings().up_to(300.0), quality: 1.0, impostors: None, has_occluders: false };
         self.state.apply((&mut self.rig.streamer, &mut self.rig.backend), true, Some(drawn), 32);
     }
 
@@ -171,7 +171,13 @@ fn paint_colours_the_ground_under_it_and_touches_no_collision() {
     let (mut rig, mut state, terrain, mut paint) = (rig(), GroundState::default(), level_ground(), Paint::new(1.0));
     let mut show = |rig: &mut Rig<Part>, paint: &Paint| {
         let palette = Palette::new(Vec3::Y, [("paths", Vec3::X)], &terrain, &[paths(paint)]);
-        let look = Some(GroundLook { palette, view_distance: 2000.0, quality: Quality(1.0), pages: Vec::new() });
+        let look = Some(GroundLook {
+            palette,
+            view_distance: 2000.0,
+            quality: Quality(1.0),
+            has_occluders: false,
+            pages: Vec::new(),
+        });
         state.update(&mut rig.streamer, Some(terrain.clone()), Revision::Parts(Vec::new()), look);
         rig.settle();
     };

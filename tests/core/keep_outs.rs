@@ -44,7 +44,7 @@ fn shown(rig: &Rig<Part>) -> Vec<String> {
 
 fn rig_of(world: &Arc<Placer>) -> Rig<Part> {
     let mut rig = Rig::new(0, 1e9);
-    rig.streamer.set_tracks(Follows::Cameras, layer_tracks(world, &rings().up_to(250.0), 1.0, None));
+    rig.streamer.set_tracks(Follows::Cameras, layer_tracks(world, &rings().up_to(250.0), 1.0, None, false));
     rig.streamer.set_tracks(Follows::Sources, vec![body_track(world)]);
     rig.viewers.cameras = vec![glam::DVec3::ZERO.into()];
     rig.viewers.sources.insert(0, Source { at: DVec2::ZERO, reach: 70.0 });
@@ -111,7 +111,7 @@ proptest! {
             let mut layers = (0..4).filter(|&layer| key == 0 || key == u32::from(world.layer(layer).key));
             layers.any(|layer| world.feels(&old, layer, rect) || world.feels(&new, layer, rect))
         };
-        rig.streamer.set_tracks(Follows::Cameras, layer_tracks(&world, &rings().up_to(250.0), 1.0, None));
+        rig.streamer.set_tracks(Follows::Cameras, layer_tracks(&world, &rings().up_to(250.0), 1.0, None, false));
         rig.streamer.set_tracks(Follows::Sources, vec![body_track(&world)]);
         rig.streamer.invalidate(if at_once > 9 { Restart::Always } else { Restart::Once }, touched);
         rig.streamer.rebuild_now(&mut rig.backend, at_once, touched);

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, IVec2, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
+use strewn_geometry::simd::{Instructions, LANES, Lanes};
 use strewn_geometry::{Hash, Rect, Stance};
 use strewn_kits::stand_in::Kind;
 use strewn_scatter::place::{Address, PieceId, Placed, Placer, SITE_REACH};
 use strewn_scatter::rules::Rule;
-use strewn_geometry::simd::{Instructions, LANES, Lanes};
 use strewn_scatter::terrain::{Island, Vertices};
 use strewn_tests::{ground, hills, only, placer, plain, rule, woodland};
 

@@ -134,3 +134,14 @@ fn no_mip_has_an_unpainted_texel() {
     assert_eq!(maps.color.bytes.len(), (0..=8).map(|mip| 4 << (2 * mip)).sum::<usize>());
     assert!(maps.color.bytes.chunks(4).all(|texel| texel[1] > 30 && texel[3] == 255));
 }
+
+proptest::proptest! {
+    #![proptest_config(crate::cases(2000))]
+
+    #[test]
+    fn the_simd_floor_is_the_floor(value in -4e6..4e6_f32, shift in 0..24) {
+        for value in [value, value / (1 << shift) as f32, value.round()] {
+            proptest::prop_assert_eq!(strewn_geometry::simd::floor(value), value.floor() as i32);
+        }
+    }
+}

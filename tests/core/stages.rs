@@ -32,7 +32,7 @@ fn settled(rules: &Rules) -> Rig<Part> {
 fn apply(rig: &mut Rig<Part>, rules: &Rules) {
     let world = world(rules);
     rig.streamer.set_tracks(Follows::Sources, vec![body_track(&world)]);
-    rig.streamer.set_tracks(Follows::Cameras, layer_tracks(&world, &rings().up_to(300.0), 1.0, None));
+    rig.streamer.set_tracks(Follows::Cameras, layer_tracks(&world, &rings().up_to(300.0), 1.0, None, false));
     rig.streamer.set_tints(Tints::of(&world));
 }
 

@@ -67,7 +67,7 @@ proptest! {
     fn a_cell_needs_no_more_ground_than_its_track_says(seed: u64, x in -3..3, z in -3..3, ring in 0..2u8) {
         for number in 0..7 {
             let world = Arc::new(placer(&woodland(), &unread(400.0, 0.43), seed, 1.0));
-            let mut tracks = layer_tracks(&world, &rings(), 1.0, None);
+            let mut tracks = layer_tracks(&world, &rings(), 1.0, None, false);
             tracks.extend([body_track(&world), floor_track(world.terrain())]);
             tracks.push(chunk_track(world.terrain(), Palette::default(), 500.0, Quality([0.25, 1.0][seed as usize % 2])));
             let track = &tracks[number];
@@ -120,7 +120,7 @@ fn a_revision_keeps_the_tiles_that_it_does_not_touch_though_the_ground_grows() {
 fn cells_wait_for_their_ground_and_collision_asks_first() {
     let world = Arc::new(placer(&only(6.0, vec![rule(1, Kind::Tree, 0.5)]), &unread(600.0, 1.0), 1, 1.0));
     let mut rig: Rig<Part> = Rig::new(0, 1e6);
-    rig.streamer.set_tracks(Follows::Cameras, layer_tracks(&world, &rings(), 1.0, None));
+    rig.streamer.set_tracks(Follows::Cameras, layer_tracks(&world, &rings(), 1.0, None, false));
     rig.streamer.set_tracks(Follows::Sources, vec![body_track(&world)]);
     (rig.jobs_a_frame, rig.viewers.cameras) = (99, vec![glam::DVec3::ZERO.into()]);
     rig.viewers.sources.insert(1, Source { at: DVec2::splat(400.0), reach: 10.0 });

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use strewn_geometry::{Compression, DiskCache, Image, textures};
 use strewn_kits::plant::picture::{CUT_OFF, Picture};
+use strewn_kits::plant::{Plant, Species};
 use strewn_kits::rock::{Family, Form, Rock};
 use strewn_kits::trim::Sheet;
 
@@ -45,6 +46,18 @@ fn compressed_images_are_smaller_and_look_the_same() {
         let flipped = all.filter(|[old, new]| (old[3] >= CUT_OFF) != (new[3] >= CUT_OFF)).count();
         assert!((flipped as f32) < count * 0.002, "{flipped} texels cross the cut-off");
     }
+}
+
+#[test]
+fn a_plant_has_the_same_meshes_from_the_cache_and_no_other_plants() {
+    let folder = tempfile::tempdir().unwrap();
+    let cache = DiskCache { folder: folder.path().into(), most_bytes: 1 << 20, version: "1" };
+    let oak = Plant::new(Species::named("oak").unwrap());
+    let plants = [oak.clone(), Plant { seed: 1, ..oak.clone() }, Plant { budgets: [900, 300, 60, 12], ..oak }];
+    for plant in plants.iter().chain(&plants) {
+        assert!(plant.meshes(Some(&cache)) == plant.meshes(None), "seed {}", plant.seed);
+    }
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), plants.len() * 3);
 }
 
 #[test]

@@ -15,6 +15,8 @@ func _init(results: Dictionary) -> void:
 	_flights()
 	if results.has("classes"):
 		_rings()
+	if results.has("scenery"):
+		_scenery()
 	_unit_costs()
 	if results.has("props"):
 		_props()
@@ -147,6 +149,21 @@ func _rings() -> void:
 	if _results.machine.renderer == "gl_compatibility":
 		text += " This renderer counts the draw calls of shadows among those that are seen."
 	_add("Rings and passes", text, rows)
+
+
+func _scenery() -> void:
+	var rows: Array = [["Part", "Draw calls", "Triangles", "CPU, ms", "GPU, ms"]]
+	for title: String in _results.scenery.parts:
+		var own: Dictionary = _results.scenery.parts[title]
+		var cells: Array = [title.capitalize(), str(own.draw_calls), _millions(own.triangles)]
+		for time: String in ["cpu_ms", "gpu_ms"]:
+			cells.append("%.2f" % own[time] if time in own else "-")
+		rows.append(cells)
+	var text: String = "From eye level, with shadows. The ground includes its rivers and lakes."
+	text += " The lamp is one more, which moves and has a shadow. Video memory holds"
+	text += " %d MB of textures" % _results.scenery.texture_mb
+	text += " and %d MB of buffers, with Godot's own." % _results.scenery.buffer_mb
+	_add("The rest of the scenery", text, rows)
 
 
 func _unit_costs() -> void:

@@ -13,12 +13,14 @@ const StrewnFlight: GDScript = preload("flight.gd")
 const StrewnOptions: GDScript = preload("options.gd")
 const StrewnReport: GDScript = preload("report.gd")
 const StrewnRoute: GDScript = preload("route.gd")
+const StrewnScenery: GDScript = preload("scenery.gd")
 const StrewnScreen: GDScript = preload("panel.gd")
 const StrewnStopwatch: GDScript = preload("stopwatch.gd")
 const StrewnUnitCosts: GDScript = preload("unit_costs.gd")
 
 ## The version of the JSON.
 const FORMAT: int = 1
+const EYE_HEIGHT: float = 1.7
 
 ## The scatter to measure, in its own scene and light. With none, the trial makes one.
 @export var scatter: StrewnScatter3D
@@ -144,6 +146,7 @@ func _measure() -> void:
 	await _fly()
 	if not _is_headless:
 		await _count()
+		await _measure_scenery()
 		await _work_out_budget()
 	scatter.remove_collision_source(_camera)
 	DisplayServer.window_set_vsync_mode(vsync)
@@ -205,8 +208,8 @@ func _count() -> void:
 	if _is_software:
 		_borrow(scatter, "material_override", StrewnCensus.blank())
 	if _ground and _is_software:
-		_borrow(_ground, "visible", false)
-		_borrow(_ground, "process_mode", PROCESS_MODE_DISABLED)
+		_ground.visible = false
+		_ground.process_mode = PROCESS_MODE_DISABLED
 	for index: int in range(densities.size(), 0, -1):
 		var flown: Dictionary = _results.flights[index]
 		_screen.say("Counting at density %s" % flown.density)
@@ -218,6 +221,34 @@ func _count() -> void:
 		await census.go_to(_route.view(_route.legs[view.leg], view.distance))
 		views.append(view.merged(await census.count_in_detail(), true))
 	_results.views = views
+
+
+## It stands under the first of the worst views, since grass is drawn only from near the ground.
+func _measure_scenery() -> void:
+	_screen.say("Measuring the rest of the scenery")
+	var view: Dictionary = _results.views[0]
+	_camera.global_transform = _route.view(_route.legs[view.leg], view.distance)
+	_camera.global_position.y -= StrewnRoute.ALTITUDE - EYE_HEIGHT
+	if _ground:
+		_dress_stage()
+	var scenery: StrewnScenery = StrewnScenery.new(scatter, _camera)
+	scenery.frames = 0 if _is_software else scenery.frames
+	_results.scenery = await scenery.measure()
+
+
+## Gives the trial's own ground its textures, grass and sea, which the flights go without.
+func _dress_stage() -> void:
+	var addon: String = (get_script() as Script).resource_path.get_base_dir().get_base_dir()
+	var world: StrewnWorld3D = StrewnWorld3D.new()
+	world.terrain = scatter.terrain
+	world.world_seed = scatter.world_seed
+	world.sea_material = load(addon.path_join("worlds/water.tres"))
+	world.add_child(StrewnGrass3D.new())
+	_ground.add_sibling(world)
+	_ground.reparent(world)
+	_ground.textured = true
+	_ground.visible = true
+	_ground.process_mode = PROCESS_MODE_INHERIT
 
 
 ## The views with the most draw calls, and with the most triangles.

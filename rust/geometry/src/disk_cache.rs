@@ -5,6 +5,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 /// Only files that end in this are ever deleted.
 const EXTENSION: &str = "strewncache";
 
@@ -23,6 +26,12 @@ impl DiskCache {
     /// The bytes that are stored for `recipe` by this version, or else those from `make`, which are then stored.
     pub fn get_or_make(&self, recipe: &str, make: impl FnOnce() -> Vec<u8>) -> Vec<u8> {
         self.get_or_try(recipe, || Some(make())).expect("it was made")
+    }
+
+    /// The same for a value.
+    pub fn value<T: Serialize + DeserializeOwned>(&self, recipe: &str, make: impl FnOnce() -> T) -> T {
+        let bytes = self.get_or_make(recipe, || postcard::to_allocvec(&make()).expect("memory takes any write"));
+        postcard::from_bytes(&bytes).expect("the cache has checked its version and its checksum")
     }
 
     /// The same for a job that may be cancelled. If `make` gives None, nothing is stored.

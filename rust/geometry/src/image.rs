@@ -91,7 +91,9 @@ impl Image {
         for mip in &mips {
             match channels {
                 Channels::Color => bytes.extend_from_slice(mip.as_flattened()),
-                Channels::Normal => bytes.extend(mip.iter().flat_map(|&texel| (u32::from_le_bytes(texel) as u16).to_le_bytes())),
+                Channels::Normal => {
+                    bytes.extend(mip.iter().flat_map(|&texel| (u32::from_le_bytes(texel) as u16).to_le_bytes()))
+                }
             }
         }
         Self { size, channels, compression: None, bytes }

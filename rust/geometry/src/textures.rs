@@ -31,7 +31,6 @@ pub fn prepare<const N: usize>(
     let Some(cache) = cache.filter(|_| size >= LEAST_SIZE) else { return paint() };
     let compress = || paint().map(|image| image.compressed());
     let Some(recipe) = recipe else { return compress().map(Arc::new) };
-    let bytes = cache.get_or_make(recipe, || postcard::to_allocvec(&compress()[..]).expect("memory takes any write"));
-    let images: Vec<Image> = postcard::from_bytes(&bytes).expect("the cache has checked its version and its checksum");
+    let images: Vec<Image> = cache.value(recipe, || compress().into());
     <[Image; N]>::try_from(images).expect("a recipe always has the same number of images").map(Arc::new)
 }

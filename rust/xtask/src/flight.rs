@@ -10,9 +10,9 @@ use crate::screen::{self, Screen};
 use crate::{files, install, library, log, process};
 
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
-const PARTS: [&str; 13] = [
-    "trial", "views", "worlds", "frames", "filling", "scaling", "grounds", "land", "living", "bodies", "paths",
-    "rooms", "ruins",
+const PARTS: [&str; 16] = [
+    "trial", "views", "worlds", "overdraw", "start", "memory", "frames", "filling", "scaling", "grounds", "land",
+    "living", "bodies", "paths", "rooms", "ruins",
 ];
 
 /// How the island is run.
@@ -43,7 +43,7 @@ pub struct Bench {
     /// Run only this part.
     #[arg(value_parser = PARTS)]
     part: Option<String>,
-    /// Options for the trial, such as `--trial-densities=1`, with `worlds` those of `benches/engine/worlds.gd`, with `paths` some Moving AI maps, or with `frames` `plain`, `grass` or `walk`.
+    /// Options for the trial, such as `--trial-densities=1`, some Moving AI maps for `paths`, or those at the top of any other part's script in `benches/engine`.
     #[arg(last = true)]
     trial: Vec<String>,
 }
@@ -72,7 +72,7 @@ fn open(arguments: &[&str]) -> Result<()> {
     process::run(godot.command(&project).args(arguments))
 }
 
-/// Runs the trial, and then times the fixed views, counts the worlds' triangles, and times whole frames, a first build, each kind of ground, the land, paths, rooms, ruins, and collision bodies on each physics engine.
+/// Runs the trial, and then the other benchmarks that need the engine.
 pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
     let wants = |name: &str| part.as_ref().is_none_or(|part| part == name);
     if wants("trial") {
@@ -93,10 +93,13 @@ pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
     if wants("views") {
         render(options, &["--script", "res://benches/views.gd"], options.for_the_island())?;
     }
-    if wants("worlds") {
-        render(options, &["--script", "res://benches/worlds.gd"], trial.iter().filter(|_| part.is_some()).cloned())?;
+    let rendered = ["worlds", "overdraw", "start", "memory"];
+    for name in rendered.into_iter().filter(|name| wants(name)) {
+        let size = ["--resolution", if name == "worlds" { "1280x720" } else { "640x360" }];
+        let script = ["--script", &format!("res://benches/{name}.gd")];
+        render(options, &[size, script].concat(), trial.iter().filter(|_| part.is_some()).cloned())?;
     }
-    if matches!(part.as_deref(), Some("trial" | "views" | "worlds")) {
+    if part.as_deref().is_some_and(|part| rendered.contains(&part) || matches!(part, "trial" | "views")) {
         return Ok(());
     }
     let (godot, project) = (Godot::find()?, install::copy_of_the_demo("benches")?);

@@ -32,6 +32,10 @@ impl Backend for FakeBackend {
         Cell::new(false)
     }
 
+    fn create_occluder(&mut self, mesh: &Mesh) -> Self::Instance {
+        self.create_hidden(mesh)
+    }
+
     fn set_shown(&mut self, instance: &Self::Instance, is_shown: bool) {
         self.clock.advance(2.0);
         self.shown = self.shown + usize::from(is_shown) - usize::from(instance.replace(is_shown));

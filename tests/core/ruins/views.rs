@@ -22,8 +22,8 @@ fn every_view_is_closed_and_is_finest_near_the_eye() {
 
 #[test]
 fn a_view_is_shown_whole_or_not_at_all_and_reuses_what_it_can() {
-    let (world, mut views) = (land_with(""), ViewBuffer::<Part>::default());
-    let shown = |views: &ViewBuffer<Part>| views.shown().map(|(_, made)| *made).collect::<BTreeSet<_>>();
+    let (world, mut views) = (land_with(""), ViewBuffer::<Part, Part>::default());
+    let shown = |views: &ViewBuffer<Part, Part>| views.shown().map(|(_, made)| *made).collect::<BTreeSet<_>>();
     for x in [-70.0, 70.0, 69.0, 900.0] {
         let (before, view) = (shown(&views), world.view(&[Vec3::new(x, 20.0, 0.0)], 20.0));
         let wanted: BTreeSet<_> = view.iter().copied().collect();
@@ -41,7 +41,7 @@ fn a_view_is_shown_whole_or_not_at_all_and_reuses_what_it_can() {
 
 #[test]
 fn a_stale_part_is_made_again_and_stays_until_then() {
-    let (world, mut views) = (land_with(""), ViewBuffer::<u8>::default());
+    let (world, mut views) = (land_with(""), ViewBuffer::<Part, u8>::default());
     let view = world.view(&[], 20.0);
     views.start(&view).into_iter().for_each(|part| views.deliver(part, 1));
     views.swap();
@@ -52,4 +52,32 @@ fn a_stale_part_is_made_again_and_stays_until_then() {
     assert_eq!(views.swap(), Some((vec![view[0]], vec![1])));
     assert_eq!(views.shown().map(|(_, &made)| usize::from(made)).sum::<usize>(), view.len() + 1);
     assert!(views.start(&view).is_empty());
+}
+
+#[test]
+fn far_parts_are_merged_into_far_fewer_meshes_with_the_same_triangles() {
+    let world = world("size: 400\nvoxel: 2\nunderground: false\nseed: 3");
+    let (far, near) = ([vec3(3000.0, 50.0, 0.0)], [Vec3::ZERO]);
+    assert!(world.clusters(&near, 300.0).iter().all(|cluster| cluster.len() == 1));
+    let (clusters, view) = (world.clusters(&far, 300.0), world.view(&far, 300.0));
+    assert_eq!(BTreeSet::from_iter(clusters.concat()), BTreeSet::from_iter(view.clone()));
+    let merged: Vec<_> = clusters.iter().flat_map(|cluster| world.merged_meshes(cluster)).collect();
+    let apart: Vec<_> = view.iter().flat_map(|&part| world.merged_meshes(&[part])).collect();
+    assert!(merged.len() * 2 < apart.len(), "{} meshes, and {} apart", merged.len(), apart.len());
+    let [merged, apart] = [&merged, &apart].map(|all| all.iter().flat_map(|mesh| mesh.faces()).collect::<Vec<_>>());
+    assert_eq!((merged.len(), open_edges(merged.into_iter())), (apart.len(), 0));
+}
+
+#[test]
+fn an_occluder_lies_in_rock_under_most_of_the_land_and_is_open_over_what_is_dug() {
+    let world = world("size: 560\nvoxel: 1.5\nseed: 2");
+    let (tape, view) = (world.tape(), world.view(&[Vec3::ZERO], 60.0));
+    let mut area = 0.0;
+    for face @ [a, b, c] in view.iter().flat_map(|part| world.occluder(part.chunk).faces().collect::<Vec<_>>()) {
+        area += (b - a).cross(c - a).y / 2.0;
+        let own = tape.culled(strewn_geometry::Aabb::around(face), 1.0).0;
+        let points = [a, (a + b + c) / 3.0, a.lerp(b, 0.37).lerp(c, 0.11)];
+        assert!(points.iter().all(|&point| own.value(point) < 0.0), "{face:?} is in the air");
+    }
+    assert!((0.75..1.0).contains(&(area / (560.0 * 560.0))), "it covers {area} square metres");
 }

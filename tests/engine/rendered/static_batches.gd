@@ -123,6 +123,27 @@ func test_props_that_move_together_or_on_a_body_leave_it_and_an_addition_unmerge
 	equal((await view_of(batch)).calls, 5, "and once it is merged")
 
 
+func test_walls_join_a_batch_and_it_follows_their_edits():
+	var views = []
+	for root in [Node3D.new(), StrewnStaticBatch3D.new()]:
+		var walls = with(StrewnWalls3D.new(), {follow_ground = false})
+		walls.add_walls(StrewnWalls3D.get_line(Vector2i(-7, -6), Vector2i(6, -6)), 0)
+		walls.add_walls(StrewnWalls3D.get_line(Vector2i(6, -5), Vector2i(6, 3)), 0)
+		root.add_child(walls)
+		views.append(await view_of(town(root)))
+		walls.add_walls(StrewnWalls3D.get_line(Vector2i(-7, 0), Vector2i(4, 0)), 0)
+		views.append(await view_of(root))
+		walls.hide()
+		views.append(await view_of(root))
+		root.free()
+	check(outline_gap(views[0], views[1]) > 300, "the new wall shows")
+	for index in 3:
+		var merged = views[index + 3]
+		var gap = outline_gap(views[index], merged)
+		check(gap < covered(merged.image) * 0.02, "%d pixels differ in view %d" % [gap, index])
+		equal(merged.calls, 1, "the draw calls of view %d" % index)
+
+
 func test_merged_props_stay_solid_and_ivy_stays_on_them():
 	var found = []
 	for root in [Node3D.new(), StrewnStaticBatch3D.new()]:

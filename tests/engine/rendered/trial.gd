@@ -38,6 +38,7 @@ func test_it_measures_a_users_scatter_and_leaves_it_as_it_was():
 	equal(results.unit_costs.draw_call_us == 1.1, results.machine.is_software, "the borrowing")
 	var props = results.props
 	equal([props.moving.draw_calls, props.still.draw_calls], [3, 3], "the draw calls of props")
+	equal(results.scenery.parts.keys(), ["all", "lamp"], "the scenery that there is")
 
 	var saved = JSON.parse_string(FileAccess.get_file_as_string("res://trial_results/trial.json"))
 	equal([saved.format, saved.views[0].draw_calls], [1.0, float(view.draw_calls)], "the JSON")
@@ -45,6 +46,26 @@ func test_it_measures_a_users_scatter_and_leaves_it_as_it_was():
 	check("| a\\|b \\<i\\> | 300 /" in text and "OVER |" in text, "the Markdown is %s" % text)
 	var labels = trial.find_children("*", "Label", true, false)
 	check(labels.any(func(label): return label.text == "a|b <i>"), "the table is on screen")
+
+
+func test_it_counts_each_part_of_its_own_stage():
+	var rules = rules_of(StrewnStandIn.KIND_TREE, 10.0)
+	rules.layers[0].rules[0].variants = [plant("birch")]
+	rules.layers[0].view_distance = 1500.0
+	var terrain = with(ground(3000.0, func(_at): return 5.0), {sea_enabled = true})
+	var trial = with(Trial.new(), {terrain = terrain, rules = rules, densities = [1.0]})
+	with(trial, {folder = "res://trial_results", leg_length = 10.0})
+	trial.legs.assign([Vector3(0, 100, 0)])
+	add_child(trial)
+	var scenery = (await trial.finished).scenery
+	equal(scenery.parts.keys(), ["all", "ground", "grass", "sea", "impostors", "lamp"], "parts")
+	var calls = 0
+	for title in ["ground", "grass", "sea", "impostors"]:
+		check(scenery.parts[title].triangles > 0, "the %s has triangles" % title)
+		calls += scenery.parts[title].draw_calls
+	check(calls in range(10, scenery.parts.all.draw_calls), "they take %d draw calls" % calls)
+	equal(scenery.parts.sea.draw_calls, 1, "the sea's draw calls")
+	check(scenery.parts.lamp.draw_calls > 0 and scenery.texture_mb > 10.0, str(scenery))
 
 
 func test_the_islands_worst_views_are_within_the_budget():

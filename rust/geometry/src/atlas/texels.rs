@@ -36,7 +36,8 @@ impl MapTriangle {
     fn signed_square(&self, at: Vec2) -> f32 {
         let (weights, [a, b, c]) = (self.weights(at), self.corners);
         let to_side = |from: Vec2, side: Vec2| {
-            (at - from - side * ((at - from).dot(side) * side.length_squared().recip()).clamp(0.0, 1.0)).length_squared()
+            (at - from - side * ((at - from).dot(side) * side.length_squared().recip()).clamp(0.0, 1.0))
+                .length_squared()
         };
         let square = to_side(a, b - a).min(to_side(b, c - b)).min(to_side(c, a - c));
         if (weights.x >= 0.0) & (weights.y >= 0.0) & (weights.z >= 0.0) { -square } else { square }

@@ -92,7 +92,8 @@ fn uncovered(ring: &Ring, covers: &[Ring], planes: &[Plane]) -> Vec<Border> {
         let inner = borders(cover).filter(|border| foreign(&border.side));
         inner.map(move |Border { side, ends: [from, to] }| (Border { side, ends: [to, from] }, index))
     });
-    let bounds: Vec<Vec<u32>> = covers.iter().map(|cover| cover.iter().map(|corner| corner.1).filter(foreign).collect()).collect();
+    let bounds: Vec<Vec<u32>> =
+        covers.iter().map(|cover| cover.iter().map(|corner| corner.1).filter(foreign).collect()).collect();
     // Each part that waits has the first cover that it has not met yet.
     let (mut left, mut waiting) = (Vec::new(), Vec::new());
     for (border, source) in own.chain(risen) {

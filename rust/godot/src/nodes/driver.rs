@@ -318,6 +318,8 @@ pub struct Driver {
     pub in_world: bool,
     /// See [`viewers::game_viewport`].
     game_viewport: Option<Gd<Viewport>>,
+    /// Whether the tracks were made with occluders.
+    has_occluders: bool,
     /// `settled` has been emitted since there was last work to do.
     has_announced: bool,
     /// It has settled at least once since its settings last changed.
@@ -401,6 +403,17 @@ impl Driver {
             && (self.streamer.is_settled(viewers) || self.streamer.is_held_up() && is_unreadable())
     }
 
+    /// Whether occlusion culling has been turned on or off since [`Self::update_occluders`].
+    pub fn are_occluders_outdated(&self) -> bool {
+        self.game_viewport.as_ref().is_some_and(|viewport| viewport.is_using_occlusion_culling() != self.has_occluders)
+    }
+
+    /// Whether the tracks should have occluders.
+    pub fn update_occluders(&mut self) -> bool {
+        self.has_occluders ^= self.are_occluders_outdated();
+        self.has_occluders
+    }
+
     fn has_new_lamps(&self, query: LampQuery) -> bool {
         !self.lamp_pacer.is_resting() && self.lamps.is_outdated(query)
     }
@@ -434,6 +447,7 @@ impl Driver {
             "cells_cancelled" => counts.cancelled as i64,
             "bodies" => bodies as i64,
             "shapes" => shapes as i64,
+            "occluders" => self.servers.drawing.occluders() as i64,
             "is_solid" => self.streamer.is_solid(&self.viewers),
             "drawn_distance" => self.streamer.drawn_distance(&self.viewers),
             "steps" => self.steps as i64,

@@ -1,4 +1,4 @@
-//! Draws props and fences as a few merged meshes, for a settlement or a static batch. Their own meshes are hidden, and they stay solid.
+//! Draws props, fences and walls as a few merged meshes, for a settlement or a static batch. Their own meshes are hidden, and they stay solid.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -10,10 +10,10 @@ use strewn_geometry::{LazyPiece, Recipe};
 use strewn_kits::prop::merged::{Member, Merged, can_merge, merge};
 use strewn_runtime::{Frame, JobHandle, Task, Work};
 
-use super::StrewnPiece3D;
 use super::builder::{self, BuildError, Children, PieceJob, result_of};
 use super::fence::StrewnFence3D;
 use super::splitting::Group;
+use super::{StrewnPiece3D, StrewnWalls3D};
 use crate::upload::StrewnPiece;
 use crate::{background, convert};
 
@@ -31,7 +31,7 @@ pub fn set_merged(node: &mut Gd<Node3D>, is_merged: bool) {
     node.set_visible(!is_merged);
 }
 
-/// Whether a prop or a fence will show nothing more without an edit.
+/// Whether a prop, a fence or walls will show nothing more without an edit.
 pub fn is_done(node: &Gd<Node3D>) -> bool {
     !node.is_instance_valid()
         || builder::is_built(node)
@@ -39,15 +39,20 @@ pub fn is_done(node: &Gd<Node3D>) -> bool {
         || node.clone().try_cast().is_ok_and(|own: Gd<StrewnPiece3D>| own.bind().has_failed())
 }
 
-/// What a prop or a fence shows, for a worker to call.
+/// What a prop, a fence or walls show, for a worker to call.
 fn members_of(node: &Gd<Node3D>, place: Affine3A) -> impl FnOnce() -> Vec<Member> + Send + use<> {
     let prop = node.clone().try_cast::<StrewnPiece3D>().ok().and_then(|own| own.bind().mergeable());
     let fence = node.clone().try_cast::<StrewnFence3D>().map(|own| own.bind().stretches.clone()).unwrap_or_default();
+    let walls = node.clone().try_cast::<StrewnWalls3D>().map(|own| own.bind().shown_tiles()).unwrap_or_default();
     move || {
+        let tiles = walls.into_iter().flat_map(|(recipe, places)| {
+            let piece = LazyPiece::new(recipe);
+            places.into_iter().map(move |own| (piece.clone(), place * own))
+        });
         let stretches = fence
             .iter()
             .map(|own| (LazyPiece::new(own.clone()), place * Affine3A::from_translation(own.origin.as_vec3())));
-        prop.map(|own| (own, place)).into_iter().chain(stretches).collect()
+        prop.map(|own| (own, place)).into_iter().chain(stretches).chain(tiles).collect()
     }
 }
 

@@ -9,15 +9,15 @@ use godot::prelude::*;
 use strewn_macros::thread_guard;
 use strewn_runtime::{Frame, Task, Work};
 
-use super::StrewnPiece3D;
 use super::builder::{self, BuildError, Builder, Builds, Children};
 use super::earthworks::relative_transform;
 use super::fence::StrewnFence3D;
 use super::merging::{self, Merging};
+use super::{StrewnPiece3D, StrewnWalls3D};
 use crate::resources::Watch;
 use crate::scheduler;
 
-/// Which batch watches each prop and fence.
+/// Which batch watches each member: a prop, a fence or a walls node.
 struct Watched {
     batches: BTreeMap<InstanceId, InstanceId>,
     /// The batches that will check their members at the end of this frame.
@@ -29,9 +29,9 @@ fn watched() -> MutexGuard<'static, Watched> {
     WATCHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Draws the props and fences under it as a few merged meshes, as for a town that you have placed by hand.
+/// Draws the props, fences and walls under it as a few merged meshes, as for a town that you have placed by hand.
 ///
-/// It merges every `StrewnFence3D`, and every `StrewnPiece3D` that shows a prop which does not spin. It does so in a game, and again
+/// It merges every `StrewnFence3D` and `StrewnWalls3D`, and every `StrewnPiece3D` that shows a prop which does not spin. It does so in a game, and again
 /// when one is added, edited or removed. One that moves, or is hidden, is drawn by itself from then on.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
@@ -54,13 +54,13 @@ pub struct BatchBuild {
     merging: Option<Merging>,
 }
 
-/// Whether that notification may change how a prop or a fence is merged.
+/// Whether that notification may change how a member is merged.
 pub fn handles(what: Notification) -> bool {
     use Notification as N;
     matches!(what, N::ENTER_TREE | N::EXIT_TREE | N::TRANSFORM_CHANGED | N::VISIBILITY_CHANGED)
 }
 
-/// Pass it each notification of a prop or a fence that it [`handles`].
+/// Pass it each notification of a member that it [`handles`].
 pub fn member_notified(what: Notification, member: &Gd<Node3D>) {
     if what == Notification::ENTER_TREE {
         return member_edited(member);
@@ -76,7 +76,7 @@ pub fn member_notified(what: Notification, member: &Gd<Node3D>) {
     }
 }
 
-/// Call when what a prop or a fence shows has changed.
+/// Call when what a member shows has changed.
 pub fn member_edited(member: &Gd<Node3D>) {
     let first = member.is_inside_tree().then(|| member.get_parent()).flatten();
     // A settlement merges its own.
@@ -99,14 +99,19 @@ pub fn member_edited(member: &Gd<Node3D>) {
 fn is_candidate(node: &Gd<Node3D>) -> bool {
     let is_prop = |own: Gd<Object>| own.is_class("StrewnProp") || own.is_class("StrewnWallPiece");
     let is_piece = node.is_class("StrewnPiece3D") && node.get("recipe").try_to().is_ok_and(is_prop);
-    (is_piece || node.is_class("StrewnFence3D")) && node.is_transform_notification_enabled()
+    (is_piece || node.is_class("StrewnFence3D") || node.is_class("StrewnWalls3D"))
+        && node.is_transform_notification_enabled()
 }
 
-fn shown_root(member: InstanceId) -> Option<Gd<Node3D>> {
-    let of_piece = Gd::<StrewnPiece3D>::try_from_instance_id(member)
-        .ok()
-        .and_then(|mut own| own.bind_mut().builder().shown_root());
-    of_piece.or_else(|| Gd::<StrewnFence3D>::try_from_instance_id(member).ok()?.bind_mut().builder().shown_root())
+/// Hides what `member` draws by itself, or shows it again.
+fn set_merged(member: InstanceId, is_merged: bool) {
+    let of_piece =
+        Gd::<StrewnPiece3D>::try_from_instance_id(member).map(|mut own| own.bind_mut().builder().shown_root());
+    let of_fence =
+        Gd::<StrewnFence3D>::try_from_instance_id(member).map(|mut own| own.bind_mut().builder().shown_root());
+    let of_walls = Gd::<StrewnWalls3D>::try_from_instance_id(member).map(|own| own.bind().batch_roots());
+    let roots = of_piece.or(of_fence).ok().flatten().into_iter().chain(of_walls.unwrap_or_default());
+    roots.for_each(|mut root| merging::set_merged(&mut root, is_merged));
 }
 
 /// Where `member` is in `batch`, unless it is hidden there, or does not move with it.
@@ -187,7 +192,7 @@ impl StrewnStaticBatch3D {
         let (own, merged) = (node.builder.shown_root(), std::mem::take(&mut node.merged));
         drop(node);
         own.into_iter().for_each(|mut root| root.hide());
-        merged.into_iter().filter_map(shown_root).for_each(|mut root| merging::set_merged(&mut root, false));
+        merged.into_iter().for_each(|member| set_merged(member, false));
     }
 }
 
@@ -234,6 +239,6 @@ impl Builds for StrewnStaticBatch3D {
     fn finish(this: &mut Gd<Self>, build: BatchBuild) {
         let merged = build.merging.map(|own| own.merged).unwrap_or_default();
         this.bind_mut().merged.clone_from(&merged);
-        merged.into_iter().filter_map(shown_root).for_each(|mut root| merging::set_merged(&mut root, true));
+        merged.into_iter().for_each(|member| set_merged(member, true));
     }
 }

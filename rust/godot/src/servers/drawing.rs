@@ -90,11 +90,15 @@ impl Drawn {
         self.multimesh.as_ref().map_or(0, |&(_, capacity)| capacity)
     }
 
+    fn is_occluder(&self) -> bool {
+        matches!(*self.mesh, ServerMesh::Occluder(_))
+    }
+
     fn repaint(&mut self, materials: &mut Materials) {
         let keeps_its_own = matches!(*self.mesh, ServerMesh::Piece { is_external: true, .. })
             && !materials.override_all()
             && matches!(self.paint, Paint::Surface { given: None, .. });
-        let material = (!keeps_its_own).then(|| materials.for_paint(&self.paint));
+        let material = (!keeps_its_own && !self.is_occluder()).then(|| materials.for_paint(&self.paint));
         self.painted_at = materials.revision;
         if material != self.material {
             let rid = material.as_ref().map_or(Rid::Invalid, |material| material.get_rid());
@@ -145,6 +149,16 @@ impl Drawing {
     /// The batches and the chunks that are shown.
     pub fn summaries(&self) -> impl Iterator<Item = &Summary> {
         self.live.values().filter(|drawn| drawn.shown).filter_map(|drawn| drawn.summary.as_ref())
+    }
+
+    /// The material that overrides the mesh's own on `instance`.
+    pub fn material_of(&self, instance: Rid) -> Option<Gd<Material>> {
+        self.live.get(&instance)?.material.clone()
+    }
+
+    /// How many occluders are shown.
+    pub fn occluders(&self) -> usize {
+        self.live.values().filter(|drawn| drawn.shown && drawn.is_occluder()).count()
     }
 
     /// The batches that wait to be reused.
@@ -251,8 +265,7 @@ impl Drawing {
         if chunk.role == Role::Shadow {
             server.instance_geometry_set_flag(drawn.instance.0, InstanceFlags::USE_BAKED_LIGHT, false);
         }
-        let bounds = chunk.mesh.bounds();
-        drawn.summary = Some(Summary::of_mesh(chunk.origin, bounds, chunk.mesh.triangles.len(), chunk.role));
+        drawn.summary = Some(Summary::of_mesh(chunk.origin, chunk.bounds, chunk.mesh.triangles.len(), chunk.role));
         self.add(drawn.into(), chunk.origin, paint, materials, anchor)
     }
 

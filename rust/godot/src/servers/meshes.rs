@@ -9,6 +9,7 @@ use godot::classes::{ArrayMesh, RenderingServer};
 use godot::prelude::*;
 use strewn_geometry::{LazyPiece, Material, Mesh};
 
+use crate::convert;
 use crate::upload::arrays;
 use crate::upload::meshes::MeshUpload;
 
@@ -41,6 +42,8 @@ impl Teleporter {
 /// A mesh that lasts for as long as this does.
 pub enum ServerMesh {
     Own(OwnedRid),
+    /// It is never drawn, and has no material.
+    Occluder(OwnedRid),
     Piece {
         mesh: Gd<ArrayMesh>,
         rid: Rid,
@@ -65,7 +68,7 @@ impl ServerMesh {
 
     pub fn rid(&self) -> Rid {
         match self {
-            Self::Own(mesh) => mesh.0,
+            Self::Own(mesh) | Self::Occluder(mesh) => mesh.0,
             Self::Piece { rid, .. } => *rid,
         }
     }
@@ -86,4 +89,14 @@ pub fn surface(mesh: &Mesh, origin: Option<DVec3>) -> ServerMesh {
 /// See [`arrays::lines`].
 pub fn lines(ends: &[Vector3]) -> ServerMesh {
     upload(PrimitiveType::LINES, &arrays::lines(ends))
+}
+
+/// An occluder in the shape of `mesh`.
+pub fn occluder(mesh: &Mesh) -> ServerMesh {
+    let mut server = RenderingServer::singleton();
+    let occluder = OwnedRid(server.occluder_create());
+    let vertices: Vec<_> = mesh.positions.iter().copied().map(convert::vector3).collect();
+    let indices: Vec<_> = mesh.triangles.as_flattened().iter().map(|&index| index as i32).collect();
+    server.occluder_set_mesh(occluder.0, &vertices.into(), &indices.into());
+    ServerMesh::Occluder(occluder)
 }

@@ -16,7 +16,7 @@ mod static_body;
 use godot::classes::Material;
 use godot::prelude::*;
 use strewn_runtime::{Frame, OutOfTime, Task, Work};
-use strewn_scatter::parts::Part;
+use strewn_scatter::parts::{Occluder, Part};
 use strewn_scatter::proximity::{AnnouncedPiece, ProximityEvents};
 use strewn_scatter::stream::Backend;
 
@@ -126,7 +126,7 @@ impl Backend for Servers {
             }
             Part::Body(body) => self.bodies.upload_work(body),
             Part::Page(_) => self.pages.upload_work(),
-            Part::Chunk(_) | Part::Water(_) | Part::Floor(_) | Part::Announced(_) => None,
+            Part::Chunk(_) | Part::Water(_) | Part::Occluder(_) | Part::Floor(_) | Part::Announced(_) => None,
         }
     }
 
@@ -142,7 +142,7 @@ impl Backend for Servers {
             Part::Batch(batch) => self.drawing.upload(batch),
             Part::Body(body) => self.bodies.upload(body),
             Part::Page(_) => self.pages.upload(),
-            Part::Chunk(_) | Part::Water(_) | Part::Floor(_) | Part::Announced(_) => {}
+            Part::Chunk(_) | Part::Water(_) | Part::Occluder(_) | Part::Floor(_) | Part::Announced(_) => {}
         }
     }
 
@@ -156,6 +156,7 @@ impl Backend for Servers {
             Part::Batch(batch) => self.drawing.create_work(batch),
             Part::Body(body) => Work(Task::Body, body.colliders.len()),
             Part::Chunk(chunk) | Part::Water(chunk) => Work(Task::Mesh, chunk.mesh.positions.len()),
+            Part::Occluder(occluder) => Work(Task::Mesh, occluder.mesh.positions.len()),
             Part::Floor(floor) => Work(Task::Floor, floor.heights.len()),
             Part::Page(page) => Work(Task::Map, page.texels.len() / 1024),
             Part::Announced(_) => Work(Task::Recycle, 1),
@@ -173,6 +174,9 @@ impl Backend for Servers {
                 Handle::Drawn(drawing.create_chunk(chunk, paint, materials, anchor))
             }
             Part::Water(chunk) => Handle::Drawn(drawing.create_chunk(chunk, Paint::Water, materials, anchor)),
+            Part::Occluder(Occluder { origin, mesh }) => {
+                Handle::Drawn(drawing.create_mesh(meshes::occluder(mesh), *origin, Paint::Outline, materials, anchor))
+            }
             Part::Floor(floor) => Handle::Solid(bodies.create_floor(floor, anchor), None),
             Part::Body(body) => {
                 let lines =

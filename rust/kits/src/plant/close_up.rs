@@ -185,7 +185,9 @@ impl Recipe for CloseUp {
             mesh
         };
         let look = |mesh: &Mesh| silhouette::of(mesh, &plant.picture, extents.room, self.reach());
-        let mut mesh = fitted(make, look, &look(&builder.of_cards(0, allocation)(&Fit::NONE)));
+        let mut mesh = fitted((plant, "close-up", strewn_geometry::textures::cache()), make, look, || {
+            builder.of_cards(0, allocation)(&Fit::NONE)
+        });
         levels::finish(&mut mesh, plant, extents);
         let material = Material::Cutout(plant.picture.texture().clone());
         Piece { levels: vec![Level { mesh, reach: self.reach(), shadow: None }], shapes: Vec::new(), material }

@@ -4,7 +4,7 @@
 //! from the side and from above, and fitted to the LOD before, at the distance where the two swap.
 
 use glam::{Vec2, Vec3, vec2};
-use strewn_geometry::Mesh;
+use strewn_geometry::{DiskCache, Mesh};
 
 use super::allocation::Allocation;
 use super::attach::attach;
@@ -87,7 +87,7 @@ pub fn finish(mesh: &mut Mesh, plant: &Plant, extents: &Extents) {
     if plant.meat >= 3.0 { mesh.alphas.fill(0.0) } else { meat::stain(mesh, plant.meat.min(1.0)) }
 }
 
-pub fn meshes(plant: &Plant, extents: &Extents) -> Vec<Mesh> {
+pub fn meshes(plant: &Plant, extents: &Extents, cache: Option<&DiskCache>) -> Vec<Mesh> {
     let (builder, finest) = builder(plant, extents);
     let (species, cards) = (builder.species, builder.body.cards.len());
     let mut meshes = vec![builder.of_cards(0, finest)(&Fit::NONE)];
@@ -95,10 +95,11 @@ pub fn meshes(plant: &Plant, extents: &Extents) -> Vec<Mesh> {
     for level in 1..plant.budgets.len() {
         budget = budget.min(plant.budgets[level] as usize);
         let look = |mesh: &Mesh| silhouette::of(mesh, &plant.picture, extents.room, plant.reach(level - 1));
-        let wanted = look(&meshes[level - 1]);
+        let (name, before) = (format!("LOD {level}"), || &meshes[level - 1]);
+        let key = (plant, &name[..], cache);
         meshes.push(match species.mass.filter(|_| level > 1 && cards > 0) {
-            Some(tile) => fitted(builder.of_masses(budget, tile), look, &wanted),
-            None => fitted(builder.of_cards(level, Allocation::new(&species, level, budget, cards)), look, &wanted),
+            Some(tile) => fitted(key, builder.of_masses(budget, tile), look, before),
+            None => fitted(key, builder.of_cards(level, Allocation::new(&species, level, budget, cards)), look, before),
         });
     }
     for mesh in &mut meshes {

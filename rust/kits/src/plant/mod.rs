@@ -33,8 +33,8 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use strewn_geometry::{
-    Footprint, GroundEffect, HasStates, Hash, LazyPiece, Level, Material, OutOfRange, Piece, Recipe, Seasons, Shape,
-    VariantState,
+    DiskCache, Footprint, GroundEffect, HasStates, Hash, LazyPiece, Level, Material, Mesh, OutOfRange, Piece, Recipe,
+    Seasons, Shape, VariantState, textures,
 };
 
 pub use catalogue::shipped;
@@ -116,6 +116,11 @@ impl Plant {
         Ok(limits::LEVEL_OR_NONE.check("last_shadow_level", self.last_shadow_level.into())?)
     }
 
+    /// The four LODs, finest first. They are the same with a `cache`, and then come sooner the next time.
+    pub fn meshes(&self, cache: Option<&DiskCache>) -> Vec<Mesh> {
+        levels::meshes(self, &Extents::new(self), cache)
+    }
+
     /// The distance at which LOD `level` ends.
     fn reach(&self, level: usize) -> f32 {
         self.size.y.max(self.size.max_element() * 0.75) * REACHES[level][0] + REACHES[level][1]
@@ -145,15 +150,14 @@ impl Recipe for Plant {
     }
 
     fn build(&self) -> Piece {
-        let extents = Extents::new(self);
         let level = |(number, mesh): (usize, _)| Level {
             mesh,
             reach: self.reach(number),
             shadow: (number as i32 <= self.last_shadow_level)
                 .then_some((number + self.shadow_offset as usize).min(REACHES.len() - 1)),
         };
-        let levels = levels::meshes(self, &extents).into_iter().enumerate().map(level).collect();
-        Piece { levels, shapes: extents.shapes(), material: Material::Cutout(self.picture.texture().clone()) }
+        let levels = self.meshes(textures::cache()).into_iter().enumerate().map(level).collect();
+        Piece { levels, shapes: self.shapes(), material: Material::Cutout(self.picture.texture().clone()) }
     }
 
     fn shapes(&self) -> Vec<Shape> {

@@ -150,10 +150,17 @@ impl BlockCutter<'_> {
 
     /// Shoots a ray at the part of `block` that stands furthest out of the body, if that is too far, and returns the
     /// plane that it hits.
-    fn next_face(&self, block: &Convex, heart: DVec3, samples: &[(DVec3, f64)], known: &mut FieldCache) -> Option<Plane> {
+    fn next_face(
+        &self,
+        block: &Convex,
+        heart: DVec3,
+        samples: &[(DVec3, f64)],
+        known: &mut FieldCache,
+    ) -> Option<Plane> {
         let edges = block.edges().map(|([from, to], _)| from.midpoint(to));
         let within = samples.iter().copied().filter(|&(at, distance)| distance > 0.0 && block.contains(at));
-        let mut distance = |at: DVec3| *known.entry(at.to_array().map(f64::to_bits)).or_insert_with(|| self.field.distance(at));
+        let mut distance =
+            |at: DVec3| *known.entry(at.to_array().map(f64::to_bits)).or_insert_with(|| self.field.distance(at));
         let scored = block.corners().chain(edges).map(|at| (at, distance(at))).chain(within);
         let (proud, distance) = scored.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, distance)| *distance > 0.0)?;
         let hit = crossing(|at| self.field.distance(at), heart, proud);

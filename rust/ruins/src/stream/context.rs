@@ -25,6 +25,8 @@ pub trait Backend {
 
     /// Creates a hidden instance.
     fn create_hidden(&mut self, mesh: &Mesh) -> Self::Instance;
+    /// Creates a hidden occluder.
+    fn create_occluder(&mut self, mesh: &Mesh) -> Self::Instance;
     /// Shows or hides an instance.
     fn set_shown(&mut self, instance: &Self::Instance, is_shown: bool);
     /// Creates a body in the physics space.
@@ -53,6 +55,8 @@ pub struct Viewers {
     pub eyes: Vec<Vec3>,
     /// How far from a camera the world has its full detail.
     pub detail_distance: f32,
+    /// Whether the cameras have occlusion culling.
+    pub wants_occluders: bool,
     /// The collision sources, by id.
     pub sources: BTreeMap<u64, Source>,
 }

@@ -10,8 +10,9 @@ use strewn_geometry::Mesh;
 use strewn_geometry::lamps::{LampPacer, Lamps};
 use strewn_runtime::{Frame, JobHandle, OutOfTime, Priority, Task, Work};
 
-use super::ViewBuffer;
 use super::context::{Backend, FrameContext, Viewers};
+use super::{Cluster, ViewBuffer};
+use crate::World;
 use crate::mesh::Part;
 
 /// A new view is made when a camera has moved by this share of the detail distance.
@@ -25,18 +26,27 @@ const PARTS_IN_A_SWAP: usize = 256;
 
 /// The cameras and the detail distance of a view.
 type ViewRequest = (Vec<Vec3>, f32);
+/// Each mesh of a cluster, and whether it is an occluder.
+type Meshes = Vec<(Mesh, bool)>;
+
+fn meshes_of(world: &World, cluster: &[Part], lamps: &Lamps, has_occluders: bool) -> Meshes {
+    let mut occluder = Mesh::default();
+    cluster.iter().filter(|_| has_occluders).for_each(|part| occluder.append(world.occluder(part.chunk)));
+    let drawn = world.merged_meshes(cluster).into_iter().flat_map(|mesh| lamps.split_mesh(mesh));
+    drawn.map(|mesh| (mesh, false)).chain((!occluder.triangles.is_empty()).then_some((occluder, true))).collect()
+}
 
 pub(super) struct Drawing<Instance> {
-    pub views: ViewBuffer<Vec<Instance>>,
+    pub views: ViewBuffer<Cluster, Vec<Instance>>,
     /// That of the latest view, whether it is shown yet or not.
     request: Option<ViewRequest>,
-    choosing: Option<JobHandle<Vec<Part>>>,
-    unsubmitted: VecDeque<Part>,
-    meshing: VecDeque<(Part, JobHandle<Vec<Mesh>>)>,
+    choosing: Option<JobHandle<Vec<Cluster>>>,
+    unsubmitted: VecDeque<Cluster>,
+    meshing: VecDeque<(Cluster, JobHandle<Meshes>)>,
     /// The part that is being uploaded, with the meshes that are left, and those that are done.
-    uploading: Option<(Part, Vec<Mesh>, Vec<Instance>)>,
+    uploading: Option<(Cluster, Meshes, Vec<Instance>)>,
     /// What is left of a swap.
-    to_show: Vec<Part>,
+    to_show: Vec<Cluster>,
     to_hide: Vec<Vec<Instance>>,
     pending_free: Vec<Instance>,
     /// The lamps that the latest view is split for.
@@ -44,6 +54,8 @@ pub(super) struct Drawing<Instance> {
     lamp_pacer: LampPacer,
     /// The lamps changed in this frame, so the node must settle again.
     has_new_lamps: bool,
+    /// Whether the latest view has them.
+    has_occluders: bool,
 }
 
 impl<Instance> Default for Drawing<Instance> {
@@ -63,6 +75,7 @@ impl<Instance> Default for Drawing<Instance> {
             lamps,
             lamp_pacer,
             has_new_lamps,
+            has_occluders: false,
         }
     }
 }
@@ -86,7 +99,7 @@ impl<Instance> Drawing<Instance> {
         viewers.eyes.first()?;
         let Some((last, distance)) = &self.request else { return Some((Vec::new(), viewers.detail_distance)) };
         let is_near = |(last, eye): (&Vec3, &Vec3)| last.distance(*eye) < distance * SLACK;
-        let will_do = *distance == viewers.detail_distance
+        let will_do = (*distance, self.has_occluders) == (viewers.detail_distance, viewers.wants_occluders)
             && last.len() == viewers.eyes.len()
             && last.iter().zip(&viewers.eyes).all(is_near);
         (!will_do).then(|| (viewers.eyes.clone(), viewers.detail_distance))
@@ -113,22 +126,26 @@ impl<Instance> Drawing<Instance> {
         let old = std::mem::replace(&mut self.lamps, lamps);
         let changes = self.lamps.changes_since(&old);
         self.has_new_lamps = true;
-        self.views.invalidate(|&Part { chunk, .. }| {
+        let is_affected = |&Part { chunk, .. }: &Part| {
             changes.affect(world.lattice.bounds(chunk).grown(world.lattice.voxel(chunk.level) * OVERHANG))
-        })
+        };
+        self.views.invalidate(|cluster| cluster.iter().any(is_affected))
     }
 
     /// Starts a new view if a camera has moved, or else the same view again if the lamps have changed.
     fn start_view(&mut self, viewers: &Viewers, context: &mut FrameContext<impl Backend>) {
         if let Some(request) = self.next_request(viewers) {
             self.follow_lamps(context);
+            if std::mem::replace(&mut self.has_occluders, viewers.wants_occluders) != self.has_occluders {
+                self.views.invalidate(|_| true);
+            }
             let (world, (eyes, distance)) = (context.world.clone(), self.request.insert(request).clone());
-            self.choosing = Some(context.jobs.submit(Priority::drawing(0), move |_| world.view(&eyes, distance)));
+            self.choosing = Some(context.jobs.submit(Priority::drawing(0), move |_| world.clusters(&eyes, distance)));
         } else if self.lamp_pacer.is_due(|| true) {
             let is_affected = self.follow_lamps(context);
             self.lamp_pacer.looked(self.has_new_lamps);
             if is_affected {
-                let view: Vec<Part> = self.views.shown().map(|(&part, _)| part).collect();
+                let view: Vec<Cluster> = self.views.shown().map(|(cluster, _)| cluster.clone()).collect();
                 self.unsubmitted = self.views.start(&view).into();
             }
         }
@@ -147,8 +164,9 @@ impl<Instance> Drawing<Instance> {
             (self.choosing, self.unsubmitted) = (None, self.views.start(&view).into());
         }
         while let Some(part) = self.unsubmitted.pop_front_if(|_| self.meshing.len() < MOST_JOBS) {
-            let (world, lamps) = (context.world.clone(), self.lamps.clone());
-            let mesh = move |_: &_| world.meshes(part).into_iter().flat_map(|mesh| lamps.split_mesh(mesh)).collect();
+            let (world, cluster, lamps, has_occluders) =
+                (context.world.clone(), part.clone(), self.lamps.clone(), self.has_occluders);
+            let mesh = move |_: &_| meshes_of(&world, &cluster, &lamps, has_occluders);
             self.meshing.push_back((part, context.jobs.submit(Priority::PIECE, mesh)));
         }
         while self.upload(context)? {}
@@ -176,13 +194,12 @@ impl<Instance> Drawing<Instance> {
             self.uploading = self.meshing.pop_front().map(|(part, _)| (part, meshes, Vec::new()));
             return Ok(true);
         };
-        if let Some(mesh) = meshes.last() {
-            done.push(
-                context.frame.spend(Work(Task::Mesh, mesh.positions.len()), || context.backend.create_hidden(mesh))?,
-            );
+        if let Some((mesh, is_occluder)) = meshes.last() {
+            let create = if *is_occluder { B::create_occluder } else { B::create_hidden };
+            done.push(context.frame.spend(Work(Task::Mesh, mesh.positions.len()), || create(context.backend, mesh))?);
             context.jobs.drop_on_worker(meshes.pop());
         } else {
-            self.views.deliver(*part, std::mem::take(done));
+            self.views.deliver(part.clone(), std::mem::take(done));
             self.uploading = None;
         }
         Ok(true)

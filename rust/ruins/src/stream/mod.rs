@@ -5,10 +5,12 @@
 mod collision;
 mod context;
 mod drawing;
+mod occluder;
 mod streamer;
 mod view;
 mod view_buffer;
 
 pub use context::{Backend, Faces, LazyWorld, Source, Viewers};
 pub use streamer::{JobFailed, Streamer};
+pub use view::Cluster;
 pub use view_buffer::ViewBuffer;

@@ -3,11 +3,11 @@
 use glam::Vec3;
 use strewn_runtime::{Frame, JobHandle, JobQueue, OutOfTime, Priority, spare_cores};
 
+use super::Cluster;
 use super::collision::Collision;
 use super::context::{Backend, FrameContext, LazyWorld, Viewers};
 use super::drawing::Drawing;
 use crate::World;
-use crate::mesh::Part;
 
 /// A job has panicked.
 #[derive(Debug, thiserror::Error)]
@@ -101,8 +101,8 @@ impl<B: Backend> Streamer<B> {
         self.world().is_some_and(|world| self.collision.covers(world, at, world.config.voxel() * 2.0))
     }
 
-    /// The parts of the current view, each with its instances.
-    pub fn shown(&self) -> impl Iterator<Item = (&Part, &Vec<B::Instance>)> {
+    /// The clusters of the current view, each with its instances.
+    pub fn shown(&self) -> impl Iterator<Item = (&Cluster, &Vec<B::Instance>)> {
         self.drawing.views.shown()
     }
 

@@ -1,5 +1,8 @@
 //! Which chunks the cameras need. A view is the leaves of one octree, which meet with no crack.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use glam::Vec3;
 use strewn_geometry::Mesh;
 
@@ -11,8 +14,27 @@ use crate::mesh::{BASE, Chunk, Octree, Part};
 const COARSEST_VOXEL: f32 = 6.0;
 /// The largest voxel for chunks that are wholly underground, where little can be seen from afar.
 const COARSEST_BURIED_VOXEL: f32 = 12.0;
+/// The parts of a cluster are merged into meshes of up to this many vertices.
+const MOST_VERTICES: usize = 10_000;
+
+/// Parts that are meshed in one job, and drawn together.
+pub type Cluster = Arc<[Part]>;
 
 impl World {
+    fn away(&self, chunk: Chunk, eyes: &[Vec3]) -> f32 {
+        let bounds = self.lattice.bounds(chunk);
+        eyes.iter().map(|eye| eye.distance(eye.clamp(bounds.min, bounds.max))).fold(f32::INFINITY, f32::min)
+    }
+
+    /// Whether `chunk` is so near that it should have more detail.
+    fn is_near(&self, chunk: Chunk, eyes: &[Vec3], distance: f32) -> bool {
+        self.away(chunk, eyes) < distance * self.lattice.voxel(chunk.level) / self.lattice.voxel(BASE + 1)
+    }
+
+    fn is_buried(&self, chunk: Chunk) -> bool {
+        self.lattice.bounds(chunk).max.y <= LAND_HEIGHTS[0]
+    }
+
     /// The parts that may have a surface, nearest first. Those within `distance` of any of `eyes` have the world's own voxel, which
     /// doubles each time that the distance does. With no eye, all are as coarse as they get.
     pub fn view(&self, eyes: &[Vec3], distance: f32) -> Vec<Part> {
@@ -20,16 +42,9 @@ impl World {
             .take_while(|&level| self.lattice.voxel(level) <= COARSEST_BURIED_VOXEL)
             .last()
             .unwrap_or(BASE);
-        let away = |chunk: Chunk| {
-            let bounds = self.lattice.bounds(chunk);
-            eyes.iter().map(|eye| eye.distance(eye.clamp(bounds.min, bounds.max))).fold(f32::INFINITY, f32::min)
-        };
-        let reach = |level: u8| distance * self.lattice.voxel(level) / self.lattice.voxel(BASE + 1);
-        let is_too_coarse = |chunk: Chunk| {
-            self.lattice.voxel(chunk.level) > COARSEST_VOXEL && self.lattice.bounds(chunk).max.y > LAND_HEIGHTS[0]
-        };
+        let is_too_coarse = |chunk: Chunk| self.lattice.voxel(chunk.level) > COARSEST_VOXEL && !self.is_buried(chunk);
         let splits =
-            |chunk: Chunk| is_too_coarse(chunk) || away(chunk) < reach(chunk.level) && self.is_coarse(chunk, 0);
+            |chunk: Chunk| is_too_coarse(chunk) || self.is_near(chunk, eyes, distance) && self.is_coarse(chunk, 0);
         let octree = Octree { top, splits };
         let (whole, mut parts, mut leaves) = (self.tape(), Vec::new(), Vec::new());
         for root in self.lattice.chunks_in(top, self.config.bounds()) {
@@ -38,12 +53,45 @@ impl World {
                 parts.extend(leaves.drain(..).filter(|part| tape.culled(self.lattice.bounds(part.chunk), 0.0).1));
             }
         }
-        parts.sort_by_cached_key(|part| away(part.chunk).to_bits());
+        parts.sort_by_cached_key(|part| self.away(part.chunk, eyes).to_bits());
         parts
     }
 
+    /// The same view in clusters. Parts above the ground that are finer than their distance needs share one with their neighbours.
+    pub fn clusters(&self, eyes: &[Vec3], distance: f32) -> Vec<Cluster> {
+        let (mut clusters, mut places) = (Vec::<Vec<Part>>::new(), BTreeMap::new());
+        for part in self.view(eyes, distance) {
+            let parent = Chunk { level: part.chunk.level + 1, at: part.chunk.at.map(|at| at >> 1) };
+            let is_shared = !self.is_buried(part.chunk) && !self.is_near(parent, eyes, distance);
+            let next = clusters.len();
+            let place = if is_shared {
+                *places.entry((parent.level, parent.at[0], parent.at[2])).or_insert(next)
+            } else {
+                next
+            };
+            clusters.resize(next.max(place + 1), Vec::new());
+            clusters[place].push(part);
+        }
+        clusters.iter_mut().for_each(|parts| parts.sort());
+        clusters.into_iter().map(Cluster::from).collect()
+    }
+
+    /// The meshes of a cluster.
+    pub fn merged_meshes(&self, cluster: &[Part]) -> Vec<Mesh> {
+        let mut merged: Vec<Mesh> = Vec::new();
+        for mesh in cluster.iter().flat_map(|&part| self.meshes(part)) {
+            let has_room =
+                |own: &&mut Mesh| cluster.len() > 1 && own.positions.len() + mesh.positions.len() <= MOST_VERTICES;
+            match merged.iter_mut().find(has_room) {
+                Some(own) => own.append(mesh),
+                None => merged.push(mesh),
+            }
+        }
+        merged
+    }
+
     /// One part of a view, as small meshes.
-    pub fn meshes(&self, part: Part) -> Vec<Mesh> {
+    fn meshes(&self, part: Part) -> Vec<Mesh> {
         self.mesh(&self.tape(), part, true).meshes(&self.land)
     }
 

@@ -9,7 +9,9 @@ use strewn_geometry::{Aabb, Rect};
 use super::{ALL_TRACKS, invalidate_areas};
 use crate::limits;
 use crate::maps::Palette;
-use crate::parts::{CHUNK_TRACK, Part, caster_track, chunk_track, floor_track, split_chunks, water_track};
+use crate::parts::{
+    CHUNK_TRACK, Part, caster_track, chunk_track, floor_track, split_chunks, water_track, with_ground_occluders,
+};
 use crate::quality::Quality;
 use crate::stream::{Backend, Follows, Restart, Streamer, TrackSpec};
 use crate::terrain::{Revision, Terrain};
@@ -23,6 +25,8 @@ pub struct GroundLook {
     pub view_distance: f64,
     /// Sets the distances at which its mesh gets coarser.
     pub quality: Quality,
+    /// Whether each chunk has an occluder.
+    pub has_occluders: bool,
     /// The tracks of the pages that its shader reads. Their keys are not those of the chunks, their shadow casters or the water.
     pub pages: Vec<TrackSpec<Part>>,
 }
@@ -73,8 +77,11 @@ impl GroundState {
 
     fn set_drawn_track<B: Backend<Part = Part>>(&self, streamer: &mut Streamer<B>) {
         let tracks = self.terrain.as_ref().zip(self.look.clone()).map(|(terrain, look)| {
-            let chunks =
-                split_chunks(chunk_track(terrain, look.palette, look.view_distance, look.quality), &self.lamps);
+            let mut chunks = chunk_track(terrain, look.palette, look.view_distance, look.quality);
+            if look.has_occluders {
+                chunks = with_ground_occluders(chunks, terrain.layout().diagonal);
+            }
+            let chunks = split_chunks(chunks, &self.lamps);
             let water = terrain.has_water(Rect::EVERYWHERE).then(|| water_track(terrain, look.view_distance));
             let casters = terrain.is_reshaped(Rect::EVERYWHERE).then(|| caster_track(terrain, look.view_distance));
             [chunks].into_iter().chain(casters).chain(water).chain(look.pages).collect()

@@ -41,6 +41,8 @@ pub struct Drawn<'a> {
     pub quality: f32,
     /// See [`layer_tracks`].
     pub impostors: Option<&'a Arc<Impostors>>,
+    /// See [`layer_tracks`].
+    pub has_occluders: bool,
 }
 
 /// What has changed since the streamer was last told.
@@ -254,8 +256,9 @@ impl ScatterState {
     ) {
         let Dirty { areas, keep_outs, mut pieces } = std::mem::take(&mut self.dirty);
         let placer = self.placer.as_ref().filter(|_| is_enabled);
-        let tracks =
-            placer.zip(drawn).map(|(placer, drawn)| layer_tracks(placer, drawn.rings, drawn.quality, drawn.impostors));
+        let tracks = placer.zip(drawn).map(|(placer, drawn)| {
+            layer_tracks(placer, drawn.rings, drawn.quality, drawn.impostors, drawn.has_occluders)
+        });
         (self.drawn_hashes, self.is_applied) = (tracks.iter().flatten().map(|spec| spec.content).collect(), true);
         streamer.set_tracks(Follows::Sources, placer.map(body_track).into_iter().collect());
         streamer.set_tracks(Follows::Cameras, tracks.unwrap_or_default());

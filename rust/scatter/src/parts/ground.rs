@@ -11,7 +11,7 @@
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, IVec2, UVec2, Vec2, Vec2Swizzles, Vec3};
-use strewn_geometry::{Mesh, Rect};
+use strewn_geometry::{Aabb, Mesh, Rect};
 use strewn_runtime::Cancel;
 
 use super::Part;
@@ -50,6 +50,17 @@ pub struct Chunk {
     pub mesh: Mesh,
     /// The passes that it is drawn in.
     pub role: Role,
+    /// Of the mesh.
+    pub bounds: Aabb,
+    /// Its first vertices are the rows of a grid with this many quads. It is zero if they are not.
+    pub quads: UVec2,
+}
+
+impl Chunk {
+    /// One whose vertices are in no order.
+    pub fn new(cell: Cell, origin: DVec3, mesh: Mesh, role: Role) -> Self {
+        Self { cell, origin, bounds: mesh.bounds(), mesh, role, quads: UVec2::ZERO }
+    }
 }
 
 /// A square of solid ground.
@@ -360,7 +371,10 @@ impl<'a> Mesher<'a> {
         let overlap = self.terrain.step().min_element() as f32 * 0.1 + if self.is_shaped { 2.0 } else { 0.0 };
         hang_skirt(&mut mesh, &rim, &floors, overlap);
         cut_holes(&mut mesh)?;
-        Some(Chunk { cell: self.cell, origin: corner(self.terrain, self.vertex(0, 0)), mesh, role })
+        Some(Chunk {
+            quads: self.quads.as_uvec2(),
+            ..Chunk::new(self.cell, corner(self.terrain, self.vertex(0, 0)), mesh, role)
+        })
     }
 }
 

@@ -8,8 +8,8 @@ use strewn_geometry::impostor::Plan;
 use strewn_geometry::{Hash, LazyPiece, lerp};
 use strewn_runtime::Cancel;
 
-use super::Part;
 use super::lods::{Extras, LodChoice, far_variants, has_lod_shader, lod_chain};
+use super::{Part, occluders};
 use crate::batching::{GroupRule, InstanceGroup, PackedInstance};
 use crate::impostors::{Impostor, Impostors};
 use crate::place::{Candidate, Choice, Placed, Placer};
@@ -34,20 +34,23 @@ struct LayerBuilder {
     rings: Rings,
     quality: f32,
     impostors: Option<Arc<Impostors>>,
+    has_occluders: bool,
 }
 
 /// A track for each layer of `placer` that is drawn. `quality` is the share that is drawn of the pieces that do not block, and
-/// its square root shortens every range. Without `impostors`, only meshes are drawn.
+/// its square root shortens every range. Without `impostors`, only meshes are drawn. If it `has_occluders`, the nearest
+/// ring has those of its large rocks.
 pub fn layer_tracks(
     placer: &Arc<Placer>,
     rings: &Rings,
     quality: f32,
     impostors: Option<&Arc<Impostors>>,
+    has_occluders: bool,
 ) -> Vec<TrackSpec<Part>> {
     let track = |(index, layer): (usize, &Layer)| {
         let full_rings = rings.up_to(layer.view.distance.into());
         let content = Hash::new(placer.hashes(index).drawing).with(quality.to_bits().into());
-        let content = content.with(impostors.is_some().into());
+        let content = content.with(impostors.is_some().into()).with(has_occluders.into());
         let content = full_rings.ranges.iter().fold(content, |all, range| all.with(range.to_bits())).bits();
         let rings = full_rings.up_to((full_rings.reach() * f64::from(quality.sqrt())).max(ALWAYS_SEEN.into()));
         let builder = LayerBuilder {
@@ -56,6 +59,7 @@ pub fn layer_tracks(
             rings: full_rings,
             quality,
             impostors: impostors.cloned(),
+            has_occluders,
         };
         TrackSpec {
             key: layer.key.into(),
@@ -168,7 +172,21 @@ impl LayerBuilder {
                 instances,
             ))
         };
-        Built { groups: groups.into_iter().map(group).collect(), pieces: pieces.len(), ..Built::of(Vec::new()) }
+        let occluder = (self.has_occluders && cell.ring == 0).then(|| self.occluder(&pieces, origin)).flatten();
+        Built {
+            groups: groups.into_iter().map(group).collect(),
+            pieces: pieces.len(),
+            ..Built::of(Vec::from_iter(occluder))
+        }
+    }
+
+    /// A rock occludes only if it is whole from wherever its cell is shown, and has its own material.
+    fn occluder(&self, pieces: &[Placed], origin: DVec3) -> Option<Part> {
+        let farthest = (self.rings.ranges[0] + self.rings.near_cell.x * 2.5) as f32;
+        let is_solid = |own: &&Placed| {
+            self.cull_distance(&own.candidate) > farthest && self.placer.rule(&own.candidate).material.is_none()
+        };
+        occluders::of_rocks(pieces.iter().filter(is_solid).map(|own| (own, self.placer.piece(&own.candidate))), origin)
     }
 
     /// The key of the layer, and of the first rule that shares batches with `rule`. Rules do if they have the same variants, or

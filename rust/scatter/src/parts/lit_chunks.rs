@@ -12,9 +12,9 @@ use crate::stream::{Built, TrackSpec};
 pub fn split_chunks(track: TrackSpec<Part>, lamps: &Arc<Lamps>) -> TrackSpec<Part> {
     let (build, lamps) = (track.build.clone(), lamps.clone());
     let split = move |part| match part {
-        Part::Chunk(Chunk { cell, origin, mesh, role }) => {
+        Part::Chunk(Chunk { cell, origin, mesh, role, .. }) => {
             let meshes = lamps.for_child(Affine3A::from_translation(origin.as_vec3())).split_mesh(mesh);
-            meshes.into_iter().map(|mesh| Part::Chunk(Chunk { cell, origin, mesh, role })).collect()
+            meshes.into_iter().map(|mesh| Part::Chunk(Chunk::new(cell, origin, mesh, role))).collect()
         }
         other => vec![other],
     };

@@ -5,6 +5,7 @@ mod ground;
 mod layers;
 mod lit_chunks;
 mod lods;
+mod occluders;
 mod page;
 mod water;
 
@@ -13,6 +14,7 @@ pub use body::{Body, Collider, body_track, layers_of};
 pub use ground::{CASTER_TRACK, CHUNK_TRACK, Chunk, Floor, caster_track, chunk_track, floor_track};
 pub use layers::layer_tracks;
 pub use lit_chunks::split_chunks;
+pub use occluders::{Occluder, with_ground_occluders};
 pub use page::Page;
 pub use water::{WATER_TRACK, water_track};
 
@@ -31,6 +33,8 @@ pub enum Part {
     Chunk(Chunk),
     /// A square of the surface of rivers and lakes.
     Water(Chunk),
+    /// What a cell hides from view.
+    Occluder(Occluder),
     /// A square of solid ground.
     Floor(Floor),
     /// A square of data for the ground's or the grass's shader.

@@ -121,5 +121,5 @@ fn surface(terrain: &Terrain, cell: Cell, rect: Rect, cancel: &Cancel) -> Option
         builder.mesh.triangles.extend(Diagonal::Anti.triangles(corners));
     }
     let origin = DVec3::new(rect.min.x, 0.0, rect.min.y);
-    (!builder.mesh.triangles.is_empty()).then_some(Chunk { cell, origin, mesh: builder.mesh, role: Role::Seen })
+    (!builder.mesh.triangles.is_empty()).then(|| Chunk::new(cell, origin, builder.mesh, Role::Seen))
 }

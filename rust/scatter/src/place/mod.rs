@@ -61,8 +61,8 @@ use site::{Lattice, Slot};
 use crate::changes::{Changes, Editor};
 use crate::limits;
 use crate::rules::{Layer, Radii, Rule, Rules, RulesError};
-use strewn_geometry::simd::Instructions;
 use crate::terrain::{Spot, Terrain};
+use strewn_geometry::simd::Instructions;
 
 /// The decisions made for one slot. Stored worlds depend on these numbers.
 #[derive(Clone, Copy)]

@@ -12,8 +12,8 @@ use super::quat_lanes::{QuatLanes, sin_cos};
 use super::site::following;
 use super::{Candidate, Choice, Placed, Placer, Pose};
 use crate::rules::Rule;
-use strewn_geometry::simd::{LANES, Lanes};
 use crate::terrain::{Neighbourhoods, Spot, Terrain, Vertices};
+use strewn_geometry::simd::{LANES, Lanes};
 
 /// A rim that is small beside the terrain's quads is sampled at the corners of one octagon, and a larger rim at four octagons.
 const RIM_POINTS: [usize; 2] = [8, 32];

@@ -22,7 +22,7 @@ impl Diagonal {
 
     /// How much a point `within` a quad rises when the far corner alone rises by one.
     #[inline(always)]
-    pub(super) fn far_share(self, within: Vec2) -> f32 {
+    pub(crate) fn far_share(self, within: Vec2) -> f32 {
         let past = within.element_sum() - 1.0;
         match self {
             Self::Anti if past > 0.0 => past,

@@ -225,7 +225,7 @@ impl StrewnGround3D {
         self.outdated = true;
     }
 
-    /// What it holds now: `cells`, their `triangles`, `pages`, `bodies`, `shapes` and `cells_pending`. Since it was made: `cells_built` and
+    /// What it holds now: `cells`, their `triangles`, `pages`, `bodies`, `shapes`, `occluders` and `cells_pending`. Since it was made: `cells_built` and
     /// `cells_cancelled`. In the last frame: `steps` and `main_thread_ms`.
     #[func]
     fn get_stats(&self) -> VarDictionary {
@@ -346,7 +346,7 @@ impl StrewnGround3D {
     }
 
     /// Sets up the material, and gives what the chunks and the pages are built from.
-    fn look(&mut self) -> Option<GroundLook> {
+    fn look(&mut self, has_occluders: bool) -> Option<GroundLook> {
         let surface = self.surface.surface.clone().filter(|_| scheduler::is_drawing())?;
         let (has_pages, inputs) = (self.has_pages(), surface.inputs());
         let material = self.driver.servers.materials.built_in(Look::Ground);
@@ -364,7 +364,7 @@ impl StrewnGround3D {
             Vec::new()
         };
         let (palette, quality) = (inputs.ground.palette(&inputs.land), Quality(self.quality));
-        Some(GroundLook { palette, view_distance: self.view_distance, quality, pages })
+        Some(GroundLook { palette, view_distance: self.view_distance, quality, has_occluders, pages })
     }
 }
 
@@ -395,6 +395,7 @@ impl Streaming for StrewnGround3D {
         let node = self.node();
         self.outdated
             || self.driver.borders.is_outdated()
+            || self.driver.are_occluders_outdated()
             || self.named_colors.is_outdated()
             || self.valid_materials.is_outdated()
             || self.driver.terrain.is_outdated(&node)
@@ -417,7 +418,9 @@ impl Streaming for StrewnGround3D {
         // A region's ground is drawn, and made solid, by its host's.
         let is_own = !self.driver.borders.is_in_region();
         self.surface.update(&node, &self.driver, is_own.then_some(style), None);
-        let (terrain, look) = if is_own { (self.driver.terrain.terrain().cloned(), self.look()) } else { (None, None) };
+        let has_occluders = self.driver.update_occluders();
+        let (terrain, look) =
+            if is_own { (self.driver.terrain.terrain().cloned(), self.look(has_occluders)) } else { (None, None) };
         self.state.update(&mut self.driver.streamer, terrain, revision, look);
         self.surface.invalidate(&mut self.driver);
         self.outdated = false;

@@ -14,8 +14,14 @@ use crate::upload::shapes;
 
 pub struct Instance {
     rid: OwnedRid,
-    _mesh: ServerMesh,
+    mesh: ServerMesh,
     pub triangles: usize,
+}
+
+impl Instance {
+    pub fn is_occluder(&self) -> bool {
+        matches!(self.mesh, ServerMesh::Occluder(_))
+    }
 }
 
 pub struct Body {
@@ -54,6 +60,16 @@ impl RuinsBackend {
         server.instance_geometry_set_material_override(rid, material);
     }
 
+    fn instance_of(&mut self, mesh: ServerMesh, triangles: usize) -> Instance {
+        let mut server = RenderingServer::singleton();
+        let rid = OwnedRid(server.instance_create());
+        server.instance_set_base(rid.0, mesh.rid());
+        let instance = Instance { rid, mesh, triangles };
+        self.set_shown(&instance, false);
+        self.place(&instance);
+        instance
+    }
+
     fn place_body(&self, body: &StaticBody) {
         body.place(&self.anchor, self.anchor.transform);
         body.set_space(self.anchor.space);
@@ -65,13 +81,11 @@ impl Backend for RuinsBackend {
     type Body = Body;
 
     fn create_hidden(&mut self, mesh: &Mesh) -> Instance {
-        let (held, mut server) = (meshes::surface(mesh, None), RenderingServer::singleton());
-        let rid = OwnedRid(server.instance_create());
-        server.instance_set_base(rid.0, held.rid());
-        let instance = Instance { rid, _mesh: held, triangles: mesh.triangles.len() };
-        self.set_shown(&instance, false);
-        self.place(&instance);
-        instance
+        self.instance_of(meshes::surface(mesh, None), mesh.triangles.len())
+    }
+
+    fn create_occluder(&mut self, mesh: &Mesh) -> Instance {
+        self.instance_of(meshes::occluder(mesh), mesh.triangles.len())
     }
 
     fn set_shown(&mut self, instance: &Instance, is_shown: bool) {

@@ -173,24 +173,22 @@ impl StrewnRuins3D {
         })
     }
 
-    /// The `chunks`, `meshes` and `triangles` that are shown, the chunks of each `voxels` size, the `bodies`, and the last
+    /// The `chunks`, `meshes`, `triangles` and `occluders` that are shown, the chunks of each `voxels` size, the `bodies`, and the last
     /// frame's `main_thread_ms`.
     #[func]
     fn get_stats(&self) -> VarDictionary {
-        let (shown, mut voxels) =
-            (|| self.streamer.shown().filter(|(_, meshes)| !meshes.is_empty()), VarDictionary::new());
-        for voxel in self
-            .streamer
-            .world()
-            .into_iter()
-            .flat_map(|world| shown().map(|(part, _)| world.lattice.voxel(part.chunk.level)))
-        {
+        let shown = self.streamer.shown().filter(|(_, instances)| !instances.is_empty());
+        let (parts, instances): (Vec<_>, Vec<_>) = shown.map(|(parts, instances)| (&parts[..], instances)).unzip();
+        let (occluders, meshes): (Vec<_>, Vec<_>) = instances.into_iter().flatten().partition(|own| own.is_occluder());
+        let (parts, mut voxels) = (parts.concat(), VarDictionary::new());
+        for voxel in parts.iter().filter_map(|part| Some(self.streamer.world()?.lattice.voxel(part.chunk.level))) {
             voxels.set(voxel, voxels.get(voxel).map_or(1, |count| count.to::<i64>() + 1));
         }
         vdict! {
-            "chunks" => shown().count() as i64,
-            "meshes" => shown().map(|(_, meshes)| meshes.len() as i64).sum::<i64>(),
-            "triangles" => shown().flat_map(|(_, meshes)| meshes).map(|mesh| mesh.triangles as i64).sum::<i64>(),
+            "chunks" => parts.len() as i64,
+            "meshes" => meshes.len() as i64,
+            "occluders" => occluders.len() as i64,
+            "triangles" => meshes.iter().map(|mesh| mesh.triangles as i64).sum::<i64>(),
             "voxels" => &voxels,
             "bodies" => self.streamer.bodies().count() as i64,
             "main_thread_ms" => self.main_thread_ms,
@@ -261,7 +259,8 @@ impl StrewnRuins3D {
             CameraView::Perspective(camera) => camera.at.as_vec3(),
             CameraView::Orthogonal(_, view) => view.equivalent_position(0.0).as_vec3(),
         });
-        Viewers { eyes: eyes.collect(), detail_distance: self.detail_distance as f32 / scale, sources }
+        let wants_occluders = viewers::game_viewport(&node).is_some_and(|own| own.is_using_occlusion_culling());
+        Viewers { eyes: eyes.collect(), detail_distance: self.detail_distance as f32 / scale, wants_occluders, sources }
     }
 
     /// If the resource is invalid, the last valid world stays.

@@ -20,6 +20,7 @@ impl StrewnScatter3D {
     /// Each has its `layer`'s name, the nearest `ring` that it draws from, its `level`, a number for its `variant`, whether
     /// it is `seen`, `casts` shadows and is a `cutout` or an `impostor`, the `triangles` in its mesh, its `instances`, and how many of those
     /// are `showing` and not collapsed. `instance` and `multimesh` are its RIDs, which last until the node's next frame.
+    /// Its `material` is null if its mesh has its own.
     #[func]
     fn get_batches(&self) -> Array<VarDictionary> {
         let describe = |(batch, [instance, multimesh]): (&Summary, [Rid; 2])| {
@@ -37,6 +38,7 @@ impl StrewnScatter3D {
                 "showing" => self.showing(batch, multimesh) as i64,
                 "instance" => instance,
                 "multimesh" => multimesh,
+                "material" => &self.driver.servers.drawing.material_of(instance).to_variant(),
             }
         };
         self.driver.servers.drawing.batches().map(describe).collect()

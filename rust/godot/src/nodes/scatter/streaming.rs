@@ -121,7 +121,7 @@ impl Streaming for StrewnScatter3D {
     }
 
     fn is_outdated(&self) -> bool {
-        !self.state.is_applied() || self.is_placer_outdated()
+        !self.state.is_applied() || self.is_placer_outdated() || self.driver.are_occluders_outdated()
     }
 
     fn refresh(&mut self) {
@@ -132,7 +132,10 @@ impl Streaming for StrewnScatter3D {
         let rings = self.valid_rings.value.as_ref().filter(|_| self.drawn && scheduler::is_drawing());
         let impostors = (self.impostors && self.material_override.as_ref().is_none_or(crate::servers::keeps_impostors))
             .then_some(&self.baker.shared);
-        let drawn = rings.map(|rings| Drawn { rings, quality: Quality(self.quality).share(), impostors });
+        // An override may be see-through.
+        let has_occluders = self.driver.update_occluders() && self.material_override.is_none();
+        let drawn =
+            rings.map(|rings| Drawn { rings, quality: Quality(self.quality).share(), impostors, has_occluders });
         let (old_hashes, Driver { streamer, servers, in_world, .. }) =
             (self.state.drawn_hashes().to_vec(), &mut self.driver);
         self.state.apply((streamer, servers), self.enabled, drawn, if *in_world { CELLS_AT_ONCE } else { 0 });

@@ -14,9 +14,9 @@ use strewn_walls::{Backend, Part, PieceKey, Settings, Shard};
 
 use super::doors::Door;
 use crate::convert;
-use crate::nodes::StrewnKeepOut3D;
 use crate::nodes::builder::{BuildError, Children, PieceJob};
 use crate::nodes::splitting::{Group, drawn_bounds};
+use crate::nodes::{StrewnKeepOut3D, merging};
 use crate::upload::{StrewnPiece, crowds};
 
 /// The most shards at once. Walls that fall while there are this many just vanish.
@@ -28,6 +28,8 @@ pub struct PartNode {
     root: Option<InstanceId>,
     /// Its body, and the physics layers that the body is on while it is shown.
     body: Option<(InstanceId, u32)>,
+    /// Whether it is a batch that a static batch can merge.
+    is_mergeable: bool,
 }
 
 pub struct Nodes {
@@ -40,6 +42,10 @@ pub struct Nodes {
     /// The walls as they were when every door last came to rest.
     doors_rest_at: Option<Walls>,
     ghost_material: Option<Gd<StandardMaterial3D>>,
+    /// The roots of the batches that are shown, apart from ghosts.
+    pub batches: BTreeSet<InstanceId>,
+    /// Set when those change.
+    pub has_new_batches: bool,
 }
 
 /// A body on no physics layer, with the shapes of some pieces.
@@ -59,8 +65,17 @@ pub fn body_of(pieces: impl Iterator<Item = (Gd<StrewnPiece>, Affine3A)>) -> Gd<
 
 impl Nodes {
     pub fn new(parent: InstanceId) -> Self {
-        let (pieces, shards, doors) = Default::default();
-        Self { children: Children::new(parent, true), pieces, shards, doors, doors_rest_at: None, ghost_material: None }
+        let (pieces, shards, doors, doors_rest_at, ghost_material, batches, has_new_batches) = Default::default();
+        Self {
+            children: Children::new(parent, true),
+            pieces,
+            shards,
+            doors,
+            doors_rest_at,
+            ghost_material,
+            batches,
+            has_new_batches,
+        }
     }
 
     /// Moves the doors and the shards on by `seconds`.
@@ -83,7 +98,7 @@ impl Nodes {
         });
     }
 
-    fn piece(&self, key: PieceKey) -> Option<Gd<StrewnPiece>> {
+    pub fn piece(&self, key: PieceKey) -> Option<Gd<StrewnPiece>> {
         self.pieces.get(&key)?.piece()
     }
 
@@ -135,7 +150,11 @@ impl Nodes {
             }
         };
         root.set_visible(false);
-        let node = PartNode { root: Some(root.instance_id()), body };
+        let node = PartNode {
+            root: Some(root.instance_id()),
+            body,
+            is_mergeable: matches!(part, Part::Batch { is_ghost: false, .. }),
+        };
         self.children.add(root);
         Some(node)
     }
@@ -188,6 +207,15 @@ impl Backend for Nodes {
             node.body.map(|(id, layer)| (Gd::<StaticBody3D>::try_from_instance_id(id), layer))
         {
             body.set_collision_layer(if is_shown { layer } else { 0 });
+        }
+        if node.is_mergeable {
+            _ = if is_shown {
+                self.batches.insert(root.instance_id())
+            } else {
+                self.batches.remove(&root.instance_id())
+            };
+            self.has_new_batches = true;
+            merging::set_merged(&mut root, false);
         }
         root.set_visible(is_shown);
     }

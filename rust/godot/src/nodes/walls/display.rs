@@ -1,11 +1,13 @@
 //! What a walls node shows: a view of its walls and one of its preview, with the nodes of both.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::IVec2;
+use glam::{Affine3A, IVec2};
 use godot::prelude::*;
+use strewn_kits::wall::Wall;
 use strewn_runtime::Frame;
-use strewn_walls::{Ground, Settings, Source, View, tile_centre};
+use strewn_walls::{Ground, Part, Settings, Source, View, tile_centre};
 
 use super::backend::{Nodes, PartNode};
 use crate::nodes::local_ground::{FoundGround, changed_areas};
@@ -30,7 +32,7 @@ pub struct Display {
     /// None until the node's styles have been read.
     pub settings: Option<Arc<Settings>>,
     ground: WallGround,
-    nodes: Nodes,
+    pub nodes: Nodes,
 }
 
 impl Display {
@@ -78,6 +80,18 @@ impl Display {
         }
         self.nodes.children.split(frame);
         self.nodes.animate(&walls.walls, seconds);
+    }
+
+    /// The recipe of each kind of tile that is shown, with where it stands.
+    pub fn tiles(&self) -> Vec<(Wall, Vec<Affine3A>)> {
+        let mut kinds = BTreeMap::<_, Vec<Affine3A>>::new();
+        for part in self.walls.parts() {
+            if let Part::Batch { piece, transforms, .. } = part {
+                kinds.entry(*piece).or_default().extend(transforms);
+            }
+        }
+        let recipe = |key| self.settings.as_ref()?.recipe(key).filter(|_| self.nodes.piece(key).is_some());
+        kinds.into_iter().filter_map(|(key, places)| Some((recipe(key)?, places))).collect()
     }
 
     pub fn stats(&self) -> VarDictionary {

@@ -217,6 +217,9 @@ impl StrewnWalls3D {
 #[godot_api]
 impl INode3D for StrewnWalls3D {
     fn on_notification(&mut self, what: Node3DNotification) {
+        if super::static_batch::handles(what) {
+            super::static_batch::member_notified(what, &self.base());
+        }
         if scheduler::handles(what) {
             let node = self.to_gd();
             self.watch = None;

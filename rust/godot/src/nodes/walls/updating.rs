@@ -15,7 +15,7 @@ use super::display::Display;
 use crate::nodes::builder::{BuildError, BuiltFrom, emit_built, result_of};
 use crate::nodes::ground_sampler::GroundSampler;
 use crate::nodes::local_ground::LocalGround;
-use crate::nodes::{StrewnPad3D, discard};
+use crate::nodes::{StrewnPad3D, discard, static_batch};
 use crate::resources::{Watch, read_palette, read_sheet, read_wall_style};
 use crate::{background, convert, scheduler};
 
@@ -44,6 +44,17 @@ impl StrewnWalls3D {
     pub fn ground_sampler(&mut self) -> Result<Option<GroundSampler>, String> {
         let (node, is_edited) = (self.base().clone(), self.is_edited());
         self.finder.find(&node, self.follow_ground.then_some(&self.ground), is_edited)
+    }
+
+    /// See [`Display::tiles`].
+    pub fn shown_tiles(&self) -> Vec<(Wall, Vec<glam::Affine3A>)> {
+        self.display.as_ref().map(Display::tiles).unwrap_or_default()
+    }
+
+    /// The nodes that draw those tiles.
+    pub fn batch_roots(&self) -> Vec<Gd<Node3D>> {
+        let ids = self.display.iter().flat_map(|display| &display.nodes.batches);
+        ids.filter_map(|&id| Gd::try_from_instance_id(id).ok()).collect()
     }
 
     fn read_recipes(&mut self) -> Result<Recipes, String> {
@@ -159,6 +170,9 @@ impl StrewnWalls3D {
         }
         if !this.is_instance_valid() {
             return;
+        }
+        if std::mem::take(&mut display.nodes.has_new_batches) {
+            static_batch::member_edited(&this.clone().upcast());
         }
         let mut node = this.bind_mut();
         let has_no_edits = node.dirty.is_empty() && node.dirty_preview.is_empty() && node.style_check.is_none();

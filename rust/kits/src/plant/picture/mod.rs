@@ -163,6 +163,11 @@ impl Picture {
         &self.ready().image
     }
 
+    /// Whether it is not a user's.
+    pub fn is_built_in(&self) -> bool {
+        self.given.is_none()
+    }
+
     /// The image as it is drawn, which may be compressed.
     pub fn texture(&self) -> &Arc<Image> {
         let Ready { image, texture, .. } = self.ready();
@@ -194,6 +199,7 @@ impl PartialEq for Picture {
 
 impl std::fmt::Debug for Picture {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(if self.given.is_some() { "a given picture" } else { "the built-in picture" })
+        let built_in = if self.is_second { "the second built-in picture" } else { "the built-in picture" };
+        out.write_str(if self.is_built_in() { built_in } else { "a given picture" })
     }
 }

@@ -19,7 +19,9 @@ impl Boxes {
     pub fn touching(&self, bounds: Aabb) -> Vec<u32> {
         let mut found = Vec::new();
         for (run, boxes) in self.all.chunks(RUN).enumerate().filter(|&(run, _)| self.runs[run].touches(bounds)) {
-            found.extend(((run * RUN) as u32..).zip(boxes).filter(|(_, own)| own.touches(bounds)).map(|(index, _)| index));
+            found.extend(
+                ((run * RUN) as u32..).zip(boxes).filter(|(_, own)| own.touches(bounds)).map(|(index, _)| index),
+            );
         }
         found
     }

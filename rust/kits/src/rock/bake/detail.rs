@@ -18,7 +18,9 @@ fn layer(hash: Hash, step: usize) -> impl Iterator<Item = f32> {
     let knots: Vec<f32> = (0..count * count).map(|index| hash.with(index as u64).between(-1.0, 1.0)).collect();
     // The two knots and the blend for each row or column. They are shifted, so that no two layers line up.
     let line = |shift: usize| {
-        (shift..SIZE + shift).map(move |at| (at / step % count, (at / step + 1) % count, smoothstep(0.0, step as f32, (at % step) as f32)))
+        (shift..SIZE + shift).map(move |at| {
+            (at / step % count, (at / step + 1) % count, smoothstep(0.0, step as f32, (at % step) as f32))
+        })
     };
     let (columns, mut values): (Vec<_>, _) = (line(step * 2 / 3).collect(), Vec::with_capacity(SIZE * SIZE));
     for (upper, lower, down) in line(step / 3) {

@@ -81,7 +81,8 @@ impl Hollows {
             shares.set(lane, place - cell.as_vec3());
         }
         let (mut corners, mut hollows) = ([[0.0; BATCH]; 8], [0.0; BATCH]);
-        for (pair, offset) in corners.as_chunks_mut().0.iter_mut().zip([0, strides.x, strides.z, strides.x + strides.z]) {
+        for (pair, offset) in corners.as_chunks_mut().0.iter_mut().zip([0, strides.x, strides.z, strides.x + strides.z])
+        {
             let ([low, high], stone) = (pair, &self.stone[offset as usize..]);
             for lane in 0..BATCH {
                 (high[lane], low[lane]) = (stone[cells[lane] as usize + 1], stone[cells[lane] as usize]);

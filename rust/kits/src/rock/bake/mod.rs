@@ -55,7 +55,8 @@ pub fn bake(rock: &Rock, meshes: &[Mesh]) -> Maps {
 fn paint_maps(rock: &Rock, meshes: &[Mesh]) -> [Arc<Image>; 2] {
     let size = rock.texture_size as usize;
     let (coverage, finest) = (Coverage::new(meshes, size), Finest::new(&meshes[0], rock.middle_size()));
-    let mut sizes: Vec<f32> = (0..).zip(&finest.faces).map(|(index, &face)| texel_size(face, coverage.of(0, index).0.area)).collect();
+    let mut sizes: Vec<f32> =
+        (0..).zip(&finest.faces).map(|(index, &face)| texel_size(face, coverage.of(0, index).0.area)).collect();
     let typical = *sizes.select_nth_unstable_by(finest.faces.len() / 2, f32::total_cmp).1;
     let painter = Painter::new(rock, typical);
     let (creases, hollows) = (Creases::new(&finest.faces, painter.edge_width()), Hollows::new(rock, &finest.faces));
@@ -131,7 +132,8 @@ impl Baker<'_> {
             let (mut colors, mut leans) = ([0; BATCH], [0; BATCH]);
             for lane in 0..BATCH {
                 let (crease, hollow) = (creases.get(lane), hollows[lane]);
-                let (color, bumpy) = self.painter.paint(&Spot { at: places.get(lane), normal: smooth.get(lane), crease, hollow, blur });
+                let (color, bumpy) =
+                    self.painter.paint(&Spot { at: places.get(lane), normal: smooth.get(lane), crease, hollow, blur });
                 let (normal, along) = (normals.get(lane), alongs.get(lane));
                 let lean = Vec3::new(bumpy.dot(along), bumpy.dot(normal.cross(along)), bumpy.dot(normal).max(0.15));
                 (colors[lane], leans[lane]) = (packed(color), packed(normalized(lean) * 0.5 + 0.5));

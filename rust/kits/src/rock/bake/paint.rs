@@ -97,12 +97,7 @@ impl<'a> Painter<'a> {
             let squeezed =
                 Mat3::IDENTITY + Mat3::from_cols(axis * axis.x, axis * axis.y, axis * axis.z) * (squeeze - 1.0);
             let shape = turn * squeezed;
-            Octave {
-                into: shape / size,
-                back: shape.transpose() / squeeze.max(1.0).sqrt(),
-                seed,
-                texels: size / texel,
-            }
+            Octave { into: shape / size, back: shape.transpose() / squeeze.max(1.0).sqrt(), seed, texels: size / texel }
         };
         let layered = 1.0 + 0.9 * family.banding;
         let finest = texel * 1.5;
@@ -184,7 +179,8 @@ impl<'a> Painter<'a> {
         let sideways = 1.0 - smoothstep(0.8, 1.0, normal.dot(self.bed).abs());
         let strength = family.banding * sideways * (0.6 + 0.5 * broad.0 + 0.3 * patchy.0).max(0.0);
         // Each bed's layers were laid at a slant of their own, which weathering brings out.
-        let slant = scattered(floor(height / self.bed_thickness * 0.7 + 1e4) as u32 ^ self.seed) * 0.45 * family.weathering;
+        let slant =
+            scattered(floor(height / self.bed_thickness * 0.7 + 1e4) as u32 ^ self.seed) * 0.45 * family.weathering;
         let height = height + at.dot(slant.reject_from_normalized(self.bed));
         let layers = self.layers(height, 1, self.bed_thickness * 0.22, blur)
             + self.layers(height, 2, (self.bed_thickness * 0.06).max(self.texel * 1.8), blur);

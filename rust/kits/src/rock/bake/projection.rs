@@ -27,7 +27,12 @@ pub struct Target {
 impl<'a> Finest<'a> {
     pub fn new(mesh: &'a Mesh, middle_size: f32) -> Self {
         let faces: Vec<_> = mesh.faces().collect();
-        Self { mesh, bounds: Boxes::new(faces.iter().copied().map(Aabb::around).collect()), faces, reach: middle_size * 0.2 }
+        Self {
+            mesh,
+            bounds: Boxes::new(faces.iter().copied().map(Aabb::around).collect()),
+            faces,
+            reach: middle_size * 0.2,
+        }
     }
 
     /// The triangles that a coarser `face` with that `normal` might stand for.
@@ -50,7 +55,13 @@ impl<'a> Finest<'a> {
     /// triangle that each is then on.
     #[inline(always)]
     #[allow(clippy::needless_range_loop, reason = "each lane indexes several arrays")]
-    pub fn project(&self, targets: &[Target], ray: Vec3, places: &mut Vectors<BATCH>, normals: &mut Vectors<BATCH>) -> [Option<u32>; BATCH] {
+    pub fn project(
+        &self,
+        targets: &[Target],
+        ray: Vec3,
+        places: &mut Vectors<BATCH>,
+        normals: &mut Vectors<BATCH>,
+    ) -> [Option<u32>; BATCH] {
         let (mut sources, mut hits) = ([u32::MAX; BATCH], Vectors::<BATCH>::ZERO);
         (0..BATCH).for_each(|lane| hits.set(lane, Vec3::NEG_Z * self.reach));
         for &Target { index, corner, gradients: [along, across, away] } in targets {
