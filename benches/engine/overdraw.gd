@@ -11,6 +11,8 @@ const MODES: String = "render_mode blend_add, unshaded, depth_draw_never, fog_di
 const COUNTER: String = """float counted(inout float fetches) { fetches += 1.0; return 1.0; }
 void fragment() { float fetches = 0.0; float threshold;"""
 
+var _counters: Dictionary[Shader, Shader] = {}
+
 
 func _record(title: String, island: Island) -> void:
 	Engine.time_scale = 0.0
@@ -24,30 +26,36 @@ func _record(title: String, island: Island) -> void:
 	var batches: Array[Dictionary] = island.scatter.get_batches().filter(
 		func(batch: Dictionary) -> bool: return batch.material and (batch.cutout or batch.impostor)
 	)
-	var sources: Dictionary[Shader, String] = {}
+	var shaders: Dictionary[ShaderMaterial, Shader] = {}
 	for batch: Dictionary in batches:
-		sources[batch.material.shader] = batch.material.shader.code
-	for shader: Shader in sources:
-		shader.code = _counting(sources[shader])
+		shaders[batch.material] = batch.material.shader
+	for material: ShaderMaterial in shaders:
+		if not shaders[material] in _counters:
+			_counters[shaders[material]] = _counting(shaders[material].code)
+		material.shader = _counters[shaders[material]]
 	var sums: Color = await _mean_color()
 	_show(batches, false)
 	sums = (sums - await _mean_color()) / UNIT
 	_show(batches, true)
-	for shader: Shader in sources:
-		shader.code = sources[shader]
+	for material: ShaderMaterial in shaders:
+		material.shader = shaders[material]
 	Engine.time_scale = 1.0
 	var figures: Array = [title, sums.r, sums.g, casters / 1e6]
 	print("%s: %.2f fragments and %.2f fetches a pixel, and %.2f M triangles in shadows" % figures)
 
 
-func _counting(source: String) -> String:
+func _counting(source: String) -> Shader:
 	var start: int = source.rfind("void fragment() {")
 	var end: int = source.find("\n}", start)
 	var body: String = source.substr(start, end - start).trim_prefix("void fragment() {")
 	body = body.replace("ALPHA_SCISSOR_THRESHOLD", "threshold")
 	body = body.replace("textureLod(", "counted(fetches) * textureLod(")
 	body += "\nALBEDO = vec3(1.0, fetches, 0.0) * %f; ALPHA = 1.0;" % UNIT
-	return source.left(start).replace("render_mode ", MODES) + COUNTER + body + source.substr(end)
+	var shader: Shader = Shader.new()
+	shader.code = (
+		source.left(start).replace("render_mode ", MODES) + COUNTER + body + source.substr(end)
+	)
+	return shader
 
 
 func _show(batches: Array[Dictionary], shown: bool) -> void:

@@ -21,15 +21,15 @@ func _init(scatter: StrewnScatter3D, camera: Camera3D) -> void:
 ## The `parts` that there are, by name, and the whole frame's `texture_mb` and `buffer_mb`.
 func measure() -> Dictionary:
 	var nodes: Dictionary[String, Array] = {
-		ground = _find("StrewnGround3D"), grass = _find("StrewnGrass3D"), sea = []
+		"ground": _find("StrewnGround3D"), "grass": _find("StrewnGrass3D"), "sea": []
 	}
-	for world: Node in _find("StrewnWorld3D"):
-		nodes.sea.append_array(world.find_children("Sea", "MeshInstance3D", false, false))
 	var streaming: Array = nodes.ground + nodes.grass + [_scatter]
 	await _settle(streaming)
+	for world: Node in _find("StrewnWorld3D"):
+		nodes.sea.append_array(world.find_children("Sea", "MeshInstance3D", false, false))
 	var whole: Dictionary = await _frame_cost()
 	var costs: Dictionary = {
-		parts = {all = whole},
+		parts = {"all": whole},
 		texture_mb = Performance.get_monitor(Performance.RENDER_TEXTURE_MEM_USED) / 1e6,
 		buffer_mb = Performance.get_monitor(Performance.RENDER_BUFFER_MEM_USED) / 1e6,
 	}
@@ -41,14 +41,14 @@ func measure() -> Dictionary:
 		func(batch: Dictionary) -> bool: return batch.impostor
 	)
 	if impostors:
-		costs.parts.impostors = await _cost_of(_show_batches.bind(impostors))
+		costs.parts["impostors"] = await _cost_of(_show_batches.bind(impostors))
 	var lamp: OmniLight3D = OmniLight3D.new()
 	lamp.omni_range = LAMP_RANGE
 	lamp.shadow_enabled = true
 	lamp.position.z = -LAMP_RANGE / 2.0
 	_camera.add_child(lamp)
 	await _settle(streaming)
-	costs.parts.lamp = await _cost_of(_show_nodes.bind([lamp]), lamp)
+	costs.parts["lamp"] = await _cost_of(_show_nodes.bind([lamp]), lamp)
 	lamp.free()
 	return costs
 

@@ -58,6 +58,7 @@ func test_it_counts_each_part_of_its_own_stage():
 	trial.legs.assign([Vector3(0, 100, 0)])
 	add_child(trial)
 	var scenery = (await trial.finished).scenery
+	await frames(1)
 	equal(scenery.parts.keys(), ["all", "ground", "grass", "sea", "impostors", "lamp"], "parts")
 	var calls = 0
 	for title in ["ground", "grass", "sea", "impostors"]:
