@@ -8,7 +8,7 @@ const Filling: GDScript = preload("filling.gd")
 ## Metres in a frame.
 const STEP: float = 100.0
 ## After this many metres it waits until all is there, so that every level is built.
-const REST_EVERY: float = 5000.0
+const REST_EVERY: float = 20_000.0
 const REACH: float = 4200.0
 
 
@@ -42,9 +42,10 @@ func _run() -> void:
 			await process_frame
 		most = maxf(most, Filling.resident_mb())
 		if fmod(frame * STEP, length / 10.0) == 0.0:
-			var cells: int = island.scatter.get_stats().cells_built
-			print(
-				"To %d km: at most %d MiB, and %d cells built" % [frame * STEP / 1000, most, cells]
+			var video: float = (
+				Performance.get_monitor(Performance.RENDER_VIDEO_MEM_USED) / (1 << 20)
 			)
+			var figures: Array = [frame * STEP / 1000, most, video]
+			print("To %d km: at most %d MiB resident, and now %d MiB of video memory" % figures)
 			most = 0.0
 	quit()

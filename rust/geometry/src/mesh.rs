@@ -110,6 +110,15 @@ impl Mesh {
         self.triangles.extend((2..corners.len() as u32).map(|next| [first, first + next - 1, first + next]));
     }
 
+    /// Frees the room that its lists have grown but not used.
+    pub fn shrink_to_fit(&mut self) {
+        [&mut self.positions, &mut self.normals, &mut self.colors].into_iter().for_each(Vec::shrink_to_fit);
+        [&mut self.uvs, &mut self.sways].into_iter().for_each(Vec::shrink_to_fit);
+        self.tangents.shrink_to_fit();
+        self.alphas.shrink_to_fit();
+        self.triangles.shrink_to_fit();
+    }
+
     /// Adds all of `other`.
     pub fn append(&mut self, other: Self) {
         let first = self.positions.len() as u32;

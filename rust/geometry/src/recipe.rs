@@ -170,6 +170,10 @@ impl LazyPiece {
 
     /// The piece, built now if need be.
     pub fn get(&self) -> &Piece {
-        self.built.get_or_init(|| self.recipe.build())
+        self.built.get_or_init(|| {
+            let mut piece = self.recipe.build();
+            piece.levels.iter_mut().for_each(|level| level.mesh.shrink_to_fit());
+            piece
+        })
     }
 }

@@ -78,6 +78,23 @@ func test_presets_give_the_same_pieces_and_ids():
 		scatter.free()
 
 
+func test_the_presets_of_0_2_give_the_same_pieces_and_ids():
+	pinned = JSON.parse_string(FileAccess.get_file_as_string("res://released/0.2/presets.json"))
+	for title in ["countryside", "wooded_island", "woodland", "alpine", "desert", "wetland"]:
+		var scatter = with(scatter_of(StrewnIsland.new(), preset(title), null), {world_seed = 7})
+		var places = [Vector2.ZERO, Vector2(-1500, 900), Vector2(2100, -1200)]
+		holds(
+			title, places.map(func(at): return pieces_in(scatter, Rect2(at, Vector2(200, 200)), 50))
+		)
+		scatter.free()
+	var host = with(MeshInstance3D.new(), {mesh = with(BoxMesh.new(), {size = Vector3.ONE * 20.0})})
+	var growth = with(StrewnMeshScatter3D.new(), {rules = preset("overgrowth")})
+	host.add_child(growth)
+	add_child(host)
+	await settle(growth)
+	holds("overgrowth", growth.get_stats().pieces)
+
+
 func test_a_scene_opens_whole():
 	var scene = load(FIRST + "scene.tscn").instantiate()
 	holds("scene", [Surface.stored(scene), Surface.stored(scene.get_meta("others"))])

@@ -15,6 +15,7 @@ mod sprays;
 
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError, Weak};
 
+use serde::{Deserialize, Serialize};
 use strewn_geometry::{Hash, Image, textures};
 
 use super::{PlantError, limits};
@@ -32,12 +33,14 @@ pub struct Picture {
     /// A user's own texels, in rows.
     given: Option<Vec<[u8; 4]>>,
     is_second: bool,
+    image: OnceLock<Arc<Image>>,
     ready: OnceLock<Ready>,
 }
 
+/// All that building and drawing a plant needs of its atlas.
+#[derive(Serialize, Deserialize)]
 struct Ready {
-    image: Arc<Image>,
-    texture: OnceLock<Arc<Image>>,
+    texture: Arc<Image>,
     outlines: Vec<Outline>,
     samples: Samples,
 }
@@ -127,7 +130,7 @@ impl Picture {
 
     /// A new copy of the built-in atlas, not yet painted.
     pub fn unshared() -> Self {
-        Self { given: None, is_second: false, ready: OnceLock::new() }
+        Self { given: None, is_second: false, image: OnceLock::new(), ready: OnceLock::new() }
     }
 
     /// A user's own, from rows of sRGB and alpha.
@@ -145,22 +148,26 @@ impl Picture {
         }))
     }
 
+    fn painted(&self) -> Arc<Image> {
+        self.given.as_ref().map_or_else(|| mips::chain(&paint(self.is_second)), |texels| mips::chain(texels)).into()
+    }
+
     fn ready(&self) -> &Ready {
-        self.ready.get_or_init(|| {
-            let image =
-                self.given.as_ref().map_or_else(|| mips::chain(&paint(self.is_second)), |texels| mips::chain(texels));
-            Ready {
-                outlines: (0..TILES).map(|tile| Outline::find(&image, tile)).collect(),
-                samples: Samples::new(&image),
-                image: image.into(),
-                texture: OnceLock::new(),
-            }
-        })
+        let make = || {
+            // The uncompressed image is four times the texture's size, so it is not kept for this.
+            let image = self.image.get().cloned().unwrap_or_else(|| self.painted());
+            let (outlines, samples) =
+                ((0..TILES).map(|tile| Outline::find(&image, tile)).collect(), Samples::new(&image));
+            let [texture] = textures::prepare(textures::cache(), None, image.size, || [image]);
+            Ready { texture, outlines, samples }
+        };
+        let cache = textures::cache().filter(|_| self.is_built_in());
+        self.ready.get_or_init(|| cache.map_or_else(make, |cache| cache.value(&format!("{self:?}"), make)))
     }
 
     /// The image, with its mips.
     pub fn image(&self) -> &Arc<Image> {
-        &self.ready().image
+        self.image.get_or_init(|| self.painted())
     }
 
     /// Whether it is not a user's.
@@ -170,13 +177,7 @@ impl Picture {
 
     /// The image as it is drawn, which may be compressed.
     pub fn texture(&self) -> &Arc<Image> {
-        let Ready { image, texture, .. } = self.ready();
-        texture.get_or_init(|| {
-            let recipe =
-                self.given.is_none().then_some(if self.is_second { "second plant atlas" } else { "plant atlas" });
-            let [texture] = textures::prepare(textures::cache(), recipe, image.size, || [image.clone()]);
-            texture
-        })
+        &self.ready().texture
     }
 
     /// What `tile` shows.

@@ -1,6 +1,7 @@
 //! What a tile shows: the quad that holds its leaves, their widths, and their colour.
 
 use glam::{Vec2, Vec3, vec2};
+use serde::{Deserialize, Serialize};
 use strewn_geometry::Image;
 
 use super::layout::{FOOT, TILES_ACROSS};
@@ -12,7 +13,7 @@ const BANDS: usize = 24;
 const FACINGS: usize = 24;
 
 /// All as fractions of the tile, from its top left corner.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Outline {
     /// The smallest quad found that holds the leaves and the foot, anticlockwise as it is seen.
     pub quad: [Vec2; 4],

@@ -2,6 +2,7 @@
 //! to matter when LODs are compared.
 
 use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 use strewn_geometry::{Image, lerp, to_linear};
 
 use super::layout::TILES_ACROSS;
@@ -10,6 +11,7 @@ use super::mips::CUT_OFF;
 /// Texels along the side of each mip. The shader reads none smaller than the first.
 const SIDES: [usize; 3] = [64, 128, 256];
 
+#[derive(Serialize, Deserialize)]
 struct Mip {
     side: usize,
     alphas: Vec<u8>,
@@ -31,6 +33,7 @@ impl Mip {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Samples([Mip; SIDES.len()]);
 
 impl Samples {

@@ -24,24 +24,36 @@ struct Levels {
     is_reversed: bool,
 }
 
-/// The levels that one snapshot of a terrain has computed, by the digest of the watercourse.
 #[derive(Default)]
-pub(super) struct LevelCache(Mutex<FxHashMap<u64, Arc<OnceLock<Levels>>>>);
+struct Entry {
+    levels: OnceLock<Levels>,
+    /// A lake's, which every tile that it touches shares.
+    shore: OnceLock<Arc<[Line]>>,
+}
+
+/// What one snapshot of a terrain has computed, by the digest of the watercourse.
+#[derive(Default)]
+pub(super) struct LevelCache(Mutex<FxHashMap<u64, Arc<Entry>>>);
 
 impl LevelCache {
-    fn entry(&self, water: &Watercourse) -> Arc<OnceLock<Levels>> {
+    fn entry(&self, water: &Watercourse) -> Arc<Entry> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(water.digest).or_default().clone()
     }
 
     pub fn has(&self, water: &Watercourse) -> bool {
-        self.entry(water).get().is_some()
+        self.entry(water).levels.get().is_some()
+    }
+
+    /// The lines round a lake.
+    pub fn shore(&self, terrain: &Terrain, lake: &Watercourse) -> Arc<[Line]> {
+        self.entry(lake).shore.get_or_init(|| self.lines(terrain, lake, None)).clone()
     }
 
     /// These `lines` of a river, or with None the shore of a lake.
-    pub fn lines(&self, terrain: &Terrain, water: &Watercourse, lines: Option<Range<usize>>) -> Box<[Line]> {
+    pub fn lines(&self, terrain: &Terrain, water: &Watercourse, lines: Option<Range<usize>>) -> Arc<[Line]> {
         let entry = (!water.has_levels).then(|| self.entry(water));
         let compute = || if lines.is_some() { river_levels(terrain, water) } else { lake_levels(terrain, water) };
-        let levels = entry.as_ref().map(|entry| entry.get_or_init(compute));
+        let levels = entry.as_ref().map(|entry| entry.levels.get_or_init(compute));
         let line = |first: usize| {
             let ends = if levels.is_some_and(|own| own.is_reversed) { [first + 1, first] } else { [first, first + 1] };
             let heights = ends.map(|end| levels.map_or(water.points[end].level, |levels| levels.heights[end]));

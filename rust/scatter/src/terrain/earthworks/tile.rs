@@ -37,7 +37,7 @@ pub fn subdivisions(layout: &Layout) -> u32 {
 /// A feature, and its lines once they are needed.
 pub(super) struct Entry {
     feature: Arc<Feature>,
-    lines: OnceLock<Box<[Line]>>,
+    lines: OnceLock<Arc<[Line]>>,
 }
 
 impl Entry {
@@ -51,9 +51,9 @@ impl Entry {
     fn lines(&self, terrain: &Terrain, shaping: &Shaping) -> &[Line] {
         self.lines.get_or_init(|| match &self.feature.kind {
             Kind::River(river, lines) => shaping.levels.lines(terrain, river, Some(lines.clone())),
-            Kind::Lake(shore) => shaping.levels.lines(terrain, shore, None),
-            Kind::Road(span) => profile::lines(terrain, shaping, span),
-            Kind::Pad(_) => Box::default(),
+            Kind::Lake(shore) => shaping.levels.shore(terrain, shore),
+            Kind::Road(span) => profile::lines(terrain, shaping, span).into(),
+            Kind::Pad(_) => Arc::default(),
         })
     }
 }
