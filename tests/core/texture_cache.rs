@@ -117,3 +117,11 @@ fn the_cache_keeps_to_its_size_and_leaves_other_files() {
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 4);
     assert!(folder.path().join("save.dat").exists());
 }
+
+#[test]
+fn small_files_do_not_pile_up() {
+    let folder = tempfile::tempdir().unwrap();
+    (0..2100).for_each(|number| fs::write(folder.path().join(format!("{number}.strewncache")), "x").unwrap());
+    DiskCache { folder: folder.path().into(), most_bytes: 1 << 20, version: "1" }.set("new", b"y");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2048);
+}

@@ -11,11 +11,14 @@ var frames: int = 40
 
 var _scatter: StrewnScatter3D
 var _camera: Camera3D
+var _borrow: Callable
 
 
-func _init(scatter: StrewnScatter3D, camera: Camera3D) -> void:
+## `borrow` sets a property of an object, and puts it back if the trial ends early.
+func _init(scatter: StrewnScatter3D, camera: Camera3D, borrow: Callable) -> void:
 	_scatter = scatter
 	_camera = camera
+	_borrow = borrow
 
 
 ## The `parts` that there are, by name, and the whole frame's `texture_mb` and `buffer_mb`.
@@ -23,6 +26,8 @@ func measure() -> Dictionary:
 	var nodes: Dictionary[String, Array] = {
 		"ground": _find("StrewnGround3D"), "grass": _find("StrewnGrass3D"), "sea": []
 	}
+	# Hiding the ground would take its occluders away, and show more of the rest.
+	_borrow.call(_camera.get_viewport(), "use_occlusion_culling", false)
 	var streaming: Array = nodes.ground + nodes.grass + [_scatter]
 	await _settle(streaming)
 	for world: Node in _find("StrewnWorld3D"):
@@ -34,8 +39,10 @@ func measure() -> Dictionary:
 		buffer_mb = Performance.get_monitor(Performance.RENDER_BUFFER_MEM_USED) / 1e6,
 	}
 	for title: String in nodes:
-		if nodes[title]:
-			costs.parts[title] = await _cost_of(_show_nodes.bind(nodes[title]))
+		var property: String = "layers" if title == "sea" else "render_layers"
+		var layers: Array = nodes[title].map(func(node: Node) -> int: return node.get(property))
+		if layers:
+			costs.parts[title] = await _cost_of(_show_nodes.bind(nodes[title], property, layers))
 			await _settle(streaming)
 	var impostors: Array[Dictionary] = _scatter.get_batches().filter(
 		func(batch: Dictionary) -> bool: return batch.impostor
@@ -48,7 +55,7 @@ func measure() -> Dictionary:
 	lamp.position.z = -LAMP_RANGE / 2.0
 	_camera.add_child(lamp)
 	await _settle(streaming)
-	costs.parts["lamp"] = await _cost_of(_show_nodes.bind([lamp]), lamp)
+	costs.parts["lamp"] = await _cost_of(lamp.set_visible, lamp)
 	lamp.free()
 	return costs
 
@@ -71,9 +78,10 @@ func _settle(nodes: Array) -> void:
 	_camera.get_viewport().disable_3d = false
 
 
-func _show_nodes(shown: bool, nodes: Array) -> void:
-	for node: Node3D in nodes:
-		node.visible = shown
+## It goes by their render `layers`, so that their children stay.
+func _show_nodes(shown: bool, nodes: Array, property: String, layers: Array) -> void:
+	for index: int in nodes.size():
+		_borrow.call(nodes[index], property, layers[index] if shown else 0)
 
 
 func _show_batches(shown: bool, batches: Array[Dictionary]) -> void:

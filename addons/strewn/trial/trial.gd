@@ -231,7 +231,7 @@ func _measure_scenery() -> void:
 	_camera.global_position.y -= StrewnRoute.ALTITUDE - EYE_HEIGHT
 	if _ground:
 		_dress_stage()
-	var scenery: StrewnScenery = StrewnScenery.new(scatter, _camera)
+	var scenery: StrewnScenery = StrewnScenery.new(scatter, _camera, _borrow)
 	scenery.frames = 0 if _is_software else scenery.frames
 	_results.scenery = await scenery.measure()
 

@@ -10,6 +10,8 @@ use serde::de::DeserializeOwned;
 
 /// Only files that end in this are ever deleted.
 const EXTENSION: &str = "strewncache";
+/// Each write lists the folder, so small files must not pile up.
+const MOST_FILES: usize = 2048;
 
 /// A cache that drops its least recently used files when it is over its size.
 #[derive(Clone, Debug, Default)]
@@ -81,9 +83,9 @@ impl DiskCache {
         let mut files: Vec<_> = own.collect();
         files.sort();
         let mut total = 0;
-        for (_, size, path) in files.into_iter().rev() {
+        for (rank, (_, size, path)) in files.into_iter().rev().enumerate() {
             total += size;
-            if total > self.most_bytes {
+            if total > self.most_bytes || rank >= MOST_FILES {
                 fs::remove_file(path)?;
             }
         }

@@ -34,14 +34,22 @@ func test_the_ground_large_rocks_and_ruins_have_them_while_they_are_of_use():
 	var counts = await occluders_of(nodes)
 	check(counts.min() > 0, "they have %s" % [counts])
 	equal(nodes.map(func(node): return node.get_stats().triangles), triangles, "what is drawn")
+	camera.cull_mask = 2
+	equal(await occluders_of(nodes), [0, 0, 0], "occluders of what the camera does not see")
+	camera.cull_mask = 1
+	for node in nodes:
+		node.material_override = StandardMaterial3D.new()
+	equal(await occluders_of(nodes), [0, 0, 0], "occluders with another material")
+	for node in nodes:
+		node.material_override = null
+	equal(await occluders_of(nodes), counts, "occluders with their own again")
 	get_viewport().use_occlusion_culling = false
 	equal(await occluders_of(nodes), [0, 0, 0], "occluders once it is off again")
 
 
-func test_what_is_small_leafy_see_through_or_fades_out_has_none():
+func test_what_is_small_leafy_or_fades_out_has_none():
 	get_viewport().use_occlusion_culling = true
-	var nodes = [rock("boulder"), plant("birch"), rock("spire"), rock("spire")].map(scatter_with)
-	nodes[2].material_override = StandardMaterial3D.new()
-	nodes[3].rules.layers[0].view_distance = 80.0
-	equal(await occluders_of(nodes), [0, 0, 0, 0], "their occluders")
+	var nodes = [rock("boulder"), plant("birch"), rock("spire")].map(scatter_with)
+	nodes[2].rules.layers[0].view_distance = 80.0
+	equal(await occluders_of(nodes), [0, 0, 0], "their occluders")
 	check(nodes.all(func(node): return node.get_stats().pieces > 0), "they have pieces")

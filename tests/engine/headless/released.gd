@@ -80,8 +80,9 @@ func test_presets_give_the_same_pieces_and_ids():
 
 func test_the_presets_of_0_2_give_the_same_pieces_and_ids():
 	pinned = JSON.parse_string(FileAccess.get_file_as_string("res://released/0.2/presets.json"))
+	var terrain = with(StrewnLandscape.new(), {source = StrewnIsland.new()})
 	for title in ["countryside", "wooded_island", "woodland", "alpine", "desert", "wetland"]:
-		var scatter = with(scatter_of(StrewnIsland.new(), preset(title), null), {world_seed = 7})
+		var scatter = with(scatter_of(terrain, preset(title), null), {world_seed = 7})
 		var places = [Vector2.ZERO, Vector2(-1500, 900), Vector2(2100, -1200)]
 		holds(
 			title, places.map(func(at): return pieces_in(scatter, Rect2(at, Vector2(200, 200)), 50))
@@ -92,7 +93,9 @@ func test_the_presets_of_0_2_give_the_same_pieces_and_ids():
 	host.add_child(growth)
 	add_child(host)
 	await settle(growth)
-	holds("overgrowth", growth.get_stats().pieces)
+	var grown = growth.get_pieces().map(func(piece): return [piece.id, piece.name, piece.transform])
+	check(grown.size() > 50, "%d pieces grow on a box" % grown.size())
+	holds("overgrowth", grown)
 
 
 func test_a_scene_opens_whole():

@@ -64,6 +64,19 @@ func test_they_wait_for_a_script_that_fails():
 	await check_both_stand_at(30)
 
 
+func test_walls_that_wait_for_their_terrain_hold_up_no_static_batch():
+	fence.free()
+	land.terrain = scripted(func(_at): return "high")
+	var batch = StrewnStaticBatch3D.new()
+	add_child(batch)
+	walls.reparent(batch)
+	for title in ["StrewnGround3D", "StrewnWalls3D"]:
+		expect_error(title)
+	await until_walls_have_tried()
+	await built(batch)
+	equal([batch.is_built(), walls.is_built()], [true, false], "which is built")
+
+
 func test_a_wrong_ground_path_shows_no_wall():
 	walls.ground = ^"../Nowhere"
 	fence.free()

@@ -123,7 +123,7 @@ func test_props_that_move_together_or_on_a_body_leave_it_and_an_addition_unmerge
 	equal((await view_of(batch)).calls, 5, "and once it is merged")
 
 
-func test_walls_join_a_batch_and_it_follows_their_edits():
+func test_walls_join_a_batch_until_their_tiles_change():
 	var views = []
 	for root in [Node3D.new(), StrewnStaticBatch3D.new()]:
 		var walls = with(StrewnWalls3D.new(), {follow_ground = false})
@@ -141,7 +141,8 @@ func test_walls_join_a_batch_and_it_follows_their_edits():
 		var merged = views[index + 3]
 		var gap = outline_gap(views[index], merged)
 		check(gap < covered(merged.image) * 0.02, "%d pixels differ in view %d" % [gap, index])
-		equal(merged.calls, 1, "the draw calls of view %d" % index)
+		equal(merged.calls == 1, index != 1, "whether view %d is one draw call" % index)
+	check(views[4].calls < views[1].calls - 6, "the props stay merged")
 
 
 func test_merged_props_stay_solid_and_ivy_stays_on_them():

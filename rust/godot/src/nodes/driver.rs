@@ -403,12 +403,13 @@ impl Driver {
             && (self.streamer.is_settled(viewers) || self.streamer.is_held_up() && is_unreadable())
     }
 
-    /// Whether occlusion culling has been turned on or off since [`Self::update_occluders`].
+    /// Whether [`Self::update_occluders`] would give another answer than it last did.
     pub fn are_occluders_outdated(&self) -> bool {
-        self.game_viewport.as_ref().is_some_and(|viewport| viewport.is_using_occlusion_culling() != self.has_occluders)
+        let layers = self.servers.anchor().render_layers;
+        self.game_viewport.as_ref().is_some_and(|own| viewers::wants_occluders(own, layers) != self.has_occluders)
     }
 
-    /// Whether the tracks should have occluders.
+    /// Whether the tracks should have occluders, unless the node has a material of the user's, which may be see-through.
     pub fn update_occluders(&mut self) -> bool {
         self.has_occluders ^= self.are_occluders_outdated();
         self.has_occluders

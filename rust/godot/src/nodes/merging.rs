@@ -37,6 +37,7 @@ pub fn is_done(node: &Gd<Node3D>) -> bool {
         || builder::is_built(node)
         || node.clone().try_cast().is_ok_and(|own: Gd<StrewnFence3D>| own.bind().has_failed())
         || node.clone().try_cast().is_ok_and(|own: Gd<StrewnPiece3D>| own.bind().has_failed())
+        || node.clone().try_cast().is_ok_and(|own: Gd<StrewnWalls3D>| own.bind().has_failed())
 }
 
 /// What a prop, a fence or walls show, for a worker to call.

@@ -32,7 +32,7 @@ fn watched() -> MutexGuard<'static, Watched> {
 /// Draws the props, fences and walls under it as a few merged meshes, as for a town that you have placed by hand.
 ///
 /// It merges every `StrewnFence3D` and `StrewnWalls3D`, and every `StrewnPiece3D` that shows a prop which does not spin. It does so in a game, and again
-/// when one is added, edited or removed. One that moves, or is hidden, is drawn by itself from then on.
+/// when one is added, edited or removed. One that moves or is hidden is drawn by itself from then on, as are walls whose tiles change.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct StrewnStaticBatch3D {
@@ -43,7 +43,7 @@ pub struct StrewnStaticBatch3D {
     places: BTreeMap<InstanceId, Transform3D>,
     /// The members that it draws.
     merged: Vec<InstanceId>,
-    /// The members that have moved or been hidden.
+    /// The members that have moved, been hidden, or had their tiles changed.
     dynamic: BTreeSet<InstanceId>,
     base: Base<Node3D>,
 }
@@ -93,6 +93,19 @@ pub fn member_edited(member: &Gd<Node3D>) {
             node.builder.invalidate(own);
         }
     });
+}
+
+/// [`member_edited`] for a member that is likely to change again. If it has been merged, it is drawn by itself from now on.
+pub fn member_is_dynamic(member: &Gd<Node3D>) {
+    let (id, batch) = (member.instance_id(), watched().batches.get(&member.instance_id()).copied());
+    if let Some(batch) = batch {
+        scheduler::later_with::<StrewnStaticBatch3D>(batch, move |mut batch| {
+            if batch.bind().merged.contains(&id) {
+                batch.bind_mut().dynamic.insert(id);
+            }
+        });
+    }
+    member_edited(member);
 }
 
 /// A piece that a body carries is not told when it moves, and is left out.

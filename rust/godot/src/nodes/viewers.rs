@@ -113,6 +113,12 @@ pub fn game_viewport(node: &Gd<Node3D>) -> Option<Gd<Viewport>> {
     node.get_viewport().filter(|_| !Engine::singleton().is_editor_hint())
 }
 
+/// Whether a node on `render_layers` should have occluders. Godot's have no layers, so they would hide things behind a node that is not seen.
+pub fn wants_occluders(viewport: &Gd<Viewport>, render_layers: u32) -> bool {
+    viewport.is_using_occlusion_culling()
+        && viewport.get_camera_3d().is_none_or(|camera| camera.get_cull_mask() & render_layers != 0)
+}
+
 /// [`cameras`], for a node that is in the viewport `own`.
 pub fn cameras_from(own: &Gd<Viewport>, render_layers: u32) -> Vec<SeenCamera> {
     CACHE.with_borrow_mut(|cache| {

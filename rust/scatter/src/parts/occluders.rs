@@ -77,7 +77,7 @@ fn under(chunk: &Chunk, diagonal: Diagonal) -> Mesh {
     mesh
 }
 
-/// One occluder for those of `pieces` that are large rocks, from the second LOD of each.
+/// One occluder for those of `pieces` that are large rocks, from the finest LOD of each.
 pub(super) fn of_rocks<'a>(
     pieces: impl Iterator<Item = (&'a Placed, &'a Arc<LazyPiece>)>,
     origin: DVec3,
@@ -87,7 +87,7 @@ pub(super) fn of_rocks<'a>(
         let size = piece.footprint.bounds.size() * placed.candidate.scale;
         if size.y.min(size.x.max(size.z)) >= LEAST_ROCK && matches!(piece.get().material, Material::Mapped(_)) {
             let place = Affine3A::from_mat3_translation(placed.basis(), (placed.origin - origin).as_vec3());
-            let own = &piece.get().levels[1].mesh;
+            let own = &piece.get().levels[0].mesh;
             let positions = own.positions.iter().map(|&at| place.transform_point3(at)).collect();
             all.append(Mesh { positions, triangles: own.triangles.clone(), ..Mesh::default() });
         }

@@ -418,7 +418,7 @@ impl Streaming for StrewnGround3D {
         // A region's ground is drawn, and made solid, by its host's.
         let is_own = !self.driver.borders.is_in_region();
         self.surface.update(&node, &self.driver, is_own.then_some(style), None);
-        let has_occluders = self.driver.update_occluders();
+        let has_occluders = self.driver.update_occluders() && self.material_override.is_none();
         let (terrain, look) =
             if is_own { (self.driver.terrain.terrain().cloned(), self.look(has_occluders)) } else { (None, None) };
         self.state.update(&mut self.driver.streamer, terrain, revision, look);

@@ -174,7 +174,7 @@ impl StrewnRuins3D {
     }
 
     /// The `chunks`, `meshes`, `triangles` and `occluders` that are shown, the chunks of each `voxels` size, the `bodies`, and the last
-    /// frame's `main_thread_ms`.
+    /// frame's `main_thread_ms`. Far chunks share meshes, and an empty one among them counts too.
     #[func]
     fn get_stats(&self) -> VarDictionary {
         let shown = self.streamer.shown().filter(|(_, instances)| !instances.is_empty());
@@ -259,7 +259,8 @@ impl StrewnRuins3D {
             CameraView::Perspective(camera) => camera.at.as_vec3(),
             CameraView::Orthogonal(_, view) => view.equivalent_position(0.0).as_vec3(),
         });
-        let wants_occluders = viewers::game_viewport(&node).is_some_and(|own| own.is_using_occlusion_culling());
+        let wants_occluders = self.material_override.is_none()
+            && viewers::game_viewport(&node).is_some_and(|own| viewers::wants_occluders(&own, self.render_layers.0));
         Viewers { eyes: eyes.collect(), detail_distance: self.detail_distance as f32 / scale, wants_occluders, sources }
     }
 

@@ -132,7 +132,6 @@ impl Streaming for StrewnScatter3D {
         let rings = self.valid_rings.value.as_ref().filter(|_| self.drawn && scheduler::is_drawing());
         let impostors = (self.impostors && self.material_override.as_ref().is_none_or(crate::servers::keeps_impostors))
             .then_some(&self.baker.shared);
-        // An override may be see-through.
         let has_occluders = self.driver.update_occluders() && self.material_override.is_none();
         let drawn =
             rings.map(|rings| Drawn { rings, quality: Quality(self.quality).share(), impostors, has_occluders });

@@ -31,6 +31,8 @@ pub struct Display {
     pub preview: View<PartNode>,
     /// None until the node's styles have been read.
     pub settings: Option<Arc<Settings>>,
+    /// Whether `walls` is catching up with edits to its tiles, and not only with their ground or style.
+    pub has_edits: bool,
     ground: WallGround,
     pub nodes: Nodes,
 }
@@ -38,7 +40,14 @@ pub struct Display {
 impl Display {
     pub fn new(parent: InstanceId) -> Self {
         let (walls, preview) = Default::default();
-        Self { walls, preview, settings: None, ground: WallGround(Ok(None)), nodes: Nodes::new(parent) }
+        Self {
+            walls,
+            preview,
+            settings: None,
+            has_edits: false,
+            ground: WallGround(Ok(None)),
+            nodes: Nodes::new(parent),
+        }
     }
 
     pub fn set_settings(&mut self, settings: Settings) {

@@ -46,6 +46,11 @@ impl StrewnWalls3D {
         self.finder.find(&node, self.follow_ground.then_some(&self.ground), is_edited)
     }
 
+    /// Whether all that is left to show waits for a terrain that cannot be read.
+    pub fn has_failed(&self) -> bool {
+        self.display.as_ref().is_some_and(|display| display.walls.is_idle() && display.walls.is_waiting_for_terrain())
+    }
+
     /// See [`Display::tiles`].
     pub fn shown_tiles(&self) -> Vec<(Wall, Vec<glam::Affine3A>)> {
         self.display.as_ref().map(Display::tiles).unwrap_or_default()
@@ -124,6 +129,7 @@ impl StrewnWalls3D {
         if !self.dirty.is_empty() || self.level_ground != self.pad.is_some() {
             self.update_pad();
         }
+        display.has_edits |= !self.dirty.is_empty();
         display.walls.invalidate(std::mem::take(&mut self.dirty));
         display.preview.invalidate(std::mem::take(&mut self.dirty_preview));
         self.set_caught_up(self.has_caught_up && display.is_current());
@@ -172,8 +178,11 @@ impl StrewnWalls3D {
             return;
         }
         if std::mem::take(&mut display.nodes.has_new_batches) {
-            static_batch::member_edited(&this.clone().upcast());
+            // Walls that are being built or fought over would have a whole town merged again and again.
+            let notify = if display.has_edits { static_batch::member_is_dynamic } else { static_batch::member_edited };
+            notify(&this.clone().upcast());
         }
+        display.has_edits &= !display.walls.is_idle();
         let mut node = this.bind_mut();
         let has_no_edits = node.dirty.is_empty() && node.dirty_preview.is_empty() && node.style_check.is_none();
         let is_current = sources.is_some() && has_no_edits && !node.is_edited() && display.is_current();
