@@ -8,9 +8,11 @@ use strewn_geometry::LazyPiece;
 use strewn_kits::plant::Plant;
 use strewn_scatter::batching::Lens;
 use strewn_scatter::batching::{Batch, FLOATS_PER_INSTANCE};
+use strewn_scatter::parts::layer_tracks;
 use strewn_scatter::rules::{Rule, Rules};
+use strewn_scatter::stream::Follows;
 use strewn_scatter::terrain::Island;
-use strewn_tests::{only, placer, plain, plant, rings};
+use strewn_tests::{only, placer, plain, plant, rings, rock};
 
 use crate::around;
 use crate::drawn::{batches, looks, streamed};
@@ -53,6 +55,24 @@ fn at_each_distance_a_plant_has_one_level_and_the_shadow_that_it_asks_for() {
         }
         assert_eq!(levels.len(), 4);
     }
+}
+
+#[test]
+fn clutter_casts_no_shadow_at_low_nor_a_loose_stone_at_its_last_lod() {
+    let casting = |piece: &Arc<LazyPiece>, quality: f32| {
+        let mut rules = rules_of(plant("fern", 0), 0.0);
+        rules.layers[0].rules[0].variants = vec![piece.clone()];
+        let (world, rings) = (Arc::new(placer(&rules, &plain(), 1, 1.0)), rings().up_to(200.0));
+        let mut rig = streamed(&world, &rings, Lens::PLAIN, 0, &[DVec3::ZERO]);
+        rig.streamer.set_tracks(Follows::Cameras, layer_tracks(&world, &rings, quality, None, false));
+        rig.settle();
+        let casts = looks(&rig, DVec3::ZERO, Lens::PLAIN).into_iter().filter(|(_, look)| !look.casting.is_empty());
+        Vec::from_iter(casts.flat_map(|(_, look)| look.seen).collect::<BTreeSet<_>>())
+    };
+    let [fern, tree] = ["fern", "birch"].map(|species| LazyPiece::new(plant(species, 0)));
+    let [stone, boulder] = ["litter", "boulder"].map(|form| LazyPiece::new(rock(form, "granite", 0)));
+    assert_eq!([&fern, &stone, &boulder].map(|piece| casting(piece, 1.0)), [vec![0, 1, 2], vec![0, 1], vec![0, 1, 2]]);
+    assert_eq!([&fern, &stone, &tree].map(|piece| casting(piece, 0.2).is_empty()), [true, true, false]);
 }
 
 #[test]

@@ -28,7 +28,7 @@ impl Quality {
         self.0.sqrt().clamp(0.5, 1.0)
     }
 
-    /// Whether the sun has four shadow cascades and the sky its screen effects. Otherwise they have two, and none.
+    /// Whether the sun has four shadow cascades, the sky its screen effects, and clutter its shadows. Otherwise they have two, and none.
     pub fn has_full_lighting(self) -> bool {
         self.0 >= 0.4
     }

@@ -13,6 +13,7 @@ use super::{Part, occluders};
 use crate::batching::{GroupRule, InstanceGroup, PackedInstance};
 use crate::impostors::{Impostor, Impostors};
 use crate::place::{Candidate, Choice, Placed, Placer};
+use crate::quality::Quality;
 use crate::rules::{Layer, Rule, View};
 use crate::stream::{Built, Cell, Follows, Rings, TerrainDependency, TrackSpec};
 
@@ -162,7 +163,8 @@ impl LayerBuilder {
             let typical_end = self.view_limit(rule).min(layer.view.distance.midpoint(layer.view.thin_distance));
             let [typical_end, growth_distance] =
                 [typical_end, self.growth_distance()].map(|own| own * self.quality.sqrt());
-            let extras = Extras { impostor, is_near: cell.ring == 0, typical_end, growth_distance };
+            let clutter_casts = Quality(self.quality.into()).has_full_lighting();
+            let extras = Extras { impostor, is_near: cell.ring == 0, clutter_casts, typical_end, growth_distance };
             let lods = lod_chain(layer, rule, choice, extras);
             Arc::new(InstanceGroup::new(
                 GroupRule { family, key: rule.key, tints: rule.tints },

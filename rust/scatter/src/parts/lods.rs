@@ -17,6 +17,9 @@ const FOREST_SHADOWS: f32 = 300.0;
 /// A shadow caster with no more triangles than this costs more in draw calls than in triangles.
 const CHEAP_CASTER: usize = 100;
 
+/// A piece that blocks nothing, and is lower than this many metres, is clutter.
+const CLUTTER_HEIGHT: f32 = 2.0;
+
 /// What decides the LOD chain of a piece of some rule.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct LodChoice {
@@ -50,6 +53,8 @@ pub(super) struct Extras {
     pub impostor: Option<Arc<Impostor>>,
     /// Whether a camera can come near enough for a close-up.
     pub is_near: bool,
+    /// Whether clutter casts shadows.
+    pub clutter_casts: bool,
     /// See [`LodChain::typical_end`].
     pub typical_end: f32,
     /// See [`LodChain::growth_distance`].
@@ -88,15 +93,21 @@ fn merge_cheap_casters(bands: &mut [Band], meshes: &[Level]) {
 }
 
 pub(super) fn lod_chain(layer: &Layer, rule: &Rule, choice: LodChoice, extras: Extras) -> LodChain {
-    let (own, Extras { impostor, is_near, typical_end, growth_distance }) = (choice.piece(rule), extras);
+    let (own, Extras { impostor, is_near, clutter_casts, typical_end, growth_distance }) = (choice.piece(rule), extras);
     let plan = impostor.as_ref().map(|impostor| impostor.plan);
     let mut bands = bands(&own.get().levels, plan);
     let (last, meshes) = (bands.len() - 1, plan.map_or(bands.len(), |plan| plan.levels));
+    let is_rock = matches!(own.get().material, Material::Mapped(_));
+    let is_clutter = own.footprint.block_radius == 0.0 && own.footprint.bounds.max.y * rule.scale[1] < CLUTTER_HEIGHT;
+    if is_rock && is_clutter {
+        // At its last LOD, a loose stone's shadow is smaller than a texel of the shadow map.
+        bands[last].1 = None;
+    }
     // Of the pieces whose LODs cast their own shadows, only rocks are known to look the same with a finer one's.
-    if bands[0].1 != Some(0) || matches!(own.get().material, Material::Mapped(_)) {
+    if bands[0].1 != Some(0) || is_rock {
         merge_cheap_casters(&mut bands, &own.get().levels[..meshes]);
     }
-    let mut draws = draws(own, &bands, layer.view.shadows);
+    let mut draws = draws(own, &bands, layer.view.shadows && (clutter_casts || !is_clutter));
     for (draw, impostor) in draws.iter_mut().filter(|draw| draw.level >= meshes).zip(impostor.iter().cycle()) {
         (draw.piece, draw.level, draw.is_impostor) = (impostor.quad().clone(), 0, true);
         impostor.quad().get();
