@@ -1,7 +1,8 @@
 extends SceneTree
 ## Times 100,000 pieces from nothing to drawn with the budget lifted, and weighs them.
 ##
-## They are balls of 300 triangles, turned, tilted and scaled, over 510 m square of hills.
+## They are balls of 300 triangles, turned, tilted and scaled, over 510 m square of hills. After
+## `--`, `impostors` also waits until the far ones are impostors.
 
 const SIDE: int = 513
 const PIECES: int = 100_000
@@ -17,6 +18,7 @@ func _run() -> void:
 	root.add_child(Camera3D.new())
 	var scatter: StrewnScatter3D = StrewnScatter3D.new()
 	scatter.enabled = false
+	scatter.impostors = "impostors" in OS.get_cmdline_user_args()
 	scatter.frame_budget_ms = 1000.0
 	scatter.worker_count = OS.get_processor_count()
 	scatter.terrain = _hills()

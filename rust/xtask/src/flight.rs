@@ -112,7 +112,7 @@ pub fn bench(Bench { options, part, trial }: &Bench) -> Result<()> {
                 .command(&project)
                 .args(["--headless", "--no-header", "--script", &script, "--"])
                 .args(&maps)
-                .args(trial.iter().filter(|_| name == "frames")),
+                .args(trial.iter().filter(|_| part.is_some() && maps.is_empty())),
         )
     };
     ["frames", "filling", "scaling", "grounds", "land", "living", "paths", "rooms", "ruins"]

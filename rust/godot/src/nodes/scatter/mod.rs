@@ -304,7 +304,7 @@ impl StrewnScatter3D {
     }
 
     /// What it holds now: `pieces`, `cells`, `batches`, `triangles` (of every level), `bodies`, `shapes`,
-    /// `cells_pending`, `batches_pooled` and the `variants_unbuilt` in its rules. Since it was made: `cells_built` and `cells_cancelled`.
+    /// `occluders`, `cells_pending`, `batches_pooled` and the `variants_unbuilt` in its rules. Since it was made: `cells_built` and `cells_cancelled`.
     /// In the last frame: `steps`, `main_thread_ms`, whether all that should be solid was (`is_solid`), and the
     /// `drawn_distance` within which everything was drawn, which is infinite once all is.
     #[func]
