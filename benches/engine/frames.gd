@@ -8,6 +8,7 @@ extends SceneTree
 ## With a renderer, everything is uploaded and nothing is drawn.
 
 const Route: GDScript = preload("res://addons/strewn/trial/route.gd")
+const Stage: GDScript = preload("island_stage.gd")
 const Stopwatch: GDScript = preload("res://addons/strewn/trial/stopwatch.gd")
 
 
@@ -61,36 +62,23 @@ func _end_frame() -> void:
 
 
 func _run() -> void:
-	var camera: Camera3D = Camera3D.new()
-	camera.set_perspective(65.0, 0.25, 24000.0)
-	var ground: StrewnGround3D = StrewnGround3D.new()
-	ground.terrain = StrewnIsland.new()
-	var scatter: StrewnScatter3D = StrewnScatter3D.new()
-	scatter.terrain = ground.terrain
-	scatter.rules = load("res://addons/strewn/presets/island.tres")
-	scatter.world_seed = 7
-	for node: Node in [camera, ground, scatter]:
-		root.add_child(node)
-	ground.add_collision_source(camera)
-	scatter.add_collision_source(camera)
 	var options: PackedStringArray = OS.get_cmdline_user_args()
-	ground.set("textured", not "plain" in options)
+	var stage: Stage = Stage.new(root, not "plain" in options, "grass" in options)
+	var camera: Camera3D = stage.camera
+	var scatter: StrewnScatter3D = stage.scatter
+	_grass = stage.grass
 	if "dense" in options:
 		scatter.density = 4.0
 		for layer: StrewnLayer in scatter.rules.layers:
 			layer.view_distance *= 2.7
 			layer.thin_distance *= 2.7
-	if "grass" in options:
-		_grass = ClassDB.instantiate("StrewnGrass3D")
-		_grass.set("terrain", ground.terrain)
-		root.add_child(_grass)
 	var route: Route = Route.new(scatter)
 	var is_walking: bool = "walk" in options
 	root.disable_3d = DisplayServer.get_name() != "headless"
 	for leg: Vector3 in Route.ISLAND:
 		camera.global_transform = route.view(leg, 0.0)
 		await process_frame
-		while not (scatter.is_settled() and ground.is_settled() and _is_built_ahead(scatter)):
+		while not (scatter.is_settled() and stage.ground.is_settled() and _is_built_ahead(scatter)):
 			await process_frame
 		print("%d pieces" % scatter.get_stats().pieces)
 		for frame: int in ceili(route.length / Route.SPEED * FPS):

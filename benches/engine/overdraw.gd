@@ -5,6 +5,8 @@ extends "pictures.gd"
 ## Those shaders are rewritten to add up, so opaque things hide a fragment and other leaves do not.
 ## It takes the options of `pictures.gd`.
 
+const Census: GDScript = preload("res://addons/strewn/trial/census.gd")
+
 ## What one fragment, or one fetch, adds to a pixel.
 const UNIT: float = 1.0 / 64.0
 const MODES: String = "render_mode blend_add, unshaded, depth_draw_never, fog_disabled, "
@@ -34,9 +36,9 @@ func _record(title: String, island: Island) -> void:
 			_counters[shaders[material]] = _counting(shaders[material].code)
 		material.shader = _counters[shaders[material]]
 	var sums: Color = await _mean_color()
-	_show(batches, false)
+	Census.show_batches(false, batches)
 	sums = (sums - await _mean_color()) / UNIT
-	_show(batches, true)
+	Census.show_batches(true, batches)
 	for material: ShaderMaterial in shaders:
 		material.shader = shaders[material]
 	Engine.time_scale = 1.0
@@ -56,11 +58,6 @@ func _counting(source: String) -> Shader:
 		source.left(start).replace("render_mode ", MODES) + COUNTER + body + source.substr(end)
 	)
 	return shader
-
-
-func _show(batches: Array[Dictionary], shown: bool) -> void:
-	for batch: Dictionary in batches:
-		RenderingServer.instance_set_visible(batch.instance, shown)
 
 
 func _mean_color() -> Color:

@@ -2,9 +2,10 @@ extends SceneTree
 ## Times a start on the island, until it is solid and all within 128 m is drawn. After `--`, `cold`
 ## empties the disk cache first, and `plain` leaves out the ground's textures and the grass.
 
+const Flight: GDScript = preload("res://addons/strewn/trial/flight.gd")
 const Route: GDScript = preload("res://addons/strewn/trial/route.gd")
+const Stage: GDScript = preload("island_stage.gd")
 
-const NEAR: float = 128.0
 const CACHE: String = "user://strewn_cache"
 
 
@@ -19,26 +20,10 @@ func _initialize() -> void:
 
 func _run() -> void:
 	var start_msec: int = Time.get_ticks_msec()
-	var camera: Camera3D = Camera3D.new()
-	camera.set_perspective(65.0, 0.25, 24000.0)
-	var ground: StrewnGround3D = StrewnGround3D.new()
-	ground.terrain = StrewnIsland.new()
-	var scatter: StrewnScatter3D = StrewnScatter3D.new()
-	scatter.terrain = ground.terrain
-	scatter.rules = load("res://addons/strewn/presets/island.tres")
-	scatter.world_seed = 7
-	var nodes: Array[Node] = [ground, scatter]
-	if "plain" in OS.get_cmdline_user_args():
-		ground.set("textured", false)
-	else:
-		nodes.append(ClassDB.instantiate("StrewnGrass3D"))
-		nodes[-1].set("terrain", ground.terrain)
-	root.add_child(camera)
-	for node: Node in nodes:
-		root.add_child(node)
-	ground.add_collision_source(camera)
-	scatter.add_collision_source(camera)
-	camera.global_transform = Route.new(scatter).view(Route.ISLAND[0], 0.0)
+	var is_dressed: bool = not "plain" in OS.get_cmdline_user_args()
+	var stage: Stage = Stage.new(root, is_dressed, is_dressed)
+	var nodes: Array = [stage.ground, stage.scatter] + ([stage.grass] if is_dressed else [])
+	stage.camera.global_transform = Route.new(stage.scatter).view(Route.ISLAND[0], 0.0)
 	var seconds: PackedFloat64Array = []
 	for is_done: Callable in [_is_playable, _is_settled]:
 		await process_frame
@@ -51,7 +36,7 @@ func _run() -> void:
 
 func _is_playable(node: Node) -> bool:
 	var stats: Dictionary = node.call("get_stats")
-	return _is_settled(node) or stats.is_solid and stats.drawn_distance >= NEAR
+	return _is_settled(node) or stats.is_solid and stats.drawn_distance >= Flight.NEAR
 
 
 func _is_settled(node: Node) -> bool:

@@ -29,6 +29,12 @@ static func blank() -> Material:
 	return material
 
 
+## Shows or hides some of a scatter's `get_batches()`.
+static func show_batches(shown: bool, batches: Array) -> void:
+	for batch: Dictionary in batches:
+		RenderingServer.instance_set_visible(batch.instance, shown)
+
+
 ## Every view of the route, each with its `leg`, its `distance` along that, and its counts.
 func walk(route: StrewnRoute) -> Array[Dictionary]:
 	var views: Array[Dictionary] = []
@@ -108,23 +114,18 @@ func _count_each(batches: Array[Dictionary], groups: Array) -> Array[Dictionary]
 	_scatter.get_tree().paused = true
 	var mode: Node.ProcessMode = _scatter.process_mode
 	_scatter.process_mode = Node.PROCESS_MODE_PAUSABLE
-	_show(batches, false)
+	show_batches(false, batches)
 	var others: Vector4i = await _counters()
 	for group: Array in groups:
-		_show(group, true)
+		show_batches(true, group)
 		var own: Vector4i = await _counters() - others
-		_show(group, false)
+		show_batches(false, group)
 		var totals: Dictionary = {draw_calls = own.x + own.y, triangles = own.z + own.w}
 		counts.append(totals.merged({shadow_draw_calls = own.y, shadow_triangles = own.w}))
-	_show(batches, true)
+	show_batches(true, batches)
 	_scatter.process_mode = mode
 	_scatter.get_tree().paused = was_paused
 	return counts
-
-
-func _show(batches: Array, shown: bool) -> void:
-	for batch: Dictionary in batches:
-		RenderingServer.instance_set_visible(batch.instance, shown)
 
 
 func _counters() -> Vector4i:

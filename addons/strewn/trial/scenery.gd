@@ -2,6 +2,7 @@ extends RefCounted
 ## Measures what the rest of the scenery costs in one view. Each part is the difference between
 ## frames with it and without it.
 
+const StrewnCensus: GDScript = preload("census.gd")
 const StrewnStopwatch: GDScript = preload("stopwatch.gd")
 
 const LAMP_RANGE: float = 12.0
@@ -48,7 +49,7 @@ func measure() -> Dictionary:
 		func(batch: Dictionary) -> bool: return batch.impostor
 	)
 	if impostors:
-		costs.parts["impostors"] = await _cost_of(_show_batches.bind(impostors))
+		costs.parts["impostors"] = await _cost_of(StrewnCensus.show_batches.bind(impostors))
 	var lamp: OmniLight3D = OmniLight3D.new()
 	lamp.omni_range = LAMP_RANGE
 	lamp.shadow_enabled = true
@@ -82,11 +83,6 @@ func _settle(nodes: Array) -> void:
 func _show_nodes(shown: bool, nodes: Array, property: String, layers: Array) -> void:
 	for index: int in nodes.size():
 		_borrow.call(nodes[index], property, layers[index] if shown else 0)
-
-
-func _show_batches(shown: bool, batches: Array[Dictionary]) -> void:
-	for batch: Dictionary in batches:
-		RenderingServer.instance_set_visible(batch.instance, shown)
 
 
 func _cost_of(show: Callable, moving: Node3D = null) -> Dictionary:
