@@ -34,6 +34,7 @@ pub struct Image {
 }
 
 /// Quantises a value from 0 to 1.
+#[inline]
 pub fn to_byte(share: f32) -> u8 {
     (share * 255.0 + 0.5) as u8
 }

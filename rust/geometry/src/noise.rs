@@ -1,9 +1,10 @@
 //! Seeded Perlin noise that does not repeat, and the easing functions used with it.
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, Vec2};
 use noise::core::perlin::perlin_2d;
 use noise::permutationtable::NoiseHasher;
 
+use crate::simd::Instructions;
 use crate::{Hash, lerp};
 
 /// A noise field over the plane, anchored to the origin.
@@ -65,15 +66,22 @@ impl Noise {
     /// Noise like that of [`Self::octave`], with no branch. `at` must be within 2^30 of zero.
     #[inline(always)]
     fn quick_octave(seed: Hash, at: DVec2) -> f32 {
-        // Shifted so that truncating rounds down.
+        // From here up, a double's last bit is worth one. Unlike `as`, rounding by this has SIMD.
+        const WHOLE: f64 = (1_u64 << 52) as f64;
+        let split = |shifted: f64| {
+            let rounded = shifted + WHOLE;
+            let low = rounded - if rounded - WHOLE > shifted { 1.0 } else { 0.0 };
+            (low.to_bits() & u64::from(u32::MAX), (shifted - (low - WHOLE)) as f32)
+        };
         let shifted = at + f64::from(seed.unit()) * DVec2::new(1.0, 7.0) + f64::from(1 << 30);
-        let low = shifted.as_ivec2();
-        let within = (shifted - low.as_dvec2()).as_vec2();
-        let spread = |value: i32, salt: u64| (value as u64).wrapping_mul(Hash::new(salt).bits() | 1);
-        let slope = |x: i32, z: i32| {
-            let corner = spread(low.x.wrapping_add(x), 1) ^ spread(low.y.wrapping_add(z), 2) ^ seed.bits();
+        let (x, z) = (split(shifted.x), split(shifted.y));
+        let (low, within) = ([x.0, z.0], Vec2::new(x.1, z.1));
+        let spread = |value: u64, salt: u64| value.wrapping_mul(Hash::new(salt).bits() | 1);
+        let slope = |x: u8, z: u8| {
+            let corner =
+                spread(low[0].wrapping_add(x.into()), 1) ^ spread(low[1].wrapping_add(z.into()), 2) ^ seed.bits();
             let signs = ((corner ^ corner >> 32).wrapping_mul(Hash::new(3).bits() | 1) >> 32) as u32;
-            let from = within - IVec2::new(x, z).as_vec2();
+            let from = within - Vec2::new(x.into(), z.into());
             let signed = |value: f32, sign: u32| f32::from_bits(value.to_bits() ^ (sign & 1 << 31));
             signed(from.x, signs) + signed(from.y, signs << 1)
         };
@@ -83,7 +91,7 @@ impl Noise {
     }
 
     /// Two octaves, remapped to a nearly uniform distribution: about a fraction `s` of the plane is below `s`.
-    #[inline]
+    #[inline(always)]
     pub fn even(&self, at: DVec2) -> f32 {
         let turn = DVec2::new(0.8, 0.6);
         let coarse = turn.rotate(at);
@@ -93,5 +101,21 @@ impl Noise {
             // A Padé form of tanh, which is close to the noise's own distribution function.
             value * (27.0 + value * value) / (27.0 + 9.0 * value * value)
         }
+    }
+
+    /// [`Self::even`] at each of `xs`, in a row for each of `zs`. It has the same bits, and is several times as fast.
+    pub fn even_grid(&self, xs: &[f64], zs: &[f64]) -> Vec<f32> {
+        let (mut values, noise) = (vec![0.0; xs.len() * zs.len()], *self);
+        Instructions::widest().run(
+            #[inline(always)]
+            || {
+                for (row, &z) in values.chunks_mut(xs.len().max(1)).zip(zs) {
+                    for (value, &x) in row.iter_mut().zip(xs) {
+                        *value = noise.even(DVec2::new(x, z));
+                    }
+                }
+            },
+        );
+        values
     }
 }

@@ -80,7 +80,7 @@ impl Baker {
         if self.jobs.is_empty() && !self.has_first_captures() && !table.waiting.is_empty() {
             let key = |layer: u32, cell: Rect| (layer, [cell.min.x, cell.min.y, cell.max.x].map(f64::to_bits));
             let waiting: FxHashSet<_> = table.waiting.drain(..).map(|(layer, cell)| key(layer.into(), cell)).collect();
-            streamer.invalidate(Restart::Once, |spec, rect| {
+            streamer.invalidate(Restart::ForImpostors, |spec, rect| {
                 spec.follows == Follows::Cameras && waiting.contains(&key(spec.key, rect))
             });
         }

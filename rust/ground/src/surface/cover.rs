@@ -6,12 +6,12 @@ use strewn_geometry::{Hash, Noise, lerp, smoothstep};
 use super::Surface;
 use super::earthworks::BANK;
 use super::layers::Weights;
-use super::samples::Samples;
+use super::samples::{Grid, Samples};
 use super::write_back::{CANOPY, CONIFERS, CONTACT};
 use crate::cuts::Cut;
 
 /// The sizes in metres at which the ground's colour varies, with how much its brightness and its hue do.
-const VARIATION: [(f64, f32, f32); 3] = [(5.0, 0.08, 0.1), (50.0, 0.09, 0.12), (500.0, 0.07, 0.09)];
+const VARIATION: [(f64, [f32; 2]); 3] = [(5.0, [0.08, 0.1]), (50.0, [0.09, 0.12]), (500.0, [0.07, 0.09])];
 
 /// The sRGB colours of a broadleaf forest and of a conifer forest, from far away.
 const CROWN_COLORS: [Vec3; 2] = [Vec3::new(0.235, 0.33, 0.14), Vec3::new(0.16, 0.25, 0.14)];
@@ -40,19 +40,17 @@ impl Surface {
         self.material_layers.weights(self.materials.len(), &self.inputs.land.maps, samples)
     }
 
-    /// What the colour at a point is multiplied by. Growing things vary in hue, and bare ground mostly in brightness.
-    fn variation(&self, samples: &Samples, index: usize, greenery: f32) -> Vec3 {
-        let (at, mut factor) = (samples.grid.point(index), Vec3::ONE);
-        for (size, brightness, hue) in VARIATION.into_iter().filter(|&(size, ..)| samples.grid.step < size * 0.5) {
-            let noise = |salt: u64| {
-                Noise::new(Hash::new(self.inputs.ground.seed).with(size as u64 + salt)).even(at / size) * 2.0 - 1.0
-            };
-            let fade = smoothstep(0.5, 0.2, (samples.grid.step / size) as f32);
-            factor += (Vec3::splat(noise(0) * brightness)
-                + Vec3::new(1.0, 0.15, -0.1) * noise(1) * hue * lerp(0.3, 1.0, greenery))
-                * fade;
-        }
-        factor
+    /// How much the colour at each point varies in brightness, and how much in hue.
+    fn variation(&self, grid: Grid) -> [Vec<f32>; 2] {
+        [0, 1].map(|part| {
+            let mut sums = vec![0.0; grid.len()];
+            for (size, amounts) in VARIATION.into_iter().filter(|&(size, _)| grid.step < size * 0.5) {
+                let noise = Noise::new(Hash::new(self.inputs.ground.seed).with(size as u64 + part as u64));
+                let amount = amounts[part] * smoothstep(0.5, 0.2, (grid.step / size) as f32);
+                sums.iter_mut().zip(grid.noise(noise, size)).for_each(|(sum, own)| *sum += (own * 2.0 - 1.0) * amount);
+            }
+            sums
+        })
     }
 
     pub(super) fn cover(&self, samples: &Samples) -> Cover {
@@ -64,6 +62,7 @@ impl Surface {
         let (mut ground_colors, mut grass_colors, mut light) = (Vec::new(), Vec::new(), Vec::new());
         // A coarse grid is seen from so far away that a forest's trees are thinned or gone, so the ground takes their colour.
         let remoteness = smoothstep(0.0, 8.0, samples.grid.step as f32);
+        let [brightness, hue] = self.variation(samples.grid);
         for index in 0..samples.grid.len() {
             let (mut bare, mut fertile, mut fertility, mut rock) = (Vec3::ZERO, self.colors[0], 0.0, 0.0);
             for &slot in &present {
@@ -88,8 +87,10 @@ impl Surface {
             }
             // Crests are dry and pale, and hollows damp and dark.
             let relief = Vec3::ONE + Vec3::new(0.8, 0.55, 0.45) * samples.bulges[index].clamp(-0.25, 0.2);
-            let (paint, factor) =
-                (samples.paint[index], self.variation(samples, index, fertility) * relief * samples.tints[index]);
+            // Growing things vary in hue, and bare ground mostly in brightness.
+            let variation =
+                1.0 + brightness[index] + Vec3::new(1.0, 0.15, -0.1) * hue[index] * lerp(0.3, 1.0, fertility);
+            let (paint, factor) = (samples.paint[index], variation * relief * samples.tints[index]);
             let finish = |color: Vec3| color * factor * (1.0 - paint.w) + paint.truncate();
             let wetness =
                 smoothstep(0.55, 0.1, samples.above_sea(index)).max(samples.maps[BANK][index] * (1.0 - remoteness));

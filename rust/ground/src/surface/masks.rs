@@ -1,5 +1,6 @@
 //! A rule's conditions, weighed over a grid.
 
+use strewn_geometry::simd::Instructions;
 use strewn_geometry::{Hash, lerp, smoothstep};
 use strewn_scatter::place::{Input, Land, Patches};
 use strewn_scatter::rules::{Band, Mask, Patch};
@@ -76,32 +77,29 @@ impl Names {
 impl BoundMask {
     /// Multiplies each of `weights` by the mask, and returns whether any is still above 0.
     pub fn weigh(&self, samples: &Samples, weights: &mut [f32]) -> bool {
-        let mut multiply = |values: &[f32], band: Band| {
-            weights
-                .iter_mut()
-                .zip(values)
-                .filter(|_| band != Band::ANY)
-                .for_each(|(weight, &value)| *weight *= band.weight(value));
-        };
-        self.maps.iter().for_each(|&(map, band)| multiply(&samples.maps[map], band));
-        multiply(&samples.heights, self.height);
-        multiply(&samples.slopes, self.slope);
-        for (index, weight) in weights.iter_mut().enumerate().filter(|_| !self.biomes.is_empty()) {
-            *weight *= self.biomes.iter().map(|&biome| samples.maps[biome][index]).sum::<f32>().min(1.0);
+        let maps = self.maps.iter().map(|&(map, band)| (&samples.maps[map], band));
+        let bands = maps.chain([(&samples.heights, self.height), (&samples.slopes, self.slope)]);
+        for (values, band) in bands.filter(|&(_, band)| band != Band::ANY) {
+            Instructions::widest().run(
+                #[inline(always)]
+                || weights.iter_mut().zip(values).for_each(|(weight, &value)| *weight *= band.weight(value)),
+            );
+        }
+        if !self.biomes.is_empty() {
+            let mut sums = vec![0.0_f32; weights.len()];
+            for &biome in &self.biomes {
+                sums.iter_mut().zip(&samples.maps[biome]).for_each(|(sum, share)| *sum += share);
+            }
+            weights.iter_mut().zip(sums).for_each(|(weight, sum)| *weight *= sum.min(1.0));
         }
         let has_any = weights.iter().any(|&weight| weight > 0.0);
         if let Some((patch, patches)) = self.patches.filter(|_| has_any) {
             // Patches that are too small for the grid fade to their mean, or they would alias.
             let blur = smoothstep(0.2, 0.6, (samples.grid.step / patch.size) as f32);
             let mean = if patch.inverted { 1.0 - patch.cover } else { patch.cover };
-            let mut cache = patches.samples_for(samples.grid.rect(), samples.grid.len() / 8);
-            for (index, weight) in weights.iter_mut().enumerate().filter(|(_, weight)| **weight > 0.0) {
-                *weight *= if blur < 1.0 {
-                    lerp(patches.share(samples.grid.point(index), &mut cache), mean, blur)
-                } else {
-                    mean
-                };
-            }
+            let [xs, zs] = samples.grid.axes(1.0);
+            let shares = if blur < 1.0 { patches.shares(&xs, &zs) } else { vec![mean; weights.len()] };
+            weights.iter_mut().zip(shares).for_each(|(weight, share)| *weight *= lerp(share, mean, blur));
         }
         has_any
     }

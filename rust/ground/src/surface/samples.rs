@@ -1,7 +1,7 @@
 //! A terrain and its maps, read on a grid.
 
 use glam::{DVec2, Vec2, Vec3, Vec4};
-use strewn_geometry::Rect;
+use strewn_geometry::{Noise, Rect};
 use strewn_runtime::Cancel;
 use strewn_scatter::terrain::TILE_QUADS;
 
@@ -25,6 +25,19 @@ impl Grid {
 
     pub fn point(&self, index: usize) -> DVec2 {
         self.origin + DVec2::new((index % self.side) as f64, (index / self.side) as f64) * self.step
+    }
+
+    /// The x of each column and the z of each row, in units of `size` metres.
+    pub fn axes(&self, size: f64) -> [Vec<f64>; 2] {
+        self.origin
+            .to_array()
+            .map(|first| (0..self.side).map(|index| (first + index as f64 * self.step) / size).collect())
+    }
+
+    /// [`Noise::even`] at each point, with features about `size` metres across.
+    pub fn noise(&self, noise: Noise, size: f64) -> Vec<f32> {
+        let [xs, zs] = self.axes(size);
+        noise.even_grid(&xs, &zs)
     }
 
     /// Holds every point.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Mat3, Vec3, Vec3Swizzles, Vec4};
-use strewn_geometry::{Aabb, Hash, LazyPiece};
+use strewn_geometry::{Aabb, Hash, LazyPiece, Rect};
 
 use super::{FLOATS_PER_INSTANCE, Role, Span};
 use crate::cell::Cell;
@@ -184,8 +184,14 @@ impl InstanceGroup {
         self.instances.len()
     }
 
+    /// Holds the x and z of every pivot, in the node's space.
+    pub(crate) fn area(&self) -> Rect {
+        let [min, max] = [self.pivots.min, self.pivots.max].map(|corner| (self.origin + corner.as_dvec3()).xz());
+        Rect { min, max }
+    }
+
     /// The least distance of any pivot from `place`, ignoring heights.
-    pub(crate) fn level_distance(&self, place: DVec3) -> f64 {
+    pub(super) fn level_distance(&self, place: DVec3) -> f64 {
         let place = (place - self.origin).as_vec3().xz();
         place.distance(place.clamp(self.pivots.min.xz(), self.pivots.max.xz())).into()
     }

@@ -61,6 +61,7 @@ impl Palette {
     }
 
     /// What the maps paint at `spot`, whose position is `at`, as a colour with premultiplied alpha.
+    #[inline]
     pub fn paint(&self, spot: &Spot, at: DVec2) -> Vec4 {
         self.maps.iter().fold(Vec4::ZERO, |under, (mask, color)| {
             let weight = match mask {

@@ -87,7 +87,39 @@ impl Patches {
         let known =
             samples.values.get(first..first + width + 2).map(|own| blend([own[0], own[1], own[width], own[width + 1]]));
         let value = known.filter(|value| !value.is_nan()).unwrap_or_else(|| blend(self.take(low, samples)));
-        let across = (0.5 + (self.patch.cover - value) * self.sharpness).clamp(0.0, 1.0);
+        self.share_of(value)
+    }
+
+    /// [`Self::share`] at each of `xs`, in a row for each of `zs`. Both rise.
+    pub fn shares(&self, xs: &[f64], zs: &[f64]) -> Vec<f32> {
+        // The samples along one axis. Then for each place, the index of the one before it, and the fraction of the way to the next.
+        let along = |places: &[f64]| {
+            let mut samples = Vec::new();
+            let located = places.iter().map(|&place| {
+                let (low, within) = self.locate(DVec2::splat(place));
+                for sample in [low.x, low.x + 1].map(|sample| (f64::from(sample) - SHIFT) / SAMPLES) {
+                    samples.extend(samples.last().is_none_or(|&last| last < sample).then_some(sample));
+                }
+                (samples.len() - 2, within.x)
+            });
+            (located.collect::<Vec<_>>(), samples)
+        };
+        let ((columns, xs), (rows, zs)) = (along(xs), along(zs));
+        let (samples, mut shares) = (self.noise.even_grid(&xs, &zs), Vec::with_capacity(columns.len() * rows.len()));
+        for (z, down) in rows {
+            let (above, below) = samples[z * xs.len()..].split_at(xs.len());
+            let blend = |&(x, on): &(usize, f32)| {
+                lerp(lerp(above[x], above[x + 1], on), lerp(below[x], below[x + 1], on), down)
+            };
+            shares.extend(columns.iter().map(blend));
+        }
+        shares.iter_mut().for_each(|share| *share = self.share_of(*share));
+        shares
+    }
+
+    #[inline(always)]
+    fn share_of(&self, noise: f32) -> f32 {
+        let across = (0.5 + (self.patch.cover - noise) * self.sharpness).clamp(0.0, 1.0);
         let inside = across * across * (3.0 - 2.0 * across);
         if self.patch.inverted { 1.0 - inside } else { inside }
     }

@@ -19,11 +19,20 @@ pub trait Backend {
     fn is_uploaded(&self, _part: &Self::Part) -> bool {
         true
     }
-    /// Makes the uploads that `part` needs, as far as `frame` allows.
-    fn upload_within(&mut self, part: &Self::Part, frame: &mut Frame) -> Result<(), OutOfTime> {
+    /// Whether all that `part` can do is wait for such a job.
+    fn waits_for_job(&self, part: &Self::Part) -> bool {
+        self.upload_work(part).is_none() && !self.is_uploaded(part)
+    }
+    /// Makes the uploads that `part` needs, or starts their jobs, as far as `frame` allows.
+    fn start_uploads(&mut self, part: &Self::Part, frame: &mut Frame) -> Result<(), OutOfTime> {
         while let Some(work) = self.upload_work(part) {
             frame.spend(work, || self.upload(part))?;
         }
+        Ok(())
+    }
+    /// The same, but it is out of time too while a job is busy with one.
+    fn upload_within(&mut self, part: &Self::Part, frame: &mut Frame) -> Result<(), OutOfTime> {
+        self.start_uploads(part, frame)?;
         self.is_uploaded(part).then_some(()).ok_or(OutOfTime)
     }
     /// Sizes [`Self::create_hidden`].

@@ -14,6 +14,8 @@ use crate::camera::Camera;
 
 /// While a layer's cells are still loading, new groups wait this many frames to be batched, unless they double their family.
 const LOADING_DELAY: u64 = 12;
+/// Groups within this many metres stop waiting as soon as no cell there is loading.
+const NEAR: f64 = 128.0;
 
 /// While cameras move by less than this many metres a frame, families are checked in every other frame, which halves the checks and
 /// the times that workers are woken. An anchor's margin has room for the wait.
@@ -44,8 +46,9 @@ impl<P, H> Default for Batcher<P, H> {
 }
 
 impl<P: From<Batch> + Send + 'static, H> Batcher<P, H> {
-    /// Takes away the groups of cells that were hidden, and adds those of cells that were shown.
-    pub fn replace_groups(&mut self, removed: &[Arc<InstanceGroup>], added: &[Arc<InstanceGroup>]) {
+    /// Takes away the groups of cells that were hidden, and adds those of cells that were shown. If the two have the
+    /// `same_pieces`, nothing counts as undrawn meanwhile.
+    pub fn replace_groups(&mut self, removed: &[Arc<InstanceGroup>], added: &[Arc<InstanceGroup>], same_pieces: bool) {
         let all = removed.iter().map(|group| (group, false)).chain(added.iter().map(|group| (group, true)));
         for (group, is_added) in all {
             let family = self.families.entry(group.rule.family).or_default();
@@ -63,6 +66,7 @@ impl<P: From<Batch> + Send + 'static, H> Batcher<P, H> {
             if !if is_added { removed } else { added }.iter().any(is_twin) {
                 family.changed_in = if family.changed.is_empty() { self.frame } else { family.changed_in };
                 family.changed.push(group.clone());
+                family.undrawn.extend((!same_pieces).then(|| group.area()));
                 self.is_current = false;
             }
         }
@@ -112,10 +116,7 @@ impl<P: From<Batch> + Send + 'static, H> Batcher<P, H> {
 
     /// The least distance from `camera` of a group that has been added or removed, and is not drawn so yet.
     pub fn nearest_change(&self, camera: &Camera) -> f64 {
-        let all = self.families.values();
-        let changed =
-            all.flat_map(|own| own.changed.iter().chain(own.pending.iter().flat_map(|pending| &*pending.changed)));
-        changed.map(|group| camera.apparent(group.level_distance(camera.at))).fold(f64::INFINITY, f64::min)
+        self.families.values().map(|family| family.nearest_undrawn(camera)).fold(f64::INFINITY, f64::min)
     }
 
     pub fn is_settled(&self, cameras: &[Camera]) -> bool {
@@ -126,10 +127,11 @@ impl<P: From<Batch> + Send + 'static, H> Batcher<P, H> {
             && (self.is_current && cameras == self.cameras || self.families.values().all(is_done) && self.is_relit())
     }
 
-    /// Submits a job for each family that is due. `is_loading` says whether the layer with that key has pending cells.
+    /// Submits a job for each family that is due. If the layer with a key has pending cells, `nearest_missing` gives the
+    /// distance to the nearest that is not shown.
     pub fn submit_due(
         &mut self,
-        is_loading: impl Fn(u8) -> bool,
+        nearest_missing: impl Fn(u8, &[Camera]) -> Option<f64>,
         context: &mut StreamContext<H>,
         frame: &mut Frame,
     ) -> Result<(), OutOfTime> {
@@ -141,7 +143,9 @@ impl<P: From<Batch> + Send + 'static, H> Batcher<P, H> {
             let has_waited = || {
                 self.frame >= family.changed_in + LOADING_DELAY
                     || family.pieces[0] >= family.pieces[1] * 2
-                    || !is_loading(key.0)
+                    || nearest_missing(key.0, &self.cameras).is_none_or(|missing| {
+                        missing >= NEAR && self.cameras.iter().any(|camera| family.nearest_undrawn(camera) < NEAR)
+                    })
             };
             if family.suits(&self.cameras, &self.settings.lamps) && (family.changed.is_empty() || !has_waited()) {
                 is_current &= family.changed.is_empty();
@@ -186,11 +190,8 @@ impl<P: From<Batch> + Send + 'static, H> Batcher<P, H> {
                 None => {}
             }
             pending.job = None;
-            while let Some(part) = pending.parts.get(pending.handles.len()) {
-                pending.handles.push(context.create_hidden(part, backend, frame)?);
-                pending.created_in = self.frame;
-            }
-            if backend.needs_a_frame_hidden() && pending.created_in == self.frame {
+            let is_created = pending.create_parts(self.frame, backend, context, frame)?;
+            if !is_created || backend.needs_a_frame_hidden() && pending.created_in == self.frame {
                 turn += 1;
                 continue;
             }

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use strewn_geometry::LazyPiece;
 use strewn_geometry::lamps::Lamps;
-use strewn_runtime::JobHandle;
+use strewn_geometry::{LazyPiece, Rect};
+use strewn_runtime::{Frame, JobHandle, OutOfTime};
 
 use super::Backend;
 use super::context::StreamContext;
@@ -42,6 +42,28 @@ pub(super) struct PendingUpdate<P, H> {
     pub restyle: Restyle,
 }
 
+impl<P, H> PendingUpdate<P, H> {
+    /// Creates its parts in the frame with that `number`, and returns whether all exist. If one waits for a job, the uploads of the
+    /// rest are started, or each would take a frame of its own.
+    pub fn create_parts<B: Backend<Part = P, Handle = H>>(
+        &mut self,
+        number: u64,
+        backend: &mut B,
+        context: &mut StreamContext<H>,
+        frame: &mut Frame,
+    ) -> Result<bool, OutOfTime> {
+        while let [part, later @ ..] = &self.parts[self.handles.len()..] {
+            let created = context.create_hidden(part, backend, frame);
+            if created.is_err() && backend.waits_for_job(part) {
+                return later.iter().try_for_each(|part| backend.start_uploads(part, frame)).map(|()| false);
+            }
+            self.handles.push(created?);
+            self.created_in = number;
+        }
+        Ok(true)
+    }
+}
+
 /// What has changed for a family, apart from its groups, cameras and lamps. Each includes those before it.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Restyle {
@@ -59,6 +81,9 @@ pub(super) struct Family<P, H> {
     pub changed: Vec<Arc<InstanceGroup>>,
     /// The frame of the first of those changes.
     pub changed_in: u64,
+    /// The areas of the changes that its batches do not show yet, and how many of those the latest job has.
+    pub undrawn: Vec<Rect>,
+    undrawn_in_job: usize,
     pub restyle: Restyle,
     /// How many pieces it has, and how many it had at the last job.
     pub pieces: [usize; 2],
@@ -71,8 +96,22 @@ pub(super) struct Family<P, H> {
 
 impl<P, H> Default for Family<P, H> {
     fn default() -> Self {
-        let (groups, rules, changed, restyle, anchors, shown, lamps) = Default::default();
-        Self { groups, rules, changed, changed_in: 0, restyle, pieces: [0; 2], anchors, shown, lamps, pending: None }
+        let (groups, rules, changed, changed_in, restyle, pieces, anchors, shown, lamps) = Default::default();
+        let (undrawn, undrawn_in_job, pending) = Default::default();
+        Self {
+            groups,
+            rules,
+            changed,
+            changed_in,
+            undrawn,
+            undrawn_in_job,
+            restyle,
+            pieces,
+            anchors,
+            shown,
+            lamps,
+            pending,
+        }
     }
 }
 
@@ -86,9 +125,14 @@ impl<P: Send + 'static, H> Family<P, H> {
         self.anchors.hold(cameras)
     }
 
+    /// The least distance from `camera` of a change that its batches do not show yet.
+    pub fn nearest_undrawn(&self, camera: &Camera) -> f64 {
+        self.undrawn.iter().map(|&area| camera.distance_to(area)).fold(f64::INFINITY, f64::min)
+    }
+
     /// Takes all that has changed, for one job.
     pub fn take_job(&mut self, cameras: &[Camera], BatchSettings { lens, tints, lamps }: &BatchSettings) -> BatchJob {
-        self.pieces[1] = self.pieces[0];
+        (self.pieces[1], self.undrawn_in_job) = (self.pieces[0], self.undrawn.len());
         let restyle = std::mem::take(&mut self.restyle);
         BatchJob {
             groups: self.groups.clone(),
@@ -139,6 +183,7 @@ impl<P: Send + 'static, H> Family<P, H> {
             backend.set_shown(&handle, true);
             self.shown.push(ShownBatch { handle, key: *key, _piece: piece.clone() });
         }
+        self.undrawn.drain(..self.undrawn_in_job);
         std::mem::swap(&mut self.anchors, &mut update.anchors);
     }
 }

@@ -12,6 +12,7 @@ use super::plan::Planner;
 use super::track::Track;
 use super::{Backend, Follows, TrackSpec, Viewers};
 use crate::batching::{Lens, Tints};
+use crate::camera::Camera;
 
 /// What a streamer holds and has done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,6 +47,8 @@ pub struct Streamer<B: Backend> {
     was_crowded_out: bool,
     /// In the last frame, cells left no time for batches.
     are_batches_behind: bool,
+    /// No step of a finished batch job fitted in the last frame. It may be one that fits only as a frame's first.
+    is_batch_stuck: bool,
     /// What is left of [`HEAD_START`].
     head_start: usize,
 }
@@ -68,6 +71,7 @@ impl<B: Backend> Streamer<B> {
             next_to_plan: 0,
             was_crowded_out: false,
             are_batches_behind: false,
+            is_batch_stuck: false,
             head_start: HEAD_START,
         }
     }
@@ -120,10 +124,7 @@ impl<B: Backend> Streamer<B> {
             if planner.is_due(track, viewers) && (track.shown.is_empty() || planner.has_lost(&viewers.cameras)) {
                 return 0.0;
             }
-            let pending = track.pending.keys().map(|&cell| track.spec.rings.rect(cell));
-            pending
-                .flat_map(|rect| viewers.cameras.iter().map(move |own| own.distance_to(rect)))
-                .fold(f64::INFINITY, f64::min)
+            track.nearest_missing(&viewers.cameras)
         };
         let of_batches = viewers.cameras.iter().map(|camera| self.batcher.nearest_change(camera)).reduce(f64::min);
         drawn.map(of_track).fold(of_batches.unwrap_or(0.0), f64::min)
@@ -171,6 +172,9 @@ impl<B: Backend> Streamer<B> {
     pub fn update(&mut self, viewers: &Viewers, backend: &mut B, frame: &mut Frame) {
         self.batcher.begin_frame(&viewers.cameras);
         let steps_before = frame.steps();
+        if self.is_batch_stuck && !self.waits_for_collision() {
+            let _ = self.create_batches(backend, frame);
+        }
         if self.was_crowded_out {
             // If this runs out of time, the call below will too.
             let _ = self.advance(backend, frame);
@@ -207,11 +211,14 @@ impl<B: Backend> Streamer<B> {
         }
     }
 
+    fn waits_for_collision(&self) -> bool {
+        self.tracks().any(|track| track.is_solid() && !track.swaps.is_empty())
+    }
+
     /// Swaps cells, then batches, and then frees what they replaced.
     fn advance(&mut self, backend: &mut B, frame: &mut Frame) -> Result<(), OutOfTime> {
         // If cells took all of the last frame, batches go before any cells but those of collision.
-        let waits_for_collision = self.tracks().any(|track| track.is_solid() && !track.swaps.is_empty());
-        let batches_go_first = std::mem::take(&mut self.are_batches_behind) && !waits_for_collision;
+        let batches_go_first = std::mem::take(&mut self.are_batches_behind) && !self.waits_for_collision();
         if batches_go_first {
             self.advance_batches(backend, frame)?;
         }
@@ -227,12 +234,20 @@ impl<B: Backend> Streamer<B> {
 
     fn advance_batches(&mut self, backend: &mut B, frame: &mut Frame) -> Result<(), OutOfTime> {
         let Self { tracks, batcher, context, .. } = self;
-        let is_loading = |layer: u8| {
+        let nearest_missing = |layer: u8, cameras: &[Camera]| {
             let is_own = |spec: &TrackSpec<_>| (spec.follows, spec.key) == (Follows::Cameras, layer.into());
-            tracks.iter().any(|(track, _)| is_own(&track.spec) && !track.pending.is_empty())
+            let loading = tracks.iter().find(|(track, _)| is_own(&track.spec) && !track.pending.is_empty());
+            loading.map(|(track, _)| track.nearest_missing(cameras))
         };
         // Each family has one job at a time, so submitting cannot crowd out uploading.
-        batcher.submit_due(is_loading, context, frame)?;
-        batcher.advance(backend, context, frame)
+        batcher.submit_due(nearest_missing, context, frame)?;
+        self.create_batches(backend, frame)
+    }
+
+    fn create_batches(&mut self, backend: &mut B, frame: &mut Frame) -> Result<(), OutOfTime> {
+        let steps_before = frame.steps();
+        let result = self.batcher.advance(backend, &mut self.context, frame);
+        self.is_batch_stuck = result.is_err() && frame.steps() == steps_before;
+        result
     }
 }

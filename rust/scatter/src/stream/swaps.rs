@@ -61,6 +61,7 @@ impl<B: Backend> Streamer<B> {
         let swap = &track.swaps[&key];
         let keeps_parts =
             matches!(swap.show[..], [cell] if is_unchanged(track.shown.get(&cell), &track.pending[&cell]));
+        let has_same_pieces = swap.hide == swap.show && swap.hide.iter().all(|cell| track.lacks_only_impostors(cell));
         let hidden = swap.hide.iter().flat_map(|cell| &track.shown[cell].handles).filter(|_| !keeps_parts);
         let shown = swap.show.iter().flat_map(|cell| &track.pending[cell].handles);
         let works = hidden.chain(shown).map(|handle| backend.set_shown_work(handle));
@@ -92,7 +93,7 @@ impl<B: Backend> Streamer<B> {
                 }
                 self.context.jobs.drop_on_worker(pending.built);
             }
-            self.batcher.replace_groups(&removed, &added);
+            self.batcher.replace_groups(&removed, &added, has_same_pieces);
             self.context.jobs.drop_on_worker(removed);
             // A cell that has changed ring may have to change ring again.
             if !swap.hide.is_empty() && !swap.show.is_empty() && swap.hide != swap.show {

@@ -8,6 +8,7 @@ use strewn_runtime::{JobHandle, Priority};
 use super::context::StreamContext;
 use super::{Built, Cell, TrackSpec};
 use crate::batching::InstanceGroup;
+use crate::camera::Camera;
 
 /// Greater than the distance of any cell.
 const REFRESH_RANK: u32 = 1 << 30;
@@ -16,6 +17,8 @@ const REFRESH_RANK: u32 = 1 << 30;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Freshness {
     Current,
+    /// It shows the right pieces, but impostors have been baked for them since.
+    LacksImpostors,
     /// An edit has changed it.
     Stale,
     /// It was edited again while it was being rebuilt. Such cells are rebuilt last, in this order, so that edits in every frame
@@ -108,6 +111,18 @@ pub(super) struct Track<P, H> {
 }
 
 impl<P, H> Track<P, H> {
+    /// Whether `cell` is shown, and is rebuilt only to gain impostors.
+    pub fn lacks_only_impostors(&self, cell: &Cell) -> bool {
+        self.shown.get(cell).is_some_and(|shown| shown.freshness == Freshness::LacksImpostors)
+    }
+
+    /// The level distance from any of `cameras` to the nearest pending cell whose pieces are not shown yet.
+    pub fn nearest_missing(&self, cameras: &[Camera]) -> f64 {
+        let missing = self.pending.keys().filter(|cell| !self.lacks_only_impostors(cell));
+        let rects = missing.map(|&cell| self.spec.rings.rect(cell));
+        rects.flat_map(|rect| cameras.iter().map(move |own| own.distance_to(rect))).fold(f64::INFINITY, f64::min)
+    }
+
     /// The priority of rebuilding a shown `cell`, if it is not by its distance.
     pub fn refresh_priority(&self, cell: Cell) -> Option<Priority> {
         let Freshness::Chasing(order) = self.shown.get(&cell)?.freshness else { return None };

@@ -18,6 +18,8 @@ pub enum Restart {
     Once,
     /// It starts again, because the outdated cell must never be shown.
     Always,
+    /// As for `Once`. A shown cell gains only impostors, so it still counts as drawn.
+    ForImpostors,
 }
 
 impl<P: Send + 'static, H> Track<P, H> {
@@ -37,8 +39,11 @@ impl<P: Send + 'static, H> Track<P, H> {
                 pending.is_stale = true;
             }
         }
-        for (_, shown) in self.shown.iter_mut().filter(|(cell, shown)| !shown.is_stale() && is_touched(cell)) {
-            (shown.freshness, has_any) = (Freshness::Stale, true);
+        let freshness = if restart == Restart::ForImpostors { Freshness::LacksImpostors } else { Freshness::Stale };
+        for (cell, shown) in &mut self.shown {
+            if matches!(shown.freshness, Freshness::Current | Freshness::LacksImpostors) && is_touched(cell) {
+                (shown.freshness, has_any) = (freshness, true);
+            }
         }
         has_any
     }
@@ -111,7 +116,7 @@ impl<B: Backend> Streamer<B> {
             };
             for cell in track.shown.keys().copied().filter(is_due).take(most).collect::<Vec<_>>() {
                 if let Some(removed) = show_now(track, cell, backend, &mut self.context) {
-                    self.batcher.replace_groups(&removed, &track.shown[&cell].groups);
+                    self.batcher.replace_groups(&removed, &track.shown[&cell].groups, false);
                     changed.extend(removed.into_iter().chain(track.shown[&cell].groups.iter().cloned()));
                 }
                 (self.built, most) = (self.built + 1, most - 1);

@@ -178,6 +178,7 @@ impl Terrain {
     }
 
     /// The height at `at` before any earthworks, which is NaN where there is no ground.
+    #[inline]
     pub fn unshaped_height(&self, at: DVec2) -> f32 {
         self.spot_or_hole(at).map_or(f32::NAN, |spot| spot.unshaped_height())
     }
