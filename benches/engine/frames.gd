@@ -81,10 +81,13 @@ func _run() -> void:
 		while not (scatter.is_settled() and stage.ground.is_settled() and _is_built_ahead(scatter)):
 			await process_frame
 		print("%d pieces" % scatter.get_stats().pieces)
+		# The route is worked out first, so that its own queries are not timed.
+		var views: Array[Transform3D] = []
 		for frame: int in ceili(route.length / Route.SPEED * FPS):
-			var along: float = frame * Route.SPEED / FPS * (0.1 if is_walking else 1.0)
-			camera.global_transform = route.view(leg, along)
-			camera.position.y -= Route.ALTITUDE - 1.7 if is_walking else 0.0
+			views.append(route.view(leg, frame * Route.SPEED / FPS * (0.1 if is_walking else 1.0)))
+			views[-1].origin.y -= Route.ALTITUDE - 1.7 if is_walking else 0.0
+		for view: Transform3D in views:
+			camera.global_transform = view
 			await process_frame
 			_is_timing = true
 		_is_timing = false

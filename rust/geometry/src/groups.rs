@@ -10,6 +10,7 @@ impl Links {
     }
 
     /// The lowest index in the set that holds `thing`.
+    #[inline]
     pub fn root(&mut self, mut thing: usize) -> usize {
         while self.0[thing] != thing {
             self.0[thing] = self.0[self.0[thing]];
@@ -19,19 +20,33 @@ impl Links {
     }
 
     /// Merges the sets of `a` and `b`.
+    #[inline]
     pub fn link(&mut self, a: usize, b: usize) {
         let (a, b) = (self.root(a), self.root(b));
         self.0[a.max(b)] = a.min(b);
     }
 }
 
+fn linked(points: usize, triangles: impl Iterator<Item = [usize; 3]>) -> Links {
+    let mut links = Links::new(points);
+    for corners in triangles {
+        let [a, b, c] = corners.map(|corner| links.root(corner));
+        let lowest = a.min(b).min(c);
+        (links.0[a], links.0[b], links.0[c]) = (lowest, lowest, lowest);
+    }
+    links
+}
+
+/// Whether `triangles` are in no more than one part.
+pub fn is_connected(points: usize, triangles: impl Iterator<Item = [usize; 3]> + Clone) -> bool {
+    let mut links = linked(points, triangles.clone());
+    let mut roots = triangles.map(|[a, ..]| links.root(a));
+    roots.next().is_none_or(|first| roots.all(|root| root == first))
+}
+
 /// The indices into `triangles` of each connected part, in order of first triangle.
 pub fn connected(points: usize, triangles: impl Iterator<Item = [usize; 3]> + Clone) -> Vec<Vec<usize>> {
-    let mut links = Links::new(points);
-    for [a, b, c] in triangles.clone() {
-        links.link(a, b);
-        links.link(a, c);
-    }
+    let mut links = linked(points, triangles.clone());
     let (mut groups, mut places) = (Vec::new(), vec![None; points]);
     for (index, [a, ..]) in triangles.enumerate() {
         let place = *places[links.root(a)].get_or_insert_with(|| {

@@ -52,7 +52,7 @@ impl Simplifier<'_> {
         let allowed = moved
             .iter()
             .all(|&index| (self.rules.allows)(shell.triangles[index].map(|point| shell.points[point as usize])));
-        if !allowed || crate::groups::connected(shell.points.len(), living).len() > 1 {
+        if !allowed || !crate::groups::is_connected(shell.points.len(), living) {
             return;
         }
         self.fans = shell.fans();

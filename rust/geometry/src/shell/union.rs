@@ -35,12 +35,17 @@ fn borders(ring: &Ring) -> impl Iterator<Item = Border> {
 
 /// The part of `ring` that is behind the planes with these indices.
 fn clipped(ring: &Ring, numbers: std::ops::Range<u32>, planes: &[Plane]) -> Ring {
-    let outside = |number: u32| ring.iter().all(|corner| planes[number as usize].height(corner.0) > 0.0);
-    if numbers.clone().any(outside) {
-        return Ring::new();
+    // The planes that cut it, unless one leaves nothing.
+    let mut cutting = Vec::new();
+    for number in numbers {
+        let outside = ring.iter().filter(|corner| planes[number as usize].height(corner.0) > 0.0).count();
+        if outside == ring.len() {
+            return Ring::new();
+        }
+        cutting.extend((outside > 0).then_some(number));
     }
     let (mut ring, mut next) = (ring.clone(), Ring::with_capacity(ring.len() + 4));
-    for number in numbers {
+    for number in cutting {
         if ring.iter().all(|corner| planes[number as usize].height(corner.0) <= 0.0) {
             continue;
         }
@@ -94,12 +99,17 @@ fn uncovered(ring: &Ring, covers: &[Ring], planes: &[Plane]) -> Vec<Border> {
     });
     let bounds: Vec<Vec<u32>> =
         covers.iter().map(|cover| cover.iter().map(|corner| corner.1).filter(foreign).collect()).collect();
+    let around = |corners: &[(DVec3, u32)]| Aabb::around(corners.iter().map(|corner| corner.0.as_vec3()));
+    // Far more than any rounding, so that only a border which would miss a cover anyway is not tested against it.
+    let margin = around(ring).size().max_element() * 0.01 + around(ring).max.abs().max_element() * 1e-4;
+    let boxes: Vec<Aabb> = covers.iter().map(|cover| around(cover).grown(margin)).collect();
     // Each part that waits has the first cover that it has not met yet.
     let (mut left, mut waiting) = (Vec::new(), Vec::new());
     for (border, source) in own.chain(risen) {
         waiting.push((border, 0));
+        let reach = around(&border.ends);
         'parts: while let Some((mut part, first)) = waiting.pop() {
-            for index in (first..covers.len()).filter(|&index| index != source) {
+            for index in (first..covers.len()).filter(|&index| boxes[index].touches(reach) && index != source) {
                 let Some([before, after]) = part.outside(&bounds[index], planes) else { continue };
                 waiting.extend(after.map(|after| (after, index + 1)));
                 let Some(before) = before else { continue 'parts };

@@ -48,9 +48,14 @@ impl Body {
     fn join(mut blocks: Vec<Convex>, rock: &Rock, extents: &Extents, salt: Hash, calm: f64) -> Option<Self> {
         let skin = Shell::union(&blocks, salt)?.parts().into_iter().max_by(|a, b| a.volume().total_cmp(&b.volume()))?;
         let near = f64::from(extents.radius) * 1e-3;
-        blocks.retain(|block| {
-            block.corners().any(|corner| skin.points.iter().any(|point| point.distance_squared(corner) < near * near))
-        });
+        let mut points = skin.points.clone();
+        points.sort_unstable_by(|a, b| a.x.total_cmp(&b.x));
+        let is_on_skin = |corner: DVec3| {
+            let from = &points[points.partition_point(|point| point.x < corner.x - near * 2.0)..];
+            let mut beside = from.iter().take_while(|point| point.x < corner.x + near * 2.0);
+            beside.any(|point| point.distance_squared(corner) < near * near)
+        };
+        blocks.retain(|block| block.corners().any(is_on_skin));
         let fills = fit::shown(&blocks, extents).size().cmpge(rock.size * 0.8).all();
         let feet = || skin.points.iter().map(|point| point.as_vec3()).filter(|point| extents.is_on_sole(*point));
         let astride =

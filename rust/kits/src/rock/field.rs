@@ -42,8 +42,10 @@ impl Lump {
             * (within.length_squared() / (within / self.radii).length_squared()).sqrt()
     }
 
-    fn distance(&self, at: DVec3) -> f64 {
-        self.cuts.iter().fold(self.uncut(at), |distance, cut| distance.max(cut.height(at)))
+    /// None if its cuts alone show that the distance is over `most`, which is the cheaper test.
+    fn distance_within(&self, at: DVec3, most: f64) -> Option<f64> {
+        let cut = self.cuts.iter().map(|cut| cut.height(at)).fold(f64::MIN, |most, own| if own > most { own } else { most });
+        (cut <= most).then(|| self.uncut(at).max(cut))
     }
 
     /// Cuts the mass with a plane that faces `normal`. The depth is a fraction `depth` of the radius there, or of `reach` if
@@ -154,8 +156,12 @@ impl Field {
 
     pub fn distance(&self, at: DVec3) -> f64 {
         let below = if self.skirted { at.y.min(0.0) } else { 0.0 };
-        let lumps = self.lumps.iter().map(|lump| lump.distance(at - DVec3::Y * below));
-        let body = lumps.reduce(|a, b| melt(a, b, self.melt)).unwrap_or(1.0);
+        let joined = self.lumps.iter().fold(None, |body: Option<f64>, lump| {
+            // From farther than the melt reaches, a lump changes nothing.
+            let own = lump.distance_within(at - DVec3::Y * below, body.map_or(f64::MAX, |body| body + self.melt * 1.01));
+            body.into_iter().chain(own).reduce(|a, b| melt(a, b, self.melt))
+        });
+        let body = joined.unwrap_or(1.0);
         let body = self.scars.iter().fold(body, |body, (centre, radius)| body.max(radius - centre.distance(at)));
         self.openings.iter().fold(body.max(self.flats[0] - at.y).max(at.y - self.flats[1]), |body, opening| {
             let from = at.xy() - opening.centre;

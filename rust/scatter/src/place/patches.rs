@@ -29,6 +29,13 @@ pub struct NoiseCache {
     width: usize,
     /// A sample is NaN until it is first needed.
     values: Vec<f32>,
+    /// It has fewer samples than sites, so all are computed in SIMD once any is needed.
+    is_dense: bool,
+}
+
+/// Where a sample is in the noise, along either axis.
+fn in_noise(sample: i32) -> f64 {
+    (f64::from(sample) - SHIFT) / SAMPLES
 }
 
 impl Patches {
@@ -54,17 +61,23 @@ impl Patches {
         if size.element_product() > (sites * 16) as f64 {
             return NoiseCache::default();
         }
-        NoiseCache { first, width: size.x as usize, values: vec![f32::NAN; size.element_product() as usize] }
+        let count = size.element_product() as usize;
+        NoiseCache { first, width: size.x as usize, values: vec![f32::NAN; count], is_dense: count < sites }
     }
 
     #[inline(never)]
     fn sample(&self, place: IVec2) -> f32 {
-        self.noise.even((place.as_dvec2() - SHIFT) / SAMPLES)
+        self.noise.even(place.to_array().map(in_noise).into())
     }
 
     /// The four samples from `low`, computing those that are not cached.
     #[inline(never)]
     fn take(&self, low: IVec2, samples: &mut NoiseCache) -> [f32; 4] {
+        if std::mem::take(&mut samples.is_dense) {
+            let along = |first: i32, count: usize| Vec::from_iter((first..).take(count).map(in_noise));
+            let (first, width) = (samples.first, samples.width);
+            samples.values = self.noise.even_grid(&along(first.x, width), &along(first.y, samples.values.len() / width));
+        }
         [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|corner| {
             let (place, index) = (low + corner, samples.index(low + corner));
             match samples.values.get_mut(index) {
@@ -97,7 +110,7 @@ impl Patches {
             let mut samples = Vec::new();
             let located = places.iter().map(|&place| {
                 let (low, within) = self.locate(DVec2::splat(place));
-                for sample in [low.x, low.x + 1].map(|sample| (f64::from(sample) - SHIFT) / SAMPLES) {
+                for sample in [low.x, low.x + 1].map(in_noise) {
                     samples.extend(samples.last().is_none_or(|&last| last < sample).then_some(sample));
                 }
                 (samples.len() - 2, within.x)
