@@ -150,7 +150,7 @@ void fragment() {
 		// Leaves that the camera pushes through shrink away. A large card goes sooner, since it is the first to blur.
 		float reach = min(clearance * 6.0, 3.5) * sun_ray.w;
 		texel.a *= reach > 0.0 ? smoothstep(reach * 0.3, reach, length(VERTEX)) : 1.0;
-		if (sun_ray.z > 0.5) {
+		if (sun_ray.z > 0.5 && texel.a >= 0.5) {
 			// Gaps go through every crown on a ray, so that flecks of sun reach the floor of a dense wood.
 			float gap = strewn_noise(vec3(sun_ray.xy * 0.2, 0.0)) * 0.42 + strewn_noise(vec3(sun_ray.xy * 0.8, 3.0)) * 0.34 + strewn_noise(vec3(sun_ray.xy * 2.9, 6.0)) * 0.24;
 			texel.a *= float(gap < 0.56);
@@ -209,7 +209,7 @@ void fragment() {
 	// From close by, each spray and each leaf faces a way of its own, and clumps of them shade each other.
 	float leafy = is_leaf ? smoothstep(70.0, 25.0, length(VERTEX)) : 0.0;
 	vec3 own = normal;
-	if (leafy > 0.0) {
+	if (leafy > 0.0 && texel.a >= 0.5) {
 		vec3 card = normalize(across) * sign(dot(across, normal));
 		vec3 twist = sin(texel.g * vec3(19.0, 27.0, 13.0) + vec3(0.0, 2.0, 4.0)) * smoothstep(14.0, 4.0, length(VERTEX));
 		own = normalize(normal + (card * 0.5 + twist * 0.35) * leafy);

@@ -117,9 +117,17 @@ Detail detail_of(int material, vec3 at, vec3 step_x, vec3 step_y, vec3 axes, flo
 		share = axes.z;
 	}
 	float layer = float(material * 2);
-	vec4 first_color = fetch(first, layer, at, step_x, step_y);
+	// Much of the ground shows only one of the two.
+	Projection chief = first;
+	if (share >= 1.0) {
+		chief = second;
+	}
+	vec4 first_color = fetch(chief, layer, at, step_x, step_y);
+	vec4 first_normal = fetch(chief, layer + 1.0, at, step_x, step_y);
+	if (share <= 0.0 || share >= 1.0) {
+		return Detail(first_color, tilt_of(first_normal, chief), first_normal.r);
+	}
 	vec4 second_color = fetch(second, layer, at, step_x, step_y);
-	vec4 first_normal = fetch(first, layer + 1.0, at, step_x, step_y);
 	vec4 second_normal = fetch(second, layer + 1.0, at, step_x, step_y);
 	// With only a part of the heights, or bright lines of high texels would mark where the two meet.
 	share = by_height(share, first_color.a * 0.5, second_color.a * 0.5, softness + 0.08);
@@ -303,7 +311,10 @@ void fragment() {
 				color = mix(color, stone * crag.w * beds_and_stains(place, broad.xy, normal.y, away), bedrock);
 				// The texture again, smaller, for close views.
 				Projection close = along(int(axes.z < 0.5 ? axes.x : axes.y), materials[rock].w * -5.3);
-				vec4 grit = mix(vec4(0.875, 0.5, 0.0, 0.5), fetch(close, float(rock * 2 + 1), place, step_x, step_y), bedrock * abs(axes.z * 2.0 - 1.0) * smoothstep(40.0, 8.0, away));
+				vec4 grit = vec4(0.875, 0.5, 0.0, 0.5);
+				if (away < 40.0) {
+					grit = mix(grit, fetch(close, float(rock * 2 + 1), place, step_x, step_y), bedrock * abs(axes.z * 2.0 - 1.0) * smoothstep(40.0, 8.0, away));
+				}
 				detail.tilt += tilt_of(grit, close) * 0.7;
 				// Ledges catch dust and light, and overhangs are dark, which shows a cliff's form in shade too.
 				color *= (1.0 + (0.875 - grit.r) * 1.2) * (1.0 + clamp(detail.tilt.y, -0.7, 0.7) * 0.4 * bedrock);

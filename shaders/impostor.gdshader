@@ -161,7 +161,11 @@ void fragment() {
 	float edge = 1.0 - exp2(ceil(mip)) / 64.0;
 	vec2 uv = (clamp(frame.xy, -edge, edge) * 0.5 + 0.5 + vec2(frame.z - row * FRAMES, row)) / FRAMES;
 	vec4 color = textureLod(frames, vec3(uv, frame_indices.w), mip);
-	vec4 shape = textureLod(frames, vec3(uv, frame_indices.w + 1.0), mip) * 2.0 - 1.0;
+	// Most of a quad is cut away, and needs no normal.
+	vec4 shape = vec4(0.0);
+	if (color.a >= 0.5) {
+		shape = textureLod(frames, vec3(uv, frame_indices.w + 1.0), mip) * 2.0 - 1.0;
+	}
 
 	vec3 view = PROJECTION_MATRIX[3][3] == 1.0 ? vec3(0.0, 0.0, 1.0) : VIEW;
 	int slot = int(frame_indices.w * 0.5 + 0.25);

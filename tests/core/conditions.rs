@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use glam::{DVec2, UVec2};
-use strewn_geometry::Rect;
+use proptest::prelude::*;
+use strewn_geometry::{Hash, Rect};
 use strewn_kits::stand_in::Kind;
 use strewn_scatter::limits;
+use strewn_scatter::place::{NoiseCache, Patches};
 use strewn_scatter::rules::{Band, Patch, Rule};
 use strewn_scatter::terrain::{Island, Terrain};
 use strewn_tests::{ground, only, placer, plain, rule};
 
-use crate::around;
+use crate::{around, cases};
 
 fn everywhere() -> Rule {
     rule(1, Kind::Clutter, 1.0)
@@ -73,6 +75,23 @@ fn patches_cover_their_share_and_an_inverted_one_the_rest() {
         });
         assert_near(inside, cover.into(), 0.035);
         assert_near(inside + outside, 1.0, 1e-3);
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(32))]
+
+    #[test]
+    fn patches_on_a_grid_and_in_a_cache_have_the_bits_of_single_ones(
+        seed: u64, size in 0.5..200.0, step in 0.05..30.0, first in (-1e5..1e5, -1e5..1e5), sites in 1..5000_usize,
+    ) {
+        let patches = Patches::new(Patch { seed, size, cover: 0.5, softness: 1.0, inverted: false }, Hash::new(1));
+        let [xs, zs] = [(first.0, 19), (first.1, 7)].map(|(first, count)| Vec::from_iter((0..count).map(|index| first + f64::from(index) * step)));
+        let points = || zs.iter().flat_map(|&z| xs.iter().map(move |&x| DVec2::new(x, z)));
+        let single: Vec<f32> = points().map(|at| patches.share(at, &mut NoiseCache::default())).collect();
+        prop_assert_eq!(&patches.shares(&xs, &zs), &single);
+        let mut cache = patches.samples_for(Rect { min: first.into(), max: points().last().unwrap() }, sites);
+        prop_assert_eq!(Vec::from_iter(points().map(|at| patches.share(at, &mut cache))), single);
     }
 }
 

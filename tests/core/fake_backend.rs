@@ -34,11 +34,20 @@ impl Clock for FakeClock {
 
 pub trait Weighed: Clone + From<Batch> + Send + 'static {
     fn work(&self) -> Work;
+
+    /// What it shares an upload with, if it needs one.
+    fn mesh(&self) -> Option<usize> {
+        None
+    }
 }
 
 impl Weighed for Part {
     fn work(&self) -> Work {
         Work(Task::Batch, if let Self::Batch(batch) = self { batch.count() } else { 1 })
+    }
+
+    fn mesh(&self) -> Option<usize> {
+        if let Self::Batch(batch) = self { Some(Arc::as_ptr(&batch.piece).addr()) } else { None }
     }
 }
 
@@ -100,6 +109,8 @@ pub struct FakeBackend<P> {
     pub slowness: [f32; 2],
     /// Raising takes this many times longer again.
     pub batch_slowness: f64,
+    /// If uploads are jobs: each mesh whose job has started, and whether it has finished.
+    pub uploads: Option<BTreeMap<usize, bool>>,
     luck: Hash,
 }
 
@@ -114,12 +125,16 @@ impl<P: Weighed> Backend for FakeBackend<P> {
     type Part = P;
     type Handle = u64;
 
-    fn upload_work(&self, _: &P) -> Option<Work> {
-        None
+    fn upload_work(&self, part: &P) -> Option<Work> {
+        (!self.uploads.as_ref()?.contains_key(&part.mesh()?)).then_some(Work(Task::Submit, 1))
     }
 
-    fn upload(&mut self, _: &P) {
-        unreachable!("nothing needs uploading");
+    fn upload(&mut self, part: &P) {
+        self.uploads.as_mut().unwrap().insert(part.mesh().unwrap(), false);
+    }
+
+    fn is_uploaded(&self, part: &P) -> bool {
+        self.uploads.as_ref().zip(part.mesh()).is_none_or(|(uploads, mesh)| uploads.get(&mesh) == Some(&true))
     }
 
     fn create_work(&self, part: &P) -> Work {
@@ -180,6 +195,7 @@ impl<P: Weighed> Rig<P> {
             created: 0,
             slowness: [1.0; 2],
             batch_slowness: 1.0,
+            uploads: None,
             luck: Hash::new(0),
         };
         Self {

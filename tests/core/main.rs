@@ -54,6 +54,7 @@ mod shells;
 mod snapshots;
 mod stages;
 mod stand_ins;
+mod starting;
 mod streaming;
 mod supplied;
 mod surfaces;

@@ -30,9 +30,11 @@ const EYE_HEIGHT: float = 1.7
 @export var terrain: Resource
 ## The route is flown with scatter off, and at each of these. The budget is for the first.
 @export var densities: PackedFloat64Array = [1.0, 2.0, 4.0]
-## Each leg's start in X and Z, and its bearing in degrees. With none, the island has its own, and
-## any other ground is searched for its densest and its highest place.
+## Each leg as (X, Z, bearing): its start in the scatter's own space, and degrees anticlockwise from
+## -Z. With none, the island has its own, and any other ground is searched for its densest and its
+## highest place.
 @export var legs: Array[Vector3] = []
+## How far each leg is flown. One that the trial finds is at most 0.7 of the ground's shorter side.
 @export_range(10.0, 10000.0, 1.0, "suffix:m") var leg_length: float = 500.0
 ## Draw calls and triangles are counted this often along each leg.
 @export_range(10.0, 10000.0, 1.0, "suffix:m") var count_every: float = 25.0

@@ -33,7 +33,7 @@ pub struct Options {
     /// In place of a prop's biome.
     #[arg(long)]
     biome: Option<String>,
-    /// In place of its size: width, height above the ground and depth, in metres.
+    /// In place of a rock's or a plant's size: width, height above the ground and depth, in metres.
     #[arg(long, value_name = "X,Y,Z", value_parser = size, allow_hyphen_values = true)]
     size: Option<[f64; 3]>,
     /// In place of a plant's stage of meat, from 0 to 3.

@@ -100,6 +100,7 @@ impl Convex {
     }
 
     /// Whether `point` is inside.
+    #[inline]
     pub fn contains(&self, point: DVec3) -> bool {
         !self.is_empty() && self.planes.iter().all(|plane| plane.height(point) <= 0.0)
     }

@@ -64,6 +64,10 @@ pub trait Recipe: Send + Sync {
     fn is_leafy(&self) -> bool {
         false
     }
+    /// Metres from the ground to its top, without the spare room in its bounds.
+    fn height(&self) -> f32 {
+        self.footprint().bounds.max.y
+    }
     /// The most triangles that each LOD may have, if it has budgets.
     fn budgets(&self) -> Vec<u32> {
         Vec::new()

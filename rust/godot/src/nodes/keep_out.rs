@@ -49,7 +49,7 @@ pub struct StrewnKeepOut3D {
     #[property(range = limits::KEEP_OUT_SIZE, step = 0.01, hide_slider, suffix = "m")]
     softness: f64,
 
-    /// The names of the layers that keep off it. With none, all do.
+    /// The names of the layers that keep off it, and "grass" for a `StrewnGrass3D`. With none, all do, and so does the grass.
     #[property]
     layers: PackedStringArray,
 

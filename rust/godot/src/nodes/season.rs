@@ -55,7 +55,7 @@ pub struct StrewnSeason {
     wetness: f64,
 
     /// Your own materials that follow it. An opaque standard material gets snow and rain as a second pass. A shader must
-    /// include `shaders/season.gdshaderinc`.
+    /// include `res://addons/strewn/shaders/season.gdshaderinc`.
     #[property(check = Passes(are_materials), hint = TYPE_STRING("24/17:Material"))]
     materials: List,
 

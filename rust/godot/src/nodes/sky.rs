@@ -28,7 +28,7 @@ pub struct StrewnSky3D {
     #[property(default = 0.003, range = Limit::new(0.0, 1.0), step = 0.001, exp)]
     forest_mist: f64,
 
-    /// The camera's height at which depth fog has thinned most, as haze does over high ground. At 0 it never thins.
+    /// The camera's height at which depth fog has thinned most, as haze does over high ground. At 0 it never thins. It needs Godot 4.5.
     #[property(default = 1000.0, range = Limit::new(0.0, 100_000.0), step = 1.0, exp, suffix = "m")]
     haze_height: f64,
 

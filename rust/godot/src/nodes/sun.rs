@@ -16,8 +16,8 @@ const COMPATIBILITY_ENERGY: f32 = 0.24;
 
 /// A directional light whose shadows reach the horizon, and which is as bright on every renderer.
 ///
-/// A `StrewnGround3D` in its world then draws the shadows of hills, far forests and clouds, on itself, its grass and its
-/// scattered pieces. It may be moved in every frame. If there are several, the last to enter the tree counts.
+/// Turn on `shadow_enabled`. A textured `StrewnGround3D` in its world then draws the shadows of hills, far forests and clouds, on
+/// itself, its grass and its scattered pieces. It may be moved in every frame. If there are several, the last to enter the tree counts.
 #[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = DirectionalLight3D)]

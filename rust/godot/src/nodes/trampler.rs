@@ -39,7 +39,7 @@ thread_local!(static SHARED: RefCell<Shared> = RefCell::default());
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct StrewnTrampler3D {
-    /// How wide a circle it flattens. Plants a little farther out lean away.
+    /// The radius of the circle that it flattens. Plants a little farther out lean away.
     #[property(default = 0.45, range = TRAMPLE_RADIUS, step = 0.01, suffix = "m")]
     radius: f64,
 

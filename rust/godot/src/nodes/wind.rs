@@ -52,7 +52,7 @@ pub struct StrewnWind {
     #[property(default = 8.0, range = Limit::new(0.0, 100.0), step = 0.1, suffix = "m/s")]
     speed: f64,
 
-    /// Other materials to blow on: a baked plant's, or any whose shader includes `shaders/wind.gdshaderinc`.
+    /// Other materials to blow on: a baked plant's, or any whose shader includes `res://addons/strewn/shaders/wind.gdshaderinc`.
     #[property(check = Passes(are_materials), hint = TYPE_STRING("24/17:ShaderMaterial"))]
     materials: List,
 

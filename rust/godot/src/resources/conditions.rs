@@ -20,7 +20,9 @@ macro_rules! resource_with_conditions {
             #[property]
             biomes: PackedStringArray,
 
-            /// For each named map of the terrain, the range of values that it needs, as a Vector2 from 0 to 1.
+            /// For each named map, the range of values that it needs, as a Vector2 from 0 to 1. A name is one of the scatter's `maps`, a
+            /// map or a biome of the terrain, or `road`, `road_distance`, `water`, `water_distance`, `pad_distance`, `wetness`,
+            /// `curvature`, `sunlight`, `altitude`, `canopy` or `forest_edge`.
             #[property(hint = TYPE_STRING("4:;5:"))]
             maps: Table,
 

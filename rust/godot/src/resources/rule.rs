@@ -74,7 +74,8 @@ resource_with_conditions! {
         #[property(default = 1.2, range = limits::SCALE, step = 0.01, exp)]
         scale_max: f64,
 
-        /// A map that picks each piece's scale, from `scale_min` at 0 to `scale_max` at 1. With none, the scale is random.
+        /// A map that picks each piece's scale, from `scale_min` at 0 to `scale_max` at 1. A quarter of it stays random, so that
+        /// neighbours differ. With no map, all of it is.
         #[property]
         scale_map: GString,
 
@@ -103,7 +104,8 @@ resource_with_conditions! {
         #[property(default = Color::WHITE, check = limits::TINT, hint = COLOR_NO_ALPHA)]
         tint_to: Color,
 
-        /// A map that picks each piece's tint, from `tint_from` at 0 to `tint_to` at 1. With none, the tint is random.
+        /// A map that picks each piece's tint, from `tint_from` at 0 to `tint_to` at 1. A quarter of it stays random, so that
+        /// neighbours differ. With no map, all of it is.
         #[property]
         tint_map: GString,
 
@@ -117,7 +119,8 @@ resource_with_conditions! {
         #[property]
         announced: bool,
 
-        /// How near a collision source must come for `piece_neared`. At 0, the piece need only be in a cell that is kept solid.
+        /// How near a collision source must come for `piece_neared`. The piece must also be in a cell that is kept solid, so keep this
+        /// within the source's radius. At 0, that is enough.
         #[property(range = limits::SEARCH_RADIUS, step = 0.1, exp, suffix = "m")]
         announce_radius: f64,
 

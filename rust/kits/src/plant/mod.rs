@@ -168,6 +168,10 @@ impl Recipe for Plant {
         self.species.seasons()
     }
 
+    fn height(&self) -> f32 {
+        self.size.y
+    }
+
     fn is_leafy(&self) -> bool {
         !self.species.is_solid()
     }

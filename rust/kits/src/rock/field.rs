@@ -44,7 +44,8 @@ impl Lump {
 
     /// None if its cuts alone show that the distance is over `most`, which is the cheaper test.
     fn distance_within(&self, at: DVec3, most: f64) -> Option<f64> {
-        let cut = self.cuts.iter().map(|cut| cut.height(at)).fold(f64::MIN, |most, own| if own > most { own } else { most });
+        let cut =
+            self.cuts.iter().map(|cut| cut.height(at)).fold(f64::MIN, |most, own| if own > most { own } else { most });
         (cut <= most).then(|| self.uncut(at).max(cut))
     }
 
@@ -158,7 +159,8 @@ impl Field {
         let below = if self.skirted { at.y.min(0.0) } else { 0.0 };
         let joined = self.lumps.iter().fold(None, |body: Option<f64>, lump| {
             // From farther than the melt reaches, a lump changes nothing.
-            let own = lump.distance_within(at - DVec3::Y * below, body.map_or(f64::MAX, |body| body + self.melt * 1.01));
+            let own =
+                lump.distance_within(at - DVec3::Y * below, body.map_or(f64::MAX, |body| body + self.melt * 1.01));
             body.into_iter().chain(own).reduce(|a, b| melt(a, b, self.melt))
         });
         let body = joined.unwrap_or(1.0);

@@ -13,12 +13,37 @@ const LEAD: f64 = 0.7;
 const ZOOM_SLACK: f32 = 1.25;
 /// A margin, as a share of its LOD boundary's distance. Less means fewer collapsed instances, and more uploads.
 const MARGIN: f64 = 0.14;
-/// The least margin, in metres.
-const LEAST_MARGIN: f64 = 8.0;
+/// The least margin in metres, for a camera at walking pace and for a fast one.
+const LEAST_MARGINS: [f64; 2] = [3.0, 8.0];
+/// Between those, it is what the camera covers in this many frames.
+const MARGIN_FRAMES: f64 = 24.0;
+/// A camera that moves farther than this many metres in a frame has been teleported.
+const TELEPORT: f64 = 4.0;
 
-/// The margin of an anchor for a LOD boundary at `distance`. It is in whole metres, so that similar variants agree.
+/// A margin for a LOD boundary at `distance`, before any least margin. It is in whole metres, so that similar variants agree.
+pub(super) fn proportional_margin(distance: f64) -> f64 {
+    libm::round(distance * MARGIN)
+}
+
+/// The margin of an orthogonal camera that looks as if it were at `distance`.
 pub(super) fn margin_at(distance: f64) -> f64 {
-    libm::round((distance * MARGIN).max(LEAST_MARGIN))
+    proportional_margin(distance).max(LEAST_MARGINS[1])
+}
+
+/// The metres that the fastest camera has lately moved in a frame. Near pieces have most of the triangles, and a slow camera needs
+/// few of them in two LODs at once.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Speed(f64);
+
+impl Speed {
+    /// Call in each frame, with the metres that each camera has moved.
+    pub fn update(&mut self, moves: impl Iterator<Item = f64>) {
+        self.0 = moves.filter(|&metres| metres < TELEPORT).fold(self.0 * 0.95, f64::max);
+    }
+
+    fn least_margin(self) -> f64 {
+        libm::round(self.0 * MARGIN_FRAMES).clamp(LEAST_MARGINS[0], LEAST_MARGINS[1])
+    }
 }
 
 /// Batches are right while the camera is within `margin` of `at`. Both are in the node's own space.
@@ -26,6 +51,16 @@ pub(super) fn margin_at(distance: f64) -> f64 {
 pub(super) struct LodAnchor {
     pub at: DVec3,
     pub margin: f64,
+    /// See [`proportional_margin`].
+    proportional: f64,
+}
+
+impl LodAnchor {
+    /// At `camera`, or ahead of it by `lead` times the margin.
+    fn new(camera: &Camera, lead: DVec3, proportional: f64, speed: Speed) -> Self {
+        let margin = proportional.max(speed.least_margin());
+        Self { at: camera.at + lead * margin, margin, proportional }
+    }
 }
 
 /// The anchors of one camera.
@@ -39,9 +74,11 @@ pub(crate) struct CameraAnchors {
 }
 
 impl CameraAnchors {
-    fn new(camera: Camera, margins: &[f64]) -> Self {
+    fn new(camera: Camera, margins: &[f64], speed: Speed) -> Self {
         let mut all = [LodAnchor::default(); MAX_LEVELS];
-        all.iter_mut().zip(margins).for_each(|(anchor, &margin)| *anchor = LodAnchor { at: camera.at, margin });
+        all.iter_mut()
+            .zip(margins)
+            .for_each(|(anchor, &margin)| *anchor = LodAnchor::new(&camera, DVec3::ZERO, margin, speed));
         Self { camera, all, count: margins.len() }
     }
 
@@ -65,13 +102,15 @@ impl CameraAnchors {
     }
 
     /// Moves the first `count` anchors to `camera`, or ahead of it.
-    fn follow(&mut self, camera: &Camera, count: usize) {
-        let Some(&LodAnchor { at, margin }) = self.all[..self.left_by(camera).max(1).min(self.count)].last() else {
+    fn follow(&mut self, camera: &Camera, count: usize, speed: Speed) {
+        let Some(&LodAnchor { at, margin, .. }) = self.all[..self.left_by(camera).max(1).min(self.count)].last() else {
             return;
         };
         let has_jumped = at.distance(camera.at) > margin * 2.0;
         let lead = ((camera.at - at) / (margin * STRAY)).clamp_length_max(1.0) * if has_jumped { 0.0 } else { LEAD };
-        self.all[..count.min(self.count)].iter_mut().for_each(|own| own.at = camera.at + lead * own.margin);
+        self.all[..count.min(self.count)]
+            .iter_mut()
+            .for_each(|own| *own = LodAnchor::new(camera, lead, own.proportional, speed));
     }
 }
 
@@ -86,7 +125,7 @@ impl LodAnchors {
 
     /// Sets them so that they hold for `cameras` until a camera zooms, comes or goes. Use this after a job has failed.
     pub fn assume(&mut self, cameras: &[Camera]) {
-        self.0 = cameras.iter().map(|camera| CameraAnchors::new(*camera, &[])).collect();
+        self.0 = cameras.iter().map(|camera| CameraAnchors::new(*camera, &[], Speed::default())).collect();
     }
 
     /// Whether batches that were built for these anchors are right for `cameras`.
@@ -96,12 +135,12 @@ impl LodAnchors {
     }
 
     /// Moves the anchors that `cameras` have left, and returns how many LOD bands, from the nearest, must be rebuilt.
-    /// `margins` gives a camera's margin for each band.
-    pub(super) fn follow(&mut self, cameras: &[Camera], margins: impl Fn(&Camera) -> Vec<f64>) -> usize {
+    /// `margins` gives a camera's [`proportional_margin`] for each band.
+    pub(super) fn follow(&mut self, cameras: &[Camera], speed: Speed, margins: impl Fn(&Camera) -> Vec<f64>) -> usize {
         let has_margins =
-            |own: &CameraAnchors| own.all[..own.count].iter().map(|own| own.margin).eq(margins(&own.camera));
+            |own: &CameraAnchors| own.all[..own.count].iter().map(|own| own.proportional).eq(margins(&own.camera));
         if !self.suit(cameras) || !self.0.iter().all(has_margins) {
-            self.0 = cameras.iter().map(|camera| CameraAnchors::new(*camera, &margins(camera))).collect();
+            self.0 = cameras.iter().map(|camera| CameraAnchors::new(*camera, &margins(camera), speed)).collect();
             return MAX_LEVELS;
         }
         // Farther anchors with much the same margin would soon be due too.
@@ -112,7 +151,7 @@ impl LodAnchors {
         };
         let Some(count) = self.0.iter().zip(cameras).filter_map(due).max() else { return 0 };
         // Those bands are rebuilt anyway, so every camera's anchors move, and cameras that travel together share rebuilds.
-        self.0.iter_mut().zip(cameras).for_each(|(own, camera)| own.follow(camera, count));
+        self.0.iter_mut().zip(cameras).for_each(|(own, camera)| own.follow(camera, count, speed));
         count + 1
     }
 }

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 use strewn_geometry::lamps::Lamps;
-use strewn_geometry::{Aabb, Hash, LazyPiece};
+use strewn_geometry::{Aabb, Hash, LazyPiece, Material};
 use strewn_runtime::Cancel;
 
-use super::anchors::margin_at;
+use super::anchors::{Speed, proportional_margin};
 use super::batch::{DISSOLVE_FROM, MAX_BATCH, MAX_IMPOSTOR_BATCH};
 use super::lighting::{DrawPass, split_by_lamps};
 use super::split::split;
@@ -34,6 +34,7 @@ pub(crate) struct BatchJob {
     /// Whether its tints have changed, which rebuilds every band but moves no anchor.
     pub is_retinted: bool,
     pub cameras: Vec<Camera>,
+    pub speed: Speed,
     pub lens: Lens,
     pub tints: Arc<Tints>,
     /// The batches that are shown, in any order.
@@ -98,7 +99,7 @@ impl BatchJob {
     /// Returns the new batches too. After `cancel` the result is incomplete.
     pub fn run<P: From<Batch>>(&self, cancel: &Cancel) -> (BatchUpdate, Vec<P>) {
         let mut anchors = self.anchors.clone();
-        let moved = anchors.follow(&self.cameras, |camera| self.margins(camera));
+        let moved = anchors.follow(&self.cameras, self.speed, |camera| self.margins(camera));
         let used = |group: &InstanceGroup| {
             group.bands_used(&self.anchors, self.lens).max(group.bands_used(&anchors, self.lens))
         };
@@ -201,7 +202,7 @@ impl BatchJob {
                 *least = least.min(boundary).min(lods.typical_end);
             }
         }
-        nearest.into_iter().map(|distance| margin_at(distance.into())).collect()
+        nearest.into_iter().map(|distance| proportional_margin(distance.into())).collect()
     }
 }
 
@@ -241,11 +242,23 @@ fn impostor_of<'a>(draw: &LodDraw, group: &'a InstanceGroup, lens: Lens) -> Opti
     Some((impostor, impostor.slot as f32 + steps * SLOTS as f32))
 }
 
+/// The place of each of `picks` in order of distance from the first camera. Drawn so, hidden leaves fail the depth test early.
+fn near_to_far(picks: &[Pick]) -> Vec<usize> {
+    let distance = |pick: &Pick| u64::from(Vec2::from(pick.at).length_squared().to_bits());
+    let mut order: Vec<u64> = picks.iter().zip(0..).map(|(pick, index)| distance(pick) << 32 | index).collect();
+    order.sort_unstable();
+    let mut rows = vec![0; picks.len()];
+    order.into_iter().enumerate().for_each(|(row, key)| rows[key as u32 as usize] = row);
+    rows
+}
+
 fn pack(draw: &LodDraw, pass: DrawPass, picks: &[Pick], lens: Lens) -> Batch {
     let first = picks[0].source.group;
     let origin: DVec3 = (first.origin / ORIGINS).round() * ORIGINS;
-    let length = picks.len() * FLOATS_PER_INSTANCE;
-    let (mut buffer, mut pivots, mut overhang) = (Vec::with_capacity(length), Aabb::EMPTY, Aabb::EMPTY);
+    let is_cutout = draw.is_impostor || matches!(draw.piece.get().material, Material::Cutout(_));
+    let rows = if is_cutout && pass.role != Role::Shadow { near_to_far(picks) } else { (0..picks.len()).collect() };
+    let (mut buffer, mut rows) = (vec![[0.0; FLOATS_PER_INSTANCE]; picks.len()], rows.into_iter());
+    let (mut pivots, mut overhang) = (Aabb::EMPTY, Aabb::EMPTY);
     let (mut impostors, mut rules) = (Vec::<Arc<Impostor>>::new(), BTreeMap::<u32, usize>::new());
     for (Tinted { group, tints, .. }, run) in runs(picks) {
         let (corner, mut alpha) = ((group.origin - origin).as_vec3(), 1.0);
@@ -255,12 +268,13 @@ fn pack(draw: &LodDraw, pass: DrawPass, picks: &[Pick], lens: Lens) -> Batch {
             impostors.extend(impostors.iter().all(|known| !Arc::ptr_eq(known, impostor)).then(|| impostor.clone()));
             alpha = own;
         }
-        for Pick { instance, span, .. } in run {
+        for (Pick { instance, span, .. }, row) in run.iter().zip(&mut rows) {
             let at = corner + instance.at;
             pivots = pivots.union(Aabb { min: at, max: at });
-            buffer.extend(instance.floats(at, *tints, alpha, *span));
+            buffer[row] = instance.floats(at, *tints, alpha, *span);
         }
     }
+    let buffer = buffer.into_flattened();
     let bounds = Aabb { min: pivots.min + overhang.min, max: pivots.max + overhang.max };
     let bounds = pass.culling_box(bounds, origin.y as f32);
     Batch {

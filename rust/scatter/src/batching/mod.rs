@@ -21,7 +21,7 @@ mod selection;
 mod split;
 mod style;
 
-pub(crate) use anchors::LodAnchors;
+pub(crate) use anchors::{LodAnchors, Speed};
 pub use batch::{Batch, FLOATS_PER_INSTANCE, MAX_BATCH, Role, Span};
 pub use draw_cost::{DrawCost, Summary, cost_by_rule, worst_case_cost};
 pub use instances::InstanceGroup;

@@ -76,7 +76,8 @@ impl Patches {
         if std::mem::take(&mut samples.is_dense) {
             let along = |first: i32, count: usize| Vec::from_iter((first..).take(count).map(in_noise));
             let (first, width) = (samples.first, samples.width);
-            samples.values = self.noise.even_grid(&along(first.x, width), &along(first.y, samples.values.len() / width));
+            samples.values =
+                self.noise.even_grid(&along(first.x, width), &along(first.y, samples.values.len() / width));
         }
         [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|corner| {
             let (place, index) = (low + corner, samples.index(low + corner));

@@ -101,6 +101,7 @@ impl<P: From<Batch> + Send + 'static, H> Batcher<P, H> {
     /// With no `cameras`, the last ones stay.
     pub fn begin_frame(&mut self, cameras: &[Camera]) {
         self.frame += 1;
+        self.settings.speed.update(cameras.iter().zip(&self.cameras).map(|(new, old)| new.at.distance(old.at)));
         let is_short =
             |(new, old): (&Camera, &Camera)| new.projection == old.projection && new.at.distance(old.at) < SHORT_MOVE;
         let has_moved = !cameras.is_empty() && cameras != self.cameras;

@@ -9,12 +9,13 @@ use strewn_runtime::{Frame, JobHandle, OutOfTime};
 
 use super::Backend;
 use super::context::StreamContext;
-use crate::batching::{BatchJob, BatchKey, BatchUpdate, InstanceGroup, Lens, LodAnchors, Tints};
+use crate::batching::{BatchJob, BatchKey, BatchUpdate, InstanceGroup, Lens, LodAnchors, Speed, Tints};
 use crate::camera::Camera;
 
 /// What all families are drawn with.
 #[derive(Default)]
 pub(super) struct BatchSettings {
+    pub speed: Speed,
     pub lens: Lens,
     pub tints: Arc<Tints>,
     pub lamps: Arc<Lamps>,
@@ -131,7 +132,11 @@ impl<P: Send + 'static, H> Family<P, H> {
     }
 
     /// Takes all that has changed, for one job.
-    pub fn take_job(&mut self, cameras: &[Camera], BatchSettings { lens, tints, lamps }: &BatchSettings) -> BatchJob {
+    pub fn take_job(
+        &mut self,
+        cameras: &[Camera],
+        BatchSettings { speed, lens, tints, lamps }: &BatchSettings,
+    ) -> BatchJob {
         (self.pieces[1], self.undrawn_in_job) = (self.pieces[0], self.undrawn.len());
         let restyle = std::mem::take(&mut self.restyle);
         BatchJob {
@@ -140,6 +145,7 @@ impl<P: Send + 'static, H> Family<P, H> {
             anchors: if restyle == Restyle::Lens { LodAnchors::default() } else { self.anchors.clone() },
             is_retinted: restyle == Restyle::Tints,
             cameras: cameras.to_vec(),
+            speed: *speed,
             lens: *lens,
             tints: tints.clone(),
             shown: self.shown.iter().map(|batch| batch.key).collect(),

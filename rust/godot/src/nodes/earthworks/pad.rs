@@ -13,6 +13,8 @@ use crate::scheduler;
 /// Levels a rectangle of ground to its own height, for a building, or cuts a hole for a cave or a cellar.
 ///
 /// It acts on every terrain in its world, and clears the scatter. It changes no source file.
+/// On a Terrain3D, meshes or ruins it only clears the scatter, and moves no ground. For a Terrain3D, select its scatter and press
+/// Write Heights.
 #[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]

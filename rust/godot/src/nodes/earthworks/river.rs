@@ -14,6 +14,8 @@ use crate::scheduler;
 ///
 /// It acts on every terrain in its world, and a `StrewnGround3D` draws its water. The curve's heights do not matter. A river runs
 /// toward its lower end, and cuts through any rise on the way. A lake fills to the lowest ground on its curve.
+/// On a Terrain3D, meshes or ruins it only clears the scatter, and moves no ground. For a Terrain3D, select its scatter and press
+/// Write Heights.
 #[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Path3D)]

@@ -23,6 +23,8 @@ pub const ROAD_GROUP: &str = "_strewn_roads";
 /// A road along its curve. It cuts and fills the ground to a smooth grade, clears it, and bridges or fords water.
 ///
 /// It acts on every terrain in its world, and changes no source file. The curve's heights do not matter.
+/// On a Terrain3D, meshes or ruins it only clears the scatter, and moves no ground. For a Terrain3D, select its scatter and press
+/// Write Heights.
 #[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Path3D)]

@@ -70,7 +70,7 @@ pub struct StrewnNavigation3D {
     #[property(check = Passes(is_navigation_mesh), hint = RESOURCE_TYPE("NavigationMesh"))]
     navigation_mesh: Option<Gd<Resource>>,
 
-    /// How far round an agent there is a mesh, unless the agent has a radius of its own. No path can be longer.
+    /// How far round an agent there is a mesh, unless the agent has a radius of its own. No path can leave the mesh.
     #[property(default = 48.0, range = limits::NAVIGATION_RADIUS, step = 0.1, suffix = "m")]
     radius: f64,
 

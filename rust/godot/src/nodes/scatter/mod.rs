@@ -149,7 +149,7 @@ pub struct StrewnScatter3D {
     render_layers: Layers,
 
     /// Draws every piece in place of the built-in material. Its shader must call `STREWN_SWAP`, from
-    /// `shaders/scatter_swap.gdshaderinc`, or all levels show at once. There are then no impostors.
+    /// `res://addons/strewn/shaders/scatter_swap.gdshaderinc`, or all levels show at once. There are then no impostors.
     #[property]
     material_override: Option<Gd<Material>>,
 
@@ -223,7 +223,7 @@ impl StrewnScatter3D {
     fn progress_changed(progress: f64);
 
     /// Emitted when a piece of an `announced` rule comes near a collision source, or is planted or restored there.
-    /// Near is in the same 64 m cells as collision.
+    /// Near is in the same 64 m cells as collision, and within its rule's `announce_radius` if that is set.
     #[signal]
     fn piece_neared(piece: VarDictionary);
 
@@ -234,10 +234,10 @@ impl StrewnScatter3D {
     /// Pieces have their own colours.
     #[constant]
     const DEBUG_VIEW_NONE: i64 = 0;
-    /// Pieces are red, yellow, green or blue by level of detail, finest first.
+    /// Pieces are red, yellow, green, blue, violet or white by level of detail, finest first.
     #[constant]
     const DEBUG_VIEW_LEVELS: i64 = 1;
-    /// Pieces are red, yellow, green or blue by ring, and light or dark by cell.
+    /// Pieces are red, yellow, green, blue, violet or white by ring, and light or dark by cell.
     #[constant]
     const DEBUG_VIEW_CELLS: i64 = 2;
     /// Collision shapes are outlined.

@@ -59,7 +59,8 @@ pub struct StrewnWorld3D {
     sea_material: Option<Gd<Material>>,
 
     /// In a world that is the child of another, where it takes that world's place: 0 is outside, and 1 is inside. The editor's
-    /// Paint tool makes it. Such a world has its parent's terrain, seed, quality, sky, sea, season and wind.
+    /// Paint tool makes it. Such a world has its parent's terrain, seed, quality, sky, sea, season and wind. Its ground gives only its
+    /// materials: colours, footpaths and collision are the parent's.
     #[property]
     border: Option<Gd<StrewnMap>>,
 
@@ -129,14 +130,16 @@ impl StrewnWorld3D {
         self.call_children("make_solid", vslice![position, radius]);
     }
 
-    /// Cuts the grass to stubble within `radius` metres of a global `position`, and removes the plants there that are up to 1.5 m tall.
+    /// Cuts the grass to stubble within `radius` metres of a global `position`, and removes the leafy plants there that do not block
+    /// and are up to 1.5 m tall.
     #[func]
     fn mow(&mut self, position: Vector3, radius: f64) {
         self.call_children("mow", vslice![position, radius]);
         self.call_children("remove_plants", vslice![position, radius, 1.5]);
     }
 
-    /// Blackens the ground within `radius` metres of a global `position`, and removes the grass and the plants there that do not block.
+    /// Removes the grass, and the leafy plants that do not block, within `radius` metres of a global `position`. If the world has a
+    /// `StrewnGrass3D`, it blackens the ground too.
     #[func]
     fn burn(&mut self, position: Vector3, radius: f64) {
         self.call_children("burn", vslice![position, radius]);

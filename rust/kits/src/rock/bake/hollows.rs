@@ -35,12 +35,16 @@ impl Hollows {
         for column in hollows.stone.chunks_mut(counts.y as usize) {
             (1..column.len()).for_each(|index| column[index] += column[index - 1]);
         }
-        let mut old = hollows.stone.clone();
+        let mut old = vec![0.0; hollows.stone.len()];
         for stride in [1, counts.y, counts.y * counts.x].repeat(3).into_iter().map(|stride| stride as usize) {
-            old.copy_from_slice(&hollows.stone);
-            let neighbours = old.iter().zip(&old[stride * 2..]);
-            for (cell, (before, after)) in hollows.stone[stride..].iter_mut().zip(neighbours) {
-                *cell = (before + *cell + after) * (1.0 / 3.0);
+            std::mem::swap(&mut old, &mut hollows.stone);
+            let end = old.len() - stride;
+            [0..stride, end..old.len()]
+                .into_iter()
+                .for_each(|edge| hollows.stone[edge.clone()].copy_from_slice(&old[edge]));
+            let neighbours = old.iter().zip(&old[stride..]).zip(&old[stride * 2..]);
+            for (cell, ((before, own), after)) in hollows.stone[stride..].iter_mut().zip(neighbours) {
+                *cell = (before + own + after) * (1.0 / 3.0);
             }
         }
         hollows
