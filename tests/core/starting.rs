@@ -1,0 +1,102 @@
+//! How soon a start is drawn, and how it says so.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, Vec3};
+use strewn_geometry::LazyPiece;
+use strewn_kits::stand_in::Kind;
+use strewn_scatter::batching::{Lens, Tints};
+use strewn_scatter::impostor_baker::Baker;
+use strewn_scatter::parts::{Part, layer_tracks};
+use strewn_scatter::rules::{Rule, Rules};
+use strewn_scatter::stream::{Follows, Restart};
+use strewn_tests::{layer, placer, plain, plant, rings, rule, woodland};
+
+use crate::drawn::{batches, rig_for};
+use crate::fake_backend::Rig;
+
+fn rig_of(rules: &Rules, reach: f64) -> Rig<Part> {
+    let mut rig = rig_for(&Arc::new(placer(rules, &plain(), 1, 1.0)), &rings().up_to(reach), Lens::PLAIN, 0);
+    rig.viewers.cameras = vec![DVec3::ZERO.into()];
+    rig
+}
+
+fn drawn_distance(rig: &Rig<Part>) -> f64 {
+    rig.streamer.drawn_distance(&rig.viewers)
+}
+
+#[test]
+fn cells_that_wait_for_impostors_count_as_drawn_and_edited_ones_do_not() {
+    let birches = Rule { key: 1, variants: vec![LazyPiece::new(plant("birch", 0))], chance: 0.2, ..Rule::default() };
+    let rules = Rules { gap: 2.4, layers: vec![layer(1, "trees", 6.0, 300.0, vec![birches])] };
+    let (mut rig, mut baker) = (rig_of(&rules, 300.0), Baker::default());
+    let world = Arc::new(placer(&rules, &plain(), 1, 1.0));
+    rig.streamer.set_tracks(Follows::Cameras, layer_tracks(&world, &rings(), 1.0, Some(&baker.shared), false));
+    rig.settle();
+    assert!(batches(&rig).all(|batch| batch.impostors.is_empty()));
+    rig.jobs_a_frame = 3;
+    for frame in 0..150 {
+        rig.frame();
+        baker.update(&mut rig.streamer);
+        assert_eq!(drawn_distance(&rig), f64::INFINITY, "in frame {frame}");
+    }
+    assert!(rig.streamer.is_settled(&rig.viewers) && batches(&rig).any(|batch| !batch.impostors.is_empty()));
+
+    for restart in [Restart::ForImpostors, Restart::Once] {
+        rig.streamer.invalidate(restart, |_, rect| rect.distance(DVec2::ZERO) < 10.0);
+    }
+    rig.frame();
+    assert_eq!(drawn_distance(&rig), 0.0);
+}
+
+#[test]
+fn near_pieces_are_batched_as_soon_as_their_cells_are_all_there() {
+    let rules = Rules { gap: 2.4, layers: vec![layer(1, "trees", 6.0, 2000.0, vec![rule(1, Kind::Tree, 0.2)])] };
+    for jobs_a_frame in 2..6 {
+        let mut rig = rig_of(&rules, 2000.0);
+        rig.jobs_a_frame = jobs_a_frame;
+        // That many cells of 64 m are within 128 m.
+        while rig.streamer.counts().cells < 16 {
+            rig.frame();
+        }
+        let frames = (0..100).take_while(|_| drawn_distance(&rig) < 128.0 && rig.frame() >= 0.0).count();
+        assert!(frames <= 3, "{frames} frames at {jobs_a_frame} jobs a frame");
+    }
+}
+
+#[test]
+fn uploads_run_together_and_one_that_is_slow_holds_up_no_other_family() {
+    let mut rig = rig_of(&woodland(), 100.0);
+    rig.backend.uploads = Some(BTreeMap::new());
+    (0..6).for_each(|_| _ = rig.frame());
+    let started = rig.backend.uploads.as_ref().unwrap().len();
+    assert!(started > 6 && batches(&rig).count() == 0, "{started} were started");
+    for slow in rig.backend.uploads.clone().unwrap().into_keys() {
+        let mut uploads = rig.backend.uploads.clone().unwrap();
+        uploads.iter_mut().for_each(|(&mesh, is_done)| *is_done |= mesh != slow);
+        rig.backend.uploads = Some(uploads);
+        rig.frame();
+        assert!(batches(&rig).count() > 0);
+    }
+}
+
+/// Each retint submits a job, which is a step, before any batch is created.
+#[test]
+fn a_batch_that_needs_a_whole_frame_is_not_starved_by_other_families() {
+    let layers = vec![
+        layer(1, "few", 30.0, 100.0, vec![rule(1, Kind::Tree, 0.5)]),
+        layer(2, "many", 1.5, 100.0, vec![rule(1, Kind::Clutter, 1.0)]),
+    ];
+    let mut rules = Rules { gap: 0.0, layers };
+    let mut rig = rig_of(&rules, 100.0);
+    rig.budget = 300.0;
+    for frame in 0..400 {
+        rig.viewers.cameras = vec![(DVec3::X * f64::from(frame % 2) * 15.0).into()];
+        rules.layers[0].rules[0].tints = [Vec3::splat(frame as f32 / 400.0); 2];
+        rig.streamer.set_tints(Tints::of(&placer(&rules, &plain(), 1, 1.0)));
+        rig.frame();
+    }
+    let shown: usize = batches(&rig).filter(|batch| batch.layer == 2).map(|batch| batch.count()).sum();
+    assert!(shown > 10_000, "{shown} are shown");
+}
