@@ -36,8 +36,8 @@ varying flat highp vec4 corner;
 varying flat vec4 stage;
 // The normal, which is not flipped on a back face. It grows shorter towards the middle of a mass.
 varying vec3 lean;
-// In the sun's shadow of a scattered crown: where the ray through it meets the ground, and 1. Its w is 1 on the boughs of a scattered
-// plant, when a camera with perspective sees them.
+// In the sun's shadow of a scattered crown: where the ray through it meets the ground, and 1 plus the gaps' broadest noise. Its w is 1
+// on the boughs of a scattered plant, when a camera with perspective sees them.
 varying vec4 sun_ray;
 // See bedding.gdshaderinc.
 varying vec4 ground;
@@ -75,7 +75,8 @@ void vertex() {
 			vec3 to_sun = INV_VIEW_MATRIX[2].xyz;
 			// Neighbours take one height for the ground, so that their gaps line up. A far one would slide them as the sun moves.
 			float height = world.y - round(MODEL_MATRIX[3].y / 32.0) * 32.0;
-			sun_ray.xyz = vec3(world.xz - to_sun.xz / max(to_sun.y, 0.1) * height, float(world.y > MODEL_MATRIX[3].y + 2.0));
+			sun_ray.xy = world.xz - to_sun.xz / max(to_sun.y, 0.1) * height;
+			sun_ray.z = world.y > MODEL_MATRIX[3].y + 2.0 ? 1.0 + strewn_noise(vec3(sun_ray.xy * 0.2, 0.0)) : 0.0;
 		}
 	}
 	STREWN_BEDDING(corner.y >= 0.5 && place.y < 4.0 && INSTANCE_CUSTOM.x < 60.0);
@@ -98,6 +99,17 @@ vec2 plates(vec3 at) {
 		nearest = away < nearest.x ? vec3(away, nearest.x, jitter.x) : vec3(nearest.x, min(nearest.y, away), nearest.z);
 	}
 	return vec2(nearest.y - nearest.x, nearest.z);
+}
+
+// strewn_noise at a whole z, for half the work. Every leaf's fragment in the sun's shadow pays for it.
+float flat_noise(vec2 at, uint z) {
+	uvec2 square = uvec2(ivec2(floor(at)) + 0x10000);
+	uvec4 keys = (uvec4(square.x + square.y * 57u + (z + 0x10000u) * 1013u) + uvec4(0u, 57u, 1u, 58u)) * 0x9e3779b1u;
+	// From 1 to 2, with no conversion from integers, which is slow.
+	vec4 corners = uintBitsToFloat((keys ^ keys >> 15u) * 0x85ebca77u >> 9u | uvec4(0x3f800000u));
+	vec2 share = smoothstep(0.0, 1.0, fract(at));
+	vec2 edges = mix(corners.xy, corners.zw, share.x);
+	return mix(edges.x, edges.y, share.y) - 1.0;
 }
 
 // A row's bark: its plates in a metre across and along, the width of the cracks between them, and their depth, from 0 to 1.
@@ -150,9 +162,9 @@ void fragment() {
 		// Leaves that the camera pushes through shrink away. A large card goes sooner, since it is the first to blur.
 		float reach = min(clearance * 6.0, 3.5) * sun_ray.w;
 		texel.a *= reach > 0.0 ? smoothstep(reach * 0.3, reach, length(VERTEX)) : 1.0;
-		if (sun_ray.z > 0.5 && texel.a >= 0.5) {
+		if (sun_ray.z >= 1.0) {
 			// Gaps go through every crown on a ray, so that flecks of sun reach the floor of a dense wood.
-			float gap = strewn_noise(vec3(sun_ray.xy * 0.2, 0.0)) * 0.42 + strewn_noise(vec3(sun_ray.xy * 0.8, 3.0)) * 0.34 + strewn_noise(vec3(sun_ray.xy * 2.9, 6.0)) * 0.24;
+			float gap = (sun_ray.z - 1.0) * 0.42 + flat_noise(sun_ray.xy * 0.8, 3u) * 0.34 + flat_noise(sun_ray.xy * 2.9, 6u) * 0.24;
 			texel.a *= float(gap < 0.56);
 		}
 	} else if (span < 1.0 / 65.0 || length(VERTEX) < 24.0) {
@@ -209,7 +221,7 @@ void fragment() {
 	// From close by, each spray and each leaf faces a way of its own, and clumps of them shade each other.
 	float leafy = is_leaf ? smoothstep(70.0, 25.0, length(VERTEX)) : 0.0;
 	vec3 own = normal;
-	if (leafy > 0.0 && texel.a >= 0.5) {
+	if (leafy > 0.0) {
 		vec3 card = normalize(across) * sign(dot(across, normal));
 		vec3 twist = sin(texel.g * vec3(19.0, 27.0, 13.0) + vec3(0.0, 2.0, 4.0)) * smoothstep(14.0, 4.0, length(VERTEX));
 		own = normalize(normal + (card * 0.5 + twist * 0.35) * leafy);

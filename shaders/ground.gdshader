@@ -1,7 +1,7 @@
 // What StrewnGround3D draws with, unless it has a material_override.
 //
 // Pages give the ground's colour, normal and material weights. The two chief materials add their textures, blended by height.
-// Each is sampled twice: at two offsets that noise picks, which hides repeats, or on bedrock along two axes, so that cliffs do not
+// Each has two samples: at two offsets that noise picks, which hides repeats, or on bedrock along two axes, so that cliffs do not
 // stretch. A pixel makes at most 20 fetches: 5 for its page, 3 of noise, 8 for materials, 3 more for bedrock and 1 for shadows.
 // Within 16 m, bare ground makes up to 8 more for parallax.
 shader_type spatial;

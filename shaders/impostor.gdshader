@@ -161,11 +161,7 @@ void fragment() {
 	float edge = 1.0 - exp2(ceil(mip)) / 64.0;
 	vec2 uv = (clamp(frame.xy, -edge, edge) * 0.5 + 0.5 + vec2(frame.z - row * FRAMES, row)) / FRAMES;
 	vec4 color = textureLod(frames, vec3(uv, frame_indices.w), mip);
-	// Most of a quad is cut away, and needs no normal.
-	vec4 shape = vec4(0.0);
-	if (color.a >= 0.5) {
-		shape = textureLod(frames, vec3(uv, frame_indices.w + 1.0), mip) * 2.0 - 1.0;
-	}
+	vec4 shape = textureLod(frames, vec3(uv, frame_indices.w + 1.0), mip) * 2.0 - 1.0;
 
 	vec3 view = PROJECTION_MATRIX[3][3] == 1.0 ? vec3(0.0, 0.0, 1.0) : VIEW;
 	int slot = int(frame_indices.w * 0.5 + 0.25);
@@ -178,8 +174,9 @@ void fragment() {
 	vec3 albedo = strewn_multiply(COLOR.rgb, OUTPUT_IS_SRGB ? color.rgb : linear(color.rgb), OUTPUT_IS_SRGB);
 	BACKLIGHT = backlights[slot].rgb;
 	// A number from 0 to 1 for each clump, and for each pixel.
-	vec2 chance = clamp(vec2(strewn_patches(vec3(frame_uvs.xy * 4.0, frame_indices.w)) * 0.6 + 0.5, fract(noise * 3.77 + FRAGCOORD.y * 0.41)), 0.0, 1.0);
+	vec2 chance = vec2(0.0, fract(noise * 3.77 + FRAGCOORD.y * 0.41));
 	if (stage != vec4(1.0, 0.0, 0.0, 0.0)) {
+		chance.x = clamp(strewn_patches(vec3(frame_uvs.xy * 4.0, frame_indices.w)) * 0.6 + 0.5, 0.0, 1.0);
 		albedo = OUTPUT_IS_SRGB ? linear(albedo) : albedo;
 		if (0.01 + chance.x * 0.55 + chance.y * 0.43 > stage.x && strewn_greenness(albedo) > 0.05) {
 			// Twigs leave a thin haze where the leaves were. Our own plants have them, and a model may not.

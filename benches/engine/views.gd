@@ -5,9 +5,9 @@ extends "res://benches/pictures.gd"
 const Stopwatch: GDScript = preload("res://addons/strewn/trial/stopwatch.gd")
 const UnitCosts: GDScript = preload("res://addons/strewn/trial/unit_costs.gd")
 
-const FRAMES: int = 15
+const FRAMES: int = 7
 ## The card's times come a few frames late.
-const LATE_FRAMES: int = 5
+const LATE_FRAMES: int = 3
 
 
 func _initialize() -> void:
@@ -51,6 +51,7 @@ func _record(title: String, island: Island) -> void:
 
 
 func _gpu_ms() -> float:
+	await Stopwatch.pipelines_compiled()
 	var times: PackedFloat64Array = []
 	for _frame: int in LATE_FRAMES + FRAMES:
 		await RenderingServer.frame_post_draw

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3};
 use strewn_geometry::LazyPiece;
 use strewn_kits::plant::Plant;
+use strewn_kits::rock::Rock;
 use strewn_scatter::batching::Lens;
-use strewn_scatter::batching::{Batch, FLOATS_PER_INSTANCE};
+use strewn_scatter::batching::{Batch, FLOATS_PER_INSTANCE, Role};
 use strewn_scatter::parts::layer_tracks;
 use strewn_scatter::rules::{Rule, Rules};
 use strewn_scatter::stream::Follows;
@@ -15,7 +16,7 @@ use strewn_scatter::terrain::Island;
 use strewn_tests::{only, placer, plain, plant, rings, rock};
 
 use crate::around;
-use crate::drawn::{batches, looks, streamed};
+use crate::drawn::{batches, looks, rig_for, streamed};
 
 /// The heart of the island's meat.
 const IN_MEAT: DVec2 = DVec2::new(1888.0, 1504.0);
@@ -73,6 +74,53 @@ fn clutter_casts_no_shadow_at_low_nor_a_loose_stone_at_its_last_lod() {
     let [stone, boulder] = ["litter", "boulder"].map(|form| LazyPiece::new(rock(form, "granite", 0)));
     assert_eq!([&fern, &stone, &boulder].map(|piece| casting(piece, 1.0)), [vec![0, 1, 2], vec![0, 1], vec![0, 1, 2]]);
     assert_eq!([&fern, &stone, &tree].map(|piece| casting(piece, 0.2).is_empty()), [true, true, false]);
+}
+
+#[test]
+fn a_small_stones_second_lod_casts_for_its_first() {
+    let casters = |size: f32| {
+        let mut rules = rules_of(plant("fern", 0), 0.0);
+        let stone = Rock { size: Vec3::new(size, size / 2.0, size), ..rock("litter", "granite", 0) };
+        rules.layers[0].rules[0].variants = vec![LazyPiece::new(stone)];
+        let rig = streamed(
+            &Arc::new(placer(&rules, &plain(), 1, 1.0)),
+            &rings().up_to(100.0),
+            Lens::PLAIN,
+            0,
+            &[DVec3::ZERO],
+        );
+        Vec::from_iter(batches(&rig).filter(|own| own.role != Role::Seen).map(|own| own.level).collect::<BTreeSet<_>>())
+    };
+    assert_eq!([casters(0.4), casters(0.9)], [[1], [0]]);
+}
+
+#[test]
+fn leaves_that_cast_shadows_are_drawn_from_the_suns_side() {
+    let (world, to_sun) = (placer(&rules_of(plant("sapling", 0), 0.0), &plain(), 1, 1.0), Vec3::new(0.6, 0.3, -0.7));
+    let (mut rig, mut count) = (rig_for(&Arc::new(world), &rings().up_to(200.0), Lens::PLAIN, 0), 0);
+    rig.viewers.cameras = vec![DVec3::new(40.0, 0.0, -9.0).into()];
+    rig.streamer.set_sun(Some(to_sun));
+    rig.settle();
+    for batch in batches(&rig).filter(|batch| batch.role != Role::Seen) {
+        let sunward = |own: &[f32]| to_sun.dot(Vec3::new(own[3], 0.0, own[11]));
+        assert!(instances(batch).map(sunward).is_sorted_by(|a, b| *a > b - 0.01));
+        count += batch.count();
+    }
+    assert!(count > 200);
+}
+
+#[test]
+fn a_slow_camera_has_fewer_pieces_in_two_lods_and_a_fast_one_fewer_uploads() {
+    let mut rules = rules_of(plant("fern", 0), 0.0);
+    (rules.layers[0].spacing, rules.layers[0].view.distance) = (1.5, 60.0);
+    let world = Arc::new(placer(&rules, &plain(), 1, 1.0));
+    let [walking, flying] = [0.05, 0.5].map(|step: f64| {
+        let route = Vec::from_iter((0..(100.0 / step) as u32).map(|frame| DVec3::X * f64::from(frame) * step));
+        let rig = streamed(&world, &rings().up_to(60.0), Lens::PLAIN, 0, &route);
+        let finest = batches(&rig).filter(|own| own.level == 0 && own.role != Role::Shadow).map(Batch::count);
+        (finest.sum::<usize>(), rig.backend.created)
+    });
+    assert!(walking.0 * 4 < flying.0 * 3 && flying.1 * 4 < walking.1 * 3, "{walking:?} and {flying:?}");
 }
 
 #[test]

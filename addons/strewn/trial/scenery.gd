@@ -105,6 +105,8 @@ func _cost_of(show: Callable, moving: Node3D = null) -> Dictionary:
 ## The `draw_calls` and `triangles` of a frame, and the renderer's median `cpu_ms` and `gpu_ms`.
 ## A lamp that is `moving` has its shadow drawn again in each frame.
 func _frame_cost(moving: Node3D = null) -> Dictionary:
+	if frames:
+		await StrewnStopwatch.pipelines_compiled()
 	var view: Viewport = _camera.get_viewport()
 	var cpu: PackedFloat64Array = []
 	var gpu: PackedFloat64Array = []

@@ -3,6 +3,8 @@ extends Node
 
 ## After the game's own nodes.
 const PRIORITY: int = 1000
+## How long no pipeline must have been compiled, for all to count as done.
+const COMPILING_MSEC: int = 1000
 
 ## The scatter's own milliseconds, in the last frame.
 var scatter_ms: float = 0.0
@@ -41,6 +43,19 @@ func _exit_tree() -> void:
 func _process(_delta: float) -> void:
 	# Without a display, nothing is drawn.
 	_end()
+
+
+## Await it before timing the video card. Godot draws a new material with a slower pipeline until it
+## has compiled the right one in the background.
+static func pipelines_compiled() -> void:
+	var count: float = -1.0
+	var last_msec: int = Time.get_ticks_msec()
+	while Time.get_ticks_msec() - last_msec < COMPILING_MSEC:
+		await RenderingServer.frame_post_draw
+		var now: float = Performance.get_monitor(Performance.PIPELINE_COMPILATIONS_SPECIALIZATION)
+		if now != count:
+			count = now
+			last_msec = Time.get_ticks_msec()
 
 
 static func mean(times: PackedFloat64Array) -> float:

@@ -134,6 +134,8 @@ func _crowd(mesh: Mesh, count: int) -> Node:
 func _time(nodes: Array[Node]) -> Vector2:
 	for node: Node in nodes:
 		add_child(node)
+	if not is_software():
+		await StrewnStopwatch.pipelines_compiled()
 	var cpu: PackedFloat64Array = []
 	var gpu: PackedFloat64Array = []
 	# The card's times come a few frames late.

@@ -58,7 +58,12 @@ fn a_stale_part_is_made_again_and_stays_until_then() {
 fn far_parts_are_merged_into_far_fewer_meshes_with_the_same_triangles() {
     let world = world("size: 400\nvoxel: 2\nunderground: false\nseed: 3");
     let (far, near) = ([vec3(3000.0, 50.0, 0.0)], [Vec3::ZERO]);
-    assert!(world.clusters(&near, 300.0).iter().all(|cluster| cluster.len() == 1));
+    assert!(world.clusters(&near, 1500.0).iter().all(|cluster| cluster.len() == 1));
+    let columns = world.clusters(&[vec3(320.0, 0.0, 0.0)], 900.0).into_iter().filter(|cluster| cluster.len() > 1);
+    let is_column = |parts: &[Part]| {
+        parts.iter().all(|own| own.chunk.at[0] == parts[0].chunk.at[0] && own.chunk.at[2] == parts[0].chunk.at[2])
+    };
+    assert!(columns.inspect(|cluster| assert!(is_column(cluster))).count() > 10);
     let (clusters, view) = (world.clusters(&far, 300.0), world.view(&far, 300.0));
     assert_eq!(BTreeSet::from_iter(clusters.concat()), BTreeSet::from_iter(view.clone()));
     let merged: Vec<_> = clusters.iter().flat_map(|cluster| world.merged_meshes(cluster)).collect();

@@ -114,6 +114,14 @@ func test_a_world_mows_and_burns_its_grass_and_plants_and_both_are_saved():
 	equal([grass.load_changes(saved), cuts.call()], [OK, ["mown", "burnt", ""]], "after a load")
 
 
+func test_plants_are_removed_by_their_own_height():
+	var tall = with(plant("fern"), {size = Vector3(1.0, 1.8, 1.0)})
+	var rule = {variants = [tall], scale_min = 1.0, scale_max = 1.0}
+	var scatter = scatter_of(ground(80.0), rules_of(0, 2.0, rule))
+	equal(scatter.remove_plants(Vector3.ZERO, 10.0, 1.75), 0, "the plants up to 1.75 m")
+	check(scatter.remove_plants(Vector3.ZERO, 10.0, 1.85) > 10, "those of 1.8 m are removed")
+
+
 func test_players_agree_after_a_late_delta_and_after_a_single_players_save():
 	var alone = orchard()
 	var trees = near(alone, 20.0).filter(func(own): return own.blocking)

@@ -16,8 +16,10 @@ use super::collision_sources::{CollisionSources, HELD};
 use super::progress_signal::ProgressSignal;
 use super::terrain_binding::{ReadError, TerrainBinding};
 use super::viewers;
+use crate::convert;
 use crate::scheduler::{self, later_with};
 use crate::servers::{Anchor, LampQuery, LampWatch, Look, Servers, StaticBody};
+use crate::upload::landscape;
 
 /// Every scatter and ground node is in this group, so that finding one does not cost by the size of the scene.
 pub const GROUND_GROUP: &str = "_strewn_grounds";
@@ -349,6 +351,10 @@ impl Driver {
         self.camera_tracker.update(&views, self.terrain.terrain(), self.streamer.jobs());
         self.viewers.cameras = self.cameras(&views);
         self.sources.poll(&mut self.viewers.sources, &self.servers.anchor().transform, settings.collision_radius);
+
+        let Anchor { scenario, transform, .. } = *self.servers.anchor();
+        let sun = landscape::sun_in(scenario);
+        self.streamer.set_sun(sun.map(|sun| convert::vec3(transform.basis.transposed() * sun.to_sun)));
 
         let (failures, steps) = (self.streamer.failures(), frame.steps());
         self.streamer.update(&self.viewers, &mut self.servers, frame);

@@ -103,6 +103,10 @@ impl Materials {
             if matches!(look, Look::Ground | Look::Grass) {
                 material.set_shader_parameter("variation", &textures::variation().to_variant());
             }
+            if look == Look::Ground {
+                // It costs most to shade, and grass and trees hide much of it, so it is drawn after them.
+                material.set_render_priority(1);
+            }
             if look == Look::Grass {
                 wind::add(&mut material);
             }

@@ -16,6 +16,8 @@ const COARSEST_VOXEL: f32 = 6.0;
 const COARSEST_BURIED_VOXEL: f32 = 12.0;
 /// The parts of a cluster are merged into meshes of up to this many vertices.
 const MOST_VERTICES: usize = 10_000;
+/// A part within this share of the distance at which it would be split is close by. It is culled and meshed again by itself.
+const CLOSE: f32 = 0.7;
 
 /// Parts that are meshed in one job, and drawn together.
 pub type Cluster = Arc<[Part]>;
@@ -57,18 +59,16 @@ impl World {
         parts
     }
 
-    /// The same view in clusters. Parts above the ground that are finer than their distance needs share one with their neighbours.
+    /// The same view in clusters. Parts above the ground that are finer than their distance needs share one with their neighbours,
+    /// and others share one with those over and under them, unless they are close by.
     pub fn clusters(&self, eyes: &[Vec3], distance: f32) -> Vec<Cluster> {
         let (mut clusters, mut places) = (Vec::<Vec<Part>>::new(), BTreeMap::new());
         for part in self.view(eyes, distance) {
             let parent = Chunk { level: part.chunk.level + 1, at: part.chunk.at.map(|at| at >> 1) };
-            let is_shared = !self.is_buried(part.chunk) && !self.is_near(parent, eyes, distance);
-            let next = clusters.len();
-            let place = if is_shared {
-                *places.entry((parent.level, parent.at[0], parent.at[2])).or_insert(next)
-            } else {
-                next
-            };
+            let (next, is_close) = (clusters.len(), self.is_near(part.chunk, eyes, distance * CLOSE));
+            let column = if self.is_near(parent, eyes, distance) { part.chunk } else { parent };
+            let key = (part.chunk.level, column.level, column.at[0], column.at[2]);
+            let place = if is_close || self.is_buried(part.chunk) { next } else { *places.entry(key).or_insert(next) };
             clusters.resize(next.max(place + 1), Vec::new());
             clusters[place].push(part);
         }

@@ -35,6 +35,8 @@ pub(crate) struct BatchJob {
     pub is_retinted: bool,
     pub cameras: Vec<Camera>,
     pub speed: Speed,
+    /// The x and z of the direction to the sun, if there is one.
+    pub to_sun: Option<Vec2>,
     pub lens: Lens,
     pub tints: Arc<Tints>,
     /// The batches that are shown, in any order.
@@ -128,7 +130,7 @@ impl BatchJob {
                         kept.push(key);
                     } else {
                         new.push((key, draw.piece.clone()));
-                        parts.push(pack(draw, pass, picks, self.lens).into());
+                        parts.push(pack(draw, pass, picks, self.lens, self.to_sun).into());
                     }
                 });
             });
@@ -242,21 +244,21 @@ fn impostor_of<'a>(draw: &LodDraw, group: &'a InstanceGroup, lens: Lens) -> Opti
     Some((impostor, impostor.slot as f32 + steps * SLOTS as f32))
 }
 
-/// The place of each of `picks` in order of distance from the first camera. Drawn so, hidden leaves fail the depth test early.
-fn near_to_far(picks: &[Pick]) -> Vec<usize> {
-    let distance = |pick: &Pick| u64::from(Vec2::from(pick.at).length_squared().to_bits());
-    let mut order: Vec<u64> = picks.iter().zip(0..).map(|(pick, index)| distance(pick) << 32 | index).collect();
-    order.sort_unstable();
-    let mut rows = vec![0; picks.len()];
-    order.into_iter().enumerate().for_each(|(row, key)| rows[key as u32 as usize] = row);
+/// The place of each of `picks`, if those nearest to the sun are first. Drawn so, shaded leaves fail the shadow's depth test early.
+fn from_the_sun(picks: &[Pick], to_sun: Vec2) -> Vec<usize> {
+    let depths = picks.iter().map(|pick| -to_sun.dot(pick.at.into()));
+    let (mut order, mut rows) = (Vec::from_iter(depths.zip(0_u32..)), vec![0; picks.len()]);
+    order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    order.into_iter().enumerate().for_each(|(row, (_, index))| rows[index as usize] = row);
     rows
 }
 
-fn pack(draw: &LodDraw, pass: DrawPass, picks: &[Pick], lens: Lens) -> Batch {
+fn pack(draw: &LodDraw, pass: DrawPass, picks: &[Pick], lens: Lens, to_sun: Option<Vec2>) -> Batch {
     let first = picks[0].source.group;
     let origin: DVec3 = (first.origin / ORIGINS).round() * ORIGINS;
     let is_cutout = draw.is_impostor || matches!(draw.piece.get().material, Material::Cutout(_));
-    let rows = if is_cutout && pass.role != Role::Shadow { near_to_far(picks) } else { (0..picks.len()).collect() };
+    let to_sun = to_sun.filter(|_| is_cutout && pass.role != Role::Seen);
+    let rows = to_sun.map_or_else(|| (0..picks.len()).collect(), |to_sun| from_the_sun(picks, to_sun));
     let (mut buffer, mut rows) = (vec![[0.0; FLOATS_PER_INSTANCE]; picks.len()], rows.into_iter());
     let (mut pivots, mut overhang) = (Aabb::EMPTY, Aabb::EMPTY);
     let (mut impostors, mut rules) = (Vec::<Arc<Impostor>>::new(), BTreeMap::<u32, usize>::new());

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
+use glam::{Vec3, Vec3Swizzles};
 use strewn_geometry::lamps::Lamps;
 use strewn_runtime::{Cancel, Frame, OutOfTime, Priority, Task, Work};
 
@@ -74,6 +75,10 @@ impl<P: From<Batch> + Send + 'static, H> Batcher<P, H> {
 
     pub fn set_lamps(&mut self, lamps: Arc<Lamps>) {
         (self.settings.lamps, self.is_current) = (lamps, false);
+    }
+
+    pub fn set_sun(&mut self, to_sun: Option<Vec3>) {
+        self.settings.to_sun = to_sun.map(Vec3::xz);
     }
 
     pub fn set_tints(&mut self, tints: Tints) {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use glam::Vec2;
 use strewn_geometry::lamps::Lamps;
 use strewn_geometry::{LazyPiece, Rect};
 use strewn_runtime::{Frame, JobHandle, OutOfTime};
@@ -16,6 +17,7 @@ use crate::camera::Camera;
 #[derive(Default)]
 pub(super) struct BatchSettings {
     pub speed: Speed,
+    pub to_sun: Option<Vec2>,
     pub lens: Lens,
     pub tints: Arc<Tints>,
     pub lamps: Arc<Lamps>,
@@ -135,7 +137,7 @@ impl<P: Send + 'static, H> Family<P, H> {
     pub fn take_job(
         &mut self,
         cameras: &[Camera],
-        BatchSettings { speed, lens, tints, lamps }: &BatchSettings,
+        BatchSettings { speed, to_sun, lens, tints, lamps }: &BatchSettings,
     ) -> BatchJob {
         (self.pieces[1], self.undrawn_in_job) = (self.pieces[0], self.undrawn.len());
         let restyle = std::mem::take(&mut self.restyle);
@@ -146,6 +148,7 @@ impl<P: Send + 'static, H> Family<P, H> {
             is_retinted: restyle == Restyle::Tints,
             cameras: cameras.to_vec(),
             speed: *speed,
+            to_sun: *to_sun,
             lens: *lens,
             tints: tints.clone(),
             shown: self.shown.iter().map(|batch| batch.key).collect(),

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use glam::Vec3;
 use strewn_geometry::lamps::Lamps;
 use strewn_runtime::{Frame, JobQueue, OutOfTime};
 
@@ -84,6 +85,11 @@ impl<B: Backend> Streamer<B> {
     /// Has batches split for these lamps. Only batches that the change affects are rebuilt.
     pub fn set_lamps(&mut self, lamps: Arc<Lamps>) {
         self.batcher.set_lamps(lamps);
+    }
+
+    /// Has later batches of leaves ordered for a sun in that direction. It only makes shadows cheaper, so nothing is rebuilt.
+    pub fn set_sun(&mut self, to_sun: Option<Vec3>) {
+        self.batcher.set_sun(to_sun);
     }
 
     /// Rebuilds the batches of rules whose tints have changed. No cell is rebuilt.
