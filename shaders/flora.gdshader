@@ -36,7 +36,7 @@ varying flat highp vec4 corner;
 varying flat vec4 stage;
 // The normal, which is not flipped on a back face. It grows shorter towards the middle of a mass.
 varying vec3 lean;
-// In the sun's shadow of a scattered crown: where the ray through it meets the ground, and 1 plus the gaps' broadest noise. Its w is 1
+// In the sun's shadow of a scattered crown: where the ray through it meets the ground, 1, and minus the gaps' broadest noise. Its w is 1
 // on the boughs of a scattered plant, when a camera with perspective sees them.
 varying vec4 sun_ray;
 // See bedding.gdshaderinc.
@@ -76,7 +76,7 @@ void vertex() {
 			// Neighbours take one height for the ground, so that their gaps line up. A far one would slide them as the sun moves.
 			float height = world.y - round(MODEL_MATRIX[3].y / 32.0) * 32.0;
 			sun_ray.xy = world.xz - to_sun.xz / max(to_sun.y, 0.1) * height;
-			sun_ray.z = world.y > MODEL_MATRIX[3].y + 2.0 ? 1.0 + strewn_noise(vec3(sun_ray.xy * 0.2, 0.0)) : 0.0;
+			sun_ray.zw = vec2(float(world.y > MODEL_MATRIX[3].y + 2.0), -strewn_noise(vec3(sun_ray.xy * 0.2, 0.0)));
 		}
 	}
 	STREWN_BEDDING(corner.y >= 0.5 && place.y < 4.0 && INSTANCE_CUSTOM.x < 60.0);
@@ -162,9 +162,9 @@ void fragment() {
 		// Leaves that the camera pushes through shrink away. A large card goes sooner, since it is the first to blur.
 		float reach = min(clearance * 6.0, 3.5) * sun_ray.w;
 		texel.a *= reach > 0.0 ? smoothstep(reach * 0.3, reach, length(VERTEX)) : 1.0;
-		if (sun_ray.z >= 1.0) {
+		if (sun_ray.z > 0.5) {
 			// Gaps go through every crown on a ray, so that flecks of sun reach the floor of a dense wood.
-			float gap = (sun_ray.z - 1.0) * 0.42 + flat_noise(sun_ray.xy * 0.8, 3u) * 0.34 + flat_noise(sun_ray.xy * 2.9, 6u) * 0.24;
+			float gap = -sun_ray.w * 0.42 + flat_noise(sun_ray.xy * 0.8, 3u) * 0.34 + flat_noise(sun_ray.xy * 2.9, 6u) * 0.24;
 			texel.a *= float(gap < 0.56);
 		}
 	} else if (span < 1.0 / 65.0 || length(VERTEX) < 24.0) {

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec2, DVec3};
 use strewn_geometry::LazyPiece;
 use strewn_kits::stand_in::Kind;
-use strewn_scatter::batching::{Lens, Tints};
+use strewn_scatter::batching::Lens;
 use strewn_scatter::impostor_baker::Baker;
 use strewn_scatter::parts::{Part, layer_tracks};
 use strewn_scatter::rules::{Rule, Rules};
-use strewn_scatter::stream::{Follows, Restart};
+use strewn_scatter::stream::{Follows, Restart, Source};
 use strewn_tests::{layer, placer, plain, plant, rings, rule, woodland};
 
 use crate::drawn::{batches, rig_for};
@@ -81,22 +81,25 @@ fn uploads_run_together_and_one_that_is_slow_holds_up_no_other_family() {
     }
 }
 
-/// Each retint submits a job, which is a step, before any batch is created.
+/// Each cell that arrives is a step, before any batch is created.
 #[test]
-fn a_batch_that_needs_a_whole_frame_is_not_starved_by_other_families() {
+fn a_batch_that_needs_a_whole_frame_is_not_starved_by_cells_nor_starves_collision() {
     let layers = vec![
-        layer(1, "few", 30.0, 100.0, vec![rule(1, Kind::Tree, 0.5)]),
-        layer(2, "many", 1.5, 100.0, vec![rule(1, Kind::Clutter, 1.0)]),
+        layer(1, "far", 30.0, 2000.0, vec![rule(1, Kind::Tree, 0.0)]),
+        layer(2, "many", 1.0, 100.0, vec![rule(1, Kind::Clutter, 1.0)]),
     ];
-    let mut rules = Rules { gap: 0.0, layers };
-    let mut rig = rig_of(&rules, 100.0);
-    rig.budget = 300.0;
-    for frame in 0..400 {
-        rig.viewers.cameras = vec![(DVec3::X * f64::from(frame % 2) * 15.0).into()];
-        rules.layers[0].rules[0].tints = [Vec3::splat(frame as f32 / 400.0); 2];
-        rig.streamer.set_tints(Tints::of(&placer(&rules, &plain(), 1, 1.0)));
+    let mut rig = rig_of(&Rules { gap: 0.0, layers }, 2000.0);
+    (rig.budget, rig.jobs_a_frame) = (300.0, 2);
+    let shown = |rig: &Rig<Part>| batches(rig).map(|batch| batch.count()).sum::<usize>();
+    while shown(&rig) < 20_000 {
         rig.frame();
     }
-    let shown: usize = batches(&rig).filter(|batch| batch.layer == 2).map(|batch| batch.count()).sum();
-    assert!(shown > 10_000, "{shown} are shown");
+    assert!(rig.streamer.counts().pending > 50, "it waited for the cells: {:?}", rig.streamer.counts());
+
+    rig.settle();
+    rig.streamer.set_lens(Lens { node_scale: 2.0, ..Lens::PLAIN });
+    (0..4).for_each(|_| _ = rig.frame());
+    rig.viewers.sources = [(0, Source { at: DVec2::ZERO, reach: 40.0 })].into();
+    (0..2).for_each(|_| _ = rig.frame());
+    assert!(rig.streamer.counts().pending > 0 || rig.streamer.is_solid(&rig.viewers), "collision was not planned");
 }

@@ -17,7 +17,7 @@ const MARGIN: f64 = 0.14;
 const LEAST_MARGINS: [f64; 2] = [3.0, 8.0];
 /// Between those, it is what the camera covers in this many frames.
 const MARGIN_FRAMES: f64 = 24.0;
-/// A camera that moves farther than this many metres in a frame has been teleported.
+/// A camera that moves farther than this many metres in one frame, and not in the one before, has been teleported.
 const TELEPORT: f64 = 4.0;
 
 /// A margin for a LOD boundary at `distance`, before any least margin. It is in whole metres, so that similar variants agree.
@@ -33,16 +33,21 @@ pub(super) fn margin_at(distance: f64) -> f64 {
 /// The metres that the fastest camera has lately moved in a frame. Near pieces have most of the triangles, and a slow camera needs
 /// few of them in two LODs at once.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Speed(f64);
+pub(crate) struct Speed {
+    recent: f64,
+    last_move: f64,
+}
 
 impl Speed {
     /// Call in each frame, with the metres that each camera has moved.
     pub fn update(&mut self, moves: impl Iterator<Item = f64>) {
-        self.0 = moves.filter(|&metres| metres < TELEPORT).fold(self.0 * 0.95, f64::max);
+        let last_move = moves.fold(0.0, f64::max);
+        let steady = if last_move < TELEPORT { last_move } else { self.last_move.min(TELEPORT) };
+        *self = Self { recent: steady.max(self.recent * 0.95), last_move };
     }
 
     fn least_margin(self) -> f64 {
-        libm::round(self.0 * MARGIN_FRAMES).clamp(LEAST_MARGINS[0], LEAST_MARGINS[1])
+        libm::round(self.recent * MARGIN_FRAMES).clamp(LEAST_MARGINS[0], LEAST_MARGINS[1])
     }
 }
 

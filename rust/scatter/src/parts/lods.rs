@@ -21,7 +21,7 @@ const CHEAP_CASTER: usize = 100;
 const CLUTTER_HEIGHT: f32 = 2.0;
 
 /// A small stone is less than this many metres across.
-const SMALL_STONE: f32 = 0.6;
+const SMALL_STONE: f32 = 0.9;
 
 /// What decides the LOD chain of a piece of some rule.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -106,7 +106,7 @@ pub(super) fn lod_chain(layer: &Layer, rule: &Rule, choice: LodChoice, extras: E
         // At its last LOD, a loose stone's shadow is smaller than a texel of the shadow map.
         bands[last].1 = None;
         // A small one's first two LODs differ by less than the shadow's bias.
-        if meshes > 1 && own.footprint.bounds.size().max_element() < SMALL_STONE {
+        if meshes > 1 && own.footprint.bounds.size().max_element() * rule.scale[1] < SMALL_STONE {
             bands[0].1 = bands[1].1.or(bands[0].1);
         }
     }

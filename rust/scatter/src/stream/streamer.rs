@@ -189,6 +189,8 @@ impl<B: Backend> Streamer<B> {
         self.plan(viewers, frame);
         let steps_before = frame.steps();
         self.was_crowded_out = self.advance(backend, frame).is_err() && frame.steps() == steps_before && !has_advanced;
+        // Or planning would never go first.
+        self.is_batch_stuck &= !has_advanced;
         self.tracks.retain(|(track, _)| !(track.is_retired && track.shown.is_empty()));
         self.context.jobs.flush();
     }

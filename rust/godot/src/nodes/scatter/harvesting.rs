@@ -58,8 +58,8 @@ impl StrewnScatter3D {
         let answer = self.answer_now(placer, &Question::Pieces(Rect::around(at, radius), None), limits::QUERY_TILES)?;
         let is_cut = |Placed { candidate, .. }: &Placed| {
             let piece = placer.piece(candidate);
-            let is_low = piece.recipe().height() * candidate.scale * scale <= height;
-            candidate.at.distance(at) < radius && candidate.radii.block == 0.0 && piece.recipe().is_leafy() && is_low
+            let is_low = || piece.recipe().height() * candidate.scale * scale <= height;
+            candidate.at.distance(at) < radius && candidate.radii.block == 0.0 && piece.recipe().is_leafy() && is_low()
         };
         let Answer::Pieces(near) = answer else { unreachable!("it answers what was asked") };
         Ok(near.into_iter().filter(is_cut).map(|own| own.candidate.id.0 as i64).collect())
