@@ -6,7 +6,6 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec3};
 use strewn_geometry::LazyPiece;
 use strewn_kits::plant::Plant;
-use strewn_kits::rock::Rock;
 use strewn_scatter::batching::Lens;
 use strewn_scatter::batching::{Batch, FLOATS_PER_INSTANCE, Role};
 use strewn_scatter::parts::layer_tracks;
@@ -74,24 +73,6 @@ fn clutter_casts_no_shadow_at_low_nor_a_loose_stone_at_its_last_lod() {
     let [stone, boulder] = ["litter", "boulder"].map(|form| LazyPiece::new(rock(form, "granite", 0)));
     assert_eq!([&fern, &stone, &boulder].map(|piece| casting(piece, 1.0)), [vec![0, 1, 2], vec![0, 1], vec![0, 1, 2]]);
     assert_eq!([&fern, &stone, &tree].map(|piece| casting(piece, 0.2).is_empty()), [true, true, false]);
-}
-
-#[test]
-fn a_small_stones_second_lod_casts_for_its_first() {
-    let casters = |size: f32| {
-        let mut rules = rules_of(plant("fern", 0), 0.0);
-        let stone = Rock { size: Vec3::new(size, size / 2.0, size), ..rock("litter", "granite", 0) };
-        rules.layers[0].rules[0].variants = vec![LazyPiece::new(stone)];
-        let rig = streamed(
-            &Arc::new(placer(&rules, &plain(), 1, 1.0)),
-            &rings().up_to(100.0),
-            Lens::PLAIN,
-            0,
-            &[DVec3::ZERO],
-        );
-        Vec::from_iter(batches(&rig).filter(|own| own.role != Role::Seen).map(|own| own.level).collect::<BTreeSet<_>>())
-    };
-    assert_eq!([casters(0.4), casters(0.9)], [[1], [0]]);
 }
 
 #[test]

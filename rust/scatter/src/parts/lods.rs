@@ -20,9 +20,6 @@ const CHEAP_CASTER: usize = 100;
 /// A piece that blocks nothing, and is lower than this many metres, is clutter.
 const CLUTTER_HEIGHT: f32 = 2.0;
 
-/// A small stone is less than this many metres across.
-const SMALL_STONE: f32 = 0.9;
-
 /// What decides the LOD chain of a piece of some rule.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct LodChoice {
@@ -105,10 +102,6 @@ pub(super) fn lod_chain(layer: &Layer, rule: &Rule, choice: LodChoice, extras: E
     if is_rock && is_clutter {
         // At its last LOD, a loose stone's shadow is smaller than a texel of the shadow map.
         bands[last].1 = None;
-        // A small one's first two LODs differ by less than the shadow's bias.
-        if meshes > 1 && own.footprint.bounds.size().max_element() * rule.scale[1] < SMALL_STONE {
-            bands[0].1 = bands[1].1.or(bands[0].1);
-        }
     }
     // Of the pieces whose LODs cast their own shadows, only rocks are known to look the same with a finer one's.
     if bands[0].1 != Some(0) || is_rock {
