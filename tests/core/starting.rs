@@ -99,8 +99,11 @@ fn a_batch_that_needs_a_whole_frame_is_not_starved_by_cells_nor_starves_collisio
     rig.settle();
     rig.budget = 5.0;
     rig.streamer.set_lens(Lens { node_scale: 2.0, ..Lens::PLAIN });
-    (0..4).for_each(|_| _ = rig.frame());
-    rig.viewers.sources = [(0, Source { at: DVec2::ZERO, reach: 40.0 })].into();
+    // The first is off the terrain. Planning it takes a frame from the batches.
+    for (id, x) in [(0, 1e5), (1, 0.0)] {
+        (0..4).for_each(|_| _ = rig.frame());
+        rig.viewers.sources.insert(id, Source { at: DVec2::X * x, reach: 40.0 });
+    }
     (0..3).for_each(|_| _ = rig.frame());
     assert!(rig.streamer.counts().pending > 0 || rig.streamer.is_solid(&rig.viewers), "collision was not planned");
 }
