@@ -36,6 +36,7 @@ uniform vec4 debug_color = vec4(0.0);
 const float FRAMES = 8.0;
 // A frame is up to 13 degrees from the sun. This share of its depth keeps a lit face out of its own shadow.
 const float SHADOW_BIAS = 0.015;
+const float LEAST_METAL = 0.03;
 // The linear colour of a bare crown, and how much of the summer's crown it covers.
 const vec3 TWIG_COLOR = vec3(0.07, 0.056, 0.046);
 const float TWIG_COVER = 0.45;
@@ -59,8 +60,9 @@ varying flat vec4 stage;
 #ifdef WRITES_DEPTH
 varying flat float casts_from_depth;
 #endif
-// Set in fragment(): the length of the mean normal, and the share of Burley's diffuse.
-varying vec2 shading;
+// Set in fragment(): the length of the mean normal, the share of Burley's diffuse, and the roughness. In light(), ROUGHNESS
+// has been through the roughness limiter, which takes the dither between frames for a sharp curve.
+varying vec3 shading;
 // See bedding.gdshaderinc.
 varying vec4 ground;
 varying vec3 bedding;
@@ -104,7 +106,8 @@ void vertex() {
 	vec2 within = grid - first;
 	vec2 second = first + (within.x > within.y ? vec2(1.0, 0.0) : vec2(0.0, 1.0));
 	vec3 weights = vec3(1.0 - max(within.x, within.y), abs(within.x - within.y), min(within.x, within.y));
-	weights *= weights;
+	// Sharper weights show less of a second outline, but also too little of a roof that the horizon's frames do not see.
+	weights *= look.w < 0.0 ? weights : sqrt(weights);
 	frame_uvs = vec4(place_in(first, corner, view, cylinder), place_in(second, corner, view, cylinder));
 	third_uv = place_in(first + 1.0, corner, view, cylinder);
 	frame_indices = vec4(first.x + first.y * FRAMES + vec3(0.0, dot(second - first, vec2(1.0, FRAMES)), FRAMES + 1.0), float(slot_code & 15) * 2.0);
@@ -160,12 +163,17 @@ void fragment() {
 	float row = floor((frame.z + 0.5) / FRAMES);
 	float edge = 1.0 - exp2(ceil(mip)) / 64.0;
 	vec2 uv = (clamp(frame.xy, -edge, edge) * 0.5 + 0.5 + vec2(frame.z - row * FRAMES, row)) / FRAMES;
+	int slot = int(frame_indices.w * 0.5 + 0.25);
+	// Metal is lit only by highlights, and a filtered normal catches highlights that none of its texels does. So metal reads single texels.
+	if (shadings[slot].x > 0.0 && linear(textureLod(frames, vec3(uv, frame_indices.w + 3.0), mip).rgb).r > LEAST_METAL) {
+		mip = floor(max(mip - 1.5, 0.0));
+		float texels = FRAMES * 64.0 * exp2(-mip);
+		uv = (floor(uv * texels) + 0.5) / texels;
+	}
 	vec4 color = textureLod(frames, vec3(uv, frame_indices.w), mip);
 	vec4 shape = textureLod(frames, vec3(uv, frame_indices.w + 1.0), mip) * 2.0 - 1.0;
 
 	vec3 view = PROJECTION_MATRIX[3][3] == 1.0 ? vec3(0.0, 0.0, 1.0) : VIEW;
-	int slot = int(frame_indices.w * 0.5 + 0.25);
-	shading = vec2(min(length(shape.xyz), 1.0), shadings[slot].y);
 	NORMAL = normalize(x_axis * shape.x + y_axis * shape.y + cross(x_axis, y_axis) * shape.z + view * 1e-3);
 	LIGHT_VERTEX = VERTEX + view * (shape.w * depths.y - depths.x) + NORMAL * depths.y * 0.04;
 #ifdef WRITES_DEPTH
@@ -190,7 +198,8 @@ void fragment() {
 	}
 	ALBEDO = mix(albedo, strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);
 	ALPHA = color.a * float(max(abs(frame.x), abs(frame.y)) < 1.0 && fract(noise * 7.31 + FRAGCOORD.x * 0.37) < blend.z);
-	ALPHA_SCISSOR_THRESHOLD = 0.5;
+	// On a model it is dithered a little, so that half of a pane that is half covered shows.
+	ALPHA_SCISSOR_THRESHOLD = depths.z < 0.0 ? 0.5 : 0.35 + 0.3 * chance.y;
 	vec3 emission = linear(glows[slot].rgb);
 	vec3 gloss = vec3(0.0, 1.0, 0.0);
 	if (shadings[slot].x > 0.0) {
@@ -211,10 +220,17 @@ void fragment() {
 		METALLIC *= 1.0 - weather.x;
 		BACKLIGHT *= 1.0 - weather.x;
 	}
+	shading = vec3(min(length(shape.xyz), 1.0), shadings[slot].y, ROUGHNESS);
 }
 
 float schlick(float cosine) {
 	return pow(1.0 - clamp(cosine, 0.0, 1.0), 5.0);
+}
+
+// The mean of max(x, 0), where x is anywhere within `spread` of `mean`.
+float mean_positive(float mean, float spread) {
+	float above = clamp(mean + spread, 0.0, 2.0 * spread);
+	return max(above * above / (4.0 * spread + 1e-6), mean);
 }
 
 void light() {
@@ -225,23 +241,29 @@ void light() {
 		DIFFUSE_LIGHT += light * strewn_foliage_light(normal, LIGHT, VIEW, BACKLIGHT);
 	} else {
 		// The rest is a standard material's light.
+		float between = dot(LIGHT, VIEW);
+		// Normals that show face the eye, so they spread more towards a light behind it.
+		float spread = sqrt(1.0 - shading.x * shading.x) * (1.1 + 0.07 * between);
 		float facing = dot(NORMAL, LIGHT) * shading.x;
-		float lit = (facing + sqrt(facing * facing + 0.25 * (1.0 - shading.x * shading.x))) * 0.5;
+		float lit = mean_positive(facing, spread);
+		// The mean cosines to the light and to the eye, of only those normals that the light reaches.
+		float to_light = max((facing + spread) * 0.5, max(facing, 0.0));
+		float seen = mean_positive(dot(NORMAL, VIEW) * shading.x + between * (to_light - facing), spread * sqrt(max(1.0 - between * between, 0.0)));
 		vec3 halfway = normalize(LIGHT + VIEW);
-		float seen = max(dot(NORMAL, VIEW), 0.1);
-		float sheen = (2.0 * pow(dot(LIGHT, halfway), 2.0) * ROUGHNESS - 0.5) * shading.y;
-		vec2 grazing = mix(vec2(0.048), vec2(schlick(seen), schlick(dot(NORMAL, LIGHT))), shading.x * shading.x);
+		float sheen = (2.0 * pow(dot(LIGHT, halfway), 2.0) * shading.z - 0.5) * shading.y;
+		vec2 grazing = vec2(schlick(seen), schlick(to_light)) + spread * spread * 0.048;
 		DIFFUSE_LIGHT += light * mix(vec3(lit * (1.0 + sheen * grazing.x) * (1.0 + sheen * grazing.y)), vec3(1.0), BACKLIGHT) / PI;
 
 		// Normals that differ widen the highlight.
-		float width = min(sqrt(pow(ROUGHNESS, 4.0) + 0.7 * max(0.98 - shading.x, 0.0) / max(shading.x, 0.01) + 1e-4), 1.0);
+		float width = min(sqrt(pow(shading.z, 4.0) + 0.7 * max(0.98 - shading.x, 0.0) / max(shading.x, 0.01) + 1e-4), 1.0);
 		float lobe = pow(width / (1.0 + pow(max(dot(NORMAL, halfway), 0.0), 2.0) * (width * width - 1.0)), 2.0) / PI;
 		vec3 head_on = mix(vec3(0.16 * depths.z * depths.z), ALBEDO, METALLIC);
 		vec3 fresnel = mix(head_on, vec3(min(dot(head_on, vec3(16.5)), 1.0)), schlick(dot(LIGHT, halfway)));
 #if CURRENT_RENDERER == RENDERER_FORWARD_PLUS
-		// Forward+ gives back the light that bounces more than once on a rough surface.
-		fresnel *= 1.0 + head_on * (1.0 / (1.0 - seen * log(1.0 + 1.0 / seen) * pow(ROUGHNESS, 2.5)) - 1.0);
+		// Forward+ gives back the light that bounces more than once on a rough surface. This share was fitted to renders of a metal quad.
+		float bounced = mix(1.34 * smoothstep(0.19, 1.73, shading.z), 0.4, pow(max(1.0 - seen, 1e-4), 0.77 / max(shading.z, 0.05)));
+		fresnel *= 1.0 + head_on * bounced / (1.0 - bounced);
 #endif
-		SPECULAR_LIGHT += light * SPECULAR_AMOUNT * fresnel * lobe * lit * 0.5 / max(mix(2.0 * lit * seen, lit + seen, width), 1e-4);
+		SPECULAR_LIGHT += light * SPECULAR_AMOUNT * fresnel * lobe * lit * 0.5 / max(mix(2.0 * to_light * seen, to_light + seen, width), 1e-4);
 	}
 }

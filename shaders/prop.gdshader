@@ -48,6 +48,7 @@ varying vec3 spot;
 varying vec2 exposure;
 
 // A linear colour after years out of doors, on that strip of the sheet. `joint` is 1 where the sheet is dark.
+// Impostors have its mean, in rust/geometry/src/impostor/weathering.rs.
 vec3 weathered(vec3 color, int strip, float joint, float grain) {
 	float stain = strewn_patches(spot) * 0.6 + strewn_patches(spot * 3.7) * 0.4;
 	float blotch = strewn_noise(spot * vec3(2.3, 3.9, 2.3)) - 0.5 + grain * 0.35;

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use proptest::prelude::*;
 use strewn_geometry::impostor::capture::{CELL_SIDE, Capture, FRAMES_A_SHOT, PASSES, Pass, SHOTS, Shot, TINT};
-use strewn_geometry::impostor::{Cylinder, FRAME_SIDE, FRAMES, Picture, SIDE, View};
+use strewn_geometry::impostor::{Cylinder, FRAME_SIDE, FRAMES, Picture, Plan, SIDE, View};
 use strewn_geometry::{to_byte, to_linear, to_srgb};
 
 /// It has `albedo` on its +X side, and a quarter of that on the other.
@@ -19,6 +19,7 @@ struct Ball {
     takes_tint: bool,
 }
 
+const PLAN: Plan = Plan { levels: 1, start: 50.0, is_foliage: false, mesh_casts: false };
 const PLAIN: Ball = Ball {
     centre: Vec3::new(1.0, 3.0, -2.0),
     radius: 2.0,
@@ -60,7 +61,7 @@ impl Ball {
     /// Its mesh is smaller than it is drawn, as when a shader moves the vertices.
     fn baked(&self) -> Option<Picture> {
         let mesh = Cylinder { centre: self.centre, radius: self.radius * 0.8, half_height: self.radius * 0.8 };
-        let mut capture = Capture::new(mesh, 50.0);
+        let mut capture = Capture::new(mesh, PLAN);
         for number in 0..SHOTS {
             let (shot, pixels) = (capture.shot(number), 0..CELL_SIDE * CELL_SIDE * FRAMES_A_SHOT);
             assert!(shot.instances.iter().all(|own| own.matrix3.y_axis == Vec3::Y.into()), "a copy is not upright");
@@ -75,7 +76,7 @@ impl Ball {
 fn a_mirror_a_dark_metal_and_an_unseen_model_have_none() {
     let metal = Ball { albedo: Vec3::ZERO, reflectance: 0.1, ..PLAIN };
     assert!([Ball { reflectance: 0.5, ..PLAIN }, metal].iter().all(|ball| ball.baked().is_none()));
-    let mut unseen = Capture::new(Cylinder::around([Vec3::ONE].into_iter()), 50.0);
+    let mut unseen = Capture::new(Cylinder::around([Vec3::ONE].into_iter()), PLAN);
     while !unseen.add(Default::default()) {}
     assert!(unseen.bake(Default::default()).is_none());
 }

@@ -70,6 +70,8 @@ pub struct Surface {
     pub specular: f32,
     /// Whether it has Burley's diffuse, and not Lambert's.
     pub is_burley: bool,
+    /// Whether it is a prop's, which its shader stains and bleaches.
+    pub is_weathered: bool,
     /// None if it is matt, and emits nothing.
     pub pbr: Option<Pbr>,
 }
@@ -89,6 +91,8 @@ pub struct Pbr {
     pub glow: f32,
     /// The share of its colour that is lit. An unshaded material has 0, and a `glow` of 1.
     pub diffuse: f32,
+    /// The metres that a pixel spans at the swap. Godot draws a curve rougher the fewer pixels it has.
+    pub pixel_size: f32,
 }
 
 /// A factor, and a texture that repeats. With none, it is white.
@@ -103,5 +107,6 @@ impl Pbr {
         constant_emission: Vec3::ZERO,
         glow: 0.0,
         diffuse: 1.0,
+        pixel_size: 0.0,
     };
 }

@@ -9,6 +9,7 @@ var sun = with(
 )
 ## It picks the LODs, whatever the camera that takes the picture needs.
 var driver = Camera3D.new()
+var flat = with(StandardMaterial3D.new(), {albedo_color = BACKDROP, shading_mode = 0})
 
 
 func _init():
@@ -16,7 +17,6 @@ func _init():
 	environment.ambient_light_energy = 0.35
 	var view = with(SubViewport.new(), {size = Vector2i(2, 2)})
 	view.add_child(driver)
-	var flat = with(StandardMaterial3D.new(), {albedo_color = BACKDROP, shading_mode = 0})
 	var plane = with(PlaneMesh.new(), {size = Vector2(400, 400), material = flat})
 	for node in [sun, view, with(MeshInstance3D.new(), {mesh = plane, cast_shadow = 0})]:
 		add_child(node)
@@ -40,12 +40,19 @@ func shown(scatter, height):
 
 
 ## The area, and its sRGB colour. That is mixed in linear light, as the eye mixes small pixels.
-func look(image):
+## A second picture, on black, tells how much of the backdrop shows through glass.
+func look():
+	var pictures = []
+	for backdrop in [Color.BLACK, BACKDROP]:
+		environment.background_color = backdrop
+		flat.albedo_color = backdrop
+		pictures.append(await picture())
 	var sum = Color(0, 0, 0, 0)
 	for index in 320 * 240:
-		var color = image.get_pixel(index % 320, index / 320)
-		if not is_backdrop(color):
-			sum += color.srgb_to_linear()
+		var color = pictures[1].get_pixel(index % 320, index / 320)
+		if color != BACKDROP:
+			var own = pictures[0].get_pixel(index % 320, index / 320).srgb_to_linear()
+			sum += Color(own, 1.0 - (color.srgb_to_linear().r - own.r))
 	var mean = (sum / sum.a).linear_to_srgb()
 	return {area = sum.a, color = Vector3(mean.r, mean.g, mean.b)}
 
@@ -58,12 +65,12 @@ func looks(distance):
 		camera.look_at_from_position(back * distance + Vector3.UP * 4.0, Vector3.UP * 4.0)
 		for turn in [0.4, 1.6, 2.9]:
 			sun.rotation = Vector3(-0.6, turn, 0)
-			all.append(look(await picture()))
+			all.append(await look())
 	return all
 
 
-## `most` is how far the colour may be off.
-func compare(title, recipe, start, tint = Color.WHITE, most = 0.05):
+## `start` is about where its impostor does.
+func compare(title, recipe, start, tint = Color.WHITE):
 	var scatter = grove(recipe, maxf(start / 9.0, 8.0))
 	with(scatter.rules.layers[0].rules[0], {tint_from = tint, tint_to = tint})
 	var is_impostor = func(batch): return batch.impostor
@@ -77,7 +84,7 @@ func compare(title, recipe, start, tint = Color.WHITE, most = 0.05):
 		color /= meshes[index].color.length()
 		color *= signf(impostors[index].color.length() - meshes[index].color.length())
 		print("  %s, view %d: area %+.3f, colour %+.3f" % [title, index, area, color])
-		check(absf(area) < 0.1 and absf(color) < most, "%s differs in view %d" % [title, index])
+		check(absf(area) < 0.1 and absf(color) < 0.05, "%s differs in view %d" % [title, index])
 	scatter.free()
 
 
@@ -85,10 +92,11 @@ func test_a_tree_looks_as_its_mesh_does():
 	await compare("oak", plant("oak"), 135.0)
 
 
-func test_a_conifer_a_rock_a_building_and_a_model_look_as_their_meshes_do():
+func test_a_conifer_a_rock_buildings_and_a_model_look_as_their_meshes_do():
 	await compare("spruce", plant("spruce"), 178.0)
 	await compare("spire", rock("spire", {size = Vector3(4, 9, 4), texture_size = 512}), 240.0)
 	await compare("cottage", prop("cottage"), 120.0)
+	await compare("watchtower", prop("watchtower"), 170.0)
 	await compare("model", with(StrewnModel.new(), {source = Foliage.tree()}), 100.0)
 
 
@@ -112,6 +120,32 @@ func test_shaders_that_know_up_and_triplanar_materials_have_impostors_too():
 	await compare("triplanar", with(StrewnModel.new(), {source = Foliage.tree(leaves)}), 100.0)
 
 
+func test_two_sided_leaves_with_a_crowns_normals_are_not_greyed_by_highlights():
+	var tree = Foliage.tree()
+	var leaves = tree.surface_get_arrays(1)
+	for index in leaves[Mesh.ARRAY_VERTEX].size():
+		var out = leaves[Mesh.ARRAY_VERTEX][index] - Vector3.UP * 5.0
+		leaves[Mesh.ARRAY_NORMAL][index] = out.normalized()
+	var crown = ArrayMesh.new()
+	crown.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, leaves)
+	var green = with(Foliage.leaf_material(), {albedo_color = Color(0.25, 0.4, 0.0)})
+	crown.surface_set_material(0, green)
+	await compare("crown", with(StrewnModel.new(), {source = crown}), 68.0)
+
+
+func test_a_small_shaded_model_reads_the_mips_that_its_mesh_does():
+	var image = Image.create_empty(256, 256, true, Image.FORMAT_L8)
+	var bytes = image.get_data()
+	for mip in 8:
+		for index in image.get_mipmap_offset(8 - mip):
+			bytes[index] = 60 + mip * 20
+	image.set_data(256, 256, true, Image.FORMAT_L8, bytes)
+	var ball = SphereMesh.new()
+	ball.material = Foliage.leaf_shader("", "ALBEDO = texture(leaf, UV).rgb; ALPHA = 1.0;")
+	ball.material.set_shader_parameter("leaf", ImageTexture.create_from_image(image))
+	await compare("ball", with(StrewnModel.new(), {source = ball}), 50.0)
+
+
 func test_a_bush_that_casts_its_own_shadow_is_as_dark_as_its_impostor():
 	var tool = SurfaceTool.new()
 	var card = with(QuadMesh.new(), {size = Vector2(7, 7)})
@@ -119,9 +153,7 @@ func test_a_bush_that_casts_its_own_shadow_is_as_dark_as_its_impostor():
 		var turn = Basis.from_euler(Vector3(0.5, index % 3 * TAU / 3.0, 0))
 		tool.append_from(card, 0, Transform3D(turn, turn.z * (index / 3 - 2.5) + Vector3.UP * 4.0))
 	tool.set_material(Foliage.leaf_shader("", "BACKLIGHT = vec3(0.4, 0.3, 0.05);"))
-	await compare(
-		"bush", with(StrewnModel.new(), {source = tool.commit()}), 200.0, Color.WHITE, 0.06
-	)
+	await compare("bush", with(StrewnModel.new(), {source = tool.commit()}), 202.0)
 
 
 ## A model of a round tower and a band of windows.
@@ -141,14 +173,16 @@ func tower(walls, windows):
 func test_metal_lamps_windows_and_unshaded_models_look_as_their_meshes_do():
 	var brick = {albedo_color = Color(0.5, 0.3, 0.2)}
 	var copper = {albedo_color = Color(0.9, 0.6, 0.4), metallic = 1.0, roughness = 0.6}
-	await compare("metal", tower(copper, brick), 184.0, Color.WHITE, 0.18)
-	await compare("lamps", tower(brick, {emission_enabled = true, emission = Color.PERU}), 184.0)
+	await compare("metal", tower(copper, brick), 238.0)
+	var steel = {albedo_color = Color(0.7, 0.7, 0.75), metallic = 1.0, roughness = 0.35}
+	await compare("steel", tower(steel, brick), 238.0)
+	await compare("lamps", tower(brick, {emission_enabled = true, emission = Color.PERU}), 238.0)
 	var glass = {transparency = 1, albedo_color = Color(0, 1, 1, 0.5)}
-	await compare("glass", tower(brick, glass), 184.0, Color.WHITE, 0.12)
-	var flat = {shading_mode = 0, albedo_color = Color.TAN}
-	await compare("unshaded", tower(flat, brick), 184.0, Color(0.7, 1.0, 0.7))
+	await compare("glass", tower(brick, glass), 238.0)
+	var unlit = {shading_mode = 0, albedo_color = Color.TAN}
+	await compare("unshaded", tower(unlit, brick), 238.0, Color(0.7, 1.0, 0.7))
 	var lit = Foliage.leaf_shader("", "EMISSION = vec3(0.1, 0.3, 0.5); ALPHA = 1.0;")
-	await compare("lit by a shader", tower(brick, lit), 184.0)
+	await compare("lit by a shader", tower(brick, lit), 238.0)
 
 
 func test_a_shader_has_no_impostor_while_it_is_metal():
@@ -217,7 +251,8 @@ func test_a_capture_needs_no_other_redraw_and_follows_a_model_that_is_replaced()
 	await until(func(): return scatter.is_settled() and has_impostor.call(), "it has an impostor")
 	OS.low_processor_usage_mode = false
 	camera.look_at_from_position(Vector3(0, 20, 120), Vector3.ZERO)
-	var color = look(await settled_picture(scatter)).color
+	await settled_picture(scatter)
+	var color = (await look()).color
 	check(color.z > color.x * 3.0, "it is %s, and not the new model's blue" % color)
 
 
@@ -238,9 +273,10 @@ func test_variants_share_a_batch_that_takes_the_tint_and_casts_shadows():
 	check(scatter.get_batches().any(func(own): return own.impostor and own.casts), "they cast")
 	batches = await shown(scatter, 900.0)
 	equal(batches.map(func(own): return [own.impostor, own.triangles]), [[true, 2]], "the batches")
-	var green = look(await picture())
+	var green = await look()
 	with(rule, {tint_from = Color(1, 0.3, 1), tint_to = Color(1, 0.3, 1)})
-	check(look(await settled_picture(scatter)).color.y < green.color.y * 0.5, "it is tinted")
+	await settle(scatter)
+	check((await look()).color.y < green.color.y * 0.5, "it is tinted")
 	scatter.impostors = false
 	check(not (await shown(scatter, 900.0)).any(func(own): return own.impostor), "they can be off")
 

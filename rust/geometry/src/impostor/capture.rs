@@ -5,10 +5,10 @@
 
 use glam::{Affine3A, Mat3, Vec2, Vec3};
 
-use super::{Cylinder, FRAMES, Faces, Picture, SIDE, Sample, Shaded, View, images};
+use super::{Cylinder, FRAMES, Faces, Picture, Plan, SIDE, Sample, Shaded, View, images};
 use crate::{Hash, textures, to_linear};
 
-/// Pixels along each side of a rendered frame, which makes a piece about as large as it is on screen where its impostor starts.
+/// Pixels along each side of a rendered frame.
 pub const CELL_SIDE: usize = 96;
 /// How many frames are rendered side by side. The grid is symmetrical, so each angle over the horizon has a multiple of this.
 pub const FRAMES_A_SHOT: usize = 4;
@@ -90,7 +90,7 @@ pub struct Shot {
 pub struct Capture {
     /// Round its mesh.
     bounds: Cylinder,
-    distance: f32,
+    plan: Plan,
     /// The frames' numbers, from the lowest view to the highest.
     order: Vec<usize>,
     shots: Vec<[Vec<u8>; PASSES.len()]>,
@@ -112,9 +112,9 @@ struct Pixel {
 }
 
 impl Capture {
-    /// For a mesh within `bounds`, as it looks from `distance` metres.
-    pub fn new(bounds: Cylinder, distance: f32) -> Self {
-        let mut capture = Self { bounds, distance, order: Vec::new(), shots: Vec::new() };
+    /// For a mesh within `bounds`, as it looks where its impostor starts.
+    pub fn new(bounds: Cylinder, plan: Plan) -> Self {
+        let mut capture = Self { bounds, plan, order: Vec::new(), shots: Vec::new() };
         let mut order: Vec<usize> = (0..FRAMES * FRAMES).collect();
         order.sort_by(|&a, &b| capture.axes(a).z_axis.y.total_cmp(&capture.axes(b).z_axis.y));
         capture.order = order;
@@ -123,6 +123,11 @@ impl Capture {
 
     fn half_side(&self) -> f32 {
         Vec2::new(self.bounds.radius, self.bounds.half_height).length() * MARGIN
+    }
+
+    /// The bias with which the model's shaders read the same mips as they do at the swap. Small mips differ in colour and in cover.
+    pub fn mip_bias(&self) -> f32 {
+        libm::log2f(self.plan.pixel_size() * CELL_SIDE as f32 / (self.half_side() * 2.0))
     }
 
     /// A frame's right, up and back, in the model's space.
@@ -143,7 +148,7 @@ impl Capture {
             let (turn, across) = (turn(frames[column]), (column * 2 + 1) as f32 - FRAMES_A_SHOT as f32);
             Affine3A::from_mat3_translation(turn, Vec3::X * across * half - turn * centre.with_y(0.0))
         });
-        let (axes, distance) = (turn(frames[0]) * self.axes(frames[0]), self.distance.max(half * 2.0));
+        let (axes, distance) = (turn(frames[0]) * self.axes(frames[0]), self.plan.start.max(half * 2.0));
         let camera = Affine3A::from_mat3_translation(axes, Vec3::Y * centre.y + axes.z_axis * distance);
         Shot { instances, camera, height: half * 2.0, planes: [distance - half, distance + half] }
     }

@@ -12,6 +12,8 @@ use crate::{Channels, Image, to_byte, to_srgb};
 
 /// Samples along each side of a texel.
 pub(super) const SAMPLES: usize = 2;
+/// A sample with a greater metallic counts as metal. `shaders/impostor.gdshader` has the same number.
+const LEAST_METAL: f32 = 0.03;
 
 /// Takes a frame's number, its view and a side, and gives that many rows of samples from the top.
 pub(super) trait Render: Fn(usize, &View, usize) -> Vec<Option<Sample>> {}
@@ -36,10 +38,24 @@ impl Texel {
     }
 }
 
+/// Gives all the samples of a texel that has any metal the value of one of them. Metal is lit only by highlights, and a mixture of
+/// two normals or materials catches highlights that neither does.
+fn unmix_metal(samples: &mut [Option<Sample>]) {
+    let side = FRAME_SIDE * SAMPLES;
+    for corner in (0..FRAME_SIDE * FRAME_SIDE).map(|texel| (texel / FRAME_SIDE * side + texel % FRAME_SIDE) * SAMPLES) {
+        let indices = (0..SAMPLES * SAMPLES).map(|index| corner + index / SAMPLES * side + index % SAMPLES);
+        let covered = || indices.clone().filter_map(|index| samples[index]);
+        if let Some(first) = covered().next().filter(|_| covered().any(|own| own.gloss.x > LEAST_METAL)) {
+            indices.for_each(|index| samples[index] = samples[index].and(Some(first)));
+        }
+    }
+}
+
 fn largest_mip(render: impl Render, bounds: Cylinder) -> Vec<Texel> {
     let (mut texels, side) = (vec![Texel::default(); SIDE * SIDE], FRAME_SIDE * SAMPLES);
     for (row, column) in (0..FRAMES * FRAMES).map(|frame| (frame / FRAMES, frame % FRAMES)) {
-        let samples = render(row * FRAMES + column, &View::of_frame(column, row, bounds), side);
+        let mut samples = render(row * FRAMES + column, &View::of_frame(column, row, bounds), side);
+        unmix_metal(&mut samples);
         let corner = (row * SIDE + column) * FRAME_SIDE;
         for (index, sample) in samples.iter().enumerate().filter_map(|(index, own)| Some((index, (*own)?))) {
             let color = sample.color.extend(1.0);

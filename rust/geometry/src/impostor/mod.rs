@@ -12,6 +12,7 @@ mod images;
 mod plan;
 mod raster;
 mod views;
+mod weathering;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
@@ -25,8 +26,6 @@ pub use raster::Sample;
 use raster::Scene;
 pub use views::{Cylinder, View};
 
-/// A bake lacks the weathering and the metal highlights of `shaders/prop.gdshader`. This was fitted to the cottage.
-const PROP_GAIN: Vec4 = Vec4::new(1.05, 1.05, 1.05, 1.0);
 /// Frames along each side of an impostor.
 pub const FRAMES: usize = 8;
 /// Texels along each side of a frame.
@@ -81,17 +80,34 @@ impl Picture {
 impl Surface {
     /// With one colour, and only its front faces.
     pub fn plain(mesh: Mesh) -> Self {
-        let (texture, filter, cutoff, is_glass, backlight, is_burley, pbr) = Default::default();
+        let (texture, filter, cutoff, is_glass, backlight, is_burley, is_weathered, pbr) = Default::default();
         let (mesh, color, faces) = (mesh.into(), Vec4::ONE, Faces::Front);
-        Self { mesh, color, texture, filter, cutoff, is_glass, faces, backlight, specular: 0.1, is_burley, pbr }
+        Self {
+            mesh,
+            color,
+            texture,
+            filter,
+            cutoff,
+            is_glass,
+            faces,
+            backlight,
+            specular: 0.1,
+            is_burley,
+            is_weathered,
+            pbr,
+        }
     }
 
     /// A prop's lit part, and its part that glows if it has one. The numbers are those of `shaders/prop.gdshader`.
     fn split_by_glow(self) -> Vec<Self> {
         let (glowing, lit): (Vec<_>, Vec<_>) =
             self.mesh.triangles.iter().partition(|corners| self.mesh.alphas[corners[0] as usize] > 0.25);
-        let part =
-            |triangles, pbr| Self { mesh: Mesh { triangles, ..Mesh::clone(&self.mesh) }.into(), pbr, ..self.clone() };
+        let part = |triangles, pbr: Option<Pbr>| Self {
+            mesh: Mesh { triangles, ..Mesh::clone(&self.mesh) }.into(),
+            is_weathered: pbr.is_none(),
+            pbr,
+            ..self.clone()
+        };
         let lamp = (!glowing.is_empty()).then(|| part(glowing, Some(Pbr { glow: 2.0, diffuse: 0.25, ..Pbr::MATT })));
         [part(lit, None)].into_iter().chain(lamp).collect()
     }
@@ -114,7 +130,7 @@ impl Surface {
             // A rock's coarse LODs have their ledges only in the normal map.
             Material::Mapped(maps) => vec![textured(0, &maps.color)],
             Material::Trimmed(sheet) => {
-                Self { color: PROP_GAIN, specular: 0.15, is_burley: true, ..textured(plan.levels - 1, sheet) }
+                Self { specular: 0.15, is_burley: true, is_weathered: true, ..textured(plan.levels - 1, sheet) }
                     .split_by_glow()
             }
             Material::Plain | Material::External { .. } => match piece.recipe().impostor_source() {
@@ -128,15 +144,16 @@ impl Surface {
         let Mesh { positions, normals, colors, uvs, triangles, .. } = &*self.mesh;
         let vectors = [positions, normals, colors].into_iter().flatten().flat_map(Vec3::to_array);
         let numbers = vectors.chain(uvs.iter().flat_map(|uv| uv.to_array())).chain(self.color.to_array());
-        let Pbr { metallic, roughness, emission, constant_emission, glow, diffuse } =
+        let Pbr { metallic, roughness, emission, constant_emission, glow, diffuse, pixel_size } =
             self.pbr.clone().unwrap_or(Pbr::MATT);
         let pixel = if let Filter::Trilinear(pixel) = self.filter { pixel } else { -1.0 };
         let factors = [metallic.0, roughness.0, emission.0, constant_emission.extend(glow)].into_iter();
-        let numbers = numbers.chain(factors.flat_map(|own| own.to_array())).chain([self.cutoff, diffuse, pixel]);
+        let numbers =
+            numbers.chain(factors.flat_map(|own| own.to_array())).chain([self.cutoff, diffuse, pixel, pixel_size]);
         numbers.for_each(|number| number.to_bits().hash(hasher));
         let textures = [&self.texture, &metallic.1, &roughness.1, &emission.1];
         let sums = textures.map(|own| own.as_ref().map(|texture| crc32fast::hash(&texture.bytes)));
-        (triangles, self.faces, self.is_glass, sums).hash(hasher);
+        (triangles, self.faces, self.is_glass, self.is_weathered, sums).hash(hasher);
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{Mat2, Vec2, Vec3, Vec3Swizzles, Vec4};
 
+use super::weathering::weathered;
 use super::{Faces, Filter, Surface, View};
 use crate::{Hash, Image, smoothstep, to_linear, triangle};
 
@@ -90,6 +91,15 @@ pub(super) struct Scene<'a> {
 
 fn blend<T: Copy + Mul<f32, Output = T> + Add<Output = T>>([a, b, c]: [T; 3], weights: Vec2) -> T {
     a * (1.0 - weights.x - weights.y) + b * weights.x + c * weights.y
+}
+
+/// The `roughness` that Godot's roughness limiter, by default, gives a triangle whose pixels are `pixel_size` metres across.
+/// It is higher where the normals curve.
+fn limited_roughness(roughness: f32, [positions, normals]: [[Vec3; 3]; 2], view: &View, pixel_size: f32) -> f32 {
+    let [a, b, c] = positions.map(|at| view.project(at).xy() * view.size());
+    let to_weights = Mat2::from_cols(b - a, c - a).inverse() * pixel_size;
+    let change = |step: Vec2| (blend(normals, step) - normals[0]).length_squared();
+    (roughness * roughness + (0.5 * (change(to_weights.x_axis) + change(to_weights.y_axis))).min(0.18)).min(1.0).sqrt()
 }
 
 impl<'a> Decoded<'a> {
@@ -187,7 +197,7 @@ impl<'a> Scene<'a> {
     }
 
     fn shade(&self, Fragment { nearness, surface, mip, is_back, triangle, weights }: Fragment, view: &View) -> Sample {
-        let Decoded { surface: Surface { mesh, faces, pbr, .. }, mips, pbr_mips, colors } =
+        let Decoded { surface: Surface { mesh, faces, pbr, is_weathered, .. }, mips, pbr_mips, colors } =
             &self.surfaces[usize::from(surface)];
         let corners = mesh.triangles[triangle as usize].map(|index| index as usize);
         let uv = || blend(corners.map(|index| mesh.uvs[index]), weights);
@@ -202,6 +212,7 @@ impl<'a> Scene<'a> {
             _ => lean,
         };
         let color = blend(corners.map(|index| colors[index]), weights) * linear(mips);
+        let color = if *is_weathered { weathered(color, uv().y) } else { color };
         let normal = normal.normalize_or(view.direction);
         let Some(pbr) = pbr else {
             return Sample { color, normal, nearness, emission: Vec3::ZERO, gloss: Sample::MATT };
@@ -212,7 +223,9 @@ impl<'a> Scene<'a> {
             mips.get(usize::from(mip)).map_or(weighted([255; 4]), |mip| mip.bilinear(uv(), weighted)).clamp(0.0, 1.0)
         };
         let emission = pbr.emission.0.truncate() * linear(emission) + pbr.constant_emission + color * pbr.glow;
-        let gloss = Vec3::new(number(pbr.metallic.0, metallic), number(pbr.roughness.0, roughness), pbr.glow.min(1.0));
+        let vertices = [&mesh.positions, &mesh.normals].map(|all| corners.map(|index| all[index]));
+        let roughness = limited_roughness(number(pbr.roughness.0, roughness), vertices, view, pbr.pixel_size);
+        let gloss = Vec3::new(number(pbr.metallic.0, metallic), roughness, pbr.glow.min(1.0));
         Sample { color: color * pbr.diffuse, normal, nearness, emission, gloss }
     }
 }

@@ -100,7 +100,7 @@ impl ImpostorCapture {
             environment
         });
         let bounds = Cylinder::around(piece.get().levels[level].mesh.positions.iter().copied());
-        let (camera, capture) = (RenderingServer::singleton().camera_create(), Some(Capture::new(bounds, plan.start)));
+        let (camera, capture) = (RenderingServer::singleton().camera_create(), Some(Capture::new(bounds, plan)));
         let (views, shots_started, is_staged, frames_drawn, is_stalled, downloads) = Default::default();
         Self {
             piece: Arc::downgrade(piece),
@@ -153,6 +153,7 @@ impl ImpostorCapture {
             server.viewport_set_msaa_3d(viewport, samples.try_to().unwrap_or(ViewportMsaa::DISABLED));
         }
         server.viewport_set_size(viewport, (CELL_SIDE * FRAMES_A_SHOT) as i32, CELL_SIDE as i32);
+        server.viewport_set_texture_mipmap_bias(viewport, self.capture.as_ref().map_or(0.0, Capture::mip_bias));
         server.viewport_set_scenario(viewport, scenario);
         server.viewport_attach_camera(viewport, self.camera);
         server.viewport_set_update_mode(viewport, ViewportUpdateMode::DISABLED);

@@ -220,7 +220,9 @@ impl State {
             backlight: if material.get_feature(Feature::BACKLIGHT) { backlight } else { Vec3::ZERO },
             specular: material.get_specular(),
             is_burley: material.get_diffuse_mode() == DiffuseMode::BURLEY,
-            pbr: pbr(&material, |kind| Some(texture(kind)?.map(|own| own.image)))?,
+            is_weathered: false,
+            pbr: pbr(&material, |kind| Some(texture(kind)?.map(|own| own.image)))?
+                .map(|own| Pbr { pixel_size: self.pixel_size, ..own }),
         })
     }
 }
