@@ -29,10 +29,9 @@ impl Links {
 
 fn linked(points: usize, triangles: impl Iterator<Item = [usize; 3]>) -> Links {
     let mut links = Links::new(points);
-    for corners in triangles {
-        let [a, b, c] = corners.map(|corner| links.root(corner));
-        let lowest = a.min(b).min(c);
-        (links.0[a], links.0[b], links.0[c]) = (lowest, lowest, lowest);
+    for [a, b, c] in triangles {
+        links.link(a, b);
+        links.link(a, c);
     }
     links
 }

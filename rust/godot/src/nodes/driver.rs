@@ -41,7 +41,7 @@ pub struct Settings {
 
 /// A node that streams.
 pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D> + Inherits<Node> {
-    /// Whether it draws batches of instances, whose shadow casters are split for lamps with shadows.
+    /// Whether it draws batches of instances, whose shadow casters are ordered for the sun, and split for lamps with shadows.
     const HAS_BATCHES: bool = false;
     /// How many frames it may skip after one with no steps, while what it has drawn serves the cameras.
     const IDLE_FRAMES: u8 = 0;
@@ -138,6 +138,9 @@ pub trait Streaming: godot::obj::WithBaseField<Base = Node3D> + Inherits<Node3D>
             return;
         }
         self.follow_lamps();
+        if Self::HAS_BATCHES {
+            self.driver_mut().follow_sun();
+        }
         if self.is_outdated() {
             self.refresh();
             self.driver_mut().has_announced = false;
@@ -352,10 +355,6 @@ impl Driver {
         self.viewers.cameras = self.cameras(&views);
         self.sources.poll(&mut self.viewers.sources, &self.servers.anchor().transform, settings.collision_radius);
 
-        let Anchor { scenario, transform, .. } = *self.servers.anchor();
-        let sun = landscape::sun_in(scenario);
-        self.streamer.set_sun(sun.map(|sun| convert::vec3(transform.basis.transposed() * sun.to_sun)));
-
         let (failures, steps) = (self.streamer.failures(), frame.steps());
         self.streamer.update(&self.viewers, &mut self.servers, frame);
         if self.streamer.failures() > failures {
@@ -367,6 +366,12 @@ impl Driver {
         self.has_announced &= frame.steps() == steps && self.camera_tracker.is_current(&views, self.terrain.terrain());
         let _ = self.servers.free_unused(frame);
         views
+    }
+
+    fn follow_sun(&mut self) {
+        let Anchor { scenario, transform, .. } = *self.servers.anchor();
+        let sun = landscape::sun_in(scenario);
+        self.streamer.set_sun(sun.map(|sun| convert::vec3(transform.basis.transposed() * sun.to_sun)));
     }
 
     /// Call after [`Self::stream`]. A node that `is_busy` with work of its own has not settled.

@@ -64,6 +64,11 @@ pub enum Role {
     Shadow,
 }
 
+/// Whether a batch of `piece` and those `impostors` is alpha-tested.
+pub(super) fn is_cutout(piece: &LazyPiece, impostors: &[Arc<Impostor>]) -> bool {
+    matches!(piece.get().material, Material::Cutout(_)) || !impostors.is_empty()
+}
+
 impl Batch {
     /// One instance of the finest LOD of `piece`, which has no size but is in every view.
     pub fn placeholder(piece: Arc<LazyPiece>, material: Option<i64>) -> Self {
@@ -118,7 +123,7 @@ impl Batch {
             level: self.lod,
             is_impostor: !self.impostors.is_empty(),
             role: self.role,
-            is_cutout: matches!(self.piece.get().material, Material::Cutout(_)) || !self.impostors.is_empty(),
+            is_cutout: is_cutout(&self.piece, &self.impostors),
             instances: self.count(),
             triangles: self.mesh().triangles.len(),
             origin: self.origin,

@@ -192,8 +192,7 @@ impl InstanceGroup {
 
     /// The least distance of any pivot from `place`, ignoring heights.
     pub(super) fn level_distance(&self, place: DVec3) -> f64 {
-        let place = (place - self.origin).as_vec3().xz();
-        place.distance(place.clamp(self.pivots.min.xz(), self.pivots.max.xz())).into()
+        self.area().distance(place.xz())
     }
 
     /// The least and the greatest distance of any pivot from `place`.

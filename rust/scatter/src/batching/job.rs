@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 use strewn_geometry::lamps::Lamps;
-use strewn_geometry::{Aabb, Hash, LazyPiece, Material};
+use strewn_geometry::{Aabb, Hash, LazyPiece};
 use strewn_runtime::Cancel;
 
 use super::anchors::{Speed, proportional_margin};
-use super::batch::{DISSOLVE_FROM, MAX_BATCH, MAX_IMPOSTOR_BATCH};
+use super::batch::{DISSOLVE_FROM, MAX_BATCH, MAX_IMPOSTOR_BATCH, is_cutout};
 use super::lighting::{DrawPass, split_by_lamps};
 use super::split::split;
 use super::{
@@ -244,22 +244,17 @@ fn impostor_of<'a>(draw: &LodDraw, group: &'a InstanceGroup, lens: Lens) -> Opti
     Some((impostor, impostor.slot as f32 + steps * SLOTS as f32))
 }
 
-/// The place of each of `picks`, if those nearest to the sun are first. Drawn so, shaded leaves fail the shadow's depth test early.
-fn from_the_sun(picks: &[Pick], to_sun: Vec2) -> Vec<usize> {
-    let depths = picks.iter().map(|pick| -to_sun.dot(pick.at.into()));
-    let (mut order, mut rows) = (Vec::from_iter(depths.zip(0_u32..)), vec![0; picks.len()]);
+/// `rows`, with those nearest to the sun first. Drawn so, shaded leaves fail the shadow's depth test early.
+fn from_the_sun(rows: &[[f32; FLOATS_PER_INSTANCE]], to_sun: Vec2) -> Vec<[f32; FLOATS_PER_INSTANCE]> {
+    let mut order = Vec::from_iter(rows.iter().map(|row| -to_sun.dot(Vec2::new(row[3], row[11]))).zip(0_u32..));
     order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    order.into_iter().enumerate().for_each(|(row, (_, index))| rows[index as usize] = row);
-    rows
+    order.into_iter().map(|(_, index)| rows[index as usize]).collect()
 }
 
 fn pack(draw: &LodDraw, pass: DrawPass, picks: &[Pick], lens: Lens, to_sun: Option<Vec2>) -> Batch {
     let first = picks[0].source.group;
     let origin: DVec3 = (first.origin / ORIGINS).round() * ORIGINS;
-    let is_cutout = draw.is_impostor || matches!(draw.piece.get().material, Material::Cutout(_));
-    let to_sun = to_sun.filter(|_| is_cutout && pass.role != Role::Seen);
-    let rows = to_sun.map_or_else(|| (0..picks.len()).collect(), |to_sun| from_the_sun(picks, to_sun));
-    let (mut buffer, mut rows) = (vec![[0.0; FLOATS_PER_INSTANCE]; picks.len()], rows.into_iter());
+    let mut rows = Vec::with_capacity(picks.len());
     let (mut pivots, mut overhang) = (Aabb::EMPTY, Aabb::EMPTY);
     let (mut impostors, mut rules) = (Vec::<Arc<Impostor>>::new(), BTreeMap::<u32, usize>::new());
     for (Tinted { group, tints, .. }, run) in runs(picks) {
@@ -270,13 +265,14 @@ fn pack(draw: &LodDraw, pass: DrawPass, picks: &[Pick], lens: Lens, to_sun: Opti
             impostors.extend(impostors.iter().all(|known| !Arc::ptr_eq(known, impostor)).then(|| impostor.clone()));
             alpha = own;
         }
-        for (Pick { instance, span, .. }, row) in run.iter().zip(&mut rows) {
+        rows.extend(run.iter().map(|Pick { instance, span, .. }| {
             let at = corner + instance.at;
             pivots = pivots.union(Aabb { min: at, max: at });
-            buffer[row] = instance.floats(at, *tints, alpha, *span);
-        }
+            instance.floats(at, *tints, alpha, *span)
+        }));
     }
-    let buffer = buffer.into_flattened();
+    let to_sun = to_sun.filter(|_| pass.role != Role::Seen && is_cutout(&draw.piece, &impostors));
+    let buffer = to_sun.map(|to_sun| from_the_sun(&rows, to_sun)).unwrap_or(rows).into_flattened();
     let bounds = Aabb { min: pivots.min + overhang.min, max: pivots.max + overhang.max };
     let bounds = pass.culling_box(bounds, origin.y as f32);
     Batch {

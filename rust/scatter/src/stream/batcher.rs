@@ -144,12 +144,17 @@ impl<P: From<Batch> + Send + 'static, H> Batcher<P, H> {
         if self.is_current || self.skips_check {
             return Ok(());
         }
-        let mut is_current = true;
+        // Families are in order of layer, so each layer's distance is worked out once.
+        let (mut is_current, mut known) = (true, None);
         for (&key, family) in self.families.iter_mut().filter(|(_, family)| family.pending.is_none()) {
-            let has_waited = || {
+            let mut nearest_missing = || {
+                known.take_if(|(layer, _)| *layer != key.0);
+                known.get_or_insert_with(|| (key.0, nearest_missing(key.0, &self.cameras))).1
+            };
+            let mut has_waited = || {
                 self.frame >= family.changed_in + LOADING_DELAY
                     || family.pieces[0] >= family.pieces[1] * 2
-                    || nearest_missing(key.0, &self.cameras).is_none_or(|missing| {
+                    || nearest_missing().is_none_or(|missing| {
                         missing >= NEAR && self.cameras.iter().any(|camera| family.nearest_undrawn(camera) < NEAR)
                     })
             };

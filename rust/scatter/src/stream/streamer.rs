@@ -33,6 +33,18 @@ pub struct Counts {
 /// For this many frames, drawn cells are not planned while collision is pending, so that collision has the budget and the cores.
 const HEAD_START: usize = 2;
 
+/// The parts of a frame's work.
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Plan,
+    SwapCells,
+    SubmitBatches,
+    CreateBatches,
+    Free,
+}
+
+const STAGES: [Stage; 5] = [Stage::Plan, Stage::SwapCells, Stage::SubmitBatches, Stage::CreateBatches, Stage::Free];
+
 type PlannedTrack<B> = (Track<<B as Backend>::Part, <B as Backend>::Handle>, Planner);
 
 /// Keeps a [`Backend`] supplied with the cells that its viewers want.
@@ -44,12 +56,8 @@ pub struct Streamer<B: Backend> {
     pub(super) built: usize,
     /// The track that is planned first next time, so that none is starved.
     next_to_plan: usize,
-    /// In the last frame, planning left no time for anything else.
-    was_crowded_out: bool,
-    /// In the last frame, cells left no time for batches.
-    are_batches_behind: bool,
-    /// No step of a finished batch job fitted in the last frame. It may be one that fits only as a frame's first.
-    is_batch_stuck: bool,
+    /// The index in [`STAGES`] at which the next frame starts.
+    first_stage: usize,
     /// What is left of [`HEAD_START`].
     head_start: usize,
 }
@@ -70,9 +78,7 @@ impl<B: Backend> Streamer<B> {
             context: StreamContext::new(jobs),
             built: 0,
             next_to_plan: 0,
-            was_crowded_out: false,
-            are_batches_behind: false,
-            is_batch_stuck: false,
+            first_stage: 0,
             head_start: HEAD_START,
         }
     }
@@ -175,41 +181,47 @@ impl<B: Backend> Streamer<B> {
     }
 
     /// Runs steps until there are none, or the next does not fit in `frame`.
+    ///
+    /// So that no stage is starved, the next frame starts after the one that ran out of time. If that one had no step at all, the
+    /// next frame starts with it, since its step may fit only as a frame's first. Batches and freeing never go before collision.
     pub fn update(&mut self, viewers: &Viewers, backend: &mut B, frame: &mut Frame) {
         self.batcher.begin_frame(&viewers.cameras);
-        let steps_before = frame.steps();
-        if self.is_batch_stuck && !self.waits_for_collision() {
-            let _ = self.create_batches(backend, frame);
+        let first = std::mem::take(&mut self.first_stage);
+        let first = if STAGES[first] != Stage::SwapCells && self.waits_for_collision() { 0 } else { first };
+        for index in (0..STAGES.len()).map(|turn| (first + turn) % STAGES.len()) {
+            let steps = frame.steps();
+            let result = match STAGES[index] {
+                Stage::Plan => self.plan(viewers, frame),
+                Stage::SwapCells => self.advance_swaps(backend, frame),
+                Stage::SubmitBatches => self.submit_batches(frame),
+                Stage::CreateBatches => self.batcher.advance(backend, &mut self.context, frame),
+                Stage::Free => self.free_replaced(backend, frame),
+            };
+            if result.is_err() {
+                self.first_stage = (index + usize::from(frame.steps() > steps)) % STAGES.len();
+                break;
+            }
         }
-        if self.was_crowded_out {
-            // If this runs out of time, the call below will too.
-            let _ = self.advance(backend, frame);
-        }
-        let has_advanced = frame.steps() > steps_before;
-        self.plan(viewers, frame);
-        let steps_before = frame.steps();
-        self.was_crowded_out = self.advance(backend, frame).is_err() && frame.steps() == steps_before && !has_advanced;
-        // Or planning would never go first.
-        self.is_batch_stuck &= !has_advanced;
         self.tracks.retain(|(track, _)| !(track.is_retired && track.shown.is_empty()));
         self.context.jobs.flush();
     }
 
     /// Plans for up to half of the time that is left. Collision is first, unless the last frame's planning was cut short.
-    fn plan(&mut self, viewers: &Viewers, frame: &mut Frame) {
+    /// It is out of time only if no step fitted.
+    fn plan(&mut self, viewers: &Viewers, frame: &mut Frame) -> Result<(), OutOfTime> {
         let (count, first, steps) = (self.tracks.len(), std::mem::take(&mut self.next_to_plan), frame.steps());
         let (halfway, mut waits_for_collision) = (frame.halfway(), false);
         for index in (0..count).map(|turn| (first + turn) % count) {
             let (track, planner) = &mut self.tracks[index];
             if waits_for_collision && !track.is_solid() {
                 self.head_start -= 1;
-                return;
+                break;
             }
             for (done, (viewer, work)) in planner.due(track, viewers).enumerate() {
                 let step = || planner.plan(track, viewer, viewers, &mut self.context);
                 if frame.steps() > steps && frame.elapsed() > halfway || frame.spend(work, step).is_err() {
                     self.next_to_plan = index + usize::from(done > 0);
-                    return;
+                    return if frame.steps() > steps { Ok(()) } else { Err(OutOfTime) };
                 }
             }
             if track.is_solid() {
@@ -217,45 +229,27 @@ impl<B: Backend> Streamer<B> {
                 waits_for_collision = !track.pending.is_empty() && self.head_start > 0;
             }
         }
+        Ok(())
     }
 
     fn waits_for_collision(&self) -> bool {
         self.tracks().any(|track| track.is_solid() && !track.swaps.is_empty())
     }
 
-    /// Swaps cells, then batches, and then frees what they replaced.
-    fn advance(&mut self, backend: &mut B, frame: &mut Frame) -> Result<(), OutOfTime> {
-        // If cells took all of the last frame, batches go before any cells but those of collision.
-        let batches_go_first = std::mem::take(&mut self.are_batches_behind) && !self.waits_for_collision();
-        if batches_go_first {
-            self.advance_batches(backend, frame)?;
-        }
-        self.advance_swaps(backend, frame).inspect_err(|_| self.are_batches_behind = true)?;
-        if !batches_go_first {
-            self.advance_batches(backend, frame)?;
-        }
-        while !self.context.pending_free.is_empty() {
-            self.context.free_one(backend, frame)?;
-        }
-        Ok(())
-    }
-
-    fn advance_batches(&mut self, backend: &mut B, frame: &mut Frame) -> Result<(), OutOfTime> {
+    fn submit_batches(&mut self, frame: &mut Frame) -> Result<(), OutOfTime> {
         let Self { tracks, batcher, context, .. } = self;
         let nearest_missing = |layer: u8, cameras: &[Camera]| {
             let is_own = |spec: &TrackSpec<_>| (spec.follows, spec.key) == (Follows::Cameras, layer.into());
             let loading = tracks.iter().find(|(track, _)| is_own(&track.spec) && !track.pending.is_empty());
             loading.map(|(track, _)| track.nearest_missing(cameras))
         };
-        // Each family has one job at a time, so submitting cannot crowd out uploading.
-        batcher.submit_due(nearest_missing, context, frame)?;
-        self.create_batches(backend, frame)
+        batcher.submit_due(nearest_missing, context, frame)
     }
 
-    fn create_batches(&mut self, backend: &mut B, frame: &mut Frame) -> Result<(), OutOfTime> {
-        let steps_before = frame.steps();
-        let result = self.batcher.advance(backend, &mut self.context, frame);
-        self.is_batch_stuck = result.is_err() && frame.steps() == steps_before;
-        result
+    fn free_replaced(&mut self, backend: &mut B, frame: &mut Frame) -> Result<(), OutOfTime> {
+        while !self.context.pending_free.is_empty() {
+            self.context.free_one(backend, frame)?;
+        }
+        Ok(())
     }
 }
