@@ -1,8 +1,8 @@
 // What StrewnGround3D draws with, unless it has a material_override.
 //
 // Pages give the ground's colour, normal and material weights. The two chief materials add their textures, blended by height.
-// Each has two samples: at two offsets that noise picks, which hides repeats, or on bedrock along two axes, so that cliffs do not
-// stretch. A pixel makes at most 20 fetches: 5 for its page, 3 of noise, 8 for materials, 3 more for bedrock and 1 for shadows.
+// Each has two samples: at two offsets that noise picks, which hides repeats, or on bedrock and steep banks from two sides, so that
+// they do not stretch. A pixel makes at most 20 fetches: 5 for its page, 3 of noise, 8 for materials, 3 more for bedrock and 1 for shadows.
 // Within 16 m, bare ground makes up to 8 more for parallax.
 shader_type spatial;
 
@@ -81,8 +81,13 @@ vec3 tilt_of(vec4 texel, Projection projection) {
 	return (normalize(projection.across) * (texel.a * 2.0 - 1.0) - normalize(projection.down) * (texel.g * 2.0 - 1.0));
 }
 
-// From above, with a turn and an offset for each whole `number`.
-Projection from_above(float number, float repeats) {
+// For any material but bedrock. A whole `number` above zero is from above, with a turn and an offset of its own. One below zero is
+// square onto a bank of 55 degrees, which faces that many eighths of a turn from the x axis.
+Projection loose(float number, float repeats) {
+	if (number < 0.0) {
+		vec2 outwards = vec2(cos(number * TAU / 8.0), sin(number * TAU / 8.0)) * repeats;
+		return Projection(vec3(outwards.y, 0.0, -outwards.x), vec3(outwards.x * 0.57, -0.82 * repeats, outwards.y * 0.57), vec2(0.0));
+	}
 	vec2 way = vec2(cos(number * 0.9), sin(number * 0.9)) * repeats;
 	return Projection(vec3(way.x, 0.0, way.y), vec3(-way.y, 0.0, way.x), fract(number * vec2(0.618, 0.271)));
 }
@@ -108,8 +113,8 @@ float by_height(float share, float first, float second, float softness) {
 
 Detail detail_of(int material, vec3 at, vec3 step_x, vec3 step_y, vec3 axes, float pick, float softness) {
 	float repeats = materials[material].w;
-	Projection first = from_above(floor(pick), repeats);
-	Projection second = from_above(floor(pick) + 1.0, repeats);
+	Projection first = loose(floor(pick), repeats);
+	Projection second = loose(floor(pick) + 1.0, repeats);
 	float share = smoothstep(0.2, 0.8, fract(pick));
 	if (repeats < 0.0) {
 		first = along(int(axes.x), -repeats);
@@ -137,7 +142,7 @@ Detail detail_of(int material, vec3 at, vec3 step_x, vec3 step_y, vec3 axes, flo
 // Parallax occlusion mapping on the texture that covers most of a pixel: how far the ray goes on before it meets the relief.
 vec3 parallax(int material, vec3 at, vec3 step_x, vec3 step_y, vec3 axes, float pick, vec3 ray) {
 	float repeats = materials[material].w;
-	Projection chief = from_above(floor(pick + 0.5), repeats);
+	Projection chief = loose(floor(pick + 0.5), repeats);
 	if (repeats < 0.0) {
 		chief = along(int(axes.z < 0.5 ? axes.x : axes.y), -repeats);
 	}
@@ -284,6 +289,10 @@ void fragment() {
 			// Beds wander, so that a cliff shows no grid.
 			at.y += broad.x * 14.0 + fine.x * 0.8;
 			float pick = fine.w * 4.0 + broad.w * 20.0 + 20.0;
+			// The edge of a bank is ragged, which hides the seam.
+			if (normal.y < 0.8 && normal.y < 0.72 + strewn_noise(place * 5.0) * 0.08) {
+				pick = atan(normal.z, normal.x) * 8.0 / TAU - 8.0;
+			}
 			float softness = mix(0.08, 0.3, smoothstep(5.0, 120.0, away)) - 0.18 * remote;
 			float nearness = smoothstep(16.0, 8.0, away) * smoothstep(0.9, 0.5, grass);
 			if (nearness > 0.0) {
@@ -324,7 +333,7 @@ void fragment() {
 			color *= mix(vec3(1.0), mix(vec3(0.62, 0.68, 0.68), vec3(1.2, 1.12, 1.12), smoothstep(-0.3, 0.2, clods)), rough_turf * sharpness.x);
 			// Turf on a steep bank is dull, and in tussocks that shade each other.
 			float bank = (1.0 - bedrock) * smoothstep(0.92, 0.72, plain_up) * smoothstep(0.03, 0.08, color.g - color.b) * (1.0 - remote);
-			color *= mix(vec3(1.0), mix(vec3(0.58, 0.64, 0.66), vec3(0.86, 0.9, 0.92), smoothstep(-0.14, 0.1, clods + (detail.color.a - 0.5) * 0.3)), bank);
+			color *= mix(vec3(1.0), mix(vec3(0.58, 0.64, 0.66), vec3(0.86, 0.9, 0.92), smoothstep(-0.14, 0.1, clods + (detail.color.a - 0.5) * 0.3)), bank * mix(0.35, 1.0, smoothstep(4.0, 20.0, away)));
 			bumps = clods * rough_turf * 0.3;
 			// From close by, the low places of loose ground are shaded by the high ones, which shows its relief in shade too.
 			float relief = (1.0 - bedrock) * smoothstep(35.0, 6.0, away);

@@ -22,6 +22,7 @@ const VIEWS: Dictionary[String, Array] = {
 
 
 func _initialize() -> void:
+	DirAccess.make_dir_recursive_absolute(Island.option("pictures", "user://"))
 	_run.call_deferred()
 
 

@@ -114,6 +114,26 @@ func test_the_ground_is_textured_tinted_and_shows_a_users_own_textures():
 		check(count(image, is_it) > 20000, "each half of the texture shows")
 
 
+func test_turf_does_not_stretch_on_a_steep_bank():
+	var squares = texture(64, Color.RED).get_image()
+	for corner in [0, 32]:
+		squares.fill_rect(Rect2i(corner, corner, 32, 32), Color.BLUE)
+	var own = {albedo_texture = ImageTexture.create_from_image(squares), tile_size = 0.5}
+	var turf = with(StrewnGroundMaterial.new(), own)
+	var bank = ground(60.0, func(at): return at.x * 1.7)
+	var drawn = drawn_ground(bank, {materials = [turf], cliff_slope = 90.0})
+	camera.set_orthogonal(4.0, 0.1, 100.0)
+	camera.look_at_from_position(Vector3(-17, 10, 0), Vector3.ZERO)
+	var image = await shown([drawn])
+	var is_red = func(at): return image.get_pixelv(at).r > image.get_pixelv(at).b
+	var edges = Vector2.ZERO
+	for index in 239 * 239:
+		var at = Vector2i(index % 239, index / 239)
+		for axis in 2:
+			edges[axis] += int(is_red.call(at) != is_red.call(at + Vector2i(1 - axis, axis)))
+	check(edges.y > 1000 and absf(edges.aspect() - 1.0) < 0.3, "edges across and down: %s" % edges)
+
+
 func test_a_hill_shades_ground_and_rocks_beyond_the_suns_own_shadows():
 	var terrain = ground(2000.0, func(at): return 200.0 if at.length() < 150.0 else 0.0, 129)
 	var drawn = drawn_ground(

@@ -89,6 +89,10 @@ impl Border {
     }
 }
 
+fn around(corners: &[(DVec3, u32)]) -> Aabb {
+    Aabb::around(corners.iter().map(|corner| corner.0.as_vec3()))
+}
+
 /// The borders of the part of `ring` that is outside `covers`. Each cover lies within `ring`.
 fn uncovered(ring: &Ring, covers: &[Ring], planes: &[Plane]) -> Vec<Border> {
     let foreign = |side: &u32| ring.iter().all(|own| own.1 != *side);
@@ -99,7 +103,6 @@ fn uncovered(ring: &Ring, covers: &[Ring], planes: &[Plane]) -> Vec<Border> {
     });
     let bounds: Vec<Vec<u32>> =
         covers.iter().map(|cover| cover.iter().map(|corner| corner.1).filter(foreign).collect()).collect();
-    let around = |corners: &[(DVec3, u32)]| Aabb::around(corners.iter().map(|corner| corner.0.as_vec3()));
     // Far more than any rounding, so that only a border which would miss a cover anyway is not tested against it.
     let margin = around(ring).size().max_element() * 0.01 + around(ring).max.abs().max_element() * 1e-4;
     let boxes: Vec<Aabb> = covers.iter().map(|cover| around(cover).grown(margin)).collect();
@@ -169,7 +172,7 @@ impl Shell {
 
         let (mut shell, mut named) = (Self::default(), FxHashMap::default());
         for (face, ring) in (0..).zip(&rings) {
-            let bounds = Aabb::around(ring.iter().map(|corner| corner.0.as_vec3()));
+            let bounds = around(ring);
             let near = members.iter().filter(|(numbers, other)| !numbers.contains(&face) && other.touches(bounds));
             let covers: Option<Vec<Ring>> = near
                 .map(|(numbers, _)| clipped(ring, numbers.clone(), &planes))
