@@ -165,10 +165,16 @@ void fragment() {
 	vec2 uv = (clamp(frame.xy, -edge, edge) * 0.5 + 0.5 + vec2(frame.z - row * FRAMES, row)) / FRAMES;
 	int slot = int(frame_indices.w * 0.5 + 0.25);
 	// Metal is lit only by highlights, and a filtered normal catches highlights that none of its texels does. So metal reads single texels.
-	if (shadings[slot].x > 0.0 && linear(textureLod(frames, vec3(uv, frame_indices.w + 3.0), mip).rgb).r > LEAST_METAL) {
+	// An unshaded material is baked as black metal with a tinted emission, and stays filtered.
+	vec3 gloss = vec3(0.0, 1.0, 0.0);
+	if (shadings[slot].x > 0.0) {
+		gloss = linear(textureLod(frames, vec3(uv, frame_indices.w + 3.0), mip).rgb);
+	}
+	if (gloss.x > LEAST_METAL && gloss.z < gloss.x * 0.5) {
 		mip = floor(max(mip - 1.5, 0.0));
 		float texels = FRAMES * 64.0 * exp2(-mip);
 		uv = (floor(uv * texels) + 0.5) / texels;
+		gloss = linear(textureLod(frames, vec3(uv, frame_indices.w + 3.0), mip).rgb);
 	}
 	vec4 color = textureLod(frames, vec3(uv, frame_indices.w), mip);
 	vec4 shape = textureLod(frames, vec3(uv, frame_indices.w + 1.0), mip) * 2.0 - 1.0;
@@ -201,9 +207,7 @@ void fragment() {
 	// On a model it is dithered a little, so that half of a pane that is half covered shows.
 	ALPHA_SCISSOR_THRESHOLD = depths.z < 0.0 ? 0.5 : 0.35 + 0.3 * chance.y;
 	vec3 emission = linear(glows[slot].rgb);
-	vec3 gloss = vec3(0.0, 1.0, 0.0);
 	if (shadings[slot].x > 0.0) {
-		gloss = linear(textureLod(frames, vec3(uv, frame_indices.w + 3.0), mip).rgb);
 		emission *= linear(textureLod(frames, vec3(uv, frame_indices.w + 2.0), mip).rgb) * mix(vec3(1.0), OUTPUT_IS_SRGB ? linear(COLOR.rgb) : COLOR.rgb, gloss.z);
 	}
 	EMISSION = OUTPUT_IS_SRGB ? max(1.055 * pow(emission, vec3(1.0 / 2.4)) - 0.055, 0.0) : emission;

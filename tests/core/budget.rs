@@ -2,10 +2,11 @@
 
 use glam::DVec2;
 use proptest::prelude::*;
-use strewn_scatter::stream::{Follows, Source};
+use strewn_runtime::{Costs, Frame, Task, Work};
+use strewn_scatter::stream::{Built, Follows, Source};
 
 use crate::cases;
-use crate::fake_backend::{SOLID, token_rig};
+use crate::fake_backend::{SOLID, Token, token_rig, token_track};
 
 proptest! {
     #![proptest_config(cases(24))]
@@ -51,6 +52,27 @@ fn steps_too_large_for_the_budget_get_a_frame_each() {
     }
     rig.settle();
     assert!(rig.streamer.counts().cells > 100);
+}
+
+#[test]
+fn a_step_that_waits_to_be_a_frames_first_does_not_hold_up_collision() {
+    let (mut rig, mut costs, rings) = (token_rig(1500.0), Costs::default(), strewn_tests::rings());
+    let mut huge = token_track(1, Follows::Cameras, rings.up_to(96.0));
+    huge.build =
+        std::sync::Arc::new(|cell, _| Built::of(vec![Token { track: 1, cell, work: Work(Task::Map, 99_999) }]));
+    rig.streamer.set_tracks(Follows::Cameras, vec![huge]);
+    for at in [DVec2::ZERO, DVec2::splat(900.0)] {
+        rig.go(at);
+        for _ in 0..100 {
+            let clock = rig.backend.clock.clone();
+            let mut frame = Frame::begin(&clock, &mut costs, rig.budget);
+            frame.spend(Work(Task::Read, 1), || ()).unwrap();
+            rig.streamer.update(&rig.viewers, &mut rig.backend, &mut frame);
+            while rig.streamer.jobs().run_next() {}
+        }
+        assert!(rig.shown().all(|token| token.track == SOLID), "the step has fitted");
+        assert!(rig.shown().any(|token| rings.rect(token.cell).contains(at)), "{at} is not solid");
+    }
 }
 
 /// Planning costs time here, as it does in life: each look at the clock takes two microseconds.

@@ -91,7 +91,7 @@ pub struct Pbr {
     pub glow: f32,
     /// The share of its colour that is lit. An unshaded material has 0, and a `glow` of 1.
     pub diffuse: f32,
-    /// The metres that a pixel spans at the swap. Godot draws a curve rougher the fewer pixels it has.
+    /// The metres that a pixel spans at the swap. Godot's roughness limiter goes by it, and at 0 there is none.
     pub pixel_size: f32,
 }
 

@@ -128,7 +128,7 @@ func test_two_sided_leaves_with_a_crowns_normals_are_not_greyed_by_highlights():
 		leaves[Mesh.ARRAY_NORMAL][index] = out.normalized()
 	var crown = ArrayMesh.new()
 	crown.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, leaves)
-	var green = with(Foliage.leaf_material(), {albedo_color = Color(0.25, 0.4, 0.0)})
+	var green = with(Foliage.leaf_material(), {albedo_color = Color(0.1, 0.2, 0.0)})
 	crown.surface_set_material(0, green)
 	await compare("crown", with(StrewnModel.new(), {source = crown}), 68.0)
 

@@ -28,7 +28,7 @@ resource_with_conditions! {
     #[derive(GodotClass)]
     #[class(init, tool, base = Resource)]
     pub struct StrewnGroundMaterial {
-        /// The built-in textures that it has. Use `rock` for cliffs, since it alone is projected from the side.
+        /// The built-in textures that it has. Use `rock` for cliffs, since it alone keeps its beds level.
         #[property(default = "dirt".into(), names = KINDS.iter().map(|kind| kind.name))]
         kind: GString,
 

@@ -37,12 +37,14 @@ pub(super) struct Batcher<P, H> {
     frame: u64,
     /// Families are not checked in this frame. See [`SHORT_MOVE`].
     skips_check: bool,
+    /// All families were checked in the last frame.
+    has_checked: bool,
 }
 
 impl<P, H> Default for Batcher<P, H> {
     fn default() -> Self {
         let (families, queue, cameras, settings) = Default::default();
-        Self { families, queue, cameras, settings, is_current: true, frame: 0, skips_check: false }
+        Self { families, queue, cameras, settings, is_current: true, frame: 0, skips_check: false, has_checked: false }
     }
 }
 
@@ -110,7 +112,7 @@ impl<P: From<Batch> + Send + 'static, H> Batcher<P, H> {
         let is_short =
             |(new, old): (&Camera, &Camera)| new.projection == old.projection && new.at.distance(old.at) < SHORT_MOVE;
         let has_moved = !cameras.is_empty() && cameras != self.cameras;
-        self.skips_check = !self.skips_check
+        self.skips_check = std::mem::take(&mut self.has_checked)
             && has_moved
             && cameras.len() == self.cameras.len()
             && cameras.iter().zip(&self.cameras).all(is_short);
@@ -172,7 +174,7 @@ impl<P: From<Batch> + Send + 'static, H> Batcher<P, H> {
                 self.queue.push_back(key);
             })?;
         }
-        self.is_current = is_current;
+        (self.is_current, self.has_checked) = (is_current, true);
         Ok(())
     }
 

@@ -1,5 +1,6 @@
-//! Spends one node's turn in a frame: first on planning, then on collision, then on cells from near to far, then on freeing.
+//! Spends one node's turn in a frame: on planning, on collision and then cells from near to far, on batches, and on freeing.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -33,8 +34,8 @@ pub struct Counts {
 /// For this many frames, drawn cells are not planned while collision is pending, so that collision has the budget and the cores.
 const HEAD_START: usize = 2;
 
-/// The parts of a frame's work.
-#[derive(Clone, Copy, PartialEq)]
+/// The parts of a frame's work, in their usual order.
+#[derive(Clone, Copy)]
 enum Stage {
     Plan,
     SwapCells,
@@ -56,8 +57,8 @@ pub struct Streamer<B: Backend> {
     pub(super) built: usize,
     /// The track that is planned first next time, so that none is starved.
     next_to_plan: usize,
-    /// The index in [`STAGES`] at which the next frame starts.
-    first_stage: usize,
+    /// For how many frames each of [`STAGES`] has had work and no time for it.
+    waits: [u64; STAGES.len()],
     /// What is left of [`HEAD_START`].
     head_start: usize,
 }
@@ -78,7 +79,7 @@ impl<B: Backend> Streamer<B> {
             context: StreamContext::new(jobs),
             built: 0,
             next_to_plan: 0,
-            first_stage: 0,
+            waits: [0; STAGES.len()],
             head_start: HEAD_START,
         }
     }
@@ -182,28 +183,36 @@ impl<B: Backend> Streamer<B> {
 
     /// Runs steps until there are none, or the next does not fit in `frame`.
     ///
-    /// So that no stage is starved, the next frame starts after the one that ran out of time. If that one had no step at all, the
-    /// next frame starts with it, since its step may fit only as a frame's first. Batches and freeing never go before collision.
+    /// The stage that has waited longest goes first. So none is starved, even by a step that fits only as a frame's first.
     pub fn update(&mut self, viewers: &Viewers, backend: &mut B, frame: &mut Frame) {
         self.batcher.begin_frame(&viewers.cameras);
-        let first = std::mem::take(&mut self.first_stage);
-        let first = if STAGES[first] != Stage::SwapCells && self.waits_for_collision() { 0 } else { first };
-        for index in (0..STAGES.len()).map(|turn| (first + turn) % STAGES.len()) {
+        let mut is_time_up = false;
+        for stage in self.stage_order() {
             let steps = frame.steps();
-            let result = match STAGES[index] {
+            let result = match stage {
                 Stage::Plan => self.plan(viewers, frame),
                 Stage::SwapCells => self.advance_swaps(backend, frame),
                 Stage::SubmitBatches => self.submit_batches(frame),
                 Stage::CreateBatches => self.batcher.advance(backend, &mut self.context, frame),
                 Stage::Free => self.free_replaced(backend, frame),
             };
-            if result.is_err() {
-                self.first_stage = (index + usize::from(frame.steps() > steps)) % STAGES.len();
-                break;
-            }
+            // A few small steps in what another stage has left do not end a wait.
+            let is_served = result.is_ok() || frame.steps() > steps && !is_time_up;
+            self.waits[stage as usize] = if is_served { 0 } else { self.waits[stage as usize] + 1 };
+            is_time_up |= result.is_err() && frame.steps() > steps;
         }
         self.tracks.retain(|(track, _)| !(track.is_retired && track.shown.is_empty()));
         self.context.jobs.flush();
+    }
+
+    /// While collision is pending, cells go before batches and freeing.
+    fn stage_order(&self) -> [Stage; STAGES.len()] {
+        let (mut order, mut waits, cells) = (STAGES, self.waits, Stage::SwapCells as usize);
+        if self.waits_for_collision() {
+            waits[cells] = waits[cells..].iter().copied().fold(0, u64::max);
+        }
+        order.sort_by_key(|&stage| Reverse(waits[stage as usize]));
+        order
     }
 
     /// Plans for up to half of the time that is left. Collision is first, unless the last frame's planning was cut short.

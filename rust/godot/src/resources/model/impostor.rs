@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::{Vec2, Vec3, Vec4};
 use godot::classes::base_material_3d::{CullMode, DiffuseMode, Feature, TextureFilter, TextureParam, Transparency};
 use godot::classes::image::{Format, Interpolation};
-use godot::classes::{BaseMaterial3D, Image as EngineImage, Material, Shader, Texture2D};
+use godot::classes::{BaseMaterial3D, Image as EngineImage, Material, ProjectSettings, Shader, Texture2D};
 use godot::prelude::*;
 use strewn_geometry::impostor::{Channel, Faces, Filter, Pbr, Plan, Shaded, Source, Surface as BakedSurface};
 use strewn_geometry::{Channels, Image, Mesh, triangle};
@@ -131,6 +131,13 @@ fn cutoff(material: &Gd<BaseMaterial3D>) -> f32 {
     }
 }
 
+/// Compatibility has none.
+fn has_roughness_limiter() -> bool {
+    let setting = "rendering/anti_aliasing/screen_space_roughness_limiter/enabled";
+    crate::upload::worker::rendering_device().is_some()
+        && ProjectSettings::singleton().get_setting_with_override(setting).booleanize()
+}
+
 fn faces(material: &Gd<BaseMaterial3D>) -> Faces {
     if material.get_cull_mode() == CullMode::BACK { Faces::Front } else { Faces::Both }
 }
@@ -222,7 +229,7 @@ impl State {
             is_burley: material.get_diffuse_mode() == DiffuseMode::BURLEY,
             is_weathered: false,
             pbr: pbr(&material, |kind| Some(texture(kind)?.map(|own| own.image)))?
-                .map(|own| Pbr { pixel_size: self.pixel_size, ..own }),
+                .map(|own| Pbr { pixel_size: self.pixel_size * f32::from(has_roughness_limiter()), ..own }),
         })
     }
 }
