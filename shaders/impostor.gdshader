@@ -249,7 +249,8 @@ void light() {
 		// Normals that show face the eye, so they spread more towards a light behind it.
 		float spread = sqrt(1.0 - shading.x * shading.x) * (1.1 + 0.07 * between);
 		float facing = dot(NORMAL, LIGHT) * shading.x;
-		float lit = mean_positive(facing, spread);
+		// The second term was fitted: without it, crowns are too dark with the sun behind the eye.
+		float lit = mean_positive(facing, spread) + spread * max(facing, 0.0) * 0.04;
 		// The mean cosines to the light and to the eye, of only those normals that the light reaches.
 		float to_light = max((facing + spread) * 0.5, max(facing, 0.0));
 		float seen = mean_positive(dot(NORMAL, VIEW) * shading.x + between * (to_light - facing), spread * sqrt(max(1.0 - between * between, 0.0)));
