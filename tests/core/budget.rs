@@ -1,12 +1,15 @@
 //! The frame budget, proved with a fake clock.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use proptest::prelude::*;
 use strewn_runtime::{Costs, Frame, Task, Work};
+use strewn_scatter::batching::Lens;
+use strewn_scatter::parts::Part;
 use strewn_scatter::stream::{Built, Follows, Source};
+use strewn_tests::{placer, plain, woodland};
 
 use crate::cases;
-use crate::fake_backend::{SOLID, Token, token_rig, token_track};
+use crate::fake_backend::{Rig, SOLID, Token, token_rig, token_track};
 
 proptest! {
     #![proptest_config(cases(24))]
@@ -101,7 +104,7 @@ fn a_thousand_moving_sources_starve_nothing() {
 fn it_recovers_from_a_slow_spell_without_waiting_for_everything_to_be_freed() {
     let mut rig = token_rig(1500.0);
     rig.settle();
-    rig.viewers.cameras = vec![glam::DVec3::new(9000.0, 0.0, 9000.0).into()];
+    rig.viewers.cameras = vec![DVec3::new(9000.0, 0.0, 9000.0).into()];
     rig.backend.batch_slowness = 100.0;
     (0..40).for_each(|_| _ = rig.frame());
     rig.backend.batch_slowness = 1.0;
@@ -128,4 +131,30 @@ fn thousands_of_postponed_clients_take_turns_a_few_at_a_time() {
         seen.extend(order.iter().copied());
     }
     assert_eq!(seen.len(), 3600);
+}
+
+/// The sources keep jumping, so collision is never done, and fills every frame that it is given.
+#[test]
+fn endless_collision_does_not_starve_batches() {
+    let world = std::sync::Arc::new(placer(&woodland(), &plain(), 3, 1.0));
+    let mut rig = crate::drawn::streamed(&world, &strewn_tests::rings(), Lens::PLAIN, 0, &[DVec3::ZERO]);
+    let newest_batch = |rig: &Rig<Part>| {
+        rig.backend
+            .parts
+            .iter()
+            .rfind(|(_, (part, is_shown))| *is_shown && matches!(part, Part::Batch(_)))
+            .map(|own| *own.0)
+    };
+    let before = rig.backend.created;
+    (rig.budget, rig.backend.slowness) = (1500.0, [10.0; 2]);
+    for frame in 0..300 {
+        let at = DVec2::from_angle(f64::from(frame)) * 400.0;
+        rig.viewers.sources.insert(frame as u64 % 4, Source { at, reach: 128.0 });
+        if frame == 30 {
+            rig.viewers.cameras = vec![(DVec3::X * 20.0).into()];
+        }
+        rig.frame();
+    }
+    assert!(!rig.streamer.is_solid(&rig.viewers), "collision has caught up");
+    assert!(newest_batch(&rig) > Some(before), "no batch was rebuilt");
 }

@@ -33,10 +33,12 @@ pub struct Counts {
 
 /// For this many frames, drawn cells are not planned while collision is pending, so that collision has the budget and the cores.
 const HEAD_START: usize = 2;
+/// While collision is pending, batches and freeing wait this many frames more for their turn.
+const COLLISION_LEAD: u64 = 8;
 
 /// The parts of a frame's work, in their usual order.
 #[derive(Clone, Copy)]
-enum Stage {
+enum Phase {
     Plan,
     SwapCells,
     SubmitBatches,
@@ -44,7 +46,7 @@ enum Stage {
     Free,
 }
 
-const STAGES: [Stage; 5] = [Stage::Plan, Stage::SwapCells, Stage::SubmitBatches, Stage::CreateBatches, Stage::Free];
+const PHASES: [Phase; 5] = [Phase::Plan, Phase::SwapCells, Phase::SubmitBatches, Phase::CreateBatches, Phase::Free];
 
 type PlannedTrack<B> = (Track<<B as Backend>::Part, <B as Backend>::Handle>, Planner);
 
@@ -57,8 +59,8 @@ pub struct Streamer<B: Backend> {
     pub(super) built: usize,
     /// The track that is planned first next time, so that none is starved.
     next_to_plan: usize,
-    /// For how many frames each of [`STAGES`] has had work and no time for it.
-    waits: [u64; STAGES.len()],
+    /// For how many frames each of [`PHASES`] has had work and no time for it.
+    waits: [u64; PHASES.len()],
     /// What is left of [`HEAD_START`].
     head_start: usize,
 }
@@ -79,7 +81,7 @@ impl<B: Backend> Streamer<B> {
             context: StreamContext::new(jobs),
             built: 0,
             next_to_plan: 0,
-            waits: [0; STAGES.len()],
+            waits: [0; PHASES.len()],
             head_start: HEAD_START,
         }
     }
@@ -183,35 +185,35 @@ impl<B: Backend> Streamer<B> {
 
     /// Runs steps until there are none, or the next does not fit in `frame`.
     ///
-    /// The stage that has waited longest goes first. So none is starved, even by a step that fits only as a frame's first.
+    /// The phase that has waited longest goes first. So none is starved, even by a step that fits only as a frame's first.
     pub fn update(&mut self, viewers: &Viewers, backend: &mut B, frame: &mut Frame) {
         self.batcher.begin_frame(&viewers.cameras);
         let mut is_time_up = false;
-        for stage in self.stage_order() {
+        for phase in self.phase_order() {
             let steps = frame.steps();
-            let result = match stage {
-                Stage::Plan => self.plan(viewers, frame),
-                Stage::SwapCells => self.advance_swaps(backend, frame),
-                Stage::SubmitBatches => self.submit_batches(frame),
-                Stage::CreateBatches => self.batcher.advance(backend, &mut self.context, frame),
-                Stage::Free => self.free_replaced(backend, frame),
+            let result = match phase {
+                Phase::Plan => self.plan(viewers, frame),
+                Phase::SwapCells => self.advance_swaps(backend, frame),
+                Phase::SubmitBatches => self.submit_batches(frame),
+                Phase::CreateBatches => self.batcher.advance(backend, &mut self.context, frame),
+                Phase::Free => self.free_replaced(backend, frame),
             };
-            // A few small steps in what another stage has left do not end a wait.
+            // A few small steps in what another phase has left do not end a wait.
             let is_served = result.is_ok() || frame.steps() > steps && !is_time_up;
-            self.waits[stage as usize] = if is_served { 0 } else { self.waits[stage as usize] + 1 };
+            self.waits[phase as usize] = if is_served { 0 } else { self.waits[phase as usize] + 1 };
             is_time_up |= result.is_err() && frame.steps() > steps;
         }
         self.tracks.retain(|(track, _)| !(track.is_retired && track.shown.is_empty()));
         self.context.jobs.flush();
     }
 
-    /// While collision is pending, cells go before batches and freeing.
-    fn stage_order(&self) -> [Stage; STAGES.len()] {
-        let (mut order, mut waits, cells) = (STAGES, self.waits, Stage::SwapCells as usize);
+    fn phase_order(&self) -> [Phase; PHASES.len()] {
+        let (mut order, mut waits) = (PHASES, self.waits);
         if self.waits_for_collision() {
-            waits[cells] = waits[cells..].iter().copied().fold(0, u64::max);
+            let later = &mut waits[Phase::SubmitBatches as usize..];
+            later.iter_mut().for_each(|wait| *wait = wait.saturating_sub(COLLISION_LEAD));
         }
-        order.sort_by_key(|&stage| Reverse(waits[stage as usize]));
+        order.sort_by_key(|&phase| Reverse(waits[phase as usize]));
         order
     }
 
