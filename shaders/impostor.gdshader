@@ -165,12 +165,11 @@ void fragment() {
 	vec2 uv = (clamp(frame.xy, -edge, edge) * 0.5 + 0.5 + vec2(frame.z - row * FRAMES, row)) / FRAMES;
 	int slot = int(frame_indices.w * 0.5 + 0.25);
 	// Metal is lit only by highlights, and a filtered normal catches highlights that none of its texels does. So metal reads single texels.
-	// An unshaded material is baked as black metal with a tinted emission, and stays filtered.
 	vec3 gloss = vec3(0.0, 1.0, 0.0);
 	if (shadings[slot].x > 0.0) {
 		gloss = linear(textureLod(frames, vec3(uv, frame_indices.w + 3.0), mip).rgb);
 	}
-	if (gloss.x > LEAST_METAL && gloss.z < gloss.x * 0.5) {
+	if (gloss.x > LEAST_METAL) {
 		mip = floor(max(mip - 1.5, 0.0));
 		float texels = FRAMES * 64.0 * exp2(-mip);
 		uv = (floor(uv * texels) + 0.5) / texels;

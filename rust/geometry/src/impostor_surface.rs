@@ -38,13 +38,15 @@ pub enum Faces {
 }
 
 /// Which mips of a texture are read. Small mips often differ in colour and in cover, so a bake must read the same ones as its mesh.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Hash)]
 pub enum Filter {
     /// By the area of a frame's texel.
     #[default]
     Anisotropic,
-    /// By the longer side of a pixel, which is this many metres across. At 0, only the largest is read.
-    Trilinear(f32),
+    /// By the longer side of a pixel.
+    Trilinear,
+    /// Only the largest.
+    NoMips,
 }
 
 /// A mesh and all that a bake needs of its material.
@@ -58,6 +60,8 @@ pub struct Surface {
     pub texture: Option<Arc<Image>>,
     /// How its textures are read.
     pub filter: Filter,
+    /// The metres that a pixel spans at the swap. Trilinear filtering and the roughness limiter go by it.
+    pub pixel_size: f32,
     /// Less alpha than this is a hole.
     pub cutoff: f32,
     /// Whether it is see-through. Then its alpha is the chance that a sample is not a hole.
@@ -91,8 +95,8 @@ pub struct Pbr {
     pub glow: f32,
     /// The share of its colour that is lit. An unshaded material has 0, and a `glow` of 1.
     pub diffuse: f32,
-    /// The metres that a pixel spans at the swap. Godot's roughness limiter goes by it, and at 0 there is none.
-    pub pixel_size: f32,
+    /// Whether Godot makes it rougher where its normals curve.
+    pub has_roughness_limiter: bool,
 }
 
 /// A factor, and a texture that repeats. With none, it is white.
@@ -107,6 +111,6 @@ impl Pbr {
         constant_emission: Vec3::ZERO,
         glow: 0.0,
         diffuse: 1.0,
-        pixel_size: 0.0,
+        has_roughness_limiter: false,
     };
 }

@@ -36,6 +36,7 @@ mod state;
 pub mod textures;
 pub mod thumbnail;
 pub mod triangle;
+pub mod trim;
 
 pub use compression::Compression;
 pub use convex::{Convex, Plane};

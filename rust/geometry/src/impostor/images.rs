@@ -12,7 +12,7 @@ use crate::{Channels, Image, to_byte, to_srgb};
 
 /// Samples along each side of a texel.
 pub(super) const SAMPLES: usize = 2;
-/// A sample with a greater metallic counts as metal, unless it is unshaded. `shaders/impostor.gdshader` has the same number.
+/// A sample with a greater metallic counts as metal. `shaders/impostor.gdshader` has the same number.
 const LEAST_METAL: f32 = 0.03;
 
 /// Takes a frame's number, its view and a side, and gives that many rows of samples from the top.
@@ -45,9 +45,7 @@ fn unmix_metal(samples: &mut [Option<Sample>]) {
     for corner in (0..FRAME_SIDE * FRAME_SIDE).map(|texel| (texel / FRAME_SIDE * side + texel % FRAME_SIDE) * SAMPLES) {
         let indices = (0..SAMPLES * SAMPLES).map(|index| corner + index / SAMPLES * side + index % SAMPLES);
         let covered = || indices.clone().filter_map(|index| samples[index]);
-        if let Some(first) =
-            covered().next().filter(|_| covered().any(|own| own.gloss.x > LEAST_METAL && own.gloss.z < 0.5))
-        {
+        if let Some(first) = covered().next().filter(|_| covered().any(|own| own.gloss.x > LEAST_METAL)) {
             indices.for_each(|index| samples[index] = samples[index].and(Some(first)));
         }
     }

@@ -80,13 +80,15 @@ impl Picture {
 impl Surface {
     /// With one colour, and only its front faces.
     pub fn plain(mesh: Mesh) -> Self {
-        let (texture, filter, cutoff, is_glass, backlight, is_burley, is_weathered, pbr) = Default::default();
+        let (texture, filter, pixel_size, cutoff, is_glass, backlight, is_burley, is_weathered, pbr) =
+            Default::default();
         let (mesh, color, faces) = (mesh.into(), Vec4::ONE, Faces::Front);
         Self {
             mesh,
             color,
             texture,
             filter,
+            pixel_size,
             cutoff,
             is_glass,
             faces,
@@ -144,16 +146,16 @@ impl Surface {
         let Mesh { positions, normals, colors, uvs, triangles, .. } = &*self.mesh;
         let vectors = [positions, normals, colors].into_iter().flatten().flat_map(Vec3::to_array);
         let numbers = vectors.chain(uvs.iter().flat_map(|uv| uv.to_array())).chain(self.color.to_array());
-        let Pbr { metallic, roughness, emission, constant_emission, glow, diffuse, pixel_size } =
+        let Pbr { metallic, roughness, emission, constant_emission, glow, diffuse, has_roughness_limiter } =
             self.pbr.clone().unwrap_or(Pbr::MATT);
-        let pixel = if let Filter::Trilinear(pixel) = self.filter { pixel } else { -1.0 };
         let factors = [metallic.0, roughness.0, emission.0, constant_emission.extend(glow)].into_iter();
         let numbers =
-            numbers.chain(factors.flat_map(|own| own.to_array())).chain([self.cutoff, diffuse, pixel, pixel_size]);
+            numbers.chain(factors.flat_map(|own| own.to_array())).chain([self.cutoff, diffuse, self.pixel_size]);
         numbers.for_each(|number| number.to_bits().hash(hasher));
         let textures = [&self.texture, &metallic.1, &roughness.1, &emission.1];
         let sums = textures.map(|own| own.as_ref().map(|texture| crc32fast::hash(&texture.bytes)));
-        (triangles, self.faces, self.is_glass, self.is_weathered, sums).hash(hasher);
+        (triangles, self.faces, self.filter, self.is_glass, self.is_weathered, has_roughness_limiter, sums)
+            .hash(hasher);
     }
 }
 

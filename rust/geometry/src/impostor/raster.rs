@@ -7,6 +7,7 @@ use glam::{Mat2, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::weathering::weathered;
 use super::{Faces, Filter, Surface, View};
+use crate::trim::Strip;
 use crate::{Hash, Image, smoothstep, to_linear, triangle};
 
 /// No frame needs a larger mip of any texture.
@@ -124,9 +125,11 @@ impl<'a> Decoded<'a> {
         let span = match self.surface.filter {
             Filter::Anisotropic => (steps.determinant().abs().sqrt() * lengths.max_element()).sqrt(),
             // Each triangle takes one of the two nearest mips, by their weights.
-            Filter::Trilinear(pixel) => {
-                (lengths / texel).max_element() * pixel * libm::exp2f(Hash::new(triangle.into()).unit() - 0.5)
+            Filter::Trilinear => {
+                let jitter = libm::exp2f(Hash::new(triangle.into()).unit() - 0.5);
+                (lengths / texel).max_element() * self.surface.pixel_size * jitter
             }
+            Filter::NoMips => 0.0,
         };
         // All of a surface's textures have the same mips.
         let mips = self.pbr_mips.iter().chain([&self.mips]).max_by_key(|own| own.len()).unwrap_or(&self.mips);
@@ -197,7 +200,7 @@ impl<'a> Scene<'a> {
     }
 
     fn shade(&self, Fragment { nearness, surface, mip, is_back, triangle, weights }: Fragment, view: &View) -> Sample {
-        let Decoded { surface: Surface { mesh, faces, pbr, is_weathered, .. }, mips, pbr_mips, colors } =
+        let Decoded { surface: Surface { mesh, faces, pbr, is_weathered, pixel_size, .. }, mips, pbr_mips, colors } =
             &self.surfaces[usize::from(surface)];
         let corners = mesh.triangles[triangle as usize].map(|index| index as usize);
         let uv = || blend(corners.map(|index| mesh.uvs[index]), weights);
@@ -212,7 +215,7 @@ impl<'a> Scene<'a> {
             _ => lean,
         };
         let color = blend(corners.map(|index| colors[index]), weights) * linear(mips);
-        let color = if *is_weathered { weathered(color, uv().y) } else { color };
+        let color = if *is_weathered { weathered(color, Strip::at(uv().y)) } else { color };
         let normal = normal.normalize_or(view.direction);
         let Some(pbr) = pbr else {
             return Sample { color, normal, nearness, emission: Vec3::ZERO, gloss: Sample::MATT };
@@ -223,8 +226,11 @@ impl<'a> Scene<'a> {
             mips.get(usize::from(mip)).map_or(weighted([255; 4]), |mip| mip.bilinear(uv(), weighted)).clamp(0.0, 1.0)
         };
         let emission = pbr.emission.0.truncate() * linear(emission) + pbr.constant_emission + color * pbr.glow;
-        let vertices = [&mesh.positions, &mesh.normals].map(|all| corners.map(|index| all[index]));
-        let roughness = limited_roughness(number(pbr.roughness.0, roughness), vertices, view, pbr.pixel_size);
+        let mut roughness = number(pbr.roughness.0, roughness);
+        if pbr.has_roughness_limiter {
+            let vertices = [&mesh.positions, &mesh.normals].map(|all| corners.map(|index| all[index]));
+            roughness = limited_roughness(roughness, vertices, view, *pixel_size);
+        }
         let gloss = Vec3::new(number(pbr.metallic.0, metallic), roughness, pbr.glow.min(1.0));
         Sample { color: color * pbr.diffuse, normal, nearness, emission, gloss }
     }

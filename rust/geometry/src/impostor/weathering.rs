@@ -2,17 +2,15 @@
 
 use glam::{Vec3, vec3};
 
-/// `color`, in linear light, on the strip of the trim sheet that is `v` from its top.
-pub(super) fn weathered(color: Vec3, v: f32) -> Vec3 {
-    let (kept, of_grey) = match (v * 16.0) as u8 {
-        // Planks and timber
-        0 | 1 => (0.64, vec3(0.38, 0.34, 0.29)),
-        // Metal
-        4 | 5 => (0.72, vec3(0.44, 0.23, 0.13)),
-        // Stone, masonry and plaster
-        9 | 10 | 15 => (1.0, vec3(0.05, 0.06, 0.03)),
-        // Thatch and shingles
-        11 | 12 => (0.92, vec3(0.13, 0.14, 0.08)),
+use crate::trim::Strip;
+
+/// `color`, in linear light, on `strip`.
+pub(super) fn weathered(color: Vec3, strip: Strip) -> Vec3 {
+    let (kept, of_grey) = match strip {
+        Strip::Plank | Strip::Timber => (0.64, vec3(0.38, 0.34, 0.29)),
+        Strip::Riveted | Strip::Metal => (0.72, vec3(0.44, 0.23, 0.13)),
+        Strip::Stone | Strip::Masonry | Strip::Plaster => (1.0, vec3(0.05, 0.06, 0.03)),
+        Strip::Thatch | Strip::Shingle => (0.92, vec3(0.13, 0.14, 0.08)),
         _ => (0.95, vec3(0.05, 0.05, 0.04)),
     };
     color * kept + of_grey * color.dot(vec3(0.3, 0.55, 0.15))

@@ -9,7 +9,6 @@ mod canvas;
 mod fibre;
 mod metal;
 mod stone;
-mod strip;
 mod wood;
 
 use std::sync::{Arc, OnceLock};
@@ -18,12 +17,9 @@ use glam::Vec3;
 use strewn_geometry::{Channels, Image, textures};
 
 pub use bands::{Bands, BandsError};
-pub use strip::Strip;
+use canvas::Canvas;
+pub use strewn_geometry::trim::{ROW, SIZE, Strip};
 
-/// Texels along each side of the sheet.
-pub const SIZE: usize = 2048;
-/// Texels across a strip.
-pub const ROW: usize = SIZE / Strip::ALL.len();
 /// The mean of each channel of each strip, in linear light. A highlight can be over twice as bright.
 pub const MEAN: f32 = 0.45;
 
@@ -77,7 +73,7 @@ fn painted() -> Image {
     let grey = srgb_bytes()(Vec3::splat(MEAN));
     let mut image =
         Image { size: SIZE, channels: Channels::Color, compression: None, bytes: grey.repeat(SIZE * SIZE * 4 / 3) };
-    Strip::ALL.into_iter().for_each(|strip| put(&mut image, strip, strip.paint().lit()));
+    Strip::ALL.into_iter().for_each(|strip| put(&mut image, strip, paint(strip).lit()));
     image
 }
 
@@ -118,4 +114,25 @@ fn even(texels: &mut [Vec3]) {
         gain *= MEAN * some.len() as f32 / some.sum::<Vec3>();
     }
     texels.iter_mut().for_each(|light| *light = rolled((*light + 1e-4) * gain));
+}
+
+fn paint(strip: Strip) -> Canvas {
+    match strip {
+        Strip::Plank => wood::plank(),
+        Strip::Timber => wood::timber(),
+        Strip::Bark => wood::bark(),
+        Strip::EndGrain => wood::end_grain(),
+        Strip::Shingle => wood::shingle(),
+        Strip::Riveted => metal::riveted(),
+        Strip::Metal => metal::beaten(),
+        Strip::Rope => fibre::rope(),
+        Strip::Cloth => fibre::cloth(),
+        Strip::Thatch => fibre::thatch(),
+        Strip::Wicker => fibre::wicker(),
+        Strip::Carved => stone::carved(),
+        Strip::Stone => stone::dressed(),
+        Strip::Masonry => stone::masonry(),
+        Strip::Bone => stone::bone(),
+        Strip::Plaster => stone::plaster(),
+    }
 }

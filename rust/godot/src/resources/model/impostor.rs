@@ -64,6 +64,10 @@ fn is_glass(material: &Gd<BaseMaterial3D>) -> bool {
         || ["blend_mode", "refraction_enabled"].into_iter().any(|name| material.get(name).booleanize())
 }
 
+fn is_unshaded(material: &Gd<BaseMaterial3D>) -> bool {
+    !material.get("shading_mode").booleanize()
+}
+
 fn fades_away(material: &Gd<BaseMaterial3D>) -> bool {
     material.get("distance_fade_mode").booleanize()
         && material.get_distance_fade_min_distance() > material.get_distance_fade_max_distance()
@@ -147,9 +151,8 @@ fn pbr(
     material: &Gd<BaseMaterial3D>,
     mut texture: impl FnMut(TextureParam) -> Option<Option<Arc<Image>>>,
 ) -> Option<Option<Pbr>> {
-    if !material.get("shading_mode").booleanize() {
-        // Black metal reflects nothing.
-        return Some(Some(Pbr { metallic: (Vec4::X, None), glow: 1.0, diffuse: 0.0, ..Pbr::MATT }));
+    if is_unshaded(material) {
+        return Some(Some(Pbr { glow: 1.0, diffuse: 0.0, ..Pbr::MATT }));
     }
     let is_orm = material.is_class("ORMMaterial3D");
     let mut channel = |name: &str, kind| -> Option<Channel> {
@@ -158,7 +161,7 @@ fn pbr(
     };
     let (metallic, roughness) =
         (channel("metallic", TextureParam::METALLIC)?, channel("roughness", TextureParam::ROUGHNESS)?);
-    let mut own = Pbr { metallic, roughness, ..Pbr::MATT };
+    let mut own = Pbr { metallic, roughness, has_roughness_limiter: has_roughness_limiter(), ..Pbr::MATT };
     let emits = material.get_feature(Feature::EMISSION);
     if emits {
         let (energy, map) = (material.get_emission_energy_multiplier(), texture(TextureParam::EMISSION)?);
@@ -204,11 +207,9 @@ impl State {
         };
         let albedo = texture(TextureParam::ALBEDO)?;
         let filter = match material.get_texture_filter() {
-            _ if albedo.as_ref().is_some_and(|own| !own.has_mips) => Filter::Trilinear(0.0),
-            TextureFilter::NEAREST | TextureFilter::LINEAR => Filter::Trilinear(0.0),
-            TextureFilter::NEAREST_WITH_MIPMAPS | TextureFilter::LINEAR_WITH_MIPMAPS => {
-                Filter::Trilinear(self.pixel_size)
-            }
+            _ if albedo.as_ref().is_some_and(|own| !own.has_mips) => Filter::NoMips,
+            TextureFilter::NEAREST | TextureFilter::LINEAR => Filter::NoMips,
+            TextureFilter::NEAREST_WITH_MIPMAPS | TextureFilter::LINEAR_WITH_MIPMAPS => Filter::Trilinear,
             _ => Filter::Anisotropic,
         };
         let [scale, offset] = [material.get_uv1_scale(), material.get_uv1_offset()].map(|own| Vec2::new(own.x, own.y));
@@ -221,15 +222,15 @@ impl State {
             color: Vec4::new(r, g, b, a),
             texture: albedo.map(|own| own.image),
             filter,
+            pixel_size: self.pixel_size,
             is_glass: is_glass(&material),
             cutoff: cutoff(&material),
             faces: faces(&material),
             backlight: if material.get_feature(Feature::BACKLIGHT) { backlight } else { Vec3::ZERO },
-            specular: material.get_specular(),
+            specular: if is_unshaded(&material) { 0.0 } else { material.get_specular() },
             is_burley: material.get_diffuse_mode() == DiffuseMode::BURLEY,
             is_weathered: false,
-            pbr: pbr(&material, |kind| Some(texture(kind)?.map(|own| own.image)))?
-                .map(|own| Pbr { pixel_size: self.pixel_size * f32::from(has_roughness_limiter()), ..own }),
+            pbr: pbr(&material, |kind| Some(texture(kind)?.map(|own| own.image)))?,
         })
     }
 }

@@ -1,9 +1,11 @@
-//! What each strip is.
+//! The layout of the trim sheet, which props' meshes, their shader and their impostors all go by.
 
-use strewn_geometry::names::named;
+use crate::names::named;
 
-use super::canvas::Canvas;
-use super::{ROW, SIZE, fibre, metal, stone, wood};
+/// Texels along each side of the sheet.
+pub const SIZE: usize = 2048;
+/// Texels across a strip.
+pub const ROW: usize = SIZE / Strip::ALL.len();
 
 named! {
     /// A row of the trim sheet, from the top.
@@ -45,24 +47,8 @@ impl Strip {
         ((self as usize * ROW) as f32 + 1.5 + share * (ROW as f32 - 3.0)) / SIZE as f32
     }
 
-    pub(super) fn paint(self) -> Canvas {
-        match self {
-            Self::Plank => wood::plank(),
-            Self::Timber => wood::timber(),
-            Self::Bark => wood::bark(),
-            Self::EndGrain => wood::end_grain(),
-            Self::Shingle => wood::shingle(),
-            Self::Riveted => metal::riveted(),
-            Self::Metal => metal::beaten(),
-            Self::Rope => fibre::rope(),
-            Self::Cloth => fibre::cloth(),
-            Self::Thatch => fibre::thatch(),
-            Self::Wicker => fibre::wicker(),
-            Self::Carved => stone::carved(),
-            Self::Stone => stone::dressed(),
-            Self::Masonry => stone::masonry(),
-            Self::Bone => stone::bone(),
-            Self::Plaster => stone::plaster(),
-        }
+    /// The strip that is `v` of the way down the sheet.
+    pub fn at(v: f32) -> Self {
+        Self::ALL[((v * Self::ALL.len() as f32) as usize).min(Self::ALL.len() - 1)]
     }
 }
