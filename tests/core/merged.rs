@@ -3,7 +3,7 @@
 use glam::{Affine3A, Quat, Vec3};
 use proptest::prelude::*;
 use strewn_geometry::{LazyPiece, Mesh, Recipe};
-use strewn_kits::prop::merged::{Member, can_merge, merge};
+use strewn_kits::prop::merged::{Member, StaticBatch, can_merge, merge};
 
 use crate::cases;
 use crate::props::shipped;
@@ -31,8 +31,7 @@ proptest! {
             })
             .collect();
         prop_assert!(members.iter().all(can_merge));
-        let meshes = merge(members.clone());
-        let (far, squares) = meshes.split_first().unwrap();
+        let StaticBatch { far, squares } = &merge(members.clone())[0];
         prop_assert!(far.start() >= 220.0 && squares.iter().all(|own| own.start() == 0.0));
         let alone = |level: usize| members.iter().map(move |(piece, _)| &piece.get().levels[level].mesh);
         prop_assert_eq!(far.build().levels[0].mesh.triangles.len(), alone(2).map(|mesh| mesh.triangles.len()).sum::<usize>());
@@ -52,7 +51,7 @@ proptest! {
 fn a_large_member_keeps_its_finest_lod_where_a_small_one_beside_it_does_not() {
     let members = ["inn", "barrel"].map(|name| member(name, Affine3A::IDENTITY));
     let count = |member: usize, level: usize| members[member].0.get().levels[level].mesh.triangles.len();
-    let square = merge(members.to_vec())[1].build();
+    let square = merge(members.to_vec())[0].squares[0].build();
     let counts: Vec<_> = square.levels.iter().map(|level| level.mesh.triangles.len()).collect();
     assert_eq!(counts, [count(0, 0) + count(1, 0), count(0, 0) + count(1, 1), count(0, 1) + count(1, 2)]);
 }
@@ -62,4 +61,11 @@ fn what_spins_or_is_flat_is_not_merged() {
     assert!(!can_merge(&member("windmill", Affine3A::IDENTITY)));
     assert!(!can_merge(&member("barrel", Affine3A::from_scale(Vec3::X))));
     assert!(can_merge(&member("banner", Affine3A::IDENTITY)) && can_merge(&member("campfire", Affine3A::IDENTITY)));
+}
+
+#[test]
+fn squares_are_loaded_before_they_show_and_are_kept_for_a_camera_that_wavers() {
+    let batch = &merge(vec![member("well", Affine3A::IDENTITY)])[0];
+    let needs = |margin: f32| [false, true].map(|is_loaded| batch.needs_squares(batch.far.start() + margin, is_loaded));
+    assert_eq!([100.0, 150.0, 250.0].map(needs), [[true, true], [false, true], [false, false]]);
 }

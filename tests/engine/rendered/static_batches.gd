@@ -173,3 +173,44 @@ func test_a_village_is_a_few_draw_calls_and_one_from_afar_with_its_windmill_apar
 	check(near_view.calls <= 25 + mills, "%d draw calls" % near_view.calls)
 	camera.position *= 5.0
 	equal((await view_of(village)).calls, 1 + mills, "the draw calls from afar")
+
+
+## How many vertices are in all the different meshes under `roots`.
+func vertices_under(roots):
+	var meshes = {}
+	for root in roots:
+		for node in root.find_children("*", "MeshInstance3D", true, false):
+			if node.mesh:
+				meshes[node.mesh] = node.mesh.surface_get_array_len(0)
+	return meshes.values().reduce(func(sum, count): return sum + count, 0)
+
+
+func test_a_batch_holds_its_squares_only_while_a_camera_is_near_and_is_never_missing():
+	var batch = town(StrewnStaticBatch3D.new())
+	var first = await view_of(batch)
+	var held = vertices_under([batch])
+	var signals = []
+	batch.built.connect(func(): signals.append(true))
+	camera.position *= 30.0
+	await until(func(): return vertices_under([batch]) < held * 0.6, "the squares are freed")
+	equal((await view_of(batch)).calls, 1, "the draw calls from afar")
+	camera.position /= 30.0
+	var coarse = await picture()
+	check(covered(coarse) > covered(first.image) * 0.85, "the far mesh shows meanwhile")
+	await until(func(): return vertices_under([batch]) == held, "the squares are back")
+	var again = await view_of(batch)
+	equal([again.calls, difference(again.image, first.image)], [1, 0], "the calls and the change")
+	check(signals.is_empty(), "it is not built again")
+
+
+func test_villages_share_their_props_meshes():
+	with(scatter_of(ground(900.0), rules_of(StrewnStandIn.KIND_CLUTTER, 50.0)), {drawn = false})
+	camera.position.y = 2000.0
+	var held = []
+	for index in 4:
+		var village = with(StrewnSettlement3D.new(), {seed = index, smoke = false})
+		village.position.x = index * 200.0 - 300.0
+		add_child(village)
+		await built(village)
+		held.append(vertices_under(find_children("*", "StrewnPiece3D", true, false)))
+	check(held[3] - held[2] < held[0] * 0.4, "the fourth adds far less than the first: %s" % [held])

@@ -11,7 +11,7 @@ use strewn_kits::assembly::Biome;
 use strewn_kits::prop::fence::{Fence, Stretch, Style};
 use strewn_kits::recipe::Draft;
 use strewn_macros::{properties, thread_guard};
-use strewn_runtime::Frame;
+use strewn_runtime::{Frame, Postponed};
 
 use super::builder::{self, BuildError, Builder, Builds, Children};
 use super::fence_build::{FenceBuild, Posts};
@@ -166,7 +166,7 @@ impl StrewnFence3D {
         }
         builder::update(&mut this, frame);
         if this.is_instance_valid() {
-            this.bind().builder.rest(this.instance_id(), frame, true);
+            this.bind().builder.rest(this.instance_id(), frame, Some(Postponed::Polling));
         }
     }
 

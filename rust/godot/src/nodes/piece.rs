@@ -202,7 +202,7 @@ impl StrewnPiece3D {
             let mut node = this.bind_mut();
             // A node that has just moved stays awake, to notice when it stops.
             if node.clearing.update(id) || node.builder.is_building() || node.builder.is_edited() {
-                node.builder.rest(id, frame, false);
+                node.builder.rest(id, frame, None);
             }
         }
     }

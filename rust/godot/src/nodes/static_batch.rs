@@ -41,8 +41,8 @@ pub struct StrewnStaticBatch3D {
     awaited: BTreeSet<InstanceId>,
     /// Each member's transform, as the latest build read it.
     places: BTreeMap<InstanceId, Transform3D>,
-    /// The members that it draws.
-    merged: Vec<InstanceId>,
+    /// What it draws.
+    shown: Option<Merging>,
     /// The members that have moved, been hidden, or had their tiles changed.
     dynamic: BTreeSet<InstanceId>,
     base: Base<Node3D>,
@@ -100,7 +100,7 @@ pub fn member_is_dynamic(member: &Gd<Node3D>) {
     let (id, batch) = (member.instance_id(), watched().batches.get(&member.instance_id()).copied());
     if let Some(batch) = batch {
         scheduler::later_with::<StrewnStaticBatch3D>(batch, move |mut batch| {
-            if batch.bind().merged.contains(&id) {
+            if batch.bind().shown.as_ref().is_some_and(|own| own.merged.contains(&id)) {
                 batch.bind_mut().dynamic.insert(id);
             }
         });
@@ -166,8 +166,9 @@ impl INode3D for StrewnStaticBatch3D {
 impl StrewnStaticBatch3D {
     fn update(mut this: Gd<Self>, frame: &mut Frame) {
         builder::update(&mut this, frame);
+        let reason = merging::stream(&mut this, |own| &mut own.shown, frame);
         if this.is_instance_valid() {
-            this.bind().builder.rest(this.instance_id(), frame, false);
+            this.bind().builder.rest(this.instance_id(), frame, reason);
         }
     }
 
@@ -202,10 +203,10 @@ impl StrewnStaticBatch3D {
         node.builder.invalidate(id);
         node.forget_places();
         node.awaited.clear();
-        let (own, merged) = (node.builder.shown_root(), std::mem::take(&mut node.merged));
+        let (own, merged) = (node.builder.shown_root(), node.shown.take().map(|own| own.merged));
         drop(node);
         own.into_iter().for_each(|mut root| root.hide());
-        merged.into_iter().for_each(|member| set_merged(member, false));
+        merged.into_iter().flatten().for_each(|member| set_merged(member, false));
     }
 }
 
@@ -250,8 +251,8 @@ impl Builds for StrewnStaticBatch3D {
     }
 
     fn finish(this: &mut Gd<Self>, build: BatchBuild) {
-        let merged = build.merging.map(|own| own.merged).unwrap_or_default();
-        this.bind_mut().merged.clone_from(&merged);
+        let merged = build.merging.as_ref().map(|own| own.merged.clone()).unwrap_or_default();
+        this.bind_mut().shown = build.merging;
         merged.into_iter().for_each(|member| set_merged(member, true));
     }
 }

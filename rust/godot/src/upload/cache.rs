@@ -1,4 +1,4 @@
-//! The one cache of shaders, textures, materials and uploaded pieces, which all nodes share.
+//! The one cache of shaders, textures, materials, uploaded pieces and settlements' recipes, which all nodes share.
 //!
 //! It holds only instance ids, so Godot frees each object as soon as the last user lets go.
 
@@ -15,7 +15,8 @@ use super::Look;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Source {
     BuiltInShader(Look),
-    ShaderCode(String),
+    /// A shader's code, or a description of a recipe.
+    Text(String),
     /// The address of an image or a piece.
     Address(usize),
 }
@@ -34,8 +35,8 @@ impl From<Look> for Key {
 }
 
 impl From<&str> for Key {
-    fn from(shader_code: &str) -> Self {
-        Self { source: Source::ShaderCode(shader_code.into()), pin: None }
+    fn from(text: &str) -> Self {
+        Self { source: Source::Text(text.into()), pin: None }
     }
 }
 

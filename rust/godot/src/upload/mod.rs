@@ -4,7 +4,7 @@
 //! [`Progress`], and calls `step` if there is time for the next step. Whatever is too large for one step goes to a worker.
 
 pub mod arrays;
-mod cache;
+pub mod cache;
 pub mod crowds;
 pub mod landscape;
 pub mod materials;

@@ -16,6 +16,8 @@ const SQUARE: f32 = 40.0;
 const REACHES: [f32; 2] = [56.0, 130.0];
 /// The far mesh takes over this many metres from the nearest member. By then a house has its own last LOD.
 const FAR: f32 = 220.0;
+/// Squares are built when a camera is this many metres from seeing them, and freed when all cameras are this many.
+const LOAD_MARGINS: [f32; 2] = [120.0, 200.0];
 
 /// A prop or a stretch of fence, and where it stands.
 pub type Member = (Arc<LazyPiece>, Affine3A);
@@ -38,16 +40,30 @@ pub fn can_merge((piece, place): &Member) -> bool {
     !is_flat && !levels.iter().any(|level| level.mesh.alphas.iter().copied().any(spins))
 }
 
-/// The meshes for `members`, which [`can_merge`]. For each trim sheet there is the far mesh, and then the squares that it stands in for.
-pub fn merge(members: Vec<Member>) -> Vec<Merged> {
+/// The members that share a trim sheet.
+pub struct StaticBatch {
+    /// All of them, in one LOD.
+    pub far: Merged,
+    /// What is drawn in its place from near by.
+    pub squares: Vec<Merged>,
+}
+
+impl StaticBatch {
+    /// Whether the squares should be in memory, with the nearest camera at `distance` from the middle of the far mesh.
+    pub fn needs_squares(&self, distance: f32, has_squares: bool) -> bool {
+        distance < self.far.start() + LOAD_MARGINS[usize::from(has_squares)]
+    }
+}
+
+/// The batches for `members`, which [`can_merge`].
+pub fn merge(members: Vec<Member>) -> Vec<StaticBatch> {
     let mut sheets = BTreeMap::<_, Vec<Member>>::new();
     for member in members {
         sheets.entry(Arc::as_ptr(member.0.get().material.images()[0])).or_default().push(member);
     }
-    sheets
-        .into_values()
-        .flat_map(|members| [Merged::far(members.clone())].into_iter().chain(Merged::squares(members)))
-        .collect()
+    let batch =
+        |members: Vec<Member>| StaticBatch { far: Merged::far(members.clone()), squares: Merged::squares(members) };
+    sheets.into_values().map(batch).collect()
 }
 
 fn bounds_of(members: &[Member]) -> Aabb {

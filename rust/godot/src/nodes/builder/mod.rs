@@ -160,14 +160,14 @@ impl<B> Builder<B> {
     }
 
     /// Call at the end of a turn. It spares `node` the updates that would do nothing, so that a frame never costs by the number
-    /// of nodes. A node that `polls` for something of its own is still updated now and then.
-    pub fn rest(&self, node: InstanceId, frame: &Frame, polls: bool) {
+    /// of nodes. A node that has a reason of its `own` is still updated now and then.
+    pub fn rest(&self, node: InstanceId, frame: &Frame, own: Option<Postponed>) {
         let Some(progress) = self.progress.as_ref().filter(|_| frame.steps() == 0) else { return };
         let is_busy = self.is_building() || self.is_edited() || !progress.pending_free.is_empty();
         let follows_lamps = progress.shown.as_ref().is_some_and(|children| !children.splitter.is_empty());
-        if is_busy || follows_lamps {
+        if is_busy || follows_lamps || own == Some(Postponed::Busy) {
             scheduler::postpone(node, Postponed::Busy);
-        } else if polls || self.watch.as_ref().is_some_and(Watch::needs_polling) {
+        } else if own.is_some() || self.watch.as_ref().is_some_and(Watch::needs_polling) {
             scheduler::postpone(node, Postponed::Polling);
         } else {
             scheduler::sleep(node);

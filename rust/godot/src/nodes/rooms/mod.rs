@@ -124,7 +124,7 @@ impl StrewnRooms3D {
             let (base, mut node) = (this.clone().upcast(), this.bind_mut());
             node.lamps.update(&base, frame);
             if node.lamps.is_empty() {
-                node.builder.rest(base.instance_id(), frame, false);
+                node.builder.rest(base.instance_id(), frame, None);
             }
         }
     }

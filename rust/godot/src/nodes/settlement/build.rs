@@ -2,7 +2,6 @@
 //!
 //! It is planned again once the ground has them, so the plan that is shown is for the snapshot that it stands on.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{Affine3A, DVec2, Vec3, Vec3Swizzles};
@@ -23,6 +22,7 @@ use crate::nodes::merging::{self, Merging};
 use crate::nodes::viewers::scale_of;
 use crate::nodes::{GroundSampler, StrewnPiece3D, registry};
 use crate::resources::StrewnProp;
+use crate::upload::cache;
 use crate::{background, convert, scheduler};
 
 #[derive(Clone, PartialEq)]
@@ -63,9 +63,9 @@ pub struct SettlementBuild {
     sketches: Arc<Mutex<Vec<Sketch>>>,
     shown: Option<Arc<Layout>>,
     phase: Phase,
-    recipes: BTreeMap<(&'static str, i64), Gd<StrewnProp>>,
     added: Vec<Gd<Node3D>>,
-    merging: Option<Merging>,
+    /// None if it shows no new meshes.
+    pub merging: Option<Merging>,
 }
 
 /// The ground that a settlement depends on. `transform` is to the ground's space.
@@ -172,7 +172,6 @@ impl SettlementBuild {
             sketches,
             shown,
             phase: Phase::Reading,
-            recipes: BTreeMap::new(),
             added: Vec::new(),
             merging: None,
         })
@@ -291,9 +290,11 @@ impl SettlementBuild {
         }
     }
 
-    fn prop(&mut self, layout: &Layout, index: usize) -> Gd<Node3D> {
+    fn prop(&self, layout: &Layout, index: usize) -> Gd<Node3D> {
         let (prop, mut node) = (&layout.plan.pieces[index], StrewnPiece3D::new_alloc());
-        let recipe = self.recipes.entry((prop.piece, prop.seed)).or_insert_with(|| {
+        // Settlements share their recipes, and so their meshes.
+        let key = format!("{} {} {}", prop.piece, prop.seed, self.look.biome);
+        let recipe = cache::get_or_make(key.as_str(), || {
             let mut recipe = StrewnProp::new_gd();
             let mut own = recipe.bind_mut();
             (own.piece, own.seed, own.biome) = (prop.piece.into(), prop.seed, self.look.biome.clone());

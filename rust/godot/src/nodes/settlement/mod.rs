@@ -9,11 +9,12 @@ use godot::classes::notify::Node3DNotification as Notification;
 use godot::prelude::*;
 use strewn_land::settlement::{Kind, Plan, Settings, limits};
 use strewn_macros::{properties, thread_guard};
-use strewn_runtime::Frame;
+use strewn_runtime::{Frame, Postponed};
 
 use super::builder::{self, BuildError, Builder, Builds, Children};
 use super::earthworks::{Sketch, Sketches, relative_transform};
 use super::ground_sampler::{GroundFinder, find_unborrowed};
+use super::merging::{self, Merging};
 use super::{GroundSampler, problems, registry};
 use crate::resources::{Watch, biome_names};
 use crate::scheduler;
@@ -63,6 +64,7 @@ pub struct StrewnSettlement3D {
     /// Its lanes, pads and fields. A build replaces them as soon as it has a plan.
     sketches: Arc<Mutex<Vec<Sketch>>>,
     shown: Option<Arc<Layout>>,
+    merging: Option<Merging>,
     base: Base<Node3D>,
 }
 
@@ -155,7 +157,8 @@ impl StrewnSettlement3D {
 
     /// A settlement polls its ground, since nothing signals that the ground has changed.
     fn update(mut this: Gd<Self>, frame: &mut Frame) {
-        if !this.bind().builder.is_building() {
+        let reason = merging::stream(&mut this, |own| &mut own.merging, frame);
+        if this.is_instance_valid() && !this.bind().builder.is_building() {
             let mut node = this.bind_mut();
             let ground = node.find_ground().ok();
             if node.finder.is_coming()
@@ -175,9 +178,11 @@ impl StrewnSettlement3D {
             }
             node.last_ground = ground;
         }
-        builder::update(&mut this, frame);
         if this.is_instance_valid() {
-            this.bind().builder.rest(this.instance_id(), frame, true);
+            builder::update(&mut this, frame);
+        }
+        if this.is_instance_valid() {
+            this.bind().builder.rest(this.instance_id(), frame, reason.or(Some(Postponed::Polling)));
         }
     }
 }
@@ -208,9 +213,10 @@ impl Builds for StrewnSettlement3D {
         build.advance(children, frame)
     }
 
-    fn finish(this: &mut Gd<Self>, build: SettlementBuild) {
-        let (layout, ground) = build.finish();
+    fn finish(this: &mut Gd<Self>, mut build: SettlementBuild) {
         let mut node = this.bind_mut();
+        node.merging = build.merging.take().or(node.merging.take());
+        let (layout, ground) = build.finish();
         (node.shown, node.last_ground) = (layout, Some((ground.0, Some(ground.1))));
         node.base_mut().call_deferred("update_configuration_warnings", &[]);
     }

@@ -1,21 +1,19 @@
 //! Draws props, fences and walls as a few merged meshes, for a settlement or a static batch. Their own meshes are hidden, and they stay solid.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
+mod batch_nodes;
 
 use glam::Affine3A;
-use godot::classes::GeometryInstance3D;
 use godot::prelude::*;
-use strewn_geometry::{LazyPiece, Recipe};
-use strewn_kits::prop::merged::{Member, Merged, can_merge, merge};
-use strewn_runtime::{Frame, JobHandle, Task, Work};
+use strewn_geometry::LazyPiece;
+use strewn_kits::prop::merged::{Member, StaticBatch, can_merge, merge};
+use strewn_runtime::{Frame, JobHandle, Postponed};
 
-use super::builder::{self, BuildError, Children, PieceJob, result_of};
+use super::builder::{self, BuildError, Children, result_of};
 use super::fence::StrewnFence3D;
-use super::splitting::Group;
 use super::{StrewnPiece3D, StrewnWalls3D};
-use crate::upload::StrewnPiece;
+use crate::threads::UserClass;
 use crate::{background, convert};
+use batch_nodes::BatchNodes;
 
 /// Metadata on an internal node: whether it would be seen if nothing were merged.
 const SEEN_UNMERGED: &str = "_strewn_seen_unmerged";
@@ -57,11 +55,10 @@ fn members_of(node: &Gd<Node3D>, place: Affine3A) -> impl FnOnce() -> Vec<Member
     }
 }
 
+/// The merged meshes of one node, from the start of their build for as long as they are shown.
 pub struct Merging {
-    grouping: Option<JobHandle<(Vec<InstanceId>, Vec<Merged>)>>,
-    meshes: VecDeque<(Merged, PieceJob)>,
-    /// How many far meshes have been added. The last is the visibility parent of the squares that follow it.
-    far_meshes: usize,
+    grouping: Option<JobHandle<(Vec<InstanceId>, Vec<StaticBatch>)>>,
+    batches: Vec<BatchNodes>,
     /// The nodes that the meshes draw.
     pub merged: Vec<InstanceId>,
 }
@@ -77,40 +74,42 @@ impl Merging {
                 .unzip();
             (ids, merge(members.concat()))
         });
-        Self { grouping: Some(grouping), meshes: VecDeque::new(), far_meshes: 0, merged: Vec::new() }
+        Self { grouping: Some(grouping), batches: Vec::new(), merged: Vec::new() }
     }
 
+    /// Adds the meshes that the cameras need to `children`, and returns Ok once all are there.
     pub fn advance(&mut self, children: &mut Children, frame: &mut Frame) -> Result<(), BuildError> {
         if let Some(job) = &self.grouping {
-            let (merged, meshes) = result_of(job)?;
-            let start = |merged: Merged| (merged.clone(), PieceJob::start(move || Some(LazyPiece::new(merged))));
-            (self.grouping, self.merged, self.meshes) = (None, merged, meshes.into_iter().map(start).collect());
+            let (merged, batches) = result_of(job)?;
+            (self.grouping, self.merged, self.batches) =
+                (None, merged, batches.into_iter().map(BatchNodes::new).collect());
         }
-        while let Some((merged, job)) = self.meshes.front_mut() {
-            if let Some(piece) = job.advance(frame)? {
-                frame.spend(Work(Task::Nodes, 5), || add(children, merged, &piece.bind(), &mut self.far_meshes))?;
+        self.batches.iter_mut().try_for_each(|batch| batch.add_far_mesh(children, frame))?;
+        self.batches.iter_mut().try_for_each(|batch| batch.stream(frame))
+    }
+
+    fn stream(&mut self, frame: &mut Frame) -> Option<Postponed> {
+        let mut is_busy = false;
+        for batch in &mut self.batches {
+            let result = batch.stream(frame);
+            if let Err(BuildError::Failed(reason)) = &result {
+                godot_error!("A merged mesh is missing: {reason}.");
             }
-            self.meshes.pop_front();
+            is_busy |= result.is_err() || batch.follows_lamps();
         }
-        Ok(())
+        (!self.batches.is_empty()).then_some(if is_busy { Postponed::Busy } else { Postponed::Polling })
     }
 }
 
-fn add(children: &mut Children, merged: &Merged, piece: &StrewnPiece, far_meshes: &mut usize) {
-    let mut root = piece.instantiate_meshes();
-    root.set_position(convert::vector3(merged.origin));
-    root.set_meta(SEEN_UNMERGED, &false.to_variant());
-    let mut lods: Vec<Gd<GeometryInstance3D>> = root.get_children().iter_shared().map(Gd::cast).collect();
-    if merged.start() > 0.0 {
-        *far_meshes += 1;
-        root.set_name(&format!("Far{far_meshes}"));
-        lods[0].set_visibility_range_begin(merged.start());
-    } else {
-        root.set_visibility_parent(&format!("../Far{far_meshes}/Lod0"));
-        let (place, merged) = (Affine3A::from_translation(merged.origin), Arc::new(merged.clone()));
-        let make = move || merged.build().levels.into_iter().map(|level| level.mesh).collect();
-        let bounds = convert::bounds(piece.bounds);
-        children.splitter.insert(root.instance_id(), || Some(Group::of_meshes(lods, place, bounds, make)));
-    }
-    children.add(root);
+/// Has the meshes that `node` shows follow the cameras and the lamps. Returns why they need more turns, if they do.
+pub fn stream<T: UserClass>(
+    node: &mut Gd<T>,
+    shown: fn(&mut T) -> &mut Option<Merging>,
+    frame: &mut Frame,
+) -> Option<Postponed> {
+    // Nodes come and go, so scripts may run, and `node` must not be borrowed.
+    let mut merging = node.is_instance_valid().then(|| shown(&mut node.bind_mut()).take())??;
+    let reason = merging.stream(frame);
+    node.is_instance_valid().then(|| *shown(&mut node.bind_mut()) = Some(merging))?;
+    reason
 }
