@@ -246,7 +246,7 @@ pub static KINDS: [Kind; 15] = [
         bed: Some(Bed {
             colors: [[0.45, 0.44, 0.42], [0.54, 0.52, 0.49]],
             clods: 0.003,
-            cells: Some([0.17, 0.028, 0.55]),
+            cells: Some([0.13, 0.024, 0.55]),
             ..EARTH
         }),
         stamps: &[stamps(Blade, GREEN, [200.0, 1.0, 0.0], [0.02, 0.06, 0.14])],

@@ -76,8 +76,10 @@ impl Bed {
             if let Some((cells, depth, order)) = &cells {
                 let cell = cells.cell(at + Vec2::new(warp[index], stains[index]) * 0.012 / canvas.width);
                 // Cobbles have wide joints everywhere. Mud cracks finely, and only where it is high and dry.
-                let inside =
-                    smoothstep(0.0, lerp(0.05, 0.26, *order), cell.edge - 0.55 * order * cell.offset.length_squared());
+                // Earth has silted over the lowest cobbles.
+                let silt = smoothstep(0.1, -0.6, mounds[index] + cell.hash.with(4).between(-0.3, 0.3)) * 0.5;
+                let edge = cell.edge - order * (0.55 * cell.offset.length_squared() + silt);
+                let inside = smoothstep(0.0, lerp(0.05, 0.26, *order), edge);
                 let joint =
                     (1.0 - inside.sqrt()) * lerp(smoothstep(-0.1, 0.4, mounds[index]), 1.0, (order * 2.0).min(1.0));
                 let crown = cell.hash.between(-0.4, 0.4) - cell.offset.length_squared() * 1.2;

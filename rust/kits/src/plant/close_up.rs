@@ -32,6 +32,9 @@ const SPRAYS: [[f32; 3]; 7] = [
     [0.5, -0.35, 0.44],
     [0.56, 0.2, 0.46],
 ];
+/// An elbow is rounded if it turns by more radians than this, and has a greater radius than this many metres.
+const SHARPEST_TURN: f32 = 0.45;
+const THINNEST_ROUNDED: f32 = 0.03;
 const TRUNK_SIDES: usize = 14;
 const ROOTS: usize = 6;
 
@@ -51,9 +54,27 @@ impl CloseUp {
     }
 }
 
-/// `limb` with knots about `step` apart, on a curve through its old ones.
-fn smoothed(limb: &Limb, step: f32) -> Vec<Knot> {
-    let (knots, mut all) = (&limb.knots, vec![limb.knots[0]]);
+/// `knots` with each sharp elbow cut by two. The cut is short, so that a fork at the elbow stays within the wood.
+fn rounded(knots: &[Knot]) -> Vec<Knot> {
+    let mut all = vec![knots[0]];
+    for &[before, elbow, after] in knots.array_windows() {
+        if (elbow.at - before.at).angle_between(after.at - elbow.at) > SHARPEST_TURN && elbow.radius > THINNEST_ROUNDED
+        {
+            all.extend([before, after].map(|other| {
+                let share = (elbow.radius * 2.0 / other.at.distance(elbow.at)).min(0.3);
+                Knot { at: elbow.at.lerp(other.at, share), radius: lerp(elbow.radius, other.radius, share), ..elbow }
+            }));
+        } else {
+            all.push(elbow);
+        }
+    }
+    all.extend(knots[1..].last());
+    all
+}
+
+/// `knots` with more between them, about `step` apart, on a curve through the old ones.
+fn smoothed(knots: &[Knot], step: f32) -> Vec<Knot> {
+    let mut all = vec![knots[0]];
     for (index, &[from, to]) in knots.array_windows().enumerate() {
         let (chord, at) = (to.at - from.at, |index: usize| knots[index.min(knots.len() - 1)].at);
         // How far the curve's direction at each end is from the chord's. Forks lie on the chord, so the curve stays within the wood.
@@ -71,7 +92,7 @@ fn smoothed(limb: &Limb, step: f32) -> Vec<Knot> {
 
 fn refined(limb: &Limb, extents: &Extents, random: &mut Random) -> Limb {
     let thickness = (limb.knots[0].radius / extents.radius).min(1.0);
-    let mut knots = smoothed(limb, lerp(2.4, 0.6, thickness.sqrt()));
+    let mut knots = smoothed(&rounded(&limb.knots), lerp(2.4, 0.6, thickness.sqrt()));
     for knot in knots.iter_mut().skip(1).filter(|knot| knot.at.y > 0.0) {
         knot.at += random.offset(knot.radius * 0.14).with_y(0.0);
         knot.radius *= random.between(0.95, 1.07);
@@ -115,10 +136,10 @@ fn dead_limbs(trunk: &Limb, plant: &Plant, extents: &Extents, random: &mut Rando
         let (radius, collar) = (from.radius * random.between(girths[0], girths[1]), from.at + out * from.radius * 1.15);
         let mut knots = vec![Knot::new(from.at, radius * 2.6), Knot::new(collar, radius * 1.1)];
         if !is_conifer || up < random.between(0.2, 0.65) {
-            let end = collar + (out + random.offset(0.2)) * radius * random.between(2.5, 7.0);
+            let end = collar + (out + random.offset(0.2)) * radius * random.between(1.2, 4.5);
             knots.extend([
-                Knot::new(end, radius * 0.8),
-                Knot::new(end + (out + random.offset(0.6)) * radius * 0.7, 0.0),
+                Knot { fluting: 0.3, ..Knot::new(end, radius * 0.72) },
+                Knot::new(end + (out + random.offset(0.5)) * radius * 1.8, 0.0),
             ]);
         } else {
             let (step, mut onward) = (random.between(0.018, 0.032) * plant.size.y, out);

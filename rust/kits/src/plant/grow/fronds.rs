@@ -37,11 +37,13 @@ pub fn body(context: &GrowthContext) -> Body {
             Card::new(species.leaves, heart, out * cos + Vec3::Y * sin, facing, [length, length * species.card_width]);
         // The oldest are going brown.
         let fading = Vec3::ONE.lerp(vec3(1.3, 0.9, 0.9), ((age - 0.8) * 5.0).max(0.0) * random.between(0.0, 1.0));
+        // A fern's lower fronds lie in the shade of its upper ones.
+        let shade = if palm { 1.0 } else { lerp(1.12, 0.78, age) };
         Card {
             arch: species.droop * random.between(1.9, 2.7) * if pitch < 0.0 { 0.7 } else { 1.0 },
             fold: if palm { 0.55 } else { 0.0 },
             heart: Some(heart - Vec3::Y * reach * 0.7),
-            tint: context.tint(&mut random, 0.06) * fading,
+            tint: context.tint(&mut random, 0.06) * fading * shade,
             ..card
         }
     };

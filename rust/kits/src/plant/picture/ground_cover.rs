@@ -12,7 +12,7 @@ pub fn lily_pads(canvas: &mut Canvas) {
         [(96.0, 30.0, 17.0), (24.0, 84.0, 16.0), (38.0, 34.0, 26.0), (100.0, 70.0, 21.0), (63.0, 97.0, 25.0)]
     {
         let (centre, notch) = (vec2(x, y), canvas.random.between(0.0, TAU));
-        let green = canvas.vary(vec3(0.36, 0.52, 0.22), 0.14);
+        let green = canvas.vary(vec3(0.5, 0.68, 0.33), 0.14);
         for ray in 4..=126 {
             let (out, is_vein) = (heading(notch + ray as f32 / 130.0 * TAU), ray % 10 == 0);
             let color = green * if is_vein { 1.22 } else { 1.0 };

@@ -32,36 +32,42 @@ pub fn palm(canvas: &mut Canvas) {
     });
 }
 
+/// One of a frond's pinnae, which curves towards the frond's tip. It is `share` of the way up, and its lobes are up to `tall` each way.
+/// It is dark near the plant's heart and along the midrib, where other fronds would shade it.
+fn pinna(canvas: &mut Canvas, share: f32, [from, reach]: [Vec2; 2], tall: f32, green: Vec3) {
+    let at = |out: f32| from + reach * vec2(out, out * out);
+    let green = canvas.vary(green, 0.07) * if reach.x < 0.0 { 0.88 } else { 1.0 };
+    let color =
+        |out: f32| green * vec3(0.42, 0.54, 0.6).lerp(vec3(1.16, 1.1, 1.14), (share * 0.75 + out * 0.55).min(1.0));
+    let lobes = (reach.x.abs() / 4.6) as usize;
+    for (lobe, up) in (0..lobes).flat_map(|lobe| [(lobe, -1.0), (lobe, 1.0)]) {
+        let out = (lobe as f32 + 0.5) / lobes as f32;
+        let tip = at(out) + vec2(reach.x.signum() * 2.0, up * lerp(tall, 0.4, out));
+        canvas.stroke([at(out), tip], [lerp(4.2, 2.4, out), 1.6], [color(out) * 0.84, color(out) * (1.0 - up * 0.12)]);
+    }
+    if lobes > 0 {
+        canvas.curve(&[0.0, 0.35, 0.7, 1.0].map(at), [1.5, 1.0], [color(0.0), color(1.0)]);
+    }
+}
+
 pub fn fern(canvas: &mut Canvas) {
-    frond(canvas, 13, vec3(0.5, 0.52, 0.24), |canvas, share, from, side| {
-        let reach = 60.0 * (1.03 - share).min((0.55 + share * 2.2).min(0.8)) / 0.8;
-        let pinna = [from, from + vec2(side * reach, -2.0 - reach * 0.1)];
-        let color = canvas.vary(vec3(0.56, 0.72, 0.27), 0.08);
-        canvas.stroke(pinna, [3.0, 1.2], [color * 0.85, color]);
-        let lobes = (reach / 6.0) as usize + 1;
-        for (lobe, up) in (0..lobes).flat_map(|lobe| [(lobe, -1.0), (lobe, 1.0)]) {
-            let out = (lobe as f32 + 0.4) / lobes as f32;
-            let (at, tall) = (pinna[0].lerp(pinna[1], out), lerp(2.9, 0.6, out) * (1.1 - share * 0.4));
-            canvas.stroke([at, at + vec2(side * 2.0, up * tall)], [4.4, 2.4], [color * 0.9, color * 1.08]);
-        }
+    frond(canvas, 17, vec3(0.42, 0.52, 0.22), |canvas, share, from, side| {
+        let reach = 60.0 * (1.05 - share).min((0.45 + share * 1.8).min(0.78)) / 0.78;
+        pinna(
+            canvas,
+            share,
+            [from, vec2(side * reach, -1.0 - reach * 0.13)],
+            2.5 * (1.1 - share * 0.4),
+            vec3(0.56, 0.8, 0.32),
+        );
     });
 }
 
 /// A triangular frond on a long, bare stalk. Each of its pinnae is a small frond.
 pub fn bracken(canvas: &mut Canvas) {
-    frond(canvas, 13, vec3(0.56, 0.54, 0.24), |canvas, share, from, side| {
+    frond(canvas, 13, vec3(0.46, 0.52, 0.22), |canvas, share, from, side| {
         let reach = 59.0 * (1.04 - share) / 0.84 * f32::from(share > 0.2);
-        let (pinna, lobes) = ([from, from + vec2(side * reach, -reach * 0.16)], (reach / 4.4) as usize);
-        let color = canvas.vary(vec3(0.58, 0.7, 0.25), 0.09);
-        for (lobe, up) in (0..lobes).flat_map(|lobe| [(lobe, -1.0), (lobe, 1.0)]) {
-            let out = (lobe as f32 + 0.5) / lobes as f32;
-            let at = pinna[0].lerp(pinna[1], out);
-            canvas.stroke(
-                [at, at + vec2(side * 1.5, up * lerp(4.6, 0.8, out))],
-                [3.8, 1.7],
-                [color * 0.86, color * 1.08],
-            );
-        }
+        pinna(canvas, share, [from, vec2(side * reach, -reach * 0.18)], 4.4, vec3(0.58, 0.77, 0.29));
     });
 }
 
@@ -206,7 +212,7 @@ fn spike(canvas: &mut Canvas, line: &[Vec2], from: f32, [width, floret]: [f32; 2
 
 pub fn lupin(canvas: &mut Canvas) {
     for line in stalks(canvas, 3, [88.0, 120.0], STEM) {
-        spike(canvas, &line, 0.52, [8.0, 3.0], [vec3(0.4, 0.3, 0.8), vec3(0.68, 0.58, 0.92)]);
+        spike(canvas, &line, 0.52, [8.0, 3.0], [vec3(0.42, 0.35, 0.7), vec3(0.74, 0.66, 0.9)]);
     }
     for index in 0..7 {
         let hub = vec2(22.0 + index as f32 * 14.0, canvas.random.between(80.0, 108.0));

@@ -202,7 +202,7 @@ pub const BARE: Twig = Twig {
     color: vec3(0.5, 0.46, 0.41),
 };
 const SPRUCE: Twig = Twig { shoots: 11, angle: 0.85, reach: 80.0, taper: 0.85, curl: 0.3, forks: 18.0, ..TWIG };
-const PINE: Twig = Twig { shoots: 6, angle: 1.05, reach: 62.0, curl: 0.7, forks: 26.0, ..TWIG };
+const PINE: Twig = Twig { shoots: 6, angle: 1.05, reach: 60.0, curl: 0.6, forks: 33.0, ..TWIG };
 
 fn side(index: usize) -> f32 {
     if index.is_multiple_of(2) { 1.0 } else { -1.0 }
@@ -332,11 +332,20 @@ pub fn juniper(canvas: &mut Canvas) {
     }
 }
 
-/// Brushes of long needles on bare shoots.
+/// Brushes of long needles on bare shoots. They are few and thin, so that each brush has a spiky outline, and pale towards their tips.
 pub fn pine(canvas: &mut Canvas) {
-    for line in PINE.paint(canvas, 14.0) {
-        let bare = (1.0 - 22.0 / length(&line)).max(0.2);
-        needles(canvas, &line, bare, [12.5, 1.0], [vec3(0.4, 0.5, 0.3), vec3(0.56, 0.66, 0.39)]);
+    for line in PINE.paint(canvas, 17.0) {
+        let bare = (1.0 - 15.0 / length(&line)).max(0.2);
+        for index in 0..26 {
+            let out = (index / 2) as f32 / 12.0;
+            let (from, turn) = along(&line, lerp(bare, 1.0, out));
+            let splay = lerp(1.5, 0.1, out * out) * side(index) * canvas.random.between(0.6, 1.15);
+            let tip = from + heading(turn + splay) * canvas.random.between(11.0, 17.0);
+            let color = canvas.vary(vec3(0.56, 0.68, 0.38), 0.2);
+            if Canvas::holds(tip, 0.0) {
+                canvas.stroke([from, tip], [1.45, 0.7], [color * 0.62, color * 1.15]);
+            }
+        }
     }
 }
 
