@@ -60,9 +60,9 @@ varying flat vec4 stage;
 #ifdef WRITES_DEPTH
 varying flat float casts_from_depth;
 #endif
-// Set in fragment(): the length of the mean normal, the share of Burley's diffuse, and the roughness. In light(), ROUGHNESS
+// Set in fragment(): the length of the mean normal, the share of Burley's diffuse, the roughness and the specular. In light(), ROUGHNESS
 // has been through the roughness limiter, which takes the dither between frames for a sharp curve.
-varying vec3 shading;
+varying vec4 shading;
 // See bedding.gdshaderinc.
 varying vec4 ground;
 varying vec3 bedding;
@@ -213,7 +213,9 @@ void fragment() {
 	AO = strewn_far_ambient(length(VERTEX));
 	METALLIC = gloss.x;
 	ROUGHNESS = gloss.y;
-	SPECULAR = abs(depths.z);
+	// What glows with its own colour, as an unshaded material does, reflects nothing.
+	float specular = abs(depths.z) * (1.0 - gloss.z);
+	SPECULAR = specular;
 	if (strewn_has_weather()) {
 		// As on a plant's mesh, snow lies on only some of its sprays.
 		float up = (mat3(INV_VIEW_MATRIX) * NORMAL).y;
@@ -223,7 +225,7 @@ void fragment() {
 		METALLIC *= 1.0 - weather.x;
 		BACKLIGHT *= 1.0 - weather.x;
 	}
-	shading = vec3(min(length(shape.xyz), 1.0), shadings[slot].y, ROUGHNESS);
+	shading = vec4(min(length(shape.xyz), 1.0), shadings[slot].y, ROUGHNESS, specular);
 }
 
 float schlick(float cosine) {
@@ -261,7 +263,7 @@ void light() {
 		// Normals that differ widen the highlight.
 		float width = min(sqrt(pow(shading.z, 4.0) + 0.7 * max(0.98 - shading.x, 0.0) / max(shading.x, 0.01) + 1e-4), 1.0);
 		float lobe = pow(width / (1.0 + pow(max(dot(NORMAL, halfway), 0.0), 2.0) * (width * width - 1.0)), 2.0) / PI;
-		vec3 head_on = mix(vec3(0.16 * depths.z * depths.z), ALBEDO, METALLIC);
+		vec3 head_on = mix(vec3(0.16 * shading.w * shading.w), ALBEDO, METALLIC);
 		vec3 fresnel = mix(head_on, vec3(min(dot(head_on, vec3(16.5)), 1.0)), schlick(dot(LIGHT, halfway)));
 #if CURRENT_RENDERER == RENDERER_FORWARD_PLUS
 		// Forward+ gives back the light that bounces more than once on a rough surface. This share was fitted to renders of a metal quad.

@@ -4,12 +4,11 @@ use glam::{DVec2, DVec3};
 use proptest::prelude::*;
 use strewn_runtime::{Costs, Frame, Task, Work};
 use strewn_scatter::batching::Lens;
-use strewn_scatter::parts::Part;
 use strewn_scatter::stream::{Built, Follows, Source};
 use strewn_tests::{placer, plain, woodland};
 
 use crate::cases;
-use crate::fake_backend::{Rig, SOLID, Token, token_rig, token_track};
+use crate::fake_backend::{SOLID, Token, token_rig, token_track};
 
 proptest! {
     #![proptest_config(cases(24))]
@@ -135,26 +134,18 @@ fn thousands_of_postponed_clients_take_turns_a_few_at_a_time() {
 
 /// The sources keep jumping, so collision is never done, and fills every frame that it is given.
 #[test]
-fn endless_collision_does_not_starve_batches() {
+fn endless_collision_does_not_starve_drawing() {
     let world = std::sync::Arc::new(placer(&woodland(), &plain(), 3, 1.0));
-    let mut rig = crate::drawn::streamed(&world, &strewn_tests::rings(), Lens::PLAIN, 0, &[DVec3::ZERO]);
-    let newest_batch = |rig: &Rig<Part>| {
-        rig.backend
-            .parts
-            .iter()
-            .rfind(|(_, (part, is_shown))| *is_shown && matches!(part, Part::Batch(_)))
-            .map(|own| *own.0)
-    };
-    let before = rig.backend.created;
+    let mut rig = crate::drawn::rig_for(&world, &strewn_tests::rings().up_to(128.0), Lens::PLAIN, 0);
     (rig.budget, rig.backend.slowness) = (1500.0, [10.0; 2]);
-    for frame in 0..300 {
+    for frame in 0..600 {
         let at = DVec2::from_angle(f64::from(frame)) * 400.0;
         rig.viewers.sources.insert(frame as u64 % 4, Source { at, reach: 128.0 });
         if frame == 30 {
-            rig.viewers.cameras = vec![(DVec3::X * 20.0).into()];
+            rig.viewers.cameras = vec![DVec3::ZERO.into()];
         }
         rig.frame();
     }
     assert!(!rig.streamer.is_solid(&rig.viewers), "collision has caught up");
-    assert!(newest_batch(&rig) > Some(before), "no batch was rebuilt");
+    assert!(crate::drawn::batches(&rig).next().is_some(), "nothing is drawn: {:?}", rig.streamer.counts());
 }

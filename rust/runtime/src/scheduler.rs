@@ -19,14 +19,16 @@ pub enum Postponed {
     Busy,
     /// It is idle, but polls for a change that nothing signals.
     Polling,
+    /// It is idle, but polls the cameras. It has its own queue, so that thousands of others that poll do not delay it.
+    FollowingCameras,
 }
 
 /// How many [`Postponed`] clients of each kind are woken in a frame.
-const WOKEN_IN_A_FRAME: [usize; 2] = [32, 4];
+const WOKEN_IN_A_FRAME: [usize; 3] = [32, 4, 1];
 
 struct Client<G, T> {
     /// Whether it is in each queue of postponed clients.
-    is_postponed: [bool; 2],
+    is_postponed: [bool; 3],
     group: G,
     /// Its place in its group's order. Less is sooner.
     place: u64,
@@ -40,7 +42,7 @@ pub struct Scheduler<K, G, T> {
     groups: Vec<(G, BTreeSet<(u64, K)>)>,
     budgets: BTreeMap<K, f64>,
     places: u64,
-    postponed: [VecDeque<K>; 2],
+    postponed: [VecDeque<K>; 3],
     /// The groups in which a client has run a step in this frame.
     served: Vec<G>,
 }
@@ -59,7 +61,7 @@ impl<K: Copy + Ord, G: Copy + Eq, T> Scheduler<K, G, T> {
             groups: Vec::new(),
             budgets: BTreeMap::new(),
             places: 0,
-            postponed: [const { VecDeque::new() }; 2],
+            postponed: [const { VecDeque::new() }; 3],
             served: Vec::new(),
         }
     }
@@ -71,7 +73,7 @@ impl<K: Copy + Ord, G: Copy + Eq, T> Scheduler<K, G, T> {
             self.groups.push((group, BTreeSet::new()));
         }
         self.places += 1;
-        self.clients.insert(key, Client { is_postponed: [false; 2], group, place: self.places, data });
+        self.clients.insert(key, Client { is_postponed: [false; 3], group, place: self.places, data });
         self.wake(key);
     }
 

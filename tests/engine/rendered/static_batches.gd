@@ -214,3 +214,37 @@ func test_villages_share_their_props_meshes():
 		await built(village)
 		held.append(vertices_under(find_children("*", "StrewnPiece3D", true, false)))
 	check(held[3] - held[2] < held[0] * 0.4, "the fourth adds far less than the first: %s" % [held])
+
+
+func test_a_batch_notices_the_camera_among_a_thousand_props_that_poll():
+	var batch = town(StrewnStaticBatch3D.new())
+	await view_of(batch)
+	var recipe = prop("barrel")
+	get_viewport().disable_3d = true
+	for _index in 1000:
+		add_child(with(StrewnPiece3D.new(), {recipe = recipe, keep_scatter_out = false}))
+	for piece in find_children("*", "StrewnPiece3D", false, false):
+		await until(piece.is_built, "it is built")
+	var held = vertices_under([batch])
+	for _trip in 3:
+		camera.position.y = 2000.0
+		await frames(30)
+		check(vertices_under([batch]) < held, "the squares are freed within 30 frames")
+		camera.position.y = 18.0
+		await until(func(): return vertices_under([batch]) == held, "the squares are back")
+	get_viewport().disable_3d = false
+
+
+func test_a_script_may_free_any_of_a_batchs_own_nodes():
+	expect_error("Can't find visibility parent")
+	for index in 3:
+		var batch = town(StrewnStaticBatch3D.new())
+		await view_of(batch)
+		var root = batch.get_child(0, true)
+		[root, root.get_child(0), root.get_child(1)][index].free()
+		camera.position *= 30.0
+		await frames(10)
+		camera.position /= 30.0
+		batch.get_node("shed").free()
+		equal((await view_of(batch)).calls, 1, "the draw calls once it has merged again")
+		batch.free()

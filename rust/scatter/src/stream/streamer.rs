@@ -33,20 +33,22 @@ pub struct Counts {
 
 /// For this many frames, drawn cells are not planned while collision is pending, so that collision has the budget and the cores.
 const HEAD_START: usize = 2;
-/// While collision is pending, batches and freeing wait this many frames more for their turn.
+/// While collision is pending, the phases after it wait this many frames more for their turn.
 const COLLISION_LEAD: u64 = 8;
 
 /// The parts of a frame's work, in their usual order.
 #[derive(Clone, Copy)]
 enum Phase {
     Plan,
+    SwapCollision,
     SwapCells,
     SubmitBatches,
     CreateBatches,
     Free,
 }
 
-const PHASES: [Phase; 5] = [Phase::Plan, Phase::SwapCells, Phase::SubmitBatches, Phase::CreateBatches, Phase::Free];
+const PHASES: [Phase; 6] =
+    [Phase::Plan, Phase::SwapCollision, Phase::SwapCells, Phase::SubmitBatches, Phase::CreateBatches, Phase::Free];
 
 type PlannedTrack<B> = (Track<<B as Backend>::Part, <B as Backend>::Handle>, Planner);
 
@@ -193,7 +195,8 @@ impl<B: Backend> Streamer<B> {
             let steps = frame.steps();
             let result = match phase {
                 Phase::Plan => self.plan(viewers, frame),
-                Phase::SwapCells => self.advance_swaps(backend, frame),
+                Phase::SwapCollision => self.advance_swaps(Follows::Sources, backend, frame),
+                Phase::SwapCells => self.advance_swaps(Follows::Cameras, backend, frame),
                 Phase::SubmitBatches => self.submit_batches(frame),
                 Phase::CreateBatches => self.batcher.advance(backend, &mut self.context, frame),
                 Phase::Free => self.free_replaced(backend, frame),
@@ -210,7 +213,7 @@ impl<B: Backend> Streamer<B> {
     fn phase_order(&self) -> [Phase; PHASES.len()] {
         let (mut order, mut waits) = (PHASES, self.waits);
         if self.waits_for_collision() {
-            let later = &mut waits[Phase::SubmitBatches as usize..];
+            let later = &mut waits[Phase::SwapCells as usize..];
             later.iter_mut().for_each(|wait| *wait = wait.saturating_sub(COLLISION_LEAD));
         }
         order.sort_by_key(|&phase| Reverse(waits[phase as usize]));

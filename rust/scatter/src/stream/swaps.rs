@@ -5,15 +5,21 @@ use std::ops::Bound;
 use strewn_runtime::{Frame, OutOfTime, Task, Work};
 
 use super::track::{Freshness, PendingCell, ShownCell, SwapKey};
-use super::{Backend, Cell, Streamer};
+use super::{Backend, Cell, Follows, Streamer};
 
 /// How many swaps that wait for jobs are passed over in a frame. Jobs run in the same order, so few later swaps are ready.
 const MAX_WAITING: usize = 128;
 
 impl<B: Backend> Streamer<B> {
-    /// Goes once through every track's swaps, in order of priority.
-    pub(super) fn advance_swaps(&mut self, backend: &mut B, frame: &mut Frame) -> Result<(), OutOfTime> {
-        let firsts = self.tracks().zip(0..).filter_map(|(track, index)| Some((*track.swaps.keys().next()?, index)));
+    /// Goes once through the swaps of the tracks that have `follows`, in order of priority.
+    pub(super) fn advance_swaps(
+        &mut self,
+        follows: Follows,
+        backend: &mut B,
+        frame: &mut Frame,
+    ) -> Result<(), OutOfTime> {
+        let tracks = self.tracks().zip(0..).filter(|(track, _)| track.spec.follows == follows);
+        let firsts = tracks.filter_map(|(track, index)| Some((*track.swaps.keys().next()?, index)));
         let (mut next, mut waiting) = (firsts.collect::<Vec<(SwapKey, usize)>>(), 0);
         while let Some(turn) = (0..next.len()).min_by_key(|&turn| next[turn]).filter(|_| waiting < MAX_WAITING) {
             let (key, track) = next.swap_remove(turn);

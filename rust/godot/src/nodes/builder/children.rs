@@ -25,7 +25,7 @@ impl Children {
     }
 
     pub fn root(&self) -> Option<Gd<Node3D>> {
-        self.root.clone().filter(Gd::is_instance_valid)
+        self.root.as_ref().filter(|root| root.is_instance_valid()).cloned()
     }
 
     pub fn child_count(&self) -> usize {

@@ -165,10 +165,11 @@ impl<B> Builder<B> {
         let Some(progress) = self.progress.as_ref().filter(|_| frame.steps() == 0) else { return };
         let is_busy = self.is_building() || self.is_edited() || !progress.pending_free.is_empty();
         let follows_lamps = progress.shown.as_ref().is_some_and(|children| !children.splitter.is_empty());
-        if is_busy || follows_lamps || own == Some(Postponed::Busy) {
+        let polls = self.watch.as_ref().is_some_and(Watch::needs_polling);
+        if is_busy || follows_lamps {
             scheduler::postpone(node, Postponed::Busy);
-        } else if own.is_some() || self.watch.as_ref().is_some_and(Watch::needs_polling) {
-            scheduler::postpone(node, Postponed::Polling);
+        } else if let Some(reason) = own.or(polls.then_some(Postponed::Polling)) {
+            scheduler::postpone(node, reason);
         } else {
             scheduler::sleep(node);
             // Checked again, since another thread may edit a resource at any moment.

@@ -98,9 +98,9 @@ impl BatchNodes {
 
     /// The far mesh, and the parent of all the roots. None if they are not in the tree.
     fn far_mesh_and_parent(&self) -> Option<(Gd<MeshInstance3D>, Gd<Node3D>)> {
-        let far_mesh = self.far_mesh.clone().filter(|own| own.is_instance_valid() && own.is_inside_tree())?;
+        let far_mesh = self.far_mesh.as_ref().filter(|own| own.is_instance_valid() && own.is_inside_tree())?;
         let parent = far_mesh.get_parent()?.get_parent()?.try_cast().ok()?;
-        Some((far_mesh, parent))
+        Some((far_mesh.clone(), parent))
     }
 
     fn add_squares(&mut self, frame: &mut Frame) -> Result<(), BuildError> {
@@ -137,10 +137,10 @@ impl BatchNodes {
     }
 
     fn free_squares(&mut self, frame: &mut Frame) -> Result<(), OutOfTime> {
-        while let Some(root) = self.square_roots.last().cloned() {
+        while let Some(root) = self.square_roots.last() {
             frame.spend(Work(Task::Free, 16), || {
                 self.splitter.remove(root.instance_id_unchecked());
-                root.is_instance_valid().then(|| root.free());
+                root.is_instance_valid().then(|| root.clone().free());
             })?;
             self.square_roots.pop();
         }

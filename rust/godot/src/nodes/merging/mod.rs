@@ -59,6 +59,8 @@ fn members_of(node: &Gd<Node3D>, place: Affine3A) -> impl FnOnce() -> Vec<Member
 pub struct Merging {
     grouping: Option<JobHandle<(Vec<InstanceId>, Vec<StaticBatch>)>>,
     batches: Vec<BatchNodes>,
+    /// How many of them the build has finished.
+    ready: usize,
     /// The nodes that the meshes draw.
     pub merged: Vec<InstanceId>,
 }
@@ -74,7 +76,7 @@ impl Merging {
                 .unzip();
             (ids, merge(members.concat()))
         });
-        Self { grouping: Some(grouping), batches: Vec::new(), merged: Vec::new() }
+        Self { grouping: Some(grouping), batches: Vec::new(), ready: 0, merged: Vec::new() }
     }
 
     /// Adds the meshes that the cameras need to `children`, and returns Ok once all are there.
@@ -85,7 +87,12 @@ impl Merging {
                 (None, merged, batches.into_iter().map(BatchNodes::new).collect());
         }
         self.batches.iter_mut().try_for_each(|batch| batch.add_far_mesh(children, frame))?;
-        self.batches.iter_mut().try_for_each(|batch| batch.stream(frame))
+        // Each is streamed only until it is first ready, or lamps in motion could keep the build from being shown.
+        while let Some(batch) = self.batches.get_mut(self.ready) {
+            batch.stream(frame)?;
+            self.ready += 1;
+        }
+        Ok(())
     }
 
     fn stream(&mut self, frame: &mut Frame) -> Option<Postponed> {
@@ -97,7 +104,7 @@ impl Merging {
             }
             is_busy |= result.is_err() || batch.follows_lamps();
         }
-        (!self.batches.is_empty()).then_some(if is_busy { Postponed::Busy } else { Postponed::Polling })
+        (!self.batches.is_empty()).then_some(if is_busy { Postponed::Busy } else { Postponed::FollowingCameras })
     }
 }
 

@@ -203,7 +203,7 @@ impl StrewnMeshScatter3D {
 
     /// A script may have freed it.
     fn scatter(&self) -> Option<Gd<StrewnScatter3D>> {
-        self.scatter.clone().filter(Gd::is_instance_valid)
+        self.scatter.as_ref().filter(|own| own.is_instance_valid()).cloned()
     }
 
     /// Its scatter, once that has meshes to grow on.

@@ -157,8 +157,7 @@ impl StrewnSettlement3D {
 
     /// A settlement polls its ground, since nothing signals that the ground has changed.
     fn update(mut this: Gd<Self>, frame: &mut Frame) {
-        let reason = merging::stream(&mut this, |own| &mut own.merging, frame);
-        if this.is_instance_valid() && !this.bind().builder.is_building() {
+        if !this.bind().builder.is_building() {
             let mut node = this.bind_mut();
             let ground = node.find_ground().ok();
             if node.finder.is_coming()
@@ -178,9 +177,8 @@ impl StrewnSettlement3D {
             }
             node.last_ground = ground;
         }
-        if this.is_instance_valid() {
-            builder::update(&mut this, frame);
-        }
+        builder::update(&mut this, frame);
+        let reason = merging::stream(&mut this, |own| &mut own.merging, frame);
         if this.is_instance_valid() {
             this.bind().builder.rest(this.instance_id(), frame, reason.or(Some(Postponed::Polling)));
         }

@@ -64,10 +64,6 @@ fn is_glass(material: &Gd<BaseMaterial3D>) -> bool {
         || ["blend_mode", "refraction_enabled"].into_iter().any(|name| material.get(name).booleanize())
 }
 
-fn is_unshaded(material: &Gd<BaseMaterial3D>) -> bool {
-    !material.get("shading_mode").booleanize()
-}
-
 fn fades_away(material: &Gd<BaseMaterial3D>) -> bool {
     material.get("distance_fade_mode").booleanize()
         && material.get_distance_fade_min_distance() > material.get_distance_fade_max_distance()
@@ -151,7 +147,7 @@ fn pbr(
     material: &Gd<BaseMaterial3D>,
     mut texture: impl FnMut(TextureParam) -> Option<Option<Arc<Image>>>,
 ) -> Option<Option<Pbr>> {
-    if is_unshaded(material) {
+    if !material.get("shading_mode").booleanize() {
         return Some(Some(Pbr { glow: 1.0, diffuse: 0.0, ..Pbr::MATT }));
     }
     let is_orm = material.is_class("ORMMaterial3D");
@@ -227,7 +223,7 @@ impl State {
             cutoff: cutoff(&material),
             faces: faces(&material),
             backlight: if material.get_feature(Feature::BACKLIGHT) { backlight } else { Vec3::ZERO },
-            specular: if is_unshaded(&material) { 0.0 } else { material.get_specular() },
+            specular: material.get_specular(),
             is_burley: material.get_diffuse_mode() == DiffuseMode::BURLEY,
             is_weathered: false,
             pbr: pbr(&material, |kind| Some(texture(kind)?.map(|own| own.image)))?,
