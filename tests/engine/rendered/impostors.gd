@@ -100,6 +100,12 @@ func test_a_conifer_a_rock_buildings_and_a_model_look_as_their_meshes_do():
 	await compare("model", with(StrewnModel.new(), {source = Foliage.tree()}), 100.0)
 
 
+func test_plants_with_much_wood_or_a_dark_core_do_not_glow_against_the_sun():
+	var starts = {palm = 119.0, dead_tree = 108.0, birch = 145.0, acacia = 113.0, hedge = 42.0}
+	for species in starts:
+		await compare(species, plant(species), starts[species])
+
+
 func shaded_tree(vertex, fragment):
 	return with(StrewnModel.new(), {source = Foliage.tree(Foliage.leaf_shader(vertex, fragment))})
 

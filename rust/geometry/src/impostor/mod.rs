@@ -11,6 +11,7 @@ pub mod capture;
 mod images;
 mod plan;
 mod raster;
+mod translucency;
 mod views;
 mod weathering;
 
@@ -20,7 +21,7 @@ use std::sync::Arc;
 use glam::{Vec3, Vec4};
 
 pub use crate::impostor_surface::{Channel, Faces, Filter, Pbr, Shaded, Source, Surface};
-use crate::{Image, LazyPiece, Material, Mesh, textures, to_linear, triangle};
+use crate::{Image, LazyPiece, Material, Mesh, textures, triangle};
 pub use plan::Plan;
 pub use raster::Sample;
 use raster::Scene;
@@ -123,11 +124,9 @@ impl Surface {
         };
         match &built.material {
             Material::Cutout(atlas) => {
-                let surface = textured(plan.levels - 1, atlas);
-                let leaves = surface.mesh.colors.iter().zip(&surface.mesh.uvs).filter(|(_, uv)| uv.y < 0.5);
-                let glow = leaves.clone().map(|(color, _)| 0.55 * (to_linear(color.y) * 2.0).min(1.0)).sum::<f32>();
-                let backlight = Vec3::new(1.0, 1.0, 0.45) * glow / leaves.count().max(1) as f32;
-                vec![Self { cutoff: 0.5, faces: Faces::Plant, backlight, specular: 0.05, ..surface }]
+                let plant =
+                    Self { cutoff: 0.5, faces: Faces::Plant, specular: 0.05, ..textured(plan.levels - 1, atlas) };
+                vec![Self { backlight: translucency::mean_backlight(&plant), ..plant }]
             }
             // A rock's coarse LODs have their ledges only in the normal map.
             Material::Mapped(maps) => vec![textured(0, &maps.color)],
