@@ -17,7 +17,7 @@ use strewn_scatter::camera::Camera;
 use strewn_scatter::maps::Map;
 use strewn_scatter::parts::Page;
 use strewn_scatter::place::{KeepOut, Land, Placer};
-use strewn_scatter::rules::{Mask, Patch, Rule};
+use strewn_scatter::rules::{Band, Mask, Patch, Rule};
 use strewn_scatter::stream::Cell;
 use strewn_scatter::terrain::Terrain;
 use strewn_tests::{ground, hills, only, placer, plain, plant, rock};
@@ -248,6 +248,25 @@ fn trees_litter_and_shade_the_ground_until_they_are_felled() {
         grass_and_light(&with_pieces(&lone), tree.at),
         grass_and_light(&Surface::new(inputs(&plain())), tree.at)
     );
+}
+
+#[test]
+fn a_wood_has_a_floor_of_its_own_on_ash_and_on_a_rocky_slope() {
+    let tangent = f64::from(GroundStyle::default().cliff_slope.to_radians()).tan();
+    let slope = ground(DVec2::splat(900.0), UVec2::splat(91), None, |at| (at.y * tangent) as f32);
+    let volcanic = Map { name: "volcanic".into(), blank: 1.0, ..Map::default() };
+    for land in [Land::new(plain(), [volcanic].into()), slope.into()] {
+        let [open, wooded] = [0.0, 1.0].map(|chance| {
+            let variants = vec![LazyPiece::new(plant("spruce", 0))];
+            let rules = only(6.0, vec![Rule { variants, chance, slope: Band::ANY, ..Rule::default() }]);
+            let placers = vec![Arc::new(placer(&rules, &land.terrain, 1, 1.0))];
+            let surface = Surface::new(Inputs { land: land.clone(), placers, ..inputs(&land.terrain) });
+            (0..400)
+                .filter(|&x| ["ash", "scree", "rock"].contains(&name_at(&surface, DVec2::new(x.into(), 0.0))))
+                .count()
+        });
+        assert!(open > 200 && wooded < open / 3, "{wooded} of 400 m are bare in a wood, and {open} in the open");
+    }
 }
 
 #[test]

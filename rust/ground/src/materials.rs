@@ -88,6 +88,8 @@ pub(crate) fn built_in_rules(layout: &Layout, cliff_slope: f32) -> Vec<MaterialR
     let anywhere = Mask::default;
     let sloping = |from: f32, softness: f32, mask: Mask| Mask { slope: over(from, softness), ..mask };
     let cliff = || sloping(cliff_slope - 8.0, 16.0, anywhere());
+    let steep =
+        |mask: Mask| Mask { slope: Band { min: cliff_slope - 11.0, max: cliff_slope + 10.0, softness: 7.0 }, ..mask };
     let (half, most) = (over(0.0, 1.0), over(0.25, 0.5));
     let shore = |top: f32, softness: f32, mask: Mask| Mask {
         height: under(layout.sea_level.unwrap_or(f32::MIN) + top, softness),
@@ -110,13 +112,6 @@ pub(crate) fn built_in_rules(layout: &Layout, cliff_slope: f32) -> Vec<MaterialR
         ("moss", "granite", 0.5, on("flow", over(0.2, 0.3), patches(122, 40.0, 0.75, 0.6))),
         ("dry_grass", "granite", 0.5, patches(113, 19.0, 0.14, 0.25)),
         ("soil", "granite", 0.6, sloping(cliff_slope - 17.0, 12.0, patches(103, 17.0, 0.35, 0.5))),
-        ("leaf_litter", "granite", 0.9, on("canopy", over(0.42, 0.55), patches(104, 15.0, 0.66, 0.5))),
-        ("needles", "granite", 0.9, on("conifers", over(0.4, 0.55), patches(104, 15.0, 0.75, 0.6))),
-        ("moss", "granite", 0.75, on("canopy", over(0.3, 0.5), patches(105, 5.0, 0.24, 0.45))),
-        ("soil", "granite", 0.6, on("contact", over(0.45, 0.5), anywhere())),
-        ("dry_grass", "granite", 0.6, on("worn", over(0.0, 0.4), anywhere())),
-        ("dirt", "granite", 0.9, on("worn", over(0.05, 0.5), patches(115, 2.6, 0.55, 0.6))),
-        ("dirt", "granite", 0.9, on("worn", over(0.5, 0.5), anywhere())),
         ("scree", "granite", 0.8, sloping(cliff_slope - 13.0, 10.0, patches(106, 60.0, 0.4, 0.5))),
         (
             "scree",
@@ -133,6 +128,15 @@ pub(crate) fn built_in_rules(layout: &Layout, cliff_slope: f32) -> Vec<MaterialR
             0.85,
             on("volcanic", over(0.0, 0.3), Mask { height: under(420.0, 330.0), ..patches(116, 8.0, 0.4, 0.5) }),
         ),
+        // A wood makes its own soil, even on ash.
+        ("moss", "granite", 0.9, on("volcanic", over(0.0, 0.3), on("canopy", over(0.05, 0.35), anywhere()))),
+        ("leaf_litter", "granite", 0.9, on("canopy", over(0.42, 0.55), patches(104, 15.0, 0.66, 0.5))),
+        ("needles", "granite", 0.9, on("conifers", over(0.4, 0.55), patches(104, 15.0, 0.75, 0.6))),
+        ("moss", "granite", 0.75, on("canopy", over(0.3, 0.5), patches(105, 5.0, 0.24, 0.45))),
+        ("soil", "granite", 0.6, on("contact", over(0.45, 0.5), anywhere())),
+        ("dry_grass", "granite", 0.6, on("worn", over(0.0, 0.4), anywhere())),
+        ("dirt", "granite", 0.9, on("worn", over(0.05, 0.5), patches(115, 2.6, 0.55, 0.6))),
+        ("dirt", "granite", 0.9, on("worn", over(0.5, 0.5), anywhere())),
         ("dry_grass", "granite", 0.7, shore(3.2, 2.2, anywhere())),
         ("sand", "granite", 0.9, shore(2.4, 1.6, patches(110, 11.0, 0.35, 0.5))),
         ("sand", "granite", 1.0, shore(1.15, 0.7, anywhere())),
@@ -147,6 +151,10 @@ pub(crate) fn built_in_rules(layout: &Layout, cliff_slope: f32) -> Vec<MaterialR
                 ..patches(112, 33.0, 0.4, 0.7)
             },
         ),
+        // On a wooded slope, litter and moss hide most of the rock.
+        ("leaf_litter", "granite", 1.0, steep(on("canopy", over(0.25, 0.4), patches(127, 7.0, 0.72, 0.2)))),
+        ("needles", "granite", 1.0, steep(on("conifers", over(0.2, 0.4), patches(127, 7.0, 0.72, 0.2)))),
+        ("moss", "granite", 0.9, steep(on("canopy", over(0.15, 0.4), patches(128, 4.0, 0.3, 0.25)))),
         ("rock", "plug_basalt", 1.0, on("volcanic", most, cliff())),
         ("snow", "granite", 1.0, snowy(patches(124, 60.0, 0.45, 0.4))),
         ("snow", "granite", 1.0, Mask { height: over(590.0, 150.0), ..snowy(patches(126, 90.0, 0.85, 0.3)) }),

@@ -279,12 +279,15 @@ pub static KINDS: [Kind; 15] = [
         bed: Some(Bed {
             colors: [[0.22, 0.21, 0.21], [0.36, 0.34, 0.33]],
             mounds: 0.03,
-            clods: 0.002,
-            grain: 0.1,
+            clods: 0.006,
+            grain: 0.14,
             ripples: 0.004,
             cells: None,
         }),
-        stamps: &[stamps(Shard, CINDER, [380.0, 0.95, 0.0], [0.02, 0.14, 0.8])],
+        stamps: &[
+            stamps(Pebble, CINDER, [1100.0, 0.55, 0.0], [0.014, 0.045, 0.8]),
+            stamps(Shard, CINDER, [380.0, 0.95, 0.0], [0.02, 0.14, 0.8]),
+        ],
         ..SOIL
     },
     Kind {
