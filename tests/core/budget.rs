@@ -132,6 +132,24 @@ fn thousands_of_postponed_clients_take_turns_a_few_at_a_time() {
     assert_eq!(seen.len(), 3600);
 }
 
+#[test]
+fn clients_that_follow_the_cameras_each_have_one_turn_in_eight_frames() {
+    for count in [8, 96, 256] {
+        let (mut scheduler, mut order, mut turns) = (strewn_runtime::Scheduler::new(), Vec::new(), Vec::new());
+        let reason = strewn_runtime::Postponed::FollowingCameras;
+        for key in 0..count {
+            scheduler.add(key, (), ());
+            scheduler.postpone(key, reason);
+        }
+        for _ in 0..8 {
+            scheduler.begin_frame(&mut order);
+            order.iter().for_each(|&key| scheduler.postpone(key, reason));
+            turns.extend_from_slice(&order);
+        }
+        assert_eq!(turns, Vec::from_iter(0..count));
+    }
+}
+
 /// The sources keep jumping, so collision is never done, and fills every frame that it is given.
 #[test]
 fn endless_collision_does_not_starve_drawing() {

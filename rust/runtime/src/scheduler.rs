@@ -23,8 +23,10 @@ pub enum Postponed {
     FollowingCameras,
 }
 
-/// How many [`Postponed`] clients of each kind are woken in a frame.
-const WOKEN_IN_A_FRAME: [usize; 3] = [32, 4, 1];
+/// The most [`Postponed`] clients of each kind that are woken in a frame.
+const WOKEN_IN_A_FRAME: [usize; 3] = [32, 4, 32];
+/// Within that limit, a client that follows the cameras has a turn once in this many frames.
+const CAMERA_POLL_FRAMES: usize = 8;
 
 struct Client<G, T> {
     /// Whether it is in each queue of postponed clients.
@@ -125,7 +127,9 @@ impl<K: Copy + Ord, G: Copy + Eq, T> Scheduler<K, G, T> {
             self.groups[first..].rotate_left(1);
         }
         self.served.clear();
-        for (queue, count) in WOKEN_IN_A_FRAME.into_iter().enumerate() {
+        let (mut counts, cameras) = (WOKEN_IN_A_FRAME, Postponed::FollowingCameras as usize);
+        counts[cameras] = counts[cameras].min(self.postponed[cameras].len().div_ceil(CAMERA_POLL_FRAMES));
+        for (queue, count) in counts.into_iter().enumerate() {
             for _ in 0..count {
                 let Some(key) = self.postponed[queue].pop_front() else { break };
                 self.clients.entry(key).and_modify(|client| client.is_postponed[queue] = false);
