@@ -120,6 +120,9 @@ func test_flex_moves_a_model_in_the_wind():
 func test_each_standard_feature_is_drawn_as_godot_draws_it():
 	var holes = texture(8, Color.WHITE).get_image()
 	holes.fill_rect(Rect2i(0, 0, 2, 8), Color.TRANSPARENT)
+	var dark = holes.duplicate()
+	dark.fill_rect(Rect2i(0, 0, 2, 8), Color.BLACK)
+	var stripe = ImageTexture.create_from_image(dark)
 	camera.look_at_from_position(Vector3(1, 2, 1.5), Vector3.ZERO)
 	var bare = null
 	environment.ambient_light_energy = 0.6
@@ -137,6 +140,13 @@ func test_each_standard_feature_is_drawn_as_godot_draws_it():
 			emission_texture = texture(4, Color.GRAY)
 		},
 		{shading_mode = 0, albedo_color = Color.CYAN},
+		{transparency = 4, albedo_color = Color(0, 1, 0, 0.4)},
+		{metallic = 1.0, metallic_texture = texture(4, Color.BLUE), metallic_texture_channel = 2},
+		{metallic = 1.0, roughness_texture = texture(4, Color.PERU), roughness_texture_channel = 1},
+		{backlight_enabled = true, backlight = Color.WHITE},
+		{albedo_texture = stripe, uv1_scale = Vector3(5, 1, 1), uv1_offset = Vector3(0.3, 0, 0)},
+		{albedo_texture = stripe, uv1_scale = Vector3(-5, 1, 1), texture_repeat = false},
+		{albedo_texture = stripe, texture_filter = 0},
 		{
 			next_pass =
 			(
@@ -292,3 +302,64 @@ func test_a_rules_material_overrides_its_layers():
 	for own in [layer, layer.rules[0]]:
 		own.material_override = null
 	equal(difference(await settled_picture(scatter), before), 0, "the pixels that stay changed")
+
+
+func test_the_lods_that_a_mesh_was_imported_with_are_used():
+	# The second has 32-bit indices.
+	for side in [64, 288]:
+		var arrays = (
+			with(SphereMesh.new(), {radial_segments = side, rings = side - 1}).get_mesh_arrays()
+		)
+		# Every `step`th row and column of the sphere's grid, which no simplifier would choose.
+		var step = side / 16
+		var coarse = PackedInt32Array()
+		for cell in 16 * 16:
+			var first = (cell / 16 * (side + 1) + cell % 16) * step
+			var below = first + (side + 1) * step
+			coarse.append_array([first, first + step, below, first + step, below + step, below])
+		var mesh = ArrayMesh.new()
+		mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, [], {0.008: coarse})
+		var twins = [Vector3.ONE, Vector3(-1, 1, 1)].map(
+			func(size):
+				return with(MeshInstance3D.new(), {mesh = mesh, scale = size, position = size})
+		)
+		var triangles = with(StrewnModel.new(), {source = scene_of(twins)}).build().triangles
+		equal(triangles[1], 2 * coarse.size() / 3, "the second LOD's triangles")
+
+
+func test_a_gltfs_blending_emission_and_metal_are_drawn_as_godot_draws_them():
+	var glow = {emission_enabled = true, emission = Color.BLUE}
+	for properties in [
+		{transparency = 1, albedo_color = Color(0, 1, 0, 0.4)},
+		{transparency = 1, albedo_color = Color(0, 1, 0, 0.6), cull_mode = 2},
+		glow.merged({emission_texture = texture(4, Color.GRAY)}),
+		{metallic = 0.8, roughness = 0.5, roughness_texture = texture(4, Color.LIGHT_GRAY)},
+	]:
+		var box = with(MeshInstance3D.new(), {mesh = plain(BoxMesh.new(), Color.OLIVE, properties)})
+		var source = scene_of([box]).instantiate()
+		var document = GLTFDocument.new()
+		var states = [GLTFState.new(), GLTFState.new()]
+		document.append_from_scene(source, states[0])
+		document.append_from_buffer(document.generate_buffer(states[0]), "", states[1])
+		source.free()
+		var loaded = document.generate_scene(states[1])
+		await check_as_godot_draws("glTF's %s" % [properties.keys()], [loaded])
+
+
+func test_vertex_colours_and_an_orm_material_are_drawn_as_godot_draws_them():
+	var arrays = SphereMesh.new().get_mesh_arrays()
+	var paint = func(at): return Color(0.5 + at.x, 0.6, 0.5 + at.y)
+	arrays[Mesh.ARRAY_COLOR] = PackedColorArray(Array(arrays[Mesh.ARRAY_VERTEX]).map(paint))
+	var mesh = ArrayMesh.new()
+	mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
+	var painted = {vertex_color_use_as_albedo = true}
+	var orm = {orm_texture = texture(4, Color(0.3, 0.4, 0.7)), ao_enabled = true, metallic = 1.0}
+	var materials = {
+		"no vertex colours": with(StandardMaterial3D.new(), {albedo_color = Color.OLIVE}),
+		"linear ones": with(StandardMaterial3D.new(), painted),
+		"sRGB ones": with(StandardMaterial3D.new(), painted.merged({vertex_color_is_srgb = true})),
+		"ORM": with(ORMMaterial3D.new(), orm),
+	}
+	for title in materials:
+		var ball = with(MeshInstance3D.new(), {mesh = mesh, material_override = materials[title]})
+		await check_as_godot_draws(title, [ball])

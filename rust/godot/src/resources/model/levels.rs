@@ -1,7 +1,7 @@
 //! A model's LODs, and the distances at which they swap.
 //!
-//! In LODs that the user does not give, leaf cards are thinned. The rest comes from Godot's simplifier, which also makes the LODs of
-//! imported meshes, or from vertex clustering where hard edges defeat the simplifier. Each LOD is then grown to the finest's cover.
+//! In LODs that the user does not give, leaf cards are thinned. The rest comes from the mesh's imported LODs, or else from Godot's
+//! simplifier, and from vertex clustering where hard edges defeat both. Each LOD is then grown to the finest's cover.
 
 use glam::Vec3;
 use godot::classes::ImporterMesh;
@@ -12,6 +12,7 @@ use strewn_geometry::impostor::{Faces, Surface as Outline};
 use strewn_geometry::{Aabb, Mesh};
 use strewn_kits::model::{Cards, Cover, Fit, clustered, inflate};
 
+use super::imported_lods::{self, Lod};
 use super::impostor::outline;
 use super::surface::Surface;
 
@@ -54,8 +55,8 @@ struct Reducer<'a> {
     surface: &'a Surface,
     cards: Option<Cards>,
     outline: Outline,
-    /// Coarser indices for what is not a card, finest first, each with its error in metres.
-    simplified: Vec<(Vec<i32>, f32)>,
+    /// Coarser indices for what is not a card, finest first.
+    simplified: Vec<Lod>,
 }
 
 impl<'a> Reducer<'a> {
@@ -65,6 +66,13 @@ impl<'a> Reducer<'a> {
             ImporterMesh::new_gd(),
         );
         if reducer.solids().is_empty() {
+            return reducer;
+        }
+        // The importer simplifies leaf cards away, and may have reduced only a small part of a joined surface.
+        let imported = imported_lods::joined(&surface.lod_chains);
+        let is_enough = |(indices, _): &Lod| indices.len() as f32 <= surface.indices.len() as f32 * MOST_KEPT;
+        if reducer.cards.is_none() && imported.iter().any(is_enough) {
+            reducer.simplified = imported.into_iter().filter(|(indices, _)| !indices.is_empty()).collect();
             return reducer;
         }
         let mut arrays = surface.arrays();

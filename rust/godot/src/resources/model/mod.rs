@@ -1,5 +1,6 @@
 //! `StrewnModel`.
 
+mod imported_lods;
 mod impostor;
 mod levels;
 pub mod material_edits;

@@ -7,6 +7,7 @@ use godot::classes::{Area3D, ArrayMesh, CollisionShape3D, Material, Mesh, MeshIn
 use godot::obj::EngineBitfield;
 use godot::prelude::*;
 
+use super::imported_lods;
 use super::surface::Surface;
 use crate::convert;
 use crate::sources::STRIPPED_MESH;
@@ -122,12 +123,13 @@ fn joined<'a>(parts: impl Iterator<Item = &'a Part>) -> Vec<Surface> {
                 .map(|mesh| (mesh.surface_get_primitive_type(surface), mesh.surface_get_format(surface).ord()));
             let (PrimitiveType::TRIANGLES, format) = own.unwrap_or((PrimitiveType::TRIANGLES, 0)) else { continue };
             let arrays = part.mesh.surface_get_arrays(surface);
+            let lods = array_mesh.as_ref().map(|mesh| imported_lods::read(mesh, surface)).unwrap_or_default();
             for material in [material.clone()].into_iter().chain(part.overlay.clone().map(Some)) {
                 let place = surfaces.iter().position(|known| known.material == material).unwrap_or_else(|| {
                     surfaces.push(Surface::new(material));
                     surfaces.len() - 1
                 });
-                surfaces[place].add(&arrays, format, &part.skin, &convert::affine(&part.transform));
+                surfaces[place].add(&arrays, format, &lods, &part.skin, &convert::affine(&part.transform));
             }
         }
     }

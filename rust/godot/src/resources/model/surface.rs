@@ -9,6 +9,7 @@ use godot::obj::EngineBitfield;
 use godot::prelude::*;
 use strewn_geometry::Mesh;
 
+use super::imported_lods::Lod;
 use super::materials::Converter;
 use crate::convert;
 
@@ -24,6 +25,8 @@ pub struct Surface {
     customs: [Vec<[f32; 4]>; 4],
     /// In Godot's clockwise winding.
     pub indices: Vec<i32>,
+    /// For each surface that was added, its share of `indices` and then its imported LODs.
+    pub lod_chains: Vec<Vec<Lod>>,
 }
 
 fn column<T: godot::meta::PackedElement>(arrays: &VarArray, kind: ArrayType) -> Vec<T> {
@@ -75,9 +78,9 @@ impl Surface {
         self.material.clone()?.try_cast().ok()
     }
 
-    /// Adds a surface's `arrays`, which have that `format`. They are posed by `skin`, and then moved by `transform`. Missing
-    /// attributes get defaults.
-    pub fn add(&mut self, arrays: &VarArray, format: u64, skin: &[Affine3A], transform: &Affine3A) {
+    /// Adds a surface's `arrays`, which have that `format` and those `lods`. They are posed by `skin`, and then moved by
+    /// `transform`. Missing attributes get defaults.
+    pub fn add(&mut self, arrays: &VarArray, format: u64, lods: &[Lod], skin: &[Affine3A], transform: &Affine3A) {
         let (first, positions) = (self.positions.len(), column::<Vector3>(arrays, ArrayType::VERTEX));
         let (count, mirror) = (first + positions.len(), transform.matrix3.determinant().signum());
         let poses = poses(arrays, positions.len(), skin);
@@ -118,10 +121,16 @@ impl Surface {
         }
         let (given, own) = (column::<i32>(arrays, ArrayType::INDEX), 0..(count - first) as i32);
         let indices = if given.is_empty() { own.clone().collect() } else { given };
-        let triangles =
-            indices.as_chunks::<3>().0.iter().filter(|corners| corners.iter().all(|index| own.contains(index)));
-        let triangles = triangles.map(|&corners| if mirror < 0.0 { convert::flipped(corners) } else { corners });
-        self.indices.extend(triangles.flatten().map(|index| index + first as i32));
+        let placed = |indices: &[i32]| -> Vec<i32> {
+            let triangles =
+                indices.as_chunks::<3>().0.iter().filter(|corners| corners.iter().all(|index| own.contains(index)));
+            let triangles = triangles.map(|&corners| if mirror < 0.0 { convert::flipped(corners) } else { corners });
+            triangles.flatten().map(|index| index + first as i32).collect()
+        };
+        let (finest, scale) = (placed(&indices), place(0).matrix3.determinant().abs().cbrt());
+        self.indices.extend(&finest);
+        let coarser = lods.iter().map(|(indices, error)| (placed(indices), error * scale));
+        self.lod_chains.push([(finest, 0.0)].into_iter().chain(coarser).collect());
     }
 
     pub fn arrays(&self) -> VarArray {
@@ -178,6 +187,7 @@ impl Surface {
             uvs: self.uvs.each_ref().map(|uvs| picked(uvs, &used)),
             customs: self.customs.each_ref().map(|values| picked(values, &used)),
             indices,
+            lod_chains: Vec::new(),
         }
     }
 
