@@ -73,6 +73,8 @@ func _ready() -> void:
 		_check_files({"private.yml": false, ".godot/strewn/sources/large_art.png": false})
 	if preset == "server":
 		_check(load("res://large_art.png") is PlaceholderTexture2D, "art is still stripped")
+	elif preset == "all_but":
+		await _check_impostors()
 	get_tree().quit()
 
 
@@ -116,6 +118,21 @@ func _make_worlds_by_script() -> void:
 	ruins.file = "res://%s.yaml" % "built"
 	_check(ruins.get_bounds().size.x < 400.0, "the config is read")
 	print("digest ruins ", ruins.get_height(Vector2(20, 30)))
+
+
+func _check_impostors() -> void:
+	var camera: Camera3D = Camera3D.new()
+	camera.position.y = 350.0
+	add_child(camera)
+	var ground: StrewnHeightmap = heightmap_of("res://by_uid.png")
+	var scatter: StrewnScatter3D = scatter_of(ground, [StrewnPlant.new()], pixels_of("splat"))
+	scatter.rules.layers[0].view_distance = 400.0
+	scatter.drawn = true
+	add_child(scatter)
+	while not scatter.is_settled():
+		await get_tree().process_frame
+	var is_impostor: Callable = func(batch: Dictionary) -> bool: return batch.impostor
+	_check(scatter.get_batches().any(is_impostor), "impostors are baked")
 
 
 ## Of its pieces and their collision.

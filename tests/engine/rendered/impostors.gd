@@ -287,6 +287,18 @@ func test_variants_share_a_batch_that_takes_the_tint_and_casts_shadows():
 	check(not (await shown(scatter, 900.0)).any(func(own): return own.impostor), "they can be off")
 
 
+func test_an_impostor_sways():
+	var scatter = grove(plant("birch"))
+	var wind = with(find_children("*", "StrewnWind", false, false)[0], {process_mode = 4})
+	camera.fov = 12.0
+	camera.look_at_from_position(Vector3(0, 8, 200), Vector3(0, 8, 0))
+	check((await shown(scatter, 900.0)).all(func(own): return own.impostor), "it has impostors")
+	var still = await picture()
+	equal(difference(await picture(), still), 0, "the pixels that change in a calm")
+	wind.strength = 1.0
+	check(difference(await picture(), still) > 300, "it moves in the wind")
+
+
 func test_an_edit_to_a_models_colour_reaches_its_impostor_and_rebuilds_no_cell():
 	var mesh = Foliage.tree()
 	var scatter = grove(with(StrewnModel.new(), {source = mesh}))

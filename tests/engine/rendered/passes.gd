@@ -125,3 +125,29 @@ func test_sway_has_motion_vectors_under_a_wind_node():
 	with(get_viewport(), {use_taa = false, debug_draw = Viewport.DEBUG_DRAW_DISABLED})
 	var arrows = pictures.map(count.bind(func(color): return color.r > 0.9 and color.b < 0.5))
 	check(arrows[0] > arrows[1] + 100, "arrows cover %s pixels, blowing and paused" % [arrows])
+
+
+## A flame is collapsed in a shadow pass, and would streak if the last frame's view counted as one.
+func test_a_moving_cameras_last_frame_is_not_taken_for_a_shadow_pass():
+	environment.background_color = Color.BLACK
+	var code = """shader_type spatial;
+		#include "res://addons/strewn/shaders/scatter_swap.gdshaderinc"
+		void vertex() { VERTEX.x += 20.0 * float(%s) + min(TIME, 0.0); }
+		void fragment() { ALBEDO = vec3(0.0); }"""
+	var wall = with(MeshInstance3D.new(), {mesh = QuadMesh.new(), scale = Vector3.ONE * 40.0})
+	add_child(wall)
+	camera.position.z = 60.0
+	with(get_viewport(), {use_taa = true, debug_draw = Viewport.DEBUG_DRAW_MOTION_VECTORS})
+	var arrows = []
+	var has_moved = "INV_VIEW_MATRIX[3] != MAIN_CAM_INV_VIEW_MATRIX[3]"
+	for condition in ["false", "STREWN_IS_SHADOW_PASS", has_moved]:
+		var shader = with(Shader.new(), {code = code % condition})
+		wall.material_override = with(ShaderMaterial.new(), {shader = shader})
+		for frame in 6:
+			camera.position.x = frame * 0.15
+			await RenderingServer.frame_post_draw
+		var image = get_viewport().get_texture().get_image()
+		arrows.append(count(image, func(color): return color.r > color.b + 0.3))
+	with(get_viewport(), {use_taa = false, debug_draw = Viewport.DEBUG_DRAW_DISABLED})
+	var is_still = absi(arrows[1] - arrows[0]) < 20
+	check(is_still and arrows[2] > arrows[0] + 100, "arrows cover %s pixels" % [arrows])
