@@ -120,7 +120,7 @@ vec4 bark_of(float row) {
 			: row == 5.0 ? vec4(25.0, 6.5, 0.26, 0.78)
 			: row == 7.0 ? vec4(18.0, 0.9, 0.16, 0.7)
 			: row == 8.0 ? vec4(17.0, 2.6, 0.25, 0.6)
-			: row == 13.0 ? vec4(11.0, 4.6, 0.3, 1.0) : vec4(0.0);
+			: row == 13.0 ? vec4(12.0, 3.6, 0.42, 0.85) : vec4(0.0);
 }
 
 vec3 unpacked(highp float color) {
@@ -202,7 +202,7 @@ void fragment() {
 			// They close here and there, or they would look like scales.
 			float height = mix(0.68, smoothstep(0.0, bark.z, plate.x + smoothstep(0.5, 0.75, grain) * bark.z * 0.8), sharpness);
 			vec3 base = textureLod(picture, vec2(0.1 + plate.y * 0.8, uv.y), log2(size / 64.0)).rgb * (0.75 + 0.3 * blotch + 0.2 * grain);
-			base *= 1.0 + ((height - 0.68) * 1.05 + (plate.y - 0.5) * 0.3 * sharpness) * bark.w + (flake - 0.5) * 0.45 * closeness;
+			base *= 1.0 + ((height - 0.68) * 1.05 + (plate.y - 0.5) * 0.55 * sharpness) * bark.w + (flake - 0.5) * 0.45 * closeness;
 			// Lichen pales the plates in patches, and moss darkens others.
 			float growth = strewn_noise(place * vec3(3.1, 1.4, 3.1)) * 0.7 + grain * 0.2 + flake * 0.15;
 			base = mix(base * (0.7 + growth * 0.65), vec3(1.3, 1.5, 1.1) * base.g, smoothstep(0.64, 0.74, growth) * height * 0.7);

@@ -90,12 +90,13 @@ fn smoothed(knots: &[Knot], step: f32) -> Vec<Knot> {
     all
 }
 
-fn refined(limb: &Limb, extents: &Extents, random: &mut Random) -> Limb {
+/// `lumpiness` is from 0 to 1.
+fn refined(limb: &Limb, extents: &Extents, lumpiness: f32, random: &mut Random) -> Limb {
     let thickness = (limb.knots[0].radius / extents.radius).min(1.0);
     let mut knots = smoothed(&rounded(&limb.knots), lerp(2.4, 0.6, thickness.sqrt()));
     for knot in knots.iter_mut().skip(1).filter(|knot| knot.at.y > 0.0) {
-        knot.at += random.offset(knot.radius * 0.14).with_y(0.0);
-        knot.radius *= random.between(0.95, 1.07);
+        knot.at += random.offset(knot.radius * 0.14 * lumpiness).with_y(0.0);
+        knot.radius *= lerp(1.0, random.between(0.95, 1.07), lumpiness);
         // The buttresses run on up the trunk as shallow ridges.
         knot.fluting = knot.fluting.max(0.07 * smoothstep(0.4, 1.0, knot.radius / extents.radius));
     }
@@ -185,7 +186,9 @@ impl Recipe for CloseUp {
         let (plant, extents) = (&self.0, &Extents::new(&self.0));
         let (builder, allocation) = levels::builder(plant, extents);
         let (Builder { body, mesher, .. }, mut random) = (&builder, Random::new(plant.hash().with(102)));
-        let mut limbs: Vec<Limb> = body.limbs.iter().map(|limb| refined(limb, extents, &mut random)).collect();
+        let lumpiness = if plant.species.habit == Habit::Whorls { 0.3 } else { 1.0 };
+        let mut limbs: Vec<Limb> =
+            body.limbs.iter().map(|limb| refined(limb, extents, lumpiness, &mut random)).collect();
         if let Some(trunk) = limbs.first().cloned() {
             limbs.extend(roots(&trunk, extents, &mut random));
             limbs.extend(dead_limbs(&trunk, plant, extents, &mut random));

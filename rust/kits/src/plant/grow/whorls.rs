@@ -15,7 +15,7 @@ fn leader(context: &GrowthContext, envelope: &Envelope, random: &mut Random) -> 
     let top = envelope.heights[1] - (envelope.card * 0.45).min(envelope.height() * 0.3);
     let mut knot = |up: f32| {
         if up * top > extents.straight {
-            stray = stray * 0.7 + random.offset(context.species.wander * envelope.radius() * 0.08).with_y(0.0);
+            stray = stray * 0.7 + random.offset(context.species.wander * envelope.radius() * 0.08 * up).with_y(0.0);
         }
         Knot::new(extents.axis(up * top) + stray, extents.radius * libm::powf(1.0 - up, 0.62))
     };

@@ -202,7 +202,7 @@ pub const BARE: Twig = Twig {
     color: vec3(0.5, 0.46, 0.41),
 };
 const SPRUCE: Twig = Twig { shoots: 11, angle: 0.85, reach: 80.0, taper: 0.85, curl: 0.3, forks: 18.0, ..TWIG };
-const PINE: Twig = Twig { shoots: 6, angle: 1.05, reach: 60.0, curl: 0.6, forks: 33.0, ..TWIG };
+const PINE: Twig = Twig { shoots: 6, angle: 0.95, reach: 78.0, curl: 0.45, forks: 999.0, ..TWIG };
 
 fn side(index: usize) -> f32 {
     if index.is_multiple_of(2) { 1.0 } else { -1.0 }
@@ -332,18 +332,19 @@ pub fn juniper(canvas: &mut Canvas) {
     }
 }
 
-/// Brushes of long needles on bare shoots. They are few and thin, so that each brush has a spiky outline, and pale towards their tips.
+/// Narrow brushes of needles, which stay apart in small mips, where round tufts would look like leaves. Each has a dark shoot and pale tips.
 pub fn pine(canvas: &mut Canvas) {
-    for line in PINE.paint(canvas, 17.0) {
-        let bare = (1.0 - 15.0 / length(&line)).max(0.2);
-        for index in 0..26 {
-            let out = (index / 2) as f32 / 12.0;
+    for line in PINE.paint(canvas, 12.0) {
+        let bare = (1.0 - 44.0 / length(&line)).max(0.22);
+        let count = (length(&line) * (1.0 - bare) / 1.5) as usize;
+        for index in 0..count {
+            let out = index as f32 / count as f32;
             let (from, turn) = along(&line, lerp(bare, 1.0, out));
-            let splay = lerp(1.5, 0.1, out * out) * side(index) * canvas.random.between(0.6, 1.15);
-            let tip = from + heading(turn + splay) * canvas.random.between(11.0, 17.0);
-            let color = canvas.vary(vec3(0.56, 0.68, 0.38), 0.2);
+            let splay = lerp(0.7, 0.15, out * out * out) * side(index) * canvas.random.between(0.55, 1.2);
+            let tip = from + heading(turn + splay) * canvas.random.between(9.0, 15.0);
+            let color = canvas.vary(vec3(0.56, 0.66, 0.34).lerp(vec3(0.74, 0.82, 0.42), out * out), 0.16);
             if Canvas::holds(tip, 0.0) {
-                canvas.stroke([from, tip], [1.45, 0.7], [color * 0.62, color * 1.15]);
+                canvas.stroke([from, tip], [1.6, 0.8], [color * 0.6, color * 1.12]);
             }
         }
     }
