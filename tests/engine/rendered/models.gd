@@ -325,6 +325,13 @@ func test_the_lods_that_a_mesh_was_imported_with_are_used():
 		)
 		var triangles = with(StrewnModel.new(), {source = scene_of(twins)}).build().triangles
 		equal(triangles[1], 2 * coarse.size() / 3, "the second LOD's triangles")
+		var counts = [{}, {50.0: coarse}].map(
+			func(lods):
+				mesh.clear_surfaces()
+				mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, [], lods)
+				return with(StrewnModel.new(), {source = mesh}).build().triangles
+		)
+		equal(counts[1], counts[0], "what is made of one whose LOD is too far off")
 
 
 func test_a_gltfs_blending_emission_and_metal_are_drawn_as_godot_draws_them():

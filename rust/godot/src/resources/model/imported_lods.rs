@@ -8,11 +8,16 @@ pub type Lod = (Vec<i32>, f32);
 
 /// A surface with more vertices than this has 32-bit indices.
 const MOST_SHORT_INDICES: i64 = 1 << 16;
+/// Reading a surface's LODs waits for the video card, which is not worth it for one with fewer indices than this.
+const LEAST_INDICES: i32 = 900;
 
 /// Finest first, in the mesh's own units.
 pub fn read(mesh: &Gd<ArrayMesh>, surface: i32) -> Vec<Lod> {
     fn field<T: FromGodot + Default>(from: &VarDictionary, name: &str) -> T {
         from.get(name).and_then(|value| value.try_to().ok()).unwrap_or_default()
+    }
+    if mesh.surface_get_array_index_len(surface) < LEAST_INDICES {
+        return Vec::new();
     }
     let data = RenderingServer::singleton().mesh_get_surface(mesh.get_rid(), surface);
     let is_short = field::<i64>(&data, "vertex_count") <= MOST_SHORT_INDICES;
@@ -24,11 +29,13 @@ pub fn read(mesh: &Gd<ArrayMesh>, surface: i32) -> Vec<Lod> {
     field::<VarArray>(&data, "lods").iter_shared().filter_map(|lod| lod.try_to().ok()).map(decode).collect()
 }
 
-/// The LODs of several surfaces as those of one. Each chain starts with its finest, and one that ends early repeats its last.
-pub fn joined(chains: &[Vec<Lod>]) -> Vec<Lod> {
-    let level = |level: usize| {
-        let parts = chains.iter().map(|chain| &chain[level.min(chain.len() - 1)]);
-        (parts.clone().flat_map(|part| &part.0).copied().collect(), parts.map(|part| part.1).fold(0.0, f32::max))
-    };
-    (1..chains.iter().map(Vec::len).max().unwrap_or(0)).map(level).collect()
+/// The finest of `lods` that has at most `wanted` indices, or else the coarsest. It is off by no more than `error`.
+pub fn pick(lods: &[Lod], error: f32, wanted: f32) -> Option<&[i32]> {
+    let near = || lods.iter().filter(|(own, off)| *off <= error && !own.is_empty()).map(|(indices, _)| &indices[..]);
+    near().find(|indices| indices.len() as f32 <= wanted).or(near().next_back())
+}
+
+/// About that `share` of several surfaces. Each chain starts with its finest.
+pub fn joined(chains: &[Vec<Lod>], error: f32, share: f32) -> Vec<i32> {
+    chains.iter().filter_map(|chain| pick(chain, error, chain[0].0.len() as f32 * share)).flatten().copied().collect()
 }

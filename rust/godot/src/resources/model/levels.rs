@@ -68,13 +68,6 @@ impl<'a> Reducer<'a> {
         if reducer.solids().is_empty() {
             return reducer;
         }
-        // The importer simplifies leaf cards away, and may have reduced only a small part of a joined surface.
-        let imported = imported_lods::joined(&surface.lod_chains);
-        let is_enough = |(indices, _): &Lod| indices.len() as f32 <= surface.indices.len() as f32 * MOST_KEPT;
-        if reducer.cards.is_none() && imported.iter().any(is_enough) {
-            reducer.simplified = imported.into_iter().filter(|(indices, _)| !indices.is_empty()).collect();
-            return reducer;
-        }
         let mut arrays = surface.arrays();
         arrays.set(
             godot::classes::mesh::ArrayType::INDEX.ord() as usize,
@@ -102,10 +95,12 @@ impl<'a> Reducer<'a> {
     /// The positions of all vertices, and the indices of what is not a card.
     fn reduced_solids(&self, target: &Target, bounds: Aabb) -> (Vec<Vec3>, Vec<i32>) {
         let (error, wanted) = (bounds.size().max_element() * target.error, self.solids().len() as f32 * target.share);
-        let near = || self.simplified.iter().filter(|(_, own)| *own <= error).map(|(indices, _)| &indices[..]);
-        let small = near().find(|indices| indices.len() as f32 <= wanted);
-        let (mut positions, mut indices) =
-            (self.surface.positions.clone(), small.or(near().next_back()).unwrap_or(self.solids()).to_vec());
+        // The importer simplifies leaf cards away.
+        let imported =
+            self.cards.is_none().then(|| imported_lods::joined(&self.surface.lod_chains, error, target.share));
+        let simplified = || imported_lods::pick(&self.simplified, error, wanted).unwrap_or(self.solids()).to_vec();
+        let mut indices = imported.filter(|own| own.len() as f32 <= wanted * 1.5).unwrap_or_else(simplified);
+        let mut positions = self.surface.positions.clone();
         if indices.len() as f32 > wanted * 1.5 {
             let (moved, kept) = clustered(&positions, self.solids(), error * 1.5);
             if !kept.is_empty() && kept.len() < indices.len() {

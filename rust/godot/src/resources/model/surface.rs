@@ -127,7 +127,9 @@ impl Surface {
             let triangles = triangles.map(|&corners| if mirror < 0.0 { convert::flipped(corners) } else { corners });
             triangles.flatten().map(|index| index + first as i32).collect()
         };
-        let (finest, scale) = (placed(&indices), place(0).matrix3.determinant().abs().cbrt());
+        let axes = place(0).matrix3;
+        let (finest, scale) =
+            (placed(&indices), axes.x_axis.length().max(axes.y_axis.length()).max(axes.z_axis.length()));
         self.indices.extend(&finest);
         let coarser = lods.iter().map(|(indices, error)| (placed(indices), error * scale));
         self.lod_chains.push([(finest, 0.0)].into_iter().chain(coarser).collect());
