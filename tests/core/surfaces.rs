@@ -252,7 +252,7 @@ fn trees_litter_and_shade_the_ground_until_they_are_felled() {
 
 #[test]
 fn a_wood_has_a_floor_of_its_own_on_ash_and_on_a_rocky_slope() {
-    let tangent = f64::from(GroundStyle::default().cliff_slope.to_radians()).tan();
+    let tangent = libm::tan(GroundStyle::default().cliff_slope.to_radians().into());
     let slope = ground(DVec2::splat(900.0), UVec2::splat(91), None, |at| (at.y * tangent) as f32);
     let volcanic = Map { name: "volcanic".into(), blank: 1.0, ..Map::default() };
     for land in [Land::new(plain(), [volcanic].into()), slope.into()] {
