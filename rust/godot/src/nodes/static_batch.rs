@@ -83,9 +83,14 @@ pub fn member_edited(member: &Gd<Node3D>) {
     let holder = std::iter::successors(first, |node| node.get_parent())
         .find(|node| ["StrewnStaticBatch3D", "StrewnSettlement3D"].iter().any(|&class| node.is_class(class)));
     let (Some(holder), id) = (holder, member.instance_id()) else { return };
+    // A batch that first reads it later in this frame already has the edit.
+    let was_read = watched().batches.contains_key(&id);
     scheduler::later_with::<StrewnStaticBatch3D>(holder.instance_id(), move |mut batch| {
         if batch.bind().places.contains_key(&id) {
-            return StrewnStaticBatch3D::release(batch);
+            if was_read {
+                StrewnStaticBatch3D::release(batch);
+            }
+            return;
         }
         let (own, mut node) = (batch.instance_id(), batch.bind_mut());
         let is_new = !node.dynamic.contains(&id) && !node.awaited.contains(&id);
