@@ -25,7 +25,7 @@ static func blank() -> Material:
 	var material: ShaderMaterial = ShaderMaterial.new()
 	material.shader = Shader.new()
 	material.shader.code = BLANK
-	material.set_meta("strewn_keeps_impostors", true)
+	material.set_meta("strewn_drawn_on_impostors", true)
 	return material
 
 

@@ -68,7 +68,7 @@ pub struct Surface {
     pub is_glass: bool,
     /// Which sides are drawn.
     pub faces: Faces,
-    /// The share of the light that comes through from behind.
+    /// The share of the light that comes through from behind. With [`Faces::Plant`], the bake finds it.
     pub backlight: Vec3,
     /// As a standard material's.
     pub specular: f32,

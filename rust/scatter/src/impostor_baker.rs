@@ -9,18 +9,29 @@ use std::sync::{Arc, Weak};
 use rustc_hash::{FxHashMap, FxHashSet};
 use strewn_geometry::impostor::capture::Capture;
 use strewn_geometry::impostor::{self, Picture, Plan, Shaded, Source, Surface};
-use strewn_geometry::{LazyPiece, Rect};
+use strewn_geometry::{Hash, LazyPiece, Mesh, Rect};
 use strewn_runtime::{JobHandle, JobQueue, Priority};
 
-use crate::impostors::{Atlases, Entry, Impostor, Impostors};
+use crate::impostors::{Atlases, Entry, Impostor, Impostors, Key};
 use crate::stream::{Backend, Follows, Restart, Streamer};
 
 /// Freed pieces and edited materials are looked for once in this many updates.
 const SWEEP_UPDATES: u32 = 16;
 
-/// A model that the engine must render before its impostor can be baked.
+/// What the engine knows of a material override. A piece that is drawn with one is rendered for its impostor.
+#[derive(Clone, Copy)]
+pub struct OverrideSource {
+    /// None if no impostor can show it.
+    pub shaded: Option<Shaded>,
+    /// Changes with each edit.
+    pub revision: u64,
+}
+
+/// A piece that the engine must render before its impostor can be baked.
 pub struct CaptureRequest {
-    /// The model.
+    /// It holds the id of the material override, if there is one.
+    pub key: Key,
+    /// The piece.
     pub piece: Weak<LazyPiece>,
     /// Its last LOD before the impostor is the one to render.
     pub plan: Plan,
@@ -45,16 +56,33 @@ pub struct Baker {
     /// The impostors that have been baked again after an edit to a material. Whoever uploads them takes them out.
     pub rebaked: Vec<Arc<Impostor>>,
     captures: VecDeque<CaptureRequest>,
-    jobs: FxHashMap<usize, JobHandle<Bake>>,
+    jobs: FxHashMap<Key, JobHandle<Bake>>,
     /// A piece has lost its impostor after an edit, or has got it back, so any cell may be outdated.
     has_changed_pieces: bool,
     atlases: Atlases,
     updates: u32,
 }
 
+/// A hash of the mesh that is rendered, which is the same in every run.
+fn mesh_hash(piece: &LazyPiece, plan: Plan) -> Hash {
+    let Mesh { positions, colors, .. } = &piece.get().levels[plan.levels - 1].mesh;
+    let numbers = positions.iter().chain(colors).flat_map(|own| own.to_array());
+    numbers.fold(Hash::new(0), |all, number| all.with(number.to_bits().into()))
+}
+
 impl Baker {
-    /// Call in each frame, after streaming. Returns whether there is more to do, apart from captures.
-    pub fn update<B: Backend>(&mut self, streamer: &mut Streamer<B>) -> bool {
+    /// For a scatter whose own material override has that id.
+    pub fn new(material: Option<i64>) -> Self {
+        Self { shared: Impostors { material, ..Impostors::default() }.into(), ..Self::default() }
+    }
+
+    /// Call in each frame, after streaming. `overrides` gives None for the id of a material that has been freed. Returns
+    /// whether there is more to do, apart from captures.
+    pub fn update<B: Backend>(
+        &mut self,
+        streamer: &mut Streamer<B>,
+        mut overrides: impl FnMut(i64) -> Option<OverrideSource>,
+    ) -> bool {
         self.updates = (self.updates + 1) % SWEEP_UPDATES;
         let is_busy = !self.jobs.is_empty() || self.shared.has_requests.load(SeqCst);
         let shared = self.shared.clone();
@@ -65,12 +93,13 @@ impl Baker {
         shared.has_requests.store(false, SeqCst);
         let (mut gone, jobs) = (Vec::new(), streamer.jobs());
         for (key, entry) in &mut table.entries {
-            match entry.piece.upgrade() {
-                Some(piece) => self.advance(*key, entry, piece, jobs),
-                None => gone.push(*key),
+            match (entry.piece.upgrade(), key.1.map(&mut overrides)) {
+                (None, _) | (_, Some(None)) => gone.push(*key),
+                (Some(piece), source) => self.advance(*key, entry, piece, source.flatten(), jobs),
             }
         }
         for key in gone {
+            self.captures.retain(|own| own.key != key);
             jobs.drop_on_worker((table.entries.remove(&key), self.jobs.remove(&key)));
         }
         jobs.flush();
@@ -87,12 +116,12 @@ impl Baker {
         is_busy || !self.jobs.is_empty() || !self.rebaked.is_empty()
     }
 
-    /// Whether some model waits to be rendered for the first time.
+    /// Whether some piece waits to be rendered for the first time.
     pub fn has_first_captures(&self) -> bool {
         self.captures.iter().any(|own| own.is_first)
     }
 
-    /// The model to render now.
+    /// The piece to render now.
     pub fn next_capture(&mut self) -> Option<&CaptureRequest> {
         self.captures.retain(|own| own.piece.strong_count() > 0);
         self.captures.front()
@@ -100,18 +129,18 @@ impl Baker {
 
     /// Bakes the finished `capture` of [`Self::next_capture`].
     pub fn finish_capture(&mut self, capture: Capture, jobs: &mut JobQueue) {
-        if let Some(CaptureRequest { piece, shaded, .. }) = self.captures.pop_front() {
+        if let Some(CaptureRequest { key, shaded, .. }) = self.captures.pop_front() {
             let bake = move |_: &_| {
                 let picture = capture.bake(shaded);
                 shaded.cache_key.into_iter().for_each(|key| Picture::store(key, picture.as_ref()));
                 Bake::Done(picture)
             };
-            self.jobs.insert(piece.as_ptr().addr(), jobs.submit(Priority::PIECE, bake));
+            self.jobs.insert(key, jobs.submit(Priority::PIECE, bake));
             jobs.flush();
         }
     }
 
-    fn set_picture(&mut self, entry: &mut Entry, plan: Plan, picture: Option<Picture>) {
+    fn set_picture(&mut self, key: Key, entry: &mut Entry, plan: Plan, picture: Option<Picture>) {
         let was_unsuitable = std::mem::replace(&mut entry.is_unsuitable, picture.is_none());
         match (picture, &entry.impostor) {
             (None, _) => self.has_changed_pieces |= entry.impostor.take().is_some(),
@@ -120,7 +149,13 @@ impl Baker {
                 self.rebaked.push(old.clone());
             }
             (Some(picture), _) => {
-                let seasons = entry.piece.upgrade().map(|piece| piece.recipe().seasons()).unwrap_or_default();
+                // A material override does not turn a plant's leaves.
+                let seasons = entry
+                    .piece
+                    .upgrade()
+                    .filter(|_| key.1.is_none())
+                    .map(|piece| piece.recipe().seasons())
+                    .unwrap_or_default();
                 let old = entry.impostor.replace(self.atlases.add(picture, plan, seasons).into());
                 self.has_changed_pieces |= was_unsuitable || old.is_some();
             }
@@ -128,31 +163,47 @@ impl Baker {
     }
 
     /// Takes the result of the entry's job, and starts another if one is due.
-    fn advance(&mut self, key: usize, entry: &mut Entry, piece: Arc<LazyPiece>, jobs: &mut JobQueue) {
+    fn advance(
+        &mut self,
+        key: Key,
+        entry: &mut Entry,
+        piece: Arc<LazyPiece>,
+        material: Option<OverrideSource>,
+        jobs: &mut JobQueue,
+    ) {
         let Some(plan) = entry.plan.filter(|_| entry.is_wanted) else { return };
         if let Some(job) = self.jobs.get(&key) {
             let Some(result) = job.take() else { return };
             self.jobs.remove(&key);
             match result.unwrap_or(Bake::Done(None)) {
-                Bake::Done(picture) => self.set_picture(entry, plan, picture),
+                Bake::Done(picture) => self.set_picture(key, entry, plan, picture),
                 Bake::Cached(shaded, picture) => {
                     let is_first = picture.is_none();
-                    self.captures.push_back(CaptureRequest { piece: entry.piece.clone(), plan, shaded, is_first });
-                    picture.into_iter().for_each(|picture| self.set_picture(entry, plan, Some(picture)));
+                    self.captures.push_back(CaptureRequest { key, piece: entry.piece.clone(), plan, shaded, is_first });
+                    picture.into_iter().for_each(|picture| self.set_picture(key, entry, plan, Some(picture)));
                 }
             }
         }
-        let revision = Some(piece.recipe().impostor_revision());
-        if entry.baked_at == revision || self.captures.iter().any(|own| own.piece.as_ptr().addr() == key) {
+        let revision = Some(material.map_or_else(|| piece.recipe().impostor_revision(), |own| own.revision));
+        if entry.baked_at == revision || self.captures.iter().any(|own| own.key == key) {
             return;
         }
         let is_first = std::mem::replace(&mut entry.baked_at, revision).is_none();
-        let job = match piece.recipe().impostor_source() {
-            Some(Source::Shaders(shaded)) if is_first => {
-                jobs.submit(Priority::PIECE, move |_| Bake::Cached(shaded, shaded.cache_key.and_then(Picture::load)))
-            }
+        let job = match material.map_or_else(|| piece.recipe().impostor_source(), |own| own.shaded.map(Source::Shaders))
+        {
+            Some(Source::Shaders(shaded)) if is_first => jobs.submit(Priority::PIECE, move |_| {
+                let cache_key = shaded.cache_key.map(|key| mesh_hash(&piece, plan).with(key).bits());
+                Bake::Cached(Shaded { cache_key, ..shaded }, cache_key.and_then(Picture::load))
+            }),
+            None if material.is_some() => return self.set_picture(key, entry, plan, None),
             Some(Source::Shaders(shaded)) => {
-                return self.captures.push_back(CaptureRequest { piece: entry.piece.clone(), plan, shaded, is_first });
+                return self.captures.push_back(CaptureRequest {
+                    key,
+                    piece: entry.piece.clone(),
+                    plan,
+                    shaded,
+                    is_first,
+                });
             }
             _ => jobs.submit(Priority::PIECE, move |_| {
                 let surfaces = Surface::all_of(&piece, plan);

@@ -70,9 +70,10 @@ func looks(distance):
 
 
 ## `start` is about where its impostor does.
-func compare(title, recipe, start, tint = Color.WHITE):
+func compare(title, recipe, start, tint = Color.WHITE, material = null):
 	var scatter = grove(recipe, maxf(start / 9.0, 8.0))
-	with(scatter.rules.layers[0].rules[0], {tint_from = tint, tint_to = tint})
+	var rule = with(scatter.rules.layers[0].rules[0], {tint_from = tint, tint_to = tint})
+	rule.material_override = material
 	var is_impostor = func(batch): return batch.impostor
 	check(not (await shown(scatter, start * 0.62)).any(is_impostor), title + " has meshes")
 	var meshes = await looks(start)
@@ -124,6 +125,49 @@ func test_shaders_that_know_up_and_triplanar_materials_have_impostors_too():
 	var leaves = with(Foliage.leaf_material(), {uv1_triplanar = true, backlight_enabled = true})
 	leaves.backlight = Color(0.5, 0.5, 0.5)
 	await compare("triplanar", with(StrewnModel.new(), {source = Foliage.tree(leaves)}), 100.0)
+
+
+## A shader for a material override, as the manual has it, in one colour.
+func painted(color):
+	var code = """shader_type spatial;
+	#include "res://addons/strewn/shaders/scatter_swap.gdshaderinc"
+	uniform vec3 paint : source_color;
+	void vertex() { STREWN_SWAP; }
+	void fragment() { ALBEDO = paint; }"""
+	var material = with(ShaderMaterial.new(), {shader = with(Shader.new(), {code = code})})
+	material.set_shader_parameter("paint", color)
+	return material
+
+
+func test_pieces_with_a_material_override_look_as_their_meshes_do():
+	var spire = rock("spire", {size = Vector3(4, 9, 4), texture_size = 128})
+	await compare("painted spire", spire, 240.0, Color.WHITE, painted(Color.TEAL))
+	var leaves = with(Foliage.leaf_material(), {albedo_color = Color(0.9, 0.4, 0.1)})
+	var model = with(StrewnModel.new(), {source = Foliage.tree()})
+	await compare("autumn model", model, 100.0, Color.WHITE, leaves)
+
+
+func test_an_impostor_follows_the_material_overrides_of_its_rule_and_its_scatter():
+	var scatter = grove(with(StrewnModel.new(), {source = Foliage.tree()}))
+	var rule = scatter.rules.layers[0].rules[0]
+	var screen = get_viewport().get_texture()
+	var is_blue = func(color): return color.b > 0.3 and color.r < 0.1
+	var is_red = func(color): return color.r > 0.3 and color.b < 0.1 and color.g < 0.1
+	var shows = func(matches): return count(screen.get_image(), matches) > 300
+	camera.look_at_from_position(Vector3(0, 20, 120), Vector3.ZERO)
+	for own in [[scatter, Color.BLUE, is_blue], [rule, Color.RED, is_red]]:
+		own[0].material_override = painted(own[1])
+		check((await shown(scatter, 400.0)).all(func(batch): return batch.impostor), "impostors")
+		check(shows.call(own[2]), "they are %s" % own[1])
+	rule.material_override.set_shader_parameter("paint", Color.BLUE)
+	await until(shows.bind(is_blue), "they follow a uniform")
+	var shader = rule.material_override.shader
+	shader.code = shader.code.replace("= paint", "= paint.bgr")
+	await until(shows.bind(is_red), "they follow the shader")
+	var given = weakref(rule.material_override)
+	rule.material_override = with(StandardMaterial3D.new(), {blend_mode = 1})
+	check(not (await shown(scatter, 400.0)).any(func(batch): return batch.impostor), "not glass")
+	await until(func(): return given.get_ref() == null, "the old material is freed")
 
 
 func test_two_sided_leaves_with_a_crowns_normals_are_not_greyed_by_highlights():

@@ -25,6 +25,7 @@ use crate::{Image, LazyPiece, Material, Mesh, textures, triangle};
 pub use plan::Plan;
 pub use raster::Sample;
 use raster::Scene;
+use translucency::mean_backlight;
 pub use views::{Cylinder, View};
 
 /// Frames along each side of an impostor.
@@ -124,9 +125,7 @@ impl Surface {
         };
         match &built.material {
             Material::Cutout(atlas) => {
-                let plant =
-                    Self { cutoff: 0.5, faces: Faces::Plant, specular: 0.05, ..textured(plan.levels - 1, atlas) };
-                vec![Self { backlight: translucency::mean_backlight(&plant), ..plant }]
+                vec![Self { cutoff: 0.5, faces: Faces::Plant, specular: 0.05, ..textured(plan.levels - 1, atlas) }]
             }
             // A rock's coarse LODs have their ledges only in the normal map.
             Material::Mapped(maps) => vec![textured(0, &maps.color)],
@@ -176,7 +175,7 @@ pub fn bake(surfaces: &[Surface]) -> Picture {
     let emitted = |own: &Pbr| own.emission.0.truncate() + own.constant_emission + own.glow;
     let brightest = surfaces.iter().flat_map(|surface| &surface.pbr).map(emitted).reduce(Vec3::max);
     let pbr_images = brightest.map(|brightest| {
-        textures::prepare(textures::cache(), Some(&(recipe + " pbr")), SIDE, || {
+        textures::prepare(textures::cache(), Some(&format!("{recipe} pbr")), SIDE, || {
             let scene = Scene::new(surfaces);
             images::paint_pbr(|_, view: &View, side| scene.render(view, side, images::SAMPLES), bounds, brightest)
         })
@@ -184,6 +183,11 @@ pub fn bake(surfaces: &[Surface]) -> Picture {
 
     let area = |surface: &Surface| surface.mesh.faces().map(|face| triangle::doubled_area(face).length()).sum::<f32>();
     let whole = surfaces.iter().map(area).sum::<f32>().max(1e-9);
+    let backlight = |own: &Surface| match (own.faces, textures::cache()) {
+        (Faces::Plant, Some(cache)) => cache.value(&format!("{recipe} backlight"), || mean_backlight(own)),
+        (Faces::Plant, None) => mean_backlight(own),
+        _ => own.backlight,
+    };
     let swaying = surfaces.iter().flat_map(|own| own.mesh.positions.iter().zip(&own.mesh.sways));
     let top = swaying.max_by(|a, b| a.0.y.total_cmp(&b.0.y));
     Picture {
@@ -191,7 +195,7 @@ pub fn bake(surfaces: &[Surface]) -> Picture {
         pbr_images,
         bounds,
         sway: top.map_or(0.0, |(_, sway)| sway.x),
-        backlight: surfaces.iter().map(|own| own.backlight * area(own)).sum::<Vec3>() / whole,
+        backlight: surfaces.iter().map(|own| backlight(own) * area(own)).sum::<Vec3>() / whole,
         specular: surfaces.iter().map(|own| own.specular * area(own)).sum::<f32>() / whole,
         burley: surfaces.iter().filter(|own| own.is_burley).map(area).sum::<f32>() / whole,
         emission: brightest.unwrap_or_default(),

@@ -22,10 +22,13 @@ struct Watched {
     batches: BTreeMap<InstanceId, InstanceId>,
     /// The batches that will check their members at the end of this frame.
     due: BTreeSet<InstanceId>,
+    /// The members that have been edited in this frame, and that no batch has read since.
+    edited: BTreeSet<InstanceId>,
 }
 
 fn watched() -> MutexGuard<'static, Watched> {
-    static WATCHED: Mutex<Watched> = Mutex::new(Watched { batches: BTreeMap::new(), due: BTreeSet::new() });
+    static WATCHED: Mutex<Watched> =
+        Mutex::new(Watched { batches: BTreeMap::new(), due: BTreeSet::new(), edited: BTreeSet::new() });
     WATCHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -83,11 +86,13 @@ pub fn member_edited(member: &Gd<Node3D>) {
     let holder = std::iter::successors(first, |node| node.get_parent())
         .find(|node| ["StrewnStaticBatch3D", "StrewnSettlement3D"].iter().any(|&class| node.is_class(class)));
     let (Some(holder), id) = (holder, member.instance_id()) else { return };
-    // A batch that first reads it later in this frame already has the edit.
-    let was_read = watched().batches.contains_key(&id);
-    scheduler::later_with::<StrewnStaticBatch3D>(holder.instance_id(), move |mut batch| {
+    let holder = holder.instance_id();
+    watched().edited.insert(id);
+    scheduler::later(move || {
+        let is_unread = watched().edited.remove(&id);
+        let Ok(mut batch) = Gd::<StrewnStaticBatch3D>::try_from_instance_id(holder) else { return };
         if batch.bind().places.contains_key(&id) {
-            if was_read {
+            if is_unread {
                 StrewnStaticBatch3D::release(batch);
             }
             return;
@@ -248,7 +253,11 @@ impl Builds for StrewnStaticBatch3D {
                     members.iter().filter_map(|own| Some((own.clone(), place_in(&batch, own)?))).collect();
                 node.bind_mut().awaited.clear();
                 node.bind_mut().places = placed.iter().map(|(own, place)| (own.instance_id(), *place)).collect();
-                watched().batches.extend(placed.iter().map(|(own, _)| (own.instance_id(), id)));
+                for (member, _) in &placed {
+                    let mut all = watched();
+                    all.batches.insert(member.instance_id(), id);
+                    all.edited.remove(&member.instance_id());
+                }
                 Merging::start(placed.into_iter())
             })?);
         }

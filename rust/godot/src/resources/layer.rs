@@ -64,7 +64,7 @@ pub struct StrewnLayer {
     #[property(default = true)]
     cast_shadows: bool,
 
-    /// Draws its pieces in place of their own materials, and of the scatter's. They then have no impostors. Unless its
+    /// Draws its pieces in place of their own materials, and of the scatter's. Unless its
     /// shader calls `STREWN_SWAP`, their LODs swap in steps.
     #[property]
     material_override: Option<Gd<Material>>,

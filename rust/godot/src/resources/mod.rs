@@ -36,7 +36,7 @@ use crate::untyped_properties::List;
 pub use grass_kind::{StrewnGrassRule, read_grass_rules};
 pub use ground_material::{StrewnGroundMaterial, read_ground_materials};
 pub use map::{StrewnMap, read_maps};
-pub use model::material_edits;
+pub use model::{Overrides, material_edits};
 pub use paint::StrewnPaint;
 pub use path_grid::StrewnPathGrid;
 pub use prop::StrewnProp;

@@ -128,7 +128,7 @@ resource_with_conditions! {
         #[property(range = limits::VIEW_DISTANCE, step = 1.0, exp, suffix = "m")]
         view_distance: f64,
 
-        /// Draws its pieces in place of their own materials, and of the layer's and the scatter's. They then have no impostors. Unless its
+        /// Draws its pieces in place of their own materials, and of the layer's and the scatter's. Unless its
         /// shader calls `STREWN_SWAP`, their LODs swap in steps.
         #[property]
         material_override: Option<Gd<Material>>,

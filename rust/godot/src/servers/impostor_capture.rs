@@ -1,4 +1,4 @@
-//! Renders a model with its own materials, one shot in each frame, for [`Capture`] to make its impostor from.
+//! Renders a model with its own materials, or a piece with a material override, one shot in each frame, for [`Capture`] to make its impostor from.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
@@ -12,14 +12,16 @@ use godot::classes::{
 };
 use godot::prelude::*;
 use strewn_geometry::LazyPiece;
+use strewn_geometry::impostor::Cylinder;
 use strewn_geometry::impostor::capture::{CELL_SIDE, Capture, FRAMES_A_SHOT, PASSES, Pass, SHOTS, TINT};
-use strewn_geometry::impostor::{Cylinder, Plan};
 use strewn_runtime::{Frame, OutOfTime, Task, Work};
+use strewn_scatter::impostor_baker::CaptureRequest;
+use strewn_scatter::impostors::Key;
 
 use crate::convert;
-use crate::upload::Look;
 use crate::upload::materials::Usage;
-use crate::upload::meshes::{instance_uniforms, mesh};
+use crate::upload::meshes::{MeshUpload, instance_uniforms};
+use crate::upload::{Look, Progress};
 
 /// Holds every shot, whatever a shader does to the vertices.
 const EVERYWHERE: Aabb = Aabb::new(Vector3::splat(-1e5), Vector3::splat(2e5));
@@ -33,9 +35,13 @@ struct PassView {
     light: Option<(Rid, Vec3)>,
 }
 
-/// The capture of one model, in progress.
+/// The capture of one piece, in progress.
 pub struct ImpostorCapture {
-    pub piece: Weak<LazyPiece>,
+    pub key: Key,
+    /// It keeps the piece's address from being used again.
+    _piece: Weak<LazyPiece>,
+    mesh: MeshUpload,
+    material_override: Option<Gd<Material>>,
     capture: Option<Capture>,
     camera: Rid,
     /// Untinted and tinted.
@@ -76,14 +82,13 @@ impl ImpostorCapture {
     /// The cost of [`Self::new`].
     pub const CREATION: Work = Work(Task::Nodes, 8);
 
-    pub fn new(piece: &Arc<LazyPiece>, plan: Plan) -> Self {
+    pub fn new(piece: &Arc<LazyPiece>, &CaptureRequest { key, plan, .. }: &CaptureRequest) -> Self {
         let (level, mut quad) = (plan.levels - 1, QuadMesh::new_gd());
         let copies = [Color::WHITE, Color::from_rgb(TINT, TINT, TINT)].map(|color| {
             let mut copies = MultiMesh::new_gd();
             copies.set_transform_format(TransformFormat::TRANSFORM_3D);
             copies.set_use_colors(true);
             copies.set_use_custom_data(true);
-            copies.set_mesh(&mesh(piece.get(), level, Usage::Instanced));
             copies.set_instance_count(FRAMES_A_SHOT as i32);
             (0..FRAMES_A_SHOT as i32).for_each(|index| copies.set_instance_color(index, color));
             copies
@@ -103,7 +108,10 @@ impl ImpostorCapture {
         let (camera, capture) = (RenderingServer::singleton().camera_create(), Some(Capture::new(bounds, plan)));
         let (views, shots_started, is_staged, frames_drawn, is_stalled, downloads) = Default::default();
         Self {
-            piece: Arc::downgrade(piece),
+            key,
+            _piece: Arc::downgrade(piece),
+            mesh: MeshUpload::start(piece, level, Usage::Instanced),
+            material_override: key.1.and_then(|id| Gd::try_from_instance_id(InstanceId::try_from_i64(id)?).ok()),
             capture,
             camera,
             copies,
@@ -131,6 +139,8 @@ impl ImpostorCapture {
         let copies = self.copies[usize::from(pass == Pass::Tinted)].clone();
         let model = self.own(server.instance_create2(copies.get_rid(), scenario));
         server.instance_set_custom_aabb(model, EVERYWHERE);
+        let material = self.material_override.as_ref().map_or(Rid::Invalid, |own| own.get_rid());
+        server.instance_geometry_set_material_override(model, material);
         let uniforms = copies.get_mesh().map(|mesh| instance_uniforms(&mesh.cast())).unwrap_or_default();
         uniforms.iter().for_each(|(name, value)| server.instance_geometry_set_shader_parameter(model, name, value));
         if pass == Pass::Depth {
@@ -188,13 +198,20 @@ impl ImpostorCapture {
     }
 
     /// Does what fits in `frame`, and gives the capture once it has every shot.
-    pub fn advance(&mut self, frame: &mut Frame) -> Result<Option<Capture>, OutOfTime> {
+    pub fn advance(&mut self, piece: &LazyPiece, frame: &mut Frame) -> Result<Option<Capture>, OutOfTime> {
         let frames_drawn = Some(Engine::singleton().get_frames_drawn());
         self.is_stalled = std::mem::replace(&mut self.frames_drawn, frames_drawn) == frames_drawn;
         // Downloads arrive only as frames are drawn, and the editor draws one only after some change.
         RenderingServer::singleton().camera_set_cull_mask(self.camera, u32::MAX);
         if self.is_stalled {
             return Ok(None);
+        }
+        match self.mesh.progress() {
+            Progress::Waiting => return Ok(None),
+            Progress::Next(work) => {
+                frame.spend(work, || self.copies.iter_mut().for_each(|own| own.set_mesh(self.mesh.finish(piece))))?
+            }
+            Progress::Done => {}
         }
         for &pass in &PASSES[self.views.len()..] {
             frame.spend(Work(Task::Nodes, 8), || self.add_view(pass))?;

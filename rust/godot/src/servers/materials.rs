@@ -69,9 +69,10 @@ pub struct Materials {
     tinted: BTreeMap<(InstanceId, usize, bool), Gd<ShaderMaterial>>,
 }
 
-/// Whether impostors are kept under that override. The trial's draws nothing, and must not change what is counted.
-pub fn keeps_impostors(material: &Gd<Material>) -> bool {
-    material.has_meta("strewn_keeps_impostors")
+/// Whether that override draws the quads of impostors, and is not baked into them. The trial's draws nothing, and must not change
+/// what is counted.
+pub fn is_drawn_on_impostors(material: &Gd<Material>) -> bool {
+    material.has_meta("strewn_drawn_on_impostors")
 }
 
 fn is_impostor(material: &Gd<ShaderMaterial>) -> bool {
@@ -203,9 +204,10 @@ impl Materials {
             DebugView::Levels => (level, false),
             DebugView::Cells => (cell.ring.into(), (cell.x + cell.z) % 2 != 0),
             DebugView::None | DebugView::Collision => {
-                // An impostor's quad stays until its cell has been rebuilt for the node's material, which could not draw it.
-                let user =
-                    self.user.as_ref().filter(|user| !own.as_ref().is_some_and(is_impostor) || keeps_impostors(user));
+                let user = self
+                    .user
+                    .as_ref()
+                    .filter(|user| !own.as_ref().is_some_and(is_impostor) || is_drawn_on_impostors(user));
                 return given
                     .as_ref()
                     .or(user)

@@ -27,7 +27,7 @@ pub use impostor_capture::ImpostorCapture;
 pub use lamp_registry::{LampLimits, LampRegistry};
 pub use lamp_watch::{LampQuery, LampWatch};
 use materials::Paint;
-pub use materials::keeps_impostors;
+pub use materials::is_drawn_on_impostors;
 pub use materials::{DebugView, Materials};
 use pages::Pages;
 pub use static_body::StaticBody;

@@ -54,6 +54,16 @@ impl SharedSource {
         let shared = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         *shared = (source, shared.1 + 1);
     }
+
+    /// What was last set.
+    pub fn get(&self) -> Option<Source> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).0.clone()
+    }
+
+    /// How many times it has been set.
+    pub fn revision(&self) -> u64 {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).1
+    }
 }
 
 /// The corners of rings, each given as its height and radius.
@@ -123,10 +133,10 @@ impl Recipe for Model {
     }
 
     fn impostor_source(&self) -> Option<Source> {
-        self.impostor.0.lock().unwrap_or_else(PoisonError::into_inner).0.clone()
+        self.impostor.get()
     }
 
     fn impostor_revision(&self) -> u64 {
-        self.impostor.0.lock().unwrap_or_else(PoisonError::into_inner).1
+        self.impostor.revision()
     }
 }

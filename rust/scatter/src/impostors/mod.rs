@@ -12,6 +12,9 @@ use strewn_geometry::{LazyPiece, Rect};
 pub(crate) use atlas::Atlases;
 pub use atlas::{Impostor, SLOTS, quad};
 
+/// What an impostor shows: a piece's address, and the id of the material override that it is drawn with.
+pub type Key = (usize, Option<i64>);
+
 pub(crate) struct Entry {
     pub piece: Weak<LazyPiece>,
     /// None if the piece has no impostor.
@@ -21,14 +24,13 @@ pub(crate) struct Entry {
     pub is_wanted: bool,
     /// Its latest bake found that no impostor would look like it.
     pub is_unsuitable: bool,
-    /// The piece's impostor revision at its latest bake.
+    /// The revision of its source at its latest bake.
     pub baked_at: Option<u64>,
 }
 
 #[derive(Default)]
 pub(crate) struct Table {
-    /// By the piece's address.
-    pub entries: FxHashMap<usize, Entry>,
+    pub entries: FxHashMap<Key, Entry>,
     /// The cells that were built without an impostor, each with its layer's key.
     pub waiting: Vec<(u8, Rect)>,
 }
@@ -36,20 +38,24 @@ pub(crate) struct Table {
 /// What the jobs that build cells share with the [`Baker`](crate::impostor_baker::Baker).
 #[derive(Default)]
 pub struct Impostors {
+    /// The id of the scatter's material override, which draws the rules that have none.
+    pub material: Option<i64>,
     pub(crate) table: Mutex<Table>,
     pub(crate) has_requests: AtomicBool,
 }
 
 impl Impostors {
-    /// The impostor of `piece`, if it has been baked and `is_used` accepts its plan. If it is yet to be baked, it will be, and
-    /// then `cell` is rebuilt.
+    /// The impostor of `piece` under a rule's `material`, if it has been baked and `is_used` accepts its plan. If it is yet to
+    /// be baked, it will be, and then `cell` is rebuilt.
     pub(crate) fn get(
         &self,
         piece: &Arc<LazyPiece>,
+        material: Option<i64>,
         is_used: impl Fn(Plan) -> bool,
         cell: (u8, Rect),
     ) -> Option<Arc<Impostor>> {
-        let (key, lock) = (Arc::as_ptr(piece).addr(), || self.table.lock().unwrap_or_else(PoisonError::into_inner));
+        let key = (Arc::as_ptr(piece).addr(), material.or(self.material));
+        let lock = || self.table.lock().unwrap_or_else(PoisonError::into_inner);
         let known = lock().entries.get(&key).map(|entry| entry.plan);
         let plan = known.unwrap_or_else(|| Plan::of(piece));
         let Table { entries, waiting } = &mut *lock();

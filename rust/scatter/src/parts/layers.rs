@@ -51,7 +51,8 @@ pub fn layer_tracks(
     let track = |(index, layer): (usize, &Layer)| {
         let full_rings = rings.up_to(layer.view.distance.into());
         let content = Hash::new(placer.hashes(index).drawing).with(quality.to_bits().into());
-        let content = content.with(impostors.is_some().into()).with(has_occluders.into());
+        let content =
+            content.with(impostors.map_or(0, |own| own.material.unwrap_or(1) as u64)).with(has_occluders.into());
         let content = full_rings.ranges.iter().fold(content, |all, range| all.with(range.to_bits())).bits();
         let rings = full_rings.up_to((full_rings.reach() * f64::from(quality.sqrt())).max(ALWAYS_SEEN.into()));
         let builder = LayerBuilder {
@@ -212,8 +213,8 @@ impl LayerBuilder {
     fn impostor(&self, candidate: &Candidate, choice: LodChoice, cell: Cell) -> Option<Arc<Impostor>> {
         let rule = self.placer.rule(candidate);
         let is_used = |plan: Plan| plan.start * rule.scale[0].midpoint(rule.scale[1]) * 1.2 < self.view_limit(rule);
-        let impostors = self.impostors.as_ref().filter(|_| rule.material.is_none())?;
-        impostors.get(choice.piece(rule), is_used, (self.layer().key, self.rings.rect(cell)))
+        let material = rule.material.map(|own| own.id);
+        self.impostors.as_ref()?.get(choice.piece(rule), material, is_used, (self.layer().key, self.rings.rect(cell)))
     }
 
     /// From here on, pieces that grow with the square root of their distance about make up for the thinning.

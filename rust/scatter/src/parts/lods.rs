@@ -138,7 +138,7 @@ pub(super) fn lod_chain(layer: &Layer, rule: &Rule, choice: LodChoice, extras: E
         reaches.insert(0, close_up.map_or(0.0, |close_up| close_up.get().levels[0].reach));
         add_close_up(&mut draws, close_up);
     }
-    draws.iter_mut().for_each(|draw| draw.material = rule.material.map(|own| own.id));
+    draws.iter_mut().filter(|draw| !draw.is_impostor).for_each(|draw| draw.material = rule.material.map(|own| own.id));
     LodChain {
         reaches,
         typical_scale: rule.scale[0].midpoint(rule.scale[1]),

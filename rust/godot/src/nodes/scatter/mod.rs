@@ -149,7 +149,7 @@ pub struct StrewnScatter3D {
     render_layers: Layers,
 
     /// Draws every piece in place of the built-in material. Its shader must call `STREWN_SWAP`, from
-    /// `res://addons/strewn/shaders/scatter_swap.gdshaderinc`, or all levels show at once. There are then no impostors.
+    /// `res://addons/strewn/shaders/scatter_swap.gdshaderinc`, or all levels show at once.
     #[property]
     material_override: Option<Gd<Material>>,
 
@@ -191,6 +191,7 @@ pub struct StrewnScatter3D {
     state: ScatterState,
     baker: Baker,
     capture: Option<ImpostorCapture>,
+    overrides: crate::resources::Overrides,
     placer_problems: Vec<String>,
     valid_rings: LastValid<Rings>,
     custom_quality: CustomQuality,

@@ -4,6 +4,7 @@ use godot::classes::Engine;
 use godot::prelude::*;
 use strewn_runtime::{Frame, OutOfTime};
 use strewn_scatter::batching::Lens;
+use strewn_scatter::impostor_baker::Baker;
 use strewn_scatter::invalidation::Drawn;
 use strewn_scatter::prewarm::Prewarm;
 use strewn_scatter::quality::Quality;
@@ -12,7 +13,7 @@ use strewn_scatter::stream::{Follows, Rings};
 use super::{StrewnScatter3D, monitors};
 use crate::nodes::driver::{Driver, Settings, Streaming};
 use crate::scheduler::{self, later_with};
-use crate::servers::{DebugView, ImpostorCapture, Look};
+use crate::servers::{DebugView, ImpostorCapture, Look, is_drawn_on_impostors};
 
 /// The most cells that removals and plantings rebuild in one frame, outside the budget. The rest stream in.
 const CELLS_AT_ONCE: usize = 32;
@@ -60,13 +61,13 @@ impl StrewnScatter3D {
 
     fn capture_impostor(&mut self, frame: &mut Frame) -> Result<(), OutOfTime> {
         let request = self.baker.next_capture();
-        self.capture.take_if(|capture| request.is_none_or(|request| !request.piece.ptr_eq(&capture.piece)));
-        let Some((piece, plan)) = request.and_then(|own| Some((own.piece.upgrade()?, own.plan))) else { return Ok(()) };
+        self.capture.take_if(|capture| request.is_none_or(|request| request.key != capture.key));
+        let Some((piece, request)) = request.and_then(|own| Some((own.piece.upgrade()?, own))) else { return Ok(()) };
         let capture = match &mut self.capture {
             Some(capture) => capture,
-            none => none.insert(frame.spend(ImpostorCapture::CREATION, || ImpostorCapture::new(&piece, plan))?),
+            none => none.insert(frame.spend(ImpostorCapture::CREATION, || ImpostorCapture::new(&piece, request))?),
         };
-        if let Some(finished) = capture.advance(frame)? {
+        if let Some(finished) = capture.advance(&piece, frame)? {
             self.capture = None;
             self.baker.finish_capture(finished, self.driver.streamer.jobs());
         }
@@ -130,8 +131,12 @@ impl Streaming for StrewnScatter3D {
         let rings = Rings::new(self.cell_size, self.ring_ranges.as_slice().iter().copied().map(f64::from).collect());
         self.valid_rings.set(rings.map_err(|error| format!("The rings cannot be used: {error}.")));
         let rings = self.valid_rings.value.as_ref().filter(|_| self.drawn && scheduler::is_drawing());
-        let impostors = (self.impostors && self.material_override.as_ref().is_none_or(crate::servers::keeps_impostors))
-            .then_some(&self.baker.shared);
+        let material = self.material_override.as_ref().filter(|own| !is_drawn_on_impostors(own));
+        let material = material.map(|own| own.instance_id().to_i64());
+        if material != self.baker.shared.material {
+            (self.baker, self.capture) = (Baker::new(material), None);
+        }
+        let impostors = self.impostors.then_some(&self.baker.shared);
         let has_occluders = self.driver.update_occluders() && self.material_override.is_none();
         let drawn =
             rings.map(|rings| Drawn { rings, quality: Quality(self.quality).share(), impostors, has_occluders });
@@ -146,7 +151,8 @@ impl Streaming for StrewnScatter3D {
 
     fn draw(&mut self, frame: &mut Frame) -> bool {
         let _ = self.capture_impostor(frame);
-        let (is_baking, materials) = (self.baker.update(&mut self.driver.streamer), &mut self.driver.servers.materials);
+        let is_baking = self.baker.update(&mut self.driver.streamer, |id| self.overrides.source(id));
+        let materials = &mut self.driver.servers.materials;
         while let Some(impostor) = self.baker.rebaked.last() {
             match materials.impostors.upload_work(impostor) {
                 Some(work) if frame.spend(work, || materials.upload_impostor(impostor)).is_err() => break,

@@ -1,5 +1,8 @@
 //! The LODs that Godot's importer stores in a mesh. Each is other indices into the vertices of one surface.
 
+use std::cell::LazyCell;
+use std::rc::Rc;
+
 use godot::classes::{ArrayMesh, RenderingServer};
 use godot::prelude::*;
 
@@ -11,8 +14,15 @@ const MOST_SHORT_INDICES: i64 = 1 << 16;
 /// Reading a surface's LODs waits for the video card, which is not worth it for one with fewer indices than this.
 const LEAST_INDICES: i32 = 900;
 
-/// Finest first, in the mesh's own units.
-pub fn read(mesh: &Gd<ArrayMesh>, surface: i32) -> Vec<Lod> {
+/// The LODs of one surface, which are read when they are first used. Parts with the same mesh share them.
+pub type Imported = Rc<LazyCell<Vec<Lod>, Box<dyn FnOnce() -> Vec<Lod>>>>;
+
+/// Finest first, in the mesh's own units. Only an ArrayMesh has any.
+pub fn of(mesh: Option<Gd<ArrayMesh>>, surface: i32) -> Imported {
+    Rc::new(LazyCell::new(Box::new(move || mesh.map(|mesh| read(&mesh, surface)).unwrap_or_default())))
+}
+
+fn read(mesh: &Gd<ArrayMesh>, surface: i32) -> Vec<Lod> {
     fn field<T: FromGodot + Default>(from: &VarDictionary, name: &str) -> T {
         from.get(name).and_then(|value| value.try_to().ok()).unwrap_or_default()
     }

@@ -247,6 +247,17 @@ impl ImpostorSource {
         state.update(rasterised.is_empty().then(|| cache_key(surfaces)));
     }
 
+    /// Fills `target` for the pieces that `material` overrides.
+    pub fn set_override(&self, target: SharedSource, material: &Gd<Material>) {
+        let is_unsuitable = material.clone().try_cast().is_ok_and(|own| is_glass(&own) || fades_away(&own));
+        if is_unsuitable || !crate::upload::worker::has_renderer() {
+            return target.set(None);
+        }
+        let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        (state.target, state.shaded.burley) = (target, is_burley(material).into());
+        state.update(Some(cache_key(&[Surface::new(Some(material.clone()))])));
+    }
+
     /// Call after an edit to a colour, a number or a texture.
     pub fn read_materials(&self) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).update(None);

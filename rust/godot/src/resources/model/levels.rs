@@ -3,10 +3,12 @@
 //! In LODs that the user does not give, leaf cards are thinned. The rest comes from the mesh's imported LODs, or else from Godot's
 //! simplifier, and from vertex clustering where hard edges defeat both. Each LOD is then grown to the finest's cover.
 
+use std::cell::OnceCell;
+
 use glam::Vec3;
 use godot::classes::ImporterMesh;
 use godot::classes::base_material_3d::{CullMode, Transparency};
-use godot::classes::mesh::PrimitiveType;
+use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::prelude::*;
 use strewn_geometry::impostor::{Faces, Surface as Outline};
 use strewn_geometry::{Aabb, Mesh};
@@ -55,24 +57,25 @@ struct Reducer<'a> {
     surface: &'a Surface,
     cards: Option<Cards>,
     outline: Outline,
-    /// Coarser indices for what is not a card, finest first.
-    simplified: Vec<Lod>,
+    /// None if it has cards, which the importer simplifies away.
+    imported: Option<Vec<Vec<Lod>>>,
+    /// Coarser indices for what is not a card, finest first. They are made only if no imported LOD suits.
+    simplified: OnceCell<Vec<Lod>>,
 }
 
 impl<'a> Reducer<'a> {
     fn new(surface: &'a Surface) -> Self {
-        let (mut reducer, mut mesh) = (
-            Self { surface, cards: cards(surface), outline: outline(surface), simplified: Vec::new() },
-            ImporterMesh::new_gd(),
-        );
-        if reducer.solids().is_empty() {
-            return reducer;
+        let cards = cards(surface);
+        let imported = cards.is_none().then(|| surface.lod_chains());
+        Self { surface, cards, outline: outline(surface), imported, simplified: OnceCell::new() }
+    }
+
+    fn simplify(&self) -> Vec<Lod> {
+        if self.solids().is_empty() {
+            return Vec::new();
         }
-        let mut arrays = surface.arrays();
-        arrays.set(
-            godot::classes::mesh::ArrayType::INDEX.ord() as usize,
-            &PackedArray::from(reducer.solids()).to_variant(),
-        );
+        let (surface, mut mesh, mut arrays) = (self.surface, ImporterMesh::new_gd(), self.surface.arrays());
+        arrays.set(ArrayType::INDEX.ord() as usize, &PackedArray::from(self.solids()).to_variant());
         mesh.add_surface_ex(PrimitiveType::TRIANGLES, &arrays)
             .flags(godot::obj::EngineBitfield::ord(surface.flags()))
             .done();
@@ -83,8 +86,7 @@ impl<'a> Reducer<'a> {
         let is_own = |indices: &[i32]| {
             !indices.is_empty() && indices.iter().all(|&index| (index as usize) < surface.positions.len())
         };
-        reducer.simplified = all.filter(|(indices, _)| is_own(indices)).collect();
-        reducer
+        all.filter(|(indices, _)| is_own(indices)).collect()
     }
 
     /// The indices of what is not a card.
@@ -95,10 +97,11 @@ impl<'a> Reducer<'a> {
     /// The positions of all vertices, and the indices of what is not a card.
     fn reduced_solids(&self, target: &Target, bounds: Aabb) -> (Vec<Vec3>, Vec<i32>) {
         let (error, wanted) = (bounds.size().max_element() * target.error, self.solids().len() as f32 * target.share);
-        // The importer simplifies leaf cards away.
-        let imported =
-            self.cards.is_none().then(|| imported_lods::joined(&self.surface.lod_chains, error, target.share));
-        let simplified = || imported_lods::pick(&self.simplified, error, wanted).unwrap_or(self.solids()).to_vec();
+        let imported = self.imported.as_ref().map(|chains| imported_lods::joined(chains, error, target.share));
+        let simplified = || {
+            let lods = self.simplified.get_or_init(|| self.simplify());
+            imported_lods::pick(lods, error, wanted).unwrap_or(self.solids()).to_vec()
+        };
         let mut indices = imported.filter(|own| own.len() as f32 <= wanted * 1.5).unwrap_or_else(simplified);
         let mut positions = self.surface.positions.clone();
         if indices.len() as f32 > wanted * 1.5 {

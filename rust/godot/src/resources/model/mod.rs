@@ -5,6 +5,7 @@ mod impostor;
 mod levels;
 pub mod material_edits;
 mod materials;
+mod overrides;
 mod scene;
 mod shapes;
 mod surface;
@@ -28,6 +29,7 @@ use crate::upload::meshes::INSTANCE_UNIFORMS;
 use impostor::ImpostorSource;
 use materials::Converter;
 pub(super) use materials::material_override;
+pub use overrides::Overrides;
 
 /// The most levels that may be given.
 const MOST_LEVELS: usize = scene::MOST_LEVELS - 1;

@@ -1,5 +1,7 @@
 //! Gathers the surfaces, LODs and collision shapes of a Mesh or a PackedScene.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use glam::Affine3A;
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::mesh::PrimitiveType;
@@ -114,7 +116,7 @@ fn skin_of(part: &Gd<MeshInstance3D>) -> Option<Vec<Affine3A>> {
 
 /// The surfaces of `parts`, joined by material. An overlay is a copy of its surfaces.
 fn joined<'a>(parts: impl Iterator<Item = &'a Part>) -> Vec<Surface> {
-    let mut surfaces: Vec<Surface> = Vec::new();
+    let (mut surfaces, mut imported) = (Vec::<Surface>::new(), BTreeMap::new());
     for part in parts.filter(|part| part.transform.basis.determinant() != 0.0) {
         let array_mesh = part.mesh.clone().try_cast::<ArrayMesh>().ok();
         for (surface, material) in (0..).zip(&part.materials) {
@@ -123,13 +125,14 @@ fn joined<'a>(parts: impl Iterator<Item = &'a Part>) -> Vec<Surface> {
                 .map(|mesh| (mesh.surface_get_primitive_type(surface), mesh.surface_get_format(surface).ord()));
             let (PrimitiveType::TRIANGLES, format) = own.unwrap_or((PrimitiveType::TRIANGLES, 0)) else { continue };
             let arrays = part.mesh.surface_get_arrays(surface);
-            let lods = array_mesh.as_ref().map(|mesh| imported_lods::read(mesh, surface)).unwrap_or_default();
+            let lods = (imported.entry((part.mesh.instance_id(), surface)))
+                .or_insert_with(|| imported_lods::of(array_mesh.clone(), surface));
             for material in [material.clone()].into_iter().chain(part.overlay.clone().map(Some)) {
                 let place = surfaces.iter().position(|known| known.material == material).unwrap_or_else(|| {
                     surfaces.push(Surface::new(material));
                     surfaces.len() - 1
                 });
-                surfaces[place].add(&arrays, format, &lods, &part.skin, &convert::affine(&part.transform));
+                surfaces[place].add(&arrays, format, lods, &part.skin, &convert::affine(&part.transform));
             }
         }
     }
@@ -193,7 +196,7 @@ impl Content {
         starts.sort_by(f32::total_cmp);
         starts.dedup();
         starts.truncate(MOST_LEVELS);
-        let numbers: std::collections::BTreeSet<u32> = parts.iter().filter_map(|part| part.named_level).collect();
+        let numbers: BTreeSet<u32> = parts.iter().filter_map(|part| part.named_level).collect();
         if starts.len() > 1 {
             // Ranges may overlap, to fade.
             let ends = starts[1..].iter().copied().chain([starts[starts.len() - 1] * 2.0]);

@@ -1,6 +1,7 @@
 //! A model's triangles that share a material, in the model's own space.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
 
 use glam::{Affine3A, Mat4, Vec2, Vec3};
 use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat, ArrayType, PrimitiveType};
@@ -9,7 +10,7 @@ use godot::obj::EngineBitfield;
 use godot::prelude::*;
 use strewn_geometry::Mesh;
 
-use super::imported_lods::Lod;
+use super::imported_lods::{Imported, Lod};
 use super::materials::Converter;
 use crate::convert;
 
@@ -25,8 +26,25 @@ pub struct Surface {
     customs: [Vec<[f32; 4]>; 4],
     /// In Godot's clockwise winding.
     pub indices: Vec<i32>,
-    /// For each surface that was added, its share of `indices` and then its imported LODs.
-    pub lod_chains: Vec<Vec<Lod>>,
+    added: Vec<Added>,
+}
+
+/// One of the surfaces that a [`Surface`] was joined from.
+#[derive(Clone)]
+struct Added {
+    vertices: Range<usize>,
+    indices: Range<usize>,
+    is_mirrored: bool,
+    scale: f32,
+    lods: Imported,
+}
+
+/// A surface's own `indices`, as those of its `vertices` among all. Triangles with any other vertex are left out.
+fn placed(indices: &[i32], vertices: &Range<usize>, is_mirrored: bool) -> Vec<i32> {
+    let own = 0..vertices.len() as i32;
+    let triangles = indices.as_chunks::<3>().0.iter().filter(|corners| corners.iter().all(|index| own.contains(index)));
+    let triangles = triangles.map(|&corners| if is_mirrored { convert::flipped(corners) } else { corners });
+    triangles.flatten().map(|index| index + vertices.start as i32).collect()
 }
 
 fn column<T: godot::meta::PackedElement>(arrays: &VarArray, kind: ArrayType) -> Vec<T> {
@@ -80,7 +98,7 @@ impl Surface {
 
     /// Adds a surface's `arrays`, which have that `format` and those `lods`. They are posed by `skin`, and then moved by
     /// `transform`. Missing attributes get defaults.
-    pub fn add(&mut self, arrays: &VarArray, format: u64, lods: &[Lod], skin: &[Affine3A], transform: &Affine3A) {
+    pub fn add(&mut self, arrays: &VarArray, format: u64, lods: &Imported, skin: &[Affine3A], transform: &Affine3A) {
         let (first, positions) = (self.positions.len(), column::<Vector3>(arrays, ArrayType::VERTEX));
         let (count, mirror) = (first + positions.len(), transform.matrix3.determinant().signum());
         let poses = poses(arrays, positions.len(), skin);
@@ -119,20 +137,24 @@ impl Surface {
             uvs.extend(column::<Vector2>(arrays, kind));
             uvs.resize(count, Vector2::ZERO);
         }
-        let (given, own) = (column::<i32>(arrays, ArrayType::INDEX), 0..(count - first) as i32);
-        let indices = if given.is_empty() { own.clone().collect() } else { given };
-        let placed = |indices: &[i32]| -> Vec<i32> {
-            let triangles =
-                indices.as_chunks::<3>().0.iter().filter(|corners| corners.iter().all(|index| own.contains(index)));
-            let triangles = triangles.map(|&corners| if mirror < 0.0 { convert::flipped(corners) } else { corners });
-            triangles.flatten().map(|index| index + first as i32).collect()
+        let given = column::<i32>(arrays, ArrayType::INDEX);
+        let given = if given.is_empty() { (0..(count - first) as i32).collect() } else { given };
+        let (vertices, is_mirrored, start, axes) = (first..count, mirror < 0.0, self.indices.len(), place(0).matrix3);
+        self.indices.extend(placed(&given, &vertices, is_mirrored));
+        let scale = axes.x_axis.length().max(axes.y_axis.length()).max(axes.z_axis.length());
+        self.added.push(Added { vertices, indices: start..self.indices.len(), is_mirrored, scale, lods: lods.clone() });
+    }
+
+    /// For each surface that was added, its share of `indices` and then its imported LODs.
+    pub fn lod_chains(&self) -> Vec<Vec<Lod>> {
+        let chain = |own: &Added| {
+            let coarser = |(indices, error): &Lod| (placed(indices, &own.vertices, own.is_mirrored), error * own.scale);
+            [(self.indices[own.indices.clone()].to_vec(), 0.0)]
+                .into_iter()
+                .chain(own.lods.iter().map(coarser))
+                .collect()
         };
-        let axes = place(0).matrix3;
-        let (finest, scale) =
-            (placed(&indices), axes.x_axis.length().max(axes.y_axis.length()).max(axes.z_axis.length()));
-        self.indices.extend(&finest);
-        let coarser = lods.iter().map(|(indices, error)| (placed(indices), error * scale));
-        self.lod_chains.push([(finest, 0.0)].into_iter().chain(coarser).collect());
+        self.added.iter().map(chain).collect()
     }
 
     pub fn arrays(&self) -> VarArray {
@@ -189,7 +211,7 @@ impl Surface {
             uvs: self.uvs.each_ref().map(|uvs| picked(uvs, &used)),
             customs: self.customs.each_ref().map(|values| picked(values, &used)),
             indices,
-            lod_chains: Vec::new(),
+            added: Vec::new(),
         }
     }
 
