@@ -1,6 +1,6 @@
 // Draws a far piece as one quad, from an octahedral impostor: 8 by 8 pictures of it from all over the upper hemisphere.
 //
-// An instance's alpha holds its slot in the atlas, plus 16 for each 50 m of the distance past which it grows.
+// An instance's alpha holds its slot in the atlas, plus 32 for each 50 m of the distance past which it grows, less 2048.
 // With WRITES_DEPTH, a piece casts the sun's shadow from its frames' depths, and so shades itself as its mesh does. That turns off
 // the early depth test, so only batches that need it have it.
 shader_type spatial;
@@ -18,18 +18,18 @@ render_mode cull_disabled;
 // A glossy or glowing piece takes the next slot too: its emission, and then its metallic, its roughness and whether the emission is tinted.
 uniform sampler2DArray frames : filter_linear_mipmap, repeat_disable;
 // Each slot's bounding cylinder: its centre and radius.
-uniform vec4 cylinders[16];
+uniform vec4 cylinders[32];
 // Its half height, the metres by which its top sways, its greatest backlight, and its specular, which is negative for our own plants.
-uniform vec4 looks[16];
+uniform vec4 looks[32];
 // Its sRGB emission, and the power to which it raises the tint.
-uniform vec4 glows[16];
+uniform vec4 glows[32];
 // Its backlight, in linear light.
-uniform vec4 backlights[16];
+uniform vec4 backlights[32];
 // 1 if it has those two layers, the share of it that has Burley's diffuse, and 1 if it casts from its depths.
-uniform vec4 shadings[16];
+uniform vec4 shadings[32];
 // A plant's leaf cycle and autumn colour, and its months and blossom colour, each as four bytes.
-uniform vec4 autumns[16];
-uniform vec4 blossoms[16];
+uniform vec4 autumns[32];
+uniform vec4 blossoms[32];
 // An sRGB colour that replaces the piece's own by its alpha. The debug views set it.
 uniform vec4 debug_color = vec4(0.0);
 
@@ -83,13 +83,13 @@ vec2 place_in(vec2 frame, vec3 corner, vec3 view, vec2 cylinder) {
 }
 
 void vertex() {
-	int slot_code = int(COLOR.a + 0.5);
-	vec4 bounds = cylinders[slot_code & 15];
-	vec4 look = looks[slot_code & 15];
+	int slot_code = int(round(COLOR.a)) + 2048;
+	vec4 bounds = cylinders[slot_code & 31];
+	vec4 look = looks[slot_code & 31];
 	vec2 cylinder = vec2(bounds.w, look.x);
 	vec3 pivot = MODEL_MATRIX[3].xyz;
 	float away = distance(pivot, MAIN_CAM_INV_VIEW_MATRIX[3].xyz);
-	float growth = slot_code < 16 ? 1.0 : sqrt(max(away / (float(slot_code >> 4) * 50.0), 1.0));
+	float growth = slot_code < 32 ? 1.0 : sqrt(max(away / (float(slot_code >> 5) * 50.0), 1.0));
 	vec3 size = vec3(growth, sqrt(growth), growth);
 	float scale = length(MODEL_MATRIX[0].xyz);
 
@@ -110,7 +110,7 @@ void vertex() {
 	weights *= look.w < 0.0 ? weights : sqrt(weights);
 	frame_uvs = vec4(place_in(first, corner, view, cylinder), place_in(second, corner, view, cylinder));
 	third_uv = place_in(first + 1.0, corner, view, cylinder);
-	frame_indices = vec4(first.x + first.y * FRAMES + vec3(0.0, dot(second - first, vec2(1.0, FRAMES)), FRAMES + 1.0), float(slot_code & 15) * 2.0);
+	frame_indices = vec4(first.x + first.y * FRAMES + vec3(0.0, dot(second - first, vec2(1.0, FRAMES)), FRAMES + 1.0), float(slot_code & 31) * 2.0);
 	// It is whole before the mesh starts to dissolve out.
 	float dissolved = strewn_dissolved(away, INSTANCE_CUSTOM.x) * 2.0;
 	blend = vec3(vec2(weights.x, weights.x + weights.y) / dot(weights, vec3(1.0)), dissolved);
@@ -120,7 +120,7 @@ void vertex() {
 	float pull = is_shadow ? (OUTPUT_IS_SRGB || look.z == 0.0 && look.w < 0.3 ? -1.1 : (look.z == 0.0 ? -0.8 : -0.45)) * bounds.w : length(cylinder * vec2(length(view.xz), view.y));
 #ifdef WRITES_DEPTH
 	// Compatibility looks the sun's shadow up at the quad, wherever the light is said to fall.
-	casts_from_depth = shadings[slot_code & 15].z * float(is_shadow && is_orthogonal && !OUTPUT_IS_SRGB);
+	casts_from_depth = shadings[slot_code & 31].z * float(is_shadow && is_orthogonal && !OUTPUT_IS_SRGB);
 	pull *= 1.0 - casts_from_depth;
 #endif
 	corner *= is_orthogonal ? 1.0 : max(1.0 - pull * scale * growth / length(to_eye), 0.0);
@@ -129,8 +129,8 @@ void vertex() {
 	if (look.y > 0.0 && growth == 1.0) {
 		VERTEX += strewn_wind(vec3(0.0, VERTEX.y, 0.0), vec2(look.y * up * up, 0.0), MODEL_MATRIX, TIME);
 	}
-	int cycle = int(autumns[slot_code & 15].x * 255.0 + 0.5);
-	stage = strewn_plant_stage(pivot, cycle, int(blossoms[slot_code & 15].x * 255.0 + 0.5));
+	int cycle = int(autumns[slot_code & 31].x * 255.0 + 0.5);
+	stage = strewn_plant_stage(pivot, cycle, int(blossoms[slot_code & 31].x * 255.0 + 0.5));
 	if (cycle > STREWN_DECIDUOUS) {
 		VERTEX *= vec3(cycle == STREWN_FLOWER ? stage.x : 1.0, stage.x, 1.0).xyx;
 		stage.x = 1.0;
@@ -144,7 +144,7 @@ void vertex() {
 	y_axis = MODELVIEW_MATRIX[1].xyz / scale;
 	depths = vec3(vec2(pull, length(cylinder)) * scale * growth, look.w);
 	// A grown tree stands for several, which would shade each other.
-	vec3 stained = pow(max(COLOR.rgb, 1e-4), vec3(glows[slot_code & 15].a)) * mix(0.8, 1.0, 1.0 / (growth * growth)) * mix(vec3(1.0), STAIN, INSTANCE_CUSTOM.w * 0.4 * float(look.w < 0.0));
+	vec3 stained = pow(max(COLOR.rgb, 1e-4), vec3(glows[slot_code & 31].a)) * mix(0.8, 1.0, 1.0 / (growth * growth)) * mix(vec3(1.0), STAIN, INSTANCE_CUSTOM.w * 0.4 * float(look.w < 0.0));
 	COLOR.rgb = strewn_albedo(stained, OUTPUT_IS_SRGB);
 }
 

@@ -137,8 +137,10 @@ fn at_any_spacing_a_cutting_has_a_caster_under_it_or_casts_its_own_shadow() {
     for (spacing, has_caster) in [(2, true), (8, true), (16, false), (32, false)] {
         let source = strewn_tests::ground(DVec2::splat(2048.0), glam::UVec2::splat(2048 / spacing + 1), None, |_| 0.0);
         let terrain = Shaper::default().shape(&source, &works, true);
-        let (chunks, casters) =
-            (chunk_track(&terrain, Palette::default(), 16_000.0, Quality(1.0)), caster_track(&terrain, 16_000.0));
+        let (chunks, casters) = (
+            chunk_track(&terrain, Palette::default(), 16_000.0, Quality(1.0)),
+            caster_track(&terrain, 16_000.0, Quality(1.0)),
+        );
         let at = |track: &TrackSpec<Part>, ring| {
             let at = ((DVec2::new(5.0, 19.0) - track.rings.origin) / track.rings.cell_size(ring)).as_ivec2();
             chunk(track, Cell { ring, x: at.x, z: at.y })
@@ -197,7 +199,7 @@ fn only_ground_near_a_road_is_finer_and_there_it_is_drawn_and_solid_exactly() {
     assert!(middles.iter().any(|at| (at.y as f32 - terrain.unshaped_height(at.xz())).abs() > 0.3));
 
     assert_eq!([finest.role, chunk(&chunks, cell(&chunks, OWN_RING, 19.0)).unwrap().role], [Role::Seen, Role::Both]);
-    let casters = caster_track(&terrain, 16_000.0);
+    let casters = caster_track(&terrain, 16_000.0, Quality(1.0));
     assert!(casters.rings.reach() > chunks.rings.inner(OWN_RING) * 1.3);
     assert!(chunk(&casters, cell(&casters, 0, 400.0)).is_none());
     let caster = chunk(&casters, cell(&casters, 0, 19.0)).unwrap();
@@ -215,6 +217,25 @@ fn only_ground_near_a_road_is_finer_and_there_it_is_drawn_and_solid_exactly() {
     for part in near {
         let Part::Floor(floor) = part else { panic!("no floor") };
         assert_is_the_true_ground(&terrain, &floor);
+    }
+}
+
+#[test]
+fn every_chunk_that_is_split_into_finer_ones_has_a_caster_for_all_of_it() {
+    let (mut works, course) = (Earthworks::default(), [DVec2::new(-200.0, 7.0), DVec2::new(200.0, 31.0)]);
+    Work::default().update(Some(&Design::Road(Design::straight(&course), RoadStyle::default())), &mut works);
+    let terrain = Shaper::default().shape(&hills(2, 40.0), &works, true);
+    for (quality, ring) in [(Quality(0.25), OWN_RING - 1), (Quality(1.0), OWN_RING)] {
+        let chunks = chunk_track(&terrain, Palette::default(), 16_000.0, quality);
+        let casters = caster_track(&terrain, 16_000.0, quality);
+        let cells = (0..100).map(|index| Cell { ring, x: index % 10, z: index / 10 });
+        let split: Vec<_> = cells.filter(|&cell| chunks.can_split.as_ref().unwrap()(cell)).collect();
+        assert!(!split.is_empty());
+        for (cell, share) in split.into_iter().flat_map(|cell| [(cell, 0.01), (cell, 0.99)]) {
+            let rect = chunks.rings.rect(cell).clipped(terrain.extent()).unwrap();
+            let at = ((rect.min.lerp(rect.max, share) - casters.rings.origin) / casters.rings.near_cell).as_ivec2();
+            assert!(chunk(&casters, Cell { ring: 0, x: at.x, z: at.y }).is_some(), "{cell:?} at {share}");
+        }
     }
 }
 

@@ -89,11 +89,12 @@ impl Builder<'_> {
                     let foot = card.foot + (card.along - along).with_y(0.0) * 0.5;
                     return Card { foot, along, across: card.across * larger, ..*card };
                 } else if matches!(habit, Habit::Tuft | Habit::Fronds) {
-                    // The card keeps its foot, and grows wider and leans more.
-                    let wider = libm::powf(thinning, 0.55) * fit.area.x;
-                    let along = card.along
-                        * vec3(fit.area.y / fit.area.x, 1.0, fit.area.y / fit.area.x)
-                            .min(Vec3::splat(if habit == Habit::Tuft { 4.0 } else { 1.25 }));
+                    // The card keeps its foot, and grows wider and leans more. A frond that may reach no farther lies lower.
+                    let wanted = fit.area.y / fit.area.x;
+                    let farther = wanted.min(if habit == Habit::Tuft { 4.0 } else { 1.25 });
+                    let lower = if habit == Habit::Tuft { 1.0 } else { (wanted / farther).min(1.6) };
+                    let wider = libm::powf(thinning, 0.55) * fit.area.x * lower;
+                    let along = card.along * vec3(farther, 1.0 / lower, farther);
                     let foot = if habit == Habit::Tuft {
                         card.foot * vec3(0.75, 1.0, 0.75).powf(f32::from(level > 0))
                     } else {

@@ -21,8 +21,10 @@ use crate::impostors::{Impostor, SLOTS};
 
 /// Batches have their origins on a grid this many metres wide, so that a reused one seldom has to be moved.
 const ORIGINS: f64 = 512.0;
-/// An impostor's growth distance reaches its shader in steps of this many metres, up to this many steps, which a half float holds.
+/// An impostor's growth distance reaches its shader in steps of this many metres, up to this many steps.
 const GROWTH_STEPS: [f32; 2] = [50.0, 127.0];
+/// An impostor's alpha counts from here, since a half float holds every whole number from this to its opposite.
+const LEAST_ALPHA: f32 = -2048.0;
 
 pub(crate) struct BatchJob {
     /// All of the family's groups.
@@ -241,7 +243,7 @@ fn digest(draw: &LodDraw, pass: DrawPass, picks: &[Pick], lens: Lens) -> u64 {
 fn impostor_of<'a>(draw: &LodDraw, group: &'a InstanceGroup, lens: Lens) -> Option<(&'a Arc<Impostor>, f32)> {
     let impostor = group.lods.impostor.as_ref().filter(|_| draw.is_impostor)?;
     let steps = (group.lods.growth_distance * lens.node_scale / GROWTH_STEPS[0]).ceil().min(GROWTH_STEPS[1]);
-    Some((impostor, impostor.slot as f32 + steps * SLOTS as f32))
+    Some((impostor, LEAST_ALPHA + impostor.slot as f32 + steps * SLOTS as f32))
 }
 
 /// `rows`, with those nearest to the sun first. Drawn so, shaded leaves fail the shadow's depth test early.

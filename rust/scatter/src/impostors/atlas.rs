@@ -8,7 +8,7 @@ use strewn_geometry::impostor::{Faces, Picture, Plan};
 use strewn_geometry::{Aabb, Footprint, LazyPiece, Level, Material, Mesh, Piece, Recipe, Seasons, Stance};
 
 /// How many slots of two layers an atlas has. `shaders/impostor.gdshader` has the same number.
-pub const SLOTS: usize = 16;
+pub const SLOTS: usize = 32;
 
 /// The mesh of every impostor. Its shader moves the corners.
 struct Quad;

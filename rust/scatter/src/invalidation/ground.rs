@@ -83,7 +83,8 @@ impl GroundState {
             }
             let chunks = split_chunks(chunks, &self.lamps);
             let water = terrain.has_water(Rect::EVERYWHERE).then(|| water_track(terrain, look.view_distance));
-            let casters = terrain.is_reshaped(Rect::EVERYWHERE).then(|| caster_track(terrain, look.view_distance));
+            let casters =
+                terrain.is_reshaped(Rect::EVERYWHERE).then(|| caster_track(terrain, look.view_distance, look.quality));
             [chunks].into_iter().chain(casters).chain(water).chain(look.pages).collect()
         });
         streamer.set_tracks(Follows::Cameras, tracks.unwrap_or_default());

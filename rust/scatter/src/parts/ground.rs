@@ -25,8 +25,8 @@ use crate::terrain::{Diagonal, TILE_QUADS, Terrain};
 const CHUNK_QUADS: i32 = 32;
 /// How far each ring reaches at High, in its own quads.
 const RING_QUADS: f64 = 64.0;
-/// How far shadow casters reach, in their own quads. It is past the last of the chunks that they cast for.
-const CASTER_QUADS: f64 = RING_QUADS * 0.75;
+/// How far shadow casters reach at High, in their own quads. It is past where any chunk that they cast for is split.
+const CASTER_QUADS: f64 = RING_QUADS * 0.66;
 /// On a terrain with more fine quads than this to each of its own, a caster would be too rough, so every chunk casts its own shadow.
 const MOST_CASTER_STRIDE: u32 = 8;
 /// Quads along a side of a tile of collision. Jolt works in blocks of vertices, and this makes 32 of them.
@@ -161,11 +161,14 @@ fn floor(terrain: &Terrain, first: UVec2, stride: u32) -> Option<Part> {
     is_solid.then(|| Part::Floor(Floor { origin, step: step.as_vec2(), size: own + 1, heights, is_turned }))
 }
 
+/// How many times a chunk's quads are doubled. Every quality has the same cells, so the old chunks stay until the new ones are there.
+fn doublings(quality: Quality) -> u8 {
+    u8::from(RING_QUADS * quality.ground_lod_scale() > 40.0)
+}
+
 /// The track that draws `terrain` as far as `distance`.
 pub fn chunk_track(terrain: &Arc<Terrain>, palette: Palette, distance: f64, quality: Quality) -> TrackSpec<Part> {
-    let reach = RING_QUADS * quality.ground_lod_scale();
-    // Every quality has the same cells, so the old chunks stay until the new ones are there.
-    let doublings = u8::from(reach > 40.0);
+    let (reach, doublings) = (RING_QUADS * quality.ground_lod_scale(), doublings(quality));
     let near_cell: DVec2 = terrain.fine_step() * f64::from(CHUNK_QUADS);
     let own_ring = terrain.subdivisions().ilog2() as u8 + doublings;
     let chunks = terrain.fine_quads().max_element().div_ceil(CHUNK_QUADS as u32);
@@ -195,13 +198,15 @@ pub fn chunk_track(terrain: &Arc<Terrain>, palette: Palette, distance: f64, qual
     }
 }
 
-/// The track that casts the shadows of the chunks of [`chunk_track`] that cast none themselves.
-pub fn caster_track(terrain: &Arc<Terrain>, distance: f64) -> TrackSpec<Part> {
-    let near_cell = terrain.step() * f64::from(CHUNK_QUADS);
-    let ranges = vec![(terrain.step().min_element() * CASTER_QUADS).min(distance)];
+/// The track that casts the shadows of the chunks of [`chunk_track`] that cast none themselves. Each of its cells is a
+/// chunk of the terrain's own quads, so it casts for all that the chunk is split into.
+pub fn caster_track(terrain: &Arc<Terrain>, distance: f64, quality: Quality) -> TrackSpec<Part> {
+    let side = CHUNK_QUADS << doublings(quality);
+    let near_cell = terrain.step() * f64::from(side);
+    let ranges = vec![(terrain.step().min_element() * CASTER_QUADS * quality.ground_lod_scale()).min(distance)];
     let rings = Rings { origin: terrain.extent().min, near_cell, ranges };
     let track = ground_track(terrain, Follows::Cameras, rings.clone(), move |terrain, cell, cancel| {
-        let mesher = Mesher::new(terrain, Cell { ring: terrain.subdivisions().ilog2() as u8, ..cell }, CHUNK_QUADS);
+        let mesher = Mesher::new(terrain, Cell { ring: terrain.subdivisions().ilog2() as u8, ..cell }, side);
         let mesher = mesher.filter(|own| {
             (2..=MOST_CASTER_STRIDE as i32).contains(&own.stride) && terrain.is_reshaped(rings.rect(cell))
         });

@@ -20,6 +20,9 @@ const CHEAP_CASTER: usize = 100;
 /// A piece that blocks nothing, and is lower than this many metres, is clutter.
 const CLUTTER_HEIGHT: f32 = 2.0;
 
+/// A stone of under this many metres has its shadow cast by its second LOD, which differs by less than the shadow's bias.
+const SMALL_STONE: f32 = 1.0;
+
 /// What decides the LOD chain of a piece of some rule.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct LodChoice {
@@ -97,11 +100,15 @@ pub(super) fn lod_chain(layer: &Layer, rule: &Rule, choice: LodChoice, extras: E
     let plan = impostor.as_ref().map(|impostor| impostor.plan);
     let mut bands = bands(&own.get().levels, plan);
     let (last, meshes) = (bands.len() - 1, plan.map_or(bands.len(), |plan| plan.levels));
+    let typical_scale = rule.scale[0].midpoint(rule.scale[1]);
     let is_rock = matches!(own.get().material, Material::Mapped(_));
     let is_clutter = own.footprint.block_radius == 0.0 && own.footprint.bounds.max.y * rule.scale[1] < CLUTTER_HEIGHT;
     if is_rock && is_clutter {
         // At its last LOD, a loose stone's shadow is smaller than a texel of the shadow map.
         bands[last].1 = None;
+        if own.footprint.bounds.size().max_element() * typical_scale < SMALL_STONE && last > 1 {
+            bands[0].1 = bands[1].1;
+        }
     }
     // Of the pieces whose LODs cast their own shadows, only rocks are known to look the same with a finer one's.
     if bands[0].1 != Some(0) || is_rock {
@@ -141,7 +148,7 @@ pub(super) fn lod_chain(layer: &Layer, rule: &Rule, choice: LodChoice, extras: E
     draws.iter_mut().filter(|draw| !draw.is_impostor).for_each(|draw| draw.material = rule.material.map(|own| own.id));
     LodChain {
         reaches,
-        typical_scale: rule.scale[0].midpoint(rule.scale[1]),
+        typical_scale,
         typical_end,
         draws,
         swaps: has_lod_shader(rule, own),

@@ -6,7 +6,6 @@ use strewn_geometry::solids::bearing;
 
 use super::{GrowthContext, RandomStream, trunk};
 use crate::plant::body::{Body, Card, Knot};
-use crate::plant::picture::Tile;
 
 pub fn body(context: &GrowthContext) -> Body {
     let (species, extents, mut random) = (context.species, context.extents, context.random(RandomStream::Wood));
@@ -39,7 +38,7 @@ pub fn body(context: &GrowthContext) -> Body {
         // The oldest are going brown.
         let fading = Vec3::ONE.lerp(vec3(1.3, 0.9, 0.9), ((age - 0.8) * 5.0).max(0.0) * random.between(0.0, 1.0));
         // A fern's lower fronds lie in the shade of its upper ones.
-        let shade = if species.leaves == Tile::Fern { lerp(1.12, 0.78, age) } else { 1.0 };
+        let shade = if palm { 1.0 } else { lerp(1.12, 0.78, age) };
         Card {
             arch: species.droop * random.between(1.9, 2.7) * if pitch < 0.0 { 0.7 } else { 1.0 },
             fold: if palm { 0.55 } else { 0.0 },

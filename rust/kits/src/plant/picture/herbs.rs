@@ -67,17 +67,7 @@ pub fn fern(canvas: &mut Canvas) {
 pub fn bracken(canvas: &mut Canvas) {
     frond(canvas, 13, vec3(0.56, 0.54, 0.24), |canvas, share, from, side| {
         let reach = 59.0 * (1.04 - share) / 0.84 * f32::from(share > 0.2);
-        let (pinna, lobes) = ([from, from + vec2(side * reach, -reach * 0.16)], (reach / 4.4) as usize);
-        let color = canvas.vary(vec3(0.58, 0.7, 0.25), 0.09);
-        for (lobe, up) in (0..lobes).flat_map(|lobe| [(lobe, -1.0), (lobe, 1.0)]) {
-            let out = (lobe as f32 + 0.5) / lobes as f32;
-            let at = pinna[0].lerp(pinna[1], out);
-            canvas.stroke(
-                [at, at + vec2(side * 1.5, up * lerp(4.6, 0.8, out))],
-                [3.8, 1.7],
-                [color * 0.86, color * 1.08],
-            );
-        }
+        pinna(canvas, share, [from, vec2(side * reach, -reach * 0.16)], 5.4, vec3(0.6, 0.76, 0.28));
     });
 }
 
