@@ -25,7 +25,7 @@ uniform vec4 looks[32];
 uniform vec4 glows[32];
 // Its backlight, in linear light.
 uniform vec4 backlights[32];
-// 1 if it has those two layers, the share of it that has Burley's diffuse, and 1 if it casts from its depths.
+// 1 if it has those two layers, the share of it that has Burley's diffuse, 1 if it casts from its depths, and 1 if it gets snow and rain.
 uniform vec4 shadings[32];
 // A plant's leaf cycle and autumn colour, and its months and blossom colour, each as four bytes.
 uniform vec4 autumns[32];
@@ -216,7 +216,7 @@ void fragment() {
 	// What glows with its own colour, as an unshaded material does, reflects nothing.
 	float specular = abs(depths.z) * (1.0 - gloss.z);
 	SPECULAR = specular;
-	if (strewn_has_weather()) {
+	if (strewn_has_weather() && shadings[slot].w > 0.0) {
 		// As on a plant's mesh, snow lies on only some of its sprays.
 		float up = (mat3(INV_VIEW_MATRIX) * NORMAL).y;
 		up = depths.z < 0.0 ? 0.1 + up * 0.3 + (mat3(INV_VIEW_MATRIX) * view).y * 0.2 + (chance.y - 0.5) * 0.8 - (1.0 - stage.x) * 0.3 : up * 1.15;

@@ -153,10 +153,17 @@ fn clients_that_follow_the_cameras_each_have_one_turn_in_eight_frames() {
 /// The sources keep jumping, so collision is never done, and fills every frame that it is given.
 #[test]
 fn endless_collision_does_not_starve_drawing() {
+    // With the second, no batch fits in what any other step leaves.
+    [(1500.0, 600), (50.0, 6000)]
+        .into_iter()
+        .for_each(|(budget, frames)| draws_under_endless_collision(budget, frames));
+}
+
+fn draws_under_endless_collision(budget: f64, frames: i32) {
     let world = std::sync::Arc::new(placer(&woodland(), &plain(), 3, 1.0));
     let mut rig = crate::drawn::rig_for(&world, &strewn_tests::rings().up_to(128.0), Lens::PLAIN, 0);
-    (rig.budget, rig.backend.slowness) = (1500.0, [10.0; 2]);
-    for frame in 0..600 {
+    (rig.budget, rig.backend.slowness) = (budget, [10.0; 2]);
+    for frame in 0..frames {
         let at = DVec2::from_angle(f64::from(frame)) * 400.0;
         rig.viewers.sources.insert(frame as u64 % 4, Source { at, reach: 128.0 });
         if frame == 30 {

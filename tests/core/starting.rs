@@ -38,7 +38,7 @@ fn cells_that_wait_for_impostors_count_as_drawn_and_edited_ones_do_not() {
     rig.jobs_a_frame = 3;
     for frame in 0..150 {
         rig.frame();
-        baker.update(&mut rig.streamer, |_| None);
+        baker.update(&mut rig.streamer, |_| Default::default());
         assert_eq!(drawn_distance(&rig), f64::INFINITY, "in frame {frame}");
     }
     assert!(rig.streamer.is_settled(&rig.viewers) && batches(&rig).any(|batch| !batch.impostors.is_empty()));

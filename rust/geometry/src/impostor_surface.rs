@@ -15,11 +15,17 @@ pub enum Source {
     Shaders(Shaded),
 }
 
-/// What is known of a model before the engine renders it.
+/// What is known of a piece's materials before the engine renders it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Shaded {
     /// The metres by which its top moves in a full wind.
     pub sway: f32,
+    /// Whether they sway it by its mesh's own weights, in place of that.
+    pub has_mesh_sway: bool,
+    /// Whether they show snow and rain. It is rendered without, and its impostor adds them.
+    pub has_weather: bool,
+    /// The same for the turning and the fall of its leaves.
+    pub has_leaf_cycle: bool,
     /// The share of it that has Burley's diffuse, and not Lambert's.
     pub burley: f32,
     /// A hash of its meshes and materials as they were loaded. None after an edit, whose result is not worth keeping on disk.

@@ -9,17 +9,17 @@ use std::sync::{Arc, Weak};
 use rustc_hash::{FxHashMap, FxHashSet};
 use strewn_geometry::impostor::capture::Capture;
 use strewn_geometry::impostor::{self, Picture, Plan, Shaded, Source, Surface};
-use strewn_geometry::{Hash, LazyPiece, Mesh, Rect};
+use strewn_geometry::{Hash, LazyPiece, Rect, Seasons};
 use strewn_runtime::{JobHandle, JobQueue, Priority};
 
-use crate::impostors::{Atlases, Entry, Impostor, Impostors, Key};
+use crate::impostors::{Atlases, Entry, Impostor, Impostors, Key, Year};
 use crate::stream::{Backend, Follows, Restart, Streamer};
 
 /// Freed pieces and edited materials are looked for once in this many updates.
 const SWEEP_UPDATES: u32 = 16;
 
 /// What the engine knows of a material override. A piece that is drawn with one is rendered for its impostor.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct OverrideSource {
     /// None if no impostor can show it.
     pub shaded: Option<Shaded>,
@@ -59,29 +59,47 @@ pub struct Baker {
     jobs: FxHashMap<Key, JobHandle<Bake>>,
     /// A piece has lost its impostor after an edit, or has got it back, so any cell may be outdated.
     has_changed_pieces: bool,
+    /// The ids of the material overrides that are in use.
+    materials: FxHashSet<i64>,
     atlases: Atlases,
     updates: u32,
 }
 
-/// A hash of the mesh that is rendered, which is the same in every run.
-fn mesh_hash(piece: &LazyPiece, plan: Plan) -> Hash {
-    let Mesh { positions, colors, .. } = &piece.get().levels[plan.levels - 1].mesh;
-    let numbers = positions.iter().chain(colors).flat_map(|own| own.to_array());
-    numbers.fold(Hash::new(0), |all, number| all.with(number.to_bits().into()))
+/// `shaded` for the mesh of `piece` that is rendered, since one material override draws many.
+fn for_mesh(shaded: Shaded, piece: &LazyPiece, plan: Plan) -> Shaded {
+    let mesh = &piece.get().levels[plan.levels - 1].mesh;
+    let numbers = || mesh.positions.iter().chain(&mesh.colors).flat_map(|own| own.to_array());
+    let with_mesh = |key| numbers().fold(Hash::new(key), |all, number| all.with(number.to_bits().into())).bits();
+    let sway = if shaded.has_mesh_sway { impostor::top_sway([mesh]) } else { shaded.sway };
+    Shaded { cache_key: shaded.cache_key.map(with_mesh), sway, ..shaded }
 }
 
 impl Baker {
-    /// For a scatter whose own material override has that id.
-    pub fn new(material: Option<i64>) -> Self {
-        Self { shared: Impostors { material, ..Impostors::default() }.into(), ..Self::default() }
+    /// Sets the id of the scatter's own material override, for the cells that are given [`Self::shared`] from now on.
+    pub fn set_material(&mut self, material: Option<i64>) {
+        Arc::make_mut(&mut self.shared).material = material;
     }
 
-    /// Call in each frame, after streaming. `overrides` gives None for the id of a material that has been freed. Returns
-    /// whether there is more to do, apart from captures.
+    /// Call with the `pieces` that are drawn, each with its rule's material override. Impostors under any other are freed.
+    pub fn set_pieces(&mut self, pieces: &[(Arc<LazyPiece>, Option<i64>)]) {
+        let possible = pieces.iter().filter(|(piece, _)| Plan::is_possible(piece));
+        let keys: FxHashSet<Key> = possible.map(|(piece, material)| (Arc::as_ptr(piece).addr(), *material)).collect();
+        self.atlases.expected = keys.len();
+        self.materials = pieces.iter().filter_map(|(_, material)| material.or(self.shared.material)).collect();
+        self.shared.has_requests.store(true, SeqCst);
+    }
+
+    /// Whether some piece is drawn with the material override of that `id`.
+    pub fn uses_material(&self, id: i64) -> bool {
+        self.materials.contains(&id)
+    }
+
+    /// Call in each frame, after streaming. `overrides` takes a material's id. Returns whether there is more to do, apart from
+    /// captures.
     pub fn update<B: Backend>(
         &mut self,
         streamer: &mut Streamer<B>,
-        mut overrides: impl FnMut(i64) -> Option<OverrideSource>,
+        mut overrides: impl FnMut(i64) -> OverrideSource,
     ) -> bool {
         self.updates = (self.updates + 1) % SWEEP_UPDATES;
         let is_busy = !self.jobs.is_empty() || self.shared.has_requests.load(SeqCst);
@@ -93,9 +111,9 @@ impl Baker {
         shared.has_requests.store(false, SeqCst);
         let (mut gone, jobs) = (Vec::new(), streamer.jobs());
         for (key, entry) in &mut table.entries {
-            match (entry.piece.upgrade(), key.1.map(&mut overrides)) {
-                (None, _) | (_, Some(None)) => gone.push(*key),
-                (Some(piece), source) => self.advance(*key, entry, piece, source.flatten(), jobs),
+            match entry.piece.upgrade().filter(|_| key.1.is_none_or(|id| self.uses_material(id))) {
+                Some(piece) => self.advance(*key, entry, piece, key.1.map(&mut overrides), jobs),
+                None => gone.push(*key),
             }
         }
         for key in gone {
@@ -129,8 +147,11 @@ impl Baker {
 
     /// Bakes the finished `capture` of [`Self::next_capture`].
     pub fn finish_capture(&mut self, capture: Capture, jobs: &mut JobQueue) {
-        if let Some(CaptureRequest { key, shaded, .. }) = self.captures.pop_front() {
+        if let Some(CaptureRequest { key, piece, plan, shaded, .. }) = self.captures.pop_front() {
             let bake = move |_: &_| {
+                let Some(shaded) = piece.upgrade().map(|piece| for_mesh(shaded, &piece, plan)) else {
+                    return Bake::Done(None);
+                };
                 let picture = capture.bake(shaded);
                 shaded.cache_key.into_iter().for_each(|key| Picture::store(key, picture.as_ref()));
                 Bake::Done(picture)
@@ -140,23 +161,16 @@ impl Baker {
         }
     }
 
-    fn set_picture(&mut self, key: Key, entry: &mut Entry, plan: Plan, picture: Option<Picture>) {
+    fn set_picture(&mut self, entry: &mut Entry, plan: Plan, picture: Option<Picture>) {
         let was_unsuitable = std::mem::replace(&mut entry.is_unsuitable, picture.is_none());
         match (picture, &entry.impostor) {
             (None, _) => self.has_changed_pieces |= entry.impostor.take().is_some(),
-            (Some(picture), Some(old)) if old.fits(&picture) => {
+            (Some(picture), Some(old)) if old.fits(&picture) && old.year == entry.year => {
                 old.set_picture(picture);
                 self.rebaked.push(old.clone());
             }
             (Some(picture), _) => {
-                // A material override does not turn a plant's leaves.
-                let seasons = entry
-                    .piece
-                    .upgrade()
-                    .filter(|_| key.1.is_none())
-                    .map(|piece| piece.recipe().seasons())
-                    .unwrap_or_default();
-                let old = entry.impostor.replace(self.atlases.add(picture, plan, seasons).into());
+                let old = entry.impostor.replace(self.atlases.add(picture, plan, entry.year).into());
                 self.has_changed_pieces |= was_unsuitable || old.is_some();
             }
         }
@@ -176,11 +190,11 @@ impl Baker {
             let Some(result) = job.take() else { return };
             self.jobs.remove(&key);
             match result.unwrap_or(Bake::Done(None)) {
-                Bake::Done(picture) => self.set_picture(key, entry, plan, picture),
+                Bake::Done(picture) => self.set_picture(entry, plan, picture),
                 Bake::Cached(shaded, picture) => {
                     let is_first = picture.is_none();
                     self.captures.push_back(CaptureRequest { key, piece: entry.piece.clone(), plan, shaded, is_first });
-                    picture.into_iter().for_each(|picture| self.set_picture(key, entry, plan, Some(picture)));
+                    picture.into_iter().for_each(|picture| self.set_picture(entry, plan, Some(picture)));
                 }
             }
         }
@@ -189,13 +203,18 @@ impl Baker {
             return;
         }
         let is_first = std::mem::replace(&mut entry.baked_at, revision).is_none();
-        let job = match material.map_or_else(|| piece.recipe().impostor_source(), |own| own.shaded.map(Source::Shaders))
-        {
+        let source = material.map_or_else(|| piece.recipe().impostor_source(), |own| own.shaded.map(Source::Shaders));
+        let (has_leaf_cycle, has_weather) = match &source {
+            Some(Source::Shaders(own)) => (own.has_leaf_cycle, own.has_weather),
+            _ => (true, true),
+        };
+        let seasons = if has_leaf_cycle { piece.recipe().seasons() } else { Seasons::default() };
+        entry.year = Year { seasons, has_weather };
+        let job = match source {
             Some(Source::Shaders(shaded)) if is_first => jobs.submit(Priority::PIECE, move |_| {
-                let cache_key = shaded.cache_key.map(|key| mesh_hash(&piece, plan).with(key).bits());
-                Bake::Cached(Shaded { cache_key, ..shaded }, cache_key.and_then(Picture::load))
+                Bake::Cached(shaded, for_mesh(shaded, &piece, plan).cache_key.and_then(Picture::load))
             }),
-            None if material.is_some() => return self.set_picture(key, entry, plan, None),
+            None if material.is_some() => return self.set_picture(entry, plan, None),
             Some(Source::Shaders(shaded)) => {
                 return self.captures.push_back(CaptureRequest {
                     key,

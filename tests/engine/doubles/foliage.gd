@@ -2,7 +2,7 @@ extends RefCounted
 ## A tree as an artist would make one: a trunk, and leaf cards with a cut-out texture.
 
 
-static func tree(leaves = null):
+static func tree(leaves = null, cards = 1000):
 	var trunk = CylinderMesh.new()
 	trunk.top_radius = 0.15
 	trunk.bottom_radius = 0.3
@@ -18,7 +18,7 @@ static func tree(leaves = null):
 	random.seed = 5
 	var card = QuadMesh.new()
 	card.size = Vector2(0.5, 0.5)
-	for _index in 1000:
+	for _index in cards:
 		var turn = Basis.from_euler(Vector3(random.randf(), random.randf(), random.randf()) * TAU)
 		var out = Vector3(random.randfn(), random.randfn(), random.randfn()).normalized()
 		var at = out * pow(random.randf(), 0.33) * 2.4 + Vector3.UP * 5.0

@@ -147,27 +147,136 @@ func test_pieces_with_a_material_override_look_as_their_meshes_do():
 	await compare("autumn model", model, 100.0, Color.WHITE, leaves)
 
 
+func is_blue(color):
+	return color.b > 0.3 and color.r < 0.1
+
+
+func is_red(color):
+	return color.r > 0.3 and color.b < 0.1 and color.g < 0.1
+
+
+func shows(matches):
+	return count(get_viewport().get_texture().get_image(), matches) > 300
+
+
+func has_only_impostors(scatter):
+	var batches = scatter.get_batches()
+	return not batches.is_empty() and batches.all(func(own): return own.impostor)
+
+
+func has_only_meshes(scatter):
+	var batches = scatter.get_batches()
+	return not batches.is_empty() and not batches.any(func(own): return own.impostor)
+
+
 func test_an_impostor_follows_the_material_overrides_of_its_rule_and_its_scatter():
 	var scatter = grove(with(StrewnModel.new(), {source = Foliage.tree()}))
 	var rule = scatter.rules.layers[0].rules[0]
-	var screen = get_viewport().get_texture()
-	var is_blue = func(color): return color.b > 0.3 and color.r < 0.1
-	var is_red = func(color): return color.r > 0.3 and color.b < 0.1 and color.g < 0.1
-	var shows = func(matches): return count(screen.get_image(), matches) > 300
 	camera.look_at_from_position(Vector3(0, 20, 120), Vector3.ZERO)
-	for own in [[scatter, Color.BLUE, is_blue], [rule, Color.RED, is_red]]:
-		own[0].material_override = painted(own[1])
-		check((await shown(scatter, 400.0)).all(func(batch): return batch.impostor), "impostors")
-		check(shows.call(own[2]), "they are %s" % own[1])
+	for step in [
+		[scatter, null, [false, false]],
+		[scatter, painted(Color.RED), [false, true]],
+		[scatter, painted(Color.BLUE), [true, false]],
+		[scatter, null, [false, false]],
+		[rule, painted(Color.RED), [false, true]],
+	]:
+		step[0].material_override = step[1]
+		await shown(scatter, 400.0)
+		check(has_only_impostors(scatter), "it has impostors")
+		equal([shows(is_blue), shows(is_red)], step[2], "whether they are blue and red")
 	rule.material_override.set_shader_parameter("paint", Color.BLUE)
 	await until(shows.bind(is_blue), "they follow a uniform")
 	var shader = rule.material_override.shader
 	shader.code = shader.code.replace("= paint", "= paint.bgr")
 	await until(shows.bind(is_red), "they follow the shader")
-	var given = weakref(rule.material_override)
-	rule.material_override = with(StandardMaterial3D.new(), {blend_mode = 1})
-	check(not (await shown(scatter, 400.0)).any(func(batch): return batch.impostor), "not glass")
-	await until(func(): return given.get_ref() == null, "the old material is freed")
+
+
+func test_a_material_override_has_an_impostor_unless_it_is_glass_and_is_freed_when_replaced():
+	var scatter = grove(with(StrewnModel.new(), {source = Foliage.tree()}))
+	var rule = scatter.rules.layers[0].rules[0]
+	var glass = {transparency = 1, albedo_color = Color(0, 1, 0, 0.4)}
+	rule.material_override = with(StandardMaterial3D.new(), glass)
+	await shown(scatter, 400.0)
+	check(has_only_meshes(scatter), "glass has none")
+	rule.material_override.albedo_color.a = 1.0
+	await until(has_only_impostors.bind(scatter), "it gains one")
+	rule.material_override.albedo_color.a = 0.4
+	await until(has_only_meshes.bind(scatter), "it loses it")
+	var old = weakref(rule.material_override)
+	rule.material_override = null
+	await until(func(): return old.get_ref() == null, "the material is freed")
+
+
+## The colours of a grove's meshes and of its impostors, from the side.
+func mesh_and_impostor(scatter, start):
+	var colors = []
+	sun.rotation = Vector3(-0.6, 0.4, 0)
+	camera.look_at_from_position(Vector3(0, start * 0.5, start * 0.85), Vector3.ZERO)
+	for height in [start * 0.62, start * 1.7]:
+		await shown(scatter, height)
+		colors.append((await look()).color)
+	check(has_only_impostors(scatter), "it has impostors")
+	return colors
+
+
+func test_a_copy_of_the_plant_shader_sways_and_turns_whenever_its_impostor_was_rendered():
+	var season = with(StrewnSeason.new(), {year = 0.02, snow = 1.0})
+	add_child(season)
+	var scatter = grove(plant("maple"))
+	var material = plant("maple").build().materials[0].duplicate()
+	material.shader = with(Shader.new(), {code = material.shader.code + "// %f" % randf()})
+	scatter.rules.layers[0].rules[0].material_override = material
+	await shown(scatter, 400.0)
+	var seen = []
+	for year in [0.5, 0.76]:
+		with(season, {year = year, snow = 0.0})
+		seen.append(await mesh_and_impostor(scatter, 135.0))
+		check(seen[-1][0].distance_to(seen[-1][1]) < seen[-1][0].length() * 0.1, str(seen[-1]))
+	check(seen[1][1].x > seen[0][1].x * 1.3, "it turns: %s" % [seen])
+	var wind = with(find_children("*", "StrewnWind", false, false)[0], {process_mode = 4})
+	var still = await picture()
+	wind.strength = 1.0
+	check(difference(await picture(), still) > 50, "it moves in the wind")
+
+
+func test_a_shader_that_reads_the_year_is_rendered_again_and_has_no_snow_unless_it_asks():
+	var season = with(StrewnSeason.new(), {year = 0.4, snow = 1.0})
+	add_child(season)
+	var material = painted(Color.BLUE)
+	var include = '#include "res://addons/strewn/shaders/season.gdshaderinc"\n\tuniform'
+	var code = material.shader.code.replace("uniform", include)
+	material.shader.code = code.replace("= paint", "= strewn_year() < 0.45 ? paint : paint.bgr")
+	var tree = Foliage.tree(material)
+	tree.surface_set_material(0, material)
+	var scatter = grove(with(StrewnModel.new(), {source = tree}))
+	var colors = await mesh_and_impostor(scatter, 135.0)
+	check(shows(is_blue) and colors[0].distance_to(colors[1]) < 0.05, "it is blue: %s" % [colors])
+	season.year = 0.8
+	await until(shows.bind(is_red), "it turns red")
+
+
+func test_every_slot_of_a_full_atlas_and_of_the_next_shows_its_own_picture():
+	var scatter = scatter_of(ground(60.0), rules_of(0, 3.0, {scale_min = 1.0, scale_max = 1.0}))
+	var colors = range(36).map(func(own): return Vector3(own % 6, own / 6, 0) / 5.0)
+	var ball_of = func(color):
+		var paint = {shading_mode = 0, albedo_color = Color(color.x, color.y, 0.0)}
+		var ball = with(
+			SphereMesh.new(), {radial_segments = 16, rings = 16, height = 2, radius = 1}
+		)
+		ball.material = with(StandardMaterial3D.new(), paint)
+		return with(StrewnModel.new(), {source = ball})
+	scatter.rules.layers[0].rules[0].variants = colors.map(ball_of)
+	scatter.rules.layers[0].view_distance = 2000.0
+	camera.look_at_from_position(Vector3(0, 130, 1), Vector3.ZERO)
+	var batches = await shown(scatter, 300.0)
+	check(has_only_impostors(scatter) and batches.size() <= 3, "%d batches" % batches.size())
+	var image = await picture()
+	var wrong = near(scatter, 28.0).filter(
+		func(piece):
+			var color = color_on(image, piece)
+			return Vector3(color.r, color.g, color.b).distance_to(colors[piece.variant]) > 0.1
+	)
+	equal(wrong.size(), 0, "the pieces of another colour")
 
 
 func test_two_sided_leaves_with_a_crowns_normals_are_not_greyed_by_highlights():
@@ -257,9 +366,7 @@ func test_a_uniform_that_never_rests_lets_the_scatter_settle_and_hides_no_other_
 	check((await shown(scatter, 400.0))[0].impostor, "it has an impostor")
 	for title in ["low", "high"]:
 		leaves.set_shader_parameter(title, Color.BLUE)
-	var is_blue = func(color): return color.b > 0.3 and color.r < 0.1
-	var screen = get_viewport().get_texture()
-	await until(func(): return count(screen.get_image(), is_blue) > 300, "it turns blue")
+	await until(shows.bind(is_blue), "it turns blue")
 	get_tree().process_frame.disconnect(tick)
 
 
@@ -350,9 +457,7 @@ func test_an_edit_to_a_models_colour_reaches_its_impostor_and_rebuilds_no_cell()
 	check((await shown(scatter, 400.0))[0].impostor, "it has an impostor")
 	var cells = scatter.get_stats().cells_built
 	mesh.surface_get_material(1).albedo_color = Color.BLUE
-	var is_blue = func(color): return color.b > 0.3 and color.r < 0.1
-	var screen = get_viewport().get_texture()
-	await until(func(): return count(screen.get_image(), is_blue) > 300, "it turns blue")
+	await until(shows.bind(is_blue), "it turns blue")
 	equal(scatter.get_stats().cells_built, cells, "the cells that have been built")
 
 

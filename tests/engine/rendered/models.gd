@@ -247,6 +247,38 @@ func test_a_nodes_overlay_and_uniforms_and_a_meshs_custom_channel_are_drawn():
 	await check_as_godot_draws("a custom channel", [with(MeshInstance3D.new(), {mesh = mesh})])
 
 
+func test_rarer_features_are_drawn_as_godot_draws_them_on_nodes_that_are_moved_turned_and_scaled():
+	var noise = with(FastNoiseLite.new(), {frequency = 0.1}).get_seamless_image(64, 64)
+	var spots = ImageTexture.create_from_image(noise)
+	noise.bump_map_to_normal_map(8.0)
+	var bumps = {normal_enabled = true, normal_texture = ImageTexture.create_from_image(noise)}
+	# Each shader takes seconds to compile, so the features that are not copied share two.
+	var layers = {
+		detail_enabled = true, detail_albedo = texture(4, Color.BLUE), detail_mask = spots
+	}
+	layers.merge({heightmap_enabled = true, heightmap_texture = spots, clearcoat_enabled = true})
+	layers.merge({rim_enabled = true, anisotropy_enabled = true, anisotropy = 0.8})
+	var glass = {refraction_enabled = true, albedo_color = Color(0, 1, 0, 0.6), specular_mode = 1}
+	for properties in [
+		{billboard_mode = 1, diffuse_mode = BaseMaterial3D.DIFFUSE_TOON},
+		{billboard_mode = 2, billboard_keep_scale = true, diffuse_mode = 2, cull_mode = 1},
+		bumps.merged(
+			{uv1_triplanar = true, uv1_triplanar_sharpness = 4.0, uv1_offset = Vector3.ONE / 3}
+		),
+		layers.merged({subsurf_scatter_enabled = true, subsurf_scatter_strength = 0.5}),
+		glass.merged(
+			{proximity_fade_enabled = true, uv1_triplanar = true, uv1_world_triplanar = true}
+		),
+	]:
+		var mesh = plain(BoxMesh.new(), Color.WHITE, properties.merged({albedo_texture = spots}))
+		var nodes = []
+		for side in [-1.0, 1.0]:
+			var basis = Basis.from_euler(Vector3(0.5, side, 0.2)) * (1.0 + side * 0.3)
+			var place = Transform3D(basis, Vector3(side, 0.2, 0))
+			nodes.append(with(MeshInstance3D.new(), {mesh = mesh, transform = place}))
+		await check_as_godot_draws(str(properties), nodes)
+
+
 func test_a_skinned_mesh_with_no_material_is_drawn_in_its_rest_pose():
 	var arrays = with(BoxMesh.new(), {size = Vector3.ONE * 100.0}).get_mesh_arrays()
 	arrays[Mesh.ARRAY_BONES] = PackedInt32Array()

@@ -6,6 +6,7 @@ const Route = preload("res://addons/strewn/trial/route.gd")
 const Trial = preload("res://addons/strewn/trial/trial.gd")
 
 const ON_EVERY_RENDERER = ["*users_scatter*"]
+const Foliage = preload("../doubles/foliage.gd")
 ## The legs and distances of the island's views with the most triangles and the most draw calls.
 const WORST_VIEWS = [[0, 250.0], [3, 425.0]]
 
@@ -90,3 +91,20 @@ func test_the_islands_worst_views_are_within_the_budget():
 			sums += Vector2(batch.instances, batch.showing) * batch.triangles
 		check(sums.x < sums.y * 2.0, "%d are submitted and %d show" % [sums.x, sums.y])
 	get_window().size = size
+
+
+func test_the_temperate_preset_with_a_bought_tree_is_within_3_million_triangles():
+	var tree = with(StrewnModel.new(), {source = Foliage.tree(null, 3000)})
+	var rules = preset("temperate").duplicate_deep(Resource.DEEP_DUPLICATE_ALL)
+	for rule in rules.layers[1].rules.filter(func(own): return own.variants[0] is StrewnPlant):
+		rule.variants = [tree]
+	var scatter = scatter_of(ground(3000.0), rules)
+	scatter.material_override = Census.blank()
+	var sun = {shadow_enabled = true, directional_shadow_max_distance = 400.0}
+	add_child(with(DirectionalLight3D.new(), sun.merged({rotation = Vector3(-0.7, 0.5, 0)})))
+	camera.set_perspective(65.0, 0.25, 24000.0)
+	var census = Census.new(scatter, camera)
+	await census.go_to(Transform3D(Basis(), Vector3(0, 1.7, 0)))
+	var counts = await census.count()
+	check(scatter.get_batches().any(func(own): return own.triangles > 6000), "the tree is drawn")
+	check(counts.triangles in range(300000, 3000001), "it takes %s" % counts)

@@ -162,6 +162,12 @@ pub fn render(surfaces: &[Surface], view: &View, side: usize) -> Vec<Option<Samp
     Scene::new(surfaces).render(view, side, 1)
 }
 
+/// The metres by which the highest vertex of `meshes` moves in a full wind.
+pub fn top_sway<'a>(meshes: impl IntoIterator<Item = &'a Mesh>) -> f32 {
+    let swaying = meshes.into_iter().flat_map(|own| own.positions.iter().zip(&own.sways));
+    swaying.max_by(|a, b| a.0.y.total_cmp(&b.0.y)).map_or(0.0, |(_, sway)| sway.x)
+}
+
 /// Bakes `surfaces`, or takes their images from the disk cache.
 pub fn bake(surfaces: &[Surface]) -> Picture {
     let bounds = Cylinder::around(surfaces.iter().flat_map(|surface| surface.mesh.faces().flatten()));
@@ -188,13 +194,11 @@ pub fn bake(surfaces: &[Surface]) -> Picture {
         (Faces::Plant, None) => mean_backlight(own),
         _ => own.backlight,
     };
-    let swaying = surfaces.iter().flat_map(|own| own.mesh.positions.iter().zip(&own.mesh.sways));
-    let top = swaying.max_by(|a, b| a.0.y.total_cmp(&b.0.y));
     Picture {
         images,
         pbr_images,
         bounds,
-        sway: top.map_or(0.0, |(_, sway)| sway.x),
+        sway: top_sway(surfaces.iter().map(|own| &*own.mesh)),
         backlight: surfaces.iter().map(|own| backlight(own) * area(own)).sum::<Vec3>() / whole,
         specular: surfaces.iter().map(|own| own.specular * area(own)).sum::<f32>() / whole,
         burley: surfaces.iter().filter(|own| own.is_burley).map(area).sum::<f32>() / whole,

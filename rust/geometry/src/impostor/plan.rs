@@ -42,6 +42,11 @@ impl Plan {
         self.start * 1.535 / 850.0
     }
 
+    /// False if `piece` surely has none. This does not build it.
+    pub fn is_possible(piece: &LazyPiece) -> bool {
+        piece.footprint.bounds.size().max_element() >= LEAST_SIZES[0] || piece.recipe().impostor_source().is_some()
+    }
+
     /// None if an impostor would save little, or could not show the piece. This builds the piece.
     pub fn of(piece: &LazyPiece) -> Option<Self> {
         let built = piece.get();

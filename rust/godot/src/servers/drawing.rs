@@ -107,6 +107,16 @@ impl Drawn {
         }
     }
 
+    /// Lets go of its materials, so that the pool keeps none of the user's from being freed.
+    fn unpaint(&mut self) {
+        if self.material.take().is_some() {
+            RenderingServer::singleton().instance_geometry_set_material_override(self.instance.0, Rid::Invalid);
+        }
+        if let Paint::Surface { given, .. } = &mut self.paint {
+            *given = None;
+        }
+    }
+
     fn place(&mut self, anchor: &Anchor) {
         let place = (anchor.transform * convert::translation(self.origin), anchor.render_layers);
         if self.place.replace(place) != Some(place) {
@@ -301,6 +311,7 @@ impl Drawing {
 
     pub(super) fn repaint(&mut self, materials: &mut Materials) {
         self.live.values_mut().for_each(|drawn| drawn.repaint(materials));
+        self.pool.iter_mut().for_each(|drawn| drawn.unpaint());
     }
 
     pub(super) fn set_shown(&mut self, instance: Rid, shown: bool, anchor: &Anchor) {
@@ -327,6 +338,9 @@ impl Drawing {
     pub(super) fn free(&mut self, instance: Rid) {
         if let Some(mut drawn) = self.live.remove(&instance).filter(|drawn| drawn.multimesh.is_some()) {
             drawn.impostors.clear();
+            if matches!(drawn.paint, Paint::Surface { given: Some(_), .. }) {
+                drawn.unpaint();
+            }
             self.pool.put((drawn.mesh.rid(), drawn.capacity()), drawn);
         }
     }

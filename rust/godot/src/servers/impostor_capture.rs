@@ -21,7 +21,7 @@ use strewn_scatter::impostors::Key;
 use crate::convert;
 use crate::upload::materials::Usage;
 use crate::upload::meshes::{MeshUpload, instance_uniforms};
-use crate::upload::{Look, Progress};
+use crate::upload::{Look, Progress, season};
 
 /// Holds every shot, whatever a shader does to the vertices.
 const EVERYWHERE: Aabb = Aabb::new(Vector3::splat(-1e5), Vector3::splat(2e5));
@@ -106,12 +106,13 @@ impl ImpostorCapture {
         });
         let bounds = Cylinder::around(piece.get().levels[level].mesh.positions.iter().copied());
         let (camera, capture) = (RenderingServer::singleton().camera_create(), Some(Capture::new(bounds, plan)));
+        let material = key.1.and_then(|id| Gd::try_from_instance_id(InstanceId::try_from_i64(id)?).ok());
         let (views, shots_started, is_staged, frames_drawn, is_stalled, downloads) = Default::default();
         Self {
             key,
             _piece: Arc::downgrade(piece),
             mesh: MeshUpload::start(piece, level, Usage::Instanced),
-            material_override: key.1.and_then(|id| Gd::try_from_instance_id(InstanceId::try_from_i64(id)?).ok()),
+            material_override: material.as_ref().map(season::without_weather),
             capture,
             camera,
             copies,
@@ -130,6 +131,19 @@ impl ImpostorCapture {
     fn own(&mut self, rid: Rid) -> Rid {
         self.owned.push(rid);
         rid
+    }
+
+    fn set_mesh(&mut self, piece: &LazyPiece) {
+        let mut mesh = self.mesh.finish(piece).clone();
+        if self.material_override.is_none() && season::year().is_some() {
+            // A MultiMesh has no material overrides for single surfaces.
+            mesh = mesh.duplicate_resource();
+            for surface in 0..mesh.get_surface_count() {
+                let material = mesh.surface_get_material(surface).as_ref().map(season::without_weather);
+                mesh.surface_set_material(surface, material.as_ref());
+            }
+        }
+        self.copies.iter_mut().for_each(|own| own.set_mesh(&mesh));
     }
 
     fn add_view(&mut self, pass: Pass) {
@@ -208,9 +222,7 @@ impl ImpostorCapture {
         }
         match self.mesh.progress() {
             Progress::Waiting => return Ok(None),
-            Progress::Next(work) => {
-                frame.spend(work, || self.copies.iter_mut().for_each(|own| own.set_mesh(self.mesh.finish(piece))))?
-            }
+            Progress::Next(work) => frame.spend(work, || self.set_mesh(piece))?,
             Progress::Done => {}
         }
         for &pass in &PASSES[self.views.len()..] {

@@ -38,8 +38,8 @@ pub struct ImpostorAtlases {
 }
 
 impl Atlas {
-    fn new() -> Self {
-        let frames = TextureArray::new(LayerFormat::Compressed(impostor::SIDE), SLOTS * 2);
+    fn new(slots: usize) -> Self {
+        let frames = TextureArray::new(LayerFormat::Compressed(impostor::SIDE), slots * 2);
         let mut materials = LOOKS.map(Look::material);
         for material in &mut materials {
             frames.iter().for_each(|frames| material.set_shader_parameter("frames", &frames.rid().to_variant()));
@@ -61,9 +61,13 @@ impl Atlas {
         self.uniforms[1][slot] = Vector4::new(bounds.half_height, sway, backlight.max_element(), specular);
         self.uniforms[2][slot] = Vector4::from_array(emission.map(to_srgb).extend(tint_power).to_array());
         self.uniforms[3][slot] = Vector4::from_array(backlight.extend(0.0).to_array());
-        self.uniforms[4][slot] =
-            Vector4::new(picture.pbr_images.is_some().into(), burley, impostor.shades_itself().into(), 0.0);
-        [self.uniforms[5][slot], self.uniforms[6][slot]] = season::uniforms(impostor.seasons);
+        self.uniforms[4][slot] = Vector4::new(
+            picture.pbr_images.is_some().into(),
+            burley,
+            impostor.shades_itself().into(),
+            impostor.year.has_weather.into(),
+        );
+        [self.uniforms[5][slot], self.uniforms[6][slot]] = season::uniforms(impostor.year.seasons);
         for (name, values) in UNIFORMS[1..].iter().zip(&self.uniforms) {
             let values = PackedVector4Array::from(values).to_variant();
             self.materials.iter_mut().for_each(|material| material.set_shader_parameter(*name, &values));
@@ -81,7 +85,9 @@ impl ImpostorAtlases {
 
     /// The next step in uploading the latest bake of `impostor`, if there is one.
     pub fn upload_work(&self, impostor: &Impostor) -> Option<Work> {
-        let Some(atlas) = self.atlases.get(impostor.quad(), 0) else { return Some(TextureArray::ALLOCATION) };
+        let Some(atlas) = self.atlases.get(impostor.quad(), 0) else {
+            return Some(Work(Task::Map, TextureArray::ALLOCATION.1 * impostor.atlas_slots().div_ceil(16)));
+        };
         let picture = impostor.picture();
         (atlas.pictures[impostor.slot].as_ptr() != Arc::as_ptr(&picture))
             .then(|| Work(Task::Map, picture.layers().map(|image| image.bytes.len()).sum::<usize>() / 1024))
@@ -91,7 +97,7 @@ impl ImpostorAtlases {
     pub(super) fn upload(&mut self, impostor: &Impostor) -> &[Gd<ShaderMaterial>] {
         match self.atlases.get_mut(impostor.quad(), 0) {
             Some(atlas) => atlas.set(impostor),
-            None => self.atlases.insert(impostor.quad(), 0, Atlas::new()),
+            None => self.atlases.insert(impostor.quad(), 0, Atlas::new(impostor.atlas_slots())),
         }
         self.atlases.get(impostor.quad(), 0).map_or(&[], |atlas| &atlas.materials)
     }

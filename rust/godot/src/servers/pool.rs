@@ -41,6 +41,10 @@ impl<T> Pool<T> {
         self.waiting.values().flatten().map(|(_, batch)| batch)
     }
 
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.waiting.values_mut().flatten().map(|(_, batch)| batch)
+    }
+
     /// The smallest that waits and holds `count` instances of `mesh`, unless it would be mostly empty.
     pub fn best_for(&self, mesh: Rid, count: usize) -> Option<Fit> {
         let mut fits = self.waiting.range((mesh, count)..=(mesh, (count * 2).max(128)));

@@ -62,12 +62,14 @@ struct Registry {
     materials: BTreeMap<(InstanceId, Owner), bool>,
     /// The number of entries at which those of freed materials are next dropped.
     sweep_at: usize,
+    /// As the season's texture has it: from -0.5 to 0.5.
+    year: f32,
     state: State,
 }
 
 fn registry() -> MutexGuard<'static, Registry> {
     static REGISTRY: Mutex<Registry> =
-        Mutex::new(Registry { materials: BTreeMap::new(), sweep_at: 0, state: State::NONE });
+        Mutex::new(Registry { materials: BTreeMap::new(), sweep_at: 0, year: 0.0, state: State::NONE });
     REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -95,10 +97,37 @@ pub fn add_any(material: &Gd<Material>) {
 
 /// The same, until `owner` removes it.
 pub fn add_listed(material: &Gd<Material>, owner: Owner) {
-    match material.clone().try_cast::<BaseMaterial3D>() {
-        Ok(own) if own.get("transparency").booleanize() || !own.get("shading_mode").booleanize() => {}
-        standard => register(material, standard.is_err(), owner),
+    let is_standard = material.clone().try_cast::<BaseMaterial3D>().is_ok();
+    if !is_standard || has_second_pass(material) {
+        register(material, !is_standard, owner);
     }
+}
+
+/// Whether it is a standard material that is opaque and shaded.
+pub fn has_second_pass(material: &Gd<Material>) -> bool {
+    !material.get("transparency").booleanize() && material.get("shading_mode").booleanize()
+}
+
+/// Whether it has a shader that reads the year for itself. No impostor's shader could do what that does with it.
+pub fn reads_year(material: &Gd<Material>) -> bool {
+    super::code_has(material, "strewn_year(")
+}
+
+/// The time of year, from -0.5 to 0.5, if there is a season.
+pub fn year() -> Option<f32> {
+    let registry = registry();
+    registry.state.textures[Uniform::Season as usize].map(|_| registry.year)
+}
+
+/// A copy of `material` to render an impostor with. It has no weather, and is at midsummer unless it [`reads_year`].
+pub fn without_weather(material: &Gd<Material>) -> Gd<Material> {
+    let copy = material.duplicate_resource();
+    if let Some(year) = year().filter(|_| reads_year(material)) {
+        let bytes = [year, 0.0, 0.0, 0.0].map(f32::to_le_bytes);
+        let texture = ImageTexture::create_from_image(&image_of([1, 1], Format::RGBAF, false, bytes.as_flattened()));
+        copy.clone().cast::<ShaderMaterial>().set_shader_parameter(Uniform::Season.name(), &texture.to_variant());
+    }
+    copy
 }
 
 /// Undoes [`add_listed`].
@@ -132,6 +161,9 @@ impl SharedTexture {
     /// Gives the materials `bytes`, in the texture that `shown` has if it is of that `size`.
     pub fn show(shown: &mut Option<Self>, uniform: Uniform, size: [usize; 2], format: Format, bytes: &[u8]) {
         let image = image_of(size, format, false, bytes);
+        if matches!(uniform, Uniform::Season) {
+            registry().year = image.get_pixel(0, 0).r;
+        }
         if let Some(Self(_, texture)) = shown.as_mut().filter(|own| own.1.get_height() == size[1] as i32) {
             return texture.update(&image);
         }

@@ -1,7 +1,7 @@
 //! The shaders, which are built into the library, so that they work wherever the addon is put and whatever an export
 //! leaves out.
 
-use godot::classes::{Shader, ShaderMaterial};
+use godot::classes::{Material, Shader, ShaderMaterial};
 use godot::prelude::*;
 
 use super::cache;
@@ -53,6 +53,18 @@ fn compile(code: &str) -> Gd<Shader> {
     shader
 }
 
+fn expanded(code: &str) -> String {
+    INCLUDES.iter().fold(code.to_owned(), |code, (name, text)| code.replace(&format!("#include \"{name}\""), text))
+}
+
+/// Whether `material` has a shader with that `text` in its own code. The addon's includes do not count, even if they are written out.
+pub fn code_has(material: &Gd<Material>, text: &str) -> bool {
+    let shader = material.clone().try_cast::<ShaderMaterial>().ok().and_then(|own| own.get_shader());
+    let code = shader.map(|shader| shader.get_code().to_string()).filter(|code| code.contains(text));
+    let own = |code| INCLUDES.iter().fold(code, |code: String, (_, include)| code.replace(&expanded(include), ""));
+    code.is_some_and(|code| own(code).contains(text))
+}
+
 /// The shader with that `code` that all materials share.
 pub fn shared_shader(code: &str) -> Gd<Shader> {
     cache::get_or_make(code, || compile(code))
@@ -96,6 +108,6 @@ impl Look {
             Self::Weather => shader_file!("weather.gdshader"),
             Self::Ground => shader_file!("ground.gdshader"),
         };
-        INCLUDES.iter().fold(code.to_owned(), |code, (name, text)| code.replace(&format!("#include \"{name}\""), text))
+        expanded(code)
     }
 }

@@ -7,8 +7,20 @@ use glam::{Vec3, vec3};
 use strewn_geometry::impostor::{Faces, Picture, Plan};
 use strewn_geometry::{Aabb, Footprint, LazyPiece, Level, Material, Mesh, Piece, Recipe, Seasons, Stance};
 
-/// How many slots of two layers an atlas has. `shaders/impostor.gdshader` has the same number.
+/// The most slots of two layers that an atlas has. `shaders/impostor.gdshader` has the same number.
 pub const SLOTS: usize = 32;
+
+/// The fewest, so that a few edits to the rules find room.
+const LEAST_SLOTS: usize = 4;
+
+/// What an impostor's shader does to it through the year.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Year {
+    /// For its leaves.
+    pub seasons: Seasons,
+    /// Whether it gets snow and rain.
+    pub has_weather: bool,
+}
 
 /// The mesh of every impostor. Its shader moves the corners.
 struct Quad;
@@ -42,6 +54,7 @@ pub fn quad() -> Arc<LazyPiece> {
 
 struct Atlas {
     quad: Arc<LazyPiece>,
+    slots: usize,
     /// A bit for each slot that is in use.
     used: AtomicU32,
 }
@@ -55,8 +68,8 @@ pub struct Impostor {
     slots: u32,
     /// Which LODs it replaces.
     pub plan: Plan,
-    /// Its piece's.
-    pub seasons: Seasons,
+    /// As its piece's materials have it.
+    pub year: Year,
     /// Only the main thread locks this.
     picture: Mutex<Arc<Picture>>,
 }
@@ -65,6 +78,11 @@ impl Impostor {
     /// The mesh that draws it, which also stands for its atlas.
     pub fn quad(&self) -> &Arc<LazyPiece> {
         &self.atlas.quad
+    }
+
+    /// How many slots its atlas has.
+    pub fn atlas_slots(&self) -> usize {
+        self.atlas.slots
     }
 
     /// Its latest bake.
@@ -95,25 +113,31 @@ impl Drop for Impostor {
 
 /// One scatter's atlases. Each goes with its last impostor.
 #[derive(Default)]
-pub(crate) struct Atlases(Vec<Weak<Atlas>>);
+pub(crate) struct Atlases {
+    all: Vec<Weak<Atlas>>,
+    /// How many impostors there may be. A new atlas has room for those that have no slot yet.
+    pub expected: usize,
+}
 
 impl Atlases {
     /// Puts `picture` in the first run of free slots that holds it.
-    pub fn add(&mut self, picture: Picture, plan: Plan, seasons: Seasons) -> Impostor {
-        self.0.retain(|atlas| atlas.strong_count() > 0);
-        let count = picture.layers().count() / 2;
+    pub fn add(&mut self, picture: Picture, plan: Plan, year: Year) -> Impostor {
+        self.all.retain(|atlas| atlas.strong_count() > 0);
+        let (count, known) = (picture.layers().count() / 2, Vec::from_iter(self.all.iter().filter_map(Weak::upgrade)));
         let run = (1 << count) - 1;
-        let with_room = |atlas: Arc<Atlas>| {
+        let with_room = |atlas: &Arc<Atlas>| {
             let used = atlas.used.load(Relaxed);
-            (0..=SLOTS - count).find(|slot| used & run << slot == 0).map(|slot| (atlas, slot))
+            (0..=atlas.slots - count).find(|slot| used & run << slot == 0).map(|slot| (atlas.clone(), slot))
         };
-        let open = self.0.iter().filter_map(Weak::upgrade).find_map(with_room);
-        let (atlas, slot) = open.unwrap_or_else(|| {
-            let atlas = Arc::new(Atlas { quad: quad(), used: AtomicU32::new(0) });
-            self.0.push(Arc::downgrade(&atlas));
+        let (atlas, slot) = known.iter().find_map(with_room).unwrap_or_else(|| {
+            let placed = known.iter().map(|atlas| Arc::strong_count(atlas) - 1).sum();
+            // Some take two slots, and if this one does, the others are likely to.
+            let slots = (self.expected.saturating_sub(placed) * (count + 2) / 2).clamp(LEAST_SLOTS, SLOTS);
+            let atlas = Arc::new(Atlas { quad: quad(), slots, used: AtomicU32::new(0) });
+            self.all.push(Arc::downgrade(&atlas));
             (atlas, 0)
         });
         atlas.used.fetch_or(run << slot, Relaxed);
-        Impostor { atlas, slot, slots: run << slot, plan, seasons, picture: Mutex::new(picture.into()) }
+        Impostor { atlas, slot, slots: run << slot, plan, year, picture: Mutex::new(picture.into()) }
     }
 }

@@ -10,7 +10,7 @@ use strewn_geometry::impostor::Plan;
 use strewn_geometry::{LazyPiece, Rect};
 
 pub(crate) use atlas::Atlases;
-pub use atlas::{Impostor, SLOTS, quad};
+pub use atlas::{Impostor, SLOTS, Year, quad};
 
 /// What an impostor shows: a piece's address, and the id of the material override that it is drawn with.
 pub type Key = (usize, Option<i64>);
@@ -26,6 +26,8 @@ pub(crate) struct Entry {
     pub is_unsuitable: bool,
     /// The revision of its source at its latest bake.
     pub baked_at: Option<u64>,
+    /// What that bake's materials do through the year.
+    pub year: Year,
 }
 
 #[derive(Default)]
@@ -36,12 +38,12 @@ pub(crate) struct Table {
 }
 
 /// What the jobs that build cells share with the [`Baker`](crate::impostor_baker::Baker).
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Impostors {
     /// The id of the scatter's material override, which draws the rules that have none.
     pub material: Option<i64>,
-    pub(crate) table: Mutex<Table>,
-    pub(crate) has_requests: AtomicBool,
+    pub(crate) table: Arc<Mutex<Table>>,
+    pub(crate) has_requests: Arc<AtomicBool>,
 }
 
 impl Impostors {
@@ -66,6 +68,7 @@ impl Impostors {
             is_wanted: false,
             is_unsuitable: false,
             baked_at: None,
+            year: Year::default(),
         };
         let entry = entries.entry(key).or_insert_with(new);
         entry.plan.filter(|&plan| !entry.is_unsuitable && is_used(plan))?;

@@ -4,7 +4,6 @@ use godot::classes::Engine;
 use godot::prelude::*;
 use strewn_runtime::{Frame, OutOfTime};
 use strewn_scatter::batching::Lens;
-use strewn_scatter::impostor_baker::Baker;
 use strewn_scatter::invalidation::Drawn;
 use strewn_scatter::prewarm::Prewarm;
 use strewn_scatter::quality::Quality;
@@ -45,6 +44,7 @@ impl StrewnScatter3D {
             "material_override" | "debug_view" => {
                 let view = [DebugView::None, DebugView::Levels, DebugView::Cells, DebugView::Collision]
                     [self.debug_view as usize];
+                self.material_override.iter().for_each(crate::upload::season::add_any);
                 if self.driver.servers.set_materials(self.material_override.clone(), view) {
                     // Bodies gain or lose their outlines only when they are made anew.
                     self.driver.streamer.set_tracks(Follows::Sources, Vec::new());
@@ -132,10 +132,7 @@ impl Streaming for StrewnScatter3D {
         self.valid_rings.set(rings.map_err(|error| format!("The rings cannot be used: {error}.")));
         let rings = self.valid_rings.value.as_ref().filter(|_| self.drawn && scheduler::is_drawing());
         let material = self.material_override.as_ref().filter(|own| !is_drawn_on_impostors(own));
-        let material = material.map(|own| own.instance_id().to_i64());
-        if material != self.baker.shared.material {
-            (self.baker, self.capture) = (Baker::new(material), None);
-        }
+        self.baker.set_material(material.map(|own| own.instance_id().to_i64()));
         let impostors = self.impostors.then_some(&self.baker.shared);
         let has_occluders = self.driver.update_occluders() && self.material_override.is_none();
         let drawn =
@@ -146,6 +143,8 @@ impl Streaming for StrewnScatter3D {
         self.contribute();
         if self.state.drawn_hashes() != old_hashes {
             (self.prewarm, self.overruns, self.was_at_rest) = Default::default();
+            self.baker.set_pieces(&self.placer().map(|placer| placer.drawn_pieces()).unwrap_or_default());
+            self.overrides.retain(|id| self.baker.uses_material(id));
         }
     }
 

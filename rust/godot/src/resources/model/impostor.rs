@@ -1,20 +1,20 @@
 //! Reads what a model's impostor is baked from. Plain standard materials are read for a worker to rasterise, and the engine renders any others.
 
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{Vec2, Vec3, Vec4};
 use godot::classes::base_material_3d::{CullMode, DiffuseMode, Feature, TextureFilter, TextureParam, Transparency};
 use godot::classes::image::{Format, Interpolation};
-use godot::classes::{BaseMaterial3D, Image as EngineImage, Material, ProjectSettings, Shader, Texture2D};
+use godot::classes::{BaseMaterial3D, Image as EngineImage, Material, ProjectSettings, Texture2D};
 use godot::prelude::*;
 use strewn_geometry::impostor::{Channel, Faces, Filter, Pbr, Plan, Shaded, Source, Surface as BakedSurface};
-use strewn_geometry::{Channels, Image, Mesh, triangle};
+use strewn_geometry::{Channels, Image, Mesh};
 use strewn_kits::model::SharedSource;
 
-use super::materials::{DEFAULT_ALBEDO, can_copy, channel_weights, stored_properties, with_shader};
-use super::surface::{Surface, geometry_hash};
+use super::materials::{DEFAULT_ALBEDO, can_copy, channel_weights, uses_node_space};
+use super::shaded::{self, cache_key};
+use super::surface::{Surface, area_share};
 
 /// No frame of an impostor needs more of a texture.
 const TEXTURE_SIDE: i32 = 256;
@@ -27,6 +27,7 @@ const LEAST_MATT: f32 = 0.85;
 struct State {
     target: SharedSource,
     shaded: Shaded,
+    material_override: Option<InstanceId>,
     /// See [`Plan::pixel_size`].
     pixel_size: f32,
     /// Each surface's mesh and material. It is empty if the engine renders the model.
@@ -70,17 +71,7 @@ fn fades_away(material: &Gd<BaseMaterial3D>) -> bool {
 }
 
 fn can_rasterise(surface: &Surface) -> bool {
-    surface.material.is_none() || surface.standard().is_some_and(|own| can_copy(&own))
-}
-
-/// The share of the area of `surfaces` whose material `matches`.
-fn area_share(surfaces: &[Surface], matches: impl Fn(&Gd<Material>) -> bool) -> f32 {
-    let area = |own: &Surface| {
-        let faces = own.indices.as_chunks::<3>().0.iter().map(|face| face.map(|index| own.positions[index as usize]));
-        faces.map(|face| triangle::doubled_area(face).length()).sum::<f32>()
-    };
-    let matching = surfaces.iter().filter(|own| own.material.as_ref().is_some_and(&matches));
-    matching.map(area).sum::<f32>() / surfaces.iter().map(area).sum::<f32>().max(1e-9)
+    surface.material.is_none() || surface.standard().is_some_and(|own| can_copy(&own) && !uses_node_space(&own))
 }
 
 /// Whether an impostor may be able to show the `surfaces` of a LOD. If the engine renders them, the bake has the last word.
@@ -90,24 +81,10 @@ pub fn can_bake(surfaces: &[Surface]) -> bool {
         && (surfaces.iter().all(can_rasterise) || crate::upload::worker::has_renderer())
 }
 
-fn is_burley(material: &Gd<Material>) -> bool {
-    let mut shader = with_shader(material).filter_map(|own| own.try_cast::<Shader>().ok());
-    material.get("diffuse_mode") == DiffuseMode::BURLEY.to_variant()
-        || shader.any(|shader| shader.get_code().contains("diffuse_burley"))
-}
-
-/// A hash that is the same in every run. It has the paths of textures and not their pixels, so it only tells models apart.
-fn cache_key(surfaces: &[Surface]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    geometry_hash(surfaces).hash(&mut hasher);
-    for material in surfaces.iter().flat_map(|surface| &surface.material) {
-        for value in stored_properties(material).iter().map(|name| material.get(name)) {
-            let text =
-                |own: Gd<Resource>| own.try_cast::<Shader>().map_or_else(|own| own.get_path(), |own| own.get_code());
-            value.try_to().map_or_else(|_| value.hash_u32(), |own| text(own).hash_u32()).hash(&mut hasher);
-        }
-    }
-    hasher.finish()
+/// The same for any piece under the material override with that `id`.
+fn can_render(id: InstanceId) -> bool {
+    let standard = Gd::<BaseMaterial3D>::try_from_instance_id(id);
+    crate::upload::worker::has_renderer() && !standard.is_ok_and(|own| is_glass(&own) || fades_away(&own))
 }
 
 /// How `surface` is drawn, as far as its outline goes. Its mesh is left empty.
@@ -177,6 +154,9 @@ fn pbr(
 
 impl State {
     fn update(&mut self, cache_key: Option<u64>) {
+        if self.material_override.is_some_and(|material| !can_render(material)) {
+            return self.target.set(None);
+        }
         let mut textures = BTreeMap::new();
         let all = self.surfaces.iter().map(|(mesh, material)| self.read(mesh, *material, &mut textures));
         let all: Option<Vec<_>> = all.collect();
@@ -243,18 +223,15 @@ impl ImpostorSource {
         let rasterised = if surfaces.iter().all(can_rasterise) { surfaces } else { &[] };
         (state.target, state.surfaces) = (target, rasterised.iter().map(own).collect());
         state.pixel_size = plan.pixel_size();
-        state.shaded = Shaded { sway, burley: area_share(surfaces, is_burley), cache_key: None };
+        state.shaded = if rasterised.is_empty() { shaded::of_model(surfaces, sway) } else { Shaded::default() };
         state.update(rasterised.is_empty().then(|| cache_key(surfaces)));
     }
 
     /// Fills `target` for the pieces that `material` overrides.
     pub fn set_override(&self, target: SharedSource, material: &Gd<Material>) {
-        let is_unsuitable = material.clone().try_cast().is_ok_and(|own| is_glass(&own) || fades_away(&own));
-        if is_unsuitable || !crate::upload::worker::has_renderer() {
-            return target.set(None);
-        }
         let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        (state.target, state.shaded.burley) = (target, is_burley(material).into());
+        (state.target, state.shaded) = (target, shaded::of_override(material));
+        state.material_override = Some(material.instance_id());
         state.update(Some(cache_key(&[Surface::new(Some(material.clone()))])));
     }
 

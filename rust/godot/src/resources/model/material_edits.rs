@@ -2,7 +2,7 @@
 //!
 //! Before each frame is drawn, a game compares one material with what it last was, and the editor compares them all. A new
 //! colour, number or texture goes straight to the copy, and to the impostor. Any other edit needs another shader, so the material is made to
-//! emit `changed`, and its models are read again. A ShaderMaterial's edits only concern the impostor.
+//! emit `changed`, and its models are read again. Such edits to a material that is not copied only concern the impostor.
 
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hasher};
@@ -15,9 +15,13 @@ use godot::prelude::*;
 
 use super::impostor::ImpostorSource;
 use super::materials::{COPIED, copy_uniforms, stored_properties};
+use crate::upload::season;
 
 /// A game compares the hundred properties that are not uniforms on one visit in this many.
 const VISITS_BETWEEN_FULL_CHECKS: u32 = 16;
+
+/// An impostor whose shader reads the year is rendered again when that has moved by this much.
+const YEAR_STEP: f32 = 0.02;
 
 /// Some of a material's properties, with a hash of their values.
 struct Snapshot {
@@ -40,7 +44,7 @@ impl Snapshot {
     }
 }
 
-/// A ShaderMaterial's property. Games animate these, and an impostor is costly to render, so only an edit that has come to rest counts.
+/// A property of a material that is used as it is. Games animate these, and an impostor is costly to render, so only an edit that has come to rest counts.
 struct CustomUniform {
     name: StringName,
     hash: u32,
@@ -92,6 +96,8 @@ struct WatchedMaterial {
     uniforms: Snapshot,
     features: Snapshot,
     custom: Vec<CustomUniform>,
+    /// The time of year of its impostor, if its shader reads that.
+    year: Option<f32>,
     visits: u32,
 }
 
@@ -116,9 +122,9 @@ fn followed() -> MutexGuard<'static, VecDeque<WatchedMaterial>> {
 /// Keeps `copy` and `impostor` like `original`, for as long as they exist.
 pub fn follow(original: &Gd<Material>, copy: Option<&Gd<ShaderMaterial>>, impostor: Weak<ImpostorSource>) {
     let is_feature = |name: &String| !COPIED.contains(&name.as_str()) && !name.starts_with("resource_");
-    let (standard, custom) =
-        stored_properties(original).into_iter().partition::<Vec<_>, _>(|_| original.is_class("BaseMaterial3D"));
-    let (features, uniforms) = standard.into_iter().partition::<Vec<_>, _>(is_feature);
+    let is_standard = original.is_class("BaseMaterial3D");
+    let (features, values) = stored_properties(original).into_iter().partition(|name| is_standard && is_feature(name));
+    let (uniforms, custom) = if copy.is_some() { (values, Vec::new()) } else { (Vec::new(), values) };
     let own = WatchedMaterial {
         original: original.instance_id(),
         copy: copy.map(Gd::instance_id),
@@ -126,6 +132,7 @@ pub fn follow(original: &Gd<Material>, copy: Option<&Gd<ShaderMaterial>>, impost
         uniforms: Snapshot::new(original, uniforms),
         features: Snapshot::new(original, features),
         custom: custom.iter().map(|name| CustomUniform::new(original, name)).collect(),
+        year: season::reads_year(original).then(|| season::year().unwrap_or_default()),
         visits: 0,
     };
     let mut all = followed();
@@ -152,7 +159,11 @@ fn visit() {
         let original = Gd::<Material>::try_from_instance_id(own.original);
         let Some(mut original) = original.ok().filter(|_| own.is_used()) else { continue };
         let custom_edits = own.custom.iter_mut().filter_map(|uniform| uniform.update(&original).then_some(())).count();
-        if own.uniforms.update(&original) || custom_edits > 0 {
+        let has_aged = own.year.as_mut().is_some_and(|then| {
+            let now = season::year().unwrap_or_default();
+            (now - *then).abs() > YEAR_STEP && std::mem::replace(then, now) != now
+        });
+        if own.uniforms.update(&original) || custom_edits > 0 || has_aged {
             let copy = own.copy.and_then(|copy| Gd::try_from_instance_id(copy).ok());
             copy.into_iter().for_each(|mut copy| copy_uniforms(&original.clone().cast(), &mut copy));
             own.impostor.upgrade().iter().for_each(|impostor| impostor.read_materials());

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::Weak;
 
-use godot::classes::base_material_3d::{DiffuseMode, DistanceFadeMode};
+use godot::classes::base_material_3d::{BillboardMode, DiffuseMode, DistanceFadeMode};
 use godot::classes::{BaseMaterial3D, Material, OrmMaterial3D, ShaderMaterial, StandardMaterial3D};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
@@ -19,7 +19,7 @@ use crate::upload::{Look, season, shared_shader, wind};
 /// The grey of a surface with no material, in linear light.
 pub const DEFAULT_ALBEDO: f32 = 0.6;
 /// The properties that the shader has a uniform of the same name for.
-pub const COPIED: [&str; 21] = [
+pub const COPIED: [&str; 22] = [
     "albedo_color",
     "albedo_texture",
     "alpha_scissor_threshold",
@@ -39,11 +39,12 @@ pub const COPIED: [&str; 21] = [
     "backlight",
     "uv1_scale",
     "uv1_offset",
+    "uv1_triplanar_sharpness",
     "distance_fade_min_distance",
     "distance_fade_max_distance",
 ];
 /// The properties that pick a shader variant, are converted into other uniforms, or do not affect the look.
-const HANDLED: [&str; 21] = [
+const HANDLED: [&str; 24] = [
     "diffuse_mode",
     "distance_fade_mode",
     "transparency",
@@ -62,6 +63,9 @@ const HANDLED: [&str; 21] = [
     "vertex_color_use_as_albedo",
     "vertex_color_is_srgb",
     "emission_operator",
+    "uv1_triplanar",
+    "billboard_mode",
+    "billboard_keep_scale",
     "resource_name",
     "resource_local_to_scene",
     "script",
@@ -104,9 +108,15 @@ pub fn can_copy(material: &Gd<BaseMaterial3D>) -> bool {
     };
     let is_known = |name: &str| COPIED.contains(&name) || HANDLED.contains(&name) || name.starts_with("metadata/");
     matches!(material.get_distance_fade(), DistanceFadeMode::DISABLED | DistanceFadeMode::OBJECT_DITHER)
+        && material.get_billboard_mode() != BillboardMode::PARTICLES
         && stored_properties(&material.clone().upcast())
             .into_iter()
             .all(|name| is_known(&name) || material.get(&name) == plain.get(&name))
+}
+
+/// Whether its look depends on the transform of its own node, which is lost when a model's meshes are joined.
+pub fn uses_node_space(material: &Gd<BaseMaterial3D>) -> bool {
+    ["uv1_triplanar", "billboard_mode"].into_iter().any(|name| material.get(name).booleanize())
 }
 
 /// Whether a shader's `code` uses `STREWN_SWAP`, other than in a comment or to define it.
@@ -153,6 +163,8 @@ fn default_material() -> Gd<Material> {
 pub struct Converter {
     /// The model's height, and how far its top sways.
     sway: Vector2,
+    /// The model's own.
+    scale: f32,
     seasons: Seasons,
     /// Is told of edits to the materials.
     impostor: Weak<ImpostorSource>,
@@ -160,8 +172,8 @@ pub struct Converter {
 }
 
 impl Converter {
-    pub fn new(sway: Vector2, seasons: Seasons, impostor: Weak<ImpostorSource>) -> Self {
-        Self { sway, seasons, impostor, done: BTreeMap::new() }
+    pub fn new(sway: Vector2, scale: f32, seasons: Seasons, impostor: Weak<ImpostorSource>) -> Self {
+        Self { sway, scale, seasons, impostor, done: BTreeMap::new() }
     }
 
     /// Whether every material so far can swap LODs for each instance.
@@ -200,9 +212,11 @@ impl Converter {
             ("emission", is_on("emission_enabled") && !is_on("emission_operator")),
             ("emission_product", is_on("emission_enabled") && is_on("emission_operator")),
             ("backlight", is_on("backlight_enabled")),
+            ("triplanar", is_on("uv1_triplanar")),
+            ("billboard", is_on("billboard_mode")),
         ];
         let is_wanted =
-            |line: &&str| !features.iter().any(|(mark, is_on)| !is_on && line.ends_with(&format!("; // {mark}")));
+            |line: &&str| !features.iter().any(|(mark, is_on)| !is_on && line.ends_with(&format!(" // {mark}")));
         let mode = ["cull_back", "cull_front", "cull_disabled"][number("cull_mode").min(2)].to_owned()
             + [", unshaded", "", ", vertex_lighting"][number("shading_mode").min(2)]
             + if number("transparency") == 4 { ", depth_prepass_alpha" } else { "" };
@@ -221,6 +235,9 @@ impl Converter {
         }
         let is_srgb = !is_on("vertex_color_use_as_albedo") || is_on("vertex_color_is_srgb");
         copy.set_shader_parameter("vertex_color_is_srgb", &is_srgb.to_variant());
+        let size = if is_on("billboard_keep_scale") { 0.0 } else { self.scale };
+        let billboard = Vector2::new(f32::from(number("billboard_mode") == 2), size);
+        copy.set_shader_parameter("model_billboard", &billboard.to_variant());
         copy.set_shader_parameter("model_sway", &self.sway.to_variant());
         for (name, row) in ["model_autumn", "model_blossom"].into_iter().zip(season::uniforms(self.seasons)) {
             copy.set_shader_parameter(name, &row.to_variant());

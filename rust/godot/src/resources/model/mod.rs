@@ -7,6 +7,7 @@ pub mod material_edits;
 mod materials;
 mod overrides;
 mod scene;
+mod shaded;
 mod shapes;
 mod surface;
 
@@ -183,8 +184,12 @@ impl StrewnModel {
         let levels = levels::all(given, reaches, bounds);
 
         let (sway, impostor) = (self.flex as f32 * bounds.max.y.max(0.0), Arc::new(ImpostorSource::default()));
-        let mut converter =
-            Converter::new(Vector2::new(bounds.max.y.max(1e-3), sway), self.seasons(), Arc::downgrade(&impostor));
+        let mut converter = Converter::new(
+            Vector2::new(bounds.max.y.max(1e-3), sway),
+            self.scale as f32,
+            self.seasons(),
+            Arc::downgrade(&impostor),
+        );
         let surfaces = || levels.iter().flat_map(|(surfaces, _)| surfaces);
         surfaces().for_each(|surface| drop(converter.convert(surface.material.as_ref())));
         let materials: Vec<_> =

@@ -23,14 +23,17 @@ struct Followed {
 
 /// By the material's instance id.
 #[derive(Default)]
-pub struct Overrides(BTreeMap<InstanceId, Followed>);
+pub struct Overrides(BTreeMap<i64, Followed>);
 
 impl Overrides {
-    /// None if the material with that `id` has been freed.
-    pub fn source(&mut self, id: i64) -> Option<OverrideSource> {
-        self.0.retain(|id, _| id.lookup_validity());
-        let id = InstanceId::try_from_i64(id)?;
-        let material = Gd::<Material>::try_from_instance_id(id).ok()?;
+    pub fn retain(&mut self, is_used: impl Fn(i64) -> bool) {
+        self.0.retain(|&id, _| is_used(id));
+    }
+
+    pub fn source(&mut self, id: i64) -> OverrideSource {
+        let material = InstanceId::try_from_i64(id).and_then(|id| Gd::<Material>::try_from_instance_id(id).ok());
+        // The last valid rules may name a material that has been freed.
+        let Some(material) = material else { return OverrideSource::default() };
         let Followed { shared, reading } = self.0.entry(id).or_default();
         if reading.as_ref().is_none_or(|(_, watch)| watch.has_changed()) {
             let (source, mut watch) = (Arc::new(ImpostorSource::default()), Watch::default());
@@ -41,6 +44,6 @@ impl Overrides {
             *reading = Some((source, watch));
         }
         let shaded = if let Some(Source::Shaders(shaded)) = shared.get() { Some(shaded) } else { None };
-        Some(OverrideSource { shaded, revision: shared.revision() })
+        OverrideSource { shaded, revision: shared.revision() }
     }
 }

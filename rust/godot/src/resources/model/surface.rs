@@ -8,10 +8,10 @@ use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat, ArrayType, PrimitiveT
 use godot::classes::{ArrayMesh, BaseMaterial3D, Material, base_material_3d::Flags};
 use godot::obj::EngineBitfield;
 use godot::prelude::*;
-use strewn_geometry::Mesh;
+use strewn_geometry::{Mesh, triangle};
 
 use super::imported_lods::{Imported, Lod};
-use super::materials::Converter;
+use super::materials::{Converter, uses_node_space};
 use crate::convert;
 
 #[derive(Clone, Default)]
@@ -22,7 +22,8 @@ pub struct Surface {
     tangents: Vec<[f32; 4]>,
     colors: Vec<Color>,
     uvs: [Vec<Vector2>; 2],
-    /// `CUSTOM0` to `CUSTOM3`. Each is empty, or has a value for each vertex.
+    /// `CUSTOM0` to `CUSTOM3`. Each is empty, or has a value for each vertex. For a material that [`uses_node_space`], the first three
+    /// are the rows of the transform of each vertex's node.
     customs: [Vec<[f32; 4]>; 4],
     /// In Godot's clockwise winding.
     pub indices: Vec<i32>,
@@ -117,8 +118,13 @@ impl Surface {
             self.tangents.push(tangent.extend(sign * mirror).to_array());
         }
         self.tangents.resize(count, [1.0, 0.0, 0.0, 1.0]);
+        let needs_node = self.standard().is_some_and(|own| uses_node_space(&own));
         for (channel, all) in self.customs.iter_mut().enumerate() {
-            let own = custom_channel(arrays, format, channel);
+            let own = if needs_node && channel < 3 {
+                vec![Mat4::from(*transform).row(channel).to_array(); count - first]
+            } else {
+                custom_channel(arrays, format, channel)
+            };
             if !own.is_empty() || !all.is_empty() {
                 all.resize(first, [0.0; 4]);
                 all.extend(own);
@@ -238,6 +244,16 @@ pub fn fill(mesh: &mut Gd<ArrayMesh>, surfaces: &[Surface], converter: &mut Conv
         mesh.add_surface_from_arrays_ex(PrimitiveType::TRIANGLES, &surface.arrays()).flags(surface.flags()).done();
         mesh.surface_set_material(number, &converter.convert(surface.material.as_ref()));
     }
+}
+
+/// The share of the area of `surfaces` whose material `matches`.
+pub fn area_share(surfaces: &[Surface], matches: impl Fn(&Gd<Material>) -> bool) -> f32 {
+    let area = |own: &Surface| {
+        let faces = own.indices.as_chunks::<3>().0.iter().map(|face| face.map(|index| own.positions[index as usize]));
+        faces.map(|face| triangle::doubled_area(face).length()).sum::<f32>()
+    };
+    let matching = surfaces.iter().filter(|own| own.material.as_ref().is_some_and(&matches));
+    matching.map(area).sum::<f32>() / surfaces.iter().map(area).sum::<f32>().max(1e-9)
 }
 
 /// A hash of the vertex positions and the triangles of one LOD.
