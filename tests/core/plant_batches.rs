@@ -76,6 +76,21 @@ fn clutter_casts_no_shadow_at_low_nor_a_loose_stone_at_its_last_lod() {
 }
 
 #[test]
+fn ferns_share_one_caster_and_are_drawn_with_their_third_lod_to_the_end() {
+    let mut rules = rules_of(plant("fern", 0), 0.0);
+    rules.layers[0].rules[0].variants = (0..3).map(|seed| LazyPiece::new(plant("fern", seed))).collect();
+    rules.layers[0].view.far_variants = 1;
+    let rig =
+        streamed(&Arc::new(placer(&rules, &plain(), 1, 1.0)), &rings().up_to(200.0), Lens::PLAIN, 0, &[DVec3::ZERO]);
+    let meshes =
+        |role| batches(&rig).filter(move |own| own.role == role).map(|own| (Arc::as_ptr(&own.piece), own.level));
+    assert_eq!([Role::Seen, Role::Shadow].map(|role| meshes(role).collect::<BTreeSet<_>>().len()), [9, 1]);
+    assert!(
+        looks(&rig, DVec3::ZERO, Lens::PLAIN).into_iter().all(|(_, look)| !look.is_in_range || look.seen.len() == 1)
+    );
+}
+
+#[test]
 fn leaves_that_cast_shadows_are_drawn_from_the_suns_side() {
     let (world, to_sun) = (placer(&rules_of(plant("sapling", 0), 0.0), &plain(), 1, 1.0), Vec3::new(0.6, 0.3, -0.7));
     let (mut rig, mut count) = (rig_for(&Arc::new(world), &rings().up_to(200.0), Lens::PLAIN, 0), 0);

@@ -8,7 +8,7 @@ use strewn_geometry::impostor::Plan;
 use strewn_geometry::{Hash, LazyPiece, lerp};
 use strewn_runtime::Cancel;
 
-use super::lods::{Extras, LodChoice, far_variants, has_lod_shader, lod_chain};
+use super::lods::{Extras, LodChoice, far_variants, has_lod_shader, lod_chain, skips_last_lod};
 use super::{Part, occluders};
 use crate::batching::{GroupRule, InstanceGroup, PackedInstance};
 use crate::impostors::{Impostor, Impostors};
@@ -245,7 +245,7 @@ impl LayerBuilder {
         let (own, proxy) = (self.placer.piece(candidate), candidate.as_variant(variant));
         // The proxy's pivot is at another height, and only a shader that swaps LODs can make up for that.
         let swaps = |piece| has_lod_shader(self.placer.rule(candidate), piece);
-        (own.get().levels.len() > 1 && swaps(own) && swaps(self.placer.piece(&proxy)))
+        (own.get().levels.len() > 1 && !skips_last_lod(own) && swaps(own) && swaps(self.placer.piece(&proxy)))
             .then(|| self.placer.snap(&proxy))?
     }
 }

@@ -44,6 +44,22 @@ pub(super) fn has_lod_shader(rule: &Rule, piece: &LazyPiece) -> bool {
     rule.material.map_or(!matches!(piece.get().material, Material::External { swaps: false, .. }), |own| own.swaps)
 }
 
+/// Whether `piece` is a plant whose last LOD saves too few triangles to be worth its draw call. The one before is drawn in its place.
+pub(super) fn skips_last_lod(piece: &LazyPiece) -> bool {
+    let (Material::Cutout(_), [.., before, last]) = (&piece.get().material, &piece.get().levels[..]) else {
+        return false;
+    };
+    last.mesh.triangles.len() * 5 >= before.mesh.triangles.len() * 4
+}
+
+/// Whether both are plants that do not block, and are of about one size. Even from close by, one's shadow passes for the other's.
+fn are_like_bushes(one: &LazyPiece, other: &LazyPiece) -> bool {
+    let is_bush =
+        |own: &LazyPiece| own.footprint.block_radius == 0.0 && matches!(own.get().material, Material::Cutout(_));
+    let ratio = one.footprint.bounds.size() / other.footprint.bounds.size();
+    is_bush(one) && is_bush(other) && ratio.max(ratio.recip()).max_element() < 1.2
+}
+
 impl LodChoice {
     /// The piece whose LODs are drawn.
     pub fn piece(self, rule: &Rule) -> &Arc<LazyPiece> {
@@ -115,6 +131,11 @@ pub(super) fn lod_chain(layer: &Layer, rule: &Rule, choice: LodChoice, extras: E
         merge_cheap_casters(&mut bands, &own.get().levels[..meshes]);
     }
     let mut draws = draws(own, &bands, layer.view.shadows && (clutter_casts || !is_clutter));
+    // Each band's own draw comes first, in order.
+    if plan.is_none() && skips_last_lod(own) && draws[last - 1].role == draws[last].role {
+        draws.remove(last);
+        draws[last - 1].bands[1] = last;
+    }
     for (draw, impostor) in draws.iter_mut().filter(|draw| draw.level >= meshes).zip(impostor.iter().cycle()) {
         (draw.piece, draw.level, draw.is_impostor) = (impostor.quad().clone(), 0, true);
         impostor.quad().get();
@@ -129,12 +150,14 @@ pub(super) fn lod_chain(layer: &Layer, rule: &Rule, choice: LodChoice, extras: E
         draws[0].piece = rule.variants[choice.variant].in_state(VariantState::meat(2.0)).clone();
         draws[0].piece.get();
     }
-    if let Some(variant) = choice.variant.checked_rem(far_variants(layer, rule)).filter(|_| plan.is_none()) {
+    if let Some(variant) = choice.variant.checked_rem(far_variants(layer, rule)) {
         // A shadow has no colour, so a proxy can cast it a LOD sooner, and at any stage.
         let caster = LodChoice { variant, ..choice }.piece(rule);
-        let is_far = |draw: &&mut LodDraw| draw.role == Role::Shadow && draw.level + 1 >= last.max(3);
+        let far_level = if plan.is_none() { last.max(3) - 1 } else { usize::MAX };
+        let first = if are_like_bushes(own, caster) { 1 } else { far_level };
+        let is_replaced = |draw: &&mut LodDraw| draw.role == Role::Shadow && !draw.is_impostor && draw.level >= first;
         if caster.get().levels.len() == own.get().levels.len() {
-            draws.iter_mut().filter(is_far).for_each(|draw| draw.piece = caster.clone());
+            draws.iter_mut().filter(is_replaced).for_each(|draw| draw.piece = caster.clone());
         }
     }
     let mut reaches: Vec<f32> = bands[..last].iter().map(|&(reach, _)| reach).collect();
