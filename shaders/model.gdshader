@@ -35,7 +35,7 @@ uniform vec4 backlight : source_color = vec4(0.0);
 uniform vec3 uv1_scale = vec3(1.0);
 uniform vec3 uv1_offset = vec3(0.0);
 uniform float uv1_triplanar_sharpness = 1.0;
-// 1 if a billboard stays upright, and its size, or 0 if it keeps its node's.
+// 1 if a billboard stays upright, and its size in the model's space, or 0 if it keeps its node's.
 uniform vec2 model_billboard = vec2(0.0, 1.0);
 // Its height, and the metres by which its top sways in a full wind.
 uniform vec2 model_sway = vec2(1.0, 0.0);
@@ -66,7 +66,7 @@ mat3 to_billboard(mat3 node, mat3 model, mat3 camera) {
 	vec3 up = vec3(0.0, 1.0, 0.0);
 	mat3 facing = model_billboard.x > 0.0 ? mat3(normalize(cross(up, camera[2])), up, normalize(cross(camera[0], up))) : camera;
 	mat3 placed = model * node;
-	vec3 size = model_billboard.y > 0.0 ? vec3(model_billboard.y) : vec3(length(placed[0]), length(placed[1]), length(placed[2]));
+	vec3 size = model_billboard.y > 0.0 ? vec3(model_billboard.y * length(model[0])) : vec3(length(placed[0]), length(placed[1]), length(placed[2]));
 	return inverse(model) * mat3(facing[0] * size.x, facing[1] * size.y, facing[2] * size.z) * inverse(node);
 }
 

@@ -76,7 +76,8 @@ vec3 strewn_weathered(vec3 albedo, vec2 weather, bool output_is_srgb) {
 // `months` is the first times 16, plus the last.
 vec4 strewn_plant_stage(vec3 pivot, int cycle, int months) {
 	float year = strewn_year();
-	if (cycle == 0 && months == 0) {
+	// A count of shelters under 0 marks a picture for an impostor, which gets its stage later.
+	if (cycle == 0 && months == 0 || texelFetch(strewn_season, ivec2(0), 0).w < 0.0) {
 		return vec4(1.0, 0.0, 0.0, 0.0);
 	}
 	// Each plant is up to 16 days early or late.

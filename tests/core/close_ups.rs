@@ -27,7 +27,6 @@ fn a_close_up_is_finer_and_covers_what_the_first_lod_does() {
             (samples.len() as f32, mean.map(strewn_geometry::to_srgb))
         });
         assert!((0.85..1.15).contains(&(after.0 / before.0)), "{name} goes from {before:?} to {after:?}");
-        println!("COLOR {name} {}", after.1.distance(before.1) / before.1.length());
         assert!(after.1.distance(before.1) < before.1.length() * 0.1, "{name} goes from {before:?} to {after:?}");
     }
     assert!(trees >= 5 && LazyPiece::new(plant("fern", 1)).close_up().is_none());

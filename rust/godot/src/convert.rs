@@ -94,3 +94,8 @@ pub fn error_code(error: &strewn_geometry::envelope::EnvelopeError) -> godot::gl
         _ => godot::global::Error::ERR_FILE_UNRECOGNIZED,
     }
 }
+
+/// The object with an `id` that the core has held, unless it has been freed.
+pub fn object<T: GodotClass>(id: i64) -> Option<Gd<T>> {
+    Gd::try_from_instance_id(InstanceId::try_from_i64(id)?).ok()
+}

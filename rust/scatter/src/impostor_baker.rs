@@ -35,7 +35,8 @@ pub struct CaptureRequest {
     pub piece: Weak<LazyPiece>,
     /// Its last LOD before the impostor is the one to render.
     pub plan: Plan,
-    shaded: Shaded,
+    /// What is known of its materials.
+    pub shaded: Shaded,
     /// False after an edit, or with a picture from the disk cache. A game may make edits without end, so nothing waits for those.
     is_first: bool,
 }
@@ -61,6 +62,8 @@ pub struct Baker {
     has_changed_pieces: bool,
     /// The ids of the material overrides that are in use.
     materials: FxHashSet<i64>,
+    /// The impostors that the rules may need, and that have no slot yet.
+    missing: FxHashSet<Key>,
     atlases: Atlases,
     updates: u32,
 }
@@ -82,10 +85,10 @@ impl Baker {
 
     /// Call with the `pieces` that are drawn, each with its rule's material override. Impostors under any other are freed.
     pub fn set_pieces(&mut self, pieces: &[(Arc<LazyPiece>, Option<i64>)]) {
+        let material_of = |own: &Option<i64>| own.or(self.shared.material);
         let possible = pieces.iter().filter(|(piece, _)| Plan::is_possible(piece));
-        let keys: FxHashSet<Key> = possible.map(|(piece, material)| (Arc::as_ptr(piece).addr(), *material)).collect();
-        self.atlases.expected = keys.len();
-        self.materials = pieces.iter().filter_map(|(_, material)| material.or(self.shared.material)).collect();
+        self.missing = possible.map(|(piece, material)| (Arc::as_ptr(piece).addr(), material_of(material))).collect();
+        self.materials = pieces.iter().filter_map(|(_, material)| material_of(material)).collect();
         self.shared.has_requests.store(true, SeqCst);
     }
 
@@ -109,6 +112,7 @@ impl Baker {
             return is_busy;
         };
         shared.has_requests.store(false, SeqCst);
+        self.missing.retain(|key| table.entries.get(key).is_none_or(|entry| entry.impostor.is_none()));
         let (mut gone, jobs) = (Vec::new(), streamer.jobs());
         for (key, entry) in &mut table.entries {
             match entry.piece.upgrade().filter(|_| key.1.is_none_or(|id| self.uses_material(id))) {
@@ -161,6 +165,12 @@ impl Baker {
         }
     }
 
+    /// A first capture goes ahead of any that only renew a picture, apart from the one in progress.
+    fn request_capture(&mut self, request: CaptureRequest) {
+        let renewal = (1..self.captures.len()).find(|&place| request.is_first && !self.captures[place].is_first);
+        self.captures.insert(renewal.unwrap_or(self.captures.len()), request);
+    }
+
     fn set_picture(&mut self, entry: &mut Entry, plan: Plan, picture: Option<Picture>) {
         let was_unsuitable = std::mem::replace(&mut entry.is_unsuitable, picture.is_none());
         match (picture, &entry.impostor) {
@@ -170,7 +180,8 @@ impl Baker {
                 self.rebaked.push(old.clone());
             }
             (Some(picture), _) => {
-                let old = entry.impostor.replace(self.atlases.add(picture, plan, entry.year).into());
+                let old =
+                    entry.impostor.replace(self.atlases.add(picture, plan, entry.year, self.missing.len()).into());
                 self.has_changed_pieces |= was_unsuitable || old.is_some();
             }
         }
@@ -193,12 +204,12 @@ impl Baker {
                 Bake::Done(picture) => self.set_picture(entry, plan, picture),
                 Bake::Cached(shaded, picture) => {
                     let is_first = picture.is_none();
-                    self.captures.push_back(CaptureRequest { key, piece: entry.piece.clone(), plan, shaded, is_first });
+                    self.request_capture(CaptureRequest { key, piece: entry.piece.clone(), plan, shaded, is_first });
                     picture.into_iter().for_each(|picture| self.set_picture(entry, plan, Some(picture)));
                 }
             }
         }
-        let revision = Some(material.map_or_else(|| piece.recipe().impostor_revision(), |own| own.revision));
+        let revision = Some(piece.recipe().impostor_revision() + material.map_or(0, |own| own.revision));
         if entry.baked_at == revision || self.captures.iter().any(|own| own.key == key) {
             return;
         }
@@ -216,7 +227,7 @@ impl Baker {
             }),
             None if material.is_some() => return self.set_picture(entry, plan, None),
             Some(Source::Shaders(shaded)) => {
-                return self.captures.push_back(CaptureRequest {
+                return self.request_capture(CaptureRequest {
                     key,
                     piece: entry.piece.clone(),
                     plan,

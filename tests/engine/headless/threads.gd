@@ -7,6 +7,8 @@ const Surface = preload("../surface.gd")
 func on_a_thread(work, meanwhile = func(): pass):
 	var thread = Thread.new()
 	thread.start(work)
+	# Without a wait, the caller would await the result itself, which may be an empty Signal.
+	await frames(1)
 	while thread.is_alive():
 		meanwhile.call()
 		await frames(1)

@@ -1,92 +1,7 @@
-extends "res://tests/studio.gd"
+extends "res://tests/impostor_studio.gd"
 ## Impostors, against the meshes that they replace.
 
 const ON_EVERY_RENDERER = ["*tree_looks*", "*own_shader_looks*"]
-const Foliage = preload("../doubles/foliage.gd")
-
-var sun = with(
-	DirectionalLight3D.new(), {shadow_enabled = true, directional_shadow_max_distance = 600.0}
-)
-## It picks the LODs, whatever the camera that takes the picture needs.
-var driver = Camera3D.new()
-var flat = with(StandardMaterial3D.new(), {albedo_color = BACKDROP, shading_mode = 0})
-
-
-func _init():
-	super()
-	environment.ambient_light_energy = 0.35
-	var view = with(SubViewport.new(), {size = Vector2i(2, 2)})
-	view.add_child(driver)
-	var plane = with(PlaneMesh.new(), {size = Vector2(400, 400), material = flat})
-	for node in [sun, view, with(MeshInstance3D.new(), {mesh = plane, cast_shadow = 0})]:
-		add_child(node)
-	add_child(with(StrewnWind.new(), {strength = 0.0}))
-	camera.add_to_group("strewn_ignore")
-	# Its pixels are as large as those of 75 degrees at 720p.
-	camera.fov = 28.7
-
-
-func grove(recipe, spacing = 20.0):
-	var scatter = scatter_of(ground(spacing * 3.0), rules_of(0, spacing, {variants = [recipe]}))
-	scatter.rules.layers[0].view_distance = 2000.0
-	return scatter
-
-
-func shown(scatter, height):
-	driver.position.y = height
-	await frames(1)
-	await settled_picture(scatter)
-	return scatter.get_batches().filter(func(batch): return batch.seen)
-
-
-## The area, and its sRGB colour. That is mixed in linear light, as the eye mixes small pixels.
-## A second picture, on black, tells how much of the backdrop shows through glass.
-func look():
-	var pictures = []
-	for backdrop in [Color.BLACK, BACKDROP]:
-		environment.background_color = backdrop
-		flat.albedo_color = backdrop
-		pictures.append(await picture())
-	var sum = Color(0, 0, 0, 0)
-	for index in 320 * 240:
-		var color = pictures[1].get_pixel(index % 320, index / 320)
-		if color != BACKDROP:
-			var own = pictures[0].get_pixel(index % 320, index / 320).srgb_to_linear()
-			sum += Color(own, 1.0 - (color.srgb_to_linear().r - own.r))
-	var mean = (sum / sum.a).linear_to_srgb()
-	return {area = sum.a, color = Vector3(mean.r, mean.g, mean.b)}
-
-
-## From the side and from above, each with the sun in front, at the side and behind.
-func looks(distance):
-	var all = []
-	for pitch in [0.12, 1.1]:
-		var back = Vector3(0, sin(pitch), cos(pitch))
-		camera.look_at_from_position(back * distance + Vector3.UP * 4.0, Vector3.UP * 4.0)
-		for turn in [0.4, 1.6, 2.9]:
-			sun.rotation = Vector3(-0.6, turn, 0)
-			all.append(await look())
-	return all
-
-
-## `start` is about where its impostor does.
-func compare(title, recipe, start, tint = Color.WHITE, material = null):
-	var scatter = grove(recipe, maxf(start / 9.0, 8.0))
-	var rule = with(scatter.rules.layers[0].rules[0], {tint_from = tint, tint_to = tint})
-	rule.material_override = material
-	var is_impostor = func(batch): return batch.impostor
-	check(not (await shown(scatter, start * 0.62)).any(is_impostor), title + " has meshes")
-	var meshes = await looks(start)
-	check((await shown(scatter, start * 1.7)).all(is_impostor), title + " has impostors")
-	var impostors = await looks(start)
-	for index in meshes.size():
-		var area = impostors[index].area / meshes[index].area - 1.0
-		var color = (impostors[index].color - meshes[index].color).length()
-		color /= meshes[index].color.length()
-		color *= signf(impostors[index].color.length() - meshes[index].color.length())
-		print("  %s, view %d: area %+.3f, colour %+.3f" % [title, index, area, color])
-		check(absf(area) < 0.1 and absf(color) < 0.05, "%s differs in view %d" % [title, index])
-	scatter.free()
 
 
 func test_a_tree_looks_as_its_mesh_does():
@@ -127,134 +42,6 @@ func test_shaders_that_know_up_and_triplanar_materials_have_impostors_too():
 	await compare("triplanar", with(StrewnModel.new(), {source = Foliage.tree(leaves)}), 100.0)
 
 
-## A shader for a material override, as the manual has it, in one colour.
-func painted(color):
-	var code = """shader_type spatial;
-	#include "res://addons/strewn/shaders/scatter_swap.gdshaderinc"
-	uniform vec3 paint : source_color;
-	void vertex() { STREWN_SWAP; }
-	void fragment() { ALBEDO = paint; }"""
-	var material = with(ShaderMaterial.new(), {shader = with(Shader.new(), {code = code})})
-	material.set_shader_parameter("paint", color)
-	return material
-
-
-func test_pieces_with_a_material_override_look_as_their_meshes_do():
-	var spire = rock("spire", {size = Vector3(4, 9, 4), texture_size = 128})
-	await compare("painted spire", spire, 240.0, Color.WHITE, painted(Color.TEAL))
-	var leaves = with(Foliage.leaf_material(), {albedo_color = Color(0.9, 0.4, 0.1)})
-	var model = with(StrewnModel.new(), {source = Foliage.tree()})
-	await compare("autumn model", model, 100.0, Color.WHITE, leaves)
-
-
-func is_blue(color):
-	return color.b > 0.3 and color.r < 0.1
-
-
-func is_red(color):
-	return color.r > 0.3 and color.b < 0.1 and color.g < 0.1
-
-
-func shows(matches):
-	return count(get_viewport().get_texture().get_image(), matches) > 300
-
-
-func has_only_impostors(scatter):
-	var batches = scatter.get_batches()
-	return not batches.is_empty() and batches.all(func(own): return own.impostor)
-
-
-func has_only_meshes(scatter):
-	var batches = scatter.get_batches()
-	return not batches.is_empty() and not batches.any(func(own): return own.impostor)
-
-
-func test_an_impostor_follows_the_material_overrides_of_its_rule_and_its_scatter():
-	var scatter = grove(with(StrewnModel.new(), {source = Foliage.tree()}))
-	var rule = scatter.rules.layers[0].rules[0]
-	camera.look_at_from_position(Vector3(0, 20, 120), Vector3.ZERO)
-	for step in [
-		[scatter, null, [false, false]],
-		[scatter, painted(Color.RED), [false, true]],
-		[scatter, painted(Color.BLUE), [true, false]],
-		[scatter, null, [false, false]],
-		[rule, painted(Color.RED), [false, true]],
-	]:
-		step[0].material_override = step[1]
-		await shown(scatter, 400.0)
-		check(has_only_impostors(scatter), "it has impostors")
-		equal([shows(is_blue), shows(is_red)], step[2], "whether they are blue and red")
-	rule.material_override.set_shader_parameter("paint", Color.BLUE)
-	await until(shows.bind(is_blue), "they follow a uniform")
-	var shader = rule.material_override.shader
-	shader.code = shader.code.replace("= paint", "= paint.bgr")
-	await until(shows.bind(is_red), "they follow the shader")
-
-
-func test_a_material_override_has_an_impostor_unless_it_is_glass_and_is_freed_when_replaced():
-	var scatter = grove(with(StrewnModel.new(), {source = Foliage.tree()}))
-	var rule = scatter.rules.layers[0].rules[0]
-	var glass = {transparency = 1, albedo_color = Color(0, 1, 0, 0.4)}
-	rule.material_override = with(StandardMaterial3D.new(), glass)
-	await shown(scatter, 400.0)
-	check(has_only_meshes(scatter), "glass has none")
-	rule.material_override.albedo_color.a = 1.0
-	await until(has_only_impostors.bind(scatter), "it gains one")
-	rule.material_override.albedo_color.a = 0.4
-	await until(has_only_meshes.bind(scatter), "it loses it")
-	var old = weakref(rule.material_override)
-	rule.material_override = null
-	await until(func(): return old.get_ref() == null, "the material is freed")
-
-
-## The colours of a grove's meshes and of its impostors, from the side.
-func mesh_and_impostor(scatter, start):
-	var colors = []
-	sun.rotation = Vector3(-0.6, 0.4, 0)
-	camera.look_at_from_position(Vector3(0, start * 0.5, start * 0.85), Vector3.ZERO)
-	for height in [start * 0.62, start * 1.7]:
-		await shown(scatter, height)
-		colors.append((await look()).color)
-	check(has_only_impostors(scatter), "it has impostors")
-	return colors
-
-
-func test_a_copy_of_the_plant_shader_sways_and_turns_whenever_its_impostor_was_rendered():
-	var season = with(StrewnSeason.new(), {year = 0.02, snow = 1.0})
-	add_child(season)
-	var scatter = grove(plant("maple"))
-	var material = plant("maple").build().materials[0].duplicate()
-	material.shader = with(Shader.new(), {code = material.shader.code + "// %f" % randf()})
-	scatter.rules.layers[0].rules[0].material_override = material
-	await shown(scatter, 400.0)
-	var seen = []
-	for year in [0.5, 0.76]:
-		with(season, {year = year, snow = 0.0})
-		seen.append(await mesh_and_impostor(scatter, 135.0))
-		check(seen[-1][0].distance_to(seen[-1][1]) < seen[-1][0].length() * 0.1, str(seen[-1]))
-	check(seen[1][1].x > seen[0][1].x * 1.3, "it turns: %s" % [seen])
-	var wind = with(find_children("*", "StrewnWind", false, false)[0], {process_mode = 4})
-	var still = await picture()
-	wind.strength = 1.0
-	check(difference(await picture(), still) > 50, "it moves in the wind")
-
-
-func test_a_shader_that_reads_the_year_is_rendered_again_and_has_no_snow_unless_it_asks():
-	var season = with(StrewnSeason.new(), {year = 0.4, snow = 1.0})
-	add_child(season)
-	var material = painted(Color.BLUE)
-	var include = '#include "res://addons/strewn/shaders/season.gdshaderinc"\n\tuniform'
-	var code = material.shader.code.replace("uniform", include)
-	material.shader.code = code.replace("= paint", "= strewn_year() < 0.45 ? paint : paint.bgr")
-	var tree = Foliage.tree(material)
-	tree.surface_set_material(0, material)
-	var scatter = grove(with(StrewnModel.new(), {source = tree}))
-	var colors = await mesh_and_impostor(scatter, 135.0)
-	check(shows(is_blue) and colors[0].distance_to(colors[1]) < 0.05, "it is blue: %s" % [colors])
-	season.year = 0.8
-	await until(shows.bind(is_red), "it turns red")
-
-
 func test_every_slot_of_a_full_atlas_and_of_the_next_shows_its_own_picture():
 	var scatter = scatter_of(ground(60.0), rules_of(0, 3.0, {scale_min = 1.0, scale_max = 1.0}))
 	var colors = range(36).map(func(own): return Vector3(own % 6, own / 6, 0) / 5.0)
@@ -277,6 +64,9 @@ func test_every_slot_of_a_full_atlas_and_of_the_next_shows_its_own_picture():
 			return Vector3(color.r, color.g, color.b).distance_to(colors[piece.variant]) > 0.1
 	)
 	equal(wrong.size(), 0, "the pieces of another colour")
+	scatter.rules.layers[0].rules[0].variants = colors.map(ball_of)
+	batches = await shown(scatter, 300.0)
+	check(has_only_impostors(scatter) and batches.size() <= 4, "then %d batches" % batches.size())
 
 
 func test_two_sided_leaves_with_a_crowns_normals_are_not_greyed_by_highlights():

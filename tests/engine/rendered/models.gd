@@ -252,7 +252,7 @@ func test_rarer_features_are_drawn_as_godot_draws_them_on_nodes_that_are_moved_t
 	var spots = ImageTexture.create_from_image(noise)
 	noise.bump_map_to_normal_map(8.0)
 	var bumps = {normal_enabled = true, normal_texture = ImageTexture.create_from_image(noise)}
-	# Each shader takes seconds to compile, so the features that are not copied share two.
+	# Each shader takes seconds to compile, so the features that are not copied share a few.
 	var layers = {
 		detail_enabled = true, detail_albedo = texture(4, Color.BLUE), detail_mask = spots
 	}
@@ -266,9 +266,8 @@ func test_rarer_features_are_drawn_as_godot_draws_them_on_nodes_that_are_moved_t
 			{uv1_triplanar = true, uv1_triplanar_sharpness = 4.0, uv1_offset = Vector3.ONE / 3}
 		),
 		layers.merged({subsurf_scatter_enabled = true, subsurf_scatter_strength = 0.5}),
-		glass.merged(
-			{proximity_fade_enabled = true, uv1_triplanar = true, uv1_world_triplanar = true}
-		),
+		glass,
+		{proximity_fade_enabled = true, uv1_triplanar = true, uv1_world_triplanar = true},
 	]:
 		var mesh = plain(BoxMesh.new(), Color.WHITE, properties.merged({albedo_texture = spots}))
 		var nodes = []

@@ -85,7 +85,7 @@ func test_the_islands_worst_views_are_within_the_budget():
 		await census.go_to(Route.new(scatter).view(Route.ISLAND[place[0]], place[1]))
 		var counts = await census.count()
 		check(counts.draw_calls in range(150, 301), "it takes %s" % counts)
-		check(counts.triangles in range(1000000, 2200001), "it takes %s" % counts)
+		check(counts.triangles > 1000000 and counts.triangles <= 2200000, "it takes %s" % counts)
 		var sums = Vector2()
 		for batch in scatter.get_batches():
 			sums += Vector2(batch.instances, batch.showing) * batch.triangles
@@ -107,4 +107,4 @@ func test_the_temperate_preset_with_a_bought_tree_is_within_3_million_triangles(
 	await census.go_to(Transform3D(Basis(), Vector3(0, 1.7, 0)))
 	var counts = await census.count()
 	check(scatter.get_batches().any(func(own): return own.triangles > 6000), "the tree is drawn")
-	check(counts.triangles in range(300000, 3000001), "it takes %s" % counts)
+	check(counts.triangles > 300000 and counts.triangles <= 3000000, "it takes %s" % counts)

@@ -8,7 +8,7 @@ use godot::classes::environment::{AmbientSource, BgMode, ReflectionSource};
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::rendering_server::{LightParam, ViewportMsaa, ViewportUpdateMode};
 use godot::classes::{
-    Engine, Environment, Material, MultiMesh, ProjectSettings, QuadMesh, RenderingServer, StreamPeerBuffer,
+    ArrayMesh, Engine, Environment, Material, MultiMesh, ProjectSettings, QuadMesh, RenderingServer, StreamPeerBuffer,
 };
 use godot::prelude::*;
 use strewn_geometry::LazyPiece;
@@ -42,6 +42,8 @@ pub struct ImpostorCapture {
     _piece: Weak<LazyPiece>,
     mesh: MeshUpload,
     material_override: Option<Gd<Material>>,
+    /// A model's. A MultiMesh has no material overrides for single surfaces.
+    spare_mesh: Option<Gd<ArrayMesh>>,
     capture: Option<Capture>,
     camera: Rid,
     /// Untinted and tinted.
@@ -82,7 +84,7 @@ impl ImpostorCapture {
     /// The cost of [`Self::new`].
     pub const CREATION: Work = Work(Task::Nodes, 8);
 
-    pub fn new(piece: &Arc<LazyPiece>, &CaptureRequest { key, plan, .. }: &CaptureRequest) -> Self {
+    pub fn new(piece: &Arc<LazyPiece>, &CaptureRequest { key, plan, shaded, .. }: &CaptureRequest) -> Self {
         let (level, mut quad) = (plan.levels - 1, QuadMesh::new_gd());
         let copies = [Color::WHITE, Color::from_rgb(TINT, TINT, TINT)].map(|color| {
             let mut copies = MultiMesh::new_gd();
@@ -106,13 +108,13 @@ impl ImpostorCapture {
         });
         let bounds = Cylinder::around(piece.get().levels[level].mesh.positions.iter().copied());
         let (camera, capture) = (RenderingServer::singleton().camera_create(), Some(Capture::new(bounds, plan)));
-        let material = key.1.and_then(|id| Gd::try_from_instance_id(InstanceId::try_from_i64(id)?).ok());
         let (views, shots_started, is_staged, frames_drawn, is_stalled, downloads) = Default::default();
         Self {
             key,
             _piece: Arc::downgrade(piece),
             mesh: MeshUpload::start(piece, level, Usage::Instanced),
-            material_override: material.as_ref().map(season::without_weather),
+            material_override: key.1.and_then(convert::object).as_ref().map(season::without_weather),
+            spare_mesh: shaded.spare_mesh.and_then(convert::object),
             capture,
             camera,
             copies,
@@ -134,16 +136,14 @@ impl ImpostorCapture {
     }
 
     fn set_mesh(&mut self, piece: &LazyPiece) {
-        let mut mesh = self.mesh.finish(piece).clone();
-        if self.material_override.is_none() && season::year().is_some() {
-            // A MultiMesh has no material overrides for single surfaces.
-            mesh = mesh.duplicate_resource();
-            for surface in 0..mesh.get_surface_count() {
+        let mesh = self.mesh.finish(piece);
+        if let Some(spare) = &mut self.spare_mesh {
+            for surface in 0..mesh.get_surface_count().min(spare.get_surface_count()) {
                 let material = mesh.surface_get_material(surface).as_ref().map(season::without_weather);
-                mesh.surface_set_material(surface, material.as_ref());
+                spare.surface_set_material(surface, material.as_ref());
             }
         }
-        self.copies.iter_mut().for_each(|own| own.set_mesh(&mesh));
+        self.copies.iter_mut().for_each(|own| own.set_mesh(self.spare_mesh.as_ref().unwrap_or(mesh)));
     }
 
     fn add_view(&mut self, pass: Pass) {

@@ -168,7 +168,7 @@ impl Materials {
             Some(PieceMaterial::Ready(material)) => material.clone(),
             _ => None,
         };
-        let given = batch.material.and_then(|id| Gd::try_from_instance_id(InstanceId::try_from_i64(id)?).ok());
+        let given = batch.material.and_then(crate::convert::object);
         Paint::Surface { cell: batch.cell, level: batch.lod, own, given }
     }
 

@@ -29,8 +29,7 @@ pub fn instance_uniforms(mesh: &Gd<ArrayMesh>) -> Vec<(StringName, Variant)> {
 pub fn mesh(piece: &Piece, level: usize, usage: Usage) -> Gd<ArrayMesh> {
     if let Material::External { meshes, .. } = &piece.material {
         // A piece has only the ids, since workers drop pieces. The mesh is gone if the model has been edited or freed since.
-        let held = InstanceId::try_from_i64(meshes[level]).and_then(|id| Gd::try_from_instance_id(id).ok());
-        return held.unwrap_or_else(ArrayMesh::new_gd);
+        return crate::convert::object(meshes[level]).unwrap_or_else(ArrayMesh::new_gd);
     }
     let (mut mesh, mut arrays) = (ArrayMesh::new_gd(), arrays::surface(&piece.levels[level].mesh, None));
     if usage == Usage::Standalone && piece.material.maps().is_some() {

@@ -113,19 +113,20 @@ pub fn reads_year(material: &Gd<Material>) -> bool {
     super::code_has(material, "strewn_year(")
 }
 
-/// The time of year, from -0.5 to 0.5, if there is a season.
-pub fn year() -> Option<f32> {
+/// The time of year, from -0.5 to 0.5.
+pub fn year() -> f32 {
     let registry = registry();
-    registry.state.textures[Uniform::Season as usize].map(|_| registry.year)
+    registry.state.textures[Uniform::Season as usize].map_or(0.0, |_| registry.year)
 }
 
-/// A copy of `material` to render an impostor with. It has no weather, and is at midsummer unless it [`reads_year`].
+/// A copy of `material` to render an impostor with. It has no weather, and no season either unless it [`reads_year`].
 pub fn without_weather(material: &Gd<Material>) -> Gd<Material> {
     let copy = material.duplicate_resource();
-    if let Some(year) = year().filter(|_| reads_year(material)) {
-        let bytes = [year, 0.0, 0.0, 0.0].map(f32::to_le_bytes);
+    if let Ok(mut copy) = copy.clone().try_cast::<ShaderMaterial>() {
+        let bytes =
+            if reads_year(material) { [year(), 0.0, 0.0, 0.0] } else { [0.0, 0.0, 0.0, -1.0] }.map(f32::to_le_bytes);
         let texture = ImageTexture::create_from_image(&image_of([1, 1], Format::RGBAF, false, bytes.as_flattened()));
-        copy.clone().cast::<ShaderMaterial>().set_shader_parameter(Uniform::Season.name(), &texture.to_variant());
+        copy.set_shader_parameter(Uniform::Season.name(), &texture.to_variant());
     }
     copy
 }

@@ -1,7 +1,9 @@
 //! The shaders, which are built into the library, so that they work wherever the addon is put and whatever an export
 //! leaves out.
 
-use godot::classes::{Material, Shader, ShaderMaterial};
+use std::collections::BTreeSet;
+
+use godot::classes::{Material, ResourceLoader, Shader, ShaderInclude, ShaderMaterial};
 use godot::prelude::*;
 
 use super::cache;
@@ -57,12 +59,40 @@ fn expanded(code: &str) -> String {
     INCLUDES.iter().fold(code.to_owned(), |code, (name, text)| code.replace(&format!("#include \"{name}\""), text))
 }
 
-/// Whether `material` has a shader with that `text` in its own code. The addon's includes do not count, even if they are written out.
+/// The lines of a shader's `code`, without comments.
+pub fn statements(code: &str) -> impl Iterator<Item = &str> {
+    let mut pieces = code.split("/*");
+    let outside = pieces.next().into_iter().chain(pieces.filter_map(|own| Some(own.split_once("*/")?.1)));
+    // A path has two slashes too.
+    outside
+        .flat_map(str::lines)
+        .filter_map(|line| if include_of(line).is_some() { Some(line) } else { line.split("//").next() })
+}
+
+fn include_of(line: &str) -> Option<&str> {
+    line.trim_start().strip_prefix("#include")?.split('"').nth(1)
+}
+
+/// Whether `material` has a shader with that `text` in its code or its includes. The addon's includes do not count, even if they
+/// are written out.
 pub fn code_has(material: &Gd<Material>, text: &str) -> bool {
     let shader = material.clone().try_cast::<ShaderMaterial>().ok().and_then(|own| own.get_shader());
-    let code = shader.map(|shader| shader.get_code().to_string()).filter(|code| code.contains(text));
-    let own = |code| INCLUDES.iter().fold(code, |code: String, (_, include)| code.replace(&expanded(include), ""));
-    code.is_some_and(|code| own(code).contains(text))
+    let mut open = Vec::from_iter(shader.map(|shader| (shader.get_path(), shader.get_code().to_string())));
+    let mut seen = BTreeSet::new();
+    while let Some((path, code)) = open.pop() {
+        let own = |code| INCLUDES.iter().fold(code, |code: String, (_, include)| code.replace(&expanded(include), ""));
+        if code.contains(text) && statements(&own(code.clone())).any(|line| line.contains(text)) {
+            return true;
+        }
+        for name in statements(&code).filter_map(include_of).map(GString::from) {
+            let file = if name.is_absolute_path() { name } else { path.get_base_dir().path_join(&name) };
+            if !file.contains("addons/strewn/") && seen.insert(file.simplify_path().to_string()) {
+                let include = ResourceLoader::singleton().exists(&file).then(|| try_load::<ShaderInclude>(&file).ok());
+                open.extend(include.flatten().map(|own| (file, own.get_code().to_string())));
+            }
+        }
+    }
+    false
 }
 
 /// The shader with that `code` that all materials share.

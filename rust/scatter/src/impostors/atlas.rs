@@ -113,28 +113,23 @@ impl Drop for Impostor {
 
 /// One scatter's atlases. Each goes with its last impostor.
 #[derive(Default)]
-pub(crate) struct Atlases {
-    all: Vec<Weak<Atlas>>,
-    /// How many impostors there may be. A new atlas has room for those that have no slot yet.
-    pub expected: usize,
-}
+pub(crate) struct Atlases(Vec<Weak<Atlas>>);
 
 impl Atlases {
-    /// Puts `picture` in the first run of free slots that holds it.
-    pub fn add(&mut self, picture: Picture, plan: Plan, year: Year) -> Impostor {
-        self.all.retain(|atlas| atlas.strong_count() > 0);
-        let (count, known) = (picture.layers().count() / 2, Vec::from_iter(self.all.iter().filter_map(Weak::upgrade)));
+    /// Puts `picture` in the first run of free slots that holds it. A new atlas has room for the `missing` impostors.
+    pub fn add(&mut self, picture: Picture, plan: Plan, year: Year, missing: usize) -> Impostor {
+        self.0.retain(|atlas| atlas.strong_count() > 0);
+        let count = picture.layers().count() / 2;
         let run = (1 << count) - 1;
-        let with_room = |atlas: &Arc<Atlas>| {
+        let with_room = |atlas: Arc<Atlas>| {
             let used = atlas.used.load(Relaxed);
-            (0..=atlas.slots - count).find(|slot| used & run << slot == 0).map(|slot| (atlas.clone(), slot))
+            (0..=atlas.slots - count).find(|slot| used & run << slot == 0).map(|slot| (atlas, slot))
         };
-        let (atlas, slot) = known.iter().find_map(with_room).unwrap_or_else(|| {
-            let placed = known.iter().map(|atlas| Arc::strong_count(atlas) - 1).sum();
+        let (atlas, slot) = self.0.iter().filter_map(Weak::upgrade).find_map(with_room).unwrap_or_else(|| {
             // Some take two slots, and if this one does, the others are likely to.
-            let slots = (self.expected.saturating_sub(placed) * (count + 2) / 2).clamp(LEAST_SLOTS, SLOTS);
+            let slots = (missing * (count + 2) / 2).clamp(LEAST_SLOTS, SLOTS);
             let atlas = Arc::new(Atlas { quad: quad(), slots, used: AtomicU32::new(0) });
-            self.all.push(Arc::downgrade(&atlas));
+            self.0.push(Arc::downgrade(&atlas));
             (atlas, 0)
         });
         atlas.used.fetch_or(run << slot, Relaxed);

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use strewn_geometry::impostor::Plan;
-use strewn_geometry::{LazyPiece, Level, Material, VariantState};
+use strewn_geometry::{LazyPiece, Level, Material, Piece, VariantState};
 
 use crate::batching::{LodChain, LodDraw, Role};
 use crate::impostors::Impostor;
@@ -46,18 +46,19 @@ pub(super) fn has_lod_shader(rule: &Rule, piece: &LazyPiece) -> bool {
 
 /// Whether `piece` is a plant whose last LOD saves too few triangles to be worth its draw call. The one before is drawn in its place.
 pub(super) fn skips_last_lod(piece: &LazyPiece) -> bool {
-    let (Material::Cutout(_), [.., before, last]) = (&piece.get().material, &piece.get().levels[..]) else {
-        return false;
-    };
-    last.mesh.triangles.len() * 5 >= before.mesh.triangles.len() * 4
+    let Piece { levels, material, .. } = piece.get();
+    let (Material::Cutout(_), [.., before, last]) = (material, &levels[..]) else { return false };
+    let casts_own_shadow = before.shadow == Some(levels.len() - 2) || last.shadow == Some(levels.len() - 1);
+    !casts_own_shadow && last.mesh.triangles.len() * 5 >= before.mesh.triangles.len() * 4
 }
 
-/// Whether both are plants that do not block, and are of about one size. Even from close by, one's shadow passes for the other's.
+/// Whether both are plants that do not block, of about one size and with the same seasons. Even from close by, one's shadow passes for the other's.
 fn are_like_bushes(one: &LazyPiece, other: &LazyPiece) -> bool {
     let is_bush =
         |own: &LazyPiece| own.footprint.block_radius == 0.0 && matches!(own.get().material, Material::Cutout(_));
     let ratio = one.footprint.bounds.size() / other.footprint.bounds.size();
-    is_bush(one) && is_bush(other) && ratio.max(ratio.recip()).max_element() < 1.2
+    let is_in_step = one.recipe().seasons() == other.recipe().seasons();
+    is_bush(one) && is_bush(other) && is_in_step && ratio.max(ratio.recip()).max_element() < 1.2
 }
 
 impl LodChoice {
@@ -132,7 +133,7 @@ pub(super) fn lod_chain(layer: &Layer, rule: &Rule, choice: LodChoice, extras: E
     }
     let mut draws = draws(own, &bands, layer.view.shadows && (clutter_casts || !is_clutter));
     // Each band's own draw comes first, in order.
-    if plan.is_none() && skips_last_lod(own) && draws[last - 1].role == draws[last].role {
+    if plan.is_none() && skips_last_lod(own) {
         draws.remove(last);
         draws[last - 1].bands[1] = last;
     }

@@ -70,15 +70,17 @@ fn fades_away(material: &Gd<BaseMaterial3D>) -> bool {
         && material.get_distance_fade_min_distance() > material.get_distance_fade_max_distance()
 }
 
-fn can_rasterise(surface: &Surface) -> bool {
-    surface.material.is_none() || surface.standard().is_some_and(|own| can_copy(&own) && !uses_node_space(&own))
+/// Whether the engine must render `surfaces`, since a worker could not rasterise them.
+pub fn is_rendered(surfaces: &[Surface]) -> bool {
+    let is_plain = |own: &Surface| own.standard().is_some_and(|own| can_copy(&own) && !uses_node_space(&own));
+    surfaces.iter().any(|own| own.material.is_some() && !is_plain(own))
 }
 
 /// Whether an impostor may be able to show the `surfaces` of a LOD. If the engine renders them, the bake has the last word.
 pub fn can_bake(surfaces: &[Surface]) -> bool {
     !surfaces.iter().filter_map(Surface::standard).any(|own| fades_away(&own))
         && area_share(surfaces, |own| own.clone().try_cast().is_ok_and(|own| is_glass(&own))) <= MOST_GLASS
-        && (surfaces.iter().all(can_rasterise) || crate::upload::worker::has_renderer())
+        && (!is_rendered(surfaces) || crate::upload::worker::has_renderer())
 }
 
 /// The same for any piece under the material override with that `id`.
@@ -212,18 +214,18 @@ impl State {
 }
 
 impl ImpostorSource {
-    /// Fills `target` from the `surfaces` of one LOD, whose top moves by `sway` metres.
-    pub fn set(&self, target: SharedSource, surfaces: &[Surface], plan: Plan, sway: f32) {
+    /// Fills `target` from the `surfaces` of one LOD, whose top moves by `sway` metres. With `shaded`, the engine renders them.
+    pub fn set(&self, target: SharedSource, surfaces: &[Surface], plan: Plan, sway: f32, shaded: Option<Shaded>) {
         let own = |surface: &Surface| {
             let mut mesh = surface.to_mesh();
             mesh.sways = vec![Vec2::new(sway, 0.0); mesh.positions.len()];
             (Arc::new(mesh), surface.material.as_ref().map(Gd::instance_id))
         };
         let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let rasterised = if surfaces.iter().all(can_rasterise) { surfaces } else { &[] };
+        let rasterised = if shaded.is_none() { surfaces } else { &[] };
         (state.target, state.surfaces) = (target, rasterised.iter().map(own).collect());
         state.pixel_size = plan.pixel_size();
-        state.shaded = if rasterised.is_empty() { shaded::of_model(surfaces, sway) } else { Shaded::default() };
+        state.shaded = shaded.unwrap_or_default();
         state.update(rasterised.is_empty().then(|| cache_key(surfaces)));
     }
 

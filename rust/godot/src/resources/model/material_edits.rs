@@ -20,9 +20,6 @@ use crate::upload::season;
 /// A game compares the hundred properties that are not uniforms on one visit in this many.
 const VISITS_BETWEEN_FULL_CHECKS: u32 = 16;
 
-/// An impostor whose shader reads the year is rendered again when that has moved by this much.
-const YEAR_STEP: f32 = 0.02;
-
 /// Some of a material's properties, with a hash of their values.
 struct Snapshot {
     names: Vec<StringName>,
@@ -88,6 +85,28 @@ impl CustomUniform {
     }
 }
 
+/// The time of year that an impostor was rendered at.
+struct Year {
+    shown: f32,
+    rendered_at: Option<Instant>,
+}
+
+impl Year {
+    const STEP: f32 = 0.02;
+    /// A fast year must not keep the video card rendering impostors.
+    const LEAST_WAIT: Duration = Duration::from_secs(10);
+
+    /// Returns whether it is due to be rendered again.
+    fn update(&mut self) -> bool {
+        let (now, has_waited) = (season::year(), self.rendered_at.is_none_or(|at| at.elapsed() > Self::LEAST_WAIT));
+        let is_due = has_waited && (now - self.shown).abs() > Self::STEP;
+        if is_due {
+            *self = Self { shown: now, rendered_at: Some(Instant::now()) };
+        }
+        is_due
+    }
+}
+
 struct WatchedMaterial {
     original: InstanceId,
     /// None if the material is used as it is.
@@ -96,8 +115,8 @@ struct WatchedMaterial {
     uniforms: Snapshot,
     features: Snapshot,
     custom: Vec<CustomUniform>,
-    /// The time of year of its impostor, if its shader reads that.
-    year: Option<f32>,
+    /// If its shader reads that.
+    year: Option<Year>,
     visits: u32,
 }
 
@@ -132,7 +151,7 @@ pub fn follow(original: &Gd<Material>, copy: Option<&Gd<ShaderMaterial>>, impost
         uniforms: Snapshot::new(original, uniforms),
         features: Snapshot::new(original, features),
         custom: custom.iter().map(|name| CustomUniform::new(original, name)).collect(),
-        year: season::reads_year(original).then(|| season::year().unwrap_or_default()),
+        year: season::reads_year(original).then(|| Year { shown: season::year(), rendered_at: None }),
         visits: 0,
     };
     let mut all = followed();
@@ -159,10 +178,7 @@ fn visit() {
         let original = Gd::<Material>::try_from_instance_id(own.original);
         let Some(mut original) = original.ok().filter(|_| own.is_used()) else { continue };
         let custom_edits = own.custom.iter_mut().filter_map(|uniform| uniform.update(&original).then_some(())).count();
-        let has_aged = own.year.as_mut().is_some_and(|then| {
-            let now = season::year().unwrap_or_default();
-            (now - *then).abs() > YEAR_STEP && std::mem::replace(then, now) != now
-        });
+        let has_aged = own.year.as_mut().is_some_and(Year::update);
         if own.uniforms.update(&original) || custom_edits > 0 || has_aged {
             let copy = own.copy.and_then(|copy| Gd::try_from_instance_id(copy).ok());
             copy.into_iter().for_each(|mut copy| copy_uniforms(&original.clone().cast(), &mut copy));

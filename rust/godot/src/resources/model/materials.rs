@@ -14,7 +14,7 @@ use strewn_scatter::rules::MaterialOverride;
 use super::impostor::ImpostorSource;
 use super::material_edits;
 use crate::resources::Watch;
-use crate::upload::{Look, season, shared_shader, wind};
+use crate::upload::{Look, season, shared_shader, statements, wind};
 
 /// The grey of a surface with no material, in linear light.
 pub const DEFAULT_ALBEDO: f32 = 0.6;
@@ -121,10 +121,7 @@ pub fn uses_node_space(material: &Gd<BaseMaterial3D>) -> bool {
 
 /// Whether a shader's `code` uses `STREWN_SWAP`, other than in a comment or to define it.
 fn calls_swap(code: &str) -> bool {
-    let mut pieces = code.split("/*");
-    let outside = pieces.next().into_iter().chain(pieces.filter_map(|own| Some(own.split_once("*/")?.1)));
-    let mut lines = outside.flat_map(str::lines).filter_map(|line| line.split("//").next());
-    lines.any(|line| line.contains("STREWN_SWAP") && !line.trim_start().starts_with("#define STREWN_SWAP"))
+    statements(code).any(|line| line.contains("STREWN_SWAP") && !line.trim_start().starts_with("#define STREWN_SWAP"))
 }
 
 /// Whether `material` and each of its later passes has a shader that swaps LODs.

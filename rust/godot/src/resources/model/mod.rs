@@ -119,6 +119,8 @@ struct Reading {
     /// The materials of its sources, and their shaders.
     materials: Vec<Gd<Resource>>,
     _impostor: Arc<ImpostorSource>,
+    /// For the engine to render its impostor with.
+    _spare_mesh: Option<Gd<ArrayMesh>>,
     watch: Watch,
 }
 
@@ -211,16 +213,20 @@ impl StrewnModel {
             Some((old, built)) if old == geometry => built,
             _ => self.new_piece(core, &geometry, is_foliage, sway),
         };
-        for (mesh, (surfaces, _)) in built.meshes.iter_mut().zip(&levels) {
+        let mut spare_mesh = (has_impostor && impostor::is_rendered(baked)).then(ArrayMesh::new_gd);
+        let all = built.meshes.iter_mut().zip(levels.iter().map(|(surfaces, _)| surfaces));
+        for (mesh, surfaces) in all.chain(spare_mesh.iter_mut().zip([baked])) {
             surface::fill(mesh, surfaces, &mut converter);
             if !uniforms.is_empty() {
                 mesh.set_meta(INSTANCE_UNIFORMS, &uniforms.to_variant());
             }
         }
         if has_impostor {
-            impostor.set(built.impostor.clone(), baked, plan, if geometry.swaps { sway } else { 0.0 });
+            let sway = if geometry.swaps { sway } else { 0.0 };
+            let shaded = spare_mesh.as_ref().map(|mesh| shaded::of_model(baked, sway, mesh));
+            impostor.set(built.impostor.clone(), baked, plan, sway, shaded);
         }
-        Ok(Reading { geometry, built, materials, _impostor: impostor, watch })
+        Ok(Reading { geometry, built, materials, _impostor: impostor, _spare_mesh: spare_mesh, watch })
     }
 
     /// A piece, and an empty mesh for each of its LODs.

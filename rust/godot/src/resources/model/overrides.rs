@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use godot::classes::Material;
-use godot::prelude::*;
 use strewn_geometry::impostor::Source;
 use strewn_kits::model::SharedSource;
 use strewn_scatter::impostor_baker::OverrideSource;
@@ -31,9 +30,8 @@ impl Overrides {
     }
 
     pub fn source(&mut self, id: i64) -> OverrideSource {
-        let material = InstanceId::try_from_i64(id).and_then(|id| Gd::<Material>::try_from_instance_id(id).ok());
         // The last valid rules may name a material that has been freed.
-        let Some(material) = material else { return OverrideSource::default() };
+        let Some(material) = crate::convert::object::<Material>(id) else { return OverrideSource::default() };
         let Followed { shared, reading } = self.0.entry(id).or_default();
         if reading.as_ref().is_none_or(|(_, watch)| watch.has_changed()) {
             let (source, mut watch) = (Arc::new(ImpostorSource::default()), Watch::default());

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use godot::classes::base_material_3d::DiffuseMode;
-use godot::classes::{Material, Shader};
+use godot::classes::{ArrayMesh, Material, Shader};
 use godot::prelude::*;
 use strewn_geometry::impostor::Shaded;
 
@@ -16,7 +16,8 @@ fn is_burley(material: &Gd<Material>) -> bool {
 }
 
 fn has_weather(material: &Gd<Material>) -> bool {
-    season::has_second_pass(material) || code_has(material, "STREWN_WEATHER") || code_has(material, "strewn_weather_on")
+    season::has_second_pass(material) && material.get_next_pass().is_none()
+        || ["STREWN_WEATHER", "strewn_weather_"].into_iter().any(|call| code_has(material, call))
 }
 
 /// One that reads the year is rendered with its leaves as they are then.
@@ -25,13 +26,14 @@ fn has_leaf_cycle(material: &Gd<Material>) -> bool {
 }
 
 /// For the `surfaces` of a model whose top moves by `sway` metres. It does what most of its area does.
-pub fn of_model(surfaces: &[Surface], sway: f32) -> Shaded {
+pub fn of_model(surfaces: &[Surface], sway: f32, spare_mesh: &Gd<ArrayMesh>) -> Shaded {
     let is_copied = |material: &Gd<Material>| material.clone().try_cast().is_ok_and(|own| can_copy(&own));
-    let most = |has: fn(&Gd<Material>) -> bool| area_share(surfaces, |own| is_copied(own) || has(own)) > 0.5;
+    let is_weathered = |own: &Gd<Material>| is_copied(own) && own.get("shading_mode").booleanize() || has_weather(own);
     Shaded {
         sway,
-        has_weather: most(has_weather),
-        has_leaf_cycle: most(has_leaf_cycle),
+        spare_mesh: Some(spare_mesh.instance_id().to_i64()),
+        has_weather: area_share(surfaces, is_weathered) > 0.5,
+        has_leaf_cycle: area_share(surfaces, |own| is_copied(own) || has_leaf_cycle(own)) > 0.5,
         burley: area_share(surfaces, is_burley),
         ..Shaded::default()
     }
