@@ -123,7 +123,7 @@ impl Lab {
         let mut command = self.godot.command(&self.project);
         let screen =
             matches!(mode, Mode::Rendered { .. } | Mode::Editor { on_screen: true }).then(Screen::open).transpose()?;
-        screen.iter().for_each(|screen| screen.show(&mut command));
+        screen.iter().for_each(|screen| screen.show_test(&mut command));
         match mode {
             // Physics then runs as fast as it can, one tick a frame.
             Mode::Headless { .. } | Mode::Server => command.args(["--headless", "--fixed-fps", "60"]),

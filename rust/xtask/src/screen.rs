@@ -43,6 +43,11 @@ impl Screen {
             command.env("DISPLAY", display);
         }
     }
+
+    /// The same for a test. It draws few frames, so Mesa's software renderer would spend most of it optimising shaders.
+    pub fn show_test(&self, command: &mut Command) {
+        self.show(command.env("GALLIVM_PERF", "nopt"));
+    }
 }
 
 impl Drop for Screen {

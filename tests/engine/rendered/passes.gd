@@ -53,6 +53,8 @@ func shadow_triangles():
 
 
 func test_a_lamps_shadow_draws_only_the_pieces_near_it_and_the_suns_keeps_all():
+	# A software renderer takes seconds to fill the default map with needles.
+	RenderingServer.directional_shadow_atlas_set_size(1024, true)
 	environment.ambient_light_energy = 0.1
 	var sun = with(
 		DirectionalLight3D.new(), {shadow_enabled = true, rotation = Vector3(-0.3, 1, 0)}
@@ -81,6 +83,7 @@ func test_a_lamps_shadow_draws_only_the_pieces_near_it_and_the_suns_keeps_all():
 	var shaded = await settled_picture(scatter)
 	lamp.shadow_enabled = false
 	check(difference(await picture(), shaded) > 200, "the trunk casts a shadow")
+	RenderingServer.directional_shadow_atlas_set_size(4096, true)
 
 
 func test_sdfgi_has_pieces_that_are_far_from_the_origin_and_no_grass():

@@ -58,7 +58,7 @@ impl<'a> Project<'a> {
     /// Opens the editor on a screen for a moment. Its progress dialogs run frames, which a headless one's do not.
     pub fn open_on_screen(&self) -> Result<()> {
         let (screen, mut command) = (Screen::open()?, self.godot.command(&self.folder));
-        screen.show(&mut command);
+        screen.show_test(&mut command);
         self.clean_log(command.args(["--editor", "--rendering-method", "gl_compatibility", "--quit-after", "120"]))
             .map(drop)
     }
