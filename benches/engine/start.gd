@@ -22,6 +22,11 @@ func _run() -> void:
 	var start_msec: int = Time.get_ticks_msec()
 	var is_dressed: bool = not "plain" in OS.get_cmdline_user_args()
 	var stage: Stage = Stage.new(root, is_dressed, is_dressed)
+	# The range that they have in 0.1, so that both versions place the same pieces.
+	var trees: StrewnLayer = stage.scatter.rules.layers[1]
+	trees.view_distance = 2048.0
+	trees.thin_distance = 700.0
+	trees.far_share = 0.5
 	var nodes: Array = [stage.ground, stage.scatter] + ([stage.grass] if is_dressed else [])
 	stage.camera.global_transform = Route.new(stage.scatter).view(Route.ISLAND[0], 0.0)
 	var seconds: PackedFloat64Array = []
