@@ -70,7 +70,7 @@ func _run() -> void:
 	if "dense" in options:
 		scatter.density = 4.0
 		for layer: StrewnLayer in scatter.rules.layers:
-			layer.view_distance *= 2.7
+			layer.view_distance = minf(layer.view_distance * 2.7, 6000.0)
 			layer.thin_distance *= 2.7
 	var route: Route = Route.new(scatter)
 	var is_walking: bool = "walk" in options
