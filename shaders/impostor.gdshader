@@ -84,8 +84,9 @@ vec2 place_in(vec2 frame, vec3 corner, vec3 view, vec2 cylinder) {
 
 void vertex() {
 	int slot_code = int(round(COLOR.a)) + 2048;
-	vec4 bounds = cylinders[slot_code & 31];
-	vec4 look = looks[slot_code & 31];
+	int slot = slot_code & 31;
+	vec4 bounds = cylinders[slot];
+	vec4 look = looks[slot];
 	vec2 cylinder = vec2(bounds.w, look.x);
 	vec3 pivot = MODEL_MATRIX[3].xyz;
 	float away = distance(pivot, MAIN_CAM_INV_VIEW_MATRIX[3].xyz);
@@ -110,7 +111,7 @@ void vertex() {
 	weights *= look.w < 0.0 ? weights : sqrt(weights);
 	frame_uvs = vec4(place_in(first, corner, view, cylinder), place_in(second, corner, view, cylinder));
 	third_uv = place_in(first + 1.0, corner, view, cylinder);
-	frame_indices = vec4(first.x + first.y * FRAMES + vec3(0.0, dot(second - first, vec2(1.0, FRAMES)), FRAMES + 1.0), float(slot_code & 31) * 2.0);
+	frame_indices = vec4(first.x + first.y * FRAMES + vec3(0.0, dot(second - first, vec2(1.0, FRAMES)), FRAMES + 1.0), float(slot) * 2.0);
 	// It is whole before the mesh starts to dissolve out.
 	float dissolved = strewn_dissolved(away, INSTANCE_CUSTOM.x) * 2.0;
 	blend = vec3(vec2(weights.x, weights.x + weights.y) / dot(weights, vec3(1.0)), dissolved);
@@ -120,7 +121,7 @@ void vertex() {
 	float pull = is_shadow ? (OUTPUT_IS_SRGB || look.z == 0.0 && look.w < 0.3 ? -1.1 : (look.z == 0.0 ? -0.8 : -0.45)) * bounds.w : length(cylinder * vec2(length(view.xz), view.y));
 #ifdef WRITES_DEPTH
 	// Compatibility looks the sun's shadow up at the quad, wherever the light is said to fall.
-	casts_from_depth = shadings[slot_code & 31].z * float(is_shadow && is_orthogonal && !OUTPUT_IS_SRGB);
+	casts_from_depth = shadings[slot].z * float(is_shadow && is_orthogonal && !OUTPUT_IS_SRGB);
 	pull *= 1.0 - casts_from_depth;
 #endif
 	corner *= is_orthogonal ? 1.0 : max(1.0 - pull * scale * growth / length(to_eye), 0.0);
@@ -129,8 +130,8 @@ void vertex() {
 	if (look.y > 0.0 && growth == 1.0) {
 		VERTEX += strewn_wind(vec3(0.0, VERTEX.y, 0.0), vec2(look.y * up * up, 0.0), MODEL_MATRIX, TIME);
 	}
-	int cycle = int(autumns[slot_code & 31].x * 255.0 + 0.5);
-	stage = strewn_plant_stage(pivot, cycle, int(blossoms[slot_code & 31].x * 255.0 + 0.5));
+	int cycle = int(autumns[slot].x * 255.0 + 0.5);
+	stage = strewn_plant_stage(pivot, cycle, int(blossoms[slot].x * 255.0 + 0.5));
 	if (cycle > STREWN_DECIDUOUS) {
 		VERTEX *= vec3(cycle == STREWN_FLOWER ? stage.x : 1.0, stage.x, 1.0).xyx;
 		stage.x = 1.0;
@@ -144,7 +145,7 @@ void vertex() {
 	y_axis = MODELVIEW_MATRIX[1].xyz / scale;
 	depths = vec3(vec2(pull, length(cylinder)) * scale * growth, look.w);
 	// A grown tree stands for several, which would shade each other.
-	vec3 stained = pow(max(COLOR.rgb, 1e-4), vec3(glows[slot_code & 31].a)) * mix(0.8, 1.0, 1.0 / (growth * growth)) * mix(vec3(1.0), STAIN, INSTANCE_CUSTOM.w * 0.4 * float(look.w < 0.0));
+	vec3 stained = pow(max(COLOR.rgb, 1e-4), vec3(glows[slot].a)) * mix(0.8, 1.0, 1.0 / (growth * growth)) * mix(vec3(1.0), STAIN, INSTANCE_CUSTOM.w * 0.4 * float(look.w < 0.0));
 	COLOR.rgb = strewn_albedo(stained, OUTPUT_IS_SRGB);
 }
 

@@ -20,9 +20,9 @@ pub enum Source {
 pub struct Shaded {
     /// The metres by which its top moves in a full wind.
     pub sway: f32,
-    /// Whether they sway it by its mesh's own weights, in place of that.
+    /// Whether the materials call `STREWN_WIND`. The mesh's sway weights are then used in place of `sway`.
     pub has_mesh_sway: bool,
-    /// Whether they show snow and rain. It is rendered without, and its impostor adds them.
+    /// Whether the materials show snow and rain. The capture leaves those out, and the impostor's shader adds them.
     pub has_weather: bool,
     /// The same for the turning and the fall of its leaves.
     pub has_leaf_cycle: bool,

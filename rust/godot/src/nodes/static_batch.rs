@@ -253,11 +253,12 @@ impl Builds for StrewnStaticBatch3D {
                     members.iter().filter_map(|own| Some((own.clone(), place_in(&batch, own)?))).collect();
                 node.bind_mut().awaited.clear();
                 node.bind_mut().places = placed.iter().map(|(own, place)| (own.instance_id(), *place)).collect();
+                let mut all = watched();
                 for (member, _) in &placed {
-                    let mut all = watched();
                     all.batches.insert(member.instance_id(), id);
                     all.edited.remove(&member.instance_id());
                 }
+                drop(all);
                 Merging::start(placed.into_iter())
             })?);
         }

@@ -56,7 +56,7 @@ pub struct StrewnLayer {
     far_share: f64,
 
     /// At their last level of detail, the pieces of each rule are drawn with only this many of its variants, which saves
-    /// draw calls. So are the shadows that plants cast with their last two, and all those of like plants that do not block. 0 is all of them.
+    /// draw calls. So are the shadows that plants cast with their last two, and all those of similar plants that do not block. 0 is all of them.
     #[property(range = limits::VARIANTS)]
     far_variants: i64,
 

@@ -42,7 +42,7 @@ pub struct ImpostorCapture {
     _piece: Weak<LazyPiece>,
     mesh: MeshUpload,
     material_override: Option<Gd<Material>>,
-    /// A model's. A MultiMesh has no material overrides for single surfaces.
+    /// A copy of a model's mesh, to take the capture's materials, since a MultiMesh cannot override single surfaces.
     spare_mesh: Option<Gd<ArrayMesh>>,
     capture: Option<Capture>,
     camera: Rid,

@@ -27,4 +27,4 @@ pub use piece::StrewnPiece;
 pub use piece_cache::PieceCache;
 pub use piece_upload::PieceUpload;
 pub use progress::Progress;
-pub use shaders::{Look, code_has, shared_shader, statements};
+pub use shaders::{Look, code_has, code_lines, shared_shader};

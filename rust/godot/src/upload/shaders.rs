@@ -2,6 +2,7 @@
 //! leaves out.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use godot::classes::{Material, ResourceLoader, Shader, ShaderInclude, ShaderMaterial};
 use godot::prelude::*;
@@ -60,7 +61,7 @@ fn expanded(code: &str) -> String {
 }
 
 /// The lines of a shader's `code`, without comments.
-pub fn statements(code: &str) -> impl Iterator<Item = &str> {
+pub fn code_lines(code: &str) -> impl Iterator<Item = &str> {
     let mut pieces = code.split("/*");
     let outside = pieces.next().into_iter().chain(pieces.filter_map(|own| Some(own.split_once("*/")?.1)));
     // A path has two slashes too.
@@ -76,15 +77,17 @@ fn include_of(line: &str) -> Option<&str> {
 /// Whether `material` has a shader with that `text` in its code or its includes. The addon's includes do not count, even if they
 /// are written out.
 pub fn code_has(material: &Gd<Material>, text: &str) -> bool {
+    static EXPANDED: LazyLock<Vec<String>> =
+        LazyLock::new(|| INCLUDES.iter().map(|(_, text)| expanded(text)).collect());
     let shader = material.clone().try_cast::<ShaderMaterial>().ok().and_then(|own| own.get_shader());
     let mut open = Vec::from_iter(shader.map(|shader| (shader.get_path(), shader.get_code().to_string())));
     let mut seen = BTreeSet::new();
+    let without_ours = |code: &str| EXPANDED.iter().fold(code.to_owned(), |code, include| code.replace(include, ""));
     while let Some((path, code)) = open.pop() {
-        let own = |code| INCLUDES.iter().fold(code, |code: String, (_, include)| code.replace(&expanded(include), ""));
-        if code.contains(text) && statements(&own(code.clone())).any(|line| line.contains(text)) {
+        if code.contains(text) && code_lines(&without_ours(&code)).any(|line| line.contains(text)) {
             return true;
         }
-        for name in statements(&code).filter_map(include_of).map(GString::from) {
+        for name in code_lines(&code).filter_map(include_of).map(GString::from) {
             let file = if name.is_absolute_path() { name } else { path.get_base_dir().path_join(&name) };
             if !file.contains("addons/strewn/") && seen.insert(file.simplify_path().to_string()) {
                 let include = ResourceLoader::singleton().exists(&file).then(|| try_load::<ShaderInclude>(&file).ok());

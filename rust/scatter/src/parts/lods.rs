@@ -20,7 +20,7 @@ const CHEAP_CASTER: usize = 100;
 /// A piece that blocks nothing, and is lower than this many metres, is clutter.
 const CLUTTER_HEIGHT: f32 = 2.0;
 
-/// A stone of under this many metres has its shadow cast by its second LOD, which differs by less than the shadow's bias.
+/// A stone of under this many metres has its shadow cast by its second LOD, to save triangles in every cascade.
 const SMALL_STONE: f32 = 1.0;
 
 /// What decides the LOD chain of a piece of some rule.

@@ -2,7 +2,7 @@
 //!
 //! Before each frame is drawn, a game compares one material with what it last was, and the editor compares them all. A new
 //! colour, number or texture goes straight to the copy, and to the impostor. Any other edit needs another shader, so the material is made to
-//! emit `changed`, and its models are read again. Such edits to a material that is not copied only concern the impostor.
+//! emit `changed`, and its models are read again. If a material is not copied, its colours, numbers and textures only concern the impostor.
 
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hasher};
@@ -86,12 +86,12 @@ impl CustomUniform {
 }
 
 /// The time of year that an impostor was rendered at.
-struct Year {
+struct ImpostorYear {
     shown: f32,
     rendered_at: Option<Instant>,
 }
 
-impl Year {
+impl ImpostorYear {
     const STEP: f32 = 0.02;
     /// A fast year must not keep the video card rendering impostors.
     const LEAST_WAIT: Duration = Duration::from_secs(10);
@@ -115,8 +115,8 @@ struct WatchedMaterial {
     uniforms: Snapshot,
     features: Snapshot,
     custom: Vec<CustomUniform>,
-    /// If its shader reads that.
-    year: Option<Year>,
+    /// None unless its shader reads the time of year.
+    year: Option<ImpostorYear>,
     visits: u32,
 }
 
@@ -151,7 +151,7 @@ pub fn follow(original: &Gd<Material>, copy: Option<&Gd<ShaderMaterial>>, impost
         uniforms: Snapshot::new(original, uniforms),
         features: Snapshot::new(original, features),
         custom: custom.iter().map(|name| CustomUniform::new(original, name)).collect(),
-        year: season::reads_year(original).then(|| Year { shown: season::year(), rendered_at: None }),
+        year: season::reads_year(original).then(|| ImpostorYear { shown: season::year(), rendered_at: None }),
         visits: 0,
     };
     let mut all = followed();
@@ -178,8 +178,8 @@ fn visit() {
         let original = Gd::<Material>::try_from_instance_id(own.original);
         let Some(mut original) = original.ok().filter(|_| own.is_used()) else { continue };
         let custom_edits = own.custom.iter_mut().filter_map(|uniform| uniform.update(&original).then_some(())).count();
-        let has_aged = own.year.as_mut().is_some_and(Year::update);
-        if own.uniforms.update(&original) || custom_edits > 0 || has_aged {
+        let year_has_moved = own.year.as_mut().is_some_and(ImpostorYear::update);
+        if own.uniforms.update(&original) || custom_edits > 0 || year_has_moved {
             let copy = own.copy.and_then(|copy| Gd::try_from_instance_id(copy).ok());
             copy.into_iter().for_each(|mut copy| copy_uniforms(&original.clone().cast(), &mut copy));
             own.impostor.upgrade().iter().for_each(|impostor| impostor.read_materials());

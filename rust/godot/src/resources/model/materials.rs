@@ -14,7 +14,7 @@ use strewn_scatter::rules::MaterialOverride;
 use super::impostor::ImpostorSource;
 use super::material_edits;
 use crate::resources::Watch;
-use crate::upload::{Look, season, shared_shader, statements, wind};
+use crate::upload::{Look, code_lines, season, shared_shader, wind};
 
 /// The grey of a surface with no material, in linear light.
 pub const DEFAULT_ALBEDO: f32 = 0.6;
@@ -121,7 +121,7 @@ pub fn uses_node_space(material: &Gd<BaseMaterial3D>) -> bool {
 
 /// Whether a shader's `code` uses `STREWN_SWAP`, other than in a comment or to define it.
 fn calls_swap(code: &str) -> bool {
-    statements(code).any(|line| line.contains("STREWN_SWAP") && !line.trim_start().starts_with("#define STREWN_SWAP"))
+    code_lines(code).any(|line| line.contains("STREWN_SWAP") && !line.trim_start().starts_with("#define STREWN_SWAP"))
 }
 
 /// Whether `material` and each of its later passes has a shader that swaps LODs.
@@ -160,7 +160,7 @@ fn default_material() -> Gd<Material> {
 pub struct Converter {
     /// The model's height, and how far its top sways.
     sway: Vector2,
-    /// The model's own.
+    /// The model's `scale` property.
     scale: f32,
     seasons: Seasons,
     /// Is told of edits to the materials.
