@@ -16,6 +16,7 @@ render_mode cull_disabled;
 
 // Two layers for each slot: the sRGB colour and the coverage, and then the mean normal and the nearness.
 // A glossy or glowing piece takes the next slot too: its emission, and then its metallic, its roughness and whether the emission is tinted.
+// So does a rock that tips, for its frames from the lower hemisphere. That slot has the same uniforms.
 uniform sampler2DArray frames : filter_linear_mipmap, repeat_disable;
 // Each slot's bounding cylinder: its centre and radius.
 uniform vec4 cylinders[32];
@@ -30,6 +31,10 @@ uniform vec4 shadings[32];
 // A plant's leaf cycle and autumn colour, and its months and blossom colour, each as four bytes.
 uniform vec4 autumns[32];
 uniform vec4 blossoms[32];
+// For a rock that tips, half of the size of its bounding box, and the share of its height that is buried.
+uniform vec4 boxes[32];
+// 1 if it has spinning parts, which a mesh draws, 1 if it is mostly glass, how many times as tall it is in the space of its frames, and 1 if it has parallax.
+uniform vec4 options[32];
 // An sRGB colour that replaces the piece's own by its alpha. The debug views set it.
 uniform vec4 debug_color = vec4(0.0);
 
@@ -45,16 +50,21 @@ const vec3 STAIN = vec3(1.25, 1.02, 0.9);
 
 // The place in each of the three nearest frames, from -1 to 1.
 varying vec4 frame_uvs;
-varying vec2 third_uv;
+// After the third: the height above the ground at the middle of the frames' depth, and what the nearest depth adds to that.
+// A piece that cannot tip has 1 plus a random share for its height, by which glass shifts its dither.
+varying vec4 third_uv;
+// For each of them, how far that place moves sideways for a surface at the nearest depth. Moved up or down too, or when seen from above,
+// roofs lose area to walls.
+varying flat vec3 parallaxes;
 // Those frames' numbers, and the colour's layer.
 varying flat vec4 frame_indices;
-// The sums of their weights, and how far it has dissolved in.
-varying flat vec3 blend;
+// The sums of their weights, how far it has dissolved in, and the least alpha that can show.
+varying flat vec4 blend;
 // From the piece's space to the view's.
 varying flat vec3 x_axis;
 varying flat vec3 y_axis;
-// How far the quad is in front of the centre, how deep the frames are, and the specular.
-varying flat vec3 depths;
+// How far the quad is in front of the centre, how deep the frames are, the specular, and the range over which alpha is dithered.
+varying flat vec4 depths;
 // See strewn_plant_stage.
 varying flat vec4 stage;
 #ifdef WRITES_DEPTH
@@ -72,14 +82,16 @@ vec2 extents(vec3 direction, vec2 cylinder) {
 	return vec2(cylinder.x, cylinder.y * length(direction.xz) + cylinder.x * abs(direction.y));
 }
 
-// Where a frame shows the ray that goes through `corner` along `view`.
-vec2 place_in(vec2 frame, vec3 corner, vec3 view, vec2 cylinder) {
+// Where a frame shows the ray that goes through `corner` along `view`, and its parallax. `side` is -1 for the lower hemisphere.
+vec3 place_in(vec2 frame, float side, vec3 corner, vec3 view, vec2 cylinder) {
 	vec2 square = frame / (FRAMES - 1.0) * 2.0 - 1.0;
 	vec2 level = vec2(square.x + square.y, square.x - square.y) * 0.5;
-	vec3 direction = normalize(vec3(level.x, 1.0 - abs(level.x) - abs(level.y), level.y));
+	vec3 direction = normalize(vec3(level.x, (1.0 - abs(level.x) - abs(level.y)) * side, level.y));
 	vec3 right = normalize(vec3(direction.z, 0.0, -direction.x));
-	vec3 at = corner - view * dot(corner, direction) / max(dot(view, direction), 0.3);
-	return vec2(dot(at, right), -dot(at, cross(direction, right))) / extents(direction, cylinder);
+	vec3 down = cross(right, direction);
+	vec3 ray = view / max(dot(view, direction), 0.3);
+	vec3 at = corner - ray * dot(corner, direction);
+	return vec3(dot(at, right), dot(at, down), dot(ray, right) * length(cylinder)) / extents(direction, cylinder).xyx;
 }
 
 void vertex() {
@@ -87,7 +99,9 @@ void vertex() {
 	int slot = slot_code & 31;
 	vec4 bounds = cylinders[slot];
 	vec4 look = looks[slot];
-	vec2 cylinder = vec2(bounds.w, look.x);
+	// From the space of its frames to its own. A placeholder has no stretch.
+	vec3 squash = vec3(1.0, 1.0 / max(options[slot].z, 1.0), 1.0);
+	vec2 cylinder = vec2(bounds.w, look.x / squash.y);
 	vec3 pivot = MODEL_MATRIX[3].xyz;
 	float away = distance(pivot, MAIN_CAM_INV_VIEW_MATRIX[3].xyz);
 	float growth = slot_code < 32 ? 1.0 : sqrt(max(away / (float(slot_code >> 5) * 50.0), 1.0));
@@ -96,12 +110,14 @@ void vertex() {
 
 	bool is_orthogonal = PROJECTION_MATRIX[3][3] == 1.0;
 	vec3 to_eye = INV_VIEW_MATRIX[3].xyz - (MODEL_MATRIX * vec4(bounds.xyz * size, 1.0)).xyz;
-	vec3 view = normalize((is_orthogonal ? INV_VIEW_MATRIX[2].xyz : to_eye) * mat3(MODEL_MATRIX) / size);
+	vec3 view = normalize((is_orthogonal ? INV_VIEW_MATRIX[2].xyz : to_eye) * mat3(MODEL_MATRIX) / (size * squash));
 	vec3 right = normalize(vec3(view.z, 0.0, -view.x) + vec3(1e-6, 0.0, 0.0));
 	vec2 half_size = extents(view, cylinder);
 	vec3 corner = right * VERTEX.x * half_size.x + cross(view, right) * VERTEX.y * half_size.y;
 
-	vec2 level = (view.xz + 1e-6) / (abs(view.x) + abs(view.z) + max(view.y, 0.0) + 2e-6);
+	vec4 box = boxes[slot];
+	float side = box.x > 0.0 && view.y < 0.0 ? -1.0 : 1.0;
+	vec2 level = (view.xz + 1e-6) / (abs(view.x) + abs(view.z) + max(view.y * side, 0.0) + 2e-6);
 	vec2 grid = clamp(vec2(level.x + level.y, level.x - level.y) * 0.5 + 0.5, 0.0, 0.9999) * (FRAMES - 1.0);
 	vec2 first = floor(grid);
 	vec2 within = grid - first;
@@ -109,23 +125,36 @@ void vertex() {
 	vec3 weights = vec3(1.0 - max(within.x, within.y), abs(within.x - within.y), min(within.x, within.y));
 	// Sharper weights show less of a second outline, but also too little of a roof that the horizon's frames do not see.
 	weights *= look.w < 0.0 ? weights : sqrt(weights);
-	frame_uvs = vec4(place_in(first, corner, view, cylinder), place_in(second, corner, view, cylinder));
-	third_uv = place_in(first + 1.0, corner, view, cylinder);
-	frame_indices = vec4(first.x + first.y * FRAMES + vec3(0.0, dot(second - first, vec2(1.0, FRAMES)), FRAMES + 1.0), float(slot) * 2.0);
+	mat3 places = mat3(place_in(first, side, corner, view, cylinder), place_in(second, side, corner, view, cylinder), place_in(first + 1.0, side, corner, view, cylinder));
+	frame_uvs = vec4(places[0].xy, places[1].xy);
+	third_uv = vec4(places[2].xy, 1.0 + fract(dot(pivot.xz, vec2(0.731, 0.417))), 0.0);
+	parallaxes = vec3(places[0].z, places[1].z, places[2].z) * dot(view.xz, view.xz);
+	if (box.x > 0.0) {
+		// It lies along the slope, on the face that is most nearly down.
+		vec3 rise = vec3(MODEL_MATRIX[0].y, MODEL_MATRIX[1].y, MODEL_MATRIX[2].y);
+		vec3 upward = normalize(sign(rise) * step(max(abs(rise.x), max(abs(rise.y), abs(rise.z))), abs(rise)));
+		third_uv.zw = vec2(dot(corner * squash, upward) + dot(box.xyz, abs(upward)) * (1.0 - 2.0 * box.w), dot(view * squash, upward) * length(cylinder));
+	}
+	frame_indices = vec4(first.x + first.y * FRAMES + vec3(0.0, dot(second - first, vec2(1.0, FRAMES)), FRAMES + 1.0), float(slot) * 2.0 + 1.0 - side);
 	// It is whole before the mesh starts to dissolve out.
 	float dissolved = strewn_dissolved(away, INSTANCE_CUSTOM.x) * 2.0;
-	blend = vec3(vec2(weights.x, weights.x + weights.y) / dot(weights, vec3(1.0)), dissolved);
+	bool is_shadow = STREWN_IS_SHADOW_PASS;
+	// A model's alpha is dithered a little, so that half of a pane that is half covered shows. Glass is dithered fully, and casts no shadow.
+	vec2 dither = options[slot].y > 0.0 ? (is_shadow ? vec2(0.9, 0.0) : vec2(0.01, 0.98)) : (look.w < 0.0 ? vec2(0.5, 0.0) : vec2(0.35, 0.3));
+	blend = vec4(vec2(weights.x, weights.x + weights.y) / dot(weights, vec3(1.0)), dissolved, dither.x);
 
 	// The quad stands in front of the piece, so that the ground does not cut it. It casts from behind, or it would shade itself.
-	bool is_shadow = STREWN_IS_SHADOW_PASS;
 	float pull = is_shadow ? (OUTPUT_IS_SRGB || look.z == 0.0 && look.w < 0.3 ? -1.1 : (look.z == 0.0 ? -0.8 : -0.45)) * bounds.w : length(cylinder * vec2(length(view.xz), view.y));
+	// It must not hide the spinning parts that are on the near side.
+	pull *= is_shadow ? 1.0 : 1.0 - options[slot].x * 0.8;
 #ifdef WRITES_DEPTH
 	// Compatibility looks the sun's shadow up at the quad, wherever the light is said to fall.
 	casts_from_depth = shadings[slot].z * float(is_shadow && is_orthogonal && !OUTPUT_IS_SRGB);
 	pull *= 1.0 - casts_from_depth;
 #endif
-	corner *= is_orthogonal ? 1.0 : max(1.0 - pull * scale * growth / length(to_eye), 0.0);
-	VERTEX = bounds.xyz + corner;
+	float depth_scale = length(view * squash) * scale * growth;
+	corner *= is_orthogonal ? 1.0 : max(1.0 - pull * depth_scale / length(to_eye), 0.0);
+	VERTEX = bounds.xyz + corner * squash;
 	float up = clamp(VERTEX.y / (bounds.y + look.x), 0.0, 1.0);
 	if (look.y > 0.0 && growth == 1.0) {
 		VERTEX += strewn_wind(vec3(0.0, VERTEX.y, 0.0), vec2(look.y * up * up, 0.0), MODEL_MATRIX, TIME);
@@ -138,12 +167,12 @@ void vertex() {
 	}
 	VERTEX *= size;
 	STREWN_BEDDING(false);
-	VERTEX += view * size * pull;
+	VERTEX += view * squash * size * pull;
 	VERTEX *= strewn_presence(pivot, MAIN_CAM_INV_VIEW_MATRIX[3].xyz, INSTANCE_CUSTOM * vec4(STREWN_DISSOLVE_FROM, 1.0, 1.0, 1.0));
 
 	x_axis = MODELVIEW_MATRIX[0].xyz / scale;
 	y_axis = MODELVIEW_MATRIX[1].xyz / scale;
-	depths = vec3(vec2(pull, length(cylinder)) * scale * growth, look.w);
+	depths = vec4(vec2(pull, length(cylinder)) * depth_scale, look.w, dither.y);
 	// A grown tree stands for several, which would shade each other.
 	vec3 stained = pow(max(COLOR.rgb, 1e-4), vec3(glows[slot].a)) * mix(0.8, 1.0, 1.0 / (growth * growth)) * mix(vec3(1.0), STAIN, INSTANCE_CUSTOM.w * 0.4 * float(look.w < 0.0));
 	COLOR.rgb = strewn_albedo(stained, OUTPUT_IS_SRGB);
@@ -157,14 +186,20 @@ vec3 linear(vec3 srgb) {
 void fragment() {
 	// Each pixel shows one of the three frames, by their weights. A blend would lose thin twigs, and cost three times the fetches.
 	float noise = fract(52.9829189 * fract(dot(FRAGCOORD.xy, vec2(0.06711056, 0.00583715))));
-	vec3 frame = noise < blend.x ? vec3(frame_uvs.xy, frame_indices.x) : (noise < blend.y ? vec3(frame_uvs.zw, frame_indices.y) : vec3(third_uv, frame_indices.z));
+	vec3 frame = noise < blend.x ? vec3(frame_uvs.xy, frame_indices.x) : (noise < blend.y ? vec3(frame_uvs.zw, frame_indices.y) : vec3(third_uv.xy, frame_indices.z));
 	vec2 spans = vec2(length(dFdx(frame_uvs.xy)), length(dFdy(frame_uvs.xy))) * 32.0;
 	// Smaller mips would mix the frames.
 	float mip = clamp(0.5 * log2(spans.x * spans.y) - 0.25, 0.0, 3.5);
 	float row = floor((frame.z + 0.5) / FRAMES);
 	float edge = 1.0 - exp2(ceil(mip)) / 64.0;
-	vec2 uv = (clamp(frame.xy, -edge, edge) * 0.5 + 0.5 + vec2(frame.z - row * FRAMES, row)) / FRAMES;
+	vec2 middle = (vec2(frame.z - row * FRAMES, row) + 0.5) / FRAMES;
 	int slot = int(frame_indices.w * 0.5 + 0.25);
+	if (options[slot].w > 0.0) {
+		// The frames then agree on where a surface is, so walls stay sharp.
+		float nearness = textureLod(frames, vec3(middle + clamp(frame.xy, -edge, edge) * 0.5 / FRAMES, frame_indices.w + 1.0), mip).w * 2.0 - 1.0;
+		frame.x += nearness * (noise < blend.x ? parallaxes.x : (noise < blend.y ? parallaxes.y : parallaxes.z));
+	}
+	vec2 uv = middle + clamp(frame.xy, -edge, edge) * 0.5 / FRAMES;
 	// Metal is lit only by highlights, and a filtered normal catches highlights that none of its texels does. So metal reads single texels.
 	vec3 gloss = vec3(0.0, 1.0, 0.0);
 	if (shadings[slot].x > 0.0) {
@@ -203,9 +238,9 @@ void fragment() {
 		albedo = OUTPUT_IS_SRGB ? pow(albedo, vec3(1.0 / 2.2)) : albedo;
 	}
 	ALBEDO = mix(albedo, strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);
-	ALPHA = color.a * float(max(abs(frame.x), abs(frame.y)) < 1.0 && fract(noise * 7.31 + FRAGCOORD.x * 0.37) < blend.z);
-	// On a model it is dithered a little, so that half of a pane that is half covered shows.
-	ALPHA_SCISSOR_THRESHOLD = depths.z < 0.0 ? 0.5 : 0.35 + 0.3 * chance.y;
+	ALPHA = color.a * float(max(abs(frame.x), abs(frame.y)) < 1.0 && fract(noise * 7.31 + FRAGCOORD.x * 0.37) < blend.z && third_uv.z + third_uv.w * shape.w > 0.0);
+	// With one pattern, a pane would hide no more through another.
+	ALPHA_SCISSOR_THRESHOLD = blend.w + depths.w * fract(chance.y + third_uv.z * options[slot].y);
 	vec3 emission = linear(glows[slot].rgb);
 	if (shadings[slot].x > 0.0) {
 		emission *= linear(textureLod(frames, vec3(uv, frame_indices.w + 2.0), mip).rgb) * mix(vec3(1.0), OUTPUT_IS_SRGB ? linear(COLOR.rgb) : COLOR.rgb, gloss.z);

@@ -30,7 +30,7 @@ fn each_mip_of_an_impostor_covers_what_its_mesh_does() {
     for name in ["oak", "birch", "spruce"] {
         let piece = LazyPiece::new(plant(name, 1));
         let surfaces = Surface::all_of(&piece, Plan::of(&piece).unwrap());
-        let picture = impostor::bake(&surfaces);
+        let picture = impostor::bake(&surfaces, piece.footprint.tips);
         assert!(picture.images.iter().map(|image| image.bytes.len()).sum::<usize>() <= 3 << 20);
         let frame = |index: usize| View::of_frame(index % FRAMES, index / FRAMES, picture.bounds);
         let area: usize = (0..FRAMES * FRAMES).map(|index| covered(&surfaces, &frame(index), FRAME_SIDE).len()).sum();

@@ -19,7 +19,7 @@ struct Ball {
     takes_tint: bool,
 }
 
-const PLAN: Plan = Plan { levels: 1, start: 50.0, is_foliage: false, mesh_casts: false };
+const PLAN: Plan = Plan { levels: 1, start: 50.0, is_foliage: false, mesh_casts: false, spins: false };
 const PLAIN: Ball = Ball {
     centre: Vec3::new(1.0, 3.0, -2.0),
     radius: 2.0,
@@ -60,7 +60,8 @@ impl Ball {
 
     /// Its mesh is smaller than it is drawn, as when a shader moves the vertices.
     fn baked(&self) -> Option<Picture> {
-        let mesh = Cylinder { centre: self.centre, radius: self.radius * 0.8, half_height: self.radius * 0.8 };
+        let mesh =
+            Cylinder { centre: self.centre, radius: self.radius * 0.8, half_height: self.radius * 0.8, stretch: 1.0 };
         let mut capture = Capture::new(mesh, PLAN);
         for number in 0..SHOTS {
             let (shot, pixels) = (capture.shot(number), 0..CELL_SIDE * CELL_SIDE * FRAMES_A_SHOT);

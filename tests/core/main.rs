@@ -50,6 +50,7 @@ mod rocks;
 mod rooms;
 mod ruins;
 mod runtime;
+mod shader_text;
 mod shells;
 mod snapshots;
 mod stages;

@@ -76,6 +76,19 @@ fn clutter_casts_no_shadow_at_low_nor_a_loose_stone_at_its_last_lod() {
 }
 
 #[test]
+fn a_small_stones_second_lod_casts_for_its_first_and_a_boulder_casts_its_own() {
+    let casters = ["litter", "boulder"].map(|form| {
+        let mut rules = rules_of(plant("fern", 0), 0.0);
+        rules.layers[0].rules[0].variants = vec![LazyPiece::new(rock(form, "granite", 0))];
+        let (world, rings) = (Arc::new(placer(&rules, &plain(), 1, 1.0)), rings().up_to(200.0));
+        let looks = looks(&streamed(&world, &rings, Lens::PLAIN, 0, &[DVec3::ZERO]), DVec3::ZERO, Lens::PLAIN);
+        let nearest = looks.into_iter().filter(|(_, look)| look.seen == [0]);
+        Vec::from_iter(nearest.flat_map(|(_, look)| look.casting).collect::<BTreeSet<_>>())
+    });
+    assert_eq!(casters, [[1], [0]]);
+}
+
+#[test]
 fn ferns_share_one_caster_and_are_drawn_with_their_third_lod_to_the_end() {
     let mut rules = rules_of(plant("fern", 0), 0.0);
     rules.layers[0].rules[0].variants = (0..3).map(|seed| LazyPiece::new(plant("fern", seed))).collect();

@@ -8,6 +8,9 @@ var sun = with(
 )
 ## It picks the LODs, whatever the camera that takes the picture needs.
 var driver = Camera3D.new()
+## Whether a second picture, on black, must tell how much of the backdrop shows through.
+var has_glass = false
+var rule_changes = {}
 var flat = with(StandardMaterial3D.new(), {albedo_color = BACKDROP, shading_mode = 0})
 
 
@@ -26,7 +29,8 @@ func _init():
 
 
 func grove(recipe, spacing = 20.0):
-	var scatter = scatter_of(ground(spacing * 3.0), rules_of(0, spacing, {variants = [recipe]}))
+	var rules = rules_of(0, spacing, rule_changes.merged({variants = [recipe]}))
+	var scatter = scatter_of(ground(spacing * 3.0), rules)
 	scatter.rules.layers[0].view_distance = 2000.0
 	return scatter
 
@@ -39,16 +43,16 @@ func shown(scatter, height):
 
 
 ## The area, and its sRGB colour. That is mixed in linear light, as the eye mixes small pixels.
-## A second picture, on black, tells how much of the backdrop shows through glass.
 func look():
 	var pictures = []
-	for backdrop in [Color.BLACK, BACKDROP]:
+	for backdrop in [Color.BLACK, BACKDROP] if has_glass else [BACKDROP]:
 		environment.background_color = backdrop
 		flat.albedo_color = backdrop
-		pictures.append(await picture())
+		await RenderingServer.frame_post_draw
+		pictures.append(get_viewport().get_texture().get_image())
 	var sum = Color(0, 0, 0, 0)
 	for index in 320 * 240:
-		var color = pictures[1].get_pixel(index % 320, index / 320)
+		var color = pictures[-1].get_pixel(index % 320, index / 320)
 		if color != BACKDROP:
 			var own = pictures[0].get_pixel(index % 320, index / 320).srgb_to_linear()
 			sum += Color(own, 1.0 - (color.srgb_to_linear().r - own.r))
@@ -76,7 +80,8 @@ func compare(title, recipe, start, tint = Color.WHITE, material = null):
 	var is_impostor = func(batch): return batch.impostor
 	check(not (await shown(scatter, start * 0.62)).any(is_impostor), title + " has meshes")
 	var meshes = await looks(start)
-	check((await shown(scatter, start * 1.7)).all(is_impostor), title + " has impostors")
+	var far = (await shown(scatter, start * 1.7)).filter(func(own): return not own.impostor)
+	equal(far.size(), int(title == "windmill"), title + "'s batches of meshes")
 	var impostors = await looks(start)
 	for index in meshes.size():
 		var area = impostors[index].area / meshes[index].area - 1.0
@@ -86,6 +91,20 @@ func compare(title, recipe, start, tint = Color.WHITE, material = null):
 		print("  %s, view %d: area %+.3f, colour %+.3f" % [title, index, area, color])
 		check(absf(area) < 0.1 and absf(color) < 0.05, "%s differs in view %d" % [title, index])
 	scatter.free()
+
+
+## A model of a round tower and a band of windows.
+func tower(walls, windows):
+	var mesh = ArrayMesh.new()
+	for part in [[walls, 8.0, 2.5, 4.0], [windows, 1.2, 2.7, 5.5]]:
+		var tool = SurfaceTool.new()
+		var shape = with(CylinderMesh.new(), {height = part[1], cap_bottom = false})
+		with(shape, {top_radius = part[2], bottom_radius = part[2] * 1.2, cap_top = part[1] > 2.0})
+		tool.append_from(shape, 0, Transform3D.IDENTITY.translated(Vector3.UP * part[3]))
+		var is_made = part[0] is Material
+		tool.set_material(part[0] if is_made else with(StandardMaterial3D.new(), part[0]))
+		tool.commit(mesh)
+	return with(StrewnModel.new(), {source = mesh})
 
 
 func is_blue(color):

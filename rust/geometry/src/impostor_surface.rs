@@ -28,6 +28,8 @@ pub struct Shaded {
     pub has_leaf_cycle: bool,
     /// The share of it that has Burley's diffuse, and not Lambert's.
     pub burley: f32,
+    /// The share of it that is see-through.
+    pub glass: f32,
     /// The id of a copy of a model's mesh, whose materials the capture may replace.
     pub spare_mesh: Option<i64>,
     /// A hash of its meshes and materials as they were loaded. None after an edit, whose result is not worth keeping on disk.

@@ -28,6 +28,7 @@ mod random;
 mod recipe;
 mod rect;
 mod seasons;
+pub mod shader_text;
 pub mod shell;
 pub mod simd;
 pub mod solid_noise;

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3};
 
+use crate::impostor::spinning::SpinningParts;
 use crate::impostor_surface::Source;
 use crate::{Aabb, Footprint, Piece, Seasons, Shape, VariantState};
 
@@ -114,6 +115,7 @@ pub struct LazyPiece {
     faces: OnceLock<Vec<[Vec3; 3]>>,
     states: Vec<(VariantState, Arc<LazyPiece>)>,
     close_up: OnceLock<Option<Arc<LazyPiece>>>,
+    spinning_parts: OnceLock<Arc<LazyPiece>>,
 }
 
 impl LazyPiece {
@@ -139,6 +141,7 @@ impl LazyPiece {
             faces: OnceLock::new(),
             states: Vec::new(),
             close_up: OnceLock::new(),
+            spinning_parts: OnceLock::new(),
         }
     }
 
@@ -150,6 +153,11 @@ impl LazyPiece {
     /// See [`Recipe::close_up`]. It is the same piece each time.
     pub fn close_up(&self) -> Option<&Arc<Self>> {
         self.close_up.get_or_init(|| self.recipe.close_up()).as_ref()
+    }
+
+    /// Only the parts of a prop that spin, at each of its LODs. It is the same piece each time. This builds the prop.
+    pub fn spinning_parts(&self) -> &Arc<Self> {
+        self.spinning_parts.get_or_init(|| Self::new(SpinningParts::of(self.get(), self.footprint)))
     }
 
     /// The recipe that the piece is built from.

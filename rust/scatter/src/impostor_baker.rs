@@ -197,6 +197,8 @@ impl Baker {
         jobs: &mut JobQueue,
     ) {
         let Some(plan) = entry.plan.filter(|_| entry.is_wanted) else { return };
+        // Only the prop's own shader spins anything.
+        let plan = Plan { spins: plan.spins && material.is_none(), ..plan };
         if let Some(job) = self.jobs.get(&key) {
             let Some(result) = job.take() else { return };
             self.jobs.remove(&key);
@@ -237,7 +239,7 @@ impl Baker {
             }
             _ => jobs.submit(Priority::PIECE, move |_| {
                 let surfaces = Surface::all_of(&piece, plan);
-                Bake::Done((!surfaces.is_empty()).then(|| impostor::bake(&surfaces)))
+                Bake::Done((!surfaces.is_empty()).then(|| impostor::bake(&surfaces, piece.footprint.tips)))
             }),
         };
         self.jobs.insert(key, job);

@@ -105,45 +105,17 @@ func test_a_bush_that_casts_its_own_shadow_is_as_dark_as_its_impostor():
 	await compare("bush", with(StrewnModel.new(), {source = tool.commit()}), 202.0)
 
 
-## A model of a round tower and a band of windows.
-func tower(walls, windows):
-	var mesh = ArrayMesh.new()
-	for part in [[walls, 8.0, 2.5, 4.0], [windows, 1.2, 2.7, 5.5]]:
-		var tool = SurfaceTool.new()
-		var shape = with(CylinderMesh.new(), {height = part[1], cap_bottom = false})
-		with(shape, {top_radius = part[2], bottom_radius = part[2] * 1.2, cap_top = part[1] > 2.0})
-		tool.append_from(shape, 0, Transform3D.IDENTITY.translated(Vector3.UP * part[3]))
-		var is_made = part[0] is Material
-		tool.set_material(part[0] if is_made else with(StandardMaterial3D.new(), part[0]))
-		tool.commit(mesh)
-	return with(StrewnModel.new(), {source = mesh})
-
-
-func test_metal_lamps_windows_and_unshaded_models_look_as_their_meshes_do():
+func test_metal_lamps_and_unshaded_models_look_as_their_meshes_do():
 	var brick = {albedo_color = Color(0.5, 0.3, 0.2)}
 	var copper = {albedo_color = Color(0.9, 0.6, 0.4), metallic = 1.0, roughness = 0.6}
 	await compare("metal", tower(copper, brick), 238.0)
 	var steel = {albedo_color = Color(0.7, 0.7, 0.75), metallic = 1.0, roughness = 0.35}
 	await compare("steel", tower(steel, brick), 238.0)
 	await compare("lamps", tower(brick, {emission_enabled = true, emission = Color.PERU}), 238.0)
-	var glass = {transparency = 1, albedo_color = Color(0, 1, 1, 0.5)}
-	await compare("glass", tower(brick, glass), 238.0)
 	var unlit = {shading_mode = 0, albedo_color = Color.TAN}
 	await compare("unshaded", tower(unlit, brick), 238.0, Color(0.7, 1.0, 0.7))
 	var lit = Foliage.leaf_shader("", "EMISSION = vec3(0.1, 0.3, 0.5); ALPHA = 1.0;")
 	await compare("lit by a shader", tower(brick, lit), 238.0)
-
-
-func test_a_shader_has_no_impostor_while_it_is_metal():
-	var model = shaded_tree("", "METALLIC = step(clock, -0.5);")
-	var leaves = model.source.surface_get_material(1)
-	var scatter = grove(model)
-	var has_impostor = func(): return scatter.get_batches().any(func(own): return own.impostor)
-	await shown(scatter, 400.0)
-	check(has_impostor.call(), "it has one at first")
-	for clock in [-1.0, 0.0]:
-		leaves.set_shader_parameter("clock", clock)
-		await until(func(): return has_impostor.call() == (clock == 0.0), "it follows %s" % clock)
 
 
 func test_a_uniform_that_never_rests_lets_the_scatter_settle_and_hides_no_other_edit():

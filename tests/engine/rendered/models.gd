@@ -1,4 +1,4 @@
-extends "res://tests/studio.gd"
+extends "res://tests/model_studio.gd"
 ## Users' own models, as they are drawn.
 
 const ON_EVERY_RENDERER = ["*nested_meshes*", "*flex*", "*standard_feature*"]
@@ -9,23 +9,6 @@ shader_type spatial;
 void vertex() { STREWN_SWAP; }
 void fragment() { ALBEDO = vec3(0.0, 0.0, 1.0); }
 """
-
-
-func _init():
-	super()
-	environment.ambient_light_energy = 0.3
-	add_child(with(DirectionalLight3D.new(), {rotation = Vector3(-0.6, 0.9, 0.0)}))
-
-
-func scattered(recipe):
-	var scatter = lone(0)
-	scatter.rules.layers[0].rules[0].variants = [recipe]
-	return scatter
-
-
-func plain(mesh, color, properties = {}):
-	mesh.material = with(with(StandardMaterial3D.new(), {albedo_color = color}), properties)
-	return mesh
 
 
 func test_nested_meshes_match_the_plain_scene_and_swap_levels():
@@ -192,38 +175,6 @@ func test_each_piece_dithers_by_its_own_distance_and_alpha_hash_covers_as_much()
 		check(absf(share - 1.0) < 0.05, "it covers %f as much with %s" % [share, properties])
 		if properties.has("distance_fade_mode"):
 			check(difference(image, expected) < 40, "the dither leaves the same pixels")
-
-
-func scene_of(children):
-	var root = Node3D.new()
-	for child in children:
-		root.add_child(child)
-	for node in root.find_children("*", "", true, false):
-		node.owner = root
-	var scene = PackedScene.new()
-	scene.pack(root)
-	root.free()
-	return scene
-
-
-func shaded(code):
-	var shader = with(Shader.new(), {code = "shader_type spatial;\n" + code})
-	return with(ShaderMaterial.new(), {shader = shader})
-
-
-func check_as_godot_draws(title, children):
-	var scene = scene_of(children)
-	camera.look_at_from_position(Vector3(1.5, 2, 2.5), Vector3.ZERO)
-	var node = scene.instantiate()
-	add_child(node)
-	await frames(2)
-	var expected = await picture()
-	node.free()
-	var scatter = scattered(with(StrewnModel.new(), {source = scene}))
-	scatter.global_position -= near(scatter, 1.0)[0].transform.origin
-	var gap = difference(await settled_picture(scatter), expected)
-	check(covered(expected) > 1000 and gap < 40, "%d pixels differ with %s" % [gap, title])
-	scatter.free()
 
 
 func test_a_nodes_overlay_and_uniforms_and_a_meshs_custom_channel_are_drawn():

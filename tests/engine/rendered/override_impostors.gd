@@ -44,16 +44,16 @@ func test_an_impostor_follows_the_material_overrides_of_its_rule_and_its_scatter
 	await until(shows.bind(is_red), "they follow the shader")
 
 
-func test_a_material_override_has_an_impostor_unless_it_is_glass_and_is_freed_when_replaced():
+func test_a_material_override_has_an_impostor_unless_it_is_added_and_is_freed_when_replaced():
 	var scatter = grove(with(StrewnModel.new(), {source = Foliage.tree()}))
 	var rule = scatter.rules.layers[0].rules[0]
-	var glass = {transparency = 1, albedo_color = Color(0, 1, 0, 0.4)}
-	rule.material_override = with(StandardMaterial3D.new(), glass)
+	var added = BaseMaterial3D.BLEND_MODE_ADD
+	rule.material_override = with(StandardMaterial3D.new(), {blend_mode = added})
 	await shown(scatter, 400.0)
-	check(has_only_meshes(scatter), "glass has none")
-	rule.material_override.albedo_color.a = 1.0
+	check(has_only_meshes(scatter), "what is added to its background has none")
+	rule.material_override.blend_mode = BaseMaterial3D.BLEND_MODE_MIX
 	await until(has_only_impostors.bind(scatter), "it gains one")
-	rule.material_override.albedo_color.a = 0.4
+	rule.material_override.blend_mode = added
 	await until(has_only_meshes.bind(scatter), "it loses it")
 	var old = weakref(rule.material_override)
 	rule.material_override = null

@@ -1,7 +1,7 @@
 extends "res://tests/studio.gd"
 ## A piece looks the same once it has been taken.
 
-const ON_EVERY_RENDERER = ["*"]
+const ON_EVERY_RENDERER = ["*tint*"]
 const OWN_SHADER = """shader_type spatial;
 #include "res://addons/strewn/shaders/scatter_swap.gdshaderinc"
 void vertex() { STREWN_SWAP; }
@@ -38,3 +38,13 @@ func test_each_kind_keeps_its_tint():
 		var taken = mean_color(await picture())
 		check(scattered.distance_to(taken) < 0.04, "%s is %s, not %s" % [recipe, taken, scattered])
 		body.free()
+
+
+func test_a_piece_keeps_its_rules_material():
+	var blue = with(StandardMaterial3D.new(), {albedo_color = Color.BLUE})
+	var changes = {chance = 0.0, name = "it", material_override = blue}
+	var scatter = scatter_of(ground(40.0), rules_of(0, 48.0, changes))
+	var body = scatter.take_piece(scatter.plant_piece("", "it", Transform3D.IDENTITY))
+	var material = body.get_node("Look/Lod0").get_active_material(0)
+	check(material is StandardMaterial3D and material.albedo_color.r == 0.0, "it is blue")
+	body.free()

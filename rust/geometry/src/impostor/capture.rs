@@ -5,7 +5,7 @@
 
 use glam::{Affine3A, Mat3, Vec2, Vec3};
 
-use super::{Cylinder, FRAMES, Faces, Picture, Plan, SIDE, Sample, Shaded, View, images};
+use super::{Cylinder, FRAMES, Faces, MOSTLY_GLASS, Picture, Plan, SIDE, Sample, Shaded, View, images};
 use crate::{Hash, textures, to_linear};
 
 /// Pixels along each side of a rendered frame.
@@ -20,7 +20,7 @@ pub const TINT: f32 = 0.5;
 const MARGIN: f32 = 1.25;
 /// A model whose emission has a greater standard deviation gets an image of it.
 const MOST_UNEVEN_GLOW: f32 = 0.02;
-/// Metal has no diffuse light to find its normals from. A standard material reflects at most 0.16 unless it is metal.
+/// Metal that the gloss pass does not report has no diffuse light to find its normals from. A standard material reflects at most 0.16 unless it is metal.
 const MOST_REFLECTANCE: f32 = 0.18;
 /// A dark metal reflects less than that, and is told by its lack of diffuse light. It may cover this share of a model.
 const MOST_METAL: f32 = 0.1;
@@ -40,6 +40,8 @@ pub enum Pass {
     Tinted,
     /// Only white ambient light.
     Ambient,
+    /// No light. A material that may be metal is not, in any pass, and here has its metallic in red and its smoothness in green.
+    Gloss,
 }
 
 impl Pass {
@@ -48,13 +50,13 @@ impl Pass {
         match self {
             Self::Diffuse(direction) => Some(direction),
             Self::Specular | Self::Tinted => Some(Vec3::Z),
-            Self::Unlit | Self::Depth | Self::Ambient => None,
+            Self::Unlit | Self::Depth | Self::Ambient | Self::Gloss => None,
         }
     }
 }
 
 /// In the order in which [`Capture::add`] takes them.
-pub const PASSES: [Pass; 11] = [
+pub const PASSES: [Pass; 12] = [
     Pass::Diffuse(Vec3::X),
     Pass::Diffuse(Vec3::NEG_X),
     Pass::Diffuse(Vec3::Y),
@@ -66,6 +68,7 @@ pub const PASSES: [Pass; 11] = [
     Pass::Depth,
     Pass::Tinted,
     Pass::Ambient,
+    Pass::Gloss,
 ];
 const HEADLIGHT: usize = 4;
 const SPECULAR: usize = 6;
@@ -73,6 +76,7 @@ const UNLIT: usize = 7;
 const DEPTH: usize = 8;
 const TINTED: usize = 9;
 const AMBIENT: usize = 10;
+const GLOSS: usize = 11;
 
 /// A row of upright copies of the model before an orthogonal camera. Shaders that tell up from down get the right answer.
 pub struct Shot {
@@ -107,6 +111,8 @@ struct Pixel {
     transmitted: Vec3,
     reflected: Vec3,
     emitted: Vec3,
+    /// As a [`Sample`]'s.
+    gloss: Vec3,
     /// Under the light behind the camera, untinted and tinted.
     lit: [Vec3; 2],
 }
@@ -125,9 +131,14 @@ impl Capture {
         Vec2::new(self.bounds.radius, self.bounds.half_height).length() * MARGIN
     }
 
+    /// How many of its pixels make one of the screen's at the swap, along a side.
+    pub fn pixel_ratio(&self) -> f32 {
+        self.plan.pixel_size() * CELL_SIDE as f32 / (self.half_side() * 2.0)
+    }
+
     /// The bias with which the model's shaders read the same mips as they do at the swap. Small mips differ in colour and in cover.
     pub fn mip_bias(&self) -> f32 {
-        libm::log2f(self.plan.pixel_size() * CELL_SIDE as f32 / (self.half_side() * 2.0))
+        libm::log2f(self.pixel_ratio())
     }
 
     /// A frame's right, up and back, in the model's space.
@@ -181,6 +192,7 @@ impl Capture {
             let depth = Some(bytes(DEPTH)[0]).filter(|&depth| depth > 0).map_or(0.5, |depth| f32::from(depth) / 255.0);
             let across = (Vec2::new(x as f32, y as f32) + 0.5) / CELL_SIDE as f32;
             let in_view = Vec3::new(across.x, 1.0 - across.y, depth) * 2.0 - 1.0;
+            let gloss = Sample::MATT + color(GLOSS).min(Vec3::ONE) * Vec3::new(1.0, -1.0, 0.0);
             Some(Pixel {
                 position: self.bounds.centre + axes * in_view * self.half_side(),
                 normal: axes * (gaps * Vec3::ONE).normalize_or(Vec3::Z),
@@ -188,14 +200,15 @@ impl Capture {
                 transmitted,
                 reflected: color(SPECULAR) - color(HEADLIGHT),
                 emitted,
+                gloss: if bytes(GLOSS) == bytes(UNLIT) { Sample::MATT } else { gloss },
                 lit: [HEADLIGHT, TINTED].map(|pass| color(pass) - emitted),
             })
         };
         (0..CELL_SIDE * CELL_SIDE).map(pixel).collect()
     }
 
-    /// The impostor of the model. None if it is unseen, or is metal.
-    pub fn bake(&self, Shaded { sway, burley, .. }: Shaded) -> Option<Picture> {
+    /// The impostor of the model. None if it is unseen, or has metal that the gloss pass misses.
+    pub fn bake(&self, Shaded { sway, burley, glass, .. }: Shaded) -> Option<Picture> {
         let linear = std::array::from_fn(|byte| to_linear(byte as f32 / 255.0));
         let mut frames = vec![Vec::new(); FRAMES * FRAMES];
         self.order.iter().enumerate().for_each(|(place, &frame)| frames[frame] = self.pixels(place, &linear));
@@ -206,13 +219,15 @@ impl Capture {
         let emission = mean(|own| own.emitted);
         let glow_variance = grey(|own| own.emitted * own.emitted) - emission.length_squared() / 3.0;
         let is_lamp = glow_variance.sqrt() > MOST_UNEVEN_GLOW;
+        let has_pbr = is_lamp || all().any(|own| own.gloss.x > images::LEAST_METAL);
+        let is_glass = glass > MOSTLY_GLASS;
         // Under a light behind the camera, a surface of any roughness sends back about a quarter of its reflectance.
         let reflectance = grey(|own| own.reflected).max(0.0) * 4.0;
         let metal = all().filter(|own| own.reflected.element_sum() > own.albedo.element_sum() * 4.0).count();
         if reflectance > MOST_REFLECTANCE || metal as f32 > count as f32 * MOST_METAL {
             return None;
         }
-        let bounds = Cylinder::around(all().map(|pixel| pixel.position));
+        let bounds = Cylinder { stretch: self.bounds.stretch, ..Cylinder::around(all().map(|pixel| pixel.position)) };
         let samples = |frame: usize, view: &View, side: usize| {
             let to_cell = self.axes(frame).transpose() * (0.5 / self.half_side());
             let sample = |index: usize| {
@@ -220,17 +235,18 @@ impl Capture {
                 let in_cell = (to_cell * (at - self.bounds.centre)).truncate() * Vec2::new(1.0, -1.0) + 0.5;
                 let texel = (in_cell * CELL_SIDE as f32).as_uvec2().min([CELL_SIDE as u32 - 1; 2].into());
                 let pixel = frames[frame][texel.y as usize * CELL_SIDE + texel.x as usize]?;
-                let Pixel { albedo: color, normal, emitted: emission, .. } = pixel;
-                let sample =
-                    Sample { color, normal, nearness: view.project(pixel.position).z, emission, gloss: Sample::MATT };
+                let Pixel { albedo: color, normal, emitted: emission, gloss, .. } = pixel;
+                let sample = Sample { color, normal, nearness: view.project(pixel.position).z, emission, gloss };
                 (pixel.position.y >= view.floor()).then_some(sample)
             };
             (0..side * side).map(sample).collect()
         };
         let tinted = grey(|own| own.lit[1]).max(1e-6) / grey(|own| own.lit[0]).max(1e-6);
         Some(Picture {
-            images: textures::prepare(textures::cache(), None, SIDE, || images::paint(samples, bounds)),
-            pbr_images: is_lamp.then(|| {
+            images: textures::prepare(textures::cache(), None, SIDE, || {
+                images::paint(samples, bounds, images::Content::of(is_glass))
+            }),
+            pbr_images: has_pbr.then(|| {
                 textures::prepare(textures::cache(), None, SIDE, || images::paint_pbr(samples, bounds, Vec3::ONE))
             }),
             bounds,
@@ -238,9 +254,11 @@ impl Capture {
             burley,
             backlight: mean(|own| own.transmitted) / (mean(|own| own.albedo) + 1e-6),
             specular: (reflectance / 0.16).sqrt(),
-            emission: if is_lamp { Vec3::ONE } else { emission },
+            emission: if has_pbr { Vec3::ONE } else { emission },
             tint_power: (libm::logf(tinted) / libm::logf(to_linear(TINT))).clamp(0.0, 1.0),
             faces: Faces::Both,
+            is_glass,
+            underside: None,
         })
     }
 }

@@ -11,6 +11,7 @@ pub mod capture;
 mod images;
 mod plan;
 mod raster;
+pub(crate) mod spinning;
 mod translucency;
 mod views;
 mod weathering;
@@ -21,7 +22,7 @@ use std::sync::Arc;
 use glam::{Vec3, Vec4};
 
 pub use crate::impostor_surface::{Channel, Faces, Filter, Pbr, Shaded, Source, Surface};
-use crate::{Image, LazyPiece, Material, Mesh, textures, triangle};
+use crate::{Aabb, Image, LazyPiece, Material, Mesh, textures, triangle};
 pub use plan::Plan;
 pub use raster::Sample;
 use raster::Scene;
@@ -34,6 +35,19 @@ pub const FRAMES: usize = 8;
 pub const FRAME_SIDE: usize = 64;
 /// Texels along each side of an impostor's images.
 pub const SIDE: usize = FRAMES * FRAME_SIDE;
+/// A piece with a greater share of glass than this is dithered by its opacity. Less only opens or closes its windows.
+const MOSTLY_GLASS: f32 = 0.25;
+
+/// What the impostor of a rock that tips has besides. Any face of it may be down, so its shader cuts off what is buried.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Underside {
+    /// The same as [`Picture::images`], from the lower hemisphere.
+    pub images: [Arc<Image>; 2],
+    /// Of its bounding box.
+    pub half_size: Vec3,
+    /// The share of its height that is under the ground, in any pose.
+    pub buried: f32,
+}
 
 /// A baked impostor.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -58,12 +72,19 @@ pub struct Picture {
     pub tint_power: f32,
     /// How the piece's first surface is drawn.
     pub faces: Faces,
+    /// Whether much of it is see-through.
+    pub is_glass: bool,
+    /// Only a piece that tips has one, and then it has no `pbr_images`.
+    pub underside: Option<Underside>,
 }
 
 impl Picture {
     /// Its layers in an atlas, in order.
     pub fn layers(&self) -> impl Iterator<Item = &Arc<Image>> {
-        self.images.iter().chain(self.pbr_images.iter().flatten())
+        self.images
+            .iter()
+            .chain(self.pbr_images.iter().flatten())
+            .chain(self.underside.iter().flat_map(|own| &own.images))
     }
 
     /// What [`Self::store`] last kept under `key`.
@@ -130,8 +151,9 @@ impl Surface {
             // A rock's coarse LODs have their ledges only in the normal map.
             Material::Mapped(maps) => vec![textured(0, &maps.color)],
             Material::Trimmed(sheet) => {
-                Self { specular: 0.15, is_burley: true, is_weathered: true, ..textured(plan.levels - 1, sheet) }
-                    .split_by_glow()
+                let whole = textured(plan.levels - 1, sheet);
+                let mesh = spinning::only(&whole.mesh, false).into();
+                Self { mesh, specular: 0.15, is_burley: true, is_weathered: true, ..whole }.split_by_glow()
             }
             Material::Plain | Material::External { .. } => match piece.recipe().impostor_source() {
                 Some(Source::Surfaces(surfaces)) => surfaces,
@@ -168,15 +190,31 @@ pub fn top_sway<'a>(meshes: impl IntoIterator<Item = &'a Mesh>) -> f32 {
     swaying.max_by(|a, b| a.0.y.total_cmp(&b.0.y)).map_or(0.0, |(_, sway)| sway.x)
 }
 
-/// Bakes `surfaces`, or takes their images from the disk cache.
-pub fn bake(surfaces: &[Surface]) -> Picture {
-    let bounds = Cylinder::around(surfaces.iter().flat_map(|surface| surface.mesh.faces().flatten()));
+/// Bakes `surfaces`, or takes their images from the disk cache. A piece that `tips` must be matt.
+pub fn bake(surfaces: &[Surface], tips: bool) -> Picture {
+    let points = || surfaces.iter().flat_map(|surface| surface.mesh.faces().flatten());
+    let whole_box = Aabb::around(points());
+    let bounds = if tips { Cylinder::within(whole_box, points()) } else { Cylinder::around(points()) };
+    let area = |surface: &Surface| surface.mesh.faces().map(|face| triangle::doubled_area(face).length()).sum::<f32>();
+    let whole = surfaces.iter().map(area).sum::<f32>().max(1e-9);
+    let is_glass = surfaces.iter().filter(|own| own.is_glass).map(area).sum::<f32>() > whole * MOSTLY_GLASS;
     let mut hasher = DefaultHasher::new();
     surfaces.iter().for_each(|surface| surface.hash_into(&mut hasher));
-    let recipe = format!("impostor {:x}", hasher.finish());
-    let images = textures::prepare(textures::cache(), Some(&recipe), SIDE, || {
-        let scene = Scene::new(surfaces);
-        images::paint(|_, view: &View, side| scene.render(view, side, images::SAMPLES), bounds)
+    let recipe = format!("impostor {:x} {tips}", hasher.finish());
+    let hemisphere = |name: &str, turned: fn(&View) -> View| {
+        textures::prepare(textures::cache(), Some(&format!("{recipe} {name}")), SIDE, || {
+            let scene = Scene::new(surfaces);
+            images::paint(
+                |_, view: &View, side| scene.render(&turned(view), side, images::SAMPLES),
+                bounds,
+                images::Content::of(is_glass),
+            )
+        })
+    };
+    let underside = tips.then(|| Underside {
+        images: hemisphere("below", View::mirrored),
+        half_size: whole_box.size() / 2.0,
+        buried: -whole_box.min.y / whole_box.size().y,
     });
     let emitted = |own: &Pbr| own.emission.0.truncate() + own.constant_emission + own.glow;
     let brightest = surfaces.iter().flat_map(|surface| &surface.pbr).map(emitted).reduce(Vec3::max);
@@ -187,15 +225,13 @@ pub fn bake(surfaces: &[Surface]) -> Picture {
         })
     });
 
-    let area = |surface: &Surface| surface.mesh.faces().map(|face| triangle::doubled_area(face).length()).sum::<f32>();
-    let whole = surfaces.iter().map(area).sum::<f32>().max(1e-9);
     let backlight = |own: &Surface| match (own.faces, textures::cache()) {
         (Faces::Plant, Some(cache)) => cache.value(&format!("{recipe} backlight"), || mean_backlight(own)),
         (Faces::Plant, None) => mean_backlight(own),
         _ => own.backlight,
     };
     Picture {
-        images,
+        images: hemisphere("above", |view| *view),
         pbr_images,
         bounds,
         sway: top_sway(surfaces.iter().map(|own| &*own.mesh)),
@@ -205,5 +241,7 @@ pub fn bake(surfaces: &[Surface]) -> Picture {
         emission: brightest.unwrap_or_default(),
         tint_power: 1.0,
         faces: surfaces.first().map_or(Faces::Front, |first| first.faces),
+        is_glass,
+        underside,
     }
 }

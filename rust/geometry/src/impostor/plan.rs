@@ -1,5 +1,6 @@
 //! Which pieces have impostors, and from what distance.
 
+use super::spinning;
 use crate::{GroundEffect, LazyPiece, Level, Material};
 
 /// An impostor starts at this many times a piece's size, plus some metres. There a frame's texel is about a pixel at 1080p.
@@ -24,6 +25,8 @@ pub struct Plan {
     pub is_foliage: bool,
     /// Whether the last of those LODs casts its own shadow. If not, the impostor casts for it.
     pub mesh_casts: bool,
+    /// Whether it is a prop with [parts that spin](LazyPiece::spinning_parts), which are left out of the impostor.
+    pub spins: bool,
 }
 
 impl Plan {
@@ -34,7 +37,8 @@ impl Plan {
         let last = levels.iter().position(|level| level.reach >= ideal * NEAR_ENOUGH[0]).unwrap_or(levels.len() - 1);
         let is_near = last + 1 < levels.len() && levels[last].reach <= ideal * NEAR_ENOUGH[1];
         let mesh_casts = levels[last].shadow.is_some_and(|caster| caster <= last);
-        Self { levels: last + 1, start: if is_near { levels[last].reach } else { ideal }, is_foliage, mesh_casts }
+        let start = if is_near { levels[last].reach } else { ideal };
+        Self { levels: last + 1, start, is_foliage, mesh_casts, spins: false }
     }
 
     /// The metres that a pixel spans at the swap, with the default field of view, between 720p and 1080p.
@@ -55,15 +59,13 @@ impl Plan {
         let (suits, is_foliage) = match &built.material {
             Material::Plain => (false, false),
             Material::Cutout(_) => (size >= LEAST_SIZES[0] && piece.ground_effect != GroundEffect::None, true),
-            // A rock that tips can be seen from below.
-            Material::Mapped(_) => (size >= LEAST_SIZES[1] && !piece.footprint.tips, false),
-            // A prop's alphas mark what spins.
-            Material::Trimmed(_) => (size >= LEAST_SIZES[1] && finest.alphas.iter().all(|&cue| cue > -0.02), false),
+            Material::Mapped(_) | Material::Trimmed(_) => (size >= LEAST_SIZES[1], false),
             Material::External { is_foliage, .. } => {
                 let is_costly = last.triangles.len() > FEW_TRIANGLES || finest.triangles.len() > FEW_TRIANGLES * 20;
                 (is_costly && piece.recipe().impostor_source().is_some(), *is_foliage)
             }
         };
-        suits.then(|| Self::for_levels(&built.levels, is_foliage))
+        let spins = matches!(built.material, Material::Trimmed(_)) && spinning::has_any(last);
+        suits.then(|| Self { spins, ..Self::for_levels(&built.levels, is_foliage) })
     }
 }

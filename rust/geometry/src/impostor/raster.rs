@@ -215,8 +215,9 @@ impl<'a> Scene<'a> {
             _ => lean,
         };
         let color = blend(corners.map(|index| colors[index]), weights) * linear(mips);
-        let color = if *is_weathered { weathered(color, Strip::at(uv().y)) } else { color };
         let normal = normal.normalize_or(view.direction);
+        let height = || blend(corners.map(|index| mesh.positions[index].y), weights);
+        let color = if *is_weathered { weathered(color, Strip::at(uv().y), height(), normal) } else { color };
         let Some(pbr) = pbr else {
             return Sample { color, normal, nearness, emission: Vec3::ZERO, gloss: Sample::MATT };
         };

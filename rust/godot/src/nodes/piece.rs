@@ -61,6 +61,8 @@ pub struct StrewnPiece3D {
 struct Shown {
     recipe: Arc<LazyPiece>,
     piece: Gd<StrewnPiece>,
+    /// Held so that other nodes share it.
+    _close_up: Option<Gd<StrewnPiece>>,
     root: InstanceId,
 }
 
@@ -68,6 +70,8 @@ pub struct PieceBuild {
     recipe: Arc<LazyPiece>,
     /// None if the recipe is shown already.
     job: Option<PieceJob>,
+    /// Only a tree has one, and only while something is drawn.
+    close_up: Option<PieceJob>,
     look: Look,
     made: Option<Shown>,
 }
@@ -219,7 +223,9 @@ impl Builds for StrewnPiece3D {
         registry::touch(self.base().instance_id());
         let recipe = read_recipe(self.recipe.as_ref(), watch)?;
         let is_shown = self.shown.as_ref().is_some_and(|shown| Arc::ptr_eq(&shown.recipe, &recipe));
-        Ok(PieceBuild { job: (!is_shown).then(|| PieceJob::of(recipe.clone())), recipe, look: self.look(), made: None })
+        let job = (!is_shown).then(|| PieceJob::of(recipe.clone()));
+        let close_up = recipe.close_up().filter(|_| !is_shown && scheduler::is_drawing()).cloned().map(PieceJob::of);
+        Ok(PieceBuild { job, close_up, recipe, look: self.look(), made: None })
     }
 
     fn advance(build: &mut PieceBuild, children: &mut Children, frame: &mut Frame) -> Result<(), BuildError> {
@@ -227,11 +233,12 @@ impl Builds for StrewnPiece3D {
         if let (Some(job), None) = (&mut build.job, &build.made)
             && let Some(piece) = job.advance(frame)?
         {
+            let close_up = build.close_up.as_mut().map(|job| job.advance(frame)).transpose()?.flatten();
             let work = Work(Task::Nodes, piece_view::node_count(&piece.bind()));
             build.made = Some(frame.spend(work, || {
-                let root = piece_view::make(&piece.bind());
+                let root = piece_view::make(&piece.bind(), close_up.clone());
                 piece_view::apply(&root, &piece.bind(), build.look);
-                let made = Shown { recipe: build.recipe.clone(), piece, root: root.instance_id() };
+                let made = Shown { recipe: build.recipe.clone(), piece, _close_up: close_up, root: root.instance_id() };
                 children.add(root);
                 made
             })?);

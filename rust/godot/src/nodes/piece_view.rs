@@ -4,7 +4,7 @@ use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::{MeshInstance3D, StaticBody3D};
 use godot::prelude::*;
 
-use crate::upload::StrewnPiece;
+use crate::upload::{StrewnPiece, sub_meshes};
 
 /// The node's own settings.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,11 +17,13 @@ pub struct Look {
 
 /// About how many nodes show a piece.
 pub fn node_count(piece: &StrewnPiece) -> usize {
-    3 + piece.meshes.len() * 2 + piece.shapes.len()
+    4 + piece.meshes.iter_shared().map(|mesh| sub_meshes::drawn_for(&mesh).len() * 2).sum::<usize>()
+        + piece.shapes.len()
 }
 
-pub fn make(piece: &StrewnPiece) -> Gd<Node3D> {
+pub fn make(piece: &StrewnPiece, close_up: Option<Gd<StrewnPiece>>) -> Gd<Node3D> {
     let (mut root, mut outline) = (piece.instantiate(), MeshInstance3D::new_alloc());
+    close_up.into_iter().for_each(|own| own.bind().add_as_close_up(&mut root));
     outline.set_name("Outline");
     outline.set_cast_shadows_setting(ShadowCastingSetting::OFF);
     root.add_child(&outline);
@@ -31,12 +33,19 @@ pub fn make(piece: &StrewnPiece) -> Gd<Node3D> {
 /// Changes the nodes in place, so that a body keeps its contacts.
 pub fn apply(root: &Gd<Node3D>, piece: &StrewnPiece, look: Look) {
     let last = piece.meshes.len().saturating_sub(1);
+    let mut close_up = root.try_get_node_as::<MeshInstance3D>(StrewnPiece::CLOSE_UP);
+    close_up.iter_mut().for_each(|own| own.set_visible(look.level.is_none()));
     for (level, name) in (0..=last).flat_map(|level| [(level, "Lod"), (level, "Shadow")]) {
-        let Some(mut instance) = root.try_get_node_as::<MeshInstance3D>(&format!("{name}{level}")) else { continue };
-        let [begin, end] = if look.level.is_none() { piece.range(level) } else { [0.0; 2] };
-        instance.set_visibility_range_begin(begin);
-        instance.set_visibility_range_end(end);
-        instance.set_visible(look.level.is_none_or(|chosen| chosen.min(last) == level));
+        let [mut begin, end] = if look.level.is_none() { piece.range(level) } else { [0.0; 2] };
+        if let Some(close_up) = close_up.as_ref().filter(|own| own.is_visible() && (name, level) == ("Lod", 0)) {
+            begin = close_up.get_visibility_range_end();
+        }
+        let nodes = root.find_children(&format!("{name}{level}*"));
+        for mut instance in nodes.iter_shared().filter_map(|own| own.try_cast::<MeshInstance3D>().ok()) {
+            instance.set_visibility_range_begin(begin);
+            instance.set_visibility_range_end(end);
+            instance.set_visible(look.level.is_none_or(|chosen| chosen.min(last) == level));
+        }
     }
     if let Some(mut body) = root.try_get_node_as::<StaticBody3D>("Body") {
         body.set_collision_layer(look.collision_layer);

@@ -6,134 +6,31 @@
 
 use std::any::Any;
 use std::collections::BTreeMap;
-use std::mem::replace;
 use std::rc::Rc;
-use std::sync::{Arc, Weak};
 
 use glam::DVec3;
-use godot::classes::rendering_server::{
-    InstanceFlags, MultimeshTransformFormat, ShadowCastingSetting, VisibilityRangeFadeMode,
-};
+use godot::classes::rendering_server::InstanceFlags;
 use godot::classes::{Material, RenderingServer};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use strewn_runtime::{Task, Work};
 use strewn_scatter::batching::{Batch, FLOATS_PER_INSTANCE, Role, Summary};
-use strewn_scatter::impostors::Impostor;
 use strewn_scatter::parts::Chunk;
 
 use super::Anchor;
+use super::drawn::{Drawn, shadows_of};
 use super::materials::{Materials, Paint};
-use super::meshes::{self, OwnedRid, PieceMesh, ServerMesh, Teleporter};
+use super::meshes::{self, PieceMesh, ServerMesh, Teleporter};
 use super::pool::{Fit, Pool, capacity_for};
-use crate::convert;
 use crate::upload::materials::Usage;
-use crate::upload::meshes::{MeshUpload, instance_uniforms};
+use crate::upload::meshes::MeshUpload;
 use crate::upload::{PieceCache, Progress};
 
-/// An instance and what it draws. Fields are freed in this order, users before what they use.
-struct Drawn {
-    instance: OwnedRid,
-    /// With its capacity, if this is a batch.
-    multimesh: Option<(OwnedRid, usize)>,
-    mesh: Rc<ServerMesh>,
-    /// The variant that a batch draws.
-    piece: Weak<strewn_geometry::LazyPiece>,
-    /// Held so that their slots are not given to others while it is shown.
-    impostors: Vec<Arc<Impostor>>,
-    material: Option<Gd<Material>>,
-    paint: Paint,
-    /// [`Materials::revision`] when `material` was picked.
-    painted_at: u64,
-    origin: DVec3,
-    /// The transform and the layers that the server has for it.
-    place: Option<(Transform3D, u32)>,
-    /// It has been moved since it was last shown.
-    has_jumped: bool,
-    summary: Option<Summary>,
-    shown: bool,
-    /// See [`Batch::is_in_sdfgi`].
-    is_in_sdfgi: bool,
-}
+/// A batch with more sub-meshes than this takes too much memory to wait in the pool.
+const MOST_POOLED_SUB_MESHES: usize = 3;
 
-impl Drawn {
-    fn hidden(mesh: Rc<ServerMesh>, multimesh: Option<(OwnedRid, usize)>, anchor: &Anchor) -> Self {
-        let mut server = RenderingServer::singleton();
-        let instance = OwnedRid(server.instance_create());
-        server.instance_set_visible(instance.0, false);
-        server.instance_set_base(instance.0, multimesh.as_ref().map_or(mesh.rid(), |(multimesh, _)| multimesh.0));
-        server.instance_set_scenario(instance.0, anchor.scenario);
-        if let ServerMesh::Piece { mesh, is_external: true, .. } = &*mesh {
-            for (name, value) in instance_uniforms(mesh) {
-                server.instance_geometry_set_shader_parameter(instance.0, &name, &value);
-            }
-        }
-        Self {
-            instance,
-            multimesh,
-            mesh,
-            piece: Weak::new(),
-            impostors: Vec::new(),
-            material: None,
-            paint: Paint::Outline,
-            painted_at: 0,
-            origin: DVec3::ZERO,
-            place: None,
-            has_jumped: false,
-            summary: None,
-            shown: false,
-            is_in_sdfgi: true,
-        }
-    }
-
-    fn capacity(&self) -> usize {
-        self.multimesh.as_ref().map_or(0, |&(_, capacity)| capacity)
-    }
-
-    fn is_occluder(&self) -> bool {
-        matches!(*self.mesh, ServerMesh::Occluder(_))
-    }
-
-    fn repaint(&mut self, materials: &mut Materials) {
-        let keeps_its_own = matches!(*self.mesh, ServerMesh::Piece { is_external: true, .. })
-            && !materials.override_all()
-            && matches!(self.paint, Paint::Surface { given: None, .. });
-        let material = (!keeps_its_own && !self.is_occluder()).then(|| materials.for_paint(&self.paint));
-        self.painted_at = materials.revision;
-        if material != self.material {
-            let rid = material.as_ref().map_or(Rid::Invalid, |material| material.get_rid());
-            RenderingServer::singleton().instance_geometry_set_material_override(self.instance.0, rid);
-            self.material = material;
-        }
-    }
-
-    /// Lets go of its materials, so that the pool keeps none of the user's from being freed.
-    fn unpaint(&mut self) {
-        if self.material.take().is_some() {
-            RenderingServer::singleton().instance_geometry_set_material_override(self.instance.0, Rid::Invalid);
-        }
-        if let Paint::Surface { given, .. } = &mut self.paint {
-            *given = None;
-        }
-    }
-
-    fn place(&mut self, anchor: &Anchor) {
-        let place = (anchor.transform * convert::translation(self.origin), anchor.render_layers);
-        if self.place.replace(place) != Some(place) {
-            let mut server = RenderingServer::singleton();
-            server.instance_set_transform(self.instance.0, place.0);
-            server.instance_set_layer_mask(self.instance.0, place.1);
-            self.has_jumped = true;
-        }
-    }
-}
-
-fn shadows_of(role: Role) -> ShadowCastingSetting {
-    match role {
-        Role::Both => ShadowCastingSetting::ON,
-        Role::Seen => ShadowCastingSetting::OFF,
-        Role::Shadow => ShadowCastingSetting::SHADOWS_ONLY,
-    }
+fn can_be_pooled(drawn: &Drawn) -> bool {
+    drawn.multimesh.is_some() && drawn.mesh.sub_meshes().len() <= MOST_POOLED_SUB_MESHES
 }
 
 /// Everything that one node draws.
@@ -204,7 +101,8 @@ impl Drawing {
     }
 
     pub(super) fn create_work(&self, batch: &Batch) -> Work {
-        Work(if self.pooled_for(batch).is_some() { Task::Refill } else { Task::Batch }, batch.count())
+        let count = batch.count() * (1 + self.mesh(batch).sub_meshes().len());
+        Work(if self.pooled_for(batch).is_some() { Task::Refill } else { Task::Batch }, count)
     }
 
     pub(super) fn create_batch(
@@ -214,52 +112,15 @@ impl Drawing {
         materials: &mut Materials,
         anchor: &Anchor,
     ) -> Rid {
-        let mut server = RenderingServer::singleton();
         let pooled = self.pooled_for(batch).filter(|_| may_reuse).and_then(|fit| self.pool.take(fit));
-        let mut drawn = pooled.unwrap_or_else(|| self.empty_batch(batch, anchor).into());
-        let (instance, multimesh) = (drawn.instance.0, drawn.multimesh.as_ref().expect("a batch has one").0.0);
-        // Bounds come first: without them, Godot works out its own from the buffer.
-        server.multimesh_set_custom_aabb(multimesh, convert::aabb(batch.bounds));
-        // What is past its instances is left from other batches, and is not drawn.
+        let mut drawn = pooled.unwrap_or_else(|| {
+            Drawn::hidden(self.mesh(batch).clone(), Some(capacity_for(batch.count())), anchor).into()
+        });
         let buffer = self.buffers.entry(drawn.capacity()).or_default();
         buffer.resize(drawn.capacity() * FLOATS_PER_INSTANCE);
-        buffer.as_mut_slice()[..batch.buffer.len()].copy_from_slice(&batch.buffer);
-        server.multimesh_set_buffer(multimesh, &*buffer);
-        server.multimesh_set_visible_instances(multimesh, batch.count() as i32);
-        let [from, to] = batch.visible;
-        if drawn.summary.as_ref().is_none_or(|old| old.visible != batch.visible) {
-            server.instance_geometry_set_visibility_range(
-                instance,
-                from,
-                to,
-                0.0,
-                0.0,
-                VisibilityRangeFadeMode::DISABLED,
-            );
-        }
-        if drawn.summary.as_ref().is_none_or(|old| old.role != batch.role) {
-            server.instance_geometry_set_cast_shadows_setting(instance, shadows_of(batch.role));
-        }
-        if replace(&mut drawn.is_in_sdfgi, batch.is_in_sdfgi()) != drawn.is_in_sdfgi {
-            server.instance_geometry_set_flag(instance, InstanceFlags::USE_BAKED_LIGHT, drawn.is_in_sdfgi);
-        }
-        (drawn.summary, drawn.piece) = ((!batch.is_placeholder).then(|| batch.summary()), Arc::downgrade(&batch.piece));
-        drawn.impostors.clone_from(&batch.impostors);
+        drawn.fill(batch, buffer);
         let paint = materials.paint_of(batch);
         self.add(drawn, batch.origin, paint, materials, anchor)
-    }
-
-    fn empty_batch(&self, batch: &Batch, anchor: &Anchor) -> Drawn {
-        let (mut server, mesh, capacity) =
-            (RenderingServer::singleton(), self.mesh(batch).clone(), capacity_for(batch.count()));
-        let multimesh = OwnedRid(server.multimesh_create());
-        // On Compatibility, custom data without colours corrupts vertex colours.
-        (server.multimesh_allocate_data_ex(multimesh.0, capacity as i32, MultimeshTransformFormat::TRANSFORM_3D))
-            .color_format(true)
-            .custom_data_format(true)
-            .done();
-        server.multimesh_set_mesh(multimesh.0, mesh.rid());
-        Drawn::hidden(mesh, Some((multimesh, capacity)), anchor)
     }
 
     pub(super) fn create_chunk(
@@ -315,28 +176,24 @@ impl Drawing {
     }
 
     pub(super) fn set_shown(&mut self, instance: Rid, shown: bool, anchor: &Anchor) {
-        let (mut server, Some(drawn)) = (RenderingServer::singleton(), self.live.get_mut(&instance)) else { return };
+        let Some(drawn) = self.live.get_mut(&instance) else { return };
         drawn.shown = shown;
         if shown && std::mem::take(&mut drawn.has_jumped) {
-            self.teleporter.teleport(instance);
+            drawn.instances().for_each(|instance| self.teleporter.teleport(instance));
         }
-        server.instance_set_visible(instance, shown && anchor.visible);
+        drawn.set_visible(shown && anchor.visible);
     }
 
     pub(super) fn free_work(&self, instance: Rid) -> Work {
         let drawn = &self.live[&instance];
         Work(
-            if drawn.multimesh.is_some() && self.pool.has_room_for(drawn.capacity()) {
-                Task::Recycle
-            } else {
-                Task::Free
-            },
+            if can_be_pooled(drawn) && self.pool.has_room_for(drawn.capacity()) { Task::Recycle } else { Task::Free },
             1,
         )
     }
 
     pub(super) fn free(&mut self, instance: Rid) {
-        if let Some(mut drawn) = self.live.remove(&instance).filter(|drawn| drawn.multimesh.is_some()) {
+        if let Some(mut drawn) = self.live.remove(&instance).filter(|drawn| can_be_pooled(drawn)) {
             drawn.impostors.clear();
             if matches!(drawn.paint, Paint::Surface { given: Some(_), .. }) {
                 drawn.unpaint();
@@ -348,16 +205,16 @@ impl Drawing {
     pub(super) fn follow(&mut self, old: &Anchor, new: &Anchor) {
         let mut server = RenderingServer::singleton();
         if old.scenario != new.scenario {
-            for drawn in self.live.values().chain(self.pool.iter()) {
-                server.instance_set_scenario(drawn.instance.0, new.scenario);
+            for instance in self.live.values().chain(self.pool.iter()).flat_map(|drawn| drawn.instances()) {
+                server.instance_set_scenario(instance, new.scenario);
             }
         }
-        for (&instance, drawn) in &mut self.live {
+        for drawn in self.live.values_mut() {
             if (old.transform, old.render_layers) != (new.transform, new.render_layers) {
                 drawn.place(new);
             }
             if old.visible != new.visible && drawn.shown {
-                server.instance_set_visible(instance, new.visible);
+                drawn.set_visible(new.visible);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Renders a model with its own materials, or a piece with a material override, one shot in each frame, for [`Capture`] to make its impostor from.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Weak};
 
 use glam::Vec3;
@@ -18,10 +18,12 @@ use strewn_runtime::{Frame, OutOfTime, Task, Work};
 use strewn_scatter::impostor_baker::CaptureRequest;
 use strewn_scatter::impostors::Key;
 
+use super::CaptureMaterials;
 use crate::convert;
 use crate::upload::materials::Usage;
-use crate::upload::meshes::{MeshUpload, instance_uniforms};
-use crate::upload::{Look, Progress, season};
+use crate::upload::meshes::MeshUpload;
+use crate::upload::sub_meshes::{self, SubMesh};
+use crate::upload::{Look, Progress};
 
 /// Holds every shot, whatever a shader does to the vertices.
 const EVERYWHERE: Aabb = Aabb::new(Vector3::splat(-1e5), Vector3::splat(2e5));
@@ -35,6 +37,30 @@ struct PassView {
     light: Option<(Rid, Vec3)>,
 }
 
+/// One mesh, once for each frame of a shot.
+struct Copies {
+    /// From the mesh's space to the piece's.
+    transform: Transform3D,
+    /// Untinted and tinted.
+    multimeshes: [Gd<MultiMesh>; 2],
+}
+
+impl Copies {
+    fn of(sub_mesh: &SubMesh) -> Self {
+        let multimeshes = [Color::WHITE, Color::from_rgb(TINT, TINT, TINT)].map(|color| {
+            let mut copies = MultiMesh::new_gd();
+            copies.set_transform_format(TransformFormat::TRANSFORM_3D);
+            copies.set_use_colors(true);
+            copies.set_use_custom_data(true);
+            copies.set_mesh(sub_mesh.mesh(Usage::Instanced));
+            copies.set_instance_count(FRAMES_A_SHOT as i32);
+            (0..FRAMES_A_SHOT as i32).for_each(|index| copies.set_instance_color(index, color));
+            copies
+        });
+        Self { transform: sub_mesh.transform, multimeshes }
+    }
+}
+
 /// The capture of one piece, in progress.
 pub struct ImpostorCapture {
     pub key: Key,
@@ -42,12 +68,14 @@ pub struct ImpostorCapture {
     _piece: Weak<LazyPiece>,
     mesh: MeshUpload,
     material_override: Option<Gd<Material>>,
+    /// Whether any of its materials may be metal.
+    has_metal: bool,
     /// A copy of a model's mesh, to take the capture's materials, since a MultiMesh cannot override single surfaces.
     spare_mesh: Option<Gd<ArrayMesh>>,
     capture: Option<Capture>,
-    camera: Rid,
-    /// Untinted and tinted.
-    copies: [Gd<MultiMesh>; 2],
+    /// The second is for the gloss pass, and shaders tell it by its cull mask.
+    cameras: [Rid; 2],
+    copies: Vec<Copies>,
     /// Drawn over the depth pass.
     quad: Gd<QuadMesh>,
     /// Without ambient light, and with it.
@@ -84,17 +112,9 @@ impl ImpostorCapture {
     /// The cost of [`Self::new`].
     pub const CREATION: Work = Work(Task::Nodes, 8);
 
-    pub fn new(piece: &Arc<LazyPiece>, &CaptureRequest { key, plan, shaded, .. }: &CaptureRequest) -> Self {
+    pub fn new(piece: &Arc<LazyPiece>, request: &CaptureRequest, materials: &mut CaptureMaterials) -> Self {
+        let &CaptureRequest { key, plan, shaded, .. } = request;
         let (level, mut quad) = (plan.levels - 1, QuadMesh::new_gd());
-        let copies = [Color::WHITE, Color::from_rgb(TINT, TINT, TINT)].map(|color| {
-            let mut copies = MultiMesh::new_gd();
-            copies.set_transform_format(TransformFormat::TRANSFORM_3D);
-            copies.set_use_colors(true);
-            copies.set_use_custom_data(true);
-            copies.set_instance_count(FRAMES_A_SHOT as i32);
-            (0..FRAMES_A_SHOT as i32).for_each(|index| copies.set_instance_color(index, color));
-            copies
-        });
         let mut depth = Look::ImpostorDepth.material();
         depth.set_render_priority(Material::RENDER_PRIORITY_MAX);
         quad.set_material(&depth);
@@ -107,21 +127,29 @@ impl ImpostorCapture {
             environment
         });
         let bounds = Cylinder::around(piece.get().levels[level].mesh.positions.iter().copied());
-        let (camera, capture) = (RenderingServer::singleton().camera_create(), Some(Capture::new(bounds, plan)));
-        let (views, shots_started, is_staged, frames_drawn, is_stalled, downloads) = Default::default();
+        let cameras = [u32::MAX, 1].map(|mask| {
+            let camera = RenderingServer::singleton().camera_create();
+            RenderingServer::singleton().camera_set_cull_mask(camera, mask);
+            camera
+        });
+        let (capture, material_override) = (Capture::new(bounds, plan), key.1.and_then(convert::object));
+        let (material_override, has_metal) =
+            material_override.map(|own| materials.copy(&own, capture.pixel_ratio())).unzip();
+        let (copies, views, shots_started, is_staged, frames_drawn, is_stalled, downloads) = Default::default();
         Self {
             key,
             _piece: Arc::downgrade(piece),
             mesh: MeshUpload::start(piece, level, Usage::Instanced),
-            material_override: key.1.and_then(convert::object).as_ref().map(season::without_weather),
+            material_override,
+            has_metal: has_metal.unwrap_or_default(),
             spare_mesh: shaded.spare_mesh.and_then(convert::object),
-            capture,
-            camera,
+            capture: Some(capture),
+            cameras,
             copies,
             quad,
             environments,
             views,
-            owned: vec![camera],
+            owned: cameras.into(),
             shots_started,
             is_staged,
             frames_drawn,
@@ -135,28 +163,39 @@ impl ImpostorCapture {
         rid
     }
 
-    fn set_mesh(&mut self, piece: &LazyPiece) {
-        let mesh = self.mesh.finish(piece);
-        if let Some(spare) = &mut self.spare_mesh {
-            for surface in 0..mesh.get_surface_count().min(spare.get_surface_count()) {
-                let material = mesh.surface_get_material(surface).as_ref().map(season::without_weather);
-                spare.surface_set_material(surface, material.as_ref());
+    fn set_mesh(&mut self, piece: &LazyPiece, materials: &mut CaptureMaterials) {
+        let (mesh, ratio) = (self.mesh.finish(piece), self.capture.as_ref().map_or(0.0, Capture::pixel_ratio));
+        let Some(spare) = &self.spare_mesh else { return self.copies.push(Copies::of(&SubMesh::whole(mesh))) };
+        let mut made = BTreeMap::new();
+        for (original, spare) in sub_meshes::drawn_for(mesh).iter().zip(&sub_meshes::drawn_for(spare)) {
+            let (original, mut mesh) = (original.mesh(Usage::Instanced), spare.mesh(Usage::Instanced).clone());
+            for surface in 0..original.get_surface_count().min(mesh.get_surface_count()) {
+                let copy = |own: Gd<Material>| {
+                    made.entry(own.instance_id()).or_insert_with(|| materials.copy(&own, ratio)).0.clone()
+                };
+                mesh.surface_set_material(surface, original.surface_get_material(surface).map(copy).as_ref());
             }
+            self.copies.push(Copies::of(spare));
         }
-        self.copies.iter_mut().for_each(|own| own.set_mesh(self.spare_mesh.as_ref().unwrap_or(mesh)));
+        self.has_metal |= made.values().any(|&(_, is_metal)| is_metal);
     }
 
     fn add_view(&mut self, pass: Pass) {
         let mut server = RenderingServer::singleton();
         let scenario = self.own(server.scenario_create());
         server.scenario_set_environment(scenario, self.environments[usize::from(pass == Pass::Ambient)].get_rid());
-        let copies = self.copies[usize::from(pass == Pass::Tinted)].clone();
-        let model = self.own(server.instance_create2(copies.get_rid(), scenario));
-        server.instance_set_custom_aabb(model, EVERYWHERE);
         let material = self.material_override.as_ref().map_or(Rid::Invalid, |own| own.get_rid());
-        server.instance_geometry_set_material_override(model, material);
-        let uniforms = copies.get_mesh().map(|mesh| instance_uniforms(&mesh.cast())).unwrap_or_default();
-        uniforms.iter().for_each(|(name, value)| server.instance_geometry_set_shader_parameter(model, name, value));
+        for copies in self.copies.iter().map(|own| &own.multimeshes[usize::from(pass == Pass::Tinted)]) {
+            let model = server.instance_create2(copies.get_rid(), scenario);
+            self.owned.push(model);
+            server.instance_set_custom_aabb(model, EVERYWHERE);
+            server.instance_geometry_set_material_override(model, material);
+            for (name, value) in
+                copies.get_mesh().into_iter().flat_map(|own| sub_meshes::instance_uniforms(&own.cast()))
+            {
+                server.instance_geometry_set_shader_parameter(model, &name, &value);
+            }
+        }
         if pass == Pass::Depth {
             let quad = self.own(server.instance_create2(self.quad.get_rid(), scenario));
             server.instance_set_custom_aabb(quad, EVERYWHERE);
@@ -170,7 +209,8 @@ impl ImpostorCapture {
         });
         let viewport = self.own(server.viewport_create());
         server.viewport_set_transparent_background(viewport, true);
-        if server.get_current_rendering_method() == "forward_plus" {
+        // MSAA would mix metal with what is beside it, and the mixture is lit as neither is.
+        if server.get_current_rendering_method() == "forward_plus" && !self.has_metal {
             // With any other setting than the game's, each shader would need new pipelines.
             let samples =
                 ProjectSettings::singleton().get_setting_with_override("rendering/anti_aliasing/quality/msaa_3d");
@@ -179,7 +219,7 @@ impl ImpostorCapture {
         server.viewport_set_size(viewport, (CELL_SIDE * FRAMES_A_SHOT) as i32, CELL_SIDE as i32);
         server.viewport_set_texture_mipmap_bias(viewport, self.capture.as_ref().map_or(0.0, Capture::mip_bias));
         server.viewport_set_scenario(viewport, scenario);
-        server.viewport_attach_camera(viewport, self.camera);
+        server.viewport_attach_camera(viewport, self.cameras[usize::from(pass == Pass::Gloss)]);
         server.viewport_set_update_mode(viewport, ViewportUpdateMode::DISABLED);
         server.viewport_set_active(viewport, true);
         let mut texture = server.viewport_get_texture(viewport);
@@ -193,13 +233,15 @@ impl ImpostorCapture {
     fn stage(&mut self) {
         let Some(shot) = self.capture.as_ref().map(|capture| capture.shot(self.shots_started)) else { return };
         let (mut server, camera) = (RenderingServer::singleton(), convert::transform(&shot.camera));
-        for (index, instance) in (0..).zip(&shot.instances) {
-            self.copies
-                .iter_mut()
-                .for_each(|copies| copies.set_instance_transform(index, convert::transform(instance)));
+        for Copies { transform, multimeshes } in &mut self.copies {
+            for (index, place) in (0..).zip(shot.instances.iter().map(|own| convert::transform(own) * *transform)) {
+                multimeshes.iter_mut().for_each(|own| own.set_instance_transform(index, place));
+            }
         }
-        server.camera_set_orthogonal(self.camera, shot.height, shot.planes[0], shot.planes[1]);
-        server.camera_set_transform(self.camera, camera);
+        for own in self.cameras {
+            server.camera_set_orthogonal(own, shot.height, shot.planes[0], shot.planes[1]);
+            server.camera_set_transform(own, camera);
+        }
         for &PassView { viewport, light, .. } in &self.views {
             if let Some((instance, direction)) = light {
                 let turn =
@@ -212,17 +254,22 @@ impl ImpostorCapture {
     }
 
     /// Does what fits in `frame`, and gives the capture once it has every shot.
-    pub fn advance(&mut self, piece: &LazyPiece, frame: &mut Frame) -> Result<Option<Capture>, OutOfTime> {
+    pub fn advance(
+        &mut self,
+        piece: &LazyPiece,
+        materials: &mut CaptureMaterials,
+        frame: &mut Frame,
+    ) -> Result<Option<Capture>, OutOfTime> {
         let frames_drawn = Some(Engine::singleton().get_frames_drawn());
         self.is_stalled = std::mem::replace(&mut self.frames_drawn, frames_drawn) == frames_drawn;
         // Downloads arrive only as frames are drawn, and the editor draws one only after some change.
-        RenderingServer::singleton().camera_set_cull_mask(self.camera, u32::MAX);
+        RenderingServer::singleton().camera_set_cull_mask(self.cameras[0], u32::MAX);
         if self.is_stalled {
             return Ok(None);
         }
         match self.mesh.progress() {
             Progress::Waiting => return Ok(None),
-            Progress::Next(work) => frame.spend(work, || self.set_mesh(piece))?,
+            Progress::Next(work) => frame.spend(work, || self.set_mesh(piece, materials))?,
             Progress::Done => {}
         }
         for &pass in &PASSES[self.views.len()..] {

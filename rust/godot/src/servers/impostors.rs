@@ -14,8 +14,8 @@ use crate::upload::texture_array::{LayerFormat, TextureArray};
 use crate::upload::{Look, PieceCache, landscape, season, wind};
 
 /// The uniforms that hold an atlas.
-pub(super) const UNIFORMS: [&str; 8] =
-    ["frames", "cylinders", "looks", "glows", "backlights", "shadings", "autumns", "blossoms"];
+pub(super) const UNIFORMS: [&str; 10] =
+    ["frames", "cylinders", "looks", "glows", "backlights", "shadings", "autumns", "blossoms", "boxes", "options"];
 
 pub(super) const LOOKS: [Look; 2] = [Look::Impostor, Look::SelfShadingImpostor];
 
@@ -27,7 +27,7 @@ struct Atlas {
     /// What each slot holds.
     pictures: [Weak<Picture>; SLOTS],
     /// The rows of each of [`UNIFORMS`] but the first.
-    uniforms: [[Vector4; SLOTS]; 7],
+    uniforms: [[Vector4; SLOTS]; 9],
 }
 
 #[derive(Default)]
@@ -68,6 +68,14 @@ impl Atlas {
             impostor.year.has_weather.into(),
         );
         [self.uniforms[5][slot], self.uniforms[6][slot]] = season::uniforms(impostor.year.seasons);
+        let underside = picture.underside.as_ref();
+        self.uniforms[7][slot] =
+            underside.map_or(Vector4::ZERO, |own| Vector4::from_array(own.half_size.extend(own.buried).to_array()));
+        // Parallax would thin twigs and thicken poles.
+        let has_walls = !impostor.plan.is_foliage && bounds.radius > bounds.half_height * 0.25;
+        self.uniforms[8][slot] =
+            Vector4::new(impostor.plan.spins.into(), picture.is_glass.into(), bounds.stretch, has_walls.into());
+        self.uniforms.iter_mut().filter(|_| underside.is_some()).for_each(|rows| rows[slot + 1] = rows[slot]);
         for (name, values) in UNIFORMS[1..].iter().zip(&self.uniforms) {
             let values = PackedVector4Array::from(values).to_variant();
             self.materials.iter_mut().for_each(|material| material.set_shader_parameter(*name, &values));

@@ -12,6 +12,7 @@ use strewn_geometry::{LazyPiece, Material, Mesh};
 use crate::convert;
 use crate::upload::arrays;
 use crate::upload::meshes::MeshUpload;
+use crate::upload::sub_meshes::{self, SubMesh};
 
 /// Something on the rendering server, which is freed when this is dropped.
 pub struct OwnedRid(pub Rid);
@@ -49,6 +50,7 @@ pub enum ServerMesh {
         rid: Rid,
         /// It is a user's model, which has materials of its own.
         is_external: bool,
+        sub_meshes: Vec<SubMesh>,
     },
 }
 
@@ -63,7 +65,11 @@ impl ServerMesh {
     pub fn of_piece(piece: &LazyPiece, upload: &MeshUpload) -> Self {
         let mesh = upload.finish(piece).clone();
         let is_external = matches!(piece.get().material, Material::External { .. });
-        Self::Piece { rid: mesh.get_rid(), mesh, is_external }
+        Self::Piece { rid: mesh.get_rid(), sub_meshes: sub_meshes::of(&mesh), mesh, is_external }
+    }
+
+    pub fn sub_meshes(&self) -> &[SubMesh] {
+        if let Self::Piece { sub_meshes, .. } = self { sub_meshes } else { &[] }
     }
 
     pub fn rid(&self) -> Rid {

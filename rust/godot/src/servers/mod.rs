@@ -2,7 +2,9 @@
 
 mod anchor;
 mod bodies;
+mod capture_material;
 mod drawing;
+mod drawn;
 mod impostor_capture;
 mod impostors;
 mod lamp_registry;
@@ -12,6 +14,7 @@ pub mod meshes;
 mod pages;
 mod pool;
 mod static_body;
+mod sub_batch;
 
 use godot::classes::Material;
 use godot::prelude::*;
@@ -22,6 +25,7 @@ use strewn_scatter::stream::Backend;
 
 pub use anchor::Anchor;
 pub use bodies::{Bodies, piece_at_hit};
+pub use capture_material::CaptureMaterials;
 pub use drawing::Drawing;
 pub use impostor_capture::ImpostorCapture;
 pub use lamp_registry::{LampLimits, LampRegistry};

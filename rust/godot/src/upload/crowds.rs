@@ -8,7 +8,8 @@ use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{Mesh, MultiMesh, MultiMeshInstance3D};
 use godot::prelude::*;
 
-use super::StrewnPiece;
+use super::materials::Usage;
+use super::{StrewnPiece, sub_meshes};
 use crate::convert;
 
 /// Copies within a square of this many metres are culled together, and change LOD together.
@@ -54,13 +55,20 @@ pub fn add(root: &mut Gd<Node3D>, name: &str, piece: &StrewnPiece, places: &[Tra
             .or_default()
             .push(*place);
     }
+    let parts = |(level, mesh)| std::iter::repeat(level).zip(sub_meshes::drawn_for(&mesh).into_iter().enumerate());
+    let meshes: Vec<_> = piece.meshes.iter_shared().enumerate().flat_map(parts).collect();
     for (number, places) in squares.values().enumerate() {
         let Some(bounds) = places.iter().map(|&place| place * piece.bounds).reduce(Aabb::merge) else { continue };
-        let transforms: Vec<Affine3A> = places.iter().map(convert::affine).collect();
-        for (level, mesh) in piece.meshes.iter_shared().enumerate() {
-            let mut node = MultiMeshInstance3D::new_alloc();
-            node.set_name(&format!("{name}Square{number}Lod{level}"));
-            node.set_multimesh(&multimesh(&mesh.upcast(), &transforms));
+        for (level, (part, sub_mesh)) in &meshes {
+            let (level, mesh, mut node) = (*level, sub_mesh.mesh(Usage::Instanced), MultiMeshInstance3D::new_alloc());
+            let transforms: Vec<_> =
+                places.iter().map(|&place| convert::affine(&(place * sub_mesh.transform))).collect();
+            let suffix = if *part == 0 { String::new() } else { format!("Part{part}") };
+            node.set_name(&format!("{name}Square{number}{suffix}Lod{level}"));
+            node.set_multimesh(&multimesh(&mesh.clone().upcast(), &transforms));
+            for (name, value) in sub_meshes::instance_uniforms(mesh) {
+                node.set_instance_shader_parameter(&name, &value);
+            }
             node.set_custom_aabb(bounds);
             // Visibility ranges are measured to the centre of the bounds, and the nearest copy must not change LOD too soon.
             let [begin, end] =

@@ -16,15 +16,6 @@ use super::{Progress, arrays};
 /// A larger mesh goes to a worker.
 const MOST_VERTICES_IN_A_STEP: usize = 4096;
 
-/// The metadata in which a model's mesh keeps the instance uniforms of the nodes that it was joined from.
-pub const INSTANCE_UNIFORMS: &str = "_strewn_instance_uniforms";
-
-/// The instance uniforms that whatever draws `mesh` must set.
-pub fn instance_uniforms(mesh: &Gd<ArrayMesh>) -> Vec<(StringName, Variant)> {
-    let all = mesh.has_meta(INSTANCE_UNIFORMS).then(|| mesh.get_meta(INSTANCE_UNIFORMS).to::<VarDictionary>());
-    all.unwrap_or_default().iter_shared().map(|(name, value)| (StringName::from(&name.stringify()), value)).collect()
-}
-
 /// A new mesh with no material, or the mesh that a user's model holds.
 pub fn mesh(piece: &Piece, level: usize, usage: Usage) -> Gd<ArrayMesh> {
     if let Material::External { meshes, .. } = &piece.material {

@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::mesh::PrimitiveType;
-use godot::classes::{ArrayMesh, CollisionShape3D, Material, MeshInstance3D, ShaderMaterial, Shape3D, StaticBody3D};
+use godot::classes::{
+    ArrayMesh, CollisionShape3D, GeometryInstance3D, Material, MeshInstance3D, ShaderMaterial, Shape3D, StaticBody3D,
+};
 use godot::prelude::*;
 use strewn_geometry::{LazyPiece, Shape};
 
 use super::materials::{self, Usage};
+use super::sub_meshes::{self, SubMesh};
 use super::wind::Wind;
 use super::{arrays, cache, meshes, shapes};
 use crate::convert;
@@ -73,7 +76,7 @@ impl StrewnPiece {
     }
 
     /// Ordinary nodes that show it: a MeshInstance3D for each level and each borrowed shadow, with visibility ranges,
-    /// and a StaticBody3D if it blocks. The root owns them all, so it can be packed as a scene.
+    /// and a StaticBody3D if it blocks. A model may need several for a level. The root owns them all, so it can be packed as a scene.
     #[func]
     pub fn instantiate(&self) -> Gd<Node3D> {
         let mut root = self.instantiate_meshes();
@@ -100,8 +103,16 @@ fn add_owned(parent: &mut Node, mut child: Gd<Node>, name: &str, owner: &Gd<Node
 }
 
 impl StrewnPiece {
+    /// The name of the node that [`Self::add_as_close_up`] adds.
+    pub const CLOSE_UP: &str = "CloseUp";
+
     /// What `instantiate` gives, without the body.
     pub fn instantiate_meshes(&self) -> Gd<Node3D> {
+        self.instantiate_parts(sub_meshes::drawn_for)
+    }
+
+    /// The same, with a node for each of the `parts` of each mesh.
+    pub fn instantiate_parts(&self, parts: fn(&Gd<ArrayMesh>) -> Vec<SubMesh>) -> Gd<Node3D> {
         let mut root = Node3D::new_alloc();
         root.set_name("Piece");
         let owner = root.clone();
@@ -110,20 +121,49 @@ impl StrewnPiece {
             let other = usize::try_from(caster).ok().filter(|&caster| caster != level);
             let shadow = other.map(|caster| ("Shadow", caster, ShadowCastingSetting::SHADOWS_ONLY));
             for (name, shown, casting) in [("Lod", level, own)].into_iter().chain(shadow) {
-                let mut instance = MeshInstance3D::new_alloc();
-                instance.set_mesh(self.meshes.get(shown).as_ref());
-                for (name, value) in self.meshes.get(shown).iter().flat_map(meshes::instance_uniforms) {
-                    instance.set_instance_shader_parameter(&name, &value);
+                for (part, sub_mesh) in self.meshes.get(shown).iter().flat_map(parts).enumerate() {
+                    let mut instance = self.mesh_instance(&sub_mesh, self.range(level));
+                    instance.set_cast_shadows_setting(casting);
+                    let suffix = if part == 0 { String::new() } else { format!("Part{part}") };
+                    add_owned(&mut root, instance.upcast(), &format!("{name}{level}{suffix}"), &owner);
                 }
-                instance.set_cast_shadows_setting(casting);
-                // Ranges are measured to the middle of the bounds, so with one box no two levels show at once.
-                instance.set_custom_aabb(self.bounds);
-                instance.set_visibility_range_begin(self.range(level)[0]);
-                instance.set_visibility_range_end(self.range(level)[1]);
-                add_owned(&mut root, instance.upcast(), &format!("{name}{level}"), &owner);
             }
         }
         root
+    }
+
+    /// Whether `node` is not a coarser LOD, nor a close-up.
+    pub fn is_first_level(node: &Gd<GeometryInstance3D>) -> bool {
+        let has_close_up = || node.get_parent().is_some_and(|own| own.has_node(Self::CLOSE_UP) && own.has_node("Lod0"));
+        match node.get_name().to_string().as_str() {
+            name @ ("Lod0" | Self::CLOSE_UP) if has_close_up() => name == "Lod0",
+            _ => node.get_visibility_range_begin() == 0.0,
+        }
+    }
+
+    fn mesh_instance(&self, sub_mesh: &SubMesh, [begin, end]: [f32; 2]) -> Gd<MeshInstance3D> {
+        let (mut instance, mesh) = (MeshInstance3D::new_alloc(), sub_mesh.mesh(Usage::Standalone));
+        instance.set_mesh(mesh);
+        instance.set_transform(sub_mesh.transform);
+        for (name, value) in sub_meshes::instance_uniforms(mesh) {
+            instance.set_instance_shader_parameter(&name, &value);
+        }
+        // Ranges are measured to the middle of the bounds, so with one middle no two levels show at once.
+        instance.set_custom_aabb(sub_mesh.transform.affine_inverse() * self.bounds);
+        instance.set_visibility_range_begin(begin);
+        instance.set_visibility_range_end(end);
+        instance
+    }
+
+    /// Takes a tree's close-up, and shows it in place of the first level of the tree's nodes under `root`, within its own reach.
+    pub fn add_as_close_up(&self, root: &mut Gd<Node3D>) {
+        let Some((mesh, mut first)) = self.meshes.front().zip(root.try_get_node_as::<MeshInstance3D>("Lod0")) else {
+            return;
+        };
+        let (mut instance, owner) = (self.mesh_instance(&SubMesh::whole(&mesh), self.range(0)), root.clone());
+        instance.set_cast_shadows_setting(first.get_cast_shadows_setting());
+        first.set_visibility_range_begin(self.range(0)[1]);
+        add_owned(root, instance.upcast(), Self::CLOSE_UP, &owner);
     }
 
     /// The upload of `lazy` that some node still holds, or a new one, made at once.
@@ -147,7 +187,7 @@ impl StrewnPiece {
     pub(super) fn detached(mut this: Gd<Self>, lazy: &LazyPiece) -> Gd<Self> {
         // Another thread would wait for the main one, to read the meshes back.
         if matches!(lazy.get().material, strewn_geometry::Material::External { .. }) && godot::init::is_main_thread() {
-            let copies = this.bind().meshes.iter_shared().map(|mesh| mesh.duplicate_resource()).collect();
+            let copies = this.bind().meshes.iter_shared().map(|mesh| sub_meshes::duplicate(&mesh)).collect();
             this.bind_mut().meshes = copies;
         }
         this

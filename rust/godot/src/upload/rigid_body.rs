@@ -8,6 +8,7 @@ use godot::prelude::*;
 use strewn_geometry::Shape;
 use strewn_scatter::loose_body::LooseBody;
 
+use super::sub_meshes::SubMesh;
 use super::{StrewnPiece, shapes, wind};
 use crate::convert;
 
@@ -27,11 +28,16 @@ pub struct Appearance {
 /// A frozen body at `transform`. Physics cannot scale a body, so its meshes take the scale.
 pub fn make(
     piece: &StrewnPiece,
+    close_up: Option<&Gd<StrewnPiece>>,
     loose: &LooseBody,
     transform: Transform3D,
     appearance: &Appearance,
 ) -> Gd<RigidBody3D> {
-    let (mut body, mut look) = (RigidBody3D::new_alloc(), piece.instantiate_meshes());
+    let mut look = match appearance.material_override {
+        Some(_) => piece.instantiate_parts(|mesh| vec![SubMesh::whole(mesh)]),
+        None => piece.instantiate_meshes(),
+    };
+    let mut body = RigidBody3D::new_alloc();
     body.set_name("Piece");
     body.set_freeze_enabled(true);
     body.set_transform(transform.orthonormalized());
@@ -40,6 +46,7 @@ pub fn make(
     body.set_center_of_mass(convert::vector3(loose.centre_of_mass));
     look.set_name("Look");
     look.set_scale(Vector3::splat(transform.basis.col_a().length()));
+    close_up.into_iter().for_each(|own| own.bind().add_as_close_up(&mut look));
     dress(&look, piece, appearance);
     body.add_child(&look);
     for (index, hull) in loose.hulls.iter().enumerate() {

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use godot::classes::{Material, ResourceLoader, Shader, ShaderInclude, ShaderMaterial};
 use godot::prelude::*;
+use strewn_geometry::shader_text::without_comments;
 
 use super::cache;
 
@@ -15,7 +16,11 @@ macro_rules! shader_file {
     };
 }
 
-const INCLUDES: [(&str, &str); 11] = [
+/// What a shader needs for the gloss pass of an impostor's capture.
+pub const GLOSS_INCLUDE: &str = shader_file!("impostor_gloss.gdshaderinc").1;
+
+const INCLUDES: [(&str, &str); 12] = [
+    shader_file!("impostor_gloss.gdshaderinc"),
     shader_file!("scatter_swap.gdshaderinc"),
     shader_file!("color.gdshaderinc"),
     shader_file!("relief.gdshaderinc"),
@@ -44,6 +49,7 @@ pub enum Look {
     Impostor,
     SelfShadingImpostor,
     ImpostorDepth,
+    ImpostorGloss,
     Ruins,
     River,
     Smoke,
@@ -60,16 +66,6 @@ fn expanded(code: &str) -> String {
     INCLUDES.iter().fold(code.to_owned(), |code, (name, text)| code.replace(&format!("#include \"{name}\""), text))
 }
 
-/// The lines of a shader's `code`, without comments.
-pub fn code_lines(code: &str) -> impl Iterator<Item = &str> {
-    let mut pieces = code.split("/*");
-    let outside = pieces.next().into_iter().chain(pieces.filter_map(|own| Some(own.split_once("*/")?.1)));
-    // A path has two slashes too.
-    outside
-        .flat_map(str::lines)
-        .filter_map(|line| if include_of(line).is_some() { Some(line) } else { line.split("//").next() })
-}
-
 fn include_of(line: &str) -> Option<&str> {
     line.trim_start().strip_prefix("#include")?.split('"').nth(1)
 }
@@ -84,10 +80,10 @@ pub fn code_has(material: &Gd<Material>, text: &str) -> bool {
     let mut seen = BTreeSet::new();
     let without_ours = |code: &str| EXPANDED.iter().fold(code.to_owned(), |code, include| code.replace(include, ""));
     while let Some((path, code)) = open.pop() {
-        if code.contains(text) && code_lines(&without_ours(&code)).any(|line| line.contains(text)) {
+        if code.contains(text) && without_comments(&without_ours(&code)).contains(text) {
             return true;
         }
-        for name in code_lines(&code).filter_map(include_of).map(GString::from) {
+        for name in without_comments(&code).lines().filter_map(include_of).map(GString::from) {
             let file = if name.is_absolute_path() { name } else { path.get_base_dir().path_join(&name) };
             if !file.contains("addons/strewn/") && seen.insert(file.simplify_path().to_string()) {
                 let include = ResourceLoader::singleton().exists(&file).then(|| try_load::<ShaderInclude>(&file).ok());
@@ -133,6 +129,7 @@ impl Look {
             Self::Impostor => shader_file!("impostor.gdshader"),
             Self::SelfShadingImpostor => return format!("#define WRITES_DEPTH\n{}", Self::Impostor.code()),
             Self::ImpostorDepth => shader_file!("impostor_depth.gdshader"),
+            Self::ImpostorGloss => shader_file!("impostor_gloss.gdshader"),
             Self::Ruins => shader_file!("ruins.gdshader"),
             Self::Grass => shader_file!("grass.gdshader"),
             Self::Mist => shader_file!("mist.gdshader"),

@@ -59,7 +59,9 @@ impl Impostors {
         let key = (Arc::as_ptr(piece).addr(), material.or(self.material));
         let lock = || self.table.lock().unwrap_or_else(PoisonError::into_inner);
         let known = lock().entries.get(&key).map(|entry| entry.plan);
-        let plan = known.unwrap_or_else(|| Plan::of(piece));
+        // An override is rendered with the piece upright, and may depend on which face is up.
+        let is_tipped_override = piece.footprint.tips && key.1.is_some();
+        let plan = known.unwrap_or_else(|| Plan::of(piece).filter(|_| !is_tipped_override));
         let Table { entries, waiting } = &mut *lock();
         let new = || Entry {
             piece: Arc::downgrade(piece),

@@ -137,10 +137,16 @@ pub(super) fn lod_chain(layer: &Layer, rule: &Rule, choice: LodChoice, extras: E
         draws.remove(last);
         draws[last - 1].bands[1] = last;
     }
+    let far = draws.iter().filter(|draw| draw.level >= meshes && plan.is_some_and(|plan| plan.spins));
+    let spinning = Vec::from_iter(far.map(|draw| {
+        own.spinning_parts().get();
+        LodDraw { piece: own.spinning_parts().clone(), level: meshes - 1, ..*draw }
+    }));
     for (draw, impostor) in draws.iter_mut().filter(|draw| draw.level >= meshes).zip(impostor.iter().cycle()) {
         (draw.piece, draw.level, draw.is_impostor) = (impostor.quad().clone(), 0, true);
         impostor.quad().get();
     }
+    draws.extend(spinning);
     if let Some(proxy) = choice.proxy.map(|variant| &rule.variants[variant]) {
         for draw in draws.iter_mut().filter(|draw| draw.level == last) {
             (draw.piece, draw.level, draw.is_proxy) = (proxy.clone(), proxy.get().levels.len() - 1, true);

@@ -15,7 +15,7 @@ use strewn_scatter::hosts::PackedSurface;
 use crate::convert;
 use crate::nodes::merging::is_seen_unmerged;
 use crate::resources::meshes_of;
-use crate::upload::crowds;
+use crate::upload::{StrewnPiece, crowds};
 
 /// A buffer that workers read where it is.
 struct SharedBytes(PackedByteArray);
@@ -48,8 +48,7 @@ pub fn instances(root: &Gd<Node3D>) -> Option<(Instances, Vec<Gd<Node3D>>)> {
         let children = children.iter_shared().filter_map(|own| own.try_cast::<Node3D>().ok());
         open.extend(children.filter(|own| is_seen_unmerged(own) && !own.is_queued_for_deletion()));
         let is_stand_in = |own: Gd<GeometryInstance3D>| {
-            own.get_visibility_range_begin() > 0.0
-                || own.get_cast_shadows_setting() == ShadowCastingSetting::SHADOWS_ONLY
+            !StrewnPiece::is_first_level(&own) || own.get_cast_shadows_setting() == ShadowCastingSetting::SHADOWS_ONLY
         };
         if node.clone().try_cast().is_ok_and(is_stand_in) {
             continue;

@@ -70,14 +70,20 @@ impl StrewnScatter3D {
         let loose = LooseBody::new(piece, &placed, placer.terrain())
             .scaled(transform.basis.col_a().length() / placed.candidate.scale);
         let shown = piece.in_state(VariantState::meat(placed.meat));
-        let uploaded = StrewnPiece::shared(shown);
-        self.taken_uploads.insert(shown, 0, uploaded.clone());
+        let mut upload = |piece| {
+            let uploaded = StrewnPiece::shared(piece);
+            self.taken_uploads.insert(piece, 0, uploaded.clone());
+            uploaded
+        };
+        // A close-up has been built if a camera has been near such a tree.
+        let (uploaded, close_up) = (upload(shown), shown.close_up().filter(|own| own.if_built().is_some()).map(upload));
+        let given = placer.rule(&placed.candidate).material.and_then(|own| convert::object(own.id));
         let appearance = Appearance {
             tint: Vector4::from_array(placed.tint.extend(placed.meat.min(1.0)).to_array()),
-            material_override: self.material_override.clone(),
+            material_override: given.or_else(|| self.material_override.clone()),
             render_layers: self.render_layers.0,
         };
-        let mut body = rigid_body::make(&uploaded.bind(), &loose, transform, &appearance);
+        let mut body = rigid_body::make(&uploaded.bind(), close_up.as_ref(), &loose, transform, &appearance);
         body.set_collision_layer(if piece.shapes().is_empty() { 0 } else { self.collision_layer.0 });
         body.set_collision_mask(self.collision_mask.0);
         Some(body)

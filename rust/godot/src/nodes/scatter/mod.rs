@@ -41,7 +41,7 @@ use super::quality_preset::CustomQuality;
 use super::surface_binding::SharedContribution;
 use crate::properties::Passes;
 use crate::resources::{IsTerrain, StrewnRules, TERRAIN_CLASSES};
-use crate::servers::ImpostorCapture;
+use crate::servers::{CaptureMaterials, ImpostorCapture};
 use crate::untyped_properties::{Layers, List, Table};
 use crate::upload::{PieceCache, StrewnPiece};
 use async_query::QueryCounts;
@@ -191,6 +191,7 @@ pub struct StrewnScatter3D {
     state: ScatterState,
     baker: Baker,
     capture: Option<ImpostorCapture>,
+    capture_materials: CaptureMaterials,
     overrides: crate::resources::Overrides,
     placer_problems: Vec<String>,
     valid_rings: LastValid<Rings>,

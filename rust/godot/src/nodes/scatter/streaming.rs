@@ -63,11 +63,13 @@ impl StrewnScatter3D {
         let request = self.baker.next_capture();
         self.capture.take_if(|capture| request.is_none_or(|request| request.key != capture.key));
         let Some((piece, request)) = request.and_then(|own| Some((own.piece.upgrade()?, own))) else { return Ok(()) };
+        let materials = &mut self.capture_materials;
         let capture = match &mut self.capture {
             Some(capture) => capture,
-            none => none.insert(frame.spend(ImpostorCapture::CREATION, || ImpostorCapture::new(&piece, request))?),
+            none => none
+                .insert(frame.spend(ImpostorCapture::CREATION, || ImpostorCapture::new(&piece, request, materials))?),
         };
-        if let Some(finished) = capture.advance(&piece, frame)? {
+        if let Some(finished) = capture.advance(&piece, materials, frame)? {
             self.capture = None;
             self.baker.finish_capture(finished, self.driver.streamer.jobs());
         }

@@ -6,20 +6,21 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::{Vec2, Vec3, Vec4};
 use godot::classes::base_material_3d::{CullMode, DiffuseMode, Feature, TextureFilter, TextureParam, Transparency};
 use godot::classes::image::{Format, Interpolation};
-use godot::classes::{BaseMaterial3D, Image as EngineImage, Material, ProjectSettings, Texture2D};
+use godot::classes::{BaseMaterial3D, Image as EngineImage, Material, RenderingServer, Texture2D};
 use godot::prelude::*;
 use strewn_geometry::impostor::{Channel, Faces, Filter, Pbr, Plan, Shaded, Source, Surface as BakedSurface};
 use strewn_geometry::{Channels, Image, Mesh};
 use strewn_kits::model::SharedSource;
 
-use super::materials::{DEFAULT_ALBEDO, can_copy, channel_weights, uses_node_space};
+use super::materials::{can_copy, default_material, uses_node_space};
 use super::shaded::{self, cache_key};
 use super::surface::{Surface, area_share};
+use crate::upload::standard::{channel_weights, has_roughness_limiter, is_glass, needs_background};
 
 /// No frame of an impostor needs more of a texture.
 const TEXTURE_SIDE: i32 = 256;
-/// An impostor is alpha-tested, so it can show windows but not a glasshouse. This is a share of the model's area.
-const MOST_GLASS: f32 = 0.25;
+/// The greatest share of a model's area that [`cannot_show`].
+const MOST_NOT_SHOWN: f32 = 0.25;
 /// A material that is at least this rough needs no image of its roughness.
 const LEAST_MATT: f32 = 0.85;
 
@@ -60,11 +61,6 @@ fn small_copy(texture: &Gd<Texture2D>) -> Option<SmallCopy> {
     Some(SmallCopy { image: image.into(), has_mips })
 }
 
-fn is_glass(material: &Gd<BaseMaterial3D>) -> bool {
-    material.get_transparency() != Transparency::DISABLED && material.get_albedo().a < 0.9
-        || ["blend_mode", "refraction_enabled"].into_iter().any(|name| material.get(name).booleanize())
-}
-
 fn fades_away(material: &Gd<BaseMaterial3D>) -> bool {
     material.get("distance_fade_mode").booleanize()
         && material.get_distance_fade_min_distance() > material.get_distance_fade_max_distance()
@@ -73,20 +69,28 @@ fn fades_away(material: &Gd<BaseMaterial3D>) -> bool {
 /// Whether the engine must render `surfaces`, since a worker could not rasterise them.
 pub fn is_rendered(surfaces: &[Surface]) -> bool {
     let is_plain = |own: &Surface| own.standard().is_some_and(|own| can_copy(&own) && !uses_node_space(&own));
-    surfaces.iter().any(|own| own.material.is_some() && !is_plain(own))
+    surfaces.iter().any(|own| own.material.is_some() && !is_plain(own) || own.indices.is_empty())
+}
+
+/// Whether no picture would have the look of `material`. Only Forward+ renders glass to a picture in linear light and with its opacity.
+fn cannot_show(material: &Gd<BaseMaterial3D>, is_rendered: bool) -> bool {
+    let loses_glass = || RenderingServer::singleton().get_current_rendering_method() != "forward_plus";
+    needs_background(material) || is_rendered && is_glass(material) && loses_glass()
 }
 
 /// Whether an impostor may be able to show the `surfaces` of a LOD. If the engine renders them, the bake has the last word.
 pub fn can_bake(surfaces: &[Surface]) -> bool {
+    let is_rendered = is_rendered(surfaces);
+    let is_lost = |own: &Gd<Material>| own.clone().try_cast().is_ok_and(|own| cannot_show(&own, is_rendered));
     !surfaces.iter().filter_map(Surface::standard).any(|own| fades_away(&own))
-        && area_share(surfaces, |own| own.clone().try_cast().is_ok_and(|own| is_glass(&own))) <= MOST_GLASS
-        && (!is_rendered(surfaces) || crate::upload::worker::has_renderer())
+        && area_share(surfaces, is_lost) <= MOST_NOT_SHOWN
+        && (!is_rendered || crate::upload::worker::has_renderer())
 }
 
 /// The same for any piece under the material override with that `id`.
 fn can_render(id: InstanceId) -> bool {
     let standard = Gd::<BaseMaterial3D>::try_from_instance_id(id);
-    crate::upload::worker::has_renderer() && !standard.is_ok_and(|own| is_glass(&own) || fades_away(&own))
+    crate::upload::worker::has_renderer() && !standard.is_ok_and(|own| cannot_show(&own, true) || fades_away(&own))
 }
 
 /// How `surface` is drawn, as far as its outline goes. Its mesh is left empty.
@@ -108,13 +112,6 @@ fn cutoff(material: &Gd<BaseMaterial3D>) -> f32 {
         Transparency::ALPHA_SCISSOR => material.get_alpha_scissor_threshold(),
         _ => 0.5,
     }
-}
-
-/// Compatibility has none.
-fn has_roughness_limiter() -> bool {
-    let setting = "rendering/anti_aliasing/screen_space_roughness_limiter/enabled";
-    crate::upload::worker::rendering_device().is_some()
-        && ProjectSettings::singleton().get_setting_with_override(setting).booleanize()
 }
 
 fn faces(material: &Gd<BaseMaterial3D>) -> Faces {
@@ -173,10 +170,8 @@ impl State {
         material: Option<InstanceId>,
         read: &mut BTreeMap<InstanceId, Option<SmallCopy>>,
     ) -> Option<BakedSurface> {
-        let color = Vec3::splat(DEFAULT_ALBEDO).extend(1.0);
-        let plain = BakedSurface { mesh: mesh.clone(), color, specular: 0.5, ..BakedSurface::plain(Mesh::default()) };
-        let Some(material) = material else { return Some(plain) };
-        let material = Gd::<Material>::try_from_instance_id(material).ok()?.try_cast::<BaseMaterial3D>().ok();
+        let material = material.map_or_else(|| Ok(default_material()), Gd::try_from_instance_id);
+        let material = material.ok()?.try_cast::<BaseMaterial3D>().ok();
         let material = material.filter(|own| !fades_away(own))?;
         let mut texture = |kind| {
             let Some(texture) = material.get_texture(kind) else { return Some(None) };

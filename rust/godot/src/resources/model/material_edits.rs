@@ -14,8 +14,9 @@ use godot::classes::{Engine, Material, RenderingServer, ShaderMaterial};
 use godot::prelude::*;
 
 use super::impostor::ImpostorSource;
-use super::materials::{COPIED, copy_uniforms, stored_properties};
+use super::materials::stored_properties;
 use crate::upload::season;
+use crate::upload::standard::{COPIED, copy_uniforms};
 
 /// A game compares the hundred properties that are not uniforms on one visit in this many.
 const VISITS_BETWEEN_FULL_CHECKS: u32 = 16;

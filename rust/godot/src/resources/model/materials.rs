@@ -8,41 +8,18 @@ use godot::classes::base_material_3d::{BillboardMode, DiffuseMode, DistanceFadeM
 use godot::classes::{BaseMaterial3D, Material, OrmMaterial3D, ShaderMaterial, StandardMaterial3D};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
+use strewn_geometry::shader_text::{function, without_comments};
 use strewn_geometry::{LeafCycle, Seasons};
 use strewn_scatter::rules::MaterialOverride;
 
 use super::impostor::ImpostorSource;
 use super::material_edits;
 use crate::resources::Watch;
-use crate::upload::{Look, code_lines, season, shared_shader, wind};
+use crate::upload::standard::{COPIED, copy_uniforms};
+use crate::upload::{Look, code_has, season, shared_shader, wind};
 
 /// The grey of a surface with no material, in linear light.
-pub const DEFAULT_ALBEDO: f32 = 0.6;
-/// The properties that the shader has a uniform of the same name for.
-pub const COPIED: [&str; 22] = [
-    "albedo_color",
-    "albedo_texture",
-    "alpha_scissor_threshold",
-    "alpha_hash_scale",
-    "metallic",
-    "metallic_specular",
-    "metallic_texture",
-    "roughness",
-    "roughness_texture",
-    "normal_texture",
-    "normal_scale",
-    "ao_texture",
-    "ao_light_affect",
-    "emission",
-    "emission_texture",
-    "emission_energy_multiplier",
-    "backlight",
-    "uv1_scale",
-    "uv1_offset",
-    "uv1_triplanar_sharpness",
-    "distance_fade_min_distance",
-    "distance_fade_max_distance",
-];
+const DEFAULT_ALBEDO: f32 = 0.6;
 /// The properties that pick a shader variant, are converted into other uniforms, or do not affect the look.
 const HANDLED: [&str; 24] = [
     "diffuse_mode",
@@ -70,7 +47,6 @@ const HANDLED: [&str; 24] = [
     "resource_local_to_scene",
     "script",
 ];
-const ORM_CHANNELS: [&str; 3] = ["ao", "roughness", "metallic"];
 const FILTERS: [&str; 6] =
     ["nearest", "linear", "nearest_mipmap", "linear_mipmap", "nearest_mipmap_anisotropic", "linear_mipmap_anisotropic"];
 
@@ -81,22 +57,6 @@ pub fn stored_properties(material: &Gd<Material>) -> Vec<String> {
         usage.is_set(PropertyUsageFlags::STORAGE).then(|| property.get("name").map(|name| name.to_string()))?
     };
     material.get_property_list().iter_shared().filter_map(name_if_stored).collect()
-}
-
-/// Gives `copy` the colours, numbers and textures of `standard`.
-pub fn copy_uniforms(standard: &Gd<BaseMaterial3D>, copy: &mut Gd<ShaderMaterial>) {
-    COPIED.into_iter().for_each(|name| copy.set_shader_parameter(name, &standard.get(name)));
-    for name in ORM_CHANNELS.into_iter().filter(|_| standard.is_class("ORMMaterial3D")) {
-        copy.set_shader_parameter(&format!("{name}_texture"), &standard.get("orm_texture"));
-        copy.set_shader_parameter(name, &1.0.to_variant());
-    }
-}
-
-/// How much of each channel of its texture `standard` reads for that one of [`ORM_CHANNELS`].
-pub fn channel_weights(standard: &Gd<BaseMaterial3D>, name: &str) -> [f32; 4] {
-    let fixed = ORM_CHANNELS.iter().position(|&own| own == name).filter(|_| standard.is_class("ORMMaterial3D"));
-    let channel = fixed.unwrap_or_else(|| standard.get(&format!("{name}_texture_channel")).to::<u8>().into());
-    [0, 1, 2, 3].map(|own| if channel == 4 && own < 3 { 1.0 / 3.0 } else { f32::from(own == channel) })
 }
 
 /// Whether the shader can do all that `material` sets.
@@ -119,19 +79,42 @@ pub fn uses_node_space(material: &Gd<BaseMaterial3D>) -> bool {
     ["uv1_triplanar", "billboard_mode"].into_iter().any(|name| material.get(name).booleanize())
 }
 
-/// Whether a shader's `code` uses `STREWN_SWAP`, other than in a comment or to define it.
-fn calls_swap(code: &str) -> bool {
-    code_lines(code).any(|line| line.contains("STREWN_SWAP") && !line.trim_start().starts_with("#define STREWN_SWAP"))
+/// Its shader's code without comments, or nothing.
+fn code_of(material: &Gd<Material>) -> String {
+    let shader = material.clone().try_cast::<ShaderMaterial>().ok().and_then(|own| own.get_shader());
+    shader.map(|own| without_comments(&own.get_code().to_string())).unwrap_or_default()
+}
+
+/// `material` and its later passes, which could go round in a circle.
+fn passes(material: &Gd<Material>) -> impl Iterator<Item = Gd<Material>> + use<> {
+    std::iter::successors(Some(material.clone()), |pass| pass.get_next_pass()).take(16)
+}
+
+/// Whether its shader uses `STREWN_SWAP`, other than to define it.
+fn pass_swaps(pass: Gd<Material>) -> bool {
+    let is_call = |line: &str| line.contains("STREWN_SWAP") && !line.trim_start().starts_with("#define STREWN_SWAP");
+    code_of(&pass).lines().any(is_call) || code_has(&pass, "STREWN_SWAP;")
 }
 
 /// Whether `material` and each of its later passes has a shader that swaps LODs.
 fn swaps(material: &Gd<Material>) -> bool {
-    // Passes could go round in a circle.
-    let mut passes = std::iter::successors(Some(material.clone()), |pass| pass.get_next_pass()).take(16);
-    passes.all(|pass| {
-        let shader = pass.try_cast::<ShaderMaterial>().ok().and_then(|own| own.get_shader());
-        shader.is_some_and(|shader| calls_swap(&shader.get_code().to_string()))
-    })
+    passes(material).all(pass_swaps)
+}
+
+/// Whether `material` is used as it is, and must see its vertices in the space of their own node. A shader that swaps LODs needs the
+/// piece's pivot, and so has the model's space.
+pub fn needs_own_node(material: &Gd<Material>) -> bool {
+    let reads_vertices = |pass: Gd<Material>| {
+        let features = ["uv1_triplanar", "uv2_triplanar", "billboard_mode", "grow", "fixed_size"];
+        let code = code_of(&pass);
+        // Godot's template has an empty one.
+        let has_vertex = function(&code, "vertex").map(|own| !code[own.body].trim().is_empty());
+        features.into_iter().any(|name| pass.get(name).booleanize())
+            || has_vertex.unwrap_or_else(|| code_has(&pass, "void vertex"))
+    };
+    passes(material).any(reads_vertices)
+        && !passes(material).any(pass_swaps)
+        && !material.clone().try_cast().is_ok_and(|own| can_copy(&own))
 }
 
 /// `material`, and its shader if it has one.
@@ -148,7 +131,7 @@ pub fn material_override(material: &Gd<Material>, watch: &mut Watch) -> Material
 }
 
 /// What Godot draws a surface with when it has no material.
-fn default_material() -> Gd<Material> {
+pub fn default_material() -> Gd<Material> {
     let mut material = StandardMaterial3D::new_gd();
     material.set_albedo(Color::from_rgb(DEFAULT_ALBEDO, DEFAULT_ALBEDO, DEFAULT_ALBEDO).linear_to_srgb());
     material.set_diffuse_mode(DiffuseMode::LAMBERT);
@@ -226,10 +209,6 @@ impl Converter {
         let mut copy = ShaderMaterial::new_gd();
         copy.set_shader(&shared_shader(&code));
         copy_uniforms(standard, &mut copy);
-        for name in ORM_CHANNELS {
-            let weights = channel_weights(standard, name);
-            copy.set_shader_parameter(&format!("{name}_channel"), &Vector4::from_array(weights).to_variant());
-        }
         let is_srgb = !is_on("vertex_color_use_as_albedo") || is_on("vertex_color_is_srgb");
         copy.set_shader_parameter("vertex_color_is_srgb", &is_srgb.to_variant());
         let size = if is_on("billboard_keep_scale") { 0.0 } else { self.scale };

@@ -5,7 +5,9 @@ mod impostor;
 mod levels;
 pub mod material_edits;
 mod materials;
+mod meshes;
 mod overrides;
+mod primitive;
 mod scene;
 mod shaded;
 mod shapes;
@@ -26,7 +28,6 @@ use super::recipe::{RecipeSource, builders};
 use super::{Watch, elements};
 use crate::properties::{CoreField, Passes};
 use crate::untyped_properties::List;
-use crate::upload::meshes::INSTANCE_UNIFORMS;
 use impostor::ImpostorSource;
 use materials::Converter;
 pub(super) use materials::material_override;
@@ -37,7 +38,7 @@ const MOST_LEVELS: usize = scene::MOST_LEVELS - 1;
 
 /// Your own Mesh or PackedScene, to scatter as a variant of a `StrewnRule`.
 ///
-/// Its origin is where it meets the ground. Its meshes are joined, and cost one draw call for each material.
+/// Its origin is where it meets the ground. Its meshes are joined, and mostly cost one draw call for each material.
 #[properties]
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
@@ -177,13 +178,18 @@ impl StrewnModel {
         let mut contents: Vec<_> = sources.iter().map(|source| scene::read(source, scale)).collect::<Result<_, _>>()?;
         let own = if self.collision == Self::COLLISION_OWN { &contents[0].shapes[..] } else { &[] };
         let (shapes, uniforms) = (shapes::convert(own)?, contents[0].instance_uniforms.clone());
-        let (given, reaches) = match &mut contents[..] {
+        let (mut given, reaches): (Vec<Vec<_>>, _) = match &mut contents[..] {
             [only] => (std::mem::take(&mut only.levels), std::mem::take(&mut only.reaches)),
             all => (all.iter_mut().map(|content| content.levels.swap_remove(0)).collect(), Vec::new()),
         };
+        // Lines and points are not measured, and are in every LOD that is generated.
+        let lines = given.iter_mut().map(|level| level.extract_if(.., |own| own.indices.is_empty()).collect());
+        let lines: Vec<Vec<_>> = lines.collect();
         let bounds = Aabb::around(given[0].iter().flat_map(|surface| surface.positions.iter().copied()));
         let is_foliage = given[0].iter().any(|surface| levels::cards(surface).is_some());
-        let levels = levels::all(given, reaches, bounds);
+        let mut levels = levels::all(given, reaches, bounds);
+        let mut core = Level::series(levels.iter().map(|own| surface::joined(&own.0)), levels.iter().map(|own| own.1));
+        levels.iter_mut().zip(lines.iter().cycle()).for_each(|(level, lines)| level.0.extend_from_slice(lines));
 
         let (sway, impostor) = (self.flex as f32 * bounds.max.y.max(0.0), Arc::new(ImpostorSource::default()));
         let mut converter = Converter::new(
@@ -197,7 +203,6 @@ impl StrewnModel {
         let materials: Vec<_> =
             surfaces().flat_map(|surface| &surface.material).flat_map(materials::with_shader).collect();
         materials.iter().for_each(|material| watch.add(material));
-        let mut core = Level::series(levels.iter().map(|own| surface::joined(&own.0)), levels.iter().map(|own| own.1));
         // The sun draws a caster up to four times, so foliage has its shadow cast by a coarser LOD.
         let coarsest = core.len() - 1;
         for level in (0..coarsest).filter(|_| is_foliage) {
@@ -216,10 +221,7 @@ impl StrewnModel {
         let mut spare_mesh = (has_impostor && impostor::is_rendered(baked)).then(ArrayMesh::new_gd);
         let all = built.meshes.iter_mut().zip(levels.iter().map(|(surfaces, _)| surfaces));
         for (mesh, surfaces) in all.chain(spare_mesh.iter_mut().zip([baked])) {
-            surface::fill(mesh, surfaces, &mut converter);
-            if !uniforms.is_empty() {
-                mesh.set_meta(INSTANCE_UNIFORMS, &uniforms.to_variant());
-            }
+            meshes::fill(mesh, surfaces, &uniforms, &mut converter);
         }
         if has_impostor {
             let sway = if geometry.swaps { sway } else { 0.0 };

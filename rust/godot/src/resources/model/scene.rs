@@ -4,15 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Affine3A;
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
-use godot::classes::mesh::PrimitiveType;
 use godot::classes::{Area3D, ArrayMesh, CollisionShape3D, Material, Mesh, MeshInstance3D, Shape3D, Skeleton3D};
 use godot::obj::EngineBitfield;
 use godot::prelude::*;
 
 use super::imported_lods;
-use super::surface::Surface;
+use super::materials::needs_own_node;
+use super::primitive::{self, Primitive};
+use super::surface::{OwnNode, Source, Surface};
 use crate::convert;
 use crate::sources::STRIPPED_MESH;
+use crate::upload::code_has;
 
 const MOST_TRIANGLES: usize = 500_000;
 const MOST_MATERIALS: usize = 64;
@@ -28,6 +30,8 @@ struct Part {
     /// One for each surface.
     materials: Vec<Option<Gd<Material>>>,
     overlay: Option<Gd<Material>>,
+    /// Its instance uniforms, by name.
+    uniforms: VarDictionary,
     /// Where each of its skin's binds takes a vertex.
     skin: Vec<Affine3A>,
     /// The number after `LOD` at the end of its name, or of an ancestor's.
@@ -43,7 +47,7 @@ pub struct Content {
     /// Where each of those ends, if its visibility ranges say so.
     pub reaches: Vec<f32>,
     pub shapes: Vec<(Gd<Shape3D>, Affine3A)>,
-    /// By name.
+    /// By name, each from the first node that has it.
     pub instance_uniforms: VarDictionary,
     parts: Vec<Part>,
 }
@@ -60,8 +64,8 @@ pub fn read(source: &Gd<Resource>, transform: Transform3D) -> Result<Content, St
     let (mut content, name) = (Content::default(), source.get_path().get_file());
     if let Ok(mesh) = source.clone().try_cast::<Mesh>() {
         let materials = (0..mesh.get_surface_count()).map(|surface| mesh.surface_get_material(surface)).collect();
-        let (overlay, skin, named_level) = Default::default();
-        content.parts.push(Part { mesh, transform, materials, overlay, skin, named_level, range: 0.0..f32::INFINITY });
+        let ((overlay, uniforms, skin, named_level), range) = (Default::default(), 0.0..f32::INFINITY);
+        content.parts.push(Part { mesh, transform, materials, overlay, uniforms, skin, named_level, range });
     } else if let Some(root) = Some(source.clone().cast::<PackedScene>())
         .filter(|scene| scene.can_instantiate())
         .and_then(|scene| scene.instantiate())
@@ -114,29 +118,46 @@ fn skin_of(part: &Gd<MeshInstance3D>) -> Option<Vec<Affine3A>> {
     Some((0..skin.get_bind_count()).map(bind).collect())
 }
 
-/// The surfaces of `parts`, joined by material. An overlay is a copy of its surfaces.
-fn joined<'a>(parts: impl Iterator<Item = &'a Part>) -> Vec<Surface> {
-    let (mut surfaces, mut imported) = (Vec::<Surface>::new(), BTreeMap::new());
-    for part in parts.filter(|part| part.transform.basis.determinant() != 0.0) {
+/// The surfaces of `parts`, joined by material. With the model's instance `uniforms`, those that need their own nodes are kept apart.
+/// An overlay is a copy of its surfaces.
+fn joined_surfaces(parts: &[&Part], uniforms: Option<&VarDictionary>) -> Vec<Surface> {
+    let (mut surfaces, mut imported, mut needs) = (Vec::<Surface>::new(), BTreeMap::new(), BTreeMap::new());
+    let mut own_node = |part: &Part, material: &Gd<Material>| {
+        let shared = uniforms?;
+        let [space, own_uniforms] = *needs
+            .entry(material.instance_id())
+            .or_insert_with(|| [needs_own_node(material), code_has(material, "instance uniform")]);
+        let transform = if space { convert::affine(&part.transform) } else { Affine3A::IDENTITY };
+        let node = OwnNode { transform, uniforms: if own_uniforms { &part.uniforms } else { shared }.clone() };
+        (!transform.abs_diff_eq(Affine3A::IDENTITY, 1e-5) || node.uniforms != *shared).then_some(node)
+    };
+    for part in parts.iter().filter(|part| part.transform.basis.determinant() != 0.0) {
         let array_mesh = part.mesh.clone().try_cast::<ArrayMesh>().ok();
         for (surface, material) in (0..).zip(&part.materials) {
-            let own = array_mesh
-                .as_ref()
-                .map(|mesh| (mesh.surface_get_primitive_type(surface), mesh.surface_get_format(surface).ord()));
-            let (PrimitiveType::TRIANGLES, format) = own.unwrap_or((PrimitiveType::TRIANGLES, 0)) else { continue };
-            let arrays = part.mesh.surface_get_arrays(surface);
+            let (kind, format) = array_mesh.as_ref().map_or_else(
+                || (primitive::of_other(&part.mesh, surface), 0),
+                |mesh| (mesh.surface_get_primitive_type(surface), mesh.surface_get_format(surface).ord()),
+            );
             let lods = (imported.entry((part.mesh.instance_id(), surface)))
                 .or_insert_with(|| imported_lods::of(array_mesh.clone(), surface));
+            let source = Source { arrays: part.mesh.surface_get_arrays(surface), kind, format, lods: lods.clone() };
             for material in [material.clone()].into_iter().chain(part.overlay.clone().map(Some)) {
-                let place = surfaces.iter().position(|known| known.material == material).unwrap_or_else(|| {
-                    surfaces.push(Surface::new(material));
-                    surfaces.len() - 1
-                });
-                surfaces[place].add(&arrays, format, lods, &part.skin, &convert::affine(&part.transform));
+                let mut new = Surface::new(material);
+                (new.node, new.primitive) =
+                    (new.material.as_ref().and_then(|own| own_node(part, own)), Primitive::of(kind));
+                let is_same = |own: &Surface| {
+                    (&own.material, own.primitive, &own.node) == (&new.material, new.primitive, &new.node)
+                };
+                let place = surfaces.iter().position(is_same).unwrap_or(surfaces.len());
+                surfaces.extend((place == surfaces.len()).then_some(new));
+                surfaces[place].add(&source, &part.skin, &convert::affine(&part.transform));
+                if uniforms.is_some() && surfaces.len() > MOST_MATERIALS {
+                    return joined_surfaces(parts, None);
+                }
             }
         }
     }
-    surfaces.retain(|surface| !surface.indices.is_empty());
+    surfaces.retain(|surface| !surface.is_empty());
     surfaces
 }
 
@@ -169,20 +190,22 @@ impl Content {
 
     fn add_part(&mut self, node: &Gd<MeshInstance3D>, transform: Transform3D, named_level: Option<u32>) {
         let Some(mesh) = node.get_mesh() else { return };
+        let mut uniforms = VarDictionary::new();
         for property in node.get_property_list().iter_shared().map(|property| property.at("name").to_string()) {
             let uniform = property.strip_prefix("instance_shader_parameters/").map(|name| (name, node.get(&property)));
-            if let Some((name, value)) =
-                uniform.filter(|(name, value)| !value.is_nil() && !self.instance_uniforms.contains_key(*name))
-            {
-                self.instance_uniforms.set(name, &value);
-            }
+            uniform
+                .into_iter()
+                .filter(|(_, value)| !value.is_nil())
+                .for_each(|(name, value)| uniforms.set(name, &value));
         }
+        self.instance_uniforms.extend_dictionary(&uniforms, false);
         let end = Some(node.get_visibility_range_end()).filter(|&end| end > 0.0).unwrap_or(f32::INFINITY);
         self.parts.push(Part {
             materials: (0..mesh.get_surface_count()).map(|surface| node.get_active_material(surface)).collect(),
             mesh,
             transform,
             overlay: node.get_material_overlay(),
+            uniforms,
             skin: skin_of(node).unwrap_or_default(),
             named_level,
             range: node.get_visibility_range_begin()..end,
@@ -192,6 +215,9 @@ impl Content {
     /// Goes by visibility ranges if any starts past 0, and otherwise by names. A part that has neither is in every LOD.
     fn sort_into_levels(&mut self) {
         let parts = std::mem::take(&mut self.parts);
+        let joined = |is_in: &dyn Fn(&Part) -> bool| {
+            joined_surfaces(&Vec::from_iter(parts.iter().filter(|part| is_in(part))), Some(&self.instance_uniforms))
+        };
         let mut starts: Vec<f32> = parts.iter().map(|part| part.range.start).collect();
         starts.sort_by(f32::total_cmp);
         starts.dedup();
@@ -202,21 +228,19 @@ impl Content {
             let ends = starts[1..].iter().copied().chain([starts[starts.len() - 1] * 2.0]);
             let middles = starts.iter().zip(ends).map(|(start, end)| start.midpoint(end));
             let shown_at = |at: f32| {
-                joined(parts.iter().filter(|part| {
+                joined(&|part| {
                     part.range.contains(&at) || part.range.start <= at && starts.last() == Some(&part.range.start)
-                }))
+                })
             };
             self.levels = middles.map(shown_at).collect();
             self.reaches = starts[1..].to_vec();
         } else if numbers.len() > 1 {
-            let named =
-                |&number: &u32| joined(parts.iter().filter(|part| part.named_level.is_none_or(|own| own == number)));
+            let named = |&number: &u32| joined(&|part| part.named_level.is_none_or(|own| own == number));
             self.levels = numbers.iter().take(MOST_LEVELS).map(named).collect();
         }
-        if self.levels.is_empty() || self.levels.iter().any(Vec::is_empty) {
+        if self.levels.is_empty() || self.levels.iter().any(|level| level.iter().all(|own| own.indices.is_empty())) {
             let first = starts.first().copied();
-            let finest = parts.iter().filter(|part| Some(part.range.start) == first);
-            (self.levels, self.reaches) = (vec![joined(finest)], Vec::new());
+            (self.levels, self.reaches) = (vec![joined(&|part| Some(part.range.start) == first)], Vec::new());
         }
     }
 }

@@ -3,16 +3,21 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use godot::classes::base_material_3d::DiffuseMode;
-use godot::classes::{ArrayMesh, Material, Shader};
+use godot::classes::{ArrayMesh, Material, RenderingServer, Shader};
 use godot::prelude::*;
 use strewn_geometry::impostor::Shaded;
 
 use super::materials::{can_copy, stored_properties};
 use super::surface::{Surface, area_share, geometry_hash};
+use crate::upload::standard;
 use crate::upload::{code_has, season};
 
 fn is_burley(material: &Gd<Material>) -> bool {
     material.get("diffuse_mode") == DiffuseMode::BURLEY.to_variant() || code_has(material, "diffuse_burley")
+}
+
+fn is_glass(material: &Gd<Material>) -> bool {
+    material.clone().try_cast().is_ok_and(|own| standard::is_glass(&own))
 }
 
 fn has_weather(material: &Gd<Material>) -> bool {
@@ -35,6 +40,7 @@ pub fn of_model(surfaces: &[Surface], sway: f32, spare_mesh: &Gd<ArrayMesh>) -> 
         has_weather: area_share(surfaces, is_weathered) > 0.5,
         has_leaf_cycle: area_share(surfaces, |own| is_copied(own) || has_leaf_cycle(own)) > 0.5,
         burley: area_share(surfaces, is_burley),
+        glass: area_share(surfaces, is_glass),
         ..Shaded::default()
     }
 }
@@ -45,6 +51,7 @@ pub fn of_override(material: &Gd<Material>) -> Shaded {
         has_weather: has_weather(material),
         has_leaf_cycle: has_leaf_cycle(material),
         burley: is_burley(material).into(),
+        glass: is_glass(material).into(),
         ..Shaded::default()
     }
 }
@@ -52,7 +59,9 @@ pub fn of_override(material: &Gd<Material>) -> Shaded {
 /// A hash that is the same in every run. It has the paths of textures and not their pixels, so it only tells models apart.
 pub fn cache_key(surfaces: &[Surface]) -> u64 {
     let mut hasher = DefaultHasher::new();
-    geometry_hash(surfaces).hash(&mut hasher);
+    // Compatibility takes the colours in a shader as sRGB.
+    (geometry_hash(surfaces), RenderingServer::singleton().get_current_rendering_method().to_string())
+        .hash(&mut hasher);
     for material in surfaces.iter().flat_map(|surface| &surface.material) {
         for value in stored_properties(material).iter().map(|name| material.get(name)) {
             let text =

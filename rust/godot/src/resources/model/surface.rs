@@ -1,22 +1,43 @@
-//! A model's triangles that share a material, in the model's own space.
+//! A model's triangles, lines or points that share a material, in the model's own space.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
 use glam::{Affine3A, Mat4, Vec2, Vec3};
 use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat, ArrayType, PrimitiveType};
-use godot::classes::{ArrayMesh, BaseMaterial3D, Material, base_material_3d::Flags};
+use godot::classes::{BaseMaterial3D, Material, base_material_3d::Flags};
 use godot::obj::EngineBitfield;
 use godot::prelude::*;
 use strewn_geometry::{Mesh, triangle};
 
 use super::imported_lods::{Imported, Lod};
-use super::materials::{Converter, uses_node_space};
+use super::materials::uses_node_space;
+use super::primitive::{Primitive, listed};
 use crate::convert;
+use crate::upload::materials::Usage;
+
+/// A node whose surfaces are drawn as a [sub-mesh](crate::upload::sub_meshes).
+#[derive(Clone, PartialEq)]
+pub struct OwnNode {
+    /// From the space that its materials expect to the model's.
+    pub transform: Affine3A,
+    /// Its instance uniforms, by name.
+    pub uniforms: VarDictionary,
+}
+
+/// One surface of one of the user's meshes.
+pub struct Source {
+    pub arrays: VarArray,
+    pub kind: PrimitiveType,
+    pub format: u64,
+    pub lods: Imported,
+}
 
 #[derive(Clone, Default)]
 pub struct Surface {
     pub material: Option<Gd<Material>>,
+    pub node: Option<OwnNode>,
+    pub primitive: Primitive,
     pub positions: Vec<Vec3>,
     normals: Vec<Vector3>,
     tangents: Vec<[f32; 4]>,
@@ -25,8 +46,10 @@ pub struct Surface {
     /// `CUSTOM0` to `CUSTOM3`. Each is empty, or has a value for each vertex. For a material that [`uses_node_space`], the first three
     /// are the rows of the transform of each vertex's node.
     customs: [Vec<[f32; 4]>; 4],
-    /// In Godot's clockwise winding.
+    /// Of its triangles, in Godot's clockwise winding.
     pub indices: Vec<i32>,
+    /// Of its lines or its points.
+    other_indices: Vec<i32>,
     added: Vec<Added>,
 }
 
@@ -92,14 +115,17 @@ impl Surface {
         Self { material, ..Self::default() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.indices.is_empty() && self.other_indices.is_empty()
+    }
+
     /// Its material, if that is a standard or an ORM one.
     pub fn standard(&self) -> Option<Gd<BaseMaterial3D>> {
         self.material.clone()?.try_cast().ok()
     }
 
-    /// Adds a surface's `arrays`, which have that `format` and those `lods`. They are posed by `skin`, and then moved by
-    /// `transform`. Missing attributes get defaults.
-    pub fn add(&mut self, arrays: &VarArray, format: u64, lods: &Imported, skin: &[Affine3A], transform: &Affine3A) {
+    /// Adds a surface, which is posed by `skin`, and then moved by `transform`. Missing attributes get defaults.
+    pub fn add(&mut self, Source { arrays, kind, format, lods }: &Source, skin: &[Affine3A], transform: &Affine3A) {
         let (first, positions) = (self.positions.len(), column::<Vector3>(arrays, ArrayType::VERTEX));
         let (count, mirror) = (first + positions.len(), transform.matrix3.determinant().signum());
         let poses = poses(arrays, positions.len(), skin);
@@ -111,8 +137,9 @@ impl Surface {
                 (place(vertex).matrix3.inverse().transpose() * convert::vec3(normal)).normalize_or(Vec3::Y),
             )
         };
-        self.normals.extend(column(arrays, ArrayType::NORMAL).into_iter().enumerate().map(turned));
-        self.normals.resize(count, Vector3::UP);
+        // Godot lights a mesh that has none by this one.
+        let normals = column(arrays, ArrayType::NORMAL).into_iter().chain(std::iter::repeat(Vector3::BACK));
+        self.normals.extend(normals.take(count - first).enumerate().map(turned));
         for (vertex, &[x, y, z, sign]) in column::<f32>(arrays, ArrayType::TANGENT).as_chunks().0.iter().enumerate() {
             let tangent = place(vertex).transform_vector3(Vec3::new(x, y, z)).normalize_or(Vec3::X);
             self.tangents.push(tangent.extend(sign * mirror).to_array());
@@ -123,7 +150,7 @@ impl Surface {
             let own = if needs_node && channel < 3 {
                 vec![Mat4::from(*transform).row(channel).to_array(); count - first]
             } else {
-                custom_channel(arrays, format, channel)
+                custom_channel(arrays, *format, channel)
             };
             if !own.is_empty() || !all.is_empty() {
                 all.resize(first, [0.0; 4]);
@@ -144,7 +171,13 @@ impl Surface {
             uvs.resize(count, Vector2::ZERO);
         }
         let given = column::<i32>(arrays, ArrayType::INDEX);
-        let given = if given.is_empty() { (0..(count - first) as i32).collect() } else { given };
+        let own = 0..(count - first) as i32;
+        let given = listed(*kind, if given.is_empty() { own.clone().collect() } else { given });
+        if self.primitive != Primitive::Triangles {
+            let whole =
+                given.chunks_exact(self.primitive.corners()).filter(|all| all.iter().all(|at| own.contains(at)));
+            return self.other_indices.extend(whole.flatten().map(|index| index + first as i32));
+        }
         let (vertices, is_mirrored, start, axes) = (first..count, mirror < 0.0, self.indices.len(), place(0).matrix3);
         self.indices.extend(placed(&given, &vertices, is_mirrored));
         let scale = axes.x_axis.length().max(axes.y_axis.length()).max(axes.z_axis.length());
@@ -176,7 +209,7 @@ impl Surface {
             (ArrayType::COLOR, PackedArray::from(&self.colors[..]).to_variant()),
             (ArrayType::TEX_UV, PackedArray::from(&self.uvs[0][..]).to_variant()),
             (ArrayType::TEX_UV2, PackedArray::from(&self.uvs[1][..]).to_variant()),
-            (ArrayType::INDEX, PackedArray::from(&self.indices[..]).to_variant()),
+            (ArrayType::INDEX, PackedArray::from([&self.indices[..], &self.other_indices].concat()).to_variant()),
         ] {
             arrays.set(kind.ord() as usize, &column);
         }
@@ -210,6 +243,7 @@ impl Surface {
         }
         Self {
             material: self.material.clone(),
+            node: self.node.clone(),
             positions: picked(positions, &used),
             normals: picked(&self.normals, &used),
             tangents: picked(&self.tangents, &used),
@@ -217,8 +251,29 @@ impl Surface {
             uvs: self.uvs.each_ref().map(|uvs| picked(uvs, &used)),
             customs: self.customs.each_ref().map(|values| picked(values, &used)),
             indices,
-            added: Vec::new(),
+            ..Self::default()
         }
+    }
+
+    /// The surface that looks like this one when it is drawn with that `transform`.
+    pub fn in_space_of(&self, transform: &Affine3A, usage: Usage) -> Self {
+        let (mut own, inverse, mirror) = (self.clone(), transform.inverse(), transform.matrix3.determinant().signum());
+        let is_node = usage == Usage::Standalone;
+        // A billboard ignores the transform's axes.
+        let is_billboard = self.standard().is_some_and(|own| own.get("billboard_mode").booleanize());
+        let for_normals = if is_node || is_billboard { transform.matrix3.transpose() } else { inverse.matrix3 };
+        own.positions.iter_mut().for_each(|at| *at = inverse.transform_point3(*at));
+        for normal in &mut own.normals {
+            *normal = convert::vector3((for_normals * convert::vec3(*normal)).normalize_or(Vec3::Y));
+        }
+        for tangent in &mut own.tangents {
+            let turned = inverse.transform_vector3(Vec3::from_slice(tangent)).normalize_or(Vec3::X);
+            *tangent = turned.extend(tangent[3] * mirror).to_array();
+        }
+        if is_node && mirror < 0.0 {
+            own.indices.as_chunks_mut().0.iter_mut().for_each(|corners| *corners = convert::flipped(*corners));
+        }
+        own
     }
 
     /// For the core, with sRGB vertex colours.
@@ -237,15 +292,6 @@ impl Surface {
     }
 }
 
-/// Replaces the contents of `mesh` with the surfaces of one LOD.
-pub fn fill(mesh: &mut Gd<ArrayMesh>, surfaces: &[Surface], converter: &mut Converter) {
-    mesh.clear_surfaces();
-    for (number, surface) in (0..).zip(surfaces) {
-        mesh.add_surface_from_arrays_ex(PrimitiveType::TRIANGLES, &surface.arrays()).flags(surface.flags()).done();
-        mesh.surface_set_material(number, &converter.convert(surface.material.as_ref()));
-    }
-}
-
 /// The share of the area of `surfaces` whose material `matches`.
 pub fn area_share(surfaces: &[Surface], matches: impl Fn(&Gd<Material>) -> bool) -> f32 {
     let area = |own: &Surface| {
@@ -256,12 +302,15 @@ pub fn area_share(surfaces: &[Surface], matches: impl Fn(&Gd<Material>) -> bool)
     matching.map(area).sum::<f32>() / surfaces.iter().map(area).sum::<f32>().max(1e-9)
 }
 
-/// A hash of the vertex positions and the triangles of one LOD.
+/// A hash of the vertex positions, the indices and the nodes of one LOD.
 pub fn geometry_hash(surfaces: &[Surface]) -> u64 {
     let mut hasher = DefaultHasher::new();
     for surface in surfaces {
         surface.positions.iter().for_each(|position| position.to_array().map(f32::to_bits).hash(&mut hasher));
-        surface.indices.hash(&mut hasher);
+        (&surface.indices, &surface.other_indices).hash(&mut hasher);
+        if let Some(OwnNode { transform, uniforms }) = &surface.node {
+            (transform.to_cols_array().map(f32::to_bits), uniforms.hash_u32()).hash(&mut hasher);
+        }
     }
     hasher.finish()
 }
