@@ -33,6 +33,7 @@ pub mod shell;
 pub mod simd;
 pub mod solid_noise;
 pub mod solids;
+mod spinning;
 mod state;
 pub mod textures;
 pub mod thumbnail;

@@ -4,9 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3};
 
-use crate::impostor::spinning::SpinningParts;
 use crate::impostor_surface::Source;
-use crate::{Aabb, Footprint, Piece, Seasons, Shape, VariantState};
+use crate::{Aabb, Footprint, Piece, Seasons, Shape, VariantState, spinning};
 
 /// One piece of a group, which is placed with the others and stands on the ground by itself.
 #[derive(Clone)]
@@ -101,6 +100,19 @@ pub trait HasStates: Recipe + Sized {
     fn states(&self) -> Vec<(VariantState, Self)>;
 }
 
+/// The recipe of a piece that exists already.
+struct Prebuilt(Piece, Footprint);
+
+impl Recipe for Prebuilt {
+    fn footprint(&self) -> Footprint {
+        self.1
+    }
+
+    fn build(&self) -> Piece {
+        self.0.clone()
+    }
+}
+
 /// A recipe whose piece is built once, by the first thread that asks for it.
 pub struct LazyPiece {
     /// Known at once.
@@ -157,7 +169,7 @@ impl LazyPiece {
 
     /// Only the parts of a prop that spin, at each of its LODs. It is the same piece each time. This builds the prop.
     pub fn spinning_parts(&self) -> &Arc<Self> {
-        self.spinning_parts.get_or_init(|| Self::new(SpinningParts::of(self.get(), self.footprint)))
+        self.spinning_parts.get_or_init(|| Self::new(Prebuilt(spinning::parts(self.get()), self.footprint)))
     }
 
     /// The recipe that the piece is built from.

@@ -11,7 +11,6 @@ pub mod capture;
 mod images;
 mod plan;
 mod raster;
-pub(crate) mod spinning;
 mod translucency;
 mod views;
 mod weathering;
@@ -152,7 +151,7 @@ impl Surface {
             Material::Mapped(maps) => vec![textured(0, &maps.color)],
             Material::Trimmed(sheet) => {
                 let whole = textured(plan.levels - 1, sheet);
-                let mesh = spinning::only(&whole.mesh, false).into();
+                let mesh = crate::spinning::only(&whole.mesh, false).into();
                 Self { mesh, specular: 0.15, is_burley: true, is_weathered: true, ..whole }.split_by_glow()
             }
             Material::Plain | Material::External { .. } => match piece.recipe().impostor_source() {

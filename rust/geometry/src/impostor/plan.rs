@@ -1,6 +1,6 @@
 //! Which pieces have impostors, and from what distance.
 
-use super::spinning;
+use crate::spinning;
 use crate::{GroundEffect, LazyPiece, Level, Material};
 
 /// An impostor starts at this many times a piece's size, plus some metres. There a frame's texel is about a pixel at 1080p.
