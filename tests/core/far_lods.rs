@@ -42,6 +42,31 @@ fn each_mip_of_an_impostor_covers_what_its_mesh_does() {
     }
 }
 
+#[test]
+fn each_frame_of_a_fence_covers_what_its_slats_do() {
+    // Thinner than a texel of the smaller mips, and closing up when seen along the fence.
+    let slat = |at: i32| {
+        [[0.0, 0.0], [0.07, 0.0], [0.07, 3.0], [0.0, 3.0]].map(|[x, y]| Vec3::new(at as f32 * 0.23 + x - 3.5, y, 0.0))
+    };
+    let mut positions = Vec::from_iter((0..30).flat_map(slat));
+    // A board as deep as the fence is long, which shows only from above.
+    positions.extend([[-3.5, -3.5], [3.5, -3.5], [3.5, -1.0], [-3.5, -1.0]].map(|[x, z]| Vec3::new(x, 0.0, z)));
+    let indices = Vec::from_iter((0..31).flat_map(|card| [0, 1, 2, 0, 2, 3].map(|corner| card * 4 + corner)));
+    let surfaces = surface(&positions, &indices);
+    let picture = impostor::bake(&surfaces, false);
+    let (side, mip) = (FRAME_SIDE / 2, picture.images[0].decoded_mip(SIDE / 2));
+    let errors = (0..FRAMES * FRAMES).filter_map(|frame| {
+        let (column, row) = (frame % FRAMES, frame / FRAMES);
+        let area = covered(&surfaces, &View::of_frame(column, row, picture.bounds), side * 8).len() as f32 / 64.0;
+        let alpha = |at: usize| mip[(row * side + at / side) * SIDE / 2 + column * side + at % side][3] as f32 / 255.0;
+        // The shader's dither.
+        let shown: f32 = (0..side * side).map(|at| ((alpha(at) - 0.35) / 0.3).clamp(0.0, 1.0)).sum();
+        (area > 30.0).then_some((shown / area - 1.0).abs())
+    });
+    let errors = Vec::from_iter(errors);
+    assert!(errors.len() > FRAMES * FRAMES / 2 && errors.iter().all(|&error| error < 0.2), "{errors:.2?}");
+}
+
 /// `count` square cards in an ellipsoid of those `radii`. They face any way, unless they all have one `normal`.
 fn crown(seed: u64, count: usize, radii: Vec3, normal: Option<Vec3>) -> (Vec<Vec3>, Vec<i32>) {
     let (mut random, half) = (Random::new(Hash::new(seed)), (radii.x * radii.y / count as f32).sqrt() * 1.2);

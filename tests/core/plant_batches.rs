@@ -6,8 +6,9 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec3};
 use strewn_geometry::LazyPiece;
 use strewn_kits::plant::Plant;
-use strewn_scatter::batching::Lens;
-use strewn_scatter::batching::{Batch, FLOATS_PER_INSTANCE, Role};
+use strewn_kits::prop::{Prop, Registry};
+use strewn_scatter::batching::{Batch, FLOATS_PER_INSTANCE, Lens, Role};
+use strewn_scatter::impostor_baker::Baker;
 use strewn_scatter::parts::layer_tracks;
 use strewn_scatter::rules::{Rule, Rules};
 use strewn_scatter::stream::Follows;
@@ -86,6 +87,23 @@ fn a_small_stones_second_lod_casts_for_its_first_and_a_boulder_casts_its_own() {
         Vec::from_iter(nearest.flat_map(|(_, look)| look.casting).collect::<BTreeSet<_>>())
     });
     assert_eq!(casters, [[1], [0]]);
+}
+
+#[test]
+fn a_low_props_impostor_casts_a_shadow_as_its_mesh_did() {
+    let jetty = LazyPiece::new(Prop::new(Registry::get().named("jetty").unwrap().design.clone()));
+    assert!(jetty.get().levels.last().unwrap().shadow.is_none());
+    let mut rules = rules_of(plant("fern", 0), 0.0);
+    (rules.layers[0].spacing, rules.layers[0].rules[0].variants) = (60.0, vec![jetty]);
+    let (world, rings) = (Arc::new(placer(&rules, &plain(), 1, 1.0)), rings().up_to(500.0));
+    let (mut rig, mut baker) = (streamed(&world, &rings, Lens::PLAIN, 0, &[DVec3::ZERO]), Baker::default());
+    rig.streamer.set_tracks(Follows::Cameras, layer_tracks(&world, &rings, 1.0, Some(&baker.shared), false));
+    for _ in 0..3 {
+        rig.settle();
+        baker.update(&mut rig.streamer, |_| Default::default());
+    }
+    rig.settle();
+    assert!(batches(&rig).any(|batch| !batch.impostors.is_empty() && batch.role != Role::Seen));
 }
 
 #[test]

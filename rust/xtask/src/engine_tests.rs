@@ -1,8 +1,6 @@
 //! Runs each GDScript suite under `tests/engine` in a real Godot. A suite's folder says how it is run.
 
-use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -10,9 +8,6 @@ use anyhow::{Result, bail};
 use crate::godot::Godot;
 use crate::screen::Screen;
 use crate::{files, install, log, process};
-
-/// A check's name, and how to run it.
-pub(crate) type Check = (String, Box<dyn Fn() -> Result<()>>);
 
 /// A script error can leave Godot running for ever. No one test takes nearly this long, even on one busy core.
 const TIME_LIMIT: Duration = Duration::from_secs(600);
@@ -38,6 +33,12 @@ enum Mode {
     },
 }
 
+impl Mode {
+    fn is_other_renderer(self) -> bool {
+        matches!(self, Self::Rendered { method } if method != "forward_plus")
+    }
+}
+
 const JOLT: Mode = Mode::Headless { physics: "Jolt Physics", is_threaded: false };
 
 /// A folder, a name for the way that it is run, and that way.
@@ -55,42 +56,38 @@ const RUNS: [(&str, &str, Mode); 11] = [
     ("editor_on_screen", "", Mode::Editor { on_screen: true }),
 ];
 
-/// What all the suites share. It is made when the first one runs.
-struct Lab {
+/// A script of tests, and one way of running it.
+pub(crate) struct Suite {
+    pub name: String,
+    /// Its path in `tests/engine`.
+    script: String,
+    mode: Mode,
+}
+
+/// One for each script and each way of running it, the headless ones first.
+pub(crate) fn suites() -> Result<Vec<Suite>> {
+    let (root, mut all) = (files::root().join("tests/engine"), Vec::new());
+    for (folder, way, mode) in RUNS {
+        for file in files::list(&root.join(folder), "")? {
+            let script = format!("{folder}/{}", file.display());
+            let Some(stem) = script.strip_suffix(".gd") else { continue };
+            if !mode.is_other_renderer() || files::read_text(&root.join(&script))?.contains(ON_EVERY_RENDERER) {
+                all.push(Suite { name: format!("engine/{stem}{way}"), script, mode });
+            }
+        }
+    }
+    Ok(all)
+}
+
+/// A copy of the demo with the tests in it. It runs one suite at a time.
+pub(crate) struct TestProject {
     godot: Godot,
     project: PathBuf,
 }
 
-/// One check for each suite and each way of running it, in a copy of the demo that has that name.
-pub fn checks(project: &'static str) -> Result<Vec<Check>> {
-    let lab = Rc::new(OnceCell::new());
-    let mut checks: Vec<Check> = Vec::new();
-    for (folder, way, mode) in RUNS {
-        for file in files::list(&files::root().join("tests/engine").join(folder), "")? {
-            let Some(suite) = file.to_string_lossy().strip_suffix(".gd").map(|stem| format!("{folder}/{stem}")) else {
-                continue;
-            };
-            if matches!(mode, Mode::Rendered { method } if method != "forward_plus")
-                && !files::read_text(&files::root().join(format!("tests/engine/{suite}.gd")))?
-                    .contains(ON_EVERY_RENDERER)
-            {
-                continue;
-            }
-            let lab = lab.clone();
-            let name = format!("engine/{suite}{way}");
-            let check = move || match lab.get_or_init(|| Lab::new(project)) {
-                Ok(lab) => lab.run(&suite, mode),
-                Err(error) => bail!("{error:#}"),
-            };
-            checks.push((name, Box::new(check)));
-        }
-    }
-    Ok(checks)
-}
-
-impl Lab {
-    fn new(project: &str) -> Result<Self> {
-        let (godot, project) = (Godot::find()?, install::copy_of_the_demo(project)?);
+impl TestProject {
+    pub fn new(name: &str) -> Result<Self> {
+        let (godot, project) = (Godot::find()?, install::copy_of_the_demo(name)?);
         files::copy_all(&files::root().join("tests/engine"), &project.join("tests"), "")?;
         files::copy_all(&files::root().join("tests/released"), &project.join("released"), "")?;
         files::copy_all(&files::root().join("docs"), &project.join("docs"), "images")?;
@@ -118,31 +115,29 @@ impl Lab {
         files::write(&self.project.join("project.godot"), settings)
     }
 
-    fn run(&self, suite: &str, mode: Mode) -> Result<()> {
+    /// Gives the number of tests that passed.
+    pub fn run(&self, suite: &Suite) -> Result<usize> {
+        let (mode, mut command) = (suite.mode, self.godot.command(&self.project));
         self.configure(mode)?;
-        let mut command = self.godot.command(&self.project);
+        // Two suites may run at once, so each project has its own user folder.
+        keep_editor_settings_in(&self.project, &mut command);
         let screen =
             matches!(mode, Mode::Rendered { .. } | Mode::Editor { on_screen: true }).then(Screen::open).transpose()?;
         screen.iter().for_each(|screen| screen.show_test(&mut command));
         match mode {
             // Physics then runs as fast as it can, one tick a frame.
             Mode::Headless { .. } | Mode::Server => command.args(["--headless", "--fixed-fps", "60"]),
-            // Two of these may run at once, so each project has its own user folder.
-            Mode::Rendered { method } => keep_editor_settings_in(
-                &self.project,
-                command.args(["--rendering-method", method, "--resolution", "320x240"]),
-            ),
+            Mode::Rendered { method } => command.args(["--rendering-method", method, "--resolution", "320x240"]),
             Mode::Editor { on_screen } => {
                 // The editor would reopen the scenes of the suite before.
                 files::clear(&self.project.join(".godot/editor"))?;
                 let display: &[&str] =
                     if on_screen { &["--rendering-method", "gl_compatibility"] } else { &["--headless"] };
-                keep_editor_settings_in(&self.project, command.args(display).arg("--editor"))
+                command.args(display).arg("--editor")
             }
         };
-        command.args(["--", &format!("res://tests/{suite}.gd")]);
-        command
-            .args(matches!(mode, Mode::Rendered { method } if method != "forward_plus").then_some("--other-renderer"));
+        command.args(["--", &format!("res://tests/{}", suite.script)]);
+        command.args(mode.is_other_renderer().then_some("--other-renderer"));
 
         let (printed, status) = process::capture(&mut command, TIME_LIMIT)?;
         let mut faults = log::faults(&printed);
@@ -152,11 +147,10 @@ impl Lab {
             Some(_) => {}
         }
         match log::passed(&printed) {
-            Some(count) if faults.is_empty() => println!("{count} passed, 0 failed"),
+            Some(count) if faults.is_empty() => Ok(count),
             Some(_) => bail!("{printed}\n{}", faults.join("\n")),
             None => bail!("{printed}\n{}\nthe suite did not end with every test passed", faults.join("\n")),
         }
-        Ok(())
     }
 }
 

@@ -1,5 +1,6 @@
 //! Installing, finding Godot, and judging its logs.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
@@ -69,6 +70,21 @@ fn installing_gives_the_same_files_as_the_zip() {
         )
     });
     assert!(installed == unzipped && installed.iter().any(|(_, file)| file.ends_with("example/hills.png")));
+}
+
+/// Or a whole run of the checks would compile them, and all that depends on them, twice.
+#[test]
+fn the_tests_give_the_librarys_dependencies_no_more_features() {
+    let crates = |choice: &str| {
+        let mut tree = Command::new(env!("CARGO"));
+        tree.current_dir(files::root()).args(["tree", "--locked", "--no-dedupe", "--prefix=none", "--format={p} {f}"]);
+        let listed = String::from_utf8(tree.args(choice.split(' ')).output().unwrap().stdout).unwrap();
+        BTreeSet::from_iter(listed.lines().map(String::from))
+    };
+    let library = crates("--edges=normal,no-proc-macro --package=strewn-godot --package=strewn-cli");
+    let tests = crates("--edges=normal,dev,no-proc-macro --workspace --exclude=xtask --exclude=strewn-benches");
+    assert!(library.len() > 50);
+    assert_eq!(Vec::from_iter(library.difference(&tests)), [""; 0]);
 }
 
 #[test]

@@ -1,26 +1,29 @@
 //! Gathers the frames into two images with mips.
 //!
-//! Holes take the colour round them, or there would be dark halos. Alpha is scaled in each mip so that the area which passes
-//! the alpha test stays the same, and colour so that its mean does. A mean normal is left short, which tells the shader how much its leaves differ.
+//! Holes take the colour round them, or there would be dark halos. Each mip of each frame is scaled by its `gains`.
+//! A mean normal is left short, which tells the shader how much its leaves differ.
 
-use std::ops::{Add, Mul};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use glam::{Vec3, Vec4};
 
+use super::gains::{AlphaTest, Frame};
 use super::{Cylinder, FRAME_SIDE, FRAMES, SIDE, Sample, View};
-use crate::{Channels, Image, to_byte, to_linear, to_srgb};
+use crate::{Channels, Image, to_byte, to_srgb};
 
 /// Samples along each side of a texel.
 pub(super) const SAMPLES: usize = 2;
 /// A sample with a greater metallic counts as metal. `shaders/impostor.gdshader` has the same number.
 pub(super) const LEAST_METAL: f32 = 0.03;
-/// Limits [`color_gain`], which means little in the smallest mips.
-const MOST_COLOR_GAIN: f32 = 1.3;
+
+/// A texel of both images.
+type Packed = [[u8; 4]; 2];
 
 /// What an image's colours are of.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Content {
+    /// One of our own plants.
+    Plant,
     Solid,
     /// It keeps its true coverage, which the shader dithers.
     Glass,
@@ -31,6 +34,15 @@ pub(super) enum Content {
 impl Content {
     pub fn of(is_glass: bool) -> Self {
         if is_glass { Self::Glass } else { Self::Solid }
+    }
+
+    /// `shaders/impostor.gdshader` has the same numbers.
+    fn alpha_test(self) -> AlphaTest {
+        match self {
+            Self::Plant => AlphaTest(0.49, 0.51),
+            Self::Solid => AlphaTest(0.35, 0.65),
+            Self::Glass | Self::Values => AlphaTest(0.0, 1.0),
+        }
     }
 }
 
@@ -95,62 +107,46 @@ fn halved(texels: &[Texel]) -> Vec<Texel> {
     half
 }
 
-/// What a bilinear filter typically reads near the texel at `index`, in an image of that `side`.
-fn filtered<T: Mul<f32, Output = T> + Add<Output = T>>(index: usize, side: usize, value: impl Fn(usize) -> T) -> T {
-    let at = |step: usize| value((index + step) % (side * side));
-    at(0) * 0.56 + at(1) * 0.24 + at(side) * 0.14 + at(side + 1) * 0.06
-}
-
-/// What the colours of `texels` must be multiplied by for the mean of what shows of them, once `packed`, to be the true mean. The video card
-/// filters them as sRGB, which darkens contrasts, and the alpha test changes the share that thin parts have.
-fn color_gain(texels: &[Texel], packed: &[[[u8; 4]; 2]], content: Content) -> Vec3 {
-    let (side, linear) = (texels.len().isqrt(), Vec::from_iter((0..=255).map(|byte| to_linear(byte as f32 / 255.0))));
-    let shown = |index: usize| {
-        let own = filtered(index, side, |at| Vec4::from(packed[at][0].map(f32::from)));
-        let share = if content == Content::Glass { own.w / 255.0 } else { f32::from(own.w > 127.5) };
-        own.truncate().map(|byte| linear[(byte + 0.5) as usize]).extend(1.0) * share
+/// `mip` as bytes. Its holes are filled from the `coarser` one.
+fn pack(mip: &[Texel], coarser: Option<&[Packed]>, content: Content) -> Vec<Packed> {
+    static SRGB: LazyLock<[u8; 4096]> =
+        LazyLock::new(|| std::array::from_fn(|at| to_byte(to_srgb(at as f32 / 4095.0))));
+    let (side, colors) = (mip.len().isqrt(), Vec::from_iter(mip.iter().map(|own| own.color)));
+    let texel = |index: usize, gain: Vec4| {
+        let Texel { color, normal } = mip[index];
+        if color.w == 0.0 {
+            let coarse = coarser.map(|coarse| coarse[index / side / 2 * (side / 2) + index % side / 2]);
+            let [[red, green, blue, _], normal] = coarse.unwrap_or([[128; 4]; 2]);
+            return [[red, green, blue, 0], normal];
+        }
+        let light = (color.truncate() * gain.truncate() / color.w).min(Vec3::ONE);
+        let [red, green, blue] = light.to_array().map(|channel| SRGB[(channel * 4095.0 + 0.5) as usize]);
+        let normal = (normal.truncate() / brightness(color) * 0.5 + 0.5).extend((normal.w / color.w).min(0.99));
+        [[red, green, blue, to_byte(color.w * gain.w)], normal.to_array().map(to_byte)]
     };
-    let sums = [texels.iter().map(|own| own.color).sum::<Vec4>(), (0..texels.len()).map(shown).sum()];
-    let [wanted, found] = sums.map(|sum| sum.truncate() / sum.w.max(1e-6) + 1e-4);
-    // The root is fitted to renders: the whole ratio makes crowns too bright.
-    (wanted / found).map(f32::sqrt).clamp(Vec3::splat(1.0 / MOST_COLOR_GAIN), Vec3::splat(MOST_COLOR_GAIN))
-}
-
-/// What the coverage of `texels` must be multiplied by for the filtered area over one half to be the true area.
-fn alpha_gain(texels: &[Texel]) -> f32 {
-    let (side, cover) = (texels.len().isqrt(), |index: usize| texels[index].color.w);
-    let mut counts = [0; 256];
-    for index in 0..texels.len() {
-        counts[usize::from(to_byte(filtered(index, side, cover)))] += 1;
+    let (mut packed, frame_side) = (vec![Packed::default(); mip.len()], (side / FRAMES).max(1));
+    for corner in (0..mip.len()).filter(|at| at % side % frame_side == 0 && at / side % frame_side == 0) {
+        let index = |x: usize, y: usize| corner + y * side + x;
+        let indices = (0..frame_side * frame_side).map(|at| index(at % frame_side, at / frame_side));
+        let fill = |packed: &mut [Packed], gain| indices.clone().for_each(|at| packed[at] = texel(at, gain));
+        if content == Content::Values {
+            fill(&mut packed, Vec4::ONE);
+            continue;
+        }
+        let frame = Frame::new(&colors, frame_side, index, content.alpha_test());
+        let alpha_gain = if content == Content::Glass { 1.0 } else { frame.alpha_gain(&colors) };
+        fill(&mut packed, Vec4::ONE.with_w(alpha_gain));
+        let gain = frame.color_gain(|at| packed[at][0]).extend(alpha_gain);
+        fill(&mut packed, gain);
     }
-    let (area, mut above) = ((0..texels.len()).map(cover).sum::<f32>(), 0);
-    let threshold = (1..256).rev().find(|&level| {
-        above += counts[level];
-        above as f32 >= area
-    });
-    127.5 / threshold.unwrap_or(1).max(32) as f32
+    packed
 }
 
 pub(super) fn paint(render: impl Render, bounds: Cylinder, content: Content) -> [Arc<Image>; 2] {
     let mips = std::iter::successors(Some(largest_mip(render, bounds)), |mip| (mip.len() > 1).then(|| halved(mip)));
-    let srgb: Vec<u8> = (0..4096).map(|step| to_byte(to_srgb(step as f32 / 4095.0))).collect();
-    let mut packed: Vec<Vec<[[u8; 4]; 2]>> = Vec::new();
+    let mut packed: Vec<Vec<Packed>> = Vec::new();
     for mip in mips.collect::<Vec<_>>().iter().rev() {
-        let (side, gain) = (mip.len().isqrt(), if content == Content::Glass { 1.0 } else { alpha_gain(mip) });
-        let pack = |(index, &Texel { color, normal }): (usize, &Texel), tint: Vec3| {
-            if color.w == 0.0 {
-                let coarse = packed.last().map(|coarse| coarse[index / side / 2 * (side / 2) + index % side / 2]);
-                let [[red, green, blue, _], normal] = coarse.unwrap_or([[128; 4]; 2]);
-                return [[red, green, blue, 0], normal];
-            }
-            let light = (color.truncate() * tint / color.w).min(Vec3::ONE);
-            let [red, green, blue] = light.to_array().map(|channel| srgb[(channel * 4095.0 + 0.5) as usize]);
-            let normal = (normal.truncate() / brightness(color) * 0.5 + 0.5).extend((normal.w / color.w).min(0.99));
-            [[red, green, blue, to_byte(color.w * gain)], normal.to_array().map(to_byte)]
-        };
-        let tinted = |tint| Vec::from_iter(mip.iter().enumerate().map(|own| pack(own, tint)));
-        let plain = tinted(Vec3::ONE);
-        packed.push(if content == Content::Values { plain } else { tinted(color_gain(mip, &plain, content)) });
+        packed.push(pack(mip, packed.last().map(Vec::as_slice), content));
     }
     [0, 1].map(|image| {
         let bytes = packed.iter().rev().flatten().flat_map(|texel| texel[image]).collect();

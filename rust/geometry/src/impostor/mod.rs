@@ -8,6 +8,7 @@
 //! 3. The frames become two or four images with mips (`images`), which `shaders/impostor.gdshader` reads.
 
 pub mod capture;
+mod gains;
 mod images;
 mod plan;
 mod raster;
@@ -197,6 +198,7 @@ pub fn bake(surfaces: &[Surface], tips: bool) -> Picture {
     let area = |surface: &Surface| surface.mesh.faces().map(|face| triangle::doubled_area(face).length()).sum::<f32>();
     let whole = surfaces.iter().map(area).sum::<f32>().max(1e-9);
     let is_glass = surfaces.iter().filter(|own| own.is_glass).map(area).sum::<f32>() > whole * MOSTLY_GLASS;
+    let faces = surfaces.first().map_or(Faces::Front, |first| first.faces);
     let mut hasher = DefaultHasher::new();
     surfaces.iter().for_each(|surface| surface.hash_into(&mut hasher));
     let recipe = format!("impostor {:x} {tips}", hasher.finish());
@@ -206,7 +208,7 @@ pub fn bake(surfaces: &[Surface], tips: bool) -> Picture {
             images::paint(
                 |_, view: &View, side| scene.render(&turned(view), side, images::SAMPLES),
                 bounds,
-                images::Content::of(is_glass),
+                if faces == Faces::Plant { images::Content::Plant } else { images::Content::of(is_glass) },
             )
         })
     };
@@ -239,7 +241,7 @@ pub fn bake(surfaces: &[Surface], tips: bool) -> Picture {
         burley: surfaces.iter().filter(|own| own.is_burley).map(area).sum::<f32>() / whole,
         emission: brightest.unwrap_or_default(),
         tint_power: 1.0,
-        faces: surfaces.first().map_or(Faces::Front, |first| first.faces),
+        faces,
         is_glass,
         underside,
     }

@@ -97,7 +97,8 @@ fn bands(levels: &[Level], plan: Option<Plan>) -> Vec<Band> {
     let is_own = replaced.reach.is_finite() && replaced.reach > start * 2.0;
     bands.push((
         if is_own { replaced.reach } else { (start * 2.5).max(FOREST_SHADOWS) },
-        replaced.shadow.and(Some(kept)),
+        // A solid would lose its own shade at the swap, if only the mesh cast a shadow.
+        replaced.shadow.or(levels[kept - 1].shadow.filter(|_| !is_foliage)).and(Some(kept)),
     ));
     bands.extend(is_foliage.then_some((f32::INFINITY, None)));
     bands
