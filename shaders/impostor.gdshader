@@ -33,7 +33,7 @@ uniform vec4 autumns[32];
 uniform vec4 blossoms[32];
 // For a rock that tips, half of the size of its bounding box, and the share of its height that is buried.
 uniform vec4 boxes[32];
-// 1 if it has spinning parts, which a mesh draws, 1 if it is mostly glass, how many times as tall it is in the space of its frames, and 1 if it has parallax.
+// 1 if it has spinning parts, which a mesh draws, 1 if it is mostly glass, how many times as tall it is in the space of its frames, and 1 if it is a solid with walls, which has parallax.
 uniform vec4 options[32];
 // An sRGB colour that replaces the piece's own by its alpha. The debug views set it.
 uniform vec4 debug_color = vec4(0.0);
@@ -50,11 +50,11 @@ const vec3 STAIN = vec3(1.25, 1.02, 0.9);
 
 // The place in each of the three nearest frames, from -1 to 1.
 varying vec4 frame_uvs;
-// After the third: the height above the ground at the middle of the frames' depth, and what the nearest depth adds to that.
-// A piece that cannot tip has 1 plus a random share for its height, by which glass shifts its dither.
+// In xy, the place in the third frame. For a rock that tips, zw give a texel's height above the ground: z + w * its depth.
+// For any other piece, w is 0, and z is 1 plus a random share, which shifts the dither of glass.
 varying vec4 third_uv;
-// For each of them, how far that place moves sideways for a surface at the nearest depth. Moved up or down too, or when seen from above,
-// roofs lose area to walls.
+// For each frame, how far parallax shifts that place sideways at the nearest depth. It has no vertical shift and fades out from above,
+// since either would draw walls over roofs.
 varying flat vec3 parallaxes;
 // Those frames' numbers, and the colour's layer.
 varying flat vec4 frame_indices;
@@ -239,7 +239,7 @@ void fragment() {
 	}
 	ALBEDO = mix(albedo, strewn_albedo(debug_color.rgb, OUTPUT_IS_SRGB), debug_color.a);
 	ALPHA = color.a * float(max(abs(frame.x), abs(frame.y)) < 1.0 && fract(noise * 7.31 + FRAGCOORD.x * 0.37) < blend.z && third_uv.z + third_uv.w * shape.w > 0.0);
-	// With one pattern, a pane would hide no more through another.
+	// Each glass piece shifts its dither. Otherwise two that overlap would cover the same pixels, and look as clear as one.
 	ALPHA_SCISSOR_THRESHOLD = blend.w + depths.w * fract(chance.y + third_uv.z * options[slot].y);
 	vec3 emission = linear(glows[slot].rgb);
 	if (shadings[slot].x > 0.0) {
@@ -283,8 +283,10 @@ void light() {
 	} else {
 		// The rest is a standard material's light.
 		float between = dot(LIGHT, VIEW);
-		// Normals that show face the eye, so they spread more towards a light behind it.
-		float spread = sqrt(1.0 - shading.x * shading.x) * (1.1 + 0.07 * between);
+		// A crown's normals face every way towards the eye, so they spread more towards a light behind it. A solid has a few faces, whose
+		// normals spread most towards a light that grazes them. The numbers were fitted to renders.
+		bool is_solid = options[int(frame_indices.w * 0.5 + 0.25)].w > 0.0 && BACKLIGHT == vec3(0.0);
+		float spread = sqrt(1.0 - shading.x * shading.x) * (is_solid ? 1.25 - 0.25 * between : 1.06 + 0.09 * between);
 		float facing = dot(NORMAL, LIGHT) * shading.x;
 		// The second term was fitted: without it, crowns are too dark with the sun behind the eye.
 		float lit = mean_positive(facing, spread) + spread * max(facing, 0.0) * 0.04;

@@ -13,9 +13,11 @@ uniform sampler2D roughness_texture : hint_default_white;
 uniform vec4 roughness_channel;
 uniform vec3 uv1_scale;
 uniform vec3 uv1_offset;
+// As a standard material's: 0 culls the back, and 1 the front.
+uniform int cull_mode;
 
 void fragment() {
-	if (!STREWN_IS_GLOSS_PASS) {
+	if (!STREWN_IS_GLOSS_PASS || cull_mode == int(FRONT_FACING)) {
 		discard;
 	}
 	ALPHA = 1.0;

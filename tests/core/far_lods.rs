@@ -1,10 +1,14 @@
 //! What stands in for a piece from afar: impostors, and thinned leaf cards.
 
-use glam::Vec3;
+use std::sync::Arc;
+
+use glam::{Vec3, Vec4};
 use proptest::prelude::*;
-use strewn_geometry::impostor::{self, Cylinder, FRAME_SIDE, FRAMES, Faces, Plan, SIDE, Surface, View};
-use strewn_geometry::{Aabb, Hash, LazyPiece, Mesh, Random};
+use serde_json::json;
+use strewn_geometry::impostor::{self, Cylinder, FRAME_SIDE, FRAMES, Faces, Pbr, Plan, SIDE, Surface, View};
+use strewn_geometry::{Aabb, Hash, LazyPiece, Mesh, Random, to_linear};
 use strewn_kits::model::{Cards, Cover, Fit, inflate};
+use strewn_kits::prop::Prop;
 use strewn_tests::plant;
 
 /// The pixels that `surfaces` cover, in a view that is `side` across.
@@ -26,6 +30,16 @@ fn trees_have_impostors_and_small_plants_have_none() {
 }
 
 #[test]
+fn what_spins_in_the_lod_that_an_impostor_replaces_stays_a_mesh() {
+    for (levels, spins) in [([0, 1], true), ([0, 2], false)] {
+        let sail = json!({"box": [3, 3, 0.1], "at": [0, 6, 1.2], "motion": "spin", "levels": levels});
+        let design = serde_json::from_value(json!({"parts": [{"box": [2, 8, 2]}, sail]})).unwrap();
+        let plan = Plan::of(&LazyPiece::new(Prop::new(Arc::new(design)))).unwrap();
+        assert_eq!((plan.levels, plan.spins), (2, spins));
+    }
+}
+
+#[test]
 fn each_mip_of_an_impostor_covers_what_its_mesh_does() {
     for name in ["oak", "birch", "spruce"] {
         let piece = LazyPiece::new(plant(name, 1));
@@ -40,6 +54,37 @@ fn each_mip_of_an_impostor_covers_what_its_mesh_does() {
             assert!((0.9..1.1).contains(&ratio), "{ratio} for {name} at {side}");
         }
     }
+}
+
+/// What a bilinear filter reads at 16 places in each texel of one frame of `mip`.
+fn filtered(mip: &[[u8; 4]], frame: usize) -> impl Iterator<Item = Vec4> {
+    let (width, side) = (mip.len().isqrt(), mip.len().isqrt() / FRAMES);
+    let corner = (frame / FRAMES * width + frame % FRAMES) * side;
+    let texel = move |x: usize, y: usize| Vec4::from(mip[corner + y * width + x].map(f32::from)) / 255.0;
+    (0..(side - 1).pow(2) * 16).map(move |at| {
+        let (x, y) = (at / 16 % (side - 1), at / 16 / (side - 1));
+        let [across, down] = [at % 4, at / 4 % 4].map(|step| (step as f32 + 0.5) / 4.0);
+        let line = |y| texel(x, y).lerp(texel(x + 1, y), across);
+        line(y).lerp(line(y + 1), down)
+    })
+}
+
+#[test]
+fn thin_lamps_give_as_much_light_on_an_impostor() {
+    // A floor, with a lamp along 15% of each of its boards.
+    let strips = |from: f32, to: f32| {
+        let strip =
+            |at: i32| [[from, 0.0], [to, 0.0], [to, 8.0], [from, 8.0]].map(|[x, z]| Vec3::new(at as f32 + x, 0.0, z));
+        let indices = Vec::from_iter((0..8).flat_map(|card| [0, 1, 2, 0, 2, 3].map(|corner| card * 4 + corner)));
+        surface(&Vec::from_iter((0..8).flat_map(strip)), &indices)
+    };
+    let lamps =
+        strips(0.0, 0.15).map(|own| Surface { pbr: Some(Pbr { constant_emission: Vec3::ONE, ..Pbr::MATT }), ..own });
+    let picture = impostor::bake(&[lamps, strips(0.15, 1.0)].concat(), false);
+    let mip = picture.pbr_images.unwrap()[0].decoded_mip(SIDE / 2);
+    let shown = Vec::from_iter((0..FRAMES * FRAMES).flat_map(|frame| filtered(&mip, frame)).filter(|own| own.w > 0.5));
+    let mean = shown.iter().map(|own| to_linear(own.x)).sum::<f32>() / shown.len() as f32;
+    assert!((mean / 0.15 - 1.0).abs() < 0.1, "{mean}");
 }
 
 #[test]
@@ -58,9 +103,8 @@ fn each_frame_of_a_fence_covers_what_its_slats_do() {
     let errors = (0..FRAMES * FRAMES).filter_map(|frame| {
         let (column, row) = (frame % FRAMES, frame / FRAMES);
         let area = covered(&surfaces, &View::of_frame(column, row, picture.bounds), side * 8).len() as f32 / 64.0;
-        let alpha = |at: usize| mip[(row * side + at / side) * SIDE / 2 + column * side + at % side][3] as f32 / 255.0;
-        // The shader's dither.
-        let shown: f32 = (0..side * side).map(|at| ((alpha(at) - 0.35) / 0.3).clamp(0.0, 1.0)).sum();
+        // As the shader dithers it.
+        let shown = filtered(&mip, frame).map(|own| ((own.w - 0.35) / 0.3).clamp(0.0, 1.0)).sum::<f32>() / 16.0;
         (area > 30.0).then_some((shown / area - 1.0).abs())
     });
     let errors = Vec::from_iter(errors);

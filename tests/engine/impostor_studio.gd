@@ -16,6 +16,8 @@ var flat = with(StandardMaterial3D.new(), {albedo_color = BACKDROP, shading_mode
 
 func _init():
 	super()
+	# Captures follow this, and the demo has it.
+	ProjectSettings.set_setting("rendering/anti_aliasing/quality/msaa_3d", Viewport.MSAA_4X)
 	environment.ambient_light_energy = 0.35
 	var view = with(SubViewport.new(), {size = Vector2i(2, 2)})
 	view.add_child(driver)

@@ -17,10 +17,6 @@ func _init():
 	camera.environment = environment
 
 
-func _enter_tree():
-	get_viewport().msaa_3d = Viewport.MSAA_DISABLED
-
-
 ## An orthogonal picture, `size` metres high.
 func look_down(from, size):
 	camera.set_orthogonal(size, 0.1, from.y + 50.0)

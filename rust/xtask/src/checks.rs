@@ -26,13 +26,14 @@ const FIRST: [Check; 4] = [
 /// These, like most suites, wait on one core, so a second worker runs suites beside them.
 const LATER: [Check; 3] = [("lint/types", lint::types), ("export", export::check), ("package", game::check)];
 
-/// Each crate is tested in the profile that it has been built in already.
+/// Each crate is tested in the profile that it has been built in already. Every test is in a `tests` folder, so no crate is
+/// built again for tests of its own.
 fn rust_tests() -> Result<()> {
-    process::run(&mut process::cargo(&["test", "--locked", "--package", "xtask"]))?;
+    process::run(&mut process::cargo(&["test", "--locked", "--package", "xtask", "--test", "*"]))?;
     let others = ["--workspace", "--exclude", "xtask", "--exclude", "strewn-benches"];
     // The tests that read real data are marked as ignored, so that without the data they are not counted as passed.
     let has_data = ["paths", "heightmaps"].iter().all(|set| files::root().join("../shared/data").join(set).is_dir());
-    let mut tests = process::cargo(&["test", "--locked", "--release"]);
+    let mut tests = process::cargo(&["test", "--locked", "--release", "--test", "*"]);
     process::run(tests.args(others).arg("--").args(has_data.then_some("--include-ignored")))
 }
 

@@ -97,7 +97,9 @@ impl TestProject {
     /// The demo's settings without its demand for types, and with the runner in place of the island.
     fn configure(&self, mode: Mode) -> Result<()> {
         let settings = files::read_text(&files::root().join("godot_project/project.godot"))?;
-        let kept: Vec<_> = settings.lines().filter(|line| !line.starts_with("gdscript/warnings/")).collect();
+        // No suite draws with MSAA, but Godot would compile each pipeline for it too.
+        let is_kept = |line: &&str| !line.starts_with("gdscript/warnings/") && !line.contains("/msaa_3d=");
+        let kept: Vec<_> = settings.lines().filter(is_kept).collect();
         // The editor would open a main scene, and so start a second runner.
         let main_scene = if let Mode::Editor { .. } = mode { "" } else { "res://tests/runner.tscn" };
         let mut settings = kept.join("\n").replace("res://island.tscn", main_scene);
@@ -109,7 +111,9 @@ impl TestProject {
             Mode::Server => settings += "\n[strewn]\ndrawing/enabled=false\n",
             Mode::Rendered { .. } => {}
             Mode::Editor { .. } => {
-                settings += "\n[editor_plugins]\nenabled=PackedStringArray(\"res://tests/plugin.cfg\")\n"
+                settings += "\n[editor_plugins]\nenabled=PackedStringArray(\"res://tests/plugin.cfg\")\n";
+                // A software renderer would spend most of a suite on the 3D view's pixels.
+                settings += "\n[rendering]\nscaling_3d/scale=0.25\n";
             }
         }
         files::write(&self.project.join("project.godot"), settings)

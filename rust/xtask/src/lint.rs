@@ -16,15 +16,11 @@ pub fn rustfmt() -> Result<()> {
 }
 
 pub fn clippy() -> Result<()> {
-    process::run(&mut process::cargo(&[
-        "clippy",
-        "--locked",
-        "--workspace",
-        "--all-targets",
-        "--",
-        "--deny",
-        "warnings",
-    ]))
+    // `--all-targets` would check each crate again for tests of its own, and it has none.
+    let targets = ["--lib", "--bins", "--test", "*", "--bench", "*"];
+    process::run(
+        process::cargo(&["clippy", "--locked", "--workspace"]).args(targets).args(["--", "--deny", "warnings"]),
+    )
 }
 
 /// The GDScript under `folder`, relative to it, without any installed addon.

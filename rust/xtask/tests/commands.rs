@@ -88,6 +88,14 @@ fn the_tests_give_the_librarys_dependencies_no_more_features() {
 }
 
 #[test]
+fn no_test_is_in_a_crates_source_where_the_checks_would_miss_it() {
+    let crates = files::root().join("rust");
+    for file in files::list(&crates, "tests").unwrap().iter().filter(|file| file.extension() == Some("rs".as_ref())) {
+        assert!(!files::read_text(&crates.join(file)).unwrap().contains("#[test]"), "{}", file.display());
+    }
+}
+
+#[test]
 fn the_table_of_properties_is_up_to_date() {
     let page = fs::read_to_string(files::root().join(xtask::reference::PAGE)).unwrap();
     assert!(page == xtask::reference::text().unwrap(), "run `cargo xtask reference`");

@@ -239,6 +239,29 @@ func test_lamps_light_a_dressing_that_was_saved():
 	await until_seen(func(image): return lit_count(image, points) == 0, "an override is drawn")
 
 
+func test_split_parts_keep_a_models_instance_uniforms():
+	var code = """shader_type spatial;
+instance uniform vec3 paint = vec3(0.0);
+void fragment() { ALBEDO = paint; SPECULAR = 0.0; }"""
+	var box = with(MeshInstance3D.new(), {mesh = BoxMesh.new()})
+	box.material_override = with(ShaderMaterial.new(), {shader = with(Shader.new(), {code = code})})
+	box.set_instance_shader_parameter("paint", Vector3.ONE)
+	var scene = PackedScene.new()
+	scene.pack(box)
+	box.free()
+	var keep_out = range(400).map(func(index): return int(index % 4 != 1 or index / 20 % 4 != 1))
+	var dressing = with(StrewnTileDressing.new(), {size = Vector2i(20, 20), density = 1.0})
+	with(dressing, {props = [with(StrewnModel.new(), {source = scene})], keep_out = keep_out})
+	var nodes = with(dressing.instantiate(), {position = Vector3(-20, 0, -20)})
+	add_child(nodes)
+	var points = dressing.dress().pieces.map(
+		func(own): return nodes.transform * own.transform.origin
+	)
+	check(points.size() > 14, "there are %d boxes" % points.size())
+	light(points.map(func(point): return point + Vector3.UP * 2.0))
+	await all_lit(points, "the boxes are white")
+
+
 func test_split_parts_have_one_level_at_every_distance():
 	environment.background_color = BACKDROP
 	var dressing = with(StrewnTileDressing.new(), {size = Vector2i(24, 24), density = 0.3})

@@ -1,6 +1,8 @@
 extends "res://tests/model_studio.gd"
 ## What a model keeps of the nodes and the surfaces that it is joined from.
 
+const Foliage = preload("../doubles/foliage.gd")
+
 const ON_EVERY_RENDERER = ["*vertex_shader*"]
 const BENT = """
 instance uniform vec4 paint = vec4(1.0);
@@ -31,6 +33,30 @@ func test_a_vertex_shader_sees_its_own_nodes_space_and_instance_uniforms():
 	nodes[0].set_instance_shader_parameter("paint", Vector4(0, 1, 1, 1))
 	nodes[1].set_instance_shader_parameter("paint", Vector4(1, 1, 0, 1))
 	await check_as_godot_draws("a vertex shader", nodes)
+
+
+func test_a_later_pass_has_its_nodes_instance_uniforms():
+	var material = StandardMaterial3D.new()
+	material.next_pass = shaded(
+		"instance uniform vec4 paint; void fragment() { ALBEDO = paint.rgb; ALPHA = 0.9; }"
+	)
+	var nodes = nodes_with(material)
+	nodes[0].set_instance_shader_parameter("paint", Vector4(0, 1, 1, 1))
+	nodes[1].set_instance_shader_parameter("paint", Vector4(1, 1, 0, 1))
+	await check_as_godot_draws("a later pass", nodes)
+
+
+func test_leaves_on_many_nodes_get_the_lods_that_they_would_as_one_mesh():
+	var counts = []
+	for material in [Foliage.leaf_material(), Foliage.leaf_shader()]:
+		var sprig = Foliage.tree(material, 6)
+		sprig.surface_remove(0)
+		var node_of = func(turn):
+			return with(MeshInstance3D.new(), {mesh = sprig, rotation = Vector3.UP * turn})
+		var piece = with(StrewnModel.new(), {source = scene_of(range(40).map(node_of))}).build()
+		counts.append(piece.meshes.map(func(mesh): return mesh.get_faces().size() / 3))
+	check(counts[0].size() > 2, "the standard leaves have LODs of %s triangles" % [counts[0]])
+	equal(counts[1].slice(0, 3), counts[0].slice(0, 3), "the triangles of the shader's")
 
 
 func test_a_standard_material_that_is_not_copied_does_too():

@@ -24,8 +24,8 @@ func test_a_windmills_sails_go_on_turning_beside_its_impostor():
 	await shown(scatter, 600.0)
 	var still = await picture()
 	wind.process_mode = PROCESS_MODE_INHERIT
-	await get_tree().create_timer(0.5).timeout
-	check(difference(await picture(), still) > 100, "the sails turn")
+	var have_turned = func(): return difference(get_viewport().get_texture().get_image(), still) > 100
+	await until(have_turned, "the sails turn")
 
 
 func test_windows_and_a_glasshouse_let_as_much_through_as_their_meshes():
@@ -42,6 +42,26 @@ func test_metal_that_godot_must_render_looks_as_its_mesh_does():
 	await compare("not copied", tower(copper.merged({ao_on_uv2 = true}), brick), 238.0)
 	var steel = "ALBEDO = vec3(0.5); ALPHA = 1.0; METALLIC = 1.0; ROUGHNESS = 0.4;"
 	await compare("a shader's", tower(Foliage.leaf_shader("", steel), brick), 238.0)
+
+
+func test_the_unseen_back_of_a_metal_panel_makes_nothing_metal():
+	var model = tower({albedo_color = Color(0.5, 0.3, 0.2)}, {albedo_color = Color.PERU})
+	var hall = with(BoxMesh.new(), {size = Vector3(7, 9, 7), flip_faces = true})
+	var tool = SurfaceTool.new()
+	tool.append_from(hall, 0, Transform3D.IDENTITY.translated(Vector3.UP * 4.6))
+	var steel = {metallic = 1.0, roughness = 0.7, ao_on_uv2 = true}
+	tool.set_material(with(StandardMaterial3D.new(), steel))
+	tool.commit(model.source)
+	await compare("in a hall", model, 202.0)
+
+
+func test_metal_that_no_capture_can_read_has_no_impostor():
+	var metal = with(StandardMaterial3D.new(), {ao_on_uv2 = true, metallic = 1.0, grow = true})
+	var scatter = grove(tower(metal, metal))
+	await shown(scatter, 600.0)
+	check(has_only_meshes(scatter), "it has only meshes")
+	metal.metallic = 0.0
+	await until(has_only_impostors.bind(scatter), "it has an impostor once it is not metal")
 
 
 func test_a_flat_model_is_as_large_as_its_mesh_from_a_low_angle():

@@ -8,8 +8,6 @@ use crate::to_linear;
 
 /// The least and the greatest [`Frame::alpha_gain`].
 const ALPHA_GAINS: [f32; 2] = [0.5, 4.0];
-/// Limits [`Frame::color_gain`], which means little in the smallest mips.
-const MOST_COLOR_GAIN: f32 = 1.3;
 /// A bilinear filter's weights, a quarter of a texel each way from a texel's centre.
 const WEIGHTS: Vec4 = Vec4::new(9.0 / 16.0, 3.0 / 16.0, 3.0 / 16.0, 1.0 / 16.0);
 
@@ -42,6 +40,7 @@ impl Frame {
         let (mut sum, mut reads) = (Vec4::ZERO, Vec::new());
         for (x, y) in (0..side * side).map(|texel| (texel % side, texel / side)) {
             sum += colors[index(x, y)];
+            // Which of the texel's four quarters is read. The choice varies between texels, so that no stripe lines up with it.
             for way in (0..per_texel).map(|place| place * 3 + x * 3 + y * 2 + x / 4) {
                 let (other_x, other_y) = (beside(x, way), beside(y, way / 2));
                 let read = [index(x, y), index(other_x, y), index(x, other_y), index(other_x, other_y)];
@@ -65,9 +64,9 @@ impl Frame {
         (low * high).sqrt()
     }
 
-    /// For the mean of what shows of its `packed` texels to be the true mean. The video card filters them as sRGB, which darkens contrasts, and the
+    /// Its true mean colour, over that of what shows of its `packed` texels. The video card filters them as sRGB, which darkens contrasts, and the
     /// alpha test changes the share that thin parts have.
-    pub fn color_gain(&self, packed: impl Fn(usize) -> [u8; 4]) -> Vec3 {
+    pub fn color_shortfall(&self, packed: impl Fn(usize) -> [u8; 4]) -> Vec3 {
         static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|at| to_linear(at as f32 / 255.0)));
         let shown = |read: &[usize; 4]| {
             let own: Vec4 = (0..4).map(|tap| Vec4::from(packed(read[tap]).map(f32::from)) * WEIGHTS[tap]).sum();
@@ -75,7 +74,6 @@ impl Frame {
         };
         let sums = [self.sum, self.reads.iter().map(shown).sum()];
         let [wanted, found] = sums.map(|sum| sum.truncate() / sum.w.max(1e-6) + 1e-4);
-        // The root is fitted to renders: the whole ratio makes crowns too bright.
-        (wanted / found).map(f32::sqrt).clamp(Vec3::splat(1.0 / MOST_COLOR_GAIN), Vec3::splat(MOST_COLOR_GAIN))
+        wanted / found
     }
 }

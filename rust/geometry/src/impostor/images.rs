@@ -29,6 +29,8 @@ pub(super) enum Content {
     Glass,
     /// Numbers that must be kept as they are.
     Values,
+    /// Light that it gives off.
+    Emission,
 }
 
 impl Content {
@@ -36,11 +38,21 @@ impl Content {
         if is_glass { Self::Glass } else { Self::Solid }
     }
 
+    /// For a [`Frame::color_shortfall`], which means little in the smallest mips.
+    fn color_gain(self, shortfall: Vec3) -> Vec3 {
+        match self {
+            // A lamp of one texel loses three fifths of its light to the filter.
+            Self::Emission => shortfall.clamp(Vec3::splat(0.77), Vec3::splat(2.5)),
+            // The root is fitted to renders: the whole ratio makes crowns too bright.
+            _ => shortfall.map(f32::sqrt).clamp(Vec3::splat(0.77), Vec3::splat(1.3)),
+        }
+    }
+
     /// `shaders/impostor.gdshader` has the same numbers.
     fn alpha_test(self) -> AlphaTest {
         match self {
             Self::Plant => AlphaTest(0.49, 0.51),
-            Self::Solid => AlphaTest(0.35, 0.65),
+            Self::Solid | Self::Emission => AlphaTest(0.35, 0.65),
             Self::Glass | Self::Values => AlphaTest(0.0, 1.0),
         }
     }
@@ -136,8 +148,8 @@ fn pack(mip: &[Texel], coarser: Option<&[Packed]>, content: Content) -> Vec<Pack
         let frame = Frame::new(&colors, frame_side, index, content.alpha_test());
         let alpha_gain = if content == Content::Glass { 1.0 } else { frame.alpha_gain(&colors) };
         fill(&mut packed, Vec4::ONE.with_w(alpha_gain));
-        let gain = frame.color_gain(|at| packed[at][0]).extend(alpha_gain);
-        fill(&mut packed, gain);
+        let gain = content.color_gain(frame.color_shortfall(|at| packed[at][0]));
+        fill(&mut packed, gain.extend(alpha_gain));
     }
     packed
 }
@@ -157,13 +169,14 @@ pub(super) fn paint(render: impl Render, bounds: Cylinder, content: Content) -> 
 /// The emission, as a share of `brightest`, and then the gloss. Both are stored as sRGB colours.
 pub(super) fn paint_pbr(render: impl Render, bounds: Cylinder, brightest: Vec3) -> [Arc<Image>; 2] {
     let emission = |sample: &Sample| sample.emission / brightest.max(Vec3::splat(1e-6));
-    [&emission as &dyn Fn(&Sample) -> Vec3, &|sample| sample.gloss].map(|value| {
+    let emission = &emission as &dyn Fn(&Sample) -> Vec3;
+    [(emission, Content::Emission), (&|sample| sample.gloss, Content::Values)].map(|(value, content)| {
         let recoloured = |frame, view: &View, side| {
             let mut samples = render(frame, view, side);
             samples.iter_mut().flatten().for_each(|sample| sample.color = value(sample));
             samples
         };
-        let [image, _] = paint(recoloured, bounds, Content::Values);
+        let [image, _] = paint(recoloured, bounds, content);
         image
     })
 }

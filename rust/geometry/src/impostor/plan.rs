@@ -65,7 +65,9 @@ impl Plan {
                 (is_costly && piece.recipe().impostor_source().is_some(), *is_foliage)
             }
         };
-        let spins = matches!(built.material, Material::Trimmed(_)) && spinning::has_any(last);
-        suits.then(|| Self { spins, ..Self::for_levels(&built.levels, is_foliage) })
+        let plan = Self::for_levels(&built.levels, is_foliage);
+        let baked = &built.levels[plan.levels - 1].mesh;
+        let spins = matches!(built.material, Material::Trimmed(_)) && spinning::has_any(baked);
+        suits.then_some(Self { spins, ..plan })
     }
 }

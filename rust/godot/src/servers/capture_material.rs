@@ -28,12 +28,14 @@ fn with_gloss_pass(code: &str) -> Option<String> {
 fn unmetal_standard(mut copy: Gd<BaseMaterial3D>) -> Option<Gd<ShaderMaterial>> {
     let is_orm = copy.is_class("ORMMaterial3D");
     let is_metal = if is_orm { copy.get_texture(TextureParam::ORM).is_some() } else { copy.get_metallic() > 0.0 };
-    // The last pass would not have the same outline.
-    let reshapes =
-        ["transparency", "grow", "billboard_mode", "fixed_size"].iter().any(|&own| copy.get(own).booleanize());
-    (is_metal && !reshapes).then_some(())?;
+    // The last pass would not have the same outline, or the same mapping.
+    let has_any = |names: &[&str]| names.iter().any(|&own| copy.get(own).booleanize());
+    let differs = has_any(&["transparency", "grow", "billboard_mode", "fixed_size"])
+        || has_any(&["uv1_triplanar"]) && has_any(&["metallic_texture", "roughness_texture", "orm_texture"]);
+    (is_metal && !differs).then_some(())?;
     let mut gloss = Look::ImpostorGloss.material();
     copy_uniforms(&copy, &mut gloss);
+    gloss.set_shader_parameter("cull_mode", &copy.get("cull_mode"));
     gloss.set_next_pass(copy.get_next_pass().as_ref());
     copy.set_next_pass(&gloss);
     copy.set_metallic(0.0);

@@ -32,6 +32,16 @@ pub fn multimesh(mesh: &Gd<Mesh>, transforms: &[Affine3A]) -> Gd<MultiMesh> {
     multimesh
 }
 
+/// A node that draws copies of `mesh`, with the instance uniforms that it has if it is a model's.
+pub fn batch(mesh: &Gd<Mesh>, transforms: &[Affine3A]) -> Gd<MultiMeshInstance3D> {
+    let mut node = MultiMeshInstance3D::new_alloc();
+    node.set_multimesh(&multimesh(mesh, transforms));
+    for (name, value) in mesh.clone().try_cast().iter().flat_map(sub_meshes::instance_uniforms) {
+        node.set_instance_shader_parameter(&name, &value);
+    }
+    node
+}
+
 /// The visible instances of a MultiMesh. None unless it has 3D transforms alone, with no colours or custom data.
 pub fn transforms(multimesh: &Gd<MultiMesh>) -> Option<Vec<Affine3A>> {
     let has_extras = multimesh.is_using_colors() || multimesh.is_using_custom_data();
@@ -60,15 +70,11 @@ pub fn add(root: &mut Gd<Node3D>, name: &str, piece: &StrewnPiece, places: &[Tra
     for (number, places) in squares.values().enumerate() {
         let Some(bounds) = places.iter().map(|&place| place * piece.bounds).reduce(Aabb::merge) else { continue };
         for (level, (part, sub_mesh)) in &meshes {
-            let (level, mesh, mut node) = (*level, sub_mesh.mesh(Usage::Instanced), MultiMeshInstance3D::new_alloc());
             let transforms: Vec<_> =
                 places.iter().map(|&place| convert::affine(&(place * sub_mesh.transform))).collect();
+            let (level, mut node) = (*level, batch(&sub_mesh.mesh(Usage::Instanced).clone().upcast(), &transforms));
             let suffix = if *part == 0 { String::new() } else { format!("Part{part}") };
             node.set_name(&format!("{name}Square{number}{suffix}Lod{level}"));
-            node.set_multimesh(&multimesh(&mesh.clone().upcast(), &transforms));
-            for (name, value) in sub_meshes::instance_uniforms(mesh) {
-                node.set_instance_shader_parameter(&name, &value);
-            }
             node.set_custom_aabb(bounds);
             // Visibility ranges are measured to the centre of the bounds, and the nearest copy must not change LOD too soon.
             let [begin, end] =

@@ -47,9 +47,7 @@ pub fn part_nodes(part: &Part, originals: &[Gd<GeometryInstance3D>]) -> Vec<Opti
 
 fn batch_node(original: &Gd<GeometryInstance3D>, transforms: &[Affine3A]) -> Option<Gd<GeometryInstance3D>> {
     let mesh = original.clone().try_cast::<MultiMeshInstance3D>().ok()?.get_multimesh()?.get_mesh()?;
-    let mut node = MultiMeshInstance3D::new_alloc();
-    node.set_multimesh(&crowds::multimesh(&mesh, transforms));
-    Some(node.upcast())
+    Some(crowds::batch(&mesh, transforms).upcast())
 }
 
 /// `meshes` are the surfaces of all the originals. `done` counts those that belong to earlier ones.

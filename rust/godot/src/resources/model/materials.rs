@@ -117,6 +117,10 @@ pub fn needs_own_node(material: &Gd<Material>) -> bool {
         && !material.clone().try_cast().is_ok_and(|own| can_copy(&own))
 }
 
+pub fn has_instance_uniforms(material: &Gd<Material>) -> bool {
+    passes(material).any(|pass| code_has(&pass, "instance uniform"))
+}
+
 /// `material`, and its shader if it has one.
 pub fn with_shader(material: &Gd<Material>) -> impl Iterator<Item = Gd<Resource>> + use<> {
     let shader = material.clone().try_cast::<ShaderMaterial>().ok().and_then(|own| own.get_shader());

@@ -22,20 +22,20 @@ fn set_surfaces(mesh: &mut Gd<ArrayMesh>, surfaces: &[Surface], uniforms: &VarDi
 /// Replaces the contents of `mesh` and of its sub-meshes, which batches may be drawing. `uniforms` are the model's instance uniforms.
 pub fn fill(mesh: &mut Gd<ArrayMesh>, surfaces: &[Surface], uniforms: &VarDictionary, converter: &mut Converter) {
     set_surfaces(mesh, surfaces, uniforms, converter);
-    if surfaces.iter().all(|surface| surface.node.is_none()) {
+    if surfaces.iter().flat_map(|surface| &surface.nodes).all(Option::is_none) {
         return;
     }
     let root = OwnNode { transform: Affine3A::IDENTITY, uniforms: uniforms.clone() };
-    let mut nodes = Vec::<(&OwnNode, Vec<&Surface>)>::new();
-    for surface in surfaces {
-        let node = surface.node.as_ref().unwrap_or(&root);
+    let mut nodes = Vec::<(&OwnNode, Vec<Surface>)>::new();
+    for (node, surface) in surfaces.iter().flat_map(Surface::split_by_node).filter(|(_, own)| !own.is_empty()) {
+        let node = node.as_ref().unwrap_or(&root);
         match nodes.iter_mut().find(|(known, _)| *known == node) {
             Some((_, own)) => own.push(surface),
             None => nodes.push((node, vec![surface])),
         }
     }
     let mut old = sub_meshes::of(mesh).into_iter();
-    let sub_mesh = |(node, surfaces): (&OwnNode, Vec<&Surface>)| {
+    let sub_mesh = |(node, surfaces): (&OwnNode, Vec<Surface>)| {
         let (transform, axes) = (convert::transform(&node.transform), node.transform.matrix3);
         let is_even = (axes.transpose() * axes / axes.x_axis.length_squared()).abs_diff_eq(Mat3A::IDENTITY, 1e-3);
         let count = if is_even && axes.determinant() > 0.0 { 1 } else { 2 };

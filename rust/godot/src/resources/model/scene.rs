@@ -9,12 +9,11 @@ use godot::obj::EngineBitfield;
 use godot::prelude::*;
 
 use super::imported_lods;
-use super::materials::needs_own_node;
+use super::materials::{has_instance_uniforms, needs_own_node};
 use super::primitive::{self, Primitive};
 use super::surface::{OwnNode, Source, Surface};
 use crate::convert;
 use crate::sources::STRIPPED_MESH;
-use crate::upload::code_has;
 
 const MOST_TRIANGLES: usize = 500_000;
 const MOST_MATERIALS: usize = 64;
@@ -118,7 +117,7 @@ fn skin_of(part: &Gd<MeshInstance3D>) -> Option<Vec<Affine3A>> {
     Some((0..skin.get_bind_count()).map(bind).collect())
 }
 
-/// The surfaces of `parts`, joined by material. With the model's instance `uniforms`, those that need their own nodes are kept apart.
+/// The surfaces of `parts`, joined by material. With the model's instance `uniforms`, they remember the nodes that their materials need.
 /// An overlay is a copy of its surfaces.
 fn joined_surfaces(parts: &[&Part], uniforms: Option<&VarDictionary>) -> Vec<Surface> {
     let (mut surfaces, mut imported, mut needs) = (Vec::<Surface>::new(), BTreeMap::new(), BTreeMap::new());
@@ -126,7 +125,7 @@ fn joined_surfaces(parts: &[&Part], uniforms: Option<&VarDictionary>) -> Vec<Sur
         let shared = uniforms?;
         let [space, own_uniforms] = *needs
             .entry(material.instance_id())
-            .or_insert_with(|| [needs_own_node(material), code_has(material, "instance uniform")]);
+            .or_insert_with(|| [needs_own_node(material), has_instance_uniforms(material)]);
         let transform = if space { convert::affine(&part.transform) } else { Affine3A::IDENTITY };
         let node = OwnNode { transform, uniforms: if own_uniforms { &part.uniforms } else { shared }.clone() };
         (!transform.abs_diff_eq(Affine3A::IDENTITY, 1e-5) || node.uniforms != *shared).then_some(node)
@@ -142,16 +141,14 @@ fn joined_surfaces(parts: &[&Part], uniforms: Option<&VarDictionary>) -> Vec<Sur
                 .or_insert_with(|| imported_lods::of(array_mesh.clone(), surface));
             let source = Source { arrays: part.mesh.surface_get_arrays(surface), kind, format, lods: lods.clone() };
             for material in [material.clone()].into_iter().chain(part.overlay.clone().map(Some)) {
-                let mut new = Surface::new(material);
-                (new.node, new.primitive) =
-                    (new.material.as_ref().and_then(|own| own_node(part, own)), Primitive::of(kind));
-                let is_same = |own: &Surface| {
-                    (&own.material, own.primitive, &own.node) == (&new.material, new.primitive, &new.node)
-                };
+                let (node, mut new) = (material.as_ref().and_then(|own| own_node(part, own)), Surface::new(material));
+                new.primitive = Primitive::of(kind);
+                let is_same = |own: &Surface| (&own.material, own.primitive) == (&new.material, new.primitive);
                 let place = surfaces.iter().position(is_same).unwrap_or(surfaces.len());
                 surfaces.extend((place == surfaces.len()).then_some(new));
-                surfaces[place].add(&source, &part.skin, &convert::affine(&part.transform));
-                if uniforms.is_some() && surfaces.len() > MOST_MATERIALS {
+                surfaces[place].add(&source, node, &part.skin, &convert::affine(&part.transform));
+                let draw_calls = || surfaces.iter().map(|own| own.nodes.len()).sum::<usize>();
+                if uniforms.is_some() && draw_calls() > MOST_MATERIALS {
                     return joined_surfaces(parts, None);
                 }
             }

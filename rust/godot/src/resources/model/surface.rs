@@ -36,7 +36,10 @@ pub struct Source {
 #[derive(Clone, Default)]
 pub struct Surface {
     pub material: Option<Gd<Material>>,
-    pub node: Option<OwnNode>,
+    /// The nodes that it was joined from. Those that can be drawn with the model's root count as one, which is None.
+    pub nodes: Vec<Option<OwnNode>>,
+    /// For each vertex, an index into `nodes`.
+    node_indices: Vec<u8>,
     pub primitive: Primitive,
     pub positions: Vec<Vec3>,
     normals: Vec<Vector3>,
@@ -124,10 +127,14 @@ impl Surface {
         self.material.clone()?.try_cast().ok()
     }
 
-    /// Adds a surface, which is posed by `skin`, and then moved by `transform`. Missing attributes get defaults.
-    pub fn add(&mut self, Source { arrays, kind, format, lods }: &Source, skin: &[Affine3A], transform: &Affine3A) {
+    /// Adds a surface of `node`, which is posed by `skin`, and then moved by `transform`. Missing attributes get defaults.
+    pub fn add(&mut self, source: &Source, node: Option<OwnNode>, skin: &[Affine3A], transform: &Affine3A) {
+        let Source { arrays, kind, format, lods } = source;
         let (first, positions) = (self.positions.len(), column::<Vector3>(arrays, ArrayType::VERTEX));
         let (count, mirror) = (first + positions.len(), transform.matrix3.determinant().signum());
+        let node_index = self.nodes.iter().position(|own| *own == node).unwrap_or(self.nodes.len());
+        self.nodes.extend((node_index == self.nodes.len()).then_some(node));
+        self.node_indices.resize(count, node_index as u8);
         let poses = poses(arrays, positions.len(), skin);
         let place = |vertex: usize| poses.get(vertex).map_or(*transform, |pose| *transform * *pose);
         let moved = |(vertex, at)| place(vertex).transform_point3(convert::vec3(at));
@@ -238,21 +245,45 @@ impl Surface {
             })
         };
         let indices = indices.iter().map(&mut place).collect();
+        Self { indices, ..self.vertices(positions, &used) }
+    }
+
+    /// Only the `used` vertices, in that order, with these `positions` and no indices.
+    fn vertices(&self, positions: &[Vec3], used: &[usize]) -> Self {
         fn picked<T: Copy>(values: &[T], used: &[usize]) -> Vec<T> {
             used.iter().filter_map(|&index| values.get(index).copied()).collect()
         }
         Self {
             material: self.material.clone(),
-            node: self.node.clone(),
-            positions: picked(positions, &used),
-            normals: picked(&self.normals, &used),
-            tangents: picked(&self.tangents, &used),
-            colors: picked(&self.colors, &used),
-            uvs: self.uvs.each_ref().map(|uvs| picked(uvs, &used)),
-            customs: self.customs.each_ref().map(|values| picked(values, &used)),
-            indices,
+            nodes: self.nodes.clone(),
+            node_indices: picked(&self.node_indices, used),
+            primitive: self.primitive,
+            positions: picked(positions, used),
+            normals: picked(&self.normals, used),
+            tangents: picked(&self.tangents, used),
+            colors: picked(&self.colors, used),
+            uvs: self.uvs.each_ref().map(|uvs| picked(uvs, used)),
+            customs: self.customs.each_ref().map(|values| picked(values, used)),
             ..Self::default()
         }
+    }
+
+    /// What each of its nodes draws, which in a coarse LOD may be nothing. Vertices keep their order, since a shader can read it.
+    pub fn split_by_node(&self) -> impl Iterator<Item = (&Option<OwnNode>, Self)> {
+        self.nodes.iter().zip(0..).map(|(node, node_index)| {
+            let is_own = |vertex: &usize| self.node_indices[*vertex] == node_index;
+            let kept = [&self.indices, &self.other_indices].map(|all| {
+                let primitives = all.chunks(self.primitive.corners()).filter(|own| is_own(&(own[0] as usize)));
+                Vec::from_iter(primitives.flatten().map(|&index| index as usize))
+            });
+            // Simplifying may have joined a triangle to another node's vertex.
+            let mut used = Vec::from_iter((0..self.positions.len()).filter(is_own).chain(kept.concat()));
+            used.sort_unstable();
+            used.dedup();
+            let place = |vertex: &usize| used.partition_point(|own| own < vertex) as i32;
+            let [indices, other_indices] = kept.map(|own| own.iter().map(place).collect());
+            (node, Self { indices, other_indices, ..self.vertices(&self.positions, &used) })
+        })
     }
 
     /// The surface that looks like this one when it is drawn with that `transform`.
@@ -308,7 +339,7 @@ pub fn geometry_hash(surfaces: &[Surface]) -> u64 {
     for surface in surfaces {
         surface.positions.iter().for_each(|position| position.to_array().map(f32::to_bits).hash(&mut hasher));
         (&surface.indices, &surface.other_indices).hash(&mut hasher);
-        if let Some(OwnNode { transform, uniforms }) = &surface.node {
+        for OwnNode { transform, uniforms } in surface.nodes.iter().flatten() {
             (transform.to_cols_array().map(f32::to_bits), uniforms.hash_u32()).hash(&mut hasher);
         }
     }
