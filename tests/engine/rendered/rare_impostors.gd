@@ -24,7 +24,8 @@ func test_a_windmills_sails_go_on_turning_beside_its_impostor():
 	await shown(scatter, 600.0)
 	var still = await picture()
 	wind.process_mode = PROCESS_MODE_INHERIT
-	var have_turned = func(): return difference(get_viewport().get_texture().get_image(), still) > 100
+	var have_turned = func():
+		return difference(get_viewport().get_texture().get_image(), still) > 100
 	await until(have_turned, "the sails turn")
 
 
@@ -49,7 +50,7 @@ func test_the_unseen_back_of_a_metal_panel_makes_nothing_metal():
 	var hall = with(BoxMesh.new(), {size = Vector3(7, 9, 7), flip_faces = true})
 	var tool = SurfaceTool.new()
 	tool.append_from(hall, 0, Transform3D.IDENTITY.translated(Vector3.UP * 4.6))
-	var steel = {metallic = 1.0, roughness = 0.7, ao_on_uv2 = true}
+	var steel = {albedo_color = Color.DIM_GRAY, metallic = 1.0, roughness = 0.7, ao_on_uv2 = true}
 	tool.set_material(with(StandardMaterial3D.new(), steel))
 	tool.commit(model.source)
 	await compare("in a hall", model, 202.0)
