@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use glam::{Vec3, Vec4};
 
+use super::FRAME_SIDE;
 use crate::to_linear;
 
 /// The least and the greatest [`Frame::alpha_gain`].
@@ -35,7 +36,7 @@ pub(super) struct Frame {
 impl Frame {
     /// It is `side` texels across. `index` takes a column and a row to a texel of `colors`.
     pub fn new(colors: &[Vec4], side: usize, index: impl Fn(usize, usize) -> usize, test: AlphaTest) -> Self {
-        let per_texel = (32 / side).clamp(1, 4);
+        let per_texel = (FRAME_SIDE / side).clamp(1, 4);
         let beside = |at: usize, way: usize| (at + way % 2 * 2).saturating_sub(1).min(side - 1);
         let (mut sum, mut reads) = (Vec4::ZERO, Vec::new());
         for (x, y) in (0..side * side).map(|texel| (texel % side, texel / side)) {

@@ -14,6 +14,8 @@ use crate::{Hash, Image, smoothstep, to_linear, triangle};
 const LARGEST_MIP: usize = 256;
 /// The plant shader reads no smaller mip.
 const LEAST_PLANT_MIP: usize = 64;
+/// Rows of samples are shifted left and right by turns, as in MSAA. On a square grid, a thin upright part is hit or missed along its whole height.
+const ROW_SHIFT: f32 = 0.25;
 
 /// What is nearest at one point of a view.
 #[derive(Clone, Copy, Debug)]
@@ -144,8 +146,8 @@ impl<'a> Decoded<'a> {
         for (triangle, corners) in (0..).zip(&mesh.triangles) {
             let corners = corners.map(|index| index as usize);
             let [a, b, c] = corners.map(|index| flat[index]);
-            let [low, high] =
-                [a.min(b).min(c), a.max(b).max(c)].map(|at| (at.xy() + 0.5).as_uvec2().min([side as u32; 2].into()));
+            let [low, high] = [a.min(b).min(c) - Vec3::X * ROW_SHIFT, a.max(b).max(c) + Vec3::X * ROW_SHIFT]
+                .map(|at| (at.xy() + 0.5).as_uvec2().min([side as u32; 2].into()));
             let sides = Mat2::from_cols((b - a).xy(), (c - a).xy());
             // Rows run down, so a front face is clockwise here.
             let is_back = sides.determinant() > 0.0;
@@ -164,8 +166,9 @@ impl<'a> Decoded<'a> {
             let holes = self.mips.get(mip).filter(|_| *cutoff > 0.0 || *is_glass);
             let (heights, floor) = (positions.map(|at| at.y), view.floor());
             for y in low.y..high.y {
+                let shift = if y % 2 == 0 { ROW_SHIFT } else { -ROW_SHIFT };
                 for x in low.x..high.x {
-                    let weights = to_weights * (Vec2::new(x as f32, y as f32) + 0.5 - a.xy());
+                    let weights = to_weights * (Vec2::new(x as f32 + shift, y as f32) + 0.5 - a.xy());
                     if weights.x < 0.0 || weights.y < 0.0 || weights.x + weights.y > 1.0 {
                         continue;
                     }
