@@ -67,9 +67,8 @@ varying flat vec3 y_axis;
 varying flat vec4 depths;
 // See strewn_plant_stage.
 varying flat vec4 stage;
-#ifdef WRITES_DEPTH
-varying flat float casts_from_depth;
-#endif
+// For each frame, how near the quad itself is along that frame's direction. In w, 1 if it casts its shadow from its texels' depths.
+varying vec4 quad_nearness;
 // Set in fragment(): the length of the mean normal, the share of Burley's diffuse, the roughness and the specular. In light(), ROUGHNESS
 // has been through the roughness limiter, which takes the dither between frames for a sharp curve.
 varying vec4 shading;
@@ -82,8 +81,8 @@ vec2 extents(vec3 direction, vec2 cylinder) {
 	return vec2(cylinder.x, cylinder.y * length(direction.xz) + cylinder.x * abs(direction.y));
 }
 
-// Where a frame shows the ray that goes through `corner` along `view`, and its parallax. `side` is -1 for the lower hemisphere.
-vec3 place_in(vec2 frame, float side, vec3 corner, vec3 view, vec2 cylinder) {
+// Where a frame shows the ray that goes through `corner` along `view`, its parallax, and how near `corner` is. `side` is -1 for the lower hemisphere.
+vec4 place_in(vec2 frame, float side, vec3 corner, vec3 view, vec2 cylinder) {
 	vec2 square = frame / (FRAMES - 1.0) * 2.0 - 1.0;
 	vec2 level = vec2(square.x + square.y, square.x - square.y) * 0.5;
 	vec3 direction = normalize(vec3(level.x, (1.0 - abs(level.x) - abs(level.y)) * side, level.y));
@@ -91,7 +90,8 @@ vec3 place_in(vec2 frame, float side, vec3 corner, vec3 view, vec2 cylinder) {
 	vec3 down = cross(right, direction);
 	vec3 ray = view / max(dot(view, direction), 0.3);
 	vec3 at = corner - ray * dot(corner, direction);
-	return vec3(dot(at, right), dot(at, down), dot(ray, right) * length(cylinder)) / extents(direction, cylinder).xyx;
+	vec3 place = vec3(dot(at, right), dot(at, down), dot(ray, right) * length(cylinder)) / extents(direction, cylinder).xyx;
+	return vec4(place, dot(corner, direction) / length(cylinder));
 }
 
 void vertex() {
@@ -125,10 +125,11 @@ void vertex() {
 	vec3 weights = vec3(1.0 - max(within.x, within.y), abs(within.x - within.y), min(within.x, within.y));
 	// Sharper weights show less of a second outline, but also too little of a roof that the horizon's frames do not see.
 	weights *= look.w < 0.0 ? weights : sqrt(weights);
-	mat3 places = mat3(place_in(first, side, corner, view, cylinder), place_in(second, side, corner, view, cylinder), place_in(first + 1.0, side, corner, view, cylinder));
+	vec4 places[3] = {place_in(first, side, corner, view, cylinder), place_in(second, side, corner, view, cylinder), place_in(first + 1.0, side, corner, view, cylinder)};
 	frame_uvs = vec4(places[0].xy, places[1].xy);
 	third_uv = vec4(places[2].xy, 1.0 + fract(dot(pivot.xz, vec2(0.731, 0.417))), 0.0);
 	parallaxes = vec3(places[0].z, places[1].z, places[2].z) * dot(view.xz, view.xz);
+	quad_nearness = vec4(places[0].w, places[1].w, places[2].w, 0.0);
 	if (box.x > 0.0) {
 		// It lies along the slope, on the face that is most nearly down.
 		vec3 rise = vec3(MODEL_MATRIX[0].y, MODEL_MATRIX[1].y, MODEL_MATRIX[2].y);
@@ -149,8 +150,8 @@ void vertex() {
 	pull *= is_shadow ? 1.0 : 1.0 - options[slot].x * 0.8;
 #ifdef WRITES_DEPTH
 	// Compatibility looks the sun's shadow up at the quad, wherever the light is said to fall.
-	casts_from_depth = shadings[slot].z * float(is_shadow && is_orthogonal && !OUTPUT_IS_SRGB);
-	pull *= 1.0 - casts_from_depth;
+	quad_nearness.w = shadings[slot].z * float(is_shadow && is_orthogonal && !OUTPUT_IS_SRGB);
+	pull *= 1.0 - quad_nearness.w;
 #endif
 	float depth_scale = length(view * squash) * scale * growth;
 	corner *= is_orthogonal ? 1.0 : max(1.0 - pull * depth_scale / length(to_eye), 0.0);
@@ -213,12 +214,15 @@ void fragment() {
 	}
 	vec4 color = textureLod(frames, vec3(uv, frame_indices.w), mip);
 	vec4 shape = textureLod(frames, vec3(uv, frame_indices.w + 1.0), mip) * 2.0 - 1.0;
+	// A frame from higher up has the foot of a wall farther off than the view does: inside the piece, and so in shadow. Nothing is pushed
+	// back, since that would sink a roof into its own shadow.
+	shape.w -= options[slot].w * min(0.0, noise < blend.x ? quad_nearness.x : (noise < blend.y ? quad_nearness.y : quad_nearness.z));
 
 	vec3 view = PROJECTION_MATRIX[3][3] == 1.0 ? vec3(0.0, 0.0, 1.0) : VIEW;
 	NORMAL = normalize(x_axis * shape.x + y_axis * shape.y + cross(x_axis, y_axis) * shape.z + view * 1e-3);
 	LIGHT_VERTEX = VERTEX + view * (shape.w * depths.y - depths.x) + NORMAL * depths.y * 0.04;
 #ifdef WRITES_DEPTH
-	DEPTH = FRAGCOORD.z + casts_from_depth * (shape.w - SHADOW_BIAS) * depths.y * PROJECTION_MATRIX[2][2];
+	DEPTH = FRAGCOORD.z + quad_nearness.w * (shape.w - SHADOW_BIAS) * depths.y * PROJECTION_MATRIX[2][2];
 #endif
 	vec3 albedo = strewn_multiply(COLOR.rgb, OUTPUT_IS_SRGB ? color.rgb : linear(color.rgb), OUTPUT_IS_SRGB);
 	BACKLIGHT = backlights[slot].rgb;
