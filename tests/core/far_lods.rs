@@ -21,10 +21,11 @@ fn covered(surfaces: &[Surface], view: &View, side: usize) -> Vec<Vec3> {
 
 #[test]
 fn trees_have_impostors_and_small_plants_have_none() {
-    for (name, has) in [("oak", true), ("spruce", true), ("birch", true), ("fern", false)] {
+    let large = ["oak", "spruce", "birch", "saguaro"];
+    for name in large.into_iter().chain(["fern", "fallen_log"]) {
         let piece = LazyPiece::new(plant(name, 1));
         let plan = Plan::of(&piece);
-        assert_eq!(plan.is_some(), has, "{name}");
+        assert_eq!(plan.is_some(), large.contains(&name), "{name}");
         assert!(plan.is_none_or(|plan| plan.start > piece.get().levels[0].reach), "{name} starts too near");
     }
 }

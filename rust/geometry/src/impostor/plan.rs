@@ -58,7 +58,11 @@ impl Plan {
         let size = finest.bounds().size().max_element();
         let (suits, is_foliage) = match &built.material {
             Material::Plain => (false, false),
-            Material::Cutout(_) => (size >= LEAST_SIZES[0] && piece.ground_effect != GroundEffect::None, true),
+            // A plant with no crown. A tall cactus gains, and a log or a patch of grass does not.
+            Material::Cutout(_) if piece.ground_effect == GroundEffect::None => {
+                (finest.bounds().size().y >= LEAST_SIZES[1], false)
+            }
+            Material::Cutout(_) => (size >= LEAST_SIZES[0], true),
             Material::Mapped(_) | Material::Trimmed(_) => (size >= LEAST_SIZES[1], false),
             Material::External { is_foliage, .. } => {
                 let is_costly = last.triangles.len() > FEW_TRIANGLES || finest.triangles.len() > FEW_TRIANGLES * 20;
