@@ -215,8 +215,8 @@ void fragment() {
 	vec4 color = textureLod(frames, vec3(uv, frame_indices.w), mip);
 	vec4 shape = textureLod(frames, vec3(uv, frame_indices.w + 1.0), mip) * 2.0 - 1.0;
 	// A frame from higher up has the foot of a wall farther off than the view does: inside the piece, and so in shadow. Nothing is pushed
-	// back, since that would sink a roof into its own shadow.
-	shape.w -= options[slot].w * min(0.0, noise < blend.x ? quad_nearness.x : (noise < blend.y ? quad_nearness.y : quad_nearness.z));
+	// back, since that would sink a roof into its own shadow. What lets light through has no walls.
+	shape.w -= options[slot].w * float(backlights[slot].rgb == vec3(0.0)) * min(0.0, noise < blend.x ? quad_nearness.x : (noise < blend.y ? quad_nearness.y : quad_nearness.z));
 
 	vec3 view = PROJECTION_MATRIX[3][3] == 1.0 ? vec3(0.0, 0.0, 1.0) : VIEW;
 	NORMAL = normalize(x_axis * shape.x + y_axis * shape.y + cross(x_axis, y_axis) * shape.z + view * 1e-3);
